@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+# VTK's package looks for MPI's C interface, so C is enabled too.
+project(curlew VERSION 0.1.0 DESCRIPTION "A time-domain Maxwell solver for GPU clusters" LANGUAGES C CXX)
+
+set(CURLEW_CUDA AUTO CACHE STRING "Build the GPU backend: ON, OFF, or AUTO (where nvcc is found)")
+set(CURLEW_FUSED_ORDERS "1;2;3;4;5;6;7;8" CACHE STRING "Orders that get the fused GPU kernel")
+option(CURLEW_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CURLEW_WERROR "Treat compiler warnings as errors" OFF)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Compilers)
+include(Dependencies)
+include(Modules)
+
+# One line is one layer. A folder may use only the layers above its own.
+curlew_layer(src/core)
+curlew_layer(src/element src/parallel src/device)
+curlew_layer(kernels/physics)
+curlew_layer(kernels/cpu kernels/cuda)
+curlew_layer(src/mesh src/output)
+curlew_layer(src/maxwell)
+curlew_layer(src/monitors)
+curlew_layer(src/case)
+curlew_layer(src/simulation)
+curlew_layer(src/app)
+
+if(CURLEW_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/error.hpp"
+#include "core/vec3.hpp"
+
+namespace curlew {
+
+/// A user's expression in x, y, z and t, all in SI. Evaluating changes its inner state, so each thread
+/// needs a copy of its own.
+class Formula {
+ public:
+  /// Throws an InputError if the text is not one valid expression.
+  Formula(std::string text, Origin origin);
+  Formula(const Formula& other);
+  Formula(Formula&& other) noexcept;
+  Formula& operator=(const Formula& other);
+  Formula& operator=(Formula&& other) noexcept;
+  ~Formula();
+
+  double operator()(const Point& position, double time);
+
+  const Origin& origin() const { return origin_; }
+
+ private:
+  struct Compiled;
+
+  std::string text_;
+  Origin origin_;
+  std::unique_ptr<Compiled> compiled_;
+};
+
+}  // namespace curlew

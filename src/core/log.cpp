@@ -1,0 +1,28 @@
+#include "core/log.hpp"
+
+#include <ostream>
+
+#include "core/text.hpp"
+
+namespace curlew {
+
+void Log::info(const std::string& message) { print(message, false); }
+
+void Log::progress(const std::string& message) { print(message, is_terminal_); }
+
+void Log::warn(const std::string& message) {
+  warnings_.push_back(message);
+  print("warning: " + message, false);
+}
+
+void Log::error(const std::string& message) { print("error: " + message, false); }
+
+void Log::print(const std::string& text, bool replaceable) {
+  if (stream_ == nullptr) return;
+  const std::string erase_line = line_is_open_ ? "\r\033[K" : "";
+  // One write, so that mpirun cannot cut the line.
+  *stream_ << erase_line + printable(text) + (replaceable ? "" : "\n") << std::flush;
+  line_is_open_ = replaceable;
+}
+
+}  // namespace curlew

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <iosfwd>
+#include <string>
+#include <vector>
+
+namespace curlew {
+
+/// Messages for the user. Only the first rank's log has a stream, so each message appears once.
+class Log {
+ public:
+  /// A log that keeps its warnings and prints nothing.
+  Log() = default;
+  /// On a terminal, each progress line replaces the one before.
+  Log(std::ostream& stream, bool is_terminal) : stream_(&stream), is_terminal_(is_terminal) {}
+
+  void info(const std::string& message);
+  void progress(const std::string& message);
+  /// Also kept for the run's summary.
+  void warn(const std::string& message);
+  void error(const std::string& message);
+
+  bool is_terminal() const { return is_terminal_; }
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  void print(const std::string& text, bool replaceable);
+
+  std::ostream* stream_ = nullptr;
+  bool is_terminal_ = false;
+  bool line_is_open_ = false;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace curlew

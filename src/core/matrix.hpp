@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <vector>
+
+namespace curlew {
+
+/// A dense table of numbers, row after row. It keeps Eigen out of headers and does no algebra itself.
+class Matrix {
+ public:
+  Matrix() = default;
+  Matrix(int rows, int columns) : rows_(rows), columns_(columns), values_(offset(rows, 0)) {}
+
+  int rows() const { return rows_; }
+  int columns() const { return columns_; }
+  double& operator()(int row, int column) { return values_[offset(row, column)]; }
+  double operator()(int row, int column) const { return values_[offset(row, column)]; }
+  const std::vector<double>& values() const { return values_; }
+
+  /// The entry, or 0 beyond the edges: kernels pad their operators to whole blocks.
+  double padded(int row, int column) const {
+    return row < rows_ && column < columns_ ? (*this)(row, column) : 0;
+  }
+
+ private:
+  std::size_t offset(int row, int column) const { return static_cast<std::size_t>(row) * columns_ + column; }
+
+  int rows_ = 0;
+  int columns_ = 0;
+  std::vector<double> values_;
+};
+
+/// Matrices of one size in the order that a kernel reads them: [block of rows][column][matrix][row].
+template <class T>
+std::vector<T> interleaved(std::initializer_list<const Matrix*> matrices, int rows_per_block) {
+  const Matrix& first = **matrices.begin();
+  std::vector<T> packed;
+  for (int row = 0; row < first.rows(); row += rows_per_block) {
+    for (int column = 0; column < first.columns(); ++column) {
+      for (const Matrix* matrix : matrices) {
+        for (int i = 0; i < rows_per_block; ++i)
+          packed.push_back(static_cast<T>(matrix->padded(row + i, column)));
+      }
+    }
+  }
+  return packed;
+}
+
+}  // namespace curlew

@@ -1,0 +1,135 @@
+#include "core/units.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+#include "core/text.hpp"
+
+namespace curlew {
+namespace {
+
+/// factor × 10^exponent of the SI unit. The power of ten stays apart so that "10 ns" is exactly 1e-8.
+struct Unit {
+  Dimension dimension;
+  double factor = 1;
+  int exponent = 0;
+
+  double in_si(double value) const {
+    const double power = std::pow(10.0, std::abs(exponent));
+    return exponent < 0 ? value * factor / power : value * factor * power;
+  }
+};
+
+struct Symbol {
+  std::string_view name;
+  Unit unit;
+  bool takes_prefix;
+};
+
+constexpr std::array symbols{
+    Symbol{"m", {{.metre = 1}}, true},
+    Symbol{"s", {{.second = 1}}, true},
+    Symbol{"V", {{.volt = 1}}, true},
+    Symbol{"A", {{.ampere = 1}}, true},
+    Symbol{"in", {{.metre = 1}, 254, -4}, false},
+    Symbol{"mil", {{.metre = 1}, 254, -7}, false},
+    Symbol{"ft", {{.metre = 1}, 3048, -4}, false},
+};
+
+struct Prefix {
+  std::string_view name;
+  int exponent;
+};
+
+// Micro has three spellings: u, the micro sign, and the Greek letter.
+constexpr std::array<Prefix, 13> prefixes{{{"a", -18},
+                                           {"f", -15},
+                                           {"p", -12},
+                                           {"n", -9},
+                                           {"u", -6},
+                                           {"\u00b5", -6},
+                                           {"\u03bc", -6},
+                                           {"m", -3},
+                                           {"c", -2},
+                                           {"k", 3},
+                                           {"M", 6},
+                                           {"G", 9},
+                                           {"T", 12}}};
+
+std::optional<Unit> find_simple_unit(std::string_view text) {
+  for (const Symbol& symbol : symbols) {
+    if (text == symbol.name) return symbol.unit;
+    if (!symbol.takes_prefix || !text.ends_with(symbol.name)) continue;
+    for (const Prefix& prefix : prefixes) {
+      if (text.substr(0, text.size() - symbol.name.size()) == prefix.name) {
+        return Unit{symbol.unit.dimension, symbol.unit.factor, symbol.unit.exponent + prefix.exponent};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Unit> find_unit(std::string_view text) {
+  const std::size_t slash = text.find('/');
+  const auto above = find_simple_unit(trim(text.substr(0, slash)));
+  if (slash == std::string_view::npos) return above;
+  const auto below = find_simple_unit(trim(text.substr(slash + 1)));
+  if (!above || !below) return std::nullopt;
+  const Dimension &a = above->dimension, &b = below->dimension;
+  return Unit{{a.metre - b.metre, a.second - b.second, a.volt - b.volt, a.ampere - b.ampere},
+              above->factor / below->factor,
+              above->exponent - below->exponent};
+}
+
+Unit expect_unit(std::string_view text, const Quantity& expected, const Origin& origin) {
+  const auto unit = find_unit(text);
+  if (!unit || unit->dimension != expected.dimension) {
+    throw InputError(origin, fmt::format("\"{}\" is not a unit for {}. Use one such as {}.", excerpt(text),
+                                         expected.name, expected.some_units));
+  }
+  return *unit;
+}
+
+struct NumberAndUnit {
+  std::optional<double> number;
+  std::string_view unit;
+};
+
+NumberAndUnit split_quantity(std::string_view text) {
+  text = trim(text);
+  const char* const start = text.data() + (text.starts_with('+') ? 1 : 0);
+  double ignored = 0;
+  const std::size_t length = std::from_chars(start, text.data() + text.size(), ignored).ptr - text.data();
+  return {to_real(text.substr(0, length)), trim(text.substr(length))};
+}
+
+}  // namespace
+
+double parse_unit(std::string_view unit, const Quantity& expected, const Origin& origin) {
+  return expect_unit(unit, expected, origin).in_si(1);
+}
+
+double parse_quantity(std::string_view text, const Quantity& expected, const Origin& origin) {
+  const NumberAndUnit parts = split_quantity(text);
+  if (parts.unit.starts_with(','))
+    throw InputError(origin, "a number may not hold a comma. Use a decimal point.");
+  if (!parts.number || parts.unit.empty()) {
+    throw InputError(origin, fmt::format("expected {}. Write a number without quotes, or a number and a unit "
+                                         "({}) in quotes.",
+                                         expected.name, expected.some_units));
+  }
+  const double value = expect_unit(parts.unit, expected, origin).in_si(*parts.number);
+  if (!std::isfinite(value)) throw InputError(origin, "the number is too large. Check its exponent.");
+  return value;
+}
+
+bool is_quantity(std::string_view text) {
+  const NumberAndUnit parts = split_quantity(text);
+  return parts.number && find_unit(parts.unit);
+}
+
+}  // namespace curlew

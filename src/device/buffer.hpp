@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <vector>
+
+#include "device/device.hpp"
+
+namespace curlew {
+
+/// An array that a device's kernels can reach. Its device must outlive it.
+template <class T>
+class Buffer {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  Buffer() = default;
+
+  /// The values are left unset.
+  Buffer(Device& device, std::size_t size, Memory memory = Memory::device)
+      : data_(size == 0 ? nullptr : static_cast<T*>(device.allocate(size * sizeof(T), memory)),
+              Release{&device, size, memory}) {}
+
+  /// Device memory that holds `values`.
+  Buffer(Device& device, const std::vector<T>& values) : Buffer(device, values.size()) {
+    device.stream().copy(data(), values.data(), bytes());
+    device.stream().synchronize();
+  }
+
+  static Buffer zeros(Device& device, std::size_t size) {
+    Buffer buffer(device, size);
+    device.stream().fill(buffer.data(), 0, buffer.bytes());
+    return buffer;
+  }
+
+  T* data() const { return data_.get(); }
+  std::size_t size() const { return data_ ? data_.get_deleter().size : 0; }
+  std::size_t bytes() const { return size() * sizeof(T); }
+
+ private:
+  struct Release {
+    Device* device;
+    std::size_t size;
+    Memory memory;
+
+    void operator()(T* address) const noexcept { device->release(address, size * sizeof(T), memory); }
+  };
+
+  std::unique_ptr<T, Release> data_;
+};
+
+}  // namespace curlew

@@ -1,0 +1,22 @@
+// What CUDA code needs beyond the Device interface. Only CUDA builds include this.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "device/device.hpp"
+
+namespace curlew::gpu {
+
+/// Throws an Error that names the `action` unless the call succeeded.
+void check(cudaError_t result, const char* action);
+
+/// The device's main stream.
+cudaStream_t native_stream(Device& device);
+
+/// A property of the calling thread's GPU.
+int attribute(cudaDeviceAttr which);
+
+/// Whether this program holds code that the calling thread's GPU can run.
+cudaError_t find_kernel_image();
+
+}  // namespace curlew::gpu

@@ -1,0 +1,15 @@
+#include "device/gpu_runtime.hpp"
+
+namespace curlew::gpu {
+namespace {
+
+__global__ void do_nothing() {}
+
+}  // namespace
+
+cudaError_t find_kernel_image() {
+  cudaFuncAttributes attributes{};
+  return cudaFuncGetAttributes(&attributes, do_nothing);
+}
+
+}  // namespace curlew::gpu

@@ -1,0 +1,59 @@
+// The GPU side of launch.hpp.
+#pragma once
+
+#include <algorithm>
+#include <cub/block/block_reduce.cuh>
+
+#include "core/arithmetic.hpp"
+#include "device/gpu_runtime.hpp"
+#include "device/launch.hpp"
+
+namespace curlew::gpu {
+
+inline constexpr int launch_threads = 256;
+
+__device__ inline std::int64_t thread_in_grid() {
+  return std::int64_t{blockIdx.x} * launch_threads + threadIdx.x;
+}
+
+template <class Function>
+__global__ void __launch_bounds__(launch_threads) for_each_kernel(std::int64_t count, Function function) {
+  if (const std::int64_t i = thread_in_grid(); i < count) function(i);
+}
+
+/// One sum for each block.
+template <class Function>
+__global__ void __launch_bounds__(launch_threads)
+    sum_kernel(std::int64_t count, Function function, double* sums) {
+  using Reduce = cub::BlockReduce<double, launch_threads>;
+  __shared__ typename Reduce::TempStorage storage;
+  double sum = 0;
+  for (std::int64_t i = thread_in_grid(); i < count; i += gridDim.x * launch_threads) sum += function(i);
+  sum = Reduce(storage).Sum(sum);
+  if (threadIdx.x == 0) sums[blockIdx.x] = sum;
+}
+
+struct ReadValue {
+  const double* values;
+
+  __device__ double operator()(std::int64_t i) const { return values[i]; }
+};
+
+template <class Function>
+void for_each(Device& device, std::int64_t count, const Function& function) {
+  const auto blocks = static_cast<unsigned>(groups_of(launch_threads, count));
+  for_each_kernel<<<blocks, launch_threads, 0, native_stream(device)>>>(count, function);
+  check(cudaGetLastError(), "launch a kernel");
+}
+
+template <class Function>
+void sum(Device& device, std::int64_t count, const Function& function, double* partial_sums, double* total) {
+  const auto blocks =
+      static_cast<unsigned>(std::clamp<std::int64_t>(groups_of(launch_threads, count), 1, most_partial_sums));
+  const cudaStream_t stream = native_stream(device);
+  sum_kernel<<<blocks, launch_threads, 0, stream>>>(count, function, partial_sums);
+  sum_kernel<<<1, launch_threads, 0, stream>>>(blocks, ReadValue{partial_sums}, total);
+  check(cudaGetLastError(), "launch a sum");
+}
+
+}  // namespace curlew::gpu

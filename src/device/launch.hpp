@@ -1,0 +1,67 @@
+// Runs one function, written for host and device, over a range of indices on either backend.
+// Each function type must also be instantiated for the GPU, in a .cu file that includes launch.cuh.
+#pragma once
+
+#include <cstdint>
+
+#include "device/buffer.hpp"
+
+namespace curlew {
+namespace gpu {
+
+inline constexpr int most_partial_sums = 1024;
+
+template <class Function>
+void for_each(Device& device, std::int64_t count, const Function& function);
+
+template <class Function>
+void sum(Device& device, std::int64_t count, const Function& function, double* partial_sums, double* total);
+
+}  // namespace gpu
+
+/// Below this many items, waking the threads costs more than it saves.
+inline constexpr std::int64_t fewest_items_for_threads = 1024;
+
+/// Queues `function(i)` for every i below `count`.
+template <class Function>
+void for_each(Device& device, std::int64_t count, const Function& function) {
+  if (count == 0) return;
+  if constexpr (built_with_cuda) {
+    if (device.backend() == Backend::cuda) return gpu::for_each(device, count, function);
+  }
+#pragma omp parallel for schedule(static) firstprivate(function) if (count >= fewest_items_for_threads)
+  for (std::int64_t i = 0; i < count; ++i) function(i);
+}
+
+/// Adds up `function(i)` in double precision.
+class Summation {
+ public:
+  explicit Summation(Device& device) : device_(&device), partial_sums_(device, gpu::most_partial_sums) {}
+
+  /// Queues the sum over every i below `count`. `total` points into a Buffer.
+  template <class Function>
+  void operator()(std::int64_t count, const Function& function, double* total) const {
+    if constexpr (built_with_cuda) {
+      if (device_->backend() == Backend::cuda) {
+        return gpu::sum(*device_, count, function, partial_sums_.data(), total);
+      }
+    }
+    // Fixed slices keep the order of the additions, and so the last digits, for any number of threads.
+    constexpr int slices = 256;
+    double* const partial_sums = partial_sums_.data();
+#pragma omp parallel for schedule(static) firstprivate(function) if (count >= fewest_items_for_threads)
+    for (int slice = 0; slice < slices; ++slice) {
+      double sum = 0;
+      for (std::int64_t i = count * slice / slices; i < count * (slice + 1) / slices; ++i) sum += function(i);
+      partial_sums[slice] = sum;
+    }
+    *total = 0;
+    for (int slice = 0; slice < slices; ++slice) *total += partial_sums[slice];
+  }
+
+ private:
+  Device* device_;
+  Buffer<double> partial_sums_;
+};
+
+}  // namespace curlew

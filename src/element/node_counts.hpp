@@ -1,0 +1,11 @@
+#pragma once
+
+namespace curlew {
+
+inline constexpr int lowest_order = 1;
+inline constexpr int highest_order = 8;
+
+constexpr int nodes_per_element(int order) { return (order + 1) * (order + 2) * (order + 3) / 6; }
+constexpr int nodes_per_face(int order) { return (order + 1) * (order + 2) / 2; }
+
+}  // namespace curlew

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/matrix.hpp"
+#include "core/tetrahedron.hpp"
+#include "element/node_counts.hpp"
+
+namespace curlew {
+
+/// The nodes and operators of one polynomial order on the reference tetrahedron.
+class ReferenceElement {
+ public:
+  explicit ReferenceElement(int order);
+
+  int order() const { return order_; }
+  int node_count() const { return nodes_per_element(order_); }
+  int face_node_count() const { return nodes_per_face(order_); }
+  const std::vector<Barycentric>& nodes() const { return nodes_; }
+
+  /// The element's number for node `i` of a face. Two elements that list a shared face's corners in the
+  /// same order have their nodes `i` at the same point.
+  int face_node(int face, int i) const { return face_nodes_[face][i]; }
+
+  /// Nodal values to their derivative along r, s or t.
+  const Matrix& derivative(int direction) const { return derivatives_[direction]; }
+
+  /// Values on the faces (column `face * face_node_count() + i`) to the polynomial with the same moments.
+  /// Each face's values must first be divided by the height of the element above it.
+  const Matrix& lift() const { return lift_; }
+
+  /// The upper triangle U for which |U q|² is the mean of q² over the element.
+  const Matrix& mass_factor() const { return mass_factor_; }
+
+  /// Nodal values to the values at `points`, one row each.
+  Matrix interpolation_to(std::span<const Barycentric> points) const;
+
+ private:
+  struct Basis;
+
+  int order_;
+  std::shared_ptr<const Basis> basis_;
+  std::vector<Barycentric> nodes_;
+  std::array<std::vector<int>, faces_per_element> face_nodes_;
+  std::array<Matrix, 3> derivatives_;
+  Matrix lift_;
+  Matrix mass_factor_;
+};
+
+}  // namespace curlew

@@ -1,0 +1,149 @@
+#include "parallel/communicator.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <new>
+
+namespace curlew {
+namespace {
+
+constexpr int message_tag = 1;
+
+/// MPI counts with an int, so long messages go in pieces.
+template <class Transfer>
+void in_pieces(std::size_t bytes, const Transfer& transfer) {
+  constexpr std::size_t piece = std::size_t{1} << 30;
+  for (std::size_t start = 0; start < bytes; start += piece) {
+    transfer(start, static_cast<int>(std::min(piece, bytes - start)));
+  }
+}
+
+void free_communicator(MPI_Comm* handle) {
+  const std::unique_ptr<MPI_Comm> owner(handle);
+  MPI_Comm_free(handle);
+}
+
+}  // namespace
+
+Communicator::Communicator(MPI_Comm handle) : handle_(new MPI_Comm(handle), free_communicator) {
+  MPI_Comm_rank(handle, &rank_);
+  MPI_Comm_size(handle, &size_);
+}
+
+Communicator Communicator::world() {
+  MPI_Comm handle = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &handle);
+  return Communicator(handle);
+}
+
+Communicator Communicator::split(int group) const {
+  MPI_Comm handle = MPI_COMM_NULL;
+  MPI_Comm_split(native(), group, rank_, &handle);
+  return Communicator(handle);
+}
+
+Communicator Communicator::on_this_node() const {
+  MPI_Comm handle = MPI_COMM_NULL;
+  MPI_Comm_split_type(native(), MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &handle);
+  return Communicator(handle);
+}
+
+void Communicator::together(const std::function<void()>& work) const {
+  std::optional<std::string> report;  // the status as one byte, then the message
+  try {
+    work();
+  } catch (const std::exception& exception) {
+    const Error error = as_error(exception);
+    report = static_cast<char>(error.status()) + std::string(error.what());
+  }
+  if (const auto first = first_of(report)) throw SharedError(first->substr(1), ExitStatus{first->front()});
+}
+
+void Communicator::on_root(const std::function<void()>& work) const {
+  together([&] {
+    if (is_root()) work();
+  });
+}
+
+void Communicator::barrier() const { MPI_Barrier(native()); }
+
+double Communicator::sum(double value) const {
+  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, native());
+  return value;
+}
+
+double Communicator::max(double value) const {
+  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, native());
+  return value;
+}
+
+std::int64_t Communicator::min(std::int64_t value) const {
+  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_MIN, native());
+  return value;
+}
+
+void Communicator::sum_to_root(std::span<double> values) const {
+  MPI_Reduce(is_root() ? MPI_IN_PLACE : values.data(), is_root() ? values.data() : nullptr,
+             static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM, 0, native());
+}
+
+std::optional<std::string> Communicator::first_of(const std::optional<std::string>& message) const {
+  const auto first = static_cast<int>(min(message ? rank_ : size_));
+  if (first == size_) return std::nullopt;
+  std::string text = message.value_or("");
+  broadcast(text, first);
+  return text;
+}
+
+std::vector<std::string> Communicator::all_gather(const std::string& text) const {
+  const std::vector<int> lengths = all_gather(static_cast<int>(text.size()));
+  std::vector<int> starts{0};
+  for (const int length : lengths) starts.push_back(starts.back() + length);
+  std::string joined(starts.back(), '\0');
+  MPI_Allgatherv(text.data(), lengths[rank_], MPI_CHAR, joined.data(), lengths.data(), starts.data(),
+                 MPI_CHAR, native());
+  std::vector<std::string> texts(size_);
+  for (int rank = 0; rank < size_; ++rank) texts[rank] = joined.substr(starts[rank], lengths[rank]);
+  return texts;
+}
+
+void Communicator::broadcast(std::string& bytes, int from) const {
+  std::uint64_t length = bytes.size();
+  MPI_Bcast(&length, 1, MPI_UINT64_T, from, native());
+  bytes.resize(length);
+  in_pieces(length,
+            [&](std::size_t start, int count) { MPI_Bcast(&bytes[start], count, MPI_BYTE, from, native()); });
+}
+
+void Communicator::send(const std::string& bytes, int to) const {
+  const std::uint64_t length = bytes.size();
+  MPI_Send(&length, 1, MPI_UINT64_T, to, message_tag, native());
+  in_pieces(length, [&](std::size_t start, int count) {
+    MPI_Send(&bytes[start], count, MPI_BYTE, to, message_tag, native());
+  });
+}
+
+std::string Communicator::receive(int from) const {
+  std::uint64_t length = 0;
+  MPI_Recv(&length, 1, MPI_UINT64_T, from, message_tag, native(), MPI_STATUS_IGNORE);
+  std::string bytes(length, '\0');
+  in_pieces(length, [&](std::size_t start, int count) {
+    MPI_Recv(&bytes[start], count, MPI_BYTE, from, message_tag, native(), MPI_STATUS_IGNORE);
+  });
+  return bytes;
+}
+
+void Communicator::abort(ExitStatus status) const {
+  MPI_Abort(native(), static_cast<int>(status));
+  std::_Exit(static_cast<int>(status));
+}
+
+Error as_error(const std::exception& exception) {
+  if (const auto* error = dynamic_cast<const Error*>(&exception)) return *error;
+  if (dynamic_cast<const std::bad_alloc*>(&exception) != nullptr) {
+    return Error("out of memory on the host. Use a node with more, or a coarser mesh.");
+  }
+  return Error(exception.what());
+}
+
+}  // namespace curlew

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "core/error.hpp"
+
+namespace curlew {
+
+/// An error that every rank throws alike, so that they can all leave in good order.
+class SharedError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A group of ranks. Unless noted, all of them must make each call.
+class Communicator {
+ public:
+  static Communicator world();
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  bool is_root() const { return rank_ == 0; }
+  MPI_Comm native() const { return *handle_; }
+
+  /// The ranks that pass the same `group`.
+  Communicator split(int group) const;
+  /// The ranks that share this rank's node.
+  Communicator on_this_node() const;
+
+  /// Does local `work`, which must not communicate. If it throws on any rank, every rank throws the
+  /// first one's error as a SharedError, and none is left waiting in the next collective call.
+  void together(const std::function<void()>& work) const;
+
+  /// As `together`, and returns what `make` returns.
+  template <class Make>
+  auto make_together(const Make& make) const {
+    std::optional<std::invoke_result_t<Make>> result;
+    together([&] { result.emplace(make()); });
+    return std::move(*result);
+  }
+
+  /// As `together`, but only the root does the work.
+  void on_root(const std::function<void()>& work) const;
+
+  void barrier() const;
+  double sum(double value) const;
+  double max(double value) const;
+  std::int64_t min(std::int64_t value) const;
+  /// Only the root's values change.
+  void sum_to_root(std::span<double> values) const;
+
+  /// The message of the first rank that has one.
+  std::optional<std::string> first_of(const std::optional<std::string>& message) const;
+  std::vector<std::string> all_gather(const std::string& text) const;
+
+  template <class T>
+  std::vector<T> all_gather(const T& value) const {
+    static_assert(std::is_trivially_copyable_v<T>);
+    std::vector<T> values(size_);
+    MPI_Allgather(&value, sizeof(T), MPI_BYTE, values.data(), sizeof(T), MPI_BYTE, native());
+    return values;
+  }
+
+  void broadcast(std::string& bytes, int from = 0) const;
+
+  /// A message of any size between two ranks.
+  void send(const std::string& bytes, int to) const;
+  std::string receive(int from) const;
+
+  /// Ends every rank at once. One rank may call it, when the others cannot be reached in any other way.
+  [[noreturn]] void abort(ExitStatus status) const;
+
+ private:
+  /// Takes over `handle`, and frees it with the last copy.
+  explicit Communicator(MPI_Comm handle);
+
+  std::shared_ptr<MPI_Comm> handle_;
+  int rank_ = 0;
+  int size_ = 1;
+};
+
+/// What to tell the user about an exception of any kind.
+Error as_error(const std::exception& exception);
+
+}  // namespace curlew

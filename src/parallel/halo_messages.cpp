@@ -1,0 +1,34 @@
+#include "parallel/halo_messages.hpp"
+
+namespace curlew {
+
+constexpr int halo_tag = 2;
+
+HaloMessages::HaloMessages(Communicator ranks, std::vector<HaloPeer> peers, std::size_t bytes_per_face)
+    : ranks_(std::move(ranks)),
+      peers_(std::move(peers)),
+      bytes_per_face_(bytes_per_face),
+      requests_(2 * peers_.size(), MPI_REQUEST_NULL) {
+  MPI_Type_contiguous(static_cast<int>(bytes_per_face), MPI_BYTE, &face_type_);
+  MPI_Type_commit(&face_type_);
+}
+
+HaloMessages::~HaloMessages() { MPI_Type_free(&face_type_); }
+
+void HaloMessages::start(const void* outgoing, void* incoming) {
+  std::size_t offset = 0;
+  MPI_Request* request = requests_.data();
+  for (const HaloPeer& peer : peers_) {
+    MPI_Irecv(static_cast<char*>(incoming) + offset, peer.faces, face_type_, peer.rank, halo_tag,
+              ranks_.native(), request++);
+    MPI_Isend(static_cast<const char*>(outgoing) + offset, peer.faces, face_type_, peer.rank, halo_tag,
+              ranks_.native(), request++);
+    offset += peer.faces * bytes_per_face_;
+  }
+}
+
+void HaloMessages::wait() {
+  MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
+}
+
+}  // namespace curlew

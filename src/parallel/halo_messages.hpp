@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "core/immovable.hpp"
+#include "parallel/communicator.hpp"
+
+namespace curlew {
+
+/// A rank that shares faces with this one. Both list those faces in the same order.
+struct HaloPeer {
+  int rank;
+  int faces;
+};
+
+/// The messages of one halo exchange. The outgoing and the incoming buffer each hold the peers' faces in
+/// turn, and may be anywhere that MPI can reach.
+class HaloMessages : Immovable {
+ public:
+  HaloMessages(Communicator ranks, std::vector<HaloPeer> peers, std::size_t bytes_per_face);
+  ~HaloMessages();
+
+  void start(const void* outgoing, void* incoming);
+  void wait();
+
+ private:
+  Communicator ranks_;
+  std::vector<HaloPeer> peers_;
+  std::size_t bytes_per_face_;
+  MPI_Datatype face_type_ = MPI_DATATYPE_NULL;
+  std::vector<MPI_Request> requests_;
+};
+
+}  // namespace curlew

@@ -1,0 +1,35 @@
+#include "parallel/mpi_session.hpp"
+
+#include <mpi.h>
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
+
+#include <cstdlib>
+
+#include "core/error.hpp"
+
+namespace curlew {
+
+MpiSession::MpiSession() {
+  // Started without mpirun, Open MPI would launch a daemon, which needs ssh and takes its time.
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);  // NOLINT(concurrency-mt-unsafe): no threads yet
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  if (provided < MPI_THREAD_FUNNELED) {
+    MPI_Finalize();
+    throw Error("this MPI does not allow threads. Use one that provides MPI_THREAD_FUNNELED.");
+  }
+}
+
+MpiSession::~MpiSession() { MPI_Finalize(); }
+
+bool mpi_takes_gpu_buffers() {
+#if defined(OMPI_HAVE_MPI_EXT_CUDA) || defined(MPIX_GPU_SUPPORT_CUDA)
+  return MPIX_Query_cuda_support() == 1;
+#else
+  return false;
+#endif
+}
+
+}  // namespace curlew
