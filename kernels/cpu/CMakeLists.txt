@@ -1,0 +1,6 @@
+curlew_module(
+  SOURCES stage_kernels.cpp tile_kernels.cpp
+  PUBLIC curlew::physics curlew::element curlew::device
+  PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
+# Vectors pass only between inlined functions, so their calling convention does not matter.
+target_compile_options(curlew_cpu PRIVATE -Wno-psabi -ffp-contract=fast)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "cpu/tile_kernels.hpp"
+#include "device/device.hpp"
+#include "element/reference_element.hpp"
+
+namespace curlew::cpu {
+
+/// The kernels of both pipelines on the CPU, with the tiles shared among OpenMP's threads.
+template <class T>
+class StageKernels {
+ public:
+  StageKernels(Device& device, const ReferenceElement& element, const OperatorView<T>& op);
+
+  FieldLayout field_layout() const { return FieldLayout::by_lane(op_.nodes_per_element); }
+  FieldLayout residual_layout() const { return field_layout(); }
+
+  void whole_stage(TileRange tiles, const OperatorInput<T>& input, const LowStorageUpdate<T>& update) const;
+  void set_volume_rates(TileRange tiles, const OperatorInput<T>& input, T* rates) const;
+  void add_surface_rates(TileRange tiles, const OperatorInput<T>& input, T* rates) const;
+
+ private:
+  template <class Kernel, class Output>
+  void for_each_tile(TileRange tiles, const OperatorInput<T>& input, Kernel kernel,
+                     const Output& output) const;
+
+  OperatorView<T> op_;
+  TileKernels<T> kernels_;
+  std::vector<T> derivatives_;
+  std::vector<T> lift_;
+};
+
+}  // namespace curlew::cpu

@@ -1,0 +1,261 @@
+#include "cpu/tile_kernels.hpp"
+
+#include <algorithm>
+
+#include "core/arithmetic.hpp"
+#include "physics/curl.hpp"
+#include "physics/upwind_flux.hpp"
+
+// Highway includes this file again for each instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/tile_kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace curlew::cpu::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+// In FieldLayout::by_lane a node is one row of a matrix, with a run of E and H lanes for each axis.
+constexpr std::ptrdiff_t axis_run = FieldLayout::by_lane(1).axis_stride;
+constexpr std::ptrdiff_t node_run = FieldLayout::by_lane(1).node_stride;
+
+/// Adds one column's share of the reference curl to a row.
+template <class Tag, class T, class V>
+HWY_INLINE void add_curl(Tag tag, const T* derivative, V r, V s, V t, V& sum_r, V& sum_s, V& sum_t) {
+  const V along_r = hn::Set(tag, derivative[0]);
+  sum_t = hn::MulAdd(along_r, s, sum_t);
+  sum_s = hn::NegMulAdd(along_r, t, sum_s);
+  const V along_s = hn::Set(tag, derivative[row_block]);
+  sum_r = hn::MulAdd(along_s, t, sum_r);
+  sum_t = hn::NegMulAdd(along_s, r, sum_t);
+  const V along_t = hn::Set(tag, derivative[row_block + row_block]);
+  sum_s = hn::MulAdd(along_t, r, sum_s);
+  sum_r = hn::NegMulAdd(along_t, s, sum_r);
+}
+
+template <class Tag, class T, class V>
+HWY_INLINE void add_lift(Tag tag, const T* lift, V x, V y, V z, V& sum_x, V& sum_y, V& sum_z) {
+  const V weight = hn::Set(tag, *lift);
+  sum_x = hn::MulAdd(weight, x, sum_x);
+  sum_y = hn::MulAdd(weight, y, sum_y);
+  sum_z = hn::MulAdd(weight, z, sum_z);
+}
+
+enum class Product { curl, lift };
+
+template <Product product, class Tag, class T, class V>
+HWY_INLINE void add_column(Tag tag, const T* entry, V x, V y, V z, V& sum_x, V& sum_y, V& sum_z) {
+  if constexpr (product == Product::curl) {
+    add_curl(tag, entry, x, y, z, sum_x, sum_y, sum_z);
+  } else {
+    add_lift(tag, entry, x, y, z, sum_x, sum_y, sum_z);
+  }
+}
+
+template <class Tag, class T, class V>
+HWY_INLINE void add_to_row(Tag tag, T* row, V x, V y, V z) {
+  hn::Store(hn::Add(x, hn::Load(tag, row)), tag, row);
+  hn::Store(hn::Add(y, hn::Load(tag, row + axis_run)), tag, row + axis_run);
+  hn::Store(hn::Add(z, hn::Load(tag, row + 2 * axis_run)), tag, row + 2 * axis_run);
+}
+
+/// products += matrix × operands. The twelve sums are named one by one because vectors of run-time
+/// length cannot form an array.
+template <Product product, class T>
+HWY_NOINLINE void multiply(const T* matrix, int rows, int columns, const T* operands, T* products) {
+  static_assert(row_block == 4);
+  constexpr std::ptrdiff_t entries = (product == Product::curl ? 3 : 1) * std::ptrdiff_t{row_block};
+  const hn::CappedTag<T, axis_run> tag;
+  const auto lanes = static_cast<std::ptrdiff_t>(hn::Lanes(tag));
+  for (int row = 0; row < rows; row += row_block, matrix += columns * entries) {
+    for (std::ptrdiff_t lane = 0; lane < axis_run; lane += lanes) {
+      auto x0 = hn::Zero(tag), y0 = x0, z0 = x0, x1 = x0, y1 = x0, z1 = x0;
+      auto x2 = x0, y2 = x0, z2 = x0, x3 = x0, y3 = x0, z3 = x0;
+      const T* entry = matrix;
+      const T* operand = operands + lane;
+      for (int column = 0; column < columns; ++column, entry += entries, operand += node_run) {
+        const auto x = hn::Load(tag, operand);
+        const auto y = hn::Load(tag, operand + axis_run);
+        const auto z = hn::Load(tag, operand + 2 * axis_run);
+        add_column<product>(tag, entry, x, y, z, x0, y0, z0);
+        add_column<product>(tag, entry + 1, x, y, z, x1, y1, z1);
+        add_column<product>(tag, entry + 2, x, y, z, x2, y2, z2);
+        add_column<product>(tag, entry + 3, x, y, z, x3, y3, z3);
+      }
+      T* const out = products + row * node_run + lane;
+      add_to_row(tag, out, x0, y0, z0);
+      add_to_row(tag, out + node_run, x1, y1, z1);
+      add_to_row(tag, out + 2 * node_run, x2, y2, z2);
+      add_to_row(tag, out + 3 * node_run, x3, y3, z3);
+    }
+  }
+}
+
+/// As many of a tile's lanes as one register holds. The compiler's own vector type has the arithmetic
+/// operators that the shared formulas use, on every processor.
+template <class T>
+struct LaneVector {
+  static constexpr int width = std::min<int>(tile_size, HWY_MAX_BYTES / sizeof(T));
+  using Type [[gnu::vector_size(width * sizeof(T))]] = T;
+};
+
+/// The operator on one tile. Between the products, the shared formulas run on vectors of elements.
+template <class T>
+class Tile {
+ public:
+  Tile(const TileJob<T>& job, int tile)
+      : job_(job),
+        op_(job.op),
+        first_(tile * tile_size),
+        nodes_(op_.nodes_per_element),
+        layout_(FieldLayout::by_lane(nodes_)),
+        start_(layout_.tile_start(tile)) {
+    std::fill_n(job.products, padded_to(row_block, nodes_) * node_run, T{0});
+  }
+
+  /// Must come before the flux, since it changes the products to Cartesian components.
+  void take_curl() const {
+    for (int lane = 0; lane < tile_size; lane += width) {
+      const auto edges = op_.template edges<Lanes>(first_ + lane);
+      for (int node = 0; node < nodes_; ++node) {
+        write(job_.operands, lane, node, curl_sources(edges, read(fields(), lane, node)));
+      }
+    }
+    multiply<Product::curl>(job_.derivatives, nodes_, nodes_, job_.operands, job_.products);
+    for (int lane = 0; lane < tile_size; lane += width) {
+      const CurlToCartesian<Lanes> to_cartesian(op_.template edges<Lanes>(first_ + lane));
+      for (int node = 0; node < nodes_; ++node) {
+        write(job_.products, lane, node, to_cartesian(read(job_.products, lane, node)));
+      }
+    }
+  }
+
+  void add_flux() const {
+    const int face_nodes = op_.nodes_per_face;
+    for (int face = 0; face < faces_per_element; ++face) gather_outside(face);
+    for (int face = 0; face < faces_per_element; ++face) {
+      for (int lane = 0; lane < tile_size; lane += width) {
+        const int element = first_ + lane;
+        const UpwindFlux<Lanes> flux(op_.template edges<Lanes>(element), face,
+                                     op_.template medium<Lanes>(element),
+                                     op_.template outside_share<Lanes>(element, face));
+        for (int i = face * face_nodes; i < (face + 1) * face_nodes; ++i) {
+          write(job_.operands, lane, i,
+                flux(read(fields(), lane, op_.face_nodes[i]), read(job_.operands, lane, i)));
+        }
+      }
+    }
+    multiply<Product::lift>(job_.lift, nodes_, faces_per_element * face_nodes, job_.operands, job_.products);
+  }
+
+  void store_rates(T* rates, bool add) const {
+    for (int lane = 0; lane < tile_size; lane += width) {
+      const auto medium = op_.template medium<Lanes>(first_ + lane);
+      for (int node = 0; node < nodes_; ++node) {
+        const EH<Lanes> rate = rate_in(medium, read(job_.products, lane, node));
+        write(rates + start_, lane, node, add ? read(rates + start_, lane, node) + rate : rate);
+      }
+    }
+  }
+
+  void apply(const LowStorageUpdate<T> update) const {
+    T* const residual = update.residual + start_;
+    for (int lane = 0; lane < tile_size; lane += width) {
+      const auto medium = op_.template medium<Lanes>(first_ + lane);
+      Lanes taint{};
+      for (int node = 0; node < nodes_; ++node) {
+        const EH<Lanes> stored = update.reads_residual ? read(residual, lane, node) : EH<Lanes>{};
+        const auto increment =
+            update.template increment<Lanes>(stored, rate_in(medium, read(job_.products, lane, node)));
+        const auto q = update.template advanced<Lanes>(read(fields(), lane, node), increment);
+        write(update.next_fields + start_, lane, node, q);
+        if (update.writes_residual) write(residual, lane, node, update.template to_store<Lanes>(increment));
+        taint += add_taint(Lanes{}, q);
+      }
+      for (int i = 0; i < width; ++i) {
+        if (taint[i] != 0) update.fault.report(first_ + lane + i);
+      }
+    }
+  }
+
+ private:
+  static constexpr int width = LaneVector<T>::width;
+  using Lanes = typename LaneVector<T>::Type;
+
+  HWY_INLINE const T* fields() const { return job_.input.fields + start_; }
+
+  static HWY_INLINE EH<Lanes> read(const T* tile, int lane, int node) {
+    return FieldView<const T>{tile + lane, FieldLayout::by_lane(0)}.template read<Lanes>(0, node);
+  }
+  static HWY_INLINE void write(T* tile, int lane, int node, const EH<Lanes>& q) {
+    FieldView<T>{tile + lane, FieldLayout::by_lane(0)}.write(0, node, q);
+  }
+
+  /// Copies the fields beyond one face of each element into the operands.
+  HWY_INLINE void gather_outside(int face) const {
+    const int face_nodes = op_.nodes_per_face;
+    for (int lane = 0; lane < tile_size; ++lane) {
+      const FaceLink link = op_.link(first_ + lane, face);
+      const FieldView<T> to{job_.operands + face * face_nodes * node_run + lane, FieldLayout::by_lane(0)};
+      if (link.is_in_halo()) {
+        const FieldView<const T> halo{job_.input.halo, FieldLayout::by_element(face_nodes)};
+        for (int i = 0; i < face_nodes; ++i) to.write(0, i, halo.read(link.halo_slot(), i));
+      } else {
+        const FieldView<const T> other{job_.input.fields + layout_.offset(link.element(), 0),
+                                       FieldLayout::by_lane(0)};
+        const std::uint8_t* const nodes = op_.face_nodes + std::ptrdiff_t{link.face()} * face_nodes;
+        for (int i = 0; i < face_nodes; ++i) to.write(0, i, other.read(0, nodes[i]));
+      }
+    }
+  }
+
+  TileJob<T> job_;
+  OperatorView<T> op_;
+  int first_;
+  int nodes_;
+  FieldLayout layout_;
+  std::int64_t start_;
+};
+
+template <class T>
+void whole_stage(const TileJob<T>& job, int index, const LowStorageUpdate<T>& update) {
+  const Tile<T> tile(job, index);
+  tile.take_curl();
+  tile.add_flux();
+  tile.apply(update);
+}
+
+template <class T>
+void set_volume_rates(const TileJob<T>& job, int index, T* rates) {
+  const Tile<T> tile(job, index);
+  tile.take_curl();
+  tile.store_rates(rates, false);
+}
+
+template <class T>
+void add_surface_rates(const TileJob<T>& job, int index, T* rates) {
+  const Tile<T> tile(job, index);
+  tile.add_flux();
+  tile.store_rates(rates, true);
+}
+
+template <class T>
+constexpr TileKernels<T> tile_kernels{whole_stage<T>, set_volume_rates<T>, add_surface_rates<T>};
+
+InstructionSet instruction_set() {
+  return {hwy::TargetName(HWY_TARGET), tile_kernels<float>, tile_kernels<double>};
+}
+
+}  // namespace curlew::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace curlew::cpu {
+
+HWY_EXPORT(instruction_set);
+
+InstructionSet best_instruction_set() { return HWY_DYNAMIC_DISPATCH(instruction_set)(); }
+
+}  // namespace curlew::cpu
+#endif

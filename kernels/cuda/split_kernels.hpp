@@ -1,0 +1,28 @@
+#pragma once
+
+#include "device/buffer.hpp"
+#include "element/reference_element.hpp"
+#include "physics/operator_view.hpp"
+
+namespace curlew::gpu {
+
+/// The split pipeline's volume and surface kernels on a GPU. They need no tensor cores.
+template <class T>
+class SplitKernels {
+ public:
+  SplitKernels(Device& device, const ReferenceElement& element, const OperatorView<T>& op);
+
+  FieldLayout field_layout() const { return FieldLayout::by_element(op_.nodes_per_element); }
+  FieldLayout residual_layout() const { return field_layout(); }
+
+  void set_volume_rates(TileRange tiles, const OperatorInput<T>& input, T* rates) const;
+  void add_surface_rates(TileRange tiles, const OperatorInput<T>& input, T* rates) const;
+
+ private:
+  Device* device_;
+  OperatorView<T> op_;
+  Buffer<T> derivatives_;
+  Buffer<T> lift_;
+};
+
+}  // namespace curlew::gpu

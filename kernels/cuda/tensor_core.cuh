@@ -1,0 +1,99 @@
+// The 16 × 8 × 8 matrix product of one warp, in either precision.
+//
+// Lane 4 g + t holds rows g and g + 8 of the left operand at columns t and t + 4, and the same rows of
+// the sums at columns 2 t and 2 t + 1. Here row g is E of element g, and row g + 8 is its H.
+#pragma once
+
+#include "cuda/operator_fragment.hpp"
+
+namespace curlew::gpu {
+
+/// A lane's share of the sums: E and H of one element at two nodes.
+template <class T>
+struct Sums {
+  T e[2], h[2];
+};
+
+/// A lane's share of the left operand: E and H of one element at two nodes.
+template <class T>
+class Operand;
+
+/// TF32 keeps 11 bits, so both sides are split into a high and a low part. Three products then give all
+/// 24 bits of single precision.
+template <>
+class Operand<float> {
+ public:
+  __device__ __forceinline__ void set(int node, float e, float h) {
+    split(2 * node, e);
+    split(2 * node + 1, h);
+  }
+
+  __device__ __forceinline__ Operand operator-() const {
+    return {{-high[0], -high[1], -high[2], -high[3]}, {-low[0], -low[1], -low[2], -low[3]}};
+  }
+
+  __device__ __forceinline__ void multiply_into(Sums<float>& sums,
+                                                const OperatorFragment<float>& right) const {
+    product(sums, low, right.high);
+    product(sums, high, right.low);
+    product(sums, high, right.high);
+  }
+
+  float high[4], low[4];
+
+ private:
+  __device__ __forceinline__ void split(int i, float value) {
+    high[i] = rounded_to_tf32(value);
+    low[i] = value - high[i];
+  }
+
+  static __device__ __forceinline__ void product(Sums<float>& c, const float (&a)[4], const float (&b)[2]) {
+    asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
+        "{%0,%1,%2,%3};"
+        : "+f"(c.e[0]), "+f"(c.e[1]), "+f"(c.h[0]), "+f"(c.h[1])
+        : "r"(__float_as_uint(a[0])), "r"(__float_as_uint(a[1])), "r"(__float_as_uint(a[2])),
+          "r"(__float_as_uint(a[3])), "r"(__float_as_uint(b[0])), "r"(__float_as_uint(b[1])));
+  }
+};
+
+template <>
+class Operand<double> {
+ public:
+  __device__ __forceinline__ void set(int node, double e, double h) {
+    values[2 * node] = e;
+    values[2 * node + 1] = h;
+  }
+
+  __device__ __forceinline__ Operand operator-() const {
+    return {{-values[0], -values[1], -values[2], -values[3]}};
+  }
+
+  __device__ __forceinline__ void multiply_into(Sums<double>& c,
+                                                const OperatorFragment<double>& right) const {
+#if __CUDA_ARCH__ >= 900
+    asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
+        "{%0,%1,%2,%3};"
+        : "+d"(c.e[0]), "+d"(c.e[1]), "+d"(c.h[0]), "+d"(c.h[1])
+        : "d"(values[0]), "d"(values[1]), "d"(values[2]), "d"(values[3]), "d"(right.values[0]),
+          "d"(right.values[1]));
+#else
+    for (int node = 0; node < 2; ++node) {
+      quarter_product(c.e, values[2 * node], right.values[node]);
+      quarter_product(c.h, values[2 * node + 1], right.values[node]);
+    }
+#endif
+  }
+
+  double values[4];
+
+#if __CUDA_ARCH__ < 900
+ private:
+  static __device__ __forceinline__ void quarter_product(double (&c)[2], double a, double b) {
+    asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+        : "+d"(c[0]), "+d"(c[1])
+        : "d"(a), "d"(b));
+  }
+#endif
+};
+
+}  // namespace curlew::gpu

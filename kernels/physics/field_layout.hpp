@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "core/eh.hpp"
+
+namespace curlew {
+
+/// Kernels take elements eight at a time: the lanes of a CPU vector, or the rows of a tensor-core product.
+inline constexpr int tile_size = 8;
+
+struct TileRange {
+  int begin, end;
+
+  CURLEW_HOST_DEVICE int size() const { return end - begin; }
+};
+
+/// Where each value of a field array lies. Tiles follow one another; within a tile, each backend has the
+/// order that suits it.
+struct FieldLayout {
+  int nodes;
+  int lane_stride, node_stride, axis_stride, e_to_h;
+
+  /// [lane][node][E H][axis]. A node's six values are adjacent, which suits the GPU's neighbour gather.
+  CURLEW_HOST_DEVICE static constexpr FieldLayout by_element(int nodes) {
+    return {nodes, 6 * nodes, 6, 1, 3};
+  }
+  /// [node][axis][E H][lane], for the CPU's vectors.
+  CURLEW_HOST_DEVICE static constexpr FieldLayout by_lane(int nodes) {
+    return {nodes, 1, 6 * tile_size, 2 * tile_size, tile_size};
+  }
+  /// [node][axis][lane][E H], the order of a warp's accumulators.
+  CURLEW_HOST_DEVICE static constexpr FieldLayout by_fragment(int nodes) {
+    return {nodes, 2, 6 * tile_size, 2 * tile_size, 1};
+  }
+
+  CURLEW_HOST_DEVICE constexpr int values_per_tile() const { return tile_size * nodes * field_components; }
+  CURLEW_HOST_DEVICE constexpr std::int64_t tile_start(int tile) const {
+    return std::int64_t{tile} * values_per_tile();
+  }
+  CURLEW_HOST_DEVICE constexpr std::int64_t offset(int element, int node) const {
+    return tile_start(element / tile_size) + (element % tile_size * lane_stride + node * node_stride);
+  }
+};
+
+/// Reads one number, or on the CPU a vector of adjacent lanes. The formulas take either.
+template <class Value, class T>
+CURLEW_HOST_DEVICE Value load(const T* address) {
+  if constexpr (std::is_same_v<Value, T>) {
+    return *address;
+  } else {
+    Value lanes;
+    __builtin_memcpy(&lanes, address, sizeof(Value));
+    return lanes;
+  }
+}
+
+template <class Value, class T>
+CURLEW_HOST_DEVICE void store(T* address, const Value& value) {
+  if constexpr (std::is_same_v<Value, T>) {
+    *address = value;
+  } else {
+    __builtin_memcpy(address, &value, sizeof(Value));
+  }
+}
+
+template <class Value, class T>
+CURLEW_HOST_DEVICE Vec3<Value> load_vector(const T* x, int stride) {
+  return {load<Value>(x), load<Value>(x + stride), load<Value>(x + stride + stride)};
+}
+
+template <class Value, class T>
+CURLEW_HOST_DEVICE void store_vector(T* x, int stride, const Vec3<Value>& vector) {
+  store(x, vector.x);
+  store(x + stride, vector.y);
+  store(x + stride + stride, vector.z);
+}
+
+/// A field array that something else owns. T is const if it is only read.
+template <class T>
+struct FieldView {
+  using Real = std::remove_const_t<T>;
+
+  T* values;
+  FieldLayout layout;
+
+  template <class Value = Real>
+  CURLEW_HOST_DEVICE EH<Value> read(int element, int node) const {
+    const T* const at = values + layout.offset(element, node);
+    return {load_vector<Value>(at, layout.axis_stride),
+            load_vector<Value>(at + layout.e_to_h, layout.axis_stride)};
+  }
+
+  template <class Value>
+  CURLEW_HOST_DEVICE void write(int element, int node, const EH<Value>& q) const {
+    T* const at = values + layout.offset(element, node);
+    store_vector(at, layout.axis_stride, q.E);
+    store_vector(at + layout.e_to_h, layout.axis_stride, q.H);
+  }
+
+  CURLEW_HOST_DEVICE FieldView<const T> read_only() const { return {values, layout}; }
+};
+
+}  // namespace curlew

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "physics/fault_record.hpp"
+
+namespace curlew {
+
+/// One stage of a low-storage Runge-Kutta scheme:  res = A res + dt rate;  q += B res.
+/// The residual is stored already multiplied by the next stage's A. So anything may add to it between
+/// stages, a step's first stage need not read it, and its last need not write it.
+template <class T>
+struct LowStorageUpdate {
+  T* residual;
+  T* next_fields;  ///< may be the present fields, once no neighbour will read them
+  T dt, b, next_a;
+  bool reads_residual, writes_residual;
+  FaultRecord fault;
+
+  // Value is one number or a vector of lanes; Fields is a Value, or an EH of them.
+
+  template <class Value = T, class Fields>
+  CURLEW_HOST_DEVICE Fields increment(const Fields& stored_residual, const Fields& rate) const {
+    return stored_residual + spread<Value>(dt) * rate;
+  }
+  template <class Value = T, class Fields>
+  CURLEW_HOST_DEVICE Fields advanced(const Fields& q, const Fields& increment) const {
+    return q + spread<Value>(b) * increment;
+  }
+  template <class Value = T, class Fields>
+  CURLEW_HOST_DEVICE Fields to_store(const Fields& increment) const {
+    return spread<Value>(next_a) * increment;
+  }
+
+ private:
+  template <class Value>
+  CURLEW_HOST_DEVICE static Value spread(T number) {
+    return number - Value{};
+  }
+};
+
+/// The split pipeline's Runge-Kutta kernel, for a generic launch over runs of values. The fields, their
+/// rates and the residual share one layout.
+template <class T>
+struct UpdateInPlace {
+  static constexpr int run_length = 16 / sizeof(T);
+  struct alignas(16) Run {
+    T values[run_length];
+  };
+
+  LowStorageUpdate<T> update;
+  const T* rates;
+  FieldLayout layout;
+
+  CURLEW_HOST_DEVICE void operator()(std::int64_t run) const {
+    const Run rate = reinterpret_cast<const Run*>(rates)[run];
+    Run q = reinterpret_cast<const Run*>(update.next_fields)[run];
+    Run residual = update.reads_residual ? reinterpret_cast<const Run*>(update.residual)[run] : Run{};
+    T taint = 0;
+    for (int i = 0; i < run_length; ++i) {
+      const T increment = update.increment(residual.values[i], rate.values[i]);
+      q.values[i] = update.advanced(q.values[i], increment);
+      residual.values[i] = update.to_store(increment);
+      taint += 0 * q.values[i];
+    }
+    reinterpret_cast<Run*>(update.next_fields)[run] = q;
+    if (update.writes_residual) reinterpret_cast<Run*>(update.residual)[run] = residual;
+    if (taint != 0) report(run * run_length, q);
+  }
+
+ private:
+  CURLEW_HOST_DEVICE void report(std::int64_t first, const Run& q) const {
+    for (int i = 0; i < run_length; ++i) {
+      if (0 * q.values[i] == 0) continue;
+      const auto tile = static_cast<int>((first + i) / layout.values_per_tile());
+      update.fault.report(tile * tile_size + static_cast<int>((first + i) / layout.lane_stride % tile_size));
+    }
+  }
+};
+
+}  // namespace curlew

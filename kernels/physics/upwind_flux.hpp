@@ -1,0 +1,61 @@
+// The upwind flux between two media. With Z the impedance inside, Z+ the one outside, n the outward
+// normal, and jumps taken as outside minus inside:
+//   flux for E = n × (Z+ [H] - n × [E]) / (Z + Z+),     flux for H = -Z n × flux for E.
+// All that the outside adds is one number, its share of the impedance: Z+ / (Z + Z+).
+#pragma once
+
+#include "physics/operator_view.hpp"
+
+namespace curlew {
+
+constexpr double outside_share(double impedance_inside, double impedance_outside) {
+  return impedance_outside / (impedance_inside + impedance_outside);
+}
+
+/// A wall is a medium with no field in it, so its share is all there is to it.
+struct WallShare {
+  static constexpr double pec = 0;          ///< no impedance
+  static constexpr double pmc = 1;          ///< infinite impedance
+  static constexpr double absorbing = 0.5;  ///< matched to the inside: the Silver-Müller condition
+};
+
+template <class T>
+CURLEW_HOST_DEVICE T inverse_sqrt(T x) {
+  if constexpr (std::is_floating_point_v<T>) {
+#ifdef __CUDA_ARCH__
+    return rsqrt(x);
+#else
+    return 1 / std::sqrt(x);
+#endif
+  } else {
+    for (unsigned lane = 0; lane < sizeof(x) / sizeof(x[0]); ++lane) x[lane] = std::sqrt(x[lane]);
+    return 1 / x;
+  }
+}
+
+/// The flux through one face, divided by the element's height above it, as the lift expects.
+template <class T>
+class UpwindFlux {
+ public:
+  UpwindFlux() = default;
+
+  CURLEW_HOST_DEVICE UpwindFlux(const Edges<T>& edges, int face, const Medium<T>& medium, T outside_share)
+      : normal_((-1 / edges.jacobian()) * edges.scaled_gradient(face)), h_weight_(outside_share) {
+    const T height_over_speed =
+        inverse_sqrt(dot(normal_, normal_) * medium.inverse_permittivity * medium.inverse_permeability);
+    e_weight_ = (1 - outside_share) * medium.inverse_permeability * height_over_speed;
+    e_to_h_ = -medium.inverse_permittivity * height_over_speed;
+  }
+
+  CURLEW_HOST_DEVICE EH<T> operator()(const EH<T>& inside, const EH<T>& outside) const {
+    const EH<T> jump = outside - inside;
+    const Vec3<T> for_e = cross(normal_, h_weight_ * jump.H - e_weight_ * cross(normal_, jump.E));
+    return {for_e, e_to_h_ * cross(normal_, for_e)};
+  }
+
+ private:
+  Vec3<T> normal_;  // its length is 1 over the height
+  T h_weight_, e_weight_, e_to_h_;
+};
+
+}  // namespace curlew
