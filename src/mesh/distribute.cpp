@@ -1,0 +1,106 @@
+#include "mesh/distribute.hpp"
+
+#include <algorithm>
+
+#include "mesh/curve_order.hpp"
+#include "mesh/partition.hpp"
+#include "parallel/archive.hpp"
+
+namespace curlew {
+namespace {
+
+/// Cuts a partitioned mesh into parts, one at a time.
+class PartCutter {
+ public:
+  PartCutter(Mesh mesh, int ranks)
+      : mesh_(std::move(mesh)),
+        owners_(partition(mesh_, ranks)),
+        members_(ranks),
+        interior_counts_(ranks),
+        local_numbers_(mesh_.size()) {
+    for (const GlobalElement element : curve_order(mesh_)) members_[owner(element)].push_back(element);
+    for (int rank = 0; rank < ranks; ++rank) {
+      std::vector<GlobalElement>& members = members_[rank];
+      const auto rim = std::stable_partition(members.begin(), members.end(),
+                                             [&](GlobalElement element) { return is_interior(element); });
+      interior_counts_[rank] = static_cast<int>(rim - members.begin());
+      for (int i = 0; i < std::ssize(members); ++i) local_numbers_[members[i].value()] = LocalElement{i};
+    }
+  }
+
+  MeshPart cut(int rank) const {
+    MeshPart part{.outline = mesh_.outline, .interior_count = interior_counts_[rank]};
+    part.elements.reserve(members_[rank].size());
+    std::vector<SharedFace> shared;
+    for (const GlobalElement number : members_[rank]) {
+      const Tetrahedron& element = mesh_[number];
+      part.elements.push_back({mesh_.corners(element), element.tag, number, element.regions, {}});
+      for (int face = 0; face < faces_per_element; ++face) {
+        const Beyond& beyond = part.elements.back().faces[face] = look_beyond(number, face);
+        if (beyond.kind != Beyond::Kind::other_rank) continue;
+        const GlobalFace other = element.neighbours[face];
+        shared.push_back(
+            {owner(other.element()), std::min(other, GlobalFace(number, face)), {local(number), face}});
+      }
+    }
+    list_shared_faces(std::move(shared), part);
+    return part;
+  }
+
+ private:
+  struct SharedFace {
+    int peer;
+    GlobalFace name;  // the same on both sides
+    LocalFace own;
+  };
+
+  int owner(GlobalElement element) const { return owners_[element.value()]; }
+  LocalElement local(GlobalElement element) const { return local_numbers_[element.value()]; }
+
+  bool is_interior(GlobalElement element) const {
+    const auto& neighbours = mesh_[element].neighbours;
+    return std::all_of(neighbours.begin(), neighbours.end(), [&](GlobalFace other) {
+      return !other.exists() || owner(other.element()) == owner(element);
+    });
+  }
+
+  Beyond look_beyond(GlobalElement element, int face) const {
+    const GlobalFace other = mesh_[element].neighbours[face];
+    const GroupSet surfaces = mesh_[element].surfaces[face];
+    if (!other.exists()) return {.kind = Beyond::Kind::nothing, .surfaces = surfaces};
+    return {owner(other.element()) == owner(element) ? Beyond::Kind::own_element : Beyond::Kind::other_rank,
+            static_cast<std::uint8_t>(other.face()), local(other.element()).value(),
+            mesh_[other.element()].regions, surfaces};
+  }
+
+  static void list_shared_faces(std::vector<SharedFace> shared, MeshPart& part) {
+    std::sort(shared.begin(), shared.end(), [](const SharedFace& a, const SharedFace& b) {
+      return std::pair(a.peer, a.name) < std::pair(b.peer, b.name);
+    });
+    for (const SharedFace& face : shared) {
+      if (part.peers.empty() || part.peers.back().rank != face.peer) part.peers.push_back({face.peer, 0});
+      ++part.peers.back().faces;
+      part.elements[face.own.element.value()].faces[face.own.face].index =
+          static_cast<std::int32_t>(part.shared_faces.size());
+      part.shared_faces.push_back(face.own);
+    }
+  }
+
+  Mesh mesh_;
+  std::vector<int> owners_;
+  std::vector<std::vector<GlobalElement>> members_;
+  std::vector<int> interior_counts_;
+  std::vector<LocalElement> local_numbers_;
+};
+
+}  // namespace
+
+MeshPart distribute_mesh(const std::function<Mesh()>& load, const Communicator& ranks) {
+  std::optional<PartCutter> cutter;
+  ranks.on_root([&] { cutter.emplace(load(), ranks.size()); });
+  if (!ranks.is_root()) return from_message<MeshPart>(ranks.receive(0));
+  for (int rank = 1; rank < ranks.size(); ++rank) ranks.send(to_message(cutter->cut(rank)), rank);
+  return cutter->cut(0);
+}
+
+}  // namespace curlew

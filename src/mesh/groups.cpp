@@ -1,0 +1,85 @@
+#include "mesh/groups.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/text.hpp"
+
+namespace curlew {
+
+GroupSet Groups::set_of(std::vector<int> numbers) {
+  if (numbers.empty()) return GroupSet{0};
+  std::sort(numbers.begin(), numbers.end());
+  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+  const auto [entry, is_new] = known_sets_.try_emplace(numbers, GroupSet{set_count()});
+  if (is_new) {
+    for (const int number : numbers) group(number);
+    sets_.push_back(std::move(numbers));
+  }
+  return entry->second;
+}
+
+GroupSet Groups::union_of(GroupSet a, GroupSet b) {
+  if (a == b || a == GroupSet{0}) return b;
+  std::vector<int> numbers = members(a);
+  numbers.insert(numbers.end(), members(b).begin(), members(b).end());
+  return set_of(std::move(numbers));
+}
+
+void Groups::name(int number, const std::string& name) { group(number).name = name; }
+
+void Groups::keep_only(const std::vector<bool>& used) {
+  std::set<int> kept;
+  for (int set = 0; set < set_count(); ++set) {
+    if (used[set]) kept.insert(sets_[set].begin(), sets_[set].end());
+  }
+  std::erase_if(groups_, [&](const Group& group) { return !kept.contains(group.number); });
+}
+
+std::vector<int> Groups::find(const GroupName& wanted, const std::string& kind) const {
+  const auto* const name = std::get_if<std::string>(&wanted.number_or_name);
+  const auto number = name != nullptr ? to_integer(*name) : std::get<std::int64_t>(wanted.number_or_name);
+  std::vector<int> by_name;
+  std::vector<int> by_number;
+  std::vector<std::string> names;
+  std::vector<std::string> descriptions;
+  for (const Group& group : groups_) {
+    if (name != nullptr && !name->empty() && group.name == *name) by_name.push_back(group.number);
+    if (number == group.number) by_number.push_back(group.number);
+    names.push_back(group.name);
+    descriptions.push_back(describe(group.number));
+  }
+  if (!by_name.empty()) return by_name;
+  if (!by_number.empty()) return by_number;
+
+  const std::string shown = name != nullptr ? fmt::format("\"{}\"", excerpt(*name)) : std::to_string(*number);
+  const std::string choices = groups_.empty()
+                                  ? fmt::format("It has no {}s at all: name them in the mesher.", kind)
+                                  : fmt::format("It has {}.", listed(descriptions, "and"));
+  throw InputError(wanted.origin, fmt::format("the mesh has no {} {}.{} {}", kind, shown,
+                                              name != nullptr ? suggestion(*name, names) : "", choices));
+}
+
+std::string Groups::describe(int number) const {
+  const auto found = std::find_if(groups_.begin(), groups_.end(),
+                                  [&](const Group& group) { return group.number == number; });
+  if (found == groups_.end() || found->name.empty()) return std::to_string(number);
+  return fmt::format("\"{}\" ({})", excerpt(found->name), number);
+}
+
+std::string Groups::describe(GroupSet set) const {
+  std::vector<std::string> descriptions;
+  for (const int number : members(set)) descriptions.push_back(describe(number));
+  return listed(descriptions, "and");
+}
+
+Group& Groups::group(int number) {
+  const auto place = std::partition_point(groups_.begin(), groups_.end(),
+                                          [&](const Group& group) { return group.number < number; });
+  return place != groups_.end() && place->number == number ? *place
+                                                           : *groups_.insert(place, Group{number, ""});
+}
+
+}  // namespace curlew

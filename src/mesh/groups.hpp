@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/index.hpp"
+
+namespace curlew {
+
+/// A region or a surface of a mesh.
+struct Group {
+  int number = 0;
+  std::string name;  ///< may be empty
+
+  void visit(auto& archive) { archive(number, name); }
+};
+
+/// How a case refers to a group.
+struct GroupName {
+  std::variant<std::int64_t, std::string> number_or_name;
+  Origin origin;
+};
+
+/// An element or a face may be in several groups, so it carries the number of a set of them.
+/// Set 0 is the empty one.
+using GroupSet = Index<struct GroupSetKind, std::int32_t>;
+
+/// A mesh's regions, or its surfaces.
+class Groups {
+ public:
+  /// The set of these group numbers, which is added if it is new.
+  GroupSet set_of(std::vector<int> numbers);
+  GroupSet union_of(GroupSet a, GroupSet b);
+  void name(int number, const std::string& name);
+  /// Drops every group that is in none of the `used` sets.
+  void keep_only(const std::vector<bool>& used);
+
+  int set_count() const { return static_cast<int>(sets_.size()); }
+  const std::vector<int>& members(GroupSet set) const { return sets_[set.value()]; }
+
+  /// The numbers of the groups with that name or number. If there is none, the error lists what there
+  /// is; `kind` is "region" or "surface".
+  std::vector<int> find(const GroupName& wanted, const std::string& kind) const;
+
+  /// `"air" (2)`, or just `2`.
+  std::string describe(int number) const;
+  std::string describe(GroupSet set) const;
+
+  void visit(auto& archive) { archive(groups_, sets_); }
+
+ private:
+  Group& group(int number);
+
+  std::vector<Group> groups_;  // by number
+  std::vector<std::vector<int>> sets_{{}};
+  std::map<std::vector<int>, GroupSet> known_sets_;  // only needed while reading
+};
+
+}  // namespace curlew

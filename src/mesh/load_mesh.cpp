@@ -1,0 +1,42 @@
+#include "mesh/load_mesh.hpp"
+
+#include "core/files.hpp"
+#include "mesh/box.hpp"
+#include "mesh/gambit_reader.hpp"
+#include "mesh/gmsh_reader.hpp"
+
+namespace curlew {
+
+Mesh load_mesh(const MeshSettings& settings, Log& log) {
+  if (const auto* file = std::get_if<MeshFile>(&settings.source)) {
+    return parse_mesh(read_file(file->path, settings.origin), *file, log);
+  }
+  MeshBuilder builder("the box", 1);
+  add_box(std::get<Box>(settings.source), builder);
+  return std::move(builder).finish(log);
+}
+
+Mesh parse_mesh(std::string_view content, const MeshFile& file, Log& log) {
+  const std::string name = file.path.string();
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  if (content.starts_with(byte_order_mark)) content.remove_prefix(byte_order_mark.size());
+  const auto starts_like = [head = content.substr(0, 1 << 16)](std::string_view mark) {
+    return head.find(mark) != std::string_view::npos;
+  };
+
+  Scanner scanner(content, name);
+  MeshBuilder builder(name, file.length_unit);
+  if (starts_like("$MeshFormat")) {
+    read_gmsh(scanner, builder);
+  } else if (starts_like("CONTROL INFO") || starts_like("GAMBIT NEUTRAL")) {
+    read_gambit(scanner, builder, log);
+  } else {
+    throw InputError(Origin{name},
+                     std::string(content.empty() ? "the file is empty" : "the format is unknown") +
+                         ". curlew reads Gmsh MSH 2.2 and 4.1, and Gambit neutral files; "
+                         "\"gmsh -3 FILE -o mesh.msh\" makes one from a model.");
+  }
+  return std::move(builder).finish(log);
+}
+
+}  // namespace curlew

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/bounds.hpp"
+#include "core/tetrahedron.hpp"
+#include "mesh/groups.hpp"
+
+namespace curlew {
+
+/// An element's number in the mesh file, which is what a user can look up.
+using ElementTag = Index<struct ElementTagKind, std::int64_t>;
+/// An element's place in the whole mesh, the same on any number of ranks.
+using GlobalElement = Index<struct GlobalElementKind, std::int32_t>;
+/// An element's place on its rank.
+using LocalElement = Index<struct LocalElementKind, std::int32_t>;
+
+/// A face of an element of the whole mesh, or none.
+class GlobalFace {
+ public:
+  static constexpr std::int64_t most_elements = (std::int64_t{1} << 29) - 1;
+
+  GlobalFace() = default;
+  GlobalFace(GlobalElement element, int face) : code_(faces_per_element * element.value() + face) {}
+
+  bool exists() const { return code_ >= 0; }
+  GlobalElement element() const { return GlobalElement{code_ / faces_per_element}; }
+  int face() const { return code_ % faces_per_element; }
+  auto operator<=>(const GlobalFace&) const = default;
+
+ private:
+  std::int32_t code_ = -1;
+};
+
+struct Tetrahedron {
+  /// In ascending order, so that facing nodes match with no search. The Jacobian then has either sign.
+  std::array<std::int32_t, 4> vertices;
+  ElementTag tag;
+  GroupSet regions;
+  std::array<GlobalFace, faces_per_element> neighbours{};
+  std::array<GroupSet, faces_per_element> surfaces{};
+};
+
+/// How many faces lie on one set of surfaces.
+struct FaceCounts {
+  std::int64_t outer = 0;
+  std::int64_t interior = 0;
+  std::int64_t stray = 0;  ///< listed in the file, but no face of any tetrahedron
+};
+
+/// What every rank knows about the whole mesh.
+struct MeshOutline {
+  std::string source;
+  std::int64_t element_count = 0;
+  Bounds bounds;  ///< in metres
+  Groups regions;
+  Groups surfaces;
+  std::vector<std::int64_t> elements_in_set;
+  std::vector<FaceCounts> faces_in_set;
+
+  void visit(auto& archive) {
+    archive(source, element_count, bounds, regions, surfaces, elements_in_set, faces_in_set);
+  }
+};
+
+/// A whole mesh, checked and connected. Only the rank that partitions holds one.
+struct Mesh {
+  MeshOutline outline;
+  std::vector<Point> vertices;  ///< in metres
+  std::vector<Tetrahedron> tetrahedra;
+
+  const Tetrahedron& operator[](GlobalElement element) const { return tetrahedra[element.value()]; }
+  Tetrahedron& operator[](GlobalElement element) { return tetrahedra[element.value()]; }
+  int size() const { return static_cast<int>(tetrahedra.size()); }
+
+  Corners corners(const Tetrahedron& element) const {
+    const auto& v = element.vertices;
+    return {vertices[v[0]], vertices[v[1]], vertices[v[2]], vertices[v[3]]};
+  }
+};
+
+}  // namespace curlew

@@ -1,0 +1,130 @@
+#include "mesh/mesh_builder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace curlew {
+
+MeshBuilder::MeshBuilder(std::string source, double length_unit) : length_unit_(length_unit) {
+  mesh_.outline.source = std::move(source);
+}
+
+bool MeshBuilder::add_node(NodeTag tag, const Point& position) {
+  if (find_node(tag)) return false;
+  const auto vertex = static_cast<std::int32_t>(mesh_.vertices.size());
+  mesh_.vertices.push_back(length_unit_ * position);
+  constexpr NodeTag slack = 1024;
+  if (tag >= 0 && tag < 8 * (vertex + slack)) {
+    if (tag >= std::ssize(dense_tags_)) dense_tags_.resize(2 * tag + 1, -1);
+    dense_tags_[tag] = vertex;
+  } else {
+    sparse_tags_[tag] = vertex;
+  }
+  return true;
+}
+
+std::optional<std::int32_t> MeshBuilder::find_node(NodeTag tag) const {
+  if (tag >= 0 && tag < std::ssize(dense_tags_) && dense_tags_[tag] >= 0) return dense_tags_[tag];
+  const auto found = sparse_tags_.find(tag);
+  return found == sparse_tags_.end() ? std::nullopt : std::optional(found->second);
+}
+
+void MeshBuilder::add_tetrahedron(ElementTag tag, std::array<std::int32_t, 4> vertices, GroupSet regions) {
+  if (mesh_.size() == GlobalFace::most_elements) {
+    throw InputError(
+        Origin{mesh_.outline.source},
+        fmt::format("a mesh may have at most {} tetrahedra. Use a coarser one at a higher order.",
+                    GlobalFace::most_elements));
+  }
+  std::sort(vertices.begin(), vertices.end());
+  mesh_.tetrahedra.push_back({vertices, tag, regions});
+}
+
+void MeshBuilder::add_triangle(Triangle vertices, GroupSet surfaces) {
+  if (surfaces == GroupSet{0}) return;
+  std::sort(vertices.begin(), vertices.end());
+  triangles_.push_back({vertices, surfaces});
+}
+
+Mesh MeshBuilder::finish(Log& log) && {
+  check_shapes();
+  check_volumes();
+  merge_repeated_elements(mesh_);
+  connect(mesh_, triangles_);
+  complete_outline();
+  report(log);
+  return std::move(mesh_);
+}
+
+void MeshBuilder::check_shapes() const {
+  const Origin origin{mesh_.outline.source};
+  if (!other_shapes_.empty()) {
+    std::vector<std::string> counts;
+    counts.reserve(other_shapes_.size());
+    for (const auto& [shapes, count] : other_shapes_) counts.push_back(fmt::format("{} {}", count, shapes));
+    throw InputError(origin,
+                     fmt::format("the mesh has {} beside {}, and curlew takes tetrahedra only. Mesh it "
+                                 "again without Recombine.",
+                                 listed(counts, "and"), counted(mesh_.size(), "tetrahedron", "tetrahedra")));
+  }
+  if (mesh_.tetrahedra.empty()) {
+    throw InputError(
+        origin,
+        "the mesh has no tetrahedra. Mesh the volume (gmsh -3), and if the model has any physical "
+        "group, put each volume in one.");
+  }
+}
+
+void MeshBuilder::check_volumes() const {
+  for (const Tetrahedron& element : mesh_.tetrahedra) {
+    const Corners corners = mesh_.corners(element);
+    const Edges<double> edges = edges_of(corners);
+    const double length = std::max({norm(edges.r), norm(edges.s), norm(edges.t)});
+    constexpr double flattest = 1e-13;
+    if (std::abs(edges.jacobian()) > flattest * length * length * length) continue;
+    throw InputError(
+        Origin{mesh_.outline.source},
+        fmt::format("element {} at {} m has no volume: its corners lie in one plane. Mesh the model "
+                    "again, with Mesh.Optimize on.",
+                    element.tag.value(), format_point(centroid_of(corners))));
+  }
+}
+
+void MeshBuilder::complete_outline() {
+  MeshOutline& outline = mesh_.outline;
+  outline.element_count = mesh_.size();
+  const GroupSet region_zero = outline.regions.set_of({0});
+  outline.elements_in_set.assign(outline.regions.set_count(), 0);
+  std::vector<bool> is_used(outline.regions.set_count());
+  for (Tetrahedron& element : mesh_.tetrahedra) {
+    if (element.regions == GroupSet{0}) element.regions = region_zero;
+    ++outline.elements_in_set[element.regions.value()];
+    is_used[element.regions.value()] = true;
+    for (const std::int32_t vertex : element.vertices) outline.bounds.include(mesh_.vertices[vertex]);
+  }
+  outline.regions.keep_only(is_used);
+}
+
+void MeshBuilder::report(Log& log) const {
+  const MeshOutline& outline = mesh_.outline;
+  if (higher_order_count_ > 0) {
+    log.warn(fmt::format(
+        "{}: only the corners of its higher-order tetrahedra are used, so curved faces become flat.",
+        outline.source));
+  }
+  for (int set = 0; set < outline.surfaces.set_count(); ++set) {
+    const FaceCounts& counts = outline.faces_in_set[set];
+    if (counts.stray == 0) continue;
+    log.warn(fmt::format(
+        "{}: {} of the {} triangles of surface {} are no face of any tetrahedron, and are ignored. "
+        "{} on no surface.",
+        outline.source, counts.stray, counts.stray + counts.outer + counts.interior,
+        outline.surfaces.describe(GroupSet{set}),
+        counted(outline.faces_in_set[0].outer, "outer face is", "outer faces are")));
+  }
+}
+
+}  // namespace curlew

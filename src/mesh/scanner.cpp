@@ -1,0 +1,106 @@
+#include "mesh/scanner.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "core/text.hpp"
+
+namespace curlew {
+
+Scanner::Scanner(std::string_view content, std::string file_name)
+    : content_(content), file_name_(std::move(file_name)) {}
+
+void Scanner::skip_blanks() {
+  while (position_ < content_.size() && is_blank(content_[position_])) ++position_;
+}
+
+bool Scanner::at_end() {
+  skip_blanks();
+  return position_ == content_.size();
+}
+
+bool Scanner::next_is(std::string_view text) {
+  if (at_end()) fail_at_end();
+  return content_.substr(position_).starts_with(text);
+}
+
+std::string_view Scanner::word() {
+  if (at_end()) fail_at_end();
+  mark_ = position_;
+  while (position_ < content_.size() && !is_blank(content_[position_])) ++position_;
+  return content_.substr(mark_, position_ - mark_);
+}
+
+std::string_view Scanner::line() {
+  if (position_ == content_.size()) fail_at_end();
+  mark_ = position_;
+  position_ = std::min(content_.find('\n', position_), content_.size() - 1) + 1;
+  return trim(content_.substr(mark_, position_ - mark_));
+}
+
+std::int64_t Scanner::integer(std::string_view what) {
+  const std::string_view text = word();
+  const auto value = to_integer(text);
+  if (!value) fail_on_word(what, text);
+  return *value;
+}
+
+double Scanner::real(std::string_view what) {
+  const std::string_view text = word();
+  const auto value = to_real(text);
+  if (!value) fail_on_word(what, text);
+  return *value;
+}
+
+void Scanner::expect(std::string_view text) {
+  if (const std::string_view found = word(); found != text) fail_on_word(text, found);
+}
+
+void Scanner::skip_past_line(std::string_view text) {
+  while (!line().starts_with(text)) {
+  }
+}
+
+std::int64_t Scanner::checked_count(std::int64_t count) const {
+  if (count < 0) fail(fmt::format("a count is {}. Export the mesh again.", count));
+  if (std::cmp_greater(count, content_.size() - position_)) {
+    fail(fmt::format(
+        "{} announces {} entries, but only {} bytes follow, so the file is cut off. Copy or export it "
+        "again.",
+        section_, count, content_.size() - position_));
+  }
+  return count;
+}
+
+int Scanner::narrowed(std::int64_t number) const {
+  if (!std::in_range<int>(number) || !std::in_range<int>(-number)) {
+    fail(fmt::format("the number {} is too large here. Export the mesh again.", number));
+  }
+  return static_cast<int>(number);
+}
+
+Origin Scanner::origin_at(std::size_t position) const {
+  if (counts_bytes_) return {fmt::format("{}, byte {}", file_name_, position)};
+  return {
+      fmt::format("{}:{}", file_name_, 1 + std::count(content_.begin(), content_.begin() + position, '\n'))};
+}
+
+void Scanner::fail(const std::string& problem) const {
+  // What is wrong with a word that runs into the end of the file is that the rest of it is missing.
+  if (position_ == content_.size() && !content_.ends_with('\n')) fail_at_end();
+  throw InputError(origin_at(mark_), problem);
+}
+
+void Scanner::fail_at_end() const {
+  throw InputError(
+      origin_at(content_.empty() ? 0 : content_.size() - 1),
+      fmt::format("the file ends inside {}, so it is cut off. Copy or export it again.", section_));
+}
+
+void Scanner::fail_on_word(std::string_view expected, std::string_view found) const {
+  fail(fmt::format("expected {} in {}, but found \"{}\". Export the mesh again.", expected, section_,
+                   excerpt(found)));
+}
+
+}  // namespace curlew

@@ -1,0 +1,83 @@
+#include "output/vtk_series.hpp"
+
+#include <fmt/format.h>
+
+#include "core/files.hpp"
+
+namespace curlew {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string frame_name(std::int64_t frame) { return fmt::format("{:06}.pvtu", frame); }
+std::string piece_name(std::int64_t frame, int rank) { return fmt::format("{:06}_{}.vtu", frame, rank); }
+
+bool is_frame_or_piece(const fs::path& path) {
+  const std::string stem = path.stem().string();
+  return (path.extension() == ".pvtu" || path.extension() == ".vtu") && stem.size() >= 6 &&
+         stem.find_first_not_of("0123456789_") == std::string::npos;
+}
+
+std::string xml_escaped(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    const bool is_markup = std::string_view("&<>\"'").find(c) != std::string_view::npos;
+    escaped += is_markup ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
+  }
+  return escaped;
+}
+
+}  // namespace
+
+VtkSeries::VtkSeries(fs::path folder, std::string name, std::vector<int> ranks, bool in_double)
+    : folder_(std::move(folder)), name_(std::move(name)), ranks_(std::move(ranks)), in_double_(in_double) {}
+
+void VtkSeries::prepare() const {
+  create_folder(frames_folder());
+  fs::remove(collection_path());
+  for (const fs::directory_entry& entry : fs::directory_iterator(frames_folder())) {
+    if (is_frame_or_piece(entry.path())) fs::remove(entry.path());
+  }
+}
+
+fs::path VtkSeries::piece_path(std::int64_t frame, int rank) const {
+  return frames_folder() / piece_name(frame, rank);
+}
+
+std::string VtkSeries::frame_index(std::int64_t frame) const {
+  std::string pieces;
+  for (const int rank : ranks_)
+    pieces += fmt::format("    <Piece Source=\"{}\"/>\n", piece_name(frame, rank));
+  return fmt::format(R"(<?xml version="1.0"?>
+<VTKFile type="PUnstructuredGrid" version="1.0">
+  <PUnstructuredGrid GhostLevel="0">
+    <PPointData Vectors="E">
+      <PDataArray type="{0}" Name="E" NumberOfComponents="3"/>
+      <PDataArray type="{0}" Name="H" NumberOfComponents="3"/>
+    </PPointData>
+    <PPoints>
+      <PDataArray type="Float64" Name="Points" NumberOfComponents="3"/>
+    </PPoints>
+{1}  </PUnstructuredGrid>
+</VTKFile>
+)",
+                     in_double_ ? "Float64" : "Float32", pieces);
+}
+
+void VtkSeries::publish(std::span<const double> times) {
+  if (std::ssize(times) <= published_) return;
+  for (; published_ < std::ssize(times); ++published_) {
+    write_file(frames_folder() / frame_name(published_), frame_index(published_));
+    entries_ += fmt::format("    <DataSet timestep=\"{}\" file=\"{}/{}\"/>\n", times[published_],
+                            xml_escaped(frames_folder().filename().string()), frame_name(published_));
+  }
+  write_file(collection_path(), fmt::format(R"(<?xml version="1.0"?>
+<VTKFile type="Collection" version="1.0">
+  <Collection>
+{}  </Collection>
+</VTKFile>
+)",
+                                            entries_));
+}
+
+}  // namespace curlew
