@@ -1,0 +1,128 @@
+#include "app/command_line.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "curlew/version.hpp"
+#include "element/node_counts.hpp"
+
+namespace curlew {
+namespace {
+
+template <class Enumeration>
+Enumeration value_of(const std::string& name, const std::vector<std::string>& names) {
+  return static_cast<Enumeration>(std::find(names.begin(), names.end(), name) - names.begin());
+}
+
+template <class Enumeration>
+std::vector<Enumeration> values_of(const std::vector<std::string>& chosen,
+                                   const std::vector<std::string>& names) {
+  std::vector<Enumeration> values;
+  for (const std::string& name : chosen.empty() ? names : chosen)
+    values.push_back(value_of<Enumeration>(name, names));
+  return values;
+}
+
+struct RunOptions {
+  std::string case_file;
+  std::string output_folder;
+  std::vector<std::string> overrides;
+
+  CLI::App* add_to(CLI::App& app) {
+    CLI::App* const run = app.add_subcommand("run", "Run a case. Start it with mpirun to use several ranks.");
+    run->add_option("CASE", case_file, "The case file, in TOML")->required();
+    run->add_option("--out", output_folder, "Where the results go; by default the case's name with .out")
+        ->type_name("DIR");
+    // One at a time, or CLI11 would take a value in brackets for a list of its own.
+    run->add_option_function<std::string>(
+           "--set", [this](const std::string& assignment) { overrides.push_back(assignment); },
+           "Override a key, as in solver.order=5; may be repeated")
+        ->type_name("KEY=VALUE")
+        ->trigger_on_parse();
+    return run;
+  }
+
+  RunRequest request() const { return {case_file, output_folder, overrides}; }
+};
+
+struct BenchOptions {
+  std::string mesh_file;
+  std::string backend = "auto";
+  std::vector<int> orders;
+  std::vector<std::string> precisions;
+  std::vector<std::string> pipelines;
+  bool as_json = false;
+
+  void add_to(CLI::App& app) {
+    CLI::App* const bench =
+        app.add_subcommand("bench", "Measure the solver's rates beside this machine's limits.");
+    const auto add_list = [&](const std::string& name, auto& values, const CLI::Validator& check) {
+      bench->add_option(name, values, "Only these, separated by commas")
+          ->delimiter(',')
+          ->allow_extra_args(false)
+          ->check(check);
+    };
+    bench->add_option("MESH", mesh_file, "A mesh file; by default a box that suits the device");
+    add_list("--order", orders, CLI::Range(lowest_order, highest_order));
+    add_list("--precision", precisions, CLI::IsMember(precision_names));
+    add_list("--pipeline", pipelines, CLI::IsMember(pipeline_names));
+    bench->add_option("--backend", backend, "Where to run")->check(CLI::IsMember({"auto", "cpu", "cuda"}));
+    bench->add_flag("--json", as_json, "Print JSON instead of a table");
+  }
+
+  BenchCommand command() const {
+    BenchmarkRequest request;
+    request.mesh_file = mesh_file;
+    request.orders = orders;
+    request.precisions = values_of<Precision>(precisions, precision_names);
+    request.pipelines = values_of<PipelineKind>(pipelines, pipeline_names);
+    if (backend != "auto")
+      request.backend = {value_of<Backend>(backend, backend_names), Origin{"--backend " + backend}};
+    for (int order = lowest_order; orders.empty() && order <= highest_order; ++order)
+      request.orders.push_back(order);
+    return {request, as_json};
+  }
+};
+
+}  // namespace
+
+Command parse_command_line(const std::vector<std::string>& arguments) {
+  CLI::App app("A time-domain Maxwell solver: nodal discontinuous Galerkin on tetrahedra, for GPUs and CPUs.",
+               "curlew");
+  app.set_version_flag("--version", fmt::format("curlew {}", version()));
+  app.require_subcommand(1);
+  RunOptions run;
+  BenchOptions bench;
+  const CLI::App* const run_command = run.add_to(app);
+  bench.add_to(app);
+
+  const Origin origin{"the command line"};
+  const std::vector<std::string> commands{"run", "bench"};
+  if (arguments.empty() ||
+      !(arguments[0].starts_with('-') || std::count(commands.begin(), commands.end(), arguments[0]) > 0)) {
+    const std::string word = arguments.empty() ? "" : arguments[0];
+    throw InputError(
+        origin, fmt::format("expected {}{}.{} See \"curlew --help\".", listed(enclosed(commands, '"'), "or"),
+                            word.empty() ? "" : fmt::format(", not \"{}\"", excerpt(word)),
+                            suggestion(word, commands)));
+  }
+  try {
+    std::vector<std::string> reversed(arguments.rbegin(), arguments.rend());
+    app.parse(reversed);
+  } catch (const CLI::CallForVersion& request) {
+    return PrintCommand{std::string(request.what()) + "\n"};
+  } catch (const CLI::Success&) {
+    return PrintCommand{app.help()};
+  } catch (const CLI::ParseError& fault) {
+    const std::string command =
+        app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
+    throw InputError(origin, fmt::format("{}. See \"curlew {}--help\".", fault.what(), command));
+  }
+  if (run_command->parsed()) return run.request();
+  return bench.command();
+}
+
+}  // namespace curlew

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "simulation/benchmark.hpp"
+#include "simulation/run.hpp"
+
+namespace curlew {
+
+struct BenchCommand {
+  BenchmarkRequest request;
+  bool as_json = false;
+};
+
+/// The help or the version.
+struct PrintCommand {
+  std::string text;
+};
+
+using Command = std::variant<RunRequest, BenchCommand, PrintCommand>;
+
+/// `arguments` leave out the program's name. Throws an InputError if they make no command.
+Command parse_command_line(const std::vector<std::string>& arguments);
+
+}  // namespace curlew

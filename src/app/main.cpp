@@ -1,0 +1,63 @@
+#include <unistd.h>
+
+#include <iostream>
+
+#include "app/command_line.hpp"
+#include "parallel/mpi_session.hpp"
+#include "simulation/benchmark_report.hpp"
+
+namespace curlew {
+namespace {
+
+/// Returns what goes to standard output.
+struct Execute {
+  const Communicator& ranks;
+  Log& log;
+
+  std::string operator()(const PrintCommand& command) const { return command.text; }
+  std::string operator()(const RunRequest& request) const {
+    run_case(request, ranks, log);
+    return "";
+  }
+  std::string operator()(const BenchCommand& command) const {
+    const BenchmarkResult result = run_benchmark(command.request, ranks, log);
+    log.info("finished");
+    return command.as_json ? benchmark_as_json(result) : benchmark_as_table(result);
+  }
+};
+
+ExitStatus run_program(const std::vector<std::string>& arguments) {
+  const MpiSession session;
+  const Communicator ranks = Communicator::world();
+  Log own_log(std::cerr, isatty(STDERR_FILENO) == 1);
+  Log silent_log;
+  Log& log = ranks.is_root() ? own_log : silent_log;
+  try {
+    const Command command = ranks.make_together([&] { return parse_command_line(arguments); });
+    const std::string output = std::visit(Execute{ranks, log}, command);
+    if (ranks.is_root()) std::cout << output << std::flush;
+    return ExitStatus::done;
+  } catch (const SharedError& error) {
+    log.error(error.what());
+    ranks.barrier();  // mpirun ends the others when one rank exits, so the message must be out first
+    return error.status();
+  } catch (const std::exception& exception) {
+    // Only this rank knows, and the others may be waiting for it.
+    const Error error = as_error(exception);
+    own_log.error((ranks.size() > 1 ? "rank " + std::to_string(ranks.rank()) + ": " : "") + error.what());
+    if (ranks.size() > 1) ranks.abort(error.status());
+    return error.status();
+  }
+}
+
+}  // namespace
+}  // namespace curlew
+
+int main(int argc, char** argv) {
+  try {
+    return static_cast<int>(curlew::run_program({argv + 1, argv + argc}));
+  } catch (const std::exception& exception) {
+    std::cerr << "error: " << exception.what() << '\n';
+    return static_cast<int>(curlew::ExitStatus::failed);
+  }
+}

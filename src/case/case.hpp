@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "device/device.hpp"
+#include "maxwell/settings.hpp"
+#include "mesh/mesh_settings.hpp"
+#include "monitors/settings.hpp"
+
+namespace curlew {
+
+/// A choice that the user may leave to curlew. One that was made is kept or refused, never changed.
+template <class T>
+struct Preference {
+  std::optional<T> value;
+  Origin origin;
+};
+
+struct RunLength {
+  static constexpr std::int64_t most_steps = 1'000'000'000;
+
+  std::optional<double> end_time;  ///< in seconds
+  std::int64_t steps = 0;          ///< if there is no end time
+  Origin origin;
+};
+
+struct SolverSettings {
+  int order;
+  Precision precision;
+  Preference<Backend> backend;
+  Preference<PipelineKind> pipeline;
+  RunLength length;
+};
+
+/// A case file: typed, checked, and in SI.
+struct Case {
+  MeshSettings mesh;
+  SolverSettings solver;
+  std::vector<MaterialSettings> materials;
+  std::vector<BoundarySettings> boundaries;
+  InitialFields initial;
+  std::vector<MonitorSettings> monitors;
+  /// TOML with the overrides applied and absolute paths, so that it runs again from any folder.
+  std::string as_run;
+};
+
+/// `text` is the content of `file`. Each override is KEY=VALUE.
+Case parse_case(const std::string& text, const std::filesystem::path& file,
+                const std::vector<std::string>& overrides);
+
+}  // namespace curlew

@@ -1,0 +1,191 @@
+#include "case/table.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+#include "core/text.hpp"
+
+namespace curlew {
+namespace {
+
+/// The value on one line, much as the user typed it.
+std::string spelled(const toml::node& node) {
+  if (const auto* text = node.as_string()) return fmt::format("\"{}\"", text->get());
+  if (const auto* number = node.as_floating_point()) return fmt::format("{:#}", number->get());
+  if (node.is_table()) return "{...}";
+  if (const auto* array = node.as_array()) {
+    std::vector<std::string> items;
+    for (const toml::node& item : *array) items.push_back(spelled(item));
+    return fmt::format("[{}]", fmt::join(items, ", "));
+  }
+  std::ostringstream text;
+  node.visit([&](const auto& value) { text << value; });
+  return text.str();
+}
+
+const toml::node& default_of(const schema::Key& key) {
+  static const auto defaults = [] {
+    std::map<const schema::Key*, toml::table> parsed;
+    for (const schema::Section& section : schema::sections()) {
+      for (const schema::Key& entry : section.keys) {
+        if (!entry.fallback.empty()) parsed[&entry] = toml::parse("value = " + entry.fallback);
+      }
+    }
+    return parsed;
+  }();
+  return defaults.at(&key).at("value");
+}
+
+/// Where a key would have been right, for one that stands under the wrong heading.
+std::string proper_place(const std::string& key) {
+  std::vector<std::string> headings;
+  for (const schema::Section& section : schema::sections()) {
+    if (section.find(key) == nullptr) continue;
+    headings.push_back(section.path.empty() ? "at the top, above every [table]" : "under " + section.heading);
+  }
+  return headings.empty() ? "" : fmt::format(" It belongs {}.", listed(headings, "or"));
+}
+
+}  // namespace
+
+Origin Value::origin() const {
+  if (key_.empty()) return {context_->file_name};
+  // Only what came from the command line has no line.
+  const auto line = node_->source().begin.line;
+  const std::string place =
+      line > 0 ? fmt::format("{}:{}:", context_->file_name, line) : context_->file_name + ", --set";
+  if (node_->is_table() || node_->is_array_of_tables()) return {fmt::format("{} {}", place, excerpt(key_))};
+  return {fmt::format("{} {} = {}", place, excerpt(key_), excerpt(spelled(*node_)))};
+}
+
+std::string Value::text() const {
+  if (!is_text()) fail("expected text. Put it in quotes.");
+  return node_->as_string()->get();
+}
+
+std::int64_t Value::integer(std::int64_t least, std::int64_t most) const {
+  // Also takes a float that is whole, such as 1e5.
+  const auto value = node_->is_number() ? node_->value<double>() : std::nullopt;
+  if (!value || *value != std::floor(*value) || *value < static_cast<double>(least) ||
+      *value > static_cast<double>(most)) {
+    fail(fmt::format("expected a whole number from {} to {}{}.", least, most,
+                     is_text() ? ", without quotes" : ""));
+  }
+  return static_cast<std::int64_t>(*value);
+}
+
+double Value::number() const {
+  if (const auto* whole = node_->as_integer()) return static_cast<double>(whole->get());
+  if (!node_->is_floating_point())
+    fail(is_text() ? "expected a number, without quotes or a unit." : "expected a number.");
+  const double value = node_->as_floating_point()->get();
+  if (!std::isfinite(value)) fail("expected a finite number.");
+  return value;
+}
+
+double Value::quantity(const Quantity& expected) const {
+  if (is_text()) return parse_quantity(text(), expected, origin());
+  if (!node_->is_number())
+    fail(fmt::format("expected {}: a number, or one with its unit in quotes.", expected.name));
+  return number() * (expected.dimension == quantity::length.dimension ? context_->length_unit : 1);
+}
+
+Point Value::point() const {
+  const std::vector<Value> items = three("lengths");
+  return {items[0].quantity(quantity::length), items[1].quantity(quantity::length),
+          items[2].quantity(quantity::length)};
+}
+
+int Value::choice() const {
+  const std::vector<std::string>& choices = description_->choices;
+  const std::string word = is_text() ? text() : "";
+  const auto found = std::find(choices.begin(), choices.end(), word);
+  if (found == choices.end()) {
+    fail(fmt::format("expected {}.{}", listed(enclosed(choices, '"'), "or"), suggestion(word, choices)));
+  }
+  return static_cast<int>(found - choices.begin());
+}
+
+std::vector<Value> Value::list() const {
+  const toml::array* const array = node_->as_array();
+  if (array == nullptr) return {*this};
+  std::vector<Value> items;
+  for (const toml::node& item : *array) {
+    items.emplace_back(item, fmt::format("{}[{}]", key_, items.size()), *context_, description_);
+  }
+  return items;
+}
+
+std::vector<Value> Value::three(const std::string& what) const {
+  std::vector<Value> items = list();
+  if (items.size() != 3) fail(fmt::format("expected three {}, as in [x, y, z].", what));
+  return items;
+}
+
+std::vector<Value> Value::tables() const {
+  if (!node_->is_array()) {
+    fail(fmt::format("there may be several of these. Write [[{0}]] above each one, or {0}[0] with --set.",
+                     key_));
+  }
+  return list();
+}
+
+Table::Table(Value value, const std::vector<std::string>& sections)
+    : value_(std::move(value)), table_(value_.node_->as_table()) {
+  if (table_ == nullptr)
+    value_.fail(fmt::format("expected one table. Write its keys under [{}].", value_.key_));
+  for (const std::string& path : sections) {
+    if (const schema::Section* section = schema::find_section(path)) sections_.push_back(section);
+  }
+  for (const auto& entry : *table_) {
+    const std::string key(entry.first.str());
+    const schema::Key* const known = description(key);
+    if (known == nullptr) refuse_key(key);
+    if (!known->excludes.empty() && table_->contains(known->excludes)) {
+      member(entry.second, key)
+          .fail(fmt::format("\"{}\" is given too. Keep only one of them.", known->excludes));
+    }
+  }
+}
+
+std::optional<Value> Table::find(const std::string& key) const {
+  const toml::node* const node = table_->get(key);
+  return node == nullptr ? std::nullopt : std::optional(member(*node, key));
+}
+
+Value Table::operator[](const std::string& key) const {
+  if (const auto value = find(key)) return *value;
+  const schema::Key& known = *description(key);
+  if (!known.fallback.empty()) return member(default_of(known), key);
+  const std::string other = known.excludes.empty() ? "" : fmt::format(" or \"{}\"", known.excludes);
+  const std::string kind = known.choices.empty() ? known.kind : listed(enclosed(known.choices, '"'), "or");
+  value_.fail(fmt::format("\"{}\" ({}){} is missing. Add it.", key, kind, other));
+}
+
+const schema::Key* Table::description(const std::string& key) const {
+  for (const schema::Section* section : sections_) {
+    if (const schema::Key* found = section->find(key)) return found;
+  }
+  return nullptr;
+}
+
+Value Table::member(const toml::node& node, const std::string& key) const {
+  return {node, value_.key_.empty() ? key : value_.key_ + "." + key, *value_.context_, description(key)};
+}
+
+void Table::refuse_key(const std::string& key) const {
+  std::vector<std::string> known;
+  for (const schema::Section* section : sections_) {
+    for (const schema::Key& entry : section->keys) known.push_back(entry.name);
+  }
+  const std::string place = proper_place(key);
+  member(table_->at(key), key)
+      .fail(fmt::format("unknown key \"{}\".{} The keys here are {}.", excerpt(key),
+                        place.empty() ? suggestion(key, known) : place, listed(known, "and")));
+}
+
+}  // namespace curlew

@@ -1,0 +1,79 @@
+// Typed, checked access to a parsed case. Every error names the file, the line, the key and the value.
+#pragma once
+
+#include <toml++/toml.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "case/schema.hpp"
+#include "core/error.hpp"
+#include "core/units.hpp"
+#include "core/vec3.hpp"
+
+namespace curlew {
+
+/// What all the values of one case share.
+struct CaseContext {
+  std::string file_name;
+  double length_unit = 1;
+};
+
+class Value {
+ public:
+  Value(const toml::node& node, std::string key, const CaseContext& context, const schema::Key* description)
+      : node_(&node), key_(std::move(key)), context_(&context), description_(description) {}
+
+  Origin origin() const;
+  [[noreturn]] void fail(const std::string& problem) const { throw InputError(origin(), problem); }
+
+  bool is_text() const { return node_->is_string(); }
+  std::string text() const;
+  std::int64_t integer(std::int64_t least, std::int64_t most) const;
+  double number() const;
+  /// In SI. A bare length is in the case's length unit.
+  double quantity(const Quantity& expected) const;
+  Point point() const;
+  /// The value's place among the key's choices.
+  int choice() const;
+
+  /// A single value counts as a list of one.
+  std::vector<Value> list() const;
+  /// `what` names the items: "lengths".
+  std::vector<Value> three(const std::string& what) const;
+  std::vector<Value> tables() const;
+
+ private:
+  friend class Table;
+
+  const toml::node* node_;
+  std::string key_;
+  const CaseContext* context_;
+  const schema::Key* description_;
+};
+
+class Table {
+ public:
+  /// Refuses any key that none of the schema's `sections` has.
+  Table(Value value, const std::vector<std::string>& sections);
+
+  Origin origin() const { return value_.origin(); }
+
+  /// The value, if the case gives one.
+  std::optional<Value> find(const std::string& key) const;
+  /// The value, or else the default, or else an error.
+  Value operator[](const std::string& key) const;
+
+ private:
+  const schema::Key* description(const std::string& key) const;
+  Value member(const toml::node& node, const std::string& key) const;
+  [[noreturn]] void refuse_key(const std::string& key) const;
+
+  Value value_;
+  const toml::table* table_;
+  std::vector<const schema::Section*> sections_;
+};
+
+}  // namespace curlew

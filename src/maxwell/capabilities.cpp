@@ -1,0 +1,29 @@
+#include "maxwell/capabilities.hpp"
+
+#include "cpu/tile_kernels.hpp"
+#include "cuda/fused_kernel.hpp"
+
+namespace curlew {
+
+std::optional<std::string> pipeline_obstacle(const Scheme& scheme, const Device& device) {
+  if constexpr (built_with_cuda) {
+    if (device.backend() == Backend::cuda && scheme.pipeline == PipelineKind::fused) {
+      return scheme.precision == Precision::float32 ? gpu::FusedKernel<float>::obstacle(scheme.order)
+                                                    : gpu::FusedKernel<double>::obstacle(scheme.order);
+    }
+  }
+  return std::nullopt;
+}
+
+std::string cpu_instruction_set() { return cpu::best_instruction_set().name; }
+
+int field_bytes_per_element(const Scheme& scheme) {
+  return field_components * nodes_per_element(scheme.order) * real_bytes(scheme.precision);
+}
+
+int device_bytes_per_element(const Scheme& scheme) {
+  constexpr int link_bytes = faces_per_element * sizeof(FaceLink);
+  return 3 * field_bytes_per_element(scheme) + ElementRows::count * real_bytes(scheme.precision) + link_bytes;
+}
+
+}  // namespace curlew

@@ -1,0 +1,24 @@
+// What can be known about a scheme on a device before any fields exist.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "device/device.hpp"
+#include "maxwell/settings.hpp"
+
+namespace curlew {
+
+/// Why this device cannot run the scheme's pipeline, if it cannot. It can always run `split`.
+std::optional<std::string> pipeline_obstacle(const Scheme& scheme, const Device& device);
+
+/// The vector instructions that the CPU backend uses on this processor.
+std::string cpu_instruction_set();
+
+/// The size of one copy of an element's fields.
+int field_bytes_per_element(const Scheme& scheme);
+
+/// The device memory that an element takes, leaving out the halo.
+int device_bytes_per_element(const Scheme& scheme);
+
+}  // namespace curlew

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "device/device.hpp"
+#include "element/reference_element.hpp"
+#include "maxwell/media.hpp"
+#include "maxwell/scales.hpp"
+#include "mesh/mesh_part.hpp"
+#include "parallel/communicator.hpp"
+
+namespace curlew {
+
+/// The fixed facts of one rank's problem. The part and the device must outlive it.
+struct Discretisation {
+  Discretisation(const MeshPart& mesh_part, Media mesh_media, const Scheme& chosen_scheme, Device& own_device,
+                 Communicator all_ranks)
+      : part(mesh_part),
+        media(std::move(mesh_media)),
+        scheme(chosen_scheme),
+        element(scheme.order),
+        scales(part.outline.bounds.longest_side()),
+        device(own_device),
+        ranks(std::move(all_ranks)) {}
+
+  const MeshPart& part;
+  Media media;
+  Scheme scheme;
+  ReferenceElement element;
+  Scales scales;
+  Device& device;
+  Communicator ranks;
+};
+
+}  // namespace curlew

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <variant>
+
+#include "device/launch.hpp"
+#include "maxwell/solver.hpp"
+
+namespace curlew {
+
+/// Integrates the fields' energy over one rank's elements, exactly for the polynomials.
+class EnergyMeter {
+ public:
+  explicit EnergyMeter(const Solver& solver);
+
+  /// Queues the sum. `joules` must point into pinned memory.
+  void measure(double* joules) const;
+  /// Waits for the sum over all ranks, which must all call it.
+  double total_joules() const;
+
+ private:
+  const Solver* solver_;
+  std::variant<Buffer<float>, Buffer<double>> mass_factor_;
+  Summation summation_;
+  Buffer<double> result_;
+};
+
+}  // namespace curlew

@@ -1,0 +1,23 @@
+// Ways to set the fields. None of them communicates.
+#pragma once
+
+#include <functional>
+
+#include "maxwell/solver.hpp"
+
+namespace curlew {
+
+/// From a position in metres, in one of the rank's elements, to the fields in SI. Each thread calls a copy.
+using FieldFunction = std::function<EH<double>(const Point& position, LocalElement element)>;
+
+/// Takes the function's values at the nodes.
+void set_fields(Solver& solver, const FieldFunction& function);
+
+/// Throws an InputError where a formula's value is not finite in the solver's precision.
+void set_fields(Solver& solver, const InitialFields& formulas);
+
+/// Fills each element with noise that does not depend on the ranks or the backend. `amplitude` is that of
+/// E in V/m; H gets as much energy.
+void set_noise(Solver& solver, const std::function<double(const PartElement&)>& amplitude);
+
+}  // namespace curlew

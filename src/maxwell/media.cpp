@@ -1,0 +1,123 @@
+#include "maxwell/media.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace curlew {
+namespace {
+
+/// The sets that hold a named group. A face or an element is in exactly one set.
+std::vector<GroupSet> sets_with(const GroupName& name, const Groups& groups, const std::string& kind) {
+  const std::vector<int> numbers = groups.find(name, kind);
+  std::vector<GroupSet> sets;
+  for (int set = 0; set < groups.set_count(); ++set) {
+    const std::vector<int>& members = groups.members(GroupSet{set});
+    if (std::find_first_of(members.begin(), members.end(), numbers.begin(), numbers.end()) != members.end()) {
+      sets.emplace_back(set);
+    }
+  }
+  return sets;
+}
+
+std::vector<Material> assign_materials(const MeshOutline& mesh,
+                                       const std::vector<MaterialSettings>& materials) {
+  std::vector<Material> assigned(mesh.regions.set_count());
+  if (materials.empty()) return assigned;
+
+  std::vector<const MaterialSettings*> sources(assigned.size());
+  for (const MaterialSettings& settings : materials) {
+    for (const GroupName& name : settings.regions) {
+      for (const GroupSet set : sets_with(name, mesh.regions, "region")) {
+        const MaterialSettings*& source = sources[set.value()];
+        if (source != nullptr && source != &settings && mesh.elements_in_set[set.value()] > 0) {
+          throw InputError(name.origin,
+                           fmt::format("the elements of region {} already have a material, from {}. "
+                                       "Give each element one.",
+                                       mesh.regions.describe(set), source->origin.text));
+        }
+        source = &settings;
+        assigned[set.value()] = settings.material;
+      }
+    }
+  }
+
+  std::vector<std::string> left_out;
+  for (int set = 0; set < mesh.regions.set_count(); ++set) {
+    if (sources[set] == nullptr && mesh.elements_in_set[set] > 0) {
+      left_out.push_back(mesh.regions.describe(GroupSet{set}));
+    }
+  }
+  if (!left_out.empty()) {
+    throw InputError(
+        materials.front().origin,
+        fmt::format("no material is given for region {}. Once any [[material]] is there, every region "
+                    "needs one; for vacuum, add one that has only \"regions\".",
+                    listed(left_out, "or")));
+  }
+  return assigned;
+}
+
+void check_surface(const GroupName& name, BoundaryType type, const FaceCounts& faces) {
+  if (faces.stray > 0 && type != Media::default_boundary) {
+    throw InputError(name.origin,
+                     fmt::format("{} of this surface's triangles are no face of any tetrahedron, so the "
+                                 "boundary would have holes. Mesh the surface and the volume together.",
+                                 faces.stray));
+  }
+  if (faces.outer + faces.interior == 0) {
+    throw InputError(name.origin, "this surface has no face of any tetrahedron. Check its physical group.");
+  }
+  if (faces.interior > 0 && type == BoundaryType::absorbing) {
+    throw InputError(name.origin,
+                     fmt::format("only outer faces can be absorbing, but this surface has {} inside the "
+                                 "mesh. Give its outer part a group of its own.",
+                                 faces.interior));
+  }
+}
+
+std::vector<std::optional<BoundaryType>> assign_boundaries(const MeshOutline& mesh,
+                                                           const std::vector<BoundarySettings>& boundaries) {
+  std::vector<std::optional<BoundaryType>> assigned(mesh.surfaces.set_count());
+  std::vector<const Origin*> sources(assigned.size());
+  for (const BoundarySettings& settings : boundaries) {
+    for (const GroupName& name : settings.surfaces) {
+      FaceCounts total;
+      for (const GroupSet set : sets_with(name, mesh.surfaces, "surface")) {
+        const FaceCounts& faces = mesh.faces_in_set[set.value()];
+        total = {total.outer + faces.outer, total.interior + faces.interior, total.stray + faces.stray};
+        std::optional<BoundaryType>& type = assigned[set.value()];
+        if (type && type != settings.type && faces.outer + faces.interior > 0) {
+          throw InputError(name.origin,
+                           fmt::format("the faces of surface {} are already {}, from {}. Give each "
+                                       "face one boundary.",
+                                       mesh.surfaces.describe(set), name_of(*type, boundary_type_names),
+                                       sources[set.value()]->text));
+        }
+        type = settings.type;
+        sources[set.value()] = &settings.origin;
+      }
+      check_surface(name, settings.type, total);
+    }
+  }
+  return assigned;
+}
+
+}  // namespace
+
+Media::Media(const MeshOutline& mesh, const std::vector<MaterialSettings>& materials,
+             const std::vector<BoundarySettings>& boundaries, Log& log)
+    : materials_(assign_materials(mesh, materials)), boundaries_(assign_boundaries(mesh, boundaries)) {
+  std::int64_t unnamed = 0;
+  for (std::size_t set = 0; set < boundaries_.size(); ++set) {
+    if (!boundaries_[set]) unnamed += mesh.faces_in_set[set].outer;
+  }
+  if (unnamed > 0) {
+    log.info(fmt::format("walls: {} that no [[boundary]] names {} pec",
+                         counted(unnamed, "outer face", "outer faces"), unnamed == 1 ? "is" : "are"));
+  }
+}
+
+}  // namespace curlew

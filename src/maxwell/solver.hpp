@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "device/buffer.hpp"
+#include "maxwell/discretisation.hpp"
+#include "maxwell/runge_kutta.hpp"
+#include "maxwell/stage_timeline.hpp"
+
+namespace curlew {
+
+class Pipeline;
+struct Stage;
+
+/// Where and when the fields first stopped being finite.
+struct Blowup {
+  std::int64_t step;  ///< counted from 1
+  ElementTag element;
+  Point position;  ///< in metres
+};
+
+/// One rank's fields, which start at zero, and their advance in time.
+class Solver : Immovable {
+ public:
+  static constexpr int stages_per_step = Lsrk54::stages;
+
+  /// Does not communicate.
+  explicit Solver(Discretisation space);
+  ~Solver();
+
+  const Discretisation& space() const { return space_; }
+
+  /// Queues one step. All ranks must call it.
+  void step(double seconds);
+  /// As `step`, but waits for it, and tells how its middle stage went.
+  StageTimeline step_with_timeline(double seconds);
+
+  /// Queues the copy that lets `find_blowup` see the steps so far.
+  void request_blowup_check();
+  /// All ranks must call it, and get one answer. The request that followed `last_step` must be complete.
+  std::optional<Blowup> find_blowup(std::int64_t last_step) const;
+
+  // The rest serves this folder alone. No other can see the headers that it needs.
+
+  Pipeline& pipeline() const { return *pipeline_; }
+  /// Leaves the fields as they are, and sets the residual to `factor` times their rate of change.
+  void evaluate_rates(double factor);
+
+ private:
+  using FaultWord = unsigned long long;
+
+  Stage next_stage(double seconds);
+
+  Discretisation space_;
+  std::unique_ptr<Pipeline> pipeline_;
+  std::int64_t stages_taken_ = 0;
+  Buffer<FaultWord> fault_;
+  Buffer<FaultWord> fault_on_host_;
+};
+
+}  // namespace curlew

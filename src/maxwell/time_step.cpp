@@ -1,0 +1,125 @@
+#include "maxwell/time_step.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "maxwell/energy_meter.hpp"
+#include "maxwell/initial_fields.hpp"
+#include "maxwell/pipeline.hpp"
+#include "parallel/archive.hpp"
+#include "physics/field_operations.hpp"
+
+namespace curlew {
+namespace {
+
+/// How often a wave crosses the element's inradius in the solver's unit of time.
+double crossing_rate(const PartElement& element, const Discretisation& space) {
+  return space.media.material(element.regions).speed() * space.scales.metres() / inradius_of(element.corners);
+}
+
+struct QuickestElement {
+  double rate;
+  ElementTag tag;
+  Point position;
+  double volume;
+  double mean_rate;  // geometric, over the whole mesh
+};
+
+QuickestElement find_quickest(const Discretisation& space) {
+  const PartElement* quickest = nullptr;
+  double own_rate = 0;
+  double sum_of_logarithms = 0;
+  for (const PartElement& element : space.part.elements) {
+    const double rate = crossing_rate(element, space);
+    sum_of_logarithms += std::log(rate);
+    if (rate > own_rate) {
+      own_rate = rate;
+      quickest = &element;
+    }
+  }
+  const double rate = space.ranks.max(own_rate);
+  const double mean_rate =
+      std::exp(space.ranks.sum(sum_of_logarithms) / static_cast<double>(space.part.outline.element_count));
+  std::optional<std::string> report;
+  if (quickest != nullptr && own_rate == rate) {
+    report = to_message(QuickestElement{rate, quickest->tag, centroid_of(quickest->corners),
+                                        volume_of(quickest->corners), mean_rate});
+  }
+  return from_message<QuickestElement>(space.ranks.first_of(report).value());
+}
+
+/// On the high side of the spectral radius, for any mesh.
+double radius_bound(const QuickestElement& quickest, int order) {
+  constexpr double measured_factor = 0.39;
+  return measured_factor * (order + 3) * (order + 3) * quickest.rate;
+}
+
+void copy_residual_to_fields(Solver& solver) {
+  const Discretisation& space = solver.space();
+  std::visit(
+      [&]<class T>(const Storage<T>& storage) {
+        for_each(space.device, std::int64_t{space.part.size()} * space.element.node_count(),
+                 CopyFields<T>{storage.residual.read_only(), storage.fields});
+      },
+      solver.pipeline().storage());
+}
+
+/// Power iteration in the energy norm.
+double spectral_radius(Solver& solver, const QuickestElement& quickest) {
+  const Discretisation& space = solver.space();
+  std::optional<EnergyMeter> meter;
+  space.ranks.together([&] {
+    meter.emplace(solver);
+    // The extreme modes live in the quickest elements, however few and small those are. Start there.
+    set_noise(solver, [&](const PartElement& element) {
+      const double capacity = volume_of(element.corners) * space.media.material(element.regions).permittivity;
+      return std::pow(crossing_rate(element, space) / quickest.rate, 4) *
+             std::sqrt(quickest.volume / capacity);
+    });
+  });
+
+  // Each round divides by the estimate so far, which keeps the numbers in range. A complex pair makes the
+  // growth swing from one product to the next; a round's mean does not.
+  constexpr int rounds = 5;
+  constexpr int products_per_round = 10;
+  double radius = radius_bound(quickest, space.scheme.order);
+  double energy = meter->total_joules();
+  for (int round = 0; round < rounds; ++round) {
+    for (int product = 0; product < products_per_round; ++product) {
+      solver.evaluate_rates(1 / radius);
+      copy_residual_to_fields(solver);
+    }
+    const double new_energy = meter->total_joules();
+    radius *= std::pow(new_energy / energy, 0.5 / products_per_round);
+    energy = new_energy;
+  }
+  return radius;
+}
+
+}  // namespace
+
+TimeStepLimit find_time_step(Solver& solver) {
+  const QuickestElement quickest = find_quickest(solver.space());
+  const double step = Lsrk54::safe_radius / spectral_radius(solver, quickest);
+  solver.space().ranks.together([&] {
+    if (std::isnormal(step)) return;
+    throw Error(
+        fmt::format("no stable time step was found: the operator overflows near element {} at {} m. Mend "
+                    "the mesh there, or use double precision.",
+                    quickest.tag.value(), format_point(quickest.position)));
+  });
+  // Rounding down to a coarse ladder hides the last digits, which differ between ranks and backends.
+  constexpr double rungs_per_octave = 32;
+  const double rounded = std::exp2(std::floor(rungs_per_octave * std::log2(step)) / rungs_per_octave);
+  return {rounded * solver.space().scales.seconds(), quickest.tag, quickest.position,
+          quickest.rate / quickest.mean_rate};
+}
+
+double cautious_time_step(const Discretisation& space) {
+  return Lsrk54::safe_radius / radius_bound(find_quickest(space), space.scheme.order) *
+         space.scales.seconds();
+}
+
+}  // namespace curlew

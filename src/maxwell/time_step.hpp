@@ -1,0 +1,22 @@
+#pragma once
+
+#include "maxwell/solver.hpp"
+
+namespace curlew {
+
+struct TimeStepLimit {
+  double seconds;
+  /// The element that light crosses soonest, and how much sooner than a typical one.
+  ElementTag element;
+  Point position;
+  double times_quicker;
+};
+
+/// A stable time step, from the operator's spectral radius. It is the same for any ranks, backend and
+/// precision. All ranks must call it, and it overwrites the fields.
+TimeStepLimit find_time_step(Solver& solver);
+
+/// A step from the elements' sizes alone, in seconds. It costs nothing, and is about half of the stable one.
+double cautious_time_step(const Discretisation& space);
+
+}  // namespace curlew

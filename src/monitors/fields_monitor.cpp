@@ -1,0 +1,148 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/stopwatch.hpp"
+#include "maxwell/capabilities.hpp"
+#include "maxwell/snapshot.hpp"
+#include "monitors/monitor.hpp"
+#include "output/background_worker.hpp"
+#include "output/lagrange_piece.hpp"
+#include "output/vtk_series.hpp"
+
+namespace curlew {
+namespace {
+
+/// Turns snapshots into this rank's .vtu files. It runs on the background thread.
+class PieceWriter {
+ public:
+  explicit PieceWriter(const Discretisation& space)
+      : to_lagrange_(space.element.interpolation_to(lagrange_points(space.scheme.order))),
+        piece_(
+            space.scheme.order, space.part.size(),
+            [&](int cell) { return space.part.elements[cell].corners; },
+            space.scheme.precision == Precision::float64) {}
+
+  void write(const Snapshot& snapshot, const std::filesystem::path& path) {
+    snapshot.wait();
+    std::vector<EH<double>> nodal(to_lagrange_.columns());
+    piece_.write(path, [&](int cell, std::span<EH<double>> fields) {
+      snapshot.read(LocalElement{cell}, nodal);
+      for (int point = 0; point < to_lagrange_.rows(); ++point) {
+        EH<double> sum{};
+        for (int node = 0; node < to_lagrange_.columns(); ++node)
+          sum = sum + to_lagrange_(point, node) * nodal[node];
+        fields[point] = sum;
+      }
+    });
+  }
+
+ private:
+  Matrix to_lagrange_;
+  LagrangePiece piece_;
+};
+
+/// The time loop only queues a copy to the host. It waits only if the disk is so far behind that every
+/// snapshot is still in use.
+class FieldsMonitor final : public Monitor {
+ public:
+  FieldsMonitor(const MonitorSettings& settings, const Solver& solver)
+      : name_(settings.name), interval_(settings.every), solver_(solver), space_(solver.space()) {}
+
+  void open(const std::filesystem::path& folder, const TimeGrid& grid) override {
+    grid_ = grid;
+    std::vector<int> ranks_with_cells;
+    const std::vector<int> sizes = space_.ranks.all_gather(space_.part.size());
+    for (int rank = 0; rank < space_.ranks.size(); ++rank) {
+      if (sizes[rank] > 0) ranks_with_cells.push_back(rank);
+    }
+    series_.emplace(folder, name_, std::move(ranks_with_cells),
+                    space_.scheme.precision == Precision::float64);
+    space_.ranks.on_root([&] { series_->prepare(); });
+
+    const int count = snapshot_count(space_.ranks.on_this_node().size());
+    space_.ranks.together([&] {
+      while (std::ssize(snapshots_) < count) snapshots_.push_back(std::make_unique<Snapshot>(solver_));
+    });
+  }
+
+  void observe(std::int64_t instant) override {
+    if (interval_ ? !grid_.is_due(instant, *interval_) : instant != grid_.steps) return;
+    const auto frame = std::ssize(instants_);
+    instants_.push_back(instant);
+
+    const Stopwatch waiting;
+    worker_.wait_for(frame - std::ssize(snapshots_) + 1);
+    seconds_waited_ += waiting.seconds();
+
+    Snapshot& snapshot = *snapshots_[frame % snapshots_.size()];
+    snapshot.capture();
+    worker_.submit([this, &snapshot, path = series_->piece_path(frame, space_.ranks.rank())] {
+      if (space_.part.size() == 0) return;
+      if (!writer_) writer_.emplace(space_);
+      writer_->write(snapshot, path);
+    });
+  }
+
+  void collect(std::int64_t instant) override {
+    if (frames_up_to(instant) == published_) return;
+    const std::int64_t own = space_.ranks.make_together([&] { return worker_.finished(); });
+    published_ = std::min(space_.ranks.min(own), frames_up_to(instant));
+    space_.ranks.on_root([&] {
+      while (std::ssize(times_) < published_) times_.push_back(grid_.time(instants_[times_.size()]));
+      series_->publish(times_);
+    });
+  }
+
+  void close(std::int64_t instant, Log& log) override {
+    worker_.wait_for(frames_up_to(instant));
+    collect(instant);
+    constexpr double noticeable = 1;
+    if (const double waited = space_.ranks.max(seconds_waited_); waited > noticeable) {
+      log.warn(fmt::format(
+          "the time loop waited {:.1f} s for the frames of \"{}\" to be written. A longer \"every\" "
+          "would avoid that.",
+          waited, name_));
+    }
+  }
+
+ private:
+  std::int64_t frames_up_to(std::int64_t instant) const {
+    return std::upper_bound(instants_.begin(), instants_.end(), instant) - instants_.begin();
+  }
+
+  /// One for each frame, within a quarter of this rank's share of the free memory, and a few gigabytes.
+  int snapshot_count(int ranks_on_node) const {
+    constexpr double most_snapshots = 64;
+    constexpr double most_bytes = 4e9;  // pinning takes about a second for each
+    const double frames = interval_ ? grid_.end_time / std::max(*interval_, grid_.step) + 2 : 1;
+    const double budget =
+        std::min(most_bytes, static_cast<double>(free_host_bytes()) / (4.0 * ranks_on_node));
+    const double each = 1.0 * field_bytes_per_element(space_.scheme) * std::max(1, space_.part.size());
+    return static_cast<int>(std::clamp(std::min(frames, budget / each), 1.0, most_snapshots));
+  }
+
+  std::string name_;
+  std::optional<double> interval_;
+  const Solver& solver_;
+  const Discretisation& space_;
+  TimeGrid grid_{};
+  std::optional<VtkSeries> series_;
+  std::vector<std::int64_t> instants_;  // of the frames so far
+  std::vector<double> times_;           // of the published frames, on the root
+  std::int64_t published_ = 0;
+  double seconds_waited_ = 0;
+  std::vector<std::unique_ptr<Snapshot>> snapshots_;
+  std::optional<PieceWriter> writer_;
+  BackgroundWorker worker_;  // last, so that it stops before what its jobs use is gone
+};
+
+}  // namespace
+
+std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const FieldsSettings& /*kind*/,
+                                      const Solver& solver) {
+  return solver.space().ranks.make_together(
+      [&] { return std::make_unique<FieldsMonitor>(settings, solver); });
+}
+
+}  // namespace curlew

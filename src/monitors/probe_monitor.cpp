@@ -1,0 +1,34 @@
+#include "maxwell/point_sampler.hpp"
+#include "monitors/time_series.hpp"
+
+namespace curlew {
+namespace {
+
+class ProbeMonitor final : public TimeSeries {
+ public:
+  ProbeMonitor(const MonitorSettings& settings, const Solver& solver,
+               const std::optional<PointInElement>& point)
+      : TimeSeries(settings,
+                   {"Ex_V_per_m", "Ey_V_per_m", "Ez_V_per_m", "Hx_A_per_m", "Hy_A_per_m", "Hz_A_per_m"},
+                   solver.space()) {
+    if (point) sampler_.emplace(solver, *point);
+  }
+
+ private:
+  void measure(double* row) const override {
+    if (sampler_) sampler_->sample(row);
+  }
+
+  std::optional<PointSampler> sampler_;  // on the one rank that owns the point
+};
+
+}  // namespace
+
+std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const ProbeSettings& kind,
+                                      const Solver& solver) {
+  const Discretisation& space = solver.space();
+  const std::optional<PointInElement> point = locate(kind.position, kind.origin, space.part, space.ranks);
+  return space.ranks.make_together([&] { return std::make_unique<ProbeMonitor>(settings, solver, point); });
+}
+
+}  // namespace curlew

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "case/case.hpp"
+#include "core/log.hpp"
+#include "maxwell/stage_timeline.hpp"
+#include "parallel/communicator.hpp"
+
+namespace curlew {
+
+struct BenchmarkRequest {
+  std::filesystem::path mesh_file;  ///< if empty, a box that suits the device
+  Preference<Backend> backend;
+  std::vector<int> orders;
+  std::vector<Precision> precisions;
+  std::vector<PipelineKind> pipelines;
+};
+
+struct SchemeRate {
+  Scheme scheme;
+  std::int64_t tetrahedra;
+  std::int64_t steps;
+  double gdof_per_second;
+  double share_of_floor;
+  double device_bytes;                   ///< over all ranks
+  std::vector<StageTimeline> timelines;  ///< one for each rank, if there are several
+};
+
+struct BenchmarkResult {
+  Backend backend;
+  std::string device;
+  int ranks;
+  double copy_bytes_per_second;  ///< read plus written, over all ranks
+  std::vector<SchemeRate> rates;
+};
+
+/// Times the whole time loop, in vacuum with metal walls, for each scheme. All ranks must call it.
+BenchmarkResult run_benchmark(const BenchmarkRequest& request, const Communicator& ranks, Log& log);
+
+}  // namespace curlew

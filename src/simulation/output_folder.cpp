@@ -1,0 +1,68 @@
+#include "simulation/output_folder.hpp"
+
+#include <fmt/format.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "curlew/version.hpp"
+
+namespace curlew {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view summary_name = "summary.json";
+constexpr std::string_view saved_case_mark = "# The case as curlew ran it.";
+
+/// A user's own case may lie in the output folder under the same name, as with `--out .`.
+bool may_replace(const fs::path& path, const fs::path& case_file) {
+  if (!fs::exists(path)) return true;
+  std::string first_line;
+  std::getline(std::ifstream(path), first_line);
+  return first_line == saved_case_mark && !fs::equivalent(path, case_file);
+}
+
+}  // namespace
+
+void prepare_output_folder(const fs::path& folder, const fs::path& case_file,
+                           const std::string& case_as_run) {
+  create_folder(folder);
+  fs::path saved_case = folder / "case.toml";
+  for (int number = 2; !may_replace(saved_case, case_file); ++number) {
+    saved_case = folder / fmt::format("case.{}.toml", number);
+  }
+  write_file(saved_case, fmt::format("{}\n{}", saved_case_mark, case_as_run));
+  fs::remove(folder / summary_name);
+}
+
+void write_summary(const fs::path& folder, const Discretisation& space, const RunSummary& run,
+                   const Log& log) {
+  nlohmann::ordered_json summary{
+      {"status", run.error ? "failed" : "finished"},
+      {"version", version()},
+      {"backend", name_of(space.device.backend(), backend_names)},
+      {"ranks", space.ranks.size()},
+      {"wall_s", run.wall_seconds},
+      {"warnings", log.warnings()},
+      {"resumed_from_step", 0},
+      {"tetrahedra", space.part.outline.element_count},
+      {"order", space.scheme.order},
+      {"precision", name_of(space.scheme.precision, precision_names)},
+      {"pipeline", name_of(space.scheme.pipeline, pipeline_names)},
+      {"steps", run.loop.steps},
+      {"stages_per_step", Solver::stages_per_step},
+      {"time_step_s", run.grid.step},
+      {"stepping_wall_s", run.loop.wall_seconds},
+      {"gdof_per_s", run.loop.gdof_per_second},
+      {"device_memory_bytes", static_cast<std::int64_t>(run.device_bytes)},
+  };
+  if (run.error) summary["error"] = *run.error;
+  // Names from a mesh file need not be UTF-8.
+  write_file(folder / summary_name,
+             summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+}
+
+}  // namespace curlew

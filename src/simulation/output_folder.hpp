@@ -1,0 +1,26 @@
+// The files of a run that belong to no monitor. For one rank only.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "simulation/time_loop.hpp"
+
+namespace curlew {
+
+/// Creates the folder, saves the case as it is run, and removes an earlier run's summary.
+void prepare_output_folder(const std::filesystem::path& folder, const std::filesystem::path& case_file,
+                           const std::string& case_as_run);
+
+struct RunSummary {
+  TimeGrid grid;
+  LoopResult loop;
+  double wall_seconds;
+  double device_bytes;  ///< the most that one rank held
+  std::optional<std::string> error;
+};
+
+void write_summary(const std::filesystem::path& folder, const Discretisation& space, const RunSummary& run,
+                   const Log& log);
+
+}  // namespace curlew

@@ -1,0 +1,20 @@
+// Decides what the ranks run on. All of them must call each function, and all decide alike.
+#pragma once
+
+#include <memory>
+
+#include "case/case.hpp"
+#include "core/log.hpp"
+#include "parallel/communicator.hpp"
+
+namespace curlew {
+
+/// Gives each rank a GPU or its share of the cores, and logs which has which.
+std::unique_ptr<Device> choose_device(const Preference<Backend>& backend, const Communicator& ranks,
+                                      Log& log);
+
+/// The pipeline is `fused` wherever every rank can run it.
+Scheme choose_scheme(const SolverSettings& settings, const Device& device, const Communicator& ranks,
+                     Log& log);
+
+}  // namespace curlew

@@ -1,0 +1,39 @@
+#include "simulation/progress.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace curlew {
+
+double updates_per_step(const Discretisation& space) {
+  return static_cast<double>(space.part.outline.element_count) * space.element.node_count() *
+         field_components * Solver::stages_per_step;
+}
+
+std::string format_duration(double seconds) {
+  if (seconds < 10) return fmt::format("{:.2f} s", seconds);
+  const auto whole = std::llround(seconds);
+  if (whole < 120) return fmt::format("{} s", whole);
+  if (whole < 3600) return fmt::format("{} min {} s", whole / 60, whole % 60);
+  return fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
+}
+
+void Progress::report(std::int64_t step, double elapsed_seconds) {
+  // In a log the first line comes early, and the gaps then grow with the run, up to five minutes.
+  const bool is_first = last_report_ == 0;
+  const double gap = log_->is_terminal() ? 0.25 : std::clamp(last_report_, 1.0, 300.0);
+  const bool is_due = elapsed_seconds >= last_report_ + gap || (is_first && 4 * step >= grid_.steps);
+  if (step == 0 || !is_due) return;
+  last_report_ = elapsed_seconds;
+
+  const double seconds_per_step = elapsed_seconds / static_cast<double>(step);
+  log_->progress(fmt::format("step {} of {} ({}%), t = {}, {:.3g} GDOF/s, {} left", step, grid_.steps,
+                             100 * step / grid_.steps, format_quantity(grid_.time(step), "s"),
+                             1e-9 * updates_per_step_ / seconds_per_step,
+                             format_duration(seconds_per_step * static_cast<double>(grid_.steps - step))));
+}
+
+}  // namespace curlew

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/log.hpp"
+#include "maxwell/solver.hpp"
+#include "monitors/time_grid.hpp"
+
+namespace curlew {
+
+/// Values updated in one step, over all ranks: six at every node, once a stage.
+double updates_per_step(const Discretisation& space);
+
+/// "45 s", "12 min 5 s", "3 h 20 min".
+std::string format_duration(double seconds);
+
+/// Tells how far a run is and how long it has left: often on a terminal, and seldom in a job's log.
+class Progress {
+ public:
+  Progress(const TimeGrid& grid, const Discretisation& space, Log& log)
+      : grid_(grid), updates_per_step_(updates_per_step(space)), log_(&log) {}
+
+  void report(std::int64_t step, double elapsed_seconds);
+
+ private:
+  TimeGrid grid_;
+  double updates_per_step_;
+  Log* log_;
+  double last_report_ = 0;
+};
+
+}  // namespace curlew

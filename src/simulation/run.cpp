@@ -1,0 +1,161 @@
+#include "simulation/run.hpp"
+
+#include <fmt/format.h>
+
+#include "case/case.hpp"
+#include "core/files.hpp"
+#include "core/stopwatch.hpp"
+#include "core/text.hpp"
+#include "curlew/version.hpp"
+#include "maxwell/initial_fields.hpp"
+#include "maxwell/time_step.hpp"
+#include "mesh/distribute.hpp"
+#include "mesh/load_mesh.hpp"
+#include "simulation/output_folder.hpp"
+#include "simulation/placement.hpp"
+#include "simulation/progress.hpp"
+
+namespace curlew {
+namespace {
+
+Case load_case(const RunRequest& request, const Communicator& ranks) {
+  std::string text;
+  ranks.on_root([&] { text = read_file(request.case_file, Origin{"the case file"}); });
+  ranks.broadcast(text);
+  return ranks.make_together([&] { return parse_case(text, request.case_file, request.overrides); });
+}
+
+MeshPart load_part(const MeshSettings& settings, const Communicator& ranks, Log& log) {
+  MeshPart part = distribute_mesh([&] { return load_mesh(settings, log); }, ranks);
+  const MeshOutline& mesh = part.outline;
+  log.info(fmt::format("mesh: {}, {}, from {} to {} m", mesh.source,
+                       counted(mesh.element_count, "tetrahedron", "tetrahedra"),
+                       format_point(mesh.bounds.min), format_point(mesh.bounds.max)));
+  if (ranks.size() > 1) {
+    const auto fewest = ranks.min(part.size());
+    const double most = ranks.max(part.size());
+    const double shared = ranks.sum(static_cast<double>(part.shared_faces.size())) / 2;
+    log.info(fmt::format("partition: {} to {} tetrahedra a rank, {} shared faces", fewest, most, shared));
+  }
+  return part;
+}
+
+TimeGrid plan_steps(const RunLength& length, const TimeStepLimit& limit, Log& log) {
+  if (length.end_time && *length.end_time / limit.seconds > RunLength::most_steps) {
+    throw InputError(
+        length.origin,
+        fmt::format("that takes {:.3g} steps of {}, and a run may have {}. Check this time's unit (a bare "
+                    "number is in seconds), and length_unit.",
+                    *length.end_time / limit.seconds, format_quantity(limit.seconds, "s"),
+                    RunLength::most_steps));
+  }
+  const TimeGrid grid = length.end_time ? TimeGrid::up_to(*length.end_time, limit.seconds)
+                                        : TimeGrid::of_steps(length.steps, limit.seconds);
+  log.info(fmt::format("time: {} of {}, to {}", counted(grid.steps, "step", "steps"),
+                       format_quantity(grid.step, "s"), format_quantity(grid.end_time, "s")));
+  constexpr double costly_ratio = 50;
+  if (limit.times_quicker > costly_ratio) {
+    log.warn(fmt::format(
+        "element {} at {} m limits the time step: a wave crosses it {:.0f} times sooner than a typical "
+        "element. A better mesh there would make the run faster.",
+        limit.element.value(), format_point(limit.position), limit.times_quicker));
+  }
+  return grid;
+}
+
+void point_out_idle_runs(const Case& settings, Log& log) {
+  if (settings.initial.E.empty() && settings.initial.H.empty()) {
+    log.warn(
+        "the fields start at zero and nothing drives them, so they stay zero. Set them under [initial].");
+  }
+  if (settings.monitors.empty()) log.info("monitors: none, so only the summary is written");
+}
+
+std::string describe(const Blowup& blowup, const TimeGrid& grid, Precision precision) {
+  return fmt::format(
+      "the fields stopped being finite in step {} (t = {}), first in element {} at {} m. {}", blowup.step,
+      format_quantity(grid.time(blowup.step), "s"), blowup.element.value(), format_point(blowup.position),
+      precision == Precision::float32 ? "Single precision ends at 3e38: scale the initial fields down, use "
+                                        "double, or check the mesh there."
+                                      : "Scale the initial fields down, or check the mesh there.");
+}
+
+/// A case that has passed every check and is ready to step. Up to there, no file has been touched.
+class Simulation {
+ public:
+  Simulation(const Case& settings, const Communicator& ranks, Log& log)
+      : ranks_(ranks),
+        log_(log),
+        device_(choose_device(settings.solver.backend, ranks, log)),
+        part_(load_part(settings.mesh, ranks, log)) {
+    const Scheme scheme = choose_scheme(settings.solver, *device_, ranks, log);
+    ranks.together([&] {
+      solver_.emplace(Discretisation(part_,
+                                     Media(part_.outline, settings.materials, settings.boundaries, log),
+                                     scheme, *device_, ranks));
+    });
+    log.info(fmt::format("solver: order {}, {} precision, {} pipeline", scheme.order,
+                         name_of(scheme.precision, precision_names),
+                         name_of(scheme.pipeline, pipeline_names)));
+    for (const MonitorSettings& monitor : settings.monitors)
+      monitors_.push_back(make_monitor(monitor, *solver_));
+
+    const TimeStepLimit limit = find_time_step(*solver_);
+    ranks.together([&] {
+      grid_ = plan_steps(settings.solver.length, limit, log);
+      set_fields(*solver_, settings.initial);
+    });
+    point_out_idle_runs(settings, log);
+  }
+
+  /// Leaves a summary whether the run finishes or fails.
+  void run(const std::filesystem::path& folder, const Stopwatch& clock) {
+    RunSummary summary{.grid = grid_};
+    try {
+      for (const auto& monitor : monitors_) monitor->open(folder, grid_);
+      summary.loop = run_time_loop(*solver_, grid_, monitors_, log_);
+      if (summary.loop.blowup)
+        summary.error = describe(*summary.loop.blowup, grid_, solver_->space().scheme.precision);
+    } catch (const SharedError& error) {
+      summary.error = error.what();
+    }
+    summary.device_bytes = ranks_.max(static_cast<double>(device_->peak_bytes()));
+    summary.wall_seconds = clock.seconds();
+    try {
+      ranks_.on_root([&] { write_summary(folder, solver_->space(), summary, log_); });
+    } catch (const SharedError& error) {
+      summary.error = summary.error.value_or(error.what());  // the first cause says more
+    }
+    if (summary.error) throw SharedError(*summary.error);
+    log_.info(fmt::format("finished: {} in {}, at {:.3g} GDOF/s. The results are in {}",
+                          counted(summary.loop.steps, "step", "steps"),
+                          format_duration(summary.loop.wall_seconds), summary.loop.gdof_per_second,
+                          folder.string()));
+  }
+
+ private:
+  const Communicator& ranks_;
+  Log& log_;
+  std::unique_ptr<Device> device_;
+  MeshPart part_;
+  std::optional<Solver> solver_;
+  std::vector<std::unique_ptr<Monitor>> monitors_;
+  TimeGrid grid_{};
+};
+
+}  // namespace
+
+void run_case(const RunRequest& request, const Communicator& ranks, Log& log) {
+  const Stopwatch clock;
+  const Case settings = load_case(request, ranks);
+  log.info(fmt::format("curlew {}: {}, on {}", version(), request.case_file.string(),
+                       counted(ranks.size(), "rank", "ranks")));
+  Simulation simulation(settings, ranks, log);
+
+  const std::filesystem::path folder =
+      request.output_folder.empty() ? request.case_file.stem().concat(".out") : request.output_folder;
+  ranks.on_root([&] { prepare_output_folder(folder, request.case_file, settings.as_run); });
+  simulation.run(folder, clock);
+}
+
+}  // namespace curlew

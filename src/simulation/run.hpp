@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "core/log.hpp"
+#include "parallel/communicator.hpp"
+
+namespace curlew {
+
+struct RunRequest {
+  std::filesystem::path case_file;
+  std::filesystem::path output_folder;  ///< if empty, the case's name with ".out", in the current folder
+  std::vector<std::string> overrides;   ///< each is KEY=VALUE
+};
+
+/// Runs a case from its file to its results. All ranks must call it.
+void run_case(const RunRequest& request, const Communicator& ranks, Log& log);
+
+}  // namespace curlew

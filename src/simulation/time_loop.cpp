@@ -1,0 +1,104 @@
+#include "simulation/time_loop.hpp"
+
+#include <algorithm>
+
+#include "core/stopwatch.hpp"
+#include "simulation/progress.hpp"
+
+namespace curlew {
+namespace {
+
+/// Steps are queued in batches. The host looks at one batch while the device works on the next, so the
+/// device never waits for a check, a file or a message.
+class TimeLoop {
+ public:
+  TimeLoop(Solver& solver, const TimeGrid& grid, std::span<const std::unique_ptr<Monitor>> monitors, Log& log)
+      : solver_(solver),
+        space_(solver.space()),
+        grid_(grid),
+        monitors_(monitors),
+        log_(log),
+        progress_(grid, space_, log) {}
+
+  LoopResult run() {
+    Batch earlier{space_.device.make_event(Waiting::sleep)};
+    Batch later{space_.device.make_event(Waiting::sleep)};
+    synchronize();
+    clock_ = {};
+    observe(0);
+    queue(earlier, 0);
+    while (earlier.last_step < grid_.steps && !result_.blowup) {
+      queue(later, earlier.last_step);
+      settle(earlier);
+      std::swap(earlier, later);
+    }
+    synchronize();
+    result_.wall_seconds = space_.ranks.max(clock_.seconds());
+    result_.gdof_per_second =
+        1e-9 * updates_per_step(space_) * static_cast<double>(earlier.last_step) / result_.wall_seconds;
+
+    if (!result_.blowup) settle(earlier);
+    for (const auto& monitor : monitors_) monitor->close(result_.steps, log_);
+    return result_;
+  }
+
+ private:
+  struct Batch {
+    std::unique_ptr<Event> done;
+    std::int64_t last_step = 0;
+  };
+
+  void synchronize() const {
+    space_.device.stream().synchronize();
+    space_.ranks.barrier();
+  }
+
+  void observe(std::int64_t instant) const {
+    for (const auto& monitor : monitors_) monitor->observe(instant);
+  }
+
+  void queue(Batch& batch, std::int64_t steps_so_far) const {
+    batch.last_step = std::min(grid_.steps, steps_so_far + batch_size_);
+    for (std::int64_t step = steps_so_far + 1; step <= batch.last_step; ++step) {
+      solver_.step(grid_.step);
+      observe(step);
+    }
+    solver_.request_blowup_check();
+    space_.device.stream().record(*batch.done);
+  }
+
+  void settle(const Batch& batch) {
+    batch.done->synchronize();
+    result_.blowup = solver_.find_blowup(batch.last_step);
+    result_.steps = result_.blowup ? result_.blowup->step - 1 : batch.last_step;
+    if (result_.blowup) return;
+    for (const auto& monitor : monitors_) monitor->collect(batch.last_step);
+
+    // All ranks must size their batches alike, so they go by the slowest clock.
+    const double elapsed = space_.ranks.max(clock_.seconds());
+    progress_.report(batch.last_step, elapsed);
+    constexpr double batch_seconds = 0.1;
+    constexpr double most_steps = most_uncollected_instants / 2.0 - 1;
+    const double affordable = batch_seconds * static_cast<double>(batch.last_step) / elapsed;
+    batch_size_ = static_cast<std::int64_t>(std::clamp(affordable, 1.0, most_steps));
+  }
+
+  Solver& solver_;
+  const Discretisation& space_;
+  TimeGrid grid_;
+  std::span<const std::unique_ptr<Monitor>> monitors_;
+  Log& log_;
+  Progress progress_;
+  Stopwatch clock_;
+  std::int64_t batch_size_ = 1;
+  LoopResult result_;
+};
+
+}  // namespace
+
+LoopResult run_time_loop(Solver& solver, const TimeGrid& grid,
+                         std::span<const std::unique_ptr<Monitor>> monitors, Log& log) {
+  return TimeLoop(solver, grid, monitors, log).run();
+}
+
+}  // namespace curlew
