@@ -1,0 +1,51 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+add_library(test_support OBJECT support/environment.cpp support/main.cpp support/meshes.cpp support/rig.cpp)
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC curlew::simulation curlew::output curlew_options GTest::gmock)
+set_source_files_properties(support/environment.cpp PROPERTIES COMPILE_DEFINITIONS
+  "CURLEW_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";CURLEW_MPIEXEC=\"${MPIEXEC_EXECUTABLE}\"")
+
+add_executable(curlew_tests
+  app/program_test.cpp
+  case/case_test.cpp
+  core/input_text_test.cpp
+  element/reference_element_test.cpp
+  maxwell/accuracy_test.cpp
+  maxwell/agreement_test.cpp
+  maxwell/media_test.cpp
+  maxwell/stability_test.cpp
+  mesh/connectivity_test.cpp
+  mesh/readers_test.cpp
+  monitors/time_grid_test.cpp
+  parallel/threads_test.cpp)
+target_link_libraries(curlew_tests PRIVATE test_support rapidcheck nlohmann_json::nlohmann_json)
+add_dependencies(curlew_tests curlew)
+
+# Runs on seven ranks, and forms smaller groups from them.
+add_executable(curlew_rank_tests
+  maxwell/ranks_test.cpp
+  output/vtk_test.cpp
+  parallel/communicator_test.cpp
+  simulation/run_test.cpp
+  support/cuda_aware_mpi.cpp)
+target_link_libraries(curlew_rank_tests PRIVATE test_support VTK::CommonDataModel VTK::IOXML VTK::IOXMLParser)
+
+gtest_discover_tests(curlew_tests TEST_FILTER "-Long*" NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+                     PROPERTIES TIMEOUT 300 ENVIRONMENT OMP_NUM_THREADS=1)
+gtest_discover_tests(curlew_tests TEST_FILTER "Long*" NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+                     PROPERTIES TIMEOUT 1200 LABELS long)
+
+# Open MPI otherwise refuses root, and more ranks than cores.
+set(mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+                    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+
+function(add_rank_test name filter)
+  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 7 $<TARGET_FILE:curlew_rank_tests>
+                                --gtest_filter=${filter})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 PROCESSORS 7 ENVIRONMENT "${mpi_environment}" ${ARGN})
+endfunction()
+add_rank_test(SevenRanks.cpu "-*cuda*")
+add_rank_test(SevenRanks.cuda "*cuda*" SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")

@@ -8,27 +8,28 @@ namespace curlew::gpu {
 
 inline constexpr int fully = 64;
 
-// The fastest of the settings tried on an H100, for orders 1 to 8.
+// For orders 1 to 8: the fastest of the settings tried on an H100. Most are at the edge of spilling
+// registers.
 inline constexpr std::array<FusedTuning, highest_order> single_tunings{{
-    {1, 24, true, fully},
-    {1, 24, true, fully},
-    {1, 12, true, fully},
-    {1, 8, true, fully},
-    {1, 8, true, fully},
+    {1, 28, true, fully},
+    {1, 20, true, fully},
+    {1, 16, true, fully},
+    {1, 12, true, 1},
+    {1, 8, true, 1},
     {2, 4, false, 2},
-    {3, 4, false, 2},
-    {3, 4, false, 2},
+    {2, 4, false, 1},
+    {2, 4, false, 1},
 }};
 
 inline constexpr std::array<FusedTuning, highest_order> double_tunings{{
-    {1, 12, true, fully},
+    {1, 16, true, fully},
     {1, 12, true, fully},
     {1, 8, true, fully},
-    {1, 8, true, fully},
-    {1, 5, true, fully},
-    {3, 4, false, 2},
-    {4, 3, false, 2},
+    {1, 8, true, 1},
+    {2, 4, true, fully},
     {4, 2, false, 2},
+    {4, 2, false, 1},
+    {7, 1, false, 2},
 }};
 
 template <class T, int order>

@@ -27,7 +27,7 @@ void evaluate(const Discretisation& space, std::vector<FieldFunction>& functions
       const LocalElement element{first + i};
       for (int node = 0; node < chunk.layout.nodes; ++node) {
         const Point position = position_in(space.part[element].corners, space.element.nodes()[node]);
-        chunk.write(i, node, convert<T>(Scales::from_si(functions[thread](position, element))));
+        chunk.write(i, node, convert<T>(Scales::from_si(functions[thread](position))));
       }
     } catch (...) {
       faults[thread] = std::current_exception();
@@ -81,7 +81,7 @@ void set_fields(Solver& solver, const InitialFields& formulas) {
   const double largest = solver.space().scheme.precision == Precision::float32
                              ? std::numeric_limits<float>::max()
                              : std::numeric_limits<double>::max();
-  set_fields(solver, [own = formulas, largest](const Point& position, LocalElement /*element*/) mutable {
+  set_fields(solver, [own = formulas, largest](const Point& position) mutable {
     return EH<double>{evaluate(own.E, position, largest),
                       evaluate(own.H, position, largest * Scales::h_unit)};
   });

@@ -7,8 +7,8 @@
 
 namespace curlew {
 
-/// From a position in metres, in one of the rank's elements, to the fields in SI. Each thread calls a copy.
-using FieldFunction = std::function<EH<double>(const Point& position, LocalElement element)>;
+/// From a position in metres to the fields in SI. Each thread calls a copy.
+using FieldFunction = std::function<EH<double>(const Point& position)>;
 
 /// Takes the function's values at the nodes.
 void set_fields(Solver& solver, const FieldFunction& function);

@@ -1,0 +1,115 @@
+// The program as a user starts it.
+#include <nlohmann/json.hpp>
+
+#include "support/environment.hpp"
+
+namespace curlew::test {
+namespace {
+
+using testing::HasSubstr;
+
+std::string example() { return source_folder() / "examples/box_mode.toml"; }
+
+int occurrences(const std::string& text, const std::string& word) {
+  int count = 0;
+  for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) ++count;
+  return count;
+}
+
+TEST(Program, RunsACaseAndSummarisesIt) {
+  const ScratchFolder folder;
+  const ProgramResult result =
+      run_program(3, {"run", "--set", "monitor[0].position=[0, 0.5, 1]", example()}, folder);
+  ASSERT_EQ(result.status, 0) << result.messages;
+  EXPECT_EQ(result.output, "");
+  EXPECT_THAT(result.messages, HasSubstr("192 outer faces"));
+  EXPECT_THAT(result.messages, HasSubstr(" left\n"));
+
+  const auto summary = nlohmann::json::parse(content_of(folder / "box_mode.out/summary.json"));
+  EXPECT_EQ(summary["status"], "finished");
+  EXPECT_EQ(summary["backend"], has_gpu() ? "cuda" : "cpu");
+  EXPECT_EQ(summary["warnings"].size(), built_with_cuda && !has_gpu() ? 1U : 0U);
+  EXPECT_EQ(summary["ranks"], 3);
+  EXPECT_EQ(summary["tetrahedra"], 384);
+  const double steps = summary["steps"];
+  EXPECT_DOUBLE_EQ(steps * summary["time_step_s"].get<double>(), 1e-8);
+  EXPECT_DOUBLE_EQ(summary["gdof_per_s"].get<double>() * summary["stepping_wall_s"].get<double>(),
+                   6e-9 * 35 * 384 * summary["stages_per_step"].get<double>() * steps);
+  EXPECT_EQ(occurrences(content_of(folder / "box_mode.out/fields.pvd"), "<DataSet"), 21);
+
+  // The saved case runs again, and a shorter series leaves no stale frames.
+  ASSERT_EQ(
+      run_program(1, {"run", "box_mode.out/case.toml", "--out", "box_mode.out", "--set", "solver.steps=0"},
+                  folder)
+          .status,
+      0);
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder / "box_mode.out/fields_frames"), {}), 2);
+  EXPECT_THAT(content_of(folder / "box_mode.out/case.toml"), HasSubstr("end_time"))
+      << "the input is never overwritten";
+}
+
+TEST(Program, EndsAllRanksWithOneMessageOnBadInput) {
+  const ScratchFolder folder;
+  const std::string mesh = content_of(source_folder() / "meshes/layered_brick_41_binary.msh");
+  const std::string cut = folder.write("cut.msh", mesh.substr(0, mesh.size() - 300));
+  for (const auto& [assignment, complaint] : std::vector<std::pair<std::string, std::string>>{
+           {"solver.oder=2", "Did you mean \"order\""},
+           {"solver.end_time=3 mm", "not a unit for a time"},
+           {"solver.end_time=10", "bare number is in seconds"},
+           {"initial.E[2]=sin(pi*q)", "cannot use \"q\""},
+           {"initial.E[2]=sqrt(2.9 - x - y - z)", "not finite"},  // on one rank alone
+           {"boundary[0]={surfaces = ['top'], type = 'pmc'}", "\"zmax\" (6)"},
+           {"monitor[0].position=[0.5, 0.5, 1.001]", "outside the mesh"},
+           {"mesh.file=" + cut, "cut off"},
+           {"mesh.file=absent.msh", "No such file"}}) {
+    const ProgramResult result = run_program(3, {"run", example(), "--set", assignment}, folder);
+    EXPECT_EQ(result.status, 2) << assignment;
+    EXPECT_EQ(occurrences(result.messages, "error: "), 1) << result.messages;
+    EXPECT_THAT(result.messages, HasSubstr(complaint));
+    EXPECT_FALSE(fs::exists(folder / "box_mode.out"));
+  }
+}
+
+TEST(Program, EndsWithStatusOneWhenTheFieldsOverflow) {
+  const ScratchFolder folder;
+  const ProgramResult result =
+      run_program(3, {"run", example(), "--set", "initial.E[2]=3e38", "--set", "solver.steps=1e8"}, folder);
+  EXPECT_EQ(result.status, 1);
+  EXPECT_EQ(occurrences(result.messages, "stopped being finite in step 1 "), 1) << result.messages;
+}
+
+TEST(Program, ExplainsItsCommandLine) {
+  const ScratchFolder folder;
+  EXPECT_THAT(run_program(1, {"run", "--help"}, folder).output, HasSubstr("--set"));
+  EXPECT_THAT(run_program(1, {"--version"}, folder).output, testing::StartsWith("curlew 0."));
+  for (const std::vector<std::string>& arguments : {std::vector<std::string>{},
+                                                    {"rnu"},
+                                                    {"run"},
+                                                    {"run", "absent.toml"},
+                                                    {"run", "."},
+                                                    {"bench", "--order", "9"}}) {
+    const ProgramResult result = run_program(1, arguments, folder);
+    EXPECT_EQ(result.status, 2) << result.messages;
+    EXPECT_EQ(occurrences(result.messages, "\n"), 1) << result.messages;
+  }
+}
+
+TEST(Program, BenchmarksAMeshFile) {
+  const ScratchFolder folder;
+  const ProgramResult result = run_program(2,
+                                           {"bench", "--order", "1,2", "--precision", "double",
+                                            source_folder() / "meshes/layered_brick_22.msh", "--json"},
+                                           folder);
+  ASSERT_EQ(result.status, 0) << result.messages;
+  const auto report = nlohmann::json::parse(result.output);
+  ASSERT_EQ(report["maxwell"].size(), 4U);
+  const nlohmann::json& first = report["maxwell"][0];
+  EXPECT_EQ(first["tetrahedra"], 48);
+  EXPECT_EQ(first["timelines"].size(), 2U);
+  const double floor_rate = 1e-9 * report["copy_bytes_per_s"].get<double>() * 24 / (4 * 24 * 8 + 9 * 8 + 16);
+  EXPECT_NEAR(first["gdof_per_s"].get<double>() / first["share_of_floor"].get<double>() / floor_rate, 1,
+              1e-12);
+}
+
+}  // namespace
+}  // namespace curlew::test

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/immovable.hpp"
+
+namespace curlew::test {
+
+/// While it lives, MPI says that it is CUDA-aware, and carries GPU buffers by copying them through the
+/// host. This lets the device-buffer path run under an MPI that lacks the feature.
+class PretendCudaAwareMpi : Immovable {
+ public:
+  PretendCudaAwareMpi();
+  ~PretendCudaAwareMpi();
+
+  /// How many GPU buffers MPI has been handed.
+  static int gpu_messages();
+};
+
+}  // namespace curlew::test

@@ -1,0 +1,19 @@
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+
+#include "parallel/mpi_session.hpp"
+#include "parallel/threads.hpp"
+#include "support/environment.hpp"
+
+int main(int argc, char** argv) {
+  setenv("RC_PARAMS", "seed=1", 0);  // NOLINT(concurrency-mt-unsafe): no threads yet
+  curlew::test::remember_environment();
+  const curlew::MpiSession session;
+  const curlew::Communicator ranks = curlew::Communicator::world();
+  curlew::share_cores(ranks.on_this_node());
+
+  GTEST_FLAG_SET(brief, !ranks.is_root());  // the other ranks show only their failures
+  testing::InitGoogleTest(&argc, argv);
+  return static_cast<int>(ranks.max(RUN_ALL_TESTS()));
+}

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "maxwell/energy_meter.hpp"
+#include "maxwell/solver.hpp"
+#include "support/meshes.hpp"
+
+namespace curlew::test {
+
+struct Problem {
+  std::function<Mesh()> mesh;
+  std::vector<MaterialSettings> materials;
+  std::vector<BoundarySettings> boundaries;
+};
+
+MaterialSettings material_in(int region, Material material);
+BoundarySettings walls_on(const std::vector<std::string>& surfaces, BoundaryType type);
+
+/// A rough box with three media, one of them in a single corner, and every kind of wall.
+Problem mixed_problem(std::array<int, 3> cells, unsigned seed = 1);
+
+/// Fields in SI, at a position in metres and a time in seconds.
+using ExactFields = std::function<EH<double>(const Point& position, double time)>;
+
+/// A mode of the metal cube from 0 to 1 in which all six components take part.
+EH<double> cube_mode(const Point& position, double time);
+
+/// A solver and all that it stands on. Every rank of the group must make each call.
+class Rig : Immovable {
+ public:
+  Rig(const Problem& problem, const Scheme& scheme, Backend backend,
+      const Communicator& ranks = Communicator::world());
+
+  Solver& solver() { return *solver_; }
+  /// The step that the solver would choose.
+  double time_step() const { return time_step_; }
+
+  void start_from(const ExactFields& fields);
+  void start_from_noise();
+  void take_steps(int steps);
+  void run_to(double end_time);
+
+  double energy() const { return meter_->total_joules(); }
+  EH<double> sample(const Point& position) const;
+  /// The root mean square of the error in E and Z0 H over the mesh.
+  double error_from(const ExactFields& fields) const;
+  /// E and Z0 H at every node, in the order of the whole mesh. Only the root's is whole.
+  std::vector<double> all_values() const;
+
+ private:
+  std::unique_ptr<Device> device_;
+  MeshPart part_;
+  std::optional<Solver> solver_;
+  std::optional<EnergyMeter> meter_;
+  double time_step_ = 0;
+  double time_ = 0;
+};
+
+/// The largest difference over the largest value. NaN anywhere gives NaN.
+double relative_difference(const std::vector<double>& a, const std::vector<double>& b);
+
+}  // namespace curlew::test
