@@ -1,6 +1,6 @@
 // A 2 x 1 x 1 brick in two layers, for the readers' tests. The .msh files beside it come from
 //   gmsh -3 layered_brick.geo -format msh22|msh41 [-bin] -o FILE
-// and the partitioned one from the same with -part 3 -parametric.
+// with -parametric for the parametric one, and -part 3 -parametric for the partitioned one.
 SetFactory("OpenCASCADE");
 Box(1) = {0, 0, 0, 1, 1, 1};
 Box(2) = {1, 0, 0, 1, 1, 1};

@@ -71,8 +71,9 @@ std::optional<std::string> FusedKernel<T>::obstacle(int order) {
   const CompiledKernel kernel = find_kernel<T>(order);
   if (kernel.function == nullptr) return fmt::format("this build has no fused kernel for order {}", order);
   constexpr int first_with_tf32 = 80;
-  if (attributes_of(kernel).ptxVersion < first_with_tf32)
+  if (attributes_of(kernel).ptxVersion < first_with_tf32) {
     return "it needs a GPU and a build for sm_80 or later";
+  }
   constexpr int fewest_useful_warps = 4;
   if (teams_that_fit(kernel) * kernel.plan.tuning.team_warps < fewest_useful_warps) {
     return fmt::format("this GPU has too little shared memory for it at order {}", order);

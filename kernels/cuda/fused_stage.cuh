@@ -37,8 +37,9 @@ class Team {
 
   __device__ __forceinline__ void start_loading(const T* fields, int tile) const {
     const uint4* const from = reinterpret_cast<const uint4*>(fields) + std::int64_t{tile} * words;
-    for (int i = thread_; i < words; i += threads)
+    for (int i = thread_; i < words; i += threads) {
       __pipeline_memcpy_async(tile_ + i, from + i, sizeof(uint4));
+    }
     __pipeline_commit();
   }
 

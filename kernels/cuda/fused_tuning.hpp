@@ -17,8 +17,8 @@ inline constexpr std::array<FusedTuning, highest_order> single_tunings{{
     {1, 12, true, 1},
     {1, 8, true, 1},
     {2, 4, false, 2},
-    {2, 4, false, 1},
-    {2, 4, false, 1},
+    {3, 4, false, 1},
+    {4, 2, false, 2},
 }};
 
 inline constexpr std::array<FusedTuning, highest_order> double_tunings{{

@@ -25,6 +25,10 @@ class WarpRates {
   static constexpr int output_blocks = Shape::plan.output_blocks();
   static constexpr int unroll = Shape::plan.tuning.unroll;
 
+  // TF32 products truncate as they add, so the error grows with the chain's length, and would pass 5e-6
+  // from order 7. There each product is summed apart and added with rounding, which costs 30% of the speed.
+  static constexpr bool rounds_sums = std::is_same_v<T, float> && Shape::plan.order >= 7;
+
  public:
   /// The number of nodes that a lane holds. The last few may lie beyond the element's.
   static constexpr int size = 2 * blocks;
@@ -70,8 +74,8 @@ class WarpRates {
 #pragma unroll
         for (int block = 0; block < blocks; ++block) {
           const OperatorFragment<T> derivative = fragment(3 * step + a, block);
-          sources[b].multiply_into(sums_[block][c], derivative);
-          negated.multiply_into(sums_[block][b], derivative);
+          add_product(sums_[block][c], sources[b], derivative);
+          add_product(sums_[block][b], negated, derivative);
         }
       }
     }
@@ -98,12 +102,23 @@ class WarpRates {
       for (int block = 0; block < blocks; ++block) {
         const OperatorFragment<T> lift = fragment(3 * curl_steps + step, block);
 #pragma unroll
-        for (int axis = 0; axis < 3; ++axis) fluxes[axis].multiply_into(sums_[block][axis], lift);
+        for (int axis = 0; axis < 3; ++axis) add_product(sums_[block][axis], fluxes[axis], lift);
       }
     }
   }
 
  private:
+  static __device__ __forceinline__ void add_product(Sums<T>& sums, const Operand<T>& left,
+                                                     const OperatorFragment<T>& right) {
+    if constexpr (rounds_sums) {
+      Sums<T> part{};
+      left.multiply_into(part, right);
+      sums = {{sums.e[0] + part.e[0], sums.e[1] + part.e[1]}, {sums.h[0] + part.h[0], sums.h[1] + part.h[1]}};
+    } else {
+      left.multiply_into(sums, right);
+    }
+  }
+
   static __device__ __forceinline__ void fill(Operand<T> (&operands)[3], int half, const EH<T>& value) {
 #pragma unroll
     for (int axis = 0; axis < 3; ++axis) operands[axis].set(half, value.E[axis], value.H[axis]);

@@ -14,6 +14,9 @@ struct TileRange {
   int begin, end;
 
   CURLEW_HOST_DEVICE int size() const { return end - begin; }
+  TileRange piece(int index, int count) const {
+    return {begin + size() * index / count, begin + size() * (index + 1) / count};
+  }
 };
 
 /// Where each value of a field array lies. Tiles follow one another; within a tile, each backend has the

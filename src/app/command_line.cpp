@@ -21,8 +21,9 @@ template <class Enumeration>
 std::vector<Enumeration> values_of(const std::vector<std::string>& chosen,
                                    const std::vector<std::string>& names) {
   std::vector<Enumeration> values;
-  for (const std::string& name : chosen.empty() ? names : chosen)
+  for (const std::string& name : chosen.empty() ? names : chosen) {
     values.push_back(value_of<Enumeration>(name, names));
+  }
   return values;
 }
 
@@ -79,10 +80,12 @@ struct BenchOptions {
     request.orders = orders;
     request.precisions = values_of<Precision>(precisions, precision_names);
     request.pipelines = values_of<PipelineKind>(pipelines, pipeline_names);
-    if (backend != "auto")
+    if (backend != "auto") {
       request.backend = {value_of<Backend>(backend, backend_names), Origin{"--backend " + backend}};
-    for (int order = lowest_order; orders.empty() && order <= highest_order; ++order)
+    }
+    for (int order = lowest_order; orders.empty() && order <= highest_order; ++order) {
       request.orders.push_back(order);
+    }
     return {request, as_json};
   }
 };

@@ -28,8 +28,9 @@ Box read_box(const Table& table) {
   const std::vector<Value> cells = table["cells"].three("whole numbers");
   double tetrahedra = Box::tetrahedra_per_cell;
   for (int axis = 0; axis < 3; ++axis) {
-    if (!(box.bounds.min[axis] < box.bounds.max[axis]))
+    if (!(box.bounds.min[axis] < box.bounds.max[axis])) {
       table["max"].fail("max must lie above min on every axis.");
+    }
     box.cells[axis] = static_cast<int>(cells[axis].integer(1, GlobalFace::most_elements));
     tetrahedra *= box.cells[axis];
   }
@@ -63,8 +64,11 @@ SolverSettings read_solver(const Table& table) {
   if (const auto pipeline = table.find("pipeline")) {
     solver.pipeline = {static_cast<PipelineKind>(pipeline->choice()), pipeline->origin()};
   }
-  // Every choice of these two means the same scheme, so they need only be checked.
+  // What is left of these two all means the same scheme, so they need only be checked.
   table["stepping"].choice();
+  if (table["stepping"].text() == "local") {
+    table["stepping"].fail(R"(this version has no local steps. Choose "auto".)");
+  }
   table["integrator"].choice();
   solver.length = read_length(table);
   return solver;
@@ -84,7 +88,7 @@ std::vector<GroupName> read_group_names(const Value& value) {
 }
 
 double read_relative_constant(const Value& value) {
-  constexpr double least = 1e-9;
+  constexpr double least = 1e-5;  // so that eps0 or mu0, given by mistake, is caught
   constexpr double most = 1e9;
   const double constant = value.number();
   if (constant <= 0) value.fail("it must be above 0, or the fields would grow without bound.");
@@ -151,8 +155,9 @@ MonitorSettings read_monitor(const Value& value, const std::vector<MonitorSettin
 
   MonitorSettings monitor{.name = read_result_name(table.find("name").value_or(type), earlier)};
   if (const auto every = table.find("every")) monitor.every = positive_time(*every);
-  if (type.text() == "probe")
+  if (type.text() == "probe") {
     monitor.kind = ProbeSettings{table["position"].point(), table["position"].origin()};
+  }
   if (type.text() == "energy") monitor.kind = EnergySettings{};
   if (type.text() == "fields") monitor.kind = FieldsSettings{};
   return monitor;
@@ -164,6 +169,10 @@ std::vector<Value> tables_of(const Table& top, const std::string& key) {
 }
 
 toml::table parse_toml(const std::string& text, const std::string& file_name) {
+  if (text.starts_with("$MeshFormat")) {
+    throw InputError(Origin{file_name},
+                     "this is a mesh, not a case. Write a case that has file = \"...\" under [mesh].");
+  }
   try {
     return toml::parse(text, file_name);
   } catch (const toml::parse_error& fault) {
@@ -196,17 +205,20 @@ Case parse_case(const std::string& text, const fs::path& file, const std::vector
 
   Case result{.mesh = read_mesh(Table(top["mesh"], {"mesh"}), file.parent_path(), context.length_unit),
               .solver = read_solver(Table(top["solver"], {"solver"}))};
-  for (const Value& value : tables_of(top, "material"))
+  for (const Value& value : tables_of(top, "material")) {
     result.materials.push_back(read_material({value, {"material"}}));
-  for (const Value& value : tables_of(top, "boundary"))
+  }
+  for (const Value& value : tables_of(top, "boundary")) {
     result.boundaries.push_back(read_boundary({value, {"boundary"}}));
+  }
   if (const auto initial = top.find("initial")) {
     const Table table(*initial, {"initial"});
     result.initial = {read_field(table.find("E"), quantity::electric_field),
                       read_field(table.find("H"), quantity::magnetic_field)};
   }
-  for (const Value& value : tables_of(top, "monitor"))
+  for (const Value& value : tables_of(top, "monitor")) {
     result.monitors.push_back(read_monitor(value, result.monitors));
+  }
   result.as_run = portable_text(root, result.mesh);
   return result;
 }

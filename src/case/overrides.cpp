@@ -48,9 +48,9 @@ toml::table parse_value(std::string_view text, const Origin& origin) {
     if (parsed.size() == 1) return parsed;
   } catch (const toml::parse_error& fault) {
     if (text.find_first_of("[{\"'") == 0) {
-      throw InputError(origin,
-                       fmt::format("the value is not valid TOML: {}. Check that the shell kept its quotes.",
-                                   fault.description()));
+      throw InputError(origin, fmt::format("the value is not valid TOML: {}. Text needs quotes that survive "
+                                           "the shell, and a number needs a digit before its point.",
+                                           fault.description()));
     }
   }
   return toml::table{{"value", std::string(text)}};
@@ -71,8 +71,9 @@ toml::node& take_step(toml::node& parent, const Step& step, const toml::node& fi
   }
   const std::size_t index = std::get<std::size_t>(step);
   toml::array* const array = parent.as_array();
-  if (array == nullptr)
+  if (array == nullptr) {
     throw InputError(origin, fmt::format("what stands before [{}] is not a list.", index));
+  }
   if (index > array->size()) {
     throw InputError(origin, fmt::format("the list has {}, counted from 0. Use [{}] to add one.",
                                          counted(std::ssize(*array), "entry", "entries"), array->size()));
@@ -88,8 +89,9 @@ toml::node& take_step(toml::node& parent, const Step& step, const toml::node& fi
 void displace_rival(toml::node& parent, const std::string& section_path, const std::string& key) {
   const schema::Section* const section = schema::find_section(section_path);
   const schema::Key* const known = section == nullptr ? nullptr : section->find(key);
-  if (known != nullptr && !known->excludes.empty() && parent.is_table())
+  if (known != nullptr && !known->excludes.empty() && parent.is_table()) {
     parent.as_table()->erase(known->excludes);
+  }
 }
 
 }  // namespace

@@ -80,8 +80,9 @@ std::int64_t Value::integer(std::int64_t least, std::int64_t most) const {
 
 double Value::number() const {
   if (const auto* whole = node_->as_integer()) return static_cast<double>(whole->get());
-  if (!node_->is_floating_point())
+  if (!node_->is_floating_point()) {
     fail(is_text() ? "expected a number, without quotes or a unit." : "expected a number.");
+  }
   const double value = node_->as_floating_point()->get();
   if (!std::isfinite(value)) fail("expected a finite number.");
   return value;
@@ -89,8 +90,9 @@ double Value::number() const {
 
 double Value::quantity(const Quantity& expected) const {
   if (is_text()) return parse_quantity(text(), expected, origin());
-  if (!node_->is_number())
+  if (!node_->is_number()) {
     fail(fmt::format("expected {}: a number, or one with its unit in quotes.", expected.name));
+  }
   return number() * (expected.dimension == quantity::length.dimension ? context_->length_unit : 1);
 }
 
@@ -136,8 +138,9 @@ std::vector<Value> Value::tables() const {
 
 Table::Table(Value value, const std::vector<std::string>& sections)
     : value_(std::move(value)), table_(value_.node_->as_table()) {
-  if (table_ == nullptr)
+  if (table_ == nullptr) {
     value_.fail(fmt::format("expected one table. Write its keys under [{}].", value_.key_));
+  }
   for (const std::string& path : sections) {
     if (const schema::Section* section = schema::find_section(path)) sections_.push_back(section);
   }

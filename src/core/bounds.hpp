@@ -21,7 +21,9 @@ struct Bounds {
     }
   }
 
-  Point centre() const { return 0.5 * (min + max); }
+  bool contains(const Point& p) const {
+    return min.x <= p.x && p.x <= max.x && min.y <= p.y && p.y <= max.y && min.z <= p.z && p.z <= max.z;
+  }
   double longest_side() const { return std::max({max.x - min.x, max.y - min.y, max.z - min.z}); }
 };
 

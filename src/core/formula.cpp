@@ -56,8 +56,9 @@ struct Formula::Compiled {
 
 Formula::Formula(std::string text, Origin origin)
     : text_(std::move(text)), origin_(std::move(origin)), compiled_(std::make_unique<Compiled>()) {
-  if (has_assignment(text_))
-    throw InputError(origin_, "a formula cannot assign with \"=\". Compare with \"==\".");
+  if (has_assignment(text_)) {
+    throw InputError(origin_, R"(a formula cannot assign with "=". Compare with "==".)");
+  }
   mu::Parser& parser = compiled_->parser;
   try {
     parser.ClearConst();
@@ -65,6 +66,8 @@ Formula::Formula(std::string text, Origin origin)
     parser.DefineConst("c0", si::c0);
     parser.DefineConst("eps0", si::eps0);
     parser.DefineConst("mu0", si::mu0);
+    parser.DefineFun(
+        "pow", +[](double base, double exponent) { return std::pow(base, exponent); });
     parser.DefineVar("x", &compiled_->position.x);
     parser.DefineVar("y", &compiled_->position.y);
     parser.DefineVar("z", &compiled_->position.z);

@@ -39,8 +39,9 @@ std::vector<T> interleaved(std::initializer_list<const Matrix*> matrices, int ro
   for (int row = 0; row < first.rows(); row += rows_per_block) {
     for (int column = 0; column < first.columns(); ++column) {
       for (const Matrix* matrix : matrices) {
-        for (int i = 0; i < rows_per_block; ++i)
+        for (int i = 0; i < rows_per_block; ++i) {
           packed.push_back(static_cast<T>(matrix->padded(row + i, column)));
+        }
       }
     }
   }

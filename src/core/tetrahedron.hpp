@@ -58,4 +58,11 @@ inline Barycentric weights_in(const Corners& corners, const Point& position) {
   return weights;
 }
 
+/// A point that was typed to lie on a face counts as inside.
+inline bool is_inside(const Barycentric& weights) {
+  constexpr double tolerance = 1e-8;
+  return weights[0] >= -tolerance && weights[1] >= -tolerance && weights[2] >= -tolerance &&
+         weights[3] >= -tolerance;
+}
+
 }  // namespace curlew

@@ -96,7 +96,7 @@ std::vector<std::string> enclosed(std::vector<std::string> items, char mark) {
 std::string suggestion(std::string_view word, const std::vector<std::string>& known) {
   const std::string typed = lower_case(word);
   const std::string* nearest = nullptr;
-  std::size_t least = std::min(typed.size(), typed.size() / 3 + 2);
+  std::size_t least = std::min(typed.size(), typed.size() / 4 + 2);
   for (const std::string& name : known) {
     if (const std::size_t distance = edit_distance(typed, lower_case(name)); distance < least) {
       least = distance;
@@ -119,8 +119,9 @@ std::string format_quantity(double value, std::string_view unit) {
   constexpr int plain = 6;
   constexpr double rounds_up = 1.00005;  // 999.99 prints as 1000, so it takes the next prefix
   const double thousands = value == 0 ? 0 : std::floor(std::log10(std::abs(value) * rounds_up) / 3);
-  if (!(thousands >= -plain && thousands + plain < prefixes.size()))
+  if (!(thousands >= -plain && thousands + plain < prefixes.size())) {
     return fmt::format("{:.4g} {}", value, unit);
+  }
   return fmt::format("{:.4g} {}{}", value / std::pow(1000, thousands),
                      prefixes[static_cast<int>(thousands) + plain], unit);
 }

@@ -115,8 +115,9 @@ double parse_unit(std::string_view unit, const Quantity& expected, const Origin&
 
 double parse_quantity(std::string_view text, const Quantity& expected, const Origin& origin) {
   const NumberAndUnit parts = split_quantity(text);
-  if (parts.unit.starts_with(','))
+  if (parts.unit.starts_with(',')) {
     throw InputError(origin, "a number may not hold a comma. Use a decimal point.");
+  }
   if (!parts.number || parts.unit.empty()) {
     throw InputError(origin, fmt::format("expected {}. Write a number without quotes, or a number and a unit "
                                          "({}) in quotes.",

@@ -110,8 +110,9 @@ GpuSearch no_gpu(std::string obstacle) {
 
 GpuSearch open_gpu(int rank_on_node) {
   int driver = 0;
-  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
     return no_gpu("no NVIDIA driver is installed");
+  }
   int count = 0;
   if (const cudaError_t result = cudaGetDeviceCount(&count); result != cudaSuccess || count == 0) {
     return no_gpu(cudaGetErrorString(result == cudaSuccess ? cudaErrorNoDevice : result));
@@ -136,8 +137,9 @@ GpuSearch open_gpu(int rank_on_node) {
 namespace gpu {
 
 void check(cudaError_t result, const char* action) {
-  if (result != cudaSuccess)
+  if (result != cudaSuccess) {
     throw Error(fmt::format("CUDA could not {}: {}.", action, cudaGetErrorString(result)));
+  }
 }
 
 cudaStream_t native_stream(Device& device) { return dynamic_cast<GpuStream&>(device.stream()).native(); }

@@ -41,25 +41,45 @@ EH<T>* HaloExchange<T>::incoming() const {
 // The buffers are free again by the time that they are reused: the packing waits in the main stream
 // behind the kernels that read the last halo, and everything else waits for the packing.
 template <class T>
-void HaloExchange<T>::begin(FieldView<const T> fields) {
-  if (!has_peers()) return;
+void HaloExchange<T>::begin(FieldView<const T> fields, StageRecorder* recorder) {
+  if (!has_peers()) {
+    for (const Moment moment : {Moment::packed, Moment::sent, Moment::arrived}) {
+      StageRecorder::mark(recorder, moment, device_.stream());
+    }
+    return;
+  }
   for_each(device_, outgoing_.size(), PackFaces<T>{op_, fields, faces_.data(), outgoing_.data()});
+  StageRecorder::mark(recorder, Moment::packed, device_.stream());
   device_.stream().record(*packed_);
   copies_->wait_for(*packed_);
   if (is_staged_) copies_->copy(staged_outgoing_.data(), outgoing_.data(), outgoing_.bytes());
+  StageRecorder::mark(recorder, Moment::sent, *copies_);
   copies_->record(*ready_to_send_);
+  is_under_way_ = true;
   // A GPU's host must first queue the kernel that hides the exchange, and only then wait for the packing.
   if (device_.backend() == Backend::cpu) start_messages();
 }
 
 template <class T>
-void HaloExchange<T>::end() {
-  if (!has_peers()) return;
+void HaloExchange<T>::make_progress(StageRecorder* recorder) {
+  if (is_under_way_ && messages_.have_arrived()) deliver(recorder);
+}
+
+template <class T>
+void HaloExchange<T>::end(StageRecorder* recorder) {
+  if (!is_under_way_) return;
   if (device_.backend() != Backend::cpu) start_messages();
   messages_.wait();
+  deliver(recorder);
+}
+
+template <class T>
+void HaloExchange<T>::deliver(StageRecorder* recorder) {
   if (is_staged_) copies_->copy(incoming(), staged_incoming_.data(), staged_incoming_.bytes());
+  StageRecorder::mark(recorder, Moment::arrived, *copies_);
   copies_->record(*arrived_);
   device_.stream().wait_for(*arrived_);
+  is_under_way_ = false;
 }
 
 template <class T>

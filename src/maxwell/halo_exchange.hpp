@@ -2,6 +2,7 @@
 
 #include "device/buffer.hpp"
 #include "maxwell/discretisation.hpp"
+#include "maxwell/stage_timeline.hpp"
 #include "parallel/halo_messages.hpp"
 #include "physics/operator_view.hpp"
 
@@ -14,21 +15,22 @@ class HaloExchange {
  public:
   HaloExchange(const Discretisation& space, const OperatorView<T>& op);
 
-  void begin(FieldView<const T> fields);
+  void begin(FieldView<const T> fields, StageRecorder* recorder);
   /// Kernels that are queued after this see the new halo.
-  void end();
+  void end(StageRecorder* recorder);
+
+  /// Most MPIs move a long message only while they are being called. A GPU's host is free to wait inside
+  /// MPI, but a CPU must break off its work now and then to call `make_progress`.
+  bool needs_progress() const { return has_peers() && device_.backend() == Backend::cpu; }
+  void make_progress(StageRecorder* recorder);
 
   const T* halo() const { return &halo_.data()->E.x; }
 
-  // The moments of the last exchange, if there are other ranks to exchange with.
-  bool has_peers() const { return faces_.size() > 0; }
-  const Event& packed() const { return *packed_; }
-  const Event& ready_to_send() const { return *ready_to_send_; }
-  const Event& arrived() const { return *arrived_; }
-
  private:
+  bool has_peers() const { return faces_.size() > 0; }
   EH<T>* incoming() const;
   void start_messages();
+  void deliver(StageRecorder* recorder);
 
   Device& device_;
   OperatorView<T> op_;
@@ -41,6 +43,7 @@ class HaloExchange {
   std::unique_ptr<Stream> copies_;
   std::unique_ptr<Event> packed_, ready_to_send_, arrived_;
   HaloMessages messages_;
+  bool is_under_way_ = false;
 };
 
 }  // namespace curlew

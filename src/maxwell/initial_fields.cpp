@@ -14,6 +14,13 @@
 namespace curlew {
 namespace {
 
+/// The share of the way to the centre that takes a node clear of the round-off in its element's faces.
+double inward_share(const Corners& corners) {
+  constexpr double clearance = 32 * std::numeric_limits<double>::epsilon();
+  const double farthest = std::max({norm(corners[0]), norm(corners[1]), norm(corners[2]), norm(corners[3])});
+  return clearance * farthest / inradius_of(corners);
+}
+
 /// Evaluates the elements from `first` on into `chunk`. Of several errors, the first element's is thrown.
 template <class T>
 void evaluate(const Discretisation& space, std::vector<FieldFunction>& functions, int first, int count,
@@ -24,10 +31,13 @@ void evaluate(const Discretisation& space, std::vector<FieldFunction>& functions
     const int thread = omp_get_thread_num();
     if (faults[thread]) continue;
     try {
-      const LocalElement element{first + i};
+      const Corners& corners = space.part.elements[first + i].corners;
+      const Point centre = centroid_of(corners);
+      const double share = inward_share(corners);
       for (int node = 0; node < chunk.layout.nodes; ++node) {
-        const Point position = position_in(space.part[element].corners, space.element.nodes()[node]);
-        chunk.write(i, node, convert<T>(Scales::from_si(functions[thread](position))));
+        const Point position = position_in(corners, space.element.nodes()[node]);
+        const EH<double> fields = functions[thread](position, position + share * (centre - position));
+        chunk.write(i, node, convert<T>(Scales::from_si(fields)));
       }
     } catch (...) {
       faults[thread] = std::current_exception();
@@ -55,17 +65,20 @@ void upload(const Discretisation& space, const Storage<T>& storage, const FieldF
   }
 }
 
-Vec3<double> evaluate(std::vector<Formula>& components, const Point& position, double largest) {
+Vec3<double> evaluate(std::vector<Formula>& components, const Point& position, const Point& just_inside,
+                      double largest) {
   Vec3<double> field{};
   for (int axis = 0; axis < std::ssize(components); ++axis) {
+    // A pole on a node would pass for a huge value just inside, so it is looked for on the node itself.
     field[axis] = components[axis](position, 0);
+    if (!std::isinf(field[axis])) field[axis] = components[axis](just_inside, 0);
     if (std::abs(field[axis]) <= largest) continue;
-    throw InputError(
-        components[axis].origin(),
-        fmt::format("the formula gives {} at {} m, which {}", field[axis], format_point(position),
-                    std::isfinite(field[axis])
-                        ? "is too large for the solver's precision. Scale the fields down."
-                        : "is not finite. It must have a value everywhere in the mesh."));
+    throw InputError(components[axis].origin(),
+                     fmt::format("the formula gives {} at {} m, which {}",
+                                 std::isnan(field[axis]) ? NAN : field[axis], format_point(position),
+                                 std::isfinite(field[axis])
+                                     ? "is too large for the solver's precision. Scale the fields down."
+                                     : "is not finite. It must have a value everywhere in the mesh."));
   }
   return field;
 }
@@ -81,9 +94,9 @@ void set_fields(Solver& solver, const InitialFields& formulas) {
   const double largest = solver.space().scheme.precision == Precision::float32
                              ? std::numeric_limits<float>::max()
                              : std::numeric_limits<double>::max();
-  set_fields(solver, [own = formulas, largest](const Point& position) mutable {
-    return EH<double>{evaluate(own.E, position, largest),
-                      evaluate(own.H, position, largest * Scales::h_unit)};
+  set_fields(solver, [own = formulas, largest](const Point& node, const Point& just_inside) mutable {
+    return EH<double>{evaluate(own.E, node, just_inside, largest),
+                      evaluate(own.H, node, just_inside, largest * Scales::h_unit)};
   });
 }
 

@@ -7,10 +7,10 @@
 
 namespace curlew {
 
-/// From a position in metres to the fields in SI. Each thread calls a copy.
-using FieldFunction = std::function<EH<double>(const Point& position)>;
+/// Gives the fields in SI at a node, in metres. `just_inside` is the node moved into its element by a little
+/// more than round-off, for a field that jumps on a face. Each thread calls a copy.
+using FieldFunction = std::function<EH<double>(const Point& node, const Point& just_inside)>;
 
-/// Takes the function's values at the nodes.
 void set_fields(Solver& solver, const FieldFunction& function);
 
 /// Throws an InputError where a formula's value is not finite in the solver's precision.

@@ -20,11 +20,13 @@ struct Arrays {
 
 /// A whole stage in one kernel: the interior during the exchange, and the rim after it.
 struct Fused {
+  static TileRange overlapped_tiles(const auto& op) { return op.interior_tiles(); }
+
   template <class T>
-  static void during_exchange(const auto& kernels, Arrays<T>& arrays, const OperatorInput<T>& input,
-                              LowStorageUpdate<T> update) {
+  static void during_exchange(TileRange tiles, const auto& kernels, Arrays<T>& arrays,
+                              const OperatorInput<T>& input, LowStorageUpdate<T> update) {
     update.next_fields = arrays.spare.data();
-    kernels.whole_stage(arrays.op.interior_tiles(), input, update);
+    kernels.whole_stage(tiles, input, update);
   }
 
   template <class T>
@@ -38,10 +40,12 @@ struct Fused {
 
 /// The volume kernel during the exchange, then the surface kernel and the Runge-Kutta kernel.
 struct Split {
+  static TileRange overlapped_tiles(const auto& op) { return op.all_tiles(); }
+
   template <class T>
-  static void during_exchange(const auto& kernels, Arrays<T>& arrays, const OperatorInput<T>& input,
-                              const LowStorageUpdate<T>& /*update*/) {
-    kernels.set_volume_rates(arrays.op.all_tiles(), input, arrays.spare.data());
+  static void during_exchange(TileRange tiles, const auto& kernels, Arrays<T>& arrays,
+                              const OperatorInput<T>& input, const LowStorageUpdate<T>& /*update*/) {
+    kernels.set_volume_rates(tiles, input, arrays.spare.data());
   }
 
   template <class T>
@@ -68,21 +72,29 @@ class TypedPipeline final : public Pipeline {
     }
   }
 
-  void advance(const Stage& stage) override { run(stage, nullptr); }
+  void advance(const Stage& stage, StageRecorder* recorder) override {
+    const OperatorInput<T> input{arrays_.fields.data(), exchange_.halo()};
+    const LowStorageUpdate<T> update{.residual = arrays_.residual.data(),
+                                     .dt = static_cast<T>(stage.dt),
+                                     .b = static_cast<T>(stage.b),
+                                     .next_a = static_cast<T>(stage.next_a),
+                                     .reads_residual = stage.reads_residual,
+                                     .writes_residual = stage.writes_residual,
+                                     .fault = stage.fault};
+    StageRecorder::mark(recorder, Moment::start, device_.stream());
+    exchange_.begin({input.fields, kernels_.field_layout()}, recorder);
 
-  StageTimeline advance_with_timeline(const Stage& stage) override {
-    const auto start = device_.make_event(Waiting::spin);
-    const auto overlap_done = device_.make_event(Waiting::spin);
-    const auto done = device_.make_event(Waiting::spin);
-    device_.stream().record(*start);
-    run(stage, overlap_done.get());
-    device_.stream().record(*done);
-    done->synchronize();
-    const auto exchanged = [&](const Event& event) {
-      return exchange_.has_peers() ? event.seconds_since(*start) : 0;
-    };
-    return {exchanged(exchange_.packed()), exchanged(exchange_.ready_to_send()),
-            exchanged(exchange_.arrived()), overlap_done->seconds_since(*start), done->seconds_since(*start)};
+    const TileRange overlapped = Schedule::overlapped_tiles(arrays_.op);
+    const int pieces = exchange_.needs_progress() ? 4 : 1;
+    for (int piece = 0; piece < pieces; ++piece) {
+      if (piece > 0) exchange_.make_progress(recorder);
+      Schedule::during_exchange(overlapped.piece(piece, pieces), kernels_, arrays_, input, update);
+    }
+    StageRecorder::mark(recorder, Moment::overlap_done, device_.stream());
+
+    exchange_.end(recorder);
+    Schedule::after_exchange(device_, kernels_, arrays_, input, update);
+    StageRecorder::mark(recorder, Moment::done, device_.stream());
   }
 
   AnyStorage storage() override {
@@ -93,22 +105,6 @@ class TypedPipeline final : public Pipeline {
   }
 
  private:
-  void run(const Stage& stage, Event* overlap_done) {
-    const OperatorInput<T> input{arrays_.fields.data(), exchange_.halo()};
-    const LowStorageUpdate<T> update{.residual = arrays_.residual.data(),
-                                     .dt = static_cast<T>(stage.dt),
-                                     .b = static_cast<T>(stage.b),
-                                     .next_a = static_cast<T>(stage.next_a),
-                                     .reads_residual = stage.reads_residual,
-                                     .writes_residual = stage.writes_residual,
-                                     .fault = stage.fault};
-    exchange_.begin({input.fields, kernels_.field_layout()});
-    Schedule::during_exchange(kernels_, arrays_, input, update);
-    if (overlap_done != nullptr) device_.stream().record(*overlap_done);
-    exchange_.end();
-    Schedule::after_exchange(device_, kernels_, arrays_, input, update);
-  }
-
   Device& device_;
   Arrays<T> arrays_;
   Kernels kernels_;
@@ -118,8 +114,9 @@ class TypedPipeline final : public Pipeline {
 template <class T, class Schedule, class GpuKernels>
 std::unique_ptr<Pipeline> for_backend(const Discretisation& space) {
   if constexpr (built_with_cuda) {
-    if (space.device.backend() == Backend::cuda)
+    if (space.device.backend() == Backend::cuda) {
       return std::make_unique<TypedPipeline<T, Schedule, GpuKernels>>(space);
+    }
   }
   return std::make_unique<TypedPipeline<T, Schedule, cpu::StageKernels<T>>>(space);
 }

@@ -34,10 +34,8 @@ class Pipeline : Immovable {
  public:
   virtual ~Pipeline() = default;
 
-  /// Queues a stage. Ranks that share faces must call it together.
-  virtual void advance(const Stage& stage) = 0;
-  /// As `advance`, and waits for the stage.
-  virtual StageTimeline advance_with_timeline(const Stage& stage) = 0;
+  /// Queues a stage. Ranks that share faces must call it together. The recorder may be null.
+  virtual void advance(const Stage& stage, StageRecorder* recorder) = 0;
 
   /// Good until the next stage, which may leave the fields elsewhere.
   virtual AnyStorage storage() = 0;

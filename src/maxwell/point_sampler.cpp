@@ -12,7 +12,7 @@ PointSampler::PointSampler(const Solver& solver, const PointInElement& point)
       weights_(solver.space().device, solver.space().element.interpolation_to({&point.weights, 1}).values()) {
 }
 
-void PointSampler::sample(double* values) const {
+void PointSampler::sample(double* values) const {  // NOLINT(readability-non-const-parameter)
   std::visit(
       [&]<class T>(const Storage<T>& storage) {
         for_each(solver_->space().device, 1,

@@ -29,19 +29,19 @@ Stage Solver::next_stage(double seconds) {
 }
 
 void Solver::step(double seconds) {
-  for (int stage = 0; stage < stages_per_step; ++stage) pipeline_->advance(next_stage(seconds));
+  for (int stage = 0; stage < stages_per_step; ++stage) pipeline_->advance(next_stage(seconds), nullptr);
 }
 
-StageTimeline Solver::step_with_timeline(double seconds) {
-  StageTimeline timeline{};
+std::array<StageTimeline, Solver::stages_per_step> Solver::step_with_timelines(double seconds) {
+  std::vector<StageRecorder> recorders;
+  while (recorders.size() < stages_per_step) recorders.emplace_back(space_.device);
+  step(seconds);  // so that the ranks are in their stride
+  for (StageRecorder& recorder : recorders) pipeline_->advance(next_stage(seconds), &recorder);
+  std::array<StageTimeline, stages_per_step> timelines{};
   for (int stage = 0; stage < stages_per_step; ++stage) {
-    if (stage == stages_per_step / 2) {
-      timeline = pipeline_->advance_with_timeline(next_stage(seconds));
-    } else {
-      pipeline_->advance(next_stage(seconds));
-    }
+    timelines[stage] = recorders[stage].wait_for_timeline();
   }
-  return timeline;
+  return timelines;
 }
 
 void Solver::evaluate_rates(double factor) {
@@ -50,7 +50,8 @@ void Solver::evaluate_rates(double factor) {
                       .next_a = 1,
                       .reads_residual = false,
                       .writes_residual = true,
-                      .fault = {fault_.data(), stages_taken_}});
+                      .fault = {fault_.data(), stages_taken_}},
+                     nullptr);
 }
 
 void Solver::request_blowup_check() {

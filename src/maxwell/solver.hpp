@@ -34,8 +34,8 @@ class Solver : Immovable {
 
   /// Queues one step. All ranks must call it.
   void step(double seconds);
-  /// As `step`, but waits for it, and tells how its middle stage went.
-  StageTimeline step_with_timeline(double seconds);
+  /// Takes two steps, waits for them, and tells how each stage of the second went.
+  std::array<StageTimeline, stages_per_step> step_with_timelines(double seconds);
 
   /// Queues the copy that lets `find_blowup` see the steps so far.
   void request_blowup_check();

@@ -59,7 +59,7 @@ struct ElementEntry {
       Origin{mesh.outline.source},
       fmt::format(
           "elements {} and {} overlap near {} m: they lie on the same side of a face that they share. "
-          "Mesh the model again; in Gmsh, BooleanFragments joins volumes that overlap.",
+          "Mesh the model again.",
           mesh[a.element()].tag.value(), mesh[b.element()].tag.value(),
           format_point(centroid_of(mesh.corners(mesh[a.element()])))));
 }

@@ -39,8 +39,9 @@ class GambitReader {
       }
     }
     check_completeness();
-    for (const Element& element : elements_)
+    for (const Element& element : elements_) {
       builder_.add_tetrahedron(element.tag, element.corners, element.regions);
+    }
   }
 
  private:
@@ -203,15 +204,17 @@ class GambitReader {
   }
 
   void check_completeness() const {
-    if (!has_elements_ || groups_ < announced_.groups) {
-      in_.fail(fmt::format("the file ends before its {}, so it is cut off. Copy or export it again.",
-                           has_elements_ ? "last element group" : "elements"));
+    const bool lacks_sets = boundary_sets_ < announced_.boundary_sets;
+    if (!has_elements_ || groups_ < announced_.groups || (lacks_sets && boundary_sets_ > 0)) {
+      in_.fail(
+          "the file ends before all the sections that its header announces, so it is cut off. Copy or export "
+          "it again.");
     }
-    // Whole files with this fault are in circulation, so it cannot be refused.
-    if (boundary_sets_ < announced_.boundary_sets) {
-      log_.warn(fmt::format(
-          "{}: the header announces {}, but the file has {}. It may be cut off.", builder_.source(),
-          counted(announced_.boundary_sets, "boundary set", "boundary sets"), boundary_sets_));
+    // Whole files that announce boundary sets and have none are in circulation, so this cannot be refused.
+    if (lacks_sets) {
+      log_.warn(fmt::format("{}: the header announces {}, but the file has none. It may be cut off.",
+                            builder_.source(),
+                            counted(announced_.boundary_sets, "boundary set", "boundary sets")));
     }
   }
 

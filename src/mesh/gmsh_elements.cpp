@@ -45,8 +45,9 @@ std::optional<GmshElementType> find_gmsh_element_type(int number) {
       {GmshShape::pyramid, {{7, 5}, {14, 14}, {19, 13}, {118, 30}, {119, 55}}},
   };
   for (const auto& [shape, types] : shapes) {
-    if (const auto found = types.find(number); found != types.end())
+    if (const auto found = types.find(number); found != types.end()) {
       return GmshElementType{shape, found->second};
+    }
   }
   return std::nullopt;
 }

@@ -11,7 +11,7 @@ namespace {
 
 class GmshReader {
  public:
-  GmshReader(Scanner& scanner, MeshBuilder& builder) : in_(scanner), builder_(builder) {}
+  GmshReader(Scanner& scanner, MeshBuilder& builder, Log& log) : in_(scanner), builder_(builder), log_(log) {}
 
   void read() {
     bool has_elements = false;
@@ -30,6 +30,11 @@ class GmshReader {
     if (!has_elements) {
       in_.fail("the file ends before any $Elements section, so it is cut off. Copy or export it again.");
     }
+    if (!is_version_4_ && has_names_ && !has_grouped_elements_) {
+      log_.warn(builder_.source() +
+                ": it names physical groups, but no element is in one. MSH 2.2 loses them when "
+                "Mesh.SaveAll is on: turn that off, or save as 4.1.");
+    }
   }
 
  private:
@@ -42,7 +47,9 @@ class GmshReader {
     } else if (section == "$Entities" || section == "$PartitionedEntities") {
       read_entities(section == "$PartitionedEntities");
     } else if (section == "$Nodes") {
-      is_version_4_ ? read_node_blocks() : read_node_list();
+      is_version_4_ ? read_node_blocks() : read_node_list(false);
+    } else if (section == "$ParametricNodes") {
+      read_node_list(true);
     } else if (section == "$Elements") {
       is_version_4_ ? read_element_blocks() : read_element_list();
     } else {
@@ -76,12 +83,14 @@ class GmshReader {
   }
 
   void read_names() {
+    has_names_ = true;
     for (auto count = in_.checked_count(in_.integer("a count")); count > 0; --count) {
       const auto dimension = in_.integer("a dimension");
       const int number = std::abs(in_.narrowed(in_.integer("a group number")));
       std::string_view name = in_.line();
-      if (name.size() >= 2 && name.starts_with('"') && name.ends_with('"'))
+      if (name.size() >= 2 && name.starts_with('"') && name.ends_with('"')) {
         name = name.substr(1, name.size() - 2);
+      }
       if (Groups* groups = groups_in(dimension)) groups->name(number, std::string(name));
     }
   }
@@ -115,10 +124,14 @@ class GmshReader {
     }
   }
 
-  void read_node_list() {
+  void read_node_list(bool is_parametric) {
     for (auto left = count_on_own_line(); left > 0; --left) {
       const NodeTag tag = tag_or_size("a node number");
       define_node(builder_, in_, tag, position());
+      if (!is_parametric) continue;
+      const int dimension = integer("a dimension");
+      integer("an entity number");
+      for (int i = 0; dimension < 3 && i < dimension; ++i) skip_real();
     }
   }
 
@@ -154,6 +167,7 @@ class GmshReader {
         const ElementTag tag{is_binary_ ? integer("an element number") : text_tag};
         const int number = tag_count > 0 ? std::abs(integer("a group number")) : 0;
         skip_integers(tag_count - 1);
+        has_grouped_elements_ = has_grouped_elements_ || number != 0;
         Groups* const groups = groups_in(type.shape == GmshShape::tetrahedron ? 3
                                          : type.shape == GmshShape::triangle  ? 2
                                                                               : 0);
@@ -170,8 +184,9 @@ class GmshReader {
       // The shape, not the block's word for it, says which table of groups the set must come from.
       const bool is_consistent = dimension == (type.shape == GmshShape::tetrahedron ? 3 : 2);
       const GroupSet groups = is_consistent ? entity_groups_[{dimension, entity}] : GroupSet{0};
-      for (auto left = count(); left > 0; --left)
+      for (auto left = count(); left > 0; --left) {
         read_element(ElementTag{size("an element number")}, type, groups);
+      }
     }
   }
 
@@ -197,8 +212,9 @@ class GmshReader {
   GmshElementType element_type() {
     const int number = integer("an element type");
     const auto type = find_gmsh_element_type(number);
-    if (!type)
+    if (!type) {
       in_.fail(fmt::format("element type {} is not supported. Mesh the model with tetrahedra.", number));
+    }
     return *type;
   }
 
@@ -244,6 +260,9 @@ class GmshReader {
 
   Scanner& in_;
   MeshBuilder& builder_;
+  Log& log_;
+  bool has_names_ = false;
+  bool has_grouped_elements_ = false;
   bool is_version_4_ = false;
   bool is_binary_ = false;
   bool swaps_bytes_ = false;
@@ -253,6 +272,6 @@ class GmshReader {
 
 }  // namespace
 
-void read_gmsh(Scanner& scanner, MeshBuilder& builder) { GmshReader(scanner, builder).read(); }
+void read_gmsh(Scanner& scanner, MeshBuilder& builder, Log& log) { GmshReader(scanner, builder, log).read(); }
 
 }  // namespace curlew

@@ -57,7 +57,7 @@ std::vector<int> Groups::find(const GroupName& wanted, const std::string& kind) 
   const std::string shown = name != nullptr ? fmt::format("\"{}\"", excerpt(*name)) : std::to_string(*number);
   const std::string choices = groups_.empty()
                                   ? fmt::format("It has no {}s at all: name them in the mesher.", kind)
-                                  : fmt::format("It has {}.", listed(descriptions, "and"));
+                                  : fmt::format("Its {}s are: {}.", kind, listed(descriptions, "and"));
   throw InputError(wanted.origin, fmt::format("the mesh has no {} {}.{} {}", kind, shown,
                                               name != nullptr ? suggestion(*name, names) : "", choices));
 }
@@ -65,7 +65,9 @@ std::vector<int> Groups::find(const GroupName& wanted, const std::string& kind) 
 std::string Groups::describe(int number) const {
   const auto found = std::find_if(groups_.begin(), groups_.end(),
                                   [&](const Group& group) { return group.number == number; });
-  if (found == groups_.end() || found->name.empty()) return std::to_string(number);
+  if (found == groups_.end() || found->name.empty()) {
+    return number == 0 ? "0 (all that is in no group)" : std::to_string(number);
+  }
   return fmt::format("\"{}\" ({})", excerpt(found->name), number);
 }
 

@@ -27,7 +27,7 @@ Mesh parse_mesh(std::string_view content, const MeshFile& file, Log& log) {
   Scanner scanner(content, name);
   MeshBuilder builder(name, file.length_unit);
   if (starts_like("$MeshFormat")) {
-    read_gmsh(scanner, builder);
+    read_gmsh(scanner, builder, log);
   } else if (starts_like("CONTROL INFO") || starts_like("GAMBIT NEUTRAL")) {
     read_gambit(scanner, builder, log);
   } else {

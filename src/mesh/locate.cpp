@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <limits>
 
 #include "core/text.hpp"
@@ -11,7 +10,6 @@ namespace curlew {
 
 std::optional<PointInElement> locate(const Point& point, const Origin& origin, const MeshPart& part,
                                      const Communicator& ranks) {
-  constexpr double tolerance = 1e-8;  // of the element's size: a point typed on a wall must count as inside
   constexpr std::int64_t nowhere = std::numeric_limits<std::int64_t>::max();
 
   std::optional<PointInElement> found;
@@ -20,7 +18,7 @@ std::optional<PointInElement> locate(const Point& point, const Origin& origin, c
     const PartElement& element = part.elements[index];
     if (element.number.value() > lowest) continue;
     const Barycentric weights = weights_in(element.corners, point);
-    if (std::all_of(weights.begin(), weights.end(), [](double weight) { return weight >= -tolerance; })) {
+    if (is_inside(weights)) {
       found = {LocalElement{index}, weights};
       lowest = element.number.value();
     }

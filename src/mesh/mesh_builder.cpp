@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "mesh/unjoined_faces.hpp"
 
 namespace curlew {
 
@@ -110,7 +111,17 @@ void MeshBuilder::complete_outline() {
 
 void MeshBuilder::report(Log& log) const {
   const MeshOutline& outline = mesh_.outline;
-  if (higher_order_count_ > 0) {
+  if (const auto unjoined = find_unjoined_faces(mesh_)) {
+    log.warn(fmt::format(
+        "{}: VOLUMES TOUCH BUT ARE NOT JOINED. {} more mesh right behind, first at {} m, between regions {} "
+        "and {}. "
+        "They act as walls, and no wave will cross them. In Gmsh, add \"BooleanFragments{{Volume{{:}}; "
+        "Delete;}}{{}}\".",
+        outline.source, counted(unjoined->count, "outer face has", "outer faces have"),
+        format_point(unjoined->position), outline.regions.describe(mesh_[unjoined->inside].regions),
+        outline.regions.describe(mesh_[unjoined->behind].regions)));
+  }
+  if (has_higher_order_) {
     log.warn(fmt::format(
         "{}: only the corners of its higher-order tetrahedra are used, so curved faces become flat.",
         outline.source));

@@ -31,7 +31,7 @@ class MeshBuilder {
   void add_triangle(Triangle vertices, GroupSet surfaces);
 
   /// Notes a tetrahedron that had nodes besides its corners.
-  void note_higher_order() { ++higher_order_count_; }
+  void note_higher_order() { has_higher_order_ = true; }
   /// Notes a volume element that is no tetrahedron. `shapes` is its plural name.
   void note_other_shape(const std::string& shapes) { ++other_shapes_[shapes]; }
 
@@ -49,7 +49,7 @@ class MeshBuilder {
   // Most files number their nodes densely; a table would waste memory on those that do not.
   std::vector<std::int32_t> dense_tags_;
   std::unordered_map<NodeTag, std::int32_t> sparse_tags_;
-  std::int64_t higher_order_count_ = 0;
+  bool has_higher_order_ = false;
   std::map<std::string, std::int64_t> other_shapes_;
 };
 

@@ -10,6 +10,7 @@ namespace {
 
 std::vector<int> cut_along_curve(const Mesh& mesh, int ranks) {
   std::vector<int> owners(mesh.size());
+  if (ranks == 1) return owners;
   std::int64_t place = 0;
   for (const GlobalElement element : curve_order(mesh)) {
     owners[element.value()] = static_cast<int>(place++ * ranks / mesh.size());
@@ -49,11 +50,10 @@ std::vector<int> cut_with_metis(const Mesh& mesh, int ranks) {
 }  // namespace
 
 std::vector<int> partition(const Mesh& mesh, int ranks) {
-  if (ranks == 1) return std::vector<int>(mesh.size(), 0);  // NOLINT(modernize-return-braced-init-list)
-  // METIS fails, or complains on standard output, when the parts would be nearly empty.
+  // METIS fails, or complains on standard output, on one part and when the parts would be nearly empty.
   constexpr int fewest_elements_per_part = 16;
-  return mesh.size() / ranks < fewest_elements_per_part ? cut_along_curve(mesh, ranks)
-                                                        : cut_with_metis(mesh, ranks);
+  if (ranks > 1 && mesh.size() / ranks >= fewest_elements_per_part) return cut_with_metis(mesh, ranks);
+  return cut_along_curve(mesh, ranks);
 }
 
 }  // namespace curlew

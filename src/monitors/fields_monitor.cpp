@@ -30,8 +30,9 @@ class PieceWriter {
       snapshot.read(LocalElement{cell}, nodal);
       for (int point = 0; point < to_lagrange_.rows(); ++point) {
         EH<double> sum{};
-        for (int node = 0; node < to_lagrange_.columns(); ++node)
+        for (int node = 0; node < to_lagrange_.columns(); ++node) {
           sum = sum + to_lagrange_(point, node) * nodal[node];
+        }
         fields[point] = sum;
       }
     });

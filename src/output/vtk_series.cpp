@@ -46,8 +46,9 @@ fs::path VtkSeries::piece_path(std::int64_t frame, int rank) const {
 
 std::string VtkSeries::frame_index(std::int64_t frame) const {
   std::string pieces;
-  for (const int rank : ranks_)
+  for (const int rank : ranks_) {
     pieces += fmt::format("    <Piece Source=\"{}\"/>\n", piece_name(frame, rank));
+  }
   return fmt::format(R"(<?xml version="1.0"?>
 <VTKFile type="PUnstructuredGrid" version="1.0">
   <PUnstructuredGrid GhostLevel="0">

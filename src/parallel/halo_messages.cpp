@@ -27,6 +27,12 @@ void HaloMessages::start(const void* outgoing, void* incoming) {
   }
 }
 
+bool HaloMessages::have_arrived() {
+  int are_complete = 0;
+  MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &are_complete, MPI_STATUSES_IGNORE);
+  return are_complete != 0;
+}
+
 void HaloMessages::wait() {
   MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
 }

@@ -22,6 +22,8 @@ class HaloMessages : Immovable {
   ~HaloMessages();
 
   void start(const void* outgoing, void* incoming);
+  /// Also lets MPI move them on.
+  bool have_arrived();
   void wait();
 
  private:

@@ -138,8 +138,7 @@ class Benchmark {
     constexpr double seconds_each = 0.4;
     time(1);
     const LoopResult loop = time(std::llround(std::max(2.0, seconds_each / time(1).wall_seconds)));
-    if (loop.blowup)
-      throw SharedError(fmt::format("the fields stopped being finite at {}.", describe(scheme)));
+    if (loop.error) throw SharedError(*loop.error);
 
     const double floor_rate =
         1e-9 * bandwidth * field_components * nodes_per_element(scheme.order) / floor_bytes(scheme);
@@ -150,7 +149,7 @@ class Benchmark {
                     loop.gdof_per_second / floor_rate,
                     ranks_.sum(static_cast<double>(device_->peak_bytes())),
                     {}};
-    if (ranks_.size() > 1) rate.timelines = ranks_.all_gather(solver->step_with_timeline(step));
+    if (ranks_.size() > 1) rate.timelines = ranks_.all_gather(solver->step_with_timelines(step));
     return rate;
   }
 

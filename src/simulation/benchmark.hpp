@@ -6,7 +6,7 @@
 
 #include "case/case.hpp"
 #include "core/log.hpp"
-#include "maxwell/stage_timeline.hpp"
+#include "maxwell/solver.hpp"
 #include "parallel/communicator.hpp"
 
 namespace curlew {
@@ -25,8 +25,9 @@ struct SchemeRate {
   std::int64_t steps;
   double gdof_per_second;
   double share_of_floor;
-  double device_bytes;                   ///< over all ranks
-  std::vector<StageTimeline> timelines;  ///< one for each rank, if there are several
+  double device_bytes;  ///< over all ranks
+  /// One step on each rank, if there are several.
+  std::vector<std::array<StageTimeline, Solver::stages_per_step>> timelines;
 };
 
 struct BenchmarkResult {

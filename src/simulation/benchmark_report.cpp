@@ -16,18 +16,20 @@ std::string scheme_columns(const Scheme& scheme) {
 }
 
 std::string timeline_table(const BenchmarkResult& result) {
-  constexpr std::size_t most_ranks = 8;
-  std::string table = fmt::format(
-      "\nOne stage on the first ranks, in microseconds. The interior (fused) or volume (split) kernel "
-      "starts\n"
-      "when the faces are packed. The exchange is hidden if they arrive before that kernel ends.\n"
-      "order  precision  pipeline  rank   packed     sent  arrived  kernel ends  stage ends\n");
+  constexpr std::size_t most_ranks = 4;
+  std::string table =
+      "\nOne step on the first ranks, in microseconds from the start of each stage. The interior (fused) or\n"
+      "volume (split) kernel starts when the faces are packed, and hides the exchange if they arrive first.\n"
+      "order  precision  pipeline  rank  stage   packed     sent  arrived  kernel ends  stage ends\n";
   for (const SchemeRate& rate : result.rates) {
     for (std::size_t rank = 0; rank < std::min(rate.timelines.size(), most_ranks); ++rank) {
-      const StageTimeline& at = rate.timelines[rank];
-      table += fmt::format("{}  {:4}  {:7.0f}  {:7.0f}  {:7.0f}  {:11.0f}  {:10.0f}\n",
-                           scheme_columns(rate.scheme), rank, 1e6 * at.packed, 1e6 * at.ready_to_send,
-                           1e6 * at.arrived, 1e6 * at.overlap_done, 1e6 * at.done);
+      int stage = 0;
+      for (const StageTimeline& at : rate.timelines[rank]) {
+        table += fmt::format(
+            "{}  {:4}  {:5}  {:7.0f}  {:7.0f}  {:7.0f}  {:11.0f}  {:10.0f}{}\n", scheme_columns(rate.scheme),
+            rank, ++stage, 1e6 * at[Moment::packed], 1e6 * at[Moment::sent], 1e6 * at[Moment::arrived],
+            1e6 * at[Moment::overlap_done], 1e6 * at[Moment::done], at.hides_exchange() ? "  hidden" : "");
+      }
     }
   }
   return table;
@@ -54,12 +56,15 @@ std::string benchmark_as_json(const BenchmarkResult& result) {
   Json rates = Json::array();
   for (const SchemeRate& rate : result.rates) {
     Json timelines = Json::array();
-    for (const StageTimeline& at : rate.timelines) {
-      timelines.push_back({{"packed_s", at.packed},
-                           {"sent_s", at.ready_to_send},
-                           {"arrived_s", at.arrived},
-                           {"kernel_end_s", at.overlap_done},
-                           {"stage_end_s", at.done}});
+    for (const auto& stages : rate.timelines) {
+      Json& of_rank = timelines.emplace_back(Json::array());
+      for (const StageTimeline& at : stages) {
+        of_rank.push_back({{"packed_s", at[Moment::packed]},
+                           {"sent_s", at[Moment::sent]},
+                           {"arrived_s", at[Moment::arrived]},
+                           {"kernel_end_s", at[Moment::overlap_done]},
+                           {"stage_end_s", at[Moment::done]}});
+      }
     }
     rates.push_back({{"order", rate.scheme.order},
                      {"precision", name_of(rate.scheme.precision, precision_names)},

@@ -41,7 +41,7 @@ void prepare_output_folder(const fs::path& folder, const fs::path& case_file,
 void write_summary(const fs::path& folder, const Discretisation& space, const RunSummary& run,
                    const Log& log) {
   nlohmann::ordered_json summary{
-      {"status", run.error ? "failed" : "finished"},
+      {"status", run.loop.error ? "failed" : "finished"},
       {"version", version()},
       {"backend", name_of(space.device.backend(), backend_names)},
       {"ranks", space.ranks.size()},
@@ -59,7 +59,7 @@ void write_summary(const fs::path& folder, const Discretisation& space, const Ru
       {"gdof_per_s", run.loop.gdof_per_second},
       {"device_memory_bytes", static_cast<std::int64_t>(run.device_bytes)},
   };
-  if (run.error) summary["error"] = *run.error;
+  if (run.loop.error) summary["error"] = *run.loop.error;
   // Names from a mesh file need not be UTF-8.
   write_file(folder / summary_name,
              summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");

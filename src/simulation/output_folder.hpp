@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 
 #include "simulation/time_loop.hpp"
 
@@ -17,7 +16,6 @@ struct RunSummary {
   LoopResult loop;
   double wall_seconds;
   double device_bytes;  ///< the most that one rank held
-  std::optional<std::string> error;
 };
 
 void write_summary(const std::filesystem::path& folder, const Discretisation& space, const RunSummary& run,

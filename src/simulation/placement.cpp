@@ -32,7 +32,7 @@ std::unique_ptr<Device> try_gpus(const Preference<Backend>& backend, const Commu
   ranks.together([&] {
     if (!backend.value) return;
     throw InputError(backend.origin,
-                     fmt::format("no GPU can be used ({}). Choose \"auto\" or \"cpu\".", *obstacle));
+                     fmt::format(R"(no GPU can be used ({}). Choose "auto" or "cpu".)", *obstacle));
   });
   if (built_with_cuda) {
     log.warn(fmt::format(

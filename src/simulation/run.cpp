@@ -7,6 +7,7 @@
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
 #include "curlew/version.hpp"
+#include "maxwell/energy_meter.hpp"
 #include "maxwell/initial_fields.hpp"
 #include "maxwell/time_step.hpp"
 #include "mesh/distribute.hpp"
@@ -63,21 +64,28 @@ TimeGrid plan_steps(const RunLength& length, const TimeStepLimit& limit, Log& lo
   return grid;
 }
 
-void point_out_idle_runs(const Case& settings, Log& log) {
-  if (settings.initial.E.empty() && settings.initial.H.empty()) {
+void point_out_weak_fields(const Solver& solver, Log& log) {
+  const Discretisation& space = solver.space();
+  const double joules = space.ranks.make_together([&] { return EnergyMeter(solver); }).total_joules();
+  const double typical_volts_per_metre = std::sqrt(joules / space.scales.joules());
+  constexpr double least_in_single = 1e-25;
+  if (joules == 0) {
     log.warn(
         "the fields start at zero and nothing drives them, so they stay zero. Set them under [initial].");
+  } else if (space.scheme.precision == Precision::float32 && typical_volts_per_metre < least_in_single) {
+    log.warn("the fields are so weak that single precision will lose digits. Scale them up, or use double.");
   }
-  if (settings.monitors.empty()) log.info("monitors: none, so only the summary is written");
 }
 
-std::string describe(const Blowup& blowup, const TimeGrid& grid, Precision precision) {
-  return fmt::format(
-      "the fields stopped being finite in step {} (t = {}), first in element {} at {} m. {}", blowup.step,
-      format_quantity(grid.time(blowup.step), "s"), blowup.element.value(), format_point(blowup.position),
-      precision == Precision::float32 ? "Single precision ends at 3e38: scale the initial fields down, use "
-                                        "double, or check the mesh there."
-                                      : "Scale the initial fields down, or check the mesh there.");
+void point_out_idle_monitors(const std::vector<MonitorSettings>& monitors, const TimeGrid& grid, Log& log) {
+  if (monitors.empty()) log.info("monitors: none, so only the summary is written");
+  for (const MonitorSettings& monitor : monitors) {
+    constexpr double suspect_ratio = 1000;
+    if (grid.steps == 0 || monitor.every.value_or(0) <= suspect_ratio * grid.end_time) continue;
+    log.warn(fmt::format("monitor \"{}\" writes every {}, but the run lasts {}. A bare number is in seconds.",
+                         monitor.name, format_quantity(*monitor.every, "s"),
+                         format_quantity(grid.end_time, "s")));
+  }
 }
 
 /// A case that has passed every check and is ready to step. Up to there, no file has been touched.
@@ -97,36 +105,45 @@ class Simulation {
     log.info(fmt::format("solver: order {}, {} precision, {} pipeline", scheme.order,
                          name_of(scheme.precision, precision_names),
                          name_of(scheme.pipeline, pipeline_names)));
-    for (const MonitorSettings& monitor : settings.monitors)
+    for (const MonitorSettings& monitor : settings.monitors) {
       monitors_.push_back(make_monitor(monitor, *solver_));
+    }
 
     const TimeStepLimit limit = find_time_step(*solver_);
     ranks.together([&] {
       grid_ = plan_steps(settings.solver.length, limit, log);
       set_fields(*solver_, settings.initial);
     });
-    point_out_idle_runs(settings, log);
+    point_out_weak_fields(*solver_, log);
+    point_out_idle_monitors(settings.monitors, grid_, log);
   }
 
   /// Leaves a summary whether the run finishes or fails.
   void run(const std::filesystem::path& folder, const Stopwatch& clock) {
     RunSummary summary{.grid = grid_};
+    std::optional<std::string>& error = summary.loop.error;
+    const auto write = [&] {
+      summary.wall_seconds = clock.seconds();
+      write_summary(folder, solver_->space(), summary, log_);
+    };
     try {
       for (const auto& monitor : monitors_) monitor->open(folder, grid_);
       summary.loop = run_time_loop(*solver_, grid_, monitors_, log_);
-      if (summary.loop.blowup)
-        summary.error = describe(*summary.loop.blowup, grid_, solver_->space().scheme.precision);
-    } catch (const SharedError& error) {
-      summary.error = error.what();
+    } catch (const SharedError& shared) {
+      error = shared.what();
+    } catch (const std::exception& own) {
+      // A fault of the device, which only this rank knows of. It is about to end them all.
+      error = as_error(own).what();
+      write();
+      throw;
     }
     summary.device_bytes = ranks_.max(static_cast<double>(device_->peak_bytes()));
-    summary.wall_seconds = clock.seconds();
     try {
-      ranks_.on_root([&] { write_summary(folder, solver_->space(), summary, log_); });
-    } catch (const SharedError& error) {
-      summary.error = summary.error.value_or(error.what());  // the first cause says more
+      ranks_.on_root(write);
+    } catch (const SharedError& unwritten) {
+      error = error.value_or(unwritten.what());  // the first cause says more
     }
-    if (summary.error) throw SharedError(*summary.error);
+    if (error) throw SharedError(*error);
     log_.info(fmt::format("finished: {} in {}, at {:.3g} GDOF/s. The results are in {}",
                           counted(summary.loop.steps, "step", "steps"),
                           format_duration(summary.loop.wall_seconds), summary.loop.gdof_per_second,
@@ -150,10 +167,15 @@ void run_case(const RunRequest& request, const Communicator& ranks, Log& log) {
   const Case settings = load_case(request, ranks);
   log.info(fmt::format("curlew {}: {}, on {}", version(), request.case_file.string(),
                        counted(ranks.size(), "rank", "ranks")));
-  Simulation simulation(settings, ranks, log);
-
   const std::filesystem::path folder =
       request.output_folder.empty() ? request.case_file.stem().concat(".out") : request.output_folder;
+  ranks.on_root([&] {
+    if (!std::filesystem::is_regular_file(folder)) return;
+    throw InputError(Origin{"--out " + folder.string()},
+                     "this is a file, and the results need a folder. Choose another name.");
+  });
+
+  Simulation simulation(settings, ranks, log);
   ranks.on_root([&] { prepare_output_folder(folder, request.case_file, settings.as_run); });
   simulation.run(folder, clock);
 }

@@ -1,12 +1,24 @@
 #include "simulation/time_loop.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/stopwatch.hpp"
+#include "core/text.hpp"
 #include "simulation/progress.hpp"
 
 namespace curlew {
 namespace {
+
+std::string describe(const Blowup& blowup, const TimeGrid& grid, Precision precision) {
+  return fmt::format(
+      "the fields stopped being finite in step {} (t = {}), first in element {} at {} m. {}", blowup.step,
+      format_quantity(grid.time(blowup.step), "s"), blowup.element.value(), format_point(blowup.position),
+      precision == Precision::float32 ? "Single precision ends at 3e38: scale the initial fields down, use "
+                                        "double, or check the mesh there."
+                                      : "Scale the initial fields down, or check the mesh there.");
+}
 
 /// Steps are queued in batches. The host looks at one batch while the device works on the next, so the
 /// device never waits for a check, a file or a message.
@@ -27,7 +39,7 @@ class TimeLoop {
     clock_ = {};
     observe(0);
     queue(earlier, 0);
-    while (earlier.last_step < grid_.steps && !result_.blowup) {
+    while (earlier.last_step < grid_.steps && !result_.error) {
       queue(later, earlier.last_step);
       settle(earlier);
       std::swap(earlier, later);
@@ -37,8 +49,8 @@ class TimeLoop {
     result_.gdof_per_second =
         1e-9 * updates_per_step(space_) * static_cast<double>(earlier.last_step) / result_.wall_seconds;
 
-    if (!result_.blowup) settle(earlier);
-    for (const auto& monitor : monitors_) monitor->close(result_.steps, log_);
+    if (!result_.error) settle(earlier);
+    for (const auto& monitor : monitors_) noting_failure([&] { monitor->close(result_.steps, log_); });
     return result_;
   }
 
@@ -47,6 +59,15 @@ class TimeLoop {
     std::unique_ptr<Event> done;
     std::int64_t last_step = 0;
   };
+
+  /// One monitor's failure must not cost the others their results.
+  void noting_failure(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const SharedError& error) {
+      if (!result_.error) result_.error = error.what();
+    }
+  }
 
   void synchronize() const {
     space_.device.stream().synchronize();
@@ -69,10 +90,13 @@ class TimeLoop {
 
   void settle(const Batch& batch) {
     batch.done->synchronize();
-    result_.blowup = solver_.find_blowup(batch.last_step);
-    result_.steps = result_.blowup ? result_.blowup->step - 1 : batch.last_step;
-    if (result_.blowup) return;
-    for (const auto& monitor : monitors_) monitor->collect(batch.last_step);
+    if (const std::optional<Blowup> blowup = solver_.find_blowup(batch.last_step)) {
+      result_.steps = blowup->step - 1;
+      result_.error = describe(*blowup, grid_, space_.scheme.precision);
+      return;
+    }
+    result_.steps = batch.last_step;
+    for (const auto& monitor : monitors_) noting_failure([&] { monitor->collect(batch.last_step); });
 
     // All ranks must size their batches alike, so they go by the slowest clock.
     const double elapsed = space_.ranks.max(clock_.seconds());

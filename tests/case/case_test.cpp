@@ -139,8 +139,8 @@ TEST(Case, AnyOverrideIsTakenOrRefused) {
 
 TEST(Case, TheManualListsTheKeysThatTheReaderKnows) {
   const fs::path page = source_folder() / "docs/keys.md";
-  if (std::getenv("CURLEW_UPDATE_DOCS") != nullptr)
-    write_file(page, key_reference());  // NOLINT(concurrency-mt-unsafe)
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): only main sets any
+  if (std::getenv("CURLEW_UPDATE_DOCS") != nullptr) write_file(page, key_reference());
   EXPECT_EQ(content_of(page), key_reference());
 }
 

@@ -71,8 +71,9 @@ TEST_P(Orders, IntegrateByParts) {
   for (int direction = 0; direction < 3; ++direction) {
     std::vector<double> difference(nodes);
     for (int row = 0; row < nodes; ++row) {
-      for (int node = 0; node < nodes; ++node)
+      for (int node = 0; node < nodes; ++node) {
         difference[row] += element.derivative(direction)(row, node) * u(node);
+      }
       for (const auto& [face, normal] : {std::pair{0, 1.0}, {direction + 1, -1.0}}) {
         for (int i = 0; i < element.face_node_count(); ++i) {
           difference[row] -= element.lift()(row, face * element.face_node_count() + i) * normal *

@@ -1,6 +1,7 @@
 // The solver against exact answers.
 #include <fmt/format.h>
 
+#include "maxwell/initial_fields.hpp"
 #include "support/environment.hpp"
 #include "support/rig.hpp"
 
@@ -53,6 +54,20 @@ TEST_P(Accuracy, EnergyIsInJoules) {
   });
   const double exact = (2 * si::eps0 * (1.0 / 3) * (8.0 / 3) * 3 + 5 * si::mu0 * 1e-4 * 6) / 2;
   EXPECT_NEAR(rig.energy() / exact, 1, 1e-13);
+}
+
+TEST(InitialFields, TakeAJumpOnAFaceFromEachElementsOwnSide) {
+  Rig rig({TestBox{.cells = {3, 2, 2}, .bounds = {{0.1, 0, 0}, {1, 1, 1}}, .jitter = 0}}, in_double(3),
+          Backend::cpu);
+  const auto along_z = [](const std::string& text) {
+    return InitialFields{{Formula("0", {}), Formula("0", {}), Formula(text, {})}, {}};
+  };
+  set_fields(rig.solver(), along_z("x < 0.4 ? 1 : 0"));
+  EXPECT_NEAR(rig.energy() / (0.3 * si::eps0 / 2), 1, 1e-13);
+  EXPECT_EQ(input_error_of([&] { set_fields(rig.solver(), along_z("sqrt(x - 0.1) * sin(y) / y")); }),
+            "(no error)");
+  EXPECT_THAT(input_error_of([&] { set_fields(rig.solver(), along_z("1 / y")); }),
+              testing::HasSubstr("not finite"));
 }
 
 TEST_P(Accuracy, MagneticWallsHoldTheDualMode) {
@@ -127,8 +142,9 @@ TEST(RungeKutta, MeetsTheConditionsForOrderFour) {
   std::array<double, Lsrk54::stages + 1> q{1};
   std::array<double, Lsrk54::stages + 1> residual{};
   for (int stage = 0; stage < Lsrk54::stages; ++stage) {
-    for (int power = Lsrk54::stages; power > 0; --power)
+    for (int power = Lsrk54::stages; power > 0; --power) {
       residual[power] = Lsrk54::a[stage] * residual[power] + q[power - 1];
+    }
     for (int power = 1; power <= Lsrk54::stages; ++power) q[power] += Lsrk54::b[stage] * residual[power];
   }
   EXPECT_THAT(

@@ -41,8 +41,9 @@ TEST(Connectivity, PairsEveryInnerFaceAndNamesEveryOuterOne) {
           RC_ASSERT(vertices_of(mesh, own) == vertices_of(mesh, other));
         } else {
           const int side = surfaces[0] - 1;
-          for (const int vertex : vertices_of(mesh, own))
+          for (const int vertex : vertices_of(mesh, own)) {
             RC_ASSERT(mesh.vertices[vertex][side / 2] == side % 2);
+          }
         }
       }
     }
@@ -65,6 +66,36 @@ TEST(Connectivity, RefusesFlatAndOverlappingElements) {
   EXPECT_EQ(refusal_of({0.2, 0.2, -1}), "(no error)");
   EXPECT_THAT(refusal_of({0.2, 0.2, 0}), testing::HasSubstr("element 8 at (0.3, 0.3, 0) m has no volume"));
   EXPECT_THAT(refusal_of({0.2, 0.2, 2}), testing::HasSubstr("elements 7 and 8 overlap"));
+}
+
+/// Two boxes in one mesh, each with nodes of its own.
+std::vector<std::string> warnings_for(const TestBox& first, const TestBox& second) {
+  MeshBuilder builder("two boxes", 1);
+  int offset = 0;
+  for (const Mesh& mesh : {first(), second()}) {
+    for (int i = 0; i < std::ssize(mesh.vertices); ++i) builder.add_node(offset + i, mesh.vertices[i]);
+    for (Tetrahedron element : mesh.tetrahedra) {
+      for (std::int32_t& vertex : element.vertices) vertex += offset;
+      builder.add_tetrahedron(element.tag, element.vertices, {});
+    }
+    offset += static_cast<int>(mesh.vertices.size());
+  }
+  Log log;
+  std::move(builder).finish(log);
+  return log.warnings();
+}
+
+TEST(Connectivity, WarnsOfVolumesThatTouchButAreNotJoined) {
+  using testing::ElementsAre;
+  using testing::HasSubstr;
+  const TestBox cube{.cells = {2, 2, 2}};
+  EXPECT_THAT(warnings_for(cube, {{2, 2, 2}, {{1, 0, 0}, {2, 1, 1}}}),
+              ElementsAre(HasSubstr("16 outer faces have more mesh")));
+  EXPECT_THAT(warnings_for(cube, {{1, 3, 3}, {{1, 0, 0}, {2, 1, 1}}}),
+              ElementsAre(HasSubstr("first at (1.0000")));
+  EXPECT_THAT(warnings_for(cube, {{1, 1, 1}, {{0.2, 0.2, 0.2}, {0.4, 0.4, 0.4}}}),
+              ElementsAre(HasSubstr("12 outer faces")));
+  EXPECT_THAT(warnings_for(cube, {{2, 2, 2}, {{1.001, 0, 0}, {2, 1, 1}}}), testing::IsEmpty());
 }
 
 TEST(Partition, IsBalancedForAnyNumberOfRanks) {

@@ -12,9 +12,9 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-constexpr std::array brick_files{"layered_brick_22.msh", "layered_brick_22_binary.msh",
-                                 "layered_brick_41.msh", "layered_brick_41_binary.msh",
-                                 "layered_brick_41_partitioned.msh"};
+constexpr std::array brick_files{
+    "layered_brick_22.msh", "layered_brick_22_binary.msh", "layered_brick_22_parametric.msh",
+    "layered_brick_41.msh", "layered_brick_41_binary.msh", "layered_brick_41_partitioned.msh"};
 
 constexpr std::string_view small_msh = R"($MeshFormat
 2.2 0 8
@@ -94,8 +94,9 @@ bool is_in(const Groups& groups, GroupSet set, const std::string& name) {
 double volume_in(const Mesh& mesh, const std::string& region) {
   double volume = 0;
   for (const Tetrahedron& element : mesh.tetrahedra) {
-    if (is_in(mesh.outline.regions, element.regions, region))
+    if (is_in(mesh.outline.regions, element.regions, region)) {
       volume += curlew::volume_of(mesh.corners(element));
+    }
   }
   return volume;
 }
@@ -167,7 +168,7 @@ TEST(Readers, NoticeAFileThatIsCutOffAtAnyByte) {
     for (std::size_t size = 24; size < whole; ++size) {
       Log log;
       std::string message = input_error_of([&] { parse_mesh(sample.substr(0, size), {"file"}, log); });
-      if (!log.warnings().empty()) message = log.warnings()[0];  // Gambit's, between two boundary sets
+      if (!log.warnings().empty()) message = log.warnings()[0];  // Gambit's, just before the boundary sets
       ASSERT_THAT(message, HasSubstr("cut off")) << "after " << size << " of " << sample.size() << " bytes";
     }
   }

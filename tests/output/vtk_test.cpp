@@ -60,8 +60,9 @@ std::vector<double> interpolate(vtkUnstructuredGrid& grid, Triple point) {
     int part = 0;
     double distance = 0;
     if (cell->EvaluatePosition(point.data(), closest.data(), part, parameters.data(), distance,
-                               weights.data()) != 1)
+                               weights.data()) != 1) {
       continue;
+    }
     // VTK also claims points a little outside a cell, where the field is the neighbour's.
     const auto [r, s, t] = parameters;
     if (std::min({r, s, t, 1 - r - s - t}) < 0) continue;

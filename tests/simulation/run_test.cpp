@@ -124,6 +124,9 @@ TEST(RunFaults, AFullDiskOnOneRankReachesAll) {
                  log);
       },
       testing::ThrowsMessage<SharedError>(testing::HasSubstr("energy.csv\": No space left")));
+  EXPECT_THAT(content_of(folder / "out/summary.json"), testing::HasSubstr("\"steps\": 1,"));
+  EXPECT_THAT(content_of(folder / "out/fields.pvd"), testing::HasSubstr("000000.pvtu"))
+      << "other monitors lose nothing";
 }
 
 }  // namespace

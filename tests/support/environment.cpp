@@ -57,8 +57,9 @@ Columns read_csv(const fs::path& file) {
   Columns columns;
   while (std::getline(lines, line)) {
     const std::vector<std::string> cells = split_at_commas(line);
-    for (std::size_t i = 0; i < names.size(); ++i)
+    for (std::size_t i = 0; i < names.size(); ++i) {
       columns[names[i]].push_back(to_real(cells.at(i)).value_or(NAN));
+    }
   }
   return columns;
 }
@@ -84,8 +85,9 @@ fs::path ScratchFolder::write(const fs::path& name, const std::string& content) 
 }
 
 void remember_environment() {
-  for (char** variable = environ; *variable != nullptr; ++variable)
+  for (char** variable = environ; *variable != nullptr; ++variable) {
     child_environment().emplace_back(*variable);
+  }
 }
 
 ProgramResult run_program(int ranks, const std::vector<std::string>& arguments, const ScratchFolder& folder) {

@@ -77,7 +77,7 @@ Rig::Rig(const Problem& problem, const Scheme& scheme, Backend backend, const Co
 }
 
 void Rig::start_from(const ExactFields& fields) {
-  set_fields(*solver_, [&](const Point& position) { return fields(position, 0); });
+  set_fields(*solver_, [&](const Point& node, const Point& /*just_inside*/) { return fields(node, 0); });
   time_ = 0;
 }
 
