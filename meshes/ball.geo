@@ -1,0 +1,4 @@
+// The benchmark mesh: a unit ball of about 480,000 tetrahedra.  gmsh -3 ball.geo -bin
+SetFactory("OpenCASCADE");
+Sphere(1) = {0, 0, 0, 1};
+Mesh.MeshSizeMax = 0.034;
