@@ -35,7 +35,8 @@ std::string_view Scanner::word() {
 std::string_view Scanner::line() {
   if (position_ == content_.size()) fail_at_end();
   mark_ = position_;
-  position_ = std::min(content_.find('\n', position_), content_.size() - 1) + 1;
+  const std::size_t end = std::min(content_.find_first_of("\r\n", position_), content_.size() - 1);
+  position_ = end + (content_.substr(end, 2) == "\r\n" ? 2 : 1);
   return trim(content_.substr(mark_, position_ - mark_));
 }
 
@@ -88,7 +89,7 @@ Origin Scanner::origin_at(std::size_t position) const {
 
 void Scanner::fail(const std::string& problem) const {
   // What is wrong with a word that runs into the end of the file is that the rest of it is missing.
-  if (position_ == content_.size() && !content_.ends_with('\n')) fail_at_end();
+  if (position_ == content_.size() && !content_.ends_with('\n') && !content_.ends_with('\r')) fail_at_end();
   throw InputError(origin_at(mark_), problem);
 }
 

@@ -126,12 +126,14 @@ TEST(GmshReader, ReadsTheSameMeshFromEveryFormat) {
   }
 }
 
-TEST(GmshReader, TakesSparseTagsNoGroupsAndWindowsText) {
-  std::string windows = "\xef\xbb\xbf";
-  for (const char c : small_msh) windows += c == '\n' ? "\r\n" : std::string(1, c);
-  const Mesh mesh = parsed(windows);
-  EXPECT_EQ(mesh.tetrahedra.at(0).tag.value(), 12);
-  EXPECT_NEAR(volume_in(mesh, "0"), 1.0 / 6, 1e-15);
+TEST(GmshReader, TakesSparseTagsNoGroupsAndAnyLineEnds) {
+  for (const std::string line_end : {"\r\n", "\r"}) {
+    std::string text = "\xef\xbb\xbf";
+    for (const char c : small_msh) text += c == '\n' ? line_end : std::string(1, c);
+    const Mesh mesh = parsed(text);
+    EXPECT_EQ(mesh.tetrahedra.at(0).tag.value(), 12);
+    EXPECT_NEAR(volume_in(mesh, "0"), 1.0 / 6, 1e-15);
+  }
 }
 
 TEST(GmshReader, NamesTheLineOfAFault) {
