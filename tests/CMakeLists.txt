@@ -12,12 +12,14 @@ add_executable(curlew_tests
   app/program_test.cpp
   case/case_test.cpp
   core/input_text_test.cpp
+  element/curved_shape_test.cpp
   element/reference_element_test.cpp
   maxwell/accuracy_test.cpp
   maxwell/agreement_test.cpp
   maxwell/media_test.cpp
   maxwell/stability_test.cpp
   mesh/connectivity_test.cpp
+  mesh/curved_input_test.cpp
   mesh/readers_test.cpp
   monitors/time_grid_test.cpp
   parallel/threads_test.cpp)

@@ -49,6 +49,13 @@ struct RunOptions {
   RunRequest request() const { return {case_file, output_folder, overrides}; }
 };
 
+CLI::App* add_check(CLI::App& app, CheckCommand& command) {
+  CLI::App* const check = app.add_subcommand("check", "Say what a mesh holds, or what a case would cost.");
+  check->add_option("FILE", command.file, "A mesh, a .geo model, or a .toml case")->required();
+  check->add_flag("--json", command.as_json, "Print JSON instead of text");
+  return check;
+}
+
 struct BenchOptions {
   std::string mesh_file;
   std::string backend = "auto";
@@ -98,12 +105,14 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
   app.set_version_flag("--version", fmt::format("curlew {}", version()));
   app.require_subcommand(1);
   RunOptions run;
+  CheckCommand check;
   BenchOptions bench;
   const CLI::App* const run_command = run.add_to(app);
+  const CLI::App* const check_command = add_check(app, check);
   bench.add_to(app);
 
   const Origin origin{"the command line"};
-  const std::vector<std::string> commands{"run", "bench"};
+  const std::vector<std::string> commands{"run", "check", "bench"};
   if (arguments.empty() ||
       !(arguments[0].starts_with('-') || std::count(commands.begin(), commands.end(), arguments[0]) > 0)) {
     const std::string word = arguments.empty() ? "" : arguments[0];
@@ -125,6 +134,7 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
     throw InputError(origin, fmt::format("{}. See \"curlew {}--help\".", fault.what(), command));
   }
   if (run_command->parsed()) return run.request();
+  if (check_command->parsed()) return check;
   return bench.command();
 }
 

@@ -203,7 +203,8 @@ Case parse_case(const std::string& text, const fs::path& file, const std::vector
   const Value unit = top["length_unit"];
   context.length_unit = parse_unit(unit.text(), quantity::length, unit.origin());
 
-  Case result{.mesh = read_mesh(Table(top["mesh"], {"mesh"}), file.parent_path(), context.length_unit),
+  Case result{.length_unit = context.length_unit,
+              .mesh = read_mesh(Table(top["mesh"], {"mesh"}), file.parent_path(), context.length_unit),
               .solver = read_solver(Table(top["solver"], {"solver"}))};
   for (const Value& value : tables_of(top, "material")) {
     result.materials.push_back(read_material({value, {"material"}}));

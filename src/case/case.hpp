@@ -38,6 +38,7 @@ struct SolverSettings {
 
 /// A case file: typed, checked, and in SI.
 struct Case {
+  double length_unit;  ///< in metres; only reports need it, since all else is converted
   MeshSettings mesh;
   SolverSettings solver;
   std::vector<MaterialSettings> materials;

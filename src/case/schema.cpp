@@ -24,7 +24,7 @@ std::vector<Section> describe_sections() {
        "Give one of the two keys.",
        {{.name = "file",
          .kind = "path",
-         .help = "A Gmsh MSH 2.2 or 4.1 file, or a Gambit neutral file.",
+         .help = "A `.msh`, `.neu` or `.vtu` mesh, or a `.geo` model for Gmsh to mesh.",
          .excludes = "box"},
         {.name = "box", .kind = "table", .help = "A box along the axes.", .excludes = "file"}}},
       {"mesh.box",

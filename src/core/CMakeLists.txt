@@ -1,5 +1,5 @@
 curlew_module(
-  SOURCES files.cpp formula.cpp log.cpp text.cpp units.cpp version.cpp
+  SOURCES files.cpp formula.cpp log.cpp subprocess.cpp text.cpp units.cpp version.cpp
   PUBLIC fmt::fmt
   PRIVATE PkgConfig::muparser)
 target_include_directories(curlew_core PUBLIC ${PROJECT_SOURCE_DIR}/include)

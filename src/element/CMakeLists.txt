@@ -1,4 +1,4 @@
 curlew_module(
-  SOURCES nodes.cpp reference_element.cpp
+  SOURCES curved_shape.cpp nodes.cpp reference_element.cpp
   PUBLIC curlew::core
   PRIVATE Eigen3::Eigen)

@@ -4,6 +4,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "element/node_counts.hpp"
+
 namespace curlew {
 namespace {
 
@@ -39,6 +41,17 @@ std::vector<MultiIndex> multi_indices(int corners, int order) {
     }
   }
   return indices;
+}
+
+int place_of(const std::array<int, 4>& index) {
+  const int in_layer = index[0] + index[1] + index[2];
+  const int layers_below = nodes_per_element(in_layer + index[3]) - nodes_per_element(in_layer);
+  const int rows_before = nodes_per_face(in_layer) - nodes_per_face(in_layer - index[2]);
+  return layers_below + rows_before + index[1];
+}
+
+std::array<int, 4> corner_nodes(int order) {
+  return {0, order, nodes_per_face(order) - 1, nodes_per_element(order) - 1};
 }
 
 std::vector<double> node_position(const MultiIndex& index) {

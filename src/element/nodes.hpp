@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 namespace curlew {
@@ -10,6 +11,11 @@ using MultiIndex = std::vector<int>;
 /// Every multi-index over `corners` corners that sums to `order`. The last entry varies slowest, so the
 /// nodes of a tetrahedron's face come in the same order as those of a triangle.
 std::vector<MultiIndex> multi_indices(int corners, int order);
+
+/// Where a tetrahedron's multi-index stands among those of its order.
+int place_of(const std::array<int, 4>& index);
+/// The places of the four corners.
+std::array<int, 4> corner_nodes(int order);
 
 /// The barycentric coordinates of an interpolation node, by the recursive rule of Isaac (2020). The set
 /// is symmetric, its edges hold the Gauss-Lobatto points, and its faces hold the triangle's own nodes.

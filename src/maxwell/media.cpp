@@ -2,25 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "core/text.hpp"
 
 namespace curlew {
 namespace {
-
-/// The sets that hold a named group. A face or an element is in exactly one set.
-std::vector<GroupSet> sets_with(const GroupName& name, const Groups& groups, const std::string& kind) {
-  const std::vector<int> numbers = groups.find(name, kind);
-  std::vector<GroupSet> sets;
-  for (int set = 0; set < groups.set_count(); ++set) {
-    const std::vector<int>& members = groups.members(GroupSet{set});
-    if (std::find_first_of(members.begin(), members.end(), numbers.begin(), numbers.end()) != members.end()) {
-      sets.emplace_back(set);
-    }
-  }
-  return sets;
-}
 
 std::vector<Material> assign_materials(const MeshOutline& mesh,
                                        const std::vector<MaterialSettings>& materials) {
@@ -30,7 +15,7 @@ std::vector<Material> assign_materials(const MeshOutline& mesh,
   std::vector<const MaterialSettings*> sources(assigned.size());
   for (const MaterialSettings& settings : materials) {
     for (const GroupName& name : settings.regions) {
-      for (const GroupSet set : sets_with(name, mesh.regions, "region")) {
+      for (const GroupSet set : mesh.regions.sets_with(mesh.regions.find(name, "region"))) {
         const MaterialSettings*& source = sources[set.value()];
         if (source != nullptr && source != &settings && mesh.elements_in_set[set.value()] > 0) {
           throw InputError(name.origin,
@@ -85,9 +70,9 @@ std::vector<std::optional<BoundaryType>> assign_boundaries(const MeshOutline& me
   for (const BoundarySettings& settings : boundaries) {
     for (const GroupName& name : settings.surfaces) {
       FaceCounts total;
-      for (const GroupSet set : sets_with(name, mesh.surfaces, "surface")) {
+      for (const GroupSet set : mesh.surfaces.sets_with(mesh.surfaces.find(name, "surface"))) {
         const FaceCounts& faces = mesh.faces_in_set[set.value()];
-        total = {total.outer + faces.outer, total.interior + faces.interior, total.stray + faces.stray};
+        total += faces;
         std::optional<BoundaryType>& type = assigned[set.value()];
         if (type && type != settings.type && faces.outer + faces.interior > 0) {
           throw InputError(name.origin,

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "core/text.hpp"
+#include "element/nodes.hpp"
 #include "mesh/file_nodes.hpp"
 
 namespace curlew {
@@ -40,15 +41,17 @@ class GambitReader {
     }
     check_completeness();
     for (const Element& element : elements_) {
-      builder_.add_tetrahedron(element.tag, element.corners, element.regions);
+      builder_.add_tetrahedron(element.tag, element.nodes, element.regions);
     }
   }
 
  private:
   struct Element {
     ElementTag tag;
-    std::array<std::int32_t, 4> corners;
+    std::vector<std::int32_t> nodes;
     GroupSet regions;
+
+    std::int32_t corner(int i) const { return nodes[corner_nodes(nodes.size() == 4 ? 1 : 2)[i]]; }
   };
 
   void read_header() {
@@ -109,15 +112,12 @@ class GambitReader {
   }
 
   void add_tetrahedron(ElementTag tag, const std::vector<std::int32_t>& nodes) {
-    if (nodes.size() == 4) {
-      elements_.push_back({tag, {nodes[0], nodes[1], nodes[2], nodes[3]}, GroupSet{0}});
-    } else if (nodes.size() == 10) {
-      elements_.push_back({tag, {nodes[0], nodes[2], nodes[5], nodes[9]}, GroupSet{0}});
-      builder_.note_higher_order();
-    } else {
+    // A ten-node element's nodes come layer by layer, which is the builder's order too.
+    if (nodes.size() != 4 && nodes.size() != 10) {
       in_.fail(fmt::format("tetrahedron {} has {} nodes, not 4 or 10. Export the mesh again.", tag.value(),
                            nodes.size()));
     }
+    elements_.push_back({tag, nodes, GroupSet{0}});
   }
 
   /// Null for an element that is no tetrahedron.
@@ -198,7 +198,7 @@ class GambitReader {
       constexpr std::array<std::array<int, 3>, faces_per_element> faces{
           {{1, 0, 2}, {0, 1, 3}, {1, 2, 3}, {2, 0, 3}}};
       const auto [a, b, c] = faces[face - 1];
-      builder_.add_triangle({element->corners[a], element->corners[b], element->corners[c]}, surface);
+      builder_.add_triangle({element->corner(a), element->corner(b), element->corner(c)}, surface);
     }
     return true;
   }

@@ -1,9 +1,56 @@
 #include "mesh/gmsh_elements.hpp"
 
+#include <algorithm>
 #include <map>
-#include <vector>
+
+#include "element/nodes.hpp"
 
 namespace curlew {
+namespace {
+
+using LatticePoint = std::array<int, 4>;
+
+/// Gmsh lists a simplex's corners, its edges' nodes, its faces' and then its own inner ones, where the last
+/// two kinds are again simplices, of lower order. `corners` are those of a triangle or of the tetrahedron,
+/// and `base` is added to every node.
+void add_simplex(const std::vector<int>& corners, int order, const LatticePoint& base,
+                 std::vector<LatticePoint>& nodes) {
+  if (order == 0) nodes.push_back(base);
+  if (order <= 0) return;
+  const auto add_on_edge = [&](int from, int to, int step) {
+    LatticePoint& node = nodes.emplace_back(base);
+    node[corners[from]] += order - step;
+    node[corners[to]] += step;
+  };
+  const auto add_inside = [&](const std::vector<int>& inner) {
+    LatticePoint inset = base;
+    for (const int corner : inner) ++inset[corner];
+    add_simplex(inner, order - static_cast<int>(inner.size()), inset, nodes);
+  };
+
+  const bool is_triangle = corners.size() == 3;
+  for (int corner = 0; corner < std::ssize(corners); ++corner) add_on_edge(corner, corner, 0);
+  constexpr std::array<std::array<int, 2>, 6> edges{{{0, 1}, {1, 2}, {2, 0}, {3, 0}, {3, 2}, {3, 1}}};
+  for (int edge = 0; edge < (is_triangle ? 3 : 6); ++edge) {
+    for (int step = 1; step < order; ++step) add_on_edge(edges[edge][0], edges[edge][1], step);
+  }
+  if (!is_triangle) {
+    for (const std::vector<int>& face : {std::vector{0, 2, 1}, {0, 1, 3}, {0, 3, 2}, {3, 1, 2}}) {
+      add_inside(face);
+    }
+  }
+  add_inside(corners);
+}
+
+}  // namespace
+
+std::vector<int> gmsh_node_places(int order) {
+  std::vector<LatticePoint> nodes;
+  add_simplex({0, 1, 2, 3}, order, {}, nodes);
+  std::vector<int> places(nodes.size());
+  std::transform(nodes.begin(), nodes.end(), places.begin(), place_of);
+  return places;
+}
 
 std::optional<GmshElementType> find_gmsh_element_type(int number) {
   using NodesByType = std::map<int, int>;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 namespace curlew {
 
@@ -13,5 +14,8 @@ struct GmshElementType {
 };
 
 std::optional<GmshElementType> find_gmsh_element_type(int number);
+
+/// For each node of Gmsh's tetrahedron of this order, its place among `multi_indices`.
+std::vector<int> gmsh_node_places(int order);
 
 }  // namespace curlew

@@ -191,22 +191,32 @@ class GmshReader {
   }
 
   void read_element(ElementTag tag, const GmshElementType& type, GroupSet groups) {
-    std::array<std::int32_t, 4> corners{};
-    for (int i = 0; i < type.nodes; ++i) {
-      const std::int32_t vertex = cited_vertex(builder_, in_, tag, tag_or_size("a node number"));
-      if (i < 4) corners[i] = vertex;
-    }
+    nodes_.resize(type.nodes);
+    for (std::int32_t& node : nodes_) node = cited_vertex(builder_, in_, tag, tag_or_size("a node number"));
     switch (type.shape) {
-      case GmshShape::tetrahedron:
-        builder_.add_tetrahedron(tag, corners, groups);
-        if (type.nodes > 4) builder_.note_higher_order();
-        break;
-      case GmshShape::triangle: builder_.add_triangle({corners[0], corners[1], corners[2]}, groups); break;
+      case GmshShape::tetrahedron: add_tetrahedron(tag, groups); break;
+      case GmshShape::triangle: builder_.add_triangle({nodes_[0], nodes_[1], nodes_[2]}, groups); break;
       case GmshShape::hexahedron: builder_.note_other_shape("hexahedra"); break;
       case GmshShape::prism: builder_.note_other_shape("prisms"); break;
       case GmshShape::pyramid: builder_.note_other_shape("pyramids"); break;
       default: break;
     }
+  }
+
+  void add_tetrahedron(ElementTag tag, GroupSet regions) {
+    if (places_.size() != nodes_.size()) {
+      const std::optional<int> order = CurvedShape::order_with(static_cast<int>(nodes_.size()));
+      if (!order) {
+        in_.fail(fmt::format(
+            "a tetrahedron of {} nodes is not supported. Set Mesh.ElementOrder to at most {}, and "
+            "Mesh.SecondOrderIncomplete to 0.",
+            nodes_.size(), CurvedShape::highest_geometry_order));
+      }
+      places_ = gmsh_node_places(*order);
+    }
+    std::vector<std::int32_t> in_lattice_order(nodes_.size());
+    for (std::size_t i = 0; i < nodes_.size(); ++i) in_lattice_order[places_[i]] = nodes_[i];
+    builder_.add_tetrahedron(tag, in_lattice_order, regions);
   }
 
   GmshElementType element_type() {
@@ -268,6 +278,8 @@ class GmshReader {
   bool swaps_bytes_ = false;
   std::int64_t size_bytes_ = 8;
   std::map<std::pair<int, int>, GroupSet> entity_groups_;  // by dimension and tag
+  std::vector<std::int32_t> nodes_;                        // of the element in hand
+  std::vector<int> places_;                                // for the last kind of tetrahedron
 };
 
 }  // namespace

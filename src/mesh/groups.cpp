@@ -38,6 +38,17 @@ void Groups::keep_only(const std::vector<bool>& used) {
   std::erase_if(groups_, [&](const Group& group) { return !kept.contains(group.number); });
 }
 
+std::vector<GroupSet> Groups::sets_with(const std::vector<int>& numbers) const {
+  std::vector<GroupSet> found;
+  for (int set = 0; set < set_count(); ++set) {
+    const std::vector<int>& held = sets_[set];
+    if (std::find_first_of(held.begin(), held.end(), numbers.begin(), numbers.end()) != held.end()) {
+      found.emplace_back(set);
+    }
+  }
+  return found;
+}
+
 std::vector<int> Groups::find(const GroupName& wanted, const std::string& kind) const {
   const auto* const name = std::get_if<std::string>(&wanted.number_or_name);
   const auto number = name != nullptr ? to_integer(*name) : std::get<std::int64_t>(wanted.number_or_name);

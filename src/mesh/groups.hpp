@@ -40,8 +40,12 @@ class Groups {
   /// Drops every group that is in none of the `used` sets.
   void keep_only(const std::vector<bool>& used);
 
+  const std::vector<Group>& all() const { return groups_; }
   int set_count() const { return static_cast<int>(sets_.size()); }
   const std::vector<int>& members(GroupSet set) const { return sets_[set.value()]; }
+
+  /// The sets that hold any of these groups. A face or an element is in exactly one set.
+  std::vector<GroupSet> sets_with(const std::vector<int>& numbers) const;
 
   /// The numbers of the groups with that name or number. If there is none, the error lists what there
   /// is; `kind` is "region" or "surface".

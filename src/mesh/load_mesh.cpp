@@ -1,15 +1,22 @@
 #include "mesh/load_mesh.hpp"
 
 #include "core/files.hpp"
+#include "core/text.hpp"
 #include "mesh/box.hpp"
 #include "mesh/gambit_reader.hpp"
+#include "mesh/gmsh_program.hpp"
 #include "mesh/gmsh_reader.hpp"
+#include "mesh/vtu_reader.hpp"
 
 namespace curlew {
 
 Mesh load_mesh(const MeshSettings& settings, Log& log) {
   if (const auto* file = std::get_if<MeshFile>(&settings.source)) {
-    return parse_mesh(read_file(file->path, settings.origin), *file, log);
+    // A model is a script, with no signature to tell it by.
+    const bool is_model = lower_case(file->path.extension().string()) == ".geo";
+    const std::filesystem::path path =
+        is_model ? mesh_with_gmsh(file->path, settings.origin, log) : file->path;
+    return parse_mesh(read_file(path, settings.origin), *file, log);
   }
   MeshBuilder builder("the box", 1);
   add_box(std::get<Box>(settings.source), builder);
@@ -30,11 +37,13 @@ Mesh parse_mesh(std::string_view content, const MeshFile& file, Log& log) {
     read_gmsh(scanner, builder, log);
   } else if (starts_like("CONTROL INFO") || starts_like("GAMBIT NEUTRAL")) {
     read_gambit(scanner, builder, log);
+  } else if (starts_like("<VTKFile")) {
+    read_vtu(content, builder, log);
   } else {
     throw InputError(Origin{name},
                      std::string(content.empty() ? "the file is empty" : "the format is unknown") +
-                         ". curlew reads Gmsh MSH 2.2 and 4.1, and Gambit neutral files; "
-                         "\"gmsh -3 FILE -o mesh.msh\" makes one from a model.");
+                         ". curlew reads Gmsh MSH 2.2 and 4.1, Gambit neutral and VTK .vtu files, and meshes "
+                         "a model whose name ends in .geo.");
   }
   return std::move(builder).finish(log);
 }

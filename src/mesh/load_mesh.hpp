@@ -8,7 +8,7 @@
 
 namespace curlew {
 
-/// Builds the box, or reads the file.
+/// Builds the box, reads the file, or has Gmsh mesh it.
 Mesh load_mesh(const MeshSettings& settings, Log& log);
 
 /// Reads a file's content, whose format is told by the content alone.

@@ -7,6 +7,7 @@
 
 #include "core/bounds.hpp"
 #include "core/tetrahedron.hpp"
+#include "element/curved_shape.hpp"
 #include "mesh/groups.hpp"
 
 namespace curlew {
@@ -40,6 +41,7 @@ struct Tetrahedron {
   std::array<std::int32_t, 4> vertices;
   ElementTag tag;
   GroupSet regions;
+  std::int32_t curved_shape = -1;  ///< its place among the mesh's, if it is really curved
   std::array<GlobalFace, faces_per_element> neighbours{};
   std::array<GroupSet, faces_per_element> surfaces{};
 };
@@ -49,6 +51,10 @@ struct FaceCounts {
   std::int64_t outer = 0;
   std::int64_t interior = 0;
   std::int64_t stray = 0;  ///< listed in the file, but no face of any tetrahedron
+
+  FaceCounts& operator+=(const FaceCounts& other) {
+    return *this = {outer + other.outer, interior + other.interior, stray + other.stray};
+  }
 };
 
 /// What every rank knows about the whole mesh.
@@ -71,10 +77,17 @@ struct Mesh {
   MeshOutline outline;
   std::vector<Point> vertices;  ///< in metres
   std::vector<Tetrahedron> tetrahedra;
+  std::vector<CurvedShape> curved_shapes;  ///< each with its corners in its element's order
+  std::int64_t left_handed_count = 0;      ///< as the file listed them
 
   const Tetrahedron& operator[](GlobalElement element) const { return tetrahedra[element.value()]; }
   Tetrahedron& operator[](GlobalElement element) { return tetrahedra[element.value()]; }
   int size() const { return static_cast<int>(tetrahedra.size()); }
+
+  /// Null for a straight element.
+  const CurvedShape* curved_shape(const Tetrahedron& element) const {
+    return element.curved_shape < 0 ? nullptr : &curved_shapes[element.curved_shape];
+  }
 
   Corners corners(const Tetrahedron& element) const {
     const auto& v = element.vertices;

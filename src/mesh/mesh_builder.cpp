@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "element/nodes.hpp"
 #include "mesh/unjoined_faces.hpp"
 
 namespace curlew {
@@ -33,15 +34,36 @@ std::optional<std::int32_t> MeshBuilder::find_node(NodeTag tag) const {
   return found == sparse_tags_.end() ? std::nullopt : std::optional(found->second);
 }
 
-void MeshBuilder::add_tetrahedron(ElementTag tag, std::array<std::int32_t, 4> vertices, GroupSet regions) {
+void MeshBuilder::add_tetrahedron(ElementTag tag, std::span<const std::int32_t> nodes, GroupSet regions) {
   if (mesh_.size() == GlobalFace::most_elements) {
     throw InputError(
         Origin{mesh_.outline.source},
         fmt::format("a mesh may have at most {} tetrahedra. Use a coarser one at a higher order.",
                     GlobalFace::most_elements));
   }
-  std::sort(vertices.begin(), vertices.end());
-  mesh_.tetrahedra.push_back({vertices, tag, regions});
+  const std::array<int, 4> places =
+      corner_nodes(CurvedShape::order_with(static_cast<int>(nodes.size())).value());
+  Tetrahedron element{{nodes[places[0]], nodes[places[1]], nodes[places[2]], nodes[places[3]]}, tag, regions};
+  const Corners corners = mesh_.corners(element);
+  if (edges_of(corners).jacobian() < 0) ++mesh_.left_handed_count;
+
+  if (nodes.size() > 4) {
+    std::vector<Point> positions(nodes.size());
+    std::transform(nodes.begin(), nodes.end(), positions.begin(),
+                   [&](int node) { return mesh_.vertices[node]; });
+    const CurvedShape shape(std::move(positions));
+    // Meshers give every element the extra nodes. Most lie on straight edges, but for the file's rounding.
+    constexpr double least_bulge = 1e-5;
+    if (shape.bulge() > least_bulge * inradius_of(corners)) {
+      std::array ascending{0, 1, 2, 3};
+      std::sort(ascending.begin(), ascending.end(),
+                [&](int a, int b) { return element.vertices[a] < element.vertices[b]; });
+      element.curved_shape = static_cast<std::int32_t>(mesh_.curved_shapes.size());
+      mesh_.curved_shapes.push_back(shape.renumbered(ascending));
+    }
+  }
+  std::sort(element.vertices.begin(), element.vertices.end());
+  mesh_.tetrahedra.push_back(element);
 }
 
 void MeshBuilder::add_triangle(Triangle vertices, GroupSet surfaces) {
@@ -54,6 +76,7 @@ Mesh MeshBuilder::finish(Log& log) && {
   check_shapes();
   check_volumes();
   merge_repeated_elements(mesh_);
+  check_curved_shapes();
   connect(mesh_, triangles_);
   complete_outline();
   report(log);
@@ -94,6 +117,24 @@ void MeshBuilder::check_volumes() const {
   }
 }
 
+void MeshBuilder::check_curved_shapes() const {
+  std::int64_t folded = 0;
+  std::string first;
+  for (const Tetrahedron& element : mesh_.tetrahedra) {
+    const CurvedShape* const shape = mesh_.curved_shape(element);
+    const std::optional<Point> fold = shape != nullptr ? shape->find_fold() : std::nullopt;
+    if (fold && ++folded == 1) {
+      first = fmt::format("element {} near {} m", element.tag.value(), format_point(*fold));
+    }
+  }
+  if (folded == 0) return;
+  throw InputError(
+      Origin{mesh_.outline.source},
+      fmt::format("the Jacobian changes sign in {}, first in {}: the curved shape folds over itself. "
+                  "Refine the mesh there, or set Mesh.HighOrderOptimize = 2 in Gmsh.",
+                  counted(folded, "curved tetrahedron", "curved tetrahedra"), first));
+}
+
 void MeshBuilder::complete_outline() {
   MeshOutline& outline = mesh_.outline;
   outline.element_count = mesh_.size();
@@ -120,11 +161,6 @@ void MeshBuilder::report(Log& log) const {
         outline.source, counted(unjoined->count, "outer face has", "outer faces have"),
         format_point(unjoined->position), outline.regions.describe(mesh_[unjoined->inside].regions),
         outline.regions.describe(mesh_[unjoined->behind].regions)));
-  }
-  if (has_higher_order_) {
-    log.warn(fmt::format(
-        "{}: only the corners of its higher-order tetrahedra are used, so curved faces become flat.",
-        outline.source));
   }
   for (int set = 0; set < outline.surfaces.set_count(); ++set) {
     const FaceCounts& counts = outline.faces_in_set[set];

@@ -26,12 +26,11 @@ class MeshBuilder {
   /// The vertex that has the tag.
   std::optional<std::int32_t> find_node(NodeTag tag) const;
 
+  /// `nodes` are the four corners, or all the nodes of an order that CurvedShape takes, in its order.
   /// An element that is in no region goes into region 0, so that a case can name it.
-  void add_tetrahedron(ElementTag tag, std::array<std::int32_t, 4> vertices, GroupSet regions);
+  void add_tetrahedron(ElementTag tag, std::span<const std::int32_t> nodes, GroupSet regions);
   void add_triangle(Triangle vertices, GroupSet surfaces);
 
-  /// Notes a tetrahedron that had nodes besides its corners.
-  void note_higher_order() { has_higher_order_ = true; }
   /// Notes a volume element that is no tetrahedron. `shapes` is its plural name.
   void note_other_shape(const std::string& shapes) { ++other_shapes_[shapes]; }
 
@@ -40,6 +39,7 @@ class MeshBuilder {
  private:
   void check_shapes() const;
   void check_volumes() const;
+  void check_curved_shapes() const;
   void complete_outline();
   void report(Log& log) const;
 
@@ -49,7 +49,7 @@ class MeshBuilder {
   // Most files number their nodes densely; a table would waste memory on those that do not.
   std::vector<std::int32_t> dense_tags_;
   std::unordered_map<NodeTag, std::int32_t> sparse_tags_;
-  bool has_higher_order_ = false;
+
   std::map<std::string, std::int64_t> other_shapes_;
 };
 

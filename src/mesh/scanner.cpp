@@ -83,8 +83,9 @@ int Scanner::narrowed(std::int64_t number) const {
 
 Origin Scanner::origin_at(std::size_t position) const {
   if (counts_bytes_) return {fmt::format("{}, byte {}", file_name_, position)};
-  return {
-      fmt::format("{}:{}", file_name_, 1 + std::count(content_.begin(), content_.begin() + position, '\n'))};
+  const char line_end = content_.find('\n') != std::string_view::npos ? '\n' : '\r';
+  const auto line = 1 + std::count(content_.begin(), content_.begin() + position, line_end);
+  return {fmt::format("{}:{}", file_name_, line)};
 }
 
 void Scanner::fail(const std::string& problem) const {

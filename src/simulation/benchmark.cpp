@@ -132,13 +132,8 @@ class Benchmark {
     });
 
     const double step = cautious_time_step(solver->space());
-    const auto time = [&](std::int64_t steps) {
-      return run_time_loop(*solver, TimeGrid::of_steps(steps, step), {}, quiet);
-    };
     constexpr double seconds_each = 0.4;
-    time(1);
-    const LoopResult loop = time(std::llround(std::max(2.0, seconds_each / time(1).wall_seconds)));
-    if (loop.error) throw SharedError(*loop.error);
+    const LoopResult loop = time_steps_for(seconds_each, *solver, step);
 
     const double floor_rate =
         1e-9 * bandwidth * field_components * nodes_per_element(scheme.order) / floor_bytes(scheme);

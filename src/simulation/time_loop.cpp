@@ -125,4 +125,15 @@ LoopResult run_time_loop(Solver& solver, const TimeGrid& grid,
   return TimeLoop(solver, grid, monitors, log).run();
 }
 
+LoopResult time_steps_for(double wall_seconds, Solver& solver, double time_step) {
+  Log quiet;
+  const auto take = [&](std::int64_t steps) {
+    LoopResult loop = run_time_loop(solver, TimeGrid::of_steps(steps, time_step), {}, quiet);
+    if (loop.error) throw SharedError(*loop.error);
+    return loop;
+  };
+  take(1);  // kernels are loaded at their first launch
+  return take(std::llround(std::max(2.0, wall_seconds / take(1).wall_seconds)));
+}
+
 }  // namespace curlew

@@ -20,4 +20,7 @@ struct LoopResult {
 LoopResult run_time_loop(Solver& solver, const TimeGrid& grid,
                          std::span<const std::unique_ptr<Monitor>> monitors, Log& log);
 
+/// Steps without monitors for about so many seconds of wall time, to measure the rate. Throws if it fails.
+LoopResult time_steps_for(double wall_seconds, Solver& solver, double time_step);
+
 }  // namespace curlew

@@ -94,6 +94,60 @@ TEST(Program, ExplainsItsCommandLine) {
   }
 }
 
+TEST(Program, ChecksACaseAsItWouldRun) {
+  const ScratchFolder folder;
+  const std::string text =
+      "length_unit = 'km'\nsolver.end_time = '9 ns'\ninitial.E = [0, 0, 1]\nmesh.file = '" +
+      (source_folder() / "meshes/layered_brick_41.msh").string() + "'\n";
+  folder.write("brick.toml", text);
+  const ProgramResult result = run_program(2, {"check", "brick.toml", "--json"}, folder);
+  ASSERT_EQ(result.status, 0) << result.messages;
+  EXPECT_FALSE(fs::exists(folder / "brick.out"));
+  EXPECT_THAT(result.messages, HasSubstr("the mesh is 2 km across"));
+  const auto report = nlohmann::json::parse(result.output);
+  EXPECT_NEAR(report["volume"].get<double>(), 2, 1e-12);
+  EXPECT_EQ(report["max_m"][0], 2000);
+  EXPECT_EQ(report["regions"][1]["name"], "fused silica");
+  EXPECT_EQ(report["surfaces"][1]["interior_faces"], 4);
+
+  ASSERT_EQ(run_program(1, {"run", example(), "--out", "out"}, folder).status, 0);
+  const auto summary = nlohmann::json::parse(content_of(folder / "out/summary.json"));
+  EXPECT_THAT(run_program(1, {"check", example()}, folder).output,
+              HasSubstr("steps: " + summary["steps"].dump() + ","));
+}
+
+void expect_facts(const std::string& name, const nlohmann::json& facts, const ScratchFolder& folder) {
+  const std::map<std::string, std::string> causes{{"nodal-dg_cubeK6.neu", "boundary set"},
+                                                  {"midg2_block2.neu", "2-D"},
+                                                  {"libparanumal_cubeTet.msh", "150 of the 300"},
+                                                  {"dgtd_3D_RCS_Fine.msh", "changes sign in 10 "},
+                                                  {"petsc_hybrid_3d_cube.msh", "60 prisms"},
+                                                  {"petsc_surfacesphere_bin.msh", "no tetrahedra"},
+                                                  {"openparem_dipole.msh", "1/512"},
+                                                  {"sparselizard_bilayer.msh", "NOT JOINED"},
+                                                  {"vtk-data_quadraticTetra01.vtu", "changes sign"}};
+  const ProgramResult result = run_program(1, {"check", *public_data() / "meshes" / name, "--json"}, folder);
+  const std::string expected = facts["expect"];
+  ASSERT_EQ(result.status, expected == "refuse" ? 2 : 0) << result.messages;
+  EXPECT_THAT(result.messages, HasSubstr(causes.contains(name) ? causes.at(name) : ""));
+  if (expected == "refuse") return;
+  const auto report = nlohmann::json::parse(result.output);
+  EXPECT_EQ(report["warnings"].size(), expected == "open" ? 0U : 1U);
+  EXPECT_EQ(report["tetrahedra"], facts["tetrahedra"]);
+  EXPECT_EQ(report["exterior_faces"], facts["exterior_faces"]);
+  EXPECT_NEAR(report["volume"].get<double>() / facts["volume"].get<double>(), 1, 1e-12);
+}
+
+TEST(Program, ChecksPublicMeshes) {
+  if (!public_data()) GTEST_SKIP() << "CURLEW_TEST_DATA is not set";
+  const ScratchFolder folder;
+  const auto facts = nlohmann::json::parse(content_of(*public_data() / "meshes/facts.json"));
+  for (const auto& entry : facts.items()) {
+    SCOPED_TRACE(entry.key());
+    expect_facts(entry.key(), entry.value(), folder);
+  }
+}
+
 TEST(Program, BenchmarksAMeshFile) {
   const ScratchFolder folder;
   const ProgramResult result = run_program(2,

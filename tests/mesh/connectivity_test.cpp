@@ -56,8 +56,8 @@ std::string refusal_of(const Point& apex) {
   for (const Point& corner : {Point{0, 0, 0}, Point{1, 0, 0}, Point{0, 1, 0}, Point{0, 0, 1}, apex}) {
     builder.add_node(tag++, corner);
   }
-  builder.add_tetrahedron(ElementTag{7}, {0, 1, 2, 3}, {});
-  builder.add_tetrahedron(ElementTag{8}, {0, 1, 2, 4}, {});
+  builder.add_tetrahedron(ElementTag{7}, std::array{0, 1, 2, 3}, {});
+  builder.add_tetrahedron(ElementTag{8}, std::array{0, 1, 2, 4}, {});
   Log log;
   return input_error_of([&] { std::move(builder).finish(log); });
 }

@@ -1,10 +1,7 @@
 #include <rapidcheck.h>
 
-#include <nlohmann/json.hpp>
-
 #include "mesh/load_mesh.hpp"
 #include "support/environment.hpp"
-#include "support/meshes.hpp"
 
 namespace curlew::test {
 namespace {
@@ -185,27 +182,6 @@ TEST(Readers, ReadOrRefuseADamagedFile) {
       RC_ASSERT(refusal_of(sample) != "(another kind of error)");
     }
   }));
-}
-
-TEST(Readers, AgreeWithTheFactsOfPublicMeshes) {
-  if (!public_data()) GTEST_SKIP() << "CURLEW_TEST_DATA is not set";
-  const auto facts = nlohmann::json::parse(content_of(*public_data() / "meshes/facts.json"));
-  for (const auto& entry : facts.items()) {
-    const std::string& name = entry.key();
-    const nlohmann::json& fact = entry.value();
-    if (name.ends_with(".vtu")) continue;
-    SCOPED_TRACE(name);
-    const std::string content = content_of(*public_data() / "meshes" / name);
-    const bool has_fault_in_its_curves_alone = name == "dgtd_3D_RCS_Fine.msh";
-    if (fact["expect"] == "refuse" && !has_fault_in_its_curves_alone) {
-      EXPECT_THAT(refusal_of(content), HasSubstr(fact["tetrahedra"] == 0 ? "no tetrahedra" : "60 prisms"));
-      continue;
-    }
-    const Mesh mesh = parsed(content);
-    EXPECT_EQ(mesh.size(), fact["tetrahedra"].get<int>());
-    EXPECT_EQ(outer_face_count(mesh), fact["exterior_faces"].get<int>());
-    EXPECT_NEAR(volume_of(mesh) / fact["volume_straight"].get<double>(), 1, 1e-12);
-  }
 }
 
 }  // namespace

@@ -1,0 +1,184 @@
+#include "mesh/vtu_reader.hpp"
+
+#include <fmt/format.h>
+#include <vtkCellData.h>
+#include <vtkCellTypes.h>
+#include <vtkDataArray.h>
+#include <vtkGenericCell.h>
+#include <vtkLogger.h>
+#include <vtkNew.h>
+#include <vtkStringOutputWindow.h>
+#include <vtkUnstructuredGrid.h>
+#include <vtkXMLUnstructuredGridReader.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "element/nodes.hpp"
+
+namespace curlew {
+namespace {
+
+[[noreturn]] void refuse(const MeshBuilder& builder, const std::string& problem) {
+  throw InputError(Origin{builder.source()}, problem);
+}
+
+vtkSmartPointer<vtkUnstructuredGrid> parse_grid(std::string_view content, const MeshBuilder& builder) {
+  // VTK's parser stops at the appended data, and does not miss what it never looks for.
+  if (!trim(content).ends_with("</VTKFile>")) {
+    refuse(builder, "the file is cut off. Copy or export it again.");
+  }
+
+  // Its helpers print their complaints and carry on, so they are collected here.
+  const vtkNew<vtkStringOutputWindow> complaints;
+  vtkOutputWindow::SetInstance(complaints);
+  vtkLogger::SetStderrVerbosity(vtkLogger::VERBOSITY_OFF);
+  const vtkNew<vtkXMLUnstructuredGridReader> reader;
+  reader->ReadFromInputStringOn();
+  reader->SetInputString(std::string(content));
+  reader->Update();
+  vtkOutputWindow::SetInstance(nullptr);
+
+  const std::string report = complaints->GetOutput();
+  if (const std::size_t error = report.find("ERROR"); error != std::string::npos) {
+    const std::size_t start = report.find("): ", error) + 3;
+    refuse(builder, fmt::format("VTK cannot read it as an unstructured grid (.vtu): {} Export it again.",
+                                excerpt(report.substr(start, report.find('\n', start) - start))));
+  }
+  return reader->GetOutput();
+}
+
+/// The array under a name that meshers use, or else the only one of whole numbers.
+vtkDataArray* find_group_array(vtkCellData& cell_data, const MeshBuilder& builder, Log& log) {
+  const std::vector<std::string> usual_names{"gmsh:physical", "cellentityids", "blockid",  "materialids",
+                                             "materialid",    "material",      "regionid", "region",
+                                             "attribute",     "medit:ref"};
+  std::vector<vtkDataArray*> of_whole_numbers;
+  std::vector<std::string> names;
+  vtkDataArray* named = nullptr;
+  auto best = usual_names.end();
+  for (int i = 0; i < cell_data.GetNumberOfArrays(); ++i) {
+    vtkDataArray* const array = cell_data.GetArray(i);
+    if (array == nullptr || array->GetName() == nullptr || array->GetNumberOfComponents() != 1) continue;
+    if (const auto found = std::find(usual_names.begin(), best, lower_case(array->GetName()));
+        found != best) {
+      best = found;
+      named = array;
+    }
+    if (array->GetDataType() == VTK_FLOAT || array->GetDataType() == VTK_DOUBLE) continue;
+    of_whole_numbers.push_back(array);
+    names.push_back(excerpt(array->GetName()));
+  }
+  if (named == nullptr && of_whole_numbers.size() > 1) {
+    log.warn(fmt::format(
+        R"({}: any of {} might number the regions, so none is used. Name the right one "region".)",
+        builder.source(), listed(enclosed(names, '"'), "or")));
+  }
+  return named == nullptr && of_whole_numbers.size() == 1 ? of_whole_numbers[0] : named;
+}
+
+class CellReader {
+ public:
+  CellReader(vtkUnstructuredGrid& grid, vtkDataArray* groups, MeshBuilder& builder)
+      : grid_(grid), groups_(groups), builder_(builder) {}
+
+  void read(vtkIdType index) {
+    grid_.GetCellPoints(index, ids_);
+    for (vtkIdType i = 0; i < ids_->GetNumberOfIds(); ++i) {
+      if (ids_->GetId(i) >= 0 && ids_->GetId(i) < grid_.GetNumberOfPoints()) continue;
+      refuse(builder_,
+             fmt::format("cell {} cites point {}, which the file does not define. Export the mesh again.",
+                         index, ids_->GetId(i)));
+    }
+    const int type = grid_.GetCellType(index);
+    cell_->SetCellType(type);
+    if (type == VTK_TETRA || type == VTK_QUADRATIC_TETRA || type == VTK_LAGRANGE_TETRAHEDRON) {
+      builder_.add_tetrahedron(ElementTag{index}, in_lattice_order(index),
+                               group_of(index, builder_.regions()));
+    } else if (type == VTK_TRIANGLE || type == VTK_QUADRATIC_TRIANGLE || type == VTK_LAGRANGE_TRIANGLE) {
+      if (ids_->GetNumberOfIds() < 3) refuse_node_count(index);
+      builder_.add_triangle({vertex(0), vertex(1), vertex(2)}, group_of(index, builder_.surfaces()));
+    } else if (cell_->GetCellDimension() == 3) {
+      builder_.note_other_shape(fmt::format("cells of type {}", vtkCellTypes::GetClassNameFromTypeId(type)));
+    }
+  }
+
+ private:
+  std::int32_t vertex(int i) const { return static_cast<std::int32_t>(ids_->GetId(i)); }
+
+  [[noreturn]] void refuse_node_count(vtkIdType index) const {
+    refuse(builder_,
+           fmt::format(
+               "cell {} has {} points, which is no whole element of order 1 to {}. Export the mesh again.",
+               index, ids_->GetNumberOfIds(), CurvedShape::highest_geometry_order));
+  }
+
+  /// VTK itself says where each of a cell's points lies.
+  std::vector<std::int32_t> in_lattice_order(vtkIdType index) {
+    const auto count = static_cast<int>(ids_->GetNumberOfIds());
+    const std::optional<int> order = CurvedShape::order_with(count);
+    const int type = grid_.GetCellType(index);
+    if (!order || (type == VTK_TETRA && order != 1) || (type == VTK_QUADRATIC_TETRA && order != 2)) {
+      refuse_node_count(index);
+    }
+
+    std::vector<int>& places = places_[{type, count}];
+    if (places.empty()) {
+      const vtkNew<vtkGenericCell> sample;
+      grid_.GetCell(index, sample);
+      const double* coordinate = sample->GetParametricCoords();
+      for (int i = 0; i < count; ++i) {
+        std::array<int, 4> at{*order};
+        for (int corner = 1; corner < 4; ++corner) {
+          at[0] -= at[corner] = static_cast<int>(std::lround(*coordinate++ * *order));
+        }
+        places.push_back(place_of(at));
+      }
+    }
+    std::vector<std::int32_t> vertices(count);
+    for (int i = 0; i < count; ++i) vertices[places[i]] = vertex(i);
+    return vertices;
+  }
+
+  GroupSet group_of(vtkIdType index, Groups& groups) const {
+    const double number = groups_ == nullptr ? 0 : groups_->GetComponent(index, 0);
+    if (number != std::floor(number) || number > std::numeric_limits<int>::max()) {
+      refuse(builder_,
+             fmt::format(
+                 R"(cell {} has {} in "{}", which must number its group. Make that array whole numbers.)",
+                 index, number, excerpt(groups_->GetName())));
+    }
+    return number > 0 ? groups.set_of({static_cast<int>(number)}) : GroupSet{0};
+  }
+
+  vtkUnstructuredGrid& grid_;
+  vtkDataArray* groups_;
+  MeshBuilder& builder_;
+  vtkNew<vtkIdList> ids_;
+  vtkNew<vtkGenericCell> cell_;
+  std::map<std::pair<int, int>, std::vector<int>> places_;  // by cell type and count of points
+};
+
+}  // namespace
+
+void read_vtu(std::string_view content, MeshBuilder& builder, Log& log) {
+  const vtkSmartPointer<vtkUnstructuredGrid> grid = parse_grid(content, builder);
+  for (vtkIdType index = 0; index < grid->GetNumberOfPoints(); ++index) {
+    std::array<double, 3> at{};
+    grid->GetPoint(index, at.data());
+    if (!std::isfinite(at[0] + at[1] + at[2])) {
+      refuse(builder,
+             fmt::format("point {} has a coordinate that is not finite. Export the mesh again.", index));
+    }
+    builder.add_node(index, {at[0], at[1], at[2]});
+  }
+
+  vtkDataArray* const groups = find_group_array(*grid->GetCellData(), builder, log);
+  if (groups != nullptr) {
+    log.info(fmt::format(R"(groups: from the cell array "{}")", excerpt(groups->GetName())));
+  }
+  CellReader cells(*grid, groups, builder);
+  for (vtkIdType index = 0; index < grid->GetNumberOfCells(); ++index) cells.read(index);
+}
+
+}  // namespace curlew

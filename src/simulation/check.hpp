@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "maxwell/settings.hpp"
+#include "maxwell/time_step.hpp"
+#include "mesh/survey.hpp"
+#include "monitors/time_grid.hpp"
+
+namespace curlew {
+
+/// What a case would take on the ranks and devices that checked it.
+struct RunForecast {
+  Scheme scheme;
+  Backend backend;
+  int ranks;
+  TimeGrid grid;
+  TimeStepLimit limit;
+  double device_bytes;  ///< over all ranks
+  double stepping_seconds;
+};
+
+struct CheckResult {
+  MeshSurvey mesh;         ///< only the root's is filled in
+  double length_unit = 1;  ///< of the mesh's coordinates; a mesh without a case is taken to be in metres
+  std::optional<RunForecast> run;
+};
+
+/// Reads a mesh, or sets a case (a .toml file) up as a run would, and writes no results. All ranks must call
+/// it.
+CheckResult check_file(const std::filesystem::path& file, const Communicator& ranks, Log& log);
+
+}  // namespace curlew

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+
+#include "case/case.hpp"
+#include "core/stopwatch.hpp"
+#include "maxwell/time_step.hpp"
+#include "simulation/time_loop.hpp"
+
+namespace curlew {
+
+/// Reads the file on the root, and parses it on all ranks. Each override is KEY=VALUE.
+Case load_case(const std::filesystem::path& file, const std::vector<std::string>& overrides,
+               const Communicator& ranks);
+
+/// A case that has passed every check and is ready to step. Up to there, no result has been touched.
+/// All ranks must make each call.
+class Simulation : Immovable {
+ public:
+  /// Sees the whole mesh, on the root, before it is partitioned.
+  using MeshInspector = std::function<void(const Mesh&)>;
+
+  Simulation(const Case& settings, const Communicator& ranks, Log& log, const MeshInspector& inspect = {});
+
+  Solver& solver() { return *solver_; }
+  const TimeGrid& grid() const { return grid_; }
+  const TimeStepLimit& limit() const { return limit_; }
+
+  /// Leaves a summary whether the run finishes or fails. `clock` times the whole run.
+  void run(const std::filesystem::path& folder, const Stopwatch& clock);
+
+ private:
+  const Communicator& ranks_;
+  Log& log_;
+  std::unique_ptr<Device> device_;
+  MeshPart part_;
+  std::optional<Solver> solver_;
+  std::vector<std::unique_ptr<Monitor>> monitors_;
+  TimeStepLimit limit_{};
+  TimeGrid grid_{};
+};
+
+}  // namespace curlew
