@@ -40,7 +40,9 @@ ExitStatus run_program(const std::vector<std::string>& arguments) {
   try {
     const Command command = ranks.make_together([&] { return parse_command_line(arguments); });
     const std::string output = std::visit(Execute{ranks, log}, command);
-    if (ranks.is_root()) std::cout << output << std::flush;
+    ranks.on_root([&] {
+      if (!(std::cout << output << std::flush)) throw Error("cannot write to standard output.");
+    });
     return ExitStatus::done;
   } catch (const SharedError& error) {
     log.error(error.what());

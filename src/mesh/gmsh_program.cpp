@@ -17,22 +17,44 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The content of a model and of the files that it names in quotes, as Include and Merge do.
-void gather_sources(const fs::path& file, const Origin& origin, std::set<fs::path>& seen,
-                    std::string& sources) {
-  const std::string content = read_file(file, origin);
-  if (!seen.insert(fs::canonical(file)).second) return;
-  sources += fmt::format("{}:{}", content.size(), content);
-  if (lower_case(file.extension().string()) != ".geo") return;
+/// Runs after the model, which may have meshed itself or chosen another format.
+constexpr std::string_view closing_script = R"(
+If (Mesh.NbTetrahedra == 0)
+  Mesh 3;
+EndIf
+Mesh.Format = 1;
+Mesh.MshFileVersion = 4.1;
+Mesh.Binary = 1;
+)";
 
-  // Every stretch between two quotes is tried, so a stray one in a comment does no harm.
-  std::istringstream stretches(content);
-  for (std::string name; std::getline(stretches, name, '"');) {
-    std::error_code no_such_file;
-    const fs::path named = file.parent_path() / name;
-    if (fs::is_regular_file(named, no_such_file)) gather_sources(named, origin, seen, sources);
+/// All that a model's mesh depends on: its text, and the files that it names, as Include and Merge do.
+struct Sources {
+  std::string content;
+  bool are_all_known = true;
+  std::set<fs::path> seen;
+
+  void add(const fs::path& file, const Origin& origin) {
+    const std::string text = read_file(file, origin);
+    if (!seen.insert(fs::canonical(file)).second) return;
+    content += fmt::format("{}:{}:{}", fs::canonical(file).string(), text.size(), text);
+    if (lower_case(file.extension().string()) != ".geo") return;
+
+    const auto mentions = [&](const char* word) { return text.find(word) != std::string::npos; };
+    const bool reads_files = mentions("Include") || mentions("Merge") || mentions("FromFile");
+    const bool computes_text = mentions("Sprintf") || mentions("StrCat") || mentions("StrReplace");
+    if ((reads_files && computes_text) || mentions("GetEnv")) are_all_known = false;
+
+    // Every stretch between two quotes is tried, so a stray one in a comment does no harm.
+    for (const char quote : {'"', '\''}) {
+      std::istringstream stretches(text);
+      for (std::string name; std::getline(stretches, name, quote);) {
+        std::error_code no_such_file;
+        const fs::path named = file.parent_path() / name;
+        if (fs::is_regular_file(named, no_such_file)) add(named, origin);
+      }
+    }
   }
-}
+};
 
 fs::path cache_folder() {
   for (const auto& [variable, below] : {std::pair{"XDG_CACHE_HOME", "curlew"}, {"HOME", ".cache/curlew"}}) {
@@ -61,12 +83,11 @@ std::optional<std::string> first_error_in(const std::string& report) {
 }  // namespace
 
 fs::path mesh_with_gmsh(const fs::path& model, const Origin& origin, Log& log) {
-  std::set<fs::path> seen;
-  std::string sources;
-  gather_sources(model, origin, seen, sources);
-  const fs::path stem = cache_folder() / fmt::format("{:016x}", std::hash<std::string>{}(sources));
+  Sources sources;
+  sources.add(model, origin);
+  const fs::path stem = cache_folder() / fmt::format("{:016x}", std::hash<std::string>{}(sources.content));
   fs::path mesh = stem.string() + ".msh";
-  if (fs::exists(mesh)) {
+  if (sources.are_all_known && fs::exists(mesh)) {
     log.info(
         fmt::format("gmsh: {} is unchanged, so its mesh is taken from {}", model.string(), mesh.string()));
     return mesh;
@@ -75,9 +96,10 @@ fs::path mesh_with_gmsh(const fs::path& model, const Origin& origin, Log& log) {
   log.info(fmt::format("gmsh: meshing {} into {}", model.string(), mesh.string()));
   // Other jobs may be meshing the same model, so each writes under a name of its own.
   const std::string draft = fmt::format("{}.{:08x}", stem.string(), std::random_device()());
+  write_file(draft + ".geo", closing_script);
   const auto status = run_subprocess(
-      {"gmsh", "-3", "-format", "msh41", "-bin", "-o", draft + ".msh", fs::absolute(model).string()},
-      draft + ".log");
+      {"gmsh", fs::absolute(model).string(), draft + ".geo", "-save", "-o", draft + ".msh"}, draft + ".log");
+  fs::remove(draft + ".geo");
   const fs::path report = stem.string() + ".log";
   fs::rename(draft + ".log", report);
   if (!status) {
@@ -90,7 +112,9 @@ fs::path mesh_with_gmsh(const fs::path& model, const Origin& origin, Log& log) {
     throw InputError(
         Origin{model.string()},
         fmt::format("gmsh could not mesh it: {}. Mend the model; gmsh's whole report is in {}.",
-                    error.value_or(fmt::format("it ended with status {}", *status)), report.string()));
+                    error.value_or(status == 0 ? "it ended early, as it does at an Exit command"
+                                               : fmt::format("it ended with status {}", *status)),
+                    report.string()));
   }
   fs::rename(draft + ".msh", mesh);
   return mesh;

@@ -14,13 +14,15 @@ Mesh load_mesh(const MeshSettings& settings, Log& log) {
   if (const auto* file = std::get_if<MeshFile>(&settings.source)) {
     // A model is a script, with no signature to tell it by.
     const bool is_model = lower_case(file->path.extension().string()) == ".geo";
-    const std::filesystem::path path =
-        is_model ? mesh_with_gmsh(file->path, settings.origin, log) : file->path;
-    return parse_mesh(read_file(path, settings.origin), *file, log);
+    if (!is_model) return parse_mesh(read_file(file->path, settings.origin), *file, log);
+    const std::string content = read_file(mesh_with_gmsh(file->path, settings.origin, log), settings.origin);
+    return parse_mesh(content, {"the mesh of " + file->path.string(), file->length_unit}, log);
   }
   MeshBuilder builder("the box", 1);
   add_box(std::get<Box>(settings.source), builder);
-  return std::move(builder).finish(log);
+  Mesh box = std::move(builder).finish(log);
+  box.left_handed_count = 0;  // there is no file in which they could be
+  return box;
 }
 
 Mesh parse_mesh(std::string_view content, const MeshFile& file, Log& log) {
@@ -42,8 +44,8 @@ Mesh parse_mesh(std::string_view content, const MeshFile& file, Log& log) {
   } else {
     throw InputError(Origin{name},
                      std::string(content.empty() ? "the file is empty" : "the format is unknown") +
-                         ". curlew reads Gmsh MSH 2.2 and 4.1, Gambit neutral and VTK .vtu files, and meshes "
-                         "a model whose name ends in .geo.");
+                         ". curlew reads Gmsh MSH 2.2 and 4.1, Gambit neutral and VTK .vtu meshes. A model's "
+                         "name must end in .geo, and that of a case to check in .toml.");
   }
   return std::move(builder).finish(log);
 }

@@ -90,15 +90,14 @@ void MeshBuilder::check_shapes() const {
     counts.reserve(other_shapes_.size());
     for (const auto& [shapes, count] : other_shapes_) counts.push_back(fmt::format("{} {}", count, shapes));
     throw InputError(origin,
-                     fmt::format("the mesh has {} beside {}, and curlew takes tetrahedra only. Mesh it "
-                                 "again without Recombine.",
+                     fmt::format("the mesh has {} beside {}, and curlew takes tetrahedra only. Mesh it again "
+                                 "with those alone; in Gmsh, without Recombine.",
                                  listed(counts, "and"), counted(mesh_.size(), "tetrahedron", "tetrahedra")));
   }
   if (mesh_.tetrahedra.empty()) {
-    throw InputError(
-        origin,
-        "the mesh has no tetrahedra. Mesh the volume (gmsh -3), and if the model has any physical "
-        "group, put each volume in one.");
+    throw InputError(origin,
+                     "the mesh has no tetrahedra. Mesh the volume (gmsh -3), and if the model has any "
+                     "physical group, put each volume in one.");
   }
 }
 
@@ -109,11 +108,10 @@ void MeshBuilder::check_volumes() const {
     const double length = std::max({norm(edges.r), norm(edges.s), norm(edges.t)});
     constexpr double flattest = 1e-13;
     if (std::abs(edges.jacobian()) > flattest * length * length * length) continue;
-    throw InputError(
-        Origin{mesh_.outline.source},
-        fmt::format("element {} at {} m has no volume: its corners lie in one plane. Mesh the model "
-                    "again, with Mesh.Optimize on.",
-                    element.tag.value(), format_point(centroid_of(corners))));
+    throw InputError(Origin{mesh_.outline.source},
+                     fmt::format("element {} at {} m has no volume: its corners lie in one plane. Mesh the "
+                                 "model again, with Mesh.Optimize on.",
+                                 element.tag.value(), format_point(centroid_of(corners))));
   }
 }
 
@@ -130,8 +128,8 @@ void MeshBuilder::check_curved_shapes() const {
   if (folded == 0) return;
   throw InputError(
       Origin{mesh_.outline.source},
-      fmt::format("the Jacobian changes sign in {}, first in {}: the curved shape folds over itself. "
-                  "Refine the mesh there, or set Mesh.HighOrderOptimize = 2 in Gmsh.",
+      fmt::format("the Jacobian changes sign, or all but vanishes, in {}, first in {}: the curved shape "
+                  "folds over itself. Refine the mesh there, or set Mesh.HighOrderOptimize = 2 in Gmsh.",
                   counted(folded, "curved tetrahedron", "curved tetrahedra"), first));
 }
 
@@ -155,9 +153,8 @@ void MeshBuilder::report(Log& log) const {
   if (const auto unjoined = find_unjoined_faces(mesh_)) {
     log.warn(fmt::format(
         "{}: VOLUMES TOUCH BUT ARE NOT JOINED. {} more mesh right behind, first at {} m, between regions {} "
-        "and {}. "
-        "They act as walls, and no wave will cross them. In Gmsh, add \"BooleanFragments{{Volume{{:}}; "
-        "Delete;}}{{}}\".",
+        "and {}. They act as walls, and no wave will cross them. In Gmsh, add "
+        "\"BooleanFragments{{Volume{{:}}; Delete;}}{{}}\"; elsewhere, merge the coincident points.",
         outline.source, counted(unjoined->count, "outer face has", "outer faces have"),
         format_point(unjoined->position), outline.regions.describe(mesh_[unjoined->inside].regions),
         outline.regions.describe(mesh_[unjoined->behind].regions)));
@@ -165,12 +162,12 @@ void MeshBuilder::report(Log& log) const {
   for (int set = 0; set < outline.surfaces.set_count(); ++set) {
     const FaceCounts& counts = outline.faces_in_set[set];
     if (counts.stray == 0) continue;
-    log.warn(fmt::format(
-        "{}: {} of the {} triangles of surface {} are no face of any tetrahedron, and are ignored. "
-        "{} on no surface.",
-        outline.source, counts.stray, counts.stray + counts.outer + counts.interior,
-        outline.surfaces.describe(GroupSet{set}),
-        counted(outline.faces_in_set[0].outer, "outer face is", "outer faces are")));
+    log.warn(
+        fmt::format("{}: {} of the {} triangles of surface {} are no face of any tetrahedron, and are "
+                    "ignored. {} on no surface.",
+                    outline.source, counts.stray, counts.stray + counts.outer + counts.interior,
+                    outline.surfaces.describe(GroupSet{set}),
+                    counted(outline.faces_in_set[0].outer, "outer face is", "outer faces are")));
   }
 }
 

@@ -9,6 +9,7 @@
 #include <vtkNew.h>
 #include <vtkStringOutputWindow.h>
 #include <vtkUnstructuredGrid.h>
+#include <vtkXMLDataElement.h>
 #include <vtkXMLUnstructuredGridReader.h>
 
 #include <algorithm>
@@ -23,32 +24,72 @@ namespace {
   throw InputError(Origin{builder.source()}, problem);
 }
 
+/// VTK 9.1 trusts a piece's counts, and crashes while it reports a cell array that it could not read.
+class GuardedReader : public vtkXMLUnstructuredGridReader {
+ public:
+  static GuardedReader* New() {  // NOLINT(readability-identifier-naming): vtkNew calls it
+    auto* const reader = new GuardedReader;
+    reader->InitializeObjectBase();
+    return reader;
+  }
+
+  double most_entries = 0;
+  std::string fault;
+
+ protected:
+  int ReadPiece(vtkXMLDataElement* piece) override {
+    for (const char* name : {"NumberOfPoints", "NumberOfCells"}) {
+      double count = 0;
+      piece->GetScalarAttribute(name, count);
+      if (!(count >= 0 && count <= most_entries)) {
+        fault = fmt::format("{} is {}, which the file cannot hold", name, count);
+      }
+    }
+    return fault.empty() ? vtkXMLUnstructuredGridReader::ReadPiece(piece) : 0;
+  }
+
+  int ReadArrayForCells(vtkXMLDataElement* element, vtkAbstractArray* array) override {
+    if (vtkXMLUnstructuredGridReader::ReadArrayForCells(element, array) != 0) return 1;
+    fault = fmt::format(R"(the cell array "{}" is too short or damaged)",
+                        excerpt(array->GetName() != nullptr ? array->GetName() : ""));
+    SetAbortExecute(1);
+    return 0;
+  }
+};
+
 vtkSmartPointer<vtkUnstructuredGrid> parse_grid(std::string_view content, const MeshBuilder& builder) {
   // VTK's parser stops at the appended data, and does not miss what it never looks for.
-  if (!trim(content).ends_with("</VTKFile>")) {
+  if (content.rfind("</VTKFile>") == std::string_view::npos) {
     refuse(builder, "the file is cut off. Copy or export it again.");
+  }
+  if (content.substr(0, 1024).find("<PUnstructuredGrid") != std::string_view::npos) {
+    refuse(builder,
+           "this is an index of pieces (.pvtu). Merge them into one .vtu, as ParaView's Clean to Grid does.");
   }
 
   // Its helpers print their complaints and carry on, so they are collected here.
   const vtkNew<vtkStringOutputWindow> complaints;
   vtkOutputWindow::SetInstance(complaints);
   vtkLogger::SetStderrVerbosity(vtkLogger::VERBOSITY_OFF);
-  const vtkNew<vtkXMLUnstructuredGridReader> reader;
+  const vtkNew<GuardedReader> reader;
+  constexpr double best_compression = 100;  // entries a byte
+  reader->most_entries = std::min(best_compression * static_cast<double>(content.size()), 2e9);
   reader->ReadFromInputStringOn();
   reader->SetInputString(std::string(content));
   reader->Update();
   vtkOutputWindow::SetInstance(nullptr);
 
+  if (!reader->fault.empty()) refuse(builder, reader->fault + ". Export the mesh again.");
   const std::string report = complaints->GetOutput();
   if (const std::size_t error = report.find("ERROR"); error != std::string::npos) {
     const std::size_t start = report.find("): ", error) + 3;
     refuse(builder, fmt::format("VTK cannot read it as an unstructured grid (.vtu): {} Export it again.",
-                                excerpt(report.substr(start, report.find('\n', start) - start))));
+                                trim(report.substr(start, report.find('\n', start) - start))));
   }
   return reader->GetOutput();
 }
 
-/// The array under a name that meshers use, or else the only one of whole numbers.
+/// The array under a name that meshers use, or else the only one of an integer type.
 vtkDataArray* find_group_array(vtkCellData& cell_data, const MeshBuilder& builder, Log& log) {
   const std::vector<std::string> usual_names{"gmsh:physical", "cellentityids", "blockid",  "materialids",
                                              "materialid",    "material",      "regionid", "region",
@@ -65,7 +106,9 @@ vtkDataArray* find_group_array(vtkCellData& cell_data, const MeshBuilder& builde
       best = found;
       named = array;
     }
-    if (array->GetDataType() == VTK_FLOAT || array->GetDataType() == VTK_DOUBLE) continue;
+    const std::string name = lower_case(array->GetName());
+    const bool is_bookkeeping = name.starts_with("vtk") || name.starts_with("global");
+    if (is_bookkeeping || array->GetDataType() == VTK_FLOAT || array->GetDataType() == VTK_DOUBLE) continue;
     of_whole_numbers.push_back(array);
     names.push_back(excerpt(array->GetName()));
   }
@@ -91,20 +134,28 @@ class CellReader {
                          index, ids_->GetId(i)));
     }
     const int type = grid_.GetCellType(index);
-    cell_->SetCellType(type);
+    if (!dimensions_.contains(type)) dimensions_[type] = dimension_of(type, index);
     if (type == VTK_TETRA || type == VTK_QUADRATIC_TETRA || type == VTK_LAGRANGE_TETRAHEDRON) {
       builder_.add_tetrahedron(ElementTag{index}, in_lattice_order(index),
                                group_of(index, builder_.regions()));
     } else if (type == VTK_TRIANGLE || type == VTK_QUADRATIC_TRIANGLE || type == VTK_LAGRANGE_TRIANGLE) {
       if (ids_->GetNumberOfIds() < 3) refuse_node_count(index);
       builder_.add_triangle({vertex(0), vertex(1), vertex(2)}, group_of(index, builder_.surfaces()));
-    } else if (cell_->GetCellDimension() == 3) {
-      builder_.note_other_shape(fmt::format("cells of type {}", vtkCellTypes::GetClassNameFromTypeId(type)));
+    } else if (dimensions_.at(type) == 3) {
+      builder_.note_other_shape(fmt::format("of type {}", vtkCellTypes::GetClassNameFromTypeId(type)));
     }
   }
 
  private:
   std::int32_t vertex(int i) const { return static_cast<std::int32_t>(ids_->GetId(i)); }
+
+  int dimension_of(int type, vtkIdType index) const {
+    const auto cell = vtkSmartPointer<vtkCell>::Take(vtkGenericCell::InstantiateCell(type));
+    if (cell == nullptr) {
+      refuse(builder_, fmt::format("cell {} has the unknown type {}. Export the mesh again.", index, type));
+    }
+    return cell->GetCellDimension();
+  }
 
   [[noreturn]] void refuse_node_count(vtkIdType index) const {
     refuse(builder_,
@@ -155,7 +206,7 @@ class CellReader {
   vtkDataArray* groups_;
   MeshBuilder& builder_;
   vtkNew<vtkIdList> ids_;
-  vtkNew<vtkGenericCell> cell_;
+  std::map<int, int> dimensions_;                           // by cell type
   std::map<std::pair<int, int>, std::vector<int>> places_;  // by cell type and count of points
 };
 
@@ -174,9 +225,9 @@ void read_vtu(std::string_view content, MeshBuilder& builder, Log& log) {
   }
 
   vtkDataArray* const groups = find_group_array(*grid->GetCellData(), builder, log);
-  if (groups != nullptr) {
-    log.info(fmt::format(R"(groups: from the cell array "{}")", excerpt(groups->GetName())));
-  }
+  log.info(groups != nullptr
+               ? fmt::format(R"(groups: from the cell array "{}")", excerpt(groups->GetName()))
+               : R"(groups: none, as no cell array is named "region" or is the only one of integers)");
   CellReader cells(*grid, groups, builder);
   for (vtkIdType index = 0; index < grid->GetNumberOfCells(); ++index) cells.read(index);
 }

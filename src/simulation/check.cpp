@@ -14,7 +14,7 @@ void point_out_tiny_elements(const MeshSurvey& mesh, Log& log) {
   constexpr double costly_ratio = 100;
   if (mesh.median_inradius < costly_ratio * smallest.inradius) return;
   log.warn(fmt::format(
-      "element {} at {} limits the time step: its inradius is 1/{:.0f} of the median. A better mesh "
+      "element {} at {} m limits the time step: its inradius is 1/{:.0f} of the median. A better mesh "
       "there would make runs faster.",
       smallest.tag.value(), format_point(smallest.position), mesh.median_inradius / smallest.inradius));
 }

@@ -117,15 +117,16 @@ TEST(Program, ChecksACaseAsItWouldRun) {
 }
 
 void expect_facts(const std::string& name, const nlohmann::json& facts, const ScratchFolder& folder) {
-  const std::map<std::string, std::string> causes{{"nodal-dg_cubeK6.neu", "boundary set"},
-                                                  {"midg2_block2.neu", "2-D"},
-                                                  {"libparanumal_cubeTet.msh", "150 of the 300"},
-                                                  {"dgtd_3D_RCS_Fine.msh", "changes sign in 10 "},
-                                                  {"petsc_hybrid_3d_cube.msh", "60 prisms"},
-                                                  {"petsc_surfacesphere_bin.msh", "no tetrahedra"},
-                                                  {"openparem_dipole.msh", "1/512"},
-                                                  {"sparselizard_bilayer.msh", "NOT JOINED"},
-                                                  {"vtk-data_quadraticTetra01.vtu", "changes sign"}};
+  const std::map<std::string, std::string> causes{
+      {"nodal-dg_cubeK6.neu", "boundary set"},
+      {"midg2_block2.neu", "2-D"},
+      {"libparanumal_cubeTet.msh", "150 of the 300"},
+      {"dgtd_3D_RCS_Fine.msh", "changes sign, or all but vanishes, in 10 "},
+      {"petsc_hybrid_3d_cube.msh", "60 prisms"},
+      {"petsc_surfacesphere_bin.msh", "no tetrahedra"},
+      {"openparem_dipole.msh", "1/512"},
+      {"sparselizard_bilayer.msh", "NOT JOINED"},
+      {"vtk-data_quadraticTetra01.vtu", "changes sign"}};
   const ProgramResult result = run_program(1, {"check", *public_data() / "meshes" / name, "--json"}, folder);
   const std::string expected = facts["expect"];
   ASSERT_EQ(result.status, expected == "refuse" ? 2 : 0) << result.messages;

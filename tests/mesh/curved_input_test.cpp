@@ -114,8 +114,9 @@ TEST(CurvedInput, IsTheSameElementInEveryFormat) {
 TEST(CurvedInput, IsRefusedIfItFolds) {
   std::string folded(bent_msh);
   folded.replace(folded.find("0.75"), 4, "0.1");
-  EXPECT_THAT(input_error_of([&] { survey_of(folded); }),
-              HasSubstr("Jacobian changes sign in 1 curved tetrahedron, first in element 2"));
+  EXPECT_THAT(
+      input_error_of([&] { survey_of(folded); }),
+      HasSubstr("Jacobian changes sign, or all but vanishes, in 1 curved tetrahedron, first in element 2"));
 }
 
 TEST(VtuReader, SaysWhatIsWrong) {
@@ -126,8 +127,15 @@ TEST(VtuReader, SaysWhatIsWrong) {
   EXPECT_THAT(refusal_of(sound.substr(0, 400)), HasSubstr("cut off"));
   EXPECT_THAT(refusal_of(sound.substr(0, 400) + "</VTKFile>"), HasSubstr("VTK cannot read it"));
   EXPECT_THAT(refusal_of(bent_vtu(quadratic_tetrahedron, 10)), HasSubstr("cell 1 cites point 10"));
+  const auto with = [&](const std::string& from, const std::string& to) {
+    return std::string(sound).replace(sound.find(from), from.size(), to);
+  };
+  EXPECT_THAT(refusal_of(with(">8 3<", ">8<")), HasSubstr(R"("gmsh:physical" is too short)"));
+  EXPECT_THAT(refusal_of(with(R"(Cells="2")", R"(Cells="-2")")), HasSubstr("NumberOfCells is -2"));
+  EXPECT_THAT(refusal_of(with(R"(Points="10")", R"(Points="1000000000000")")), HasSubstr("cannot hold"));
+  EXPECT_THAT(refusal_of(bent_vtu(99)), HasSubstr("unknown type 99"));
   EXPECT_THAT(refusal_of(bent_vtu(10)), HasSubstr("cell 1 has 10 points"));
-  EXPECT_THAT(refusal_of(bent_vtu(15)), HasSubstr("1 cells of type vtkPentagonalPrism"));
+  EXPECT_THAT(refusal_of(bent_vtu(15)), HasSubstr("1 of type vtkPentagonalPrism"));
 }
 
 class GeoModel : public testing::Test {
@@ -178,6 +186,21 @@ TEST_F(GeoModel, IsMeshedOnce) {
   const std::int64_t elements = at_order(1).elements;
   EXPECT_EQ(at_order(1).elements, elements);
   EXPECT_THAT(messages, HasSubstr("is unchanged"));
+}
+
+TEST_F(GeoModel, IsMeshedAgainIfItComputesAFilesName) {
+  for (const int length : {2, 3}) {
+    folder.write("part1.geo", fmt::format("Box(1) = {{0, 0, 0, {}, 1, 1}};\n", length));
+    EXPECT_NEAR(meshed("SetFactory('OpenCASCADE'); Include Sprintf('part%g.geo', 1);\n").volume, length,
+                1e-12);
+  }
+}
+
+TEST_F(GeoModel, KeepsAMeshThatItMadeItself) {
+  EXPECT_GT(
+      meshed("SetFactory('OpenCASCADE'); Sphere(1) = {0, 0, 0, 1}; Mesh.Format = 16; Mesh 3; SetOrder 2;\n")
+          .curved_elements,
+      0);
 }
 
 TEST_F(GeoModel, PassesOnGmshsComplaintEveryTime) {
