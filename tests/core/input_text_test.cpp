@@ -84,8 +84,9 @@ TEST(Formula, SaysWhatIsWrong) {
   EXPECT_THAT(refusal("x**2"), HasSubstr("x^2"));
   EXPECT_THAT(refusal("1,5"), HasSubstr("decimal point"));
   EXPECT_THAT(refusal("x = 1"), HasSubstr("cannot assign"));
-  for (const char* text : {"", "sin(x", "2 x", "x +", "\"a\""})
+  for (const char* text : {"", "sin(x", "2 x", "x +", "\"a\""}) {
     EXPECT_THAT(refusal(text), HasSubstr("here: ")) << text;
+  }
 }
 
 }  // namespace
