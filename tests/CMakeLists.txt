@@ -14,20 +14,25 @@ add_executable(curlew_tests
   core/input_text_test.cpp
   element/curved_shape_test.cpp
   element/reference_element_test.cpp
+  element/shape_test.cpp
   maxwell/accuracy_test.cpp
   maxwell/agreement_test.cpp
+  maxwell/curved_test.cpp
   maxwell/media_test.cpp
   maxwell/stability_test.cpp
+  maxwell/terms_test.cpp
   mesh/connectivity_test.cpp
   mesh/curved_input_test.cpp
   mesh/readers_test.cpp
+  monitors/harmonic_inversion_test.cpp
   monitors/time_grid_test.cpp
   parallel/threads_test.cpp)
-target_link_libraries(curlew_tests PRIVATE test_support rapidcheck nlohmann_json::nlohmann_json)
+target_link_libraries(curlew_tests PRIVATE test_support rapidcheck Eigen3::Eigen nlohmann_json::nlohmann_json)
 add_dependencies(curlew_tests curlew)
 
 # Runs on seven ranks, and forms smaller groups from them.
 add_executable(curlew_rank_tests
+  maxwell/combinations_test.cpp
   maxwell/ranks_test.cpp
   output/vtk_test.cpp
   parallel/communicator_test.cpp

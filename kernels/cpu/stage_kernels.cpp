@@ -1,32 +1,13 @@
 #include "cpu/stage_kernels.hpp"
 
-#ifdef __SSE2__
-#include <xmmintrin.h>
-#endif
-
 #include <algorithm>
 #include <array>
 
 #include "core/arithmetic.hpp"
-#include "core/immovable.hpp"
+#include "device/flush_subnormals.hpp"
 
 namespace curlew::cpu {
 namespace {
-
-/// Treats subnormal numbers as zero while it lives. The far tail of a pulse is full of them, and many
-/// processors take a hundred times as long over each.
-class FlushSubnormals : Immovable {
-#ifdef __SSE2__
- public:
-  FlushSubnormals() { _mm_setcsr(saved_ | flush_results | flush_operands); }
-  ~FlushSubnormals() { _mm_setcsr(saved_); }
-
- private:
-  static constexpr unsigned flush_results = 0x8000;
-  static constexpr unsigned flush_operands = 0x0040;
-  unsigned saved_ = _mm_getcsr();
-#endif
-};
 
 template <class T>
 TileKernels<T> best_kernels() {
@@ -37,11 +18,11 @@ TileKernels<T> best_kernels() {
   }
 }
 
-/// Room for one tile at the highest order: at most 68 kB, which any thread's stack has.
+/// Room for one tile at the highest order: at most 97 kB, which any thread's stack has.
 template <class T>
 struct alignas(64) Scratch {
   static constexpr int rows = std::max(faces_per_element * nodes_per_face(highest_order),
-                                       padded_to(row_block, nodes_per_element(highest_order)));
+                                       padded_to(row_block, quadrature_points(highest_order)));
   std::array<T, FieldLayout::by_lane(rows).values_per_tile()> values;
 };
 
@@ -53,7 +34,9 @@ StageKernels<T>::StageKernels(Device& /*device*/, const ReferenceElement& elemen
       kernels_(best_kernels<T>()),
       derivatives_(interleaved<T>({&element.derivative(0), &element.derivative(1), &element.derivative(2)},
                                   row_block)),
-      lift_(interleaved<T>({&element.lift()}, row_block)) {}
+      lift_(interleaved<T>({&element.lift()}, row_block)),
+      to_quadrature_(interleaved<T>({&element.to_quadrature()}, row_block)),
+      from_quadrature_(interleaved<T>({&element.from_quadrature()}, row_block)) {}
 
 template <class T>
 template <class Kernel, class Output>
@@ -67,10 +50,19 @@ void StageKernels<T>::for_each_tile(TileRange tiles, const OperatorInput<T>& inp
     [[maybe_unused]] const FlushSubnormals flush;
     Scratch<T> operands;
     Scratch<T> products;
-    const TileJob<T> job{
-        op_, input, derivatives_.data(), lift_.data(), operands.values.data(), products.values.data()};
+    const TileJob<T> job{op_,
+                         input,
+                         derivatives_.data(),
+                         lift_.data(),
+                         to_quadrature_.data(),
+                         from_quadrature_.data(),
+                         operands.values.data(),
+                         products.values.data()};
+    // General tiles take longer, so each thread gets its share of those too.
+    for (const TileRange run : tiles.cut_at(op_.weights.tiles)) {
 #pragma omp for schedule(static) nowait
-    for (int tile = tiles.begin; tile < tiles.end; ++tile) kernel(job, tile, output);
+      for (int tile = run.begin; tile < run.end; ++tile) kernel(job, tile, output);
+    }
   }
 }
 
@@ -88,6 +80,11 @@ void StageKernels<T>::set_volume_rates(TileRange tiles, const OperatorInput<T>& 
 template <class T>
 void StageKernels<T>::add_surface_rates(TileRange tiles, const OperatorInput<T>& input, T* rates) const {
   for_each_tile(tiles, input, kernels_.add_surface_rates, rates);
+}
+
+template <class T>
+void StageKernels<T>::weigh_rates(T* rates) const {
+  for_each_tile(op_.weights.tiles, {}, kernels_.weigh_rates, rates);
 }
 
 template class StageKernels<float>;

@@ -20,6 +20,7 @@ class StageKernels {
   void whole_stage(TileRange tiles, const OperatorInput<T>& input, const LowStorageUpdate<T>& update) const;
   void set_volume_rates(TileRange tiles, const OperatorInput<T>& input, T* rates) const;
   void add_surface_rates(TileRange tiles, const OperatorInput<T>& input, T* rates) const;
+  void weigh_rates(T* rates) const;
 
  private:
   template <class Kernel, class Output>
@@ -30,6 +31,8 @@ class StageKernels {
   TileKernels<T> kernels_;
   std::vector<T> derivatives_;
   std::vector<T> lift_;
+  std::vector<T> to_quadrature_;
+  std::vector<T> from_quadrature_;
 };
 
 }  // namespace curlew::cpu

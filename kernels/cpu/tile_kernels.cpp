@@ -35,21 +35,21 @@ HWY_INLINE void add_curl(Tag tag, const T* derivative, V r, V s, V t, V& sum_r, 
 }
 
 template <class Tag, class T, class V>
-HWY_INLINE void add_lift(Tag tag, const T* lift, V x, V y, V z, V& sum_x, V& sum_y, V& sum_z) {
-  const V weight = hn::Set(tag, *lift);
+HWY_INLINE void add_plain(Tag tag, const T* entry, V x, V y, V z, V& sum_x, V& sum_y, V& sum_z) {
+  const V weight = hn::Set(tag, *entry);
   sum_x = hn::MulAdd(weight, x, sum_x);
   sum_y = hn::MulAdd(weight, y, sum_y);
   sum_z = hn::MulAdd(weight, z, sum_z);
 }
 
-enum class Product { curl, lift };
+enum class Product { curl, plain };
 
 template <Product product, class Tag, class T, class V>
 HWY_INLINE void add_column(Tag tag, const T* entry, V x, V y, V z, V& sum_x, V& sum_y, V& sum_z) {
   if constexpr (product == Product::curl) {
     add_curl(tag, entry, x, y, z, sum_x, sum_y, sum_z);
   } else {
-    add_lift(tag, entry, x, y, z, sum_x, sum_y, sum_z);
+    add_plain(tag, entry, x, y, z, sum_x, sum_y, sum_z);
   }
 }
 
@@ -111,7 +111,7 @@ class Tile {
         nodes_(op_.nodes_per_element),
         layout_(FieldLayout::by_lane(nodes_)),
         start_(layout_.tile_start(tile)) {
-    std::fill_n(job.products, padded_to(row_block, nodes_) * node_run, T{0});
+    clear(job.products, nodes_);
   }
 
   /// Must come before the flux, since it changes the products to Cartesian components.
@@ -146,7 +146,28 @@ class Tile {
         }
       }
     }
-    multiply<Product::lift>(job_.lift, nodes_, faces_per_element * face_nodes, job_.operands, job_.products);
+    multiply<Product::plain>(job_.lift, nodes_, faces_per_element * face_nodes, job_.operands, job_.products);
+  }
+
+  /// Takes the products of a general tile through its weights.
+  void weigh() const {
+    const int points = op_.weights.points;
+    clear(job_.operands, points);
+    multiply<Product::plain>(job_.to_quadrature, points, nodes_, job_.products, job_.operands);
+    for (int point = 0; point < points; ++point) {
+      for (int lane = 0; lane < tile_size; lane += width) {
+        const auto weights = op_.weights.template at<Lanes>(first_ + lane, point);
+        write(job_.operands, lane, point, weights(read(job_.operands, lane, point)));
+      }
+    }
+    clear(job_.products, nodes_);
+    multiply<Product::plain>(job_.from_quadrature, nodes_, points, job_.operands, job_.products);
+  }
+
+  void weigh_in_place(T* rates) const {
+    std::copy_n(rates + start_, layout_.values_per_tile(), job_.products);
+    weigh();
+    std::copy_n(job_.products, layout_.values_per_tile(), rates + start_);
   }
 
   void store_rates(T* rates, bool add) const {
@@ -184,6 +205,10 @@ class Tile {
   using Lanes = typename LaneVector<T>::Type;
 
   HWY_INLINE const T* fields() const { return job_.input.fields + start_; }
+
+  static HWY_INLINE void clear(T* tile, int rows) {
+    std::fill_n(tile, padded_to(row_block, rows) * node_run, T{0});
+  }
 
   static HWY_INLINE EH<Lanes> read(const T* tile, int lane, int node) {
     return FieldView<const T>{tile + lane, FieldLayout::by_lane(0)}.template read<Lanes>(0, node);
@@ -223,6 +248,7 @@ void whole_stage(const TileJob<T>& job, int index, const LowStorageUpdate<T>& up
   const Tile<T> tile(job, index);
   tile.take_curl();
   tile.add_flux();
+  if (job.op.weights.tiles.contains(index)) tile.weigh();
   tile.apply(update);
 }
 
@@ -241,7 +267,13 @@ void add_surface_rates(const TileJob<T>& job, int index, T* rates) {
 }
 
 template <class T>
-constexpr TileKernels<T> tile_kernels{whole_stage<T>, set_volume_rates<T>, add_surface_rates<T>};
+void weigh_rates(const TileJob<T>& job, int index, T* rates) {
+  Tile<T>(job, index).weigh_in_place(rates);
+}
+
+template <class T>
+constexpr TileKernels<T> tile_kernels{whole_stage<T>, set_volume_rates<T>, add_surface_rates<T>,
+                                      weigh_rates<T>};
 
 InstructionSet instruction_set() {
   return {hwy::TargetName(HWY_TARGET), tile_kernels<float>, tile_kernels<double>};

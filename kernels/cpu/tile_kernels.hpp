@@ -13,10 +13,12 @@ template <class T>
 struct TileJob {
   OperatorView<T> op;
   OperatorInput<T> input;
-  const T* derivatives;  ///< [row block][column][r s t][row]
-  const T* lift;         ///< [row block][column][row]
-  T* operands;           ///< scratch for a tile's values at every node, or at every face node
-  T* products;           ///< scratch for a tile's values at whole blocks of nodes
+  const T* derivatives;      ///< [row block][column][r s t][row]
+  const T* lift;             ///< [row block][column][row]
+  const T* to_quadrature;    ///< the same
+  const T* from_quadrature;  ///< the same
+  T* operands;               ///< scratch for a tile's values at its nodes, face nodes or quadrature points
+  T* products;               ///< scratch for a tile's values at whole blocks of nodes
 };
 
 template <class T>
@@ -24,6 +26,7 @@ struct TileKernels {
   void (*whole_stage)(const TileJob<T>& job, int tile, const LowStorageUpdate<T>& update);
   void (*set_volume_rates)(const TileJob<T>& job, int tile, T* rates);
   void (*add_surface_rates)(const TileJob<T>& job, int tile, T* rates);
+  void (*weigh_rates)(const TileJob<T>& job, int tile, T* rates);
 };
 
 struct InstructionSet {

@@ -1,7 +1,11 @@
 // The GPU's copies of the functions that generic launches run.
 #include "device/launch.cuh"
+#include "physics/conductor_wall.hpp"
+#include "physics/driven_current.hpp"
 #include "physics/field_operations.hpp"
+#include "physics/fourier_terms.hpp"
 #include "physics/low_storage_update.hpp"
+#include "physics/medium_currents.hpp"
 
 namespace curlew::gpu {
 
@@ -9,11 +13,16 @@ namespace curlew::gpu {
   template void for_each(Device&, std::int64_t, const Function<float>&); \
   template void for_each(Device&, std::int64_t, const Function<double>&)
 
+CURLEW_FOR_EACH(AddFourierTerms);
+CURLEW_FOR_EACH(ConductorWall);
 CURLEW_FOR_EACH(CopyFields);
+CURLEW_FOR_EACH(DrivenCurrent);
 CURLEW_FOR_EACH(FillWithNoise);
+CURLEW_FOR_EACH(MediumCurrents);
 CURLEW_FOR_EACH(PackFaces);
-CURLEW_FOR_EACH(SamplePoint);
+CURLEW_FOR_EACH(SamplePoints);
 CURLEW_FOR_EACH(UpdateInPlace);
+template void for_each(Device&, std::int64_t, const SetPhases&);
 
 template void sum(Device&, std::int64_t, const EnergyTerms<float>&, double*, double*);
 template void sum(Device&, std::int64_t, const EnergyTerms<double>&, double*, double*);

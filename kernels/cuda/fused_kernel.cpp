@@ -9,16 +9,17 @@
 namespace curlew::gpu {
 namespace {
 
-template <class T, int... built_orders>
+template <class T, TileKind kind, int... built_orders>
 CompiledKernel find_kernel_among(int order) {
   CompiledKernel kernel;
-  ((kernel = order == built_orders ? compiled_fused_kernel<T, built_orders>() : kernel), ...);
+  ((kernel = order == built_orders ? compiled_fused_kernel<T, built_orders, kind>() : kernel), ...);
   return kernel;
 }
 
 template <class T>
-CompiledKernel find_kernel(int order) {
-  return find_kernel_among<T, CURLEW_FUSED_ORDERS>(order);
+CompiledKernel find_kernel(int order, TileKind kind) {
+  return kind == TileKind::plain ? find_kernel_among<T, TileKind::plain, CURLEW_FUSED_ORDERS>(order)
+                                 : find_kernel_among<T, TileKind::general, CURLEW_FUSED_ORDERS>(order);
 }
 
 cudaFuncAttributes attributes_of(const CompiledKernel& kernel) {
@@ -30,62 +31,76 @@ cudaFuncAttributes attributes_of(const CompiledKernel& kernel) {
 int teams_that_fit(const CompiledKernel& kernel) {
   const int room = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) -
                    static_cast<int>(attributes_of(kernel).sharedSizeBytes) - kernel.plan.resident_bytes();
-  return std::min(room / kernel.plan.tile_bytes(), kernel.plan.tuning.most_teams);
+  return std::min(room / kernel.plan.team_bytes(), kernel.plan.tuning.most_teams);
 }
 
 int shared_bytes(const FusedPlan& plan, int teams) {
-  return plan.resident_bytes() + teams * plan.tile_bytes();
+  return plan.resident_bytes() + teams * plan.team_bytes();
 }
 
-/// The operator's entry that multiplies a lane's operand `half` in one column block.
-double operator_entry(const ReferenceElement& element, const FusedPlan& plan, int row, int column_block,
-                      int slot, int half) {
-  if (column_block < 3 * plan.curl_steps()) {
-    return element.derivative(column_block % 3).padded(row, column_block / 3 * node_block + 4 * half + slot);
+/// Appends an operator. `entry(row, column_block, slot, half)` multiplies that operand of that slot's lanes.
+template <class T, class Entry>
+void append(std::vector<OperatorFragment<T>>& fragments, int column_blocks, int output_blocks,
+            const Entry& entry) {
+  for (int i = 0; i < column_blocks * output_blocks * warp_size; ++i) {
+    const int lane = i % warp_size;
+    const int output_block = i / warp_size % output_blocks;
+    // The hardware hands output columns 2 t and 2 t + 1 to slot t, which wants nodes t and t + 4.
+    const int output = lane / 4;
+    const int row = output_block * node_block + output / 2 + 4 * (output % 2);
+    OperatorFragment<T>& fragment = fragments.emplace_back();
+    for (int half = 0; half < 2; ++half) {
+      fragment.set(half, entry(row, i / warp_size / output_blocks, lane % 4, half));
+    }
   }
-  const int face_node = 2 * (column_block - 3 * plan.curl_steps()) + half;
-  return face_node < plan.face_nodes() ? element.lift().padded(row, slot * plan.face_nodes() + face_node) : 0;
+}
+
+auto entries_of(const Matrix& matrix) {
+  return [&matrix](int row, int block, int slot, int half) {
+    return matrix.padded(row, block * node_block + 4 * half + slot);
+  };
 }
 
 template <class T>
 std::vector<OperatorFragment<T>> in_lane_order(const ReferenceElement& element, const FusedPlan& plan) {
-  std::vector<OperatorFragment<T>> fragments(plan.fragments());
-  for (int i = 0; i < plan.fragments(); ++i) {
-    const int lane = i % warp_size;
-    const int output_block = i / warp_size % plan.output_blocks();
-    const int column_block = i / warp_size / plan.output_blocks();
-    // The hardware hands output columns 2 t and 2 t + 1 to slot t, which wants nodes t and t + 4.
-    const int output = lane / 4;
-    const int row = output_block * node_block + output / 2 + 4 * (output % 2);
-    for (int half = 0; half < 2; ++half) {
-      fragments[i].set(half, operator_entry(element, plan, row, column_block, lane % 4, half));
-    }
-  }
+  std::vector<OperatorFragment<T>> fragments;
+  append(fragments, 3 * plan.curl_steps(), plan.output_blocks(), [&](int row, int block, int slot, int half) {
+    return entries_of(element.derivative(block % 3))(row, block / 3, slot, half);
+  });
+  append(fragments, plan.lift_steps(), plan.output_blocks(), [&](int row, int block, int face, int half) {
+    const int node = 2 * block + half;
+    return node < plan.face_nodes() ? element.lift().padded(row, face * plan.face_nodes() + node) : 0;
+  });
+  append(fragments, plan.point_steps(), plan.output_blocks(), entries_of(element.from_quadrature()));
+  append(fragments, plan.curl_steps(), plan.point_blocks(), entries_of(element.to_quadrature()));
   return fragments;
+}
+
+bool has_room_for(const CompiledKernel& kernel) {
+  constexpr int fewest_useful_warps = 4;
+  return teams_that_fit(kernel) * kernel.plan.tuning.team_warps >= fewest_useful_warps;
 }
 
 }  // namespace
 
 template <class T>
-std::optional<std::string> FusedKernel<T>::obstacle(int order) {
-  const CompiledKernel kernel = find_kernel<T>(order);
+std::optional<std::string> FusedKernel<T>::obstacle(int order, bool has_general_tiles) {
+  const CompiledKernel kernel = find_kernel<T>(order, TileKind::plain);
   if (kernel.function == nullptr) return fmt::format("this build has no fused kernel for order {}", order);
   constexpr int first_with_tf32 = 80;
   if (attributes_of(kernel).ptxVersion < first_with_tf32) {
     return "it needs a GPU and a build for sm_80 or later";
   }
-  constexpr int fewest_useful_warps = 4;
-  if (teams_that_fit(kernel) * kernel.plan.tuning.team_warps < fewest_useful_warps) {
+  if (!has_room_for(kernel) ||
+      (has_general_tiles && !has_room_for(find_kernel<T>(order, TileKind::general)))) {
     return fmt::format("this GPU has too little shared memory for it at order {}", order);
   }
   return std::nullopt;
 }
 
 template <class T>
-FusedKernel<T>::FusedKernel(Device& device, const ReferenceElement& element, const OperatorView<T>& op)
-    : device_(&device),
-      op_(op),
-      kernel_(find_kernel<T>(element.order())),
+FusedKernel<T>::Variant::Variant(Device& device, const ReferenceElement& element, TileKind kind)
+    : kernel_(find_kernel<T>(element.order(), kind)),
       most_teams_(teams_that_fit(kernel_)),
       multiprocessors_(attribute(cudaDevAttrMultiProcessorCount)),
       operators_(device, in_lane_order<T>(element, kernel_.plan)) {
@@ -95,17 +110,32 @@ FusedKernel<T>::FusedKernel(Device& device, const ReferenceElement& element, con
 }
 
 template <class T>
-void FusedKernel<T>::whole_stage(TileRange tiles, const OperatorInput<T>& input,
-                                 const LowStorageUpdate<T>& update) const {
-  if (tiles.size() == 0) return;
+void FusedKernel<T>::Variant::launch(Device& device, FusedArguments<T> arguments) const {
+  const int tiles = arguments.tiles.size();
+  if (tiles == 0) return;
   // A short range is spread thinly over the whole chip.
-  const int teams = std::min(most_teams_, groups_of(multiprocessors_, tiles.size()));
-  const int blocks = std::min(multiprocessors_, groups_of(teams, tiles.size()));
-  FusedArguments<T> arguments{tiles, op_, input, operators_.data(), update};
+  const int teams = std::min(most_teams_, groups_of(multiprocessors_, tiles));
+  const int blocks = std::min(multiprocessors_, groups_of(teams, tiles));
+  arguments.operators = operators_.data();
   void* argument_list = &arguments;
   check(cudaLaunchKernel(kernel_.function, dim3(blocks), dim3(teams * kernel_.plan.team_threads()),
-                         &argument_list, shared_bytes(kernel_.plan, teams), native_stream(*device_)),
+                         &argument_list, shared_bytes(kernel_.plan, teams), native_stream(device)),
         "launch the fused kernel");
+}
+
+template <class T>
+FusedKernel<T>::FusedKernel(Device& device, const ReferenceElement& element, const OperatorView<T>& op)
+    : device_(&device), op_(op), plain_(device, element, TileKind::plain) {
+  if (op.weights.tiles.size() > 0) general_.emplace(device, element, TileKind::general);
+}
+
+template <class T>
+void FusedKernel<T>::whole_stage(TileRange tiles, const OperatorInput<T>& input,
+                                 const LowStorageUpdate<T>& update) const {
+  const auto [before, general, after] = tiles.cut_at(op_.weights.tiles);
+  plain_.launch(*device_, {before, op_, input, nullptr, update});
+  if (general_) general_->launch(*device_, {general, op_, input, nullptr, update});
+  plain_.launch(*device_, {after, op_, input, nullptr, update});
 }
 
 template class FusedKernel<float>;

@@ -14,7 +14,7 @@ template <class T>
 class FusedKernel {
  public:
   /// Why this rank's GPU cannot run the kernel, if it cannot.
-  static std::optional<std::string> obstacle(int order);
+  static std::optional<std::string> obstacle(int order, bool has_general_tiles);
 
   FusedKernel(Device& device, const ReferenceElement& element, const OperatorView<T>& op);
 
@@ -24,12 +24,23 @@ class FusedKernel {
   void whole_stage(TileRange tiles, const OperatorInput<T>& input, const LowStorageUpdate<T>& update) const;
 
  private:
+  /// The kernel for one kind of tile.
+  class Variant {
+   public:
+    Variant(Device& device, const ReferenceElement& element, TileKind kind);
+    void launch(Device& device, FusedArguments<T> arguments) const;
+
+   private:
+    CompiledKernel kernel_;
+    int most_teams_;
+    int multiprocessors_;
+    Buffer<OperatorFragment<T>> operators_;
+  };
+
   Device* device_;
   OperatorView<T> op_;
-  CompiledKernel kernel_;
-  int most_teams_;
-  int multiprocessors_;
-  Buffer<OperatorFragment<T>> operators_;
+  Variant plain_;
+  std::optional<Variant> general_;
 };
 
 }  // namespace curlew::gpu

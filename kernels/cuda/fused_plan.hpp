@@ -16,9 +16,13 @@ struct FusedTuning {
   int unroll;      ///< of the loops over the products
 };
 
+/// General tiles hold curved or anisotropic elements; see weights.hpp.
+enum class TileKind { plain, general };
+
 struct FusedPlan {
   int order;
   int real_bytes;
+  TileKind kind;
   FusedTuning tuning;
 
   constexpr int nodes() const { return nodes_per_element(order); }
@@ -29,12 +33,31 @@ struct FusedPlan {
   constexpr int blocks_per_warp() const { return groups_of(tuning.team_warps, curl_steps()); }
   constexpr int output_blocks() const { return blocks_per_warp() * tuning.team_warps; }
 
-  /// The operators are [column block][output block][lane]: r, s and t for each curl step, then the lift.
-  constexpr int column_blocks() const { return 3 * curl_steps() + lift_steps(); }
-  constexpr int fragments() const { return column_blocks() * output_blocks() * warp_size; }
+  /// A general tile's rates also go to the quadrature's points and back.
+  constexpr int points() const { return kind == TileKind::general ? quadrature_points(order) : 0; }
+  constexpr int point_steps() const { return groups_of(node_block, points()); }
+  constexpr int point_blocks_per_warp() const { return groups_of(tuning.team_warps, point_steps()); }
+  constexpr int point_blocks() const { return point_blocks_per_warp() * tuning.team_warps; }
+
+  /// Each operator is [column block][output block][lane]. First come r, s and t for each curl step, then the
+  /// lift, the way back from the points, and the way to them.
+  constexpr int lift_start() const { return 3 * curl_steps() * output_blocks() * warp_size; }
+  constexpr int from_points_start() const {
+    return lift_start() + lift_steps() * output_blocks() * warp_size;
+  }
+  constexpr int to_points_start() const {
+    return from_points_start() + point_steps() * output_blocks() * warp_size;
+  }
+  constexpr int fragments() const { return to_points_start() + curl_steps() * point_blocks() * warp_size; }
 
   constexpr int team_threads() const { return tuning.team_warps * warp_size; }
   constexpr int tile_bytes() const { return FieldLayout::by_element(nodes()).values_per_tile() * real_bytes; }
+  /// Where the warps hand each other their sums between two products.
+  constexpr int handover_bytes() const {
+    const int blocks = kind == TileKind::general ? std::max(output_blocks(), point_blocks()) : 0;
+    return FieldLayout::by_element(blocks * node_block).values_per_tile() * real_bytes;
+  }
+  constexpr int team_bytes() const { return tile_bytes() + handover_bytes(); }
   constexpr int resident_bytes() const { return tuning.resident ? fragments() * 16 : 0; }
 };
 
@@ -54,7 +77,7 @@ struct CompiledKernel {
 };
 
 /// Defined for the orders that the build asks for.
-template <class T, int order>
+template <class T, int order, TileKind kind>
 CompiledKernel compiled_fused_kernel();
 
 }  // namespace curlew::gpu

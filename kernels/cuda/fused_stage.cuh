@@ -2,73 +2,9 @@
 // takes tile after tile: into shared memory, through the operator and the update, and out again.
 #pragma once
 
-#include <cuda_pipeline.h>
-
-#include "cuda/warp_rates.cuh"
+#include "cuda/warp_weights.cuh"
 
 namespace curlew::gpu {
-
-/// The warps that share a tile, and the tile's room in shared memory.
-template <class Shape>
-class Team {
-  using T = typename Shape::Real;
-  static constexpr int threads = Shape::plan.team_threads();
-  static constexpr int words = Shape::plan.tile_bytes() / sizeof(uint4);
-  static constexpr int values_per_element = Shape::plan.nodes() * field_components;
-
- public:
-  __device__ __forceinline__ explicit Team(uint4* room)
-      : index_(threadIdx.x / threads), thread_(threadIdx.x % threads), tile_(room + index_ * words) {}
-
-  __device__ __forceinline__ int index_in_grid() const { return blockIdx.x * teams_in_block() + index_; }
-  __device__ __forceinline__ int count_in_grid() const { return gridDim.x * teams_in_block(); }
-  __device__ __forceinline__ int warp() const { return thread_ / warp_size; }
-  __device__ __forceinline__ T* element(int lane) const {
-    return reinterpret_cast<T*>(tile_) + lane * values_per_element;
-  }
-
-  __device__ __forceinline__ void synchronize() const {
-    if constexpr (threads == warp_size) {
-      __syncwarp();
-    } else {
-      asm volatile("bar.sync %0, %1;" ::"r"(index_ + 1), "n"(threads) : "memory");
-    }
-  }
-
-  __device__ __forceinline__ void start_loading(const T* fields, int tile) const {
-    const uint4* const from = reinterpret_cast<const uint4*>(fields) + std::int64_t{tile} * words;
-    for (int i = thread_; i < words; i += threads) {
-      __pipeline_memcpy_async(tile_ + i, from + i, sizeof(uint4));
-    }
-    __pipeline_commit();
-  }
-
-  __device__ __forceinline__ void finish_loading() const {
-    __pipeline_wait_prior(0);
-    synchronize();
-  }
-
-  /// Each thread stores the words that it will load next, so no barrier need follow.
-  __device__ __forceinline__ void store(T* fields, int tile) const {
-    synchronize();
-    uint4* const to = reinterpret_cast<uint4*>(fields) + std::int64_t{tile} * words;
-    for (int i = thread_; i < words; i += threads) __stcs(to + i, tile_[i]);
-  }
-
-  __device__ __forceinline__ void prefetch([[maybe_unused]] const T* array, [[maybe_unused]] int tile) const {
-#if __CUDA_ARCH__ >= 900
-    const uint4* const from = reinterpret_cast<const uint4*>(array) + std::int64_t{tile} * words;
-    if (thread_ == 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "n"(words * 16));
-#endif
-  }
-
- private:
-  static __device__ __forceinline__ int teams_in_block() { return blockDim.x / threads; }
-
-  int index_;
-  int thread_;
-  uint4* tile_;
-};
 
 /// Applies the low-storage update to a lane's nodes of `own`. The residual, in FieldLayout::by_fragment,
 /// bypasses the caches, which the neighbour gather needs.
@@ -118,6 +54,7 @@ __global__ void __launch_bounds__(most_block_threads<Shape>, 1)
 #if __CUDA_ARCH__ >= 800
   using T = typename Shape::Real;
   constexpr FusedPlan plan = Shape::plan;
+  constexpr FieldLayout layout = FieldLayout::by_fragment(plan.nodes());
   constexpr int face_table_size = OperatorView<T>::face_node_rows * plan.face_nodes();
   constexpr int resident_words = plan.resident_bytes() / sizeof(uint4);
   const OperatorView<T>& op = arguments.op;
@@ -155,9 +92,16 @@ __global__ void __launch_bounds__(most_block_threads<Shape>, 1)
 
     WarpRates<Shape> rates(operators, team.warp(), lane, own);
     rates.take_curl(edges);
-    if (update.reads_residual) team.prefetch(update.residual, tile);
+    if (update.reads_residual) {
+      team.prefetch(update.residual + layout.tile_start(tile), layout.values_per_tile());
+    }
+    if constexpr (plan.kind == TileKind::general) {
+      team.prefetch(op.weights.values + op.weights.offset(tile * tile_size, 0), op.weights.values_per_tile());
+    }
     rates.add_flux(UpwindFlux<T>(edges, face, medium, outside_share), face_nodes + face * plan.face_nodes(),
                    OutsideFace<T>(link, arguments.input, face_nodes, plan.nodes(), plan.face_nodes()));
+    if constexpr (plan.kind == TileKind::general)
+      WarpWeigher<Shape>(team, operators, lane)(rates, op.weights, element);
 
     team.synchronize();
     apply(update, rates, medium, element, own);

@@ -32,11 +32,36 @@ inline constexpr std::array<FusedTuning, highest_order> double_tunings{{
     {7, 1, false, 2},
 }};
 
-template <class T, int order>
+inline constexpr std::array<FusedTuning, highest_order> general_single_tunings{{
+    {1, 24, true, fully},
+    {1, 16, true, fully},
+    {1, 12, true, fully},
+    {1, 8, true, 1},
+    {2, 4, false, 1},
+    {4, 3, false, 1},
+    {4, 2, false, 1},
+    {8, 1, false, 1},
+}};
+
+inline constexpr std::array<FusedTuning, highest_order> general_double_tunings{{
+    {1, 16, true, fully},
+    {1, 12, true, fully},
+    {1, 8, true, fully},
+    {2, 4, true, 1},
+    {4, 3, false, 1},
+    {4, 2, false, 1},
+    {8, 1, false, 1},
+    {8, 1, false, 1},
+}};
+
+template <class T, int order, TileKind kind>
 struct TunedShape {
   using Real = T;
-  static constexpr FusedPlan plan{order, sizeof(T),
-                                  (sizeof(T) == 4 ? single_tunings : double_tunings)[order - 1]};
+  static constexpr FusedPlan plan{
+      order, sizeof(T), kind,
+      (kind == TileKind::plain
+           ? (sizeof(T) == 4 ? single_tunings : double_tunings)
+           : (sizeof(T) == 4 ? general_single_tunings : general_double_tunings))[order - 1]};
 };
 
 }  // namespace curlew::gpu

@@ -1,4 +1,4 @@
-// Both kernels have one plan. A block puts the operands of a few elements in shared memory; each thread
+// The kernels have one plan. A block puts the operands of a few elements in shared memory; each thread
 // multiplies out a few rows for one element; the rates leave through shared memory, in whole lines.
 #include <algorithm>
 
@@ -42,7 +42,8 @@ template <class T>
 struct Job {
   OperatorView<T> op;
   OperatorInput<T> input;
-  const Rows<T>* matrix;  ///< [column][matrix][row group]
+  const Rows<T>* matrix;         ///< [column][matrix][row group]
+  const Rows<T>* to_quadrature;  ///< the same, for the weight kernel
   T* rates;
   int first_element, end_element;
   int row_groups;
@@ -67,8 +68,22 @@ class Block {
   __device__ int count() const { return count_; }
   __device__ bool multiplies() const { return row_group_ < job_.row_groups && own_ < count_; }
   __device__ int own_element() const { return first_ + own_; }
-  __device__ const T* own_operands() const { return room(own_); }
+  __device__ T* own_operands() const { return room(own_); }
   __device__ const Rows<T>* own_rows() const { return job_.matrix + row_group_; }
+  __device__ int row_group() const { return row_group_; }
+  __device__ bool has_element() const { return own_ < count_; }
+
+  /// Adds this thread's rows of a matrix with so many groups of rows, times its element's operands.
+  __device__ void multiply(const Rows<T>* matrix, int row_groups, int columns,
+                           EH<T> (&sums)[rows_per_thread]) const {
+#pragma unroll 4
+    for (int column = 0; column < columns; ++column) {
+      const EH<T> operand = load_node(own_operands(), column);
+      const Rows<T> rows = matrix[column * row_groups + row_group_];
+#pragma unroll
+      for (int i = 0; i < rows_per_thread; ++i) sums[i] = sums[i] + rows.at[i] * operand;
+    }
+  }
 
   __device__ T* room(int element) const {
     extern __shared__ uint4 shared[];
@@ -79,10 +94,10 @@ class Block {
   __device__ std::int64_t start() const { return std::int64_t{first_} * job_.nodes.value * field_components; }
 
   template <bool add>
-  __device__ void write_rates(const EH<T> (&sums)[rows_per_thread]) const {
+  __device__ void write_rates(const EH<T> (&sums)[rows_per_thread], bool in_medium = true) const {
     __syncthreads();
     if (multiplies()) {
-      const Medium<T> medium = job_.op.medium(own_element());
+      const Medium<T> medium = in_medium ? job_.op.medium(own_element()) : Medium<T>{1, 1};
 #pragma unroll
       for (int i = 0; i < rows_per_thread; ++i) {
         const int node = row_group_ * rows_per_thread + i;
@@ -184,16 +199,39 @@ __global__ void __launch_bounds__(block_threads) surface_kernel(const __grid_con
   __syncthreads();
 
   EH<T> sums[rows_per_thread] = {};
-  if (block.multiplies()) {
-#pragma unroll 4
-    for (int column = 0; column < columns; ++column) {
-      const EH<T> flux = load_node(block.own_operands(), column);
-      const Rows<T> lift = block.own_rows()[column * job.row_groups];
+  if (block.multiplies()) block.multiply(job.matrix, job.row_groups, columns, sums);
+  block.template write_rates<true>(sums);
+}
+
+template <class T>
+__global__ void __launch_bounds__(block_threads) weight_kernel(const __grid_constant__ Job<T> job) {
+  const Block<T> block(job);
+  const int nodes = job.nodes.value;
+  const int points = job.op.weights.points;
+#pragma unroll 2
+  for (int i = threadIdx.x; i < block.count() * nodes; i += block_threads) {
+    const int element = job.nodes.quotient(i);
+    store_node(block.room(element), i - element * nodes, load_node(job.rates + block.start(), i));
+  }
+  __syncthreads();
+
+  const int point_groups = groups_of(rows_per_thread, points);
+  const bool has_points = block.has_element() && block.row_group() < point_groups;
+  EH<T> at_points[rows_per_thread] = {};
+  if (has_points) block.multiply(job.to_quadrature, point_groups, nodes, at_points);
+  __syncthreads();
 #pragma unroll
-      for (int i = 0; i < rows_per_thread; ++i) sums[i] = sums[i] + lift.at[i] * flux;
+  for (int i = 0; i < rows_per_thread; ++i) {
+    const int point = block.row_group() * rows_per_thread + i;
+    if (has_points && point < points) {
+      store_node(block.own_operands(), point, job.op.weights.at(block.own_element(), point)(at_points[i]));
     }
   }
-  block.template write_rates<true>(sums);
+  __syncthreads();
+
+  EH<T> sums[rows_per_thread] = {};
+  if (block.multiplies()) block.multiply(job.matrix, job.row_groups, points, sums);
+  block.template write_rates<false>(sums, false);
 }
 
 template <class T>
@@ -207,6 +245,7 @@ struct Launch {
   const T* matrix;
   int operands;     ///< nodes of shared memory for each element
   int extra_bytes;  ///< for each element
+  const T* to_quadrature = nullptr;
 
   void operator()(Device& device, const OperatorView<T>& op, TileRange tiles, const OperatorInput<T>& input,
                   T* rates) const {
@@ -214,10 +253,12 @@ struct Launch {
     const int stride = 2 * (operands * pairs_per_node | 1);  // an odd count of pairs avoids bank conflicts
     const int element_bytes = stride * static_cast<int>(sizeof(T)) + extra_bytes;
     const int row_groups = groups_of(rows_per_thread, op.nodes_per_element);
-    const int elements = std::min(block_threads / row_groups, shared_budget / element_bytes);
+    const int threads = to_quadrature != nullptr ? groups_of(rows_per_thread, op.weights.points) : row_groups;
+    const int elements = std::min(block_threads / threads, shared_budget / element_bytes);
     const Job<T> job{op,
                      input,
                      reinterpret_cast<const Rows<T>*>(matrix),
+                     reinterpret_cast<const Rows<T>*>(to_quadrature),
                      rates,
                      tiles.begin * tile_size,
                      tiles.end * tile_size,
@@ -240,7 +281,11 @@ SplitKernels<T>::SplitKernels(Device& device, const ReferenceElement& element, c
       op_(op),
       derivatives_(device,
                    in_columns<T>({&element.derivative(0), &element.derivative(1), &element.derivative(2)})),
-      lift_(device, in_columns<T>({&element.lift()})) {}
+      lift_(device, in_columns<T>({&element.lift()})) {
+  if (op.weights.tiles.size() == 0) return;
+  to_quadrature_ = Buffer<T>(device, in_columns<T>({&element.to_quadrature()}));
+  from_quadrature_ = Buffer<T>(device, in_columns<T>({&element.from_quadrature()}));
+}
 
 template <class T>
 void SplitKernels<T>::set_volume_rates(TileRange tiles, const OperatorInput<T>& input, T* rates) const {
@@ -253,6 +298,12 @@ void SplitKernels<T>::add_surface_rates(TileRange tiles, const OperatorInput<T>&
   const int operands = std::max(op_.nodes_per_element, faces_per_element * op_.nodes_per_face);
   constexpr int face_bytes = faces_per_element * sizeof(FaceData<T>);
   Launch<T>{surface_kernel<T>, lift_.data(), operands, face_bytes}(*device_, op_, tiles, input, rates);
+}
+
+template <class T>
+void SplitKernels<T>::weigh_rates(T* rates) const {
+  Launch<T>{weight_kernel<T>, from_quadrature_.data(), op_.weights.points, 0, to_quadrature_.data()}(
+      *device_, op_, op_.weights.tiles, {}, rates);
 }
 
 template class SplitKernels<float>;

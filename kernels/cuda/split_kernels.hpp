@@ -6,7 +6,7 @@
 
 namespace curlew::gpu {
 
-/// The split pipeline's volume and surface kernels on a GPU. They need no tensor cores.
+/// The split pipeline's volume, surface and weight kernels on a GPU. They need no tensor cores.
 template <class T>
 class SplitKernels {
  public:
@@ -17,12 +17,16 @@ class SplitKernels {
 
   void set_volume_rates(TileRange tiles, const OperatorInput<T>& input, T* rates) const;
   void add_surface_rates(TileRange tiles, const OperatorInput<T>& input, T* rates) const;
+  /// Takes the rates of the general tiles through their weights.
+  void weigh_rates(T* rates) const;
 
  private:
   Device* device_;
   OperatorView<T> op_;
   Buffer<T> derivatives_;
   Buffer<T> lift_;
+  Buffer<T> to_quadrature_;
+  Buffer<T> from_quadrature_;
 };
 
 }  // namespace curlew::gpu

@@ -4,6 +4,7 @@
 // the sums at columns 2 t and 2 t + 1. Here row g is E of element g, and row g + 8 is its H.
 #pragma once
 
+#include "core/eh.hpp"
 #include "cuda/operator_fragment.hpp"
 
 namespace curlew::gpu {
@@ -94,6 +95,68 @@ class Operand<double> {
         : "d"(a), "d"(b));
   }
 #endif
+};
+
+/// A lane's operands for the three axes.
+template <class T>
+struct Operands {
+  Operand<T> along[3];
+
+  __device__ __forceinline__ void set(int node, const EH<T>& value) {
+#pragma unroll
+    for (int axis = 0; axis < 3; ++axis) along[axis].set(node, value.E[axis], value.H[axis]);
+  }
+};
+
+/// A lane's share of a product with `blocks` blocks of outputs: all six values, at two nodes of each block.
+template <class T, int blocks, int order>
+class LaneSums {
+  // TF32 products truncate as they add, so the error grows with the chain's length, and would pass 5e-6
+  // from order 7. There each product is summed apart and added with rounding, which costs 30% of the speed.
+  static constexpr bool rounds_sums = std::is_same_v<T, float> && order >= 7;
+
+ public:
+  static constexpr int size = 2 * blocks;
+
+  __device__ __forceinline__ EH<T> get(int i) const {
+    const Sums<T>(&sums)[3] = sums_[i / 2];
+    return {{sums[0].e[i % 2], sums[1].e[i % 2], sums[2].e[i % 2]},
+            {sums[0].h[i % 2], sums[1].h[i % 2], sums[2].h[i % 2]}};
+  }
+
+  __device__ __forceinline__ void set(int i, const EH<T>& value) {
+#pragma unroll
+    for (int axis = 0; axis < 3; ++axis) {
+      sums_[i / 2][axis].e[i % 2] = value.E[axis];
+      sums_[i / 2][axis].h[i % 2] = value.H[axis];
+    }
+  }
+
+  __device__ __forceinline__ void add_product(int block, int axis, const Operand<T>& left,
+                                              const OperatorFragment<T>& right) {
+    Sums<T>& sums = sums_[block][axis];
+    if constexpr (rounds_sums) {
+      Sums<T> part{};
+      left.multiply_into(part, right);
+      sums = {{sums.e[0] + part.e[0], sums.e[1] + part.e[1]}, {sums.h[0] + part.h[0], sums.h[1] + part.h[1]}};
+    } else {
+      left.multiply_into(sums, right);
+    }
+  }
+
+  /// One column block of an operator that treats the axes alike. `fragments` is this lane's first.
+  __device__ __forceinline__ void add_products(const Operands<T>& left,
+                                               const OperatorFragment<T>* fragments) {
+#pragma unroll
+    for (int block = 0; block < blocks; ++block) {
+      const OperatorFragment<T> right = fragments[block * warp_size];
+#pragma unroll
+      for (int axis = 0; axis < 3; ++axis) add_product(block, axis, left.along[axis], right);
+    }
+  }
+
+ private:
+  Sums<T> sums_[blocks][3] = {};
 };
 
 }  // namespace curlew::gpu

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <type_traits>
 
+#include "core/arithmetic.hpp"
 #include "core/eh.hpp"
 
 namespace curlew {
@@ -14,6 +17,13 @@ struct TileRange {
   int begin, end;
 
   CURLEW_HOST_DEVICE int size() const { return end - begin; }
+  CURLEW_HOST_DEVICE bool contains(int tile) const { return begin <= tile && tile < end; }
+  /// The tiles before `other`, those within it, and those after it.
+  std::array<TileRange, 3> cut_at(TileRange other) const {
+    const int first = std::clamp(other.begin, begin, end);
+    const int last = std::clamp(other.end, first, end);
+    return {{{begin, first}, {first, last}, {last, end}}};
+  }
   TileRange piece(int index, int count) const {
     return {begin + size() * index / count, begin + size() * (index + 1) / count};
   }
@@ -46,6 +56,30 @@ struct FieldLayout {
     return tile_start(element / tile_size) + (element % tile_size * lane_stride + node * node_stride);
   }
 };
+
+/// Numbers the nodes of a list of elements for a generic launch. Eight elements take turns at each node, so
+/// that neighbouring threads read whole lines in every layout.
+struct NodeItems {
+  struct Item {
+    int entry;  ///< of the list; the last few items may lie beyond its end
+    int node;
+  };
+
+  int entries, nodes;
+
+  CURLEW_HOST_DEVICE std::int64_t count() const {
+    return std::int64_t{padded_to(tile_size, entries)} * nodes;
+  }
+  CURLEW_HOST_DEVICE std::int64_t number(int entry, int node) const {
+    return (std::int64_t{entry / tile_size} * nodes + node) * tile_size + entry % tile_size;
+  }
+  CURLEW_HOST_DEVICE Item operator[](std::int64_t item) const {
+    const auto row = static_cast<unsigned>(item >> 3);
+    const unsigned group = row / nodes;
+    return {static_cast<int>(group * tile_size + (item & 7)), static_cast<int>(row - group * nodes)};
+  }
+};
+static_assert(tile_size == 1 << 3);
 
 /// Reads one number, or on the CPU a vector of adjacent lanes. The formulas take either.
 template <class Value, class T>

@@ -4,77 +4,109 @@
 #include <cstdint>
 
 #include "core/arithmetic.hpp"
+#include "core/hash.hpp"
 #include "physics/operator_view.hpp"
 
 namespace curlew {
 
+struct FaceToPack {
+  int element;
+  int first_node;  ///< where its list of nodes starts
+};
+
 /// Copies faces into halo slots. One item is one node of one face.
 template <class T>
 struct PackFaces {
-  OperatorView<T> op;
   FieldView<const T> fields;
-  const FaceLink* faces;
+  const FaceToPack* faces;
+  const std::uint8_t* node_lists;
+  int nodes_per_face;
   EH<T>* packed;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
-    const FaceLink face = faces[item / op.nodes_per_face];
-    const int node =
-        op.face_nodes[face.face() * op.nodes_per_face + static_cast<int>(item % op.nodes_per_face)];
-    packed[item] = fields.read(face.element(), node);
+    const FaceToPack face = faces[item / nodes_per_face];
+    packed[item] = fields.read(face.element, node_lists[face.first_node + item % nodes_per_face]);
   }
 };
 
-/// Terms of the integral of (ε E² + μ H²) / 2. One item is a few rows of one element's mass factor.
+/// Terms of the integral of (E·D + H·B) / 2. One item is a few rows of a matrix whose
+/// products, squared, add up to the mean: the mass factor, or for general elements a row for each point of
+/// the quadrature.
 template <class T>
 struct EnergyTerms {
   static constexpr int rows = 4;
 
   OperatorView<T> op;
   FieldView<const T> fields;
-  const T* mass_factor;  ///< [column][row], with rows padded to whole items
+  const T* mass_factor;    ///< [column][row], with rows padded to whole items
+  const T* to_quadrature;  ///< the same
   double scale;
 
-  CURLEW_HOST_DEVICE int items_per_element() const { return groups_of(rows, op.nodes_per_element); }
+  CURLEW_HOST_DEVICE int plain_rows() const { return padded_to(rows, op.nodes_per_element); }
+  CURLEW_HOST_DEVICE int general_rows() const { return padded_to(rows, op.weights.points); }
+  CURLEW_HOST_DEVICE int items_per_element() const {
+    return (op.weights.tiles.size() > 0 ? general_rows() : plain_rows()) / rows;
+  }
 
   CURLEW_HOST_DEVICE double operator()(std::int64_t item) const {
     const auto element = static_cast<int>(item / items_per_element());
     const int first_row = rows * static_cast<int>(item % items_per_element());
-    EH<T> modes[rows] = {};
-    for (int node = first_row; node < op.nodes_per_element; ++node) {
+    const bool is_general = op.weights.tiles.contains(element / tile_size);
+    const T* const matrix = is_general ? to_quadrature : mass_factor;
+    const int height = is_general ? general_rows() : plain_rows();
+
+    EH<T> products[rows] = {};
+    for (int node = is_general ? 0 : first_row; node < op.nodes_per_element; ++node) {
       const EH<T> q = fields.read(element, node);
-      const T* const column = mass_factor + (node * items_per_element() * rows + first_row);
-      for (int row = 0; row < rows; ++row) modes[row] = modes[row] + column[row] * q;
+      for (int row = 0; row < rows; ++row) {
+        products[row] = products[row] + matrix[node * height + first_row + row] * q;
+      }
     }
-    double e_squared = 0;
-    double h_squared = 0;
-    for (const EH<T>& mode : modes) {
-      const EH<double> wide = convert<double>(mode);
-      e_squared += dot(wide.E, wide.E);
-      h_squared += dot(wide.H, wide.H);
+    double electric = 0;
+    double magnetic = 0;
+    for (int row = 0; row < rows; ++row) {
+      const EH<double> q = convert<double>(products[row]);
+      EH<double> density = q;
+      if (is_general && first_row + row < op.weights.points) {
+        const auto weights = op.weights.at(element, first_row + row);
+        density = {inverse(convert<double>(weights.for_e)) * q.E,
+                   inverse(convert<double>(weights.for_h)) * q.H};
+      }
+      electric += dot(q.E, density.E);
+      magnetic += dot(q.H, density.H);
     }
     const Medium<T> medium = op.medium(element);
     const double volume = std::abs(op.edges(element).jacobian()) / 6.0;
     return scale * volume *
-           (e_squared / medium.inverse_permittivity + h_squared / medium.inverse_permeability) / 2;
+           (electric / medium.inverse_permittivity + magnetic / medium.inverse_permeability) / 2;
   }
 };
 
-/// The fields at one point of one element. There is one item.
-template <class T>
-struct SamplePoint {
-  FieldView<const T> fields;
+struct PointToSample {
   int element;
-  const double* weights;
+  int place;            ///< among the results
+  Mat3<double> unbend;  ///< from the stored fields to the true ones
+};
+
+/// The fields at fixed points. One item is one point.
+template <class T>
+struct SamplePoints {
+  FieldView<const T> fields;
+  const PointToSample* points;
+  const double* weights;  ///< [point][node]
   double h_unit;
   double* values;
 
-  CURLEW_HOST_DEVICE void operator()(std::int64_t /*item*/) const {
+  CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
+    const PointToSample point = points[item];
+    const double* const own_weights = weights + item * fields.layout.nodes;
     EH<double> sum{};
     for (int node = 0; node < fields.layout.nodes; ++node) {
-      sum = sum + weights[node] * convert<double>(fields.read(element, node));
+      sum = sum + own_weights[node] * convert<double>(fields.read(point.element, node));
     }
-    store_vector(values, 1, sum.E);
-    store_vector(values + 3, 1, h_unit * sum.H);
+    double* const own = values + std::int64_t{point.place} * field_components;
+    store_vector(own, 1, point.unbend * sum.E);
+    store_vector(own + 3, 1, h_unit * (point.unbend * sum.H));
   }
 };
 
@@ -113,12 +145,9 @@ struct FillWithNoise {
   }
 
  private:
-  /// In [-1, 1), by the SplitMix64 hash. It has 24 bits, so both precisions get the same number.
+  /// In [-1, 1). It has 24 bits, so both precisions get the same number.
   CURLEW_HOST_DEVICE static T uniform(std::uint64_t counter) {
-    std::uint64_t bits = (counter + 1) * 0x9e3779b97f4a7c15;
-    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-    return static_cast<T>(bits >> 40) / (1 << 23) - 1;
+    return static_cast<T>(hashed(counter) >> 40) / (1 << 23) - 1;
   }
 };
 

@@ -4,18 +4,19 @@
 #include <cstdint>
 
 #include "core/tetrahedron.hpp"
-#include "physics/field_layout.hpp"
+#include "physics/weights.hpp"
 
 namespace curlew {
 
-/// Relative to vacuum.
+/// Relative to vacuum. Of an anisotropic medium, the geometric means over its axes.
 template <class T>
 struct Medium {
   T inverse_permittivity, inverse_permeability;
 };
 
 /// Where the fields beyond a face are found: on a face of another element, or in a slot of the halo.
-/// A slot holds one face's nodes, each as E and H. Slot 0 is always zero, and serves every wall.
+/// A slot holds one face's nodes, each as E and H. Slot 0 is always zero, and serves every wall
+/// that has no term.
 class FaceLink {
  public:
   static constexpr int most_elements = 1 << 29;
@@ -64,6 +65,7 @@ struct OperatorView {
   const T* numbers;
   const FaceLink* links;
   const std::uint8_t* face_nodes;
+  WeightView<T> weights;
 
   template <class Value = T>
   CURLEW_HOST_DEVICE Edges<Value> edges(int element) const {

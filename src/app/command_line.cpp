@@ -62,6 +62,7 @@ struct BenchOptions {
   std::vector<int> orders;
   std::vector<std::string> precisions;
   std::vector<std::string> pipelines;
+  std::vector<std::string> kinds{"plain"};
   bool as_json = false;
 
   void add_to(CLI::App& app) {
@@ -77,6 +78,7 @@ struct BenchOptions {
     add_list("--order", orders, CLI::Range(lowest_order, highest_order));
     add_list("--precision", precisions, CLI::IsMember(precision_names));
     add_list("--pipeline", pipelines, CLI::IsMember(pipeline_names));
+    add_list("--elements", kinds, CLI::IsMember(element_kind_names));
     bench->add_option("--backend", backend, "Where to run")->check(CLI::IsMember({"auto", "cpu", "cuda"}));
     bench->add_flag("--json", as_json, "Print JSON instead of a table");
   }
@@ -87,6 +89,7 @@ struct BenchOptions {
     request.orders = orders;
     request.precisions = values_of<Precision>(precisions, precision_names);
     request.pipelines = values_of<PipelineKind>(pipelines, pipeline_names);
+    request.kinds = values_of<ElementKind>(kinds, element_kind_names);
     if (backend != "auto") {
       request.backend = {value_of<Backend>(backend, backend_names), Origin{"--backend " + backend}};
     }

@@ -2,13 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <limits>
 #include <sstream>
 
 #include "case/overrides.hpp"
-#include "case/table.hpp"
-#include "core/text.hpp"
+#include "case/readers.hpp"
 #include "element/node_counts.hpp"
 #include "mesh/mesh.hpp"
 
@@ -16,12 +13,6 @@ namespace curlew {
 namespace {
 
 namespace fs = std::filesystem;
-
-double positive_time(const Value& value) {
-  const double seconds = value.quantity(quantity::time);
-  if (seconds <= 0) value.fail("the time must be above 0.");
-  return seconds;
-}
 
 Box read_box(const Table& table) {
   Box box{{table["min"].point(), table["max"].point()}, {}};
@@ -52,7 +43,7 @@ RunLength read_length(const Table& table) {
     return {.steps = steps->integer(0, RunLength::most_steps), .origin = steps->origin()};
   }
   const Value end_time = table["end_time"];
-  return {.end_time = positive_time(end_time), .origin = end_time.origin()};
+  return {.end_time = end_time.positive(quantity::time), .origin = end_time.origin()};
 }
 
 SolverSettings read_solver(const Table& table) {
@@ -74,93 +65,16 @@ SolverSettings read_solver(const Table& table) {
   return solver;
 }
 
-std::vector<GroupName> read_group_names(const Value& value) {
-  std::vector<GroupName> names;
-  for (const Value& item : value.list()) {
-    if (item.is_text()) {
-      names.push_back({item.text(), item.origin()});
-    } else {
-      names.push_back({item.integer(0, std::numeric_limits<int>::max()), item.origin()});
-    }
+InitialFields read_initial(const Table& table, const fs::path& folder) {
+  if (table.find("file") || table.find("time")) {
+    SavedFrame frame{.file = folder / table["file"].text(), .origin = table["file"].origin()};
+    if (const auto time = table.find("time")) frame.time = time->quantity(quantity::time);
+    return frame;
   }
-  if (names.empty()) value.fail("the list is empty. Give at least one name or number.");
-  return names;
-}
-
-double read_relative_constant(const Value& value) {
-  constexpr double least = 1e-5;  // so that eps0 or mu0, given by mistake, is caught
-  constexpr double most = 1e9;
-  const double constant = value.number();
-  if (constant <= 0) value.fail("it must be above 0, or the fields would grow without bound.");
-  if (constant < least || constant > most) {
-    value.fail(
-        fmt::format("it must lie between {:g} and {:g}. It is relative, so vacuum has 1.", least, most));
-  }
-  return constant;
-}
-
-MaterialSettings read_material(const Table& table) {
-  return {read_group_names(table["regions"]),
-          {read_relative_constant(table["permittivity"]), read_relative_constant(table["permeability"])},
-          table.origin()};
-}
-
-BoundarySettings read_boundary(const Table& table) {
-  return {read_group_names(table["surfaces"]), static_cast<BoundaryType>(table["type"].choice()),
-          table.origin()};
-}
-
-std::vector<Formula> read_field(const std::optional<Value>& field, const Quantity& kind) {
-  std::vector<Formula> components;
-  if (!field) return components;
-  for (const Value& value : field->three("formulas")) {
-    const bool is_formula = value.is_text() && !is_quantity(value.text());
-    components.emplace_back(is_formula ? value.text() : fmt::format("{}", value.quantity(kind)),
-                            value.origin());
-  }
-  return components;
-}
-
-/// A result's name becomes a file's, in the output folder and nowhere else.
-std::string read_result_name(const Value& value, const std::vector<MonitorSettings>& earlier) {
-  constexpr std::size_t longest = 200;
-  std::string name = value.text();
-  const bool has_bad_character =
-      std::any_of(name.begin(), name.end(), [](char c) { return c == '/' || c == '\\' || is_control(c); });
-  if (trim(name).empty() || name.starts_with('.') || has_bad_character || name.size() > longest) {
-    value.fail(
-        fmt::format("this names a file, so it must have 1 to {} bytes, no slash or control character, and no "
-                    "leading dot. Choose another name.",
-                    longest));
-  }
-  for (const MonitorSettings& other : earlier) {
-    if (lower_case(other.name) == lower_case(name)) {
-      value.fail(fmt::format(
-          "another monitor is named \"{}\", and their files would collide. Give each its own name.",
-          other.name));
-    }
-  }
-  return name;
-}
-
-MonitorSettings read_monitor(const Value& value, const std::vector<MonitorSettings>& earlier) {
-  // The type says which keys there are, so at first those of every type pass.
-  std::vector<std::string> all_sections;
-  for (const schema::Section& section : schema::sections()) {
-    if (section.path.starts_with("monitor")) all_sections.push_back(section.path);
-  }
-  const Value type = Table(value, all_sections)["type"];
-  type.choice();
-  const Table table(value, {"monitor", "monitor." + type.text()});
-
-  MonitorSettings monitor{.name = read_result_name(table.find("name").value_or(type), earlier)};
-  if (const auto every = table.find("every")) monitor.every = positive_time(*every);
-  if (type.text() == "probe") {
-    monitor.kind = ProbeSettings{table["position"].point(), table["position"].origin()};
-  }
-  if (type.text() == "energy") monitor.kind = EnergySettings{};
-  if (type.text() == "fields") monitor.kind = FieldsSettings{};
-  return monitor;
+  FieldFormulas formulas;
+  if (const auto e = table.find("E")) formulas.E = e->three_formulas(quantity::electric_field);
+  if (const auto h = table.find("H")) formulas.H = h->three_formulas(quantity::magnetic_field);
+  return formulas;
 }
 
 std::vector<Value> tables_of(const Table& top, const std::string& key) {
@@ -183,8 +97,11 @@ toml::table parse_toml(const std::string& text, const std::string& file_name) {
   }
 }
 
-std::string portable_text(toml::table root, const MeshSettings& mesh) {
-  if (const auto* file = std::get_if<MeshFile>(&mesh.source)) {
+std::string portable_text(toml::table root, const Case& settings) {
+  if (const auto* frame = std::get_if<SavedFrame>(&settings.initial)) {
+    root["initial"].as_table()->insert_or_assign("file", fs::absolute(frame->file).string());
+  }
+  if (const auto* file = std::get_if<MeshFile>(&settings.mesh.source)) {
     root["mesh"].as_table()->insert_or_assign("file", fs::absolute(file->path).string());
   }
   std::ostringstream text;
@@ -207,20 +124,19 @@ Case parse_case(const std::string& text, const fs::path& file, const std::vector
               .mesh = read_mesh(Table(top["mesh"], {"mesh"}), file.parent_path(), context.length_unit),
               .solver = read_solver(Table(top["solver"], {"solver"}))};
   for (const Value& value : tables_of(top, "material")) {
-    result.materials.push_back(read_material({value, {"material"}}));
+    result.materials.push_back(read_material(value));
   }
   for (const Value& value : tables_of(top, "boundary")) {
-    result.boundaries.push_back(read_boundary({value, {"boundary"}}));
+    result.boundaries.push_back(read_boundary(value));
   }
   if (const auto initial = top.find("initial")) {
-    const Table table(*initial, {"initial"});
-    result.initial = {read_field(table.find("E"), quantity::electric_field),
-                      read_field(table.find("H"), quantity::magnetic_field)};
+    result.initial = read_initial(Table(*initial, {"initial"}), file.parent_path());
   }
+  for (const Value& value : tables_of(top, "source")) result.sources.push_back(read_source(value));
   for (const Value& value : tables_of(top, "monitor")) {
-    result.monitors.push_back(read_monitor(value, result.monitors));
+    result.monitors.push_back(read_monitor(value, result));
   }
-  result.as_run = portable_text(root, result.mesh);
+  result.as_run = portable_text(root, result);
   return result;
 }
 

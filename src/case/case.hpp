@@ -44,6 +44,7 @@ struct Case {
   std::vector<MaterialSettings> materials;
   std::vector<BoundarySettings> boundaries;
   InitialFields initial;
+  std::vector<SourceSettings> sources;
   std::vector<MonitorSettings> monitors;
   /// TOML with the overrides applied and absolute paths, so that it runs again from any folder.
   std::string as_run;

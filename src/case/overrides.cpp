@@ -89,9 +89,8 @@ toml::node& take_step(toml::node& parent, const Step& step, const toml::node& fi
 void displace_rival(toml::node& parent, const std::string& section_path, const std::string& key) {
   const schema::Section* const section = schema::find_section(section_path);
   const schema::Key* const known = section == nullptr ? nullptr : section->find(key);
-  if (known != nullptr && !known->excludes.empty() && parent.is_table()) {
-    parent.as_table()->erase(known->excludes);
-  }
+  if (known == nullptr || !parent.is_table()) return;
+  for (const std::string& rival : known->excludes) parent.as_table()->erase(rival);
 }
 
 }  // namespace

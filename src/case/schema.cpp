@@ -7,7 +7,7 @@
 namespace curlew::schema {
 namespace {
 
-std::vector<Section> describe_sections() {
+std::vector<Section> general_sections() {
   return {
       {"",
        "Top level",
@@ -18,6 +18,7 @@ std::vector<Section> describe_sections() {
         {"material", "tables", "Media, by region."},
         {"boundary", "tables", "Walls, by surface."},
         {"initial", "table", "The fields at the start."},
+        {"source", "tables", "Currents that drive the fields."},
         {"monitor", "tables", "What to write."}}},
       {"mesh",
        "[mesh]",
@@ -25,13 +26,12 @@ std::vector<Section> describe_sections() {
        {{.name = "file",
          .kind = "path",
          .help = "A `.msh`, `.neu` or `.vtu` mesh, or a `.geo` model for Gmsh to mesh.",
-         .excludes = "box"},
-        {.name = "box", .kind = "table", .help = "A box along the axes.", .excludes = "file"}}},
+         .excludes = {"box"}},
+        {.name = "box", .kind = "table", .help = "A box along the axes.", .excludes = {"file"}}}},
       {"mesh.box",
        "[mesh] box",
        "Each cell becomes six tetrahedra. The region is `box`, and the surfaces are `xmin`, `xmax`, `ymin`, "
-       "`ymax`, "
-       "`zmin` and `zmax`.",
+       "`ymax`, `zmin` and `zmax`.",
        {{"min", "3 lengths", "The lowest corner."},
         {"max", "3 lengths", "The highest corner."},
         {"cells", "3 integers", "The number of cells along x, y and z."}}},
@@ -56,43 +56,153 @@ std::vector<Section> describe_sections() {
          "The five-stage, fourth-order Runge-Kutta scheme.",
          "\"auto\"",
          {"auto", "lsrk54"}},
-        {.name = "end_time", .kind = "time", .help = "The run lands exactly on it.", .excludes = "steps"},
-        {.name = "steps", .kind = "integer", .help = "The number of time steps.", .excludes = "end_time"}}},
+        {.name = "end_time", .kind = "time", .help = "The run lands exactly on it.", .excludes = {"steps"}},
+        {.name = "steps", .kind = "integer", .help = "The number of time steps.", .excludes = {"end_time"}}}},
+  };
+}
+
+std::vector<Section> media_sections() {
+  const std::string constant = "number, 3 numbers, or 3 rows";
+  const Key damping{"damping", "frequency", "γ, which is a collision rate over 2π.", "0"};
+  const Key strength{"strength", "number", "Δε, which it adds at low frequencies."};
+  return {
       {"material",
        "[[material]]",
        "With none, all is vacuum. With any, every region needs one.",
        {{"regions", "names or numbers", "Where the medium is."},
-        {"permittivity", "number", "Relative to vacuum, from 1e-5 to 1e9.", "1"},
-        {"permeability", "number", "Relative to vacuum, from 1e-5 to 1e9.", "1"}}},
+        {"permittivity", constant,
+         "Relative to vacuum, from 1e-5 to 1e9, and far above all poles. Three numbers are those along x, y "
+         "and z; rows must be symmetric.",
+         "1"},
+        {"permeability", constant, "Likewise.", "1"},
+        {"conductivity", "conductivity", "In S/m. For a metal, use an `impedance` wall instead.", "0"},
+        {"poles", "tables", "Any number of terms that add to the permittivity."}}},
+      {"material.poles",
+       "[[material.poles]]",
+       "",
+       {{"type", "", "How it depends on the frequency f.", "", {"drude", "lorentz", "debye"}}}},
+      {"material.poles.drude",
+       "[[material.poles]] of type drude",
+       "It adds -fp² / (f² - j f γ).",
+       {{"plasma_frequency", "frequency", "fp."}, damping}},
+      {"material.poles.lorentz",
+       "[[material.poles]] of type lorentz",
+       "It adds Δε f0² / (f0² - f² + j f γ).",
+       {strength, {"frequency", "frequency", "f0."}, damping}},
+      {"material.poles.debye",
+       "[[material.poles]] of type debye",
+       "It adds Δε / (1 + 2πj f τ).",
+       {strength, {"relaxation_time", "time", "τ."}}},
       {"boundary",
        "[[boundary]]",
        "Outer faces that no boundary names are `pec`.",
-       {{"surfaces", "names or numbers", "Where the wall is."},
+       {{"surfaces", "names or numbers",
+         "Where the wall is. For `periodic`, two surfaces, one a shifted copy of the other."},
         {"type", "",
-         "A perfect electric or magnetic conductor, which may also be a sheet inside the mesh; or the "
-         "Silver-Müller "
-         "condition, which absorbs a wave that meets it head on.",
+         "A perfect electric or magnetic conductor; the Silver-Müller condition, which absorbs a wave that "
+         "meets it head on; a good conductor; or a periodic pair. The conductors may also be sheets inside "
+         "the mesh.",
          "", boundary_type_names}}},
+      {"boundary.impedance",
+       "[[boundary]] of type impedance",
+       "",
+       {{"conductivity", "conductivity", "The metal's, in S/m."},
+        {"permeability", "number", "The metal's, relative to vacuum.", "1"}}},
+  };
+}
+
+std::vector<Section> excitation_sections() {
+  return {
       {"initial",
        "[initial]",
        "A component is a formula, a number, or a number with its unit. A field that is left out starts at 0.",
-       {{"E", "3 formulas", "The electric field, in V/m."},
-        {"H", "3 formulas", "The magnetic field, in A/m."}}},
+       {{.name = "E",
+         .kind = "3 formulas",
+         .help = "The electric field, in V/m.",
+         .excludes = {"file", "time"}},
+        {.name = "H",
+         .kind = "3 formulas",
+         .help = "The magnetic field, in A/m.",
+         .excludes = {"file", "time"}},
+        {.name = "file",
+         .kind = "path",
+         .help = "Instead, an earlier run's `fields`: its `.pvd`, or one `.pvtu` or `.vtu`.",
+         .excludes = {"E", "H"}},
+        {"time", "time", "Which frame of the `.pvd`. Left out, the last."}}},
+      {"source",
+       "[[source]]",
+       "Give one of `band`, `frequency` and `waveform`.",
+       {{"type", "", "A current at a point, or in a volume.", "", {"dipole", "current"}},
+        {.name = "band",
+         .kind = "2 frequencies",
+         .help = "A pulse that covers these, and leaves no charge behind.",
+         .excludes = {"frequency", "waveform"}},
+        {.name = "frequency",
+         .kind = "frequency",
+         .help = "A sine that is switched on smoothly.",
+         .excludes = {"band", "waveform"}},
+        {.name = "ramp",
+         .kind = "time",
+         .help = "How long that takes. Left out, five periods.",
+         .excludes = {"band", "waveform"}},
+        {.name = "waveform",
+         .kind = "formula",
+         .help = "Any function of `t`, by which the current is multiplied.",
+         .excludes = {"band", "frequency"}}}},
+      {"source.dipole",
+       "[[source]] of type dipole",
+       "",
+       {{"position", "3 lengths",
+         "A point in the mesh. On a face, the element that comes first in the mesh holds it."},
+        {"direction", "3 numbers", "That of the current. Its length does not matter."},
+        {"amplitude", "current × length", "The peak current times the length, in A m.", "1"}}},
+      {"source.current",
+       "[[source]] of type current",
+       "",
+       {{"density", "3 formulas", "The peak current density, in A/m², as formulas in `x`, `y` and `z`."},
+        {"regions", "names or numbers", "Where it flows. Left out, everywhere."}}},
+  };
+}
+
+std::vector<Section> monitor_sections() {
+  const std::string schedule =
+      "It writes at the start, at the step nearest to each multiple of this, and at the end. Left out, ";
+  const Key every{"every", "time", schedule + "every step."};
+  return {
       {"monitor",
        "[[monitor]]",
        "",
-       {{"type", "", "What it writes.", "", {"probe", "energy", "fields"}},
-        {"name", "text", "Names its files. It must be unique, and is the type if left out."},
-        {"every", "time",
-         "It writes at the start, at the step nearest to each multiple of this, and at the end. Left out, "
-         "`probe` and "
-         "`energy` write every step, and `fields` only the last."}}},
+       {{"type", "", "What it writes.", "", {"probe", "energy", "fields", "resonances", "spectrum"}},
+        {"name", "text", "Names its files. It must be unique, and is the type if left out."}}},
       {"monitor.probe",
        "[[monitor]] of type probe",
        "",
        {{"position", "3 lengths",
-         "A point in the mesh. On a face, the element that comes first in the mesh is read."}}},
+         "A point in the mesh. On a face, the element that comes first in the mesh is read."},
+        every}},
+      {"monitor.energy", "[[monitor]] of type energy", "", {every}},
+      {"monitor.fields",
+       "[[monitor]] of type fields",
+       "",
+       {{"every", "time", schedule + "only at the end."}}},
+      {"monitor.resonances",
+       "[[monitor]] of type resonances",
+       "",
+       {{"band", "2 frequencies", "Where to look. Left out, the sources' band."}}},
+      {"monitor.spectrum",
+       "[[monitor]] of type spectrum",
+       "",
+       {{"frequencies", "frequencies, or an integer",
+         "A list; or so many, evenly spaced over the sources' band."}}},
   };
+}
+
+std::vector<Section> describe_sections() {
+  std::vector<Section> all = general_sections();
+  for (const std::vector<Section>& more : {media_sections(), excitation_sections(), monitor_sections()}) {
+    all.insert(all.end(), more.begin(), more.end());
+  }
+  return all;
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ struct Key {
   std::string help;      ///< a sentence or two
   std::string fallback;  ///< the default, as TOML; empty if there is none
   std::vector<std::string> choices;
-  std::string excludes;  ///< a key that may not stand beside this one
+  std::vector<std::string> excludes;  ///< keys that may not stand beside this one
 };
 
 struct Section {
@@ -27,7 +27,7 @@ struct Section {
 /// In the manual's order.
 const std::vector<Section>& sections();
 
-/// Null if there is none. A monitor's own keys are under "monitor.TYPE".
+/// Null if there is none. The keys of one type of table are under, say, "monitor.probe".
 const Section* find_section(const std::string& path);
 
 }  // namespace curlew::schema

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <sstream>
 
@@ -96,6 +97,45 @@ double Value::quantity(const Quantity& expected) const {
   return number() * (expected.dimension == quantity::length.dimension ? context_->length_unit : 1);
 }
 
+double Value::positive(const Quantity& expected) const {
+  const double value = quantity(expected);
+  if (value <= 0) fail(fmt::format("expected {} above 0.", expected.name));
+  return value;
+}
+
+Band Value::band() const {
+  const std::vector<Value> ends = list();
+  if (ends.size() != 2) fail(R"(expected the lowest and the highest frequency, as in ["1 GHz", "2 GHz"].)");
+  const Band band{ends[0].quantity(quantity::frequency), ends[1].positive(quantity::frequency)};
+  if (band.low < 0 || band.low >= band.high) {
+    fail("the first frequency must be at least 0, and below the second.");
+  }
+  return band;
+}
+
+std::vector<GroupName> Value::group_names() const {
+  std::vector<GroupName> names;
+  for (const Value& item : list()) {
+    if (item.is_text()) {
+      names.push_back({item.text(), item.origin()});
+    } else {
+      names.push_back({item.integer(0, std::numeric_limits<int>::max()), item.origin()});
+    }
+  }
+  if (names.empty()) fail("the list is empty. Give at least one name or number.");
+  return names;
+}
+
+std::vector<Formula> Value::three_formulas(const Quantity& expected) const {
+  std::vector<Formula> components;
+  for (const Value& item : three("formulas")) {
+    const bool is_formula = item.is_text() && !is_quantity(item.text());
+    components.emplace_back(is_formula ? item.text() : fmt::format("{}", item.quantity(expected)),
+                            item.origin());
+  }
+  return components;
+}
+
 Point Value::point() const {
   const std::vector<Value> items = three("lengths");
   return {items[0].quantity(quantity::length), items[1].quantity(quantity::length),
@@ -148,11 +188,22 @@ Table::Table(Value value, const std::vector<std::string>& sections)
     const std::string key(entry.first.str());
     const schema::Key* const known = description(key);
     if (known == nullptr) refuse_key(key);
-    if (!known->excludes.empty() && table_->contains(known->excludes)) {
-      member(entry.second, key)
-          .fail(fmt::format("\"{}\" is given too. Keep only one of them.", known->excludes));
+    for (const std::string& rival : known->excludes) {
+      if (!table_->contains(rival)) continue;
+      member(entry.second, key).fail(fmt::format("\"{}\" is given too. Keep only one of them.", rival));
     }
   }
+}
+
+Table Table::of_its_type(const Value& value, const std::string& section) {
+  // The type says which keys there are, so at first those of every type pass.
+  std::vector<std::string> all_sections;
+  for (const schema::Section& each : schema::sections()) {
+    if (each.path.starts_with(section)) all_sections.push_back(each.path);
+  }
+  const Value type = Table(value, all_sections)["type"];
+  type.choice();
+  return {value, {section, section + "." + type.text()}};
 }
 
 std::optional<Value> Table::find(const std::string& key) const {
@@ -164,7 +215,8 @@ Value Table::operator[](const std::string& key) const {
   if (const auto value = find(key)) return *value;
   const schema::Key& known = *description(key);
   if (!known.fallback.empty()) return member(default_of(known), key);
-  const std::string other = known.excludes.empty() ? "" : fmt::format(" or \"{}\"", known.excludes);
+  const std::string other =
+      known.excludes.empty() ? "" : " or " + listed(enclosed(known.excludes, '"'), "or");
   const std::string kind = known.choices.empty() ? known.kind : listed(enclosed(known.choices, '"'), "or");
   value_.fail(fmt::format("\"{}\" ({}){} is missing. Add it.", key, kind, other));
 }

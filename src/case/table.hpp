@@ -9,9 +9,10 @@
 #include <vector>
 
 #include "case/schema.hpp"
-#include "core/error.hpp"
+#include "core/band.hpp"
+#include "core/formula.hpp"
 #include "core/units.hpp"
-#include "core/vec3.hpp"
+#include "mesh/groups.hpp"
 
 namespace curlew {
 
@@ -30,12 +31,18 @@ class Value {
   [[noreturn]] void fail(const std::string& problem) const { throw InputError(origin(), problem); }
 
   bool is_text() const { return node_->is_string(); }
+  bool is_list() const { return node_->is_array(); }
   std::string text() const;
   std::int64_t integer(std::int64_t least, std::int64_t most) const;
   double number() const;
   /// In SI. A bare length is in the case's length unit.
   double quantity(const Quantity& expected) const;
+  double positive(const Quantity& expected) const;
   Point point() const;
+  Band band() const;
+  std::vector<GroupName> group_names() const;
+  /// Each is a formula, a number, or a number with its unit.
+  std::vector<Formula> three_formulas(const Quantity& expected) const;
   /// The value's place among the key's choices.
   int choice() const;
 
@@ -58,6 +65,8 @@ class Table {
  public:
   /// Refuses any key that none of the schema's `sections` has.
   Table(Value value, const std::vector<std::string>& sections);
+  /// A table whose `type` says which keys it may have, beside those of `section`.
+  static Table of_its_type(const Value& value, const std::string& section);
 
   Origin origin() const { return value_.origin(); }
 

@@ -1,5 +1,13 @@
 #pragma once
 
+#include <numbers>
+
+namespace curlew {
+
+inline constexpr double two_pi = 2 * std::numbers::pi;
+
+}  // namespace curlew
+
 /// Physical constants in SI, from CODATA 2018.
 namespace curlew::si {
 

@@ -52,6 +52,8 @@ struct Formula::Compiled {
   Point position{};
   double time = 0;
   std::optional<double> constant;
+  bool uses_position = false;
+  bool uses_time = false;
 };
 
 Formula::Formula(std::string text, Origin origin)
@@ -78,7 +80,10 @@ Formula::Formula(std::string text, Origin origin)
       throw InputError(origin_,
                        "a formula gives one value, but a comma splits this one. Use a decimal point.");
     }
-    if (parser.GetUsedVar().empty()) compiled_->constant = value;
+    const mu::varmap_type used = parser.GetUsedVar();
+    if (used.empty()) compiled_->constant = value;
+    compiled_->uses_time = used.contains("t");
+    compiled_->uses_position = used.size() > used.count("t");
   } catch (const mu::ParserError& fault) {
     throw InputError(origin_, explain(fault, parser, text_));
   }
@@ -90,6 +95,9 @@ Formula& Formula::operator=(const Formula& other) { return *this = Formula(other
 Formula::Formula(Formula&& other) noexcept = default;
 Formula& Formula::operator=(Formula&& other) noexcept = default;
 Formula::~Formula() = default;
+
+bool Formula::depends_on_position() const { return compiled_->uses_position; }
+bool Formula::depends_on_time() const { return compiled_->uses_time; }
 
 double Formula::operator()(const Point& position, double time) {
   if (compiled_->constant) return *compiled_->constant;

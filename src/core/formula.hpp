@@ -22,6 +22,10 @@ class Formula {
 
   double operator()(const Point& position, double time);
 
+  bool depends_on_position() const;
+  bool depends_on_time() const;
+
+  const std::string& text() const { return text_; }
   const Origin& origin() const { return origin_; }
 
  private:

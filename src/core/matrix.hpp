@@ -6,7 +6,7 @@
 
 namespace curlew {
 
-/// A dense table of numbers, row after row. It keeps Eigen out of headers and does no algebra itself.
+/// A dense table of numbers, row after row. It keeps Eigen out of headers.
 class Matrix {
  public:
   Matrix() = default;
@@ -30,6 +30,18 @@ class Matrix {
   int columns_ = 0;
   std::vector<double> values_;
 };
+
+/// The product with a column of numbers, vectors or fields.
+template <class Value>
+std::vector<Value> operator*(const Matrix& matrix, const std::vector<Value>& column) {
+  std::vector<Value> product(matrix.rows());
+  for (int row = 0; row < matrix.rows(); ++row) {
+    Value sum{};
+    for (int i = 0; i < matrix.columns(); ++i) sum = sum + matrix(row, i) * column[i];
+    product[row] = sum;
+  }
+  return product;
+}
 
 /// Matrices of one size in the order that a kernel reads them: [block of rows][column][matrix][row].
 template <class T>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "core/vec3.hpp"
@@ -43,12 +44,25 @@ inline double inradius_of(const Corners& corners) {
   return std::abs(edges.jacobian()) / twice_the_area;
 }
 
+inline double longest_edge_of(const Corners& corners) {
+  double longest = 0;
+  for (int a = 0; a < 4; ++a) {
+    for (int b = 0; b < a; ++b) longest = std::max(longest, norm(corners[a] - corners[b]));
+  }
+  return longest;
+}
+
 inline Point position_in(const Corners& corners, const Barycentric& weights) {
   const Edges<double> edges = edges_of(corners);
   return corners[0] + (weights[1] * edges.r + weights[2] * edges.s + weights[3] * edges.t);
 }
 
-inline Point centroid_of(const Corners& corners) { return position_in(corners, {0.25, 0.25, 0.25, 0.25}); }
+inline constexpr Barycentric element_centre{0.25, 0.25, 0.25, 0.25};
+
+inline Point centroid_of(const Corners& corners) { return position_in(corners, element_centre); }
+
+/// Corner `i` of a face, for `i` up to 2. They come in the element's order.
+constexpr int corner_of_face(int face, int i) { return i < face ? i : i + 1; }
 
 inline Barycentric weights_in(const Corners& corners, const Point& position) {
   const Edges<double> edges = edges_of(corners);
@@ -58,11 +72,15 @@ inline Barycentric weights_in(const Corners& corners, const Point& position) {
   return weights;
 }
 
+/// How far a point is outside the element, as a share of a height. It is negative inside.
+inline double overshoot(const Barycentric& weights) {
+  return -*std::min_element(weights.begin(), weights.end());
+}
+
 /// A point that was typed to lie on a face counts as inside.
 inline bool is_inside(const Barycentric& weights) {
   constexpr double tolerance = 1e-8;
-  return weights[0] >= -tolerance && weights[1] >= -tolerance && weights[2] >= -tolerance &&
-         weights[3] >= -tolerance;
+  return overshoot(weights) <= tolerance;
 }
 
 }  // namespace curlew

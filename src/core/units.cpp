@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -22,6 +23,14 @@ struct Unit {
     const double power = std::pow(10.0, std::abs(exponent));
     return exponent < 0 ? value * factor / power : value * factor * power;
   }
+
+  Unit times(const Unit& other, int power) const {
+    const Dimension &a = dimension, &b = other.dimension;
+    return {{a.metre + power * b.metre, a.second + power * b.second, a.volt + power * b.volt,
+             a.ampere + power * b.ampere},
+            factor * std::pow(other.factor, power),
+            exponent + power * other.exponent};
+  }
 };
 
 struct Symbol {
@@ -35,6 +44,8 @@ constexpr std::array symbols{
     Symbol{"s", {{.second = 1}}, true},
     Symbol{"V", {{.volt = 1}}, true},
     Symbol{"A", {{.ampere = 1}}, true},
+    Symbol{"Hz", {{.second = -1}}, true},
+    Symbol{"S", {{.volt = -1, .ampere = 1}}, true},
     Symbol{"in", {{.metre = 1}, 254, -4}, false},
     Symbol{"mil", {{.metre = 1}, 254, -7}, false},
     Symbol{"ft", {{.metre = 1}, 3048, -4}, false},
@@ -46,7 +57,7 @@ struct Prefix {
 };
 
 // Micro has three spellings: u, the micro sign, and the Greek letter.
-constexpr std::array<Prefix, 13> prefixes{{{"a", -18},
+constexpr std::array<Prefix, 14> prefixes{{{"a", -18},
                                            {"f", -15},
                                            {"p", -12},
                                            {"n", -9},
@@ -58,7 +69,8 @@ constexpr std::array<Prefix, 13> prefixes{{{"a", -18},
                                            {"k", 3},
                                            {"M", 6},
                                            {"G", 9},
-                                           {"T", 12}}};
+                                           {"T", 12},
+                                           {"P", 15}}};
 
 std::optional<Unit> find_simple_unit(std::string_view text) {
   for (const Symbol& symbol : symbols) {
@@ -73,16 +85,31 @@ std::optional<Unit> find_simple_unit(std::string_view text) {
   return std::nullopt;
 }
 
+/// Simple units with blanks or stars between them, each of which may have a power, as in "m^2" or "m2".
+std::optional<Unit> find_product(std::string_view text) {
+  std::string spaced(text);
+  std::replace(spaced.begin(), spaced.end(), '*', ' ');
+  std::optional<Unit> product;
+  for (std::string_view word : split_words(spaced)) {
+    int power = 1;
+    if (word.ends_with('2') || word.ends_with('3')) {
+      power = word.back() - '0';
+      word.remove_suffix(1);
+      if (word.ends_with('^')) word.remove_suffix(1);
+    }
+    const auto unit = find_simple_unit(word);
+    if (!unit) return std::nullopt;
+    product = product.value_or(Unit{}).times(*unit, power);
+  }
+  return product;
+}
+
 std::optional<Unit> find_unit(std::string_view text) {
   const std::size_t slash = text.find('/');
-  const auto above = find_simple_unit(trim(text.substr(0, slash)));
+  const auto above = find_product(text.substr(0, slash));
   if (slash == std::string_view::npos) return above;
-  const auto below = find_simple_unit(trim(text.substr(slash + 1)));
-  if (!above || !below) return std::nullopt;
-  const Dimension &a = above->dimension, &b = below->dimension;
-  return Unit{{a.metre - b.metre, a.second - b.second, a.volt - b.volt, a.ampere - b.ampere},
-              above->factor / below->factor,
-              above->exponent - below->exponent};
+  const auto below = find_product(text.substr(slash + 1));
+  return above && below ? std::optional(above->times(*below, -1)) : std::nullopt;
 }
 
 Unit expect_unit(std::string_view text, const Quantity& expected, const Origin& origin) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "device/buffer.hpp"
+#include "device/flush_subnormals.hpp"
 
 namespace curlew {
 namespace gpu {
@@ -29,8 +30,12 @@ void for_each(Device& device, std::int64_t count, const Function& function) {
   if constexpr (built_with_cuda) {
     if (device.backend() == Backend::cuda) return gpu::for_each(device, count, function);
   }
-#pragma omp parallel for schedule(static) firstprivate(function) if (count >= fewest_items_for_threads)
-  for (std::int64_t i = 0; i < count; ++i) function(i);
+#pragma omp parallel firstprivate(function) if (count >= fewest_items_for_threads)
+  {
+    [[maybe_unused]] const FlushSubnormals flush;
+#pragma omp for schedule(static) nowait
+    for (std::int64_t i = 0; i < count; ++i) function(i);
+  }
 }
 
 /// Adds up `function(i)` in double precision.

@@ -6,57 +6,38 @@
 #include <mutex>
 #include <numeric>
 
+#include "element/lattice.hpp"
 #include "element/node_counts.hpp"
-#include "element/nodes.hpp"
 
 namespace curlew {
 namespace {
 
-/// The evenly spaced points of one degree.
-struct Lattice {
-  std::vector<MultiIndex> indices;
-  std::vector<Barycentric> points;
-  Eigen::MatrixXd values_to_bernstein;
-
-  explicit Lattice(int degree) : indices(multi_indices(4, degree)) {
-    for (const MultiIndex& index : indices) {
-      points.push_back({1.0 * index[0] / degree, 1.0 * index[1] / degree, 1.0 * index[2] / degree,
-                        1.0 * index[3] / degree});
-    }
-    Eigen::MatrixXd bernstein = Eigen::MatrixXd::Ones(std::ssize(points), std::ssize(points));
-    for (int column = 0; column < bernstein.cols(); ++column) {
-      int factors = 0;
-      for (int corner = 0; corner < 4; ++corner) {
-        for (int power = 1; power <= indices[column][corner]; ++power) {
-          ++factors;
-          for (int row = 0; row < bernstein.rows(); ++row) {
-            bernstein(row, column) *= points[row][corner] * factors / power;
-          }
+Eigen::MatrixXd bernstein_on(const Lattice& lattice) {
+  const std::vector<Barycentric>& points = lattice.points();
+  Eigen::MatrixXd bernstein = Eigen::MatrixXd::Ones(std::ssize(points), std::ssize(points));
+  for (int column = 0; column < bernstein.cols(); ++column) {
+    int factors = 0;
+    for (int corner = 0; corner < 4; ++corner) {
+      for (int power = 1; power <= lattice.indices()[column][corner]; ++power) {
+        ++factors;
+        for (int row = 0; row < bernstein.rows(); ++row) {
+          bernstein(row, column) *= points[row][corner] * factors / power;
         }
       }
     }
-    values_to_bernstein = bernstein.inverse();
   }
-};
-
-const Lattice& lattice(int degree) {
-  static std::mutex mutex;
-  static std::map<int, Lattice> known;
-  const std::lock_guard lock(mutex);
-  return known.try_emplace(degree, degree).first->second;
+  return bernstein;
 }
 
-/// One corner's factor of a Lagrange polynomial on a lattice, and its derivative.
-struct Factor {
-  double value = 1, slope = 0;
-
-  Factor(int order, int index, double weight) {
-    for (int k = 0; k < index; ++k) {
-      slope = (slope * (order * weight - k) + value * order) / (k + 1);
-      value *= (order * weight - k) / (k + 1);
-    }
-  }
-};
+/// From a polynomial's values on the lattice to its coefficients in Bernstein's basis.
+const Eigen::MatrixXd& values_to_bernstein(int degree) {
+  static std::mutex mutex;
+  static std::map<int, Eigen::MatrixXd> known;
+  const std::lock_guard lock(mutex);
+  Eigen::MatrixXd& matrix = known[degree];
+  if (matrix.size() == 0) matrix = bernstein_on(Lattice::of_order(degree)).inverse();
+  return matrix;
+}
 
 Barycentric blend(const std::array<Barycentric, 4>& corners, const Barycentric& weights) {
   Barycentric point{};
@@ -70,15 +51,15 @@ constexpr std::array<Barycentric, 4> whole_element{{{1, 0, 0, 0}, {0, 1, 0, 0}, 
 
 }  // namespace
 
-std::optional<int> CurvedShape::order_with(int node_count) {
-  for (int order = 1; order <= highest_geometry_order; ++order) {
+std::optional<int> CurvedShape::order_with(int node_count, int highest) {
+  for (int order = 1; order <= highest; ++order) {
     if (nodes_per_element(order) == node_count) return order;
   }
   return std::nullopt;
 }
 
 CurvedShape::CurvedShape(std::vector<Point> nodes)
-    : order_(order_with(static_cast<int>(nodes.size())).value()), nodes_(std::move(nodes)) {}
+    : order_(order_with(static_cast<int>(nodes.size()), highest_order).value()), nodes_(std::move(nodes)) {}
 
 Corners CurvedShape::corners() const {
   const std::array<int, 4> places = corner_nodes(order_);
@@ -88,42 +69,62 @@ Corners CurvedShape::corners() const {
 CurvedShape CurvedShape::renumbered(const std::array<int, 4>& old_corners) const {
   std::vector<Point> nodes(nodes_.size());
   for (std::size_t node = 0; node < nodes.size(); ++node) {
-    const MultiIndex& old = lattice(order_).indices[node];
+    const MultiIndex& old = Lattice::of_order(order_).indices()[node];
     nodes[place_of({old[old_corners[0]], old[old_corners[1]], old[old_corners[2]], old[old_corners[3]]})] =
         nodes_[node];
   }
   return CurvedShape(std::move(nodes));
 }
 
-double CurvedShape::bulge() const {
+bool CurvedShape::flatten_slight_bulges() {
+  constexpr double least_bulge = 1e-5;
   const Corners straight = corners();
-  const std::vector<Barycentric>& points = lattice(order_).points;
-  double farthest = 0;
+  const std::vector<Barycentric>& points = Lattice::of_order(order_).points();
+  bool is_curved = false;
   for (std::size_t node = 0; node < nodes_.size(); ++node) {
-    farthest = std::max(farthest, norm(nodes_[node] - position_in(straight, points[node])));
+    // Only the edge or face that holds the node has a say, so all elements that share it agree.
+    double span = 0;
+    for (int a = 0; a < 4; ++a) {
+      for (int b = 0; b < a; ++b) {
+        if (points[node][a] * points[node][b] > 0) span = std::max(span, norm(straight[a] - straight[b]));
+      }
+    }
+    if (span == 0) continue;
+    const Point flat = position_in(straight, points[node]);
+    if (norm(nodes_[node] - flat) > least_bulge * span) {
+      is_curved = true;
+    } else {
+      nodes_[node] = flat;
+    }
   }
-  return farthest;
+  return is_curved;
+}
+
+Point CurvedShape::position(const Barycentric& at) const {
+  Point offset{};
+  Lattice::of_order(order_).for_each_polynomial(at,
+                                                [&](std::size_t node, double value, const Point& /*slopes*/) {
+                                                  offset = offset + value * (nodes_[node] - nodes_[0]);
+                                                });
+  return nodes_[0] + offset;
 }
 
 Edges<double> CurvedShape::tangents(const Barycentric& at) const {
-  const std::vector<MultiIndex>& indices = lattice(order_).indices;
   Edges<double> sum{};
-  for (std::size_t node = 0; node < nodes_.size(); ++node) {
-    const auto factor = [&](int corner) { return Factor(order_, indices[node][corner], at[corner]); };
-    const Factor a = factor(0), r = factor(1), s = factor(2), t = factor(3);
-    const Point offset = nodes_[node] - nodes_[0];
-    sum.r = sum.r + (a.value * r.slope - a.slope * r.value) * s.value * t.value * offset;
-    sum.s = sum.s + (a.value * s.slope - a.slope * s.value) * t.value * r.value * offset;
-    sum.t = sum.t + (a.value * t.slope - a.slope * t.value) * r.value * s.value * offset;
-  }
+  Lattice::of_order(order_).for_each_polynomial(
+      at, [&](std::size_t node, double /*value*/, const Point& slopes) {
+        const Point offset = nodes_[node] - nodes_[0];
+        sum = {sum.r + slopes.x * offset, sum.s + slopes.y * offset, sum.t + slopes.z * offset};
+      });
   return sum;
 }
 
 std::vector<double> CurvedShape::jacobian_coefficients(const Piece& piece) const {
-  const Lattice& samples = lattice(std::max(1, 3 * (order_ - 1)));
-  Eigen::VectorXd values(samples.points.size());
-  for (int i = 0; i < values.size(); ++i) values[i] = tangents(blend(piece, samples.points[i])).jacobian();
-  const Eigen::VectorXd coefficients = samples.values_to_bernstein.lazyProduct(values);
+  const int degree = std::max(1, 3 * (order_ - 1));
+  const std::vector<Barycentric>& points = Lattice::of_order(degree).points();
+  Eigen::VectorXd values(points.size());
+  for (int i = 0; i < values.size(); ++i) values[i] = tangents(blend(piece, points[i])).jacobian();
+  const Eigen::VectorXd coefficients = values_to_bernstein(degree).lazyProduct(values);
   return {coefficients.begin(), coefficients.end()};
 }
 

@@ -87,7 +87,8 @@ struct ReferenceElement::Basis {
   }
 };
 
-ReferenceElement::ReferenceElement(int order) : order_(order), basis_(std::make_shared<Basis>(4, order)) {
+ReferenceElement::ReferenceElement(int order)
+    : order_(order), basis_(std::make_shared<Basis>(4, order)), quadrature_(order) {
   const Basis& basis = *basis_;
   for (int node = 0; node < node_count(); ++node) {
     const std::vector<double>& weights = basis.nodes[node];
@@ -116,6 +117,37 @@ ReferenceElement::ReferenceElement(int order) : order_(order), basis_(std::make_
     }
   }
   lift_ = rounded(mass.solve(moments));
+
+  WideMatrix at_points = basis.bernstein_at(quadrature_.points) * basis.nodal_to_bernstein;
+  to_quadrature_ = rounded(at_points);
+  for (int point = 0; point < at_points.rows(); ++point) at_points.row(point) *= quadrature_.weights[point];
+  from_quadrature_ = rounded(mass.solve(WideMatrix(at_points.transpose())));
+}
+
+int ReferenceElement::face_node(int face, int i, const std::array<int, 3>& corner_order) const {
+  const MultiIndex& index = basis_->indices[face_node(face, i)];
+  std::array<int, 4> turned{};
+  for (int k = 0; k < 3; ++k) turned[corner_of_face(face, corner_order[k])] = index[corner_of_face(face, k)];
+  return place_of(turned);
+}
+
+Matrix ReferenceElement::interpolation_from(std::span<const Barycentric> points) const {
+  const WideMatrix to_bernstein = basis_->bernstein_at(points).partialPivLu().inverse();
+  return rounded(basis_->bernstein_at(nodes_) * to_bernstein);
+}
+
+std::vector<double> ReferenceElement::delta_at(const Barycentric& point) const {
+  // The inverse of the mass matrix is P W⁻¹ Pᵀ, with P the projection and W the quadrature's weights.
+  const Matrix values = interpolation_to({&point, 1});
+  std::vector<double> delta(node_count());
+  for (int q = 0; q < from_quadrature_.columns(); ++q) {
+    double moment = 0;
+    for (int node = 0; node < node_count(); ++node) moment += values(0, node) * from_quadrature_(node, q);
+    for (int node = 0; node < node_count(); ++node) {
+      delta[node] += from_quadrature_(node, q) * moment / quadrature_.weights[q];
+    }
+  }
+  return delta;
 }
 
 Matrix ReferenceElement::interpolation_to(std::span<const Barycentric> points) const {

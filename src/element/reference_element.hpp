@@ -8,6 +8,7 @@
 #include "core/matrix.hpp"
 #include "core/tetrahedron.hpp"
 #include "element/node_counts.hpp"
+#include "element/quadrature.hpp"
 
 namespace curlew {
 
@@ -25,6 +26,9 @@ class ReferenceElement {
   /// same order have their nodes `i` at the same point.
   int face_node(int face, int i) const { return face_nodes_[face][i]; }
 
+  /// The same, for a face whose corner k is to be taken as corner `corner_order[k]` of its own three.
+  int face_node(int face, int i, const std::array<int, 3>& corner_order) const;
+
   /// Nodal values to their derivative along r, s or t.
   const Matrix& derivative(int direction) const { return derivatives_[direction]; }
 
@@ -37,6 +41,16 @@ class ReferenceElement {
 
   /// Nodal values to the values at `points`, one row each.
   Matrix interpolation_to(std::span<const Barycentric> points) const;
+  /// Its inverse, for as many points as there are nodes.
+  Matrix interpolation_from(std::span<const Barycentric> points) const;
+  /// The nodal values of the polynomial whose product with any other has that other's value at the point as
+  /// its mean.
+  std::vector<double> delta_at(const Barycentric& point) const;
+
+  const Quadrature& quadrature() const { return quadrature_; }
+  const Matrix& to_quadrature() const { return to_quadrature_; }
+  /// Values at the quadrature's points to the nearest polynomial.
+  const Matrix& from_quadrature() const { return from_quadrature_; }
 
  private:
   struct Basis;
@@ -48,6 +62,9 @@ class ReferenceElement {
   std::array<Matrix, 3> derivatives_;
   Matrix lift_;
   Matrix mass_factor_;
+  Quadrature quadrature_;
+  Matrix to_quadrature_;
+  Matrix from_quadrature_;
 };
 
 }  // namespace curlew

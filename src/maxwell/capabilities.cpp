@@ -5,11 +5,13 @@
 
 namespace curlew {
 
-std::optional<std::string> pipeline_obstacle(const Scheme& scheme, const Device& device) {
+std::optional<std::string> pipeline_obstacle(const Scheme& scheme, const Device& device,
+                                             bool has_general_elements) {
   if constexpr (built_with_cuda) {
     if (device.backend() == Backend::cuda && scheme.pipeline == PipelineKind::fused) {
-      return scheme.precision == Precision::float32 ? gpu::FusedKernel<float>::obstacle(scheme.order)
-                                                    : gpu::FusedKernel<double>::obstacle(scheme.order);
+      return scheme.precision == Precision::float32
+                 ? gpu::FusedKernel<float>::obstacle(scheme.order, has_general_elements)
+                 : gpu::FusedKernel<double>::obstacle(scheme.order, has_general_elements);
     }
   }
   return std::nullopt;

@@ -9,8 +9,10 @@
 
 namespace curlew {
 
-/// Why this device cannot run the scheme's pipeline, if it cannot. It can always run `split`.
-std::optional<std::string> pipeline_obstacle(const Scheme& scheme, const Device& device);
+/// Why this device cannot run the scheme's pipeline, if it cannot. It can always run `split`. General
+/// elements, which are curved or anisotropic, ask more of it.
+std::optional<std::string> pipeline_obstacle(const Scheme& scheme, const Device& device,
+                                             bool has_general_elements = true);
 
 /// The vector instructions that the CPU backend uses on this processor.
 std::string cpu_instruction_set();
@@ -18,7 +20,7 @@ std::string cpu_instruction_set();
 /// The size of one copy of an element's fields.
 int field_bytes_per_element(const Scheme& scheme);
 
-/// The device memory that an element takes, leaving out the halo.
+/// The device memory that a plain element takes, leaving out the halo.
 int device_bytes_per_element(const Scheme& scheme);
 
 }  // namespace curlew

@@ -9,9 +9,19 @@ EnergyMeter::EnergyMeter(const Solver& solver)
     : solver_(&solver), summation_(solver.space().device), result_(solver.space().device, 1, Memory::pinned) {
   std::visit(
       [&]<class T>(const Storage<T>& /*storage*/) {
-        const Matrix& factor = solver.space().element.mass_factor();
-        const int rows = padded_to(EnergyTerms<T>::rows, factor.rows());
-        mass_factor_ = Buffer<T>(solver.space().device, interleaved<T>({&factor}, rows));
+        const ReferenceElement& element = solver.space().element;
+        const auto in_columns = [&](const Matrix& matrix) {
+          return Buffer<T>(solver.space().device,
+                           interleaved<T>({&matrix}, padded_to(EnergyTerms<T>::rows, matrix.rows())));
+        };
+        Matrix to_quadrature = element.to_quadrature();
+        for (int point = 0; point < to_quadrature.rows(); ++point) {
+          for (int node = 0; node < to_quadrature.columns(); ++node) {
+            to_quadrature(point, node) *= std::sqrt(element.quadrature().weights[point]);
+          }
+        }
+        mass_factor_ = in_columns(element.mass_factor());
+        to_quadrature_ = in_columns(to_quadrature);
       },
       solver.pipeline().storage());
 }
@@ -21,7 +31,8 @@ void EnergyMeter::measure(double* joules) const {
   std::visit(
       [&]<class T>(const Storage<T>& storage) {
         const EnergyTerms<T> terms{storage.op, storage.fields.read_only(),
-                                   std::get<Buffer<T>>(mass_factor_).data(), space.scales.joules()};
+                                   std::get<Buffer<T>>(mass_factor_).data(),
+                                   std::get<Buffer<T>>(to_quadrature_).data(), space.scales.joules()};
         summation_(std::int64_t{space.part.size()} * terms.items_per_element(), terms, joules);
       },
       solver_->pipeline().storage());

@@ -7,7 +7,8 @@
 
 namespace curlew {
 
-/// Integrates the fields' energy over one rank's elements, exactly for the polynomials.
+/// Integrates the fields' energy over one rank's elements: exactly on straight ones, and by quadrature on
+/// curved ones.
 class EnergyMeter {
  public:
   explicit EnergyMeter(const Solver& solver);
@@ -19,7 +20,7 @@ class EnergyMeter {
 
  private:
   const Solver* solver_;
-  std::variant<Buffer<float>, Buffer<double>> mass_factor_;
+  std::variant<Buffer<float>, Buffer<double>> mass_factor_, to_quadrature_;
   Summation summation_;
   Buffer<double> result_;
 };

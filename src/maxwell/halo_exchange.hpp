@@ -1,19 +1,19 @@
 #pragma once
 
 #include "device/buffer.hpp"
-#include "maxwell/discretisation.hpp"
+#include "maxwell/halo_slots.hpp"
 #include "maxwell/stage_timeline.hpp"
 #include "parallel/halo_messages.hpp"
-#include "physics/operator_view.hpp"
+#include "physics/field_operations.hpp"
 
 namespace curlew {
 
-/// Brings the fields on shared faces from the other ranks. Kernels that are queued between `begin` and
-/// `end` run while the values travel.
+/// Brings the fields on shared faces from the other ranks, and from across periodic pairs. Kernels that are
+/// queued between `begin` and `end` run while the values travel.
 template <class T>
 class HaloExchange {
  public:
-  HaloExchange(const Discretisation& space, const OperatorView<T>& op);
+  HaloExchange(const Discretisation& space, const HaloSlots& slots);
 
   void begin(FieldView<const T> fields, StageRecorder* recorder);
   /// Kernels that are queued after this see the new halo.
@@ -25,16 +25,21 @@ class HaloExchange {
   void make_progress(StageRecorder* recorder);
 
   const T* halo() const { return &halo_.data()->E.x; }
+  EH<T>* slot(int number) const { return halo_.data() + std::int64_t{number} * nodes_per_face_; }
 
  private:
   bool has_peers() const { return faces_.size() > 0; }
-  EH<T>* incoming() const;
+  EH<T>* incoming() const { return slot(HaloSlots::of_shared(0)); }
+  void pack(FieldView<const T> fields, const Buffer<FaceToPack>& faces, EH<T>* packed) const;
   void start_messages();
   void deliver(StageRecorder* recorder);
 
   Device& device_;
-  OperatorView<T> op_;
-  Buffer<FaceLink> faces_;
+  int nodes_per_face_;
+  Buffer<std::uint8_t> node_lists_;
+  Buffer<FaceToPack> faces_;
+  Buffer<FaceToPack> wrapped_faces_;
+  int first_wrapped_slot_;
   Buffer<EH<T>> outgoing_;
   Buffer<EH<T>> halo_;
   bool is_staged_;  // through pinned memory, for an MPI that cannot reach the GPU's

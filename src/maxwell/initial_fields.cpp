@@ -1,44 +1,46 @@
 #include "maxwell/initial_fields.hpp"
 
-#include <fmt/format.h>
 #include <omp.h>
 
-#include <algorithm>
 #include <limits>
 
-#include "core/text.hpp"
 #include "device/launch.hpp"
+#include "element/lattice.hpp"
+#include "maxwell/bending.hpp"
 #include "maxwell/pipeline.hpp"
+#include "mesh/saved_fields.hpp"
 #include "physics/field_operations.hpp"
 
 namespace curlew {
 namespace {
 
-/// The share of the way to the centre that takes a node clear of the round-off in its element's faces.
-double inward_share(const Corners& corners) {
-  constexpr double clearance = 32 * std::numeric_limits<double>::epsilon();
-  const double farthest = std::max({norm(corners[0]), norm(corners[1]), norm(corners[2]), norm(corners[3])});
-  return clearance * farthest / inradius_of(corners);
-}
+/// Where in each element a function is asked.
+struct Sampling {
+  std::vector<Barycentric> points;
+  std::optional<Matrix> to_nodes;  // unless the points are the nodes
+  double least_inward_share = 0;
+};
 
 /// Evaluates the elements from `first` on into `chunk`. Of several errors, the first element's is thrown.
 template <class T>
-void evaluate(const Discretisation& space, std::vector<FieldFunction>& functions, int first, int count,
-              FieldView<T> chunk) {
+void evaluate(const Discretisation& space, std::vector<FieldFunction>& functions, const Sampling& sampling,
+              int first, int count, FieldView<T> chunk) {
   std::vector<std::exception_ptr> faults(functions.size());
 #pragma omp parallel for schedule(static)
   for (int i = 0; i < count; ++i) {
     const int thread = omp_get_thread_num();
     if (faults[thread]) continue;
     try {
-      const Corners& corners = space.part.elements[first + i].corners;
-      const Point centre = centroid_of(corners);
-      const double share = inward_share(corners);
-      for (int node = 0; node < chunk.layout.nodes; ++node) {
-        const Point position = position_in(corners, space.element.nodes()[node]);
-        const EH<double> fields = functions[thread](position, position + share * (centre - position));
-        chunk.write(i, node, convert<T>(Scales::from_si(fields)));
+      const Shape shape = space.part.shape(space.part.elements[first + i]);
+      const double share = std::max(sampling.least_inward_share, round_off_share(shape.corners()));
+      std::vector<EH<double>> values;
+      values.reserve(sampling.points.size());
+      for (const Barycentric& point : sampling.points) {
+        values.push_back(Bending{shape.bending(point)}.to_stored() *
+                         Scales::from_si(functions[thread](site_at(shape, point, share))));
       }
+      if (sampling.to_nodes) values = *sampling.to_nodes * values;
+      for (int node = 0; node < chunk.layout.nodes; ++node) chunk.write(i, node, convert<T>(values[node]));
     } catch (...) {
       faults[thread] = std::current_exception();
     }
@@ -49,7 +51,8 @@ void evaluate(const Discretisation& space, std::vector<FieldFunction>& functions
 }
 
 template <class T>
-void upload(const Discretisation& space, const Storage<T>& storage, const FieldFunction& function) {
+void upload(const Discretisation& space, const Storage<T>& storage, const FieldFunction& function,
+            const Sampling& sampling) {
   constexpr int chunk_tiles = 1024;  // so that the host never holds a whole copy
   const FieldLayout& layout = storage.fields.layout;
   std::vector<FieldFunction> functions(omp_get_max_threads(), function);
@@ -57,47 +60,53 @@ void upload(const Discretisation& space, const Storage<T>& storage, const FieldF
   for (int tile = 0; tile < storage.tiles; tile += chunk_tiles) {
     chunk.assign(layout.tile_start(std::min(chunk_tiles, storage.tiles - tile)), 0);
     const int first = tile * tile_size;
-    evaluate<T>(space, functions, first, std::min(chunk_tiles * tile_size, space.part.size() - first),
-                {chunk.data(), layout});
+    evaluate<T>(space, functions, sampling, first,
+                std::min(chunk_tiles * tile_size, space.part.size() - first), {chunk.data(), layout});
     space.device.stream().copy(storage.fields.values + layout.tile_start(tile), chunk.data(),
                                chunk.size() * sizeof(T));
     space.device.stream().synchronize();
   }
 }
 
-Vec3<double> evaluate(std::vector<Formula>& components, const Point& position, const Point& just_inside,
-                      double largest) {
-  Vec3<double> field{};
-  for (int axis = 0; axis < std::ssize(components); ++axis) {
-    // A pole on a node would pass for a huge value just inside, so it is looked for on the node itself.
-    field[axis] = components[axis](position, 0);
-    if (!std::isinf(field[axis])) field[axis] = components[axis](just_inside, 0);
-    if (std::abs(field[axis]) <= largest) continue;
-    throw InputError(components[axis].origin(),
-                     fmt::format("the formula gives {} at {} m, which {}",
-                                 std::isnan(field[axis]) ? NAN : field[axis], format_point(position),
-                                 std::isfinite(field[axis])
-                                     ? "is too large for the solver's precision. Scale the fields down."
-                                     : "is not finite. It must have a value everywhere in the mesh."));
+void sample(Solver& solver, const FieldFunction& function, const Sampling& sampling) {
+  std::visit([&](const auto& storage) { upload(solver.space(), storage, function, sampling); },
+             solver.pipeline().storage());
+}
+
+void set_from(Solver& solver, const FieldFormulas& formulas) {
+  const double largest = solver.space().scheme.precision == Precision::float32
+                             ? std::numeric_limits<float>::max()
+                             : std::numeric_limits<double>::max();
+  set_fields(solver, [own = formulas, largest](const Site& site) mutable {
+    return EH<double>{evaluate(own.E, site, largest), evaluate(own.H, site, largest * Scales::h_unit)};
+  });
+}
+
+void set_from(Solver& solver, const SavedFrame& frame) {
+  const Discretisation& space = solver.space();
+  Bounds wanted;
+  for (const PartElement& element : space.part.elements) {
+    const Bounds own = space.part.shape(element).loose_bounds();
+    wanted.include(own.min);
+    wanted.include(own.max);
   }
-  return field;
+  const SavedFields saved(frame, wanted);
+  // The file's own points, so that the same mesh and order get back what they wrote, even where they are
+  // curved.
+  const std::vector<Barycentric>& points = Lattice::of_order(space.scheme.order).points();
+  constexpr double clear_of_the_search = 1e-6;
+  sample(solver, [&](const Site& site) { return saved.at(site.position, site.just_inside); },
+         {points, space.element.interpolation_from(points), clear_of_the_search});
 }
 
 }  // namespace
 
 void set_fields(Solver& solver, const FieldFunction& function) {
-  std::visit([&](const auto& storage) { upload(solver.space(), storage, function); },
-             solver.pipeline().storage());
+  sample(solver, function, {solver.space().element.nodes()});
 }
 
-void set_fields(Solver& solver, const InitialFields& formulas) {
-  const double largest = solver.space().scheme.precision == Precision::float32
-                             ? std::numeric_limits<float>::max()
-                             : std::numeric_limits<double>::max();
-  set_fields(solver, [own = formulas, largest](const Point& node, const Point& just_inside) mutable {
-    return EH<double>{evaluate(own.E, node, just_inside, largest),
-                      evaluate(own.H, node, just_inside, largest * Scales::h_unit)};
-  });
+void set_fields(Solver& solver, const InitialFields& initial) {
+  std::visit([&](const auto& source) { set_from(solver, source); }, initial);
 }
 
 void set_noise(Solver& solver, const std::function<double(const PartElement&)>& amplitude) {

@@ -3,18 +3,20 @@
 
 #include <functional>
 
+#include "core/eh.hpp"
+#include "maxwell/field_formulas.hpp"
 #include "maxwell/solver.hpp"
 
 namespace curlew {
 
-/// Gives the fields in SI at a node, in metres. `just_inside` is the node moved into its element by a little
-/// more than round-off, for a field that jumps on a face. Each thread calls a copy.
-using FieldFunction = std::function<EH<double>(const Point& node, const Point& just_inside)>;
+/// Gives the fields in SI. Each thread calls a copy.
+using FieldFunction = std::function<EH<double>(const Site& site)>;
 
 void set_fields(Solver& solver, const FieldFunction& function);
 
-/// Throws an InputError where a formula's value is not finite in the solver's precision.
-void set_fields(Solver& solver, const InitialFields& formulas);
+/// Throws an InputError where a formula's value is not finite in the solver's precision, or a file
+/// cannot serve.
+void set_fields(Solver& solver, const InitialFields& initial);
 
 /// Fills each element with noise that does not depend on the ranks or the backend. `amplitude` is that of
 /// E in V/m; H gets as much energy.

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include "core/text.hpp"
+#include "mesh/periodic.hpp"
 
 namespace curlew {
 namespace {
 
-std::vector<Material> assign_materials(const MeshOutline& mesh,
-                                       const std::vector<MaterialSettings>& materials) {
-  std::vector<Material> assigned(mesh.regions.set_count());
+std::vector<int> assign_materials(const MeshOutline& mesh, const std::vector<MaterialSettings>& materials) {
+  std::vector<int> assigned(mesh.regions.set_count());
   if (materials.empty()) return assigned;
 
   std::vector<const MaterialSettings*> sources(assigned.size());
@@ -24,7 +24,7 @@ std::vector<Material> assign_materials(const MeshOutline& mesh,
                                        mesh.regions.describe(set), source->origin.text));
         }
         source = &settings;
-        assigned[set.value()] = settings.material;
+        assigned[set.value()] = static_cast<int>(&settings - materials.data());
       }
     }
   }
@@ -63,9 +63,9 @@ void check_surface(const GroupName& name, BoundaryType type, const FaceCounts& f
   }
 }
 
-std::vector<std::optional<BoundaryType>> assign_boundaries(const MeshOutline& mesh,
-                                                           const std::vector<BoundarySettings>& boundaries) {
-  std::vector<std::optional<BoundaryType>> assigned(mesh.surfaces.set_count());
+std::vector<std::optional<Boundary>> assign_boundaries(const MeshOutline& mesh,
+                                                       const std::vector<BoundarySettings>& boundaries) {
+  std::vector<std::optional<Boundary>> assigned(mesh.surfaces.set_count());
   std::vector<const Origin*> sources(assigned.size());
   for (const BoundarySettings& settings : boundaries) {
     for (const GroupName& name : settings.surfaces) {
@@ -73,18 +73,19 @@ std::vector<std::optional<BoundaryType>> assign_boundaries(const MeshOutline& me
       for (const GroupSet set : mesh.surfaces.sets_with(mesh.surfaces.find(name, "surface"))) {
         const FaceCounts& faces = mesh.faces_in_set[set.value()];
         total += faces;
-        std::optional<BoundaryType>& type = assigned[set.value()];
-        if (type && type != settings.type && faces.outer + faces.interior > 0) {
-          throw InputError(name.origin,
-                           fmt::format("the faces of surface {} are already {}, from {}. Give each "
-                                       "face one boundary.",
-                                       mesh.surfaces.describe(set), name_of(*type, boundary_type_names),
-                                       sources[set.value()]->text));
+        std::optional<Boundary>& boundary = assigned[set.value()];
+        if (boundary && boundary != settings.boundary && faces.outer + faces.interior > 0) {
+          throw InputError(
+              name.origin,
+              fmt::format("the faces of surface {} are already {}, from {}. Give each "
+                          "face one boundary.",
+                          mesh.surfaces.describe(set), name_of(boundary->type, boundary_type_names),
+                          sources[set.value()]->text));
         }
-        type = settings.type;
+        boundary = settings.boundary;
         sources[set.value()] = &settings.origin;
       }
-      check_surface(name, settings.type, total);
+      check_surface(name, settings.boundary.type, total);
     }
   }
   return assigned;
@@ -94,7 +95,9 @@ std::vector<std::optional<BoundaryType>> assign_boundaries(const MeshOutline& me
 
 Media::Media(const MeshOutline& mesh, const std::vector<MaterialSettings>& materials,
              const std::vector<BoundarySettings>& boundaries, Log& log)
-    : materials_(assign_materials(mesh, materials)), boundaries_(assign_boundaries(mesh, boundaries)) {
+    : materials_(materials.empty() ? std::vector<MaterialSettings>(1) : materials),
+      material_numbers_(assign_materials(mesh, materials)),
+      boundaries_(assign_boundaries(mesh, boundaries)) {
   std::int64_t unnamed = 0;
   for (std::size_t set = 0; set < boundaries_.size(); ++set) {
     if (!boundaries_[set]) unnamed += mesh.faces_in_set[set].outer;
@@ -102,6 +105,20 @@ Media::Media(const MeshOutline& mesh, const std::vector<MaterialSettings>& mater
   if (unnamed > 0) {
     log.info(fmt::format("walls: {} that no [[boundary]] names {} pec",
                          counted(unnamed, "outer face", "outer faces"), unnamed == 1 ? "is" : "are"));
+  }
+}
+
+void prepare_mesh(Mesh& mesh, const std::vector<MaterialSettings>& materials,
+                  const std::vector<BoundarySettings>& boundaries, Log& log) {
+  Log quiet;
+  const Media media(mesh.outline, materials, boundaries, quiet);
+  for (int set = 0; set < mesh.outline.regions.set_count(); ++set) {
+    if (!media.material(GroupSet{set}).is_isotropic()) mesh.general_regions.emplace_back(set);
+  }
+  for (const BoundarySettings& settings : boundaries) {
+    if (settings.boundary.type != BoundaryType::periodic) continue;
+    const Point shift = join_periodic(mesh, settings.surfaces.at(0), settings.surfaces.at(1));
+    log.info(fmt::format("periodic: the mesh repeats every {} m", format_point(shift)));
   }
 }
 

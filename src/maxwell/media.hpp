@@ -16,15 +16,24 @@ class Media {
   Media(const MeshOutline& mesh, const std::vector<MaterialSettings>& materials,
         const std::vector<BoundarySettings>& boundaries, Log& log);
 
-  const Material& material(GroupSet regions) const { return materials_[regions.value()]; }
+  /// Each material that the case gives, or else vacuum alone.
+  const std::vector<MaterialSettings>& materials() const { return materials_; }
+  int material_number(GroupSet regions) const { return material_numbers_[regions.value()]; }
+  const Material& material(GroupSet regions) const { return materials_[material_number(regions)].material; }
   /// Nothing, where no boundary is named. Outer faces then get `default_boundary`.
-  std::optional<BoundaryType> boundary(GroupSet surfaces) const { return boundaries_[surfaces.value()]; }
+  const std::optional<Boundary>& boundary(GroupSet surfaces) const { return boundaries_[surfaces.value()]; }
 
   static constexpr BoundaryType default_boundary = BoundaryType::pec;
 
  private:
-  std::vector<Material> materials_;
-  std::vector<std::optional<BoundaryType>> boundaries_;
+  std::vector<MaterialSettings> materials_;
+  std::vector<int> material_numbers_;
+  std::vector<std::optional<Boundary>> boundaries_;
 };
+
+/// Does to the whole mesh what must come before it is partitioned: joins the periodic pairs, and marks the
+/// anisotropic regions.
+void prepare_mesh(Mesh& mesh, const std::vector<MaterialSettings>& materials,
+                  const std::vector<BoundarySettings>& boundaries, Log& log);
 
 }  // namespace curlew

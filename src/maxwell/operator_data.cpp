@@ -13,33 +13,48 @@ struct FaceCoupling {
 
 struct ElementCoupling {
   Edges<double> edges{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-  Material material;
+  Medium<double> medium{1, 1};
   std::array<FaceCoupling, faces_per_element> faces;
 };
 
-double outside_share_of(BoundaryType type) {
-  switch (type) {
-    case BoundaryType::pec: return WallShare::pec;
+/// Nothing, where the fields go on beyond the face.
+std::optional<double> wall_share(const Beyond& beyond, const Media& media) {
+  const std::optional<Boundary>& boundary = media.boundary(beyond.surfaces);
+  if (!boundary && beyond.kind != Beyond::Kind::nothing) return std::nullopt;
+  switch (boundary ? boundary->type : Media::default_boundary) {
+    case BoundaryType::pec:
+    case BoundaryType::impedance: return WallShare::pec;
     case BoundaryType::pmc: return WallShare::pmc;
     case BoundaryType::absorbing: return WallShare::absorbing;
+    case BoundaryType::periodic: break;
   }
-  return WallShare::pec;
+  return std::nullopt;
 }
 
-FaceCoupling couple(const Beyond& beyond, const Material& inside, const Media& media) {
-  const std::optional<BoundaryType> boundary = media.boundary(beyond.surfaces);
-  if (boundary || beyond.kind == Beyond::Kind::nothing) {
-    return {FaceLink::to_wall(), outside_share_of(boundary.value_or(Media::default_boundary))};
+FaceLink link_to(const Beyond& beyond, const HaloSlots& slots) {
+  switch (beyond.kind) {
+    case Beyond::Kind::own_element: return FaceLink::to_element(beyond.index, beyond.face);
+    case Beyond::Kind::other_rank: return FaceLink::to_halo(HaloSlots::of_shared(beyond.index));
+    case Beyond::Kind::wrapped: return FaceLink::to_halo(slots.of_wrapped(beyond.index));
+    case Beyond::Kind::nothing: break;
   }
-  return {beyond.kind == Beyond::Kind::own_element ? FaceLink::to_element(beyond.index, beyond.face)
-                                                   : FaceLink::to_halo(halo_slot_of(beyond.index)),
-          outside_share(inside.impedance(), media.material(beyond.regions).impedance())};
+  return FaceLink::to_wall();
 }
 
-ElementCoupling couple(const PartElement& element, const Discretisation& space) {
-  ElementCoupling coupling{space.scales.edges(element.corners), space.media.material(element.regions), {}};
+ElementCoupling couple(const PartElement& element, const Discretisation& space, const HaloSlots& slots) {
+  const Material& inside = space.media.material(element.regions);
+  ElementCoupling coupling{space.scales.edges(element.corners),
+                           {1 / inside.permittivity.mean(), 1 / inside.permeability.mean()},
+                           {}};
   for (int face = 0; face < faces_per_element; ++face) {
-    coupling.faces[face] = couple(element.faces[face], coupling.material, space.media);
+    const Beyond& beyond = element.faces[face];
+    if (const std::optional<double> share = wall_share(beyond, space.media)) {
+      coupling.faces[face] = {FaceLink::to_wall(), *share};
+    } else {
+      coupling.faces[face] = {
+          link_to(beyond, slots),
+          outside_share(inside.impedance(), space.media.material(beyond.regions).impedance())};
+    }
   }
   return coupling;
 }
@@ -61,6 +76,8 @@ OperatorData<T>::OperatorData(const Discretisation& space)
     : tile_count_(groups_of(tile_size, space.part.size())),
       interior_tile_count_(space.part.shared_faces.empty() ? tile_count_
                                                            : space.part.interior_count / tile_size),
+      slots_(space),
+      weights_(space),
       face_nodes_(space.device, face_node_table(space.element)) {
   const int elements = tile_count_ * tile_size;
   std::vector<T> numbers(ElementRows::number(elements, 0));
@@ -68,7 +85,7 @@ OperatorData<T>::OperatorData(const Discretisation& space)
 #pragma omp parallel for
   for (int index = 0; index < elements; ++index) {
     const ElementCoupling element =
-        index < space.part.size() ? couple(space.part.elements[index], space) : ElementCoupling{};
+        index < space.part.size() ? couple(space.part.elements[index], space, slots_) : ElementCoupling{};
     const auto set = [&](int row, double value) {
       numbers[ElementRows::number(index, row)] = static_cast<T>(value);
     };
@@ -77,17 +94,25 @@ OperatorData<T>::OperatorData(const Discretisation& space)
       set(ElementRows::edges + 3 + axis, element.edges.s[axis]);
       set(ElementRows::edges + 6 + axis, element.edges.t[axis]);
     }
-    set(ElementRows::medium, 1 / element.material.permittivity);
-    set(ElementRows::medium + 1, 1 / element.material.permeability);
+    set(ElementRows::medium, element.medium.inverse_permittivity);
+    set(ElementRows::medium + 1, element.medium.inverse_permeability);
     for (int face = 0; face < faces_per_element; ++face) {
       set(ElementRows::outside_share + face, element.faces[face].outside_share);
       links[ElementRows::link(index, face)] = element.faces[face].link;
     }
   }
+  int ghost = 0;
+  for (const LocalFace& face : slots_.ghosts()) {
+    links[ElementRows::link(face.element.value(), face.face)] = FaceLink::to_halo(slots_.of_ghost(ghost++));
+  }
   numbers_ = Buffer<T>(space.device, numbers);
   links_ = Buffer<FaceLink>(space.device, links);
-  view_ = {space.element.node_count(), space.element.face_node_count(), numbers_.data(), links_.data(),
-           face_nodes_.data()};
+  view_ = {space.element.node_count(),
+           space.element.face_node_count(),
+           numbers_.data(),
+           links_.data(),
+           face_nodes_.data(),
+           weights_.view()};
 }
 
 template class OperatorData<float>;

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "device/buffer.hpp"
-#include "maxwell/discretisation.hpp"
+#include "maxwell/halo_slots.hpp"
+#include "maxwell/weight_data.hpp"
 #include "physics/operator_view.hpp"
 
 namespace curlew {
@@ -14,21 +15,22 @@ class OperatorData {
 
   const OperatorView<T>& view() const { return view_; }
 
+  const HaloSlots& slots() const { return slots_; }
+
   TileRange all_tiles() const { return {0, tile_count_}; }
-  /// Tiles that do not read the halo, and the rest.
+  /// Tiles that need nothing from other ranks, and the rest.
   TileRange interior_tiles() const { return {0, interior_tile_count_}; }
   TileRange rim_tiles() const { return {interior_tile_count_, tile_count_}; }
 
  private:
   int tile_count_;
   int interior_tile_count_;
+  HaloSlots slots_;
+  WeightData<T> weights_;
   Buffer<T> numbers_;
   Buffer<FaceLink> links_;
   Buffer<std::uint8_t> face_nodes_;
   OperatorView<T> view_;
 };
-
-/// The halo's slot for one of a part's shared faces.
-constexpr int halo_slot_of(int shared_face) { return shared_face + 1; }
 
 }  // namespace curlew

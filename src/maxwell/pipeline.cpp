@@ -6,6 +6,7 @@
 #include "device/launch.hpp"
 #include "maxwell/halo_exchange.hpp"
 #include "maxwell/operator_data.hpp"
+#include "maxwell/term_list.hpp"
 
 namespace curlew {
 namespace {
@@ -18,43 +19,70 @@ struct Arrays {
   Buffer<T> spare;  // the next fields when fused, and the rates when split
 };
 
-/// A whole stage in one kernel: the interior during the exchange, and the rim after it.
-struct Fused {
-  static TileRange overlapped_tiles(const auto& op) { return op.interior_tiles(); }
+/// What the parts of one stage share.
+template <class T, class Kernels>
+struct StageWork {
+  Device& device;
+  const Kernels& kernels;
+  Arrays<T>& arrays;
+  typename TermList<T>::InStage terms;
+  OperatorInput<T> input;
+  LowStorageUpdate<T> update;
 
-  template <class T>
-  static void during_exchange(TileRange tiles, const auto& kernels, Arrays<T>& arrays,
-                              const OperatorInput<T>& input, LowStorageUpdate<T> update) {
-    update.next_fields = arrays.spare.data();
-    kernels.whole_stage(tiles, input, update);
-  }
-
-  template <class T>
-  static void after_exchange(Device& /*device*/, const auto& kernels, Arrays<T>& arrays,
-                             const OperatorInput<T>& input, LowStorageUpdate<T> update) {
-    update.next_fields = arrays.spare.data();
-    kernels.whole_stage(arrays.op.rim_tiles(), input, update);
-    std::swap(arrays.fields, arrays.spare);
+  FieldView<T> residual() const { return {arrays.residual.data(), kernels.residual_layout()}; }
+  FieldView<T> spare() const { return {arrays.spare.data(), kernels.field_layout()}; }
+  LowStorageUpdate<T> update_into(const Buffer<T>& next_fields) const {
+    LowStorageUpdate<T> aimed = update;
+    aimed.next_fields = next_fields.data();
+    return aimed;
   }
 };
 
-/// The volume kernel during the exchange, then the surface kernel and the Runge-Kutta kernel.
+/// A whole stage in one kernel: the interior during the exchange, and the rim after it.
+///
+/// Terms add to the residual before the kernel reads it. In a stage where it does not, they amend what it
+/// wrote instead, so that the elements without a term never pay for them.
+struct Fused {
+  static TileRange overlapped_tiles(const auto& op) { return op.interior_tiles(); }
+
+  static void prepare(const auto& work) {
+    if (work.update.reads_residual) work.terms.add_rates({{work.residual(), work.update.dt}, {}});
+  }
+
+  static void during_exchange(TileRange tiles, const auto& work) {
+    work.kernels.whole_stage(tiles, work.input, work.update_into(work.arrays.spare));
+  }
+
+  static void after_exchange(const auto& work) {
+    const auto& update = work.update;
+    during_exchange(work.arrays.op.rim_tiles(), work);
+    if (!update.reads_residual) {
+      work.terms.add_rates(
+          {{work.spare(), update.b * update.dt}, {work.residual(), update.next_a * update.dt}});
+    }
+    std::swap(work.arrays.fields, work.arrays.spare);
+  }
+};
+
+/// The volume kernel during the exchange; then the surface kernel, the weights, the terms and the
+/// Runge-Kutta kernel.
 struct Split {
   static TileRange overlapped_tiles(const auto& op) { return op.all_tiles(); }
 
-  template <class T>
-  static void during_exchange(TileRange tiles, const auto& kernels, Arrays<T>& arrays,
-                              const OperatorInput<T>& input, const LowStorageUpdate<T>& /*update*/) {
-    kernels.set_volume_rates(tiles, input, arrays.spare.data());
+  static void prepare(const auto& /*work*/) {}
+
+  static void during_exchange(TileRange tiles, const auto& work) {
+    work.kernels.set_volume_rates(tiles, work.input, work.spare().values);
   }
 
-  template <class T>
-  static void after_exchange(Device& device, const auto& kernels, Arrays<T>& arrays,
-                             const OperatorInput<T>& input, LowStorageUpdate<T> update) {
-    kernels.add_surface_rates(arrays.op.all_tiles(), input, arrays.spare.data());
-    update.next_fields = arrays.fields.data();
-    for_each(device, arrays.fields.size() / UpdateInPlace<T>::run_length,
-             UpdateInPlace<T>{update, arrays.spare.data(), kernels.field_layout()});
+  template <class T, class Kernels>
+  static void after_exchange(const StageWork<T, Kernels>& work) {
+    const FieldView<T> rates = work.spare();
+    work.kernels.add_surface_rates(work.arrays.op.all_tiles(), work.input, rates.values);
+    work.kernels.weigh_rates(rates.values);
+    work.terms.add_rates({{rates, 1}, {}});
+    for_each(work.device, work.arrays.fields.size() / UpdateInPlace<T>::run_length,
+             UpdateInPlace<T>{work.update_into(work.arrays.fields), rates.values, rates.layout});
   }
 };
 
@@ -65,7 +93,7 @@ class TypedPipeline final : public Pipeline {
       : device_(space.device),
         arrays_{.op = OperatorData<T>(space)},
         kernels_(device_, space.element, arrays_.op.view()),
-        exchange_(space, arrays_.op.view()) {
+        exchange_(space, arrays_.op.slots()) {
     const std::size_t values = kernels_.field_layout().tile_start(arrays_.op.all_tiles().end);
     for (Buffer<T>* array : {&arrays_.fields, &arrays_.residual, &arrays_.spare}) {
       *array = Buffer<T>::zeros(device_, values);
@@ -73,7 +101,7 @@ class TypedPipeline final : public Pipeline {
   }
 
   void advance(const Stage& stage, StageRecorder* recorder) override {
-    const OperatorInput<T> input{arrays_.fields.data(), exchange_.halo()};
+    const FieldView<const T> fields{arrays_.fields.data(), kernels_.field_layout()};
     const LowStorageUpdate<T> update{.residual = arrays_.residual.data(),
                                      .dt = static_cast<T>(stage.dt),
                                      .b = static_cast<T>(stage.b),
@@ -81,21 +109,31 @@ class TypedPipeline final : public Pipeline {
                                      .reads_residual = stage.reads_residual,
                                      .writes_residual = stage.writes_residual,
                                      .fault = stage.fault};
+    const StageWork<T, Kernels> work{
+        device_, kernels_, arrays_, {terms_, stage.time, fields, update}, {fields.values, exchange_.halo()},
+        update};
     StageRecorder::mark(recorder, Moment::start, device_.stream());
-    exchange_.begin({input.fields, kernels_.field_layout()}, recorder);
+    exchange_.begin(fields, recorder);
+    work.terms.set_ghosts(exchange_.slot(halo_slots().of_ghost(0)));
+    Schedule::prepare(work);
 
     const TileRange overlapped = Schedule::overlapped_tiles(arrays_.op);
     const int pieces = exchange_.needs_progress() ? 4 : 1;
     for (int piece = 0; piece < pieces; ++piece) {
       if (piece > 0) exchange_.make_progress(recorder);
-      Schedule::during_exchange(overlapped.piece(piece, pieces), kernels_, arrays_, input, update);
+      Schedule::during_exchange(overlapped.piece(piece, pieces), work);
     }
     StageRecorder::mark(recorder, Moment::overlap_done, device_.stream());
 
     exchange_.end(recorder);
-    Schedule::after_exchange(device_, kernels_, arrays_, input, update);
+    Schedule::after_exchange(work);
     StageRecorder::mark(recorder, Moment::done, device_.stream());
   }
+
+  void add(AnyTerm term) override {
+    terms_.add(device_, std::get<std::unique_ptr<Term<T>>>(std::move(term)));
+  }
+  const HaloSlots& halo_slots() const override { return arrays_.op.slots(); }
 
   AnyStorage storage() override {
     return Storage<T>{arrays_.op.view(),
@@ -109,6 +147,7 @@ class TypedPipeline final : public Pipeline {
   Arrays<T> arrays_;
   Kernels kernels_;
   HaloExchange<T> exchange_;
+  TermList<T> terms_;
 };
 
 template <class T, class Schedule, class GpuKernels>

@@ -3,9 +3,9 @@
 #include <memory>
 #include <variant>
 
-#include "maxwell/discretisation.hpp"
+#include "maxwell/halo_slots.hpp"
 #include "maxwell/stage_timeline.hpp"
-#include "physics/fault_record.hpp"
+#include "maxwell/term.hpp"
 
 namespace curlew {
 
@@ -14,6 +14,7 @@ struct Stage {
   double dt, b, next_a;
   bool reads_residual, writes_residual;
   FaultRecord fault;
+  std::optional<double> time;  ///< in seconds; without one, the terms are left out
 };
 
 /// The arrays, as they are between two stages.
@@ -29,7 +30,7 @@ struct Storage {
 
 using AnyStorage = std::variant<Storage<float>, Storage<double>>;
 
-/// Owns three copies of the fields, and takes them through a stage.
+/// Owns three copies of the fields and two of the terms' state, and takes them through a stage.
 class Pipeline : Immovable {
  public:
   virtual ~Pipeline() = default;
@@ -37,9 +38,23 @@ class Pipeline : Immovable {
   /// Queues a stage. Ranks that share faces must call it together. The recorder may be null.
   virtual void advance(const Stage& stage, StageRecorder* recorder) = 0;
 
+  /// Its precision must be the pipeline's.
+  virtual void add(AnyTerm term) = 0;
+  virtual const HaloSlots& halo_slots() const = 0;
+
   /// Good until the next stage, which may leave the fields elsewhere.
   virtual AnyStorage storage() = 0;
 };
+
+/// Adds a `Kind<T>`, made from the pipeline's OperatorView and the arguments.
+template <template <class> class Kind>
+void add_term(Pipeline& pipeline, const auto&... arguments) {
+  std::visit(
+      [&]<class T>(const Storage<T>& storage) {
+        pipeline.add(std::unique_ptr<Term<T>>(std::make_unique<Kind<T>>(storage.op, arguments...)));
+      },
+      pipeline.storage());
+}
 
 std::unique_ptr<Pipeline> make_pipeline(const Discretisation& space);
 

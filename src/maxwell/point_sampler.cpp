@@ -1,23 +1,39 @@
 #include "maxwell/point_sampler.hpp"
 
 #include "device/launch.hpp"
+#include "maxwell/bending.hpp"
 #include "maxwell/pipeline.hpp"
 #include "physics/field_operations.hpp"
 
 namespace curlew {
 
-PointSampler::PointSampler(const Solver& solver, const PointInElement& point)
-    : solver_(&solver),
-      element_(point.element),
-      weights_(solver.space().device, solver.space().element.interpolation_to({&point.weights, 1}).values()) {
+struct PointSampler::Points {
+  Buffer<PointToSample> places;
+  Buffer<double> weights;
+};
+
+PointSampler::PointSampler(const Solver& solver, const std::vector<std::optional<PointInElement>>& points)
+    : solver_(&solver) {
+  const Discretisation& space = solver.space();
+  std::vector<PointToSample> places;
+  std::vector<Barycentric> own;
+  for (int place = 0; place < std::ssize(points); ++place) {
+    if (!points[place]) continue;
+    const auto [element, weights] = *points[place];
+    places.push_back({element.value(), place,
+                      Bending{space.part.shape(space.part[element]).bending(weights)}.from_stored()});
+    own.push_back(weights);
+  }
+  points_ = std::make_shared<Points>(
+      Points{{space.device, places}, {space.device, space.element.interpolation_to(own).values()}});
 }
 
 void PointSampler::sample(double* values) const {  // NOLINT(readability-non-const-parameter)
   std::visit(
       [&]<class T>(const Storage<T>& storage) {
-        for_each(solver_->space().device, 1,
-                 SamplePoint<T>{storage.fields.read_only(), element_.value(), weights_.data(), Scales::h_unit,
-                                values});
+        for_each(solver_->space().device, points_->places.size(),
+                 SamplePoints<T>{storage.fields.read_only(), points_->places.data(), points_->weights.data(),
+                                 Scales::h_unit, values});
       },
       solver_->pipeline().storage());
 }

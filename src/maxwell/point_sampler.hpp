@@ -5,18 +5,21 @@
 
 namespace curlew {
 
-/// Evaluates the fields' polynomials at a fixed point of one of this rank's elements.
+/// Evaluates the fields at fixed points. Each is given on the one rank that owns it.
 class PointSampler {
  public:
-  PointSampler(const Solver& solver, const PointInElement& point);
+  PointSampler(const Solver& solver, const std::vector<std::optional<PointInElement>>& points);
 
-  /// Queues the sample: E, then H, in SI. `values` must point into pinned memory.
+  /// Queues the samples: E, then H, in SI, point after point. Those of other ranks are left alone.
+  /// `values` must point into pinned memory.
   void sample(double* values) const;
 
  private:
+  struct Points;
+
   const Solver* solver_;
-  LocalElement element_;
-  Buffer<double> weights_;
+
+  std::shared_ptr<const Points> points_;
 };
 
 }  // namespace curlew

@@ -1,22 +1,25 @@
 #pragma once
 
-#include <cmath>
+#include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
-#include "core/formula.hpp"
+#include "maxwell/material.hpp"
+#include "maxwell/waveform.hpp"
 #include "mesh/groups.hpp"
+#include "mesh/saved_frames.hpp"
 
 namespace curlew {
 
 enum class Precision { float32, float64 };
 enum class PipelineKind { fused, split };
-enum class BoundaryType { pec, pmc, absorbing };
+enum class BoundaryType { pec, pmc, absorbing, impedance, periodic };
 
 // The words for these in cases, options and results, in the order of the enumerations.
 inline const std::vector<std::string> precision_names{"single", "double"};
 inline const std::vector<std::string> pipeline_names{"fused", "split"};
-inline const std::vector<std::string> boundary_type_names{"pec", "pmc", "absorbing"};
+inline const std::vector<std::string> boundary_type_names{"pec", "pmc", "absorbing", "impedance", "periodic"};
 
 constexpr int real_bytes(Precision precision) { return precision == Precision::float32 ? 4 : 8; }
 
@@ -26,30 +29,55 @@ struct Scheme {
   PipelineKind pipeline;
 };
 
-/// Relative to vacuum.
-struct Material {
-  double permittivity = 1;
-  double permeability = 1;
-
-  double impedance() const { return std::sqrt(permeability / permittivity); }
-  double speed() const { return 1 / std::sqrt(permeability * permittivity); }
-};
-
 struct MaterialSettings {
   std::vector<GroupName> regions;
   Material material;
   Origin origin;
 };
 
-struct BoundarySettings {
-  std::vector<GroupName> surfaces;
+struct Boundary {
   BoundaryType type;
+  /// Of the metal behind an impedance wall: in S/m, and relative to vacuum.
+  double conductivity = 0;
+  double permeability = 1;
+
+  bool operator==(const Boundary&) const = default;
+};
+
+struct BoundarySettings {
+  std::vector<GroupName> surfaces;  ///< two, if they are periodic
+  Boundary boundary;
+  Origin origin;
+};
+
+struct Dipole {
+  Point position;       ///< in metres
+  Vec3<double> moment;  ///< the current times the length, in A m
+  Origin origin;
+};
+
+struct VolumeCurrent {
+  std::vector<GroupName> regions;  ///< none for all
+  std::vector<Formula> density;    ///< three components, in A/m²
+};
+
+/// A current that is fixed in space, times a waveform.
+struct SourceSettings {
+  std::variant<Dipole, VolumeCurrent> shape;
+  Waveform waveform;
   Origin origin;
 };
 
 /// Each has three components, in SI, or none for a field that starts at zero.
-struct InitialFields {
+struct FieldFormulas {
   std::vector<Formula> E, H;
 };
+
+using InitialFields = std::variant<FieldFormulas, SavedFrame>;
+
+inline bool starts_at_zero(const InitialFields& initial) {
+  const auto* formulas = std::get_if<FieldFormulas>(&initial);
+  return formulas != nullptr && formulas->E.empty() && formulas->H.empty();
+}
 
 }  // namespace curlew

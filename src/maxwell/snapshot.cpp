@@ -35,7 +35,8 @@ void Snapshot::capture() {
   stream.record(*arrived_);
 }
 
-void Snapshot::read(LocalElement element, std::span<EH<double>> values) const {
+ElementFields Snapshot::read(LocalElement element) const {
+  ElementFields values(copy_->layout.nodes);
   std::visit(
       [&]<class T>(const Buffer<T>& buffer) {
         const FieldView<const T> fields{buffer.data(), copy_->layout};
@@ -44,6 +45,7 @@ void Snapshot::read(LocalElement element, std::span<EH<double>> values) const {
         }
       },
       copy_->values);
+  return values;
 }
 
 }  // namespace curlew

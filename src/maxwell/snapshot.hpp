@@ -1,7 +1,6 @@
 #pragma once
 
-#include <span>
-
+#include "maxwell/resampler.hpp"
 #include "maxwell/solver.hpp"
 
 namespace curlew {
@@ -17,8 +16,7 @@ class Snapshot : Immovable {
   /// Returns when the copy has arrived.
   void wait() const { arrived_->synchronize(); }
 
-  /// An element's fields at its nodes, in SI.
-  void read(LocalElement element, std::span<EH<double>> values) const;
+  ElementFields read(LocalElement element) const;
 
  private:
   struct Copy;

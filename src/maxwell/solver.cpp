@@ -2,7 +2,9 @@
 
 #include <atomic>
 
+#include "maxwell/medium_term.hpp"
 #include "maxwell/pipeline.hpp"
+#include "maxwell/wall_term.hpp"
 #include "parallel/archive.hpp"
 
 namespace curlew {
@@ -13,11 +15,13 @@ Solver::Solver(Discretisation space)
       fault_(space_.device, std::vector{FaultRecord::none}),
       fault_on_host_(space_.device, 1, Memory::pinned) {
   *fault_on_host_.data() = FaultRecord::none;
+  add_medium_terms(*pipeline_, space_);
+  add_wall_term(*pipeline_, space_);
 }
 
 Solver::~Solver() = default;
 
-Stage Solver::next_stage(double seconds) {
+Stage Solver::next_stage(double start, double seconds) {
   const auto index = static_cast<int>(stages_taken_ % stages_per_step);
   const bool is_last = index + 1 == stages_per_step;
   return {.dt = seconds / space_.scales.seconds(),
@@ -25,18 +29,21 @@ Stage Solver::next_stage(double seconds) {
           .next_a = is_last ? 0 : Lsrk54::a[index + 1],
           .reads_residual = index > 0,
           .writes_residual = !is_last,
-          .fault = {fault_.data(), stages_taken_++}};
+          .fault = {fault_.data(), stages_taken_++},
+          .time = start + Lsrk54::c[index] * seconds};
 }
 
-void Solver::step(double seconds) {
-  for (int stage = 0; stage < stages_per_step; ++stage) pipeline_->advance(next_stage(seconds), nullptr);
+void Solver::step(double start, double seconds) {
+  for (int stage = 0; stage < stages_per_step; ++stage) {
+    pipeline_->advance(next_stage(start, seconds), nullptr);
+  }
 }
 
 std::array<StageTimeline, Solver::stages_per_step> Solver::step_with_timelines(double seconds) {
   std::vector<StageRecorder> recorders;
   while (recorders.size() < stages_per_step) recorders.emplace_back(space_.device);
-  step(seconds);  // so that the ranks are in their stride
-  for (StageRecorder& recorder : recorders) pipeline_->advance(next_stage(seconds), &recorder);
+  step(0, seconds);  // so that the ranks are in their stride
+  for (StageRecorder& recorder : recorders) pipeline_->advance(next_stage(seconds, seconds), &recorder);
   std::array<StageTimeline, stages_per_step> timelines{};
   for (int stage = 0; stage < stages_per_step; ++stage) {
     timelines[stage] = recorders[stage].wait_for_timeline();

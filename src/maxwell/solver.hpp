@@ -26,14 +26,14 @@ class Solver : Immovable {
  public:
   static constexpr int stages_per_step = Lsrk54::stages;
 
-  /// Does not communicate.
+  /// With the terms of its media and walls. Does not communicate.
   explicit Solver(Discretisation space);
   ~Solver();
 
   const Discretisation& space() const { return space_; }
 
-  /// Queues one step. All ranks must call it.
-  void step(double seconds);
+  /// Queues one step from the time `start`. All ranks must call it.
+  void step(double start, double seconds);
   /// Takes two steps, waits for them, and tells how each stage of the second went.
   std::array<StageTimeline, stages_per_step> step_with_timelines(double seconds);
 
@@ -45,13 +45,14 @@ class Solver : Immovable {
   // The rest serves this folder alone. No other can see the headers that it needs.
 
   Pipeline& pipeline() const { return *pipeline_; }
-  /// Leaves the fields as they are, and sets the residual to `factor` times their rate of change.
+  /// Leaves the fields as they are, and sets the residual to `factor` times their rate of change without
+  /// the terms. It must come before the first step.
   void evaluate_rates(double factor);
 
  private:
   using FaultWord = unsigned long long;
 
-  Stage next_stage(double seconds);
+  Stage next_stage(double start, double seconds);
 
   Discretisation space_;
   std::unique_ptr<Pipeline> pipeline_;

@@ -5,19 +5,15 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "maxwell/element_rates.hpp"
 #include "maxwell/energy_meter.hpp"
 #include "maxwell/initial_fields.hpp"
-#include "maxwell/pipeline.hpp"
+#include "maxwell/wall_term.hpp"
 #include "parallel/archive.hpp"
 #include "physics/field_operations.hpp"
 
 namespace curlew {
 namespace {
-
-/// How often a wave crosses the element's inradius in the solver's unit of time.
-double crossing_rate(const PartElement& element, const Discretisation& space) {
-  return space.media.material(element.regions).speed() * space.scales.metres() / inradius_of(element.corners);
-}
 
 struct QuickestElement {
   double rate;
@@ -50,12 +46,6 @@ QuickestElement find_quickest(const Discretisation& space) {
   return from_message<QuickestElement>(space.ranks.first_of(report).value());
 }
 
-/// On the high side of the spectral radius, for any mesh.
-double radius_bound(const QuickestElement& quickest, int order) {
-  constexpr double measured_factor = 0.39;
-  return measured_factor * (order + 3) * (order + 3) * quickest.rate;
-}
-
 void copy_residual_to_fields(Solver& solver) {
   const Discretisation& space = solver.space();
   std::visit(
@@ -74,7 +64,8 @@ double spectral_radius(Solver& solver, const QuickestElement& quickest) {
     meter.emplace(solver);
     // The extreme modes live in the quickest elements, however few and small those are. Start there.
     set_noise(solver, [&](const PartElement& element) {
-      const double capacity = volume_of(element.corners) * space.media.material(element.regions).permittivity;
+      const double capacity =
+          volume_of(element.corners) * space.media.material(element.regions).permittivity.mean();
       return std::pow(crossing_rate(element, space) / quickest.rate, 4) *
              std::sqrt(quickest.volume / capacity);
     });
@@ -84,7 +75,7 @@ double spectral_radius(Solver& solver, const QuickestElement& quickest) {
   // growth swing from one product to the next; a round's mean does not.
   constexpr int rounds = 5;
   constexpr int products_per_round = 10;
-  double radius = radius_bound(quickest, space.scheme.order);
+  double radius = radius_bound(quickest.rate, space.scheme.order);
   double energy = meter->total_joules();
   for (int round = 0; round < rounds; ++round) {
     for (int product = 0; product < products_per_round; ++product) {
@@ -98,13 +89,35 @@ double spectral_radius(Solver& solver, const QuickestElement& quickest) {
   return radius;
 }
 
+struct MediumLimit {
+  double step;
+  const MaterialSettings* cause;
+};
+
+/// The longest step that all the media in the mesh allow, when the rest of the operator has this radius.
+MediumLimit limit_of_media(const Discretisation& space, double radius) {
+  MediumLimit limit{Lsrk54::safe_radius / radius, nullptr};
+  const std::vector<std::int64_t>& counts = space.part.outline.elements_in_set;
+  for (int set = 0; set < std::ssize(counts); ++set) {
+    const MaterialSettings& settings = space.media.materials()[space.media.material_number(GroupSet{set})];
+    if (counts[set] == 0 || !settings.material.carries_currents()) continue;
+    const Stiffness stiffness = settings.material.stiffness();
+    const double step = std::min(Lsrk54::safe_radius / (radius + stiffness.decay * space.scales.seconds()),
+                                 Lsrk54::safe_oscillation / (stiffness.oscillation * space.scales.seconds()));
+    if (step < limit.step) limit = {step, &settings};
+  }
+  return limit;
+}
+
 }  // namespace
 
 TimeStepLimit find_time_step(Solver& solver) {
   const QuickestElement quickest = find_quickest(solver.space());
-  const double step = Lsrk54::safe_radius / spectral_radius(solver, quickest);
+  const double radius = spectral_radius(solver, quickest) +
+                        solver.space().ranks.max(wall_decay(solver.space(), solver.pipeline().halo_slots()));
+  const MediumLimit media = limit_of_media(solver.space(), radius);
   solver.space().ranks.together([&] {
-    if (std::isnormal(step)) return;
+    if (std::isnormal(radius)) return;
     throw Error(
         fmt::format("no stable time step was found: the operator overflows near element {} at {} m. Mend "
                     "the mesh there, or use double precision.",
@@ -112,13 +125,17 @@ TimeStepLimit find_time_step(Solver& solver) {
   });
   // Rounding down to a coarse ladder hides the last digits, which differ between ranks and backends.
   constexpr double rungs_per_octave = 32;
-  const double rounded = std::exp2(std::floor(rungs_per_octave * std::log2(step)) / rungs_per_octave);
-  return {rounded * solver.space().scales.seconds(), quickest.tag, quickest.position,
-          quickest.rate / quickest.mean_rate};
+  const double rounded = std::exp2(std::floor(rungs_per_octave * std::log2(media.step)) / rungs_per_octave);
+  return {rounded * solver.space().scales.seconds(),
+          quickest.tag,
+          quickest.position,
+          quickest.rate / quickest.mean_rate,
+          media.cause != nullptr ? std::optional(*media.cause) : std::nullopt,
+          Lsrk54::safe_radius / radius / media.step};
 }
 
 double cautious_time_step(const Discretisation& space) {
-  return Lsrk54::safe_radius / radius_bound(find_quickest(space), space.scheme.order) *
+  return Lsrk54::safe_radius / radius_bound(find_quickest(space).rate, space.scheme.order) *
          space.scales.seconds();
 }
 

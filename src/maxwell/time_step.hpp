@@ -10,10 +10,13 @@ struct TimeStepLimit {
   ElementTag element;
   Point position;
   double times_quicker;
+  /// The medium whose currents shorten the step most, if any does, and by what factor.
+  std::optional<MaterialSettings> medium;
+  double times_shorter;
 };
 
-/// A stable time step, from the operator's spectral radius. It is the same for any ranks, backend and
-/// precision. All ranks must call it, and it overwrites the fields.
+/// A stable time step, from the operator's spectral radius and the media's own rates. It is the same for any
+/// ranks, backend and precision. All ranks must call it, and it overwrites the fields.
 TimeStepLimit find_time_step(Solver& solver);
 
 /// A step from the elements' sizes alone, in seconds. It costs nothing, and is about half of the stable one.

@@ -12,7 +12,7 @@ namespace {
 
 Triangle triangle_of(const Tetrahedron& element, int face) {
   const auto& v = element.vertices;
-  return {v[face == 0 ? 1 : 0], v[face <= 1 ? 2 : 1], v[face <= 2 ? 3 : 2]};
+  return {v[corner_of_face(face, 0)], v[corner_of_face(face, 1)], v[corner_of_face(face, 2)]};
 }
 
 /// Items in order of their vertices. A counting sort on the first keeps the cost linear in the mesh's size.

@@ -23,6 +23,9 @@ class PartCutter {
       std::vector<GlobalElement>& members = members_[rank];
       const auto rim = std::stable_partition(members.begin(), members.end(),
                                              [&](GlobalElement element) { return is_interior(element); });
+      const auto is_plain = [&](GlobalElement element) { return !is_general(mesh_[element]); };
+      std::stable_partition(members.begin(), rim, is_plain);
+      std::stable_partition(rim, members.end(), std::not_fn(is_plain));
       interior_counts_[rank] = static_cast<int>(rim - members.begin());
       for (int i = 0; i < std::ssize(members); ++i) local_numbers_[members[i].value()] = LocalElement{i};
     }
@@ -34,13 +37,22 @@ class PartCutter {
     std::vector<SharedFace> shared;
     for (const GlobalElement number : members_[rank]) {
       const Tetrahedron& element = mesh_[number];
-      part.elements.push_back({mesh_.corners(element), element.tag, number, element.regions, {}});
+      PartElement& own = part.elements.emplace_back(
+          PartElement{mesh_.corners(element), element.tag, number, element.regions, -1, {}});
+      if (const CurvedShape* const shape = mesh_.curved_shape(element)) {
+        own.curved_shape = static_cast<std::int32_t>(part.curved_shapes.size());
+        part.curved_shapes.push_back(*shape);
+      }
       for (int face = 0; face < faces_per_element; ++face) {
-        const Beyond& beyond = part.elements.back().faces[face] = look_beyond(number, face);
-        if (beyond.kind != Beyond::Kind::other_rank) continue;
+        const GlobalFace here(number, face);
         const GlobalFace other = element.neighbours[face];
-        shared.push_back(
-            {owner(other.element()), std::min(other, GlobalFace(number, face)), {local(number), face}});
+        Beyond& beyond = own.faces[face] = look_beyond(number, face);
+        if (beyond.kind == Beyond::Kind::other_rank) {
+          shared.push_back({owner(other.element()), std::min(other, here), as_sent(here, other)});
+        } else if (beyond.kind == Beyond::Kind::wrapped) {
+          beyond.index = static_cast<std::int32_t>(part.wrapped_faces.size());
+          part.wrapped_faces.push_back(as_sent(other, here));
+        }
       }
     }
     list_shared_faces(std::move(shared), part);
@@ -51,11 +63,22 @@ class PartCutter {
   struct SharedFace {
     int peer;
     GlobalFace name;  // the same on both sides
-    LocalFace own;
+    SentFace sent;
   };
 
   int owner(GlobalElement element) const { return owners_[element.value()]; }
   LocalElement local(GlobalElement element) const { return local_numbers_[element.value()]; }
+
+  bool is_general(const Tetrahedron& element) const {
+    const std::vector<GroupSet>& general = mesh_.general_regions;
+    return element.curved_shape >= 0 || std::count(general.begin(), general.end(), element.regions) > 0;
+  }
+
+  SentFace as_sent(GlobalFace sender, GlobalFace reader) const {
+    const auto periodic = mesh_.periodic_faces.find(reader);
+    return {{local(sender.element()), sender.face()},
+            periodic == mesh_.periodic_faces.end() ? same_corner_order : periodic->second};
+  }
 
   bool is_interior(GlobalElement element) const {
     const auto& neighbours = mesh_[element].neighbours;
@@ -68,7 +91,9 @@ class PartCutter {
     const GlobalFace other = mesh_[element].neighbours[face];
     const GroupSet surfaces = mesh_[element].surfaces[face];
     if (!other.exists()) return {.kind = Beyond::Kind::nothing, .surfaces = surfaces};
-    return {owner(other.element()) == owner(element) ? Beyond::Kind::own_element : Beyond::Kind::other_rank,
+    const bool is_periodic = mesh_.periodic_faces.contains(other);
+    const Beyond::Kind if_own = is_periodic ? Beyond::Kind::wrapped : Beyond::Kind::own_element;
+    return {owner(other.element()) == owner(element) ? if_own : Beyond::Kind::other_rank,
             static_cast<std::uint8_t>(other.face()), local(other.element()).value(),
             mesh_[other.element()].regions, surfaces};
   }
@@ -80,9 +105,10 @@ class PartCutter {
     for (const SharedFace& face : shared) {
       if (part.peers.empty() || part.peers.back().rank != face.peer) part.peers.push_back({face.peer, 0});
       ++part.peers.back().faces;
-      part.elements[face.own.element.value()].faces[face.own.face].index =
+      const LocalFace& own = face.sent.own;
+      part.elements[own.element.value()].faces[own.face].index =
           static_cast<std::int32_t>(part.shared_faces.size());
-      part.shared_faces.push_back(face.own);
+      part.shared_faces.push_back(face.sent);
     }
   }
 

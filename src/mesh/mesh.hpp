@@ -2,12 +2,13 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "core/bounds.hpp"
 #include "core/tetrahedron.hpp"
-#include "element/curved_shape.hpp"
+#include "element/shape.hpp"
 #include "mesh/groups.hpp"
 
 namespace curlew {
@@ -61,16 +62,21 @@ struct FaceCounts {
 struct MeshOutline {
   std::string source;
   std::int64_t element_count = 0;
-  Bounds bounds;  ///< in metres
+  int geometry_order = 1;  ///< the highest of any element that is really curved
+  Bounds bounds;           ///< in metres
   Groups regions;
   Groups surfaces;
   std::vector<std::int64_t> elements_in_set;
   std::vector<FaceCounts> faces_in_set;
 
   void visit(auto& archive) {
-    archive(source, element_count, bounds, regions, surfaces, elements_in_set, faces_in_set);
+    archive(source, element_count, geometry_order, bounds, regions, surfaces, elements_in_set, faces_in_set);
   }
 };
+
+/// Corner k of a face is matched by corner `order[k]` of the face beyond it.
+using CornerOrder = std::array<int, 3>;
+inline constexpr CornerOrder same_corner_order{0, 1, 2};
 
 /// A whole mesh, checked and connected. Only the rank that partitions holds one.
 struct Mesh {
@@ -79,6 +85,10 @@ struct Mesh {
   std::vector<Tetrahedron> tetrahedra;
   std::vector<CurvedShape> curved_shapes;  ///< each with its corners in its element's order
   std::int64_t left_handed_count = 0;      ///< as the file listed them
+  /// Outer faces whose neighbour is on the other surface of a periodic pair.
+  std::map<GlobalFace, CornerOrder> periodic_faces;
+  /// Regions whose elements take the same kernel as curved ones, and are best kept beside them.
+  std::vector<GroupSet> general_regions;
 
   const Tetrahedron& operator[](GlobalElement element) const { return tetrahedra[element.value()]; }
   Tetrahedron& operator[](GlobalElement element) { return tetrahedra[element.value()]; }
@@ -93,6 +103,7 @@ struct Mesh {
     const auto& v = element.vertices;
     return {vertices[v[0]], vertices[v[1]], vertices[v[2]], vertices[v[3]]};
   }
+  Shape shape(const Tetrahedron& element) const { return {corners(element), curved_shape(element)}; }
 };
 
 }  // namespace curlew

@@ -51,10 +51,8 @@ void MeshBuilder::add_tetrahedron(ElementTag tag, std::span<const std::int32_t> 
     std::vector<Point> positions(nodes.size());
     std::transform(nodes.begin(), nodes.end(), positions.begin(),
                    [&](int node) { return mesh_.vertices[node]; });
-    const CurvedShape shape(std::move(positions));
-    // Meshers give every element the extra nodes. Most lie on straight edges, but for the file's rounding.
-    constexpr double least_bulge = 1e-5;
-    if (shape.bulge() > least_bulge * inradius_of(corners)) {
+    CurvedShape shape(std::move(positions));
+    if (shape.flatten_slight_bulges()) {
       std::array ascending{0, 1, 2, 3};
       std::sort(ascending.begin(), ascending.end(),
                 [&](int a, int b) { return element.vertices[a] < element.vertices[b]; });
@@ -146,6 +144,12 @@ void MeshBuilder::complete_outline() {
     for (const std::int32_t vertex : element.vertices) outline.bounds.include(mesh_.vertices[vertex]);
   }
   outline.regions.keep_only(is_used);
+  for (const Tetrahedron& element : mesh_.tetrahedra) {
+    const CurvedShape* const shape = mesh_.curved_shape(element);
+    if (shape == nullptr) continue;
+    outline.geometry_order = std::max(outline.geometry_order, shape->order());
+    for (const Point& node : shape->nodes()) outline.bounds.include(node);
+  }
 }
 
 void MeshBuilder::report(Log& log) const {

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <metis.h>
 
+#include <algorithm>
+
 #include "mesh/curve_order.hpp"
 
 namespace curlew {
@@ -24,7 +26,11 @@ std::vector<int> cut_with_metis(const Mesh& mesh, int ranks) {
   neighbours.reserve(mesh.tetrahedra.size() * faces_per_element);
   for (const Tetrahedron& element : mesh.tetrahedra) {
     for (const GlobalFace face : element.neighbours) {
-      if (face.exists()) neighbours.push_back(face.element().value());
+      // Across a periodic pair, two elements may meet twice. METIS takes each edge once.
+      const idx_t other = face.element().value();
+      if (face.exists() && std::count(neighbours.begin() + starts.back(), neighbours.end(), other) == 0) {
+        neighbours.push_back(other);
+      }
     }
     starts.push_back(static_cast<idx_t>(neighbours.size()));
   }

@@ -6,12 +6,8 @@ namespace curlew {
 namespace {
 
 ElementSurvey survey_element(ElementTag tag, const Corners& corners) {
-  double longest_edge = 0;
-  for (int a = 0; a < 4; ++a) {
-    for (int b = 0; b < a; ++b) longest_edge = std::max(longest_edge, norm(corners[a] - corners[b]));
-  }
   const double inradius = inradius_of(corners);
-  return {tag, centroid_of(corners), inradius, std::sqrt(24) * inradius / longest_edge};
+  return {tag, centroid_of(corners), inradius, std::sqrt(24) * inradius / longest_edge_of(corners)};
 }
 
 /// The sets that hold a group, by their numbers.

@@ -5,88 +5,18 @@
 #include <vtkCellTypes.h>
 #include <vtkDataArray.h>
 #include <vtkGenericCell.h>
-#include <vtkLogger.h>
 #include <vtkNew.h>
-#include <vtkStringOutputWindow.h>
-#include <vtkUnstructuredGrid.h>
-#include <vtkXMLDataElement.h>
-#include <vtkXMLUnstructuredGridReader.h>
 
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "element/nodes.hpp"
+#include "mesh/vtu_file.hpp"
 
 namespace curlew {
 namespace {
 
 [[noreturn]] void refuse(const MeshBuilder& builder, const std::string& problem) {
   throw InputError(Origin{builder.source()}, problem);
-}
-
-/// VTK 9.1 trusts a piece's counts, and crashes while it reports a cell array that it could not read.
-class GuardedReader : public vtkXMLUnstructuredGridReader {
- public:
-  static GuardedReader* New() {  // NOLINT(readability-identifier-naming): vtkNew calls it
-    auto* const reader = new GuardedReader;
-    reader->InitializeObjectBase();
-    return reader;
-  }
-
-  double most_entries = 0;
-  std::string fault;
-
- protected:
-  int ReadPiece(vtkXMLDataElement* piece) override {
-    for (const char* name : {"NumberOfPoints", "NumberOfCells"}) {
-      double count = 0;
-      piece->GetScalarAttribute(name, count);
-      if (!(count >= 0 && count <= most_entries)) {
-        fault = fmt::format("{} is {}, which the file cannot hold", name, count);
-      }
-    }
-    return fault.empty() ? vtkXMLUnstructuredGridReader::ReadPiece(piece) : 0;
-  }
-
-  int ReadArrayForCells(vtkXMLDataElement* element, vtkAbstractArray* array) override {
-    if (vtkXMLUnstructuredGridReader::ReadArrayForCells(element, array) != 0) return 1;
-    fault = fmt::format(R"(the cell array "{}" is too short or damaged)",
-                        excerpt(array->GetName() != nullptr ? array->GetName() : ""));
-    SetAbortExecute(1);
-    return 0;
-  }
-};
-
-vtkSmartPointer<vtkUnstructuredGrid> parse_grid(std::string_view content, const MeshBuilder& builder) {
-  // VTK's parser stops at the appended data, and does not miss what it never looks for.
-  if (content.rfind("</VTKFile>") == std::string_view::npos) {
-    refuse(builder, "the file is cut off. Copy or export it again.");
-  }
-  if (content.substr(0, 1024).find("<PUnstructuredGrid") != std::string_view::npos) {
-    refuse(builder,
-           "this is an index of pieces (.pvtu). Merge them into one .vtu, as ParaView's Clean to Grid does.");
-  }
-
-  // Its helpers print their complaints and carry on, so they are collected here.
-  const vtkNew<vtkStringOutputWindow> complaints;
-  vtkOutputWindow::SetInstance(complaints);
-  vtkLogger::SetStderrVerbosity(vtkLogger::VERBOSITY_OFF);
-  const vtkNew<GuardedReader> reader;
-  constexpr double best_compression = 100;  // entries a byte
-  reader->most_entries = std::min(best_compression * static_cast<double>(content.size()), 2e9);
-  reader->ReadFromInputStringOn();
-  reader->SetInputString(std::string(content));
-  reader->Update();
-  vtkOutputWindow::SetInstance(nullptr);
-
-  if (!reader->fault.empty()) refuse(builder, reader->fault + ". Export the mesh again.");
-  const std::string report = complaints->GetOutput();
-  if (const std::size_t error = report.find("ERROR"); error != std::string::npos) {
-    const std::size_t start = report.find("): ", error) + 3;
-    refuse(builder, fmt::format("VTK cannot read it as an unstructured grid (.vtu): {} Export it again.",
-                                trim(report.substr(start, report.find('\n', start) - start))));
-  }
-  return reader->GetOutput();
 }
 
 /// The array under a name that meshers use, or else the only one of an integer type.
@@ -127,12 +57,6 @@ class CellReader {
 
   void read(vtkIdType index) {
     grid_.GetCellPoints(index, ids_);
-    for (vtkIdType i = 0; i < ids_->GetNumberOfIds(); ++i) {
-      if (ids_->GetId(i) >= 0 && ids_->GetId(i) < grid_.GetNumberOfPoints()) continue;
-      refuse(builder_,
-             fmt::format("cell {} cites point {}, which the file does not define. Export the mesh again.",
-                         index, ids_->GetId(i)));
-    }
     const int type = grid_.GetCellType(index);
     if (!dimensions_.contains(type)) dimensions_[type] = dimension_of(type, index);
     if (type == VTK_TETRA || type == VTK_QUADRATIC_TETRA || type == VTK_LAGRANGE_TETRAHEDRON) {
@@ -164,7 +88,6 @@ class CellReader {
                index, ids_->GetNumberOfIds(), CurvedShape::highest_geometry_order));
   }
 
-  /// VTK itself says where each of a cell's points lies.
   std::vector<std::int32_t> in_lattice_order(vtkIdType index) {
     const auto count = static_cast<int>(ids_->GetNumberOfIds());
     const std::optional<int> order = CurvedShape::order_with(count);
@@ -174,18 +97,7 @@ class CellReader {
     }
 
     std::vector<int>& places = places_[{type, count}];
-    if (places.empty()) {
-      const vtkNew<vtkGenericCell> sample;
-      grid_.GetCell(index, sample);
-      const double* coordinate = sample->GetParametricCoords();
-      for (int i = 0; i < count; ++i) {
-        std::array<int, 4> at{*order};
-        for (int corner = 1; corner < 4; ++corner) {
-          at[0] -= at[corner] = static_cast<int>(std::lround(*coordinate++ * *order));
-        }
-        places.push_back(place_of(at));
-      }
-    }
+    if (places.empty()) places = lattice_places(grid_, index, *order);
     std::vector<std::int32_t> vertices(count);
     for (int i = 0; i < count; ++i) vertices[places[i]] = vertex(i);
     return vertices;
@@ -213,15 +125,9 @@ class CellReader {
 }  // namespace
 
 void read_vtu(std::string_view content, MeshBuilder& builder, Log& log) {
-  const vtkSmartPointer<vtkUnstructuredGrid> grid = parse_grid(content, builder);
+  const vtkSmartPointer<vtkUnstructuredGrid> grid = parse_vtu(content, Origin{builder.source()});
   for (vtkIdType index = 0; index < grid->GetNumberOfPoints(); ++index) {
-    std::array<double, 3> at{};
-    grid->GetPoint(index, at.data());
-    if (!std::isfinite(at[0] + at[1] + at[2])) {
-      refuse(builder,
-             fmt::format("point {} has a coordinate that is not finite. Export the mesh again.", index));
-    }
-    builder.add_node(index, {at[0], at[1], at[2]});
+    builder.add_node(index, point_of(*grid, index));
   }
 
   vtkDataArray* const groups = find_group_array(*grid->GetCellData(), builder, log);

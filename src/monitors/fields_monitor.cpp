@@ -5,43 +5,12 @@
 #include "core/stopwatch.hpp"
 #include "maxwell/capabilities.hpp"
 #include "maxwell/snapshot.hpp"
+#include "monitors/frame_files.hpp"
 #include "monitors/monitor.hpp"
 #include "output/background_worker.hpp"
-#include "output/lagrange_piece.hpp"
-#include "output/vtk_series.hpp"
 
 namespace curlew {
 namespace {
-
-/// Turns snapshots into this rank's .vtu files. It runs on the background thread.
-class PieceWriter {
- public:
-  explicit PieceWriter(const Discretisation& space)
-      : to_lagrange_(space.element.interpolation_to(lagrange_points(space.scheme.order))),
-        piece_(
-            space.scheme.order, space.part.size(),
-            [&](int cell) { return space.part.elements[cell].corners; },
-            space.scheme.precision == Precision::float64) {}
-
-  void write(const Snapshot& snapshot, const std::filesystem::path& path) {
-    snapshot.wait();
-    std::vector<EH<double>> nodal(to_lagrange_.columns());
-    piece_.write(path, [&](int cell, std::span<EH<double>> fields) {
-      snapshot.read(LocalElement{cell}, nodal);
-      for (int point = 0; point < to_lagrange_.rows(); ++point) {
-        EH<double> sum{};
-        for (int node = 0; node < to_lagrange_.columns(); ++node) {
-          sum = sum + to_lagrange_(point, node) * nodal[node];
-        }
-        fields[point] = sum;
-      }
-    });
-  }
-
- private:
-  Matrix to_lagrange_;
-  LagrangePiece piece_;
-};
 
 /// The time loop only queues a copy to the host. It waits only if the disk is so far behind that every
 /// snapshot is still in use.
@@ -50,17 +19,10 @@ class FieldsMonitor final : public Monitor {
   FieldsMonitor(const MonitorSettings& settings, const Solver& solver)
       : name_(settings.name), interval_(settings.every), solver_(solver), space_(solver.space()) {}
 
-  void open(const std::filesystem::path& folder, const TimeGrid& grid) override {
-    grid_ = grid;
-    std::vector<int> ranks_with_cells;
-    const std::vector<int> sizes = space_.ranks.all_gather(space_.part.size());
-    for (int rank = 0; rank < space_.ranks.size(); ++rank) {
-      if (sizes[rank] > 0) ranks_with_cells.push_back(rank);
-    }
-    series_.emplace(folder, name_, std::move(ranks_with_cells),
-                    space_.scheme.precision == Precision::float64);
-    space_.ranks.on_root([&] { series_->prepare(); });
+  void plan(const TimeGrid& grid, Log& /*log*/) override { grid_ = grid; }
 
+  void open(const std::filesystem::path& folder) override {
+    series_ = start_series(folder, name_, arrays_, space_);
     const int count = snapshot_count(space_.ranks.on_this_node().size());
     space_.ranks.together([&] {
       while (std::ssize(snapshots_) < count) snapshots_.push_back(std::make_unique<Snapshot>(solver_));
@@ -80,8 +42,9 @@ class FieldsMonitor final : public Monitor {
     snapshot.capture();
     worker_.submit([this, &snapshot, path = series_->piece_path(frame, space_.ranks.rank())] {
       if (space_.part.size() == 0) return;
-      if (!writer_) writer_.emplace(space_);
-      writer_->write(snapshot, path);
+      if (!writer_) writer_.emplace(space_, arrays_);
+      snapshot.wait();
+      writer_->write(path, [&](LocalElement element, int /*suffix*/) { return snapshot.read(element); });
     });
   }
 
@@ -127,6 +90,7 @@ class FieldsMonitor final : public Monitor {
   std::optional<double> interval_;
   const Solver& solver_;
   const Discretisation& space_;
+  FieldArrays arrays_{{""}, space_.scheme.precision == Precision::float64};
   TimeGrid grid_{};
   std::optional<VtkSeries> series_;
   std::vector<std::int64_t> instants_;  // of the frames so far
@@ -134,8 +98,8 @@ class FieldsMonitor final : public Monitor {
   std::int64_t published_ = 0;
   double seconds_waited_ = 0;
   std::vector<std::unique_ptr<Snapshot>> snapshots_;
-  std::optional<PieceWriter> writer_;
-  BackgroundWorker worker_;  // last, so that it stops before what its jobs use is gone
+  std::optional<PieceWriter> writer_;  // belongs to the background thread
+  BackgroundWorker worker_;            // last, so that it stops before what its jobs use is gone
 };
 
 }  // namespace

@@ -18,8 +18,11 @@ class Monitor : Immovable {
  public:
   virtual ~Monitor() = default;
 
+  /// Learns the run's steps, and throws an InputError if it could make nothing of them. It must not
+  /// communicate.
+  virtual void plan(const TimeGrid& grid, Log& log) = 0;
   /// Creates its files. Until then it has touched none, so bad input costs no earlier result.
-  virtual void open(const std::filesystem::path& folder, const TimeGrid& grid) = 0;
+  virtual void open(const std::filesystem::path& folder) = 0;
   /// Queues its work on the present fields. It must not communicate, and should not wait.
   virtual void observe(std::int64_t instant) = 0;
   /// Writes out what it saw up to `instant`, which the device has reached.
@@ -37,6 +40,10 @@ std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const Pro
 std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const EnergySettings& kind,
                                       const Solver& solver);
 std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const FieldsSettings& kind,
+                                      const Solver& solver);
+std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const ResonancesSettings& kind,
+                                      const Solver& solver);
+std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const SpectrumSettings& kind,
                                       const Solver& solver);
 
 }  // namespace curlew

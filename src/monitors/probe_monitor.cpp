@@ -10,16 +10,13 @@ class ProbeMonitor final : public TimeSeries {
                const std::optional<PointInElement>& point)
       : TimeSeries(settings,
                    {"Ex_V_per_m", "Ey_V_per_m", "Ez_V_per_m", "Hx_A_per_m", "Hy_A_per_m", "Hz_A_per_m"},
-                   solver.space()) {
-    if (point) sampler_.emplace(solver, *point);
-  }
+                   solver.space()),
+        sampler_(solver, {point}) {}
 
  private:
-  void measure(double* row) const override {
-    if (sampler_) sampler_->sample(row);
-  }
+  void measure(double* row) const override { sampler_.sample(row); }
 
-  std::optional<PointSampler> sampler_;  // on the one rank that owns the point
+  PointSampler sampler_;
 };
 
 }  // namespace

@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
-#include "core/error.hpp"
-#include "core/vec3.hpp"
+#include "maxwell/waveform.hpp"
 
 namespace curlew {
 
@@ -18,10 +18,24 @@ struct EnergySettings {};
 
 struct FieldsSettings {};
 
+struct ResonancesSettings {
+  Band band;
+  std::vector<Waveform> drive;  ///< of all sources
+  Origin origin;
+};
+
+struct SpectrumSettings {
+  std::vector<double> frequencies;    ///< in Hz, ascending
+  std::optional<Waveform> reference;  ///< that of the first source
+  std::optional<double>
+      highest_present;  ///< the frequency above which the fields hold nothing, if that is known
+  Origin origin;
+};
+
 struct MonitorSettings {
   std::string name;
   std::optional<double> every;  ///< in seconds
-  std::variant<ProbeSettings, EnergySettings, FieldsSettings> kind;
+  std::variant<ProbeSettings, EnergySettings, FieldsSettings, ResonancesSettings, SpectrumSettings> kind;
 };
 
 }  // namespace curlew

@@ -51,20 +51,22 @@ void set_vector(Array& array, vtkIdType index, const Vec3<double>& value) {
 }
 
 template <class Array>
-void add_fields(vtkUnstructuredGrid& grid, int points_per_cell, const LagrangePiece::CellFields& fields) {
-  const auto e = vector_array<Array>("E", grid.GetNumberOfPoints());
-  const auto h = vector_array<Array>("H", grid.GetNumberOfPoints());
-  std::vector<EH<double>> values(points_per_cell);
-  vtkIdType point = 0;
-  for (int cell = 0; cell < grid.GetNumberOfCells(); ++cell) {
-    fields(cell, values);
-    for (const EH<double>& value : values) {
-      set_vector(*e, point, value.E);
-      set_vector(*h, point++, value.H);
+void add_fields(vtkUnstructuredGrid& grid, const FieldArrays& arrays,
+                const LagrangePiece::CellFields& fields) {
+  for (int suffix = 0; suffix < std::ssize(arrays.suffixes); ++suffix) {
+    const auto e = vector_array<Array>(("E" + arrays.suffixes[suffix]).c_str(), grid.GetNumberOfPoints());
+    const auto h = vector_array<Array>(("H" + arrays.suffixes[suffix]).c_str(), grid.GetNumberOfPoints());
+    vtkIdType point = 0;
+    for (int cell = 0; cell < grid.GetNumberOfCells(); ++cell) {
+      for (const EH<double>& value : fields(cell, suffix)) {
+        set_vector(*e, point, value.E);
+        set_vector(*h, point++, value.H);
+      }
     }
+    grid.GetPointData()->AddArray(e);
+    grid.GetPointData()->AddArray(h);
   }
-  grid.GetPointData()->SetVectors(e);
-  grid.GetPointData()->AddArray(h);
+  grid.GetPointData()->SetActiveVectors(grid.GetPointData()->GetArrayName(0));
 }
 
 }  // namespace
@@ -82,18 +84,16 @@ std::vector<Barycentric> lagrange_points(int order) {
 
 struct LagrangePiece::Grid {
   vtkNew<vtkUnstructuredGrid> cells;
-  int points_per_cell = 0;
-  bool in_double = false;
+  FieldArrays arrays{};
 };
 
-LagrangePiece::LagrangePiece(int order, int cells, const std::function<Corners(int cell)>& corners,
-                             bool in_double)
+LagrangePiece::LagrangePiece(int order, int cells, const std::function<Shape(int cell)>& shapes,
+                             FieldArrays arrays)
     : grid_(std::make_unique<Grid>()) {
   const std::vector<Barycentric> reference = lagrange_points(order);
   const std::vector<int> images = mirror_images(reference);
   const auto per_cell = static_cast<int>(reference.size());
-  grid_->points_per_cell = per_cell;
-  grid_->in_double = in_double;
+  grid_->arrays = std::move(arrays);
 
   const vtkIdType point_count = vtkIdType{cells} * per_cell;
   const auto positions = vector_array<vtkDoubleArray>("Points", point_count);
@@ -102,11 +102,11 @@ LagrangePiece::LagrangePiece(int order, int cells, const std::function<Corners(i
   if (!connectivity->AllocateExact(cells, point_count)) throw std::bad_alloc();
   std::vector<vtkIdType> ids(per_cell);
   for (int cell = 0; cell < cells; ++cell) {
-    const Corners shape = corners(cell);
-    const bool is_flipped = edges_of(shape).jacobian() < 0;
+    const Shape shape = shapes(cell);
+    const bool is_flipped = edges_of(shape.corners()).jacobian() < 0;
     const vtkIdType first = vtkIdType{cell} * per_cell;
     for (int i = 0; i < per_cell; ++i) {
-      set_vector(*positions, first + i, position_in(shape, reference[i]));
+      set_vector(*positions, first + i, shape.position(reference[i]));
       ids[i] = first + (is_flipped ? images[i] : i);
     }
     connectivity->InsertNextCell(per_cell, ids.data());
@@ -120,10 +120,10 @@ LagrangePiece::LagrangePiece(int order, int cells, const std::function<Corners(i
 LagrangePiece::~LagrangePiece() = default;
 
 void LagrangePiece::write(const std::filesystem::path& path, const CellFields& fields) {
-  if (grid_->in_double) {
-    add_fields<vtkDoubleArray>(*grid_->cells, grid_->points_per_cell, fields);
+  if (grid_->arrays.in_double) {
+    add_fields<vtkDoubleArray>(*grid_->cells, grid_->arrays, fields);
   } else {
-    add_fields<vtkFloatArray>(*grid_->cells, grid_->points_per_cell, fields);
+    add_fields<vtkFloatArray>(*grid_->cells, grid_->arrays, fields);
   }
 
   // Raw and uncompressed, since fields shrink little and the time would be felt.

@@ -29,8 +29,11 @@ std::string xml_escaped(std::string_view text) {
 
 }  // namespace
 
-VtkSeries::VtkSeries(fs::path folder, std::string name, std::vector<int> ranks, bool in_double)
-    : folder_(std::move(folder)), name_(std::move(name)), ranks_(std::move(ranks)), in_double_(in_double) {}
+VtkSeries::VtkSeries(fs::path folder, std::string name, std::vector<int> ranks, FieldArrays arrays)
+    : folder_(std::move(folder)),
+      name_(std::move(name)),
+      ranks_(std::move(ranks)),
+      arrays_(std::move(arrays)) {}
 
 void VtkSeries::prepare() const {
   create_folder(frames_folder());
@@ -40,11 +43,25 @@ void VtkSeries::prepare() const {
   }
 }
 
+bool VtkSeries::owns(const fs::path& file) const {
+  std::error_code missing;
+  const fs::path real = fs::canonical(file, missing);
+  return fs::equivalent(real, collection_path(), missing) ||
+         (is_frame_or_piece(real) && fs::equivalent(real.parent_path(), frames_folder(), missing));
+}
+
 fs::path VtkSeries::piece_path(std::int64_t frame, int rank) const {
   return frames_folder() / piece_name(frame, rank);
 }
 
 std::string VtkSeries::frame_index(std::int64_t frame) const {
+  std::string arrays;
+  for (const std::string& suffix : arrays_.suffixes) {
+    for (const char field : {'E', 'H'}) {
+      arrays += fmt::format(R"(      <PDataArray type="{}" Name="{}{}" NumberOfComponents="3"/>{})",
+                            arrays_.in_double ? "Float64" : "Float32", field, suffix, '\n');
+    }
+  }
   std::string pieces;
   for (const int rank : ranks_) {
     pieces += fmt::format("    <Piece Source=\"{}\"/>\n", piece_name(frame, rank));
@@ -52,17 +69,15 @@ std::string VtkSeries::frame_index(std::int64_t frame) const {
   return fmt::format(R"(<?xml version="1.0"?>
 <VTKFile type="PUnstructuredGrid" version="1.0">
   <PUnstructuredGrid GhostLevel="0">
-    <PPointData Vectors="E">
-      <PDataArray type="{0}" Name="E" NumberOfComponents="3"/>
-      <PDataArray type="{0}" Name="H" NumberOfComponents="3"/>
-    </PPointData>
+    <PPointData Vectors="E{}">
+{}    </PPointData>
     <PPoints>
       <PDataArray type="Float64" Name="Points" NumberOfComponents="3"/>
     </PPoints>
-{1}  </PUnstructuredGrid>
+{}  </PUnstructuredGrid>
 </VTKFile>
 )",
-                     in_double_ ? "Float64" : "Float32", pieces);
+                     arrays_.suffixes.front(), arrays, pieces);
 }
 
 void VtkSeries::publish(std::span<const double> times) {

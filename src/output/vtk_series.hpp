@@ -6,17 +6,22 @@
 #include <string>
 #include <vector>
 
+#include "output/field_arrays.hpp"
+
 namespace curlew {
 
-/// The files of fields over time: NAME.pvd lists a .pvtu for each frame, and that lists a .vtu for each
-/// rank. All but the first lie in NAME_frames, and all refer to each other by relative paths.
+/// The files of fields over time, or over frequency: NAME.pvd lists a .pvtu for each frame, and that lists a
+/// .vtu for each rank. All but the first lie in NAME_frames, and all refer to each other by relative paths.
 class VtkSeries {
  public:
   /// `ranks` are those that have cells.
-  VtkSeries(std::filesystem::path folder, std::string name, std::vector<int> ranks, bool in_double);
+  VtkSeries(std::filesystem::path folder, std::string name, std::vector<int> ranks, FieldArrays arrays);
 
   /// Makes the frames' folder, and clears away the series of an earlier run. For one rank only.
   void prepare() const;
+
+  /// Whether `prepare` would clear the file away.
+  bool owns(const std::filesystem::path& file) const;
 
   std::filesystem::path piece_path(std::int64_t frame, int rank) const;
 
@@ -31,7 +36,7 @@ class VtkSeries {
   std::filesystem::path folder_;
   std::string name_;
   std::vector<int> ranks_;
-  bool in_double_;
+  FieldArrays arrays_;
   std::int64_t published_ = 0;
   std::string entries_;
 };

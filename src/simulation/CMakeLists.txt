@@ -1,5 +1,5 @@
 curlew_module(
-  SOURCES benchmark.cpp benchmark_report.cpp check.cpp check_report.cpp output_folder.cpp placement.cpp
-          progress.cpp run.cpp simulation.cpp time_loop.cpp
+  SOURCES advice.cpp benchmark.cpp benchmark_report.cpp check.cpp check_report.cpp output_folder.cpp
+          placement.cpp progress.cpp resolution.cpp run.cpp simulation.cpp time_loop.cpp
   PUBLIC curlew::case
-  PRIVATE nlohmann_json::nlohmann_json)
+  PRIVATE curlew::output nlohmann_json::nlohmann_json)

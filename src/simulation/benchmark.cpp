@@ -10,6 +10,7 @@
 #include "maxwell/capabilities.hpp"
 #include "maxwell/initial_fields.hpp"
 #include "maxwell/time_step.hpp"
+#include "mesh/bend.hpp"
 #include "mesh/distribute.hpp"
 #include "mesh/load_mesh.hpp"
 #include "simulation/placement.hpp"
@@ -50,6 +51,27 @@ double floor_bytes(const Scheme& scheme) {
   return 4.0 * field_bytes_per_element(scheme) + 9 * real_bytes(scheme.precision) + 16;
 }
 
+Mesh gently_bent(Mesh mesh) {
+  const Bounds bounds = mesh.outline.bounds;
+  return bent(std::move(mesh), 2, [&](const Point& at) {
+    const Point d = at - bounds.min;
+    return at + 0.1 / bounds.longest_side() * Point{d.y * d.y, d.z * d.z, d.x * d.x};
+  });
+}
+
+/// Its rates are slow, so that the mesh alone sets the step.
+std::vector<MaterialSettings> medium_for(ElementKind kind, const MeshOutline& mesh) {
+  const double hertz = 0.1 * si::c0 / mesh.bounds.longest_side();
+  MaterialSettings everywhere;
+  for (const Group& region : mesh.regions.all()) {
+    everywhere.regions.emplace_back().number_or_name = region.number;
+  }
+  if (kind == ElementKind::conducting) everywhere.material.conductivity = si::eps0 * hertz;
+  if (kind == ElementKind::drude) everywhere.material.poles = {Pole::drude(hertz, hertz)};
+  if (kind == ElementKind::lorentz) everywhere.material.poles = {Pole::lorentz(1, hertz, hertz)};
+  return {everywhere};
+}
+
 class Benchmark {
  public:
   Benchmark(const BenchmarkRequest& request, const Communicator& ranks, Log& log)
@@ -65,18 +87,22 @@ class Benchmark {
   }
 
   BenchmarkResult run() {
-    if (!request_.mesh_file.empty()) load({MeshFile{request_.mesh_file}, Origin{"the mesh file"}});
+    if (!request_.mesh_file.empty()) load(0, request_.kinds.front());  // a bad file is refused at once
     BenchmarkResult result{device_->backend(),
                            device_->description(),
                            ranks_.size(),
                            measure_copy_bandwidth(*device_, ranks_, room_bytes_),
                            {}};
-    for (const int order : request_.orders) {
-      if (request_.mesh_file.empty()) use_box_for(order);
-      for (const Precision precision : request_.precisions) {
-        for (const PipelineKind pipeline : request_.pipelines) {
-          const Scheme scheme{order, precision, pipeline};
-          if (can_run(scheme)) result.rates.push_back(measure(scheme, result.copy_bytes_per_second));
+    for (const ElementKind kind : request_.kinds) {
+      for (const int order : request_.orders) {
+        load(request_.mesh_file.empty() ? box_cells_for(order) : 0, kind);
+        for (const Precision precision : request_.precisions) {
+          for (const PipelineKind pipeline : request_.pipelines) {
+            const Scheme scheme{order, precision, pipeline};
+            if (can_run(scheme, kind)) {
+              result.rates.push_back(measure(scheme, kind, result.copy_bytes_per_second));
+            }
+          }
         }
       }
     }
@@ -84,12 +110,19 @@ class Benchmark {
   }
 
  private:
-  void load(const MeshSettings& mesh) {
-    part_ = distribute_mesh([&] { return load_mesh(mesh, log_); }, ranks_);
+  /// A box with so many cells a side, or for 0 the user's mesh.
+  void load(int cells, ElementKind kind) {
+    const bool is_bent = kind == ElementKind::curved;
+    if (loaded_ == std::pair(cells, is_bent)) return;
+    loaded_ = {cells, is_bent};
+    MeshSettings settings{MeshFile{request_.mesh_file}, Origin{"the mesh file"}};
+    if (cells > 0) settings = {Box{{{0, 0, 0}, {1, 1, 1}}, {cells, cells, cells}}, Origin{"the box"}};
+    part_ = distribute_mesh(
+        [&] { return is_bent ? gently_bent(load_mesh(settings, log_)) : load_mesh(settings, log_); }, ranks_);
   }
 
   /// Large enough to fill the device and to overflow its caches.
-  void use_box_for(int order) {
+  int box_cells_for(int order) const {
     constexpr double elements_per_gpu = 480'000;
     constexpr double nodes_per_thread = 600'000;
     const double wanted =
@@ -99,10 +132,7 @@ class Benchmark {
     const double affordable =
         room_bytes_ * ranks_.size() /
         (2.0 * device_bytes_per_element({order, Precision::float64, PipelineKind::fused}));
-    const int cells =
-        std::max(1, static_cast<int>(std::cbrt(std::min(wanted, affordable) / Box::tetrahedra_per_cell)));
-    if (cells != box_cells_) load({Box{{{0, 0, 0}, {1, 1, 1}}, {cells, cells, cells}}, Origin{"the box"}});
-    box_cells_ = cells;
+    return std::max(1, static_cast<int>(std::cbrt(std::min(wanted, affordable) / Box::tetrahedra_per_cell)));
   }
 
   static std::string describe(const Scheme& scheme) {
@@ -110,10 +140,12 @@ class Benchmark {
                        name_of(scheme.pipeline, pipeline_names));
   }
 
-  bool can_run(const Scheme& scheme) {
-    auto obstacle = ranks_.make_together([&] { return pipeline_obstacle(scheme, *device_); });
+  bool can_run(const Scheme& scheme, ElementKind kind) {
+    auto obstacle = ranks_.make_together(
+        [&] { return pipeline_obstacle(scheme, *device_, part_.outline.geometry_order > 1); });
     constexpr double usable_share = 0.9;
-    if (1.0 * part_.size() * device_bytes_per_element(scheme) > usable_share * room_bytes_) {
+    const double growth = kind == ElementKind::plain ? 1 : 1.7;  // at most, for weights or for a pole
+    if (growth * part_.size() * device_bytes_per_element(scheme) > usable_share * room_bytes_) {
       obstacle = "the mesh does not fit in memory";
     }
     obstacle = ranks_.first_of(obstacle);
@@ -121,13 +153,14 @@ class Benchmark {
     return !obstacle;
   }
 
-  SchemeRate measure(const Scheme& scheme, double bandwidth) {
+  SchemeRate measure(const Scheme& scheme, ElementKind kind, double bandwidth) {
     log_.progress("timing " + describe(scheme));
     Log quiet;
     std::optional<Solver> solver;
     device_->reset_peak_bytes();
     ranks_.together([&] {
-      solver.emplace(Discretisation(part_, Media(part_.outline, {}, {}, quiet), scheme, *device_, ranks_));
+      solver.emplace(Discretisation(part_, Media(part_.outline, medium_for(kind, part_.outline), {}, quiet),
+                                    scheme, *device_, ranks_));
       set_noise(*solver, [](const PartElement& /*element*/) { return 1; });  // zeros would run faster
     });
 
@@ -138,6 +171,7 @@ class Benchmark {
     const double floor_rate =
         1e-9 * bandwidth * field_components * nodes_per_element(scheme.order) / floor_bytes(scheme);
     SchemeRate rate{scheme,
+                    kind,
                     part_.outline.element_count,
                     loop.steps,
                     loop.gdof_per_second,
@@ -155,7 +189,7 @@ class Benchmark {
   double device_count_ = 1;
   double room_bytes_ = 0;  // on the rank with the least
   MeshPart part_;
-  int box_cells_ = 0;
+  std::optional<std::pair<int, bool>> loaded_;
 };
 
 }  // namespace

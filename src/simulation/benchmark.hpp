@@ -11,16 +11,22 @@
 
 namespace curlew {
 
+/// What all elements of a timed mesh are. The last two have one pole.
+enum class ElementKind { plain, curved, conducting, drude, lorentz };
+inline const std::vector<std::string> element_kind_names{"plain", "curved", "conducting", "drude", "lorentz"};
+
 struct BenchmarkRequest {
   std::filesystem::path mesh_file;  ///< if empty, a box that suits the device
   Preference<Backend> backend;
   std::vector<int> orders;
   std::vector<Precision> precisions;
   std::vector<PipelineKind> pipelines;
+  std::vector<ElementKind> kinds;
 };
 
 struct SchemeRate {
   Scheme scheme;
+  ElementKind kind;
   std::int64_t tetrahedra;
   std::int64_t steps;
   double gdof_per_second;
@@ -38,7 +44,8 @@ struct BenchmarkResult {
   std::vector<SchemeRate> rates;
 };
 
-/// Times the whole time loop, in vacuum with metal walls, for each scheme. All ranks must call it.
+/// Times the whole time loop, within metal walls, for each scheme and kind of element. All ranks must call
+/// it.
 BenchmarkResult run_benchmark(const BenchmarkRequest& request, const Communicator& ranks, Log& log);
 
 }  // namespace curlew

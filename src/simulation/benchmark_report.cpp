@@ -41,12 +41,12 @@ std::string benchmark_as_table(const BenchmarkResult& result) {
   std::string table = fmt::format(
       "curlew {} on {}; rank 0 has {}\n"
       "copy bandwidth: {:.1f} GB/s, read plus written\n\n"
-      "order  precision  pipeline  tetrahedra    GDOF/s  of the memory floor  memory\n",
+      "order  precision  pipeline  elements    tetrahedra    GDOF/s  of the memory floor  memory\n",
       version(), counted(result.ranks, "rank", "ranks"), result.device, 1e-9 * result.copy_bytes_per_second);
   for (const SchemeRate& rate : result.rates) {
-    table +=
-        fmt::format("{}  {:10}  {:8.3f}  {:18.0f}%  {}\n", scheme_columns(rate.scheme), rate.tetrahedra,
-                    rate.gdof_per_second, 100 * rate.share_of_floor, format_quantity(rate.device_bytes, "B"));
+    table += fmt::format("{}  {:10}  {:10}  {:8.3f}  {:18.0f}%  {}\n", scheme_columns(rate.scheme),
+                         name_of(rate.kind, element_kind_names), rate.tetrahedra, rate.gdof_per_second,
+                         100 * rate.share_of_floor, format_quantity(rate.device_bytes, "B"));
   }
   return result.ranks > 1 ? table + timeline_table(result) : table;
 }
@@ -69,6 +69,7 @@ std::string benchmark_as_json(const BenchmarkResult& result) {
     rates.push_back({{"order", rate.scheme.order},
                      {"precision", name_of(rate.scheme.precision, precision_names)},
                      {"pipeline", name_of(rate.scheme.pipeline, pipeline_names)},
+                     {"elements", name_of(rate.kind, element_kind_names)},
                      {"tetrahedra", rate.tetrahedra},
                      {"steps", rate.steps},
                      {"gdof_per_s", rate.gdof_per_second},

@@ -43,7 +43,8 @@ CheckResult check_case(const std::filesystem::path& file, const Communicator& ra
                 grid,
                 simulation.limit(),
                 ranks.sum(static_cast<double>(space.device.peak_bytes())),
-                sample.wall_seconds / static_cast<double>(sample.steps) * static_cast<double>(grid.steps)};
+                sample.wall_seconds / static_cast<double>(sample.steps) * static_cast<double>(grid.steps),
+                simulation.resolution()};
   return result;
 }
 

@@ -7,6 +7,7 @@
 #include "maxwell/time_step.hpp"
 #include "mesh/survey.hpp"
 #include "monitors/time_grid.hpp"
+#include "simulation/resolution.hpp"
 
 namespace curlew {
 
@@ -19,6 +20,7 @@ struct RunForecast {
   TimeStepLimit limit;
   double device_bytes;  ///< over all ranks
   double stepping_seconds;
+  std::optional<Resolution> resolution;
 };
 
 struct CheckResult {

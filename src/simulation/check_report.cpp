@@ -48,11 +48,30 @@ std::string mesh_as_text(const MeshSurvey& mesh) {
          element_lines("flattest, where a regular tetrahedron has quality 1", mesh.flattest);
 }
 
+std::string limit_as_text(const TimeStepLimit& limit) {
+  const std::string element =
+      fmt::format("element {} at {} m", limit.element.value(), format_point(limit.position));
+  constexpr double noticeable = 1.05;
+  if (limit.times_shorter < noticeable) return element;
+  return fmt::format("{}, and made {:.3g} times shorter by {}", element, limit.times_shorter,
+                     printable(limit.medium->origin.text));
+}
+
+std::string resolution_as_text(const std::optional<Resolution>& resolution) {
+  if (!resolution) return "points per wavelength: unknown, as no source or monitor names a frequency\n";
+  const auto at = [](const Resolution::Worst& worst) {
+    return fmt::format("{:.3g} at {}", worst.points_per_wavelength, format_quantity(worst.frequency, "Hz"));
+  };
+  return fmt::format("points per wavelength: {}, {}; the fewest are {}, in element {} at {} m\n",
+                     at(resolution->at_lowest), at(resolution->at_highest), at(resolution->in_band),
+                     resolution->in_band.element.value(), format_point(resolution->in_band.position));
+}
+
 std::string forecast_as_text(const RunForecast& run) {
   return fmt::format(
-      "\ntime step: {}, limited by element {} at {} m\nsteps: {}, to {}\nmemory: {}\n"
+      "\n{}time step: {}, limited by {}\nsteps: {}, to {}\nmemory: {}\n"
       "time: about {} on {} of this {}, without the monitors\n",
-      format_quantity(run.grid.step, "s"), run.limit.element.value(), format_point(run.limit.position),
+      resolution_as_text(run.resolution), format_quantity(run.grid.step, "s"), limit_as_text(run.limit),
       run.grid.steps, format_quantity(run.grid.end_time, "s"), format_quantity(run.device_bytes, "B"),
       format_duration(run.stepping_seconds), counted(run.ranks, "rank", "ranks"),
       run.backend == Backend::cuda ? "GPU" : "CPU");
@@ -116,6 +135,14 @@ std::string check_as_json(const CheckResult& result, const std::vector<std::stri
                    {"steps", run->grid.steps},
                    {"device_memory_bytes", static_cast<std::int64_t>(run->device_bytes)},
                    {"estimated_stepping_wall_s", run->stepping_seconds}});
+    if (run->limit.medium) {
+      report["limiting_material"] = {{"origin", run->limit.medium->origin.text},
+                                     {"shortens_step_by", run->limit.times_shorter}};
+    }
+    if (const auto& resolution = run->resolution) {
+      report["band_Hz"] = {resolution->band.low, resolution->band.high};
+      report["points_per_wavelength"] = resolution->in_band.points_per_wavelength;
+    }
   }
   return report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

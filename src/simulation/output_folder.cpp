@@ -8,6 +8,7 @@
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "curlew/version.hpp"
+#include "output/vtk_series.hpp"
 
 namespace curlew {
 namespace {
@@ -36,6 +37,15 @@ void prepare_output_folder(const fs::path& folder, const fs::path& case_file,
   }
   write_file(saved_case, fmt::format("{}\n{}", saved_case_mark, case_as_run));
   fs::remove(folder / summary_name);
+}
+
+bool would_replace(const fs::path& folder, const fs::path& frames,
+                   const std::vector<MonitorSettings>& monitors) {
+  return std::any_of(monitors.begin(), monitors.end(), [&](const MonitorSettings& monitor) {
+    const bool writes_frames = std::holds_alternative<FieldsSettings>(monitor.kind) ||
+                               std::holds_alternative<SpectrumSettings>(monitor.kind);
+    return writes_frames && VtkSeries(folder, monitor.name, {}, {}).owns(frames);
+  });
 }
 
 void write_summary(const fs::path& folder, const Discretisation& space, const RunSummary& run,

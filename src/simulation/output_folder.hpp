@@ -11,6 +11,10 @@ namespace curlew {
 void prepare_output_folder(const std::filesystem::path& folder, const std::filesystem::path& case_file,
                            const std::string& case_as_run);
 
+/// Whether one of the monitors would clear away a file of frames.
+bool would_replace(const std::filesystem::path& folder, const std::filesystem::path& frames,
+                   const std::vector<MonitorSettings>& monitors);
+
 struct RunSummary {
   TimeGrid grid;
   LoopResult loop;

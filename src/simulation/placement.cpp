@@ -83,11 +83,11 @@ std::unique_ptr<Device> choose_device(const Preference<Backend>& backend, const 
   return device;
 }
 
-Scheme choose_scheme(const SolverSettings& settings, const Device& device, const Communicator& ranks,
-                     Log& log) {
+Scheme choose_scheme(const SolverSettings& settings, bool has_general_elements, const Device& device,
+                     const Communicator& ranks, Log& log) {
   Scheme scheme{settings.order, settings.precision, settings.pipeline.value.value_or(PipelineKind::fused)};
-  const auto obstacle =
-      ranks.first_of(ranks.make_together([&] { return pipeline_obstacle(scheme, device); }));
+  const auto obstacle = ranks.first_of(
+      ranks.make_together([&] { return pipeline_obstacle(scheme, device, has_general_elements); }));
   if (!obstacle) return scheme;
 
   ranks.together([&] {

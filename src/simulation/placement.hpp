@@ -14,7 +14,7 @@ std::unique_ptr<Device> choose_device(const Preference<Backend>& backend, const 
                                       Log& log);
 
 /// The pipeline is `fused` wherever every rank can run it.
-Scheme choose_scheme(const SolverSettings& settings, const Device& device, const Communicator& ranks,
-                     Log& log);
+Scheme choose_scheme(const SolverSettings& settings, bool has_general_elements, const Device& device,
+                     const Communicator& ranks, Log& log);
 
 }  // namespace curlew

@@ -4,10 +4,11 @@
 
 #include "core/files.hpp"
 #include "core/text.hpp"
-#include "maxwell/energy_meter.hpp"
 #include "maxwell/initial_fields.hpp"
+#include "maxwell/sources.hpp"
 #include "mesh/distribute.hpp"
 #include "mesh/load_mesh.hpp"
+#include "simulation/advice.hpp"
 #include "simulation/output_folder.hpp"
 #include "simulation/placement.hpp"
 #include "simulation/progress.hpp"
@@ -15,16 +16,12 @@
 namespace curlew {
 namespace {
 
-MeshPart load_part(const MeshSettings& settings, const Simulation::MeshInspector& inspect,
-                   const Communicator& ranks, Log& log) {
+MeshPart load_part(const Case& settings, const Simulation::MeshInspector& inspect, const Communicator& ranks,
+                   Log& log) {
   const auto load = [&] {
-    Mesh whole = load_mesh(settings, log);
+    Mesh whole = load_mesh(settings.mesh, log);
     if (inspect) inspect(whole);
-    if (!whole.curved_shapes.empty()) {
-      log.warn(fmt::format(
-          "{}: the solver uses only the corners of its curved tetrahedra, so curved faces become flat.",
-          whole.outline.source));
-    }
+    prepare_mesh(whole, settings.materials, settings.boundaries, log);
     return whole;
   };
   MeshPart part = distribute_mesh(load, ranks);
@@ -41,7 +38,36 @@ MeshPart load_part(const MeshSettings& settings, const Simulation::MeshInspector
   return part;
 }
 
+/// A medium that makes the run longer is pointed out, and one that makes it all but endless is refused.
+void check_stiffness(const RunLength& length, const TimeStepLimit& limit, Log& log) {
+  constexpr double costly = 2;
+  constexpr double crippling = 100;
+  constexpr double many_steps = 1e6;
+  if (limit.times_shorter < costly) return;
+  const Material& material = limit.medium->material;
+  const Stiffness rates = material.stiffness();
+  const bool is_conductor = material.conductivity / si::eps0 >
+                            material.permittivity.least() * std::max(rates.decay / 2, rates.oscillation);
+  const std::string problem = fmt::format(
+      "this medium is stiff: it forces a time step of {}, {:.3g} times shorter than the mesh needs. {}",
+      format_quantity(limit.seconds, "s"), limit.times_shorter,
+      is_conductor
+          ? R"(Leave the conductor out of the mesh, and give its surface a wall: type = "impedance" with this conductivity, or "pec".)"
+          : R"(Add the strength of a pole far above the band to the permittivity instead, and give a metal an "impedance" wall.)");
+  if (limit.times_shorter > crippling && length.end_time.value_or(0) > many_steps * limit.seconds) {
+    throw InputError(limit.medium->origin, problem);
+  }
+  log.warn(limit.medium->origin.text + ": " + problem);
+}
+
+bool has_general_elements(const MeshOutline& mesh, const std::vector<MaterialSettings>& materials) {
+  return mesh.geometry_order > 1 ||
+         std::any_of(materials.begin(), materials.end(),
+                     [](const MaterialSettings& each) { return !each.material.is_isotropic(); });
+}
+
 TimeGrid plan_steps(const RunLength& length, const TimeStepLimit& limit, Log& log) {
+  check_stiffness(length, limit, log);
   if (length.end_time && *length.end_time / limit.seconds > RunLength::most_steps) {
     throw InputError(
         length.origin,
@@ -64,38 +90,6 @@ TimeGrid plan_steps(const RunLength& length, const TimeStepLimit& limit, Log& lo
   return grid;
 }
 
-void point_out_suspect_units(const RunLength& length, const Scales& scales, Log& log) {
-  constexpr double suspect_share = 0.01;
-  if (!length.end_time || *length.end_time > suspect_share * scales.seconds()) return;
-  log.warn(fmt::format("the mesh is {} across, and in the whole run light goes only {}. Check length_unit.",
-                       format_quantity(scales.metres(), "m"),
-                       format_quantity(si::c0 * *length.end_time, "m")));
-}
-
-void point_out_weak_fields(const Solver& solver, Log& log) {
-  const Discretisation& space = solver.space();
-  const double joules = space.ranks.make_together([&] { return EnergyMeter(solver); }).total_joules();
-  const double typical_volts_per_metre = std::sqrt(joules / space.scales.joules());
-  constexpr double least_in_single = 1e-25;
-  if (joules == 0) {
-    log.warn(
-        "the fields start at zero and nothing drives them, so they stay zero. Set them under [initial].");
-  } else if (space.scheme.precision == Precision::float32 && typical_volts_per_metre < least_in_single) {
-    log.warn("the fields are so weak that single precision will lose digits. Scale them up, or use double.");
-  }
-}
-
-void point_out_idle_monitors(const std::vector<MonitorSettings>& monitors, const TimeGrid& grid, Log& log) {
-  if (monitors.empty()) log.info("monitors: none, so only the summary is written");
-  for (const MonitorSettings& monitor : monitors) {
-    constexpr double suspect_ratio = 1000;
-    if (grid.steps == 0 || monitor.every.value_or(0) <= suspect_ratio * grid.end_time) continue;
-    log.warn(fmt::format("monitor \"{}\" writes every {}, but the run lasts {}. A bare number is in seconds.",
-                         monitor.name, format_quantity(*monitor.every, "s"),
-                         format_quantity(grid.end_time, "s")));
-  }
-}
-
 }  // namespace
 
 Case load_case(const std::filesystem::path& file, const std::vector<std::string>& overrides,
@@ -111,14 +105,16 @@ Simulation::Simulation(const Case& settings, const Communicator& ranks, Log& log
     : ranks_(ranks),
       log_(log),
       device_(choose_device(settings.solver.backend, ranks, log)),
-      part_(load_part(settings.mesh, inspect, ranks, log)) {
-  const Scheme scheme = choose_scheme(settings.solver, *device_, ranks, log);
+      part_(load_part(settings, inspect, ranks, log)) {
+  const Scheme scheme = choose_scheme(
+      settings.solver, has_general_elements(part_.outline, settings.materials), *device_, ranks, log);
   ranks.together([&] {
     solver_.emplace(Discretisation(part_, Media(part_.outline, settings.materials, settings.boundaries, log),
                                    scheme, *device_, ranks));
   });
   log.info(fmt::format("solver: order {}, {} precision, {} pipeline", scheme.order,
                        name_of(scheme.precision, precision_names), name_of(scheme.pipeline, pipeline_names)));
+  for (const SourceSettings& source : settings.sources) add_source(*solver_, source);
   for (const MonitorSettings& monitor : settings.monitors) {
     monitors_.push_back(make_monitor(monitor, *solver_));
   }
@@ -128,9 +124,14 @@ Simulation::Simulation(const Case& settings, const Communicator& ranks, Log& log
     grid_ = plan_steps(settings.solver.length, limit_, log);
     set_fields(*solver_, settings.initial);
   });
-  point_out_suspect_units(settings.solver.length, solver_->space().scales, log);
-  point_out_weak_fields(*solver_, log);
-  point_out_idle_monitors(settings.monitors, grid_, log);
+  resolution_ = find_resolution(settings, solver_->space());
+  advise(settings, *solver_, grid_, resolution_, log);
+  ranks.together([&] {
+    for (const SourceSettings& source : settings.sources) {
+      source.waveform.quiet_from(grid_.end_time, grid_.step);  // refuses what is not finite
+      for (const auto& monitor : monitors_) monitor->plan(grid_, log);
+    }
+  });
 }
 
 void Simulation::run(const std::filesystem::path& folder, const Stopwatch& clock) {
@@ -141,7 +142,7 @@ void Simulation::run(const std::filesystem::path& folder, const Stopwatch& clock
     write_summary(folder, solver_->space(), summary, log_);
   };
   try {
-    for (const auto& monitor : monitors_) monitor->open(folder, grid_);
+    for (const auto& monitor : monitors_) monitor->open(folder);
     summary.loop = run_time_loop(*solver_, grid_, monitors_, log_);
   } catch (const SharedError& shared) {
     error = shared.what();

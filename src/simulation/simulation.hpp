@@ -7,6 +7,7 @@
 #include "case/case.hpp"
 #include "core/stopwatch.hpp"
 #include "maxwell/time_step.hpp"
+#include "simulation/resolution.hpp"
 #include "simulation/time_loop.hpp"
 
 namespace curlew {
@@ -27,6 +28,7 @@ class Simulation : Immovable {
   Solver& solver() { return *solver_; }
   const TimeGrid& grid() const { return grid_; }
   const TimeStepLimit& limit() const { return limit_; }
+  const std::optional<Resolution>& resolution() const { return resolution_; }
 
   /// Leaves a summary whether the run finishes or fails. `clock` times the whole run.
   void run(const std::filesystem::path& folder, const Stopwatch& clock);
@@ -40,6 +42,7 @@ class Simulation : Immovable {
   std::vector<std::unique_ptr<Monitor>> monitors_;
   TimeStepLimit limit_{};
   TimeGrid grid_{};
+  std::optional<Resolution> resolution_;
 };
 
 }  // namespace curlew

@@ -12,12 +12,13 @@ namespace curlew {
 namespace {
 
 std::string describe(const Blowup& blowup, const TimeGrid& grid, Precision precision) {
-  return fmt::format(
-      "the fields stopped being finite in step {} (t = {}), first in element {} at {} m. {}", blowup.step,
-      format_quantity(grid.time(blowup.step), "s"), blowup.element.value(), format_point(blowup.position),
-      precision == Precision::float32 ? "Single precision ends at 3e38: scale the initial fields down, use "
-                                        "double, or check the mesh there."
-                                      : "Scale the initial fields down, or check the mesh there.");
+  return fmt::format("the fields stopped being finite in step {} (t = {}), first in element {} at {} m. {}",
+                     blowup.step, format_quantity(grid.time(blowup.step), "s"), blowup.element.value(),
+                     format_point(blowup.position),
+                     precision == Precision::float32
+                         ? "Single precision ends at 3e38: scale the sources and initial fields down, use "
+                           "double, or check the mesh there."
+                         : "Scale the sources and initial fields down, or check the mesh there.");
 }
 
 /// Steps are queued in batches. The host looks at one batch while the device works on the next, so the
@@ -81,7 +82,7 @@ class TimeLoop {
   void queue(Batch& batch, std::int64_t steps_so_far) const {
     batch.last_step = std::min(grid_.steps, steps_so_far + batch_size_);
     for (std::int64_t step = steps_so_far + 1; step <= batch.last_step; ++step) {
-      solver_.step(grid_.step);
+      solver_.step(grid_.time(step - 1), grid_.step);
       observe(step);
     }
     solver_.request_blowup_check();

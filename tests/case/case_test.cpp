@@ -52,9 +52,9 @@ TEST(Case, IsReadIntoSi) {
   EXPECT_EQ(settings.solver.length.end_time, 1e-8);
   EXPECT_EQ(settings.solver.precision, Precision::float32);
   EXPECT_FALSE(settings.solver.backend.value || settings.solver.pipeline.value);
-  EXPECT_EQ(settings.materials.at(0).material.permeability, 1);
-  EXPECT_EQ(settings.initial.E.at(1)({}, 0), 2000);
-  EXPECT_EQ(settings.initial.E.at(2)({0.5, 0, 0}, 0), 1.5);
+  EXPECT_EQ(settings.materials.at(0).material.permeability.mean(), 1);
+  EXPECT_EQ(std::get<FieldFormulas>(settings.initial).E.at(1)({}, 0), 2000);
+  EXPECT_EQ(std::get<FieldFormulas>(settings.initial).E.at(2)({0.5, 0, 0}, 0), 1.5);
   EXPECT_EQ(std::get<ProbeSettings>(settings.monitors.at(0).kind).position, (Point{5e-3, 0.0254, 5e-4}));
 }
 
@@ -64,13 +64,13 @@ TEST(Case, TakesOverrides) {
                           "boundary[0]={surfaces = 'wall', type = 'pmc'}", "mesh.box.min=[0,0,0]",
                           "mesh.box.max=[1,1,1]", "mesh.box.cells=[1,2,3]"});
   EXPECT_EQ(settings.solver.precision, Precision::float64);
-  EXPECT_EQ(settings.materials.at(0).material.permittivity, 3);
+  EXPECT_EQ(settings.materials.at(0).material.permittivity.mean(), 3);
   EXPECT_EQ(settings.solver.length.steps, 1000);
   EXPECT_FALSE(settings.solver.length.end_time);
   EXPECT_EQ(settings.monitors.at(1).name, "energy");
   EXPECT_EQ(settings.monitors.at(1).every, 2e-9);
-  EXPECT_EQ(settings.initial.E.at(2)({0, 4, 0}, 0), 8);
-  EXPECT_EQ(settings.boundaries.at(0).type, BoundaryType::pmc);
+  EXPECT_EQ(std::get<FieldFormulas>(settings.initial).E.at(2)({0, 4, 0}, 0), 8);
+  EXPECT_EQ(settings.boundaries.at(0).boundary.type, BoundaryType::pmc);
   EXPECT_EQ(std::get<Box>(settings.mesh.source).cells[2], 3);
 }
 
@@ -78,7 +78,7 @@ TEST(Case, AsRunGivesTheSameCaseFromAnyFolder) {
   const Case first = parsed({"material[0].permittivity=2.0000000000000004", R"(monitor[0].name='a "b" é')"});
   const Case again = parse_case(first.as_run, "/elsewhere/case.toml", {});
   EXPECT_EQ(std::get<MeshFile>(again.mesh.source).path, fs::absolute("jobs/cavity.msh"));
-  EXPECT_EQ(again.materials.at(0).material.permittivity, 2.0000000000000004);
+  EXPECT_EQ(again.materials.at(0).material.permittivity.mean(), 2.0000000000000004);
   EXPECT_EQ(again.monitors.at(0).name, "a \"b\" é");
 }
 

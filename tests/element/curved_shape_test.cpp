@@ -25,7 +25,7 @@ TEST(CurvedShape, HasTheExactVolumeWhateverTheOrderOfItsCorners) {
     const CurvedShape shape = shape_of(order, [](const Point& at) {
       return Point{at.x, at.y + at.z * at.z, at.z * (1 + at.x)};
     });
-    EXPECT_GT(shape.bulge(), 0.1);
+    EXPECT_TRUE(CurvedShape(shape).flatten_slight_bulges());
     std::array corners{0, 1, 2, 3};
     do {
       const CurvedShape turned = shape.renumbered(corners);

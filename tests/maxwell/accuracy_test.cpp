@@ -60,7 +60,7 @@ TEST(InitialFields, TakeAJumpOnAFaceFromEachElementsOwnSide) {
   Rig rig({TestBox{.cells = {3, 2, 2}, .bounds = {{0.1, 0, 0}, {1, 1, 1}}, .jitter = 0}}, in_double(3),
           Backend::cpu);
   const auto along_z = [](const std::string& text) {
-    return InitialFields{{Formula("0", {}), Formula("0", {}), Formula(text, {})}, {}};
+    return FieldFormulas{{Formula("0", {}), Formula("0", {}), Formula(text, {})}, {}};
   };
   set_fields(rig.solver(), along_z("x < 0.4 ? 1 : 0"));
   EXPECT_NEAR(rig.energy() / (0.3 * si::eps0 / 2), 1, 1e-13);

@@ -3,6 +3,7 @@
 
 #include "core/text.hpp"
 #include "maxwell/capabilities.hpp"
+#include "mesh/bend.hpp"
 #include "support/environment.hpp"
 #include "support/rig.hpp"
 
@@ -52,6 +53,34 @@ using LongAgreement = OnGpu;
 TEST_P(Agreement, HoldsAtEveryOrder) {
   for (int order = lowest_order; order <= highest_order; ++order) {
     expect_agreement(mixed_problem({3, 3, 1}), order, GetParam());  // the last tile is not full
+  }
+}
+
+/// Curved where z is above 1/2, and anisotropic in one corner or nowhere.
+Problem general_problem(std::array<int, 3> cells, bool is_anisotropic) {
+  Problem problem = mixed_problem(cells);
+  problem.mesh = [straight = problem.mesh] {
+    return bent(straight(), 3, [](const Point& at) {
+      return at + std::pow(std::max(0.0, at.z - 0.5), 2) * Point{0.3, 0.2 * at.x, 0.1};
+    });
+  };
+  if (is_anisotropic) {
+    problem.materials.back().material.permeability =
+        RelativeConstant(Tensor{{7, 1, 0}, {1, 4, 2}, {0, 2, 5}});
+  }
+  return problem;
+}
+
+TEST_P(Agreement, HoldsAtEveryOrderOnGeneralElements) {
+  for (int order = lowest_order; order <= highest_order; ++order) {
+    expect_agreement(general_problem({3, 3, 2}, order % 2 == 0), order, GetParam());
+  }
+}
+
+TEST_F(LongAgreement, HoldsWhenEachWarpTakesManyGeneralTiles) {
+  for (int order = lowest_order; order <= highest_order; ++order) {
+    const int cells = order <= 2 ? 22 : order <= 5 ? 16 : 10;
+    expect_agreement(general_problem({cells, cells, cells}, order % 2 == 1), order, Backend::cuda);
   }
 }
 

@@ -14,7 +14,7 @@ bool is_stable(Rig& rig, double time_step) {
   rig.start_from_noise();
   const double start = rig.energy();
   for (int hundreds = 0; hundreds < 4; ++hundreds) {
-    for (int step = 0; step < 100; ++step) rig.solver().step(time_step);
+    for (int step = 0; step < 100; ++step) rig.solver().step(0, time_step);
     if (!(rig.energy() <= start)) return false;
   }
   return true;

@@ -2,9 +2,11 @@
 
 #include <numbers>
 
+#include "case/case.hpp"
 #include "maxwell/initial_fields.hpp"
 #include "maxwell/point_sampler.hpp"
 #include "maxwell/snapshot.hpp"
+#include "maxwell/sources.hpp"
 #include "maxwell/time_step.hpp"
 #include "mesh/distribute.hpp"
 #include "monitors/time_grid.hpp"
@@ -13,35 +15,35 @@ namespace curlew::test {
 namespace {
 
 void for_each_element(const Solver& solver,
-                      const std::function<void(const PartElement&, const std::vector<EH<double>>&)>& visit) {
+                      const std::function<void(LocalElement, const ElementFields&)>& visit) {
   Snapshot snapshot(solver);
   snapshot.capture();
   snapshot.wait();
-  std::vector<EH<double>> values(solver.space().element.node_count());
   for (int element = 0; element < solver.space().part.size(); ++element) {
-    snapshot.read(LocalElement{element}, values);
-    visit(solver.space().part.elements[element], values);
+    visit(LocalElement{element}, snapshot.read(LocalElement{element}));
   }
 }
 
-std::vector<EH<double>> product(const Matrix& matrix, const std::vector<EH<double>>& values) {
-  std::vector<EH<double>> result(matrix.rows());
-  for (int row = 0; row < matrix.rows(); ++row) {
-    for (int column = 0; column < matrix.columns(); ++column) {
-      result[row] = result[row] + matrix(row, column) * values[column];
-    }
-  }
-  return result;
+Mesh prepared_mesh(const Problem& problem) {
+  Log log;
+  Mesh mesh = problem.mesh();
+  prepare_mesh(mesh, problem.materials, problem.boundaries, log);
+  return mesh;
 }
 
 }  // namespace
 
+Problem problem_on(const std::function<Mesh()>& mesh, const std::string& toml) {
+  const Case settings = parse_case("mesh.file = 'unused'\nsolver.steps = 0\n" + toml, "test.toml", {});
+  return {mesh, settings.materials, settings.boundaries, settings.sources};
+}
+
 MaterialSettings material_in(int region, Material material) {
-  return {{GroupName{region, {}}}, material, {}};
+  return {{GroupName{region, {}}}, std::move(material), {}};
 }
 
 BoundarySettings walls_on(const std::vector<std::string>& surfaces, BoundaryType type) {
-  BoundarySettings boundary{{}, type, {}};
+  BoundarySettings boundary{{}, {type}, {}};
   for (const std::string& surface : surfaces) boundary.surfaces.push_back({surface, {}});
   return boundary;
 }
@@ -68,16 +70,23 @@ EH<double> cube_mode(const Point& position, double time) {
 
 Rig::Rig(const Problem& problem, const Scheme& scheme, Backend backend, const Communicator& ranks)
     : device_(backend == Backend::cpu ? open_cpu() : open_gpu(ranks.rank()).device),
-      part_(distribute_mesh(problem.mesh, ranks)) {
+      part_(distribute_mesh([&] { return prepared_mesh(problem); }, ranks)) {
   Log log;
   solver_.emplace(Discretisation(part_, Media(part_.outline, problem.materials, problem.boundaries, log),
                                  scheme, *device_, ranks));
+  for (const SourceSettings& source : problem.sources) {
+    add_source(*solver_, source);
+    if (const auto* pulse = source.waveform.as<Pulse>()) {
+      quiet_from_ = std::max(quiet_from_, pulse->duration());
+    }
+  }
   meter_.emplace(*solver_);
   time_step_ = find_time_step(*solver_).seconds;
+  set_fields(*solver_, FieldFormulas{});
 }
 
 void Rig::start_from(const ExactFields& fields) {
-  set_fields(*solver_, [&](const Point& node, const Point& /*just_inside*/) { return fields(node, 0); });
+  set_fields(*solver_, [&](const Site& site) { return fields(site.position, 0); });
   time_ = 0;
 }
 
@@ -87,40 +96,83 @@ void Rig::start_from_noise() {
 }
 
 void Rig::take_steps(int steps) {
-  for (int step = 0; step < steps; ++step) solver_->step(time_step_);
+  for (int step = 0; step < steps; ++step) solver_->step(time_ + step * time_step_, time_step_);
   time_ += steps * time_step_;
 }
 
 void Rig::run_to(double end_time) {
   const TimeGrid grid = TimeGrid::up_to(end_time - time_, time_step_);
-  for (std::int64_t step = 0; step < grid.steps; ++step) solver_->step(grid.step);
+  for (std::int64_t step = 0; step < grid.steps; ++step) solver_->step(time_ + grid.time(step), grid.step);
   time_ = end_time;
 }
 
 EH<double> Rig::sample(const Point& position) const {
   const Buffer<double> row(*device_, field_components, Memory::pinned);
-  const PointSampler sampler(*solver_, locate(position, {}, part_, solver_->space().ranks).value());
+  const PointSampler sampler(*solver_, {locate(position, {}, part_, solver_->space().ranks)});
   sampler.sample(row.data());
   device_->stream().synchronize();
   const double* const v = row.data();
   return {{v[0], v[1], v[2]}, {v[3], v[4], v[5]}};
 }
 
+std::vector<double> Rig::record(const std::vector<Point>& positions, int steps) {
+  std::vector<std::optional<PointInElement>> points;
+  points.reserve(positions.size());
+  for (const Point& position : positions) {
+    points.push_back(locate(position, {}, part_, solver_->space().ranks));
+  }
+  const PointSampler sampler(*solver_, points);
+  const std::size_t width = field_components * points.size();
+  const Buffer<double> rows(*device_, steps * width, Memory::pinned);
+  for (int step = 0; step < steps; ++step) {
+    take_steps(1);
+    sampler.sample(rows.data() + step * width);
+  }
+  device_->stream().synchronize();
+  return {rows.data(), rows.data() + rows.size()};
+}
+
+std::vector<EH<double>> Rig::trace(const Point& position, int steps) {
+  const std::vector<double> values = record({position}, steps);
+  std::vector<EH<double>> fields;
+  for (auto v = values.begin(); v != values.end(); v += field_components) {
+    fields.push_back({{v[0], v[1], v[2]}, {v[3], v[4], v[5]}});
+  }
+  return fields;
+}
+
+std::vector<Resonance> Rig::resonances(const Band& band, double seconds, const Point& centre) {
+  take_steps(static_cast<int>(std::ceil(quiet_from_ / time_step_)));
+  const auto steps = static_cast<int>(seconds / time_step_);
+  std::vector<double> values = record({centre + Point{0.21, -0.13, 0.08}, centre + Point{-0.17, 0.19, 0.14},
+                                       centre + Point{-0.06, -0.22, -0.18}},
+                                      steps);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] *= i % field_components < 3 ? 1 : si::z0;
+  constexpr int channels = 3 * field_components;
+  const bool is_single = solver_->space().scheme.precision == Precision::float32;
+  HarmonicInversion inversion(band, channels, time_step_, seconds,
+                              is_single ? std::numeric_limits<float>::epsilon() : 0);
+  for (std::size_t first = 0; first < values.size(); first += channels) {
+    inversion.push(std::span(values).subspan(first, channels));
+  }
+  return inversion.result().found;
+}
+
 double Rig::error_from(const ExactFields& fields) const {
   // On finer nodes, so that the error of interpolation counts too.
   const ReferenceElement fine(solver_->space().scheme.order + 2);
-  const Matrix to_fine = solver_->space().element.interpolation_to(fine.nodes());
+  const Resampler to_fine(solver_->space(), fine.nodes());
   double integral = 0;
   double volume = 0;
-  for_each_element(*solver_, [&](const PartElement& element, const std::vector<EH<double>>& values) {
-    std::vector<EH<double>> errors = product(to_fine, values);
+  for_each_element(*solver_, [&](LocalElement element, const ElementFields& values) {
+    const Shape shape = part_.shape(part_[element]);
+    std::vector<EH<double>> errors = to_fine(element, values);
     for (int node = 0; node < fine.node_count(); ++node) {
-      errors[node] =
-          Scales::from_si(errors[node] - fields(position_in(element.corners, fine.nodes()[node]), time_));
+      errors[node] = Scales::from_si(errors[node] - fields(shape.position(fine.nodes()[node]), time_));
     }
-    const double own_volume = curlew::volume_of(element.corners);
+    const double own_volume = curlew::volume_of(shape.corners());
     volume += own_volume;
-    for (const EH<double>& mode : product(fine.mass_factor(), errors)) {
+    for (const EH<double>& mode : fine.mass_factor() * errors) {
       integral += own_volume * (dot(mode.E, mode.E) + dot(mode.H, mode.H));
     }
   });
@@ -132,8 +184,8 @@ double Rig::error_from(const ExactFields& fields) const {
 std::vector<double> Rig::all_values() const {
   const std::int64_t per_element = std::int64_t{field_components} * solver_->space().element.node_count();
   std::vector<double> all(part_.outline.element_count * per_element);
-  for_each_element(*solver_, [&](const PartElement& element, const std::vector<EH<double>>& values) {
-    auto out = all.begin() + element.number.value() * per_element;
+  for_each_element(*solver_, [&](LocalElement element, const ElementFields& values) {
+    auto out = all.begin() + part_[element].number.value() * per_element;
     for (const EH<double>& value : values) {
       const EH<double> q = Scales::from_si(value);
       for (const double component : {q.E.x, q.E.y, q.E.z, q.H.x, q.H.y, q.H.z}) *out++ = component;

@@ -5,6 +5,7 @@
 
 #include "maxwell/energy_meter.hpp"
 #include "maxwell/solver.hpp"
+#include "monitors/harmonic_inversion.hpp"
 #include "support/meshes.hpp"
 
 namespace curlew::test {
@@ -13,7 +14,11 @@ struct Problem {
   std::function<Mesh()> mesh;
   std::vector<MaterialSettings> materials;
   std::vector<BoundarySettings> boundaries;
+  std::vector<SourceSettings> sources;
 };
+
+/// With the materials, boundaries and sources of a piece of a case file.
+Problem problem_on(const std::function<Mesh()>& mesh, const std::string& toml);
 
 MaterialSettings material_in(int region, Material material);
 BoundarySettings walls_on(const std::vector<std::string>& surfaces, BoundaryType type);
@@ -44,18 +49,25 @@ class Rig : Immovable {
 
   double energy() const { return meter_->total_joules(); }
   EH<double> sample(const Point& position) const;
+  /// The fields at a point after each of so many more steps.
+  std::vector<EH<double>> trace(const Point& position, int steps);
+  /// Those that ring at a few points within 0.5 m of `centre`, for so long once the sources have ended.
+  std::vector<Resonance> resonances(const Band& band, double seconds, const Point& centre);
   /// The root mean square of the error in E and Z0 H over the mesh.
   double error_from(const ExactFields& fields) const;
   /// E and Z0 H at every node, in the order of the whole mesh. Only the root's is whole.
   std::vector<double> all_values() const;
 
  private:
+  std::vector<double> record(const std::vector<Point>& positions, int steps);
+
   std::unique_ptr<Device> device_;
   MeshPart part_;
   std::optional<Solver> solver_;
   std::optional<EnergyMeter> meter_;
   double time_step_ = 0;
   double time_ = 0;
+  double quiet_from_ = 0;
 };
 
 /// The largest difference over the largest value. NaN anywhere gives NaN.

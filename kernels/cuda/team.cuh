@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cuda_pipeline.h>
+
+#include "cuda/fused_plan.hpp"
+
+namespace curlew::gpu {
+
+/// The warps that share a tile, and the tile's room in shared memory.
+template <class Shape>
+class Team {
+  using T = typename Shape::Real;
+  static constexpr int threads = Shape::plan.team_threads();
+  static constexpr int words = Shape::plan.tile_bytes() / sizeof(uint4);
+  static constexpr int room_words = Shape::plan.team_bytes() / sizeof(uint4);
+  static constexpr int values_per_element = Shape::plan.nodes() * field_components;
+
+ public:
+  __device__ __forceinline__ explicit Team(uint4* room)
+      : index_(threadIdx.x / threads), thread_(threadIdx.x % threads), tile_(room + index_ * room_words) {}
+
+  __device__ __forceinline__ int index_in_grid() const { return blockIdx.x * teams_in_block() + index_; }
+  __device__ __forceinline__ int count_in_grid() const { return gridDim.x * teams_in_block(); }
+  __device__ __forceinline__ int warp() const { return thread_ / warp_size; }
+  __device__ __forceinline__ T* element(int lane) const {
+    return reinterpret_cast<T*>(tile_) + lane * values_per_element;
+  }
+
+  __device__ __forceinline__ T* handover() const { return reinterpret_cast<T*>(tile_ + words); }
+
+  __device__ __forceinline__ void synchronize() const {
+    if constexpr (threads == warp_size) {
+      __syncwarp();
+    } else {
+      asm volatile("bar.sync %0, %1;" ::"r"(index_ + 1), "n"(threads) : "memory");
+    }
+  }
+
+  __device__ __forceinline__ void start_loading(const T* fields, int tile) const {
+    const uint4* const from = reinterpret_cast<const uint4*>(fields) + std::int64_t{tile} * words;
+    for (int i = thread_; i < words; i += threads) {
+      __pipeline_memcpy_async(tile_ + i, from + i, sizeof(uint4));
+    }
+    __pipeline_commit();
+  }
+
+  __device__ __forceinline__ void finish_loading() const {
+    __pipeline_wait_prior(0);
+    synchronize();
+  }
+
+  /// Each thread stores the words that it will load next, so no barrier need follow.
+  __device__ __forceinline__ void store(T* fields, int tile) const {
+    synchronize();
+    uint4* const to = reinterpret_cast<uint4*>(fields) + std::int64_t{tile} * words;
+    for (int i = thread_; i < words; i += threads) __stcs(to + i, tile_[i]);
+  }
+
+  __device__ __forceinline__ void prefetch([[maybe_unused]] const T* first,
+                                           [[maybe_unused]] int count) const {
+#if __CUDA_ARCH__ >= 900
+    const int bytes = count * static_cast<int>(sizeof(T));
+    if (thread_ == 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first), "r"(bytes));
+#endif
+  }
+
+ private:
+  static __device__ __forceinline__ int teams_in_block() { return blockDim.x / threads; }
+
+  int index_;
+  int thread_;
+  uint4* tile_;
+};
+
+}  // namespace curlew::gpu

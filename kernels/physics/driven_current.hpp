@@ -1,0 +1,22 @@
+#pragma once
+
+#include "physics/term_views.hpp"
+
+namespace curlew {
+
+/// Adds a fixed pattern of rates, times the waveform's present value. One item is one node.
+template <class T>
+struct DrivenCurrent {
+  NodeItems items;
+  const int* elements;
+  const Vec3<T>* pattern;
+  T strength;
+  RateSink<T> rates;
+
+  CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
+    const NodeItems::Item at = items[item];
+    if (at.entry < items.entries) rates.add(elements[at.entry], at.node, strength * pattern[item]);
+  }
+};
+
+}  // namespace curlew

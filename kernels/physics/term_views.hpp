@@ -1,0 +1,55 @@
+// What a step hands to a term, which knows nothing else of the scheme or the pipeline.
+#pragma once
+
+#include "physics/low_storage_update.hpp"
+
+namespace curlew {
+
+/// Takes a term's share of the rate of E, and adds it to one or two arrays, each with its scale.
+template <class T>
+struct RateSink {
+  struct Target {
+    FieldView<T> array;
+    T scale;
+
+    CURLEW_HOST_DEVICE void add(int element, int node, const Vec3<T>& rate) const {
+      T* const e = array.values + array.layout.offset(element, node);
+      store_vector(e, array.layout.axis_stride, load_vector<T>(e, array.layout.axis_stride) + scale * rate);
+    }
+  };
+
+  Target first;
+  Target second;  ///< may have no array
+
+  CURLEW_HOST_DEVICE void add(int element, int node, const Vec3<T>& rate) const {
+    first.add(element, node, rate);
+    if (second.array.values != nullptr) second.add(element, node, rate);
+  }
+};
+
+/// A term's own numbers. Each stage, the term must load each once and hand it back with its rate.
+template <class T>
+class TermState {
+ public:
+  struct Variable {
+    T value, residual;
+  };
+
+  /// The update's arrays are those of the state, which advances in place.
+  explicit TermState(const LowStorageUpdate<T>& update) : update_(update) {}
+
+  CURLEW_HOST_DEVICE Variable load(std::int64_t index) const {
+    return {update_.next_fields[index], update_.reads_residual ? update_.residual[index] : 0};
+  }
+
+  CURLEW_HOST_DEVICE void advance(std::int64_t index, const Variable& variable, T rate) const {
+    const T increment = update_.increment(variable.residual, rate);
+    update_.next_fields[index] = update_.advanced(variable.value, increment);
+    if (update_.writes_residual) update_.residual[index] = update_.to_store(increment);
+  }
+
+ private:
+  LowStorageUpdate<T> update_;
+};
+
+}  // namespace curlew

@@ -1,0 +1,109 @@
+#include <fmt/format.h>
+
+#include "case/readers.hpp"
+
+namespace curlew {
+namespace {
+
+constexpr std::string_view not_passive =
+    "or the medium would not be passive: its fields would grow without bound.";
+
+/// `subject` says what the number is to the user.
+void check_relative(const Value& value, double constant, std::string_view subject) {
+  constexpr double least = 1e-5;  // so that eps0 or mu0, given by mistake, is caught
+  constexpr double most = 1e9;
+  if (constant <= 0) {
+    value.fail(fmt::format("{} must be above 0, {} For a metal or a plasma, add a Drude pole.", subject,
+                           not_passive));
+  }
+  if (constant < least || constant > most) {
+    value.fail(fmt::format("{} must lie between {:g} and {:g}. It is relative, so vacuum has 1.", subject,
+                           least, most));
+  }
+}
+
+double read_scalar_constant(const Value& value) {
+  check_relative(value, value.number(), "it");
+  return value.number();
+}
+
+Vec3<double> read_row(const Value& value) {
+  const std::vector<Value> items = value.three("numbers");
+  return {items[0].number(), items[1].number(), items[2].number()};
+}
+
+Tensor read_symmetric(const Value& value) {
+  const std::vector<Value> rows = value.three("numbers for the diagonal, or three rows");
+  if (!rows[0].is_list()) return Tensor::diagonal(rows[0].number(), rows[1].number(), rows[2].number());
+
+  const Tensor given{read_row(rows[0]), read_row(rows[1]), read_row(rows[2])};
+  const Tensor mirrored = transposed(given);
+  constexpr double typing = 1e-5;
+  if (norm(given.x - mirrored.x) + norm(given.y - mirrored.y) >
+      typing * std::abs(given.x.x + given.y.y + given.z.z)) {
+    value.fail(fmt::format("the matrix must be symmetric, {}", not_passive));
+  }
+  return 0.5 * Tensor{given.x + mirrored.x, given.y + mirrored.y, given.z + mirrored.z};
+}
+
+RelativeConstant read_relative_constant(const Value& value) {
+  if (!value.is_list()) return read_scalar_constant(value);
+  const RelativeConstant constant(read_symmetric(value));
+  for (const double principal : {constant.least(), constant.most()}) {
+    check_relative(value, principal, fmt::format("it is {:.4g} along one principal axis, and", principal));
+  }
+  return constant;
+}
+
+double passive(const Value& value, double amount) {
+  if (amount < 0) value.fail(fmt::format("it must not be negative, {}", not_passive));
+  return amount;
+}
+
+Pole read_pole(const Value& value) {
+  const Table table = Table::of_its_type(value, "material.poles");
+  const std::string type = table["type"].text();
+  const auto hertz = [&](const std::string& key) {
+    return passive(table[key], table[key].quantity(quantity::frequency));
+  };
+  if (type == "drude") {
+    return Pole::drude(table["plasma_frequency"].positive(quantity::frequency), hertz("damping"));
+  }
+  const double strength = passive(table["strength"], table["strength"].number());
+  if (type == "debye") return Pole::debye(strength, table["relaxation_time"].positive(quantity::time));
+  return Pole::lorentz(strength, table["frequency"].positive(quantity::frequency), hertz("damping"));
+}
+
+}  // namespace
+
+MaterialSettings read_material(const Value& value) {
+  const Table table(value, {"material"});
+  Material material{read_relative_constant(table["permittivity"]),
+                    read_relative_constant(table["permeability"]),
+                    passive(table["conductivity"], table["conductivity"].quantity(quantity::conductivity))};
+  if (const auto poles = table.find("poles")) {
+    for (const Value& pole : poles->list()) material.poles.push_back(read_pole(pole));
+  }
+  const Stiffness rates = material.stiffness();
+  if (!std::isfinite(rates.decay + rates.oscillation)) {
+    value.fail("its conductivity or one of its poles is too large. Check the exponents.");
+  }
+  return {table["regions"].group_names(), material, table.origin()};
+}
+
+BoundarySettings read_boundary(const Value& value) {
+  const Table table = Table::of_its_type(value, "boundary");
+  BoundarySettings settings{
+      table["surfaces"].group_names(), {static_cast<BoundaryType>(table["type"].choice())}, table.origin()};
+  if (settings.boundary.type == BoundaryType::impedance) {
+    settings.boundary.conductivity = table["conductivity"].positive(quantity::conductivity);
+    settings.boundary.permeability = read_scalar_constant(table["permeability"]);
+  }
+  if (settings.boundary.type == BoundaryType::periodic && settings.surfaces.size() != 2) {
+    table["surfaces"].fail(
+        R"(a periodic boundary joins two surfaces, as in ["xmin", "xmax"]. Give each pair its own [[boundary]].)");
+  }
+  return settings;
+}
+
+}  // namespace curlew

@@ -1,0 +1,110 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "case/readers.hpp"
+#include "core/text.hpp"
+
+namespace curlew {
+namespace {
+
+/// A result's name becomes a file's, in the output folder and nowhere else.
+std::string read_result_name(const Value& value, const std::vector<MonitorSettings>& earlier) {
+  constexpr std::size_t longest = 200;
+  std::string name = value.text();
+  const bool has_bad_character =
+      std::any_of(name.begin(), name.end(), [](char c) { return c == '/' || c == '\\' || is_control(c); });
+  if (trim(name).empty() || name.starts_with('.') || has_bad_character || name.size() > longest) {
+    value.fail(
+        fmt::format("this names a file, so it must have 1 to {} bytes, no slash or control character, and no "
+                    "leading dot. Choose another name.",
+                    longest));
+  }
+  for (const MonitorSettings& other : earlier) {
+    if (lower_case(other.name) == lower_case(name)) {
+      value.fail(fmt::format(
+          "another monitor is named \"{}\", and their files would collide. Give each its own name.",
+          other.name));
+    }
+  }
+  return name;
+}
+
+/// The band that holds those of all pulses. `asker` is what needs it.
+Band band_of_pulses(const std::vector<SourceSettings>& sources, const Value& asker,
+                    const std::string& remedy) {
+  std::optional<Band> all;
+  for (const SourceSettings& source : sources) {
+    if (const auto* pulse = source.waveform.as<Pulse>()) all = pulse->band.joined(all);
+  }
+  if (!all) asker.fail("no source has a band that it could take. " + remedy);
+  return *all;
+}
+
+ResonancesSettings read_resonances(const Table& table, const Case& so_far) {
+  const auto band = table.find("band");
+  ResonancesSettings settings{
+      band ? band->band() : band_of_pulses(so_far.sources, table["type"], "Give the monitor one."),
+      {},
+      table.origin()};
+  for (const SourceSettings& source : so_far.sources) settings.drive.push_back(source.waveform);
+  return settings;
+}
+
+std::vector<double> read_frequencies(const Value& value, const std::vector<SourceSettings>& sources) {
+  std::vector<double> frequencies;
+  if (value.is_list() || value.is_text()) {
+    for (const Value& item : value.list()) frequencies.push_back(item.positive(quantity::frequency));
+    if (frequencies.empty()) value.fail("the list is empty. Give at least one frequency.");
+    std::sort(frequencies.begin(), frequencies.end());
+    frequencies.erase(std::unique(frequencies.begin(), frequencies.end()), frequencies.end());
+    return frequencies;
+  }
+  constexpr int most = 10'000;
+  if (value.number() > most) {
+    value.fail("a bare number says how many frequencies to take. Put a frequency in a list, as in [2.4e9].");
+  }
+  const std::int64_t count = value.integer(1, most);
+  const Band band = band_of_pulses(sources, value, "List the frequencies.");
+  for (std::int64_t i = 0; i < count; ++i) {
+    frequencies.push_back(std::lerp(
+        band.low, band.high, count == 1 ? 0.5 : static_cast<double>(i) / static_cast<double>(count - 1)));
+  }
+  return frequencies;
+}
+
+std::optional<double> highest_frequency_present(const Case& so_far) {
+  if (!starts_at_zero(so_far.initial) || so_far.sources.empty()) return std::nullopt;
+  double highest = 0;
+  for (const SourceSettings& source : so_far.sources) {
+    const auto* pulse = source.waveform.as<Pulse>();
+    if (pulse == nullptr) return std::nullopt;
+    highest = std::max(highest, pulse->highest_frequency());
+  }
+  return highest;
+}
+
+SpectrumSettings read_spectrum(const Table& table, const Case& so_far) {
+  const Value frequencies = table["frequencies"];
+  return {read_frequencies(frequencies, so_far.sources),
+          so_far.sources.empty() ? std::nullopt : std::optional(so_far.sources.front().waveform),
+          highest_frequency_present(so_far), frequencies.origin()};
+}
+
+}  // namespace
+
+MonitorSettings read_monitor(const Value& value, const Case& so_far) {
+  const Table table = Table::of_its_type(value, "monitor");
+  const std::string type = table["type"].text();
+  MonitorSettings monitor{.name =
+                              read_result_name(table.find("name").value_or(table["type"]), so_far.monitors)};
+  if (const auto every = table.find("every")) monitor.every = every->positive(quantity::time);
+  if (type == "probe") monitor.kind = ProbeSettings{table["position"].point(), table["position"].origin()};
+  if (type == "energy") monitor.kind = EnergySettings{};
+  if (type == "fields") monitor.kind = FieldsSettings{};
+  if (type == "resonances") monitor.kind = read_resonances(table, so_far);
+  if (type == "spectrum") monitor.kind = read_spectrum(table, so_far);
+  return monitor;
+}
+
+}  // namespace curlew

@@ -1,0 +1,15 @@
+// The tables of a case that come in lists, each kind in its own file.
+#pragma once
+
+#include "case/case.hpp"
+#include "case/table.hpp"
+
+namespace curlew {
+
+MaterialSettings read_material(const Value& value);
+BoundarySettings read_boundary(const Value& value);
+SourceSettings read_source(const Value& value);
+/// `so_far` has the sources, the initial fields and the earlier monitors.
+MonitorSettings read_monitor(const Value& value, const Case& so_far);
+
+}  // namespace curlew

@@ -1,0 +1,29 @@
+// Between a curved element's true fields and those that are stored for it; see weights.hpp.
+#pragma once
+
+#include "core/eh.hpp"
+#include "core/mat3.hpp"
+
+namespace curlew {
+
+/// The bending at one point: the gradient of the map from the straight twin.
+struct Bending {
+  Tensor gradient;
+
+  Tensor to_stored() const { return transposed(gradient); }
+  Tensor from_stored() const { return inverse(to_stored()); }
+  /// A current density, or any flux density, as it is on the twin.
+  Vec3<double> density_on_twin(const Vec3<double>& density) const {
+    return determinant(gradient) * (inverse(gradient) * density);
+  }
+  /// From a flux density on the twin to the stored field, in a medium of this permittivity or permeability.
+  Tensor weight(const Tensor& inverse_constant) const {
+    return (1 / determinant(gradient)) * (to_stored() * inverse_constant * gradient);
+  }
+};
+
+inline EH<double> operator*(const Tensor& matrix, const EH<double>& q) {
+  return {matrix * q.E, matrix * q.H};
+}
+
+}  // namespace curlew

@@ -1,0 +1,76 @@
+#include "maxwell/fourier_sums.hpp"
+
+#include "device/launch.hpp"
+#include "maxwell/pipeline.hpp"
+#include "physics/fourier_terms.hpp"
+
+namespace curlew {
+namespace {
+
+NodeItems items_of(const Discretisation& space) { return {space.part.size(), space.element.node_count()}; }
+
+std::int64_t sums_per_frequency(const Discretisation& space) {
+  return items_of(space).count() * 2 * field_components;
+}
+
+}  // namespace
+
+struct FourierSums::Arrays {
+  Buffer<double> frequencies;
+  Buffer<Phase> phases;
+  Buffer<double> sums;
+};
+
+FourierSums::FourierSums(const Solver& solver, const std::vector<double>& frequencies) : solver_(&solver) {
+  Device& device = solver.space().device;
+  arrays_ = std::make_unique<Arrays>(
+      Arrays{{device, frequencies},
+             {device, frequencies.size()},
+             Buffer<double>::zeros(device, sums_per_frequency(solver.space()) * frequencies.size())});
+}
+
+FourierSums::~FourierSums() = default;
+
+double FourierSums::bytes_per_frequency(const Discretisation& space) {
+  return static_cast<double>(sums_per_frequency(space) * sizeof(double));
+}
+
+void FourierSums::add(double time, double weight) const {
+  const Discretisation& space = solver_->space();
+  const auto count = static_cast<int>(arrays_->frequencies.size());
+  for_each(space.device, count, SetPhases{arrays_->frequencies.data(), time, weight, arrays_->phases.data()});
+  std::visit(
+      [&]<class T>(const Storage<T>& storage) {
+        for_each(space.device, items_of(space).count(),
+                 AddFourierTerms<T>{items_of(space), storage.fields.read_only(), arrays_->phases.data(),
+                                    count, arrays_->sums.data()});
+      },
+      solver_->pipeline().storage());
+}
+
+FourierSums::Copy FourierSums::fetch(int frequency) const {
+  const Discretisation& space = solver_->space();
+  Copy copy;
+  copy.elements_ = space.part.size();
+  copy.nodes_ = space.element.node_count();
+  copy.sums_.resize(sums_per_frequency(space));
+  space.device.stream().copy(copy.sums_.data(), arrays_->sums.data() + frequency * copy.sums_.size(),
+                             copy.sums_.size() * sizeof(double));
+  space.device.stream().synchronize();
+  return copy;
+}
+
+ElementFields FourierSums::Copy::read(LocalElement element, std::complex<double> factor) const {
+  const NodeItems items{elements_, nodes_};
+  ElementFields values(nodes_);
+  for (int node = 0; node < nodes_; ++node) {
+    const auto sum = [&](int i) { return sums_[i * items.count() + items.number(element.value(), node)]; };
+    const auto part = [&](int i) {
+      return factor.real() * sum(i) - factor.imag() * sum(field_components + i);
+    };
+    values[node] = Scales::to_si({{part(0), part(1), part(2)}, {part(3), part(4), part(5)}});
+  }
+  return values;
+}
+
+}  // namespace curlew

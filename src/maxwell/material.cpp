@@ -1,0 +1,67 @@
+#include "maxwell/material.hpp"
+
+#include <algorithm>
+
+#include "core/constants.hpp"
+
+namespace curlew {
+
+RelativeConstant::RelativeConstant(const Tensor& tensor) : RelativeConstant(tensor.x.x) {
+  if (tensor == tensor_) return;
+  const Vec3<double> principal = eigenvalues(tensor);
+  tensor_ = tensor;
+  least_ = principal.x;
+  mean_ = std::cbrt(determinant(tensor));
+  most_ = principal.z;
+}
+
+Pole Pole::drude(double plasma, double damping) {
+  return {two_pi * plasma, two_pi * damping, 0, two_pi * plasma, 0};
+}
+
+Pole Pole::lorentz(double strength, double centre, double damping) {
+  Pole pole = drude(std::sqrt(strength) * centre, damping);
+  pole.resonance = two_pi * centre;
+  return pole;
+}
+
+Pole Pole::debye(double strength, double seconds) {
+  return {1 / seconds, 1 / seconds, 0, -strength / seconds, strength / seconds};
+}
+
+double Material::conduction() const {
+  double sum = conductivity / si::eps0;
+  for (const Pole& pole : poles) sum += pole.conduction;
+  return sum;
+}
+
+Stiffness Material::stiffness() const {
+  double decay = 0;
+  double resonance = 0;
+  double plasma_squared = 0;
+  for (const Pole& pole : poles) {
+    decay = std::max(decay, pole.decay);
+    resonance = std::max(resonance, pole.resonance);
+    plasma_squared += std::max(0.0, pole.drive * pole.current);
+  }
+  return {decay + conduction() / permittivity.least(),
+          std::sqrt(resonance * resonance + plasma_squared / permittivity.least())};
+}
+
+std::complex<double> Material::susceptibility(double hertz) const {
+  const std::complex<double> s(0, two_pi * hertz);
+  std::complex<double> current = conduction();
+  for (const Pole& pole : poles) {
+    current += pole.current * pole.drive / (s + pole.decay + pole.resonance * pole.resonance / s);
+  }
+  return current / s;
+}
+
+double Material::shortest_wavelength(double hertz) const {
+  const std::complex<double> added = susceptibility(hertz);
+  const double largest =
+      std::max(std::abs(permittivity.least() + added), std::abs(permittivity.most() + added));
+  return si::c0 / (hertz * std::sqrt(largest * permeability.most()));
+}
+
+}  // namespace curlew

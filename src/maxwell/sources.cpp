@@ -1,0 +1,145 @@
+#include "maxwell/sources.hpp"
+
+#include <limits>
+
+#include "device/launch.hpp"
+#include "maxwell/bending.hpp"
+#include "maxwell/field_formulas.hpp"
+#include "maxwell/pipeline.hpp"
+#include "mesh/locate.hpp"
+#include "physics/driven_current.hpp"
+
+namespace curlew {
+namespace {
+
+using NodalVectors = std::vector<Vec3<double>>;
+
+/// The rates of E that a source gives this rank's elements, in the solver's units.
+struct Pattern {
+  std::vector<int> elements;
+  NodalVectors rates;  // element after element
+  double largest = 0;
+
+  /// `density` is the current on the element's twin, in A/m².
+  void add(const Discretisation& space, int index, NodalVectors density) {
+    const PartElement& element = space.part.elements[index];
+    const Shape shape = space.part.shape(element);
+    const Tensor response = -space.scales.metres() * si::z0 *
+                            inverse(space.media.material(element.regions).permittivity.tensor());
+    if (shape.is_curved()) {
+      NodalVectors at_points = space.element.to_quadrature() * density;
+      for (std::size_t i = 0; i < at_points.size(); ++i) {
+        at_points[i] =
+            Bending{shape.bending(space.element.quadrature().points[i])}.weight(response) * at_points[i];
+      }
+      density = space.element.from_quadrature() * at_points;
+    } else {
+      for (Vec3<double>& value : density) value = response * value;
+    }
+    double own_largest = 0;
+    for (const Vec3<double>& rate : density) own_largest = std::max(own_largest, norm(rate));
+    if (own_largest == 0) return;
+    largest = std::max(largest, own_largest);
+    elements.push_back(index);
+    rates.insert(rates.end(), density.begin(), density.end());
+  }
+};
+
+Pattern pattern_of(const Dipole& dipole, const Discretisation& space) {
+  Pattern pattern;
+  const std::optional<PointInElement> point = locate(dipole.position, dipole.origin, space.part, space.ranks);
+  if (!point) return pattern;
+  const Shape shape = space.part.shape(space.part[point->element]);
+  const Vec3<double> moment = inverse(shape.bending(point->weights)) * dipole.moment;
+  NodalVectors density;
+  for (const double delta : space.element.delta_at(point->weights)) {
+    density.push_back(delta / volume_of(shape.corners()) * moment);
+  }
+  pattern.add(space, point->element.value(), std::move(density));
+  return pattern;
+}
+
+std::vector<bool> sets_named(const std::vector<GroupName>& names, const Groups& regions) {
+  std::vector<bool> is_named(regions.set_count(), names.empty());
+  for (const GroupName& name : names) {
+    for (const GroupSet set : regions.sets_with(regions.find(name, "region"))) is_named[set.value()] = true;
+  }
+  return is_named;
+}
+
+Pattern pattern_of(const VolumeCurrent& current, const Discretisation& space) {
+  return space.ranks.make_together([&] {
+    const std::vector<bool> is_driven = sets_named(current.regions, space.part.outline.regions);
+    std::vector<Formula> formulas = current.density;
+    Pattern pattern;
+    for (int index = 0; index < space.part.size(); ++index) {
+      const PartElement& element = space.part.elements[index];
+      if (!is_driven[element.regions.value()]) continue;
+      const Shape shape = space.part.shape(element);
+      const double share = round_off_share(shape.corners());
+      NodalVectors density;
+      for (const Barycentric& node : space.element.nodes()) {
+        const Vec3<double> value =
+            evaluate(formulas, site_at(shape, node, share), std::numeric_limits<double>::max());
+        density.push_back(Bending{shape.bending(node)}.density_on_twin(value));
+      }
+      pattern.add(space, index, std::move(density));
+    }
+    return pattern;
+  });
+}
+
+template <class T>
+class SourceTerm final : public Term<T> {
+ public:
+  SourceTerm(const OperatorView<T>& op, const Discretisation& space, const Pattern& pattern,
+             Waveform waveform)
+      : device_(space.device),
+        items_{static_cast<int>(pattern.elements.size()), op.nodes_per_element},
+        elements_(device_, pattern.elements),
+        scale_(pattern.largest),
+        waveform_(std::move(waveform)) {
+    std::vector<Vec3<T>> values(items_.count());
+    auto rate = pattern.rates.begin();
+    for (int entry = 0; entry < items_.entries; ++entry) {
+      for (int node = 0; node < items_.nodes; ++node) {
+        values[items_.number(entry, node)] = convert<T>(1 / scale_ * *rate++);
+      }
+    }
+    pattern_ = Buffer<Vec3<T>>(device_, values);
+  }
+
+  void add_rates(const TermInput<T>& input, const RateSink<T>& rates) const override {
+    const auto strength = static_cast<T>(scale_ * waveform_(input.time));
+    if (strength == 0) return;
+    for_each(device_, items_.count(),
+             DrivenCurrent<T>{items_, elements_.data(), pattern_.data(), strength, rates});
+  }
+
+ private:
+  Device& device_;
+  NodeItems items_;
+  Buffer<int> elements_;
+  double scale_;  // kept apart, so that only its product with the waveform need fit in T
+  Waveform waveform_;
+  Buffer<Vec3<T>> pattern_;
+};
+
+}  // namespace
+
+void add_source(Solver& solver, const SourceSettings& source) {
+  const Discretisation& space = solver.space();
+  const Pattern pattern =
+      std::visit([&](const auto& shape) { return pattern_of(shape, space); }, source.shape);
+  const double largest = space.ranks.max(pattern.largest);
+  space.ranks.together([&] {
+    if (largest == 0) {
+      throw InputError(
+          source.origin,
+          "this current is zero at every node, so it drives nothing. Check its formulas, which are in SI.");
+    }
+    if (!pattern.elements.empty()) add_term<SourceTerm>(solver.pipeline(), space, pattern, source.waveform);
+  });
+}
+
+}  // namespace curlew

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "maxwell/solver.hpp"
+
+namespace curlew {
+
+/// All ranks must call it. A dipole on a face, edge or vertex belongs to the element that comes first in the
+/// mesh.
+void add_source(Solver& solver, const SourceSettings& source);
+
+}  // namespace curlew

@@ -1,0 +1,73 @@
+#include "maxwell/waveform.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "core/constants.hpp"
+#include "core/text.hpp"
+
+namespace curlew {
+namespace {
+
+/// In standard deviations: where the band's edges lie in the spectrum, and where either Gaussian is cut off.
+constexpr double band_edge = 1.5;
+constexpr double cut_off = 6;
+
+double deviation_of(const Pulse& pulse) { return band_edge / (two_pi * pulse.band.half_width()); }
+
+}  // namespace
+
+double Pulse::operator()(double seconds) const {
+  const double from_middle = seconds - duration() / 2;
+  const double deviations = from_middle / deviation_of(*this);
+  if (std::abs(deviations) >= cut_off) return 0;
+  return std::exp(-deviations * deviations / 2) * std::sin(two_pi * band.centre() * from_middle);
+}
+
+double Pulse::duration() const { return 2 * cut_off * deviation_of(*this); }
+
+double Pulse::highest_frequency() const { return band.centre() + cut_off / band_edge * band.half_width(); }
+
+double RampedSine::operator()(double seconds) const {
+  const double phase = two_pi * frequency * seconds;
+  if (seconds >= ramp) return std::sin(phase);
+  const double x = seconds / ramp;
+  const double height = x * x * x * (10 - 15 * x + 6 * x * x);
+  const double slope = 30 * x * x * (1 - x) * (1 - x) / ramp;
+  return height * std::sin(phase) - slope * std::cos(phase) / (two_pi * frequency);
+}
+
+double Waveform::operator()(double seconds) const {
+  if (auto* const formula = std::get_if<Formula>(&kind_)) return (*formula)({}, seconds);
+  return as<Pulse>() != nullptr ? (*as<Pulse>())(seconds) : (*as<RampedSine>())(seconds);
+}
+
+double Waveform::quiet_from(double end_time, double step) const {
+  constexpr double never = std::numeric_limits<double>::infinity();
+  if (const auto* pulse = as<Pulse>()) return pulse->duration();
+  if (as<RampedSine>() != nullptr) return never;
+
+  constexpr double most_samples = 1e7;
+  constexpr double negligible = 1e-7;
+  const double spacing = std::max(step, end_time / most_samples);
+  const std::int64_t last = std::llround(end_time / spacing);
+  double peak = 0;
+  std::int64_t last_loud = -1;
+  for (std::int64_t sample = 0; sample <= last; ++sample) {
+    const double time = static_cast<double>(sample) * spacing;
+    const double size = std::abs((*this)(time));
+    if (!std::isfinite(size)) {
+      throw InputError(
+          origin_,
+          fmt::format("the formula is not finite at t = {}. It must have a value throughout the run.",
+                      format_quantity(time, "s")));
+    }
+    peak = std::max(peak, size);
+    if (size > negligible * peak) last_loud = sample;
+  }
+  return last_loud == last ? never : static_cast<double>(last_loud + 1) * spacing;
+}
+
+}  // namespace curlew

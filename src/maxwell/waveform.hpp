@@ -1,0 +1,55 @@
+#pragma once
+
+#include <variant>
+
+#include "core/band.hpp"
+#include "core/formula.hpp"
+
+namespace curlew {
+
+/// A sine under a Gaussian of height 1, whose spectrum has fallen to about a third at the band's edges. It is
+/// odd about its middle, so it leaves no charge behind.
+struct Pulse {
+  Band band;
+
+  double operator()(double seconds) const;
+  /// It is zero from then on.
+  double duration() const;
+  /// Nothing is left of its spectrum above this.
+  double highest_frequency() const;
+};
+
+/// sin(ωt) once the ramp is over. The ramp is put on the charge, which so swings about zero from the start.
+struct RampedSine {
+  double frequency;
+  double ramp;  ///< in seconds
+
+  double operator()(double seconds) const;
+};
+
+/// A source's course in time. Each thread needs a copy of its own.
+class Waveform {
+ public:
+  using Kind = std::variant<Pulse, RampedSine, Formula>;
+
+  Waveform(Kind kind, Origin origin) : kind_(std::move(kind)), origin_(std::move(origin)) {}
+
+  double operator()(double seconds) const;
+
+  /// Null if it is of another kind.
+  template <class Wanted>
+  const Wanted* as() const {
+    return std::get_if<Wanted>(&kind_);
+  }
+  const Origin& origin() const { return origin_; }
+
+  /// The time from which it stays negligible, as far as a run of this length shows. It is beyond the run's
+  /// end, and may be infinite, if there is none. Throws an InputError if a formula is not finite.
+  double quiet_from(double end_time, double step) const;
+
+ private:
+  mutable Kind kind_;  // a formula keeps its arguments
+  Origin origin_;
+};
+
+}  // namespace curlew

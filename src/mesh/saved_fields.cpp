@@ -1,0 +1,122 @@
+#include "mesh/saved_fields.hpp"
+
+#include <fmt/format.h>
+#include <vtkDataArray.h>
+#include <vtkNew.h>
+#include <vtkPointData.h>
+
+#include <map>
+
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "element/lattice.hpp"
+#include "element/node_counts.hpp"
+#include "mesh/vtu_file.hpp"
+
+namespace curlew {
+namespace {
+
+class VectorArray {
+ public:
+  VectorArray(vtkUnstructuredGrid& grid, const char* name, const Origin& file)
+      : array_(grid.GetPointData()->GetArray(name)), file_(file) {
+    if (array_ == nullptr || array_->GetNumberOfComponents() != 3) {
+      throw InputError(
+          file,
+          fmt::format(R"(it has no point array "{}" of vectors. Give the output of a "fields" monitor.)",
+                      name));
+    }
+  }
+
+  Vec3<double> operator[](vtkIdType point) const {
+    std::array<double, 3> value{};
+    array_->GetTuple(point, value.data());
+    if (!std::isfinite(value[0] + value[1] + value[2])) {
+      throw InputError(file_, fmt::format("{} is not finite at point {}. Choose an earlier frame.",
+                                          array_->GetName(), point));
+    }
+    return {value[0], value[1], value[2]};
+  }
+
+ private:
+  vtkDataArray* array_;
+  const Origin& file_;
+};
+
+int order_of(vtkUnstructuredGrid& grid, vtkIdType cell, vtkIdType points, const Origin& file) {
+  const std::optional<int> order = CurvedShape::order_with(static_cast<int>(points), highest_order);
+  const int type = grid.GetCellType(cell);
+  if (order && (type == VTK_LAGRANGE_TETRAHEDRON || (type == VTK_TETRA && order == 1) ||
+                (type == VTK_QUADRATIC_TETRA && order == 2))) {
+    return *order;
+  }
+  throw InputError(
+      file,
+      fmt::format(R"(cell {} is no tetrahedron of order 1 to {}. Give the output of a "fields" monitor.)",
+                  cell, highest_order));
+}
+
+}  // namespace
+
+SavedFields::SavedFields(const SavedFrame& frame, const Bounds& wanted) : origin_(frame.origin) {
+  for (const std::filesystem::path& file : pieces_of(frame)) read_piece(file, wanted);
+  std::vector<Bounds> boxes;
+  boxes.reserve(cells_.size());
+  for (const Cell& cell : cells_) boxes.push_back(cell.shape().loose_bounds());
+  tree_ = BoxTree(boxes);
+}
+
+void SavedFields::read_piece(const std::filesystem::path& file, const Bounds& wanted) {
+  const Origin name{file.string()};
+  const vtkSmartPointer<vtkUnstructuredGrid> grid = parse_vtu(read_file(file, origin_), name);
+  const VectorArray e(*grid, "E", name);
+  const VectorArray h(*grid, "H", name);
+  const vtkNew<vtkIdList> ids;
+  std::map<std::pair<int, int>, std::vector<int>> places_by_kind;
+  for (vtkIdType index = 0; index < grid->GetNumberOfCells(); ++index) {
+    grid->GetCellPoints(index, ids);
+    const int order = order_of(*grid, index, ids->GetNumberOfIds(), name);
+    std::vector<int>& places = places_by_kind[{grid->GetCellType(index), order}];
+    if (places.empty()) places = lattice_places(*grid, index, order);
+
+    std::vector<Point> nodes(places.size());
+    std::vector<EH<double>> fields(places.size());
+    for (int i = 0; i < std::ssize(places); ++i) {
+      nodes[places[i]] = point_of(*grid, ids->GetId(i));
+      fields[places[i]] = {e[ids->GetId(i)], h[ids->GetId(i)]};
+    }
+    Cell cell{CurvedShape(std::move(nodes)), false, std::move(fields)};
+    cell.is_curved = CurvedShape(cell.nodes).flatten_slight_bulges();
+    if (cell.shape().loose_bounds().overlaps(wanted)) cells_.push_back(std::move(cell));
+  }
+}
+
+EH<double> SavedFields::at(const Point& point, const Point& just_inside) const {
+  // Two meshes of one model differ along its curved walls.
+  constexpr double farthest_overshoot = 0.5;
+  const Cell* best = nullptr;
+  double least_overshoot = farthest_overshoot;
+  tree_.for_each_around(just_inside, [&](int index) {
+    if (least_overshoot < 0) return;
+    const double own = overshoot(cells_[index].shape().weights_of(just_inside));
+    if (!(own < least_overshoot)) return;
+    least_overshoot = own;
+    best = &cells_[index];
+  });
+  if (best == nullptr) {
+    throw InputError(
+        origin_,
+        fmt::format("these fields do not reach the point {} m of the mesh. They must cover all of it: "
+                    "check that both runs have the same model and length_unit.",
+                    format_point(point)));
+  }
+  EH<double> sum{};
+  Lattice::of_order(best->nodes.order())
+      .for_each_polynomial(best->shape().weights_of(point),
+                           [&](std::size_t node, double value, const Point& /*slopes*/) {
+                             sum = sum + value * best->fields[node];
+                           });
+  return sum;
+}
+
+}  // namespace curlew

@@ -1,0 +1,97 @@
+#include "mesh/saved_frames.hpp"
+
+#include <fmt/format.h>
+#include <vtkCallbackCommand.h>
+#include <vtkNew.h>
+#include <vtkXMLDataElement.h>
+#include <vtkXMLDataParser.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "core/files.hpp"
+#include "core/text.hpp"
+
+namespace curlew {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Entry {
+  fs::path file;
+  double time;
+};
+
+/// What an index lists: the `item` tags within its one `list` tag, each with its path under `attribute`.
+std::vector<Entry> entries_of(const fs::path& index, const char* list, std::string_view item,
+                              const char* attribute, const Origin& origin) {
+  std::istringstream text(read_file(index, origin));
+  const vtkNew<vtkXMLDataParser> parser;
+  const vtkNew<vtkCallbackCommand> listener;  // with one, VTK leaves the reporting to its caller
+  parser->AddObserver(vtkCommand::ErrorEvent, listener);
+  parser->SetAttributesEncoding(VTK_ENCODING_UTF_8);
+  parser->SetStream(&text);
+  vtkXMLDataElement* const root = parser->Parse() != 0 ? parser->GetRootElement() : nullptr;
+  vtkXMLDataElement* const items = root != nullptr ? root->FindNestedElementWithName(list) : nullptr;
+
+  std::vector<Entry> entries;
+  for (int i = 0; items != nullptr && i < items->GetNumberOfNestedElements(); ++i) {
+    vtkXMLDataElement& element = *items->GetNestedElement(i);
+    if (element.GetName() != item || element.GetAttribute(attribute) == nullptr) continue;
+    Entry& entry = entries.emplace_back(Entry{index.parent_path() / element.GetAttribute(attribute), 0});
+    element.GetScalarAttribute("timestep", entry.time);
+  }
+  if (entries.empty()) {
+    throw InputError(
+        Origin{index.string()},
+        "it is damaged, or lists no files. Give the .pvd of a \"fields\" monitor, or one of its frames.");
+  }
+  return entries;
+}
+
+fs::path choose_frame(const SavedFrame& frame) {
+  const std::vector<Entry> entries = entries_of(frame.file, "Collection", "DataSet", "file", frame.origin);
+  if (!frame.time) return entries.back().file;
+  const auto distance = [&](const Entry& entry) { return std::abs(entry.time - *frame.time); };
+  const auto nearest = std::min_element(entries.begin(), entries.end(), [&](const Entry& a, const Entry& b) {
+    return distance(a) < distance(b);
+  });
+  // Frames fall on steps, so none is at quite the time that was asked of the earlier run.
+  const double spacing =
+      (entries.back().time - entries.front().time) / std::max(1.0, static_cast<double>(entries.size()) - 1);
+  constexpr double typing = 1e-3;
+  if (distance(*nearest) > std::max(spacing / 4, typing * nearest->time)) {
+    throw InputError(
+        frame.origin,
+        fmt::format(
+            "it has no frame at {}. The nearest is at {}: give that time, or none for the last frame.",
+            format_quantity(*frame.time, "s"), format_quantity(nearest->time, "s")));
+  }
+  return nearest->file;
+}
+
+bool has_extension(const fs::path& file, std::string_view extension) {
+  return lower_case(file.extension().string()) == extension;
+}
+
+}  // namespace
+
+std::vector<fs::path> pieces_of(const SavedFrame& frame) {
+  const bool is_series = has_extension(frame.file, ".pvd");
+  if (frame.time && !is_series) {
+    throw InputError(frame.origin, "only a .pvd has frames to choose from. Give that file, or no time.");
+  }
+  const fs::path file = is_series ? choose_frame(frame) : frame.file;
+  if (has_extension(file, ".vtu")) return {file};
+  if (!has_extension(file, ".pvtu")) {
+    throw InputError(frame.origin,
+                     "expected the output of a \"fields\" monitor: a .pvd, .pvtu or .vtu file.");
+  }
+  std::vector<fs::path> pieces;
+  for (const Entry& entry : entries_of(file, "PUnstructuredGrid", "Piece", "Source", frame.origin)) {
+    pieces.push_back(entry.file);
+  }
+  return pieces;
+}
+
+}  // namespace curlew

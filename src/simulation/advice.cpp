@@ -1,0 +1,120 @@
+#include "simulation/advice.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "maxwell/energy_meter.hpp"
+
+namespace curlew {
+namespace {
+
+void point_out_suspect_units(const RunLength& length, const Scales& scales, Log& log) {
+  constexpr double suspect_share = 0.01;
+  if (!length.end_time || *length.end_time > suspect_share * scales.seconds()) return;
+  log.warn(fmt::format("the mesh is {} across, and in the whole run light goes only {}. Check length_unit.",
+                       format_quantity(scales.metres(), "m"),
+                       format_quantity(si::c0 * *length.end_time, "m")));
+}
+
+void point_out_weak_fields(const Solver& solver, Log& log) {
+  const Discretisation& space = solver.space();
+  const double joules = space.ranks.make_together([&] { return EnergyMeter(solver); }).total_joules();
+  const double typical_volts_per_metre = std::sqrt(joules / space.scales.joules());
+  constexpr double least_in_single = 1e-25;
+  if (joules == 0) {
+    log.warn(
+        "the fields start at zero and nothing drives them, so they stay zero. Add a [[source]], or set them "
+        "under [initial].");
+  } else if (space.scheme.precision == Precision::float32 && typical_volts_per_metre < least_in_single) {
+    log.warn("the fields are so weak that single precision will lose digits. Scale them up, or use double.");
+  }
+}
+
+void point_out_idle_monitors(const std::vector<MonitorSettings>& monitors, const TimeGrid& grid, Log& log) {
+  if (monitors.empty()) log.info("monitors: none, so only the summary is written");
+  for (const MonitorSettings& monitor : monitors) {
+    constexpr double suspect_ratio = 1000;
+    if (grid.steps == 0 || monitor.every.value_or(0) <= suspect_ratio * grid.end_time) continue;
+    log.warn(fmt::format("monitor \"{}\" writes every {}, but the run lasts {}. A bare number is in seconds.",
+                         monitor.name, format_quantity(*monitor.every, "s"),
+                         format_quantity(grid.end_time, "s")));
+  }
+}
+
+void point_out_resolution(const Resolution& resolution, const Scales& scales, Log& log) {
+  const Resolution::Worst& worst = resolution.in_band;
+  const double wavelength = si::c0 / resolution.band.high;
+  const std::string sizes =
+      fmt::format("the mesh is {} across, and the wavelength at {} is {} in vacuum",
+                  format_quantity(scales.metres(), "m"), format_quantity(resolution.band.high, "Hz"),
+                  format_quantity(wavelength, "m"));
+  constexpr double fewest_points = 4;
+  constexpr double hopeless_points = 1;
+  constexpr double suspect_share = 3e-3;
+  if (scales.metres() < suspect_share * wavelength) {
+    log.warn(sizes + ". Check length_unit, and the frequencies' unit (a bare number is in Hz).");
+  }
+  if (worst.points_per_wavelength >= fewest_points) return;
+  log.warn(fmt::format(
+      "at {}, element {} at {} m has {:.2g} points per wavelength, and it takes {} for a useful result. {}",
+      format_quantity(worst.frequency, "Hz"), worst.element.value(), format_point(worst.position),
+      worst.points_per_wavelength, fewest_points,
+      worst.points_per_wavelength < hopeless_points && scales.metres() > wavelength
+          ? "Check length_unit: " + sizes + "."
+          : "Raise the order, or refine the mesh."));
+}
+
+void point_out_poor_conductors(const std::vector<BoundarySettings>& boundaries, const Band& band, Log& log) {
+  for (const BoundarySettings& settings : boundaries) {
+    const Boundary& wall = settings.boundary;
+    constexpr double least_ratio = 100;
+    if (wall.type != BoundaryType::impedance ||
+        wall.conductivity > least_ratio * two_pi * band.high * si::eps0 * wall.permeability) {
+      continue;
+    }
+    log.warn(fmt::format(
+        "{}: {} is no good conductor at {}, so the wall's impedance is only a rough guide. Mesh it as a "
+        "medium.",
+        settings.origin.text, format_quantity(wall.conductivity, "S/m"), format_quantity(band.high, "Hz")));
+  }
+}
+
+void point_out_cut_pulses(const std::vector<SourceSettings>& sources, const TimeGrid& grid, Log& log) {
+  for (const SourceSettings& source : sources) {
+    const auto* pulse = source.waveform.as<Pulse>();
+    if (pulse == nullptr || grid.end_time >= pulse->duration()) continue;
+    log.warn(fmt::format(
+        "{}: this pulse lasts {} and peaks half way, but the run ends at {}. A wider band makes it shorter.",
+        source.waveform.origin().text, format_quantity(pulse->duration(), "s"),
+        format_quantity(grid.end_time, "s")));
+  }
+}
+
+void point_out_lost_polarisation(const Case& settings, Log& log) {
+  const auto has_poles = [](const MaterialSettings& each) { return !each.material.poles.empty(); };
+  if (std::holds_alternative<SavedFrame>(settings.initial) &&
+      std::any_of(settings.materials.begin(), settings.materials.end(), has_poles)) {
+    log.warn(
+        "saved fields hold only E and H, so the media's poles start at rest: this is not the earlier run "
+        "carried on.");
+  }
+}
+
+}  // namespace
+
+void advise(const Case& settings, const Solver& solver, const TimeGrid& grid,
+            const std::optional<Resolution>& resolution, Log& log) {
+  point_out_suspect_units(settings.solver.length, solver.space().scales, log);
+  if (resolution) {
+    point_out_resolution(*resolution, solver.space().scales, log);
+    point_out_poor_conductors(settings.boundaries, resolution->band, log);
+  }
+  if (settings.sources.empty()) point_out_weak_fields(solver, log);
+  point_out_cut_pulses(settings.sources, grid, log);
+  point_out_lost_polarisation(settings, log);
+  point_out_idle_monitors(settings.monitors, grid, log);
+}
+
+}  // namespace curlew

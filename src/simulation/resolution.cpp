@@ -1,0 +1,72 @@
+#include "simulation/resolution.hpp"
+
+#include <algorithm>
+
+namespace curlew {
+namespace {
+
+std::optional<Band> band_of(const Case& settings) {
+  std::optional<Band> all;
+  for (const SourceSettings& source : settings.sources) {
+    if (const auto* pulse = source.waveform.as<Pulse>()) all = pulse->band.joined(all);
+    if (const auto* sine = source.waveform.as<RampedSine>()) {
+      all = Band{sine->frequency, sine->frequency}.joined(all);
+    }
+  }
+  for (const MonitorSettings& monitor : settings.monitors) {
+    if (const auto* kind = std::get_if<ResonancesSettings>(&monitor.kind)) all = kind->band.joined(all);
+    if (const auto* kind = std::get_if<SpectrumSettings>(&monitor.kind)) {
+      all = Band{kind->frequencies.front(), kind->frequencies.back()}.joined(all);
+    }
+  }
+  return all;
+}
+
+struct LargestElement {
+  double edge;
+  ElementTag tag;
+  Point position;
+};
+
+LargestElement largest_of(int material, const Discretisation& space) {
+  LargestElement own{};
+  for (const PartElement& element : space.part.elements) {
+    if (space.media.material_number(element.regions) != material) continue;
+    if (const double edge = longest_edge_of(element.corners); edge > own.edge) {
+      own = {edge, element.tag, centroid_of(element.corners)};
+    }
+  }
+  const std::vector<LargestElement> all = space.ranks.all_gather(own);
+  return *std::max_element(all.begin(), all.end(),
+                           [](const LargestElement& a, const LargestElement& b) { return a.edge < b.edge; });
+}
+
+}  // namespace
+
+std::optional<Resolution> find_resolution(const Case& settings, const Discretisation& space) {
+  const std::optional<Band> band = band_of(settings);
+  if (!band) return std::nullopt;
+
+  // Near a pole the waves are shortest inside the band.
+  constexpr int samples = 65;
+  std::vector<Resolution::Worst> worst(samples, {std::numeric_limits<double>::max()});
+  for (int material = 0; material < std::ssize(space.media.materials()); ++material) {
+    const LargestElement largest = largest_of(material, space);
+    for (int i = 0; largest.edge > 0 && i < samples; ++i) {
+      const double frequency =
+          std::lerp(band->low > 0 ? band->low : band->high / samples, band->high, i / (samples - 1.0));
+      const double points = space.scheme.order *
+                            space.media.materials()[material].material.shortest_wavelength(frequency) /
+                            largest.edge;
+      if (points < worst[i].points_per_wavelength) {
+        worst[i] = {points, frequency, largest.tag, largest.position};
+      }
+    }
+  }
+  return Resolution{*band, worst.front(), worst.back(),
+                    *std::min_element(worst.begin(), worst.end(), [](const auto& a, const auto& b) {
+                      return a.points_per_wavelength < b.points_per_wavelength;
+                    })};
+}
+
+}  // namespace curlew
