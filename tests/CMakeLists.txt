@@ -36,6 +36,7 @@ add_executable(curlew_rank_tests
   maxwell/ranks_test.cpp
   output/vtk_test.cpp
   parallel/communicator_test.cpp
+  simulation/real_cases_test.cpp
   simulation/run_test.cpp
   support/cuda_aware_mpi.cpp)
 target_link_libraries(curlew_rank_tests PRIVATE test_support VTK::CommonDataModel VTK::IOXML VTK::IOXMLParser)

@@ -73,7 +73,6 @@ class Search {
                       record_.output_step() * static_cast<double>(samples) / 3);
     for (std::int64_t sample = 0; sample < samples; ++sample) narrow.push(record_.output(sample));
     const double duration = narrow.output_step() * static_cast<double>(narrow.output_count());
-    const bool is_first_pass = std::isinf(least_decay);
 
     for (Exponential part : merged(fit_exponentials(narrow, noise_), duration)) {
       // The windows overlap a little, so that no mode falls between two.
@@ -87,15 +86,22 @@ class Search {
       part.amplitude /= std::abs(narrow.gain(part.rate));
       part.rate += Complex(0, two_pi * record_.centre());
       part.amplitude /= std::abs(record_.gain(part.rate));
-      const double reach = reach_of(part, duration);
-      const auto is_same = [&](const Exponential& known) {
-        return std::abs(known.rate - part.rate) < reach + (is_first_pass ? 0 : known.doubt);
-      };
-      if (!band_.contains(frequency_of(part)) || std::any_of(sure_.begin(), sure_.end(), is_same)) continue;
-      constexpr double allowed_doubt = 0.25;
-      (part.doubt < allowed_doubt * reach && decay_of(part) > -reach ? sure_ : unsure_).push_back(part);
+      if (band_.contains(frequency_of(part))) note(part, reach_of(part, duration));
     }
     return narrow.span();
+  }
+
+  /// Of two sightings of one mode, the surer is kept.
+  void note(const Exponential& part, double reach) {
+    const auto known = std::find_if(sure_.begin(), sure_.end(), [&](const Exponential& other) {
+      return std::abs(other.rate - part.rate) < reach;
+    });
+    if (known != sure_.end()) {
+      if (part.doubt < known->doubt) *known = part;
+      return;
+    }
+    constexpr double allowed_doubt = 0.25;
+    (part.doubt < allowed_doubt * reach && decay_of(part) > -reach ? sure_ : unsure_).push_back(part);
   }
 
   const BandFilter& record_;

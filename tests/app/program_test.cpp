@@ -114,6 +114,16 @@ TEST(Program, ChecksACaseAsItWouldRun) {
   const auto summary = nlohmann::json::parse(content_of(folder / "out/summary.json"));
   EXPECT_THAT(run_program(1, {"check", example()}, folder).output,
               HasSubstr("steps: " + summary["steps"].dump() + ","));
+
+  // Order 2, on cubes of 0.5 m with an index of 3, at a wavelength of 6 m in vacuum.
+  folder.write("driven.toml", R"(
+    mesh.box = { min = [0, 0, 0], max = [1, 1, 1], cells = [2, 2, 2] }
+    solver = { order = 2, steps = 1 }
+    material = [{ regions = "box", permittivity = 9 }]
+    source = [{ type = "current", density = [0, 0, 1], band = [1e7, 49965409.67] }])");
+  const auto driven =
+      nlohmann::json::parse(run_program(1, {"check", "driven.toml", "--json"}, folder).output);
+  EXPECT_NEAR(driven["points_per_wavelength"].get<double>(), 2 * 2 / (0.5 * std::sqrt(3)), 1e-8);
 }
 
 void expect_facts(const std::string& name, const nlohmann::json& facts, const ScratchFolder& folder) {

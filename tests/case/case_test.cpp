@@ -82,6 +82,36 @@ TEST(Case, AsRunGivesTheSameCaseFromAnyFolder) {
   EXPECT_EQ(again.monitors.at(0).name, "a \"b\" é");
 }
 
+TEST(Case, RefusesAMediumThatIsNotPassive) {
+  for (const char* key :
+       {"permittivity=-2", "permittivity=[1, 0, 1]", "permeability=[[1, 2, 0], [2, 1, 0], [0, 0, 1]]",
+        "permittivity=[[2, 1, 0], [0, 2, 0], [0, 0, 2]]", "conductivity=-1e-3",
+        "poles=[{type='drude', plasma_frequency=1e9, damping=-1}]",
+        "poles=[{type='lorentz', strength=-1, frequency=1e9}]",
+        "poles=[{type='debye', strength=-1, relaxation_time=1e-9}]"}) {
+    EXPECT_THAT(refusal_of(std::string("material[0].") + key), HasSubstr("not be passive")) << key;
+  }
+}
+
+TEST(Case, RefusesSourcesAndMonitorsThatMakeNoSense) {
+  const std::string dipole = "source[0]={type='dipole', position=[0, 0, 0], ";
+  for (const auto& [assignment, complaint] : std::vector<std::pair<std::string, std::string>>{
+           {dipole + "direction=[0, 0, 1]}", R"(or "frequency" or "waveform" is missing)"},
+           {dipole + "direction=[0, 0, 0], band=[1, 2]}", "cannot be zero"},
+           {dipole + "direction=[0, 0, 1], band=[2, 1]}", "below the second"},
+           {dipole + "direction=[0, 0, 1], band=[1, 2], ramp=1}", "Keep only one"},
+           {dipole + "direction=[0, 0, 1], waveform='x*t'}", "in t alone"},
+           {dipole + "direction=[0, 0, 1], frequency=1, amplitude='1 A'}", "not a unit for a current times"},
+           {"source[0]={type='current', density=[0, 0, 't'], frequency=1}", "formula in x, y and z"},
+           {"boundary[0]={surfaces=1, type='impedance'}", R"("conductivity" (conductivity) is missing)"},
+           {"boundary[0]={surfaces=[1, 2, 3], type='periodic'}", "joins two surfaces"},
+           {"material[0].poles=[{type='debye', strength=1, damping=1}]", "of type drude"},
+           {"monitor[1]={type='resonances'}", "no source has a band"},
+           {"monitor[1]={type='spectrum', frequencies=2.4e9}", "Put a frequency in a list"}}) {
+    EXPECT_THAT(refusal_of(assignment), HasSubstr(complaint));
+  }
+}
+
 TEST(Case, ErrorsNameTheFileLineKeyValueAndRemedy) {
   EXPECT_THAT(refusal_with("order", "oder"),
               StartsWith(R"(jobs/case.toml:5: solver.oder = 4: unknown key "oder". Did you mean "order"?)"));

@@ -11,13 +11,15 @@
 #include <vtkXMLPUnstructuredGridReader.h>
 
 #include <algorithm>
+#include <complex>
 #include <random>
 
 #include "core/constants.hpp"
 #include "core/text.hpp"
 #include "element/node_counts.hpp"
-#include "simulation/run.hpp"
 #include "support/environment.hpp"
+#include "support/meshes.hpp"
+#include "support/runs.hpp"
 
 namespace curlew::test {
 namespace {
@@ -41,6 +43,13 @@ std::vector<Frame> frames_of(const fs::path& collection) {
                       collection.parent_path() / entry->GetAttribute("file")});
   }
   return frames;
+}
+
+vtkSmartPointer<vtkUnstructuredGrid> read_frame(const Frame& frame) {
+  const vtkNew<vtkXMLPUnstructuredGridReader> reader;
+  reader->SetFileName(frame.file.c_str());
+  reader->Update();
+  return reader->GetOutput();
 }
 
 double signed_volume(vtkCell& cell) {
@@ -82,10 +91,8 @@ void expect_frames_to_match_probes(const fs::path& folder, const std::vector<Tri
                                    double tolerance) {
   const std::vector<Frame> frames = frames_of(folder / "E & <H> \"é\".pvd");
   ASSERT_EQ(frames.size(), 1U);
-  const vtkNew<vtkXMLPUnstructuredGridReader> reader;
-  reader->SetFileName(frames.back().file.c_str());
-  reader->Update();
-  vtkUnstructuredGrid& grid = *reader->GetOutput();
+  const auto whole = read_frame(frames.back());
+  vtkUnstructuredGrid& grid = *whole;
 
   double volume = 0;
   for (vtkIdType index = 0; index < grid.GetNumberOfCells(); ++index) {
@@ -157,6 +164,86 @@ TEST_P(FieldOutput, GivesTheSolversFieldAtRandomPointsAfterAMove) {
       expect_frames_to_match_probes(moved, points, is_single ? 2e-6 : 1e-11);
     });
   }
+}
+
+TEST_P(FieldOutput, ShowsTheCurvedShapeAndTheTrueFields) {
+  const ScratchFolder folder;
+  folder.write("ball.msh", as_msh(curved_ball(2, 2), [](const Point& at) { return at; }));
+  const fs::path file = folder.write("case.toml", R"(
+    mesh.file = "ball.msh"
+    solver = { steps = 0, precision = "double" }
+    initial.E = [1, 2, 3]
+    monitor = [{ type = "fields" }])");
+  for (const int order : {1, 3}) {
+    run_on(3, {file, folder / "out", {fmt::format("solver.order={}", order), backend_override(GetParam())}});
+    const auto grid = read_frame(frames_of(folder / "out/fields.pvd").at(0));
+    int on_the_wall = 0;
+    for (vtkIdType point = 0; point < grid->GetNumberOfPoints(); ++point) {
+      const double* const at = grid->GetPoint(point);
+      if (std::abs(std::hypot(at[0], at[1], at[2]) - 1) < 0.02) ++on_the_wall;
+      // A uniform field on a quadratic element is stored exactly.
+      EXPECT_NEAR(grid->GetPointData()->GetArray("E")->GetComponent(point, 1), 2, 1e-12);
+    }
+    EXPECT_GE(on_the_wall, 32 * nodes_per_face(std::max(order, 2))) << "those of each outer face";
+  }
+}
+
+/// Compares Ey and Hz with what `exact` gives for Ey and Z0 Hz at a frequency and an x.
+void expect_spectrum(const fs::path& collection, const std::vector<double>& frequencies, double tolerance,
+                     const std::function<std::array<std::complex<double>, 2>(double, double)>& exact) {
+  const std::vector<Frame> frames = frames_of(collection);
+  ASSERT_EQ(frames.size(), frequencies.size());
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    EXPECT_EQ(frames[i].time, frequencies[i]);
+    const auto grid = read_frame(frames[i]);
+    ASSERT_GT(grid->GetNumberOfPoints(), 0);
+    const auto value = [&](const std::string& name, vtkIdType point, int axis) {
+      return std::complex(
+          grid->GetPointData()->GetArray((name + "_real").c_str())->GetComponent(point, axis),
+          grid->GetPointData()->GetArray((name + "_imag").c_str())->GetComponent(point, axis));
+    };
+    double worst = 0;
+    for (vtkIdType point = 0; point < grid->GetNumberOfPoints(); ++point) {
+      const auto fields = exact(frequencies[i], grid->GetPoint(point)[0]);
+      worst = std::max({worst, std::abs(value("E", point, 1) - fields[0]),
+                        std::abs(si::z0 * value("H", point, 2) - fields[1])});
+    }
+    EXPECT_LT(worst, tolerance) << frequencies[i];
+  }
+}
+
+TEST_P(FieldOutput, ASpectrumIsTheSteadyResponseInSi) {
+  const ScratchFolder folder;
+  const fs::path file = folder.write("case.toml", R"toml(
+    mesh.box = { min = [0, 0, 0], max = [1, 0.25, 0.25], cells = [4, 1, 1] }
+    solver = { order = 4, end_time = "60 ns" }
+    material = [{ regions = "box", conductivity = 0.01 }]
+    boundary = [{ surfaces = ["zmin", "zmax"], type = "pmc" }]
+    source = [{ type = "current", density = [0, "0.01 * sin(pi*x)", 0], band = ["100 MHz", "300 MHz"] }]
+    monitor = [{ type = "spectrum", frequencies = 3 }])toml");
+  using std::numbers::pi;
+  const auto driven = [](double hertz, double x) {
+    const std::complex<double> s(0, two_pi * hertz);
+    const std::complex<double> e = -0.01 / (s * si::eps0 + 0.01 + pi * pi / (s * si::mu0));
+    return std::array{e * std::sin(pi * x), -e * pi * si::c0 / s * std::cos(pi * x)};
+  };
+  const std::string backend = backend_override(GetParam());
+  run_on(5, {file, folder / "out", {backend}});
+  expect_spectrum(folder / "out/spectrum.pvd", {1e8, 2e8, 3e8}, 5e-4, driven);
+  run_on(1,
+         {file,
+          folder / "out",
+          {backend, "source[0].frequency=2e8", "monitor[0].frequencies=200 MHz", "solver.end_time=100 ns"}});
+  expect_spectrum(folder / "out/spectrum.pvd", {2e8}, 5e-4, driven);
+
+  // With no source, a mode that rings for whole periods has its own amplitude.
+  run_on(2, {file,
+             folder / "out",
+             {backend, "source=[]", "material=[]", "initial.E=[0, 'sin(pi*x)', 0]",
+              "monitor[0].frequencies=[149896229]", fmt::format("solver.end_time={}", 4 / si::c0)}});
+  expect_spectrum(folder / "out/spectrum.pvd", {149896229}, 5e-4, [](double /*hertz*/, double x) {
+    return std::array{std::complex(std::sin(pi * x), 0.0), std::complex(0.0, std::cos(pi * x))};
+  });
 }
 
 }  // namespace

@@ -5,22 +5,12 @@
 
 #include <numbers>
 
-#include "core/text.hpp"
 #include "support/environment.hpp"
 #include "support/rig.hpp"
+#include "support/runs.hpp"
 
 namespace curlew::test {
 namespace {
-
-void run_on(int count, const RunRequest& request) {
-  const Communicator world = Communicator::world();
-  const Communicator group = world.split(world.rank() < count ? 0 : 1);
-  Log log;
-  if (world.rank() < count) run_case(request, group, log);
-  world.barrier();
-}
-
-std::string backend_override(Backend backend) { return "solver.backend=" + name_of(backend, backend_names); }
 
 using Runs = OnEachBackend;
 CURLEW_ON_EACH_BACKEND(Runs);
