@@ -50,6 +50,10 @@ struct FusedPlan {
   }
   constexpr int fragments() const { return to_points_start() + curl_steps() * point_blocks() * warp_size; }
 
+  /// TF32 products truncate as they add, so the error grows with the chain's length, and would pass 5e-6 at
+  /// these orders. There each product is summed apart and added with rounding, which costs 30% of the speed.
+  constexpr bool rounds_sums() const { return real_bytes == 4 && order >= (kind == TileKind::plain ? 7 : 6); }
+
   constexpr int team_threads() const { return tuning.team_warps * warp_size; }
   constexpr int tile_bytes() const { return FieldLayout::by_element(nodes()).values_per_tile() * real_bytes; }
   /// Where the warps hand each other their sums between two products.

@@ -34,13 +34,13 @@ inline constexpr std::array<FusedTuning, highest_order> double_tunings{{
 
 inline constexpr std::array<FusedTuning, highest_order> general_single_tunings{{
     {1, 24, true, fully},
-    {1, 16, true, fully},
+    {1, 20, true, fully},
     {1, 12, true, fully},
     {1, 8, true, 1},
-    {2, 4, false, 1},
-    {4, 3, false, 1},
-    {4, 2, false, 1},
-    {8, 1, false, 1},
+    {1, 8, false, 1},
+    {4, 3, false, 2},
+    {4, 2, false, 2},
+    {8, 2, false, 1},
 }};
 
 inline constexpr std::array<FusedTuning, highest_order> general_double_tunings{{
@@ -48,10 +48,10 @@ inline constexpr std::array<FusedTuning, highest_order> general_double_tunings{{
     {1, 12, true, fully},
     {1, 8, true, fully},
     {2, 4, true, 1},
-    {4, 3, false, 1},
-    {4, 2, false, 1},
-    {8, 1, false, 1},
-    {8, 1, false, 1},
+    {2, 4, false, 1},
+    {4, 2, false, 2},
+    {8, 1, false, 2},
+    {8, 1, false, 2},
 }};
 
 template <class T, int order, TileKind kind>

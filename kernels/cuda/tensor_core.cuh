@@ -109,12 +109,8 @@ struct Operands {
 };
 
 /// A lane's share of a product with `blocks` blocks of outputs: all six values, at two nodes of each block.
-template <class T, int blocks, int order>
+template <class T, int blocks, bool rounds_sums>
 class LaneSums {
-  // TF32 products truncate as they add, so the error grows with the chain's length, and would pass 5e-6
-  // from order 7. There each product is summed apart and added with rounding, which costs 30% of the speed.
-  static constexpr bool rounds_sums = std::is_same_v<T, float> && order >= 7;
-
  public:
   static constexpr int size = 2 * blocks;
 

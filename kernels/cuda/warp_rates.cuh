@@ -15,7 +15,8 @@ namespace curlew::gpu {
 
 /// One lane's share of the rates of D and B on a tile.
 template <class Shape>
-class WarpRates : public LaneSums<typename Shape::Real, Shape::plan.blocks_per_warp(), Shape::plan.order> {
+class WarpRates
+    : public LaneSums<typename Shape::Real, Shape::plan.blocks_per_warp(), Shape::plan.rounds_sums()> {
   using T = typename Shape::Real;
   static constexpr int element_nodes = Shape::plan.nodes();
   static constexpr int face_nodes = Shape::plan.face_nodes();
@@ -27,7 +28,7 @@ class WarpRates : public LaneSums<typename Shape::Real, Shape::plan.blocks_per_w
   static constexpr int unroll = Shape::plan.tuning.unroll;
 
  public:
-  using Base = LaneSums<T, blocks, Shape::plan.order>;
+  using Base = LaneSums<T, blocks, Shape::plan.rounds_sums()>;
   using Base::add_product, Base::add_products, Base::get, Base::set, Base::size;
 
   /// `warp` counts within the team. `own` is this lane's element, in shared memory.

@@ -12,7 +12,7 @@ namespace curlew::gpu {
 template <class Shape>
 class WarpWeigher {
   using T = typename Shape::Real;
-  using AtPoints = LaneSums<T, Shape::plan.point_blocks_per_warp(), Shape::plan.order>;
+  using AtPoints = LaneSums<T, Shape::plan.point_blocks_per_warp(), Shape::plan.rounds_sums()>;
 
  public:
   __device__ __forceinline__ WarpWeigher(const Team<Shape>& team, const OperatorFragment<T>* operators,

@@ -41,12 +41,17 @@ const toml::node& default_of(const schema::Key& key) {
   return defaults.at(&key).at("value");
 }
 
-/// Where a key would have been right, for one that stands under the wrong heading.
-std::string proper_place(const std::string& key) {
+/// Where a key would have been right, for one that stands under the wrong heading. Another type of the same
+/// `table` is the likeliest.
+std::string proper_place(const std::string& key, const std::string& table) {
   std::vector<std::string> headings;
-  for (const schema::Section& section : schema::sections()) {
-    if (section.find(key) == nullptr) continue;
-    headings.push_back(section.path.empty() ? "at the top, above every [table]" : "under " + section.heading);
+  for (const std::string& start : {table + ".", std::string()}) {
+    for (const schema::Section& section : schema::sections()) {
+      if (!section.path.starts_with(start) || section.find(key) == nullptr) continue;
+      headings.push_back(section.path.empty() ? "at the top, above every [table]"
+                                              : "under " + section.heading);
+    }
+    if (!headings.empty()) break;
   }
   return headings.empty() ? "" : fmt::format(" It belongs {}.", listed(headings, "or"));
 }
@@ -237,7 +242,7 @@ void Table::refuse_key(const std::string& key) const {
   for (const schema::Section* section : sections_) {
     for (const schema::Key& entry : section->keys) known.push_back(entry.name);
   }
-  const std::string place = proper_place(key);
+  const std::string place = proper_place(key, sections_.front()->path);
   member(table_->at(key), key)
       .fail(fmt::format("unknown key \"{}\".{} The keys here are {}.", excerpt(key),
                         place.empty() ? suggestion(key, known) : place, listed(known, "and")));

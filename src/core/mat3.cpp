@@ -7,8 +7,7 @@ namespace curlew {
 Vec3<double> eigenvalues(const Tensor& symmetric) {
   const auto& [x, y, z] = symmetric;
   const Eigen::Matrix3d matrix{{x.x, x.y, x.z}, {y.x, y.y, y.z}, {z.x, z.y, z.z}};
-  Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d> solver;
-  const Eigen::Vector3d values = solver.computeDirect(matrix, Eigen::EigenvaluesOnly).eigenvalues();
+  const Eigen::Vector3d values = matrix.selfadjointView<Eigen::Lower>().eigenvalues();
   return {values[0], values[1], values[2]};
 }
 

@@ -44,8 +44,10 @@ class Waveform {
   const Origin& origin() const { return origin_; }
 
   /// The time from which it stays negligible, as far as a run of this length shows. It is beyond the run's
-  /// end, and may be infinite, if there is none. Throws an InputError if a formula is not finite.
+  /// end, and may be infinite, if there is none.
   double quiet_from(double end_time, double step) const;
+  /// Throws an InputError if it is not finite at some step of such a run.
+  void check(double end_time, double step) const { quiet_from(end_time, step); }
 
  private:
   mutable Kind kind_;  // a formula keeps its arguments

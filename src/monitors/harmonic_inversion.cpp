@@ -9,7 +9,7 @@ namespace curlew {
 namespace {
 
 /// A fit takes so many samples at most, since its cost grows with their cube.
-constexpr std::int64_t samples_per_fit = 160;
+constexpr std::int64_t samples_per_fit = 100;
 /// Rates that drift apart by less than this, in radians over a fit, are one: a mesh splits degenerate modes.
 constexpr double least_drift = 0.05;
 

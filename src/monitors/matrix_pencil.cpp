@@ -2,6 +2,7 @@
 
 #include <Eigen/Eigenvalues>
 #include <Eigen/QR>
+#include <Eigen/SVD>
 #include <algorithm>
 
 #include "core/error.hpp"
@@ -12,21 +13,31 @@ namespace {
 using Eigen::Index;
 using Eigen::MatrixXcd;
 
-/// The factors by which the exponentials grow in one step, from the first `samples` in windows of `window`.
-/// `products` holds those of any two samples, summed over the channels.
-Eigen::VectorXcd step_factors(const MatrixXcd& products, Index samples, Index window, double noise) {
-  const Index shifts = samples - window + 1;
-  MatrixXcd gram = MatrixXcd::Zero(window, window);
-  for (Index shift = 0; shift < shifts; ++shift) gram += products.block(shift, shift, window, window);
-  const Eigen::SelfAdjointEigenSolver<MatrixXcd> parts(gram);
-  const double least = noise * noise * static_cast<double>(shifts * window);
-  const Index rank = std::min<Index>((parts.eigenvalues().array() > least).count(), window - 2);
+/// The left singular vectors whose singular values are above `least`, times those values if `scaled`.
+MatrixXcd strong_part(const MatrixXcd& matrix, double least, bool scaled) {
+  const Eigen::JacobiSVD<MatrixXcd> parts(matrix, Eigen::ComputeThinU);
+  const Index rank = (parts.singularValues().array() > least).count();
+  MatrixXcd vectors = parts.matrixU().leftCols(rank);
+  for (Index i = 0; scaled && i < rank; ++i) vectors.col(i) *= parts.singularValues()[i];
+  return vectors;
+}
+
+/// The factors by which the exponentials grow in one step, from the first `count` samples in windows of
+/// `window`.
+Eigen::VectorXcd step_factors(const MatrixXcd& samples, Index count, Index window, double noise) {
+  const Index shifts = count - window + 1;
+  MatrixXcd hankel(window, shifts * samples.cols());
+  for (Index shift = 0; shift < shifts; ++shift) {
+    hankel.middleCols(shift * samples.cols(), samples.cols()) = samples.middleRows(shift, window);
+  }
+  const MatrixXcd basis = strong_part(hankel, noise * std::sqrt(shifts * window), false);
+  const Index rank = std::min(basis.cols(), window - 2);
   if (rank == 0) return {};
 
-  const MatrixXcd earlier = parts.eigenvectors().topRightCorner(window - 1, rank);
-  const MatrixXcd later = parts.eigenvectors().bottomRightCorner(window - 1, rank);
+  const MatrixXcd earlier = basis.topLeftCorner(window - 1, rank);
+  const MatrixXcd later = basis.bottomLeftCorner(window - 1, rank);
   const Eigen::ComplexSchur<MatrixXcd> step(MatrixXcd(earlier.householderQr().solve(later)), false);
-  if (parts.info() != Eigen::Success || step.info() != Eigen::Success) {
+  if (step.info() != Eigen::Success) {
     throw Error("the search for resonances did not converge. Change end_time a little, and run again.");
   }
   return step.matrixT().diagonal();
@@ -42,9 +53,11 @@ std::vector<Exponential> fit_exponentials(const BandFilter& signals, double nois
   for (Index row = 0; row < count; ++row) {
     samples.row(row) = Eigen::Map<const Eigen::RowVectorXcd>(signals.output(row).data(), signals.channels());
   }
-  const MatrixXcd products = samples * samples.adjoint();
-  const Eigen::VectorXcd factors = step_factors(products, count, 2 * count / 3, noise);
-  const Eigen::VectorXcd second_opinion = step_factors(products, 5 * count / 6, 3 * count / 5, noise);
+  // A few mixtures of the channels hold all that they have to say.
+  samples = strong_part(samples, noise, true);
+  if (samples.cols() == 0) return {};
+  const Eigen::VectorXcd factors = step_factors(samples, count, 2 * count / 3, noise);
+  const Eigen::VectorXcd second_opinion = step_factors(samples, 5 * count / 6, 3 * count / 5, noise);
   if (factors.size() == 0) return {};
 
   // Each column is 1 where it is largest, so that one which grows cannot overflow.

@@ -127,10 +127,8 @@ Simulation::Simulation(const Case& settings, const Communicator& ranks, Log& log
   resolution_ = find_resolution(settings, solver_->space());
   advise(settings, *solver_, grid_, resolution_, log);
   ranks.together([&] {
-    for (const SourceSettings& source : settings.sources) {
-      source.waveform.quiet_from(grid_.end_time, grid_.step);  // refuses what is not finite
-      for (const auto& monitor : monitors_) monitor->plan(grid_, log);
-    }
+    for (const SourceSettings& source : settings.sources) source.waveform.check(grid_.end_time, grid_.step);
+    for (const auto& monitor : monitors_) monitor->plan(grid_, log);
   });
 }
 

@@ -12,6 +12,7 @@ inline std::vector<std::string> run_on(int count, const RunRequest& request) {
   const Communicator world = Communicator::world();
   const Communicator group = world.split(world.rank() < count ? 0 : 1);
   Log log;
+  world.barrier();  // the others may still be reading what the last run wrote
   if (world.rank() < count) run_case(request, group, log);
   world.barrier();
   return log.warnings();
