@@ -41,12 +41,19 @@ std::vector<Exponential> merged(std::vector<Exponential> parts, double duration)
   return groups;
 }
 
+/// Amplitudes, in rising order.
+struct Levels {
+  double noise;   ///< below which nothing is fitted
+  double heard;   ///< below which nothing is reported
+  double strong;  ///< above which nothing is noise
+};
+
 /// Goes through a record in narrow windows over all its length, and then in ever wider ones over ever less
 /// of it, for the modes that die out before a narrow filter has settled.
 class Search {
  public:
-  Search(const BandFilter& record, const Band& band, double noise, double least_amplitude)
-      : record_(record), band_(band), noise_(noise), least_amplitude_(least_amplitude) {
+  Search(const BandFilter& record, const Band& band, const Levels& levels)
+      : record_(record), band_(band), levels_(levels) {
     double least_decay = -std::numeric_limits<double>::infinity();
     for (std::int64_t windows = 1 + (record.output_count() - 1) / samples_per_fit;;
          windows = (windows + 3) / 4) {
@@ -74,10 +81,10 @@ class Search {
     for (std::int64_t sample = 0; sample < samples; ++sample) narrow.push(record_.output(sample));
     const double duration = narrow.output_step() * static_cast<double>(narrow.output_count());
 
-    for (Exponential part : merged(fit_exponentials(narrow, noise_), duration)) {
+    for (Exponential part : merged(fit_exponentials(narrow, levels_.noise), duration)) {
       // The windows overlap a little, so that no mode falls between two.
       constexpr double overlap = 0.05;
-      const bool is_heard = part.amplitude > least_amplitude_;
+      const bool is_heard = part.amplitude > levels_.heard;
       if (!is_heard || std::abs(frequency_of(part)) > (0.5 + overlap) * width ||
           decay_of(part) < least_decay) {
         continue;
@@ -86,28 +93,28 @@ class Search {
       part.amplitude /= std::abs(narrow.gain(part.rate));
       part.rate += Complex(0, two_pi * record_.centre());
       part.amplitude /= std::abs(record_.gain(part.rate));
-      if (band_.contains(frequency_of(part))) note(part, reach_of(part, duration));
+      if (band_.contains(frequency_of(part))) note(part, duration);
     }
     return narrow.span();
   }
 
-  /// Of two sightings of one mode, the surer is kept.
-  void note(const Exponential& part, double reach) {
-    const auto known = std::find_if(sure_.begin(), sure_.end(), [&](const Exponential& other) {
-      return std::abs(other.rate - part.rate) < reach;
-    });
-    if (known != sure_.end()) {
-      if (part.doubt < known->doubt) *known = part;
+  /// A later sighting of a mode has come through a shorter filter, and replaces the earlier one.
+  void note(const Exponential& part, double duration) {
+    // Noise can agree with itself by chance, so what is weak must agree more closely.
+    const double allowed_drift = part.amplitude > levels_.strong ? 0.2 : 0.01;
+    const double reach = reach_of(part, duration);
+    if (!(part.doubt < allowed_drift / duration + 0.01 * decay_of(part) &&
+          decay_of(part) > -reach - part.doubt)) {
+      unsure_.push_back(part);
       return;
     }
-    constexpr double allowed_doubt = 0.25;
-    (part.doubt < allowed_doubt * reach && decay_of(part) > -reach ? sure_ : unsure_).push_back(part);
+    std::erase_if(sure_, [&](const Exponential& known) { return std::abs(known.rate - part.rate) < reach; });
+    sure_.push_back(part);
   }
 
   const BandFilter& record_;
   Band band_;
-  double noise_;
-  double least_amplitude_;
+  Levels levels_;
   std::vector<Exponential> sure_, unsure_;
 };
 
@@ -128,13 +135,14 @@ Resonances HarmonicInversion::result() const {
   // What the filters let through from outside the band is noise too.
   constexpr double leak = 1e-7;
   const double noise = loudest_ * (leak + 2 * round_off_);
-  constexpr double well_above_noise = 30;
-  const Search search(record_, band_, noise, well_above_noise * noise);
+  const Search search(record_, band_, {noise, 30 * noise, 0.01 * loudest_});
+  const double duration = record_.output_step() * static_cast<double>(record_.output_count());
 
-  // What is gone within a period is no resonance. The scheme's own modes are of that kind.
-  const auto rings = [](const Exponential& part) { return part.rate.imag() > 4 * decay_of(part); };
-  const double slowest_seen =
-      noise / loudest_ / (record_.output_step() * static_cast<double>(record_.output_count()));
+  // What is gone within a period is no resonance, as with the scheme's own modes. Nor is a static field.
+  const auto rings = [&](const Exponential& part) {
+    return part.rate.imag() > std::max(4 * decay_of(part), 1 / duration);
+  };
+  const double slowest_seen = noise / loudest_ / duration;
   Resonances result;
   double strongest = 0;
   for (const Exponential& part : search.sure()) {
@@ -142,13 +150,15 @@ Resonances HarmonicInversion::result() const {
     // A real signal has half of its amplitude at the negative frequency.
     result.found.push_back({frequency_of(part),
                             part.rate.imag() / (2 * std::max({decay_of(part), part.doubt, slowest_seen})),
-                            2 * part.amplitude});
+                            2 * part.amplitude, std::max(part.doubt, slowest_seen) / two_pi});
     strongest = std::max(strongest, part.amplitude);
   }
   for (const Exponential& part : search.unsure()) {
     constexpr double worth_telling = 1e-3;
+    // A cluster of modes that is reported as one leaves such shadows.
     const auto explains = [&](const Exponential& known) {
-      return std::abs(known.rate - part.rate) < decay_of(known) / 2;
+      const double blur = known.amplitude > 10 * part.amplitude ? 2 / duration : 0;
+      return std::abs(known.rate - part.rate) < decay_of(known) / 2 + blur;
     };
     if (rings(part) && part.amplitude > worth_telling * strongest &&
         std::none_of(search.sure().begin(), search.sure().end(), explains)) {

@@ -8,6 +8,7 @@ struct Resonance {
   double frequency;  ///< in Hz
   double quality;    ///< where the decay is too slow to see, the least that it can be
   double amplitude;  ///< the root of the sum over the channels of its square, at the first sample
+  double fit_error;  ///< in Hz: how far the complex frequency moves when it is fitted to other samples
 };
 
 struct Resonances {

@@ -76,7 +76,8 @@ class ResonancesMonitor final : public Monitor {
 
   void open(const std::filesystem::path& folder) override {
     space_.ranks.on_root([&] {
-      file_.emplace(folder / (name_ + ".csv"), std::vector<std::string>{"frequency_Hz", "Q", "amplitude"});
+      file_.emplace(folder / (name_ + ".csv"),
+                    std::vector<std::string>{"frequency_Hz", "Q", "amplitude", "fit_error_Hz"});
     });
   }
 
@@ -115,7 +116,8 @@ class ResonancesMonitor final : public Monitor {
 
   void report(const Resonances& result, Log& log) {
     for (const Resonance& mode : result.found) {
-      file_->add_row(mode.frequency, std::array{mode.quality, mode.amplitude / std::sqrt(point_count)});
+      file_->add_row(mode.frequency,
+                     std::array{mode.quality, mode.amplitude / std::sqrt(point_count), mode.fit_error});
     }
     file_->flush();
     const std::string band = fmt::format("from {} to {}", format_quantity(kind_.band.low, "Hz"),

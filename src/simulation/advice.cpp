@@ -58,7 +58,7 @@ void point_out_resolution(const Resolution& resolution, const Scales& scales, Lo
   }
   if (worst.points_per_wavelength >= fewest_points) return;
   log.warn(fmt::format(
-      "at {}, element {} at {} m has {:.2g} points per wavelength, and it takes {} for a useful result. {}",
+      "at {}, element {} at {} m has {:.3g} points per wavelength, and it takes {} for a useful result. {}",
       format_quantity(worst.frequency, "Hz"), worst.element.value(), format_point(worst.position),
       worst.points_per_wavelength, fewest_points,
       worst.points_per_wavelength < hopeless_points && scales.metres() > wavelength

@@ -87,6 +87,12 @@ TEST(HarmonicInversion, GivesALosslessModeALargeFiniteQ) {
   EXPECT_THAT(result.found[0].quality, testing::AllOf(testing::Gt(1e7), testing::Lt(1e12)));
 }
 
+TEST(HarmonicInversion, TakesAStaticFieldForNoMode) {
+  for (unsigned seed = 0; seed < 8; ++seed) {
+    EXPECT_THAT(invert({}, {0, 1}, 50, 1e-7, seed).found, testing::IsEmpty());
+  }
+}
+
 TEST(HarmonicInversion, HearsNothingInNoise) {
   for (const double noise : {0.0, 1e-6, 1e-2}) {
     EXPECT_THAT(invert({}, {0.8, 1.3}, 300, noise, 1).found, testing::IsEmpty());
