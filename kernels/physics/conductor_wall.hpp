@@ -18,47 +18,45 @@ struct Ladder {
   T total_resistance;
 };
 
+/// One node of one face.
 template <class T>
-struct ConductorFace {
-  int element, face;
-  Vec3<T> normal;
-  Vec3<T> tangents[2];
+struct WallNode {
+  int element, node;
+  Vec3<T> tangents[2];    ///< their cross product is the outward normal
   T resistance_units[2];  ///< of the ladder along each tangent; a curved face stretches them apart
   T rate_unit;            ///< of the ladder's poles
   T impedance_inside;
 };
 
-/// One item is one node of one face. The state, the inductors' currents, is [tangent][rung][item].
+/// One item is one WallNode. The state, the inductors' currents, is [tangent][rung][item].
 template <class T>
 struct ConductorWall {
   static constexpr int variables_per_item = 2 * Ladder<T>::rungs;
 
   Ladder<T> ladder;
   std::int64_t items;
-  const ConductorFace<T>* faces;
-  OperatorView<T> op;
+  const WallNode<T>* nodes;
   FieldView<const T> fields;
   EH<T>* ghosts;
   TermState<T> state;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
-    const ConductorFace<T> face = faces[item / op.nodes_per_face];
-    const int node =
-        op.face_nodes[face.face * op.nodes_per_face + static_cast<int>(item % op.nodes_per_face)];
-    const EH<T> inside = fields.read(face.element, node);
-    const Vec3<T> arriving = inside.E + face.impedance_inside * cross(inside.H, face.normal);
+    const WallNode<T> at = nodes[item];
+    const EH<T> inside = fields.read(at.element, at.node);
+    const Vec3<T> arriving =
+        inside.E + at.impedance_inside * cross(inside.H, cross(at.tangents[0], at.tangents[1]));
     Vec3<T> along_wall{};
     for (int i = 0; i < 2; ++i) {
-      const T e = advance(face, face.resistance_units[i], dot(arriving, face.tangents[i]),
+      const T e = advance(at, at.resistance_units[i], dot(arriving, at.tangents[i]),
                           item + i * Ladder<T>::rungs * items);
-      along_wall = along_wall + e * face.tangents[i];
+      along_wall = along_wall + e * at.tangents[i];
     }
     ghosts[item] = {along_wall, {}};
   }
 
  private:
   /// Returns the E on the wall for which E + Z K is what arrives.
-  CURLEW_HOST_DEVICE T advance(const ConductorFace<T>& face, T unit, T arriving, std::int64_t first) const {
+  CURLEW_HOST_DEVICE T advance(const WallNode<T>& at, T unit, T arriving, std::int64_t first) const {
     typename TermState<T>::Variable currents[Ladder<T>::rungs];
     T stored_drop = 0;
     for (int k = 0; k < Ladder<T>::rungs; ++k) {
@@ -66,12 +64,12 @@ struct ConductorWall {
       stored_drop += ladder.resistances[k] * currents[k].value;
     }
     const T surface_current =
-        (arriving + unit * stored_drop) / (face.impedance_inside + unit * ladder.total_resistance);
+        (arriving + unit * stored_drop) / (at.impedance_inside + unit * ladder.total_resistance);
     T drop = 0;
     for (int k = 0; k < Ladder<T>::rungs; ++k) {
       const T through_resistor = surface_current - currents[k].value;
       drop += ladder.resistances[k] * through_resistor;
-      state.advance(first + k * items, currents[k], face.rate_unit * ladder.poles[k] * through_resistor);
+      state.advance(first + k * items, currents[k], at.rate_unit * ladder.poles[k] * through_resistor);
     }
     return unit * drop;
   }

@@ -44,6 +44,12 @@ inline double inradius_of(const Corners& corners) {
   return std::abs(edges.jacobian()) / twice_the_area;
 }
 
+inline Point outward_normal(const Corners& corners, int face) {
+  const Edges<double> edges = edges_of(corners);
+  const Point gradient = edges.scaled_gradient(face);
+  return std::copysign(1 / norm(gradient), -edges.jacobian()) * gradient;
+}
+
 inline double longest_edge_of(const Corners& corners) {
   double longest = 0;
   for (int a = 0; a < 4; ++a) {

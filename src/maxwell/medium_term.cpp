@@ -42,10 +42,9 @@ std::vector<Mat3<T>> bent_inverses_of(const Discretisation& space, const Materia
 template <class T>
 class MediumTerm final : public Term<T> {
  public:
-  MediumTerm(const OperatorView<T>& op, const Discretisation& space, const Material& material,
-             const std::vector<int>& elements)
+  MediumTerm(const Discretisation& space, const Material& material, const std::vector<int>& elements)
       : device_(space.device),
-        items_{static_cast<int>(elements.size()), op.nodes_per_element},
+        items_{static_cast<int>(elements.size()), space.element.node_count()},
         elements_(device_, elements),
         conductivity_(static_cast<T>(material.conduction() * space.scales.seconds())),
         inverse_permittivity_(convert<T>(inverse(material.permittivity.tensor()))),

@@ -46,12 +46,12 @@ class Pipeline : Immovable {
   virtual AnyStorage storage() = 0;
 };
 
-/// Adds a `Kind<T>`, made from the pipeline's OperatorView and the arguments.
+/// Adds a `Kind<T>`, made from the arguments.
 template <template <class> class Kind>
 void add_term(Pipeline& pipeline, const auto&... arguments) {
   std::visit(
-      [&]<class T>(const Storage<T>& storage) {
-        pipeline.add(std::unique_ptr<Term<T>>(std::make_unique<Kind<T>>(storage.op, arguments...)));
+      [&]<class T>(const Storage<T>& /*storage*/) {
+        pipeline.add(std::unique_ptr<Term<T>>(std::make_unique<Kind<T>>(arguments...)));
       },
       pipeline.storage());
 }

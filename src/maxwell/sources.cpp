@@ -92,10 +92,9 @@ Pattern pattern_of(const VolumeCurrent& current, const Discretisation& space) {
 template <class T>
 class SourceTerm final : public Term<T> {
  public:
-  SourceTerm(const OperatorView<T>& op, const Discretisation& space, const Pattern& pattern,
-             Waveform waveform)
+  SourceTerm(const Discretisation& space, const Pattern& pattern, Waveform waveform)
       : device_(space.device),
-        items_{static_cast<int>(pattern.elements.size()), op.nodes_per_element},
+        items_{static_cast<int>(pattern.elements.size()), space.element.node_count()},
         elements_(device_, pattern.elements),
         scale_(pattern.largest),
         waveform_(std::move(waveform)) {

@@ -38,78 +38,71 @@ struct PrincipalStretches {
   std::array<double, 2> factors;
 };
 
-PrincipalStretches stretches_of(const Shape& shape, int face, const Point& normal) {
-  const Point edge = shape.corners()[corner_of_face(face, 1)] - shape.corners()[corner_of_face(face, 0)];
-  const Point a = (1 / norm(edge)) * edge;
-  const Point b = cross(normal, a);
-  // The mean over the face of its metric, divided by the root of that metric's determinant.
-  double aa = 0;
-  double ab = 0;
-  double bb = 0;
-  for (int point = 0; point < 3; ++point) {
-    Barycentric at{};
-    for (int k = 0; k < 3; ++k) at[corner_of_face(face, k)] = k == point ? 2.0 / 3 : 1.0 / 6;
-    const Tensor bending = shape.bending(at);
-    const Point bent_a = bending * a;
-    const Point bent_b = bending * b;
-    const double weight = 1 / (3 * norm(cross(bent_a, bent_b)));
-    aa += weight * dot(bent_a, bent_a);
-    ab += weight * dot(bent_a, bent_b);
-    bb += weight * dot(bent_b, bent_b);
-  }
+PrincipalStretches stretches_of(const Tensor& bending, const Point& a, const Point& b) {
+  // The face's metric, divided by the root of its determinant.
+  const Point bent_a = bending * a;
+  const Point bent_b = bending * b;
+  const double area = norm(cross(bent_a, bent_b));
+  const double aa = dot(bent_a, bent_a) / area;
+  const double ab = dot(bent_a, bent_b) / area;
+  const double bb = dot(bent_b, bent_b) / area;
   const double angle = std::atan2(2 * ab, aa - bb) / 2;
   const double spread = std::hypot(ab, (aa - bb) / 2);
-  const Point first = std::cos(angle) * a + std::sin(angle) * b;
-  return {{first, cross(normal, first)}, {(aa + bb) / 2 + spread, (aa + bb) / 2 - spread}};
+  return {{std::cos(angle) * a + std::sin(angle) * b, std::cos(angle) * b - std::sin(angle) * a},
+          {(aa + bb) / 2 + spread, (aa + bb) / 2 - spread}};
 }
 
 template <class T>
-ConductorFace<T> describe(const LocalFace& face, const Discretisation& space) {
+void add_nodes(const LocalFace& face, const Discretisation& space, std::vector<WallNode<T>>& nodes) {
   const PartElement& element = space.part[face.element];
   const Boundary& metal = space.media.boundary(element.faces[face.face].surfaces).value();
-  const Edges<double> edges = space.scales.edges(element.corners);
-  const Point outward = (-1 / edges.jacobian()) * edges.scaled_gradient(face.face);
-  const Point normal = (1 / norm(outward)) * outward;
-  const PrincipalStretches stretches = stretches_of(space.part.shape(element), face.face, normal);
+  const Point edge =
+      element.corners[corner_of_face(face.face, 1)] - element.corners[corner_of_face(face.face, 0)];
+  const Point along = (1 / norm(edge)) * edge;
+  const Point across = cross(outward_normal(element.corners, face.face), along);
 
   // Each face's ladder reaches above all that its element resolves, and stays below what limits its step.
   const double rate = radius_bound(crossing_rate(element, space), space.scheme.order) / 4;
   const double resistance =
       std::sqrt(rate * metal.permeability / (metal.conductivity * si::z0 * space.scales.metres()));
-  return {
-      face.element.value(),
-      face.face,
-      convert<T>(normal),
-      {convert<T>(stretches.tangents[0]), convert<T>(stretches.tangents[1])},
-      {static_cast<T>(resistance * stretches.factors[0]), static_cast<T>(resistance * stretches.factors[1])},
-      static_cast<T>(rate),
-      static_cast<T>(space.media.material(element.regions).impedance())};
+  for (int i = 0; i < space.element.face_node_count(); ++i) {
+    const int node = space.element.face_node(face.face, i);
+    const auto [tangents, factors] =
+        stretches_of(space.part.shape(element).bending(space.element.nodes()[node]), along, across);
+    nodes.push_back({face.element.value(),
+                     node,
+                     {convert<T>(tangents[0]), convert<T>(tangents[1])},
+                     {static_cast<T>(resistance * factors[0]), static_cast<T>(resistance * factors[1])},
+                     static_cast<T>(rate),
+                     static_cast<T>(space.media.material(element.regions).impedance())});
+  }
+}
+
+template <class T>
+std::vector<WallNode<T>> nodes_of(const std::vector<LocalFace>& faces, const Discretisation& space) {
+  std::vector<WallNode<T>> nodes;
+  for (const LocalFace& face : faces) add_nodes(face, space, nodes);
+  return nodes;
 }
 
 template <class T>
 class WallTerm final : public Term<T> {
  public:
-  WallTerm(const OperatorView<T>& op, const Discretisation& space, const std::vector<LocalFace>& faces)
-      : device_(space.device), op_(op), items_(std::ssize(faces) * op.nodes_per_face) {
-    std::vector<ConductorFace<T>> described;
-    described.reserve(faces.size());
-    for (const LocalFace& face : faces) described.push_back(describe<T>(face, space));
-    faces_ = Buffer<ConductorFace<T>>(device_, described);
-  }
+  WallTerm(const Discretisation& space, const std::vector<LocalFace>& faces)
+      : device_(space.device), nodes_(device_, nodes_of<T>(faces, space)), items_(std::ssize(nodes_)) {}
 
   std::int64_t state_size() const override { return items_ * ConductorWall<T>::variables_per_item; }
 
   void set_ghosts(const TermInput<T>& input, EH<T>* ghosts) const override {
     for_each(device_, items_,
-             ConductorWall<T>{ladder_, items_, faces_.data(), op_, input.fields, ghosts, input.state});
+             ConductorWall<T>{ladder_, items_, nodes_.data(), input.fields, ghosts, input.state});
   }
 
  private:
   Device& device_;
-  OperatorView<T> op_;
+  Buffer<WallNode<T>> nodes_;
   std::int64_t items_;
   Ladder<T> ladder_ = make_ladder<T>();
-  Buffer<ConductorFace<T>> faces_;
 };
 
 }  // namespace
@@ -122,10 +115,9 @@ void add_wall_term(Pipeline& pipeline, const Discretisation& space) {
 double wall_decay(const Discretisation& space, const HaloSlots& slots) {
   const double total = make_ladder<double>().total_resistance;
   double decay = 0;
-  for (const LocalFace& ghost : slots.ghosts()) {
-    const ConductorFace<double> face = describe<double>(ghost, space);
-    const double resistance = total * face.resistance_units[0];
-    decay = std::max(decay, face.rate_unit * resistance / (resistance + face.impedance_inside));
+  for (const WallNode<double>& node : nodes_of<double>(slots.ghosts(), space)) {
+    const double resistance = total * node.resistance_units[0];
+    decay = std::max(decay, node.rate_unit * resistance / (resistance + node.impedance_inside));
   }
   return decay;
 }

@@ -74,8 +74,7 @@ std::optional<CornerOrder> match_corners(const OuterFace& face, const OuterFace&
 }
 
 Point outward_of(const Mesh& mesh, GlobalFace face) {
-  const Edges<double> edges = edges_of(mesh.corners(mesh[face.element()]));
-  return (-1 / edges.jacobian()) * edges.scaled_gradient(face.face());
+  return outward_normal(mesh.corners(mesh[face.element()]), face.face());
 }
 
 }  // namespace

@@ -167,17 +167,11 @@ TEST_P(Terms, ABoxWithCopperWallsHasTheTextbookQ) {
 }
 
 TEST_P(Terms, ASphereOfSteelHasTheTextbookQ) {
-  const auto loss_with = [](const std::string& wall) {
-    Rig rig(problem_on([] { return curved_ball(3, 3); }, fmt::format(R"(
-        boundary = [{{surfaces = "wall", {}}}]
-        source = [{{type = "dipole", position = [0, 0, 0.1], direction = [0, 0, 1], band = [0.5e8, 2e8]}}])",
-                                                                     wall)),
-            usual, GetParam());
-    return 1 / rig.resonances({1e8, 1.6e8}, 6e-8, {}).at(0).quality;
-  };
-  // This coarse mesh has some damping of its own, which a perfect wall shows.
-  const double quality = 1 / (loss_with("type = 'impedance', conductivity = 1e6, permeability = 100") -
-                              loss_with("type = 'pec'"));
+  Rig rig(problem_on([] { return curved_ball(3, 3); }, R"(
+      boundary = [{surfaces = "wall", type = "impedance", conductivity = 1e6, permeability = 100}]
+      source = [{type = "dipole", position = [0, 0, 0.1], direction = [0, 0, 1], band = [0.5e8, 2e8]}])"),
+          usual, GetParam());
+  const double quality = rig.resonances({1e8, 1.6e8}, 6e-8, {}).at(0).quality;
   const double k = 2.743707269992;
   const double exact = k * si::z0 / (2 * std::sqrt(100 * k * si::z0 / 2e6)) * (1 - 2 / (k * k));
   fmt::print("Q: {:.1f} against {:.1f}\n", quality, exact);
