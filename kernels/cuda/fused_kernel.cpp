@@ -110,16 +110,17 @@ FusedKernel<T>::Variant::Variant(Device& device, const ReferenceElement& element
 }
 
 template <class T>
-void FusedKernel<T>::Variant::launch(Device& device, FusedArguments<T> arguments) const {
+void FusedKernel<T>::Variant::launch(Device& device, FusedArguments<T> arguments,
+                                     LowStorageUpdate<T> update) const {
   const int tiles = arguments.tiles.size();
   if (tiles == 0) return;
   // A short range is spread thinly over the whole chip.
   const int teams = std::min(most_teams_, groups_of(multiprocessors_, tiles));
   const int blocks = std::min(multiprocessors_, groups_of(teams, tiles));
   arguments.operators = operators_.data();
-  void* argument_list = &arguments;
+  std::array<void*, 2> argument_list{&arguments, &update};
   check(cudaLaunchKernel(kernel_.function, dim3(blocks), dim3(teams * kernel_.plan.team_threads()),
-                         &argument_list, shared_bytes(kernel_.plan, teams), native_stream(device)),
+                         argument_list.data(), shared_bytes(kernel_.plan, teams), native_stream(device)),
         "launch the fused kernel");
 }
 
@@ -133,9 +134,9 @@ template <class T>
 void FusedKernel<T>::whole_stage(TileRange tiles, const OperatorInput<T>& input,
                                  const LowStorageUpdate<T>& update) const {
   const auto [before, general, after] = tiles.cut_at(op_.weights.tiles);
-  plain_.launch(*device_, {before, op_, input, nullptr, update});
-  if (general_) general_->launch(*device_, {general, op_, input, nullptr, update});
-  plain_.launch(*device_, {after, op_, input, nullptr, update});
+  plain_.launch(*device_, {before, op_, input, nullptr}, update);
+  if (general_) general_->launch(*device_, {general, op_, input, nullptr}, update);
+  plain_.launch(*device_, {after, op_, input, nullptr}, update);
 }
 
 template class FusedKernel<float>;

@@ -28,7 +28,7 @@ class FusedKernel {
   class Variant {
    public:
     Variant(Device& device, const ReferenceElement& element, TileKind kind);
-    void launch(Device& device, FusedArguments<T> arguments) const;
+    void launch(Device& device, FusedArguments<T> arguments, LowStorageUpdate<T> update) const;
 
    private:
     CompiledKernel kernel_;

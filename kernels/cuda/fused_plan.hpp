@@ -65,16 +65,17 @@ struct FusedPlan {
   constexpr int resident_bytes() const { return tuning.resident ? fragments() * 16 : 0; }
 };
 
+/// The update comes apart from these: nvcc makes slower code of one argument with over 128 bytes.
 template <class T>
 struct FusedArguments {
   TileRange tiles;
   OperatorView<T> op;
   OperatorInput<T> input;
   const OperatorFragment<T>* operators;
-  LowStorageUpdate<T> update;
 };
+static_assert(sizeof(FusedArguments<double>) <= 128);
 
-/// A kernel that takes FusedArguments, and its plan.
+/// A kernel that takes FusedArguments and a LowStorageUpdate, and its plan.
 struct CompiledKernel {
   const void* function = nullptr;
   FusedPlan plan{};

@@ -50,7 +50,8 @@ inline constexpr int most_block_threads = Shape::plan.team_threads() * Shape::pl
 
 template <class Shape>
 __global__ void __launch_bounds__(most_block_threads<Shape>, 1)
-    fused_stage([[maybe_unused]] const FusedArguments<typename Shape::Real> arguments) {
+    fused_stage([[maybe_unused]] const FusedArguments<typename Shape::Real> arguments,
+                [[maybe_unused]] const LowStorageUpdate<typename Shape::Real> update) {
 #if __CUDA_ARCH__ >= 800
   using T = typename Shape::Real;
   constexpr FusedPlan plan = Shape::plan;
@@ -58,7 +59,6 @@ __global__ void __launch_bounds__(most_block_threads<Shape>, 1)
   constexpr int face_table_size = OperatorView<T>::face_node_rows * plan.face_nodes();
   constexpr int resident_words = plan.resident_bytes() / sizeof(uint4);
   const OperatorView<T>& op = arguments.op;
-  const LowStorageUpdate<T>& update = arguments.update;
 
   extern __shared__ uint4 shared[];
   __shared__ std::uint8_t face_nodes[face_table_size];

@@ -86,9 +86,24 @@ std::optional<double> highest_frequency_present(const Case& so_far) {
 
 SpectrumSettings read_spectrum(const Table& table, const Case& so_far) {
   const Value frequencies = table["frequencies"];
-  return {read_frequencies(frequencies, so_far.sources),
-          so_far.sources.empty() ? std::nullopt : std::optional(so_far.sources.front().waveform),
-          highest_frequency_present(so_far), frequencies.origin()};
+  SpectrumSettings settings{.frequencies = read_frequencies(frequencies, so_far.sources),
+                            .highest_present = highest_frequency_present(so_far),
+                            .origin = frequencies.origin()};
+  if (so_far.sources.empty()) return settings;
+
+  settings.reference = so_far.sources.front().waveform;
+  settings.waveforms_differ =
+      std::any_of(so_far.sources.begin(), so_far.sources.end(),
+                  [&](const SourceSettings& source) { return source.waveform != settings.reference; });
+  if (const auto* sine = settings.reference->as<RampedSine>()) {
+    constexpr double typing = 1e-6;
+    if (settings.frequencies.size() > 1 || std::abs(settings.frequencies[0] / sine->frequency - 1) > typing) {
+      frequencies.fail(fmt::format(
+          "the source is a sine, so there is a response at {} only. Ask for that, or give the source a band.",
+          format_quantity(sine->frequency, "Hz")));
+    }
+  }
+  return settings;
 }
 
 }  // namespace

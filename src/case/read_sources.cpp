@@ -11,6 +11,9 @@ Waveform read_waveform(const Table& table) {
     return {RampedSine{hertz, ramp ? ramp->positive(quantity::time) : periods_of_ramp / hertz},
             frequency->origin()};
   }
+  if (const auto ramp = table.find("ramp")) {
+    ramp->fail(R"(only a sine has a ramp. Give "frequency" too, or leave it out.)");
+  }
   if (const auto text = table.find("waveform")) {
     const Formula formula(text->text(), text->origin());
     if (formula.depends_on_position()) {

@@ -9,6 +9,8 @@ namespace curlew {
 struct Band {
   double low, high;
 
+  bool operator==(const Band&) const = default;
+
   double centre() const { return (low + high) / 2; }
   double half_width() const { return (high - low) / 2; }
   bool contains(double frequency) const { return low <= frequency && frequency <= high; }

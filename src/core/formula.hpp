@@ -25,7 +25,7 @@ class Formula {
   bool depends_on_position() const;
   bool depends_on_time() const;
 
-  const std::string& text() const { return text_; }
+  bool operator==(const Formula& other) const { return text_ == other.text_; }
   const Origin& origin() const { return origin_; }
 
  private:

@@ -115,7 +115,7 @@ std::string format_point(const Point& point) {
 }
 
 std::string format_quantity(double value, std::string_view unit) {
-  constexpr std::array prefixes{"a", "f", "p", "n", "u", "m", "", "k", "M", "G", "T"};
+  constexpr std::array prefixes{"a", "f", "p", "n", "u", "m", "", "k", "M", "G", "T", "P"};
   constexpr int plain = 6;
   constexpr double rounds_up = 1.00005;  // 999.99 prints as 1000, so it takes the next prefix
   const double thousands = value == 0 ? 0 : std::floor(std::log10(std::abs(value) * rounds_up) / 3);

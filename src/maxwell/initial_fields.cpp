@@ -73,16 +73,17 @@ void sample(Solver& solver, const FieldFunction& function, const Sampling& sampl
              solver.pipeline().storage());
 }
 
-void set_from(Solver& solver, const FieldFormulas& formulas) {
+SavedFieldsUse set_from(Solver& solver, const FieldFormulas& formulas) {
   const double largest = solver.space().scheme.precision == Precision::float32
                              ? std::numeric_limits<float>::max()
                              : std::numeric_limits<double>::max();
   set_fields(solver, [own = formulas, largest](const Site& site) mutable {
     return EH<double>{evaluate(own.E, site, largest), evaluate(own.H, site, largest * Scales::h_unit)};
   });
+  return {};
 }
 
-void set_from(Solver& solver, const SavedFrame& frame) {
+SavedFieldsUse set_from(Solver& solver, const SavedFrame& frame) {
   const Discretisation& space = solver.space();
   Bounds wanted;
   for (const PartElement& element : space.part.elements) {
@@ -97,6 +98,7 @@ void set_from(Solver& solver, const SavedFrame& frame) {
   constexpr double clear_of_the_search = 1e-6;
   sample(solver, [&](const Site& site) { return saved.at(site.position, site.just_inside); },
          {points, space.element.interpolation_from(points), clear_of_the_search});
+  return {saved.time(), saved.overshoot_so_far()};
 }
 
 }  // namespace
@@ -105,8 +107,8 @@ void set_fields(Solver& solver, const FieldFunction& function) {
   sample(solver, function, {solver.space().element.nodes()});
 }
 
-void set_fields(Solver& solver, const InitialFields& initial) {
-  std::visit([&](const auto& source) { set_from(solver, source); }, initial);
+SavedFieldsUse set_fields(Solver& solver, const InitialFields& initial) {
+  return std::visit([&](const auto& source) { return set_from(solver, source); }, initial);
 }
 
 void set_noise(Solver& solver, const std::function<double(const PartElement&)>& amplitude) {

@@ -14,9 +14,15 @@ using FieldFunction = std::function<EH<double>(const Site& site)>;
 
 void set_fields(Solver& solver, const FieldFunction& function);
 
+/// What came of reading saved fields on this rank; see SavedFields.
+struct SavedFieldsUse {
+  std::optional<double> time;
+  double overshoot = 0;
+};
+
 /// Throws an InputError where a formula's value is not finite in the solver's precision, or a file
 /// cannot serve.
-void set_fields(Solver& solver, const InitialFields& initial);
+SavedFieldsUse set_fields(Solver& solver, const InitialFields& initial);
 
 /// Fills each element with noise that does not depend on the ranks or the backend. `amplitude` is that of
 /// E in V/m; H gets as much energy.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/text.hpp"
 #include "mesh/periodic.hpp"
 
@@ -106,6 +108,15 @@ Media::Media(const MeshOutline& mesh, const std::vector<MaterialSettings>& mater
     log.info(fmt::format("walls: {} that no [[boundary]] names {} pec",
                          counted(unnamed, "outer face", "outer faces"), unnamed == 1 ? "is" : "are"));
   }
+}
+
+bool Media::has_losses() const {
+  const auto is_lossy = [](const MaterialSettings& each) { return each.material.stiffness().decay > 0; };
+  const auto absorbs = [](const std::optional<Boundary>& each) {
+    return each && (each->type == BoundaryType::absorbing || each->type == BoundaryType::impedance);
+  };
+  return std::any_of(materials_.begin(), materials_.end(), is_lossy) ||
+         std::any_of(boundaries_.begin(), boundaries_.end(), absorbs);
 }
 
 void prepare_mesh(Mesh& mesh, const std::vector<MaterialSettings>& materials,

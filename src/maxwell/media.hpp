@@ -23,6 +23,9 @@ class Media {
   /// Nothing, where no boundary is named. Outer faces then get `default_boundary`.
   const std::optional<Boundary>& boundary(GroupSet surfaces) const { return boundaries_[surfaces.value()]; }
 
+  /// Whether anything but the scheme itself can take energy out of the fields.
+  bool has_losses() const;
+
   static constexpr BoundaryType default_boundary = BoundaryType::pec;
 
  private:

@@ -44,6 +44,14 @@ double Waveform::operator()(double seconds) const {
   return as<Pulse>() != nullptr ? (*as<Pulse>())(seconds) : (*as<RampedSine>())(seconds);
 }
 
+void Waveform::check(double end_time, double step) const {
+  if (end_time > 0 && quiet_from(end_time, step) == 0) {
+    throw InputError(
+        origin_,
+        "the formula is zero at every step of the run, so it drives nothing. It takes t in seconds.");
+  }
+}
+
 double Waveform::quiet_from(double end_time, double step) const {
   constexpr double never = std::numeric_limits<double>::infinity();
   if (const auto* pulse = as<Pulse>()) return pulse->duration();

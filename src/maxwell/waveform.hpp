@@ -17,6 +17,8 @@ struct Pulse {
   double duration() const;
   /// Nothing is left of its spectrum above this.
   double highest_frequency() const;
+
+  bool operator==(const Pulse&) const = default;
 };
 
 /// sin(ωt) once the ramp is over. The ramp is put on the charge, which so swings about zero from the start.
@@ -25,6 +27,7 @@ struct RampedSine {
   double ramp;  ///< in seconds
 
   double operator()(double seconds) const;
+  bool operator==(const RampedSine&) const = default;
 };
 
 /// A source's course in time. Each thread needs a copy of its own.
@@ -36,6 +39,8 @@ class Waveform {
 
   double operator()(double seconds) const;
 
+  bool operator==(const Waveform& other) const { return kind_ == other.kind_; }
+
   /// Null if it is of another kind.
   template <class Wanted>
   const Wanted* as() const {
@@ -46,8 +51,8 @@ class Waveform {
   /// The time from which it stays negligible, as far as a run of this length shows. It is beyond the run's
   /// end, and may be infinite, if there is none.
   double quiet_from(double end_time, double step) const;
-  /// Throws an InputError if it is not finite at some step of such a run.
-  void check(double end_time, double step) const { quiet_from(end_time, step); }
+  /// Throws an InputError if it is not finite at some step of such a run, or zero at all of them.
+  void check(double end_time, double step) const;
 
  private:
   mutable Kind kind_;  // a formula keeps its arguments

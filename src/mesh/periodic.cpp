@@ -17,7 +17,8 @@ constexpr std::string_view remedy =
 struct OuterFace {
   GlobalFace name;
   std::array<Point, 3> corners;
-  Point centre;  // on the curved face
+  Point centre;
+  Point bulge;  // from there to the middle of the curved face
   double tolerance;
 };
 
@@ -29,7 +30,8 @@ OuterFace describe_face(const Mesh& mesh, GlobalFace name) {
     face.corners[k] = shape.corners()[corner_of_face(name.face(), k)];
     middle[corner_of_face(name.face(), k)] = 1.0 / 3;
   }
-  face.centre = shape.position(middle);
+  face.centre = position_in(shape.corners(), middle);
+  face.bulge = shape.position(middle) - face.centre;
   constexpr double rounding = 1e-4;  // of coordinates in single precision, against a small face
   const auto& [a, b, c] = face.corners;
   face.tolerance = rounding * std::max({norm(a - b), norm(b - c), norm(c - a)});
@@ -87,7 +89,11 @@ Point join_periodic(Mesh& mesh, const GroupName& first, const GroupName& second)
                      fmt::format("this surface has {}, and its partner has {}. {}",
                                  counted(std::ssize(copies), "face", "faces"), faces.size(), remedy));
   }
-  const Point shift = mean_centre(copies) - mean_centre(faces);
+  Point shift = mean_centre(copies) - mean_centre(faces);
+  for (int axis = 0; axis < 3; ++axis) {
+    constexpr double round_off = 1e-12;
+    if (std::abs(shift[axis]) < round_off * norm(shift)) shift[axis] = 0;
+  }
   std::vector<Bounds> surroundings;
   surroundings.reserve(copies.size());
   for (const OuterFace& copy : copies) {
@@ -100,6 +106,13 @@ Point join_periodic(Mesh& mesh, const GroupName& first, const GroupName& second)
       const OuterFace& copy = copies[index];
       const std::optional<CornerOrder> order = match_corners(face, copy, shift);
       if (!order || dot(outward_of(mesh, face.name), outward_of(mesh, copy.name)) > 0) return;
+      if (norm(face.bulge - copy.bulge) > face.tolerance) {
+        throw InputError(
+            first.origin,
+            fmt::format("the face at {} m has the corners of its copy, but is curved differently. Gmsh's "
+                        "Mesh.HighOrderOptimize does that: refine the mesh instead of using it.",
+                        format_point(face.centre)));
+      }
       mesh[face.name.element()].neighbours[face.name.face()] = copy.name;
       mesh[copy.name.element()].neighbours[copy.name.face()] = face.name;
       mesh.periodic_faces[face.name] = *order;

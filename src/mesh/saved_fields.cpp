@@ -59,7 +59,9 @@ int order_of(vtkUnstructuredGrid& grid, vtkIdType cell, vtkIdType points, const 
 }  // namespace
 
 SavedFields::SavedFields(const SavedFrame& frame, const Bounds& wanted) : origin_(frame.origin) {
-  for (const std::filesystem::path& file : pieces_of(frame)) read_piece(file, wanted);
+  const FrameFiles files = find_frame(frame);
+  time_ = files.time;
+  for (const std::filesystem::path& file : files.pieces) read_piece(file, wanted);
   std::vector<Bounds> boxes;
   boxes.reserve(cells_.size());
   for (const Cell& cell : cells_) boxes.push_back(cell.shape().loose_bounds());
@@ -109,6 +111,9 @@ EH<double> SavedFields::at(const Point& point, const Point& just_inside) const {
         fmt::format("these fields do not reach the point {} m of the mesh. They must cover all of it: "
                     "check that both runs have the same model and length_unit.",
                     format_point(point)));
+  }
+  double known = overshoot_;
+  while (known < least_overshoot && !overshoot_.compare_exchange_weak(known, least_overshoot)) {
   }
   EH<double> sum{};
   Lattice::of_order(best->nodes.order())

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "core/box_tree.hpp"
 #include "core/eh.hpp"
 #include "element/shape.hpp"
@@ -17,6 +19,10 @@ class SavedFields {
   /// old mesh, the nearest cell's is carried on. Further out, it throws an InputError.
   EH<double> at(const Point& point, const Point& just_inside) const;
 
+  const std::optional<double>& time() const { return time_; }
+  /// The farthest that `at` has carried a polynomial beyond its cell, as a share of the cell's height.
+  double overshoot_so_far() const { return overshoot_; }
+
  private:
   struct Cell {
     CurvedShape nodes;
@@ -31,6 +37,8 @@ class SavedFields {
   Origin origin_;
   std::vector<Cell> cells_;
   BoxTree tree_;
+  std::optional<double> time_;
+  mutable std::atomic<double> overshoot_ = 0;
 };
 
 }  // namespace curlew

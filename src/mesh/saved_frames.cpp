@@ -49,9 +49,9 @@ std::vector<Entry> entries_of(const fs::path& index, const char* list, std::stri
   return entries;
 }
 
-fs::path choose_frame(const SavedFrame& frame) {
+Entry choose_frame(const SavedFrame& frame) {
   const std::vector<Entry> entries = entries_of(frame.file, "Collection", "DataSet", "file", frame.origin);
-  if (!frame.time) return entries.back().file;
+  if (!frame.time) return entries.back();
   const auto distance = [&](const Entry& entry) { return std::abs(entry.time - *frame.time); };
   const auto nearest = std::min_element(entries.begin(), entries.end(), [&](const Entry& a, const Entry& b) {
     return distance(a) < distance(b);
@@ -67,7 +67,7 @@ fs::path choose_frame(const SavedFrame& frame) {
             "it has no frame at {}. The nearest is at {}: give that time, or none for the last frame.",
             format_quantity(*frame.time, "s"), format_quantity(nearest->time, "s")));
   }
-  return nearest->file;
+  return *nearest;
 }
 
 bool has_extension(const fs::path& file, std::string_view extension) {
@@ -76,22 +76,22 @@ bool has_extension(const fs::path& file, std::string_view extension) {
 
 }  // namespace
 
-std::vector<fs::path> pieces_of(const SavedFrame& frame) {
+FrameFiles find_frame(const SavedFrame& frame) {
   const bool is_series = has_extension(frame.file, ".pvd");
   if (frame.time && !is_series) {
     throw InputError(frame.origin, "only a .pvd has frames to choose from. Give that file, or no time.");
   }
-  const fs::path file = is_series ? choose_frame(frame) : frame.file;
-  if (has_extension(file, ".vtu")) return {file};
+  const auto [file, time] = is_series ? choose_frame(frame) : Entry{frame.file, 0};
+  FrameFiles found{.time = is_series ? std::optional(time) : std::nullopt};
+  if (has_extension(file, ".vtu")) return {{file}, found.time};
   if (!has_extension(file, ".pvtu")) {
     throw InputError(frame.origin,
                      "expected the output of a \"fields\" monitor: a .pvd, .pvtu or .vtu file.");
   }
-  std::vector<fs::path> pieces;
   for (const Entry& entry : entries_of(file, "PUnstructuredGrid", "Piece", "Source", frame.origin)) {
-    pieces.push_back(entry.file);
+    found.pieces.push_back(entry.file);
   }
-  return pieces;
+  return found;
 }
 
 }  // namespace curlew

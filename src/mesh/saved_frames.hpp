@@ -15,7 +15,11 @@ struct SavedFrame {
   Origin origin;
 };
 
-/// The .vtu files that hold the frame.
-std::vector<std::filesystem::path> pieces_of(const SavedFrame& frame);
+struct FrameFiles {
+  std::vector<std::filesystem::path> pieces;  ///< .vtu files
+  std::optional<double> time;                 ///< if a .pvd gives it
+};
+
+FrameFiles find_frame(const SavedFrame& frame);
 
 }  // namespace curlew

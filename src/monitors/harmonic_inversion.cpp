@@ -9,7 +9,9 @@ namespace curlew {
 namespace {
 
 /// A fit takes so many samples at most, since its cost grows with their cube.
-constexpr std::int64_t samples_per_fit = 100;
+constexpr std::int64_t samples_per_fit = 160;
+/// A filter takes this share of its input at most.
+constexpr double filter_share = 1.0 / 6;
 /// Rates that drift apart by less than this, in radians over a fit, are one: a mesh splits degenerate modes.
 constexpr double least_drift = 0.05;
 
@@ -77,7 +79,7 @@ class Search {
     const double low = band_.low + width * static_cast<double>(window) - record_.centre();
     const std::int64_t samples = std::min(record_.output_count(), windows * samples_per_fit);
     BandFilter narrow({low, low + width}, record_.channels(), record_.output_step(),
-                      record_.output_step() * static_cast<double>(samples) / 3);
+                      record_.output_step() * static_cast<double>(samples) * filter_share);
     for (std::int64_t sample = 0; sample < samples; ++sample) narrow.push(record_.output(sample));
     const double duration = narrow.output_step() * static_cast<double>(narrow.output_count());
 
@@ -103,8 +105,10 @@ class Search {
     // Noise can agree with itself by chance, so what is weak must agree more closely.
     const double allowed_drift = part.amplitude > levels_.strong ? 0.2 : 0.01;
     const double reach = reach_of(part, duration);
-    if (!(part.doubt < allowed_drift / duration + 0.01 * decay_of(part) &&
-          decay_of(part) > -reach - part.doubt)) {
+    constexpr double allowed_share = 1e-3;
+    const double allowed =
+        std::min(allowed_drift / duration, allowed_share * std::abs(part.rate)) + 0.02 * decay_of(part);
+    if (!(part.doubt < allowed && decay_of(part) > -reach - part.doubt)) {
       unsure_.push_back(part);
       return;
     }
@@ -122,7 +126,7 @@ class Search {
 
 HarmonicInversion::HarmonicInversion(const Band& band, int channels, double step, double duration,
                                      double round_off)
-    : band_(band), round_off_(round_off), record_(band, channels, step, duration / 3) {}
+    : band_(band), round_off_(round_off), record_(band, channels, step, duration * filter_share) {}
 
 void HarmonicInversion::push(std::span<const double> row) {
   double square = 0;

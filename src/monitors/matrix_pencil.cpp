@@ -25,6 +25,7 @@ MatrixXcd strong_part(const MatrixXcd& matrix, double least, bool scaled) {
 /// The factors by which the exponentials grow in one step, from the first `count` samples in windows of
 /// `window`.
 Eigen::VectorXcd step_factors(const MatrixXcd& samples, Index count, Index window, double noise) {
+  if (samples.cols() == 0) return {};
   const Index shifts = count - window + 1;
   MatrixXcd hankel(window, shifts * samples.cols());
   for (Index shift = 0; shift < shifts; ++shift) {
@@ -54,11 +55,15 @@ std::vector<Exponential> fit_exponentials(const BandFilter& signals, double nois
     samples.row(row) = Eigen::Map<const Eigen::RowVectorXcd>(signals.output(row).data(), signals.channels());
   }
   // A few mixtures of the channels hold all that they have to say.
+  const Index half = samples.cols() / 2;
+  const MatrixXcd first_half = strong_part(samples.leftCols(half), noise, true);
+  const MatrixXcd second_half = strong_part(samples.rightCols(half), noise, true);
   samples = strong_part(samples, noise, true);
-  if (samples.cols() == 0) return {};
   const Eigen::VectorXcd factors = step_factors(samples, count, 2 * count / 3, noise);
-  const Eigen::VectorXcd second_opinion = step_factors(samples, 5 * count / 6, 3 * count / 5, noise);
   if (factors.size() == 0) return {};
+  // A true rate stays when the channels, the window and the rank change. A blend of several does not.
+  const std::array other_opinions{step_factors(first_half, count, count / 2, noise),
+                                  step_factors(second_half, 7 * count / 8, 3 * count / 5, 3 * noise)};
 
   // Each column is 1 where it is largest, so that one which grows cannot overflow.
   MatrixXcd powers(count, factors.size());
@@ -72,9 +77,11 @@ std::vector<Exponential> fit_exponentials(const BandFilter& signals, double nois
 
   std::vector<Exponential> found;
   for (Index i = 0; i < factors.size(); ++i) {
-    double doubt = std::numeric_limits<double>::infinity();
-    for (const Complex other : second_opinion) {
-      doubt = std::min(doubt, std::abs(std::log(other / factors[i])));
+    double doubt = 0;
+    for (const Eigen::VectorXcd& opinion : other_opinions) {
+      double nearest = std::numeric_limits<double>::infinity();
+      for (const Complex other : opinion) nearest = std::min(nearest, std::abs(std::log(other / factors[i])));
+      doubt = std::max(doubt, nearest);
     }
     found.push_back({std::log(factors[i]) / signals.output_step(),
                      std::abs(powers(0, i)) * amplitudes.row(i).norm(), doubt / signals.output_step()});

@@ -8,7 +8,7 @@ namespace curlew {
 struct Exponential {
   Complex rate;      ///< in 1/s
   double amplitude;  ///< the root of the sum over the channels of its square, at the first sample
-  double doubt;      ///< how far the rate moves when it is found from other samples
+  double doubt;      ///< how far the rate moves when it is found from other channels and samples
 };
 
 /// Writes a filter's output as a sum of exponentials, by the shift invariance of its Hankel matrix (Hua and

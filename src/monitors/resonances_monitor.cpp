@@ -114,6 +114,20 @@ class ResonancesMonitor final : public Monitor {
     return quiet;
   }
 
+  void point_out_rough_q(const std::vector<Resonance>& modes, Log& log) const {
+    constexpr double rough = 0.05;
+    const auto is_rough = [](const Resonance& mode) {
+      return 2 * mode.quality * mode.fit_error > rough * mode.frequency;
+    };
+    const auto first = std::find_if(modes.begin(), modes.end(), is_rough);
+    if (first == modes.end()) return;
+    log.warn(
+        fmt::format("monitor \"{}\" saw too little of the decay of {}, the first at {}: Q may be off by more "
+                    "than {}%, and may be far higher. A longer run would show it.",
+                    name_, counted(std::count_if(first, modes.end(), is_rough), "mode", "modes"),
+                    format_quantity(first->frequency, "Hz"), 100 * rough));
+  }
+
   void report(const Resonances& result, Log& log) {
     for (const Resonance& mode : result.found) {
       file_->add_row(mode.frequency,
@@ -124,6 +138,7 @@ class ResonancesMonitor final : public Monitor {
                                          format_quantity(kind_.band.high, "Hz"));
     log.info(
         fmt::format("{}: {} {}", name_, counted(std::ssize(result.found), "resonance", "resonances"), band));
+    if (space_.media.has_losses()) point_out_rough_q(result.found, log);
     const std::vector<double>& unresolved = result.unresolved_frequencies;
     if (!unresolved.empty()) {
       log.warn(

@@ -27,6 +27,7 @@ struct ResonancesSettings {
 struct SpectrumSettings {
   std::vector<double> frequencies;    ///< in Hz, ascending
   std::optional<Waveform> reference;  ///< that of the first source
+  bool waveforms_differ;
   std::optional<double>
       highest_present;  ///< the frequency above which the fields hold nothing, if that is known
   Origin origin;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "maxwell/energy_meter.hpp"
 #include "maxwell/fourier_sums.hpp"
 #include "monitors/frame_files.hpp"
 #include "monitors/monitor.hpp"
@@ -15,7 +16,12 @@ namespace {
 class SpectrumMonitor final : public Monitor {
  public:
   SpectrumMonitor(const MonitorSettings& settings, SpectrumSettings kind, const Solver& solver)
-      : name_(settings.name), kind_(std::move(kind)), space_(solver.space()) {
+      : name_(settings.name),
+        kind_(std::move(kind)),
+        space_(solver.space()),
+        meter_(solver),
+        joules_(space_.device, energy_checks + 1, Memory::pinned) {
+    std::fill_n(joules_.data(), joules_.size(), 0.0);
     const double bytes =
         FourierSums::bytes_per_frequency(space_) * static_cast<double>(kind_.frequencies.size());
     if (bytes > static_cast<double>(space_.device.free_bytes())) {
@@ -43,6 +49,18 @@ class SpectrumMonitor final : public Monitor {
           std::clamp(interval / grid.step, 1.0, 1.0 + static_cast<double>(grid.steps)));
     }
     sum_reference(log);
+    if (kind_.waveforms_differ) {
+      log.warn(
+          fmt::format("monitor \"{}\" divides by the first source's waveform, so sources with another one "
+                      "count with a size and phase that change with frequency. Give all the same.",
+                      name_));
+    }
+    if (sine() != nullptr && 2 * sine()->ramp > grid.end_time) {
+      log.warn(
+          fmt::format("monitor \"{}\" sums over the run's second half, but the sine's ramp lasts until {}. "
+                      "Raise end_time.",
+                      name_, format_quantity(sine()->ramp, "s")));
+    }
   }
 
   void open(const std::filesystem::path& folder) override {
@@ -51,12 +69,17 @@ class SpectrumMonitor final : public Monitor {
 
   void observe(std::int64_t instant) override {
     if (instant % stride_ == 0 && weight(instant) > 0) sums_->add(grid_.time(instant), weight(instant));
+    const auto check_at = [&](std::int64_t when) { return when * energy_checks / grid_.steps; };
+    if (instant > 0 && kind_.reference && check_at(instant) > check_at(instant - 1)) {
+      meter_.measure(joules_.data() + check_at(instant));
+    }
   }
 
   void collect(std::int64_t /*instant*/) override {}
 
-  void close(std::int64_t instant, Log& /*log*/) override {
+  void close(std::int64_t instant, Log& log) override {
     if (instant < grid_.steps) return;  // the sums of a run that failed mean nothing
+    if (kind_.reference && sine() == nullptr) point_out_ringing(log);
     space_.ranks.together([&] {
       if (space_.part.size() == 0) return;
       PieceWriter writer(space_, arrays_);
@@ -72,8 +95,24 @@ class SpectrumMonitor final : public Monitor {
   }
 
  private:
+  static constexpr int energy_checks = 32;
+
+  const RampedSine* sine() const { return kind_.reference ? kind_.reference->as<RampedSine>() : nullptr; }
+
+  void point_out_ringing(Log& log) const {
+    std::vector<double> joules(joules_.data(), joules_.data() + joules_.size());
+    space_.ranks.sum_to_root(joules);
+    const double left = std::sqrt(joules.back() / *std::max_element(joules.begin(), joules.end()));
+    constexpr double negligible = 0.01;
+    if (!(left > negligible)) return;
+    log.warn(
+        fmt::format("monitor \"{}\": the fields end at {:.0f}% of their peak, so the sums have not "
+                    "converged. At a resonance the shape is right, but not the size. Raise end_time.",
+                    name_, 100 * left));
+  }
+
   double weight(std::int64_t instant) const {
-    if (kind_.reference && kind_.reference->as<RampedSine>() != nullptr) {
+    if (sine() != nullptr) {
       // A smooth window over the run's second half leaves the start behind.
       const double share = 2 * grid_.time(instant) / grid_.end_time - 1;
       return share > 0 ? (1 - std::cos(two_pi * share)) / 2 : 0;
@@ -114,6 +153,8 @@ class SpectrumMonitor final : public Monitor {
   std::string name_;
   SpectrumSettings kind_;
   const Discretisation& space_;
+  EnergyMeter meter_;
+  Buffer<double> joules_;  // at evenly spaced instants
   FieldArrays arrays_{{"_real", "_imag"}, space_.scheme.precision == Precision::float64};
   std::optional<FourierSums> sums_;
   TimeGrid grid_{};

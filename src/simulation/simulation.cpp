@@ -60,6 +60,19 @@ void check_stiffness(const RunLength& length, const TimeStepLimit& limit, Log& l
   log.warn(limit.medium->origin.text + ": " + problem);
 }
 
+void start_fields(Solver& solver, const InitialFields& initial, Log& log) {
+  const Communicator& ranks = solver.space().ranks;
+  const SavedFieldsUse use = ranks.make_together([&] { return set_fields(solver, initial); });
+  if (use.time) log.info("initial fields: the frame at " + format_quantity(*use.time, "s"));
+  constexpr double noticeable = 0.05;
+  if (const double overshoot = ranks.max(use.overshoot); overshoot > noticeable) {
+    log.warn(
+        fmt::format("the mesh reaches beyond that of the saved fields, by {:.0f}% of a cell, and they are "
+                    "extrapolated there. Check that both are of the same model.",
+                    100 * overshoot));
+  }
+}
+
 bool has_general_elements(const MeshOutline& mesh, const std::vector<MaterialSettings>& materials) {
   return mesh.geometry_order > 1 ||
          std::any_of(materials.begin(), materials.end(),
@@ -120,10 +133,8 @@ Simulation::Simulation(const Case& settings, const Communicator& ranks, Log& log
   }
 
   limit_ = find_time_step(*solver_);
-  ranks.together([&] {
-    grid_ = plan_steps(settings.solver.length, limit_, log);
-    set_fields(*solver_, settings.initial);
-  });
+  ranks.together([&] { grid_ = plan_steps(settings.solver.length, limit_, log); });
+  start_fields(*solver_, settings.initial, log);
   resolution_ = find_resolution(settings, solver_->space());
   advise(settings, *solver_, grid_, resolution_, log);
   ranks.together([&] {

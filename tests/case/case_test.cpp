@@ -99,7 +99,7 @@ TEST(Case, RefusesSourcesAndMonitorsThatMakeNoSense) {
            {dipole + "direction=[0, 0, 1]}", R"(or "frequency" or "waveform" is missing)"},
            {dipole + "direction=[0, 0, 0], band=[1, 2]}", "cannot be zero"},
            {dipole + "direction=[0, 0, 1], band=[2, 1]}", "below the second"},
-           {dipole + "direction=[0, 0, 1], band=[1, 2], ramp=1}", "Keep only one"},
+           {dipole + "direction=[0, 0, 1], band=[1, 2], ramp=1}", "only a sine has a ramp"},
            {dipole + "direction=[0, 0, 1], waveform='x*t'}", "in t alone"},
            {dipole + "direction=[0, 0, 1], frequency=1, amplitude='1 A'}", "not a unit for a current times"},
            {"source[0]={type='current', density=[0, 0, 't'], frequency=1}", "formula in x, y and z"},

@@ -195,6 +195,28 @@ TEST_P(Terms, AWaveRunsRoundAPeriodicBox) {
   }
 }
 
+TEST(Resonances, AreTrueOnesHoweverShortTheRecord) {
+  std::vector<double> exact;
+  for (int i = 0; i < 125; ++i) {
+    const std::array<int, 3> n{i % 5, i / 5 % 5, i / 25};
+    if (std::count(n.begin(), n.end(), 0) <= 1) {
+      exact.push_back(si::c0 / 2 * std::hypot(n[0] / 1.0, n[1] / 0.5, n[2] / 0.8));
+    }
+  }
+  const Problem problem = problem_on(TestBox{.cells = {3, 2, 2}, .bounds = {{0, 0, 0}, {1, 0.5, 0.8}}},
+                                     "source = [{type = 'dipole', position = [0.31, 0.22, 0.27], direction = "
+                                     "[1, 1, 1], band = [1e8, 5e8]}]");
+  for (const double seconds : {1e-8, 2e-8, 3e-8, 5e-8, 1e-7}) {
+    const std::vector<Resonance> modes =
+        Rig(problem, usual, Backend::cpu).resonances({1e8, 5e8}, seconds, {0.5, 0.25, 0.4});
+    for (const Resonance& mode : modes) {
+      EXPECT_THAT(exact, testing::Contains(testing::DoubleNear(mode.frequency, 5e-4 * mode.frequency)))
+          << seconds;
+    }
+    EXPECT_GE(modes.size(), seconds == 1e-7 ? 8U : 0U);
+  }
+}
+
 TEST(Periodic, RefusesSurfacesThatAreNoCopies) {
   const auto refusal = [](const TestBox& box, const std::string& pairs) {
     return input_error_of([&] { Rig(problem_on(box, "boundary = [" + pairs + "]"), usual, Backend::cpu); });

@@ -183,6 +183,10 @@ TEST(Advice, NamesAStiffMediumAndWhatElseIsAmiss) {
               HasSubstr("has nothing at 900 MHz"));
   EXPECT_THAT(refusal({"source[0].waveform=sqrt(5e-8 - t)"}), HasSubstr("not finite at t = 50"));
 
+  EXPECT_THAT(refusal({"source[0].waveform=0*t"}), HasSubstr("zero at every step"));
+  EXPECT_THAT(refusal({"monitor=[{type='spectrum', frequencies=[2.1e8]}]", "source[0].frequency=2e8"}),
+              HasSubstr("at 200 MHz only"));
+
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
       {{copper, "solver.steps=200"}, "Leave the conductor out"},
       {{"material[0].poles={type='lorentz', strength=1, frequency=1e13}", "solver.steps=200"},
@@ -192,6 +196,10 @@ TEST(Advice, NamesAStiffMediumAndWhatElseIsAmiss) {
       {{"solver.order=1"}, "Raise the order"},
       {{"solver.end_time=20 ns"}, "this pulse lasts"},
       {{"boundary=[{surfaces='xmin', type='impedance', conductivity=0.5}]"}, "no good conductor"},
+      {{"monitor=[{type='spectrum', frequencies=1}]"}, "have not converged"},
+      {{"monitor=[{type='spectrum', frequencies=1}]",
+        "source[1]={type='current', density=[0, 0, 1], band=[1e8, 2e8]}"},
+       "Give all the same"},
       {{"monitor=[{type='resonances', band=[1e8, 1.2e8]}]"}, "heard nothing"}};
   for (const auto& [overrides, advice] : cases) {
     const std::string text = warnings(overrides);
