@@ -45,8 +45,13 @@ TEST_P(RealCases, TheTeflonCanHasItsThreeModes) {
   ASSERT_EQ(modes["Q"].size(), wave_numbers.size());
   for (std::size_t i = 0; i < wave_numbers.size(); ++i) {
     const double omega = wave_numbers[i] * si::c0 / std::sqrt(2.08);
-    EXPECT_NEAR(two_pi * modes["frequency_Hz"][i] / omega, 1, 2e-4);
-    EXPECT_NEAR(modes["Q"][i] / (omega * 2.08 * si::eps0 / 1.344e-4), 1, 0.02);
+    const double frequency_error = two_pi * modes["frequency_Hz"][i] / omega - 1;
+    const double q_error = modes["Q"][i] / (omega * 2.08 * si::eps0 / 1.344e-4) - 1;
+    if (Communicator::world().is_root()) {
+      fmt::print("errors: {:.1e} in frequency, {:.1e} in Q\n", frequency_error, q_error);
+    }
+    EXPECT_NEAR(frequency_error, 0, 2e-4);
+    EXPECT_NEAR(q_error, 0, 0.02);
   }
 }
 
