@@ -4,6 +4,7 @@
 // All that the outside adds is one number, its share of the impedance: Z+ / (Z + Z+).
 #pragma once
 
+#include "physics/inverse_sqrt.hpp"
 #include "physics/operator_view.hpp"
 
 namespace curlew {
@@ -18,20 +19,6 @@ struct WallShare {
   static constexpr double pmc = 1;          ///< infinite impedance
   static constexpr double absorbing = 0.5;  ///< matched to the inside: the Silver-Müller condition
 };
-
-template <class T>
-CURLEW_HOST_DEVICE T inverse_sqrt(T x) {
-  if constexpr (std::is_floating_point_v<T>) {
-#ifdef __CUDA_ARCH__
-    return rsqrt(x);
-#else
-    return 1 / std::sqrt(x);
-#endif
-  } else {
-    for (unsigned lane = 0; lane < sizeof(x) / sizeof(x[0]); ++lane) x[lane] = std::sqrt(x[lane]);
-    return 1 / x;
-  }
-}
 
 /// The flux through one face, divided by the element's height above it, as the lift expects.
 template <class T>

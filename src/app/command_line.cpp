@@ -49,9 +49,24 @@ struct RunOptions {
   RunRequest request() const { return {case_file, output_folder, overrides}; }
 };
 
-CLI::App* add_check(CLI::App& app, CheckCommand& command) {
-  CLI::App* const check = app.add_subcommand("check", "Say what a mesh holds, or what a case would cost.");
-  check->add_option("FILE", command.file, "A mesh, a .geo model, or a .toml case")->required();
+CLI::App* add_check(CLI::App& app, CheckRequest& command) {
+  CLI::App* const check =
+      app.add_subcommand("check", "Say what a mesh or a field map holds, or what a case would cost.");
+  check->add_option("FILE", command.file, "A mesh, a .geo model, a field map, or a .toml case")->required();
+  const auto add_point = [&command](std::string text) {
+    const Origin origin{"--at " + excerpt(text)};
+    std::replace(text.begin(), text.end(), ',', ' ');
+    std::vector<double>& point = command.points.emplace_back();
+    for (const std::string_view word : split_words(text)) {
+      if (!to_real(word)) throw InputError(origin, "expected numbers with commas between them.");
+      point.push_back(*to_real(word));
+    }
+  };
+  check
+      ->add_option_function<std::string>("--at", add_point,
+                                         "Sample a map or a case's applied fields here; may be repeated")
+      ->type_name("X,Y,Z")
+      ->trigger_on_parse();
   check->add_flag("--json", command.as_json, "Print JSON instead of text");
   return check;
 }
@@ -62,7 +77,8 @@ struct BenchOptions {
   std::vector<int> orders;
   std::vector<std::string> precisions;
   std::vector<std::string> pipelines;
-  std::vector<std::string> kinds{"plain"};
+  std::vector<std::string> kinds;
+  std::vector<std::string> parts;
   bool as_json = false;
 
   void add_to(CLI::App& app) {
@@ -79,6 +95,7 @@ struct BenchOptions {
     add_list("--precision", precisions, CLI::IsMember(precision_names));
     add_list("--pipeline", pipelines, CLI::IsMember(pipeline_names));
     add_list("--elements", kinds, CLI::IsMember(element_kind_names));
+    add_list("--parts", parts, CLI::IsMember(benchmark_part_names));
     bench->add_option("--backend", backend, "Where to run")->check(CLI::IsMember({"auto", "cpu", "cuda"}));
     bench->add_flag("--json", as_json, "Print JSON instead of a table");
   }
@@ -89,7 +106,12 @@ struct BenchOptions {
     request.orders = orders;
     request.precisions = values_of<Precision>(precisions, precision_names);
     request.pipelines = values_of<PipelineKind>(pipelines, pipeline_names);
-    request.kinds = values_of<ElementKind>(kinds, element_kind_names);
+    request.kinds =
+        kinds.empty() ? std::vector{ElementKind::plain} : values_of<ElementKind>(kinds, element_kind_names);
+    const bool is_about_fields =
+        !mesh_file.empty() || !orders.empty() || !pipelines.empty() || !kinds.empty();
+    request.parts = parts.empty() && is_about_fields ? std::vector{BenchmarkPart::maxwell}
+                                                     : values_of<BenchmarkPart>(parts, benchmark_part_names);
     if (backend != "auto") {
       request.backend = {value_of<Backend>(backend, backend_names), Origin{"--backend " + backend}};
     }
@@ -108,7 +130,7 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
   app.set_version_flag("--version", fmt::format("curlew {}", version()));
   app.require_subcommand(1);
   RunOptions run;
-  CheckCommand check;
+  CheckRequest check;
   BenchOptions bench;
   const CLI::App* const run_command = run.add_to(app);
   const CLI::App* const check_command = add_check(app, check);

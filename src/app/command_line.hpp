@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "simulation/benchmark.hpp"
+#include "simulation/check.hpp"
 #include "simulation/run.hpp"
 
 namespace curlew {
@@ -14,17 +15,12 @@ struct BenchCommand {
   bool as_json = false;
 };
 
-struct CheckCommand {
-  std::string file;
-  bool as_json = false;
-};
-
 /// The help or the version.
 struct PrintCommand {
   std::string text;
 };
 
-using Command = std::variant<RunRequest, CheckCommand, BenchCommand, PrintCommand>;
+using Command = std::variant<RunRequest, CheckRequest, BenchCommand, PrintCommand>;
 
 /// `arguments` leave out the program's name. Throws an InputError if they make no command.
 Command parse_command_line(const std::vector<std::string>& arguments);

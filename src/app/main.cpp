@@ -5,7 +5,6 @@
 #include "app/command_line.hpp"
 #include "parallel/mpi_session.hpp"
 #include "simulation/benchmark_report.hpp"
-#include "simulation/check_report.hpp"
 
 namespace curlew {
 namespace {
@@ -20,10 +19,7 @@ struct Execute {
     run_case(request, ranks, log);
     return "";
   }
-  std::string operator()(const CheckCommand& command) const {
-    const CheckResult result = check_file(command.file, ranks, log);
-    return command.as_json ? check_as_json(result, log.warnings()) : check_as_text(result);
-  }
+  std::string operator()(const CheckRequest& request) const { return check_file(request, ranks, log); }
   std::string operator()(const BenchCommand& command) const {
     const BenchmarkResult result = run_benchmark(command.request, ranks, log);
     log.info("finished");

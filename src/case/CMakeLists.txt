@@ -1,4 +1,5 @@
 curlew_module(
-  SOURCES case.cpp overrides.cpp read_media.cpp read_monitors.cpp read_sources.cpp reference.cpp schema.cpp table.cpp
-  PUBLIC curlew::maxwell curlew::mesh curlew::monitors
+  SOURCES case.cpp overrides.cpp particle_keys.cpp read_applied_fields.cpp read_media.cpp read_monitors.cpp
+          read_particles.cpp read_sources.cpp reference.cpp schema.cpp table.cpp
+  PUBLIC curlew::fit curlew::maxwell curlew::mesh curlew::monitors
   PRIVATE tomlplusplus::tomlplusplus)

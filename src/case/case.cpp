@@ -32,10 +32,10 @@ Box read_box(const Table& table) {
   return box;
 }
 
-MeshSettings read_mesh(const Table& table, const fs::path& folder, double length_unit) {
+MeshSettings read_mesh(const Table& table, double length_unit) {
   if (const auto box = table.find("box")) return {read_box(Table(*box, {"mesh.box"})), box->origin()};
   const Value file = table["file"];
-  return {MeshFile{folder / file.text(), length_unit}, file.origin()};
+  return {MeshFile{file.path(), length_unit}, file.origin()};
 }
 
 RunLength read_length(const Table& table) {
@@ -61,13 +61,12 @@ SolverSettings read_solver(const Table& table) {
     table["stepping"].fail(R"(this version has no local steps. Choose "auto".)");
   }
   table["integrator"].choice();
-  solver.length = read_length(table);
   return solver;
 }
 
-InitialFields read_initial(const Table& table, const fs::path& folder) {
+InitialFields read_initial(const Table& table) {
   if (table.find("file") || table.find("time")) {
-    SavedFrame frame{.file = folder / table["file"].text(), .origin = table["file"].origin()};
+    SavedFrame frame{.file = table["file"].path(), .origin = table["file"].origin()};
     if (const auto time = table.find("time")) frame.time = time->quantity(quantity::time);
     return frame;
   }
@@ -97,16 +96,72 @@ toml::table parse_toml(const std::string& text, const std::string& file_name) {
   }
 }
 
-std::string portable_text(toml::table root, const Case& settings) {
-  if (const auto* frame = std::get_if<SavedFrame>(&settings.initial)) {
-    root["initial"].as_table()->insert_or_assign("file", fs::absolute(frame->file).string());
+/// With absolute paths.
+std::string portable_text(toml::table root, const fs::path& folder) {
+  const auto anchor = [&](toml::node_view<toml::node> path) {
+    if (auto* const text = path.as_string()) *text = fs::absolute(folder / text->get()).string();
+  };
+  for (const char* path : {"mesh.file", "initial.file", "fit.wires", "fit.hits", "fit.guesses"}) {
+    anchor(root.at_path(path));
   }
-  if (const auto* file = std::get_if<MeshFile>(&settings.mesh.source)) {
-    root["mesh"].as_table()->insert_or_assign("file", fs::absolute(file->path).string());
+  for (const char* list : {"applied_field", "particles"}) {
+    for (std::size_t i = 0; root[list][i]; ++i) anchor(root[list][i]["file"]);
   }
   std::ostringstream text;
   text << toml::toml_formatter(root, toml::format_flags::allow_unicode_strings) << '\n';
   return text.str();
+}
+
+void refuse_any(const Table& table, std::initializer_list<const char*> keys, const std::string& problem) {
+  for (const char* key : keys) {
+    if (const auto value = table.find(key)) value->fail(problem);
+  }
+}
+
+void read_field_case(const Table& top, Case& result) {
+  result.mesh = read_mesh(Table(top["mesh"], {"mesh"}), result.length_unit);
+  refuse_any(
+      top, {"particles", "fit", "swim", "applied_field"},
+      "this version does not move particles in a mesh. Give them a case of their own, without [mesh].");
+  const Table solver(top["solver"], {"solver"});
+  result.solver = read_solver(solver);
+  result.solver.length = read_length(solver);
+  for (const Value& value : tables_of(top, "material")) result.materials.push_back(read_material(value));
+  for (const Value& value : tables_of(top, "boundary")) result.boundaries.push_back(read_boundary(value));
+  if (const auto initial = top.find("initial")) result.initial = read_initial(Table(*initial, {"initial"}));
+  for (const Value& value : tables_of(top, "source")) result.sources.push_back(read_source(value));
+  for (const Value& value : tables_of(top, "monitor")) result.monitors.push_back(read_monitor(value, result));
+}
+
+bool has_an_end(const SwimSettings& swim) {
+  const auto* const constant_loss = std::get_if<double>(&swim.energy_loss);
+  return std::isfinite(std::min({swim.max_path, swim.end_time, swim.radius, swim.inside.max.x,
+                                 swim.inside.max.y, swim.inside.max.z})) ||
+         !swim.planes.empty() || constant_loss == nullptr || *constant_loss > 0;
+}
+
+void read_particle_case(const Table& top, Case& result) {
+  refuse_any(top, {"material", "boundary", "initial", "source", "monitor"},
+             "this needs a [mesh], and the case has none.");
+  if (const auto value = top.find("solver")) {
+    const Table solver(*value, {"solver"});
+    refuse_any(solver, {"order", "pipeline", "stepping", "integrator", "end_time", "steps"},
+               "this needs a [mesh]. Without one, [swim] says how particles move and when they end.");
+    result.solver = read_solver(solver);
+  }
+  for (const Value& value : tables_of(top, "applied_field")) {
+    result.applied_fields.push_back(read_applied_field(value));
+  }
+  for (const Value& value : tables_of(top, "particles")) {
+    result.particles.push_back(read_particles(value, result));
+  }
+  if (const auto swim = top.find("swim")) result.swim = read_swim(*swim);
+  if (const auto fit = top.find("fit")) result.fit = read_fit(*fit, result);
+  if (!result.particles.empty() && !has_an_end(result.swim)) {
+    throw InputError(
+        result.particles.front().origin,
+        R"(nothing ends these tracks. Under [swim], give "inside", "planes", "max_path" or "end_time".)");
+  }
 }
 
 }  // namespace
@@ -120,23 +175,12 @@ Case parse_case(const std::string& text, const fs::path& file, const std::vector
   const Value unit = top["length_unit"];
   context.length_unit = parse_unit(unit.text(), quantity::length, unit.origin());
 
+  constexpr std::int64_t largest_seed = std::int64_t{1} << 53;
   Case result{.length_unit = context.length_unit,
-              .mesh = read_mesh(Table(top["mesh"], {"mesh"}), file.parent_path(), context.length_unit),
-              .solver = read_solver(Table(top["solver"], {"solver"}))};
-  for (const Value& value : tables_of(top, "material")) {
-    result.materials.push_back(read_material(value));
-  }
-  for (const Value& value : tables_of(top, "boundary")) {
-    result.boundaries.push_back(read_boundary(value));
-  }
-  if (const auto initial = top.find("initial")) {
-    result.initial = read_initial(Table(*initial, {"initial"}), file.parent_path());
-  }
-  for (const Value& value : tables_of(top, "source")) result.sources.push_back(read_source(value));
-  for (const Value& value : tables_of(top, "monitor")) {
-    result.monitors.push_back(read_monitor(value, result));
-  }
-  result.as_run = portable_text(root, result);
+              .seed = static_cast<std::uint64_t>(top["seed"].integer(0, largest_seed))};
+  const bool has_particles = top.find("particles") || top.find("fit") || top.find("applied_field");
+  has_particles && !top.find("mesh") ? read_particle_case(top, result) : read_field_case(top, result);
+  result.as_run = portable_text(root, file.parent_path());
   return result;
 }
 

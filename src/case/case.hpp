@@ -7,9 +7,11 @@
 #include <vector>
 
 #include "device/device.hpp"
+#include "fit/settings.hpp"
 #include "maxwell/settings.hpp"
 #include "mesh/mesh_settings.hpp"
 #include "monitors/settings.hpp"
+#include "particles/settings.hpp"
 
 namespace curlew {
 
@@ -39,13 +41,18 @@ struct SolverSettings {
 /// A case file: typed, checked, and in SI.
 struct Case {
   double length_unit;  ///< in metres; only reports need it, since all else is converted
-  MeshSettings mesh;
+  std::uint64_t seed;
+  std::optional<MeshSettings> mesh;  ///< without one, particles see the applied fields alone
   SolverSettings solver;
   std::vector<MaterialSettings> materials;
   std::vector<BoundarySettings> boundaries;
   InitialFields initial;
   std::vector<SourceSettings> sources;
   std::vector<MonitorSettings> monitors;
+  std::vector<AppliedFieldSettings> applied_fields;
+  std::vector<ParticleSettings> particles;
+  SwimSettings swim;
+  std::optional<FitSettings> fit;
   /// TOML with the overrides applied and absolute paths, so that it runs again from any folder.
   std::string as_run;
 };

@@ -8,18 +8,8 @@
 namespace curlew {
 namespace {
 
-/// A result's name becomes a file's, in the output folder and nowhere else.
 std::string read_result_name(const Value& value, const std::vector<MonitorSettings>& earlier) {
-  constexpr std::size_t longest = 200;
-  std::string name = value.text();
-  const bool has_bad_character =
-      std::any_of(name.begin(), name.end(), [](char c) { return c == '/' || c == '\\' || is_control(c); });
-  if (trim(name).empty() || name.starts_with('.') || has_bad_character || name.size() > longest) {
-    value.fail(
-        fmt::format("this names a file, so it must have 1 to {} bytes, no slash or control character, and no "
-                    "leading dot. Choose another name.",
-                    longest));
-  }
+  std::string name = value.result_name();
   for (const MonitorSettings& other : earlier) {
     if (lower_case(other.name) == lower_case(name)) {
       value.fail(fmt::format(

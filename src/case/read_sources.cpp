@@ -25,17 +25,11 @@ Waveform read_waveform(const Table& table) {
 }
 
 Dipole read_dipole(const Table& table) {
-  const std::vector<Value> items = table["direction"].three("numbers");
-  const Vec3<double> direction{items[0].number(), items[1].number(), items[2].number()};
-  const double length = std::hypot(direction.x, direction.y, direction.z);
-  if (!std::isnormal(length)) {
-    table["direction"].fail("a direction cannot be zero. Give one such as [0, 0, 1].");
-  }
   const double amplitude = table["amplitude"].quantity(quantity::current_moment);
   if (amplitude == 0) {
     table["amplitude"].fail("such a dipole drives nothing. Give it an amplitude, or leave it out.");
   }
-  return {table["position"].point(), amplitude / length * direction, table["position"].origin()};
+  return {table["position"].point(), amplitude * table["direction"].direction(), table["position"].origin()};
 }
 
 VolumeCurrent read_current(const Table& table) {

@@ -1,4 +1,4 @@
-// The tables of a case that come in lists, each kind in its own file.
+// The tables of a case beyond the mesh and the solver, each kind in its own file.
 #pragma once
 
 #include "case/case.hpp"
@@ -11,5 +11,11 @@ BoundarySettings read_boundary(const Value& value);
 SourceSettings read_source(const Value& value);
 /// `so_far` has the sources, the initial fields and the earlier monitors.
 MonitorSettings read_monitor(const Value& value, const Case& so_far);
+
+AppliedFieldSettings read_applied_field(const Value& value);
+/// `so_far` has the earlier particles.
+ParticleSettings read_particles(const Value& value, const Case& so_far);
+SwimSettings read_swim(const Value& value);
+FitSettings read_fit(const Value& value, const Case& so_far);
 
 }  // namespace curlew

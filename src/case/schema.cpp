@@ -13,13 +13,18 @@ std::vector<Section> general_sections() {
        "Top level",
        "",
        {{"length_unit", "unit", "The unit of bare lengths, and of the mesh's coordinates.", "\"m\""},
-        {"mesh", "table", "The mesh."},
+        {"seed", "integer", "Fixes every random number.", "0"},
+        {"mesh", "table", "The mesh. A case has either this or particles."},
         {"solver", "table", "The method, and how long to run."},
         {"material", "tables", "Media, by region."},
         {"boundary", "tables", "Walls, by surface."},
         {"initial", "table", "The fields at the start."},
         {"source", "tables", "Currents that drive the fields."},
-        {"monitor", "tables", "What to write."}}},
+        {"monitor", "tables", "What to write."},
+        {"applied_field", "tables", "Fields for particles, which add up."},
+        {"particles", "tables", "What to swim."},
+        {"swim", "table", "How particles move, and where their tracks end."},
+        {"fit", "table", "Tracks to fit to wire hits."}}},
       {"mesh",
        "[mesh]",
        "Give one of the two keys.",
@@ -37,10 +42,10 @@ std::vector<Section> general_sections() {
         {"cells", "3 integers", "The number of cells along x, y and z."}}},
       {"solver",
        "[solver]",
-       "Give `end_time` or `steps`.",
+       "With a mesh, give `end_time` or `steps`. Without one, only `precision` and `backend` apply.",
        {{"order", "integer", "The polynomial order, from 1 to 8.", "3"},
-        {"precision", "", "That of the fields. Sums and times are always double.", "\"single\"",
-         precision_names},
+        {"precision", "", "That of the fields, or of swims and fits. Sums and times are always double.",
+         "\"single\"", precision_names},
         {"backend", "", "`auto` takes the GPU if every rank has one.", "\"auto\"", {"cpu", "cuda", "auto"}},
         {"pipeline", "",
          "Both give the same answer. Left out, it is `split`, with a warning, on a GPU that cannot run "
@@ -196,7 +201,8 @@ std::vector<Section> monitor_sections() {
 
 std::vector<Section> describe_sections() {
   std::vector<Section> all = general_sections();
-  for (const std::vector<Section>& more : {media_sections(), excitation_sections(), monitor_sections()}) {
+  for (const std::vector<Section>& more :
+       {media_sections(), excitation_sections(), monitor_sections(), particle_sections()}) {
     all.insert(all.end(), more.begin(), more.end());
   }
   return all;

@@ -24,6 +24,9 @@ struct Section {
   const Key* find(const std::string& name) const;
 };
 
+/// Those of applied fields, particles and fits, which are among `sections`.
+std::vector<Section> particle_sections();
+
 /// In the manual's order.
 const std::vector<Section>& sections();
 

@@ -141,6 +141,37 @@ std::vector<Formula> Value::three_formulas(const Quantity& expected) const {
   return components;
 }
 
+Vec3<double> Value::direction() const {
+  const std::vector<Value> items = three("numbers");
+  const Vec3<double> given{items[0].number(), items[1].number(), items[2].number()};
+  const double length = std::hypot(given.x, given.y, given.z);
+  if (!std::isnormal(length)) fail("a direction cannot be zero. Give one such as [0, 0, 1].");
+  return 1 / length * given;
+}
+
+bool Value::flag() const {
+  if (!node_->is_boolean()) fail("expected true or false, without quotes.");
+  return node_->as_boolean()->get();
+}
+
+std::filesystem::path Value::path() const {
+  return std::filesystem::path(context_->file_name).parent_path() / text();
+}
+
+std::string Value::result_name() const {
+  constexpr std::size_t longest = 200;
+  std::string name = text();
+  const bool has_bad_character =
+      std::any_of(name.begin(), name.end(), [](char c) { return c == '/' || c == '\\' || is_control(c); });
+  if (trim(name).empty() || name.starts_with('.') || has_bad_character || name.size() > longest) {
+    fail(
+        fmt::format("this names a file, so it must have 1 to {} bytes, no slash or control character, and no "
+                    "leading dot. Choose another name.",
+                    longest));
+  }
+  return name;
+}
+
 Point Value::point() const {
   const std::vector<Value> items = three("lengths");
   return {items[0].quantity(quantity::length), items[1].quantity(quantity::length),

@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,6 +32,7 @@ class Value {
   [[noreturn]] void fail(const std::string& problem) const { throw InputError(origin(), problem); }
 
   bool is_text() const { return node_->is_string(); }
+  bool is_table() const { return node_->is_table(); }
   bool is_list() const { return node_->is_array(); }
   std::string text() const;
   std::int64_t integer(std::int64_t least, std::int64_t most) const;
@@ -39,6 +41,13 @@ class Value {
   double quantity(const Quantity& expected) const;
   double positive(const Quantity& expected) const;
   Point point() const;
+  /// Three numbers, scaled to a length of 1.
+  Vec3<double> direction() const;
+  bool flag() const;
+  /// Relative to the case file.
+  std::filesystem::path path() const;
+  /// A name for a file in the output folder.
+  std::string result_name() const;
   Band band() const;
   std::vector<GroupName> group_names() const;
   /// Each is a formula, a number, or a number with its unit.

@@ -26,6 +26,7 @@ class Formula {
   bool depends_on_time() const;
 
   bool operator==(const Formula& other) const { return text_ == other.text_; }
+  const std::string& text() const { return text_; }
   const Origin& origin() const { return origin_; }
 
  private:

@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <numbers>
 #include <optional>
 
 #include "core/text.hpp"
@@ -27,7 +28,8 @@ struct Unit {
   Unit times(const Unit& other, int power) const {
     const Dimension &a = dimension, &b = other.dimension;
     return {{a.metre + power * b.metre, a.second + power * b.second, a.volt + power * b.volt,
-             a.ampere + power * b.ampere},
+             a.ampere + power * b.ampere, a.electronvolt + power * b.electronvolt,
+             a.kilogram + power * b.kilogram},
             factor * std::pow(other.factor, power),
             exponent + power * other.exponent};
   }
@@ -46,6 +48,13 @@ constexpr std::array symbols{
     Symbol{"A", {{.ampere = 1}}, true},
     Symbol{"Hz", {{.second = -1}}, true},
     Symbol{"S", {{.volt = -1, .ampere = 1}}, true},
+    Symbol{"T", {quantity::flux_density.dimension}, true},
+    Symbol{"G", {quantity::flux_density.dimension, 1, -4}, true},
+    Symbol{"eV", {{.electronvolt = 1}}, true},
+    Symbol{"g", {{.kilogram = 1}, 1, -3}, true},
+    Symbol{"u", {{.kilogram = 1}, 1.66053906660, -27}, false},
+    Symbol{"rad", {}, true},
+    Symbol{"deg", {{}, std::numbers::pi / 180}, false},
     Symbol{"in", {{.metre = 1}, 254, -4}, false},
     Symbol{"mil", {{.metre = 1}, 254, -7}, false},
     Symbol{"ft", {{.metre = 1}, 3048, -4}, false},
@@ -112,9 +121,17 @@ std::optional<Unit> find_unit(std::string_view text) {
   return above && below ? std::optional(above->times(*below, -1)) : std::nullopt;
 }
 
-Unit expect_unit(std::string_view text, const Quantity& expected, const Origin& origin) {
+std::optional<Unit> find_unit_of(std::string_view text, const Quantity& kind) {
+  for (const auto& [power, ending] : {std::pair<int, std::string_view>{1, "/c"}, {2, "/c^2"}, {2, "/c2"}}) {
+    if (kind.over_c == power && text.ends_with(ending)) text.remove_suffix(ending.size());
+  }
   const auto unit = find_unit(text);
-  if (!unit || unit->dimension != expected.dimension) {
+  return unit && unit->dimension == kind.dimension ? unit : std::nullopt;
+}
+
+Unit expect_unit(std::string_view text, const Quantity& expected, const Origin& origin) {
+  const auto unit = find_unit_of(text, expected);
+  if (!unit) {
     throw InputError(origin, fmt::format("\"{}\" is not a unit for {}. Use one such as {}.", excerpt(text),
                                          expected.name, expected.some_units));
   }
@@ -153,6 +170,18 @@ double parse_quantity(std::string_view text, const Quantity& expected, const Ori
   const double value = expect_unit(parts.unit, expected, origin).in_si(*parts.number);
   if (!std::isfinite(value)) throw InputError(origin, "the number is too large. Check its exponent.");
   return value;
+}
+
+std::string unit_of_column(std::string_view ending) {
+  constexpr std::string_view per = "_per_";
+  const std::size_t place = ending.find(per);
+  return place == std::string_view::npos
+             ? std::string(ending)
+             : fmt::format("{}/{}", ending.substr(0, place), ending.substr(place + per.size()));
+}
+
+bool has_unit_of(std::string_view text, const Quantity& kind) {
+  return find_unit_of(split_quantity(text).unit, kind).has_value();
 }
 
 bool is_quantity(std::string_view text) {

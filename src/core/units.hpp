@@ -6,9 +6,9 @@
 
 namespace curlew {
 
-/// Powers of the metre, the second, the volt and the ampere.
+/// Powers of the metre, the second, the volt, the ampere, the electronvolt and the kilogram.
 struct Dimension {
-  int metre = 0, second = 0, volt = 0, ampere = 0;
+  int metre = 0, second = 0, volt = 0, ampere = 0, electronvolt = 0, kilogram = 0;
 
   bool operator==(const Dimension&) const = default;
 };
@@ -18,6 +18,7 @@ struct Quantity {
   Dimension dimension;
   std::string_view name;        ///< with its article, for messages
   std::string_view some_units;  ///< to suggest
+  int over_c = 0;               ///< the power of c that may divide the unit, or be left out
 };
 
 namespace quantity {
@@ -31,6 +32,16 @@ inline constexpr Quantity conductivity{
 inline constexpr Quantity current_moment{
     {.metre = 1, .ampere = 1}, "a current times a length", "A m or mA mm"};
 inline constexpr Quantity current_density{{.metre = -2, .ampere = 1}, "a current density", "A/m^2 or A/mm^2"};
+inline constexpr Quantity flux_density{
+    {.metre = -2, .second = 1, .volt = 1}, "a magnetic flux density", "T, mT, kG or G"};
+inline constexpr Quantity energy{{.electronvolt = 1}, "an energy", "eV, keV, MeV or GeV"};
+inline constexpr Quantity momentum{{.electronvolt = 1}, "a momentum", "eV/c, MeV/c or GeV/c", 1};
+inline constexpr Quantity rest_energy{{.electronvolt = 1}, "a mass", "MeV/c^2, GeV/c^2, u or kg", 2};
+inline constexpr Quantity mass{{.kilogram = 1}, "a mass", "MeV/c^2, GeV/c^2, u or kg"};
+inline constexpr Quantity energy_loss{
+    {.metre = -1, .electronvolt = 1}, "an energy over a length", "eV/m, keV/mm or MeV/cm"};
+inline constexpr Quantity density{{.metre = -3, .kilogram = 1}, "a density", "kg/m^3 or g/cm^3"};
+inline constexpr Quantity angle{{}, "an angle", "rad, mrad or deg"};
 }  // namespace quantity
 
 /// The size of a unit such as "mm", "A m" or "A/cm^2", in SI.
@@ -38,6 +49,12 @@ double parse_unit(std::string_view unit, const Quantity& expected, const Origin&
 
 /// A number with its unit, such as "2.5 ns", in SI.
 double parse_quantity(std::string_view text, const Quantity& expected, const Origin& origin);
+
+/// A unit as a column's name spells it: "V_per_m" is "V/m".
+std::string unit_of_column(std::string_view ending);
+
+/// Whether `unit`, or a number with it, is one for this quantity.
+bool has_unit_of(std::string_view text, const Quantity& kind);
 
 /// Whether `text` is a number followed by a known unit.
 bool is_quantity(std::string_view text);

@@ -9,6 +9,22 @@
 #include "mesh/vtu_reader.hpp"
 
 namespace curlew {
+namespace {
+
+enum class Format { gmsh, gambit, vtu, unknown };
+
+Format format_of(std::string_view content) {
+  const auto starts_like = [head = content.substr(0, 1 << 16)](std::string_view mark) {
+    return head.find(mark) != std::string_view::npos;
+  };
+  if (starts_like("$MeshFormat")) return Format::gmsh;
+  if (starts_like("CONTROL INFO") || starts_like("GAMBIT NEUTRAL")) return Format::gambit;
+  return starts_like("<VTKFile") ? Format::vtu : Format::unknown;
+}
+
+}  // namespace
+
+bool looks_like_a_mesh(std::string_view content) { return format_of(content) != Format::unknown; }
 
 Mesh load_mesh(const MeshSettings& settings, Log& log) {
   if (const auto* file = std::get_if<MeshFile>(&settings.source)) {
@@ -29,17 +45,15 @@ Mesh parse_mesh(std::string_view content, const MeshFile& file, Log& log) {
   const std::string name = file.path.string();
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (content.starts_with(byte_order_mark)) content.remove_prefix(byte_order_mark.size());
-  const auto starts_like = [head = content.substr(0, 1 << 16)](std::string_view mark) {
-    return head.find(mark) != std::string_view::npos;
-  };
+  const Format format = format_of(content);
 
   Scanner scanner(content, name);
   MeshBuilder builder(name, file.length_unit);
-  if (starts_like("$MeshFormat")) {
+  if (format == Format::gmsh) {
     read_gmsh(scanner, builder, log);
-  } else if (starts_like("CONTROL INFO") || starts_like("GAMBIT NEUTRAL")) {
+  } else if (format == Format::gambit) {
     read_gambit(scanner, builder, log);
-  } else if (starts_like("<VTKFile")) {
+  } else if (format == Format::vtu) {
     read_vtu(content, builder, log);
   } else {
     throw InputError(Origin{name},

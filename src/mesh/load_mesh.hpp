@@ -11,6 +11,9 @@ namespace curlew {
 /// Builds the box, reads the file, or has Gmsh mesh it.
 Mesh load_mesh(const MeshSettings& settings, Log& log);
 
+/// Whether it has the signature of a format of meshes.
+bool looks_like_a_mesh(std::string_view content);
+
 /// Reads a file's content, whose format is told by the content alone.
 Mesh parse_mesh(std::string_view content, const MeshFile& file, Log& log);
 

@@ -47,7 +47,7 @@ std::int64_t BandFilter::output_count() const {
 Complex BandFilter::gain(Complex rate) const {
   const Complex per_step = std::exp((rate - Complex(0, two_pi * centre_)) * step_);
   Complex sum = 0;
-  for (auto tap = taps_.rbegin(); tap != taps_.rend(); ++tap) sum = sum * per_step + *tap;
+  for (const double tap : taps_) sum = sum * per_step + tap;  // they read the same backwards
   return sum;
 }
 

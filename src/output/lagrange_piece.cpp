@@ -1,10 +1,7 @@
 #include "output/lagrange_piece.hpp"
 
-#include <vtkCallbackCommand.h>
 #include <vtkCellArray.h>
 #include <vtkDoubleArray.h>
-#include <vtkErrorCode.h>
-#include <vtkExecutive.h>
 #include <vtkFloatArray.h>
 #include <vtkLagrangeTetra.h>
 #include <vtkNew.h>
@@ -14,9 +11,8 @@
 #include <vtkXMLUnstructuredGridWriter.h>
 
 #include <algorithm>
-#include <cerrno>
 
-#include "core/files.hpp"
+#include "output/raw_vtk.hpp"
 
 namespace curlew {
 namespace {
@@ -126,23 +122,8 @@ void LagrangePiece::write(const std::filesystem::path& path, const CellFields& f
     add_fields<vtkFloatArray>(*grid_->cells, grid_->arrays, fields);
   }
 
-  // Raw and uncompressed, since fields shrink little and the time would be felt.
-  vtkNew<vtkXMLUnstructuredGridWriter> writer;
-  writer->SetFileName(path.c_str());
-  writer->SetInputData(grid_->cells);
-  writer->SetDataModeToAppended();
-  writer->EncodeAppendedDataOff();
-  writer->SetCompressorTypeToNone();
-  writer->SetHeaderTypeToUInt64();
-  // With a listener, VTK leaves the reporting to its caller.
-  vtkNew<vtkCallbackCommand> listener;
-  writer->AddObserver(vtkCommand::ErrorEvent, listener);
-  writer->GetExecutive()->AddObserver(vtkCommand::ErrorEvent, listener);
-  errno = 0;
-  const bool is_written = writer->Write() == 1 && writer->GetErrorCode() == vtkErrorCode::NoError;
-  const int reason = errno != 0 ? errno : EIO;
+  write_raw_vtk(*vtkNew<vtkXMLUnstructuredGridWriter>(), *grid_->cells, path);
   grid_->cells->GetPointData()->Initialize();
-  if (!is_written) throw_write_error(path, reason);
 }
 
 }  // namespace curlew

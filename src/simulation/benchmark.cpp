@@ -93,6 +93,22 @@ class Benchmark {
                            ranks_.size(),
                            measure_copy_bandwidth(*device_, ranks_, room_bytes_),
                            {}};
+    for (const BenchmarkPart part : request_.parts) {
+      if (part == BenchmarkPart::maxwell) {
+        time_fields(result);
+        continue;
+      }
+      log_.progress("timing " + name_of(part, benchmark_part_names));
+      for (const Precision precision : request_.precisions) {
+        result.particle_rates.push_back(
+            (part == BenchmarkPart::swim ? time_swims : time_fits)(precision, *device_, ranks_));
+      }
+    }
+    return result;
+  }
+
+ private:
+  void time_fields(BenchmarkResult& result) {
     for (const ElementKind kind : request_.kinds) {
       for (const int order : request_.orders) {
         load(request_.mesh_file.empty() ? box_cells_for(order) : 0, kind);
@@ -106,10 +122,8 @@ class Benchmark {
         }
       }
     }
-    return result;
   }
 
- private:
   /// A box with so many cells a side, or for 0 the user's mesh.
   void load(int cells, ElementKind kind) {
     const bool is_bent = kind == ElementKind::curved;

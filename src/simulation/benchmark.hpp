@@ -8,12 +8,16 @@
 #include "core/log.hpp"
 #include "maxwell/solver.hpp"
 #include "parallel/communicator.hpp"
+#include "simulation/particle_benchmark.hpp"
 
 namespace curlew {
 
 /// What all elements of a timed mesh are. The last two have one pole.
 enum class ElementKind { plain, curved, conducting, drude, lorentz };
 inline const std::vector<std::string> element_kind_names{"plain", "curved", "conducting", "drude", "lorentz"};
+
+enum class BenchmarkPart { maxwell, swim, fit };
+inline const std::vector<std::string> benchmark_part_names{"maxwell", "swim", "fit"};
 
 struct BenchmarkRequest {
   std::filesystem::path mesh_file;  ///< if empty, a box that suits the device
@@ -22,6 +26,7 @@ struct BenchmarkRequest {
   std::vector<Precision> precisions;
   std::vector<PipelineKind> pipelines;
   std::vector<ElementKind> kinds;
+  std::vector<BenchmarkPart> parts;
 };
 
 struct SchemeRate {
@@ -42,10 +47,11 @@ struct BenchmarkResult {
   int ranks;
   double copy_bytes_per_second;  ///< read plus written, over all ranks
   std::vector<SchemeRate> rates;
+  std::vector<ParticleRate> particle_rates;
 };
 
-/// Times the whole time loop, within metal walls, for each scheme and kind of element. All ranks must call
-/// it.
+/// Times the whole time loop, within metal walls, for each scheme and kind of element; and the kernels that
+/// swim and fit. All ranks must call it.
 BenchmarkResult run_benchmark(const BenchmarkRequest& request, const Communicator& ranks, Log& log);
 
 }  // namespace curlew

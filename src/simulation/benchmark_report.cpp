@@ -40,15 +40,24 @@ std::string timeline_table(const BenchmarkResult& result) {
 std::string benchmark_as_table(const BenchmarkResult& result) {
   std::string table = fmt::format(
       "curlew {} on {}; rank 0 has {}\n"
-      "copy bandwidth: {:.1f} GB/s, read plus written\n\n"
-      "order  precision  pipeline  elements    tetrahedra    GDOF/s  of the memory floor  memory\n",
+      "copy bandwidth: {:.1f} GB/s, read plus written\n",
       version(), counted(result.ranks, "rank", "ranks"), result.device, 1e-9 * result.copy_bytes_per_second);
+  if (!result.rates.empty()) {
+    table += "\norder  precision  pipeline  elements    tetrahedra    GDOF/s  of the memory floor  memory\n";
+  }
   for (const SchemeRate& rate : result.rates) {
     table += fmt::format("{}  {:10}  {:10}  {:8.3f}  {:18.0f}%  {}\n", scheme_columns(rate.scheme),
                          name_of(rate.kind, element_kind_names), rate.tetrahedra, rate.gdof_per_second,
                          100 * rate.share_of_floor, format_quantity(rate.device_bytes, "B"));
   }
-  return result.ranks > 1 ? table + timeline_table(result) : table;
+  if (!result.particle_rates.empty()) table += "\ntask  precision  M particles or fits/s  G steps/s\n";
+  for (const ParticleRate& rate : result.particle_rates) {
+    table +=
+        fmt::format("{:4}  {:9}  {:21.4g}{}\n", rate.task, name_of(rate.precision, precision_names),
+                    1e-6 * rate.items_per_second,
+                    rate.steps_per_second ? fmt::format("  {:9.4g}", 1e-9 * *rate.steps_per_second) : "");
+  }
+  return result.ranks > 1 && !result.rates.empty() ? table + timeline_table(result) : table;
 }
 
 std::string benchmark_as_json(const BenchmarkResult& result) {
@@ -77,9 +86,15 @@ std::string benchmark_as_json(const BenchmarkResult& result) {
                      {"device_memory_bytes", static_cast<std::int64_t>(rate.device_bytes)},
                      {"timelines", timelines}});
   }
-  const Json report{
+  Json report{
       {"version", version()},  {"backend", name_of(result.backend, backend_names)}, {"device", result.device},
       {"ranks", result.ranks}, {"copy_bytes_per_s", result.copy_bytes_per_second},  {"maxwell", rates}};
+  for (const ParticleRate& rate : result.particle_rates) {
+    Json entry{{"precision", name_of(rate.precision, precision_names)},
+               {rate.steps_per_second ? "particles_per_s" : "fits_per_s", rate.items_per_second}};
+    if (rate.steps_per_second) entry["steps_per_s"] = *rate.steps_per_second;
+    report[rate.task].push_back(entry);
+  }
   return report.dump(2) + "\n";
 }
 

@@ -4,6 +4,8 @@
 
 #include "core/text.hpp"
 #include "mesh/load_mesh.hpp"
+#include "simulation/check_fields.hpp"
+#include "simulation/check_report.hpp"
 #include "simulation/simulation.hpp"
 
 namespace curlew {
@@ -28,8 +30,7 @@ CheckResult check_mesh(const std::filesystem::path& file, const Communicator& ra
   return result;
 }
 
-CheckResult check_case(const std::filesystem::path& file, const Communicator& ranks, Log& log) {
-  const Case settings = load_case(file, {}, ranks);
+CheckResult check_case(const Case& settings, const Communicator& ranks, Log& log) {
   CheckResult result{.length_unit = settings.length_unit};
   Simulation simulation(settings, ranks, log, [&](const Mesh& mesh) { result.mesh = survey(mesh); });
   const Discretisation& space = simulation.solver().space();
@@ -50,9 +51,22 @@ CheckResult check_case(const std::filesystem::path& file, const Communicator& ra
 
 }  // namespace
 
-CheckResult check_file(const std::filesystem::path& file, const Communicator& ranks, Log& log) {
-  const bool is_case = lower_case(file.extension().string()) == ".toml";
-  return is_case ? check_case(file, ranks, log) : check_mesh(file, ranks, log);
+std::string check_file(const CheckRequest& request, const Communicator& ranks, Log& log) {
+  const std::filesystem::path file = request.file;
+  std::optional<Case> settings;
+  if (lower_case(file.extension().string()) == ".toml") {
+    settings = load_case(file, {}, ranks);
+    if (!settings->mesh) return check_particle_case(*settings, request.points, request.as_json, ranks, log);
+  } else if (const auto report = check_map(file, request.points, request.as_json, ranks, log)) {
+    return *report;
+  }
+  ranks.together([&] {
+    if (!request.points.empty()) {
+      throw InputError(Origin{"--at"}, "only a field map, or a case with applied fields, can be sampled.");
+    }
+  });
+  const CheckResult result = settings ? check_case(*settings, ranks, log) : check_mesh(file, ranks, log);
+  return request.as_json ? check_as_json(result, log.warnings()) : check_as_text(result);
 }
 
 }  // namespace curlew

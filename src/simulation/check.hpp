@@ -29,8 +29,14 @@ struct CheckResult {
   std::optional<RunForecast> run;
 };
 
-/// Reads a mesh, or sets a case (a .toml file) up as a run would, and writes no results. All ranks must call
-/// it.
-CheckResult check_file(const std::filesystem::path& file, const Communicator& ranks, Log& log);
+struct CheckRequest {
+  std::string file;
+  std::vector<std::vector<double>> points;  ///< at which to sample a map or a case's applied fields
+  bool as_json = false;
+};
+
+/// Reads a mesh or a field map, or sets a case (a .toml file) up as a run would, and returns the report. It
+/// writes no results. All ranks must call it.
+std::string check_file(const CheckRequest& request, const Communicator& ranks, Log& log);
 
 }  // namespace curlew

@@ -26,6 +26,20 @@ bool may_replace(const fs::path& path, const fs::path& case_file) {
   return first_line == saved_case_mark && !fs::equivalent(path, case_file);
 }
 
+using Json = nlohmann::ordered_json;
+
+Json start_summary(const std::string& status, Backend backend, int ranks, double wall_seconds,
+                   const Log& log) {
+  return {{"status", status},      {"version", version()},   {"backend", name_of(backend, backend_names)},
+          {"ranks", ranks},        {"wall_s", wall_seconds}, {"warnings", log.warnings()},
+          {"resumed_from_step", 0}};
+}
+
+void save_summary(const fs::path& folder, const Json& summary) {
+  // Names from a mesh file need not be UTF-8.
+  write_file(folder / summary_name, summary.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+}
+
 }  // namespace
 
 void prepare_output_folder(const fs::path& folder, const fs::path& case_file,
@@ -50,14 +64,9 @@ bool would_replace(const fs::path& folder, const fs::path& frames,
 
 void write_summary(const fs::path& folder, const Discretisation& space, const RunSummary& run,
                    const Log& log) {
-  nlohmann::ordered_json summary{
-      {"status", run.loop.error ? "failed" : "finished"},
-      {"version", version()},
-      {"backend", name_of(space.device.backend(), backend_names)},
-      {"ranks", space.ranks.size()},
-      {"wall_s", run.wall_seconds},
-      {"warnings", log.warnings()},
-      {"resumed_from_step", 0},
+  Json summary = start_summary(run.loop.error ? "failed" : "finished", space.device.backend(),
+                               space.ranks.size(), run.wall_seconds, log);
+  summary.update({
       {"tetrahedra", space.part.outline.element_count},
       {"order", space.scheme.order},
       {"precision", name_of(space.scheme.precision, precision_names)},
@@ -68,11 +77,25 @@ void write_summary(const fs::path& folder, const Discretisation& space, const Ru
       {"stepping_wall_s", run.loop.wall_seconds},
       {"gdof_per_s", run.loop.gdof_per_second},
       {"device_memory_bytes", static_cast<std::int64_t>(run.device_bytes)},
-  };
+  });
   if (run.loop.error) summary["error"] = *run.loop.error;
-  // Names from a mesh file need not be UTF-8.
-  write_file(folder / summary_name,
-             summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+  save_summary(folder, summary);
+}
+
+void write_summary(const fs::path& folder, const ParticleSummary& run, const Log& log) {
+  Json summary = start_summary("finished", run.backend, run.ranks, run.wall_seconds, log);
+  summary["precision"] = name_of(run.precision, precision_names);
+  for (const ParticleJob& job : run.jobs) {
+    Json& entry = summary["results"][job.name];
+    std::int64_t count = 0;
+    for (const auto& [status, own] : job.statuses) {
+      entry["statuses"][status] = own;
+      count += own;
+    }
+    entry.update({{job.items, count}, {"kernel_s", job.kernel_seconds}, {"wall_s", job.wall_seconds}});
+    if (job.steps) entry["steps"] = static_cast<std::int64_t>(*job.steps);
+  }
+  save_summary(folder, summary);
 }
 
 }  // namespace curlew

@@ -25,4 +25,23 @@ struct RunSummary {
 void write_summary(const std::filesystem::path& folder, const Discretisation& space, const RunSummary& run,
                    const Log& log);
 
+/// One set of particles, or a fit.
+struct ParticleJob {
+  std::string name;
+  std::string items;  ///< "particles" or "tracks"
+  std::vector<std::pair<std::string, std::int64_t>> statuses;
+  std::optional<double> steps;
+  double kernel_seconds, wall_seconds;
+};
+
+struct ParticleSummary {
+  Backend backend;
+  Precision precision;
+  int ranks;
+  double wall_seconds;
+  std::vector<ParticleJob> jobs;
+};
+
+void write_summary(const std::filesystem::path& folder, const ParticleSummary& run, const Log& log);
+
 }  // namespace curlew

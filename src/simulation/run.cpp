@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "curlew/version.hpp"
 #include "simulation/output_folder.hpp"
+#include "simulation/particle_run.hpp"
 #include "simulation/simulation.hpp"
 
 namespace curlew {
@@ -27,6 +28,8 @@ void run_case(const RunRequest& request, const Communicator& ranks, Log& log) {
     throw InputError(Origin{"--out " + folder.string()},
                      "this is a file, and the results need a folder. Choose another name.");
   });
+
+  if (!settings.mesh) return run_particles(settings, request.case_file, folder, clock, ranks, log);
 
   Simulation simulation(settings, ranks, log);
   ranks.on_root([&] { prepare_output_folder(folder, request.case_file, settings.as_run); });

@@ -19,7 +19,7 @@ namespace {
 MeshPart load_part(const Case& settings, const Simulation::MeshInspector& inspect, const Communicator& ranks,
                    Log& log) {
   const auto load = [&] {
-    Mesh whole = load_mesh(settings.mesh, log);
+    Mesh whole = load_mesh(settings.mesh.value(), log);
     if (inspect) inspect(whole);
     prepare_mesh(whole, settings.materials, settings.boundaries, log);
     return whole;

@@ -46,7 +46,7 @@ std::string refusal_of(const std::string& assignment) {
 
 TEST(Case, IsReadIntoSi) {
   Case settings = parsed();
-  const auto& mesh = std::get<MeshFile>(settings.mesh.source);
+  const auto& mesh = std::get<MeshFile>(settings.mesh->source);
   EXPECT_EQ(mesh.path, "jobs/cavity.msh");
   EXPECT_EQ(mesh.length_unit, 1e-3);
   EXPECT_EQ(settings.solver.length.end_time, 1e-8);
@@ -71,13 +71,13 @@ TEST(Case, TakesOverrides) {
   EXPECT_EQ(settings.monitors.at(1).every, 2e-9);
   EXPECT_EQ(std::get<FieldFormulas>(settings.initial).E.at(2)({0, 4, 0}, 0), 8);
   EXPECT_EQ(settings.boundaries.at(0).boundary.type, BoundaryType::pmc);
-  EXPECT_EQ(std::get<Box>(settings.mesh.source).cells[2], 3);
+  EXPECT_EQ(std::get<Box>(settings.mesh->source).cells[2], 3);
 }
 
 TEST(Case, AsRunGivesTheSameCaseFromAnyFolder) {
   const Case first = parsed({"material[0].permittivity=2.0000000000000004", R"(monitor[0].name='a "b" é')"});
   const Case again = parse_case(first.as_run, "/elsewhere/case.toml", {});
-  EXPECT_EQ(std::get<MeshFile>(again.mesh.source).path, fs::absolute("jobs/cavity.msh"));
+  EXPECT_EQ(std::get<MeshFile>(again.mesh->source).path, fs::absolute("jobs/cavity.msh"));
   EXPECT_EQ(again.materials.at(0).material.permittivity.mean(), 2.0000000000000004);
   EXPECT_EQ(again.monitors.at(0).name, "a \"b\" é");
 }

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cmath>
+#include <type_traits>
+
+#include "core/host_device.hpp"
+
+namespace curlew {
+
+/// Of one number, or on the CPU of a vector of lanes.
+template <class T>
+CURLEW_HOST_DEVICE T inverse_sqrt(T x) {
+  if constexpr (std::is_floating_point_v<T>) {
+#ifdef __CUDA_ARCH__
+    return rsqrt(x);
+#else
+    return 1 / std::sqrt(x);
+#endif
+  } else {
+    for (unsigned lane = 0; lane < sizeof(x) / sizeof(x[0]); ++lane) x[lane] = std::sqrt(x[lane]);
+    return 1 / x;
+  }
+}
+
+}  // namespace curlew

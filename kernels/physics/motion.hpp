@@ -1,0 +1,114 @@
+// A relativistic particle's equation of motion, and one step along it.
+//
+// The variable is c t, so that a particle may start at rest or turn round. Lengths are in metres, and momenta
+// and masses in eV.
+#pragma once
+
+#include "physics/applied_field.hpp"
+#include "physics/energy_loss.hpp"
+
+namespace curlew {
+
+/// A particle's state, or a change in it, or its rate of change.
+template <class T>
+struct Kinematics {
+  Vec3<T> position, momentum;
+  T path, time;
+};
+
+template <class T>
+CURLEW_HOST_DEVICE Kinematics<T> moved(const Kinematics<T>& from, T factor, const Kinematics<T>& by) {
+  return {from.position + factor * by.position, from.momentum + factor * by.momentum,
+          from.path + factor * by.path, from.time + factor * by.time};
+}
+
+/// What one step may get wrong.
+template <class T>
+struct Tolerance {
+  T position;  ///< in metres
+  T momentum;  ///< relative, and so also an angle
+};
+
+template <class T>
+struct Step {
+  Kinematics<T> change;
+  Kinematics<T> final_rate;
+  T error;  ///< its square, over that of the tolerance
+
+  /// By how much the next try should be longer.
+  CURLEW_HOST_DEVICE T growth() const {
+    const T factor = T{0.8} * inverse_sqrt(inverse_sqrt(inverse_sqrt(error + T{1e-20})));
+    return factor > T{0.2} ? std::min(factor, T{5}) : T{0.2};
+  }
+};
+
+template <class Field>
+struct Motion {
+  using T = typename Field::Real;
+  static constexpr T tiny = std::numeric_limits<T>::min();
+
+  Field field;
+  EnergyLoss<T> loss;
+  T charge, mass;
+
+  CURLEW_HOST_DEVICE T inverse_energy(const Vec3<T>& momentum) const {
+    return inverse_sqrt(dot(momentum, momentum) + (mass * mass + tiny));
+  }
+
+  CURLEW_HOST_DEVICE Vec3<T> lorentz_force(const Vec3<T>& velocity, const EB<T>& fields) const {
+    const Vec3<T> magnetic = charge * static_cast<T>(si::c0) * cross(velocity, fields.B);
+    return Field::may_have_e ? magnetic + charge * fields.E : magnetic;
+  }
+
+  CURLEW_HOST_DEVICE Kinematics<T> rate(const Kinematics<T>& state) {
+    const Vec3<T>& p = state.momentum;
+    const T square = dot(p, p);
+    const T inverse_size = inverse_sqrt(square + tiny);
+    const T per_energy = inverse_energy(p);
+    const Vec3<T> velocity = per_energy * p;
+    Vec3<T> force = lorentz_force(velocity, field(state.position, state.time));
+    if (loss.exists()) force = force - loss(square * inverse_size, charge, mass) * (inverse_size * p);
+    return {velocity, force, square * inverse_size * per_energy, 1};
+  }
+
+  /// Dormand and Prince (1980): fifth order, with an estimate of the error, and the last rate is the next
+  /// step's first.
+  CURLEW_HOST_DEVICE Step<T> step(const Kinematics<T>& state, const Kinematics<T>& first_rate, T length,
+                                  const Tolerance<T>& tolerance) {
+    constexpr double a[6][6] = {{1.0 / 5},
+                                {3.0 / 40, 9.0 / 40},
+                                {44.0 / 45, -56.0 / 15, 32.0 / 9},
+                                {19372.0 / 6561, -25360.0 / 2187, 64448.0 / 6561, -212.0 / 729},
+                                {9017.0 / 3168, -355.0 / 33, 46732.0 / 5247, 49.0 / 176, -5103.0 / 18656},
+                                {35.0 / 384, 0, 500.0 / 1113, 125.0 / 192, -2187.0 / 6784, 11.0 / 84}};
+    constexpr double c[6] = {1.0 / 5, 3.0 / 10, 4.0 / 5, 8.0 / 9, 1, 1};
+    constexpr double e[6] = {0, -71.0 / 16695, 71.0 / 1920, -17253.0 / 339200, 22.0 / 525, -1.0 / 40};
+
+    // Sums run over differences from the first rate, so a straight line is exact despite the weights'
+    // rounding.
+    Kinematics<T> differences[6];
+    Kinematics<T> mean{};
+    Kinematics<T> last{};
+    Kinematics<T> error{};
+    CURLEW_UNROLL
+    for (int stage = 0; stage < 6; ++stage) {
+      mean = moved({}, static_cast<T>(c[stage]), first_rate);
+      CURLEW_UNROLL
+      for (int j = 1; j <= stage; ++j) {
+        if (a[stage][j] != 0) mean = moved(mean, static_cast<T>(a[stage][j]), differences[j - 1]);
+      }
+      last = rate(moved(state, length, mean));
+      differences[stage] = moved(last, T{-1}, first_rate);
+      if (e[stage] != 0) error = moved(error, static_cast<T>(e[stage]), differences[stage]);
+    }
+
+    const Kinematics<T> change = moved({}, length, mean);
+    const Vec3<T> after = state.momentum + change.momentum;
+    const T size = inverse_sqrt(std::max(dot(state.momentum, state.momentum), dot(after, after)) + tiny);
+    const Vec3<T> in_position = length / tolerance.position * error.position;
+    const Vec3<T> in_momentum = length / tolerance.momentum * (size * error.momentum);
+    return {change, last, dot(in_position, in_position) + dot(in_momentum, in_momentum)};
+  }
+};
+
+}  // namespace curlew

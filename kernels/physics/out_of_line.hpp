@@ -1,0 +1,16 @@
+#pragma once
+
+/// For a long function that an unrolled loop calls many times over.
+#ifdef __CUDACC__
+#define CURLEW_OUT_OF_LINE __host__ __device__ __noinline__
+#else
+#define CURLEW_OUT_OF_LINE
+#endif
+
+#ifdef __CUDA_ARCH__
+#define CURLEW_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define CURLEW_UNROLL
+#else
+#define CURLEW_UNROLL _Pragma("GCC unroll 8")
+#endif

@@ -1,0 +1,136 @@
+// Where a track ends: at the volume's wall, on a plane, or at a limit of path or time.
+#pragma once
+
+#include "physics/motion.hpp"
+
+namespace curlew {
+
+enum class SwimStatus : std::int32_t {
+  left_volume,
+  met_plane,
+  path_limit,
+  time_limit,
+  stopped,
+  started_outside,
+  step_limit,
+  bad_field
+};
+
+/// The points with  normal · x = level.  The normal of a wall points into the volume.
+template <class T>
+struct Plane {
+  Vec3<T> normal;
+  T level;
+};
+
+/// Each end has a number: the path, the time, the cylinder, the flat walls, and then the planes.
+template <class T>
+struct TrackEnds {
+  enum : int { path, time, cylinder, first_plane };
+
+  T max_path, max_time, radius;  ///< each may be endless
+  const Plane<T>* planes;
+  int walls, plane_count;  ///< the walls come first among the planes
+
+  /// How far a state is from an end, and how fast that changes.
+  struct Gap {
+    T value, slope;
+  };
+
+  struct Crossing {
+    int end;  ///< -1 for none
+    T share;  ///< of the step
+  };
+
+  CURLEW_HOST_DEVICE int count() const { return first_plane + plane_count; }
+  CURLEW_HOST_DEVICE bool is_wall(int end) const { return end >= cylinder && end < first_plane + walls; }
+  CURLEW_HOST_DEVICE SwimStatus status(int end) const {
+    return end == path    ? SwimStatus::path_limit
+           : end == time  ? SwimStatus::time_limit
+           : is_wall(end) ? SwimStatus::left_volume
+                          : SwimStatus::met_plane;
+  }
+
+  CURLEW_HOST_DEVICE Gap gap(int end, const Kinematics<T>& state, const Kinematics<T>& rate) const {
+    const Vec3<T>& x = state.position;
+    if (end == path) return {max_path - state.path, -rate.path};
+    if (end == time) return {max_time - state.time, -1};
+    if (end == cylinder) {
+      if (radius == endless<T>) return {radius, 0};
+      const T half_inverse = 1 / (2 * radius);
+      return {(radius * radius - x.x * x.x - x.y * x.y) * half_inverse,
+              -2 * (x.x * rate.position.x + x.y * rate.position.y) * half_inverse};
+    }
+    const Plane<T> plane = planes[end - first_plane];
+    return {dot(plane.normal, x) - plane.level, dot(plane.normal, rate.position)};
+  }
+
+  /// The round-off in a gap to a wall or a plane.
+  CURLEW_HOST_DEVICE T slack(int end, const Vec3<T>& x) const {
+    if (end < cylinder) return 0;
+    const Vec3<T> n = end == cylinder ? Vec3<T>{1, 1, 0} : planes[end - first_plane].normal;
+    return 2 * std::numeric_limits<T>::epsilon() *
+           (std::abs(n.x * x.x) + std::abs(n.y * x.y) + std::abs(n.z * x.z));
+  }
+
+  CURLEW_HOST_DEVICE bool is_outside(const Kinematics<T>& state) const {
+    for (int end = cylinder; is_wall(end); ++end) {
+      if (gap(end, state, {}).value < -slack(end, state.position)) return true;
+    }
+    return false;
+  }
+
+  /// A path that surely meets no wall or plane.
+  CURLEW_HOST_DEVICE T clearance(const Kinematics<T>& state) const {
+    T least = max_path - state.path;
+    for (int end = cylinder; end < count(); ++end) {
+      least = std::min(least, std::abs(gap(end, state, {}).value) - slack(end, state.position));
+    }
+    return least;
+  }
+
+  /// The first end that a step meets, even if it only grazes it. A plane that the track starts on does not
+  /// count there.
+  CURLEW_HOST_DEVICE Crossing first_crossing(const Kinematics<T>& state, const Kinematics<T>& rate,
+                                             const Step<T>& step, bool is_start) const {
+    const Kinematics<T> after = moved(state, T{1}, step.change);
+    Crossing first{-1, 2};
+    for (int end = 0; end < count(); ++end) {
+      const Gap from = gap(end, state, rate);
+      if (from.value == endless<T>) continue;
+      const Gap to = gap(end, after, step.final_rate);
+      const T margin = slack(end, state.position);
+      const bool is_plane = end >= first_plane + walls;
+      const bool is_on_it = is_plane && is_start && std::abs(from.value) <= margin;
+      const T side =
+          is_plane && (is_on_it ? (from.slope != 0 ? from.slope : to.value) : from.value) < 0 ? -1 : 1;
+      // A track may run along a wall, or along the plane that it starts on, without crossing it.
+      const T lift = is_wall(end) || is_on_it ? margin : 0;
+      const T length = side * step.change.time;
+      const T share = first_root(side * from.value + lift, length * from.slope, side * to.value + lift,
+                                 length * to.slope);
+      if (share < first.share) first = {end, share};
+    }
+    return first;
+  }
+
+ private:
+  /// Where the cubic with these values and slopes at 0 and 1 first goes below zero, or 2 if it does not.
+  CURLEW_HOST_DEVICE static T first_root(T from, T from_slope, T to, T to_slope) {
+    const T square = 3 * (to - from) - 2 * from_slope - to_slope;
+    const T cube = from_slope + to_slope - 2 * (to - from);
+    const auto at = [&](T x) { return from + x * (from_slope + x * (square + x * cube)); };
+    T high = 1;
+    if (!(to < 0)) {
+      if (!(from_slope < 0 && to_slope > 0)) return 2;
+      high = -from_slope / (square + std::sqrt(square * square - 3 * cube * from_slope));
+      if (!(at(high) < 0)) return 2;
+    }
+    T low = 0;
+    constexpr int halvings = sizeof(T) == 4 ? 14 : 24;
+    for (int i = 0; i < halvings; ++i) (at((low + high) / 2) < 0 ? high : low) = (low + high) / 2;
+    return (low + high) / 2;
+  }
+};
+
+}  // namespace curlew

@@ -1,0 +1,129 @@
+// A track together with its derivatives by the five parameters of a fit.
+//
+// The derivatives follow the linearised equation of motion along the track's own steps. That takes ten
+// samples of the field a step, where a bundle of eleven tracks would take 66.
+#pragma once
+
+#include "physics/motion.hpp"
+
+namespace curlew {
+
+inline constexpr int fit_parameters = 5;
+
+template <class T>
+struct Variation {
+  Vec3<T> position, momentum;
+};
+
+template <class Field>
+class Transport {
+  using T = typename Field::Real;
+
+ public:
+  Motion<Field> motion;
+  Kinematics<T> state;
+  Kinematics<T> rate;
+  Variation<T> variations[fit_parameters];
+
+  CURLEW_HOST_DEVICE Vec3<T> velocity_change(const Variation<T>& variation) const {
+    return velocity_change(rate.position, motion.inverse_energy(state.momentum), variation.momentum);
+  }
+
+  CURLEW_HOST_DEVICE void take(const Step<T>& step) {
+    const T length = step.change.time;
+    const Kinematics<T> after = moved(state, T{1}, step.change);
+    const Kinematics<T> middle =
+        moved(moved(state, T{0.5}, step.change), length / 8, moved(rate, T{-1}, step.final_rate));
+    const Surroundings around = surroundings_of(middle, std::abs(step.change.path));
+    const Place places[3] = {place_of(state, middle, around), place_of(middle, middle, around),
+                             place_of(after, middle, around)};
+
+    CURLEW_UNROLL
+    for (Variation<T>& variation : variations) {
+      const auto along = [&](T share, const Variation<T>& by) {
+        return Variation<T>{variation.position + share * length * by.position,
+                            variation.momentum + share * length * by.momentum};
+      };
+      const Variation<T> k1 = rate_of(variation, places[0], around);
+      const Variation<T> k2 = rate_of(along(T{0.5}, k1), places[1], around);
+      const Variation<T> k3 = rate_of(along(T{0.5}, k2), places[1], around);
+      const Variation<T> k4 = rate_of(along(1, k3), places[2], around);
+      variation = along(T{1} / 6, {k1.position + T{2} * (k2.position + k3.position) + k4.position,
+                                   k1.momentum + T{2} * (k2.momentum + k3.momentum) + k4.momentum});
+    }
+    state = after;
+    rate = step.final_rate;
+  }
+
+ private:
+  /// At the middle of a step.
+  struct Surroundings {
+    EB<T> fields;
+    EB<T> slopes[3];  // along x, y and z
+    T friction_over_momentum, friction_slope;
+
+    CURLEW_HOST_DEVICE EB<T> change_over(const Vec3<T>& d) const {
+      return {d.x * slopes[0].E + d.y * slopes[1].E + d.z * slopes[2].E,
+              d.x * slopes[0].B + d.y * slopes[1].B + d.z * slopes[2].B};
+    }
+  };
+
+  struct Place {
+    Vec3<T> velocity, direction, b;
+    T inverse_energy;
+  };
+
+  CURLEW_HOST_DEVICE static Vec3<T> velocity_change(const Vec3<T>& velocity, T inverse_energy,
+                                                    const Vec3<T>& change) {
+    return inverse_energy * (change - dot(velocity, change) * velocity);
+  }
+
+  CURLEW_HOST_DEVICE Surroundings surroundings_of(const Kinematics<T>& middle, T path) {
+    Surroundings around{motion.field(middle.position, middle.time), {}, 0, 0};
+    if constexpr (!Field::is_uniform) {
+      const T offset =
+          path / 16 + 64 * std::numeric_limits<T>::epsilon() * norm(middle.position) + motion.tiny;
+      CURLEW_UNROLL
+      for (int axis = 0; axis < 3; ++axis) {
+        Vec3<T> beside = middle.position;
+        beside[axis] += offset;
+        const EB<T> there = motion.field(beside, middle.time);
+        around.slopes[axis] = {1 / offset * (there.E - around.fields.E),
+                               1 / offset * (there.B - around.fields.B)};
+      }
+    }
+    if (motion.loss.exists()) {
+      const T size = norm(middle.momentum);
+      const T above = motion.loss(T{1.01} * size, motion.charge, motion.mass);
+      const T below = motion.loss(T{0.99} * size, motion.charge, motion.mass);
+      around.friction_over_momentum = (above + below) / (2 * size);
+      around.friction_slope = (above - below) / (T{0.02} * size);
+    }
+    return around;
+  }
+
+  CURLEW_HOST_DEVICE Place place_of(const Kinematics<T>& at, const Kinematics<T>& middle,
+                                    const Surroundings& around) const {
+    const T inverse_energy = motion.inverse_energy(at.momentum);
+    Vec3<T> b = around.fields.B;
+    if constexpr (!Field::is_uniform) b = b + around.change_over(at.position - middle.position).B;
+    return {inverse_energy * at.momentum, inverse_sqrt(dot(at.momentum, at.momentum)) * at.momentum, b,
+            inverse_energy};
+  }
+
+  CURLEW_HOST_DEVICE Variation<T> rate_of(const Variation<T>& variation, const Place& at,
+                                          const Surroundings& around) const {
+    const Vec3<T> velocity = velocity_change(at.velocity, at.inverse_energy, variation.momentum);
+    Vec3<T> force = motion.lorentz_force(velocity, {{}, at.b});
+    if constexpr (!Field::is_uniform)
+      force = force + motion.lorentz_force(at.velocity, around.change_over(variation.position));
+    if (motion.loss.exists()) {
+      const Vec3<T> forward = dot(at.direction, variation.momentum) * at.direction;
+      force = force - around.friction_over_momentum * (variation.momentum - forward) -
+              around.friction_slope * forward;
+    }
+    return {velocity, force};
+  }
+};
+
+}  // namespace curlew

@@ -1,0 +1,89 @@
+#include "case/readers.hpp"
+#include "core/text.hpp"
+
+namespace curlew {
+namespace {
+
+std::vector<FormulaText> read_components(const std::optional<Value>& value, const Quantity& kind) {
+  std::vector<FormulaText> components;
+  if (!value) return components;
+  for (const Formula& formula : value->three_formulas(kind)) {
+    components.push_back({formula.text(), formula.origin()});
+  }
+  return components;
+}
+
+/// Rodrigues' formula.
+Tensor read_rotation(const Table& table) {
+  const Vec3<double> axis = table["axis"].direction();
+  const double angle = table["angle"].quantity(quantity::angle);
+  const auto turned = [&](const Vec3<double>& v) {
+    return std::cos(angle) * v + std::sin(angle) * cross(axis, v) +
+           (1 - std::cos(angle)) * dot(axis, v) * axis;
+  };
+  return transposed(Tensor{turned({1, 0, 0}), turned({0, 1, 0}), turned({0, 0, 1})});
+}
+
+std::vector<MapMirror> read_mirrors(const Table& table) {
+  std::vector<MapMirror> mirrors;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto kind = table.find({static_cast<char>('x' + axis)});
+    if (!kind) continue;
+    const bool crosses = kind->choice() == 1;
+    std::array flips{crosses, crosses, crosses};
+    flips[axis] = !crosses;
+    mirrors.push_back({axis, 0, flips, flips});
+  }
+  return mirrors;
+}
+
+MapSettings read_map(const Table& table) {
+  MapSettings map{.file = table["file"].path(),
+                  .is_cubic = table["interpolation"].choice() == 1,
+                  .scale = table["scale"].number(),
+                  .offset = table["offset"].point(),
+                  .phase = table["phase"].quantity(quantity::angle),
+                  .origin = table["file"].origin()};
+  if (const auto columns = table.find("columns")) {
+    for (const Value& column : columns->list()) map.columns.push_back(column.text());
+  }
+  if (const auto unit = table.find("coordinate_unit")) {
+    parse_unit(map.coordinate_unit.emplace(unit->text()), quantity::length, unit->origin());
+  }
+  if (const auto unit = table.find("field_unit")) {
+    if (!has_unit_of(map.field_unit.emplace(unit->text()), quantity::electric_field) &&
+        !has_unit_of(unit->text(), quantity::flux_density)) {
+      unit->fail("expected a unit for B, such as T or G, or for E, such as V/m or kV/cm.");
+    }
+  }
+  if (const auto symmetry = table.find("symmetry")) {
+    map.symmetry = static_cast<MapSymmetry>(symmetry->choice());
+  }
+  if (const auto mirror = table.find("mirror")) {
+    map.mirrors = read_mirrors({*mirror, {"applied_field.mirror"}});
+  }
+  if (const auto rotation = table.find("rotation")) {
+    map.rotation = read_rotation({*rotation, {"applied_field.rotation"}});
+  }
+  if (const auto frequency = table.find("frequency")) {
+    map.frequency = frequency->positive(quantity::frequency);
+  }
+  if (table.find("phase") && !map.frequency) table["phase"].fail(R"(a phase needs a "frequency".)");
+  return map;
+}
+
+}  // namespace
+
+AppliedFieldSettings read_applied_field(const Value& value) {
+  const Table table(value, {"applied_field"});
+  if (!table.find("E") && !table.find("B")) return read_map(table);
+  for (const schema::Key& key : schema::find_section("applied_field")->keys) {
+    if (key.name != "E" && key.name != "B" && table.find(key.name)) {
+      table[key.name].fail("only a map takes this key. Put it into the formulas.");
+    }
+  }
+  return FormulaFields{read_components(table.find("E"), quantity::electric_field),
+                       read_components(table.find("B"), quantity::flux_density)};
+}
+
+}  // namespace curlew

@@ -1,0 +1,184 @@
+#include "core/csv_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+
+#include "core/files.hpp"
+#include "core/text.hpp"
+
+namespace curlew {
+namespace {
+
+/// Further than any line is long.
+constexpr std::int64_t longest_line = 1 << 16;
+
+void split(std::string_view line, char separator, std::vector<std::string_view>& cells) {
+  cells.clear();
+  for (std::size_t start = 0; start <= line.size();) {
+    const std::size_t closing_quote = line.substr(start).starts_with('"') ? line.find('"', start + 1) : start;
+    const std::size_t end = std::min(line.find(separator, closing_quote), line.size());
+    std::string_view cell = trim(line.substr(start, end - start));
+    if (cell.size() >= 2 && cell.front() == '"' && cell.back() == '"') {
+      cell = trim(cell.substr(1, cell.size() - 2));
+    }
+    cells.push_back(cell);
+    start = end + 1;
+  }
+}
+
+bool is_skipped(std::string_view line) {
+  const std::size_t first = line.find_first_not_of(" \t\r,;");
+  return first == std::string_view::npos || line[first] == '#';
+}
+
+}  // namespace
+
+double CsvRow::number(const CsvColumn& column) const {
+  const std::optional<double> value = to_real(text(column));
+  if (!value || !std::isfinite(*value * column.unit)) {
+    fail(column, "expected a finite number, with a decimal point and no unit.");
+  }
+  return *value * column.unit;
+}
+
+double CsvRow::number_or_nan(const CsvColumn& column) const {
+  return lower_case(text(column)) == "nan" ? NAN : number(column);
+}
+
+std::int64_t CsvRow::integer(const CsvColumn& column) const {
+  if (const std::optional<std::int64_t> whole = to_integer(text(column))) return *whole;
+  const std::optional<double> value = to_real(text(column));
+  if (!value || *value != std::floor(*value) || std::abs(*value) > 1e15) {
+    fail(column, "expected a whole number.");
+  }
+  return static_cast<std::int64_t>(*value);
+}
+
+void CsvRow::fail(const std::string& problem) const { throw InputError(file_->line_at(offset_), problem); }
+
+void CsvRow::fail(const CsvColumn& column, const std::string& problem) const {
+  fail(fmt::format("{} = \"{}\": {}", excerpt(file_->names_[column.index]), excerpt(text(column)), problem));
+}
+
+CsvFile::CsvFile(std::filesystem::path path, const Origin& origin) : path_(std::move(path)) {
+  if (!std::filesystem::is_regular_file(path_) || !std::ifstream(path_)) {
+    read_file(path_, origin);  // which says why, if it cannot be read at all
+    throw InputError(origin, "this is no regular file. Save the rows in one.");
+  }
+  end_ = static_cast<std::int64_t>(std::filesystem::file_size(path_));
+  const std::string head = read(0, longest_line);
+  if (head.find('\n') == std::string::npos) line_end_ = '\r';
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  std::string_view line;
+  for (std::size_t start = head.starts_with(byte_order_mark) ? byte_order_mark.size() : 0; is_skipped(line);
+       start += line.size() + 1) {
+    if (start >= head.size()) {
+      throw InputError(Origin{path_.string()},
+                       "it has no header. Its first row must name the columns, as in x_cm.");
+    }
+    line = std::string_view(head).substr(start, head.find(line_end_, start) - start);
+    header_ = static_cast<std::int64_t>(start);
+  }
+  begin_ = std::min(end_, header_ + std::ssize(line) + 1);
+  if (const std::size_t first = line.find_first_of(",;\t"); first != std::string_view::npos) {
+    separator_ = line[first];
+  }
+  std::vector<std::string_view> cells;
+  split(line, separator_, cells);
+  names_.assign(cells.begin(), cells.end());
+  while (names_.back().empty() && names_.size() > 1) names_.pop_back();
+}
+
+std::optional<CsvColumn> CsvFile::find_one(std::string_view name, const Quantity* kind) const {
+  std::optional<CsvColumn> found;
+  bool lacks_unit = false;
+  for (std::size_t index = 0; index < names_.size(); ++index) {
+    const std::string own = lower_case(names_[index]);
+    lacks_unit = lacks_unit || (kind != nullptr && own == name);
+    if (kind != nullptr ? !own.starts_with(std::string(name) + "_") : own != name) continue;
+    const Origin origin{fmt::format("{}: the column \"{}\"", line_at(header_).text, excerpt(names_[index]))};
+    if (found) throw InputError(origin, fmt::format("\"{}\" is there twice. Keep one.", name));
+    found = {index, kind != nullptr
+                        ? parse_unit(unit_of_column(names_[index].substr(name.size() + 1)), *kind, origin)
+                        : 1};
+  }
+  if (!found && lacks_unit) {
+    throw InputError(line_at(header_),
+                     fmt::format("the column \"{0}\" has no unit. Name it {0}_ and then one such as {1}.",
+                                 name, kind->some_units));
+  }
+  return found;
+}
+
+std::optional<CsvColumn> CsvFile::find(std::string_view name) const { return find_one(name, nullptr); }
+std::optional<CsvColumn> CsvFile::find(std::string_view name, const Quantity& kind) const {
+  return find_one(name, &kind);
+}
+
+CsvColumn CsvFile::require(std::string_view name) const {
+  if (const auto column = find(name)) return *column;
+  throw InputError(line_at(header_), fmt::format("the header has no column \"{}\". Add it.", name));
+}
+
+CsvColumn CsvFile::require(std::string_view name, const Quantity& kind) const {
+  if (const auto column = find(name, kind)) return *column;
+  throw InputError(
+      line_at(header_),
+      fmt::format("the header has no column for {0}. Add one named {0}_ and then a unit such as {1}.", name,
+                  kind.some_units));
+}
+
+std::array<CsvColumn, 3> CsvFile::require_vector(const std::string& before, const std::string& after,
+                                                 const Quantity& kind) const {
+  return {require(before + "x" + after, kind), require(before + "y" + after, kind),
+          require(before + "z" + after, kind)};
+}
+
+void CsvFile::for_each_row(std::int64_t from, std::int64_t to,
+                           const std::function<void(const CsvRow&)>& visit) const {
+  if (from >= to) return;
+  // The byte before tells whether a row starts at the first.
+  const std::string content = read(from - 1, to - from + longest_line);
+  CsvRow row;
+  row.file_ = this;
+  for (std::size_t end = content.find(line_end_); end < static_cast<std::size_t>(to - from);) {
+    const std::size_t start = end + 1;
+    end = content.find(line_end_, start);
+    row.offset_ = from - 1 + static_cast<std::int64_t>(start);
+    if (end == std::string::npos && from - 1 + std::ssize(content) < end_) {
+      row.fail("the line is too long to be a row.");
+    }
+    const std::string_view line = std::string_view(content).substr(start, end - start);
+    if (is_skipped(line)) continue;
+    split(line, separator_, row.cells_);
+    while (row.cells_.size() > names_.size() && row.cells_.back().empty()) row.cells_.pop_back();
+    if (row.cells_.size() != names_.size()) {
+      row.fail(fmt::format("the row has {}, and the header has {}. Give each row all of them.",
+                           counted(std::ssize(row.cells_), "value", "values"), names_.size()));
+    }
+    visit(row);
+  }
+}
+
+std::string CsvFile::read(std::int64_t from, std::int64_t count) const {
+  std::string content(std::min(count, end_ - from), 0);
+  if (!std::ifstream(path_, std::ios::binary).seekg(from).read(content.data(), std::ssize(content))) {
+    throw Error(fmt::format("cannot read \"{}\" to its end. Has it changed?", path_.string()));
+  }
+  return content;
+}
+
+Origin CsvFile::line_at(std::int64_t offset) const {
+  constexpr std::int64_t piece = 1 << 24;
+  std::int64_t line = 1;
+  for (std::int64_t from = 0; from < offset; from += piece) {
+    const std::string content = read(from, std::min(piece, offset - from));
+    line += std::count(content.begin(), content.end(), line_end_);
+  }
+  return {fmt::format("{}:{}", path_.string(), line)};
+}
+
+}  // namespace curlew

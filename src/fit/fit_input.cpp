@@ -1,0 +1,125 @@
+#include "fit/fit_input.hpp"
+
+#include <unordered_map>
+#include <utility>
+
+#include "parallel/threaded_rows.hpp"
+
+namespace curlew {
+namespace {
+
+using Places = std::unordered_map<std::int64_t, std::int64_t>;
+
+Places read_wires(const InputFile& source, FitInput& input) {
+  const CsvFile file(source.path, source.origin);
+  const CsvColumn number = file.require("wire");
+  const std::array ends{file.require_vector("", "0", quantity::length),
+                        file.require_vector("", "1", quantity::length)};
+  Places places;
+  file.for_each_row(file.begin(), file.end(), [&](const CsvRow& row) {
+    const auto end = [&](int i) {
+      return Point{row.number(ends[i][0]), row.number(ends[i][1]), row.number(ends[i][2])};
+    };
+    const Vec3<double> span = end(1) - end(0);
+    if (!std::isnormal(norm(span))) row.fail("the wire's two ends are the same point. Give it a length.");
+    if (!places.emplace(row.integer(number), input.wires.size()).second) {
+      row.fail(number, "an earlier row has this wire too. Give each its own number.");
+    }
+    input.wires.push_back({end(0) + 0.5 * span, 1 / norm(span) * span});
+    input.wire_numbers.push_back(row.integer(number));
+  });
+  return places;
+}
+
+/// A fit's own results may serve: of a track's rows, the best is taken.
+Places read_guesses(const InputFile& source, FitInput& input) {
+  const CsvFile file(source.path, source.origin);
+  const CsvColumn track = file.require("track");
+  const CsvColumn charge = file.require("charge");
+  const std::optional<CsvColumn> best = file.find("best");
+  const std::array columns{file.require_vector("", "", quantity::length),
+                           file.require_vector("p", "", quantity::momentum)};
+  Places places;
+  file.for_each_row(file.begin(), file.end(), [&](const CsvRow& row) {
+    const auto vector = [&](int i) {
+      return Point{row.number_or_nan(columns[i][0]), row.number_or_nan(columns[i][1]),
+                   row.number_or_nan(columns[i][2])};
+    };
+    const Guess guess{vector(0), vector(1), row.number_or_nan(charge), 0, 0};
+    const auto [place, is_new] = places.emplace(row.integer(track), input.guesses.size());
+    if (is_new) {
+      input.guesses.push_back(guess);
+      input.track_numbers.push_back(place->first);
+    } else if (!best) {
+      row.fail(track, "an earlier row has a guess for this track too. Keep one.");
+    } else if (row.integer(*best) != 0) {
+      input.guesses[place->second] = guess;
+    }
+  });
+  return places;
+}
+
+struct TrackHit {
+  std::int64_t track;  // among this rank's
+  Hit hit;
+};
+
+std::vector<TrackHit> read_hits(const FitSettings& settings, const Places& wires, const Places& tracks,
+                                std::int64_t first, std::int64_t end) {
+  const CsvFile file(settings.hits.path, settings.hits.origin);
+  const CsvColumn track = file.require("track");
+  const CsvColumn wire = file.require("wire");
+  const CsvColumn distance = file.require("distance", quantity::length);
+  const CsvColumn sigma = file.require("sigma", quantity::length);
+  const auto parse = [&](const CsvRow& row, std::vector<TrackHit>& hits) {
+    const auto own_track = tracks.find(row.integer(track));
+    if (own_track == tracks.end()) {
+      row.fail(track,
+               settings.guesses.path.string() + " has no guess for this track. Add one, or remove its hits.");
+    }
+    if (own_track->second < first || own_track->second >= end) return;
+    const auto own_wire = wires.find(row.integer(wire));
+    if (own_wire == wires.end()) {
+      row.fail(wire, settings.wires.path.string() + " has no such wire. Check the numbering of both files.");
+    }
+    if (row.number(sigma) <= 0) row.fail(sigma, "a hit's error must be above 0.");
+    hits.push_back({own_track->second - first,
+                    {static_cast<std::int32_t>(own_wire->second), row.number(distance), row.number(sigma)}});
+  };
+  constexpr std::int64_t piece = 1 << 26;
+  std::vector<TrackHit> all;
+  for (std::int64_t from = file.begin(); from < file.end(); from += piece) {
+    const std::vector<TrackHit> more =
+        parse_rows<TrackHit>(file, from, std::min(from + piece, file.end()), parse);
+    all.insert(all.end(), more.begin(), more.end());
+  }
+  return all;
+}
+
+}  // namespace
+
+FitInput read_fit_input(const FitSettings& settings, const Communicator& ranks) {
+  FitInput input;
+  const Places wires = read_wires(settings.wires, input);
+  const Places tracks = read_guesses(settings.guesses, input);
+  const std::int64_t first = std::ssize(tracks) * ranks.rank() / ranks.size();
+  const std::int64_t end = std::ssize(tracks) * (ranks.rank() + 1) / ranks.size();
+  input.guesses = std::vector(input.guesses.begin() + first, input.guesses.begin() + end);
+  input.track_numbers = std::vector(input.track_numbers.begin() + first, input.track_numbers.begin() + end);
+
+  const std::vector<TrackHit> hits = read_hits(settings, wires, tracks, first, end);
+  for (const TrackHit& each : hits) ++input.guesses[each.track].hit_count;
+  std::int64_t count = 0;
+  for (Guess& guess : input.guesses) {
+    guess.first_hit = count;
+    count += std::exchange(guess.hit_count, 0);
+  }
+  input.hits.resize(count);
+  for (const TrackHit& each : hits) {
+    Guess& guess = input.guesses[each.track];
+    input.hits[guess.first_hit + guess.hit_count++] = each.hit;
+  }
+  return input;
+}
+
+}  // namespace curlew

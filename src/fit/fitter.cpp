@@ -1,0 +1,88 @@
+#include "fit/fitter.hpp"
+
+#include "core/stopwatch.hpp"
+#include "device/launch.hpp"
+#include "particles/swim_rules.hpp"
+
+namespace curlew {
+
+Fits::Fits(const FitInput& input, const std::vector<Species>& hypotheses, const SwimSettings& swim,
+           const AppliedFields& fields, const DeviceFields& on_device)
+    : input_(&input) {
+  std::visit(
+      [&]<class Field>(const Field& field) {
+        using T = typename Field::Real;
+        const SwimRules<T> rules = rules_of<T>(swim, fields, nullptr);
+        const bool mass_counts = !rules.keeps_energy || rules.longest_time < endless<T>;
+        masses_ = mass_counts ? static_cast<int>(hypotheses.size()) : 1;
+        std::vector<double> masses(masses_);
+        for (int i = 0; i < masses_; ++i) masses[i] = hypotheses[i].mass;
+        fit_all(field, {rules.tolerance.position, rules.longest_path, rules.loss}, masses,
+                on_device.device());
+      },
+      on_device.view());
+}
+
+template <class Field>
+void Fits::fit_all(const Field& field, const FitRules<typename Field::Real>& rules,
+                   const std::vector<double>& masses, Device& device) {
+  const FitInput& input = *input_;
+  results_.resize(input.guesses.size() * masses_);
+  residuals_.resize(input.hits.size() * masses_);
+  const Buffer<Wire> wires(device, input.wires);
+  const Buffer<double> all_masses(device, masses);
+
+  // Enough to fill any GPU, in about 1 GB.
+  const std::int64_t most_hits = std::max(1, 12'000'000 / masses_);
+  const auto most_tracks = static_cast<std::size_t>(most_hits / 16 + 1);
+  for (std::size_t first = 0; first < input.guesses.size();) {
+    const std::int64_t first_hit = input.guesses[first].first_hit;
+    std::vector<Guess> guesses;
+    std::int64_t hit_count = 0;
+    while (first + guesses.size() < input.guesses.size() && guesses.size() < most_tracks &&
+           hit_count < most_hits) {
+      guesses.push_back(input.guesses[first + guesses.size()]);
+      guesses.back().first_hit = hit_count;
+      hit_count += guesses.back().hit_count;
+    }
+    const Buffer<Hit> hits(device, hit_count);
+    device.stream().copy(hits.data(), input.hits.data() + first_hit, hits.bytes());
+    const Buffer<HitModel<typename Field::Real>> models(device, hit_count * masses_);
+    const auto residuals = Buffer<double>::zeros(device, hit_count * masses_);
+    const Buffer<FitResult> results(device, guesses.size() * masses_);
+    const Buffer<Guess> own_guesses(device, guesses);
+
+    const Stopwatch clock;
+    for_each(device, std::ssize(results),
+             FitTracks<Field>{field, rules, wires.data(), own_guesses.data(), hits.data(), all_masses.data(),
+                              masses_, models.data(), residuals.data(), results.data()});
+    device.stream().synchronize();
+    kernel_seconds_ += clock.seconds();
+
+    device.stream().copy(results_.data() + first * masses_, results.data(), results.bytes());
+    device.stream().copy(residuals_.data() + first_hit * masses_, residuals.data(), residuals.bytes());
+    device.stream().synchronize();
+    first += guesses.size();
+  }
+}
+
+std::span<const double> Fits::residuals(std::int64_t track, int hypothesis) const {
+  const Guess& guess = input_->guesses[track];
+  return std::span(residuals_)
+      .subspan(guess.first_hit * masses_ + std::int64_t{hypothesis % masses_} * guess.hit_count,
+               guess.hit_count);
+}
+
+int Fits::best(std::int64_t track) const {
+  constexpr double noise = 0.02;  // what a fit may stop short by
+  int best = -1;
+  for (int hypothesis = 0; hypothesis < masses_; ++hypothesis) {
+    const FitResult& own = result(track, hypothesis);
+    if (own.status == FitStatus::converged && (best < 0 || own.chi2 < result(track, best).chi2 - noise)) {
+      best = hypothesis;
+    }
+  }
+  return best;
+}
+
+}  // namespace curlew

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <span>
+
+#include "fit/fit_input.hpp"
+#include "particles/device_fields.hpp"
+
+namespace curlew {
+
+inline const std::vector<std::string> fit_status_names{"converged",    "too_few_hits", "no_guess",
+                                                       "no_curvature", "undetermined", "hits_not_reached",
+                                                       "not_converged"};
+
+/// The fits of a rank's tracks.
+class Fits {
+ public:
+  /// Streams the tracks through the device. The input must outlive this.
+  Fits(const FitInput& input, const std::vector<Species>& hypotheses, const SwimSettings& swim,
+       const AppliedFields& fields, const DeviceFields& on_device);
+
+  const FitResult& result(std::int64_t track, int hypothesis) const {
+    return results_[track * masses_ + hypothesis % masses_];
+  }
+  /// The measured distances less the track's, if the fit converged.
+  std::span<const double> residuals(std::int64_t track, int hypothesis) const;
+  /// The hypothesis with the least chi2, and of several that the hits cannot tell apart the first; or -1 if
+  /// no fit converged.
+  int best(std::int64_t track) const;
+
+  /// The fits that were really made. Where the mass has no effect, one serves all hypotheses.
+  const std::vector<FitResult>& distinct() const { return results_; }
+  double kernel_seconds() const { return kernel_seconds_; }
+
+ private:
+  template <class Field>
+  void fit_all(const Field& field, const FitRules<typename Field::Real>& rules,
+               const std::vector<double>& masses, Device& device);
+
+  const FitInput* input_;
+  int masses_ = 1;
+  std::vector<FitResult> results_;
+  std::vector<double> residuals_;
+  double kernel_seconds_ = 0;
+};
+
+}  // namespace curlew

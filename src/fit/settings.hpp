@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/error.hpp"
+#include "particles/species.hpp"
+
+namespace curlew {
+
+struct InputFile {
+  std::filesystem::path path;
+  Origin origin;
+};
+
+struct FitSettings {
+  std::string name;
+  InputFile wires, hits, guesses;
+  std::vector<Species> hypotheses;  ///< under the names that the case gives them
+};
+
+}  // namespace curlew

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace curlew {
+
+struct Polylines {
+  struct Array {
+    std::string name;
+    int components;
+    std::vector<double> values;
+  };
+
+  std::vector<double> points;  ///< x, y and z of each
+  std::vector<Array> point_arrays;
+  std::vector<std::int64_t> sizes, ids;  ///< of each line
+};
+
+/// As a .vtp file, with the cell array "id".
+void write_polylines(const Polylines& lines, const std::filesystem::path& path);
+
+}  // namespace curlew

@@ -1,0 +1,63 @@
+// Reading and writing the rows of a table with all threads.
+#pragma once
+
+#include <fmt/format.h>
+#include <omp.h>
+
+#include <exception>
+
+#include "core/csv_file.hpp"
+
+namespace curlew {
+
+/// Calls `work(piece, from, to)` for a piece of the range on each thread, and joins the pieces in order. Of
+/// several errors, the first piece's is thrown.
+template <class Piece, class Work>
+Piece in_pieces(std::int64_t from, std::int64_t to, const Work& work) {
+  const int count = omp_get_max_threads();
+  std::vector<Piece> pieces(count);
+  std::vector<std::exception_ptr> faults(count);
+#pragma omp parallel for schedule(static)
+  for (int i = 0; i < count; ++i) {
+    try {
+      Piece own;  // its own cache line
+      work(own, from + (to - from) * i / count, from + (to - from) * (i + 1) / count);
+      pieces[i] = std::move(own);
+    } catch (...) {
+      faults[i] = std::current_exception();
+    }
+  }
+  std::size_t size = 0;
+  for (int i = 0; i < count; ++i) {
+    if (faults[i]) std::rethrow_exception(faults[i]);
+    size += pieces[i].size();
+  }
+  Piece all = std::move(pieces[0]);
+  all.reserve(size);
+  for (int i = 1; i < count; ++i) all.insert(all.end(), pieces[i].begin(), pieces[i].end());
+  return all;
+}
+
+/// What `parse(row, list)` adds to a list for the rows that start within these bytes.
+template <class Item, class Parse>
+std::vector<Item> parse_rows(const CsvFile& file, std::int64_t from, std::int64_t to, const Parse& parse) {
+  return in_pieces<std::vector<Item>>(
+      from, to, [&](std::vector<Item>& items, std::int64_t first, std::int64_t last) {
+        file.for_each_row(first, last, [&](const CsvRow& row) { parse(row, items); });
+      });
+}
+
+/// What `write(index, out)` writes for each index below `count`.
+template <class Write>
+std::string format_rows(std::int64_t count, const Write& write) {
+  return in_pieces<std::string>(0, count, [&](std::string& text, std::int64_t first, std::int64_t last) {
+    fmt::memory_buffer buffer;
+    for (std::int64_t index = first; index < last; ++index) {
+      buffer.clear();
+      write(index, fmt::appender(buffer));
+      text.append(buffer.data(), buffer.size());
+    }
+  });
+}
+
+}  // namespace curlew

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "particles/field_map.hpp"
+#include "physics/applied_field.hpp"
+
+namespace curlew {
+
+/// The sum of a case's applied fields, on the host.
+struct AppliedFields {
+  EB<double> uniform{};
+  std::vector<Instruction> formulas;  ///< for all six components, or empty
+  std::vector<FieldMap> maps;
+  bool has_e = false;
+  bool formulas_use_time = false;
+
+  /// In Hz, of any map.
+  double highest_frequency() const;
+};
+
+AppliedFields load_applied_fields(const std::vector<AppliedFieldSettings>& settings, Log& log);
+
+}  // namespace curlew

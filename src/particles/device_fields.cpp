@@ -1,0 +1,105 @@
+#include "particles/device_fields.hpp"
+
+namespace curlew {
+namespace {
+
+/// Six samples of a step then see every cell.
+constexpr double cells_a_step = 4;
+
+bool is_plain_solenoid(const AppliedFields& fields) {
+  if (fields.maps.size() != 1 || !fields.formulas.empty() || fields.has_e || fields.uniform.B != Point{}) {
+    return false;
+  }
+  const FieldMap& map = fields.maps[0];
+  const auto is_meridional = [](const Vec3<double>& value) { return value.y == 0; };
+  return map.is_cylindrical && !map.is_cubic && map.frequency == 0 && map.rotation == Tensor::identity() &&
+         map.grid.is_even(0) && map.grid.is_even(2) && map.grid.axes[0].size() % 2 == 1 &&
+         std::all_of(map.grid.values.begin(), map.grid.values.end(), is_meridional);
+}
+
+}  // namespace
+
+DeviceFields::DeviceFields(const AppliedFields& fields, bool in_double, Device& device)
+    : device_(&device), view_(in_double ? build<double>(fields) : build<float>(fields)) {}
+
+template <class T>
+const T* DeviceFields::keep(const std::vector<T>& values) {
+  auto buffer = std::make_shared<Buffer<T>>(*device_, values);
+  buffers_.push_back(buffer);
+  return buffer->data();
+}
+
+template <class T>
+PlacedMap<T> DeviceFields::place(const FieldMap& map) {
+  const auto axis = [&](int i) {
+    return map.grid.axis_view(i, keep(std::vector<T>(map.grid.axes[i].begin(), map.grid.axes[i].end())));
+  };
+  std::vector<MapNode<T>> nodes;
+  nodes.reserve(map.grid.values.size());
+  for (const Vec3<double>& value : map.grid.values) nodes.push_back({convert<T>(value)});
+  return {{{axis(0), axis(1), axis(2)}, map.is_cubic, keep(nodes)},
+          map.is_electric,
+          map.is_cylindrical,
+          convert<T>(map.offset),
+          convert<T>(map.rotation),
+          static_cast<T>(two_pi * map.frequency / si::c0),
+          static_cast<T>(map.phase),
+          static_cast<T>(cells_a_step * map.grid.smallest_step())};
+}
+
+template <class T>
+SolenoidField<T> DeviceFields::as_solenoid(const FieldMap& map) {
+  const MapGrid& grid = map.grid;
+  const std::size_t heights = grid.axes[2].size();
+  std::vector<typename SolenoidField<T>::Cell> cells;
+  for (std::size_t i = grid.axes[0].size() / 2; i + 1 < grid.axes[0].size(); ++i) {
+    for (std::size_t k = 0; k + 1 < heights; ++k) {
+      const Vec3<double>* const inner = &grid.values[i * heights + k];
+      const Vec3<double>* const outer = inner + heights;
+      const std::array terms{inner[0], outer[0] - inner[0], inner[1] - inner[0],
+                             outer[1] - outer[0] - inner[1] + inner[0]};
+      auto& cell = cells.emplace_back();
+      for (int term = 0; term < 4; ++term) {
+        cell.radial[term] = static_cast<T>(terms[term].x);
+        cell.axial[term] = static_cast<T>(terms[term].z);
+      }
+    }
+  }
+  MapAxis<T> radii = grid.axis_view<T>(0, nullptr);
+  radii.first = 0;
+  radii.count = radii.count / 2 + 1;
+  return {{radii, grid.axis_view<T>(1, nullptr), grid.axis_view<T>(2, nullptr)},
+          convert<T>(map.offset),
+          static_cast<T>(cells_a_step * grid.smallest_step()),
+          keep(cells)};
+}
+
+template <class T>
+DeviceFields::View DeviceFields::build(const AppliedFields& fields) {
+  const EB<T> uniform{convert<T>(fields.uniform.E), convert<T>(fields.uniform.B)};
+  if (fields.maps.empty() && fields.formulas.empty()) return UniformField<T>{uniform};
+  if (is_plain_solenoid(fields)) return as_solenoid<T>(fields.maps[0]);
+  std::vector<PlacedMap<T>> maps;
+  maps.reserve(fields.maps.size());
+  for (const FieldMap& map : fields.maps) maps.push_back(place<T>(map));
+  return GeneralField<T>{
+      keep(std::vector{FieldSum<T>{uniform, keep(fields.formulas), static_cast<int>(fields.formulas.size()),
+                                   keep(maps), static_cast<int>(maps.size())}})};
+}
+
+std::vector<EB<double>> sample(const AppliedFields& fields, const std::vector<Point>& points) {
+  const std::unique_ptr<Device> host = open_cpu();
+  const DeviceFields on_host(fields, true, *host);
+  std::vector<EB<double>> values;
+  std::visit(
+      [&](auto field) {
+        for (const Point& point : points) {
+          const auto value = field(convert<typename decltype(field)::Real>(point), 0);
+          values.push_back({convert<double>(value.E), convert<double>(value.B)});
+        }
+      },
+      on_host.view());
+  return values;
+}
+
+}  // namespace curlew

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "device/buffer.hpp"
+#include "particles/applied_fields.hpp"
+
+namespace curlew {
+
+/// Applied fields on a device, as the fastest kind that can hold them.
+class DeviceFields {
+ public:
+  using View = std::variant<UniformField<float>, SolenoidField<float>, GeneralField<float>,
+                            UniformField<double>, SolenoidField<double>, GeneralField<double>>;
+
+  DeviceFields(const AppliedFields& fields, bool in_double, Device& device);
+
+  const View& view() const { return view_; }
+  Device& device() const { return *device_; }
+
+ private:
+  template <class T>
+  View build(const AppliedFields& fields);
+  template <class T>
+  PlacedMap<T> place(const FieldMap& map);
+  template <class T>
+  SolenoidField<T> as_solenoid(const FieldMap& map);
+  template <class T>
+  const T* keep(const std::vector<T>& values);
+
+  Device* device_;
+  std::vector<std::shared_ptr<void>> buffers_;
+  View view_;
+};
+
+/// E and B at points in metres and at the time 0, in double precision on the host.
+std::vector<EB<double>> sample(const AppliedFields& fields, const std::vector<Point>& points);
+
+}  // namespace curlew

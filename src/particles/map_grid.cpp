@@ -1,0 +1,193 @@
+#include "particles/map_grid.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace curlew {
+namespace {
+
+/// Coordinates are rounded by less than this share of a step.
+constexpr double rounding = 2e-3;
+
+[[noreturn]] void refuse(const MapTable& table, std::int64_t row, const std::string& problem) {
+  throw InputError(Origin{fmt::format("{}:{}", table.file, table.lines[row])}, problem);
+}
+
+std::vector<double> distinct_values(const MapTable& table, int column) {
+  std::vector<double> values(table.rows());
+  for (std::int64_t row = 0; row < table.rows(); ++row) {
+    values[row] = table.at(row, column);
+    if (std::isnan(values[row])) refuse(table, row, "a coordinate is NaN. Mend the row, or remove it.");
+  }
+  std::sort(values.begin(), values.end());
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  return values;
+}
+
+double widest_gap(const std::vector<double>& values) {
+  double widest = 0;
+  for (std::size_t i = 1; i < values.size(); ++i) widest = std::max(widest, values[i] - values[i - 1]);
+  return widest;
+}
+
+/// Values that differ only by their rounding become one, and nodes that are even but for it become so.
+std::vector<double> snapped(const std::vector<double>& values, double least_gap) {
+  std::vector<double> nodes;
+  for (std::size_t first = 0, end = 1; first < values.size(); first = end++) {
+    while (end < values.size() && values[end] - values[end - 1] <= least_gap) ++end;
+    nodes.push_back(values[(first + end) / 2]);
+  }
+  std::vector<double> even(nodes.size());
+  const double step = (nodes.back() - nodes.front()) / std::max(1.0, static_cast<double>(nodes.size()) - 1);
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    even[i] = i + 1 == nodes.size() ? nodes.back() : nodes.front() + step * static_cast<double>(i);
+    if (std::abs(even[i] - nodes[i]) > rounding * step) return nodes;
+  }
+  return even;
+}
+
+std::int64_t nearest(const std::vector<double>& nodes, double x) {
+  const auto above = std::lower_bound(nodes.begin(), nodes.end() - 1, x);
+  return above - nodes.begin() - (above != nodes.begin() && x - above[-1] < *above - x ? 1 : 0);
+}
+
+std::optional<Vec3<double>> vector_in(const MapTable& table, std::int64_t row,
+                                      const ThreeColumns& components) {
+  Vec3<double> value{};
+  for (int i = 0; i < 3; ++i) {
+    value[i] = components[i] < 0 ? 0 : table.at(row, components[i]) * table.columns[components[i]].factor;
+  }
+  return std::isnan(value.x + value.y + value.z) ? std::nullopt : std::optional(value);
+}
+
+}  // namespace
+
+bool MapGrid::is_even(int axis) const {
+  const std::vector<double>& nodes = axes[axis];
+  constexpr double round_off = 1e-9;
+  return widest_gap(nodes) * (static_cast<double>(nodes.size()) - 1) <=
+         (1 + round_off) * (nodes.back() - nodes.front());
+}
+
+double MapGrid::smallest_step() const {
+  double least = Bounds::infinity;
+  for (const std::vector<double>& nodes : axes) {
+    if (nodes.size() > 1) {
+      least = std::min(least, (nodes.back() - nodes.front()) / (static_cast<double>(nodes.size()) - 1));
+    }
+  }
+  return least;
+}
+
+void MapGrid::unfold(int axis, double position, const std::array<bool, 3>& flips, const Origin& origin) {
+  const std::vector<double>& old_nodes = axes[axis];
+  const double slack = rounding * widest_gap(old_nodes);
+  if (old_nodes.size() < 2 || (position > old_nodes.front() + slack && position < old_nodes.back() - slack)) {
+    throw InputError(
+        origin, fmt::format("the map must lie on one side of its mirror across {}, and vary along that axis.",
+                            "xyz"[axis]));
+  }
+  struct Layer {
+    double place;
+    std::size_t source;
+    double sign;  // of what flips
+  };
+  std::vector<Layer> layers;
+  for (std::size_t i = 0; i < old_nodes.size(); ++i) {
+    const bool is_on_it = std::abs(old_nodes[i] - position) <= slack;
+    layers.push_back({is_on_it ? position : old_nodes[i], i, is_on_it ? 0.0 : 1.0});
+    if (!is_on_it) layers.push_back({2 * position - old_nodes[i], i, -1});
+  }
+  std::sort(layers.begin(), layers.end(), [](const Layer& a, const Layer& b) { return a.place < b.place; });
+
+  const std::size_t run = axis == 0 ? axes[1].size() * axes[2].size() : axis == 1 ? axes[2].size() : 1;
+  std::vector<Vec3<double>> unfolded;
+  for (std::size_t block = 0; block < values.size(); block += run * old_nodes.size()) {
+    for (const Layer& layer : layers) {
+      const Tensor signs =
+          Tensor::diagonal(flips[0] ? layer.sign : 1, flips[1] ? layer.sign : 1, flips[2] ? layer.sign : 1);
+      for (std::size_t i = 0; i < run; ++i) {
+        unfolded.push_back(signs * values[block + layer.source * run + i]);
+      }
+    }
+  }
+  values = std::move(unfolded);
+  axes[axis].clear();
+  for (const Layer& layer : layers) axes[axis].push_back(layer.place);
+}
+
+RowPlaces::RowPlaces(const MapTable& table, const ThreeColumns& coordinates)
+    : table_(&table), nodes_(table.rows()) {
+  double widest = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int column = coordinates[axis];
+    axes_[axis] = column < 0           ? std::vector{0.0}
+                  : table.axes.empty() ? distinct_values(table, column)
+                                       : table.axes.at(column);
+    widest = std::max(widest, widest_gap(axes_[axis]));
+  }
+  double count = 1;
+  for (std::vector<double>& nodes : axes_) {
+    // A coordinate that is constant but for noise has no step of its own to judge by.
+    constexpr double noise = 1e-6;
+    nodes = snapped(nodes, std::max(rounding * widest_gap(nodes), noise * widest));
+    count *= static_cast<double>(nodes.size());
+  }
+  constexpr double most_nodes_a_row = 20;
+  if (count > (table.axes.empty() ? most_nodes_a_row * static_cast<double>(table.rows()) : 1e9)) {
+    throw InputError(
+        Origin{table.file},
+        fmt::format("its {} lie on no grid: their coordinates would make one of {} × {} × {} nodes. Export "
+                    "the field on a grid, and check the columns.",
+                    counted(table.rows(), "row", "rows"), axes_[0].size(), axes_[1].size(), axes_[2].size()));
+  }
+  node_count_ = static_cast<std::int64_t>(count);
+
+  for (int axis = 0; axis < 3; ++axis) {
+    const double slack = 0.1 * widest_gap(axes_[axis]);
+    for (std::int64_t row = 0; coordinates[axis] >= 0 && row < table.rows(); ++row) {
+      const double x = table.at(row, coordinates[axis]);
+      const std::int64_t index = nearest(axes_[axis], x);
+      if (!table.axes.empty() && !(std::abs(x - axes_[axis][index]) <= slack)) {
+        refuse(table, row, "this point is no node of the grid that the file states. Mend one of the two.");
+      }
+      nodes_[row] = nodes_[row] * std::ssize(axes_[axis]) + index;
+    }
+  }
+}
+
+MapGrid RowPlaces::grid_of(const ThreeColumns& components) const {
+  MapGrid grid{axes_, std::vector<Vec3<double>>(node_count_)};
+  std::vector<std::int64_t> sources(node_count_, -1);
+  for (std::int64_t row = 0; row < table_->rows(); ++row) {
+    const std::optional<Vec3<double>> value = vector_in(*table_, row, components);
+    if (!value) continue;
+    const std::int64_t node = nodes_[row];
+    constexpr double same = 1e-6;
+    if (sources[node] >= 0 && norm(*value - grid.values[node]) > same * norm(*value)) {
+      refuse(*table_, row,
+             fmt::format(
+                 "line {} gives another field at the same node. Keep one of the two, or check the columns.",
+                 table_->lines[sources[node]]));
+    }
+    sources[node] = row;
+    grid.values[node] = *value;
+  }
+  return grid;
+}
+
+std::int64_t RowPlaces::missing_nodes(const std::vector<ThreeColumns>& components) const {
+  std::vector<bool> is_there(node_count_);
+  for (std::int64_t row = 0; row < table_->rows(); ++row) {
+    if (std::all_of(components.begin(), components.end(),
+                    [&](const ThreeColumns& each) { return vector_in(*table_, row, each).has_value(); })) {
+      is_there[nodes_[row]] = true;
+    }
+  }
+  return std::count(is_there.begin(), is_there.end(), false);
+}
+
+}  // namespace curlew

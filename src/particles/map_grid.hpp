@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/log.hpp"
+#include "particles/map_table.hpp"
+#include "physics/map_view.hpp"
+
+namespace curlew {
+
+/// Vectors on the nodes of a rectilinear grid, [x][y][z].
+struct MapGrid {
+  std::array<std::vector<double>, 3> axes;  ///< ascending
+  std::vector<Vec3<double>> values;
+
+  /// Adds the mirror image beyond a plane, at or before the axis's first node or after its last. On the
+  /// plane, what changes sign is 0.
+  void unfold(int axis, double position, const std::array<bool, 3>& flips, const Origin& origin);
+
+  bool is_even(int axis) const;
+  double smallest_step() const;
+
+  /// `nodes` is where a copy of the axis lies, if it is uneven.
+  template <class T>
+  MapAxis<T> axis_view(int axis, const T* nodes) const {
+    const std::vector<double>& own = axes[axis];
+    const double steps = static_cast<double>(own.size()) - 1;
+    return {static_cast<int>(own.size()), static_cast<T>(own.front()), static_cast<T>(own.back()),
+            static_cast<T>(steps > 0 ? steps / (own.back() - own.front()) : 0),
+            is_even(axis) ? nullptr : nodes};
+  }
+};
+
+/// A column for each axis or component, or -1 for none.
+using ThreeColumns = std::array<int, 3>;
+
+/// Where a table's rows stand on the grid that their coordinates make, in the file's units.
+class RowPlaces {
+ public:
+  /// Throws an InputError if they make none. The table must outlive this.
+  RowPlaces(const MapTable& table, const ThreeColumns& coordinates);
+
+  /// Missing nodes are 0. Throws an InputError if two rows for one node differ.
+  MapGrid grid_of(const ThreeColumns& components) const;
+  /// Those with no row, or with a NaN in one of the columns.
+  std::int64_t missing_nodes(const std::vector<ThreeColumns>& components) const;
+
+ private:
+  const MapTable* table_;
+  std::array<std::vector<double>, 3> axes_;
+  std::vector<std::int64_t> nodes_;  // of each row
+  std::int64_t node_count_ = 1;
+};
+
+}  // namespace curlew

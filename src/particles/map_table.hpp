@@ -1,0 +1,32 @@
+#pragma once
+
+#include "particles/settings.hpp"
+
+namespace curlew {
+
+/// A field map's rows, and whatever its file says about them.
+struct MapTable {
+  struct Column {
+    std::string name;  ///< empty if it is not stated
+    std::string unit;  ///< likewise
+    double factor = 1;
+  };
+
+  std::string file, format;
+  std::vector<Column> columns;
+  std::vector<double> values;       ///< row after row
+  std::vector<std::int64_t> lines;  ///< of the rows
+  std::optional<MapSymmetry> symmetry;
+  std::vector<MapMirror> mirrors;
+  /// The nodes along each of the first columns, if the file states them. A node without a row is then 0.
+  std::vector<std::vector<double>> axes;
+
+  int width() const { return static_cast<int>(columns.size()); }
+  std::int64_t rows() const { return std::ssize(lines); }
+  double at(std::int64_t row, int column) const { return values[row * width() + column]; }
+};
+
+/// Tells the format by the content. Nothing, if that is no table of numbers at all.
+std::optional<MapTable> parse_map(std::string_view content, const std::string& file);
+
+}  // namespace curlew

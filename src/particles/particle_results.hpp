@@ -1,0 +1,32 @@
+#pragma once
+
+#include "output/polylines.hpp"
+#include "parallel/ordered_file.hpp"
+#include "particles/particle_source.hpp"
+#include "particles/swimmer.hpp"
+
+namespace curlew {
+
+/// The files of one set of particles. All ranks must make each call.
+class ParticleResults {
+ public:
+  ParticleResults(const ParticleSettings& settings, const std::filesystem::path& folder,
+                  const Communicator& ranks);
+
+  /// Swims one round, and leaves the ends in `batch`.
+  void add(ParticleBatch& batch, SwimEngine& engine, Log& log);
+  /// Gives the files their names.
+  void commit();
+
+ private:
+  void add_trajectories(const std::vector<Swimmer>& starts, const ParticleBatch& ends, SwimEngine& engine,
+                        Log& log);
+
+  Communicator ranks_;
+  OrderedFile table_;
+  std::optional<std::filesystem::path> trajectory_file_;
+  Polylines lines_;  // on the root
+  std::int64_t points_so_far_ = 0;
+};
+
+}  // namespace curlew

@@ -1,0 +1,175 @@
+#include "particles/particle_source.hpp"
+
+#include <Random123/philox.h>
+#include <Random123/boxmuller.hpp>
+
+#include <numeric>
+
+#include "parallel/threaded_rows.hpp"
+
+namespace curlew {
+namespace {
+
+/// A range that is dealt out to the ranks in pieces of at most `largest`.
+class Rounds {
+ public:
+  Rounds(std::int64_t begin, std::int64_t end, std::int64_t largest, const Communicator& ranks)
+      : next_(begin),
+        end_(end),
+        piece_(std::min(largest, (end - begin + ranks.size() - 1) / ranks.size())),
+        rank_(ranks.rank()),
+        ranks_(ranks.size()) {}
+
+  bool are_over() const { return next_ >= end_; }
+  double share_done() const { return std::min(1.0, static_cast<double>(next_) / static_cast<double>(end_)); }
+
+  std::pair<std::int64_t, std::int64_t> take() {
+    const std::int64_t first = next_ + rank_ * piece_;
+    next_ += ranks_ * piece_;
+    return {std::min(first, end_), std::min(first + piece_, end_)};
+  }
+
+ private:
+  std::int64_t next_, end_, piece_;
+  int rank_, ranks_;
+};
+
+class BeamSource final : public ParticleSource {
+ public:
+  BeamSource(const ParticleSettings& settings, const r123::Philox4x64::key_type& key,
+             const Communicator& ranks)
+      : beam_(std::get<Beam>(settings.source)),
+        species_(*settings.species),
+        key_(key),
+        rounds_(0, beam_.count, 1 << 20, ranks) {}
+
+  std::optional<ParticleBatch> next() override {
+    if (rounds_.are_over()) return std::nullopt;
+    const std::pair range = rounds_.take();
+    ParticleBatch batch;
+    batch.swimmers.resize(range.second - range.first);
+    batch.labels.resize(batch.swimmers.size());
+#pragma omp parallel for
+    for (std::int64_t id = range.first; id < range.second; ++id) {
+      Kinematics<double> state{beam_.position, beam_.momentum, 0, 0};
+      for (int axis = 0; axis < 3; ++axis) {
+        const auto bits =
+            r123::Philox4x64()({{static_cast<std::uint64_t>(id), static_cast<std::uint64_t>(axis)}}, key_);
+        const auto normal = r123::boxmuller(bits[0], bits[1]);
+        state.position[axis] += normal.x * beam_.position_spread[axis];
+        state.momentum[axis] += normal.y * beam_.momentum_spread[axis];
+      }
+      batch.swimmers[id - range.first] = {state, species_.charge, species_.mass};
+      batch.labels[id - range.first] = {id, &species_, 1};
+    }
+    return batch;
+  }
+
+  double share_done() const override { return rounds_.share_done(); }
+
+ private:
+  Beam beam_;
+  const Species& species_;
+  r123::Philox4x64::key_type key_;
+  Rounds rounds_;
+};
+
+class FileSource final : public ParticleSource {
+ public:
+  FileSource(const ParticleSettings& settings, const Communicator& ranks)
+      : usual_(settings.species),
+        ranks_(ranks),
+        file_(std::get<std::filesystem::path>(settings.source), settings.origin),
+        rounds_(file_.begin(), file_.end(), 1 << 25, ranks) {
+    if (!usual_ && !species_) {
+      throw InputError(settings.origin,
+                       R"(the file has no column "species". Give "species", or "charge" and "mass".)");
+    }
+  }
+
+  std::optional<ParticleBatch> next() override {
+    if (rounds_.are_over()) return std::nullopt;
+    const std::pair range = rounds_.take();
+    const std::vector<Row> rows = ranks_.make_together([&] {
+      return parse_rows<Row>(file_, range.first, range.second,
+                             [&](const CsvRow& row, std::vector<Row>& list) { list.push_back(parse(row)); });
+    });
+    const std::vector<std::int64_t> counts = ranks_.all_gather<std::int64_t>(std::ssize(rows));
+    std::int64_t number = std::accumulate(counts.begin(), counts.begin() + ranks_.rank(), rows_so_far_);
+    rows_so_far_ = std::accumulate(counts.begin(), counts.end(), rows_so_far_);
+
+    ParticleBatch batch;
+    batch.swimmers.reserve(rows.size());
+    batch.labels.reserve(rows.size());
+    for (const Row& row : rows) {
+      batch.swimmers.push_back({row.state, row.label.species->charge, row.label.species->mass});
+      batch.labels.push_back(row.label);
+      if (!id_) batch.labels.back().id = number++;
+    }
+    return batch;
+  }
+
+  double share_done() const override { return rounds_.share_done(); }
+
+ private:
+  struct Row {
+    Kinematics<double> state;
+    ParticleLabel label;
+  };
+
+  const Species* species_in(const CsvRow& row) const {
+    const std::string_view name = species_ ? row.text(*species_) : std::string_view(custom_species);
+    const Species* const species = name == custom_species && usual_ ? &*usual_ : find_species(name);
+    if (species == nullptr) {
+      row.fail(*species_, name == custom_species ? R"(give the case a "charge" and a "mass" for it.)"
+                                                 : unknown_species(name));
+    }
+    if (!charge_) {
+      if (species_ && lacks_sign(name, *species)) {
+        row.fail(*species_, R"(add its sign, or a column "charge".)");
+      }
+      return species;
+    }
+    const double charge = row.number(*charge_);
+    const Species* const signed_species = charge == species->charge ? species : with_sign(*species, charge);
+    if (signed_species == nullptr || signed_species->charge != charge) {
+      row.fail(*charge_, "the species has another charge. Mend one of the two.");
+    }
+    return signed_species;
+  }
+
+  Row parse(const CsvRow& row) const {
+    const auto vector = [&](const std::array<CsvColumn, 3>& columns) {
+      return Point{row.number(columns[0]), row.number(columns[1]), row.number(columns[2])};
+    };
+    return {{vector(position_), vector(momentum_), path_ ? row.number(*path_) : 0,
+             time_ ? si::c0 * row.number(*time_) : 0},
+            {id_ ? row.integer(*id_) : 0, species_in(row), weight_ ? row.number(*weight_) : 1}};
+  }
+
+  const std::optional<Species>& usual_;
+  Communicator ranks_;
+  CsvFile file_;
+  Rounds rounds_;
+  std::int64_t rows_so_far_ = 0;
+  std::array<CsvColumn, 3> position_ = file_.require_vector("", "", quantity::length);
+  std::array<CsvColumn, 3> momentum_ = file_.require_vector("p", "", quantity::momentum);
+  std::optional<CsvColumn> id_ = file_.find("id"), species_ = file_.find("species"),
+                           charge_ = file_.find("charge"), weight_ = file_.find("weight");
+  std::optional<CsvColumn> time_ = file_.find("time", quantity::time),
+                           path_ = file_.find("path", quantity::length);
+};
+
+}  // namespace
+
+std::unique_ptr<ParticleSource> open_particles(const ParticleSettings& settings, std::uint64_t seed,
+                                               std::uint64_t stream, const Communicator& ranks) {
+  return ranks.make_together([&]() -> std::unique_ptr<ParticleSource> {
+    if (std::holds_alternative<Beam>(settings.source)) {
+      return std::make_unique<BeamSource>(settings, r123::Philox4x64::key_type{{seed, stream}}, ranks);
+    }
+    return std::make_unique<FileSource>(settings, ranks);
+  });
+}
+
+}  // namespace curlew

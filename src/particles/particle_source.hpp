@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+
+#include "parallel/communicator.hpp"
+#include "particles/settings.hpp"
+#include "physics/swim.hpp"
+
+namespace curlew {
+
+/// What a particle carries along unchanged.
+struct ParticleLabel {
+  std::int64_t id;
+  const Species* species;
+  double weight;
+};
+
+struct ParticleBatch {
+  std::vector<Swimmer> swimmers;
+  std::vector<ParticleLabel> labels;
+};
+
+/// Deals particles out in rounds, so that rank after rank and round after round they are in their own order.
+/// All ranks must make each call.
+class ParticleSource {
+ public:
+  virtual ~ParticleSource() = default;
+
+  /// This rank's share of the next round, which may be empty; or nothing after the last.
+  virtual std::optional<ParticleBatch> next() = 0;
+  virtual double share_done() const = 0;
+};
+
+/// A beam depends on `seed`, `stream` and the particle's number alone. The settings must outlive the source.
+std::unique_ptr<ParticleSource> open_particles(const ParticleSettings& settings, std::uint64_t seed,
+                                               std::uint64_t stream, const Communicator& ranks);
+
+}  // namespace curlew

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace curlew {
+
+struct Species {
+  std::string name;
+  double charge;  ///< in e
+  double mass;    ///< in eV
+};
+
+/// What results call a particle that was given by its charge and mass.
+inline const std::string custom_species = "custom";
+
+const std::vector<Species>& known_species();
+/// Null if there is none. A name without its sign, such as "pi", gives the positive one.
+const Species* find_species(std::string_view name);
+/// Whether the name leaves out the sign that its species has.
+inline bool lacks_sign(std::string_view name, const Species& species) {
+  return species.name.ends_with('+') && species.name.starts_with(name) && species.name != name;
+}
+/// The one with the same mass and this sign of charge, or else null.
+const Species* with_sign(const Species& species, double charge);
+/// What to say of a name that `find_species` does not know.
+std::string unknown_species(std::string_view name);
+
+}  // namespace curlew

@@ -1,0 +1,104 @@
+#include "particles/swimmer.hpp"
+
+#include "core/stopwatch.hpp"
+#include "device/launch.hpp"
+#include "particles/swim_rules.hpp"
+
+namespace curlew {
+namespace {
+
+/// Enough to fill any GPU, in 200 MB.
+constexpr std::size_t most_at_once = 1 << 21;
+
+/// A track that ends on a limit has it to the last digit, whatever the kernel's precision.
+void land_exactly(Swimmer& swimmer, const SwimSettings& settings) {
+  Kinematics<double>& state = swimmer.state;
+  if (swimmer.points < 2) return;
+  if (swimmer.status == SwimStatus::path_limit) state.path = settings.max_path;
+  if (swimmer.status == SwimStatus::time_limit) state.time = si::c0 * settings.end_time;
+  if (swimmer.status != SwimStatus::left_volume && swimmer.status != SwimStatus::met_plane) return;
+
+  Point nearest = state.position;
+  double least = Bounds::infinity;
+  const auto consider = [&](const Point& on_it) {
+    if (!(norm(on_it - state.position) < least)) return;
+    least = norm(on_it - state.position);
+    nearest = on_it;
+  };
+  if (swimmer.status == SwimStatus::met_plane) {
+    for (const PlaneSettings& plane : settings.planes) {
+      consider(state.position + dot(plane.point - state.position, plane.normal) * plane.normal);
+    }
+  } else {
+    const double stretch = settings.radius / std::hypot(state.position.x, state.position.y);
+    consider({stretch * state.position.x, stretch * state.position.y, state.position.z});
+    for (int wall = 0; wall < 6; ++wall) {
+      Point on_it = state.position;
+      on_it[wall / 2] = (wall % 2 == 0 ? settings.inside.min : settings.inside.max)[wall / 2];
+      consider(on_it);
+    }
+  }
+  state.position = nearest;
+}
+
+}  // namespace
+
+double SwimEngine::launch(std::span<Swimmer> swimmers, const std::int64_t* first_points, TrackPoint* points) {
+  Device& device = on_device_->device();
+  if (room_.size() < swimmers.size()) room_ = Buffer<Swimmer>(device, swimmers.size());
+  device.stream().copy(room_.data(), swimmers.data(), swimmers.size_bytes());
+  const double seconds = std::visit(
+      [&]<class Field>(const Field& field) {
+        using T = typename Field::Real;
+        const Buffer<Plane<T>> planes(device, planes_of<T>(*settings_));
+        const Swim<Field> job{field, rules_of<T>(*settings_, *fields_, planes.data()), room_.data(),
+                              first_points, points};
+        const Stopwatch clock;
+        for_each(device, std::ssize(swimmers), job);
+        device.stream().synchronize();
+        return clock.seconds();
+      },
+      on_device_->view());
+  device.stream().copy(swimmers.data(), room_.data(), swimmers.size_bytes());
+  device.stream().synchronize();
+  return seconds;
+}
+
+void SwimEngine::swim(std::span<Swimmer> swimmers) {
+  for (std::size_t first = 0; first < swimmers.size(); first += most_at_once) {
+    kernel_seconds_ +=
+        launch(swimmers.subspan(first, std::min(most_at_once, swimmers.size() - first)), nullptr, nullptr);
+  }
+#pragma omp parallel for
+  for (Swimmer& swimmer : swimmers) land_exactly(swimmer, *settings_);
+}
+
+std::vector<TrackPoint> SwimEngine::trajectories(std::span<const Swimmer> starts,
+                                                 std::span<const Swimmer> ends) {
+  Device& device = on_device_->device();
+  std::vector<TrackPoint> all;
+  for (std::size_t first = 0; first < starts.size();) {
+    std::vector<Swimmer> again;
+    std::vector<std::int64_t> first_points;
+    std::size_t count = 0;
+    for (; first + again.size() < starts.size() && count < most_at_once;
+         count += ends[first + again.size() - 1].points) {
+      again.push_back(starts[first + again.size()]);
+      first_points.push_back(static_cast<std::int64_t>(count));
+    }
+    const Buffer<TrackPoint> points(device, count);
+    launch(again, Buffer<std::int64_t>(device, first_points).data(), points.data());
+    all.resize(all.size() + count);
+    TrackPoint* const own = &all[all.size() - count];
+    device.stream().copy(own, points.data(), points.bytes());
+    device.stream().synchronize();
+    for (const std::int64_t start : first_points) {
+      own[start].state = starts[first].state;
+      own[start + ends[first].points - 1].state = ends[first].state;
+      ++first;
+    }
+  }
+  return all;
+}
+
+}  // namespace curlew

@@ -1,0 +1,188 @@
+#include "simulation/particle_run.hpp"
+
+#include <fmt/format.h>
+
+#include <list>
+#include <numeric>
+
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "fit/fit_results.hpp"
+#include "particles/particle_results.hpp"
+#include "particles/swim_rules.hpp"
+#include "simulation/output_folder.hpp"
+#include "simulation/placement.hpp"
+#include "simulation/progress.hpp"
+
+namespace curlew {
+namespace {
+
+namespace fs = std::filesystem;
+
+void refuse_to_overwrite_input(const Case& settings, const fs::path& folder) {
+  std::vector<InputFile> inputs;
+  std::vector<std::string> names;
+  for (const ParticleSettings& particles : settings.particles) {
+    if (const auto* file = std::get_if<fs::path>(&particles.source)) {
+      inputs.push_back({*file, particles.origin});
+    }
+    names.push_back(particles.name);
+  }
+  for (const AppliedFieldSettings& field : settings.applied_fields) {
+    if (const auto* map = std::get_if<MapSettings>(&field)) inputs.push_back({map->file, map->origin});
+  }
+  if (const auto& fit = settings.fit) {
+    inputs.insert(inputs.end(), {fit->wires, fit->hits, fit->guesses});
+    names.insert(names.end(), {fit->name, fit->name + "_residuals"});
+  }
+  for (const InputFile& input : inputs) {
+    for (const std::string& name : names) {
+      std::error_code missing;
+      if (!fs::equivalent(input.path, folder / (name + ".csv"), missing)) continue;
+      throw InputError(input.origin,
+                       "this run would write its results over that file. Choose another folder with --out, "
+                       "or another name.");
+    }
+  }
+}
+
+class ParticleRun {
+ public:
+  ParticleRun(const Case& settings, fs::path folder, const Communicator& ranks, Log& log)
+      : settings_(settings),
+        folder_(std::move(folder)),
+        ranks_(ranks),
+        log_(log),
+        device_(choose_device(settings.solver.backend, ranks, log)),
+        fields_(ranks.make_together([&] { return load_applied_fields(settings.applied_fields, log); })),
+        on_device_(ranks.make_together([&] {
+          return DeviceFields(fields_, settings.solver.precision == Precision::float64, *device_);
+        })) {
+    constexpr double finest_in_single = 1e-7;
+    if (settings.solver.precision == Precision::float32 &&
+        settings.swim.tolerance.value_or(1) <
+            finest_in_single * std::min(1.0, length_of_tracks(settings.swim))) {
+      log.warn(R"(single precision cannot meet this tolerance. Set precision = "double" under [solver].)");
+    }
+  }
+
+  void swim(const ParticleSettings& particles, std::uint64_t stream) {
+    const Stopwatch clock;
+    const std::unique_ptr<ParticleSource> source = open_particles(particles, settings_.seed, stream, ranks_);
+    ParticleResults& results = particle_results_.emplace_back(particles, folder_, ranks_);
+    SwimEngine engine(settings_.swim, fields_, on_device_);
+    std::vector<double> counts(swim_status_names.size());
+    double steps = 0;
+    double last_report = 0;
+    while (std::optional<ParticleBatch> batch = source->next()) {
+      results.add(*batch, engine, log_);
+      for (const Swimmer& swimmer : batch->swimmers) {
+        ++counts[static_cast<int>(swimmer.status)];
+        steps += static_cast<double>(swimmer.tries);
+      }
+      if (clock.seconds() > last_report + (log_.is_terminal() ? 0.5 : 10)) {
+        log_.progress(fmt::format("{}: {:.0f}%", particles.name, 100 * source->share_done()));
+        last_report = clock.seconds();
+      }
+    }
+    note({particles.name,
+          "particles",
+          {},
+          ranks_.sum(steps),
+          ranks_.max(engine.kernel_seconds()),
+          clock.seconds()},
+         counts, swim_status_names);
+    warn_of(particles.name, counts[static_cast<int>(SwimStatus::started_outside)],
+            "started outside the volume, and did not move. Check \"inside\" and length_unit.");
+    warn_of(particles.name, counts[static_cast<int>(SwimStatus::step_limit)],
+            "met no end within max_steps. Give max_path or end_time, or raise max_steps.");
+    warn_of(particles.name, counts[static_cast<int>(SwimStatus::bad_field)],
+            "met a field that is not finite, and ended there. Check the formulas.");
+  }
+
+  void fit(const FitSettings& settings) {
+    const Stopwatch clock;
+    const FitInput input = ranks_.make_together([&] { return read_fit_input(settings, ranks_); });
+    const Fits fits = ranks_.make_together(
+        [&] { return Fits(input, settings.hypotheses, settings_.swim, fields_, on_device_); });
+    fit_results_.emplace(settings, input, fits, folder_, ranks_);
+    std::vector<double> counts(fit_status_names.size());
+    for (std::int64_t track = 0; track < std::ssize(input.guesses); ++track) {
+      ++counts[static_cast<int>(fits.result(track, std::max(0, fits.best(track))).status)];
+    }
+    note({settings.name, "tracks", {}, std::nullopt, ranks_.max(fits.kernel_seconds()), clock.seconds()},
+         counts, fit_status_names);
+    warn_of(settings.name, std::accumulate(counts.begin() + 1, counts.end(), 0.0),
+            "could not be fitted. The column \"status\" says why.");
+  }
+
+  void commit(const fs::path& case_file, const Stopwatch& clock) {
+    ranks_.on_root([&] { prepare_output_folder(folder_, case_file, settings_.as_run); });
+    for (ParticleResults& results : particle_results_) results.commit();
+    if (fit_results_) fit_results_->commit();
+    ranks_.on_root([&] {
+      write_summary(folder_,
+                    {device_->backend(), settings_.solver.precision, ranks_.size(), clock.seconds(), jobs_},
+                    log_);
+    });
+    log_.info(fmt::format("finished in {}. The results are in {}", format_duration(clock.seconds()),
+                          folder_.string()));
+  }
+
+ private:
+  /// Leaves the sums over the ranks in the root's `counts`.
+  void note(ParticleJob job, std::vector<double>& counts, const std::vector<std::string>& statuses) {
+    ranks_.sum_to_root(counts);
+    std::vector<std::string> parts;
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+      if (counts[i] == 0) continue;
+      job.statuses.emplace_back(statuses[i], static_cast<std::int64_t>(counts[i]));
+      parts.push_back(fmt::format("{:.0f} {}", counts[i], statuses[i]));
+    }
+    if (parts.empty()) log_.warn(fmt::format("\"{}\" has no {}: its file has no rows.", job.name, job.items));
+    if (!parts.empty()) log_.info(fmt::format("{}: {}", job.name, listed(parts, "and")));
+    jobs_.push_back(std::move(job));
+  }
+
+  void warn_of(const std::string& name, double count, const std::string& trouble) {
+    if (count > 0) log_.warn(fmt::format("{:.0f} of \"{}\" {}", count, name, trouble));
+  }
+
+  const Case& settings_;
+  fs::path folder_;
+  const Communicator& ranks_;
+  Log& log_;
+  std::unique_ptr<Device> device_;
+  AppliedFields fields_;
+  DeviceFields on_device_;
+  std::list<ParticleResults> particle_results_;
+  std::optional<FitResults> fit_results_;
+  std::vector<ParticleJob> jobs_;
+};
+
+}  // namespace
+
+void run_particles(const Case& settings, const fs::path& case_file, const fs::path& folder,
+                   const Stopwatch& clock, const Communicator& ranks, Log& log) {
+  bool is_new_folder = false;
+  try {
+    ParticleRun run(settings, folder, ranks, log);
+    ranks.on_root([&] {
+      if (settings.particles.empty() && !settings.fit) {
+        throw InputError({case_file.string()}, "there is nothing to run. Add [[particles]] or [fit].");
+      }
+      refuse_to_overwrite_input(settings, folder);
+      is_new_folder = !fs::exists(folder);
+      create_folder(folder);
+    });
+    for (std::size_t i = 0; i < settings.particles.size(); ++i) run.swim(settings.particles[i], i);
+    if (settings.fit) run.fit(*settings.fit);
+    run.commit(case_file, clock);
+  } catch (const SharedError&) {
+    std::error_code not_empty;
+    if (is_new_folder) fs::remove(folder, not_empty);
+    throw;
+  }
+}
+
+}  // namespace curlew
