@@ -15,6 +15,7 @@ add_executable(curlew_tests
   element/curved_shape_test.cpp
   element/reference_element_test.cpp
   element/shape_test.cpp
+  fit/fit_test.cpp
   maxwell/accuracy_test.cpp
   maxwell/agreement_test.cpp
   maxwell/curved_test.cpp
@@ -26,7 +27,9 @@ add_executable(curlew_tests
   mesh/readers_test.cpp
   monitors/harmonic_inversion_test.cpp
   monitors/time_grid_test.cpp
-  parallel/threads_test.cpp)
+  parallel/threads_test.cpp
+  particles/map_test.cpp
+  particles/swim_test.cpp)
 target_link_libraries(curlew_tests PRIVATE test_support rapidcheck Eigen3::Eigen nlohmann_json::nlohmann_json)
 add_dependencies(curlew_tests curlew)
 
@@ -36,6 +39,7 @@ add_executable(curlew_rank_tests
   maxwell/ranks_test.cpp
   output/vtk_test.cpp
   parallel/communicator_test.cpp
+  simulation/particle_run_test.cpp
   simulation/real_cases_test.cpp
   simulation/run_test.cpp
   support/cuda_aware_mpi.cpp)

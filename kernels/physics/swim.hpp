@@ -45,9 +45,8 @@ class Flight {
         points_(points) {}
 
   CURLEW_HOST_DEVICE void run(Swimmer& result) {
-    const T first_size = norm(state_.momentum);
     rate_ = motion_.rate(state_);
-    result.status = fly(first_size);
+    result.status = fly();
     // A particle that has not moved keeps every digit.
     if (count_ > 0 || result.status == SwimStatus::stopped) result.state = precise();
     record();
@@ -66,57 +65,75 @@ class Flight {
     return moved(converted<double>(state_), 1.0, converted<double>(lost_));
   }
 
-  CURLEW_HOST_DEVICE SwimStatus fly(T first_size) {
+  CURLEW_HOST_DEVICE SwimStatus fly() {
     const TrackEnds<T>& ends = rules_.ends;
     if (ends.is_outside(state_)) return SwimStatus::started_outside;
     if (state_.path >= ends.max_path) return SwimStatus::path_limit;
     if (state_.time >= ends.max_time) return SwimStatus::time_limit;
     if (!std::isfinite(dot(rate_.momentum, rate_.momentum))) return SwimStatus::bad_field;
 
-    T wanted = first_length();
-    T aimed = 0;  // a shorter step, to land on an end
-    T clearance = 0;
-    for (; tries_ < rules_.most_steps; ++tries_) {
+    wanted_ = first_length();
+    while (!has_ended_ && tries_ < rules_.most_steps) {
       if (has_stopped()) return SwimStatus::stopped;
-      wanted = limited(wanted);
-      const T length = aimed > 0 ? aimed : wanted;
-      const Step<T> step = motion_.step(state_, rate_, length, rules_.tolerance);
-      const bool is_least = length * rate_.path < rules_.tolerance.position / 1000 &&
-                            step.change.path < rules_.tolerance.position;
-      if (!(step.error < endless<T>)) {
-        if (rules_.fixed_step > 0 || length * rate_.path < rules_.tolerance.position / 1000) {
-          return SwimStatus::bad_field;
-        }
-      }
-      if (rules_.fixed_step == 0 && !(step.error <= 1) && !is_least) {
-        wanted = length * step.growth();
-        aimed = 0;
-        continue;
-      }
-
-      if (step.change.path >= clearance || state_.time + length >= ends.max_time) {
-        const auto [end, share] = ends.first_crossing(state_, rate_, step, count_ == 0);
-        if (end >= 0) {
-          // So close to an end, a straight line is as good as a step.
-          const T close = (sizeof(T) == 4 ? T{5e-4} : T{1e-6}) * wanted;
-          const bool is_nearly_there = (1 - share) * length < 2 * close;
-          if (is_nearly_there) take(step);
-          if (is_nearly_there || share * length < close) return land_on(end, 3 * close);
-          aimed = share * length + close;
-          continue;
-        }
-        clearance = ends.clearance(state_);
-      }
-      take(step);
-      clearance -= step.change.path;
-      if (rules_.keeps_energy) {
-        state_.momentum =
-            first_size * inverse_sqrt(dot(state_.momentum, state_.momentum) + motion_.tiny) * state_.momentum;
-      }
-      if (aimed == 0) wanted *= step.growth();
-      aimed = 0;
+      ++tries_;
+      try_step();
     }
-    return SwimStatus::step_limit;
+    return status_;
+  }
+
+  CURLEW_HOST_DEVICE void try_step() {
+    wanted_ = limited(wanted_);
+    const bool is_aimed = aimed_ > 0;
+    const T length = is_aimed ? aimed_ : wanted_;
+    aimed_ = 0;
+    const Step<T> step = motion_.step(state_, rate_, length, rules_.tolerance);
+    // A step this short is taken whatever its error, or a jump in the field would never be passed.
+    const bool is_final =
+        rules_.fixed_step > 0 || (length * rate_.path < rules_.tolerance.position * T{1e-3} &&
+                                  !(step.change.path > rules_.tolerance.position));
+    if (!is_final && !(step.error <= 1)) {
+      wanted_ = length * step.growth();
+      return;
+    }
+    if (!(step.error < endless<T>)) return end_with(SwimStatus::bad_field);
+    if ((step.change.path >= clearance_ || state_.time + length >= rules_.ends.max_time) &&
+        meets_an_end(step)) {
+      return;
+    }
+
+    take(step);
+    clearance_ -= step.change.path;
+    if (rules_.keeps_energy) {
+      state_.momentum = first_size_ *
+                        inverse_sqrt(dot(state_.momentum, state_.momentum) + Motion<Field>::tiny) *
+                        state_.momentum;
+    }
+    if (!is_aimed) wanted_ *= step.growth();
+  }
+
+  /// If it does, this lands on that end, or aims the next try just beyond it.
+  CURLEW_HOST_DEVICE bool meets_an_end(const Step<T>& step) {
+    clearance_ = rules_.ends.clearance(state_);
+    const T length = step.change.time;
+    if (step.change.path < clearance_ && state_.time + length < rules_.ends.max_time) return false;
+    const auto [end, share] = rules_.ends.first_crossing(state_, rate_, step, count_ == 0);
+    if (end < 0) return false;
+
+    // So close to an end, a straight line is as good as a step.
+    const T close = (sizeof(T) == 4 ? T{5e-4} : T{1e-6}) * wanted_;
+    const bool is_nearly_there = (1 - share) * length < 2 * close;
+    if (is_nearly_there) take(step);
+    if (is_nearly_there || share * length < close) {
+      land_on(end, 3 * close);
+    } else {
+      aimed_ = share * length + close;
+    }
+    return true;
+  }
+
+  CURLEW_HOST_DEVICE void end_with(SwimStatus status) {
+    status_ = status;
+    has_ended_ = true;
   }
 
   /// The time to go so far, also from rest.
@@ -174,13 +191,12 @@ class Flight {
     rate_ = step.final_rate;
   }
 
-  CURLEW_HOST_DEVICE SwimStatus land_on(int end, T most) {
-    ++tries_;
+  CURLEW_HOST_DEVICE void land_on(int end, T most) {
     const auto gap = rules_.ends.gap(end, state_, rate_);
     const T beyond = gap.slope != 0 ? std::clamp(-gap.value / gap.slope, count_ == 0 ? 0 : -most, most) : 0;
     if (beyond != 0 && count_ == 0) record();
     state_ = moved(state_, beyond, rate_);
-    return rules_.ends.status(end);
+    end_with(rules_.ends.status(end));
   }
 
   CURLEW_HOST_DEVICE void record() {
@@ -197,6 +213,12 @@ class Flight {
   Kinematics<T> lost_;  // to rounding
   Kinematics<T> rate_{};
   TrackPoint* points_;
+  T first_size_ = norm(state_.momentum);
+  T wanted_ = 0;     // the next step, as the error allows
+  T aimed_ = 0;      // a shorter one, to land on an end
+  T clearance_ = 0;  // a path that meets none
+  SwimStatus status_ = SwimStatus::step_limit;
+  bool has_ended_ = false;
   int count_ = 0;
   int tries_ = 0;
 };

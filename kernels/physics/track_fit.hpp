@@ -148,19 +148,26 @@ struct FitTracks {
       promised = chi2 - solution.chi2;
       if (promised > settled) continue;
 
-      result.chi2 = solution.chi2;
-      for (int i = 0; i < fit_parameters; ++i) {
-        result.parameters.at[i] = base.at[i] + step.at[i];
-        for (int j = 0; j < fit_parameters; ++j) result.covariance[i].at[j] = linear.covariance(i, j);
-      }
-      for (int hit = 0; hit < own.count; ++hit) {
-        own_residuals[hit] = own[hit].measured - std::abs(own[hit].predicted(step));
-      }
-      return linear.covariance(4, 4) < result.parameters.at[4] * result.parameters.at[4]
-                 ? FitStatus::converged
-                 : FitStatus::no_curvature;
+      return conclude(base, linear, solution, own, own_residuals, result);
     }
     return base_chi2 == endless<double> ? FitStatus::hits_not_reached : FitStatus::not_converged;
+  }
+
+  CURLEW_HOST_DEVICE static FitStatus conclude(const FitVector& base, const LinearFit<T>& linear,
+                                               const typename LinearFit<T>::Solution& solution,
+                                               const HitModels<T>& own, double* own_residuals,
+                                               FitResult& result) {
+    result.chi2 = solution.chi2;
+    for (int i = 0; i < fit_parameters; ++i) {
+      result.parameters.at[i] = base.at[i] + solution.step.at[i];
+      for (int j = 0; j < fit_parameters; ++j) result.covariance[i].at[j] = linear.covariance(i, j);
+    }
+    for (int hit = 0; hit < own.count; ++hit) {
+      own_residuals[hit] = own[hit].measured - std::abs(own[hit].predicted(solution.step));
+    }
+    return linear.covariance(4, 4) < result.parameters.at[4] * result.parameters.at[4]
+               ? FitStatus::converged
+               : FitStatus::no_curvature;
   }
 
   CURLEW_HOST_DEVICE Transport<Field> start_of(const FitFrame& frame, const FitVector& p, T mass) const {
@@ -210,7 +217,7 @@ struct FitTracks {
       if (ahead * ahead * bending < static_cast<T>(hit.sigma) / 500 &&
           std::abs(ahead) * track.rate.path <
               std::min(rules.longest_path, track.motion.field.reach(track.state.position))) {
-        const Vec3<T> normal = is_parallel ? inverse_sqrt(dot(offset, offset) + track.motion.tiny) * offset
+        const Vec3<T> normal = is_parallel ? inverse_sqrt(dot(offset, offset) + Motion<Field>::tiny) * offset
                                            : inverse_sqrt(square) * cross(velocity, along);
         HitModel<T> model{static_cast<T>(hit.distance),
                           static_cast<T>(1 / (hit.sigma * hit.sigma)),

@@ -82,7 +82,7 @@ class Transport {
     Surroundings around{motion.field(middle.position, middle.time), {}, 0, 0};
     if constexpr (!Field::is_uniform) {
       const T offset =
-          path / 16 + 64 * std::numeric_limits<T>::epsilon() * norm(middle.position) + motion.tiny;
+          path / 16 + 64 * std::numeric_limits<T>::epsilon() * norm(middle.position) + Motion<Field>::tiny;
       CURLEW_UNROLL
       for (int axis = 0; axis < 3; ++axis) {
         Vec3<T> beside = middle.position;

@@ -1,0 +1,136 @@
+#include <fmt/format.h>
+
+#include "fit/fitter.hpp"
+#include "fit/model_chamber.hpp"
+#include "support/environment.hpp"
+#include "support/particles.hpp"
+
+namespace curlew::test {
+namespace {
+
+const std::string uniform = "applied_field = [{B = [0, 0, -2]}]\n";
+
+std::vector<Species> hypotheses() { return {*find_species("pi"), *find_species("K"), *find_species("p")}; }
+
+Fits fit(const ParticleRig& rig, const FitInput& input) {
+  return {input, hypotheses(), rig.settings.swim, rig.fields, rig.on_device};
+}
+
+/// Where the truth crosses the guess's plane. It is so near that one turn by the field at its start will do.
+FitVector parameters_of(const Swimmer& truth, const FitFrame& frame, const Point& tesla) {
+  const Point heading = 1 / norm(truth.state.momentum) * truth.state.momentum;
+  const double ahead = dot(frame.origin - truth.state.position, frame.normal) / dot(heading, frame.normal);
+  const Point offset = truth.state.position + ahead * heading - frame.origin;
+  const Point p = truth.state.momentum + ahead * truth.charge * si::c0 * cross(heading, tesla);
+  return {{dot(offset, frame.u), dot(offset, frame.v), dot(p, frame.u) / dot(p, frame.normal),
+           dot(p, frame.v) / dot(p, frame.normal),
+           truth.charge * frame.momentum / norm(truth.state.momentum)}};
+}
+
+void expect_unit_pulls(const ParticleRig& rig) {
+  const ModelChamber chamber = model_chamber(2000, hypotheses()[0], 3e8, 2e9, rig.fields, rig.settings.swim);
+  const Fits fits = fit(rig, chamber.input);
+  FitVector mean{};
+  FitVector square{};
+  double chi2 = 0;
+  for (int track = 0; track < 2000; ++track) {
+    const FitResult& result = fits.result(track, 0);
+    ASSERT_EQ(result.status, FitStatus::converged) << track;
+    const Guess& guess = chamber.input.guesses[track];
+    const FitVector truth =
+        parameters_of(chamber.truths[track], FitFrame(guess), sample(rig.fields, {guess.position})[0].B);
+    for (int i = 0; i < fit_parameters; ++i) {
+      const double pull = (result.parameters.at[i] - truth.at[i]) / std::sqrt(result.covariance[i].at[i]);
+      mean.at[i] += pull / 2000;
+      square.at[i] += pull * pull / 2000;
+    }
+    double from_residuals = 0;
+    for (const double residual : fits.residuals(track, 0)) from_residuals += std::pow(residual / 150e-6, 2);
+    EXPECT_NEAR(from_residuals, result.chi2, 1e-2);
+    chi2 += result.chi2 / (guess.hit_count - fit_parameters) / 2000;
+  }
+  for (int i = 0; i < fit_parameters; ++i) {
+    const double width = std::sqrt(square.at[i] - mean.at[i] * mean.at[i]);
+    fmt::print("{:+.3f} +- {:.3f}, ", mean.at[i], width);
+    EXPECT_NEAR(mean.at[i], 0, 0.1);
+    EXPECT_NEAR(width, 1, 0.1);
+  }
+  fmt::print("chi2/dof {:.3f}\n", chi2);
+  EXPECT_NEAR(chi2, 1, 0.05);
+}
+
+using TrackFits = OnEachBackend;
+CURLEW_ON_EACH_BACKEND(TrackFits);
+
+TEST_P(TrackFits, HaveUnitPulls) {
+  expect_unit_pulls({uniform, GetParam()});
+  expect_unit_pulls(
+      {in_double + "applied_field = [{B = ['1.5*x*z', '1.5*y*z', '2 - 1.5*z^2']}]\nswim.max_step = 0.1",
+       GetParam()});
+}
+
+TEST_P(TrackFits, StayAsTheyAreWhenRefittedOrWhenTheHitsAreReversed) {
+  const ParticleRig rig(uniform, GetParam());
+  const FitInput input = model_chamber(100, hypotheses()[0], 3e8, 2e9, rig.fields, rig.settings.swim).input;
+  const Fits first = fit(rig, input);
+  FitInput again = input;
+  for (int track = 0; track < 100; ++track) {
+    Guess& guess = again.guesses[track];
+    const FitFrame frame(guess);
+    guess.position = frame.position_at(first.result(track, 0).parameters);
+    guess.momentum = frame.momentum_at(first.result(track, 0).parameters);
+    std::reverse(again.hits.begin() + guess.first_hit,
+                 again.hits.begin() + guess.first_hit + guess.hit_count);
+  }
+  const Fits second = fit(rig, again);
+  const auto relative_error = [](const FitResult& result) {
+    return std::sqrt(result.covariance[4].at[4]) / std::abs(result.parameters.at[4]);
+  };
+  for (int track = 0; track < 100; ++track) {
+    EXPECT_NEAR(relative_error(second.result(track, 0)) / relative_error(first.result(track, 0)), 1, 2e-3);
+    EXPECT_NEAR(second.result(track, 0).chi2, first.result(track, 0).chi2, 0.05);
+  }
+}
+
+TEST_P(TrackFits, KnowSlowProtonsByTheirEnergyLoss) {
+  const ParticleRig rig(
+      uniform + "swim.energy_loss = {z_over_a = 0.5, excitation_energy = 80, density = '0.04 g/cm^3'}",
+      GetParam());
+  const ModelChamber chamber = model_chamber(200, hypotheses()[2], 3e8, 4e8, rig.fields, rig.settings.swim);
+  const Fits fits = fit(rig, chamber.input);
+  int protons = 0;
+  for (int track = 0; track < 200; ++track) protons += fits.best(track) == 2 ? 1 : 0;
+  fmt::print("{} of 200 are taken for protons\n", protons);
+  EXPECT_GT(protons, 180);
+}
+
+TEST_P(TrackFits, GiveAStatusWhereThereIsNoMomentumToFind) {
+  const ParticleRig rig(uniform, GetParam());
+  FitInput input = model_chamber(4, hypotheses()[0], 5e8, 1e9, rig.fields, rig.settings.swim).input;
+  input.guesses[0].hit_count = 5;
+  input.guesses[1].momentum = {};
+  for (int i = 0; i < 8; ++i) {
+    input.hits[input.guesses[2].first_hit + i] =
+        input.hits[input.guesses[2].first_hit + i / 4 * 8 + i % 4];  // axial wires alone
+  }
+  input.guesses[2].hit_count = 8;
+  const Fits fits = fit(rig, input);
+  EXPECT_EQ(fits.result(0, 0).status, FitStatus::too_few_hits);
+  EXPECT_EQ(fits.result(1, 1).status, FitStatus::no_guess);
+  EXPECT_EQ(fits.result(2, 2).status, FitStatus::undetermined);
+  EXPECT_EQ(fits.best(2), -1);
+  EXPECT_EQ(fits.best(3), 0);
+
+  for (const char* field : {"applied_field = []", "applied_field = [{B = [0, 0, 1e-7]}]"}) {
+    const ParticleRig straight(field, GetParam());
+    const FitInput lines =
+        model_chamber(20, hypotheses()[0], 5e8, 1e9, straight.fields, straight.settings.swim).input;
+    const Fits unbent = fit(straight, lines);
+    for (const FitResult& result : unbent.distinct()) {
+      EXPECT_EQ(result.status, FitStatus::no_curvature) << field;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace curlew::test

@@ -1,0 +1,32 @@
+// Swims and fits from the text of a case, without files.
+#pragma once
+
+#include "case/case.hpp"
+#include "particles/swimmer.hpp"
+
+namespace curlew::test {
+
+/// A case without a mesh, with its fields on a device.
+struct ParticleRig {
+  ParticleRig(const std::string& toml, Backend backend, const std::filesystem::path& file = "test.toml")
+      : settings(parse_case(toml, file, {})),
+        device(backend == Backend::cpu ? open_cpu() : open_gpu(0).device),
+        fields(load_applied_fields(settings.applied_fields, log)),
+        on_device(fields, settings.solver.precision == Precision::float64, *device) {}
+
+  Swimmer swim(const std::string& species, const Point& position, const Vec3<double>& momentum) const {
+    Swimmer swimmer{{position, momentum, 0, 0}, find_species(species)->charge, find_species(species)->mass};
+    SwimEngine(settings.swim, fields, on_device).swim({&swimmer, 1});
+    return swimmer;
+  }
+
+  Log log;
+  Case settings;
+  std::unique_ptr<Device> device;
+  AppliedFields fields;
+  DeviceFields on_device;
+};
+
+inline const std::string in_double = "solver.precision = 'double'\n";
+
+}  // namespace curlew::test
