@@ -12,7 +12,8 @@ namespace curlew {
 enum class Operation : std::int32_t {
   number, x, y, z, t,
   negate, sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, asinh, acosh, atanh, exp, log, log2, log10, sqrt, abs, sign, rint,
-  add, subtract, multiply, divide, power, atan2, min, max, less, less_equal, equal, both, either,
+  add, subtract, multiply, divide, power, atan2, min, max, less, less_equal, greater, greater_equal, equal, unequal,
+  both, either,
   choose,
 };
 // clang-format on
@@ -50,6 +51,19 @@ CURLEW_HOST_DEVICE double apply(Operation operation, double a) {
   }
 }
 
+CURLEW_HOST_DEVICE bool holds(Operation operation, double a, double b) {
+  switch (operation) {
+    case Operation::less: return a < b;
+    case Operation::less_equal: return a <= b;
+    case Operation::greater: return a > b;
+    case Operation::greater_equal: return a >= b;
+    case Operation::equal: return a == b;
+    case Operation::unequal: return a != b;
+    case Operation::both: return a != 0 && b != 0;
+    default: return a != 0 || b != 0;
+  }
+}
+
 CURLEW_HOST_DEVICE double apply(Operation operation, double a, double b) {
   switch (operation) {
     case Operation::add: return a + b;
@@ -58,13 +72,9 @@ CURLEW_HOST_DEVICE double apply(Operation operation, double a, double b) {
     case Operation::divide: return a / b;
     case Operation::power: return b == 2 ? a * a : std::pow(a, b);
     case Operation::atan2: return std::atan2(a, b);
-    case Operation::min: return std::fmin(a, b);
-    case Operation::max: return std::fmax(a, b);
-    case Operation::less: return a < b ? 1 : 0;
-    case Operation::less_equal: return a <= b ? 1 : 0;
-    case Operation::equal: return a == b ? 1 : 0;
-    case Operation::both: return a != 0 && b != 0 ? 1 : 0;
-    default: return a != 0 || b != 0 ? 1 : 0;
+    case Operation::min: return b < a ? b : a;
+    case Operation::max: return a < b ? b : a;
+    default: return holds(operation, a, b) ? 1 : 0;
   }
 }
 

@@ -70,22 +70,15 @@ class LinearFit {
     double chi2;
   };
 
-  /// Wrong sides make local minima. So it starts from the present ones, and from sides left open to several
-  /// degrees, and keeps the best.
+  /// Wrong sides make local minima. So it starts from the present ones, and from the best of a search.
   CURLEW_HOST_DEVICE Solution solve() const {
-    double mean_square = 0;
-    double mean_weight = 0;
-    for (int hit = 0; hit < hits_.count; ++hit) {
-      mean_square += hits_[hit].measured * hits_[hit].measured / hits_.count;
-      mean_weight += hits_[hit].weight / hits_.count;
-    }
     Solution best = settle({});
-    for (int attempt = 0; attempt < 4 && !is_good(best, attempt); ++attempt) {
-      // The first starts from the wires themselves, and the others melt the best so far.
-      const double start = mean_square / (attempt == 0 ? 1 : 1 << (2 * attempt - 1));
-      const Solution other =
-          settle(anneal(attempt == 0 ? step_for([](const HitModel<T>& /*hit*/) { return 0.0; }) : best.step,
-                        start, 1 / mean_weight));
+    const Candidates found = search_sides();
+    constexpr int most_tried = 3;
+    for (int i = 0; i < std::min(found.count, int{most_tried}); ++i) {
+      FitVector start{};
+      for_each([&](int k) { start.at[k] = found.best[i].step[k]; });
+      const Solution other = settle(start);
       if (other.chi2 < best.chi2 - worthwhile) best = other;
     }
     return best;
@@ -94,16 +87,35 @@ class LinearFit {
  private:
   static constexpr double worthwhile = 1e-3;
 
+  /// Choices of sides for the hits so far, by rising chi2.
+  struct Candidates {
+    static constexpr int most = 32;
+    static constexpr T hopeless = 30;  // above the best
+
+    struct Candidate {
+      T chi2;
+      T step[fit_parameters];
+    } best[most];
+    int count;
+
+    /// The place that is made for one with this chi2, or null.
+    CURLEW_HOST_DEVICE Candidate* admit(T chi2) {
+      if (count > 0 && (chi2 > best[0].chi2 + hopeless || (count == most && chi2 >= best[most - 1].chi2))) {
+        return nullptr;
+      }
+      int place = count < most ? count++ : most - 1;
+      for (; place > 0 && best[place - 1].chi2 > chi2; --place) best[place] = best[place - 1];
+      best[place].chi2 = chi2;
+      return &best[place];
+    }
+  };
+
   CURLEW_HOST_DEVICE static void for_each(const auto& visit) {
     CURLEW_UNROLL
     for (int i = 0; i < fit_parameters; ++i) visit(i);
   }
   CURLEW_HOST_DEVICE static void for_all(const auto& visit) {
     for_each([&](int i) { for_each([&](int j) { visit(i, j); }); });
-  }
-
-  CURLEW_HOST_DEVICE bool is_good(const Solution& solution, int attempts) const {
-    return attempts > 0 && solution.chi2 < hits_.count - fit_parameters;
   }
 
   /// The least-squares step to the targets that `target_of` gives, which are also stored.
@@ -119,15 +131,48 @@ class LinearFit {
     return step;
   }
 
-  /// Each hit pulls to the mean of its two sides, weighted as if it had this variance, which then falls.
-  CURLEW_HOST_DEVICE FitVector anneal(FitVector step, double variance, double final_variance) const {
-    constexpr int most_rounds = 40;
-    for (int round = 0; round < most_rounds && variance > final_variance; ++round, variance *= 0.7) {
-      step = step_for([&](const HitModel<T>& hit) {
-        return hit.measured * std::tanh(static_cast<T>(hit.predicted(step) * hit.measured / variance));
-      });
+  /// A beam search: a Kalman filter that takes each hit on both sides, and keeps the best. All candidates
+  /// share one covariance. It starts from the fit to the wires themselves.
+  CURLEW_HOST_DEVICE Candidates search_sides() const {
+    double looseness = 1;
+    for (int hit = 0; hit < hits_.count; ++hit) {
+      looseness += 2.0 * hits_[hit].weight * hits_[hit].measured * hits_[hit].measured / hits_.count;
     }
-    return step;
+    FitVector spread[fit_parameters];
+    for_all([&](int i, int j) { spread[i].at[j] = looseness * covariance_[i].at[j]; });
+    const FitVector on_wires = step_for([](const HitModel<T>& /*hit*/) { return 0.0; });
+    Candidates lists[2];
+    lists[0].count = 1;
+    lists[0].best[0].chi2 = 0;
+    for_each([&](int i) { lists[0].best[0].step[i] = static_cast<T>(on_wires.at[i]); });
+
+    for (int hit = 0; hit < hits_.count; ++hit) {
+      const HitModel<T> model = hits_[hit];
+      FitVector lever{};
+      for_all([&](int i, int j) { lever.at[i] += spread[i].at[j] * model.slopes[j]; });
+      double variance = 1 / model.weight;
+      for_each([&](int i) { variance += lever.at[i] * model.slopes[i]; });
+      const double weight = 1 / variance;
+      for_all([&](int i, int j) { spread[i].at[j] -= weight * lever.at[i] * lever.at[j]; });
+      T gains[fit_parameters];
+      for_each([&](int i) { gains[i] = static_cast<T>(weight * lever.at[i]); });
+      branch(lists[hit % 2], model, static_cast<T>(weight), gains, lists[1 - hit % 2]);
+    }
+    return lists[hits_.count % 2];
+  }
+
+  CURLEW_HOST_DEVICE static void branch(const Candidates& from, const HitModel<T>& hit, T weight,
+                                        const T (&gains)[fit_parameters], Candidates& to) {
+    to.count = 0;
+    for (int i = 0; i < 2 * from.count; ++i) {
+      const auto& old = from.best[i / 2];
+      T predicted = hit.distance;
+      for_each([&](int k) { predicted += hit.slopes[k] * old.step[k]; });
+      const T miss = ((predicted < 0) == (i % 2 == 0) ? -hit.measured : hit.measured) - predicted;
+      if (auto* const next = to.admit(old.chi2 + weight * miss * miss)) {
+        for_each([&](int k) { next->step[k] = old.step[k] + gains[k] * miss; });
+      }
+    }
   }
 
   /// Takes the sides that the step gives, then moves one hit at a time across its wire while that gains most.

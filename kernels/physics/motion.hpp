@@ -107,7 +107,15 @@ struct Motion {
     const T size = inverse_sqrt(std::max(dot(state.momentum, state.momentum), dot(after, after)) + tiny);
     const Vec3<T> in_position = length / tolerance.position * error.position;
     const Vec3<T> in_momentum = length / tolerance.momentum * (size * error.momentum);
-    return {change, last, dot(in_position, in_position) + dot(in_momentum, in_momentum)};
+    const T estimate = dot(in_position, in_position) + dot(in_momentum, in_momentum);
+    if (Field::is_uniform) return {change, last, estimate};
+
+    // The estimate misses a jump in the field a hundredfold. A smooth force makes about half of its change
+    // in the middle half of the step, and one that jumps makes all of it there, or none.
+    const Vec3<T> whole = differences[5].momentum;
+    const Vec3<T> uneven = differences[2].momentum - differences[1].momentum - T{0.5} * whole;
+    const bool jumps = dot(uneven, uneven) > T{0.15} * dot(whole, whole);
+    return {change, last, jumps ? T{1e4} * estimate : estimate};
   }
 };
 

@@ -64,6 +64,8 @@ Formula::Formula(std::string text, Origin origin)
   mu::Parser& parser = compiled_->parser;
   try {
     parser.ClearConst();
+    // Its optimiser cuts constants to whole numbers in && and ||.
+    parser.EnableOptimizer(text_.find_first_of("&|") == std::string::npos);
     parser.DefineConst("pi", std::numbers::pi);
     parser.DefineConst("c0", si::c0);
     parser.DefineConst("eps0", si::eps0);

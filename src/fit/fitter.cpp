@@ -42,8 +42,8 @@ void Fits::fit_all(const Field& field, const FitRules<typename Field::Real>& rul
     while (first + guesses.size() < input.guesses.size() && guesses.size() < most_tracks &&
            hit_count < most_hits) {
       guesses.push_back(input.guesses[first + guesses.size()]);
-      guesses.back().first_hit = hit_count;
-      hit_count += guesses.back().hit_count;
+      guesses.back().first_hit -= first_hit;
+      hit_count = guesses.back().first_hit + guesses.back().hit_count;
     }
     const Buffer<Hit> hits(device, hit_count);
     device.stream().copy(hits.data(), input.hits.data() + first_hit, hits.bytes());

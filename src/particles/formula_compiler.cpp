@@ -59,17 +59,16 @@ class Compiler {
     struct Operator {
       std::string_view token;
       Operation operation;
-      bool is_opposite = false;
     };
     static const std::vector<std::vector<Operator>> levels{
         {{"||", Operation::either}},
         {{"&&", Operation::both}},
         {{"<=", Operation::less_equal},
-         {">=", Operation::less, true},
+         {">=", Operation::greater_equal},
          {"==", Operation::equal},
-         {"!=", Operation::equal, true},
+         {"!=", Operation::unequal},
          {"<", Operation::less},
-         {">", Operation::less_equal, true}},
+         {">", Operation::greater}},
         {{"+", Operation::add}, {"-", Operation::subtract}},
         {{"*", Operation::multiply}, {"/", Operation::divide}}};
     if (level == levels.size()) return signed_power();
@@ -81,10 +80,6 @@ class Compiler {
       }
       binary(level + 1);
       emit(next->operation);
-      if (next->is_opposite) {
-        emit(Operation::number, 0);
-        emit(Operation::equal);
-      }
       next = levels[level].begin();
     }
   }

@@ -119,6 +119,7 @@ TEST_P(TrackFits, GiveAStatusWhereThereIsNoMomentumToFind) {
   EXPECT_EQ(fits.result(1, 1).status, FitStatus::no_guess);
   EXPECT_EQ(fits.result(2, 2).status, FitStatus::undetermined);
   EXPECT_EQ(fits.best(2), -1);
+  EXPECT_EQ(fits.result(3, 0).status, FitStatus::converged);
   EXPECT_EQ(fits.best(3), 0);
 
   for (const char* field : {"applied_field = []", "applied_field = [{B = [0, 0, 1e-7]}]"}) {

@@ -205,7 +205,7 @@ TEST(AppliedFormulas, GiveWhatOtherFormulasGive) {
       case 0: return pick({"x", "y", "z", "2", "0.5", "1e-1", ".25", "pi", "mu0"});
       case 1:
         return pick({"sin(", "exp(", "abs(", "tanh(", "sign(", "sqrt(", "log(", "log10(", "rint(", "(",
-                     "(-"}) +
+                     "(0-"}) +
                any(depth - 1) + ")";
       case 2:
         return fmt::format("{}({}, {})", pick({"min", "max", "atan2", "pow"}), any(depth - 1),
@@ -226,8 +226,7 @@ TEST(AppliedFormulas, GiveWhatOtherFormulasGive) {
     Log log;
     const double value =
         sample(load_applied_fields({FormulaFields{{{text}, {"0"}, {"0"}}, {}}}, log), {at})[0].E.x;
-    if (!std::isfinite(expected) || text.find("(-") != std::string::npos)
-      continue;  // the two may pass a NaN on differently
+    if (!std::isfinite(expected)) continue;
     EXPECT_NEAR(value, expected, 1e-9 * (1 + std::abs(expected))) << text;
     ++compared;
   }
