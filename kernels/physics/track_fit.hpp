@@ -136,13 +136,7 @@ struct FitTracks {
       base_chi2 = chi2;
 
       const LinearFit<T> linear(own);
-      constexpr double hopeless = 1e6;
-      if (linear.undetermined() == 4 || (linear.undetermined() < 0 && linear.covariance(4, 4) > hopeless)) {
-        return FitStatus::no_curvature;
-      }
-      if (linear.undetermined() >= 0 || linear.covariance(2, 2) + linear.covariance(3, 3) > 1) {
-        return FitStatus::undetermined;
-      }
+      if (const FitStatus flaw = flaw_of(linear); flaw != FitStatus::converged) return flaw;
       const auto solution = linear.solve();
       step = solution.step;
       promised = chi2 - solution.chi2;
@@ -151,6 +145,16 @@ struct FitTracks {
       return conclude(base, linear, solution, own, own_residuals, result);
     }
     return base_chi2 == endless<double> ? FitStatus::hits_not_reached : FitStatus::not_converged;
+  }
+
+  /// `converged` if there is none.
+  CURLEW_HOST_DEVICE static FitStatus flaw_of(const LinearFit<T>& linear) {
+    constexpr double hopeless = 1e6;
+    if (linear.undetermined() == 4 || (linear.undetermined() < 0 && linear.covariance(4, 4) > hopeless)) {
+      return FitStatus::no_curvature;
+    }
+    const bool is_open = linear.undetermined() >= 0 || linear.covariance(2, 2) + linear.covariance(3, 3) > 1;
+    return is_open ? FitStatus::undetermined : FitStatus::converged;
   }
 
   CURLEW_HOST_DEVICE static FitStatus conclude(const FitVector& base, const LinearFit<T>& linear,

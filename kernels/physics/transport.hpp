@@ -115,8 +115,9 @@ class Transport {
                                           const Surroundings& around) const {
     const Vec3<T> velocity = velocity_change(at.velocity, at.inverse_energy, variation.momentum);
     Vec3<T> force = motion.lorentz_force(velocity, {{}, at.b});
-    if constexpr (!Field::is_uniform)
+    if constexpr (!Field::is_uniform) {
       force = force + motion.lorentz_force(at.velocity, around.change_over(variation.position));
+    }
     if (motion.loss.exists()) {
       const Vec3<T> forward = dot(at.direction, variation.momentum) * at.direction;
       force = force - around.friction_over_momentum * (variation.momentum - forward) -

@@ -38,7 +38,7 @@ double read_mass(const Value& value) {
 
 std::optional<Species> read_species(const Table& table, Precision precision) {
   if (table.find("charge") || table.find("mass")) {
-    const Species species{custom_species, table["charge"].number(), read_mass(table["mass"])};
+    Species species{custom_species, table["charge"].number(), read_mass(table["mass"])};
     if (species.mass == 0 && species.charge != 0) {
       table["mass"].fail("a charged particle needs a mass above 0.");
     }

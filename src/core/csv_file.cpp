@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
+#include <utility>
 
 #include "core/files.hpp"
 #include "core/text.hpp"
@@ -31,7 +32,11 @@ void split(std::string_view line, char separator, std::vector<std::string_view>&
 
 bool is_skipped(std::string_view line) {
   const std::size_t first = line.find_first_not_of(" \t\r,;");
-  return first == std::string_view::npos || line[first] == '#';
+  if (first == std::string_view::npos) return true;
+  // A spreadsheet's #N/A or #DIV/0! starts no comment.
+  const std::string_view cell = line.substr(first, line.find_first_of(",;\t", first) - first);
+  return cell.starts_with('#') && cell != "#N/A" &&
+         (cell.find(' ') != std::string_view::npos || cell.find_first_of("!?") == std::string_view::npos);
 }
 
 }  // namespace
@@ -144,7 +149,7 @@ void CsvFile::for_each_row(std::int64_t from, std::int64_t to,
   const std::string content = read(from - 1, to - from + longest_line);
   CsvRow row;
   row.file_ = this;
-  for (std::size_t end = content.find(line_end_); end < static_cast<std::size_t>(to - from);) {
+  for (std::size_t end = content.find(line_end_); std::cmp_less(end, to - from);) {
     const std::size_t start = end + 1;
     end = content.find(line_end_, start);
     row.offset_ = from - 1 + static_cast<std::int64_t>(start);

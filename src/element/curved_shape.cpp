@@ -33,7 +33,7 @@ Eigen::MatrixXd bernstein_on(const Lattice& lattice) {
 const Eigen::MatrixXd& values_to_bernstein(int degree) {
   static std::mutex mutex;
   static std::map<int, Eigen::MatrixXd> known;
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   Eigen::MatrixXd& matrix = known[degree];
   if (matrix.size() == 0) matrix = bernstein_on(Lattice::of_order(degree)).inverse();
   return matrix;

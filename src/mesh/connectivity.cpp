@@ -104,7 +104,7 @@ void merge_repeated_elements(Mesh& mesh) {
   });
 
   std::vector<bool> is_repeat(mesh.tetrahedra.size());
-  for (int vertex = 0; vertex < static_cast<int>(mesh.vertices.size()); ++vertex) {
+  for (int vertex = 0; vertex < std::ssize(mesh.vertices); ++vertex) {
     const ElementEntry* first = nullptr;
     for (const ElementEntry& entry : sorted.starting_at(vertex)) {
       if (first == nullptr || first->other_vertices != entry.other_vertices) {
@@ -139,7 +139,7 @@ void connect(Mesh& mesh, std::span<const SurfaceTriangle> triangles) {
   for (const Tetrahedron& element : mesh.tetrahedra) {
     is_right_handed.push_back(edges_of(mesh.corners(element)).jacobian() > 0);
   }
-  for (int vertex = 0; vertex < static_cast<int>(mesh.vertices.size()); ++vertex) {
+  for (int vertex = 0; vertex < std::ssize(mesh.vertices); ++vertex) {
     for (auto rest = faces.starting_at(vertex); !rest.empty();) {
       std::size_t same = 1;
       while (same < rest.size() && rest[same].other_vertices == rest[0].other_vertices) ++same;

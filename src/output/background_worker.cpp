@@ -6,7 +6,7 @@ BackgroundWorker::BackgroundWorker() : thread_([this] { work(); }) {}
 
 BackgroundWorker::~BackgroundWorker() {
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     is_closing_ = true;
   }
   changed_.notify_all();
@@ -14,7 +14,7 @@ BackgroundWorker::~BackgroundWorker() {
 }
 
 void BackgroundWorker::submit(std::function<void()> job) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   jobs_.push_back(std::move(job));
   changed_.notify_all();
 }
@@ -25,7 +25,7 @@ void BackgroundWorker::wait_for(std::int64_t count) {
 }
 
 std::int64_t BackgroundWorker::finished() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (fault_) std::rethrow_exception(fault_);
   return finished_;
 }
