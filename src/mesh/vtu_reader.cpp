@@ -104,7 +104,8 @@ class CellReader {
   }
 
   GroupSet group_of(vtkIdType index, Groups& groups) const {
-    const double number = groups_ == nullptr ? 0 : groups_->GetComponent(index, 0);
+    if (groups_ == nullptr) return GroupSet{0};
+    const double number = groups_->GetComponent(index, 0);
     if (number != std::floor(number) || number > std::numeric_limits<int>::max()) {
       refuse(builder_,
              fmt::format(

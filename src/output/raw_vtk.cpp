@@ -4,7 +4,6 @@
 #include <vtkErrorCode.h>
 #include <vtkExecutive.h>
 #include <vtkNew.h>
-#include <vtkXMLWriter.h>
 
 #include <cerrno>
 

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <filesystem>
+#include <vtkXMLWriter.h>
 
-class vtkDataObject;
-class vtkXMLWriter;
+#include <filesystem>
 
 namespace curlew {
 

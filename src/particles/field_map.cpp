@@ -14,6 +14,12 @@ namespace {
 
 bool any_of(const ThreeColumns& columns) { return columns != ThreeColumns{-1, -1, -1}; }
 
+int axis_of(std::string_view name) {
+  if (name == "x" || name == "r") return 0;
+  if (name == "y" || name == "phi") return 1;
+  return name == "z" ? 2 : -1;
+}
+
 class Loader {
  public:
   Loader(const MapSettings& settings, MapTable table)
@@ -154,9 +160,6 @@ class Loader {
 }  // namespace
 
 MapColumns::MapColumns(const MapTable& table) {
-  const auto axis_of = [](std::string_view name) {
-    return name == "x" || name == "r" ? 0 : name == "y" || name == "phi" ? 1 : name == "z" ? 2 : -1;
-  };
   for (int column = 0; column < table.width(); ++column) {
     std::string name = lower_case(table.columns[column].name);
     if (name.starts_with("rb") || name.starts_with("re")) name.erase(0, 1);

@@ -54,6 +54,24 @@ std::int64_t nearest(const std::vector<double>& nodes, double x) {
   return above - nodes.begin() - (above != nodes.begin() && x - above[-1] < *above - x ? 1 : 0);
 }
 
+/// One layer of nodes of an unfolded map.
+struct Layer {
+  double place;
+  std::size_t source;
+  double sign;  // of what flips
+};
+
+std::vector<Layer> with_images(const std::vector<double>& nodes, double mirror, double slack) {
+  std::vector<Layer> layers;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const bool is_on_it = std::abs(nodes[i] - mirror) <= slack;
+    layers.push_back({is_on_it ? mirror : nodes[i], i, is_on_it ? 0.0 : 1.0});
+    if (!is_on_it) layers.push_back({2 * mirror - nodes[i], i, -1});
+  }
+  std::sort(layers.begin(), layers.end(), [](const Layer& a, const Layer& b) { return a.place < b.place; });
+  return layers;
+}
+
 std::optional<Vec3<double>> vector_in(const MapTable& table, std::int64_t row,
                                       const ThreeColumns& components) {
   Vec3<double> value{};
@@ -90,19 +108,7 @@ void MapGrid::unfold(int axis, double position, const std::array<bool, 3>& flips
         origin, fmt::format("the map must lie on one side of its mirror across {}, and vary along that axis.",
                             "xyz"[axis]));
   }
-  struct Layer {
-    double place;
-    std::size_t source;
-    double sign;  // of what flips
-  };
-  std::vector<Layer> layers;
-  for (std::size_t i = 0; i < old_nodes.size(); ++i) {
-    const bool is_on_it = std::abs(old_nodes[i] - position) <= slack;
-    layers.push_back({is_on_it ? position : old_nodes[i], i, is_on_it ? 0.0 : 1.0});
-    if (!is_on_it) layers.push_back({2 * position - old_nodes[i], i, -1});
-  }
-  std::sort(layers.begin(), layers.end(), [](const Layer& a, const Layer& b) { return a.place < b.place; });
-
+  const std::vector<Layer> layers = with_images(old_nodes, position, slack);
   const std::size_t run = axis == 0 ? axes[1].size() * axes[2].size() : axis == 1 ? axes[2].size() : 1;
   std::vector<Vec3<double>> unfolded;
   for (std::size_t block = 0; block < values.size(); block += run * old_nodes.size()) {

@@ -22,6 +22,13 @@ MapColumns columns_of(const MapTable& table) {
   return columns;
 }
 
+MapGrid unfolded(MapGrid grid, const MapTable& table, bool is_electric) {
+  for (const MapMirror& mirror : table.mirrors) {
+    grid.unfold(mirror.axis, mirror.position, is_electric ? mirror.flips_e : mirror.flips_b, {table.file});
+  }
+  return grid;
+}
+
 Vec3<double> sample(const MapGrid& grid, const Point& at) {
   std::vector<MapNode<double>> nodes;
   nodes.reserve(grid.values.size());
@@ -69,11 +76,7 @@ MapSurvey survey(const MapTable& table, const std::vector<std::vector<double>>& 
     for (const ThreeColumns& vector : vectors) {
       if (place_of(column, vector) == 3) continue;
       result.components.push_back(column);
-      MapGrid grid = places.grid_of(vector);
-      for (const MapMirror& mirror : table.mirrors) {
-        grid.unfold(mirror.axis, mirror.position, vector == columns.e ? mirror.flips_e : mirror.flips_b,
-                    {table.file});
-      }
+      const MapGrid grid = unfolded(places.grid_of(vector), table, vector == columns.e);
       for (MapSurvey::Sample& each : result.samples) {
         Point at{};
         for (std::size_t i = 0; i < each.at.size(); ++i) {

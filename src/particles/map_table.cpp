@@ -151,7 +151,7 @@ class Parser {
       }
       if (words[0] != "param" && words[0] != "grid" && words[0] != "cylinder") {
         fail(fmt::format(
-            "\"{}\" is not read here. Give the grid, its mirrors, \"data\", and then a row for each node.",
+            R"("{}" is not read here. Give the grid, its mirrors, "data", and then a row for each node.)",
             excerpt(words[0])));
       }
       if (words[0] != "param") axes = words[0] == "grid" ? "XYZ" : "RZ";
@@ -160,6 +160,11 @@ class Parser {
         if (sides.size() == 2 && to_real(sides[1])) known[std::string(sides[0])] = *to_real(sides[1]);
       }
     }
+    read_g4beamline_rows(axes, known);
+  }
+
+  /// `axes` are their letters, and `known` has the header's numbers.
+  void read_g4beamline_rows(const std::string& axes, std::map<std::string, double>& known) {
     for (const char axis : axes) {
       const double count = known[{'n', axis}];
       const double step = known[{'d', axis}];

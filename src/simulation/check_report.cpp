@@ -49,7 +49,7 @@ std::string mesh_as_text(const MeshSurvey& mesh) {
 }
 
 std::string limit_as_text(const TimeStepLimit& limit) {
-  const std::string element =
+  std::string element =
       fmt::format("element {} at {} m", limit.element.value(), format_point(limit.position));
   constexpr double noticeable = 1.05;
   if (limit.times_shorter < noticeable) return element;
