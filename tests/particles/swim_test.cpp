@@ -115,7 +115,8 @@ TEST_P(Swims, AlwaysEndWithFiniteNumbers) {
       const auto expect = [&](const std::string& species, const Point& start, const Point& p,
                               SwimStatus status, std::optional<double> path) {
         const Swimmer end = rig.swim(species, start, p);
-        SCOPED_TRACE(field + precision + species + format_point(start) + format_point(p));
+        SCOPED_TRACE(
+            fmt::format("{}{}{} {} {}", field, precision, species, format_point(start), format_point(p)));
         EXPECT_EQ(end.status, status);
         EXPECT_TRUE(std::isfinite(norm(end.state.position) + norm(end.state.momentum) + end.state.time));
         EXPECT_NEAR(end.state.path, path.value_or(end.state.path), 1e-4);
