@@ -3,11 +3,23 @@
 
 namespace curlew::gpu {
 
-template void for_each(Device&, std::int64_t, const Swim<UniformField<float>>&);
-template void for_each(Device&, std::int64_t, const Swim<UniformField<double>>&);
-template void for_each(Device&, std::int64_t, const Swim<SolenoidField<float>>&);
-template void for_each(Device&, std::int64_t, const Swim<SolenoidField<double>>&);
-template void for_each(Device&, std::int64_t, const Swim<GeneralField<float>>&);
-template void for_each(Device&, std::int64_t, const Swim<GeneralField<double>>&);
+// A block lasts as long as its longest track, so blocks are small.
+template <class Field, bool coasts>
+struct BlocksFor<Swim<Field, coasts>> : Blocks<64, 0> {};
+template <>
+struct BlocksFor<Swim<SolenoidField<float>, true>> : Blocks<64, 10> {};
+
+template void for_each(Device&, std::int64_t, const Swim<UniformField<float>, false>&);
+template void for_each(Device&, std::int64_t, const Swim<UniformField<float>, true>&);
+template void for_each(Device&, std::int64_t, const Swim<UniformField<double>, false>&);
+template void for_each(Device&, std::int64_t, const Swim<UniformField<double>, true>&);
+template void for_each(Device&, std::int64_t, const Swim<SolenoidField<float>, false>&);
+template void for_each(Device&, std::int64_t, const Swim<SolenoidField<float>, true>&);
+template void for_each(Device&, std::int64_t, const Swim<SolenoidField<double>, false>&);
+template void for_each(Device&, std::int64_t, const Swim<SolenoidField<double>, true>&);
+template void for_each(Device&, std::int64_t, const Swim<GeneralField<float>, false>&);
+template void for_each(Device&, std::int64_t, const Swim<GeneralField<float>, true>&);
+template void for_each(Device&, std::int64_t, const Swim<GeneralField<double>, false>&);
+template void for_each(Device&, std::int64_t, const Swim<GeneralField<double>, true>&);
 
 }  // namespace curlew::gpu

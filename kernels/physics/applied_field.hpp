@@ -30,15 +30,7 @@ struct UniformField {
   CURLEW_HOST_DEVICE T reach(const Vec3<T>& /*at*/) const { return endless<T>; }
 };
 
-/// A step may span a few of a map's cells, or go as far as the map is away. `at` is in the table's
-/// coordinates.
-template <class T>
-CURLEW_HOST_DEVICE T reach_near(const MapAxis<T> (&axes)[3], T few_cells, const Vec3<T>& at) {
-  const auto gap = [](const MapAxis<T>& axis, T x) {
-    return axis.count == 1 ? 0 : std::max(axis.first - x, x - axis.last);
-  };
-  return std::max(std::max(few_cells, gap(axes[0], at.x)), std::max(gap(axes[1], at.y), gap(axes[2], at.z)));
-}
+inline constexpr int cells_a_step = 4;
 
 /// The E or the B of one map, where it stands.
 template <class T>
@@ -47,10 +39,9 @@ struct PlacedMap {
   bool is_electric, is_cylindrical;
   Vec3<T> offset;
   Mat3<T> rotation;
-  T wave_number, phase;  ///< it is multiplied by the cosine of  wave_number × time + phase
-  T few_cells;
+  double wave_number, phase;  ///< it is multiplied by the cosine of  wave_number × time + phase
 
-  CURLEW_HOST_DEVICE Vec3<T> operator()(const Vec3<T>& at, T time) const {
+  CURLEW_HOST_DEVICE Vec3<T> operator()(const Vec3<T>& at, double time) const {
     const Vec3<T> local = to_local(at);
     const Vec3<T> in_table = to_table(local);
     Vec3<T> value = table(in_table);
@@ -59,11 +50,24 @@ struct PlacedMap {
       value = {(value.x * local.x - value.y * local.y) * inverse,
                (value.x * local.y + value.y * local.x) * inverse, value.z};
     }
-    return (wave_number != 0 ? std::cos(wave_number * time + phase) : 1) * (rotation * value);
+    if (wave_number == 0) return rotation * value;
+    const double angle = wave_number * time + phase;
+    return std::cos(static_cast<T>(angle - two_pi * std::rint(angle * (1 / two_pi)))) * (rotation * value);
   }
 
+  /// A step may span a few cells, or go as far as the map is away.
   CURLEW_HOST_DEVICE T reach(const Vec3<T>& at) const {
-    return reach_near(table.axes, few_cells, to_table(to_local(at)));
+    const Vec3<T> in_table = to_table(to_local(at));
+    T near = endless<T>;
+    T away = 0;
+    CURLEW_UNROLL
+    for (int i = 0; i < 3; ++i) {
+      const MapAxis<T>& axis = table.axes[i];
+      if (axis.count == 1) continue;
+      near = std::min(near, axis.span_of(cells_a_step, in_table[i]));
+      away = std::max(away, std::max(axis.first - in_table[i], in_table[i] - axis.last));
+    }
+    return std::max(near, away);
   }
 
  private:
@@ -84,7 +88,7 @@ struct FieldSum {
   const PlacedMap<T>* maps;
   int map_count;
 
-  CURLEW_OUT_OF_LINE EB<T> operator()(Vec3<T> at, T time) const {
+  CURLEW_OUT_OF_LINE EB<T> operator()(Vec3<T> at, double time) const {
     EB<T> sum = uniform;
     if (formula_length > 0) {
       double stack[formula_stack_size] = {};
@@ -107,8 +111,9 @@ struct GeneralField {
   static constexpr bool may_have_e = true;
 
   const FieldSum<T>* sum;
+  double epoch = 0;  ///< what the time counts from
 
-  CURLEW_HOST_DEVICE EB<T> operator()(const Vec3<T>& at, T time) const { return (*sum)(at, time); }
+  CURLEW_HOST_DEVICE EB<T> operator()(const Vec3<T>& at, T time) const { return (*sum)(at, epoch + time); }
   CURLEW_HOST_DEVICE T reach(const Vec3<T>& at) const {
     T least = endless<T>;
     for (int i = 0; i < sum->map_count; ++i) least = std::min(least, sum->maps[i].reach(at));
@@ -129,36 +134,47 @@ struct SolenoidField {
     T radial[4], axial[4];
   };
 
-  MapAxis<T> axes[3];  ///< r starts at 0
-  Vec3<T> offset;
+  /// Places along it are measured in cells.
+  struct Axis {
+    T per_length;
+    T low, high;  ///< the table's ends, with room for rounding
+    int cells;
+
+    CURLEW_HOST_DEVICE int cell_of(T place) const { return std::min(static_cast<int>(place), cells - 1); }
+  };
+
+  Axis radial, axial;
+  Vec3<T> origin;  ///< of both axes
   T few_cells;
-  const Cell* cells;  ///< [r][z]
+  const Cell* cells;  ///< [r][z], and then one of zeros for all that is outside
   int last_index = -1;
   Cell last{};
 
   CURLEW_HOST_DEVICE EB<T> operator()(const Vec3<T>& at, T /*time*/) {
-    const Vec3<T> local = at - offset;
-    const T square = local.x * local.x + local.y * local.y + std::numeric_limits<T>::min();
+    const Vec3<T> local = at - origin;
+    const T square = local.x * local.x + (local.y * local.y + std::numeric_limits<T>::min());
     const T inverse = inverse_sqrt(square);
-    T r = square * inverse * axes[0].inverse_step;
-    T z = (local.z - axes[2].first) * axes[2].inverse_step;
-    if (!(axes[0].holds(square * inverse) && axes[2].holds(local.z))) return {};
-    const int i = std::min(static_cast<int>(r), axes[0].count - 2);
-    const int k = std::min(static_cast<int>(z), axes[2].count - 2);
-    if (const int index = i * (axes[2].count - 1) + k; index != last_index) {
+    const T across = square * inverse * radial.per_length;
+    const T along = local.z * axial.per_length;
+    const bool is_inside = across <= radial.high && along >= axial.low && along <= axial.high;
+    const int i = is_inside ? radial.cell_of(across) : radial.cells;
+    const int k = is_inside ? axial.cell_of(along) : 0;
+    if (const int index = i * axial.cells + k; index != last_index) {
       last_index = index;
       last = cells[index];
     }
-    r -= static_cast<T>(i);
-    z -= static_cast<T>(k);
+    const T r = across - static_cast<T>(i);
+    const T z = along - static_cast<T>(k);
     const auto value = [&](const T(&c)[4]) { return c[0] + r * c[1] + z * (c[2] + r * c[3]); };
-    const T radial = value(last.radial) * inverse;
-    return {{}, {radial * local.x, radial * local.y, value(last.axial)}};
+    const T outward = value(last.radial) * inverse;
+    return {{}, {outward * local.x, outward * local.y, value(last.axial)}};
   }
 
   CURLEW_HOST_DEVICE T reach(const Vec3<T>& at) const {
-    const Vec3<T> local = at - offset;
-    return reach_near(axes, few_cells, {std::max(std::abs(local.x), std::abs(local.y)), 0, local.z});
+    const Vec3<T> local = at - origin;
+    const T beside = std::max(std::abs(local.x), std::abs(local.y)) - radial.high * (1 / radial.per_length);
+    return std::max(std::max(few_cells, beside),
+                    std::max(-local.z, local.z - axial.high * (1 / axial.per_length)));
   }
 };
 

@@ -12,7 +12,12 @@ template <class T>
 CURLEW_HOST_DEVICE T inverse_sqrt(T x) {
   if constexpr (std::is_floating_point_v<T>) {
 #ifdef __CUDA_ARCH__
-    return rsqrt(x);
+    if constexpr (std::is_same_v<T, float>) {
+      asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));  // rsqrtf spends three more instructions on subnormals
+      return x;
+    } else {
+      return rsqrt(x);
+    }
 #else
     return 1 / std::sqrt(x);
 #endif

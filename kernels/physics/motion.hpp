@@ -17,6 +17,11 @@ struct Kinematics {
 };
 
 template <class T>
+CURLEW_HOST_DEVICE Kinematics<T> scaled(T factor, const Kinematics<T>& k) {
+  return {factor * k.position, factor * k.momentum, factor * k.path, factor * k.time};
+}
+
+template <class T>
 CURLEW_HOST_DEVICE Kinematics<T> moved(const Kinematics<T>& from, T factor, const Kinematics<T>& by) {
   return {from.position + factor * by.position, from.momentum + factor * by.momentum,
           from.path + factor * by.path, from.time + factor * by.time};
@@ -42,7 +47,9 @@ struct Step {
   }
 };
 
-template <class Field>
+/// A particle coasts if there is no E and no loss. Its speed is then a constant, which saves a third of the
+/// work.
+template <class Field, bool coasts = false>
 struct Motion {
   using T = typename Field::Real;
   static constexpr T tiny = std::numeric_limits<T>::min();
@@ -50,6 +57,7 @@ struct Motion {
   Field field;
   EnergyLoss<T> loss;
   T charge, mass;
+  T first_per_energy = 0, first_speed = 0;  ///< if it coasts
 
   CURLEW_HOST_DEVICE T inverse_energy(const Vec3<T>& momentum) const {
     return inverse_sqrt(dot(momentum, momentum) + (mass * mass + tiny));
@@ -57,18 +65,23 @@ struct Motion {
 
   CURLEW_HOST_DEVICE Vec3<T> lorentz_force(const Vec3<T>& velocity, const EB<T>& fields) const {
     const Vec3<T> magnetic = charge * static_cast<T>(si::c0) * cross(velocity, fields.B);
-    return Field::may_have_e ? magnetic + charge * fields.E : magnetic;
+    return Field::may_have_e && !coasts ? magnetic + charge * fields.E : magnetic;
   }
 
   CURLEW_HOST_DEVICE Kinematics<T> rate(const Kinematics<T>& state) {
     const Vec3<T>& p = state.momentum;
-    const T square = dot(p, p);
-    const T inverse_size = inverse_sqrt(square + tiny);
-    const T per_energy = inverse_energy(p);
-    const Vec3<T> velocity = per_energy * p;
-    Vec3<T> force = lorentz_force(velocity, field(state.position, state.time));
-    if (loss.exists()) force = force - loss(square * inverse_size, charge, mass) * (inverse_size * p);
-    return {velocity, force, square * inverse_size * per_energy, 1};
+    if constexpr (coasts) {
+      const Vec3<T> velocity = first_per_energy * p;
+      return {velocity, lorentz_force(velocity, field(state.position, state.time)), first_speed, 1};
+    } else {
+      const T square = dot(p, p);
+      const T inverse_size = inverse_sqrt(square + tiny);
+      const T per_energy = inverse_energy(p);
+      const Vec3<T> velocity = per_energy * p;
+      Vec3<T> force = lorentz_force(velocity, field(state.position, state.time));
+      if (loss.exists()) force = force - loss(square * inverse_size, charge, mass) * (inverse_size * p);
+      return {velocity, force, square * inverse_size * per_energy, 1};
+    }
   }
 
   /// Dormand and Prince (1980): fifth order, with an estimate of the error, and the last rate is the next
@@ -92,7 +105,7 @@ struct Motion {
     Kinematics<T> error{};
     CURLEW_UNROLL
     for (int stage = 0; stage < 6; ++stage) {
-      mean = moved({}, static_cast<T>(c[stage]), first_rate);
+      mean = scaled(static_cast<T>(c[stage]), first_rate);
       CURLEW_UNROLL
       for (int j = 1; j <= stage; ++j) {
         if (a[stage][j] != 0) mean = moved(mean, static_cast<T>(a[stage][j]), differences[j - 1]);
@@ -102,11 +115,13 @@ struct Motion {
       if (e[stage] != 0) error = moved(error, static_cast<T>(e[stage]), differences[stage]);
     }
 
-    const Kinematics<T> change = moved({}, length, mean);
+    if (coasts) mean.path = first_speed;
+    const Kinematics<T> change = scaled(length, mean);
     const Vec3<T> after = state.momentum + change.momentum;
-    const T size = inverse_sqrt(std::max(dot(state.momentum, state.momentum), dot(after, after)) + tiny);
-    const Vec3<T> in_position = length / tolerance.position * error.position;
-    const Vec3<T> in_momentum = length / tolerance.momentum * (size * error.momentum);
+    const T size =
+        inverse_sqrt(std::max(dot(state.momentum, state.momentum), coasts ? 0 : dot(after, after)) + tiny);
+    const Vec3<T> in_position = length * (1 / tolerance.position) * error.position;
+    const Vec3<T> in_momentum = length * (1 / tolerance.momentum) * (size * error.momentum);
     const T estimate = dot(in_position, in_position) + dot(in_momentum, in_momentum);
     if (Field::is_uniform) return {change, last, estimate};
 

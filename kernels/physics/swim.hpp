@@ -10,7 +10,8 @@ struct Swimmer {
   double charge, mass;
   SwimStatus status;
   std::int32_t points;  ///< of its trajectory
-  std::int64_t tries;   ///< steps, with those that were taken back
+  std::int32_t tries;   ///< steps, with those that were taken back
+  bool is_coarse;       ///< a fixed step turned it by over a radian
 };
 
 struct TrackPoint {
@@ -23,14 +24,16 @@ struct SwimRules {
   Tolerance<T> tolerance;
   T fixed_step;    ///< a path, or 0 for steps that adapt
   T longest_path;  ///< of one step
-  T longest_time;  ///< of one step; it is endless unless the fields change with time
+  T longest_time;  ///< of one step
   int most_steps;
-  bool keeps_energy;  ///< there is no E and no loss
+  bool fields_change;  ///< with time
+  double max_path, max_time;
+
   EnergyLoss<T> loss;
-  TrackEnds<T> ends;
+  TrackEnds<T> ends;  ///< each flight sets its own limits
 };
 
-template <class Field>
+template <class Field, bool coasts>
 class Flight {
   using T = typename Field::Real;
 
@@ -40,86 +43,110 @@ class Flight {
                             TrackPoint* points)
       : motion_{field, rules.loss, static_cast<T>(start.charge), static_cast<T>(start.mass)},
         rules_(rules),
-        state_(converted<T>(start.state)),
-        lost_(converted<T>(moved(start.state, -1.0, converted<double>(state_)))),
-        points_(points) {}
+        ends_(rules.ends),
+        start_(start.state),
+        state_{convert<T>(start_.position), convert<T>(start_.momentum), 0, 0},
+        lost_{convert<T>(start_.position - convert<double>(state_.position)),
+              convert<T>(start_.momentum - convert<double>(state_.momentum)), 0, 0},
+        points_(points) {
+    // Path and time count from the start, so that a late one costs no digits.
+    ends_.max_path = static_cast<T>(rules.max_path - start_.path);
+    ends_.max_time = static_cast<T>(rules.max_time - start_.time);
+    if constexpr (requires { field.epoch; }) motion_.field.epoch = start_.time;
+    motion_.first_per_energy = motion_.inverse_energy(state_.momentum);
+    motion_.first_speed = first_size_ * motion_.first_per_energy;
+  }
 
   CURLEW_HOST_DEVICE void run(Swimmer& result) {
     rate_ = motion_.rate(state_);
     result.status = fly();
-    // A particle that has not moved keeps every digit.
-    if (count_ > 0 || result.status == SwimStatus::stopped) result.state = precise();
+    const bool has_moved = count_ > 0 || result.status == SwimStatus::stopped;
     record();
+    if (has_moved) result.state = precise();  // one that has not keeps every digit
     result.points = count_;
     result.tries = tries_;
+    result.is_coarse = is_coarse_;
   }
 
  private:
-  template <class To, class From>
-  CURLEW_HOST_DEVICE static Kinematics<To> converted(const Kinematics<From>& k) {
-    return {convert<To>(k.position), convert<To>(k.momentum), static_cast<To>(k.path),
-            static_cast<To>(k.time)};
-  }
-
   CURLEW_HOST_DEVICE Kinematics<double> precise() const {
-    return moved(converted<double>(state_), 1.0, converted<double>(lost_));
+    return {convert<double>(state_.position) + convert<double>(lost_.position),
+            convert<double>(state_.momentum) + convert<double>(lost_.momentum),
+            start_.path + state_.path + lost_.path, start_.time + state_.time + lost_.time};
   }
 
   CURLEW_HOST_DEVICE SwimStatus fly() {
-    const TrackEnds<T>& ends = rules_.ends;
-    if (ends.is_outside(state_)) return SwimStatus::started_outside;
-    if (state_.path >= ends.max_path) return SwimStatus::path_limit;
-    if (state_.time >= ends.max_time) return SwimStatus::time_limit;
+    if (ends_.is_outside(state_)) return SwimStatus::started_outside;
+    if (state_.path >= ends_.max_path) return SwimStatus::path_limit;
+    if (state_.time >= ends_.max_time) return SwimStatus::time_limit;
     if (!std::isfinite(dot(rate_.momentum, rate_.momentum))) return SwimStatus::bad_field;
 
+    if (coasts && first_size_ == 0) return SwimStatus::stopped;
+
     wanted_ = first_length();
-    while (!has_ended_ && tries_ < rules_.most_steps) {
-      if (has_stopped()) return SwimStatus::stopped;
-      ++tries_;
-      try_step();
+    while (!has_ended_) {
+      // On a GPU, the lanes of a warp leave the inner loop one by one, and then seek their ends together.
+      Step<T> step{};
+      while (!has_ended_ && !try_step(step)) {
+      }
+      if (!has_ended_ && !meets_an_end(step)) go_on(step);
     }
     return status_;
   }
 
-  CURLEW_HOST_DEVICE void try_step() {
+  /// Returns true, and leaves the step untaken, if it is accurate but may meet an end.
+  CURLEW_HOST_DEVICE bool try_step(Step<T>& step) {
+    if (tries_ >= rules_.most_steps) return end_with(SwimStatus::step_limit);
+    if (!coasts && has_stopped()) return end_with(SwimStatus::stopped);
+    ++tries_;
     wanted_ = limited(wanted_);
-    const bool is_aimed = aimed_ > 0;
-    const T length = is_aimed ? aimed_ : wanted_;
-    aimed_ = 0;
-    const Step<T> step = motion_.step(state_, rate_, length, rules_.tolerance);
-    // A step this short is taken whatever its error, or a jump in the field would never be passed.
-    const bool is_final =
-        rules_.fixed_step > 0 || (length * rate_.path < rules_.tolerance.position * T{1e-3} &&
-                                  !(step.change.path > rules_.tolerance.position));
-    if (!is_final && !(step.error <= 1)) {
-      wanted_ = length * step.growth();
-      return;
-    }
-    if (!(step.error < endless<T>)) return end_with(SwimStatus::bad_field);
-    if ((step.change.path >= clearance_ || state_.time + length >= rules_.ends.max_time) &&
-        meets_an_end(step)) {
-      return;
+    const T length = aimed_ > 0 ? aimed_ : wanted_;
+    step = motion_.step(state_, rate_, length, rules_.tolerance);
+    if (!(step.error <= 1)) {
+      // A step this short is taken whatever its error, or a jump in the field would never be passed.
+      const bool is_shortest = length * rate_.path < rules_.tolerance.position * T{1e-3} &&
+                               !(step.change.path > rules_.tolerance.position);
+      if (!is_shortest && rules_.fixed_step == 0) {
+        wanted_ = length * step.growth();
+        aimed_ = 0;
+        return false;
+      }
+      if (!(step.error < endless<T>)) return end_with(SwimStatus::bad_field);
+      const Vec3<T>& p = state_.momentum;
+      if (!is_shortest && length * norm(cross(inverse_sqrt(dot(p, p)) * p, rate_.momentum)) > norm(p)) {
+        is_coarse_ = true;
+      }
     }
 
-    take(step);
     clearance_ -= step.change.path;
-    if (rules_.keeps_energy) {
+    if (clearance_ <= 0) clearance_ = ends_.clearance_after(state_, step.change);
+    if (!(clearance_ > 0 && state_.path + step.change.path < ends_.max_path &&
+          state_.time + length < ends_.max_time)) {
+      clearance_ = 0;
+      return true;
+    }
+    go_on(step);
+    return false;
+  }
+
+  CURLEW_HOST_DEVICE void go_on(const Step<T>& step) {
+    take(step);
+    if (coasts) {
       state_.momentum = first_size_ *
                         inverse_sqrt(dot(state_.momentum, state_.momentum) + Motion<Field>::tiny) *
                         state_.momentum;
     }
-    if (!is_aimed) wanted_ *= step.growth();
+    if (aimed_ == 0) wanted_ *= step.growth();
+    aimed_ = 0;
   }
 
   /// If it does, this lands on that end, or aims the next try just beyond it.
   CURLEW_HOST_DEVICE bool meets_an_end(const Step<T>& step) {
-    clearance_ = rules_.ends.clearance(state_);
-    const T length = step.change.time;
-    if (step.change.path < clearance_ && state_.time + length < rules_.ends.max_time) return false;
-    const auto [end, share] = rules_.ends.first_crossing(state_, rate_, step, count_ == 0);
+    const auto [end, share] = ends_.first_crossing(state_, rate_, step, count_ == 0);
     if (end < 0) return false;
 
     // So close to an end, a straight line is as good as a step.
+    const T length = step.change.time;
     const T close = (sizeof(T) == 4 ? T{5e-4} : T{1e-6}) * wanted_;
     const bool is_nearly_there = (1 - share) * length < 2 * close;
     if (is_nearly_there) take(step);
@@ -131,17 +158,17 @@ class Flight {
     return true;
   }
 
-  CURLEW_HOST_DEVICE void end_with(SwimStatus status) {
+  CURLEW_HOST_DEVICE bool end_with(SwimStatus status) {
     status_ = status;
     has_ended_ = true;
+    return true;
   }
 
   /// The time to go so far, also from rest.
   CURLEW_HOST_DEVICE T time_for(T path) const {
+    if (coasts) return path * (1 / motion_.first_speed);
     const T acceleration = norm(rate_.momentum) * motion_.inverse_energy(state_.momentum);
-    return path / (rules_.keeps_energy
-                       ? rate_.path
-                       : std::max(rate_.path, std::min(T{1}, std::sqrt(path * acceleration / 2))));
+    return path / std::max(rate_.path, std::min(T{1}, std::sqrt(path * acceleration / 2)));
   }
 
   CURLEW_HOST_DEVICE T first_length() const {
@@ -155,10 +182,10 @@ class Flight {
       length = time_for(rules_.fixed_step);
     } else {
       const T path = std::min(rules_.longest_path, motion_.field.reach(state_.position));
-      if (length * rate_.path > path) length = path / rate_.path;
+      if (length * rate_.path > path) length = coasts ? time_for(path) : path / rate_.path;
     }
     // Friction turns round with the momentum, so no step may pass through rest.
-    if (motion_.loss.exists() && motion_.charge != 0) {
+    if (!coasts && motion_.loss.exists() && motion_.charge != 0) {
       const T braking = -dot(rate_.momentum, state_.momentum);
       if (braking > 0) length = std::min(length, T{0.9} * dot(state_.momentum, state_.momentum) / braking);
     }
@@ -176,7 +203,7 @@ class Flight {
     }
     state_.momentum = lost_.momentum = {};
     rate_ = motion_.rate(state_);
-    const bool may_wake = friction == 0 && motion_.charge != 0 && rules_.longest_time < endless<T>;
+    const bool may_wake = friction == 0 && motion_.charge != 0 && rules_.fields_change;
     return norm(rate_.momentum) <= friction && !may_wake;
   }
 
@@ -192,11 +219,11 @@ class Flight {
   }
 
   CURLEW_HOST_DEVICE void land_on(int end, T most) {
-    const auto gap = rules_.ends.gap(end, state_, rate_);
+    const auto gap = ends_.gap(end, state_, rate_);
     const T beyond = gap.slope != 0 ? std::clamp(-gap.value / gap.slope, count_ == 0 ? 0 : -most, most) : 0;
     if (beyond != 0 && count_ == 0) record();
     state_ = moved(state_, beyond, rate_);
-    end_with(rules_.ends.status(end));
+    end_with(ends_.status(end));
   }
 
   CURLEW_HOST_DEVICE void record() {
@@ -207,8 +234,10 @@ class Flight {
     ++count_;
   }
 
-  Motion<Field> motion_;
+  Motion<Field, coasts> motion_;
   const SwimRules<T>& rules_;
+  TrackEnds<T> ends_;
+  const Kinematics<double>& start_;
   Kinematics<T> state_;
   Kinematics<T> lost_;  // to rounding
   Kinematics<T> rate_{};
@@ -219,12 +248,13 @@ class Flight {
   T clearance_ = 0;  // a path that meets none
   SwimStatus status_ = SwimStatus::step_limit;
   bool has_ended_ = false;
+  bool is_coarse_ = false;
   int count_ = 0;
   int tries_ = 0;
 };
 
 /// One item is one particle. To record trajectories, it is run again from the same starts.
-template <class Field>
+template <class Field, bool coasts>
 struct Swim {
   Field field;
   SwimRules<typename Field::Real> rules;
@@ -233,8 +263,8 @@ struct Swim {
   TrackPoint* points;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
-    Flight<Field>(field, rules, swimmers[item],
-                  first_points != nullptr ? points + first_points[item] : nullptr)
+    Flight<Field, coasts>(field, rules, swimmers[item],
+                          first_points != nullptr ? points + first_points[item] : nullptr)
         .run(swimmers[item]);
   }
 };

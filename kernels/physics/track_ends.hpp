@@ -18,7 +18,7 @@ enum class SwimStatus : std::int32_t {
 
 /// The points with  normal · x = level.  The normal of a wall points into the volume.
 template <class T>
-struct Plane {
+struct alignas(4 * sizeof(T)) Plane {
   Vec3<T> normal;
   T level;
 };
@@ -57,7 +57,7 @@ struct TrackEnds {
     if (end == time) return {max_time - state.time, -1};
     if (end == cylinder) {
       if (radius == endless<T>) return {radius, 0};
-      const T half_inverse = 1 / (2 * radius);
+      const T half_inverse = T{0.5} * (1 / radius);
       return {(radius * radius - x.x * x.x - x.y * x.y) * half_inverse,
               -2 * (x.x * rate.position.x + x.y * rate.position.y) * half_inverse};
     }
@@ -80,13 +80,25 @@ struct TrackEnds {
     return false;
   }
 
-  /// A path that surely meets no wall or plane.
-  CURLEW_HOST_DEVICE T clearance(const Kinematics<T>& state) const {
-    T least = max_path - state.path;
-    for (int end = cylinder; end < count(); ++end) {
-      least = std::min(least, std::abs(gap(end, state, {}).value) - slack(end, state.position));
+  /// A further path that surely meets no wall or plane. It is negative unless the step surely met none.
+  CURLEW_HOST_DEVICE T clearance_after(const Kinematics<T>& state, const Kinematics<T>& change) const {
+    // The track stays inside the ellipsoid that has the step's ends as its foci.
+    const Vec3<T>& x = state.position;
+    const T excess = std::abs(change.path * change.path - dot(change.position, change.position));
+    const T bulge = T{0.5} * excess * inverse_sqrt(excess + std::numeric_limits<T>::min()) +
+                    T{1e-3} * change.path +
+                    4 * std::numeric_limits<T>::epsilon() * (std::abs(x.x) + std::abs(x.y) + std::abs(x.z));
+    const Kinematics<T> after = moved(state, T{1}, change);
+    T nearest_before = gap(cylinder, state, {}).value;
+    T nearest_after = gap(cylinder, after, {}).value;
+    for (int i = 0; i < plane_count; ++i) {
+      const Plane<T> plane = planes[i];
+      const T before = dot(plane.normal, x) - plane.level;
+      const T side = i >= walls && before < 0 ? -1 : 1;
+      nearest_before = std::min(nearest_before, side * before);
+      nearest_after = std::min(nearest_after, side * (before + dot(plane.normal, change.position)));
     }
-    return least;
+    return nearest_before > bulge ? nearest_after - bulge : -1;
   }
 
   /// The first end that a step meets, even if it only grazes it. A plane that the track starts on does not

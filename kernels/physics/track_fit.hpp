@@ -223,7 +223,7 @@ struct FitTracks {
               std::min(rules.longest_path, track.motion.field.reach(track.state.position))) {
         const Vec3<T> normal = is_parallel ? inverse_sqrt(dot(offset, offset) + Motion<Field>::tiny) * offset
                                            : inverse_sqrt(square) * cross(velocity, along);
-        HitModel<T> model{static_cast<T>(hit.distance),
+        HitModel<T> model{static_cast<T>(std::abs(hit.distance)),
                           static_cast<T>(1 / (hit.sigma * hit.sigma)),
                           dot(normal, offset),
                           {},

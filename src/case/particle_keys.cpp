@@ -84,7 +84,7 @@ std::vector<Section> swim_sections() {
          .help = "A fixed step instead.",
          .excludes = {"tolerance", "max_step"}},
         {"max_step", "length",
-         "Left out, the tracks' length; or a hundredth of it, where a field is a formula."},
+         "Left out, the tracks' length; or a hundredth of it and of `end_time`, where a field is a formula."},
         {"max_steps", "integer", "For one particle.", "1000000"},
         {"inside", "table", "A track ends where it leaves this volume."},
         {"planes", "tables", "It ends where it meets one of these, from either side."},

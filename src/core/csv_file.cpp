@@ -115,7 +115,18 @@ std::optional<CsvColumn> CsvFile::find_one(std::string_view name, const Quantity
                      fmt::format("the column \"{0}\" has no unit. Name it {0}_ and then one such as {1}.",
                                  name, kind->some_units));
   }
+  if (found) found_.push_back(found->index);
   return found;
+}
+
+std::vector<std::string> CsvFile::unread_columns() const {
+  std::vector<std::string> unread;
+  for (std::size_t index = 0; index < names_.size(); ++index) {
+    if (!names_[index].empty() && std::count(found_.begin(), found_.end(), index) == 0) {
+      unread.push_back(excerpt(names_[index]));
+    }
+  }
+  return unread;
 }
 
 std::optional<CsvColumn> CsvFile::find(std::string_view name) const { return find_one(name, nullptr); }

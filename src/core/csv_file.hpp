@@ -54,6 +54,9 @@ class CsvFile {
   std::array<CsvColumn, 3> require_vector(const std::string& before, const std::string& after,
                                           const Quantity& kind) const;
 
+  /// The names of the columns that nothing has looked for.
+  std::vector<std::string> unread_columns() const;
+
   /// The bytes that the rows take.
   std::int64_t begin() const { return begin_; }
   std::int64_t end() const { return end_; }
@@ -73,6 +76,7 @@ class CsvFile {
   char separator_ = ',';
   char line_end_ = '\n';
   std::vector<std::string> names_;
+  mutable std::vector<std::size_t> found_;
   std::int64_t header_ = 0, begin_ = 0, end_ = 0;
 };
 

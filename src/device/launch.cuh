@@ -16,9 +16,19 @@ __device__ inline std::int64_t thread_in_grid() {
   return std::int64_t{blockIdx.x} * launch_threads + threadIdx.x;
 }
 
+template <int threads, int blocks_a_processor>
+struct Blocks {
+  static constexpr int size = threads, least_resident = blocks_a_processor;
+};
+
+/// Specialise this for a function whose items differ in length, or which would take too many registers.
 template <class Function>
-__global__ void __launch_bounds__(launch_threads) for_each_kernel(std::int64_t count, Function function) {
-  if (const std::int64_t i = thread_in_grid(); i < count) function(i);
+struct BlocksFor : Blocks<launch_threads, 0> {};
+
+template <class Function, class Shape = BlocksFor<Function>>
+__global__ void __launch_bounds__(Shape::size, Shape::least_resident)
+    for_each_kernel(std::int64_t count, Function function) {
+  if (const std::int64_t i = std::int64_t{blockIdx.x} * Shape::size + threadIdx.x; i < count) function(i);
 }
 
 /// One sum for each block.
@@ -41,8 +51,9 @@ struct ReadValue {
 
 template <class Function>
 void for_each(Device& device, std::int64_t count, const Function& function) {
-  const auto blocks = static_cast<unsigned>(groups_of(launch_threads, count));
-  for_each_kernel<<<blocks, launch_threads, 0, native_stream(device)>>>(count, function);
+  constexpr int threads = BlocksFor<Function>::size;
+  for_each_kernel<<<static_cast<unsigned>(groups_of(threads, count)), threads, 0, native_stream(device)>>>(
+      count, function);
   check(cudaGetLastError(), "launch a kernel");
 }
 

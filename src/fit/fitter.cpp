@@ -12,8 +12,10 @@ Fits::Fits(const FitInput& input, const std::vector<Species>& hypotheses, const 
   std::visit(
       [&]<class Field>(const Field& field) {
         using T = typename Field::Real;
-        const SwimRules<T> rules = rules_of<T>(swim, fields, nullptr);
-        const bool mass_counts = !rules.keeps_energy || rules.longest_time < endless<T>;
+        const SwimRules<T> rules = rules_of<T>(
+            {.tolerance = swim.tolerance, .max_step = swim.max_step, .energy_loss = swim.energy_loss}, fields,
+            nullptr);
+        const bool mass_counts = fields.has_e || rules.loss.exists() || rules.fields_change;
         masses_ = mass_counts ? static_cast<int>(hypotheses.size()) : 1;
         std::vector<double> masses(masses_);
         for (int i = 0; i < masses_; ++i) masses[i] = hypotheses[i].mass;

@@ -4,7 +4,6 @@ namespace curlew {
 namespace {
 
 /// Six samples of a step then see every cell.
-constexpr double cells_a_step = 4;
 
 bool is_plain_solenoid(const AppliedFields& fields) {
   if (fields.maps.size() != 1 || !fields.formulas.empty() || fields.has_e || fields.uniform.B != Point{}) {
@@ -42,9 +41,8 @@ PlacedMap<T> DeviceFields::place(const FieldMap& map) {
           map.is_cylindrical,
           convert<T>(map.offset),
           convert<T>(map.rotation),
-          static_cast<T>(two_pi * map.frequency / si::c0),
-          static_cast<T>(map.phase),
-          static_cast<T>(cells_a_step * map.grid.smallest_step())};
+          two_pi * map.frequency / si::c0,
+          map.phase};
 }
 
 template <class T>
@@ -65,12 +63,20 @@ SolenoidField<T> DeviceFields::as_solenoid(const FieldMap& map) {
       }
     }
   }
-  MapAxis<T> radii = grid.axis_view<T>(0, nullptr);
-  radii.first = 0;
-  radii.count = radii.count / 2 + 1;
-  return {{radii, grid.axis_view<T>(1, nullptr), grid.axis_view<T>(2, nullptr)},
-          convert<T>(map.offset),
-          static_cast<T>(cells_a_step * grid.smallest_step()),
+  cells.emplace_back();
+  const auto axis = [](double first, double last, std::size_t count, double offset) {
+    const auto per_length = static_cast<double>(count) / (last - first);
+    const double slack = 4 * std::numeric_limits<T>::epsilon() *
+                         (std::abs(first) + std::abs(last) + std::abs(offset)) * per_length;
+    return typename SolenoidField<T>::Axis{static_cast<T>(per_length), static_cast<T>(-slack),
+                                           static_cast<T>(static_cast<double>(count) + slack),
+                                           static_cast<int>(count)};
+  };
+  return {axis(0, grid.axes[0].back(), grid.axes[0].size() / 2, 0),
+          axis(grid.axes[2].front(), grid.axes[2].back(), heights - 1, map.offset.z),
+          convert<T>(map.offset + Point{0, 0, grid.axes[2].front()}),
+          static_cast<T>(cells_a_step *
+                         std::min(grid.axes[0][1] - grid.axes[0][0], grid.axes[2][1] - grid.axes[2][0])),
           keep(cells)};
 }
 

@@ -37,6 +37,11 @@ class Loader {
   std::vector<FieldMap> load(Log& log) {
     const RowPlaces places(table_, columns_.coordinates);
     const ThreeColumns h{-1, columns_.h, -1};
+    for (const int column : columns_.unread) {
+      log.warn(fmt::format(
+          R"({}: column {} is skipped, since "{}" is no component such as Bx, Br or Ephi. If it holds one, name it in "columns".)",
+          table_.file, column + 1, excerpt(table_.columns[column].name)));
+    }
     warn_of_missing_nodes(table_, places.missing_nodes({columns_.e, columns_.b, h}), log);
     std::vector<FieldMap> maps;
     if (any_of(columns_.e)) add(places.grid_of(in_si(columns_.e, quantity::electric_field)), true, 0, maps);
@@ -111,6 +116,10 @@ class Loader {
       fail(
           R"(the map is flat, and does not say how it fills space. Give symmetry = "cylindrical", to turn it about z, or "planar", to keep it the same along the missing axis.)");
     }
+    if (columns_.has_radial_field && symmetry != MapSymmetry::cylindrical) {
+      fail(
+          "only a cylindrical map has components along r and phi. Export this one with those along x and y.");
+    }
     return symmetry == MapSymmetry::cylindrical;
   }
 
@@ -166,7 +175,15 @@ MapColumns::MapColumns(const MapTable& table) {
     const bool is_component = name.size() > 1 && (name[0] == 'e' || name[0] == 'b');
     const int axis = axis_of(is_component ? name.substr(1) : name);
     if (name == "h") h = column;
-    if (axis < 0) continue;
+    if (axis < 0 || name == "phi") {
+      const auto has = [&](std::string_view part) { return name.find(part) != std::string::npos; };
+      if (name.find_first_of("be") == 0 && !has("mod") && !has("norm") && !has("mag")) {
+        unread.push_back(column);
+      }
+      continue;
+    }
+    has_radial_field =
+        has_radial_field || (is_component && (name.substr(1) == "r" || name.substr(1) == "phi"));
     int& place = (!is_component ? coordinates : name[0] == 'e' ? e : b)[axis];
     if (place >= 0) {
       throw InputError(Origin{table.file},

@@ -20,7 +20,8 @@ std::vector<FieldMap> load_field_maps(const MapSettings& settings, Log& log);
 struct MapColumns {
   ThreeColumns coordinates{-1, -1, -1}, e{-1, -1, -1}, b{-1, -1, -1};
   int h = -1;  ///< the azimuthal H of an RF mode
-  bool has_radius = false;
+  bool has_radius = false, has_radial_field = false;
+  std::vector<int> unread;  ///< those that are named like a component, and are none
 
   explicit MapColumns(const MapTable& table);
 };

@@ -33,13 +33,26 @@ double widest_gap(const std::vector<double>& values) {
   return widest;
 }
 
-/// Values that differ only by their rounding become one, and nodes that are even but for it become so.
-std::vector<double> snapped(const std::vector<double>& values, double least_gap) {
+/// Values that differ only by their rounding, or by `noise`, become one.
+std::vector<double> merged(const std::vector<double>& values, double noise) {
+  const double least_gap = std::max(rounding * widest_gap(values), noise);
+  const auto gap_before = [&](std::size_t i) {
+    return i > 0 && i < values.size() ? values[i] - values[i - 1] : Bounds::infinity;
+  };
   std::vector<double> nodes;
   for (std::size_t first = 0, end = 1; first < values.size(); first = end++) {
-    while (end < values.size() && values[end] - values[end - 1] <= least_gap) ++end;
+    // A group is one node if it is tight beside the gaps around it. Otherwise it is a fine part of the axis.
+    for (std::size_t last = first + 1; gap_before(last) <= least_gap; ++last) {
+      const double room = std::min(gap_before(first), gap_before(last + 1));
+      if (values[last] - values[first] <= std::max(noise, 2 * rounding * room)) end = last + 1;
+    }
     nodes.push_back(values[(first + end) / 2]);
   }
+  return nodes;
+}
+
+/// Nodes that are even but for their rounding become so.
+std::vector<double> evened(const std::vector<double>& nodes) {
   std::vector<double> even(nodes.size());
   const double step = (nodes.back() - nodes.front()) / std::max(1.0, static_cast<double>(nodes.size()) - 1);
   for (std::size_t i = 0; i < nodes.size(); ++i) {
@@ -90,19 +103,11 @@ bool MapGrid::is_even(int axis) const {
          (1 + round_off) * (nodes.back() - nodes.front());
 }
 
-double MapGrid::smallest_step() const {
-  double least = Bounds::infinity;
-  for (const std::vector<double>& nodes : axes) {
-    if (nodes.size() > 1) {
-      least = std::min(least, (nodes.back() - nodes.front()) / (static_cast<double>(nodes.size()) - 1));
-    }
-  }
-  return least;
-}
-
 void MapGrid::unfold(int axis, double position, const std::array<bool, 3>& flips, const Origin& origin) {
   const std::vector<double>& old_nodes = axes[axis];
-  const double slack = rounding * widest_gap(old_nodes);
+  const std::size_t edge =
+      position > old_nodes.front() + (old_nodes.back() - old_nodes.front()) / 2 ? old_nodes.size() - 1 : 1;
+  const double slack = old_nodes.size() < 2 ? 0 : rounding * (old_nodes[edge] - old_nodes[edge - 1]);
   if (old_nodes.size() < 2 || (position > old_nodes.front() + slack && position < old_nodes.back() - slack)) {
     throw InputError(
         origin, fmt::format("the map must lie on one side of its mirror across {}, and vary along that axis.",
@@ -139,7 +144,7 @@ RowPlaces::RowPlaces(const MapTable& table, const ThreeColumns& coordinates)
   for (std::vector<double>& nodes : axes_) {
     // A coordinate that is constant but for noise has no step of its own to judge by.
     constexpr double noise = 1e-6;
-    nodes = snapped(nodes, std::max(rounding * widest_gap(nodes), noise * widest));
+    nodes = evened(merged(nodes, noise * widest));
     count *= static_cast<double>(nodes.size());
   }
   constexpr double most_nodes_a_row = 20;

@@ -16,7 +16,6 @@ struct MapGrid {
   void unfold(int axis, double position, const std::array<bool, 3>& flips, const Origin& origin);
 
   bool is_even(int axis) const;
-  double smallest_step() const;
 
   /// `nodes` is where a copy of the axis lies, if it is uneven.
   template <class T>

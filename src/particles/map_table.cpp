@@ -58,7 +58,8 @@ class Parser {
 
   std::optional<MapTable> parse() && {
     const auto is_grid = [](std::string_view line) {
-      return line.starts_with("grid ") || line.starts_with("cylinder ");
+      const std::string_view word = trim(line).substr(0, trim(line).find_first_of(" \t"));
+      return word == "grid" || word == "cylinder";
     };
     if (!lines_.empty() && lines_[0].find("Poisson Superfish") != std::string_view::npos) {
       read_sf7();
@@ -135,6 +136,10 @@ class Parser {
     ++next_;
     const double rows = (*to_real(counts[0]) + 1) * (*to_real(counts[1]) + 1);
     read_rows("", static_cast<std::int64_t>(std::clamp(rows, 0.0, 1e15)));
+    if (static_cast<double>(table_.rows()) < rows) {
+      fail(fmt::format("the file ends after {} of its {} rows. Export or copy it again.", table_.rows(),
+                       rows));
+    }
   }
 
   void read_g4beamline() {
@@ -143,7 +148,8 @@ class Parser {
                                         {"Y0", 0},    {"Z0", 0},    {"R0", 0}};
     std::string axes;
     for (; skip_comments("#*") && trim(line()) != "data"; ++next_) {
-      const Words words = words_of(line());
+      const Words words = words_of(line().substr(0, line().find('#')), " \t\r,;\"=");
+      if (words.empty()) continue;
       if (words[0].starts_with("extend") && words[0].size() == 7 && words[0][6] >= 'X' &&
           words[0][6] <= 'Z' && !axes.empty()) {
         add_mirror(words, axes == "RZ" ? 0 : known[std::string{words[0][6], '0'}]);
@@ -155,9 +161,10 @@ class Parser {
             excerpt(words[0])));
       }
       if (words[0] != "param") axes = words[0] == "grid" ? "XYZ" : "RZ";
-      for (const std::string_view word : words) {
-        const Words sides = words_of(word, "=");
-        if (sides.size() == 2 && to_real(sides[1])) known[std::string(sides[0])] = *to_real(sides[1]);
+      for (std::size_t i = 1; i < words.size(); i += 2) {
+        const std::optional<double> value = i + 1 < words.size() ? number_in(words[i + 1]) : std::nullopt;
+        if (!value || std::isnan(*value)) fail(fmt::format("{} needs a number.", excerpt(words[i])));
+        known[std::string(words[i])] = *value;
       }
     }
     read_g4beamline_rows(axes, known);
@@ -188,8 +195,8 @@ class Parser {
   void add_mirror(const Words& words, double position) {
     MapMirror& mirror = table_.mirrors.emplace_back(MapMirror{words[0][6] - 'X', position, {}, {}});
     for (std::size_t i = 1; i < words.size(); ++i) {
-      const std::string_view name = words[i].substr(words[i].find('=') + 1);
-      if (name.empty()) continue;
+      const std::string_view name = words[i];
+      if (name == "flip") continue;
       const std::size_t axis =
           name.size() == 2 ? std::string_view("xyzr").find(name[1]) : std::string_view::npos;
       if (axis == std::string_view::npos || (name[0] != 'B' && name[0] != 'E')) {
@@ -253,7 +260,10 @@ class Parser {
     const Words second = words_of(line());
     table_.format = "table of numbers";
     if (!are_numbers(first)) {
-      if (second.size() < 3 || !are_numbers(second)) return false;
+      const bool names_z = std::any_of(first.begin(), first.end(), [](std::string_view word) {
+        return lower_case(word.substr(0, word.find_first_of("_(["))) == "z";
+      });
+      if (second.size() < 3 || !(names_z || are_numbers(second))) return false;
       table_.format = "CSV";
       for (const std::string_view word : first) {
         if ((word.starts_with('(') || word.starts_with('[')) && !table_.columns.empty()) {
@@ -267,7 +277,7 @@ class Parser {
       }
     } else if (second.size() >= 2 && second[0] == "1" && !number_in(second[1])) {
       read_column_list();
-    } else if ((first.size() == 3 || first.size() == 4) && second.size() > 4 &&
+    } else if (first.size() <= 4 && second.size() > first.size() &&
                first[0].find('.') == std::string_view::npos) {
       table_.format = "Geant4 table";
     } else {

@@ -5,6 +5,7 @@
 
 #include <numeric>
 
+#include "core/text.hpp"
 #include "parallel/threaded_rows.hpp"
 
 namespace curlew {
@@ -76,7 +77,7 @@ class BeamSource final : public ParticleSource {
 
 class FileSource final : public ParticleSource {
  public:
-  FileSource(const ParticleSettings& settings, const Communicator& ranks)
+  FileSource(const ParticleSettings& settings, const Communicator& ranks, Log& log)
       : usual_(settings.species),
         ranks_(ranks),
         file_(std::get<std::filesystem::path>(settings.source), settings.origin),
@@ -84,6 +85,13 @@ class FileSource final : public ParticleSource {
     if (!usual_ && !species_) {
       throw InputError(settings.origin,
                        R"(the file has no column "species". Give "species", or "charge" and "mass".)");
+    }
+    file_.find("status");  // an earlier run's
+    if (const std::vector<std::string> unread = file_.unread_columns(); !unread.empty()) {
+      log.warn(
+          fmt::format("{}: the columns {} are skipped. Beside position and momentum, curlew reads id, "
+                      "species, charge, weight, time and path.",
+                      std::get<std::filesystem::path>(settings.source).string(), listed(unread, "and")));
     }
   }
 
@@ -119,7 +127,8 @@ class FileSource final : public ParticleSource {
 
   const Species* species_in(const CsvRow& row) const {
     const std::string_view name = species_ ? row.text(*species_) : std::string_view(custom_species);
-    const Species* const species = name == custom_species && usual_ ? &*usual_ : find_species(name);
+    const bool is_usual = name == custom_species && usual_ && (!species_ || usual_->name == custom_species);
+    const Species* const species = is_usual ? &*usual_ : find_species(name);
     if (species == nullptr) {
       row.fail(*species_, name == custom_species ? R"(give the case a "charge" and a "mass" for it.)"
                                                  : unknown_species(name));
@@ -155,7 +164,8 @@ class FileSource final : public ParticleSource {
   std::array<CsvColumn, 3> position_ = file_.require_vector("", "", quantity::length);
   std::array<CsvColumn, 3> momentum_ = file_.require_vector("p", "", quantity::momentum);
   std::optional<CsvColumn> id_ = file_.find("id"), species_ = file_.find("species"),
-                           charge_ = file_.find("charge"), weight_ = file_.find("weight");
+                           charge_ = file_.find(file_.find("charge_e") ? "charge_e" : "charge"),
+                           weight_ = file_.find("weight");
   std::optional<CsvColumn> time_ = file_.find("time", quantity::time),
                            path_ = file_.find("path", quantity::length);
 };
@@ -163,12 +173,12 @@ class FileSource final : public ParticleSource {
 }  // namespace
 
 std::unique_ptr<ParticleSource> open_particles(const ParticleSettings& settings, std::uint64_t seed,
-                                               std::uint64_t stream, const Communicator& ranks) {
+                                               std::uint64_t stream, const Communicator& ranks, Log& log) {
   return ranks.make_together([&]() -> std::unique_ptr<ParticleSource> {
     if (std::holds_alternative<Beam>(settings.source)) {
       return std::make_unique<BeamSource>(settings, r123::Philox4x64::key_type{{seed, stream}}, ranks);
     }
-    return std::make_unique<FileSource>(settings, ranks);
+    return std::make_unique<FileSource>(settings, ranks, log);
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/log.hpp"
 #include "parallel/communicator.hpp"
 #include "particles/settings.hpp"
 #include "physics/swim.hpp"
@@ -33,6 +34,6 @@ class ParticleSource {
 
 /// A beam depends on `seed`, `stream` and the particle's number alone. The settings must outlive the source.
 std::unique_ptr<ParticleSource> open_particles(const ParticleSettings& settings, std::uint64_t seed,
-                                               std::uint64_t stream, const Communicator& ranks);
+                                               std::uint64_t stream, const Communicator& ranks, Log& log);
 
 }  // namespace curlew

@@ -70,10 +70,10 @@ SwimRules<T> rules_of(const SwimSettings& settings, const AppliedFields& fields,
   const double longest_path =
       settings.max_step.value_or(fields.formulas.empty() ? length : length / steps_through_formulas);
   double longest_time = si::c0 / (steps_a_period * fields.highest_frequency());
-  if (fields.formulas_use_time) {
-    longest_time = std::min(longest_time, std::isfinite(settings.end_time)
-                                              ? si::c0 * settings.end_time / steps_through_formulas
-                                              : length);
+  if (!fields.formulas.empty() && std::isfinite(settings.end_time)) {
+    longest_time = std::min(longest_time, si::c0 * settings.end_time / steps_through_formulas);
+  } else if (fields.formulas_use_time) {
+    longest_time = std::min(longest_time, length);
   }
 
   const auto* const bethe = std::get_if<BetheSettings>(&settings.energy_loss);
@@ -87,10 +87,12 @@ SwimRules<T> rules_of(const SwimSettings& settings, const AppliedFields& fields,
           .longest_path = static_cast<T>(longest_path),
           .longest_time = static_cast<T>(longest_time),
           .most_steps = settings.max_steps,
-          .keeps_energy = !fields.has_e && !loss.exists(),
+
+          .fields_change = fields.formulas_use_time || fields.highest_frequency() > 0,
+          .max_path = settings.max_path,
+          .max_time = si::c0 * settings.end_time,
           .loss = loss,
-          .ends = {static_cast<T>(settings.max_path), static_cast<T>(si::c0 * settings.end_time),
-                   static_cast<T>(settings.radius), planes,
+          .ends = {endless<T>, endless<T>, static_cast<T>(settings.radius), planes,
                    plane_count - static_cast<int>(settings.planes.size()), plane_count}};
 }
 

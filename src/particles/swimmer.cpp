@@ -51,10 +51,15 @@ double SwimEngine::launch(std::span<Swimmer> swimmers, const std::int64_t* first
       [&]<class Field>(const Field& field) {
         using T = typename Field::Real;
         const Buffer<Plane<T>> planes(device, planes_of<T>(*settings_));
-        const Swim<Field> job{field, rules_of<T>(*settings_, *fields_, planes.data()), room_.data(),
-                              first_points, points};
+        const SwimRules<T> rules = rules_of<T>(*settings_, *fields_, planes.data());
         const Stopwatch clock;
-        for_each(device, std::ssize(swimmers), job);
+        if (fields_->has_e || rules.loss.exists()) {
+          for_each(device, std::ssize(swimmers),
+                   Swim<Field, false>{field, rules, room_.data(), first_points, points});
+        } else {
+          for_each(device, std::ssize(swimmers),
+                   Swim<Field, true>{field, rules, room_.data(), first_points, points});
+        }
         device.stream().synchronize();
         return clock.seconds();
       },

@@ -96,9 +96,9 @@ void describe(const AppliedFields& fields, const std::vector<Point>& points, Rep
   }
 }
 
-std::int64_t count_of(const ParticleSettings& particles, const Communicator& ranks) {
+std::int64_t count_of(const ParticleSettings& particles, const Communicator& ranks, Log& log) {
   if (const auto* beam = std::get_if<Beam>(&particles.source)) return beam->count;
-  const std::unique_ptr<ParticleSource> source = open_particles(particles, 0, 0, ranks);
+  const std::unique_ptr<ParticleSource> source = open_particles(particles, 0, 0, ranks, log);
   double count = 0;
   while (const std::optional<ParticleBatch> batch = source->next()) {
     count += static_cast<double>(batch->labels.size());
@@ -136,7 +136,7 @@ std::string check_particle_case(const Case& settings, const CheckPoints& points,
     describe(load_applied_fields(settings.applied_fields, log), positions, report);
   });
   for (const ParticleSettings& particles : settings.particles) {
-    const std::int64_t count = count_of(particles, ranks);
+    const std::int64_t count = count_of(particles, ranks, log);
     report.text += fmt::format("{}: {}\n", particles.name, counted(count, "particle", "particles"));
     report.json["particles"][particles.name] = count;
   }

@@ -68,17 +68,20 @@ class ParticleRun {
 
   void swim(const ParticleSettings& particles, std::uint64_t stream) {
     const Stopwatch clock;
-    const std::unique_ptr<ParticleSource> source = open_particles(particles, settings_.seed, stream, ranks_);
+    const std::unique_ptr<ParticleSource> source =
+        open_particles(particles, settings_.seed, stream, ranks_, log_);
     ParticleResults& results = particle_results_.emplace_back(particles, folder_, ranks_);
     SwimEngine engine(settings_.swim, fields_, on_device_);
     std::vector<double> counts(swim_status_names.size());
     double steps = 0;
+    double coarse = 0;
     double last_report = 0;
     while (std::optional<ParticleBatch> batch = source->next()) {
       results.add(*batch, engine, log_);
       for (const Swimmer& swimmer : batch->swimmers) {
         ++counts[static_cast<int>(swimmer.status)];
-        steps += static_cast<double>(swimmer.tries);
+        steps += swimmer.tries;
+        coarse += swimmer.is_coarse ? 1 : 0;
       }
       if (clock.seconds() > last_report + (log_.is_terminal() ? 0.5 : 10)) {
         log_.progress(fmt::format("{}: {:.0f}%", particles.name, 100 * source->share_done()));
@@ -98,6 +101,9 @@ class ParticleRun {
             "met no end within max_steps. Give max_path or end_time, or raise max_steps.");
     warn_of(particles.name, counts[static_cast<int>(SwimStatus::bad_field)],
             "met a field that is not finite, and ended there. Check the formulas.");
+    warn_of(particles.name, ranks_.sum(coarse),
+            "turned by over a radian in one step, so their results are wrong. Shorten \"step\", or leave it "
+            "out.");
   }
 
   void fit(const FitSettings& settings) {

@@ -159,6 +159,18 @@ TEST(Program, ChecksPublicMeshes) {
   }
 }
 
+TEST(Program, SamplesAMapAndBenchmarksSwims) {
+  const ScratchFolder folder;
+  folder.write("map.csv", "r_cm,z_cm,Br_T,Bz_T\n0,0,0,1\n0,2,0,3\n1,0,4,1\n1,2,4,3\n");
+  const ProgramResult check = run_program(1, {"check", "map.csv", "--at", "0.5,1", "--json"}, folder);
+  ASSERT_EQ(check.status, 0) << check.messages;
+  EXPECT_EQ(nlohmann::json::parse(check.output)["samples"][0]["values"], nlohmann::json({2, 2}));
+
+  const ProgramResult bench = run_program(1, {"bench", "--parts", "swim", "--precision", "single"}, folder);
+  ASSERT_EQ(bench.status, 0) << bench.messages;
+  EXPECT_THAT(bench.output, HasSubstr("swim  single"));
+}
+
 TEST(Program, BenchmarksAMeshFile) {
   const ScratchFolder folder;
   const ProgramResult result = run_program(2,

@@ -69,6 +69,19 @@ TEST_P(TrackFits, HaveUnitPulls) {
        GetParam()});
 }
 
+TEST_P(TrackFits, TakeANegativeDistanceByItsSize) {
+  const ParticleRig rig(uniform, GetParam());
+  const FitInput input = model_chamber(10, hypotheses()[0], 3e8, 2e9, rig.fields, rig.settings.swim).input;
+  FitInput negative = input;
+  for (std::size_t i = 0; i < input.hits.size(); i += 3) negative.hits[i].distance *= -1;
+  const Fits first = fit(rig, input);
+  const Fits second = fit(rig, negative);
+  for (int track = 0; track < 10; ++track) {
+    EXPECT_EQ(second.result(track, 0).status, FitStatus::converged);
+    EXPECT_EQ(second.result(track, 0).chi2, first.result(track, 0).chi2);
+  }
+}
+
 TEST_P(TrackFits, StayAsTheyAreWhenRefittedOrWhenTheHitsAreReversed) {
   const ParticleRig rig(uniform, GetParam());
   const FitInput input = model_chamber(100, hypotheses()[0], 3e8, 2e9, rig.fields, rig.settings.swim).input;

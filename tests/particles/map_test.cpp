@@ -102,6 +102,20 @@ TEST_F(Maps, AreExactForCubicsOnUnevenNodes) {
   }
 }
 
+TEST_F(Maps, NeverDropAFactorOrAComponentSilently) {
+  const std::string grid = "  grid\tnX=2 nY=2 nZ=2 dX=1 dY=1 dZ=1\ndata\n" + cube_rows(" ");
+  EXPECT_EQ(at({}, "param normB = 2.5D0  # was normB=7\n" + grid).B.x, 2.5);
+  EXPECT_THAT(refusal("param normB=2.5x\n" + grid), HasSubstr("map:1: normB needs a number"));
+  at({}, "x_m,y_m,z_m,Bx_T,By_T,B_z_T\n" + cube_rows(","));
+  EXPECT_THAT(warnings, testing::ElementsAre(HasSubstr("column 6 is skipped")));
+  EXPECT_THAT(refusal("x_m,y_m,z_m,Br_T,Bphi_T,Bz_T\n" + cube_rows(",")),
+              HasSubstr("only a cylindrical map"));
+  EXPECT_THAT(refusal("x_m,y_m,z_m,Bx_T,By_T,Bz_T\n0,0,0,N/A,0,0\n"), HasSubstr("map:2: \"N/A\""));
+  EXPECT_THAT(refusal("Poisson Superfish\nR and Z increments: 1 1\nR Z Er Ez\n(cm) (cm) (V/cm) (V/cm)\n0 0 1 "
+                      "1\n1 0 1 1\n"),
+              HasSubstr("ends after 2 of its 4 rows"));
+}
+
 TEST_F(Maps, SayWhatIsWrong) {
   const std::string header = "x_m,y_m,z_m,Bx_T,By_T,Bz_T\n";
   EXPECT_THAT(refusal(header + cube_rows(",") + "0,0,0,9,9,9\n"),

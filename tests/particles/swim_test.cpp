@@ -164,6 +164,44 @@ TEST_P(Swims, FeelAFieldThatChangesWithTime) {
   EXPECT_NEAR(rig.swim("p", {}, {}).state.momentum.z, 2e3 * si::c0 / (two_pi * 1e8), 1e-5);
 }
 
+TEST_P(Swims, NeverStepOverANarrowFormulaOrTheFinePartOfAMap) {
+  const ParticleRig slow(
+      "applied_field = [{B = [0, '1e-3*exp(-((z-0.5)/0.01)^2)', 0]}]\nswim.end_time = 1e-5", GetParam());
+  EXPECT_NEAR(slow.swim("p", {}, {0, 0, 1.37e6}).state.momentum.x / (si::c0 * 1e-5 * std::sqrt(two_pi / 2)),
+              -1, 1e-3);
+
+  std::string rows = "x_m,z_m,By_T\n";
+  for (const double z : {0.0, 1.0, 2.0, 2.5, 2.505, 2.51, 3.0, 4.0, 10.0}) {
+    rows += fmt::format("-1,{0},{1}\n1,{0},{1}\n", z, z == 2.505 ? 1 : 0);
+  }
+  const ScratchFolder folder;
+  const ParticleRig uneven(
+      fmt::format("applied_field = [{{file = '{}', symmetry = 'planar'}}]\nswim.max_path = 9",
+                  folder.write("map.csv", rows).string()),
+      GetParam());
+  EXPECT_NEAR(uneven.swim("p", {}, {0, 0, 1e9}).state.momentum.x / (si::c0 * 5e-3), -1, 0.02);
+}
+
+TEST_P(Swims, LoseNoDigitsToALateStart) {
+  const auto gain_from = [&](double start) {
+    const ParticleRig rig(fmt::format("applied_field = [{{E = [0, 0, '1e6*cos(2*pi*1e9*t)']}}]\nswim = "
+                                      "{{end_time = {}, max_step = 0.01}}",
+                                      start + 0.25e-9),
+                          GetParam());
+    Swimmer swimmer{{{}, {0, 0, 1e9}, 0, si::c0 * start}, 1, electron_mass_ev};
+    SwimEngine(rig.settings.swim, rig.fields, rig.on_device).swim({&swimmer, 1});
+    return swimmer.state.momentum.z - 1e9;
+  };
+  EXPECT_NEAR(gain_from(1e-3) / (1e6 * si::c0 / (two_pi * 1e9)), 1, 0.01);
+}
+
+TEST_P(Swims, TellWhenAFixedStepIsTooLong) {
+  const ParticleRig rig("applied_field = [{B = [0, 0, 1]}]\nswim = {step = 0.01, max_path = 0.1}",
+                        GetParam());
+  EXPECT_FALSE(rig.swim("e-", {}, {1e7, 0, 0}).is_coarse);
+  EXPECT_TRUE(rig.swim("e-", {}, {1e6, 0, 0}).is_coarse);
+}
+
 TEST_P(Swims, LoseEnergyAndStop) {
   for (const std::string& precision : {in_double, std::string()}) {
     const ParticleRig constant(precision + "applied_field = [{B = [0, 0, 1]}]\nswim.energy_loss = '2 MeV/cm'",
