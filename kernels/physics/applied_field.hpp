@@ -40,6 +40,7 @@ struct PlacedMap {
   Vec3<T> offset;
   Mat3<T> rotation;
   double wave_number, phase;  ///< it is multiplied by the cosine of  wave_number × time + phase
+  const T* reaches[3];        ///< from each node of an uneven axis
 
   CURLEW_HOST_DEVICE Vec3<T> operator()(const Vec3<T>& at, double time) const {
     const Vec3<T> local = to_local(at);
@@ -64,7 +65,13 @@ struct PlacedMap {
     for (int i = 0; i < 3; ++i) {
       const MapAxis<T>& axis = table.axes[i];
       if (axis.count == 1) continue;
-      near = std::min(near, axis.span_of(cells_a_step, in_table[i]));
+      const int cell = axis.cell_of(in_table[i]);
+      near = std::min(near,
+                      axis.nodes == nullptr
+                          ? cells_a_step / axis.inverse_step
+                          : std::min({cells_a_step * (axis.nodes[cell + 1] - axis.nodes[cell]),
+                                      reaches[i][cell] + std::abs(in_table[i] - axis.nodes[cell]),
+                                      reaches[i][cell + 1] + std::abs(in_table[i] - axis.nodes[cell + 1])}));
       away = std::max(away, std::max(axis.first - in_table[i], in_table[i] - axis.last));
     }
     return std::max(near, away);

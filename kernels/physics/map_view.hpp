@@ -33,14 +33,6 @@ struct MapAxis {
     }
     return low;
   }
-
-  /// How far one can go from x, either way, and cross no more than so many cells.
-  CURLEW_HOST_DEVICE T span_of(int cells, T x) const {
-    if (nodes == nullptr) return static_cast<T>(cells) / inverse_step;
-    const int cell = cell_of(x);
-    return std::min(cell >= cells ? x - nodes[cell - cells] : last - first,
-                    cell + cells + 1 < count ? nodes[cell + cells + 1] - x : last - first);
-  }
 };
 
 /// Lagrange's weights along one axis, for up to `most` nodes around a point.

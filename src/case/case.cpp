@@ -8,6 +8,7 @@
 #include "case/readers.hpp"
 #include "element/node_counts.hpp"
 #include "mesh/mesh.hpp"
+#include "tally/tally_files.hpp"
 
 namespace curlew {
 namespace {
@@ -107,6 +108,9 @@ std::string portable_text(toml::table root, const fs::path& folder) {
   for (const char* list : {"applied_field", "particles"}) {
     for (std::size_t i = 0; root[list][i]; ++i) anchor(root[list][i]["file"]);
   }
+  for (std::size_t i = 0; root["tally"][i]; ++i) {
+    for (const char* key : {"tracks", "mesh"}) anchor(root["tally"][i][key]);
+  }
   std::ostringstream text;
   text << toml::toml_formatter(root, toml::format_flags::allow_unicode_strings) << '\n';
   return text.str();
@@ -120,9 +124,9 @@ void refuse_any(const Table& table, std::initializer_list<const char*> keys, con
 
 void read_field_case(const Table& top, Case& result) {
   result.mesh = read_mesh(Table(top["mesh"], {"mesh"}), result.length_unit);
-  refuse_any(
-      top, {"particles", "fit", "swim", "applied_field"},
-      "this version does not move particles in a mesh. Give them a case of their own, without [mesh].");
+  refuse_any(top, {"particles", "fit", "swim", "applied_field", "tally"},
+             "this version does not move or tally particles in a mesh. Give them a case of their own, "
+             "without [mesh].");
   const Table solver(top["solver"], {"solver"});
   result.solver = read_solver(solver);
   result.solver.length = read_length(solver);
@@ -157,6 +161,7 @@ void read_particle_case(const Table& top, Case& result) {
   }
   if (const auto swim = top.find("swim")) result.swim = read_swim(*swim);
   if (const auto fit = top.find("fit")) result.fit = read_fit(*fit, result);
+  for (const Value& value : tables_of(top, "tally")) result.tallies.push_back(read_tally(value, result));
   if (!result.particles.empty() && !has_an_end(result.swim)) {
     throw InputError(
         result.particles.front().origin,
@@ -165,6 +170,16 @@ void read_particle_case(const Table& top, Case& result) {
 }
 
 }  // namespace
+
+std::vector<std::string> result_names(const Case& settings) {
+  std::vector<std::string> names;
+  for (const ParticleSettings& particles : settings.particles) names.push_back(particles.name);
+  if (const auto& fit = settings.fit) names.insert(names.end(), {fit->name, fit->name + "_residuals"});
+  for (const TallySettings& tally : settings.tallies) {
+    for (const std::string& name : file_names_of(tally.name)) names.push_back(name);
+  }
+  return names;
+}
 
 Case parse_case(const std::string& text, const fs::path& file, const std::vector<std::string>& overrides) {
   CaseContext context{file.string()};
@@ -178,7 +193,8 @@ Case parse_case(const std::string& text, const fs::path& file, const std::vector
   constexpr std::int64_t largest_seed = std::int64_t{1} << 53;
   Case result{.length_unit = context.length_unit,
               .seed = static_cast<std::uint64_t>(top["seed"].integer(0, largest_seed))};
-  const bool has_particles = top.find("particles") || top.find("fit") || top.find("applied_field");
+  const bool has_particles =
+      top.find("particles") || top.find("fit") || top.find("applied_field") || top.find("tally");
   has_particles && !top.find("mesh") ? read_particle_case(top, result) : read_field_case(top, result);
   result.as_run = portable_text(root, file.parent_path());
   return result;

@@ -12,6 +12,7 @@
 #include "mesh/mesh_settings.hpp"
 #include "monitors/settings.hpp"
 #include "particles/settings.hpp"
+#include "tally/settings.hpp"
 
 namespace curlew {
 
@@ -53,9 +54,13 @@ struct Case {
   std::vector<ParticleSettings> particles;
   SwimSettings swim;
   std::optional<FitSettings> fit;
+  std::vector<TallySettings> tallies;
   /// TOML with the overrides applied and absolute paths, so that it runs again from any folder.
   std::string as_run;
 };
+
+/// Of all the files that its particles, fit and tallies may write, without their endings.
+std::vector<std::string> result_names(const Case& settings);
 
 /// `text` is the content of `file`. Each override is KEY=VALUE.
 Case parse_case(const std::string& text, const std::filesystem::path& file,

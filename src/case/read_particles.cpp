@@ -7,19 +7,6 @@
 namespace curlew {
 namespace {
 
-std::string read_name(const Value& value, const Case& so_far, std::initializer_list<const char*> endings) {
-  std::string name = value.result_name();
-  for (const ParticleSettings& other : so_far.particles) {
-    for (const char* ending : endings) {
-      if (lower_case(other.name) != lower_case(name + ending)) continue;
-      value.fail(fmt::format(
-          "some particles are named \"{}\", and their files would collide. Give each its own name.",
-          other.name));
-    }
-  }
-  return name;
-}
-
 const Species& named_species(const Value& value) {
   const Species* const species = find_species(value.text());
   if (species == nullptr) value.fail(unknown_species(value.text()));
@@ -108,9 +95,22 @@ BetheSettings read_bethe(const Table& table) {
 
 }  // namespace
 
+std::string read_result_name(const Value& value, const Case& so_far,
+                             std::initializer_list<const char*> endings) {
+  std::string name = value.result_name();
+  for (const std::string& other : result_names(so_far)) {
+    for (const char* ending : endings) {
+      if (lower_case(other) != lower_case(name + ending)) continue;
+      value.fail(fmt::format(
+          "another result is named \"{}\", and their files would collide. Give each its own name.", other));
+    }
+  }
+  return name;
+}
+
 ParticleSettings read_particles(const Value& value, const Case& so_far) {
   const Table table(value, {"particles"});
-  ParticleSettings particles{.name = read_name(table["name"], so_far, {""}),
+  ParticleSettings particles{.name = read_result_name(table["name"], so_far, {""}),
                              .species = read_species(table, so_far.solver.precision),
                              .has_trajectories = table["trajectories"].flag(),
                              .origin = table.origin()};
@@ -153,8 +153,11 @@ SwimSettings read_swim(const Value& value) {
 FitSettings read_fit(const Value& value, const Case& so_far) {
   const Table table(value, {"fit"});
   const auto file = [&](const std::string& key) { return InputFile{table[key].path(), table[key].origin()}; };
-  FitSettings fit{
-      read_name(table["name"], so_far, {"", "_residuals"}), file("wires"), file("hits"), file("guesses"), {}};
+  FitSettings fit{read_result_name(table["name"], so_far, {"", "_residuals"}),
+                  file("wires"),
+                  file("hits"),
+                  file("guesses"),
+                  {}};
   for (const Value& name : table["hypotheses"].list()) {
     const Species& species = named_species(name);
     if (std::abs(species.charge) != 1) name.fail("a fit takes species whose charge is 1 or -1.");

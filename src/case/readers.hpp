@@ -17,5 +17,10 @@ AppliedFieldSettings read_applied_field(const Value& value);
 ParticleSettings read_particles(const Value& value, const Case& so_far);
 SwimSettings read_swim(const Value& value);
 FitSettings read_fit(const Value& value, const Case& so_far);
+TallySettings read_tally(const Value& value, const Case& so_far);
+
+/// With each of the endings, it must differ from the names of the results so far.
+std::string read_result_name(const Value& value, const Case& so_far,
+                             std::initializer_list<const char*> endings);
 
 }  // namespace curlew

@@ -14,7 +14,7 @@ std::vector<Section> general_sections() {
        "",
        {{"length_unit", "unit", "The unit of bare lengths, and of the mesh's coordinates.", "\"m\""},
         {"seed", "integer", "Fixes every random number.", "0"},
-        {"mesh", "table", "The mesh. A case has either this or particles."},
+        {"mesh", "table", "The mesh. A case has either this, or particles and tallies."},
         {"solver", "table", "The method, and how long to run."},
         {"material", "tables", "Media, by region."},
         {"boundary", "tables", "Walls, by surface."},
@@ -24,7 +24,8 @@ std::vector<Section> general_sections() {
         {"applied_field", "tables", "Fields for particles, which add up."},
         {"particles", "tables", "What to swim."},
         {"swim", "table", "How particles move, and where their tracks end."},
-        {"fit", "table", "Tracks to fit to wire hits."}}},
+        {"fit", "table", "Tracks to fit to wire hits."},
+        {"tally", "tables", "Maps of flux."}}},
       {"mesh",
        "[mesh]",
        "Give one of the two keys.",
@@ -44,7 +45,7 @@ std::vector<Section> general_sections() {
        "[solver]",
        "With a mesh, give `end_time` or `steps`. Without one, only `precision` and `backend` apply.",
        {{"order", "integer", "The polynomial order, from 1 to 8.", "3"},
-        {"precision", "", "That of the fields, or of swims and fits. Sums and times are always double.",
+        {"precision", "", "That of the fields, or of swims, fits and tallies. Times are always double.",
          "\"single\"", precision_names},
         {"backend", "", "`auto` takes the GPU if every rank has one.", "\"auto\"", {"cpu", "cuda", "auto"}},
         {"pipeline", "",
@@ -202,7 +203,7 @@ std::vector<Section> monitor_sections() {
 std::vector<Section> describe_sections() {
   std::vector<Section> all = general_sections();
   for (const std::vector<Section>& more :
-       {media_sections(), excitation_sections(), monitor_sections(), particle_sections()}) {
+       {media_sections(), excitation_sections(), monitor_sections(), particle_sections(), tally_sections()}) {
     all.insert(all.end(), more.begin(), more.end());
   }
   return all;

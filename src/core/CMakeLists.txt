@@ -1,5 +1,5 @@
 curlew_module(
-  SOURCES box_tree.cpp csv_file.cpp files.cpp formula.cpp log.cpp mat3.cpp subprocess.cpp text.cpp units.cpp version.cpp
+  SOURCES box_tree.cpp csv_file.cpp file_reader.cpp files.cpp formula.cpp log.cpp mat3.cpp subprocess.cpp text.cpp units.cpp version.cpp
   PUBLIC fmt::fmt
   PRIVATE Eigen3::Eigen PkgConfig::muparser)
 target_include_directories(curlew_core PUBLIC ${PROJECT_SOURCE_DIR}/include)

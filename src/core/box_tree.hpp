@@ -9,8 +9,17 @@ namespace curlew {
 /// Finds which of many boxes hold a point, in a time that grows with the logarithm of their number.
 class BoxTree {
  public:
+  /// Each is followed by its own branches.
+  struct alignas(16) Branch {
+    Bounds bounds;
+    int size;  ///< counting itself
+    int box;   ///< of a leaf
+  };
+
   BoxTree() = default;
   explicit BoxTree(const std::vector<Bounds>& boxes);
+
+  const std::vector<Branch>& branches() const { return branches_; }
 
   /// Calls `visit` with the number of each box that holds the point.
   template <class Visit>
@@ -24,13 +33,6 @@ class BoxTree {
   }
 
  private:
-  /// Each is followed by its own branches.
-  struct Branch {
-    Bounds bounds;
-    int size;  // counting itself
-    int box;   // of a leaf
-  };
-
   void grow(std::vector<Branch>::iterator first, std::vector<Branch>::iterator last);
 
   std::vector<Branch> branches_;

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <utility>
 
-#include "core/files.hpp"
+#include "core/file_reader.hpp"
 #include "core/text.hpp"
 
 namespace curlew {
@@ -69,11 +69,7 @@ void CsvRow::fail(const CsvColumn& column, const std::string& problem) const {
 }
 
 CsvFile::CsvFile(std::filesystem::path path, const Origin& origin) : path_(std::move(path)) {
-  if (!std::filesystem::is_regular_file(path_) || !std::ifstream(path_)) {
-    read_file(path_, origin);  // which says why, if it cannot be read at all
-    throw InputError(origin, "this is no regular file. Save the rows in one.");
-  }
-  end_ = static_cast<std::int64_t>(std::filesystem::file_size(path_));
+  end_ = size_of_input(path_, origin);
   const std::string head = read(0, longest_line);
   if (head.find('\n') == std::string::npos) line_end_ = '\r';
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
@@ -187,14 +183,22 @@ std::string CsvFile::read(std::int64_t from, std::int64_t count) const {
   return content;
 }
 
-Origin CsvFile::line_at(std::int64_t offset) const {
-  constexpr std::int64_t piece = 1 << 24;
-  std::int64_t line = 1;
-  for (std::int64_t from = 0; from < offset; from += piece) {
-    const std::string content = read(from, std::min(piece, offset - from));
-    line += std::count(content.begin(), content.end(), line_end_);
+Origin CsvFile::line_at(std::int64_t offset) const { return curlew::line_at(path_, offset, line_end_); }
+
+bool CsvFile::drop_a_cut_last_row() {
+  const std::int64_t from = std::max(begin_, end_ - longest_line);
+  const std::string tail = read(from, longest_line);
+  const std::string_view line = std::string_view(tail).substr(tail.rfind(line_end_) + 1);
+  std::vector<std::string_view> cells;
+  split(line, separator_, cells);
+  const bool ends_in_half_a_number =
+      cells.back().empty() || (!to_real(cells.back()) && to_real(std::string(cells.back()) + "0"));
+  if (is_skipped(line) || cells.size() > names_.size() ||
+      (cells.size() == names_.size() && !ends_in_half_a_number)) {
+    return false;
   }
-  return {fmt::format("{}:{}", path_.string(), line)};
+  end_ -= std::ssize(line);
+  return true;
 }
 
 }  // namespace curlew

@@ -57,6 +57,9 @@ class CsvFile {
   /// The names of the columns that nothing has looked for.
   std::vector<std::string> unread_columns() const;
 
+  /// If the file ends inside a row, this leaves that row out, and returns true.
+  bool drop_a_cut_last_row();
+
   /// The bytes that the rows take.
   std::int64_t begin() const { return begin_; }
   std::int64_t end() const { return end_; }

@@ -23,6 +23,7 @@ struct Quantity {
 
 namespace quantity {
 inline constexpr Quantity length{{.metre = 1}, "a length", "m, cm, mm, um, nm, in or mil"};
+inline constexpr Quantity area{{.metre = 2}, "an area", "m^2 or cm^2"};
 inline constexpr Quantity time{{.second = 1}, "a time", "s, ms, us, ns, ps or fs"};
 inline constexpr Quantity electric_field{{.metre = -1, .volt = 1}, "an electric field", "V/m, kV/cm or MV/m"};
 inline constexpr Quantity magnetic_field{{.metre = -1, .ampere = 1}, "a magnetic field", "A/m or kA/m"};

@@ -34,6 +34,23 @@ class Buffer {
     return buffer;
   }
 
+  /// Waits for the device's stream.
+  std::vector<T> to_host() const {
+    std::vector<T> values(size());
+    if (values.empty()) return values;
+    Stream& stream = data_.get_deleter().device->stream();
+    stream.copy(values.data(), data(), bytes());
+    stream.synchronize();
+    return values;
+  }
+
+  /// Makes it hold at least so many. If it has to grow, the values are lost.
+  void make_room(Device& device, std::size_t count) {
+    if (size() >= count) return;
+    data_.reset();
+    *this = Buffer(device, count + count / 4);
+  }
+
   T* data() const { return data_.get(); }
   std::size_t size() const { return data_ ? data_.get_deleter().size : 0; }
   std::size_t bytes() const { return size() * sizeof(T); }

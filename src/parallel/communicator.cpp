@@ -87,6 +87,11 @@ void Communicator::sum_to_root(std::span<double> values) const {
              static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM, 0, native());
 }
 
+void Communicator::sum_to_root(std::span<std::int64_t> values) const {
+  MPI_Reduce(is_root() ? MPI_IN_PLACE : values.data(), is_root() ? values.data() : nullptr,
+             static_cast<int>(values.size()), MPI_INT64_T, MPI_SUM, 0, native());
+}
+
 std::optional<std::string> Communicator::first_of(const std::optional<std::string>& message) const {
   const auto first = static_cast<int>(min(message ? rank_ : size_));
   if (first == size_) return std::nullopt;

@@ -57,6 +57,7 @@ class Communicator {
   std::int64_t min(std::int64_t value) const;
   /// Only the root's values change.
   void sum_to_root(std::span<double> values) const;
+  void sum_to_root(std::span<std::int64_t> values) const;
 
   /// The message of the first rank that has one.
   std::optional<std::string> first_of(const std::optional<std::string>& message) const;

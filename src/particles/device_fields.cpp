@@ -16,6 +16,19 @@ bool is_plain_solenoid(const AppliedFields& fields) {
          std::all_of(map.grid.values.begin(), map.grid.values.end(), is_meridional);
 }
 
+/// A step may enter any cell by a few of that cell's widths.
+template <class T>
+std::vector<T> reaches_along(const std::vector<double>& nodes) {
+  std::vector<T> reaches(nodes.size(), endless<T>);
+  const auto pass_on = [&](std::size_t from, std::size_t to) {
+    const auto width = static_cast<T>(std::abs(nodes[to] - nodes[from]));
+    reaches[to] = std::min({reaches[to], cells_a_step * width, reaches[from] + width});
+  };
+  for (std::size_t i = 1; i < nodes.size(); ++i) pass_on(i - 1, i);
+  for (std::size_t i = nodes.size() - 1; i > 0; --i) pass_on(i, i - 1);
+  return reaches;
+}
+
 }  // namespace
 
 DeviceFields::DeviceFields(const AppliedFields& fields, bool in_double, Device& device)
@@ -42,7 +55,9 @@ PlacedMap<T> DeviceFields::place(const FieldMap& map) {
           convert<T>(map.offset),
           convert<T>(map.rotation),
           two_pi * map.frequency / si::c0,
-          map.phase};
+          map.phase,
+          {keep(reaches_along<T>(map.grid.axes[0])), keep(reaches_along<T>(map.grid.axes[1])),
+           keep(reaches_along<T>(map.grid.axes[2]))}};
 }
 
 template <class T>

@@ -43,10 +43,9 @@ ParticleResults::ParticleResults(const ParticleSettings& settings, const std::fi
       {"momentum_eV", 3, {}}, {"E_V_per_m", 3, {}}, {"B_T", 3, {}}, {"path_m", 1, {}}, {"time_s", 1, {}}};
 }
 
-void ParticleResults::add(ParticleBatch& batch, SwimEngine& engine, Log& log) {
-  const std::vector<Swimmer> starts = trajectory_file_ ? batch.swimmers : std::vector<Swimmer>{};
+void ParticleResults::add(const std::vector<Swimmer>& starts, const ParticleBatch& batch, SwimEngine& engine,
+                          Log& log) {
   table_.append(ranks_.make_together([&] {
-    engine.swim(batch.swimmers);
     return format_rows(std::ssize(batch.swimmers), [&](std::int64_t i, fmt::appender out) {
       const ParticleLabel& label = batch.labels[i];
       const auto& [x, p, path, time] = batch.swimmers[i].state;

@@ -13,8 +13,8 @@ class ParticleResults {
   ParticleResults(const ParticleSettings& settings, const std::filesystem::path& folder,
                   const Communicator& ranks);
 
-  /// Swims one round, and leaves the ends in `batch`.
-  void add(ParticleBatch& batch, SwimEngine& engine, Log& log);
+  /// One round, whose ends are in `batch`. Only trajectories need the starts.
+  void add(const std::vector<Swimmer>& starts, const ParticleBatch& batch, SwimEngine& engine, Log& log);
   /// Gives the files their names.
   void commit();
 

@@ -45,7 +45,7 @@ void land_exactly(Swimmer& swimmer, const SwimSettings& settings) {
 
 double SwimEngine::launch(std::span<Swimmer> swimmers, const std::int64_t* first_points, TrackPoint* points) {
   Device& device = on_device_->device();
-  if (room_.size() < swimmers.size()) room_ = Buffer<Swimmer>(device, swimmers.size());
+  room_.make_room(device, swimmers.size());
   device.stream().copy(room_.data(), swimmers.data(), swimmers.size_bytes());
   const double seconds = std::visit(
       [&]<class Field>(const Field& field) {
@@ -78,31 +78,38 @@ void SwimEngine::swim(std::span<Swimmer> swimmers) {
   for (Swimmer& swimmer : swimmers) land_exactly(swimmer, *settings_);
 }
 
-std::vector<TrackPoint> SwimEngine::trajectories(std::span<const Swimmer> starts,
-                                                 std::span<const Swimmer> ends) {
+void SwimEngine::record(std::span<const Swimmer> starts, std::span<const Swimmer> ends,
+                        const std::function<void(const RecordedTracks&)>& visit) {
   Device& device = on_device_->device();
-  std::vector<TrackPoint> all;
-  for (std::size_t first = 0; first < starts.size();) {
-    std::vector<Swimmer> again;
+  const std::size_t enough_points = device.backend() == Backend::cuda ? 1 << 22 : 1 << 18;
+  for (std::size_t first = 0, end = 0; first < starts.size(); first = end) {
     std::vector<std::int64_t> first_points;
     std::size_t count = 0;
-    for (; first + again.size() < starts.size() && count < most_at_once;
-         count += ends[first + again.size() - 1].points) {
-      again.push_back(starts[first + again.size()]);
+    for (; end < starts.size() && count < enough_points; count += ends[end++].points) {
       first_points.push_back(static_cast<std::int64_t>(count));
     }
-    const Buffer<TrackPoint> points(device, count);
-    launch(again, Buffer<std::int64_t>(device, first_points).data(), points.data());
-    all.resize(all.size() + count);
-    TrackPoint* const own = &all[all.size() - count];
-    device.stream().copy(own, points.data(), points.bytes());
-    device.stream().synchronize();
-    for (const std::int64_t start : first_points) {
-      own[start].state = starts[first].state;
-      own[start + ends[first].points - 1].state = ends[first].state;
-      ++first;
-    }
+    std::vector<Swimmer> again(&starts[first], &starts[end - 1] + 1);
+    points_.make_room(device, count);
+    launch(again, Buffer<std::int64_t>(device, first_points).data(), points_.data());
+    visit({first, first_points, {points_.data(), count}});
   }
+}
+
+std::vector<TrackPoint> SwimEngine::trajectories(std::span<const Swimmer> starts,
+                                                 std::span<const Swimmer> ends) {
+  std::vector<TrackPoint> all;
+  record(starts, ends, [&](const RecordedTracks& tracks) {
+    all.resize(all.size() + tracks.points.size());
+    TrackPoint* const own = &all[all.size() - tracks.points.size()];
+    Stream& stream = on_device_->device().stream();
+    stream.copy(own, tracks.points.data(), tracks.points.size_bytes());
+    stream.synchronize();
+    for (std::size_t particle = tracks.first_particle; const std::int64_t start : tracks.first_points) {
+      own[start].state = starts[particle].state;
+      own[start + ends[particle].points - 1].state = ends[particle].state;
+      ++particle;
+    }
+  });
   return all;
 }
 

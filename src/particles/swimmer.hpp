@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "particles/device_fields.hpp"
@@ -11,6 +12,13 @@ inline const std::vector<std::string> swim_status_names{"left_volume", "met_plan
                                                         "time_limit",  "stopped",   "started_outside",
                                                         "step_limit",  "bad_field"};
 
+/// The trajectories of some particles in a row, on the device.
+struct RecordedTracks {
+  std::size_t first_particle;
+  std::span<const std::int64_t> first_points;  ///< of each; on the host
+  std::span<const TrackPoint> points;
+};
+
 /// Swims particles on one device, as many at a time as it has room for. The arguments must outlive it.
 class SwimEngine {
  public:
@@ -19,7 +27,10 @@ class SwimEngine {
 
   /// Takes each from its start to its end.
   void swim(std::span<Swimmer> swimmers);
-  /// The trajectories, one after another, of the particles that went from `starts` to `ends`.
+  /// Swims the particles that went from `starts` to `ends` again, as many at a time as it can record.
+  void record(std::span<const Swimmer> starts, std::span<const Swimmer> ends,
+              const std::function<void(const RecordedTracks&)>& visit);
+  /// Their trajectories, one after another, on the host.
   std::vector<TrackPoint> trajectories(std::span<const Swimmer> starts, std::span<const Swimmer> ends);
 
   /// The time that all calls of `swim` have spent in the kernel.
@@ -33,6 +44,7 @@ class SwimEngine {
   const AppliedFields* fields_;
   const DeviceFields* on_device_;
   Buffer<Swimmer> room_;
+  Buffer<TrackPoint> points_;
   double kernel_seconds_ = 0;
 };
 

@@ -100,6 +100,12 @@ class Benchmark {
       }
       log_.progress("timing " + name_of(part, benchmark_part_names));
       for (const Precision precision : request_.precisions) {
+        if (part == BenchmarkPart::tally) {
+          for (const TallyRate& rate : time_tallies(precision, *device_, ranks_)) {
+            result.tally_rates.push_back(rate);
+          }
+          continue;
+        }
         result.particle_rates.push_back(
             (part == BenchmarkPart::swim ? time_swims : time_fits)(precision, *device_, ranks_));
       }

@@ -9,6 +9,7 @@
 #include "maxwell/solver.hpp"
 #include "parallel/communicator.hpp"
 #include "simulation/particle_benchmark.hpp"
+#include "simulation/tally_benchmark.hpp"
 
 namespace curlew {
 
@@ -16,8 +17,8 @@ namespace curlew {
 enum class ElementKind { plain, curved, conducting, drude, lorentz };
 inline const std::vector<std::string> element_kind_names{"plain", "curved", "conducting", "drude", "lorentz"};
 
-enum class BenchmarkPart { maxwell, swim, fit };
-inline const std::vector<std::string> benchmark_part_names{"maxwell", "swim", "fit"};
+enum class BenchmarkPart { maxwell, swim, fit, tally };
+inline const std::vector<std::string> benchmark_part_names{"maxwell", "swim", "fit", "tally"};
 
 struct BenchmarkRequest {
   std::filesystem::path mesh_file;  ///< if empty, a box that suits the device
@@ -48,10 +49,11 @@ struct BenchmarkResult {
   double copy_bytes_per_second;  ///< read plus written, over all ranks
   std::vector<SchemeRate> rates;
   std::vector<ParticleRate> particle_rates;
+  std::vector<TallyRate> tally_rates;
 };
 
 /// Times the whole time loop, within metal walls, for each scheme and kind of element; and the kernels that
-/// swim and fit. All ranks must call it.
+/// swim, fit and tally. All ranks must call it.
 BenchmarkResult run_benchmark(const BenchmarkRequest& request, const Communicator& ranks, Log& log);
 
 }  // namespace curlew

@@ -57,6 +57,12 @@ std::string benchmark_as_table(const BenchmarkResult& result) {
                     1e-6 * rate.items_per_second,
                     rate.steps_per_second ? fmt::format("  {:9.4g}", 1e-9 * *rate.steps_per_second) : "");
   }
+  if (!result.tally_rates.empty()) table += "\ntally on      cells  precision  errors  G crossings/s\n";
+  for (const TallyRate& rate : result.tally_rates) {
+    table += fmt::format("{:10}  {:7}  {:9}  {:6}  {:13.4g}\n", rate.cells, rate.cell_count,
+                         name_of(rate.precision, precision_names), rate.has_errors ? "yes" : "no",
+                         1e-9 * rate.crossings_per_second);
+  }
   return result.ranks > 1 && !result.rates.empty() ? table + timeline_table(result) : table;
 }
 
@@ -94,6 +100,14 @@ std::string benchmark_as_json(const BenchmarkResult& result) {
                {rate.steps_per_second ? "particles_per_s" : "fits_per_s", rate.items_per_second}};
     if (rate.steps_per_second) entry["steps_per_s"] = *rate.steps_per_second;
     report[rate.task].push_back(entry);
+  }
+  for (const TallyRate& rate : result.tally_rates) {
+    report["tally"].push_back({{"on", rate.cells},
+                               {"cells", rate.cell_count},
+                               {"precision", name_of(rate.precision, precision_names)},
+                               {"errors", rate.has_errors},
+                               {"crossings_per_s", rate.crossings_per_second},
+                               {"crossings_per_segment", rate.crossings_per_segment}});
   }
   return report.dump(2) + "\n";
 }

@@ -57,6 +57,9 @@ std::string check_file(const CheckRequest& request, const Communicator& ranks, L
   if (lower_case(file.extension().string()) == ".toml") {
     settings = load_case(file, {}, ranks);
     if (!settings->mesh) return check_particle_case(*settings, request.points, request.as_json, ranks, log);
+  } else if (const auto tracks =
+                 request.points.empty() ? check_tracks(file, request.as_json, ranks, log) : std::nullopt) {
+    return *tracks;
   } else if (const auto report = check_map(file, request.points, request.as_json, ranks, log)) {
     return *report;
   }

@@ -11,6 +11,8 @@
 #include "particles/device_fields.hpp"
 #include "particles/map_survey.hpp"
 #include "particles/particle_source.hpp"
+#include "simulation/tally_run.hpp"
+#include "tally/particle_types.hpp"
 
 namespace curlew {
 namespace {
@@ -106,7 +108,51 @@ std::int64_t count_of(const ParticleSettings& particles, const Communicator& ran
   return static_cast<std::int64_t>(ranks.sum(count));
 }
 
+Report describe(const TrackFile& file, const std::string& name, const Communicator& ranks, Log& log) {
+  const auto ignore = [](auto&&... /*histories*/) {};
+  const TrackFacts facts = stream_tracks(file, name, {ignore, ignore, ignore}, ranks, log);
+  const TrackFile::Header& header = file.header();
+  const std::vector<std::string> species = names_of_types(header.for_types.empty() ? facts.types : 0);
+  return {fmt::format(
+              "{}: {}, {}, {}\n  length: {:.10g} m, or {:.10g} m with the weights{}\n  particles: {}\n",
+              printable(name), header.format, counted(facts.histories, "history", "histories"),
+              counted(facts.segments, "segment", "segments"), facts.length, facts.weighted_length,
+              header.states_length_unit ? "" : ". The file states no unit, so it is in a case's length_unit.",
+              species.empty() ? "not stated" : listed(species, "and")),
+          {{"format", header.format},
+           {"histories", facts.histories},
+           {"segments", facts.segments},
+           {"length_m", facts.length},
+           {"weighted_length_m", facts.weighted_length},
+           {"states_length_unit", header.states_length_unit},
+           {"species", species},
+           {"cut_histories", facts.cut_histories}}};
+}
+
+void describe(const TallySettings& tally, const Communicator& ranks, Log& log, Report& report) {
+  const std::unique_ptr<Device> host = open_cpu();
+  const Cells cells(tally.cells, *host, ranks, log);
+  report.text += fmt::format("{}: {}\n", tally.name, counted(cells.count(), "cell", "cells"));
+  Json& entry = report.json["tallies"][tally.name] = {{"cells", cells.count()}};
+  if (!tally.tracks) return;
+  const Report tracks = describe(*ranks.make_together([&] { return open_tracks_for(tally); }),
+                                 tally.tracks->path.string(), ranks, log);
+  report.text += tracks.text;
+  entry.update(tracks.json);
+}
+
 }  // namespace
+
+std::optional<std::string> check_tracks(const std::filesystem::path& file, bool as_json,
+                                        const Communicator& ranks, Log& log) {
+  const std::unique_ptr<TrackFile> tracks = ranks.make_together([&] {
+    return std::filesystem::is_regular_file(file)
+               ? find_tracks({.path = file, .origin = {"the file to check"}})
+               : nullptr;
+  });
+  if (!tracks) return std::nullopt;
+  return describe(*tracks, file.string(), ranks, log).finish(as_json, log);
+}
 
 std::optional<std::string> check_map(const std::filesystem::path& file, const CheckPoints& points,
                                      bool as_json, const Communicator& ranks, Log& log) {
@@ -152,6 +198,7 @@ std::string check_particle_case(const Case& settings, const CheckPoints& points,
                     counted(hits, "hit", "hits"), counted(std::ssize(input.wires), "wire", "wires"));
     report.json.update({{"tracks", tracks}, {"hits", hits}, {"wires", input.wires.size()}});
   }
+  for (const TallySettings& tally : settings.tallies) describe(tally, ranks, log, report);
   return report.finish(as_json, log);
 }
 

@@ -12,6 +12,10 @@ using CheckPoints = std::vector<std::vector<double>>;
 std::optional<std::string> check_map(const std::filesystem::path& file, const CheckPoints& points,
                                      bool as_json, const Communicator& ranks, Log& log);
 
+/// Likewise for a file of tracks.
+std::optional<std::string> check_tracks(const std::filesystem::path& file, bool as_json,
+                                        const Communicator& ranks, Log& log);
+
 /// Reads all that a case without a mesh would, and reports on it. The points are in its length unit.
 std::string check_particle_case(const Case& settings, const CheckPoints& points, bool as_json,
                                 const Communicator& ranks, Log& log);

@@ -95,6 +95,17 @@ void write_summary(const fs::path& folder, const ParticleSummary& run, const Log
     entry.update({{job.items, count}, {"kernel_s", job.kernel_seconds}, {"wall_s", job.wall_seconds}});
     if (job.steps) entry["steps"] = static_cast<std::int64_t>(*job.steps);
   }
+  for (const TallyReport& tally : run.tallies) {
+    summary["results"][tally.name] = {{"histories", tally.histories},
+                                      {"segments", tally.segments},
+                                      {"crossings", tally.crossings},
+                                      {"cells", tally.cells},
+                                      {"species", tally.species},
+                                      {"mean_flux_per_m2", tally.mean_flux},
+                                      {"summed_flux_per_m2", tally.summed_flux},
+                                      {"relative_error", tally.relative_error},
+                                      {"kernel_s", tally.kernel_seconds}};
+  }
   save_summary(folder, summary);
 }
 

@@ -34,12 +34,22 @@ struct ParticleJob {
   double kernel_seconds, wall_seconds;
 };
 
+struct TallyReport {
+  std::string name;
+  std::int64_t histories, segments, crossings, cells;
+  std::vector<std::string> species;
+  double mean_flux = 0, summed_flux = 0;
+  double relative_error;  ///< of the mean
+  double kernel_seconds;
+};
+
 struct ParticleSummary {
   Backend backend;
   Precision precision;
   int ranks;
   double wall_seconds;
   std::vector<ParticleJob> jobs;
+  std::vector<TallyReport> tallies;
 };
 
 void write_summary(const std::filesystem::path& folder, const ParticleSummary& run, const Log& log);

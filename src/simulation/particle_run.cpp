@@ -13,6 +13,7 @@
 #include "simulation/output_folder.hpp"
 #include "simulation/placement.hpp"
 #include "simulation/progress.hpp"
+#include "simulation/tally_run.hpp"
 
 namespace curlew {
 namespace {
@@ -21,24 +22,30 @@ namespace fs = std::filesystem;
 
 void refuse_to_overwrite_input(const Case& settings, const fs::path& folder) {
   std::vector<InputFile> inputs;
-  std::vector<std::string> names;
   for (const ParticleSettings& particles : settings.particles) {
     if (const auto* file = std::get_if<fs::path>(&particles.source)) {
       inputs.push_back({*file, particles.origin});
     }
-    names.push_back(particles.name);
   }
   for (const AppliedFieldSettings& field : settings.applied_fields) {
     if (const auto* map = std::get_if<MapSettings>(&field)) inputs.push_back({map->file, map->origin});
   }
   if (const auto& fit = settings.fit) {
     inputs.insert(inputs.end(), {fit->wires, fit->hits, fit->guesses});
-    names.insert(names.end(), {fit->name, fit->name + "_residuals"});
+  }
+  for (const TallySettings& tally : settings.tallies) {
+    if (tally.tracks) inputs.push_back({tally.tracks->path, tally.tracks->origin});
+    if (const auto* mesh = std::get_if<MeshSettings>(&tally.cells)) {
+      inputs.push_back({std::get<MeshFile>(mesh->source).path, mesh->origin});
+    }
   }
   for (const InputFile& input : inputs) {
-    for (const std::string& name : names) {
+    for (const std::string& name : result_names(settings)) {
       std::error_code missing;
-      if (!fs::equivalent(input.path, folder / (name + ".csv"), missing)) continue;
+      if (!fs::equivalent(input.path, folder / (name + ".csv"), missing) &&
+          !fs::equivalent(input.path, folder / (name + ".vtu"), missing)) {
+        continue;
+      }
       throw InputError(input.origin,
                        "this run would write its results over that file. Choose another folder with --out, "
                        "or another name.");
@@ -57,7 +64,8 @@ class ParticleRun {
         fields_(ranks.make_together([&] { return load_applied_fields(settings.applied_fields, log); })),
         on_device_(ranks.make_together([&] {
           return DeviceFields(fields_, settings.solver.precision == Precision::float64, *device_);
-        })) {
+        })),
+        tallies_(settings.tallies, settings.solver.precision == Precision::float64, *device_, ranks, log) {
     constexpr double finest_in_single = 1e-7;
     if (settings.solver.precision == Precision::float32 &&
         settings.swim.tolerance.value_or(1) <
@@ -77,7 +85,11 @@ class ParticleRun {
     double coarse = 0;
     double last_report = 0;
     while (std::optional<ParticleBatch> batch = source->next()) {
-      results.add(*batch, engine, log_);
+      const bool swims_twice = particles.has_trajectories || tallies_.scores(particles.name);
+      const std::vector<Swimmer> starts = swims_twice ? batch->swimmers : std::vector<Swimmer>{};
+      ranks_.together([&] { engine.swim(batch->swimmers); });
+      results.add(starts, *batch, engine, log_);
+      tallies_.score(particles.name, starts, *batch, engine);
       for (const Swimmer& swimmer : batch->swimmers) {
         ++counts[static_cast<int>(swimmer.status)];
         steps += swimmer.tries;
@@ -122,13 +134,20 @@ class ParticleRun {
             "could not be fitted. The column \"status\" says why.");
   }
 
+  void tally() {
+    tallies_.score_files();
+    tally_reports_ = tallies_.conclude();
+  }
+
   void commit(const fs::path& case_file, const Stopwatch& clock) {
     ranks_.on_root([&] { prepare_output_folder(folder_, case_file, settings_.as_run); });
     for (ParticleResults& results : particle_results_) results.commit();
     if (fit_results_) fit_results_->commit();
+    tallies_.write(folder_);
     ranks_.on_root([&] {
       write_summary(folder_,
-                    {device_->backend(), settings_.solver.precision, ranks_.size(), clock.seconds(), jobs_},
+                    {device_->backend(), settings_.solver.precision, ranks_.size(), clock.seconds(), jobs_,
+                     tally_reports_},
                     log_);
     });
     log_.info(fmt::format("finished in {}. The results are in {}", format_duration(clock.seconds()),
@@ -161,6 +180,8 @@ class ParticleRun {
   std::unique_ptr<Device> device_;
   AppliedFields fields_;
   DeviceFields on_device_;
+  TallyRun tallies_;
+  std::vector<TallyReport> tally_reports_;
   std::list<ParticleResults> particle_results_;
   std::optional<FitResults> fit_results_;
   std::vector<ParticleJob> jobs_;
@@ -174,8 +195,9 @@ void run_particles(const Case& settings, const fs::path& case_file, const fs::pa
   try {
     ParticleRun run(settings, folder, ranks, log);
     ranks.on_root([&] {
-      if (settings.particles.empty() && !settings.fit) {
-        throw InputError({case_file.string()}, "there is nothing to run. Add [[particles]] or [fit].");
+      if (settings.particles.empty() && !settings.fit && settings.tallies.empty()) {
+        throw InputError({case_file.string()},
+                         "there is nothing to run. Add [[particles]], [fit] or [[tally]].");
       }
       refuse_to_overwrite_input(settings, folder);
       is_new_folder = !fs::exists(folder);
@@ -183,6 +205,7 @@ void run_particles(const Case& settings, const fs::path& case_file, const fs::pa
     });
     for (std::size_t i = 0; i < settings.particles.size(); ++i) run.swim(settings.particles[i], i);
     if (settings.fit) run.fit(*settings.fit);
+    run.tally();
     run.commit(case_file, clock);
   } catch (const SharedError&) {
     std::error_code not_empty;

@@ -1,0 +1,113 @@
+// Sums that do not depend on the order of their terms, over the whole range of a double.
+//
+// Each term is rounded to an integer, whose unit depends on that term alone. Integers of one unit are added
+// in one layer, and the layers' units are 16 bits apart. So a term of 1e-30 keeps its digits beside one of 1.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "physics/atomic.hpp"
+
+namespace curlew {
+
+namespace fixed_point {
+
+inline constexpr int layer_bits = 16;
+inline constexpr int layers = 128;
+/// A term has this many bits in its own layer, and fewer than `layer_bits` more.
+inline constexpr int least_bits = 24;
+/// In double precision, its next 32 bits go so many layers down. Carries go as far up.
+inline constexpr int stride = 2;
+inline constexpr double stride_factor = 0x1p32;
+/// So many terms fit in a layer between two carries.
+inline constexpr std::int64_t most_terms = 1 << 22;
+/// Its flag tells of a term that is too large for any layer.
+inline constexpr int overflow = layers - 1;
+
+/// What 1 stands for in a layer, as a power of 2.
+CURLEW_HOST_DEVICE int exponent_of(int layer) { return layer_bits * (layer - layers / 2); }
+
+CURLEW_HOST_DEVICE int layer_for(double term) {
+  constexpr double least = 1e-280, greatest = 1e280;
+  if (!(std::abs(term) < greatest)) return overflow;
+  return (std::ilogb(std::max(std::abs(term), least)) - least_bits - exponent_of(0)) / layer_bits;
+}
+
+/// Flags the layer of a term that will be computed again, perhaps with other rounding.
+CURLEW_HOST_DEVICE void flag_layer(int* flags, double term) {
+  constexpr double rounding = 1e-6;
+  raise_flag(flags[layer_for(term * (1 - rounding))]);
+  raise_flag(flags[layer_for(term * (1 + rounding))]);
+}
+
+/// Turns the parts of one term into integers. It rounds their running sum, so that they add up to the whole.
+class Parts {
+ public:
+  CURLEW_HOST_DEVICE Parts(double whole, bool is_double)
+      : layer_(layer_for(whole)), scale_(std::ldexp(1.0, -exponent_of(layer_))), is_double_(is_double) {}
+
+  CURLEW_HOST_DEVICE int layer() const { return layer_; }
+
+  /// Calls `add(layer, integer)` once, or in double precision twice.
+  CURLEW_HOST_DEVICE void split(double part, const auto& add) {
+    const double due = part * scale_ + left_over_;
+    const double whole = std::rint(due);
+    left_over_ = due - whole;
+    if (whole != 0) add(layer_, static_cast<std::int64_t>(whole));
+    if (!is_double_) return;
+    add(layer_ - stride, static_cast<std::int64_t>(std::rint(left_over_ * stride_factor)));
+    left_over_ = 0;
+  }
+
+ private:
+  int layer_;
+  double scale_;
+  double left_over_ = 0;
+  bool is_double_;
+};
+
+}  // namespace fixed_point
+
+/// An array of sums, each spread over the layers.
+struct SumsView {
+  std::int64_t* const* layers;  ///< null where no term has needed one
+  int lowest, highest;          ///< of those that exist
+  bool is_double;
+
+  CURLEW_HOST_DEVICE void add(std::int64_t place, double term) const {
+    fixed_point::Parts(term, is_double).split(term, [&](int layer, std::int64_t integer) {
+      atomic_add(layers[layer][place], integer);
+    });
+  }
+
+  /// It depends on the exact sum alone, and not on how that is spread.
+  CURLEW_HOST_DEVICE double operator[](std::int64_t place) const {
+    using namespace fixed_point;
+    constexpr std::int64_t base = 1 << layer_bits;
+    double sum = 0;
+    std::int64_t rest = 0;
+    for (int layer = lowest; layer <= highest || rest != 0; ++layer) {
+      if (layer <= highest && layers[layer] != nullptr) rest += layers[layer][place];
+      const std::int64_t carry = (rest + base / 2) >> layer_bits;
+      if (const std::int64_t digit = rest - carry * base; digit != 0) {
+        sum += std::ldexp(static_cast<double>(digit), exponent_of(layer));
+      }
+      rest = carry;
+    }
+    return sum;
+  }
+};
+
+/// Makes room in one layer. One item is one sum.
+struct Carry {
+  std::int64_t *from, *to;
+
+  CURLEW_HOST_DEVICE void operator()(std::int64_t place) const {
+    constexpr int bits = fixed_point::stride * fixed_point::layer_bits;
+    to[place] += from[place] >> bits;
+    from[place] &= (std::int64_t{1} << bits) - 1;
+  }
+};
+
+}  // namespace curlew

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <list>
+
+#include "simulation/output_folder.hpp"
+#include "tally/flight_scorer.hpp"
+#include "tally/track_stream.hpp"
+
+namespace curlew {
+
+/// A case's tallies, from their cells to their files. All ranks must make each call.
+class TallyRun {
+ public:
+  /// Loads the cells and opens the files, so that bad input shows before any work is done.
+  TallyRun(const std::vector<TallySettings>& settings, bool is_double, Device& device,
+           const Communicator& ranks, Log& log);
+
+  bool scores(const std::string& particles) const;
+  /// One round of the particles of that name, which went from `starts` to `ends`.
+  void score(const std::string& particles, const std::vector<Swimmer>& starts, const ParticleBatch& ends,
+             SwimEngine& engine);
+  /// Reads each file once, for all of its tallies.
+  void score_files();
+
+  /// Sums over the ranks, and says what came out. The root's list is the true one.
+  std::vector<TallyReport> conclude();
+  void write(const std::filesystem::path& folder) const;
+
+ private:
+  struct Job {
+    Job(const TallySettings& settings, bool is_double, ScoringRoom& room, Device& device,
+        const Communicator& ranks, Log& log)
+        : tally(settings, is_double, room, device, ranks, log) {}
+
+    Tally tally;
+    std::unique_ptr<TrackFile> file;  ///< until it has been read
+    TrackFacts facts;                 ///< of a file, over all ranks; of particles, this rank's
+    TallyResult result{};
+  };
+
+  void score_file(const std::vector<Job*>& jobs);
+  std::int64_t histories_of(const Job& job) const;
+  TallyReport report_on(const Job& job);
+
+  Device& device_;
+  const Communicator& ranks_;
+  Log& log_;
+  ScoringRoom room_;
+  FlightScorer flights_;
+  std::list<Job> jobs_;
+};
+
+/// Throws an InputError if the file lacks what the tally needs.
+std::unique_ptr<TrackFile> open_tracks_for(const TallySettings& tally);
+
+}  // namespace curlew

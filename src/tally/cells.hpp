@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+
+#include "core/log.hpp"
+#include "device/buffer.hpp"
+#include "mesh/mesh.hpp"
+#include "output/cell_files.hpp"
+#include "parallel/communicator.hpp"
+#include "physics/grid_walk.hpp"
+#include "physics/mesh_walk.hpp"
+#include "tally/settings.hpp"
+
+namespace curlew {
+
+/// Where a tally scores: a grid or a mesh, whole on each rank's device.
+class Cells {
+ public:
+  using View = std::variant<GridCells, MeshCells>;
+
+  /// One cell as results list it.
+  struct Row {
+    std::int32_t cell;
+    Point centre;
+    double volume;
+    std::optional<ElementTag> tag;
+  };
+
+  /// All ranks must call it.
+  Cells(const std::variant<GridEdges, MeshSettings>& settings, Device& device, const Communicator& ranks,
+        Log& log);
+
+  const View& view() const { return view_; }
+  std::int32_t count() const { return count_; }
+  /// The size of a small one.
+  double fine_size() const { return fine_size_; }
+
+  /// The rest is for the root. Rows are in the order of the mesh's file, or have z fastest.
+  Row row(std::int32_t index) const;
+  /// As a .vtr or a .vtu file, which adds its own ending. The arrays are by row.
+  void write(std::filesystem::path stem, const std::vector<CellArray>& arrays) const;
+
+ private:
+  template <class T>
+  const T* keep(const std::vector<T>& values, Device& device);
+  void take_grid(const GridEdges& edges, Device& device);
+  void take_mesh(const MeshSettings& settings, Device& device, const Communicator& ranks, Log& log);
+
+  std::vector<std::shared_ptr<void>> buffers_;
+  View view_;
+  std::int32_t count_ = 0;
+  double fine_size_ = Bounds::infinity;
+  GridEdges edges_;
+  Mesh mesh_;
+  std::vector<std::int32_t> cells_of_elements_;
+  std::vector<double> volumes_;
+};
+
+}  // namespace curlew

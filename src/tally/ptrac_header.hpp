@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace curlew {
+
+/// An event's kind is its type over 1000.
+namespace ptrac {
+inline constexpr int source = 1, bank = 2, surface = 3, collision = 4, termination = 5, end_of_history = 9;
+}  // namespace ptrac
+
+/// Where an event's values stand, over both of its lines; -1 for one that is absent.
+struct PtracLayout {
+  int first_line, size;
+  int next_type, particle;
+  std::array<int, 3> position;
+  int energy, weight;
+};
+
+struct PtracHeader {
+  std::filesystem::path path;
+  int word;  ///< the bytes of a binary file's numbers; 0 for ASCII
+  bool is_swapped;
+  std::array<PtracLayout, ptrac::termination> layouts;
+  int particle;       ///< the type of all, or 0 if events carry it
+  std::int64_t size;  ///< in bytes
+  std::vector<std::string> warnings;
+
+  const PtracLayout& layout_of(int kind) const { return layouts[kind - ptrac::source]; }
+};
+
+/// `head` is the start of the file. Nothing if it is not PTRAC's. Throws an InputError, with the setting to
+/// change, if MCNP has left out what a flux needs.
+std::optional<PtracHeader> read_ptrac_header(const std::filesystem::path& path, std::string_view head);
+
+}  // namespace curlew

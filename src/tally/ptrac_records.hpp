@@ -1,0 +1,67 @@
+// The two encodings of a PTRAC file.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/file_reader.hpp"
+
+namespace curlew {
+
+/// Reads a number as Fortran writes it, which drops the E of a long exponent: 0.12345-100. Returns where it
+/// ends, or null if the text there is none.
+const char* read_fortran_real(const char* text, const char* end, double& value);
+
+/// Lines of numbers.
+class PtracLines {
+ public:
+  PtracLines(const std::filesystem::path& path, std::int64_t offset) : path_(path), file_(path, offset) {}
+
+  FileReader& file() { return file_; }
+  /// The next line that is not blank. It is empty if the file ends before the line does.
+  std::span<const double> next();
+  /// Where that line starts.
+  std::int64_t offset() const { return offset_; }
+  /// Whether any text was found where `next` came back empty.
+  bool is_cut() const { return is_cut_; }
+  bool lacks_its_end() const { return file_.line_lacks_its_end(); }
+  [[noreturn]] void fail(const std::string& problem) const;
+
+ private:
+  std::filesystem::path path_;
+  FileReader file_;
+  std::int64_t offset_ = 0;
+  std::vector<double> values_;
+  bool is_cut_ = false;
+};
+
+/// Fortran's records: a length, so many bytes, and the length again.
+class PtracRecords {
+ public:
+  PtracRecords(const std::filesystem::path& path, std::int64_t offset, bool is_swapped)
+      : path_(path), file_(path, offset), is_swapped_(is_swapped) {}
+
+  FileReader& file() { return file_; }
+  /// Nothing if the file ends before the record does.
+  std::optional<std::string_view> next();
+  /// Where that record starts.
+  std::int64_t offset() const { return offset_; }
+  bool is_cut() const { return is_cut_; }
+  [[noreturn]] void fail(const std::string& problem) const;
+
+  /// Of 4 or 8 bytes.
+  std::int64_t integer(std::string_view bytes) const;
+  double real(std::string_view bytes) const;
+
+ private:
+  template <class T>
+  T decode(std::string_view bytes) const;
+
+  std::filesystem::path path_;
+  FileReader file_;
+  bool is_swapped_;
+  std::int64_t offset_ = 0;
+  bool is_cut_ = false;
+};
+
+}  // namespace curlew

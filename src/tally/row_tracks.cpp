@@ -1,0 +1,289 @@
+#include "tally/row_tracks.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "core/csv_file.hpp"
+#include "core/file_reader.hpp"
+#include "core/text.hpp"
+#include "tally/particle_types.hpp"
+
+namespace curlew {
+namespace {
+
+struct Row {
+  Segment segment;
+  std::optional<std::int64_t> history;
+
+  /// Without numbers, a history goes on while each row starts where the last one ended, to six digits.
+  bool continues(const Row& last) const {
+    if (history) return history == last.history;
+    const Segment& before = last.segment;
+    return norm(segment.start - before.end) <= 1e-4 * (norm(before.start) + norm(before.end - before.start));
+  }
+};
+
+/// Nothing if the direction is not of length 1, or the length is negative.
+std::optional<Point> end_of(const Point& start, const Vec3<double>& direction, double length) {
+  if (length == 0) return start;
+  if (length < 0 || !(std::abs(norm(direction) - 1) < 0.01)) return std::nullopt;
+  return start + length / norm(direction) * direction;
+}
+
+constexpr const char* bad_direction =
+    "u, v and w must be a vector of length 1, and the length cannot be negative. Check the columns.";
+
+class RowTracks : public TrackFile {
+ public:
+  const Header& header() const override { return header_; }
+  std::unique_ptr<TrackCursor> cursor(std::int64_t from, std::int64_t to) const override;
+
+  /// Those that start within these bytes.
+  virtual std::vector<Row> rows_in(std::int64_t from, std::int64_t to) const = 0;
+  bool is_cut() const { return is_cut_; }
+
+ protected:
+  Header header_;
+  bool is_cut_ = false;  // the last row is left out
+};
+
+/// A history belongs to the range in which the last row of the one before starts.
+class RowCursor final : public TrackCursor {
+ public:
+  RowCursor(const RowTracks& file, std::int64_t from, std::int64_t to) : file_(file), offset_(from), to_(to) {
+    if (!advance()) return;
+    if (from > file.header().begin) {
+      while (is_in_range_ && advance() && row_.continues(last_)) {
+      }
+      if (!has_row_ || !was_in_range_ || row_.continues(last_)) return;
+    }
+    is_owner_ = true;
+  }
+
+  Found next(Segment& segment, TrackFacts& facts) override {
+    if (!is_owner_) return Found::nothing;
+    if (is_in_history_ && !(has_row_ && row_.continues(last_))) {
+      is_in_history_ = false;
+      is_owner_ = has_row_ && was_in_range_;
+      if (has_row_ && row_.history < last_.history) ++facts.falling_numbers;
+      return !has_row_ && file_.is_cut() ? Found::end_of_file_in_history : Found::end_of_history;
+    }
+    is_in_history_ = true;
+    segment = row_.segment;
+    advance();
+    return Found::segment;
+  }
+
+ private:
+  bool advance() {
+    was_in_range_ = is_in_range_;
+    last_ = row_;
+    while (next_ == rows_.size() && offset_ < file_.header().end) {
+      constexpr std::int64_t piece = 1 << 18;
+      is_in_range_ = offset_ < to_;
+      const std::int64_t end = std::min(offset_ + piece, is_in_range_ ? to_ : file_.header().end);
+      rows_ = file_.rows_in(std::exchange(offset_, end), end);
+      next_ = 0;
+    }
+    has_row_ = next_ < rows_.size();
+    if (has_row_) row_ = rows_[next_++];
+    return has_row_;
+  }
+
+  const RowTracks& file_;
+  std::int64_t offset_, to_;
+  std::vector<Row> rows_;
+  std::size_t next_ = 0;
+  Row row_{}, last_{};
+  bool has_row_ = false, is_in_range_ = false, was_in_range_ = false;
+  bool is_owner_ = false, is_in_history_ = false;
+};
+
+std::unique_ptr<TrackCursor> RowTracks::cursor(std::int64_t from, std::int64_t to) const {
+  return std::make_unique<RowCursor>(*this, from, to);
+}
+
+class PlainTracks final : public RowTracks {
+ public:
+  static constexpr int width = 8;
+
+  /// The numbers of a line, up to the first word that is none.
+  struct Line {
+    std::array<double, width> values{};
+    int count = 0;
+    std::string_view rest;
+
+    explicit Line(std::string_view text) : rest(text) {
+      const auto is_gap = [](char c) { return is_blank(c) || c == ',' || c == ';'; };
+      for (; true; ++count) {
+        while (!rest.empty() && is_gap(rest.front())) rest.remove_prefix(1);
+        const std::string_view word(rest.begin(), std::find_if(rest.begin(), rest.end(), is_gap));
+        const std::optional<double> value = count < width ? to_real(word) : std::nullopt;
+        if (!value) break;
+        values[count] = *value;
+        rest.remove_prefix(word.size());
+      }
+      if (rest.starts_with('#') && count % width == 0 && !rest.starts_with("#N/A")) rest = {};
+    }
+
+    bool is_empty() const { return count == 0 && rest.empty(); }
+    bool is_whole() const { return count == width && rest.empty(); }
+    Point start() const { return {values[0], values[1], values[2]}; }
+    std::optional<Point> end() const { return end_of(start(), {values[3], values[4], values[5]}, values[6]); }
+  };
+
+  PlainTracks(TrackFileSettings settings, std::int64_t begin, std::int64_t size, char line_end)
+      : settings_(std::move(settings)), line_end_(line_end) {
+    header_ = {.format = "rows of x y z u v w length E",
+               .begin = begin,
+               .end = size,
+               .states_length_unit = false,
+               .for_energies =
+                   settings_.energy_unit ? "" : R"(Give "energy_unit", such as "MeV", for its last column.)",
+               .for_types = "Use a CSV file with a column \"species\"."};
+    constexpr std::int64_t longest_row = 1 << 12;
+    FileReader file(settings_.path, std::max(begin, size - longest_row));
+    const std::string_view tail = file.bytes(longest_row);
+    const std::string_view last = tail.substr(tail.rfind(line_end) + 1);
+    is_cut_ = !Line(last).is_empty() && Line(last).count < width;
+    if (is_cut_) header_.end -= std::ssize(last);
+  }
+
+  std::vector<Row> rows_in(std::int64_t from, std::int64_t to) const override {
+    FileReader file(settings_.path, from > header_.begin ? from - 1 : from, line_end_);
+    if (from > header_.begin) file.line();
+    std::vector<Row> rows;
+    for (std::int64_t offset = 0; (offset = file.offset()) < to;) {
+      const auto fail = [&](std::string_view problem) {
+        throw InputError(line_at(settings_.path, offset, line_end_), std::string(problem));
+      };
+      const std::optional<std::string_view> text = file.line();
+      if (!text) break;
+      const Line line(*text);
+      if (line.is_empty()) continue;
+      if (!line.is_whole()) fail("a row must be eight finite numbers: x y z u v w length E. Mend it.");
+      const std::optional<Point> end = line.end();
+      if (!end) fail(bad_direction);
+      const double unit = settings_.length_unit;
+      rows.push_back({{unit * line.start(), unit * end.value_or(Point{}), 1,
+                       line.values[7] * settings_.energy_unit.value_or(0), 0, 0},
+                      {}});
+      if (const auto flaw = flaw_of(rows.back().segment)) fail(*flaw);
+    }
+    return rows;
+  }
+
+ private:
+  TrackFileSettings settings_;
+  char line_end_;
+};
+
+class CsvTracks final : public RowTracks {
+ public:
+  explicit CsvTracks(const TrackFileSettings& settings) : file_(settings.path, settings.origin) {
+    header_.format = "CSV";
+    const auto length = [&](const std::string& name) {
+      const std::optional<CsvColumn> bare = file_.find(name);
+      header_.states_length_unit = header_.states_length_unit && !bare;
+      return bare ? CsvColumn{bare->index, settings.length_unit} : file_.require(name, quantity::length);
+    };
+    const auto point = [&](const std::string& ending) {
+      return std::array{length("x" + ending), length("y" + ending), length("z" + ending)};
+    };
+    if (file_.find("u")) {
+      start_ = point("");
+      far_ = {file_.require("u"), file_.require("v"), file_.require("w")};
+      length_ = length("length");
+    } else {
+      start_ = point("0");
+      far_ = point("1");
+    }
+    header_.for_energies = R"(Add a column such as "energy_MeV".)";
+    for (const char* name : {"e", "energy"}) {
+      if (const std::optional<CsvColumn> bare = file_.find(name); bare && settings.energy_unit) {
+        energy_ = {bare->index, *settings.energy_unit};
+      } else if (bare) {
+        header_.for_energies = R"(Give "energy_unit", such as "MeV", for that column.)";
+      } else if (!energy_) {
+        energy_ = file_.find(name, quantity::energy);
+      }
+    }
+    if (energy_) header_.for_energies.clear();
+    if (!species_) header_.for_types = R"(Add a column "species".)";
+    if (const std::vector<std::string> unread = file_.unread_columns(); !unread.empty()) {
+      header_.warnings.push_back(
+          fmt::format("{}: the columns {} are skipped. Beside a segment's place, curlew reads history, "
+                      "weight, energy and species.",
+                      settings.path.string(), listed(unread, "and")));
+    }
+    is_cut_ = file_.drop_a_cut_last_row();
+    header_.begin = file_.begin();
+    header_.end = file_.end();
+  }
+
+  std::vector<Row> rows_in(std::int64_t from, std::int64_t to) const override {
+    std::vector<Row> rows;
+    file_.for_each_row(from, to, [&](const CsvRow& row) { rows.push_back(parse(row)); });
+    return rows;
+  }
+
+ private:
+  Row parse(const CsvRow& row) const {
+    const auto vector = [&](const std::array<CsvColumn, 3>& columns) {
+      return Point{row.number(columns[0]), row.number(columns[1]), row.number(columns[2])};
+    };
+    const Point start = vector(start_);
+    const std::optional<Point> end =
+        length_ ? end_of(start, vector(far_), row.number(*length_)) : vector(far_);
+    if (!end) row.fail(bad_direction);
+    const std::optional<int> type =
+        species_ && row.text(*species_) != "custom" ? particle_type_of(row.text(*species_)) : 0;
+    if (!type) row.fail(*species_, unknown_particle_type(row.text(*species_)));
+    const Segment segment{start, *end, weight_ ? row.number(*weight_) : 1, energy_ ? row.number(*energy_) : 0,
+                          0,     *type};
+    if (const auto flaw = flaw_of(segment)) row.fail(std::string(*flaw));
+    return {segment, history_ ? std::optional(row.integer(*history_)) : std::nullopt};
+  }
+
+  CsvFile file_;
+  std::array<CsvColumn, 3> start_{}, far_{};  // the end, or with a length the direction
+  std::optional<CsvColumn> length_, energy_;
+  std::optional<CsvColumn> history_ = file_.find("history"), weight_ = file_.find("weight"),
+                           species_ = file_.find("species");
+};
+
+/// A file of wires has the same ends.
+bool is_a_header_of_tracks(std::string_view line) {
+  std::string words = lower_case(line);
+  std::replace_if(
+      words.begin(), words.end(), [](char c) { return c == ',' || c == ';' || c == '"' || c == '_'; }, ' ');
+  const std::vector<std::string_view> names = split_words(words);
+  const auto has = [&](std::string_view name) { return std::count(names.begin(), names.end(), name) > 0; };
+  return ((has("x0") && has("x1")) || (has("x") && has("u") && has("w"))) && !has("wire");
+}
+
+}  // namespace
+
+std::unique_ptr<TrackFile> find_row_tracks(const TrackFileSettings& settings, std::string_view head,
+                                           std::int64_t file_size) {
+  const char line_end = head.find('\n') == std::string_view::npos ? '\r' : '\n';
+  const std::size_t begin = head.starts_with("\xef\xbb\xbf") ? 3 : 0;
+  // A field map may have eight columns too, but hardly a vector of length 1 in the middle of them.
+  int rows = 0;
+  int flights = 0;
+  for (std::size_t start = begin, end = 0; start < head.size() && rows < 20; start = end + 1) {
+    end = std::min(head.find(line_end, start), head.size());
+    const std::string_view text = head.substr(start, end - start);
+    const PlainTracks::Line line(text);
+    if (line.is_empty()) continue;
+    if (++rows == 1 && is_a_header_of_tracks(text)) return std::make_unique<CsvTracks>(settings);
+    if (line.is_whole() && std::abs(std::hypot(line.values[3], line.values[4], line.values[5]) - 1) < 0.01) {
+      ++flights;
+    }
+  }
+  if (flights == 0 || 2 * flights < rows) return nullptr;
+  return std::make_unique<PlainTracks>(settings, begin, file_size, line_end);
+}
+
+}  // namespace curlew

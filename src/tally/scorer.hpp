@@ -1,0 +1,66 @@
+#pragma once
+
+#include <span>
+
+#include "physics/scoring.hpp"
+#include "tally/cells.hpp"
+#include "tally/exact_sums.hpp"
+
+namespace curlew {
+
+/// A history with more segments than this is scored in pieces. How it is scored, and so its last digits, must
+/// not depend on the batches.
+inline constexpr std::int64_t most_segments_of_a_short_history = 1 << 16;
+
+/// Whole histories, numbered from 0, or one piece of a long one. It has at most `fixed_point::most_terms` of
+/// each.
+struct SegmentBatch {
+  const Segment* segments;               ///< on the device
+  std::span<const std::int64_t> starts;  ///< of each history, and then the end; on the host
+};
+
+/// Scratch that the scorers on a device share.
+struct ScoringRoom {
+  Buffer<HistoryTable::Slot> slots;
+  Buffer<std::int64_t> crossings;
+};
+
+/// One quantity's sums over histories, and the sums of their squares.
+class Scorer {
+ public:
+  /// The cells and the room must outlive it.
+  Scorer(const Cells& cells, const ScoreRule& rule, const TallySettings& settings, bool is_double,
+         ScoringRoom& room, Device& device);
+
+  void add(const SegmentBatch& histories);
+  void add_to_long_history(const SegmentBatch& piece);
+  /// One that is not whole is dropped.
+  void end_long_history(bool is_whole);
+
+  std::int64_t crossings() const { return crossings_; }
+
+  /// By place, on the root. Without errors there are no squares, and nothing in the places for the whole.
+  struct Totals {
+    std::vector<double> sums, squares;
+  };
+  /// All ranks must call it.
+  Totals totals(const Communicator& ranks);
+
+ private:
+  /// Returns each history's crossings.
+  std::vector<std::int64_t> add_to(ExactSums& sums, const SegmentBatch& batch);
+  void add_squares(const SegmentBatch& histories, std::int64_t keys);
+  template <class Target>
+  void score(const SegmentBatch& batch, const Target& target);
+
+  const Cells* cells_;
+  ScoreRule rule_;
+  bool is_double_, has_errors_;
+  ScoringRoom* room_;
+  Device* device_;
+  std::int64_t places_;
+  ExactSums sums_, squares_, long_history_;
+  std::int64_t crossings_ = 0;
+};
+
+}  // namespace curlew

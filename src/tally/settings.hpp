@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "mesh/mesh_settings.hpp"
+
+namespace curlew {
+
+/// The cells' edges along each axis, ascending and in metres.
+using GridEdges = std::array<std::vector<double>, 3>;
+
+struct TrackFileSettings {
+  std::filesystem::path path;
+  double length_unit = 1;             ///< in metres, for a file that states none
+  std::optional<double> energy_unit;  ///< in eV, likewise
+  Origin origin;
+
+  bool operator==(const TrackFileSettings& other) const {
+    return path.lexically_normal() == other.path.lexically_normal() && energy_unit == other.energy_unit;
+  }
+};
+
+struct ResponseSettings {
+  std::vector<double> energies;  ///< ascending, in eV
+  std::vector<double> values;    ///< in m², times the column's unit
+  bool is_logarithmic;
+  std::string column;
+};
+
+struct TallySettings {
+  /// Cells times bins.
+  static constexpr double most_places = 1e9;
+
+  std::string name;
+  std::optional<TrackFileSettings> tracks;
+  std::vector<std::string> particles;  ///< otherwise, the names of those that it scores
+  std::variant<GridEdges, MeshSettings> cells;
+  std::optional<std::int64_t> histories;
+  std::vector<double> energy_edges;  ///< ascending, in eV; or none
+  std::vector<int> types;            ///< of the particles that count; or none, for all
+  std::optional<ResponseSettings> response;
+  bool has_errors = true;
+  Origin origin;
+
+  bool needs_energy() const { return !energy_edges.empty() || response; }
+};
+
+}  // namespace curlew

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "tally/scorer.hpp"
+
+namespace curlew {
+
+/// A quantity in each row of the cells, per history.
+struct Estimate {
+  std::vector<double> values, relative_errors;
+  double whole_relative_error;  ///< of the mean over all cells, by volume
+};
+
+struct TallyResult {
+  std::int64_t histories, crossings;
+  Estimate flux;
+  std::optional<Estimate> response;
+  std::vector<Estimate> spectrum;  ///< by bin
+};
+
+/// Flux on one set of cells, with its spectrum and response. Each rank scores its own histories.
+class Tally : Immovable {
+ public:
+  /// All ranks must call it. The settings and the room must outlive it.
+  Tally(const TallySettings& settings, bool is_double, ScoringRoom& room, Device& device,
+        const Communicator& ranks, Log& log);
+
+  const TallySettings& settings() const { return settings_; }
+  const Cells& cells() const { return cells_; }
+
+  void add(const SegmentBatch& histories);
+  void add_to_long_history(const SegmentBatch& piece);
+  void end_long_history(bool is_whole);
+
+  /// The time that this rank has spent scoring, with the device synchronised.
+  double kernel_seconds() const { return kernel_seconds_; }
+  /// On the root. All ranks must call it.
+  TallyResult result(std::int64_t histories, const Communicator& ranks);
+
+ private:
+  void for_each_scorer(const std::function<void(Scorer&)>& work);
+  std::vector<Estimate> estimates(Scorer& scorer, std::int64_t histories, const Communicator& ranks) const;
+
+  const TallySettings& settings_;
+  Device& device_;
+  Cells cells_;
+  Buffer<double> energy_range_, energy_edges_, response_energies_, response_values_;
+  std::optional<Scorer> flux_, response_, spectrum_;
+  double kernel_seconds_ = 0;
+};
+
+}  // namespace curlew

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "tally/tally.hpp"
+
+namespace curlew {
+
+/// The names, without endings, that a tally's files may take.
+std::vector<std::string> file_names_of(const std::string& tally_name);
+
+/// For the root. Each file takes its name only when it is whole.
+void write_tally(const Tally& tally, const TallyResult& result, const std::filesystem::path& folder);
+
+}  // namespace curlew

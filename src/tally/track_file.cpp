@@ -1,0 +1,49 @@
+#include "tally/track_file.hpp"
+
+#include "core/file_reader.hpp"
+#include "tally/ptrac_file.hpp"
+#include "tally/row_tracks.hpp"
+
+namespace curlew {
+
+TrackFacts& TrackFacts::operator+=(const TrackFacts& other) {
+  histories += other.histories;
+  segments += other.segments;
+  length += other.length;
+  weighted_length += other.weighted_length;
+  types |= other.types;
+  cut_histories += other.cut_histories;
+  dropped_histories += other.dropped_histories;
+  falling_numbers += other.falling_numbers;
+  return *this;
+}
+
+std::unique_ptr<TrackFile> find_tracks(const TrackFileSettings& settings) {
+  const std::int64_t size = size_of_input(settings.path, settings.origin);
+  const std::string head(FileReader(settings.path, 0).bytes(1 << 16));
+  if (const std::optional<PtracHeader> header = read_ptrac_header(settings.path, head)) {
+    return open_ptrac(*header, size);
+  }
+  return find_row_tracks(settings, head, size);
+}
+
+std::unique_ptr<TrackFile> open_tracks(const TrackFileSettings& settings) {
+  if (std::unique_ptr<TrackFile> file = find_tracks(settings)) return file;
+  throw InputError(
+      settings.origin,
+      "this is no file of tracks that curlew knows. It reads MCNP's PTRAC, in ASCII or binary; rows of "
+      "x y z u v w length E; and CSV with x0, y0, z0, x1, y1 and z1, or x, y, z, u, v, w and length.");
+}
+
+std::optional<std::string_view> flaw_of(const Segment& segment) {
+  if (!(norm(segment.start) + norm(segment.end) < Bounds::infinity)) {
+    return "a position is not finite. Mend the file.";
+  }
+  if (!(segment.weight >= 0 && segment.weight < Bounds::infinity)) {
+    return "a weight must be finite and not negative. Mend the file.";
+  }
+  if (!(segment.energy >= 0)) return "an energy cannot be negative. Mend the file.";
+  return std::nullopt;
+}
+
+}  // namespace curlew
