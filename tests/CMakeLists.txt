@@ -29,7 +29,9 @@ add_executable(curlew_tests
   monitors/time_grid_test.cpp
   parallel/threads_test.cpp
   particles/map_test.cpp
-  particles/swim_test.cpp)
+  particles/swim_test.cpp
+  tally/scoring_test.cpp
+  tally/track_file_test.cpp)
 target_link_libraries(curlew_tests PRIVATE test_support rapidcheck Eigen3::Eigen nlohmann_json::nlohmann_json)
 add_dependencies(curlew_tests curlew)
 
@@ -42,6 +44,7 @@ add_executable(curlew_rank_tests
   simulation/particle_run_test.cpp
   simulation/real_cases_test.cpp
   simulation/run_test.cpp
+  simulation/tally_run_test.cpp
   support/cuda_aware_mpi.cpp)
 target_link_libraries(curlew_rank_tests PRIVATE test_support VTK::CommonDataModel VTK::IOXML VTK::IOXMLParser)
 

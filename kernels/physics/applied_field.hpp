@@ -66,12 +66,12 @@ struct PlacedMap {
       const MapAxis<T>& axis = table.axes[i];
       if (axis.count == 1) continue;
       const int cell = axis.cell_of(in_table[i]);
-      near = std::min(near,
-                      axis.nodes == nullptr
-                          ? cells_a_step / axis.inverse_step
-                          : std::min({cells_a_step * (axis.nodes[cell + 1] - axis.nodes[cell]),
-                                      reaches[i][cell] + std::abs(in_table[i] - axis.nodes[cell]),
-                                      reaches[i][cell + 1] + std::abs(in_table[i] - axis.nodes[cell + 1])}));
+      near = std::min(
+          near, axis.nodes == nullptr
+                    ? cells_a_step / axis.inverse_step
+                    : std::min({cells_a_step * (axis.nodes[cell + 1] - axis.nodes[cell]),
+                                reaches[i][cell] + std::abs(in_table[i] - axis.nodes[cell]) / 2,
+                                reaches[i][cell + 1] + std::abs(in_table[i] - axis.nodes[cell + 1]) / 2}));
       away = std::max(away, std::max(axis.first - in_table[i], in_table[i] - axis.last));
     }
     return std::max(near, away);

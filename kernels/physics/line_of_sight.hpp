@@ -60,15 +60,15 @@ class LineOfSight {
     return {std::fma(slope_.x, p.z, p.x), std::fma(slope_.y, p.z, p.y), slope_.z * p.z, vertex};
   }
 
-  /// If the line passes through the triangle, this makes it a face.
-  CURLEW_HOST_DEVICE static bool passes(Face& triangle) {
+  /// 1 if the triangle's corners go round the line anticlockwise, -1 if clockwise, and 0 if the line misses
+  /// it.
+  CURLEW_HOST_DEVICE static int winding(const Face& triangle) {
     const bool is_anticlockwise = turns_left(triangle.a, triangle.b);
     if (turns_left(triangle.b, triangle.c) != is_anticlockwise ||
         turns_left(triangle.c, triangle.a) != is_anticlockwise) {
-      return false;
+      return 0;
     }
-    if (!is_anticlockwise) triangle = {triangle.a, triangle.c, triangle.b};
-    return true;
+    return is_anticlockwise ? 1 : -1;
   }
 
  private:

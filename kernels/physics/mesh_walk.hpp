@@ -122,12 +122,21 @@ struct MeshCells {
     LineOfSight::Seen opposite = see(own.at[0]);
     Face corners{see(own.at[1]), see(own.at[2]), see(own.at[3])};
     Passage passage{tet, {Bounds::infinity, -Bounds::infinity}, corners, 0};
+    const auto edge_to = [&](const LineOfSight::Seen& p) {
+      return Point{p.x - opposite.x, p.y - opposite.y, p.depth - opposite.depth};
+    };
+    // The exit is told by its winding, since rounding may swap two depths.
+    const int hand = dot(edge_to(corners.a), cross(edge_to(corners.b), edge_to(corners.c))) > 0 ? 1 : -1;
     CURLEW_UNROLL
     for (int i = 0; i < 4; ++i) {
-      if (Face face = corners; LineOfSight::passes(face)) {
-        const double depth = face.depth();
-        passage.depths.from = std::min(passage.depths.from, depth);
-        if (depth > passage.depths.to) passage = {tet, {passage.depths.from, depth}, face, opposite.vertex};
+      if (const int winding = LineOfSight::winding(corners); winding != 0) {
+        const Face face = winding > 0 ? corners : Face{corners.a, corners.c, corners.b};
+        const double depth = corners.depth();
+        if (winding == (i % 2 == 0 ? hand : -hand)) {
+          passage = {tet, {passage.depths.from, depth}, face, opposite.vertex};
+        } else {
+          passage.depths.from = depth;
+        }
       }
       LineOfSight::Seen& next = i == 0 ? corners.a : i == 1 ? corners.b : corners.c;
       const LineOfSight::Seen old = opposite;

@@ -16,13 +16,13 @@ bool is_plain_solenoid(const AppliedFields& fields) {
          std::all_of(map.grid.values.begin(), map.grid.values.end(), is_meridional);
 }
 
-/// A step may enter any cell by a few of that cell's widths.
+/// A step may go halfway to any cell, and a few of that cell's widths further.
 template <class T>
 std::vector<T> reaches_along(const std::vector<double>& nodes) {
   std::vector<T> reaches(nodes.size(), endless<T>);
   const auto pass_on = [&](std::size_t from, std::size_t to) {
     const auto width = static_cast<T>(std::abs(nodes[to] - nodes[from]));
-    reaches[to] = std::min({reaches[to], cells_a_step * width, reaches[from] + width});
+    reaches[to] = std::min({reaches[to], cells_a_step * width, reaches[from] + width / 2});
   };
   for (std::size_t i = 1; i < nodes.size(); ++i) pass_on(i - 1, i);
   for (std::size_t i = nodes.size() - 1; i > 0; --i) pass_on(i, i - 1);
