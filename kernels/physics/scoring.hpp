@@ -81,14 +81,15 @@ struct FlagLayers {
 /// Where scores go: to the sums of all histories.
 struct ToSums {
   SumsView sums;
-  std::int64_t* crossings;  ///< of each history
+  std::int64_t* crossings;
+  std::int32_t counters;  ///< of crossings, which the histories take in turn
 
   class Sink {
    public:
     CURLEW_HOST_DEVICE Sink(const ToSums& to, std::int32_t history, int layer)
         : own_(to.sums.layers[layer]),
           below_(to.sums.layers[layer - fixed_point::stride]),
-          crossings_(to.crossings + history),
+          crossings_(to.crossings + history % to.counters),
           layer_(layer) {}
     CURLEW_HOST_DEVICE void add(std::int32_t place, int layer, std::int64_t integer) const {
       atomic_add((layer == layer_ ? own_ : below_)[place], integer);

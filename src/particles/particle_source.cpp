@@ -42,7 +42,7 @@ class BeamSource final : public ParticleSource {
       : beam_(std::get<Beam>(settings.source)),
         species_(*settings.species),
         key_(key),
-        rounds_(0, beam_.count, 1 << 20, ranks) {}
+        rounds_(0, beam_.count, 1 << 21, ranks) {}
 
   std::optional<ParticleBatch> next() override {
     if (rounds_.are_over()) return std::nullopt;

@@ -31,14 +31,17 @@ void Scorer::score(const SegmentBatch& batch, const Target& target) {
 }
 
 std::vector<std::int64_t> Scorer::add_to(ExactSums& sums, const SegmentBatch& batch) {
-  const std::size_t histories = batch.starts.size() - 1;
-  room_->crossings.make_room(*device_, histories);
-  device_->stream().fill(room_->crossings.data(), 0, histories * sizeof(std::int64_t));
+  // Only errors need a count for each history.
+  const std::size_t counters =
+      std::min<std::size_t>(batch.starts.size() - 1, has_errors_ ? fixed_point::most_terms : 1024);
+  room_->crossings.make_room(*device_, counters);
+  device_->stream().fill(room_->crossings.data(), 0, counters * sizeof(std::int64_t));
   for_each(*device_, batch.starts.back(), FlagLayers{rule_, batch.segments, sums.flags()});
-  score(batch, ToSums{sums.prepare(batch.starts.back()), room_->crossings.data()});
+  score(batch, ToSums{sums.prepare(batch.starts.back()), room_->crossings.data(),
+                      static_cast<std::int32_t>(counters)});
 
-  std::vector<std::int64_t> crossings(histories);
-  device_->stream().copy(crossings.data(), room_->crossings.data(), histories * sizeof(std::int64_t));
+  std::vector<std::int64_t> crossings(counters);
+  device_->stream().copy(crossings.data(), room_->crossings.data(), counters * sizeof(std::int64_t));
   device_->stream().synchronize();
   crossings_ += std::reduce(crossings.begin(), crossings.end());
   return crossings;

@@ -47,7 +47,7 @@ class Scorer {
   Totals totals(const Communicator& ranks);
 
  private:
-  /// Returns each history's crossings.
+  /// With errors, it returns each history's crossings.
   std::vector<std::int64_t> add_to(ExactSums& sums, const SegmentBatch& batch);
   void add_squares(const SegmentBatch& histories, std::int64_t keys);
   template <class Target>

@@ -3,9 +3,9 @@
 #include <random>
 
 #include "core/constants.hpp"
-#include "device/launch.hpp"
-#include "mesh/connectivity.hpp"
+
 #include "mesh/load_mesh.hpp"
+#include "mesh/survey.hpp"
 #include "support/environment.hpp"
 #include "support/meshes.hpp"
 #include "tally/tally.hpp"
@@ -284,7 +284,7 @@ TEST_P(Tallies, FollowACurvedBoundary) {
   const Mesh ball = curved_ball(2, 2);
   const Scores scores = score({.cells = saved(ball)}, rays_from({}, 2000));
   // The quadratic ball is itself a little smaller than a true one.
-  const double radius = std::cbrt(volume_of(ball) / (2 * two_pi / 3));
+  const double radius = std::cbrt(survey(ball).volume / (2 * two_pi / 3));
   fmt::print("mean ray over radius: {:.4f}\n", scores.length() / 2000 / radius);
   EXPECT_NEAR(scores.length() / 2000, radius, 4e-3);
 }
