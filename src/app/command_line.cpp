@@ -50,9 +50,10 @@ struct RunOptions {
 };
 
 CLI::App* add_check(CLI::App& app, CheckRequest& command) {
-  CLI::App* const check =
-      app.add_subcommand("check", "Say what a mesh or a field map holds, or what a case would cost.");
-  check->add_option("FILE", command.file, "A mesh, a .geo model, a field map, or a .toml case")->required();
+  CLI::App* const check = app.add_subcommand(
+      "check", "Say what a mesh, a field map or a track file holds, or what a case would cost.");
+  check->add_option("FILE", command.file, "A mesh, a .geo model, a field map, a track file, or a .toml case")
+      ->required();
   const auto add_point = [&command](std::string text) {
     const Origin origin{"--at " + excerpt(text)};
     std::replace(text.begin(), text.end(), ',', ' ');

@@ -24,6 +24,33 @@ bool read_sign(const char*& text, const char* end) {
   return is_negative;
 }
 
+/// Where both factors are exact, one operation rounds correctly. False if the power of ten is not.
+bool scale_exactly(bool is_negative, std::uint64_t digits, std::int64_t power, double& value) {
+  static constexpr std::array powers{1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                     1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+  if (std::abs(power) >= std::ssize(powers)) return false;
+  const auto size = static_cast<double>(static_cast<std::int64_t>(digits) * (is_negative ? -1 : 1));
+  value = power < 0 ? size / powers[-power] : size * powers[power];
+  return true;
+}
+
+/// MCNP's own field, such as " -0.12345E+01", takes no loop and no branch on its digits or signs.
+constexpr int field_width = 13;
+bool read_field(const char* text, const char* end, double& value) {
+  if (end - text < field_width || text[3] != '.') return false;
+  bool is_plain = end - text == field_width || is_blank(text[field_width]);
+  const auto digit = [&](int place) {
+    is_plain &= is_digit(text[place]);
+    return text[place] - '0';
+  };
+  const int digits =
+      100000 * digit(2) + 10000 * digit(4) + 1000 * digit(5) + 100 * digit(6) + 10 * digit(7) + digit(8);
+  const int exponent = (10 * digit(11) + digit(12)) * (',' - text[10]);  // the comma lies between + and -
+  is_plain &=
+      text[0] == ' ' && text[9] == 'E' && std::abs(',' - text[10]) == 1 && (text[1] == ' ' || text[1] == '-');
+  return is_plain && scale_exactly(text[1] == '-', digits, exponent - 5, value);
+}
+
 }  // namespace
 
 const char* read_fortran_real(const char* text, const char* end, double& value) {
@@ -52,14 +79,7 @@ const char* read_fortran_real(const char* text, const char* end, double& value) 
     exponent = static_cast<std::int64_t>(size) * (is_small ? -1 : 1);
   }
 
-  // Where both factors are exact, one operation rounds correctly.
-  static constexpr std::array powers{1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-                                     1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-  if (const std::int64_t power = exponent - decimals; count <= 15 && std::abs(power) < std::ssize(powers)) {
-    const double size = is_negative ? -static_cast<double>(digits) : static_cast<double>(digits);
-    value = power < 0 ? size / powers[-power] : size * powers[power];
-    return at;
-  }
+  if (count <= 15 && scale_exactly(is_negative, digits, exponent - decimals, value)) return at;
   const std::optional<double> slow = to_real(fmt::format("{}e{}", mantissa, exponent));
   value = slow.value_or(0);
   return slow || exponent < 0 ? at : nullptr;
@@ -72,7 +92,9 @@ std::span<const double> PtracLines::next() {
     const std::optional<std::string_view> line = file_.line();
     if (!line) break;
     const char* const end = line->data() + line->size();
-    for (const char* at = line->data(); (at = std::find_if_not(at, end, is_blank)) != end;) {
+    const char* at = line->data();
+    for (double value = 0; read_field(at, end, value); at += field_width) values_.push_back(value);
+    while ((at = std::find_if_not(at, end, [](char c) { return is_blank(c); })) != end) {
       const char* const word = at;
       at = read_fortran_real(word, end, values_.emplace_back());
       // MCNP's last number on a line of reals ends in a signed exponent, so a cut one shows.
