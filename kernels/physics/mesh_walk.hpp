@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/box_tree.hpp"
+#include "core/tetrahedron.hpp"
 #include "physics/line_of_sight.hpp"
 
 namespace curlew {
@@ -34,15 +35,17 @@ struct MeshCells {
   Tree all;    ///< finds where a segment starts
   Tree outer;  ///< those that touch the boundary; finds where it comes in
   int tet_bits;
+  double margin;  ///< a line this near to an outer face lies in it; the boxes allow for that
 
   /// Calls `visit(cell, share)` for each piece of the part that is in the mesh, in order.
   CURLEW_HOST_DEVICE void walk(const Segment& segment, const Stretch& part, auto& visit) const {
     const LineOfSight line(segment);
     double at = part.from;
-    for (bool is_start = true; at < part.to; is_start = false) {
-      // It is first sought at its start, which is quick, and then along the rest of its way.
-      Passage passage = first_in(is_start ? all : outer, segment, line, {at, is_start ? at : part.to});
-      if (passage.tet < 0 && !is_start) return;
+    // It is first sought at a point, which is quick, and then along the rest of its way.
+    for (bool is_at_a_point = true; at < part.to;) {
+      Passage passage = first_in(is_at_a_point, segment, line, {at, is_at_a_point ? at : part.to});
+      if (passage.tet < 0 && !is_at_a_point) return;
+      is_at_a_point = passage.tet >= 0 && passage.behind < 0;
       if (passage.tet >= 0) at = follow(passage, line, {std::max(at, passage.depths.from), part.to}, visit);
     }
   }
@@ -53,7 +56,8 @@ struct MeshCells {
     std::int32_t tet;
     Stretch depths;
     Face exit;
-    std::int32_t behind;  ///< the vertex that is not in the exit
+    std::int32_t
+        behind;  ///< the vertex that is not in the exit; -1 if the line only lies in a face, with no exit
   };
 
   /// Returns how far it got before it left the mesh.
@@ -66,7 +70,7 @@ struct MeshCells {
         visit(tet >> tet_bits, next - at);
         at = next;
       }
-      if (at >= part.to) return at;
+      if (at >= part.to || behind < 0) return at;
       const int face = static_cast<int>(exit.a.vertex < behind) + static_cast<int>(exit.b.vertex < behind) +
                        static_cast<int>(exit.c.vertex < behind);
       const std::int32_t vertex = links[tet].vertices[face];
@@ -78,10 +82,11 @@ struct MeshCells {
   }
 
   /// The first that the line is in at some depth of the range, and that it goes on in from there.
-  CURLEW_HOST_DEVICE Passage first_in(Tree tree, const Segment& segment, const LineOfSight& line,
+  CURLEW_HOST_DEVICE Passage first_in(bool is_at_a_point, const Segment& segment, const LineOfSight& line,
                                       Stretch range) const {
     const Point run = segment.end - segment.start;
     const Point inverse{1 / run.x, 1 / run.y, 1 / run.z};
+    const Tree tree = is_at_a_point ? all : outer;
     Passage first{};
     first.tet = -1;
     for (std::size_t next = 0;;) {
@@ -94,7 +99,9 @@ struct MeshCells {
         next += is_met ? 1 : branch.size;
       }
       if (tet < 0) return first;
-      const Passage passage = passage_through(tet, line);
+      const Stretch in_a_face = is_at_a_point ? Stretch{} : stretch_in_a_face(tet, segment.start, run);
+      const Passage passage =
+          in_a_face.is_empty() ? passage_through(tet, line) : Passage{tet, in_a_face, {}, -1};
       const auto [in, out] = passage.depths;
       if (!(in < out && out > range.from && in <= range.to)) continue;
       first = passage;
@@ -113,6 +120,34 @@ struct MeshCells {
       range = {std::max(range.from, std::min(low, high)), std::min(range.to, std::max(low, high))};
     }
     return range.from <= range.to * rounding;
+  }
+
+  /// Rounding puts a line that lies in an outer face on either side of it, but it is to count.
+  CURLEW_HOST_DEVICE Stretch stretch_in_a_face(std::int32_t tet, const Point& start, const Point& run) const {
+    const TetVertices own = tets[tet];
+    const Point origin = vertices[own.at[0]].position;
+    const Edges<double> edges{vertices[own.at[1]].position - origin, vertices[own.at[2]].position - origin,
+                              vertices[own.at[3]].position - origin};
+    const double volume = edges.jacobian();
+    const double length = norm(run);
+    const double size = norm(edges.r) + norm(edges.s) + norm(edges.t);
+    Stretch inside{-Bounds::infinity, Bounds::infinity};
+    bool is_in_a_face = false;
+    for (int face = 0; face < faces_per_element; ++face) {
+      const Point gradient = edges.scaled_gradient(face);
+      const double scale = std::copysign(1 / norm(gradient), volume);
+      const double rise = scale * dot(gradient, run);
+      const bool is_parallel = std::abs(rise) * size <= 4 * margin * length;
+      const double height = scale * (dot(gradient, start - origin) + (face == 0 ? volume : 0));
+      const double here = height + rise * dot(origin - start, run) / (length * length);
+      is_in_a_face = is_in_a_face || (is_parallel && std::abs(here) <= 2 * margin);
+      // Faces that it meets at a small angle overlap their neighbours', or rounding would leave gaps.
+      const double room = height + (std::abs(rise) < 1e-3 * length ? margin : 0);
+      if (rise > 0) inside.from = std::max(inside.from, -room / rise);
+      if (rise < 0) inside.to = std::min(inside.to, -room / rise);
+      if (rise == 0 && room < 0) return {};
+    }
+    return is_in_a_face ? inside : Stretch{};
   }
 
   /// Its depths are empty if the line misses it. A face has the same depth from both sides.

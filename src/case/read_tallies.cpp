@@ -11,6 +11,9 @@ std::vector<double> read_ascending(const Value& value, const Quantity& kind, std
   std::vector<double> values;
   for (const Value& item : value.list()) {
     values.push_back(item.quantity(kind));
+    if (kind.dimension == quantity::energy.dimension && values.back() < 0) {
+      item.fail("an energy cannot be negative.");
+    }
     if (values.size() > 1 && !(values.back() > values[values.size() - 2])) {
       item.fail("each must lie above the one before.");
     }
@@ -39,6 +42,9 @@ GridEdges read_grid(const Value& value) {
       }
     }
     cells *= static_cast<double>(edges[axis].size() - 1);
+    if (edges[axis].back() - edges[axis].front() > 1e100) {
+      value.fail("it is too large to have a volume. Bring its edges in.");
+    }
   }
   if (cells > TallySettings::most_places) {
     value.fail(fmt::format("that makes {:.3g} cells, and a tally may have {:g}. Use fewer.", cells,

@@ -185,20 +185,13 @@ std::string CsvFile::read(std::int64_t from, std::int64_t count) const {
 
 Origin CsvFile::line_at(std::int64_t offset) const { return curlew::line_at(path_, offset, line_end_); }
 
-bool CsvFile::drop_a_cut_last_row() {
-  const std::int64_t from = std::max(begin_, end_ - longest_line);
-  const std::string tail = read(from, longest_line);
+std::optional<CsvFile::OpenRow> CsvFile::open_last_row() const {
+  const std::string tail = read(std::max(begin_, end_ - longest_line), longest_line);
   const std::string_view line = std::string_view(tail).substr(tail.rfind(line_end_) + 1);
+  if (is_skipped(line)) return std::nullopt;
   std::vector<std::string_view> cells;
   split(line, separator_, cells);
-  const bool ends_in_half_a_number =
-      cells.back().empty() || (!to_real(cells.back()) && to_real(std::string(cells.back()) + "0"));
-  if (is_skipped(line) || cells.size() > names_.size() ||
-      (cells.size() == names_.size() && !ends_in_half_a_number)) {
-    return false;
-  }
-  end_ -= std::ssize(line);
-  return true;
+  return OpenRow{end_ - std::ssize(line), {cells.begin(), cells.end() - 1}};
 }
 
 }  // namespace curlew

@@ -57,8 +57,12 @@ class CsvFile {
   /// The names of the columns that nothing has looked for.
   std::vector<std::string> unread_columns() const;
 
-  /// If the file ends inside a row, this leaves that row out, and returns true.
-  bool drop_a_cut_last_row();
+  struct OpenRow {
+    std::int64_t offset;
+    std::vector<std::string> whole_cells;
+  };
+  /// The last row, if no line end follows it.
+  std::optional<OpenRow> open_last_row() const;
 
   /// The bytes that the rows take.
   std::int64_t begin() const { return begin_; }

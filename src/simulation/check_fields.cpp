@@ -114,9 +114,10 @@ Report describe(const TrackFile& file, const std::string& name, const Communicat
   const TrackFile::Header& header = file.header();
   const std::vector<std::string> species = names_of_types(header.for_types.empty() ? facts.types : 0);
   return {fmt::format(
-              "{}: {}, {}, {}\n  length: {:.10g} m, or {:.10g} m with the weights{}\n  particles: {}\n",
+              "{}: {}, {}, {}\n  length: {:.10g}{}, or {:.10g} with the weights{}\n  particles: {}\n",
               printable(name), header.format, counted(facts.histories, "history", "histories"),
-              counted(facts.segments, "segment", "segments"), facts.length, facts.weighted_length,
+              counted(facts.segments, "segment", "segments"), facts.length,
+              header.states_length_unit ? " m" : "", facts.weighted_length,
               header.states_length_unit ? "" : ". The file states no unit, so it is in a case's length_unit.",
               species.empty() ? "not stated" : listed(species, "and")),
           {{"format", header.format},
@@ -132,7 +133,12 @@ Report describe(const TrackFile& file, const std::string& name, const Communicat
 void describe(const TallySettings& tally, const Communicator& ranks, Log& log, Report& report) {
   const std::unique_ptr<Device> host = open_cpu();
   const Cells cells(tally.cells, *host, ranks, log);
-  report.text += fmt::format("{}: {}\n", tally.name, counted(cells.count(), "cell", "cells"));
+  report.text += fmt::format(
+      "{}: {}, whose sums take about {} on each rank\n", tally.name, counted(cells.count(), "cell", "cells"),
+      format_quantity(100.0 * cells.count() *
+                          static_cast<double>(std::max<std::size_t>(1, tally.energy_edges.size()) +
+                                              (tally.response ? 1 : 0)),
+                      "B"));
   Json& entry = report.json["tallies"][tally.name] = {{"cells", cells.count()}};
   if (!tally.tracks) return;
   const Report tracks = describe(*ranks.make_together([&] { return open_tracks_for(tally); }),

@@ -57,7 +57,7 @@ std::vector<TallyRate> time_tallies(Precision precision, Device& device, const C
       ranks.together([&] { tally.add({segments.data(), starts}); });
       const double first_pass = tally.kernel_seconds();
       ranks.together([&] { tally.add({segments.data(), starts}); });
-      const double crossings = static_cast<double>(tally.result(1, ranks).crossings) / 2;
+      const double crossings = static_cast<double>(tally.result({1, 1}, ranks).crossings) / 2;
       rates.push_back({is_grid ? "grid" : "tetrahedra", tally.cells().count(), precision, has_errors,
                        crossings / ranks.max(tally.kernel_seconds() - first_pass),
                        crossings / count / ranks.size()});

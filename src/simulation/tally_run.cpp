@@ -171,7 +171,8 @@ std::vector<TallyReport> TallyRun::conclude() {
       const std::vector<TrackFacts> of_ranks = ranks_.all_gather(std::exchange(job.facts, {}));
       for (const TrackFacts& facts : of_ranks) job.facts += facts;
     }
-    job.result = job.tally.result(ranks_.make_together([&] { return histories_of(job); }), ranks_);
+    job.result = job.tally.result(
+        {ranks_.make_together([&] { return histories_of(job); }), job.facts.histories}, ranks_);
     reports.push_back(report_on(job));
   }
   return reports;

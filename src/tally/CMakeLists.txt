@@ -3,4 +3,4 @@ curlew_module(
           ptrac_records.cpp row_tracks.cpp scorer.cpp tally.cpp tally_files.cpp track_file.cpp track_stream.cpp
           walk_mesh.cpp
   PUBLIC curlew::mesh curlew::particles
-  PRIVATE curlew::cuda Eigen3::Eigen)
+  PRIVATE curlew::cuda)

@@ -79,7 +79,8 @@ void Cells::take_mesh(const MeshSettings& settings, Device& device, const Commun
                       keep(walk.links, device),
                       {keep(walk.all, device), walk.all.size()},
                       {keep(walk.outer, device), walk.outer.size()},
-                      walk.tet_bits};
+                      walk.tet_bits,
+                      walk.margin};
   });
   count_ = static_cast<std::int32_t>(walk.volumes.size());
   const auto small = walk.volumes.begin() + count_ / 100;  // but no sliver

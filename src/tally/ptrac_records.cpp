@@ -80,7 +80,8 @@ const char* read_fortran_real(const char* text, const char* end, double& value) 
   }
 
   if (count <= 15 && scale_exactly(is_negative, digits, exponent - decimals, value)) return at;
-  const std::optional<double> slow = to_real(fmt::format("{}e{}", mantissa, exponent));
+  std::optional<double> slow = to_real({first, at});
+  if (!slow) slow = to_real(fmt::format("{}e{}", mantissa, exponent));
   value = slow.value_or(0);
   return slow || exponent < 0 ? at : nullptr;
 }

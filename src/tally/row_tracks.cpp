@@ -8,6 +8,7 @@
 #include "core/file_reader.hpp"
 #include "core/text.hpp"
 #include "tally/particle_types.hpp"
+#include "tally/ptrac_records.hpp"
 
 namespace curlew {
 namespace {
@@ -42,10 +43,26 @@ class RowTracks : public TrackFile {
   /// Those that start within these bytes.
   virtual std::vector<Row> rows_in(std::int64_t from, std::int64_t to) const = 0;
   bool is_cut() const { return is_cut_; }
+  /// Whether enough of the cut row is left to show that it starts another history.
+  bool cut_row_follows(const Row& last) const { return cut_row_ && !cut_row_->continues(last); }
 
  protected:
+  /// A last row without a line end is left out unless it can be read.
+  void judge_last_row(std::int64_t offset, const std::filesystem::path& path) {
+    try {
+      rows_in(offset, header_.end);
+      header_.warnings.push_back(path.string() +
+                                 ": its last row has no line end. If the file is truncated, that row's last "
+                                 "number is wrong, and its history is not whole.");
+    } catch (const InputError&) {
+      is_cut_ = true;
+      header_.end = offset;
+    }
+  }
+
   Header header_;
-  bool is_cut_ = false;  // the last row is left out
+  bool is_cut_ = false;
+  std::optional<Row> cut_row_;
 };
 
 /// A history belongs to the range in which the last row of the one before starts.
@@ -67,7 +84,10 @@ class RowCursor final : public TrackCursor {
       is_in_history_ = false;
       is_owner_ = has_row_ && was_in_range_;
       if (has_row_ && row_.history < last_.history) ++facts.falling_numbers;
-      return !has_row_ && file_.is_cut() ? Found::end_of_file_in_history : Found::end_of_history;
+      if (has_row_ || !file_.is_cut()) return Found::end_of_history;
+      if (!file_.cut_row_follows(last_)) return Found::end_of_file_in_history;
+      ++facts.dropped_histories;
+      return Found::end_of_history;
     }
     is_in_history_ = true;
     segment = row_.segment;
@@ -119,9 +139,10 @@ class PlainTracks final : public RowTracks {
       for (; true; ++count) {
         while (!rest.empty() && is_gap(rest.front())) rest.remove_prefix(1);
         const std::string_view word(rest.begin(), std::find_if(rest.begin(), rest.end(), is_gap));
-        const std::optional<double> value = count < width ? to_real(word) : std::nullopt;
-        if (!value) break;
-        values[count] = *value;
+        if (count == width || word.empty() ||
+            read_fortran_real(word.data(), word.data() + word.size(), values[count]) == nullptr) {
+          break;
+        }
         rest.remove_prefix(word.size());
       }
       if (rest.starts_with('#') && count % width == 0 && !rest.starts_with("#N/A")) rest = {};
@@ -146,8 +167,10 @@ class PlainTracks final : public RowTracks {
     FileReader file(settings_.path, std::max(begin, size - longest_row));
     const std::string_view tail = file.bytes(longest_row);
     const std::string_view last = tail.substr(tail.rfind(line_end) + 1);
-    is_cut_ = !Line(last).is_empty() && Line(last).count < width;
-    if (is_cut_) header_.end -= std::ssize(last);
+    const Line line(last);
+    if (line.is_empty()) return;
+    if (line.count > 3) cut_row_ = Row{{settings_.length_unit * line.start()}, {}};
+    judge_last_row(size - std::ssize(last), settings_.path);
   }
 
   std::vector<Row> rows_in(std::int64_t from, std::int64_t to) const override {
@@ -181,7 +204,7 @@ class PlainTracks final : public RowTracks {
 
 class CsvTracks final : public RowTracks {
  public:
-  explicit CsvTracks(const TrackFileSettings& settings) : file_(settings.path, settings.origin) {
+  CsvTracks(const TrackFileSettings& settings, bool has_both_ends) : file_(settings.path, settings.origin) {
     header_.format = "CSV";
     const auto length = [&](const std::string& name) {
       const std::optional<CsvColumn> bare = file_.find(name);
@@ -191,7 +214,7 @@ class CsvTracks final : public RowTracks {
     const auto point = [&](const std::string& ending) {
       return std::array{length("x" + ending), length("y" + ending), length("z" + ending)};
     };
-    if (file_.find("u")) {
+    if (!has_both_ends) {
       start_ = point("");
       far_ = {file_.require("u"), file_.require("v"), file_.require("w")};
       length_ = length("length");
@@ -217,9 +240,12 @@ class CsvTracks final : public RowTracks {
                       "weight, energy and species.",
                       settings.path.string(), listed(unread, "and")));
     }
-    is_cut_ = file_.drop_a_cut_last_row();
     header_.begin = file_.begin();
     header_.end = file_.end();
+    if (const std::optional<CsvFile::OpenRow> last = file_.open_last_row()) {
+      cut_row_ = start_of(last->whole_cells);
+      judge_last_row(last->offset, settings.path);
+    }
   }
 
   std::vector<Row> rows_in(std::int64_t from, std::int64_t to) const override {
@@ -229,6 +255,17 @@ class CsvTracks final : public RowTracks {
   }
 
  private:
+  /// As much of a row as tells its history, if that is there.
+  std::optional<Row> start_of(const std::vector<std::string>& cells) const {
+    const auto number = [&](const CsvColumn& column) {
+      return column.index < cells.size() ? to_real(cells[column.index]).value_or(NAN) * column.unit : NAN;
+    };
+    const Point start{number(start_[0]), number(start_[1]), number(start_[2])};
+    if (!history_) return std::isnan(norm(start)) ? std::nullopt : std::optional(Row{{start}, {}});
+    return std::abs(number(*history_)) < 1e15 ? std::optional(Row{{}, std::llround(number(*history_))})
+                                              : std::nullopt;
+  }
+
   Row parse(const CsvRow& row) const {
     const auto vector = [&](const std::array<CsvColumn, 3>& columns) {
       return Point{row.number(columns[0]), row.number(columns[1]), row.number(columns[2])};
@@ -253,14 +290,19 @@ class CsvTracks final : public RowTracks {
                            species_ = file_.find("species");
 };
 
-/// A file of wires has the same ends.
-bool is_a_header_of_tracks(std::string_view line) {
+enum class Heading { none, of_plain_rows, with_both_ends, with_direction };
+
+Heading heading_of(std::string_view line) {
   std::string words = lower_case(line);
   std::replace_if(
       words.begin(), words.end(), [](char c) { return c == ',' || c == ';' || c == '"' || c == '_'; }, ' ');
   const std::vector<std::string_view> names = split_words(words);
   const auto has = [&](std::string_view name) { return std::count(names.begin(), names.end(), name) > 0; };
-  return ((has("x0") && has("x1")) || (has("x") && has("u") && has("w"))) && !has("wire");
+  if (has("x0") && has("x1")) return has("wire") ? Heading::none : Heading::with_both_ends;
+  if (!(has("x") && has("u") && has("w"))) return Heading::none;
+  const bool is_plain = names.size() == PlainTracks::width && names[0] == "x" && names[3] == "u" &&
+                        line.find_first_of(",;_") == std::string_view::npos;
+  return is_plain ? Heading::of_plain_rows : Heading::with_direction;
 }
 
 }  // namespace
@@ -277,7 +319,14 @@ std::unique_ptr<TrackFile> find_row_tracks(const TrackFileSettings& settings, st
     const std::string_view text = head.substr(start, end - start);
     const PlainTracks::Line line(text);
     if (line.is_empty()) continue;
-    if (++rows == 1 && is_a_header_of_tracks(text)) return std::make_unique<CsvTracks>(settings);
+    const Heading heading = ++rows == 1 ? heading_of(text) : Heading::none;
+    if (heading == Heading::of_plain_rows) {
+      return std::make_unique<PlainTracks>(settings, std::min<std::int64_t>(end + 1, file_size), file_size,
+                                           line_end);
+    }
+    if (heading != Heading::none) {
+      return std::make_unique<CsvTracks>(settings, heading == Heading::with_both_ends);
+    }
     if (line.is_whole() && std::abs(std::hypot(line.values[3], line.values[4], line.values[5]) - 1) < 0.01) {
       ++flights;
     }

@@ -30,6 +30,8 @@ Tally::Tally(const TallySettings& settings, bool is_double, ScoringRoom& room, D
     ScoreRule rule{.bounds = std::visit([](const auto& view) { return view.bounds; }, cells_.view()),
                    .types = settings.types.empty() ? ~std::uint64_t{0} : 0,
                    .cells = cells_.count()};
+    // A segment's score is rounded as a whole, which in single precision would blur the thinnest cells.
+    is_double = is_double || cells_.fine_size() < 1e-4 * rule.bounds.longest_side();
     for (const int type : settings.types) rule.types |= std::uint64_t{1} << type;
     if (bins > 0) {
       energy_edges_ = Buffer<double>(device, edges);
@@ -73,12 +75,15 @@ void Tally::end_long_history(bool is_whole) {
   for_each_scorer([&](Scorer& scorer) { scorer.end_long_history(is_whole); });
 }
 
-std::vector<Estimate> Tally::estimates(Scorer& scorer, std::int64_t histories,
+std::vector<Estimate> Tally::estimates(Scorer& scorer, const HistoryCount& histories,
                                        const Communicator& ranks) const {
   const Scorer::Totals totals = scorer.totals(ranks);
-  const auto count = static_cast<double>(histories);
+  const auto count = static_cast<double>(histories.run);
   const auto error_at = [&](std::size_t place) {
-    return totals.squares.empty() ? NAN : relative_error(totals.sums[place], totals.squares[place], count);
+    return totals.squares.empty()
+               ? NAN
+               : relative_error(totals.sums[place], totals.squares[place],
+                                static_cast<double>(std::max(histories.run, histories.found)));
   };
   std::vector<Estimate> bins;
   for (std::size_t first = 0; first < totals.sums.size(); first += cells_.count() + 1) {
@@ -95,8 +100,8 @@ std::vector<Estimate> Tally::estimates(Scorer& scorer, std::int64_t histories,
   return bins;
 }
 
-TallyResult Tally::result(std::int64_t histories, const Communicator& ranks) {
-  TallyResult result{histories,
+TallyResult Tally::result(const HistoryCount& histories, const Communicator& ranks) {
+  TallyResult result{histories.run,
                      static_cast<std::int64_t>(ranks.sum(static_cast<double>(flux_->crossings())))};
   for (Estimate& only : estimates(*flux_, histories, ranks)) result.flux = std::move(only);
   if (response_) {

@@ -10,6 +10,10 @@ struct Estimate {
   double whole_relative_error;  ///< of the mean over all cells, by volume
 };
 
+struct HistoryCount {
+  std::int64_t run, found;
+};
+
 struct TallyResult {
   std::int64_t histories, crossings;
   Estimate flux;
@@ -34,11 +38,12 @@ class Tally : Immovable {
   /// The time that this rank has spent scoring, with the device synchronised.
   double kernel_seconds() const { return kernel_seconds_; }
   /// On the root. All ranks must call it.
-  TallyResult result(std::int64_t histories, const Communicator& ranks);
+  TallyResult result(const HistoryCount& histories, const Communicator& ranks);
 
  private:
   void for_each_scorer(const std::function<void(Scorer&)>& work);
-  std::vector<Estimate> estimates(Scorer& scorer, std::int64_t histories, const Communicator& ranks) const;
+  std::vector<Estimate> estimates(Scorer& scorer, const HistoryCount& histories,
+                                  const Communicator& ranks) const;
 
   const TallySettings& settings_;
   Device& device_;

@@ -1,6 +1,5 @@
 #include "tally/walk_mesh.hpp"
 
-#include <Eigen/Dense>
 #include <map>
 
 #include "mesh/connectivity.hpp"
@@ -65,35 +64,15 @@ Mesh straight_pieces(const Mesh& mesh, const std::vector<GlobalElement>& order, 
   return fine;
 }
 
-/// For each vertex, the shift that moves each outer face around it outwards by 1, or comes nearest to that.
-std::vector<Point> outward_shifts(const Mesh& mesh) {
-  std::map<std::int32_t, std::pair<Eigen::Matrix3d, Eigen::Vector3d>> equations;
+void add_trees(const Mesh& mesh, WalkMesh& walk) {
+  std::vector<bool> is_on_the_boundary(mesh.vertices.size());
   for (const Tetrahedron& element : mesh.tetrahedra) {
-    for (int face = 0; face < faces_per_element; ++face) {
-      if (element.neighbours[face].exists()) continue;
-      const Point n = outward_normal(mesh.corners(element), face);
-      const Eigen::Vector3d normal(n.x, n.y, n.z);
-      for (int i = 0; i < 3; ++i) {
-        constexpr double damping = 0.01;
-        auto& [matrix, side] =
-            equations
-                .try_emplace(element.vertices[corner_of_face(face, i)], damping * Eigen::Matrix3d::Identity(),
-                             Eigen::Vector3d::Zero())
-                .first->second;
-        matrix += normal * normal.transpose();
-        side += normal;
+    for (int i = 0; i < 3 * faces_per_element; ++i) {
+      if (!element.neighbours[i / 3].exists()) {
+        is_on_the_boundary[element.vertices[corner_of_face(i / 3, i % 3)]] = true;
       }
     }
   }
-  std::vector<Point> shifts(mesh.vertices.size());
-  for (const auto& [vertex, equation] : equations) {
-    const Eigen::Vector3d shift = equation.first.inverse() * equation.second;
-    shifts[vertex] = {shift.x(), shift.y(), shift.z()};
-  }
-  return shifts;
-}
-
-void add_trees(const Mesh& mesh, const std::vector<Point>& shifts, double margin, WalkMesh& walk) {
   std::vector<Bounds> all;
   std::vector<Bounds> outer;
   std::vector<int> outer_tets;
@@ -102,9 +81,9 @@ void add_trees(const Mesh& mesh, const std::vector<Point>& shifts, double margin
     bool is_outer = false;
     for (const std::int32_t vertex : element.vertices) {
       box.include(walk.vertices[vertex].position);
-      is_outer = is_outer || shifts[vertex] != Point{};
+      is_outer = is_outer || is_on_the_boundary[vertex];
     }
-    all.push_back(box.widened(margin));
+    all.push_back(box.widened(walk.margin));
     if (!is_outer) continue;
     outer.push_back(all.back());
     outer_tets.push_back(static_cast<int>(all.size()) - 1);
@@ -126,16 +105,15 @@ WalkMesh walk_mesh_of(const Mesh& mesh) {
   }
   const Mesh fine = straight_pieces(mesh, walk.elements, 1 << walk.tet_bits / 3);
 
-  // The boundary is moved out by a few roundings, so that a segment which lies in it is inside.
-  double farthest = 0;
-  for (const Point& vertex : fine.vertices) farthest = std::max(farthest, norm(vertex));
-  const double margin = 32 * std::numeric_limits<double>::epsilon() * farthest;
-  const std::vector<Point> shifts = outward_shifts(fine);
-  for (std::size_t i = 0; i < shifts.size(); ++i) {
-    // The box is the mesh's own, so that a segment which leaves a block is known to be done.
-    walk.bounds.include(fine.vertices[i]);
-    walk.vertices.push_back({fine.vertices[i] + margin * shifts[i]});
+  for (const Point& vertex : fine.vertices) {
+    walk.bounds.include(vertex);
+    walk.vertices.push_back({vertex});
   }
+  // Meshers leave the nodes of a plane up to 1e-13 of the model's size off it.
+  walk.margin =
+      1e-12 * walk.bounds.longest_side() +
+      32 * std::numeric_limits<double>::epsilon() * std::max(norm(walk.bounds.min), norm(walk.bounds.max));
+  walk.bounds = walk.bounds.widened(walk.margin);
 
   walk.volumes.resize(mesh.size());
   for (const Tetrahedron& element : fine.tetrahedra) {
@@ -149,7 +127,7 @@ WalkMesh walk_mesh_of(const Mesh& mesh) {
       links.vertices[face] = beyond.exists() ? fine[beyond.element()].vertices[beyond.face()] : 0;
     }
   }
-  add_trees(fine, shifts, margin, walk);
+  add_trees(fine, walk);
   return walk;
 }
 

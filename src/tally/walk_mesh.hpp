@@ -13,11 +13,12 @@ struct WalkMesh {
   std::vector<TetLinks> links;
   std::vector<BoxTree::Branch> all, outer;
   int tet_bits = 0;
+  double margin = 0;
   std::vector<GlobalElement> elements;  ///< of each cell
   std::vector<double> volumes;          ///< likewise, as it is walked
 
   void visit(auto& archive) {
-    archive(bounds, vertices, tets, links, all, outer, tet_bits, elements, volumes);
+    archive(bounds, vertices, tets, links, all, outer, tet_bits, margin, elements, volumes);
   }
 };
 

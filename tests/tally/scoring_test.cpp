@@ -60,7 +60,7 @@ class Tallies : public OnEachBackend {
     for (std::int64_t i = 0; i < std::ssize(segments); ++i) starts.resize(segments[i].history + 1, i);
     starts.push_back(std::ssize(segments));
     tally.add({Buffer<Segment>(*device, segments).data(), starts});
-    Scores scores{tally.result(std::ssize(starts) - 1, Communicator::world()), {}};
+    Scores scores{tally.result({std::ssize(starts) - 1, 0}, Communicator::world()), {}};
     for (int row = 0; row < tally.cells().count(); ++row) scores.rows.push_back(tally.cells().row(row));
     return scores;
   }
@@ -271,6 +271,35 @@ TEST_P(Tallies, CountLengthOnceWherePiecesTouchWithoutMatching) {
   const std::vector<Segment> segments = awkward_segments(random, 1);
   EXPECT_NEAR(score({.cells = saved(mesh)}, segments).length() / length_in({{0, 0, 0}, {1, 1, 1}}, segments),
               1, 1e-12);
+}
+
+TEST_P(Tallies, KeepWhatLiesInTheOuterFacesOfPiecesThatMeetAtEdges) {
+  // A chequerboard's black cubes, with the noise that a mesher leaves.
+  Mesh mesh = TestBox{.cells = {4, 4, 4}}();
+  const auto is_black = [](const Point& p) {
+    return static_cast<int>(std::floor(4 * p.x) + std::floor(4 * p.y) + std::floor(4 * p.z)) % 2 == 0;
+  };
+  std::erase_if(mesh.tetrahedra,
+                [&](const Tetrahedron& element) { return !is_black(centroid_of(mesh.corners(element))); });
+  for (Tetrahedron& element : mesh.tetrahedra) element.surfaces = {};
+  Random random(1);
+  for (Point& vertex : mesh.vertices) vertex = vertex + any_point(random, -1e-13, 1e-13);
+
+  // Every face inside the board has a black cube on one side.
+  std::vector<Segment> segments = awkward_segments(random, 0);
+  for (std::size_t i = 0; i < segments.size(); ++i) {
+    const auto axis = static_cast<int>(i % 3);
+    segments[i].start[axis] = segments[i].end[axis] = 0.25 * static_cast<double>(1 + random() % 3);
+  }
+  EXPECT_NEAR(score({.cells = saved(mesh)}, segments).length() / length_in({{0, 0, 0}, {1, 1, 1}}, segments),
+              1, 1e-10);
+}
+
+TEST_P(Tallies, ResolveAFoilInSinglePrecision) {
+  const GridEdges edges{{{0, 500, 500.00001, 1000}, {0, 1}, {0, 1}}};
+  EXPECT_NEAR(
+      score({.cells = edges}, {{{0, 0.5, 0.5}, {1000, 0.5, 0.5}, 1, 1, 0, 1}}, false).result.flux.values[1],
+      1, 1e-6);
 }
 
 std::vector<Segment> rays_from(const Point& source, int count) {

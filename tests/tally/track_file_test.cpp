@@ -77,7 +77,8 @@ TEST_F(TrackFiles, WithoutNumbersStartAHistoryWhereARowMissesTheLast) {
   const std::string rows =
       "# cm\n0 0 0 1 0 0 2 5\n2.0001 0 0 0 1 0 1 4\n2 1.01 0 0 0 1 3 2\n\n9 9 9 0.6 0.8 0 5 1\n12 13 9 1 0 0 "
       "0 1";
-  for (const std::string& content : {rows, "x y z u v w length E\n" + rows}) {
+  for (const std::string& content :
+       {rows, "X Y Z U V W Length E\n" + rows, "x y z u v w length E\n" + rows}) {
     std::string text = content;
     if (text[0] == 'x') std::replace(text.begin(), text.end(), ' ', ',');
     for (const std::int64_t bytes : {1000, 30, 3}) {
@@ -86,8 +87,11 @@ TEST_F(TrackFiles, WithoutNumbersStartAHistoryWhereARowMissesTheLast) {
       EXPECT_THAT(histories, ElementsAre(0, 0, 1, 2, 2));
     }
     EXPECT_NEAR(survey(*open(text)).length, 11, 1e-14);
+    EXPECT_THAT(warnings, ElementsAre(HasSubstr("no line end")));
     EXPECT_EQ(survey(*open(text + "\n12,13,9,1")).histories, 2);
-    EXPECT_THAT(warnings, ElementsAre(HasSubstr("truncated")));
+    EXPECT_THAT(warnings, ElementsAre(HasSubstr("is dropped")));
+    EXPECT_EQ(survey(*open(text + "\n0,0,0,1,0")).histories, 3);
+    EXPECT_THAT(warnings, ElementsAre(HasSubstr("is dropped")));
   }
 }
 
