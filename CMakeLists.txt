@@ -20,6 +20,7 @@ curlew_layer(kernels/cpu kernels/cuda)
 curlew_layer(src/mesh src/output)
 curlew_layer(src/maxwell src/particles)
 curlew_layer(src/fit src/monitors src/tally)
+curlew_layer(src/coupling) # it scores tallies and feeds monitors, so it comes after them
 curlew_layer(src/case)
 curlew_layer(src/simulation)
 curlew_layer(src/app)

@@ -12,6 +12,7 @@ add_executable(curlew_tests
   app/program_test.cpp
   case/case_test.cpp
   core/input_text_test.cpp
+  coupling/physics_test.cpp
   element/curved_shape_test.cpp
   element/reference_element_test.cpp
   element/shape_test.cpp
@@ -37,6 +38,7 @@ add_dependencies(curlew_tests curlew)
 
 # Runs on seven ranks, and forms smaller groups from them.
 add_executable(curlew_rank_tests
+  coupling/ranks_test.cpp
   maxwell/combinations_test.cpp
   maxwell/ranks_test.cpp
   output/vtk_test.cpp

@@ -7,6 +7,7 @@
 #include "physics/formula_program.hpp"
 #include "physics/inverse_sqrt.hpp"
 #include "physics/map_view.hpp"
+#include "physics/mode_field.hpp"
 
 namespace curlew {
 
@@ -32,6 +33,12 @@ struct UniformField {
 
 inline constexpr int cells_a_step = 4;
 
+/// Whole turns are taken off before it loses digits.
+template <class T>
+CURLEW_HOST_DEVICE T reduced(double angle) {
+  return static_cast<T>(angle - two_pi * std::rint(angle * (1 / two_pi)));
+}
+
 /// The E or the B of one map, where it stands.
 template <class T>
 struct PlacedMap {
@@ -52,8 +59,7 @@ struct PlacedMap {
                (value.x * local.y + value.y * local.x) * inverse, value.z};
     }
     if (wave_number == 0) return rotation * value;
-    const double angle = wave_number * time + phase;
-    return std::cos(static_cast<T>(angle - two_pi * std::rint(angle * (1 / two_pi)))) * (rotation * value);
+    return std::cos(reduced<T>(wave_number * time + phase)) * (rotation * value);
   }
 
   /// A step may span a few cells, or go as far as the map is away.
@@ -86,7 +92,7 @@ struct PlacedMap {
   }
 };
 
-/// Any sum of uniform fields, formulas and maps. It lies in device memory.
+/// Any sum of uniform fields, formulas, maps and modes. It lies in device memory.
 template <class T>
 struct FieldSum {
   EB<T> uniform;
@@ -94,8 +100,11 @@ struct FieldSum {
   int formula_length;
   const PlacedMap<T>* maps;
   int map_count;
+  const ModeField<T>* modes;
+  int mode_count;
 
-  CURLEW_OUT_OF_LINE EB<T> operator()(Vec3<T> at, double time) const {
+  /// `hint` speeds up the search in a mode.
+  CURLEW_OUT_OF_LINE EB<T> operator()(Vec3<T> at, double time, int& hint) const {
     EB<T> sum = uniform;
     if (formula_length > 0) {
       double stack[formula_stack_size] = {};
@@ -106,6 +115,13 @@ struct FieldSum {
     for (int i = 0; i < map_count; ++i) {
       const Vec3<T> value = maps[i](at, time);
       sum = maps[i].is_electric ? EB<T>{sum.E + value, sum.B} : EB<T>{sum.E, sum.B + value};
+    }
+    for (int i = 0; i < mode_count; ++i) {
+      const FourVectors<T> value = modes[i](at, hint);
+      const T cosine = std::cos(reduced<T>(modes[i].wave_number * time));
+      const T sine = std::sin(reduced<T>(modes[i].wave_number * time));
+      sum = {sum.E + cosine * value.at[0] + sine * value.at[2],
+             sum.B + cosine * value.at[1] + sine * value.at[3]};
     }
     return sum;
   }
@@ -119,11 +135,18 @@ struct GeneralField {
 
   const FieldSum<T>* sum;
   double epoch = 0;  ///< what the time counts from
+  int hint = 0;
 
-  CURLEW_HOST_DEVICE EB<T> operator()(const Vec3<T>& at, T time) const { return (*sum)(at, epoch + time); }
+  CURLEW_HOST_DEVICE EB<T> operator()(const Vec3<T>& at, T time) {
+    int cell = hint;  // a copy, so that no address of its owner's escapes
+    const EB<T> value = (*sum)(at, epoch + time, cell);
+    hint = cell;
+    return value;
+  }
   CURLEW_HOST_DEVICE T reach(const Vec3<T>& at) const {
     T least = endless<T>;
     for (int i = 0; i < sum->map_count; ++i) least = std::min(least, sum->maps[i].reach(at));
+    for (int i = 0; i < sum->mode_count; ++i) least = std::min(least, sum->modes[i].reach(at));
     return least;
   }
 };

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "core/host_device.hpp"
+#include "core/vec3.hpp"
 
 namespace curlew {
 
@@ -12,6 +12,45 @@ CURLEW_HOST_DEVICE void atomic_add(std::int64_t& sum, std::int64_t term) {
   atomicAdd(reinterpret_cast<unsigned long long*>(&sum), static_cast<unsigned long long>(term));
 #else
   std::atomic_ref(sum).fetch_add(term, std::memory_order_relaxed);
+#endif
+}
+
+CURLEW_HOST_DEVICE void atomic_add(double& sum, double term) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(&sum, term);
+#else
+  std::atomic_ref(sum).fetch_add(term, std::memory_order_relaxed);
+#endif
+}
+
+/// A vector that a recent GPU adds to in one operation.
+template <class T>
+struct alignas(4 * sizeof(T)) SummedVector {
+  Vec3<T> value;
+};
+
+template <class T>
+CURLEW_HOST_DEVICE void atomic_add(SummedVector<T>& sum, const Vec3<T>& term) {
+#ifdef __CUDA_ARCH__
+  if constexpr (__CUDA_ARCH__ >= 900 && sizeof(T) == 4) {
+    asm volatile("red.global.add.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(&sum)),
+                 "f"(term.x), "f"(term.y), "f"(term.z), "f"(0.0F));
+  } else {
+    for (int axis = 0; axis < 3; ++axis) atomicAdd(&sum.value[axis], term[axis]);
+  }
+#else
+  for (int axis = 0; axis < 3; ++axis) {
+    std::atomic_ref(sum.value[axis]).fetch_add(term[axis], std::memory_order_relaxed);
+  }
+#endif
+}
+
+/// Adds 1, and returns what it held.
+CURLEW_HOST_DEVICE int take_a_number(int& counter) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(&counter, 1);
+#else
+  return std::atomic_ref(counter).fetch_add(1, std::memory_order_relaxed);
 #endif
 }
 

@@ -22,8 +22,8 @@ class StepCurve {
         path_(to.path - from.path),
         first_bend_(bend(from.momentum)),
         last_bend_(bend(to.momentum)),
-        first_energy_(kinetic(from.momentum, mass)),
-        last_energy_(kinetic(to.momentum, mass)) {}
+        first_energy_(kinetic_energy(from.momentum, mass)),
+        last_energy_(kinetic_energy(to.momentum, mass)) {}
 
   /// So many keep within `sagitta` of it, and if that matters, within 1% of its energy.
   CURLEW_HOST_DEVICE int chords(double sagitta, bool energy_matters) const {
@@ -52,9 +52,6 @@ class StepCurve {
   }
 
  private:
-  CURLEW_HOST_DEVICE static double kinetic(const Vec3<double>& p, double mass) {
-    return dot(p, p) > 0 ? dot(p, p) / (std::sqrt(dot(p, p) + mass * mass) + mass) : 0;
-  }
   CURLEW_HOST_DEVICE Point bend(const Vec3<double>& p) const {
     return norm(p) > 0 ? path_ / norm(p) * p - run_ : Point{};
   }

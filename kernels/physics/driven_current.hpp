@@ -8,14 +8,16 @@ namespace curlew {
 template <class T>
 struct DrivenCurrent {
   NodeItems items;
-  const int* elements;
+  const int* elements;  ///< null for all
   const Vec3<T>* pattern;
   T strength;
   RateSink<T> rates;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
     const NodeItems::Item at = items[item];
-    if (at.entry < items.entries) rates.add(elements[at.entry], at.node, strength * pattern[item]);
+    if (at.entry < items.entries) {
+      rates.add(elements != nullptr ? elements[at.entry] : at.entry, at.node, strength * pattern[item]);
+    }
   }
 };
 

@@ -27,6 +27,11 @@ CURLEW_HOST_DEVICE Kinematics<T> moved(const Kinematics<T>& from, T factor, cons
           from.path + factor * by.path, from.time + factor * by.time};
 }
 
+CURLEW_HOST_DEVICE double kinetic_energy(const Vec3<double>& momentum, double mass) {
+  const double square = dot(momentum, momentum);
+  return square > 0 ? square / (std::sqrt(square + mass * mass) + mass) : 0;
+}
+
 /// What one step may get wrong.
 template <class T>
 struct Tolerance {

@@ -7,6 +7,13 @@
 #define CURLEW_OUT_OF_LINE
 #endif
 
+/// For loops that would take a CPU's compiler minutes to unroll, and gain it little.
+#ifdef __CUDA_ARCH__
+#define CURLEW_UNROLL_ON_GPU _Pragma("unroll")
+#else
+#define CURLEW_UNROLL_ON_GPU
+#endif
+
 #ifdef __CUDA_ARCH__
 #define CURLEW_UNROLL _Pragma("unroll")
 #elif defined(__CUDACC__)

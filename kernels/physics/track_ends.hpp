@@ -1,6 +1,7 @@
 // Where a track ends: at the volume's wall, on a plane, or at a limit of path or time.
 #pragma once
 
+#include "physics/first_root.hpp"
 #include "physics/motion.hpp"
 
 namespace curlew {
@@ -13,7 +14,8 @@ enum class SwimStatus : std::int32_t {
   stopped,
   started_outside,
   step_limit,
-  bad_field
+  bad_field,
+  absorbed
 };
 
 /// The points with  normal · x = level.  The normal of a wall points into the volume.
@@ -124,24 +126,6 @@ struct TrackEnds {
       if (share < first.share) first = {end, share};
     }
     return first;
-  }
-
- private:
-  /// Where the cubic with these values and slopes at 0 and 1 first goes below zero, or 2 if it does not.
-  CURLEW_HOST_DEVICE static T first_root(T from, T from_slope, T to, T to_slope) {
-    const T square = 3 * (to - from) - 2 * from_slope - to_slope;
-    const T cube = from_slope + to_slope - 2 * (to - from);
-    const auto at = [&](T x) { return from + x * (from_slope + x * (square + x * cube)); };
-    T high = 1;
-    if (!(to < 0)) {
-      if (!(from_slope < 0 && to_slope > 0)) return 2;
-      high = -from_slope / (square + std::sqrt(square * square - 3 * cube * from_slope));
-      if (!(at(high) < 0)) return 2;
-    }
-    T low = 0;
-    constexpr int halvings = sizeof(T) == 4 ? 14 : 24;
-    for (int i = 0; i < halvings; ++i) (at((low + high) / 2) < 0 ? high : low) = (low + high) / 2;
-    return (low + high) / 2;
   }
 };
 

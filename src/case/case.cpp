@@ -6,6 +6,7 @@
 
 #include "case/overrides.hpp"
 #include "case/readers.hpp"
+#include "coupling/snapshots.hpp"
 #include "element/node_counts.hpp"
 #include "mesh/mesh.hpp"
 #include "tally/tally_files.hpp"
@@ -106,7 +107,10 @@ std::string portable_text(toml::table root, const fs::path& folder) {
     anchor(root.at_path(path));
   }
   for (const char* list : {"applied_field", "particles"}) {
-    for (std::size_t i = 0; root[list][i]; ++i) anchor(root[list][i]["file"]);
+    for (std::size_t i = 0; root[list][i]; ++i) {
+      anchor(root[list][i]["file"]);
+      anchor(root[list][i]["mode"]);
+    }
   }
   for (std::size_t i = 0; root["tally"][i]; ++i) {
     for (const char* key : {"tracks", "mesh"}) anchor(root["tally"][i][key]);
@@ -122,11 +126,25 @@ void refuse_any(const Table& table, std::initializer_list<const char*> keys, con
   }
 }
 
+void read_particles_and_tallies(const Table& top, Case& result) {
+  for (const Value& value : tables_of(top, "applied_field")) {
+    result.applied_fields.push_back(read_applied_field(value));
+  }
+  for (const Value& value : tables_of(top, "particles")) {
+    result.particles.push_back(read_particles(value, result));
+  }
+  if (const auto swim = top.find("swim")) result.swim = read_swim(*swim);
+  if (const auto fit = top.find("fit")) result.fit = read_fit(*fit, result);
+  for (const Value& value : tables_of(top, "tally")) result.tallies.push_back(read_tally(value, result));
+}
+
 void read_field_case(const Table& top, Case& result) {
   result.mesh = read_mesh(Table(top["mesh"], {"mesh"}), result.length_unit);
-  refuse_any(top, {"particles", "fit", "swim", "applied_field", "tally"},
-             "this version does not move or tally particles in a mesh. Give them a case of their own, "
-             "without [mesh].");
+  refuse_any(top, {"fit"}, "a fit takes applied fields alone. Give it a case of its own, without [mesh].");
+  if (!top.find("particles")) {
+    refuse_any(top, {"swim", "applied_field"},
+               "this acts only on particles, and the case has none. Add [[particles]], or leave it out.");
+  }
   const Table solver(top["solver"], {"solver"});
   result.solver = read_solver(solver);
   result.solver.length = read_length(solver);
@@ -134,6 +152,14 @@ void read_field_case(const Table& top, Case& result) {
   for (const Value& value : tables_of(top, "boundary")) result.boundaries.push_back(read_boundary(value));
   if (const auto initial = top.find("initial")) result.initial = read_initial(Table(*initial, {"initial"}));
   for (const Value& value : tables_of(top, "source")) result.sources.push_back(read_source(value));
+  if (const auto swim = top.find("swim")) {
+    const Table table(*swim, {"swim"});
+    refuse_any(table, {"end_time"}, "with a [mesh], [solver] says when the run ends.");
+    refuse_any(table, {"step", "energy_loss"},
+               "particles in a [mesh] take sub-steps under \"tolerance\" and \"max_step\", and lose no "
+               "energy to matter. Leave this out.");
+  }
+  read_particles_and_tallies(top, result);
   for (const Value& value : tables_of(top, "monitor")) result.monitors.push_back(read_monitor(value, result));
 }
 
@@ -153,15 +179,7 @@ void read_particle_case(const Table& top, Case& result) {
                "this needs a [mesh]. Without one, [swim] says how particles move and when they end.");
     result.solver = read_solver(solver);
   }
-  for (const Value& value : tables_of(top, "applied_field")) {
-    result.applied_fields.push_back(read_applied_field(value));
-  }
-  for (const Value& value : tables_of(top, "particles")) {
-    result.particles.push_back(read_particles(value, result));
-  }
-  if (const auto swim = top.find("swim")) result.swim = read_swim(*swim);
-  if (const auto fit = top.find("fit")) result.fit = read_fit(*fit, result);
-  for (const Value& value : tables_of(top, "tally")) result.tallies.push_back(read_tally(value, result));
+  read_particles_and_tallies(top, result);
   if (!result.particles.empty() && !has_an_end(result.swim)) {
     throw InputError(
         result.particles.front().origin,
@@ -173,7 +191,13 @@ void read_particle_case(const Table& top, Case& result) {
 
 std::vector<std::string> result_names(const Case& settings) {
   std::vector<std::string> names;
-  for (const ParticleSettings& particles : settings.particles) names.push_back(particles.name);
+  for (const ParticleSettings& particles : settings.particles) {
+    names.insert(names.end(), {particles.name, particles.name + "_hits"});
+  }
+  for (const MonitorSettings& monitor : settings.monitors) {
+    names.push_back(monitor.name);
+    if (std::holds_alternative<FieldsSettings>(monitor.kind)) names.push_back(snapshots_name(monitor.name));
+  }
   if (const auto& fit = settings.fit) names.insert(names.end(), {fit->name, fit->name + "_residuals"});
   for (const TallySettings& tally : settings.tallies) {
     for (const std::string& name : file_names_of(tally.name)) names.push_back(name);

@@ -59,7 +59,7 @@ struct Case {
   std::string as_run;
 };
 
-/// Of all the files that its particles, fit and tallies may write, without their endings.
+/// Of all the files that it may write, without their endings.
 std::vector<std::string> result_names(const Case& settings);
 
 /// `text` is the content of `file`. Each override is KEY=VALUE.

@@ -72,10 +72,30 @@ MapSettings read_map(const Table& table) {
   return map;
 }
 
+ModeSettings read_mode(const Table& table) {
+  ModeSettings mode{.file = table["mode"].path(),
+                    .scale = table["scale"].number(),
+                    .phase = table["phase"].quantity(quantity::angle),
+                    .offset = table["offset"].point(),
+                    .origin = table["mode"].origin()};
+  if (const auto frequency = table.find("frequency")) {
+    mode.frequency = frequency->positive(quantity::frequency);
+  }
+  if (const auto at = table.find("at")) mode.at = at->point();
+  if (mode.at || table.find("amplitude")) {
+    mode.amplitude = table["amplitude"].quantity(quantity::electric_field);
+  }
+  return mode;
+}
+
 }  // namespace
 
 AppliedFieldSettings read_applied_field(const Value& value) {
   const Table table(value, {"applied_field"});
+  if (table.find("mode")) return read_mode(table);
+  for (const char* key : {"amplitude", "at"}) {
+    if (table.find(key)) table[key].fail(R"(only a "mode" takes this key.)");
+  }
   if (!table.find("E") && !table.find("B")) return read_map(table);
   for (const schema::Key& key : schema::find_section("applied_field")->keys) {
     if (key.name != "E" && key.name != "B" && table.find(key.name)) {

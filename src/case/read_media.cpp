@@ -103,6 +103,10 @@ BoundarySettings read_boundary(const Value& value) {
     table["surfaces"].fail(
         R"(a periodic boundary joins two surfaces, as in ["xmin", "xmax"]. Give each pair its own [[boundary]].)");
   }
+  settings.boundary.reflects_particles = table["particles"].choice() == 1;
+  if (settings.boundary.type == BoundaryType::periodic && table.find("particles")) {
+    table["particles"].fail("a periodic boundary wraps them round. Leave this out.");
+  }
   return settings;
 }
 

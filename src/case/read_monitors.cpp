@@ -8,18 +8,6 @@
 namespace curlew {
 namespace {
 
-std::string read_result_name(const Value& value, const std::vector<MonitorSettings>& earlier) {
-  std::string name = value.result_name();
-  for (const MonitorSettings& other : earlier) {
-    if (lower_case(other.name) == lower_case(name)) {
-      value.fail(fmt::format(
-          "another monitor is named \"{}\", and their files would collide. Give each its own name.",
-          other.name));
-    }
-  }
-  return name;
-}
-
 /// The band that holds those of all pulses. `asker` is what needs it.
 Band band_of_pulses(const std::vector<SourceSettings>& sources, const Value& asker,
                     const std::string& remedy) {
@@ -64,7 +52,9 @@ std::vector<double> read_frequencies(const Value& value, const std::vector<Sourc
 }
 
 std::optional<double> highest_frequency_present(const Case& so_far) {
-  if (!starts_at_zero(so_far.initial) || so_far.sources.empty()) return std::nullopt;
+  if (!starts_at_zero(so_far.initial) || so_far.sources.empty() || !so_far.particles.empty()) {
+    return std::nullopt;
+  }
   double highest = 0;
   for (const SourceSettings& source : so_far.sources) {
     const auto* pulse = source.waveform.as<Pulse>();
@@ -101,11 +91,15 @@ SpectrumSettings read_spectrum(const Table& table, const Case& so_far) {
 MonitorSettings read_monitor(const Value& value, const Case& so_far) {
   const Table table = Table::of_its_type(value, "monitor");
   const std::string type = table["type"].text();
-  MonitorSettings monitor{.name =
-                              read_result_name(table.find("name").value_or(table["type"]), so_far.monitors)};
+  MonitorSettings monitor{.name = read_result_name(table.find("name").value_or(table["type"]), so_far,
+                                                   {"", type == "fields" ? "_particles" : ""})};
   if (const auto every = table.find("every")) monitor.every = every->positive(quantity::time);
   if (type == "probe") monitor.kind = ProbeSettings{table["position"].point(), table["position"].origin()};
   if (type == "energy") monitor.kind = EnergySettings{};
+  if (type == "census" && so_far.particles.empty()) {
+    table["type"].fail("the case has no [[particles]] to count.");
+  }
+  if (type == "census") monitor.kind = CensusSettings{};
   if (type == "fields") monitor.kind = FieldsSettings{};
   if (type == "resonances") monitor.kind = read_resonances(table, so_far);
   if (type == "spectrum") monitor.kind = read_spectrum(table, so_far);

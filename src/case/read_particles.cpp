@@ -7,6 +7,10 @@
 namespace curlew {
 namespace {
 
+constexpr Quantity a_speed{{.metre = 1, .second = -1}, "a speed", "m/s or km/s"};
+constexpr Quantity a_density{{.metre = -3}, "a number in a volume", "m^-3 or cm^-3"};
+constexpr Quantity a_current{{.ampere = 1}, "a current", "A or mA"};
+
 const Species& named_species(const Value& value) {
   const Species* const species = find_species(value.text());
   if (species == nullptr) value.fail(unknown_species(value.text()));
@@ -15,9 +19,9 @@ const Species& named_species(const Value& value) {
 
 double read_mass(const Value& value) {
   if (!value.is_text()) value.fail(R"(a mass needs its unit, as in "105.66 MeV/c^2", "4 u" or "1e-20 kg".)");
-  constexpr double joules_per_ev = 1.602176634e-19;
+
   const double mass = has_unit_of(value.text(), quantity::mass)
-                          ? value.quantity(quantity::mass) * si::c0 * si::c0 / joules_per_ev
+                          ? value.quantity(quantity::mass) * si::c0 * si::c0 / si::elementary_charge
                           : value.quantity(quantity::rest_energy);
   if (mass < 0) value.fail("a mass cannot be negative.");
   return mass;
@@ -50,20 +54,110 @@ Vec3<double> read_momentum(const Value& value) {
           items[2].quantity(quantity::momentum)};
 }
 
+FormulaText read_formula(const Value& value, const Quantity& kind) {
+  const bool is_formula = value.is_text() && !is_quantity(value.text());
+  const Formula formula(is_formula ? value.text() : fmt::format("{}", value.quantity(kind)), value.origin());
+  return {formula.text(), formula.origin()};
+}
+
+std::int64_t read_count(const Table& table) { return table["count"].integer(1, 1'000'000'000'000); }
+
+double read_temperature(const Value& value, const Species& species) {
+  constexpr double ev_a_kelvin = 8.617333262e-5;
+  const std::string text = value.is_text() ? value.text() : "";
+  const std::optional<double> kelvins =
+      text.ends_with('K') ? to_real(trim(std::string_view(text).substr(0, text.size() - 1))) : std::nullopt;
+  if (!value.is_text() && value.number() != 0) {
+    value.fail(R"(a temperature needs its unit, as in "2 eV" or "1200 K".)");
+  }
+  const double ev = kelvins ? ev_a_kelvin * *kelvins : value.quantity(quantity::energy);
+  if (ev < 0 || ev > species.mass / 10) {
+    value.fail("it must lie between 0 and a tenth of the rest energy. Give hotter particles in a file.");
+  }
+  return ev;
+}
+
+double read_size_of_momentum(const Value& kinetic_energy, const Species& species) {
+  const double kinetic = kinetic_energy.positive(quantity::energy);
+  return std::sqrt(kinetic * (kinetic + 2 * species.mass));
+}
+
+/// Nothing, if no key gives it with its direction.
+std::optional<Vec3<double>> read_drift(const Table& table, const Species& species) {
+  if (table.find("direction")) {
+    return read_size_of_momentum(table["kinetic_energy"], species) * table["direction"].direction();
+  }
+  if (const auto momentum = table.find("momentum")) return read_momentum(*momentum);
+  const auto velocity = table.find("velocity");
+  if (!velocity) return std::nullopt;
+  const std::vector<Value> items = velocity->three("speeds");
+  const Point beta =
+      1 / si::c0 * Point{items[0].quantity(a_speed), items[1].quantity(a_speed), items[2].quantity(a_speed)};
+  if (!(norm(beta) < 1) || species.mass == 0) {
+    velocity->fail("only a particle with mass has a speed to choose, and it must be below that of light.");
+  }
+  return species.mass / std::sqrt(1 - dot(beta, beta)) * beta;
+}
+
 Beam read_beam(const Table& table, const Species& species) {
-  constexpr std::int64_t most = 1'000'000'000'000;
   Beam beam{table["position"].point(),
             {},
             table["position_spread"].point(),
             read_momentum(table["momentum_spread"]),
-            table["count"].integer(1, most)};
-  if (const auto energy = table.find("kinetic_energy")) {
-    const double kinetic = energy->positive(quantity::energy);
-    beam.momentum = std::sqrt(kinetic * (kinetic + 2 * species.mass)) * table["direction"].direction();
-  } else {
-    beam.momentum = read_momentum(table["momentum"]);
+            read_count(table),
+            table["weight"].number()};
+  if (beam.weight < 0) table["weight"].fail("a weight cannot be negative.");
+  if (table.find("kinetic_energy")) table["direction"].direction();
+  const std::optional<Vec3<double>> drift = read_drift(table, species);
+  beam.momentum =
+      drift || table.find("temperature") ? drift.value_or(Point{}) : read_momentum(table["momentum"]);
+  const double thermal = std::sqrt(species.mass * read_temperature(table["temperature"], species));
+  for (int axis = 0; axis < 3 && thermal > 0; ++axis) {
+    beam.momentum_spread[axis] = std::hypot(beam.momentum_spread[axis], thermal);
   }
   return beam;
+}
+
+Cloud read_cloud(const Table& table, const Species& species) {
+  Cloud cloud{table["regions"].group_names(),
+              read_count(table),
+              read_formula(table["density"], a_density),
+              {},
+              {},
+              read_temperature(table["temperature"], species)};
+  if (!table.find("count")) {
+    throw InputError(
+        table.origin(),
+        R"(give the "count" of particles to fill the regions with: 100 for each element is usual.)");
+  }
+  if (table.find("kinetic_energy")) table["direction"].direction();
+  if (const auto velocity = table.find("velocity")) {
+    for (const Value& item : velocity->three("formulas")) {
+      cloud.velocity.push_back(read_formula(item, a_speed));
+    }
+  } else {
+    cloud.momentum = read_drift(table, species).value_or(Point{});
+  }
+  return cloud;
+}
+
+Emitter read_emitter(const Table& table, const Species& species) {
+  if (!table.find("count")) {
+    throw InputError(table.origin(), R"(give the "count" of particles to emit over the whole run.)");
+  }
+  const auto energy = table.find("kinetic_energy");
+  return {table["surfaces"].group_names(), read_count(table), read_drift(table, species),
+          energy ? read_size_of_momentum(*energy, species) : 0,
+          read_temperature(table["temperature"], species)};
+}
+
+FormulaText read_current(const Value& value, const Species& species) {
+  FormulaText current = read_formula(value, a_current);
+  if (Formula(current.text, current.origin).depends_on_position()) {
+    value.fail("this is the whole current, so it can depend on t alone.");
+  }
+  if (species.charge == 0) value.fail("neutral particles carry none.");
+  return current;
 }
 
 void read_volume(const Table& table, SwimSettings& swim) {
@@ -110,13 +204,28 @@ std::string read_result_name(const Value& value, const Case& so_far,
 
 ParticleSettings read_particles(const Value& value, const Case& so_far) {
   const Table table(value, {"particles"});
-  ParticleSettings particles{.name = read_result_name(table["name"], so_far, {""}),
+  ParticleSettings particles{.name = read_result_name(table["name"], so_far, {"", "_hits"}),
                              .species = read_species(table, so_far.solver.precision),
+                             .drives_the_field = table["coupling"].choice() == 1,
                              .has_trajectories = table["trajectories"].flag(),
                              .origin = table.origin()};
+  for (const char* key : {"regions", "surfaces", "density", "current", "coupling"}) {
+    if (so_far.mesh || !table.find(key) ||
+        (key == std::string_view("coupling") && !particles.drives_the_field)) {
+      continue;
+    }
+    table[key].fail("this needs a [mesh], and the case has none.");
+  }
+  if (table.find("surfaces") || table.find("current")) {
+    particles.current = read_current(table["current"], particles.species.value());
+  }
   if (const auto file = table.find("file")) {
     particles.source = file->path();
     particles.origin = file->origin();
+  } else if (table.find("regions")) {
+    particles.source = read_cloud(table, particles.species.value());
+  } else if (table.find("surfaces")) {
+    particles.source = read_emitter(table, particles.species.value());
   } else {
     particles.source = read_beam(table, particles.species.value());
   }

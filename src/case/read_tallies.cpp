@@ -131,6 +131,10 @@ TallySettings read_tally(const Value& value, const Case& so_far) {
   if (const auto particles = table.find("particles")) {
     tally.particles = read_particle_names(*particles, so_far);
   } else {
+    if (so_far.mesh) {
+      table["tracks"].fail(
+          R"(a file of tracks needs no [mesh]. Give it a case of its own, with the tally's "mesh" or "grid".)");
+    }
     tally.tracks = {table["tracks"].path(), so_far.length_unit, std::nullopt, table["tracks"].origin()};
     if (const auto unit = table.find("energy_unit")) {
       tally.tracks->energy_unit = parse_unit(unit->text(), quantity::energy, unit->origin());
@@ -138,6 +142,8 @@ TallySettings read_tally(const Value& value, const Case& so_far) {
   }
   if (const auto mesh = table.find("mesh")) {
     tally.cells = MeshSettings{MeshFile{mesh->path(), so_far.length_unit}, mesh->origin()};
+  } else if (so_far.mesh && !table.find("grid")) {
+    tally.cells = SolverCells{};
   } else {
     tally.cells = read_grid(table["grid"]);
   }

@@ -10,7 +10,8 @@ std::vector<Section> tally_sections() {
   return {
       {"tally",
        "[[tally]]",
-       "Give `tracks` or `particles`, and `grid` or `mesh`.",
+       "Give `tracks` or `particles`, and `grid` or `mesh`. With neither, it is on the tetrahedra of the "
+       "case's `[mesh]`.",
        {{"name", "text", "Names its files.", "\"flux\""},
         {.name = "tracks", .kind = "path", .help = "A file of tracks.", .excludes = {"particles"}},
         {.name = "particles",

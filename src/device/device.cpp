@@ -13,10 +13,11 @@ void* Device::allocate(std::size_t bytes, Memory memory) {
   void* const address = try_allocate(bytes, memory);
   if (address == nullptr) {
     const bool on_gpu = backend() == Backend::cuda && memory == Memory::device;
-    throw Error(fmt::format(
-        "out of memory: {} has no room for another {}. Use more {}, a lower order or a coarser mesh.",
-        on_gpu ? description() : "the host", format_quantity(static_cast<double>(bytes), "B"),
-        on_gpu ? "GPUs" : "nodes"));
+    throw Error(
+        fmt::format("out of memory: {} has no room for another {}. Use more {}, a lower order, a coarser "
+                    "mesh, or fewer particles or tally cells.",
+                    on_gpu ? description() : "the host", format_quantity(static_cast<double>(bytes), "B"),
+                    on_gpu ? "GPUs" : "nodes"));
   }
   if (memory == Memory::device) {
     held_bytes_ += bytes;

@@ -1,4 +1,4 @@
 curlew_module(
-  SOURCES curved_shape.cpp lattice.cpp nodes.cpp quadrature.cpp reference_element.cpp shape.cpp
+  SOURCES bernstein.cpp  curved_shape.cpp lattice.cpp nodes.cpp quadrature.cpp reference_element.cpp shape.cpp
   PUBLIC curlew::core
   PRIVATE Eigen3::Eigen)

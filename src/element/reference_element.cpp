@@ -120,6 +120,12 @@ ReferenceElement::ReferenceElement(int order)
 
   WideMatrix at_points = basis.bernstein_at(quadrature_.points) * basis.nodal_to_bernstein;
   to_quadrature_ = rounded(at_points);
+  mean_weights_.resize(node_count());
+  for (int point = 0; point < at_points.rows(); ++point) {
+    for (int node = 0; node < node_count(); ++node) {
+      mean_weights_[node] += quadrature_.weights[point] * to_quadrature_(point, node);
+    }
+  }
   for (int point = 0; point < at_points.rows(); ++point) at_points.row(point) *= quadrature_.weights[point];
   from_quadrature_ = rounded(mass.solve(WideMatrix(at_points.transpose())));
 }

@@ -39,6 +39,9 @@ class ReferenceElement {
   /// The upper triangle U for which |U q|² is the mean of q² over the element.
   const Matrix& mass_factor() const { return mass_factor_; }
 
+  /// Their sum with a polynomial's nodal values is its mean.
+  const std::vector<double>& mean_weights() const { return mean_weights_; }
+
   /// Nodal values to the values at `points`, one row each.
   Matrix interpolation_to(std::span<const Barycentric> points) const;
   /// Its inverse, for as many points as there are nodes.
@@ -62,6 +65,7 @@ class ReferenceElement {
   std::array<Matrix, 3> derivatives_;
   Matrix lift_;
   Matrix mass_factor_;
+  std::vector<double> mean_weights_;
   Quadrature quadrature_;
   Matrix to_quadrature_;
   Matrix from_quadrature_;

@@ -40,6 +40,7 @@ struct Boundary {
   /// Of the metal behind an impedance wall: in S/m, and relative to vacuum.
   double conductivity = 0;
   double permeability = 1;
+  bool reflects_particles = false;
 
   bool operator==(const Boundary&) const = default;
 };

@@ -126,7 +126,7 @@ class SourceTerm final : public Term<T> {
 
 }  // namespace
 
-void add_source(Solver& solver, const SourceSettings& source) {
+std::vector<int> add_source(Solver& solver, const SourceSettings& source) {
   const Discretisation& space = solver.space();
   const Pattern pattern =
       std::visit([&](const auto& shape) { return pattern_of(shape, space); }, source.shape);
@@ -139,6 +139,7 @@ void add_source(Solver& solver, const SourceSettings& source) {
     }
     if (!pattern.elements.empty()) add_term<SourceTerm>(solver.pipeline(), space, pattern, source.waveform);
   });
+  return pattern.elements;
 }
 
 }  // namespace curlew

@@ -18,6 +18,7 @@ class PartCutter {
         members_(ranks),
         interior_counts_(ranks),
         local_numbers_(mesh_.size()) {
+    join_periodic_vertices();
     for (const GlobalElement element : curve_order(mesh_)) members_[owner(element)].push_back(element);
     for (int rank = 0; rank < ranks; ++rank) {
       std::vector<GlobalElement>& members = members_[rank];
@@ -37,8 +38,9 @@ class PartCutter {
     std::vector<SharedFace> shared;
     for (const GlobalElement number : members_[rank]) {
       const Tetrahedron& element = mesh_[number];
-      PartElement& own = part.elements.emplace_back(
-          PartElement{mesh_.corners(element), element.tag, number, element.regions, -1, {}});
+      PartElement& own = part.elements.emplace_back(PartElement{
+          mesh_.corners(element), element.vertices, element.tag, number, element.regions, -1, {}});
+      for (std::int32_t& vertex : own.vertices) vertex = original_of(vertex);
       if (const CurvedShape* const shape = mesh_.curved_shape(element)) {
         own.curved_shape = static_cast<std::int32_t>(part.curved_shapes.size());
         part.curved_shapes.push_back(*shape);
@@ -68,6 +70,26 @@ class PartCutter {
 
   int owner(GlobalElement element) const { return owners_[element.value()]; }
   LocalElement local(GlobalElement element) const { return local_numbers_[element.value()]; }
+
+  std::int32_t original_of(std::int32_t vertex) const {
+    for (auto copy = originals_.find(vertex); copy != originals_.end(); copy = originals_.find(vertex)) {
+      vertex = copy->second;
+    }
+    return vertex;
+  }
+
+  void join_periodic_vertices() {
+    for (const auto& [face, order] : mesh_.periodic_faces) {
+      const GlobalFace other = mesh_[face.element()].neighbours[face.face()];
+      for (int corner = 0; corner < 3; ++corner) {
+        const std::int32_t a =
+            original_of(mesh_[face.element()].vertices[corner_of_face(face.face(), corner)]);
+        const std::int32_t b =
+            original_of(mesh_[other.element()].vertices[corner_of_face(other.face(), order[corner])]);
+        if (a != b) originals_[std::max(a, b)] = std::min(a, b);
+      }
+    }
+  }
 
   bool is_general(const Tetrahedron& element) const {
     const std::vector<GroupSet>& general = mesh_.general_regions;
@@ -117,6 +139,7 @@ class PartCutter {
   std::vector<std::vector<GlobalElement>> members_;
   std::vector<int> interior_counts_;
   std::vector<LocalElement> local_numbers_;
+  std::map<std::int32_t, std::int32_t> originals_;  // of periodic copies
 };
 
 }  // namespace

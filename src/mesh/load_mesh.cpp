@@ -56,10 +56,11 @@ Mesh parse_mesh(std::string_view content, const MeshFile& file, Log& log) {
   } else if (format == Format::vtu) {
     read_vtu(content, builder, log);
   } else {
-    throw InputError(Origin{name},
-                     std::string(content.empty() ? "the file is empty" : "the format is unknown") +
-                         ". curlew reads Gmsh MSH 2.2 and 4.1, Gambit neutral and VTK .vtu meshes. A model's "
-                         "name must end in .geo, and that of a case to check in .toml.");
+    throw InputError(
+        Origin{name},
+        std::string(content.empty() ? "the file is empty" : "the format is unknown") +
+            ". curlew reads Gmsh MSH 2.2 and 4.1, Gambit neutral and VTK .vtu meshes. A model's name must "
+            "end in .geo. `check` also takes field maps, files of tracks, and cases that end in .toml.");
   }
   return std::move(builder).finish(log);
 }

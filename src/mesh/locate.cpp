@@ -8,28 +8,62 @@
 
 namespace curlew {
 
+namespace {
+
+constexpr std::int64_t nowhere = std::numeric_limits<std::int64_t>::max();
+
+/// The least of all elements' claims wins.
+struct Claim {
+  std::int64_t order = nowhere;
+  PointInElement point{};
+
+  void consider(int index, const Point& position, const MeshPart& part) {
+    // A curved face only comes close to the model's, so a point on the model's wall may lie just beyond it.
+    constexpr double slack_when_curved = 0.01;
+    const PartElement& element = part.elements[index];
+    if (element.number.value() > order) return;
+    const Shape shape = part.shape(element);
+    const Barycentric weights = shape.weights_of(position);
+    const bool is_close = shape.is_curved() && overshoot(weights) < slack_when_curved;
+    const std::int64_t own = element.number.value() + (is_inside(weights) ? 0 : part.outline.element_count);
+    if ((is_inside(weights) || is_close) && own < order) *this = {own, {LocalElement{index}, weights}};
+  }
+};
+
+}  // namespace
+
+Locator::Locator(const MeshPart& part) : part_(&part) {
+  std::vector<Bounds> boxes;
+  boxes.reserve(part.elements.size());
+  for (const PartElement& element : part.elements) boxes.push_back(part.shape(element).loose_bounds());
+  tree_ = BoxTree(boxes);
+}
+
+std::vector<Locator::Found> Locator::operator()(const std::vector<Point>& points,
+                                                const Communicator& ranks) const {
+  std::vector<Claim> claims(points.size());
+  std::vector<std::int64_t> winners(points.size());
+#pragma omp parallel for
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    tree_.for_each_around(points[i], [&](int index) { claims[i].consider(index, points[i], *part_); });
+    winners[i] = claims[i].order;
+  }
+  ranks.min(winners);
+  std::vector<Found> found(points.size());
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    found[i].is_in_the_mesh = winners[i] != nowhere;
+    if (found[i].is_in_the_mesh && winners[i] == claims[i].order) found[i].own = claims[i].point;
+  }
+  return found;
+}
+
 std::optional<PointInElement> locate(const Point& point, const Origin& origin, const MeshPart& part,
                                      const Communicator& ranks) {
-  constexpr std::int64_t nowhere = std::numeric_limits<std::int64_t>::max();
-  // A curved face only comes close to the model's, so a point on the model's wall may lie just beyond it.
-  constexpr double slack_when_curved = 0.01;
-
-  std::optional<PointInElement> found;
-  std::int64_t lowest = nowhere;
+  Claim claim;
   for (int index = 0; index < part.size(); ++index) {
-    const PartElement& element = part.elements[index];
-    const Shape shape = part.shape(element);
-    if (element.number.value() > lowest || !shape.loose_bounds().contains(point)) continue;
-    const Barycentric weights = shape.weights_of(point);
-    const bool is_close = shape.is_curved() && overshoot(weights) < slack_when_curved;
-    const std::int64_t place = element.number.value() + (is_inside(weights) ? 0 : part.outline.element_count);
-    if ((is_inside(weights) || is_close) && place < lowest) {
-      found = {LocalElement{index}, weights};
-      lowest = place;
-    }
+    if (part.shape(part.elements[index]).loose_bounds().contains(point)) claim.consider(index, point, part);
   }
-
-  const std::int64_t winner = ranks.min(lowest);
+  const std::int64_t winner = ranks.min(claim.order);
   ranks.together([&] {
     if (winner != nowhere) return;
     const Bounds& bounds = part.outline.bounds;
@@ -38,7 +72,7 @@ std::optional<PointInElement> locate(const Point& point, const Origin& origin, c
                                  "an element, or check length_unit.",
                                  format_point(point), format_point(bounds.min), format_point(bounds.max)));
   });
-  return winner == lowest ? found : std::nullopt;
+  return winner == claim.order ? std::optional(claim.point) : std::nullopt;
 }
 
 }  // namespace curlew

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/box_tree.hpp"
 #include "mesh/mesh_part.hpp"
 #include "parallel/communicator.hpp"
 
@@ -16,5 +17,22 @@ struct PointInElement {
 /// the lowest global number wins. If no element holds it, all ranks throw an error that cites `origin`.
 std::optional<PointInElement> locate(const Point& point, const Origin& origin, const MeshPart& part,
                                      const Communicator& ranks);
+
+/// The same for many points. The part must outlive it.
+class Locator {
+ public:
+  struct Found {
+    bool is_in_the_mesh;
+    std::optional<PointInElement> own;
+  };
+
+  explicit Locator(const MeshPart& part);
+  /// All ranks must call it, with the same points.
+  std::vector<Found> operator()(const std::vector<Point>& points, const Communicator& ranks) const;
+
+ private:
+  const MeshPart* part_;
+  BoxTree tree_;
+};
 
 }  // namespace curlew

@@ -30,7 +30,8 @@ struct Beyond {
 };
 
 struct PartElement {
-  Corners corners;  ///< in metres
+  Corners corners;                       ///< in metres
+  std::array<std::int32_t, 4> vertices;  ///< in the whole mesh; periodic copies of one share a number
   ElementTag tag;
   GlobalElement number;
   GroupSet regions;

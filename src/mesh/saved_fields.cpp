@@ -22,9 +22,8 @@ class VectorArray {
       : array_(grid.GetPointData()->GetArray(name)), file_(file) {
     if (array_ == nullptr || array_->GetNumberOfComponents() != 3) {
       throw InputError(
-          file,
-          fmt::format(R"(it has no point array "{}" of vectors. Give the output of a "fields" monitor.)",
-                      name));
+          file, fmt::format(R"(it has no point array "{}" of vectors. Give the output of a "{}" monitor.)",
+                            name, name[1] == 0 ? "fields" : "spectrum"));
     }
   }
 
@@ -58,21 +57,27 @@ int order_of(vtkUnstructuredGrid& grid, vtkIdType cell, vtkIdType points, const 
 
 }  // namespace
 
-SavedFields::SavedFields(const SavedFrame& frame, const Bounds& wanted) : origin_(frame.origin) {
+SavedFields::SavedFields(const SavedFrame& frame, const Bounds& wanted,
+                         const std::vector<std::string>& suffixes)
+    : origin_(frame.origin) {
   const FrameFiles files = find_frame(frame);
   time_ = files.time;
-  for (const std::filesystem::path& file : files.pieces) read_piece(file, wanted);
+  for (const std::filesystem::path& file : files.pieces) read_piece(file, wanted, suffixes);
   std::vector<Bounds> boxes;
   boxes.reserve(cells_.size());
   for (const Cell& cell : cells_) boxes.push_back(cell.shape().loose_bounds());
   tree_ = BoxTree(boxes);
 }
 
-void SavedFields::read_piece(const std::filesystem::path& file, const Bounds& wanted) {
+void SavedFields::read_piece(const std::filesystem::path& file, const Bounds& wanted,
+                             const std::vector<std::string>& suffixes) {
   const Origin name{file.string()};
   const vtkSmartPointer<vtkUnstructuredGrid> grid = parse_vtu(read_file(file, origin_), name);
-  const VectorArray e(*grid, "E", name);
-  const VectorArray h(*grid, "H", name);
+  std::vector<std::pair<VectorArray, VectorArray>> arrays;
+  for (const std::string& suffix : suffixes) {
+    const VectorArray e(*grid, ("E" + suffix).c_str(), name);
+    arrays.emplace_back(e, VectorArray(*grid, ("H" + suffix).c_str(), name));
+  }
   const vtkNew<vtkIdList> ids;
   std::map<std::pair<int, int>, std::vector<int>> places_by_kind;
   for (vtkIdType index = 0; index < grid->GetNumberOfCells(); ++index) {
@@ -82,10 +87,13 @@ void SavedFields::read_piece(const std::filesystem::path& file, const Bounds& wa
     if (places.empty()) places = lattice_places(*grid, index, order);
 
     std::vector<Point> nodes(places.size());
-    std::vector<EH<double>> fields(places.size());
+    std::vector<EH<double>> fields(places.size() * arrays.size());
     for (int i = 0; i < std::ssize(places); ++i) {
       nodes[places[i]] = point_of(*grid, ids->GetId(i));
-      fields[places[i]] = {e[ids->GetId(i)], h[ids->GetId(i)]};
+      for (std::size_t place = places[i]; const auto& [e, h] : arrays) {
+        fields[place] = {e[ids->GetId(i)], h[ids->GetId(i)]};
+        place += places.size();
+      }
     }
     Cell cell{CurvedShape(std::move(nodes)), false, std::move(fields)};
     cell.is_curved = CurvedShape(cell.nodes).flatten_slight_bulges();
@@ -93,7 +101,7 @@ void SavedFields::read_piece(const std::filesystem::path& file, const Bounds& wa
   }
 }
 
-EH<double> SavedFields::at(const Point& point, const Point& just_inside) const {
+EH<double> SavedFields::at(const Point& point, const Point& just_inside, std::size_t suffix) const {
   // Two meshes of one model differ along its curved walls.
   constexpr double farthest_overshoot = 0.5;
   const Cell* best = nullptr;
@@ -119,7 +127,7 @@ EH<double> SavedFields::at(const Point& point, const Point& just_inside) const {
   Lattice::of_order(best->nodes.order())
       .for_each_polynomial(best->shape().weights_of(point),
                            [&](std::size_t node, double value, const Point& /*slopes*/) {
-                             sum = sum + value * best->fields[node];
+                             sum = sum + value * best->fields[suffix * best->nodes.nodes().size() + node];
                            });
   return sum;
 }

@@ -12,27 +12,31 @@ namespace curlew {
 /// The fields of an earlier run, on whatever mesh and at whatever order that had.
 class SavedFields {
  public:
+  struct Cell {
+    CurvedShape nodes;
+    bool is_curved;
+    std::vector<EH<double>> fields;  ///< on the lattice, suffix after suffix
+
+    Shape shape() const { return {nodes.corners(), is_curved ? &nodes : nullptr}; }
+  };
+
   /// Keeps only the cells that come near `wanted`, so a rank holds little more than its share.
-  SavedFields(const SavedFrame& frame, const Bounds& wanted);
+  /// It reads E and H with each suffix.
+  SavedFields(const SavedFrame& frame, const Bounds& wanted, const std::vector<std::string>& suffixes = {""});
+
+  const std::vector<Cell>& cells() const { return cells_; }
 
   /// The fields in SI at `point`, by the polynomial of the cell that holds `just_inside`. A little beyond the
   /// old mesh, the nearest cell's is carried on. Further out, it throws an InputError.
-  EH<double> at(const Point& point, const Point& just_inside) const;
+  EH<double> at(const Point& point, const Point& just_inside, std::size_t suffix = 0) const;
 
   const std::optional<double>& time() const { return time_; }
   /// The farthest that `at` has carried a polynomial beyond its cell, as a share of the cell's height.
   double overshoot_so_far() const { return overshoot_; }
 
  private:
-  struct Cell {
-    CurvedShape nodes;
-    bool is_curved;
-    std::vector<EH<double>> fields;  // on the lattice
-
-    Shape shape() const { return {nodes.corners(), is_curved ? &nodes : nullptr}; }
-  };
-
-  void read_piece(const std::filesystem::path& file, const Bounds& wanted);
+  void read_piece(const std::filesystem::path& file, const Bounds& wanted,
+                  const std::vector<std::string>& suffixes);
 
   Origin origin_;
   std::vector<Cell> cells_;

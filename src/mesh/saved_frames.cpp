@@ -76,6 +76,14 @@ bool has_extension(const fs::path& file, std::string_view extension) {
 
 }  // namespace
 
+std::vector<double> frame_times(const fs::path& series, const Origin& origin) {
+  std::vector<double> times;
+  for (const Entry& entry : entries_of(series, "Collection", "DataSet", "file", origin)) {
+    times.push_back(entry.time);
+  }
+  return times;
+}
+
 FrameFiles find_frame(const SavedFrame& frame) {
   const bool is_series = has_extension(frame.file, ".pvd");
   if (frame.time && !is_series) {

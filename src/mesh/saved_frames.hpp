@@ -22,4 +22,7 @@ struct FrameFiles {
 
 FrameFiles find_frame(const SavedFrame& frame);
 
+/// Those of a .pvd's frames. A spectrum has its frequencies there.
+std::vector<double> frame_times(const std::filesystem::path& series, const Origin& origin);
+
 }  // namespace curlew

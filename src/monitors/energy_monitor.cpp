@@ -6,21 +6,30 @@ namespace {
 
 class EnergyMonitor final : public TimeSeries {
  public:
-  EnergyMonitor(const MonitorSettings& settings, const Solver& solver)
-      : TimeSeries(settings, {"field_J"}, solver.space()), meter_(solver) {}
+  EnergyMonitor(const MonitorSettings& settings, const Solver& solver, ParticleMeters* particles)
+      : TimeSeries(settings,
+                   particles != nullptr ? std::vector<std::string>{"field_J", "kinetic_J"}
+                                        : std::vector<std::string>{"field_J"},
+                   solver.space()),
+        meter_(solver),
+        particles_(particles) {}
 
  private:
-  void measure(double* row) const override { meter_.measure(row); }
+  void measure(double* row) const override {
+    meter_.measure(row);
+    if (particles_ != nullptr) particles_->measure_kinetic_energy(row + 1);
+  }
 
   EnergyMeter meter_;
+  ParticleMeters* particles_;
 };
 
 }  // namespace
 
 std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const EnergySettings& /*kind*/,
-                                      const Solver& solver) {
+                                      const Solver& solver, ParticleMeters* particles) {
   return solver.space().ranks.make_together(
-      [&] { return std::make_unique<EnergyMonitor>(settings, solver); });
+      [&] { return std::make_unique<EnergyMonitor>(settings, solver, particles); });
 }
 
 }  // namespace curlew

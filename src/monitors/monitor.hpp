@@ -31,14 +31,28 @@ class Monitor : Immovable {
   virtual void close(std::int64_t instant, Log& /*log*/) { collect(instant); }
 };
 
-/// All ranks must call it. The solver must outlive the monitor.
-std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const Solver& solver);
+/// What monitors may ask of a run's particles. Each call queues this rank's share, into pinned memory.
+class ParticleMeters {
+ public:
+  virtual ~ParticleMeters() = default;
+
+  virtual void measure_kinetic_energy(double* joules) = 0;
+  virtual std::vector<std::string> census_columns() const = 0;
+  /// All ranks must call it. It may wait for the device.
+  virtual void take_census(double* row) = 0;
+};
+
+/// All ranks must call it. The solver and any particles must outlive the monitor.
+std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const Solver& solver,
+                                      ParticleMeters* particles = nullptr);
 
 // One for each kind, each in its own file.
 std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const ProbeSettings& kind,
                                       const Solver& solver);
 std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const EnergySettings& kind,
-                                      const Solver& solver);
+                                      const Solver& solver, ParticleMeters* particles);
+std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const CensusSettings& kind,
+                                      const Solver& solver, ParticleMeters* particles);
 std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const FieldsSettings& kind,
                                       const Solver& solver);
 std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const ResonancesSettings& kind,

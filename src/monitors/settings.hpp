@@ -17,6 +17,7 @@ struct ProbeSettings {
 struct EnergySettings {};
 
 struct FieldsSettings {};
+struct CensusSettings {};
 
 struct ResonancesSettings {
   Band band;
@@ -36,7 +37,9 @@ struct SpectrumSettings {
 struct MonitorSettings {
   std::string name;
   std::optional<double> every;  ///< in seconds
-  std::variant<ProbeSettings, EnergySettings, FieldsSettings, ResonancesSettings, SpectrumSettings> kind;
+  std::variant<ProbeSettings, EnergySettings, FieldsSettings, ResonancesSettings, SpectrumSettings,
+               CensusSettings>
+      kind;
 };
 
 }  // namespace curlew

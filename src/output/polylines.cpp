@@ -40,9 +40,13 @@ void write_polylines(const Polylines& lines, const std::filesystem::path& path) 
     first += size;
     ids->InsertNextValue(lines.ids[line]);
   }
+  for (vtkIdType point = 0; lines.sizes.empty() && point < std::ssize(lines.ids); ++point) {
+    cells->InsertNextCell(1, &point);
+    ids->InsertNextValue(lines.ids[point]);
+  }
   const vtkNew<vtkPolyData> data;
   data->SetPoints(points);
-  data->SetLines(cells);
+  lines.sizes.empty() ? data->SetVerts(cells) : data->SetLines(cells);
   data->GetCellData()->AddArray(ids);
   for (const Polylines::Array& array : lines.point_arrays) {
     data->GetPointData()->AddArray(view_of(array.name, array.components, array.values));

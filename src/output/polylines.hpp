@@ -15,7 +15,8 @@ struct Polylines {
 
   std::vector<double> points;  ///< x, y and z of each
   std::vector<Array> point_arrays;
-  std::vector<std::int64_t> sizes, ids;  ///< of each line
+  std::vector<std::int64_t> sizes,
+      ids;  ///< of each line; with no sizes, each point stands alone and has an id
 };
 
 /// As a .vtp file, with the cell array "id".

@@ -14,8 +14,8 @@ std::string piece_name(std::int64_t frame, int rank) { return fmt::format("{:06}
 
 bool is_frame_or_piece(const fs::path& path) {
   const std::string stem = path.stem().string();
-  return (path.extension() == ".pvtu" || path.extension() == ".vtu") && stem.size() >= 6 &&
-         stem.find_first_not_of("0123456789_") == std::string::npos;
+  return (path.extension() == ".pvtu" || path.extension() == ".vtu" || path.extension() == ".vtp") &&
+         stem.size() >= 6 && stem.find_first_not_of("0123456789_") == std::string::npos;
 }
 
 std::string xml_escaped(std::string_view text) {
@@ -84,16 +84,24 @@ void VtkSeries::publish(std::span<const double> times) {
   if (std::ssize(times) <= published_) return;
   for (; published_ < std::ssize(times); ++published_) {
     write_file(frames_folder() / frame_name(published_), frame_index(published_));
-    entries_ += fmt::format("    <DataSet timestep=\"{}\" file=\"{}/{}\"/>\n", times[published_],
-                            xml_escaped(frames_folder().filename().string()), frame_name(published_));
+    entries_ +=
+        collection_entry(times[published_], (frames_folder().filename() / frame_name(published_)).string());
   }
-  write_file(collection_path(), fmt::format(R"(<?xml version="1.0"?>
+  write_collection(collection_path(), entries_);
+}
+
+std::string collection_entry(double time, std::string_view relative_path) {
+  return fmt::format("    <DataSet timestep=\"{}\" file=\"{}\"/>\n", time, xml_escaped(relative_path));
+}
+
+void write_collection(const fs::path& path, std::string_view entries) {
+  write_file(path, fmt::format(R"(<?xml version="1.0"?>
 <VTKFile type="Collection" version="1.0">
   <Collection>
 {}  </Collection>
 </VTKFile>
 )",
-                                            entries_));
+                               entries));
 }
 
 }  // namespace curlew

@@ -10,6 +10,10 @@
 
 namespace curlew {
 
+/// One line of a .pvd, and the whole of one.
+std::string collection_entry(double time, std::string_view relative_path);
+void write_collection(const std::filesystem::path& path, std::string_view entries);
+
 /// The files of fields over time, or over frequency: NAME.pvd lists a .pvtu for each frame, and that lists a
 /// .vtu for each rank. All but the first lie in NAME_frames, and all refer to each other by relative paths.
 class VtkSeries {

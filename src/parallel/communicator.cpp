@@ -82,6 +82,14 @@ std::int64_t Communicator::min(std::int64_t value) const {
   return value;
 }
 
+void Communicator::sum(std::span<std::int64_t> values) const {
+  MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T, MPI_SUM, native());
+}
+
+void Communicator::min(std::span<std::int64_t> values) const {
+  MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T, MPI_MIN, native());
+}
+
 void Communicator::sum_to_root(std::span<double> values) const {
   MPI_Reduce(is_root() ? MPI_IN_PLACE : values.data(), is_root() ? values.data() : nullptr,
              static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM, 0, native());
@@ -136,6 +144,25 @@ std::string Communicator::receive(int from) const {
     MPI_Recv(&bytes[start], count, MPI_BYTE, from, message_tag, native(), MPI_STATUS_IGNORE);
   });
   return bytes;
+}
+
+std::vector<std::string> Communicator::exchange(const std::vector<int>& peers,
+                                                const std::vector<std::string>& messages) const {
+  std::vector<std::uint64_t> lengths(peers.size());
+  std::vector<MPI_Request> requests;
+  for (std::size_t i = 0; i < peers.size(); ++i) {
+    lengths[i] = messages[i].size();
+    MPI_Isend(&lengths[i], 1, MPI_UINT64_T, peers[i], message_tag, native(), &requests.emplace_back());
+    in_pieces(lengths[i], [&](std::size_t start, int count) {
+      MPI_Isend(&messages[i][start], count, MPI_BYTE, peers[i], message_tag, native(),
+                &requests.emplace_back());
+    });
+  }
+  std::vector<std::string> answers;
+  answers.reserve(peers.size());
+  for (const int peer : peers) answers.push_back(receive(peer));
+  MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  return answers;
 }
 
 void Communicator::abort(ExitStatus status) const {

@@ -55,6 +55,9 @@ class Communicator {
   double sum(double value) const;
   double max(double value) const;
   std::int64_t min(std::int64_t value) const;
+  /// Each value by itself.
+  void sum(std::span<std::int64_t> values) const;
+  void min(std::span<std::int64_t> values) const;
   /// Only the root's values change.
   void sum_to_root(std::span<double> values) const;
   void sum_to_root(std::span<std::int64_t> values) const;
@@ -76,6 +79,9 @@ class Communicator {
   /// A message of any size between two ranks.
   void send(const std::string& bytes, int to) const;
   std::string receive(int from) const;
+  /// A message to each peer, and one from each. Only they and this rank must call it.
+  std::vector<std::string> exchange(const std::vector<int>& peers,
+                                    const std::vector<std::string>& messages) const;
 
   /// Ends every rank at once. One rank may call it, when the others cannot be reached in any other way.
   [[noreturn]] void abort(ExitStatus status) const;

@@ -41,6 +41,7 @@ void add_component(const std::vector<AppliedFieldSettings>& settings, int compon
 double AppliedFields::highest_frequency() const {
   double highest = 0;
   for (const FieldMap& map : maps) highest = std::max(highest, map.frequency);
+  for (const SavedMode& mode : modes) highest = std::max(highest, mode.frequency);
   return highest;
 }
 
@@ -52,6 +53,10 @@ AppliedFields load_applied_fields(const std::vector<AppliedFieldSettings>& setti
       std::any_of(fields.formulas.begin(), fields.formulas.end(),
                   [](const Instruction& each) { return each.operation == Operation::t; });
   for (const AppliedFieldSettings& each : settings) {
+    if (const auto* mode = std::get_if<ModeSettings>(&each)) {
+      fields.modes.push_back(load_mode(*mode, log));
+      fields.has_e = true;
+    }
     if (!std::holds_alternative<MapSettings>(each)) continue;
     for (FieldMap& map : load_field_maps(std::get<MapSettings>(each), log)) {
       fields.has_e = fields.has_e || map.is_electric;

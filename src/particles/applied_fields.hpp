@@ -1,6 +1,7 @@
 #pragma once
 
 #include "particles/field_map.hpp"
+#include "particles/saved_mode.hpp"
 #include "physics/applied_field.hpp"
 
 namespace curlew {
@@ -10,10 +11,11 @@ struct AppliedFields {
   EB<double> uniform{};
   std::vector<Instruction> formulas;  ///< for all six components, or empty
   std::vector<FieldMap> maps;
+  std::vector<SavedMode> modes;
   bool has_e = false;
   bool formulas_use_time = false;
 
-  /// In Hz, of any map.
+  /// In Hz, of any map or mode.
   double highest_frequency() const;
 };
 

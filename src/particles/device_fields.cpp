@@ -1,5 +1,7 @@
 #include "particles/device_fields.hpp"
 
+#include "particles/shape_series.hpp"
+
 namespace curlew {
 namespace {
 
@@ -31,8 +33,10 @@ std::vector<T> reaches_along(const std::vector<double>& nodes) {
 
 }  // namespace
 
-DeviceFields::DeviceFields(const AppliedFields& fields, bool in_double, Device& device)
-    : device_(&device), view_(in_double ? build<double>(fields) : build<float>(fields)) {}
+DeviceFields::DeviceFields(const AppliedFields& fields, bool in_double, Device& device,
+                           bool may_be_a_solenoid)
+    : device_(&device),
+      view_(in_double ? build<double>(fields, may_be_a_solenoid) : build<float>(fields, may_be_a_solenoid)) {}
 
 template <class T>
 const T* DeviceFields::keep(const std::vector<T>& values) {
@@ -96,16 +100,39 @@ SolenoidField<T> DeviceFields::as_solenoid(const FieldMap& map) {
 }
 
 template <class T>
-DeviceFields::View DeviceFields::build(const AppliedFields& fields) {
+ModeField<T> DeviceFields::place(const SavedMode& mode) {
+  std::vector<ModeCell<T>> cells;
+  cells.reserve(mode.cells.size());
+  for (const ModeCell<double>& cell : mode.cells) {
+    cells.push_back({convert<T>(cell.origin), convert<T>(cell.gradients), cell.curved});
+  }
+  return {{keep(mode.tree), mode.tree.size()},
+          keep(cells),
+          keep(converted<T>(mode.shapes)),
+          keep(converted<T>(mode.series)),
+          mode.order,
+          static_cast<int>(mode.series.size() / cells.size()),
+          static_cast<int>(cells.size()),
+          two_pi * mode.frequency / si::c0,
+          static_cast<T>(mode.cell_size)};
+}
+
+template <class T>
+DeviceFields::View DeviceFields::build(const AppliedFields& fields, bool may_be_a_solenoid) {
   const EB<T> uniform{convert<T>(fields.uniform.E), convert<T>(fields.uniform.B)};
-  if (fields.maps.empty() && fields.formulas.empty()) return UniformField<T>{uniform};
-  if (is_plain_solenoid(fields)) return as_solenoid<T>(fields.maps[0]);
+  if (fields.maps.empty() && fields.formulas.empty() && fields.modes.empty()) return UniformField<T>{uniform};
+  if (may_be_a_solenoid && fields.modes.empty() && is_plain_solenoid(fields)) {
+    return as_solenoid<T>(fields.maps[0]);
+  }
   std::vector<PlacedMap<T>> maps;
   maps.reserve(fields.maps.size());
   for (const FieldMap& map : fields.maps) maps.push_back(place<T>(map));
-  return GeneralField<T>{
-      keep(std::vector{FieldSum<T>{uniform, keep(fields.formulas), static_cast<int>(fields.formulas.size()),
-                                   keep(maps), static_cast<int>(maps.size())}})};
+  std::vector<ModeField<T>> modes;
+  modes.reserve(fields.modes.size());
+  for (const SavedMode& mode : fields.modes) modes.push_back(place<T>(mode));
+  return GeneralField<T>{keep(std::vector{
+      FieldSum<T>{uniform, keep(fields.formulas), static_cast<int>(fields.formulas.size()), keep(maps),
+                  static_cast<int>(maps.size()), keep(modes), static_cast<int>(modes.size())}})};
 }
 
 std::vector<EB<double>> sample(const AppliedFields& fields, const std::vector<Point>& points) {

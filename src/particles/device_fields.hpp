@@ -11,14 +11,17 @@ class DeviceFields {
   using View = std::variant<UniformField<float>, SolenoidField<float>, GeneralField<float>,
                             UniformField<double>, SolenoidField<double>, GeneralField<double>>;
 
-  DeviceFields(const AppliedFields& fields, bool in_double, Device& device);
+  /// Without `may_be_a_solenoid`, it is uniform or general.
+  DeviceFields(const AppliedFields& fields, bool in_double, Device& device, bool may_be_a_solenoid = true);
 
   const View& view() const { return view_; }
   Device& device() const { return *device_; }
 
  private:
   template <class T>
-  View build(const AppliedFields& fields);
+  View build(const AppliedFields& fields, bool may_be_a_solenoid);
+  template <class T>
+  ModeField<T> place(const SavedMode& mode);
   template <class T>
   PlacedMap<T> place(const FieldMap& map);
   template <class T>

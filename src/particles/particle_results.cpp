@@ -16,42 +16,52 @@ struct Trajectories {
 };
 
 void append(const Trajectories& more, Polylines& lines) {
-  const auto add = [](std::vector<double>& values, const Vec3<double>& v) {
-    values.insert(values.end(), {v.x, v.y, v.z});
-  };
-  for (const TrackPoint& point : more.points) {
-    add(lines.points, point.state.position);
-    add(lines.point_arrays[0].values, point.state.momentum);
-    add(lines.point_arrays[1].values, point.fields.E);
-    add(lines.point_arrays[2].values, point.fields.B);
-    lines.point_arrays[3].values.push_back(point.state.path);
-    lines.point_arrays[4].values.push_back(point.state.time / si::c0);
-  }
+  for (const TrackPoint& point : more.points) append_point(point, lines);
   lines.sizes.insert(lines.sizes.end(), more.sizes.begin(), more.sizes.end());
   lines.ids.insert(lines.ids.end(), more.ids.begin(), more.ids.end());
 }
 
 }  // namespace
 
+void write_final_state(const ParticleLabel& label, const Kinematics<double>& state, SwimStatus status,
+                       fmt::appender out) {
+  const auto& [x, p, path, time] = state;
+  fmt::format_to(out, FMT_COMPILE("{},{},{},{},{},{},{},{},{},{},{},{}\n"), label.id, label.species->name,
+                 label.weight, x.x, x.y, x.z, p.x, p.y, p.z, time / si::c0, path,
+                 swim_status_names[static_cast<int>(status)]);
+}
+
+Polylines empty_trajectories() {
+  return {.point_arrays = {{"momentum_eV", 3, {}},
+                           {"E_V_per_m", 3, {}},
+                           {"B_T", 3, {}},
+                           {"path_m", 1, {}},
+                           {"time_s", 1, {}}}};
+}
+
+void append_point(const TrackPoint& point, Polylines& lines) {
+  const auto add = [](std::vector<double>& values, const Vec3<double>& v) {
+    values.insert(values.end(), {v.x, v.y, v.z});
+  };
+  add(lines.points, point.state.position);
+  add(lines.point_arrays[0].values, point.state.momentum);
+  add(lines.point_arrays[1].values, point.fields.E);
+  add(lines.point_arrays[2].values, point.fields.B);
+  lines.point_arrays[3].values.push_back(point.state.path);
+  lines.point_arrays[4].values.push_back(point.state.time / si::c0);
+}
+
 ParticleResults::ParticleResults(const ParticleSettings& settings, const std::filesystem::path& folder,
                                  const Communicator& ranks)
-    : ranks_(ranks),
-      table_(folder / (settings.name + ".csv"),
-             "id,species,weight,x_m,y_m,z_m,px_eV,py_eV,pz_eV,time_s,path_m,status\n", ranks) {
+    : ranks_(ranks), table_(folder / (settings.name + ".csv"), std::string(final_state_heading), ranks) {
   if (settings.has_trajectories) trajectory_file_ = folder / (settings.name + ".vtp");
-  lines_.point_arrays = {
-      {"momentum_eV", 3, {}}, {"E_V_per_m", 3, {}}, {"B_T", 3, {}}, {"path_m", 1, {}}, {"time_s", 1, {}}};
 }
 
 void ParticleResults::add(const std::vector<Swimmer>& starts, const ParticleBatch& batch, SwimEngine& engine,
                           Log& log) {
   table_.append(ranks_.make_together([&] {
     return format_rows(std::ssize(batch.swimmers), [&](std::int64_t i, fmt::appender out) {
-      const ParticleLabel& label = batch.labels[i];
-      const auto& [x, p, path, time] = batch.swimmers[i].state;
-      fmt::format_to(out, FMT_COMPILE("{},{},{},{},{},{},{},{},{},{},{},{}\n"), label.id, label.species->name,
-                     label.weight, x.x, x.y, x.z, p.x, p.y, p.z, time / si::c0, path,
-                     swim_status_names[static_cast<int>(batch.swimmers[i].status)]);
+      write_final_state(batch.labels[i], batch.swimmers[i].state, batch.swimmers[i].status, out);
     });
   }));
   if (trajectory_file_) add_trajectories(starts, batch, engine, log);

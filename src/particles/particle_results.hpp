@@ -1,11 +1,22 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include "output/polylines.hpp"
 #include "parallel/ordered_file.hpp"
 #include "particles/particle_source.hpp"
 #include "particles/swimmer.hpp"
 
 namespace curlew {
+
+inline constexpr std::string_view final_state_heading =
+    "id,species,weight,x_m,y_m,z_m,px_eV,py_eV,pz_eV,time_s,path_m,status\n";
+void write_final_state(const ParticleLabel& label, const Kinematics<double>& state, SwimStatus status,
+                       fmt::appender out);
+
+/// With the arrays that trajectories have.
+Polylines empty_trajectories();
+void append_point(const TrackPoint& point, Polylines& lines);
 
 /// The files of one set of particles. All ranks must make each call.
 class ParticleResults {
@@ -25,7 +36,7 @@ class ParticleResults {
   Communicator ranks_;
   OrderedFile table_;
   std::optional<std::filesystem::path> trajectory_file_;
-  Polylines lines_;  // on the root
+  Polylines lines_ = empty_trajectories();  // on the root
   std::int64_t points_so_far_ = 0;
 };
 

@@ -1,12 +1,10 @@
 #include "particles/particle_source.hpp"
 
-#include <Random123/philox.h>
-#include <Random123/boxmuller.hpp>
-
 #include <numeric>
 
 #include "core/text.hpp"
 #include "parallel/threaded_rows.hpp"
+#include "particles/random_stream.hpp"
 
 namespace curlew {
 namespace {
@@ -37,11 +35,10 @@ class Rounds {
 
 class BeamSource final : public ParticleSource {
  public:
-  BeamSource(const ParticleSettings& settings, const r123::Philox4x64::key_type& key,
-             const Communicator& ranks)
+  BeamSource(const ParticleSettings& settings, const RandomStream& random, const Communicator& ranks)
       : beam_(std::get<Beam>(settings.source)),
         species_(*settings.species),
-        key_(key),
+        random_(random),
         rounds_(0, beam_.count, 1 << 21, ranks) {}
 
   std::optional<ParticleBatch> next() override {
@@ -54,14 +51,12 @@ class BeamSource final : public ParticleSource {
     for (std::int64_t id = range.first; id < range.second; ++id) {
       Kinematics<double> state{beam_.position, beam_.momentum, 0, 0};
       for (int axis = 0; axis < 3; ++axis) {
-        const auto bits =
-            r123::Philox4x64()({{static_cast<std::uint64_t>(id), static_cast<std::uint64_t>(axis)}}, key_);
-        const auto normal = r123::boxmuller(bits[0], bits[1]);
-        state.position[axis] += normal.x * beam_.position_spread[axis];
-        state.momentum[axis] += normal.y * beam_.momentum_spread[axis];
+        const std::array normal = random_.normals(id, axis);
+        state.position[axis] += normal[0] * beam_.position_spread[axis];
+        state.momentum[axis] += normal[1] * beam_.momentum_spread[axis];
       }
       batch.swimmers[id - range.first] = {state, species_.charge, species_.mass};
-      batch.labels[id - range.first] = {id, &species_, 1};
+      batch.labels[id - range.first] = {id, &species_, beam_.weight};
     }
     return batch;
   }
@@ -71,7 +66,7 @@ class BeamSource final : public ParticleSource {
  private:
   Beam beam_;
   const Species& species_;
-  r123::Philox4x64::key_type key_;
+  RandomStream random_;
   Rounds rounds_;
 };
 
@@ -176,7 +171,7 @@ std::unique_ptr<ParticleSource> open_particles(const ParticleSettings& settings,
                                                std::uint64_t stream, const Communicator& ranks, Log& log) {
   return ranks.make_together([&]() -> std::unique_ptr<ParticleSource> {
     if (std::holds_alternative<Beam>(settings.source)) {
-      return std::make_unique<BeamSource>(settings, r123::Philox4x64::key_type{{seed, stream}}, ranks);
+      return std::make_unique<BeamSource>(settings, RandomStream(seed, stream), ranks);
     }
     return std::make_unique<FileSource>(settings, ranks, log);
   });

@@ -7,6 +7,7 @@
 #include "core/bounds.hpp"
 #include "core/error.hpp"
 #include "core/mat3.hpp"
+#include "mesh/groups.hpp"
 #include "particles/species.hpp"
 
 namespace curlew {
@@ -48,19 +49,52 @@ struct FormulaFields {
   std::vector<FormulaText> E, B;
 };
 
-using AppliedFieldSettings = std::variant<FormulaFields, MapSettings>;
+/// The complex fields that a `spectrum` monitor saved.
+struct ModeSettings {
+  std::filesystem::path file;
+  std::optional<double> frequency;
+  std::optional<double> amplitude;  ///< of E, in V/m; without one, the mode keeps its size and phase
+  std::optional<Point> at;          ///< where; without one, where E is strongest
+  double scale = 1, phase = 0;
+  Point offset{};
+  Origin origin;
+};
+
+using AppliedFieldSettings = std::variant<FormulaFields, MapSettings, ModeSettings>;
 
 /// Normally distributed about a state, in metres and eV. A single particle is a beam of one.
 struct Beam {
   Point position;
   Vec3<double> momentum, position_spread, momentum_spread;
   std::int64_t count;
+  double weight = 1;
+};
+
+/// Regions of a mesh, filled evenly.
+struct Cloud {
+  std::vector<GroupName> regions;
+  std::int64_t count;
+  FormulaText density;                ///< per m³
+  std::vector<FormulaText> velocity;  ///< three, or else the momentum counts
+  Vec3<double> momentum;
+  double temperature;  ///< in eV
+};
+
+/// Surfaces of a mesh, which emit evenly.
+struct Emitter {
+  std::vector<GroupName> surfaces;
+  std::int64_t count;
+  std::optional<Vec3<double>> momentum;
+  double normal_momentum;  ///< otherwise
+  double temperature;      ///< in eV
 };
 
 struct ParticleSettings {
   std::string name;
   std::optional<Species> species;  ///< a file may have its own
-  std::variant<Beam, std::filesystem::path> source;
+  std::variant<Beam, std::filesystem::path, Cloud, Emitter> source;
+  std::optional<FormulaText> current;  ///< in amperes; it spreads their starts over the run
+  bool drives_the_field = false;
   bool has_trajectories;
   Origin origin;
 };

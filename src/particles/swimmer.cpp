@@ -43,6 +43,17 @@ void land_exactly(Swimmer& swimmer, const SwimSettings& settings) {
 
 }  // namespace
 
+std::string_view trouble_with(SwimStatus status) {
+  switch (status) {
+    case SwimStatus::started_outside:
+      return R"(started outside the volume, and did not move. Check length_unit, and "inside" or the mesh.)";
+    case SwimStatus::step_limit:
+      return "took over max_steps steps, and ended there. Give max_path or end_time, or raise max_steps.";
+    case SwimStatus::bad_field: return "met a field that is not finite, and ended there. Check the formulas.";
+    default: return {};
+  }
+}
+
 double SwimEngine::launch(std::span<Swimmer> swimmers, const std::int64_t* first_points, TrackPoint* points) {
   Device& device = on_device_->device();
   room_.make_room(device, swimmers.size());

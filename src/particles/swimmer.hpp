@@ -10,7 +10,10 @@ namespace curlew {
 
 inline const std::vector<std::string> swim_status_names{"left_volume", "met_plane", "path_limit",
                                                         "time_limit",  "stopped",   "started_outside",
-                                                        "step_limit",  "bad_field"};
+                                                        "step_limit",  "bad_field", "absorbed"};
+
+/// What to warn of, after a count of particles with this status; or nothing.
+std::string_view trouble_with(SwimStatus status);
 
 /// The trajectories of some particles in a row, on the device.
 struct RecordedTracks {

@@ -99,21 +99,28 @@ class Benchmark {
         continue;
       }
       log_.progress("timing " + name_of(part, benchmark_part_names));
-      for (const Precision precision : request_.precisions) {
-        if (part == BenchmarkPart::tally) {
-          for (const TallyRate& rate : time_tallies(precision, *device_, ranks_)) {
-            result.tally_rates.push_back(rate);
-          }
-          continue;
-        }
-        result.particle_rates.push_back(
-            (part == BenchmarkPart::swim ? time_swims : time_fits)(precision, *device_, ranks_));
-      }
+      for (const Precision precision : request_.precisions) time_particles(part, precision, result);
     }
     return result;
   }
 
  private:
+  void time_particles(BenchmarkPart part, Precision precision, BenchmarkResult& result) {
+    if (part == BenchmarkPart::tally) {
+      for (const TallyRate& rate : time_tallies(precision, *device_, ranks_)) {
+        result.tally_rates.push_back(rate);
+      }
+    } else if (part == BenchmarkPart::coupled) {
+      for (const bool is_two_way : {false, true}) {
+        result.coupled_rates.push_back(
+            time_coupled_particles(precision, is_two_way, device_->backend(), ranks_));
+      }
+    } else {
+      result.particle_rates.push_back(
+          (part == BenchmarkPart::swim ? time_swims : time_fits)(precision, *device_, ranks_));
+    }
+  }
+
   void time_fields(BenchmarkResult& result) {
     for (const ElementKind kind : request_.kinds) {
       for (const int order : request_.orders) {

@@ -8,6 +8,7 @@
 #include "core/log.hpp"
 #include "maxwell/solver.hpp"
 #include "parallel/communicator.hpp"
+#include "simulation/coupled_benchmark.hpp"
 #include "simulation/particle_benchmark.hpp"
 #include "simulation/tally_benchmark.hpp"
 
@@ -17,8 +18,8 @@ namespace curlew {
 enum class ElementKind { plain, curved, conducting, drude, lorentz };
 inline const std::vector<std::string> element_kind_names{"plain", "curved", "conducting", "drude", "lorentz"};
 
-enum class BenchmarkPart { maxwell, swim, fit, tally };
-inline const std::vector<std::string> benchmark_part_names{"maxwell", "swim", "fit", "tally"};
+enum class BenchmarkPart { maxwell, swim, fit, tally, coupled };
+inline const std::vector<std::string> benchmark_part_names{"maxwell", "swim", "fit", "tally", "coupled"};
 
 struct BenchmarkRequest {
   std::filesystem::path mesh_file;  ///< if empty, a box that suits the device
@@ -50,6 +51,7 @@ struct BenchmarkResult {
   std::vector<SchemeRate> rates;
   std::vector<ParticleRate> particle_rates;
   std::vector<TallyRate> tally_rates;
+  std::vector<CoupledRate> coupled_rates;
 };
 
 /// Times the whole time loop, within metal walls, for each scheme and kind of element; and the kernels that

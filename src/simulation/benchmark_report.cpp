@@ -63,6 +63,12 @@ std::string benchmark_as_table(const BenchmarkResult& result) {
                          name_of(rate.precision, precision_names), rate.has_errors ? "yes" : "no",
                          1e-9 * rate.crossings_per_second);
   }
+  if (!result.coupled_rates.empty()) table += "\ncoupling  precision  particles  G particle steps/s\n";
+  for (const CoupledRate& rate : result.coupled_rates) {
+    table += fmt::format("{:8}  {:9}  {:9}  {:18.4g}\n", rate.is_two_way ? "two_way" : "one_way",
+                         name_of(rate.precision, precision_names), rate.particles,
+                         1e-9 * rate.particle_steps_per_second);
+  }
   return result.ranks > 1 && !result.rates.empty() ? table + timeline_table(result) : table;
 }
 
@@ -108,6 +114,12 @@ std::string benchmark_as_json(const BenchmarkResult& result) {
                                {"errors", rate.has_errors},
                                {"crossings_per_s", rate.crossings_per_second},
                                {"crossings_per_segment", rate.crossings_per_segment}});
+  }
+  for (const CoupledRate& rate : result.coupled_rates) {
+    report["coupled"].push_back({{"coupling", rate.is_two_way ? "two_way" : "one_way"},
+                                 {"precision", name_of(rate.precision, precision_names)},
+                                 {"particles", rate.particles},
+                                 {"particle_steps_per_s", rate.particle_steps_per_second}});
   }
   return report.dump(2) + "\n";
 }

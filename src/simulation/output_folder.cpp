@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "curlew/version.hpp"
 #include "output/vtk_series.hpp"
+#include "particles/swimmer.hpp"
 
 namespace curlew {
 namespace {
@@ -40,6 +41,60 @@ void save_summary(const fs::path& folder, const Json& summary) {
   write_file(folder / summary_name, summary.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
 }
 
+bool would_replace(const fs::path& folder, const fs::path& frames,
+                   const std::vector<MonitorSettings>& monitors) {
+  return std::any_of(monitors.begin(), monitors.end(), [&](const MonitorSettings& monitor) {
+    const bool writes_frames = std::holds_alternative<FieldsSettings>(monitor.kind) ||
+                               std::holds_alternative<SpectrumSettings>(monitor.kind);
+    return writes_frames && VtkSeries(folder, monitor.name, {}, {}).owns(frames);
+  });
+}
+
+void refuse_to_overwrite_frames(const Case& settings, const fs::path& folder) {
+  std::vector<InputFile> inputs;
+  if (const auto* frame = std::get_if<SavedFrame>(&settings.initial)) {
+    inputs.push_back({frame->file, frame->origin});
+  }
+  for (const AppliedFieldSettings& field : settings.applied_fields) {
+    if (const auto* mode = std::get_if<ModeSettings>(&field)) inputs.push_back({mode->file, mode->origin});
+  }
+  for (const InputFile& input : inputs) {
+    if (!would_replace(folder, input.path, settings.monitors)) continue;
+    throw InputError(input.origin,
+                     "this run would write its own frames over these. Choose another folder with --out, or "
+                     "rename the monitor.");
+  }
+}
+
+void add(const TallyReport& tally, Json& summary) {
+  Json& entry = summary["results"][tally.name] = {{"histories", tally.histories},
+                                                  {"cells", tally.cells},
+                                                  {"species", tally.species},
+                                                  {"mean_flux_per_m2", tally.mean_flux},
+                                                  {"summed_flux_per_m2", tally.summed_flux},
+                                                  {"relative_error", tally.relative_error}};
+  if (const auto& work = tally.work) {
+    entry.update(
+        {{"segments", work->segments}, {"crossings", work->crossings}, {"kernel_s", work->kernel_seconds}});
+  }
+}
+
+void add(const SetReport& set, Json& summary) {
+  Json& entry = summary["results"][set.name] = {
+      {"particles", 0}, {"statuses", Json::object()}, {"surfaces", Json::array()}};
+  for (const auto& [status, count] : set.statuses) {
+    entry["statuses"][name_of(status, swim_status_names)] = count;
+    entry["particles"] = entry["particles"].get<std::int64_t>() + count;
+  }
+  for (const auto& [number, yield] : set.surfaces) {
+    entry["surfaces"].push_back({{"number", number},
+                                 {"name", yield.name},
+                                 {"particles", yield.particles},
+                                 {"charge_C", yield.coulombs},
+                                 {"energy_J", yield.joules}});
+  }
+}
+
 }  // namespace
 
 void prepare_output_folder(const fs::path& folder, const fs::path& case_file,
@@ -53,13 +108,38 @@ void prepare_output_folder(const fs::path& folder, const fs::path& case_file,
   fs::remove(folder / summary_name);
 }
 
-bool would_replace(const fs::path& folder, const fs::path& frames,
-                   const std::vector<MonitorSettings>& monitors) {
-  return std::any_of(monitors.begin(), monitors.end(), [&](const MonitorSettings& monitor) {
-    const bool writes_frames = std::holds_alternative<FieldsSettings>(monitor.kind) ||
-                               std::holds_alternative<SpectrumSettings>(monitor.kind);
-    return writes_frames && VtkSeries(folder, monitor.name, {}, {}).owns(frames);
-  });
+void refuse_to_overwrite_input(const Case& settings, const fs::path& folder) {
+  refuse_to_overwrite_frames(settings, folder);
+  std::vector<InputFile> inputs;
+  for (const ParticleSettings& particles : settings.particles) {
+    if (const auto* file = std::get_if<fs::path>(&particles.source)) {
+      inputs.push_back({*file, particles.origin});
+    }
+  }
+  for (const AppliedFieldSettings& field : settings.applied_fields) {
+    if (const auto* map = std::get_if<MapSettings>(&field)) inputs.push_back({map->file, map->origin});
+  }
+  if (const auto& fit = settings.fit) {
+    inputs.insert(inputs.end(), {fit->wires, fit->hits, fit->guesses});
+  }
+  for (const TallySettings& tally : settings.tallies) {
+    if (tally.tracks) inputs.push_back({tally.tracks->path, tally.tracks->origin});
+    if (const auto* mesh = std::get_if<MeshSettings>(&tally.cells)) {
+      inputs.push_back({std::get<MeshFile>(mesh->source).path, mesh->origin});
+    }
+  }
+  for (const InputFile& input : inputs) {
+    for (const std::string& name : result_names(settings)) {
+      std::error_code missing;
+      if (!fs::equivalent(input.path, folder / (name + ".csv"), missing) &&
+          !fs::equivalent(input.path, folder / (name + ".vtu"), missing)) {
+        continue;
+      }
+      throw InputError(input.origin,
+                       "this run would write its results over that file. Choose another folder with --out, "
+                       "or another name.");
+    }
+  }
 }
 
 void write_summary(const fs::path& folder, const Discretisation& space, const RunSummary& run,
@@ -78,6 +158,9 @@ void write_summary(const fs::path& folder, const Discretisation& space, const Ru
       {"gdof_per_s", run.loop.gdof_per_second},
       {"device_memory_bytes", static_cast<std::int64_t>(run.device_bytes)},
   });
+  if (run.particles.gauss_law_error) summary["gauss_law_error"] = *run.particles.gauss_law_error;
+  for (const SetReport& set : run.particles.sets) add(set, summary);
+  for (const TallyReport& tally : run.particles.tallies) add(tally, summary);
   if (run.loop.error) summary["error"] = *run.loop.error;
   save_summary(folder, summary);
 }
@@ -95,17 +178,7 @@ void write_summary(const fs::path& folder, const ParticleSummary& run, const Log
     entry.update({{job.items, count}, {"kernel_s", job.kernel_seconds}, {"wall_s", job.wall_seconds}});
     if (job.steps) entry["steps"] = static_cast<std::int64_t>(*job.steps);
   }
-  for (const TallyReport& tally : run.tallies) {
-    summary["results"][tally.name] = {{"histories", tally.histories},
-                                      {"segments", tally.segments},
-                                      {"crossings", tally.crossings},
-                                      {"cells", tally.cells},
-                                      {"species", tally.species},
-                                      {"mean_flux_per_m2", tally.mean_flux},
-                                      {"summed_flux_per_m2", tally.summed_flux},
-                                      {"relative_error", tally.relative_error},
-                                      {"kernel_s", tally.kernel_seconds}};
-  }
+  for (const TallyReport& tally : run.tallies) add(tally, summary);
   save_summary(folder, summary);
 }
 

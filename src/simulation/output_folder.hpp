@@ -3,6 +3,8 @@
 
 #include <filesystem>
 
+#include "case/case.hpp"
+#include "coupling/swarm.hpp"
 #include "simulation/time_loop.hpp"
 
 namespace curlew {
@@ -11,15 +13,15 @@ namespace curlew {
 void prepare_output_folder(const std::filesystem::path& folder, const std::filesystem::path& case_file,
                            const std::string& case_as_run);
 
-/// Whether one of the monitors would clear away a file of frames.
-bool would_replace(const std::filesystem::path& folder, const std::filesystem::path& frames,
-                   const std::vector<MonitorSettings>& monitors);
+/// Throws an InputError if a result would take the place of one of the case's inputs.
+void refuse_to_overwrite_input(const Case& settings, const std::filesystem::path& folder);
 
 struct RunSummary {
   TimeGrid grid;
   LoopResult loop;
   double wall_seconds;
   double device_bytes;  ///< the most that one rank held
+  SwarmReport particles;
 };
 
 void write_summary(const std::filesystem::path& folder, const Discretisation& space, const RunSummary& run,
@@ -32,15 +34,6 @@ struct ParticleJob {
   std::vector<std::pair<std::string, std::int64_t>> statuses;
   std::optional<double> steps;
   double kernel_seconds, wall_seconds;
-};
-
-struct TallyReport {
-  std::string name;
-  std::int64_t histories, segments, crossings, cells;
-  std::vector<std::string> species;
-  double mean_flux = 0, summed_flux = 0;
-  double relative_error;  ///< of the mean
-  double kernel_seconds;
 };
 
 struct ParticleSummary {

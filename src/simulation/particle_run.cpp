@@ -20,39 +20,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void refuse_to_overwrite_input(const Case& settings, const fs::path& folder) {
-  std::vector<InputFile> inputs;
-  for (const ParticleSettings& particles : settings.particles) {
-    if (const auto* file = std::get_if<fs::path>(&particles.source)) {
-      inputs.push_back({*file, particles.origin});
-    }
-  }
-  for (const AppliedFieldSettings& field : settings.applied_fields) {
-    if (const auto* map = std::get_if<MapSettings>(&field)) inputs.push_back({map->file, map->origin});
-  }
-  if (const auto& fit = settings.fit) {
-    inputs.insert(inputs.end(), {fit->wires, fit->hits, fit->guesses});
-  }
-  for (const TallySettings& tally : settings.tallies) {
-    if (tally.tracks) inputs.push_back({tally.tracks->path, tally.tracks->origin});
-    if (const auto* mesh = std::get_if<MeshSettings>(&tally.cells)) {
-      inputs.push_back({std::get<MeshFile>(mesh->source).path, mesh->origin});
-    }
-  }
-  for (const InputFile& input : inputs) {
-    for (const std::string& name : result_names(settings)) {
-      std::error_code missing;
-      if (!fs::equivalent(input.path, folder / (name + ".csv"), missing) &&
-          !fs::equivalent(input.path, folder / (name + ".vtu"), missing)) {
-        continue;
-      }
-      throw InputError(input.origin,
-                       "this run would write its results over that file. Choose another folder with --out, "
-                       "or another name.");
-    }
-  }
-}
-
 class ParticleRun {
  public:
   ParticleRun(const Case& settings, fs::path folder, const Communicator& ranks, Log& log)
@@ -107,12 +74,10 @@ class ParticleRun {
           ranks_.max(engine.kernel_seconds()),
           clock.seconds()},
          counts, swim_status_names);
-    warn_of(particles.name, counts[static_cast<int>(SwimStatus::started_outside)],
-            "started outside the volume, and did not move. Check \"inside\" and length_unit.");
-    warn_of(particles.name, counts[static_cast<int>(SwimStatus::step_limit)],
-            "met no end within max_steps. Give max_path or end_time, or raise max_steps.");
-    warn_of(particles.name, counts[static_cast<int>(SwimStatus::bad_field)],
-            "met a field that is not finite, and ended there. Check the formulas.");
+    for (std::size_t status = 0; status < counts.size(); ++status) {
+      const std::string trouble(trouble_with(static_cast<SwimStatus>(status)));
+      if (!trouble.empty()) warn_of(particles.name, counts[status], trouble);
+    }
     warn_of(particles.name, ranks_.sum(coarse),
             "turned by over a radian in one step, so their results are wrong. Shorten \"step\", or leave it "
             "out.");
@@ -199,7 +164,7 @@ void run_particles(const Case& settings, const fs::path& case_file, const fs::pa
         throw InputError({case_file.string()},
                          "there is nothing to run. Add [[particles]], [fit] or [[tally]].");
       }
-      refuse_to_overwrite_input(settings, folder);
+
       is_new_folder = !fs::exists(folder);
       create_folder(folder);
     });

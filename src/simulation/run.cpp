@@ -18,12 +18,7 @@ void run_case(const RunRequest& request, const Communicator& ranks, Log& log) {
   const std::filesystem::path folder =
       request.output_folder.empty() ? request.case_file.stem().concat(".out") : request.output_folder;
   ranks.on_root([&] {
-    if (const auto* frame = std::get_if<SavedFrame>(&settings.initial);
-        frame != nullptr && would_replace(folder, frame->file, settings.monitors)) {
-      throw InputError(frame->origin,
-                       "this run would write its own frames over these. Choose another folder with --out, or "
-                       "rename the monitor.");
-    }
+    refuse_to_overwrite_input(settings, folder);
     if (!std::filesystem::is_regular_file(folder)) return;
     throw InputError(Origin{"--out " + folder.string()},
                      "this is a file, and the results need a folder. Choose another name.");

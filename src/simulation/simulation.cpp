@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "core/files.hpp"
 #include "core/text.hpp"
+#include "coupling/snapshots.hpp"
 #include "maxwell/initial_fields.hpp"
 #include "maxwell/sources.hpp"
 #include "mesh/distribute.hpp"
@@ -20,7 +23,7 @@ MeshPart load_part(const Case& settings, const Simulation::MeshInspector& inspec
                    Log& log) {
   const auto load = [&] {
     Mesh whole = load_mesh(settings.mesh.value(), log);
-    if (inspect) inspect(whole);
+    inspect(whole);
     prepare_mesh(whole, settings.materials, settings.boundaries, log);
     return whole;
   };
@@ -73,6 +76,20 @@ void start_fields(Solver& solver, const InitialFields& initial, Log& log) {
   }
 }
 
+bool tallies_on_its_mesh(const Case& settings) {
+  return std::any_of(settings.tallies.begin(), settings.tallies.end(), [](const TallySettings& tally) {
+    return std::holds_alternative<SolverCells>(tally.cells);
+  });
+}
+
+void shorten_for(Swarm& swarm, TimeStepLimit& limit, Log& log) {
+  const double longest = swarm.longest_step();
+  if (longest >= limit.seconds) return;
+  log.info(fmt::format("the particles' plasma frequency shortens the time step {:.3g} times",
+                       limit.seconds / longest));
+  limit.seconds = longest;
+}
+
 bool has_general_elements(const MeshOutline& mesh, const std::vector<MaterialSettings>& materials) {
   return mesh.geometry_order > 1 ||
          std::any_of(materials.begin(), materials.end(),
@@ -118,7 +135,13 @@ Simulation::Simulation(const Case& settings, const Communicator& ranks, Log& log
     : ranks_(ranks),
       log_(log),
       device_(choose_device(settings.solver.backend, ranks, log)),
-      part_(load_part(settings, inspect, ranks, log)) {
+      part_(load_part(
+          settings,
+          [&](const Mesh& mesh) {
+            if (inspect) inspect(mesh);
+            if (tallies_on_its_mesh(settings)) whole_mesh_ = mesh;
+          },
+          ranks, log)) {
   const Scheme scheme = choose_scheme(
       settings.solver, has_general_elements(part_.outline, settings.materials), *device_, ranks, log);
   ranks.together([&] {
@@ -127,14 +150,27 @@ Simulation::Simulation(const Case& settings, const Communicator& ranks, Log& log
   });
   log.info(fmt::format("solver: order {}, {} precision, {} pipeline", scheme.order,
                        name_of(scheme.precision, precision_names), name_of(scheme.pipeline, pipeline_names)));
-  for (const SourceSettings& source : settings.sources) add_source(*solver_, source);
+  std::vector<int> driven;
+  for (const SourceSettings& source : settings.sources) {
+    for (const int element : add_source(*solver_, source)) driven.push_back(element);
+  }
+  if (!settings.particles.empty()) {
+    swarm_.emplace(SwarmSettings{settings.particles, settings.swim, settings.applied_fields, settings.tallies,
+                                 settings.seed},
+                   *solver_, log);
+  }
   for (const MonitorSettings& monitor : settings.monitors) {
-    monitors_.push_back(make_monitor(monitor, *solver_));
+    monitors_.push_back(make_monitor(monitor, *solver_, swarm()));
+    if (swarm_ && std::holds_alternative<FieldsSettings>(monitor.kind)) {
+      monitors_.push_back(make_snapshots(monitor, *swarm_, ranks));
+    }
   }
 
   limit_ = find_time_step(*solver_);
+  if (swarm_) shorten_for(*swarm_, limit_, log);
   ranks.together([&] { grid_ = plan_steps(settings.solver.length, limit_, log); });
   start_fields(*solver_, settings.initial, log);
+  if (swarm_) swarm_->start(grid_, std::exchange(whole_mesh_, std::nullopt), driven);
   resolution_ = find_resolution(settings, solver_->space());
   advise(settings, *solver_, grid_, resolution_, log);
   ranks.together([&] {
@@ -152,9 +188,10 @@ void Simulation::run(const std::filesystem::path& folder, const Stopwatch& clock
   };
   try {
     for (const auto& monitor : monitors_) monitor->open(folder);
-    summary.loop = run_time_loop(*solver_, grid_, monitors_, log_);
+    summary.loop = run_time_loop(*solver_, grid_, monitors_, log_, swarm());
+    if (swarm_) summary.particles = swarm_->finish(folder);
   } catch (const SharedError& shared) {
-    error = shared.what();
+    error = error.value_or(shared.what());
   } catch (const std::exception& own) {
     // A fault of the device, which only this rank knows of. It is about to end them all.
     error = as_error(own).what();

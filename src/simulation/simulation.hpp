@@ -6,6 +6,7 @@
 
 #include "case/case.hpp"
 #include "core/stopwatch.hpp"
+#include "coupling/swarm.hpp"
 #include "maxwell/time_step.hpp"
 #include "simulation/resolution.hpp"
 #include "simulation/time_loop.hpp"
@@ -26,6 +27,8 @@ class Simulation : Immovable {
   Simulation(const Case& settings, const Communicator& ranks, Log& log, const MeshInspector& inspect = {});
 
   Solver& solver() { return *solver_; }
+  /// Null without particles.
+  Swarm* swarm() { return swarm_ ? &*swarm_ : nullptr; }
   const TimeGrid& grid() const { return grid_; }
   const TimeStepLimit& limit() const { return limit_; }
   const std::optional<Resolution>& resolution() const { return resolution_; }
@@ -37,8 +40,10 @@ class Simulation : Immovable {
   const Communicator& ranks_;
   Log& log_;
   std::unique_ptr<Device> device_;
+  std::optional<Mesh> whole_mesh_;  // the root's, until a tally on it has taken it
   MeshPart part_;
   std::optional<Solver> solver_;
+  std::optional<Swarm> swarm_;
   std::vector<std::unique_ptr<Monitor>> monitors_;
   TimeStepLimit limit_{};
   TimeGrid grid_{};

@@ -9,14 +9,6 @@
 #include "tally/tally_files.hpp"
 
 namespace curlew {
-namespace {
-
-bool is_of(const Tally& tally, const std::string& particles) {
-  const std::vector<std::string>& names = tally.settings().particles;
-  return std::count(names.begin(), names.end(), particles) > 0;
-}
-
-}  // namespace
 
 std::unique_ptr<TrackFile> open_tracks_for(const TallySettings& tally) {
   const TrackFileSettings& tracks = tally.tracks.value();
@@ -45,7 +37,8 @@ TallyRun::TallyRun(const std::vector<TallySettings>& settings, bool is_double, D
 }
 
 bool TallyRun::scores(const std::string& particles) const {
-  return std::any_of(jobs_.begin(), jobs_.end(), [&](const Job& job) { return is_of(job.tally, particles); });
+  return std::any_of(jobs_.begin(), jobs_.end(),
+                     [&](const Job& job) { return job.tally.settings().scores(particles); });
 }
 
 void TallyRun::score(const std::string& particles, const std::vector<Swimmer>& starts,
@@ -61,11 +54,11 @@ void TallyRun::score(const std::string& particles, const std::vector<Swimmer>& s
     engine.record(starts, ends.swimmers, [&](const RecordedTracks& tracks) {
       facts.segments += std::ssize(tracks.points) - std::ssize(tracks.first_points);
       for (Job& job : jobs_) {
-        if (is_of(job.tally, particles)) flights_.score(tracks, ends, job.tally);
+        if (job.tally.settings().scores(particles)) flights_.score(tracks, ends, job.tally);
       }
     });
     for (Job& job : jobs_) {
-      if (is_of(job.tally, particles)) job.facts += facts;
+      if (job.tally.settings().scores(particles)) job.facts += facts;
     }
   });
 }
@@ -115,53 +108,11 @@ std::int64_t TallyRun::histories_of(const Job& job) const {
   if (job.facts.histories == 0) throw InputError(origin, "there is no whole history to tally.");
   if (settings.histories && *settings.histories < job.facts.histories) {
     log_.warn(
-        fmt::format("\"{}\" has histories = {}, but {} were found. Its errors take those as independent, so "
-                    "they may be too small.",
+        fmt::format("\"{}\" has histories = {}, but {} were found. The flux is per the first, and its errors "
+                    "are those of the second.",
                     settings.name, *settings.histories, job.facts.histories));
   }
   return settings.histories.value_or(job.facts.histories);
-}
-
-TallyReport TallyRun::report_on(const Job& job) {
-  const TallySettings& settings = job.tally.settings();
-  const Cells& cells = job.tally.cells();
-  const Estimate& flux = job.result.flux;
-  std::uint64_t chosen = settings.types.empty() ? ~std::uint64_t{0} : 0;
-  for (const int type : settings.types) chosen |= std::uint64_t{1} << type;
-  TallyReport report{.name = settings.name,
-                     .histories = job.result.histories,
-                     .segments = job.facts.segments,
-                     .crossings = job.result.crossings,
-                     .cells = cells.count(),
-                     .species = names_of_types(job.facts.types & chosen),
-                     .relative_error = flux.whole_relative_error,
-                     .kernel_seconds = ranks_.max(job.tally.kernel_seconds())};
-  if (!ranks_.is_root()) return report;
-
-  double volume = 0;
-  for (std::int32_t index = 0; index < cells.count(); ++index) {
-    const double own = cells.row(index).volume;
-    volume += own;
-    report.mean_flux += own * flux.values[index];
-    report.summed_flux += flux.values[index];
-  }
-  report.mean_flux /= volume;
-  const bool has_names = (job.facts.types & chosen) > 1;
-  log_.info(fmt::format(
-      "{}: {}{}, {}. The mean flux is {:.5g} per m² and history{}, and the cells sum to {:.5g}",
-      settings.name, counted(report.histories, "history", "histories"),
-      has_names ? " of " + listed(report.species, "and") : "",
-      counted(report.crossings, "crossing", "crossings"), report.mean_flux,
-      std::isnan(report.relative_error) ? "" : fmt::format(" ± {:.3g}%", 100 * report.relative_error),
-      report.summed_flux));
-  if (report.crossings == 0) {
-    log_.warn(
-        fmt::format("nothing scored in \"{}\". {}", settings.name,
-                    report.species.empty() && job.facts.types != 0
-                        ? fmt::format("Its tracks are of {}.", listed(names_of_types(job.facts.types), "and"))
-                        : "Check length_unit, where its cells lie, and any energy_bins."));
-  }
-  return report;
 }
 
 std::vector<TallyReport> TallyRun::conclude() {
@@ -173,14 +124,17 @@ std::vector<TallyReport> TallyRun::conclude() {
     }
     job.result = job.tally.result(
         {ranks_.make_together([&] { return histories_of(job); }), job.facts.histories}, ranks_);
-    reports.push_back(report_on(job));
+    const double seconds = ranks_.max(job.tally.kernel_seconds());
+    if (!ranks_.is_root()) continue;
+    reports.push_back(report_on(job.tally.settings(), job.tally.cells(), job.result, job.facts.types, log_));
+    reports.back().work = {job.facts.segments, job.result.crossings, seconds};
   }
   return reports;
 }
 
 void TallyRun::write(const std::filesystem::path& folder) const {
   ranks_.on_root([&] {
-    for (const Job& job : jobs_) write_tally(job.tally, job.result, folder);
+    for (const Job& job : jobs_) write_tally(job.tally.settings(), job.tally.cells(), job.result, folder);
   });
 }
 

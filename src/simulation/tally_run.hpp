@@ -40,7 +40,6 @@ class TallyRun {
 
   void score_file(const std::vector<Job*>& jobs);
   std::int64_t histories_of(const Job& job) const;
-  TallyReport report_on(const Job& job);
 
   Device& device_;
   const Communicator& ranks_;

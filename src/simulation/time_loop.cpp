@@ -6,6 +6,7 @@
 
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
+#include "coupling/swarm.hpp"
 #include "simulation/progress.hpp"
 
 namespace curlew {
@@ -25,12 +26,14 @@ std::string describe(const Blowup& blowup, const TimeGrid& grid, Precision preci
 /// device never waits for a check, a file or a message.
 class TimeLoop {
  public:
-  TimeLoop(Solver& solver, const TimeGrid& grid, std::span<const std::unique_ptr<Monitor>> monitors, Log& log)
+  TimeLoop(Solver& solver, const TimeGrid& grid, std::span<const std::unique_ptr<Monitor>> monitors, Log& log,
+           Swarm* swarm)
       : solver_(solver),
         space_(solver.space()),
         grid_(grid),
         monitors_(monitors),
         log_(log),
+        swarm_(swarm),
         progress_(grid, space_, log) {}
 
   LoopResult run() {
@@ -83,6 +86,7 @@ class TimeLoop {
     batch.last_step = std::min(grid_.steps, steps_so_far + batch_size_);
     for (std::int64_t step = steps_so_far + 1; step <= batch.last_step; ++step) {
       solver_.step(grid_.time(step - 1), grid_.step);
+      if (swarm_ != nullptr) swarm_->advance(step);
       observe(step);
     }
     solver_.request_blowup_check();
@@ -113,6 +117,7 @@ class TimeLoop {
   TimeGrid grid_;
   std::span<const std::unique_ptr<Monitor>> monitors_;
   Log& log_;
+  Swarm* swarm_;  // may be null
   Progress progress_;
   Stopwatch clock_;
   std::int64_t batch_size_ = 1;
@@ -122,8 +127,8 @@ class TimeLoop {
 }  // namespace
 
 LoopResult run_time_loop(Solver& solver, const TimeGrid& grid,
-                         std::span<const std::unique_ptr<Monitor>> monitors, Log& log) {
-  return TimeLoop(solver, grid, monitors, log).run();
+                         std::span<const std::unique_ptr<Monitor>> monitors, Log& log, Swarm* swarm) {
+  return TimeLoop(solver, grid, monitors, log, swarm).run();
 }
 
 LoopResult time_steps_for(double wall_seconds, Solver& solver, double time_step) {

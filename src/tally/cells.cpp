@@ -26,12 +26,20 @@ void warn_if_it_misses_the_curves(const Mesh& mesh, const WalkMesh& walk, Log& l
 
 }  // namespace
 
-Cells::Cells(const std::variant<GridEdges, MeshSettings>& settings, Device& device, const Communicator& ranks,
-             Log& log) {
+Cells::Cells(const CellSettings& settings, Device& device, const Communicator& ranks, Log& log) {
   if (const auto* edges = std::get_if<GridEdges>(&settings)) {
     ranks.together([&] { take_grid(*edges, device); });
   } else {
     take_mesh(std::get<MeshSettings>(settings), device, ranks, log);
+  }
+}
+
+Cells::Cells(Mesh mesh)
+    : view_(MeshCells{}), count_(mesh.size()), mesh_(std::move(mesh)), cells_of_elements_(count_) {
+  std::iota(cells_of_elements_.begin(), cells_of_elements_.end(), 0);
+  for (const Tetrahedron& element : mesh_.tetrahedra) {
+    const CurvedShape* const shape = mesh_.curved_shape(element);
+    volumes_.push_back(shape != nullptr ? shape->volume() : volume_of(mesh_.corners(element)));
   }
 }
 

@@ -27,13 +27,18 @@ class Cells {
   };
 
   /// All ranks must call it.
-  Cells(const std::variant<GridEdges, MeshSettings>& settings, Device& device, const Communicator& ranks,
-        Log& log);
+  Cells(const CellSettings& settings, Device& device, const Communicator& ranks, Log& log);
+
+  /// The root's mesh, for results alone: it has no view.
+  explicit Cells(Mesh mesh);
 
   const View& view() const { return view_; }
   std::int32_t count() const { return count_; }
   /// The size of a small one.
   double fine_size() const { return fine_size_; }
+
+  /// How far a chord may be from the track that it stands for.
+  double sagitta() const { return 1e-3 * fine_size_; }
 
   /// The rest is for the root. Rows are in the order of the mesh's file, or have z fastest.
   Row row(std::int32_t index) const;

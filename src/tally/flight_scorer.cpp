@@ -32,10 +32,10 @@ void FlightScorer::score(const RecordedTracks& tracks, const ParticleBatch& batc
   }
   const Buffer<ChordedParticle> particles(*device_, on_host);
   const Buffer<std::int64_t> device_counts(*device_, on_host.size());
-  constexpr double share_of_a_cell = 1e-3;
+
   CutIntoChords job{particles.data(),
                     tracks.points.data(),
-                    share_of_a_cell * tally.cells().fine_size(),
+                    tally.cells().sagitta(),
                     tally.settings().needs_energy(),
                     device_counts.data(),
                     0,

@@ -28,6 +28,10 @@ struct ResponseSettings {
   std::string column;
 };
 
+/// The tetrahedra of the case's own mesh.
+struct SolverCells {};
+using CellSettings = std::variant<GridEdges, MeshSettings, SolverCells>;
+
 struct TallySettings {
   /// Cells times bins.
   static constexpr double most_places = 1e9;
@@ -35,7 +39,7 @@ struct TallySettings {
   std::string name;
   std::optional<TrackFileSettings> tracks;
   std::vector<std::string> particles;  ///< otherwise, the names of those that it scores
-  std::variant<GridEdges, MeshSettings> cells;
+  CellSettings cells;
   std::optional<std::int64_t> histories;
   std::vector<double> energy_edges;  ///< ascending, in eV; or none
   std::vector<int> types;            ///< of the particles that count; or none, for all
@@ -43,6 +47,14 @@ struct TallySettings {
   bool has_errors = true;
   Origin origin;
 
+  std::uint64_t type_bits() const {
+    std::uint64_t bits = types.empty() ? ~std::uint64_t{0} : 0;
+    for (const int type : types) bits |= std::uint64_t{1} << type;
+    return bits;
+  }
+  bool scores(const std::string& set) const {
+    return std::find(particles.begin(), particles.end(), set) != particles.end();
+  }
   bool needs_energy() const { return !energy_edges.empty() || response; }
 };
 

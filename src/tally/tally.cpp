@@ -28,11 +28,11 @@ Tally::Tally(const TallySettings& settings, bool is_double, ScoringRoom& room, D
                       cells_.count(), bins, TallySettings::most_places));
     }
     ScoreRule rule{.bounds = std::visit([](const auto& view) { return view.bounds; }, cells_.view()),
-                   .types = settings.types.empty() ? ~std::uint64_t{0} : 0,
+                   .types = settings.type_bits(),
                    .cells = cells_.count()};
     // A segment's score is rounded as a whole, which in single precision would blur the thinnest cells.
     is_double = is_double || cells_.fine_size() < 1e-4 * rule.bounds.longest_side();
-    for (const int type : settings.types) rule.types |= std::uint64_t{1} << type;
+
     if (bins > 0) {
       energy_edges_ = Buffer<double>(device, edges);
       energy_range_ = Buffer<double>(device, std::vector{edges.front(), edges.back()});

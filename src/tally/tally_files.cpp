@@ -39,9 +39,8 @@ std::vector<std::string> file_names_of(const std::string& tally_name) {
   return {tally_name, tally_name + "_spectrum"};
 }
 
-void write_tally(const Tally& tally, const TallyResult& result, const fs::path& folder) {
-  const Cells& cells = tally.cells();
-  const TallySettings& settings = tally.settings();
+void write_tally(const TallySettings& settings, const Cells& cells, const TallyResult& result,
+                 const fs::path& folder) {
   const std::vector<std::string> names = file_names_of(settings.name);
   const std::string heading =
       fmt::format("x_m,y_m,z_m,volume_m3,flux_per_m2,relative_error{}", cells.row(0).tag ? ",element" : "");

@@ -8,6 +8,7 @@ namespace curlew {
 std::vector<std::string> file_names_of(const std::string& tally_name);
 
 /// For the root. Each file takes its name only when it is whole.
-void write_tally(const Tally& tally, const TallyResult& result, const std::filesystem::path& folder);
+void write_tally(const TallySettings& settings, const Cells& cells, const TallyResult& result,
+                 const std::filesystem::path& folder);
 
 }  // namespace curlew

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/host_device.hpp"
+
+namespace curlew {
+
+/// Where the cubic with these values and slopes at 0 and 1 first goes below zero, or 2 if it does not.
+template <class T>
+CURLEW_HOST_DEVICE T first_root(T from, T from_slope, T to, T to_slope) {
+  const T square = 3 * (to - from) - 2 * from_slope - to_slope;
+  const T cube = from_slope + to_slope - 2 * (to - from);
+  const auto at = [&](T x) { return from + x * (from_slope + x * (square + x * cube)); };
+  T high = 1;
+  if (!(to < 0)) {
+    if (!(from_slope < 0 && to_slope > 0)) return 2;
+    high = -from_slope / (square + std::sqrt(square * square - 3 * cube * from_slope));
+    if (!(at(high) < 0)) return 2;
+  }
+  T low = 0;
+  constexpr int halvings = sizeof(T) == 4 ? 11 : 22;
+  for (int i = 0; i < halvings; ++i) (at((low + high) / 2) < 0 ? high : low) = (low + high) / 2;
+  const T above = at(low);
+  return above > 0 ? low + (high - low) * above / (above - std::min(at(high), T{0})) : low;
+}
+
+}  // namespace curlew

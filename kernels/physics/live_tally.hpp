@@ -1,0 +1,64 @@
+// A tally that particles in a mesh score in as they move.
+#pragma once
+
+#include "physics/chords.hpp"
+#include "physics/grid_walk.hpp"
+#include "physics/mesh_walk.hpp"
+#include "physics/scoring.hpp"
+
+namespace curlew {
+
+struct LiveTally {
+  /// Ids with one remainder make a batch. It is prime, so that ids in even steps still fill all.
+  static constexpr int batches = 31;
+  enum class On { own_elements, grid, mesh };
+
+  On on;
+  GridCells grid;
+  MeshCells mesh;
+  int cells;
+  double sagitta;
+  const std::uint8_t* takes;  ///< for each kind of particle
+  const double* energy_edges;
+  int bins;
+  ResponseView response;
+  double* sums;  ///< [flux, any response, each bin][cell][batch]
+
+  CURLEW_HOST_DEVICE static int batch_of(std::int64_t id) {
+    return static_cast<int>((id % batches + batches) % batches);
+  }
+  CURLEW_HOST_DEVICE int first_bin() const { return response.count > 0 ? 2 : 1; }
+
+  /// A step within one element.
+  CURLEW_OUT_OF_LINE void score(const StepCurve& curve, int element, std::int64_t id, double weight) const {
+    const int count = curve.chords(sagitta, bins > 0 || response.count > 0);
+    for (int i = 0; i < count; ++i) {
+      const Segment chord = curve.chord(i, count);
+      if (chord.weight == 0 ||
+          (bins > 0 && (chord.energy < energy_edges[0] || chord.energy > energy_edges[bins]))) {
+        continue;
+      }
+      const double whole = weight * chord.weight * norm(chord.end - chord.start);
+      const auto add = [&](int cell, double share) {
+        add_to(cell, batch_of(id), share * whole, chord.energy);
+      };
+      if (on == On::own_elements) add(element, 1);
+      if (on == On::grid) grid.walk(chord, part_in(grid.bounds, chord), add);
+      if (on == On::mesh) mesh.walk(chord, part_in(mesh.bounds, chord), add);
+    }
+  }
+
+ private:
+  CURLEW_OUT_OF_LINE void add_to(int cell, int batch, double length, double energy) const {
+    const auto sum = [&](std::int64_t quantity) -> double& {
+      return sums[(quantity * cells + cell) * batches + batch];
+    };
+    atomic_add(sum(0), length);
+    if (response.count > 0) atomic_add(sum(1), length * response(energy));
+    if (bins > 0) {
+      atomic_add(sum(first_bin() + ResponseView::interval_of(energy, energy_edges, bins)), length);
+    }
+  }
+};
+
+}  // namespace curlew

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "physics/mesh_particle.hpp"
+
+namespace curlew {
+
+/// The mesh and the fields as particles see them during one step of the solver. A general one may have curved
+/// elements, anisotropic media, and applied fields that are not uniform.
+template <class T, bool is_general>
+struct ParticleFields {
+  const ParticleElement<T>* elements;
+  const FourVectors<T>* series;  ///< E and c B after even steps, and after odd ones
+  int order, terms;
+  double from, until;  ///< the step, as c t
+  bool ends_odd;
+  EB<T> uniform;  ///< E and c B
+
+  const FourVectors<T>* shapes;
+  int shape_order, shape_terms;
+  const Mat3<T>* permeabilities;  ///< of each material, over its mean; null if all are isotropic
+  GeneralField<T> applied;        ///< its sum may be null
+
+  CURLEW_HOST_DEVICE bool is_curved(const ParticleElement<T>& element) const {
+    return is_general && element.curved >= 0;
+  }
+
+  CURLEW_HOST_DEVICE Mat3<T> gradients(const ParticleElement<T>& element, const Vec3<T>& place) const {
+    return is_curved(element) ? frame(element, place).gradients : element.gradients;
+  }
+
+  CURLEW_HOST_DEVICE Point position(const ParticleElement<T>& element, const Point& place) const {
+    return element.origin + (is_curved(element) ? convert<double>(frame(element, convert<T>(place)).offset)
+                                                : element.edges * place);
+  }
+
+  /// E and c B, `elapsed` after the step's start. Each is linear in time between the step's ends.
+  CURLEW_HOST_DEVICE EB<T> operator()(int index, const Vec3<T>& place, T elapsed) {
+    const FourVectors<T> both = sum_series(order, series + std::int64_t{index} * terms, place);
+    const T share = elapsed * (1 / static_cast<T>(until - from));
+    const T odd = ends_odd ? share : 1 - share;
+    EB<T> own{both.at[0] + odd * (both.at[2] - both.at[0]), both.at[1] + odd * (both.at[3] - both.at[1])};
+    if constexpr (is_general) own = completed(own, elements[index], place, elapsed);
+    return {own.E + uniform.E, own.B + uniform.B};
+  }
+
+ private:
+  CURLEW_HOST_DEVICE LocalFrame<T> frame(const ParticleElement<T>& element, const Vec3<T>& place) const {
+    return LocalFrame<T>::of(
+        sum_series(shape_order, shapes + std::int64_t{element.curved} * shape_terms, place));
+  }
+
+  CURLEW_HOST_DEVICE EB<T> completed(EB<T> own, const ParticleElement<T>& element, const Vec3<T>& place,
+                                     T elapsed) {
+    Point offset = element.edges * convert<double>(place);
+    if (is_curved(element)) {
+      const LocalFrame<T> local = frame(element, place);
+      const Mat3<T> from_twin = transposed(convert<T>(element.edges) * local.gradients);
+      own = {from_twin * own.E, from_twin * own.B};
+      offset = convert<double>(local.offset);
+    }
+    if (permeabilities != nullptr) own.B = permeabilities[element.material] * own.B;
+    if (applied.sum == nullptr) return own;
+    const EB<T> more = applied(convert<T>(element.origin + offset), elapsed);
+    return {own.E + more.E, own.B + static_cast<T>(si::c0) * more.B};
+  }
+};
+
+}  // namespace curlew

@@ -1,0 +1,210 @@
+// Particles in a mesh, through one step of the solver.
+#pragma once
+
+#include "physics/deposit.hpp"
+#include "physics/live_tally.hpp"
+#include "physics/sub_step.hpp"
+
+namespace curlew {
+
+template <class T>
+struct PushRules {
+  Tolerance<T> tolerance;
+  T velocity_tolerance;  ///< what would add up to the position's over the whole run
+  T longest_path;
+  int most_sub_steps;
+  const TrackEnds<double>* ends;  ///< beside the walls; null if there are none
+};
+
+/// Takes each particle to the end of the solver's step, or to another rank. One item is one particle. Only a
+/// general one knows of ends and tallies.
+template <class T, bool is_general>
+struct Push {
+  ParticleFields<T, is_general> fields;
+  PushRules<T> rules;
+  const ParticleKind* kinds;
+  const Gate* gates;
+  SummedVector<T>* moments;
+  const LiveTally* tallies;
+  int tally_count;
+  MeshParticle* particles;
+  int first;
+  int *leavers, *leaver_count;
+
+  CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
+    MeshParticle particle = particles[first + item];
+    if (particle.fate != Fate::flying) return;
+    ParticleFields<T, is_general> own_fields = fields;
+    const ParticleKind kind = kinds[particle.kind];
+    for (int tries = 0; particle.fate == Fate::flying && fields.until > particle.time; ++tries) {
+      if (tries >= rules.most_sub_steps) end(particle, SwimStatus::step_limit);
+      if (particle.fate == Fate::flying) try_to_move(particle, kind, own_fields);
+    }
+    particles[first + item] = particle;
+    if (particle.fate == Fate::leaving) {
+      leavers[take_a_number(*leaver_count)] = first + static_cast<int>(item);
+    }
+  }
+
+ private:
+  /// A particle in a face stays in its element until it is this far outside, or noise would throw it to and
+  /// fro.
+  static constexpr T slack = static_cast<T>(sizeof(T) == 4 ? 2e-6 : 1e-9);
+
+  struct Exit {
+    int face;  ///< -1 for none
+    T share;
+  };
+
+  CURLEW_HOST_DEVICE static void end(MeshParticle& particle, SwimStatus status) {
+    particle.fate = Fate::ended;
+    particle.status = status;
+  }
+
+  CURLEW_HOST_DEVICE void try_to_move(MeshParticle& particle, const ParticleKind& kind,
+                                      ParticleFields<T, is_general>& own_fields) const {
+    const ParticleElement<T>& element = fields.elements[particle.element];
+    const auto rest = static_cast<T>(fields.until - particle.time);
+    const T length = std::min(rest, longest_for(particle, kind, element));
+    const SubStep<T> step =
+        try_sub_step(own_fields, particle, static_cast<T>(kind.charge), static_cast<T>(kind.mass), length);
+    const T error = error_of(step, particle, static_cast<T>(kind.mass), element);
+    const T growth = Step<T>{{}, {}, error}.growth();
+    // A step this short is taken whatever its error, or a jump in an applied field would never be passed.
+    const bool is_good = error <= 1 || length < rules.tolerance.position * T{1e-3};
+    if (!is_good || length < rest) particle.wanted = static_cast<float>(length * growth);
+    if (!is_good) return;
+    if (!(error < endless<T>)) return end(particle, SwimStatus::bad_field);
+
+    Exit exit = exit_of(step, particle.place);
+    const MeshParticle before = particle;
+    if constexpr (is_general) {
+      if (rules.ends != nullptr) seek_an_end(step, kind, exit, particle);
+    }
+    const Kinematics<T> change = exit.share < 1 ? step.up_to(exit.share) : step.change;
+    particle.place = particle.place + convert<double>(change.position);
+    particle.momentum = particle.momentum + convert<double>(change.momentum);
+    particle.path += change.path;
+    particle.time = change.time < rest ? particle.time + change.time : fields.until;
+    if (exit.face >= 0) particle.place = onto(exit.face, particle.place);
+
+    if (kind.drives) {
+      deposit(fields.order, moments + std::int64_t{particle.element} * fields.terms,
+              convert<T>(0.5 * (before.place + particle.place)), convert<T>(particle.place - before.place),
+              static_cast<T>(kind.charge * particle.weight));
+    }
+    if constexpr (is_general) score(before, particle, kind);
+    if (exit.face >= 0) cross(exit.face, element, particle);
+  }
+
+  CURLEW_HOST_DEVICE T longest_for(const MeshParticle& particle, const ParticleKind& kind,
+                                   const ParticleElement<T>& element) const {
+    const T wanted = particle.wanted > 0 ? particle.wanted : endless<T>;
+    if (!is_general || (fields.applied.sum == nullptr && rules.longest_path == endless<T>)) return wanted;
+    const T reach = fields.applied.sum != nullptr
+                        ? fields.applied.reach(convert<T>(fields.position(element, particle.place)))
+                        : endless<T>;
+    const double size = norm(particle.momentum);
+    return size > 0 ? std::min(wanted, std::min(reach, rules.longest_path) *
+                                           static_cast<T>(std::hypot(size, kind.mass) / size))
+                    : wanted;
+  }
+
+  /// Its square, over that of the tolerance.
+  CURLEW_HOST_DEVICE T error_of(const SubStep<T>& step, const MeshParticle& particle, T mass,
+                                const ParticleElement<T>& element) const {
+    const Vec3<T> p = convert<T>(particle.momentum);
+    const T for_the_run = mass * rules.velocity_tolerance;
+    const T per_allowed = inverse_sqrt(rules.tolerance.momentum * rules.tolerance.momentum *
+                                           (dot(p, p) + dot(step.change.momentum, step.change.momentum)) +
+                                       for_the_run * for_the_run + std::numeric_limits<T>::min());
+    const Vec3<T> in_momentum = per_allowed * step.momentum_error;
+    const Vec3<T> in_position =
+        1 / rules.tolerance.position * (inverse(element.gradients) * step.position_error);
+    // An element's polynomials mean little far outside it.
+    const T travel = dot(step.change.position, step.change.position);
+    return dot(in_momentum, in_momentum) + dot(in_position, in_position) + travel * travel * travel * travel;
+  }
+
+  CURLEW_HOST_DEVICE static Exit exit_of(const SubStep<T>& step, const Point& place) {
+    const auto of_corner = [](int corner, const Vec3<T>& v) {
+      return corner == 0 ? -v.x - v.y - v.z : v[corner - 1];
+    };
+    Exit exit{-1, 1};
+    CURLEW_UNROLL
+    for (int face = 0; face < faces_per_element; ++face) {
+      T from = static_cast<T>(face == 0 ? 1 - place.x - place.y - place.z : place[face - 1]);
+      if (from <= slack) from += slack;
+      const T share = first_root(from, step.change.time * of_corner(face, step.first_rate.position),
+                                 from + of_corner(face, step.change.position),
+                                 step.change.time * of_corner(face, step.last_rate.position));
+      if (share <= exit.share) exit = {face, share};
+    }
+    return exit;
+  }
+
+  CURLEW_HOST_DEVICE static Point onto(int face, const Point& place) {
+    const Point near = weights_on(face, place);
+    const Point weights{std::max(near.x, 0.0), std::max(near.y, 0.0), std::max(near.z, 0.0)};
+    return place_on(face, 1 / (weights.x + weights.y + weights.z) * weights);
+  }
+
+  CURLEW_HOST_DEVICE void cross(int face, const ParticleElement<T>& element, MeshParticle& particle) const {
+    const std::int32_t beyond = element.beyond[face];
+    particle.face = static_cast<std::uint8_t>(face);
+    switch (element.passings[face]) {
+      case Passing::into_element:
+        return pass(
+            {beyond / faces_per_element, static_cast<std::uint8_t>(beyond % faces_per_element), {0, 1, 2}},
+            particle);
+      case Passing::through_gate: return pass(gates[beyond], particle);
+      case Passing::to_other_rank: particle.fate = Fate::leaving; return;
+      case Passing::absorbed: return end(particle, SwimStatus::absorbed);
+      case Passing::reflected: break;
+    }
+    const Mat3<T> g = fields.gradients(element, convert<T>(particle.place));
+    const Point inward = convert<double>(face == 0   ? -(g.x + g.y + g.z)
+                                         : face == 1 ? g.x
+                                         : face == 2 ? g.y
+                                                     : g.z);
+    particle.momentum =
+        particle.momentum - 2 * std::min(0.0, dot(inward, particle.momentum)) / dot(inward, inward) * inward;
+  }
+
+  CURLEW_HOST_DEVICE Kinematics<double> state_of(const MeshParticle& particle) const {
+    return {fields.position(fields.elements[particle.element], particle.place), particle.momentum,
+            particle.path, particle.time};
+  }
+
+  /// If the step meets one before its exit, this takes the exit's place, and ends the particle.
+  CURLEW_HOST_DEVICE void seek_an_end(const SubStep<T>& step, const ParticleKind& kind, Exit& exit,
+                                      MeshParticle& particle) const {
+    const auto rate_at = [&](const Vec3<double>& p) {
+      const double per_energy =
+          inverse_sqrt(dot(p, p) + kind.mass * kind.mass + std::numeric_limits<double>::min());
+      return Kinematics<double>{per_energy * p, {}, per_energy * norm(p), 1};
+    };
+    const Kinematics<double> state = state_of(particle);
+    const Point after = fields.position(fields.elements[particle.element],
+                                        particle.place + convert<double>(step.change.position));
+    const Step<double> whole{{after - state.position, {}, step.change.path, step.change.time},
+                             rate_at(particle.momentum + convert<double>(step.change.momentum)),
+                             0};
+    const auto [found, share] =
+        rules.ends->first_crossing(state, rate_at(particle.momentum), whole, particle.path == 0);
+    if (found < 0 || share > exit.share) return;
+    exit = {-1, static_cast<T>(share)};
+    end(particle, rules.ends->status(found));
+  }
+
+  CURLEW_HOST_DEVICE void score(const MeshParticle& before, const MeshParticle& after,
+                                const ParticleKind& kind) const {
+    if (tally_count == 0) return;
+    const StepCurve curve(state_of(before), state_of(after), kind.mass);
+    for (int i = 0; i < tally_count; ++i) {
+      if (tallies[i].takes[after.kind] != 0) tallies[i].score(curve, after.element, after.id, after.weight);
+    }
+  }
+};
+
+}  // namespace curlew

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "physics/particle_fields.hpp"
+
+namespace curlew {
+
+/// One try at a step within an element. Its positions are the element's own coordinates.
+template <class T>
+struct SubStep {
+  Kinematics<T> change, first_rate, last_rate;
+  Vec3<T> position_error, momentum_error;
+
+  /// The change over a share of it, by the cubic with its rates at both ends.
+  CURLEW_HOST_DEVICE Kinematics<T> up_to(T share) const {
+    const Kinematics<T> first_bend = moved(scaled(change.time, first_rate), T{-1}, change);
+    const Kinematics<T> last_bend = moved(scaled(change.time, last_rate), T{-1}, change);
+    const T rest = 1 - share;
+    return scaled(share, moved(moved(change, rest * rest, first_bend), -rest * share, last_bend));
+  }
+};
+
+/// The classical fourth-order step, in Nyström's way: both middle stages share one sample of the field. That
+/// makes three samples where the swimmer's method takes seven, and here they are most of the cost.
+template <class T, bool is_general>
+CURLEW_HOST_DEVICE SubStep<T> try_sub_step(ParticleFields<T, is_general>& fields,
+                                           const MeshParticle& particle, T charge, T mass, T length) {
+  const ParticleElement<T>& element = fields.elements[particle.element];
+  const Vec3<T> place = convert<T>(particle.place);
+  const Vec3<T> momentum = convert<T>(particle.momentum);
+  const auto elapsed = static_cast<T>(particle.time - fields.from);
+  constexpr T tiny = std::numeric_limits<T>::min();
+  const Mat3<T> straight = element.gradients;
+
+  // A stage's motion needs no field, and so it comes first and says where to sample.
+  struct Heading {
+    Kinematics<T> rate;
+    Vec3<T> velocity;
+  };
+  const auto stage_at = [&](T time, const Kinematics<T>& rate) {
+    const Vec3<T> p = momentum + time * rate.momentum;
+    const T square = dot(p, p);
+    const T per_energy = inverse_sqrt(square + (mass * mass + tiny));
+    const Mat3<T> gradients =
+        fields.is_curved(element) ? fields.gradients(element, place + time * rate.position) : straight;
+    return Heading{{gradients * (per_energy * p), {}, square * inverse_sqrt(square + tiny) * per_energy, 1},
+                   per_energy * p};
+  };
+  const auto in = [&](const EB<T>& field, Heading stage) {
+    stage.rate.momentum = charge * (field.E + cross(stage.velocity, field.B));
+    return stage.rate;
+  };
+
+  const T half = length / 2;
+  const EB<T> at_start = fields(particle.element, place, elapsed);
+  const Kinematics<T> first = in(at_start, stage_at(0, {}));
+  const Heading halfway = stage_at(half, first);
+  const EB<T> at_middle =
+      fields(particle.element, place + half / 2 * (first.position + halfway.rate.position), elapsed + half);
+  const Kinematics<T> second = in(at_middle, halfway);
+  const Kinematics<T> third = in(at_middle, stage_at(half, second));
+  const EB<T> at_end = fields(particle.element, place + length * third.position, elapsed + length);
+  const Kinematics<T> fourth = in(at_end, stage_at(length, third));
+  Kinematics<T> mean = scaled(T{1} / 6, moved(moved(first, T{1}, fourth), T{2}, moved(second, T{1}, third)));
+  mean.time = 1;
+  const Kinematics<T> last = in(at_end, stage_at(length, mean));
+
+  // The last two stages share a sample, so their difference is blind to the error of sampling. That is put at
+  // the force's second difference, squared, over its size: right for a jump, and safe for a wave.
+  const Vec3<T> bend = first.momentum - second.momentum - third.momentum + fourth.momentum;
+  const T size = dot(first.momentum, first.momentum) + dot(second.momentum, second.momentum) +
+                 dot(fourth.momentum, fourth.momentum);
+  const T unevenness = dot(bend, bend) * inverse_sqrt(dot(bend, bend) + tiny) * inverse_sqrt(size + tiny);
+  return {scaled(length, mean), first, last, length / 6 * (fourth.position - last.position),
+          length / 6 * (fourth.momentum - last.momentum + unevenness * bend)};
+}
+
+}  // namespace curlew

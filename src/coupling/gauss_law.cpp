@@ -1,0 +1,71 @@
+#include "coupling/gauss_law.hpp"
+
+#include "coupling/particle_mesh.hpp"
+#include "maxwell/displacement.hpp"
+
+namespace curlew {
+
+GaussLaw::GaussLaw(const Solver& solver, const std::vector<int>& driven)
+    : space_(solver.space()), snapshot_(solver), at_rest_(space_.part.size()) {
+  std::int32_t last_vertex = 0;
+  for (const PartElement& element : space_.part.elements) {
+    last_vertex = std::max(last_vertex, *std::max_element(element.vertices.begin(), element.vertices.end()));
+  }
+  is_open_.resize(static_cast<std::size_t>(space_.ranks.max(last_vertex)) + 1);
+  const auto open = [&](const PartElement& element, int spared_corner) {
+    for (int corner = 0; corner < 4; ++corner) {
+      is_open_[element.vertices[corner]] += corner == spared_corner ? 0 : 1;
+    }
+  };
+  for (const int index : driven) open(space_.part.elements[index], -1);
+  for (const PartElement& element : space_.part.elements) {
+    if (space_.media.material(element.regions).carries_currents()) open(element, -1);
+    for (int face = 0; face < faces_per_element; ++face) {
+      const std::optional<Boundary> wall = wall_at(element.faces[face], space_.media);
+      if (wall && wall->type != BoundaryType::pmc) open(element, face);
+    }
+  }
+  space_.ranks.sum_to_root(is_open_);
+}
+
+void GaussLaw::note(const MeshParticle& particle, double charge, bool has_ended) {
+  const Point& place = particle.place;
+  const std::array weights{1 - place.x - place.y - place.z, place.x, place.y, place.z};
+  for (int corner = 0; corner < 4; ++corner) {
+    at_rest_[particle.element][corner] += (has_ended ? 1 : -1) * charge * particle.weight * weights[corner];
+  }
+}
+
+double GaussLaw::error(const std::vector<ElementCharge>& flying) {
+  snapshot_.capture();
+  snapshot_.wait();
+  std::vector<std::array<double, 4>> fluxes(space_.part.size());
+#pragma omp parallel for schedule(dynamic, 64)
+  for (int index = 0; index < space_.part.size(); ++index) {
+    fluxes[index] = corner_charges(space_, LocalElement{index}, snapshot_.read(LocalElement{index}));
+  }
+  std::vector<double> residuals(is_open_.size());
+  std::vector<double> sizes(is_open_.size());
+  for (int index = 0; index < space_.part.size(); ++index) {
+    for (int corner = 0; corner < 4; ++corner) {
+      const std::int32_t vertex = space_.part.elements[index].vertices[corner];
+      const double flux = fluxes[index][corner] / si::elementary_charge;
+      residuals[vertex] += flux - flying[index].at_corners[corner] - at_rest_[index][corner];
+      sizes[vertex] +=
+          std::abs(flux) + std::max(flying[index].unsigned_sum / 4, std::abs(at_rest_[index][corner]));
+    }
+  }
+  space_.ranks.sum_to_root(residuals);
+  space_.ranks.sum_to_root(sizes);
+  if (first_residuals_.empty()) first_residuals_ = residuals;
+  double worst = 0;
+  for (std::size_t vertex = 0; vertex < residuals.size(); ++vertex) {
+    scale_ = std::max(scale_, sizes[vertex]);
+    if (is_open_[vertex] == 0) {
+      worst = std::max(worst, std::abs(residuals[vertex] - first_residuals_[vertex]));
+    }
+  }
+  return space_.ranks.is_root() && scale_ > 0 ? worst / scale_ : 0;
+}
+
+}  // namespace curlew

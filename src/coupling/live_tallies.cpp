@@ -1,0 +1,149 @@
+#include "coupling/live_tallies.hpp"
+
+#include <numeric>
+
+#include "tally/particle_types.hpp"
+#include "tally/tally_files.hpp"
+
+namespace curlew {
+namespace {
+
+constexpr int batches = LiveTally::batches;
+
+/// The mean's relative error, from batches of unequal sizes.
+double relative_error(std::span<const double> sums, std::span<const double> histories) {
+  const auto used = static_cast<double>(
+      std::count_if(histories.begin(), histories.end(), [](double count) { return count > 0; }));
+  const double count = std::reduce(histories.begin(), histories.end());
+  const double mean = std::reduce(sums.begin(), sums.end()) / count;
+  if (used < 2) return NAN;
+  if (mean == 0) return 0;
+  double spread = 0;
+  for (int batch = 0; batch < batches; ++batch) {
+    if (histories[batch] > 0) {
+      spread += histories[batch] * std::pow(sums[batch] / histories[batch] / mean - 1, 2);
+    }
+  }
+  return std::sqrt(spread / ((used - 1) * count));
+}
+
+}  // namespace
+
+LiveTallies::LiveTallies(const std::vector<TallySettings>& settings,
+                         const std::vector<ParticleSettings>& sets, const Kinds& kinds,
+                         std::optional<Mesh> whole, const Discretisation& space, Log& log)
+    : space_(space) {
+  if (whole) own_cells_.emplace(std::move(*whole));
+  std::vector<LiveTally> views;
+  for (const TallySettings& own : settings) {
+    Job& job = jobs_.emplace_back(Job{own});
+    if (!std::holds_alternative<SolverCells>(own.cells)) {
+      job.cells.emplace(own.cells, space.device, space.ranks, log);
+    }
+    space.ranks.together([&] { prepare(job, sets, kinds); });
+    views.push_back(job.view);
+  }
+  space.ranks.together([&] { views_ = Buffer<LiveTally>(space.device, views); });
+}
+
+void LiveTallies::prepare(Job& job, const std::vector<ParticleSettings>& sets, const Kinds& kinds) const {
+  const TallySettings& settings = job.settings;
+  const auto type_of = [](const Kinds::Kind& kind) {
+    return particle_type_of(kind.species.name).value_or(0);
+  };
+  job.counts_kind =
+      kinds.where([&](const Kinds::Kind& kind) { return settings.scores(sets[kind.set].name); });
+  for (const Kinds::Kind& kind : kinds.all()) {
+    if (settings.scores(sets[kind.set].name)) job.types |= std::uint64_t{1} << type_of(kind);
+  }
+  job.takes = Buffer<std::uint8_t>(space_.device, kinds.where([&](const Kinds::Kind& kind) {
+    return settings.scores(sets[kind.set].name) && (settings.type_bits() >> type_of(kind) & 1) != 0;
+  }));
+  job.energy_edges = Buffer<double>(space_.device, settings.energy_edges);
+
+  LiveTally& view = job.view = {.on = LiveTally::On::own_elements,
+                                .cells = space_.part.size(),
+                                .sagitta = Bounds::infinity,
+                                .takes = job.takes.data(),
+                                .energy_edges = job.energy_edges.data(),
+                                .bins = std::max(0, static_cast<int>(settings.energy_edges.size()) - 1)};
+  if (job.cells) {
+    const auto* const grid = std::get_if<GridCells>(&job.cells->view());
+    view.on = grid != nullptr ? LiveTally::On::grid : LiveTally::On::mesh;
+    if (grid != nullptr) view.grid = *grid;
+    if (grid == nullptr) view.mesh = std::get<MeshCells>(job.cells->view());
+    view.cells = job.cells->count();
+    view.sagitta = job.cells->sagitta();
+  }
+  if (const auto& response = settings.response) {
+    job.response_energies = Buffer<double>(space_.device, response->energies);
+    job.response_values = Buffer<double>(space_.device, response->values);
+    view.response = {job.response_energies.data(), job.response_values.data(),
+                     static_cast<int>(response->values.size()), response->is_logarithmic};
+  }
+  job.sums = Buffer<double>::zeros(
+      space_.device, static_cast<std::size_t>(view.first_bin() + view.bins) * view.cells * batches);
+  view.sums = job.sums.data();
+}
+
+void LiveTallies::note(std::int64_t id, int kind) {
+  for (Job& job : jobs_) job.histories[LiveTally::batch_of(id)] += job.counts_kind[kind];
+}
+
+Estimate LiveTallies::estimate(const Job& job, std::span<double> sums, const Batches& histories,
+                               double run) const {
+  const Communicator& ranks = space_.ranks;
+  if (job.cells) ranks.sum_to_root(sums);
+  // By cell. One rank has each of the solver's, and the root has all others.
+  const std::size_t count = job.cells ? job.cells->count() : space_.part.outline.element_count;
+  std::vector<double> lengths(count);
+  std::vector<double> errors(count);
+  Batches whole{};
+  for (int cell = 0; cell < job.view.cells && (!job.cells || ranks.is_root()); ++cell) {
+    const std::span<const double> own = sums.subspan(std::size_t{batches} * cell, batches);
+    const int place = job.cells ? cell : space_.part.elements[cell].number.value();
+    lengths[place] = std::reduce(own.begin(), own.end());
+    errors[place] = job.settings.has_errors ? relative_error(own, histories) : NAN;
+    std::transform(own.begin(), own.end(), whole.begin(), whole.begin(), std::plus());
+  }
+  for (const std::span<double> values :
+       {std::span<double>(lengths), std::span<double>(errors), std::span<double>(whole)}) {
+    ranks.sum_to_root(values);
+  }
+
+  Estimate result{{}, {}, job.settings.has_errors ? relative_error(whole, histories) : NAN};
+  for (std::int32_t index = 0; ranks.is_root() && index < cells_of(job).count(); ++index) {
+    const Cells::Row row = cells_of(job).row(index);
+    result.values.push_back(lengths[row.cell] / (row.volume * run));
+    result.relative_errors.push_back(errors[row.cell]);
+  }
+  return result;
+}
+
+std::vector<TallyReport> LiveTallies::write(const std::filesystem::path& folder, Log& log) const {
+  std::vector<TallyReport> reports;
+  for (const Job& job : jobs_) {
+    Batches histories = job.histories;
+    for (double& count : histories) count = space_.ranks.sum(count);
+    TallyResult result{
+        job.settings.histories.value_or(std::llround(std::reduce(histories.begin(), histories.end())))};
+    std::vector<double> sums = space_.ranks.make_together([&] { return job.sums.to_host(); });
+    const auto quantity = [&](std::size_t number) {
+      const std::size_t size = std::size_t{batches} * job.view.cells;
+      return estimate(job, std::span(sums).subspan(number * size, size), histories,
+                      std::max(1.0, static_cast<double>(result.histories)));
+    };
+    result.flux = quantity(0);
+    if (job.settings.response) result.response = quantity(1);
+    for (int bin = 0; bin < job.view.bins; ++bin) {
+      result.spectrum.push_back(quantity(job.view.first_bin() + bin));
+    }
+    space_.ranks.on_root([&] {
+      write_tally(job.settings, cells_of(job), result, folder);
+      reports.push_back(report_on(job.settings, cells_of(job), result, job.types, log));
+    });
+  }
+  return reports;
+}
+
+}  // namespace curlew

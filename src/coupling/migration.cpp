@@ -1,0 +1,46 @@
+#include "coupling/migration.hpp"
+
+#include "parallel/archive.hpp"
+
+namespace curlew {
+
+Gate gate_of(const SentFace& face) {
+  const auto byte = [](int value) { return static_cast<std::uint8_t>(value); };
+  const CornerOrder& order = face.corner_order;
+  return {face.own.element.value(), byte(face.own.face), {byte(order[0]), byte(order[1]), byte(order[2])}};
+}
+
+std::vector<MeshParticle> migrate(std::vector<MeshParticle> leavers, const MeshPart& part,
+                                  const Communicator& ranks) {
+  std::vector<int> peers;
+  std::vector<int> first_faces{0};
+  for (const HaloPeer& peer : part.peers) {
+    peers.push_back(peer.rank);
+    first_faces.push_back(first_faces.back() + peer.faces);
+  }
+  // On its way, a particle's element is its face's place among those that the two ranks share.
+  std::vector<std::vector<MeshParticle>> parcels(peers.size());
+  for (MeshParticle& particle : leavers) {
+    const int face = part.elements[particle.element].faces[particle.face].index;
+    const auto peer =
+        std::upper_bound(first_faces.begin(), first_faces.end(), face) - first_faces.begin() - 1;
+    particle.element = face - first_faces[peer];
+    parcels[peer].push_back(particle);
+  }
+  std::vector<std::string> messages;
+  messages.reserve(parcels.size());
+  for (std::vector<MeshParticle>& parcel : parcels) messages.push_back(to_message(std::move(parcel)));
+
+  std::vector<MeshParticle> arrivals;
+  for (std::size_t peer = 0; const std::string& message : ranks.exchange(peers, messages)) {
+    for (MeshParticle particle : from_message<std::vector<MeshParticle>>(message)) {
+      pass(gate_of(part.shared_faces[first_faces[peer] + particle.element]), particle);
+      particle.fate = Fate::flying;
+      arrivals.push_back(particle);
+    }
+    ++peer;
+  }
+  return arrivals;
+}
+
+}  // namespace curlew

@@ -1,0 +1,146 @@
+#include "coupling/mover.hpp"
+
+#include "coupling/particle_mesh.hpp"
+#include "device/launch.hpp"
+#include "maxwell/field_series.hpp"
+#include "maxwell/particle_current.hpp"
+#include "particles/device_fields.hpp"
+#include "particles/swim_rules.hpp"
+#include "physics/push.hpp"
+
+namespace curlew {
+namespace {
+
+template <class T>
+class TypedMover final : public Mover {
+ public:
+  explicit TypedMover(const Parts& parts)
+      : parts_(parts),
+        space_(parts.solver.space()),
+        mesh_(space_),
+        series_(parts.solver),
+        applied_(parts.applied, sizeof(T) == 8, space_.device, false),
+        planes_(space_.device, planes_of<double>(parts.swim)) {
+    if (parts.has_currents) current_.emplace(parts.solver, parts.grid.step);
+    const SwimSettings& swim = parts.swim;
+    if (planes_.size() > 0 || std::isfinite(std::min(swim.max_path, swim.radius))) {
+      const auto count = static_cast<int>(planes_.size());
+      ends_ = Buffer<TrackEnds<double>>(space_.device,
+                                        {{swim.max_path, endless<double>, swim.radius, planes_.data(),
+                                          count - static_cast<int>(swim.planes.size()), count}});
+    }
+    const double size = space_.scales.metres();
+    constexpr double finest = 4 * std::numeric_limits<T>::epsilon();
+    const double tolerance =
+        std::max(swim.tolerance.value_or(size * (sizeof(T) == 4 ? 1e-6 : 1e-8)), finest * size / 16);
+    rules_ = {{static_cast<T>(tolerance), static_cast<T>(std::clamp(tolerance / size, finest, 1e-3))},
+              static_cast<T>(tolerance / std::max(size, si::c0 * parts.grid.end_time)),
+              static_cast<T>(swim.max_step.value_or(endless<double>)),
+              swim.max_steps,
+              ends_.data()};
+  }
+
+  void start() override {
+    series_.capture(0);
+    series_.capture(1);
+    if (!current_) return;
+    for_each(space_.device, parts_.store.size(),
+             DepositVelocities<T>{fields<true>(), parts_.store.data(), parts_.kinds, current_->moments()});
+    current_->start();
+  }
+
+  void begin_step(std::int64_t step) override {
+    step_ = step;
+    series_.capture(step);
+  }
+
+  void push(int first) override {
+    const bool is_general =
+        mesh_.shapes.size() + mesh_.permeabilities.size() + ends_.size() + parts_.tallies.size() > 0 ||
+        parts_.swim.max_step || std::holds_alternative<GeneralField<T>>(applied_.view());
+    is_general ? launch<true>(first) : launch<false>(first);
+  }
+
+  void end_step() override {
+    if (!current_) return;
+    current_->correct();
+    series_.capture(step_);
+  }
+
+  std::vector<ParticleSighting> sight(const std::vector<std::uint8_t>& takes, std::int64_t id_step) override {
+    const Buffer<std::uint8_t> flags(space_.device, takes);
+    while (true) {
+      const auto counter = Buffer<int>::zeros(space_.device, 1);
+      for_each(space_.device, parts_.store.size(),
+               SightParticles<T>{fields<true>(), parts_.store.data(), flags.data(), id_step,
+                                 sightings_.data(), static_cast<int>(sightings_.size()), counter.data()});
+      const auto count = static_cast<std::size_t>(counter.to_host()[0]);
+      if (count <= sightings_.size()) {
+        std::vector<ParticleSighting> all = sightings_.to_host();
+        all.resize(count);
+        return all;
+      }
+      sightings_.make_room(space_.device, count);
+    }
+  }
+
+ private:
+  template <bool is_general>
+  ParticleFields<T, is_general> fields() const {
+    const int shape_order = space_.part.outline.geometry_order;
+    const double from = si::c0 * parts_.grid.time(step_ - 1);
+    const double until = parts_.grid.steps > 0 ? si::c0 * parts_.grid.time(step_) : 1;
+    ParticleFields<T, is_general> view{mesh_.elements.data(),
+                                       series_.data(),
+                                       space_.scheme.order,
+                                       space_.element.node_count(),
+                                       from,
+                                       until,
+                                       step_ % 2 == 1,
+                                       {},
+                                       mesh_.shapes.data(),
+                                       shape_order,
+                                       nodes_per_element(shape_order),
+                                       mesh_.permeabilities.data(),
+                                       {}};
+    if (const auto* uniform = std::get_if<UniformField<T>>(&applied_.view())) {
+      view.uniform = {uniform->value.E, static_cast<T>(si::c0) * uniform->value.B};
+    } else {
+      view.applied = {std::get<GeneralField<T>>(applied_.view()).sum, from};
+    }
+    return view;
+  }
+
+  template <bool is_general>
+  void launch(int first) const {
+    const ParticleStore& store = parts_.store;
+    for_each(space_.device, store.size() - first,
+             Push<T, is_general>{fields<is_general>(), rules_, parts_.kinds, mesh_.gates.data(),
+                                 current_ ? current_->moments() : nullptr, parts_.tallies.data(),
+                                 static_cast<int>(parts_.tallies.size()), store.data(), first,
+                                 store.leavers(), store.leaver_count()});
+  }
+
+  Parts parts_;
+  const Discretisation& space_;
+  ParticleMesh<T> mesh_;
+  FieldSeries<T> series_;
+  DeviceFields applied_;
+  Buffer<Plane<double>> planes_;
+  Buffer<TrackEnds<double>> ends_;
+  std::optional<ParticleCurrent<T>> current_;
+  PushRules<T> rules_{};
+  Buffer<ParticleSighting> sightings_;
+  std::int64_t step_ = 1;
+};
+
+}  // namespace
+
+std::unique_ptr<Mover> make_mover(const Mover::Parts& parts) {
+  if (parts.solver.space().scheme.precision == Precision::float32) {
+    return std::make_unique<TypedMover<float>>(parts);
+  }
+  return std::make_unique<TypedMover<double>>(parts);
+}
+
+}  // namespace curlew

@@ -1,0 +1,89 @@
+#include "coupling/snapshots.hpp"
+
+#include <fmt/format.h>
+
+#include <deque>
+
+#include "output/point_series.hpp"
+#include "parallel/archive.hpp"
+#include "particles/particle_results.hpp"
+
+namespace curlew {
+namespace {
+
+class Snapshots final : public Monitor {
+ public:
+  Snapshots(const MonitorSettings& settings, Swarm& swarm, Communicator ranks)
+      : name_(snapshots_name(settings.name)),
+        interval_(settings.every),
+        swarm_(swarm),
+        ranks_(std::move(ranks)) {}
+
+  void plan(const TimeGrid& grid, Log& log) override {
+    constexpr std::int64_t most = 1'000'000;
+    grid_ = grid;
+    id_step_ = 1 + std::max<std::int64_t>(0, swarm_.count() - 1) / most;
+    if (id_step_ > 1) {
+      log.info(fmt::format("{}: shows the particles whose ids are multiples of {}", name_, id_step_));
+    }
+  }
+
+  void open(const std::filesystem::path& folder) override {
+    ranks_.on_root([&] { series_.emplace(folder, name_); });
+  }
+
+  void observe(std::int64_t instant) override {
+    if (interval_ ? grid_.is_due(instant, *interval_) : instant == grid_.steps) {
+      waiting_.emplace_back(instant, swarm_.sight(id_step_));
+    }
+  }
+
+  void collect(std::int64_t instant) override {
+    for (; !waiting_.empty() && waiting_.front().first <= instant; waiting_.pop_front()) {
+      std::vector<ParticleSighting>& seen = waiting_.front().second;
+      if (!ranks_.is_root()) ranks_.send(to_message(seen), 0);
+      for (int rank = 1; ranks_.is_root() && rank < ranks_.size(); ++rank) {
+        const auto more = from_message<std::vector<ParticleSighting>>(ranks_.receive(rank));
+        seen.insert(seen.end(), more.begin(), more.end());
+      }
+      ranks_.on_root([&] { series_.value().add(grid_.time(waiting_.front().first), points_of(seen)); });
+    }
+  }
+
+ private:
+  Polylines points_of(std::vector<ParticleSighting>& seen) const {
+    std::sort(seen.begin(), seen.end(), [](const ParticleSighting& a, const ParticleSighting& b) {
+      return std::pair(a.kind, a.id) < std::pair(b.kind, b.id);
+    });
+    Polylines points = empty_trajectories();
+    std::array<Polylines::Array, 3> more{{{"kinetic_energy_eV", 1, {}}, {"weight", 1, {}}, {"set", 1, {}}}};
+    for (const ParticleSighting& own : seen) {
+      const Kinds::Kind& kind = swarm_.kinds()[own.kind];
+      append_point(own.point, points);
+      points.ids.push_back(own.id);
+      more[0].values.push_back(kinetic_energy(own.point.state.momentum, kind.species.mass));
+      more[1].values.push_back(own.weight);
+      more[2].values.push_back(kind.set);
+    }
+    points.point_arrays.insert(points.point_arrays.end(), more.begin(), more.end());
+    return points;
+  }
+
+  std::string name_;
+  std::optional<double> interval_;
+  Swarm& swarm_;
+  Communicator ranks_;
+  TimeGrid grid_{};
+  std::int64_t id_step_ = 1;
+  std::optional<PointSeries> series_;
+  std::deque<std::pair<std::int64_t, std::vector<ParticleSighting>>> waiting_;
+};
+
+}  // namespace
+
+std::unique_ptr<Monitor> make_snapshots(const MonitorSettings& settings, Swarm& swarm,
+                                        const Communicator& ranks) {
+  return std::make_unique<Snapshots>(settings, swarm, ranks);
+}
+
+}  // namespace curlew

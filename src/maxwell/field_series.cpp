@@ -1,0 +1,34 @@
+#include "maxwell/field_series.hpp"
+
+#include "device/launch.hpp"
+#include "element/bernstein.hpp"
+#include "maxwell/pipeline.hpp"
+#include "physics/field_exchange.hpp"
+
+namespace curlew {
+
+template <class T>
+FieldSeries<T>::FieldSeries(const Solver& solver) : solver_(&solver) {
+  const Discretisation& space = solver.space();
+  Matrix matrix = bernstein_from(space.scheme.order, space.element.nodes());
+  for (int row = 0; row < matrix.rows(); ++row) {
+    for (int node = 1; node < matrix.columns(); ++node) matrix(row, 0) += matrix(row, node);
+  }
+  matrix_ = Buffer<T>(space.device, interleaved<T>({&matrix}, FieldsToSeries<T>::rows));
+  series_ = Buffer<FourVectors<T>>::zeros(space.device, space.part.elements.size() * matrix.rows());
+}
+
+template <class T>
+void FieldSeries<T>::capture(std::int64_t step) const {
+  const Discretisation& space = solver_->space();
+  const auto storage = std::get<Storage<T>>(solver_->pipeline().storage());
+  const NodeItems items{space.part.size(), groups_of(FieldsToSeries<T>::rows, space.element.node_count())};
+  for_each(space.device, items.count(),
+           FieldsToSeries<T>{storage.op, storage.fields.read_only(), items, matrix_.data(),
+                             static_cast<int>(step % 2), series_.data()});
+}
+
+template class FieldSeries<float>;
+template class FieldSeries<double>;
+
+}  // namespace curlew

@@ -1,0 +1,112 @@
+#include "maxwell/particle_current.hpp"
+
+#include "device/launch.hpp"
+#include "element/bernstein.hpp"
+#include "maxwell/pipeline.hpp"
+#include "physics/driven_current.hpp"
+#include "physics/field_exchange.hpp"
+
+namespace curlew {
+namespace {
+
+NodeItems all_nodes(const Discretisation& space) { return {space.part.size(), space.element.node_count()}; }
+
+template <class T>
+NodeItems general_items(const Discretisation& space, const WeightView<T>& weights, int rows) {
+  return {std::min(weights.tiles.end * tile_size, space.part.size()) - weights.tiles.begin * tile_size, rows};
+}
+
+template <class T>
+class ForeseenCurrent final : public Term<T> {
+ public:
+  ForeseenCurrent(const Discretisation& space, const Vec3<T>* kicks, double seconds)
+      : device_(space.device),
+        items_(all_nodes(space)),
+        kicks_(kicks),
+        per_step_(static_cast<T>(space.scales.seconds() / seconds)) {}
+
+  void add_rates(const TermInput<T>& /*input*/, const RateSink<T>& rates) const override {
+    for_each(device_, items_.count(), DrivenCurrent<T>{items_, nullptr, kicks_, per_step_, rates});
+  }
+
+ private:
+  Device& device_;
+  NodeItems items_;
+  const Vec3<T>* kicks_;
+  T per_step_;
+};
+
+/// From the moments to the nodal values of the density that has them as its means.
+Matrix density_matrix(const ReferenceElement& element) {
+  const Matrix coefficients = bernstein_from(element.order(), element.nodes());
+  Matrix matrix(element.node_count(), element.node_count());
+  for (int node = 0; node < matrix.rows(); ++node) {
+    const std::vector<double> row = coefficients * element.delta_at(element.nodes()[node]);
+    for (int term = 0; term < matrix.columns(); ++term) matrix(node, term) = row[term];
+  }
+  return matrix;
+}
+
+}  // namespace
+
+template <class T>
+ParticleCurrent<T>::ParticleCurrent(Solver& solver, double seconds) : solver_(&solver) {
+  const Discretisation& space = solver.space();
+  const auto upload = [&](const Matrix& matrix) {
+    return Buffer<T>(space.device, interleaved<T>({&matrix}, 1));
+  };
+  const WeightView<T> weights = std::get<Storage<T>>(solver.pipeline().storage()).op.weights;
+  moments_ =
+      Buffer<SummedVector<T>>::zeros(space.device, space.part.elements.size() * space.element.node_count());
+  matrix_ = Buffer<double>(space.device, density_matrix(space.element).values());
+  to_points_ = upload(space.element.to_quadrature());
+  from_points_ = upload(space.element.from_quadrature());
+  for (Buffer<Vec3<T>>* array : {&kicks_, &last_kicks_, &foreseen_kicks_}) {
+    *array = Buffer<Vec3<T>>::zeros(space.device, all_nodes(space).count());
+  }
+  at_points_ = Buffer<Vec3<T>>(space.device, general_items(space, weights, weights.points).count());
+  solver.pipeline().add(
+      std::unique_ptr<Term<T>>(std::make_unique<ForeseenCurrent<T>>(space, foreseen_kicks_.data(), seconds)));
+}
+
+template <class T>
+void ParticleCurrent<T>::find_kicks() const {
+  const Discretisation& space = solver_->space();
+  const OperatorView<T> op = std::get<Storage<T>>(solver_->pipeline().storage()).op;
+  const NodeItems items = all_nodes(space);
+  const double scale =
+      -6 * si::elementary_charge / (si::eps0 * space.scales.metres() * space.scales.metres());
+  for_each(space.device, items.count(),
+           MomentsToKicks<T>{op, items, matrix_.data(), moments_.data(), scale, kicks_.data()});
+  space.device.stream().fill(moments_.data(), 0, moments_.bytes());
+
+  const NodeItems nodes = general_items(space, op.weights, items.nodes);
+  const NodeItems points = general_items(space, op.weights, op.weights.points);
+  Vec3<T>* const kicks = kicks_.data() + items.number(op.weights.tiles.begin * tile_size, 0);
+  for_each(space.device, points.count(),
+           WeighKicks<T>{op.weights, points, nodes, to_points_.data(), true, kicks, at_points_.data()});
+  for_each(space.device, nodes.count(),
+           WeighKicks<T>{op.weights, nodes, points, from_points_.data(), false, at_points_.data(), kicks});
+}
+
+template <class T>
+void ParticleCurrent<T>::start() const {
+  find_kicks();
+  const NodeItems items = all_nodes(solver_->space());
+  for_each(solver_->space().device, items.count(),
+           CorrectKicks<T>{items, kicks_.data(), last_kicks_.data(), foreseen_kicks_.data(), {}});
+}
+
+template <class T>
+void ParticleCurrent<T>::correct() const {
+  find_kicks();
+  const NodeItems items = all_nodes(solver_->space());
+  const FieldView<T> fields = std::get<Storage<T>>(solver_->pipeline().storage()).fields;
+  for_each(solver_->space().device, items.count(),
+           CorrectKicks<T>{items, kicks_.data(), last_kicks_.data(), foreseen_kicks_.data(), {fields, 1}});
+}
+
+template class ParticleCurrent<float>;
+template class ParticleCurrent<double>;
+
+}  // namespace curlew

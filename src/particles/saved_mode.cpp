@@ -1,0 +1,109 @@
+#include "particles/saved_mode.hpp"
+
+#include <fmt/format.h>
+
+#include <complex>
+
+#include "core/text.hpp"
+#include "element/bernstein.hpp"
+#include "mesh/saved_fields.hpp"
+#include "particles/shape_series.hpp"
+
+namespace curlew {
+namespace {
+
+double choose_frequency(const ModeSettings& settings) {
+  if (lower_case(settings.file.extension().string()) != ".pvd") {
+    throw InputError(settings.origin, R"(expected the .pvd file of a "spectrum" monitor.)");
+  }
+  const std::vector<double> saved = frame_times(settings.file, settings.origin);
+  const double wanted = settings.frequency.value_or(saved[0]);
+  const double nearest = *std::min_element(saved.begin(), saved.end(), [&](double a, double b) {
+    return std::abs(a - wanted) < std::abs(b - wanted);
+  });
+  constexpr double typing = 1e-3;
+  if (settings.frequency ? std::abs(nearest - wanted) <= typing * wanted : saved.size() == 1) return nearest;
+  std::vector<std::string> names;
+  names.reserve(saved.size());
+  for (const double frequency : saved) names.push_back(fmt::format("{:.6g}", frequency));
+  throw InputError(settings.origin, fmt::format(R"(it has modes at {} Hz. Give one of them as "frequency".)",
+                                                excerpt(listed(names, "and"))));
+}
+
+/// What makes E peak at the amplitude at the time 0, with its largest component positive.
+std::complex<double> normalising_factor(const ModeSettings& settings, const SavedFields& saved) {
+  Point real{};
+  Point imaginary{};
+  if (settings.at) {
+    const Point at = *settings.at - settings.offset;
+    real = saved.at(at, at, 0).E;
+    imaginary = saved.at(at, at, 1).E;
+  }
+  for (const SavedFields::Cell& cell : saved.cells()) {
+    const std::size_t nodes = cell.fields.size() / 2;
+    for (std::size_t node = 0; node < nodes && !settings.at; ++node) {
+      const Point &a = cell.fields[node].E, &b = cell.fields[nodes + node].E;
+      if (dot(a, a) + dot(b, b) > dot(real, real) + dot(imaginary, imaginary)) {
+        std::tie(real, imaginary) = std::pair(a, b);
+      }
+    }
+  }
+  // This turn of the phase puts the long axis of its ellipse into the real part.
+  const double angle =
+      std::arg(std::complex(dot(real, real) - dot(imaginary, imaginary), 2 * dot(real, imaginary))) / 2;
+  const Point peak = std::cos(angle) * real + std::sin(angle) * imaginary;
+  if (norm(peak) == 0) {
+    throw InputError(settings.origin, R"(the mode has no E there, so it can have no "amplitude".)");
+  }
+  const double largest =
+      std::max({peak.x, peak.y, peak.z}, [](double a, double b) { return std::abs(a) < std::abs(b); });
+  return std::copysign(1 / norm(peak), largest) * settings.amplitude.value_or(1) * std::polar(1.0, -angle);
+}
+
+}  // namespace
+
+SavedMode load_mode(const ModeSettings& settings, Log& log) {
+  SavedMode mode{.frequency = choose_frequency(settings)};
+  const SavedFields saved({settings.file, mode.frequency, settings.origin},
+                          Bounds{{}, {}}.widened(Bounds::infinity), {"_real", "_imag"});
+  if (saved.cells().empty()) throw InputError(settings.origin, "it has no cells.");
+  const std::complex<double> factor = settings.scale * std::polar(1.0, settings.phase) *
+                                      (settings.amplitude ? normalising_factor(settings, saved) : 1);
+  mode.order = saved.cells()[0].nodes.order();
+  const Lattice& lattice = Lattice::of_order(mode.order);
+  const Matrix matrix = bernstein_from(mode.order, lattice.points());
+  const std::size_t nodes = lattice.points().size();
+
+  std::vector<Bounds> boxes;
+  std::vector<double> sizes;
+  for (const SavedFields::Cell& cell : saved.cells()) {
+    if (cell.nodes.order() != mode.order) {
+      throw InputError(settings.origin, "its cells differ in order. Give a monitor's own files.");
+    }
+    const Shape shape = cell.shape();
+    mode.cells.push_back({shape.corners()[0] + settings.offset, inverse(edge_matrix(shape.corners())),
+                          cell.is_curved ? static_cast<int>(mode.shapes.size() / nodes) : -1});
+    if (cell.is_curved) append_series(shape, lattice, matrix, mode.shapes);
+    std::array<std::vector<Point>, 4> values;
+    for (std::size_t node = 0; node < nodes; ++node) {
+      const EH<double> now = factor.real() * cell.fields[node] - factor.imag() * cell.fields[nodes + node];
+      const EH<double> later = -factor.imag() * cell.fields[node] - factor.real() * cell.fields[nodes + node];
+      values[0].push_back(now.E);
+      values[1].push_back(si::mu0 * now.H);
+      values[2].push_back(later.E);
+      values[3].push_back(si::mu0 * later.H);
+    }
+    append_series(values, matrix, mode.series);
+    boxes.push_back({shape.loose_bounds().min + settings.offset, shape.loose_bounds().max + settings.offset});
+    sizes.push_back(std::cbrt(volume_of(shape.corners())));
+  }
+  mode.tree = BoxTree(boxes).branches();
+  const auto small = sizes.begin() + std::ssize(sizes) / 10;
+  std::nth_element(sizes.begin(), small, sizes.end());
+  mode.cell_size = *small;
+  log.info(fmt::format("mode: {} on {}, from {}", format_quantity(mode.frequency, "Hz"),
+                       counted(std::ssize(sizes), "cell", "cells"), settings.file.string()));
+  return mode;
+}
+
+}  // namespace curlew

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/log.hpp"
+#include "particles/settings.hpp"
+#include "physics/mode_field.hpp"
+
+namespace curlew {
+
+/// What a ModeField points at, on the host.
+struct SavedMode {
+  double frequency;
+  int order;
+  double cell_size;
+  std::vector<BoxTree::Branch> tree;
+  std::vector<ModeCell<double>> cells;
+  std::vector<FourVectors<double>> shapes, series;
+};
+
+/// B is taken to be that of vacuum.
+SavedMode load_mode(const ModeSettings& settings, Log& log);
+
+}  // namespace curlew

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/matrix.hpp"
+#include "element/lattice.hpp"
+#include "element/shape.hpp"
+#include "physics/bernstein.hpp"
+
+namespace curlew {
+
+/// Appends an element's tangents and offset from corner 0, as `LocalFrame` takes them. The matrix is
+/// `bernstein_from` the lattice.
+void append_series(const Shape& shape, const Lattice& lattice, const Matrix& matrix,
+                   std::vector<FourVectors<double>>& series);
+
+/// Appends four fields, from their values on that lattice.
+void append_series(const std::array<std::vector<Point>, 4>& values, const Matrix& matrix,
+                   std::vector<FourVectors<double>>& series);
+
+template <class T>
+std::vector<FourVectors<T>> converted(const std::vector<FourVectors<double>>& series) {
+  std::vector<FourVectors<T>> own;
+  own.reserve(series.size());
+  for (const auto& [at] : series) {
+    own.push_back({{convert<T>(at[0]), convert<T>(at[1]), convert<T>(at[2]), convert<T>(at[3])}});
+  }
+  return own;
+}
+
+/// From corner 0, as columns.
+inline Tensor edge_matrix(const Corners& corners) {
+  const Edges<double> edges = edges_of(corners);
+  return transposed(Tensor{edges.r, edges.s, edges.t});
+}
+
+}  // namespace curlew
