@@ -81,7 +81,8 @@ struct Push {
     if constexpr (is_general) {
       if (rules.ends != nullptr) seek_an_end(step, kind, exit, particle);
     }
-    const Kinematics<T> change = exit.share < 1 ? step.up_to(exit.share) : step.change;
+    const Kinematics<T> change =
+        exit.share < 1 ? step.up_to(exit.share, convert<T>(particle.momentum)) : step.change;
     particle.place = particle.place + convert<double>(change.position);
     particle.momentum = particle.momentum + convert<double>(change.momentum);
     particle.path += change.path;

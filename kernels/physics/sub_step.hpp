@@ -11,11 +11,24 @@ struct SubStep {
   Vec3<T> position_error, momentum_error;
 
   /// The change over a share of it, by the cubic with its rates at both ends.
-  CURLEW_HOST_DEVICE Kinematics<T> up_to(T share) const {
+  CURLEW_HOST_DEVICE Kinematics<T> up_to(T share, const Vec3<T>& momentum) const {
     const Kinematics<T> first_bend = moved(scaled(change.time, first_rate), T{-1}, change);
     const Kinematics<T> last_bend = moved(scaled(change.time, last_rate), T{-1}, change);
     const T rest = 1 - share;
-    return scaled(share, moved(moved(change, rest * rest, first_bend), -rest * share, last_bend));
+    Kinematics<T> part =
+        scaled(share, moved(moved(change, rest * rest, first_bend), -rest * share, last_bend));
+
+    // The cubic cuts inside an arc, which would slow an orbit at every face. So p² gets a cubic of its own.
+    const auto gain_by = [&](const Vec3<T>& kick) { return dot(kick, T{2} * momentum + kick); };
+    const T whole = gain_by(change.momentum);
+    const T first = 2 * change.time * dot(momentum, first_rate.momentum) - whole;
+    const T last = 2 * change.time * dot(momentum + change.momentum, last_rate.momentum) - whole;
+    const T lack = share * (whole + rest * (rest * first - share * last)) - gain_by(part.momentum);
+    const Vec3<T> after = momentum + part.momentum;
+    if (std::abs(lack) < T{1e-3} * dot(after, after)) {
+      part.momentum = part.momentum + lack / (2 * dot(after, after)) * after;
+    }
+    return part;
   }
 };
 

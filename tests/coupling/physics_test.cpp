@@ -41,9 +41,8 @@ TEST_P(Coupled, FieldsCountAlikeOnCurvedElementsInMediaAndWhenApplied) {
                                {bent, "solver.order=3", "tally[0].grid={x=[-1,0.05,1],y=[-1,1],z=[-1,1]}"})),
             1e-4);
   Columns grid = read_csv(folder / "out/flux.csv");
-  const double turns = std::floor(10 * cyclotron_path / two_pi);
-  EXPECT_NEAR(grid["flux_per_m2"].at(1) * grid["volume_m3"].at(1), 0.1 * two_pi * (turns / 3 + 1.0 / 6),
-              1e-3);
+  // Nine turns and a little more. Two thirds of each lie before x = 0.05 m.
+  EXPECT_NEAR(grid["flux_per_m2"].at(1) * grid["volume_m3"].at(1), cyclotron_path - 6 * 0.1 * two_pi, 1e-3);
 
   EXPECT_LT(cyclotron_miss(run(cyclotron_case, {"material=[{regions='box', permeability=[1, 3, 2]}]",
                                                 "initial.H[2]='0.025 / mu0'"})),
@@ -167,7 +166,7 @@ TEST_P(Coupled, AColdPlasmaRingsAndKeepsItsEnergy) {
     mesh.box = { min = [0, 0, 0], max = [0.3, 0.3, 0.3], cells = [2, 2, 2] }
     solver = { order = 2, end_time = "14 ns" }
     boundary = [{ surfaces = ["ymin", "ymax", "zmin", "zmax"], type = "pmc" }]
-    particles = [{ species = "e-", regions = ["box"], count = 10000, density = 1e15, velocity = [1e4, 0, 0], coupling = "two_way" }]
+    particles = [{ species = "e-", regions = ["box"], count = 50000, density = 1e15, velocity = [1e4, 0, 0], coupling = "two_way" }]
     monitor = [{ type = "energy" }, { type = "probe", position = [0.13, 0.17, 0.11] }])";
   // The second is so dense that it sets the time step.
   for (const double factor : {1.0, 10.0}) {
@@ -197,31 +196,65 @@ TEST_P(Coupled, AColdPlasmaRingsAndKeepsItsEnergy) {
   }
 }
 
-TEST_P(Coupled, TwoStreamsGrowAtTheTextbookRate) {
-  // The fastest wave has k v = √3/2 of each stream's plasma frequency, and grows at half of that.
-  constexpr double speed = 0.2 * si::c0, wave_number = two_pi / 0.3;
-  const double omega = wave_number * speed / std::sqrt(0.75);
-  const double mass = electron_mass_ev / std::pow(1 - 0.04, 1.5);
-  const double density = omega * omega * si::eps0 * mass / (si::elementary_charge * si::c0 * si::c0);
-  const auto stream = [&](const char* name, double sign) {
-    return fmt::format(
-        "{{ name = '{}', species = 'e-', regions = 'box', count = 3000, density = {}, coupling = 'two_way', "
-        "velocity = ['{} * (1 + 1e-3 * sin({} * x))', 0, 0] }}",
-        name, density, sign * speed, wave_number);
-  };
-  const fs::path out = run(fmt::format(R"(
+namespace streams {
+
+// The fastest wave has k v = √3/2 of each stream's plasma frequency, and grows at half of that.
+constexpr double speed = 0.2 * si::c0, wave_number = two_pi / 0.3;
+const double omega = wave_number * speed / std::sqrt(0.75);
+const double density = omega * omega * si::eps0 * electron_mass_ev / std::pow(1 - 0.04, 1.5) /
+                       (si::elementary_charge * si::c0 * si::c0);
+
+/// Returns the rate at which the field's energy grows between 6 and 10 times 1/ω, over the exact one.
+double growth_of(const std::string& particles, Backend backend, const ScratchFolder& folder) {
+  const fs::path file = folder.write("case.toml", fmt::format(R"(
     mesh.box = {{ min = [0, 0, 0], max = [0.3, 0.05, 0.05], cells = [6, 1, 1] }}
     solver = {{ order = 2, end_time = {} }}
     boundary = [{{ type = "periodic", surfaces = ["xmin", "xmax"] }}, {{ type = "pmc", surfaces = ["ymin", "ymax", "zmin", "zmax"], particles = "reflect" }}]
-    particles = [{}, {}]
+    particles = [{}]
     monitor = [{{ type = "energy", every = {} }}])",
-                                       10 / omega, stream("left", -1), stream("right", 1), 2 / omega));
-  Columns energy = read_csv(out / "energy.csv");
+                                                              10 / omega, particles, 2 / omega));
+  run_on(1, {file, folder / "out", {backend_override(backend)}});
+  Columns energy = read_csv(folder / "out/energy.csv");
   const double ratio = std::log(energy["field_J"].at(5) / energy["field_J"].at(3)) /
                        (energy["time_s"][5] - energy["time_s"][3]) / omega;
-  fmt::print("rate over exact {:.3f}, Gauss {:.1e}\n", ratio, number_in_summary(out, "gauss_law_error"));
-  EXPECT_NEAR(ratio, 1, 0.1);
-  EXPECT_LT(number_in_summary(out, "gauss_law_error"), 1e-5);
+  fmt::print("rate over exact {:.3f}, Gauss {:.1e}\n", ratio,
+             number_in_summary(folder / "out", "gauss_law_error"));
+  EXPECT_LT(number_in_summary(folder / "out", "gauss_law_error"), 1e-5);
+  return ratio;
+}
+
+}  // namespace streams
+
+TEST_P(Coupled, TwoStreamsOnALatticeGrowAtTheTextbookRate) {
+  using namespace streams;
+  constexpr int along = 96, across = 6, each = along * across * across;
+  std::string rows = "x_m,y_m,z_m,px_eV,py_eV,pz_eV,weight\n";
+  for (int i = 0; i < 2 * each; ++i) {
+    const int line = i / along % (across * across);
+    const int row = line / across;
+    const double x = 0.3 * (i % along + (line + 0.5) / (across * across)) / along;
+    const double beta = (i < each ? 0.2 : -0.2) * (1 + 2e-3 * std::sin(wave_number * x));
+    rows += fmt::format("{},{},{},{},0,0,{}\n", x, 0.05 * (line % across + 0.4) / across,
+                        0.05 * (row + 0.6) / across, electron_mass_ev * beta / std::sqrt(1 - beta * beta),
+                        density * 0.3 * 0.05 * 0.05 / each);
+  }
+  folder.write("streams.csv", rows);
+  EXPECT_NEAR(growth_of("{ species = 'e-', file = 'streams.csv', coupling = 'two_way' }", GetParam(), folder),
+              1, 0.1);
+}
+
+using LongCoupled = OnGpu;
+
+TEST_F(LongCoupled, TwoStreamsThatFillTheBoxGrowAtTheTextbookRate) {
+  using namespace streams;
+  const auto stream = [&](const char* name, double sign) {
+    return fmt::format(
+        "{{ name = '{}', species = 'e-', regions = 'box', count = 500000, density = {}, coupling = "
+        "'two_way', velocity = ['{} * (1 + 2e-3 * sin({} * x))', 0, 0] }}",
+        name, density, sign * speed, wave_number);
+  };
+  EXPECT_NEAR(growth_of(stream("left", -1) + ", " + stream("right", 1), Backend::cuda, ScratchFolder()), 1,
+              0.1);
 }
 
 TEST_P(Coupled, GaussLawHoldsToRoundOffAtEveryOrderOnCurvedElements) {
