@@ -69,15 +69,19 @@ class Parts {
 
 }  // namespace fixed_point
 
+struct SumsLayer {
+  std::int64_t* sums;  ///< null until a term needs it
+};
+
 /// An array of sums, each spread over the layers.
 struct SumsView {
-  std::int64_t* const* layers;  ///< null where no term has needed one
-  int lowest, highest;          ///< of those that exist
+  const SumsLayer* layers;
+  int lowest, highest;  ///< of those that exist
   bool is_double;
 
   CURLEW_HOST_DEVICE void add(std::int64_t place, double term) const {
     fixed_point::Parts(term, is_double).split(term, [&](int layer, std::int64_t integer) {
-      atomic_add(layers[layer][place], integer);
+      atomic_add(layers[layer].sums[place], integer);
     });
   }
 
@@ -88,7 +92,7 @@ struct SumsView {
     double sum = 0;
     std::int64_t rest = 0;
     for (int layer = lowest; layer <= highest || rest != 0; ++layer) {
-      if (layer <= highest && layers[layer] != nullptr) rest += layers[layer][place];
+      if (layer <= highest && layers[layer].sums != nullptr) rest += layers[layer].sums[place];
       const std::int64_t carry = (rest + base / 2) >> layer_bits;
       if (const std::int64_t digit = rest - carry * base; digit != 0) {
         sum += std::ldexp(static_cast<double>(digit), exponent_of(layer));

@@ -17,7 +17,7 @@ struct GridCells {
     Axis y(edges[1], counts[1], segment.start.y, segment.end.y, part.from);
     Axis z(edges[2], counts[2], segment.start.z, segment.end.z, part.from);
     for (double at = part.from; at < part.to;) {
-      const double next = std::min(std::min(x.next, y.next), std::min(z.next, part.to));
+      const double next = std::min({x.next, y.next, z.next, part.to});
       if (next > at) {
         visit((x.cell * counts[1] + y.cell) * counts[2] + z.cell, next - at);
         at = next;

@@ -66,7 +66,7 @@ CURLEW_HOST_DEVICE Point place_on(int face, const Point& weights) {
 /// Moves a particle from the face `particle.face` to the gate's.
 CURLEW_HOST_DEVICE void pass(const Gate& gate, MeshParticle& particle) {
   const Point old = weights_on(particle.face, particle.place);
-  const auto weight = [&](int corner) {
+  const auto weight = [&](std::uint8_t corner) {
     return gate.corners[0] == corner ? old.x : gate.corners[1] == corner ? old.y : old.z;
   };
   particle.place = place_on(gate.face, {weight(0), weight(1), weight(2)});

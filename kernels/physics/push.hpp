@@ -68,7 +68,8 @@ struct Push {
     const T length = std::min(rest, longest_for(particle, kind, element));
     const SubStep<T> step =
         try_sub_step(own_fields, particle, static_cast<T>(kind.charge), static_cast<T>(kind.mass), length);
-    const T error = error_of(step, particle, static_cast<T>(kind.mass), element);
+    const T per_allowed = per_allowed_momentum(step, particle, static_cast<T>(kind.mass));
+    const T error = error_of(step, per_allowed, element);
     const T growth = Step<T>{{}, {}, error}.growth();
     // A step this short is taken whatever its error, or a jump in an applied field would never be passed.
     const bool is_good = error <= 1 || length < rules.tolerance.position * T{1e-3};
@@ -77,17 +78,26 @@ struct Push {
     if (!(error < endless<T>)) return end(particle, SwimStatus::bad_field);
 
     Exit exit = exit_of(step, particle.place);
+    typename SubStep<T>::Part part{step.change, 0};
+    if (exit.share < 1) part = step.up_to(exit.share, convert<T>(particle.momentum));
+    if (exit.share > T{0.05} && exit.share < T{0.9} && part.doubt * per_allowed > 1) {
+      // A cubic is poor in the middle of a long step, so the next try ends just beyond the face.
+      particle.wanted = static_cast<float>(T{1.03} * exit.share * length);
+      return;
+    }
     const MeshParticle before = particle;
     if constexpr (is_general) {
       if (rules.ends != nullptr) seek_an_end(step, kind, exit, particle);
+      if (particle.fate == Fate::ended) part = step.up_to(exit.share, convert<T>(particle.momentum));
     }
-    const Kinematics<T> change =
-        exit.share < 1 ? step.up_to(exit.share, convert<T>(particle.momentum)) : step.change;
+    const Kinematics<T>& change = part.change;
     particle.place = particle.place + convert<double>(change.position);
     particle.momentum = particle.momentum + convert<double>(change.momentum);
     particle.path += change.path;
     particle.time = change.time < rest ? particle.time + change.time : fields.until;
-    if (exit.face >= 0) particle.place = onto(exit.face, particle.place);
+    if (exit.face >= 0) {
+      put_on(exit.face, element, kind, step.first_e + exit.share * (step.last_e - step.first_e), particle);
+    }
 
     if (kind.drives) {
       deposit(fields.order, moments + std::int64_t{particle.element} * fields.terms,
@@ -111,14 +121,18 @@ struct Push {
                     : wanted;
   }
 
-  /// Its square, over that of the tolerance.
-  CURLEW_HOST_DEVICE T error_of(const SubStep<T>& step, const MeshParticle& particle, T mass,
-                                const ParticleElement<T>& element) const {
+  CURLEW_HOST_DEVICE T per_allowed_momentum(const SubStep<T>& step, const MeshParticle& particle,
+                                            T mass) const {
     const Vec3<T> p = convert<T>(particle.momentum);
+    const T square = dot(p, p) + dot(step.change.momentum, step.change.momentum);
     const T for_the_run = mass * rules.velocity_tolerance;
-    const T per_allowed = inverse_sqrt(rules.tolerance.momentum * rules.tolerance.momentum *
-                                           (dot(p, p) + dot(step.change.momentum, step.change.momentum)) +
-                                       for_the_run * for_the_run + std::numeric_limits<T>::min());
+    return inverse_sqrt(rules.tolerance.momentum * rules.tolerance.momentum * square +
+                        for_the_run * for_the_run + std::numeric_limits<T>::min());
+  }
+
+  /// Its square, over that of the tolerance.
+  CURLEW_HOST_DEVICE T error_of(const SubStep<T>& step, T per_allowed,
+                                const ParticleElement<T>& element) const {
     const Vec3<T> in_momentum = per_allowed * step.momentum_error;
     const Vec3<T> in_position =
         1 / rules.tolerance.position * (inverse(element.gradients) * step.position_error);
@@ -134,20 +148,48 @@ struct Push {
     Exit exit{-1, 1};
     CURLEW_UNROLL
     for (int face = 0; face < faces_per_element; ++face) {
-      T from = static_cast<T>(face == 0 ? 1 - place.x - place.y - place.z : place[face - 1]);
-      if (from <= slack) from += slack;
-      const T share = first_root(from, step.change.time * of_corner(face, step.first_rate.position),
-                                 from + of_corner(face, step.change.position),
-                                 step.change.time * of_corner(face, step.last_rate.position));
+      const auto from = static_cast<T>(face == 0 ? 1 - place.x - place.y - place.z : place[face - 1]);
+      const T change = of_corner(face, step.change.position);
+      const T first_slope = step.change.time * of_corner(face, step.first_rate.position);
+      const T last_slope = step.change.time * of_corner(face, step.last_rate.position);
+      constexpr auto rounding = static_cast<T>(1e-14);
+      const T room = from > rounding ? from : from + slack;
+      T share = first_root(room, first_slope, room + change, last_slope);
+      if (std::abs(from) <= rounding && first_slope > 0 && change < 0) {
+        // It has come in by this face and turns back. The true return serves, unless it is all but at once.
+        const T back = first_root(T{0}, first_slope, change, last_slope);
+        if (4 * back >= std::min(share, T{1})) share = back;
+      }
       if (share <= exit.share) exit = {face, share};
     }
     return exit;
   }
 
-  CURLEW_HOST_DEVICE static Point onto(int face, const Point& place) {
-    const Point near = weights_on(face, place);
+  CURLEW_HOST_DEVICE Point inward_at(int face, const ParticleElement<T>& element, const Point& place) const {
+    const Mat3<T> g = fields.gradients(element, convert<T>(place));
+    return convert<double>(face == 0 ? -(g.x + g.y + g.z) : face == 1 ? g.x : face == 2 ? g.y : g.z);
+  }
+
+  /// One that has gone beyond the face gives back the work that the field did there. Otherwise each bounce
+  /// would heat it.
+  CURLEW_HOST_DEVICE void put_on(int face, const ParticleElement<T>& element, const ParticleKind& kind,
+                                 const Vec3<T>& e, MeshParticle& particle) const {
+    const Point old = particle.place;
+    const Point near = weights_on(face, old);
     const Point weights{std::max(near.x, 0.0), std::max(near.y, 0.0), std::max(near.z, 0.0)};
-    return place_on(face, 1 / (weights.x + weights.y + weights.z) * weights);
+    particle.place = place_on(face, 1 / (weights.x + weights.y + weights.z) * weights);
+    const double beyond = near.x + near.y + near.z - 1;
+    if (beyond < slack / 2) return;
+
+    const Point inward = inward_at(face, element, particle.place);
+    const double per_height = norm(inward);
+    const Point normal = 1 / per_height * inward;
+    const double work = kind.charge * dot(convert<double>(e), normal) * beyond / per_height;
+    const double along = dot(particle.momentum, normal);
+    const double square =
+        along * along + 2 * work * (kind.mass + kinetic_energy(particle.momentum, kind.mass));
+    particle.momentum =
+        particle.momentum + (std::copysign(std::sqrt(std::max(square, 0.0)), along) - along) * normal;
   }
 
   CURLEW_HOST_DEVICE void cross(int face, const ParticleElement<T>& element, MeshParticle& particle) const {
@@ -163,11 +205,7 @@ struct Push {
       case Passing::absorbed: return end(particle, SwimStatus::absorbed);
       case Passing::reflected: break;
     }
-    const Mat3<T> g = fields.gradients(element, convert<T>(particle.place));
-    const Point inward = convert<double>(face == 0   ? -(g.x + g.y + g.z)
-                                         : face == 1 ? g.x
-                                         : face == 2 ? g.y
-                                                     : g.z);
+    const Point inward = inward_at(face, element, particle.place);
     particle.momentum =
         particle.momentum - 2 * std::min(0.0, dot(inward, particle.momentum)) / dot(inward, inward) * inward;
   }

@@ -87,14 +87,14 @@ struct ToSums {
   class Sink {
    public:
     CURLEW_HOST_DEVICE Sink(const ToSums& to, std::int32_t history, int layer)
-        : own_(to.sums.layers[layer]),
-          below_(to.sums.layers[layer - fixed_point::stride]),
+        : own_(to.sums.layers[layer].sums),
+          below_(to.sums.layers[layer - fixed_point::stride].sums),
           crossings_(to.crossings + history % to.counters),
           layer_(layer) {}
     CURLEW_HOST_DEVICE void add(std::int32_t place, int layer, std::int64_t integer) const {
       atomic_add((layer == layer_ ? own_ : below_)[place], integer);
     }
-    CURLEW_HOST_DEVICE void count(int crossings) const { atomic_add(*crossings_, crossings); }
+    CURLEW_HOST_DEVICE void count(int more) const { atomic_add(*crossings_, more); }
 
    private:
     std::int64_t *own_, *below_, *crossings_;

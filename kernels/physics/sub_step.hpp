@@ -9,9 +9,15 @@ template <class T>
 struct SubStep {
   Kinematics<T> change, first_rate, last_rate;
   Vec3<T> position_error, momentum_error;
+  Vec3<T> first_e, last_e;
+
+  struct Part {
+    Kinematics<T> change;
+    T doubt;  ///< about the momentum
+  };
 
   /// The change over a share of it, by the cubic with its rates at both ends.
-  CURLEW_HOST_DEVICE Kinematics<T> up_to(T share, const Vec3<T>& momentum) const {
+  CURLEW_HOST_DEVICE Part up_to(T share, const Vec3<T>& momentum) const {
     const Kinematics<T> first_bend = moved(scaled(change.time, first_rate), T{-1}, change);
     const Kinematics<T> last_bend = moved(scaled(change.time, last_rate), T{-1}, change);
     const T rest = 1 - share;
@@ -28,7 +34,9 @@ struct SubStep {
     if (std::abs(lack) < T{1e-3} * dot(after, after)) {
       part.momentum = part.momentum + lack / (2 * dot(after, after)) * after;
     }
-    return part;
+    return {part, std::abs(lack) / 2 *
+                      inverse_sqrt(dot(after, after) + dot(change.momentum, change.momentum) +
+                                   std::numeric_limits<T>::min())};
   }
 };
 
@@ -83,8 +91,13 @@ CURLEW_HOST_DEVICE SubStep<T> try_sub_step(ParticleFields<T, is_general>& fields
   const T size = dot(first.momentum, first.momentum) + dot(second.momentum, second.momentum) +
                  dot(fourth.momentum, fourth.momentum);
   const T unevenness = dot(bend, bend) * inverse_sqrt(dot(bend, bend) + tiny) * inverse_sqrt(size + tiny);
-  return {scaled(length, mean), first, last, length / 6 * (fourth.position - last.position),
-          length / 6 * (fourth.momentum - last.momentum + unevenness * bend)};
+  return {scaled(length, mean),
+          first,
+          last,
+          length / 6 * (fourth.position - last.position),
+          length / 6 * (fourth.momentum - last.momentum + unevenness * bend),
+          at_start.E,
+          at_end.E};
 }
 
 }  // namespace curlew

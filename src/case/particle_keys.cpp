@@ -107,7 +107,8 @@ std::vector<Section> swim_sections() {
          .help = "Those of the mesh that emit, evenly over their area.",
          .excludes = {"density", "position_spread", "momentum_spread", "weight"}},
         {"current", "formula of t",
-         "In amperes, of either sign. It spreads the starts of `count` equal charges over the run. Surfaces "
+         "In amperes. Only its size counts. It spreads the starts of `count` equal charges over the run. "
+         "Surfaces "
          "need it, and a `position` in a mesh may have it."},
         {"coupling",
          "",

@@ -138,6 +138,13 @@ Cloud read_cloud(const Table& table, const Species& species) {
   } else {
     cloud.momentum = read_drift(table, species).value_or(Point{});
   }
+  const auto refuse_time = [](const FormulaText& formula) {
+    if (Formula(formula.text, formula.origin).depends_on_time()) {
+      throw InputError(formula.origin, "regions are filled once, at the start, so this cannot depend on t.");
+    }
+  };
+  refuse_time(cloud.density);
+  std::for_each(cloud.velocity.begin(), cloud.velocity.end(), refuse_time);
   return cloud;
 }
 

@@ -95,6 +95,7 @@ ResponseSettings read_response(const Table& table) {
 
 std::vector<std::string> read_particle_names(const Value& value, const Case& so_far) {
   std::vector<std::string> known;
+  known.reserve(so_far.particles.size());
   for (const ParticleSettings& particles : so_far.particles) known.push_back(particles.name);
   std::vector<std::string> names;
   for (const Value& item : value.list()) {

@@ -104,6 +104,10 @@ std::optional<Unit> find_product(std::string_view text) {
     if (word.ends_with('2') || word.ends_with('3')) {
       power = word.back() - '0';
       word.remove_suffix(1);
+      if (word.ends_with('-')) {
+        power = -power;
+        word.remove_suffix(1);
+      }
       if (word.ends_with('^')) word.remove_suffix(1);
     }
     const auto unit = find_simple_unit(word);
@@ -115,7 +119,7 @@ std::optional<Unit> find_product(std::string_view text) {
 
 std::optional<Unit> find_unit(std::string_view text) {
   const std::size_t slash = text.find('/');
-  const auto above = find_product(text.substr(0, slash));
+  const auto above = slash == 0 ? Unit{} : find_product(text.substr(0, slash));
   if (slash == std::string_view::npos) return above;
   const auto below = find_product(text.substr(slash + 1));
   return above && below ? std::optional(above->times(*below, -1)) : std::nullopt;

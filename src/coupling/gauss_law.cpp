@@ -26,6 +26,15 @@ GaussLaw::GaussLaw(const Solver& solver, const std::vector<int>& driven)
     }
   }
   space_.ranks.sum_to_root(is_open_);
+  // Periodic copies leave numbers that no element has.
+  std::vector<double> uses(is_open_.size());
+  for (const PartElement& element : space_.part.elements) {
+    for (const std::int32_t vertex : element.vertices) ++uses[vertex];
+  }
+  space_.ranks.sum_to_root(uses);
+  for (std::size_t vertex = 0; vertex < uses.size(); ++vertex) {
+    has_a_closed_vertex_ = has_a_closed_vertex_ || (uses[vertex] > 0 && is_open_[vertex] == 0);
+  }
 }
 
 void GaussLaw::note(const MeshParticle& particle, double charge, bool has_ended) {
@@ -65,7 +74,8 @@ double GaussLaw::error(const std::vector<ElementCharge>& flying) {
       worst = std::max(worst, std::abs(residuals[vertex] - first_residuals_[vertex]));
     }
   }
-  return space_.ranks.is_root() && scale_ > 0 ? worst / scale_ : 0;
+  if (!space_.ranks.is_root()) return 0;
+  return !has_a_closed_vertex_ ? NAN : scale_ > 0 ? worst / scale_ : 0;
 }
 
 }  // namespace curlew

@@ -18,7 +18,8 @@ class GaussLaw {
   void note(const MeshParticle& particle, double charge, bool has_ended);
 
   /// The largest change since the first call, over the most charge and flux that a vertex has had. It waits
-  /// for the device. All ranks must call it, and only the root gets the answer.
+  /// for the device. All ranks must call it, and only the root gets the answer: NaN if no vertex says
+  /// anything.
   double error(const std::vector<ElementCharge>& flying);
 
  private:
@@ -27,6 +28,7 @@ class GaussLaw {
   std::vector<std::array<double, 4>> at_rest_;     // in e, at each element's corners
   std::vector<double> is_open_, first_residuals_;  // for each vertex, on the root
   double scale_ = 0;
+  bool has_a_closed_vertex_ = false;
 };
 
 }  // namespace curlew

@@ -104,10 +104,11 @@ class Starter {
 
   void operator()(const Emitter& emitter) {
     const double unit = 0x1p-48 * std::pow(part_.outline.bounds.longest_side(), 2);
-    const Lots lots(context_.ranks.make_together([&] { return areas_of(emitter.surfaces, unit); }), context_);
+    const Lots lots(context_.ranks.make_together([&] { return areas_of(emitter, unit); }), context_);
     context_.ranks.together([&] {
       if (lots.total == 0) {
-        throw InputError(settings_.origin, "these surfaces have no faces of the mesh's elements.");
+        throw InputError(settings_.origin,
+                         "this direction leads into the mesh from no face of these surfaces. Turn it round.");
       }
       const std::uint8_t kind = kinds_.number_of(set_, settings_.species.value(), settings_);
       append(in_pieces<std::vector<MeshParticle>>(
@@ -180,15 +181,18 @@ class Starter {
     return lots;
   }
 
-  std::vector<Lots::Lot> areas_of(const std::vector<GroupName>& surfaces, double unit) const {
-    const std::vector<bool> is_named = sets_named(surfaces, part_.outline.surfaces, "surface");
+  std::vector<Lots::Lot> areas_of(const Emitter& emitter, double unit) const {
+    const std::vector<bool> is_named = sets_named(emitter.surfaces, part_.outline.surfaces, "surface");
     std::vector<Lots::Lot> lots;
     for (int index = 0; index < part_.size(); ++index) {
       const PartElement& element = part_.elements[index];
       for (int face = 0; face < faces_per_element; ++face) {
         if (!is_named[element.faces[face].surfaces.value()]) continue;
         const Point middle = place_on(face, {1.0 / 3, 1.0 / 3, 1.0 / 3});
-        lots.push_back({index, face, 0, std::llround(norm(inward_area(element, face, middle)) / unit)});
+        const Point area = inward_area(element, face, middle);
+        if (dot(area, emitter.momentum.value_or(area)) >= 0) {
+          lots.push_back({index, face, 0, std::llround(norm(area) / unit)});
+        }
       }
     }
     return lots;

@@ -11,7 +11,7 @@ namespace curlew {
 /// Where and when particles start. That depends on the seed, and not on the ranks.
 struct Starts {
   std::vector<MeshParticle> own;
-  std::vector<ParticleRecord> outside;  ///< the mesh; on the root
+  std::vector<ParticleRecord> outside;  ///< the mesh or the volume; each is on one rank
 };
 
 struct StartContext {

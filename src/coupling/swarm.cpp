@@ -6,13 +6,14 @@
 
 #include "core/text.hpp"
 #include "coupling/migration.hpp"
+#include "particles/swim_rules.hpp"
 #include "particles/swimmer.hpp"
 
 namespace curlew {
 namespace {
 
-/// The plasma frequency, in radians a step. At the first, a cold plasma rings 0.7% too fast and keeps its
-/// energy to 0.1% a period. Beyond the second it gains energy quickly.
+/// The plasma frequency, in radians a step. At the first, the step makes a cold plasma ring 0.7% too fast,
+/// and changes its energy by 0.1% a period. Beyond the second it gains energy quickly.
 constexpr double safe_plasma_phase = 0.25, unsafe_plasma_phase = 0.5;
 constexpr std::int64_t checks_a_run = 8;
 
@@ -37,11 +38,24 @@ void Swarm::add_sets(bool with_currents, const TimeGrid& grid) {
     add_starts(settings_.sets[set], set, grid, {space_.part, settings_.seed, space_.ranks, log_}, kinds_,
                starts_);
   }
+  set_aside_those_outside();
   std::vector<ParticleKind> kinds;
   for (const Kinds::Kind& kind : kinds_.all()) {
     kinds.push_back({kind.species.charge, kind.species.mass, kind.drives && kind.species.charge != 0});
   }
   device_kinds_ = Buffer<ParticleKind>(space_.device, kinds);
+}
+
+void Swarm::set_aside_those_outside() {
+  const std::vector<Plane<double>> planes = planes_of<double>(settings_.swim);
+  const TrackEnds<double> ends = rules_of(settings_.swim, applied_, planes.data()).ends;
+  if (ends.walls == 0 && std::isinf(ends.radius)) return;
+  std::erase_if(starts_.own, [&](const MeshParticle& particle) {
+    const ParticleRecord record = record_of(particle, SwimStatus::started_outside);
+    const bool is_outside = ends.is_outside(record.state);
+    if (is_outside) starts_.outside.push_back(record);
+    return is_outside;
+  });
 }
 
 double Swarm::longest_step() {
@@ -199,7 +213,7 @@ double Swarm::check_the_coupling() {
                     phase, unsafe_plasma_phase));
   }
   const double error = gauss_law_.value().error(sums);
-  gauss_law_error_ = std::max(gauss_law_error_, error);
+  gauss_law_error_ = std::max(error, gauss_law_error_);
   return error;
 }
 
@@ -241,7 +255,9 @@ SwarmReport Swarm::finish(const std::filesystem::path& folder) {
   if (drives_) {
     check_the_coupling();
     report.gauss_law_error = gauss_law_error_;
-    log_.info(fmt::format("Gauss's law has held to {:.2g}", gauss_law_error_));
+    log_.info(std::isnan(gauss_law_error_) ? "Gauss's law could not be checked: every vertex lies on a "
+                                             "conductor, an open wall or another current"
+                                           : fmt::format("Gauss's law has held to {:.2g}", gauss_law_error_));
   }
   std::vector<ParticleRecord> records = space_.ranks.make_together([&] {
     collect_ended();

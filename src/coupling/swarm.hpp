@@ -54,6 +54,8 @@ class Swarm final : public ParticleMeters, Immovable {
 
  private:
   void add_sets(bool with_currents, const TimeGrid& grid);
+  /// Those outside the swim's own volume.
+  void set_aside_those_outside();
   /// Those that start before this c t, or at 0.
   void inject(double until);
   void note_start(const MeshParticle& particle);

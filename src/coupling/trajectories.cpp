@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "parallel/archive.hpp"
 #include "particles/particle_results.hpp"
 
@@ -24,7 +26,7 @@ void Trajectories::write(const std::filesystem::path& path, Log& log) {
         "{} lacks later points, since it holds at most {}. Follow fewer particles, in a set of their own.",
         path.string(), most_points));
   }
-  if (!ranks_.is_root()) ranks_.send(to_message(std::move(points_)), 0);
+  if (!ranks_.is_root()) ranks_.send(to_message(std::exchange(points_, {})), 0);
   for (int rank = 1; ranks_.is_root() && rank < ranks_.size(); ++rank) {
     const auto more = from_message<std::vector<Entry>>(ranks_.receive(rank));
     points_.insert(points_.end(), more.begin(), more.end());

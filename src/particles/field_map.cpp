@@ -20,6 +20,12 @@ int axis_of(std::string_view name) {
   return name == "z" ? 2 : -1;
 }
 
+/// The size of a field does not count.
+bool starts_like_a_component(std::string_view name) {
+  const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
+  return name.find_first_of("be") == 0 && !has("mod") && !has("norm") && !has("mag");
+}
+
 class Loader {
  public:
   Loader(const MapSettings& settings, MapTable table)
@@ -176,10 +182,7 @@ MapColumns::MapColumns(const MapTable& table) {
     const int axis = axis_of(is_component ? name.substr(1) : name);
     if (name == "h") h = column;
     if (axis < 0 || name == "phi") {
-      const auto has = [&](std::string_view part) { return name.find(part) != std::string::npos; };
-      if (name.find_first_of("be") == 0 && !has("mod") && !has("norm") && !has("mag")) {
-        unread.push_back(column);
-      }
+      if (starts_like_a_component(name)) unread.push_back(column);
       continue;
     }
     has_radial_field =

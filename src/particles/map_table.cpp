@@ -161,13 +161,18 @@ class Parser {
             excerpt(words[0])));
       }
       if (words[0] != "param") axes = words[0] == "grid" ? "XYZ" : "RZ";
-      for (std::size_t i = 1; i < words.size(); i += 2) {
-        const std::optional<double> value = i + 1 < words.size() ? number_in(words[i + 1]) : std::nullopt;
-        if (!value || std::isnan(*value)) fail(fmt::format("{} needs a number.", excerpt(words[i])));
-        known[std::string(words[i])] = *value;
-      }
+      read_pairs(words, known);
     }
     read_g4beamline_rows(axes, known);
+  }
+
+  /// The names and numbers that follow the first word.
+  void read_pairs(const Words& words, std::map<std::string, double>& known) const {
+    for (std::size_t i = 1; i < words.size(); i += 2) {
+      const std::optional<double> value = i + 1 < words.size() ? number_in(words[i + 1]) : std::nullopt;
+      if (!value || std::isnan(*value)) fail(fmt::format("{} needs a number.", excerpt(words[i])));
+      known[std::string(words[i])] = *value;
+    }
   }
 
   /// `axes` are their letters, and `known` has the header's numbers.

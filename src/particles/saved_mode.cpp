@@ -17,6 +17,10 @@ double choose_frequency(const ModeSettings& settings) {
     throw InputError(settings.origin, R"(expected the .pvd file of a "spectrum" monitor.)");
   }
   const std::vector<double> saved = frame_times(settings.file, settings.origin);
+  if (saved[0] < 1) {
+    throw InputError(settings.origin,
+                     R"(its frames are over time. Give the .pvd file of a "spectrum" monitor.)");
+  }
   const double wanted = settings.frequency.value_or(saved[0]);
   const double nearest = *std::min_element(saved.begin(), saved.end(), [&](double a, double b) {
     return std::abs(a - wanted) < std::abs(b - wanted);
@@ -36,8 +40,14 @@ std::complex<double> normalising_factor(const ModeSettings& settings, const Save
   Point imaginary{};
   if (settings.at) {
     const Point at = *settings.at - settings.offset;
-    real = saved.at(at, at, 0).E;
-    imaginary = saved.at(at, at, 1).E;
+    try {
+      real = saved.at(at, at, 0).E;
+      imaginary = saved.at(at, at, 1).E;
+    } catch (const InputError&) {
+      throw InputError(settings.origin,
+                       fmt::format(R"("at" is {} m, outside this mode's mesh. Move it inside.)",
+                                   format_point(*settings.at)));
+    }
   }
   for (const SavedFields::Cell& cell : saved.cells()) {
     const std::size_t nodes = cell.fields.size() / 2;
@@ -74,6 +84,7 @@ SavedMode load_mode(const ModeSettings& settings, Log& log) {
   const Matrix matrix = bernstein_from(mode.order, lattice.points());
   const std::size_t nodes = lattice.points().size();
 
+  int curved = 0;
   std::vector<Bounds> boxes;
   std::vector<double> sizes;
   for (const SavedFields::Cell& cell : saved.cells()) {
@@ -82,7 +93,7 @@ SavedMode load_mode(const ModeSettings& settings, Log& log) {
     }
     const Shape shape = cell.shape();
     mode.cells.push_back({shape.corners()[0] + settings.offset, inverse(edge_matrix(shape.corners())),
-                          cell.is_curved ? static_cast<int>(mode.shapes.size() / nodes) : -1});
+                          cell.is_curved ? curved++ : -1});
     if (cell.is_curved) append_series(shape, lattice, matrix, mode.shapes);
     std::array<std::vector<Point>, 4> values;
     for (std::size_t node = 0; node < nodes; ++node) {

@@ -81,6 +81,11 @@ double SwimEngine::launch(std::span<Swimmer> swimmers, const std::int64_t* first
 }
 
 void SwimEngine::swim(std::span<Swimmer> swimmers) {
+  if (room_.size() == 0 && on_device_->device().backend() == Backend::cuda) {
+    // A kernel is loaded at its first launch, which is no part of its time.
+    Swimmer idle{{{}, {}, Bounds::infinity, 0}, 0, 1};
+    launch({&idle, 1}, nullptr, nullptr);
+  }
   for (std::size_t first = 0; first < swimmers.size(); first += most_at_once) {
     kernel_seconds_ +=
         launch(swimmers.subspan(first, std::min(most_at_once, swimmers.size() - first)), nullptr, nullptr);

@@ -37,7 +37,15 @@ CheckResult check_case(const Case& settings, const Communicator& ranks, Log& log
 
   const TimeGrid& grid = simulation.grid();
   constexpr double sample_seconds = 0.2;
-  const LoopResult sample = time_steps_for(sample_seconds, simulation.solver(), grid.step);
+  constexpr std::int64_t steps_with_particles = 4;
+  Swarm* const swarm = grid.steps > 0 ? simulation.swarm() : nullptr;
+  Log quiet;
+  const LoopResult sample =
+      swarm == nullptr
+          ? time_steps_for(sample_seconds, simulation.solver(), grid.step)
+          : run_time_loop(simulation.solver(),
+                          TimeGrid::of_steps(std::min(grid.steps, steps_with_particles), grid.step), {},
+                          quiet, swarm);
   result.run = {space.scheme,
                 space.device.backend(),
                 ranks.size(),
@@ -45,7 +53,8 @@ CheckResult check_case(const Case& settings, const Communicator& ranks, Log& log
                 simulation.limit(),
                 ranks.sum(static_cast<double>(space.device.peak_bytes())),
                 sample.wall_seconds / static_cast<double>(sample.steps) * static_cast<double>(grid.steps),
-                simulation.resolution()};
+                simulation.resolution(),
+                swarm != nullptr ? swarm->count() : 0};
   return result;
 }
 

@@ -21,6 +21,7 @@ struct RunForecast {
   double device_bytes;  ///< over all ranks
   double stepping_seconds;
   std::optional<Resolution> resolution;
+  std::int64_t particles;
 };
 
 struct CheckResult {

@@ -135,6 +135,7 @@ std::string check_as_json(const CheckResult& result, const std::vector<std::stri
                    {"steps", run->grid.steps},
                    {"device_memory_bytes", static_cast<std::int64_t>(run->device_bytes)},
                    {"estimated_stepping_wall_s", run->stepping_seconds}});
+    if (run->particles > 0) report["particles"] = run->particles;
     if (run->limit.medium) {
       report["limiting_material"] = {{"origin", run->limit.medium->origin.text},
                                      {"shortens_step_by", run->limit.times_shorter}};

@@ -53,8 +53,6 @@ ParticleRate time_swims(Precision precision, Device& device, const Communicator&
   }
   const double seconds = ranks.max(ranks.make_together([&] {
     const DeviceFields on_device(fields, precision == Precision::float64, device);
-    Swimmer first = swimmers[0];
-    SwimEngine(settings, fields, on_device).swim({&first, 1});  // a kernel is loaded at its first launch
     SwimEngine engine(settings, fields, on_device);
     engine.swim(swimmers);
     return engine.kernel_seconds();

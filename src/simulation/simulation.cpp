@@ -41,11 +41,11 @@ MeshPart load_part(const Case& settings, const Simulation::MeshInspector& inspec
   return part;
 }
 
+// By how much a time step is shortened, and how long a run then is.
+constexpr double costly = 2, crippling = 100, many_steps = 1e6;
+
 /// A medium that makes the run longer is pointed out, and one that makes it all but endless is refused.
 void check_stiffness(const RunLength& length, const TimeStepLimit& limit, Log& log) {
-  constexpr double costly = 2;
-  constexpr double crippling = 100;
-  constexpr double many_steps = 1e6;
   if (limit.times_shorter < costly) return;
   const Material& material = limit.medium->material;
   const Stiffness rates = material.stiffness();
@@ -82,12 +82,21 @@ bool tallies_on_its_mesh(const Case& settings) {
   });
 }
 
-void shorten_for(Swarm& swarm, TimeStepLimit& limit, Log& log) {
-  const double longest = swarm.longest_step();
-  if (longest >= limit.seconds) return;
-  log.info(fmt::format("the particles' plasma frequency shortens the time step {:.3g} times",
-                       limit.seconds / longest));
+/// As with a stiff medium, a dense plasma is pointed out, or refused.
+void shorten_for(double longest, const Case& settings, TimeStepLimit& limit, Log& log) {
+  const double times = limit.seconds / longest;
+  if (!(times > 1)) return;
   limit.seconds = longest;
+  const std::string problem = fmt::format(
+      "the particles are dense: their plasma frequency forces a time step of {}, {:.3g} times shorter than "
+      "the mesh needs.",
+      format_quantity(longest, "s"), times);
+  if (times > crippling && settings.solver.length.end_time.value_or(0) > many_steps * longest) {
+    throw InputError(
+        settings.particles.front().origin,
+        problem + " Check the density and the weights, or give a dense, cold plasma as a Drude medium.");
+  }
+  times < costly ? log.info(problem) : log.warn(problem);
 }
 
 bool has_general_elements(const MeshOutline& mesh, const std::vector<MaterialSettings>& materials) {
@@ -167,7 +176,10 @@ Simulation::Simulation(const Case& settings, const Communicator& ranks, Log& log
   }
 
   limit_ = find_time_step(*solver_);
-  if (swarm_) shorten_for(*swarm_, limit_, log);
+  if (swarm_) {
+    const double longest = swarm_->longest_step();
+    ranks.together([&] { shorten_for(longest, settings, limit_, log); });
+  }
   ranks.together([&] { grid_ = plan_steps(settings.solver.length, limit_, log); });
   start_fields(*solver_, settings.initial, log);
   if (swarm_) swarm_->start(grid_, std::exchange(whole_mesh_, std::nullopt), driven);

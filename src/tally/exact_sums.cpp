@@ -10,14 +10,13 @@ ExactSums::ExactSums(std::int64_t size, bool is_double, Origin origin, Device& d
       origin_(std::move(origin)),
       device_(&device),
       flags_(Buffer<int>::zeros(device, fixed_point::layers)),
-      table_(Buffer<std::int64_t*>::zeros(device, fixed_point::layers)) {}
+      table_(Buffer<SumsLayer>::zeros(device, fixed_point::layers)) {}
 
 void ExactSums::need(int layer) {
   if (layers_[layer].size() > 0) return;
   layers_[layer] = Buffer<std::int64_t>::zeros(*device_, size_);
-  std::int64_t* const address = layers_[layer].data();
-  device_->stream().copy(static_cast<void*>(table_.data() + layer), static_cast<const void*>(&address),
-                         sizeof(address));
+  const SumsLayer entry{layers_[layer].data()};
+  device_->stream().copy(table_.data() + layer, &entry, sizeof(entry));
   device_->stream().synchronize();
   lowest_ = std::min(lowest_, layer);
   highest_ = std::max(highest_, layer);
@@ -64,7 +63,7 @@ std::vector<double> ExactSums::totals(const Communicator& ranks) {
     if (is_crowded) carry();
   });
   std::array<std::vector<std::int64_t>, fixed_point::layers> on_host;
-  std::array<std::int64_t*, fixed_point::layers> addresses{};
+  std::array<SumsLayer, fixed_point::layers> addresses{};
   SumsView all = view_of(addresses.data());
   all.lowest = static_cast<int>(ranks.min(lowest_));
   all.highest = static_cast<int>(ranks.max(highest_));
@@ -74,7 +73,7 @@ std::vector<double> ExactSums::totals(const Communicator& ranks) {
       return layers_[layer].size() > 0 ? layers_[layer].to_host() : std::vector<std::int64_t>(size_);
     });
     ranks.sum_to_root(own);
-    if (ranks.is_root()) addresses[layer] = (on_host[layer] = std::move(own)).data();
+    if (ranks.is_root()) addresses[layer].sums = (on_host[layer] = std::move(own)).data();
   }
   std::vector<double> values(ranks.is_root() ? size_ : 0);
 #pragma omp parallel for

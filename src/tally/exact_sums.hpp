@@ -25,7 +25,7 @@ class ExactSums {
   std::vector<double> totals(const Communicator& ranks);
 
  private:
-  SumsView view_of(std::int64_t* const* layers) const { return {layers, lowest_, highest_, is_double_}; }
+  SumsView view_of(const SumsLayer* layers) const { return {layers, lowest_, highest_, is_double_}; }
   void need(int layer);
   void carry();
 
@@ -36,7 +36,7 @@ class ExactSums {
   Buffer<int> flags_;
   std::array<Buffer<std::int64_t>, fixed_point::layers> layers_;
   std::array<bool, fixed_point::layers> takes_terms_{};  // the others take only carries, which are small
-  Buffer<std::int64_t*> table_;
+  Buffer<SumsLayer> table_;
   int lowest_ = fixed_point::layers, highest_ = 0;
   std::int64_t terms_since_carry_ = 0;
 };

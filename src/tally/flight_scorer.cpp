@@ -21,8 +21,8 @@ const Segment* FlightScorer::cut(CutIntoChords job, std::size_t first,
 
 void FlightScorer::score(const RecordedTracks& tracks, const ParticleBatch& batch, Tally& tally) {
   std::vector<ChordedParticle> on_host;
-  const Species* species = nullptr;
-  int type = 0;
+  const Species* species = batch.labels[tracks.first_particle].species;
+  int type = particle_type_of(species->name).value_or(0);
   for (std::size_t index = tracks.first_particle; const std::int64_t first_point : tracks.first_points) {
     const ParticleLabel& label = batch.labels[index];
     if (std::exchange(species, label.species) != label.species) {

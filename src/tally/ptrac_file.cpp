@@ -34,7 +34,7 @@ class AsciiEvents : public PtracLines {
   }
 
   std::int64_t event_offset() const { return event_offset_; }
-  bool is_cut() const { return has_stub_ || PtracLines::is_cut(); }
+  bool is_cut() const { return has_stub_ || ends_in_a_line(); }
 
   bool read(const PtracLayout& layout, EventValues& event) {
     if (!read_line(layout.first_line, event.data())) return false;

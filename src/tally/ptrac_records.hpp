@@ -23,7 +23,7 @@ class PtracLines {
   /// Where that line starts.
   std::int64_t offset() const { return offset_; }
   /// Whether any text was found where `next` came back empty.
-  bool is_cut() const { return is_cut_; }
+  bool ends_in_a_line() const { return is_cut_; }
   bool lacks_its_end() const { return file_.line_lacks_its_end(); }
   [[noreturn]] void fail(const std::string& problem) const;
 

@@ -69,7 +69,7 @@ void Scorer::add(const SegmentBatch& histories) {
 
 void Scorer::add_squares(const SegmentBatch& histories, std::int64_t keys) {
   const std::int64_t size = 2 * keys + 64;
-  if (size > std::numeric_limits<std::uint32_t>::max()) {
+  if (size > std::int64_t{std::numeric_limits<std::uint32_t>::max()}) {
     throw Error(
         "one history crosses too many cells for its error to be found. Set errors = false, or use fewer "
         "cells.");

@@ -300,6 +300,22 @@ TEST_P(Coupled, AHotSurfaceEmitsItsCurrentAndTheOppositeOneCollectsIt) {
               testing::AllOf(testing::Gt(0), testing::Lt(1.4 * std::sqrt(3.0 / 4000))));
 }
 
+TEST_P(Coupled, FacesAndWallsNeitherHeatNorCoolASlowParticle) {
+  const std::string box = R"(mesh.box = { min = [0, 0, 0], max = [1, 1, 1], cells = [2, 2, 2] }
+    solver = { order = 1, end_time = "20 ns" }
+    boundary = [{ type = "pec", surfaces = "zmin", particles = "reflect" }]
+    particles = [{ species = "e-", position = [0.3, 0.2, 0], momentum = [0, 0, 0] }])";
+  const auto end_of = [&](const std::vector<std::string>& overrides) {
+    Columns end = read_csv(run(box, overrides) / "particles.csv");
+    return std::pair(end["z_m"].at(0), kinetic_energy(vector_in(end, "p", "_eV"), electron_mass_ev));
+  };
+  const auto [height, pressed] = end_of({"applied_field=[{E=[0, 0, 1e6]}]"});
+  EXPECT_NEAR(pressed + 1e6 * height, 0, 0.1);
+  const auto [z, trapped] =
+      end_of({"applied_field=[{E=[0, 0, '1e9 * (z - 0.5)']}]", "particles[0].position[2]=0.5001"});
+  EXPECT_NEAR(trapped + 1e9 * (z - 0.5) * (z - 0.5) / 2, 5, 0.02);
+}
+
 TEST_P(Coupled, BadInputIsRefusedWithARemedy) {
   const std::string cloud = "particles=[{species='e-', count=9, ";
   for (const auto& [key, message] : std::vector<std::pair<std::string, std::string>>{
@@ -309,6 +325,9 @@ TEST_P(Coupled, BadInputIsRefusedWithARemedy) {
             "that of light"},
            {cloud + "surfaces='xmin', name='electron'}]", "current"},
            {cloud + "surfaces='xmin', current='t > 1', name='electron'}]", "0 throughout"},
+           {cloud + "surfaces='xmin', current=1, velocity=[-1, 0, 0], name='electron'}]", "Turn it round"},
+           {cloud + "regions='box', density='1e22 cm^-3', coupling='two_way', name='electron'}]",
+            "are dense"},
            {"particles[0].temperature=300", "needs its unit"},
            {"swim.end_time=1", "[solver] says"},
            {"applied_field=[{mode='case.toml'}]", "spectrum"},
@@ -316,8 +335,10 @@ TEST_P(Coupled, BadInputIsRefusedWithARemedy) {
     const std::string own = key;
     EXPECT_THAT(input_error_of([&] { run(cyclotron_case, {own}); }), HasSubstr(message)) << key;
   }
-  run(cyclotron_case, {"particles[0].position=[1, 0, 0]", "solver.steps=2"});
-  EXPECT_THAT(warnings, testing::Contains(HasSubstr("started outside")));
+  for (const char* key : {"particles[0].position=[1, 0, 0]", "swim.inside.radius=0.09"}) {
+    run(cyclotron_case, {key, "solver.steps=2"});
+    EXPECT_THAT(warnings, testing::Contains(HasSubstr("started outside")));
+  }
 }
 
 }  // namespace

@@ -242,6 +242,7 @@ TEST_P(Tallies, KeepTheShortestAndTheLightestSegments) {
     }
     // As behind a shield: one history's weight falls by 1e-20 from cell to cell, and the other has none.
     std::vector<Segment> falling;
+    falling.reserve(5);
     for (int i = 0; i < 4; ++i) {
       falling.push_back({{0, 0, 1.0 * i}, {0, 0, i + 0.7}, std::pow(1e-20, i), 1, 0, 1});
     }
