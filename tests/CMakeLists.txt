@@ -12,6 +12,7 @@ add_executable(curlew_tests
   app/program_test.cpp
   case/case_test.cpp
   core/input_text_test.cpp
+  coupling/cluster_test.cpp
   coupling/physics_test.cpp
   element/curved_shape_test.cpp
   element/reference_element_test.cpp

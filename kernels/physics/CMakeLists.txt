@@ -1,1 +1,1 @@
-curlew_module(PUBLIC curlew::core)
+curlew_module(PUBLIC curlew::core Random123::Random123)

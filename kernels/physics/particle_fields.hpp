@@ -28,6 +28,12 @@ struct ParticleFields {
     return is_curved(element) ? frame(element, place).gradients : element.gradients;
   }
 
+  /// The gradient of the weight that is 0 on this face.
+  CURLEW_HOST_DEVICE Point inward_at(int face, const ParticleElement<T>& element, const Point& place) const {
+    const Mat3<T> g = gradients(element, convert<T>(place));
+    return convert<double>(face == 0 ? -(g.x + g.y + g.z) : face == 1 ? g.x : face == 2 ? g.y : g.z);
+  }
+
   CURLEW_HOST_DEVICE Point position(const ParticleElement<T>& element, const Point& place) const {
     return element.origin + (is_curved(element) ? convert<double>(frame(element, convert<T>(place)).offset)
                                                 : element.edges * place);

@@ -165,11 +165,6 @@ struct Push {
     return exit;
   }
 
-  CURLEW_HOST_DEVICE Point inward_at(int face, const ParticleElement<T>& element, const Point& place) const {
-    const Mat3<T> g = fields.gradients(element, convert<T>(place));
-    return convert<double>(face == 0 ? -(g.x + g.y + g.z) : face == 1 ? g.x : face == 2 ? g.y : g.z);
-  }
-
   /// One that has gone beyond the face gives back the work that the field did there. Otherwise each bounce
   /// would heat it.
   CURLEW_HOST_DEVICE void put_on(int face, const ParticleElement<T>& element, const ParticleKind& kind,
@@ -181,7 +176,7 @@ struct Push {
     const double beyond = near.x + near.y + near.z - 1;
     if (beyond < slack / 2) return;
 
-    const Point inward = inward_at(face, element, particle.place);
+    const Point inward = fields.inward_at(face, element, particle.place);
     const double per_height = norm(inward);
     const Point normal = 1 / per_height * inward;
     const double work = kind.charge * dot(convert<double>(e), normal) * beyond / per_height;
@@ -205,7 +200,7 @@ struct Push {
       case Passing::absorbed: return end(particle, SwimStatus::absorbed);
       case Passing::reflected: break;
     }
-    const Point inward = inward_at(face, element, particle.place);
+    const Point inward = fields.inward_at(face, element, particle.place);
     particle.momentum =
         particle.momentum - 2 * std::min(0.0, dot(inward, particle.momentum)) / dot(inward, inward) * inward;
   }

@@ -135,13 +135,27 @@ void read_particles_and_tallies(const Table& top, Case& result) {
   }
   if (const auto swim = top.find("swim")) result.swim = read_swim(*swim);
   if (const auto fit = top.find("fit")) result.fit = read_fit(*fit, result);
+  for (const Value& value : tables_of(top, "clusters")) {
+    result.clusters.push_back(read_clusters(value, result));
+  }
+  if (const auto swim = top.find("swim")) {
+    const Table table(*swim, {"swim"});
+    if (result.clusters.empty()) {
+      refuse_any(table, {"time_step"},
+                 R"(this is for [[clusters]]. Particles take a fixed "step", which is a length.)");
+    }
+    if (!result.clusters.empty() && result.particles.empty() && !result.fit) {
+      refuse_any(table, {"step", "max_step", "inside", "planes", "max_path", "energy_loss"},
+                 "this is for [[particles]], and clusters do not heed it. Leave it out.");
+    }
+  }
   for (const Value& value : tables_of(top, "tally")) result.tallies.push_back(read_tally(value, result));
 }
 
 void read_field_case(const Table& top, Case& result) {
   result.mesh = read_mesh(Table(top["mesh"], {"mesh"}), result.length_unit);
   refuse_any(top, {"fit"}, "a fit takes applied fields alone. Give it a case of its own, without [mesh].");
-  if (!top.find("particles")) {
+  if (!top.find("particles") && !top.find("clusters")) {
     refuse_any(top, {"swim", "applied_field"},
                "this acts only on particles, and the case has none. Add [[particles]], or leave it out.");
   }
@@ -198,6 +212,9 @@ std::vector<std::string> result_names(const Case& settings) {
     names.push_back(monitor.name);
     if (std::holds_alternative<FieldsSettings>(monitor.kind)) names.push_back(snapshots_name(monitor.name));
   }
+  for (const ClusterSettings& set : settings.clusters) {
+    names.insert(names.end(), {set.name, set.name + "_means"});
+  }
   if (const auto& fit = settings.fit) names.insert(names.end(), {fit->name, fit->name + "_residuals"});
   for (const TallySettings& tally : settings.tallies) {
     for (const std::string& name : file_names_of(tally.name)) names.push_back(name);
@@ -217,8 +234,8 @@ Case parse_case(const std::string& text, const fs::path& file, const std::vector
   constexpr std::int64_t largest_seed = std::int64_t{1} << 53;
   Case result{.length_unit = context.length_unit,
               .seed = static_cast<std::uint64_t>(top["seed"].integer(0, largest_seed))};
-  const bool has_particles =
-      top.find("particles") || top.find("fit") || top.find("applied_field") || top.find("tally");
+  const bool has_particles = top.find("particles") || top.find("fit") || top.find("applied_field") ||
+                             top.find("tally") || top.find("clusters");
   has_particles && !top.find("mesh") ? read_particle_case(top, result) : read_field_case(top, result);
   result.as_run = portable_text(root, file.parent_path());
   return result;

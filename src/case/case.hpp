@@ -11,6 +11,7 @@
 #include "maxwell/settings.hpp"
 #include "mesh/mesh_settings.hpp"
 #include "monitors/settings.hpp"
+#include "particles/cluster_settings.hpp"
 #include "particles/settings.hpp"
 #include "tally/settings.hpp"
 
@@ -54,6 +55,7 @@ struct Case {
   std::vector<ParticleSettings> particles;
   SwimSettings swim;
   std::optional<FitSettings> fit;
+  std::vector<ClusterSettings> clusters;
   std::vector<TallySettings> tallies;
   /// TOML with the overrides applied and absolute paths, so that it runs again from any folder.
   std::string as_run;

@@ -131,6 +131,10 @@ std::vector<Section> swim_sections() {
          .excludes = {"tolerance", "max_step"}},
         {"max_step", "length",
          "Left out, the tracks' length; or a hundredth of it and of `end_time`, where a field is a formula."},
+        {.name = "time_step",
+         .kind = "time",
+         .help =
+             "A fixed step for clusters. Left out, theirs adapt to `tolerance`, or to 1e-4 of their size."},
         {"max_steps", "integer", "For one particle; in a mesh, within one step of the fields.", "1000000"},
         {"inside", "table", "A track ends where it leaves this volume."},
         {"planes", "tables", "It ends where it meets one of these, from either side."},

@@ -17,16 +17,6 @@ const Species& named_species(const Value& value) {
   return *species;
 }
 
-double read_mass(const Value& value) {
-  if (!value.is_text()) value.fail(R"(a mass needs its unit, as in "105.66 MeV/c^2", "4 u" or "1e-20 kg".)");
-
-  const double mass = has_unit_of(value.text(), quantity::mass)
-                          ? value.quantity(quantity::mass) * si::c0 * si::c0 / si::elementary_charge
-                          : value.quantity(quantity::rest_energy);
-  if (mass < 0) value.fail("a mass cannot be negative.");
-  return mass;
-}
-
 std::optional<Species> read_species(const Table& table, Precision precision) {
   if (table.find("charge") || table.find("mass")) {
     Species species{custom_species, table["charge"].number(), read_mass(table["mass"])};
@@ -62,17 +52,10 @@ FormulaText read_formula(const Value& value, const Quantity& kind) {
 
 std::int64_t read_count(const Table& table) { return table["count"].integer(1, 1'000'000'000'000); }
 
-double read_temperature(const Value& value, const Species& species) {
-  constexpr double ev_a_kelvin = 8.617333262e-5;
-  const std::string text = value.is_text() ? value.text() : "";
-  const std::optional<double> kelvins =
-      text.ends_with('K') ? to_real(trim(std::string_view(text).substr(0, text.size() - 1))) : std::nullopt;
-  if (!value.is_text() && value.number() != 0) {
-    value.fail(R"(a temperature needs its unit, as in "2 eV" or "1200 K".)");
-  }
-  const double ev = kelvins ? ev_a_kelvin * *kelvins : value.quantity(quantity::energy);
-  if (ev < 0 || ev > species.mass / 10) {
-    value.fail("it must lie between 0 and a tenth of the rest energy. Give hotter particles in a file.");
+double read_temperature_of(const Value& value, const Species& species) {
+  const double ev = read_temperature(value);
+  if (ev > species.mass / 10) {
+    value.fail("it may be up to a tenth of the rest energy. Give hotter particles in a file.");
   }
   return ev;
 }
@@ -111,7 +94,7 @@ Beam read_beam(const Table& table, const Species& species) {
   const std::optional<Vec3<double>> drift = read_drift(table, species);
   beam.momentum =
       drift || table.find("temperature") ? drift.value_or(Point{}) : read_momentum(table["momentum"]);
-  const double thermal = std::sqrt(species.mass * read_temperature(table["temperature"], species));
+  const double thermal = std::sqrt(species.mass * read_temperature_of(table["temperature"], species));
   for (int axis = 0; axis < 3 && thermal > 0; ++axis) {
     beam.momentum_spread[axis] = std::hypot(beam.momentum_spread[axis], thermal);
   }
@@ -124,7 +107,7 @@ Cloud read_cloud(const Table& table, const Species& species) {
               read_formula(table["density"], a_density),
               {},
               {},
-              read_temperature(table["temperature"], species)};
+              read_temperature_of(table["temperature"], species)};
   if (!table.find("count")) {
     throw InputError(
         table.origin(),
@@ -155,7 +138,7 @@ Emitter read_emitter(const Table& table, const Species& species) {
   const auto energy = table.find("kinetic_energy");
   return {table["surfaces"].group_names(), read_count(table), read_drift(table, species),
           energy ? read_size_of_momentum(*energy, species) : 0,
-          read_temperature(table["temperature"], species)};
+          read_temperature_of(table["temperature"], species)};
 }
 
 FormulaText read_current(const Value& value, const Species& species) {
@@ -195,6 +178,29 @@ BetheSettings read_bethe(const Table& table) {
 }
 
 }  // namespace
+
+double read_mass(const Value& value) {
+  if (!value.is_text()) value.fail(R"(a mass needs its unit, as in "105.66 MeV/c^2", "4 u" or "1e-20 kg".)");
+
+  const double mass = has_unit_of(value.text(), quantity::mass)
+                          ? value.quantity(quantity::mass) * si::c0 * si::c0 / si::elementary_charge
+                          : value.quantity(quantity::rest_energy);
+  if (mass < 0) value.fail("a mass cannot be negative.");
+  return mass;
+}
+
+double read_temperature(const Value& value) {
+  constexpr double ev_a_kelvin = 8.617333262e-5;
+  const std::string text = value.is_text() ? value.text() : "";
+  const std::optional<double> kelvins =
+      text.ends_with('K') ? to_real(trim(std::string_view(text).substr(0, text.size() - 1))) : std::nullopt;
+  if (!value.is_text() && value.number() != 0) {
+    value.fail(R"(a temperature needs its unit, as in "2 eV" or "1200 K".)");
+  }
+  const double ev = kelvins ? ev_a_kelvin * *kelvins : value.quantity(quantity::energy);
+  if (ev < 0) value.fail("a temperature cannot be negative.");
+  return ev;
+}
 
 std::string read_result_name(const Value& value, const Case& so_far,
                              std::initializer_list<const char*> endings) {
@@ -250,6 +256,7 @@ SwimSettings read_swim(const Value& value) {
                     .max_steps = static_cast<int>(table["max_steps"].integer(1, 1'000'000'000)),
                     .max_path = length("max_path").value_or(SwimSettings::endless)};
   if (const auto time = table.find("end_time")) swim.end_time = time->positive(quantity::time);
+  if (const auto step = table.find("time_step")) swim.time_step = step->positive(quantity::time);
   if (const auto inside = table.find("inside")) read_volume({*inside, {"swim.inside"}}, swim);
   if (const auto planes = table.find("planes")) {
     for (const Value& each : planes->list()) {

@@ -17,7 +17,12 @@ AppliedFieldSettings read_applied_field(const Value& value);
 ParticleSettings read_particles(const Value& value, const Case& so_far);
 SwimSettings read_swim(const Value& value);
 FitSettings read_fit(const Value& value, const Case& so_far);
+ClusterSettings read_clusters(const Value& value, const Case& so_far);
 TallySettings read_tally(const Value& value, const Case& so_far);
+
+/// Each needs its unit, and is in eV.
+double read_mass(const Value& value);
+double read_temperature(const Value& value);
 
 /// With each of the endings, it must differ from the names of the results so far.
 std::string read_result_name(const Value& value, const Case& so_far,

@@ -23,6 +23,7 @@ std::vector<Section> general_sections() {
         {"monitor", "tables", "What to write."},
         {"applied_field", "tables", "Fields for particles, which add up."},
         {"particles", "tables", "What to swim."},
+        {"clusters", "tables", "Bodies of several charges."},
         {"swim", "table", "How particles move, and where their tracks end."},
         {"fit", "table", "Tracks to fit to wire hits."},
         {"tally", "tables", "Maps of flux."}}},
@@ -212,8 +213,8 @@ std::vector<Section> monitor_sections() {
 
 std::vector<Section> describe_sections() {
   std::vector<Section> all = general_sections();
-  for (const std::vector<Section>& more :
-       {media_sections(), excitation_sections(), monitor_sections(), particle_sections(), tally_sections()}) {
+  for (const std::vector<Section>& more : {media_sections(), excitation_sections(), monitor_sections(),
+                                           particle_sections(), cluster_sections(), tally_sections()}) {
     all.insert(all.end(), more.begin(), more.end());
   }
   return all;

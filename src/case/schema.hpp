@@ -24,8 +24,9 @@ struct Section {
   const Key* find(const std::string& name) const;
 };
 
-/// Those of applied fields, particles and fits, and of tallies, which are among `sections`.
+/// Those of applied fields, particles and fits, of clusters and of tallies, which are among `sections`.
 std::vector<Section> particle_sections();
+std::vector<Section> cluster_sections();
 std::vector<Section> tally_sections();
 
 /// In the manual's order.

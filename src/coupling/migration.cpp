@@ -3,6 +3,16 @@
 #include "parallel/archive.hpp"
 
 namespace curlew {
+namespace {
+
+struct Parcel {
+  std::vector<MeshParticle> particles;
+  std::vector<std::string> cargo;
+
+  void visit(auto& archive) { archive(particles, cargo); }
+};
+
+}  // namespace
 
 Gate gate_of(const SentFace& face) {
   const auto byte = [](int value) { return static_cast<std::uint8_t>(value); };
@@ -11,7 +21,7 @@ Gate gate_of(const SentFace& face) {
 }
 
 std::vector<MeshParticle> migrate(std::vector<MeshParticle> leavers, const MeshPart& part,
-                                  const Communicator& ranks) {
+                                  const Communicator& ranks, std::vector<std::string>* cargo) {
   std::vector<int> peers;
   std::vector<int> first_faces{0};
   for (const HaloPeer& peer : part.peers) {
@@ -19,21 +29,25 @@ std::vector<MeshParticle> migrate(std::vector<MeshParticle> leavers, const MeshP
     first_faces.push_back(first_faces.back() + peer.faces);
   }
   // On its way, a particle's element is its face's place among those that the two ranks share.
-  std::vector<std::vector<MeshParticle>> parcels(peers.size());
-  for (MeshParticle& particle : leavers) {
+  std::vector<Parcel> parcels(peers.size());
+  for (std::size_t item = 0; MeshParticle & particle : leavers) {
     const int face = part.elements[particle.element].faces[particle.face].index;
     const auto peer =
         std::upper_bound(first_faces.begin(), first_faces.end(), face) - first_faces.begin() - 1;
     particle.element = face - first_faces[peer];
-    parcels[peer].push_back(particle);
+    parcels[peer].particles.push_back(particle);
+    if (cargo != nullptr) parcels[peer].cargo.push_back(std::move((*cargo)[item++]));
   }
   std::vector<std::string> messages;
   messages.reserve(parcels.size());
-  for (std::vector<MeshParticle>& parcel : parcels) messages.push_back(to_message(std::move(parcel)));
+  for (Parcel& parcel : parcels) messages.push_back(to_message(std::move(parcel)));
 
   std::vector<MeshParticle> arrivals;
+  if (cargo != nullptr) cargo->clear();
   for (std::size_t peer = 0; const std::string& message : ranks.exchange(peers, messages)) {
-    for (MeshParticle particle : from_message<std::vector<MeshParticle>>(message)) {
+    const auto parcel = from_message<Parcel>(message);
+    if (cargo != nullptr) cargo->insert(cargo->end(), parcel.cargo.begin(), parcel.cargo.end());
+    for (MeshParticle particle : parcel.particles) {
       pass(gate_of(part.shared_faces[first_faces[peer] + particle.element]), particle);
       particle.fate = Fate::flying;
       arrivals.push_back(particle);

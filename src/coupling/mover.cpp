@@ -42,7 +42,7 @@ class TypedMover final : public Mover {
 
   void start() override {
     series_.capture(0);
-    series_.capture(1);
+
     if (!current_) return;
     for_each(space_.device, parts_.store.size(),
              DepositVelocities<T>{fields<true>(), parts_.store.data(), parts_.kinds, current_->moments()});
@@ -87,26 +87,11 @@ class TypedMover final : public Mover {
  private:
   template <bool is_general>
   ParticleFields<T, is_general> fields() const {
-    const int shape_order = space_.part.outline.geometry_order;
-    const double from = si::c0 * parts_.grid.time(step_ - 1);
-    const double until = parts_.grid.steps > 0 ? si::c0 * parts_.grid.time(step_) : 1;
-    ParticleFields<T, is_general> view{mesh_.elements.data(),
-                                       series_.data(),
-                                       space_.scheme.order,
-                                       space_.element.node_count(),
-                                       from,
-                                       until,
-                                       step_ % 2 == 1,
-                                       {},
-                                       mesh_.shapes.data(),
-                                       shape_order,
-                                       nodes_per_element(shape_order),
-                                       mesh_.permeabilities.data(),
-                                       {}};
+    auto view = mesh_.template fields<is_general>(series_.data(), space_, parts_.grid, step_);
     if (const auto* uniform = std::get_if<UniformField<T>>(&applied_.view())) {
       view.uniform = {uniform->value.E, static_cast<T>(si::c0) * uniform->value.B};
     } else {
-      view.applied = {std::get<GeneralField<T>>(applied_.view()).sum, from};
+      view.applied = {std::get<GeneralField<T>>(applied_.view()).sum, view.from};
     }
     return view;
   }
@@ -131,7 +116,7 @@ class TypedMover final : public Mover {
   std::optional<ParticleCurrent<T>> current_;
   PushRules<T> rules_{};
   Buffer<ParticleSighting> sightings_;
-  std::int64_t step_ = 1;
+  std::int64_t step_ = 0;
 };
 
 }  // namespace

@@ -26,7 +26,7 @@ Swarm::Swarm(const SwarmSettings& settings, Solver& solver, Log& log)
       log_(log),
       drives_(std::any_of(settings.sets.begin(), settings.sets.end(),
                           [](const ParticleSettings& set) { return set.drives_the_field; })),
-      applied_(space_.ranks.make_together([&] { return load_applied_fields(settings.applied_fields, log); })),
+
       store_(space_.device, space_.part.size()),
       summation_(space_.device) {
   add_sets(false, {});
@@ -48,7 +48,7 @@ void Swarm::add_sets(bool with_currents, const TimeGrid& grid) {
 
 void Swarm::set_aside_those_outside() {
   const std::vector<Plane<double>> planes = planes_of<double>(settings_.swim);
-  const TrackEnds<double> ends = rules_of(settings_.swim, applied_, planes.data()).ends;
+  const TrackEnds<double> ends = rules_of(settings_.swim, settings_.applied, planes.data()).ends;
   if (ends.walls == 0 && std::isinf(ends.radius)) return;
   std::erase_if(starts_.own, [&](const MeshParticle& particle) {
     const ParticleRecord record = record_of(particle, SwimStatus::started_outside);
@@ -99,7 +99,7 @@ void Swarm::start(const TimeGrid& grid, std::optional<Mesh> whole, const std::ve
     inject(0);
     starts_.own.shrink_to_fit();
     collect_ended();
-    mover_ = make_mover({solver_, settings_.swim, applied_, grid, store_, device_kinds_.data(),
+    mover_ = make_mover({solver_, settings_.swim, settings_.applied, grid, store_, device_kinds_.data(),
                          tallies_->on_device(), drives_});
     mover_->start();
     follow();

@@ -15,7 +15,7 @@ namespace curlew {
 struct SwarmSettings {
   const std::vector<ParticleSettings>& sets;
   const SwimSettings& swim;
-  const std::vector<AppliedFieldSettings>& applied_fields;
+  const AppliedFields& applied;
   const std::vector<TallySettings>& tallies;
   std::uint64_t seed;
 };
@@ -75,7 +75,7 @@ class Swarm final : public ParticleMeters, Immovable {
   const Discretisation& space_;
   Log& log_;
   bool drives_;
-  AppliedFields applied_;
+
   Kinds kinds_;
   Buffer<ParticleKind> device_kinds_;
   Starts starts_;  // its own are those yet to come, the next last

@@ -111,10 +111,11 @@ void advise(const Case& settings, const Solver& solver, const TimeGrid& grid,
     point_out_resolution(*resolution, solver.space().scales, log);
     point_out_poor_conductors(settings.boundaries, resolution->band, log);
   }
-  if (settings.sources.empty() && settings.particles.empty()) point_out_weak_fields(solver, log);
+  const bool has_bodies = !settings.particles.empty() || !settings.clusters.empty();
+  if (settings.sources.empty() && !has_bodies) point_out_weak_fields(solver, log);
   point_out_cut_pulses(settings.sources, grid, log);
   point_out_lost_polarisation(settings, log);
-  if (!settings.monitors.empty() || settings.particles.empty()) {
+  if (!settings.monitors.empty() || !has_bodies) {
     point_out_idle_monitors(settings.monitors, grid, log);
   }
 }

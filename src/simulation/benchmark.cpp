@@ -116,8 +116,10 @@ class Benchmark {
             time_coupled_particles(precision, is_two_way, device_->backend(), ranks_));
       }
     } else {
-      result.particle_rates.push_back(
-          (part == BenchmarkPart::swim ? time_swims : time_fits)(precision, *device_, ranks_));
+      result.particle_rates.push_back((part == BenchmarkPart::swim ? time_swims
+                                       : part == BenchmarkPart::fit
+                                           ? time_fits
+                                           : time_clusters)(precision, *device_, ranks_));
     }
   }
 

@@ -18,8 +18,9 @@ namespace curlew {
 enum class ElementKind { plain, curved, conducting, drude, lorentz };
 inline const std::vector<std::string> element_kind_names{"plain", "curved", "conducting", "drude", "lorentz"};
 
-enum class BenchmarkPart { maxwell, swim, fit, tally, coupled };
-inline const std::vector<std::string> benchmark_part_names{"maxwell", "swim", "fit", "tally", "coupled"};
+enum class BenchmarkPart { maxwell, swim, fit, tally, coupled, clusters };
+inline const std::vector<std::string> benchmark_part_names{"maxwell", "swim",    "fit",
+                                                           "tally",   "coupled", "clusters"};
 
 struct BenchmarkRequest {
   std::filesystem::path mesh_file;  ///< if empty, a box that suits the device

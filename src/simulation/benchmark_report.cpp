@@ -50,10 +50,10 @@ std::string benchmark_as_table(const BenchmarkResult& result) {
                          name_of(rate.kind, element_kind_names), rate.tetrahedra, rate.gdof_per_second,
                          100 * rate.share_of_floor, format_quantity(rate.device_bytes, "B"));
   }
-  if (!result.particle_rates.empty()) table += "\ntask  precision  M particles or fits/s  G steps/s\n";
+  if (!result.particle_rates.empty()) table += "\ntask      precision  M particles or fits/s  G steps/s\n";
   for (const ParticleRate& rate : result.particle_rates) {
     table +=
-        fmt::format("{:4}  {:9}  {:21.4g}{}\n", rate.task, name_of(rate.precision, precision_names),
+        fmt::format("{:8}  {:9}  {:21.4g}{}\n", rate.task, name_of(rate.precision, precision_names),
                     1e-6 * rate.items_per_second,
                     rate.steps_per_second ? fmt::format("  {:9.4g}", 1e-9 * *rate.steps_per_second) : "");
   }

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "fit/fit_input.hpp"
 #include "mesh/load_mesh.hpp"
+#include "particles/cluster_model.hpp"
 #include "particles/device_fields.hpp"
 #include "particles/map_survey.hpp"
 #include "particles/particle_source.hpp"
@@ -203,6 +204,18 @@ std::string check_particle_case(const Case& settings, const CheckPoints& points,
         fmt::format("{}: {}, {}, {}\n", settings.fit->name, counted(tracks, "track", "tracks"),
                     counted(hits, "hit", "hits"), counted(std::ssize(input.wires), "wire", "wires"));
     report.json.update({{"tracks", tracks}, {"hits", hits}, {"wires", input.wires.size()}});
+  }
+  for (const ClusterSettings& set : settings.clusters) {
+    const auto model = ranks.make_together([&] { return ClusterModel<double>(set); });
+    const auto by_ccma = std::count_if(model.groups.begin(), model.groups.end(),
+                                       [](const ConstraintGroup& group) { return group.has_matrix; });
+    report.text += fmt::format(
+        "{}: {} with {} degrees of freedom each; groups of constraints: {} by SETTLE, {} by SHAKE, {} by "
+        "CCMA\n",
+        set.name, counted(set.count, "cluster", "clusters"), model.degrees_of_freedom, model.triangles.size(),
+        std::ssize(model.groups) - by_ccma, by_ccma);
+    report.json["clusters"][set.name] = {{"count", set.count},
+                                         {"degrees_of_freedom", model.degrees_of_freedom}};
   }
   for (const TallySettings& tally : settings.tallies) describe(tally, ranks, log, report);
   return report.finish(as_json, log);

@@ -2,6 +2,9 @@
 
 #include <random>
 
+#include "case/case.hpp"
+#include "core/stopwatch.hpp"
+#include "coupling/cluster_set.hpp"
 #include "fit/fitter.hpp"
 #include "fit/model_chamber.hpp"
 #include "particles/swimmer.hpp"
@@ -61,6 +64,32 @@ ParticleRate time_swims(Precision precision, Device& device, const Communicator&
   for (const Swimmer& swimmer : swimmers) steps += static_cast<double>(swimmer.tries);
   return {"swim", precision, ranks.sum(static_cast<double>(swimmers.size())) / seconds,
           ranks.sum(steps) / seconds};
+}
+
+ParticleRate time_clusters(Precision precision, Device& device, const Communicator& ranks) {
+  Case water = parse_case(R"(length_unit = "nm"
+      swim = { time_step = "2 fs", end_time = "1 ps" }
+      [[clusters]]
+      sites = [{ name = "O", mass = "15.999 u", position = [0, 0, 0] },
+               { name = "H1", mass = "1.008 u", charge = 0.52, position = [0.075695, 0.058588, 0] },
+               { name = "H2", mass = "1.008 u", charge = 0.52, position = [-0.075695, 0.058588, 0] },
+               { name = "M", charge = -1.04, average = { of = ["O", "H1", "H2"], weights = [0.744, 0.128, 0.128] } }]
+      constraints = [["O", "H1"], ["O", "H2"], ["H1", "H2"]]
+      bath = { temperature = "300 K", damping_time = "0.1 ps" })",
+                          "benchmark", {});
+  ClusterSettings& settings = water.clusters.front();
+  settings.count = std::int64_t{ranks.size()} * (is_gpu(device) ? 1 << 19 : 1 << 10);
+  const TimeGrid grid = TimeGrid::of_steps(500, 2e-15);
+  const AppliedFields field{.uniform = {{0, 0, 1e9}, {}}};
+  const auto set = make_cluster_set(
+      settings, 0, grid, {water.swim, field, nullptr, precision == Precision::float64, 0, device, ranks});
+  set->advance(0, true);
+  set->means();
+  const Stopwatch clock;
+  set->advance(grid.steps, true);
+  set->means();
+  const double rate = static_cast<double>(settings.count) / ranks.max(clock.seconds());
+  return {"clusters", precision, rate, rate * static_cast<double>(grid.steps)};
 }
 
 ParticleRate time_fits(Precision precision, Device& device, const Communicator& ranks) {

@@ -20,6 +20,8 @@ AppliedFields model_solenoid();
 
 /// Pions through the model solenoid. All ranks must call each.
 ParticleRate time_swims(Precision precision, Device& device, const Communicator& ranks);
+/// Rigid four-site water in a uniform E, with a bath.
+ParticleRate time_clusters(Precision precision, Device& device, const Communicator& ranks);
 /// Tracks in the model chamber, inside that solenoid.
 ParticleRate time_fits(Precision precision, Device& device, const Communicator& ranks);
 

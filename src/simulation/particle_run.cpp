@@ -7,6 +7,7 @@
 
 #include "core/files.hpp"
 #include "core/text.hpp"
+#include "coupling/clusters.hpp"
 #include "fit/fit_results.hpp"
 #include "particles/particle_results.hpp"
 #include "particles/swim_rules.hpp"
@@ -34,7 +35,7 @@ class ParticleRun {
         })),
         tallies_(settings.tallies, settings.solver.precision == Precision::float64, *device_, ranks, log) {
     constexpr double finest_in_single = 1e-7;
-    if (settings.solver.precision == Precision::float32 &&
+    if (settings.solver.precision == Precision::float32 && (!settings.particles.empty() || settings.fit) &&
         settings.swim.tolerance.value_or(1) <
             finest_in_single * std::min(1.0, length_of_tracks(settings.swim))) {
       log.warn(R"(single precision cannot meet this tolerance. Set precision = "double" under [solver].)");
@@ -99,6 +100,23 @@ class ParticleRun {
             "could not be fitted. The column \"status\" says why.");
   }
 
+  void move(const ClusterSettings& settings) {
+    const Stopwatch clock;
+    Clusters& set = clusters_.emplace_back(
+        settings, static_cast<int>(clusters_.size()),
+        ClusterContext{settings_.swim, fields_, nullptr, settings_.solver.precision == Precision::float64,
+                       settings_.seed, *device_, ranks_});
+    set.start(cluster_grid(settings, settings_.swim));
+    const Stopwatch moving;
+    set.run(log_);
+    jobs_.push_back({settings.name,
+                     "clusters",
+                     {{"time_limit", settings.count}},
+                     std::nullopt,
+                     moving.seconds(),
+                     clock.seconds()});
+  }
+
   void tally() {
     tallies_.score_files();
     tally_reports_ = tallies_.conclude();
@@ -109,6 +127,10 @@ class ParticleRun {
     for (ParticleResults& results : particle_results_) results.commit();
     if (fit_results_) fit_results_->commit();
     tallies_.write(folder_);
+    for (Clusters& set : clusters_) {
+      set.open(folder_);
+      set.close(std::numeric_limits<std::int64_t>::max(), log_);
+    }
     ranks_.on_root([&] {
       write_summary(folder_,
                     {device_->backend(), settings_.solver.precision, ranks_.size(), clock.seconds(), jobs_,
@@ -149,6 +171,7 @@ class ParticleRun {
   std::vector<TallyReport> tally_reports_;
   std::list<ParticleResults> particle_results_;
   std::optional<FitResults> fit_results_;
+  std::list<Clusters> clusters_;
   std::vector<ParticleJob> jobs_;
 };
 
@@ -160,9 +183,10 @@ void run_particles(const Case& settings, const fs::path& case_file, const fs::pa
   try {
     ParticleRun run(settings, folder, ranks, log);
     ranks.on_root([&] {
-      if (settings.particles.empty() && !settings.fit && settings.tallies.empty()) {
+      if (settings.particles.empty() && !settings.fit && settings.tallies.empty() &&
+          settings.clusters.empty()) {
         throw InputError({case_file.string()},
-                         "there is nothing to run. Add [[particles]], [fit] or [[tally]].");
+                         "there is nothing to run. Add [[particles]], [[clusters]], [fit] or [[tally]].");
       }
 
       is_new_folder = !fs::exists(folder);
@@ -170,6 +194,7 @@ void run_particles(const Case& settings, const fs::path& case_file, const fs::pa
     });
     for (std::size_t i = 0; i < settings.particles.size(); ++i) run.swim(settings.particles[i], i);
     if (settings.fit) run.fit(*settings.fit);
+    for (const ClusterSettings& set : settings.clusters) run.move(set);
     run.tally();
     run.commit(case_file, clock);
   } catch (const SharedError&) {

@@ -6,6 +6,7 @@
 
 #include "core/files.hpp"
 #include "core/text.hpp"
+#include "coupling/clusters.hpp"
 #include "coupling/snapshots.hpp"
 #include "maxwell/initial_fields.hpp"
 #include "maxwell/sources.hpp"
@@ -163,10 +164,11 @@ Simulation::Simulation(const Case& settings, const Communicator& ranks, Log& log
   for (const SourceSettings& source : settings.sources) {
     for (const int element : add_source(*solver_, source)) driven.push_back(element);
   }
+  ranks.together([&] { applied_ = load_applied_fields(settings.applied_fields, log); });
   if (!settings.particles.empty()) {
-    swarm_.emplace(SwarmSettings{settings.particles, settings.swim, settings.applied_fields, settings.tallies,
-                                 settings.seed},
-                   *solver_, log);
+    swarm_.emplace(
+        SwarmSettings{settings.particles, settings.swim, applied_, settings.tallies, settings.seed}, *solver_,
+        log);
   }
   for (const MonitorSettings& monitor : settings.monitors) {
     monitors_.push_back(make_monitor(monitor, *solver_, swarm()));
@@ -183,6 +185,14 @@ Simulation::Simulation(const Case& settings, const Communicator& ranks, Log& log
   ranks.together([&] { grid_ = plan_steps(settings.solver.length, limit_, log); });
   start_fields(*solver_, settings.initial, log);
   if (swarm_) swarm_->start(grid_, std::exchange(whole_mesh_, std::nullopt), driven);
+  for (int stream = 0; const ClusterSettings& set : settings.clusters) {
+    auto clusters = std::make_unique<Clusters>(
+        set, stream++,
+        ClusterContext{settings.swim, applied_, &*solver_, scheme.precision == Precision::float64,
+                       settings.seed, *device_, ranks});
+    clusters->start(grid_);
+    monitors_.push_back(std::move(clusters));
+  }
   resolution_ = find_resolution(settings, solver_->space());
   advise(settings, *solver_, grid_, resolution_, log);
   ranks.together([&] {

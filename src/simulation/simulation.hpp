@@ -43,6 +43,7 @@ class Simulation : Immovable {
   std::optional<Mesh> whole_mesh_;  // the root's, until a tally on it has taken it
   MeshPart part_;
   std::optional<Solver> solver_;
+  AppliedFields applied_;
   std::optional<Swarm> swarm_;
   std::vector<std::unique_ptr<Monitor>> monitors_;
   TimeStepLimit limit_{};

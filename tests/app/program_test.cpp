@@ -168,7 +168,7 @@ TEST(Program, SamplesAMapAndBenchmarksSwims) {
 
   const ProgramResult bench = run_program(1, {"bench", "--parts", "swim", "--precision", "single"}, folder);
   ASSERT_EQ(bench.status, 0) << bench.messages;
-  EXPECT_THAT(bench.output, HasSubstr("swim  single"));
+  EXPECT_THAT(bench.output, HasSubstr("swim      single"));
 }
 
 TEST(Program, BenchmarksAMeshFile) {

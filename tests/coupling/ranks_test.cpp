@@ -3,7 +3,7 @@
 #include <vtkPolyData.h>
 #include <vtkXMLPolyDataReader.h>
 
-#include "support/coupled_cases.hpp"
+#include "support/cluster_cases.hpp"
 
 namespace curlew::test {
 namespace {
@@ -24,6 +24,42 @@ TEST_P(Migration, LeavesAnOrbitAndItsTallyAsTheyAre) {
     EXPECT_EQ(reader->GetOutput()->GetNumberOfLines(), 1);
     EXPECT_EQ(reader->GetOutput()->GetNumberOfPoints(), number_in_summary(folder / "out", "steps") + 1);
   }
+}
+
+TEST_P(Migration, LeavesClustersAsTheyAre) {
+  const ScratchFolder folder;
+  const fs::path file = folder.write("case.toml", water_case);
+  std::vector<std::string> keys{backend_override(GetParam()), "clusters[0].count=53",
+                                "swim.end_time='0.2 ps'", "clusters[0].trajectories=true",
+                                "clusters[0].orientation=random"};
+  run_on(1, {file, folder / "one", keys});
+  run_on(5, {file, folder / "five", keys});
+  for (const char* name : {"water.csv", "water.vtp"}) {
+    EXPECT_TRUE(content_of(folder / "one" / name) == content_of(folder / "five" / name)) << name;
+  }
+
+  // They fly 1.5 times through a periodic box, are turned back by one wall, and some end on another.
+  keys.insert(keys.end(), {"mesh.box={min=[-9, -9, -9], max=[9, 9, 9], cells=[2, 2, 2]}",
+                           "swim={time_step='2 fs'}", "solver.order=1", "solver.end_time='3 fs'",
+                           "solver.precision=double", "clusters[0].position_spread=[2, 2, 2]",
+                           "clusters[0].velocity=[9e6, 9e6, 0]", "clusters[0].bath.damping_time=1",
+                           "clusters[0].every=1", "material=[{regions='box', permittivity=400}]",
+                           "boundary=[{type='periodic', surfaces=['xmin', 'xmax']}, {type='pec', "
+                           "surfaces='ymax', particles='reflect'}]"});
+  run_on(1, {file, folder / "one", keys});
+  run_on(5, {file, folder / "five", keys});
+  Columns one = read_csv(folder / "one/water.csv");
+  Columns five = read_csv(folder / "five/water.csv");
+  const double left = read_csv(folder / "one/water_means.csv")["clusters"].back();
+  EXPECT_THAT(left, testing::AllOf(testing::Gt(5), testing::Lt(48)));
+  EXPECT_EQ(five["cluster"], one["cluster"]);
+  EXPECT_THAT(five["vy_m_per_s"], testing::Each(testing::DoubleNear(-9e6, 1e3)));
+  // A wall beyond another rank's elements is met one step later.
+  EXPECT_THAT(
+      five["y_m"],
+      testing::Pointwise(testing::DoubleNear(2 * 9e6 * number_in_summary(folder / "one", "time_step_s") * 2),
+                         one["y_m"]));
+  EXPECT_THAT(five["x_m"], testing::Each(testing::DoubleNear(0, 11e-9)));
 }
 
 /// Every kind of source and wall. The crowd starts at one point, flies in step through a row of vertices, and

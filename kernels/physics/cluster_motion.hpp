@@ -1,0 +1,300 @@
+#pragma once
+
+#include "physics/atomic.hpp"
+#include "physics/bath_noise.hpp"
+#include "physics/cluster_fields.hpp"
+#include "physics/constraints.hpp"
+#include "physics/virtual_sites.hpp"
+
+namespace curlew {
+
+/// What the clusters of one set share. It is in their own units unless noted.
+template <class T>
+struct ClusterRules {
+  std::span<const SiteKind<T>> kinds;
+  std::span<const VirtualSite<T>> virtual_sites;  ///< each after its parents
+  const Parent<T>* parents;
+  Constraints<T> constraints;
+  int anchor;
+  double metres, seconds;
+  T per_e, per_b;  ///< from SI
+  bool has_b;
+
+  double fixed_step;  ///< 0 if they adapt
+  T tolerance;        ///< of those that adapt
+  double longest_step;
+  std::int64_t most_steps;  ///< in one launch, of those that adapt
+
+  T damping_rate, thermal_energy;  ///< the first is 0 without a bath
+  std::uint64_t noise_key;
+};
+
+/// Of one cluster, in its own units. The dipole is about its centre of mass.
+struct ClusterReading {
+  enum Entry : int { count, dipole_x, dipole_y, dipole_z, kinetic_energy, dipole_energy, entries };
+  double values[entries];
+};
+
+/// Leapfrog steps of one cluster, with or without a bath.
+template <class T, bool is_general>
+class ClusterMotion {
+ public:
+  CURLEW_HOST_DEVICE ClusterMotion(const ClusterRules<T>& rules, const ClusterFields<T, is_general>& fields,
+                                   const ClusterHead& head, Site<T>* sites, T* scratch)
+      : rules_(rules),
+        fields_(fields),
+        head_(head),
+        sites_(sites),
+        scratch_(scratch),
+        count_(static_cast<int>(rules.kinds.size())) {}
+
+  CURLEW_HOST_DEVICE const ClusterHead& head() const { return head_; }
+
+  /// To that time, in seconds. If it `reads`, each site's `move` is then its velocity at that time.
+  CURLEW_HOST_DEVICE void run(double until, bool reads) {
+    const double span = (until - head_.time) / rules_.seconds;
+    const double fixed_count =
+        rules_.fixed_step > 0 ? std::max(1.0, std::ceil(span / rules_.fixed_step - 1e-6)) : 0;
+    if (head_.steps == 0) settle_velocities(0);
+    for (std::int64_t taken = 0; head_.status == ClusterStatus::flying; ++taken) {
+      if (fields_.has_a_mesh()) meet_the_mesh();
+      const bool is_done = !(head_.time < until) || head_.status != ClusterStatus::flying;
+      if (is_done && !reads && head_.status == ClusterStatus::flying) return;
+      find_forces(is_done);
+      if (is_done) break;
+      const double rest = (until - head_.time) / rules_.seconds;
+      const double steps_left = fixed_count > 0 ? fixed_count - static_cast<double>(taken)
+                                                : std::max(1.0, std::ceil(rest / adapted_step()));
+      step(fixed_count > 0 ? span / fixed_count : rest / steps_left);
+      if (steps_left == 1) head_.time = until;
+      if (fixed_count == 0 && taken == rules_.most_steps) fail(ClusterStatus::step_limit);
+    }
+  }
+
+  CURLEW_HOST_DEVICE ClusterReading reading() const {
+    if (head_.status != ClusterStatus::flying) return {};
+    Point centre{};
+    for (int i = 0; i < count_; ++i) {
+      centre = centre + convert<double>(rules_.kinds[i].mass * sites_[i].offset);
+    }
+    Point dipole{};
+    double kinetic = 0;
+    double in_the_field = 0;
+    for (int i = 0; i < count_; ++i) {
+      const Point arm = double{rules_.kinds[i].charge} * (convert<double>(sites_[i].offset) - centre);
+      dipole = dipole + arm;
+      kinetic += rules_.kinds[i].mass * dot(sites_[i].move, sites_[i].move) / 2;
+      in_the_field -= dot(arm, convert<double>(sites_[i].e));
+    }
+    return {{1, dipole.x, dipole.y, dipole.z, kinetic, in_the_field}};
+  }
+
+ private:
+  CURLEW_HOST_DEVICE void fail(ClusterStatus status) {
+    if (head_.status == ClusterStatus::flying) head_.status = status;
+  }
+
+  CURLEW_HOST_DEVICE void for_each_mass(const auto& work) const {
+    for (int i = 0; i < count_; ++i) {
+      if (rules_.kinds[i].inverse_mass > 0) work(sites_[i], rules_.kinds[i], i);
+    }
+  }
+
+  /// Sets each `move` to the velocity after a kick of this length, less any part along a constraint.
+  CURLEW_HOST_DEVICE void kick_into_moves(T length) {
+    for_each_mass([&](Site<T>& site, const SiteKind<T>& kind, int) {
+      site.move = site.velocity + length * kind.inverse_mass * site.force;
+    });
+    if (!rules_.constraints.hold_rates(sites_, scratch_)) fail(ClusterStatus::unconstrained);
+  }
+
+  CURLEW_HOST_DEVICE void settle_velocities(T kick) {
+    kick_into_moves(kick);
+    for_each_mass([&](Site<T>& site, const SiteKind<T>&, int) { site.velocity = site.move; });
+  }
+
+  CURLEW_HOST_DEVICE void sum_forces(bool with_b) {
+    for (int i = 0; i < count_; ++i) {
+      Site<T>& site = sites_[i];
+      site.force = rules_.kinds[i].charge * (with_b ? site.e + cross(site.move, site.b) : site.e);
+    }
+    for (auto own = rules_.virtual_sites.rbegin(); own != rules_.virtual_sites.rend(); ++own) {
+      own->spread(sites_[own->site].force, rules_.parents, sites_, [&](int parent, const Vec3<T>& share) {
+        sites_[parent].force = sites_[parent].force + share;
+      });
+    }
+  }
+
+  /// B acts on the velocities at the positions' time, which in turn depend on the forces.
+  CURLEW_HOST_DEVICE void find_forces(bool needs_velocities) {
+    for (const VirtualSite<T>& own : rules_.virtual_sites) {
+      sites_[own.site].offset = own.place(rules_.parents, sites_);
+    }
+    for (int i = 0; i < count_; ++i) {
+      if (rules_.kinds[i].charge == 0) continue;
+      const EB<T> there = fields_(head_, rules_.metres * convert<double>(sites_[i].offset));
+      sites_[i].e = rules_.per_e * there.E;
+      if (rules_.has_b) sites_[i].b = rules_.per_b * there.B;
+    }
+    const auto half = static_cast<T>(head_.last_step / 2);
+    const T turn = rules_.has_b ? half * gyration_rate() : 0;
+    if (turn > T{0.5}) fail(ClusterStatus::spins_too_fast);
+    // Each round gains a factor of `turn`.
+    T error = rules_.has_b && turn <= T{0.5} ? 1 : 0;
+    for (bool with_b = false; true; with_b = true, error *= turn) {
+      sum_forces(with_b);
+      const bool is_last = !(error * (with_b ? turn : 1) > std::numeric_limits<T>::epsilon());
+      if (is_last && !needs_velocities) return;
+      kick_into_moves(half);
+      for (const VirtualSite<T>& own : rules_.virtual_sites) {
+        sites_[own.site].move = own.velocity(rules_.parents, sites_);
+      }
+      if (is_last && (with_b || error == 0)) return;
+    }
+  }
+
+  /// At least that of any site. A virtual one is taken to be as light as the lightest.
+  CURLEW_HOST_DEVICE T gyration_rate() const {
+    T lightest = 0;
+    for (const SiteKind<T>& kind : rules_.kinds) lightest = std::max(lightest, kind.inverse_mass);
+    T most = 0;
+    for (int i = 0; i < count_; ++i) {
+      const SiteKind<T>& kind = rules_.kinds[i];
+      most = std::max(most, std::abs(kind.charge) * norm(sites_[i].b) *
+                                (kind.inverse_mass > 0 ? kind.inverse_mass : lightest));
+    }
+    return most;
+  }
+
+  /// The step over which the strongest acceleration, be it by a field or in turning, makes the tolerance.
+  CURLEW_HOST_DEVICE double adapted_step() const {
+    T most = 0;
+    for_each_mass([&](const Site<T>& site, const SiteKind<T>& kind, int) {
+      most = std::max(most, kind.inverse_mass * norm(site.force));
+    });
+    for (const Constraint<T>& bond : rules_.constraints.all) {
+      const Vec3<T> turning = sites_[bond.a].velocity - sites_[bond.b].velocity;
+      const T thermal =
+          2 * rules_.thermal_energy * (rules_.kinds[bond.a].inverse_mass + rules_.kinds[bond.b].inverse_mass);
+      most = std::max(most, (dot(turning, turning) + thermal) * inverse_sqrt(bond.square));
+    }
+    double length = std::min(rules_.longest_step, double{std::sqrt(rules_.tolerance / most)});
+    if (rules_.has_b) length = std::min(length, 0.2 / gyration_rate());
+    if (is_general && fields_.applied.sum != nullptr) {
+      length = std::min(length, fields_.applied.reach(head_.anchor) /
+                                    (cells_a_step * rules_.metres * norm(sites_[rules_.anchor].velocity)));
+    }
+    return length;
+  }
+
+  CURLEW_HOST_DEVICE void step(double length) {
+    const auto dt = static_cast<T>(length);
+    const auto kick = static_cast<T>((head_.last_step + length) / 2);
+    rules_.damping_rate > 0 ? drift_in_the_bath(kick, dt) : drift(kick, dt);
+
+    // The constraints' share of each move goes into the velocity.
+    for_each_mass([&](Site<T>& site, const SiteKind<T>&, int) { site.force = site.move; });
+    if (!rules_.constraints.hold_lengths(sites_, scratch_)) fail(ClusterStatus::unconstrained);
+    const Vec3<T> common = sites_[rules_.anchor].move;
+    T size = 0;
+    for_each_mass([&](Site<T>& site, const SiteKind<T>&, int) {
+      site.velocity = site.velocity + 1 / dt * (site.move - site.force);
+      site.offset = site.offset + (site.move - common);
+      size += dot(site.force, site.force);
+    });
+    if (!(size < endless<T>)) head_.status = ClusterStatus::not_finite;
+    head_.anchor = head_.anchor + rules_.metres * convert<double>(common);
+    head_.time += length * rules_.seconds;
+    head_.last_step = length;
+    ++head_.steps;
+  }
+
+  CURLEW_HOST_DEVICE void drift(T kick, T dt) const {
+    for_each_mass([&](Site<T>& site, const SiteKind<T>& kind, int) {
+      site.velocity = site.velocity + kick * kind.inverse_mass * site.force;
+      site.move = dt * site.velocity;
+    });
+  }
+
+  /// The bath acts in the middle of the drift (Zhang and others, 2019).
+  CURLEW_HOST_DEVICE void drift_in_the_bath(T kick, T dt) {
+    kick_into_moves(kick);
+    const T lost = -std::expm1(-rules_.damping_rate * dt);
+    const T variance = lost * (2 - lost) * rules_.thermal_energy;
+    for_each_mass([&](Site<T>& site, const SiteKind<T>& kind, int index) {
+      site.velocity = site.move - lost * site.move +
+                      std::sqrt(variance * kind.inverse_mass) *
+                          bath_noise<T>(rules_.noise_key, head_.id * count_ + index, head_.steps);
+      site.move = dt / 2 * (site.move + site.velocity);
+    });
+  }
+
+  CURLEW_HOST_DEVICE void meet_the_mesh() {
+    const Point inward = fields_.follow(head_);
+    if (dot(inward, inward) == 0) return;
+    const Vec3<T> normal = convert<T>(1 / norm(inward) * inward);
+    T along = 0;
+    for_each_mass([&](const Site<T>& site, const SiteKind<T>& kind, int) {
+      along += kind.mass * dot(normal, site.velocity);
+    });
+    for_each_mass([&](Site<T>& site, const SiteKind<T>&, int) {
+      site.velocity = site.velocity - 2 * std::min(along, T{0}) * normal;
+    });
+  }
+
+  const ClusterRules<T>& rules_;
+  ClusterFields<T, is_general> fields_;
+  ClusterHead head_;
+  Site<T>* sites_;
+  T* scratch_;
+  int count_;
+};
+
+/// One item is one cluster.
+template <class T, bool is_general>
+struct MoveClusters {
+  ClusterRules<T> rules;
+  ClusterFields<T, is_general> fields;
+  ClusterHead* heads;
+  Site<T>* sites;
+  T* scratch;
+  double until;
+  ClusterReading* readings;  ///< may be null
+  int *leavers, *leaver_count;
+
+  CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
+    const bool moves = heads[item].status == ClusterStatus::flying && !heads[item].has_left;
+    if (!moves && readings != nullptr) readings[item] = {};
+    if (!moves) return;
+    // A GPU interleaves its threads' own arrays, so a small cluster is much quicker there.
+    constexpr std::size_t few = 8;
+    Site<T> own_sites[few];
+    T own_scratch[2 * few];
+    const std::size_t count = rules.kinds.size();
+    const std::size_t bonds = rules.constraints.all.size();
+    const bool is_small = count <= few && bonds <= 2 * few;
+    Site<T>* const home = sites + item * count;
+    for (std::size_t i = 0; is_small && i < count; ++i) own_sites[i] = home[i];
+    ClusterMotion<T, is_general> motion(rules, fields, heads[item], is_small ? own_sites : home,
+                                        is_small ? own_scratch : scratch + item * bonds);
+    motion.run(until, readings != nullptr);
+    if (readings != nullptr) readings[item] = motion.reading();
+    for (std::size_t i = 0; is_small && i < count; ++i) home[i] = own_sites[i];
+    heads[item] = motion.head();
+    if (motion.head().is_leaving) leavers[take_a_number(*leaver_count)] = static_cast<int>(item);
+  }
+};
+
+/// Terms of the sum of one entry. The one after the last counts the clusters that have failed.
+struct ClusterTerms {
+  const ClusterHead* heads;
+  const ClusterReading* readings;
+  int entry;
+
+  CURLEW_HOST_DEVICE double operator()(std::int64_t item) const {
+    if (entry < ClusterReading::entries) return readings[item].values[entry];
+    return heads[item].status > ClusterStatus::started_outside ? 1 : 0;
+  }
+};
+
+}  // namespace curlew

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <span>
+
+#include "physics/settle.hpp"
+
+namespace curlew {
+
+template <class T>
+struct Constraint {
+  int a, b;
+  T square;                    ///< of its length
+  int first_entry, end_entry;  ///< its row of CCMA's matrix
+};
+
+template <class T>
+struct MatrixEntry {
+  int constraint;
+  T value;
+};
+
+/// Constraints in a row that hang together, and are met by iteration.
+struct ConstraintGroup {
+  int first, end;
+  bool has_matrix;
+};
+
+/// A cluster's constraints. They correct each site's `move`, by impulses along the present bonds.
+template <class T>
+struct Constraints {
+  std::span<const Settle> triangles;
+  std::span<const ConstraintGroup> groups;
+  std::span<const Constraint<T>> all;  ///< those of the triangles too
+  const MatrixEntry<T>* entries;
+  const SiteKind<T>* kinds;
+  T tolerance;  ///< relative
+
+  /// Each is false if it does not converge. `scratch` has a number for each constraint.
+  CURLEW_HOST_DEVICE bool hold_lengths(Site<T>* sites, T* scratch) const {
+    bool holds = true;
+    for (const Settle& triangle : triangles) holds = triangle.hold_lengths(sites) && holds;
+    for (const ConstraintGroup& group : groups) holds = iterate(group, true, sites, scratch) && holds;
+    return holds;
+  }
+
+  CURLEW_HOST_DEVICE bool hold_rates(Site<T>* sites, T* scratch) const {
+    bool holds = true;
+    for (const Settle& triangle : triangles) triangle.hold_rates(sites);
+    for (const ConstraintGroup& group : groups) holds = iterate(group, false, sites, scratch) && holds;
+    return holds;
+  }
+
+ private:
+  /// SHAKE meets one constraint after another. CCMA (Eastman and Pande, 2010) finds all of SHAKE's impulses
+  /// first, and multiplies them by an approximate inverse of their coupling. Where a cluster has bent so far
+  /// that this stops gaining, SHAKE goes on.
+  CURLEW_HOST_DEVICE bool iterate(const ConstraintGroup& group, bool of_lengths, Site<T>* sites,
+                                  T* impulses) const {
+    constexpr int most_rounds = 2000;
+    const T allowed = of_lengths ? tolerance : tolerance * fastest_in(group, sites);
+    bool uses_matrix = group.has_matrix;
+    T last_worst = std::numeric_limits<T>::infinity();
+    for (int round = 0; round < most_rounds; ++round) {
+      T worst = 0;
+      for (int i = group.first; i < group.end; ++i) {
+        const T miss = find_impulse(all[i], of_lengths, sites, impulses[i]);
+        if (!(miss < std::numeric_limits<T>::infinity())) return false;
+        worst = std::max(worst, miss);
+        if (!uses_matrix) apply(all[i], impulses[i], sites);
+      }
+      uses_matrix = uses_matrix && worst < T{0.9} * last_worst;
+      last_worst = worst;
+      for (int i = group.first; uses_matrix && i < group.end; ++i) {
+        T impulse = 0;
+        for (int entry = all[i].first_entry; entry < all[i].end_entry; ++entry) {
+          impulse += entries[entry].value * impulses[entries[entry].constraint];
+        }
+        apply(all[i], impulse, sites);
+      }
+      if (worst <= allowed) return true;
+    }
+    return false;
+  }
+
+  /// In lengths of their bonds a unit of time.
+  CURLEW_HOST_DEVICE T fastest_in(const ConstraintGroup& group, const Site<T>* sites) const {
+    T most = 0;
+    for (int i = group.first; i < group.end; ++i) {
+      const Vec3<T>&a = sites[all[i].a].move, &b = sites[all[i].b].move;
+      most = std::max(most, (dot(a, a) + dot(b, b)) / all[i].square);
+    }
+    return std::sqrt(most);
+  }
+
+  /// That which would meet this constraint alone. Returns how far off it is, relative to its length.
+  CURLEW_HOST_DEVICE T find_impulse(const Constraint<T>& own, bool of_lengths, const Site<T>* sites,
+                                    T& impulse) const {
+    const Vec3<T> bond = sites[own.a].offset - sites[own.b].offset;
+    const Vec3<T> change = sites[own.a].move - sites[own.b].move;
+    const T along = dot(bond, change);
+    const T miss = of_lengths ? (own.square - dot(bond, bond) - dot(change, change)) / 2 - along : -along;
+    const T lever = of_lengths ? own.square + along : own.square;
+    impulse = miss / ((kinds[own.a].inverse_mass + kinds[own.b].inverse_mass) * lever);
+    // A bond that has turned by a right angle cannot be mended along its old direction.
+    return lever > 0 ? std::abs(miss) / own.square : std::numeric_limits<T>::infinity();
+  }
+
+  CURLEW_HOST_DEVICE void apply(const Constraint<T>& own, T impulse, Site<T>* sites) const {
+    const Vec3<T> push = impulse * (sites[own.a].offset - sites[own.b].offset);
+    sites[own.a].move = sites[own.a].move + kinds[own.a].inverse_mass * push;
+    sites[own.b].move = sites[own.b].move - kinds[own.b].inverse_mass * push;
+  }
+};
+
+}  // namespace curlew

@@ -1,0 +1,133 @@
+#include "coupling/clusters.hpp"
+
+#include <fmt/compile.h>
+
+#include "core/stopwatch.hpp"
+#include "core/text.hpp"
+#include "output/csv_writer.hpp"
+#include "parallel/ordered_file.hpp"
+#include "parallel/threaded_rows.hpp"
+
+namespace curlew {
+namespace {
+
+constexpr double usual_rows = 100;
+
+}  // namespace
+
+TimeGrid cluster_grid(const ClusterSettings& settings, const SwimSettings& swim) {
+  constexpr double rounding = 1 + 1e-9;
+  // No step of one that adapts is longer than a usual row, since a formula may change at any time.
+  const double step =
+      swim.time_step.value_or(std::min(settings.every.value_or(swim.end_time), swim.end_time / usual_rows));
+  return TimeGrid::up_to(swim.end_time, rounding * step);
+}
+
+void Clusters::start(const TimeGrid& grid) {
+  grid_ = grid;
+  interval_ = settings_.every.value_or(grid.end_time / usual_rows);
+  constexpr double most_points = 1e7;  // the root holds them all
+  const double rows = grid.end_time / std::max(interval_, grid.step) + 2;
+  if (settings_.has_trajectories) {
+    followed_ = std::min(
+        settings_.count,
+        1 + static_cast<std::int64_t>(most_points / rows / static_cast<double>(settings_.sites.size())));
+  }
+  set_ = make_cluster_set(settings_, stream_, grid, context_);
+}
+
+void Clusters::observe(std::int64_t instant) {
+  const bool is_due = grid_.is_due(instant, interval_);
+  if (failure_ || (!is_due && context_.solver == nullptr && context_.swim.time_step)) return;
+  set_->advance(instant, is_due);
+  if (!is_due) return;
+  try {
+    means_.emplace_back(grid_.time(instant), set_->means());
+  } catch (const SharedError& error) {
+    failure_ = error.what();
+  }
+  if (followed_ > 0) frames_.push_back(set_->records(followed_));
+}
+
+void Clusters::collect(std::int64_t /*instant*/) {
+  if (failure_) throw SharedError(*failure_);
+}
+
+void Clusters::run(Log& log) {
+  Stopwatch since_report;
+  for (std::int64_t instant = 0; instant <= grid_.steps && !failure_; ++instant) {
+    const std::size_t rows = means_.size();
+    observe(instant);
+    if (means_.size() == rows || since_report.seconds() < (log.is_terminal() ? 0.5 : 10)) continue;
+    log.progress(fmt::format("{}: {:.0f}%", settings_.name, 100 * grid_.time(instant) / grid_.end_time));
+    since_report = {};
+  }
+  collect(grid_.steps);
+}
+
+void Clusters::write_means() const {
+  CsvWriter file(folder_ / (settings_.name + "_means.csv"),
+                 {"time_s", "clusters", "dipole_x_C_m", "dipole_y_C_m", "dipole_z_C_m", "kinetic_J",
+                  "dipole_energy_J", "energy_J", "temperature_K"});
+  for (const auto& [time, own] : means_) {
+    file.add_row(time,
+                 std::array{own.count, own.dipole.x, own.dipole.y, own.dipole.z, own.kinetic_energy,
+                            own.dipole_energy, own.kinetic_energy + own.dipole_energy, own.temperature});
+  }
+  file.flush();
+}
+
+void Clusters::write_trajectories() const {
+  Polylines lines{.point_arrays = {{"velocity_m_per_s", 3, {}}, {"time_s", 1, {}}, {"site", 1, {}}}};
+  for (std::size_t line = 0; line < frames_.front().size(); ++line) {
+    lines.ids.push_back(frames_.front()[line].cluster);
+    lines.sizes.push_back(std::ssize(frames_));
+    for (const std::vector<SiteRecord>& frame : frames_) {
+      const SiteRecord& own = frame.at(line);
+      for (int axis = 0; axis < 3; ++axis) {
+        lines.points.push_back(own.position[axis]);
+        lines.point_arrays[0].values.push_back(own.velocity[axis]);
+      }
+      lines.point_arrays[1].values.push_back(own.time);
+      lines.point_arrays[2].values.push_back(own.site);
+    }
+  }
+  write_polylines(lines, folder_ / (settings_.name + ".vtp"));
+}
+
+void Clusters::close(std::int64_t instant, Log& log) {
+  const Communicator& ranks = context_.ranks;
+  ranks.on_root([&] {
+    write_means();
+    if (!frames_.empty()) write_trajectories();
+  });
+  collect(instant);
+  if (instant < grid_.steps) return;  // the velocities are not those of the positions' time
+
+  const std::vector<SiteRecord> records = set_->records(settings_.count);
+  OrderedFile file(folder_ / (settings_.name + ".csv"),
+                   "cluster,site,x_m,y_m,z_m,vx_m_per_s,vy_m_per_s,vz_m_per_s,time_s,status\n", ranks);
+  file.append(format_rows(std::ssize(records), [&](std::int64_t i, fmt::appender out) {
+    constexpr std::array statuses{"time_limit", "absorbed", "started_outside"};
+    const auto& [cluster, site, status, x, v, time] = records[i];
+    fmt::format_to(out, FMT_COMPILE("{},{},{},{},{},{},{},{},{},{}\n"), cluster, settings_.sites[site].name,
+                   x.x, x.y, x.z, v.x, v.y, v.z, time, statuses[static_cast<int>(status)]);
+  }));
+  file.commit();
+
+  const ClusterMeans& last = means_.back().second;
+  log.info(fmt::format("{}: {:.0f} of {} in flight, at {:.4g} K, with a mean dipole of {} C m",
+                       settings_.name, last.count, settings_.count, last.temperature,
+                       format_point(last.dipole)));
+  if (const double outside = static_cast<double>(settings_.count) - means_.front().second.count;
+      outside > 0) {
+    log.warn(fmt::format("{:.0f} of \"{}\" started outside the mesh, and did not move. Check length_unit.",
+                         outside, settings_.name));
+  }
+  if (followed_ > 0 && followed_ < settings_.count) {
+    log.warn(fmt::format("{}.vtp holds only the first {} clusters. A longer \"every\" makes room for more.",
+                         settings_.name, followed_));
+  }
+}
+
+}  // namespace curlew

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "coupling/cluster_set.hpp"
+#include "monitors/monitor.hpp"
+#include "output/polylines.hpp"
+
+namespace curlew {
+
+/// One set of clusters, and its results. They only feel the fields, so to a run they are a monitor; but one
+/// that waits for the device at each of its rows.
+class Clusters final : public Monitor {
+ public:
+  Clusters(const ClusterSettings& settings, int stream, const ClusterContext& context)
+      : settings_(settings), stream_(stream), context_(context) {}
+
+  /// Unlike other monitors' it communicates, so all ranks must call it.
+  void start(const TimeGrid& grid);
+
+  void plan(const TimeGrid& /*grid*/, Log& /*log*/) override {}
+  void open(const std::filesystem::path& folder) override { folder_ = folder; }
+  void observe(std::int64_t instant) override;
+  void collect(std::int64_t instant) override;
+  void close(std::int64_t instant, Log& log) override;
+
+  /// Without a mesh, this takes the place of the time loop.
+  void run(Log& log);
+
+ private:
+  void write_means() const;
+  void write_trajectories() const;
+
+  const ClusterSettings& settings_;
+  int stream_;
+  ClusterContext context_;
+  TimeGrid grid_{};
+  double interval_ = 0;
+  std::int64_t followed_ = 0;  // how many have trajectories
+  std::filesystem::path folder_;
+  std::unique_ptr<ClusterSet> set_;
+  std::optional<std::string> failure_;
+  std::vector<std::pair<double, ClusterMeans>> means_;
+  std::vector<std::vector<SiteRecord>> frames_;  // on the root
+};
+
+/// The instants of a run without a mesh: its fixed steps, or else its rows.
+TimeGrid cluster_grid(const ClusterSettings& settings, const SwimSettings& swim);
+
+}  // namespace curlew

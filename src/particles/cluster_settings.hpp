@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/vec3.hpp"
+
+namespace curlew {
+
+/// In SI, but for charges in e.
+struct SiteSettings {
+  enum class Kind { real, average, out_of_plane, in_a_frame };
+  struct Parent {
+    int site;
+    double origin, x, y;  ///< see VirtualSite
+  };
+
+  std::string name;
+  Kind kind = Kind::real;
+  double charge = 0, mass = 0;
+  Point position{};  ///< of a virtual site, in its frame
+  Vec3<double> velocity{};
+  std::vector<Parent> parents;
+  Origin origin;
+};
+
+struct BathSettings {
+  double joules;  ///< k T
+  double damping_time;
+};
+
+struct ClusterSettings {
+  std::string name;
+  std::int64_t count;
+  std::vector<SiteSettings> sites;  ///< each virtual one after its parents
+  std::vector<std::array<int, 2>> constraints;
+  std::optional<double> constraint_tolerance;
+  std::optional<BathSettings> bath;
+  Point position{}, position_spread{};
+  Vec3<double> velocity{}, angular_velocity{};
+  bool turns_at_random = false;
+  std::optional<double> every;
+  bool has_trajectories = false;
+  Origin origin;
+
+  /// Tests compare the methods by this. Left out, each group of constraints takes the best that it can.
+  enum class Method { settle, shake, ccma };
+  std::optional<Method> method;
+};
+
+}  // namespace curlew
