@@ -16,14 +16,17 @@ enum class ClusterStatus : std::uint8_t {
 
 /// What a cluster has beside its sites.
 struct ClusterHead {
-  Point anchor;      ///< in metres; its first site with mass stays there
-  double time;       ///< in seconds
-  double last_step;  ///< in its own units
+  Point anchor;        ///< in metres; its first site with mass stays there
+  Vec3<double> drift;  ///< the velocity of that site, in its own units. Weak forces add up in it.
+  double time;         ///< in seconds
+  double last_step;    ///< in its own units
+  double jerk;         ///< how fast E last changed an acceleration, likewise
   std::int64_t id, steps;
   std::int32_t element;
   ClusterStatus status;
   bool is_leaving;  ///< for another rank, by `face`, when the fields' step ends
   bool has_left;
+  bool is_coarse;  ///< a step that adapts has been far beyond its tolerance
   std::uint8_t face;
 };
 

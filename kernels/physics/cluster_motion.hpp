@@ -61,10 +61,11 @@ class ClusterMotion {
       const bool is_done = !(head_.time < until) || head_.status != ClusterStatus::flying;
       if (is_done && !reads && head_.status == ClusterStatus::flying) return;
       find_forces(is_done);
-      if (is_done) break;
+      if (!are_forces_finite()) fail(ClusterStatus::not_finite);
+      if (is_done || head_.status == ClusterStatus::not_finite) break;
       const double rest = (until - head_.time) / rules_.seconds;
       const double steps_left = fixed_count > 0 ? fixed_count - static_cast<double>(taken)
-                                                : std::max(1.0, std::ceil(rest / adapted_step()));
+                                                : std::max(1.0, std::ceil(rest / adapted_step() - 1e-6));
       step(fixed_count > 0 ? span / fixed_count : rest / steps_left);
       if (steps_left == 1) head_.time = until;
       if (fixed_count == 0 && taken == rules_.most_steps) fail(ClusterStatus::step_limit);
@@ -83,7 +84,8 @@ class ClusterMotion {
     for (int i = 0; i < count_; ++i) {
       const Point arm = double{rules_.kinds[i].charge} * (convert<double>(sites_[i].offset) - centre);
       dipole = dipole + arm;
-      kinetic += rules_.kinds[i].mass * dot(sites_[i].move, sites_[i].move) / 2;
+      const Point velocity = head_.drift + convert<double>(sites_[i].move);
+      kinetic += rules_.kinds[i].mass * dot(velocity, velocity) / 2;
       in_the_field -= dot(arm, convert<double>(sites_[i].e));
     }
     return {{1, dipole.x, dipole.y, dipole.z, kinetic, in_the_field}};
@@ -116,7 +118,8 @@ class ClusterMotion {
   CURLEW_HOST_DEVICE void sum_forces(bool with_b) {
     for (int i = 0; i < count_; ++i) {
       Site<T>& site = sites_[i];
-      site.force = rules_.kinds[i].charge * (with_b ? site.e + cross(site.move, site.b) : site.e);
+      site.force = rules_.kinds[i].charge *
+                   (with_b ? site.e + cross(site.move + convert<T>(head_.drift), site.b) : site.e);
     }
     for (auto own = rules_.virtual_sites.rbegin(); own != rules_.virtual_sites.rend(); ++own) {
       own->spread(sites_[own->site].force, rules_.parents, sites_, [&](int parent, const Vec3<T>& share) {
@@ -130,12 +133,18 @@ class ClusterMotion {
     for (const VirtualSite<T>& own : rules_.virtual_sites) {
       sites_[own.site].offset = own.place(rules_.parents, sites_);
     }
+    T change = 0;
     for (int i = 0; i < count_; ++i) {
       if (rules_.kinds[i].charge == 0) continue;
       const EB<T> there = fields_(head_, rules_.metres * convert<double>(sites_[i].offset));
+      if (is_general && rules_.fixed_step == 0) {
+        change = std::max(change, rules_.kinds[i].response * norm(rules_.per_e * there.E - sites_[i].e));
+      }
       sites_[i].e = rules_.per_e * there.E;
       if (rules_.has_b) sites_[i].b = rules_.per_b * there.B;
     }
+    if (head_.last_step > 0 && is_general) head_.jerk = std::max(change / head_.last_step, head_.jerk / 2);
+    if (change * head_.last_step * head_.last_step > 100 * rules_.tolerance) head_.is_coarse = true;
     const auto half = static_cast<T>(head_.last_step / 2);
     const T turn = rules_.has_b ? half * gyration_rate() : 0;
     if (turn > T{0.5}) fail(ClusterStatus::spins_too_fast);
@@ -153,16 +162,18 @@ class ClusterMotion {
     }
   }
 
-  /// At least that of any site. A virtual one is taken to be as light as the lightest.
+  CURLEW_HOST_DEVICE bool are_forces_finite() const {
+    T sum = 0;
+    for_each_mass([&](const Site<T>& site, const SiteKind<T>&, int) {
+      sum += site.force.x + site.force.y + site.force.z;
+    });
+    return std::isfinite(sum);
+  }
+
+  /// At least that of any site.
   CURLEW_HOST_DEVICE T gyration_rate() const {
-    T lightest = 0;
-    for (const SiteKind<T>& kind : rules_.kinds) lightest = std::max(lightest, kind.inverse_mass);
     T most = 0;
-    for (int i = 0; i < count_; ++i) {
-      const SiteKind<T>& kind = rules_.kinds[i];
-      most = std::max(most, std::abs(kind.charge) * norm(sites_[i].b) *
-                                (kind.inverse_mass > 0 ? kind.inverse_mass : lightest));
-    }
+    for (int i = 0; i < count_; ++i) most = std::max(most, rules_.kinds[i].response * norm(sites_[i].b));
     return most;
   }
 
@@ -180,9 +191,14 @@ class ClusterMotion {
     }
     double length = std::min(rules_.longest_step, double{std::sqrt(rules_.tolerance / most)});
     if (rules_.has_b) length = std::min(length, 0.2 / gyration_rate());
+    // A field that varies may be 0 just now. So steps start short, grow slowly, and heed its change.
+    if (is_general) {
+      length = std::min(
+          {length, head_.steps > 0 ? 2 * head_.last_step : 1e-6, std::cbrt(rules_.tolerance / head_.jerk)});
+    }
     if (is_general && fields_.applied.sum != nullptr) {
-      length = std::min(length, fields_.applied.reach(head_.anchor) /
-                                    (cells_a_step * rules_.metres * norm(sites_[rules_.anchor].velocity)));
+      length = std::min(
+          length, fields_.applied.reach(head_.anchor) / (cells_a_step * rules_.metres * norm(head_.drift)));
     }
     return length;
   }
@@ -196,14 +212,16 @@ class ClusterMotion {
     for_each_mass([&](Site<T>& site, const SiteKind<T>&, int) { site.force = site.move; });
     if (!rules_.constraints.hold_lengths(sites_, scratch_)) fail(ClusterStatus::unconstrained);
     const Vec3<T> common = sites_[rules_.anchor].move;
-    T size = 0;
+
     for_each_mass([&](Site<T>& site, const SiteKind<T>&, int) {
       site.velocity = site.velocity + 1 / dt * (site.move - site.force);
       site.offset = site.offset + (site.move - common);
-      size += dot(site.force, site.force);
     });
-    if (!(size < endless<T>)) head_.status = ClusterStatus::not_finite;
-    head_.anchor = head_.anchor + rules_.metres * convert<double>(common);
+
+    head_.anchor = head_.anchor + rules_.metres * (length * head_.drift + convert<double>(common));
+    const Vec3<T> gain = sites_[rules_.anchor].velocity;
+    for_each_mass([&](Site<T>& site, const SiteKind<T>&, int) { site.velocity = site.velocity - gain; });
+    head_.drift = head_.drift + convert<double>(gain);
     head_.time += length * rules_.seconds;
     head_.last_step = length;
     ++head_.steps;
@@ -222,7 +240,7 @@ class ClusterMotion {
     const T lost = -std::expm1(-rules_.damping_rate * dt);
     const T variance = lost * (2 - lost) * rules_.thermal_energy;
     for_each_mass([&](Site<T>& site, const SiteKind<T>& kind, int index) {
-      site.velocity = site.move - lost * site.move +
+      site.velocity = site.move - lost * (site.move + convert<T>(head_.drift)) +
                       std::sqrt(variance * kind.inverse_mass) *
                           bath_noise<T>(rules_.noise_key, head_.id * count_ + index, head_.steps);
       site.move = dt / 2 * (site.move + site.velocity);
@@ -232,14 +250,11 @@ class ClusterMotion {
   CURLEW_HOST_DEVICE void meet_the_mesh() {
     const Point inward = fields_.follow(head_);
     if (dot(inward, inward) == 0) return;
-    const Vec3<T> normal = convert<T>(1 / norm(inward) * inward);
-    T along = 0;
+    Point centre = head_.drift;
     for_each_mass([&](const Site<T>& site, const SiteKind<T>& kind, int) {
-      along += kind.mass * dot(normal, site.velocity);
+      centre = centre + convert<double>(kind.mass * site.velocity);
     });
-    for_each_mass([&](Site<T>& site, const SiteKind<T>&, int) {
-      site.velocity = site.velocity - 2 * std::min(along, T{0}) * normal;
-    });
+    head_.drift = head_.drift - 2 * std::min(dot(inward, centre), 0.0) / dot(inward, inward) * inward;
   }
 
   const ClusterRules<T>& rules_;

@@ -58,8 +58,12 @@ struct Constraints {
   /// that this stops gaining, SHAKE goes on.
   CURLEW_HOST_DEVICE bool iterate(const ConstraintGroup& group, bool of_lengths, Site<T>* sites,
                                   T* impulses) const {
-    constexpr int most_rounds = 2000;
-    const T allowed = of_lengths ? tolerance : tolerance * fastest_in(group, sites);
+    // Near a singular shape, as a ring that has all but folded flat, it is slow. It goes on while it gains.
+    constexpr int most_rounds = 1'000'000, rounds_a_check = 2000;
+    T at_last_check = std::numeric_limits<T>::infinity();
+    // Velocities here count from the anchor's, so a bond's may be nearly three times any true one.
+    const T for_rates = std::max(tolerance / 3, 8 * std::numeric_limits<T>::epsilon());
+    const T allowed = of_lengths ? tolerance : for_rates * fastest_in(group, sites);
     bool uses_matrix = group.has_matrix;
     T last_worst = std::numeric_limits<T>::infinity();
     for (int round = 0; round < most_rounds; ++round) {
@@ -80,6 +84,9 @@ struct Constraints {
         apply(all[i], impulse, sites);
       }
       if (worst <= allowed) return true;
+      if (round % rounds_a_check != 0) continue;
+      if (!(worst < T{0.98} * at_last_check)) return false;
+      at_last_check = worst;
     }
     return false;
   }

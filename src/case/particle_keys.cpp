@@ -133,8 +133,8 @@ std::vector<Section> swim_sections() {
          "Left out, the tracks' length; or a hundredth of it and of `end_time`, where a field is a formula."},
         {.name = "time_step",
          .kind = "time",
-         .help =
-             "A fixed step for clusters. Left out, theirs adapt to `tolerance`, or to 1e-4 of their size."},
+         .help = "A fixed step for clusters. Left out, theirs adapt to `tolerance`, or to 1e-4 of their "
+                 "size. With a `tolerance`, it is the longest."},
         {"max_steps", "integer", "For one particle; in a mesh, within one step of the fields.", "1000000"},
         {"inside", "table", "A track ends where it leaves this volume."},
         {"planes", "tables", "It ends where it meets one of these, from either side."},

@@ -44,6 +44,11 @@ std::vector<SiteSettings::Parent> read_parents(const Value& value, const Sites& 
   for (const Value& item : value.list()) {
     parents.push_back({site_named(item, earlier, " before this one"), 0, 0, 0});
   }
+  for (auto parent = parents.begin(); parent != parents.end(); ++parent) {
+    if (std::any_of(parents.begin(), parent, [&](const auto& other) { return other.site == parent->site; })) {
+      value.fail("a site is there twice. Name each once.");
+    }
+  }
   if (parents.size() < fewest) value.fail(fmt::format("name at least {} sites.", fewest));
   return parents;
 }
@@ -170,6 +175,9 @@ ClusterSettings read_clusters(const Value& value, const Case& so_far) {
     throw InputError(set.origin,
                      "that takes over 1e10 steps. Check the units of time_step and end_time: a bare number "
                      "is in seconds.");
+  }
+  if (set.every && !so_far.mesh && swim.end_time / *set.every > 1e7) {
+    table["every"].fail("that makes over 1e7 rows. Check its unit, and that of end_time.");
   }
   if (set.constraints.empty() && !swim.time_step && !swim.tolerance) {
     throw InputError(set.origin, R"(give "time_step" or "tolerance" under [swim].)");

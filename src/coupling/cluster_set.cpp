@@ -22,7 +22,7 @@ namespace {
 std::string_view trouble_with(ClusterStatus status) {
   switch (status) {
     case ClusterStatus::unconstrained:
-      return R"(its constraints did not converge. Shorten "time_step" or "tolerance", or loosen "constraint_tolerance".)";
+      return R"(its constraints did not converge. Shorten "time_step" or "tolerance", or loosen "constraint_tolerance". If it can fold into a line, stiffen it with another constraint.)";
     case ClusterStatus::spins_too_fast:
       return R"(B turns a site by over a radian in a step. Shorten "time_step".)";
     case ClusterStatus::step_limit:
@@ -104,9 +104,9 @@ class TypedClusterSet final : public ClusterSet {
       const ClusterHead& head = heads[index];
       for (std::size_t site = 0; site < site_count() && !head.has_left && head.id < end_id; ++site) {
         const Site<T>& own = sites[index * site_count() + site];
-        all.push_back({head.id, static_cast<std::int32_t>(site), head.status,
+        all.push_back({head.id, static_cast<std::int32_t>(site), head.status, head.is_coarse,
                        head.anchor + rules_.metres * convert<double>(own.offset),
-                       rules_.metres / rules_.seconds * convert<double>(own.move), head.time});
+                       rules_.metres / rules_.seconds * (head.drift + convert<double>(own.move)), head.time});
       }
     }
     if (!ranks_.is_root()) ranks_.send(to_message(std::exchange(all, {})), 0);
@@ -149,28 +149,31 @@ class TypedClusterSet final : public ClusterSet {
         std::max(finest, settings_.constraint_tolerance.value_or(sizeof(T) == 4 ? 1e-6 : 1e-11));
     constexpr double steps_a_period = 50, steps_a_damping_time = 5;
     const std::optional<BathSettings>& bath = settings_.bath;
-    rules_ = {.kinds = kinds,
-              .virtual_sites = keep(model_.virtual_sites),
-              .parents = keep(model_.parents).data(),
-              .constraints = {keep(model_.triangles), keep(model_.groups), keep(model_.constraints),
-                              keep(model_.entries).data(), kinds.data(), static_cast<T>(tolerance)},
-              .anchor = model_.anchor,
-              .metres = metres,
-              .seconds = seconds,
-              .per_e = static_cast<T>(per_b * seconds / metres),
-              .per_b = static_cast<T>(per_b),
-              .has_b = context_.solver != nullptr || applied.uniform.B != Point{} ||
-                       std::holds_alternative<GeneralField<double>>(applied_.view()),
-              .fixed_step = swim.time_step ? 1.0 : 0.0,
-              .tolerance = static_cast<T>(swim.tolerance.value_or(1e-4 * metres) / metres),
-              .longest_step = std::min(1 / (steps_a_period * applied.highest_frequency()),
-                                       bath ? bath->damping_time / steps_a_damping_time : Bounds::infinity) /
-                              seconds,
-              .most_steps = swim.max_steps,
-              .damping_rate = static_cast<T>(bath ? seconds / bath->damping_time : 0),
-              .thermal_energy =
-                  static_cast<T>(bath ? bath->joules / model_.kilograms * std::pow(seconds / metres, 2) : 0),
-              .noise_key = random_.bits(-1, 0)[0]};
+    rules_ = {
+        .kinds = kinds,
+        .virtual_sites = keep(model_.virtual_sites),
+        .parents = keep(model_.parents).data(),
+        .constraints = {keep(model_.triangles), keep(model_.groups), keep(model_.constraints),
+                        keep(model_.entries).data(), kinds.data(), static_cast<T>(tolerance)},
+        .anchor = model_.anchor,
+        .metres = metres,
+        .seconds = seconds,
+        .per_e = static_cast<T>(per_b * seconds / metres),
+        .per_b = static_cast<T>(per_b),
+        .has_b = context_.solver != nullptr || applied.uniform.B != Point{} ||
+                 std::holds_alternative<GeneralField<double>>(applied_.view()),
+        .fixed_step = swim.has_fixed_time_step() ? 1.0 : 0.0,
+        .tolerance = static_cast<T>(swim.tolerance.value_or(1e-4 * metres) / metres),
+        .longest_step = std::min({swim.time_step.value_or(applied.formulas_use_time ? grid_.end_time / 1000
+                                                                                    : Bounds::infinity),
+                                  1 / (steps_a_period * applied.highest_frequency()),
+                                  bath ? bath->damping_time / steps_a_damping_time : Bounds::infinity}) /
+                        seconds,
+        .most_steps = swim.max_steps,
+        .damping_rate = static_cast<T>(bath ? seconds / bath->damping_time : 0),
+        .thermal_energy =
+            static_cast<T>(bath ? bath->joules / model_.kilograms * std::pow(seconds / metres, 2) : 0),
+        .noise_key = random_.bits(-1, 0)[0]};
   }
 
   Cluster start_of(std::int64_t id) const {
@@ -183,10 +186,12 @@ class TypedClusterSet final : public ClusterSet {
     const Tensor rotation = settings_.turns_at_random ? random_rotation(random_, id) : Tensor::identity();
     const auto arm_of = [&](const SiteSettings& site) { return rotation * (site.position - model_.centre); };
     const Point anchor = arm_of(settings_.sites[model_.anchor]);
-    Cluster cluster{{.anchor = model_.centre + shift + anchor, .id = id}, {}};
+    Cluster cluster{{.anchor = model_.centre + shift + anchor,
+                     .drift = rules_.seconds / rules_.metres * settings_.velocity,
+                     .id = id},
+                    {}};
     for (const SiteSettings& site : settings_.sites) {
-      const Point velocity =
-          settings_.velocity + rotation * site.velocity + cross(settings_.angular_velocity, arm_of(site));
+      const Point velocity = rotation * site.velocity + cross(settings_.angular_velocity, arm_of(site));
       const Vec3<T> own = convert<T>(rules_.seconds / rules_.metres * velocity);
       cluster.sites.push_back(
           {.offset = convert<T>(1 / rules_.metres * (arm_of(site) - anchor)), .velocity = own, .move = own});

@@ -24,6 +24,7 @@ struct SiteRecord {
   std::int64_t cluster;
   std::int32_t site;
   ClusterStatus status;
+  bool is_coarse;
   Point position;
   Vec3<double> velocity;
   double time;

@@ -18,8 +18,8 @@ constexpr double usual_rows = 100;
 TimeGrid cluster_grid(const ClusterSettings& settings, const SwimSettings& swim) {
   constexpr double rounding = 1 + 1e-9;
   // No step of one that adapts is longer than a usual row, since a formula may change at any time.
-  const double step =
-      swim.time_step.value_or(std::min(settings.every.value_or(swim.end_time), swim.end_time / usual_rows));
+  const double row = std::min(settings.every.value_or(swim.end_time), swim.end_time / usual_rows);
+  const double step = swim.has_fixed_time_step() ? swim.time_step.value_or(row) : row;
   return TimeGrid::up_to(swim.end_time, rounding * step);
 }
 
@@ -38,7 +38,7 @@ void Clusters::start(const TimeGrid& grid) {
 
 void Clusters::observe(std::int64_t instant) {
   const bool is_due = grid_.is_due(instant, interval_);
-  if (failure_ || (!is_due && context_.solver == nullptr && context_.swim.time_step)) return;
+  if (failure_ || (!is_due && context_.solver == nullptr && context_.swim.has_fixed_time_step())) return;
   set_->advance(instant, is_due);
   if (!is_due) return;
   try {
@@ -70,6 +70,7 @@ void Clusters::write_means() const {
                  {"time_s", "clusters", "dipole_x_C_m", "dipole_y_C_m", "dipole_z_C_m", "kinetic_J",
                   "dipole_energy_J", "energy_J", "temperature_K"});
   for (const auto& [time, own] : means_) {
+    if (own.count == 0) continue;
     file.add_row(time,
                  std::array{own.count, own.dipole.x, own.dipole.y, own.dipole.z, own.kinetic_energy,
                             own.dipole_energy, own.kinetic_energy + own.dipole_energy, own.temperature});
@@ -109,16 +110,30 @@ void Clusters::close(std::int64_t instant, Log& log) {
                    "cluster,site,x_m,y_m,z_m,vx_m_per_s,vy_m_per_s,vz_m_per_s,time_s,status\n", ranks);
   file.append(format_rows(std::ssize(records), [&](std::int64_t i, fmt::appender out) {
     constexpr std::array statuses{"time_limit", "absorbed", "started_outside"};
-    const auto& [cluster, site, status, x, v, time] = records[i];
+    const auto& [cluster, site, status, is_coarse, x, v, time] = records[i];
     fmt::format_to(out, FMT_COMPILE("{},{},{},{},{},{},{},{},{},{}\n"), cluster, settings_.sites[site].name,
                    x.x, x.y, x.z, v.x, v.y, v.z, time, statuses[static_cast<int>(status)]);
   }));
   file.commit();
 
   const ClusterMeans& last = means_.back().second;
-  log.info(fmt::format("{}: {:.0f} of {} in flight, at {:.4g} K, with a mean dipole of {} C m",
-                       settings_.name, last.count, settings_.count, last.temperature,
-                       format_point(last.dipole)));
+  log.info(last.count == 0
+               ? settings_.name + ": none is left in flight"
+               : fmt::format("{}: {:.0f} of {} in flight, at {:.4g} K, with a mean dipole of {} C m",
+                             settings_.name, last.count, settings_.count, last.temperature,
+                             format_point(last.dipole)));
+  if (std::any_of(records.begin(), records.end(),
+                  [](const SiteRecord& site) { return norm(site.velocity) > si::c0 / 10; })) {
+    log.warn(fmt::format(
+        "sites of \"{}\" end at over a tenth of the speed of light, but clusters move by Newton's laws.",
+        settings_.name));
+  }
+  if (std::any_of(records.begin(), records.end(), [](const SiteRecord& site) { return site.is_coarse; })) {
+    log.warn(
+        fmt::format("the field on \"{}\" changed too suddenly for steps that adapt. Beside \"tolerance\", "
+                    "give a \"time_step\" that resolves it.",
+                    settings_.name));
+  }
   if (const double outside = static_cast<double>(settings_.count) - means_.front().second.count;
       outside > 0) {
     log.warn(fmt::format("{:.0f} of \"{}\" started outside the mesh, and did not move. Check length_unit.",

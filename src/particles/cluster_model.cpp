@@ -216,16 +216,20 @@ ClusterModel<T>::ClusterModel(const ClusterSettings& settings) {
   anchor = static_cast<int>(std::find_if(settings.sites.begin(), settings.sites.end(), has_mass) -
                             settings.sites.begin());
   for (const SiteSettings& site : settings.sites) kilograms += site.mass;
+  double lightest = kilograms;
   for (const SiteSettings& site : settings.sites) {
     if (!has_mass(site)) continue;
     centre = centre + site.mass / kilograms * site.position;
     metres = std::max(metres, norm(site.position - settings.sites[anchor].position));
     degrees_of_freedom += 3;
+    lightest = std::min(lightest, site.mass);
   }
   if (metres == 0) metres = 1e-6;  // a point has no size, and any unit will do
   for (const SiteSettings& site : settings.sites) {
-    kinds.push_back({static_cast<T>(site.charge), static_cast<T>(site.mass / kilograms),
-                     static_cast<T>(has_mass(site) ? kilograms / site.mass : 0)});
+    kinds.push_back(
+        {static_cast<T>(site.charge), static_cast<T>(site.mass / kilograms),
+         static_cast<T>(has_mass(site) ? kilograms / site.mass : 0),
+         static_cast<T>(std::abs(site.charge) * kilograms / (has_mass(site) ? site.mass : lightest))});
   }
   add_constraints(settings, *this);
   add_virtual_sites(settings, *this);

@@ -121,6 +121,9 @@ struct SwimSettings {
   Bounds inside{{-endless, -endless, -endless}, {endless, endless, endless}};
   std::vector<PlaneSettings> planes;
   std::variant<double, BetheSettings> energy_loss = 0.0;
+
+  /// With a tolerance, it is the longest of those that adapt.
+  bool has_fixed_time_step() const { return time_step && !tolerance; }
 };
 
 }  // namespace curlew

@@ -77,12 +77,14 @@ class ClusterMotions : public OnEachBackend {
   }
 
   static void expect_constraints_to_hold(const Ending& end, double tolerance) {
+    double fastest = 0;
+    for (const SiteRecord& site : end.last) fastest = std::max(fastest, norm(site.velocity));
     for (const auto& [a, b] : end.settings.constraints) {
       const Point bond = end.last[a].position - end.last[b].position;
       EXPECT_NEAR(norm(bond) / norm(end.settings.sites[a].position - end.settings.sites[b].position), 1,
                   tolerance);
       EXPECT_NEAR(dot(bond, end.last[a].velocity - end.last[b].velocity) / norm(bond), 0,
-                  3000 * tolerance);  // of some 1000 m/s
+                  tolerance * fastest);
     }
   }
 
@@ -195,6 +197,20 @@ TEST_P(ClusterMotions, AMagneticFieldTurnsAnIonAndDoesNoWork) {
            "{ name = 'v', charge = 1, out_of_plane = { of = ['s0', 's1', 's2'], weights = [0.1, 0.2, 4] } }"),
       {"applied_field=[{B=[2e4, 0, 5e4]}]", "swim.end_time='10 ps'", "solver.precision=double"});
   EXPECT_NEAR(end.last_means.kinetic_energy / end.first_means.kinetic_energy, 1, 1e-4);
+}
+
+TEST_P(ClusterMotions, AnIonFollowsAWeakFieldAndOneThatVaries) {
+  const std::string ion = body({{18, 1, 0, 0, 0}}, {});
+  const double per_mass = si::elementary_charge / (18 * dalton);
+  const Ending weak = end_of(
+      ion, {"applied_field=[{E=[1e3, 0, 0]}]", "clusters[0].velocity=[500, 0, 0]", "swim.end_time='20 ps'"});
+  EXPECT_NEAR((weak.last[0].velocity.x - 500) / (per_mass * 1e3 * 20e-12), 1, 1e-5);
+
+  // It is 0 at the start, and at each row of results.
+  Columns end = read_csv(run(ion, {"applied_field=[{E=[0, 0, '1e3 * sin(2e6 * pi * t)']}]",
+                                   "swim={tolerance='100 nm', end_time='100 us'}"}) /
+                         "clusters.csv");
+  EXPECT_NEAR(end["z_m"].at(0) / (per_mass * 1e3 / (two_pi * 1e6) * 1e-4), 1, 0.01);
 }
 
 TEST_P(ClusterMotions, MatchOpenMm) {

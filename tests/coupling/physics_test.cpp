@@ -302,7 +302,7 @@ TEST_P(Coupled, AHotSurfaceEmitsItsCurrentAndTheOppositeOneCollectsIt) {
 
 TEST_P(Coupled, FacesAndWallsNeitherHeatNorCoolASlowParticle) {
   const std::string box = R"(mesh.box = { min = [0, 0, 0], max = [1, 1, 1], cells = [2, 2, 2] }
-    solver = { order = 1, end_time = "20 ns" }
+    solver = { order = 1, end_time = "100 ns" }
     boundary = [{ type = "pec", surfaces = "zmin", particles = "reflect" }]
     particles = [{ species = "e-", position = [0.3, 0.2, 0], momentum = [0, 0, 0] }])";
   const auto end_of = [&](const std::vector<std::string>& overrides) {
@@ -313,7 +313,8 @@ TEST_P(Coupled, FacesAndWallsNeitherHeatNorCoolASlowParticle) {
   EXPECT_NEAR(pressed + 1e6 * height, 0, 0.1);
   const auto [z, trapped] =
       end_of({"applied_field=[{E=[0, 0, '1e9 * (z - 0.5)']}]", "particles[0].position[2]=0.5001"});
-  EXPECT_NEAR(trapped + 1e9 * (z - 0.5) * (z - 0.5) / 2, 5, 0.02);
+  // After 400 crossings, its amplitude is within the tolerance of one step.
+  EXPECT_NEAR(std::sqrt(2 * trapped / 1e9 + (z - 0.5) * (z - 0.5)), 1e-4, 1e-6);
 }
 
 TEST_P(Coupled, BadInputIsRefusedWithARemedy) {

@@ -44,6 +44,12 @@ FOUR = [
     Site(3, 0.4, (-0.04, 0.11, 0.02)),
     Site(5, 0.1, (-0.03, -0.05, 0.12)),
 ]
+HINGE = [
+    Site(2, 0.3, (0, 0, 0)),
+    Site(12, -0.5, (0.1, 0.02, 0.03)),
+    Site(14, 0.4, (-0.04, 0.11, 0.02)),
+    Site(3, 0.1, (0.09, 0.13, 0.09)),
+]
 TRIANGLE = [(0, 1), (0, 2), (1, 2)]
 THREE = 'of = ["s0", "s1", "s2"]'
 
@@ -52,7 +58,7 @@ CLUSTERS = {
     "shake": Cluster(FOUR, [(0, 1), (0, 2), (0, 3)]),
     "ccma_triangle": Cluster(FOUR[:3], TRIANGLE),
     "ccma_chain": Cluster(FOUR, [(0, 1), (1, 2), (2, 3)]),
-    "ccma_hinge": Cluster(FOUR, [*TRIANGLE, (1, 3), (2, 3)]),
+    "ccma_hinge": Cluster(HINGE, [*TRIANGLE, (1, 3), (2, 3)]),
     "two_averaged": Cluster(
         WATER,
         TRIANGLE,
@@ -148,8 +154,15 @@ def last_positions(cluster: Cluster) -> list[openmm.Vec3]:
         velocity_of(site) - forces[i] * (STEP_PS / 2 / site.mass) for i, site in enumerate(cluster.sites)
     ]
     context.setVelocities(earlier + unused)
-    integrator.step(STEPS)
-    return list(context.getState(getPositions=True).getPositions().value_in_unit_system(units))
+    positions = []
+    for _ in range(STEPS):
+        integrator.step(1)
+        positions = list(context.getState(getPositions=True).getPositions().value_in_unit_system(units))
+        # Its CCMA gives up silently on some shapes.
+        for a, b in cluster.constraints:
+            length = math.dist(cluster.sites[a].position, cluster.sites[b].position)
+            assert math.isclose(math.dist(positions[a], positions[b]), length, rel_tol=1e-7)
+    return positions
 
 
 def main() -> None:
