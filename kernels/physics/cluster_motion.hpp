@@ -128,8 +128,7 @@ class ClusterMotion {
     }
   }
 
-  /// B acts on the velocities at the positions' time, which in turn depend on the forces.
-  CURLEW_HOST_DEVICE void find_forces(bool needs_velocities) {
+  CURLEW_HOST_DEVICE void sample_fields() {
     for (const VirtualSite<T>& own : rules_.virtual_sites) {
       sites_[own.site].offset = own.place(rules_.parents, sites_);
     }
@@ -145,6 +144,11 @@ class ClusterMotion {
     }
     if (head_.last_step > 0 && is_general) head_.jerk = std::max(change / head_.last_step, head_.jerk / 2);
     if (change * head_.last_step * head_.last_step > 100 * rules_.tolerance) head_.is_coarse = true;
+  }
+
+  /// B acts on the velocities at the positions' time, which in turn depend on the forces.
+  CURLEW_HOST_DEVICE void find_forces(bool needs_velocities) {
+    sample_fields();
     const auto half = static_cast<T>(head_.last_step / 2);
     const T turn = rules_.has_b ? half * gyration_rate() : 0;
     if (turn > T{0.5}) fail(ClusterStatus::spins_too_fast);

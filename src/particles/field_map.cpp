@@ -26,6 +26,10 @@ bool starts_like_a_component(std::string_view name) {
   return name.find_first_of("be") == 0 && !has("mod") && !has("norm") && !has("mag");
 }
 
+bool is_a_radial_component(std::string_view name) {
+  return name == "er" || name == "br" || name == "ephi" || name == "bphi";
+}
+
 class Loader {
  public:
   Loader(const MapSettings& settings, MapTable table)
@@ -185,8 +189,7 @@ MapColumns::MapColumns(const MapTable& table) {
       if (starts_like_a_component(name)) unread.push_back(column);
       continue;
     }
-    has_radial_field =
-        has_radial_field || (is_component && (name.substr(1) == "r" || name.substr(1) == "phi"));
+    has_radial_field = has_radial_field || is_a_radial_component(name);
     int& place = (!is_component ? coordinates : name[0] == 'e' ? e : b)[axis];
     if (place >= 0) {
       throw InputError(Origin{table.file},

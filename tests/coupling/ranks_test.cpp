@@ -39,13 +39,14 @@ TEST_P(Migration, LeavesClustersAsTheyAre) {
   }
 
   // They fly 1.5 times through a periodic box, are turned back by one wall, and some end on another.
+  const std::string walls =
+      "boundary=[{type='periodic', surfaces=['xmin', 'xmax']}, {type='pec', surfaces='ymax', "
+      "particles='reflect'}]";
   keys.insert(keys.end(), {"mesh.box={min=[-9, -9, -9], max=[9, 9, 9], cells=[2, 2, 2]}",
                            "swim={time_step='2 fs'}", "solver.order=1", "solver.end_time='3 fs'",
                            "solver.precision=double", "clusters[0].position_spread=[2, 2, 2]",
                            "clusters[0].velocity=[9e6, 9e6, 0]", "clusters[0].bath.damping_time=1",
-                           "clusters[0].every=1", "material=[{regions='box', permittivity=400}]",
-                           "boundary=[{type='periodic', surfaces=['xmin', 'xmax']}, {type='pec', "
-                           "surfaces='ymax', particles='reflect'}]"});
+                           "clusters[0].every=1", "material=[{regions='box', permittivity=400}]", walls});
   run_on(1, {file, folder / "one", keys});
   run_on(5, {file, folder / "five", keys});
   Columns one = read_csv(folder / "one/water.csv");
