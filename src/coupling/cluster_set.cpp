@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "coupling/migration.hpp"
 #include "coupling/particle_mesh.hpp"
+#include "coupling/place.hpp"
 #include "device/launch.hpp"
 #include "maxwell/field_series.hpp"
 #include "mesh/locate.hpp"
@@ -40,10 +41,6 @@ Tensor random_rotation(const RandomStream& random, std::int64_t id) {
   const double scale = 2 / (w * w + dot(axis, axis));
   const auto turned = [&](const Point& v) { return v + scale * cross(axis, cross(axis, v) + w * v); };
   return transposed(Tensor{turned({1, 0, 0}), turned({0, 1, 0}), turned({0, 0, 1})});
-}
-
-Barycentric weights_of(const Point& place) {
-  return {1 - place.x - place.y - place.z, place.x, place.y, place.z};
 }
 
 template <class T>
@@ -130,20 +127,13 @@ class TypedClusterSet final : public ClusterSet {
 
   std::size_t site_count() const { return model_.kinds.size(); }
 
-  template <class Item>
-  std::span<const Item> keep(const std::vector<Item>& values) {
-    auto buffer = std::make_shared<Buffer<Item>>(device_, values);
-    buffers_.push_back(buffer);
-    return {buffer->data(), values.size()};
-  }
-
   void set_rules() {
     const SwimSettings& swim = context_.swim;
     const AppliedFields& applied = context_.applied;
     const double metres = model_.metres;
     const double seconds = swim.time_step.value_or(grid_.step / 100);
     const double per_b = si::elementary_charge * seconds / model_.kilograms;
-    const auto kinds = keep(model_.kinds);
+    const auto kinds = tables_.keep(model_.kinds);
     const double finest = 8 * std::numeric_limits<T>::epsilon();
     const double tolerance =
         std::max(finest, settings_.constraint_tolerance.value_or(sizeof(T) == 4 ? 1e-6 : 1e-11));
@@ -151,10 +141,11 @@ class TypedClusterSet final : public ClusterSet {
     const std::optional<BathSettings>& bath = settings_.bath;
     rules_ = {
         .kinds = kinds,
-        .virtual_sites = keep(model_.virtual_sites),
-        .parents = keep(model_.parents).data(),
-        .constraints = {keep(model_.triangles), keep(model_.groups), keep(model_.constraints),
-                        keep(model_.entries).data(), kinds.data(), static_cast<T>(tolerance)},
+        .virtual_sites = tables_.keep(model_.virtual_sites),
+        .parents = tables_.keep(model_.parents).data(),
+        .constraints = {tables_.keep(model_.triangles), tables_.keep(model_.groups),
+                        tables_.keep(model_.constraints), tables_.keep(model_.entries).data(), kinds.data(),
+                        static_cast<T>(tolerance)},
         .anchor = model_.anchor,
         .metres = metres,
         .seconds = seconds,
@@ -348,7 +339,7 @@ class TypedClusterSet final : public ClusterSet {
   RandomStream random_;
   ClusterModel<T> model_;
   DeviceFields applied_;
-  std::vector<std::shared_ptr<void>> buffers_;
+  DeviceTables tables_{device_};
   ClusterRules<T> rules_{};
   std::optional<ParticleMesh<T>> mesh_;
   std::optional<FieldSeries<T>> series_;

@@ -1,6 +1,7 @@
 #include "coupling/gauss_law.hpp"
 
 #include "coupling/particle_mesh.hpp"
+#include "coupling/place.hpp"
 #include "maxwell/displacement.hpp"
 
 namespace curlew {
@@ -38,8 +39,7 @@ GaussLaw::GaussLaw(const Solver& solver, const std::vector<int>& driven)
 }
 
 void GaussLaw::note(const MeshParticle& particle, double charge, bool has_ended) {
-  const Point& place = particle.place;
-  const std::array weights{1 - place.x - place.y - place.z, place.x, place.y, place.z};
+  const Barycentric weights = weights_of(particle.place);
   for (int corner = 0; corner < 4; ++corner) {
     at_rest_[particle.element][corner] += (has_ended ? 1 : -1) * charge * particle.weight * weights[corner];
   }

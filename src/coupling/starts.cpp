@@ -7,7 +7,9 @@
 #include "core/formula.hpp"
 #include "core/text.hpp"
 #include "coupling/emission_times.hpp"
+#include "coupling/place.hpp"
 #include "mesh/locate.hpp"
+#include "mesh/named_sets.hpp"
 #include "parallel/threaded_rows.hpp"
 #include "particles/particle_source.hpp"
 #include "particles/random_stream.hpp"
@@ -43,19 +45,6 @@ struct Lots {
     });
   }
 };
-
-std::vector<bool> sets_named(const std::vector<GroupName>& names, const Groups& groups,
-                             const std::string& kind) {
-  std::vector<bool> is_named(groups.set_count());
-  for (const GroupName& name : names) {
-    for (const GroupSet set : groups.sets_with(groups.find(name, kind))) is_named[set.value()] = true;
-  }
-  return is_named;
-}
-
-Barycentric weights_of(const Point& place) {
-  return {1 - place.x - place.y - place.z, place.x, place.y, place.z};
-}
 
 /// Makes the particles of one set.
 class Starter {
@@ -163,10 +152,6 @@ class Starter {
                                             std::abs(settings_.species.value().charge));
   }
 
-  static double true_volume(const Shape& shape, const PartElement& element, const MeshPart& part) {
-    return shape.is_curved() ? part.curved_shapes[element.curved_shape].volume() : volume_of(element.corners);
-  }
-
   std::vector<Lots::Lot> volumes_of(const std::vector<GroupName>& regions, double unit) {
     const std::vector<bool> is_named = sets_named(regions, part_.outline.regions, "region");
     std::vector<Lots::Lot> lots;
@@ -174,7 +159,8 @@ class Starter {
     for (int index = 0; index < part_.size(); ++index) {
       const PartElement& element = part_.elements[index];
       if (!is_named[element.regions.value()]) continue;
-      const double volume = true_volume(part_.shape(element), element, part_);
+      const double volume = element.curved_shape >= 0 ? part_.curved_shapes[element.curved_shape].volume()
+                                                      : volume_of(element.corners);
       swelling_[index] = volume / volume_of(element.corners);
       lots.push_back({index, 0, 0, std::llround(volume / unit)});
     }

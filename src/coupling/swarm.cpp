@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "coupling/migration.hpp"
+#include "coupling/place.hpp"
 #include "particles/swim_rules.hpp"
 #include "particles/swimmer.hpp"
 
@@ -154,15 +155,14 @@ void Swarm::push_and_migrate() {
 
 ParticleRecord Swarm::record_of(const MeshParticle& particle, SwimStatus status) const {
   const PartElement& element = space_.part.elements[particle.element];
-  const Point& place = particle.place;
-  ParticleRecord record{
-      {space_.part.shape(element).position({1 - place.x - place.y - place.z, place.x, place.y, place.z}),
-       particle.momentum, particle.path, particle.time},
-      particle.weight,
-      particle.id,
-      status,
-      particle.kind,
-      0};
+
+  ParticleRecord record{{space_.part.shape(element).position(weights_of(particle.place)), particle.momentum,
+                         particle.path, particle.time},
+                        particle.weight,
+                        particle.id,
+                        status,
+                        particle.kind,
+                        0};
   if (status == SwimStatus::absorbed) {
     const std::vector<int>& surfaces =
         space_.part.outline.surfaces.members(element.faces[particle.face].surfaces);

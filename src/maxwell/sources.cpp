@@ -7,6 +7,7 @@
 #include "maxwell/field_formulas.hpp"
 #include "maxwell/pipeline.hpp"
 #include "mesh/locate.hpp"
+#include "mesh/named_sets.hpp"
 #include "physics/driven_current.hpp"
 
 namespace curlew {
@@ -59,22 +60,14 @@ Pattern pattern_of(const Dipole& dipole, const Discretisation& space) {
   return pattern;
 }
 
-std::vector<bool> sets_named(const std::vector<GroupName>& names, const Groups& regions) {
-  std::vector<bool> is_named(regions.set_count(), names.empty());
-  for (const GroupName& name : names) {
-    for (const GroupSet set : regions.sets_with(regions.find(name, "region"))) is_named[set.value()] = true;
-  }
-  return is_named;
-}
-
 Pattern pattern_of(const VolumeCurrent& current, const Discretisation& space) {
   return space.ranks.make_together([&] {
-    const std::vector<bool> is_driven = sets_named(current.regions, space.part.outline.regions);
+    const std::vector<bool> is_driven = sets_named(current.regions, space.part.outline.regions, "region");
     std::vector<Formula> formulas = current.density;
     Pattern pattern;
     for (int index = 0; index < space.part.size(); ++index) {
       const PartElement& element = space.part.elements[index];
-      if (!is_driven[element.regions.value()]) continue;
+      if (!current.regions.empty() && !is_driven[element.regions.value()]) continue;
       const Shape shape = space.part.shape(element);
       const double share = round_off_share(shape.corners());
       NodalVectors density;

@@ -39,13 +39,6 @@ DeviceFields::DeviceFields(const AppliedFields& fields, bool in_double, Device& 
       view_(in_double ? build<double>(fields, may_be_a_solenoid) : build<float>(fields, may_be_a_solenoid)) {}
 
 template <class T>
-const T* DeviceFields::keep(const std::vector<T>& values) {
-  auto buffer = std::make_shared<Buffer<T>>(*device_, values);
-  buffers_.push_back(buffer);
-  return buffer->data();
-}
-
-template <class T>
 PlacedMap<T> DeviceFields::place(const FieldMap& map) {
   const auto axis = [&](int i) {
     return map.grid.axis_view(i, keep(std::vector<T>(map.grid.axes[i].begin(), map.grid.axes[i].end())));
@@ -106,7 +99,7 @@ ModeField<T> DeviceFields::place(const SavedMode& mode) {
   for (const ModeCell<double>& cell : mode.cells) {
     cells.push_back({convert<T>(cell.origin), convert<T>(cell.gradients), cell.curved});
   }
-  return {{keep(mode.tree), mode.tree.size()},
+  return {tables_.keep(mode.tree),
           keep(cells),
           keep(converted<T>(mode.shapes)),
           keep(converted<T>(mode.series)),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/buffer.hpp"
+#include "device/device_tables.hpp"
 #include "particles/applied_fields.hpp"
 
 namespace curlew {
@@ -27,10 +27,12 @@ class DeviceFields {
   template <class T>
   SolenoidField<T> as_solenoid(const FieldMap& map);
   template <class T>
-  const T* keep(const std::vector<T>& values);
+  const T* keep(const std::vector<T>& values) {
+    return tables_.keep(values).data();
+  }
 
   Device* device_;
-  std::vector<std::shared_ptr<void>> buffers_;
+  DeviceTables tables_{*device_};
   View view_;
 };
 

@@ -43,21 +43,15 @@ Cells::Cells(Mesh mesh)
   }
 }
 
-template <class T>
-const T* Cells::keep(const std::vector<T>& values, Device& device) {
-  auto buffer = std::make_shared<Buffer<T>>(device, values);
-  buffers_.push_back(buffer);
-  return buffer->data();
-}
-
 void Cells::take_grid(const GridEdges& edges, Device& device) {
   edges_ = edges;
   GridCells grid{};
+  DeviceTables& tables = tables_.emplace(device);
   for (int axis = 0; axis < 3; ++axis) {
     const std::vector<double>& own = edges[axis];
     grid.bounds.min[axis] = own.front();
     grid.bounds.max[axis] = own.back();
-    grid.edges[axis] = keep(own, device);
+    grid.edges[axis] = tables.keep(own).data();
     grid.counts[axis] = static_cast<int>(own.size()) - 1;
     for (std::size_t i = 1; i < own.size(); ++i) fine_size_ = std::min(fine_size_, own[i] - own[i - 1]);
   }
@@ -81,12 +75,13 @@ void Cells::take_mesh(const MeshSettings& settings, Device& device, const Commun
     walk = from_message<WalkMesh>(message);
   }
   ranks.together([&] {
+    DeviceTables& tables = tables_.emplace(device);
     view_ = MeshCells{walk.bounds,
-                      keep(walk.vertices, device),
-                      keep(walk.tets, device),
-                      keep(walk.links, device),
-                      {keep(walk.all, device), walk.all.size()},
-                      {keep(walk.outer, device), walk.outer.size()},
+                      tables.keep(walk.vertices).data(),
+                      tables.keep(walk.tets).data(),
+                      tables.keep(walk.links).data(),
+                      tables.keep(walk.all),
+                      tables.keep(walk.outer),
                       walk.tet_bits,
                       walk.margin};
   });

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/log.hpp"
-#include "device/buffer.hpp"
+#include "device/device_tables.hpp"
 #include "mesh/mesh.hpp"
 #include "output/cell_files.hpp"
 #include "parallel/communicator.hpp"
@@ -46,12 +46,10 @@ class Cells {
   void write(std::filesystem::path stem, const std::vector<CellArray>& arrays) const;
 
  private:
-  template <class T>
-  const T* keep(const std::vector<T>& values, Device& device);
   void take_grid(const GridEdges& edges, Device& device);
   void take_mesh(const MeshSettings& settings, Device& device, const Communicator& ranks, Log& log);
 
-  std::vector<std::shared_ptr<void>> buffers_;
+  std::optional<DeviceTables> tables_;
   View view_;
   std::int32_t count_ = 0;
   double fine_size_ = Bounds::infinity;
