@@ -9,15 +9,12 @@
 
 namespace curlew::gpu {
 
-#define CURLEW_FOR_EACH(Function)                                        \
-  template void for_each(Device&, std::int64_t, const Function<float>&); \
-  template void for_each(Device&, std::int64_t, const Function<double>&)
-
 CURLEW_FOR_EACH(AddFourierTerms);
 CURLEW_FOR_EACH(ConductorWall);
 CURLEW_FOR_EACH(CopyFields);
 CURLEW_FOR_EACH(DrivenCurrent);
 CURLEW_FOR_EACH(FillWithNoise);
+CURLEW_FOR_EACH(LinkGhosts);
 CURLEW_FOR_EACH(MediumCurrents);
 CURLEW_FOR_EACH(PackFaces);
 CURLEW_FOR_EACH(SamplePoints);

@@ -6,6 +6,7 @@
 #include "core/arithmetic.hpp"
 #include "core/hash.hpp"
 #include "physics/operator_view.hpp"
+#include "physics/upwind_flux.hpp"
 
 namespace curlew {
 
@@ -26,6 +27,29 @@ struct PackFaces {
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
     const FaceToPack face = faces[item / nodes_per_face];
     packed[item] = fields.read(face.element, node_lists[face.first_node + item % nodes_per_face]);
+  }
+};
+
+/// A face that a term takes over.
+struct GhostLink {
+  int element, face;
+  int slot;
+  bool is_wall;
+};
+
+/// Points faces at their ghosts. One item is one face.
+template <class T>
+struct LinkGhosts {
+  const GhostLink* ghosts;
+  FaceLink* links;
+  T* numbers;
+
+  CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
+    const GhostLink ghost = ghosts[item];
+    links[ElementRows::link(ghost.element, ghost.face)] = FaceLink::to_halo(ghost.slot);
+    if (ghost.is_wall) {
+      numbers[ElementRows::number(ghost.element, ElementRows::outside_share + ghost.face)] = WallShare::pec;
+    }
   }
 };
 

@@ -6,9 +6,14 @@
 
 namespace curlew {
 
-struct Phase {
+struct alignas(16) Phase {
   double real, imaginary;
 };
+
+CURLEW_HOST_DEVICE Phase phase_at(double frequency, double time, double weight) {
+  const double angle = two_pi * frequency * time;
+  return {weight * std::cos(angle), -weight * std::sin(angle)};
+}
 
 /// One item is one frequency.
 struct SetPhases {
@@ -17,8 +22,7 @@ struct SetPhases {
   Phase* phases;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
-    const double angle = two_pi * frequencies[item] * time;
-    phases[item] = {weight * std::cos(angle), -weight * std::sin(angle)};
+    phases[item] = phase_at(frequencies[item], time, weight);
   }
 };
 

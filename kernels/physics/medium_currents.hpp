@@ -18,14 +18,44 @@ struct PoleRates {
   CURLEW_HOST_DEVICE int numbers() const { return has_v() ? 6 : 3; }
 };
 
-/// One item is one node. The state is [variable][axis][item].
+/// One medium at one node. The state is [variable][axis], `stride` apart.
+template <class T>
+struct MediumResponse {
+  T conductivity;
+  const PoleRates<T>* poles;
+  int pole_count;
+
+  /// Returns the current.
+  CURLEW_HOST_DEVICE Vec3<T> advance(const Vec3<T>& e, const TermState<T>& state, std::int64_t first,
+                                     std::int64_t stride) const {
+    Vec3<T> current = conductivity * e;
+    for (int i = 0; i < pole_count; ++i) {
+      const PoleRates<T> pole = poles[i];
+      // All loads come before the first store, which might alias them.
+      typename TermState<T>::Variable u[3];
+      typename TermState<T>::Variable v[3] = {};
+      for (int axis = 0; axis < 3; ++axis) {
+        u[axis] = state.load(first + axis * stride);
+        if (pole.has_v()) v[axis] = state.load(first + (3 + axis) * stride);
+      }
+      for (int axis = 0; axis < 3; ++axis) {
+        state.advance(first + axis * stride, u[axis],
+                      pole.drive * e[axis] - pole.decay * u[axis].value - pole.resonance * v[axis].value);
+        if (pole.has_v()) state.advance(first + (3 + axis) * stride, v[axis], pole.resonance * u[axis].value);
+      }
+      current = current + pole.current * Vec3<T>{u[0].value, u[1].value, u[2].value};
+      first += pole.numbers() * stride;
+    }
+    return current;
+  }
+};
+
+/// One item is one node.
 template <class T>
 struct MediumCurrents {
   NodeItems items;
   const int* elements;
-  T conductivity;
-  const PoleRates<T>* poles;
-  int pole_count;
+  MediumResponse<T> medium;
   Mat3<T> inverse_permittivity;
   const Mat3<T>* bent_inverses;  ///< for each item instead, where an anisotropic medium is curved; or null
   FieldView<const T> fields;
@@ -36,37 +66,9 @@ struct MediumCurrents {
     const NodeItems::Item at = items[item];
     if (at.entry >= items.entries) return;
     const int element = elements[at.entry];
-    const Vec3<T> e = fields.read(element, at.node).E;
-    Vec3<T> current = conductivity * e;
-    std::int64_t index = item;
-    for (int i = 0; i < pole_count; ++i) {
-      const PoleRates<T> pole = poles[i];
-      current = current + advance(pole, e, index);
-      index += pole.numbers() * items.count();
-    }
+    const Vec3<T> current = medium.advance(fields.read(element, at.node).E, state, item, items.count());
     rates.add(element, at.node,
               -((bent_inverses != nullptr ? bent_inverses[item] : inverse_permittivity) * current));
-  }
-
- private:
-  using Variable = typename TermState<T>::Variable;
-
-  /// Returns the pole's current.
-  CURLEW_HOST_DEVICE Vec3<T> advance(const PoleRates<T>& pole, const Vec3<T>& e, std::int64_t first) const {
-    const std::int64_t stride = items.count();
-    // All loads come before the first store, which might alias them.
-    Variable u[3];
-    Variable v[3] = {};
-    for (int axis = 0; axis < 3; ++axis) {
-      u[axis] = state.load(first + axis * stride);
-      if (pole.has_v()) v[axis] = state.load(first + (3 + axis) * stride);
-    }
-    for (int axis = 0; axis < 3; ++axis) {
-      state.advance(first + axis * stride, u[axis],
-                    pole.drive * e[axis] - pole.decay * u[axis].value - pole.resonance * v[axis].value);
-      if (pole.has_v()) state.advance(first + (3 + axis) * stride, v[axis], pole.resonance * u[axis].value);
-    }
-    return pole.current * Vec3<T>{u[0].value, u[1].value, u[2].value};
   }
 };
 

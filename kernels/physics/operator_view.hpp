@@ -25,7 +25,7 @@ class FaceLink {
   static constexpr FaceLink to_element(int element, int face) {
     return FaceLink(faces_per_element * element + face);
   }
-  static constexpr FaceLink to_halo(int slot) { return FaceLink(~slot); }
+  CURLEW_HOST_DEVICE static constexpr FaceLink to_halo(int slot) { return FaceLink(~slot); }
   static constexpr FaceLink to_wall() { return to_halo(0); }
 
   CURLEW_HOST_DEVICE bool is_in_halo() const { return code_ < 0; }
@@ -34,7 +34,7 @@ class FaceLink {
   CURLEW_HOST_DEVICE int face() const { return code_ & 3; }
 
  private:
-  constexpr explicit FaceLink(std::int32_t code) : code_(code) {}
+  CURLEW_HOST_DEVICE constexpr explicit FaceLink(std::int32_t code) : code_(code) {}
 
   std::int32_t code_;
 };

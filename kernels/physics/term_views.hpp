@@ -5,7 +5,8 @@
 
 namespace curlew {
 
-/// Takes a term's share of the rate of E, and adds it to one or two arrays, each with its scale.
+/// Takes a term's share of the rates, of E alone or of E and H, and adds it to one or two arrays, each with
+/// its scale.
 template <class T>
 struct RateSink {
   struct Target {
@@ -16,12 +17,17 @@ struct RateSink {
       T* const e = array.values + array.layout.offset(element, node);
       store_vector(e, array.layout.axis_stride, load_vector<T>(e, array.layout.axis_stride) + scale * rate);
     }
+
+    CURLEW_HOST_DEVICE void add(int element, int node, const EH<T>& rate) const {
+      array.write(element, node, array.read(element, node) + scale * rate);
+    }
   };
 
   Target first;
   Target second;  ///< may have no array
 
-  CURLEW_HOST_DEVICE void add(int element, int node, const Vec3<T>& rate) const {
+  template <class Rate>
+  CURLEW_HOST_DEVICE void add(int element, int node, const Rate& rate) const {
     first.add(element, node, rate);
     if (second.array.values != nullptr) second.add(element, node, rate);
   }

@@ -40,6 +40,13 @@ class UpwindFlux {
     return {for_e, e_to_h_ * cross(normal_, for_e)};
   }
 
+  /// The fields that the flux takes to be on the face itself. Only their parts along it mean anything.
+  CURLEW_HOST_DEVICE EH<T> state_on_face(const EH<T>& inside, const EH<T>& outside) const {
+    const EH<T> flux = (*this)(inside, outside);
+    const Vec3<T> inverse_normal = (1 / dot(normal_, normal_)) * normal_;
+    return {inside.E + cross(inverse_normal, flux.H), inside.H - cross(inverse_normal, flux.E)};
+  }
+
  private:
   Vec3<T> normal_;  // its length is 1 over the height
   T h_weight_, e_weight_, e_to_h_;

@@ -40,12 +40,32 @@ MeshSettings read_mesh(const Table& table, double length_unit) {
   return {MeshFile{file.path(), length_unit}, file.origin()};
 }
 
-RunLength read_length(const Table& table) {
+/// Why the run cannot end by itself, if it cannot.
+std::optional<std::string> need_for_an_end(const Case& settings) {
+  const auto is_pulse = [](const SourceSettings& source) { return source.waveform.as<Pulse>() != nullptr; };
+  if (!settings.particles.empty() || !settings.clusters.empty()) return "it has particles";
+  if (settings.sources.empty()) return "no pulse drives it";
+  if (!std::all_of(settings.sources.begin(), settings.sources.end(), is_pulse)) {
+    return "one of its sources is no pulse";
+  }
+  return std::nullopt;
+}
+
+RunLength read_length(const Table& table, const Case& rest) {
   if (const auto steps = table.find("steps")) {
     return {.steps = steps->integer(0, RunLength::most_steps), .origin = steps->origin()};
   }
-  const Value end_time = table["end_time"];
-  return {.end_time = end_time.positive(quantity::time), .origin = end_time.origin()};
+  if (const auto end_time = table.find("end_time")) {
+    return {.end_time = end_time->positive(quantity::time), .origin = end_time->origin()};
+  }
+  if (const auto reason = need_for_an_end(rest)) {
+    throw InputError(
+        table.origin(),
+        fmt::format(
+            R"("end_time" (time) or "steps" is missing, and the run cannot end by itself, since {}. Add it.)",
+            *reason));
+  }
+  return {.origin = table.origin()};
 }
 
 SolverSettings read_solver(const Table& table) {
@@ -161,11 +181,13 @@ void read_field_case(const Table& top, Case& result) {
   }
   const Table solver(top["solver"], {"solver"});
   result.solver = read_solver(solver);
-  result.solver.length = read_length(solver);
+
   for (const Value& value : tables_of(top, "material")) result.materials.push_back(read_material(value));
   for (const Value& value : tables_of(top, "boundary")) result.boundaries.push_back(read_boundary(value));
   if (const auto initial = top.find("initial")) result.initial = read_initial(Table(*initial, {"initial"}));
-  for (const Value& value : tables_of(top, "source")) result.sources.push_back(read_source(value));
+  for (const Value& value : tables_of(top, "port")) result.ports.push_back(read_port(value));
+  for (const Value& value : tables_of(top, "source")) result.sources.push_back(read_source(value, result));
+  for (const Value& value : tables_of(top, "monitor")) add_drive_of_monitor(value, result);
   if (const auto swim = top.find("swim")) {
     const Table table(*swim, {"swim"});
     refuse_any(table, {"end_time"}, "with a [mesh], [solver] says when the run ends.");
@@ -175,6 +197,7 @@ void read_field_case(const Table& top, Case& result) {
   }
   read_particles_and_tallies(top, result);
   for (const Value& value : tables_of(top, "monitor")) result.monitors.push_back(read_monitor(value, result));
+  result.solver.length = read_length(solver, result);
 }
 
 bool has_an_end(const SwimSettings& swim) {
@@ -185,7 +208,7 @@ bool has_an_end(const SwimSettings& swim) {
 }
 
 void read_particle_case(const Table& top, Case& result) {
-  refuse_any(top, {"material", "boundary", "initial", "source", "monitor"},
+  refuse_any(top, {"material", "boundary", "port", "initial", "source", "monitor"},
              "this needs a [mesh], and the case has none.");
   if (const auto value = top.find("solver")) {
     const Table solver(*value, {"solver"});
@@ -220,6 +243,23 @@ std::vector<std::string> result_names(const Case& settings) {
     for (const std::string& name : file_names_of(tally.name)) names.push_back(name);
   }
   return names;
+}
+
+std::optional<Band> band_of(const Case& settings) {
+  std::optional<Band> all;
+  for (const SourceSettings& source : settings.sources) {
+    if (const auto* pulse = source.waveform.as<Pulse>()) all = pulse->band.joined(all);
+    if (const auto* sine = source.waveform.as<RampedSine>()) {
+      all = Band{sine->frequency, sine->frequency}.joined(all);
+    }
+  }
+  for (const MonitorSettings& monitor : settings.monitors) {
+    if (const auto* kind = monitor.part<ResonancesSettings>()) all = kind->band.joined(all);
+    if (const auto* kind = monitor.part<SpectrumSettings>()) {
+      all = Band{kind->frequencies.front(), kind->frequencies.back()}.joined(all);
+    }
+  }
+  return all;
 }
 
 Case parse_case(const std::string& text, const fs::path& file, const std::vector<std::string>& overrides) {

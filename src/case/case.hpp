@@ -28,8 +28,10 @@ struct RunLength {
   static constexpr std::int64_t most_steps = 1'000'000'000;
 
   std::optional<double> end_time;  ///< in seconds
-  std::int64_t steps = 0;          ///< if there is no end time
+  std::optional<std::int64_t> steps;
   Origin origin;
+
+  bool ends_by_itself() const { return !end_time && !steps; }
 };
 
 struct SolverSettings {
@@ -48,6 +50,7 @@ struct Case {
   SolverSettings solver;
   std::vector<MaterialSettings> materials;
   std::vector<BoundarySettings> boundaries;
+  std::vector<PortSettings> ports;
   InitialFields initial;
   std::vector<SourceSettings> sources;
   std::vector<MonitorSettings> monitors;
@@ -63,6 +66,9 @@ struct Case {
 
 /// Of all the files that it may write, without their endings.
 std::vector<std::string> result_names(const Case& settings);
+
+/// What holds all the frequencies that the sources and monitors name, if any do.
+std::optional<Band> band_of(const Case& settings);
 
 /// `text` is the content of `file`. Each override is KEY=VALUE.
 Case parse_case(const std::string& text, const std::filesystem::path& file,

@@ -84,6 +84,7 @@ MaterialSettings read_material(const Value& value) {
   if (const auto poles = table.find("poles")) {
     for (const Value& pole : poles->list()) material.poles.push_back(read_pole(pole));
   }
+  material.is_layer = table["pml"].flag();
   const Stiffness rates = material.stiffness();
   if (!std::isfinite(rates.decay + rates.oscillation)) {
     value.fail("its conductivity or one of its poles is too large. Check the exponents.");

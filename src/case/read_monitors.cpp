@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "case/readers.hpp"
+#include "core/constants.hpp"
 #include "core/text.hpp"
 
 namespace curlew {
@@ -32,7 +33,7 @@ ResonancesSettings read_resonances(const Table& table, const Case& so_far) {
 std::vector<double> read_frequencies(const Value& value, const std::vector<SourceSettings>& sources) {
   std::vector<double> frequencies;
   if (value.is_list() || value.is_text()) {
-    for (const Value& item : value.list()) frequencies.push_back(item.positive(quantity::frequency));
+    for (const Value& item : value.list()) frequencies.push_back(item.frequency());
     if (frequencies.empty()) value.fail("the list is empty. Give at least one frequency.");
     std::sort(frequencies.begin(), frequencies.end());
     frequencies.erase(std::unique(frequencies.begin(), frequencies.end()), frequencies.end());
@@ -43,7 +44,10 @@ std::vector<double> read_frequencies(const Value& value, const std::vector<Sourc
     value.fail("a bare number says how many frequencies to take. Put a frequency in a list, as in [2.4e9].");
   }
   const std::int64_t count = value.integer(1, most);
-  const Band band = band_of_pulses(sources, value, "List the frequencies.");
+  Band band = band_of_pulses(sources, value, "List the frequencies.");
+  if (band.low == 0 && count > 1) {
+    band.low = band.high / static_cast<double>(count);  // a pulse has nothing at 0 Hz
+  }
   for (std::int64_t i = 0; i < count; ++i) {
     frequencies.push_back(std::lerp(
         band.low, band.high, count == 1 ? 0.5 : static_cast<double>(i) / static_cast<double>(count - 1)));
@@ -65,17 +69,25 @@ std::optional<double> highest_frequency_present(const Case& so_far) {
 }
 
 SpectrumSettings read_spectrum(const Table& table, const Case& so_far) {
-  const Value frequencies = table["frequencies"];
-  SpectrumSettings settings{.frequencies = read_frequencies(frequencies, so_far.sources),
+  const auto* const only_sine =
+      so_far.sources.empty() ? nullptr : so_far.sources.front().waveform.as<RampedSine>();
+  const Value frequencies =
+      only_sine != nullptr ? table.find("frequencies").value_or(table["type"]) : table["frequencies"];
+  SpectrumSettings settings{.frequencies = table.find("frequencies") || only_sine == nullptr
+                                               ? read_frequencies(frequencies, so_far.sources)
+                                               : std::vector{only_sine->frequency},
                             .highest_present = highest_frequency_present(so_far),
                             .origin = frequencies.origin()};
   if (so_far.sources.empty()) return settings;
 
   settings.reference = so_far.sources.front().waveform;
+  if (const auto* drive = std::get_if<PortDrive>(&so_far.sources.front().shape)) {
+    settings.driven_port = drive->port;
+  }
   settings.waveforms_differ =
       std::any_of(so_far.sources.begin(), so_far.sources.end(),
                   [&](const SourceSettings& source) { return source.waveform != settings.reference; });
-  if (const auto* sine = settings.reference->as<RampedSine>()) {
+  if (const auto* sine = only_sine) {
     constexpr double typing = 1e-6;
     if (settings.frequencies.size() > 1 || std::abs(settings.frequencies[0] / sine->frequency - 1) > typing) {
       frequencies.fail(fmt::format(
@@ -84,6 +96,49 @@ SpectrumSettings read_spectrum(const Table& table, const Case& so_far) {
     }
   }
   return settings;
+}
+
+SurfaceSpectrumSettings read_surface_spectrum(const Table& table, const Case& so_far) {
+  if (so_far.sources.empty()) {
+    table["type"].fail("this is the response to a source, and the case has none. Add a [[source]].");
+  }
+  return {read_spectrum(table, so_far), table["surface"].group_name()};
+}
+
+bool is_lit(const Case& so_far) {
+  return std::any_of(so_far.sources.begin(), so_far.sources.end(), [](const SourceSettings& source) {
+    return std::holds_alternative<PlaneWave>(source.shape);
+  });
+}
+
+CrossSectionSettings read_cross_sections(const Table& table, const Case& so_far) {
+  if (so_far.sources.size() != 1 || !is_lit(so_far)) {
+    table["type"].fail(
+        "cross-sections are those for one plane wave. Give the case that, and no other source.");
+  }
+  return {read_surface_spectrum(table, so_far)};
+}
+
+FarFieldSettings read_far_field(const Table& table, const Case& so_far) {
+  if (so_far.sources.size() > 1 && is_lit(so_far)) {
+    table["type"].fail("a radar cross-section is that for one plane wave. Leave out the other sources.");
+  }
+  FarFieldSettings settings{read_surface_spectrum(table, so_far), {}};
+  if (const auto step = table.find("step")) {
+    settings.angle_step = step->positive(quantity::angle);
+    constexpr double degree = two_pi / 360;
+    if (*settings.angle_step < 0.099 * degree || *settings.angle_step > 15.1 * degree) {
+      step->fail(R"(it must lie between "0.1 deg" and "15 deg". A bare number is in radians.)");
+    }
+  }
+  return settings;
+}
+
+SParameterSettings read_s_parameters(const Table& table, const Case& so_far) {
+  if (!so_far.particles.empty() || !so_far.clusters.empty()) {
+    table["type"].fail("S-parameters are those of the fields alone. Give the particles a case of their own.");
+  }
+  return {read_spectrum(table, so_far)};
 }
 
 }  // namespace
@@ -103,6 +158,10 @@ MonitorSettings read_monitor(const Value& value, const Case& so_far) {
   if (type == "fields") monitor.kind = FieldsSettings{};
   if (type == "resonances") monitor.kind = read_resonances(table, so_far);
   if (type == "spectrum") monitor.kind = read_spectrum(table, so_far);
+  if (type == "power") monitor.kind = PowerSettings{read_surface_spectrum(table, so_far)};
+  if (type == "cross_sections") monitor.kind = read_cross_sections(table, so_far);
+  if (type == "far_field") monitor.kind = read_far_field(table, so_far);
+  if (type == "s_parameters") monitor.kind = read_s_parameters(table, so_far);
   return monitor;
 }
 

@@ -8,7 +8,13 @@ namespace curlew {
 
 MaterialSettings read_material(const Value& value);
 BoundarySettings read_boundary(const Value& value);
-SourceSettings read_source(const Value& value);
+PortSettings read_port(const Value& value);
+
+/// `so_far` has the ports.
+SourceSettings read_source(const Value& value, const Case& so_far);
+
+/// S-parameters drive the ports themselves. For other monitors, the pulse on the first is the case's source.
+void add_drive_of_monitor(const Value& value, Case& so_far);
 /// `so_far` has the sources, the initial fields and the earlier monitors.
 MonitorSettings read_monitor(const Value& value, const Case& so_far);
 

@@ -8,6 +8,7 @@
 #include <map>
 #include <sstream>
 
+#include "core/constants.hpp"
 #include "core/text.hpp"
 
 namespace curlew {
@@ -54,6 +55,10 @@ std::string proper_place(const std::string& key, const std::string& table) {
     if (!headings.empty()) break;
   }
   return headings.empty() ? "" : fmt::format(" It belongs {}.", listed(headings, "or"));
+}
+
+bool is_wavelength(const Value& value) {
+  return value.is_text() && has_unit_of(value.text(), quantity::length);
 }
 
 }  // namespace
@@ -108,25 +113,31 @@ double Value::positive(const Quantity& expected) const {
   return value;
 }
 
+double Value::frequency() const {
+  return is_wavelength(*this) ? si::c0 / positive(quantity::length) : positive(quantity::frequency);
+}
+
 Band Value::band() const {
   const std::vector<Value> ends = list();
   if (ends.size() != 2) fail(R"(expected the lowest and the highest frequency, as in ["1 GHz", "2 GHz"].)");
-  const Band band{ends[0].quantity(quantity::frequency), ends[1].positive(quantity::frequency)};
+  Band band{is_wavelength(ends[0]) ? ends[0].frequency() : ends[0].quantity(quantity::frequency),
+            ends[1].frequency()};
+  if (is_wavelength(ends[0]) && band.low > band.high) std::swap(band.low, band.high);
   if (band.low < 0 || band.low >= band.high) {
     fail("the first frequency must be at least 0, and below the second.");
   }
   return band;
 }
 
+GroupName Value::group_name() const {
+  if (is_list()) fail("expected one name or number. Put all the faces into one physical group.");
+  if (is_text()) return {text(), origin()};
+  return {integer(0, std::numeric_limits<int>::max()), origin()};
+}
+
 std::vector<GroupName> Value::group_names() const {
   std::vector<GroupName> names;
-  for (const Value& item : list()) {
-    if (item.is_text()) {
-      names.push_back({item.text(), item.origin()});
-    } else {
-      names.push_back({item.integer(0, std::numeric_limits<int>::max()), item.origin()});
-    }
-  }
+  for (const Value& item : list()) names.push_back(item.group_name());
   if (names.empty()) fail("the list is empty. Give at least one name or number.");
   return names;
 }

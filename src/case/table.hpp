@@ -48,7 +48,10 @@ class Value {
   std::filesystem::path path() const;
   /// A name for a file in the output folder.
   std::string result_name() const;
+  /// In Hz. A length with its unit stands for that wavelength in vacuum.
+  double frequency() const;
   Band band() const;
+  GroupName group_name() const;
   std::vector<GroupName> group_names() const;
   /// Each is a formula, a number, or a number with its unit.
   std::vector<Formula> three_formulas(const Quantity& expected) const;

@@ -30,6 +30,8 @@ inline constexpr Quantity magnetic_field{{.metre = -1, .ampere = 1}, "a magnetic
 inline constexpr Quantity frequency{{.second = -1}, "a frequency", "Hz, MHz, GHz or THz"};
 inline constexpr Quantity conductivity{
     {.metre = -1, .volt = -1, .ampere = 1}, "a conductivity", "S/m or MS/m"};
+inline constexpr Quantity resistance{{.volt = 1, .ampere = -1}, "a resistance", "ohm or kohm"};
+inline constexpr Quantity power{{.volt = 1, .ampere = 1}, "a power", "W, mW or kW"};
 inline constexpr Quantity current_moment{
     {.metre = 1, .ampere = 1}, "a current times a length", "A m or mA mm"};
 inline constexpr Quantity current_density{{.metre = -2, .ampere = 1}, "a current density", "A/m^2 or A/mm^2"};

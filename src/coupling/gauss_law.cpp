@@ -1,6 +1,5 @@
 #include "coupling/gauss_law.hpp"
 
-#include "coupling/particle_mesh.hpp"
 #include "coupling/place.hpp"
 #include "maxwell/displacement.hpp"
 
@@ -20,9 +19,10 @@ GaussLaw::GaussLaw(const Solver& solver, const std::vector<int>& driven)
   };
   for (const int index : driven) open(space_.part.elements[index], -1);
   for (const PartElement& element : space_.part.elements) {
-    if (space_.media.material(element.regions).carries_currents()) open(element, -1);
+    const Material& material = space_.media.material(element.regions);
+    if (material.carries_currents() || material.is_layer) open(element, -1);
     for (int face = 0; face < faces_per_element; ++face) {
-      const std::optional<Boundary> wall = wall_at(element.faces[face], space_.media);
+      const std::optional<Boundary> wall = space_.media.wall(element.faces[face]);
       if (wall && wall->type != BoundaryType::pmc) open(element, face);
     }
   }

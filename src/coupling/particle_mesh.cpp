@@ -8,7 +8,7 @@ namespace curlew {
 namespace {
 
 Passing passing_of(const Beyond& face, const Media& media) {
-  if (const std::optional<Boundary> wall = wall_at(face, media)) {
+  if (const std::optional<Boundary> wall = media.wall(face)) {
     return wall->reflects_particles ? Passing::reflected : Passing::absorbed;
   }
   if (face.kind == Beyond::Kind::own_element) return Passing::into_element;
@@ -16,12 +16,6 @@ Passing passing_of(const Beyond& face, const Media& media) {
 }
 
 }  // namespace
-
-std::optional<Boundary> wall_at(const Beyond& face, const Media& media) {
-  const std::optional<Boundary>& named = media.boundary(face.surfaces);
-  if (named && named->type != BoundaryType::periodic) return named;
-  return face.kind == Beyond::Kind::nothing ? std::optional(Boundary{Media::default_boundary}) : std::nullopt;
-}
 
 template <class T>
 ParticleMesh<T>::ParticleMesh(const Discretisation& space) {

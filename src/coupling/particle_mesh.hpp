@@ -7,9 +7,6 @@
 
 namespace curlew {
 
-/// The wall that a face is, if it is one.
-std::optional<Boundary> wall_at(const Beyond& face, const Media& media);
-
 /// One rank's elements as particles walk them, on the device.
 template <class T>
 struct ParticleMesh {

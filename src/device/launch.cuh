@@ -67,4 +67,9 @@ void sum(Device& device, std::int64_t count, const Function& function, double* p
   check(cudaGetLastError(), "launch a sum");
 }
 
+/// Instantiates the launch of a function in both precisions.
+#define CURLEW_FOR_EACH(Function)                                        \
+  template void for_each(Device&, std::int64_t, const Function<float>&); \
+  template void for_each(Device&, std::int64_t, const Function<double>&)
+
 }  // namespace curlew::gpu

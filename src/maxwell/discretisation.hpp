@@ -21,6 +21,14 @@ struct Discretisation {
         device(own_device),
         ranks(std::move(all_ranks)) {}
 
+  std::vector<int> elements_of_material(int number) const {
+    std::vector<int> elements;
+    for (int index = 0; index < part.size(); ++index) {
+      if (media.material_number(part.elements[index].regions) == number) elements.push_back(index);
+    }
+    return elements;
+  }
+
   const MeshPart& part;
   Media media;
   Scheme scheme;

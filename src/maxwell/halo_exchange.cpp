@@ -42,7 +42,7 @@ HaloExchange<T>::HaloExchange(const Discretisation& space, const HaloSlots& slot
       wrapped_faces_(device_, to_pack(space.part.wrapped_faces, nodes_per_face_)),
       first_wrapped_slot_(slots.of_wrapped(0)),
       outgoing_(device_, faces_.size() * nodes_per_face_),
-      halo_(Buffer<EH<T>>::zeros(device_, std::int64_t{slots.count()} * nodes_per_face_)),
+      halo_(Buffer<EH<T>>::zeros(device_, std::int64_t{slots.first_ghost()} * nodes_per_face_)),
       is_staged_(device_.backend() == Backend::cuda && !mpi_takes_gpu_buffers()),
       staged_outgoing_(device_, is_staged_ ? outgoing_.size() : 0, Memory::pinned),
       staged_incoming_(device_, is_staged_ ? outgoing_.size() : 0, Memory::pinned),
@@ -51,6 +51,15 @@ HaloExchange<T>::HaloExchange(const Discretisation& space, const HaloSlots& slot
       ready_to_send_(device_.make_event(Waiting::spin)),
       arrived_(device_.make_event(Waiting::spin)),
       messages_(space.ranks, space.part.peers, nodes_per_face_ * sizeof(EH<T>)) {}
+
+template <class T>
+int HaloExchange<T>::add_slots(int count) {
+  const auto first = static_cast<int>(halo_.size() / nodes_per_face_);
+  if (count == 0) return first;
+  device_.stream().synchronize();
+  halo_ = Buffer<EH<T>>::zeros(device_, std::int64_t{first + count} * nodes_per_face_);
+  return first;
+}
 
 template <class T>
 void HaloExchange<T>::pack(FieldView<const T> fields, const Buffer<FaceToPack>& faces, EH<T>* packed) const {

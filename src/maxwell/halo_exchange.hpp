@@ -1,6 +1,7 @@
 #pragma once
 
 #include "device/buffer.hpp"
+#include "maxwell/discretisation.hpp"
 #include "maxwell/halo_slots.hpp"
 #include "maxwell/stage_timeline.hpp"
 #include "parallel/halo_messages.hpp"
@@ -23,6 +24,9 @@ class HaloExchange {
   /// MPI, but a CPU must break off its work now and then to call `make_progress`.
   bool needs_progress() const { return has_peers() && device_.backend() == Backend::cpu; }
   void make_progress(StageRecorder* recorder);
+
+  /// Makes room for ghosts, between stages, and returns the first new slot. The halo moves.
+  int add_slots(int count);
 
   const T* halo() const { return &halo_.data()->E.x; }
   EH<T>* slot(int number) const { return halo_.data() + std::int64_t{number} * nodes_per_face_; }

@@ -15,6 +15,7 @@ class RelativeConstant {
   explicit RelativeConstant(const Tensor& tensor);
 
   const Tensor& tensor() const { return tensor_; }
+  bool operator==(const RelativeConstant&) const = default;
   bool is_scalar() const { return least_ == most_; }
   /// Over the principal axes. The mean is geometric.
   double least() const { return least_; }
@@ -38,6 +39,8 @@ struct Pole {
   static Pole lorentz(double strength, double centre, double damping);
   /// strength / (1 + j ω seconds).
   static Pole debye(double strength, double seconds);
+
+  bool operator==(const Pole&) const = default;
 };
 
 /// Bounds on what a term adds to the operator's eigenvalues, in 1/s.
@@ -51,9 +54,14 @@ struct Material {
   RelativeConstant permeability;
   double conductivity = 0;  ///< in S/m
   std::vector<Pole> poles;
+  bool is_layer = false;  ///< perfectly matched, to absorb what reaches it
 
+  bool operator==(const Material&) const = default;
   bool is_isotropic() const { return permittivity.is_scalar() && permeability.is_scalar(); }
   bool carries_currents() const { return conductivity > 0 || !poles.empty(); }
+
+  /// Whether waves of all frequencies and directions cross it alike, and lose nothing.
+  bool is_transparent() const { return is_isotropic() && !carries_currents() && !is_layer; }
 
   /// Those of the shortest waves, relative to vacuum.
   double impedance() const { return std::sqrt(permeability.mean() / permittivity.mean()); }

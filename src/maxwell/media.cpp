@@ -93,16 +93,47 @@ std::vector<std::optional<Boundary>> assign_boundaries(const MeshOutline& mesh,
   return assigned;
 }
 
+std::vector<bool> assign_ports(const MeshOutline& mesh, const std::vector<PortSettings>& ports,
+                               const std::vector<std::optional<Boundary>>& boundaries) {
+  std::vector<bool> is_port(mesh.surfaces.set_count());
+  for (const PortSettings& port : ports) {
+    for (const GroupSet set : mesh.surfaces.sets_with(mesh.surfaces.find(port.surface, "surface"))) {
+      const FaceCounts& faces = mesh.faces_in_set[set.value()];
+      if (faces.outer + faces.interior > 0 && (is_port[set.value()] || boundaries[set.value()])) {
+        throw InputError(
+            port.surface.origin,
+            fmt::format("the faces of surface {} already have {}. Give each face one boundary or port.",
+                        mesh.surfaces.describe(set), is_port[set.value()] ? "a port" : "a [[boundary]]"));
+      }
+      is_port[set.value()] = true;
+    }
+  }
+  return is_port;
+}
+
+void bond_layers(const Media& media, Mesh& mesh) {
+  const auto is_layer = [&](GlobalElement element) { return media.material(mesh[element].regions).is_layer; };
+  for (int index = 0; index < mesh.size(); ++index) {
+    const GlobalElement element{index};
+    if (!is_layer(element)) continue;
+    for (const GlobalFace beyond : mesh[element].neighbours) {
+      if (beyond.exists() && !is_layer(beyond.element())) mesh.bonds.push_back({element, beyond.element()});
+    }
+  }
+}
+
 }  // namespace
 
 Media::Media(const MeshOutline& mesh, const std::vector<MaterialSettings>& materials,
-             const std::vector<BoundarySettings>& boundaries, Log& log)
+             const std::vector<BoundarySettings>& boundaries, Log& log,
+             const std::vector<PortSettings>& ports)
     : materials_(materials.empty() ? std::vector<MaterialSettings>(1) : materials),
       material_numbers_(assign_materials(mesh, materials)),
-      boundaries_(assign_boundaries(mesh, boundaries)) {
+      boundaries_(assign_boundaries(mesh, boundaries)),
+      is_port_(assign_ports(mesh, ports, boundaries_)) {
   std::int64_t unnamed = 0;
   for (std::size_t set = 0; set < boundaries_.size(); ++set) {
-    if (!boundaries_[set]) unnamed += mesh.faces_in_set[set].outer;
+    if (!boundaries_[set] && !is_port_[set]) unnamed += mesh.faces_in_set[set].outer;
   }
   if (unnamed > 0) {
     log.info(fmt::format("walls: {} that no [[boundary]] names {} pec",
@@ -110,13 +141,27 @@ Media::Media(const MeshOutline& mesh, const std::vector<MaterialSettings>& mater
   }
 }
 
+std::optional<Boundary> Media::wall(const Beyond& beyond) const {
+  const std::optional<Boundary>& named = boundary(beyond.surfaces);
+  if (named && named->type != BoundaryType::periodic) return named;
+  return beyond.kind == Beyond::Kind::nothing ? std::optional(Boundary{default_boundary}) : std::nullopt;
+}
+
+bool Media::is_wall_of(BoundaryType type, const Beyond& beyond) const {
+  const std::optional<Boundary> own = wall(beyond);
+  return own && own->type == type && !is_port(beyond.surfaces);
+}
+
 bool Media::has_losses() const {
-  const auto is_lossy = [](const MaterialSettings& each) { return each.material.stiffness().decay > 0; };
+  const auto is_lossy = [](const MaterialSettings& each) {
+    return each.material.is_layer || each.material.stiffness().decay > 0;
+  };
   const auto absorbs = [](const std::optional<Boundary>& each) {
     return each && (each->type == BoundaryType::absorbing || each->type == BoundaryType::impedance);
   };
   return std::any_of(materials_.begin(), materials_.end(), is_lossy) ||
-         std::any_of(boundaries_.begin(), boundaries_.end(), absorbs);
+         std::any_of(boundaries_.begin(), boundaries_.end(), absorbs) ||
+         std::count(is_port_.begin(), is_port_.end(), true) > 0;
 }
 
 void prepare_mesh(Mesh& mesh, const std::vector<MaterialSettings>& materials,
@@ -131,6 +176,7 @@ void prepare_mesh(Mesh& mesh, const std::vector<MaterialSettings>& materials,
     const Point shift = join_periodic(mesh, settings.surfaces.at(0), settings.surfaces.at(1));
     log.info(fmt::format("periodic: the mesh repeats every {} m", format_point(shift)));
   }
+  bond_layers(media, mesh);
 }
 
 }  // namespace curlew

@@ -5,7 +5,7 @@
 
 #include "core/log.hpp"
 #include "maxwell/settings.hpp"
-#include "mesh/mesh.hpp"
+#include "mesh/mesh_part.hpp"
 
 namespace curlew {
 
@@ -14,7 +14,8 @@ class Media {
  public:
   /// Throws an InputError for an unknown name, a region left out, or two settings for one place.
   Media(const MeshOutline& mesh, const std::vector<MaterialSettings>& materials,
-        const std::vector<BoundarySettings>& boundaries, Log& log);
+        const std::vector<BoundarySettings>& boundaries, Log& log,
+        const std::vector<PortSettings>& ports = {});
 
   /// Each material that the case gives, or else vacuum alone.
   const std::vector<MaterialSettings>& materials() const { return materials_; }
@@ -22,6 +23,11 @@ class Media {
   const Material& material(GroupSet regions) const { return materials_[material_number(regions)].material; }
   /// Nothing, where no boundary is named. Outer faces then get `default_boundary`.
   const std::optional<Boundary>& boundary(GroupSet surfaces) const { return boundaries_[surfaces.value()]; }
+
+  /// The boundary that ends the fields at a face, if one does. Behind a port's outer face is the default one.
+  std::optional<Boundary> wall(const Beyond& beyond) const;
+  bool is_wall_of(BoundaryType type, const Beyond& beyond) const;
+  bool is_port(GroupSet surfaces) const { return is_port_[surfaces.value()]; }
 
   /// Whether anything but the scheme itself can take energy out of the fields.
   bool has_losses() const;
@@ -32,10 +38,11 @@ class Media {
   std::vector<MaterialSettings> materials_;
   std::vector<int> material_numbers_;
   std::vector<std::optional<Boundary>> boundaries_;
+  std::vector<bool> is_port_;
 };
 
-/// Does to the whole mesh what must come before it is partitioned: joins the periodic pairs, and marks the
-/// anisotropic regions.
+/// Does to the whole mesh what must come before it is partitioned: joins the periodic pairs, marks the
+/// anisotropic regions, and bonds the faces of the absorbing layers.
 void prepare_mesh(Mesh& mesh, const std::vector<MaterialSettings>& materials,
                   const std::vector<BoundarySettings>& boundaries, Log& log);
 

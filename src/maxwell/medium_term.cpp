@@ -2,21 +2,10 @@
 
 #include "device/launch.hpp"
 #include "maxwell/bending.hpp"
-#include "physics/medium_currents.hpp"
+#include "maxwell/medium_data.hpp"
 
 namespace curlew {
 namespace {
-
-template <class T>
-std::vector<PoleRates<T>> rates_of(const std::vector<Pole>& poles, double time_unit) {
-  const auto scaled = [&](double rate) { return static_cast<T>(rate * time_unit); };
-  std::vector<PoleRates<T>> rates;
-  rates.reserve(poles.size());
-  for (const Pole& pole : poles) {
-    rates.push_back({scaled(pole.drive), scaled(pole.decay), scaled(pole.resonance), scaled(pole.current)});
-  }
-  return rates;
-}
 
 /// The inverse permittivity as it acts on stored fields. Empty where the bending makes no difference to it.
 template <class T>
@@ -46,47 +35,35 @@ class MediumTerm final : public Term<T> {
       : device_(space.device),
         items_{static_cast<int>(elements.size()), space.element.node_count()},
         elements_(device_, elements),
-        conductivity_(static_cast<T>(material.conduction() * space.scales.seconds())),
+        medium_(space, material),
         inverse_permittivity_(convert<T>(inverse(material.permittivity.tensor()))),
-        bent_inverses_(device_, bent_inverses_of<T>(space, material, elements, items_)) {
-    const std::vector<PoleRates<T>> poles = rates_of<T>(material.poles, space.scales.seconds());
-    for (const PoleRates<T>& pole : poles) state_size_ += pole.numbers() * items_.count();
-    poles_ = Buffer<PoleRates<T>>(device_, poles);
-  }
+        bent_inverses_(device_, bent_inverses_of<T>(space, material, elements, items_)) {}
 
-  std::int64_t state_size() const override { return state_size_; }
+  std::int64_t state_size() const override { return medium_.numbers_per_node() * items_.count(); }
 
   void add_rates(const TermInput<T>& input, const RateSink<T>& rates) const override {
     for_each(device_, items_.count(),
-             MediumCurrents<T>{items_, elements_.data(), conductivity_, poles_.data(),
-                               static_cast<int>(poles_.size()), inverse_permittivity_, bent_inverses_.data(),
-                               input.fields, rates, input.state});
+             MediumCurrents<T>{items_, elements_.data(), medium_.view(), inverse_permittivity_,
+                               bent_inverses_.data(), input.fields, rates, input.state});
   }
 
  private:
   Device& device_;
   NodeItems items_;
   Buffer<int> elements_;
-  T conductivity_;
+  MediumData<T> medium_;
   Mat3<T> inverse_permittivity_;
   Buffer<Mat3<T>> bent_inverses_;
-  Buffer<PoleRates<T>> poles_;
-  std::int64_t state_size_ = 0;
 };
 
 }  // namespace
 
 void add_medium_terms(Pipeline& pipeline, const Discretisation& space) {
-  const std::vector<MaterialSettings>& materials = space.media.materials();
-  std::vector<std::vector<int>> elements(materials.size());
-  for (int index = 0; index < space.part.size(); ++index) {
-    const GroupSet regions = space.part.elements[index].regions;
-    if (space.media.material(regions).carries_currents()) {
-      elements[space.media.material_number(regions)].push_back(index);
-    }
-  }
-  for (std::size_t i = 0; i < materials.size(); ++i) {
-    if (!elements[i].empty()) add_term<MediumTerm>(pipeline, space, materials[i].material, elements[i]);
+  for (int number = 0; const MaterialSettings& settings : space.media.materials()) {
+    const int own = number++;
+    if (!settings.material.carries_currents() || settings.material.is_layer) continue;
+    const std::vector<int> elements = space.elements_of_material(own);
+    if (!elements.empty()) add_term<MediumTerm>(pipeline, space, settings.material, elements);
   }
 }
 

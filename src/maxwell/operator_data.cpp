@@ -1,6 +1,8 @@
 #include "maxwell/operator_data.hpp"
 
 #include "core/arithmetic.hpp"
+#include "device/launch.hpp"
+#include "physics/field_operations.hpp"
 #include "physics/upwind_flux.hpp"
 
 namespace curlew {
@@ -19,9 +21,9 @@ struct ElementCoupling {
 
 /// Nothing, where the fields go on beyond the face.
 std::optional<double> wall_share(const Beyond& beyond, const Media& media) {
-  const std::optional<Boundary>& boundary = media.boundary(beyond.surfaces);
-  if (!boundary && beyond.kind != Beyond::Kind::nothing) return std::nullopt;
-  switch (boundary ? boundary->type : Media::default_boundary) {
+  const std::optional<Boundary> wall = media.wall(beyond);
+  if (!wall) return std::nullopt;
+  switch (wall->type) {
     case BoundaryType::pec:
     case BoundaryType::impedance: return WallShare::pec;
     case BoundaryType::pmc: return WallShare::pmc;
@@ -76,7 +78,7 @@ OperatorData<T>::OperatorData(const Discretisation& space)
     : tile_count_(groups_of(tile_size, space.part.size())),
       interior_tile_count_(space.part.shared_faces.empty() ? tile_count_
                                                            : space.part.interior_count / tile_size),
-      slots_(space),
+      slots_(space.part),
       weights_(space),
       face_nodes_(space.device, face_node_table(space.element)) {
   const int elements = tile_count_ * tile_size;
@@ -101,10 +103,6 @@ OperatorData<T>::OperatorData(const Discretisation& space)
       links[ElementRows::link(index, face)] = element.faces[face].link;
     }
   }
-  int ghost = 0;
-  for (const LocalFace& face : slots_.ghosts()) {
-    links[ElementRows::link(face.element.value(), face.face)] = FaceLink::to_halo(slots_.of_ghost(ghost++));
-  }
   numbers_ = Buffer<T>(space.device, numbers);
   links_ = Buffer<FaceLink>(space.device, links);
   view_ = {space.element.node_count(),
@@ -113,6 +111,19 @@ OperatorData<T>::OperatorData(const Discretisation& space)
            links_.data(),
            face_nodes_.data(),
            weights_.view()};
+}
+
+template <class T>
+void OperatorData<T>::link_ghosts(Device& device, const std::vector<GhostFace>& faces, int first_slot) {
+  if (faces.empty()) return;
+  std::vector<GhostLink> ghosts;
+  ghosts.reserve(faces.size());
+  for (const auto& [face, is_wall] : faces) {
+    ghosts.push_back({face.element.value(), face.face, first_slot++, is_wall});
+  }
+  const Buffer<GhostLink> on_device(device, ghosts);
+  for_each(device, std::ssize(ghosts), LinkGhosts<T>{on_device.data(), links_.data(), numbers_.data()});
+  device.stream().synchronize();
 }
 
 template class OperatorData<float>;

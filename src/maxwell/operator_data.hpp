@@ -1,7 +1,9 @@
 #pragma once
 
 #include "device/buffer.hpp"
+#include "maxwell/discretisation.hpp"
 #include "maxwell/halo_slots.hpp"
+#include "maxwell/term.hpp"
 #include "maxwell/weight_data.hpp"
 #include "physics/operator_view.hpp"
 
@@ -16,6 +18,9 @@ class OperatorData {
   const OperatorView<T>& view() const { return view_; }
 
   const HaloSlots& slots() const { return slots_; }
+
+  /// Points the faces at the slots from `first_slot` on.
+  void link_ghosts(Device& device, const std::vector<GhostFace>& faces, int first_slot);
 
   TileRange all_tiles() const { return {0, tile_count_}; }
   /// Tiles that need nothing from other ranks, and the rest.

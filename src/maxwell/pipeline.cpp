@@ -114,7 +114,8 @@ class TypedPipeline final : public Pipeline {
         update};
     StageRecorder::mark(recorder, Moment::start, device_.stream());
     exchange_.begin(fields, recorder);
-    work.terms.set_ghosts(exchange_.slot(halo_slots().of_ghost(0)));
+    work.terms.set_ghosts(exchange_.slot(0));
+    ghosts_are_fresh_ = false;
     Schedule::prepare(work);
 
     const TileRange overlapped = Schedule::overlapped_tiles(arrays_.op);
@@ -130,16 +131,35 @@ class TypedPipeline final : public Pipeline {
     StageRecorder::mark(recorder, Moment::done, device_.stream());
   }
 
-  void add(AnyTerm term) override {
-    terms_.add(device_, std::get<std::unique_ptr<Term<T>>>(std::move(term)));
+  void add(AnyTerm any) override {
+    auto term = std::get<std::unique_ptr<Term<T>>>(std::move(any));
+    const std::vector<GhostFace> faces = term->ghost_faces();
+    const int first_slot = exchange_.add_slots(static_cast<int>(faces.size()));
+    arrays_.op.link_ghosts(device_, faces, first_slot);
+    terms_.add(device_, std::move(term), exchange_.slot(first_slot) - exchange_.slot(0));
   }
-  const HaloSlots& halo_slots() const override { return arrays_.op.slots(); }
+
+  double radius_with_terms(double bare_radius) const override { return terms_.radius_with(bare_radius); }
+
+  void refresh_ghosts(double time) override {
+    if (std::exchange(ghosts_are_fresh_, true)) return;
+    const LowStorageUpdate<T> standstill{};
+    typename TermList<T>::InStage(terms_, time, {arrays_.fields.data(), kernels_.field_layout()}, standstill)
+        .set_ghosts(exchange_.slot(0));
+  }
+
+  void clear() override {
+    device_.stream().fill(arrays_.fields.data(), 0, arrays_.fields.bytes());
+    terms_.clear_state(device_);
+    ghosts_are_fresh_ = false;
+  }
 
   AnyStorage storage() override {
     return Storage<T>{arrays_.op.view(),
                       {arrays_.fields.data(), kernels_.field_layout()},
                       {arrays_.residual.data(), kernels_.residual_layout()},
-                      arrays_.op.all_tiles().end};
+                      arrays_.op.all_tiles().end,
+                      exchange_.slot(0)};
   }
 
  private:
@@ -148,6 +168,7 @@ class TypedPipeline final : public Pipeline {
   Kernels kernels_;
   HaloExchange<T> exchange_;
   TermList<T> terms_;
+  bool ghosts_are_fresh_ = false;
 };
 
 template <class T, class Schedule, class GpuKernels>

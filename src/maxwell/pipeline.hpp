@@ -3,7 +3,7 @@
 #include <memory>
 #include <variant>
 
-#include "maxwell/halo_slots.hpp"
+#include "maxwell/discretisation.hpp"
 #include "maxwell/stage_timeline.hpp"
 #include "maxwell/term.hpp"
 
@@ -26,6 +26,7 @@ struct Storage {
   FieldView<T> fields;
   FieldView<T> residual;
   int tiles;
+  const EH<T>* halo;
 };
 
 using AnyStorage = std::variant<Storage<float>, Storage<double>>;
@@ -40,7 +41,14 @@ class Pipeline : Immovable {
 
   /// Its precision must be the pipeline's.
   virtual void add(AnyTerm term) = 0;
-  virtual const HaloSlots& halo_slots() const = 0;
+  /// See Term::radius_with.
+  virtual double radius_with_terms(double bare_radius) const = 0;
+
+  /// Queues the ghosts of the present fields, for those who watch between steps. The time is in seconds.
+  virtual void refresh_ghosts(double time) = 0;
+
+  /// Sets the fields and the terms' state to zero, between steps.
+  virtual void clear() = 0;
 
   /// Good until the next stage, which may leave the fields elsewhere.
   virtual AnyStorage storage() = 0;

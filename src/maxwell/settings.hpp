@@ -62,11 +62,31 @@ struct VolumeCurrent {
   std::vector<Formula> density;    ///< three components, in A/m²
 };
 
-/// A current that is fixed in space, times a waveform.
+struct PlaneWave {
+  GroupName surface;                     ///< the total field is inside it, and the scattered field outside
+  Vec3<double> direction, polarization;  ///< unit vectors, at right angles
+  double amplitude;                      ///< in V/m
+  double ellipticity;                    ///< the minor axis over the major; above 0 for a right-handed wave
+  Origin origin;                         ///< of the polarization
+};
+
+struct PortDrive {
+  int port;      ///< counted from 0
+  double power;  ///< of the incident wave, in W
+};
+
+/// Something that is fixed in space, times a waveform.
 struct SourceSettings {
-  std::variant<Dipole, VolumeCurrent> shape;
+  std::variant<Dipole, VolumeCurrent, PlaneWave, PortDrive> shape;
   Waveform waveform;
   Origin origin;
+};
+
+struct PortSettings {
+  GroupName surface;
+  std::optional<double> resistance;       ///< in ohms; a waveguide port has none
+  std::optional<Vec3<double>> direction;  ///< of E
+  double reference_offset;                ///< in metres, into the mesh
 };
 
 /// Each has three components, in SI, or none for a field that starts at zero.

@@ -39,6 +39,11 @@ void Solver::step(double start, double seconds) {
   }
 }
 
+void Solver::clear() {
+  pipeline_->clear();
+  stages_taken_ = 0;
+}
+
 std::array<StageTimeline, Solver::stages_per_step> Solver::step_with_timelines(double seconds) {
   std::vector<StageRecorder> recorders;
   while (recorders.size() < stages_per_step) recorders.emplace_back(space_.device);

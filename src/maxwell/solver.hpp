@@ -34,6 +34,9 @@ class Solver : Immovable {
 
   /// Queues one step from the time `start`. All ranks must call it.
   void step(double start, double seconds);
+  /// Sets the fields, and all that media, walls and ports remember, to zero, and counts steps afresh.
+  void clear();
+
   /// Takes two steps, waits for them, and tells how each stage of the second went.
   std::array<StageTimeline, stages_per_step> step_with_timelines(double seconds);
 

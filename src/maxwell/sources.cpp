@@ -121,8 +121,9 @@ class SourceTerm final : public Term<T> {
 
 std::vector<int> add_source(Solver& solver, const SourceSettings& source) {
   const Discretisation& space = solver.space();
-  const Pattern pattern =
-      std::visit([&](const auto& shape) { return pattern_of(shape, space); }, source.shape);
+  const auto* const dipole = std::get_if<Dipole>(&source.shape);
+  const Pattern pattern = dipole != nullptr ? pattern_of(*dipole, space)
+                                            : pattern_of(std::get<VolumeCurrent>(source.shape), space);
   const double largest = space.ranks.max(pattern.largest);
   space.ranks.together([&] {
     if (largest == 0) {

@@ -2,8 +2,10 @@
 
 #include <memory>
 #include <variant>
+#include <vector>
 
 #include "core/immovable.hpp"
+#include "mesh/mesh_part.hpp"
 #include "physics/term_views.hpp"
 
 namespace curlew {
@@ -15,6 +17,12 @@ struct TermInput {
   TermState<T> state;
 };
 
+/// A face beyond which a term says what the fields are.
+struct GhostFace {
+  LocalFace face;
+  bool is_wall;  ///< whether the kernel is to see a perfect conductor there, with the ghost's E along it
+};
+
 /// Physics beyond curl, flux and lift, on its own elements or faces. A stage calls each hook once, with the
 /// same input, and the term advances its state in one of them.
 template <class T>
@@ -24,6 +32,12 @@ class Term : Immovable {
 
   /// How many numbers the pipeline is to keep for it. They start at zero.
   virtual std::int64_t state_size() const { return 0; }
+
+  /// The spectral radius of the operator with this term, from that without, in the solver's units.
+  virtual double radius_with(double bare_radius) const { return bare_radius; }
+
+  /// In the order of its ghosts.
+  virtual std::vector<GhostFace> ghost_faces() const { return {}; }
 
   /// Queues the fields beyond its faces, for the main kernel to read.
   virtual void set_ghosts(const TermInput<T>& /*input*/, EH<T>* /*ghosts*/) const {}

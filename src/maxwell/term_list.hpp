@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -11,6 +12,12 @@ namespace curlew {
 /// A pipeline's terms, with their state.
 template <class T>
 class TermList {
+  struct Entry {
+    std::unique_ptr<Term<T>> term;
+    Buffer<T> values, residual;
+    std::int64_t first_ghost;
+  };
+
  public:
   /// The terms, as one stage sees them.
   class InStage {
@@ -19,11 +26,15 @@ class TermList {
             const LowStorageUpdate<T>& update)
         : list_(list), time_(time), fields_(fields), update_(update) {}
 
-    void set_ghosts(EH<T>* ghosts) const {
-      for_each_term([&](const Term<T>& term, const TermInput<T>& input) { term.set_ghosts(input, ghosts); });
+    void set_ghosts(EH<T>* halo) const {
+      for_each_term([&](const Entry& entry, const TermInput<T>& input) {
+        entry.term->set_ghosts(input, halo + entry.first_ghost);
+      });
     }
+
     void add_rates(const RateSink<T>& rates) const {
-      for_each_term([&](const Term<T>& term, const TermInput<T>& input) { term.add_rates(input, rates); });
+      for_each_term(
+          [&](const Entry& entry, const TermInput<T>& input) { entry.term->add_rates(input, rates); });
     }
 
    private:
@@ -33,7 +44,7 @@ class TermList {
       for (const Entry& entry : list_.entries_) {
         update.next_fields = entry.values.data();
         update.residual = entry.residual.data();
-        call(*entry.term, {*time_, fields_, TermState<T>(update)});
+        call(entry, {*time_, fields_, TermState<T>(update)});
       }
     }
 
@@ -43,17 +54,24 @@ class TermList {
     LowStorageUpdate<T> update_;
   };
 
-  void add(Device& device, std::unique_ptr<Term<T>> term) {
+  /// `first_ghost` is where its ghosts start among the halo's nodes.
+  void add(Device& device, std::unique_ptr<Term<T>> term, std::int64_t first_ghost) {
     const std::int64_t size = term->state_size();
-    entries_.push_back({std::move(term), Buffer<T>::zeros(device, size), Buffer<T>::zeros(device, size)});
+    entries_.push_back(
+        {std::move(term), Buffer<T>::zeros(device, size), Buffer<T>::zeros(device, size), first_ghost});
+  }
+
+  void clear_state(Device& device) const {
+    for (const Entry& entry : entries_) device.stream().fill(entry.values.data(), 0, entry.values.bytes());
+  }
+
+  double radius_with(double bare_radius) const {
+    double radius = bare_radius;
+    for (const Entry& entry : entries_) radius = std::max(radius, entry.term->radius_with(bare_radius));
+    return radius;
   }
 
  private:
-  struct Entry {
-    std::unique_ptr<Term<T>> term;
-    Buffer<T> values, residual;
-  };
-
   std::vector<Entry> entries_;
 };
 

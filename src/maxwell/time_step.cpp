@@ -8,7 +8,8 @@
 #include "maxwell/element_rates.hpp"
 #include "maxwell/energy_meter.hpp"
 #include "maxwell/initial_fields.hpp"
-#include "maxwell/wall_term.hpp"
+
+#include "maxwell/pipeline.hpp"
 #include "parallel/archive.hpp"
 #include "physics/field_operations.hpp"
 
@@ -113,8 +114,8 @@ MediumLimit limit_of_media(const Discretisation& space, double radius) {
 
 TimeStepLimit find_time_step(Solver& solver) {
   const QuickestElement quickest = find_quickest(solver.space());
-  const double radius = spectral_radius(solver, quickest) +
-                        solver.space().ranks.max(wall_decay(solver.space(), solver.pipeline().halo_slots()));
+  const double radius =
+      solver.space().ranks.max(solver.pipeline().radius_with_terms(spectral_radius(solver, quickest)));
   const MediumLimit media = limit_of_media(solver.space(), radius);
   solver.space().ranks.together([&] {
     if (std::isnormal(radius)) return;

@@ -16,7 +16,8 @@ struct TimeStepLimit {
 };
 
 /// A stable time step, from the operator's spectral radius and the media's own rates. It is the same for any
-/// ranks, backend and precision. All ranks must call it, and it overwrites the fields.
+/// ranks, backend and precision. All ranks must call it, and it overwrites the fields. Plane waves and
+/// ports must come after it, since their faces mean nothing without their terms.
 TimeStepLimit find_time_step(Solver& solver);
 
 /// A step from the elements' sizes alone, in seconds. It costs nothing, and is about half of the stable one.

@@ -88,38 +88,43 @@ std::vector<WallNode<T>> nodes_of(const std::vector<LocalFace>& faces, const Dis
 template <class T>
 class WallTerm final : public Term<T> {
  public:
-  WallTerm(const Discretisation& space, const std::vector<LocalFace>& faces)
-      : device_(space.device), nodes_(device_, nodes_of<T>(faces, space)), items_(std::ssize(nodes_)) {}
+  WallTerm(const Discretisation& space, const std::vector<LocalFace>& faces) : device_(space.device) {
+    const std::vector<WallNode<T>> nodes = nodes_of<T>(faces, space);
+    for (const WallNode<T>& node : nodes) {
+      const T resistance = ladder_.total_resistance * node.resistance_units[0];
+      decay_ = std::max<double>(decay_, node.rate_unit * resistance / (resistance + node.impedance_inside));
+    }
+    for (const LocalFace& face : faces) faces_.push_back({face, true});
+    nodes_ = Buffer<WallNode<T>>(device_, nodes);
+  }
 
-  std::int64_t state_size() const override { return items_ * ConductorWall<T>::variables_per_item; }
+  std::int64_t state_size() const override { return items() * ConductorWall<T>::variables_per_item; }
+  double radius_with(double bare_radius) const override { return bare_radius + decay_; }
+  std::vector<GhostFace> ghost_faces() const override { return faces_; }
 
   void set_ghosts(const TermInput<T>& input, EH<T>* ghosts) const override {
-    for_each(device_, items_,
-             ConductorWall<T>{ladder_, items_, nodes_.data(), input.fields, ghosts, input.state});
+    for_each(device_, items(),
+             ConductorWall<T>{ladder_, items(), nodes_.data(), input.fields, ghosts, input.state});
   }
 
  private:
+  std::int64_t items() const { return std::ssize(nodes_); }
+
   Device& device_;
+  std::vector<GhostFace> faces_;
   Buffer<WallNode<T>> nodes_;
-  std::int64_t items_;
   Ladder<T> ladder_ = make_ladder<T>();
+  double decay_ = 0;
 };
 
 }  // namespace
 
 void add_wall_term(Pipeline& pipeline, const Discretisation& space) {
-  const std::vector<LocalFace>& faces = pipeline.halo_slots().ghosts();
+  const std::vector<LocalFace> faces =
+      faces_where(space.part, [&](const PartElement& /*element*/, const Beyond& beyond) {
+        return space.media.is_wall_of(BoundaryType::impedance, beyond);
+      });
   if (!faces.empty()) add_term<WallTerm>(pipeline, space, faces);
-}
-
-double wall_decay(const Discretisation& space, const HaloSlots& slots) {
-  const double total = make_ladder<double>().total_resistance;
-  double decay = 0;
-  for (const WallNode<double>& node : nodes_of<double>(slots.ghosts(), space)) {
-    const double resistance = total * node.resistance_units[0];
-    decay = std::max(decay, node.rate_unit * resistance / (resistance + node.impedance_inside));
-  }
-  return decay;
 }
 
 }  // namespace curlew

@@ -11,27 +11,38 @@
 namespace curlew {
 namespace {
 
-/// In standard deviations: where the band's edges lie in the spectrum, and where either Gaussian is cut off.
-constexpr double band_edge = 1.5;
+/// In standard deviations: where the Gaussians of time and of frequency are cut off.
 constexpr double cut_off = 6;
 
-double deviation_of(const Pulse& pulse) { return band_edge / (two_pi * pulse.band.half_width()); }
+double deviation_of(const Pulse& pulse) { return pulse.edge_deviations / (two_pi * pulse.band.half_width()); }
 
 }  // namespace
 
-double Pulse::operator()(double seconds) const {
+std::optional<Pulse> Pulse::for_any_lag(const Band& band) {
+  // At the band's lower edge, the Gaussian about the negative frequency is then 1e-4 of the other.
+  const double needed = band.half_width() * std::sqrt(std::log(1e4) / (2 * band.low * band.centre()));
+  constexpr double most_deviations = 3.5;
+  if (needed > most_deviations) return std::nullopt;
+  Pulse pulse{band};
+  pulse.edge_deviations = std::max(pulse.edge_deviations, needed);
+  return pulse;
+}
+
+double Pulse::operator()(double seconds, double lag) const {
   const double from_middle = seconds - duration() / 2;
   const double deviations = from_middle / deviation_of(*this);
   if (std::abs(deviations) >= cut_off) return 0;
-  return std::exp(-deviations * deviations / 2) * std::sin(two_pi * band.centre() * from_middle);
+  return std::exp(-deviations * deviations / 2) * std::sin(two_pi * band.centre() * from_middle - lag);
 }
 
 double Pulse::duration() const { return 2 * cut_off * deviation_of(*this); }
 
-double Pulse::highest_frequency() const { return band.centre() + cut_off / band_edge * band.half_width(); }
+double Pulse::highest_frequency() const {
+  return band.centre() + cut_off / edge_deviations * band.half_width();
+}
 
-double RampedSine::operator()(double seconds) const {
-  const double phase = two_pi * frequency * seconds;
+double RampedSine::operator()(double seconds, double lag) const {
+  const double phase = two_pi * frequency * seconds - lag;
   if (seconds >= ramp) return std::sin(phase);
   const double x = seconds / ramp;
   const double height = x * x * x * (10 - 15 * x + 6 * x * x);
@@ -39,9 +50,9 @@ double RampedSine::operator()(double seconds) const {
   return height * std::sin(phase) - slope * std::cos(phase) / (two_pi * frequency);
 }
 
-double Waveform::operator()(double seconds) const {
+double Waveform::operator()(double seconds, double lag) const {
   if (auto* const formula = std::get_if<Formula>(&kind_)) return (*formula)({}, seconds);
-  return as<Pulse>() != nullptr ? (*as<Pulse>())(seconds) : (*as<RampedSine>())(seconds);
+  return as<Pulse>() != nullptr ? (*as<Pulse>())(seconds, lag) : (*as<RampedSine>())(seconds, lag);
 }
 
 void Waveform::check(double end_time, double step) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <variant>
 
 #include "core/band.hpp"
@@ -11,8 +12,14 @@ namespace curlew {
 /// odd about its middle, so it leaves no charge behind.
 struct Pulse {
   Band band;
+  double edge_deviations = 1.5;  ///< how far out on the Gaussian of the spectrum the band's edges lie
 
-  double operator()(double seconds) const;
+  /// A longer one, with nothing near 0 Hz, so that a copy with a lag has just that lag at every frequency.
+  /// There is none for a very wide band.
+  static std::optional<Pulse> for_any_lag(const Band& band);
+
+  /// `lag` holds back the phase of the sine.
+  double operator()(double seconds, double lag = 0) const;
   /// It is zero from then on.
   double duration() const;
   /// Nothing is left of its spectrum above this.
@@ -26,7 +33,7 @@ struct RampedSine {
   double frequency;
   double ramp;  ///< in seconds
 
-  double operator()(double seconds) const;
+  double operator()(double seconds, double lag = 0) const;
   bool operator==(const RampedSine&) const = default;
 };
 
@@ -37,8 +44,8 @@ class Waveform {
 
   Waveform(Kind kind, Origin origin) : kind_(std::move(kind)), origin_(std::move(origin)) {}
 
-  double operator()(double seconds) const;
-
+  /// A formula takes no lag.
+  double operator()(double seconds, double lag = 0) const;
   bool operator==(const Waveform& other) const { return kind_ == other.kind_; }
 
   /// Null if it is of another kind.

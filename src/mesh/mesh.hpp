@@ -89,6 +89,8 @@ struct Mesh {
   std::map<GlobalFace, CornerOrder> periodic_faces;
   /// Regions whose elements take the same kernel as curved ones, and are best kept beside them.
   std::vector<GroupSet> general_regions;
+  /// Pairs of elements that must be on one rank.
+  std::vector<std::array<GlobalElement, 2>> bonds;
 
   const Tetrahedron& operator[](GlobalElement element) const { return tetrahedra[element.value()]; }
   Tetrahedron& operator[](GlobalElement element) { return tetrahedra[element.value()]; }

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "mesh/mesh.hpp"
+#include "mesh/triangle.hpp"
 #include "parallel/halo_messages.hpp"
 
 namespace curlew {
@@ -54,6 +55,15 @@ struct MeshPart {
   std::vector<SentFace> wrapped_faces;
 
   const PartElement& operator[](LocalElement element) const { return elements[element.value()]; }
+  const Beyond& beyond(const LocalFace& face) const { return (*this)[face.element].faces[face.face]; }
+  /// With the element's outward normal.
+  Triangle triangle(const LocalFace& face) const {
+    return Triangle::of_face((*this)[face.element].corners, face.face);
+  }
+  /// The same face from its other side, which must be on this rank.
+  LocalFace other_side(const LocalFace& face) const {
+    return {LocalElement{beyond(face).index}, beyond(face).face};
+  }
   int size() const { return static_cast<int>(elements.size()); }
 
   Shape shape(const PartElement& element) const {
@@ -64,5 +74,17 @@ struct MeshPart {
     archive(outline, elements, curved_shapes, interior_count, peers, shared_faces, wrapped_faces);
   }
 };
+
+/// Those for which `is_wanted(element, what is beyond)`.
+std::vector<LocalFace> faces_where(const MeshPart& part, const auto& is_wanted) {
+  std::vector<LocalFace> faces;
+  for (int index = 0; index < part.size(); ++index) {
+    const PartElement& element = part.elements[index];
+    for (int face = 0; face < faces_per_element; ++face) {
+      if (is_wanted(element, element.faces[face])) faces.push_back({LocalElement{index}, face});
+    }
+  }
+  return faces;
+}
 
 }  // namespace curlew

@@ -4,48 +4,70 @@
 #include <metis.h>
 
 #include <algorithm>
+#include <numeric>
+#include <optional>
+#include <utility>
 
+#include "core/disjoint_sets.hpp"
 #include "mesh/curve_order.hpp"
+#include "mesh/named_sets.hpp"
 
 namespace curlew {
 namespace {
 
-std::vector<int> cut_along_curve(const Mesh& mesh, int ranks) {
-  std::vector<int> owners(mesh.size());
-  if (ranks == 1) return owners;
+/// Lumps are what gets dealt out: single elements, or sets of bonded ones.
+using Lumps = DisjointSets::Numbering;
+
+std::vector<int> cut_along_curve(const Mesh& mesh, const Lumps& lumps, int ranks) {
+  std::vector<int> owners(lumps.count);
   std::int64_t place = 0;
   for (const GlobalElement element : curve_order(mesh)) {
-    owners[element.value()] = static_cast<int>(place++ * ranks / mesh.size());
+    owners[lumps.set_of[element.value()]] = static_cast<int>(place++ * ranks / mesh.size());
   }
   return owners;
 }
 
-std::vector<int> cut_with_metis(const Mesh& mesh, int ranks) {
+struct Graph {
   std::vector<idx_t> starts{0};
   std::vector<idx_t> neighbours;
-  neighbours.reserve(mesh.tetrahedra.size() * faces_per_element);
-  for (const Tetrahedron& element : mesh.tetrahedra) {
-    for (const GlobalFace face : element.neighbours) {
-      // Across a periodic pair, two elements may meet twice. METIS takes each edge once.
-      const idx_t other = face.element().value();
-      if (face.exists() && std::count(neighbours.begin() + starts.back(), neighbours.end(), other) == 0) {
-        neighbours.push_back(other);
+  std::vector<idx_t> weights;
+};
+
+Graph graph_of(const Mesh& mesh, const Lumps& lumps) {
+  std::vector<int> by_lump(mesh.size());
+  std::iota(by_lump.begin(), by_lump.end(), 0);
+  std::stable_sort(by_lump.begin(), by_lump.end(),
+                   [&](int a, int b) { return lumps.set_of[a] < lumps.set_of[b]; });
+  Graph graph{.weights = std::vector<idx_t>(lumps.count)};
+  graph.neighbours.reserve(mesh.tetrahedra.size() * faces_per_element);
+  std::vector<int> last_met_by(lumps.count, -1);  // METIS takes each edge once
+  auto member = by_lump.begin();
+  for (int lump = 0; lump < lumps.count; ++lump) {
+    last_met_by[lump] = lump;
+    for (; member != by_lump.end() && lumps.set_of[*member] == lump; ++member) {
+      ++graph.weights[lump];
+      for (const GlobalFace face : mesh.tetrahedra[*member].neighbours) {
+        const int other = face.exists() ? lumps.set_of[face.element().value()] : lump;
+        if (std::exchange(last_met_by[other], lump) != lump) graph.neighbours.push_back(other);
       }
     }
-    starts.push_back(static_cast<idx_t>(neighbours.size()));
+    graph.starts.push_back(static_cast<idx_t>(graph.neighbours.size()));
   }
+  return graph;
+}
 
+std::vector<int> cut_with_metis(Graph graph, int ranks) {
   std::array<idx_t, METIS_NOPTIONS> options{};
   METIS_SetDefaultOptions(options.data());
   options[METIS_OPTION_UFACTOR] = 5;  // the slowest rank sets the pace, so allow it only 0.5% more
-  idx_t elements = mesh.size();
+  auto lumps = static_cast<idx_t>(graph.weights.size());
   idx_t constraints = 1;
   idx_t parts = ranks;
   idx_t cut_faces = 0;
-  std::vector<idx_t> owners(mesh.size());
-  const int status =
-      METIS_PartGraphKway(&elements, &constraints, starts.data(), neighbours.data(), nullptr, nullptr,
-                          nullptr, &parts, nullptr, nullptr, options.data(), &cut_faces, owners.data());
+  std::vector<idx_t> owners(lumps);
+  const int status = METIS_PartGraphKway(&lumps, &constraints, graph.starts.data(), graph.neighbours.data(),
+                                         graph.weights.data(), nullptr, nullptr, &parts, nullptr, nullptr,
+                                         options.data(), &cut_faces, owners.data());
   if (status != METIS_OK) {
     throw Error(fmt::format("METIS could not cut the mesh into {} parts: {}.", ranks,
                             status == METIS_ERROR_MEMORY ? "out of memory" : "it reports an error"));
@@ -53,13 +75,50 @@ std::vector<int> cut_with_metis(const Mesh& mesh, int ranks) {
   return {owners.begin(), owners.end()};
 }
 
+/// Calls `visit(element, what is beyond)`.
+void for_each_face_on(const GroupName& surface, const Mesh& mesh, const auto& visit) {
+  const std::vector<bool> is_named = sets_named({surface}, mesh.outline.surfaces, "surface");
+  for (int index = 0; index < mesh.size(); ++index) {
+    const Tetrahedron& element = mesh.tetrahedra[index];
+    for (int face = 0; face < faces_per_element; ++face) {
+      if (is_named[element.surfaces[face].value()]) visit(GlobalElement{index}, element.neighbours[face]);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<int> partition(const Mesh& mesh, int ranks) {
-  // METIS fails, or complains on standard output, on one part and when the parts would be nearly empty.
-  constexpr int fewest_elements_per_part = 16;
-  if (ranks > 1 && mesh.size() / ranks >= fewest_elements_per_part) return cut_with_metis(mesh, ranks);
-  return cut_along_curve(mesh, ranks);
+  if (ranks == 1) return std::vector<int>(mesh.size());
+  DisjointSets bonded(mesh.size());
+  for (const auto& [a, b] : mesh.bonds) bonded.join(a.value(), b.value());
+  const Lumps lumps = bonded.numbered();
+  Graph graph = graph_of(mesh, lumps);
+
+  // METIS fails, or complains on standard output, when some parts would be nearly empty.
+  constexpr int fewest_lumps_per_part = 16;
+  const bool suits_metis =
+      lumps.count / ranks >= fewest_lumps_per_part &&
+      *std::max_element(graph.weights.begin(), graph.weights.end()) < mesh.size() / ranks;
+  const std::vector<int> owners =
+      suits_metis ? cut_with_metis(std::move(graph), ranks) : cut_along_curve(mesh, lumps, ranks);
+  std::vector<int> of_elements = lumps.set_of;
+  for (int& lump : of_elements) lump = owners[lump];
+  return of_elements;
+}
+
+void bond_across(const GroupName& surface, Mesh& mesh) {
+  for_each_face_on(surface, mesh, [&](GlobalElement element, GlobalFace beyond) {
+    if (beyond.exists()) mesh.bonds.push_back({element, beyond.element()});
+  });
+}
+
+void bond_along(const GroupName& surface, Mesh& mesh) {
+  std::optional<GlobalElement> first;
+  for_each_face_on(surface, mesh, [&](GlobalElement element, GlobalFace /*beyond*/) {
+    first = first.value_or(element);
+    mesh.bonds.push_back({*first, element});
+  });
 }
 
 }  // namespace curlew

@@ -6,7 +6,13 @@
 
 namespace curlew {
 
-/// Each element's rank, so that the ranks have equal shares and few faces in common. A rank may get nothing.
+/// The rank of each element. Bonded elements share one. A rank may get none.
 std::vector<int> partition(const Mesh& mesh, int ranks);
+
+/// Bonds the elements on the two sides of each of a surface's faces.
+void bond_across(const GroupName& surface, Mesh& mesh);
+
+/// Bonds all the elements that have a face on a surface, on both of its sides.
+void bond_along(const GroupName& surface, Mesh& mesh);
 
 }  // namespace curlew

@@ -17,9 +17,9 @@ class CensusMonitor final : public TimeSeries {
 }  // namespace
 
 std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const CensusSettings& /*kind*/,
-                                      const Solver& solver, ParticleMeters* particles) {
-  return solver.space().ranks.make_together(
-      [&] { return std::make_unique<CensusMonitor>(settings, solver, *particles); });
+                                      const Subject& subject) {
+  return subject.solver.space().ranks.make_together(
+      [&] { return std::make_unique<CensusMonitor>(settings, subject.solver, *subject.particles); });
 }
 
 }  // namespace curlew

@@ -27,9 +27,9 @@ class EnergyMonitor final : public TimeSeries {
 }  // namespace
 
 std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const EnergySettings& /*kind*/,
-                                      const Solver& solver, ParticleMeters* particles) {
-  return solver.space().ranks.make_together(
-      [&] { return std::make_unique<EnergyMonitor>(settings, solver, particles); });
+                                      const Subject& subject) {
+  return subject.solver.space().ranks.make_together(
+      [&] { return std::make_unique<EnergyMonitor>(settings, subject.solver, subject.particles); });
 }
 
 }  // namespace curlew

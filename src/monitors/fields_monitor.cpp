@@ -21,6 +21,8 @@ class FieldsMonitor final : public Monitor {
 
   void plan(const TimeGrid& grid, Log& /*log*/) override { grid_ = grid; }
 
+  void shorten(const TimeGrid& grid) override { grid_ = grid; }
+
   void open(const std::filesystem::path& folder) override {
     series_ = start_series(folder, name_, arrays_, space_);
     const int count = snapshot_count(space_.ranks.on_this_node().size());
@@ -105,9 +107,9 @@ class FieldsMonitor final : public Monitor {
 }  // namespace
 
 std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const FieldsSettings& /*kind*/,
-                                      const Solver& solver) {
-  return solver.space().ranks.make_together(
-      [&] { return std::make_unique<FieldsMonitor>(settings, solver); });
+                                      const Subject& subject) {
+  return subject.solver.space().ranks.make_together(
+      [&] { return std::make_unique<FieldsMonitor>(settings, subject.solver); });
 }
 
 }  // namespace curlew

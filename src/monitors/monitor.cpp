@@ -2,17 +2,8 @@
 
 namespace curlew {
 
-std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const Solver& solver,
-                                      ParticleMeters* particles) {
-  return std::visit(
-      [&](const auto& kind) {
-        if constexpr (requires { make_monitor(settings, kind, solver, particles); }) {
-          return make_monitor(settings, kind, solver, particles);
-        } else {
-          return make_monitor(settings, kind, solver);
-        }
-      },
-      settings.kind);
+std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const Subject& subject) {
+  return std::visit([&](const auto& kind) { return make_monitor(settings, kind, subject); }, settings.kind);
 }
 
 }  // namespace curlew

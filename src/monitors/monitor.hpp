@@ -13,6 +13,31 @@ namespace curlew {
 /// The time loop collects its monitors before more instants than this have been observed.
 inline constexpr int most_uncollected_instants = 256;
 
+struct Feeds;
+
+/// The instants after `first`, up to `last`. A run whose results converge is cut into blocks; see
+/// Convergence.
+struct Block {
+  std::int64_t first, last;
+};
+
+/// What is still under way at the end of a block.
+struct Remainder {
+  double energy_share;  ///< of the fields' peak
+  double energy_ratio;  ///< to that at the end of the block before
+  bool has_crossed;     ///< whether the drive has had time to cross the mesh
+};
+
+/// What a spectral result knows of its own worth. Each check is a share that should be near 0, where it
+/// applies.
+struct SpectralReport {
+  std::string name;
+  double truncation_error = 0;
+  std::optional<double> power_balance{}, reciprocity{}, passivity{};
+  /// Figures by frequency.
+  std::vector<std::pair<std::string, std::vector<double>>> series{};
+};
+
 /// Watches a run. All ranks make each call, and any error reaches all of them.
 class Monitor : Immovable {
  public:
@@ -27,6 +52,18 @@ class Monitor : Immovable {
   virtual void observe(std::int64_t instant) = 0;
   /// Writes out what it saw up to `instant`, which the device has reached.
   virtual void collect(std::int64_t instant) = 0;
+  virtual void start_block(const Block& /*block*/) {}
+
+  /// By what share its results may still be off, if they are of a kind that converges. It may wait for the
+  /// device.
+  virtual std::optional<double> end_block(const Remainder& /*remainder*/) { return std::nullopt; }
+
+  /// Learns that a run which ends by itself will do so at this grid's last step, which is still to come.
+  virtual void shorten(const TimeGrid& /*grid*/) {}
+
+  /// Once it is closed.
+  virtual std::optional<SpectralReport> report() const { return std::nullopt; }
+
   /// Ends the run at `instant`, and returns when its files are whole.
   virtual void close(std::int64_t instant, Log& /*log*/) { collect(instant); }
 };
@@ -42,22 +79,36 @@ class ParticleMeters {
   virtual void take_census(double* row) = 0;
 };
 
-/// All ranks must call it. The solver and any particles must outlive the monitor.
-std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const Solver& solver,
-                                      ParticleMeters* particles = nullptr);
+/// What there is to watch. It must all outlive the monitors.
+struct Subject {
+  const Solver& solver;
+  const Feeds& feeds;
+  ParticleMeters* particles;  ///< may be null
+};
+
+/// All ranks must call it.
+std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const Subject& subject);
 
 // One for each kind, each in its own file.
 std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const ProbeSettings& kind,
-                                      const Solver& solver);
+                                      const Subject& subject);
 std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const EnergySettings& kind,
-                                      const Solver& solver, ParticleMeters* particles);
+                                      const Subject& subject);
 std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const CensusSettings& kind,
-                                      const Solver& solver, ParticleMeters* particles);
+                                      const Subject& subject);
 std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const FieldsSettings& kind,
-                                      const Solver& solver);
+                                      const Subject& subject);
 std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const ResonancesSettings& kind,
-                                      const Solver& solver);
+                                      const Subject& subject);
 std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const SpectrumSettings& kind,
-                                      const Solver& solver);
+                                      const Subject& subject);
+std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const PowerSettings& kind,
+                                      const Subject& subject);
+std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const CrossSectionSettings& kind,
+                                      const Subject& subject);
+std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const FarFieldSettings& kind,
+                                      const Subject& subject);
+std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const SParameterSettings& kind,
+                                      const Subject& subject);
 
 }  // namespace curlew

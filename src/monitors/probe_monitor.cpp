@@ -22,10 +22,11 @@ class ProbeMonitor final : public TimeSeries {
 }  // namespace
 
 std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const ProbeSettings& kind,
-                                      const Solver& solver) {
-  const Discretisation& space = solver.space();
+                                      const Subject& subject) {
+  const Discretisation& space = subject.solver.space();
   const std::optional<PointInElement> point = locate(kind.position, kind.origin, space.part, space.ranks);
-  return space.ranks.make_together([&] { return std::make_unique<ProbeMonitor>(settings, solver, point); });
+  return space.ranks.make_together(
+      [&] { return std::make_unique<ProbeMonitor>(settings, subject.solver, point); });
 }
 
 }  // namespace curlew

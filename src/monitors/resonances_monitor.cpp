@@ -69,9 +69,22 @@ class ResonancesMonitor final : public Monitor {
     }
     first_instant_ = static_cast<std::int64_t>(std::ceil(quiet / grid.step));
     last_instant_ = grid.steps;
+    if (grid.fewest_steps) {
+      // A lossless mode never fades, so it listens for as long as it takes to tell close modes apart.
+      constexpr double periods = 30, beats = 12;
+      const double span = std::max(
+          {periods / kind_.band.centre(), beats / (kind_.band.high - kind_.band.low), needed - quiet});
+      last_instant_ =
+          std::min(grid.steps, first_instant_ + static_cast<std::int64_t>(std::ceil(span / grid.step)));
+    }
     const double round_off =
         space_.scheme.precision == Precision::float32 ? std::numeric_limits<float>::epsilon() : 0;
-    inversion_.emplace(kind_.band, channels, grid.step, grid.end_time - quiet, round_off);
+    inversion_.emplace(kind_.band, channels, grid.step, grid.time(last_instant_) - quiet, round_off);
+  }
+
+  void start_block(const Block& block) override { block_ = block; }
+  std::optional<double> end_block(const Remainder& /*remainder*/) override {
+    return block_.last < last_instant_ ? 1 : 0;
   }
 
   void open(const std::filesystem::path& folder) override {
@@ -82,7 +95,7 @@ class ResonancesMonitor final : public Monitor {
   }
 
   void observe(std::int64_t instant) override {
-    if (instant >= first_instant_) sampler_.sample(rows_.add(instant));
+    if (instant >= first_instant_ && instant <= last_instant_) sampler_.sample(rows_.add(instant));
   }
 
   void collect(std::int64_t instant) override {
@@ -97,7 +110,7 @@ class ResonancesMonitor final : public Monitor {
 
   void close(std::int64_t instant, Log& log) override {
     collect(instant);
-    if (instant == last_instant_) space_.ranks.on_root([&] { report(inversion_->result(), log); });
+    if (instant >= last_instant_) space_.ranks.on_root([&] { report(inversion_->result(), log); });
   }
 
  private:
@@ -161,6 +174,7 @@ class ResonancesMonitor final : public Monitor {
   RowRing rows_;
   std::int64_t first_instant_ = 0;
   std::int64_t last_instant_ = 0;
+  Block block_{};
   std::optional<HarmonicInversion> inversion_;
   std::optional<CsvWriter> file_;
 };
@@ -168,10 +182,10 @@ class ResonancesMonitor final : public Monitor {
 }  // namespace
 
 std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const ResonancesSettings& kind,
-                                      const Solver& solver) {
-  const auto points = pick_points(solver.space());
-  return solver.space().ranks.make_together(
-      [&] { return std::make_unique<ResonancesMonitor>(settings, kind, solver, points); });
+                                      const Subject& subject) {
+  const auto points = pick_points(subject.solver.space());
+  return subject.solver.space().ranks.make_together(
+      [&] { return std::make_unique<ResonancesMonitor>(settings, kind, subject.solver, points); });
 }
 
 }  // namespace curlew

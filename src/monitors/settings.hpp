@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "maxwell/waveform.hpp"
+#include "mesh/groups.hpp"
 
 namespace curlew {
 
@@ -32,14 +33,39 @@ struct SpectrumSettings {
   std::optional<double>
       highest_present;  ///< the frequency above which the fields hold nothing, if that is known
   Origin origin;
+  std::optional<int> driven_port{};  ///< if that is what the first source is
 };
+
+struct SurfaceSpectrumSettings : SpectrumSettings {
+  GroupName surface;
+};
+
+struct PowerSettings : SurfaceSpectrumSettings {};
+struct CrossSectionSettings : SurfaceSpectrumSettings {};
+
+struct FarFieldSettings : SurfaceSpectrumSettings {
+  std::optional<double> angle_step;  ///< in radians
+};
+
+struct SParameterSettings : SpectrumSettings {};
 
 struct MonitorSettings {
   std::string name;
   std::optional<double> every;  ///< in seconds
   std::variant<ProbeSettings, EnergySettings, FieldsSettings, ResonancesSettings, SpectrumSettings,
-               CensusSettings>
+               CensusSettings, PowerSettings, CrossSectionSettings, FarFieldSettings, SParameterSettings>
       kind;
+
+  /// Null unless its kind has that part.
+  template <class Part>
+  const Part* part() const {
+    return std::visit(
+        []<class Kind>(const Kind& own) -> const Part* {
+          if constexpr (std::is_base_of_v<Part, Kind>) return &own;
+          return nullptr;
+        },
+        kind);
+  }
 };
 
 }  // namespace curlew

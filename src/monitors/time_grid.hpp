@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <optional>
 
 namespace curlew {
 
@@ -10,6 +11,9 @@ struct TimeGrid {
   std::int64_t steps;
   double step;
   double end_time;
+  /// Set for a run that ends by itself, once its results have converged. `steps` is then the most that it
+  /// takes.
+  std::optional<std::int64_t> fewest_steps{};
 
   static TimeGrid of_steps(std::int64_t steps, double step) {
     return {steps, step, static_cast<double>(steps) * step};

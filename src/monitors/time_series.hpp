@@ -12,6 +12,7 @@ namespace curlew {
 class TimeSeries : public Monitor {
  public:
   void plan(const TimeGrid& grid, Log& /*log*/) final { grid_ = grid; }
+  void shorten(const TimeGrid& grid) final { grid_ = grid; }
   void open(const std::filesystem::path& folder) final;
   void observe(std::int64_t instant) final;
   void collect(std::int64_t instant) final;

@@ -46,8 +46,13 @@ void write_polylines(const Polylines& lines, const std::filesystem::path& path) 
   }
   const vtkNew<vtkPolyData> data;
   data->SetPoints(points);
-  lines.sizes.empty() ? data->SetVerts(cells) : data->SetLines(cells);
-  data->GetCellData()->AddArray(ids);
+  if (lines.triangles.empty()) {
+    lines.sizes.empty() ? data->SetVerts(cells) : data->SetLines(cells);
+    data->GetCellData()->AddArray(ids);
+  } else {
+    for (const auto& [a, b, c] : lines.triangles) cells->InsertNextCell({a, b, c});
+    data->SetPolys(cells);
+  }
   for (const Polylines::Array& array : lines.point_arrays) {
     data->GetPointData()->AddArray(view_of(array.name, array.components, array.values));
   }

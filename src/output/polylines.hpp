@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -17,6 +18,7 @@ struct Polylines {
   std::vector<Array> point_arrays;
   std::vector<std::int64_t> sizes,
       ids;  ///< of each line; with no sizes, each point stands alone and has an id
+  std::vector<std::array<std::int64_t, 3>> triangles;  ///< of the points, for a surface instead of lines
 };
 
 /// As a .vtp file, with the cell array "id".

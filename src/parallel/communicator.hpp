@@ -56,6 +56,7 @@ class Communicator {
   double max(double value) const;
   std::int64_t min(std::int64_t value) const;
   /// Each value by itself.
+  void sum(std::span<double> values) const;
   void sum(std::span<std::int64_t> values) const;
   void min(std::span<std::int64_t> values) const;
   /// Only the root's values change.

@@ -35,7 +35,12 @@ CheckResult check_case(const Case& settings, const Communicator& ranks, Log& log
   Simulation simulation(settings, ranks, log, [&](const Mesh& mesh) { result.mesh = survey(mesh); });
   const Discretisation& space = simulation.solver().space();
 
-  const TimeGrid& grid = simulation.grid();
+  TimeGrid grid = simulation.grid();
+  if (const auto fewest = grid.fewest_steps) grid = {*fewest, grid.step, grid.time(*fewest), fewest};
+  const bool sweeps = std::any_of(
+      settings.monitors.begin(), settings.monitors.end(),
+      [](const MonitorSettings& monitor) { return monitor.part<SParameterSettings>() != nullptr; });
+  const std::int64_t all_steps = grid.steps * (sweeps ? std::ssize(settings.ports) : 1);
   constexpr double sample_seconds = 0.2;
   constexpr std::int64_t steps_with_particles = 4;
   Swarm* const swarm = grid.steps > 0 ? simulation.swarm() : nullptr;
@@ -52,7 +57,7 @@ CheckResult check_case(const Case& settings, const Communicator& ranks, Log& log
                 grid,
                 simulation.limit(),
                 ranks.sum(static_cast<double>(space.device.peak_bytes())),
-                sample.wall_seconds / static_cast<double>(sample.steps) * static_cast<double>(grid.steps),
+                sample.wall_seconds / static_cast<double>(sample.steps) * static_cast<double>(all_steps),
                 simulation.resolution(),
                 swarm != nullptr ? swarm->count() : 0};
   return result;

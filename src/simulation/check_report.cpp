@@ -69,10 +69,11 @@ std::string resolution_as_text(const std::optional<Resolution>& resolution) {
 
 std::string forecast_as_text(const RunForecast& run) {
   return fmt::format(
-      "\n{}time step: {}, limited by {}\nsteps: {}, to {}\nmemory: {}\n"
-      "time: about {} on {} of this {}, without the monitors\n",
+      "\n{}time step: {}, limited by {}\nsteps: {}{}, to {}\nmemory: {}\n"
+      "time: {} {} on {} of this {}, without the monitors\n",
       resolution_as_text(run.resolution), format_quantity(run.grid.step, "s"), limit_as_text(run.limit),
-      run.grid.steps, format_quantity(run.grid.end_time, "s"), format_quantity(run.device_bytes, "B"),
+      run.grid.fewest_steps ? "at least " : "", run.grid.steps, format_quantity(run.grid.end_time, "s"),
+      format_quantity(run.device_bytes, "B"), run.grid.fewest_steps ? "at least" : "about",
       format_duration(run.stepping_seconds), counted(run.ranks, "rank", "ranks"),
       run.backend == Backend::cuda ? "GPU" : "CPU");
 }
@@ -133,6 +134,7 @@ std::string check_as_json(const CheckResult& result, const std::vector<std::stri
                    {"time_step_s", run->grid.step},
                    {"limiting_element", run->limit.element.value()},
                    {"steps", run->grid.steps},
+                   {"ends_by_itself", run->grid.fewest_steps.has_value()},
                    {"device_memory_bytes", static_cast<std::int64_t>(run->device_bytes)},
                    {"estimated_stepping_wall_s", run->stepping_seconds}});
     if (run->particles > 0) report["particles"] = run->particles;

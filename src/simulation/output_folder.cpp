@@ -45,7 +45,8 @@ bool would_replace(const fs::path& folder, const fs::path& frames,
                    const std::vector<MonitorSettings>& monitors) {
   return std::any_of(monitors.begin(), monitors.end(), [&](const MonitorSettings& monitor) {
     const bool writes_frames = std::holds_alternative<FieldsSettings>(monitor.kind) ||
-                               std::holds_alternative<SpectrumSettings>(monitor.kind);
+                               std::holds_alternative<SpectrumSettings>(monitor.kind) ||
+                               std::holds_alternative<FarFieldSettings>(monitor.kind);
     return writes_frames && VtkSeries(folder, monitor.name, {}, {}).owns(frames);
   });
 }
@@ -77,6 +78,15 @@ void add(const TallyReport& tally, Json& summary) {
     entry.update(
         {{"segments", work->segments}, {"crossings", work->crossings}, {"kernel_s", work->kernel_seconds}});
   }
+}
+
+void add(const SpectralReport& report, Json& summary) {
+  const auto or_null = [](const std::optional<double>& share) { return share ? Json(*share) : Json(); };
+  Json& entry = summary["results"][report.name] = {{"truncation_error", report.truncation_error},
+                                                   {"power_balance", or_null(report.power_balance)},
+                                                   {"reciprocity", or_null(report.reciprocity)},
+                                                   {"passivity", or_null(report.passivity)}};
+  for (const auto& [key, values] : report.series) entry[key] = values;
 }
 
 void add(const SetReport& set, Json& summary) {
@@ -159,6 +169,7 @@ void write_summary(const fs::path& folder, const Discretisation& space, const Ru
       {"device_memory_bytes", static_cast<std::int64_t>(run.device_bytes)},
   });
   if (run.particles.gauss_law_error) summary["gauss_law_error"] = *run.particles.gauss_law_error;
+  for (const SpectralReport& report : run.spectra) add(report, summary);
   for (const SetReport& set : run.particles.sets) add(set, summary);
   for (const TallyReport& tally : run.particles.tallies) add(tally, summary);
   if (run.loop.error) summary["error"] = *run.loop.error;

@@ -22,6 +22,7 @@ struct RunSummary {
   double wall_seconds;
   double device_bytes;  ///< the most that one rank held
   SwarmReport particles;
+  std::vector<SpectralReport> spectra;
 };
 
 void write_summary(const std::filesystem::path& folder, const Discretisation& space, const RunSummary& run,

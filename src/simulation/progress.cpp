@@ -21,15 +21,22 @@ std::string format_duration(double seconds) {
   return fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
 }
 
-void Progress::report(std::int64_t step, double elapsed_seconds) {
+void Progress::report(std::int64_t step, double elapsed_seconds, double error) {
   // In a log the first line comes early, and the gaps then grow with the run, up to five minutes.
   const bool is_first = last_report_ == 0;
   const double gap = log_->is_terminal() ? 0.25 : std::clamp(last_report_, 1.0, 300.0);
-  const bool is_due = elapsed_seconds >= last_report_ + gap || (is_first && 4 * step >= grid_.steps);
+  const bool is_due = elapsed_seconds >= last_report_ + gap ||
+                      (is_first && 4 * step >= grid_.fewest_steps.value_or(grid_.steps));
   if (step == 0 || !is_due) return;
   last_report_ = elapsed_seconds;
 
   const double seconds_per_step = elapsed_seconds / static_cast<double>(step);
+  if (grid_.fewest_steps) {
+    return log_->progress(
+        fmt::format("step {}, t = {}, {:.3g} GDOF/s, {}", step, format_quantity(grid_.time(step), "s"),
+                    1e-9 * updates_per_step_ / seconds_per_step,
+                    error < 1 ? fmt::format("converged to {:.1e}", error) : "the pulse is under way"));
+  }
   log_->progress(fmt::format("step {} of {} ({}%), t = {}, {:.3g} GDOF/s, {} left", step, grid_.steps,
                              100 * step / grid_.steps, format_quantity(grid_.time(step), "s"),
                              1e-9 * updates_per_step_ / seconds_per_step,

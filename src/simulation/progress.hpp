@@ -18,7 +18,8 @@ class Progress {
   Progress(const TimeGrid& grid, const Discretisation& space, Log& log)
       : grid_(grid), updates_per_step_(updates_per_step(space)), log_(&log) {}
 
-  void report(std::int64_t step, double elapsed_seconds);
+  /// `error` is the share by which the results may still be off.
+  void report(std::int64_t step, double elapsed_seconds, double error);
 
  private:
   TimeGrid grid_;

@@ -5,23 +5,6 @@
 namespace curlew {
 namespace {
 
-std::optional<Band> band_of(const Case& settings) {
-  std::optional<Band> all;
-  for (const SourceSettings& source : settings.sources) {
-    if (const auto* pulse = source.waveform.as<Pulse>()) all = pulse->band.joined(all);
-    if (const auto* sine = source.waveform.as<RampedSine>()) {
-      all = Band{sine->frequency, sine->frequency}.joined(all);
-    }
-  }
-  for (const MonitorSettings& monitor : settings.monitors) {
-    if (const auto* kind = std::get_if<ResonancesSettings>(&monitor.kind)) all = kind->band.joined(all);
-    if (const auto* kind = std::get_if<SpectrumSettings>(&monitor.kind)) {
-      all = Band{kind->frequencies.front(), kind->frequencies.back()}.joined(all);
-    }
-  }
-  return all;
-}
-
 struct LargestElement {
   double edge;
   ElementTag tag;

@@ -9,13 +9,15 @@
 #include "coupling/clusters.hpp"
 #include "coupling/snapshots.hpp"
 #include "maxwell/initial_fields.hpp"
-#include "maxwell/sources.hpp"
+#include "maxwell/layer_term.hpp"
 #include "mesh/distribute.hpp"
 #include "mesh/load_mesh.hpp"
+#include "mesh/partition.hpp"
 #include "simulation/advice.hpp"
 #include "simulation/output_folder.hpp"
 #include "simulation/placement.hpp"
 #include "simulation/progress.hpp"
+#include "simulation/timescales.hpp"
 
 namespace curlew {
 namespace {
@@ -26,6 +28,10 @@ MeshPart load_part(const Case& settings, const Simulation::MeshInspector& inspec
     Mesh whole = load_mesh(settings.mesh.value(), log);
     inspect(whole);
     prepare_mesh(whole, settings.materials, settings.boundaries, log);
+    bond_feeds(settings.sources, settings.ports, whole);
+    for (const MonitorSettings& monitor : settings.monitors) {
+      if (const auto* kind = monitor.part<SurfaceSpectrumSettings>()) bond_across(kind->surface, whole);
+    }
     return whole;
   };
   MeshPart part = distribute_mesh(load, ranks);
@@ -46,7 +52,7 @@ MeshPart load_part(const Case& settings, const Simulation::MeshInspector& inspec
 constexpr double costly = 2, crippling = 100, many_steps = 1e6;
 
 /// A medium that makes the run longer is pointed out, and one that makes it all but endless is refused.
-void check_stiffness(const RunLength& length, const TimeStepLimit& limit, Log& log) {
+void check_stiffness(double duration, const TimeStepLimit& limit, Log& log) {
   if (limit.times_shorter < costly) return;
   const Material& material = limit.medium->material;
   const Stiffness rates = material.stiffness();
@@ -58,7 +64,7 @@ void check_stiffness(const RunLength& length, const TimeStepLimit& limit, Log& l
       is_conductor
           ? R"(Leave the conductor out of the mesh, and give its surface a wall: type = "impedance" with this conductivity, or "pec".)"
           : R"(Add the strength of a pole far above the band to the permittivity instead, and give a metal an "impedance" wall.)");
-  if (limit.times_shorter > crippling && length.end_time.value_or(0) > many_steps * limit.seconds) {
+  if (limit.times_shorter > crippling && duration > many_steps * limit.seconds) {
     throw InputError(limit.medium->origin, problem);
   }
   log.warn(limit.medium->origin.text + ": " + problem);
@@ -106,20 +112,48 @@ bool has_general_elements(const MeshOutline& mesh, const std::vector<MaterialSet
                      [](const MaterialSettings& each) { return !each.material.is_isotropic(); });
 }
 
-TimeGrid plan_steps(const RunLength& length, const TimeStepLimit& limit, Log& log) {
-  check_stiffness(length, limit, log);
-  if (length.end_time && *length.end_time / limit.seconds > RunLength::most_steps) {
+TimeGrid fixed_grid(const RunLength& length, double step, Log& log) {
+  if (length.end_time && *length.end_time / step > RunLength::most_steps) {
     throw InputError(
         length.origin,
         fmt::format("that takes {:.3g} steps of {}, and a run may have {}. Check this time's unit (a bare "
                     "number is in seconds), and length_unit.",
-                    *length.end_time / limit.seconds, format_quantity(limit.seconds, "s"),
-                    RunLength::most_steps));
+                    *length.end_time / step, format_quantity(step, "s"), RunLength::most_steps));
   }
-  const TimeGrid grid = length.end_time ? TimeGrid::up_to(*length.end_time, limit.seconds)
-                                        : TimeGrid::of_steps(length.steps, limit.seconds);
+  const TimeGrid grid = length.end_time ? TimeGrid::up_to(*length.end_time, step)
+                                        : TimeGrid::of_steps(length.steps.value(), step);
   log.info(fmt::format("time: {} of {}, to {}", counted(grid.steps, "step", "steps"),
                        format_quantity(grid.step, "s"), format_quantity(grid.end_time, "s")));
+  return grid;
+}
+
+TimeGrid open_grid(const Case& settings, const Media& media, const Timescales& times, double step, Log& log) {
+  const auto listens = [](const MonitorSettings& monitor) {
+    return monitor.part<ResonancesSettings>() != nullptr;
+  };
+  const auto sums = [](const MonitorSettings& monitor) {
+    return monitor.part<SpectrumSettings>() != nullptr;
+  };
+  const std::vector<MonitorSettings>& monitors = settings.monitors;
+  if (!media.has_losses() && (std::none_of(monitors.begin(), monitors.end(), listens) ||
+                              std::any_of(monitors.begin(), monitors.end(), sums))) {
+    throw InputError(
+        settings.solver.length.origin,
+        R"(nothing in this model absorbs, so the fields never die away. Give "end_time", or add a PML, an absorbing wall or a port.)");
+  }
+  const double shortest = times.drive_end + times.crossing;
+  if (shortest / step > RunLength::most_steps / 2) {
+    throw InputError(settings.sources.front().waveform.origin(),
+                     fmt::format("the pulses last {}, which is {:.3g} steps. Check the band's unit (a bare "
+                                 "number is in Hz), and length_unit.",
+                                 format_quantity(times.drive_end, "s"), shortest / step));
+  }
+  log.info(fmt::format("time: steps of {}, until the results have converged, and at least to {}",
+                       format_quantity(step, "s"), format_quantity(shortest, "s")));
+  return Convergence::open_grid(times, step, RunLength::most_steps);
+}
+
+void point_out_limiting_element(const TimeStepLimit& limit, Log& log) {
   constexpr double costly_ratio = 50;
   if (limit.times_quicker > costly_ratio) {
     log.warn(fmt::format(
@@ -127,7 +161,6 @@ TimeGrid plan_steps(const RunLength& length, const TimeStepLimit& limit, Log& lo
         "element. A better mesh there would make the run faster.",
         limit.element.value(), format_point(limit.position), limit.times_quicker));
   }
-  return grid;
 }
 
 }  // namespace
@@ -155,36 +188,26 @@ Simulation::Simulation(const Case& settings, const Communicator& ranks, Log& log
   const Scheme scheme = choose_scheme(
       settings.solver, has_general_elements(part_.outline, settings.materials), *device_, ranks, log);
   ranks.together([&] {
-    solver_.emplace(Discretisation(part_, Media(part_.outline, settings.materials, settings.boundaries, log),
-                                   scheme, *device_, ranks));
+    solver_.emplace(Discretisation(
+        part_, Media(part_.outline, settings.materials, settings.boundaries, log, settings.ports), scheme,
+        *device_, ranks));
   });
   log.info(fmt::format("solver: order {}, {} precision, {} pipeline", scheme.order,
                        name_of(scheme.precision, precision_names), name_of(scheme.pipeline, pipeline_names)));
-  std::vector<int> driven;
-  for (const SourceSettings& source : settings.sources) {
-    for (const int element : add_source(*solver_, source)) driven.push_back(element);
-  }
+  const std::optional<Band> band = band_of(settings);
+  add_layer_terms(*solver_, band, log);
+  limit_ = find_time_step(*solver_);
+  feeds_.emplace(*solver_, settings.sources, settings.ports, band, log);
   ranks.together([&] { applied_ = load_applied_fields(settings.applied_fields, log); });
   if (!settings.particles.empty()) {
     swarm_.emplace(
         SwarmSettings{settings.particles, settings.swim, applied_, settings.tallies, settings.seed}, *solver_,
         log);
   }
-  for (const MonitorSettings& monitor : settings.monitors) {
-    monitors_.push_back(make_monitor(monitor, *solver_, swarm()));
-    if (swarm_ && std::holds_alternative<FieldsSettings>(monitor.kind)) {
-      monitors_.push_back(make_snapshots(monitor, *swarm_, ranks));
-    }
-  }
-
-  limit_ = find_time_step(*solver_);
-  if (swarm_) {
-    const double longest = swarm_->longest_step();
-    ranks.together([&] { shorten_for(longest, settings, limit_, log); });
-  }
-  ranks.together([&] { grid_ = plan_steps(settings.solver.length, limit_, log); });
+  add_monitors(settings);
+  plan_time(settings);
   start_fields(*solver_, settings.initial, log);
-  if (swarm_) swarm_->start(grid_, std::exchange(whole_mesh_, std::nullopt), driven);
+  if (swarm_) swarm_->start(grid_, std::exchange(whole_mesh_, std::nullopt), feeds_->driven_elements);
   for (int stream = 0; const ClusterSettings& set : settings.clusters) {
     auto clusters = std::make_unique<Clusters>(
         set, stream++,
@@ -201,6 +224,72 @@ Simulation::Simulation(const Case& settings, const Communicator& ranks, Log& log
   });
 }
 
+void Simulation::add_monitors(const Case& settings) {
+  for (const MonitorSettings& monitor : settings.monitors) {
+    if (const auto* kind = monitor.part<SParameterSettings>()) {
+      sweep_ = {monitors_.size(), kind->reference.value()};
+    }
+    monitors_.push_back(make_monitor(monitor, {*solver_, *feeds_, swarm()}));
+    if (swarm_ && std::holds_alternative<FieldsSettings>(monitor.kind)) {
+      monitors_.push_back(make_snapshots(monitor, *swarm_, ranks_));
+    }
+  }
+}
+
+void Simulation::plan_time(const Case& settings) {
+  const RunLength& length = settings.solver.length;
+  const Discretisation& space = solver_->space();
+  if (swarm_) {
+    const double longest = swarm_->longest_step();
+    ranks_.together([&] { shorten_for(longest, settings, limit_, log_); });
+  }
+  if (length.ends_by_itself()) timescales_ = find_timescales(settings, space, 0, limit_.seconds);
+  ranks_.together([&] {
+    check_stiffness(timescales_ ? timescales_->drive_end : length.end_time.value_or(0), limit_, log_);
+    grid_ = timescales_ ? open_grid(settings, space.media, *timescales_, limit_.seconds, log_)
+                        : fixed_grid(length, limit_.seconds, log_);
+  });
+  point_out_limiting_element(limit_, log_);
+  const auto sums = [](const MonitorSettings& monitor) {
+    return monitor.part<SpectrumSettings>() != nullptr;
+  };
+  if (!timescales_ && std::any_of(settings.monitors.begin(), settings.monitors.end(), sums)) {
+    timescales_ = find_timescales(settings, space, grid_.end_time, grid_.step);
+  }
+}
+
+LoopResult Simulation::run_pass(std::span<const std::unique_ptr<Monitor>> monitors) {
+  if (!timescales_) return run_time_loop(*solver_, grid_, monitors, log_, swarm());
+  std::optional<Convergence> convergence;
+  ranks_.together([&] { convergence.emplace(*solver_, grid_, *timescales_, monitors); });
+  LoopResult loop = run_time_loop(*solver_, grid_, monitors, log_, swarm(), &*convergence);
+  if (!grid_.fewest_steps || loop.error) return loop;
+  const std::string end = format_quantity(grid_.time(loop.steps), "s");
+  if (convergence->error() <= Convergence::tolerance) {
+    log_.info("converged at t = " + end);
+  } else {
+    log_.warn(
+        fmt::format("the run gave up at t = {}, since something still rings. For a sharp resonance, give a "
+                    "later end_time.",
+                    end));
+  }
+  return loop;
+}
+
+void Simulation::drive_other_ports(LoopResult& so_far) {
+  const auto monitor = std::span(monitors_).subspan(sweep_->monitor, 1);
+  std::vector<Port>& ports = feeds_->ports;
+  for (std::size_t port = 1; port < ports.size() && !so_far.error; ++port) {
+    log_.info(fmt::format("driving port {} of {}", port + 1, ports.size()));
+    ports[port - 1].stop_driving();
+    ports[port].drive(sweep_->pulse, 1);
+    solver_->clear();
+    Log quiet;
+    monitor.front()->plan(grid_, quiet);
+    so_far.add(run_pass(monitor));
+  }
+}
+
 void Simulation::run(const std::filesystem::path& folder, const Stopwatch& clock) {
   RunSummary summary{.grid = grid_};
   std::optional<std::string>& error = summary.loop.error;
@@ -210,7 +299,11 @@ void Simulation::run(const std::filesystem::path& folder, const Stopwatch& clock
   };
   try {
     for (const auto& monitor : monitors_) monitor->open(folder);
-    summary.loop = run_time_loop(*solver_, grid_, monitors_, log_, swarm());
+    summary.loop = run_pass(monitors_);
+    if (sweep_) drive_other_ports(summary.loop);
+    for (const auto& monitor : monitors_) {
+      if (auto report = monitor->report()) summary.spectra.push_back(std::move(*report));
+    }
     if (swarm_) summary.particles = swarm_->finish(folder);
   } catch (const SharedError& shared) {
     error = error.value_or(shared.what());

@@ -7,7 +7,9 @@
 #include "case/case.hpp"
 #include "core/stopwatch.hpp"
 #include "coupling/swarm.hpp"
+#include "maxwell/feeds.hpp"
 #include "maxwell/time_step.hpp"
+#include "monitors/convergence.hpp"
 #include "simulation/resolution.hpp"
 #include "simulation/time_loop.hpp"
 
@@ -37,17 +39,31 @@ class Simulation : Immovable {
   void run(const std::filesystem::path& folder, const Stopwatch& clock);
 
  private:
+  void add_monitors(const Case& settings);
+  void plan_time(const Case& settings);
+  LoopResult run_pass(std::span<const std::unique_ptr<Monitor>> monitors);
+  void drive_other_ports(LoopResult& so_far);
+
   const Communicator& ranks_;
   Log& log_;
   std::unique_ptr<Device> device_;
   std::optional<Mesh> whole_mesh_;  // the root's, until a tally on it has taken it
   MeshPart part_;
   std::optional<Solver> solver_;
+  std::optional<Feeds> feeds_;
   AppliedFields applied_;
   std::optional<Swarm> swarm_;
   std::vector<std::unique_ptr<Monitor>> monitors_;
   TimeStepLimit limit_{};
   TimeGrid grid_{};
+  std::optional<Timescales> timescales_;  // if there are results that converge
+
+  /// S-parameters take a pass for each port.
+  struct Sweep {
+    std::size_t monitor;
+    Waveform pulse;
+  };
+  std::optional<Sweep> sweep_;
   std::optional<Resolution> resolution_;
 };
 

@@ -7,6 +7,7 @@
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
 #include "coupling/swarm.hpp"
+#include "monitors/convergence.hpp"
 #include "simulation/progress.hpp"
 
 namespace curlew {
@@ -27,13 +28,14 @@ std::string describe(const Blowup& blowup, const TimeGrid& grid, Precision preci
 class TimeLoop {
  public:
   TimeLoop(Solver& solver, const TimeGrid& grid, std::span<const std::unique_ptr<Monitor>> monitors, Log& log,
-           Swarm* swarm)
+           Swarm* swarm, Convergence* convergence)
       : solver_(solver),
         space_(solver.space()),
         grid_(grid),
         monitors_(monitors),
         log_(log),
         swarm_(swarm),
+        convergence_(convergence),
         progress_(grid, space_, log) {}
 
   LoopResult run() {
@@ -78,16 +80,22 @@ class TimeLoop {
     space_.ranks.barrier();
   }
 
-  void observe(std::int64_t instant) const {
+  void observe(std::int64_t instant) {
     for (const auto& monitor : monitors_) monitor->observe(instant);
+    if (convergence_ == nullptr || !convergence_->after(instant) || instant == grid_.steps) return;
+    // One more step lets the monitors see the end coming.
+    grid_.steps = instant + 1;
+    grid_.end_time = static_cast<double>(grid_.steps) * grid_.step;
+    for (const auto& monitor : monitors_) monitor->shorten(grid_);
   }
 
-  void queue(Batch& batch, std::int64_t steps_so_far) const {
+  void queue(Batch& batch, std::int64_t steps_so_far) {
     batch.last_step = std::min(grid_.steps, steps_so_far + batch_size_);
     for (std::int64_t step = steps_so_far + 1; step <= batch.last_step; ++step) {
       solver_.step(grid_.time(step - 1), grid_.step);
       if (swarm_ != nullptr) swarm_->advance(step);
       observe(step);
+      batch.last_step = std::min(batch.last_step, grid_.steps);
     }
     solver_.request_blowup_check();
     space_.device.stream().record(*batch.done);
@@ -105,7 +113,7 @@ class TimeLoop {
 
     // All ranks must size their batches alike, so they go by the slowest clock.
     const double elapsed = space_.ranks.max(clock_.seconds());
-    progress_.report(batch.last_step, elapsed);
+    progress_.report(batch.last_step, elapsed, convergence_ != nullptr ? convergence_->error() : 1);
     constexpr double batch_seconds = 0.1;
     constexpr double most_steps = most_uncollected_instants / 2.0 - 1;
     const double affordable = batch_seconds * static_cast<double>(batch.last_step) / elapsed;
@@ -117,7 +125,8 @@ class TimeLoop {
   TimeGrid grid_;
   std::span<const std::unique_ptr<Monitor>> monitors_;
   Log& log_;
-  Swarm* swarm_;  // may be null
+  Swarm* swarm_;              // may be null
+  Convergence* convergence_;  // may be null
   Progress progress_;
   Stopwatch clock_;
   std::int64_t batch_size_ = 1;
@@ -127,8 +136,9 @@ class TimeLoop {
 }  // namespace
 
 LoopResult run_time_loop(Solver& solver, const TimeGrid& grid,
-                         std::span<const std::unique_ptr<Monitor>> monitors, Log& log, Swarm* swarm) {
-  return TimeLoop(solver, grid, monitors, log, swarm).run();
+                         std::span<const std::unique_ptr<Monitor>> monitors, Log& log, Swarm* swarm,
+                         Convergence* convergence) {
+  return TimeLoop(solver, grid, monitors, log, swarm, convergence).run();
 }
 
 LoopResult time_steps_for(double wall_seconds, Solver& solver, double time_step) {

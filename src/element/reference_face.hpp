@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "core/matrix.hpp"
+#include "element/reference_element.hpp"
+
+namespace curlew {
+
+/// Weights of a face's three corners, which come in the element's order.
+using FacePoint = std::array<double, 3>;
+
+inline Barycentric on_face(int face, const FacePoint& point) {
+  Barycentric weights{};
+  for (int corner = 0; corner < 3; ++corner) weights[corner_of_face(face, corner)] = point[corner];
+  return weights;
+}
+
+/// A rule for the mean over a triangle, exact for products of two polynomials of `order`.
+struct FaceQuadrature {
+  explicit FaceQuadrature(int order);
+
+  std::vector<FacePoint> points;
+  std::vector<double> weights;
+};
+
+/// Operators on the nodes of any one face.
+struct ReferenceFace {
+  explicit ReferenceFace(const ReferenceElement& element);
+
+  FaceQuadrature quadrature;
+  Matrix to_quadrature;
+  Matrix from_quadrature;  ///< to the nearest polynomial
+  Matrix mass;             ///< the means of the products of two nodes' polynomials
+};
+
+}  // namespace curlew

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "maxwell/illumination.hpp"
+#include "maxwell/port.hpp"
+
+namespace curlew {
+
+/// All that puts energy into the fields: currents, plane waves and ports.
+struct Feeds {
+  /// Adds their terms. `band` holds all frequencies of interest, if they are known. All ranks must call it.
+  Feeds(Solver& solver, const std::vector<SourceSettings>& sources,
+        const std::vector<PortSettings>& port_settings, const std::optional<Band>& band, Log& log);
+
+  std::vector<Port> ports;
+  std::optional<Illumination> illumination;
+  int current_count = 0;
+
+  bool drives_ports_alone() const { return current_count == 0 && !illumination; }
+
+  /// This rank's elements in which they leave charge.
+  std::vector<int> driven_elements;
+};
+
+/// Bonds what the feeds need on one rank.
+void bond_feeds(const std::vector<SourceSettings>& sources, const std::vector<PortSettings>& ports,
+                Mesh& mesh);
+
+}  // namespace curlew

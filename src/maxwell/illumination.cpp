@@ -1,0 +1,206 @@
+#include "maxwell/illumination.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numbers>
+
+#include "core/text.hpp"
+#include "device/launch.hpp"
+#include "maxwell/bending.hpp"
+#include "maxwell/pipeline.hpp"
+#include "physics/incident_wave.hpp"
+
+namespace curlew {
+namespace {
+
+/// A wave of one linear polarisation. An elliptical one is two, of which one lags.
+struct Ray {
+  Vec3<double> direction;
+  EH<double> fields;  // in the solver's units
+  Waveform waveform;
+  double lag;
+  double start;  // along the direction: where it meets the surface, in metres
+};
+
+double first_contact(const Vec3<double>& direction, const Surface& surface, const Discretisation& space) {
+  double nearest = Bounds::infinity;
+  for (const SurfaceFace& own : surface.own_faces()) {
+    const Shape shape = space.part.shape(space.part[own.face.element]);
+    for (int i = 0; i < space.element.face_node_count(); ++i) {
+      nearest = std::min(
+          nearest,
+          dot(direction, shape.position(space.element.nodes()[space.element.face_node(own.face.face, i)])));
+    }
+  }
+  return -space.ranks.max(-nearest);
+}
+
+/// The scattered field is outside, so a wall that reaches out there must leave the incident wave as it is.
+void check_walls(const Ray& ray, const Surface& surface, const Origin& origin) {
+  constexpr double within = 1e-3;
+  for (const Surface::Contact& contact : surface.contacts()) {
+    const Vec3<double> along_wall = contact.type == BoundaryType::pmc ? ray.fields.H : ray.fields.E;
+    const bool fits =
+        contact.type == BoundaryType::periodic
+            ? std::abs(dot(contact.normal, ray.direction)) < within
+            : contact.type && norm(cross(contact.normal, along_wall)) < within * norm(along_wall);
+    if (fits) continue;
+    throw InputError(origin, fmt::format("the wave's surface touches a wall at {} m that this wave does not "
+                                         "fit. E must be normal to a pec wall, H "
+                                         "normal to a pmc wall, and the direction along a periodic one. Turn "
+                                         "the wave, or keep the surface clear of the wall.",
+                                         format_point(contact.edge.end(0))));
+  }
+}
+
+/// A waveform's samples on the device, for the present and for as far back as the wave takes to cross.
+template <class T>
+class WaveformTable {
+ public:
+  WaveformTable(const Ray& ray, double spacing, double longest_delay)
+      : waveform_(ray.waveform),
+        lag_(ray.lag),
+        spacing_(spacing),
+        reach_(longest_delay + IncidentWave<T>::stencil) {}
+
+  /// Returns the place of that time in the table.
+  double cover(Device& device, double seconds) {
+    const double place = seconds / spacing_;
+    if (samples_.size() == 0 || place - first_ < reach_ ||
+        place - first_ > static_cast<double>(samples_.size()) - IncidentWave<T>::stencil) {
+      constexpr double ahead = 1 << 15;
+      constexpr double behind = 1 << 10;  // stages do not come in the order of their times
+      first_ = std::floor(place - reach_ - behind);
+      std::vector<T> values(static_cast<std::size_t>(reach_ + behind + ahead));
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        const double time = (first_ + static_cast<double>(i)) * spacing_;
+        values[i] = time < 0 ? 0 : static_cast<T>(waveform_(time, lag_));
+      }
+      device.stream().synchronize();
+      samples_ = Buffer<T>(device, values);
+    }
+    return place - first_;
+  }
+
+  const T* data() const { return samples_.data(); }
+
+ private:
+  Waveform waveform_;
+  double lag_;
+  double spacing_;
+  double reach_;
+  double first_ = 0;
+  Buffer<T> samples_;
+};
+
+template <class T>
+class PlaneWaveTerm final : public Term<T> {
+ public:
+  PlaneWaveTerm(const Discretisation& space, const Surface& surface, const std::vector<Ray>& rays)
+      : device_(space.device) {
+    for (const SurfaceFace& outside : surface.own_faces()) {
+      faces_.insert(faces_.end(), {{outside.face, false}, {space.part.other_side(outside.face), false}});
+    }
+    // Some 40 samples in the shortest period that a typical face can follow.
+    const Sheet& sheet = surface.sheet();
+    const double metres_per_sample =
+        std::sqrt(sheet.area() / static_cast<double>(sheet.triangles().size())) / (8 * space.scheme.order);
+    for (const Ray& ray : rays) {
+      const std::vector<LitNode<T>> nodes = nodes_of(ray, metres_per_sample, space);
+      const auto last = std::max_element(nodes.begin(), nodes.end(),
+                                         [](const auto& a, const auto& b) { return a.delay < b.delay; });
+      waves_.push_back(
+          {{device_, nodes}, {ray, metres_per_sample / (si::c0 * surface.medium()->speed()), last->delay}});
+    }
+  }
+
+  std::vector<GhostFace> ghost_faces() const override { return faces_; }
+
+  void set_ghosts(const TermInput<T>& input, EH<T>* ghosts) const override {
+    for (Wave& wave : waves_) {
+      const double now = wave.table.cover(device_, input.time);
+      for_each(device_, std::ssize(wave.nodes),
+               IncidentWave<T>{wave.nodes.data(), wave.table.data(), now, &wave == waves_.data(),
+                               input.fields, ghosts});
+    }
+  }
+
+ private:
+  struct Wave {
+    Buffer<LitNode<T>> nodes;
+    WaveformTable<T> table;
+  };
+
+  std::vector<LitNode<T>> nodes_of(const Ray& ray, double metres_per_sample,
+                                   const Discretisation& space) const {
+    std::vector<LitNode<T>> nodes;
+    double sign = -1;  // outside and inside take turns
+    for (const GhostFace& own : faces_) {
+      const LocalFace beyond = space.part.other_side(own.face);
+      const Shape shape = space.part.shape(space.part[own.face.element]);
+      for (int i = 0; i < space.element.face_node_count(); ++i) {
+        const Barycentric& at = space.element.nodes()[space.element.face_node(own.face.face, i)];
+        nodes.push_back(
+            {beyond.element.value(), space.element.face_node(beyond.face, i),
+             convert<T>(sign * (Bending{shape.bending(at)}.to_stored() * ray.fields)),
+             std::max(0.0, dot(ray.direction, shape.position(at)) - ray.start) / metres_per_sample});
+      }
+      sign = -sign;
+    }
+    return nodes;
+  }
+
+  Device& device_;
+  std::vector<GhostFace> faces_;
+  mutable std::vector<Wave> waves_;  // the tables move on with the time
+};
+
+}  // namespace
+
+Illumination::Illumination(Solver& solver, const std::vector<SourceSettings>& sources)
+    : first_(std::get<PlaneWave>(sources.front().shape)),
+      surface_(first_.surface, solver.space(), -first_.direction) {
+  const Discretisation& space = solver.space();
+  space.ranks.together([&] {
+    if (surface_.has_walls()) {
+      throw InputError(surface_.origin(),
+                       "this surface has faces on a wall or a port, and a wave can enter only where there is "
+                       "room on both sides. "
+                       "Put it inside the mesh, between the objects and the absorber.");
+    }
+    surface_.require_closed_in_one_medium("let a plane wave in");
+  });
+
+  std::vector<Ray> rays;
+  for (const SourceSettings& source : sources) {
+    const auto& wave = std::get<PlaneWave>(source.shape);
+    const bool is_on_surface = &source == sources.data() || surface_.is_same_as(Surface(wave.surface, space));
+    const double start = first_contact(wave.direction, surface_, space);
+    const auto add = [&](const Vec3<double>& axis, double lag) {
+      const Vec3<double> e = wave.amplitude / std::hypot(1.0, wave.ellipticity) * axis;
+      rays.push_back({wave.direction,
+                      {e, 1 / background().impedance() * cross(wave.direction, e)},
+                      source.waveform,
+                      lag,
+                      start});
+      check_walls(rays.back(), surface_, wave.origin);
+    };
+    space.ranks.together([&] {
+      if (!is_on_surface) {
+        throw InputError(wave.surface.origin,
+                         "all plane waves must enter through one surface. Name that of the first.");
+      }
+      add(wave.polarization, 0);
+      if (wave.ellipticity != 0) {
+        add(wave.ellipticity * cross(wave.direction, wave.polarization), std::numbers::pi / 2);
+      }
+    });
+  }
+  delay_at_origin_ = -rays.front().start / (si::c0 * background().speed());
+  space.ranks.together([&] {
+    if (!surface_.own_faces().empty()) add_term<PlaneWaveTerm>(solver.pipeline(), space, surface_, rays);
+  });
+}
+
+}  // namespace curlew

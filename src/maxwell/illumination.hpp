@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "maxwell/solver.hpp"
+#include "maxwell/surface.hpp"
+
+namespace curlew {
+
+/// The plane waves of a case. They all enter through one surface, with the total field inside it and the
+/// scattered field outside.
+class Illumination {
+ public:
+  /// Adds their term. Each source must be a plane wave. All ranks must call it.
+  Illumination(Solver& solver, const std::vector<SourceSettings>& sources);
+
+  const Surface& surface() const { return surface_; }
+  const Material& background() const { return *surface_.medium(); }
+  const PlaneWave& first_wave() const { return first_; }
+
+  /// Of the first wave, in W/m².
+  double intensity() const {
+    return first_.amplitude * first_.amplitude / (2 * si::z0 * background().impedance());
+  }
+
+  /// How long after its waveform the first wave passes the mesh's origin, in seconds.
+  double delay_at_origin() const { return delay_at_origin_; }
+
+ private:
+  PlaneWave first_;
+  Surface surface_;
+  double delay_at_origin_ = 0;
+};
+
+}  // namespace curlew

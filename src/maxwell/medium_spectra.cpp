@@ -1,0 +1,77 @@
+#include "maxwell/medium_spectra.hpp"
+
+#include <algorithm>
+
+#include "core/constants.hpp"
+#include "device/launch.hpp"
+#include "maxwell/bending.hpp"
+#include "maxwell/pipeline.hpp"
+#include "physics/volume_loss.hpp"
+
+namespace curlew {
+
+struct MediumSpectra::Arrays {
+  Buffer<int> elements;
+  Buffer<double> to_quadrature, volumes;
+  Buffer<Tensor> metrics;
+  Summation summation;
+};
+
+MediumSpectra::MediumSpectra(const Solver& solver, int material, const Frequencies& frequencies)
+    : MediumSpectra(solver, material, solver.space().elements_of_material(material), frequencies) {}
+
+MediumSpectra::MediumSpectra(const Solver& solver, int material, const std::vector<int>& elements,
+                             const Frequencies& frequencies)
+    : RunningSpectra(solver, std::ssize(elements) * values_per_element(solver.space()), frequencies),
+      material_(space().media.materials()[material].material) {
+  const auto shape_of = [&](int element) { return space().part.shape(space().part.elements[element]); };
+  const bool has_curved = std::any_of(elements.begin(), elements.end(),
+                                      [&](int element) { return shape_of(element).is_curved(); });
+  const Quadrature& rule = space().element.quadrature();
+  std::vector<double> volumes;
+  std::vector<Tensor> metrics;
+  for (const int element : elements) {
+    const Shape shape = shape_of(element);
+    for (std::size_t i = 0; i < rule.points.size(); ++i) {
+      volumes.push_back(rule.weights[i] * volume_of(shape.corners()));
+      if (has_curved) {
+        metrics.push_back(inverse(Bending{shape.bending(rule.points[i])}.weight(Tensor::identity())));
+      }
+    }
+  }
+  Device& device = space().device;
+  arrays_ = std::make_unique<Arrays>(Arrays{{device, elements},
+                                            {device, space().element.to_quadrature().values()},
+                                            {device, volumes},
+                                            {device, metrics},
+                                            Summation(device)});
+}
+
+MediumSpectra::~MediumSpectra() = default;
+
+void MediumSpectra::sample(double /*time*/,
+                           double* values) const {  // NOLINT(readability-non-const-parameter)
+  std::visit(
+      [&]<class T>(const Storage<T>& storage) {
+        for_each(space().device, std::ssize(arrays_->elements) * storage.op.nodes_per_element,
+                 SampleElements<T>{arrays_->elements.data(), storage.fields.read_only(), values});
+      },
+      solver().pipeline().storage());
+}
+
+std::vector<double> MediumSpectra::loss() {
+  const ReferenceElement& element = space().element;
+  std::vector<double> watts = integrate([&](int frequency, double* sum) {
+    arrays_->summation(
+        std::ssize(arrays_->volumes),
+        SquareTerms{element.node_count(), element.to_quadrature().rows(), arrays_->to_quadrature.data(),
+                    arrays_->volumes.data(), arrays_->metrics.data(), estimates(frequency)},
+        sum);
+  });
+  for (std::size_t i = 0; i < watts.size(); ++i) {
+    watts[i] *= -two_pi * frequencies()[i] * si::eps0 * material_.susceptibility(frequencies()[i]).imag() / 2;
+  }
+  return watts;
+}
+
+}  // namespace curlew

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "maxwell/port_line.hpp"
+#include "maxwell/solver.hpp"
+
+namespace curlew {
+
+/// A waveguide or lumped port, which absorbs what leaves through it and may be driven. Its surface must be
+/// bonded along.
+class Port {
+ public:
+  /// Adds its term. The termination is matched over `band`. All ranks must call it.
+  Port(Solver& solver, const PortSettings& settings, const std::optional<Band>& band);
+
+  const PortSettings& settings() const { return settings_; }
+  const PortLine& line() const { return *line_; }
+
+  /// The elements that it takes current from, on the one rank that has them.
+  const std::vector<int>& elements() const { return elements_; }
+
+  /// Adds an incident wave, of this mean power for a waveform of cos ωt.
+  void drive(const Waveform& waveform, double watts);
+  void stop_driving();
+
+  /// Queues a copy of V and I as the ghosts last had them, in the solver's units, on the rank that has them.
+  void read(double* voltage_and_current) const;
+
+  struct Circuit;
+
+ private:
+  PortSettings settings_;
+  std::optional<PortLine> line_;
+  std::vector<int> elements_;
+  std::shared_ptr<Circuit> circuit_;  // null on other ranks
+};
+
+}  // namespace curlew

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <complex>
+#include <vector>
+
+#include "maxwell/port.hpp"
+#include "maxwell/running_spectra.hpp"
+
+namespace curlew {
+
+/// At one port and frequency, in SI. The current flows from the port into the mesh.
+struct PortPhasors {
+  std::complex<double> voltage, current;
+  std::complex<double> impedance;  ///< the line's
+
+  /// Power waves: the square of each is a mean power, wherever the impedance is real.
+  std::complex<double> incident() const {
+    return (voltage + impedance * current) / std::sqrt(8.0 * impedance);
+  }
+  std::complex<double> reflected() const {
+    return (voltage - impedance * current) / std::sqrt(8.0 * impedance);
+  }
+
+  /// The mean power that enters the mesh.
+  double power() const { return (voltage * std::conj(current)).real() / 2; }
+};
+
+/// The mean power that enters through all of them, and that which is incident on them.
+double accepted_power(const std::vector<PortPhasors>& ports);
+double incident_power(const std::vector<PortPhasors>& ports);
+
+class PortSpectra final : public RunningSpectra {
+ public:
+  /// The ports must outlive it.
+  PortSpectra(const Solver& solver, const std::vector<Port>& ports, const Frequencies& frequencies);
+
+  /// [frequency][port]. All ranks must call it, and all get it.
+  std::vector<std::vector<PortPhasors>> phasors();
+
+ private:
+  void sample(double time, double* values) const override;
+
+  const std::vector<Port>* ports_;
+};
+
+}  // namespace curlew

@@ -1,0 +1,203 @@
+#include "maxwell/surface_laplacian.hpp"
+
+#include <Eigen/Dense>
+#include <Eigen/Sparse>
+
+#include "core/disjoint_sets.hpp"
+#include "core/error.hpp"
+#include "core/hash.hpp"
+#include "element/lattice.hpp"
+
+namespace curlew {
+namespace {
+
+using Sparse = Eigen::SparseMatrix<double>;
+
+/// The Lagrange polynomials of a triangle at one point, with their slopes along the edges from corner 0.
+struct Basis {
+  Eigen::VectorXd values;
+  Eigen::MatrixX2d slopes;
+};
+
+/// They are those of a tetrahedron on its last face, which come first.
+Basis basis_at(int order, const FacePoint& point) {
+  const int count = nodes_per_face(order);
+  Basis basis{Eigen::VectorXd(count), Eigen::MatrixX2d(count, 2)};
+  Lattice::of_order(order).for_each_polynomial(
+      on_face(3, point), [&](std::size_t node, double value, const Vec3<double>& slopes) {
+        const auto row = static_cast<int>(node);
+        if (row >= count) return;
+        basis.values[row] = value;
+        basis.slopes.row(row) << slopes.x, slopes.y;
+      });
+  return basis;
+}
+
+Eigen::Matrix2d metric_of(const std::array<Point, 2>& edges) {
+  return Eigen::Matrix2d{{dot(edges[0], edges[0]), dot(edges[0], edges[1])},
+                         {dot(edges[0], edges[1]), dot(edges[1], edges[1])}};
+}
+
+}  // namespace
+
+struct SurfaceLaplacian::System {
+  std::vector<FaceShape> faces;
+  int order;
+  int nodes = nodes_per_face(order);
+  std::multimap<EdgeKey, std::vector<int>>
+      edge_nodes{};                    // of each face on that edge, from the key's first end
+  DisjointSets::Numbering unknowns{};  // of each node of each face
+  Sparse stiffness{}, mass{};
+  double area = 0;
+
+  void list_edge_nodes() {
+    const std::vector<MultiIndex>& indices = Lattice::of_order(order).indices();
+    for (int face = 0; face < std::ssize(faces); ++face) {
+      for (int opposite = 0; opposite < 3; ++opposite) {
+        const int a = (opposite + 1) % 3, b = (opposite + 2) % 3;
+        const EdgeKey edge(faces[face].corner(a), faces[face].corner(b));
+        const int far_end = faces[face].corner(a) == edge.end(0) ? b : a;
+        std::vector<int> along(order + 1);
+        for (int node = 0; node < nodes; ++node) {
+          if (indices[node][opposite] == 0) along[indices[node][far_end]] = face * nodes + node;
+        }
+        edge_nodes.emplace(edge, std::move(along));
+      }
+    }
+  }
+
+  void number_unknowns(const std::set<EdgeKey>& cuts) {
+    DisjointSets same(static_cast<int>(faces.size()) * nodes);
+    for (const auto& [edge, along] : edge_nodes) {
+      const std::vector<int>& first = edge_nodes.lower_bound(edge)->second;
+      for (int i = 0; i <= order && !cuts.contains(edge); ++i) same.join(first[i], along[i]);
+    }
+    unknowns = same.numbered();
+  }
+
+  void assemble() {
+    const FaceQuadrature rule(order + 1);
+    std::vector<Basis> bases;
+    bases.reserve(rule.points.size());
+    for (const FacePoint& point : rule.points) bases.push_back(basis_at(order, point));
+    std::vector<Eigen::Triplet<double>> stiffness_terms;
+    std::vector<Eigen::Triplet<double>> mass_terms;
+    for (int face = 0; face < std::ssize(faces); ++face) {
+      Eigen::MatrixXd own_stiffness = Eigen::MatrixXd::Zero(nodes, nodes);
+      Eigen::MatrixXd own_mass = own_stiffness;
+      for (std::size_t point = 0; point < bases.size(); ++point) {
+        const Eigen::Matrix2d metric = metric_of(faces[face].edges_at(rule.points[point]));
+        const double share = rule.weights[point] * std::sqrt(metric.determinant()) / 2;
+        own_stiffness += bases[point].slopes * (share * metric.inverse()) * bases[point].slopes.transpose();
+        own_mass += share * bases[point].values * bases[point].values.transpose();
+        area += share;
+      }
+      for (int entry = 0; entry < nodes * nodes; ++entry) {
+        const int row = unknown(face, entry % nodes), column = unknown(face, entry / nodes);
+        stiffness_terms.emplace_back(row, column, own_stiffness(entry));
+        mass_terms.emplace_back(row, column, own_mass(entry));
+      }
+    }
+    stiffness = mass = Sparse(unknowns.count, unknowns.count);
+    stiffness.setFromTriplets(stiffness_terms.begin(), stiffness_terms.end());
+    mass.setFromTriplets(mass_terms.begin(), mass_terms.end());
+  }
+
+  int unknown(int face, int node) const { return unknowns.set_of[face * nodes + node]; }
+
+  /// Sets the fixed unknowns in `known`, and returns the matrix that spreads the free ones over all.
+  Sparse fix(const std::map<EdgeKey, double>& values, Eigen::VectorXd& known) const {
+    known.setZero(unknowns.count);
+    std::vector<bool> is_fixed(unknowns.count);
+    for (const auto& [edge, along] : edge_nodes) {
+      if (!values.contains(edge)) continue;
+      for (const int node : along) {
+        is_fixed[unknowns.set_of[node]] = true;
+        known[unknowns.set_of[node]] = values.at(edge);
+      }
+    }
+    std::vector<Eigen::Triplet<double>> ones;
+    for (int i = 0; i < unknowns.count; ++i) {
+      if (!is_fixed[i]) ones.emplace_back(i, static_cast<int>(ones.size()), 1.0);
+    }
+    Sparse spread(unknowns.count, std::ssize(ones));
+    spread.setFromTriplets(ones.begin(), ones.end());
+    return spread;
+  }
+};
+
+SurfaceLaplacian::SurfaceLaplacian(std::vector<FaceShape> faces, int order, const std::set<EdgeKey>& cuts) {
+  auto system = std::make_unique<System>(System{std::move(faces), order});
+  system->list_edge_nodes();
+  system->number_unknowns(cuts);
+  system->assemble();
+  system_ = std::move(system);
+}
+
+SurfaceLaplacian::~SurfaceLaplacian() = default;
+
+SurfaceLaplacian::Function SurfaceLaplacian::potential(const std::map<EdgeKey, double>& values) const {
+  Eigen::VectorXd all;
+  const Sparse spread = system_->fix(values, all);
+  const Eigen::SimplicialLDLT<Sparse> solver(Sparse(spread.transpose() * system_->stiffness * spread));
+  const Eigen::VectorXd free = solver.solve(Eigen::VectorXd(spread.transpose() * (system_->stiffness * all)));
+  all -= spread * free;
+  return {all.begin(), all.end()};
+}
+
+std::vector<SurfaceLaplacian::Mode> SurfaceLaplacian::lowest_modes(const std::set<EdgeKey>& zero_on) const {
+  std::map<EdgeKey, double> zeros;
+  for (const EdgeKey& edge : zero_on) zeros[edge] = 0;
+  Eigen::VectorXd unused;
+  const Sparse spread = system_->fix(zeros, unused);
+  const Sparse stiffness = spread.transpose() * system_->stiffness * spread;
+  const Sparse mass = spread.transpose() * system_->mass * spread / system_->area;
+  const Eigen::SimplicialLDLT<Sparse> shifted(Sparse(stiffness + 0.1 * mass));
+
+  // Inverse iteration on a block, which keeps degenerate modes apart. The eigenvalues are k² times the area.
+  const Eigen::Index block = std::min<Eigen::Index>(12, mass.rows());
+  const Eigen::Index wanted = std::min<Eigen::Index>(5, block);
+  if (block == 0) return {};
+  Eigen::MatrixXd shapes =
+      Eigen::MatrixXd::NullaryExpr(mass.rows(), block, [&](Eigen::Index row, Eigen::Index column) {
+        return static_cast<double>(hashed(row * block + column) >> 11) / 0x1p53 - 0.5;
+      });
+  Eigen::VectorXd values = Eigen::VectorXd::Zero(wanted);
+  constexpr int most_rounds = 500;
+  for (int round = 0;; ++round) {
+    if (round == most_rounds) {
+      throw Error("the modes of a port did not converge. Check the mesh of its surface.");
+    }
+    const Eigen::HouseholderQR<Eigen::MatrixXd> next(shifted.solve(Eigen::MatrixXd(mass * shapes)));
+    shapes = next.householderQ() * Eigen::MatrixXd::Identity(mass.rows(), block);
+    const Eigen::GeneralizedSelfAdjointEigenSolver<Eigen::MatrixXd> small(
+        shapes.transpose() * (stiffness * shapes), shapes.transpose() * (mass * shapes));
+    shapes *= small.eigenvectors();
+    const double change = (small.eigenvalues().head(wanted) - values).norm();
+    values = small.eigenvalues().head(wanted);
+    if (change <= 1e-10 * values.norm()) break;
+  }
+
+  std::vector<Mode> modes;
+  for (Eigen::Index i = 0; i < wanted; ++i) {
+    constexpr double constant_below = 1e-7;
+    const Eigen::VectorXd all = spread * shapes.col(i);
+    if (values[i] > constant_below) {
+      modes.push_back({std::sqrt(values[i] / system_->area), {all.begin(), all.end()}});
+    }
+  }
+  return modes;
+}
+
+Vec3<double> SurfaceLaplacian::gradient(const Function& function, int face, const FacePoint& point) const {
+  const Basis basis = basis_at(system_->order, point);
+  Eigen::Vector2d slopes = Eigen::Vector2d::Zero();
+  for (int node = 0; node < system_->nodes; ++node) {
+    slopes += function[system_->unknown(face, node)] * basis.slopes.row(node);
+  }
+  const std::array<Point, 2> edges = system_->faces[face].edges_at(point);
+  const Eigen::Vector2d along = metric_of(edges).inverse() * slopes;
+  return along[0] * edges[0] + along[1] * edges[1];
+}
+
+}  // namespace curlew

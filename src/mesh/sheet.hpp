@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "core/bounds.hpp"
+#include "core/error.hpp"
+#include "mesh/triangle.hpp"
+
+namespace curlew {
+
+/// Triangles, joined at their edges into one or more pieces, and turned so that their normals point outward:
+/// out of a closed piece, and away from the middle of the rims on an open one.
+class Sheet {
+ public:
+  /// A flat sheet has no outside. Its normal then goes with `if_flat`, or else with the first of x, y and z
+  /// that it is near to. Throws an InputError if it branches, or has only one side.
+  Sheet(std::vector<Triangle> triangles, const std::optional<Point>& if_flat, const Origin& origin);
+
+  const std::vector<Triangle>& triangles() const { return triangles_; }
+  bool was_flipped(int triangle) const { return was_flipped_[triangle]; }
+  bool has_edge(const EdgeKey& edge) const { return edges_.contains(edge); }
+  bool is_on_rim(const EdgeKey& edge) const { return edges_.at(edge).size() == 1; }
+  const std::vector<EdgeKey>& rim() const { return rim_; }
+  int piece_count() const { return static_cast<int>(piece_bounds_.size()); }
+  const Bounds& bounds() const { return bounds_; }
+  double area() const;
+  bool is_flat() const;
+
+  /// Whether the box around one piece holds another piece.
+  bool has_nested_pieces() const;
+
+  /// The share of all directions from the point that leave through the sheet: 1 inside a closed one.
+  double winding_about(const Point& point) const;
+
+ private:
+  void flip(int triangle);
+  std::vector<int> turn_piece_like(int first, std::vector<bool>& is_turned, const Origin& origin);
+  bool faces_inward(const std::vector<int>& piece, const std::optional<Point>& if_flat) const;
+
+  std::vector<Triangle> triangles_;
+  std::vector<bool> was_flipped_;
+  std::map<EdgeKey, std::vector<int>> edges_;
+  std::vector<EdgeKey> rim_;
+  std::vector<Bounds> piece_bounds_;
+  Bounds bounds_;
+};
+
+}  // namespace curlew

@@ -1,0 +1,89 @@
+#include "monitors/convergence.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/arithmetic.hpp"
+
+namespace curlew {
+namespace {
+
+/// The energy is measured so often while the drive lasts, and then at gaps that grow with the time.
+constexpr std::int64_t measures_per_drive = 16;
+constexpr std::size_t most_measures = 512;
+
+std::int64_t steps_in(double seconds, double step) {
+  return static_cast<std::int64_t>(std::min(std::ceil(seconds / step), 1e18));
+}
+
+}  // namespace
+
+TimeGrid Convergence::open_grid(const Timescales& times, double step, std::int64_t most_steps) {
+  constexpr double patience = 300;
+  const double shortest = times.drive_end + times.crossing;
+  TimeGrid grid = TimeGrid::of_steps(std::min(steps_in(patience * shortest, step), most_steps), step);
+  grid.fewest_steps = steps_in(shortest, step);
+  return grid;
+}
+
+Convergence::Convergence(const Solver& solver, const TimeGrid& grid, const Timescales& times,
+                         std::span<const std::unique_ptr<Monitor>> monitors)
+    : space_(solver.space()),
+      grid_(grid),
+      times_(times),
+      monitors_(monitors),
+      meter_(solver),
+      joules_(space_.device, most_measures, Memory::pinned) {
+  start_block(0);
+}
+
+void Convergence::start_block(std::int64_t first) {
+  std::int64_t length = 0;
+  if (grid_.fewest_steps) {
+    // A third of a pulse is about as long as it takes to tell the band from what lies outside it.
+    length = std::max(steps_in(times_.drive_end / 3, grid_.step), first / 8);
+    if (first + 2 * length > grid_.steps) length = grid_.steps;
+  } else if (times_.is_steady) {
+    length = groups_of(3, grid_.steps);
+  } else {
+    length = groups_of(8, grid_.steps);
+    if (first == 0) length = grid_.steps - 3 * length;  // only the last few say anything of the end
+  }
+  block_ = {first, std::min(first + std::max<std::int64_t>(length, 1), grid_.steps)};
+  for (const auto& monitor : monitors_) monitor->start_block(block_);
+}
+
+Remainder Convergence::remainder() {
+  space_.device.stream().synchronize();
+  const std::span joules(joules_.data(), std::exchange(measured_, 0));
+  space_.ranks.sum(joules);
+  peak_ = std::max(peak_, *std::max_element(joules.begin(), joules.end()));
+  const double before = std::exchange(last_, joules.back());
+  return {peak_ > 0 ? last_ / peak_ : 0, before > 0 ? last_ / before : 1,
+          grid_.time(times_.is_steady ? block_.first : block_.last) >= times_.drive_end + times_.crossing};
+}
+
+bool Convergence::after(std::int64_t instant) {
+  if (instant > block_.last) return false;
+  if (instant >= next_measure_ || instant == block_.last) {
+    meter_.measure(joules_.data() + measured_++);
+    next_measure_ =
+        instant + 1 +
+        std::max(instant, std::min(steps_in(times_.drive_end, grid_.step), grid_.steps)) / measures_per_drive;
+  }
+  if (instant < block_.last) return false;
+
+  const Remainder left = remainder();
+  std::optional<double> worst;
+  for (const auto& monitor : monitors_) {
+    if (const std::optional<double> own = monitor->end_block(left)) worst = std::max(worst.value_or(0), *own);
+  }
+  // Traces and frames are complete once the fields have died away.
+  error_ = space_.ranks.max(worst.value_or(std::sqrt(left.energy_share) / 2));
+  if (grid_.fewest_steps && left.has_crossed && error_ <= tolerance) return true;
+  if (instant < grid_.steps) start_block(instant);
+  return false;
+}
+
+}  // namespace curlew

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "maxwell/energy_meter.hpp"
+#include "monitors/monitor.hpp"
+
+namespace curlew {
+
+/// In seconds.
+struct Timescales {
+  double drive_end;  ///< of the last pulse, or of a sine's ramp
+  double crossing;   ///< that a wave takes from one end of the mesh to the other
+  bool is_steady;    ///< whether a source goes on for ever
+};
+
+/// Cuts a run into blocks, and asks the monitors after each how far their results have converged.
+class Convergence {
+ public:
+  /// The share by which results may be off when a run ends by itself.
+  static constexpr double tolerance = 5e-4;
+
+  /// The steps of a run that ends by itself.
+  static TimeGrid open_grid(const Timescales& times, double step, std::int64_t most_steps);
+
+  /// Starts the first block. The monitors must outlive it.
+  Convergence(const Solver& solver, const TimeGrid& grid, const Timescales& times,
+              std::span<const std::unique_ptr<Monitor>> monitors);
+
+  /// Follows the monitors' `observe`, on all ranks. Says whether a run that ends by itself may do so now.
+  bool after(std::int64_t instant);
+
+  /// As of the last block.
+  double error() const { return error_; }
+
+ private:
+  void start_block(std::int64_t first);
+  Remainder remainder();
+
+  const Discretisation& space_;
+  TimeGrid grid_;
+  Timescales times_;
+  std::span<const std::unique_ptr<Monitor>> monitors_;
+  Block block_{};
+  double error_ = 1;
+
+  EnergyMeter meter_;
+  Buffer<double> joules_;  // within this block
+  std::size_t measured_ = 0;
+  std::int64_t next_measure_ = 0;
+  double peak_ = 0, last_ = 0;
+};
+
+}  // namespace curlew

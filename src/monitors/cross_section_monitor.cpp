@@ -1,0 +1,110 @@
+#include <algorithm>
+
+#include "monitors/spectral_monitor.hpp"
+#include "output/csv_writer.hpp"
+
+namespace curlew {
+namespace {
+
+/// Scattering is the scattered field's flux, and absorption the heat in media, walls and ports. The optical
+/// theorem gives their sum by another way, which checks them.
+class CrossSectionMonitor final : public SpectralMonitor {
+ public:
+  CrossSectionMonitor(const MonitorSettings& settings, const CrossSectionSettings& kind,
+                      const Subject& subject)
+      : SpectralMonitor(settings, kind, subject, PowerSinks::Escape::left_out),
+        surface_(kind.surface, space(), feeds()),
+        spectra_(follow(surface_.surface())) {}
+
+  void open(const std::filesystem::path& folder) override {
+    space().ranks.on_root([&] {
+      file_.emplace(folder / (name() + ".csv"),
+                    std::vector<std::string>{"frequency_Hz", "scattering_m2", "absorption_m2",
+                                             "extinction_m2", "backscatter_m2"});
+    });
+  }
+
+ private:
+  struct Areas {
+    double scattering, absorption, backscatter;
+    double forward_extinction;
+    bool has_heat;  ///< if not, the absorption is what the other two leave
+
+    double extinction() const { return scattering + absorption; }
+  };
+
+  std::vector<Areas> areas() {
+    const Illumination& light = feeds().illumination.value();
+    const PlaneWave& wave = light.first_wave();
+    const double area_per_watt = surface_.copies() / light.intensity();
+    const std::vector<double> scattered = power_through(*spectra_);
+    const auto fields = far_field(*spectra_, surface_, {wave.direction, -wave.direction});
+    std::vector<Areas> all(hertz().size());
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const double extinction = surface_.extinction(wave, fields[2 * i], hertz()[i]);
+      all[i] = {area_per_watt * scattered[i], extinction - area_per_watt * scattered[i],
+                2 * two_pi * surface_.intensity(fields[2 * i + 1]) / light.intensity(), extinction, false};
+    }
+    const std::vector<std::vector<PortPhasors>> ports = port_phasors();
+    for (const PowerSinks::Budget& budget : budgets()) {
+      Areas& own = all[budget.frequency];
+      own.absorption = area_per_watt * (budget.heat() - accepted_power(ports[budget.frequency]));
+      own.has_heat = true;
+    }
+    return all;
+  }
+
+  std::vector<Watched> watch() override {
+    std::vector<Watched> watched;
+    for (const Areas& own : areas()) {
+      const double scattering = std::max(own.scattering, surface_.faint_area());
+      constexpr double minor = 0.05;
+      watched.insert(watched.end(), {{own.scattering, scattering},
+                                     {own.absorption, std::max(own.absorption, minor * scattering)},
+                                     {own.backscatter, std::max(own.backscatter, scattering)}});
+    }
+    return watched;
+  }
+
+  bool finish(Log& log) override {
+    const std::vector<Areas> all = areas();
+    Worst imbalance;
+    Worst gain;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      // The forward field is linear in the noise, where the others go with its square.
+      const double scale = std::max(all[i].extinction(), 1e4 * surface_.faint_area());
+      if (all[i].has_heat) {
+        imbalance.note(std::abs(all[i].forward_extinction - all[i].extinction()) / scale, hertz()[i]);
+      }
+      gain.note((all[i].scattering - all[i].forward_extinction) / scale, hertz()[i]);
+    }
+    check_balance(imbalance, log);
+    check_passivity(gain, log);
+    if (!sinks().has_all_frequencies()) {
+      log.info(name() +
+               ": the lossy regions are too large to follow at every frequency, so at some the absorption is "
+               "from the optical theorem");
+    }
+    space().ranks.on_root([&] {
+      for (std::size_t i = 0; i < all.size(); ++i) {
+        file_.value().add_row(hertz()[i], std::array{all[i].scattering, all[i].absorption,
+                                                     all[i].extinction(), all[i].backscatter});
+      }
+      file_.value().flush();
+    });
+    return true;
+  }
+
+  RadiatingSurface surface_;
+  std::unique_ptr<SurfaceSpectra> spectra_;
+  std::optional<CsvWriter> file_;
+};
+
+}  // namespace
+
+std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const CrossSectionSettings& kind,
+                                      const Subject& subject) {
+  return std::make_unique<CrossSectionMonitor>(settings, kind, subject);
+}
+
+}  // namespace curlew

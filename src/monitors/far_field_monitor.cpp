@@ -1,0 +1,259 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "monitors/direction_grid.hpp"
+#include "monitors/spectral_monitor.hpp"
+#include "output/csv_writer.hpp"
+#include "output/point_series.hpp"
+
+namespace curlew {
+namespace {
+
+using ComplexVector = SurfaceSpectra::ComplexVector;
+constexpr double whole_sphere = 2 * two_pi;
+
+/// Some four directions across the narrowest lobe that a surface of this size can have.
+DirectionGrid grid_for(const FarFieldSettings& settings, const RadiatingSurface& surface) {
+  const Bounds& bounds = surface.surface().sheet().bounds();
+  const double radius = norm(bounds.max - bounds.min) / (surface.mirrors().empty() ? 2 : 1);
+  const double wanted = 2 * surface.wave_number(settings.frequencies.back()) * radius;
+  int steps = 90;
+  for (const int coarser : {45, 30, 18}) steps = coarser >= wanted ? coarser : steps;
+  const DirectionGrid grid(
+      settings.angle_step ? static_cast<int>(std::lround(two_pi / 4 / *settings.angle_step)) : steps);
+  constexpr double most_rows = 1e7;
+  const double rows = 1.0 * grid.size() * static_cast<double>(settings.frequencies.size());
+  if (rows <= most_rows) return grid;
+  throw InputError(
+      settings.origin,
+      fmt::format(
+          R"(that makes {:.3g} rows of patterns, and a file may have {:g}. Ask for fewer frequencies, or a larger "step".)",
+          rows, most_rows));
+}
+
+class FarFieldMonitor final : public SpectralMonitor {
+ public:
+  FarFieldMonitor(const MonitorSettings& settings, const FarFieldSettings& kind, const Subject& subject)
+      : SpectralMonitor(settings, kind, subject, PowerSinks::Escape::left_out),
+        surface_(kind.surface, space(), feeds()),
+        grid_(space().ranks.make_together([&] { return grid_for(kind, surface_); })),
+        spectra_(follow(surface_.surface())) {
+    // A pec wall is the ground under an antenna. Any other is a plane of symmetry, with more of the model
+    // beyond.
+    for (const Mirror& mirror : surface_.mirrors()) {
+      if (mirror.is_electric && !feeds().illumination) grounds_.push_back(mirror.normal);
+    }
+  }
+
+  void open(const std::filesystem::path& folder) override {
+    std::vector<std::string> columns{"frequency_Hz",  "theta_deg",   "phi_deg",    "Etheta_real_V",
+                                     "Etheta_imag_V", "Ephi_real_V", "Ephi_imag_V"};
+    for (const Measure& measure : measures({})) columns.push_back(measure.name);
+    space().ranks.on_root([&] {
+      file_.emplace(folder / (name() + ".csv"), columns);
+      shapes_.emplace(folder, name());
+    });
+  }
+
+ private:
+  /// At one frequency, in W, for the model with its symmetric parts.
+  struct Powers {
+    double radiated;
+    double supplied;  ///< by ports, or else what is radiated and turned into heat
+    double incident;
+    std::optional<PowerSinks::Budget> budget;
+  };
+
+  /// A multiple of the power per solid angle.
+  struct Measure {
+    std::string name;
+    double factor;
+  };
+
+  std::vector<Measure> measures(const Powers& powers) const {
+    std::vector<Measure> all{{"directivity", whole_sphere / powers.radiated}};
+    if (const auto& light = feeds().illumination) {
+      all.push_back({"rcs_m2", whole_sphere / light->intensity()});
+      return all;
+    }
+    all.push_back({"gain", whole_sphere / powers.supplied});
+    if (feeds().drives_ports_alone()) all.push_back({"realised_gain", whole_sphere / powers.incident});
+    return all;
+  }
+
+  std::vector<Powers> powers() {
+    const double copies = surface_.copies() >> grounds_.size();
+    const std::vector<double> flux = power_through(*spectra_);
+    const std::vector<std::vector<PortPhasors>> ports = port_phasors();
+    std::vector<Powers> all(flux.size());
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      all[i] = {copies * flux[i],
+                feeds().drives_ports_alone() ? copies * accepted_power(ports[i]) : NAN,
+                copies * incident_power(ports[i]),
+                {}};
+    }
+    for (const PowerSinks::Budget& budget : budgets()) {
+      const int i = budget.frequency;
+      all[i].budget = {i, copies * budget.media, copies * budget.walls, 0};
+      if (!feeds().drives_ports_alone()) {
+        all[i].supplied = all[i].radiated + copies * (budget.heat() - accepted_power(ports[i]));
+      }
+    }
+    return all;
+  }
+
+  /// What is radiated, but no less than the noise of a plane wave.
+  double noticeable(double watts) const {
+    const auto& light = feeds().illumination;
+    return std::max(std::abs(watts), light ? surface_.faint_area() * light->intensity() : 0);
+  }
+
+  std::vector<Watched> watch() override {
+    const std::vector<Point> directions{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {-0.48, -0.6, -0.64}};
+    const std::vector<ComplexVector> fields = far_field(*spectra_, surface_, directions);
+    std::vector<Watched> watched;
+    auto field = fields.begin();
+    for (const Powers& own : powers()) {
+      watched.push_back({own.radiated, noticeable(own.radiated)});
+      if (feeds().drives_ports_alone()) {
+        watched.push_back({own.supplied, std::max(own.supplied, own.incident / 100)});
+      }
+      const double typical =
+          std::sqrt(noticeable(own.radiated) / whole_sphere / surface_.intensity({1, 0, 0}));
+      for (const auto end = field + std::ssize(directions); field != end; ++field) {
+        watched.insert(watched.end(), {{field->x, typical}, {field->y, typical}, {field->z, typical}});
+      }
+    }
+    return watched;
+  }
+
+  /// The pattern must add up to the flux, and that, with the heat, to what the ports supply.
+  void check(const std::vector<Powers>& all, const std::vector<ComplexVector>& fields, Log& log) {
+    Worst imbalance;
+    Worst gain;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      double total = 0;
+      for (int k = 0; k < grid_.size(); ++k) {
+        total += grid_.solid_angle(k) * surface_.intensity(fields[i * grid_.size() + k]);
+      }
+      const Powers& own = all[i];
+      imbalance.note(std::abs(total / (1 << grounds_.size()) - own.radiated) / noticeable(own.radiated),
+                     hertz()[i]);
+      if (!feeds().drives_ports_alone()) continue;
+      gain.note((own.radiated - own.supplied) / own.incident, hertz()[i]);
+      if (own.budget) {
+        imbalance.note(std::abs(1 - (own.radiated + own.budget->heat()) / own.supplied), hertz()[i]);
+      }
+    }
+    check_balance(imbalance, log);
+    check_passivity(gain, log);
+  }
+
+  void write_pattern(double frequency, std::span<const ComplexVector> fields,
+                     const std::vector<Measure>& own) {
+    for (int k = 0; k < grid_.size(); ++k) {
+      const auto along = [&](const Point& axis) {
+        return axis.x * fields[k].x + axis.y * fields[k].y + axis.z * fields[k].z;
+      };
+      const Complex e_theta = along(grid_.along_theta(k)), e_phi = along(grid_.along_phi(k));
+      std::vector<double> row{grid_.theta_degrees(k), grid_.phi_degrees(k), e_theta.real(),
+                              e_theta.imag(),         e_phi.real(),         e_phi.imag()};
+      for (const Measure& measure : own) row.push_back(measure.factor * surface_.intensity(fields[k]));
+      file_.value().add_row(frequency, row);
+    }
+  }
+
+  /// Its radius goes with the power, and is greatest at the surface's own size.
+  Polylines shape_of(std::span<const ComplexVector> fields, double peak,
+                     const std::vector<Measure>& own) const {
+    const Bounds& bounds = surface_.surface().sheet().bounds();
+    Polylines shape;
+    for (const Measure& measure : own) shape.point_arrays.push_back({measure.name, 1, {}});
+    for (int k = 0; k < grid_.size(); ++k) {
+      const double intensity = surface_.intensity(fields[k]);
+      const Point at = 0.5 * (bounds.min + bounds.max) +
+                       (peak > 0 ? bounds.longest_side() * intensity / peak : 0) * grid_.outward(k);
+      shape.points.insert(shape.points.end(), {at.x, at.y, at.z});
+      for (std::size_t m = 0; m < own.size(); ++m) {
+        shape.point_arrays[m].values.push_back(own[m].factor * intensity);
+      }
+      const int below = k + grid_.columns();
+      if (below < grid_.size()) {
+        shape.triangles.insert(shape.triangles.end(),
+                               {{k, below, grid_.beside(below)}, {k, grid_.beside(below), grid_.beside(k)}});
+      }
+    }
+    return shape;
+  }
+
+  void hide_behind_grounds(std::vector<ComplexVector>& fields) const {
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      const Point outward = grid_.outward(static_cast<int>(i % grid_.size()));
+      constexpr double grazing = 1e-6;
+      if (std::any_of(grounds_.begin(), grounds_.end(),
+                      [&](const Point& down) { return dot(down, outward) > grazing; })) {
+        fields[i] = {};
+      }
+    }
+  }
+
+  bool finish(Log& log) override {
+    const std::vector<Powers> all = powers();
+    std::vector<ComplexVector> fields = far_field(*spectra_, surface_, grid_.directions());
+    check(all, fields, log);
+    hide_behind_grounds(fields);
+    if (!grounds_.empty()) {
+      log.info(name() + ": a pec wall closes its surface, and counts as an endless ground plane");
+    }
+
+    std::map<std::string, std::vector<double>> series;
+    space().ranks.on_root([&] {
+      for (std::size_t i = 0; i < all.size(); ++i) {
+        const auto own = std::span(fields).subspan(i * grid_.size(), grid_.size());
+        const auto peak = std::max_element(own.begin(), own.end(), [&](const auto& a, const auto& b) {
+          return surface_.intensity(a) < surface_.intensity(b);
+        });
+        write_pattern(hertz()[i], own, measures(all[i]));
+        shapes_.value().add(hertz()[i], shape_of(own, surface_.intensity(*peak), measures(all[i])));
+        for (const Measure& measure : measures(all[i])) {
+          series[measure.name].push_back(measure.factor * surface_.intensity(*peak));
+        }
+        series["peak_theta_deg"].push_back(grid_.theta_degrees(static_cast<int>(peak - own.begin())));
+        series["peak_phi_deg"].push_back(grid_.phi_degrees(static_cast<int>(peak - own.begin())));
+        note_powers(all[i], series);
+      }
+      file_.value().flush();
+    });
+    add_series("frequency_Hz", hertz());
+    for (const auto& [key, values] : series) add_series(key, values);
+    return true;
+  }
+
+  void note_powers(const Powers& own, std::map<std::string, std::vector<double>>& series) const {
+    series["radiated_W"].push_back(own.radiated);
+    if (feeds().illumination) return;
+    series["directivity_dBi"].push_back(10 * std::log10(series["directivity"].back()));
+    series["radiation_efficiency"].push_back(own.radiated / own.supplied);
+    series["medium_loss_W"].push_back(own.budget ? own.budget->media : NAN);
+    series["wall_loss_W"].push_back(own.budget ? own.budget->walls : NAN);
+    if (feeds().drives_ports_alone()) series["accepted_W"].push_back(own.supplied);
+  }
+
+  RadiatingSurface surface_;
+  DirectionGrid grid_;
+  std::unique_ptr<SurfaceSpectra> spectra_;
+  std::vector<Point> grounds_;  // their normals
+  std::optional<CsvWriter> file_;
+  std::optional<PointSeries> shapes_;
+};
+
+}  // namespace
+
+std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const FarFieldSettings& kind,
+                                      const Subject& subject) {
+  return std::make_unique<FarFieldMonitor>(settings, kind, subject);
+}
+
+}  // namespace curlew

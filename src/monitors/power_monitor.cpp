@@ -1,0 +1,98 @@
+#include <algorithm>
+
+#include "monitors/spectral_monitor.hpp"
+#include "output/csv_writer.hpp"
+
+namespace curlew {
+namespace {
+
+/// On a plane wave's own surface it must face the same way, to be on the side of the scattered field.
+Surface surface_for(const GroupName& name, const Subject& subject) {
+  Surface surface(name, subject.solver.space());
+  const std::optional<Illumination>& wave = subject.feeds.illumination;
+  return wave && wave->surface().is_same_as(surface) ? wave->surface() : surface;
+}
+
+class PowerMonitor final : public SpectralMonitor {
+ public:
+  PowerMonitor(const MonitorSettings& settings, const PowerSettings& kind, const Subject& subject)
+      : SpectralMonitor(settings, kind, subject, PowerSinks::Escape::measured),
+        surface_(surface_for(kind.surface, subject)),
+        spectra_(follow(surface_)) {}
+
+  void open(const std::filesystem::path& folder) override {
+    space().ranks.on_root([&] {
+      file_.emplace(folder / (name() + ".csv"), std::vector<std::string>{"frequency_Hz", "power_W"});
+    });
+  }
+
+ private:
+  /// No change counts that is tiny beside all the power there is.
+  double negligible_power() {
+    double most =
+        feeds().illumination ? feeds().illumination->intensity() * surface_.sheet().area() / 100 : 0;
+    for (const PowerSinks::Budget& budget : budgets()) most = std::max(most, budget.heat() + budget.escaped);
+    for (const std::vector<PortPhasors>& ports : port_phasors()) most = std::max(most, incident_power(ports));
+    return 1e-3 * most;
+  }
+
+  std::vector<Watched> watch() override {
+    const double floor = negligible_power();
+    std::vector<Watched> watched;
+    for (const double watts : power_through(*spectra_)) {
+      watched.push_back({watts, std::max(std::abs(watts), floor)});
+    }
+    return watched;
+  }
+
+  /// The power that a current gives is lost in its own near field, so only what leaves can be compared: all
+  /// of it must pass through a closed surface, or none.
+  void check(const std::vector<double>& watts, Log& log) {
+    const bool has_one_way_out = surface_.is_closed() && !surface_.sheet().is_flat() &&
+                                 !surface_.has_outer_faces() && feeds().ports.empty() &&
+                                 !sinks().makes_heat() &&
+                                 feeds().current_count + (feeds().illumination ? 1 : 0) == 1;
+    const double floor = negligible_power();
+    const std::vector<std::vector<PortPhasors>> ports = port_phasors();
+    Worst imbalance;
+    Worst gain;
+    for (const PowerSinks::Budget& budget : budgets()) {
+      const int i = budget.frequency;
+      if (feeds().drives_ports_alone()) {
+        imbalance.note(
+            std::abs(accepted_power(ports[i]) - budget.heat() - budget.escaped) / incident_power(ports[i]),
+            hertz()[i]);
+        gain.note(-accepted_power(ports[i]) / incident_power(ports[i]), hertz()[i]);
+      } else if (has_one_way_out && floor > 0) {
+        imbalance.note(std::min(std::abs(watts[i]), std::abs(watts[i] - budget.escaped)) /
+                           std::max(budget.escaped, floor),
+                       hertz()[i]);
+      }
+    }
+    check_balance(imbalance, log);
+    check_passivity(gain, log);
+  }
+
+  bool finish(Log& log) override {
+    const std::vector<double> watts = power_through(*spectra_);
+    check(watts, log);
+    space().ranks.on_root([&] {
+      for (std::size_t i = 0; i < watts.size(); ++i) file_.value().add_row(hertz()[i], {&watts[i], 1});
+      file_.value().flush();
+    });
+    return true;
+  }
+
+  Surface surface_;
+  std::unique_ptr<SurfaceSpectra> spectra_;
+  std::optional<CsvWriter> file_;
+};
+
+}  // namespace
+
+std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const PowerSettings& kind,
+                                      const Subject& subject) {
+  return std::make_unique<PowerMonitor>(settings, kind, subject);
+}
+
+}  // namespace curlew

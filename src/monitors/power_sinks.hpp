@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "maxwell/medium_spectra.hpp"
+#include "maxwell/surface_spectra.hpp"
+
+namespace curlew {
+
+/// Where power leaves the fields, apart from ports. Its sums can be far larger than a monitor's own, so on a
+/// large mesh it keeps only some of the frequencies.
+class PowerSinks {
+ public:
+  /// In W, if the sums are taken as amplitudes.
+  struct Budget {
+    int frequency;  ///< its place among all
+    double media, walls;
+    double escaped;  ///< into layers and absorbing walls
+
+    double heat() const { return media + walls; }
+  };
+
+  enum class Escape { left_out, measured };
+
+  /// All ranks must make each call.
+  PowerSinks(const Solver& solver, const Frequencies& frequencies, Escape escape);
+
+  std::vector<RunningSpectra*> spectra();
+  std::vector<Budget> budgets();
+
+  bool has_all_frequencies() const { return has_all_; }
+  bool makes_heat() const { return makes_heat_; }
+
+ private:
+  std::vector<int> kept_;
+  bool has_all_ = true;
+  bool makes_heat_ = false;
+  std::vector<std::unique_ptr<MediumSpectra>> media_;
+  std::optional<SurfaceSpectra> walls_, exits_;
+};
+
+}  // namespace curlew

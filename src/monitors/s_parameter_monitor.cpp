@@ -1,0 +1,143 @@
+#include <fmt/format.h>
+
+#include <Eigen/Dense>
+#include <algorithm>
+
+#include "monitors/spectral_monitor.hpp"
+#include "output/csv_writer.hpp"
+#include "output/touchstone.hpp"
+
+namespace curlew {
+namespace {
+
+/// Takes one pass for each port, in their order. S is the matrix of reflected waves over that of incident
+/// ones, so that what little the terminations reflect drops out.
+class SParameterMonitor final : public SpectralMonitor {
+ public:
+  SParameterMonitor(const MonitorSettings& settings, const SParameterSettings& kind, const Subject& subject)
+      : SpectralMonitor(settings, kind, subject, PowerSinks::Escape::measured),
+        count_(static_cast<int>(feeds().ports.size())),
+        incident_(hertz().size(), Eigen::MatrixXcd(count_, count_)),
+        reflected_(incident_) {}
+
+  void open(const std::filesystem::path& folder) override {
+    path_ = touchstone_path(folder, name(), count_);
+    std::vector<std::string> columns{"frequency_Hz"};
+    for (int port = 1; port <= count_; ++port) {
+      for (const char* what : {"input", "line"}) {
+        columns.insert(columns.end(), {fmt::format("Z{}_{}_real_ohm", port, what),
+                                       fmt::format("Z{}_{}_imag_ohm", port, what)});
+      }
+    }
+    space().ranks.on_root([&] {
+      file_.emplace(folder / (name() + ".csv"), columns);
+      std::filesystem::remove(path_);
+    });
+  }
+
+ private:
+  /// Near and below a cutoff, waves linger and carry no power, so neither convergence nor a check means much.
+  bool all_travel(double frequency) const {
+    constexpr double margin = 1.02;
+    return std::all_of(feeds().ports.begin(), feeds().ports.end(), [&](const Port& port) {
+      return frequency > margin * port.line().cutoff_frequency(port.line().mode().cutoff, frequency);
+    });
+  }
+
+  std::vector<Watched> watch() override {
+    std::vector<Watched> watched;
+    const bool takes_all = !all_travel(hertz().back());
+    for (auto frequency = hertz().begin(); const std::vector<PortPhasors>& ports : port_phasors()) {
+      if (!all_travel(*frequency++) && !takes_all) continue;
+      for (const PortPhasors& port : ports) {
+        watched.push_back({port.reflected() / ports[driven_].incident(), 1});
+      }
+    }
+    return watched;
+  }
+
+  void end_pass() {
+    const std::vector<std::vector<PortPhasors>> ports = port_phasors();
+    for (std::size_t i = 0; i < ports.size(); ++i) {
+      for (int port = 0; port < count_; ++port) {
+        incident_[i](port, driven_) = ports[i][port].incident();
+        reflected_[i](port, driven_) = ports[i][port].reflected();
+      }
+    }
+    for (const PowerSinks::Budget& budget : budgets()) {
+      const std::vector<PortPhasors>& own = ports[budget.frequency];
+      if (!all_travel(hertz()[budget.frequency])) continue;
+      imbalance_.note(std::abs(accepted_power(own) - budget.heat() - budget.escaped) / incident_power(own),
+                      hertz()[budget.frequency]);
+    }
+  }
+
+  /// At the reference planes.
+  NetworkPoint network_at(double frequency, const Eigen::MatrixXcd& at_ports) const {
+    NetworkPoint point{frequency, {}, {}, {}};
+    std::vector<Complex> shifts;
+    for (const Port& port : feeds().ports) {
+      point.impedances.push_back(port.line().line_impedance(frequency));
+      point.propagations.push_back(port.line().propagation(frequency));
+      shifts.push_back(std::exp(point.propagations.back() * port.settings().reference_offset));
+    }
+    for (int row = 0; row < count_; ++row) {
+      for (int column = 0; column < count_; ++column) {
+        point.scattering.push_back(shifts[row] * at_ports(row, column) * shifts[column]);
+      }
+    }
+    return point;
+  }
+
+  void write_impedances(const NetworkPoint& point) {
+    std::vector<double> row;
+    for (int port = 0; port < count_; ++port) {
+      const Complex line = point.impedances[port];
+      const Complex reflection = point.scattering[port * count_ + port];
+      const Complex input = line * (1.0 + reflection) / (1.0 - reflection);
+      row.insert(row.end(), {input.real(), input.imag(), line.real(), line.imag()});
+    }
+    file_.value().add_row(point.hertz, row);
+  }
+
+  bool finish(Log& log) override {
+    end_pass();
+    if (++driven_ < count_) return false;
+    std::vector<NetworkPoint> network;
+    Worst gain;
+    Worst asymmetry;
+    for (std::size_t i = 0; i < hertz().size(); ++i) {
+      const Eigen::MatrixXcd s = reflected_[i] * incident_[i].inverse();
+      network.push_back(network_at(hertz()[i], s));
+      if (!all_travel(hertz()[i])) continue;
+      gain.note(Eigen::SelfAdjointEigenSolver<Eigen::MatrixXcd>(s.adjoint() * s).eigenvalues().maxCoeff() - 1,
+                hertz()[i]);
+      asymmetry.note((s - s.transpose()).cwiseAbs().maxCoeff(), hertz()[i]);
+    }
+    check_balance(imbalance_, log);
+    check_passivity(gain, log);
+    check_reciprocity(asymmetry, log);
+    space().ranks.on_root([&] {
+      write_touchstone(network, path_);
+      for (const NetworkPoint& point : network) write_impedances(point);
+      file_.value().flush();
+    });
+    return true;
+  }
+
+  int count_;
+  int driven_ = 0;
+  std::vector<Eigen::MatrixXcd> incident_, reflected_;  // a column for each pass
+  Worst imbalance_;
+  std::filesystem::path path_;
+  std::optional<CsvWriter> file_;
+};
+
+}  // namespace
+
+std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const SParameterSettings& kind,
+                                      const Subject& subject) {
+  return std::make_unique<SParameterMonitor>(settings, kind, subject);
+}
+
+}  // namespace curlew

@@ -1,0 +1,200 @@
+#include "monitors/spectral_monitor.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numbers>
+
+#include "core/constants.hpp"
+#include "core/text.hpp"
+#include "monitors/convergence.hpp"
+#include "monitors/excitation.hpp"
+
+namespace curlew {
+
+void SpectralMonitor::Worst::note(double own, double at) {
+  if (!share || own > *share) *this = {own, at};
+}
+
+SpectralMonitor::SpectralMonitor(const MonitorSettings& settings, SpectrumSettings spectrum,
+                                 const Subject& subject, PowerSinks::Escape escape)
+    : solver_(subject.solver),
+      feeds_(subject.feeds),
+      spectrum_(std::move(spectrum)),
+      sinks_(solver_, frequencies(), escape),
+      ports_(space().ranks.make_together(
+          [&] { return std::make_unique<PortSpectra>(solver_, feeds_.ports, frequencies()); })),
+      followed_(sinks_.spectra()),
+      report_{settings.name} {
+  followed_.push_back(ports_.get());
+}
+
+std::unique_ptr<SurfaceSpectra> SpectralMonitor::follow(const Surface& surface) {
+  auto spectra = space().ranks.make_together(
+      [&] { return std::make_unique<SurfaceSpectra>(solver_, surface.own_faces(), frequencies()); });
+  followed_.push_back(spectra.get());
+  return spectra;
+}
+
+void SpectralMonitor::plan(const TimeGrid& grid, Log& log) {
+  grid_ = grid;
+  stride_ = sampling_stride(spectrum_, grid);
+  sum_excitation(
+      spectrum_, name(), grid, stride_, [](std::int64_t /*instant*/) { return 1.0; }, log);
+  drive_totals_.assign(hertz().size(), 0);
+  history_.clear();
+  for (RunningSpectra* spectra : followed_) spectra->clear();
+}
+
+void SpectralMonitor::start_block(const Block& block) {
+  block_ = block;
+  drive_estimates_ = drive_totals_;
+  for (RunningSpectra* spectra : followed_) spectra->start_block();
+}
+
+void SpectralMonitor::observe(std::int64_t instant) {
+  if (instant % stride_ != 0 || instant <= block_.first || instant > block_.last) return;
+  // A pulse's sums fade out over the block. A sine's are those of the block alone, faded in and out.
+  const double angle = std::numbers::pi * static_cast<double>(instant - block_.first) /
+                       static_cast<double>(block_.last + 1 - block_.first);
+  const Sample sample{grid_.time(instant), is_steady() ? 0.0 : 1.0,
+                      std::pow(is_steady() ? std::sin(angle) : std::cos(angle / 2), 2)};
+  for (RunningSpectra* spectra : followed_) spectra->add(sample);
+  const double value = spectrum_.reference.value()(sample.time);
+  for (std::size_t i = 0; value != 0 && i < hertz().size(); ++i) {
+    const Complex term = value * std::polar(1.0, -two_pi * hertz()[i] * sample.time);
+    drive_totals_[i] += sample.in_total * term;
+    drive_estimates_[i] += sample.in_estimate * term;
+  }
+}
+
+double SpectralMonitor::change_between(std::size_t later, std::size_t earlier) const {
+  if (earlier >= history_.size()) return 1;
+  double change = 0;
+  for (std::size_t i = 0; i < history_[later].size(); ++i) {
+    const double step = std::abs(history_[later][i].value - history_[earlier][i].value);
+    const double share = step == 0 ? 0 : step / history_.front()[i].scale;
+    change = std::max(change, std::isnan(share) ? 1 : share);
+  }
+  return change;
+}
+
+std::optional<double> SpectralMonitor::end_block(const Remainder& remainder) {
+  constexpr std::size_t blocks_kept = 4;
+  history_.push_front(watch());
+  history_.resize(std::min(history_.size(), blocks_kept));
+
+  // A resonance that still rings adds a geometric series of further changes.
+  constexpr double longest_series = 30;
+  const double last = change_between(0, 1);
+  const double ratio =
+      std::min(last > 0 ? last / change_between(1, 2) : 0, std::sqrt(remainder.energy_ratio));
+  error_ = last * (ratio < 1 ? std::clamp(ratio / (1 - ratio), 1.0, longest_series) : longest_series);
+
+  // Energy that is left may be on its way to the monitor. The more there is, the longer the lull must have
+  // been.
+  const double left = is_steady() ? 0 : remainder.energy_share;
+  constexpr double trace = 1e-6, little = 1e-4, much = 1e-2;
+  if (left > trace) error_ = std::max(error_, change_between(0, 2));
+  if (left > little) error_ = std::max(error_, change_between(0, 3));
+  if (left > much || !remainder.has_crossed) error_ = std::max(error_, std::sqrt(remainder.energy_share));
+  error_ = std::min(error_, 1.0);
+  return error_;
+}
+
+void SpectralMonitor::close(std::int64_t instant, Log& log) {
+  if (instant < grid_.steps) return;  // the sums of a run that failed mean nothing
+  report_.truncation_error = std::max(report_.truncation_error, error_);
+  is_finished_ = finish(log);
+  if (!is_finished_ || report_.truncation_error <= 4 * Convergence::tolerance) return;
+  log.warn(fmt::format(
+      "monitor \"{}\" had not converged when the run ended: its results may be off by {}. {}", name(),
+      report_.truncation_error < 1 ? fmt::format("about {:.2g}%", 100 * report_.truncation_error)
+                                   : "100% or more",
+      grid_.fewest_steps || is_steady() ? "Give a later end_time."
+                                        : "Give a later end_time, or leave it out."));
+}
+
+std::optional<SpectralReport> SpectralMonitor::report() const {
+  return is_finished_ ? std::optional(report_) : std::nullopt;
+}
+
+SpectralMonitor::Complex SpectralMonitor::drive(int frequency) const {
+  const double own = hertz()[frequency];
+  if (spectrum_.driven_port) {
+    return drive_estimates_[frequency] * feeds_.ports[*spectrum_.driven_port].line().launched(own);
+  }
+  if (!feeds_.illumination) return drive_estimates_[frequency];
+  return drive_estimates_[frequency] *
+         std::polar(1.0, -two_pi * own * feeds_.illumination->delay_at_origin());
+}
+
+std::vector<double> SpectralMonitor::power_through(SurfaceSpectra& surface) const {
+  std::vector<double> watts = surface.power();
+  for (int i = 0; i < std::ssize(watts); ++i) watts[i] /= std::norm(drive(i));
+  return watts;
+}
+
+std::vector<SurfaceSpectra::ComplexVector> SpectralMonitor::far_field(
+    SurfaceSpectra& spectra, const RadiatingSurface& surface, const std::vector<Point>& directions) const {
+  std::vector<SurfaceSpectra::ComplexVector> fields =
+      spectra.far_field(directions, surface.medium(), surface.mirrors());
+  auto field = fields.begin();
+  for (int i = 0; i < std::ssize(hertz()); ++i) {
+    const Complex factor = 1.0 / drive(i);
+    for (const auto end = field + std::ssize(directions); field != end; ++field) *field = factor * *field;
+  }
+  return fields;
+}
+
+std::vector<std::vector<PortPhasors>> SpectralMonitor::port_phasors() {
+  std::vector<std::vector<PortPhasors>> all = ports_->phasors();
+  for (int i = 0; i < std::ssize(all); ++i) {
+    for (PortPhasors& port : all[i]) {
+      port = {port.voltage / drive(i), port.current / drive(i), port.impedance};
+    }
+  }
+  return all;
+}
+
+std::vector<PowerSinks::Budget> SpectralMonitor::budgets() {
+  std::vector<PowerSinks::Budget> all = sinks_.budgets();
+  for (PowerSinks::Budget& budget : all) {
+    const double scale = std::norm(drive(budget.frequency));
+    budget = {budget.frequency, budget.media / scale, budget.walls / scale, budget.escaped / scale};
+  }
+  return all;
+}
+
+void SpectralMonitor::check_balance(const Worst& worst, Log& log) {
+  constexpr double limit = 0.02;
+  report_.power_balance = worst.share;
+  if (worst.share.value_or(0) <= limit) return;
+  log.warn(
+      fmt::format("monitor \"{}\": the power does not balance, by {:.2g}% at {}. The scheme damps what the "
+                  "mesh does not resolve: raise the "
+                  "order, or refine it, at sharp edges too.",
+                  name(), 100 * *worst.share, format_quantity(worst.hertz, "Hz")));
+}
+
+void SpectralMonitor::check_passivity(const Worst& worst, Log& log) {
+  constexpr double limit = 0.005;
+  if (worst.share) report_.passivity = std::max(*worst.share, 0.0);
+  if (worst.share.value_or(0) <= limit) return;
+  log.warn(
+      fmt::format("monitor \"{}\" is not passive: at {}, {:.2g}% more comes out than goes in. The run is too "
+                  "short, or the mesh too coarse.",
+                  name(), format_quantity(worst.hertz, "Hz"), 100 * *worst.share));
+}
+
+void SpectralMonitor::check_reciprocity(const Worst& worst, Log& log) {
+  constexpr double limit = 0.005;
+  report_.reciprocity = worst.share;
+  if (worst.share.value_or(0) <= limit) return;
+  log.warn(
+      fmt::format("monitor \"{}\" is not reciprocal: at {}, S differs from its transpose by {:.2g}. The run "
+                  "is too short, or the mesh too coarse.",
+                  name(), format_quantity(worst.hertz, "Hz"), *worst.share));
+}
+
+}  // namespace curlew

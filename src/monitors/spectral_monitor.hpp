@@ -1,0 +1,105 @@
+#pragma once
+
+#include <complex>
+#include <deque>
+#include <vector>
+
+#include "maxwell/feeds.hpp"
+#include "maxwell/port_spectra.hpp"
+#include "monitors/monitor.hpp"
+#include "monitors/power_sinks.hpp"
+#include "monitors/radiating_surface.hpp"
+
+namespace curlew {
+
+/// A monitor whose result is the steady response to the first source at some frequencies, and which knows how
+/// far that has converged.
+class SpectralMonitor : public Monitor {
+ public:
+  /// It may be planned again, for another pass.
+  void plan(const TimeGrid& grid, Log& log) final;
+  void start_block(const Block& block) final;
+  void observe(std::int64_t instant) final;
+  std::optional<double> end_block(const Remainder& remainder) final;
+  void shorten(const TimeGrid& grid) final { grid_ = grid; }
+  void collect(std::int64_t /*instant*/) final {}
+  void close(std::int64_t instant, Log& log) final;
+  std::optional<SpectralReport> report() const final;
+
+ protected:
+  using Complex = std::complex<double>;
+
+  /// One of the numbers by which convergence is judged, and the size against which its changes count.
+  struct Watched {
+    Complex value;
+    double scale;
+  };
+
+  /// The largest of some shares that should be 0, and where it is.
+  struct Worst {
+    std::optional<double> share;
+    double hertz = 0;
+
+    void note(double own, double at);
+  };
+
+  /// All ranks must call it.
+  SpectralMonitor(const MonitorSettings& settings, SpectrumSettings spectrum, const Subject& subject,
+                  PowerSinks::Escape escape);
+
+  const std::string& name() const { return report_.name; }
+  const Discretisation& space() const { return solver_.space(); }
+  const Feeds& feeds() const { return feeds_; }
+  const std::vector<double>& hertz() const { return spectrum_.frequencies; }
+
+  /// Starts the sums on a surface. All ranks must call it.
+  std::unique_ptr<SurfaceSpectra> follow(const Surface& surface);
+
+  /// What a sum must be divided by, to be the response to a waveform of cos ωt.
+  Complex drive(int frequency) const;
+
+  // All ranks must call these. They are for such a waveform.
+  std::vector<double> power_through(SurfaceSpectra& surface) const;
+  std::vector<SurfaceSpectra::ComplexVector> far_field(SurfaceSpectra& spectra,
+                                                       const RadiatingSurface& surface,
+                                                       const std::vector<Point>& directions) const;
+  std::vector<std::vector<PortPhasors>> port_phasors();
+  std::vector<PowerSinks::Budget> budgets();
+  const PowerSinks& sinks() const { return sinks_; }
+
+  // Each goes into the report, with a warning if it fails.
+  void check_balance(const Worst& worst, Log& log);
+  void check_passivity(const Worst& worst, Log& log);
+  void check_reciprocity(const Worst& worst, Log& log);
+  void add_series(const std::string& key, std::vector<double> values) {
+    report_.series.emplace_back(key, std::move(values));
+  }
+
+ private:
+  virtual std::vector<Watched> watch() = 0;
+
+  /// Checks the result and writes it. Returns false if it takes another pass first.
+  virtual bool finish(Log& log) = 0;
+
+  double change_between(std::size_t later, std::size_t earlier) const;
+  Frequencies frequencies() const { return {spectrum_.frequencies, spectrum_.origin}; }
+  bool is_steady() const { return spectrum_.reference.value().as<RampedSine>() != nullptr; }
+
+  const Solver& solver_;
+  const Feeds& feeds_;
+  SpectrumSettings spectrum_;
+  PowerSinks sinks_;
+  std::unique_ptr<PortSpectra> ports_;
+  std::vector<RunningSpectra*> followed_;
+
+  TimeGrid grid_{};
+  std::int64_t stride_ = 1;
+  Block block_{};
+  std::vector<Complex> drive_totals_, drive_estimates_;
+  std::deque<std::vector<Watched>> history_;  // the latest first
+  double error_ = 1;
+  SpectralReport report_;
+  bool is_finished_ = false;
+};
+
+}  // namespace curlew

@@ -1,0 +1,64 @@
+#include "output/touchstone.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/files.hpp"
+
+namespace curlew {
+namespace {
+
+bool has_one_real_impedance(const std::vector<NetworkPoint>& points) {
+  const double first = points.front().impedances.front().real();
+  constexpr double within = 1e-4;
+  return std::all_of(points.begin(), points.end(), [&](const NetworkPoint& point) {
+    return std::all_of(point.impedances.begin(), point.impedances.end(),
+                       [&](std::complex<double> z) { return std::abs(z - first) < within * first; });
+  });
+}
+
+std::string pair_of(std::complex<double> value) { return fmt::format(" {} {}", value.real(), value.imag()); }
+
+/// Two ports go by columns on one line. More go by rows, each on new lines of at most four values.
+std::string matrix_of(const NetworkPoint& point) {
+  const std::size_t ports = point.impedances.size();
+  std::string text;
+  for (std::size_t row = 0; row < ports; ++row) {
+    for (std::size_t column = 0; column < ports; ++column) {
+      if (ports > 2 && column % 4 == 0 && row + column > 0) text += '\n';
+      text += pair_of(point.scattering[ports == 2 ? column * ports + row : row * ports + column]);
+    }
+  }
+  return text;
+}
+
+std::string comment(std::string text, const std::vector<std::complex<double>>& values) {
+  for (const std::complex<double> value : values) text += pair_of(value);
+  return text + '\n';
+}
+
+}  // namespace
+
+std::filesystem::path touchstone_path(const std::filesystem::path& folder, const std::string& name,
+                                      int ports) {
+  return folder / fmt::format("{}.s{}p", name, ports);
+}
+
+void write_touchstone(const std::vector<NetworkPoint>& points, const std::filesystem::path& path) {
+  const bool is_plain = has_one_real_impedance(points);
+  std::string text = "! S-parameters from curlew, for exp(+jwt)\n";
+  if (!is_plain) {
+    text += "! Each port is normalised to its own line, as given after each frequency, and not to R\n";
+  }
+  text += fmt::format("# Hz S RI R {}\n", is_plain ? points.front().impedances.front().real() : 50);
+  for (const NetworkPoint& point : points) {
+    text += fmt::format("{}{}\n", point.hertz, matrix_of(point));
+    if (!is_plain) {
+      text += comment("! Gamma", point.propagations) + comment("! Port Impedance", point.impedances);
+    }
+  }
+  write_file(path, text);
+}
+
+}  // namespace curlew

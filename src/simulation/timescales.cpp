@@ -1,0 +1,54 @@
+#include "simulation/timescales.hpp"
+
+#include <algorithm>
+
+#include "core/constants.hpp"
+
+namespace curlew {
+namespace {
+
+/// Corner to corner, and through the whole of each slow medium on the way.
+double crossing_time(const Discretisation& space, double hertz) {
+  const Bounds& whole = space.part.outline.bounds;
+  double slowest = 1;
+  double path = norm(whole.max - whole.min);
+  for (int number = 0; number < std::ssize(space.media.materials()); ++number) {
+    Bounds own;
+    for (const int element : space.elements_of_material(number)) {
+      for (const Point& corner : space.part.elements[element].corners) own.include(corner);
+    }
+    Bounds all;
+    for (const Bounds& part : space.ranks.all_gather(own)) {
+      if (part.min.x > part.max.x) continue;
+      all.include(part.min);
+      all.include(part.max);
+    }
+    if (all.min.x > all.max.x) continue;
+    // A wave that a medium damps does not cross it, so only the real part of the permittivity counts.
+    const Material& material = space.media.materials()[number].material;
+    const double permittivity =
+        material.permittivity.most() + std::max(0.0, material.susceptibility(hertz).real());
+    const double index = std::max(1.0, std::sqrt(permittivity * material.permeability.most()));
+    slowest = std::max(slowest, index);
+    path += (index - 1) * norm(all.max - all.min);
+  }
+  return std::min(path, slowest * norm(whole.max - whole.min)) / si::c0;
+}
+
+}  // namespace
+
+Timescales find_timescales(const Case& settings, const Discretisation& space, double end_time, double step) {
+  const std::optional<Band> band = band_of(settings);
+  Timescales times{0, crossing_time(space, band ? band->centre() : 1 / space.scales.seconds()), false};
+  space.ranks.together([&] {
+    for (const SourceSettings& source : settings.sources) {
+      const auto* const sine = source.waveform.as<RampedSine>();
+      times.is_steady = times.is_steady || sine != nullptr;
+      times.drive_end = std::max(times.drive_end,
+                                 sine != nullptr ? sine->ramp : source.waveform.quiet_from(end_time, step));
+    }
+  });
+  return times;
+}
+
+}  // namespace curlew
