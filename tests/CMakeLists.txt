@@ -1,10 +1,14 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
+include(models.cmake)
 
-add_library(test_support OBJECT support/environment.cpp support/main.cpp support/meshes.cpp support/rig.cpp)
+add_library(test_support OBJECT support/environment.cpp support/main.cpp support/meshes.cpp
+                                support/open_cases.cpp support/rig.cpp)
+add_dependencies(test_support test_models)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test_support PUBLIC curlew::simulation curlew::output curlew_options GTest::gmock)
+target_link_libraries(test_support PUBLIC curlew::simulation curlew::output curlew_options GTest::gmock
+                      nlohmann_json::nlohmann_json)
 set_source_files_properties(support/environment.cpp PROPERTIES COMPILE_DEFINITIONS
   "CURLEW_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";CURLEW_MPIEXEC=\"${MPIEXEC_EXECUTABLE}\"")
 
@@ -21,20 +25,24 @@ add_executable(curlew_tests
   maxwell/accuracy_test.cpp
   maxwell/agreement_test.cpp
   maxwell/curved_test.cpp
+  maxwell/layer_test.cpp
   maxwell/media_test.cpp
   maxwell/stability_test.cpp
   maxwell/terms_test.cpp
   mesh/connectivity_test.cpp
   mesh/curved_input_test.cpp
   mesh/readers_test.cpp
+  monitors/antenna_test.cpp
   monitors/harmonic_inversion_test.cpp
+  monitors/s_parameter_test.cpp
+  monitors/scattering_test.cpp
   monitors/time_grid_test.cpp
   parallel/threads_test.cpp
   particles/map_test.cpp
   particles/swim_test.cpp
   tally/scoring_test.cpp
   tally/track_file_test.cpp)
-target_link_libraries(curlew_tests PRIVATE test_support rapidcheck Eigen3::Eigen nlohmann_json::nlohmann_json)
+target_link_libraries(curlew_tests PRIVATE test_support rapidcheck Eigen3::Eigen)
 add_dependencies(curlew_tests curlew)
 
 # Runs on seven ranks, and forms smaller groups from them.
@@ -44,6 +52,7 @@ add_executable(curlew_rank_tests
   maxwell/ranks_test.cpp
   output/vtk_test.cpp
   parallel/communicator_test.cpp
+  simulation/open_run_test.cpp
   simulation/particle_run_test.cpp
   simulation/real_cases_test.cpp
   simulation/run_test.cpp

@@ -1,5 +1,5 @@
 curlew_module(
-  SOURCES stage_kernels.cpp tile_kernels.cpp
+  SOURCES layer_kernel.cpp stage_kernels.cpp tile_kernels.cpp
   PUBLIC curlew::physics curlew::element curlew::device
   PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 # Vectors pass only between inlined functions, so their calling convention does not matter.

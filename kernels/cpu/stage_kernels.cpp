@@ -7,26 +7,6 @@
 #include "device/flush_subnormals.hpp"
 
 namespace curlew::cpu {
-namespace {
-
-template <class T>
-TileKernels<T> best_kernels() {
-  if constexpr (std::is_same_v<T, float>) {
-    return best_instruction_set().in_single;
-  } else {
-    return best_instruction_set().in_double;
-  }
-}
-
-/// Room for one tile at the highest order: at most 97 kB, which any thread's stack has.
-template <class T>
-struct alignas(64) Scratch {
-  static constexpr int rows = std::max(faces_per_element * nodes_per_face(highest_order),
-                                       padded_to(row_block, quadrature_points(highest_order)));
-  std::array<T, FieldLayout::by_lane(rows).values_per_tile()> values;
-};
-
-}  // namespace
 
 template <class T>
 StageKernels<T>::StageKernels(Device& /*device*/, const ReferenceElement& element, const OperatorView<T>& op)

@@ -100,6 +100,22 @@ struct LaneVector {
   using Type [[gnu::vector_size(width * sizeof(T))]] = T;
 };
 
+template <class T>
+HWY_INLINE void clear(T* tile, int rows) {
+  std::fill_n(tile, padded_to(row_block, rows) * node_run, T{0});
+}
+
+template <class T>
+HWY_INLINE EH<typename LaneVector<T>::Type> read(const T* tile, int lane, int node) {
+  return FieldView<const T>{tile + lane, FieldLayout::by_lane(0)}.template read<typename LaneVector<T>::Type>(
+      0, node);
+}
+
+template <class T>
+HWY_INLINE void write(T* tile, int lane, int node, const EH<typename LaneVector<T>::Type>& q) {
+  FieldView<T>{tile + lane, FieldLayout::by_lane(0)}.write(0, node, q);
+}
+
 /// The operator on one tile. Between the products, the shared formulas run on vectors of elements.
 template <class T>
 class Tile {
@@ -206,17 +222,6 @@ class Tile {
 
   HWY_INLINE const T* fields() const { return job_.input.fields + start_; }
 
-  static HWY_INLINE void clear(T* tile, int rows) {
-    std::fill_n(tile, padded_to(row_block, rows) * node_run, T{0});
-  }
-
-  static HWY_INLINE EH<Lanes> read(const T* tile, int lane, int node) {
-    return FieldView<const T>{tile + lane, FieldLayout::by_lane(0)}.template read<Lanes>(0, node);
-  }
-  static HWY_INLINE void write(T* tile, int lane, int node, const EH<Lanes>& q) {
-    FieldView<T>{tile + lane, FieldLayout::by_lane(0)}.write(0, node, q);
-  }
-
   /// Copies the fields beyond one face of each element into the operands.
   HWY_INLINE void gather_outside(int face) const {
     const int face_nodes = op_.nodes_per_face;
@@ -271,9 +276,45 @@ void weigh_rates(const TileJob<T>& job, int index, T* rates) {
   Tile<T>(job, index).weigh_in_place(rates);
 }
 
+template <bool has_edges, class T>
+HWY_FLATTEN void advance_layer(const MatchedLayer<T> layer, int first, T* at_points) {
+  for (int point = 0; point < layer.items.nodes; ++point) {
+    for (int lane = 0; lane < tile_size; lane += LaneVector<T>::width) {
+      const std::int64_t item = layer.items.number(first + lane, point);
+      write(at_points, lane, point, layer.template advance<has_edges>(item, read(at_points, lane, point)));
+    }
+  }
+}
+
+template <class T>
+void add_layer_rates(const LayerJob<T>& job, int tile) {
+  const MatchedLayer<T>& layer = job.layer;
+  const int nodes = layer.fields.layout.nodes;
+  const int points = layer.items.nodes;
+  const int first = tile * tile_size;
+  const int lanes = std::min(tile_size, layer.items.entries - first);
+  const FieldView<T> at_nodes{job.at_nodes, FieldLayout::by_lane(nodes)};
+
+  if (lanes < tile_size) clear(job.at_nodes, nodes);
+  for (int lane = 0; lane < lanes; ++lane) {
+    const int element = layer.elements[first + lane];
+    for (int node = 0; node < nodes; ++node) at_nodes.write(lane, node, layer.fields.read(element, node));
+  }
+  clear(job.at_points, points);
+  multiply<Product::plain>(job.to_quadrature, points, nodes, job.at_nodes, job.at_points);
+  job.has_edges ? advance_layer<true>(layer, first, job.at_points)
+                : advance_layer<false>(layer, first, job.at_points);
+  clear(job.at_nodes, nodes);
+  multiply<Product::plain>(job.from_quadrature, nodes, points, job.at_points, job.at_nodes);
+  for (int lane = 0; lane < lanes; ++lane) {
+    const int element = layer.elements[first + lane];
+    for (int node = 0; node < nodes; ++node) layer.rates.add(element, node, at_nodes.read(lane, node));
+  }
+}
+
 template <class T>
 constexpr TileKernels<T> tile_kernels{whole_stage<T>, set_volume_rates<T>, add_surface_rates<T>,
-                                      weigh_rates<T>};
+                                      weigh_rates<T>, add_layer_rates<T>};
 
 InstructionSet instruction_set() {
   return {hwy::TargetName(HWY_TARGET), tile_kernels<float>, tile_kernels<double>};

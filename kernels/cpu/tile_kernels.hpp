@@ -2,7 +2,9 @@
 // the processor has is chosen at run time.
 #pragma once
 
+#include "element/node_counts.hpp"
 #include "physics/low_storage_update.hpp"
+#include "physics/matched_layer.hpp"
 
 namespace curlew::cpu {
 
@@ -21,12 +23,24 @@ struct TileJob {
   T* products;               ///< scratch for a tile's values at whole blocks of nodes
 };
 
+/// Its tiles are eight entries of the layer's list.
+template <class T>
+struct LayerJob {
+  MatchedLayer<T> layer;
+  bool has_edges;
+  const T* to_quadrature;
+  const T* from_quadrature;
+  T* at_points;  ///< scratch
+  T* at_nodes;   ///< scratch
+};
+
 template <class T>
 struct TileKernels {
   void (*whole_stage)(const TileJob<T>& job, int tile, const LowStorageUpdate<T>& update);
   void (*set_volume_rates)(const TileJob<T>& job, int tile, T* rates);
   void (*add_surface_rates)(const TileJob<T>& job, int tile, T* rates);
   void (*weigh_rates)(const TileJob<T>& job, int tile, T* rates);
+  void (*add_layer_rates)(const LayerJob<T>& job, int tile);
 };
 
 struct InstructionSet {
@@ -36,5 +50,22 @@ struct InstructionSet {
 };
 
 InstructionSet best_instruction_set();
+
+template <class T>
+TileKernels<T> best_kernels() {
+  if constexpr (std::is_same_v<T, float>) {
+    return best_instruction_set().in_single;
+  } else {
+    return best_instruction_set().in_double;
+  }
+}
+
+/// Room for one tile at the highest order: at most 97 kB, which any thread's stack has.
+template <class T>
+struct alignas(64) Scratch {
+  static constexpr int rows = std::max(faces_per_element * nodes_per_face(highest_order),
+                                       padded_to(row_block, quadrature_points(highest_order)));
+  std::array<T, FieldLayout::by_lane(rows).values_per_tile()> values;
+};
 
 }  // namespace curlew::cpu

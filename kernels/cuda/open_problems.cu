@@ -1,7 +1,6 @@
-// The GPU's copies of the functions for layers, incident waves, ports and spectra.
+// The GPU's copies of the functions for incident waves, ports and spectra.
 #include "device/launch.cuh"
 #include "physics/incident_wave.hpp"
-#include "physics/matched_layer.hpp"
 #include "physics/port_circuit.hpp"
 #include "physics/running_spectra.hpp"
 #include "physics/surface_fields.hpp"
@@ -10,8 +9,6 @@
 namespace curlew::gpu {
 
 CURLEW_FOR_EACH(IncidentWave);
-CURLEW_FOR_EACH(LayerEdges);
-CURLEW_FOR_EACH(LayerSides);
 CURLEW_FOR_EACH(PortCircuit);
 CURLEW_FOR_EACH(PortGhosts);
 CURLEW_FOR_EACH(SampleElements);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
-#include "cuda/node_access.cuh"
+#include "cuda/row_products.cuh"
 #include "cuda/split_kernels.hpp"
 #include "device/gpu_runtime.hpp"
 #include "physics/curl.hpp"
@@ -13,13 +13,8 @@ namespace curlew::gpu {
 namespace {
 
 constexpr int block_threads = 256;
-constexpr int rows_per_thread = 4;
-constexpr int shared_budget = 40 * 1024;  // every GPU grants this much unasked
 
-template <class T>
-struct alignas(16) Rows {
-  T at[rows_per_thread];
-};
+constexpr int shared_budget = 40 * 1024;  // every GPU grants this much unasked
 
 template <class T>
 struct FaceData {
@@ -76,13 +71,7 @@ class Block {
   /// Adds this thread's rows of a matrix with so many groups of rows, times its element's operands.
   __device__ void multiply(const Rows<T>* matrix, int row_groups, int columns,
                            EH<T> (&sums)[rows_per_thread]) const {
-#pragma unroll 4
-    for (int column = 0; column < columns; ++column) {
-      const EH<T> operand = load_node(own_operands(), column);
-      const Rows<T> rows = matrix[column * row_groups + row_group_];
-#pragma unroll
-      for (int i = 0; i < rows_per_thread; ++i) sums[i] = sums[i] + rows.at[i] * operand;
-    }
+    add_row_products(matrix + row_group_, row_groups, columns, own_operands(), sums);
   }
 
   __device__ T* room(int element) const {
@@ -235,11 +224,6 @@ __global__ void __launch_bounds__(block_threads) weight_kernel(const __grid_cons
 }
 
 template <class T>
-std::vector<T> in_columns(std::initializer_list<const Matrix*> matrices) {
-  return interleaved<T>(matrices, padded_to(rows_per_thread, (*matrices.begin())->rows()));
-}
-
-template <class T>
 struct Launch {
   void (*kernel)(Job<T>);
   const T* matrix;
@@ -250,7 +234,7 @@ struct Launch {
   void operator()(Device& device, const OperatorView<T>& op, TileRange tiles, const OperatorInput<T>& input,
                   T* rates) const {
     if (tiles.size() == 0) return;
-    const int stride = 2 * (operands * pairs_per_node | 1);  // an odd count of pairs avoids bank conflicts
+    const int stride = operand_stride(operands);
     const int element_bytes = stride * static_cast<int>(sizeof(T)) + extra_bytes;
     const int row_groups = groups_of(rows_per_thread, op.nodes_per_element);
     const int threads = to_quadrature != nullptr ? groups_of(rows_per_thread, op.weights.points) : row_groups;

@@ -57,7 +57,7 @@ struct ConductorWall {
  private:
   /// Returns the E on the wall for which E + Z K is what arrives.
   CURLEW_HOST_DEVICE T advance(const WallNode<T>& at, T unit, T arriving, std::int64_t first) const {
-    typename TermState<T>::Variable currents[Ladder<T>::rungs];
+    typename TermState<T>::template Variable<> currents[Ladder<T>::rungs];
     T stored_drop = 0;
     for (int k = 0; k < Ladder<T>::rungs; ++k) {
       currents[k] = state.load(first + k * items);

@@ -26,24 +26,26 @@ struct MediumResponse {
   int pole_count;
 
   /// Returns the current.
-  CURLEW_HOST_DEVICE Vec3<T> advance(const Vec3<T>& e, const TermState<T>& state, std::int64_t first,
-                                     std::int64_t stride) const {
-    Vec3<T> current = conductivity * e;
+  template <class Value>
+  CURLEW_HOST_DEVICE Vec3<Value> advance(const Vec3<Value>& e, const TermState<T>& state, std::int64_t first,
+                                         std::int64_t stride) const {
+    using Variable = typename TermState<T>::template Variable<Value>;
+    Vec3<Value> current{conductivity * e.x, conductivity * e.y, conductivity * e.z};
     for (int i = 0; i < pole_count; ++i) {
       const PoleRates<T> pole = poles[i];
       // All loads come before the first store, which might alias them.
-      typename TermState<T>::Variable u[3];
-      typename TermState<T>::Variable v[3] = {};
+      Variable u[3];
+      Variable v[3] = {};
       for (int axis = 0; axis < 3; ++axis) {
-        u[axis] = state.load(first + axis * stride);
-        if (pole.has_v()) v[axis] = state.load(first + (3 + axis) * stride);
+        u[axis] = state.template load<Value>(first + axis * stride);
+        if (pole.has_v()) v[axis] = state.template load<Value>(first + (3 + axis) * stride);
       }
       for (int axis = 0; axis < 3; ++axis) {
         state.advance(first + axis * stride, u[axis],
                       pole.drive * e[axis] - pole.decay * u[axis].value - pole.resonance * v[axis].value);
         if (pole.has_v()) state.advance(first + (3 + axis) * stride, v[axis], pole.resonance * u[axis].value);
+        current[axis] += pole.current * u[axis].value;
       }
-      current = current + pole.current * Vec3<T>{u[0].value, u[1].value, u[2].value};
       first += pole.numbers() * stride;
     }
     return current;

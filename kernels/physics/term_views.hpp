@@ -37,21 +37,27 @@ struct RateSink {
 template <class T>
 class TermState {
  public:
+  /// `Value` is one number, or on the CPU a vector of adjacent ones.
+  template <class Value = T>
   struct Variable {
-    T value, residual;
+    Value value, residual;
   };
 
   /// The update's arrays are those of the state, which advances in place.
   explicit TermState(const LowStorageUpdate<T>& update) : update_(update) {}
 
-  CURLEW_HOST_DEVICE Variable load(std::int64_t index) const {
-    return {update_.next_fields[index], update_.reads_residual ? update_.residual[index] : 0};
+  template <class Value = T>
+  CURLEW_HOST_DEVICE Variable<Value> load(std::int64_t index) const {
+    return {curlew::load<Value>(update_.next_fields + index),
+            update_.reads_residual ? curlew::load<Value>(update_.residual + index) : Value{}};
   }
 
-  CURLEW_HOST_DEVICE void advance(std::int64_t index, const Variable& variable, T rate) const {
-    const T increment = update_.increment(variable.residual, rate);
-    update_.next_fields[index] = update_.advanced(variable.value, increment);
-    if (update_.writes_residual) update_.residual[index] = update_.to_store(increment);
+  template <class Value>
+  CURLEW_HOST_DEVICE void advance(std::int64_t index, const Variable<Value>& variable,
+                                  const Value& rate) const {
+    const Value increment = update_.template increment<Value>(variable.residual, rate);
+    store(update_.next_fields + index, update_.template advanced<Value>(variable.value, increment));
+    if (update_.writes_residual) store(update_.residual + index, update_.template to_store<Value>(increment));
   }
 
  private:

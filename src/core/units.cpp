@@ -21,8 +21,12 @@ struct Unit {
   int exponent = 0;
 
   double in_si(double value) const {
-    const double power = std::pow(10.0, std::abs(exponent));
-    return exponent < 0 ? value * factor / power : value * factor * power;
+    // Shifting the digits themselves rounds only once.
+    const std::string digits = fmt::format("{}", value * factor);
+    const std::size_t mark = std::min(digits.find('e'), digits.size());
+    const int own = mark < digits.size() ? std::stoi(digits.substr(mark + 1)) : 0;
+    return to_real(fmt::format("{}e{}", digits.substr(0, mark), own + exponent))
+        .value_or(value * factor * std::pow(10.0, exponent));
   }
 
   Unit times(const Unit& other, int power) const {

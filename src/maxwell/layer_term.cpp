@@ -7,7 +7,8 @@
 
 #include "core/constants.hpp"
 #include "core/text.hpp"
-#include "device/launch.hpp"
+#include "cpu/layer_kernel.hpp"
+#include "cuda/layer_kernel.hpp"
 #include "maxwell/bending.hpp"
 #include "maxwell/element_rates.hpp"
 #include "maxwell/layer_shape.hpp"
@@ -17,8 +18,6 @@
 
 namespace curlew {
 namespace {
-
-double knob(const char* name, double usual) { return getenv(name) ? atof(getenv(name)) : usual; }  // KNOB
 
 /// The layers' σ and α, in the solver's units.
 class Profile {
@@ -34,7 +33,7 @@ class Profile {
 
     // Below α a layer lets waves through. Without it, static fields grow and near fields are not absorbed.
     const double lowest = band ? two_pi * space.scales.seconds() * std::max(band->low, band->high / 50) : 1;
-    shift_ = lowest * knob("SHIFT", 0.25);
+    shift_ = shift_share * lowest;
   }
 
   const LayerShape& shape() const { return shape_; }
@@ -52,8 +51,9 @@ class Profile {
   }
 
  private:
-  double power = knob("POWER", 2);
-  double reflection = knob("REFL", 1e-5);  // at normal incidence, before discretisation
+  static constexpr double power = 2;
+  static constexpr double shift_share = 0.3;
+  static constexpr double reflection = 1e-5;  // at normal incidence, before discretisation
 
   LayerShape shape_;
   double strength_times_thickness_;
@@ -71,23 +71,24 @@ struct LayerKind {
 
 LayerKind kind_of(const PartElement& element, const Profile& profile, const Discretisation& space) {
   const Shape shape = space.part.shape(element);
-  const auto is_in_two_layers = [&](const Barycentric& node) {
-    const Vec3<double> sigma = profile.strengths_at(shape.position(node));
+  const auto& points = space.element.quadrature().points;
+  const auto is_in_two_layers = [&](const Barycentric& point) {
+    const Vec3<double> sigma = profile.strengths_at(shape.position(point));
     return sigma.x * sigma.y + sigma.y * sigma.z + sigma.z * sigma.x > 0;
   };
   return {space.media.material_number(element.regions),
-          std::any_of(space.element.nodes().begin(), space.element.nodes().end(), is_in_two_layers),
+          std::any_of(points.begin(), points.end(), is_in_two_layers),
           shape.is_curved() || profile.shape().axes != Tensor::identity()};
 }
 
-template <class T>
+template <class T, class Kernel>
 class LayerTerm final : public Term<T> {
  public:
   LayerTerm(const Discretisation& space, const Profile& profile, const LayerKind& kind,
             const std::vector<int>& elements)
-      : device_(space.device),
-        items_{static_cast<int>(elements.size()), space.element.node_count()},
-        elements_(device_, elements),
+      : kernel_(space.device, space.element),
+        items_{static_cast<int>(elements.size()), quadrature_points(space.scheme.order)},
+        elements_(space.device, elements),
         has_edges_(kind.has_edges),
         shift_(static_cast<T>(profile.shift())),
         medium_(space, space.media.materials()[kind.material].material) {
@@ -98,31 +99,38 @@ class LayerTerm final : public Term<T> {
         convert<T>(Vec3<double>{1 / permittivity.x.x, 1 / permittivity.y.y, 1 / permittivity.z.z});
 
     std::vector<T> strengths(3 * items_.count());
-    std::vector<Mat3<T>> to_axes(kind.is_turned ? items_.count() : 0);
-    for (int entry = 0; entry < items_.entries; ++entry) {
-      const PartElement& element = space.part.elements[elements[entry]];
+    std::vector<T> to_axes(kind.is_turned ? 9 * items_.count() : 0);
+    const auto set = [&](std::vector<T>& table, int first, std::int64_t item, const Vec3<double>& values) {
+      for (int i = 0; i < 3; ++i) table[(first + i) * items_.count() + item] = static_cast<T>(values[i]);
+    };
+    rates_.resize(padded_to(tile_size, items_.entries));
+    // Idle lanes have no fields, but their matrices are inverted too.
+#pragma omp parallel for
+    for (int entry = 0; entry < padded_to(tile_size, items_.entries); ++entry) {
+      const PartElement& element = space.part.elements[elements[std::min(entry, items_.entries - 1)]];
       const Shape shape = space.part.shape(element);
       double decay = 0;
-      for (int node = 0; node < items_.nodes; ++node) {
-        const Barycentric& at = space.element.nodes()[node];
+      for (int point = 0; point < items_.nodes; ++point) {
+        const Barycentric& at = space.element.quadrature().points[point];
         const Vec3<double> sigma = profile.strengths_at(shape.position(at));
-        const std::int64_t item = items_.number(entry, node);
-        for (int axis = 0; axis < 3; ++axis) {
-          strengths[axis * items_.count() + item] = static_cast<T>(sigma[axis]);
-        }
-        if (kind.is_turned) to_axes[item] = convert<T>(axes * Bending{shape.bending(at)}.from_stored());
+        const std::int64_t item = items_.number(entry, point);
+        set(strengths, 0, item, sigma);
         decay = std::max(decay, sigma.x + sigma.y + sigma.z - std::min({sigma.x, sigma.y, sigma.z}));
+        if (!kind.is_turned) continue;
+        const Tensor turn = axes * Bending{shape.bending(at)}.from_stored();
+        set(to_axes, 0, item, turn.x);
+        set(to_axes, 3, item, turn.y);
+        set(to_axes, 6, item, turn.z);
       }
-      rates_.push_back(
-          {radius_bound(crossing_rate(element, space), space.scheme.order), decay + profile.shift()});
+      rates_[entry] = {radius_bound(crossing_rate(element, space), space.scheme.order),
+                       decay + profile.shift()};
     }
-    strengths_ = Buffer<T>(device_, strengths);
-    to_axes_ = Buffer<Mat3<T>>(device_, to_axes);
+    strengths_ = Buffer<T>(space.device, strengths);
+    to_axes_ = Buffer<T>(space.device, to_axes);
   }
 
   std::int64_t state_size() const override {
-    const int own = has_edges_ ? LayerEdges<T>::own_numbers : LayerSides<T>::own_numbers;
-    return (own + medium_.numbers_per_node()) * items_.count();
+    return (MatchedLayer<T>::own_numbers(has_edges_) + medium_.numbers_per_node()) * items_.count();
   }
 
   /// Layers are mostly coarse, and then do not shorten the step at all.
@@ -135,7 +143,9 @@ class LayerTerm final : public Term<T> {
   }
 
   void add_rates(const TermInput<T>& input, const RateSink<T>& rates) const override {
-    has_edges_ ? launch<LayerEdges<T>>(input, rates) : launch<LayerSides<T>>(input, rates);
+    kernel_({items_, elements_.data(), strengths_.data(), shift_, to_axes_.data(), medium_.view(),
+             inverse_permittivity_, input.fields, rates, input.state},
+            has_edges_);
   }
 
  private:
@@ -143,14 +153,7 @@ class LayerTerm final : public Term<T> {
     double waves, decay;
   };
 
-  template <class Kernel>
-  void launch(const TermInput<T>& input, const RateSink<T>& rates) const {
-    for_each(device_, items_.count(),
-             Kernel{items_, elements_.data(), strengths_.data(), shift_, to_axes_.data(), medium_.view(),
-                    inverse_permittivity_, input.fields, rates, input.state});
-  }
-
-  Device& device_;
+  Kernel kernel_;
   NodeItems items_;
   Buffer<int> elements_;
   bool has_edges_;
@@ -158,9 +161,25 @@ class LayerTerm final : public Term<T> {
   MediumData<T> medium_;
   Vec3<T> inverse_permittivity_;
   Buffer<T> strengths_;
-  Buffer<Mat3<T>> to_axes_;
+  Buffer<T> to_axes_;
   std::vector<ElementRates> rates_;
 };
+
+template <class T>
+using CpuLayerTerm = LayerTerm<T, cpu::LayerKernel<T>>;
+template <class T>
+using GpuLayerTerm = LayerTerm<T, gpu::LayerKernel<T>>;
+
+void add_layer_term(Solver& solver, const Profile& profile, const LayerKind& kind,
+                    const std::vector<int>& elements) {
+  const Discretisation& space = solver.space();
+  if constexpr (built_with_cuda) {
+    if (space.device.backend() == Backend::cuda) {
+      return add_term<GpuLayerTerm>(solver.pipeline(), space, profile, kind, elements);
+    }
+  }
+  add_term<CpuLayerTerm>(solver.pipeline(), space, profile, kind, elements);
+}
 
 /// A layer takes the whole of a wave's decay within its own elements, so it needs enough nodes across.
 void point_out_thin_layers(const LayerShape& shape, const Discretisation& space, Log& log) {
@@ -180,7 +199,7 @@ void point_out_thin_layers(const LayerShape& shape, const Discretisation& space,
       extents += volume_of(element.corners) * (most - least);
     }
     const double across = side.thickness * space.ranks.sum(elements) / space.ranks.sum(extents);
-    if (across * space.scheme.order >= fewest_nodes * knob("THIN", 1.3)) continue;
+    if (across * space.scheme.order >= fewest_nodes) continue;
     log.warn(
         fmt::format("the PML towards {} is only {:.2g} elements of order {} thick, so it will reflect. Make "
                     "it thicker, or raise the order.",
@@ -213,9 +232,7 @@ void add_layer_terms(Solver& solver, const std::optional<Band>& band, Log& log) 
         groups[kind_of(element, profile, space)].push_back(index);
       }
     }
-    for (const auto& [kind, elements] : groups) {
-      add_term<LayerTerm>(solver.pipeline(), space, profile, kind, elements);
-    }
+    for (const auto& [kind, elements] : groups) add_layer_term(solver, profile, kind, elements);
   });
 }
 

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "cpu/tile_kernels.hpp"
+#include "device/device.hpp"
+#include "element/reference_element.hpp"
+
+namespace curlew::cpu {
+
+/// Takes an absorbing layer's fields to the quadrature's points, through its formulas, and back.
+template <class T>
+class LayerKernel {
+ public:
+  LayerKernel(Device& device, const ReferenceElement& element);
+
+  void operator()(const MatchedLayer<T>& layer, bool has_edges) const;
+
+ private:
+  TileKernels<T> kernels_;
+  std::vector<T> to_quadrature_;
+  std::vector<T> from_quadrature_;
+};
+
+}  // namespace curlew::cpu

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "device/buffer.hpp"
+#include "element/reference_element.hpp"
+#include "physics/matched_layer.hpp"
+
+namespace curlew::gpu {
+
+/// Takes an absorbing layer's fields to the quadrature's points, through its formulas, and back.
+template <class T>
+class LayerKernel {
+ public:
+  LayerKernel(Device& device, const ReferenceElement& element);
+
+  void operator()(const MatchedLayer<T>& layer, bool has_edges) const;
+
+ private:
+  Device* device_;
+  Buffer<T> to_quadrature_;
+  Buffer<T> from_quadrature_;
+};
+
+}  // namespace curlew::gpu

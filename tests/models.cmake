@@ -1,0 +1,35 @@
+# Meshes the models that the tests use, into the folder "models" beside the programs' own. This is done when
+# building, since a machine with a GPU may have no Gmsh. Without it, the tests that need them are skipped.
+find_program(GMSH gmsh)
+add_custom_target(test_models)
+
+# After the names of the mesh and of its .geo file come pairs of a constant and its value.
+function(add_model name geo)
+  if(NOT GMSH)
+    return()
+  endif()
+  set(constants)
+  while(ARGN)
+    list(POP_FRONT ARGN constant value)
+    list(APPEND constants -setnumber ${constant} ${value})
+  endwhile()
+  set(source ${PROJECT_SOURCE_DIR}/meshes/${geo}.geo)
+  set(mesh ${PROJECT_BINARY_DIR}/models/${name}.msh)
+  add_custom_command(OUTPUT ${mesh} DEPENDS ${source} VERBATIM
+                     COMMAND ${GMSH} -3 -bin -v 2 ${constants} ${source} -o ${mesh})
+  target_sources(test_models PRIVATE ${mesh})
+endfunction()
+
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/models)
+add_model(sphere open_sphere)
+add_model(half_sphere open_sphere part 2)
+add_model(coarse_quarter open_sphere part 4 on_sphere 0.55 in_air 1.2)
+add_model(coarse_half open_sphere part 2 on_sphere 1 in_air 1.3 shape_order 1)
+add_model(uneven uneven_layers)
+add_model(coarse_uneven uneven_layers size 20)
+add_model(strip strip_into_layer)
+add_model(coarse_strip strip_into_layer size 20)
+add_model(coaxial_step coaxial_step)
+add_model(coarse_coax coaxial_step second 1 size 1.3)
+add_model(wire wire_antenna)
+add_model(coarse_wire wire_antenna width 16 gap 12 on_wire 25 size 75)

@@ -1,0 +1,74 @@
+#include "support/open_cases.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+#include <numeric>
+#include <sstream>
+
+#include "support/runs.hpp"
+
+namespace curlew::test {
+namespace {
+
+fs::path models_folder() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "models"; }
+
+}  // namespace
+
+bool has_models() { return fs::exists(models_folder() / "sphere.msh"); }
+
+Model::Model(const Mesh& mesh, double scale)
+    : text(as_msh(mesh, [&](const Point& at) { return scale * at; })) {}
+
+Outcome::Outcome(const Model& model, const std::string& toml, Backend backend,
+                 std::vector<std::string> overrides, int ranks) {
+  const fs::path mesh =
+      model.name.empty() ? folder_.write("model.msh", model.text) : models_folder() / (model.name + ".msh");
+  overrides.push_back(fmt::format("mesh.file='{}'", mesh.string()));
+  overrides.push_back(backend_override(backend));
+  warnings_ = run_on(ranks, {folder_.write("case.toml", toml), folder_ / "out", overrides});
+}
+
+Network Outcome::network(const std::string& name) const {
+  Network network;
+  std::istringstream lines(content_of(file(name)));
+  for (std::string line; std::getline(lines, line);) {
+    std::istringstream numbers(line);
+    double hertz = 0;
+    if (!(numbers >> hertz)) continue;
+    network.hertz.push_back(hertz);
+    for (auto* entry : {&network.s11, &network.s21, &network.s12, &network.s22}) {
+      if (double real = 0, imaginary = 0; numbers >> real >> imaginary) entry->emplace_back(real, imaginary);
+    }
+  }
+  return network;
+}
+
+double Outcome::summary(const std::string& pointer) const {
+  const auto value =
+      nlohmann::json::parse(content_of(file("summary.json"))).at(nlohmann::json::json_pointer(pointer));
+  return value.is_null() ? NAN : value.get<double>();
+}
+
+std::string refusal_of(const Model& model, const std::string& toml,
+                       const std::vector<std::string>& overrides) {
+  return input_error_of([&] { const Outcome outcome(model, toml, Backend::cpu, overrides); });
+}
+
+Mesh guide(double width, double height, const std::vector<double>& lengths, std::array<int, 3> cells) {
+  std::vector<double> ends(lengths.size());
+  std::partial_sum(lengths.begin(), lengths.end(), ends.begin());
+  const auto region = [&](const Point& at) {
+    return 1 + static_cast<int>(std::lower_bound(ends.begin(), ends.end(), at.z) - ends.begin());
+  };
+  return TestBox{.cells = cells, .bounds = {{0, 0, 0}, {width, height, ends.back()}}, .region = region}();
+}
+
+double decibels(double amplitude) { return 20 * std::log10(amplitude); }
+
+double Largest::shown_as(const std::string& what) const {
+  if (Communicator::world().is_root()) fmt::print("{}: {:.2e}\n", what, value_);
+  return value_;
+}
+
+}  // namespace curlew::test

@@ -1,0 +1,82 @@
+// Cases with layers, waves and ports, and what they write.
+#pragma once
+
+#include <complex>
+
+#include "support/environment.hpp"
+#include "support/meshes.hpp"
+
+namespace curlew::test {
+
+using Complex = std::complex<double>;
+
+/// Whether the build has meshed those of models.cmake.
+bool has_models();
+
+/// Skips its tests if the build has not meshed the models.
+template <class Base>
+class WithModels : public Base {
+ protected:
+  void SetUp() override {
+    Base::SetUp();
+    if (!has_models()) GTEST_SKIP() << "the build found no Gmsh";
+  }
+};
+
+/// One of models.cmake by its name, or else the text of a mesh file.
+struct Model {
+  std::string name, text;
+
+  Model(const char* built) : name(built) {}   // NOLINT(google-explicit-constructor)
+  Model(const Mesh& mesh, double scale = 1);  // NOLINT(google-explicit-constructor)
+};
+
+/// A Touchstone file of one or two ports.
+struct Network {
+  std::vector<double> hertz;
+  std::vector<Complex> s11, s21, s12, s22;
+};
+
+/// A finished run, on so many of the test's ranks.
+class Outcome {
+ public:
+  Outcome(const Model& model, const std::string& toml, Backend backend,
+          std::vector<std::string> overrides = {}, int ranks = 1);
+
+  const std::vector<std::string>& warnings() const { return warnings_; }
+  fs::path file(const std::string& name) const { return folder_ / "out" / name; }
+  Columns table(const std::string& monitor) const { return read_csv(file(monitor + ".csv")); }
+  Network network(const std::string& name) const;
+
+  /// From summary.json, by a JSON pointer. Null gives NaN.
+  double summary(const std::string& pointer) const;
+
+ private:
+  ScratchFolder folder_;
+  std::vector<std::string> warnings_;
+};
+
+/// The message with which such a run is refused.
+std::string refusal_of(const Model& model, const std::string& toml,
+                       const std::vector<std::string>& overrides = {});
+
+/// A guide along z from 0, in mm, whose regions 1, 2 and so on have these lengths.
+Mesh guide(double width, double height, const std::vector<double>& lengths, std::array<int, 3> cells);
+
+double decibels(double amplitude);
+
+/// The largest of some errors. NaN anywhere gives NaN.
+class Largest {
+ public:
+  void note(double error) {
+    value_ = std::isnan(value_) || std::abs(error) < value_ ? value_ : std::abs(error);
+  }
+
+  /// Prints it too, so that a test's log holds its figures.
+  double shown_as(const std::string& what) const;
+
+ private:
+  double value_ = 0;
+};
+
+}  // namespace curlew::test
