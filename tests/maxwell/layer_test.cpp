@@ -78,16 +78,16 @@ constexpr const char* strip_media = R"(
 
 /// The most energy from the fifth pulse length on, over the peak.
 double late_energy(const Model& model, const std::string& media, Backend backend, int order,
-                   int pulse_lengths) {
-  const double pulse = Pulse{{2e9, 10e9}}.duration();
+                   int pulse_lengths, Band band = {2e9, 10e9}) {
+  const double pulse = Pulse{band}.duration();
   const Outcome run(model,
                     fmt::format(R"(
     length_unit = "mm"
     solver = {{ order = {}, end_time = {} }}
-    source = [{{ type = "dipole", position = [3, 1, 2], direction = [1, 2, 3], band = [2e9, 10e9] }}]
+    source = [{{ type = "dipole", position = [3, 1, 2], direction = [1, 2, 3], band = [{}, {}] }}]
     monitor = [{{ type = "energy", every = {} }}]
     {})",
-                                order, pulse_lengths * pulse, pulse / 20, media),
+                                order, pulse_lengths * pulse, band.low, band.high, pulse / 20, media),
                     backend);
   const std::vector<double> joules = run.table("energy")["field_J"];
   const double peak = *std::max_element(joules.begin(), joules.end());
@@ -110,9 +110,9 @@ TEST_P(QuietLayers, AroundAStripOnASlab) {
 using LongLayers = WithModels<OnGpu>;
 
 TEST_F(LongLayers, StayQuiet) {
-  for (const int order : {2, 3, 4}) {
-    EXPECT_LT(late_energy("uneven", uneven_media, Backend::cuda, order, 55), 1e-6);
-    EXPECT_LT(late_energy("strip", strip_media, Backend::cuda, order, 55), 1e-6);
+  for (const Band band : {Band{2e9, 10e9}, Band{0, 10e9}}) {
+    EXPECT_LT(late_energy("uneven", uneven_media, Backend::cuda, 3, 55, band), 1e-6);
+    EXPECT_LT(late_energy("strip", strip_media, Backend::cuda, 3, 55, band), 1e-6);
   }
 }
 

@@ -43,7 +43,7 @@ CURLEW_ON_EACH_BACKEND(Antenna);
 
 TEST_P(Antenna, ADipoleOverGroundRadiatesWithItsImage) {
   const Outcome run("coarse_half", dipole("[0, 0, 1]", 0.4, 0.7, 1.5), GetParam());
-  EXPECT_LT(power_error(run, [](double k) { return upright_share(0.8 * k); }), 0.02);
+  EXPECT_LT(power_error(run, [](double k) { return upright_share(0.8 * k); }), 0.005);
   EXPECT_NEAR(run.summary("/results/far_field/directivity/0"), 6 / upright_share(0.8 * 0.7), 0.05);
   EXPECT_EQ(run.summary("/results/far_field/peak_theta_deg/0"), 90);
 }

@@ -14,7 +14,7 @@ using SParameters = OnEachBackend;
 CURLEW_ON_EACH_BACKEND(SParameters);
 
 TEST_P(SParameters, OfAPlugAreExact) {
-  const Outcome run(plugged_guide(), plug_case, GetParam());
+  const Outcome run(plugged_guide(5, {3, 2}), plug_case, GetParam());
   EXPECT_THAT(run.warnings(), IsEmpty());
   const Network network = run.network("plug.s2p");
   EXPECT_LT(plug_error(network, 2.25), 5e-3);
@@ -49,7 +49,7 @@ TEST_P(SParameters, BetweenTwoMediaAreUnitaryAndSymmetric) {
 TEST_P(SParameters, WaitForThePulseToCrossLongLeads) {
   const Outcome run(plugged_guide(60, {2, 1}), plug_case, GetParam(),
                     {"port[0].reference_offset=60", "port[1].reference_offset=60"});
-  EXPECT_LT(plug_error(run.network("plug.s2p"), 2.25), 0.03);
+  EXPECT_LT(plug_error(run.network("plug.s2p"), 2.25), 5e-3);
 }
 
 using LongSParameters = WithModels<OnGpu>;
@@ -167,7 +167,8 @@ TEST(Ports, WhatCannotWorkIsRefused) {
   const auto refusal = [](const std::string& change) {
     return refusal_of(plugged_guide(), plug_case, {change});
   };
-  EXPECT_THAT(refusal("port[1].surface=xmin"), HasSubstr("one isotropic medium"));
+  EXPECT_THAT(refusal("port[1].surface=xmin"), HasSubstr("wall all round"));
+  EXPECT_THAT(refusal("material[2].permittivity=[1,2,3]"), HasSubstr("one isotropic medium"));
   EXPECT_THAT(refusal("port[1].surface=zmin"), HasSubstr("zmin"));
   EXPECT_THAT(refusal("material[2].pml=true"), HasSubstr("lies in the PML"));
   EXPECT_THAT(refusal("port=[]"), HasSubstr("no [[port]]"));

@@ -115,14 +115,14 @@ using Scattering = WithModels<OnEachBackend>;
 CURLEW_ON_EACH_BACKEND(Scattering);
 
 TEST_P(Scattering, AQuarterOfALossySphereGivesTheWhole) {
-  const Outcome run("coarse_quarter", lossy(1.5).toml(true), GetParam());
+  const Outcome run("coarse_quarter", lossy(1.5).toml(true), GetParam(), {"solver.order=2"});
   expect_areas(run, lossy(1.5), 0.03);
   expect_patterns(run, lossy(1.5), 0.02);
   EXPECT_THAT(content_of(run.file("pattern.pvd")), HasSubstr(".vtp"));
 }
 
 TEST_P(Scattering, AQuarterOfAMetalSphereGivesTheWhole) {
-  const Outcome run("coarse_quarter", metal(1.5).toml(true), GetParam());
+  const Outcome run("coarse_quarter", metal(1.5).toml(true), GetParam(), {"solver.order=2"});
   expect_areas(run, metal(1.5), 0.03);
   expect_patterns(run, metal(1.5), 0.02);
 }
@@ -178,7 +178,8 @@ double leak(const Model& model, bool is_quarter, Backend backend, std::vector<st
 }
 
 TEST_P(Scattering, NothingScattersNothing) {
-  EXPECT_LT(decibels(leak("coarse_quarter", true, GetParam(), {})), -60);
+  EXPECT_LT(decibels(leak("coarse_quarter", true, GetParam(), {"solver.order=2", "solver.end_time=2e-7"})),
+            -60);
 }
 
 TEST_F(LongScattering, NothingScattersNothing) {
@@ -203,8 +204,8 @@ TEST_F(ScatteringInput, WhatCannotWorkIsRefused) {
     return refusal_of("coarse_quarter", glass().toml(true), {change});
   };
   EXPECT_THAT(refusal("source[0].polarization=[1,0,1]"), HasSubstr("right angles"));
-  EXPECT_THAT(refusal("source[0].polarization=[0,1,0]"), HasSubstr("symmetr"));
-  EXPECT_THAT(refusal("source[0].surface=cut_y"), HasSubstr("closed"));
+  EXPECT_THAT(refusal("source[0].polarization=[0,1,0]"), HasSubstr("that this wave does not fit"));
+  EXPECT_THAT(refusal("source[0].surface=cut_y"), HasSubstr("where nothing passes"));
   EXPECT_THAT(refusal("source[0].surface=skin"), HasSubstr("medium"));
   EXPECT_THAT(refusal("monitor[0].surface=skin"), HasSubstr("medium"));
   EXPECT_THAT(refusal("material[0].pml=true"), HasSubstr("this cannot be a PML"));
