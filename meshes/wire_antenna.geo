@@ -30,5 +30,9 @@ Physical Surface("feed") = feed();
 Physical Surface("huygens") = huygens();
 
 Mesh.MeshSizeMax = size;
-MeshSize{PointsOf{Surface{arms()};}} = on_wire;
+// The fields change fastest at the wire, so the elements grow only gradually away from it.
+Field[1] = MathEval;
+Field[1].F = Sprintf("%g + 0.7 * Sqrt(x^2 + y^2 + Max(Abs(z) - 70, 0)^2)", on_wire);
+Background Field = 1;
+Mesh.MeshSizeExtendFromBoundary = 0;
 Mesh.OptimizeThreshold = 0.45;

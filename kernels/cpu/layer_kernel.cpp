@@ -12,18 +12,16 @@ LayerKernel<T>::LayerKernel(Device& /*device*/, const ReferenceElement& element)
       from_quadrature_(interleaved<T>({&element.from_quadrature()}, row_block)) {}
 
 template <class T>
-void LayerKernel<T>::operator()(const MatchedLayer<T>& layer, bool has_edges) const {
-  const int tiles = groups_of(tile_size, layer.items.entries);
-#pragma omp parallel if (layer.items.count() >= fewest_items_for_threads)
+void LayerKernel<T>::operator()(const MatchedLayer<T>& layer) const {
+  const int tiles = groups_of(tile_size, layer.entries);
+#pragma omp parallel if (std::int64_t{layer.entries} * layer.state_table.points >= fewest_items_for_threads)
   {
     [[maybe_unused]] const FlushSubnormals flush;
     Scratch<T> at_points;
     Scratch<T> at_nodes;
     const LayerJob<T> job{layer,
-                          has_edges,
-                          to_quadrature_.data(),
-                          from_quadrature_.data(),
-                          at_points.values.data(),
+
+                          to_quadrature_.data(), from_quadrature_.data(), at_points.values.data(),
                           at_nodes.values.data()};
 #pragma omp for schedule(static) nowait
     for (int tile = 0; tile < tiles; ++tile) kernels_.add_layer_rates(job, tile);

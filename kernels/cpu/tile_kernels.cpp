@@ -276,12 +276,12 @@ void weigh_rates(const TileJob<T>& job, int index, T* rates) {
   Tile<T>(job, index).weigh_in_place(rates);
 }
 
-template <bool has_edges, class T>
+template <LayerPart part, class T>
 HWY_FLATTEN void advance_layer(const MatchedLayer<T> layer, int first, T* at_points) {
-  for (int point = 0; point < layer.items.nodes; ++point) {
+  for (int point = 0; point < layer.state_table.points; ++point) {
     for (int lane = 0; lane < tile_size; lane += LaneVector<T>::width) {
-      const std::int64_t item = layer.items.number(first + lane, point);
-      write(at_points, lane, point, layer.template advance<has_edges>(item, read(at_points, lane, point)));
+      write(at_points, lane, point,
+            layer.template advance<part>(first + lane, point, read(at_points, lane, point)));
     }
   }
 }
@@ -290,9 +290,9 @@ template <class T>
 void add_layer_rates(const LayerJob<T>& job, int tile) {
   const MatchedLayer<T>& layer = job.layer;
   const int nodes = layer.fields.layout.nodes;
-  const int points = layer.items.nodes;
+  const int points = layer.state_table.points;
   const int first = tile * tile_size;
-  const int lanes = std::min(tile_size, layer.items.entries - first);
+  const int lanes = std::min(tile_size, layer.entries - first);
   const FieldView<T> at_nodes{job.at_nodes, FieldLayout::by_lane(nodes)};
 
   if (lanes < tile_size) clear(job.at_nodes, nodes);
@@ -302,8 +302,11 @@ void add_layer_rates(const LayerJob<T>& job, int tile) {
   }
   clear(job.at_points, points);
   multiply<Product::plain>(job.to_quadrature, points, nodes, job.at_nodes, job.at_points);
-  job.has_edges ? advance_layer<true>(layer, first, job.at_points)
-                : advance_layer<false>(layer, first, job.at_points);
+  switch (layer.part) {
+    case LayerPart::side: advance_layer<LayerPart::side>(layer, first, job.at_points); break;
+    case LayerPart::edge: advance_layer<LayerPart::edge>(layer, first, job.at_points); break;
+    case LayerPart::corner: advance_layer<LayerPart::corner>(layer, first, job.at_points); break;
+  }
   clear(job.at_nodes, nodes);
   multiply<Product::plain>(job.from_quadrature, nodes, points, job.at_points, job.at_nodes);
   for (int lane = 0; lane < lanes; ++lane) {

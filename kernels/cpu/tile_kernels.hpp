@@ -27,7 +27,7 @@ struct TileJob {
 template <class T>
 struct LayerJob {
   MatchedLayer<T> layer;
-  bool has_edges;
+
   const T* to_quadrature;
   const T* from_quadrature;
   T* at_points;  ///< scratch

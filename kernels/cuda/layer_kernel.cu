@@ -19,57 +19,95 @@ struct Job {
   const Rows<T>* from_quadrature;
 };
 
+__device__ void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
+
+/// The kernel waits for memory many times in turn, so all that it will read is asked for at its start.
+template <class T>
+__device__ void prefetch_tile(const MatchedLayer<T>& layer, int entry) {
+  constexpr int line = 64 / sizeof(T);
+  const int thread = threadIdx.y * tile_size + threadIdx.x, threads = blockDim.y * tile_size;
+  const int first_entry = entry - threadIdx.x;
+  for (int i = thread * line; i < layer.geometry_table.per_tile(); i += threads * line) {
+    prefetch(layer.geometry + layer.geometry_table.first(first_entry, 0) + i);
+  }
+  for (int i = thread * line; i < layer.state_table.per_tile(); i += threads * line) {
+    layer.state.foresee(layer.state_table.first(first_entry, 0) + i,
+                        [](const T* address) { prefetch(address); });
+  }
+}
+
+/// As RateSink::add, but with all loads before the first store.
+template <class T>
+__device__ void add_rows(const typename RateSink<T>::Target& target, int element, int first_node,
+                         const EH<T> (&rates)[rows_per_thread]) {
+  const int last = target.array.layout.nodes - 1;
+  EH<T> sums[rows_per_thread];
+#pragma unroll
+  for (int i = 0; i < rows_per_thread; ++i) sums[i] = target.array.read(element, min(first_node + i, last));
+#pragma unroll
+  for (int i = 0; i < rows_per_thread; ++i) {
+    if (first_node + i <= last)
+      target.array.write(element, first_node + i, sums[i] + target.scale * rates[i]);
+  }
+}
+
 /// The threads are [tile][group of rows][lane], so that a tile's lanes read the state in whole sectors.
-template <class T, bool has_edges>
-__global__ void __launch_bounds__(most_threads) layer_kernel(const __grid_constant__ Job<T> job) {
+template <class T, LayerPart part>
+__global__ void __launch_bounds__(most_threads, sizeof(T) == 4 ? 2 : 1)
+    layer_kernel(const __grid_constant__ Job<T> job) {
   extern __shared__ uint4 shared[];
   const MatchedLayer<T>& layer = job.layer;
   const int nodes = layer.fields.layout.nodes;
-  const int points = layer.items.nodes;
+  const int points = layer.state_table.points;
   const int group = threadIdx.y;
   const int point_groups = blockDim.y;
   const int place = threadIdx.z * tile_size + threadIdx.x;
   const int entry = blockIdx.x * blockDim.z * tile_size + place;
-  const bool is_idle = entry >= layer.items.entries;
-  const int element = is_idle ? 0 : layer.elements[entry];
+  __builtin_assume(entry >= 0);
+  const bool is_idle = entry >= layer.entries;
+  const int element = layer.elements[min(entry, layer.entries - 1)];
+  __builtin_assume(element >= 0);
   T* const operands = reinterpret_cast<T*>(shared) + place * operand_stride(points);
+  if (!is_idle) prefetch_tile(layer, entry);
 
   const T* const fields = layer.fields.values + layer.fields.layout.offset(element, 0);
+  EH<T> values[rows_per_thread];
+#pragma unroll
+  for (int i = 0; i < rows_per_thread; ++i)
+    values[i] = load_node(fields, min(group + i * point_groups, nodes - 1));
+  const FieldView<T>& target = layer.rates.first.array;
+  for (int node = group; node < nodes; node += point_groups) {
+    for (int axis = 0; axis < 3; ++axis) {
+      prefetch(target.values + target.layout.offset(element, node) + axis * target.layout.axis_stride);
+    }
+  }
 #pragma unroll
   for (int i = 0; i < rows_per_thread; ++i) {
-    if (const int node = group + i * point_groups; node < nodes) {
-      store_node(operands, node, load_node(fields, node));
-    }
+    if (const int node = group + i * point_groups; node < nodes) store_node(operands, node, values[i]);
+    values[i] = {};
   }
   __syncthreads();
 
-  EH<T> at_points[rows_per_thread] = {};
-  add_row_products(job.to_quadrature + group, point_groups, nodes, operands, at_points);
+  add_row_products(job.to_quadrature + group, point_groups, nodes, operands, values);
   __syncthreads();
+  const int first_row = group * rows_per_thread;
 #pragma unroll
   for (int i = 0; i < rows_per_thread; ++i) {
-    if (const int point = group * rows_per_thread + i; point < points) {
-      store_node(operands, point, at_points[i]);
-    }
+    if (first_row + i < points) store_node(operands, first_row + i, values[i]);
+    values[i] = {};
   }
   __syncthreads();
 
 #pragma unroll 1
   for (int point = group; point < points && !is_idle; point += point_groups) {
-    store_node(
-        operands, point,
-        layer.template advance<has_edges>(layer.items.number(entry, point), load_node(operands, point)));
+    store_node(operands, point, layer.template advance<part>(entry, point, load_node(operands, point)));
   }
   __syncthreads();
 
-  const int node_groups = groups_of(rows_per_thread, nodes);
-  if (is_idle || group >= node_groups) return;
-  EH<T> rates[rows_per_thread] = {};
-  add_row_products(job.from_quadrature + group, node_groups, points, operands, rates);
-#pragma unroll
-  for (int i = 0; i < rows_per_thread; ++i) {
-    if (const int node = group * rows_per_thread + i; node < nodes) layer.rates.add(element, node, rates[i]);
-  }
+  if (is_idle || first_row >= nodes) return;
+  add_row_products(job.from_quadrature + group, groups_of(rows_per_thread, nodes), points, operands, values);
+  add_rows(layer.rates.first, element, first_row, values);
+  if (layer.rates.second.array.values != nullptr) add_rows(layer.rates.second, element, first_row, values);
 }
 
 }  // namespace
@@ -81,16 +119,18 @@ LayerKernel<T>::LayerKernel(Device& device, const ReferenceElement& element)
       from_quadrature_(device, in_columns<T>({&element.from_quadrature()})) {}
 
 template <class T>
-void LayerKernel<T>::operator()(const MatchedLayer<T>& layer, bool has_edges) const {
-  const int point_groups = groups_of(rows_per_thread, layer.items.nodes);
+void LayerKernel<T>::operator()(const MatchedLayer<T>& layer) const {
+  const int point_groups = groups_of(rows_per_thread, layer.state_table.points);
   const int tiles = std::max(1, usual_threads / (tile_size * point_groups));
-  const int bytes = tiles * tile_size * operand_stride(layer.items.nodes) * static_cast<int>(sizeof(T));
-  const auto kernel = has_edges ? layer_kernel<T, true> : layer_kernel<T, false>;
+  const int bytes =
+      tiles * tile_size * operand_stride(layer.state_table.points) * static_cast<int>(sizeof(T));
+  const auto kernel = std::array{layer_kernel<T, LayerPart::side>, layer_kernel<T, LayerPart::edge>,
+                                 layer_kernel<T, LayerPart::corner>}[static_cast<int>(layer.part)];
   if (constexpr int granted_unasked = 48 * 1024; bytes > granted_unasked) {
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
           "reserve shared memory for the PML");
   }
-  kernel<<<groups_of(tiles * tile_size, layer.items.entries), dim3(tile_size, point_groups, tiles), bytes,
+  kernel<<<groups_of(tiles * tile_size, layer.entries), dim3(tile_size, point_groups, tiles), bytes,
            native_stream(*device_)>>>({layer, reinterpret_cast<const Rows<T>*>(to_quadrature_.data()),
                                        reinterpret_cast<const Rows<T>*>(from_quadrature_.data())});
   check(cudaGetLastError(), "launch the PML's kernel");

@@ -12,7 +12,7 @@ class LayerKernel {
  public:
   LayerKernel(Device& device, const ReferenceElement& element);
 
-  void operator()(const MatchedLayer<T>& layer, bool has_edges) const;
+  void operator()(const MatchedLayer<T>& layer) const;
 
  private:
   Device* device_;

@@ -1,7 +1,7 @@
 // The perfectly matched layer, as a medium. Each axis is stretched by  s = 1 + σ / (α + jω),  which
 // multiplies ε and μ along x by  sy sz / sx.  For each component F of E and H that product is  F + u,  where
-//   du/dt = (σy + σz - σx) F + σy σz w - (α + σx) u,     dw/dt = F - α w,
-// and du/dt is taken from the rate of F. Only where two layers cross is there a w.
+//   du/dt = (σy + σz - σx) F + w - (α + σx) u,     dw/dt = σy σz F - α w,
+// and du/dt is taken from the rate of F.
 //
 // All this happens at the quadrature's points, so that the medium stays symmetric, as the mass matrix is.
 // Node by node it does not, and fields grow at late times.
@@ -13,72 +13,97 @@
 
 namespace curlew {
 
-/// One item is one quadrature point. The state is u, then w, then the medium's, each as [component][item].
+/// How many layers cross in an element. A side has no w, an edge one along itself, and a corner all three.
+enum class LayerPart { side, edge, corner };
+
+CURLEW_HOST_DEVICE constexpr int w_count(LayerPart part) {
+  return part == LayerPart::side ? 0 : part == LayerPart::edge ? 2 : field_components;
+}
+
+/// Numbers at the quadrature's points of a list of elements, as [tile][number][point][lane].
+struct PointTable {
+  int points, numbers;
+
+  CURLEW_HOST_DEVICE int stride() const { return points * tile_size; }
+  CURLEW_HOST_DEVICE int per_tile() const { return numbers * stride(); }
+  CURLEW_HOST_DEVICE std::int64_t first(int entry, int point) const {
+    return std::int64_t{entry / tile_size} * per_tile() + (point * tile_size + entry % tile_size);
+  }
+  std::int64_t size(int entries) const { return first(padded_to(tile_size, entries), 0); }
+};
+
 template <class T>
 struct MatchedLayer {
-  CURLEW_HOST_DEVICE static constexpr int own_numbers(bool has_edges) {
-    return (has_edges ? 2 : 1) * field_components;
-  }
+  static constexpr int strength_numbers = 3, turn_numbers = 9;
 
-  NodeItems items;
+  int entries;
   const int* elements;
-  const T* strengths;  ///< σ, as [axis][item]
-  T shift;             ///< α
-  /// From the stored fields, as [row][column][item]; null if they are along the layer's axes already.
-  const T* to_axes;
+  LayerPart part;
+  /// σ along each axis. Unless the stored fields lie along the layer's axes, the rows that turn them follow.
+  const T* geometry;
+  PointTable geometry_table;
+  PointTable state_table;  ///< u, then w, then the medium's
+  T shift;                 ///< α
   MediumResponse<T> medium;
   Vec3<T> inverse_permittivity;
   FieldView<const T> fields;
   RateSink<T> rates;
   TermState<T> state;
 
-  /// Advances the item's state, and returns its share of the rates. `Value` may be a vector of items.
-  template <bool has_edges, class Value>
-  CURLEW_HOST_DEVICE EH<Value> advance(std::int64_t item, const EH<Value>& stored) const {
-    if (to_axes == nullptr) return advance_along_axes<has_edges>(item, stored);
-    const auto row = [&](int i) { return vector_at<Value>(to_axes + 3 * i * items.count(), item); };
-    const Mat3<Value> turn{row(0), row(1), row(2)};
-    const EH<Value> rate = advance_along_axes<has_edges>(item, EH<Value>{turn * stored.E, turn * stored.H});
+  /// Advances the state at a point, and returns its share of the rates. `Value` may be a vector of entries.
+  template <LayerPart own_part, class Value>
+  CURLEW_HOST_DEVICE EH<Value> advance(int entry, int point, const EH<Value>& stored) const {
+    const int stride = geometry_table.stride();
+    const T* const numbers = geometry + geometry_table.first(entry, point);
+    const auto row = [&](int i) { return load_vector<Value>(numbers + 3 * i * stride, stride); };
+    const std::int64_t first = state_table.first(entry, point);
+    if (geometry_table.numbers == strength_numbers)
+      return advance_along_axes<own_part>(first, row(0), stored);
+
+    const Mat3<Value> turn{row(1), row(2), row(3)};
+    const EH<Value> rate =
+        advance_along_axes<own_part>(first, row(0), EH<Value>{turn * stored.E, turn * stored.H});
     const Mat3<Value> back = inverse(turn);
     return {back * rate.E, back * rate.H};
   }
 
  private:
-  template <class Value>
-  CURLEW_HOST_DEVICE Vec3<Value> vector_at(const T* table, std::int64_t item) const {
-    const std::int64_t stride = items.count();
-    return {load<Value>(table + item), load<Value>(table + item + stride),
-            load<Value>(table + item + 2 * stride)};
-  }
-
-  template <bool has_edges, class Value>
-  CURLEW_HOST_DEVICE EH<Value> advance_along_axes(std::int64_t item, const EH<Value>& q) const {
-    constexpr int numbers = own_numbers(has_edges);
-    const std::int64_t stride = items.count();
+  template <LayerPart own_part, class Value>
+  CURLEW_HOST_DEVICE EH<Value> advance_along_axes(std::int64_t first, const Vec3<Value>& sigma,
+                                                  const EH<Value>& q) const {
+    constexpr int numbers = field_components + w_count(own_part);
+    const int stride = state_table.stride();
 
     // All loads come before the first store, which might alias them.
-    const Vec3<Value> sigma = vector_at<Value>(strengths, item);
     typename TermState<T>::template Variable<Value> memory[numbers];
-    for (int i = 0; i < numbers; ++i) memory[i] = state.template load<Value>(item + i * stride);
+    for (int i = 0; i < numbers; ++i) memory[i] = state.template load<Value>(first + i * stride);
+    const auto* const w = memory + field_components;
 
+    const Vec3<Value> crossings{sigma.y * sigma.z, sigma.z * sigma.x, sigma.x * sigma.y};
     const Value values[field_components] = {q.E.x, q.E.y, q.E.z, q.H.x, q.H.y, q.H.z};
-    Value u_rates[field_components];
+    Value rates_of[numbers];
     for (int i = 0; i < field_components; ++i) {
-      const Value along = sigma[i % 3], first_across = sigma[(i + 1) % 3], second_across = sigma[(i + 2) % 3];
-      u_rates[i] = (first_across + second_across - along) * values[i] - (shift + along) * memory[i].value;
-      if constexpr (has_edges) {
-        const auto& w = memory[field_components + i];
-        u_rates[i] += first_across * second_across * w.value;
-        state.advance(item + (field_components + i) * stride, w, values[i] - shift * w.value);
+      const int axis = i % 3;
+      rates_of[i] = (sigma[(axis + 1) % 3] + sigma[(axis + 2) % 3] - sigma[axis]) * values[i] -
+                    (shift + sigma[axis]) * memory[i].value;
+      if constexpr (own_part == LayerPart::edge)
+        rates_of[i] += crossings[axis] > 0 ? w[i / 3].value : Value{};
+      if constexpr (own_part == LayerPart::corner) {
+        rates_of[i] += w[i].value;
+        rates_of[field_components + i] = crossings[axis] * values[i] - shift * w[i].value;
       }
-      state.advance(item + i * stride, memory[i], u_rates[i]);
     }
+    if constexpr (own_part == LayerPart::edge) {
+      rates_of[field_components] = dot(crossings, q.E) - shift * w[0].value;
+      rates_of[field_components + 1] = dot(crossings, q.H) - shift * w[1].value;
+    }
+    for (int i = 0; i < numbers; ++i) state.advance(first + i * stride, memory[i], rates_of[i]);
 
     const Vec3<Value> stretched_e = q.E + Vec3<Value>{memory[0].value, memory[1].value, memory[2].value};
-    const Vec3<Value> current = medium.advance(stretched_e, state, item + numbers * stride, stride);
-    EH<Value> rate{{}, {-u_rates[3], -u_rates[4], -u_rates[5]}};
+    const Vec3<Value> current = medium.advance(stretched_e, state, first + numbers * stride, stride);
+    EH<Value> rate{{}, {-rates_of[3], -rates_of[4], -rates_of[5]}};
     for (int axis = 0; axis < 3; ++axis) {
-      rate.E[axis] = -u_rates[axis] - inverse_permittivity[axis] * current[axis];
+      rate.E[axis] = -rates_of[axis] - inverse_permittivity[axis] * current[axis];
     }
     return rate;
   }

@@ -63,7 +63,7 @@ class Profile {
 /// Elements of one material that take the same kernel.
 struct LayerKind {
   int material;
-  bool has_edges;
+  LayerPart part;
   bool is_turned;
 
   auto operator<=>(const LayerKind&) const = default;
@@ -71,13 +71,12 @@ struct LayerKind {
 
 LayerKind kind_of(const PartElement& element, const Profile& profile, const Discretisation& space) {
   const Shape shape = space.part.shape(element);
-  const auto& points = space.element.quadrature().points;
-  const auto is_in_two_layers = [&](const Barycentric& point) {
+  int crossing = 1;
+  for (const Barycentric& point : space.element.quadrature().points) {
     const Vec3<double> sigma = profile.strengths_at(shape.position(point));
-    return sigma.x * sigma.y + sigma.y * sigma.z + sigma.z * sigma.x > 0;
-  };
-  return {space.media.material_number(element.regions),
-          std::any_of(points.begin(), points.end(), is_in_two_layers),
+    crossing = std::max(crossing, (sigma.x > 0 ? 1 : 0) + (sigma.y > 0 ? 1 : 0) + (sigma.z > 0 ? 1 : 0));
+  }
+  return {space.media.material_number(element.regions), static_cast<LayerPart>(crossing - 1),
           shape.is_curved() || profile.shape().axes != Tensor::identity()};
 }
 
@@ -87,51 +86,51 @@ class LayerTerm final : public Term<T> {
   LayerTerm(const Discretisation& space, const Profile& profile, const LayerKind& kind,
             const std::vector<int>& elements)
       : kernel_(space.device, space.element),
-        items_{static_cast<int>(elements.size()), quadrature_points(space.scheme.order)},
         elements_(space.device, elements),
-        has_edges_(kind.has_edges),
+        part_(kind.part),
         shift_(static_cast<T>(profile.shift())),
-        medium_(space, space.media.materials()[kind.material].material) {
+        medium_(space, space.media.materials()[kind.material].material),
+        geometry_table_{
+            quadrature_points(space.scheme.order),
+            MatchedLayer<T>::strength_numbers + (kind.is_turned ? MatchedLayer<T>::turn_numbers : 0)},
+        state_table_{geometry_table_.points, field_components + w_count(part_) + medium_.numbers_per_node()} {
     const Material& material = space.media.materials()[kind.material].material;
     const Tensor& axes = profile.shape().axes;
     const Tensor permittivity = axes * material.permittivity.tensor() * transposed(axes);
     inverse_permittivity_ =
         convert<T>(Vec3<double>{1 / permittivity.x.x, 1 / permittivity.y.y, 1 / permittivity.z.z});
 
-    std::vector<T> strengths(3 * items_.count());
-    std::vector<T> to_axes(kind.is_turned ? 9 * items_.count() : 0);
-    const auto set = [&](std::vector<T>& table, int first, std::int64_t item, const Vec3<double>& values) {
-      for (int i = 0; i < 3; ++i) table[(first + i) * items_.count() + item] = static_cast<T>(values[i]);
-    };
-    rates_.resize(padded_to(tile_size, items_.entries));
+    std::vector<T> geometry(geometry_table_.size(entries()));
+    const int stride = geometry_table_.stride();
+    rates_.resize(padded_to(tile_size, entries()));
     // Idle lanes have no fields, but their matrices are inverted too.
 #pragma omp parallel for
-    for (int entry = 0; entry < padded_to(tile_size, items_.entries); ++entry) {
-      const PartElement& element = space.part.elements[elements[std::min(entry, items_.entries - 1)]];
+    for (int entry = 0; entry < padded_to(tile_size, entries()); ++entry) {
+      const PartElement& element = space.part.elements[elements[std::min(entry, entries() - 1)]];
       const Shape shape = space.part.shape(element);
       double decay = 0;
-      for (int point = 0; point < items_.nodes; ++point) {
+      for (int point = 0; point < geometry_table_.points; ++point) {
+        const auto set_row = [&](int row, const Vec3<double>& values) {
+          store_vector(&geometry[geometry_table_.first(entry, point) + 3L * row * stride], stride,
+                       convert<T>(values));
+        };
         const Barycentric& at = space.element.quadrature().points[point];
         const Vec3<double> sigma = profile.strengths_at(shape.position(at));
-        const std::int64_t item = items_.number(entry, point);
-        set(strengths, 0, item, sigma);
+        set_row(0, sigma);
         decay = std::max(decay, sigma.x + sigma.y + sigma.z - std::min({sigma.x, sigma.y, sigma.z}));
         if (!kind.is_turned) continue;
         const Tensor turn = axes * Bending{shape.bending(at)}.from_stored();
-        set(to_axes, 0, item, turn.x);
-        set(to_axes, 3, item, turn.y);
-        set(to_axes, 6, item, turn.z);
+        set_row(1, turn.x);
+        set_row(2, turn.y);
+        set_row(3, turn.z);
       }
       rates_[entry] = {radius_bound(crossing_rate(element, space), space.scheme.order),
                        decay + profile.shift()};
     }
-    strengths_ = Buffer<T>(space.device, strengths);
-    to_axes_ = Buffer<T>(space.device, to_axes);
+    geometry_ = Buffer<T>(space.device, geometry);
   }
 
-  std::int64_t state_size() const override {
-    return (MatchedLayer<T>::own_numbers(has_edges_) + medium_.numbers_per_node()) * items_.count();
-  }
+  std::int64_t state_size() const override { return state_table_.size(entries()); }
 
   /// Layers are mostly coarse, and then do not shorten the step at all.
   double radius_with(double bare_radius) const override {
@@ -143,9 +142,8 @@ class LayerTerm final : public Term<T> {
   }
 
   void add_rates(const TermInput<T>& input, const RateSink<T>& rates) const override {
-    kernel_({items_, elements_.data(), strengths_.data(), shift_, to_axes_.data(), medium_.view(),
-             inverse_permittivity_, input.fields, rates, input.state},
-            has_edges_);
+    kernel_({entries(), elements_.data(), part_, geometry_.data(), geometry_table_, state_table_, shift_,
+             medium_.view(), inverse_permittivity_, input.fields, rates, input.state});
   }
 
  private:
@@ -153,15 +151,16 @@ class LayerTerm final : public Term<T> {
     double waves, decay;
   };
 
+  int entries() const { return static_cast<int>(elements_.size()); }
+
   Kernel kernel_;
-  NodeItems items_;
   Buffer<int> elements_;
-  bool has_edges_;
+  LayerPart part_;
   T shift_;
   MediumData<T> medium_;
+  PointTable geometry_table_, state_table_;
   Vec3<T> inverse_permittivity_;
-  Buffer<T> strengths_;
-  Buffer<T> to_axes_;
+  Buffer<T> geometry_;
   std::vector<ElementRates> rates_;
 };
 

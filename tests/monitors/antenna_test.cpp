@@ -95,10 +95,13 @@ TEST_F(LongAntenna, ADipoleInFreeSpace) {
 }
 
 TEST_F(LongAntenna, DipolesOverGround) {
-  const Outcome upright("half_sphere", dipole("[0, 0, 1]", 0.75, 0.33, 3), Backend::cuda, {"solver.order=4"});
-  EXPECT_LT(power_error(upright, [](double k) { return upright_share(1.5 * k); }), 0.005);
-  const Outcome lying("half_sphere", dipole("[1, 1, 0]", 0.75, 0.33, 3), Backend::cuda, {"solver.order=4"});
-  EXPECT_LT(power_error(lying, [](double k) { return lying_share(1.5 * k); }), 0.005);
+  for (const double height : {0.25, 1.0}) {
+    const Outcome upright("half_sphere", dipole("[0, 0, 1]", height, 1, 3), Backend::cuda,
+                          {"solver.order=4"});
+    EXPECT_LT(power_error(upright, [&](double k) { return upright_share(2 * height * k); }), 0.005);
+    const Outcome lying("half_sphere", dipole("[1, 1, 0]", height, 1, 3), Backend::cuda, {"solver.order=4"});
+    EXPECT_LT(power_error(lying, [&](double k) { return lying_share(2 * height * k); }), 0.005);
+  }
 }
 
 TEST_F(LongAntenna, AHalfWaveWire) {

@@ -153,7 +153,7 @@ TEST_F(LongScattering, MetalAndLossySpheres) {
 }
 
 TEST_F(LongScattering, DrudeSphere) {
-  const Outcome run("sphere", drude().toml(), Backend::cuda, {"solver.order=5"});
+  const Outcome run("quarter_sphere", drude().toml(true), Backend::cuda, {"solver.order=4"});
   expect_areas(run, drude(), 0.01);
   expect_patterns(run, drude(), 0.01);
 }
