@@ -1,8 +1,8 @@
 // A sphere of radius 1 in the open: in a cube of air, which holds the surface "huygens", in a shell of absorber.
 // `part` is 1 for the whole, 2 for the half with z > 0, and 4 for the quarter with x > 0 and y > 0.
 SetFactory("OpenCASCADE");
-DefineConstant[part = 1, on_sphere = 0.3, in_air = 0.7, shape_order = 3];
-halves() = {1.6, 2.3, 3.7};
+DefineConstant[part = 1, on_sphere = 0.3, in_air = 0.7, layer = 1.4, shape_order = 3];
+halves() = {1.6, 2.3, 2.3 + layer};
 e = 1e-3;
 
 Sphere(1) = {0, 0, 0, 1};

@@ -19,23 +19,6 @@ struct Job {
   const Rows<T>* from_quadrature;
 };
 
-__device__ void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
-
-/// The kernel waits for memory many times in turn, so all that it will read is asked for at its start.
-template <class T>
-__device__ void prefetch_tile(const MatchedLayer<T>& layer, int entry) {
-  constexpr int line = 64 / sizeof(T);
-  const int thread = threadIdx.y * tile_size + threadIdx.x, threads = blockDim.y * tile_size;
-  const int first_entry = entry - threadIdx.x;
-  for (int i = thread * line; i < layer.geometry_table.per_tile(); i += threads * line) {
-    prefetch(layer.geometry + layer.geometry_table.first(first_entry, 0) + i);
-  }
-  for (int i = thread * line; i < layer.state_table.per_tile(); i += threads * line) {
-    layer.state.foresee(layer.state_table.first(first_entry, 0) + i,
-                        [](const T* address) { prefetch(address); });
-  }
-}
-
 /// As RateSink::add, but with all loads before the first store.
 template <class T>
 __device__ void add_rows(const typename RateSink<T>::Target& target, int element, int first_node,
@@ -51,7 +34,7 @@ __device__ void add_rows(const typename RateSink<T>::Target& target, int element
   }
 }
 
-/// The threads are [tile][group of rows][lane], so that a tile's lanes read the state in whole sectors.
+/// The threads are [tile][group][lane], so that a tile's lanes read the state in whole sectors.
 template <class T, LayerPart part>
 __global__ void __launch_bounds__(most_threads, sizeof(T) == 4 ? 2 : 1)
     layer_kernel(const __grid_constant__ Job<T> job) {
@@ -60,7 +43,7 @@ __global__ void __launch_bounds__(most_threads, sizeof(T) == 4 ? 2 : 1)
   const int nodes = layer.fields.layout.nodes;
   const int points = layer.state_table.points;
   const int group = threadIdx.y;
-  const int point_groups = blockDim.y;
+  const int groups = blockDim.y;
   const int place = threadIdx.z * tile_size + threadIdx.x;
   const int entry = blockIdx.x * blockDim.z * tile_size + place;
   __builtin_assume(entry >= 0);
@@ -68,29 +51,23 @@ __global__ void __launch_bounds__(most_threads, sizeof(T) == 4 ? 2 : 1)
   const int element = layer.elements[min(entry, layer.entries - 1)];
   __builtin_assume(element >= 0);
   T* const operands = reinterpret_cast<T*>(shared) + place * operand_stride(points);
-  if (!is_idle) prefetch_tile(layer, entry);
 
   const T* const fields = layer.fields.values + layer.fields.layout.offset(element, 0);
   EH<T> values[rows_per_thread];
 #pragma unroll
-  for (int i = 0; i < rows_per_thread; ++i)
-    values[i] = load_node(fields, min(group + i * point_groups, nodes - 1));
-  const FieldView<T>& target = layer.rates.first.array;
-  for (int node = group; node < nodes; node += point_groups) {
-    for (int axis = 0; axis < 3; ++axis) {
-      prefetch(target.values + target.layout.offset(element, node) + axis * target.layout.axis_stride);
-    }
-  }
+  for (int i = 0; i < rows_per_thread; ++i) values[i] = load_node(fields, min(group + i * groups, nodes - 1));
 #pragma unroll
   for (int i = 0; i < rows_per_thread; ++i) {
-    if (const int node = group + i * point_groups; node < nodes) store_node(operands, node, values[i]);
+    if (const int node = group + i * groups; node < nodes) store_node(operands, node, values[i]);
     values[i] = {};
   }
   __syncthreads();
 
-  add_row_products(job.to_quadrature + group, point_groups, nodes, operands, values);
-  __syncthreads();
   const int first_row = group * rows_per_thread;
+  if (first_row < points) {
+    add_row_products(job.to_quadrature + group, groups_of(rows_per_thread, points), nodes, operands, values);
+  }
+  __syncthreads();
 #pragma unroll
   for (int i = 0; i < rows_per_thread; ++i) {
     if (first_row + i < points) store_node(operands, first_row + i, values[i]);
@@ -99,7 +76,7 @@ __global__ void __launch_bounds__(most_threads, sizeof(T) == 4 ? 2 : 1)
   __syncthreads();
 
 #pragma unroll 1
-  for (int point = group; point < points && !is_idle; point += point_groups) {
+  for (int point = group; point < points && !is_idle; point += groups) {
     store_node(operands, point, layer.template advance<part>(entry, point, load_node(operands, point)));
   }
   __syncthreads();
@@ -120,17 +97,19 @@ LayerKernel<T>::LayerKernel(Device& device, const ReferenceElement& element)
 
 template <class T>
 void LayerKernel<T>::operator()(const MatchedLayer<T>& layer) const {
-  const int point_groups = groups_of(rows_per_thread, layer.state_table.points);
-  const int tiles = std::max(1, usual_threads / (tile_size * point_groups));
-  const int bytes =
-      tiles * tile_size * operand_stride(layer.state_table.points) * static_cast<int>(sizeof(T));
+  // The pass over the state wants a thread for each point, but the products leave most of those idle.
+  constexpr int best_groups = 24;
+  const int points = layer.state_table.points;
+  const int groups = std::max(groups_of(rows_per_thread, points), std::min(points, best_groups));
+  const int tiles = std::max(1, usual_threads / (tile_size * groups));
+  const int bytes = tiles * tile_size * operand_stride(points) * static_cast<int>(sizeof(T));
   const auto kernel = std::array{layer_kernel<T, LayerPart::side>, layer_kernel<T, LayerPart::edge>,
                                  layer_kernel<T, LayerPart::corner>}[static_cast<int>(layer.part)];
   if (constexpr int granted_unasked = 48 * 1024; bytes > granted_unasked) {
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
           "reserve shared memory for the PML");
   }
-  kernel<<<groups_of(tiles * tile_size, layer.entries), dim3(tile_size, point_groups, tiles), bytes,
+  kernel<<<groups_of(tiles * tile_size, layer.entries), dim3(tile_size, groups, tiles), bytes,
            native_stream(*device_)>>>({layer, reinterpret_cast<const Rows<T>*>(to_quadrature_.data()),
                                        reinterpret_cast<const Rows<T>*>(from_quadrature_.data())});
   check(cudaGetLastError(), "launch the PML's kernel");

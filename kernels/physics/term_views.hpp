@@ -60,13 +60,6 @@ class TermState {
     if (update_.writes_residual) store(update_.residual + index, update_.template to_store<Value>(increment));
   }
 
-  /// Hands `visit` each address that a load of this index reads, so that it can be fetched ahead.
-  template <class Visit>
-  CURLEW_HOST_DEVICE void foresee(std::int64_t index, const Visit& visit) const {
-    visit(update_.next_fields + index);
-    if (update_.reads_residual) visit(update_.residual + index);
-  }
-
  private:
   LowStorageUpdate<T> update_;
 };

@@ -172,9 +172,11 @@ void SpectralMonitor::check_balance(const Worst& worst, Log& log) {
   if (worst.share.value_or(0) <= limit) return;
   log.warn(
       fmt::format("monitor \"{}\": the power does not balance, by {:.2g}% at {}. The scheme damps what the "
-                  "mesh does not resolve: raise the order, or refine it, at sharp edges too. At the low end "
-                  "of a band, a PML may be too near.",
-                  name(), 100 * *worst.share, format_quantity(worst.hertz, "Hz")));
+                  "mesh does not resolve: raise the order, or refine it, at sharp edges too.{}",
+                  name(), 100 * *worst.share, format_quantity(worst.hertz, "Hz"),
+                  feeds_.current_count > 0
+                      ? " Keep the surface three elements from any dipole, and the PML out of its near field."
+                      : ""));
 }
 
 void SpectralMonitor::check_passivity(const Worst& worst, Log& log) {

@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "maxwell/energy_meter.hpp"
+#include "simulation/narrow_sheets.hpp"
 
 namespace curlew {
 namespace {
@@ -113,6 +114,7 @@ void advise(const Case& settings, const Solver& solver, const TimeGrid& grid,
   }
   const bool has_bodies = !settings.particles.empty() || !settings.clusters.empty();
   if (settings.sources.empty() && !has_bodies) point_out_weak_fields(solver, log);
+  point_out_narrow_sheets(solver.space(), log);
   point_out_cut_pulses(settings.sources, grid, log);
   point_out_lost_polarisation(settings, log);
   if (!settings.monitors.empty() || !has_bodies) {

@@ -107,6 +107,13 @@ TEST_P(QuietLayers, AroundAStripOnASlab) {
   EXPECT_LT(late_energy("coarse_strip", strip_media, GetParam(), 2, 15), 1e-6);
 }
 
+using Strips = WithModels<testing::Test>;
+
+TEST_F(Strips, ThatAreOneElementWideArePointedOut) {
+  EXPECT_THAT(Outcome("strip", strip_media, Backend::cpu, {"solver.steps=0", "solver.order=1"}).warnings(),
+              testing::Contains(HasSubstr("about one element wide")));
+}
+
 using LongLayers = WithModels<OnGpu>;
 
 TEST_F(LongLayers, StayQuiet) {

@@ -61,10 +61,9 @@ TEST_P(Antenna, ASineGivesWhatAPulseGives) {
 constexpr const char* wire = R"(
   length_unit = "mm"
   material = [{ regions = "air" }, { regions = "absorber", pml = true }]
-  boundary = [{ surfaces = "arms", type = "pec" }]
   port = [{ type = "lumped", surface = "feed", resistance = 72 }]
   monitor = [{ type = "s_parameters", name = "wire", band = ["0.6 GHz", "1.4 GHz"], frequencies = 801 },
-             { type = "far_field", surface = "huygens", frequencies = ["1.02 GHz"] }])";
+             { type = "far_field", surface = "huygens", frequencies = ["0.986 GHz"] }])";
 
 /// The row in which the reactance first rises through zero.
 std::size_t resonance_in(Columns& impedances) {
@@ -75,11 +74,11 @@ std::size_t resonance_in(Columns& impedances) {
 
 TEST_P(Antenna, AWideWireRadiatesWhatItsPortSupplies) {
   const Outcome run("coarse_wire", wire, GetParam(), {"solver.order=2"});
-  Columns impedances = run.table("wire");
-  EXPECT_NEAR(impedances["Z1_input_real_ohm"].at(resonance_in(impedances)), 72, 10);
   EXPECT_NEAR(run.summary("/results/far_field/directivity_dBi/0"), 2.15, 0.3);
-  EXPECT_NEAR(run.summary("/results/far_field/radiation_efficiency/0"), 1, 0.1);
-  EXPECT_LT(run.summary("/results/far_field/realised_gain/0"), run.summary("/results/far_field/gain/0"));
+  EXPECT_NEAR(run.summary("/results/far_field/radiation_efficiency/0"), 1, 0.03);
+  const Complex reflection = run.network("wire.s1p").s11.at(386);  // at the pattern's frequency
+  EXPECT_NEAR(run.summary("/results/far_field/realised_gain/0") / run.summary("/results/far_field/gain/0"),
+              1 - std::norm(reflection), 1e-3);
 }
 
 using LongAntenna = WithModels<OnGpu>;
@@ -95,7 +94,7 @@ TEST_F(LongAntenna, ADipoleInFreeSpace) {
 }
 
 TEST_F(LongAntenna, DipolesOverGround) {
-  for (const double height : {0.25, 1.0}) {
+  for (const double height : {0.25, 0.55}) {
     const Outcome upright("half_sphere", dipole("[0, 0, 1]", height, 1, 3), Backend::cuda,
                           {"solver.order=4"});
     EXPECT_LT(power_error(upright, [&](double k) { return upright_share(2 * height * k); }), 0.005);
@@ -105,7 +104,7 @@ TEST_F(LongAntenna, DipolesOverGround) {
 }
 
 TEST_F(LongAntenna, AHalfWaveWire) {
-  const Outcome run("wire", wire, Backend::cuda);
+  const Outcome run("wire", wire, Backend::cuda, {"solver.order=2"});
   EXPECT_THAT(run.warnings(), IsEmpty());
   Columns impedances = run.table("wire");
   const std::size_t row = resonance_in(impedances);
