@@ -100,8 +100,9 @@ __global__ void __launch_bounds__(most_block_threads<Shape>, 1)
     }
     rates.add_flux(UpwindFlux<T>(edges, face, medium, outside_share), face_nodes + face * plan.face_nodes(),
                    OutsideFace<T>(link, arguments.input, face_nodes, plan.nodes(), plan.face_nodes()));
-    if constexpr (plan.kind == TileKind::general)
+    if constexpr (plan.kind == TileKind::general) {
       WarpWeigher<Shape>(team, operators, lane)(rates, op.weights, element);
+    }
 
     team.synchronize();
     apply(update, rates, medium, element, own);

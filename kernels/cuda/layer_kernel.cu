@@ -29,8 +29,9 @@ __device__ void add_rows(const typename RateSink<T>::Target& target, int element
   for (int i = 0; i < rows_per_thread; ++i) sums[i] = target.array.read(element, min(first_node + i, last));
 #pragma unroll
   for (int i = 0; i < rows_per_thread; ++i) {
-    if (first_node + i <= last)
+    if (first_node + i <= last) {
       target.array.write(element, first_node + i, sums[i] + target.scale * rates[i]);
+    }
   }
 }
 

@@ -57,8 +57,9 @@ struct MatchedLayer {
     const T* const numbers = geometry + geometry_table.first(entry, point);
     const auto row = [&](int i) { return load_vector<Value>(numbers + 3 * i * stride, stride); };
     const std::int64_t first = state_table.first(entry, point);
-    if (geometry_table.numbers == strength_numbers)
+    if (geometry_table.numbers == strength_numbers) {
       return advance_along_axes<own_part>(first, row(0), stored);
+    }
 
     const Mat3<Value> turn{row(1), row(2), row(3)};
     const EH<Value> rate =
@@ -86,8 +87,9 @@ struct MatchedLayer {
       const int axis = i % 3;
       rates_of[i] = (sigma[(axis + 1) % 3] + sigma[(axis + 2) % 3] - sigma[axis]) * values[i] -
                     (shift + sigma[axis]) * memory[i].value;
-      if constexpr (own_part == LayerPart::edge)
+      if constexpr (own_part == LayerPart::edge) {
         rates_of[i] += crossings[axis] > 0 ? w[i / 3].value : Value{};
+      }
       if constexpr (own_part == LayerPart::corner) {
         rates_of[i] += w[i].value;
         rates_of[field_components + i] = crossings[axis] * values[i] - shift * w[i].value;

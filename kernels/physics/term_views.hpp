@@ -55,7 +55,7 @@ class TermState {
   template <class Value>
   CURLEW_HOST_DEVICE void advance(std::int64_t index, const Variable<Value>& variable,
                                   const Value& rate) const {
-    const Value increment = update_.template increment<Value>(variable.residual, rate);
+    const auto increment = update_.template increment<Value>(variable.residual, rate);
     store(update_.next_fields + index, update_.template advanced<Value>(variable.value, increment));
     if (update_.writes_residual) store(update_.residual + index, update_.template to_store<Value>(increment));
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/constants.hpp"
 #include "core/text.hpp"
 #include "maxwell/sources.hpp"
 #include "mesh/partition.hpp"
@@ -26,18 +27,37 @@ void point_out_modes(const Port& port, int number, const Band& band, Log& log) {
   const PortLine& line = port.line();
   const double first = line.cutoff_frequency(line.mode().cutoff, band.centre());
   const double second = line.cutoff_frequency(line.mode().next_cutoff, band.centre());
-  if (first > 0 && band.low <= first) {
+  if (const double lowest = line.lowest_useful_frequency(band.centre()); first > 0 && band.low <= lowest) {
     log.warn(
-        fmt::format("port {} is below cutoff up to {}, and carries no power there. Start the band higher, or "
-                    "check length_unit.",
-                    number, format_quantity(first, "Hz")));
+        fmt::format("port {} is below cutoff up to {}, and its results up to {} are neither converged nor "
+                    "checked. Start the band higher, or check length_unit.",
+                    number, format_quantity(first, "Hz"), format_quantity(lowest, "Hz")));
   }
   if (second < band.high) {
-    log.warn(
-        fmt::format("port {} carries a second mode from {} on. It is neither measured nor matched, so any "
-                    "power that goes into it counts as lost.",
-                    number, format_quantity(second, "Hz")));
+    constexpr double alike = 1.01;
+    log.warn(fmt::format(
+        "port {} carries a second mode from {} on{}. It is neither measured nor matched, so any "
+        "power that goes into it counts as lost.",
+        number, format_quantity(second, "Hz"), second < alike * first ? ", the other polarisation" : ""));
   }
+}
+
+void point_out_far_plane(const PortSettings& port, int number, const Bounds& mesh, Log& log) {
+  if (std::abs(port.reference_offset) <= norm(mesh.max - mesh.min)) return;
+  log.warn(
+      fmt::format("the reference plane of port {} is {} away, which is more than the mesh is long. A bare "
+                  "number is in length_unit.",
+                  number, format_quantity(port.reference_offset, "m")));
+}
+
+void point_out_absorbed_current(const SourceSettings& source, const std::vector<int>& elements,
+                                const Discretisation& space, Log& log) {
+  const bool is_absorbed = std::any_of(elements.begin(), elements.end(), [&](int element) {
+    return space.media.material(space.part.elements[element].regions).is_layer;
+  });
+  if (space.ranks.max(is_absorbed ? 1 : 0) == 0) return;
+  log.warn(source.origin.text +
+           ": this current flows in the PML, where the fields are not physical. Keep it out.");
 }
 
 }  // namespace
@@ -50,6 +70,7 @@ Feeds::Feeds(Solver& solver, const std::vector<SourceSettings>& sources,
     log.info(fmt::format("port {}: {}", number,
                          describe(port.line(), band ? band->centre() : 1 / solver.space().scales.seconds())));
     if (band) point_out_modes(port, number, *band, log);
+    point_out_far_plane(settings, number, solver.space().part.outline.bounds, log);
     driven_elements.insert(driven_elements.end(), port.elements().begin(), port.elements().end());
   }
 
@@ -61,7 +82,9 @@ Feeds::Feeds(Solver& solver, const std::vector<SourceSettings>& sources,
       ports.at(drive->port).drive(source.waveform, drive->power);
     } else {
       ++current_count;
-      for (const int element : add_source(solver, source)) driven_elements.push_back(element);
+      const std::vector<int> elements = add_source(solver, source);
+      point_out_absorbed_current(source, elements, solver.space(), log);
+      driven_elements.insert(driven_elements.end(), elements.begin(), elements.end());
     }
   }
   if (waves.empty()) return;
@@ -69,6 +92,11 @@ Feeds::Feeds(Solver& solver, const std::vector<SourceSettings>& sources,
   for (const SurfaceFace& own : illumination->surface().own_faces()) {
     driven_elements.push_back(own.face.element.value());
   }
+}
+
+std::complex<double> Feeds::delivered(std::optional<int> port, double hertz) const {
+  if (port) return ports[*port].launched(hertz);
+  return std::polar(1.0, illumination ? -two_pi * hertz * illumination->delay_at_origin() : 0);
 }
 
 void bond_feeds(const std::vector<SourceSettings>& sources, const std::vector<PortSettings>& ports,

@@ -18,6 +18,10 @@ struct Feeds {
   std::optional<Illumination> illumination;
   int current_count = 0;
 
+  /// What the first source, which drives that port or none, really delivers for a waveform of cos ωt, over
+  /// what it should.
+  std::complex<double> delivered(std::optional<int> port, double hertz) const;
+
   bool drives_ports_alone() const { return current_count == 0 && !illumination; }
 
   /// This rank's elements in which they leave charge.

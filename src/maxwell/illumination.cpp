@@ -20,7 +20,7 @@ struct Ray {
   EH<double> fields;  // in the solver's units
   Waveform waveform;
   double lag;
-  double start;  // along the direction: where it meets the surface, in metres
+  double start;  // along the direction: where it is at the time 0, in metres
 };
 
 double first_contact(const Vec3<double>& direction, const Surface& surface, const Discretisation& space) {
@@ -46,11 +46,15 @@ void check_walls(const Ray& ray, const Surface& surface, const Origin& origin) {
             ? std::abs(dot(contact.normal, ray.direction)) < within
             : contact.type && norm(cross(contact.normal, along_wall)) < within * norm(along_wall);
     if (fits) continue;
-    throw InputError(origin, fmt::format("the wave's surface touches a wall at {} m that this wave does not "
-                                         "fit. E must be normal to a pec wall, H "
-                                         "normal to a pmc wall, and the direction along a periodic one. Turn "
-                                         "the wave, or keep the surface clear of the wall.",
-                                         format_point(contact.edge.end(0))));
+    throw InputError(
+        origin,
+        fmt::format(
+            "the wave's surface touches a wall at {} m that this wave does not fit. {} Turn the wave, or "
+            "keep the surface clear of the wall.",
+            format_point(contact.edge.end(0)),
+            contact.type == BoundaryType::periodic
+                ? R"(A periodic cell takes only normal incidence: "direction" must lie along its walls.)"
+                : "E must be normal to a pec wall, and H to a pmc wall."));
   }
 }
 
@@ -172,11 +176,17 @@ Illumination::Illumination(Solver& solver, const std::vector<SourceSettings>& so
     surface_.require_closed_in_one_medium("let a plane wave in");
   });
 
+  // All waves pass the origin together.
+  double start = Bounds::infinity;
+  for (const SourceSettings& source : sources) {
+    start = std::min(start, first_contact(std::get<PlaneWave>(source.shape).direction, surface_, space));
+  }
+
   std::vector<Ray> rays;
   for (const SourceSettings& source : sources) {
     const auto& wave = std::get<PlaneWave>(source.shape);
     const bool is_on_surface = &source == sources.data() || surface_.is_same_as(Surface(wave.surface, space));
-    const double start = first_contact(wave.direction, surface_, space);
+
     const auto add = [&](const Vec3<double>& axis, double lag) {
       const Vec3<double> e = wave.amplitude / std::hypot(1.0, wave.ellipticity) * axis;
       rays.push_back({wave.direction,
@@ -197,7 +207,7 @@ Illumination::Illumination(Solver& solver, const std::vector<SourceSettings>& so
       }
     });
   }
-  delay_at_origin_ = -rays.front().start / (si::c0 * background().speed());
+  delay_at_origin_ = -start / (si::c0 * background().speed());
   space.ranks.together([&] {
     if (!surface_.own_faces().empty()) add_term<PlaneWaveTerm>(solver.pipeline(), space, surface_, rays);
   });

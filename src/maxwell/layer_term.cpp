@@ -207,6 +207,24 @@ void point_out_thin_layers(const LayerShape& shape, const Discretisation& space,
   }
 }
 
+/// A layer is matched only to its own medium.
+void point_out_changes_of_medium(const Discretisation& space, Log& log) {
+  std::optional<std::string> change;
+  for (const LocalFace& face : faces_into_layers(space)) {
+    const GroupSet before = space.part[face.element].regions, within = space.part.beyond(face).regions;
+    Material absorbing = space.media.material(before);
+    absorbing.is_layer = true;
+    if (absorbing == space.media.material(within)) continue;
+    const Groups& regions = space.part.outline.regions;
+    change = fmt::format(
+        "region {} meets the PML {}, which has another medium, so waves reflect there. Give the PML the same "
+        "values.",
+        regions.describe(before), regions.describe(within));
+    break;
+  }
+  if (const auto any = space.ranks.first_of(change)) log.warn(*any);
+}
+
 }  // namespace
 
 void add_layer_terms(Solver& solver, const std::optional<Band>& band, Log& log) {
@@ -221,6 +239,7 @@ void add_layer_terms(Solver& solver, const std::optional<Band>& band, Log& log) 
   log.info(fmt::format("PML: on {}, {} thick", counted(std::ssize(shape->sides), "side", "sides"),
                        least == most ? least : least + " to " + most));
   point_out_thin_layers(*shape, space, log);
+  point_out_changes_of_medium(space, log);
 
   space.ranks.together([&] {
     const Profile profile(*shape, band, space);

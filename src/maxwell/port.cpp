@@ -169,12 +169,20 @@ Port::Port(Solver& solver, const PortSettings& settings, const std::optional<Ban
 }
 
 void Port::drive(const Waveform& waveform, double watts) {
+  const double hertz = waveform.as<Pulse>() != nullptr        ? waveform.as<Pulse>()->band.centre()
+                       : waveform.as<RampedSine>() != nullptr ? waveform.as<RampedSine>()->frequency
+                                                              : 0;
+  const double gain =
+      hertz > line().lowest_useful_frequency(hertz) ? 1 / std::abs(line().launched(hertz)) : 1;
+  first_gain_ = first_gain_.value_or(gain);
   if (circuit_) {
-    circuit_->drives.push_back({waveform, std::sqrt(8 * line().resistance() * watts) / circuit_->volts});
+    circuit_->drives.push_back(
+        {waveform, gain * std::sqrt(8 * line().resistance() * watts) / circuit_->volts});
   }
 }
 
 void Port::stop_driving() {
+  first_gain_.reset();
   if (circuit_) circuit_->drives.clear();
 }
 

@@ -43,6 +43,12 @@ class PortLine {
   /// The power wave that a drive launches, relative to what it would into `resistance`.
   Complex launched(double hertz) const;
 
+  /// Below this, waves linger or do not travel at all, so neither convergence nor a check means much.
+  double lowest_useful_frequency(double hertz) const {
+    constexpr double margin = 1.02;
+    return margin * cutoff_frequency(mode_.cutoff, hertz);
+  }
+
   /// A passive filter whose response in the band is  (Z - R) / (Z + R).  Well below cutoff it absorbs
   /// instead, so that trapped modes die away.
   std::vector<Pole> fit_termination(const std::optional<Band>& band) const;

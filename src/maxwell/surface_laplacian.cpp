@@ -44,10 +44,9 @@ struct SurfaceLaplacian::System {
   std::vector<FaceShape> faces;
   int order;
   int nodes = nodes_per_face(order);
-  std::multimap<EdgeKey, std::vector<int>>
-      edge_nodes{};                    // of each face on that edge, from the key's first end
-  DisjointSets::Numbering unknowns{};  // of each node of each face
-  Sparse stiffness{}, mass{};
+  std::multimap<EdgeKey, std::vector<int>> edge_nodes;  // of each face on that edge, from the key's first end
+  DisjointSets::Numbering unknowns{};                   // of each node of each face
+  Sparse stiffness, mass;
   double area = 0;
 
   void list_edge_nodes() {

@@ -57,7 +57,7 @@ struct SurfaceSpectra::Arrays {
   Buffer<TracedFace> faces;
   Buffer<double> mass, to_quadrature;
   Summation summation;
-  Buffer<RadiatingPoint> points{};  // once a far field has been asked for
+  Buffer<RadiatingPoint> points;  // once a far field has been asked for
 };
 
 SurfaceSpectra::SurfaceSpectra(const Solver& solver, const std::vector<SurfaceFace>& faces,

@@ -54,6 +54,8 @@ class CrossSectionMonitor final : public SpectralMonitor {
     return all;
   }
 
+  void advise(Log& log) const override { surface_.point_out_strays(name(), log); }
+
   std::vector<Watched> watch() override {
     std::vector<Watched> watched;
     for (const Areas& own : areas()) {

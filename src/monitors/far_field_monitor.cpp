@@ -110,6 +110,8 @@ class FarFieldMonitor final : public SpectralMonitor {
     return std::max(std::abs(watts), light ? surface_.faint_area() * light->intensity() : 0);
   }
 
+  void advise(Log& log) const override { surface_.point_out_strays(name(), log); }
+
   std::vector<Watched> watch() override {
     const std::vector<Point> directions{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {-0.48, -0.6, -0.64}};
     const std::vector<ComplexVector> fields = far_field(*spectra_, surface_, directions);

@@ -33,9 +33,9 @@ struct Remainder {
 struct SpectralReport {
   std::string name;
   double truncation_error = 0;
-  std::optional<double> power_balance{}, reciprocity{}, passivity{};
+  std::optional<double> power_balance, reciprocity, passivity;
   /// Figures by frequency.
-  std::vector<std::pair<std::string, std::vector<double>>> series{};
+  std::vector<std::pair<std::string, std::vector<double>>> series;
 };
 
 /// Watches a run. All ranks make each call, and any error reaches all of them.

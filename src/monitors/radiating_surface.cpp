@@ -1,5 +1,9 @@
 #include "monitors/radiating_surface.hpp"
 
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+
 #include <algorithm>
 
 namespace curlew {
@@ -27,6 +31,57 @@ bool holds_total_field(const Sheet& sheet, const std::vector<Mirror>& mirrors, c
   return true;
 }
 
+/// One of the points that lies outside, if any of a sample does. Those beyond the sheet's box come first.
+std::optional<Point> one_outside(const Sheet& sheet, const std::vector<Mirror>& mirrors,
+                                 std::vector<Point> points) {
+  constexpr std::size_t most_tried = 200;
+  std::stable_partition(points.begin(), points.end(),
+                        [&](const Point& at) { return !sheet.bounds().contains(at); });
+  for (std::size_t i = 0; i < points.size(); i += 1 + points.size() / most_tried) {
+    if (!encloses(sheet, mirrors, points[i])) return points[i];
+  }
+  return std::nullopt;
+}
+
+/// The middles of the elements beside all walls but mirrors, absorbers and those behind the layers.
+std::vector<Point> beside_walls(const std::vector<Mirror>& mirrors, const Discretisation& space) {
+  std::vector<Point> points;
+  for (const LocalFace& face : faces_where(space.part, [&](const PartElement&element, const Beyond&beyond) {
+         return space.media.wall(beyond) && !space.media.is_wall_of(BoundaryType::absorbing, beyond) &&
+                !space.media.material(element.regions).is_layer;
+       })) {
+    const Point centre = space.part.triangle(face).centre();
+    const auto holds_it = [&](const Mirror& mirror) {
+      return std::abs(dot(mirror.normal, centre) - mirror.offset) < 1e-4 * space.scales.metres();
+    };
+    if (std::none_of(mirrors.begin(), mirrors.end(), holds_it)) {
+      points.push_back(centroid_of(space.part[face.element].corners));
+    }
+  }
+  return points;
+}
+
+std::optional<std::string> find_stray(const Surface& surface, const std::vector<Mirror>& mirrors,
+                                      const Discretisation& space, const Feeds& feeds) {
+  std::vector<Point> media;
+  for (const PartElement& element : space.part.elements) {
+    const Material& material = space.media.material(element.regions);
+    if (!material.is_layer && material != surface.medium()) media.push_back(centroid_of(element.corners));
+  }
+  std::vector<Point> sources;
+  for (const int element : feeds.driven_elements) {
+    if (!feeds.illumination) sources.push_back(centroid_of(space.part.elements[element].corners));
+  }
+  const std::vector<std::pair<std::string, std::vector<Point>>> kinds{
+      {"a source or port", sources}, {"another medium", media}, {"a wall", beside_walls(mirrors, space)}};
+  for (const auto& [what, points] : kinds) {
+    if (const auto at = one_outside(surface.sheet(), mirrors, points)) {
+      return fmt::format("{} near {} m", what, format_point(*at));
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 RadiatingSurface::RadiatingSurface(const GroupName& name, const Discretisation& space, const Feeds& feeds)
@@ -42,6 +97,15 @@ RadiatingSurface::RadiatingSurface(const GroupName& name, const Discretisation& 
                      "this surface is not all in the scattered field. Name the plane wave's own surface, or "
                      "one around it.");
   });
+  stray_ = space.ranks.first_of(find_stray(surface_, mirrors_, space, feeds));
+}
+
+void RadiatingSurface::point_out_strays(const std::string& monitor, Log& log) const {
+  if (!stray_) return;
+  log.warn(
+      fmt::format("monitor \"{}\": {} lies outside its surface, so its results are not those of the model. "
+                  "Enclose everything, or end the surface on a flat ground.",
+                  monitor, *stray_));
 }
 
 double RadiatingSurface::extinction(const PlaneWave& wave, const SurfaceSpectra::ComplexVector& forward,

@@ -19,6 +19,9 @@ class RadiatingSurface {
   const Material& medium() const { return surface_.medium().value(); }
   const std::vector<Mirror>& mirrors() const { return mirrors_; }
 
+  /// Warns of any object, wall or source outside it, since the far field takes no account of those.
+  void point_out_strays(const std::string& monitor, Log& log) const;
+
   /// How many times it is there, with its images.
   int copies() const { return 1 << mirrors_.size(); }
 
@@ -39,6 +42,7 @@ class RadiatingSurface {
  private:
   Surface surface_;
   std::vector<Mirror> mirrors_;
+  std::optional<std::string> stray_;
 };
 
 }  // namespace curlew

@@ -110,7 +110,7 @@ class ResonancesMonitor final : public Monitor {
 
   void close(std::int64_t instant, Log& log) override {
     collect(instant);
-    if (instant >= last_instant_) space_.ranks.on_root([&] { report(inversion_->result(), log); });
+    if (instant >= last_instant_) space_.ranks.on_root([&] { write_modes(inversion_->result(), log); });
   }
 
  private:
@@ -141,7 +141,7 @@ class ResonancesMonitor final : public Monitor {
                     format_quantity(first->frequency, "Hz"), 100 * rough));
   }
 
-  void report(const Resonances& result, Log& log) {
+  void write_modes(const Resonances& result, Log& log) {
     for (const Resonance& mode : result.found) {
       file_->add_row(mode.frequency,
                      std::array{mode.quality, mode.amplitude / std::sqrt(point_count), mode.fit_error});

@@ -36,11 +36,9 @@ class SParameterMonitor final : public SpectralMonitor {
   }
 
  private:
-  /// Near and below a cutoff, waves linger and carry no power, so neither convergence nor a check means much.
   bool all_travel(double frequency) const {
-    constexpr double margin = 1.02;
     return std::all_of(feeds().ports.begin(), feeds().ports.end(), [&](const Port& port) {
-      return frequency > margin * port.line().cutoff_frequency(port.line().mode().cutoff, frequency);
+      return frequency > port.line().lowest_useful_frequency(frequency);
     });
   }
 

@@ -33,7 +33,7 @@ struct SpectrumSettings {
   std::optional<double>
       highest_present;  ///< the frequency above which the fields hold nothing, if that is known
   Origin origin;
-  std::optional<int> driven_port{};  ///< if that is what the first source is
+  std::optional<int> driven_port;  ///< if that is what the first source is
 };
 
 struct SurfaceSpectrumSettings : SpectrumSettings {

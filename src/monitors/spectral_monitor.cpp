@@ -37,6 +37,7 @@ std::unique_ptr<SurfaceSpectra> SpectralMonitor::follow(const Surface& surface) 
 }
 
 void SpectralMonitor::plan(const TimeGrid& grid, Log& log) {
+  advise(log);
   grid_ = grid;
   stride_ = sampling_stride(spectrum_, grid);
   sum_excitation(
@@ -120,13 +121,7 @@ std::optional<SpectralReport> SpectralMonitor::report() const {
 }
 
 SpectralMonitor::Complex SpectralMonitor::drive(int frequency) const {
-  const double own = hertz()[frequency];
-  if (spectrum_.driven_port) {
-    return drive_estimates_[frequency] * feeds_.ports[*spectrum_.driven_port].line().launched(own);
-  }
-  if (!feeds_.illumination) return drive_estimates_[frequency];
-  return drive_estimates_[frequency] *
-         std::polar(1.0, -two_pi * own * feeds_.illumination->delay_at_origin());
+  return drive_estimates_[frequency] * feeds_.delivered(spectrum_.driven_port, hertz()[frequency]);
 }
 
 std::vector<double> SpectralMonitor::power_through(SurfaceSpectra& surface) const {
@@ -171,7 +166,7 @@ void SpectralMonitor::check_balance(const Worst& worst, Log& log) {
   report_.power_balance = worst.share;
   if (worst.share.value_or(0) <= limit) return;
   log.warn(
-      fmt::format("monitor \"{}\": the power does not balance, by {:.2g}% at {}. The scheme damps what the "
+      fmt::format("monitor \"{}\": the power does not balance, by {:.3g}% at {}. The scheme damps what the "
                   "mesh does not resolve: raise the order, or refine it, at sharp edges too.{}",
                   name(), 100 * *worst.share, format_quantity(worst.hertz, "Hz"),
                   feeds_.current_count > 0

@@ -76,6 +76,7 @@ class SpectralMonitor : public Monitor {
   }
 
  private:
+  virtual void advise(Log& /*log*/) const {}
   virtual std::vector<Watched> watch() = 0;
 
   /// Checks the result and writes it. Returns false if it takes another pass first.

@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 
+#include "maxwell/feeds.hpp"
 #include "maxwell/fourier_sums.hpp"
 #include "monitors/excitation.hpp"
 #include "monitors/frame_files.hpp"
@@ -16,8 +17,8 @@ namespace {
 /// at each frequency, with a waveform of cos(ωt).
 class SpectrumMonitor final : public Monitor {
  public:
-  SpectrumMonitor(const MonitorSettings& settings, SpectrumSettings kind, const Solver& solver)
-      : name_(settings.name), kind_(std::move(kind)), space_(solver.space()) {
+  SpectrumMonitor(const MonitorSettings& settings, SpectrumSettings kind, const Subject& subject)
+      : name_(settings.name), kind_(std::move(kind)), space_(subject.solver.space()), feeds_(subject.feeds) {
     const double bytes =
         FourierSums::bytes_per_frequency(space_) * static_cast<double>(kind_.frequencies.size());
     if (bytes > static_cast<double>(space_.device.free_bytes())) {
@@ -27,7 +28,7 @@ class SpectrumMonitor final : public Monitor {
                                    format_quantity(bytes, "B"),
                                    format_quantity(static_cast<double>(space_.device.free_bytes()), "B")));
     }
-    sums_.emplace(solver, kind_.frequencies);
+    sums_.emplace(subject.solver, kind_.frequencies);
   }
 
   void plan(const TimeGrid& grid, Log& log) override {
@@ -35,6 +36,9 @@ class SpectrumMonitor final : public Monitor {
     stride_ = sampling_stride(kind_, grid);
     references_ = sum_excitation(
         kind_, name_, grid, stride_, [&](std::int64_t instant) { return weight(instant); }, log);
+    for (std::size_t i = 0; i < references_.size(); ++i) {
+      references_[i] *= feeds_.delivered(kind_.driven_port, kind_.frequencies[i]);
+    }
     if (sine() != nullptr && 2 * sine()->ramp > grid.end_time) {
       log.warn(
           fmt::format("monitor \"{}\" sums over the run's second half, but the sine's ramp lasts until {}. "
@@ -104,6 +108,7 @@ class SpectrumMonitor final : public Monitor {
   std::string name_;
   SpectrumSettings kind_;
   const Discretisation& space_;
+  const Feeds& feeds_;
   double left_ = 0;  // of the fields' peak, at the end
   FieldArrays arrays_{{"_real", "_imag"}, space_.scheme.precision == Precision::float64};
   std::optional<FourierSums> sums_;
@@ -118,7 +123,7 @@ class SpectrumMonitor final : public Monitor {
 std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const SpectrumSettings& kind,
                                       const Subject& subject) {
   return subject.solver.space().ranks.make_together(
-      [&] { return std::make_unique<SpectrumMonitor>(settings, kind, subject.solver); });
+      [&] { return std::make_unique<SpectrumMonitor>(settings, kind, subject); });
 }
 
 }  // namespace curlew

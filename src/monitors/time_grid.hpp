@@ -13,7 +13,7 @@ struct TimeGrid {
   double end_time;
   /// Set for a run that ends by itself, once its results have converged. `steps` is then the most that it
   /// takes.
-  std::optional<std::int64_t> fewest_steps{};
+  std::optional<std::int64_t> fewest_steps;
 
   static TimeGrid of_steps(std::int64_t steps, double step) {
     return {steps, step, static_cast<double>(steps) * step};

@@ -62,8 +62,9 @@ std::vector<Piece> pieces_of(const std::vector<Triangle>& triangles, const std::
   DisjointSets joined(static_cast<int>(triangles.size()));
   std::map<EdgeKey, int> first_users;
   for (int index = 0; index < std::ssize(triangles); ++index) {
-    for (int i = 0; i < 3; ++i)
+    for (int i = 0; i < 3; ++i) {
       joined.join(index, first_users.try_emplace(triangles[index].edge(i), index).first->second);
+    }
   }
   const DisjointSets::Numbering numbering = joined.numbered();
   std::vector<Piece> pieces(numbering.count);

@@ -142,7 +142,7 @@ TimeGrid open_grid(const Case& settings, const Media& media, const Timescales& t
         R"(nothing in this model absorbs, so the fields never die away. Give "end_time", or add a PML, an absorbing wall or a port.)");
   }
   const double shortest = times.drive_end + times.crossing;
-  if (shortest / step > RunLength::most_steps / 2) {
+  if (shortest / step > 0.5 * RunLength::most_steps) {
     throw InputError(settings.sources.front().waveform.origin(),
                      fmt::format("the pulses last {}, which is {:.3g} steps. Check the band's unit (a bare "
                                  "number is in Hz), and length_unit.",

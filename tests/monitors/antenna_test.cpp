@@ -88,8 +88,9 @@ TEST_F(LongAntenna, ADipoleInFreeSpace) {
   EXPECT_THAT(run.warnings(), IsEmpty());
   EXPECT_LT(power_error(run, [](double /*k*/) { return 1; }), 0.005);
   Largest error;
-  for (int i = 0; i < 3; ++i)
+  for (int i = 0; i < 3; ++i) {
     error.note(run.summary(fmt::format("/results/far_field/directivity/{}", i)) / 1.5 - 1);
+  }
   EXPECT_LT(error.shown_as("directivity"), 0.005);
 }
 

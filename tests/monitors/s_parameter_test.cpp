@@ -77,8 +77,9 @@ TEST_P(SParameters, OfAMatchedLineBetweenLumpedPorts) {
   Largest error;
   for (std::size_t i = 0; i < s.hertz.size(); ++i) {
     const Complex delay = std::polar(1.0, -two_pi * s.hertz[i] * 0.03 / si::c0);
-    for (const Complex own : {s.s11[i], s.s22[i], s.s21[i] - delay, s.s12[i] - delay})
+    for (const Complex own : {s.s11[i], s.s22[i], s.s21[i] - delay, s.s12[i] - delay}) {
       error.note(std::abs(own));
+    }
   }
   EXPECT_LT(error.shown_as("error in S"), 1e-3);
   EXPECT_NEAR(run.table("line")["Z1_input_real_ohm"].back(), si::z0 / 3, 0.3);
@@ -161,6 +162,17 @@ TEST(Ports, ASquareGuideTakesThePolarisationThatIsAskedFor) {
   };
   EXPECT_NEAR(std::abs(passed("[1,0,0]")), 1, 0.01);
   EXPECT_NEAR(std::abs(passed("[0,1,0]")), 0, 0.01);
+}
+
+TEST(Ports, LaunchThePowerThatIsAskedFor) {
+  const Outcome run(plugged_guide(), plug_case, Backend::cpu,
+                    {"material[1].permittivity=1", "solver.end_time=5e-9",
+                     R"(source=[{type = "port", port = 1, power = 2, frequency = 7.5e9, ramp = 2e-9}])",
+                     R"(monitor=[{type = "probe", position = [11.43, 5, 9]}])"});
+  const std::vector<double> field = run.table("probe")["Ey_V_per_m"];
+  const double peak = *std::max_element(field.end() - std::ssize(field) / 10, field.end());
+  const double impedance = two_pi * 7.5e9 * si::mu0 / wr90_propagation(7.5e9, 1).imag();
+  EXPECT_NEAR(peak * peak * 1e-6 * wr90_width * wr90_height / (4 * impedance), 2, 0.02);
 }
 
 TEST(Ports, WhatCannotWorkIsRefused) {

@@ -199,6 +199,36 @@ TEST_F(ScatteringInput, ARunThatIsCutShortSaysSo) {
   EXPECT_GT(run.summary("/results/areas/truncation_error"), 0.01);
 }
 
+TEST_F(ScatteringInput, WhatSpoilsTheResultIsPointedOut) {
+  const auto warnings = [](std::vector<std::string> overrides) {
+    overrides.insert(overrides.end(), {"solver.order=1", "solver.end_time=3e-8"});
+    return Outcome("coarse_quarter", glass().toml(true), Backend::cpu, overrides).warnings();
+  };
+  EXPECT_THAT(warnings({"material[1].permittivity=1.77"}), Contains(HasSubstr("which has another medium")));
+  EXPECT_THAT(warnings({}), testing::Not(Contains(HasSubstr("lies outside"))));
+  EXPECT_THAT(
+      warnings(
+          {R"(source=[{type = "dipole", position = [1, 1, 2], direction = [1, 0, 0], band = [2e7, 1.5e8]}])",
+           R"(monitor=[{type = "far_field", surface = "huygens", frequencies = 1}])"}),
+      Contains(HasSubstr("a source or port near")));
+}
+
+TEST_F(ScatteringInput, TwoWavesPassTheOriginTogether) {
+  const Outcome run("coarse_half", R"(
+    solver = { order = 2, end_time = "130 ns" }
+    material = [{ regions = ["sphere", "air"] }, { regions = "absorber", pml = true }]
+    source = [{ type = "plane_wave", surface = "huygens", direction = [1, 0, 0], polarization = [0, 0, 1], band = [1e7, 6e7] },
+              { type = "plane_wave", surface = "huygens", direction = [1, 1, 0], polarization = [0, 0, -1], band = [1e7, 6e7] }]
+    monitor = [{ type = "probe", position = [0, 0, 0.2] }])",
+                    Backend::cpu);
+  Columns probe = run.table("probe");
+  Largest electric, magnetic;
+  for (const double field : probe["Ez_V_per_m"]) electric.note(field);
+  for (const double field : probe["Hx_A_per_m"]) magnetic.note(si::z0 * field);
+  EXPECT_LT(electric.shown_as("E"), 0.02);
+  EXPECT_GT(magnetic.shown_as("Z0 H"), 0.5);
+}
+
 TEST_F(ScatteringInput, WhatCannotWorkIsRefused) {
   const auto refusal = [](const std::string& change) {
     return refusal_of("coarse_quarter", glass().toml(true), {change});
