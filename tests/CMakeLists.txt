@@ -28,6 +28,7 @@ add_executable(curlew_tests
   maxwell/layer_test.cpp
   maxwell/media_test.cpp
   maxwell/stability_test.cpp
+  maxwell/stepping_test.cpp
   maxwell/terms_test.cpp
   mesh/connectivity_test.cpp
   mesh/curved_input_test.cpp

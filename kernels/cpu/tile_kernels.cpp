@@ -197,7 +197,8 @@ class Tile {
   }
 
   void apply(const LowStorageUpdate<T> update) const {
-    T* const residual = update.residual + start_;
+    T* const residual = update.reads_residual || update.writes_residual ? update.residual + start_ : nullptr;
+    const T* const before = update.adds_to_next ? update.next_fields + start_ : fields();
     for (int lane = 0; lane < tile_size; lane += width) {
       const auto medium = op_.template medium<Lanes>(first_ + lane);
       Lanes taint{};
@@ -205,7 +206,7 @@ class Tile {
         const EH<Lanes> stored = update.reads_residual ? read(residual, lane, node) : EH<Lanes>{};
         const auto increment =
             update.template increment<Lanes>(stored, rate_in(medium, read(job_.products, lane, node)));
-        const auto q = update.template advanced<Lanes>(read(fields(), lane, node), increment);
+        const auto q = update.template advanced<Lanes>(read(before, lane, node), increment);
         write(update.next_fields + start_, lane, node, q);
         if (update.writes_residual) write(residual, lane, node, update.template to_store<Lanes>(increment));
         taint += add_taint(Lanes{}, q);
@@ -319,8 +320,30 @@ template <class T>
 constexpr TileKernels<T> tile_kernels{whole_stage<T>, set_volume_rates<T>, add_surface_rates<T>,
                                       weigh_rates<T>, add_layer_rates<T>};
 
+double multiply_and_add(int rounds) {
+  const hn::CappedTag<float, axis_run> tag;
+  // Twelve sums, which must all differ, hide the latency of each.
+  const auto start = [&](int i) { return hn::Set(tag, static_cast<float>(i)); };
+  auto x0 = start(0), y0 = start(1), z0 = start(2), x1 = start(3), y1 = start(4), z1 = start(5);
+  auto x2 = start(6), y2 = start(7), z2 = start(8), x3 = start(9), y3 = start(10), z3 = start(11);
+  const float weight = 1 / static_cast<float>(rounds);
+  const auto one = start(rounds);
+  for (int round = 0; round < rounds; ++round) {
+    add_plain(tag, &weight, one, one, one, x0, y0, z0);
+    add_plain(tag, &weight, one, one, one, x1, y1, z1);
+    add_plain(tag, &weight, one, one, one, x2, y2, z2);
+    add_plain(tag, &weight, one, one, one, x3, y3, z3);
+  }
+  alignas(64) static thread_local std::array<float, 3 * axis_run> kept{};
+  add_to_row(tag, kept.data(), x0, y0, z0);
+  add_to_row(tag, kept.data(), x1, y1, z1);
+  add_to_row(tag, kept.data(), x2, y2, z2);
+  add_to_row(tag, kept.data(), x3, y3, z3);
+  return 2.0 * 12 * static_cast<double>(hn::Lanes(tag)) * rounds;
+}
+
 InstructionSet instruction_set() {
-  return {hwy::TargetName(HWY_TARGET), tile_kernels<float>, tile_kernels<double>};
+  return {hwy::TargetName(HWY_TARGET), tile_kernels<float>, tile_kernels<double>, multiply_and_add};
 }
 
 }  // namespace curlew::cpu::HWY_NAMESPACE

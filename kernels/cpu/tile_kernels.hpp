@@ -47,6 +47,8 @@ struct InstructionSet {
   const char* name;
   TileKernels<float> in_single;
   TileKernels<double> in_double;
+  /// Does nothing but arithmetic, for so many rounds, and returns how many operations that was.
+  double (*multiply_and_add)(int rounds);
 };
 
 InstructionSet best_instruction_set();

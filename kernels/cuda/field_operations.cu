@@ -4,21 +4,22 @@
 #include "physics/driven_current.hpp"
 #include "physics/field_operations.hpp"
 #include "physics/fourier_terms.hpp"
+#include "physics/level_joint.hpp"
 #include "physics/low_storage_update.hpp"
 #include "physics/medium_currents.hpp"
 
 namespace curlew::gpu {
 
 CURLEW_FOR_EACH(AddFourierTerms);
+CURLEW_FOR_EACH(BlendTraces);
 CURLEW_FOR_EACH(ConductorWall);
-CURLEW_FOR_EACH(CopyFields);
 CURLEW_FOR_EACH(DrivenCurrent);
 CURLEW_FOR_EACH(FillWithNoise);
 CURLEW_FOR_EACH(LinkGhosts);
 CURLEW_FOR_EACH(MediumCurrents);
 CURLEW_FOR_EACH(PackFaces);
 CURLEW_FOR_EACH(SamplePoints);
-CURLEW_FOR_EACH(UpdateInPlace);
+CURLEW_FOR_EACH(UpdateRuns);
 template void for_each(Device&, std::int64_t, const SetPhases&);
 
 template void sum(Device&, std::int64_t, const EnergyTerms<float>&, double*, double*);

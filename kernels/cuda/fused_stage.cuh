@@ -92,8 +92,9 @@ __global__ void __launch_bounds__(most_block_threads<Shape>, 1)
 
     WarpRates<Shape> rates(operators, team.warp(), lane, own);
     rates.take_curl(edges);
-    if (update.reads_residual) {
-      team.prefetch(update.residual + layout.tile_start(tile), layout.values_per_tile());
+    if (update.reads_residual || update.adds_to_next) {
+      team.prefetch((update.adds_to_next ? update.next_fields : update.residual) + layout.tile_start(tile),
+                    layout.values_per_tile());
     }
     if constexpr (plan.kind == TileKind::general) {
       team.prefetch(op.weights.values + op.weights.offset(tile * tile_size, 0), op.weights.values_per_tile());
@@ -105,6 +106,10 @@ __global__ void __launch_bounds__(most_block_threads<Shape>, 1)
     }
 
     team.synchronize();
+    if (update.adds_to_next) {
+      team.start_loading(update.next_fields, tile);
+      team.finish_loading();
+    }
     apply(update, rates, medium, element, own);
     team.store(update.next_fields, tile);
   }

@@ -13,6 +13,7 @@ namespace curlew {
 struct FaceToPack {
   int element;
   int first_node;  ///< where its list of nodes starts
+  int place;       ///< among the packed faces
 };
 
 /// Copies faces into halo slots. One item is one node of one face.
@@ -26,7 +27,9 @@ struct PackFaces {
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
     const FaceToPack face = faces[item / nodes_per_face];
-    packed[item] = fields.read(face.element, node_lists[face.first_node + item % nodes_per_face]);
+    const auto i = static_cast<int>(item % nodes_per_face);
+    packed[std::int64_t{face.place} * nodes_per_face + i] =
+        fields.read(face.element, node_lists[face.first_node + i]);
   }
 };
 
@@ -61,6 +64,8 @@ struct EnergyTerms {
   static constexpr int rows = 4;
 
   OperatorView<T> op;
+  const WeightView<T>* weights;  ///< of the levels that have general tiles
+  int weight_count;
   FieldView<const T> fields;
   const T* mass_factor;    ///< [column][row], with rows padded to whole items
   const T* to_quadrature;  ///< the same
@@ -68,14 +73,22 @@ struct EnergyTerms {
 
   CURLEW_HOST_DEVICE int plain_rows() const { return padded_to(rows, op.nodes_per_element); }
   CURLEW_HOST_DEVICE int general_rows() const { return padded_to(rows, op.weights.points); }
+  CURLEW_HOST_DEVICE const WeightView<T>* weights_of(int element) const {
+    for (int i = 0; i < weight_count; ++i) {
+      if (weights[i].tiles.contains(element / tile_size)) return weights + i;
+    }
+    return nullptr;
+  }
+
   CURLEW_HOST_DEVICE int items_per_element() const {
-    return (op.weights.tiles.size() > 0 ? general_rows() : plain_rows()) / rows;
+    return (weight_count > 0 ? general_rows() : plain_rows()) / rows;
   }
 
   CURLEW_HOST_DEVICE double operator()(std::int64_t item) const {
     const auto element = static_cast<int>(item / items_per_element());
     const int first_row = rows * static_cast<int>(item % items_per_element());
-    const bool is_general = op.weights.tiles.contains(element / tile_size);
+    const WeightView<T>* const general = weights_of(element);
+    const bool is_general = general != nullptr;
     const T* const matrix = is_general ? to_quadrature : mass_factor;
     const int height = is_general ? general_rows() : plain_rows();
 
@@ -92,9 +105,8 @@ struct EnergyTerms {
       const EH<double> q = convert<double>(products[row]);
       EH<double> density = q;
       if (is_general && first_row + row < op.weights.points) {
-        const auto weights = op.weights.at(element, first_row + row);
-        density = {inverse(convert<double>(weights.for_e)) * q.E,
-                   inverse(convert<double>(weights.for_h)) * q.H};
+        const auto own = general->at(element, first_row + row);
+        density = {inverse(convert<double>(own.for_e)) * q.E, inverse(convert<double>(own.for_h)) * q.H};
       }
       electric += dot(q.E, density.E);
       magnetic += dot(q.H, density.H);
@@ -131,19 +143,6 @@ struct SamplePoints {
     double* const own = values + std::int64_t{point.place} * field_components;
     store_vector(own, 1, point.unbend * sum.E);
     store_vector(own + 3, 1, h_unit * (point.unbend * sum.H));
-  }
-};
-
-/// From one layout to another. One item is one node.
-template <class T>
-struct CopyFields {
-  FieldView<const T> from;
-  FieldView<T> to;
-
-  CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
-    const auto element = static_cast<int>(item / to.layout.nodes);
-    const auto node = static_cast<int>(item % to.layout.nodes);
-    to.write(element, node, from.read(element, node));
   }
 };
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "physics/field_layout.hpp"
+#include "physics/stage_time.hpp"
 
 namespace curlew {
 
@@ -22,30 +23,31 @@ struct IncidentWave {
   static constexpr int stencil = 6;
 
   const LitNode<T>* nodes;
-  const T* waveform;
-  double now;     ///< in samples
-  bool is_first;  ///< a later wave adds to what the first has set
+  const double* waveform;  ///< in double, since the stage's weights all but cancel
+  StageTime now;           ///< in samples
+  bool is_first;           ///< a later wave adds to what the first has set
   FieldView<const T> fields;
   EH<T>* ghosts;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
     const LitNode<T> at = nodes[item];
     const EH<T> beyond = is_first ? fields.read(at.element_beyond, at.node_beyond) : ghosts[item];
-    ghosts[item] = beyond + value_at(now - at.delay) * at.incident;
+    double strength = 0;
+    for (int i = 0; i < now.samples; ++i) strength += now.weights[i] * value_at(now.times[i] - at.delay);
+    ghosts[item] = beyond + static_cast<T>(strength) * at.incident;
   }
 
  private:
-  CURLEW_HOST_DEVICE T value_at(double place) const {
+  /// By Newton's forward differences.
+  CURLEW_HOST_DEVICE double value_at(double place) const {
     const int first = static_cast<int>(place) - (stencil / 2 - 1);
-    const auto x = static_cast<T>(place - first);
-    T sum = 0;
-    for (int i = 0; i < stencil; ++i) {
-      T term = waveform[first + i];
-      for (int j = 0; j < stencil; ++j) {
-        if (j != i) term *= (x - static_cast<T>(j)) * (1 / static_cast<T>(i - j));
-      }
-      sum += term;
+    double differences[stencil];
+    for (int i = 0; i < stencil; ++i) differences[i] = waveform[first + i];
+    for (int order = 1; order < stencil; ++order) {
+      for (int i = stencil - 1; i >= order; --i) differences[i] -= differences[i - 1];
     }
+    double sum = differences[stencil - 1];
+    for (int i = stencil - 2; i >= 0; --i) sum = differences[i] + (place - first - i) * (1.0 / (i + 1)) * sum;
     return sum;
   }
 };

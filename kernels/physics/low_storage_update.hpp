@@ -7,12 +7,15 @@ namespace curlew {
 /// One stage of a low-storage Runge-Kutta scheme:  res = A res + dt rate;  q += B res.
 /// The residual is stored already multiplied by the next stage's A. So anything may add to it between
 /// stages, a step's first stage need not read it, and its last need not write it.
+///
+/// A scheme for linear systems has no residual. Some of its stages add to what the next fields already
+/// hold, instead of to q.
 template <class T>
 struct LowStorageUpdate {
   T* residual;
-  T* next_fields;  ///< may be the present fields, once no neighbour will read them
+  T* next_fields;
   T dt, b, next_a;
-  bool reads_residual, writes_residual;
+  bool reads_residual, writes_residual, adds_to_next;
   FaultRecord fault;
 
   // Value is one number or a vector of lanes; Fields is a Value, or an EH of them.
@@ -40,19 +43,22 @@ struct LowStorageUpdate {
 /// The split pipeline's Runge-Kutta kernel, for a generic launch over runs of values. The fields, their
 /// rates and the residual share one layout.
 template <class T>
-struct UpdateInPlace {
+struct UpdateRuns {
   static constexpr int run_length = 16 / sizeof(T);
   struct alignas(16) Run {
     T values[run_length];
   };
 
   LowStorageUpdate<T> update;
-  const T* rates;
+  const T* fields;
+  const T* rates;  ///< may be the next fields
   FieldLayout layout;
+  std::int64_t first_run;
 
-  CURLEW_HOST_DEVICE void operator()(std::int64_t run) const {
+  CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
+    const std::int64_t run = first_run + item;
     const Run rate = reinterpret_cast<const Run*>(rates)[run];
-    Run q = reinterpret_cast<const Run*>(update.next_fields)[run];
+    Run q = reinterpret_cast<const Run*>(update.adds_to_next ? update.next_fields : fields)[run];
     Run residual = update.reads_residual ? reinterpret_cast<const Run*>(update.residual)[run] : Run{};
     T taint = 0;
     for (int i = 0; i < run_length; ++i) {

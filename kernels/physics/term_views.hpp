@@ -40,27 +40,37 @@ class TermState {
   /// `Value` is one number, or on the CPU a vector of adjacent ones.
   template <class Value = T>
   struct Variable {
-    Value value, residual;
+    Value value, stored;
   };
 
-  /// The update's arrays are those of the state, which advances in place.
-  explicit TermState(const LowStorageUpdate<T>& update) : update_(update) {}
+  /// The update's arrays are those of the state. Its next values may be the present ones.
+  TermState(const T* values, const LowStorageUpdate<T>& update)
+      : values_(values),
+        stored_(update.adds_to_next     ? update.next_fields
+                : update.reads_residual ? update.residual
+                                        : nullptr),
+        update_(update) {}
 
   template <class Value = T>
   CURLEW_HOST_DEVICE Variable<Value> load(std::int64_t index) const {
-    return {curlew::load<Value>(update_.next_fields + index),
-            update_.reads_residual ? curlew::load<Value>(update_.residual + index) : Value{}};
+    return {curlew::load<Value>(values_ + index),
+            stored_ != nullptr ? curlew::load<Value>(stored_ + index) : Value{}};
   }
 
   template <class Value>
   CURLEW_HOST_DEVICE void advance(std::int64_t index, const Variable<Value>& variable,
                                   const Value& rate) const {
-    const auto increment = update_.template increment<Value>(variable.residual, rate);
-    store(update_.next_fields + index, update_.template advanced<Value>(variable.value, increment));
+    const auto increment =
+        update_.template increment<Value>(update_.adds_to_next ? Value{} : variable.stored, rate);
+    store(
+        update_.next_fields + index,
+        update_.template advanced<Value>(update_.adds_to_next ? variable.stored : variable.value, increment));
     if (update_.writes_residual) store(update_.residual + index, update_.template to_store<Value>(increment));
   }
 
  private:
+  const T* values_;
+  const T* stored_;  // what else the update reads, if anything
   LowStorageUpdate<T> update_;
 };
 

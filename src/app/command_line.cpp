@@ -78,6 +78,7 @@ struct BenchOptions {
   std::vector<int> orders;
   std::vector<std::string> precisions;
   std::vector<std::string> pipelines;
+  std::vector<std::string> integrators;
   std::vector<std::string> kinds;
   std::vector<std::string> parts;
   bool as_json = false;
@@ -95,6 +96,7 @@ struct BenchOptions {
     add_list("--order", orders, CLI::Range(lowest_order, highest_order));
     add_list("--precision", precisions, CLI::IsMember(precision_names));
     add_list("--pipeline", pipelines, CLI::IsMember(pipeline_names));
+    add_list("--integrator", integrators, CLI::IsMember(integrator_names));
     add_list("--elements", kinds, CLI::IsMember(element_kind_names));
     add_list("--parts", parts, CLI::IsMember(benchmark_part_names));
     bench->add_option("--backend", backend, "Where to run")->check(CLI::IsMember({"auto", "cpu", "cuda"}));
@@ -107,10 +109,12 @@ struct BenchOptions {
     request.orders = orders;
     request.precisions = values_of<Precision>(precisions, precision_names);
     request.pipelines = values_of<PipelineKind>(pipelines, pipeline_names);
+    request.integrators = integrators.empty() ? std::vector{IntegratorKind::lsrk54}
+                                              : values_of<IntegratorKind>(integrators, integrator_names);
     request.kinds =
         kinds.empty() ? std::vector{ElementKind::plain} : values_of<ElementKind>(kinds, element_kind_names);
     const bool is_about_fields =
-        !mesh_file.empty() || !orders.empty() || !pipelines.empty() || !kinds.empty();
+        !mesh_file.empty() || !orders.empty() || !pipelines.empty() || !integrators.empty() || !kinds.empty();
     request.parts = parts.empty() && is_about_fields ? std::vector{BenchmarkPart::maxwell}
                                                      : values_of<BenchmarkPart>(parts, benchmark_part_names);
     if (backend != "auto") {

@@ -77,12 +77,12 @@ SolverSettings read_solver(const Table& table) {
   if (const auto pipeline = table.find("pipeline")) {
     solver.pipeline = {static_cast<PipelineKind>(pipeline->choice()), pipeline->origin()};
   }
-  // What is left of these two all means the same scheme, so they need only be checked.
-  table["stepping"].choice();
-  if (table["stepping"].text() == "local") {
-    table["stepping"].fail(R"(this version has no local steps. Choose "auto".)");
+  if (const Value stepping = table["stepping"]; stepping.choice() < std::ssize(stepping_names)) {
+    solver.stepping = {static_cast<Stepping>(stepping.choice()), stepping.origin()};
   }
-  table["integrator"].choice();
+  if (const Value integrator = table["integrator"]; integrator.choice() < std::ssize(integrator_names)) {
+    solver.integrator = {static_cast<IntegratorKind>(integrator.choice()), integrator.origin()};
+  }
   return solver;
 }
 

@@ -39,6 +39,8 @@ struct SolverSettings {
   Precision precision;
   Preference<Backend> backend;
   Preference<PipelineKind> pipeline;
+  Preference<Stepping> stepping;
+  Preference<IntegratorKind> integrator;
   RunLength length;
 };
 

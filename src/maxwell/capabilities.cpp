@@ -1,7 +1,9 @@
 #include "maxwell/capabilities.hpp"
 
+#include "core/stopwatch.hpp"
 #include "cpu/tile_kernels.hpp"
 #include "cuda/fused_kernel.hpp"
+#include "maxwell/integrator.hpp"
 
 namespace curlew {
 
@@ -19,13 +21,28 @@ std::optional<std::string> pipeline_obstacle(const Scheme& scheme, const Device&
 
 std::string cpu_instruction_set() { return cpu::best_instruction_set().name; }
 
+double cpu_single_flops() {
+  double best = 0;
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    const Stopwatch clock;
+    double flops = 0;
+#pragma omp parallel reduction(+ : flops)
+    flops += cpu::best_instruction_set().multiply_and_add(5'000'000);
+    best = std::max(best, flops / clock.seconds());
+  }
+  return best;
+}
+
 int field_bytes_per_element(const Scheme& scheme) {
   return field_components * nodes_per_element(scheme.order) * real_bytes(scheme.precision);
 }
 
 int device_bytes_per_element(const Scheme& scheme) {
   constexpr int link_bytes = faces_per_element * sizeof(FaceLink);
-  return 3 * field_bytes_per_element(scheme) + ElementRows::count * real_bytes(scheme.precision) + link_bytes;
+  const int copies =
+      scheme.pipeline == PipelineKind::split || Integrator::of(scheme.integrator).has_residual() ? 3 : 2;
+  return copies * field_bytes_per_element(scheme) + ElementRows::count * real_bytes(scheme.precision) +
+         link_bytes;
 }
 
 }  // namespace curlew

@@ -17,6 +17,9 @@ std::optional<std::string> pipeline_obstacle(const Scheme& scheme, const Device&
 /// The vector instructions that the CPU backend uses on this processor.
 std::string cpu_instruction_set();
 
+/// Measures what this rank's threads can do at best with those instructions, in single precision.
+double cpu_single_flops();
+
 /// The size of one copy of an element's fields.
 int field_bytes_per_element(const Scheme& scheme);
 

@@ -4,6 +4,7 @@
 #include "element/reference_element.hpp"
 #include "maxwell/media.hpp"
 #include "maxwell/scales.hpp"
+#include "maxwell/tiling.hpp"
 #include "mesh/mesh_part.hpp"
 #include "parallel/communicator.hpp"
 
@@ -14,6 +15,7 @@ struct Discretisation {
   Discretisation(const MeshPart& mesh_part, Media mesh_media, const Scheme& chosen_scheme, Device& own_device,
                  Communicator all_ranks)
       : part(mesh_part),
+        tiling(part),
         media(std::move(mesh_media)),
         scheme(chosen_scheme),
         element(scheme.order),
@@ -30,6 +32,7 @@ struct Discretisation {
   }
 
   const MeshPart& part;
+  Tiling tiling;
   Media media;
   Scheme scheme;
   ReferenceElement element;

@@ -30,10 +30,14 @@ void EnergyMeter::measure(double* joules) const {
   const Discretisation& space = solver_->space();
   std::visit(
       [&]<class T>(const Storage<T>& storage) {
-        const EnergyTerms<T> terms{storage.op, storage.fields.read_only(),
+        const EnergyTerms<T> terms{storage.op,
+                                   storage.weights.data(),
+                                   static_cast<int>(storage.weights.size()),
+                                   storage.fields.read_only(),
                                    std::get<Buffer<T>>(mass_factor_).data(),
-                                   std::get<Buffer<T>>(to_quadrature_).data(), space.scales.joules()};
-        summation_(std::int64_t{space.part.size()} * terms.items_per_element(), terms, joules);
+                                   std::get<Buffer<T>>(to_quadrature_).data(),
+                                   space.scales.joules()};
+        summation_(std::int64_t{space.tiling.slot_count()} * terms.items_per_element(), terms, joules);
       },
       solver_->pipeline().storage());
 }

@@ -7,7 +7,9 @@
 namespace curlew {
 namespace {
 
-NodeItems items_of(const Discretisation& space) { return {space.part.size(), space.element.node_count()}; }
+NodeItems items_of(const Discretisation& space) {
+  return {space.tiling.slot_count(), space.element.node_count()};
+}
 
 std::int64_t sums_per_frequency(const Discretisation& space) {
   return items_of(space).count() * 2 * field_components;
@@ -51,7 +53,7 @@ void FourierSums::add(double time, double weight) const {
 FourierSums::Copy FourierSums::fetch(int frequency) const {
   const Discretisation& space = solver_->space();
   Copy copy;
-  copy.elements_ = space.part.size();
+  copy.tiling_ = &space.tiling;
   copy.nodes_ = space.element.node_count();
   copy.sums_.resize(sums_per_frequency(space));
   space.device.stream().copy(copy.sums_.data(), arrays_->sums.data() + frequency * copy.sums_.size(),
@@ -61,10 +63,12 @@ FourierSums::Copy FourierSums::fetch(int frequency) const {
 }
 
 ElementFields FourierSums::Copy::read(LocalElement element, std::complex<double> factor) const {
-  const NodeItems items{elements_, nodes_};
+  const NodeItems items{tiling_->slot_count(), nodes_};
   ElementFields values(nodes_);
   for (int node = 0; node < nodes_; ++node) {
-    const auto sum = [&](int i) { return sums_[i * items.count() + items.number(element.value(), node)]; };
+    const auto sum = [&](int i) {
+      return sums_[i * items.count() + items.number(tiling_->slot(element), node)];
+    };
     const auto part = [&](int i) {
       return factor.real() * sum(i) - factor.imag() * sum(field_components + i);
     };

@@ -19,7 +19,7 @@ class FourierSums : Immovable {
    private:
     friend class FourierSums;
 
-    int elements_ = 0;
+    const Tiling* tiling_ = nullptr;
     int nodes_ = 0;
     std::vector<double> sums_;
   };

@@ -20,13 +20,18 @@ std::vector<std::uint8_t> node_lists_of(const ReferenceElement& element) {
   return nodes;
 }
 
-std::vector<FaceToPack> to_pack(const std::vector<SentFace>& faces, int nodes_per_face) {
+/// Those of one level. `place_of` takes a face's index.
+std::vector<FaceToPack> to_pack(const std::vector<SentFace>& faces, int level, const Discretisation& space,
+                                const auto& place_of) {
   std::vector<FaceToPack> list;
-  list.reserve(faces.size());
-  for (const SentFace& face : faces) {
+  for (int index = 0; index < std::ssize(faces); ++index) {
+    const SentFace& face = faces[index];
+    if (space.part[face.own.element].level != level) continue;
     const auto order = static_cast<int>(
         std::find(corner_orders.begin(), corner_orders.end(), face.corner_order) - corner_orders.begin());
-    list.push_back({face.own.element.value(), (order * faces_per_element + face.own.face) * nodes_per_face});
+    list.push_back({space.tiling.slot(face.own.element),
+                    (order * faces_per_element + face.own.face) * space.element.face_node_count(),
+                    place_of(index)});
   }
   return list;
 }
@@ -38,10 +43,9 @@ HaloExchange<T>::HaloExchange(const Discretisation& space, const HaloSlots& slot
     : device_(space.device),
       nodes_per_face_(space.element.face_node_count()),
       node_lists_(device_, node_lists_of(space.element)),
-      faces_(device_, to_pack(space.part.shared_faces, nodes_per_face_)),
-      wrapped_faces_(device_, to_pack(space.part.wrapped_faces, nodes_per_face_)),
-      first_wrapped_slot_(slots.of_wrapped(0)),
-      outgoing_(device_, faces_.size() * nodes_per_face_),
+      slots_(slots),
+      peers_(space.part.peers),
+      outgoing_(device_, space.part.shared_faces.size() * nodes_per_face_),
       halo_(Buffer<EH<T>>::zeros(device_, std::int64_t{slots.first_ghost()} * nodes_per_face_)),
       is_staged_(device_.backend() == Backend::cuda && !mpi_takes_gpu_buffers()),
       staged_outgoing_(device_, is_staged_ ? outgoing_.size() : 0, Memory::pinned),
@@ -50,7 +54,14 @@ HaloExchange<T>::HaloExchange(const Discretisation& space, const HaloSlots& slot
       packed_(device_.make_event(Waiting::spin)),
       ready_to_send_(device_.make_event(Waiting::spin)),
       arrived_(device_.make_event(Waiting::spin)),
-      messages_(space.ranks, space.part.peers, nodes_per_face_ * sizeof(EH<T>)) {}
+      messages_(space.ranks, space.part.peers, nodes_per_face_ * sizeof(EH<T>)) {
+  const auto outgoing_place = [&](int index) { return slots.outgoing_place(index); };
+  const auto wrapped_slot = [&](int index) { return slots.of_wrapped(index); };
+  for (int level = 0; level < std::ssize(space.part.levels); ++level) {
+    faces_.push_back({{device_, to_pack(space.part.shared_faces, level, space, outgoing_place)},
+                      {device_, to_pack(space.part.wrapped_faces, level, space, wrapped_slot)}});
+  }
+}
 
 template <class T>
 int HaloExchange<T>::add_slots(int count) {
@@ -62,27 +73,42 @@ int HaloExchange<T>::add_slots(int count) {
 }
 
 template <class T>
-void HaloExchange<T>::pack(FieldView<const T> fields, const Buffer<FaceToPack>& faces, EH<T>* packed) const {
-  for_each(device_, faces.size() * nodes_per_face_,
-           PackFaces<T>{fields, faces.data(), node_lists_.data(), nodes_per_face_, packed});
+void HaloExchange<T>::pack(int level, FieldView<const T> fields) const {
+  const auto pack_into = [&](EH<T>* packed, const Buffer<FaceToPack>& faces) {
+    for_each(device_, faces.size() * nodes_per_face_,
+             PackFaces<T>{fields, faces.data(), node_lists_.data(), nodes_per_face_, packed});
+  };
+  pack_into(slot(0), faces_[level].wrapped);
+  pack_into(outgoing_.data(), faces_[level].shared);
+}
+
+template <class T>
+void HaloExchange<T>::copy_shares(EH<T>* to, const EH<T>* from, int HaloShare::*count) {
+  if (level_under_way_ + 1 == std::ssize(faces_)) return copies_->copy(to, from, outgoing_.bytes());
+  std::int64_t first = 0;
+  for (auto peer = peers_.begin(); const HaloShare& share : slots_.shares_up_to(level_under_way_)) {
+    copies_->copy(to + first, from + first, sizeof(EH<T>) * nodes_per_face_ * (share.*count));
+    first += std::int64_t{peer++->faces} * nodes_per_face_;
+  }
 }
 
 // The buffers are free again by the time that they are reused: the packing waits in the main stream
 // behind the kernels that read the last halo, and everything else waits for the packing.
 template <class T>
-void HaloExchange<T>::begin(FieldView<const T> fields, StageRecorder* recorder) {
-  pack(fields, wrapped_faces_, slot(first_wrapped_slot_));
-  if (!has_peers()) {
+void HaloExchange<T>::begin(int level, StageRecorder* recorder) {
+  const std::vector<HaloShare>& shares = slots_.shares_up_to(level);
+  if (std::all_of(shares.begin(), shares.end(),
+                  [](const HaloShare& share) { return share.outgoing + share.incoming == 0; })) {
     for (const Moment moment : {Moment::packed, Moment::sent, Moment::arrived}) {
       StageRecorder::mark(recorder, moment, device_.stream());
     }
     return;
   }
-  pack(fields, faces_, outgoing_.data());
+  level_under_way_ = level;
   StageRecorder::mark(recorder, Moment::packed, device_.stream());
   device_.stream().record(*packed_);
   copies_->wait_for(*packed_);
-  if (is_staged_) copies_->copy(staged_outgoing_.data(), outgoing_.data(), outgoing_.bytes());
+  if (is_staged_) copy_shares(staged_outgoing_.data(), outgoing_.data(), &HaloShare::outgoing);
   StageRecorder::mark(recorder, Moment::sent, *copies_);
   copies_->record(*ready_to_send_);
   is_under_way_ = true;
@@ -105,7 +131,7 @@ void HaloExchange<T>::end(StageRecorder* recorder) {
 
 template <class T>
 void HaloExchange<T>::deliver(StageRecorder* recorder) {
-  if (is_staged_) copies_->copy(incoming(), staged_incoming_.data(), staged_incoming_.bytes());
+  if (is_staged_) copy_shares(incoming(), staged_incoming_.data(), &HaloShare::incoming);
   StageRecorder::mark(recorder, Moment::arrived, *copies_);
   copies_->record(*arrived_);
   device_.stream().wait_for(*arrived_);
@@ -115,11 +141,8 @@ void HaloExchange<T>::deliver(StageRecorder* recorder) {
 template <class T>
 void HaloExchange<T>::start_messages() {
   ready_to_send_->synchronize();
-  if (is_staged_) {
-    messages_.start(staged_outgoing_.data(), staged_incoming_.data());
-  } else {
-    messages_.start(outgoing_.data(), incoming());
-  }
+  messages_.start(is_staged_ ? staged_outgoing_.data() : outgoing_.data(),
+                  is_staged_ ? staged_incoming_.data() : incoming(), slots_.shares_up_to(level_under_way_));
 }
 
 template class HaloExchange<float>;

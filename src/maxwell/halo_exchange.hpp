@@ -16,13 +16,17 @@ class HaloExchange {
  public:
   HaloExchange(const Discretisation& space, const HaloSlots& slots);
 
-  void begin(FieldView<const T> fields, StageRecorder* recorder);
+  /// Queues the packing of one time level's faces.
+  void pack(int level, FieldView<const T> fields) const;
+
+  /// Sends those of this level and all finer ones.
+  void begin(int level, StageRecorder* recorder);
   /// Kernels that are queued after this see the new halo.
   void end(StageRecorder* recorder);
 
   /// Most MPIs move a long message only while they are being called. A GPU's host is free to wait inside
   /// MPI, but a CPU must break off its work now and then to call `make_progress`.
-  bool needs_progress() const { return has_peers() && device_.backend() == Backend::cpu; }
+  bool needs_progress() const { return is_under_way_ && device_.backend() == Backend::cpu; }
   void make_progress(StageRecorder* recorder);
 
   /// Makes room for ghosts, between stages, and returns the first new slot. The halo moves.
@@ -32,18 +36,21 @@ class HaloExchange {
   EH<T>* slot(int number) const { return halo_.data() + std::int64_t{number} * nodes_per_face_; }
 
  private:
-  bool has_peers() const { return faces_.size() > 0; }
-  EH<T>* incoming() const { return slot(HaloSlots::of_shared(0)); }
-  void pack(FieldView<const T> fields, const Buffer<FaceToPack>& faces, EH<T>* packed) const;
+  struct LevelFaces {
+    Buffer<FaceToPack> shared, wrapped;
+  };
+
+  EH<T>* incoming() const { return slot(HaloSlots::first_shared); }
+  void copy_shares(EH<T>* to, const EH<T>* from, int HaloShare::*count);
   void start_messages();
   void deliver(StageRecorder* recorder);
 
   Device& device_;
   int nodes_per_face_;
   Buffer<std::uint8_t> node_lists_;
-  Buffer<FaceToPack> faces_;
-  Buffer<FaceToPack> wrapped_faces_;
-  int first_wrapped_slot_;
+  const HaloSlots& slots_;
+  const std::vector<HaloPeer>& peers_;
+  std::vector<LevelFaces> faces_;
   Buffer<EH<T>> outgoing_;
   Buffer<EH<T>> halo_;
   bool is_staged_;  // through pinned memory, for an MPI that cannot reach the GPU's
@@ -53,6 +60,7 @@ class HaloExchange {
   std::unique_ptr<Event> packed_, ready_to_send_, arrived_;
   HaloMessages messages_;
   bool is_under_way_ = false;
+  int level_under_way_ = 0;
 };
 
 }  // namespace curlew

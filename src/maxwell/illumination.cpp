@@ -59,35 +59,35 @@ void check_walls(const Ray& ray, const Surface& surface, const Origin& origin) {
 }
 
 /// A waveform's samples on the device, for the present and for as far back as the wave takes to cross.
-template <class T>
 class WaveformTable {
  public:
   WaveformTable(const Ray& ray, double spacing, double longest_delay)
       : waveform_(ray.waveform),
         lag_(ray.lag),
         spacing_(spacing),
-        reach_(longest_delay + IncidentWave<T>::stencil) {}
+        reach_(longest_delay + IncidentWave<double>::stencil) {}
 
-  /// Returns the place of that time in the table.
-  double cover(Device& device, double seconds) {
-    const double place = seconds / spacing_;
-    if (samples_.size() == 0 || place - first_ < reach_ ||
-        place - first_ > static_cast<double>(samples_.size()) - IncidentWave<T>::stencil) {
+  /// Returns the places of those times in the table.
+  StageTime cover(Device& device, StageTime time) {
+    const double first = time.times[0] / spacing_, last = time.times[time.samples - 1] / spacing_;
+    if (first - first_ < reach_ ||
+        last - first_ > static_cast<double>(samples_.size()) - IncidentWave<double>::stencil) {
       constexpr double ahead = 1 << 15;
       constexpr double behind = 1 << 10;  // stages do not come in the order of their times
-      first_ = std::floor(place - reach_ - behind);
-      std::vector<T> values(static_cast<std::size_t>(reach_ + behind + ahead));
+      first_ = std::floor(first - reach_ - behind);
+      std::vector<double> values(static_cast<std::size_t>(last - first_ + ahead));
       for (std::size_t i = 0; i < values.size(); ++i) {
-        const double time = (first_ + static_cast<double>(i)) * spacing_;
-        values[i] = time < 0 ? 0 : static_cast<T>(waveform_(time, lag_));
+        const double seconds = (first_ + static_cast<double>(i)) * spacing_;
+        values[i] = seconds < 0 ? 0 : waveform_(seconds, lag_);
       }
       device.stream().synchronize();
-      samples_ = Buffer<T>(device, values);
+      samples_ = Buffer<double>(device, values);
     }
-    return place - first_;
+    for (int i = 0; i < time.samples; ++i) time.times[i] = time.times[i] / spacing_ - first_;
+    return time;
   }
 
-  const T* data() const { return samples_.data(); }
+  const double* data() const { return samples_.data(); }
 
  private:
   Waveform waveform_;
@@ -95,15 +95,16 @@ class WaveformTable {
   double spacing_;
   double reach_;
   double first_ = 0;
-  Buffer<T> samples_;
+  Buffer<double> samples_;
 };
 
 template <class T>
 class PlaneWaveTerm final : public Term<T> {
  public:
-  PlaneWaveTerm(const Discretisation& space, const Surface& surface, const std::vector<Ray>& rays)
+  PlaneWaveTerm(const Discretisation& space, const Surface& surface, const std::vector<SurfaceFace>& faces,
+                const std::vector<Ray>& rays)
       : device_(space.device) {
-    for (const SurfaceFace& outside : surface.own_faces()) {
+    for (const SurfaceFace& outside : faces) {
       faces_.insert(faces_.end(), {{outside.face, false}, {space.part.other_side(outside.face), false}});
     }
     // Some 40 samples in the shortest period that a typical face can follow.
@@ -123,7 +124,7 @@ class PlaneWaveTerm final : public Term<T> {
 
   void set_ghosts(const TermInput<T>& input, EH<T>* ghosts) const override {
     for (Wave& wave : waves_) {
-      const double now = wave.table.cover(device_, input.time);
+      const StageTime now = wave.table.cover(device_, input.time);
       for_each(device_, std::ssize(wave.nodes),
                IncidentWave<T>{wave.nodes.data(), wave.table.data(), now, &wave == waves_.data(),
                                input.fields, ghosts});
@@ -133,7 +134,7 @@ class PlaneWaveTerm final : public Term<T> {
  private:
   struct Wave {
     Buffer<LitNode<T>> nodes;
-    WaveformTable<T> table;
+    WaveformTable table;
   };
 
   std::vector<LitNode<T>> nodes_of(const Ray& ray, double metres_per_sample,
@@ -146,7 +147,7 @@ class PlaneWaveTerm final : public Term<T> {
       for (int i = 0; i < space.element.face_node_count(); ++i) {
         const Barycentric& at = space.element.nodes()[space.element.face_node(own.face.face, i)];
         nodes.push_back(
-            {beyond.element.value(), space.element.face_node(beyond.face, i),
+            {space.tiling.slot(beyond.element), space.element.face_node(beyond.face, i),
              convert<T>(sign * (Bending{shape.bending(at)}.to_stored() * ray.fields)),
              std::max(0.0, dot(ray.direction, shape.position(at)) - ray.start) / metres_per_sample});
       }
@@ -209,7 +210,10 @@ Illumination::Illumination(Solver& solver, const std::vector<SourceSettings>& so
   }
   delay_at_origin_ = -start / (si::c0 * background().speed());
   space.ranks.together([&] {
-    if (!surface_.own_faces().empty()) add_term<PlaneWaveTerm>(solver.pipeline(), space, surface_, rays);
+    const auto element_of = [](const SurfaceFace& own) { return own.face.element.value(); };
+    for (const auto& [level, faces] : by_level(space.part, surface_.own_faces(), element_of)) {
+      add_term<PlaneWaveTerm>(solver.pipeline(), level, space, surface_, faces, rays);
+    }
   });
 }
 

@@ -21,7 +21,7 @@ struct Sampling {
   double least_inward_share = 0;
 };
 
-/// Evaluates the elements from `first` on into `chunk`. Of several errors, the first element's is thrown.
+/// Evaluates the slots from `first` on into `chunk`. Of several errors, the first element's is thrown.
 template <class T>
 void evaluate(const Discretisation& space, std::vector<FieldFunction>& functions, const Sampling& sampling,
               int first, int count, FieldView<T> chunk) {
@@ -29,9 +29,10 @@ void evaluate(const Discretisation& space, std::vector<FieldFunction>& functions
 #pragma omp parallel for schedule(static)
   for (int i = 0; i < count; ++i) {
     const int thread = omp_get_thread_num();
-    if (faults[thread]) continue;
+    const PartElement* const element = space.tiling.element_in(first + i);
+    if (faults[thread] || element == nullptr) continue;
     try {
-      const Shape shape = space.part.shape(space.part.elements[first + i]);
+      const Shape shape = space.part.shape(*element);
       const double share = std::max(sampling.least_inward_share, round_off_share(shape.corners()));
       std::vector<EH<double>> values;
       values.reserve(sampling.points.size());
@@ -61,7 +62,7 @@ void upload(const Discretisation& space, const Storage<T>& storage, const FieldF
     chunk.assign(layout.tile_start(std::min(chunk_tiles, storage.tiles - tile)), 0);
     const int first = tile * tile_size;
     evaluate<T>(space, functions, sampling, first,
-                std::min(chunk_tiles * tile_size, space.part.size() - first), {chunk.data(), layout});
+                std::min(chunk_tiles * tile_size, space.tiling.slot_count() - first), {chunk.data(), layout});
     space.device.stream().copy(storage.fields.values + layout.tile_start(tile), chunk.data(),
                                chunk.size() * sizeof(T));
     space.device.stream().synchronize();
@@ -115,21 +116,20 @@ void set_noise(Solver& solver, const std::function<double(const PartElement&)>& 
   const Discretisation& space = solver.space();
   std::visit(
       [&]<class T>(const Storage<T>& storage) {
-        // The residual holds nothing between steps, so the table borrows its memory.
         using Element = typename FillWithNoise<T>::Element;
-        std::vector<Element> elements;
-        elements.reserve(space.part.elements.size());
-        for (const PartElement& element : space.part.elements) {
+        std::vector<Element> elements(space.tiling.slot_count());
+        for (int index = 0; index < space.part.size(); ++index) {
+          const PartElement& element = space.part.elements[index];
           const double e = amplitude(element);
           const double h = e / space.media.material(element.regions).impedance();
-          elements.push_back(
-              {static_cast<std::uint64_t>(element.number.value()), static_cast<T>(e), static_cast<T>(h)});
+          elements[space.tiling.slot(index)] = {static_cast<std::uint64_t>(element.number.value()),
+                                                static_cast<T>(e), static_cast<T>(h)};
         }
-        void* const table = storage.residual.values;
+        void* const table = storage.scratch;
         space.device.stream().copy(table, elements.data(), elements.size() * sizeof(Element));
-        for_each(space.device, std::int64_t{space.part.size()} * space.element.node_count(),
+        for_each(space.device, std::ssize(elements) * space.element.node_count(),
                  FillWithNoise<T>{storage.fields, static_cast<const Element*>(table)});
-        space.device.stream().fill(table, 0, elements.size() * sizeof(Element));
+
         space.device.stream().synchronize();
       },
       solver.pipeline().storage());

@@ -60,8 +60,9 @@ class Profile {
   double shift_;
 };
 
-/// Elements of one material that take the same kernel.
+/// Elements of one time level and material that take the same kernel.
 struct LayerKind {
+  int level;
   int material;
   LayerPart part;
   bool is_turned;
@@ -76,7 +77,7 @@ LayerKind kind_of(const PartElement& element, const Profile& profile, const Disc
     const Vec3<double> sigma = profile.strengths_at(shape.position(point));
     crossing = std::max(crossing, (sigma.x > 0 ? 1 : 0) + (sigma.y > 0 ? 1 : 0) + (sigma.z > 0 ? 1 : 0));
   }
-  return {space.media.material_number(element.regions), static_cast<LayerPart>(crossing - 1),
+  return {element.level, space.media.material_number(element.regions), static_cast<LayerPart>(crossing - 1),
           shape.is_curved() || profile.shape().axes != Tensor::identity()};
 }
 
@@ -86,7 +87,7 @@ class LayerTerm final : public Term<T> {
   LayerTerm(const Discretisation& space, const Profile& profile, const LayerKind& kind,
             const std::vector<int>& elements)
       : kernel_(space.device, space.element),
-        elements_(space.device, elements),
+        elements_(space.device, space.tiling.slots(elements)),
         part_(kind.part),
         shift_(static_cast<T>(profile.shift())),
         medium_(space, space.media.materials()[kind.material].material),
@@ -174,10 +175,10 @@ void add_layer_term(Solver& solver, const Profile& profile, const LayerKind& kin
   const Discretisation& space = solver.space();
   if constexpr (built_with_cuda) {
     if (space.device.backend() == Backend::cuda) {
-      return add_term<GpuLayerTerm>(solver.pipeline(), space, profile, kind, elements);
+      return add_term<GpuLayerTerm>(solver.pipeline(), kind.level, space, profile, kind, elements);
     }
   }
-  add_term<CpuLayerTerm>(solver.pipeline(), space, profile, kind, elements);
+  add_term<CpuLayerTerm>(solver.pipeline(), kind.level, space, profile, kind, elements);
 }
 
 /// A layer takes the whole of a wave's decay within its own elements, so it needs enough nodes across.

@@ -40,7 +40,7 @@ MediumSpectra::MediumSpectra(const Solver& solver, int material, const std::vect
     }
   }
   Device& device = space().device;
-  arrays_ = std::make_unique<Arrays>(Arrays{{device, elements},
+  arrays_ = std::make_unique<Arrays>(Arrays{{device, space().tiling.slots(elements)},
                                             {device, space().element.to_quadrature().values()},
                                             {device, volumes},
                                             {device, metrics},

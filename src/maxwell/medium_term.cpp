@@ -34,7 +34,7 @@ class MediumTerm final : public Term<T> {
   MediumTerm(const Discretisation& space, const Material& material, const std::vector<int>& elements)
       : device_(space.device),
         items_{static_cast<int>(elements.size()), space.element.node_count()},
-        elements_(device_, elements),
+        elements_(device_, space.tiling.slots(elements)),
         medium_(space, material),
         inverse_permittivity_(convert<T>(inverse(material.permittivity.tensor()))),
         bent_inverses_(device_, bent_inverses_of<T>(space, material, elements, items_)) {}
@@ -62,8 +62,10 @@ void add_medium_terms(Pipeline& pipeline, const Discretisation& space) {
   for (int number = 0; const MaterialSettings& settings : space.media.materials()) {
     const int own = number++;
     if (!settings.material.carries_currents() || settings.material.is_layer) continue;
-    const std::vector<int> elements = space.elements_of_material(own);
-    if (!elements.empty()) add_term<MediumTerm>(pipeline, space, settings.material, elements);
+    for (const auto& [level, elements] :
+         by_level(space.part, space.elements_of_material(own), std::identity{})) {
+      add_term<MediumTerm>(pipeline, level, space, settings.material, elements);
+    }
   }
 }
 

@@ -33,10 +33,10 @@ std::optional<double> wall_share(const Beyond& beyond, const Media& media) {
   return std::nullopt;
 }
 
-FaceLink link_to(const Beyond& beyond, const HaloSlots& slots) {
+FaceLink link_to(const Beyond& beyond, const Tiling& tiling, const HaloSlots& slots) {
   switch (beyond.kind) {
-    case Beyond::Kind::own_element: return FaceLink::to_element(beyond.index, beyond.face);
-    case Beyond::Kind::other_rank: return FaceLink::to_halo(HaloSlots::of_shared(beyond.index));
+    case Beyond::Kind::own_element: return FaceLink::to_element(tiling.slot(beyond.index), beyond.face);
+    case Beyond::Kind::other_rank: return FaceLink::to_halo(slots.of_shared(beyond.index));
     case Beyond::Kind::wrapped: return FaceLink::to_halo(slots.of_wrapped(beyond.index));
     case Beyond::Kind::nothing: break;
   }
@@ -54,7 +54,7 @@ ElementCoupling couple(const PartElement& element, const Discretisation& space, 
       coupling.faces[face] = {FaceLink::to_wall(), *share};
     } else {
       coupling.faces[face] = {
-          link_to(beyond, slots),
+          link_to(beyond, space.tiling, slots),
           outside_share(inside.impedance(), space.media.material(beyond.regions).impedance())};
     }
   }
@@ -75,19 +75,22 @@ std::vector<std::uint8_t> face_node_table(const ReferenceElement& element) {
 
 template <class T>
 OperatorData<T>::OperatorData(const Discretisation& space)
-    : tile_count_(groups_of(tile_size, space.part.size())),
-      interior_tile_count_(space.part.shared_faces.empty() ? tile_count_
-                                                           : space.part.interior_count / tile_size),
-      slots_(space.part),
-      weights_(space),
-      face_nodes_(space.device, face_node_table(space.element)) {
-  const int elements = tile_count_ * tile_size;
+    : space_(space), slots_(space.part), face_nodes_(space.device, face_node_table(space.element)) {
+  std::vector<WeightView<T>> views;
+  for (int level = 0; level < std::ssize(space.part.levels); ++level) {
+    if (const WeightView<T>& own = weights_.emplace_back(space, level).view(); own.tiles.size() > 0) {
+      views.push_back(own);
+    }
+  }
+  weight_views_ = Buffer<WeightView<T>>(space.device, views);
+
+  const int elements = space.tiling.slot_count();
   std::vector<T> numbers(ElementRows::number(elements, 0));
   std::vector<FaceLink> links(ElementRows::link(elements, 0));
 #pragma omp parallel for
   for (int index = 0; index < elements; ++index) {
-    const ElementCoupling element =
-        index < space.part.size() ? couple(space.part.elements[index], space, slots_) : ElementCoupling{};
+    const PartElement* const own = space.tiling.element_in(index);
+    const ElementCoupling element = own != nullptr ? couple(*own, space, slots_) : ElementCoupling{};
     const auto set = [&](int row, double value) {
       numbers[ElementRows::number(index, row)] = static_cast<T>(value);
     };
@@ -105,21 +108,35 @@ OperatorData<T>::OperatorData(const Discretisation& space)
   }
   numbers_ = Buffer<T>(space.device, numbers);
   links_ = Buffer<FaceLink>(space.device, links);
-  view_ = {space.element.node_count(),
-           space.element.face_node_count(),
-           numbers_.data(),
-           links_.data(),
-           face_nodes_.data(),
-           weights_.view()};
 }
 
 template <class T>
-void OperatorData<T>::link_ghosts(Device& device, const std::vector<GhostFace>& faces, int first_slot) {
+OperatorView<T> OperatorData<T>::view(int level) const {
+  return {space_.element.node_count(),
+          space_.element.face_node_count(),
+          numbers_.data(),
+          links_.data(),
+          face_nodes_.data(),
+          weights_[level].view()};
+}
+
+template <class T>
+LevelTiles OperatorData<T>::tiles(int level) const {
+  const LevelRun& run = space_.part.levels[level];
+  const int begin = space_.tiling.first_slot(level) / tile_size;
+  const int end = space_.tiling.first_slot(level + 1) / tile_size;
+  const int rim = run.rim == run.end ? end : begin + (run.rim - run.begin) / tile_size;
+  return {{begin, rim}, {rim, end}};
+}
+
+template <class T>
+void OperatorData<T>::link_ghosts(const std::vector<GhostFace>& faces, int first_slot) {
   if (faces.empty()) return;
+  Device& device = space_.device;
   std::vector<GhostLink> ghosts;
   ghosts.reserve(faces.size());
   for (const auto& [face, is_wall] : faces) {
-    ghosts.push_back({face.element.value(), face.face, first_slot++, is_wall});
+    ghosts.push_back({space_.tiling.slot(face.element), face.face, first_slot++, is_wall});
   }
   const Buffer<GhostLink> on_device(device, ghosts);
   for_each(device, std::ssize(ghosts), LinkGhosts<T>{on_device.data(), links_.data(), numbers_.data()});

@@ -9,33 +9,37 @@
 
 namespace curlew {
 
-/// Owns what an OperatorView points at. The last tile is filled up with idle elements, whose fields stay 0.
+/// The tiles of one time level: those that need nothing from other ranks, and the rest.
+struct LevelTiles {
+  TileRange interior, rim;
+
+  TileRange all() const { return {interior.begin, rim.end}; }
+};
+
+/// Owns what the OperatorViews point at. Those of the time levels differ only in their weights.
 template <class T>
 class OperatorData {
  public:
   explicit OperatorData(const Discretisation& space);
 
-  const OperatorView<T>& view() const { return view_; }
-
+  OperatorView<T> view(int level) const;
+  LevelTiles tiles(int level) const;
   const HaloSlots& slots() const { return slots_; }
 
-  /// Points the faces at the slots from `first_slot` on.
-  void link_ghosts(Device& device, const std::vector<GhostFace>& faces, int first_slot);
+  /// Those of all levels that have any, on the device.
+  const Buffer<WeightView<T>>& weight_views() const { return weight_views_; }
 
-  TileRange all_tiles() const { return {0, tile_count_}; }
-  /// Tiles that need nothing from other ranks, and the rest.
-  TileRange interior_tiles() const { return {0, interior_tile_count_}; }
-  TileRange rim_tiles() const { return {interior_tile_count_, tile_count_}; }
+  /// Points the faces at the slots from `first_slot` on.
+  void link_ghosts(const std::vector<GhostFace>& faces, int first_slot);
 
  private:
-  int tile_count_;
-  int interior_tile_count_;
+  const Discretisation& space_;
   HaloSlots slots_;
-  WeightData<T> weights_;
+  std::vector<WeightData<T>> weights_;
+  Buffer<WeightView<T>> weight_views_;
   Buffer<T> numbers_;
   Buffer<FaceLink> links_;
   Buffer<std::uint8_t> face_nodes_;
-  OperatorView<T> view_;
 };
 
 }  // namespace curlew

@@ -65,8 +65,8 @@ ParticleCurrent<T>::ParticleCurrent(Solver& solver, double seconds) : solver_(&s
     *array = Buffer<Vec3<T>>::zeros(space.device, all_nodes(space).count());
   }
   at_points_ = Buffer<Vec3<T>>(space.device, general_items(space, weights, weights.points).count());
-  solver.pipeline().add(
-      std::unique_ptr<Term<T>>(std::make_unique<ForeseenCurrent<T>>(space, foreseen_kicks_.data(), seconds)));
+  solver.pipeline().add(0, std::unique_ptr<Term<T>>(
+                               std::make_unique<ForeseenCurrent<T>>(space, foreseen_kicks_.data(), seconds)));
 }
 
 template <class T>

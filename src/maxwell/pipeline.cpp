@@ -5,169 +5,213 @@
 #include "cuda/split_kernels.hpp"
 #include "device/launch.hpp"
 #include "maxwell/halo_exchange.hpp"
+#include "maxwell/level_joints.hpp"
 #include "maxwell/operator_data.hpp"
+#include "maxwell/schedules.hpp"
 #include "maxwell/term_list.hpp"
 
 namespace curlew {
 namespace {
 
-template <class T>
-struct Arrays {
-  OperatorData<T> op;
-  Buffer<T> fields;
-  Buffer<T> residual;
-  Buffer<T> spare;  // the next fields when fused, and the rates when split
-};
-
-/// What the parts of one stage share.
-template <class T, class Kernels>
-struct StageWork {
-  Device& device;
-  const Kernels& kernels;
-  Arrays<T>& arrays;
-  typename TermList<T>::InStage terms;
-  OperatorInput<T> input;
-  LowStorageUpdate<T> update;
-
-  FieldView<T> residual() const { return {arrays.residual.data(), kernels.residual_layout()}; }
-  FieldView<T> spare() const { return {arrays.spare.data(), kernels.field_layout()}; }
-  LowStorageUpdate<T> update_into(const Buffer<T>& next_fields) const {
-    LowStorageUpdate<T> aimed = update;
-    aimed.next_fields = next_fields.data();
-    return aimed;
-  }
-};
-
-/// A whole stage in one kernel: the interior during the exchange, and the rim after it.
-///
-/// Terms add to the residual before the kernel reads it. In a stage where it does not, they amend what it
-/// wrote instead, so that the elements without a term never pay for them.
-struct Fused {
-  static TileRange overlapped_tiles(const auto& op) { return op.interior_tiles(); }
-
-  static void prepare(const auto& work) {
-    if (work.update.reads_residual) work.terms.add_rates({{work.residual(), work.update.dt}, {}});
-  }
-
-  static void during_exchange(TileRange tiles, const auto& work) {
-    work.kernels.whole_stage(tiles, work.input, work.update_into(work.arrays.spare));
-  }
-
-  static void after_exchange(const auto& work) {
-    const auto& update = work.update;
-    during_exchange(work.arrays.op.rim_tiles(), work);
-    if (!update.reads_residual) {
-      work.terms.add_rates(
-          {{work.spare(), update.b * update.dt}, {work.residual(), update.next_a * update.dt}});
-    }
-    std::swap(work.arrays.fields, work.arrays.spare);
-  }
-};
-
-/// The volume kernel during the exchange; then the surface kernel, the weights, the terms and the
-/// Runge-Kutta kernel.
-struct Split {
-  static TileRange overlapped_tiles(const auto& op) { return op.all_tiles(); }
-
-  static void prepare(const auto& /*work*/) {}
-
-  static void during_exchange(TileRange tiles, const auto& work) {
-    work.kernels.set_volume_rates(tiles, work.input, work.spare().values);
-  }
-
-  template <class T, class Kernels>
-  static void after_exchange(const StageWork<T, Kernels>& work) {
-    const FieldView<T> rates = work.spare();
-    work.kernels.add_surface_rates(work.arrays.op.all_tiles(), work.input, rates.values);
-    work.kernels.weigh_rates(rates.values);
-    work.terms.add_rates({{rates, 1}, {}});
-    for_each(work.device, work.arrays.fields.size() / UpdateInPlace<T>::run_length,
-             UpdateInPlace<T>{work.update_into(work.arrays.fields), rates.values, rates.layout});
-  }
-};
-
 template <class T, class Schedule, class Kernels>
 class TypedPipeline final : public Pipeline {
  public:
   explicit TypedPipeline(const Discretisation& space)
-      : device_(space.device),
-        arrays_{.op = OperatorData<T>(space)},
-        kernels_(device_, space.element, arrays_.op.view()),
-        exchange_(space, arrays_.op.slots()) {
-    const std::size_t values = kernels_.field_layout().tile_start(arrays_.op.all_tiles().end);
-    for (Buffer<T>* array : {&arrays_.fields, &arrays_.residual, &arrays_.spare}) {
-      *array = Buffer<T>::zeros(device_, values);
+      : space_(space),
+        integrator_(Integrator::of(space.scheme.integrator)),
+        op_(space),
+        exchange_(space, op_.slots()) {
+    using Neighbours = typename LevelJoints<T>::Neighbours;
+    const auto count = static_cast<int>(space.part.levels.size());
+    levels_.reserve(count);
+    for (int number = 0; number < count; ++number) {
+      Level& level = levels_.emplace_back(Level{op_.tiles(number),
+                                                {space.device, space.element, op_.view(number)},
+                                                TermList<T>(integrator_.has_residual())});
+      if (number > 0) level.to_finer.emplace(space, number, Neighbours::finer, op_, exchange_);
+      if (number + 1 < count) level.to_coarser.emplace(space, number, Neighbours::coarser, op_, exchange_);
     }
+    const std::size_t values = layout().tile_start(levels_.back().tiles.all().end);
+    for (Buffer<T>& copy : copies_) copy = Buffer<T>::zeros(space.device, values);
+    if (integrator_.has_residual() || Schedule::stores_rates) third_ = Buffer<T>::zeros(space.device, values);
   }
 
   void advance(const Stage& stage, StageRecorder* recorder) override {
-    const FieldView<const T> fields{arrays_.fields.data(), kernels_.field_layout()};
-    const LowStorageUpdate<T> update{.residual = arrays_.residual.data(),
-                                     .dt = static_cast<T>(stage.dt),
-                                     .b = static_cast<T>(stage.b),
-                                     .next_a = static_cast<T>(stage.next_a),
-                                     .reads_residual = stage.reads_residual,
-                                     .writes_residual = stage.writes_residual,
-                                     .fault = stage.fault};
-    const StageWork<T, Kernels> work{
-        device_, kernels_, arrays_, {terms_, stage.time, fields, update}, {fields.values, exchange_.halo()},
-        update};
-    StageRecorder::mark(recorder, Moment::start, device_.stream());
-    exchange_.begin(fields, recorder);
-    work.terms.set_ghosts(exchange_.slot(0));
+    Stream& stream = space_.device.stream();
     ghosts_are_fresh_ = false;
-    Schedule::prepare(work);
+    work_.clear();
+    for (int number = 0; number <= stage.last_level; ++number) work_.push_back(work_of(number, stage));
 
-    const TileRange overlapped = Schedule::overlapped_tiles(arrays_.op);
-    const int pieces = exchange_.needs_progress() ? 4 : 1;
-    for (int piece = 0; piece < pieces; ++piece) {
-      if (piece > 0) exchange_.make_progress(recorder);
-      Schedule::during_exchange(overlapped.piece(piece, pieces), work);
+    // The first level that waits has ended its step, and what it ended with is needed too.
+    const int last_sent =
+        std::min(stage.last_level + (stage.index == 0 ? 1 : 0), static_cast<int>(levels_.size()) - 1);
+    StageRecorder::mark(recorder, Moment::start, stream);
+    for (int number = 0; number <= last_sent; ++number) exchange_.pack(number, fields_of(number));
+    exchange_.begin(last_sent, recorder);
+
+    for_each_joint(stage, [&](const LevelJoints<T>& joints, auto phase, int other) {
+      joints.blend_own(phase, fields_of(other));
+    });
+    for (const Work& work : work_) {
+      work.terms.set_ghosts(exchange_.slot(0));
+      Schedule::prepare(work);
+      const TileRange overlapped = Schedule::overlapped_tiles(work.tiles);
+      const int pieces = exchange_.needs_progress() ? 4 : 1;
+      for (int piece = 0; piece < pieces; ++piece) {
+        if (piece > 0) exchange_.make_progress(recorder);
+        Schedule::during_exchange(overlapped.piece(piece, pieces), work);
+      }
     }
-    StageRecorder::mark(recorder, Moment::overlap_done, device_.stream());
+    StageRecorder::mark(recorder, Moment::overlap_done, stream);
 
     exchange_.end(recorder);
-    Schedule::after_exchange(work);
-    StageRecorder::mark(recorder, Moment::done, device_.stream());
+    for_each_joint(
+        stage, [](const LevelJoints<T>& joints, auto phase, int /*other*/) { joints.blend_arrived(phase); });
+    for (int number = 0; number <= stage.last_level; ++number) {
+      Schedule::after_exchange(work_[number]);
+      levels_[number].copy ^= 1;
+      if (stage.start) levels_[number].terms.end_stage();
+    }
+    StageRecorder::mark(recorder, Moment::done, stream);
   }
 
-  void add(AnyTerm any) override {
+  /// An odd number of stages leaves the coarsest level in the other copy. The smaller side moves.
+  void end_step() override {
+    const TileRange coarsest = levels_.back().tiles.all();
+    if (levels_.front().copy == levels_.back().copy) return;
+    const bool moves_coarsest = coarsest.size() < coarsest.begin;
+    const TileRange moved = moves_coarsest ? coarsest : TileRange{0, coarsest.begin};
+    const int to = (moves_coarsest ? levels_.front() : levels_.back()).copy;
+    const std::int64_t first = layout().tile_start(moved.begin);
+    space_.device.stream().copy(copies_[to].data() + first, copies_[to ^ 1].data() + first,
+                                layout().tile_start(moved.size()) * sizeof(T));
+    for (Level& level : levels_) level.copy = to;
+  }
+
+  void take_rates(double finest_dt, FaultRecord fault) override {
+    const Buffer<T>& next = copies_[levels_.front().copy ^ 1];
+    space_.device.stream().fill(next.data(), 0, next.bytes());
+    advance({{.dt = 1, .b = 1, .adds_to_next = true},
+             0,
+             static_cast<int>(levels_.size()) - 1,
+             finest_dt,
+             fault,
+             {}},
+            nullptr);
+  }
+
+  void add(int level, AnyTerm any) override {
     auto term = std::get<std::unique_ptr<Term<T>>>(std::move(any));
     const std::vector<GhostFace> faces = term->ghost_faces();
     const int first_slot = exchange_.add_slots(static_cast<int>(faces.size()));
-    arrays_.op.link_ghosts(device_, faces, first_slot);
-    terms_.add(device_, std::move(term), exchange_.slot(first_slot) - exchange_.slot(0));
+    op_.link_ghosts(faces, first_slot);
+    levels_[level].terms.add(space_.device, std::move(term), exchange_.slot(first_slot) - exchange_.slot(0));
   }
 
-  double radius_with_terms(double bare_radius) const override { return terms_.radius_with(bare_radius); }
+  double radius_with_terms(double bare_radius) const override {
+    double radius = bare_radius;
+    for (int number = 0; const Level& level : levels_) {
+      radius =
+          std::max(radius, std::ldexp(level.terms.radius_with(std::ldexp(bare_radius, -number)), number));
+      ++number;
+    }
+    return radius;
+  }
 
   void refresh_ghosts(double time) override {
     if (std::exchange(ghosts_are_fresh_, true)) return;
     const LowStorageUpdate<T> standstill{};
-    typename TermList<T>::InStage(terms_, time, {arrays_.fields.data(), kernels_.field_layout()}, standstill)
-        .set_ghosts(exchange_.slot(0));
+    for (const Level& level : levels_) {
+      typename TermList<T>::InStage(level.terms, StageTime::at(time), fields_of(0), standstill)
+          .set_ghosts(exchange_.slot(0));
+    }
   }
 
   void clear() override {
-    device_.stream().fill(arrays_.fields.data(), 0, arrays_.fields.bytes());
-    terms_.clear_state(device_);
+    for (const Buffer<T>& copy : copies_) space_.device.stream().fill(copy.data(), 0, copy.bytes());
+    for (const Level& level : levels_) level.terms.clear_state(space_.device);
     ghosts_are_fresh_ = false;
   }
 
   AnyStorage storage() override {
-    return Storage<T>{arrays_.op.view(),
-                      {arrays_.fields.data(), kernels_.field_layout()},
-                      {arrays_.residual.data(), kernels_.residual_layout()},
-                      arrays_.op.all_tiles().end,
+    const int copy = levels_.front().copy;
+    return Storage<T>{op_.view(0),
+                      {op_.weight_views().data(), op_.weight_views().size()},
+                      {copies_[copy].data(), layout()},
+                      copies_[copy ^ 1].data(),
+                      levels_.back().tiles.all().end,
                       exchange_.slot(0)};
   }
 
  private:
-  Device& device_;
-  Arrays<T> arrays_;
-  Kernels kernels_;
+  using Work = StageWork<T, Kernels>;
+
+  struct Level {
+    LevelTiles tiles;
+    Kernels kernels;
+    TermList<T> terms;
+    std::optional<LevelJoints<T>> to_finer, to_coarser;
+    int copy = 0;  // that holds its present fields
+  };
+
+  FieldLayout layout() const { return levels_.front().kernels.field_layout(); }
+  FieldView<const T> fields_of(int level) const { return {copies_[levels_[level].copy].data(), layout()}; }
+
+  std::optional<StageTime> time_of(const Stage& stage, double dt) const {
+    if (!stage.start) return std::nullopt;
+    const double seconds = dt * space_.scales.seconds();
+    if (integrator_.has_residual() && levels_.size() == 1) {
+      return StageTime::at(*stage.start + integrator_.inputs[stage.index][1] * seconds);
+    }
+    StageTime time{.samples = StageTime::most_samples};
+    for (int i = 0; i < time.samples; ++i) {
+      time.times[i] = *stage.start + Integrator::sample_times[i] * seconds;
+      time.weights[i] = integrator_.forcing_weights[stage.index][i];
+    }
+    return time;
+  }
+
+  Work work_of(int number, const Stage& stage) const {
+    const Level& level = levels_[number];
+    const Integrator::Stage& rule = stage.rule;
+    const double dt = std::ldexp(stage.dt, number);
+    const LowStorageUpdate<T> update{third_.data(),
+                                     copies_[level.copy ^ 1].data(),
+                                     static_cast<T>(rule.dt * dt),
+                                     static_cast<T>(rule.b),
+                                     static_cast<T>(rule.next_a),
+                                     rule.reads_residual,
+                                     rule.writes_residual,
+                                     rule.adds_to_next,
+                                     stage.fault};
+    return {space_.device,
+            level.kernels,
+            level.tiles,
+            {level.terms, time_of(stage, dt), fields_of(number), update},
+            {fields_of(number).values, exchange_.halo()},
+            update};
+  }
+
+  /// Calls `visit(joints, phase, the neighbours' level)` for the levels that are due.
+  void for_each_joint(const Stage& stage, const auto& visit) const {
+    using Phase = typename LevelJoints<T>::Phase;
+    for (int number = 0; number <= stage.last_level; ++number) {
+      const Level& level = levels_[number];
+      if (level.to_finer) visit(*level.to_finer, Phase{stage.index, true}, number - 1);
+      if (level.to_coarser) {
+        visit(*level.to_coarser, Phase{stage.index, number < stage.last_level}, number + 1);
+      }
+    }
+  }
+
+  const Discretisation& space_;
+  const Integrator& integrator_;
+  OperatorData<T> op_;
   HaloExchange<T> exchange_;
-  TermList<T> terms_;
+  std::vector<Level> levels_;
+  std::array<Buffer<T>, 2> copies_;
+  Buffer<T> third_;  // the residual, or the split pipeline's rates
+  std::vector<Work> work_;
   bool ghosts_are_fresh_ = false;
 };
 

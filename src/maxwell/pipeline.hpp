@@ -3,35 +3,40 @@
 #include <memory>
 #include <variant>
 
+#include <span>
 #include "maxwell/discretisation.hpp"
+#include "maxwell/integrator.hpp"
 #include "maxwell/stage_timeline.hpp"
 #include "maxwell/term.hpp"
 
 namespace curlew {
 
-/// The numbers of one low-storage stage; see LowStorageUpdate.
+/// One stage of all the time levels up to one. They start their steps together.
 struct Stage {
-  double dt, b, next_a;
-  bool reads_residual, writes_residual;
+  Integrator::Stage rule;
+  int index;  ///< within the step
+  int last_level;
+  double dt;  ///< the finest level's step
   FaultRecord fault;
-  std::optional<double> time;  ///< in seconds; without one, the terms are left out
+  std::optional<double> start;  ///< of the step, in seconds; without one, the terms are left out
 };
 
-/// The arrays, as they are between two stages.
+/// The arrays, as they are between two steps. Elements are in the slots of the Tiling.
 template <class T>
 struct Storage {
   using Real = T;
 
-  OperatorView<T> op;
+  OperatorView<T> op;                      ///< with the weights of the finest level
+  std::span<const WeightView<T>> weights;  ///< of all levels that have any, on the device
   FieldView<T> fields;
-  FieldView<T> residual;
+  T* scratch;  ///< as large as the fields
   int tiles;
   const EH<T>* halo;
 };
 
 using AnyStorage = std::variant<Storage<float>, Storage<double>>;
 
-/// Owns three copies of the fields and two of the terms' state, and takes them through a stage.
+/// Owns two or three copies of the fields and two of the terms' state, and takes them through a stage.
 class Pipeline : Immovable {
  public:
   virtual ~Pipeline() = default;
@@ -39,9 +44,16 @@ class Pipeline : Immovable {
   /// Queues a stage. Ranks that share faces must call it together. The recorder may be null.
   virtual void advance(const Stage& stage, StageRecorder* recorder) = 0;
 
+  /// Follows the stages of a step, once all levels have reached the same time.
+  virtual void end_step() = 0;
+
+  /// Queues the replacement of the fields by their rates without the terms, each times its level's step.
+  virtual void take_rates(double finest_dt, FaultRecord fault) = 0;
+
   /// Its precision must be the pipeline's.
-  virtual void add(AnyTerm term) = 0;
-  /// See Term::radius_with.
+  virtual void add(int level, AnyTerm term) = 0;
+  /// See Term::radius_with. The radius is that of the operator with each level's rows times its step over the
+  /// finest.
   virtual double radius_with_terms(double bare_radius) const = 0;
 
   /// Queues the ghosts of the present fields, for those who watch between steps. The time is in seconds.
@@ -56,10 +68,10 @@ class Pipeline : Immovable {
 
 /// Adds a `Kind<T>`, made from the arguments.
 template <template <class> class Kind>
-void add_term(Pipeline& pipeline, const auto&... arguments) {
+void add_term(Pipeline& pipeline, int level, const auto&... arguments) {
   std::visit(
       [&]<class T>(const Storage<T>& /*storage*/) {
-        pipeline.add(std::unique_ptr<Term<T>>(std::make_unique<Kind<T>>(arguments...)));
+        pipeline.add(level, std::unique_ptr<Term<T>>(std::make_unique<Kind<T>>(arguments...)));
       },
       pipeline.storage());
 }

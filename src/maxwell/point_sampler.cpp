@@ -20,7 +20,7 @@ PointSampler::PointSampler(const Solver& solver, const std::vector<std::optional
   for (int place = 0; place < std::ssize(points); ++place) {
     if (!points[place]) continue;
     const auto [element, weights] = *points[place];
-    places.push_back({element.value(), place,
+    places.push_back({space.tiling.slot(element), place,
                       Bending{space.part.shape(space.part[element]).bending(weights)}.from_stored()});
     own.push_back(weights);
   }

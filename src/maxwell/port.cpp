@@ -68,7 +68,7 @@ class PortTerm final : public Term<T> {
   void set_ghosts(const TermInput<T>& input, EH<T>* ghosts) const override {
     double drive = 0;
     for (const Port::Circuit::Drive& each : circuit_->drives) {
-      drive += each.amplitude * each.waveform(input.time);
+      drive += each.amplitude * input.time.of(each.waveform);
     }
     PortReading* const reading = circuit_->reading.data();
     summation_(std::ssize(nodes_), OpenVoltage<T>{nodes_.data(), input.fields}, &reading->open_voltage);
@@ -101,7 +101,8 @@ class PortTerm final : public Term<T> {
           bent_conductance(space.part.shape(space.part[face.element]).bending(at), twin.tangents());
       for (int side = 0; side < std::ssize(sides); ++side) {
         const double own = 1 / space.media.material(space.part[sides[side].element].regions).impedance();
-        node.sides[side] = {sides[side].element.value(), space.element.face_node(sides[side].face, i),
+        node.sides[side] = {space.tiling.slot(sides[side].element),
+                            space.element.face_node(sides[side].face, i),
                             (static_cast<int>(faces_.size()) + side) * count + i, static_cast<T>(own)};
         admittance = admittance + own * along;
       }
@@ -163,7 +164,8 @@ Port::Port(Solver& solver, const PortSettings& settings, const std::optional<Ban
     if (!is_own) return;
     circuit_ = std::make_shared<Circuit>(
         Circuit{&space.device, space.scales.metres(), Buffer<PortReading>::zeros(space.device, 1), {}});
-    add_term<PortTerm>(solver.pipeline(), space, surface, pattern, line(), band, circuit_);
+    const int level = space.part[surface.own_faces().front().face.element].level;
+    add_term<PortTerm>(solver.pipeline(), level, space, surface, pattern, line(), band, circuit_);
     for (const SurfaceFace& own : surface.own_faces()) elements_.push_back(own.face.element.value());
   });
 }

@@ -14,11 +14,15 @@ namespace curlew {
 
 enum class Precision { float32, float64 };
 enum class PipelineKind { fused, split };
+enum class IntegratorKind { lsrk54, linear54, linear144 };
+enum class Stepping { global, local };
 enum class BoundaryType { pec, pmc, absorbing, impedance, periodic };
 
 // The words for these in cases, options and results, in the order of the enumerations.
 inline const std::vector<std::string> precision_names{"single", "double"};
 inline const std::vector<std::string> pipeline_names{"fused", "split"};
+inline const std::vector<std::string> integrator_names{"lsrk54", "linear54", "linear144"};
+inline const std::vector<std::string> stepping_names{"global", "local"};
 inline const std::vector<std::string> boundary_type_names{"pec", "pmc", "absorbing", "impedance", "periodic"};
 
 constexpr int real_bytes(Precision precision) { return precision == Precision::float32 ? 4 : 8; }
@@ -27,6 +31,7 @@ struct Scheme {
   int order;
   Precision precision;
   PipelineKind pipeline;
+  IntegratorKind integrator = IntegratorKind::lsrk54;
 };
 
 struct MaterialSettings {

@@ -37,11 +37,12 @@ void Snapshot::capture() {
 
 ElementFields Snapshot::read(LocalElement element) const {
   ElementFields values(copy_->layout.nodes);
+  const int slot = solver_->space().tiling.slot(element);
   std::visit(
       [&]<class T>(const Buffer<T>& buffer) {
         const FieldView<const T> fields{buffer.data(), copy_->layout};
         for (int node = 0; node < fields.layout.nodes; ++node) {
-          values[node] = Scales::to_si(convert<double>(fields.read(element.value(), node)));
+          values[node] = Scales::to_si(convert<double>(fields.read(slot, node)));
         }
       },
       copy_->values);

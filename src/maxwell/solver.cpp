@@ -1,6 +1,7 @@
 #include "maxwell/solver.hpp"
 
 #include <atomic>
+#include <bit>
 
 #include "maxwell/medium_term.hpp"
 #include "maxwell/pipeline.hpp"
@@ -21,22 +22,22 @@ Solver::Solver(Discretisation space)
 
 Solver::~Solver() = default;
 
-Stage Solver::next_stage(double start, double seconds) {
-  const auto index = static_cast<int>(stages_taken_ % stages_per_step);
-  const bool is_last = index + 1 == stages_per_step;
-  return {.dt = seconds / space_.scales.seconds(),
-          .b = Lsrk54::b[index],
-          .next_a = is_last ? 0 : Lsrk54::a[index + 1],
-          .reads_residual = index > 0,
-          .writes_residual = !is_last,
-          .fault = {fault_.data(), stages_taken_++},
-          .time = start + Lsrk54::c[index] * seconds};
-}
-
-void Solver::step(double start, double seconds) {
-  for (int stage = 0; stage < stages_per_step; ++stage) {
-    pipeline_->advance(next_stage(start, seconds), nullptr);
+void Solver::step(double start, double seconds, std::span<StageRecorder> recorders) {
+  const unsigned sub_steps = 1U << coarsest_level();
+  const double finest = seconds / sub_steps;
+  for (unsigned sub_step = 0; sub_step < sub_steps; ++sub_step) {
+    const int last_level = std::countr_zero(sub_step | sub_steps);
+    for (int index = 0; index < integrator().stage_count(); ++index) {
+      pipeline_->advance({integrator().stages[index],
+                          index,
+                          last_level,
+                          finest / space_.scales.seconds(),
+                          {fault_.data(), stages_taken_++},
+                          start + sub_step * finest},
+                         recorders.empty() ? nullptr : &recorders[index]);
+    }
   }
+  pipeline_->end_step();
 }
 
 void Solver::clear() {
@@ -44,26 +45,20 @@ void Solver::clear() {
   stages_taken_ = 0;
 }
 
-std::array<StageTimeline, Solver::stages_per_step> Solver::step_with_timelines(double seconds) {
+std::vector<StageTimeline> Solver::step_with_timelines(double seconds) {
   std::vector<StageRecorder> recorders;
-  while (recorders.size() < stages_per_step) recorders.emplace_back(space_.device);
+  while (std::ssize(recorders) < integrator().stage_count()) recorders.emplace_back(space_.device);
   step(0, seconds);  // so that the ranks are in their stride
-  for (StageRecorder& recorder : recorders) pipeline_->advance(next_stage(seconds, seconds), &recorder);
-  std::array<StageTimeline, stages_per_step> timelines{};
-  for (int stage = 0; stage < stages_per_step; ++stage) {
-    timelines[stage] = recorders[stage].wait_for_timeline();
-  }
+  step(seconds, seconds, recorders);
+
+  std::vector<StageTimeline> timelines;
+  timelines.reserve(recorders.size());
+  for (const StageRecorder& recorder : recorders) timelines.push_back(recorder.wait_for_timeline());
   return timelines;
 }
 
-void Solver::evaluate_rates(double factor) {
-  pipeline_->advance({.dt = factor,
-                      .b = 0,
-                      .next_a = 1,
-                      .reads_residual = false,
-                      .writes_residual = true,
-                      .fault = {fault_.data(), stages_taken_}},
-                     nullptr);
+void Solver::take_rates(double finest_dt) {
+  pipeline_->take_rates(finest_dt, {fault_.data(), stages_taken_});
 }
 
 void Solver::request_blowup_check() {
@@ -73,6 +68,7 @@ void Solver::request_blowup_check() {
 std::optional<Blowup> Solver::find_blowup(std::int64_t last_step) const {
   // A later request may land at any moment. What it brings is left for later, when all ranks have theirs.
   const FaultWord word = std::atomic_ref(*fault_on_host_.data()).load();
+  const int stages_per_step = integrator().stage_count() << coarsest_level();
   const std::int64_t none = last_step * stages_per_step;
   const std::int64_t own_stage = std::min(FaultRecord::stage_of(word), none);
   const std::int64_t stage = space_.ranks.min(own_stage);
@@ -80,7 +76,7 @@ std::optional<Blowup> Solver::find_blowup(std::int64_t last_step) const {
 
   std::optional<std::string> report;
   if (own_stage == stage) {
-    const PartElement& element = space_.part.elements.at(FaultRecord::element_of(word));
+    const PartElement& element = *space_.tiling.element_in(FaultRecord::element_of(word));
     report = to_message(Blowup{stage / stages_per_step + 1, element.tag, centroid_of(element.corners)});
   }
   return from_message<Blowup>(space_.ranks.first_of(report).value());

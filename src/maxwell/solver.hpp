@@ -4,15 +4,15 @@
 #include <memory>
 #include <optional>
 
+#include <span>
 #include "device/buffer.hpp"
 #include "maxwell/discretisation.hpp"
-#include "maxwell/runge_kutta.hpp"
+#include "maxwell/integrator.hpp"
 #include "maxwell/stage_timeline.hpp"
 
 namespace curlew {
 
 class Pipeline;
-struct Stage;
 
 /// Where and when the fields first stopped being finite.
 struct Blowup {
@@ -24,21 +24,20 @@ struct Blowup {
 /// One rank's fields, which start at zero, and their advance in time.
 class Solver : Immovable {
  public:
-  static constexpr int stages_per_step = Lsrk54::stages;
-
   /// With the terms of its media and walls. Does not communicate.
   explicit Solver(Discretisation space);
   ~Solver();
 
   const Discretisation& space() const { return space_; }
 
-  /// Queues one step from the time `start`. All ranks must call it.
-  void step(double start, double seconds);
+  /// Queues one step of the coarsest time level, from the time `start`. All ranks must call it.
+  void step(double start, double seconds) { step(start, seconds, {}); }
+
   /// Sets the fields, and all that media, walls and ports remember, to zero, and counts steps afresh.
   void clear();
 
   /// Takes two steps, waits for them, and tells how each stage of the second went.
-  std::array<StageTimeline, stages_per_step> step_with_timelines(double seconds);
+  std::vector<StageTimeline> step_with_timelines(double seconds);
 
   /// Queues the copy that lets `find_blowup` see the steps so far.
   void request_blowup_check();
@@ -48,14 +47,18 @@ class Solver : Immovable {
   // The rest serves this folder alone. No other can see the headers that it needs.
 
   Pipeline& pipeline() const { return *pipeline_; }
-  /// Leaves the fields as they are, and sets the residual to `factor` times their rate of change without
-  /// the terms. It must come before the first step.
-  void evaluate_rates(double factor);
+  /// Replaces the fields by their rates of change without the terms, times the step of their level. It must
+  /// come before the first step.
+  void take_rates(double finest_dt);
 
  private:
   using FaultWord = unsigned long long;
 
-  Stage next_stage(double start, double seconds);
+  const Integrator& integrator() const { return Integrator::of(space_.scheme.integrator); }
+  int coarsest_level() const { return space_.part.outline.level_count() - 1; }
+
+  /// The recorders are for the stages of a step with one level, or there are none.
+  void step(double start, double seconds, std::span<StageRecorder> recorders);
 
   Discretisation space_;
   std::unique_ptr<Pipeline> pipeline_;

@@ -21,6 +21,15 @@ struct Pattern {
   NodalVectors rates;  // element after element
   double largest = 0;
 
+  /// `run` is a stretch of its elements, which are in ascending order.
+  Pattern part_on(const std::vector<int>& run) const {
+    const auto nodes = std::ssize(rates) / std::ssize(elements);
+    const auto first =
+        rates.begin() +
+        nodes * (std::lower_bound(elements.begin(), elements.end(), run.front()) - elements.begin());
+    return {run, {first, first + nodes * std::ssize(run)}, largest};
+  }
+
   /// `density` is the current on the element's twin, in A/m².
   void add(const Discretisation& space, int index, NodalVectors density) {
     const PartElement& element = space.part.elements[index];
@@ -88,7 +97,7 @@ class SourceTerm final : public Term<T> {
   SourceTerm(const Discretisation& space, const Pattern& pattern, Waveform waveform)
       : device_(space.device),
         items_{static_cast<int>(pattern.elements.size()), space.element.node_count()},
-        elements_(device_, pattern.elements),
+        elements_(device_, space.tiling.slots(pattern.elements)),
         scale_(pattern.largest),
         waveform_(std::move(waveform)) {
     std::vector<Vec3<T>> values(items_.count());
@@ -102,7 +111,7 @@ class SourceTerm final : public Term<T> {
   }
 
   void add_rates(const TermInput<T>& input, const RateSink<T>& rates) const override {
-    const auto strength = static_cast<T>(scale_ * waveform_(input.time));
+    const auto strength = static_cast<T>(scale_ * input.time.of(waveform_));
     if (strength == 0) return;
     for_each(device_, items_.count(),
              DrivenCurrent<T>{items_, elements_.data(), pattern_.data(), strength, rates});
@@ -131,7 +140,9 @@ std::vector<int> add_source(Solver& solver, const SourceSettings& source) {
           source.origin,
           "this current is zero at every node, so it drives nothing. Check its formulas, which are in SI.");
     }
-    if (!pattern.elements.empty()) add_term<SourceTerm>(solver.pipeline(), space, pattern, source.waveform);
+    for (const auto& [level, elements] : by_level(space.part, pattern.elements, std::identity{})) {
+      add_term<SourceTerm>(solver.pipeline(), level, space, pattern.part_on(elements), source.waveform);
+    }
   });
   return pattern.elements;
 }

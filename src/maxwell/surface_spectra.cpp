@@ -16,13 +16,15 @@ Triangle twin_of(const SurfaceFace& own, const MeshPart& part) {
   return own.faces_out ? part.triangle(own.face) : part.triangle(own.face).flipped();
 }
 
-std::vector<TracedFace> traced(const std::vector<SurfaceFace>& faces, const MeshPart& part) {
+std::vector<TracedFace> traced(const std::vector<SurfaceFace>& faces, const Discretisation& space) {
   std::vector<TracedFace> all;
   all.reserve(faces.size());
   for (const SurfaceFace& own : faces) {
-    const Triangle twin = twin_of(own, part);
-    all.push_back(
-        {own.face.element.value(), own.face.face, {twin.tangents()[0], twin.tangents()[1]}, twin.area()});
+    const Triangle twin = twin_of(own, space.part);
+    all.push_back({space.tiling.slot(own.face.element),
+                   own.face.face,
+                   {twin.tangents()[0], twin.tangents()[1]},
+                   twin.area()});
   }
   return all;
 }
@@ -67,7 +69,7 @@ SurfaceSpectra::SurfaceSpectra(const Solver& solver, const std::vector<SurfaceFa
   Device& device = space().device;
   const ReferenceFace reference(space().element);
   arrays_ = std::make_unique<Arrays>(Arrays{reference,
-                                            {device, traced(faces, space().part)},
+                                            {device, traced(faces, space())},
                                             {device, reference.mass.values()},
                                             {device, reference.to_quadrature.values()},
                                             Summation(device)});

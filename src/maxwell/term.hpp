@@ -6,13 +6,14 @@
 
 #include "core/immovable.hpp"
 #include "mesh/mesh_part.hpp"
+#include "physics/stage_time.hpp"
 #include "physics/term_views.hpp"
 
 namespace curlew {
 
 template <class T>
 struct TermInput {
-  double time;  ///< in seconds
+  StageTime time;  ///< in seconds
   FieldView<const T> fields;
   TermState<T> state;
 };
@@ -23,8 +24,8 @@ struct GhostFace {
   bool is_wall;  ///< whether the kernel is to see a perfect conductor there, with the ghost's E along it
 };
 
-/// Physics beyond curl, flux and lift, on its own elements or faces. A stage calls each hook once, with the
-/// same input, and the term advances its state in one of them.
+/// Physics beyond curl, flux and lift, on its own elements or faces, which are all of one time level. A stage
+/// calls each hook once, with the same input, and the term advances its state in one of them.
 template <class T>
 class Term : Immovable {
  public:

@@ -9,12 +9,13 @@
 
 namespace curlew {
 
-/// A pipeline's terms, with their state.
+/// The terms of one time level, with their state.
 template <class T>
 class TermList {
   struct Entry {
     std::unique_ptr<Term<T>> term;
-    Buffer<T> values, residual;
+    Buffer<T> values;
+    Buffer<T> other;  // the residual, or else the next values
     std::int64_t first_ghost;
   };
 
@@ -22,7 +23,7 @@ class TermList {
   /// The terms, as one stage sees them.
   class InStage {
    public:
-    InStage(const TermList& list, std::optional<double> time, FieldView<const T> fields,
+    InStage(const TermList& list, const std::optional<StageTime>& time, FieldView<const T> fields,
             const LowStorageUpdate<T>& update)
         : list_(list), time_(time), fields_(fields), update_(update) {}
 
@@ -42,17 +43,27 @@ class TermList {
       if (!time_) return;
       LowStorageUpdate<T> update = update_;
       for (const Entry& entry : list_.entries_) {
-        update.next_fields = entry.values.data();
-        update.residual = entry.residual.data();
-        call(entry, {*time_, fields_, TermState<T>(update)});
+        // A stage that stands still only sets the ghosts, and must leave both arrays as they are.
+        update.next_fields = (list_.is_in_place_ || update.dt == 0 ? entry.values : entry.other).data();
+        update.residual = entry.other.data();
+        call(entry, {*time_, fields_, TermState<T>(entry.values.data(), update)});
       }
     }
 
     const TermList& list_;
-    std::optional<double> time_;
+    std::optional<StageTime> time_;
     FieldView<const T> fields_;
     LowStorageUpdate<T> update_;
   };
+
+  /// With a residual, the state advances in place.
+  explicit TermList(bool has_residual) : is_in_place_(has_residual) {}
+
+  /// Follows each stage that had a time.
+  void end_stage() {
+    if (is_in_place_) return;
+    for (Entry& entry : entries_) std::swap(entry.values, entry.other);
+  }
 
   /// `first_ghost` is where its ghosts start among the halo's nodes.
   void add(Device& device, std::unique_ptr<Term<T>> term, std::int64_t first_ghost) {
@@ -72,6 +83,7 @@ class TermList {
   }
 
  private:
+  bool is_in_place_;
   std::vector<Entry> entries_;
 };
 

@@ -47,17 +47,7 @@ QuickestElement find_quickest(const Discretisation& space) {
   return from_message<QuickestElement>(space.ranks.first_of(report).value());
 }
 
-void copy_residual_to_fields(Solver& solver) {
-  const Discretisation& space = solver.space();
-  std::visit(
-      [&]<class T>(const Storage<T>& storage) {
-        for_each(space.device, std::int64_t{space.part.size()} * space.element.node_count(),
-                 CopyFields<T>{storage.residual.read_only(), storage.fields});
-      },
-      solver.pipeline().storage());
-}
-
-/// Power iteration in the energy norm.
+/// Power iteration in the energy norm, with each level's rows times its step over the finest.
 double spectral_radius(Solver& solver, const QuickestElement& quickest) {
   const Discretisation& space = solver.space();
   std::optional<EnergyMeter> meter;
@@ -67,7 +57,7 @@ double spectral_radius(Solver& solver, const QuickestElement& quickest) {
     set_noise(solver, [&](const PartElement& element) {
       const double capacity =
           volume_of(element.corners) * space.media.material(element.regions).permittivity.mean();
-      return std::pow(crossing_rate(element, space) / quickest.rate, 4) *
+      return std::pow(std::ldexp(crossing_rate(element, space), element.level) / quickest.rate, 4) *
              std::sqrt(quickest.volume / capacity);
     });
   });
@@ -79,10 +69,7 @@ double spectral_radius(Solver& solver, const QuickestElement& quickest) {
   double radius = radius_bound(quickest.rate, space.scheme.order);
   double energy = meter->total_joules();
   for (int round = 0; round < rounds; ++round) {
-    for (int product = 0; product < products_per_round; ++product) {
-      solver.evaluate_rates(1 / radius);
-      copy_residual_to_fields(solver);
-    }
+    for (int product = 0; product < products_per_round; ++product) solver.take_rates(1 / radius);
     const double new_energy = meter->total_joules();
     radius *= std::pow(new_energy / energy, 0.5 / products_per_round);
     energy = new_energy;
@@ -95,16 +82,27 @@ struct MediumLimit {
   const MaterialSettings* cause;
 };
 
-/// The longest step that all the media in the mesh allow, when the rest of the operator has this radius.
+/// The longest step of the finest level that all the media in the mesh allow, when the rest of the operator
+/// has this radius.
 MediumLimit limit_of_media(const Discretisation& space, double radius) {
-  MediumLimit limit{Lsrk54::safe_radius / radius, nullptr};
-  const std::vector<std::int64_t>& counts = space.part.outline.elements_in_set;
-  for (int set = 0; set < std::ssize(counts); ++set) {
-    const MaterialSettings& settings = space.media.materials()[space.media.material_number(GroupSet{set})];
-    if (counts[set] == 0 || !settings.material.carries_currents()) continue;
+  const Integrator& integrator = Integrator::of(space.scheme.integrator);
+  const std::vector<MaterialSettings>& materials = space.media.materials();
+  std::vector<int> coarsest(materials.size(), -1);
+  for (const PartElement& element : space.part.elements) {
+    int& level = coarsest[space.media.material_number(element.regions)];
+    level = std::max(level, element.level);
+  }
+
+  MediumLimit limit{integrator.longest_step(radius), nullptr};
+  for (std::size_t number = 0; number < materials.size(); ++number) {
+    const MaterialSettings& settings = materials[number];
+    if (!settings.material.carries_currents()) continue;
+    const auto level = static_cast<int>(space.ranks.max(coarsest[number]));
+    if (level < 0) continue;
     const Stiffness stiffness = settings.material.stiffness();
-    const double step = std::min(Lsrk54::safe_radius / (radius + stiffness.decay * space.scales.seconds()),
-                                 Lsrk54::safe_oscillation / (stiffness.oscillation * space.scales.seconds()));
+    const double unit = std::ldexp(space.scales.seconds(), level);
+    const double step =
+        integrator.longest_step(radius + stiffness.decay * unit, stiffness.oscillation * unit);
     if (step < limit.step) limit = {step, &settings};
   }
   return limit;
@@ -127,16 +125,18 @@ TimeStepLimit find_time_step(Solver& solver) {
   // Rounding down to a coarse ladder hides the last digits, which differ between ranks and backends.
   constexpr double rungs_per_octave = 32;
   const double rounded = std::exp2(std::floor(rungs_per_octave * std::log2(media.step)) / rungs_per_octave);
-  return {rounded * solver.space().scales.seconds(),
+  const Discretisation& space = solver.space();
+  return {std::ldexp(rounded, space.part.outline.level_count() - 1) * space.scales.seconds(),
           quickest.tag,
           quickest.position,
           quickest.rate / quickest.mean_rate,
           media.cause != nullptr ? std::optional(*media.cause) : std::nullopt,
-          Lsrk54::safe_radius / radius / media.step};
+          Integrator::of(space.scheme.integrator).longest_step(radius) / media.step};
 }
 
 double cautious_time_step(const Discretisation& space) {
-  return Lsrk54::safe_radius / radius_bound(find_quickest(space).rate, space.scheme.order) *
+  return Integrator::of(space.scheme.integrator)
+             .longest_step(radius_bound(find_quickest(space).rate, space.scheme.order)) *
          space.scales.seconds();
 }
 

@@ -5,7 +5,7 @@
 namespace curlew {
 
 struct TimeStepLimit {
-  double seconds;
+  double seconds;  ///< of the coarsest level
   /// The element that light crosses soonest, and how much sooner than a typical one.
   ElementTag element;
   Point position;

@@ -69,7 +69,7 @@ void add_nodes(const LocalFace& face, const Discretisation& space, std::vector<W
     const int node = space.element.face_node(face.face, i);
     const auto [tangents, factors] =
         stretches_of(space.part.shape(element).bending(space.element.nodes()[node]), along, across);
-    nodes.push_back({face.element.value(),
+    nodes.push_back({space.tiling.slot(face.element),
                      node,
                      {convert<T>(tangents[0]), convert<T>(tangents[1])},
                      {static_cast<T>(resistance * factors[0]), static_cast<T>(resistance * factors[1])},
@@ -124,7 +124,10 @@ void add_wall_term(Pipeline& pipeline, const Discretisation& space) {
       faces_where(space.part, [&](const PartElement& /*element*/, const Beyond& beyond) {
         return space.media.is_wall_of(BoundaryType::impedance, beyond);
       });
-  if (!faces.empty()) add_term<WallTerm>(pipeline, space, faces);
+  for (const auto& [level, own] :
+       by_level(space.part, faces, [](const LocalFace& face) { return face.element.value(); })) {
+    add_term<WallTerm>(pipeline, level, space, own);
+  }
 }
 
 }  // namespace curlew

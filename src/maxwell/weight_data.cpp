@@ -6,14 +6,14 @@ namespace curlew {
 namespace {
 
 template <class T>
-WeightView<T> plan_weights(const Discretisation& space) {
+WeightView<T> plan_weights(const Discretisation& space, const LevelRun& run) {
   WeightView<T> view{.points = quadrature_points(space.scheme.order)};
-  for (int index = 0; index < space.part.size(); ++index) {
+  for (int index = run.begin; index < run.end; ++index) {
     const PartElement& element = space.part.elements[index];
     const bool is_isotropic = space.media.material(element.regions).is_isotropic();
     if (is_isotropic && !space.part.shape(element).is_curved()) continue;
-    if (view.tiles.size() == 0) view.tiles.begin = index / tile_size;
-    view.tiles.end = index / tile_size + 1;
+    const int tile = space.tiling.slot(index) / tile_size;
+    view.tiles = {view.tiles.size() == 0 ? tile : view.tiles.begin, tile + 1};
     view.has_two = view.has_two || !is_isotropic;
   }
   return view;
@@ -35,7 +35,9 @@ template <class T>
 void fill(const Discretisation& space, const WeightView<T>& view, T* chunk) {
 #pragma omp parallel for
   for (int index = view.tiles.begin * tile_size; index < view.tiles.end * tile_size; ++index) {
-    const PartElement& element = space.part.elements[std::min(index, space.part.size() - 1)];
+    const PartElement* const own = space.tiling.element_in(index);
+    const PartElement& element =
+        own != nullptr ? *own : *space.tiling.element_in(view.tiles.begin * tile_size);
     const Material& material = space.media.material(element.regions);
     const Tensor for_e = relative_inverse(material.permittivity);
     const Tensor for_h = relative_inverse(material.permeability);
@@ -51,7 +53,8 @@ void fill(const Discretisation& space, const WeightView<T>& view, T* chunk) {
 }  // namespace
 
 template <class T>
-WeightData<T>::WeightData(const Discretisation& space) : view_(plan_weights<T>(space)) {
+WeightData<T>::WeightData(const Discretisation& space, int level)
+    : view_(plan_weights<T>(space, space.part.levels[level])) {
   values_ = Buffer<T>(space.device, view_.offset(view_.tiles.end * tile_size, 0));
   view_.values = values_.data();
 

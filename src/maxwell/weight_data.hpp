@@ -6,12 +6,12 @@
 
 namespace curlew {
 
-/// Owns what a WeightView points at. The general tiles run from the first curved or anisotropic element to
-/// the last; a plain element among them has a weight of 1.
+/// Owns what the WeightView of one time level points at. Its general tiles run from the first curved or
+/// anisotropic element to the last; a plain element among them has a weight of 1.
 template <class T>
 class WeightData {
  public:
-  explicit WeightData(const Discretisation& space);
+  WeightData(const Discretisation& space, int level);
 
   const WeightView<T>& view() const { return view_; }
 

@@ -16,30 +16,31 @@ class PartCutter {
       : mesh_(std::move(mesh)),
         owners_(partition(mesh_, ranks)),
         members_(ranks),
-        interior_counts_(ranks),
+        runs_(ranks),
         local_numbers_(mesh_.size()) {
     join_periodic_vertices();
     for (const GlobalElement element : curve_order(mesh_)) members_[owner(element)].push_back(element);
     for (int rank = 0; rank < ranks; ++rank) {
       std::vector<GlobalElement>& members = members_[rank];
-      const auto rim = std::stable_partition(members.begin(), members.end(),
-                                             [&](GlobalElement element) { return is_interior(element); });
-      const auto is_plain = [&](GlobalElement element) { return !is_general(mesh_[element]); };
-      std::stable_partition(members.begin(), rim, is_plain);
-      std::stable_partition(rim, members.end(), std::not_fn(is_plain));
-      interior_counts_[rank] = static_cast<int>(rim - members.begin());
+      runs_[rank] = arrange(members);
       for (int i = 0; i < std::ssize(members); ++i) local_numbers_[members[i].value()] = LocalElement{i};
     }
   }
 
   MeshPart cut(int rank) const {
-    MeshPart part{.outline = mesh_.outline, .interior_count = interior_counts_[rank]};
+    MeshPart part{.outline = mesh_.outline, .levels = runs_[rank]};
     part.elements.reserve(members_[rank].size());
     std::vector<SharedFace> shared;
     for (const GlobalElement number : members_[rank]) {
       const Tetrahedron& element = mesh_[number];
-      PartElement& own = part.elements.emplace_back(PartElement{
-          mesh_.corners(element), element.vertices, element.tag, number, element.regions, -1, {}});
+      PartElement& own = part.elements.emplace_back(PartElement{mesh_.corners(element),
+                                                                element.vertices,
+                                                                element.tag,
+                                                                number,
+                                                                element.regions,
+                                                                -1,
+                                                                mesh_.level(number),
+                                                                {}});
       for (std::int32_t& vertex : own.vertices) vertex = original_of(vertex);
       if (const CurvedShape* const shape = mesh_.curved_shape(element)) {
         own.curved_shape = static_cast<std::int32_t>(part.curved_shapes.size());
@@ -67,6 +68,24 @@ class PartCutter {
     GlobalFace name;  // the same on both sides
     SentFace sent;
   };
+
+  std::vector<LevelRun> arrange(std::vector<GlobalElement>& members) const {
+    std::vector<LevelRun> runs;
+    const auto place_of = [&](auto member) { return static_cast<int>(member - members.begin()); };
+    const auto is_plain = [&](GlobalElement element) { return !is_general(mesh_[element]); };
+    auto begin = members.begin();
+    for (int level = 0; level < mesh_.outline.level_count(); ++level) {
+      const auto end = std::stable_partition(
+          begin, members.end(), [&](GlobalElement element) { return mesh_.level(element) == level; });
+      const auto rim =
+          std::stable_partition(begin, end, [&](GlobalElement element) { return is_interior(element); });
+      std::stable_partition(begin, rim, is_plain);
+      std::stable_partition(rim, end, std::not_fn(is_plain));
+      runs.push_back({place_of(begin), place_of(rim), place_of(end)});
+      begin = end;
+    }
+    return runs;
+  }
 
   int owner(GlobalElement element) const { return owners_[element.value()]; }
   LocalElement local(GlobalElement element) const { return local_numbers_[element.value()]; }
@@ -116,8 +135,11 @@ class PartCutter {
     const bool is_periodic = mesh_.periodic_faces.contains(other);
     const Beyond::Kind if_own = is_periodic ? Beyond::Kind::wrapped : Beyond::Kind::own_element;
     return {owner(other.element()) == owner(element) ? if_own : Beyond::Kind::other_rank,
-            static_cast<std::uint8_t>(other.face()), local(other.element()).value(),
-            mesh_[other.element()].regions, surfaces};
+            static_cast<std::uint8_t>(other.face()),
+            static_cast<std::uint8_t>(mesh_.level(other.element())),
+            local(other.element()).value(),
+            mesh_[other.element()].regions,
+            surfaces};
   }
 
   static void list_shared_faces(std::vector<SharedFace> shared, MeshPart& part) {
@@ -137,7 +159,7 @@ class PartCutter {
   Mesh mesh_;
   std::vector<int> owners_;
   std::vector<std::vector<GlobalElement>> members_;
-  std::vector<int> interior_counts_;
+  std::vector<std::vector<LevelRun>> runs_;
   std::vector<LocalElement> local_numbers_;
   std::map<std::int32_t, std::int32_t> originals_;  // of periodic copies
 };

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <algorithm>
 #include "core/bounds.hpp"
 #include "core/tetrahedron.hpp"
 #include "element/shape.hpp"
@@ -68,9 +69,14 @@ struct MeshOutline {
   Groups surfaces;
   std::vector<std::int64_t> elements_in_set;
   std::vector<FaceCounts> faces_in_set;
+  /// By time level, if there are several. Each takes steps twice as long as the one before.
+  std::vector<std::int64_t> elements_in_level;
+
+  int level_count() const { return std::max(1, static_cast<int>(elements_in_level.size())); }
 
   void visit(auto& archive) {
-    archive(source, element_count, geometry_order, bounds, regions, surfaces, elements_in_set, faces_in_set);
+    archive(source, element_count, geometry_order, bounds, regions, surfaces, elements_in_set, faces_in_set,
+            elements_in_level);
   }
 };
 
@@ -89,8 +95,12 @@ struct Mesh {
   std::map<GlobalFace, CornerOrder> periodic_faces;
   /// Regions whose elements take the same kernel as curved ones, and are best kept beside them.
   std::vector<GroupSet> general_regions;
-  /// Pairs of elements that must be on one rank.
+  /// Pairs of elements that must be on one rank, and on one time level.
   std::vector<std::array<GlobalElement, 2>> bonds;
+  /// Of each element, if there are several. Those of neighbours differ by one at most.
+  std::vector<std::uint8_t> levels;
+
+  int level(GlobalElement element) const { return levels.empty() ? 0 : levels[element.value()]; }
 
   const Tetrahedron& operator[](GlobalElement element) const { return tetrahedra[element.value()]; }
   Tetrahedron& operator[](GlobalElement element) { return tetrahedra[element.value()]; }

@@ -25,6 +25,7 @@ struct Beyond {
 
   Kind kind;
   std::uint8_t face;   ///< of the element beyond
+  std::uint8_t level;  ///< likewise
   std::int32_t index;  ///< that element's local number, or this face's place among the shared or wrapped ones
   GroupSet regions;    ///< of the element beyond
   GroupSet surfaces;   ///< that the face lies on
@@ -37,17 +38,24 @@ struct PartElement {
   GlobalElement number;
   GroupSet regions;
   std::int32_t curved_shape;  ///< its place among the part's, or -1
+  std::int32_t level;         ///< of time steps
   std::array<Beyond, faces_per_element> faces;
+};
+
+/// Where the elements of one time level are among a rank's.
+struct LevelRun {
+  int begin, rim, end;
 };
 
 /// One rank's share of the mesh. It may be empty.
 struct MeshPart {
   MeshOutline outline;
-  /// First the interior, then the rim, whose elements touch another rank. The curved elements and those of
-  /// general regions end the one and begin the other. Each of the four runs follows a space-filling curve.
+  /// Level after level. In each, first the interior, then the rim, whose elements touch another rank. The
+  /// curved elements and those of
+  /// general regions end the one and begin the other. Each of these runs follows a space-filling curve.
   std::vector<PartElement> elements;
   std::vector<CurvedShape> curved_shapes;
-  int interior_count = 0;
+  std::vector<LevelRun> levels;
   std::vector<HaloPeer> peers;
   /// Peer after peer, in an order that each peer shares.
   std::vector<SentFace> shared_faces;
@@ -71,9 +79,18 @@ struct MeshPart {
   }
 
   void visit(auto& archive) {
-    archive(outline, elements, curved_shapes, interior_count, peers, shared_faces, wrapped_faces);
+    archive(outline, elements, curved_shapes, levels, peers, shared_faces, wrapped_faces);
   }
 };
+
+/// Elements or faces, by their time level. `element_of` gives the number of an item's element.
+template <class Item>
+std::map<int, std::vector<Item>> by_level(const MeshPart& part, const std::vector<Item>& items,
+                                          const auto& element_of) {
+  std::map<int, std::vector<Item>> groups;
+  for (const Item& item : items) groups[part.elements[element_of(item)].level].push_back(item);
+  return groups;
+}
 
 /// Those for which `is_wanted(element, what is beyond)`.
 std::vector<LocalFace> faces_where(const MeshPart& part, const auto& is_wanted) {

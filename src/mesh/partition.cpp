@@ -30,22 +30,47 @@ std::vector<int> cut_along_curve(const Mesh& mesh, const Lumps& lumps, int ranks
 struct Graph {
   std::vector<idx_t> starts{0};
   std::vector<idx_t> neighbours;
-  std::vector<idx_t> weights;
+  std::vector<idx_t> sizes;  // of each lump
+  idx_t constraints = 1;
+  std::vector<idx_t> weights;  // [lump][constraint]
 };
+
+/// The ranks wait for each other in the steps of each time level, so each is balanced by itself. One that is
+/// too small for that joins the next.
+void weigh_levels(const Mesh& mesh, const Lumps& lumps, int ranks, Graph& graph) {
+  constexpr int fewest_per_part = 100;
+  const std::vector<std::int64_t>& counts = mesh.outline.elements_in_level;
+  std::vector<int> group_of(mesh.outline.level_count());
+  std::int64_t in_group = 0, left = mesh.size();
+  for (std::size_t level = 0; level < counts.size(); ++level) {
+    if (std::min(in_group, left) >= std::int64_t{fewest_per_part} * ranks) {
+      ++graph.constraints;
+      in_group = 0;
+    }
+    group_of[level] = graph.constraints - 1;
+    in_group += counts[level];
+    left -= counts[level];
+  }
+  graph.weights.resize(static_cast<std::size_t>(lumps.count) * graph.constraints);
+  for (int element = 0; element < mesh.size(); ++element) {
+    ++graph.weights[static_cast<std::size_t>(lumps.set_of[element]) * graph.constraints +
+                    group_of[mesh.level(GlobalElement{element})]];
+  }
+}
 
 Graph graph_of(const Mesh& mesh, const Lumps& lumps) {
   std::vector<int> by_lump(mesh.size());
   std::iota(by_lump.begin(), by_lump.end(), 0);
   std::stable_sort(by_lump.begin(), by_lump.end(),
                    [&](int a, int b) { return lumps.set_of[a] < lumps.set_of[b]; });
-  Graph graph{.weights = std::vector<idx_t>(lumps.count)};
+  Graph graph{.sizes = std::vector<idx_t>(lumps.count)};
   graph.neighbours.reserve(mesh.tetrahedra.size() * faces_per_element);
   std::vector<int> last_met_by(lumps.count, -1);  // METIS takes each edge once
   auto member = by_lump.begin();
   for (int lump = 0; lump < lumps.count; ++lump) {
     last_met_by[lump] = lump;
     for (; member != by_lump.end() && lumps.set_of[*member] == lump; ++member) {
-      ++graph.weights[lump];
+      ++graph.sizes[lump];
       for (const GlobalFace face : mesh.tetrahedra[*member].neighbours) {
         const int other = face.exists() ? lumps.set_of[face.element().value()] : lump;
         if (std::exchange(last_met_by[other], lump) != lump) graph.neighbours.push_back(other);
@@ -59,15 +84,15 @@ Graph graph_of(const Mesh& mesh, const Lumps& lumps) {
 std::vector<int> cut_with_metis(Graph graph, int ranks) {
   std::array<idx_t, METIS_NOPTIONS> options{};
   METIS_SetDefaultOptions(options.data());
-  options[METIS_OPTION_UFACTOR] = 5;  // the slowest rank sets the pace, so allow it only 0.5% more
-  auto lumps = static_cast<idx_t>(graph.weights.size());
-  idx_t constraints = 1;
+  // The slowest rank sets the pace, so allow it only 0.5% more; or 3% of each of several levels.
+  options[METIS_OPTION_UFACTOR] = graph.constraints == 1 ? 5 : 30;
+  auto lumps = static_cast<idx_t>(graph.sizes.size());
   idx_t parts = ranks;
   idx_t cut_faces = 0;
   std::vector<idx_t> owners(lumps);
-  const int status = METIS_PartGraphKway(&lumps, &constraints, graph.starts.data(), graph.neighbours.data(),
-                                         graph.weights.data(), nullptr, nullptr, &parts, nullptr, nullptr,
-                                         options.data(), &cut_faces, owners.data());
+  const int status = METIS_PartGraphKway(&lumps, &graph.constraints, graph.starts.data(),
+                                         graph.neighbours.data(), graph.weights.data(), nullptr, nullptr,
+                                         &parts, nullptr, nullptr, options.data(), &cut_faces, owners.data());
   if (status != METIS_OK) {
     throw Error(fmt::format("METIS could not cut the mesh into {} parts: {}.", ranks,
                             status == METIS_ERROR_MEMORY ? "out of memory" : "it reports an error"));
@@ -94,12 +119,12 @@ std::vector<int> partition(const Mesh& mesh, int ranks) {
   for (const auto& [a, b] : mesh.bonds) bonded.join(a.value(), b.value());
   const Lumps lumps = bonded.numbered();
   Graph graph = graph_of(mesh, lumps);
+  weigh_levels(mesh, lumps, ranks, graph);
 
   // METIS fails, or complains on standard output, when some parts would be nearly empty.
   constexpr int fewest_lumps_per_part = 16;
-  const bool suits_metis =
-      lumps.count / ranks >= fewest_lumps_per_part &&
-      *std::max_element(graph.weights.begin(), graph.weights.end()) < mesh.size() / ranks;
+  const bool suits_metis = lumps.count / ranks >= fewest_lumps_per_part &&
+                           *std::max_element(graph.sizes.begin(), graph.sizes.end()) < mesh.size() / ranks;
   const std::vector<int> owners =
       suits_metis ? cut_with_metis(std::move(graph), ranks) : cut_along_curve(mesh, lumps, ranks);
   std::vector<int> of_elements = lumps.set_of;

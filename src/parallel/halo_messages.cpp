@@ -15,15 +15,18 @@ HaloMessages::HaloMessages(Communicator ranks, std::vector<HaloPeer> peers, std:
 
 HaloMessages::~HaloMessages() { MPI_Type_free(&face_type_); }
 
-void HaloMessages::start(const void* outgoing, void* incoming) {
+void HaloMessages::start(const void* outgoing, void* incoming, const std::vector<HaloShare>& shares) {
   std::size_t offset = 0;
-  MPI_Request* request = requests_.data();
-  for (const HaloPeer& peer : peers_) {
-    MPI_Irecv(static_cast<char*>(incoming) + offset, peer.faces, face_type_, peer.rank, halo_tag,
-              ranks_.native(), request++);
-    MPI_Isend(static_cast<const char*>(outgoing) + offset, peer.faces, face_type_, peer.rank, halo_tag,
-              ranks_.native(), request++);
-    offset += peer.faces * bytes_per_face_;
+  for (std::size_t i = 0; i < peers_.size(); ++i) {
+    if (shares[i].incoming > 0) {
+      MPI_Irecv(static_cast<char*>(incoming) + offset, shares[i].incoming, face_type_, peers_[i].rank,
+                halo_tag, ranks_.native(), &requests_[2 * i]);
+    }
+    if (shares[i].outgoing > 0) {
+      MPI_Isend(static_cast<const char*>(outgoing) + offset, shares[i].outgoing, face_type_, peers_[i].rank,
+                halo_tag, ranks_.native(), &requests_[2 * i + 1]);
+    }
+    offset += peers_[i].faces * bytes_per_face_;
   }
 }
 

@@ -14,6 +14,11 @@ struct HaloPeer {
   int faces;
 };
 
+/// How many of a peer's faces travel in one exchange: the first so many, each way.
+struct HaloShare {
+  int outgoing, incoming;
+};
+
 /// The messages of one halo exchange. The outgoing and the incoming buffer each hold the peers' faces in
 /// turn, and may be anywhere that MPI can reach.
 class HaloMessages : Immovable {
@@ -21,7 +26,8 @@ class HaloMessages : Immovable {
   HaloMessages(Communicator ranks, std::vector<HaloPeer> peers, std::size_t bytes_per_face);
   ~HaloMessages();
 
-  void start(const void* outgoing, void* incoming);
+  /// With a share for each peer.
+  void start(const void* outgoing, void* incoming, const std::vector<HaloShare>& shares);
   /// Also lets MPI move them on.
   bool have_arrived();
   void wait();

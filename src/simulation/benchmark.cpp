@@ -45,10 +45,26 @@ double measure_copy_bandwidth(Device& device, const Communicator& ranks, double 
   return ranks.sum(2.0 * copies * static_cast<double>(bytes)) / seconds[seconds.size() / 2];
 }
 
-/// What a stage must move for each element: the fields and the residual, in and out, and nine numbers of
+/// What a stage must move for each element: the fields and any residual, in and out, and nine numbers of
 /// geometry and four neighbours.
 double floor_bytes(const Scheme& scheme) {
-  return 4.0 * field_bytes_per_element(scheme) + 9 * real_bytes(scheme.precision) + 16;
+  constexpr double passes_without_residual = 2.5;
+  return (Integrator::of(scheme.integrator).has_residual() ? 4 : passes_without_residual) *
+             field_bytes_per_element(scheme) +
+         9 * real_bytes(scheme.precision) + 16;
+}
+
+/// The most GDOF/s that the bandwidth and the arithmetic allow. An element takes six products of its nodes
+/// for each of E and H, the lift of six components, and the formulas at its nodes and face nodes.
+double roofline(const Scheme& scheme, const BenchmarkResult& limits) {
+  const double nodes = nodes_per_element(scheme.order),
+               face_nodes = faces_per_element * nodes_per_face(scheme.order);
+  constexpr double per_node = 78, per_face_node = 45;
+  const double flops = 2 * nodes * (12 * nodes + field_components * face_nodes) + per_node * nodes +
+                       per_face_node * face_nodes;
+  const double peak = limits.single_flops.value() * sizeof(float) / real_bytes(scheme.precision);
+  return 1e-9 * field_components * nodes /
+         std::max(flops / peak, floor_bytes(scheme) / limits.copy_bytes_per_second);
 }
 
 Mesh gently_bent(Mesh mesh) {
@@ -92,7 +108,9 @@ class Benchmark {
                            device_->description(),
                            ranks_.size(),
                            measure_copy_bandwidth(*device_, ranks_, room_bytes_),
+                           {},
                            {}};
+    if (result.backend == Backend::cpu) result.single_flops = ranks_.sum(cpu_single_flops());
     for (const BenchmarkPart part : request_.parts) {
       if (part == BenchmarkPart::maxwell) {
         time_fields(result);
@@ -127,16 +145,23 @@ class Benchmark {
     for (const ElementKind kind : request_.kinds) {
       for (const int order : request_.orders) {
         load(request_.mesh_file.empty() ? box_cells_for(order) : 0, kind);
-        for (const Precision precision : request_.precisions) {
-          for (const PipelineKind pipeline : request_.pipelines) {
-            const Scheme scheme{order, precision, pipeline};
-            if (can_run(scheme, kind)) {
-              result.rates.push_back(measure(scheme, kind, result.copy_bytes_per_second));
-            }
-          }
+        for (const Scheme& scheme : schemes_of(order)) {
+          if (can_run(scheme, kind)) result.rates.push_back(measure(scheme, kind, result));
         }
       }
     }
+  }
+
+  std::vector<Scheme> schemes_of(int order) const {
+    std::vector<Scheme> schemes;
+    for (const Precision precision : request_.precisions) {
+      for (const PipelineKind pipeline : request_.pipelines) {
+        for (const IntegratorKind integrator : request_.integrators) {
+          schemes.push_back({order, precision, pipeline, integrator});
+        }
+      }
+    }
+    return schemes;
   }
 
   /// A box with so many cells a side, or for 0 the user's mesh.
@@ -182,7 +207,7 @@ class Benchmark {
     return !obstacle;
   }
 
-  SchemeRate measure(const Scheme& scheme, ElementKind kind, double bandwidth) {
+  SchemeRate measure(const Scheme& scheme, ElementKind kind, const BenchmarkResult& limits) {
     log_.progress("timing " + describe(scheme));
     Log quiet;
     std::optional<Solver> solver;
@@ -197,17 +222,23 @@ class Benchmark {
     constexpr double seconds_each = 0.4;
     const LoopResult loop = time_steps_for(seconds_each, *solver, step);
 
-    const double floor_rate =
-        1e-9 * bandwidth * field_components * nodes_per_element(scheme.order) / floor_bytes(scheme);
-    SchemeRate rate{scheme,
-                    kind,
-                    part_.outline.element_count,
-                    loop.steps,
-                    loop.gdof_per_second,
-                    loop.gdof_per_second / floor_rate,
-                    ranks_.sum(static_cast<double>(device_->peak_bytes())),
-                    {}};
-    if (ranks_.size() > 1) rate.timelines = ranks_.all_gather(solver->step_with_timelines(step));
+    const double floor_rate = 1e-9 * limits.copy_bytes_per_second * field_components *
+                              nodes_per_element(scheme.order) / floor_bytes(scheme);
+    SchemeRate rate{
+        scheme,
+        kind,
+        part_.outline.element_count,
+        loop.steps,
+        loop.gdof_per_second,
+        loop.gdof_per_second / floor_rate,
+        limits.single_flops ? std::optional(loop.gdof_per_second / roofline(scheme, limits)) : std::nullopt,
+        ranks_.sum(static_cast<double>(device_->peak_bytes())),
+        {}};
+    if (ranks_.size() > 1) {
+      for (const std::string& message : ranks_.all_gather(to_message(solver->step_with_timelines(step)))) {
+        rate.timelines.push_back(from_message<std::vector<StageTimeline>>(message));
+      }
+    }
     return rate;
   }
 

@@ -28,6 +28,7 @@ struct BenchmarkRequest {
   std::vector<int> orders;
   std::vector<Precision> precisions;
   std::vector<PipelineKind> pipelines;
+  std::vector<IntegratorKind> integrators;
   std::vector<ElementKind> kinds;
   std::vector<BenchmarkPart> parts;
 };
@@ -39,16 +40,18 @@ struct SchemeRate {
   std::int64_t steps;
   double gdof_per_second;
   double share_of_floor;
-  double device_bytes;  ///< over all ranks
+  std::optional<double> share_of_roofline;  ///< on the CPU
+  double device_bytes;                      ///< over all ranks
   /// One step on each rank, if there are several.
-  std::vector<std::array<StageTimeline, Solver::stages_per_step>> timelines;
+  std::vector<std::vector<StageTimeline>> timelines;
 };
 
 struct BenchmarkResult {
   Backend backend;
   std::string device;
   int ranks;
-  double copy_bytes_per_second;  ///< read plus written, over all ranks
+  double copy_bytes_per_second;        ///< read plus written, over all ranks
+  std::optional<double> single_flops;  ///< the peak of all ranks, on the CPU; half of it in double
   std::vector<SchemeRate> rates;
   std::vector<ParticleRate> particle_rates;
   std::vector<TallyRate> tally_rates;

@@ -11,8 +11,8 @@ namespace curlew {
 namespace {
 
 std::string scheme_columns(const Scheme& scheme) {
-  return fmt::format("{:5}  {:9}  {:8}", scheme.order, name_of(scheme.precision, precision_names),
-                     name_of(scheme.pipeline, pipeline_names));
+  return fmt::format("{:5}  {:9}  {:8}  {:10}", scheme.order, name_of(scheme.precision, precision_names),
+                     name_of(scheme.pipeline, pipeline_names), name_of(scheme.integrator, integrator_names));
 }
 
 std::string timeline_table(const BenchmarkResult& result) {
@@ -20,7 +20,8 @@ std::string timeline_table(const BenchmarkResult& result) {
   std::string table =
       "\nOne step on the first ranks, in microseconds from the start of each stage. The interior (fused) or\n"
       "volume (split) kernel starts when the faces are packed, and hides the exchange if they arrive first.\n"
-      "order  precision  pipeline  rank  stage   packed     sent  arrived  kernel ends  stage ends\n";
+      "order  precision  pipeline  integrator  rank  stage   packed     sent  arrived  kernel ends  stage "
+      "ends\n";
   for (const SchemeRate& rate : result.rates) {
     for (std::size_t rank = 0; rank < std::min(rate.timelines.size(), most_ranks); ++rank) {
       int stage = 0;
@@ -42,13 +43,20 @@ std::string benchmark_as_table(const BenchmarkResult& result) {
       "curlew {} on {}; rank 0 has {}\n"
       "copy bandwidth: {:.1f} GB/s, read plus written\n",
       version(), counted(result.ranks, "rank", "ranks"), result.device, 1e-9 * result.copy_bytes_per_second);
+  if (result.single_flops)
+    table +=
+        fmt::format("peak arithmetic: {:.0f} GFLOP/s in single precision\n", 1e-9 * *result.single_flops);
   if (!result.rates.empty()) {
-    table += "\norder  precision  pipeline  elements    tetrahedra    GDOF/s  of the memory floor  memory\n";
+    table +=
+        "\norder  precision  pipeline  integrator  elements    tetrahedra    GDOF/s  of the floor  of the "
+        "roofline  memory\n";
   }
   for (const SchemeRate& rate : result.rates) {
-    table += fmt::format("{}  {:10}  {:10}  {:8.3f}  {:18.0f}%  {}\n", scheme_columns(rate.scheme),
+    table += fmt::format("{}  {:10}  {:10}  {:8.3f}  {:11.0f}%  {:>15}  {}\n", scheme_columns(rate.scheme),
                          name_of(rate.kind, element_kind_names), rate.tetrahedra, rate.gdof_per_second,
-                         100 * rate.share_of_floor, format_quantity(rate.device_bytes, "B"));
+                         100 * rate.share_of_floor,
+                         rate.share_of_roofline ? fmt::format("{:.0f}%", 100 * *rate.share_of_roofline) : "",
+                         format_quantity(rate.device_bytes, "B"));
   }
   if (!result.particle_rates.empty()) table += "\ntask      precision  M particles or fits/s  G steps/s\n";
   for (const ParticleRate& rate : result.particle_rates) {
@@ -90,6 +98,7 @@ std::string benchmark_as_json(const BenchmarkResult& result) {
     rates.push_back({{"order", rate.scheme.order},
                      {"precision", name_of(rate.scheme.precision, precision_names)},
                      {"pipeline", name_of(rate.scheme.pipeline, pipeline_names)},
+                     {"integrator", name_of(rate.scheme.integrator, integrator_names)},
                      {"elements", name_of(rate.kind, element_kind_names)},
                      {"tetrahedra", rate.tetrahedra},
                      {"steps", rate.steps},
@@ -97,10 +106,12 @@ std::string benchmark_as_json(const BenchmarkResult& result) {
                      {"share_of_floor", rate.share_of_floor},
                      {"device_memory_bytes", static_cast<std::int64_t>(rate.device_bytes)},
                      {"timelines", timelines}});
+    if (rate.share_of_roofline) rates.back()["share_of_roofline"] = *rate.share_of_roofline;
   }
   Json report{
       {"version", version()},  {"backend", name_of(result.backend, backend_names)}, {"device", result.device},
       {"ranks", result.ranks}, {"copy_bytes_per_s", result.copy_bytes_per_second},  {"maxwell", rates}};
+  if (result.single_flops) report["single_flop_per_s"] = *result.single_flops;
   for (const ParticleRate& rate : result.particle_rates) {
     Json entry{{"precision", name_of(rate.precision, precision_names)},
                {rate.steps_per_second ? "particles_per_s" : "fits_per_s", rate.items_per_second}};

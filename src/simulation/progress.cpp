@@ -5,12 +5,13 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "maxwell/time_levels.hpp"
 
 namespace curlew {
 
 double updates_per_step(const Discretisation& space) {
-  return static_cast<double>(space.part.outline.element_count) * space.element.node_count() *
-         field_components * Solver::stages_per_step;
+  return updates_per_stage(space.part.outline) * space.element.node_count() * field_components *
+         Integrator::of(space.scheme.integrator).stage_count();
 }
 
 std::string format_duration(double seconds) {

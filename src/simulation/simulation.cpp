@@ -17,13 +17,14 @@
 #include "simulation/output_folder.hpp"
 #include "simulation/placement.hpp"
 #include "simulation/progress.hpp"
+#include "simulation/stepping.hpp"
 #include "simulation/timescales.hpp"
 
 namespace curlew {
 namespace {
 
-MeshPart load_part(const Case& settings, const Simulation::MeshInspector& inspect, const Communicator& ranks,
-                   Log& log) {
+MeshPart load_part(const Case& settings, const Simulation::MeshInspector& inspect, Backend backend,
+                   const Communicator& ranks, Log& log) {
   const auto load = [&] {
     Mesh whole = load_mesh(settings.mesh.value(), log);
     inspect(whole);
@@ -32,6 +33,7 @@ MeshPart load_part(const Case& settings, const Simulation::MeshInspector& inspec
     for (const MonitorSettings& monitor : settings.monitors) {
       if (const auto* kind = monitor.part<SurfaceSpectrumSettings>()) bond_across(kind->surface, whole);
     }
+    plan_time_levels(settings, backend, ranks.size(), whole);
     return whole;
   };
   MeshPart part = distribute_mesh(load, ranks);
@@ -184,16 +186,16 @@ Simulation::Simulation(const Case& settings, const Communicator& ranks, Log& log
             if (inspect) inspect(mesh);
             if (tallies_on_its_mesh(settings)) whole_mesh_ = mesh;
           },
-          ranks, log)) {
-  const Scheme scheme = choose_scheme(
-      settings.solver, has_general_elements(part_.outline, settings.materials), *device_, ranks, log);
-  ranks.together([&] {
-    solver_.emplace(Discretisation(
-        part_, Media(part_.outline, settings.materials, settings.boundaries, log, settings.ports), scheme,
-        *device_, ranks));
-  });
+          device_->backend(), ranks, log)) {
+  Scheme scheme = choose_scheme(settings.solver, has_general_elements(part_.outline, settings.materials),
+                                *device_, ranks, log);
+  const Media media = ranks.make_together(
+      [&] { return Media(part_.outline, settings.materials, settings.boundaries, log, settings.ports); });
+  scheme.integrator = choose_integrator(settings, part_, media, ranks);
+  ranks.together([&] { solver_.emplace(Discretisation(part_, media, scheme, *device_, ranks)); });
   log.info(fmt::format("solver: order {}, {} precision, {} pipeline", scheme.order,
                        name_of(scheme.precision, precision_names), name_of(scheme.pipeline, pipeline_names)));
+  log.info("stepping: " + describe_stepping(part_.outline, scheme.integrator));
   const std::optional<Band> band = band_of(settings);
   add_layer_terms(*solver_, band, log);
   limit_ = find_time_step(*solver_);

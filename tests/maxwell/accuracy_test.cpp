@@ -137,19 +137,5 @@ TEST_P(Accuracy, PulseMeetsAMagneticMediumWithFresnelsAmplitudes) {
   expect_fresnel({1.2, 3}, Precision::float64, GetParam());
 }
 
-TEST(RungeKutta, MeetsTheConditionsForOrderFour) {
-  // A step of q' = z q is a polynomial in z, which must match exp(z) through the fourth power.
-  std::array<double, Lsrk54::stages + 1> q{1};
-  std::array<double, Lsrk54::stages + 1> residual{};
-  for (int stage = 0; stage < Lsrk54::stages; ++stage) {
-    for (int power = Lsrk54::stages; power > 0; --power) {
-      residual[power] = Lsrk54::a[stage] * residual[power] + q[power - 1];
-    }
-    for (int power = 1; power <= Lsrk54::stages; ++power) q[power] += Lsrk54::b[stage] * residual[power];
-  }
-  EXPECT_THAT(
-      q, testing::Pointwise(testing::DoubleNear(1e-15), {1.0, 1.0, 1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 200}));
-}
-
 }  // namespace
 }  // namespace curlew::test

@@ -10,10 +10,10 @@
 namespace curlew::test {
 namespace {
 
-bool is_stable(Rig& rig, double time_step) {
+bool is_stable(Rig& rig, double time_step, int hundreds_of_steps = 4) {
   rig.start_from_noise();
   const double start = rig.energy();
-  for (int hundreds = 0; hundreds < 4; ++hundreds) {
+  for (int hundreds = 0; hundreds < hundreds_of_steps; ++hundreds) {
     for (int step = 0; step < 100; ++step) rig.solver().step(0, time_step);
     if (!(rig.energy() <= start)) return false;
   }
@@ -25,6 +25,10 @@ void expect_step_near_the_limit(const Problem& problem, int order) {
   EXPECT_TRUE(is_stable(rig, rig.time_step()));
   EXPECT_FALSE(is_stable(rig, rig.time_step() / 0.8));
   EXPECT_LT(cautious_time_step(rig.solver().space()), rig.time_step());
+
+  Rig fourteen(problem, {order, Precision::float32, PipelineKind::fused, IntegratorKind::linear144},
+               Backend::cpu);
+  EXPECT_TRUE(is_stable(fourteen, fourteen.time_step(), 1));
 }
 
 TEST(TimeStep, IsStableAndWithinAFifthOfTheLimit) {

@@ -37,7 +37,8 @@ using OpenModels = WithModels<OnEachBackend>;
 CURLEW_ON_EACH_BACKEND(OpenModels);
 
 TEST_P(OpenModels, GiveTheSameCrossSectionsAndPatterns) {
-  const auto results = [](Backend backend, int ranks, const std::string& pipeline) {
+  const auto results = [](Backend backend, int ranks, const std::string& pipeline,
+                          const std::string& stepping = "global") {
     const Outcome run("coarse_quarter", R"(
       solver = { order = 1, precision = "double", end_time = "60 ns" }
       material = [{ regions = "sphere", permittivity = 3, conductivity = 1e-3 }, { regions = "air" }, { regions = "absorber", pml = true }]
@@ -45,7 +46,7 @@ TEST_P(OpenModels, GiveTheSameCrossSectionsAndPatterns) {
       source = [{ type = "plane_wave", surface = "huygens", direction = [0, 0, 1], polarization = [1, 0, 0], band = [2e7, 1.2e8] }]
       monitor = [{ type = "cross_sections", surface = "huygens", frequencies = 7 },
                  { type = "far_field", surface = "huygens", frequencies = 2, step = "15 deg" }])",
-                      backend, {"solver.pipeline=" + pipeline}, ranks);
+                      backend, {"solver.pipeline=" + pipeline, "solver.stepping=" + stepping}, ranks);
     std::vector<double> values = run.table("far_field")["rcs_m2"];
     for (const auto& [name, column] : run.table("cross_sections")) {
       if (name.ends_with("m2")) values.insert(values.end(), column.begin(), column.end());
@@ -56,6 +57,11 @@ TEST_P(OpenModels, GiveTheSameCrossSectionsAndPatterns) {
   ASSERT_GT(plain.size(), 100);
   EXPECT_LT(relative_difference(plain, results(GetParam(), 5, "fused")), 1e-9);
   EXPECT_LT(relative_difference(plain, results(GetParam(), 2, "split")), 1e-9);
+
+  const std::vector<double> local = results(Backend::cpu, 1, "fused", "local");
+  EXPECT_THAT(relative_difference(plain, local), testing::AllOf(testing::Gt(0), testing::Lt(1e-3)));
+  EXPECT_LT(relative_difference(local, results(GetParam(), 5, "fused", "local")), 1e-9);
+  EXPECT_LT(relative_difference(local, results(GetParam(), 2, "split", "local")), 1e-9);
 }
 
 }  // namespace

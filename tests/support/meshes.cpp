@@ -60,6 +60,12 @@ std::function<Mesh()> swirled(const std::function<Mesh()>& straight, double amou
   };
 }
 
+std::function<Mesh()> graded(const std::function<Mesh()>& even, double power) {
+  return [=] {
+    return bent(even(), 1, [&](const Point& at) { return Point{std::pow(at.x, power), at.y, at.z}; });
+  };
+}
+
 Mesh curved_ball(int n, int geometry_order) {
   // The part of a box with x > y > z is one evenly divided tetrahedron, and eight of those make an
   // octahedron.

@@ -24,6 +24,9 @@ struct TestBox {
 /// in their planes, and opposite ones stay copies of each other.
 std::function<Mesh()> swirled(const std::function<Mesh()>& straight, double amount = 0.05);
 
+/// The mesh with each x from 0 to 1 raised to a power, so that its elements thin out towards x = 0.
+std::function<Mesh()> graded(const std::function<Mesh()>& even, double power);
+
 /// The ball of radius 1, in 8 n³ curved elements, with the surface "wall".
 Mesh curved_ball(int n, int geometry_order);
 

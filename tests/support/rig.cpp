@@ -4,9 +4,11 @@
 
 #include "case/case.hpp"
 #include "maxwell/initial_fields.hpp"
+#include "maxwell/layer_term.hpp"
 #include "maxwell/point_sampler.hpp"
 #include "maxwell/snapshot.hpp"
 #include "maxwell/sources.hpp"
+#include "maxwell/time_levels.hpp"
 #include "maxwell/time_step.hpp"
 #include "mesh/distribute.hpp"
 #include "monitors/time_grid.hpp"
@@ -24,10 +26,14 @@ void for_each_element(const Solver& solver,
   }
 }
 
-Mesh prepared_mesh(const Problem& problem) {
+Mesh prepared_mesh(const Problem& problem, int order) {
   Log log;
   Mesh mesh = problem.mesh();
   prepare_mesh(mesh, problem.materials, problem.boundaries, log);
+  if (problem.stepping == Stepping::local) {
+    assign_time_levels(Media(mesh.outline, problem.materials, problem.boundaries, log), {order, true, 0, 1},
+                       mesh);
+  }
   return mesh;
 }
 
@@ -35,7 +41,8 @@ Mesh prepared_mesh(const Problem& problem) {
 
 Problem problem_on(const std::function<Mesh()>& mesh, const std::string& toml) {
   const Case settings = parse_case("mesh.file = 'unused'\nsolver.steps = 0\n" + toml, "test.toml", {});
-  return {mesh, settings.materials, settings.boundaries, settings.sources};
+  return {mesh, settings.materials, settings.boundaries, settings.sources,
+          settings.solver.stepping.value.value_or(Stepping::global)};
 }
 
 MaterialSettings material_in(int region, Material material) {
@@ -70,10 +77,11 @@ EH<double> cube_mode(const Point& position, double time) {
 
 Rig::Rig(const Problem& problem, const Scheme& scheme, Backend backend, const Communicator& ranks)
     : device_(backend == Backend::cpu ? open_cpu() : open_gpu(ranks.rank()).device),
-      part_(distribute_mesh([&] { return prepared_mesh(problem); }, ranks)) {
+      part_(distribute_mesh([&] { return prepared_mesh(problem, scheme.order); }, ranks)) {
   Log log;
   solver_.emplace(Discretisation(part_, Media(part_.outline, problem.materials, problem.boundaries, log),
                                  scheme, *device_, ranks));
+  add_layer_terms(*solver_, std::nullopt, log);
   for (const SourceSettings& source : problem.sources) {
     add_source(*solver_, source);
     if (const auto* pulse = source.waveform.as<Pulse>()) {

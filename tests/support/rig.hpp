@@ -15,6 +15,7 @@ struct Problem {
   std::vector<MaterialSettings> materials;
   std::vector<BoundarySettings> boundaries;
   std::vector<SourceSettings> sources;
+  Stepping stepping = Stepping::global;
 };
 
 /// With the materials, boundaries and sources of a piece of a case file.

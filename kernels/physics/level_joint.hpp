@@ -1,0 +1,47 @@
+// Where elements of two time levels meet.
+//
+// Stage k of a step h reads a polynomial of degree k in h L, times the fields. So what a neighbour with
+// another step would have had in this stage is a blend of what it did have in its own stages.
+#pragma once
+
+#include "physics/field_layout.hpp"
+
+namespace curlew {
+
+/// The inputs of a step's five stages, and its result.
+inline constexpr int traces_per_step = 6;
+
+struct JointFace {
+  int element;
+  int first_node;  ///< where its list of nodes starts
+};
+
+/// Records the neighbour's latest trace, and sets the ghost. One item is one node of one face.
+template <class T>
+struct BlendTraces {
+  FieldView<const T> fields;
+  const JointFace* faces;
+  const std::uint8_t* node_lists;
+  int nodes_per_face;
+  std::int64_t items;
+  EH<T>* traces;  ///< [trace][item]
+  int latest;     ///< the trace that the fields hold now; -1 for none
+  int count;      ///< of the traces that have a weight
+  T weights[traces_per_step];
+  EH<T>* ghosts;
+
+  CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
+    if (latest >= 0) {
+      const JointFace face = faces[item / nodes_per_face];
+      traces[latest * items + item] =
+          fields.read(face.element, node_lists[face.first_node + item % nodes_per_face]);
+    }
+    // The weights add up to 1, and differences lose fewer digits.
+    const EH<T> first = traces[item];
+    EH<T> change{};
+    for (int i = 1; i < count; ++i) change = change + weights[i] * (traces[i * items + item] - first);
+    ghosts[item] = first + change;
+  }
+};
+
+}  // namespace curlew

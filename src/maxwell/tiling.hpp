@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "mesh/mesh_part.hpp"
+
+namespace curlew {
+
+/// Where the kernels find a rank's elements. Each time level fills whole tiles, so a few idle slots may
+/// follow it, whose fields stay zero. With one level, an element's slot is its number.
+class Tiling {
+ public:
+  explicit Tiling(const MeshPart& part);
+
+  int slot_count() const { return first_slots_.back(); }
+  /// Of a level, or of the one after the last.
+  int first_slot(int level) const { return first_slots_[level]; }
+
+  int slot(int element) const;
+  int slot(LocalElement element) const { return slot(element.value()); }
+  std::vector<int> slots(std::vector<int> elements) const;
+
+  /// Null for an idle slot.
+  const PartElement* element_in(int slot) const;
+
+ private:
+  const MeshPart* part_;
+  std::vector<int> first_slots_{0};
+};
+
+}  // namespace curlew

@@ -1,0 +1,183 @@
+#include "maxwell/time_levels.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/constants.hpp"
+#include "core/disjoint_sets.hpp"
+#include "maxwell/element_rates.hpp"
+#include "maxwell/integrator.hpp"
+
+namespace curlew {
+namespace {
+
+constexpr int most_levels = 13;
+
+/// What the elements' own steps may be, and what an update of each costs.
+struct Elements {
+  std::vector<double> steps, costs;
+  double shortest_for_waves = Bounds::infinity;
+};
+
+Elements survey(const Mesh& mesh, const Media& media, int order) {
+  const Integrator& integrator = Integrator::of(IntegratorKind::linear54);
+  std::vector<Stiffness> stiffnesses;
+  for (const MaterialSettings& each : media.materials()) stiffnesses.push_back(each.material.stiffness());
+  Elements elements;
+  for (const Tetrahedron& element : mesh.tetrahedra) {
+    const Material& material = media.material(element.regions);
+    const Stiffness& stiffness = stiffnesses[media.material_number(element.regions)];
+    const double radius = radius_bound(si::c0 * material.speed() / inradius_of(mesh.corners(element)), order);
+    elements.steps.push_back(integrator.longest_step(radius + stiffness.decay, stiffness.oscillation));
+    elements.costs.push_back(material.is_layer ? 3 : material.carries_currents() ? 2 : 1);
+    elements.shortest_for_waves = std::min(elements.shortest_for_waves, integrator.longest_step(radius));
+  }
+  return elements;
+}
+
+/// Levels for one length of the finest step. Bonded elements and periodic neighbours share theirs.
+class Levelling {
+ public:
+  Levelling(const Mesh& mesh, const DisjointSets::Numbering& lumps, const Elements& elements, double finest)
+      : mesh_(&mesh), lumps_(&lumps), levels_(lumps.count, most_levels - 1), sizes_(lumps.count) {
+    for (int element = 0; element < mesh.size(); ++element) {
+      lower(element, std::ilogb(std::max(elements.steps[element] / finest, 1.0)));
+      ++sizes_[lumps.set_of[element]];
+    }
+    for (int level = 0; level + 1 < most_levels; ++level) {
+      for (int sweep = 0; sweep < 2; ++sweep) absorb_hemmed_in(level);
+      hold_neighbours_of(level);
+    }
+  }
+
+  int of(int element) const { return levels_[lumps_->set_of[element]]; }
+
+  /// For each choice of the coarsest level, the updates that a finest step costs.
+  std::array<double, most_levels> costs(const Elements& elements, double launch_cost) const {
+    constexpr double ghost_cost = 0.5;
+    constexpr double launches_per_level = 3;
+    std::array<double, most_levels> in_level{}, joints_above{};
+    for (int element = 0; element < mesh_->size(); ++element) {
+      in_level[of(element)] += elements.costs[element];
+      joints_above[of(element)] += neighbours(element, [&](int level) { return level > of(element); });
+    }
+    std::array<double, most_levels> all{};
+    double finer = 0;
+    double left = std::accumulate(in_level.begin(), in_level.end(), 0.0);
+    for (int level = 0; level < most_levels; ++level) {
+      const double launches = launch_cost * (level == 0 ? 1 : launches_per_level);
+      all[level] = finer + std::ldexp(left + launches, -level);
+      finer += std::ldexp(
+          in_level[level] + launch_cost * launches_per_level + 1.5 * ghost_cost * joints_above[level],
+          -level);
+      left -= in_level[level];
+    }
+    return all;
+  }
+
+ private:
+  void lower(int element, int level) {
+    std::uint8_t& own = levels_[lumps_->set_of[element]];
+    own = std::min<int>(own, level);
+  }
+
+  int neighbours(int element, const auto& counts) const {
+    const auto& faces = mesh_->tetrahedra[element].neighbours;
+    return static_cast<int>(std::count_if(faces.begin(), faces.end(), [&](GlobalFace face) {
+      return face.exists() && counts(of(face.element().value()));
+    }));
+  }
+
+  /// An element that is mostly among finer ones costs more in ghosts than it saves in steps.
+  void absorb_hemmed_in(int level) {
+    for (int element = 0; element < mesh_->size(); ++element) {
+      if (of(element) <= level || sizes_[lumps_->set_of[element]] > 1) continue;
+      const int finer = neighbours(element, [&](int other) { return other <= level; });
+      if (finer > 0 && finer > neighbours(element, [&](int other) { return other > level; })) {
+        lower(element, level);
+      }
+    }
+  }
+
+  void hold_neighbours_of(int level) {
+    for (int element = 0; element < mesh_->size(); ++element) {
+      if (of(element) != level) continue;
+      for (const GlobalFace face : mesh_->tetrahedra[element].neighbours) {
+        if (face.exists()) lower(face.element().value(), level + 1);
+      }
+    }
+  }
+
+  const Mesh* mesh_;
+  const DisjointSets::Numbering* lumps_;
+  std::vector<std::uint8_t> levels_;
+  std::vector<int> sizes_;
+};
+
+DisjointSets::Numbering lumps_of(const Mesh& mesh) {
+  DisjointSets bonded(mesh.size());
+  for (const auto& [a, b] : mesh.bonds) bonded.join(a.value(), b.value());
+  for (const auto& [face, order] : mesh.periodic_faces) {
+    bonded.join(face.element().value(), mesh[face.element()].neighbours[face.face()].element().value());
+  }
+  return bonded.numbered();
+}
+
+/// What levels would have to cost less than, in updates for each shortest step.
+double cost_to_beat(const Elements& elements, double shortest, const LevelRequest& request) {
+  if (request.is_forced) return Bounds::infinity;
+  // A stiff medium is mostly a mistake, which global steps point out.
+  if (2 * shortest < elements.shortest_for_waves) return 0;
+  constexpr double margin = 1.2;
+  return (std::accumulate(elements.costs.begin(), elements.costs.end(), 0.0) + request.launch_cost) /
+         (margin * request.head_start);
+}
+
+}  // namespace
+
+void assign_time_levels(const Media& media, const LevelRequest& request, Mesh& mesh) {
+  const Elements elements = survey(mesh, media, request.order);
+  const double shortest = *std::min_element(elements.steps.begin(), elements.steps.end());
+  double best_cost = cost_to_beat(elements, shortest, request);
+
+  // Whole levels cost about 1.4 times what every element's own step would.
+  double ideal = 0;
+  for (int element = 0; element < mesh.size(); ++element) {
+    ideal += elements.costs[element] * shortest / elements.steps[element];
+  }
+  if (1.4 * ideal + 2 * request.launch_cost > best_cost) return;
+
+  // A slightly shorter finest step may let the bulk of the mesh rise a level.
+  const DisjointSets::Numbering lumps = lumps_of(mesh);
+  for (const double share : {1.0, 0.84, 0.71, 0.59}) {
+    const Levelling levels(mesh, lumps, elements, share * shortest * (1 - 1e-9));
+    const std::array costs = levels.costs(elements, request.launch_cost);
+    const double least = *std::min_element(costs.begin() + 1, costs.end());
+    if (least / share >= best_cost) continue;
+    best_cost = least / share;
+    constexpr double negligible = 1.03;
+    const auto coarsest = static_cast<int>(
+        std::find_if(costs.begin() + 1, costs.end(), [&](double cost) { return cost < negligible * least; }) -
+        costs.begin());
+    mesh.levels.resize(mesh.size());
+    for (int element = 0; element < mesh.size(); ++element) {
+      mesh.levels[element] = std::min(levels.of(element), coarsest);
+    }
+  }
+
+  for (const std::uint8_t level : mesh.levels) {
+    std::vector<std::int64_t>& counts = mesh.outline.elements_in_level;
+    counts.resize(std::max<std::size_t>(counts.size(), level + 1));
+    ++counts[level];
+  }
+}
+
+double updates_per_stage(const MeshOutline& mesh) {
+  if (mesh.elements_in_level.empty()) return static_cast<double>(mesh.element_count);
+  double updates = 0;
+  for (const std::int64_t count : mesh.elements_in_level) updates = 2 * updates + static_cast<double>(count);
+  return updates;
+}
+
+}  // namespace curlew
