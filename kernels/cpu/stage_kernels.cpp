@@ -28,14 +28,17 @@ void StageKernels<T>::for_each_tile(TileRange tiles, const OperatorInput<T>& inp
 #pragma omp parallel if (worth_threads)
   {
     [[maybe_unused]] const FlushSubnormals flush;
+    Scratch<T> fields;
     Scratch<T> operands;
     Scratch<T> products;
     const TileJob<T> job{op_,
                          input,
+                         tiles.end,
                          derivatives_.data(),
                          lift_.data(),
                          to_quadrature_.data(),
                          from_quadrature_.data(),
+                         fields.values.data(),
                          operands.values.data(),
                          products.values.data()};
     // General tiles take longer, so each thread gets its share of those too.

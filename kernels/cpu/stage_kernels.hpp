@@ -14,7 +14,7 @@ class StageKernels {
  public:
   StageKernels(Device& device, const ReferenceElement& element, const OperatorView<T>& op);
 
-  FieldLayout field_layout() const { return FieldLayout::by_lane(op_.nodes_per_element); }
+  FieldLayout field_layout() const { return FieldLayout::by_element(op_.nodes_per_element); }
   FieldLayout residual_layout() const { return field_layout(); }
 
   void whole_stage(TileRange tiles, const OperatorInput<T>& input, const LowStorageUpdate<T>& update) const;

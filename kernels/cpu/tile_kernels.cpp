@@ -1,8 +1,10 @@
 #include "cpu/tile_kernels.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "core/arithmetic.hpp"
+#include "cpu/prefetch_queue.hpp"
 #include "physics/curl.hpp"
 #include "physics/upwind_flux.hpp"
 
@@ -11,6 +13,8 @@
 #define HWY_TARGET_INCLUDE "cpu/tile_kernels.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+
+#include "cpu/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace curlew::cpu::HWY_NAMESPACE {
@@ -54,16 +58,18 @@ HWY_INLINE void add_column(Tag tag, const T* entry, V x, V y, V z, V& sum_x, V& 
 }
 
 template <class Tag, class T, class V>
-HWY_INLINE void add_to_row(Tag tag, T* row, V x, V y, V z) {
-  hn::Store(hn::Add(x, hn::Load(tag, row)), tag, row);
-  hn::Store(hn::Add(y, hn::Load(tag, row + axis_run)), tag, row + axis_run);
-  hn::Store(hn::Add(z, hn::Load(tag, row + 2 * axis_run)), tag, row + 2 * axis_run);
+HWY_INLINE void store_row(Tag tag, T* row, bool adds, V x, V y, V z) {
+  hn::Store(adds ? hn::Add(x, hn::Load(tag, row)) : x, tag, row);
+  hn::Store(adds ? hn::Add(y, hn::Load(tag, row + axis_run)) : y, tag, row + axis_run);
+  hn::Store(adds ? hn::Add(z, hn::Load(tag, row + 2 * axis_run)) : z, tag, row + 2 * axis_run);
 }
 
-/// products += matrix × operands. The twelve sums are named one by one because vectors of run-time
+/// products = matrix × operands, or +=. The twelve sums are named one by one because vectors of run-time
 /// length cannot form an array.
 template <Product product, class T>
-HWY_NOINLINE void multiply(const T* matrix, int rows, int columns, const T* operands, T* products) {
+HWY_NOINLINE PrefetchQueue::Cursor multiply(const T* matrix, int rows, int columns, const T* operands,
+                                            T* products, bool adds = false,
+                                            PrefetchQueue::Cursor ahead = {}) {
   static_assert(row_block == 4);
   constexpr std::ptrdiff_t entries = (product == Product::curl ? 3 : 1) * std::ptrdiff_t{row_block};
   const hn::CappedTag<T, axis_run> tag;
@@ -75,6 +81,7 @@ HWY_NOINLINE void multiply(const T* matrix, int rows, int columns, const T* oper
       const T* entry = matrix;
       const T* operand = operands + lane;
       for (int column = 0; column < columns; ++column, entry += entries, operand += node_run) {
+        ahead.advance();
         const auto x = hn::Load(tag, operand);
         const auto y = hn::Load(tag, operand + axis_run);
         const auto z = hn::Load(tag, operand + 2 * axis_run);
@@ -84,25 +91,13 @@ HWY_NOINLINE void multiply(const T* matrix, int rows, int columns, const T* oper
         add_column<product>(tag, entry + 3, x, y, z, x3, y3, z3);
       }
       T* const out = products + row * node_run + lane;
-      add_to_row(tag, out, x0, y0, z0);
-      add_to_row(tag, out + node_run, x1, y1, z1);
-      add_to_row(tag, out + 2 * node_run, x2, y2, z2);
-      add_to_row(tag, out + 3 * node_run, x3, y3, z3);
+      store_row(tag, out, adds, x0, y0, z0);
+      store_row(tag, out + node_run, adds, x1, y1, z1);
+      store_row(tag, out + 2 * node_run, adds, x2, y2, z2);
+      store_row(tag, out + 3 * node_run, adds, x3, y3, z3);
     }
   }
-}
-
-/// As many of a tile's lanes as one register holds. The compiler's own vector type has the arithmetic
-/// operators that the shared formulas use, on every processor.
-template <class T>
-struct LaneVector {
-  static constexpr int width = std::min<int>(tile_size, HWY_MAX_BYTES / sizeof(T));
-  using Type [[gnu::vector_size(width * sizeof(T))]] = T;
-};
-
-template <class T>
-HWY_INLINE void clear(T* tile, int rows) {
-  std::fill_n(tile, padded_to(row_block, rows) * node_run, T{0});
+  return ahead;
 }
 
 template <class T>
@@ -125,20 +120,46 @@ class Tile {
         op_(job.op),
         first_(tile * tile_size),
         nodes_(op_.nodes_per_element),
-        layout_(FieldLayout::by_lane(nodes_)),
-        start_(layout_.tile_start(tile)) {
-    clear(job.products, nodes_);
+        stride_(std::ptrdiff_t{nodes_} * field_components),
+        start_(first_ * stride_) {}
+
+  /// Brings the tile's fields into lanes.
+  void load_fields() const { to_lanes(job_.input.fields, job_.fields); }
+
+  /// Has the products fetch what the update will read and write, and what the next tile will read from afar.
+  void look_ahead(const LowStorageUpdate<T>& update, int end_tile, PrefetchQueue& queue) {
+    const std::ptrdiff_t element_bytes = stride_ * sizeof(T);
+    queue.add(update.next_fields + start_, tile_size * element_bytes);
+    if (update.reads_residual || update.writes_residual) {
+      queue.add(update.residual + start_, tile_size * element_bytes);
+    }
+    const int next = first_ + tile_size;
+    if (next < end_tile * tile_size) {
+      queue.add(job_.input.fields + next * stride_, tile_size * element_bytes);
+      const std::ptrdiff_t still_cached = 200'000 / element_bytes;
+      for (int i = 0; i < faces_per_element * tile_size; ++i) {
+        const FaceLink link = op_.link(next + i % tile_size, i / tile_size);
+        if (link.is_in_halo() ||
+            (link.element() < next + tile_size && link.element() > next - still_cached)) {
+          continue;
+        }
+        queue.add(job_.input.fields + link.element() * stride_, element_bytes);
+      }
+      queue.add(op_.numbers + ElementRows::number(next, 0), sizeof(T) * ElementRows::count * tile_size);
+    }
+    ahead_ = queue.cursor();
   }
 
   /// Must come before the flux, since it changes the products to Cartesian components.
-  void take_curl() const {
+  void take_curl() {
     for (int lane = 0; lane < tile_size; lane += width) {
       const auto edges = op_.template edges<Lanes>(first_ + lane);
       for (int node = 0; node < nodes_; ++node) {
-        write(job_.operands, lane, node, curl_sources(edges, read(fields(), lane, node)));
+        write(job_.operands, lane, node, curl_sources(edges, read(job_.fields, lane, node)));
       }
     }
-    multiply<Product::curl>(job_.derivatives, nodes_, nodes_, job_.operands, job_.products);
+    ahead_ = multiply<Product::curl>(job_.derivatives, nodes_, nodes_, job_.operands, job_.products, false,
+                                     ahead_);
     for (int lane = 0; lane < tile_size; lane += width) {
       const CurlToCartesian<Lanes> to_cartesian(op_.template edges<Lanes>(first_ + lane));
       for (int node = 0; node < nodes_; ++node) {
@@ -147,28 +168,30 @@ class Tile {
     }
   }
 
-  void add_flux() const {
+  void add_flux(bool follows_curl) {
     const int face_nodes = op_.nodes_per_face;
-    for (int face = 0; face < faces_per_element; ++face) gather_outside(face);
     for (int face = 0; face < faces_per_element; ++face) {
       for (int lane = 0; lane < tile_size; lane += width) {
         const int element = first_ + lane;
         const UpwindFlux<Lanes> flux(op_.template edges<Lanes>(element), face,
                                      op_.template medium<Lanes>(element),
                                      op_.template outside_share<Lanes>(element, face));
-        for (int i = face * face_nodes; i < (face + 1) * face_nodes; ++i) {
-          write(job_.operands, lane, i,
-                flux(read(fields(), lane, op_.face_nodes[i]), read(job_.operands, lane, i)));
+        const Outside outside = look_beyond(element, face);
+        for (int i = 0; i < face_nodes; ++i) {
+          const int column = face * face_nodes + i;
+          write(job_.operands, lane, column,
+                flux(read(job_.fields, lane, op_.face_nodes[column]), outside[i]));
         }
       }
     }
-    multiply<Product::plain>(job_.lift, nodes_, faces_per_element * face_nodes, job_.operands, job_.products);
+    multiply<Product::plain>(job_.lift, nodes_, faces_per_element * face_nodes, job_.operands, job_.products,
+                             follows_curl, ahead_);
   }
 
   /// Takes the products of a general tile through its weights.
   void weigh() const {
     const int points = op_.weights.points;
-    clear(job_.operands, points);
+
     multiply<Product::plain>(job_.to_quadrature, points, nodes_, job_.products, job_.operands);
     for (int point = 0; point < points; ++point) {
       for (int lane = 0; lane < tile_size; lane += width) {
@@ -176,14 +199,16 @@ class Tile {
         write(job_.operands, lane, point, weights(read(job_.operands, lane, point)));
       }
     }
-    clear(job_.products, nodes_);
+
     multiply<Product::plain>(job_.from_quadrature, nodes_, points, job_.operands, job_.products);
   }
 
   void weigh_in_place(T* rates) const {
-    std::copy_n(rates + start_, layout_.values_per_tile(), job_.products);
+    to_lanes(rates, job_.products);
     weigh();
-    std::copy_n(job_.products, layout_.values_per_tile(), rates + start_);
+    for (int lane = 0; lane < tile_size; lane += width) {
+      for (int node = 0; node < nodes_; ++node) scatter(rates, lane, node, read(job_.products, lane, node));
+    }
   }
 
   void store_rates(T* rates, bool add) const {
@@ -191,24 +216,26 @@ class Tile {
       const auto medium = op_.template medium<Lanes>(first_ + lane);
       for (int node = 0; node < nodes_; ++node) {
         const EH<Lanes> rate = rate_in(medium, read(job_.products, lane, node));
-        write(rates + start_, lane, node, add ? read(rates + start_, lane, node) + rate : rate);
+        scatter(rates, lane, node, add ? gather(rates, lane, node) + rate : rate);
       }
     }
   }
 
   void apply(const LowStorageUpdate<T> update) const {
-    T* const residual = update.reads_residual || update.writes_residual ? update.residual + start_ : nullptr;
-    const T* const before = update.adds_to_next ? update.next_fields + start_ : fields();
     for (int lane = 0; lane < tile_size; lane += width) {
       const auto medium = op_.template medium<Lanes>(first_ + lane);
       Lanes taint{};
       for (int node = 0; node < nodes_; ++node) {
-        const EH<Lanes> stored = update.reads_residual ? read(residual, lane, node) : EH<Lanes>{};
+        const EH<Lanes> stored = update.reads_residual ? gather(update.residual, lane, node) : EH<Lanes>{};
         const auto increment =
             update.template increment<Lanes>(stored, rate_in(medium, read(job_.products, lane, node)));
-        const auto q = update.template advanced<Lanes>(read(before, lane, node), increment);
-        write(update.next_fields + start_, lane, node, q);
-        if (update.writes_residual) write(residual, lane, node, update.template to_store<Lanes>(increment));
+        const EH<Lanes> before =
+            update.adds_to_next ? gather(update.next_fields, lane, node) : read(job_.fields, lane, node);
+        const auto q = update.template advanced<Lanes>(before, increment);
+        scatter(update.next_fields, lane, node, q);
+        if (update.writes_residual) {
+          scatter(update.residual, lane, node, update.template to_store<Lanes>(increment));
+        }
         taint += add_taint(Lanes{}, q);
       }
       for (int i = 0; i < width; ++i) {
@@ -221,23 +248,48 @@ class Tile {
   static constexpr int width = LaneVector<T>::width;
   using Lanes = typename LaneVector<T>::Type;
 
-  HWY_INLINE const T* fields() const { return job_.input.fields + start_; }
+  /// The fields beyond one face of each lane's element. Neighbours, halo slots and walls are all read alike.
+  struct Outside {
+    typename LaneVector<T>::template Addresses<const T> values;
+    std::array<const std::uint8_t*, width> nodes;
 
-  /// Copies the fields beyond one face of each element into the operands.
-  HWY_INLINE void gather_outside(int face) const {
-    const int face_nodes = op_.nodes_per_face;
-    for (int lane = 0; lane < tile_size; ++lane) {
-      const FaceLink link = op_.link(first_ + lane, face);
-      const FieldView<T> to{job_.operands + face * face_nodes * node_run + lane, FieldLayout::by_lane(0)};
-      if (link.is_in_halo()) {
-        const FieldView<const T> halo{job_.input.halo, FieldLayout::by_element(face_nodes)};
-        for (int i = 0; i < face_nodes; ++i) to.write(0, i, halo.read(link.halo_slot(), i));
-      } else {
-        const FieldView<const T> other{job_.input.fields + layout_.offset(link.element(), 0),
-                                       FieldLayout::by_lane(0)};
-        const std::uint8_t* const nodes = op_.face_nodes + std::ptrdiff_t{link.face()} * face_nodes;
-        for (int i = 0; i < face_nodes; ++i) to.write(0, i, other.read(0, nodes[i]));
+    HWY_INLINE EH<Lanes> operator[](int i) const {
+      typename LaneVector<T>::template Addresses<const T> at;
+#pragma GCC unroll 8
+      for (int lane = 0; lane < width; ++lane) {
+        at[lane] = values[lane] + std::ptrdiff_t{field_components} * nodes[lane][i];
       }
+      return LaneVector<T>::gather(at);
+    }
+  };
+
+  HWY_INLINE Outside look_beyond(int first_element, int face) const {
+    const std::ptrdiff_t face_nodes = op_.nodes_per_face;
+    Outside outside;
+    for (int lane = 0; lane < width; ++lane) {
+      const FaceLink link = op_.link(first_element + lane, face);
+      const bool is_in_halo = link.is_in_halo();
+      outside.values[lane] = is_in_halo ? job_.input.halo + link.halo_slot() * face_nodes * field_components
+                                        : job_.input.fields + link.element() * stride_;
+      outside.nodes[lane] = op_.face_nodes + (is_in_halo ? faces_per_element : link.face()) * face_nodes;
+    }
+    return outside;
+  }
+
+  // These take a whole array of fields.
+  HWY_INLINE EH<Lanes> gather(const T* array, int lane, int node) const {
+    return LaneVector<T>::gather(
+        LaneVector<T>::evenly(array + start_ + lane * stride_ + field_components * node, stride_));
+  }
+
+  HWY_INLINE void scatter(T* array, int lane, int node, const EH<Lanes>& q) const {
+    LaneVector<T>::scatter(
+        LaneVector<T>::evenly(array + start_ + lane * stride_ + field_components * node, stride_), q);
+  }
+
+  HWY_INLINE void to_lanes(const T* array, T* tile) const {
+    for (int lane = 0; lane < tile_size; lane += width) {
+      for (int node = 0; node < nodes_; ++node) write(tile, lane, node, gather(array, lane, node));
     }
   }
 
@@ -245,30 +297,36 @@ class Tile {
   OperatorView<T> op_;
   int first_;
   int nodes_;
-  FieldLayout layout_;
+  std::ptrdiff_t stride_;  // from one element to the next
   std::int64_t start_;
+  PrefetchQueue::Cursor ahead_{};
 };
 
 template <class T>
 void whole_stage(const TileJob<T>& job, int index, const LowStorageUpdate<T>& update) {
-  const Tile<T> tile(job, index);
+  Tile<T> tile(job, index);
+  PrefetchQueue queue;
+  tile.look_ahead(update, job.end_tile, queue);
+  tile.load_fields();
   tile.take_curl();
-  tile.add_flux();
+  tile.add_flux(true);
   if (job.op.weights.tiles.contains(index)) tile.weigh();
   tile.apply(update);
 }
 
 template <class T>
 void set_volume_rates(const TileJob<T>& job, int index, T* rates) {
-  const Tile<T> tile(job, index);
+  Tile<T> tile(job, index);
+  tile.load_fields();
   tile.take_curl();
   tile.store_rates(rates, false);
 }
 
 template <class T>
 void add_surface_rates(const TileJob<T>& job, int index, T* rates) {
-  const Tile<T> tile(job, index);
-  tile.add_flux();
+  Tile<T> tile(job, index);
+  tile.load_fields();
+  tile.add_flux(false);
   tile.store_rates(rates, true);
 }
 
@@ -294,25 +352,41 @@ void add_layer_rates(const LayerJob<T>& job, int tile) {
   const int points = layer.state_table.points;
   const int first = tile * tile_size;
   const int lanes = std::min(tile_size, layer.entries - first);
-  const FieldView<T> at_nodes{job.at_nodes, FieldLayout::by_lane(nodes)};
+  using Vector = LaneVector<T>;
 
-  if (lanes < tile_size) clear(job.at_nodes, nodes);
-  for (int lane = 0; lane < lanes; ++lane) {
-    const int element = layer.elements[first + lane];
-    for (int node = 0; node < nodes; ++node) at_nodes.write(lane, node, layer.fields.read(element, node));
+  // Idle lanes read the first element, and add to scratch.
+  const auto addresses = [&]<class Number>(const FieldView<Number>& array, int lane, Number* if_idle) {
+    typename Vector::template Addresses<Number> at;
+    for (int i = 0; i < Vector::width; ++i) {
+      at[i] = lane + i < lanes ? array.values + array.layout.offset(layer.elements[first + lane + i], 0)
+                               : if_idle;
+    }
+    return at;
+  };
+  for (int lane = 0; lane < tile_size; lane += Vector::width) {
+    auto at = addresses(layer.fields, lane, layer.fields.values);
+    for (int node = 0; node < nodes; ++node) {
+      write(job.at_nodes, lane, node, Vector::gather(at));
+      for (auto& address : at) address += field_components;
+    }
   }
-  clear(job.at_points, points);
   multiply<Product::plain>(job.to_quadrature, points, nodes, job.at_nodes, job.at_points);
   switch (layer.part) {
     case LayerPart::side: advance_layer<LayerPart::side>(layer, first, job.at_points); break;
     case LayerPart::edge: advance_layer<LayerPart::edge>(layer, first, job.at_points); break;
     case LayerPart::corner: advance_layer<LayerPart::corner>(layer, first, job.at_points); break;
   }
-  clear(job.at_nodes, nodes);
+
   multiply<Product::plain>(job.from_quadrature, nodes, points, job.at_points, job.at_nodes);
-  for (int lane = 0; lane < lanes; ++lane) {
-    const int element = layer.elements[first + lane];
-    for (int node = 0; node < nodes; ++node) layer.rates.add(element, node, at_nodes.read(lane, node));
+  for (const auto& [array, scale] : {layer.rates.first, layer.rates.second}) {
+    for (int lane = 0; lane < lanes && array.values != nullptr; lane += Vector::width) {
+      auto at = addresses(array, lane, job.at_points);
+      for (int node = 0; node < nodes; ++node) {
+        Vector::scatter(at, Vector::gather(std::bit_cast<typename Vector::template Addresses<const T>>(at)) +
+                                (scale - typename Vector::Type{}) * read(job.at_nodes, lane, node));
+        for (auto& address : at) address += field_components;
+      }
+    }
   }
 }
 
@@ -335,10 +409,10 @@ double multiply_and_add(int rounds) {
     add_plain(tag, &weight, one, one, one, x3, y3, z3);
   }
   alignas(64) static thread_local std::array<float, 3 * axis_run> kept{};
-  add_to_row(tag, kept.data(), x0, y0, z0);
-  add_to_row(tag, kept.data(), x1, y1, z1);
-  add_to_row(tag, kept.data(), x2, y2, z2);
-  add_to_row(tag, kept.data(), x3, y3, z3);
+  store_row(tag, kept.data(), true, x0, y0, z0);
+  store_row(tag, kept.data(), true, x1, y1, z1);
+  store_row(tag, kept.data(), true, x2, y2, z2);
+  store_row(tag, kept.data(), true, x3, y3, z3);
   return 2.0 * 12 * static_cast<double>(hn::Lanes(tag)) * rounds;
 }
 

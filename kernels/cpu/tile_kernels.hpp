@@ -15,10 +15,12 @@ template <class T>
 struct TileJob {
   OperatorView<T> op;
   OperatorInput<T> input;
+  int end_tile;
   const T* derivatives;      ///< [row block][column][r s t][row]
   const T* lift;             ///< [row block][column][row]
   const T* to_quadrature;    ///< the same
   const T* from_quadrature;  ///< the same
+  T* fields;                 ///< scratch for a tile's fields
   T* operands;               ///< scratch for a tile's values at its nodes, face nodes or quadrature points
   T* products;               ///< scratch for a tile's values at whole blocks of nodes
 };

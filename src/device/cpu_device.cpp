@@ -1,11 +1,12 @@
 #include <omp.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
 #include <cstring>
 #include <fstream>
-#include <new>
 
 #include "core/text.hpp"
 #include "device/device.hpp"
@@ -13,7 +14,7 @@
 namespace curlew {
 namespace {
 
-constexpr std::align_val_t cache_line{64};
+constexpr std::size_t cache_line = 64;
 
 class CpuEvent final : public Event {
  public:
@@ -67,11 +68,15 @@ class CpuDevice final : public Device {
 
  private:
   void* try_allocate(std::size_t bytes, Memory /*memory*/) override {
-    return ::operator new(bytes, cache_line, std::nothrow);
+    // Neighbours lie all over an array, and with small pages each would miss the address cache.
+    constexpr std::size_t huge_page = 2 << 20;
+    const bool is_large = bytes >= huge_page;
+    void* address = nullptr;
+    if (posix_memalign(&address, is_large ? huge_page : cache_line, bytes) != 0) return nullptr;
+    if (is_large) madvise(address, bytes, MADV_HUGEPAGE);
+    return address;
   }
-  void deallocate(void* address, Memory /*memory*/) noexcept override {
-    ::operator delete(address, cache_line);
-  }
+  void deallocate(void* address, Memory /*memory*/) noexcept override { std::free(address); }
 
   CpuStream stream_;
 };

@@ -13,6 +13,7 @@
 #include "mesh/bend.hpp"
 #include "mesh/distribute.hpp"
 #include "mesh/load_mesh.hpp"
+#include "parallel/archive.hpp"
 #include "simulation/placement.hpp"
 #include "simulation/time_loop.hpp"
 

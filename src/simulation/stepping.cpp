@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "core/constants.hpp"
+#include "core/text.hpp"
 #include "maxwell/element_rates.hpp"
 #include "maxwell/integrator.hpp"
 #include "maxwell/time_levels.hpp"

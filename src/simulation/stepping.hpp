@@ -2,7 +2,8 @@
 #pragma once
 
 #include "case/case.hpp"
-#include "core/log.hpp"
+#include "maxwell/media.hpp"
+#include "mesh/mesh_part.hpp"
 #include "parallel/communicator.hpp"
 
 namespace curlew {

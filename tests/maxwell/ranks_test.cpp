@@ -22,11 +22,13 @@ std::vector<double> on_ranks(int count, const Problem& problem, const Scheme& sc
   return values;
 }
 
-void expect_ranks_to_agree(const Problem& problem, int order, Backend backend) {
-  const auto reference = on_ranks(1, problem, {order, Precision::float64, PipelineKind::fused}, Backend::cpu);
-  for (const int count : {2, 3, 7}) {
+void expect_ranks_to_agree(const Problem& problem, int order, Backend backend,
+                           IntegratorKind integrator = IntegratorKind::lsrk54) {
+  const auto reference =
+      on_ranks(1, problem, {order, Precision::float64, PipelineKind::fused, integrator}, Backend::cpu);
+  for (const int count : {2, 5, 7}) {
     for (const PipelineKind pipeline : {PipelineKind::fused, PipelineKind::split}) {
-      const Scheme scheme{order, Precision::float64, pipeline};
+      const Scheme scheme{order, Precision::float64, pipeline, integrator};
       if (backend == Backend::cuda && pipeline_obstacle(scheme, *open_gpu(0).device)) continue;
       const auto values = on_ranks(count, problem, scheme, backend);
       if (!Communicator::world().is_root()) continue;
@@ -42,6 +44,13 @@ using Ranks = OnEachBackend;
 CURLEW_ON_EACH_BACKEND(Ranks);
 
 TEST_P(Ranks, AgreeWhenSomeLackARegion) { expect_ranks_to_agree(mixed_problem({6, 5, 5}), 3, GetParam()); }
+
+TEST_P(Ranks, AgreeWithLocalSteps) {
+  Problem problem = mixed_problem({8, 5, 5});
+  problem.mesh = swirled(graded(problem.mesh, 2), 0.01);
+  problem.stepping = Stepping::local;
+  expect_ranks_to_agree(problem, 2, GetParam(), IntegratorKind::linear54);
+}
 
 TEST_P(Ranks, AgreeWhenTheyOutnumberTheElements) {
   const TestBox six{.cells = {1, 1, 1}, .region = [](const Point& at) { return at.x < 0.4 ? 1 : 2; }};

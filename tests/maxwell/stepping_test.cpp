@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "core/text.hpp"
 #include "maxwell/integrator.hpp"
 #include "mesh/bend.hpp"
 #include "support/guides.hpp"
@@ -42,14 +43,19 @@ Problem driven_problem(const std::string& stepping) {
                                                 stepping));
 }
 
+/// To 5 ns, with each step divided so often.
+void run_in_short_steps(Rig& rig, int division) {
+  const int steps = division * static_cast<int>(std::ceil(5e-9 / rig.time_step()));
+  for (int step = 0; step < steps; ++step) rig.solver().step(step * 5e-9 / steps, 5e-9 / steps);
+}
+
 /// How much the fields change when the step is halved, for ever shorter steps.
 double order_in_time(const Problem& problem, IntegratorKind integrator, Backend backend, int levels) {
   std::vector<std::vector<double>> ends;
   for (const int division : {2, 4, 8}) {
     Rig rig(problem, {2, Precision::float64, PipelineKind::fused, integrator}, backend);
     EXPECT_EQ(rig.solver().space().part.outline.level_count(), levels);
-    const int steps = division * static_cast<int>(std::ceil(5e-9 / rig.time_step()));
-    for (int step = 0; step < steps; ++step) rig.solver().step(step * 5e-9 / steps, 5e-9 / steps);
+    run_in_short_steps(rig, division);
     ends.push_back(rig.all_values());
   }
   const double order =
@@ -73,7 +79,7 @@ TEST_P(TimeSteps, AreOfFourthOrder) {
 TEST_P(TimeSteps, OfAllKindsGiveOneAnswer) {
   const auto fields = [](const std::string& stepping, const Scheme& scheme, Backend backend) {
     Rig rig(driven_problem(stepping), scheme, backend);
-    rig.run_to(5e-9);
+    run_in_short_steps(rig, 2);
     return rig.all_values();
   };
   const std::vector<double> plain =
@@ -121,8 +127,11 @@ TEST_P(TimeSteps, ThatAreLocalNeverRaiseTheEnergy) {
   Problem layered = driven_problem("local");
   layered.sources.clear();
   Problem contrasted = mixed_problem({4, 1, 1});
-  contrasted = {
-      graded(contrasted.mesh, 2), {material_in(1, {}), material_in(2, {12, 1})}, {}, {}, Stepping::local};
+  contrasted = {graded(contrasted.mesh, 2),
+                {material_in(1, {}), material_in(2, {12, 1}), material_in(3, {1.5, 7})},
+                {},
+                {},
+                Stepping::local};
   for (const Problem& problem : {layered, contrasted}) {
     Rig rig(problem, {2, Precision::float64, PipelineKind::fused, IntegratorKind::linear54}, GetParam());
     EXPECT_GE(rig.solver().space().part.outline.level_count(), 3);
@@ -141,7 +150,7 @@ TEST(LocalSteps, AreStableOnRandomMeshes) {
     const TestBox box{.cells = {5, across, across},
                       .bounds = {{0, 0, 0}, {1, between(0.5, 2), between(0.5, 2)}},
                       .seed = seed,
-                      .region = [](const Point& at) { return at.y < 0.3 ? 1 : 2; }};
+                      .region = [](const Point& at) { return at.x + at.y < 0.9 ? 1 : 2; }};
     const Problem problem{graded(box, between(1.5, 2.5)),
                           {material_in(1, {}), material_in(2, {between(1, 30), between(1, 3)})},
                           {walls_on({"xmin", "zmax"}, static_cast<BoundaryType>(seed % 3))},
@@ -169,7 +178,7 @@ TEST(LocalSteps, AreChosenWhereTheyPayAndRefusedWhereTheyCannotServe) {
   const TestBox box{.cells = {8, 3, 3}};
   const Mesh steep = graded(box, 3)();
   const std::string particles =
-      R"(particles=[{species = "e-", position = [0.5, 0.5, 0.5], direction = [1, 0, 0], energy = 1}])";
+      R"(particles=[{species = "e-", position = [0.5, 0.5, 0.5], direction = [1, 0, 0], kinetic_energy = 1}])";
   const auto levels = [](const Mesh& mesh, const std::vector<std::string>& overrides) {
     return Outcome(mesh, "solver.steps = 1", Backend::cpu, overrides).summary("/time_levels");
   };
