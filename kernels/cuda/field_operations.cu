@@ -4,6 +4,7 @@
 #include "physics/driven_current.hpp"
 #include "physics/field_operations.hpp"
 #include "physics/fourier_terms.hpp"
+#include "physics/graph_fault.hpp"
 #include "physics/level_joint.hpp"
 #include "physics/low_storage_update.hpp"
 #include "physics/medium_currents.hpp"
@@ -20,6 +21,7 @@ CURLEW_FOR_EACH(MediumCurrents);
 CURLEW_FOR_EACH(PackFaces);
 CURLEW_FOR_EACH(SamplePoints);
 CURLEW_FOR_EACH(UpdateRuns);
+template void for_each(Device&, std::int64_t, const PassOnFault&);
 template void for_each(Device&, std::int64_t, const SetPhases&);
 
 template void sum(Device&, std::int64_t, const EnergyTerms<float>&, double*, double*);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "device/gpu_runtime.hpp"
+#include "device/graph.hpp"
 
 namespace curlew::gpu {
 namespace {
@@ -133,10 +134,11 @@ FusedKernel<T>::FusedKernel(Device& device, const ReferenceElement& element, con
 template <class T>
 void FusedKernel<T>::whole_stage(TileRange tiles, const OperatorInput<T>& input,
                                  const LowStorageUpdate<T>& update) const {
-  const auto [before, general, after] = tiles.cut_at(op_.weights.tiles);
-  plain_.launch(*device_, {before, op_, input, nullptr}, update);
-  if (general_) general_->launch(*device_, {general, op_, input, nullptr}, update);
-  plain_.launch(*device_, {after, op_, input, nullptr}, update);
+  const std::array runs = tiles.cut_at(op_.weights.tiles);
+  side_by_side(*device_, general_ ? 3 : 1, [&](int i) {
+    if (!general_) return plain_.launch(*device_, {tiles, op_, input, nullptr}, update);
+    (i == 1 ? *general_ : plain_).launch(*device_, {runs[i], op_, input, nullptr}, update);
+  });
 }
 
 template class FusedKernel<float>;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "physics/stage_time.hpp"
 #include "physics/term_views.hpp"
 
 namespace curlew {
@@ -10,13 +11,14 @@ struct DrivenCurrent {
   NodeItems items;
   const int* elements;  ///< null for all
   const Vec3<T>* pattern;
-  T strength;
+  StepValue strength;
   RateSink<T> rates;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
     const NodeItems::Item at = items[item];
     if (at.entry < items.entries) {
-      rates.add(elements != nullptr ? elements[at.entry] : at.entry, at.node, strength * pattern[item]);
+      rates.add(elements != nullptr ? elements[at.entry] : at.entry, at.node,
+                static_cast<T>(strength()) * pattern[item]);
     }
   }
 };

@@ -23,8 +23,10 @@ struct IncidentWave {
   static constexpr int stencil = 6;
 
   const LitNode<T>* nodes;
-  const double* waveform;  ///< in double, since the stage's weights all but cancel
-  StageTime now;           ///< in samples
+  const double* waveform;  ///< a ring; in double, since the stage's weights all but cancel
+  int ring_size;           ///< a power of two
+  StepValue start;         ///< in samples
+  StageTime now;           ///< in samples after the start
   bool is_first;           ///< a later wave adds to what the first has set
   FieldView<const T> fields;
   EH<T>* ghosts;
@@ -32,17 +34,19 @@ struct IncidentWave {
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
     const LitNode<T> at = nodes[item];
     const EH<T> beyond = is_first ? fields.read(at.element_beyond, at.node_beyond) : ghosts[item];
+    const double first_place = start() - at.delay;
     double strength = 0;
-    for (int i = 0; i < now.samples; ++i) strength += now.weights[i] * value_at(now.times[i] - at.delay);
+    for (int i = 0; i < now.samples; ++i) strength += now.weights[i] * value_at(first_place + now.times[i]);
     ghosts[item] = beyond + static_cast<T>(strength) * at.incident;
   }
 
  private:
   /// By Newton's forward differences.
   CURLEW_HOST_DEVICE double value_at(double place) const {
-    const int first = static_cast<int>(place) - (stencil / 2 - 1);
+    const double first = std::floor(place) - (0.5 * stencil - 1);
+    const auto index = static_cast<std::int64_t>(first);
     double differences[stencil];
-    for (int i = 0; i < stencil; ++i) differences[i] = waveform[first + i];
+    for (int i = 0; i < stencil; ++i) differences[i] = waveform[(index + i) & (ring_size - 1)];
     for (int order = 1; order < stencil; ++order) {
       for (int i = stencil - 1; i >= order; --i) differences[i] -= differences[i - 1];
     }

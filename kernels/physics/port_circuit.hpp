@@ -8,6 +8,7 @@
 #pragma once
 
 #include "core/mat3.hpp"
+#include "physics/stage_time.hpp"
 #include "physics/term_views.hpp"
 
 namespace curlew {
@@ -69,12 +70,12 @@ struct PortCircuit {
   double coupling;         ///< κ
   const PortPole* poles;
   int pole_count;
-  double drive;
+  StepValue drive;
   PortReading* reading;
   TermState<T> state;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t /*item*/) const {
-    double entering = drive;
+    double entering = drive();
     for (std::int64_t i = 0; i < pole_count; ++i) {
       entering += poles[i].real_residue * state.load(2 * i).value -
                   poles[i].imaginary_residue * state.load(2 * i + 1).value;

@@ -23,4 +23,12 @@ struct StageTime {
   }
 };
 
+/// A number that changes from step to step. A graph's arguments cannot, so its kernels get an address.
+struct StepValue {
+  double value;
+  const double* address = nullptr;
+
+  CURLEW_HOST_DEVICE double operator()() const { return address != nullptr ? *address : value; }
+};
+
 }  // namespace curlew

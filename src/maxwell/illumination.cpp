@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <numbers>
 
 #include "core/text.hpp"
@@ -58,43 +59,55 @@ void check_walls(const Ray& ray, const Surface& surface, const Origin& origin) {
   }
 }
 
-/// A waveform's samples on the device, for the present and for as far back as the wave takes to cross.
+/// A ring of a waveform's samples on the device, for the present and for as far back as the wave takes to
+/// cross.
 class WaveformTable {
  public:
-  WaveformTable(const Ray& ray, double spacing, double longest_delay)
-      : waveform_(ray.waveform),
+  WaveformTable(Device& device, const Ray& ray, double spacing, double longest_delay)
+      : device_(&device),
+        waveform_(ray.waveform),
         lag_(ray.lag),
         spacing_(spacing),
-        reach_(longest_delay + IncidentWave<double>::stencil) {}
+        reach_(static_cast<std::int64_t>(longest_delay) + IncidentWave<double>::stencil),
+        samples_(device, std::bit_ceil(static_cast<std::size_t>(reach_ + 4 * margin))) {}
 
-  /// Returns the places of those times in the table.
-  StageTime cover(Device& device, StageTime time) {
-    const double first = time.times[0] / spacing_, last = time.times[time.samples - 1] / spacing_;
-    if (first - first_ < reach_ ||
-        last - first_ > static_cast<double>(samples_.size()) - IncidentWave<double>::stencil) {
-      constexpr double ahead = 1 << 15;
-      constexpr double behind = 1 << 10;  // stages do not come in the order of their times
-      first_ = std::floor(first - reach_ - behind);
-      std::vector<double> values(static_cast<std::size_t>(last - first_ + ahead));
-      for (std::size_t i = 0; i < values.size(); ++i) {
-        const double seconds = (first_ + static_cast<double>(i)) * spacing_;
-        values[i] = seconds < 0 ? 0 : waveform_(seconds, lag_);
-      }
-      device.stream().synchronize();
-      samples_ = Buffer<double>(device, values);
+  /// Returns a stage's first time, in samples.
+  double cover(const StageTime& time) {
+    const double place = time.times[0] / spacing_;
+    const auto whole = static_cast<std::int64_t>(place);
+    if (first_ && whole - reach_ >= *first_ && whole + margin < *first_ + size()) return place;
+
+    first_ = whole - reach_ - margin;
+    std::vector<double> values(size());
+    for (std::int64_t sample = *first_; sample < *first_ + size(); ++sample) {
+      values[sample & (size() - 1)] =
+          sample < 0 ? 0 : waveform_(static_cast<double>(sample) * spacing_, lag_);
     }
-    for (int i = 0; i < time.samples; ++i) time.times[i] = time.times[i] / spacing_ - first_;
+    device_->stream().copy(samples_.data(), values.data(), samples_.bytes());
+    device_->stream().synchronize();
+    return place;
+  }
+
+  /// Its times, in samples after the first.
+  StageTime spread_of(StageTime time) const {
+    const double first = time.times[0];
+    for (double& each : time.times) each = (each - first) / spacing_;
     return time;
   }
 
   const double* data() const { return samples_.data(); }
+  int size() const { return static_cast<int>(samples_.size()); }
 
  private:
+  /// More than any step of any time level spans.
+  static constexpr std::int64_t margin = 1 << 14;
+
+  Device* device_;
   Waveform waveform_;
   double lag_;
   double spacing_;
-  double reach_;
-  double first_ = 0;
+  std::int64_t reach_;
+  std::optional<std::int64_t> first_;
   Buffer<double> samples_;
 };
 
@@ -116,7 +129,8 @@ class PlaneWaveTerm final : public Term<T> {
       const auto last = std::max_element(nodes.begin(), nodes.end(),
                                          [](const auto& a, const auto& b) { return a.delay < b.delay; });
       waves_.push_back(
-          {{device_, nodes}, {ray, metres_per_sample / (si::c0 * surface.medium()->speed()), last->delay}});
+          {{device_, nodes},
+           {device_, ray, metres_per_sample / (si::c0 * surface.medium()->speed()), last->delay}});
     }
   }
 
@@ -124,10 +138,12 @@ class PlaneWaveTerm final : public Term<T> {
 
   void set_ghosts(const TermInput<T>& input, EH<T>* ghosts) const override {
     for (Wave& wave : waves_) {
-      const StageTime now = wave.table.cover(device_, input.time);
-      for_each(device_, std::ssize(wave.nodes),
-               IncidentWave<T>{wave.nodes.data(), wave.table.data(), now, &wave == waves_.data(),
-                               input.fields, ghosts});
+      const StepValue start =
+          input.varying([&wave](const StageTime& time) { return wave.table.cover(time); });
+      for_each(
+          device_, std::ssize(wave.nodes),
+          IncidentWave<T>{wave.nodes.data(), wave.table.data(), wave.table.size(), start,
+                          wave.table.spread_of(input.time), &wave == waves_.data(), input.fields, ghosts});
     }
   }
 

@@ -142,6 +142,8 @@ class LayerTerm final : public Term<T> {
     return radius;
   }
 
+  bool is_of_medium() const override { return true; }
+
   void add_rates(const TermInput<T>& input, const RateSink<T>& rates) const override {
     kernel_({entries(), elements_.data(), part_, geometry_.data(), geometry_table_, state_table_, shift_,
              medium_.view(), inverse_permittivity_, input.fields, rates, input.state});

@@ -41,6 +41,8 @@ class MediumTerm final : public Term<T> {
 
   std::int64_t state_size() const override { return medium_.numbers_per_node() * items_.count(); }
 
+  bool is_of_medium() const override { return true; }
+
   void add_rates(const TermInput<T>& input, const RateSink<T>& rates) const override {
     for_each(device_, items_.count(),
              MediumCurrents<T>{items_, elements_.data(), medium_.view(), inverse_permittivity_,

@@ -26,7 +26,7 @@ class ForeseenCurrent final : public Term<T> {
         per_step_(static_cast<T>(space.scales.seconds() / seconds)) {}
 
   void add_rates(const TermInput<T>& /*input*/, const RateSink<T>& rates) const override {
-    for_each(device_, items_.count(), DrivenCurrent<T>{items_, nullptr, kicks_, per_step_, rates});
+    for_each(device_, items_.count(), DrivenCurrent<T>{items_, nullptr, kicks_, {per_step_}, rates});
   }
 
  private:

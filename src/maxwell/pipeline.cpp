@@ -27,7 +27,7 @@ class TypedPipeline final : public Pipeline {
     for (int number = 0; number < count; ++number) {
       Level& level = levels_.emplace_back(Level{op_.tiles(number),
                                                 {space.device, space.element, op_.view(number)},
-                                                TermList<T>(integrator_.has_residual())});
+                                                TermList<T>(space.device, integrator_.has_residual())});
       if (number > 0) level.to_finer.emplace(space, number, Neighbours::finer, op_, exchange_);
       if (number + 1 < count) level.to_coarser.emplace(space, number, Neighbours::coarser, op_, exchange_);
     }
@@ -49,46 +49,41 @@ class TypedPipeline final : public Pipeline {
     for (int number = 0; number <= last_sent; ++number) exchange_.pack(number, fields_of(number));
     exchange_.begin(last_sent, recorder);
 
-    for_each_joint(stage, [&](const LevelJoints<T>& joints, auto phase, int other) {
-      joints.blend_own(phase, fields_of(other));
+    side_by_side(space_.device, stage.last_level + 1, [&](int number) {
+      before_arrival(number, stage, recorder);
+      if (space_.part.peers.empty()) Schedule::after_exchange(work_[number]);
     });
-    for (const Work& work : work_) {
-      work.terms.set_ghosts(exchange_.slot(0));
-      Schedule::prepare(work);
-      const TileRange overlapped = Schedule::overlapped_tiles(work.tiles);
-      const int pieces = exchange_.needs_progress() ? 4 : 1;
-      for (int piece = 0; piece < pieces; ++piece) {
-        if (piece > 0) exchange_.make_progress(recorder);
-        Schedule::during_exchange(overlapped.piece(piece, pieces), work);
-      }
-    }
     StageRecorder::mark(recorder, Moment::overlap_done, stream);
 
     exchange_.end(recorder);
-    for_each_joint(
-        stage, [](const LevelJoints<T>& joints, auto phase, int /*other*/) { joints.blend_arrived(phase); });
     for (int number = 0; number <= stage.last_level; ++number) {
-      Schedule::after_exchange(work_[number]);
+      if (!space_.part.peers.empty()) after_arrival(number, stage);
       levels_[number].copy ^= 1;
       if (stage.start) levels_[number].terms.end_stage();
     }
     StageRecorder::mark(recorder, Moment::done, stream);
   }
 
-  /// An odd number of stages leaves the coarsest level in the other copy. The smaller side moves.
   void end_step() override {
-    const TileRange coarsest = levels_.back().tiles.all();
-    if (levels_.front().copy == levels_.back().copy) return;
-    const bool moves_coarsest = coarsest.size() < coarsest.begin;
-    const TileRange moved = moves_coarsest ? coarsest : TileRange{0, coarsest.begin};
-    const int to = (moves_coarsest ? levels_.front() : levels_.back()).copy;
+    const TileRange moved = gather_levels();
+    const int to = levels_.front().copy;
     const std::int64_t first = layout().tile_start(moved.begin);
     space_.device.stream().copy(copies_[to].data() + first, copies_[to ^ 1].data() + first,
                                 layout().tile_start(moved.size()) * sizeof(T));
-    for (Level& level : levels_) level.copy = to;
   }
 
+  void note_replayed_step() override {
+    ghosts_are_fresh_ = false;
+    if (integrator_.stage_count() % 2 == 0) return;
+    levels_.back().copy ^= 1;
+    levels_.back().terms.end_stage();
+    gather_levels();
+  }
+
+  int term_count() const override { return term_count_; }
+
   void take_rates(double finest_dt, FaultRecord fault) override {
+    Tape tape;
     const Buffer<T>& next = copies_[levels_.front().copy ^ 1];
     space_.device.stream().fill(next.data(), 0, next.bytes());
     advance({{.dt = 1, .b = 1, .adds_to_next = true},
@@ -96,7 +91,8 @@ class TypedPipeline final : public Pipeline {
              static_cast<int>(levels_.size()) - 1,
              finest_dt,
              fault,
-             {}},
+             {},
+             tape},
             nullptr);
   }
 
@@ -105,7 +101,8 @@ class TypedPipeline final : public Pipeline {
     const std::vector<GhostFace> faces = term->ghost_faces();
     const int first_slot = exchange_.add_slots(static_cast<int>(faces.size()));
     op_.link_ghosts(faces, first_slot);
-    levels_[level].terms.add(space_.device, std::move(term), exchange_.slot(first_slot) - exchange_.slot(0));
+    ++term_count_;
+    levels_[level].terms.add(std::move(term), exchange_.slot(first_slot) - exchange_.slot(0));
   }
 
   double radius_with_terms(double bare_radius) const override {
@@ -121,15 +118,16 @@ class TypedPipeline final : public Pipeline {
   void refresh_ghosts(double time) override {
     if (std::exchange(ghosts_are_fresh_, true)) return;
     const LowStorageUpdate<T> standstill{};
+    Tape tape;
     for (const Level& level : levels_) {
-      typename TermList<T>::InStage(level.terms, StageTime::at(time), fields_of(0), standstill)
+      typename TermList<T>::InStage(level.terms, StageTime::at(time), fields_of(0), standstill, tape)
           .set_ghosts(exchange_.slot(0));
     }
   }
 
   void clear() override {
     for (const Buffer<T>& copy : copies_) space_.device.stream().fill(copy.data(), 0, copy.bytes());
-    for (const Level& level : levels_) level.terms.clear_state(space_.device);
+    for (const Level& level : levels_) level.terms.clear_state();
     ghosts_are_fresh_ = false;
   }
 
@@ -187,21 +185,46 @@ class TypedPipeline final : public Pipeline {
     return {space_.device,
             level.kernels,
             level.tiles,
-            {level.terms, time_of(stage, dt), fields_of(number), update},
+            {level.terms, time_of(stage, dt), fields_of(number), update, stage.tape},
             {fields_of(number).values, exchange_.halo()},
             update};
   }
 
-  /// Calls `visit(joints, phase, the neighbours' level)` for the levels that are due.
-  void for_each_joint(const Stage& stage, const auto& visit) const {
-    using Phase = typename LevelJoints<T>::Phase;
-    for (int number = 0; number <= stage.last_level; ++number) {
-      const Level& level = levels_[number];
-      if (level.to_finer) visit(*level.to_finer, Phase{stage.index, true}, number - 1);
-      if (level.to_coarser) {
-        visit(*level.to_coarser, Phase{stage.index, number < stage.last_level}, number + 1);
+  void before_arrival(int number, const Stage& stage, StageRecorder* recorder) {
+    const Level& level = levels_[number];
+    const Work& work = work_[number];
+    side_by_side(space_.device, 3, [&](int part) {
+      if (part == 0) work.terms.set_ghosts(exchange_.slot(0));
+      if (part == 1 && level.to_finer) level.to_finer->blend_own({stage.index, true}, fields_of(number - 1));
+      if (part == 2 && level.to_coarser) {
+        level.to_coarser->blend_own({stage.index, number < stage.last_level}, fields_of(number + 1));
       }
+    });
+    Schedule::prepare(work);
+    const TileRange overlapped = Schedule::overlapped_tiles(work.tiles);
+    const int pieces = exchange_.needs_progress() ? 4 : 1;
+    for (int piece = 0; piece < pieces; ++piece) {
+      if (piece > 0) exchange_.make_progress(recorder);
+      Schedule::during_exchange(overlapped.piece(piece, pieces), work);
     }
+  }
+
+  void after_arrival(int number, const Stage& stage) const {
+    const Level& level = levels_[number];
+    if (level.to_finer) level.to_finer->blend_arrived({stage.index, true});
+    if (level.to_coarser) level.to_coarser->blend_arrived({stage.index, number < stage.last_level});
+    Schedule::after_exchange(work_[number]);
+  }
+
+  /// An odd number of stages leaves the coarsest level in the other copy. Returns the side that is to move,
+  /// which is the smaller.
+  TileRange gather_levels() {
+    if (levels_.front().copy == levels_.back().copy) return {0, 0};
+    const TileRange coarsest = levels_.back().tiles.all();
+    const bool moves_coarsest = coarsest.size() < coarsest.begin;
+    const int to = (moves_coarsest ? levels_.front() : levels_.back()).copy;
+    for (Level& level : levels_) level.copy = to;
+    return moves_coarsest ? coarsest : TileRange{0, coarsest.begin};
   }
 
   const Discretisation& space_;
@@ -212,6 +235,7 @@ class TypedPipeline final : public Pipeline {
   std::array<Buffer<T>, 2> copies_;
   Buffer<T> third_;  // the residual, or the split pipeline's rates
   std::vector<Work> work_;
+  int term_count_ = 0;
   bool ghosts_are_fresh_ = false;
 };
 

@@ -19,6 +19,7 @@ struct Stage {
   double dt;  ///< the finest level's step
   FaultRecord fault;
   std::optional<double> start;  ///< of the step, in seconds; without one, the terms are left out
+  Tape& tape;
 };
 
 /// The arrays, as they are between two steps. Elements are in the slots of the Tiling.
@@ -43,6 +44,12 @@ class Pipeline : Immovable {
 
   /// Queues a stage. Ranks that share faces must call it together. The recorder may be null.
   virtual void advance(const Stage& stage, StageRecorder* recorder) = 0;
+
+  /// Takes note of a step that a graph has taken, with the arrays as they were when it was recorded.
+  virtual void note_replayed_step() = 0;
+
+  /// Changes whenever a graph of a step no longer holds.
+  virtual int term_count() const = 0;
 
   /// Follows the stages of a step, once all levels have reached the same time.
   virtual void end_step() = 0;

@@ -66,10 +66,13 @@ class PortTerm final : public Term<T> {
   std::vector<GhostFace> ghost_faces() const override { return faces_; }
 
   void set_ghosts(const TermInput<T>& input, EH<T>* ghosts) const override {
-    double drive = 0;
-    for (const Port::Circuit::Drive& each : circuit_->drives) {
-      drive += each.amplitude * input.time.of(each.waveform);
-    }
+    const StepValue drive = input.varying([this](const StageTime& time) {
+      double sum = 0;
+      for (const Port::Circuit::Drive& each : circuit_->drives) {
+        sum += each.amplitude * time.of(each.waveform);
+      }
+      return sum;
+    });
     PortReading* const reading = circuit_->reading.data();
     summation_(std::ssize(nodes_), OpenVoltage<T>{nodes_.data(), input.fields}, &reading->open_voltage);
     for_each(device_, 1,

@@ -1,10 +1,10 @@
 #include "maxwell/solver.hpp"
 
 #include <atomic>
-#include <bit>
 
 #include "maxwell/medium_term.hpp"
 #include "maxwell/pipeline.hpp"
+#include "maxwell/stepper.hpp"
 #include "maxwell/wall_term.hpp"
 #include "parallel/archive.hpp"
 
@@ -14,7 +14,8 @@ Solver::Solver(Discretisation space)
     : space_(std::move(space)),
       pipeline_(make_pipeline(space_)),
       fault_(space_.device, std::vector{FaultRecord::none}),
-      fault_on_host_(space_.device, 1, Memory::pinned) {
+      fault_on_host_(space_.device, 1, Memory::pinned),
+      stepper_(std::make_unique<Stepper>(space_, *pipeline_, fault_.data())) {
   *fault_on_host_.data() = FaultRecord::none;
   add_medium_terms(*pipeline_, space_);
   add_wall_term(*pipeline_, space_);
@@ -22,34 +23,18 @@ Solver::Solver(Discretisation space)
 
 Solver::~Solver() = default;
 
-void Solver::step(double start, double seconds, std::span<StageRecorder> recorders) {
-  const unsigned sub_steps = 1U << coarsest_level();
-  const double finest = seconds / sub_steps;
-  for (unsigned sub_step = 0; sub_step < sub_steps; ++sub_step) {
-    const int last_level = std::countr_zero(sub_step | sub_steps);
-    for (int index = 0; index < integrator().stage_count(); ++index) {
-      pipeline_->advance({integrator().stages[index],
-                          index,
-                          last_level,
-                          finest / space_.scales.seconds(),
-                          {fault_.data(), stages_taken_++},
-                          start + sub_step * finest},
-                         recorders.empty() ? nullptr : &recorders[index]);
-    }
-  }
-  pipeline_->end_step();
-}
+void Solver::step(double start, double seconds) { stepper_->step(start, seconds); }
 
 void Solver::clear() {
   pipeline_->clear();
-  stages_taken_ = 0;
+  stepper_->count_afresh();
 }
 
 std::vector<StageTimeline> Solver::step_with_timelines(double seconds) {
   std::vector<StageRecorder> recorders;
-  while (std::ssize(recorders) < integrator().stage_count()) recorders.emplace_back(space_.device);
+  while (std::ssize(recorders) < stepper_->stages_per_step()) recorders.emplace_back(space_.device);
   step(0, seconds);  // so that the ranks are in their stride
-  step(seconds, seconds, recorders);
+  stepper_->step(seconds, seconds, recorders);
 
   std::vector<StageTimeline> timelines;
   timelines.reserve(recorders.size());
@@ -57,9 +42,7 @@ std::vector<StageTimeline> Solver::step_with_timelines(double seconds) {
   return timelines;
 }
 
-void Solver::take_rates(double finest_dt) {
-  pipeline_->take_rates(finest_dt, {fault_.data(), stages_taken_});
-}
+void Solver::take_rates(double finest_dt) { pipeline_->take_rates(finest_dt, {fault_.data(), 0}); }
 
 void Solver::request_blowup_check() {
   space_.device.stream().copy(fault_on_host_.data(), fault_.data(), fault_.bytes());
@@ -68,7 +51,7 @@ void Solver::request_blowup_check() {
 std::optional<Blowup> Solver::find_blowup(std::int64_t last_step) const {
   // A later request may land at any moment. What it brings is left for later, when all ranks have theirs.
   const FaultWord word = std::atomic_ref(*fault_on_host_.data()).load();
-  const int stages_per_step = integrator().stage_count() << coarsest_level();
+  const int stages_per_step = stepper_->stages_per_step();
   const std::int64_t none = last_step * stages_per_step;
   const std::int64_t own_stage = std::min(FaultRecord::stage_of(word), none);
   const std::int64_t stage = space_.ranks.min(own_stage);

@@ -4,7 +4,6 @@
 #include <memory>
 #include <optional>
 
-#include <span>
 #include "device/buffer.hpp"
 #include "maxwell/discretisation.hpp"
 #include "maxwell/integrator.hpp"
@@ -13,6 +12,7 @@
 namespace curlew {
 
 class Pipeline;
+class Stepper;
 
 /// Where and when the fields first stopped being finite.
 struct Blowup {
@@ -31,7 +31,7 @@ class Solver : Immovable {
   const Discretisation& space() const { return space_; }
 
   /// Queues one step of the coarsest time level, from the time `start`. All ranks must call it.
-  void step(double start, double seconds) { step(start, seconds, {}); }
+  void step(double start, double seconds);
 
   /// Sets the fields, and all that media, walls and ports remember, to zero, and counts steps afresh.
   void clear();
@@ -54,17 +54,12 @@ class Solver : Immovable {
  private:
   using FaultWord = unsigned long long;
 
-  const Integrator& integrator() const { return Integrator::of(space_.scheme.integrator); }
-  int coarsest_level() const { return space_.part.outline.level_count() - 1; }
-
-  /// The recorders are for the stages of a step with one level, or there are none.
-  void step(double start, double seconds, std::span<StageRecorder> recorders);
-
   Discretisation space_;
   std::unique_ptr<Pipeline> pipeline_;
-  std::int64_t stages_taken_ = 0;
+
   Buffer<FaultWord> fault_;
   Buffer<FaultWord> fault_on_host_;
+  std::unique_ptr<Stepper> stepper_;
 };
 
 }  // namespace curlew

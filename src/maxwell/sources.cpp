@@ -111,8 +111,9 @@ class SourceTerm final : public Term<T> {
   }
 
   void add_rates(const TermInput<T>& input, const RateSink<T>& rates) const override {
-    const auto strength = static_cast<T>(scale_ * input.time.of(waveform_));
-    if (strength == 0) return;
+    const StepValue strength =
+        input.varying([this](const StageTime& time) { return scale_ * time.of(waveform_); });
+    if (strength.address == nullptr && strength.value == 0) return;
     for_each(device_, items_.count(),
              DrivenCurrent<T>{items_, elements_.data(), pattern_.data(), strength, rates});
   }

@@ -6,7 +6,8 @@
 
 #include "core/immovable.hpp"
 #include "mesh/mesh_part.hpp"
-#include "physics/stage_time.hpp"
+
+#include "maxwell/tape.hpp"
 #include "physics/term_views.hpp"
 
 namespace curlew {
@@ -16,6 +17,10 @@ struct TermInput {
   StageTime time;  ///< in seconds
   FieldView<const T> fields;
   TermState<T> state;
+  Tape& tape;
+
+  /// All that a kernel's arguments take from the time must come through this. See Tape::put.
+  StepValue varying(const auto& function) const { return tape.put(time, function); }
 };
 
 /// A face beyond which a term says what the fields are.
@@ -36,6 +41,9 @@ class Term : Immovable {
 
   /// The spectral radius of the operator with this term, from that without, in the solver's units.
   virtual double radius_with(double bare_radius) const { return bare_radius; }
+
+  /// Whether it is the one that its elements' medium brings. No two of those share an element.
+  virtual bool is_of_medium() const { return false; }
 
   /// In the order of its ghosts.
   virtual std::vector<GhostFace> ghost_faces() const { return {}; }

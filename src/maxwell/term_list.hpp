@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "device/buffer.hpp"
+#include "device/graph.hpp"
 #include "maxwell/term.hpp"
 
 namespace curlew {
@@ -24,40 +25,47 @@ class TermList {
   class InStage {
    public:
     InStage(const TermList& list, const std::optional<StageTime>& time, FieldView<const T> fields,
-            const LowStorageUpdate<T>& update)
-        : list_(list), time_(time), fields_(fields), update_(update) {}
+            const LowStorageUpdate<T>& update, Tape& tape)
+        : list_(list), time_(time), fields_(fields), update_(update), tape_(tape) {}
 
     void set_ghosts(EH<T>* halo) const {
-      for_each_term([&](const Entry& entry, const TermInput<T>& input) {
-        entry.term->set_ghosts(input, halo + entry.first_ghost);
-      });
+      for_each_at_once(
+          [&](const Entry& entry) { entry.term->set_ghosts(input_of(entry), halo + entry.first_ghost); });
     }
 
     void add_rates(const RateSink<T>& rates) const {
-      for_each_term(
-          [&](const Entry& entry, const TermInput<T>& input) { entry.term->add_rates(input, rates); });
+      for_each_at_once([&](const Entry& entry) {
+        if (entry.term->is_of_medium()) entry.term->add_rates(input_of(entry), rates);
+      });
+      for (const Entry& entry : list_.entries_) {
+        if (time_ && !entry.term->is_of_medium()) entry.term->add_rates(input_of(entry), rates);
+      }
     }
 
    private:
-    void for_each_term(const auto& call) const {
-      if (!time_) return;
+    void for_each_at_once(const auto& call) const {
+      if (time_)
+        side_by_side(*list_.device_, static_cast<int>(list_.entries_.size()),
+                     [&](int i) { call(list_.entries_[i]); });
+    }
+
+    TermInput<T> input_of(const Entry& entry) const {
       LowStorageUpdate<T> update = update_;
-      for (const Entry& entry : list_.entries_) {
-        // A stage that stands still only sets the ghosts, and must leave both arrays as they are.
-        update.next_fields = (list_.is_in_place_ || update.dt == 0 ? entry.values : entry.other).data();
-        update.residual = entry.other.data();
-        call(entry, {*time_, fields_, TermState<T>(entry.values.data(), update)});
-      }
+      // A stage that stands still only sets the ghosts, and must leave both arrays as they are.
+      update.next_fields = (list_.is_in_place_ || update.dt == 0 ? entry.values : entry.other).data();
+      update.residual = entry.other.data();
+      return {*time_, fields_, TermState<T>(entry.values.data(), update), tape_};
     }
 
     const TermList& list_;
     std::optional<StageTime> time_;
     FieldView<const T> fields_;
     LowStorageUpdate<T> update_;
+    Tape& tape_;
   };
 
   /// With a residual, the state advances in place.
-  explicit TermList(bool has_residual) : is_in_place_(has_residual) {}
+  TermList(Device& device, bool has_residual) : device_(&device), is_in_place_(has_residual) {}
 
   /// Follows each stage that had a time.
   void end_stage() {
@@ -66,14 +74,14 @@ class TermList {
   }
 
   /// `first_ghost` is where its ghosts start among the halo's nodes.
-  void add(Device& device, std::unique_ptr<Term<T>> term, std::int64_t first_ghost) {
+  void add(std::unique_ptr<Term<T>> term, std::int64_t first_ghost) {
     const std::int64_t size = term->state_size();
     entries_.push_back(
-        {std::move(term), Buffer<T>::zeros(device, size), Buffer<T>::zeros(device, size), first_ghost});
+        {std::move(term), Buffer<T>::zeros(*device_, size), Buffer<T>::zeros(*device_, size), first_ghost});
   }
 
-  void clear_state(Device& device) const {
-    for (const Entry& entry : entries_) device.stream().fill(entry.values.data(), 0, entry.values.bytes());
+  void clear_state() const {
+    for (const Entry& entry : entries_) device_->stream().fill(entry.values.data(), 0, entry.values.bytes());
   }
 
   double radius_with(double bare_radius) const {
@@ -83,6 +91,7 @@ class TermList {
   }
 
  private:
+  Device* device_;
   bool is_in_place_;
   std::vector<Entry> entries_;
 };

@@ -66,9 +66,10 @@ IntegratorKind choose_integrator(const Case& settings, const MeshPart& part, con
   if (const auto chosen = settings.solver.integrator.value) return *chosen;
   if (!suits_fourteen_stages(settings) || part.outline.level_count() > 1) return IntegratorKind::linear54;
 
-  // A fast pole limits the step of both alike.
+  // Fast poles, and waves that the mesh hardly resolves, want steps that are short in themselves.
+  const std::optional<Band> band = band_of(settings);
   double crossing = 0;
-  double oscillation = 0;
+  double oscillation = band ? two_pi * band->high : 0;
   for (const PartElement& element : part.elements) {
     const Material& material = media.material(element.regions);
     crossing = std::max(crossing, si::c0 * material.speed() / inradius_of(element.corners));

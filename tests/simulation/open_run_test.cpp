@@ -40,7 +40,7 @@ TEST_P(OpenModels, GiveTheSameCrossSectionsAndPatterns) {
   const auto results = [](Backend backend, int ranks, const std::string& pipeline,
                           const std::string& stepping = "global") {
     const Outcome run("coarse_quarter", R"(
-      solver = { order = 1, precision = "double", end_time = "60 ns" }
+      solver = { order = 1, precision = "double", end_time = "150 ns" }
       material = [{ regions = "sphere", permittivity = 3, conductivity = 1e-3 }, { regions = "air" }, { regions = "absorber", pml = true }]
       boundary = [{ surfaces = "cut_y", type = "pmc" }]
       source = [{ type = "plane_wave", surface = "huygens", direction = [0, 0, 1], polarization = [1, 0, 0], band = [2e7, 1.2e8] }]

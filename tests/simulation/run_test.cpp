@@ -5,6 +5,7 @@
 
 #include <numbers>
 
+#include "support/coupled_cases.hpp"
 #include "support/environment.hpp"
 #include "support/rig.hpp"
 #include "support/runs.hpp"
@@ -21,7 +22,7 @@ TEST_P(Runs, TheExampleGivesTheExactModeInSi) {
   run_on(3, {source_folder() / "examples/box_mode.toml", folder / "out", {backend_override(GetParam())}});
 
   Columns probe = read_csv(folder / "out/probe.csv");
-  ASSERT_GT(probe["time_s"].size(), 100U);
+  ASSERT_EQ(probe["time_s"].size(), number_in_summary(folder / "out", "steps") + 1);
   EXPECT_EQ(probe["time_s"].front(), 0);
   EXPECT_EQ(probe["time_s"].back(), 1e-8);
   for (std::size_t row = 0; row < probe["time_s"].size(); ++row) {
