@@ -8,12 +8,21 @@
 
 namespace curlew::gpu {
 
+/// What a team asks the L2 cache for ahead of its need, beyond its own tile's residual.
+enum class LookAhead {
+  nothing,
+  geometry,  ///< of its next tile, and the fields of this tile's distant neighbours
+  next_tile  ///< all of it, which pays only where tiles are small
+};
+
 /// How the work is laid on the GPU. A team of warps takes one tile, and each warp a share of its nodes.
 struct FusedTuning {
   int team_warps;
   int most_teams;  ///< in a block; fewer where shared memory runs out
   bool resident;   ///< whether the operators stay in shared memory, or stream through the caches
   int unroll;      ///< of the loops over the products
+  LookAhead look_ahead = LookAhead::nothing;
+  bool shares_tile = false;  ///< whether neighbours within the tile are read from shared memory
 };
 
 /// General tiles hold curved or anisotropic elements; see weights.hpp.
@@ -51,7 +60,7 @@ struct FusedPlan {
   constexpr int fragments() const { return to_points_start() + curl_steps() * point_blocks() * warp_size; }
 
   /// TF32 products truncate as they add, so the error grows with the chain's length, and would pass 5e-6 at
-  /// these orders. There each product is summed apart and added with rounding, which costs 30% of the speed.
+  /// these orders. There each step is summed apart and added with rounding.
   constexpr bool rounds_sums() const { return real_bytes == 4 && order >= (kind == TileKind::plain ? 7 : 6); }
 
   constexpr int team_threads() const { return tuning.team_warps * warp_size; }

@@ -45,6 +45,44 @@ __device__ __forceinline__ void apply(const LowStorageUpdate<T>& update, WarpRat
   if (taint != 0) update.fault.report(element);
 }
 
+/// Of the array that the update reads besides the fields, if any.
+template <class Shape, class T>
+__device__ __forceinline__ void prefetch_stored(const Team<Shape>& team, const LowStorageUpdate<T>& update,
+                                                int tile) {
+  constexpr FieldLayout layout = FieldLayout::by_element(Shape::plan.nodes());
+  if (!update.reads_residual && !update.adds_to_next) return;
+  team.prefetch((update.adds_to_next ? update.next_fields : update.residual) + layout.tile_start(tile),
+                layout.values_per_tile());
+}
+
+template <class Shape, class T>
+__device__ __forceinline__ void look_ahead(const Team<Shape>& team, const FusedArguments<T>& arguments,
+                                           const LowStorageUpdate<T>& update, int tile, FaceLink link) {
+  constexpr LookAhead reach = Shape::plan.tuning.look_ahead;
+  constexpr FieldLayout layout = FieldLayout::by_element(Shape::plan.nodes());
+  if (const int next = tile + team.count_in_grid();
+      reach != LookAhead::nothing && next < arguments.tiles.end) {
+    if constexpr (reach == LookAhead::next_tile) {
+      team.prefetch(arguments.input.fields + layout.tile_start(next), layout.values_per_tile());
+      prefetch_stored(team, update, next);
+    }
+    team.prefetch(arguments.op.numbers + ElementRows::number(next * tile_size, 0),
+                  ElementRows::count * tile_size);
+    team.prefetch(arguments.op.links + ElementRows::link(next * tile_size, 0), faces_per_element * tile_size);
+  }
+
+  // Other teams are loading the nearer ones.
+  constexpr int near_tiles = 64;
+  if (reach != LookAhead::geometry || link.is_in_halo() ||
+      abs(link.element() / tile_size - tile) <= near_tiles)
+    return;
+  const T* const neighbour = arguments.input.fields + std::int64_t{link.element()} * layout.lane_stride;
+#pragma unroll
+  for (int i = 0; i < layout.lane_stride; i += 128 / sizeof(T)) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(neighbour + i));
+  }
+}
+
 template <class Shape>
 inline constexpr int most_block_threads = Shape::plan.team_threads() * Shape::plan.tuning.most_teams;
 
@@ -55,7 +93,6 @@ __global__ void __launch_bounds__(most_block_threads<Shape>, 1)
 #if __CUDA_ARCH__ >= 800
   using T = typename Shape::Real;
   constexpr FusedPlan plan = Shape::plan;
-  constexpr FieldLayout layout = FieldLayout::by_fragment(plan.nodes());
   constexpr int face_table_size = OperatorView<T>::face_node_rows * plan.face_nodes();
   constexpr int resident_words = plan.resident_bytes() / sizeof(uint4);
   const OperatorView<T>& op = arguments.op;
@@ -88,19 +125,21 @@ __global__ void __launch_bounds__(most_block_threads<Shape>, 1)
     const Medium<T> medium = op.medium(element);
     const T outside_share = op.outside_share(element, face);
     const FaceLink link = op.link(element, face);
+    look_ahead(team, arguments, update, tile, link);
     team.finish_loading();
 
     WarpRates<Shape> rates(operators, team.warp(), lane, own);
     rates.take_curl(edges);
-    if (update.reads_residual || update.adds_to_next) {
-      team.prefetch((update.adds_to_next ? update.next_fields : update.residual) + layout.tile_start(tile),
-                    layout.values_per_tile());
-    }
+    if constexpr (plan.tuning.look_ahead != LookAhead::next_tile) prefetch_stored(team, update, tile);
     if constexpr (plan.kind == TileKind::general) {
       team.prefetch(op.weights.values + op.weights.offset(tile * tile_size, 0), op.weights.values_per_tile());
     }
+    OutsideFace<T> outside(link, arguments.input, face_nodes, plan.nodes(), plan.face_nodes());
+    if (plan.tuning.shares_tile && !link.is_in_halo() && link.element() / tile_size == tile) {
+      outside.read_from(team.element(link.element() % tile_size));
+    }
     rates.add_flux(UpwindFlux<T>(edges, face, medium, outside_share), face_nodes + face * plan.face_nodes(),
-                   OutsideFace<T>(link, arguments.input, face_nodes, plan.nodes(), plan.face_nodes()));
+                   outside);
     if constexpr (plan.kind == TileKind::general) {
       WarpWeigher<Shape>(team, operators, lane)(rates, op.weights, element);
     }

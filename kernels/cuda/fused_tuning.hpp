@@ -11,10 +11,10 @@ inline constexpr int fully = 64;
 // For orders 1 to 8: the fastest of the settings tried on an H100. Most are at the edge of spilling
 // registers.
 inline constexpr std::array<FusedTuning, highest_order> single_tunings{{
-    {1, 28, true, fully},
+    {1, 24, true, fully, LookAhead::next_tile},
     {1, 20, true, fully},
     {1, 16, true, fully},
-    {1, 12, true, 1},
+    {1, 12, true, 1, LookAhead::geometry, true},
     {1, 8, true, 1},
     {2, 4, false, 2},
     {3, 4, false, 1},
@@ -25,7 +25,7 @@ inline constexpr std::array<FusedTuning, highest_order> double_tunings{{
     {1, 16, true, fully},
     {1, 12, true, fully},
     {1, 8, true, fully},
-    {1, 8, true, 1},
+    {1, 8, true, 1, LookAhead::geometry, true},
     {2, 4, true, fully},
     {4, 2, false, 2},
     {4, 2, false, 1},

@@ -39,6 +39,9 @@ class OutsideFace {
     nodes_ = face_nodes + (in_halo ? faces_per_element : link.face()) * nodes_per_face;
   }
 
+  /// The element beyond has a copy at this address.
+  __device__ __forceinline__ void read_from(const T* copy) { values_ = copy; }
+
   __device__ __forceinline__ EH<T> operator[](int i) const { return load_node(values_, nodes_[i]); }
 
  private:

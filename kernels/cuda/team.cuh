@@ -56,10 +56,11 @@ class Team {
     for (int i = thread_; i < words; i += threads) __stcs(to + i, tile_[i]);
   }
 
-  __device__ __forceinline__ void prefetch([[maybe_unused]] const T* first,
+  template <class Value>
+  __device__ __forceinline__ void prefetch([[maybe_unused]] const Value* first,
                                            [[maybe_unused]] int count) const {
 #if __CUDA_ARCH__ >= 900
-    const int bytes = count * static_cast<int>(sizeof(T));
+    const int bytes = count * static_cast<int>(sizeof(Value));
     if (thread_ == 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first), "r"(bytes));
 #endif
   }

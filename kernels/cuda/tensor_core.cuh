@@ -128,15 +128,21 @@ class LaneSums {
     }
   }
 
-  __device__ __forceinline__ void add_product(int block, int axis, const Operand<T>& left,
-                                              const OperatorFragment<T>& right) {
-    Sums<T>& sums = sums_[block][axis];
+  /// Has `multiply` add products to one block's sums for the three axes.
+  template <class Multiply>
+  __device__ __forceinline__ void add_to_block(int block, const Multiply& multiply) {
     if constexpr (rounds_sums) {
-      Sums<T> part{};
-      left.multiply_into(part, right);
-      sums = {{sums.e[0] + part.e[0], sums.e[1] + part.e[1]}, {sums.h[0] + part.h[0], sums.h[1] + part.h[1]}};
+      Sums<T> parts[3] = {};
+      multiply(parts);
+#pragma unroll
+      for (int axis = 0; axis < 3; ++axis) {
+        Sums<T>& sums = sums_[block][axis];
+        const Sums<T>& part = parts[axis];
+        sums = {{sums.e[0] + part.e[0], sums.e[1] + part.e[1]},
+                {sums.h[0] + part.h[0], sums.h[1] + part.h[1]}};
+      }
     } else {
-      left.multiply_into(sums, right);
+      multiply(sums_[block]);
     }
   }
 
@@ -146,8 +152,10 @@ class LaneSums {
 #pragma unroll
     for (int block = 0; block < blocks; ++block) {
       const OperatorFragment<T> right = fragments[block * warp_size];
+      add_to_block(block, [&](Sums<T>(&sums)[3]) {
 #pragma unroll
-      for (int axis = 0; axis < 3; ++axis) add_product(block, axis, left.along[axis], right);
+        for (int axis = 0; axis < 3; ++axis) left.along[axis].multiply_into(sums[axis], right);
+      });
     }
   }
 

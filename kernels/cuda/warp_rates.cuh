@@ -29,7 +29,7 @@ class WarpRates
 
  public:
   using Base = LaneSums<T, blocks, Shape::plan.rounds_sums()>;
-  using Base::add_product, Base::add_products, Base::get, Base::set, Base::size;
+  using Base::add_to_block, Base::add_products, Base::get, Base::set, Base::size;
 
   /// `warp` counts within the team. `own` is this lane's element, in shared memory.
   __device__ __forceinline__ WarpRates(const OperatorFragment<T>* operators, int warp, int lane, const T* own)
@@ -52,19 +52,26 @@ class WarpRates
         const int source_node = min(node_block * step + 4 * half + slot_, element_nodes - 1);
         sources.set(half, curl_sources(edges, load_node(own_, source_node)));
       }
+      // Sums that are rounded take all three directions at once. Others run faster one direction at a time.
+      constexpr int directions = Shape::plan.rounds_sums() ? 3 : 1;
 #pragma unroll
-      for (int a = 0; a < 3; ++a) {
-        const int b = (a + 1) % 3, c = (a + 2) % 3;
-        const Operand<T> negated = -sources.along[c];
+      for (int first = 0; first < 3; first += directions) {
 #pragma unroll
         for (int block = 0; block < blocks; ++block) {
-          const OperatorFragment<T> derivative =
-              operators_[((3 * step + a) * output_blocks + block) * warp_size];
-          add_product(block, c, sources.along[b], derivative);
-          add_product(block, b, negated, derivative);
+          add_to_block(block, [&](Sums<T>(&sums)[3]) {
+#pragma unroll
+            for (int a = first; a < first + directions; ++a) {
+              const int b = (a + 1) % 3, c = (a + 2) % 3;
+              const OperatorFragment<T> derivative =
+                  operators_[((3 * step + a) * output_blocks + block) * warp_size];
+              sources.along[b].multiply_into(sums[c], derivative);
+              (-sources.along[c]).multiply_into(sums[b], derivative);
+            }
+          });
         }
       }
     }
+
     const CurlToCartesian<T> to_cartesian(edges);
 #pragma unroll
     for (int i = 0; i < size; ++i) set(i, to_cartesian(get(i)));

@@ -1,0 +1,61 @@
+"""Runs curlew on cases that are given as text."""
+
+import csv
+import json
+import os
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+PROGRAM = ROOT / "build/bin/curlew"
+FOLDER = ROOT / "build/benchmarks"
+
+
+@dataclass
+class Run:
+    wall_s: float
+    summary: dict[str, Any]
+    folder: Path
+
+    def column(self, monitor: str, name: str) -> list[float]:
+        with (self.folder / f"{monitor}.csv").open() as file:
+            return [float(row[name]) for row in csv.DictReader(file)]
+
+
+def mesh(name: str, geo: str, scale: float = 1, **constants: float) -> Path:
+    """Meshes a file of meshes/, unless that has been done."""
+    path = FOLDER / f"{name}.msh"
+    if not path.exists():
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        numbers = [word for key, value in constants.items() for word in ("-setnumber", key, str(value))]
+        source = ROOT / "meshes" / f"{geo}.geo"
+        options = ["-3", "-bin", "-v", "1", "-clscale", str(scale), *numbers]
+        subprocess.run(["gmsh", *options, str(source), "-o", str(path)], check=True)
+    return path
+
+
+def run(case: str, model: Path | None, *overrides: str, threads: int | None = None) -> Run:
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    file, out = FOLDER / "case.toml", FOLDER / "out"
+    file.write_text(case)
+    settings = [*overrides, *([f"mesh.file={json.dumps(str(model))}"] if model else [])]
+    command = [str(PROGRAM), "run", str(file), "--out", str(out)]
+    environment = os.environ | ({"OMP_NUM_THREADS": str(threads)} if threads else {})
+    start = time.perf_counter()
+    ended = subprocess.run(
+        command + [word for each in settings for word in ("--set", each)],
+        env=environment,
+        capture_output=True,
+        text=True,
+    )
+    if ended.returncode != 0:
+        raise SystemExit(ended.stderr)
+    return Run(time.perf_counter() - start, json.loads((out / "summary.json").read_text()), out)
+
+
+def bench(*arguments: str) -> None:
+    ended = subprocess.run([str(PROGRAM), "bench", *arguments], capture_output=True, text=True)
+    print(ended.stdout if ended.returncode == 0 else ended.stderr, flush=True)

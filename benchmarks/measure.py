@@ -1,0 +1,130 @@
+#!/usr/bin/env python3
+"""Measures the figures of docs/performance.md. Its meshes and results stay in build/benchmarks."""
+
+import argparse
+import math
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import spheres
+from harness import ROOT, bench, mesh, run
+
+C0 = 299_792_458
+GLOBAL_LSRK = ("solver.stepping=global", "solver.integrator=lsrk54")
+SCATTERING = (ROOT / "examples/scattering.toml").read_text()
+
+
+def kernels() -> None:
+    ball = str(mesh("ball", "ball"))
+    bench(ball, "--pipeline", "fused", "--integrator", "lsrk54,linear54")
+
+
+def others() -> None:
+    ball = str(mesh("ball", "ball"))
+    bench(ball, "--pipeline", "split")
+    bench(ball, "--pipeline", "fused", "--elements", "curved,conducting,drude,lorentz")
+    bench("--parts", "swim,fit,tally,coupled,clusters")
+
+
+def integrators() -> None:
+    case = """
+        mesh.box = { min = [0, 0, 0], max = [1, 1, 1], cells = [40, 40, 40] }
+        solver.end_time = "1.5 ns"
+        initial.E = [0, 0, "sin(pi * x) * sin(pi * y)"]"""
+    for order in (2, 3, 4):
+        default, plain = (
+            run(case, None, f"solver.order={order}", *more).summary["stepping_wall_s"]
+            for more in ((), GLOBAL_LSRK)
+        )
+        print(f"order {order}: the default takes {default / plain:.2f} of lsrk54's time")
+
+
+def compare_stepping(model: Path, steps: int, *overrides: str) -> None:
+    case = 'initial.E = [0, 0, "cos(3 * x)"]'
+    local = run(case, model, f"solver.steps={steps}", *overrides).summary
+    plain = run(case, model, f"solver.steps={2 * steps}", *GLOBAL_LSRK, *overrides).summary
+    speeds = [each["steps"] * each["time_step_s"] / each["stepping_wall_s"] for each in (local, plain)]
+    print(
+        f"{model.name}, {local['tetrahedra']} elements on {local['time_levels']} levels: "
+        f"{speeds[0] / speeds[1]:.1f} times as fast as global lsrk54"
+    )
+
+
+def local_steps() -> None:
+    compare_stepping(mesh("graded", "graded_ball"), 150)
+
+
+def open_problems() -> None:
+    small = run(SCATTERING, mesh("sphere", "open_sphere"))
+    print(f"examples/scattering.toml: {small.wall_s:.2f} s")
+    for name, layer in (("thin", 0.55), ("thick", 1.4)):
+        model = mesh(name, "open_sphere", 0.22, layer=layer, shape_order=2)
+        large = run(SCATTERING, model, "solver.steps=800", *GLOBAL_LSRK).summary
+        print(f"a {name} PML, {large['tetrahedra']} elements in all: {large['gdof_per_s']:.1f} GDOF/s")
+
+
+def cpu() -> None:
+    bench("--backend", "cpu", "--order", "2,3,4,5,6", "--pipeline", "fused")
+    if data := os.environ.get("CURLEW_TEST_DATA"):
+        compare_stepping(Path(data).resolve() / "meshes/openparem_dipole.msh", 30, "solver.backend=cpu")
+
+
+def our_cavity() -> tuple[float, float]:
+    case = f"""
+        solver = {{ order = 2, backend = "cpu", end_time = {40 / C0} }}
+        boundary = [{{ surfaces = "cuts", type = "pmc" }}]
+        source = [{{ type = "dipole", position = [0.1, 0.1, 0.3], direction = [0, 0, 1], band = [5e7, 2e8] }}]
+        monitor = [{{ type = "resonances" }}]"""
+    done = run(case, mesh("quarter_ball", "quarter_ball"), threads=1)
+    lowest = 2 * math.pi * done.column("resonances", "frequency_Hz")[0] / C0
+    return abs(lowest / spheres.LOWEST_MODE - 1), done.wall_s
+
+
+def our_sphere(index: float | None) -> tuple[float, float]:
+    sizes = {"on_sphere": 0.55, "in_air": 1.2} if index else {"on_sphere": 0.8, "in_air": 1.6}
+    model = mesh(f"quarter_{index}", "open_sphere", part=4, shape_order=2, **sizes)
+    walls = '{surfaces = "cut_y", type = "pmc"}' + ("" if index else ', {surfaces = "skin", type = "pec"}')
+    done = run(
+        SCATTERING,
+        model,
+        "solver.backend=cpu",
+        f"solver.order={3 if index else 2}",
+        f"material[0].permittivity={(index or 1) ** 2}",
+        f"boundary=[{walls}]",
+        f"source[0].band={[size * C0 / (2 * math.pi) for size in (0.5, 3)]}",
+        "monitor[0].frequencies=101",
+        threads=1,
+    )
+    return spheres.worst_error(done.column("cross_sections", "scattering_m2"), index), done.wall_s
+
+
+def meep() -> None:
+    """It needs Debian's python3-meep and python3-matplotlib."""
+    ours = {"cavity": our_cavity(), "glass": our_sphere(2), "metal": our_sphere(None)}
+    for job, (error, seconds) in ours.items():
+        print(f"{job}: curlew {error:.2%} in {seconds:.1f} s", end="", flush=True)
+        start = time.perf_counter()
+        output = subprocess.check_output(
+            ["/usr/bin/python3", "-B", str(ROOT / "benchmarks/meep_jobs.py"), job],
+            env=os.environ | {"OMP_NUM_THREADS": "1"},
+            text=True,
+        )
+        theirs = next(float(line.split()[1]) for line in output.splitlines() if line.startswith("error"))
+        print(f", Meep {theirs:.2%} in {time.perf_counter() - start:.0f} s", flush=True)
+
+
+PARTS = {
+    each.__name__: each for each in (kernels, others, integrators, local_steps, open_problems, cpu, meep)
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"by default all: {', '.join(PARTS)}")
+    names = parser.parse_args().parts or list(PARTS)
+    if unknown := [name for name in names if name not in PARTS]:
+        parser.error(f"there is no part {unknown[0]}. Choose among {', '.join(PARTS)}.")
+    for name in names:
+        print(f"== {name}", flush=True)
+        PARTS[name]()
