@@ -83,7 +83,7 @@ def our_cavity() -> tuple[float, float]:
 
 
 def our_sphere(index: float | None) -> tuple[float, float]:
-    sizes = {"on_sphere": 0.55, "in_air": 1.2} if index else {"on_sphere": 0.8, "in_air": 1.6}
+    sizes = {"on_sphere": 0.55, "in_air": 1.2} if index else {"on_sphere": 0.9, "in_air": 1.9}
     model = mesh(f"quarter_{index}", "open_sphere", part=4, shape_order=2, **sizes)
     walls = '{surfaces = "cut_y", type = "pmc"}' + ("" if index else ', {surfaces = "skin", type = "pec"}')
     done = run(

@@ -25,7 +25,7 @@ struct IncidentWave {
   const LitNode<T>* nodes;
   const double* waveform;  ///< a ring; in double, since the stage's weights all but cancel
   int ring_size;           ///< a power of two
-  StepValue start;         ///< in samples
+  StepValue start;         ///< in samples; negative once the wave has passed
   StageTime now;           ///< in samples after the start
   bool is_first;           ///< a later wave adds to what the first has set
   FieldView<const T> fields;
@@ -34,17 +34,20 @@ struct IncidentWave {
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
     const LitNode<T> at = nodes[item];
     const EH<T> beyond = is_first ? fields.read(at.element_beyond, at.node_beyond) : ghosts[item];
-    const double first_place = start() - at.delay;
+    const double first_place = start();
     double strength = 0;
-    for (int i = 0; i < now.samples; ++i) strength += now.weights[i] * value_at(first_place + now.times[i]);
+    for (int i = 0; first_place >= 0 && i < now.samples; ++i) {
+      strength += now.weights[i] * value_at(first_place + now.times[i] - at.delay);
+    }
     ghosts[item] = beyond + static_cast<T>(strength) * at.incident;
   }
 
  private:
   /// By Newton's forward differences.
   CURLEW_HOST_DEVICE double value_at(double place) const {
-    const double first = std::floor(place) - (0.5 * stencil - 1);
-    const auto index = static_cast<std::int64_t>(first);
+    const auto truncated = static_cast<std::int64_t>(place);
+    const std::int64_t index = truncated - (place < 0 ? 1 : 0) - (stencil / 2 - 1);
+    const auto first = static_cast<double>(index);
     double differences[stencil];
     for (int i = 0; i < stencil; ++i) differences[i] = waveform[(index + i) & (ring_size - 1)];
     for (int order = 1; order < stencil; ++order) {

@@ -71,10 +71,12 @@ class WaveformTable {
         reach_(static_cast<std::int64_t>(longest_delay) + IncidentWave<double>::stencil),
         samples_(device, std::bit_ceil(static_cast<std::size_t>(reach_ + 4 * margin))) {}
 
-  /// Returns a stage's first time, in samples.
+  /// Returns a stage's first time, in samples, or -1 once a pulse has passed.
   double cover(const StageTime& time) {
     const double place = time.times[0] / spacing_;
     const auto whole = static_cast<std::int64_t>(place);
+    const auto* const pulse = waveform_.as<Pulse>();
+    if (pulse != nullptr && static_cast<double>(whole - reach_) * spacing_ > pulse->duration()) return -1;
     if (first_ && whole - reach_ >= *first_ && whole + margin < *first_ + size()) return place;
 
     first_ = whole - reach_ - margin;
