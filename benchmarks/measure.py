@@ -59,10 +59,11 @@ def local_steps() -> None:
 def open_problems() -> None:
     small = run(SCATTERING, mesh("sphere", "open_sphere"))
     print(f"examples/scattering.toml: {small.wall_s:.2f} s")
-    for name, layer in (("thin", 0.55), ("thick", 1.4)):
-        model = mesh(name, "open_sphere", 0.22, layer=layer, shape_order=2)
-        large = run(SCATTERING, model, "solver.steps=800", *GLOBAL_LSRK).summary
-        print(f"a {name} PML, {large['tetrahedra']} elements in all: {large['gdof_per_s']:.1f} GDOF/s")
+    model = mesh("large", "open_sphere", 0.22, layer=0.55, shape_order=2)
+    for integrator in ("lsrk54", "linear144"):
+        settings = ("solver.steps=600", "solver.stepping=global", f"solver.integrator={integrator}")
+        large = run(SCATTERING, model, *settings).summary
+        print(f"{large['tetrahedra']} elements, {integrator}: {large['gdof_per_s']:.1f} GDOF/s")
 
 
 def cpu() -> None:

@@ -55,7 +55,7 @@ class Levelling {
 
   /// For each choice of the coarsest level, the updates that a finest step costs.
   std::array<double, most_levels> costs(const Elements& elements, double launch_cost) const {
-    constexpr double ghost_cost = 0.5;
+    constexpr double ghost_cost = 0.8;
     constexpr double launches_per_level = 3;
     std::array<double, most_levels> in_level{}, joints_above{};
     for (int element = 0; element < mesh_->size(); ++element) {
@@ -136,9 +136,10 @@ double cost_to_beat(const Elements& elements, double shortest, const LevelReques
 
 }  // namespace
 
-void assign_time_levels(const Media& media, const LevelRequest& request, Mesh& mesh) {
-  const Elements elements = survey(mesh, media, request.order);
+double assign_time_levels(const Media& media, const LevelRequest& request, Mesh& mesh) {
+  Elements elements = survey(mesh, media, request.order);
   const double shortest = *std::min_element(elements.steps.begin(), elements.steps.end());
+  for (double& step : elements.steps) step = std::min(step, std::max(shortest, request.longest_step));
   double best_cost = cost_to_beat(elements, shortest, request);
 
   // Whole levels cost about 1.4 times what every element's own step would.
@@ -146,16 +147,18 @@ void assign_time_levels(const Media& media, const LevelRequest& request, Mesh& m
   for (int element = 0; element < mesh.size(); ++element) {
     ideal += elements.costs[element] * shortest / elements.steps[element];
   }
-  if (1.4 * ideal + 2 * request.launch_cost > best_cost) return;
+  if (1.4 * ideal + 2 * request.launch_cost > best_cost) return 1;
 
   // A slightly shorter finest step may let the bulk of the mesh rise a level.
   const DisjointSets::Numbering lumps = lumps_of(mesh);
+  double best_share = 1;
   for (const double share : {1.0, 0.84, 0.71, 0.59}) {
     const Levelling levels(mesh, lumps, elements, share * shortest * (1 - 1e-9));
     const std::array costs = levels.costs(elements, request.launch_cost);
     const double least = *std::min_element(costs.begin() + 1, costs.end());
     if (least / share >= best_cost) continue;
     best_cost = least / share;
+    best_share = share;
     constexpr double negligible = 1.03;
     const auto coarsest = static_cast<int>(
         std::find_if(costs.begin() + 1, costs.end(), [&](double cost) { return cost < negligible * least; }) -
@@ -171,6 +174,8 @@ void assign_time_levels(const Media& media, const LevelRequest& request, Mesh& m
     counts.resize(std::max<std::size_t>(counts.size(), level + 1));
     ++counts[level];
   }
+  const int coarsest = mesh.outline.level_count() - 1;
+  return coarsest == 0 ? 1 : best_share * std::ldexp(mesh.size(), coarsest) / updates_per_stage(mesh.outline);
 }
 
 double updates_per_stage(const MeshOutline& mesh) {

@@ -59,7 +59,8 @@ CheckResult check_case(const Case& settings, const Communicator& ranks, Log& log
                 ranks.sum(static_cast<double>(space.device.peak_bytes())),
                 sample.wall_seconds / static_cast<double>(sample.steps) * static_cast<double>(all_steps),
                 simulation.resolution(),
-                swarm != nullptr ? swarm->count() : 0};
+                swarm != nullptr ? swarm->count() : 0,
+                space.part.outline.level_count()};
   return result;
 }
 

@@ -22,6 +22,7 @@ struct RunForecast {
   double stepping_seconds;
   std::optional<Resolution> resolution;
   std::int64_t particles;
+  int time_levels;
 };
 
 struct CheckResult {

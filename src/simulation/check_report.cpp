@@ -69,13 +69,14 @@ std::string resolution_as_text(const std::optional<Resolution>& resolution) {
 
 std::string forecast_as_text(const RunForecast& run) {
   return fmt::format(
-      "\n{}time step: {}, limited by {}\nsteps: {}{}, to {}\nmemory: {}\n"
+      "\n{}time step: {}{}, limited by {}\nsteps: {}{}, to {}\nmemory: {}\n"
       "time: {} {} on {} of this {}, without the monitors\n",
-      resolution_as_text(run.resolution), format_quantity(run.grid.step, "s"), limit_as_text(run.limit),
-      run.grid.fewest_steps ? "at least " : "", run.grid.steps, format_quantity(run.grid.end_time, "s"),
-      format_quantity(run.device_bytes, "B"), run.grid.fewest_steps ? "at least" : "about",
-      format_duration(run.stepping_seconds), counted(run.ranks, "rank", "ranks"),
-      run.backend == Backend::cuda ? "GPU" : "CPU");
+      resolution_as_text(run.resolution), format_quantity(run.grid.step, "s"),
+      run.time_levels > 1 ? fmt::format(" on the coarsest of {} levels", run.time_levels) : "",
+      limit_as_text(run.limit), run.grid.fewest_steps ? "at least " : "", run.grid.steps,
+      format_quantity(run.grid.end_time, "s"), format_quantity(run.device_bytes, "B"),
+      run.grid.fewest_steps ? "at least" : "about", format_duration(run.stepping_seconds),
+      counted(run.ranks, "rank", "ranks"), run.backend == Backend::cuda ? "GPU" : "CPU");
 }
 
 Json as_json(const Point& point) { return {point.x, point.y, point.z}; }
@@ -132,6 +133,8 @@ std::string check_as_json(const CheckResult& result, const std::vector<std::stri
   if (const auto& run = result.run) {
     report.update({{"backend", name_of(run->backend, backend_names)},
                    {"time_step_s", run->grid.step},
+                   {"time_levels", run->time_levels},
+                   {"integrator", name_of(run->scheme.integrator, integrator_names)},
                    {"limiting_element", run->limit.element.value()},
                    {"steps", run->grid.steps},
                    {"ends_by_itself", run->grid.fewest_steps.has_value()},

@@ -33,7 +33,7 @@ MeshPart load_part(const Case& settings, const Simulation::MeshInspector& inspec
     for (const MonitorSettings& monitor : settings.monitors) {
       if (const auto* kind = monitor.part<SurfaceSpectrumSettings>()) bond_across(kind->surface, whole);
     }
-    plan_time_levels(settings, backend, ranks.size(), whole);
+    plan_time_levels(settings, backend, ranks.size(), whole, log);
     return whole;
   };
   MeshPart part = distribute_mesh(load, ranks);
@@ -155,13 +155,14 @@ TimeGrid open_grid(const Case& settings, const Media& media, const Timescales& t
   return Convergence::open_grid(times, step, RunLength::most_steps);
 }
 
-void point_out_limiting_element(const TimeStepLimit& limit, Log& log) {
+void point_out_limiting_element(const TimeStepLimit& limit, bool has_levels, Log& log) {
   constexpr double costly_ratio = 50;
   if (limit.times_quicker > costly_ratio) {
     log.warn(fmt::format(
         "element {} at {} m limits the time step: a wave crosses it {:.0f} times sooner than a typical "
-        "element. A better mesh there would make the run faster.",
-        limit.element.value(), format_point(limit.position), limit.times_quicker));
+        "element. A better mesh there would make the run faster{}.",
+        limit.element.value(), format_point(limit.position), limit.times_quicker,
+        has_levels ? ", though local steps make up for much of it" : ""));
   }
 }
 
@@ -193,9 +194,10 @@ Simulation::Simulation(const Case& settings, const Communicator& ranks, Log& log
       [&] { return Media(part_.outline, settings.materials, settings.boundaries, log, settings.ports); });
   scheme.integrator = choose_integrator(settings, part_, media, ranks);
   ranks.together([&] { solver_.emplace(Discretisation(part_, media, scheme, *device_, ranks)); });
-  log.info(fmt::format("solver: order {}, {} precision, {} pipeline", scheme.order,
-                       name_of(scheme.precision, precision_names), name_of(scheme.pipeline, pipeline_names)));
-  log.info("stepping: " + describe_stepping(part_.outline, scheme.integrator));
+  log.info(fmt::format("solver: order {}, {} precision, {} pipeline, {} integrator", scheme.order,
+                       name_of(scheme.precision, precision_names), name_of(scheme.pipeline, pipeline_names),
+                       name_of(scheme.integrator, integrator_names)));
+
   const std::optional<Band> band = band_of(settings);
   add_layer_terms(*solver_, band, log);
   limit_ = find_time_step(*solver_);
@@ -251,7 +253,7 @@ void Simulation::plan_time(const Case& settings) {
     grid_ = timescales_ ? open_grid(settings, space.media, *timescales_, limit_.seconds, log_)
                         : fixed_grid(length, limit_.seconds, log_);
   });
-  point_out_limiting_element(limit_, log_);
+  point_out_limiting_element(limit_, part_.outline.level_count() > 1, log_);
   const auto sums = [](const MonitorSettings& monitor) {
     return monitor.part<SpectrumSettings>() != nullptr;
   };

@@ -14,12 +14,40 @@ namespace {
 
 bool has_bodies(const Case& settings) { return !settings.particles.empty() || !settings.clusters.empty(); }
 
+bool has_formula(const Case& settings, const auto& counts) {
+  return std::any_of(settings.sources.begin(), settings.sources.end(), [&](const SourceSettings& source) {
+    const auto* const formula = source.waveform.as<Formula>();
+    return formula != nullptr && counts(formula->text());
+  });
+}
+
+/// The linear integrators, and local steps, take a waveform's derivatives.
+bool may_jump(const Case& settings) {
+  return has_formula(settings, [](const std::string& text) {
+    return text.find_first_of("<>=?") != std::string::npos || text.find("sign") != std::string::npos ||
+           text.find("rint") != std::string::npos;
+  });
+}
+
+/// A step is lengthened no further than this by more stages or levels: to a radian of the band, or a
+/// monitor's interval.
+double longest_useful_step(const Case& settings) {
+  const std::optional<Band> band = band_of(settings);
+  double longest = band ? 1 / (two_pi * band->high) : Bounds::infinity;
+  for (const MonitorSettings& monitor : settings.monitors) {
+    if (monitor.every && settings.solver.stepping.value != Stepping::local) {
+      longest = std::min(longest, *monitor.every);
+    }
+  }
+  return longest;
+}
+
 /// Its error is ten times that of five stages, which shows above order 4. Particles take the fields as linear
-/// within a step, so they want short ones.
+/// within a step, so they want short ones; and a formula may change at any rate.
 bool suits_fourteen_stages(const Case& settings) {
   constexpr int highest_suitable_order = 4;
   return !settings.solver.integrator.value && settings.solver.order <= highest_suitable_order &&
-         !has_bodies(settings);
+         !has_bodies(settings) && !has_formula(settings, [](const std::string& /*text*/) { return true; });
 }
 
 double time_per_stage(IntegratorKind kind, double radius, double oscillation) {
@@ -39,7 +67,7 @@ std::optional<std::string> obstacle_to_levels(const Case& settings) {
 
 }  // namespace
 
-void plan_time_levels(const Case& settings, Backend backend, int ranks, Mesh& mesh) {
+void plan_time_levels(const Case& settings, Backend backend, int ranks, Mesh& mesh, Log& log) {
   const Preference<Stepping>& stepping = settings.solver.stepping;
   const bool is_forced = stepping.value == Stepping::local;
   const std::optional<std::string> obstacle = obstacle_to_levels(settings);
@@ -47,7 +75,7 @@ void plan_time_levels(const Case& settings, Backend backend, int ranks, Mesh& me
     throw InputError(stepping.origin,
                      fmt::format(R"(this case cannot take local steps: {}. Choose "auto".)", *obstacle));
   }
-  if (obstacle || stepping.value == Stepping::global) return;
+  if (obstacle || stepping.value == Stepping::global || (!is_forced && may_jump(settings))) return;
 
   // The nodes that could be updated in the time that it takes to start a kernel. GPUs all wait at once.
   const double launch_nodes = backend == Backend::cuda ? 1.5e5 * ranks : 100;
@@ -57,19 +85,27 @@ void plan_time_levels(const Case& settings, Backend backend, int ranks, Mesh& me
           : 1;
   const int order = settings.solver.order;
   Log quiet;
-  assign_time_levels(Media(mesh.outline, settings.materials, settings.boundaries, quiet),
-                     {order, is_forced, launch_nodes / nodes_per_element(order), head_start}, mesh);
+  const double gain = assign_time_levels(
+      Media(mesh.outline, settings.materials, settings.boundaries, quiet),
+      {order, is_forced, launch_nodes / nodes_per_element(order), head_start, longest_useful_step(settings)},
+      mesh);
+  if (mesh.outline.level_count() > 1) {
+    log.info(fmt::format("local steps: {} levels, of {} elements, for a gain of about {:.1f} in updates",
+                         mesh.outline.level_count(), fmt::join(mesh.outline.elements_in_level, ", "), gain));
+  } else if (is_forced) {
+    log.info("local steps: no element can take a longer step than the others, so all take the same");
+  }
 }
 
 IntegratorKind choose_integrator(const Case& settings, const MeshPart& part, const Media& media,
                                  const Communicator& ranks) {
   if (const auto chosen = settings.solver.integrator.value) return *chosen;
+  if (may_jump(settings)) return IntegratorKind::lsrk54;
   if (!suits_fourteen_stages(settings) || part.outline.level_count() > 1) return IntegratorKind::linear54;
 
-  // Fast poles, and waves that the mesh hardly resolves, want steps that are short in themselves.
-  const std::optional<Band> band = band_of(settings);
+  // A fast pole limits the step of both alike, and so does what is useful.
   double crossing = 0;
-  double oscillation = band ? two_pi * band->high : 0;
+  double oscillation = Integrator::safe_oscillation / longest_useful_step(settings);
   for (const PartElement& element : part.elements) {
     const Material& material = media.material(element.regions);
     crossing = std::max(crossing, si::c0 * material.speed() / inradius_of(element.corners));
@@ -81,15 +117,6 @@ IntegratorKind choose_integrator(const Case& settings, const MeshPart& part, con
                  time_per_stage(IntegratorKind::linear54, radius, oscillation)
              ? IntegratorKind::linear144
              : IntegratorKind::linear54;
-}
-
-std::string describe_stepping(const MeshOutline& mesh, IntegratorKind integrator) {
-  const std::string name = name_of(integrator, integrator_names);
-  if (mesh.level_count() == 1) return name + ", with global steps";
-  return fmt::format(
-      "{}, with local steps on {} levels ({} elements), for a gain of {:.1f} in updates", name,
-      mesh.level_count(), fmt::join(mesh.elements_in_level, ", "),
-      std::ldexp(static_cast<double>(mesh.element_count), mesh.level_count() - 1) / updates_per_stage(mesh));
 }
 
 }  // namespace curlew

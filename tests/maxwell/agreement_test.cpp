@@ -26,10 +26,14 @@ void expect_agreement(const Problem& problem, int order, Backend backend) {
   const Outcome reference =
       three_steps(problem, {order, Precision::float64, PipelineKind::fused}, Backend::cpu);
   for (const Precision precision : {Precision::float32, Precision::float64}) {
-    for (const PipelineKind pipeline : {PipelineKind::fused, PipelineKind::split}) {
-      const Scheme scheme{order, precision, pipeline};
-      const std::string label = fmt::format("order {} {} {}", order, name_of(precision, precision_names),
-                                            name_of(pipeline, pipeline_names));
+    // The two integrators of five stages differ only by round-off.
+    for (const auto& [pipeline, integrator] : {std::pair{PipelineKind::fused, IntegratorKind::lsrk54},
+                                               {PipelineKind::fused, IntegratorKind::linear54},
+                                               {PipelineKind::split, IntegratorKind::lsrk54}}) {
+      const Scheme scheme{order, precision, pipeline, integrator};
+      const std::string label =
+          fmt::format("order {} {} {} {}", order, name_of(precision, precision_names),
+                      name_of(pipeline, pipeline_names), name_of(integrator, integrator_names));
       if (const auto obstacle =
               backend == Backend::cuda ? pipeline_obstacle(scheme, *open_gpu(0).device) : std::nullopt) {
         fmt::print("{}: left out, as {}\n", label, *obstacle);
