@@ -1,5 +1,7 @@
 #include "maxwell/halo_slots.hpp"
 
+#include <utility>
+
 namespace curlew {
 
 HaloSlots::HaloSlots(const MeshPart& part)
@@ -10,11 +12,13 @@ HaloSlots::HaloSlots(const MeshPart& part)
   int first = 0;
   for (const HaloPeer& peer : part.peers) {
     HaloShare share{};
-    for (int level = 0; level < std::ssize(shares_); ++level) {
+    for (int level = 0; level < part.outline.level_count(); ++level) {
       for (int index = first; index < first + peer.faces; ++index) {
         const LocalFace& face = part.shared_faces[index].own;
         if (part[face.element].level == level) outgoing_places_[index] = first + share.outgoing++;
-        if (part.beyond(face).level == level) incoming_places_[index] = first + share.incoming++;
+        if (std::cmp_equal(part.beyond(face).level, level)) {
+          incoming_places_[index] = first + share.incoming++;
+        }
       }
       shares_[level].push_back(share);
     }

@@ -44,9 +44,9 @@ class TermList {
 
    private:
     void for_each_at_once(const auto& call) const {
-      if (time_)
-        side_by_side(*list_.device_, static_cast<int>(list_.entries_.size()),
-                     [&](int i) { call(list_.entries_[i]); });
+      if (!time_) return;
+      side_by_side(*list_.device_, static_cast<int>(list_.entries_.size()),
+                   [&](int i) { call(list_.entries_[i]); });
     }
 
     TermInput<T> input_of(const Entry& entry) const {

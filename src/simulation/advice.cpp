@@ -36,6 +36,11 @@ void point_out_weak_fields(const Solver& solver, Log& log) {
 void point_out_idle_monitors(const std::vector<MonitorSettings>& monitors, const TimeGrid& grid, Log& log) {
   if (monitors.empty()) log.info("monitors: none, so only the summary is written");
   for (const MonitorSettings& monitor : monitors) {
+    if (monitor.every && 2 * *monitor.every < grid.step) {
+      log.info(fmt::format(
+          R"(monitor "{}" can write only once a step, which is {}. Global steps of "lsrk54" are the shortest.)",
+          monitor.name, format_quantity(grid.step, "s")));
+    }
     constexpr double suspect_ratio = 1000;
     if (grid.steps == 0 || monitor.every.value_or(0) <= suspect_ratio * grid.end_time) continue;
     log.warn(fmt::format("monitor \"{}\" writes every {}, but the run lasts {}. A bare number is in seconds.",

@@ -43,9 +43,10 @@ std::string benchmark_as_table(const BenchmarkResult& result) {
       "curlew {} on {}; rank 0 has {}\n"
       "copy bandwidth: {:.1f} GB/s, read plus written\n",
       version(), counted(result.ranks, "rank", "ranks"), result.device, 1e-9 * result.copy_bytes_per_second);
-  if (result.single_flops)
+  if (result.single_flops) {
     table +=
         fmt::format("peak arithmetic: {:.0f} GFLOP/s in single precision\n", 1e-9 * *result.single_flops);
+  }
   if (!result.rates.empty()) {
     table +=
         "\norder  precision  pipeline  integrator  elements    tetrahedra    GDOF/s  of the floor  of the "

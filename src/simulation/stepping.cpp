@@ -29,17 +29,10 @@ bool may_jump(const Case& settings) {
   });
 }
 
-/// A step is lengthened no further than this by more stages or levels: to a radian of the band, or a
-/// monitor's interval.
+/// More stages or levels lengthen a step to a radian of the band at most.
 double longest_useful_step(const Case& settings) {
   const std::optional<Band> band = band_of(settings);
-  double longest = band ? 1 / (two_pi * band->high) : Bounds::infinity;
-  for (const MonitorSettings& monitor : settings.monitors) {
-    if (monitor.every && settings.solver.stepping.value != Stepping::local) {
-      longest = std::min(longest, *monitor.every);
-    }
-  }
-  return longest;
+  return band ? 1 / (two_pi * band->high) : Bounds::infinity;
 }
 
 /// Its error is ten times that of five stages, which shows above order 4. Particles take the fields as linear
@@ -103,7 +96,7 @@ IntegratorKind choose_integrator(const Case& settings, const MeshPart& part, con
   if (may_jump(settings)) return IntegratorKind::lsrk54;
   if (!suits_fourteen_stages(settings) || part.outline.level_count() > 1) return IntegratorKind::linear54;
 
-  // A fast pole limits the step of both alike, and so does what is useful.
+  // A fast pole limits the step of both alike, and so does the band.
   double crossing = 0;
   double oscillation = Integrator::safe_oscillation / longest_useful_step(settings);
   for (const PartElement& element : part.elements) {

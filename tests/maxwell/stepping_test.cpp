@@ -186,7 +186,7 @@ TEST(LocalSteps, AreChosenWhereTheyPayAndRefusedWhereTheyCannotServe) {
   EXPECT_GT(levels(steep, {}), 2);
   EXPECT_EQ(levels(steep, {"solver.stepping=global"}), 1);
   EXPECT_EQ(levels(steep, {particles}), 1);
-  EXPECT_EQ(levels(steep, {R"(monitor=[{type = "energy", every = 1e-15}])"}), 1);
+  EXPECT_EQ(levels(steep, {R"(monitor=[{type = "energy", every = 1e-15}])"}), levels(steep, {}));
   const std::string switched =
       R"(source=[{type = "current", density = [1, 0, 0], waveform = "t < 1e-9 ? 1 : 0"}])";
   EXPECT_EQ(levels(steep, {switched}), 1);
