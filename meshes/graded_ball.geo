@@ -1,6 +1,7 @@
 // The benchmark mesh for local steps: a unit ball of a million tetrahedra, which shrink 28 times towards its centre.
 SetFactory("OpenCASCADE");
-Sphere(1) = {0, 0, 0, 1};
+DefineConstant[radius = 1];
+Sphere(1) = {0, 0, 0, radius};
 Point(100) = {0, 0, 0};
 Point{100} In Volume{1};
 Field[1] = MathEval;

@@ -24,6 +24,8 @@ struct QuickestElement {
   double mean_rate;  // geometric, over the whole mesh
 };
 
+bool has_levels(const Discretisation& space) { return space.part.outline.level_count() > 1; }
+
 QuickestElement find_quickest(const Discretisation& space) {
   const PartElement* quickest = nullptr;
   double own_rate = 0;
@@ -64,7 +66,8 @@ double spectral_radius(Solver& solver, const QuickestElement& quickest) {
 
   // Each round divides by the estimate so far, which keeps the numbers in range. A complex pair makes the
   // growth swing from one product to the next; a round's mean does not.
-  constexpr int rounds = 5;
+  // Time levels bring many elements near the limit, and the extreme mode then takes longer to stand out.
+  const int rounds = has_levels(space) ? 15 : 5;
   constexpr int products_per_round = 10;
   double radius = radius_bound(quickest.rate, space.scheme.order);
   double energy = meter->total_joules();
@@ -112,8 +115,10 @@ MediumLimit limit_of_media(const Discretisation& space, double radius) {
 
 TimeStepLimit find_time_step(Solver& solver) {
   const QuickestElement quickest = find_quickest(solver.space());
-  const double radius =
-      solver.space().ranks.max(solver.pipeline().radius_with_terms(spectral_radius(solver, quickest)));
+  // Where levels meet, five stages turn unstable at a radius of about 4.0 instead of 4.66.
+  const double margin = has_levels(solver.space()) ? 1.14 : 1;
+  const double radius = solver.space().ranks.max(
+      solver.pipeline().radius_with_terms(margin * spectral_radius(solver, quickest)));
   const MediumLimit media = limit_of_media(solver.space(), radius);
   solver.space().ranks.together([&] {
     if (std::isnormal(radius)) return;

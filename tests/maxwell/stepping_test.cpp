@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "maxwell/integrator.hpp"
 #include "mesh/bend.hpp"
+#include "mesh/load_mesh.hpp"
 #include "support/guides.hpp"
 #include "support/rig.hpp"
 
@@ -162,6 +163,23 @@ TEST(LocalSteps, AreStableOnRandomMeshes) {
     EXPECT_GT(rig.solver().space().part.outline.level_count(), 1);
     EXPECT_LT(highest_energy(rig, 200), 1);
   }
+}
+
+using GradedModel = WithModels<testing::Test>;
+
+// Here thousands of elements are near their limit, and most of them border on another level.
+TEST_F(GradedModel, LeavesLocalStepsAMarginOfStability) {
+  const auto mesh = [] {
+    Log log;
+    return load_mesh({MeshFile{model_file("graded_core")}}, log);
+  };
+  Rig rig({.mesh = mesh, .stepping = Stepping::local},
+          {2, Precision::float32, PipelineKind::fused, IntegratorKind::linear54}, Backend::cpu);
+  EXPECT_GT(rig.solver().space().part.outline.level_count(), 2);
+  rig.start_from_noise();
+  const double first = rig.energy();
+  for (int step = 0; step < 100; ++step) rig.solver().step(0, 1.1 * rig.time_step());
+  EXPECT_LT(rig.energy(), first);
 }
 
 TEST_P(TimeSteps, ThatAreLocalServePorts) {

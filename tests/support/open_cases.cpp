@@ -9,21 +9,19 @@
 #include "support/runs.hpp"
 
 namespace curlew::test {
-namespace {
 
-fs::path models_folder() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "models"; }
+fs::path model_file(const std::string& name) {
+  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "models" / (name + ".msh");
+}
 
-}  // namespace
-
-bool has_models() { return fs::exists(models_folder() / "sphere.msh"); }
+bool has_models() { return fs::exists(model_file("sphere")); }
 
 Model::Model(const Mesh& mesh, double scale)
     : text(as_msh(mesh, [&](const Point& at) { return scale * at; })) {}
 
 Outcome::Outcome(const Model& model, const std::string& toml, Backend backend,
                  std::vector<std::string> overrides, int ranks) {
-  const fs::path mesh =
-      model.name.empty() ? folder_.write("model.msh", model.text) : models_folder() / (model.name + ".msh");
+  const fs::path mesh = model.name.empty() ? folder_.write("model.msh", model.text) : model_file(model.name);
   overrides.push_back(fmt::format("mesh.file='{}'", mesh.string()));
   overrides.push_back(backend_override(backend));
   warnings_ = run_on(ranks, {folder_.write("case.toml", toml), folder_ / "out", overrides});

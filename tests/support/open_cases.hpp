@@ -12,6 +12,7 @@ using Complex = std::complex<double>;
 
 /// Whether the build has meshed those of models.cmake.
 bool has_models();
+fs::path model_file(const std::string& name);
 
 /// Skips its tests if the build has not meshed the models.
 template <class Base>
