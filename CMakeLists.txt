@@ -5,6 +5,7 @@ project(curlew VERSION 0.1.0 DESCRIPTION "A time-domain Maxwell solver for GPU c
 set(CURLEW_CUDA AUTO CACHE STRING "Build the GPU backend: ON, OFF, or AUTO (where nvcc is found)")
 set(CURLEW_FUSED_ORDERS "1;2;3;4;5;6;7;8" CACHE STRING "Orders that get the fused GPU kernel")
 option(CURLEW_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CURLEW_FUZZ "Build the fuzzer instead of the tests; see tests/fuzz/run" OFF)
 option(CURLEW_WERROR "Treat compiler warnings as errors" OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
@@ -18,6 +19,7 @@ curlew_layer(src/element src/parallel src/device)
 curlew_layer(kernels/physics)
 curlew_layer(kernels/cpu kernels/cuda)
 curlew_layer(src/mesh src/output)
+curlew_layer(src/checkpoint) # each part keeps its own state, so this comes before them
 curlew_layer(src/maxwell src/particles)
 curlew_layer(src/fit src/monitors src/tally)
 curlew_layer(src/coupling) # it scores tallies and feeds monitors, so it comes after them

@@ -46,6 +46,12 @@ if(CURLEW_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CUDA_COMPILER_LAUNCHER ${CURLEW_CCACHE})
 endif()
 
+if(CURLEW_FUZZ)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer-no-link ${sanitizers})
+  add_link_options(${sanitizers})
+endif()
+
 add_library(curlew_options INTERFACE)
 target_compile_definitions(curlew_options INTERFACE CURLEW_WITH_CUDA=$<BOOL:${CURLEW_WITH_CUDA}>)
 target_compile_options(curlew_options INTERFACE

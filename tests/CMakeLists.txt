@@ -1,10 +1,19 @@
+add_library(fuzz_targets OBJECT fuzz/targets.cpp)
+target_include_directories(fuzz_targets PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(fuzz_targets PUBLIC curlew::case curlew_options)
+if(CURLEW_FUZZ)
+  add_executable(curlew_fuzzer fuzz/fuzzer.cpp)
+  target_link_libraries(curlew_fuzzer PRIVATE fuzz_targets -fsanitize=fuzzer)
+  return()
+endif()
+
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 include(models.cmake)
 
 add_library(test_support OBJECT support/environment.cpp support/main.cpp support/meshes.cpp
-                                support/open_cases.cpp support/rig.cpp)
+                                support/open_cases.cpp support/rig.cpp support/same_results.cpp)
 add_dependencies(test_support test_models)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC curlew::simulation curlew::output curlew_options GTest::gmock
@@ -13,15 +22,18 @@ set_source_files_properties(support/environment.cpp PROPERTIES COMPILE_DEFINITIO
   "CURLEW_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";CURLEW_MPIEXEC=\"${MPIEXEC_EXECUTABLE}\"")
 
 add_executable(curlew_tests
+  app/faults_test.cpp
   app/program_test.cpp
   case/case_test.cpp
   core/input_text_test.cpp
+  core/saved_files_test.cpp
   coupling/cluster_test.cpp
   coupling/physics_test.cpp
   element/curved_shape_test.cpp
   element/reference_element_test.cpp
   element/shape_test.cpp
   fit/fit_test.cpp
+  fuzz/inputs_test.cpp
   maxwell/accuracy_test.cpp
   maxwell/agreement_test.cpp
   maxwell/curved_test.cpp
@@ -43,11 +55,12 @@ add_executable(curlew_tests
   particles/swim_test.cpp
   tally/scoring_test.cpp
   tally/track_file_test.cpp)
-target_link_libraries(curlew_tests PRIVATE test_support rapidcheck Eigen3::Eigen)
+target_link_libraries(curlew_tests PRIVATE test_support fuzz_targets rapidcheck Eigen3::Eigen)
 add_dependencies(curlew_tests curlew)
 
 # Runs on seven ranks, and forms smaller groups from them.
 add_executable(curlew_rank_tests
+  checkpoint/resume_test.cpp
   coupling/ranks_test.cpp
   maxwell/combinations_test.cpp
   maxwell/ranks_test.cpp

@@ -45,7 +45,6 @@ struct AddBatch {
   const PhasePair* phases;  ///< [frequency][sample]
   Phase* totals;            ///< [frequency][value]
   Phase* estimates;         ///< the same
-  bool starts_estimate;     ///< from the total
 
   CURLEW_HOST_DEVICE std::int64_t count() const {
     return values * groups_of(frequencies_per_item, frequency_count);
@@ -60,7 +59,7 @@ struct AddBatch {
          frequency < first + frequencies_per_item && frequency < frequency_count; ++frequency) {
       const std::int64_t place = frequency * values + value;
       Phase total = totals[place];
-      Phase estimate = starts_estimate ? total : estimates[place];
+      Phase estimate = estimates[place];
       for (int i = 0; i < samples_per_batch; ++i) {
         const PhasePair phase = phases[frequency * samples_per_batch + i];
         total = {total.real + own[i] * phase.in_total.real,

@@ -27,27 +27,49 @@ std::vector<Enumeration> values_of(const std::vector<std::string>& chosen,
   return values;
 }
 
-struct RunOptions {
-  std::string case_file;
-  std::string output_folder;
-  std::vector<std::string> overrides;
+/// What the commands that take a case share.
+void add_case_options(CLI::App& command, std::filesystem::path& case_file,
+                      std::vector<std::string>& overrides) {
+  command
+      .add_option_function<std::string>(
+          "CASE", [&case_file](const std::string& path) { case_file = path; }, "The case file, in TOML")
+      ->required();
+  // One at a time, or CLI11 would take a value in brackets for a list of its own.
+  command
+      .add_option_function<std::string>(
+          "--set", [&overrides](const std::string& assignment) { overrides.push_back(assignment); },
+          "Override a key, as in solver.order=5; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->trigger_on_parse();
+}
 
-  CLI::App* add_to(CLI::App& app) {
-    CLI::App* const run = app.add_subcommand("run", "Run a case. Start it with mpirun to use several ranks.");
-    run->add_option("CASE", case_file, "The case file, in TOML")->required();
-    run->add_option("--out", output_folder, "Where the results go; by default the case's name with .out")
-        ->type_name("DIR");
-    // One at a time, or CLI11 would take a value in brackets for a list of its own.
-    run->add_option_function<std::string>(
-           "--set", [this](const std::string& assignment) { overrides.push_back(assignment); },
-           "Override a key, as in solver.order=5; may be repeated")
-        ->type_name("KEY=VALUE")
-        ->trigger_on_parse();
-    return run;
-  }
+CLI::Option* add_output(CLI::App& command, std::filesystem::path& output, const std::string& help) {
+  return command.add_option_function<std::string>(
+      "--out", [&output](const std::string& path) { output = path; }, help);
+}
 
-  RunRequest request() const { return {case_file, output_folder, overrides}; }
-};
+CLI::App* add_run(CLI::App& app, RunRequest& command) {
+  CLI::App* const run = app.add_subcommand("run", "Run a case. Start it with mpirun to use several ranks.");
+  add_case_options(*run, command.case_file, command.overrides);
+  add_output(*run, command.output_folder, "Where the results go; by default the case's name with .out")
+      ->type_name("DIR");
+  run->add_flag("--resume", command.resumes,
+                "Go on from the newest checkpoint there, or start afresh if there is none");
+  return run;
+}
+
+CLI::App* add_partition(CLI::App& app, PartitionRequest& command) {
+  constexpr int most_ranks = 1 << 20;
+  CLI::App* const partition = app.add_subcommand(
+      "partition", "Cut a case's mesh for so many ranks, and save that for mesh.partition.");
+  add_case_options(*partition, command.case_file, command.overrides);
+  partition->add_option("--ranks", command.ranks, "The number of parts")
+      ->required()
+      ->check(CLI::Range(1, most_ranks));
+  add_output(*partition, command.output_file, "By default CASE_RANKS.h5")->type_name("FILE");
+  partition->add_flag("--json", command.as_json, "Print each part's size as JSON");
+  return partition;
+}
 
 CLI::App* add_check(CLI::App& app, CheckRequest& command) {
   CLI::App* const check = app.add_subcommand(
@@ -134,15 +156,17 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
                "curlew");
   app.set_version_flag("--version", fmt::format("curlew {}", version()));
   app.require_subcommand(1);
-  RunOptions run;
+  RunRequest run;
+  PartitionRequest partition;
   CheckRequest check;
   BenchOptions bench;
-  const CLI::App* const run_command = run.add_to(app);
+  const CLI::App* const run_command = add_run(app, run);
   const CLI::App* const check_command = add_check(app, check);
+  const CLI::App* const partition_command = add_partition(app, partition);
   bench.add_to(app);
 
   const Origin origin{"the command line"};
-  const std::vector<std::string> commands{"run", "check", "bench"};
+  const std::vector<std::string> commands{"run", "check", "partition", "bench"};
   if (arguments.empty() ||
       !(arguments[0].starts_with('-') || std::count(commands.begin(), commands.end(), arguments[0]) > 0)) {
     const std::string word = arguments.empty() ? "" : arguments[0];
@@ -163,7 +187,8 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
         app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
     throw InputError(origin, fmt::format("{}. See \"curlew {}--help\".", fault.what(), command));
   }
-  if (run_command->parsed()) return run.request();
+  if (run_command->parsed()) return run;
+  if (partition_command->parsed()) return partition;
   if (check_command->parsed()) return check;
   return bench.command();
 }

@@ -7,6 +7,7 @@
 #include "simulation/benchmark.hpp"
 #include "simulation/check.hpp"
 #include "simulation/run.hpp"
+#include "simulation/saved_partition.hpp"
 
 namespace curlew {
 
@@ -20,7 +21,7 @@ struct PrintCommand {
   std::string text;
 };
 
-using Command = std::variant<RunRequest, CheckRequest, BenchCommand, PrintCommand>;
+using Command = std::variant<RunRequest, CheckRequest, PartitionRequest, BenchCommand, PrintCommand>;
 
 /// `arguments` leave out the program's name. Throws an InputError if they make no command.
 Command parse_command_line(const std::vector<std::string>& arguments);

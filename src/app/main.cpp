@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include <csignal>
 #include "app/command_line.hpp"
 #include "parallel/mpi_session.hpp"
 #include "simulation/benchmark_report.hpp"
@@ -13,13 +14,17 @@ namespace {
 struct Execute {
   const Communicator& ranks;
   Log& log;
+  ExitStatus& status;
 
   std::string operator()(const PrintCommand& command) const { return command.text; }
   std::string operator()(const RunRequest& request) const {
-    run_case(request, ranks, log);
+    status = run_case(request, ranks, log);
     return "";
   }
   std::string operator()(const CheckRequest& request) const { return check_file(request, ranks, log); }
+  std::string operator()(const PartitionRequest& request) const {
+    return save_partition(request, ranks, log);
+  }
   std::string operator()(const BenchCommand& command) const {
     const BenchmarkResult result = run_benchmark(command.request, ranks, log);
     log.info("finished");
@@ -28,6 +33,7 @@ struct Execute {
 };
 
 ExitStatus run_program(const std::vector<std::string>& arguments) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then an error like a full disk
   const MpiSession session;
   const Communicator ranks = Communicator::world();
   Log own_log(std::cerr, isatty(STDERR_FILENO) == 1);
@@ -35,11 +41,12 @@ ExitStatus run_program(const std::vector<std::string>& arguments) {
   Log& log = ranks.is_root() ? own_log : silent_log;
   try {
     const Command command = ranks.make_together([&] { return parse_command_line(arguments); });
-    const std::string output = std::visit(Execute{ranks, log}, command);
+    ExitStatus status = ExitStatus::done;
+    const std::string output = std::visit(Execute{ranks, log, status}, command);
     ranks.on_root([&] {
       if (!(std::cout << output << std::flush)) throw Error("cannot write to standard output.");
     });
-    return ExitStatus::done;
+    return status;
   } catch (const SharedError& error) {
     log.error(error.what());
     ranks.barrier();  // mpirun ends the others when one rank exits, so the message must be out first

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <sstream>
-
+#include "case/document.hpp"
 #include "case/overrides.hpp"
 #include "case/readers.hpp"
 #include "coupling/snapshots.hpp"
@@ -103,41 +102,14 @@ std::vector<Value> tables_of(const Table& top, const std::string& key) {
   return value ? value->tables() : std::vector<Value>{};
 }
 
-toml::table parse_toml(const std::string& text, const std::string& file_name) {
-  if (text.starts_with("$MeshFormat")) {
-    throw InputError(Origin{file_name},
-                     "this is a mesh, not a case. Write a case that has file = \"...\" under [mesh].");
-  }
-  try {
-    return toml::parse(text, file_name);
-  } catch (const toml::parse_error& fault) {
-    throw InputError(
-        Origin{fmt::format("{}:{}", file_name, fault.source().begin.line)},
-        fmt::format("this is not valid TOML: {}. Text, formulas and numbers with units go in quotes.",
-                    fault.description()));
-  }
-}
-
-/// With absolute paths.
-std::string portable_text(toml::table root, const fs::path& folder) {
-  const auto anchor = [&](toml::node_view<toml::node> path) {
-    if (auto* const text = path.as_string()) *text = fs::absolute(folder / text->get()).string();
+CheckpointSettings read_checkpoint(const Table& table) {
+  const auto seconds = [&](const char* key) {
+    const auto value = table.find(key);
+    return value ? std::optional(value->positive(quantity::time)) : std::nullopt;
   };
-  for (const char* path : {"mesh.file", "initial.file", "fit.wires", "fit.hits", "fit.guesses"}) {
-    anchor(root.at_path(path));
-  }
-  for (const char* list : {"applied_field", "particles"}) {
-    for (std::size_t i = 0; root[list][i]; ++i) {
-      anchor(root[list][i]["file"]);
-      anchor(root[list][i]["mode"]);
-    }
-  }
-  for (std::size_t i = 0; root["tally"][i]; ++i) {
-    for (const char* key : {"tracks", "mesh"}) anchor(root["tally"][i][key]);
-  }
-  std::ostringstream text;
-  text << toml::toml_formatter(root, toml::format_flags::allow_unicode_strings) << '\n';
-  return text.str();
+  const auto steps = table.find("every_steps");
+  return {true, steps ? std::optional(steps->integer(1, RunLength::most_steps)) : std::nullopt,
+          seconds("every_wall_time"), seconds("wall_time_limit"), seconds("stall_limit")};
 }
 
 void refuse_any(const Table& table, std::initializer_list<const char*> keys, const std::string& problem) {
@@ -173,7 +145,9 @@ void read_particles_and_tallies(const Table& top, Case& result) {
 }
 
 void read_field_case(const Table& top, Case& result) {
-  result.mesh = read_mesh(Table(top["mesh"], {"mesh"}), result.length_unit);
+  const Table mesh(top["mesh"], {"mesh"});
+  result.mesh = read_mesh(mesh, result.length_unit);
+  if (const auto file = mesh.find("partition")) result.partition = {file->path(), file->origin()};
   refuse_any(top, {"fit"}, "a fit takes applied fields alone. Give it a case of its own, without [mesh].");
   if (!top.find("particles") && !top.find("clusters")) {
     refuse_any(top, {"swim", "applied_field"},
@@ -266,6 +240,7 @@ Case parse_case(const std::string& text, const fs::path& file, const std::vector
   CaseContext context{file.string()};
   toml::table root = parse_toml(text, context.file_name);
   for (const std::string& assignment : overrides) apply_override(assignment, root);
+  respell(root);
 
   const Table top(Value(root, "", context, nullptr), {""});
   const Value unit = top["length_unit"];
@@ -277,7 +252,13 @@ Case parse_case(const std::string& text, const fs::path& file, const std::vector
   const bool has_particles = top.find("particles") || top.find("fit") || top.find("applied_field") ||
                              top.find("tally") || top.find("clusters");
   has_particles && !top.find("mesh") ? read_particle_case(top, result) : read_field_case(top, result);
-  result.as_run = portable_text(root, file.parent_path());
+  if (const auto checkpoint = top.find("checkpoint")) {
+    result.checkpoint = read_checkpoint(Table(*checkpoint, {"checkpoint"}));
+  }
+
+  result.inputs = anchor_paths(root, file.parent_path());
+  for (const char* key : {"mesh.file", "mesh.partition"}) result.inputs.erase(key);
+  result.as_run = as_text(root);
   return result;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "device/device.hpp"
 #include "fit/settings.hpp"
 #include "maxwell/settings.hpp"
@@ -44,12 +45,21 @@ struct SolverSettings {
   RunLength length;
 };
 
+/// Times are in seconds of the wall clock.
+struct CheckpointSettings {
+  bool is_given = false;
+  std::optional<std::int64_t> every_steps;
+  std::optional<double> every_wall_time, wall_time_limit, stall_limit;
+};
+
 /// A case file: typed, checked, and in SI.
 struct Case {
   double length_unit;  ///< in metres; only reports need it, since all else is converted
   std::uint64_t seed;
   std::optional<MeshSettings> mesh;  ///< without one, particles see the applied fields alone
+  std::optional<InputFile> partition;
   SolverSettings solver;
+  CheckpointSettings checkpoint;
   std::vector<MaterialSettings> materials;
   std::vector<BoundarySettings> boundaries;
   std::vector<PortSettings> ports;
@@ -64,6 +74,8 @@ struct Case {
   std::vector<TallySettings> tallies;
   /// TOML with the overrides applied and absolute paths, so that it runs again from any folder.
   std::string as_run;
+  /// The files that it names, by key, but for the mesh and its partition.
+  std::map<std::string, std::filesystem::path> inputs;
 };
 
 /// Of all the files that it may write, without their endings.
@@ -75,5 +87,9 @@ std::optional<Band> band_of(const Case& settings);
 /// `text` is the content of `file`. Each override is KEY=VALUE.
 Case parse_case(const std::string& text, const std::filesystem::path& file,
                 const std::vector<std::string>& overrides);
+
+/// Says of each key that bears on the results how it differs between two cases as they were run. It leaves
+/// out the end of the run, and the names of files.
+std::vector<std::string> changes_between(const std::string& earlier, const std::string& later);
 
 }  // namespace curlew

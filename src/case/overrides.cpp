@@ -4,6 +4,7 @@
 
 #include <variant>
 
+#include "case/document.hpp"
 #include "case/schema.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -43,6 +44,7 @@ std::vector<Step> parse_path(std::string_view path, const Origin& origin) {
 
 /// A table whose one entry is the value.
 toml::table parse_value(std::string_view text, const Origin& origin) {
+  check_nesting(text, origin);
   try {
     toml::table parsed = toml::parse(fmt::format("value = {}", text));
     if (parsed.size() == 1) return parsed;

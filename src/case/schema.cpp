@@ -27,15 +27,17 @@ std::vector<Section> general_sections() {
         {"clusters", "tables", "Bodies of several charges."},
         {"swim", "table", "How particles move, and where their tracks end."},
         {"fit", "table", "Tracks to fit to wire hits."},
-        {"tally", "tables", "Maps of flux."}}},
+        {"tally", "tables", "Maps of flux."},
+        {"checkpoint", "table", "When to save the run, so that it can be resumed."}}},
       {"mesh",
        "[mesh]",
-       "Give one of the two keys.",
+       "Give `file` or `box`.",
        {{.name = "file",
          .kind = "path",
          .help = "A `.msh`, `.neu` or `.vtu` mesh, or a `.geo` model for Gmsh to mesh.",
          .excludes = {"box"}},
-        {.name = "box", .kind = "table", .help = "A box along the axes.", .excludes = {"file"}}}},
+        {.name = "box", .kind = "table", .help = "A box along the axes.", .excludes = {"file"}},
+        {"partition", "path", "One that `curlew partition` has saved."}}},
       {"mesh.box",
        "[mesh] box",
        "Each cell becomes six tetrahedra. The region is `box`, and the surfaces are `xmin`, `xmax`, `ymin`, "
@@ -67,6 +69,15 @@ std::vector<Section> general_sections() {
          {"lsrk54", "linear54", "linear144", "auto"}},
         {.name = "end_time", .kind = "time", .help = "The run lands exactly on it.", .excludes = {"steps"}},
         {.name = "steps", .kind = "integer", .help = "The number of time steps.", .excludes = {"end_time"}}}},
+      {"checkpoint",
+       "[checkpoint]",
+       "With this table, a run also saves one at its end.",
+       {{"every_steps", "integer", "Saves one at each multiple of so many steps."},
+        {"every_wall_time", "time", "Saves one so long after the last."},
+        {"wall_time_limit", "time", "Saves one and stops, so long after the program has started."},
+        {"stall_limit", "time",
+         "Ranks that make no progress for so long end with an error. Left out, 5 min, or 100 times their "
+         "longest wait so far."}}},
   };
 }
 

@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 #include <utility>
 
-#include "core/file_reader.hpp"
+#include <tuple>
 #include "core/text.hpp"
 
 namespace curlew {
@@ -17,6 +16,10 @@ namespace {
 constexpr std::int64_t longest_line = 1 << 16;
 
 void split(std::string_view line, char separator, std::vector<std::string_view>& cells) {
+  if (separator == ' ') {
+    cells = split_words(line);
+    return;
+  }
   cells.clear();
   for (std::size_t start = 0; start <= line.size();) {
     const std::size_t closing_quote = line.substr(start).starts_with('"') ? line.find('"', start + 1) : start;
@@ -31,7 +34,7 @@ void split(std::string_view line, char separator, std::vector<std::string_view>&
 }
 
 bool is_skipped(std::string_view line) {
-  const std::size_t first = line.find_first_not_of(" \t\r,;");
+  const std::size_t first = line.find_first_not_of(" \t\r,;\"");
   if (first == std::string_view::npos) return true;
   // A spreadsheet's #N/A or #DIV/0! starts no comment.
   const std::string_view cell = line.substr(first, line.find_first_of(",;\t", first) - first);
@@ -39,12 +42,55 @@ bool is_skipped(std::string_view line) {
          (cell.find(' ') != std::string_view::npos || cell.find_first_of("!?") == std::string_view::npos);
 }
 
+char separator_of(std::string_view line) {
+  const std::size_t first = line.find_first_of(",;\t|");
+  return first == std::string_view::npos ? ' ' : line[first];
+}
+
+/// Without the empty ones at the end.
+std::vector<std::string_view> cells_of(std::string_view line) {
+  std::vector<std::string_view> cells;
+  split(line, separator_of(line), cells);
+  while (cells.size() > 1 && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+/// Of the lines above the first row of numbers, the one that is most like a header.
+std::optional<std::string_view> find_header(std::string_view head) {
+  std::vector<std::string_view> lines;
+  std::size_t width = 0;
+  for (std::size_t start = 0; start < head.size() && width == 0;) {
+    const std::string_view line = head.substr(start, head.find('\n', start) - start);
+    start += line.size() + 1;
+    if (is_skipped(line)) continue;
+    const std::vector<std::string_view> cells = cells_of(line);
+    const auto numbers = std::count_if(cells.begin(), cells.end(),
+                                       [](std::string_view cell) { return to_real(cell).has_value(); });
+    if (!lines.empty() && numbers > 1 && 2 * numbers >= std::ssize(cells)) {
+      width = cells.size();
+    } else {
+      lines.push_back(line);
+    }
+  }
+
+  const auto likeness = [&](std::string_view line) {
+    const std::vector<std::string_view> cells = cells_of(line);
+    const auto with_units = std::count_if(cells.begin(), cells.end(), [](std::string_view cell) {
+      return cell.find('_') != std::string_view::npos;
+    });
+    return std::tuple(cells.size() == width, with_units, separator_of(line) != ' ', cells.size());
+  };
+  const auto best =
+      std::max_element(lines.begin(), lines.end(), [&](auto a, auto b) { return likeness(a) < likeness(b); });
+  return best == lines.end() ? std::nullopt : std::optional(*best);
+}
+
 }  // namespace
 
 double CsvRow::number(const CsvColumn& column) const {
   const std::optional<double> value = to_real(text(column));
   if (!value || !std::isfinite(*value * column.unit)) {
-    fail(column, "expected a finite number, with a decimal point and no unit.");
+    fail(column, "expected a finite number, with no unit and no grouping of its digits.");
   }
   return *value * column.unit;
 }
@@ -68,29 +114,18 @@ void CsvRow::fail(const CsvColumn& column, const std::string& problem) const {
   fail(fmt::format("{} = \"{}\": {}", excerpt(file_->names_[column.index]), excerpt(text(column)), problem));
 }
 
-CsvFile::CsvFile(std::filesystem::path path, const Origin& origin) : path_(std::move(path)) {
-  end_ = size_of_input(path_, origin);
-  const std::string head = read(0, longest_line);
-  if (head.find('\n') == std::string::npos) line_end_ = '\r';
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  std::string_view line;
-  for (std::size_t start = head.starts_with(byte_order_mark) ? byte_order_mark.size() : 0; is_skipped(line);
-       start += line.size() + 1) {
-    if (start >= head.size()) {
-      throw InputError(Origin{path_.string()},
-                       "it has no header. Its first row must name the columns, as in x_cm.");
-    }
-    line = std::string_view(head).substr(start, head.find(line_end_, start) - start);
-    header_ = static_cast<std::int64_t>(start);
+CsvFile::CsvFile(PlainFile file) : file_(std::move(file)), end_(file_.size()) {
+  const std::string head = file_.read(0, longest_line);
+  const std::optional<std::string_view> line = find_header(head);
+  if (!line) {
+    throw InputError(Origin{file_.name()},
+                     "it has no header. Its first row must name the columns, as in x_cm.");
   }
-  begin_ = std::min(end_, header_ + std::ssize(line) + 1);
-  if (const std::size_t first = line.find_first_of(",;\t"); first != std::string_view::npos) {
-    separator_ = line[first];
-  }
-  std::vector<std::string_view> cells;
-  split(line, separator_, cells);
+  header_ = line->data() - head.data();
+  begin_ = std::min(end_, header_ + std::ssize(*line) + 1);
+  separator_ = separator_of(*line);
+  const std::vector<std::string_view> cells = cells_of(*line);
   names_.assign(cells.begin(), cells.end());
-  while (names_.back().empty() && names_.size() > 1) names_.pop_back();
 }
 
 std::optional<CsvColumn> CsvFile::find_one(std::string_view name, const Quantity* kind) const {
@@ -153,12 +188,12 @@ void CsvFile::for_each_row(std::int64_t from, std::int64_t to,
                            const std::function<void(const CsvRow&)>& visit) const {
   if (from >= to) return;
   // The byte before tells whether a row starts at the first.
-  const std::string content = read(from - 1, to - from + longest_line);
+  const std::string content = file_.read(from - 1, to - from + longest_line);
   CsvRow row;
   row.file_ = this;
-  for (std::size_t end = content.find(line_end_); std::cmp_less(end, to - from);) {
+  for (std::size_t end = content.find('\n'); std::cmp_less(end, to - from);) {
     const std::size_t start = end + 1;
-    end = content.find(line_end_, start);
+    end = content.find('\n', start);
     row.offset_ = from - 1 + static_cast<std::int64_t>(start);
     if (end == std::string::npos && from - 1 + std::ssize(content) < end_) {
       row.fail("the line is too long to be a row.");
@@ -175,19 +210,9 @@ void CsvFile::for_each_row(std::int64_t from, std::int64_t to,
   }
 }
 
-std::string CsvFile::read(std::int64_t from, std::int64_t count) const {
-  std::string content(std::min(count, end_ - from), 0);
-  if (!std::ifstream(path_, std::ios::binary).seekg(from).read(content.data(), std::ssize(content))) {
-    throw Error(fmt::format("cannot read \"{}\" to its end. Has it changed?", path_.string()));
-  }
-  return content;
-}
-
-Origin CsvFile::line_at(std::int64_t offset) const { return curlew::line_at(path_, offset, line_end_); }
-
 std::optional<CsvFile::OpenRow> CsvFile::open_last_row() const {
-  const std::string tail = read(std::max(begin_, end_ - longest_line), longest_line);
-  const std::string_view line = std::string_view(tail).substr(tail.rfind(line_end_) + 1);
+  const std::string tail = file_.read(std::max(begin_, end_ - longest_line), longest_line);
+  const std::string_view line = std::string_view(tail).substr(tail.rfind('\n') + 1);
   if (is_skipped(line)) return std::nullopt;
   std::vector<std::string_view> cells;
   split(line, separator_, cells);

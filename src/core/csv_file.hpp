@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/plain_file.hpp"
 #include "core/units.hpp"
 
 namespace curlew {
@@ -38,11 +39,13 @@ class CsvRow {
 };
 
 /// A table whose header names each column with its unit, as in x_cm. It is read in pieces, by any thread.
-/// Commas, semicolons or tabs part the cells. Blank lines, and those that start with #, are skipped.
+/// Commas, semicolons, tabs or blanks part the cells. A title, empty rows, and those that start with #, are
+/// skipped.
 class CsvFile {
  public:
   /// `origin` is where the user named it.
-  CsvFile(std::filesystem::path path, const Origin& origin);
+  CsvFile(const std::filesystem::path& path, const Origin& origin) : CsvFile(PlainFile(path, origin)) {}
+  explicit CsvFile(PlainFile file);
 
   /// A column without a unit.
   std::optional<CsvColumn> find(std::string_view name) const;
@@ -75,13 +78,12 @@ class CsvFile {
  private:
   friend class CsvRow;
 
-  std::string read(std::int64_t from, std::int64_t count) const;
-  Origin line_at(std::int64_t offset) const;
+  Origin line_at(std::int64_t offset) const { return file_.line_at(offset); }
   std::optional<CsvColumn> find_one(std::string_view name, const Quantity* kind) const;
 
-  std::filesystem::path path_;
+  PlainFile file_;
   char separator_ = ',';
-  char line_end_ = '\n';
+
   std::vector<std::string> names_;
   mutable std::vector<std::size_t> found_;
   std::int64_t header_ = 0, begin_ = 0, end_ = 0;

@@ -5,7 +5,7 @@
 
 namespace curlew {
 
-enum class ExitStatus { done = 0, failed = 1, bad_input = 2 };
+enum class ExitStatus { done = 0, failed = 1, bad_input = 2, stopped = 3 };
 
 /// A fault with a message for the user.
 class Error : public std::runtime_error {

@@ -2,28 +2,42 @@
 
 #include <fmt/format.h>
 
+#include <fcntl.h>
+#include <unistd.h>
 #include <array>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
+#include "core/descriptor.hpp"
 
 namespace curlew {
 
 namespace fs = std::filesystem;
 
 std::string read_file(const fs::path& path, const Origin& origin) {
-  std::ifstream file(path, std::ios::binary);
+  constexpr std::size_t longest_stream = std::size_t{1} << 30;
+  std::error_code is_no_regular_file;
+  const std::size_t size = fs::file_size(path, is_no_regular_file);
   std::string content;
+  if (!is_no_regular_file) content.reserve(size);
+
+  std::ifstream file(path, std::ios::binary);
   std::array<char, 1 << 16> chunk{};
   while (file) {
     file.read(chunk.data(), chunk.size());
+    if (is_no_regular_file && content.size() + file.gcount() > longest_stream) {
+      throw InputError(origin,
+                       "this is no regular file, and it has given over 1 GB. Save its content in one.");
+    }
     content.append(chunk.data(), file.gcount());
   }
-  if (!file.eof()) {
-    throw InputError(origin, fmt::format("cannot read \"{}\": {}. Check the file's name and permissions.",
-                                         path.string(), std::generic_category().message(errno)));
-  }
+  if (!file.eof()) throw_read_error(path, origin, errno);
   return content;
+}
+
+void throw_read_error(const fs::path& path, const Origin& origin, int reason) {
+  throw InputError(origin, fmt::format("cannot read \"{}\": {}. Check the file's name and permissions.",
+                                       path.string(), std::generic_category().message(reason)));
 }
 
 void write_file(const fs::path& path, std::string_view content) {
@@ -31,10 +45,28 @@ void write_file(const fs::path& path, std::string_view content) {
   std::ofstream file(draft, std::ios::binary);
   file << content;
   file.close();
-  if (!file) throw_write_error(path, errno);
-  std::error_code fault;
-  fs::rename(draft, path, fault);
-  if (fault) throw_write_error(path, fault.value());
+  std::error_code fault(file ? 0 : errno, std::generic_category());
+  if (file) fs::rename(draft, path, fault);
+  if (file && !fault) return;
+
+  std::error_code ignored;
+  fs::remove(draft, ignored);
+  throw_write_error(path, fault.value());
+}
+
+void check_writable(const fs::path& folder) {
+  fs::path nearest = fs::absolute(folder);
+  for (std::error_code unknown; !fs::exists(nearest, unknown) && nearest.has_relative_path();) {
+    nearest = nearest.parent_path();
+  }
+  if (!fs::is_directory(nearest)) throw_write_error(folder, ENOTDIR);
+  if (access(nearest.c_str(), W_OK | X_OK) != 0) throw_write_error(folder, errno);
+}
+
+void sync_to_disk(const fs::path& path) {
+  const Descriptor file(path, O_RDONLY);
+  // Some file systems cannot sync a folder.
+  if (file.is_open() && fsync(file.number()) != 0 && errno != EINVAL) throw_write_error(path, errno);
 }
 
 void create_folder(const fs::path& path) {

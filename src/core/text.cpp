@@ -19,6 +19,17 @@ std::optional<Number> to_number(std::string_view text) {
   return value;
 }
 
+/// Fortran writes a D for the E, or drops it before three digits: 0.12345-100.
+std::string with_c_exponent(std::string_view text) {
+  const std::size_t letter = text.find_first_of("dD"), sign = text.find_last_of("+-");
+  if (letter != std::string_view::npos) {
+    return fmt::format("{}e{}", text.substr(0, letter), text.substr(letter + 1));
+  }
+  const bool lacks_letter =
+      sign != std::string_view::npos && sign + 4 == text.size() && text.find('.') < sign;
+  return lacks_letter ? fmt::format("{}e{}", text.substr(0, sign), text.substr(sign)) : "";
+}
+
 /// Levenshtein's distance.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
@@ -59,7 +70,8 @@ std::vector<std::string_view> split_words(std::string_view text) {
 }
 
 std::optional<double> to_real(std::string_view text) {
-  const auto value = to_number<double>(text);
+  std::optional<double> value = to_number<double>(text);
+  if (!value) value = to_number<double>(with_c_exponent(text));
   return value && std::isfinite(*value) ? value : std::nullopt;
 }
 

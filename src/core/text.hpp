@@ -17,7 +17,7 @@ std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 std::vector<std::string_view> split_words(std::string_view text);
 
-/// The whole of `text` as a finite number, in any locale.
+/// The whole of `text` as a finite number, in any locale, as C or Fortran writes it.
 std::optional<double> to_real(std::string_view text);
 std::optional<std::int64_t> to_integer(std::string_view text);
 

@@ -62,6 +62,8 @@ constexpr std::array symbols{
     Symbol{"eV", {{.electronvolt = 1}}, true},
     Symbol{"g", {{.kilogram = 1}, 1, -3}, true},
     Symbol{"u", {{.kilogram = 1}, 1.66053906660, -27}, false},
+    Symbol{"min", {{.second = 1}, 60}, false},
+    Symbol{"h", {{.second = 1}, 3600}, false},
     Symbol{"rad", {}, true},
     Symbol{"deg", {{}, std::numbers::pi / 180}, false},
     Symbol{"in", {{.metre = 1}, 254, -4}, false},
@@ -134,7 +136,7 @@ std::optional<Unit> find_unit(std::string_view text) {
   return above && below ? std::optional(above->times(*below, -1)) : std::nullopt;
 }
 
-std::optional<Unit> find_unit_of(std::string_view text, const Quantity& kind) {
+std::optional<Unit> find_as_written(std::string_view text, const Quantity& kind) {
   for (const auto& [power, ending] : {std::pair<int, std::string_view>{1, "/c"}, {2, "/c^2"}, {2, "/c2"}}) {
     if (kind.over_c == power && text.ends_with(ending)) text.remove_suffix(ending.size());
   }
@@ -142,13 +144,65 @@ std::optional<Unit> find_unit_of(std::string_view text, const Quantity& kind) {
   return unit && unit->dimension == kind.dimension ? unit : std::nullopt;
 }
 
+/// The simple units that differ from a word only in letter case. Nobody means a megametre or a megatesla.
+std::vector<std::string> spellings_of(std::string_view word) {
+  std::vector<std::string> spellings;
+  const auto offer = [&](std::string name) {
+    if (lower_case(name) == lower_case(word)) spellings.push_back(std::move(name));
+  };
+  offer("c");
+  for (const Symbol& symbol : symbols) {
+    offer(std::string(symbol.name));
+    const bool is_never_large =
+        symbol.name.size() == 1 && std::string_view("msTG").find(symbol.name) != std::string_view::npos;
+    for (const Prefix& prefix : prefixes) {
+      if (symbol.takes_prefix && !(is_never_large && prefix.exponent > 3)) {
+        offer(fmt::format("{}{}", prefix.name, symbol.name));
+      }
+    }
+  }
+  return spellings;
+}
+
+/// The units of that kind that the text may stand for: the one that it spells, or else those that it does in
+/// another letter case.
+std::vector<std::pair<std::string, Unit>> readings_of(std::string_view text, const Quantity& kind) {
+  if (const auto unit = find_as_written(text, kind)) return {{std::string(text), *unit}};
+  constexpr std::size_t longest = 12;
+  std::vector<std::string> starts(text.size() > longest ? 0 : 1);
+  while (!text.empty() && !starts.empty()) {
+    const std::string_view word = text.substr(0, text.find_first_of(" */^-23"));
+    const std::string_view gap = text.substr(word.size(), 1);
+    std::vector<std::string> longer;
+    for (const std::string& spelling : word.empty() ? std::vector<std::string>(1) : spellings_of(word)) {
+      for (const std::string& start : starts) longer.push_back(fmt::format("{}{}{}", start, spelling, gap));
+    }
+    starts = std::move(longer);
+    text.remove_prefix(word.size() + gap.size());
+  }
+
+  std::vector<std::pair<std::string, Unit>> readings;
+  for (const std::string& spelling : starts) {
+    const auto unit = find_as_written(spelling, kind);
+    if (unit && (readings.empty() || readings.back().second.in_si(1) != unit->in_si(1))) {
+      readings.emplace_back(spelling, *unit);
+    }
+  }
+  return readings;
+}
+
 Unit expect_unit(std::string_view text, const Quantity& expected, const Origin& origin) {
-  const auto unit = find_unit_of(text, expected);
-  if (!unit) {
+  const auto readings = readings_of(text, expected);
+  if (readings.empty()) {
     throw InputError(origin, fmt::format("\"{}\" is not a unit for {}. Use one such as {}.", excerpt(text),
                                          expected.name, expected.some_units));
   }
-  return *unit;
+  if (readings.size() > 1) {
+    throw InputError(
+        origin, fmt::format("\"{}\" is ambiguous: it may be {} or {}. Write it with its own letter case.",
+                            excerpt(text), readings[0].first, readings[1].first));
+  }
+  return readings[0].second;
 }
 
 struct NumberAndUnit {
@@ -161,7 +215,9 @@ NumberAndUnit split_quantity(std::string_view text) {
   const char* const start = text.data() + (text.starts_with('+') ? 1 : 0);
   double ignored = 0;
   const std::size_t length = std::from_chars(start, text.data() + text.size(), ignored).ptr - text.data();
-  return {to_real(text.substr(0, length)), trim(text.substr(length))};
+  const std::string_view first_word = text.substr(0, text.find(' '));  // which may have Fortran's exponent
+  const std::string_view number = to_real(first_word) ? first_word : text.substr(0, length);
+  return {to_real(number), trim(text.substr(number.size()))};
 }
 
 }  // namespace
@@ -187,14 +243,14 @@ double parse_quantity(std::string_view text, const Quantity& expected, const Ori
 
 std::string unit_of_column(std::string_view ending) {
   constexpr std::string_view per = "_per_";
-  const std::size_t place = ending.find(per);
+  const std::size_t place = lower_case(ending).find(per);
   return place == std::string_view::npos
              ? std::string(ending)
              : fmt::format("{}/{}", ending.substr(0, place), ending.substr(place + per.size()));
 }
 
 bool has_unit_of(std::string_view text, const Quantity& kind) {
-  return find_unit_of(split_quantity(text).unit, kind).has_value();
+  return !readings_of(split_quantity(text).unit, kind).empty();
 }
 
 bool is_quantity(std::string_view text) {

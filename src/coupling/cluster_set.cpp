@@ -11,7 +11,7 @@
 #include "device/launch.hpp"
 #include "maxwell/field_series.hpp"
 #include "mesh/locate.hpp"
-#include "parallel/archive.hpp"
+#include "parallel/gather.hpp"
 #include "particles/cluster_model.hpp"
 #include "particles/device_fields.hpp"
 #include "particles/random_stream.hpp"
@@ -106,15 +106,37 @@ class TypedClusterSet final : public ClusterSet {
                        rules_.metres / rules_.seconds * (head.drift + convert<double>(own.move)), head.time});
       }
     }
-    if (!ranks_.is_root()) ranks_.send(to_message(std::exchange(all, {})), 0);
-    for (int rank = 1; ranks_.is_root() && rank < ranks_.size(); ++rank) {
-      const auto more = from_message<std::vector<SiteRecord>>(ranks_.receive(rank));
-      all.insert(all.end(), more.begin(), more.end());
-    }
+    all = gathered_at_root(ranks_, std::move(all));
     std::sort(all.begin(), all.end(), [](const SiteRecord& a, const SiteRecord& b) {
       return std::pair(a.cluster, a.site) < std::pair(b.cluster, b.site);
     });
     return all;
+  }
+
+  void keep(const State& state, std::int64_t instant) override {
+    if (std::exchange(has_leavers_, false)) migrate_leavers();
+    std::vector<Cluster> in_mesh, elsewhere;
+    ranks_.together([&] {
+      const std::vector<ClusterHead> heads = heads_.to_host();
+      const std::vector<Site<T>> sites = sites_.to_host();
+      for (int index = 0; index < size_ && !state.is_restoring(); ++index) {
+        if (heads[index].has_left) continue;
+        const auto first = sites.begin() + index * site_count();
+        (mesh_ && heads[index].status != ClusterStatus::started_outside ? in_mesh : elsewhere)
+            .push_back({heads[index], {first, first + site_count()}});
+      }
+    });
+    state.anywhere("free", elsewhere);
+    if (series_) {
+      state.in_elements("in_mesh", in_mesh, [](Cluster& own) -> std::int32_t& { return own.head.element; });
+      series_->keep(state, instant - 1);
+    }
+    if (!state.is_restoring()) return;
+    size_ = 0;
+    ranks_.together([&] {
+      append(in_mesh);
+      append(elsewhere);
+    });
   }
 
  private:
@@ -123,6 +145,15 @@ class TypedClusterSet final : public ClusterSet {
     std::vector<Site<T>> sites;
 
     void visit(auto& archive) { archive(head, sites); }
+
+    friend void list_state(auto& list, Cluster& own) {
+      ClusterHead& head = own.head;
+      std::size_t count = own.sites.size();
+      list(head.id, head.steps, head.status, head.is_coarse, count, head.anchor, head.drift, head.time,
+           head.last_step, head.jerk);
+      own.sites.resize(count);
+      for (Site<T>& site : own.sites) list(site.offset, site.velocity, site.move, site.force, site.e, site.b);
+    }
   };
 
   std::size_t site_count() const { return model_.kinds.size(); }

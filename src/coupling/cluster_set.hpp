@@ -1,5 +1,6 @@
 #pragma once
 
+#include "checkpoint/state.hpp"
 #include "maxwell/solver.hpp"
 #include "monitors/time_grid.hpp"
 #include "particles/applied_fields.hpp"
@@ -28,6 +29,10 @@ struct SiteRecord {
   Point position;
   Vec3<double> velocity;
   double time;
+
+  friend void list_state(auto& list, SiteRecord& own) {
+    list(own.cluster, own.site, own.status, own.is_coarse, own.position, own.velocity, own.time);
+  }
 };
 
 /// In SI, over the clusters in flight.
@@ -35,6 +40,10 @@ struct ClusterMeans {
   double count;
   Vec3<double> dipole;
   double kinetic_energy, dipole_energy, temperature;
+
+  friend void list_state(auto& list, ClusterMeans& own) {
+    list(own.count, own.dipole, own.kinetic_energy, own.dipole_energy, own.temperature);
+  }
 };
 
 /// One set of equal clusters on the ranks' devices. All ranks must make each call.
@@ -49,6 +58,9 @@ class ClusterSet : Immovable {
   virtual ClusterMeans means() = 0;
   /// Those of the clusters whose ids are below this, in order and on the root.
   virtual std::vector<SiteRecord> records(std::int64_t end_id) = 0;
+
+  /// As they are before they advance to that instant.
+  virtual void keep(const State& state, std::int64_t instant) = 0;
 };
 
 /// `stream` tells its random numbers from other sets'. The settings must outlive it.

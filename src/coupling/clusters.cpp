@@ -36,9 +36,20 @@ void Clusters::start(const TimeGrid& grid) {
   set_ = make_cluster_set(settings_, stream_, grid, context_);
 }
 
+bool Clusters::moves_at(std::int64_t instant) const {
+  return context_.solver != nullptr || !context_.swim.has_fixed_time_step() ||
+         grid_.is_due(instant, interval_);
+}
+
+void Clusters::keep(const State& state, const Pause& pause) {
+  set_->keep(state, pause.instant);
+  state.common("means", followed_, means_);
+  state.of_root("trajectories", frames_);
+}
+
 void Clusters::observe(std::int64_t instant) {
   const bool is_due = grid_.is_due(instant, interval_);
-  if (failure_ || (!is_due && context_.solver == nullptr && context_.swim.has_fixed_time_step())) return;
+  if (failure_ || !moves_at(instant)) return;
   set_->advance(instant, is_due);
   if (!is_due) return;
   try {
@@ -53,9 +64,10 @@ void Clusters::collect(std::int64_t /*instant*/) {
   if (failure_) throw SharedError(*failure_);
 }
 
-void Clusters::run(Log& log) {
+void Clusters::run(std::int64_t first, const std::function<bool(std::int64_t)>& pause, Log& log) {
   Stopwatch since_report;
-  for (std::int64_t instant = 0; instant <= grid_.steps && !failure_; ++instant) {
+  for (std::int64_t instant = first; instant <= grid_.steps && !failure_; ++instant) {
+    if (instant > first && moves_at(instant) && !pause(instant)) return;
     const std::size_t rows = means_.size();
     observe(instant);
     if (means_.size() == rows || since_report.seconds() < (log.is_terminal() ? 0.5 : 10)) continue;

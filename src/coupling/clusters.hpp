@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include "coupling/cluster_set.hpp"
 #include "monitors/monitor.hpp"
 #include "output/polylines.hpp"
@@ -20,12 +21,15 @@ class Clusters final : public Monitor {
   void open(const std::filesystem::path& folder) override { folder_ = folder; }
   void observe(std::int64_t instant) override;
   void collect(std::int64_t instant) override;
+  void keep(const State& state, const Pause& pause) override;
   void close(std::int64_t instant, Log& log) override;
 
-  /// Without a mesh, this takes the place of the time loop.
-  void run(Log& log);
+  /// Without a mesh, this takes the place of the time loop. `pause` comes before each piece of work, with the
+  /// instant that it leads to, and may return false to stop there.
+  void run(std::int64_t first, const std::function<bool(std::int64_t)>& pause, Log& log);
 
  private:
+  bool moves_at(std::int64_t instant) const;
   void write_means() const;
   void write_trajectories() const;
 

@@ -5,36 +5,61 @@
 
 namespace curlew {
 
-GaussLaw::GaussLaw(const Solver& solver, const std::vector<int>& driven)
-    : space_(solver.space()), snapshot_(solver), at_rest_(space_.part.size()) {
-  std::int32_t last_vertex = 0;
-  for (const PartElement& element : space_.part.elements) {
-    last_vertex = std::max(last_vertex, *std::max_element(element.vertices.begin(), element.vertices.end()));
+namespace {
+
+std::int64_t vertex_count(const Discretisation& space) {
+  std::int32_t last = 0;
+  for (const PartElement& element : space.part.elements) {
+    last = std::max(last, *std::max_element(element.vertices.begin(), element.vertices.end()));
   }
-  is_open_.resize(static_cast<std::size_t>(space_.ranks.max(last_vertex)) + 1);
-  const auto open = [&](const PartElement& element, int spared_corner) {
-    for (int corner = 0; corner < 4; ++corner) {
-      is_open_[element.vertices[corner]] += corner == spared_corner ? 0 : 1;
-    }
+  return std::llround(space.ranks.max(last)) + 1;
+}
+
+bool is_open(const PartElement& element, int corner, const Media& media) {
+  const Material& material = media.material(element.regions);
+  for (int face = 0; face < faces_per_element; ++face) {
+    const std::optional<Boundary> wall = media.wall(element.faces[face]);
+    if (face != corner && wall && wall->type != BoundaryType::pmc) return true;
+  }
+  return material.carries_currents() || material.is_layer;
+}
+
+}  // namespace
+
+std::vector<std::array<double, 2>> GaussLaw::sum_by_vertex(const auto& of_corner) const {
+  struct Share {
+    std::int32_t index;
+    std::array<double, 2> values;
   };
-  for (const int index : driven) open(space_.part.elements[index], -1);
-  for (const PartElement& element : space_.part.elements) {
-    const Material& material = space_.media.material(element.regions);
-    if (material.carries_currents() || material.is_layer) open(element, -1);
-    for (int face = 0; face < faces_per_element; ++face) {
-      const std::optional<Boundary> wall = space_.media.wall(element.faces[face]);
-      if (wall && wall->type != BoundaryType::pmc) open(element, face);
+  std::vector<std::array<double, 2>> sums(homes_.size());
+  const auto add = [&](const Share& share) {
+    for (int i = 0; i < 2; ++i) sums[share.index - homes_.begin()][i] += share.values[i];
+  };
+  std::vector<Share> away;
+  for (int index = 0; index < space_.part.size(); ++index) {
+    for (int corner = 0; corner < 4; ++corner) {
+      const Share share{space_.part.elements[index].vertices[corner], of_corner(index, corner)};
+      share.index >= homes_.begin() && share.index < homes_.end() ? add(share) : away.push_back(share);
     }
   }
-  space_.ranks.sum_to_root(is_open_);
+  for (const Share& share : homes_.send(away)) add(share);
+  return sums;
+}
+
+GaussLaw::GaussLaw(const Solver& solver, const std::vector<int>& driven)
+    : space_(solver.space()),
+      snapshot_(solver),
+      homes_(vertex_count(space_), space_.ranks),
+      at_rest_(space_.part.size()) {
+  std::vector<bool> is_driven(space_.part.size());
+  for (const int index : driven) is_driven[index] = true;
+  const auto uses_and_openings = [&](int index, int corner) {
+    return std::array{
+        1.0, is_driven[index] || is_open(space_.part.elements[index], corner, space_.media) ? 1.0 : 0.0};
+  };
   // Periodic copies leave numbers that no element has.
-  std::vector<double> uses(is_open_.size());
-  for (const PartElement& element : space_.part.elements) {
-    for (const std::int32_t vertex : element.vertices) ++uses[vertex];
-  }
-  space_.ranks.sum_to_root(uses);
-  for (std::size_t vertex = 0; vertex < uses.size(); ++vertex) {
-    has_a_closed_vertex_ = has_a_closed_vertex_ || (uses[vertex] > 0 && is_open_[vertex] == 0);
+  for (const auto& [uses, openings] : sum_by_vertex(uses_and_openings)) {
+    is_closed_.push_back(uses > 0 && openings == 0);
   }
 }
 
@@ -53,29 +78,33 @@ double GaussLaw::error(const std::vector<ElementCharge>& flying) {
   for (int index = 0; index < space_.part.size(); ++index) {
     fluxes[index] = corner_charges(space_, LocalElement{index}, snapshot_.read(LocalElement{index}));
   }
-  std::vector<double> residuals(is_open_.size());
-  std::vector<double> sizes(is_open_.size());
-  for (int index = 0; index < space_.part.size(); ++index) {
-    for (int corner = 0; corner < 4; ++corner) {
-      const std::int32_t vertex = space_.part.elements[index].vertices[corner];
-      const double flux = fluxes[index][corner] / si::elementary_charge;
-      residuals[vertex] += flux - flying[index].at_corners[corner] - at_rest_[index][corner];
-      sizes[vertex] +=
-          std::abs(flux) + std::max(flying[index].unsigned_sum / 4, std::abs(at_rest_[index][corner]));
-    }
+  const auto residuals_and_sizes = sum_by_vertex([&](int index, int corner) {
+    const double flux = fluxes[index][corner] / si::elementary_charge;
+    return std::array{
+        flux - flying[index].at_corners[corner] - at_rest_[index][corner],
+        std::abs(flux) + std::max(flying[index].unsigned_sum / 4, std::abs(at_rest_[index][corner]))};
+  });
+
+  const bool is_first = !first_residuals_;
+  std::vector<double>& first = is_first ? first_residuals_.emplace(homes_.size()) : *first_residuals_;
+  double worst = -1;
+  for (std::size_t vertex = 0; const auto& [residual, size] : residuals_and_sizes) {
+    if (is_first) first[vertex] = residual;
+    if (is_closed_[vertex]) worst = std::max(worst, std::abs(residual - first[vertex]));
+    scale_ = std::max(scale_, size);
+    ++vertex;
   }
-  space_.ranks.sum_to_root(residuals);
-  space_.ranks.sum_to_root(sizes);
-  if (first_residuals_.empty()) first_residuals_ = residuals;
-  double worst = 0;
-  for (std::size_t vertex = 0; vertex < residuals.size(); ++vertex) {
-    scale_ = std::max(scale_, sizes[vertex]);
-    if (is_open_[vertex] == 0) {
-      worst = std::max(worst, std::abs(residuals[vertex] - first_residuals_[vertex]));
-    }
-  }
-  if (!space_.ranks.is_root()) return 0;
-  return !has_a_closed_vertex_ ? NAN : scale_ > 0 ? worst / scale_ : 0;
+  worst = space_.ranks.max(worst);
+  scale_ = space_.ranks.max(scale_);
+  return worst < 0 ? NAN : scale_ > 0 ? worst / scale_ : 0;
+}
+
+void GaussLaw::keep(const State& state) {
+  const auto start_of = [](int element) { return std::int64_t{4} * element; };
+  state.rows<double>("at_rest", {{{reinterpret_cast<double*>(at_rest_.data()), 4 * at_rest_.size()},
+                                  RowLayout::of(all_elements_of(space_.part), start_of, {{4, 1}})}});
+  state.anywhere("first_residuals", first_residuals_.value());
+  state.common("scale", scale_);
 }
 
 }  // namespace curlew

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "checkpoint/state.hpp"
 #include "coupling/kinds.hpp"
 #include "maxwell/snapshot.hpp"
+#include "parallel/homes.hpp"
 #include "physics/particle_operations.hpp"
 
 namespace curlew {
@@ -18,17 +20,22 @@ class GaussLaw {
   void note(const MeshParticle& particle, double charge, bool has_ended);
 
   /// The largest change since the first call, over the most charge and flux that a vertex has had. It waits
-  /// for the device. All ranks must call it, and only the root gets the answer: NaN if no vertex says
-  /// anything.
+  /// for the device. All ranks must call it. It is NaN if no vertex says anything.
   double error(const std::vector<ElementCharge>& flying);
 
+  void keep(const State& state);
+
  private:
+  /// For each vertex of this rank's home, the sums of what `of_corner(element, corner)` gives.
+  std::vector<std::array<double, 2>> sum_by_vertex(const auto& of_corner) const;
+
   const Discretisation& space_;
   Snapshot snapshot_;
-  std::vector<std::array<double, 4>> at_rest_;     // in e, at each element's corners
-  std::vector<double> is_open_, first_residuals_;  // for each vertex, on the root
+  Homes homes_;
+  std::vector<std::array<double, 4>> at_rest_;  // in e, at each element's corners
+  std::vector<bool> is_closed_;
+  std::optional<std::vector<double>> first_residuals_;
   double scale_ = 0;
-  bool has_a_closed_vertex_ = false;
 };
 
 }  // namespace curlew

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "parallel/gather.hpp"
 #include "tally/particle_types.hpp"
 #include "tally/tally_files.hpp"
 
@@ -90,32 +91,52 @@ void LiveTallies::note(std::int64_t id, int kind) {
   for (Job& job : jobs_) job.histories[LiveTally::batch_of(id)] += job.counts_kind[kind];
 }
 
+void LiveTallies::keep(const State& state) {
+  for (int number = 0; Job & job : jobs_) {
+    const State own = state / std::to_string(number++);
+    own.sums("histories", job.histories);
+    const std::span sums(job.sums.data(), job.sums.size());
+    if (job.cells) {
+      own.sums("sums", sums);
+      continue;
+    }
+    const auto start_of = [](int element) { return std::int64_t{element} * batches; };
+    own.rows<double>("sums",
+                     {{sums, RowLayout::of(all_elements_of(space_.part), start_of,
+                                           {{job.view.first_bin() + job.view.bins, start_of(job.view.cells)},
+                                            {batches, 1}})}});
+  }
+}
+
 Estimate LiveTallies::estimate(const Job& job, std::span<double> sums, const Batches& histories,
                                double run) const {
   const Communicator& ranks = space_.ranks;
   if (job.cells) ranks.sum_to_root(sums);
-  // By cell. One rank has each of the solver's, and the root has all others.
-  const std::size_t count = job.cells ? job.cells->count() : space_.part.outline.element_count;
-  std::vector<double> lengths(count);
-  std::vector<double> errors(count);
+  // One rank has each of the solver's cells, and the root has all others.
+  struct Score {
+    int cell;
+    double length, error;
+  };
+  std::vector<Score> scores;
   Batches whole{};
   for (int cell = 0; cell < job.view.cells && (!job.cells || ranks.is_root()); ++cell) {
     const std::span<const double> own = sums.subspan(std::size_t{batches} * cell, batches);
-    const int place = job.cells ? cell : space_.part.elements[cell].number.value();
-    lengths[place] = std::reduce(own.begin(), own.end());
-    errors[place] = job.settings.has_errors ? relative_error(own, histories) : NAN;
+    scores.push_back({job.cells ? cell : space_.part.elements[cell].number.value(),
+                      std::reduce(own.begin(), own.end()),
+                      job.settings.has_errors ? relative_error(own, histories) : NAN});
     std::transform(own.begin(), own.end(), whole.begin(), whole.begin(), std::plus());
   }
-  for (const std::span<double> values :
-       {std::span<double>(lengths), std::span<double>(errors), std::span<double>(whole)}) {
-    ranks.sum_to_root(values);
+  ranks.sum_to_root(whole);
+  scores = gathered_at_root(ranks, std::move(scores));
+  if (!job.cells) {
+    std::sort(scores.begin(), scores.end(), [](const Score& a, const Score& b) { return a.cell < b.cell; });
   }
 
   Estimate result{{}, {}, job.settings.has_errors ? relative_error(whole, histories) : NAN};
-  for (std::int32_t index = 0; ranks.is_root() && index < cells_of(job).count(); ++index) {
+  for (std::int32_t index = 0; index < std::ssize(scores); ++index) {
     const Cells::Row row = cells_of(job).row(index);
-    result.values.push_back(lengths[row.cell] / (row.volume * run));
-    result.relative_errors.push_back(errors[row.cell]);
+    result.values.push_back(scores[row.cell].length / (row.volume * run));
+    result.relative_errors.push_back(scores[row.cell].error);
   }
   return result;
 }

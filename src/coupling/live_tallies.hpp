@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "checkpoint/state.hpp"
 #include "coupling/kinds.hpp"
 #include "maxwell/discretisation.hpp"
 #include "physics/live_tally.hpp"
@@ -20,6 +21,8 @@ class LiveTallies {
   std::span<const LiveTally> on_device() const { return {views_.data(), views_.size()}; }
   /// Counts a history. Only one rank may.
   void note(std::int64_t id, int kind);
+
+  void keep(const State& state);
 
   /// The reports are the root's.
   std::vector<TallyReport> write(const std::filesystem::path& folder, Log& log) const;

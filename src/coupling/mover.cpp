@@ -1,5 +1,6 @@
 #include "coupling/mover.hpp"
 
+#include "checkpoint/state.hpp"
 #include "coupling/particle_mesh.hpp"
 #include "device/launch.hpp"
 #include "maxwell/field_series.hpp"
@@ -21,7 +22,7 @@ class TypedMover final : public Mover {
         series_(parts.solver),
         applied_(parts.applied, sizeof(T) == 8, space_.device, false),
         planes_(space_.device, planes_of<double>(parts.swim)) {
-    if (parts.has_currents) current_.emplace(parts.solver, parts.grid.step);
+    if (parts.has_currents) current_.emplace(parts.solver);
     const SwimSettings& swim = parts.swim;
     if (planes_.size() > 0 || std::isfinite(std::min(swim.max_path, swim.radius))) {
       const auto count = static_cast<int>(planes_.size());
@@ -47,6 +48,7 @@ class TypedMover final : public Mover {
     for_each(space_.device, parts_.store.size(),
              DepositVelocities<T>{fields<true>(), parts_.store.data(), parts_.kinds, current_->moments()});
     current_->start();
+    current_->expect_step_of(parts_.grid.step_to(1));
   }
 
   void begin_step(std::int64_t step) override {
@@ -64,7 +66,15 @@ class TypedMover final : public Mover {
   void end_step() override {
     if (!current_) return;
     current_->correct();
+    current_->expect_step_of(parts_.grid.step_to(step_ + 1));
     series_.capture(step_);
+  }
+
+  void keep(const State& state, std::int64_t step) override {
+    if (current_) current_->keep(state);
+    if (!state.is_restoring()) return;
+    begin_step(step);
+    if (current_) current_->expect_step_of(parts_.grid.step_to(step + 1));
   }
 
   std::vector<ParticleSighting> sight(const std::vector<std::uint8_t>& takes, std::int64_t id_step) override {

@@ -35,6 +35,9 @@ class Mover : Immovable {
   /// Gives the fields the true currents.
   virtual void end_step() = 0;
 
+  /// After the solver's, once this step has ended.
+  virtual void keep(const State& state, std::int64_t step) = 0;
+
   /// Waits for those whose kinds it takes, and whose ids are multiples of `id_step`. They come in no order.
   virtual std::vector<ParticleSighting> sight(const std::vector<std::uint8_t>& takes,
                                               std::int64_t id_step) = 0;

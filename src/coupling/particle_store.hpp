@@ -18,6 +18,7 @@ class ParticleStore {
   std::vector<MeshParticle> to_host() const { return download(data(), size_); }
   /// It returns when it has read them.
   void append(std::span<const MeshParticle> more);
+  void clear() { size_ = 0; }
 
   /// A push lists those that leave here. There is room for all.
   int* leavers() const { return places_.data(); }

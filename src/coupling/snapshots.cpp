@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "output/point_series.hpp"
-#include "parallel/archive.hpp"
+#include "parallel/gather.hpp"
 #include "particles/particle_results.hpp"
 
 namespace curlew {
@@ -29,7 +29,7 @@ class Snapshots final : public Monitor {
   }
 
   void open(const std::filesystem::path& folder) override {
-    ranks_.on_root([&] { series_.emplace(folder, name_); });
+    ranks_.on_root([&] { series_.emplace(folder, name_, times_); });
   }
 
   void observe(std::int64_t instant) override {
@@ -40,14 +40,15 @@ class Snapshots final : public Monitor {
 
   void collect(std::int64_t instant) override {
     for (; !waiting_.empty() && waiting_.front().first <= instant; waiting_.pop_front()) {
-      std::vector<ParticleSighting>& seen = waiting_.front().second;
-      if (!ranks_.is_root()) ranks_.send(to_message(seen), 0);
-      for (int rank = 1; ranks_.is_root() && rank < ranks_.size(); ++rank) {
-        const auto more = from_message<std::vector<ParticleSighting>>(ranks_.receive(rank));
-        seen.insert(seen.end(), more.begin(), more.end());
-      }
-      ranks_.on_root([&] { series_.value().add(grid_.time(waiting_.front().first), points_of(seen)); });
+      std::vector<ParticleSighting> seen = gathered_at_root(ranks_, std::move(waiting_.front().second));
+      times_.push_back(grid_.time(waiting_.front().first));
+      ranks_.on_root([&] { series_.value().add(times_.back(), points_of(seen)); });
     }
+  }
+
+  void keep(const State& state, const Pause& /*pause*/) override {
+    if (!state.is_restoring()) ranks_.on_root([&] { series_.value().sync(); });
+    state.common("times", times_);
   }
 
  private:
@@ -76,6 +77,7 @@ class Snapshots final : public Monitor {
   TimeGrid grid_{};
   std::int64_t id_step_ = 1;
   std::optional<PointSeries> series_;
+  std::vector<double> times_;  // of its frames
   std::deque<std::pair<std::int64_t, std::vector<ParticleSighting>>> waiting_;
 };
 

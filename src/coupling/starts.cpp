@@ -10,6 +10,7 @@
 #include "coupling/place.hpp"
 #include "mesh/locate.hpp"
 #include "mesh/named_sets.hpp"
+#include "parallel/homes.hpp"
 #include "parallel/threaded_rows.hpp"
 #include "particles/particle_source.hpp"
 #include "particles/random_stream.hpp"
@@ -31,14 +32,34 @@ struct Lots {
   /// Each comes with its size as its `end`, and an element's faces come together.
   Lots(std::vector<Lot> lots, const StartContext& context) : own(std::move(lots)) {
     const auto number = [&](const Lot& lot) { return context.part.elements[lot.element].number.value(); };
-    std::vector<std::int64_t> firsts(context.part.outline.element_count + 1);
-    for (const Lot& lot : own) firsts[number(lot)] += lot.end;
-    context.ranks.sum(firsts);
-    std::exclusive_scan(firsts.begin(), firsts.end(), firsts.begin(), std::int64_t{0});
-    total = firsts.back();
-    for (Lot& lot : own) {
-      lot.first = firsts[number(lot)];
-      lot.end = firsts[number(lot)] += lot.end;
+    struct Size {
+      std::int32_t index;
+      std::int64_t size;
+    };
+    std::vector<Size> sizes;
+    sizes.reserve(own.size());
+    for (const Lot& lot : own) sizes.push_back({number(lot), lot.end});
+
+    const Homes homes(context.part.outline.element_count, context.ranks);
+    const std::vector<std::int64_t> firsts = homes.ask(sizes, [&](const std::vector<Size>& arrivals) {
+      std::vector<std::int64_t> next(homes.size());
+      for (const Size& each : arrivals) next[each.index - homes.begin()] += each.size;
+      const std::vector<std::int64_t> of_ranks =
+          context.ranks.all_gather(std::reduce(next.begin(), next.end()));
+      total = std::reduce(of_ranks.begin(), of_ranks.end());
+      std::exclusive_scan(next.begin(), next.end(), next.begin(),
+                          std::reduce(of_ranks.begin(), of_ranks.begin() + context.ranks.rank()));
+
+      std::vector<std::int64_t> starts;
+      starts.reserve(arrivals.size());
+      for (const Size& each : arrivals) {
+        starts.push_back((next[each.index - homes.begin()] += each.size) - each.size);
+      }
+      return starts;
+    });
+    for (auto first = firsts.begin(); Lot & lot : own) {
+      lot.first = *first++;
+      lot.end += lot.first;
     }
     std::sort(own.begin(), own.end(), [](const Lot& a, const Lot& b) {
       return std::pair(a.first, a.end) < std::pair(b.first, b.end);

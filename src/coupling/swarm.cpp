@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "coupling/migration.hpp"
+#include "coupling/particle_state.hpp"
 #include "coupling/place.hpp"
 #include "particles/swim_rules.hpp"
 #include "particles/swimmer.hpp"
@@ -93,10 +94,7 @@ void Swarm::start(const TimeGrid& grid, std::optional<Mesh> whole, const std::ve
       if (settings_.sets[set].has_trajectories) trajectories_.emplace(set, space_.ranks);
     }
     for (const ParticleRecord& record : starts_.outside) tallies_->note(record.id, record.kind);
-    const auto is_later = [](const MeshParticle& a, const MeshParticle& b) { return a.time > b.time; };
-    if (!std::is_sorted(starts_.own.begin(), starts_.own.end(), is_later)) {
-      std::sort(starts_.own.begin(), starts_.own.end(), is_later);
-    }
+    sort_starts();
     inject(0);
     starts_.own.shrink_to_fit();
     collect_ended();
@@ -108,6 +106,40 @@ void Swarm::start(const TimeGrid& grid, std::optional<Mesh> whole, const std::ve
   if (drives_) check_the_coupling();
   log_.info(fmt::format("particles: {}, {}", count_,
                         drives_ ? "which drive the field" : "which do not drive the field"));
+}
+
+void Swarm::sort_starts() {
+  const auto is_later = [](const MeshParticle& a, const MeshParticle& b) { return a.time > b.time; };
+  if (!std::is_sorted(starts_.own.begin(), starts_.own.end(), is_later)) {
+    std::sort(starts_.own.begin(), starts_.own.end(), is_later);
+  }
+}
+
+void Swarm::keep(const State& state, std::int64_t step) {
+  std::vector<MeshParticle> flying;
+  space_.ranks.together([&] {
+    if (state.is_restoring()) return;
+    collect_ended();
+    flying = store_.to_host();
+  });
+  const auto element_of = [](MeshParticle& particle) -> std::int32_t& { return particle.element; };
+  state.in_elements("flying", flying, element_of);
+  state.in_elements("waiting", starts_.own, element_of);
+  state.anywhere("ended", ended_);
+  state.sums("injected", {&injected_, 1});
+  state.common("checks", gauss_law_error_, has_warned_of_density_);
+  space_.ranks.together([&] {
+    if (!state.is_restoring()) return;
+    sort_starts();
+    store_.clear();
+    store_.append(flying);
+    collect_ended();  // which sorts them
+  });
+
+  mover_->keep(state, step);
+  tallies_->keep(state / "tallies");
+  if (gauss_law_) gauss_law_->keep(state / "gauss_law");
+  for (auto& [set, lines] : trajectories_) lines.keep(state / fmt::format("trajectories_{}", set));
 }
 
 void Swarm::inject(double until) {
@@ -233,8 +265,10 @@ std::vector<std::string> Swarm::census_columns() const {
 }
 
 void Swarm::take_census(double* row) {
-  if (drives_) row[3] = check_the_coupling();
-  row[0] = static_cast<double>(injected_);
+  if (const double error = drives_ ? check_the_coupling() : 0; drives_ && space_.ranks.is_root()) {
+    row[3] = error;
+  }
+  row[0] = injected_;
   sum(ParticleTerms::Of::flying, 0, row + 1);
   sum(ParticleTerms::Of::ended, std::ssize(ended_), row + 2);
 }

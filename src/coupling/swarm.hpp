@@ -39,6 +39,9 @@ class Swarm final : public ParticleMeters, Immovable {
   void start(const TimeGrid& grid, std::optional<Mesh> whole, const std::vector<int>& driven);
   /// After the solver's step. It waits for the device to sort, and on several ranks to migrate.
   void advance(std::int64_t step);
+  /// Once it has started, and this step has ended.
+  void keep(const State& state, std::int64_t step);
+
   /// The report is the root's.
   SwarmReport finish(const std::filesystem::path& folder);
 
@@ -58,6 +61,7 @@ class Swarm final : public ParticleMeters, Immovable {
   void set_aside_those_outside();
   /// Those that start before this c t, or at 0.
   void inject(double until);
+  void sort_starts();
   void note_start(const MeshParticle& particle);
   void push_and_migrate();
   void collect_ended();
@@ -66,7 +70,7 @@ class Swarm final : public ParticleMeters, Immovable {
   void sum(ParticleTerms::Of of, std::int64_t from_the_host, double* total);
   std::vector<ElementCharge> charges();
   double plasma_frequency(const std::vector<ElementCharge>& sums) const;
-  /// Returns the root's error in Gauss's law.
+  /// Returns the error in Gauss's law.
   double check_the_coupling();
   void warn_of(const SetReport& report) const;
 
@@ -82,7 +86,8 @@ class Swarm final : public ParticleMeters, Immovable {
   ParticleStore store_;
   Summation summation_;
   std::vector<ParticleRecord> ended_;
-  std::int64_t count_ = 0, injected_ = 0;
+  std::int64_t count_ = 0;
+  double injected_ = 0;
   TimeGrid grid_{};
   std::optional<LiveTallies> tallies_;
   std::optional<GaussLaw> gauss_law_;

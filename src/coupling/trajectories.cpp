@@ -4,7 +4,8 @@
 
 #include <utility>
 
-#include "parallel/archive.hpp"
+#include "coupling/particle_state.hpp"
+#include "parallel/gather.hpp"
 #include "particles/particle_results.hpp"
 
 namespace curlew {
@@ -20,17 +21,15 @@ void Trajectories::add_an_end(std::int64_t id, const Kinematics<double>& state) 
   if (!is_full()) points_.push_back({id, {state, {}}, false});
 }
 
+void Trajectories::keep(const State& state) { state.anywhere("points", points_); }
+
 void Trajectories::write(const std::filesystem::path& path, Log& log) {
   if (ranks_.max(is_full() ? 1 : 0) > 0) {
     log.warn(fmt::format(
         "{} lacks later points, since it holds at most {}. Follow fewer particles, in a set of their own.",
         path.string(), most_points));
   }
-  if (!ranks_.is_root()) ranks_.send(to_message(std::exchange(points_, {})), 0);
-  for (int rank = 1; ranks_.is_root() && rank < ranks_.size(); ++rank) {
-    const auto more = from_message<std::vector<Entry>>(ranks_.receive(rank));
-    points_.insert(points_.end(), more.begin(), more.end());
-  }
+  points_ = gathered_at_root(ranks_, std::move(points_));
   ranks_.on_root([&] {
     const auto key = [](const Entry& entry) {
       return std::tuple(entry.id, entry.point.state.time, !entry.has_fields);

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "checkpoint/state.hpp"
 #include "core/log.hpp"
 #include "parallel/communicator.hpp"
 #include "physics/particle_operations.hpp"
@@ -18,6 +19,8 @@ class Trajectories {
   /// It takes the fields of the point beside it.
   void add_an_end(std::int64_t id, const Kinematics<double>& state);
 
+  void keep(const State& state);
+
   /// All ranks must call it.
   void write(const std::filesystem::path& path, Log& log);
 
@@ -26,6 +29,8 @@ class Trajectories {
     std::int64_t id;
     TrackPoint point;
     bool has_fields;
+
+    friend void list_state(auto& list, Entry& own) { list(own.id, own.has_fields, own.point); }
   };
 
   Communicator ranks_;

@@ -1,12 +1,10 @@
 #include <omp.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
 
 #include "core/text.hpp"
 #include "device/device.hpp"
@@ -84,15 +82,5 @@ class CpuDevice final : public Device {
 }  // namespace
 
 std::unique_ptr<Device> open_cpu() { return std::make_unique<CpuDevice>(); }
-
-std::size_t free_host_bytes() {
-  // Unlike the count of free pages, MemAvailable includes the file cache.
-  std::ifstream table("/proc/meminfo");
-  for (std::string line; std::getline(table, line);) {
-    const auto words = split_words(line);
-    if (words.size() == 3 && words[0] == "MemAvailable:") return to_integer(words[1]).value_or(0) * 1024;
-  }
-  return sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE);
-}
 
 }  // namespace curlew

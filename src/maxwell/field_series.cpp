@@ -1,5 +1,6 @@
 #include "maxwell/field_series.hpp"
 
+#include "checkpoint/state.hpp"
 #include "device/launch.hpp"
 #include "element/bernstein.hpp"
 #include "maxwell/pipeline.hpp"
@@ -26,6 +27,16 @@ void FieldSeries<T>::capture(std::int64_t step) const {
   for_each(space.device, items.count(),
            FieldsToSeries<T>{storage.op, storage.fields.read_only(), items, matrix_.data(),
                              static_cast<int>(step % 2), series_.data()});
+}
+
+template <class T>
+void FieldSeries<T>::keep(const State& state, std::int64_t step) const {
+  constexpr std::int64_t per_term = sizeof(FourVectors<T>) / sizeof(T);
+  const int terms = solver_->space().element.node_count();
+  const auto start_of = [&](int element) { return per_term * terms * element + step % 2 * field_components; };
+  state.rows<T>("fields", {{{reinterpret_cast<T*>(series_.data()), series_.size() * per_term},
+                            RowLayout::of(all_elements_of(solver_->space().part), start_of,
+                                          {{terms, per_term}, {field_components, 1}})}});
 }
 
 template class FieldSeries<float>;

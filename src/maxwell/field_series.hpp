@@ -15,6 +15,9 @@ class FieldSeries {
 
   /// Queues the present fields, as those after this step. They replace those of two steps before.
   void capture(std::int64_t step) const;
+  /// The fields after this step, which must be one of the two.
+  void keep(const State& state, std::int64_t step) const;
+
   /// [element][term]
   const FourVectors<T>* data() const { return series_.data(); }
 

@@ -1,5 +1,6 @@
 #include "maxwell/fourier_sums.hpp"
 
+#include "checkpoint/state.hpp"
 #include "device/launch.hpp"
 #include "maxwell/pipeline.hpp"
 #include "physics/fourier_terms.hpp"
@@ -48,6 +49,23 @@ void FourierSums::add(double time, double weight) const {
                                     count, arrays_->sums.data()});
       },
       solver_->pipeline().storage());
+}
+
+void FourierSums::clear() const {
+  solver_->space().device.stream().fill(arrays_->sums.data(), 0, arrays_->sums.bytes());
+}
+
+void FourierSums::keep(const State& state) const {
+  const Discretisation& space = solver_->space();
+  const NodeItems items = items_of(space);
+  const auto start_of = [&](int element) { return items.number(space.tiling.slot(element), 0); };
+  const RowLayout layout = RowLayout::of(all_elements_of(space.part), start_of,
+                                         {{2 * field_components, items.count()}, {items.nodes, tile_size}});
+  const std::size_t size = sums_per_frequency(space);
+  for (std::size_t frequency = 0; frequency < arrays_->frequencies.size(); ++frequency) {
+    state.rows<double>(std::to_string(frequency),
+                       {{{arrays_->sums.data() + frequency * size, size}, layout}});
+  }
 }
 
 FourierSums::Copy FourierSums::fetch(int frequency) const {

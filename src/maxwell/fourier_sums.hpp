@@ -35,6 +35,9 @@ class FourierSums : Immovable {
   /// Waits for the device.
   Copy fetch(int frequency) const;
 
+  void clear() const;
+  void keep(const State& state) const;
+
  private:
   struct Arrays;
 

@@ -78,8 +78,10 @@ SavedFieldsUse set_from(Solver& solver, const FieldFormulas& formulas) {
   const double largest = solver.space().scheme.precision == Precision::float32
                              ? std::numeric_limits<float>::max()
                              : std::numeric_limits<double>::max();
-  set_fields(solver, [own = formulas, largest](const Site& site) mutable {
-    return EH<double>{evaluate(own.E, site, largest), evaluate(own.H, site, largest * Scales::h_unit)};
+  solver.space().ranks.together([&] {
+    set_fields(solver, [own = formulas, largest](const Site& site) mutable {
+      return EH<double>{evaluate(own.E, site, largest), evaluate(own.H, site, largest * Scales::h_unit)};
+    });
   });
   return {};
 }
@@ -92,13 +94,15 @@ SavedFieldsUse set_from(Solver& solver, const SavedFrame& frame) {
     wanted.include(own.min);
     wanted.include(own.max);
   }
-  const SavedFields saved(frame, wanted);
+  const SavedFields saved(frame, wanted, space.ranks);
   // The file's own points, so that the same mesh and order get back what they wrote, even where they are
   // curved.
   const std::vector<Barycentric>& points = Lattice::of_order(space.scheme.order).points();
   constexpr double clear_of_the_search = 1e-6;
-  sample(solver, [&](const Site& site) { return saved.at(site.position, site.just_inside); },
-         {points, space.element.interpolation_from(points), clear_of_the_search});
+  space.ranks.together([&] {
+    sample(solver, [&](const Site& site) { return saved.at(site.position, site.just_inside); },
+           {points, space.element.interpolation_from(points), clear_of_the_search});
+  });
   return {saved.time(), saved.overshoot_so_far()};
 }
 

@@ -1,4 +1,4 @@
-// Ways to set the fields. None of them communicates.
+// Ways to set the fields.
 #pragma once
 
 #include <functional>
@@ -21,7 +21,7 @@ struct SavedFieldsUse {
 };
 
 /// Throws an InputError where a formula's value is not finite in the solver's precision, or a file
-/// cannot serve.
+/// cannot serve. Unlike the others it communicates, so all ranks must call it.
 SavedFieldsUse set_fields(Solver& solver, const InitialFields& initial);
 
 /// Fills each element with noise that does not depend on the ranks or the backend. `amplitude` is that of

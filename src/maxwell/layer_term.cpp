@@ -88,13 +88,16 @@ class LayerTerm final : public Term<T> {
             const std::vector<int>& elements)
       : kernel_(space.device, space.element),
         elements_(space.device, space.tiling.slots(elements)),
+        owners_(as_owners(elements)),
+        name_(fmt::format("layer_{}_{}", kind.material, static_cast<int>(kind.part))),
         part_(kind.part),
         shift_(static_cast<T>(profile.shift())),
         medium_(space, space.media.materials()[kind.material].material),
         geometry_table_{
             quadrature_points(space.scheme.order),
             MatchedLayer<T>::strength_numbers + (kind.is_turned ? MatchedLayer<T>::turn_numbers : 0)},
-        state_table_{geometry_table_.points, field_components + w_count(part_) + medium_.numbers_per_node()} {
+        memory_table_{geometry_table_.points,
+                      field_components + w_count(part_) + medium_.numbers_per_node()} {
     const Material& material = space.media.materials()[kind.material].material;
     const Tensor& axes = profile.shape().axes;
     const Tensor permittivity = axes * material.permittivity.tensor() * transposed(axes);
@@ -131,7 +134,14 @@ class LayerTerm final : public Term<T> {
     geometry_ = Buffer<T>(space.device, geometry);
   }
 
-  std::int64_t state_size() const override { return state_table_.size(entries()); }
+  std::int64_t state_size() const override { return memory_table_.size(entries()); }
+
+  StateTable state_table() const override {
+    const PointTable& table = memory_table_;
+    const auto start_of = [&](int entry) { return table.first(entry, 0); };
+    return {name_,
+            RowLayout::of(owners_, start_of, {{table.numbers, table.stride()}, {table.points, tile_size}})};
+  }
 
   /// Layers are mostly coarse, and then do not shorten the step at all.
   double radius_with(double bare_radius) const override {
@@ -145,7 +155,7 @@ class LayerTerm final : public Term<T> {
   bool is_of_medium() const override { return true; }
 
   void add_rates(const TermInput<T>& input, const RateSink<T>& rates) const override {
-    kernel_({entries(), elements_.data(), part_, geometry_.data(), geometry_table_, state_table_, shift_,
+    kernel_({entries(), elements_.data(), part_, geometry_.data(), geometry_table_, memory_table_, shift_,
              medium_.view(), inverse_permittivity_, input.fields, rates, input.state});
   }
 
@@ -158,10 +168,12 @@ class LayerTerm final : public Term<T> {
 
   Kernel kernel_;
   Buffer<int> elements_;
+  std::vector<LocalFace> owners_;
+  std::string name_;
   LayerPart part_;
   T shift_;
   MediumData<T> medium_;
-  PointTable geometry_table_, state_table_;
+  PointTable geometry_table_, memory_table_;
   Vec3<T> inverse_permittivity_;
   Buffer<T> geometry_;
   std::vector<ElementRates> rates_;

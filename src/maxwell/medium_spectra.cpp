@@ -23,6 +23,7 @@ MediumSpectra::MediumSpectra(const Solver& solver, int material, const Frequenci
 MediumSpectra::MediumSpectra(const Solver& solver, int material, const std::vector<int>& elements,
                              const Frequencies& frequencies)
     : RunningSpectra(solver, std::ssize(elements) * values_per_element(solver.space()), frequencies),
+      number_(material),
       material_(space().media.materials()[material].material) {
   const auto shape_of = [&](int element) { return space().part.shape(space().part.elements[element]); };
   const bool has_curved = std::any_of(elements.begin(), elements.end(),
@@ -57,6 +58,10 @@ void MediumSpectra::sample(double /*time*/,
                  SampleElements<T>{arrays_->elements.data(), storage.fields.read_only(), values});
       },
       solver().pipeline().storage());
+}
+
+std::optional<std::vector<LocalFace>> MediumSpectra::owners() const {
+  return as_owners(space().elements_of_material(number_));
 }
 
 std::vector<double> MediumSpectra::loss() {

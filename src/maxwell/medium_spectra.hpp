@@ -23,8 +23,10 @@ class MediumSpectra final : public RunningSpectra {
   MediumSpectra(const Solver& solver, int material, const std::vector<int>& elements,
                 const Frequencies& frequencies);
   void sample(double time, double* values) const override;
+  std::optional<std::vector<LocalFace>> owners() const override;
 
   struct Arrays;
+  int number_;
   Material material_;
   std::unique_ptr<Arrays> arrays_;
 };

@@ -1,5 +1,6 @@
 #include "maxwell/medium_term.hpp"
 
+#include <fmt/format.h>
 #include "device/launch.hpp"
 #include "maxwell/bending.hpp"
 #include "maxwell/medium_data.hpp"
@@ -35,11 +36,19 @@ class MediumTerm final : public Term<T> {
       : device_(space.device),
         items_{static_cast<int>(elements.size()), space.element.node_count()},
         elements_(device_, space.tiling.slots(elements)),
+        owners_(as_owners(elements)),
         medium_(space, material),
         inverse_permittivity_(convert<T>(inverse(material.permittivity.tensor()))),
         bent_inverses_(device_, bent_inverses_of<T>(space, material, elements, items_)) {}
 
   std::int64_t state_size() const override { return medium_.numbers_per_node() * items_.count(); }
+
+  StateTable state_table() const override {
+    const int numbers = medium_.numbers_per_node();
+    const auto start_of = [&](int entry) { return items_.number(entry, 0); };
+    return {fmt::format("poles_{}", numbers),
+            RowLayout::of(owners_, start_of, {{numbers, items_.count()}, {items_.nodes, tile_size}})};
+  }
 
   bool is_of_medium() const override { return true; }
 
@@ -53,6 +62,7 @@ class MediumTerm final : public Term<T> {
   Device& device_;
   NodeItems items_;
   Buffer<int> elements_;
+  std::vector<LocalFace> owners_;
   MediumData<T> medium_;
   Mat3<T> inverse_permittivity_;
   Buffer<Mat3<T>> bent_inverses_;

@@ -1,5 +1,6 @@
 #include "maxwell/particle_current.hpp"
 
+#include "checkpoint/state.hpp"
 #include "device/launch.hpp"
 #include "element/bernstein.hpp"
 #include "maxwell/pipeline.hpp"
@@ -19,21 +20,18 @@ NodeItems general_items(const Discretisation& space, const WeightView<T>& weight
 template <class T>
 class ForeseenCurrent final : public Term<T> {
  public:
-  ForeseenCurrent(const Discretisation& space, const Vec3<T>* kicks, double seconds)
-      : device_(space.device),
-        items_(all_nodes(space)),
-        kicks_(kicks),
-        per_step_(static_cast<T>(space.scales.seconds() / seconds)) {}
+  ForeseenCurrent(const Discretisation& space, const Vec3<T>* kicks, std::shared_ptr<const T> per_step)
+      : device_(space.device), items_(all_nodes(space)), kicks_(kicks), per_step_(std::move(per_step)) {}
 
   void add_rates(const TermInput<T>& /*input*/, const RateSink<T>& rates) const override {
-    for_each(device_, items_.count(), DrivenCurrent<T>{items_, nullptr, kicks_, {per_step_}, rates});
+    for_each(device_, items_.count(), DrivenCurrent<T>{items_, nullptr, kicks_, {*per_step_}, rates});
   }
 
  private:
   Device& device_;
   NodeItems items_;
   const Vec3<T>* kicks_;
-  T per_step_;
+  std::shared_ptr<const T> per_step_;
 };
 
 /// From the moments to the nodal values of the density that has them as its means.
@@ -50,7 +48,7 @@ Matrix density_matrix(const ReferenceElement& element) {
 }  // namespace
 
 template <class T>
-ParticleCurrent<T>::ParticleCurrent(Solver& solver, double seconds) : solver_(&solver) {
+ParticleCurrent<T>::ParticleCurrent(Solver& solver) : solver_(&solver) {
   const Discretisation& space = solver.space();
   const auto upload = [&](const Matrix& matrix) {
     return Buffer<T>(space.device, interleaved<T>({&matrix}, 1));
@@ -65,8 +63,8 @@ ParticleCurrent<T>::ParticleCurrent(Solver& solver, double seconds) : solver_(&s
     *array = Buffer<Vec3<T>>::zeros(space.device, all_nodes(space).count());
   }
   at_points_ = Buffer<Vec3<T>>(space.device, general_items(space, weights, weights.points).count());
-  solver.pipeline().add(0, std::unique_ptr<Term<T>>(
-                               std::make_unique<ForeseenCurrent<T>>(space, foreseen_kicks_.data(), seconds)));
+  solver.pipeline().add(0, std::unique_ptr<Term<T>>(std::make_unique<ForeseenCurrent<T>>(
+                               space, foreseen_kicks_.data(), per_step_)));
 }
 
 template <class T>
@@ -104,6 +102,23 @@ void ParticleCurrent<T>::correct() const {
   const FieldView<T> fields = std::get<Storage<T>>(solver_->pipeline().storage()).fields;
   for_each(solver_->space().device, items.count(),
            CorrectKicks<T>{items, kicks_.data(), last_kicks_.data(), foreseen_kicks_.data(), {fields, 1}});
+}
+
+template <class T>
+void ParticleCurrent<T>::expect_step_of(double seconds) {
+  *per_step_ = static_cast<T>(solver_->space().scales.seconds() / seconds);
+}
+
+template <class T>
+void ParticleCurrent<T>::keep(const State& state) const {
+  const NodeItems items = all_nodes(solver_->space());
+  const auto start_of = [&](int element) { return 3 * items.number(element, 0); };
+  const RowLayout layout =
+      RowLayout::of(all_elements_of(solver_->space().part), start_of, {{items.nodes, 3 * tile_size}, {3, 1}});
+  for (const auto& [name, kicks] :
+       {std::pair{"last_kicks", &last_kicks_}, {"foreseen_kicks", &foreseen_kicks_}}) {
+    state.rows<T>(name, {{{reinterpret_cast<T*>(kicks->data()), 3 * kicks->size()}, layout}});
+  }
 }
 
 template class ParticleCurrent<float>;

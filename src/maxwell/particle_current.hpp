@@ -11,8 +11,11 @@ namespace curlew {
 template <class T>
 class ParticleCurrent {
  public:
-  /// Adds its term. All steps must last `seconds`.
-  ParticleCurrent(Solver& solver, double seconds);
+  /// Adds its term.
+  explicit ParticleCurrent(Solver& solver);
+
+  /// Must come before any step that is not as long as the last.
+  void expect_step_of(double seconds);
 
   /// [element][term]: the sums of charge, in e, times the integrals of `for_each_product` along dr, ds and
   /// dt.
@@ -23,10 +26,13 @@ class ParticleCurrent {
   /// This takes them as those of the last step.
   void correct() const;
 
+  void keep(const State& state) const;
+
  private:
   void find_kicks() const;
 
   const Solver* solver_;
+  std::shared_ptr<T> per_step_ = std::make_shared<T>();
   Buffer<SummedVector<T>> moments_;
   Buffer<double> matrix_;
   Buffer<T> to_points_, from_points_;

@@ -9,6 +9,7 @@
 #include "maxwell/operator_data.hpp"
 #include "maxwell/schedules.hpp"
 #include "maxwell/term_list.hpp"
+#include "parallel/gather.hpp"
 
 namespace curlew {
 namespace {
@@ -128,6 +129,25 @@ class TypedPipeline final : public Pipeline {
   void clear() override {
     for (const Buffer<T>& copy : copies_) space_.device.stream().fill(copy.data(), 0, copy.bytes());
     for (const Level& level : levels_) level.terms.clear_state();
+    ghosts_are_fresh_ = false;
+  }
+
+  void keep(const State& state) override {
+    const FieldLayout own = layout();
+    const Buffer<T>& fields = copies_[levels_.front().copy];
+    const auto start_of = [&](int element) { return own.offset(space_.tiling.slot(element), 0); };
+    state.rows<T>("fields",
+                  {{{fields.data(), fields.size()},
+                    RowLayout::of(all_elements_of(space_.part), start_of,
+                                  {{own.nodes, own.node_stride}, {2, own.e_to_h}, {3, own.axis_stride}})}});
+
+    std::map<std::string, std::vector<State::Array<T>>> tables;
+    for (const Level& level : levels_) level.terms.list_arrays(tables);
+    std::vector<std::string> names;
+    names.reserve(tables.size());
+    for (const auto& [name, arrays] : tables) names.push_back(name);
+    for (const std::string& name : gathered(space_.ranks, names)) tables.try_emplace(name);
+    for (const auto& [name, arrays] : tables) state.rows(name, arrays);
     ghosts_are_fresh_ = false;
   }
 

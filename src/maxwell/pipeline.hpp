@@ -11,6 +11,8 @@
 
 namespace curlew {
 
+class State;
+
 /// One stage of all the time levels up to one. They start their steps together.
 struct Stage {
   Integrator::Stage rule;
@@ -68,6 +70,9 @@ class Pipeline : Immovable {
 
   /// Sets the fields and the terms' state to zero, between steps.
   virtual void clear() = 0;
+
+  /// The fields and the terms' state, between steps.
+  virtual void keep(const State& state) = 0;
 
   /// Good until the next stage, which may leave the fields elsewhere.
   virtual AnyStorage storage() = 0;

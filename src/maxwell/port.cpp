@@ -1,5 +1,6 @@
 #include "maxwell/port.hpp"
 
+#include <fmt/format.h>
 #include "device/launch.hpp"
 #include "element/reference_face.hpp"
 #include "maxwell/pipeline.hpp"
@@ -63,6 +64,9 @@ class PortTerm final : public Term<T> {
   }
 
   std::int64_t state_size() const override { return 2 * std::ssize(poles_); }
+  StateTable state_table() const override {
+    return {fmt::format("ports_{}", state_size()), {{{faces_.front().face, 0}}, {{state_size(), 1}}}};
+  }
   std::vector<GhostFace> ghost_faces() const override { return faces_; }
 
   void set_ghosts(const TermInput<T>& input, EH<T>* ghosts) const override {

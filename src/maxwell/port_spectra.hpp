@@ -39,6 +39,7 @@ class PortSpectra final : public RunningSpectra {
 
  private:
   void sample(double time, double* values) const override;
+  std::optional<std::vector<LocalFace>> owners() const override { return std::nullopt; }
 
   const std::vector<Port>* ports_;
 };

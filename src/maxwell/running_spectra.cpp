@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "checkpoint/state.hpp"
 #include "core/text.hpp"
 #include "device/launch.hpp"
 #include "physics/running_spectra.hpp"
@@ -47,13 +48,33 @@ void RunningSpectra::add(const Sample& sample) {
 
 void RunningSpectra::start_block() {
   flush();
-  starts_estimate_ = true;
+  space().device.stream().copy(arrays_->estimates.data(), arrays_->totals.data(), arrays_->totals.bytes());
 }
 
 void RunningSpectra::clear() {
   waiting_.clear();
   for (const Buffer<Phase>* sums : {&arrays_->totals, &arrays_->estimates}) {
     space().device.stream().fill(sums->data(), 0, sums->bytes());
+  }
+}
+
+void RunningSpectra::keep(const State& state) {
+  flush();
+  const std::optional<std::vector<LocalFace>> places = owners();
+  for (const auto& [name, sums] :
+       {std::pair{"totals", &arrays_->totals}, {"estimates", &arrays_->estimates}}) {
+    const std::span numbers(reinterpret_cast<double*>(sums->data()), 2 * sums->size());
+    if (!places) {
+      state.sums(name, numbers);
+    } else if (numbers.empty()) {
+      state.rows<double>(name, {});
+    } else {
+      const std::int64_t each = 2 * values_ / std::ssize(*places);
+      const auto start_of = [&](int entry) { return entry * each; };
+      state.rows<double>(
+          name, {{numbers,
+                  RowLayout::of(*places, start_of, {{std::ssize(frequencies_), 2 * values_}, {each, 1}})}});
+    }
   }
 }
 
@@ -70,8 +91,7 @@ void RunningSpectra::flush() {
                        arrays_->samples.data(),
                        arrays_->phases.data(),
                        arrays_->totals.data(),
-                       arrays_->estimates.data(),
-                       std::exchange(starts_estimate_, false)};
+                       arrays_->estimates.data()};
   for_each(space().device, batch.count(), batch);
 }
 

@@ -12,6 +12,7 @@
 namespace curlew {
 
 struct Phase;
+class State;
 
 struct Frequencies {
   std::vector<double> hertz;
@@ -41,6 +42,8 @@ class RunningSpectra : Immovable {
   void start_block();
   void clear();
 
+  void keep(const State& state);
+
  protected:
   /// Throws an InputError if the sums do not fit.
   RunningSpectra(const Solver& solver, std::int64_t values, const Frequencies& frequencies);
@@ -58,6 +61,9 @@ class RunningSpectra : Immovable {
   /// Queues the present values. Those that it leaves alone stay zero.
   virtual void sample(double time, double* values) const = 0;
 
+  /// Those that the values belong to, as many to each. Nothing, if all ranks have shares of the same values.
+  virtual std::optional<std::vector<LocalFace>> owners() const = 0;
+
   void flush();
 
   struct Arrays;
@@ -65,7 +71,7 @@ class RunningSpectra : Immovable {
   std::int64_t values_;
   std::vector<double> frequencies_;
   std::vector<Sample> waiting_;
-  bool starts_estimate_ = true;
+
   std::unique_ptr<Arrays> arrays_;
 };
 

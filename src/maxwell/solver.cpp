@@ -30,6 +30,8 @@ void Solver::clear() {
   stepper_->count_afresh();
 }
 
+void Solver::keep(const State& state) { pipeline_->keep(state); }
+
 std::vector<StageTimeline> Solver::step_with_timelines(double seconds) {
   std::vector<StageRecorder> recorders;
   while (std::ssize(recorders) < stepper_->stages_per_step()) recorders.emplace_back(space_.device);

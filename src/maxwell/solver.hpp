@@ -12,6 +12,7 @@
 namespace curlew {
 
 class Pipeline;
+class State;
 class Stepper;
 
 /// Where and when the fields first stopped being finite.
@@ -35,6 +36,9 @@ class Solver : Immovable {
 
   /// Sets the fields, and all that media, walls and ports remember, to zero, and counts steps afresh.
   void clear();
+
+  /// The fields, and all that they remember, between steps.
+  void keep(const State& state);
 
   /// Takes two steps, waits for them, and tells how each stage of the second went.
   std::vector<StageTimeline> step_with_timelines(double seconds);

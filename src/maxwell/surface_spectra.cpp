@@ -92,6 +92,13 @@ void SurfaceSpectra::sample(double time, double* values) const {  // NOLINT(read
       solver().pipeline().storage());
 }
 
+std::optional<std::vector<LocalFace>> SurfaceSpectra::owners() const {
+  std::vector<LocalFace> faces;
+  faces.reserve(faces_.size());
+  for (const SurfaceFace& own : faces_) faces.push_back(own.face);
+  return faces;
+}
+
 std::vector<double> SurfaceSpectra::power() {
   const int nodes = space().element.face_node_count();
   std::vector<double> watts = integrate([&](int frequency, double* sum) {

@@ -29,6 +29,7 @@ class SurfaceSpectra final : public RunningSpectra {
 
  private:
   void sample(double time, double* values) const override;
+  std::optional<std::vector<LocalFace>> owners() const override;
   std::vector<ComplexVector> radiate(const std::vector<Point>& directions, const Material& medium);
 
   struct Arrays;

@@ -7,6 +7,7 @@
 #include "core/immovable.hpp"
 #include "mesh/mesh_part.hpp"
 
+#include "checkpoint/row_layout.hpp"
 #include "maxwell/tape.hpp"
 #include "physics/term_views.hpp"
 
@@ -29,6 +30,13 @@ struct GhostFace {
   bool is_wall;  ///< whether the kernel is to see a perfect conductor there, with the ghost's E along it
 };
 
+/// How a term's state stands in a checkpoint. Terms whose rows are alike share a name, on all ranks and
+/// levels.
+struct StateTable {
+  std::string name;
+  RowLayout layout;
+};
+
 /// Physics beyond curl, flux and lift, on its own elements or faces, which are all of one time level. A stage
 /// calls each hook once, with the same input, and the term advances its state in one of them.
 template <class T>
@@ -38,6 +46,8 @@ class Term : Immovable {
 
   /// How many numbers the pipeline is to keep for it. They start at zero.
   virtual std::int64_t state_size() const { return 0; }
+  /// Every term that has any must say this.
+  virtual StateTable state_table() const { return {}; }
 
   /// The spectral radius of the operator with this term, from that without, in the solver's units.
   virtual double radius_with(double bare_radius) const { return bare_radius; }

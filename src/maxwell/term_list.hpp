@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include <map>
+#include "checkpoint/state.hpp"
 #include "device/buffer.hpp"
 #include "device/graph.hpp"
 #include "maxwell/term.hpp"
@@ -82,6 +84,15 @@ class TermList {
 
   void clear_state() const {
     for (const Entry& entry : entries_) device_->stream().fill(entry.values.data(), 0, entry.values.bytes());
+  }
+
+  void list_arrays(std::map<std::string, std::vector<State::Array<T>>>& tables) const {
+    for (const Entry& entry : entries_) {
+      if (entry.values.size() == 0) continue;
+      StateTable table = entry.term->state_table();
+      if (table.name.empty()) throw std::logic_error("a term has state that no checkpoint would hold");
+      tables[table.name].push_back({{entry.values.data(), entry.values.size()}, std::move(table.layout)});
+    }
   }
 
   double radius_with(double bare_radius) const {

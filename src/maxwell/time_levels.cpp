@@ -6,6 +6,7 @@
 
 #include "core/constants.hpp"
 #include "core/disjoint_sets.hpp"
+#include "maxwell/element_cost.hpp"
 #include "maxwell/element_rates.hpp"
 #include "maxwell/integrator.hpp"
 
@@ -30,7 +31,7 @@ Elements survey(const Mesh& mesh, const Media& media, int order) {
     const Stiffness& stiffness = stiffnesses[media.material_number(element.regions)];
     const double radius = radius_bound(si::c0 * material.speed() / inradius_of(mesh.corners(element)), order);
     elements.steps.push_back(integrator.longest_step(radius + stiffness.decay, stiffness.oscillation));
-    elements.costs.push_back(material.is_layer ? 3 : material.carries_currents() ? 2 : 1);
+    elements.costs.push_back(element_cost(material, element.curved_shape >= 0, order));
     elements.shortest_for_waves = std::min(elements.shortest_for_waves, integrator.longest_step(radius));
   }
   return elements;
@@ -163,17 +164,13 @@ double assign_time_levels(const Media& media, const LevelRequest& request, Mesh&
     const auto coarsest = static_cast<int>(
         std::find_if(costs.begin() + 1, costs.end(), [&](double cost) { return cost < negligible * least; }) -
         costs.begin());
-    mesh.levels.resize(mesh.size());
+    std::vector<std::uint8_t> chosen(mesh.size());
     for (int element = 0; element < mesh.size(); ++element) {
-      mesh.levels[element] = std::min(levels.of(element), coarsest);
+      chosen[element] = std::min(levels.of(element), coarsest);
     }
+    mesh.set_levels(std::move(chosen));
   }
 
-  for (const std::uint8_t level : mesh.levels) {
-    std::vector<std::int64_t>& counts = mesh.outline.elements_in_level;
-    counts.resize(std::max<std::size_t>(counts.size(), level + 1));
-    ++counts[level];
-  }
   const int coarsest = mesh.outline.level_count() - 1;
   return coarsest == 0 ? 1 : best_share * std::ldexp(mesh.size(), coarsest) / updates_per_stage(mesh.outline);
 }

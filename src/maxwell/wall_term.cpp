@@ -88,19 +88,33 @@ std::vector<WallNode<T>> nodes_of(const std::vector<LocalFace>& faces, const Dis
 template <class T>
 class WallTerm final : public Term<T> {
  public:
-  WallTerm(const Discretisation& space, const std::vector<LocalFace>& faces) : device_(space.device) {
+  WallTerm(const Discretisation& space, const std::vector<LocalFace>& faces)
+      : device_(space.device), faces_(faces) {
     const std::vector<WallNode<T>> nodes = nodes_of<T>(faces, space);
     for (const WallNode<T>& node : nodes) {
       const T resistance = ladder_.total_resistance * node.resistance_units[0];
       decay_ = std::max<double>(decay_, node.rate_unit * resistance / (resistance + node.impedance_inside));
     }
-    for (const LocalFace& face : faces) faces_.push_back({face, true});
+
     nodes_ = Buffer<WallNode<T>>(device_, nodes);
   }
 
   std::int64_t state_size() const override { return items() * ConductorWall<T>::variables_per_item; }
   double radius_with(double bare_radius) const override { return bare_radius + decay_; }
-  std::vector<GhostFace> ghost_faces() const override { return faces_; }
+
+  StateTable state_table() const override {
+    const std::int64_t nodes = items() / std::ssize(faces_);
+    const auto start_of = [&](int face) { return face * nodes; };
+    return {"walls",
+            RowLayout::of(faces_, start_of, {{ConductorWall<T>::variables_per_item, items()}, {nodes, 1}})};
+  }
+
+  std::vector<GhostFace> ghost_faces() const override {
+    std::vector<GhostFace> ghosts;
+    ghosts.reserve(faces_.size());
+    for (const LocalFace& face : faces_) ghosts.push_back({face, true});
+    return ghosts;
+  }
 
   void set_ghosts(const TermInput<T>& input, EH<T>* ghosts) const override {
     for_each(device_, items(),
@@ -111,7 +125,7 @@ class WallTerm final : public Term<T> {
   std::int64_t items() const { return std::ssize(nodes_); }
 
   Device& device_;
-  std::vector<GhostFace> faces_;
+  std::vector<LocalFace> faces_;
   Buffer<WallNode<T>> nodes_;
   Ladder<T> ladder_ = make_ladder<T>();
   double decay_ = 0;

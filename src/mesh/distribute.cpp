@@ -14,7 +14,7 @@ class PartCutter {
  public:
   PartCutter(Mesh mesh, int ranks)
       : mesh_(std::move(mesh)),
-        owners_(partition(mesh_, ranks)),
+        owners_(mesh_.owners.empty() ? partition(mesh_, ranks) : std::move(mesh_.owners)),
         members_(ranks),
         runs_(ranks),
         local_numbers_(mesh_.size()) {

@@ -7,7 +7,8 @@
 
 namespace curlew {
 
-/// Calls `load` on the root alone, partitions its mesh, and gives each rank its part.
+/// Calls `load` on the root alone, partitions its mesh unless that has been done, and gives each rank its
+/// part.
 MeshPart distribute_mesh(const std::function<Mesh()>& load, const Communicator& ranks);
 
 }  // namespace curlew

@@ -135,10 +135,11 @@ class GmshReader {
     }
   }
 
-  /// The count of blocks, then three numbers that a reader can do without.
+  /// The count of blocks is followed by that of their entries, and by the range of their numbers.
   std::int64_t block_count() {
     const auto blocks = count();
-    for (int i = 0; i < 3; ++i) size("a count");
+    count();
+    for (int i = 0; i < 2; ++i) size("a number");
     return blocks;
   }
 

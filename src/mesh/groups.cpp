@@ -8,11 +8,24 @@
 #include "core/text.hpp"
 
 namespace curlew {
+namespace {
+
+constexpr std::size_t most_groups = 100'000, most_memberships = 1'000;
+
+void check_count(std::size_t count, std::size_t most, std::string_view what) {
+  if (count <= most) return;
+  throw InputError(Origin{"the mesh"},
+                   fmt::format("it has over {} {}. Join some of its physical groups.", most, what));
+}
+
+}  // namespace
 
 GroupSet Groups::set_of(std::vector<int> numbers) {
   if (numbers.empty()) return GroupSet{0};
   std::sort(numbers.begin(), numbers.end());
   numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+  check_count(numbers.size(), most_memberships, "groups that one element or face is in");
+  check_count(sets_.size(), most_groups, "combinations of groups");
   const auto [entry, is_new] = known_sets_.try_emplace(numbers, GroupSet{set_count()});
   if (is_new) {
     for (const int number : numbers) group(number);
@@ -64,6 +77,12 @@ std::vector<int> Groups::find(const GroupName& wanted, const std::string& kind) 
   }
   if (!by_name.empty()) return by_name;
   if (!by_number.empty()) return by_number;
+  for (const Group& group : groups_) {
+    if (name != nullptr && !name->empty() && lower_case(group.name) == lower_case(*name)) {
+      by_name.push_back(group.number);
+    }
+  }
+  if (by_name.size() == 1) return by_name;
 
   const std::string shown = name != nullptr ? fmt::format("\"{}\"", excerpt(*name)) : std::to_string(*number);
   const std::string choices = groups_.empty()
@@ -89,6 +108,7 @@ std::string Groups::describe(GroupSet set) const {
 }
 
 Group& Groups::group(int number) {
+  check_count(groups_.size(), most_groups, "regions or surfaces");
   const auto place = std::partition_point(groups_.begin(), groups_.end(),
                                           [&](const Group& group) { return group.number < number; });
   return place != groups_.end() && place->number == number ? *place

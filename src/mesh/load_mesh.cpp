@@ -1,6 +1,7 @@
 #include "mesh/load_mesh.hpp"
 
 #include "core/files.hpp"
+#include "core/plain_text.hpp"
 #include "core/text.hpp"
 #include "mesh/box.hpp"
 #include "mesh/gambit_reader.hpp"
@@ -31,8 +32,8 @@ Mesh load_mesh(const MeshSettings& settings, Log& log) {
     // A model is a script, with no signature to tell it by.
     const bool is_model = lower_case(file->path.extension().string()) == ".geo";
     if (!is_model) return parse_mesh(read_file(file->path, settings.origin), *file, log);
-    const std::string content = read_file(mesh_with_gmsh(file->path, settings.origin, log), settings.origin);
-    return parse_mesh(content, {"the mesh of " + file->path.string(), file->length_unit}, log);
+    return parse_mesh(read_file(mesh_with_gmsh(file->path, settings.origin, log), settings.origin),
+                      {"the mesh of " + file->path.string(), file->length_unit}, log);
   }
   MeshBuilder builder("the box", 1);
   add_box(std::get<Box>(settings.source), builder);
@@ -41,10 +42,10 @@ Mesh load_mesh(const MeshSettings& settings, Log& log) {
   return box;
 }
 
-Mesh parse_mesh(std::string_view content, const MeshFile& file, Log& log) {
+Mesh parse_mesh(std::string content, const MeshFile& file, Log& log) {
   const std::string name = file.path.string();
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  if (content.starts_with(byte_order_mark)) content.remove_prefix(byte_order_mark.size());
+  content = plain_text(std::move(content), name, TextKind::table);
+
   const Format format = format_of(content);
 
   Scanner scanner(content, name);
@@ -62,6 +63,7 @@ Mesh parse_mesh(std::string_view content, const MeshFile& file, Log& log) {
             ". curlew reads Gmsh MSH 2.2 and 4.1, Gambit neutral and VTK .vtu meshes. A model's name must "
             "end in .geo. `check` also takes field maps, files of tracks, and cases that end in .toml.");
   }
+  std::string().swap(content);  // connecting the elements needs the room
   return std::move(builder).finish(log);
 }
 

@@ -15,6 +15,6 @@ Mesh load_mesh(const MeshSettings& settings, Log& log);
 bool looks_like_a_mesh(std::string_view content);
 
 /// Reads a file's content, whose format is told by the content alone.
-Mesh parse_mesh(std::string_view content, const MeshFile& file, Log& log);
+Mesh parse_mesh(std::string content, const MeshFile& file, Log& log);
 
 }  // namespace curlew

@@ -99,8 +99,22 @@ struct Mesh {
   std::vector<std::array<GlobalElement, 2>> bonds;
   /// Of each element, if there are several. Those of neighbours differ by one at most.
   std::vector<std::uint8_t> levels;
+  /// The time that each element's update takes, in any unit, unless all take the same.
+  std::vector<float> costs;
+  /// The rank of each element, if that has been decided.
+  std::vector<int> owners;
 
   int level(GlobalElement element) const { return levels.empty() ? 0 : levels[element.value()]; }
+
+  /// Sets the levels, and the outline's count of each.
+  void set_levels(std::vector<std::uint8_t> all) {
+    levels = std::move(all);
+    std::vector<std::int64_t>& counts = outline.elements_in_level = {};
+    for (const std::uint8_t own : levels) {
+      counts.resize(std::max<std::size_t>(counts.size(), own + 1));
+      ++counts[own];
+    }
+  }
 
   const Tetrahedron& operator[](GlobalElement element) const { return tetrahedra[element.value()]; }
   Tetrahedron& operator[](GlobalElement element) { return tetrahedra[element.value()]; }

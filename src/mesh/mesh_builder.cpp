@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <limits>
 #include "core/text.hpp"
 #include "element/nodes.hpp"
 #include "mesh/unjoined_faces.hpp"
@@ -16,7 +17,19 @@ MeshBuilder::MeshBuilder(std::string source, double length_unit) : length_unit_(
 
 bool MeshBuilder::add_node(NodeTag tag, const Point& position) {
   if (find_node(tag)) return false;
+  if (constexpr auto most = std::numeric_limits<std::int32_t>::max() - 2;
+      std::ssize(mesh_.vertices) == most) {
+    throw InputError(Origin{source()},
+                     fmt::format("a mesh may have at most {} nodes. Use a coarser one.", most));
+  }
   const auto vertex = static_cast<std::int32_t>(mesh_.vertices.size());
+  constexpr double farthest = 1e30;  // the tenth power of a length stays finite
+  if (!(norm(length_unit_ * position) < farthest)) {
+    throw InputError(
+        Origin{source()},
+        fmt::format("node {} is over {:g} m from the origin. Check length_unit, or export the mesh again.",
+                    tag, farthest));
+  }
   mesh_.vertices.push_back(length_unit_ * position);
   constexpr NodeTag slack = 1024;
   if (tag >= 0 && tag < 8 * (vertex + slack)) {

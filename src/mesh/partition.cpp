@@ -8,6 +8,7 @@
 #include <optional>
 #include <utility>
 
+#include <cmath>
 #include "core/disjoint_sets.hpp"
 #include "mesh/curve_order.hpp"
 #include "mesh/named_sets.hpp"
@@ -18,11 +19,21 @@ namespace {
 /// Lumps are what gets dealt out: single elements, or sets of bonded ones.
 using Lumps = DisjointSets::Numbering;
 
+/// In a step of the finest time level.
+double cost_of(GlobalElement element, const Mesh& mesh) {
+  return std::ldexp(mesh.costs.empty() ? 1.0 : mesh.costs[element.value()], -mesh.level(element));
+}
+
 std::vector<int> cut_along_curve(const Mesh& mesh, const Lumps& lumps, int ranks) {
+  const std::vector<GlobalElement> order = curve_order(mesh);
+  double total = 0;
+  for (const GlobalElement element : order) total += cost_of(element, mesh);
+
   std::vector<int> owners(lumps.count);
-  std::int64_t place = 0;
-  for (const GlobalElement element : curve_order(mesh)) {
-    owners[lumps.set_of[element.value()]] = static_cast<int>(place++ * ranks / mesh.size());
+  double before = 0;
+  for (const GlobalElement element : order) {
+    owners[lumps.set_of[element.value()]] = std::min(ranks - 1, static_cast<int>(before * ranks / total));
+    before += cost_of(element, mesh);
   }
   return owners;
 }
@@ -51,10 +62,20 @@ void weigh_levels(const Mesh& mesh, const Lumps& lumps, int ranks, Graph& graph)
     in_group += counts[level];
     left -= counts[level];
   }
+  std::vector<double> totals(graph.constraints), sizes(graph.constraints);
+  for (int element = 0; element < mesh.size(); ++element) {
+    const int group = group_of[mesh.level(GlobalElement{element})];
+    totals[group] += cost_of(GlobalElement{element}, mesh);
+    ++sizes[group];
+  }
+  // METIS adds the weights up in integers, which may have only 32 bits.
+  const double mean_weight = std::min(100.0, 0x1p29 / mesh.size());
   graph.weights.resize(static_cast<std::size_t>(lumps.count) * graph.constraints);
   for (int element = 0; element < mesh.size(); ++element) {
-    ++graph.weights[static_cast<std::size_t>(lumps.set_of[element]) * graph.constraints +
-                    group_of[mesh.level(GlobalElement{element})]];
+    const int group = group_of[mesh.level(GlobalElement{element})];
+    const double weight = mean_weight * cost_of(GlobalElement{element}, mesh) * sizes[group] / totals[group];
+    graph.weights[static_cast<std::size_t>(lumps.set_of[element]) * graph.constraints + group] +=
+        static_cast<idx_t>(std::max(1.0, std::round(weight)));
   }
 }
 
@@ -124,6 +145,7 @@ std::vector<int> partition(const Mesh& mesh, int ranks) {
   // METIS fails, or complains on standard output, when some parts would be nearly empty.
   constexpr int fewest_lumps_per_part = 16;
   const bool suits_metis = lumps.count / ranks >= fewest_lumps_per_part &&
+                           std::in_range<idx_t>(graph.weights.size()) &&
                            *std::max_element(graph.sizes.begin(), graph.sizes.end()) < mesh.size() / ranks;
   const std::vector<int> owners =
       suits_metis ? cut_with_metis(std::move(graph), ranks) : cut_along_curve(mesh, lumps, ranks);

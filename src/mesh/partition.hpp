@@ -6,7 +6,8 @@
 
 namespace curlew {
 
-/// The rank of each element. Bonded elements share one. A rank may get none.
+/// The rank of each element, balanced by cost and by time level. Bonded elements share one. A rank may get
+/// none.
 std::vector<int> partition(const Mesh& mesh, int ranks);
 
 /// Bonds the elements on the two sides of each of a surface's faces.

@@ -7,11 +7,13 @@
 
 #include <map>
 
+#include <functional>
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "element/lattice.hpp"
 #include "element/node_counts.hpp"
 #include "mesh/vtu_file.hpp"
+#include "parallel/gather.hpp"
 
 namespace curlew {
 namespace {
@@ -55,24 +57,11 @@ int order_of(vtkUnstructuredGrid& grid, vtkIdType cell, vtkIdType points, const 
                   cell, highest_order));
 }
 
-}  // namespace
-
-SavedFields::SavedFields(const SavedFrame& frame, const Bounds& wanted,
-                         const std::vector<std::string>& suffixes)
-    : origin_(frame.origin) {
-  const FrameFiles files = find_frame(frame);
-  time_ = files.time;
-  for (const std::filesystem::path& file : files.pieces) read_piece(file, wanted, suffixes);
-  std::vector<Bounds> boxes;
-  boxes.reserve(cells_.size());
-  for (const Cell& cell : cells_) boxes.push_back(cell.shape().loose_bounds());
-  tree_ = BoxTree(boxes);
-}
-
-void SavedFields::read_piece(const std::filesystem::path& file, const Bounds& wanted,
-                             const std::vector<std::string>& suffixes) {
+void read_piece(const std::filesystem::path& file, const Origin& origin,
+                const std::vector<std::string>& suffixes,
+                const std::function<void(SavedFields::Cell)>& take) {
   const Origin name{file.string()};
-  const vtkSmartPointer<vtkUnstructuredGrid> grid = parse_vtu(read_file(file, origin_), name);
+  const vtkSmartPointer<vtkUnstructuredGrid> grid = parse_vtu(read_file(file, origin), name);
   std::vector<std::pair<VectorArray, VectorArray>> arrays;
   for (const std::string& suffix : suffixes) {
     const VectorArray e(*grid, ("E" + suffix).c_str(), name);
@@ -95,10 +84,55 @@ void SavedFields::read_piece(const std::filesystem::path& file, const Bounds& wa
         place += places.size();
       }
     }
-    Cell cell{CurvedShape(std::move(nodes)), false, std::move(fields)};
+    SavedFields::Cell cell{CurvedShape(std::move(nodes)), false, std::move(fields)};
     cell.is_curved = CurvedShape(cell.nodes).flatten_slight_bulges();
-    if (cell.shape().loose_bounds().overlaps(wanted)) cells_.push_back(std::move(cell));
+    take(std::move(cell));
   }
+}
+
+}  // namespace
+
+SavedFields::SavedFields(const SavedFrame& frame, const Bounds& wanted,
+                         const std::vector<std::string>& suffixes)
+    : origin_(frame.origin) {
+  const FrameFiles files = find_frame(frame);
+  time_ = files.time;
+  for (const std::filesystem::path& file : files.pieces) {
+    read_piece(file, origin_, suffixes, [&](Cell cell) {
+      if (cell.shape().loose_bounds().overlaps(wanted)) cells_.push_back(std::move(cell));
+    });
+  }
+  index_cells();
+}
+
+SavedFields::SavedFields(const SavedFrame& frame, const Bounds& wanted, const Communicator& ranks)
+    : origin_(frame.origin) {
+  const FrameFiles files = ranks.make_together([&] { return find_frame(frame); });
+  time_ = files.time;
+  const std::vector<Bounds> boxes = ranks.all_gather(wanted);
+  for (std::size_t first = 0; first < files.pieces.size(); first += ranks.size()) {
+    std::vector<std::vector<Cell>> lists(ranks.size());
+    ranks.together([&] {
+      if (first + ranks.rank() >= files.pieces.size()) return;
+      read_piece(files.pieces[first + ranks.rank()], origin_, {""}, [&](const Cell& cell) {
+        const Bounds own = cell.shape().loose_bounds();
+        for (int rank = 0; rank < ranks.size(); ++rank) {
+          if (own.overlaps(boxes[rank])) lists[rank].push_back(cell);
+        }
+      });
+    });
+    for (std::vector<Cell>& list : all_to_all(ranks, std::move(lists))) {
+      std::move(list.begin(), list.end(), std::back_inserter(cells_));
+    }
+  }
+  ranks.together([&] { index_cells(); });
+}
+
+void SavedFields::index_cells() {
+  std::vector<Bounds> boxes;
+  boxes.reserve(cells_.size());
+  for (const Cell& cell : cells_) boxes.push_back(cell.shape().loose_bounds());
+  tree_ = BoxTree(boxes);
 }
 
 EH<double> SavedFields::at(const Point& point, const Point& just_inside, std::size_t suffix) const {

@@ -6,6 +6,7 @@
 #include "core/eh.hpp"
 #include "element/shape.hpp"
 #include "mesh/saved_frames.hpp"
+#include "parallel/communicator.hpp"
 
 namespace curlew {
 
@@ -18,11 +19,15 @@ class SavedFields {
     std::vector<EH<double>> fields;  ///< on the lattice, suffix after suffix
 
     Shape shape() const { return {nodes.corners(), is_curved ? &nodes : nullptr}; }
+    void visit(auto& archive) { archive(nodes, is_curved, fields); }
   };
 
   /// Keeps only the cells that come near `wanted`, so a rank holds little more than its share.
   /// It reads E and H with each suffix.
   SavedFields(const SavedFrame& frame, const Bounds& wanted, const std::vector<std::string>& suffixes = {""});
+
+  /// The same for E and H, but each piece is read by one rank, which hands its cells on. All must call it.
+  SavedFields(const SavedFrame& frame, const Bounds& wanted, const Communicator& ranks);
 
   const std::vector<Cell>& cells() const { return cells_; }
 
@@ -35,8 +40,7 @@ class SavedFields {
   double overshoot_so_far() const { return overshoot_; }
 
  private:
-  void read_piece(const std::filesystem::path& file, const Bounds& wanted,
-                  const std::vector<std::string>& suffixes);
+  void index_cells();
 
   Origin origin_;
   std::vector<Cell> cells_;

@@ -66,10 +66,10 @@ void Scanner::skip_past_line(std::string_view text) {
 std::int64_t Scanner::checked_count(std::int64_t count) const {
   if (count < 0) fail(fmt::format("a count is {}. Export the mesh again.", count));
   if (std::cmp_greater(count, content_.size() - position_)) {
-    fail(fmt::format(
-        "{} announces {} entries, but only {} bytes follow, so the file is cut off. Copy or export it "
-        "again.",
-        section_, count, content_.size() - position_));
+    fail(
+        fmt::format("{} announces {} entries, but only {} bytes follow, so the file is cut off, or that "
+                    "count is wrong. Copy or export it again.",
+                    section_, count, content_.size() - position_));
   }
   return count;
 }
@@ -83,8 +83,7 @@ int Scanner::narrowed(std::int64_t number) const {
 
 Origin Scanner::origin_at(std::size_t position) const {
   if (counts_bytes_) return {fmt::format("{}, byte {}", file_name_, position)};
-  const char line_end = content_.find('\n') != std::string_view::npos ? '\n' : '\r';
-  const auto line = 1 + std::count(content_.begin(), content_.begin() + position, line_end);
+  const auto line = 1 + std::count(content_.begin(), content_.begin() + position, '\n');
   return {fmt::format("{}:{}", file_name_, line)};
 }
 

@@ -58,6 +58,23 @@ class GuardedReader : public vtkXMLUnstructuredGridReader {
   }
 };
 
+/// VTK goes through the tree of tags by recursion.
+void check_nesting(std::string_view content, const Origin& origin) {
+  constexpr int deepest = 100;
+  int depth = 0;
+  const std::string_view tags = content.substr(0, content.find("<AppendedData"));
+  for (std::size_t at = 0; (at = tags.find_first_of("<>", at + 1)) < tags.size() - 1;) {
+    if (tags[at] == '<') {
+      depth += tags[at + 1] == '/' ? -1 : tags[at + 1] == '!' || tags[at + 1] == '?' ? 0 : 1;
+    }
+    if (tags[at] == '>' && tags[at - 1] == '/') --depth;
+    if (depth > deepest) {
+      throw InputError(origin,
+                       fmt::format("its tags are nested over {} deep. Export the mesh again.", deepest));
+    }
+  }
+}
+
 void check_points(vtkUnstructuredGrid& grid, const Origin& origin) {
   for (vtkIdType index = 0; index < grid.GetNumberOfPoints(); ++index) {
     const Point at = point_of(grid, index);
@@ -90,6 +107,8 @@ vtkSmartPointer<vtkUnstructuredGrid> parse_vtu(std::string_view content, const O
         origin,
         "this is an index of pieces (.pvtu). Merge them into one .vtu, as ParaView's Clean to Grid does.");
   }
+
+  check_nesting(content, origin);
 
   // Its helpers print their complaints and carry on, so they are collected here.
   const vtkNew<vtkStringOutputWindow> complaints;

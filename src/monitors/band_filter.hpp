@@ -34,6 +34,8 @@ class BandFilter {
   /// exp(rate t) comes out as  gain(rate) exp((rate - 2πj centre) t).
   Complex gain(Complex rate) const;
 
+  friend void list_state(auto& list, BandFilter& filter) { list(filter.inputs_, filter.outputs_); }
+
  private:
   int channels_;
   double centre_;

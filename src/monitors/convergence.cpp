@@ -45,34 +45,52 @@ void Convergence::start_block(std::int64_t first) {
     length = std::max(steps_in(times_.drive_end / 3, grid_.step), first / 8);
     if (first + 2 * length > grid_.steps) length = grid_.steps;
   } else if (times_.is_steady) {
-    length = groups_of(3, grid_.steps);
+    const std::int64_t third = std::max<std::int64_t>(groups_of(3, grid_.steps), 1);
+    length = third - first % third;
   } else {
-    length = groups_of(8, grid_.steps);
-    if (first == 0) length = grid_.steps - 3 * length;  // only the last few say anything of the end
+    // Only the last few say anything of the end.
+    const std::int64_t eighth = std::max<std::int64_t>(groups_of(8, grid_.steps), 1),
+                       left = grid_.steps - first;
+    length = left - eighth * std::min<std::int64_t>(3, (left - 1) / eighth);
   }
   block_ = {first, std::min(first + std::max<std::int64_t>(length, 1), grid_.steps)};
   for (const auto& monitor : monitors_) monitor->start_block(block_);
 }
 
-Remainder Convergence::remainder() {
+double Convergence::take_energies() {
   space_.device.stream().synchronize();
   const std::span joules(joules_.data(), std::exchange(measured_, 0));
   space_.ranks.sum(joules);
-  peak_ = std::max(peak_, *std::max_element(joules.begin(), joules.end()));
-  const double before = std::exchange(last_, joules.back());
+  for (const double each : joules) peak_ = std::max(peak_, each);
+  return joules.empty() ? 0 : joules.back();
+}
+
+void Convergence::keep(const State& state, const Pause& pause) {
+  take_energies();
+  state.common("convergence", block_, error_, is_reached_, next_measure_, peak_, last_);
+  if (pause.has_new_end) start_afresh(pause.instant);
+}
+
+void Convergence::start_afresh(std::int64_t instant) {
+  is_reached_ = false;
+  start_block(instant - 1);
+}
+
+Remainder Convergence::remainder() {
+  const double before = std::exchange(last_, take_energies());
   return {peak_ > 0 ? last_ / peak_ : 0, before > 0 ? last_ / before : 1,
           grid_.time(times_.is_steady ? block_.first : block_.last) >= times_.drive_end + times_.crossing};
 }
 
-bool Convergence::after(std::int64_t instant) {
-  if (instant > block_.last) return false;
+void Convergence::after(std::int64_t instant) {
+  if (instant > block_.last) return;
   if (instant >= next_measure_ || instant == block_.last) {
     meter_.measure(joules_.data() + measured_++);
     next_measure_ =
         instant + 1 +
         std::max(instant, std::min(steps_in(times_.drive_end, grid_.step), grid_.steps)) / measures_per_drive;
   }
-  if (instant < block_.last) return false;
+  if (instant < block_.last) return;
 
   const Remainder left = remainder();
   std::optional<double> worst;
@@ -81,9 +99,8 @@ bool Convergence::after(std::int64_t instant) {
   }
   // Traces and frames are complete once the fields have died away.
   error_ = space_.ranks.max(worst.value_or(std::sqrt(left.energy_share) / 2));
-  if (grid_.fewest_steps && left.has_crossed && error_ <= tolerance) return true;
-  if (instant < grid_.steps) start_block(instant);
-  return false;
+  is_reached_ = grid_.fewest_steps && left.has_crossed && error_ <= tolerance;
+  if (!is_reached_ && instant < grid_.steps) start_block(instant);
 }
 
 }  // namespace curlew

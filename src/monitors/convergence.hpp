@@ -29,14 +29,23 @@ class Convergence {
   Convergence(const Solver& solver, const TimeGrid& grid, const Timescales& times,
               std::span<const std::unique_ptr<Monitor>> monitors);
 
-  /// Follows the monitors' `observe`, on all ranks. Says whether a run that ends by itself may do so now.
-  bool after(std::int64_t instant);
+  /// Follows the monitors' `observe`, on all ranks.
+  void after(std::int64_t instant);
+  /// Whether a run that ends by itself may do so.
+  bool is_reached() const { return is_reached_; }
+
+  /// It is restored after the monitors.
+  void keep(const State& state, const Pause& pause);
+  /// With a block whose first instant is this one.
+  void start_afresh(std::int64_t instant);
 
   /// As of the last block.
   double error() const { return error_; }
 
  private:
   void start_block(std::int64_t first);
+  /// Waits for the energies that have been measured, and returns the last.
+  double take_energies();
   Remainder remainder();
 
   const Discretisation& space_;
@@ -45,6 +54,7 @@ class Convergence {
   std::span<const std::unique_ptr<Monitor>> monitors_;
   Block block_{};
   double error_ = 1;
+  bool is_reached_ = false;
 
   EnergyMeter meter_;
   Buffer<double> joules_;  // within this block

@@ -5,7 +5,7 @@
 #include "core/stopwatch.hpp"
 #include "maxwell/capabilities.hpp"
 #include "maxwell/snapshot.hpp"
-#include "monitors/frame_files.hpp"
+#include "monitors/field_frames.hpp"
 #include "monitors/monitor.hpp"
 #include "output/background_worker.hpp"
 
@@ -24,7 +24,7 @@ class FieldsMonitor final : public Monitor {
   void shorten(const TimeGrid& grid) override { grid_ = grid; }
 
   void open(const std::filesystem::path& folder) override {
-    series_ = start_series(folder, name_, arrays_, space_);
+    frames_.emplace(folder, name_, arrays_, space_, times_);
     const int count = snapshot_count(space_.ranks.on_this_node().size());
     space_.ranks.together([&] {
       while (std::ssize(snapshots_) < count) snapshots_.push_back(std::make_unique<Snapshot>(solver_));
@@ -33,31 +33,38 @@ class FieldsMonitor final : public Monitor {
 
   void observe(std::int64_t instant) override {
     if (interval_ ? !grid_.is_due(instant, *interval_) : instant != grid_.steps) return;
-    const auto frame = std::ssize(instants_);
+    const auto job = std::ssize(instants_);
     instants_.push_back(instant);
 
     const Stopwatch waiting;
-    worker_.wait_for(frame - std::ssize(snapshots_) + 1);
+    worker_.wait_for(job - std::ssize(snapshots_) + 1);
     seconds_waited_ += waiting.seconds();
 
-    Snapshot& snapshot = *snapshots_[frame % snapshots_.size()];
+    Snapshot& snapshot = *snapshots_[job % snapshots_.size()];
     snapshot.capture();
-    worker_.submit([this, &snapshot, path = series_->piece_path(frame, space_.ranks.rank())] {
-      if (space_.part.size() == 0) return;
-      if (!writer_) writer_.emplace(space_, arrays_);
+    worker_.submit([this, &snapshot, job] {
       snapshot.wait();
-      writer_->write(path, [&](LocalElement element, int /*suffix*/) { return snapshot.read(element); });
+      frames_->write(inherited_ + job,
+                     [&](LocalElement element, int /*suffix*/) { return snapshot.read(element); });
     });
   }
 
   void collect(std::int64_t instant) override {
-    if (frames_up_to(instant) == published_) return;
+    if (frames_up_to(instant) == published()) return;
     const std::int64_t own = space_.ranks.make_together([&] { return worker_.finished(); });
-    published_ = std::min(space_.ranks.min(own), frames_up_to(instant));
-    space_.ranks.on_root([&] {
-      while (std::ssize(times_) < published_) times_.push_back(grid_.time(instants_[times_.size()]));
-      series_->publish(times_);
-    });
+    const std::int64_t whole = std::min(space_.ranks.min(own), frames_up_to(instant));
+    while (published() < whole) times_.push_back(grid_.time(instants_[published()]));
+    frames_->publish(times_);
+  }
+
+  void keep(const State& state, const Pause& pause) override {
+    if (!state.is_restoring()) {
+      worker_.wait_for(std::ssize(instants_));
+      collect(pause.instant);
+      frames_->sync();
+    }
+    state.common("times", times_);
+    if (state.is_restoring()) inherited_ = std::ssize(times_);
   }
 
   void close(std::int64_t instant, Log& log) override {
@@ -73,6 +80,8 @@ class FieldsMonitor final : public Monitor {
   }
 
  private:
+  std::int64_t published() const { return std::ssize(times_) - inherited_; }
+
   std::int64_t frames_up_to(std::int64_t instant) const {
     return std::upper_bound(instants_.begin(), instants_.end(), instant) - instants_.begin();
   }
@@ -94,14 +103,13 @@ class FieldsMonitor final : public Monitor {
   const Discretisation& space_;
   FieldArrays arrays_{{""}, space_.scheme.precision == Precision::float64};
   TimeGrid grid_{};
-  std::optional<VtkSeries> series_;
-  std::vector<std::int64_t> instants_;  // of the frames so far
-  std::vector<double> times_;           // of the published frames, on the root
-  std::int64_t published_ = 0;
+  std::optional<FieldFrames> frames_;
+  std::int64_t inherited_ = 0;          // frames from before the run was resumed
+  std::vector<std::int64_t> instants_;  // of the frames since
+  std::vector<double> times_;           // of all published frames
   double seconds_waited_ = 0;
   std::vector<std::unique_ptr<Snapshot>> snapshots_;
-  std::optional<PieceWriter> writer_;  // belongs to the background thread
-  BackgroundWorker worker_;            // last, so that it stops before what its jobs use is gone
+  BackgroundWorker worker_;  // last, so that it stops before what its jobs use is gone
 };
 
 }  // namespace

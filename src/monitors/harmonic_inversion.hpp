@@ -26,6 +26,9 @@ class HarmonicInversion {
   void push(std::span<const double> row);
   Resonances result() const;
 
+  /// What it has heard.
+  friend void list_state(auto& list, HarmonicInversion& own) { list(own.record_, own.loudest_); }
+
  private:
   Band band_;
   double round_off_;

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "checkpoint/state.hpp"
 #include "core/log.hpp"
 #include "maxwell/solver.hpp"
 #include "monitors/settings.hpp"
@@ -19,6 +20,8 @@ struct Feeds;
 /// Convergence.
 struct Block {
   std::int64_t first, last;
+
+  friend void list_state(auto& list, Block& block) { list(block.first, block.last); }
 };
 
 /// What is still under way at the end of a block.
@@ -36,6 +39,16 @@ struct SpectralReport {
   std::optional<double> power_balance, reciprocity, passivity;
   /// Figures by frequency.
   std::vector<std::pair<std::string, std::vector<double>>> series;
+
+  friend void list_state(auto& list, SpectralReport& own) {
+    list(own.name, own.truncation_error, own.power_balance, own.reciprocity, own.passivity, own.series);
+  }
+};
+
+/// Where a checkpoint stands: the fields have reached an instant, which the monitors have yet to observe.
+struct Pause {
+  std::int64_t instant;
+  bool has_new_end = false;  ///< whether the run goes on from there to another end than it was heading for
 };
 
 /// Watches a run. All ranks make each call, and any error reaches all of them.
@@ -52,6 +65,10 @@ class Monitor : Immovable {
   virtual void observe(std::int64_t instant) = 0;
   /// Writes out what it saw up to `instant`, which the device has reached.
   virtual void collect(std::int64_t instant) = 0;
+  /// All that it has made of the instants before the pause, which it has collected. It is restored between
+  /// `plan` and `open`, which then keeps the results so far.
+  virtual void keep(const State& state, const Pause& pause) = 0;
+
   virtual void start_block(const Block& /*block*/) {}
 
   /// By what share its results may still be off, if they are of a kind that converges. It may wait for the

@@ -68,7 +68,7 @@ class ResonancesMonitor final : public Monitor {
                                    format_quantity(grid.step, "s"), format_quantity(kind_.band.high, "Hz")));
     }
     first_instant_ = static_cast<std::int64_t>(std::ceil(quiet / grid.step));
-    last_instant_ = grid.steps;
+    last_instant_ = grid.is_regular(grid.steps) ? grid.steps : grid.steps - 1;
     if (grid.fewest_steps) {
       // A lossless mode never fades, so it listens for as long as it takes to tell close modes apart.
       constexpr double periods = 30, beats = 12;
@@ -77,9 +77,23 @@ class ResonancesMonitor final : public Monitor {
       last_instant_ =
           std::min(grid.steps, first_instant_ + static_cast<std::int64_t>(std::ceil(span / grid.step)));
     }
-    const double round_off =
-        space_.scheme.precision == Precision::float32 ? std::numeric_limits<float>::epsilon() : 0;
-    inversion_.emplace(kind_.band, channels, grid.step, grid.time(last_instant_) - quiet, round_off);
+    filtered_span_ = grid.time(last_instant_) - quiet;
+    step_ = grid.step;
+    start_inversion();
+  }
+
+  void keep(const State& state, const Pause& pause) override {
+    auto [first, last, span] = std::tuple(first_instant_, last_instant_, filtered_span_);
+    state.common("plan", first, last, span, block_);
+    if (pause.instant <= first) return;
+    if (state.is_restoring()) {
+      // What it has heard has been through the earlier filter, and can only go on without a gap.
+      first_instant_ = first;
+      if (last + 1 < pause.instant) last_instant_ = last;
+      filtered_span_ = span;
+      start_inversion();
+    }
+    state.of_root("signals", *inversion_);
   }
 
   void start_block(const Block& block) override { block_ = block; }
@@ -114,6 +128,12 @@ class ResonancesMonitor final : public Monitor {
   }
 
  private:
+  void start_inversion() {
+    const double round_off =
+        space_.scheme.precision == Precision::float32 ? std::numeric_limits<float>::epsilon() : 0;
+    inversion_.emplace(kind_.band, channels, step_, filtered_span_, round_off);
+  }
+
   double quiet_from(const TimeGrid& grid) const {
     double quiet = 0;
     for (const Waveform& waveform : kind_.drive) {
@@ -174,6 +194,7 @@ class ResonancesMonitor final : public Monitor {
   RowRing rows_;
   std::int64_t first_instant_ = 0;
   std::int64_t last_instant_ = 0;
+  double step_ = 0, filtered_span_ = 0;
   Block block_{};
   std::optional<HarmonicInversion> inversion_;
   std::optional<CsvWriter> file_;

@@ -54,6 +54,19 @@ class SParameterMonitor final : public SpectralMonitor {
     return watched;
   }
 
+  void keep_earlier_passes(const State& state) override {
+    std::vector<Complex> waves;
+    const auto for_each_wave = [&](const auto& visit) {
+      for (std::vector<Eigen::MatrixXcd>* matrices : {&incident_, &reflected_}) {
+        for (Eigen::MatrixXcd& matrix : *matrices) std::for_each_n(matrix.data(), driven_ * count_, visit);
+      }
+    };
+    for_each_wave([&](Complex wave) { waves.push_back(wave); });
+    state.common("passes", driven_, waves, imbalance_.share, imbalance_.hertz);
+    std::size_t next = 0;
+    for_each_wave([&](Complex& wave) { wave = waves.at(next++); });
+  }
+
   void end_pass() {
     const std::vector<std::vector<PortPhasors>> ports = port_phasors();
     for (std::size_t i = 0; i < ports.size(); ++i) {

@@ -69,6 +69,15 @@ void SpectralMonitor::observe(std::int64_t instant) {
   }
 }
 
+void SpectralMonitor::keep(const State& state, const Pause& /*pause*/) {
+  state.common("progress", stride_, block_, drive_totals_, drive_estimates_, history_, error_,
+               report_.truncation_error);
+  for (int number = 0; RunningSpectra * spectra : followed_) {
+    spectra->keep(state / fmt::format("sums_{}", number++));
+  }
+  keep_earlier_passes(state);
+}
+
 double SpectralMonitor::change_between(std::size_t later, std::size_t earlier) const {
   if (earlier >= history_.size()) return 1;
   double change = 0;

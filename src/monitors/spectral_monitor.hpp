@@ -23,6 +23,7 @@ class SpectralMonitor : public Monitor {
   std::optional<double> end_block(const Remainder& remainder) final;
   void shorten(const TimeGrid& grid) final { grid_ = grid; }
   void collect(std::int64_t /*instant*/) final {}
+  void keep(const State& state, const Pause& pause) final;
   void close(std::int64_t instant, Log& log) final;
   std::optional<SpectralReport> report() const final;
 
@@ -33,6 +34,8 @@ class SpectralMonitor : public Monitor {
   struct Watched {
     Complex value;
     double scale;
+
+    friend void list_state(auto& list, Watched& own) { list(own.value, own.scale); }
   };
 
   /// The largest of some shares that should be 0, and where it is.
@@ -77,6 +80,7 @@ class SpectralMonitor : public Monitor {
 
  private:
   virtual void advise(Log& /*log*/) const {}
+  virtual void keep_earlier_passes(const State& /*state*/) {}
   virtual std::vector<Watched> watch() = 0;
 
   /// Checks the result and writes it. Returns false if it takes another pass first.

@@ -7,7 +7,7 @@
 #include "maxwell/feeds.hpp"
 #include "maxwell/fourier_sums.hpp"
 #include "monitors/excitation.hpp"
-#include "monitors/frame_files.hpp"
+#include "monitors/field_frames.hpp"
 #include "monitors/monitor.hpp"
 
 namespace curlew {
@@ -34,11 +34,8 @@ class SpectrumMonitor final : public Monitor {
   void plan(const TimeGrid& grid, Log& log) override {
     grid_ = grid;
     stride_ = sampling_stride(kind_, grid);
-    references_ = sum_excitation(
-        kind_, name_, grid, stride_, [&](std::int64_t instant) { return weight(instant); }, log);
-    for (std::size_t i = 0; i < references_.size(); ++i) {
-      references_[i] *= feeds_.delivered(kind_.driven_port, kind_.frequencies[i]);
-    }
+    window_start_ = grid.end_time / 2;
+    sum_references(log);
     if (sine() != nullptr && 2 * sine()->ramp > grid.end_time) {
       log.warn(
           fmt::format("monitor \"{}\" sums over the run's second half, but the sine's ramp lasts until {}. "
@@ -47,9 +44,7 @@ class SpectrumMonitor final : public Monitor {
     }
   }
 
-  void open(const std::filesystem::path& folder) override {
-    series_ = start_series(folder, name_, arrays_, space_);
-  }
+  void open(const std::filesystem::path& folder) override { frames_.emplace(folder, name_, arrays_, space_); }
 
   void observe(std::int64_t instant) override {
     if (instant % stride_ == 0 && weight(instant) > 0) sums_->add(grid_.time(instant), weight(instant));
@@ -57,6 +52,18 @@ class SpectrumMonitor final : public Monitor {
 
   void collect(std::int64_t /*instant*/) override {}
   void shorten(const TimeGrid& grid) override { grid_ = grid; }
+
+  void keep(const State& state, const Pause& pause) override {
+    sums_->keep(state / "sums");
+    state.common("window", window_start_, left_);
+    if (!state.is_restoring() || sine() == nullptr) return;
+    if (pause.has_new_end) {
+      sums_->clear();
+      window_start_ = std::max(grid_.end_time / 2, grid_.time(pause.instant - 1));
+    }
+    Log quiet;
+    space_.ranks.together([&] { sum_references(quiet); });
+  }
 
   std::optional<double> end_block(const Remainder& remainder) override {
     left_ = std::sqrt(remainder.energy_share);
@@ -71,21 +78,26 @@ class SpectrumMonitor final : public Monitor {
     if (instant < grid_.steps) return;  // the sums of a run that failed mean nothing
     if (kind_.reference && sine() == nullptr) point_out_ringing(log);
     space_.ranks.together([&] {
-      if (space_.part.size() == 0) return;
-      PieceWriter writer(space_, arrays_);
       for (int i = 0; i < std::ssize(references_); ++i) {
         const FourierSums::Copy sums = sums_->fetch(i);
         const std::array<std::complex<double>, 2> parts{1.0 / references_[i],
                                                         std::complex(0.0, -1.0) / references_[i]};
-        writer.write(series_->piece_path(i, space_.ranks.rank()),
-                     [&](LocalElement element, int part) { return sums.read(element, parts[part]); });
+        frames_->write(i, [&](LocalElement element, int part) { return sums.read(element, parts[part]); });
       }
     });
-    space_.ranks.on_root([&] { series_->publish(kind_.frequencies); });
+    frames_->publish(kind_.frequencies);
   }
 
  private:
   const RampedSine* sine() const { return kind_.reference ? kind_.reference->as<RampedSine>() : nullptr; }
+
+  void sum_references(Log& log) {
+    references_ = sum_excitation(
+        kind_, name_, grid_, stride_, [&](std::int64_t instant) { return weight(instant); }, log);
+    for (std::size_t i = 0; i < references_.size(); ++i) {
+      references_[i] *= feeds_.delivered(kind_.driven_port, kind_.frequencies[i]);
+    }
+  }
 
   void point_out_ringing(Log& log) const {
     constexpr double negligible = 0.01;
@@ -99,7 +111,7 @@ class SpectrumMonitor final : public Monitor {
   double weight(std::int64_t instant) const {
     if (sine() != nullptr) {
       // A smooth window over the run's second half leaves the start behind.
-      const double share = 2 * grid_.time(instant) / grid_.end_time - 1;
+      const double share = (grid_.time(instant) - window_start_) / (grid_.end_time - window_start_);
       return share > 0 ? (1 - std::cos(two_pi * share)) / 2 : 0;
     }
     return instant == 0 || instant == grid_.steps ? 0.5 : 1;
@@ -115,7 +127,8 @@ class SpectrumMonitor final : public Monitor {
   TimeGrid grid_{};
   std::int64_t stride_ = 1;
   std::vector<std::complex<double>> references_;
-  std::optional<VtkSeries> series_;
+  double window_start_ = 0;  // of a sine's sums
+  std::optional<FieldFrames> frames_;
 };
 
 }  // namespace

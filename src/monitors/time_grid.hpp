@@ -6,7 +6,8 @@
 
 namespace curlew {
 
-/// A run's equal steps. Instant 0 is the start, and instant n follows step n. Times are in seconds.
+/// A run's steps, which are equal but for the last of a run that was resumed with another end. Instant 0 is
+/// the start, and instant n follows step n. Times are in seconds.
 struct TimeGrid {
   std::int64_t steps;
   double step;
@@ -14,6 +15,7 @@ struct TimeGrid {
   /// Set for a run that ends by itself, once its results have converged. `steps` is then the most that it
   /// takes.
   std::optional<std::int64_t> fewest_steps;
+  bool has_short_last_step = false;
 
   static TimeGrid of_steps(std::int64_t steps, double step) {
     return {steps, step, static_cast<double>(steps) * step};
@@ -23,6 +25,30 @@ struct TimeGrid {
   static TimeGrid up_to(double end_time, double longest_step) {
     const double steps = std::ceil(end_time / longest_step);
     return {static_cast<std::int64_t>(steps), end_time / steps, end_time};
+  }
+
+  /// Steps of just that length, as far as they fit.
+  static TimeGrid in_steps_of(double step, double end_time) {
+    constexpr double round_off = 1e-6;
+    const double steps = std::ceil(end_time / step - round_off);
+    return {static_cast<std::int64_t>(steps), step, end_time, std::nullopt,
+            steps - end_time / step > round_off};
+  }
+
+  /// Whether the instant is a whole number of steps from the start.
+  bool is_regular(std::int64_t instant) const { return instant != steps || !has_short_last_step; }
+  /// Of the step that leads to an instant.
+  double step_to(std::int64_t instant) const {
+    return is_regular(instant) ? step : end_time - time(instant - 1);
+  }
+
+  bool ends_like(const TimeGrid& other) const {
+    return steps == other.steps && has_short_last_step == other.has_short_last_step &&
+           fewest_steps == other.fewest_steps && (!has_short_last_step || end_time == other.end_time);
+  }
+
+  friend void list_state(auto& list, TimeGrid& grid) {
+    list(grid.steps, grid.step, grid.end_time, grid.fewest_steps, grid.has_short_last_step);
   }
 
   double time(std::int64_t instant) const {
@@ -35,7 +61,7 @@ struct TimeGrid {
     const auto multiples_before = [&](double offset) {
       return std::floor((static_cast<double>(instant) + offset) * step / interval);
     };
-    return multiples_before(0.5) > multiples_before(-0.5);
+    return multiples_before(step_to(instant + 1) / step / 2) > multiples_before(-0.5);
   }
 };
 

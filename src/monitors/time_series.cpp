@@ -13,7 +13,12 @@ TimeSeries::TimeSeries(const MonitorSettings& settings, std::vector<std::string>
 void TimeSeries::open(const std::filesystem::path& folder) {
   std::vector<std::string> header{"time_s"};
   header.insert(header.end(), columns_.begin(), columns_.end());
-  ranks_.on_root([&] { file_.emplace(folder / (name_ + ".csv"), header); });
+  ranks_.on_root([&] {
+    file_.emplace(folder / (name_ + ".csv"), header);
+    for (auto row = written_.begin(); row != written_.end(); row += std::ssize(header)) {
+      file_->add_row(*row, std::vector(row + 1, row + std::ssize(header)));
+    }
+  });
 }
 
 void TimeSeries::observe(std::int64_t instant) {
@@ -21,8 +26,11 @@ void TimeSeries::observe(std::int64_t instant) {
 }
 
 void TimeSeries::collect(std::int64_t instant) {
-  rows_.collect(instant,
-                [&](std::int64_t own, std::span<const double> row) { file_->add_row(grid_.time(own), row); });
+  rows_.collect(instant, [&](std::int64_t own, std::span<const double> row) {
+    file_->add_row(grid_.time(own), row);
+    written_.push_back(grid_.time(own));
+    written_.insert(written_.end(), row.begin(), row.end());
+  });
   ranks_.on_root([&] { file_->flush(); });
 }
 

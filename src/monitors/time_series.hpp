@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include <deque>
 #include "monitors/monitor.hpp"
 #include "monitors/row_ring.hpp"
 #include "output/csv_writer.hpp"
@@ -16,6 +17,7 @@ class TimeSeries : public Monitor {
   void open(const std::filesystem::path& folder) final;
   void observe(std::int64_t instant) final;
   void collect(std::int64_t instant) final;
+  void keep(const State& state, const Pause& /*pause*/) final { state.of_root("rows", written_); }
 
  protected:
   /// `columns` follow that of the time.
@@ -32,6 +34,7 @@ class TimeSeries : public Monitor {
   TimeGrid grid_{};
   RowRing rows_;
   std::optional<CsvWriter> file_;
+  std::deque<double> written_;  // on the root, with the times; a checkpoint needs no other file
 };
 
 }  // namespace curlew

@@ -1,22 +1,33 @@
 #pragma once
 
+#include <filesystem>
+#include <span>
+#include <string>
+
+#include "output/frame_folder.hpp"
 #include "output/polylines.hpp"
 
 namespace curlew {
 
-/// Points over time: NAME.pvd lists a .vtp for each frame, which lie in NAME_frames.
+/// Frames of points, each in a .vtp.
 class PointSeries {
  public:
-  /// Clears away the series of an earlier run.
-  PointSeries(std::filesystem::path folder, std::string name);
+  /// See FrameFolder::prepare.
+  PointSeries(std::filesystem::path folder, std::string name, std::span<const double> kept = {})
+      : frames_(std::move(folder), std::move(name), ".vtp") {
+    frames_.prepare(kept);
+  }
 
-  void add(double time, const Polylines& points);
+  void add(double time, const Polylines& points) {
+    write_polylines(points, frames_.path_of(frames_.count()));
+    frames_.add(time);
+    frames_.publish();
+  }
+
+  void sync() { frames_.sync(); }
 
  private:
-  std::filesystem::path folder_;
-  std::string name_;
-  int frames_ = 0;
-  std::string entries_;
+  FrameFolder frames_;
 };
 
 }  // namespace curlew

@@ -1,3 +1,3 @@
 curlew_module(
-  SOURCES communicator.cpp halo_messages.cpp mpi_session.cpp ordered_file.cpp threads.cpp
-  PUBLIC curlew::core MPI::MPI_CXX OpenMP::OpenMP_CXX)
+  SOURCES communicator.cpp halo_messages.cpp mpi_session.cpp ordered_file.cpp threads.cpp watchdog.cpp
+  PUBLIC curlew::core MPI::MPI_CXX OpenMP::OpenMP_CXX Threads::Threads)

@@ -3,19 +3,38 @@
 #include <algorithm>
 #include <cstdlib>
 #include <new>
+#include <numeric>
+#include <utility>
 
 namespace curlew {
 namespace {
 
 constexpr int message_tag = 1;
 
-/// MPI counts with an int, so long messages go in pieces.
+/// MPI counts with an int, and some reductions copy all that they get, so long messages go in pieces.
 template <class Transfer>
-void in_pieces(std::size_t bytes, const Transfer& transfer) {
-  constexpr std::size_t piece = std::size_t{1} << 30;
-  for (std::size_t start = 0; start < bytes; start += piece) {
-    transfer(start, static_cast<int>(std::min(piece, bytes - start)));
+void in_pieces(std::size_t count, const Transfer& transfer) {
+  constexpr std::size_t piece = std::size_t{1} << 26;
+  for (std::size_t start = 0; start < count; start += piece) {
+    transfer(start, static_cast<int>(std::min(piece, count - start)));
   }
+}
+
+MPI_Datatype type_of(std::span<double> /*values*/) { return MPI_DOUBLE; }
+MPI_Datatype type_of(std::span<std::int64_t> /*values*/) { return MPI_INT64_T; }
+
+void reduce(auto values, MPI_Op operation, MPI_Comm ranks) {
+  in_pieces(values.size(), [&](std::size_t start, int count) {
+    MPI_Allreduce(MPI_IN_PLACE, &values[start], count, type_of(values), operation, ranks);
+  });
+}
+
+void sum_to_first(auto values, const Communicator& ranks) {
+  in_pieces(values.size(), [&](std::size_t start, int count) {
+    void* const own = &values[start];
+    MPI_Reduce(ranks.is_root() ? MPI_IN_PLACE : own, ranks.is_root() ? own : nullptr, count, type_of(values),
+               MPI_SUM, 0, ranks.native());
+  });
 }
 
 void free_communicator(MPI_Comm* handle) {
@@ -82,27 +101,12 @@ std::int64_t Communicator::min(std::int64_t value) const {
   return value;
 }
 
-void Communicator::sum(std::span<double> values) const {
-  MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM, native());
-}
+void Communicator::sum(std::span<double> values) const { reduce(values, MPI_SUM, native()); }
+void Communicator::sum(std::span<std::int64_t> values) const { reduce(values, MPI_SUM, native()); }
+void Communicator::min(std::span<std::int64_t> values) const { reduce(values, MPI_MIN, native()); }
 
-void Communicator::sum(std::span<std::int64_t> values) const {
-  MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T, MPI_SUM, native());
-}
-
-void Communicator::min(std::span<std::int64_t> values) const {
-  MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T, MPI_MIN, native());
-}
-
-void Communicator::sum_to_root(std::span<double> values) const {
-  MPI_Reduce(is_root() ? MPI_IN_PLACE : values.data(), is_root() ? values.data() : nullptr,
-             static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM, 0, native());
-}
-
-void Communicator::sum_to_root(std::span<std::int64_t> values) const {
-  MPI_Reduce(is_root() ? MPI_IN_PLACE : values.data(), is_root() ? values.data() : nullptr,
-             static_cast<int>(values.size()), MPI_INT64_T, MPI_SUM, 0, native());
-}
+void Communicator::sum_to_root(std::span<double> values) const { sum_to_first(values, *this); }
+void Communicator::sum_to_root(std::span<std::int64_t> values) const { sum_to_first(values, *this); }
 
 std::optional<std::string> Communicator::first_of(const std::optional<std::string>& message) const {
   const auto first = static_cast<int>(min(message ? rank_ : size_));
@@ -113,7 +117,15 @@ std::optional<std::string> Communicator::first_of(const std::optional<std::strin
 }
 
 std::vector<std::string> Communicator::all_gather(const std::string& text) const {
-  const std::vector<int> lengths = all_gather(static_cast<int>(text.size()));
+  const std::vector<std::size_t> sizes = all_gather(text.size());
+  if (!std::in_range<int>(std::reduce(sizes.begin(), sizes.end()))) {
+    std::vector<std::string> texts(size_);
+    texts[rank_] = text;
+    for (int rank = 0; rank < size_; ++rank) broadcast(texts[rank], rank);
+    return texts;
+  }
+
+  const std::vector<int> lengths(sizes.begin(), sizes.end());
   std::vector<int> starts{0};
   for (const int length : lengths) starts.push_back(starts.back() + length);
   std::string joined(starts.back(), '\0');
@@ -167,6 +179,23 @@ std::vector<std::string> Communicator::exchange(const std::vector<int>& peers,
   for (const int peer : peers) answers.push_back(receive(peer));
   MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
   return answers;
+}
+
+std::vector<std::string> Communicator::all_to_all(std::vector<std::string> messages) const {
+  std::vector<char> sends(size_), receives(size_);
+  for (int rank = 0; rank < size_; ++rank) sends[rank] = messages[rank].empty() ? 0 : 1;
+  MPI_Alltoall(sends.data(), 1, MPI_CHAR, receives.data(), 1, MPI_CHAR, native());
+
+  std::vector<int> peers;
+  std::vector<std::string> outgoing;
+  for (int rank = 0; rank < size_; ++rank) {
+    if (rank == rank_ || sends[rank] + receives[rank] == 0) continue;
+    peers.push_back(rank);
+    outgoing.push_back(std::move(messages[rank]));
+  }
+  std::vector<std::string> incoming = exchange(peers, outgoing);
+  for (std::size_t i = 0; i < peers.size(); ++i) messages[peers[i]] = std::move(incoming[i]);
+  return messages;
 }
 
 void Communicator::abort(ExitStatus status) const {

@@ -84,6 +84,9 @@ class Communicator {
   std::vector<std::string> exchange(const std::vector<int>& peers,
                                     const std::vector<std::string>& messages) const;
 
+  /// A message to each rank, and one from each. Empty ones cost next to nothing.
+  std::vector<std::string> all_to_all(std::vector<std::string> messages) const;
+
   /// Ends every rank at once. One rank may call it, when the others cannot be reached in any other way.
   [[noreturn]] void abort(ExitStatus status) const;
 

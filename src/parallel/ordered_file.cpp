@@ -1,8 +1,9 @@
 #include "parallel/ordered_file.hpp"
 
 #include <cerrno>
-#include <fstream>
 
+#include <fcntl.h>
+#include "core/descriptor.hpp"
 #include "core/files.hpp"
 
 namespace curlew {
@@ -29,10 +30,10 @@ void OrderedFile::append(const std::string& text) {
   }
   ranks_.together([&] {
     if (text.empty()) return;
-    std::fstream file(draft_, std::ios::binary | std::ios::in | std::ios::out);
-    file.seekp(static_cast<std::streamoff>(own_start)).write(text.data(), std::ssize(text));
+    Descriptor file(draft_, O_WRONLY);
+    if (!file.is_open()) throw_write_error(path_, errno);
+    file.write(static_cast<std::int64_t>(own_start), text);
     file.close();
-    if (!file) throw_write_error(path_, errno);
   });
 }
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/constants.hpp"
-#include "core/files.hpp"
+#include "core/plain_text.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
 
@@ -208,7 +208,7 @@ void warn_of_missing_nodes(const MapTable& table, std::int64_t missing, Log& log
 
 std::vector<FieldMap> load_field_maps(const MapSettings& settings, Log& log) {
   std::optional<MapTable> table =
-      parse_map(read_file(settings.file, settings.origin), settings.file.string());
+      parse_map(read_plain_text(settings.file, settings.origin, TextKind::table), settings.file.string());
   if (!table) {
     throw InputError(settings.origin,
                      "this is no field map that curlew knows. It reads SF7, G4beamline, COMSOL, Opera and "

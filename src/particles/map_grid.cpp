@@ -147,8 +147,9 @@ RowPlaces::RowPlaces(const MapTable& table, const ThreeColumns& coordinates)
     nodes = evened(merged(nodes, noise * widest));
     count *= static_cast<double>(nodes.size());
   }
-  constexpr double most_nodes_a_row = 20;
-  if (count > (table.axes.empty() ? most_nodes_a_row * static_cast<double>(table.rows()) : 1e9)) {
+  // A file that states its grid may leave out the nodes without a field.
+  const auto rows = static_cast<double>(table.rows());
+  if (count > (table.axes.empty() ? 20 * rows : 1e6 + 1000 * rows)) {
     throw InputError(
         Origin{table.file},
         fmt::format("its {} lie on no grid: their coordinates would make one of {} × {} × {} nodes. Export "

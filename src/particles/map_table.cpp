@@ -25,15 +25,20 @@ Words words_of(std::string_view text, std::string_view separators = " \t\r,;\"")
 
 std::optional<double> number_in(std::string_view word) {
   if (const std::optional<double> number = to_real(word)) return number;
-  std::string other = lower_case(word);
-  if (other == "nan" || other == "-nan") return NAN;
-  std::replace(other.begin(), other.end(), 'd', 'e');  // as Fortran writes it
-  return to_real(other);
+  const std::string other = lower_case(word);
+  return other == "nan" || other == "-nan" ? std::optional<double>(NAN) : std::nullopt;
 }
 
 bool are_numbers(const Words& words) {
   return std::all_of(words.begin(), words.end(),
                      [](std::string_view word) { return number_in(word).has_value(); });
+}
+
+bool names_any_of(const Words& words, std::string_view coordinates) {
+  return std::any_of(words.begin(), words.end(), [&](std::string_view word) {
+    const std::string name = lower_case(word.substr(0, word.find_first_of("_([")));
+    return name.size() == 1 && coordinates.find(name) != std::string_view::npos;
+  });
 }
 
 /// Such as "[METRE]" or "(cm)". One that names no unit gives nothing.
@@ -49,10 +54,8 @@ std::string unit_in(std::string_view word) {
 class Parser {
  public:
   Parser(std::string_view content, const std::string& file) : table_{.file = file} {
-    if (content.starts_with("\xef\xbb\xbf")) content.remove_prefix(3);
-    const char line_end = content.find('\n') == std::string_view::npos ? '\r' : '\n';
     for (std::size_t start = 0; start < content.size(); start += lines_.back().size() + 1) {
-      lines_.push_back(content.substr(start, content.find(line_end, start) - start));
+      lines_.push_back(content.substr(start, content.find('\n', start) - start));
     }
   }
 
@@ -256,19 +259,42 @@ class Parser {
     ++next_;
   }
 
+  /// The words of the next line that has any.
+  Words following_words() {
+    const std::size_t own = next_++;
+    skip_comments("#");
+    Words words = words_of(line());
+    next_ = own;
+    return words;
+  }
+
+  /// Moves on to the columns' names, or to the first numbers. False if there are neither.
+  bool skip_title() {
+    constexpr int most_lines = 20;
+    for (int count = 0; count < most_lines && skip_comments("#"); ++count, ++next_) {
+      const Words words = words_of(line()), next = following_words();
+      if (are_numbers(words)) return count == 0 || words.size() > 2;
+      const bool is_above_rows = next.size() > 2 && are_numbers(next);
+      if (names_any_of(words, "z") && (is_above_rows || (names_any_of(words, "xyr") && next.size() > 2))) {
+        return true;
+      }
+      const auto is_name = [](std::string_view word) { return word.find_first_of("([") != 0; };
+      if (is_above_rows && std::count_if(words.begin(), words.end(), is_name) == std::ssize(next)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /// Rows, with nothing before them, or the counts of nodes, or the columns' names.
   bool read_plain() {
-    if (!skip_comments("#")) return false;
+    if (!skip_title()) return false;
     const Words first = words_of(line());
     const std::size_t start = next_++;
     skip_comments("#");
     const Words second = words_of(line());
     table_.format = "table of numbers";
     if (!are_numbers(first)) {
-      const bool names_z = std::any_of(first.begin(), first.end(), [](std::string_view word) {
-        return lower_case(word.substr(0, word.find_first_of("_(["))) == "z";
-      });
-      if (second.size() < 3 || !(names_z || are_numbers(second))) return false;
       table_.format = "CSV";
       for (const std::string_view word : first) {
         if ((word.starts_with('(') || word.starts_with('[')) && !table_.columns.empty()) {

@@ -26,7 +26,7 @@ struct MapTable {
   double at(std::int64_t row, int column) const { return values[row * width() + column]; }
 };
 
-/// Tells the format by the content. Nothing, if that is no table of numbers at all.
+/// Tells the format by the content, which is plain text. Nothing, if that is no table of numbers at all.
 std::optional<MapTable> parse_map(std::string_view content, const std::string& file);
 
 }  // namespace curlew

@@ -49,8 +49,8 @@ CheckResult check_case(const Case& settings, const Communicator& ranks, Log& log
       swarm == nullptr
           ? time_steps_for(sample_seconds, simulation.solver(), grid.step)
           : run_time_loop(simulation.solver(),
-                          TimeGrid::of_steps(std::min(grid.steps, steps_with_particles), grid.step), {},
-                          quiet, swarm);
+                          TimeGrid::of_steps(std::min(grid.steps, steps_with_particles), grid.step), quiet,
+                          {.swarm = swarm});
   result.run = {space.scheme,
                 space.device.backend(),
                 ranks.size(),

@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include "core/files.hpp"
+#include "core/plain_text.hpp"
 #include "core/text.hpp"
 #include "fit/fit_input.hpp"
 #include "mesh/load_mesh.hpp"
@@ -166,7 +166,7 @@ std::optional<std::string> check_map(const std::filesystem::path& file, const Ch
   std::optional<std::string> report;
   ranks.on_root([&] {
     if (lower_case(file.extension().string()) == ".geo") return;
-    const std::string content = read_file(file, Origin{"the file to check"});
+    const std::string content = read_plain_text(file, Origin{"the file to check"}, TextKind::table);
     if (looks_like_a_mesh(content)) return;
     if (const std::optional<MapTable> table = parse_map(content, file.string())) {
       report = describe(survey(*table, points, log)).finish(as_json, log);

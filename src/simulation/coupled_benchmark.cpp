@@ -25,7 +25,7 @@ CoupledRate time_coupled_particles(Precision precision, bool is_two_way, Backend
   Log quiet;
   Simulation simulation(settings, ranks, quiet);
   const LoopResult loop =
-      run_time_loop(simulation.solver(), simulation.grid(), {}, quiet, simulation.swarm());
+      run_time_loop(simulation.solver(), simulation.grid(), quiet, {.swarm = simulation.swarm()});
   if (loop.error) throw SharedError(*loop.error);
   return {precision, is_two_way, count, static_cast<double>(count * loop.steps) / loop.wall_seconds};
 }

@@ -8,7 +8,7 @@
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "curlew/version.hpp"
-#include "output/vtk_series.hpp"
+#include "output/frame_folder.hpp"
 #include "particles/swimmer.hpp"
 
 namespace curlew {
@@ -30,10 +30,14 @@ bool may_replace(const fs::path& path, const fs::path& case_file) {
 using Json = nlohmann::ordered_json;
 
 Json start_summary(const std::string& status, Backend backend, int ranks, double wall_seconds,
-                   const Log& log) {
-  return {{"status", status},      {"version", version()},   {"backend", name_of(backend, backend_names)},
-          {"ranks", ranks},        {"wall_s", wall_seconds}, {"warnings", log.warnings()},
-          {"resumed_from_step", 0}};
+                   std::int64_t resumed_from_step, const Log& log) {
+  return {{"status", status},
+          {"version", version()},
+          {"backend", name_of(backend, backend_names)},
+          {"ranks", ranks},
+          {"wall_s", wall_seconds},
+          {"warnings", log.warnings()},
+          {"resumed_from_step", resumed_from_step}};
 }
 
 void save_summary(const fs::path& folder, const Json& summary) {
@@ -47,7 +51,7 @@ bool would_replace(const fs::path& folder, const fs::path& frames,
     const bool writes_frames = std::holds_alternative<FieldsSettings>(monitor.kind) ||
                                std::holds_alternative<SpectrumSettings>(monitor.kind) ||
                                std::holds_alternative<FarFieldSettings>(monitor.kind);
-    return writes_frames && VtkSeries(folder, monitor.name, {}, {}).owns(frames);
+    return writes_frames && FrameFolder(folder, monitor.name, "").owns(frames);
   });
 }
 
@@ -154,8 +158,11 @@ void refuse_to_overwrite_input(const Case& settings, const fs::path& folder) {
 
 void write_summary(const fs::path& folder, const Discretisation& space, const RunSummary& run,
                    const Log& log) {
-  Json summary = start_summary(run.loop.error ? "failed" : "finished", space.device.backend(),
-                               space.ranks.size(), run.wall_seconds, log);
+  Json summary =
+      start_summary(run.loop.error         ? "failed"
+                    : run.loop.was_stopped ? "stopped"
+                                           : "finished",
+                    space.device.backend(), space.ranks.size(), run.wall_seconds, run.resumed_from_step, log);
   summary.update({
       {"tetrahedra", space.part.outline.element_count},
       {"order", space.scheme.order},
@@ -179,7 +186,8 @@ void write_summary(const fs::path& folder, const Discretisation& space, const Ru
 }
 
 void write_summary(const fs::path& folder, const ParticleSummary& run, const Log& log) {
-  Json summary = start_summary("finished", run.backend, run.ranks, run.wall_seconds, log);
+  Json summary = start_summary(run.was_stopped ? "stopped" : "finished", run.backend, run.ranks,
+                               run.wall_seconds, run.resumed_from_step, log);
   summary["precision"] = name_of(run.precision, precision_names);
   for (const ParticleJob& job : run.jobs) {
     Json& entry = summary["results"][job.name];

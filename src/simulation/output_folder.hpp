@@ -23,6 +23,7 @@ struct RunSummary {
   double device_bytes;  ///< the most that one rank held
   SwarmReport particles;
   std::vector<SpectralReport> spectra;
+  std::int64_t resumed_from_step;
 };
 
 void write_summary(const std::filesystem::path& folder, const Discretisation& space, const RunSummary& run,
@@ -44,6 +45,8 @@ struct ParticleSummary {
   double wall_seconds;
   std::vector<ParticleJob> jobs;
   std::vector<TallyReport> tallies;
+  std::int64_t resumed_from_step;
+  bool was_stopped;
 };
 
 void write_summary(const std::filesystem::path& folder, const ParticleSummary& run, const Log& log);

@@ -7,10 +7,10 @@
 
 #include "core/files.hpp"
 #include "core/text.hpp"
-#include "coupling/clusters.hpp"
 #include "fit/fit_results.hpp"
 #include "particles/particle_results.hpp"
 #include "particles/swim_rules.hpp"
+#include "simulation/cluster_run.hpp"
 #include "simulation/output_folder.hpp"
 #include "simulation/placement.hpp"
 #include "simulation/progress.hpp"
@@ -23,9 +23,12 @@ namespace fs = std::filesystem;
 
 class ParticleRun {
  public:
-  ParticleRun(const Case& settings, fs::path folder, const Communicator& ranks, Log& log)
+  ParticleRun(const Case& settings, Checkpoints& checkpoints, const Stopwatch& clock,
+              const Communicator& ranks, Log& log)
       : settings_(settings),
-        folder_(std::move(folder)),
+        checkpoints_(checkpoints),
+        clock_(clock),
+        folder_(checkpoints.folder()),
         ranks_(ranks),
         log_(log),
         device_(choose_device(settings.solver.backend, ranks, log)),
@@ -33,7 +36,14 @@ class ParticleRun {
         on_device_(ranks.make_together([&] {
           return DeviceFields(fields_, settings.solver.precision == Precision::float64, *device_);
         })),
-        tallies_(settings.tallies, settings.solver.precision == Precision::float64, *device_, ranks, log) {
+        tallies_(settings.tallies, settings.solver.precision == Precision::float64, *device_, ranks, log),
+        clusters_(settings,
+                  {settings.swim, fields_, nullptr, settings.solver.precision == Precision::float64,
+                   settings.seed, *device_, ranks},
+                  checkpoints, clock, log) {
+    if (settings.checkpoint.is_given && settings.clusters.empty()) {
+      log.warn("[checkpoint] has no effect: swims, fits and tallies without a mesh run in one go.");
+    }
     constexpr double finest_in_single = 1e-7;
     if (settings.solver.precision == Precision::float32 && (!settings.particles.empty() || settings.fit) &&
         settings.swim.tolerance.value_or(1) <
@@ -100,45 +110,32 @@ class ParticleRun {
             "could not be fitted. The column \"status\" says why.");
   }
 
-  void move(const ClusterSettings& settings) {
-    const Stopwatch clock;
-    Clusters& set = clusters_.emplace_back(
-        settings, static_cast<int>(clusters_.size()),
-        ClusterContext{settings_.swim, fields_, nullptr, settings_.solver.precision == Precision::float64,
-                       settings_.seed, *device_, ranks_});
-    set.start(cluster_grid(settings, settings_.swim));
-    const Stopwatch moving;
-    set.run(log_);
-    jobs_.push_back({settings.name,
-                     "clusters",
-                     {{"time_limit", settings.count}},
-                     std::nullopt,
-                     moving.seconds(),
-                     clock.seconds()});
-  }
+  bool move_clusters() { return clusters_.move(jobs_); }
 
   void tally() {
     tallies_.score_files();
     tally_reports_ = tallies_.conclude();
   }
 
-  void commit(const fs::path& case_file, const Stopwatch& clock) {
+  void commit(const fs::path& case_file, bool was_stopped) {
+    checkpoints_.claim_folder();
     ranks_.on_root([&] { prepare_output_folder(folder_, case_file, settings_.as_run); });
-    for (ParticleResults& results : particle_results_) results.commit();
-    if (fit_results_) fit_results_->commit();
-    tallies_.write(folder_);
-    for (Clusters& set : clusters_) {
-      set.open(folder_);
-      set.close(std::numeric_limits<std::int64_t>::max(), log_);
+    if (!was_stopped) {
+      for (ParticleResults& results : particle_results_) results.commit();
+      if (fit_results_) fit_results_->commit();
+      tallies_.write(folder_);
+      clusters_.write();
     }
     ranks_.on_root([&] {
       write_summary(folder_,
-                    {device_->backend(), settings_.solver.precision, ranks_.size(), clock.seconds(), jobs_,
-                     tally_reports_},
+                    {device_->backend(), settings_.solver.precision, ranks_.size(), clock_.seconds(), jobs_,
+                     tally_reports_, checkpoints_.resumed_step(), was_stopped},
                     log_);
     });
-    log_.info(fmt::format("finished in {}. The results are in {}", format_duration(clock.seconds()),
-                          folder_.string()));
+    if (!was_stopped) {
+      log_.info(fmt::format("finished in {}. The results are in {}", format_duration(clock_.seconds()),
+                            folder_.string()));
+    }
   }
 
  private:
@@ -161,6 +158,8 @@ class ParticleRun {
   }
 
   const Case& settings_;
+  Checkpoints& checkpoints_;
+  const Stopwatch& clock_;
   fs::path folder_;
   const Communicator& ranks_;
   Log& log_;
@@ -171,17 +170,18 @@ class ParticleRun {
   std::vector<TallyReport> tally_reports_;
   std::list<ParticleResults> particle_results_;
   std::optional<FitResults> fit_results_;
-  std::list<Clusters> clusters_;
+  ClusterRun clusters_;
   std::vector<ParticleJob> jobs_;
 };
 
 }  // namespace
 
-void run_particles(const Case& settings, const fs::path& case_file, const fs::path& folder,
-                   const Stopwatch& clock, const Communicator& ranks, Log& log) {
+ExitStatus run_particles(const Case& settings, const fs::path& case_file, Checkpoints& checkpoints,
+                         const Stopwatch& clock, const Communicator& ranks, Log& log) {
+  const fs::path& folder = checkpoints.folder();
   bool is_new_folder = false;
   try {
-    ParticleRun run(settings, folder, ranks, log);
+    ParticleRun run(settings, checkpoints, clock, ranks, log);
     ranks.on_root([&] {
       if (settings.particles.empty() && !settings.fit && settings.tallies.empty() &&
           settings.clusters.empty()) {
@@ -194,9 +194,10 @@ void run_particles(const Case& settings, const fs::path& case_file, const fs::pa
     });
     for (std::size_t i = 0; i < settings.particles.size(); ++i) run.swim(settings.particles[i], i);
     if (settings.fit) run.fit(*settings.fit);
-    for (const ClusterSettings& set : settings.clusters) run.move(set);
-    run.tally();
-    run.commit(case_file, clock);
+    const bool was_stopped = !run.move_clusters();
+    if (!was_stopped) run.tally();
+    run.commit(case_file, was_stopped);
+    return was_stopped ? ExitStatus::stopped : ExitStatus::done;
   } catch (const SharedError&) {
     std::error_code not_empty;
     if (is_new_folder) fs::remove(folder, not_empty);

@@ -4,13 +4,14 @@
 #include "core/log.hpp"
 #include "core/stopwatch.hpp"
 #include "parallel/communicator.hpp"
+#include "simulation/checkpoints.hpp"
 
 namespace curlew {
 
 /// Swims and fits what a case without a mesh asks for. No earlier result is touched until all is done. All
 /// ranks must call it. `clock` times the whole run.
-void run_particles(const Case& settings, const std::filesystem::path& case_file,
-                   const std::filesystem::path& folder, const Stopwatch& clock, const Communicator& ranks,
-                   Log& log);
+ExitStatus run_particles(const Case& settings, const std::filesystem::path& case_file,
+                         Checkpoints& checkpoints, const Stopwatch& clock, const Communicator& ranks,
+                         Log& log);
 
 }  // namespace curlew

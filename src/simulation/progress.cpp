@@ -28,10 +28,10 @@ void Progress::report(std::int64_t step, double elapsed_seconds, double error) {
   const double gap = log_->is_terminal() ? 0.25 : std::clamp(last_report_, 1.0, 300.0);
   const bool is_due = elapsed_seconds >= last_report_ + gap ||
                       (is_first && 4 * step >= grid_.fewest_steps.value_or(grid_.steps));
-  if (step == 0 || !is_due) return;
+  if (step == first_instant_ || !is_due) return;
   last_report_ = elapsed_seconds;
 
-  const double seconds_per_step = elapsed_seconds / static_cast<double>(step);
+  const double seconds_per_step = elapsed_seconds / static_cast<double>(step - first_instant_);
   if (grid_.fewest_steps) {
     return log_->progress(
         fmt::format("step {}, t = {}, {:.3g} GDOF/s, {}", step, format_quantity(grid_.time(step), "s"),

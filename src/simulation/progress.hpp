@@ -15,14 +15,15 @@ std::string format_duration(double seconds);
 /// Tells how far a run is and how long it has left: often on a terminal, and seldom in a job's log.
 class Progress {
  public:
-  Progress(const TimeGrid& grid, const Discretisation& space, Log& log)
-      : grid_(grid), updates_per_step_(updates_per_step(space)), log_(&log) {}
+  Progress(const TimeGrid& grid, std::int64_t first_instant, const Discretisation& space, Log& log)
+      : grid_(grid), first_instant_(first_instant), updates_per_step_(updates_per_step(space)), log_(&log) {}
 
   /// `error` is the share by which the results may still be off.
   void report(std::int64_t step, double elapsed_seconds, double error);
 
  private:
   TimeGrid grid_;
+  std::int64_t first_instant_;
   double updates_per_step_;
   Log* log_;
   double last_report_ = 0;

@@ -10,7 +10,7 @@
 
 namespace curlew {
 
-void run_case(const RunRequest& request, const Communicator& ranks, Log& log) {
+ExitStatus run_case(const RunRequest& request, const Communicator& ranks, Log& log) {
   const Stopwatch clock;
   const Case settings = load_case(request.case_file, request.overrides, ranks);
   log.info(fmt::format("curlew {}: {}, on {}", version(), request.case_file.string(),
@@ -24,11 +24,14 @@ void run_case(const RunRequest& request, const Communicator& ranks, Log& log) {
                      "this is a file, and the results need a folder. Choose another name.");
   });
 
-  if (!settings.mesh) return run_particles(settings, request.case_file, folder, clock, ranks, log);
+  Checkpoints checkpoints(settings, folder, request.resumes, ranks, log);
+  if (!settings.mesh) return run_particles(settings, request.case_file, checkpoints, clock, ranks, log);
 
-  Simulation simulation(settings, ranks, log);
+  CheckpointSchedule schedule(settings.checkpoint, clock);  // a signal during the set-up counts too
+  Simulation simulation(settings, ranks, log, {}, &checkpoints);
+  checkpoints.claim_folder();
   ranks.on_root([&] { prepare_output_folder(folder, request.case_file, settings.as_run); });
-  simulation.run(folder, clock);
+  return simulation.run(schedule, clock);
 }
 
 }  // namespace curlew

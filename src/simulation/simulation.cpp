@@ -10,71 +10,19 @@
 #include "coupling/snapshots.hpp"
 #include "maxwell/initial_fields.hpp"
 #include "maxwell/layer_term.hpp"
-#include "mesh/distribute.hpp"
-#include "mesh/load_mesh.hpp"
-#include "mesh/partition.hpp"
 #include "simulation/advice.hpp"
 #include "simulation/output_folder.hpp"
 #include "simulation/placement.hpp"
 #include "simulation/progress.hpp"
 #include "simulation/stepping.hpp"
-#include "simulation/timescales.hpp"
+#include "simulation/time_plan.hpp"
 
 namespace curlew {
 namespace {
 
-MeshPart load_part(const Case& settings, const Simulation::MeshInspector& inspect, Backend backend,
-                   const Communicator& ranks, Log& log) {
-  const auto load = [&] {
-    Mesh whole = load_mesh(settings.mesh.value(), log);
-    inspect(whole);
-    prepare_mesh(whole, settings.materials, settings.boundaries, log);
-    bond_feeds(settings.sources, settings.ports, whole);
-    for (const MonitorSettings& monitor : settings.monitors) {
-      if (const auto* kind = monitor.part<SurfaceSpectrumSettings>()) bond_across(kind->surface, whole);
-    }
-    plan_time_levels(settings, backend, ranks.size(), whole, log);
-    return whole;
-  };
-  MeshPart part = distribute_mesh(load, ranks);
-  const MeshOutline& mesh = part.outline;
-  log.info(fmt::format("mesh: {}, {}, from {} to {} m", mesh.source,
-                       counted(mesh.element_count, "tetrahedron", "tetrahedra"),
-                       format_point(mesh.bounds.min), format_point(mesh.bounds.max)));
-  if (ranks.size() > 1) {
-    const auto fewest = ranks.min(part.size());
-    const double most = ranks.max(part.size());
-    const double shared = ranks.sum(static_cast<double>(part.shared_faces.size())) / 2;
-    log.info(fmt::format("partition: {} to {} tetrahedra a rank, {} shared faces", fewest, most, shared));
-  }
-  return part;
-}
-
-// By how much a time step is shortened, and how long a run then is.
-constexpr double costly = 2, crippling = 100, many_steps = 1e6;
-
-/// A medium that makes the run longer is pointed out, and one that makes it all but endless is refused.
-void check_stiffness(double duration, const TimeStepLimit& limit, Log& log) {
-  if (limit.times_shorter < costly) return;
-  const Material& material = limit.medium->material;
-  const Stiffness rates = material.stiffness();
-  const bool is_conductor = material.conductivity / si::eps0 >
-                            material.permittivity.least() * std::max(rates.decay / 2, rates.oscillation);
-  const std::string problem = fmt::format(
-      "this medium is stiff: it forces a time step of {}, {:.3g} times shorter than the mesh needs. {}",
-      format_quantity(limit.seconds, "s"), limit.times_shorter,
-      is_conductor
-          ? R"(Leave the conductor out of the mesh, and give its surface a wall: type = "impedance" with this conductivity, or "pec".)"
-          : R"(Add the strength of a pole far above the band to the permittivity instead, and give a metal an "impedance" wall.)");
-  if (limit.times_shorter > crippling && duration > many_steps * limit.seconds) {
-    throw InputError(limit.medium->origin, problem);
-  }
-  log.warn(limit.medium->origin.text + ": " + problem);
-}
-
 void start_fields(Solver& solver, const InitialFields& initial, Log& log) {
   const Communicator& ranks = solver.space().ranks;
-  const SavedFieldsUse use = ranks.make_together([&] { return set_fields(solver, initial); });
+  const SavedFieldsUse use = set_fields(solver, initial);
   if (use.time) log.info("initial fields: the frame at " + format_quantity(*use.time, "s"));
   constexpr double noticeable = 0.05;
   if (const double overshoot = ranks.max(use.overshoot); overshoot > noticeable) {
@@ -91,79 +39,10 @@ bool tallies_on_its_mesh(const Case& settings) {
   });
 }
 
-/// As with a stiff medium, a dense plasma is pointed out, or refused.
-void shorten_for(double longest, const Case& settings, TimeStepLimit& limit, Log& log) {
-  const double times = limit.seconds / longest;
-  if (!(times > 1)) return;
-  limit.seconds = longest;
-  const std::string problem = fmt::format(
-      "the particles are dense: their plasma frequency forces a time step of {}, {:.3g} times shorter than "
-      "the mesh needs.",
-      format_quantity(longest, "s"), times);
-  if (times > crippling && settings.solver.length.end_time.value_or(0) > many_steps * longest) {
-    throw InputError(
-        settings.particles.front().origin,
-        problem + " Check the density and the weights, or give a dense, cold plasma as a Drude medium.");
-  }
-  times < costly ? log.info(problem) : log.warn(problem);
-}
-
 bool has_general_elements(const MeshOutline& mesh, const std::vector<MaterialSettings>& materials) {
   return mesh.geometry_order > 1 ||
          std::any_of(materials.begin(), materials.end(),
                      [](const MaterialSettings& each) { return !each.material.is_isotropic(); });
-}
-
-TimeGrid fixed_grid(const RunLength& length, double step, Log& log) {
-  if (length.end_time && *length.end_time / step > RunLength::most_steps) {
-    throw InputError(
-        length.origin,
-        fmt::format("that takes {:.3g} steps of {}, and a run may have {}. Check this time's unit (a bare "
-                    "number is in seconds), and length_unit.",
-                    *length.end_time / step, format_quantity(step, "s"), RunLength::most_steps));
-  }
-  const TimeGrid grid = length.end_time ? TimeGrid::up_to(*length.end_time, step)
-                                        : TimeGrid::of_steps(length.steps.value(), step);
-  log.info(fmt::format("time: {} of {}, to {}", counted(grid.steps, "step", "steps"),
-                       format_quantity(grid.step, "s"), format_quantity(grid.end_time, "s")));
-  return grid;
-}
-
-TimeGrid open_grid(const Case& settings, const Media& media, const Timescales& times, double step, Log& log) {
-  const auto listens = [](const MonitorSettings& monitor) {
-    return monitor.part<ResonancesSettings>() != nullptr;
-  };
-  const auto sums = [](const MonitorSettings& monitor) {
-    return monitor.part<SpectrumSettings>() != nullptr;
-  };
-  const std::vector<MonitorSettings>& monitors = settings.monitors;
-  if (!media.has_losses() && (std::none_of(monitors.begin(), monitors.end(), listens) ||
-                              std::any_of(monitors.begin(), monitors.end(), sums))) {
-    throw InputError(
-        settings.solver.length.origin,
-        R"(nothing in this model absorbs, so the fields never die away. Give "end_time", or add a PML, an absorbing wall or a port.)");
-  }
-  const double shortest = times.drive_end + times.crossing;
-  if (shortest / step > 0.5 * RunLength::most_steps) {
-    throw InputError(settings.sources.front().waveform.origin(),
-                     fmt::format("the pulses last {}, which is {:.3g} steps. Check the band's unit (a bare "
-                                 "number is in Hz), and length_unit.",
-                                 format_quantity(times.drive_end, "s"), shortest / step));
-  }
-  log.info(fmt::format("time: steps of {}, until the results have converged, and at least to {}",
-                       format_quantity(step, "s"), format_quantity(shortest, "s")));
-  return Convergence::open_grid(times, step, RunLength::most_steps);
-}
-
-void point_out_limiting_element(const TimeStepLimit& limit, bool has_levels, Log& log) {
-  constexpr double costly_ratio = 50;
-  if (limit.times_quicker > costly_ratio) {
-    log.warn(fmt::format(
-        "element {} at {} m limits the time step: a wave crosses it {:.0f} times sooner than a typical "
-        "element. A better mesh there would make the run faster{}.",
-        limit.element.value(), format_point(limit.position), limit.times_quicker,
-        has_levels ? ", though local steps make up for much of it" : ""));
-  }
 }
 
 }  // namespace
@@ -177,22 +56,28 @@ Case load_case(const std::filesystem::path& file, const std::vector<std::string>
 }
 
 Simulation::Simulation(const Case& settings, const Communicator& ranks, Log& log,
-                       const MeshInspector& inspect)
+                       const MeshInspector& inspect, Checkpoints* checkpoints)
     : ranks_(ranks),
       log_(log),
-      device_(choose_device(settings.solver.backend, ranks, log)),
-      part_(load_part(
-          settings,
-          [&](const Mesh& mesh) {
-            if (inspect) inspect(mesh);
-            if (tallies_on_its_mesh(settings)) whole_mesh_ = mesh;
-          },
-          device_->backend(), ranks, log)) {
+      checkpoints_(checkpoints),
+      device_(choose_device(settings.solver.backend, ranks, log)) {
+  const MemoryRoom room(*device_, ranks);
+  const bool resumes = checkpoints != nullptr && checkpoints->resumed();
+  if (resumes) plan_.keep(*checkpoints->resumed());
+  const auto see = [&](const Mesh& mesh) {
+    if (inspect) inspect(mesh);
+    if (tallies_on_its_mesh(settings)) whole_mesh_ = mesh;
+  };
+  part_ = load_part({settings, device_->backend(), room, see, resumes ? checkpoints : nullptr}, plan_, ranks,
+                    log);
+
   Scheme scheme = choose_scheme(settings.solver, has_general_elements(part_.outline, settings.materials),
                                 *device_, ranks, log);
   const Media media = ranks.make_together(
       [&] { return Media(part_.outline, settings.materials, settings.boundaries, log, settings.ports); });
-  scheme.integrator = choose_integrator(settings, part_, media, ranks);
+  if (!resumes) plan_.integrator = choose_integrator(settings, part_, media, ranks);
+  scheme.integrator = plan_.integrator;
+  room.check(settings, part_, media, scheme);
   ranks.together([&] { solver_.emplace(Discretisation(part_, media, scheme, *device_, ranks)); });
   log.info(fmt::format("solver: order {}, {} precision, {} pipeline, {} integrator", scheme.order,
                        name_of(scheme.precision, precision_names), name_of(scheme.pipeline, pipeline_names),
@@ -209,22 +94,28 @@ Simulation::Simulation(const Case& settings, const Communicator& ranks, Log& log
         log);
   }
   add_monitors(settings);
-  plan_time(settings);
-  start_fields(*solver_, settings.initial, log);
-  if (swarm_) swarm_->start(grid_, std::exchange(whole_mesh_, std::nullopt), feeds_->driven_elements);
+  const TimePlan times = plan_time(settings, solver_->space(), swarm(),
+                                   resumes ? std::optional(plan_.grid) : std::nullopt, limit_, log);
+  timescales_ = times.timescales;
+  has_new_end_ = resumes && !times.grid.ends_like(plan_.grid);
+  plan_.grid = times.grid;
+  if (has_new_end_) ranks.together([&] { check_new_end(settings); });
+
+  start_fields(*solver_, resumes ? InitialFields{} : settings.initial, log);
+  if (swarm_) swarm_->start(grid(), std::exchange(whole_mesh_, std::nullopt), feeds_->driven_elements);
   for (int stream = 0; const ClusterSettings& set : settings.clusters) {
     auto clusters = std::make_unique<Clusters>(
         set, stream++,
         ClusterContext{settings.swim, applied_, &*solver_, scheme.precision == Precision::float64,
                        settings.seed, *device_, ranks});
-    clusters->start(grid_);
+    clusters->start(grid());
     monitors_.push_back(std::move(clusters));
   }
   resolution_ = find_resolution(settings, solver_->space());
-  advise(settings, *solver_, grid_, resolution_, log);
+  advise(settings, *solver_, grid(), resolution_, log);
   ranks.together([&] {
-    for (const SourceSettings& source : settings.sources) source.waveform.check(grid_.end_time, grid_.step);
-    for (const auto& monitor : monitors_) monitor->plan(grid_, log);
+    for (const SourceSettings& source : settings.sources) source.waveform.check(grid().end_time, grid().step);
+    for (const auto& monitor : monitors_) monitor->plan(grid(), log);
   });
 }
 
@@ -240,35 +131,84 @@ void Simulation::add_monitors(const Case& settings) {
   }
 }
 
-void Simulation::plan_time(const Case& settings) {
-  const RunLength& length = settings.solver.length;
-  const Discretisation& space = solver_->space();
-  if (swarm_) {
-    const double longest = swarm_->longest_step();
-    ranks_.together([&] { shorten_for(longest, settings, limit_, log_); });
+void Simulation::check_new_end(const Case& settings) const {
+  if (grid().steps < plan_.instant || !grid().is_regular(plan_.instant)) {
+    checkpoints_->refuse(fmt::format("it is at {}, and the run now ends before that",
+                                     format_quantity(static_cast<double>(plan_.instant) * grid().step, "s")));
   }
-  if (length.ends_by_itself()) timescales_ = find_timescales(settings, space, 0, limit_.seconds);
-  ranks_.together([&] {
-    check_stiffness(timescales_ ? timescales_->drive_end : length.end_time.value_or(0), limit_, log_);
-    grid_ = timescales_ ? open_grid(settings, space.media, *timescales_, limit_.seconds, log_)
-                        : fixed_grid(length, limit_.seconds, log_);
-  });
-  point_out_limiting_element(limit_, part_.outline.level_count() > 1, log_);
-  const auto sums = [](const MonitorSettings& monitor) {
-    return monitor.part<SpectrumSettings>() != nullptr;
-  };
-  if (!timescales_ && std::any_of(settings.monitors.begin(), settings.monitors.end(), sums)) {
-    timescales_ = find_timescales(settings, space, grid_.end_time, grid_.step);
+  if (plan_.pass > 0) {
+    checkpoints_->refuse(
+        "the run's end has changed, but the first port's turn is over, and all must last as long");
+  }
+  for (const ParticleSettings& set : settings.particles) {
+    if (set.current) {
+      checkpoints_->refuse(fmt::format(
+          "the run's end has changed, and \"{}\" spreads its count over the whole run", set.name));
+    }
   }
 }
 
-LoopResult Simulation::run_pass(std::span<const std::unique_ptr<Monitor>> monitors) {
-  if (!timescales_) return run_time_loop(*solver_, grid_, monitors, log_, swarm());
+std::span<const std::unique_ptr<Monitor>> Simulation::start_pass() {
+  if (plan_.pass == 0) return monitors_;
+  std::vector<Port>& ports = feeds_->ports;
+  log_.info(fmt::format("driving port {} of {}", plan_.pass + 1, ports.size()));
+  for (Port& port : ports) port.stop_driving();
+  ports[plan_.pass].drive(sweep_->pulse, 1);
+  solver_->clear();
+  Log quiet;
+  monitors_[sweep_->monitor]->plan(grid(), quiet);
+  return std::span(monitors_).subspan(sweep_->monitor, 1);
+}
+
+void Simulation::keep(const State& file, const LoopParts& parts) {
+  const State state = file.on(*device_, &part_);
+  const Pause pause{plan_.instant, state.is_restoring() && has_new_end_};
+  solver_->keep(state / "solver");
+  if (swarm_) swarm_->keep(state / "particles", pause.instant);
+  for (int number = 0; const auto& monitor : parts.monitors) {
+    monitor->keep(state / fmt::format("monitors/{}", number++), pause);
+  }
+  bool had_blocks = parts.convergence != nullptr;  // with another end, that may have changed
+  state.common("has_blocks", had_blocks);
+  if (parts.convergence != nullptr) {
+    had_blocks ? parts.convergence->keep(state, pause) : parts.convergence->start_afresh(pause.instant);
+  }
+
+  std::vector<std::string> warnings(log_.warnings().begin() + warnings_of_the_set_up_, log_.warnings().end());
+  state.of_root("reports", reports_, warnings);
+  for (std::size_t i = 0; state.is_restoring() && i < warnings.size(); ++i) log_.warn(warnings[i]);
+}
+
+double Simulation::save(std::int64_t instant, const LoopParts& parts) {
+  plan_.instant = instant;
+  Resumption plan = plan_;
+  for (int index = 0; part_.outline.level_count() > 1 && index < part_.size(); ++index) {
+    plan.levels.push_back({part_.elements[index].number.value(), part_.elements[index].level});
+  }
+  return checkpoints_->save(plan_.steps_of_earlier_passes + instant, [&](const State& state) {
+    plan.keep(state);
+
+    keep(state, parts);
+  });
+}
+
+LoopResult Simulation::run_pass(CheckpointSchedule& schedule, bool is_first) {
+  LoopParts parts{
+      .monitors = start_pass(), .swarm = swarm(), .schedule = &schedule, .first_instant = plan_.instant};
+  parts.save = [&](std::int64_t instant) { return save(instant, parts); };
   std::optional<Convergence> convergence;
-  ranks_.together([&] { convergence.emplace(*solver_, grid_, *timescales_, monitors); });
-  LoopResult loop = run_time_loop(*solver_, grid_, monitors, log_, swarm(), &*convergence);
-  if (!grid_.fewest_steps || loop.error) return loop;
-  const std::string end = format_quantity(grid_.time(loop.steps), "s");
+  if (timescales_) {
+    ranks_.together(
+        [&] { parts.convergence = &convergence.emplace(*solver_, grid(), *timescales_, parts.monitors); });
+  }
+  if (is_first) {
+    if (checkpoints_->resumed()) keep(*checkpoints_->resumed(), parts);
+    for (const auto& monitor : parts.monitors) monitor->open(checkpoints_->folder());
+  }
+
+  LoopResult loop = run_time_loop(*solver_, grid(), log_, parts);
+  if (!grid().fewest_steps || !loop.has_finished()) return loop;
+  const std::string end = format_quantity(grid().time(loop.steps), "s");
   if (convergence->error() <= Convergence::tolerance) {
     log_.info("converged at t = " + end);
   } else {
@@ -280,35 +220,36 @@ LoopResult Simulation::run_pass(std::span<const std::unique_ptr<Monitor>> monito
   return loop;
 }
 
-void Simulation::drive_other_ports(LoopResult& so_far) {
-  const auto monitor = std::span(monitors_).subspan(sweep_->monitor, 1);
-  std::vector<Port>& ports = feeds_->ports;
-  for (std::size_t port = 1; port < ports.size() && !so_far.error; ++port) {
-    log_.info(fmt::format("driving port {} of {}", port + 1, ports.size()));
-    ports[port - 1].stop_driving();
-    ports[port].drive(sweep_->pulse, 1);
-    solver_->clear();
-    Log quiet;
-    monitor.front()->plan(grid_, quiet);
-    so_far.add(run_pass(monitor));
+void Simulation::run_passes(CheckpointSchedule& schedule, LoopResult& so_far) {
+  const std::int64_t passes = sweep_ ? std::ssize(feeds_->ports) : 1, first = plan_.pass;
+  so_far.steps = plan_.steps_of_earlier_passes;
+  for (; plan_.pass < passes && so_far.has_finished(); ++plan_.pass) {
+    so_far.add(run_pass(schedule, plan_.pass == first));
+    for (const auto& monitor :
+         plan_.pass == 0 ? std::span(monitors_) : std::span(monitors_).subspan(sweep_->monitor, 1)) {
+      if (auto report = monitor->report(); report && !so_far.was_stopped) {
+        reports_.push_back(std::move(*report));
+      }
+    }
+    plan_.steps_of_earlier_passes = so_far.steps;
+    plan_.instant = 0;
   }
 }
 
-void Simulation::run(const std::filesystem::path& folder, const Stopwatch& clock) {
-  RunSummary summary{.grid = grid_};
+ExitStatus Simulation::run(CheckpointSchedule& schedule, const Stopwatch& clock) {
+  const std::filesystem::path& folder = checkpoints_->folder();
+  warnings_of_the_set_up_ = std::ssize(log_.warnings());
+  RunSummary summary{.grid = grid(), .resumed_from_step = checkpoints_->resumed_step()};
   std::optional<std::string>& error = summary.loop.error;
   const auto write = [&] {
     summary.wall_seconds = clock.seconds();
+    summary.spectra = reports_;
     write_summary(folder, solver_->space(), summary, log_);
   };
+
   try {
-    for (const auto& monitor : monitors_) monitor->open(folder);
-    summary.loop = run_pass(monitors_);
-    if (sweep_) drive_other_ports(summary.loop);
-    for (const auto& monitor : monitors_) {
-      if (auto report = monitor->report()) summary.spectra.push_back(std::move(*report));
-    }
-    if (swarm_) summary.particles = swarm_->finish(folder);
+    run_passes(schedule, summary.loop);
+    if (swarm_ && !summary.loop.was_stopped) summary.particles = swarm_->finish(folder);
   } catch (const SharedError& shared) {
     error = error.value_or(shared.what());
   } catch (const std::exception& own) {
@@ -317,6 +258,7 @@ void Simulation::run(const std::filesystem::path& folder, const Stopwatch& clock
     write();
     throw;
   }
+
   summary.device_bytes = ranks_.max(static_cast<double>(device_->peak_bytes()));
   try {
     ranks_.on_root(write);
@@ -324,10 +266,15 @@ void Simulation::run(const std::filesystem::path& folder, const Stopwatch& clock
     error = error.value_or(unwritten.what());  // the first cause says more
   }
   if (error) throw SharedError(*error);
+  if (summary.loop.was_stopped) {
+    log_.info(describe_stop(schedule, summary.loop.steps, folder));
+    return ExitStatus::stopped;
+  }
   log_.info(fmt::format("finished: {} in {}, at {:.3g} GDOF/s. The results are in {}",
-                        counted(summary.loop.steps, "step", "steps"),
+                        counted(summary.loop.steps - summary.resumed_from_step, "step", "steps"),
                         format_duration(summary.loop.wall_seconds), summary.loop.gdof_per_second,
                         folder.string()));
+  return ExitStatus::done;
 }
 
 }  // namespace curlew

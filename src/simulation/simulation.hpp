@@ -10,6 +10,7 @@
 #include "maxwell/feeds.hpp"
 #include "maxwell/time_step.hpp"
 #include "monitors/convergence.hpp"
+#include "simulation/mesh_setup.hpp"
 #include "simulation/resolution.hpp"
 #include "simulation/time_loop.hpp"
 
@@ -23,29 +24,38 @@ Case load_case(const std::filesystem::path& file, const std::vector<std::string>
 /// All ranks must make each call.
 class Simulation : Immovable {
  public:
-  /// Sees the whole mesh, on the root, before it is partitioned.
-  using MeshInspector = std::function<void(const Mesh&)>;
-
-  Simulation(const Case& settings, const Communicator& ranks, Log& log, const MeshInspector& inspect = {});
+  /// Only a run needs checkpoints, which must outlive it.
+  Simulation(const Case& settings, const Communicator& ranks, Log& log, const MeshInspector& inspect = {},
+             Checkpoints* checkpoints = nullptr);
 
   Solver& solver() { return *solver_; }
   /// Null without particles.
   Swarm* swarm() { return swarm_ ? &*swarm_ : nullptr; }
-  const TimeGrid& grid() const { return grid_; }
+  const TimeGrid& grid() const { return plan_.grid; }
   const TimeStepLimit& limit() const { return limit_; }
   const std::optional<Resolution>& resolution() const { return resolution_; }
 
-  /// Leaves a summary whether the run finishes or fails. `clock` times the whole run.
-  void run(const std::filesystem::path& folder, const Stopwatch& clock);
+  /// Leaves a summary whether the run finishes, is stopped or fails. `clock` times the whole run.
+  ExitStatus run(CheckpointSchedule& schedule, const Stopwatch& clock);
 
  private:
   void add_monitors(const Case& settings);
-  void plan_time(const Case& settings);
-  LoopResult run_pass(std::span<const std::unique_ptr<Monitor>> monitors);
-  void drive_other_ports(LoopResult& so_far);
+  void check_new_end(const Case& settings) const;
+
+  void run_passes(CheckpointSchedule& schedule, LoopResult& so_far);
+  /// The first is the first of this process.
+  LoopResult run_pass(CheckpointSchedule& schedule, bool is_first);
+  /// Returns the monitors that take part.
+  std::span<const std::unique_ptr<Monitor>> start_pass();
+
+  void keep(const State& file, const LoopParts& parts);
+  double save(std::int64_t instant, const LoopParts& parts);
 
   const Communicator& ranks_;
   Log& log_;
+  Checkpoints* checkpoints_;
+  Resumption plan_;
+  bool has_new_end_ = false;
   std::unique_ptr<Device> device_;
   std::optional<Mesh> whole_mesh_;  // the root's, until a tally on it has taken it
   MeshPart part_;
@@ -55,7 +65,7 @@ class Simulation : Immovable {
   std::optional<Swarm> swarm_;
   std::vector<std::unique_ptr<Monitor>> monitors_;
   TimeStepLimit limit_{};
-  TimeGrid grid_{};
+
   std::optional<Timescales> timescales_;  // if there are results that converge
 
   /// S-parameters take a pass for each port.
@@ -65,6 +75,8 @@ class Simulation : Immovable {
   };
   std::optional<Sweep> sweep_;
   std::optional<Resolution> resolution_;
+  std::vector<SpectralReport> reports_;  // of the monitors that have finished
+  std::int64_t warnings_of_the_set_up_ = 0;
 };
 
 }  // namespace curlew

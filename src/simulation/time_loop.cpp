@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "coupling/swarm.hpp"
 #include "monitors/convergence.hpp"
+#include "parallel/watchdog.hpp"
 #include "simulation/progress.hpp"
 
 namespace curlew {
@@ -27,36 +28,29 @@ std::string describe(const Blowup& blowup, const TimeGrid& grid, Precision preci
 /// device never waits for a check, a file or a message.
 class TimeLoop {
  public:
-  TimeLoop(Solver& solver, const TimeGrid& grid, std::span<const std::unique_ptr<Monitor>> monitors, Log& log,
-           Swarm* swarm, Convergence* convergence)
+  TimeLoop(Solver& solver, const TimeGrid& grid, Log& log, const LoopParts& parts)
       : solver_(solver),
         space_(solver.space()),
         grid_(grid),
-        monitors_(monitors),
         log_(log),
-        swarm_(swarm),
-        convergence_(convergence),
-        progress_(grid, space_, log) {}
+        parts_(parts),
+        progress_(grid, parts.first_instant, space_, log) {
+    if (parts.schedule != nullptr) watchdog_.emplace(space_.ranks);
+  }
 
   LoopResult run() {
-    Batch earlier{space_.device.make_event(Waiting::sleep)};
-    Batch later{space_.device.make_event(Waiting::sleep)};
     synchronize();
     clock_ = {};
-    observe(0);
-    queue(earlier, 0);
-    while (earlier.last_step < grid_.steps && !result_.error) {
-      queue(later, earlier.last_step);
-      settle(earlier);
-      std::swap(earlier, later);
-    }
+    if (parts_.convergence != nullptr && parts_.convergence->is_reached()) end_at(parts_.first_instant);
+    take_steps();
+    if (observed_ < result_.steps) observe(result_.steps);
     synchronize();
+    watchdog_.reset();  // closing may take the root a long time
     result_.wall_seconds = space_.ranks.max(clock_.seconds());
-    result_.gdof_per_second =
-        1e-9 * updates_per_step(space_) * static_cast<double>(earlier.last_step) / result_.wall_seconds;
+    result_.gdof_per_second = 1e-9 * updates_per_step(space_) *
+                              static_cast<double>(queued_ - parts_.first_instant) / result_.wall_seconds;
 
-    if (!result_.error) settle(earlier);
-    for (const auto& monitor : monitors_) noting_failure([&] { monitor->close(result_.steps, log_); });
+    for (const auto& monitor : parts_.monitors) noting_failure([&] { monitor->close(result_.steps, log_); });
     return result_;
   }
 
@@ -80,71 +74,134 @@ class TimeLoop {
     space_.ranks.barrier();
   }
 
-  void observe(std::int64_t instant) {
-    for (const auto& monitor : monitors_) monitor->observe(instant);
-    if (convergence_ == nullptr || !convergence_->after(instant) || instant == grid_.steps) return;
-    // One more step lets the monitors see the end coming.
-    grid_.steps = instant + 1;
-    grid_.end_time = static_cast<double>(grid_.steps) * grid_.step;
-    for (const auto& monitor : monitors_) monitor->shorten(grid_);
+  void take_steps() {
+    Batch earlier{space_.device.make_event(Waiting::sleep)};
+    Batch later{space_.device.make_event(Waiting::sleep)};
+    queue(earlier);
+    while (true) {
+      const bool pauses = queued_ == grid_.steps || wants_checkpoint();
+      if (!pauses) queue(later);
+      settle(earlier);
+      if (pauses && !result_.error && wants_checkpoint()) noting_failure([&] { save(); });
+      if (!result_.has_finished() || (pauses && queued_ == grid_.steps)) return;
+      pauses ? queue(earlier) : std::swap(earlier, later);
+    }
   }
 
-  void queue(Batch& batch, std::int64_t steps_so_far) {
-    batch.last_step = std::min(grid_.steps, steps_so_far + batch_size_);
-    for (std::int64_t step = steps_so_far + 1; step <= batch.last_step; ++step) {
-      solver_.step(grid_.time(step - 1), grid_.step);
-      if (swarm_ != nullptr) swarm_->advance(step);
-      observe(step);
-      batch.last_step = std::min(batch.last_step, grid_.steps);
+  /// A checkpoint cannot follow a short step, since no later instant would be where the grid has it.
+  std::int64_t last_regular_instant() const {
+    return grid_.is_regular(grid_.steps) ? grid_.steps : grid_.steps - 1;
+  }
+
+  /// The first instant after this one for which a checkpoint is planned, or else the end.
+  std::int64_t next_pause_after(std::int64_t instant) const {
+    if (parts_.schedule == nullptr) return grid_.steps;
+    const std::int64_t end = instant < last_regular_instant() ? last_regular_instant() : grid_.steps;
+    return std::min(parts_.schedule->next_after(instant), end);
+  }
+
+  bool wants_checkpoint() const {
+    const CheckpointSchedule* const schedule = parts_.schedule;
+    if (schedule == nullptr || queued_ == parts_.first_instant || !grid_.is_regular(queued_)) return false;
+    return schedule->is_due() || (schedule->settings().is_given && next_pause_after(queued_ - 1) == queued_);
+  }
+
+  void save() {
+    constexpr double slower_than_a_step = 12;
+    watchdog_->expect_within(slower_than_a_step * patience());
+    parts_.schedule->note_checkpoint(parts_.save(queued_));
+    watchdog_->expect_within(patience());
+    result_.was_stopped = parts_.schedule->must_stop() && queued_ < grid_.steps;
+  }
+
+  double patience() const {
+    constexpr double least_seconds = 300, times_the_longest = 100;
+    return parts_.schedule->settings().stall_limit.value_or(
+        std::max(least_seconds, times_the_longest * longest_wait_));
+  }
+
+  void end_at(std::int64_t instant) {
+    grid_.steps = instant;
+    grid_.end_time = static_cast<double>(instant) * grid_.step;
+    for (const auto& monitor : parts_.monitors) monitor->shorten(grid_);
+  }
+
+  void observe(std::int64_t instant) {
+    observed_ = instant;
+    for (const auto& monitor : parts_.monitors) monitor->observe(instant);
+    if (parts_.convergence == nullptr) return;
+    parts_.convergence->after(instant);
+    // One more step lets the monitors see the end coming.
+    if (parts_.convergence->is_reached() && instant < grid_.steps) end_at(instant + 1);
+  }
+
+  /// The instant that a batch ends with is left for the next to observe.
+  void queue(Batch& batch) {
+    const std::int64_t last = std::min(next_pause_after(queued_), queued_ + batch_size_);
+    while (queued_ < std::min(last, grid_.steps)) {
+      observe(queued_);
+      solver_.step(grid_.time(queued_), grid_.step_to(queued_ + 1));
+      ++queued_;
+      if (parts_.swarm != nullptr) parts_.swarm->advance(queued_);
     }
+    batch.last_step = queued_;
     solver_.request_blowup_check();
     space_.device.stream().record(*batch.done);
   }
 
   void settle(const Batch& batch) {
     batch.done->synchronize();
-    if (const std::optional<Blowup> blowup = solver_.find_blowup(batch.last_step)) {
+    const std::int64_t taken = batch.last_step - parts_.first_instant;
+    if (std::optional<Blowup> blowup = solver_.find_blowup(taken)) {
+      blowup->step += parts_.first_instant;
       result_.steps = blowup->step - 1;
       result_.error = describe(*blowup, grid_, space_.scheme.precision);
       return;
     }
     result_.steps = batch.last_step;
-    for (const auto& monitor : monitors_) noting_failure([&] { monitor->collect(batch.last_step); });
+    for (const auto& monitor : parts_.monitors) {
+      noting_failure([&] { monitor->collect(batch.last_step - 1); });
+    }
 
     // All ranks must size their batches alike, so they go by the slowest clock.
     const double elapsed = space_.ranks.max(clock_.seconds());
-    progress_.report(batch.last_step, elapsed, convergence_ != nullptr ? convergence_->error() : 1);
+    progress_.report(batch.last_step, elapsed,
+                     parts_.convergence != nullptr ? parts_.convergence->error() : 1);
     constexpr double batch_seconds = 0.1;
     constexpr double most_steps = most_uncollected_instants / 2.0 - 1;
-    const double affordable = batch_seconds * static_cast<double>(batch.last_step) / elapsed;
-    batch_size_ = static_cast<std::int64_t>(std::clamp(affordable, 1.0, most_steps));
+    batch_size_ = static_cast<std::int64_t>(
+        std::clamp(batch_seconds * static_cast<double>(taken) / elapsed, 1.0, most_steps));
+
+    if (parts_.schedule == nullptr) return;
+    parts_.schedule->poll(space_.ranks);
+    longest_wait_ = std::max(longest_wait_, elapsed - std::exchange(last_settled_, elapsed));
+    watchdog_->expect_within(patience());
   }
 
   Solver& solver_;
   const Discretisation& space_;
   TimeGrid grid_;
-  std::span<const std::unique_ptr<Monitor>> monitors_;
   Log& log_;
-  Swarm* swarm_;              // may be null
-  Convergence* convergence_;  // may be null
+  const LoopParts& parts_;
   Progress progress_;
   Stopwatch clock_;
+  std::int64_t queued_ = parts_.first_instant, observed_ = parts_.first_instant - 1;
   std::int64_t batch_size_ = 1;
+  std::optional<Watchdog> watchdog_;
+  double last_settled_ = 0, longest_wait_ = 0;
   LoopResult result_;
 };
 
 }  // namespace
 
-LoopResult run_time_loop(Solver& solver, const TimeGrid& grid,
-                         std::span<const std::unique_ptr<Monitor>> monitors, Log& log, Swarm* swarm,
-                         Convergence* convergence) {
-  return TimeLoop(solver, grid, monitors, log, swarm, convergence).run();
+LoopResult run_time_loop(Solver& solver, const TimeGrid& grid, Log& log, const LoopParts& parts) {
+  return TimeLoop(solver, grid, log, parts).run();
 }
 
 LoopResult time_steps_for(double wall_seconds, Solver& solver, double time_step) {
   Log quiet;
   const auto take = [&](std::int64_t steps) {
-    LoopResult loop = run_time_loop(solver, TimeGrid::of_steps(steps, time_step), {}, quiet);
+    LoopResult loop = run_time_loop(solver, TimeGrid::of_steps(steps, time_step), quiet);
     if (loop.error) throw SharedError(*loop.error);
     return loop;
   };

@@ -4,7 +4,9 @@
 #include <optional>
 #include <span>
 
+#include <functional>
 #include "monitors/monitor.hpp"
+#include "simulation/checkpoint_schedule.hpp"
 
 namespace curlew {
 
@@ -17,21 +19,33 @@ struct LoopResult {
   double gdof_per_second = 0;
   std::optional<std::string> error;  ///< why it ended early
 
+  bool was_stopped = false;  ///< with a checkpoint
+
+  bool has_finished() const { return !error && !was_stopped; }
+
   /// Counts a later pass in.
   void add(const LoopResult& later) {
     const double seconds = wall_seconds + later.wall_seconds;
     *this = {steps + later.steps, seconds,
              (gdof_per_second * wall_seconds + later.gdof_per_second * later.wall_seconds) / seconds,
-             later.error};
+             later.error, later.was_stopped};
   }
 };
 
+/// What takes part beside the fields. Each may be absent.
+struct LoopParts {
+  std::span<const std::unique_ptr<Monitor>> monitors;  ///< they must be open, and are closed at the end
+  Swarm* swarm = nullptr;
+  Convergence* convergence = nullptr;
+  CheckpointSchedule* schedule = nullptr;
+  /// Saves a checkpoint at a Pause, and returns the seconds that this took.
+  std::function<double(std::int64_t instant)> save;
+  std::int64_t first_instant = 0;
+};
+
 /// Takes the grid's steps, or those until its results have converged, or stops soon after the fields stop
-/// being finite or a monitor fails. The monitors must be open, and are closed at the end. All ranks must call
-/// it, and get the same result.
-LoopResult run_time_loop(Solver& solver, const TimeGrid& grid,
-                         std::span<const std::unique_ptr<Monitor>> monitors, Log& log, Swarm* swarm = nullptr,
-                         Convergence* convergence = nullptr);
+/// being finite, a monitor fails or the schedule says so. All ranks must call it, and get the same result.
+LoopResult run_time_loop(Solver& solver, const TimeGrid& grid, Log& log, const LoopParts& parts = {});
 
 /// Steps without monitors for about so many seconds of wall time, to measure the rate. Throws if it fails.
 LoopResult time_steps_for(double wall_seconds, Solver& solver, double time_step);

@@ -21,7 +21,7 @@ using EventValues = std::array<double, std::size_t{2} * particle_type_count>;
 class AsciiEvents : public PtracLines {
  public:
   AsciiEvents(const PtracHeader& header, std::int64_t offset)
-      : PtracLines(header.path, offset), header_(header) {}
+      : PtracLines(header.file, offset), header_(header) {}
 
   bool read_first_type(double& type) {
     const std::span<const double> values = next();
@@ -81,7 +81,7 @@ class AsciiEvents : public PtracLines {
 class BinaryEvents : public PtracRecords {
  public:
   BinaryEvents(const PtracHeader& header, std::int64_t offset)
-      : PtracRecords(header.path, offset, header.is_swapped), header_(header), word_(header.word) {}
+      : PtracRecords(header.file, offset, header.is_swapped), header_(header), word_(header.word) {}
 
   std::int64_t event_offset() const { return offset(); }
 

@@ -31,15 +31,14 @@ struct RawHeader {
   }
 };
 
-[[noreturn]] void refuse_as_corrupt(const std::filesystem::path& path, std::string_view part) {
+[[noreturn]] void refuse_as_corrupt(const PlainFile& file, std::string_view part) {
   throw InputError(
-      Origin{path.string()},
+      Origin{file.name()},
       fmt::format("its PTRAC header is cut off or corrupt at the {}. Copy the file again.", part));
 }
 
 /// `more` gives the numbers of the next line or record.
-std::map<std::string, Numbers> read_keywords(const std::filesystem::path& path,
-                                             const std::function<Numbers()>& more) {
+std::map<std::string, Numbers> read_keywords(const PlainFile& file, const std::function<Numbers()>& more) {
   Numbers values;
   std::size_t used = 0;
   const auto next = [&] {
@@ -47,11 +46,11 @@ std::map<std::string, Numbers> read_keywords(const std::filesystem::path& path,
       values = more();
       used = 0;
     }
-    if (values.empty()) refuse_as_corrupt(path, "keywords");
+    if (values.empty()) refuse_as_corrupt(file, "keywords");
     return values[used++];
   };
   const double count = next();
-  if (count != 13 && count != 14) refuse_as_corrupt(path, "keywords");
+  if (count != 13 && count != 14) refuse_as_corrupt(file, "keywords");
   std::map<std::string, Numbers> keywords;
   for (int keyword = 0; keyword < count; ++keyword) {
     Numbers& own = keywords[keyword_names[keyword]];
@@ -60,26 +59,26 @@ std::map<std::string, Numbers> read_keywords(const std::filesystem::path& path,
   return keywords;
 }
 
-void check_counts(const std::filesystem::path& path, const Numbers& counts) {
+void check_counts(const PlainFile& file, const Numbers& counts) {
   const auto is_small = [](double count) { return count >= 0 && count < particle_type_count; };
   if (counts.size() != count_of_counts ||
       !std::all_of(counts.begin(), counts.begin() + lists_of_ids + 1, is_small)) {
-    refuse_as_corrupt(path, "counts");
+    refuse_as_corrupt(file, "counts");
   }
 }
 
 RawHeader read_ascii(PtracHeader& header) {
-  PtracLines lines(header.path, 0);
+  PtracLines lines(header.file, 0);
   for (int line = 0; line < 3; ++line) lines.file().line();
   const auto more = [&] {
     const std::span<const double> values = lines.next();
     return Numbers(values.begin(), values.end());
   };
-  RawHeader raw{read_keywords(header.path, more), more(), {}};
-  check_counts(header.path, raw.counts);
+  RawHeader raw{read_keywords(header.file, more), more(), {}};
+  check_counts(header.file, raw.counts);
   while (std::ssize(raw.ids) < raw.id_count()) {
     const Numbers line = more();
-    if (line.empty()) refuse_as_corrupt(header.path, "ids");
+    if (line.empty()) refuse_as_corrupt(header.file, "ids");
     raw.ids.insert(raw.ids.end(), line.begin(), line.end());
   }
   header.size = lines.file().offset();
@@ -87,12 +86,12 @@ RawHeader read_ascii(PtracHeader& header) {
 }
 
 RawHeader read_binary(PtracHeader& header) {
-  PtracRecords records(header.path, 0, header.is_swapped);
+  PtracRecords records(header.file, 0, header.is_swapped);
   for (int record = 0; record < 3; ++record) records.next();
   RawHeader raw;
-  raw.keywords = read_keywords(header.path, [&] {
+  raw.keywords = read_keywords(header.file, [&] {
     const std::string_view record = records.next().value_or("");
-    if (record.size() != 40 && record.size() != 80) refuse_as_corrupt(header.path, "keywords");
+    if (record.size() != 40 && record.size() != 80) refuse_as_corrupt(header.file, "keywords");
     header.word = static_cast<int>(record.size()) / 10;
     Numbers values;
     for (std::size_t at = 0; at < record.size(); at += header.word) {
@@ -113,9 +112,9 @@ RawHeader read_binary(PtracHeader& header) {
   };
   const std::string_view counts = records.next().value_or("");
   raw.counts = integers(counts, counts.size() == 120 ? 1 : 0, counts.size() == 80 ? 0 : lists_of_ids);
-  check_counts(header.path, raw.counts);
+  check_counts(header.file, raw.counts);
   raw.ids = integers(records.next().value_or(""), 0, header.word == 8 ? static_cast<int>(raw.counts[0]) : 0);
-  if (std::ssize(raw.ids) < raw.id_count()) refuse_as_corrupt(header.path, "ids");
+  if (std::ssize(raw.ids) < raw.id_count()) refuse_as_corrupt(header.file, "ids");
   header.size = records.file().offset();
   return raw;
 }
@@ -139,7 +138,7 @@ void read_layouts(const RawHeader& raw, PtracHeader& header) {
 
 /// Refuses what cannot give a flux, and warns of what may give a wrong one.
 void judge(const RawHeader& raw, PtracHeader& header) {
-  const Origin origin{header.path.string()};
+  const Origin origin{header.file.name()};
   const auto has = [&](const std::string& keyword) { return !raw.keywords.at(keyword).empty(); };
   const auto lacks_event = [&](int kind) {
     const Numbers& events = raw.keywords.at("EVENT");
@@ -166,7 +165,7 @@ void judge(const RawHeader& raw, PtracHeader& header) {
           origin,
           "its events have no positions, so it can give no flux. Set WRITE=ALL on MCNP's PTRAC card.");
     }
-    if (layout.next_type < 0) refuse_as_corrupt(header.path, "ids");
+    if (layout.next_type < 0) refuse_as_corrupt(header.file, "ids");
   }
   if (lacks_event(ptrac::surface)) {
     warn(
@@ -189,14 +188,14 @@ void judge(const RawHeader& raw, PtracHeader& header) {
 
 }  // namespace
 
-std::optional<PtracHeader> read_ptrac_header(const std::filesystem::path& path, std::string_view head) {
+std::optional<PtracHeader> read_ptrac_header(const PlainFile& file, std::string_view head) {
   using std::operator""sv;
   const bool is_little = head.starts_with("\4\0\0\0\xff\xff\xff\xff"sv);
   const bool is_big = head.starts_with("\0\0\0\4\xff\xff\xff\xff"sv);
-  if (head.starts_with("\xef\xbb\xbf")) head.remove_prefix(3);
+
   if (!is_little && !is_big && trim(head.substr(0, head.find('\n'))) != "-1") return std::nullopt;
 
-  PtracHeader header{.path = path,
+  PtracHeader header{.file = file,
                      .is_swapped = std::endian::native == std::endian::little ? is_big : is_little};
   const RawHeader raw = is_little || is_big ? read_binary(header) : read_ascii(header);
   read_layouts(raw, header);

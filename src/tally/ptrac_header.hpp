@@ -1,10 +1,10 @@
 #pragma once
 
 #include <array>
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
+#include "core/plain_file.hpp"
 
 namespace curlew {
 
@@ -22,7 +22,7 @@ struct PtracLayout {
 };
 
 struct PtracHeader {
-  std::filesystem::path path;
+  PlainFile file;
   int word;  ///< the bytes of a binary file's numbers; 0 for ASCII
   bool is_swapped;
   std::array<PtracLayout, ptrac::termination> layouts;
@@ -35,6 +35,6 @@ struct PtracHeader {
 
 /// `head` is the start of the file. Nothing if it is not PTRAC's. Throws an InputError, with the setting to
 /// change, if MCNP has left out what a flux needs.
-std::optional<PtracHeader> read_ptrac_header(const std::filesystem::path& path, std::string_view head);
+std::optional<PtracHeader> read_ptrac_header(const PlainFile& file, std::string_view head);
 
 }  // namespace curlew

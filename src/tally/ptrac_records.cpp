@@ -71,7 +71,7 @@ const char* read_fortran_real(const char* text, const char* end, double& value) 
 
   std::int64_t exponent = 0;
   if (at != end && !is_blank(*at)) {
-    text = *at == 'E' || *at == 'e' || *at == 'D' ? at + 1 : at;
+    text = *at == 'E' || *at == 'e' || *at == 'D' || *at == 'd' ? at + 1 : at;
     const bool is_small = read_sign(text, end);
     std::uint64_t size = 0;
     at = read_digits(text, end, size);
@@ -117,7 +117,7 @@ std::span<const double> PtracLines::next() {
 }
 
 void PtracLines::fail(const std::string& problem) const {
-  throw InputError(line_at(path_, offset_), problem);
+  throw InputError(file_.source().line_at(offset_), problem);
 }
 
 std::optional<std::string_view> PtracRecords::next() {
@@ -138,7 +138,7 @@ std::optional<std::string_view> PtracRecords::next() {
 }
 
 void PtracRecords::fail(const std::string& problem) const {
-  throw InputError(Origin{fmt::format("{}: byte {}", path_.string(), offset_)}, problem);
+  throw InputError(Origin{fmt::format("{}: byte {}", file_.source().name(), offset_)}, problem);
 }
 
 template <class T>

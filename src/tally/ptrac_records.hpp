@@ -15,7 +15,7 @@ const char* read_fortran_real(const char* text, const char* end, double& value);
 /// Lines of numbers.
 class PtracLines {
  public:
-  PtracLines(const std::filesystem::path& path, std::int64_t offset) : path_(path), file_(path, offset) {}
+  PtracLines(const PlainFile& file, std::int64_t offset) : file_(file, offset) {}
 
   FileReader& file() { return file_; }
   /// The next line that is not blank. It is empty if the file ends before the line does.
@@ -28,7 +28,6 @@ class PtracLines {
   [[noreturn]] void fail(const std::string& problem) const;
 
  private:
-  std::filesystem::path path_;
   FileReader file_;
   std::int64_t offset_ = 0;
   std::vector<double> values_;
@@ -38,8 +37,8 @@ class PtracLines {
 /// Fortran's records: a length, so many bytes, and the length again.
 class PtracRecords {
  public:
-  PtracRecords(const std::filesystem::path& path, std::int64_t offset, bool is_swapped)
-      : path_(path), file_(path, offset), is_swapped_(is_swapped) {}
+  PtracRecords(const PlainFile& file, std::int64_t offset, bool is_swapped)
+      : file_(file, offset), is_swapped_(is_swapped) {}
 
   FileReader& file() { return file_; }
   /// Nothing if the file ends before the record does.
@@ -57,7 +56,6 @@ class PtracRecords {
   template <class T>
   T decode(std::string_view bytes) const;
 
-  std::filesystem::path path_;
   FileReader file_;
   bool is_swapped_;
   std::int64_t offset_ = 0;

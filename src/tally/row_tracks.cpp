@@ -154,8 +154,9 @@ class PlainTracks final : public RowTracks {
     std::optional<Point> end() const { return end_of(start(), {values[3], values[4], values[5]}, values[6]); }
   };
 
-  PlainTracks(TrackFileSettings settings, std::int64_t begin, std::int64_t size, char line_end)
-      : settings_(std::move(settings)), line_end_(line_end) {
+  PlainTracks(TrackFileSettings settings, PlainFile file, std::int64_t begin)
+      : settings_(std::move(settings)), file_(std::move(file)) {
+    const std::int64_t size = file_.size();
     header_ = {.format = "rows of x y z u v w length E",
                .begin = begin,
                .end = size,
@@ -164,9 +165,8 @@ class PlainTracks final : public RowTracks {
                    settings_.energy_unit ? "" : R"(Give "energy_unit", such as "MeV", for its last column.)",
                .for_types = "Use a CSV file with a column \"species\"."};
     constexpr std::int64_t longest_row = 1 << 12;
-    FileReader file(settings_.path, std::max(begin, size - longest_row));
-    const std::string_view tail = file.bytes(longest_row);
-    const std::string_view last = tail.substr(tail.rfind(line_end) + 1);
+    const std::string tail = file_.read(std::max(begin, size - longest_row), longest_row);
+    const std::string_view last = std::string_view(tail).substr(tail.rfind('\n') + 1);
     const Line line(last);
     if (line.is_empty()) return;
     if (line.count > 3) cut_row_ = Row{{settings_.length_unit * line.start()}, {}};
@@ -174,12 +174,12 @@ class PlainTracks final : public RowTracks {
   }
 
   std::vector<Row> rows_in(std::int64_t from, std::int64_t to) const override {
-    FileReader file(settings_.path, from > header_.begin ? from - 1 : from, line_end_);
+    FileReader file(file_, from > header_.begin ? from - 1 : from);
     if (from > header_.begin) file.line();
     std::vector<Row> rows;
     for (std::int64_t offset = 0; (offset = file.offset()) < to;) {
       const auto fail = [&](std::string_view problem) {
-        throw InputError(line_at(settings_.path, offset, line_end_), std::string(problem));
+        throw InputError(file_.line_at(offset), std::string(problem));
       };
       const std::optional<std::string_view> text = file.line();
       if (!text) break;
@@ -199,12 +199,12 @@ class PlainTracks final : public RowTracks {
 
  private:
   TrackFileSettings settings_;
-  char line_end_;
+  PlainFile file_;
 };
 
 class CsvTracks final : public RowTracks {
  public:
-  CsvTracks(const TrackFileSettings& settings, bool has_both_ends) : file_(settings.path, settings.origin) {
+  CsvTracks(const TrackFileSettings& settings, const PlainFile& file, bool has_both_ends) : file_(file) {
     header_.format = "CSV";
     const auto length = [&](const std::string& name) {
       const std::optional<CsvColumn> bare = file_.find(name);
@@ -295,7 +295,8 @@ enum class Heading { none, of_plain_rows, with_both_ends, with_direction };
 Heading heading_of(std::string_view line) {
   std::string words = lower_case(line);
   std::replace_if(
-      words.begin(), words.end(), [](char c) { return c == ',' || c == ';' || c == '"' || c == '_'; }, ' ');
+      words.begin(), words.end(),
+      [](char c) { return c == ',' || c == ';' || c == '"' || c == '_' || c == '|'; }, ' ');
   const std::vector<std::string_view> names = split_words(words);
   const auto has = [&](std::string_view name) { return std::count(names.begin(), names.end(), name) > 0; };
   if (has("x0") && has("x1")) return has("wire") ? Heading::none : Heading::with_both_ends;
@@ -307,32 +308,33 @@ Heading heading_of(std::string_view line) {
 
 }  // namespace
 
-std::unique_ptr<TrackFile> find_row_tracks(const TrackFileSettings& settings, std::string_view head,
-                                           std::int64_t file_size) {
-  const char line_end = head.find('\n') == std::string_view::npos ? '\r' : '\n';
-  const std::size_t begin = head.starts_with("\xef\xbb\xbf") ? 3 : 0;
+std::unique_ptr<TrackFile> find_row_tracks(const TrackFileSettings& settings, const PlainFile& file,
+                                           std::string_view head) {
   // A field map may have eight columns too, but hardly a vector of length 1 in the middle of them.
+  std::int64_t begin = 0;
   int rows = 0;
   int flights = 0;
-  for (std::size_t start = begin, end = 0; start < head.size() && rows < 20; start = end + 1) {
-    end = std::min(head.find(line_end, start), head.size());
+  for (std::size_t start = 0, end = 0; start < head.size() && rows < 20; start = end + 1) {
+    end = std::min(head.find('\n', start), head.size());
     const std::string_view text = head.substr(start, end - start);
     const PlainTracks::Line line(text);
     if (line.is_empty()) continue;
-    const Heading heading = ++rows == 1 ? heading_of(text) : Heading::none;
-    if (heading == Heading::of_plain_rows) {
-      return std::make_unique<PlainTracks>(settings, std::min<std::int64_t>(end + 1, file_size), file_size,
-                                           line_end);
+    if (rows == 0 && line.count < 2) {  // a title, or the header
+      begin = std::min<std::int64_t>(end + 1, file.size());
+      const Heading heading = heading_of(text);
+      if (heading == Heading::of_plain_rows) return std::make_unique<PlainTracks>(settings, file, begin);
+      if (heading != Heading::none) {
+        return std::make_unique<CsvTracks>(settings, file, heading == Heading::with_both_ends);
+      }
+      continue;
     }
-    if (heading != Heading::none) {
-      return std::make_unique<CsvTracks>(settings, heading == Heading::with_both_ends);
-    }
+    ++rows;
     if (line.is_whole() && std::abs(std::hypot(line.values[3], line.values[4], line.values[5]) - 1) < 0.01) {
       ++flights;
     }
   }
   if (flights == 0 || 2 * flights < rows) return nullptr;
-  return std::make_unique<PlainTracks>(settings, begin, file_size, line_end);
+  return std::make_unique<PlainTracks>(settings, file, begin);
 }
 
 }  // namespace curlew

@@ -19,12 +19,12 @@ TrackFacts& TrackFacts::operator+=(const TrackFacts& other) {
 }
 
 std::unique_ptr<TrackFile> find_tracks(const TrackFileSettings& settings) {
-  const std::int64_t size = size_of_input(settings.path, settings.origin);
-  const std::string head(FileReader(settings.path, 0).bytes(1 << 16));
-  if (const std::optional<PtracHeader> header = read_ptrac_header(settings.path, head)) {
-    return open_ptrac(*header, size);
+  const PlainFile file(settings.path, settings.origin);
+  const std::string head = file.read(0, 1 << 16);
+  if (const std::optional<PtracHeader> header = read_ptrac_header(file, head)) {
+    return open_ptrac(*header, file.size());
   }
-  return find_row_tracks(settings, head, size);
+  return find_row_tracks(settings, file, head);
 }
 
 std::unique_ptr<TrackFile> open_tracks(const TrackFileSettings& settings) {

@@ -10,12 +10,6 @@ using testing::HasSubstr;
 
 std::string example() { return source_folder() / "examples/box_mode.toml"; }
 
-int occurrences(const std::string& text, const std::string& word) {
-  int count = 0;
-  for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) ++count;
-  return count;
-}
-
 TEST(Program, RunsACaseAndSummarisesIt) {
   const ScratchFolder folder;
   const ProgramResult result =

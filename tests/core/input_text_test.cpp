@@ -25,7 +25,7 @@ TEST(Units, ConvertWithoutRoundOff) {
 
 TEST(Units, RefuseWhatIsAmbiguousOrOfAnotherKind) {
   for (const char* text :
-       {"10", "ns", "10 m", "10 NS", "1,5 ns", "nan s", "1e999 s", "1e300 Ts", "", "10 ns ns"}) {
+       {"10", "ns", "10 m", "10 PV", "1,5 ns", "nan s", "1e999 s", "1e300 Ts", "", "10 ns ns"}) {
     EXPECT_THAT(input_error_of([&] { parse_quantity(text, quantity::time, Origin{"here"}); }),
                 HasSubstr("here: "))
         << text;

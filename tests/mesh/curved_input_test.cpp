@@ -97,7 +97,7 @@ constexpr int lagrange_tetrahedron = 71;
 
 MeshSurvey survey_of(std::string_view content) {
   Log log;
-  return survey(parse_mesh(content, {"file"}, log));
+  return survey(parse_mesh(std::string(content), {"file"}, log));
 }
 
 TEST(CurvedInput, IsTheSameElementInEveryFormat) {

@@ -71,7 +71,7 @@ ENDOFSECTION
 
 Mesh parsed(std::string_view content, double length_unit = 1) {
   Log log;
-  return parse_mesh(content, {"file", length_unit}, log);
+  return parse_mesh(std::string(content), {"file", length_unit}, log);
 }
 
 std::string refusal_of(std::string_view content) {

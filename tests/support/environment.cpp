@@ -8,6 +8,10 @@
 #include <cmath>
 #include <sstream>
 
+#include <csignal>
+#include <fstream>
+#include <thread>
+#include <utility>
 #include "core/files.hpp"
 #include "core/text.hpp"
 
@@ -90,8 +94,11 @@ void remember_environment() {
   }
 }
 
-ProgramResult run_program(int ranks, const std::vector<std::string>& arguments, const ScratchFolder& folder) {
+StartedProgram::StartedProgram(int ranks, const std::vector<std::string>& arguments,
+                               const ScratchFolder& folder, const std::vector<std::string>& wrapper)
+    : folder_(folder) {
   std::vector<std::string> command{"timeout", "120"};
+  command.insert(command.end(), wrapper.begin(), wrapper.end());
   if (ranks > 1) {
     const fs::path launcher = fs::exists(CURLEW_MPIEXEC) ? CURLEW_MPIEXEC : "mpiexec";
     command.insert(command.end(), {launcher.string(), "-n", std::to_string(ranks)});
@@ -105,14 +112,63 @@ ProgramResult run_program(int ranks, const std::vector<std::string>& arguments, 
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "stdout", O_WRONLY | O_CREAT | O_TRUNC, 0600);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "stderr", O_WRONLY | O_CREAT | O_TRUNC, 0600);
-  pid_t child = 0;
-  const int fault = posix_spawnp(&child, "timeout", &actions, nullptr, as_c_strings(command).data(),
+
+  const int fault = posix_spawnp(&process_, "timeout", &actions, nullptr, as_c_strings(command).data(),
                                  as_c_strings(child_environment()).data());
   posix_spawn_file_actions_destroy(&actions);
+  if (fault != 0) throw Error("curlew could not be started");
+}
+
+StartedProgram::~StartedProgram() {
+  if (process_ == 0) return;
+  signal(SIGKILL);
+  waitpid(process_, nullptr, 0);
+}
+
+bool StartedProgram::wait_until(const std::function<bool()>& condition) const {
+  for (siginfo_t end{}; !condition(); std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+    if (waitid(P_PID, process_, &end, WEXITED | WNOHANG | WNOWAIT) != 0 || end.si_pid != 0) return false;
+  }
+  return true;
+}
+
+std::vector<int> StartedProgram::rank_processes() const {
+  std::map<int, std::pair<std::string, int>> all;  // each one's name and parent
+  for (const fs::path& entry : fs::directory_iterator("/proc")) {
+    std::ifstream table(entry / "stat");
+    std::string name, state;
+    if (int process = 0, parent = 0; table >> process >> name >> state >> parent) {
+      all[process] = {name, parent};
+    }
+  }
+  std::vector<int> own;
+  for (const auto& [process, facts] : all) {
+    int ancestor = facts.second;
+    while (ancestor != process_ && all.contains(ancestor)) ancestor = all.at(ancestor).second;
+    if (ancestor == process_ && facts.first == "(curlew)") own.push_back(process);
+  }
+  return own;
+}
+
+void StartedProgram::signal(int number) const {
+  for (const int process : rank_processes()) kill(process, number);
+}
+
+ProgramResult StartedProgram::wait() {
   int status = 0;
-  if (fault != 0 || waitpid(child, &status, 0) != child) throw Error("curlew could not be started");
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, content_of(folder / "stdout"),
-          content_of(folder / "stderr")};
+  if (waitpid(std::exchange(process_, 0), &status, 0) < 0) throw Error("curlew could not be waited for");
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, content_of(folder_ / "stdout"),
+          content_of(folder_ / "stderr")};
+}
+
+ProgramResult run_program(int ranks, const std::vector<std::string>& arguments, const ScratchFolder& folder) {
+  return StartedProgram(ranks, arguments, folder).wait();
+}
+
+int occurrences(const std::string& text, const std::string& word) {
+  int count = 0;
+  for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) ++count;
+  return count;
 }
 
 std::string input_error_of(const std::function<void()>& work) {

@@ -48,8 +48,30 @@ struct ProgramResult {
 
 /// MPI marks the environment of a process that starts it, and mpirun refuses to run in one so marked.
 void remember_environment();
+/// curlew under way in `folder`, through mpirun unless `ranks` is 1. `wrapper` is a command that starts the
+/// rest.
+class StartedProgram : Immovable {
+ public:
+  StartedProgram(int ranks, const std::vector<std::string>& arguments, const ScratchFolder& folder,
+                 const std::vector<std::string>& wrapper = {});
+  ~StartedProgram();
+
+  /// Returns false if the program ends first.
+  bool wait_until(const std::function<bool()>& condition) const;
+  /// The processes of curlew itself, as far as they have started.
+  std::vector<int> rank_processes() const;
+  void signal(int number) const;
+  ProgramResult wait();
+
+ private:
+  const ScratchFolder& folder_;
+  int process_ = 0;
+};
+
 /// Runs curlew in `folder`, through mpirun unless `ranks` is 1. A hang shows as status 124.
 ProgramResult run_program(int ranks, const std::vector<std::string>& arguments, const ScratchFolder& folder);
+
+int occurrences(const std::string& text, const std::string& word);
 
 /// The message of the bad-input error that `work` throws, or a note that there was none.
 std::string input_error_of(const std::function<void()>& work);

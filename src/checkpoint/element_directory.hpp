@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "mesh/mesh_part.hpp"
+#include "parallel/homes.hpp"
+
+namespace curlew {
+
+/// Finds the rank that has an element of the whole mesh. All ranks must make each call.
+class ElementDirectory {
+ public:
+  struct Address {
+    std::int32_t index;  ///< in the whole mesh
+    std::int32_t rank, element;
+  };
+
+  ElementDirectory(const MeshPart& part, const Communicator& ranks)
+      : homes_(part.outline.element_count, ranks), addresses_(homes_.size()) {
+    std::vector<Address> own(part.size());
+    for (int element = 0; element < part.size(); ++element) {
+      own[element] = {part.elements[element].number.value(), ranks.rank(), element};
+    }
+    for (const Address& address : homes_.send(own)) addresses_[address.index - homes_.begin()] = address;
+  }
+
+  /// Completes addresses that have only their index.
+  std::vector<Address> find(const std::vector<Address>& wanted) const {
+    return homes_.ask(wanted, [&](std::vector<Address> asked) {
+      for (Address& address : asked) address = addresses_[address.index - homes_.begin()];
+      return asked;
+    });
+  }
+
+ private:
+  Homes homes_;
+  std::vector<Address> addresses_;
+};
+
+}  // namespace curlew

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "core/descriptor.hpp"
+#include "core/error.hpp"
+
+namespace curlew {
+
+/// A table of any size, which any thread may read from any place, as PlainText has it. One that is not plain
+/// is converted into a temporary file first.
+class PlainFile {
+ public:
+  /// `origin` is where the user named it. Throws an InputError, which says why, if it cannot be read.
+  PlainFile(const std::filesystem::path& path, const Origin& origin);
+
+  const std::string& name() const { return name_; }
+  std::int64_t size() const { return size_; }
+
+  /// Appends so many bytes, or all that are left.
+  void read(std::int64_t from, std::int64_t count, std::string& to) const;
+  std::string read(std::int64_t from, std::int64_t count) const;
+
+  /// The file's name, and the number of the line that holds this byte.
+  Origin line_at(std::int64_t offset) const;
+
+ private:
+  std::string name_;
+  std::shared_ptr<const Descriptor> file_;
+  std::int64_t start_ = 0, size_ = 0;
+};
+
+}  // namespace curlew

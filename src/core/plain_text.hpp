@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/decimal_commas.hpp"
+#include "core/error.hpp"
+
+namespace curlew {
+
+enum class TextKind { prose, table };
+
+/// Makes a file's text what every reader takes: UTF-8 without a byte-order mark, with a line feed at the end
+/// of each line, and in a table with decimal points. Lines keep their numbers, and binary files stay as they
+/// are.
+class PlainText {
+ public:
+  static constexpr std::size_t head_size = 1 << 16;
+
+  /// It judges by the start of the file.
+  PlainText(std::string_view head, std::string file, TextKind kind);
+
+  std::size_t mark_size() const { return mark_size_; }
+  bool is_plain_after_the_mark() const { return !decoder_ && !has_bare_returns_ && !commas_; }
+
+  /// Takes what follows the mark, piece after piece.
+  std::string convert(std::string_view piece, bool is_last);
+
+ private:
+  std::string file_;
+  std::size_t mark_size_ = 0;
+  std::shared_ptr<void> decoder_;
+  bool has_bare_returns_ = false;
+  std::optional<DecimalCommas> commas_;
+  std::string undecoded_, open_line_;
+};
+
+std::string plain_text(std::string content, const std::string& file, TextKind kind);
+
+/// `origin` is where the user named it.
+std::string read_plain_text(const std::filesystem::path& path, const Origin& origin, TextKind kind);
+
+}  // namespace curlew

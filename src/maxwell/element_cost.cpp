@@ -1,0 +1,44 @@
+#include "maxwell/element_cost.hpp"
+
+#include "element/node_counts.hpp"
+#include "maxwell/capabilities.hpp"
+#include "physics/matched_layer.hpp"
+
+namespace curlew {
+namespace {
+
+int pole_numbers(const Material& material) {
+  int numbers = 0;
+  for (const Pole& pole : material.poles) numbers += PoleRates<double>{.resonance = pole.resonance}.numbers();
+  return numbers;
+}
+
+}  // namespace
+
+double element_cost(const Material& material, bool is_curved, int order) {
+  // The passes of terms only move bytes, so they count for less where the main kernel's products take the
+  // time.
+  const double pass = order <= 4 ? 1 : 3.5 / order;
+  const double weights = is_curved || !material.is_isotropic() ? (order <= 3   ? 0.3
+                                                                  : order == 4 ? 0.55
+                                                                               : 0.9)
+                                                               : 0;
+  const double term = material.is_layer ? 2.5 : material.carries_currents() ? 0.8 * pass : 0;
+  return 1 + weights + term + 0.12 * pass * pole_numbers(material);
+}
+
+double element_bytes(const Material& material, bool is_curved, const Scheme& scheme) {
+  const int points = quadrature_points(scheme.order);
+  int numbers = !material.is_isotropic() ? 12 * points : is_curved ? 6 * points : 0;
+  if (material.is_layer) {
+    const int geometry =
+        MatchedLayer<double>::strength_numbers + (is_curved ? MatchedLayer<double>::turn_numbers : 0);
+    numbers +=
+        points * (geometry + 2 * (field_components + w_count(LayerPart::edge) + pole_numbers(material)));
+  } else {
+    numbers += 2 * nodes_per_element(scheme.order) * pole_numbers(material);
+  }
+  return device_bytes_per_element(scheme) + numbers * real_bytes(scheme.precision);
+}
+
+}  // namespace curlew

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "maxwell/resampler.hpp"
+#include "output/lagrange_piece.hpp"
+#include "output/vtk_series.hpp"
+
+namespace curlew {
+
+/// The files of a monitor that writes whole fields. The ranks of each node share one piece of each frame. The
+/// cells' order is the fields', or the geometry's where that is higher.
+class FieldFrames {
+ public:
+  using Fields = std::function<ElementFields(LocalElement element, int suffix)>;
+
+  /// Clears away an earlier run's frames, but for the first ones, at the `kept` times. All ranks must call
+  /// it.
+  FieldFrames(const std::filesystem::path& folder, const std::string& name, const FieldArrays& arrays,
+              const Discretisation& space, std::span<const double> kept = {});
+
+  /// This rank's cells. It does not communicate, so another thread may call it.
+  void write(std::int64_t frame, const Fields& fields);
+
+  // All ranks must call these.
+  /// Lists the first frames, which all ranks must have written.
+  void publish(std::span<const double> times);
+  /// Returns when those are on the disk.
+  void sync();
+
+ private:
+  struct Share {
+    int piece, pieces;
+    CellRun cells;
+  };
+  static Share share_of(const Discretisation& space);
+
+  const Discretisation& space_;
+  FieldArrays arrays_;
+  Share share_;
+  VtkSeries series_;
+  std::int64_t published_, synced_;
+  std::optional<Resampler> resampler_;
+  std::optional<LagrangePiece> piece_;
+};
+
+}  // namespace curlew

@@ -1,0 +1,83 @@
+#include "output/frame_folder.hpp"
+
+#include <fmt/format.h>
+
+#include <optional>
+
+#include "core/files.hpp"
+#include "core/text.hpp"
+
+namespace curlew {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The number of the frame that a file is, or is a piece of.
+std::optional<std::int64_t> frame_of(const fs::path& path) {
+  const std::string stem = path.stem().string();
+  const bool is_ours =
+      (path.extension() == ".pvtu" || path.extension() == ".vtu" || path.extension() == ".vtp") &&
+      stem.size() >= 6 && stem.find_first_not_of("0123456789_") == std::string::npos;
+  return is_ours ? to_integer(stem.substr(0, stem.find('_'))) : std::nullopt;
+}
+
+std::string xml_escaped(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    const bool is_markup = std::string_view("&<>\"'").find(c) != std::string_view::npos;
+    escaped += is_markup ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
+  }
+  return escaped;
+}
+
+}  // namespace
+
+FrameFolder::FrameFolder(fs::path folder, std::string name, std::string ending)
+    : folder_(std::move(folder)), name_(std::move(name)), ending_(std::move(ending)) {}
+
+void FrameFolder::prepare(std::span<const double> kept) {
+  create_folder(frames_folder());
+  fs::remove(collection_path());
+  for (const fs::directory_entry& entry : fs::directory_iterator(frames_folder())) {
+    if (frame_of(entry.path()) >= std::ssize(kept)) fs::remove(entry.path());
+  }
+  for (const double time : kept) {
+    fs::exists(path_of(count_)) ? add(time) : void(++count_);  // the user may have moved it, to make room
+  }
+  synced_ = count_;
+  if (!kept.empty()) publish();
+}
+
+bool FrameFolder::owns(const fs::path& file) const {
+  std::error_code missing;
+  const fs::path real = fs::canonical(file, missing);
+  return fs::equivalent(real, collection_path(), missing) ||
+         (frame_of(real) && fs::equivalent(real.parent_path(), frames_folder(), missing));
+}
+
+fs::path FrameFolder::path_of(std::int64_t frame, std::string_view ending) const {
+  return frames_folder() / fmt::format("{:06}{}", frame, ending);
+}
+
+void FrameFolder::add(double time) {
+  const fs::path file = frames_folder().filename() / path_of(count_++).filename();
+  entries_ += fmt::format("    <DataSet timestep=\"{}\" file=\"{}\"/>\n", time, xml_escaped(file.string()));
+}
+
+void FrameFolder::publish() const {
+  write_file(collection_path(), fmt::format(R"(<?xml version="1.0"?>
+<VTKFile type="Collection" version="1.0">
+  <Collection>
+{}  </Collection>
+</VTKFile>
+)",
+                                            entries_));
+}
+
+void FrameFolder::sync() {
+  if (synced_ == count_) return;
+  for (; synced_ < count_; ++synced_) sync_to_disk(path_of(synced_));
+  sync_to_disk(frames_folder());
+}
+
+}  // namespace curlew

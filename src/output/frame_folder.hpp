@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace curlew {
+
+/// Frames over time, or over frequency. NAME.pvd lists them by relative paths, and they lie in NAME_frames,
+/// each under its number. Only one rank may change it.
+class FrameFolder {
+ public:
+  /// `ending` is that of the files which the .pvd lists.
+  FrameFolder(std::filesystem::path folder, std::string name, std::string ending);
+
+  /// Makes the folder, and clears away all frames but the first ones, which a resumed run has at these times.
+  void prepare(std::span<const double> kept = {});
+  /// Whether `prepare` may clear the file away.
+  bool owns(const std::filesystem::path& file) const;
+
+  std::int64_t count() const { return count_; }
+  std::filesystem::path path_of(std::int64_t frame) const { return path_of(frame, ending_); }
+  std::filesystem::path path_of(std::int64_t frame, std::string_view ending) const;
+
+  /// Lists the next frame, once `publish` follows.
+  void add(double time);
+  void publish() const;
+  /// Returns when the listed files are on the disk.
+  void sync();
+
+ private:
+  std::filesystem::path frames_folder() const { return folder_ / (name_ + "_frames"); }
+  std::filesystem::path collection_path() const { return folder_ / (name_ + ".pvd"); }
+
+  std::filesystem::path folder_;
+  std::string name_, ending_;
+  std::int64_t count_ = 0, synced_ = 0;
+  std::string entries_;
+};
+
+}  // namespace curlew

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "core/immovable.hpp"
+#include "parallel/communicator.hpp"
+
+namespace curlew {
+
+/// Ends this process, with a message, if the ranks stop getting on. MPI waits for ever for a rank that hangs,
+/// or whose death the launcher has missed; and a launcher ends all ranks once one has failed.
+class Watchdog : Immovable {
+ public:
+  explicit Watchdog(const Communicator& ranks);
+  ~Watchdog();
+
+  /// The next call must come within so many seconds. Time during which the job is suspended does not count.
+  void expect_within(std::optional<double> seconds);
+
+ private:
+  void watch();
+
+  int rank_;
+  std::mutex mutex_;
+  std::condition_variable closing_;
+  bool is_closing_ = false;
+  std::optional<double> allowed_;
+  double waited_ = 0;
+  std::thread thread_;
+};
+
+}  // namespace curlew

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "case/case.hpp"
+#include "core/stopwatch.hpp"
+#include "parallel/communicator.hpp"
+#include "simulation/stop_signals.hpp"
+
+namespace curlew {
+
+/// Says when a run is to save a checkpoint, and when it is to stop. It listens for signals while it lasts.
+class CheckpointSchedule : Immovable {
+ public:
+  /// The clock times the whole run, and must outlive it.
+  CheckpointSchedule(const CheckpointSettings& settings, const Stopwatch& clock)
+      : settings_(settings), clock_(clock) {}
+
+  const CheckpointSettings& settings() const { return settings_; }
+
+  /// The first instant after this one that `every_steps` asks for.
+  std::int64_t next_after(std::int64_t instant) const;
+
+  /// Looks at the clock and the signals. All ranks must call it, and then agree on what follows.
+  void poll(const Communicator& ranks);
+  bool is_due() const { return is_due_ || must_stop(); }
+  bool must_stop() const { return !reason_to_stop_.empty(); }
+  const std::string& reason_to_stop() const { return reason_to_stop_; }
+
+  /// It took so many seconds.
+  void note_checkpoint(double seconds);
+
+ private:
+  CheckpointSettings settings_;
+  const Stopwatch& clock_;
+  StopSignals signals_;
+  double last_checkpoint_ = 0, writing_seconds_ = 0;
+  bool is_due_ = false;
+  std::string reason_to_stop_;
+};
+
+/// The last line of a run that has been stopped.
+std::string describe_stop(const CheckpointSchedule& schedule, std::int64_t step,
+                          const std::filesystem::path& folder);
+
+}  // namespace curlew

@@ -1,0 +1,105 @@
+#include "simulation/memory_room.hpp"
+
+#include <fmt/format.h>
+
+#include "core/eh.hpp"
+#include "core/text.hpp"
+#include "element/node_counts.hpp"
+#include "maxwell/capabilities.hpp"
+#include "maxwell/element_cost.hpp"
+#include "physics/mesh_particle.hpp"
+
+namespace curlew {
+namespace {
+
+Communicator sharers_of(const Device& device, const Communicator& ranks) {
+  const Communicator node = ranks.on_this_node();
+  const std::vector<std::string> all =
+      node.all_gather(device.backend() == Backend::cuda ? device.description() : "");
+  return node.split(static_cast<int>(std::find(all.begin(), all.end(), all[node.rank()]) - all.begin()));
+}
+
+/// Those of a file count only once they have been read.
+double particle_bytes(const Case& settings) {
+  const auto count_of = []<class Source>(const Source& source) -> std::int64_t {
+    if constexpr (std::is_same_v<Source, std::filesystem::path>) {
+      return 0;
+    } else {
+      return source.count;
+    }
+  };
+  double count = 0;
+  for (const ParticleSettings& set : settings.particles) {
+    count += set.current ? 0 : static_cast<double>(std::visit(count_of, set.source));
+  }
+  return 2.5 * sizeof(MeshParticle) * count;
+}
+
+/// Particles see two copies of the fields, and their current takes as much again.
+double coupling_bytes_per_element(const Case& settings, const Scheme& scheme) {
+  const std::vector<ParticleSettings>& sets = settings.particles;
+  const bool drives =
+      std::any_of(sets.begin(), sets.end(), [](const ParticleSettings& set) { return set.drives_the_field; });
+  const double users = static_cast<double>(settings.clusters.size()) + (sets.empty() ? 0 : 1);
+  return users * sizeof(ParticleElement<double>) +
+         2 * (users + (drives ? 1 : 0)) * field_bytes_per_element(scheme);
+}
+
+}  // namespace
+
+MemoryRoom::MemoryRoom(const Device& device, Communicator ranks)
+    : ranks_(std::move(ranks)),
+      sharers_(sharers_of(device, ranks_)),
+      is_gpu_(device.backend() == Backend::cuda),
+      own_bytes_(static_cast<double>(sharers_.min(
+          ranks_.make_together([&] { return static_cast<std::int64_t>(device.free_bytes()); })))),
+      least_bytes_(-ranks_.max(-own_bytes_)),
+      all_bytes_(ranks_.sum(sharers_.is_root() ? own_bytes_ : 0)),
+      devices_(static_cast<int>(ranks_.sum(sharers_.is_root() ? 1 : 0))) {}
+
+void MemoryRoom::refuse(double needed, const std::string& detail) const {
+  constexpr double for_halos_and_monitors = 1.1;
+  const char* const kind = is_gpu_ ? "GPU" : "node";
+  throw Error(
+      fmt::format("too little memory: the run needs {}{}, and has {} free on {}. {:.0f} such {}s would do. "
+                  "So might a lower order, single precision or a coarser mesh.",
+                  format_quantity(needed, "B"), detail, format_quantity(all_bytes_, "B"),
+                  counted(devices_, kind, kind + std::string("s")),
+                  std::max(devices_ + 1.0, std::ceil(for_halos_and_monitors * needed / least_bytes_)), kind));
+}
+
+void MemoryRoom::check_least(const Case& settings, double elements) const {
+  const SolverSettings& solver = settings.solver;
+  const Scheme scheme{solver.order, solver.precision, solver.pipeline.value.value_or(PipelineKind::fused),
+                      solver.integrator.value.value_or(IntegratorKind::linear54)};
+  // Other media only add to that of the lightest.
+  double each = settings.materials.empty() ? element_bytes({}, false, scheme) : Bounds::infinity;
+  for (const MaterialSettings& own : settings.materials) {
+    each = std::min(each, element_bytes(own.material, false, scheme));
+  }
+  const double needed =
+      elements * (each + coupling_bytes_per_element(settings, scheme)) + particle_bytes(settings);
+  if (needed > all_bytes_) refuse(needed, settings.materials.size() > 1 ? " or more" : "");
+}
+
+void MemoryRoom::check(const Case& settings, const MeshPart& part, const Media& media,
+                       const Scheme& scheme) const {
+  const double face_bytes = field_components * nodes_per_face(scheme.order) * real_bytes(scheme.precision);
+  double own = face_bytes * static_cast<double>(2 * part.shared_faces.size() + part.wrapped_faces.size()) +
+               particle_bytes(settings) / ranks_.size() +
+               coupling_bytes_per_element(settings, scheme) * part.size();
+  for (const PartElement& element : part.elements) {
+    own += element_bytes(media.material(element.regions), element.curved_shape >= 0, scheme);
+  }
+
+  const double on_device = sharers_.sum(own), needed = ranks_.sum(own);
+  ranks_.together([&] {
+    if (on_device <= own_bytes_) return;
+    refuse(needed, devices_ == 1
+                       ? ""
+                       : fmt::format(" (with {} where rank {} has {})", format_quantity(on_device, "B"),
+                                     ranks_.rank(), format_quantity(own_bytes_, "B")));
+  });
+}
+
+}  // namespace curlew

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "checkpoint/state.hpp"
+#include "maxwell/settings.hpp"
+#include "mesh/fingerprint.hpp"
+#include "monitors/time_grid.hpp"
+
+namespace curlew {
+
+/// What a run has decided, and how far it has got. A resumed run needs it before it can build its parts,
+/// since another backend or other ranks would decide otherwise.
+struct Resumption {
+  MeshFingerprint mesh{};
+  IntegratorKind integrator{};
+  TimeGrid grid{};
+  std::int64_t pass = 0;  ///< the port that is being driven, counted from 0
+  std::int64_t steps_of_earlier_passes = 0;
+  std::int64_t instant = 0;
+  /// Each element's number in the whole mesh with its time level, if there are several. Any rank may have
+  /// any.
+  std::vector<std::array<std::int32_t, 2>> levels;
+
+  void keep(const State& state) {
+    state.common("mesh", mesh);
+    state.common("plan", integrator, grid, pass, steps_of_earlier_passes, instant);
+    state.anywhere("levels", levels);
+  }
+};
+
+}  // namespace curlew

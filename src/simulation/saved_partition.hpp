@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "case/case.hpp"
+#include "core/log.hpp"
+#include "mesh/fingerprint.hpp"
+#include "parallel/communicator.hpp"
+
+namespace curlew {
+
+struct PartitionRequest {
+  std::filesystem::path case_file;
+  std::filesystem::path output_file;  ///< if empty, it is named after the case and the ranks
+  std::vector<std::string> overrides;
+  int ranks = 0;
+  bool as_json = false;
+};
+
+/// Partitions a case's mesh as a run on so many ranks would, saves that, and returns a report on the parts.
+/// All ranks must call it, but only the root works.
+std::string save_partition(const PartitionRequest& request, const Communicator& ranks, Log& log);
+
+/// Gives the mesh the saved owners, or warns why they cannot serve. Throws an InputError if the file is
+/// damaged, or of another mesh. `alone` holds only the calling rank.
+void use_saved_partition(const InputFile& file, const MeshFingerprint& fingerprint, int ranks,
+                         const Communicator& alone, Mesh& mesh, Log& log);
+
+}  // namespace curlew

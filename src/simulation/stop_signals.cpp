@@ -1,0 +1,53 @@
+#include "simulation/stop_signals.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdint>
+#include <ctime>
+
+namespace curlew {
+namespace {
+
+constexpr std::array numbers{SIGTERM, SIGUSR1, SIGINT};
+
+std::atomic<int> last_signal;
+std::atomic<std::int64_t> first_interrupt;  // in milliseconds
+
+void note(int number) {
+  if (number == SIGINT) {
+    timespec clock{};
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    const std::int64_t now = 1000 * clock.tv_sec + clock.tv_nsec / 1'000'000;
+    if (std::int64_t first = 0; !first_interrupt.compare_exchange_strong(first, now) && now - first > 1000) {
+      _exit(128 + SIGINT);
+    }
+  }
+  last_signal = number;
+}
+
+}  // namespace
+
+StopSignals::StopSignals() {
+  last_signal = 0;
+  first_interrupt = 0;
+  struct sigaction action {};
+  action.sa_handler = note;
+  action.sa_flags = SA_RESTART;
+  for (std::size_t i = 0; i < numbers.size(); ++i) sigaction(numbers[i], &action, &earlier_[i]);
+}
+
+StopSignals::~StopSignals() {
+  // A launcher may repeat its signal, which must not cut short an orderly end.
+  for (std::size_t i = 0; i < numbers.size() && received() == 0; ++i) {
+    sigaction(numbers[i], &earlier_[i], nullptr);
+  }
+}
+
+int StopSignals::received() { return last_signal; }
+
+std::string StopSignals::name(int number) {
+  return number == SIGTERM ? "SIGTERM" : number == SIGUSR1 ? "SIGUSR1" : "Ctrl-C";
+}
+
+}  // namespace curlew

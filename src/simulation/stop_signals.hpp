@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+#include <csignal>
+#include <string>
+
+#include "core/immovable.hpp"
+
+namespace curlew {
+
+/// While it lasts, SIGTERM, SIGUSR1 and Ctrl-C are noted instead of ending the process. A second Ctrl-C, a
+/// second or more after the first, still does.
+class StopSignals : Immovable {
+ public:
+  StopSignals();
+  ~StopSignals();
+
+  /// The number of the last, or 0.
+  static int received();
+  static std::string name(int number);
+
+ private:
+  std::array<struct sigaction, 3> earlier_{};
+};
+
+}  // namespace curlew

@@ -1,0 +1,133 @@
+#include "simulation/time_plan.hpp"
+
+#include <fmt/format.h>
+
+#include "core/constants.hpp"
+#include "core/text.hpp"
+#include "simulation/timescales.hpp"
+
+namespace curlew {
+namespace {
+
+// By how much a time step is shortened, and how long a run then is.
+constexpr double costly = 2, crippling = 100, many_steps = 1e6;
+
+/// A medium that makes the run longer is pointed out, and one that makes it all but endless is refused.
+void check_stiffness(double duration, const TimeStepLimit& limit, Log& log) {
+  if (limit.times_shorter < costly) return;
+  const Material& material = limit.medium->material;
+  const Stiffness rates = material.stiffness();
+  const bool is_conductor = material.conductivity / si::eps0 >
+                            material.permittivity.least() * std::max(rates.decay / 2, rates.oscillation);
+  const std::string problem = fmt::format(
+      "this medium is stiff: it forces a time step of {}, {:.3g} times shorter than the mesh needs. {}",
+      format_quantity(limit.seconds, "s"), limit.times_shorter,
+      is_conductor
+          ? R"(Leave the conductor out of the mesh, and give its surface a wall: type = "impedance" with this conductivity, or "pec".)"
+          : R"(Add the strength of a pole far above the band to the permittivity instead, and give a metal an "impedance" wall.)");
+  if (limit.times_shorter > crippling && duration > many_steps * limit.seconds) {
+    throw InputError(limit.medium->origin, problem);
+  }
+  log.warn(limit.medium->origin.text + ": " + problem);
+}
+
+/// As with a stiff medium, a dense plasma is pointed out, or refused.
+void shorten_for(double longest, const Case& settings, TimeStepLimit& limit, Log& log) {
+  const double times = limit.seconds / longest;
+  if (!(times > 1)) return;
+  limit.seconds = longest;
+  const std::string problem = fmt::format(
+      "the particles are dense: their plasma frequency forces a time step of {}, {:.3g} times shorter than "
+      "the mesh needs.",
+      format_quantity(longest, "s"), times);
+  if (times > crippling && settings.solver.length.end_time.value_or(0) > many_steps * longest) {
+    throw InputError(
+        settings.particles.front().origin,
+        problem + " Check the density and the weights, or give a dense, cold plasma as a Drude medium.");
+  }
+  times < costly ? log.info(problem) : log.warn(problem);
+}
+
+TimeGrid fixed_grid(const RunLength& length, double step, bool keeps_step, Log& log) {
+  if (length.end_time && *length.end_time / step > RunLength::most_steps) {
+    throw InputError(
+        length.origin,
+        fmt::format("that takes {:.3g} steps of {}, and a run may have {}. Check this time's unit (a bare "
+                    "number is in seconds), and length_unit.",
+                    *length.end_time / step, format_quantity(step, "s"), RunLength::most_steps));
+  }
+  const TimeGrid grid = !length.end_time ? TimeGrid::of_steps(length.steps.value(), step)
+                        : keeps_step     ? TimeGrid::in_steps_of(step, *length.end_time)
+                                         : TimeGrid::up_to(*length.end_time, step);
+  log.info(fmt::format("time: {} of {}, to {}", counted(grid.steps, "step", "steps"),
+                       format_quantity(grid.step, "s"), format_quantity(grid.end_time, "s")));
+  return grid;
+}
+
+TimeGrid open_grid(const Case& settings, const Media& media, const Timescales& times, double step, Log& log) {
+  const auto listens = [](const MonitorSettings& monitor) {
+    return monitor.part<ResonancesSettings>() != nullptr;
+  };
+  const auto sums = [](const MonitorSettings& monitor) {
+    return monitor.part<SpectrumSettings>() != nullptr;
+  };
+  const std::vector<MonitorSettings>& monitors = settings.monitors;
+  if (!media.has_losses() && (std::none_of(monitors.begin(), monitors.end(), listens) ||
+                              std::any_of(monitors.begin(), monitors.end(), sums))) {
+    throw InputError(
+        settings.solver.length.origin,
+        R"(nothing in this model absorbs, so the fields never die away. Give "end_time", or add a PML, an absorbing wall or a port.)");
+  }
+  const double shortest = times.drive_end + times.crossing;
+  if (shortest / step > 0.5 * RunLength::most_steps) {
+    throw InputError(settings.sources.front().waveform.origin(),
+                     fmt::format("the pulses last {}, which is {:.3g} steps. Check the band's unit (a bare "
+                                 "number is in Hz), and length_unit.",
+                                 format_quantity(times.drive_end, "s"), shortest / step));
+  }
+  log.info(fmt::format("time: steps of {}, until the results have converged, and at least to {}",
+                       format_quantity(step, "s"), format_quantity(shortest, "s")));
+  return Convergence::open_grid(times, step, RunLength::most_steps);
+}
+
+void point_out_limiting_element(const TimeStepLimit& limit, bool has_levels, Log& log) {
+  constexpr double costly_ratio = 50;
+  if (limit.times_quicker > costly_ratio) {
+    log.warn(fmt::format(
+        "element {} at {} m limits the time step: a wave crosses it {:.0f} times sooner than a typical "
+        "element. A better mesh there would make the run faster{}.",
+        limit.element.value(), format_point(limit.position), limit.times_quicker,
+        has_levels ? ", though local steps make up for much of it" : ""));
+  }
+}
+
+}  // namespace
+
+TimePlan plan_time(const Case& settings, const Discretisation& space, Swarm* swarm,
+                   const std::optional<TimeGrid>& earlier, TimeStepLimit& limit, Log& log) {
+  const RunLength& length = settings.solver.length;
+  if (swarm != nullptr) {
+    const double longest = swarm->longest_step();
+    space.ranks.together([&] { shorten_for(longest, settings, limit, log); });
+  }
+  const double step = earlier ? earlier->step : limit.seconds;
+
+  TimePlan plan;
+  if (length.ends_by_itself()) plan.timescales = find_timescales(settings, space, 0, step);
+  space.ranks.together([&] {
+    check_stiffness(plan.timescales ? plan.timescales->drive_end : length.end_time.value_or(0), limit, log);
+    plan.grid = plan.timescales ? open_grid(settings, space.media, *plan.timescales, step, log)
+                                : fixed_grid(length, step, earlier.has_value(), log);
+  });
+  point_out_limiting_element(limit, space.part.outline.level_count() > 1, log);
+
+  const auto sums = [](const MonitorSettings& monitor) {
+    return monitor.part<SpectrumSettings>() != nullptr;
+  };
+  if (!plan.timescales && std::any_of(settings.monitors.begin(), settings.monitors.end(), sums)) {
+    plan.timescales = find_timescales(settings, space, plan.grid.end_time, plan.grid.step);
+  }
+  return plan;
+}
+
+}  // namespace curlew
