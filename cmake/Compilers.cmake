@@ -49,6 +49,7 @@ endif()
 if(CURLEW_FUZZ)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_compile_options(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer-no-link ${sanitizers})
+  add_compile_definitions(HWY_COMPILE_ONLY_STATIC) # clang cannot pass vectors between instruction sets
   add_link_options(${sanitizers})
 endif()
 

@@ -26,7 +26,7 @@ TEST(Media, RefusesWhatDoesNotFitTheMesh) {
               HasSubstr("no material is given for region \"fused silica\" (2)"));
   EXPECT_THAT(refusal({material_in(3, {}), material_in(1, {})}, {}), HasSubstr("already have a material"));
   EXPECT_THAT(refusal({material_in(9, {})}, {}), AllOf(HasSubstr("no region 9"), HasSubstr("\"air\" (1)")));
-  EXPECT_THAT(refusal({}, {walls_on({"Inlet"}, BoundaryType::pec)}),
+  EXPECT_THAT(refusal({}, {walls_on({"Inlt"}, BoundaryType::pec)}),
               AllOf(HasSubstr("Did you mean \"inlet\"?"), HasSubstr("\"interface\" (12)")));
   EXPECT_THAT(refusal({}, {walls_on({"inlet"}, BoundaryType::pec), walls_on({"inlet"}, BoundaryType::pmc)}),
               HasSubstr("are already pec"));

@@ -136,8 +136,8 @@ TEST(GmshReader, TakesSparseTagsNoGroupsAndAnyLineEnds) {
 TEST(GmshReader, NamesTheLineOfAFault) {
   EXPECT_THAT(refusal_of(replaced(small_msh, "3 50\n", "3 51\n")),
               HasSubstr("file:13: element 12 cites node 51"));
-  EXPECT_THAT(refusal_of(replaced(small_msh, "7 1 0 0", "7 1,0 0 0")),
-              AllOf(HasSubstr("file:7:"), HasSubstr("\"1,0\"")));
+  EXPECT_THAT(refusal_of(replaced(small_msh, "7 1 0 0", "7 1.0.0 0 0")),
+              AllOf(HasSubstr("file:7:"), HasSubstr("\"1.0.0\"")));
   EXPECT_THAT(refusal_of(replaced(small_msh, "3 0 1 0", "7 0 1 0")),
               HasSubstr("file:8: node 7 is defined twice"));
   EXPECT_THAT(refusal_of(replaced(small_msh, "2.2 0 8", "4 0 8")),
