@@ -172,6 +172,12 @@ void read_field_case(const Table& top, Case& result) {
   read_particles_and_tallies(top, result);
   for (const Value& value : tables_of(top, "monitor")) result.monitors.push_back(read_monitor(value, result));
   result.solver.length = read_length(solver, result);
+  for (int number = 0; const Value& value : tables_of(top, "material")) {
+    if (auto fit = fit_material(value, band_of(result), result.materials[number].material)) {
+      result.fits[number] = std::move(*fit);
+    }
+    ++number;
+  }
 }
 
 bool has_an_end(const SwimSettings& swim) {
@@ -203,7 +209,7 @@ void read_particle_case(const Table& top, Case& result) {
 std::vector<std::string> result_names(const Case& settings) {
   std::vector<std::string> names;
   for (const ParticleSettings& particles : settings.particles) {
-    names.insert(names.end(), {particles.name, particles.name + "_hits"});
+    names.insert(names.end(), {particles.name, particles.name + "_hits", particles.name + "_walls"});
   }
   for (const MonitorSettings& monitor : settings.monitors) {
     names.push_back(monitor.name);

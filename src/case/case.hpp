@@ -9,6 +9,7 @@
 #include <map>
 #include "device/device.hpp"
 #include "fit/settings.hpp"
+#include "maxwell/pole_fit.hpp"
 #include "maxwell/settings.hpp"
 #include "mesh/mesh_settings.hpp"
 #include "monitors/settings.hpp"
@@ -61,6 +62,7 @@ struct Case {
   SolverSettings solver;
   CheckpointSettings checkpoint;
   std::vector<MaterialSettings> materials;
+  std::map<int, PoleFit> fits;  ///< by material, for those from a table or with a loss tangent
   std::vector<BoundarySettings> boundaries;
   std::vector<PortSettings> ports;
   InitialFields initial;

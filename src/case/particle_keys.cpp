@@ -15,7 +15,8 @@ std::vector<Section> applied_field_sections() {
   return {
       {"applied_field",
        "[[applied_field]]",
-       "Give `E` and `B`; or a `file` with the keys below it; or a `mode`, with `frequency`, `amplitude`, "
+       "Give `E` and `B`; or a `file` with the keys below it; or a `mode`, with `frequency`, `stored_energy` "
+       "or `amplitude`, "
        "`at`, `scale`, `phase` and `offset`.",
        {{.name = "E", .kind = "3 formulas", .help = "The electric field, in V/m.", .excludes = {"file"}},
         {.name = "B", .kind = "3 formulas", .help = "The magnetic flux density, in T.", .excludes = {"file"}},
@@ -35,9 +36,13 @@ std::vector<Section> applied_field_sections() {
         {"phase", "angle", "In radians, or with a unit.", "0"},
         {.name = "mode",
          .kind = "path",
-         .help = "The `.pvd` file of a `spectrum` monitor.",
+         .help = "The `.pvd` file of a `resonances` or a `spectrum` monitor.",
          .excludes = {"E", "B", "file", "columns", "coordinate_unit", "field_unit", "symmetry", "mirror",
                       "interpolation", "rotation"}},
+        {.name = "stored_energy",
+         .kind = "energy, in J",
+         .help = "Of a mode that `resonances` saved. Its E peaks at the time 0 if `phase` is 0.",
+         .excludes = {"amplitude", "at"}},
         {"amplitude", "electric field",
          "Of the mode's E, which then peaks at the time 0 if `phase` is 0. Left out, the mode is as it was "
          "saved."},
@@ -110,6 +115,9 @@ std::vector<Section> swim_sections() {
          "In amperes. Only its size counts. It spreads the starts of `count` equal charges over the run. "
          "Surfaces "
          "need it, and a `position` in a mesh may have it."},
+        {"beam_current", "current",
+         "In a mesh, the mean current of the beam that they stand for. It turns what lands on the walls into "
+         "amperes and watts."},
         {"coupling",
          "",
          "Whether they only feel the mesh's field, or drive it too.",

@@ -81,6 +81,9 @@ ModeSettings read_mode(const Table& table) {
   if (const auto frequency = table.find("frequency")) {
     mode.frequency = frequency->positive(quantity::frequency);
   }
+  if (const auto energy = table.find("stored_energy")) {
+    mode.stored_energy = energy->positive(quantity::stored_energy);
+  }
   if (const auto at = table.find("at")) mode.at = at->point();
   if (mode.at || table.find("amplitude")) {
     mode.amplitude = table["amplitude"].quantity(quantity::electric_field);
@@ -93,7 +96,7 @@ ModeSettings read_mode(const Table& table) {
 AppliedFieldSettings read_applied_field(const Value& value) {
   const Table table(value, {"applied_field"});
   if (table.find("mode")) return read_mode(table);
-  for (const char* key : {"amplitude", "at"}) {
+  for (const char* key : {"amplitude", "at", "stored_energy"}) {
     if (table.find(key)) table[key].fail(R"(only a "mode" takes this key.)");
   }
   if (!table.find("E") && !table.find("B")) return read_map(table);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "case/readers.hpp"
+#include "maxwell/medium_table.hpp"
 
 namespace curlew {
 namespace {
@@ -90,6 +91,45 @@ MaterialSettings read_material(const Value& value) {
     value.fail("its conductivity or one of its poles is too large. Check the exponents.");
   }
   return {table["regions"].group_names(), material, table.origin()};
+}
+
+std::optional<PoleFit> fit_material(const Value& value, const std::optional<Band>& band, Material& material) {
+  const Table table(value, {"material"});
+  const std::optional<Value> file = table.find("file"), tangent = table.find("loss_tangent");
+  if (tangent && (passive(*tangent, tangent->number()) > 1)) {
+    tangent->fail(
+        "it is a ratio, not a percentage, and may be at most 1. Give a stronger loss as a conductivity.");
+  }
+  if (!file && (!tangent || tangent->number() < 1e-12)) return std::nullopt;
+  if (!band) {
+    (file ? *file : *tangent)
+        .fail("this holds over a band, and no source or monitor has a band or a frequency. Give one.");
+  }
+
+  // Even one frequency needs the medium's slope.
+  constexpr double least_ratio = 1.05, most_ratio = 100;
+  Band wide{std::min(band->low, band->centre() / least_ratio),
+            std::max(band->high, band->centre() * least_ratio)};
+  PoleFit fit;
+  if (file) {
+    const MediumTable rows(file->path(), file->origin());
+    wide = band->joined(Band{std::max(wide.low, rows.range().low), std::min(wide.high, rows.range().high)});
+    fit = fit_poles(rows.samples_over(wide), wide);
+    material.permittivity = fit.permittivity;
+  } else {
+    fit = fit_loss_tangent(material.permittivity.mean(), tangent->number(),
+                           {std::max(wide.low, wide.high / most_ratio), wide.high});
+    const Tensor& given = material.permittivity.tensor();
+    const double in_poles = material.permittivity.mean() - fit.permittivity;
+    material.permittivity = RelativeConstant(Tensor{
+        given.x - Point{in_poles, 0, 0}, given.y - Point{0, in_poles, 0}, given.z - Point{0, 0, in_poles}});
+    if (!(material.permittivity.least() > 0)) {
+      tangent->fail(
+          "the loss is the same along all axes, which this permittivity cannot have. Give poles instead.");
+    }
+  }
+  for (const FittedPole& pole : fit.poles) material.poles.push_back(pole.pole());
+  return fit;
 }
 
 BoundarySettings read_boundary(const Value& value) {

@@ -20,6 +20,29 @@ Band band_of_pulses(const std::vector<SourceSettings>& sources, const Value& ask
   return *all;
 }
 
+std::optional<double> highest_frequency_present(const Case& so_far) {
+  if (!starts_at_zero(so_far.initial) || so_far.sources.empty() || !so_far.particles.empty()) {
+    return std::nullopt;
+  }
+  double highest = 0;
+  for (const SourceSettings& source : so_far.sources) {
+    const auto* pulse = source.waveform.as<Pulse>();
+    if (pulse == nullptr) return std::nullopt;
+    highest = std::max(highest, pulse->highest_frequency());
+  }
+  return highest;
+}
+
+BeamAxis read_axis(const Value& value) {
+  const std::vector<Value> ends = value.list();
+  if (ends.size() != 2) value.fail("expected its two ends, as in [[0, 0, 0], [0, 0, 100]].");
+  BeamAxis axis{ends[0].point(), ends[1].point(), value.origin()};
+  if (axis.from == axis.to) {
+    value.fail("its two ends are one point. Give those where the beam enters and leaves.");
+  }
+  return axis;
+}
+
 ResonancesSettings read_resonances(const Table& table, const Case& so_far) {
   const auto band = table.find("band");
   ResonancesSettings settings{
@@ -27,6 +50,9 @@ ResonancesSettings read_resonances(const Table& table, const Case& so_far) {
       {},
       table.origin()};
   for (const SourceSettings& source : so_far.sources) settings.drive.push_back(source.waveform);
+  settings.highest_present = highest_frequency_present(so_far);
+  if (const auto axis = table.find("beam_axis")) settings.axis = read_axis(*axis);
+  settings.saves_fields = table["save_fields"].flag();
   return settings;
 }
 
@@ -53,19 +79,6 @@ std::vector<double> read_frequencies(const Value& value, const std::vector<Sourc
         band.low, band.high, count == 1 ? 0.5 : static_cast<double>(i) / static_cast<double>(count - 1)));
   }
   return frequencies;
-}
-
-std::optional<double> highest_frequency_present(const Case& so_far) {
-  if (!starts_at_zero(so_far.initial) || so_far.sources.empty() || !so_far.particles.empty()) {
-    return std::nullopt;
-  }
-  double highest = 0;
-  for (const SourceSettings& source : so_far.sources) {
-    const auto* pulse = source.waveform.as<Pulse>();
-    if (pulse == nullptr) return std::nullopt;
-    highest = std::max(highest, pulse->highest_frequency());
-  }
-  return highest;
 }
 
 SpectrumSettings read_spectrum(const Table& table, const Case& so_far) {

@@ -217,12 +217,12 @@ std::string read_result_name(const Value& value, const Case& so_far,
 
 ParticleSettings read_particles(const Value& value, const Case& so_far) {
   const Table table(value, {"particles"});
-  ParticleSettings particles{.name = read_result_name(table["name"], so_far, {"", "_hits"}),
+  ParticleSettings particles{.name = read_result_name(table["name"], so_far, {"", "_hits", "_walls"}),
                              .species = read_species(table, so_far.solver.precision),
                              .drives_the_field = table["coupling"].choice() == 1,
                              .has_trajectories = table["trajectories"].flag(),
                              .origin = table.origin()};
-  for (const char* key : {"regions", "surfaces", "density", "current", "coupling"}) {
+  for (const char* key : {"regions", "surfaces", "density", "current", "coupling", "beam_current"}) {
     if (so_far.mesh || !table.find(key) ||
         (key == std::string_view("coupling") && !particles.drives_the_field)) {
       continue;
@@ -231,6 +231,9 @@ ParticleSettings read_particles(const Value& value, const Case& so_far) {
   }
   if (table.find("surfaces") || table.find("current")) {
     particles.current = read_current(table["current"], particles.species.value());
+  }
+  if (const auto current = table.find("beam_current")) {
+    particles.beam_current = std::abs(current->quantity(quantity::current));
   }
   if (const auto file = table.find("file")) {
     particles.source = file->path();

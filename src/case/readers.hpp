@@ -7,6 +7,8 @@
 namespace curlew {
 
 MaterialSettings read_material(const Value& value);
+/// Gives a material the poles that its table or its loss tangent calls for, over the case's band.
+std::optional<PoleFit> fit_material(const Value& value, const std::optional<Band>& band, Material& material);
 BoundarySettings read_boundary(const Value& value);
 PortSettings read_port(const Value& value);
 

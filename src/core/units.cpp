@@ -57,6 +57,7 @@ constexpr std::array symbols{
     Symbol{"\u03a9", {quantity::resistance.dimension}, true},
     Symbol{"\u2126", {quantity::resistance.dimension}, true},
     Symbol{"W", {quantity::power.dimension}, true},
+    Symbol{"J", {quantity::stored_energy.dimension}, true},
     Symbol{"T", {quantity::flux_density.dimension}, true},
     Symbol{"G", {quantity::flux_density.dimension, 1, -4}, true},
     Symbol{"eV", {{.electronvolt = 1}}, true},

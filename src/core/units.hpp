@@ -32,6 +32,8 @@ inline constexpr Quantity conductivity{
     {.metre = -1, .volt = -1, .ampere = 1}, "a conductivity", "S/m or MS/m"};
 inline constexpr Quantity resistance{{.volt = 1, .ampere = -1}, "a resistance", "ohm or kohm"};
 inline constexpr Quantity power{{.volt = 1, .ampere = 1}, "a power", "W, mW or kW"};
+inline constexpr Quantity current{{.ampere = 1}, "a current", "A, mA or uA"};
+inline constexpr Quantity stored_energy{{.second = 1, .volt = 1, .ampere = 1}, "a stored energy", "J or mJ"};
 inline constexpr Quantity current_moment{
     {.metre = 1, .ampere = 1}, "a current times a length", "A m or mA mm"};
 inline constexpr Quantity current_density{{.metre = -2, .ampere = 1}, "a current density", "A/m^2 or A/mm^2"};

@@ -18,7 +18,8 @@ struct SurfaceYield {
 struct SetReport {
   std::string name;
   std::map<SwimStatus, std::int64_t> statuses;
-  std::map<int, SurfaceYield> surfaces;  ///< by number; 0 is for faces on none
+  std::map<int, SurfaceYield> surfaces;      ///< by number; 0 is for faces on none
+  std::optional<double> repeats_per_second;  ///< of the whole set, if it stands for a steady beam
 };
 
 /// Writes NAME.csv and NAME_hits.csv by ascending id, from each rank's records of one set. The root takes

@@ -126,6 +126,7 @@ void Swarm::keep(const State& state, std::int64_t step) {
   state.in_elements("flying", flying, element_of);
   state.in_elements("waiting", starts_.own, element_of);
   state.anywhere("ended", ended_);
+  wall_loads_.keep(state);
   state.sums("injected", {&injected_, 1});
   state.common("checks", gauss_law_error_, has_warned_of_density_);
   space_.ranks.together([&] {
@@ -207,6 +208,7 @@ void Swarm::collect_ended() {
   for (const MeshParticle& particle : store_.sort()) {
     const Kinds::Kind& kind = kinds_[particle.kind];
     ended_.push_back(record_of(particle, particle.status));
+    if (particle.status == SwimStatus::absorbed) wall_loads_.add(particle, kind);
     if (gauss_law_ && kind.drives) gauss_law_->note(particle, kind.species.charge, true);
     if (const auto lines = trajectories_.find(kind.set); lines != trajectories_.end()) {
       lines->second.add_an_end(particle.id, ended_.back().state);
@@ -284,6 +286,19 @@ void Swarm::warn_of(const SetReport& report) const {
   log_.info(fmt::format("{}: {}", report.name, parts.empty() ? "no particles" : listed(parts, "and")));
 }
 
+std::optional<double> Swarm::repeats_per_second(const ParticleSettings& set,
+                                                std::span<const ParticleRecord> records) const {
+  if (!set.beam_current) return set.current ? std::optional(1 / grid_.end_time) : std::nullopt;
+  double charge = 0;
+  for (const ParticleRecord& record : records) {
+    charge += record.weight * std::abs(kinds_[record.kind].species.charge);
+  }
+  charge = si::elementary_charge * space_.ranks.sum(charge);
+  if (charge > 0) return *set.beam_current / charge;
+  log_.warn(fmt::format("\"{}\" has no charge, so its beam_current has no effect.", set.name));
+  return std::nullopt;
+}
+
 SwarmReport Swarm::finish(const std::filesystem::path& folder) {
   SwarmReport report;
   if (drives_) {
@@ -311,6 +326,9 @@ SwarmReport Swarm::finish(const std::filesystem::path& folder) {
         first, records.end(), [&](const ParticleRecord& record) { return kinds_[record.kind].set == set; });
     report.sets.push_back(write_final_states(settings_.sets[set].name, {first, end}, kinds_,
                                              space_.part.outline.surfaces, folder, space_.ranks));
+    const std::optional<double> rate = report.sets.back().repeats_per_second =
+        repeats_per_second(settings_.sets[set], {first, end});
+    wall_loads_.write(set, rate, folder / (settings_.sets[set].name + "_walls.vtp"));
     warn_of(report.sets.back());
     first = end;
   }

@@ -6,6 +6,7 @@
 #include "coupling/mover.hpp"
 #include "coupling/starts.hpp"
 #include "coupling/trajectories.hpp"
+#include "coupling/wall_loads.hpp"
 #include "device/launch.hpp"
 #include "monitors/monitor.hpp"
 
@@ -72,6 +73,9 @@ class Swarm final : public ParticleMeters, Immovable {
   double plasma_frequency(const std::vector<ElementCharge>& sums) const;
   /// Returns the error in Gauss's law.
   double check_the_coupling();
+  /// `records` are this rank's of the set.
+  std::optional<double> repeats_per_second(const ParticleSettings& set,
+                                           std::span<const ParticleRecord> records) const;
   void warn_of(const SetReport& report) const;
 
   SwarmSettings settings_;
@@ -86,6 +90,7 @@ class Swarm final : public ParticleMeters, Immovable {
   ParticleStore store_;
   Summation summation_;
   std::vector<ParticleRecord> ended_;
+  WallLoads wall_loads_{space_};
   std::int64_t count_ = 0;
   double injected_ = 0;
   TimeGrid grid_{};

@@ -16,6 +16,9 @@ struct Bending {
   Vec3<double> density_on_twin(const Vec3<double>& density) const {
     return determinant(gradient) * (inverse(gradient) * density);
   }
+  /// An area of the twin, along its normal, as it is on the element.
+  Point true_area(const Point& area) const { return determinant(gradient) * (from_stored() * area); }
+
   /// From a flux density on the twin to the stored field, in a medium of this permittivity or permeability.
   Tensor weight(const Tensor& inverse_constant) const {
     return (1 / determinant(gradient)) * (to_stored() * inverse_constant * gradient);

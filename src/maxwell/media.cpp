@@ -152,16 +152,21 @@ bool Media::is_wall_of(BoundaryType type, const Beyond& beyond) const {
   return own && own->type == type && !is_port(beyond.surfaces);
 }
 
+bool Media::has_walls_of(BoundaryType type) const {
+  return std::any_of(boundaries_.begin(), boundaries_.end(),
+                     [&](const std::optional<Boundary>& each) { return each && each->type == type; });
+}
+
 bool Media::has_losses() const {
-  const auto is_lossy = [](const MaterialSettings& each) {
-    return each.material.is_layer || each.material.stiffness().decay > 0;
-  };
-  const auto absorbs = [](const std::optional<Boundary>& each) {
-    return each && (each->type == BoundaryType::absorbing || each->type == BoundaryType::impedance);
-  };
-  return std::any_of(materials_.begin(), materials_.end(), is_lossy) ||
-         std::any_of(boundaries_.begin(), boundaries_.end(), absorbs) ||
-         std::count(is_port_.begin(), is_port_.end(), true) > 0;
+  const auto is_lossy = [](const MaterialSettings& each) { return each.material.stiffness().decay > 0; };
+  return is_open() || has_walls_of(BoundaryType::impedance) ||
+         std::any_of(materials_.begin(), materials_.end(), is_lossy);
+}
+
+bool Media::is_open() const {
+  const auto is_layer = [](const MaterialSettings& each) { return each.material.is_layer; };
+  return std::any_of(materials_.begin(), materials_.end(), is_layer) ||
+         has_walls_of(BoundaryType::absorbing) || std::count(is_port_.begin(), is_port_.end(), true) > 0;
 }
 
 void prepare_mesh(Mesh& mesh, const std::vector<MaterialSettings>& materials,

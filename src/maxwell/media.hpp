@@ -31,10 +31,14 @@ class Media {
 
   /// Whether anything but the scheme itself can take energy out of the fields.
   bool has_losses() const;
+  /// Whether energy can leave the mesh, through a layer, an absorbing wall or a port.
+  bool is_open() const;
 
   static constexpr BoundaryType default_boundary = BoundaryType::pec;
 
  private:
+  bool has_walls_of(BoundaryType type) const;
+
   std::vector<MaterialSettings> materials_;
   std::vector<int> material_numbers_;
   std::vector<std::optional<Boundary>> boundaries_;

@@ -20,6 +20,7 @@ namespace fs = std::filesystem;
 struct Entry {
   fs::path file;
   double time;
+  double joules = 0;
 };
 
 /// What an index lists: the `item` tags within its one `list` tag, each with its path under `attribute`.
@@ -40,6 +41,7 @@ std::vector<Entry> entries_of(const fs::path& index, const char* list, std::stri
     if (element.GetName() != item || element.GetAttribute(attribute) == nullptr) continue;
     Entry& entry = entries.emplace_back(Entry{index.parent_path() / element.GetAttribute(attribute), 0});
     element.GetScalarAttribute("timestep", entry.time);
+    element.GetScalarAttribute("energy_J", entry.joules);
   }
   if (entries.empty()) {
     throw InputError(
@@ -89,8 +91,8 @@ FrameFiles find_frame(const SavedFrame& frame) {
   if (frame.time && !is_series) {
     throw InputError(frame.origin, "only a .pvd has frames to choose from. Give that file, or no time.");
   }
-  const auto [file, time] = is_series ? choose_frame(frame) : Entry{frame.file, 0};
-  FrameFiles found{.time = is_series ? std::optional(time) : std::nullopt};
+  const auto [file, time, joules] = is_series ? choose_frame(frame) : Entry{frame.file, 0};
+  FrameFiles found{.time = is_series ? std::optional(time) : std::nullopt, .joules = joules};
   if (has_extension(file, ".vtu")) return {{file}, found.time};
   if (!has_extension(file, ".pvtu")) {
     throw InputError(frame.origin,

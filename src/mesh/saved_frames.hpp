@@ -18,6 +18,7 @@ struct SavedFrame {
 struct FrameFiles {
   std::vector<std::filesystem::path> pieces;  ///< .vtu files
   std::optional<double> time;                 ///< if a .pvd gives it
+  double joules = 0;                          ///< likewise: the energy of a mode
 };
 
 FrameFiles find_frame(const SavedFrame& frame);

@@ -51,6 +51,7 @@ class FarFieldMonitor final : public SpectralMonitor {
     std::vector<std::string> columns{"frequency_Hz",  "theta_deg",   "phi_deg",    "Etheta_real_V",
                                      "Etheta_imag_V", "Ephi_real_V", "Ephi_imag_V"};
     for (const Measure& measure : measures({})) columns.push_back(measure.name);
+    if (!feeds().illumination) columns.emplace_back("radiation_efficiency");
     space().ranks.on_root([&] {
       file_.emplace(folder / (name() + ".csv"), columns);
       shapes_.emplace(folder, name());
@@ -153,8 +154,8 @@ class FarFieldMonitor final : public SpectralMonitor {
     check_passivity(gain, log);
   }
 
-  void write_pattern(double frequency, std::span<const ComplexVector> fields,
-                     const std::vector<Measure>& own) {
+  void write_pattern(double frequency, std::span<const ComplexVector> fields, const Powers& powers) {
+    const std::vector<Measure> own = measures(powers);
     for (int k = 0; k < grid_.size(); ++k) {
       const auto along = [&](const Point& axis) {
         return axis.x * fields[k].x + axis.y * fields[k].y + axis.z * fields[k].z;
@@ -163,6 +164,7 @@ class FarFieldMonitor final : public SpectralMonitor {
       std::vector<double> row{grid_.theta_degrees(k), grid_.phi_degrees(k), e_theta.real(),
                               e_theta.imag(),         e_phi.real(),         e_phi.imag()};
       for (const Measure& measure : own) row.push_back(measure.factor * surface_.intensity(fields[k]));
+      if (!feeds().illumination) row.push_back(powers.radiated / powers.supplied);
       file_.value().add_row(frequency, row);
     }
   }
@@ -217,7 +219,7 @@ class FarFieldMonitor final : public SpectralMonitor {
         const auto peak = std::max_element(own.begin(), own.end(), [&](const auto& a, const auto& b) {
           return surface_.intensity(a) < surface_.intensity(b);
         });
-        write_pattern(hertz()[i], own, measures(all[i]));
+        write_pattern(hertz()[i], own, all[i]);
         shapes_.value().add(hertz()[i], shape_of(own, surface_.intensity(*peak), measures(all[i])));
         for (const Measure& measure : measures(all[i])) {
           series[measure.name].push_back(measure.factor * surface_.intensity(*peak));

@@ -2,13 +2,14 @@
 
 #include <limits>
 
+#include "core/constants.hpp"
 #include "core/hash.hpp"
 #include "core/text.hpp"
 #include "maxwell/point_sampler.hpp"
-#include "monitors/harmonic_inversion.hpp"
 #include "monitors/monitor.hpp"
+#include "monitors/resonance_report.hpp"
 #include "monitors/row_ring.hpp"
-#include "output/csv_writer.hpp"
+#include "parallel/gather.hpp"
 
 namespace curlew {
 namespace {
@@ -38,18 +39,22 @@ std::vector<std::optional<PointInElement>> pick_points(const Discretisation& spa
   return points;
 }
 
-/// Listens from when the sources have ended.
+/// Listens from when the sources have ended. Where the modes' fields are needed, it finds their frequencies
+/// in the first half of that time, in a wider band, and sums the fields in the second.
 class ResonancesMonitor final : public Monitor {
  public:
   ResonancesMonitor(const MonitorSettings& settings, ResonancesSettings kind, const Solver& solver,
-                    const std::vector<std::optional<PointInElement>>& points)
+                    const std::vector<std::optional<PointInElement>>& points, ResonanceReport report)
       : name_(settings.name),
         kind_(std::move(kind)),
+        solver_(solver),
         space_(solver.space()),
         sampler_(solver, points),
-        rows_(space_, channels) {}
+        rows_(space_, channels),
+        report_(std::move(report)) {}
 
-  void plan(const TimeGrid& grid, Log& /*log*/) override {
+  void plan(const TimeGrid& grid, Log& log) override {
+    report_.advise(log);
     const double quiet = quiet_from(grid);
     constexpr double fewest_periods = 3;
     constexpr double fewest_steps = 40;
@@ -72,28 +77,33 @@ class ResonancesMonitor final : public Monitor {
     if (grid.fewest_steps) {
       // A lossless mode never fades, so it listens for as long as it takes to tell close modes apart.
       constexpr double periods = 30, beats = 12;
-      const double span = std::max(
-          {periods / kind_.band.centre(), beats / (kind_.band.high - kind_.band.low), needed - quiet});
+      const double span = (kind_.asks_for_shapes() ? 2 : 1) *
+                          std::max({periods / kind_.band.centre(), beats / (kind_.band.high - kind_.band.low),
+                                    needed - quiet});
       last_instant_ =
           std::min(grid.steps, first_instant_ + static_cast<std::int64_t>(std::ceil(span / grid.step)));
     }
-    filtered_span_ = grid.time(last_instant_) - quiet;
     step_ = grid.step;
-    start_inversion();
+    filtered_ = {first_instant_, last_instant_};
+    window_ = {(first_instant_ + last_instant_) / 2, last_instant_};
+    start_inversions();
   }
 
   void keep(const State& state, const Pause& pause) override {
-    auto [first, last, span] = std::tuple(first_instant_, last_instant_, filtered_span_);
-    state.common("plan", first, last, span, block_);
-    if (pause.instant <= first) return;
+    auto [filtered, window, last] = std::tuple(filtered_, window_, last_instant_);
+    state.common("plan", filtered, window, last, block_, rates_);
+    if (pause.instant <= filtered.first) return;
     if (state.is_restoring()) {
-      // What it has heard has been through the earlier filter, and can only go on without a gap.
-      first_instant_ = first;
+      // What it has heard has been through the earlier filters, and can only go on without a gap.
+      first_instant_ = filtered.first;
       if (last + 1 < pause.instant) last_instant_ = last;
-      filtered_span_ = span;
-      start_inversion();
+      filtered_ = filtered;
+      window_ = window;
+      start_inversions();
+      if (!rates_.empty()) space_.ranks.together([&] { shapes_.emplace(solver_, rates_, window_of_sums()); });
     }
-    state.of_root("signals", *inversion_);
+    state.of_root("signals", *inversion_, *scout_);
+    if (shapes_) shapes_->keep(state / "sums");
   }
 
   void start_block(const Block& block) override { block_ = block; }
@@ -101,37 +111,91 @@ class ResonancesMonitor final : public Monitor {
     return block_.last < last_instant_ ? 1 : 0;
   }
 
-  void open(const std::filesystem::path& folder) override {
-    space_.ranks.on_root([&] {
-      file_.emplace(folder / (name_ + ".csv"),
-                    std::vector<std::string>{"frequency_Hz", "Q", "amplitude", "fit_error_Hz"});
-    });
-  }
+  void open(const std::filesystem::path& folder) override { report_.open(folder); }
 
   void observe(std::int64_t instant) override {
     if (instant >= first_instant_ && instant <= last_instant_) sampler_.sample(rows_.add(instant));
+    if (instant == window_.first && wants_shapes()) start_shapes();
+    if (shapes_) shapes_->observe(instant);
   }
 
   void collect(std::int64_t instant) override {
-    rows_.collect(instant, [&](std::int64_t /*own*/, std::span<const double> row) {
+    rows_.collect(instant, [&](std::int64_t own, std::span<const double> row) {
       std::array<double, channels> volts_per_metre{};
       for (int i = 0; i < channels; ++i) {
         volts_per_metre[i] = row[i] * (i % field_components < 3 ? 1 : si::z0);
       }
       inversion_->push(volts_per_metre);
+      if (own <= window_.first && wants_shapes()) scout_->push(volts_per_metre);
     });
   }
 
   void close(std::int64_t instant, Log& log) override {
     collect(instant);
-    if (instant >= last_instant_) space_.ranks.on_root([&] { write_modes(inversion_->result(), log); });
+    if (instant < last_instant_) return;
+    Resonances result;
+    space_.ranks.on_root([&] { result = inversion_->result(); });
+    for (Resonance& mode : result.found) mode.amplitude /= std::sqrt(point_count);
+    report_.write(result, shapes_ && instant >= window_.last ? &*shapes_ : nullptr, log);
   }
 
  private:
-  void start_inversion() {
+  /// Unasked, they serve to take a closed cavity's Q from its losses.
+  bool wants_shapes() const {
+    const bool is_long_enough = window_of_sums().reach() < kind_.band.high;
+    return is_long_enough &&
+           (kind_.asks_for_shapes() || (space_.media.has_losses() && !space_.media.is_open()));
+  }
+
+  ModeShapes::Window window_of_sums() const {
+    const double interval = kind_.highest_present ? 1 / (2 * (kind_.band.high + *kind_.highest_present)) : 0;
+    return {window_.first, window_.last,
+            std::max<std::int64_t>(1, static_cast<std::int64_t>(interval / step_)), step_};
+  }
+
+  void start_inversions() {
     const double round_off =
         space_.scheme.precision == Precision::float32 ? std::numeric_limits<float>::epsilon() : 0;
-    inversion_.emplace(kind_.band, channels, step_, filtered_span_, round_off);
+    const double span = static_cast<double>(filtered_.last - filtered_.first) * step_;
+    inversion_.emplace(kind_.band, channels, step_, span, round_off);
+    const double reach = std::min(window_of_sums().reach(), kind_.band.high);
+    scout_.emplace(Band{std::max(0.0, kind_.band.low - reach), kind_.band.high + reach}, channels, step_,
+                   span / 2, round_off);
+  }
+
+  /// The one time that it waits for the device, and for the other ranks.
+  void start_shapes() {
+    space_.device.stream().synchronize();
+    collect(window_.first);
+    space_.ranks.on_root([&] {
+      const Resonances heard = scout_->result();
+      for (const Resonance& mode : heard.found) {
+        rates_.push_back(two_pi * mode.frequency * Complex(-0.5 / mode.quality, 1));
+      }
+      for (const double hertz : heard.unresolved_frequencies) {
+        const auto is_near = [&](Complex rate) {
+          return std::abs(rate.imag() / two_pi - hertz) < window_of_sums().reach() / 8;
+        };
+        if (std::none_of(rates_.begin(), rates_.end(), is_near)) rates_.emplace_back(0, two_pi * hertz);
+      }
+    });
+    rates_ = gathered(space_.ranks, rates_);
+
+    constexpr std::size_t most_unasked = 32;
+    const double bytes = FourierSums::bytes_per_frequency(space_) * static_cast<double>(rates_.size()),
+                 free = static_cast<double>(space_.device.free_bytes());
+    const bool is_dear = space_.ranks.max(rates_.size() > most_unasked || 4 * bytes > free ? 1 : 0) > 0;
+    if (is_dear && !kind_.asks_for_shapes()) rates_.clear();
+    space_.ranks.together([&] {
+      if (rates_.empty()) return;
+      if (bytes > free) {
+        throw Error(
+            fmt::format("too little memory: the fields of {} modes in and around the band of \"{}\" need {} "
+                        "on one rank, which has {} free. Narrow the band, or use more ranks.",
+                        rates_.size(), name_, format_quantity(bytes, "B"), format_quantity(free, "B")));
+      }
+      shapes_.emplace(solver_, rates_, window_of_sums());
+    });
   }
 
   double quiet_from(const TimeGrid& grid) const {
@@ -147,57 +211,22 @@ class ResonancesMonitor final : public Monitor {
     return quiet;
   }
 
-  void point_out_rough_q(const std::vector<Resonance>& modes, Log& log) const {
-    constexpr double rough = 0.05;
-    const auto is_rough = [](const Resonance& mode) {
-      return 2 * mode.quality * mode.fit_error > rough * mode.frequency;
-    };
-    const auto first = std::find_if(modes.begin(), modes.end(), is_rough);
-    if (first == modes.end()) return;
-    log.warn(
-        fmt::format("monitor \"{}\" saw too little of the decay of {}, the first at {}: Q may be off by more "
-                    "than {}%, and may be far higher. A longer run would show it.",
-                    name_, counted(std::count_if(first, modes.end(), is_rough), "mode", "modes"),
-                    format_quantity(first->frequency, "Hz"), 100 * rough));
-  }
-
-  void write_modes(const Resonances& result, Log& log) {
-    for (const Resonance& mode : result.found) {
-      file_->add_row(mode.frequency,
-                     std::array{mode.quality, mode.amplitude / std::sqrt(point_count), mode.fit_error});
-    }
-    file_->flush();
-    const std::string band = fmt::format("from {} to {}", format_quantity(kind_.band.low, "Hz"),
-                                         format_quantity(kind_.band.high, "Hz"));
-    log.info(
-        fmt::format("{}: {} {}", name_, counted(std::ssize(result.found), "resonance", "resonances"), band));
-    if (space_.media.has_losses()) point_out_rough_q(result.found, log);
-    const std::vector<double>& unresolved = result.unresolved_frequencies;
-    if (!unresolved.empty()) {
-      log.warn(
-          fmt::format("monitor \"{}\" left out {} that it could not pin down, the first near {}. A longer "
-                      "run would tell them apart.",
-                      name_, counted(std::ssize(unresolved), "oscillation", "oscillations"),
-                      format_quantity(unresolved.front(), "Hz")));
-    } else if (result.found.empty()) {
-      log.warn(
-          fmt::format("monitor \"{}\" heard nothing ring {}. Check the band and length_unit, and that the "
-                      "source is not on a wall.",
-                      name_, band));
-    }
-  }
-
   std::string name_;
   ResonancesSettings kind_;
+  const Solver& solver_;
   const Discretisation& space_;
   PointSampler sampler_;
   RowRing rows_;
+  ResonanceReport report_;
   std::int64_t first_instant_ = 0;
   std::int64_t last_instant_ = 0;
-  double step_ = 0, filtered_span_ = 0;
+  double step_ = 0;
+  Block filtered_{};  // that its filters were laid out for
+  Block window_{};    // of the fields' sums
   Block block_{};
-  std::optional<HarmonicInversion> inversion_;
-  std::optional<CsvWriter> file_;
+  std::optional<HarmonicInversion> inversion_, scout_;
+  std::vector<Complex> rates_;  // that the scout has found
+  std::optional<ModeShapes> shapes_;
 };
 
 }  // namespace
@@ -205,8 +234,10 @@ class ResonancesMonitor final : public Monitor {
 std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const ResonancesSettings& kind,
                                       const Subject& subject) {
   const auto points = pick_points(subject.solver.space());
-  return subject.solver.space().ranks.make_together(
-      [&] { return std::make_unique<ResonancesMonitor>(settings, kind, subject.solver, points); });
+  ResonanceReport report(settings.name, kind, subject.solver.space());
+  return subject.solver.space().ranks.make_together([&] {
+    return std::make_unique<ResonancesMonitor>(settings, kind, subject.solver, points, std::move(report));
+  });
 }
 
 }  // namespace curlew

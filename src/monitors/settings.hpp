@@ -20,10 +20,20 @@ struct EnergySettings {};
 struct FieldsSettings {};
 struct CensusSettings {};
 
+struct BeamAxis {
+  Point from, to;  ///< in metres
+  Origin origin;
+};
+
 struct ResonancesSettings {
   Band band;
   std::vector<Waveform> drive;  ///< of all sources
   Origin origin;
+  std::optional<double> highest_present;  ///< as for a spectrum
+  std::optional<BeamAxis> axis;
+  bool saves_fields = false;
+
+  bool asks_for_shapes() const { return axis || saves_fields; }
 };
 
 struct SpectrumSettings {

@@ -9,6 +9,7 @@ namespace curlew {
 struct FieldArrays {
   std::vector<std::string> suffixes;
   bool in_double;
+  bool hold_one_joule = false;
 };
 
 }  // namespace curlew

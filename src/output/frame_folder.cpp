@@ -32,8 +32,11 @@ std::string xml_escaped(std::string_view text) {
 
 }  // namespace
 
-FrameFolder::FrameFolder(fs::path folder, std::string name, std::string ending)
-    : folder_(std::move(folder)), name_(std::move(name)), ending_(std::move(ending)) {}
+FrameFolder::FrameFolder(fs::path folder, std::string name, std::string ending, std::string attributes)
+    : folder_(std::move(folder)),
+      name_(std::move(name)),
+      ending_(std::move(ending)),
+      attributes_(std::move(attributes)) {}
 
 void FrameFolder::prepare(std::span<const double> kept) {
   create_folder(frames_folder());
@@ -61,7 +64,8 @@ fs::path FrameFolder::path_of(std::int64_t frame, std::string_view ending) const
 
 void FrameFolder::add(double time) {
   const fs::path file = frames_folder().filename() / path_of(count_++).filename();
-  entries_ += fmt::format("    <DataSet timestep=\"{}\" file=\"{}\"/>\n", time, xml_escaped(file.string()));
+  entries_ += fmt::format("    <DataSet timestep=\"{}\" file=\"{}\"{}/>\n", time, xml_escaped(file.string()),
+                          attributes_);
 }
 
 void FrameFolder::publish() const {

@@ -12,8 +12,9 @@ namespace curlew {
 /// each under its number. Only one rank may change it.
 class FrameFolder {
  public:
-  /// `ending` is that of the files which the .pvd lists.
-  FrameFolder(std::filesystem::path folder, std::string name, std::string ending);
+  /// `ending` is that of the files which the .pvd lists. The `attributes` go into each entry as they are.
+  FrameFolder(std::filesystem::path folder, std::string name, std::string ending,
+              std::string attributes = "");
 
   /// Makes the folder, and clears away all frames but the first ones, which a resumed run has at these times.
   void prepare(std::span<const double> kept = {});
@@ -35,7 +36,7 @@ class FrameFolder {
   std::filesystem::path collection_path() const { return folder_ / (name_ + ".pvd"); }
 
   std::filesystem::path folder_;
-  std::string name_, ending_;
+  std::string name_, ending_, attributes_;
   std::int64_t count_ = 0, synced_ = 0;
   std::string entries_;
 };

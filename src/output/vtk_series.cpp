@@ -7,7 +7,9 @@
 namespace curlew {
 
 VtkSeries::VtkSeries(std::filesystem::path folder, std::string name, int pieces, FieldArrays arrays)
-    : frames_(std::move(folder), std::move(name), ".pvtu"), pieces_(pieces), arrays_(std::move(arrays)) {}
+    : frames_(std::move(folder), std::move(name), ".pvtu", arrays.hold_one_joule ? R"( energy_J="1")" : ""),
+      pieces_(pieces),
+      arrays_(std::move(arrays)) {}
 
 std::filesystem::path VtkSeries::piece_path(std::int64_t frame, int piece) const {
   return frames_.path_of(frame, fmt::format("_{}.vtu", piece));

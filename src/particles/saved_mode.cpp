@@ -14,12 +14,13 @@ namespace {
 
 double choose_frequency(const ModeSettings& settings) {
   if (lower_case(settings.file.extension().string()) != ".pvd") {
-    throw InputError(settings.origin, R"(expected the .pvd file of a "spectrum" monitor.)");
+    throw InputError(settings.origin, R"(expected the .pvd file of a "resonances" or a "spectrum" monitor.)");
   }
   const std::vector<double> saved = frame_times(settings.file, settings.origin);
   if (saved[0] < 1) {
-    throw InputError(settings.origin,
-                     R"(its frames are over time. Give the .pvd file of a "spectrum" monitor.)");
+    throw InputError(
+        settings.origin,
+        R"(its frames are over time. Give the .pvd file of a "resonances" or a "spectrum" monitor.)");
   }
   const double wanted = settings.frequency.value_or(saved[0]);
   const double nearest = *std::min_element(saved.begin(), saved.end(), [&](double a, double b) {
@@ -32,6 +33,15 @@ double choose_frequency(const ModeSettings& settings) {
   for (const double frequency : saved) names.push_back(fmt::format("{:.6g}", frequency));
   throw InputError(settings.origin, fmt::format(R"(it has modes at {} Hz. Give one of them as "frequency".)",
                                                 excerpt(listed(names, "and"))));
+}
+
+double energy_factor(const ModeSettings& settings, double frequency) {
+  if (!settings.stored_energy) return 1;
+  const double saved = find_frame({settings.file, frequency, settings.origin}).joules;
+  if (saved > 0) return std::sqrt(*settings.stored_energy / saved);
+  throw InputError(
+      settings.origin,
+      R"(this file does not state its energy. Save the mode with a "resonances" monitor, or give an "amplitude".)");
 }
 
 /// What makes E peak at the amplitude at the time 0, with its largest component positive.
@@ -77,8 +87,9 @@ SavedMode load_mode(const ModeSettings& settings, Log& log) {
   const SavedFields saved({settings.file, mode.frequency, settings.origin},
                           Bounds{{}, {}}.widened(Bounds::infinity), {"_real", "_imag"});
   if (saved.cells().empty()) throw InputError(settings.origin, "it has no cells.");
-  const std::complex<double> factor = settings.scale * std::polar(1.0, settings.phase) *
-                                      (settings.amplitude ? normalising_factor(settings, saved) : 1);
+  const std::complex<double> factor =
+      settings.scale * std::polar(1.0, settings.phase) *
+      (settings.amplitude ? normalising_factor(settings, saved) : energy_factor(settings, mode.frequency));
   mode.order = saved.cells()[0].nodes.order();
   const Lattice& lattice = Lattice::of_order(mode.order);
   const Matrix matrix = bernstein_from(mode.order, lattice.points());

@@ -49,12 +49,13 @@ struct FormulaFields {
   std::vector<FormulaText> E, B;
 };
 
-/// The complex fields that a `spectrum` monitor saved.
+/// The complex fields that a `resonances` or a `spectrum` monitor saved.
 struct ModeSettings {
   std::filesystem::path file;
   std::optional<double> frequency;
-  std::optional<double> amplitude;  ///< of E, in V/m; without one, the mode keeps its size and phase
-  std::optional<Point> at;          ///< where; without one, where E is strongest
+  std::optional<double> amplitude;      ///< of E, in V/m; without one, the mode keeps its size and phase
+  std::optional<Point> at;              ///< where; without one, where E is strongest
+  std::optional<double> stored_energy;  ///< in J, instead of an amplitude
   double scale = 1, phase = 0;
   Point offset{};
   Origin origin;
@@ -97,6 +98,7 @@ struct ParticleSettings {
   bool drives_the_field = false;
   bool has_trajectories;
   Origin origin;
+  std::optional<double> beam_current;  ///< in amperes: the mean current of the beam that they stand for
 };
 
 struct BetheSettings {

@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "maxwell/energy_meter.hpp"
+#include "mesh/named_sets.hpp"
 #include "simulation/narrow_sheets.hpp"
 
 namespace curlew {
@@ -108,6 +109,61 @@ void point_out_lost_polarisation(const Case& settings, Log& log) {
   }
 }
 
+void report_fits(const Case& settings, Log& log) {
+  for (const auto& [number, fit] : settings.fits) {
+    const std::string report = fmt::format(
+        "{}: {} from {} to {}, with an error of {:.2g}% at most and {:.2g}% typically",
+        settings.materials[number].origin.text,
+        counted(std::ssize(fit.poles), "passive pole", "passive poles"), format_quantity(fit.band.low, "Hz"),
+        format_quantity(fit.band.high, "Hz"), 100 * fit.largest_error, 100 * fit.typical_error);
+    constexpr double poor = 0.05;
+    if (fit.typical_error < poor && fit.largest_error < 3 * poor) {
+      log.info(report);
+    } else {
+      log.warn(report + ". The table is noisy or not causal, or the band is too wide.");
+    }
+  }
+}
+
+/// A sheet of metal that nothing names is just not there.
+void point_out_unused_surfaces(const Case& settings, const MeshOutline& mesh, Log& log) {
+  std::vector<GroupName> used;
+  for (const BoundarySettings& boundary : settings.boundaries) {
+    used.insert(used.end(), boundary.surfaces.begin(), boundary.surfaces.end());
+  }
+  for (const PortSettings& port : settings.ports) used.push_back(port.surface);
+  for (const SourceSettings& source : settings.sources) {
+    if (const auto* wave = std::get_if<PlaneWave>(&source.shape)) used.push_back(wave->surface);
+  }
+  for (const MonitorSettings& monitor : settings.monitors) {
+    if (const auto* kind = monitor.part<SurfaceSpectrumSettings>()) used.push_back(kind->surface);
+  }
+  for (const ParticleSettings& set : settings.particles) {
+    if (const auto* emitter = std::get_if<Emitter>(&set.source)) {
+      used.insert(used.end(), emitter->surfaces.begin(), emitter->surfaces.end());
+    }
+  }
+
+  const std::vector<bool> is_used = sets_named(used, mesh.surfaces, "surface");
+  std::map<int, std::int64_t> idle_faces;  // by surface
+  for (int set = 0; set < mesh.surfaces.set_count(); ++set) {
+    if (is_used[set] || mesh.faces_in_set[set].interior == 0) continue;
+    for (const int number : mesh.surfaces.members(GroupSet{set})) {
+      idle_faces[number] += mesh.faces_in_set[set].interior;
+    }
+  }
+  std::vector<std::string> names;
+  for (const Group& surface : mesh.surfaces.all()) {
+    if (!surface.name.empty() && idle_faces.contains(surface.number)) {
+      names.push_back(mesh.surfaces.describe(surface.number));
+    }
+  }
+  if (names.empty()) return;
+  log.warn(fmt::format(
+      R"(no boundary or port is on the interior {} {}, so waves pass as if nothing were there. For metal, add a [[boundary]] of type "pec" or "impedance".)",
+      names.size() == 1 ? "surface" : "surfaces", excerpt(listed(names, "and"))));
+}
+
 }  // namespace
 
 void advise(const Case& settings, const Solver& solver, const TimeGrid& grid,
@@ -119,6 +175,8 @@ void advise(const Case& settings, const Solver& solver, const TimeGrid& grid,
   }
   const bool has_bodies = !settings.particles.empty() || !settings.clusters.empty();
   if (settings.sources.empty() && !has_bodies) point_out_weak_fields(solver, log);
+  report_fits(settings, log);
+  point_out_unused_surfaces(settings, solver.space().part.outline, log);
   point_out_narrow_sheets(solver.space(), log);
   point_out_cut_pulses(settings.sources, grid, log);
   point_out_lost_polarisation(settings, log);

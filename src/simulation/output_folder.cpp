@@ -5,6 +5,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "core/constants.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "curlew/version.hpp"
@@ -48,7 +49,9 @@ void save_summary(const fs::path& folder, const Json& summary) {
 bool would_replace(const fs::path& folder, const fs::path& frames,
                    const std::vector<MonitorSettings>& monitors) {
   return std::any_of(monitors.begin(), monitors.end(), [&](const MonitorSettings& monitor) {
-    const bool writes_frames = std::holds_alternative<FieldsSettings>(monitor.kind) ||
+    const auto* const modes = monitor.part<ResonancesSettings>();
+    const bool writes_frames = (modes != nullptr && modes->saves_fields) ||
+                               std::holds_alternative<FieldsSettings>(monitor.kind) ||
                                std::holds_alternative<SpectrumSettings>(monitor.kind) ||
                                std::holds_alternative<FarFieldSettings>(monitor.kind);
     return writes_frames && FrameFolder(folder, monitor.name, "").owns(frames);
@@ -93,6 +96,34 @@ void add(const SpectralReport& report, Json& summary) {
   for (const auto& [key, values] : report.series) entry[key] = values;
 }
 
+/// With the keys that a case would give it.
+Json describe(const FittedPole& pole) {
+  if (pole.kind == FittedPole::Kind::drude) {
+    return {{"type", "drude"},
+            {"plasma_frequency", std::sqrt(pole.strength) * pole.frequency},
+            {"damping", pole.damping}};
+  }
+  if (pole.kind == FittedPole::Kind::debye) {
+    return {
+        {"type", "debye"}, {"strength", pole.strength}, {"relaxation_time", 1 / (two_pi * pole.frequency)}};
+  }
+  return {{"type", "lorentz"},
+          {"strength", pole.strength},
+          {"frequency", pole.frequency},
+          {"damping", pole.damping}};
+}
+
+void add(int material, const PoleFit& fit, Json& summary) {
+  Json poles = Json::array();
+  for (const FittedPole& pole : fit.poles) poles.push_back(describe(pole));
+  summary["fitted_materials"].push_back({{"material", material},
+                                         {"band_Hz", {fit.band.low, fit.band.high}},
+                                         {"largest_error", fit.largest_error},
+                                         {"rms_error", fit.typical_error},
+                                         {"permittivity", fit.permittivity},
+                                         {"poles", poles}});
+}
+
 void add(const SetReport& set, Json& summary) {
   Json& entry = summary["results"][set.name] = {
       {"particles", 0}, {"statuses", Json::object()}, {"surfaces", Json::array()}};
@@ -106,6 +137,10 @@ void add(const SetReport& set, Json& summary) {
                                  {"particles", yield.particles},
                                  {"charge_C", yield.coulombs},
                                  {"energy_J", yield.joules}});
+    if (const auto rate = set.repeats_per_second) {
+      entry["surfaces"].back().update(
+          {{"current_A", *rate * yield.coulombs}, {"power_W", *rate * yield.joules}});
+    }
   }
 }
 
@@ -178,6 +213,7 @@ void write_summary(const fs::path& folder, const Discretisation& space, const Ru
       {"device_memory_bytes", static_cast<std::int64_t>(run.device_bytes)},
   });
   if (run.particles.gauss_law_error) summary["gauss_law_error"] = *run.particles.gauss_law_error;
+  for (const auto& [material, fit] : run.fits) add(material, fit, summary);
   for (const SpectralReport& report : run.spectra) add(report, summary);
   for (const SetReport& set : run.particles.sets) add(set, summary);
   for (const TallyReport& tally : run.particles.tallies) add(tally, summary);

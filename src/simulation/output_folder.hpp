@@ -23,6 +23,7 @@ struct RunSummary {
   double device_bytes;  ///< the most that one rank held
   SwarmReport particles;
   std::vector<SpectralReport> spectra;
+  std::map<int, PoleFit> fits;
   std::int64_t resumed_from_step;
 };
 

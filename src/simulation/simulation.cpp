@@ -60,6 +60,7 @@ Simulation::Simulation(const Case& settings, const Communicator& ranks, Log& log
     : ranks_(ranks),
       log_(log),
       checkpoints_(checkpoints),
+      fits_(settings.fits),
       device_(choose_device(settings.solver.backend, ranks, log)) {
   const MemoryRoom room(*device_, ranks);
   const bool resumes = checkpoints != nullptr && checkpoints->resumed();
@@ -239,7 +240,7 @@ void Simulation::run_passes(CheckpointSchedule& schedule, LoopResult& so_far) {
 ExitStatus Simulation::run(CheckpointSchedule& schedule, const Stopwatch& clock) {
   const std::filesystem::path& folder = checkpoints_->folder();
   warnings_of_the_set_up_ = std::ssize(log_.warnings());
-  RunSummary summary{.grid = grid(), .resumed_from_step = checkpoints_->resumed_step()};
+  RunSummary summary{.grid = grid(), .fits = fits_, .resumed_from_step = checkpoints_->resumed_step()};
   std::optional<std::string>& error = summary.loop.error;
   const auto write = [&] {
     summary.wall_seconds = clock.seconds();

@@ -54,6 +54,7 @@ class Simulation : Immovable {
   const Communicator& ranks_;
   Log& log_;
   Checkpoints* checkpoints_;
+  std::map<int, PoleFit> fits_;
   Resumption plan_;
   bool has_new_end_ = false;
   std::unique_ptr<Device> device_;

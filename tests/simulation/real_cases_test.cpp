@@ -154,9 +154,9 @@ TEST_P(SavedFieldRuns, SayWhatIsWrongAndLoseNothing) {
   EXPECT_THAT(refusal({"initial.file=first/probe.csv"}), HasSubstr("a .pvd, .pvtu or .vtu"));
   EXPECT_THAT(refusal({series, "monitor[1].type=fields"}, "first"),
               HasSubstr("would write its own frames over these"));
-  const std::string piece = content_of(folder / "first/fields_frames/000020_1.vtu");
-  folder.write("first/fields_frames/000020_1.vtu", piece.substr(0, piece.size() / 2));
-  EXPECT_THAT(refusal({series}), HasSubstr("000020_1.vtu: the file is cut off"));
+  const std::string piece = content_of(folder / "first/fields_frames/000020_0.vtu");
+  folder.write("first/fields_frames/000020_0.vtu", piece.substr(0, piece.size() / 2));
+  EXPECT_THAT(refusal({series}), HasSubstr("000020_0.vtu: the file is cut off"));
   folder.write("first/fields.pvd", "<VTKFile><Collection>");
   EXPECT_THAT(refusal({series}), HasSubstr("it is damaged"));
 }

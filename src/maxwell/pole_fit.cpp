@@ -1,0 +1,219 @@
+#include "maxwell/pole_fit.hpp"
+
+#include <Eigen/QR>
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/bounds.hpp"
+#include "core/constants.hpp"
+
+namespace curlew {
+namespace {
+
+using Complex = std::complex<double>;
+using Kind = FittedPole::Kind;
+
+Complex response(const FittedPole& pole, double hertz) {
+  const Complex s(0, hertz);
+  if (pole.kind == Kind::debye) return pole.frequency / (pole.frequency + s);
+  const double square = pole.frequency * pole.frequency;
+  return square / (s * s + s * pole.damping + (pole.kind == Kind::lorentz ? square : 0));
+}
+
+/// The strengths enter linearly, so only the poles' places are searched for.
+class Fitter {
+ public:
+  /// The imaginary part's error counts against that part, or against this share of the whole if that is more.
+  Fitter(const std::vector<PermittivitySample>& samples, const Band& band, double least_permittivity,
+         double least_loss_share)
+      : samples_(samples),
+        band_(band),
+        least_(least_permittivity),
+        weights_(2 * samples.size()),
+        wanted_(weights_.size()) {
+    for (Eigen::Index i = 0; const PermittivitySample& sample : samples) {
+      const double size = std::max(std::abs(sample.value), least_);
+      weights_[i] = sample.weight / size;
+      weights_[i + 1] = sample.weight / std::max(-sample.value.imag(), least_loss_share * size);
+      wanted_.segment<2>(i) << weights_[i] * (sample.value.real() - least_),
+          weights_[i + 1] * sample.value.imag();
+      i += 2;
+    }
+  }
+
+  /// Adds poles until the mismatch is below `enough`, or another gains little.
+  PoleFit fit(const std::vector<FittedPole>& candidates, double enough) const {
+    constexpr std::size_t most_poles = 6;
+    constexpr double worthwhile = 0.87;
+    Trial best = solve({});
+    for (std::size_t round = 0; round < most_poles && best.mismatch > enough; ++round) {
+      std::vector<Trial> trials;
+      for (const FittedPole& candidate : candidates) {
+        std::vector<FittedPole> poles = best.fit.poles;
+        poles.push_back(allowed(candidate));
+        trials.push_back(solve(std::move(poles)));
+      }
+      constexpr std::size_t refined = 4;
+      std::stable_sort(trials.begin(), trials.end());
+      trials.resize(std::min(trials.size(), refined));
+      for (Trial& trial : trials) refine(trial);
+      const Trial& next = *std::min_element(trials.begin(), trials.end());
+      if (next.mismatch > worthwhile * best.mismatch) break;
+      best = next;
+      std::erase_if(best.fit.poles, [](const FittedPole& pole) { return pole.strength == 0; });
+    }
+    return best.fit;
+  }
+
+ private:
+  struct Trial {
+    PoleFit fit;
+    double mismatch;
+
+    bool operator<(const Trial& other) const { return mismatch < other.mismatch; }
+  };
+
+  /// A fast pole would shorten the step, and a sharp one that the pulse reaches would ring on and on.
+  FittedPole allowed(FittedPole pole) const {
+    const double slowest = band_.low / 100, fastest = 5 * band_.high;
+    pole.frequency = pole.kind == Kind::drude ? band_.high : std::clamp(pole.frequency, slowest, fastest);
+    const double sharpest = pole.kind == Kind::drude
+                                ? slowest / 10
+                                : pole.frequency * (pole.frequency > 2.5 * band_.high ? 1e-4 : 0.05);
+    pole.damping = pole.kind == Kind::debye ? 0 : std::clamp(pole.damping, sharpest, fastest);
+    return pole;
+  }
+
+  /// By least squares. A strength that comes out negative is set to 0, and the others are found again.
+  Trial solve(std::vector<FittedPole> poles) const {
+    Eigen::MatrixXd columns(wanted_.size(), 1 + poles.size());
+    for (Eigen::Index row = 0; row < wanted_.size(); row += 2) {
+      for (Eigen::Index column = 0; column < columns.cols(); ++column) {
+        const Complex value = column == 0 ? 1 : response(poles[column - 1], samples_[row / 2].hertz);
+        columns.col(column).segment<2>(row) << weights_[row] * value.real(), weights_[row + 1] * value.imag();
+      }
+    }
+    Eigen::VectorXd strengths;
+    for (Eigen::Index lowest = 0;
+         (strengths = columns.colPivHouseholderQr().solve(wanted_)).minCoeff(&lowest) < 0;) {
+      if (columns.col(lowest).isZero(0) || columns.isZero(0)) break;
+      columns.col(lowest).setZero();
+    }
+    strengths =
+        columns.isZero(0) ? Eigen::VectorXd::Zero(columns.cols()) : Eigen::VectorXd(strengths.cwiseMax(0.0));
+
+    for (Eigen::Index i = 1; FittedPole & pole : poles) pole.strength = strengths[i++];
+    return {{band_, least_ + strengths[0], std::move(poles)},
+            (columns * strengths - wanted_).norm() / std::sqrt(static_cast<double>(samples_.size()))};
+  }
+
+  /// A compass search over the logarithms of the frequencies and dampings.
+  void refine(Trial& trial) const {
+    constexpr int most_sweeps = 60;
+    double stride = 0.4;
+    for (int sweep = 0; sweep < most_sweeps && stride > 0.005; ++sweep) {
+      const double before = trial.mismatch;
+      for (std::size_t index = 0; index < trial.fit.poles.size(); ++index) {
+        for (const auto& [along, across] : {std::pair{1, 0}, {-1, 0}, {0, 1}, {0, -1}}) {
+          std::vector<FittedPole> poles = trial.fit.poles;
+          FittedPole& pole = poles[index];
+          if (pole.kind == (along == 0 ? Kind::debye : Kind::drude)) continue;
+          pole = allowed({pole.kind, 0, pole.frequency * std::exp(along * stride),
+                          pole.damping * std::exp(2 * across * stride)});
+          trial = std::min(trial, solve(std::move(poles)));
+        }
+      }
+      if (trial.mismatch > 0.997 * before) stride /= 2;
+    }
+  }
+
+  const std::vector<PermittivitySample>& samples_;
+  Band band_;
+  double least_;
+  Eigen::VectorXd weights_, wanted_;
+};
+
+/// From a fifth of the band's lower end to five times its upper one.
+std::vector<double> places_around(const Band& band) {
+  constexpr int count = 30;
+  std::vector<double> places(count);
+  for (int i = 0; i < count; ++i) {
+    places[i] = band.low / 5 * std::pow(25 * band.high / band.low, i / (count - 1.0));
+  }
+  return places;
+}
+
+void note_errors(const std::vector<PermittivitySample>& samples, const auto& error_at, PoleFit& fit) {
+  double squares = 0, count = 0;
+  for (const PermittivitySample& sample : samples) {
+    if (sample.weight < 1) continue;
+    const double error = error_at(sample);
+    fit.largest_error = std::max(fit.largest_error, error);
+    squares += error * error;
+    ++count;
+  }
+  fit.typical_error = std::sqrt(squares / count);
+}
+
+}  // namespace
+
+Pole FittedPole::pole() const {
+  if (kind == Kind::drude) return Pole::drude(std::sqrt(strength) * frequency, damping);
+  return kind == Kind::lorentz ? Pole::lorentz(strength, frequency, damping)
+                               : Pole::debye(strength, 1 / (two_pi * frequency));
+}
+
+Complex PoleFit::operator()(double hertz) const {
+  Complex sum = permittivity;
+  for (const FittedPole& pole : poles) sum += pole.strength * response(pole, hertz);
+  return sum;
+}
+
+PoleFit fit_poles(const std::vector<PermittivitySample>& samples, const Band& band) {
+  std::vector<FittedPole> candidates;
+  for (const double place : places_around(band)) {
+    candidates.insert(candidates.end(), {{Kind::drude, 0, 0, place / 20}, {Kind::debye, 0, place, 0}});
+    for (const double share : {0.0, 0.15, 0.5}) {
+      candidates.push_back({Kind::lorentz, 0, place, share * place});
+    }
+  }
+  constexpr double least_loss_share = 0.25, enough = 3e-3;
+  PoleFit fit = Fitter(samples, band, 1, least_loss_share).fit(candidates, enough);
+  note_errors(
+      samples,
+      [&](const PermittivitySample& sample) {
+        return std::abs(fit(sample.hertz) - sample.value) / std::max(std::abs(sample.value), 1.0);
+      },
+      fit);
+  return fit;
+}
+
+PoleFit fit_loss_tangent(double permittivity, double tangent, const Band& band) {
+  // The one causal medium whose loss angle is the same at all frequencies.
+  constexpr int count = 25;
+  const double angle = std::atan(tangent);
+  std::vector<PermittivitySample> samples;
+  for (int i = 0; i < count; ++i) {
+    const double hertz = band.low * std::pow(band.high / band.low, i / (count - 1.0));
+    samples.push_back(
+        {hertz, permittivity * std::pow(hertz / band.centre(), -4 * angle / two_pi) * Complex(1, -tangent)});
+  }
+  std::vector<FittedPole> candidates;
+  for (const double place : places_around(band)) candidates.push_back({Kind::debye, 0, place, 0});
+
+  constexpr double enough = 3e-3;
+  PoleFit fit = Fitter(samples, band, permittivity / 4, 0).fit(candidates, enough);
+  const double factor = permittivity / fit(band.centre()).real();
+  fit.permittivity *= factor;
+  for (FittedPole& pole : fit.poles) pole.strength *= factor;
+  note_errors(
+      samples,
+      [&](const PermittivitySample& sample) {
+        return std::abs(std::tan(-std::arg(fit(sample.hertz))) / tangent - 1);
+      },
+      fit);
+  return fit;
+}
+
+}  // namespace curlew

@@ -1,0 +1,134 @@
+#include "monitors/resonance_report.hpp"
+
+#include <fmt/format.h>
+
+#include "core/constants.hpp"
+#include "core/text.hpp"
+#include "parallel/gather.hpp"
+
+namespace curlew {
+
+ResonanceReport::ResonanceReport(std::string name, ResonancesSettings settings, const Discretisation& space)
+    : name_(std::move(name)), settings_(std::move(settings)), space_(space), meter_(space, settings_.axis) {}
+
+void ResonanceReport::advise(Log& log) const {
+  if (constexpr double noticeable = 0.01; meter_.share_outside() > noticeable) {
+    log.warn(fmt::format("{}: {:.0f}% of this line lies outside the mesh, where it finds no field.",
+                         settings_.axis->origin.text, 100 * meter_.share_outside()));
+  }
+}
+
+void ResonanceReport::open(const std::filesystem::path& folder) {
+  std::vector<std::string> columns{"frequency_Hz", "Q", "amplitude", "fit_error_Hz"};
+  if (settings_.axis) columns.insert(columns.end(), {"R_over_Q_ohm", "shunt_impedance_ohm", "voltage_V"});
+  if (settings_.asks_for_shapes()) {
+    columns.insert(columns.end(), {"wall_power_W", "medium_power_W", "peak_surface_E_V_per_m",
+                                   "peak_surface_H_A_per_m", "Q_of_decay"});
+  }
+  space_.ranks.on_root([&] { file_.emplace(folder / (name_ + ".csv"), columns); });
+  if (settings_.saves_fields) {
+    frames_.emplace(folder, name_,
+                    FieldArrays{{"_real", "_imag"}, space_.scheme.precision == Precision::float64, true},
+                    space_);
+  }
+}
+
+ResonanceReport::Mode ResonanceReport::examine(const Resonance& heard, const ModeShapes* shapes) {
+  std::optional<ModeField> field = space_.ranks.make_together(
+      [&] { return shapes != nullptr ? shapes->field_at(heard.frequency) : std::nullopt; });
+  Mode mode{heard, field ? meter_.normalise(*field, heard.frequency) : std::nullopt};
+  if (!mode.figures) return mode;
+
+  if (frames_) {
+    space_.ranks.together([&] {
+      frames_->write(std::ssize(saved_), [&](LocalElement element, int part) {
+        return (part == 0 ? field->real : field->imaginary)[element.value()];
+      });
+    });
+    saved_.push_back(heard.frequency);
+  }
+  // At a low Q the mode is too far from the lossless one, and the scheme's damping does not matter.
+  constexpr double least_quality = 100, agreement = 3e-3;
+  const double by_losses = two_pi * heard.frequency / (mode.figures->wall_power + mode.figures->medium_power);
+  if (!space_.media.is_open() && std::isfinite(by_losses) && by_losses > least_quality &&
+      std::abs(by_losses / heard.quality - 1) > agreement) {
+    mode.quality_by_losses = by_losses;
+  }
+  return mode;
+}
+
+void ResonanceReport::write_row(const Mode& mode) {
+  const ModeFigures figures = mode.figures.value_or(ModeFigures{});
+  const double r_over_q = figures.voltage * figures.voltage / (two_pi * mode.heard.frequency);
+  std::vector<double> row{mode.quality(), mode.heard.amplitude, mode.heard.fit_error};
+  if (settings_.axis) row.insert(row.end(), {r_over_q, r_over_q * mode.quality(), figures.voltage});
+  if (settings_.asks_for_shapes()) {
+    row.insert(row.end(), {figures.wall_power, figures.medium_power, figures.peak_e, figures.peak_h,
+                           mode.heard.quality});
+  }
+  file_->add_row(mode.heard.frequency, row);
+}
+
+void ResonanceReport::point_out_doubts(const std::vector<Mode>& modes, Log& log) const {
+  // Each complaint has a place for the number of such modes, and one for the first.
+  const auto point_out = [&](const auto& applies, fmt::format_string<std::string, std::string> complaint) {
+    const auto first = std::find_if(modes.begin(), modes.end(), applies);
+    if (first == modes.end()) return;
+    log.warn(fmt::format("monitor \"{}\"", name_) +
+             fmt::format(complaint, counted(std::count_if(first, modes.end(), applies), "mode", "modes"),
+                         format_quantity(first->heard.frequency, "Hz")));
+  };
+  const Media& media = space_.media;
+  const auto is_rough = [](const Resonance& heard) {
+    return 2 * heard.quality * heard.fit_error > 0.05 * heard.frequency;
+  };
+  const auto is_by_decay = [&](const Mode& mode) {
+    return media.has_losses() && (media.is_open() || !mode.figures);
+  };
+
+  point_out([&](const Mode& mode) { return is_by_decay(mode) && is_rough(mode.heard); },
+            " saw too little of the decay of {}, the first at {}: Q may be off by more than 5%, and may be "
+            "far higher. A longer run would show it.");
+  point_out(
+      [&](const Mode& mode) { return !is_rough(mode.heard) && mode.quality() > 1.1 * mode.heard.quality; },
+      ": the scheme's own damping adds over a tenth to the losses of {}, the first at {}. Q is taken from "
+      "the losses and leaves it out, but the fields of this run fade too soon. A higher order has less.");
+  point_out(
+      [&](const Mode& mode) {
+        return is_by_decay(mode) && !is_rough(mode.heard) && mode.heard.quality > 1000;
+      },
+      ": the Q of {}, the first at {}, is that of the decay, and is so high that the scheme's own damping "
+      "may lower it. Compare with a higher order.");
+  point_out([&](const Mode& mode) { return settings_.asks_for_shapes() && !mode.figures; },
+            " could not draw out the fields of {}, the first at {}. They fade too soon or are too weak, or "
+            "it takes a longer run to tell them from others.");
+}
+
+void ResonanceReport::write(const Resonances& result, const ModeShapes* shapes, Log& log) {
+  std::vector<Mode> modes;
+  for (const Resonance& heard : gathered(space_.ranks, result.found)) modes.push_back(examine(heard, shapes));
+  if (frames_) frames_->publish(saved_);
+  space_.ranks.on_root([&] {
+    for (const Mode& mode : modes) write_row(mode);
+    file_->flush();
+  });
+
+  const std::string band = fmt::format("from {} to {}", format_quantity(settings_.band.low, "Hz"),
+                                       format_quantity(settings_.band.high, "Hz"));
+  log.info(fmt::format("{}: {} {}", name_, counted(std::ssize(modes), "resonance", "resonances"), band));
+  point_out_doubts(modes, log);
+  if (const std::vector<double>& unresolved = result.unresolved_frequencies; !unresolved.empty()) {
+    log.warn(
+        fmt::format("monitor \"{}\" left out {} that it could not pin down, the first near {}. A longer run "
+                    "would tell them apart.",
+                    name_, counted(std::ssize(unresolved), "oscillation", "oscillations"),
+                    format_quantity(unresolved.front(), "Hz")));
+  } else if (modes.empty()) {
+    log.warn(
+        fmt::format("monitor \"{}\" heard nothing ring {}. Check the band and length_unit, and that the "
+                    "source is not on a wall.",
+                    name_, band));
+  }
+}
+
+}  // namespace curlew
