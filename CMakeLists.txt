@@ -8,10 +8,10 @@ option(CURLEW_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CURLEW_FUZZ "Build the fuzzer instead of the tests; see tests/fuzz/run" OFF)
 option(CURLEW_WERROR "Treat compiler warnings as errors" OFF)
 
-list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
-include(Compilers)
-include(Dependencies)
-include(Modules)
+list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(cmake/Compilers.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Modules.cmake)
 
 # One line is one layer. A folder may use only the layers above its own.
 curlew_layer(src/core)
@@ -24,8 +24,12 @@ curlew_layer(src/maxwell src/particles)
 curlew_layer(src/fit src/monitors src/tally)
 curlew_layer(src/coupling) # it scores tallies and feeds monitors, so it comes after them
 curlew_layer(src/case)
+curlew_layer(src/results)
+curlew_layer(src/report)
 curlew_layer(src/simulation)
-curlew_layer(src/app)
+curlew_layer(src/api src/app)
+
+include(cmake/Install.cmake)
 
 if(CURLEW_TESTS)
   enable_testing()

@@ -4,6 +4,7 @@
 import argparse
 import math
 import os
+import resource
 import subprocess
 import time
 from pathlib import Path
@@ -13,7 +14,15 @@ from harness import ROOT, bench, mesh, run
 
 C0 = 299_792_458
 GLOBAL_LSRK = ("solver.stepping=global", "solver.integrator=lsrk54")
-SCATTERING = (ROOT / "examples/scattering.toml").read_text()
+SCATTERING = """
+    material = [{ regions = "sphere", permittivity = 4 }, { regions = "air" }, { regions = "absorber", pml = true }]
+    monitor = [{ type = "cross_sections", surface = "huygens", frequencies = 100 }]
+    [[source]]
+    type = "plane_wave"
+    surface = "huygens"
+    direction = [0, 0, 1]
+    polarization = [1, 0, 0]
+    band = ["23.86 MHz", "143.1 MHz"]"""
 
 
 def kernels() -> None:
@@ -58,12 +67,34 @@ def local_steps() -> None:
 
 def open_problems() -> None:
     small = run(SCATTERING, mesh("sphere", "open_sphere"))
-    print(f"examples/scattering.toml: {small.wall_s:.2f} s")
+    print(f"a sphere in {small.summary['tetrahedra']} elements: {small.wall_s:.2f} s")
     model = mesh("large", "open_sphere", 0.22, layer=0.55, shape_order=2)
     for integrator in ("lsrk54", "linear144"):
         settings = ("solver.steps=600", "solver.stepping=global", f"solver.integrator={integrator}")
         large = run(SCATTERING, model, *settings).summary
         print(f"{large['tetrahedra']} elements, {integrator}: {large['gdof_per_s']:.1f} GDOF/s")
+
+
+def jobs() -> None:
+    for name in ("cavity", "gold_sphere", "patch"):
+        case = (ROOT / "examples" / f"{name}.toml").read_text()
+        table = [f"material[0].file='{ROOT}/examples/gold_sphere_nk.csv'"] if name == "gold_sphere" else []
+        done = run(case, mesh(name, f"../examples/{name}"), *table)
+        print(f"{name}: {done.summary['tetrahedra']} elements, {done.wall_s:.1f} s", flush=True)
+
+
+def set_up() -> None:
+    for cells in (44, 95):
+        case = f"""
+            mesh.box = {{ min = [0, 0, 0], max = [1, 1, 1], cells = [{cells}, {cells}, {cells}] }}
+            solver.steps = 1
+            initial.E = [0, 0, "sin(pi * x) * sin(pi * y)"]"""
+        done = run(case, None)
+        host = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6
+        print(
+            f"{done.summary['tetrahedra']} elements: {done.wall_s:.1f} s, {host:.2f} GB on the host at most so far, "
+            f"{done.summary['device_memory_bytes'] / 1e9:.2f} GB on the device"
+        )
 
 
 def cpu() -> None:
@@ -117,7 +148,7 @@ def meep() -> None:
 
 
 PARTS = {
-    each.__name__: each for each in (kernels, others, integrators, local_steps, open_problems, cpu, meep)
+    each.__name__: each for each in (set_up, kernels, others, integrators, local_steps, open_problems, jobs, cpu, meep)
 }
 
 if __name__ == "__main__":

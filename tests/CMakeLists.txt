@@ -16,13 +16,15 @@ add_library(test_support OBJECT support/environment.cpp support/main.cpp support
                                 support/open_cases.cpp support/rig.cpp support/same_results.cpp)
 add_dependencies(test_support test_models)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test_support PUBLIC curlew::simulation curlew::output curlew_options GTest::gmock
-                      nlohmann_json::nlohmann_json)
+target_link_libraries(test_support PUBLIC curlew::simulation curlew::output curlew::report curlew_options GTest::gmock)
 set_source_files_properties(support/environment.cpp PROPERTIES COMPILE_DEFINITIONS
   "CURLEW_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";CURLEW_MPIEXEC=\"${MPIEXEC_EXECUTABLE}\"")
 
 add_executable(curlew_tests
+  app/converge_test.cpp
+  app/examples_test.cpp
   app/faults_test.cpp
+  app/manual_test.cpp
   app/program_test.cpp
   case/case_test.cpp
   core/input_text_test.cpp
@@ -37,6 +39,7 @@ add_executable(curlew_tests
   maxwell/accuracy_test.cpp
   maxwell/agreement_test.cpp
   maxwell/curved_test.cpp
+  maxwell/fitted_media_test.cpp
   maxwell/layer_test.cpp
   maxwell/media_test.cpp
   maxwell/stability_test.cpp
@@ -53,6 +56,8 @@ add_executable(curlew_tests
   parallel/threads_test.cpp
   particles/map_test.cpp
   particles/swim_test.cpp
+  report/report_test.cpp
+  simulation/jobs_test.cpp
   tally/scoring_test.cpp
   tally/track_file_test.cpp)
 target_link_libraries(curlew_tests PRIVATE test_support fuzz_targets rapidcheck Eigen3::Eigen)
@@ -60,10 +65,12 @@ add_dependencies(curlew_tests curlew)
 
 # Runs on seven ranks, and forms smaller groups from them.
 add_executable(curlew_rank_tests
+  api/api_test.cpp
   checkpoint/resume_test.cpp
   coupling/ranks_test.cpp
   maxwell/combinations_test.cpp
   maxwell/ranks_test.cpp
+  monitors/mode_figures_test.cpp
   output/vtk_test.cpp
   parallel/communicator_test.cpp
   simulation/open_run_test.cpp
@@ -72,7 +79,8 @@ add_executable(curlew_rank_tests
   simulation/run_test.cpp
   simulation/tally_run_test.cpp
   support/cuda_aware_mpi.cpp)
-target_link_libraries(curlew_rank_tests PRIVATE test_support VTK::CommonDataModel VTK::IOXML VTK::IOXMLParser)
+target_link_libraries(curlew_rank_tests PRIVATE test_support curlew::curlew VTK::CommonDataModel VTK::IOXML
+                      VTK::IOXMLParser)
 
 gtest_discover_tests(curlew_tests TEST_FILTER "-Long*" NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
                      PROPERTIES TIMEOUT 300 ENVIRONMENT OMP_NUM_THREADS=1)
@@ -90,3 +98,8 @@ function(add_rank_test name filter)
 endfunction()
 add_rank_test(SevenRanks.cpu "-*cuda*")
 add_rank_test(SevenRanks.cuda "*cuda*" SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
+
+add_test(NAME Package.IsFoundWhereverItIsMoved
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/run installed ${PROJECT_BINARY_DIR})
+add_test(NAME View.SavesPictures COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/app/view_test ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+set_tests_properties(View.SavesPictures PROPERTIES SKIP_RETURN_CODE 77)

@@ -2,9 +2,11 @@
 
 #include <string_view>
 
+#include "curlew/export.hpp"
+
 namespace curlew {
 
 /// This release, as "major.minor.patch".
-std::string_view version();
+CURLEW_PUBLIC std::string_view version();
 
 }  // namespace curlew

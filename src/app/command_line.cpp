@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "curlew/version.hpp"
 #include "element/node_counts.hpp"
+#include "parallel/mpi_session.hpp"
 
 namespace curlew {
 namespace {
@@ -56,6 +57,31 @@ CLI::App* add_run(CLI::App& app, RunRequest& command) {
   run->add_flag("--resume", command.resumes,
                 "Go on from the newest checkpoint there, or start afresh if there is none");
   return run;
+}
+
+CLI::App* add_converge(CLI::App& app, ConvergeRequest& command) {
+  CLI::App* const converge =
+      app.add_subcommand("converge", "Run a case at rising orders, and give each result an error bar.");
+  add_case_options(*converge, command.run.case_file, command.run.overrides);
+  converge
+      ->add_option("--orders", command.orders,
+                   "Three or more, separated by commas; by default those around the case's own")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::Range(lowest_order, highest_order));
+  add_output(*converge, command.run.output_folder,
+             "Where the runs go; by default the case's name with .converge")
+      ->type_name("DIR");
+  converge->add_flag("--resume", command.run.resumes, "Let each run go on from its newest checkpoint");
+  converge->add_flag("--json", command.as_json, "Print JSON instead of a table");
+  return converge;
+}
+
+CLI::App* add_example(CLI::App& app, ExampleCommand& command) {
+  CLI::App* const example =
+      app.add_subcommand("example", "List the examples, or copy one into the current folder.");
+  example->add_option("NAME", command.name, "The one to copy");
+  return example;
 }
 
 CLI::App* add_partition(CLI::App& app, PartitionRequest& command) {
@@ -154,19 +180,30 @@ struct BenchOptions {
 Command parse_command_line(const std::vector<std::string>& arguments) {
   CLI::App app("A time-domain Maxwell solver: nodal discontinuous Galerkin on tetrahedra, for GPUs and CPUs.",
                "curlew");
-  app.set_version_flag("--version", fmt::format("curlew {}", version()));
+  app.set_version_flag(
+      "--version", fmt::format("curlew {}\nCUDA: {}\nMPI: {}", version(), CURLEW_GPU_TARGETS, mpi_version()));
   app.require_subcommand(1);
+  ExampleCommand example;
   RunRequest run;
+  ConvergeRequest converge;
   PartitionRequest partition;
   CheckRequest check;
   BenchOptions bench;
+  const CLI::App* const example_command = add_example(app, example);
   const CLI::App* const run_command = add_run(app, run);
   const CLI::App* const check_command = add_check(app, check);
+  const CLI::App* const converge_command = add_converge(app, converge);
   const CLI::App* const partition_command = add_partition(app, partition);
   bench.add_to(app);
+  app.footer(R"(To get going:
+  curlew example box_mode     writes box_mode.toml, a case with comments
+  curlew run box_mode.toml    writes box_mode.out: tables, frames, and report.html for a browser
+  curlew-view box_mode.out    opens the frames in ParaView
+
+"curlew COMMAND --help" has the options of each command.)");
 
   const Origin origin{"the command line"};
-  const std::vector<std::string> commands{"run", "check", "partition", "bench"};
+  const std::vector<std::string> commands{"example", "run", "check", "converge", "partition", "bench"};
   if (arguments.empty() ||
       !(arguments[0].starts_with('-') || std::count(commands.begin(), commands.end(), arguments[0]) > 0)) {
     const std::string word = arguments.empty() ? "" : arguments[0];
@@ -187,6 +224,8 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
         app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
     throw InputError(origin, fmt::format("{}. See \"curlew {}--help\".", fault.what(), command));
   }
+  if (example_command->parsed()) return example;
+  if (converge_command->parsed()) return converge;
   if (run_command->parsed()) return run;
   if (partition_command->parsed()) return partition;
   if (check_command->parsed()) return check;

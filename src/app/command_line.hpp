@@ -6,6 +6,7 @@
 
 #include "simulation/benchmark.hpp"
 #include "simulation/check.hpp"
+#include "simulation/order_study.hpp"
 #include "simulation/run.hpp"
 #include "simulation/saved_partition.hpp"
 
@@ -21,7 +22,13 @@ struct PrintCommand {
   std::string text;
 };
 
-using Command = std::variant<RunRequest, CheckRequest, PartitionRequest, BenchCommand, PrintCommand>;
+/// Without a name, it lists them.
+struct ExampleCommand {
+  std::string name;
+};
+
+using Command = std::variant<RunRequest, ConvergeRequest, ExampleCommand, CheckRequest, PartitionRequest,
+                             BenchCommand, PrintCommand>;
 
 /// `arguments` leave out the program's name. Throws an InputError if they make no command.
 Command parse_command_line(const std::vector<std::string>& arguments);

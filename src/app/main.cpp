@@ -4,6 +4,7 @@
 
 #include <csignal>
 #include "app/command_line.hpp"
+#include "app/examples.hpp"
 #include "parallel/mpi_session.hpp"
 #include "simulation/benchmark_report.hpp"
 
@@ -19,6 +20,16 @@ struct Execute {
   std::string operator()(const PrintCommand& command) const { return command.text; }
   std::string operator()(const RunRequest& request) const {
     status = run_case(request, ranks, log);
+    return "";
+  }
+  std::string operator()(const ConvergeRequest& request) const {
+    const OrderStudy study = study_orders(request, ranks, log);
+    status = study.status;
+    return study.report;
+  }
+  std::string operator()(const ExampleCommand& command) const {
+    if (command.name.empty()) return list_examples();
+    ranks.on_root([&] { copy_example(command.name, ".", log); });
     return "";
   }
   std::string operator()(const CheckRequest& request) const { return check_file(request, ranks, log); }

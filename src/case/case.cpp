@@ -5,6 +5,7 @@
 #include "case/document.hpp"
 #include "case/overrides.hpp"
 #include "case/readers.hpp"
+#include "core/files.hpp"
 #include "coupling/snapshots.hpp"
 #include "element/node_counts.hpp"
 #include "mesh/mesh.hpp"
@@ -40,7 +41,7 @@ MeshSettings read_mesh(const Table& table, double length_unit) {
 }
 
 /// Why the run cannot end by itself, if it cannot.
-std::optional<std::string> need_for_an_end(const Case& settings) {
+std::optional<std::string> need_for_an_end(const CaseSettings& settings) {
   const auto is_pulse = [](const SourceSettings& source) { return source.waveform.as<Pulse>() != nullptr; };
   if (!settings.particles.empty() || !settings.clusters.empty()) return "it has particles";
   if (settings.sources.empty()) return "no pulse drives it";
@@ -50,7 +51,7 @@ std::optional<std::string> need_for_an_end(const Case& settings) {
   return std::nullopt;
 }
 
-RunLength read_length(const Table& table, const Case& rest) {
+RunLength read_length(const Table& table, const CaseSettings& rest) {
   if (const auto steps = table.find("steps")) {
     return {.steps = steps->integer(0, RunLength::most_steps), .origin = steps->origin()};
   }
@@ -118,7 +119,7 @@ void refuse_any(const Table& table, std::initializer_list<const char*> keys, con
   }
 }
 
-void read_particles_and_tallies(const Table& top, Case& result) {
+void read_particles_and_tallies(const Table& top, CaseSettings& result) {
   for (const Value& value : tables_of(top, "applied_field")) {
     result.applied_fields.push_back(read_applied_field(value));
   }
@@ -144,7 +145,7 @@ void read_particles_and_tallies(const Table& top, Case& result) {
   for (const Value& value : tables_of(top, "tally")) result.tallies.push_back(read_tally(value, result));
 }
 
-void read_field_case(const Table& top, Case& result) {
+void read_field_case(const Table& top, CaseSettings& result) {
   const Table mesh(top["mesh"], {"mesh"});
   result.mesh = read_mesh(mesh, result.length_unit);
   if (const auto file = mesh.find("partition")) result.partition = {file->path(), file->origin()};
@@ -180,14 +181,7 @@ void read_field_case(const Table& top, Case& result) {
   }
 }
 
-bool has_an_end(const SwimSettings& swim) {
-  const auto* const constant_loss = std::get_if<double>(&swim.energy_loss);
-  return std::isfinite(std::min({swim.max_path, swim.end_time, swim.radius, swim.inside.max.x,
-                                 swim.inside.max.y, swim.inside.max.z})) ||
-         !swim.planes.empty() || constant_loss == nullptr || *constant_loss > 0;
-}
-
-void read_particle_case(const Table& top, Case& result) {
+void read_particle_case(const Table& top, CaseSettings& result) {
   refuse_any(top, {"material", "boundary", "port", "initial", "source", "monitor"},
              "this needs a [mesh], and the case has none.");
   if (const auto value = top.find("solver")) {
@@ -197,16 +191,12 @@ void read_particle_case(const Table& top, Case& result) {
     result.solver = read_solver(solver);
   }
   read_particles_and_tallies(top, result);
-  if (!result.particles.empty() && !has_an_end(result.swim)) {
-    throw InputError(
-        result.particles.front().origin,
-        R"(nothing ends these tracks. Under [swim], give "inside", "planes", "max_path" or "end_time".)");
-  }
+  if (!result.particles.empty()) result.swim.require_an_end(result.particles.front().origin);
 }
 
 }  // namespace
 
-std::vector<std::string> result_names(const Case& settings) {
+std::vector<std::string> result_names(const CaseSettings& settings) {
   std::vector<std::string> names;
   for (const ParticleSettings& particles : settings.particles) {
     names.insert(names.end(), {particles.name, particles.name + "_hits", particles.name + "_walls"});
@@ -225,7 +215,7 @@ std::vector<std::string> result_names(const Case& settings) {
   return names;
 }
 
-std::optional<Band> band_of(const Case& settings) {
+std::optional<Band> band_of(const CaseSettings& settings) {
   std::optional<Band> all;
   for (const SourceSettings& source : settings.sources) {
     if (const auto* pulse = source.waveform.as<Pulse>()) all = pulse->band.joined(all);
@@ -242,7 +232,8 @@ std::optional<Band> band_of(const Case& settings) {
   return all;
 }
 
-Case parse_case(const std::string& text, const fs::path& file, const std::vector<std::string>& overrides) {
+CaseSettings parse_case(const std::string& text, const fs::path& file,
+                        const std::vector<std::string>& overrides) {
   CaseContext context{file.string()};
   toml::table root = parse_toml(text, context.file_name);
   for (const std::string& assignment : overrides) apply_override(assignment, root);
@@ -253,8 +244,9 @@ Case parse_case(const std::string& text, const fs::path& file, const std::vector
   context.length_unit = parse_unit(unit.text(), quantity::length, unit.origin());
 
   constexpr std::int64_t largest_seed = std::int64_t{1} << 53;
-  Case result{.length_unit = context.length_unit,
-              .seed = static_cast<std::uint64_t>(top["seed"].integer(0, largest_seed))};
+  CaseSettings result{.file = file,
+                      .length_unit = context.length_unit,
+                      .seed = static_cast<std::uint64_t>(top["seed"].integer(0, largest_seed))};
   const bool has_particles = top.find("particles") || top.find("fit") || top.find("applied_field") ||
                              top.find("tally") || top.find("clusters");
   has_particles && !top.find("mesh") ? read_particle_case(top, result) : read_field_case(top, result);
@@ -266,6 +258,14 @@ Case parse_case(const std::string& text, const fs::path& file, const std::vector
   for (const char* key : {"mesh.file", "mesh.partition"}) result.inputs.erase(key);
   result.as_run = as_text(root);
   return result;
+}
+
+CaseSettings load_case(const fs::path& file, const std::vector<std::string>& overrides,
+                       const Communicator& ranks) {
+  std::string text;
+  ranks.on_root([&] { text = read_file(file, Origin{"the case file"}); });
+  ranks.broadcast(text);
+  return ranks.make_together([&] { return parse_case(text, file, overrides); });
 }
 
 }  // namespace curlew

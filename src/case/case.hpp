@@ -13,6 +13,7 @@
 #include "maxwell/settings.hpp"
 #include "mesh/mesh_settings.hpp"
 #include "monitors/settings.hpp"
+#include "parallel/communicator.hpp"
 #include "particles/cluster_settings.hpp"
 #include "particles/settings.hpp"
 #include "tally/settings.hpp"
@@ -54,7 +55,8 @@ struct CheckpointSettings {
 };
 
 /// A case file: typed, checked, and in SI.
-struct Case {
+struct CaseSettings {
+  std::filesystem::path file;
   double length_unit;  ///< in metres; only reports need it, since all else is converted
   std::uint64_t seed;
   std::optional<MeshSettings> mesh;  ///< without one, particles see the applied fields alone
@@ -81,14 +83,18 @@ struct Case {
 };
 
 /// Of all the files that it may write, without their endings.
-std::vector<std::string> result_names(const Case& settings);
+std::vector<std::string> result_names(const CaseSettings& settings);
 
 /// What holds all the frequencies that the sources and monitors name, if any do.
-std::optional<Band> band_of(const Case& settings);
+std::optional<Band> band_of(const CaseSettings& settings);
 
 /// `text` is the content of `file`. Each override is KEY=VALUE.
-Case parse_case(const std::string& text, const std::filesystem::path& file,
-                const std::vector<std::string>& overrides);
+CaseSettings parse_case(const std::string& text, const std::filesystem::path& file,
+                        const std::vector<std::string>& overrides);
+
+/// Reads the file on the root, and parses it on all ranks.
+CaseSettings load_case(const std::filesystem::path& file, const std::vector<std::string>& overrides,
+                       const Communicator& ranks);
 
 /// Says of each key that bears on the results how it differs between two cases as they were run. It leaves
 /// out the end of the run, and the names of files.

@@ -137,7 +137,7 @@ std::array<int, 2> read_constraint(const Value& value, const ClusterSettings& so
 
 }  // namespace
 
-ClusterSettings read_clusters(const Value& value, const Case& so_far) {
+ClusterSettings read_clusters(const Value& value, const CaseSettings& so_far) {
   const Table table(value, {"clusters"});
   ClusterSettings set{.name = read_result_name(table["name"], so_far, {"", "_means"}),
                       .count = table["count"].integer(1, 1'000'000'000),

@@ -20,7 +20,7 @@ Band band_of_pulses(const std::vector<SourceSettings>& sources, const Value& ask
   return *all;
 }
 
-std::optional<double> highest_frequency_present(const Case& so_far) {
+std::optional<double> highest_frequency_present(const CaseSettings& so_far) {
   if (!starts_at_zero(so_far.initial) || so_far.sources.empty() || !so_far.particles.empty()) {
     return std::nullopt;
   }
@@ -43,7 +43,7 @@ BeamAxis read_axis(const Value& value) {
   return axis;
 }
 
-ResonancesSettings read_resonances(const Table& table, const Case& so_far) {
+ResonancesSettings read_resonances(const Table& table, const CaseSettings& so_far) {
   const auto band = table.find("band");
   ResonancesSettings settings{
       band ? band->band() : band_of_pulses(so_far.sources, table["type"], "Give the monitor one."),
@@ -81,7 +81,7 @@ std::vector<double> read_frequencies(const Value& value, const std::vector<Sourc
   return frequencies;
 }
 
-SpectrumSettings read_spectrum(const Table& table, const Case& so_far) {
+SpectrumSettings read_spectrum(const Table& table, const CaseSettings& so_far) {
   const auto* const only_sine =
       so_far.sources.empty() ? nullptr : so_far.sources.front().waveform.as<RampedSine>();
   const Value frequencies =
@@ -111,20 +111,20 @@ SpectrumSettings read_spectrum(const Table& table, const Case& so_far) {
   return settings;
 }
 
-SurfaceSpectrumSettings read_surface_spectrum(const Table& table, const Case& so_far) {
+SurfaceSpectrumSettings read_surface_spectrum(const Table& table, const CaseSettings& so_far) {
   if (so_far.sources.empty()) {
     table["type"].fail("this is the response to a source, and the case has none. Add a [[source]].");
   }
   return {read_spectrum(table, so_far), table["surface"].group_name()};
 }
 
-bool is_lit(const Case& so_far) {
+bool is_lit(const CaseSettings& so_far) {
   return std::any_of(so_far.sources.begin(), so_far.sources.end(), [](const SourceSettings& source) {
     return std::holds_alternative<PlaneWave>(source.shape);
   });
 }
 
-CrossSectionSettings read_cross_sections(const Table& table, const Case& so_far) {
+CrossSectionSettings read_cross_sections(const Table& table, const CaseSettings& so_far) {
   if (so_far.sources.size() != 1 || !is_lit(so_far)) {
     table["type"].fail(
         "cross-sections are those for one plane wave. Give the case that, and no other source.");
@@ -132,7 +132,7 @@ CrossSectionSettings read_cross_sections(const Table& table, const Case& so_far)
   return {read_surface_spectrum(table, so_far)};
 }
 
-FarFieldSettings read_far_field(const Table& table, const Case& so_far) {
+FarFieldSettings read_far_field(const Table& table, const CaseSettings& so_far) {
   if (so_far.sources.size() > 1 && is_lit(so_far)) {
     table["type"].fail("a radar cross-section is that for one plane wave. Leave out the other sources.");
   }
@@ -147,7 +147,7 @@ FarFieldSettings read_far_field(const Table& table, const Case& so_far) {
   return settings;
 }
 
-SParameterSettings read_s_parameters(const Table& table, const Case& so_far) {
+SParameterSettings read_s_parameters(const Table& table, const CaseSettings& so_far) {
   if (!so_far.particles.empty() || !so_far.clusters.empty()) {
     table["type"].fail("S-parameters are those of the fields alone. Give the particles a case of their own.");
   }
@@ -156,7 +156,7 @@ SParameterSettings read_s_parameters(const Table& table, const Case& so_far) {
 
 }  // namespace
 
-MonitorSettings read_monitor(const Value& value, const Case& so_far) {
+MonitorSettings read_monitor(const Value& value, const CaseSettings& so_far) {
   const Table table = Table::of_its_type(value, "monitor");
   const std::string type = table["type"].text();
   MonitorSettings monitor{.name = read_result_name(table.find("name").value_or(table["type"]), so_far,

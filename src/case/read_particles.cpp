@@ -202,7 +202,7 @@ double read_temperature(const Value& value) {
   return ev;
 }
 
-std::string read_result_name(const Value& value, const Case& so_far,
+std::string read_result_name(const Value& value, const CaseSettings& so_far,
                              std::initializer_list<const char*> endings) {
   std::string name = value.result_name();
   for (const std::string& other : result_names(so_far)) {
@@ -215,7 +215,7 @@ std::string read_result_name(const Value& value, const Case& so_far,
   return name;
 }
 
-ParticleSettings read_particles(const Value& value, const Case& so_far) {
+ParticleSettings read_particles(const Value& value, const CaseSettings& so_far) {
   const Table table(value, {"particles"});
   ParticleSettings particles{.name = read_result_name(table["name"], so_far, {"", "_hits", "_walls"}),
                              .species = read_species(table, so_far.solver.precision),
@@ -276,7 +276,7 @@ SwimSettings read_swim(const Value& value) {
   return swim;
 }
 
-FitSettings read_fit(const Value& value, const Case& so_far) {
+FitSettings read_fit(const Value& value, const CaseSettings& so_far) {
   const Table table(value, {"fit"});
   const auto file = [&](const std::string& key) { return InputFile{table[key].path(), table[key].origin()}; };
   FitSettings fit{read_result_name(table["name"], so_far, {"", "_residuals"}),

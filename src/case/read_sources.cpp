@@ -70,7 +70,7 @@ SourceSettings read_plane_wave(const Table& table) {
   return {wave, {*pulse, waveform.origin()}, table.origin()};
 }
 
-PortDrive read_port_drive(const Table& table, const Case& so_far) {
+PortDrive read_port_drive(const Table& table, const CaseSettings& so_far) {
   if (so_far.ports.empty()) table["type"].fail("the case has no [[port]] to drive.");
   return {static_cast<int>(table["port"].integer(1, std::ssize(so_far.ports))) - 1,
           table["power"].positive(quantity::power)};
@@ -93,7 +93,7 @@ PortSettings read_port(const Value& value) {
   return port;
 }
 
-SourceSettings read_source(const Value& value, const Case& so_far) {
+SourceSettings read_source(const Value& value, const CaseSettings& so_far) {
   const Table table = Table::of_its_type(value, "source");
   const std::string type = table["type"].text();
   if (type == "dipole") return {read_dipole(table), read_waveform(table), table.origin()};
@@ -102,7 +102,7 @@ SourceSettings read_source(const Value& value, const Case& so_far) {
   return {read_current(table), read_waveform(table), table.origin()};
 }
 
-void add_drive_of_monitor(const Value& value, Case& so_far) {
+void add_drive_of_monitor(const Value& value, CaseSettings& so_far) {
   const Table table = Table::of_its_type(value, "monitor");
   if (table["type"].text() != "s_parameters") return;
   if (so_far.ports.empty()) table["type"].fail("the case has no [[port]]. Add one for each way in.");

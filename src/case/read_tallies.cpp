@@ -93,7 +93,7 @@ ResponseSettings read_response(const Table& table) {
   return response;
 }
 
-std::vector<std::string> read_particle_names(const Value& value, const Case& so_far) {
+std::vector<std::string> read_particle_names(const Value& value, const CaseSettings& so_far) {
   std::vector<std::string> known;
   known.reserve(so_far.particles.size());
   for (const ParticleSettings& particles : so_far.particles) known.push_back(particles.name);
@@ -124,7 +124,7 @@ std::vector<int> read_types(const Value& value) {
 
 }  // namespace
 
-TallySettings read_tally(const Value& value, const Case& so_far) {
+TallySettings read_tally(const Value& value, const CaseSettings& so_far) {
   const Table table(value, {"tally"});
   TallySettings tally{.name = read_result_name(table["name"], so_far, {"", "_spectrum"}),
                       .has_errors = table["errors"].flag(),

@@ -13,27 +13,27 @@ BoundarySettings read_boundary(const Value& value);
 PortSettings read_port(const Value& value);
 
 /// `so_far` has the ports.
-SourceSettings read_source(const Value& value, const Case& so_far);
+SourceSettings read_source(const Value& value, const CaseSettings& so_far);
 
 /// S-parameters drive the ports themselves. For other monitors, the pulse on the first is the case's source.
-void add_drive_of_monitor(const Value& value, Case& so_far);
+void add_drive_of_monitor(const Value& value, CaseSettings& so_far);
 /// `so_far` has the sources, the initial fields and the earlier monitors.
-MonitorSettings read_monitor(const Value& value, const Case& so_far);
+MonitorSettings read_monitor(const Value& value, const CaseSettings& so_far);
 
 AppliedFieldSettings read_applied_field(const Value& value);
 /// `so_far` has the earlier particles.
-ParticleSettings read_particles(const Value& value, const Case& so_far);
+ParticleSettings read_particles(const Value& value, const CaseSettings& so_far);
 SwimSettings read_swim(const Value& value);
-FitSettings read_fit(const Value& value, const Case& so_far);
-ClusterSettings read_clusters(const Value& value, const Case& so_far);
-TallySettings read_tally(const Value& value, const Case& so_far);
+FitSettings read_fit(const Value& value, const CaseSettings& so_far);
+ClusterSettings read_clusters(const Value& value, const CaseSettings& so_far);
+TallySettings read_tally(const Value& value, const CaseSettings& so_far);
 
 /// Each needs its unit, and is in eV.
 double read_mass(const Value& value);
 double read_temperature(const Value& value);
 
 /// With each of the endings, it must differ from the names of the results so far.
-std::string read_result_name(const Value& value, const Case& so_far,
+std::string read_result_name(const Value& value, const CaseSettings& so_far,
                              std::initializer_list<const char*> endings);
 
 }  // namespace curlew

@@ -47,6 +47,8 @@ class CsvFile {
   CsvFile(const std::filesystem::path& path, const Origin& origin) : CsvFile(PlainFile(path, origin)) {}
   explicit CsvFile(PlainFile file);
 
+  const std::vector<std::string>& names() const { return names_; }
+
   /// A column without a unit.
   std::optional<CsvColumn> find(std::string_view name) const;
   std::optional<CsvColumn> find(std::string_view name, const Quantity& kind) const;

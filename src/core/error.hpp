@@ -1,23 +1,10 @@
 #pragma once
 
-#include <stdexcept>
 #include <string>
 
+#include "curlew/error.hpp"
+
 namespace curlew {
-
-enum class ExitStatus { done = 0, failed = 1, bad_input = 2, stopped = 3 };
-
-/// A fault with a message for the user.
-class Error : public std::runtime_error {
- public:
-  explicit Error(const std::string& message, ExitStatus status = ExitStatus::failed)
-      : std::runtime_error(message), status_(status) {}
-
-  ExitStatus status() const { return status_; }
-
- private:
-  ExitStatus status_;
-};
 
 /// Where a piece of input came from, such as `case.toml:7: solver.order = 12` or `ball.msh:310`.
 /// Settings keep theirs, so that a fault that shows only later still points at its cause.

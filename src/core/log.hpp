@@ -14,6 +14,9 @@ class Log {
   /// On a terminal, each progress line replaces the one before.
   Log(std::ostream& stream, bool is_terminal) : stream_(&stream), is_terminal_(is_terminal) {}
 
+  /// One to the same stream, with no warnings yet.
+  Log afresh() const { return stream_ != nullptr ? Log(*stream_, is_terminal_) : Log(); }
+
   void info(const std::string& message);
   void progress(const std::string& message);
   /// Also kept for the run's summary.

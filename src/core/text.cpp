@@ -137,4 +137,21 @@ std::string format_quantity(double value, std::string_view unit) {
                      prefixes[static_cast<int>(thousands) + plain], unit);
 }
 
+std::string format_duration(double seconds) {
+  if (seconds < 10) return fmt::format("{:.2f} s", seconds);
+  const auto whole = std::llround(seconds);
+  if (whole < 120) return fmt::format("{} s", whole);
+  if (whole < 3600) return fmt::format("{} min {} s", whole / 60, whole % 60);
+  return fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
+}
+
+std::string as_markup(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    const bool is_markup = std::string_view("&<>\"'").find(c) != std::string_view::npos;
+    escaped += is_markup ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
+  }
+  return escaped;
+}
+
 }  // namespace curlew

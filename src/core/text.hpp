@@ -23,6 +23,8 @@ std::optional<std::int64_t> to_integer(std::string_view text);
 
 /// With control characters spelled out, so that input cannot steer the user's terminal.
 std::string printable(std::string_view text);
+/// So that XML and HTML take it for text, in an attribute too.
+std::string as_markup(std::string_view text);
 /// Cut to a length that suits a message.
 std::string excerpt(std::string_view text);
 /// "a, b or c", with the given last word.
@@ -43,5 +45,7 @@ std::string counted(std::int64_t count, std::string_view one, std::string_view m
 std::string format_point(const Point& point);
 /// With an SI prefix: "2.5 ns".
 std::string format_quantity(double value, std::string_view unit);
+/// Of the wall clock: "2 min 5 s".
+std::string format_duration(double seconds);
 
 }  // namespace curlew

@@ -53,7 +53,7 @@ void write_track(fmt::appender out, const Guess& guess, FitResult result, bool i
 FitResults::FitResults(const FitSettings& settings, const FitInput& input, const Fits& fits,
                        const std::filesystem::path& folder, const Communicator& ranks)
     : tracks_(folder / (settings.name + ".csv"), track_heading(), ranks),
-      residuals_(folder / (settings.name + "_residuals.csv"), "track,species,wire,residual_m\n", ranks) {
+      residuals_(folder / (settings.name + "_residuals.csv"), "track,species,wire,residual_m,pull\n", ranks) {
   const auto rows_of = [&](const auto& write) {
     return ranks.make_together([&] {
       return format_rows(std::ssize(input.guesses), [&](std::int64_t track, fmt::appender out) {
@@ -72,9 +72,14 @@ FitResults::FitResults(const FitSettings& settings, const FitInput& input, const
   residuals_.append(
       rows_of([&](fmt::appender out, const std::string& start, std::int64_t track, int hypothesis) {
         if (fits.result(track, hypothesis).status != FitStatus::converged) return;
-        const Hit* hit = &input.hits[input.guesses[track].first_hit];
+        const Guess& guess = input.guesses[track];
+        const Hit* hit = &input.hits[guess.first_hit];
+        // The fit follows the hits a little, so its residuals are narrower than their errors.
+        const double narrowing = std::sqrt(1 - 1.0 * fit_parameters / guess.hit_count);
         for (const double residual : fits.residuals(track, hypothesis)) {
-          fmt::format_to(out, FMT_COMPILE("{},{},{}\n"), start, input.wire_numbers[hit++->wire], residual);
+          fmt::format_to(out, FMT_COMPILE("{},{},{},{}\n"), start, input.wire_numbers[hit->wire], residual,
+                         residual / (narrowing * hit->sigma));
+          ++hit;
         }
       }));
 }

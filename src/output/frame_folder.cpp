@@ -21,15 +21,6 @@ std::optional<std::int64_t> frame_of(const fs::path& path) {
   return is_ours ? to_integer(stem.substr(0, stem.find('_'))) : std::nullopt;
 }
 
-std::string xml_escaped(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    const bool is_markup = std::string_view("&<>\"'").find(c) != std::string_view::npos;
-    escaped += is_markup ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
-  }
-  return escaped;
-}
-
 }  // namespace
 
 FrameFolder::FrameFolder(fs::path folder, std::string name, std::string ending, std::string attributes)
@@ -64,7 +55,7 @@ fs::path FrameFolder::path_of(std::int64_t frame, std::string_view ending) const
 
 void FrameFolder::add(double time) {
   const fs::path file = frames_folder().filename() / path_of(count_++).filename();
-  entries_ += fmt::format("    <DataSet timestep=\"{}\" file=\"{}\"{}/>\n", time, xml_escaped(file.string()),
+  entries_ += fmt::format("    <DataSet timestep=\"{}\" file=\"{}\"{}/>\n", time, as_markup(file.string()),
                           attributes_);
 }
 

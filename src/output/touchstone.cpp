@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "core/files.hpp"
+#include "core/text.hpp"
 
 namespace curlew {
 namespace {
@@ -20,14 +22,19 @@ bool has_one_real_impedance(const std::vector<NetworkPoint>& points) {
 
 std::string pair_of(std::complex<double> value) { return fmt::format(" {} {}", value.real(), value.imag()); }
 
-/// Two ports go by columns on one line. More go by rows, each on new lines of at most four values.
+/// Two ports go by columns, and more by rows.
+std::size_t entry_at(std::size_t row, std::size_t column, std::size_t ports) {
+  return ports == 2 ? column * ports + row : row * ports + column;
+}
+
+/// Two ports share one line. With more, each row starts new lines of at most four values.
 std::string matrix_of(const NetworkPoint& point) {
   const std::size_t ports = point.impedances.size();
   std::string text;
   for (std::size_t row = 0; row < ports; ++row) {
     for (std::size_t column = 0; column < ports; ++column) {
       if (ports > 2 && column % 4 == 0 && row + column > 0) text += '\n';
-      text += pair_of(point.scattering[ports == 2 ? column * ports + row : row * ports + column]);
+      text += pair_of(point.scattering[entry_at(row, column, ports)]);
     }
   }
   return text;
@@ -59,6 +66,30 @@ void write_touchstone(const std::vector<NetworkPoint>& points, const std::filesy
     }
   }
   write_file(path, text);
+}
+
+std::vector<NetworkPoint> read_touchstone(const std::filesystem::path& path, int ports) {
+  std::vector<double> numbers;
+  std::istringstream lines(read_file(path, Origin{"the S-parameters"}));
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with('!') || line.starts_with('#')) continue;
+    for (const std::string_view word : split_words(line)) numbers.push_back(to_real(word).value_or(NAN));
+  }
+
+  const int entries = ports * ports;
+  std::vector<NetworkPoint> points;
+  for (auto next = numbers.begin(); numbers.end() - next > 2 * entries;) {
+    NetworkPoint& point =
+        points.emplace_back(NetworkPoint{*next++, std::vector<std::complex<double>>(entries)});
+    for (int place = 0; place < entries; ++place, next += 2) {
+      point.scattering[entry_at(place / ports, place % ports, ports)] = {next[0], next[1]};
+    }
+  }
+  return points;
+}
+
+std::string scattering_name(int entry, int ports) {
+  return fmt::format("S{}{}{}", entry / ports + 1, ports > 9 ? "_" : "", entry % ports + 1);
 }
 
 }  // namespace curlew

@@ -22,5 +22,10 @@ std::filesystem::path touchstone_path(const std::filesystem::path& folder, const
 /// Version 1 of the format, which has room for one real impedance. Any others go into the comments that field
 /// solvers use for them, and that scikit-rf reads.
 void write_touchstone(const std::vector<NetworkPoint>& points, const std::filesystem::path& path);
+/// The frequencies and matrices of a file that it wrote.
+std::vector<NetworkPoint> read_touchstone(const std::filesystem::path& path, int ports);
+
+/// "S21", of an entry of `scattering`.
+std::string scattering_name(int entry, int ports);
 
 }  // namespace curlew

@@ -5,6 +5,7 @@
 #include <mpi-ext.h>
 #endif
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "core/error.hpp"
@@ -12,6 +13,10 @@
 namespace curlew {
 
 MpiSession::MpiSession() {
+  int is_running = 0;
+  MPI_Initialized(&is_running);
+  if (is_running != 0) return;
+
   // Started without mpirun, Open MPI would launch a daemon, which needs ssh and takes its time.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);  // NOLINT(concurrency-mt-unsafe): no threads yet
   // Checkpoints share no file pointer, and in Open MPI 4.1 this way to do so overruns a buffer on long paths.
@@ -22,9 +27,22 @@ MpiSession::MpiSession() {
     MPI_Finalize();
     throw Error("this MPI does not allow threads. Use one that provides MPI_THREAD_FUNNELED.");
   }
+  has_started_it_ = true;
 }
 
-MpiSession::~MpiSession() { MPI_Finalize(); }
+MpiSession::~MpiSession() {
+  int has_ended = 0;
+  MPI_Finalized(&has_ended);
+  if (has_started_it_ && has_ended == 0) MPI_Finalize();
+}
+
+std::string mpi_version() {
+  std::string text(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  text.resize(std::min(text.find('\0'), text.find_first_of(",\n")));
+  return text;
+}
 
 bool mpi_takes_gpu_buffers() {
 #if defined(OMPI_HAVE_MPI_EXT_CUDA) || defined(MPIX_GPU_SUPPORT_CUDA)

@@ -1,17 +1,26 @@
 #pragma once
 
+#include <string>
+
 #include "core/immovable.hpp"
 
 namespace curlew {
 
-/// Starts MPI, and ends it when it goes. Only the thread that makes it may call MPI.
+/// Starts MPI, and ends it when it goes, unless the program has started it. Only the thread that makes it may
+/// call MPI.
 class MpiSession : Immovable {
  public:
   MpiSession();
   ~MpiSession();
+
+ private:
+  bool has_started_it_ = false;
 };
 
 /// Whether MPI says that it can send from and receive into GPU memory.
 bool mpi_takes_gpu_buffers();
+
+/// The library's name and version. MPI need not have started.
+std::string mpi_version();
 
 }  // namespace curlew

@@ -126,6 +126,17 @@ struct SwimSettings {
 
   /// With a tolerance, it is the longest of those that adapt.
   bool has_fixed_time_step() const { return time_step && !tolerance; }
+
+  void require_an_end(const Origin& particles) const {
+    const auto* const constant_loss = std::get_if<double>(&energy_loss);
+    if (std::isfinite(std::min({max_path, end_time, radius, inside.max.x, inside.max.y, inside.max.z})) ||
+        !planes.empty() || constant_loss == nullptr || *constant_loss > 0) {
+      return;
+    }
+    throw InputError(
+        particles,
+        R"(nothing ends these tracks. Under [swim], give "inside", "planes", "max_path" or "end_time".)");
+  }
 };
 
 }  // namespace curlew

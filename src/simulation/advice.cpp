@@ -99,7 +99,7 @@ void point_out_cut_pulses(const std::vector<SourceSettings>& sources, const Time
   }
 }
 
-void point_out_lost_polarisation(const Case& settings, Log& log) {
+void point_out_lost_polarisation(const CaseSettings& settings, Log& log) {
   const auto has_poles = [](const MaterialSettings& each) { return !each.material.poles.empty(); };
   if (std::holds_alternative<SavedFrame>(settings.initial) &&
       std::any_of(settings.materials.begin(), settings.materials.end(), has_poles)) {
@@ -109,7 +109,7 @@ void point_out_lost_polarisation(const Case& settings, Log& log) {
   }
 }
 
-void report_fits(const Case& settings, Log& log) {
+void report_fits(const CaseSettings& settings, Log& log) {
   for (const auto& [number, fit] : settings.fits) {
     const std::string report = fmt::format(
         "{}: {} from {} to {}, with an error of {:.2g}% at most and {:.2g}% typically",
@@ -126,7 +126,7 @@ void report_fits(const Case& settings, Log& log) {
 }
 
 /// A sheet of metal that nothing names is just not there.
-void point_out_unused_surfaces(const Case& settings, const MeshOutline& mesh, Log& log) {
+void point_out_unused_surfaces(const CaseSettings& settings, const MeshOutline& mesh, Log& log) {
   std::vector<GroupName> used;
   for (const BoundarySettings& boundary : settings.boundaries) {
     used.insert(used.end(), boundary.surfaces.begin(), boundary.surfaces.end());
@@ -166,7 +166,7 @@ void point_out_unused_surfaces(const Case& settings, const MeshOutline& mesh, Lo
 
 }  // namespace
 
-void advise(const Case& settings, const Solver& solver, const TimeGrid& grid,
+void advise(const CaseSettings& settings, const Solver& solver, const TimeGrid& grid,
             const std::optional<Resolution>& resolution, Log& log) {
   point_out_suspect_units(settings.solver.length, solver.space().scales, log);
   if (resolution) {

@@ -6,7 +6,7 @@
 #include "mesh/load_mesh.hpp"
 #include "simulation/check_fields.hpp"
 #include "simulation/check_report.hpp"
-#include "simulation/simulation.hpp"
+#include "simulation/field_run.hpp"
 
 namespace curlew {
 namespace {
@@ -30,12 +30,12 @@ CheckResult check_mesh(const std::filesystem::path& file, const Communicator& ra
   return result;
 }
 
-CheckResult check_case(const Case& settings, const Communicator& ranks, Log& log) {
+CheckResult check_case(const CaseSettings& settings, const Communicator& ranks, Log& log) {
   CheckResult result{.length_unit = settings.length_unit};
-  Simulation simulation(settings, ranks, log, [&](const Mesh& mesh) { result.mesh = survey(mesh); });
-  const Discretisation& space = simulation.solver().space();
+  FieldRun run(settings, ranks, log, [&](const Mesh& mesh) { result.mesh = survey(mesh); });
+  const Discretisation& space = run.solver().space();
 
-  TimeGrid grid = simulation.grid();
+  TimeGrid grid = run.grid();
   if (const auto fewest = grid.fewest_steps) grid = {*fewest, grid.step, grid.time(*fewest), fewest};
   const bool sweeps = std::any_of(
       settings.monitors.begin(), settings.monitors.end(),
@@ -43,22 +43,22 @@ CheckResult check_case(const Case& settings, const Communicator& ranks, Log& log
   const std::int64_t all_steps = grid.steps * (sweeps ? std::ssize(settings.ports) : 1);
   constexpr double sample_seconds = 0.2;
   constexpr std::int64_t steps_with_particles = 4;
-  Swarm* const swarm = grid.steps > 0 ? simulation.swarm() : nullptr;
+  Swarm* const swarm = grid.steps > 0 ? run.swarm() : nullptr;
   Log quiet;
   const LoopResult sample =
       swarm == nullptr
-          ? time_steps_for(sample_seconds, simulation.solver(), grid.step)
-          : run_time_loop(simulation.solver(),
+          ? time_steps_for(sample_seconds, run.solver(), grid.step)
+          : run_time_loop(run.solver(),
                           TimeGrid::of_steps(std::min(grid.steps, steps_with_particles), grid.step), quiet,
                           {.swarm = swarm});
   result.run = {space.scheme,
                 space.device.backend(),
                 ranks.size(),
                 grid,
-                simulation.limit(),
+                run.limit(),
                 ranks.sum(static_cast<double>(space.device.peak_bytes())),
                 sample.wall_seconds / static_cast<double>(sample.steps) * static_cast<double>(all_steps),
-                simulation.resolution(),
+                run.resolution(),
                 swarm != nullptr ? swarm->count() : 0,
                 space.part.outline.level_count()};
   return result;
@@ -68,7 +68,7 @@ CheckResult check_case(const Case& settings, const Communicator& ranks, Log& log
 
 std::string check_file(const CheckRequest& request, const Communicator& ranks, Log& log) {
   const std::filesystem::path file = request.file;
-  std::optional<Case> settings;
+  std::optional<CaseSettings> settings;
   if (lower_case(file.extension().string()) == ".toml") {
     settings = load_case(file, {}, ranks);
     if (!settings->mesh) return check_particle_case(*settings, request.points, request.as_json, ranks, log);

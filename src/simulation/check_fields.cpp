@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
 
 #include "core/plain_text.hpp"
 #include "core/text.hpp"
@@ -12,13 +11,12 @@
 #include "particles/device_fields.hpp"
 #include "particles/map_survey.hpp"
 #include "particles/particle_source.hpp"
+#include "results/summary_file.hpp"
 #include "simulation/tally_run.hpp"
 #include "tally/particle_types.hpp"
 
 namespace curlew {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 /// Each finding goes into both forms.
 struct Report {
@@ -27,7 +25,7 @@ struct Report {
 
   std::string finish(bool as_json, const Log& log) {
     json["warnings"] = log.warnings();
-    return as_json ? json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n" : text;
+    return as_json ? text_of(json) : text;
   }
 };
 
@@ -175,7 +173,7 @@ std::optional<std::string> check_map(const std::filesystem::path& file, const Ch
   return ranks.first_of(report);
 }
 
-std::string check_particle_case(const Case& settings, const CheckPoints& points, bool as_json,
+std::string check_particle_case(const CaseSettings& settings, const CheckPoints& points, bool as_json,
                                 const Communicator& ranks, Log& log) {
   Report report;
   ranks.on_root([&] {

@@ -17,7 +17,7 @@ std::optional<std::string> check_tracks(const std::filesystem::path& file, bool 
                                         const Communicator& ranks, Log& log);
 
 /// Reads all that a case without a mesh would, and reports on it. The points are in its length unit.
-std::string check_particle_case(const Case& settings, const CheckPoints& points, bool as_json,
+std::string check_particle_case(const CaseSettings& settings, const CheckPoints& points, bool as_json,
                                 const Communicator& ranks, Log& log);
 
 }  // namespace curlew

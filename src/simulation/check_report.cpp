@@ -2,15 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
 #include "core/text.hpp"
+#include "results/summary_file.hpp"
 #include "simulation/progress.hpp"
 
 namespace curlew {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 std::string label_of(const Group& group) {
   return fmt::format("  {:>6}  {:24}", group.number, excerpt(group.name));
@@ -150,7 +147,7 @@ std::string check_as_json(const CheckResult& result, const std::vector<std::stri
       report["points_per_wavelength"] = resolution->in_band.points_per_wavelength;
     }
   }
-  return report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return text_of(report);
 }
 
 }  // namespace curlew

@@ -36,7 +36,8 @@ std::int64_t checksum_of(const fs::path& path) {
 
 }  // namespace
 
-Checkpoints::Checkpoints(const Case& settings, fs::path folder, bool resumes, Communicator ranks, Log& log)
+Checkpoints::Checkpoints(const CaseSettings& settings, fs::path folder, bool resumes, Communicator ranks,
+                         Log& log)
     : settings_(settings), folder_(std::move(folder)), ranks_(std::move(ranks)), log_(log) {
   std::vector<std::int64_t> steps;
   ranks_.on_root([&] {

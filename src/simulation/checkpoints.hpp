@@ -24,7 +24,8 @@ class Checkpoints : Immovable {
 
   /// If it `resumes`, it opens the newest whole one, and refuses a case that has changed since. Otherwise it
   /// refuses a folder that has any. It changes no file. The settings must outlive it.
-  Checkpoints(const Case& settings, std::filesystem::path folder, bool resumes, Communicator ranks, Log& log);
+  Checkpoints(const CaseSettings& settings, std::filesystem::path folder, bool resumes, Communicator ranks,
+              Log& log);
   ~Checkpoints();
 
   const std::filesystem::path& folder() const { return folder_; }
@@ -51,7 +52,7 @@ class Checkpoints : Immovable {
   void open_newest_of(const std::vector<std::int64_t>& steps);
   void check_case() const;
 
-  const Case& settings_;
+  const CaseSettings& settings_;
   std::filesystem::path folder_;
   Communicator ranks_;
   Log& log_;

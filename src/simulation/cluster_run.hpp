@@ -5,7 +5,7 @@
 #include "case/case.hpp"
 #include "coupling/clusters.hpp"
 #include "simulation/checkpoints.hpp"
-#include "simulation/output_folder.hpp"
+#include "simulation/summary.hpp"
 
 namespace curlew {
 
@@ -13,7 +13,7 @@ namespace curlew {
 class ClusterRun {
  public:
   /// All that it is given must outlive it.
-  ClusterRun(const Case& settings, const ClusterContext& context, Checkpoints& checkpoints,
+  ClusterRun(const CaseSettings& settings, const ClusterContext& context, Checkpoints& checkpoints,
              const Stopwatch& clock, Log& log)
       : settings_(settings), context_(context), checkpoints_(checkpoints), clock_(clock), log_(log) {}
 
@@ -34,7 +34,7 @@ class ClusterRun {
   void save(CheckpointSchedule& schedule);
   std::int64_t steps() const;
 
-  const Case& settings_;
+  const CaseSettings& settings_;
   ClusterContext context_;
   Checkpoints& checkpoints_;
   const Stopwatch& clock_;

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/text.hpp"
-#include "simulation/simulation.hpp"
+#include "simulation/field_run.hpp"
 
 namespace curlew {
 
@@ -21,11 +21,10 @@ CoupledRate time_coupled_particles(Precision precision, bool is_two_way, Backend
       particles = [{{ species = "e-", regions = "box", count = {4}, density = 1e15, temperature = "10 keV", coupling = "{5}" }}])",
                   side, backend == Backend::cuda ? 100 : 10, name_of(precision, precision_names),
                   name_of(backend, backend_names), count, is_two_way ? "two_way" : "one_way");
-  const Case settings = parse_case(text, "benchmark", {});
+  const CaseSettings settings = parse_case(text, "benchmark", {});
   Log quiet;
-  Simulation simulation(settings, ranks, quiet);
-  const LoopResult loop =
-      run_time_loop(simulation.solver(), simulation.grid(), quiet, {.swarm = simulation.swarm()});
+  FieldRun run(settings, ranks, quiet);
+  const LoopResult loop = run_time_loop(run.solver(), run.grid(), quiet, {.swarm = run.swarm()});
   if (loop.error) throw SharedError(*loop.error);
   return {precision, is_two_way, count, static_cast<double>(count * loop.steps) / loop.wall_seconds};
 }

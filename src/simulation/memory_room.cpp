@@ -20,7 +20,7 @@ Communicator sharers_of(const Device& device, const Communicator& ranks) {
 }
 
 /// Those of a file count only once they have been read.
-double particle_bytes(const Case& settings) {
+double particle_bytes(const CaseSettings& settings) {
   const auto count_of = []<class Source>(const Source& source) -> std::int64_t {
     if constexpr (std::is_same_v<Source, std::filesystem::path>) {
       return 0;
@@ -36,7 +36,7 @@ double particle_bytes(const Case& settings) {
 }
 
 /// Particles see two copies of the fields, and their current takes as much again.
-double coupling_bytes_per_element(const Case& settings, const Scheme& scheme) {
+double coupling_bytes_per_element(const CaseSettings& settings, const Scheme& scheme) {
   const std::vector<ParticleSettings>& sets = settings.particles;
   const bool drives =
       std::any_of(sets.begin(), sets.end(), [](const ParticleSettings& set) { return set.drives_the_field; });
@@ -68,7 +68,7 @@ void MemoryRoom::refuse(double needed, const std::string& detail) const {
                   std::max(devices_ + 1.0, std::ceil(for_halos_and_monitors * needed / least_bytes_)), kind));
 }
 
-void MemoryRoom::check_least(const Case& settings, double elements) const {
+void MemoryRoom::check_least(const CaseSettings& settings, double elements) const {
   const SolverSettings& solver = settings.solver;
   const Scheme scheme{solver.order, solver.precision, solver.pipeline.value.value_or(PipelineKind::fused),
                       solver.integrator.value.value_or(IntegratorKind::linear54)};
@@ -82,7 +82,7 @@ void MemoryRoom::check_least(const Case& settings, double elements) const {
   if (needed > all_bytes_) refuse(needed, settings.materials.size() > 1 ? " or more" : "");
 }
 
-void MemoryRoom::check(const Case& settings, const MeshPart& part, const Media& media,
+void MemoryRoom::check(const CaseSettings& settings, const MeshPart& part, const Media& media,
                        const Scheme& scheme) const {
   const double face_bytes = field_components * nodes_per_face(scheme.order) * real_bytes(scheme.precision);
   double own = face_bytes * static_cast<double>(2 * part.shared_faces.size() + part.wrapped_faces.size()) +

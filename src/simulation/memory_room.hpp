@@ -15,9 +15,10 @@ class MemoryRoom {
 
   // Each throws an Error, which says how many devices would do, if the case cannot fit.
   /// From the size of the mesh alone. One rank may call it.
-  void check_least(const Case& settings, double elements) const;
+  void check_least(const CaseSettings& settings, double elements) const;
   /// All ranks must call it.
-  void check(const Case& settings, const MeshPart& part, const Media& media, const Scheme& scheme) const;
+  void check(const CaseSettings& settings, const MeshPart& part, const Media& media,
+             const Scheme& scheme) const;
 
  private:
   [[noreturn]] void refuse(double needed, const std::string& detail) const;

@@ -43,7 +43,7 @@ void log_parts(const MeshPart& part, const Communicator& ranks, Log& log) {
 
 }  // namespace
 
-void fit_to_case(const Case& settings, Mesh& mesh, Log& log) {
+void fit_to_case(const CaseSettings& settings, Mesh& mesh, Log& log) {
   prepare_mesh(mesh, settings.materials, settings.boundaries, log);
   bond_feeds(settings.sources, settings.ports, mesh);
   for (const MonitorSettings& monitor : settings.monitors) {
@@ -60,7 +60,7 @@ void fit_to_case(const Case& settings, Mesh& mesh, Log& log) {
 }
 
 MeshPart load_part(const MeshSetup& setup, Resumption& plan, const Communicator& ranks, Log& log) {
-  const Case& settings = setup.settings;
+  const CaseSettings& settings = setup.settings;
   const Communicator alone = ranks.split(ranks.rank());
   const auto saved_levels = gathered_at_root(ranks, std::exchange(plan.levels, {}));
   const auto load = [&] {

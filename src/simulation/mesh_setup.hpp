@@ -11,13 +11,13 @@
 namespace curlew {
 
 /// Joins periodic pairs, bonds what must be on one rank, and sets the elements' costs.
-void fit_to_case(const Case& settings, Mesh& mesh, Log& log);
+void fit_to_case(const CaseSettings& settings, Mesh& mesh, Log& log);
 
 /// Sees the whole mesh, on the root, before it is partitioned.
 using MeshInspector = std::function<void(const Mesh&)>;
 
 struct MeshSetup {
-  const Case& settings;
+  const CaseSettings& settings;
   Backend backend;
   const MemoryRoom& room;
   MeshInspector inspect;

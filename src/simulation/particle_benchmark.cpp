@@ -67,7 +67,7 @@ ParticleRate time_swims(Precision precision, Device& device, const Communicator&
 }
 
 ParticleRate time_clusters(Precision precision, Device& device, const Communicator& ranks) {
-  Case water = parse_case(R"(length_unit = "nm"
+  CaseSettings water = parse_case(R"(length_unit = "nm"
       swim = { time_step = "2 fs", end_time = "1 ps" }
       [[clusters]]
       sites = [{ name = "O", mass = "15.999 u", position = [0, 0, 0] },
@@ -76,7 +76,7 @@ ParticleRate time_clusters(Precision precision, Device& device, const Communicat
                { name = "M", charge = -1.04, average = { of = ["O", "H1", "H2"], weights = [0.744, 0.128, 0.128] } }]
       constraints = [["O", "H1"], ["O", "H2"], ["H1", "H2"]]
       bath = { temperature = "300 K", damping_time = "0.1 ps" })",
-                          "benchmark", {});
+                                  "benchmark", {});
   ClusterSettings& settings = water.clusters.front();
   settings.count = std::int64_t{ranks.size()} * (is_gpu(device) ? 1 << 19 : 1 << 10);
   const TimeGrid grid = TimeGrid::of_steps(500, 2e-15);

@@ -10,6 +10,7 @@
 #include "fit/fit_results.hpp"
 #include "particles/particle_results.hpp"
 #include "particles/swim_rules.hpp"
+#include "report/report.hpp"
 #include "simulation/cluster_run.hpp"
 #include "simulation/output_folder.hpp"
 #include "simulation/placement.hpp"
@@ -23,7 +24,7 @@ namespace fs = std::filesystem;
 
 class ParticleRun {
  public:
-  ParticleRun(const Case& settings, Checkpoints& checkpoints, const Stopwatch& clock,
+  ParticleRun(const CaseSettings& settings, Checkpoints& checkpoints, const Stopwatch& clock,
               const Communicator& ranks, Log& log)
       : settings_(settings),
         checkpoints_(checkpoints),
@@ -117,9 +118,9 @@ class ParticleRun {
     tally_reports_ = tallies_.conclude();
   }
 
-  void commit(const fs::path& case_file, bool was_stopped) {
+  void commit(bool was_stopped) {
     checkpoints_.claim_folder();
-    ranks_.on_root([&] { prepare_output_folder(folder_, case_file, settings_.as_run); });
+    ranks_.on_root([&] { prepare_output_folder(folder_, settings_); });
     if (!was_stopped) {
       for (ParticleResults& results : particle_results_) results.commit();
       if (fit_results_) fit_results_->commit();
@@ -131,6 +132,7 @@ class ParticleRun {
                     {device_->backend(), settings_.solver.precision, ranks_.size(), clock_.seconds(), jobs_,
                      tally_reports_, checkpoints_.resumed_step(), was_stopped},
                     log_);
+      write_report(settings_, folder_, log_);
     });
     if (!was_stopped) {
       log_.info(fmt::format("finished in {}. The results are in {}", format_duration(clock_.seconds()),
@@ -157,7 +159,7 @@ class ParticleRun {
     if (count > 0) log_.warn(fmt::format("{:.0f} of \"{}\" {}", count, name, trouble));
   }
 
-  const Case& settings_;
+  const CaseSettings& settings_;
   Checkpoints& checkpoints_;
   const Stopwatch& clock_;
   fs::path folder_;
@@ -176,8 +178,8 @@ class ParticleRun {
 
 }  // namespace
 
-ExitStatus run_particles(const Case& settings, const fs::path& case_file, Checkpoints& checkpoints,
-                         const Stopwatch& clock, const Communicator& ranks, Log& log) {
+ExitStatus run_particles(const CaseSettings& settings, Checkpoints& checkpoints, const Stopwatch& clock,
+                         const Communicator& ranks, Log& log) {
   const fs::path& folder = checkpoints.folder();
   bool is_new_folder = false;
   try {
@@ -185,7 +187,7 @@ ExitStatus run_particles(const Case& settings, const fs::path& case_file, Checkp
     ranks.on_root([&] {
       if (settings.particles.empty() && !settings.fit && settings.tallies.empty() &&
           settings.clusters.empty()) {
-        throw InputError({case_file.string()},
+        throw InputError({settings.file.string()},
                          "there is nothing to run. Add [[particles]], [[clusters]], [fit] or [[tally]].");
       }
 
@@ -196,7 +198,7 @@ ExitStatus run_particles(const Case& settings, const fs::path& case_file, Checkp
     if (settings.fit) run.fit(*settings.fit);
     const bool was_stopped = !run.move_clusters();
     if (!was_stopped) run.tally();
-    run.commit(case_file, was_stopped);
+    run.commit(was_stopped);
     return was_stopped ? ExitStatus::stopped : ExitStatus::done;
   } catch (const SharedError&) {
     std::error_code not_empty;

@@ -10,8 +10,7 @@ namespace curlew {
 
 /// Swims and fits what a case without a mesh asks for. No earlier result is touched until all is done. All
 /// ranks must call it. `clock` times the whole run.
-ExitStatus run_particles(const Case& settings, const std::filesystem::path& case_file,
-                         Checkpoints& checkpoints, const Stopwatch& clock, const Communicator& ranks,
-                         Log& log);
+ExitStatus run_particles(const CaseSettings& settings, Checkpoints& checkpoints, const Stopwatch& clock,
+                         const Communicator& ranks, Log& log);
 
 }  // namespace curlew

@@ -14,14 +14,6 @@ double updates_per_step(const Discretisation& space) {
          Integrator::of(space.scheme.integrator).stage_count();
 }
 
-std::string format_duration(double seconds) {
-  if (seconds < 10) return fmt::format("{:.2f} s", seconds);
-  const auto whole = std::llround(seconds);
-  if (whole < 120) return fmt::format("{} s", whole);
-  if (whole < 3600) return fmt::format("{} min {} s", whole / 60, whole % 60);
-  return fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
-}
-
 void Progress::report(std::int64_t step, double elapsed_seconds, double error) {
   // In a log the first line comes early, and the gaps then grow with the run, up to five minutes.
   const bool is_first = last_report_ == 0;
@@ -33,10 +25,12 @@ void Progress::report(std::int64_t step, double elapsed_seconds, double error) {
 
   const double seconds_per_step = elapsed_seconds / static_cast<double>(step - first_instant_);
   if (grid_.fewest_steps) {
-    return log_->progress(
-        fmt::format("step {}, t = {}, {:.3g} GDOF/s, {}", step, format_quantity(grid_.time(step), "s"),
-                    1e-9 * updates_per_step_ / seconds_per_step,
-                    error < 1 ? fmt::format("converged to {:.1e}", error) : "the pulse is under way"));
+    return log_->progress(fmt::format("step {}, t = {}, {:.3g} GDOF/s, {}", step,
+                                      format_quantity(grid_.time(step), "s"),
+                                      1e-9 * updates_per_step_ / seconds_per_step,
+                                      error < 1                    ? fmt::format("converged to {:.1e}", error)
+                                      : step < *grid_.fewest_steps ? "the pulse is under way"
+                                                                   : "the results are still settling"));
   }
   log_->progress(fmt::format("step {} of {} ({}%), t = {}, {:.3g} GDOF/s, {} left", step, grid_.steps,
                              100 * step / grid_.steps, format_quantity(grid_.time(step), "s"),

@@ -9,9 +9,6 @@ namespace curlew {
 /// Values updated in one step, over all ranks: six at every node, once a stage.
 double updates_per_step(const Discretisation& space);
 
-/// "45 s", "12 min 5 s", "3 h 20 min".
-std::string format_duration(double seconds);
-
 /// Tells how far a run is and how long it has left: often on a terminal, and seldom in a job's log.
 class Progress {
  public:

@@ -26,7 +26,7 @@ LargestElement largest_of(int material, const Discretisation& space) {
 
 }  // namespace
 
-std::optional<Resolution> find_resolution(const Case& settings, const Discretisation& space) {
+std::optional<Resolution> find_resolution(const CaseSettings& settings, const Discretisation& space) {
   const std::optional<Band> band = band_of(settings);
   if (!band) return std::nullopt;
 

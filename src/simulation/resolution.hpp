@@ -20,6 +20,6 @@ struct Resolution {
 };
 
 /// Over all frequencies that the case's sources and monitors name, if any do. All ranks must call it.
-std::optional<Resolution> find_resolution(const Case& settings, const Discretisation& space);
+std::optional<Resolution> find_resolution(const CaseSettings& settings, const Discretisation& space);
 
 }  // namespace curlew

@@ -4,19 +4,27 @@
 
 #include "core/text.hpp"
 #include "curlew/version.hpp"
+#include "simulation/field_run.hpp"
 #include "simulation/output_folder.hpp"
 #include "simulation/particle_run.hpp"
-#include "simulation/simulation.hpp"
 
 namespace curlew {
 
+std::filesystem::path default_folder(const std::filesystem::path& case_file) {
+  return case_file.stem().concat(".out");
+}
+
 ExitStatus run_case(const RunRequest& request, const Communicator& ranks, Log& log) {
   const Stopwatch clock;
-  const Case settings = load_case(request.case_file, request.overrides, ranks);
-  log.info(fmt::format("curlew {}: {}, on {}", version(), request.case_file.string(),
+  return run_case(load_case(request.case_file, request.overrides, ranks),
+                  request.output_folder.empty() ? default_folder(request.case_file) : request.output_folder,
+                  request.resumes, clock, ranks, log);
+}
+
+ExitStatus run_case(const CaseSettings& settings, const std::filesystem::path& folder, bool resumes,
+                    const Stopwatch& clock, const Communicator& ranks, Log& log) {
+  log.info(fmt::format("curlew {}: {}, on {}", version(), settings.file.string(),
                        counted(ranks.size(), "rank", "ranks")));
-  const std::filesystem::path folder =
-      request.output_folder.empty() ? request.case_file.stem().concat(".out") : request.output_folder;
   ranks.on_root([&] {
     refuse_to_overwrite_input(settings, folder);
     if (!std::filesystem::is_regular_file(folder)) return;
@@ -24,14 +32,14 @@ ExitStatus run_case(const RunRequest& request, const Communicator& ranks, Log& l
                      "this is a file, and the results need a folder. Choose another name.");
   });
 
-  Checkpoints checkpoints(settings, folder, request.resumes, ranks, log);
-  if (!settings.mesh) return run_particles(settings, request.case_file, checkpoints, clock, ranks, log);
+  Checkpoints checkpoints(settings, folder, resumes, ranks, log);
+  if (!settings.mesh) return run_particles(settings, checkpoints, clock, ranks, log);
 
   CheckpointSchedule schedule(settings.checkpoint, clock);  // a signal during the set-up counts too
-  Simulation simulation(settings, ranks, log, {}, &checkpoints);
+  FieldRun run(settings, ranks, log, {}, &checkpoints);
   checkpoints.claim_folder();
-  ranks.on_root([&] { prepare_output_folder(folder, request.case_file, settings.as_run); });
-  return simulation.run(schedule, clock);
+  ranks.on_root([&] { prepare_output_folder(folder, settings); });
+  return run.run(schedule, clock);
 }
 
 }  // namespace curlew

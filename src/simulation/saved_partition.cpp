@@ -14,7 +14,6 @@
 #include "mesh/partition.hpp"
 #include "output/hdf5_file.hpp"
 #include "simulation/mesh_setup.hpp"
-#include "simulation/simulation.hpp"
 #include "simulation/stepping.hpp"
 
 namespace curlew {
@@ -76,7 +75,7 @@ bool is_partition(const std::filesystem::path& path) {
 }  // namespace
 
 std::string save_partition(const PartitionRequest& request, const Communicator& ranks, Log& log) {
-  const Case settings = load_case(request.case_file, request.overrides, ranks);
+  const CaseSettings settings = load_case(request.case_file, request.overrides, ranks);
   const std::filesystem::path path =
       request.output_file.empty() ? request.case_file.stem().concat(fmt::format("_{}.h5", request.ranks))
                                   : request.output_file;

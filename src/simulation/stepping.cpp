@@ -12,9 +12,11 @@
 namespace curlew {
 namespace {
 
-bool has_bodies(const Case& settings) { return !settings.particles.empty() || !settings.clusters.empty(); }
+bool has_bodies(const CaseSettings& settings) {
+  return !settings.particles.empty() || !settings.clusters.empty();
+}
 
-bool has_formula(const Case& settings, const auto& counts) {
+bool has_formula(const CaseSettings& settings, const auto& counts) {
   return std::any_of(settings.sources.begin(), settings.sources.end(), [&](const SourceSettings& source) {
     const auto* const formula = source.waveform.as<Formula>();
     return formula != nullptr && counts(formula->text());
@@ -22,7 +24,7 @@ bool has_formula(const Case& settings, const auto& counts) {
 }
 
 /// The linear integrators, and local steps, take a waveform's derivatives.
-bool may_jump(const Case& settings) {
+bool may_jump(const CaseSettings& settings) {
   return has_formula(settings, [](const std::string& text) {
     return text.find_first_of("<>=?") != std::string::npos || text.find("sign") != std::string::npos ||
            text.find("rint") != std::string::npos;
@@ -30,14 +32,14 @@ bool may_jump(const Case& settings) {
 }
 
 /// More stages or levels lengthen a step to a radian of the band at most.
-double longest_useful_step(const Case& settings) {
+double longest_useful_step(const CaseSettings& settings) {
   const std::optional<Band> band = band_of(settings);
   return band ? 1 / (two_pi * band->high) : Bounds::infinity;
 }
 
 /// Its error is ten times that of five stages, which shows above order 4. Particles take the fields as linear
 /// within a step, so they want short ones; and a formula may change at any rate.
-bool suits_fourteen_stages(const Case& settings) {
+bool suits_fourteen_stages(const CaseSettings& settings) {
   constexpr int highest_suitable_order = 4;
   return !settings.solver.integrator.value && settings.solver.order <= highest_suitable_order &&
          !has_bodies(settings) && !has_formula(settings, [](const std::string& /*text*/) { return true; });
@@ -48,7 +50,7 @@ double time_per_stage(IntegratorKind kind, double radius, double oscillation) {
   return integrator.longest_step(radius, oscillation) / integrator.stage_count();
 }
 
-std::optional<std::string> obstacle_to_levels(const Case& settings) {
+std::optional<std::string> obstacle_to_levels(const CaseSettings& settings) {
   if (has_bodies(settings)) {
     return "particles and clusters need the fields of all elements at the same instants";
   }
@@ -60,7 +62,7 @@ std::optional<std::string> obstacle_to_levels(const Case& settings) {
 
 }  // namespace
 
-void plan_time_levels(const Case& settings, Backend backend, int ranks, Mesh& mesh, Log& log) {
+void plan_time_levels(const CaseSettings& settings, Backend backend, int ranks, Mesh& mesh, Log& log) {
   const Preference<Stepping>& stepping = settings.solver.stepping;
   const bool is_forced = stepping.value == Stepping::local;
   const std::optional<std::string> obstacle = obstacle_to_levels(settings);
@@ -90,7 +92,7 @@ void plan_time_levels(const Case& settings, Backend backend, int ranks, Mesh& me
   }
 }
 
-IntegratorKind choose_integrator(const Case& settings, const MeshPart& part, const Media& media,
+IntegratorKind choose_integrator(const CaseSettings& settings, const MeshPart& part, const Media& media,
                                  const Communicator& ranks) {
   if (const auto chosen = settings.solver.integrator.value) return *chosen;
   if (may_jump(settings)) return IntegratorKind::lsrk54;

@@ -10,10 +10,10 @@ namespace curlew {
 
 /// Gives the whole mesh time levels, if the case allows them and they pay. Throws an InputError if it asks
 /// for them and cannot have them.
-void plan_time_levels(const Case& settings, Backend backend, int ranks, Mesh& mesh, Log& log);
+void plan_time_levels(const CaseSettings& settings, Backend backend, int ranks, Mesh& mesh, Log& log);
 
 /// All ranks must call it, and get one answer.
-IntegratorKind choose_integrator(const Case& settings, const MeshPart& part, const Media& media,
+IntegratorKind choose_integrator(const CaseSettings& settings, const MeshPart& part, const Media& media,
                                  const Communicator& ranks);
 
 }  // namespace curlew

@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "simulation/output_folder.hpp"
+#include "simulation/summary.hpp"
 #include "tally/flight_scorer.hpp"
 #include "tally/track_stream.hpp"
 

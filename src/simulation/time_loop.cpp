@@ -14,16 +14,6 @@
 namespace curlew {
 namespace {
 
-std::string describe(const Blowup& blowup, const TimeGrid& grid, Precision precision) {
-  return fmt::format("the fields stopped being finite in step {} (t = {}), first in element {} at {} m. {}",
-                     blowup.step, format_quantity(grid.time(blowup.step), "s"), blowup.element.value(),
-                     format_point(blowup.position),
-                     precision == Precision::float32
-                         ? "Single precision ends at 3e38: scale the sources and initial fields down, use "
-                           "double, or check the mesh there."
-                         : "Scale the sources and initial fields down, or check the mesh there.");
-}
-
 /// Steps are queued in batches. The host looks at one batch while the device works on the next, so the
 /// device never waits for a check, a file or a message.
 class TimeLoop {
@@ -155,7 +145,7 @@ class TimeLoop {
     if (std::optional<Blowup> blowup = solver_.find_blowup(taken)) {
       blowup->step += parts_.first_instant;
       result_.steps = blowup->step - 1;
-      result_.error = describe(*blowup, grid_, space_.scheme.precision);
+      result_.error = describe(*blowup, grid_.time(blowup->step), space_.scheme.precision);
       return;
     }
     result_.steps = batch.last_step;
@@ -193,6 +183,16 @@ class TimeLoop {
 };
 
 }  // namespace
+
+std::string describe(const Blowup& blowup, std::optional<double> time, Precision precision) {
+  return fmt::format("the fields stopped being finite in step {}{}, first in element {} at {} m. {}",
+                     blowup.step, time ? fmt::format(" (t = {})", format_quantity(*time, "s")) : "",
+                     blowup.element.value(), format_point(blowup.position),
+                     precision == Precision::float32
+                         ? "Single precision ends at 3e38: scale the sources and initial fields down, use "
+                           "double, or check the mesh there."
+                         : "Scale the sources and initial fields down, or check the mesh there.");
+}
 
 LoopResult run_time_loop(Solver& solver, const TimeGrid& grid, Log& log, const LoopParts& parts) {
   return TimeLoop(solver, grid, log, parts).run();

@@ -43,6 +43,9 @@ struct LoopParts {
   std::int64_t first_instant = 0;
 };
 
+/// What to tell the user, with the time of that step if it is known.
+std::string describe(const Blowup& blowup, std::optional<double> time, Precision precision);
+
 /// Takes the grid's steps, or those until its results have converged, or stops soon after the fields stop
 /// being finite, a monitor fails or the schedule says so. All ranks must call it, and get the same result.
 LoopResult run_time_loop(Solver& solver, const TimeGrid& grid, Log& log, const LoopParts& parts = {});

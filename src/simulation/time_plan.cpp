@@ -32,7 +32,7 @@ void check_stiffness(double duration, const TimeStepLimit& limit, Log& log) {
 }
 
 /// As with a stiff medium, a dense plasma is pointed out, or refused.
-void shorten_for(double longest, const Case& settings, TimeStepLimit& limit, Log& log) {
+void shorten_for(double longest, const CaseSettings& settings, TimeStepLimit& limit, Log& log) {
   const double times = limit.seconds / longest;
   if (!(times > 1)) return;
   limit.seconds = longest;
@@ -64,7 +64,8 @@ TimeGrid fixed_grid(const RunLength& length, double step, bool keeps_step, Log& 
   return grid;
 }
 
-TimeGrid open_grid(const Case& settings, const Media& media, const Timescales& times, double step, Log& log) {
+TimeGrid open_grid(const CaseSettings& settings, const Media& media, const Timescales& times, double step,
+                   Log& log) {
   const auto listens = [](const MonitorSettings& monitor) {
     return monitor.part<ResonancesSettings>() != nullptr;
   };
@@ -103,7 +104,7 @@ void point_out_limiting_element(const TimeStepLimit& limit, bool has_levels, Log
 
 }  // namespace
 
-TimePlan plan_time(const Case& settings, const Discretisation& space, Swarm* swarm,
+TimePlan plan_time(const CaseSettings& settings, const Discretisation& space, Swarm* swarm,
                    const std::optional<TimeGrid>& earlier, TimeStepLimit& limit, Log& log) {
   const RunLength& length = settings.solver.length;
   if (swarm != nullptr) {

@@ -37,7 +37,8 @@ double crossing_time(const Discretisation& space, double hertz) {
 
 }  // namespace
 
-Timescales find_timescales(const Case& settings, const Discretisation& space, double end_time, double step) {
+Timescales find_timescales(const CaseSettings& settings, const Discretisation& space, double end_time,
+                           double step) {
   const std::optional<Band> band = band_of(settings);
   Timescales times{0, crossing_time(space, band ? band->centre() : 1 / space.scales.seconds()), false};
   space.ranks.together([&] {

@@ -7,6 +7,7 @@
 namespace curlew {
 
 /// `end_time` and `step` are those of the run, as far as they are known. All ranks must call it.
-Timescales find_timescales(const Case& settings, const Discretisation& space, double end_time, double step);
+Timescales find_timescales(const CaseSettings& settings, const Discretisation& space, double end_time,
+                           double step);
 
 }  // namespace curlew

@@ -30,7 +30,8 @@ name = "centre"
 position = [5, "1 in", 0.5]
 )";
 
-Case parsed(const std::vector<std::string>& overrides = {}, const std::string& text = std::string(sample)) {
+CaseSettings parsed(const std::vector<std::string>& overrides = {},
+                    const std::string& text = std::string(sample)) {
   return parse_case(text, "jobs/case.toml", overrides);
 }
 
@@ -45,7 +46,7 @@ std::string refusal_of(const std::string& assignment) {
 }
 
 TEST(Case, IsReadIntoSi) {
-  Case settings = parsed();
+  CaseSettings settings = parsed();
   const auto& mesh = std::get<MeshFile>(settings.mesh->source);
   EXPECT_EQ(mesh.path, "jobs/cavity.msh");
   EXPECT_EQ(mesh.length_unit, 1e-3);
@@ -59,10 +60,10 @@ TEST(Case, IsReadIntoSi) {
 }
 
 TEST(Case, TakesOverrides) {
-  Case settings = parsed({"solver.precision=double", "material[0].permittivity = 3", "solver.steps=1e3",
-                          "monitor[1].type=energy", "monitor[1].every=2 ns", "initial.E[2]=2*y",
-                          "boundary[0]={surfaces = 'wall', type = 'pmc'}", "mesh.box.min=[0,0,0]",
-                          "mesh.box.max=[1,1,1]", "mesh.box.cells=[1,2,3]"});
+  CaseSettings settings = parsed({"solver.precision=double", "material[0].permittivity = 3",
+                                  "solver.steps=1e3", "monitor[1].type=energy", "monitor[1].every=2 ns",
+                                  "initial.E[2]=2*y", "boundary[0]={surfaces = 'wall', type = 'pmc'}",
+                                  "mesh.box.min=[0,0,0]", "mesh.box.max=[1,1,1]", "mesh.box.cells=[1,2,3]"});
   EXPECT_EQ(settings.solver.precision, Precision::float64);
   EXPECT_EQ(settings.materials.at(0).material.permittivity.mean(), 3);
   EXPECT_EQ(settings.solver.length.steps, 1000);
@@ -75,8 +76,9 @@ TEST(Case, TakesOverrides) {
 }
 
 TEST(Case, AsRunGivesTheSameCaseFromAnyFolder) {
-  const Case first = parsed({"material[0].permittivity=2.0000000000000004", R"(monitor[0].name='a "b" é')"});
-  const Case again = parse_case(first.as_run, "/elsewhere/case.toml", {});
+  const CaseSettings first =
+      parsed({"material[0].permittivity=2.0000000000000004", R"(monitor[0].name='a "b" é')"});
+  const CaseSettings again = parse_case(first.as_run, "/elsewhere/case.toml", {});
   EXPECT_EQ(std::get<MeshFile>(again.mesh->source).path, fs::absolute("jobs/cavity.msh"));
   EXPECT_EQ(again.materials.at(0).material.permittivity.mean(), 2.0000000000000004);
   EXPECT_EQ(again.monitors.at(0).name, "a \"b\" é");

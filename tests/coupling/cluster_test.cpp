@@ -53,7 +53,7 @@ class ClusterMotions : public OnEachBackend {
 
   static Ending end_of(const std::string& text, const std::vector<std::string>& overrides,
                        std::optional<Method> method = {}) {
-    Case settings = parse_case(text, "case.toml", overrides);
+    CaseSettings settings = parse_case(text, "case.toml", overrides);
     settings.clusters[0].method = method;
     Log log;
     const AppliedFields fields = load_applied_fields(settings.applied_fields, log);

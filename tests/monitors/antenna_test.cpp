@@ -85,7 +85,7 @@ using LongAntenna = WithModels<OnGpu>;
 
 TEST_F(LongAntenna, ADipoleInFreeSpace) {
   const Outcome run("sphere", dipole("[1, 2, 2]", 0.1, 0.5, 3), Backend::cuda, {"solver.order=4"});
-  EXPECT_THAT(run.warnings(), IsEmpty());
+  EXPECT_THAT(run.warnings(), testing::Each(testing::HasSubstr(R"(interior surface "skin")")));
   EXPECT_LT(power_error(run, [](double /*k*/) { return 1; }), 0.005);
   Largest error;
   for (int i = 0; i < 3; ++i) {

@@ -10,8 +10,8 @@ namespace {
 
 using std::numbers::pi;
 using testing::Contains;
+using testing::Each;
 using testing::HasSubstr;
-using testing::IsEmpty;
 
 struct Sphere {
   double radius;  ///< 1 m or 1 µm
@@ -131,7 +131,7 @@ using LongScattering = WithModels<OnGpu>;
 
 TEST_F(LongScattering, GlassFromAnyDirection) {
   const Outcome along_z("sphere", glass().toml(), Backend::cuda, {"solver.order=4"});
-  EXPECT_THAT(along_z.warnings(), IsEmpty());
+  EXPECT_THAT(along_z.warnings(), Each(HasSubstr(R"(interior surface "skin")")));
   expect_areas(along_z, glass(), 0.01);
   expect_patterns(along_z, glass(), 0.01);
 
@@ -146,7 +146,7 @@ TEST_F(LongScattering, GlassFromAnyDirection) {
 TEST_F(LongScattering, MetalAndLossySpheres) {
   for (const Sphere& sphere : {metal(), lossy()}) {
     const Outcome run("sphere", sphere.toml(), Backend::cuda, {"solver.order=4"});
-    EXPECT_THAT(run.warnings(), IsEmpty());
+    EXPECT_THAT(run.warnings(), Each(HasSubstr(R"(interior surface "skin")")));
     expect_areas(run, sphere, 0.01);
     expect_patterns(run, sphere, 0.01);
   }

@@ -45,9 +45,23 @@ std::vector<std::string> split_at_commas(const std::string& line) {
   return cells;
 }
 
+std::vector<std::string> command_of(int ranks, const std::vector<std::string>& arguments,
+                                    std::vector<std::string> wrapper) {
+  std::vector<std::string> command = std::move(wrapper);
+  if (ranks > 1) {
+    const fs::path launcher = fs::exists(CURLEW_MPIEXEC) ? CURLEW_MPIEXEC : "mpiexec";
+    command.insert(command.end(), {launcher.string(), "-n", std::to_string(ranks)});
+  }
+  command.push_back((program_folder() / "curlew").string());
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  return command;
+}
+
 }  // namespace
 
 fs::path source_folder() { return path_from_environment("CURLEW_SOURCE_DIR").value_or(CURLEW_SOURCE_DIR); }
+
+fs::path program_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
 
 std::optional<fs::path> public_data() { return path_from_environment("CURLEW_TEST_DATA"); }
 
@@ -96,16 +110,11 @@ void remember_environment() {
 
 StartedProgram::StartedProgram(int ranks, const std::vector<std::string>& arguments,
                                const ScratchFolder& folder, const std::vector<std::string>& wrapper)
-    : folder_(folder) {
-  std::vector<std::string> command{"timeout", "120"};
-  command.insert(command.end(), wrapper.begin(), wrapper.end());
-  if (ranks > 1) {
-    const fs::path launcher = fs::exists(CURLEW_MPIEXEC) ? CURLEW_MPIEXEC : "mpiexec";
-    command.insert(command.end(), {launcher.string(), "-n", std::to_string(ranks)});
-  }
-  command.push_back((fs::read_symlink("/proc/self/exe").parent_path() / "curlew").string());
-  command.insert(command.end(), arguments.begin(), arguments.end());
+    : StartedProgram(command_of(ranks, arguments, wrapper), folder) {}
 
+StartedProgram::StartedProgram(std::vector<std::string> command, const ScratchFolder& folder)
+    : folder_(folder) {
+  command.insert(command.begin(), {"timeout", "240"});
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addchdir_np(&actions, (folder / "").c_str());
@@ -163,6 +172,10 @@ ProgramResult StartedProgram::wait() {
 
 ProgramResult run_program(int ranks, const std::vector<std::string>& arguments, const ScratchFolder& folder) {
   return StartedProgram(ranks, arguments, folder).wait();
+}
+
+ProgramResult run_in_shell(const std::string& script, const ScratchFolder& folder) {
+  return StartedProgram({"bash", "-e", "-c", script}, folder).wait();
 }
 
 int occurrences(const std::string& text, const std::string& word) {

@@ -19,6 +19,8 @@ namespace fs = std::filesystem;
 
 /// CURLEW_SOURCE_DIR overrides it, for programs that were built elsewhere.
 fs::path source_folder();
+/// Where the programs are built.
+fs::path program_folder();
 /// The public files that CURLEW_TEST_DATA points at, if it is set.
 std::optional<fs::path> public_data();
 
@@ -54,6 +56,8 @@ class StartedProgram : Immovable {
  public:
   StartedProgram(int ranks, const std::vector<std::string>& arguments, const ScratchFolder& folder,
                  const std::vector<std::string>& wrapper = {});
+  /// Any other command.
+  StartedProgram(std::vector<std::string> command, const ScratchFolder& folder);
   ~StartedProgram();
 
   /// Returns false if the program ends first.
@@ -70,6 +74,7 @@ class StartedProgram : Immovable {
 
 /// Runs curlew in `folder`, through mpirun unless `ranks` is 1. A hang shows as status 124.
 ProgramResult run_program(int ranks, const std::vector<std::string>& arguments, const ScratchFolder& folder);
+ProgramResult run_in_shell(const std::string& script, const ScratchFolder& folder);
 
 int occurrences(const std::string& text, const std::string& word);
 

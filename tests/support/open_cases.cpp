@@ -11,7 +11,7 @@
 namespace curlew::test {
 
 fs::path model_file(const std::string& name) {
-  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "models" / (name + ".msh");
+  return program_folder().parent_path() / "models" / (name + ".msh");
 }
 
 bool has_models() { return fs::exists(model_file("sphere")); }
@@ -60,6 +60,11 @@ Mesh guide(double width, double height, const std::vector<double>& lengths, std:
     return 1 + static_cast<int>(std::lower_bound(ends.begin(), ends.end(), at.z) - ends.begin());
   };
   return TestBox{.cells = cells, .bounds = {{0, 0, 0}, {width, height, ends.back()}}, .region = region}();
+}
+
+std::pair<Complex, Complex> slab_in_a_line(double impedance, double radians) {
+  const Complex sum(2 * std::cos(radians), (impedance + 1 / impedance) * std::sin(radians));
+  return {Complex(0, (impedance - 1 / impedance) * std::sin(radians)) / sum, 2.0 / sum};
 }
 
 double decibels(double amplitude) { return 20 * std::log10(amplitude); }

@@ -64,6 +64,9 @@ std::string refusal_of(const Model& model, const std::string& toml,
 /// A guide along z from 0, in mm, whose regions 1, 2 and so on have these lengths.
 Mesh guide(double width, double height, const std::vector<double>& lengths, std::array<int, 3> cells);
 
+/// S11 and S21 of a piece of line, at its ends. Its impedance is relative to that of the line around it.
+std::pair<Complex, Complex> slab_in_a_line(double impedance, double radians);
+
 double decibels(double amplitude);
 
 /// The largest of some errors. NaN anywhere gives NaN.

@@ -21,7 +21,7 @@ struct ParticleRig {
   }
 
   Log log;
-  Case settings;
+  CaseSettings settings;
   std::unique_ptr<Device> device;
   AppliedFields fields;
   DeviceFields on_device;

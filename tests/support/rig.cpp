@@ -40,7 +40,8 @@ Mesh prepared_mesh(const Problem& problem, int order) {
 }  // namespace
 
 Problem problem_on(const std::function<Mesh()>& mesh, const std::string& toml) {
-  const Case settings = parse_case("mesh.file = 'unused'\nsolver.steps = 0\n" + toml, "test.toml", {});
+  const CaseSettings settings =
+      parse_case("mesh.file = 'unused'\nsolver.steps = 0\n" + toml, "test.toml", {});
   return {mesh, settings.materials, settings.boundaries, settings.sources,
           settings.solver.stepping.value.value_or(Stepping::global)};
 }

@@ -1,138 +1,86 @@
-#include "simulation/simulation.hpp"
+#include "simulation/field_run.hpp"
 
 #include <fmt/format.h>
 
 #include <utility>
 
-#include "core/files.hpp"
 #include "core/text.hpp"
 #include "coupling/clusters.hpp"
 #include "coupling/snapshots.hpp"
-#include "maxwell/initial_fields.hpp"
-#include "maxwell/layer_term.hpp"
+#include "report/report.hpp"
 #include "simulation/advice.hpp"
-#include "simulation/output_folder.hpp"
-#include "simulation/placement.hpp"
-#include "simulation/progress.hpp"
-#include "simulation/stepping.hpp"
+#include "simulation/summary.hpp"
 #include "simulation/time_plan.hpp"
 
 namespace curlew {
 namespace {
 
-void start_fields(Solver& solver, const InitialFields& initial, Log& log) {
-  const Communicator& ranks = solver.space().ranks;
-  const SavedFieldsUse use = set_fields(solver, initial);
-  if (use.time) log.info("initial fields: the frame at " + format_quantity(*use.time, "s"));
-  constexpr double noticeable = 0.05;
-  if (const double overshoot = ranks.max(use.overshoot); overshoot > noticeable) {
-    log.warn(
-        fmt::format("the mesh reaches beyond that of the saved fields, by {:.0f}% of a cell, and they are "
-                    "extrapolated there. Check that both are of the same model.",
-                    100 * overshoot));
-  }
-}
-
-bool tallies_on_its_mesh(const Case& settings) {
+bool tallies_on_its_mesh(const CaseSettings& settings) {
   return std::any_of(settings.tallies.begin(), settings.tallies.end(), [](const TallySettings& tally) {
     return std::holds_alternative<SolverCells>(tally.cells);
   });
 }
 
-bool has_general_elements(const MeshOutline& mesh, const std::vector<MaterialSettings>& materials) {
-  return mesh.geometry_order > 1 ||
-         std::any_of(materials.begin(), materials.end(),
-                     [](const MaterialSettings& each) { return !each.material.is_isotropic(); });
-}
-
 }  // namespace
 
-Case load_case(const std::filesystem::path& file, const std::vector<std::string>& overrides,
-               const Communicator& ranks) {
-  std::string text;
-  ranks.on_root([&] { text = read_file(file, Origin{"the case file"}); });
-  ranks.broadcast(text);
-  return ranks.make_together([&] { return parse_case(text, file, overrides); });
-}
-
-Simulation::Simulation(const Case& settings, const Communicator& ranks, Log& log,
-                       const MeshInspector& inspect, Checkpoints* checkpoints)
-    : ranks_(ranks),
+FieldRun::FieldRun(const CaseSettings& settings, const Communicator& ranks, Log& log,
+                   const MeshInspector& inspect, Checkpoints* checkpoints)
+    : settings_(settings),
+      ranks_(ranks),
       log_(log),
       checkpoints_(checkpoints),
-      fits_(settings.fits),
-      device_(choose_device(settings.solver.backend, ranks, log)) {
-  const MemoryRoom room(*device_, ranks);
-  const bool resumes = checkpoints != nullptr && checkpoints->resumed();
-  if (resumes) plan_.keep(*checkpoints->resumed());
-  const auto see = [&](const Mesh& mesh) {
-    if (inspect) inspect(mesh);
-    if (tallies_on_its_mesh(settings)) whole_mesh_ = mesh;
-  };
-  part_ = load_part({settings, device_->backend(), room, see, resumes ? checkpoints : nullptr}, plan_, ranks,
-                    log);
-
-  Scheme scheme = choose_scheme(settings.solver, has_general_elements(part_.outline, settings.materials),
-                                *device_, ranks, log);
-  const Media media = ranks.make_together(
-      [&] { return Media(part_.outline, settings.materials, settings.boundaries, log, settings.ports); });
-  if (!resumes) plan_.integrator = choose_integrator(settings, part_, media, ranks);
-  scheme.integrator = plan_.integrator;
-  room.check(settings, part_, media, scheme);
-  ranks.together([&] { solver_.emplace(Discretisation(part_, media, scheme, *device_, ranks)); });
-  log.info(fmt::format("solver: order {}, {} precision, {} pipeline, {} integrator", scheme.order,
-                       name_of(scheme.precision, precision_names), name_of(scheme.pipeline, pipeline_names),
-                       name_of(scheme.integrator, integrator_names)));
-
-  const std::optional<Band> band = band_of(settings);
-  add_layer_terms(*solver_, band, log);
-  limit_ = find_time_step(*solver_);
-  feeds_.emplace(*solver_, settings.sources, settings.ports, band, log);
+      model_(
+          settings, plan_, ranks, log,
+          [&](const Mesh& mesh) {
+            if (inspect) inspect(mesh);
+            if (tallies_on_its_mesh(settings)) whole_mesh_ = mesh;
+          },
+          resumes() ? checkpoints : nullptr) {
   ranks.together([&] { applied_ = load_applied_fields(settings.applied_fields, log); });
   if (!settings.particles.empty()) {
     swarm_.emplace(
-        SwarmSettings{settings.particles, settings.swim, applied_, settings.tallies, settings.seed}, *solver_,
+        SwarmSettings{settings.particles, settings.swim, applied_, settings.tallies, settings.seed}, solver(),
         log);
   }
-  add_monitors(settings);
-  const TimePlan times = plan_time(settings, solver_->space(), swarm(),
-                                   resumes ? std::optional(plan_.grid) : std::nullopt, limit_, log);
+  add_monitors();
+  const TimePlan times = plan_time(settings, solver().space(), swarm(),
+                                   resumes() ? std::optional(plan_.grid) : std::nullopt, model_.limit, log);
   timescales_ = times.timescales;
-  has_new_end_ = resumes && !times.grid.ends_like(plan_.grid);
+  has_new_end_ = resumes() && !times.grid.ends_like(plan_.grid);
   plan_.grid = times.grid;
-  if (has_new_end_) ranks.together([&] { check_new_end(settings); });
+  if (has_new_end_) ranks.together([&] { check_new_end(); });
 
-  start_fields(*solver_, resumes ? InitialFields{} : settings.initial, log);
-  if (swarm_) swarm_->start(grid(), std::exchange(whole_mesh_, std::nullopt), feeds_->driven_elements);
+  model_.start_fields(resumes() ? InitialFields{} : settings.initial, log);
+  if (swarm_) swarm_->start(grid(), std::exchange(whole_mesh_, std::nullopt), model_.feeds->driven_elements);
   for (int stream = 0; const ClusterSettings& set : settings.clusters) {
     auto clusters = std::make_unique<Clusters>(
         set, stream++,
-        ClusterContext{settings.swim, applied_, &*solver_, scheme.precision == Precision::float64,
-                       settings.seed, *device_, ranks});
+        ClusterContext{settings.swim, applied_, &solver(), settings.solver.precision == Precision::float64,
+                       settings.seed, *model_.device, ranks});
     clusters->start(grid());
     monitors_.push_back(std::move(clusters));
   }
-  resolution_ = find_resolution(settings, solver_->space());
-  advise(settings, *solver_, grid(), resolution_, log);
+  resolution_ = find_resolution(settings, solver().space());
+  advise(settings, solver(), grid(), resolution_, log);
   ranks.together([&] {
     for (const SourceSettings& source : settings.sources) source.waveform.check(grid().end_time, grid().step);
     for (const auto& monitor : monitors_) monitor->plan(grid(), log);
   });
 }
 
-void Simulation::add_monitors(const Case& settings) {
-  for (const MonitorSettings& monitor : settings.monitors) {
+void FieldRun::add_monitors() {
+  for (const MonitorSettings& monitor : settings_.monitors) {
     if (const auto* kind = monitor.part<SParameterSettings>()) {
       sweep_ = {monitors_.size(), kind->reference.value()};
     }
-    monitors_.push_back(make_monitor(monitor, {*solver_, *feeds_, swarm()}));
+    monitors_.push_back(make_monitor(monitor, {solver(), *model_.feeds, swarm()}));
     if (swarm_ && std::holds_alternative<FieldsSettings>(monitor.kind)) {
       monitors_.push_back(make_snapshots(monitor, *swarm_, ranks_));
     }
   }
 }
 
-void Simulation::check_new_end(const Case& settings) const {
+void FieldRun::check_new_end() const {
   if (grid().steps < plan_.instant || !grid().is_regular(plan_.instant)) {
     checkpoints_->refuse(fmt::format("it is at {}, and the run now ends before that",
                                      format_quantity(static_cast<double>(plan_.instant) * grid().step, "s")));
@@ -141,7 +89,7 @@ void Simulation::check_new_end(const Case& settings) const {
     checkpoints_->refuse(
         "the run's end has changed, but the first port's turn is over, and all must last as long");
   }
-  for (const ParticleSettings& set : settings.particles) {
+  for (const ParticleSettings& set : settings_.particles) {
     if (set.current) {
       checkpoints_->refuse(fmt::format(
           "the run's end has changed, and \"{}\" spreads its count over the whole run", set.name));
@@ -149,22 +97,22 @@ void Simulation::check_new_end(const Case& settings) const {
   }
 }
 
-std::span<const std::unique_ptr<Monitor>> Simulation::start_pass() {
+std::span<const std::unique_ptr<Monitor>> FieldRun::start_pass() {
   if (plan_.pass == 0) return monitors_;
-  std::vector<Port>& ports = feeds_->ports;
+  std::vector<Port>& ports = model_.feeds->ports;
   log_.info(fmt::format("driving port {} of {}", plan_.pass + 1, ports.size()));
   for (Port& port : ports) port.stop_driving();
   ports[plan_.pass].drive(sweep_->pulse, 1);
-  solver_->clear();
+  solver().clear();
   Log quiet;
   monitors_[sweep_->monitor]->plan(grid(), quiet);
   return std::span(monitors_).subspan(sweep_->monitor, 1);
 }
 
-void Simulation::keep(const State& file, const LoopParts& parts) {
-  const State state = file.on(*device_, &part_);
+void FieldRun::keep(const State& file, const LoopParts& parts) {
+  const State state = file.on(*model_.device, &model_.part);
   const Pause pause{plan_.instant, state.is_restoring() && has_new_end_};
-  solver_->keep(state / "solver");
+  solver().keep(state / "solver");
   if (swarm_) swarm_->keep(state / "particles", pause.instant);
   for (int number = 0; const auto& monitor : parts.monitors) {
     monitor->keep(state / fmt::format("monitors/{}", number++), pause);
@@ -180,11 +128,11 @@ void Simulation::keep(const State& file, const LoopParts& parts) {
   for (std::size_t i = 0; state.is_restoring() && i < warnings.size(); ++i) log_.warn(warnings[i]);
 }
 
-double Simulation::save(std::int64_t instant, const LoopParts& parts) {
+double FieldRun::save(std::int64_t instant, const LoopParts& parts) {
   plan_.instant = instant;
   Resumption plan = plan_;
-  for (int index = 0; part_.outline.level_count() > 1 && index < part_.size(); ++index) {
-    plan.levels.push_back({part_.elements[index].number.value(), part_.elements[index].level});
+  for (int index = 0; model_.part.outline.level_count() > 1 && index < model_.part.size(); ++index) {
+    plan.levels.push_back({model_.part.elements[index].number.value(), model_.part.elements[index].level});
   }
   return checkpoints_->save(plan_.steps_of_earlier_passes + instant, [&](const State& state) {
     plan.keep(state);
@@ -193,21 +141,21 @@ double Simulation::save(std::int64_t instant, const LoopParts& parts) {
   });
 }
 
-LoopResult Simulation::run_pass(CheckpointSchedule& schedule, bool is_first) {
+LoopResult FieldRun::run_pass(CheckpointSchedule& schedule, bool is_first) {
   LoopParts parts{
       .monitors = start_pass(), .swarm = swarm(), .schedule = &schedule, .first_instant = plan_.instant};
   parts.save = [&](std::int64_t instant) { return save(instant, parts); };
   std::optional<Convergence> convergence;
   if (timescales_) {
     ranks_.together(
-        [&] { parts.convergence = &convergence.emplace(*solver_, grid(), *timescales_, parts.monitors); });
+        [&] { parts.convergence = &convergence.emplace(solver(), grid(), *timescales_, parts.monitors); });
   }
   if (is_first) {
     if (checkpoints_->resumed()) keep(*checkpoints_->resumed(), parts);
     for (const auto& monitor : parts.monitors) monitor->open(checkpoints_->folder());
   }
 
-  LoopResult loop = run_time_loop(*solver_, grid(), log_, parts);
+  LoopResult loop = run_time_loop(solver(), grid(), log_, parts);
   if (!grid().fewest_steps || !loop.has_finished()) return loop;
   const std::string end = format_quantity(grid().time(loop.steps), "s");
   if (convergence->error() <= Convergence::tolerance) {
@@ -221,8 +169,8 @@ LoopResult Simulation::run_pass(CheckpointSchedule& schedule, bool is_first) {
   return loop;
 }
 
-void Simulation::run_passes(CheckpointSchedule& schedule, LoopResult& so_far) {
-  const std::int64_t passes = sweep_ ? std::ssize(feeds_->ports) : 1, first = plan_.pass;
+void FieldRun::run_passes(CheckpointSchedule& schedule, LoopResult& so_far) {
+  const std::int64_t passes = sweep_ ? std::ssize(model_.feeds->ports) : 1, first = plan_.pass;
   so_far.steps = plan_.steps_of_earlier_passes;
   for (; plan_.pass < passes && so_far.has_finished(); ++plan_.pass) {
     so_far.add(run_pass(schedule, plan_.pass == first));
@@ -237,15 +185,16 @@ void Simulation::run_passes(CheckpointSchedule& schedule, LoopResult& so_far) {
   }
 }
 
-ExitStatus Simulation::run(CheckpointSchedule& schedule, const Stopwatch& clock) {
+ExitStatus FieldRun::run(CheckpointSchedule& schedule, const Stopwatch& clock) {
   const std::filesystem::path& folder = checkpoints_->folder();
   warnings_of_the_set_up_ = std::ssize(log_.warnings());
-  RunSummary summary{.grid = grid(), .fits = fits_, .resumed_from_step = checkpoints_->resumed_step()};
+  RunSummary summary{
+      .grid = grid(), .fits = settings_.fits, .resumed_from_step = checkpoints_->resumed_step()};
   std::optional<std::string>& error = summary.loop.error;
   const auto write = [&] {
     summary.wall_seconds = clock.seconds();
     summary.spectra = reports_;
-    write_summary(folder, solver_->space(), summary, log_);
+    write_summary(folder, solver().space(), summary, log_);
   };
 
   try {
@@ -260,9 +209,12 @@ ExitStatus Simulation::run(CheckpointSchedule& schedule, const Stopwatch& clock)
     throw;
   }
 
-  summary.device_bytes = ranks_.max(static_cast<double>(device_->peak_bytes()));
+  summary.device_bytes = ranks_.max(static_cast<double>(model_.device->peak_bytes()));
   try {
-    ranks_.on_root(write);
+    ranks_.on_root([&] {
+      write();
+      write_report(settings_, folder, log_);
+    });
   } catch (const SharedError& unwritten) {
     error = error.value_or(unwritten.what());  // the first cause says more
   }

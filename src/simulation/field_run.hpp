@@ -7,40 +7,35 @@
 #include "case/case.hpp"
 #include "core/stopwatch.hpp"
 #include "coupling/swarm.hpp"
-#include "maxwell/feeds.hpp"
-#include "maxwell/time_step.hpp"
 #include "monitors/convergence.hpp"
-#include "simulation/mesh_setup.hpp"
+#include "simulation/field_model.hpp"
 #include "simulation/resolution.hpp"
 #include "simulation/time_loop.hpp"
 
 namespace curlew {
 
-/// Reads the file on the root, and parses it on all ranks. Each override is KEY=VALUE.
-Case load_case(const std::filesystem::path& file, const std::vector<std::string>& overrides,
-               const Communicator& ranks);
-
 /// A case that has passed every check and is ready to step. Up to there, no result has been touched.
 /// All ranks must make each call.
-class Simulation : Immovable {
+class FieldRun : Immovable {
  public:
-  /// Only a run needs checkpoints, which must outlive it.
-  Simulation(const Case& settings, const Communicator& ranks, Log& log, const MeshInspector& inspect = {},
-             Checkpoints* checkpoints = nullptr);
+  /// Only a run needs checkpoints. They and the settings must outlive it.
+  FieldRun(const CaseSettings& settings, const Communicator& ranks, Log& log,
+           const MeshInspector& inspect = {}, Checkpoints* checkpoints = nullptr);
 
-  Solver& solver() { return *solver_; }
+  Solver& solver() { return *model_.solver; }
   /// Null without particles.
   Swarm* swarm() { return swarm_ ? &*swarm_ : nullptr; }
   const TimeGrid& grid() const { return plan_.grid; }
-  const TimeStepLimit& limit() const { return limit_; }
+  const TimeStepLimit& limit() const { return model_.limit; }
   const std::optional<Resolution>& resolution() const { return resolution_; }
 
   /// Leaves a summary whether the run finishes, is stopped or fails. `clock` times the whole run.
   ExitStatus run(CheckpointSchedule& schedule, const Stopwatch& clock);
 
  private:
-  void add_monitors(const Case& settings);
-  void check_new_end(const Case& settings) const;
+  bool resumes() const { return checkpoints_ != nullptr && checkpoints_->resumed(); }
+  void add_monitors();
+  void check_new_end() const;
 
   void run_passes(CheckpointSchedule& schedule, LoopResult& so_far);
   /// The first is the first of this process.
@@ -51,21 +46,17 @@ class Simulation : Immovable {
   void keep(const State& file, const LoopParts& parts);
   double save(std::int64_t instant, const LoopParts& parts);
 
+  const CaseSettings& settings_;
   const Communicator& ranks_;
   Log& log_;
   Checkpoints* checkpoints_;
-  std::map<int, PoleFit> fits_;
   Resumption plan_;
   bool has_new_end_ = false;
-  std::unique_ptr<Device> device_;
   std::optional<Mesh> whole_mesh_;  // the root's, until a tally on it has taken it
-  MeshPart part_;
-  std::optional<Solver> solver_;
-  std::optional<Feeds> feeds_;
+  FieldModel model_;
   AppliedFields applied_;
   std::optional<Swarm> swarm_;
   std::vector<std::unique_ptr<Monitor>> monitors_;
-  TimeStepLimit limit_{};
 
   std::optional<Timescales> timescales_;  // if there are results that converge
 

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "case/case.hpp"
+#include "core/log.hpp"
+#include "curlew/curlew.hpp"
+#include "parallel/communicator.hpp"
+
+namespace curlew {
+
+/// The ranks and the log of a call of the API. The first one starts MPI.
+struct Context {
+  Communicator ranks;
+  Log log;
+
+  explicit Context(const Options& options);
+};
+
+struct CaseParser {
+  /// `overrides` come after the case's own.
+  static CaseSettings parse(const Case& setup, const Communicator& ranks,
+                            const std::vector<std::string>& overrides = {});
+};
+
+inline Point to_point(const Vector& v) { return {v[0], v[1], v[2]}; }
+inline Vector to_vector(const Point& p) { return {p.x, p.y, p.z}; }
+
+}  // namespace curlew

@@ -1,0 +1,16 @@
+#include "simulation/run.hpp"
+
+#include "context.hpp"
+
+namespace curlew {
+
+Results run(const Case& setup, const std::filesystem::path& folder, const Options& options) {
+  Context context(options);
+  const Stopwatch clock;
+  const CaseSettings settings = CaseParser::parse(setup, context.ranks);
+  const std::filesystem::path own_folder = folder.empty() ? default_folder(settings.file) : folder;
+  run_case(settings, own_folder, options.resume, clock, context.ranks, context.log);
+  return context.ranks.make_together([&] { return Results(own_folder); });
+}
+
+}  // namespace curlew

@@ -1,0 +1,126 @@
+#include <fmt/format.h>
+
+#include "context.hpp"
+#include "core/text.hpp"
+#include "maxwell/energy_meter.hpp"
+#include "maxwell/initial_fields.hpp"
+#include "maxwell/point_sampler.hpp"
+#include "simulation/field_model.hpp"
+#include "simulation/time_loop.hpp"
+
+namespace curlew {
+namespace {
+
+CaseSettings fields_alone(const Case& setup, const Communicator& ranks) {
+  CaseSettings settings = CaseParser::parse(setup, ranks, {"solver.steps=0"});
+  if (!settings.particles.empty() || !settings.clusters.empty() || !settings.tallies.empty()) {
+    throw InputError(
+        Origin{settings.file.string()},
+        "a Simulation steps fields alone. For particles, clusters and tallies, use curlew::run.");
+  }
+  return settings;
+}
+
+}  // namespace
+
+class __attribute__((visibility("hidden"))) Simulation::Parts {
+ public:
+  Parts(const Case& setup, const Options& options)
+      : context(options),
+        settings(fields_alone(setup, context.ranks)),
+        model(settings, plan, context.ranks, context.log) {
+    model.start_fields(settings.initial, context.log);
+  }
+
+  void take(const TimeGrid& grid) {
+    for (std::int64_t i = 0; i < grid.steps; ++i) model.solver->step(time + grid.time(i), grid.step);
+    time += grid.end_time;
+    steps += grid.steps;
+    model.solver->request_blowup_check();
+    model.device->stream().synchronize();
+    if (const std::optional<Blowup> blowup = model.solver->find_blowup(steps)) {
+      throw Error(describe(*blowup, std::nullopt, settings.solver.precision));
+    }
+  }
+
+  Context context;
+  CaseSettings settings;
+  Resumption plan;
+  FieldModel model;
+  Locator locator{model.part};
+  double time = 0;
+  std::int64_t steps = 0;
+};
+
+Simulation::Simulation(const Case& setup, const Options& options)
+    : parts_(std::make_unique<Parts>(setup, options)) {}
+Simulation::Simulation(Simulation&& other) noexcept = default;
+Simulation& Simulation::operator=(Simulation&& other) noexcept = default;
+Simulation::~Simulation() = default;
+
+double Simulation::time() const { return parts_->time; }
+double Simulation::time_step() const { return parts_->model.limit.seconds; }
+
+void Simulation::step(std::int64_t count) {
+  if (count < 0) throw InputError(Origin{fmt::format("step({})", count)}, "the count cannot be negative.");
+  parts_->take(TimeGrid::of_steps(count, time_step()));
+}
+
+void Simulation::step_to(double time) {
+  const double span = time - parts_->time;
+  if (!(span >= 0 && span < time_step() * RunLength::most_steps)) {
+    throw InputError(Origin{fmt::format("step_to({})", time)},
+                     fmt::format("the time is in seconds, and must lie within {} steps after {} s.",
+                                 RunLength::most_steps, parts_->time));
+  }
+  if (span > 0) parts_->take(TimeGrid::up_to(span, time_step()));
+  parts_->time = time;
+}
+
+void Simulation::set_fields(const std::function<Fields(const Vector& position)>& fields) {
+  parts_->context.ranks.together([&] {
+    curlew::set_fields(*parts_->model.solver, [&](const Site& site) {
+      const auto [e, h] = fields(to_vector(site.position));
+      const EH<double> value{to_point(e), to_point(h)};
+      if (std::isfinite(norm(value.E) + norm(value.H))) return value;
+      throw InputError(Origin{"set_fields"},
+                       fmt::format("the fields at {} m are not finite.", format_point(site.position)));
+    });
+  });
+}
+
+std::vector<Fields> Simulation::sample(const std::vector<Vector>& positions) const {
+  const Communicator& ranks = parts_->context.ranks;
+  std::vector<Point> points(positions.size());
+  std::transform(positions.begin(), positions.end(), points.begin(), to_point);
+  std::vector<std::optional<PointInElement>> places;
+  for (const Locator::Found& found : parts_->locator(points, ranks)) {
+    if (!found.is_in_the_mesh) {
+      throw InputError(Origin{"sample"},
+                       fmt::format("the point {} is outside the mesh. Positions are in metres.",
+                                   format_point(points[places.size()])));
+    }
+    places.push_back(found.own);
+  }
+
+  Device& device = *parts_->model.device;
+  const Buffer<double> values(device, field_components * points.size(), Memory::pinned);
+  std::fill_n(values.data(), values.size(), 0);
+  const PointSampler sampler(*parts_->model.solver, places);
+  sampler.sample(values.data());
+  device.stream().synchronize();
+  ranks.sum(std::span(values.data(), values.size()));
+
+  std::vector<Fields> fields(points.size());
+  for (const double* own = values.data(); Fields & each : fields) {
+    each = {{own[0], own[1], own[2]}, {own[3], own[4], own[5]}};
+    own += field_components;
+  }
+  return fields;
+}
+
+Fields Simulation::sample_at(const Vector& position) const { return sample({position})[0]; }
+
+double Simulation::energy() const { return EnergyMeter(*parts_->model.solver).total_joules(); }
+
+}  // namespace curlew

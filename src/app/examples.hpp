@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/log.hpp"
+
+namespace curlew {
+
+struct Example {
+  struct File {
+    std::string_view name, content;
+  };
+
+  std::string_view name;
+  std::vector<File> files;  ///< the case comes first, and its first line says what it is
+};
+
+/// The build makes this from the folder of examples.
+std::vector<Example> all_examples();
+
+std::string list_examples();
+/// Writes nothing if a file of one of its names has other content.
+void copy_example(const std::string& name, const std::filesystem::path& folder, Log& log);
+
+}  // namespace curlew

@@ -1,0 +1,84 @@
+#include "report/chart.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace curlew {
+namespace {
+
+/// Of a long line, the lowest and the highest point in each half pixel look the same as all of them.
+std::vector<Svg::Place> thinned(const std::vector<Svg::Place>& places) {
+  std::vector<Svg::Place> kept;
+  for (auto first = places.begin(); first != places.end();) {
+    const auto end = std::find_if(first + 1, places.end(), [&](const Svg::Place& place) {
+      return !(std::abs(place.x - first->x) < 0.5) || std::isfinite(place.y) != std::isfinite(first->y);
+    });
+    const auto [low, high] =
+        std::minmax_element(first, end, [](const Svg::Place& a, const Svg::Place& b) { return a.y < b.y; });
+    kept.push_back(*std::min(low, high));
+    if (low != high) kept.push_back(*std::max(low, high));
+    first = end;
+  }
+  return kept;
+}
+
+void draw(const Series& series, const Frame& frame, std::string_view colour, Svg& svg) {
+  std::vector<Svg::Place> places(series.x.size());
+  std::transform(series.x.begin(), series.x.end(), series.y.begin(), places.begin(), frame);
+  if (series.style == Series::Style::line) svg.path(Svg::line_through(thinned(places)), "line", colour);
+
+  constexpr std::size_t few = 20, most_dots = 3000;
+  if (series.style == Series::Style::line && places.size() > few) return;
+  std::string dots, stems;
+  for (std::size_t i = 0; i < places.size(); i += 1 + places.size() / most_dots) {
+    dots += Svg::line_through({places[i], places[i]});
+    if (series.style == Series::Style::stems) stems += Svg::line_through({places[i], frame(series.x[i], 0)});
+  }
+  if (!stems.empty()) svg.path(stems, "line", colour);
+  svg.path(dots, places.size() > 5 * few ? "specks" : "dots", colour);
+}
+
+}  // namespace
+
+std::string Chart::figure() const {
+  Axis across = x, up = y;
+  std::vector<std::string> legend;
+  bool has_points = false;
+  for (const Series& own : series) {
+    for (std::size_t i = 0; i < own.x.size(); ++i) {
+      across.include(own.x[i]);
+      up.include(own.y[i]);
+      has_points = has_points || std::isfinite(own.x[i] + own.y[i]);
+    }
+    if (own.style == Series::Style::stems) up.include(0);
+    legend.push_back(own.name);
+  }
+  if (!has_points) return "";
+  if (series[0].style != Series::Style::line) across.round_off();
+  up.round_off();
+
+  const Frame frame(across, up);
+  Svg svg;
+  frame.draw(svg);
+  for (std::size_t i = 0; i < series.size(); ++i) draw(series[i], frame, Svg::colour(i), svg);
+  return svg.figure(caption, legend);
+}
+
+Series histogram(const std::string& name, const std::vector<double>& values, const Axis& axis, int bins) {
+  const double width = (axis.high - axis.low) / bins;
+  std::vector<double> counts(bins);
+  for (const double value : values) {
+    if (value >= axis.low && value <= axis.high) {
+      ++counts[std::min(bins - 1, static_cast<int>((value - axis.low) / width))];
+    }
+  }
+  Series outline{name};
+  for (int bin = 0; bin < bins; ++bin) {
+    outline.x.insert(outline.x.end(), {axis.low + bin * width, axis.low + (bin + 1) * width});
+    outline.y.insert(outline.y.end(), 2, counts[bin]);
+  }
+  return outline;
+}
+
+}  // namespace curlew

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace curlew {
+
+/// A drawing for a page, in pixels from its upper left corner. The page's style sheet has its classes.
+class Svg {
+ public:
+  static constexpr double width = 560, height = 340;
+
+  struct Place {
+    double x, y;
+  };
+  enum class Anchor { start, middle, end };
+
+  /// Colours that the colour-blind can tell apart.
+  static std::string_view colour(std::size_t series);
+  /// A path's data: a line through these places, with a gap at each that is not finite.
+  static std::string line_through(const std::vector<Place>& places);
+
+  /// An empty `colour` leaves it to the class.
+  void path(std::string_view data, std::string_view style_class, std::string_view colour = "");
+  void text(Place at, std::string_view words, Anchor anchor, bool is_upright = false);
+
+  /// With its caption, and a legend of the series' names.
+  std::string figure(std::string_view caption, const std::vector<std::string>& legend = {}) const;
+
+ private:
+  std::string content_;
+};
+
+}  // namespace curlew

@@ -1,0 +1,88 @@
+#include "results/result_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.hpp"
+
+namespace curlew {
+
+ResultTable::ResultTable(const std::filesystem::path& folder, const std::string& name)
+    : path_(folder / (name + ".csv")),
+      file_(path_, Origin{fmt::format("the result \"{}\"", excerpt(name))}) {}
+
+bool ResultTable::has(const std::string& column) const {
+  return std::find(names().begin(), names().end(), column) != names().end();
+}
+
+CsvColumn ResultTable::column_of(const std::string& name) const {
+  if (!has(name)) {
+    throw InputError(Origin{path_.string()},
+                     fmt::format("it has no column \"{}\", but {}.", excerpt(name), listed(names(), "and")));
+  }
+  return {static_cast<std::size_t>(std::find(names().begin(), names().end(), name) - names().begin()), 1};
+}
+
+void ResultTable::in_pieces(const Range& range, const std::function<void(const CsvRow&)>& visit) const {
+  constexpr std::int64_t piece = 1 << 22;
+  for (std::int64_t from = range.from; from < range.to; from += piece) {
+    file_.for_each_row(from, std::min(range.to, from + piece), visit);
+  }
+}
+
+void ResultTable::for_each_row(const std::vector<std::string>& columns, const Range& range,
+                               const RowVisitor& visit) const {
+  std::vector<CsvColumn> places(columns.size());
+  std::transform(columns.begin(), columns.end(), places.begin(),
+                 [&](const std::string& name) { return column_of(name); });
+  std::vector<double> values(columns.size());
+  in_pieces(range, [&](const CsvRow& row) {
+    std::transform(places.begin(), places.end(), values.begin(), [&](const CsvColumn& place) {
+      return to_real(row.text(place)).value_or(row.text(place) == "inf" ? INFINITY : NAN);
+    });
+    visit(values);
+  });
+}
+
+ResultTable::Columns ResultTable::read(const std::vector<std::string>& columns,
+                                       std::int64_t most_bytes) const {
+  Columns values(columns.size());
+  const std::int64_t stretches = bytes() > most_bytes ? 200 : 1;
+  for (std::int64_t i = 0; i < stretches; ++i) {
+    const std::int64_t from = file_.begin() + i * (bytes() / stretches);
+    for_each_row(columns, {from, from + std::min(bytes(), most_bytes) / stretches},
+                 [&](std::span<const double> row) {
+                   for (std::size_t column = 0; column < row.size(); ++column) {
+                     values[column].push_back(row[column]);
+                   }
+                 });
+  }
+  return values;
+}
+
+std::vector<std::string> ResultTable::read_text(const std::string& column) const {
+  const CsvColumn place = column_of(column);
+  std::vector<std::string> cells;
+  in_pieces(all_rows(), [&](const CsvRow& row) { cells.emplace_back(row.text(place)); });
+  return cells;
+}
+
+ResultTable::Range ResultTable::rows_around(const std::string& column, double low, double high) const {
+  constexpr std::int64_t some_rows = 1 << 12;
+  const auto bracket = [&](double wanted) {
+    Range range = all_rows();
+    while (range.to - range.from > 4 * some_rows) {
+      const std::int64_t middle = (range.from + range.to) / 2;
+      double found = 0;
+      for_each_row({column}, {middle, middle + some_rows},
+                   [&](std::span<const double> row) { found = row[0]; });
+      range = found < wanted ? Range{middle, range.to} : Range{range.from, middle + some_rows};
+    }
+    return range;
+  };
+  return {bracket(low).from, bracket(high).to};
+}
+
+}  // namespace curlew

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <string>
+
+namespace curlew {
+
+using Json = nlohmann::ordered_json;
+
+inline constexpr std::string_view summary_name = "summary.json";
+
+void save_summary(const std::filesystem::path& folder, const Json& summary);
+/// Throws an InputError if no run has ended in that folder.
+Json read_summary(const std::filesystem::path& folder);
+
+/// Indented, with a line end.
+std::string text_of(const Json& value);
+
+}  // namespace curlew

@@ -1,0 +1,60 @@
+#include "simulation/field_model.hpp"
+
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+#include "maxwell/initial_fields.hpp"
+#include "maxwell/layer_term.hpp"
+#include "simulation/placement.hpp"
+#include "simulation/stepping.hpp"
+
+namespace curlew {
+namespace {
+
+bool has_general_elements(const MeshOutline& mesh, const std::vector<MaterialSettings>& materials) {
+  return mesh.geometry_order > 1 ||
+         std::any_of(materials.begin(), materials.end(),
+                     [](const MaterialSettings& each) { return !each.material.is_isotropic(); });
+}
+
+}  // namespace
+
+FieldModel::FieldModel(const CaseSettings& settings, Resumption& plan, const Communicator& ranks, Log& log,
+                       const MeshInspector& inspect, const Checkpoints* resumed_from)
+    : device(choose_device(settings.solver.backend, ranks, log)) {
+  const MemoryRoom room(*device, ranks);
+  if (resumed_from != nullptr) plan.keep(*resumed_from->resumed());
+  part = load_part({settings, device->backend(), room, inspect, resumed_from}, plan, ranks, log);
+
+  Scheme scheme = choose_scheme(settings.solver, has_general_elements(part.outline, settings.materials),
+                                *device, ranks, log);
+  const Media media = ranks.make_together(
+      [&] { return Media(part.outline, settings.materials, settings.boundaries, log, settings.ports); });
+  if (resumed_from == nullptr) plan.integrator = choose_integrator(settings, part, media, ranks);
+  scheme.integrator = plan.integrator;
+  room.check(settings, part, media, scheme);
+  ranks.together([&] { solver.emplace(Discretisation(part, media, scheme, *device, ranks)); });
+  log.info(fmt::format("solver: order {}, {} precision, {} pipeline, {} integrator", scheme.order,
+                       name_of(scheme.precision, precision_names), name_of(scheme.pipeline, pipeline_names),
+                       name_of(scheme.integrator, integrator_names)));
+
+  const std::optional<Band> band = band_of(settings);
+  add_layer_terms(*solver, band, log);
+  limit = find_time_step(*solver);
+  feeds.emplace(*solver, settings.sources, settings.ports, band, log);
+}
+
+void FieldModel::start_fields(const InitialFields& initial, Log& log) {
+  const Communicator& ranks = solver->space().ranks;
+  const SavedFieldsUse use = set_fields(*solver, initial);
+  if (use.time) log.info("initial fields: the frame at " + format_quantity(*use.time, "s"));
+  constexpr double noticeable = 0.05;
+  if (const double overshoot = ranks.max(use.overshoot); overshoot > noticeable) {
+    log.warn(
+        fmt::format("the mesh reaches beyond that of the saved fields, by {:.0f}% of a cell, and they are "
+                    "extrapolated there. Check that both are of the same model.",
+                    100 * overshoot));
+  }
+}
+
+}  // namespace curlew

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "maxwell/feeds.hpp"
+#include "maxwell/time_step.hpp"
+#include "simulation/mesh_setup.hpp"
+
+namespace curlew {
+
+/// A case's mesh, solver and sources on this rank's device, with the fields at zero. All ranks must make each
+/// call.
+struct FieldModel : Immovable {
+  /// A resumed run follows the plan, and another notes its choices there.
+  FieldModel(const CaseSettings& settings, Resumption& plan, const Communicator& ranks, Log& log,
+             const MeshInspector& inspect = {}, const Checkpoints* resumed_from = nullptr);
+
+  void start_fields(const InitialFields& initial, Log& log);
+
+  std::unique_ptr<Device> device;
+  MeshPart part;
+  std::optional<Solver> solver;
+  TimeStepLimit limit{};
+  std::optional<Feeds> feeds;
+};
+
+}  // namespace curlew
