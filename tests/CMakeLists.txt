@@ -58,6 +58,7 @@ add_executable(curlew_tests
   particles/swim_test.cpp
   report/report_test.cpp
   simulation/jobs_test.cpp
+  simulation/large_run_test.cpp
   tally/scoring_test.cpp
   tally/track_file_test.cpp)
 target_link_libraries(curlew_tests PRIVATE test_support fuzz_targets rapidcheck Eigen3::Eigen)

@@ -124,7 +124,7 @@ TEST_F(MeshedExamples, Waveguide) {
     const auto wave_number = [&](double permittivity) {
       return std::sqrt(permittivity * std::pow(two_pi * point.hertz / si::c0, 2) - std::pow(pi / 15.8e-3, 2));
     };
-    const auto [s11, s21] = slab_in_a_line(wave_number(1) / wave_number(6.4), wave_number(6.4) * 4e-3);
+    const auto [s11, s21] = slab_in_a_line(wave_number(1) / wave_number(3.8), wave_number(3.8) * 5e-3);
     error.note(std::max(std::abs(point.scattering[0] - s11), std::abs(point.scattering[2] - s21)));
   }
   EXPECT_LT(error.shown_as("S"), 0.005);
