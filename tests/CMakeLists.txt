@@ -103,4 +103,5 @@ add_rank_test(SevenRanks.cuda "*cuda*" SKIP_REGULAR_EXPRESSION "PASSED  . 0 test
 add_test(NAME Package.IsFoundWhereverItIsMoved
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/run installed ${PROJECT_BINARY_DIR})
 add_test(NAME View.SavesPictures COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/app/view_test ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+set_tests_properties(Package.IsFoundWhereverItIsMoved PROPERTIES ENVIRONMENT OMP_NUM_THREADS=1)
 set_tests_properties(View.SavesPictures PROPERTIES SKIP_RETURN_CODE 77)

@@ -5,17 +5,12 @@
 #include <utility>
 
 #include "core/text.hpp"
-#include "coupling/migration.hpp"
+#include "coupling/cluster_starts.hpp"
 #include "coupling/particle_mesh.hpp"
-#include "coupling/place.hpp"
 #include "device/launch.hpp"
 #include "maxwell/field_series.hpp"
-#include "mesh/locate.hpp"
 #include "parallel/gather.hpp"
-#include "particles/cluster_model.hpp"
 #include "particles/device_fields.hpp"
-#include "particles/random_stream.hpp"
-#include "physics/cluster_motion.hpp"
 
 namespace curlew {
 namespace {
@@ -33,16 +28,6 @@ std::string_view trouble_with(ClusterStatus status) {
   }
 }
 
-/// Evenly over all orientations, from a quaternion of normal numbers.
-Tensor random_rotation(const RandomStream& random, std::int64_t id) {
-  const auto [w, x] = random.normals(id, 3);
-  const auto [y, z] = random.normals(id, 4);
-  const Point axis{x, y, z};
-  const double scale = 2 / (w * w + dot(axis, axis));
-  const auto turned = [&](const Point& v) { return v + scale * cross(axis, cross(axis, v) + w * v); };
-  return transposed(Tensor{turned({1, 0, 0}), turned({0, 1, 0}), turned({0, 0, 1})});
-}
-
 template <class T>
 class TypedClusterSet final : public ClusterSet {
  public:
@@ -58,14 +43,16 @@ class TypedClusterSet final : public ClusterSet {
         applied_(context.applied, true, device_, false),
         summation_(device_),
         sums_(device_, ClusterReading::entries + 1, Memory::pinned),
-        leaver_count_(Buffer<int>::zeros(device_, 1)) {
+        store_(device_, model_.kinds.size(), model_.constraints.size()) {
     ranks_.together([&] {
       set_rules();
       if (context.solver == nullptr) return;
       mesh_.emplace(context.solver->space());
       series_.emplace(*context.solver);
     });
-    place_all();
+    const std::vector<Cluster<T>> own =
+        start_clusters(settings, model_, rules_, random_, mesh_ ? &part() : nullptr, ranks_);
+    ranks_.together([&] { store_.append(own); });
   }
 
   void advance(std::int64_t instant, bool reads) override {
@@ -77,7 +64,7 @@ class TypedClusterSet final : public ClusterSet {
 
   ClusterMeans means() override {
     for (int entry = 0; entry <= ClusterReading::entries; ++entry) {
-      summation_(size_, ClusterTerms{heads_.data(), readings_.data(), entry}, sums_.data() + entry);
+      summation_(store_.size(), store_.terms(entry), sums_.data() + entry);
     }
     device_.stream().synchronize();
     const auto sum = [&](int entry) { return ranks_.sum(sums_.data()[entry]); };
@@ -94,14 +81,10 @@ class TypedClusterSet final : public ClusterSet {
   }
 
   std::vector<SiteRecord> records(std::int64_t end_id) override {
-    const std::vector<ClusterHead> heads = heads_.to_host();
-    const std::vector<Site<T>> sites = sites_.to_host();
     std::vector<SiteRecord> all;
-    for (int index = 0; index < size_; ++index) {
-      const ClusterHead& head = heads[index];
-      for (std::size_t site = 0; site < site_count() && !head.has_left && head.id < end_id; ++site) {
-        const Site<T>& own = sites[index * site_count() + site];
-        all.push_back({head.id, static_cast<std::int32_t>(site), head.status, head.is_coarse,
+    for (const auto& [head, sites] : store_.to_host(end_id)) {
+      for (std::int32_t site = 0; const Site<T>& own : sites) {
+        all.push_back({head.id, site++, head.status, head.is_coarse,
                        head.anchor + rules_.metres * convert<double>(own.offset),
                        rules_.metres / rules_.seconds * (head.drift + convert<double>(own.move)), head.time});
       }
@@ -114,49 +97,31 @@ class TypedClusterSet final : public ClusterSet {
   }
 
   void keep(const State& state, std::int64_t instant) override {
-    if (std::exchange(has_leavers_, false)) migrate_leavers();
-    std::vector<Cluster> in_mesh, elsewhere;
+    if (std::exchange(has_leavers_, false)) store_.migrate_leavers(part(), ranks_);
+    std::vector<Cluster<T>> in_mesh, elsewhere;
     ranks_.together([&] {
-      const std::vector<ClusterHead> heads = heads_.to_host();
-      const std::vector<Site<T>> sites = sites_.to_host();
-      for (int index = 0; index < size_ && !state.is_restoring(); ++index) {
-        if (heads[index].has_left) continue;
-        const auto first = sites.begin() + index * site_count();
-        (mesh_ && heads[index].status != ClusterStatus::started_outside ? in_mesh : elsewhere)
-            .push_back({heads[index], {first, first + site_count()}});
+      if (state.is_restoring()) return;
+      for (Cluster<T>& cluster : store_.to_host()) {
+        (mesh_ && cluster.head.status != ClusterStatus::started_outside ? in_mesh : elsewhere)
+            .push_back(std::move(cluster));
       }
     });
     state.anywhere("free", elsewhere);
     if (series_) {
-      state.in_elements("in_mesh", in_mesh, [](Cluster& own) -> std::int32_t& { return own.head.element; });
+      state.in_elements("in_mesh", in_mesh,
+                        [](Cluster<T>& own) -> std::int32_t& { return own.head.element; });
       series_->keep(state, instant - 1);
     }
     if (!state.is_restoring()) return;
-    size_ = 0;
+    store_.clear();
     ranks_.together([&] {
-      append(in_mesh);
-      append(elsewhere);
+      store_.append(in_mesh);
+      store_.append(elsewhere);
     });
   }
 
  private:
-  struct Cluster {
-    ClusterHead head;
-    std::vector<Site<T>> sites;
-
-    void visit(auto& archive) { archive(head, sites); }
-
-    friend void list_state(auto& list, Cluster& own) {
-      ClusterHead& head = own.head;
-      std::size_t count = own.sites.size();
-      list(head.id, head.steps, head.status, head.is_coarse, count, head.anchor, head.drift, head.time,
-           head.last_step, head.jerk);
-      own.sites.resize(count);
-      for (Site<T>& site : own.sites) list(site.offset, site.velocity, site.move, site.force, site.e, site.b);
-    }
-  };
-
-  std::size_t site_count() const { return model_.kinds.size(); }
+  const MeshPart& part() const { return context_.solver->space().part; }
 
   void set_rules() {
     const SwimSettings& swim = context_.swim;
@@ -198,140 +163,9 @@ class TypedClusterSet final : public ClusterSet {
         .noise_key = random_.bits(-1, 0)[0]};
   }
 
-  Cluster start_of(std::int64_t id) const {
-    Point shift = settings_.position;
-    for (int axis = 0; axis < 3; ++axis) {
-      if (settings_.position_spread[axis] != 0) {
-        shift[axis] += settings_.position_spread[axis] * random_.normals(id, axis)[0];
-      }
-    }
-    const Tensor rotation = settings_.turns_at_random ? random_rotation(random_, id) : Tensor::identity();
-    const auto arm_of = [&](const SiteSettings& site) { return rotation * (site.position - model_.centre); };
-    const Point anchor = arm_of(settings_.sites[model_.anchor]);
-    Cluster cluster{{.anchor = model_.centre + shift + anchor,
-                     .drift = rules_.seconds / rules_.metres * settings_.velocity,
-                     .id = id},
-                    {}};
-    for (const SiteSettings& site : settings_.sites) {
-      const Point velocity = rotation * site.velocity + cross(settings_.angular_velocity, arm_of(site));
-      const Vec3<T> own = convert<T>(rules_.seconds / rules_.metres * velocity);
-      cluster.sites.push_back(
-          {.offset = convert<T>(1 / rules_.metres * (arm_of(site) - anchor)), .velocity = own, .move = own});
-    }
-    for (const VirtualSite<T>& site : model_.virtual_sites) {
-      cluster.sites[site.site].offset = site.place(model_.parents.data(), cluster.sites.data());
-    }
-    return cluster;
-  }
-
-  /// Without a mesh, each rank takes a range. In one, each goes through all, and keeps its own.
-  void place_all() {
-    const std::int64_t count = settings_.count;
-    const std::int64_t end = mesh_ ? count : count * (ranks_.rank() + 1) / ranks_.size();
-    const std::optional<Locator> locator = mesh_ ? std::optional(Locator(part())) : std::nullopt;
-    constexpr std::int64_t at_once = 1 << 16;
-    std::vector<Cluster> own;
-    for (std::int64_t first = mesh_ ? 0 : count * ranks_.rank() / ranks_.size(); first < end;
-         first += at_once) {
-      std::vector<Cluster> some;
-      std::vector<Point> anchors;
-      for (std::int64_t id = first; id < std::min(end, first + at_once); ++id) {
-        anchors.push_back(some.emplace_back(start_of(id)).head.anchor);
-      }
-      const std::vector<Locator::Found> found =
-          locator ? (*locator)(anchors, ranks_) : std::vector<Locator::Found>{};
-      for (std::size_t i = 0; i < some.size(); ++i) {
-        if (!locator || takes(found[i], some[i].head)) own.push_back(std::move(some[i]));
-      }
-    }
-    ranks_.together([&] { append(own); });
-  }
-
-  bool takes(const Locator::Found& found, ClusterHead& head) const {
-    if (found.own) head.element = found.own->element.value();
-    if (!found.is_in_the_mesh) head.status = ClusterStatus::started_outside;
-    return found.is_in_the_mesh ? found.own.has_value() : ranks_.is_root();
-  }
-
-  template <class Item>
-  void append_to(Buffer<Item>& buffer, std::size_t used, const std::vector<Item>& more) {
-    if (used + more.size() > buffer.size()) {
-      Buffer<Item> larger = Buffer<Item>::zeros(device_, 2 * used + more.size());
-      if (used > 0) device_.stream().copy(larger.data(), buffer.data(), used * sizeof(Item));
-      device_.stream().synchronize();
-      buffer = std::move(larger);
-    }
-    device_.stream().copy(buffer.data() + used, more.data(), more.size() * sizeof(Item));
-  }
-
-  void append(const std::vector<Cluster>& clusters) {
-    if (clusters.empty()) return;
-    std::vector<ClusterHead> heads;
-    std::vector<Site<T>> sites;
-    for (const Cluster& cluster : clusters) {
-      heads.push_back(cluster.head);
-      sites.insert(sites.end(), cluster.sites.begin(), cluster.sites.end());
-    }
-    append_to(heads_, size_, heads);
-    append_to(sites_, size_ * site_count(), sites);
-    size_ += static_cast<int>(clusters.size());
-    scratch_.make_room(device_, size_ * model_.constraints.size());
-    readings_.make_room(device_, size_);
-    leavers_.make_room(device_, size_);
-  }
-
-  const MeshPart& part() const { return context_.solver->space().part; }
-
-  /// Each goes as a particle on its face, whose momentum carries how far the anchor is from there.
-  void migrate_leavers() {
-    std::vector<int> slots(leaver_count_.to_host()[0]);
-    if (ranks_.max(static_cast<double>(slots.size())) == 0) return;
-    Stream& stream = device_.stream();
-    if (!slots.empty()) stream.copy(slots.data(), leavers_.data(), slots.size() * sizeof(int));
-    stream.fill(leaver_count_.data(), 0, sizeof(int));
-    stream.synchronize();
-    std::vector<MeshParticle> probes;
-    std::vector<std::string> cargo;
-    for (const int slot : slots) {
-      Cluster cluster{{}, std::vector<Site<T>>(site_count())};
-      stream.copy(&cluster.head, heads_.data() + slot, sizeof(ClusterHead));
-      stream.copy(cluster.sites.data(), sites_.data() + slot * site_count(), site_count() * sizeof(Site<T>));
-      stream.synchronize();
-      const ClusterHead gone{.has_left = true};
-      stream.copy(heads_.data() + slot, &gone, sizeof(gone));
-      free_slots_.push_back(slot);
-      MeshParticle& probe =
-          probes.emplace_back(MeshParticle{.place = place_on(cluster.head.face, {1.0 / 3, 1.0 / 3, 1.0 / 3}),
-                                           .element = cluster.head.element,
-                                           .face = cluster.head.face});
-      probe.momentum = cluster.head.anchor - position_of(probe);
-      cargo.push_back(to_message(std::move(cluster)));
-    }
-    std::vector<Cluster> without_a_slot;
-    for (std::size_t item = 0;
-         const MeshParticle& probe : migrate(std::move(probes), part(), ranks_, &cargo)) {
-      auto cluster = from_message<Cluster>(cargo[item++]);
-      cluster.head.anchor = position_of(probe) + probe.momentum;
-      cluster.head.element = probe.element;
-      if (free_slots_.empty()) {
-        without_a_slot.push_back(std::move(cluster));
-        continue;
-      }
-      stream.copy(heads_.data() + free_slots_.back(), &cluster.head, sizeof(ClusterHead));
-      stream.copy(sites_.data() + free_slots_.back() * site_count(), cluster.sites.data(),
-                  site_count() * sizeof(Site<T>));
-      free_slots_.pop_back();
-    }
-    append(without_a_slot);
-  }
-
-  Point position_of(const MeshParticle& probe) const {
-    return part().shape(part().elements[probe.element]).position(weights_of(probe.place));
-  }
-
   template <bool is_general>
   void launch(std::int64_t instant, bool reads) {
-    if (has_leavers_) migrate_leavers();
+    if (has_leavers_) store_.migrate_leavers(part(), ranks_);
     ClusterFields<T, is_general> fields{};
     if (const auto* uniform = std::get_if<UniformField<double>>(&applied_.view())) {
       fields.uniform = {convert<T>(uniform->value.E), convert<T>(uniform->value.B)};
@@ -342,15 +176,12 @@ class TypedClusterSet final : public ClusterSet {
       fields.mesh = mesh_->template fields<true>(series_->data(), context_.solver->space(), grid_, instant);
       fields.gates = mesh_->gates.data();
     }
-    for_each(device_, size_,
-             MoveClusters<T, is_general>{rules_, fields, heads_.data(), sites_.data(), scratch_.data(),
-                                         grid_.time(instant), reads ? readings_.data() : nullptr,
-                                         leavers_.data(), leaver_count_.data()});
+    for_each(device_, store_.size(), store_.mover(rules_, fields, grid_.time(instant), reads));
   }
 
   [[noreturn]] void report_a_failure() const {
     std::optional<ClusterHead> first;
-    for (const ClusterHead& head : heads_.to_host()) {
+    for (const auto& [head, sites] : store_.to_host()) {
       if (head.status > ClusterStatus::started_outside && (!first || head.id < first->id)) first = head;
     }
     const bool is_own = ranks_.min(first ? first->id : settings_.count) == (first ? first->id : -1);
@@ -376,13 +207,7 @@ class TypedClusterSet final : public ClusterSet {
   std::optional<FieldSeries<T>> series_;
   Summation summation_;
   Buffer<double> sums_;
-  int size_ = 0;
-  Buffer<ClusterHead> heads_;
-  Buffer<Site<T>> sites_;
-  Buffer<T> scratch_;
-  Buffer<ClusterReading> readings_;
-  Buffer<int> leavers_, leaver_count_;
-  std::vector<int> free_slots_;
+  ClusterStore<T> store_;
   bool has_leavers_ = false;  // on any rank, perhaps
 };
 

@@ -20,7 +20,8 @@ constexpr const char* box = R"(
   monitor = [{ type = "energy", name = "<b onclick='x'>&", every = 1 }])";
 
 TEST(Report, HoldsTheRunAndKeepsNamesAsText) {
-  const Outcome run(TestBox{}(), box, Backend::cpu, {"monitor[0].name=\"R&D 'a'\""});
+  const Outcome run(TestBox{.cells = {2, 2, 2}, .bounds = {{0, 0, 0}, {1, 1, 1}}}(), box, Backend::cpu,
+                    {"monitor[0].name=\"R&D 'a'\""});
   const std::string page = content_of(run.file("report.html"));
   EXPECT_THAT(page, HasSubstr("<h3>R&#38;D &#39;a&#39;</h3>"));
   EXPECT_THAT(page, HasSubstr("flux per m²"));

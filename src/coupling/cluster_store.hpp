@@ -1,0 +1,159 @@
+#pragma once
+
+#include "coupling/migration.hpp"
+#include "coupling/place.hpp"
+#include "device/buffer.hpp"
+#include "parallel/archive.hpp"
+#include "physics/cluster_motion.hpp"
+
+namespace curlew {
+
+template <class T>
+struct Cluster {
+  ClusterHead head;
+  std::vector<Site<T>> sites;
+
+  void visit(auto& archive) { archive(head, sites); }
+
+  friend void list_state(auto& list, Cluster& own) {
+    ClusterHead& head = own.head;
+    std::size_t count = own.sites.size();
+    list(head.id, head.steps, head.status, head.is_coarse, count, head.anchor, head.drift, head.time,
+         head.last_step, head.jerk);
+    own.sites.resize(count);
+    for (Site<T>& site : own.sites) list(site.offset, site.velocity, site.move, site.force, site.e, site.b);
+  }
+};
+
+/// One rank's clusters of a set, on its device, with the room that their kernel needs.
+template <class T>
+class ClusterStore {
+ public:
+  ClusterStore(Device& device, std::size_t site_count, std::size_t constraint_count)
+      : device_(device),
+        site_count_(site_count),
+        constraint_count_(constraint_count),
+        leaver_count_(Buffer<int>::zeros(device, 1)) {}
+
+  /// Of its slots, some of which hold one that has left.
+  int size() const { return size_; }
+  void clear() {
+    size_ = 0;
+    free_slots_.clear();
+  }
+
+  /// `reads` says whether it leaves the readings that `terms` sums.
+  template <bool is_general>
+  MoveClusters<T, is_general> mover(const ClusterRules<T>& rules, const ClusterFields<T, is_general>& fields,
+                                    double end_time, bool reads) const {
+    return {rules,
+            fields,
+            heads_.data(),
+            sites_.data(),
+            scratch_.data(),
+            end_time,
+            reads ? readings_.data() : nullptr,
+            leavers_.data(),
+            leaver_count_.data()};
+  }
+  ClusterTerms terms(int entry) const { return {heads_.data(), readings_.data(), entry}; }
+
+  /// Those whose ids are below this.
+  std::vector<Cluster<T>> to_host(std::int64_t end_id = std::numeric_limits<std::int64_t>::max()) const {
+    const std::vector<ClusterHead> heads = heads_.to_host();
+    const std::vector<Site<T>> sites = sites_.to_host();
+    std::vector<Cluster<T>> clusters;
+    for (int slot = 0; slot < size_; ++slot) {
+      if (heads[slot].has_left || heads[slot].id >= end_id) continue;
+      const auto first = sites.begin() + slot * site_count_;
+      clusters.push_back({heads[slot], {first, first + site_count_}});
+    }
+    return clusters;
+  }
+
+  void append(const std::vector<Cluster<T>>& clusters) {
+    if (clusters.empty()) return;
+    std::vector<ClusterHead> heads;
+    std::vector<Site<T>> sites;
+    for (const Cluster<T>& cluster : clusters) {
+      heads.push_back(cluster.head);
+      sites.insert(sites.end(), cluster.sites.begin(), cluster.sites.end());
+    }
+    append_to(heads_, size_, heads);
+    append_to(sites_, size_ * site_count_, sites);
+    size_ += static_cast<int>(clusters.size());
+    scratch_.make_room(device_, size_ * constraint_count_);
+    readings_.make_room(device_, size_);
+    leavers_.make_room(device_, size_);
+  }
+
+  /// Each goes as a particle on its face, whose momentum carries how far the anchor is from there.
+  void migrate_leavers(const MeshPart& part, const Communicator& ranks) {
+    std::vector<int> slots(leaver_count_.to_host()[0]);
+    if (ranks.max(static_cast<double>(slots.size())) == 0) return;
+    Stream& stream = device_.stream();
+    if (!slots.empty()) stream.copy(slots.data(), leavers_.data(), slots.size() * sizeof(int));
+    stream.fill(leaver_count_.data(), 0, sizeof(int));
+    stream.synchronize();
+    std::vector<MeshParticle> probes;
+    std::vector<std::string> cargo;
+    for (const int slot : slots) {
+      Cluster<T> cluster{{}, std::vector<Site<T>>(site_count_)};
+      stream.copy(&cluster.head, heads_.data() + slot, sizeof(ClusterHead));
+      stream.copy(cluster.sites.data(), sites_.data() + slot * site_count_, site_count_ * sizeof(Site<T>));
+      stream.synchronize();
+      const ClusterHead gone{.has_left = true};
+      stream.copy(heads_.data() + slot, &gone, sizeof(gone));
+      free_slots_.push_back(slot);
+      MeshParticle& probe =
+          probes.emplace_back(MeshParticle{.place = place_on(cluster.head.face, {1.0 / 3, 1.0 / 3, 1.0 / 3}),
+                                           .element = cluster.head.element,
+                                           .face = cluster.head.face});
+      probe.momentum = cluster.head.anchor - position_of(probe, part);
+      cargo.push_back(to_message(std::move(cluster)));
+    }
+    std::vector<Cluster<T>> without_a_slot;
+    for (std::size_t item = 0; const MeshParticle& probe : migrate(std::move(probes), part, ranks, &cargo)) {
+      auto cluster = from_message<Cluster<T>>(cargo[item++]);
+      cluster.head.anchor = position_of(probe, part) + probe.momentum;
+      cluster.head.element = probe.element;
+      if (free_slots_.empty()) {
+        without_a_slot.push_back(std::move(cluster));
+        continue;
+      }
+      stream.copy(heads_.data() + free_slots_.back(), &cluster.head, sizeof(ClusterHead));
+      stream.copy(sites_.data() + free_slots_.back() * site_count_, cluster.sites.data(),
+                  site_count_ * sizeof(Site<T>));
+      free_slots_.pop_back();
+    }
+    append(without_a_slot);
+  }
+
+ private:
+  template <class Item>
+  void append_to(Buffer<Item>& buffer, std::size_t used, const std::vector<Item>& more) {
+    if (used + more.size() > buffer.size()) {
+      Buffer<Item> larger = Buffer<Item>::zeros(device_, 2 * used + more.size());
+      if (used > 0) device_.stream().copy(larger.data(), buffer.data(), used * sizeof(Item));
+      device_.stream().synchronize();
+      buffer = std::move(larger);
+    }
+    device_.stream().copy(buffer.data() + used, more.data(), more.size() * sizeof(Item));
+  }
+
+  static Point position_of(const MeshParticle& probe, const MeshPart& part) {
+    return part.shape(part.elements[probe.element]).position(weights_of(probe.place));
+  }
+
+  Device& device_;
+  std::size_t site_count_, constraint_count_;
+  int size_ = 0;
+  Buffer<ClusterHead> heads_;
+  Buffer<Site<T>> sites_;
+  Buffer<T> scratch_;
+  Buffer<ClusterReading> readings_;
+  Buffer<int> leavers_, leaver_count_;
+  std::vector<int> free_slots_;
+};
+
+}  // namespace curlew
