@@ -5,6 +5,7 @@ project(curlew VERSION 0.1.0 DESCRIPTION "A time-domain Maxwell solver for GPU c
 set(CURLEW_CUDA AUTO CACHE STRING "Build the GPU backend: ON, OFF, or AUTO (where nvcc is found)")
 set(CURLEW_FUSED_ORDERS "1;2;3;4;5;6;7;8" CACHE STRING "Orders that get the fused GPU kernel")
 option(CURLEW_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CURLEW_INSTALL "Install the programs, the library and the manual" ${PROJECT_IS_TOP_LEVEL})
 option(CURLEW_FUZZ "Build the fuzzer instead of the tests; see tests/fuzz/run" OFF)
 option(CURLEW_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -29,7 +30,9 @@ curlew_layer(src/report)
 curlew_layer(src/simulation)
 curlew_layer(src/api src/app)
 
-include(cmake/Install.cmake)
+if(CURLEW_INSTALL)
+  include(cmake/Install.cmake)
+endif()
 
 if(CURLEW_TESTS)
   enable_testing()

@@ -79,7 +79,8 @@ add_executable(curlew_rank_tests
   simulation/real_cases_test.cpp
   simulation/run_test.cpp
   simulation/tally_run_test.cpp
-  support/cuda_aware_mpi.cpp)
+  support/cuda_aware_mpi.cpp
+  support/separate_nodes.cpp)
 target_link_libraries(curlew_rank_tests PRIVATE test_support curlew::curlew VTK::CommonDataModel VTK::IOXML
                       VTK::IOXMLParser)
 

@@ -1,6 +1,6 @@
-// curlew's public API. All ranks of MPI_COMM_WORLD make each call, from one thread. curlew starts MPI and
-// ends it, unless the program has started it. Numbers are in SI, but for particles' eV and e. Faults are
-// thrown as curlew::Error.
+// curlew's public API. All ranks of MPI_COMM_WORLD make each call of this header, from one thread. curlew
+// starts MPI and ends it, unless the program has started it. Numbers are in SI, but for particles' eV and e.
+// Faults are thrown as curlew::Error.
 #pragma once
 
 #include <array>
@@ -20,7 +20,8 @@ struct Options {
   bool resume = false;             ///< as `--resume`
 };
 
-/// As `curlew run CASE --out FOLDER` does.
+/// As `curlew run CASE --out FOLDER` does; an empty folder means the default. A run that fails throws, and
+/// one that a signal or its time limit stops returns with that status.
 CURLEW_PUBLIC Results run(const Case& setup, const std::filesystem::path& folder,
                           const Options& options = {});
 
@@ -31,7 +32,8 @@ struct Fields {
 };
 
 /// A case's fields, with its media, walls and sources, for a program that steps them itself. It writes no
-/// file, and heeds neither the monitors nor the end. It must go before MPI is ended.
+/// file, and has no end. Monitors record nothing, but their bands tune the PML and the fitted media, and
+/// `s_parameters` drives the first port. It must go before MPI is ended.
 class CURLEW_PUBLIC Simulation {
  public:
   explicit Simulation(const Case& setup, const Options& options = {});

@@ -12,7 +12,7 @@ namespace curlew {
 /// The folder of a run that has ended. Each call reads its files, and needs no other rank.
 class CURLEW_PUBLIC Results {
  public:
-  explicit Results(std::filesystem::path folder);
+  explicit Results(const std::filesystem::path& folder);
 
   const std::filesystem::path& folder() const { return folder_; }
 

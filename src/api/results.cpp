@@ -9,7 +9,9 @@
 
 namespace curlew {
 
-Results::Results(std::filesystem::path folder) : folder_(std::move(folder)) { read_summary(folder_); }
+Results::Results(const std::filesystem::path& folder) : folder_(std::filesystem::absolute(folder)) {
+  read_summary(folder_);
+}
 
 ExitStatus Results::status() const {
   const Json status = read_summary(folder_)["status"];

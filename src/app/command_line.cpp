@@ -28,6 +28,16 @@ std::vector<Enumeration> values_of(const std::vector<std::string>& chosen,
   return values;
 }
 
+/// One at a time, or CLI11 would take a value in brackets for a list of its own.
+void add_overrides(CLI::App& command, std::vector<std::string>& overrides) {
+  command
+      .add_option_function<std::string>(
+          "--set", [&overrides](const std::string& assignment) { overrides.push_back(assignment); },
+          "Override a key, as in solver.order=5; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->trigger_on_parse();
+}
+
 /// What the commands that take a case share.
 void add_case_options(CLI::App& command, std::filesystem::path& case_file,
                       std::vector<std::string>& overrides) {
@@ -35,13 +45,7 @@ void add_case_options(CLI::App& command, std::filesystem::path& case_file,
       .add_option_function<std::string>(
           "CASE", [&case_file](const std::string& path) { case_file = path; }, "The case file, in TOML")
       ->required();
-  // One at a time, or CLI11 would take a value in brackets for a list of its own.
-  command
-      .add_option_function<std::string>(
-          "--set", [&overrides](const std::string& assignment) { overrides.push_back(assignment); },
-          "Override a key, as in solver.order=5; may be repeated")
-      ->type_name("KEY=VALUE")
-      ->trigger_on_parse();
+  add_overrides(command, overrides);
 }
 
 CLI::Option* add_output(CLI::App& command, std::filesystem::path& output, const std::string& help) {
@@ -116,6 +120,7 @@ CLI::App* add_check(CLI::App& app, CheckRequest& command) {
                                          "Sample a map or a case's applied fields here; may be repeated")
       ->type_name("X,Y,Z")
       ->trigger_on_parse();
+  add_overrides(*check, command.overrides);
   check->add_flag("--json", command.as_json, "Print JSON instead of text");
   return check;
 }
@@ -201,6 +206,8 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
   curlew-view box_mode.out    opens the frames in ParaView
 
 "curlew COMMAND --help" has the options of each command.)");
+
+  if (arguments == std::vector<std::string>{"help"}) return PrintCommand{app.help()};
 
   const Origin origin{"the command line"};
   const std::vector<std::string> commands{"example", "run", "check", "converge", "partition", "bench"};

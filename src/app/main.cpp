@@ -1,12 +1,13 @@
 #include <unistd.h>
 
+#include <csignal>
 #include <iostream>
 
-#include <csignal>
 #include "app/command_line.hpp"
 #include "app/examples.hpp"
 #include "parallel/mpi_session.hpp"
 #include "simulation/benchmark_report.hpp"
+#include "simulation/stop_signals.hpp"
 
 namespace curlew {
 namespace {
@@ -45,6 +46,9 @@ struct Execute {
 
 ExitStatus run_program(const std::vector<std::string>& arguments) {
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then an error like a full disk
+  // A signal may come before a run has started, between two, or again while one ends.
+  static std::optional<StopSignals> signals;
+  if (!arguments.empty() && (arguments[0] == "run" || arguments[0] == "converge")) signals.emplace();
   const MpiSession session;
   const Communicator ranks = Communicator::world();
   Log own_log(std::cerr, isatty(STDERR_FILENO) == 1);

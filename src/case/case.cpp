@@ -255,7 +255,7 @@ CaseSettings parse_case(const std::string& text, const fs::path& file,
   }
 
   result.inputs = anchor_paths(root, file.parent_path());
-  for (const char* key : {"mesh.file", "mesh.partition"}) result.inputs.erase(key);
+  for (const char* key : {"mesh.file", "mesh.partition", "initial.file"}) result.inputs.erase(key);
   result.as_run = as_text(root);
   return result;
 }

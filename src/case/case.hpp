@@ -80,6 +80,8 @@ struct CaseSettings {
   std::string as_run;
   /// The files that it names, by key, but for the mesh and its partition.
   std::map<std::string, std::filesystem::path> inputs;
+
+  bool has_bodies() const { return !particles.empty() || !clusters.empty(); }
 };
 
 /// Of all the files that it may write, without their endings.

@@ -1,6 +1,7 @@
 #include "case/document.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <functional>
 #include <set>

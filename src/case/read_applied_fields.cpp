@@ -1,5 +1,4 @@
 #include "case/readers.hpp"
-#include "core/text.hpp"
 
 namespace curlew {
 namespace {

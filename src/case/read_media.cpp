@@ -115,6 +115,12 @@ std::optional<PoleFit> fit_material(const Value& value, const std::optional<Band
     const MediumTable rows(file->path(), file->origin());
     wide = band->joined(Band{std::max(wide.low, rows.range().low), std::min(wide.high, rows.range().high)});
     fit = fit_poles(rows.samples_over(wide), wide);
+    if (constexpr double useless = 0.3; fit.typical_error > useless) {
+      file->fail(
+          fmt::format("passive poles miss this table by {:.0f}% over the case's band. Narrow the band, or "
+                      "check the columns.",
+                      100 * fit.typical_error));
+    }
     material.permittivity = fit.permittivity;
   } else {
     fit = fit_loss_tangent(material.permittivity.mean(), tangent->number(),

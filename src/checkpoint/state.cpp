@@ -1,8 +1,11 @@
 #include "checkpoint/state.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include "checkpoint/element_directory.hpp"
+#include "core/descriptor.hpp"
+#include "core/files.hpp"
 #include "output/hdf5_file.hpp"
 
 namespace curlew {
@@ -138,6 +141,39 @@ void State::sums(const std::string& name, std::span<double> values) const {
   if (is_restoring()) return;
   ranks_.sum_to_root(totals);
   writer_->write_column<double>(reals_of(name), totals);
+}
+
+void State::sum(const std::string& name, std::int64_t& share) const {
+  std::int64_t total = share;
+  if (!is_restoring()) ranks_.sum_to_root(std::span(&total, 1));
+  of_root(name, total);
+  if (is_restoring()) share = ranks_.is_root() ? total : 0;
+}
+
+void State::file(const std::string& name, const std::filesystem::path& path) const {
+  std::optional<Descriptor> file;
+  if (is_restoring()) ranks_.on_root([&] { write_file(path, ""); });
+  const TableShape whole = ranks_.make_together([&] {
+    if (!file.emplace(path, O_RDWR).is_open()) throw_write_error(path, errno);
+    return is_restoring() ? reader_->shape(group_ + name) : TableShape{file->size(), 1};
+  });
+  const Homes share(whole.rows, ranks_);
+  if (!is_restoring()) {
+    return writer_->write<char>(group_ + name, {share.size(), 1},
+                                [&](std::int64_t first, std::span<char> to) {
+                                  if (file->read(share.begin() + first, to.data(), to.size()) == to.size())
+                                    return;
+                                  throw Error(fmt::format("\"{}\" has lost its end.", path.string()));
+                                });
+  }
+  ranks_.together([&] {
+    for (std::int64_t done = 0; done < share.size(); done += whole.rows_at_once()) {
+      const std::vector<char> bytes = reader_->read<char>(
+          group_ + name, share.begin() + done, std::min(share.size() - done, whole.rows_at_once()));
+      file->write(share.begin() + done, {bytes.data(), bytes.size()});
+    }
+    file->close();
+  });
 }
 
 void State::write_records(const std::string& name, std::int64_t count,

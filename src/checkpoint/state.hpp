@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <span>
@@ -46,6 +47,11 @@ class State {
   /// Shares, on the device or the host, of which only the sums over the ranks matter. The root gets them
   /// back.
   void sums(const std::string& name, std::span<double> values) const;
+  /// A count of that kind.
+  void sum(const std::string& name, std::int64_t& share) const;
+
+  /// The content of a file that all ranks can reach. It is replaced when restoring.
+  void file(const std::string& name, const std::filesystem::path& path) const;
 
   /// Items of one size, which any rank may hold. They come back in order, dealt out as Homes does it.
   template <class Item>

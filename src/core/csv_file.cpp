@@ -33,13 +33,22 @@ void split(std::string_view line, char separator, std::vector<std::string_view>&
   }
 }
 
+/// Such as #DIV/0!, #N/A in any language, or the #### of a narrow column.
+bool is_spreadsheet_error(std::string_view cell, bool has_more_cells) {
+  if (cell.find(' ') != std::string_view::npos) return false;
+  return cell.find_first_of("!?") != std::string_view::npos || cell == "#NV" ||
+         (cell.size() == 4 && cell[2] == '/') ||
+         (has_more_cells && cell.size() > 2 && cell.find_first_not_of('#') == std::string_view::npos);
+}
+
 bool is_skipped(std::string_view line) {
-  const std::size_t first = line.find_first_not_of(" \t\r,;\"");
+  constexpr std::string_view padding = " \t\r,;\"";
+  const std::size_t first = line.find_first_not_of(padding);
   if (first == std::string_view::npos) return true;
-  // A spreadsheet's #N/A or #DIV/0! starts no comment.
-  const std::string_view cell = line.substr(first, line.find_first_of(",;\t", first) - first);
-  return cell.starts_with('#') && cell != "#N/A" &&
-         (cell.find(' ') != std::string_view::npos || cell.find_first_of("!?") == std::string_view::npos);
+  if (line[first] != '#') return false;
+  const std::size_t end = line.find_first_of(",;\t", first);
+  return !is_spreadsheet_error(line.substr(first, end - first),
+                               line.find_first_not_of(padding, end) != std::string_view::npos);
 }
 
 char separator_of(std::string_view line) {

@@ -33,12 +33,16 @@ void Clusters::start(const TimeGrid& grid) {
         settings_.count,
         1 + static_cast<std::int64_t>(most_points / rows / static_cast<double>(settings_.sites.size())));
   }
+  // About a second's work, so that a run with few rows can be stopped too.
+  const double site_steps = (context_.device.backend() == Backend::cuda ? 1e10 : 1e7) * context_.ranks.size();
+  steps_at_once_ = std::llround(
+      std::clamp(site_steps / static_cast<double>(settings_.count * settings_.sites.size()), 1.0, 1e5));
   set_ = make_cluster_set(settings_, stream_, grid, context_);
 }
 
 bool Clusters::moves_at(std::int64_t instant) const {
   return context_.solver != nullptr || !context_.swim.has_fixed_time_step() ||
-         grid_.is_due(instant, interval_);
+         grid_.is_due(instant, interval_) || instant % steps_at_once_ == 0;
 }
 
 void Clusters::keep(const State& state, const Pause& pause) {

@@ -38,6 +38,7 @@ class Clusters final : public Monitor {
   ClusterContext context_;
   TimeGrid grid_{};
   double interval_ = 0;
+  std::int64_t steps_at_once_ = 1;
   std::int64_t followed_ = 0;  // how many have trajectories
   std::filesystem::path folder_;
   std::unique_ptr<ClusterSet> set_;

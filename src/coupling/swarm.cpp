@@ -275,13 +275,19 @@ void Swarm::take_census(double* row) {
   sum(ParticleTerms::Of::ended, std::ssize(ended_), row + 2);
 }
 
-void Swarm::warn_of(const SetReport& report) const {
+void Swarm::warn_of(const SetReport& report, bool is_scaled) const {
   std::vector<std::string> parts;
   for (const auto& [status, count] : report.statuses) {
     parts.push_back(fmt::format("{} {}", count, name_of(status, swim_status_names)));
     if (const std::string_view trouble = trouble_with(status); !trouble.empty()) {
       log_.warn(fmt::format("{} of \"{}\" {}", count, report.name, trouble));
     }
+  }
+  if (const auto late = report.statuses.find(SwimStatus::time_limit);
+      is_scaled && late != report.statuses.end()) {
+    log_.warn(fmt::format(
+        "{} of \"{}\" have not landed, and are missing from the walls' power and current. Raise end_time.",
+        late->second, report.name));
   }
   log_.info(fmt::format("{}: {}", report.name, parts.empty() ? "no particles" : listed(parts, "and")));
 }
@@ -329,7 +335,7 @@ SwarmReport Swarm::finish(const std::filesystem::path& folder) {
     const std::optional<double> rate = report.sets.back().repeats_per_second =
         repeats_per_second(settings_.sets[set], {first, end});
     wall_loads_.write(set, rate, folder / (settings_.sets[set].name + "_walls.vtp"));
-    warn_of(report.sets.back());
+    warn_of(report.sets.back(), settings_.sets[set].beam_current.has_value());
     first = end;
   }
   for (auto& [set, lines] : trajectories_) lines.write(folder / (settings_.sets[set].name + ".vtp"), log_);

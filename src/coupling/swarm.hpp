@@ -76,7 +76,7 @@ class Swarm final : public ParticleMeters, Immovable {
   /// `records` are this rank's of the set.
   std::optional<double> repeats_per_second(const ParticleSettings& set,
                                            std::span<const ParticleRecord> records) const;
-  void warn_of(const SetReport& report) const;
+  void warn_of(const SetReport& report, bool is_scaled) const;
 
   SwarmSettings settings_;
   Solver& solver_;

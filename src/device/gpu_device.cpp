@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "device/gpu_runtime.hpp"
+#include "device/pinning.hpp"
 
 namespace curlew {
 namespace {
@@ -140,6 +141,17 @@ void check(cudaError_t result, const char* action) {
   if (result != cudaSuccess) {
     throw Error(fmt::format("CUDA could not {}: {}.", action, cudaGetErrorString(result)));
   }
+}
+
+std::shared_ptr<char> pinned(const std::shared_ptr<char>& memory, std::size_t bytes) {
+  if (!memory || cudaHostRegister(memory.get(), bytes, cudaHostRegisterDefault) != cudaSuccess) {
+    cudaGetLastError();
+    return nullptr;
+  }
+  return {memory.get(), [memory](char* start) {
+            cudaDeviceSynchronize();  // queued copies may still use it
+            cudaHostUnregister(start);
+          }};
 }
 
 cudaStream_t native_stream(Device& device) { return dynamic_cast<GpuStream&>(device.stream()).native(); }

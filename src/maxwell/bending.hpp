@@ -19,6 +19,16 @@ struct Bending {
   /// An area of the twin, along its normal, as it is on the element.
   Point true_area(const Point& area) const { return determinant(gradient) * (from_stored() * area); }
 
+  /// The true face's metric along two tangents of the twin, over the root of its determinant.
+  struct FaceMetric {
+    double aa, ab, bb;
+  };
+  FaceMetric face_metric(const Point& a, const Point& b) const {
+    const Point bent_a = gradient * a, bent_b = gradient * b;
+    const double area = norm(cross(bent_a, bent_b));
+    return {dot(bent_a, bent_a) / area, dot(bent_a, bent_b) / area, dot(bent_b, bent_b) / area};
+  }
+
   /// From a flux density on the twin to the stored field, in a medium of this permittivity or permeability.
   Tensor weight(const Tensor& inverse_constant) const {
     return (1 / determinant(gradient)) * (to_stored() * inverse_constant * gradient);

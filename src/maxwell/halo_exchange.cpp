@@ -44,17 +44,16 @@ HaloExchange<T>::HaloExchange(const Discretisation& space, const HaloSlots& slot
       nodes_per_face_(space.element.face_node_count()),
       node_lists_(device_, node_lists_of(space.element)),
       slots_(slots),
-      peers_(space.part.peers),
       outgoing_(device_, space.part.shared_faces.size() * nodes_per_face_),
       halo_(Buffer<EH<T>>::zeros(device_, std::int64_t{slots.first_ghost()} * nodes_per_face_)),
-      is_staged_(device_.backend() == Backend::cuda && !mpi_takes_gpu_buffers()),
-      staged_outgoing_(device_, is_staged_ ? outgoing_.size() : 0, Memory::pinned),
-      staged_incoming_(device_, is_staged_ ? outgoing_.size() : 0, Memory::pinned),
       copies_(device_.make_stream()),
       packed_(device_.make_event(Waiting::spin)),
       ready_to_send_(device_.make_event(Waiting::spin)),
       arrived_(device_.make_event(Waiting::spin)),
       messages_(space.ranks, space.part.peers, nodes_per_face_ * sizeof(EH<T>)) {
+  if (device_.backend() == Backend::cuda && !mpi_takes_gpu_buffers()) {
+    staging_.emplace(device_, space.ranks, space.part.peers, nodes_per_face_ * sizeof(EH<T>));
+  }
   const auto outgoing_place = [&](int index) { return slots.outgoing_place(index); };
   const auto wrapped_slot = [&](int index) { return slots.of_wrapped(index); };
   for (int level = 0; level < std::ssize(space.part.levels); ++level) {
@@ -82,33 +81,23 @@ void HaloExchange<T>::pack(int level, FieldView<const T> fields) const {
   pack_into(outgoing_.data(), faces_[level].shared);
 }
 
-template <class T>
-void HaloExchange<T>::copy_shares(EH<T>* to, const EH<T>* from, int HaloShare::*count) {
-  if (level_under_way_ + 1 == std::ssize(faces_)) return copies_->copy(to, from, outgoing_.bytes());
-  std::int64_t first = 0;
-  for (auto peer = peers_.begin(); const HaloShare& share : slots_.shares_up_to(level_under_way_)) {
-    copies_->copy(to + first, from + first, sizeof(EH<T>) * nodes_per_face_ * (share.*count));
-    first += std::int64_t{peer++->faces} * nodes_per_face_;
-  }
-}
-
 // The buffers are free again by the time that they are reused: the packing waits in the main stream
 // behind the kernels that read the last halo, and everything else waits for the packing.
 template <class T>
 void HaloExchange<T>::begin(int level, StageRecorder* recorder) {
-  const std::vector<HaloShare>& shares = slots_.shares_up_to(level);
-  if (std::all_of(shares.begin(), shares.end(),
+  if (staging_) staging_->meet_peers();  // not before, since the constructor must not communicate
+  level_under_way_ = level;
+  if (std::all_of(shares().begin(), shares().end(),
                   [](const HaloShare& share) { return share.outgoing + share.incoming == 0; })) {
     for (const Moment moment : {Moment::packed, Moment::sent, Moment::arrived}) {
       StageRecorder::mark(recorder, moment, device_.stream());
     }
     return;
   }
-  level_under_way_ = level;
   StageRecorder::mark(recorder, Moment::packed, device_.stream());
   device_.stream().record(*packed_);
   copies_->wait_for(*packed_);
-  if (is_staged_) copy_shares(staged_outgoing_.data(), outgoing_.data(), &HaloShare::outgoing);
+  if (staging_) staging_->copy_out(*copies_, outgoing_.data(), shares());
   StageRecorder::mark(recorder, Moment::sent, *copies_);
   copies_->record(*ready_to_send_);
   is_under_way_ = true;
@@ -131,7 +120,7 @@ void HaloExchange<T>::end(StageRecorder* recorder) {
 
 template <class T>
 void HaloExchange<T>::deliver(StageRecorder* recorder) {
-  if (is_staged_) copy_shares(incoming(), staged_incoming_.data(), &HaloShare::incoming);
+  if (staging_) staging_->copy_in(*copies_, incoming(), shares());
   StageRecorder::mark(recorder, Moment::arrived, *copies_);
   copies_->record(*arrived_);
   device_.stream().wait_for(*arrived_);
@@ -141,8 +130,7 @@ void HaloExchange<T>::deliver(StageRecorder* recorder) {
 template <class T>
 void HaloExchange<T>::start_messages() {
   ready_to_send_->synchronize();
-  messages_.start(is_staged_ ? staged_outgoing_.data() : outgoing_.data(),
-                  is_staged_ ? staged_incoming_.data() : incoming(), slots_.shares_up_to(level_under_way_));
+  staging_ ? staging_->start(messages_, shares()) : messages_.start(outgoing_.data(), incoming(), shares());
 }
 
 template class HaloExchange<float>;

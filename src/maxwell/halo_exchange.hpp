@@ -3,8 +3,8 @@
 #include "device/buffer.hpp"
 #include "maxwell/discretisation.hpp"
 #include "maxwell/halo_slots.hpp"
+#include "maxwell/halo_staging.hpp"
 #include "maxwell/stage_timeline.hpp"
-#include "parallel/halo_messages.hpp"
 #include "physics/field_operations.hpp"
 
 namespace curlew {
@@ -41,7 +41,7 @@ class HaloExchange {
   };
 
   EH<T>* incoming() const { return slot(HaloSlots::first_shared); }
-  void copy_shares(EH<T>* to, const EH<T>* from, int HaloShare::*count);
+  const std::vector<HaloShare>& shares() const { return slots_.shares_up_to(level_under_way_); }
   void start_messages();
   void deliver(StageRecorder* recorder);
 
@@ -49,13 +49,10 @@ class HaloExchange {
   int nodes_per_face_;
   Buffer<std::uint8_t> node_lists_;
   const HaloSlots& slots_;
-  const std::vector<HaloPeer>& peers_;
   std::vector<LevelFaces> faces_;
   Buffer<EH<T>> outgoing_;
   Buffer<EH<T>> halo_;
-  bool is_staged_;  // through pinned memory, for an MPI that cannot reach the GPU's
-  Buffer<EH<T>> staged_outgoing_;
-  Buffer<EH<T>> staged_incoming_;
+  std::optional<HaloStaging> staging_;
   std::unique_ptr<Stream> copies_;
   std::unique_ptr<Event> packed_, ready_to_send_, arrived_;
   HaloMessages messages_;

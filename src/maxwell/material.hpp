@@ -3,6 +3,7 @@
 #include <complex>
 #include <vector>
 
+#include "core/constants.hpp"
 #include "core/mat3.hpp"
 
 namespace curlew {
@@ -66,6 +67,9 @@ struct Material {
   /// Those of the shortest waves, relative to vacuum.
   double impedance() const { return std::sqrt(permeability.mean() / permittivity.mean()); }
   double speed() const { return 1 / std::sqrt(permeability.least() * permittivity.least()); }
+
+  /// Without the losses and poles, in 1/m.
+  double wave_number(double hertz) const { return two_pi * hertz / (si::c0 * speed()); }
 
   /// The part of J / ε0 that follows E at once, per E, in 1/s.
   double conduction() const;

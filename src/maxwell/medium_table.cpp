@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <map>
-
 #include <sstream>
+
 #include "core/constants.hpp"
 #include "core/csv_file.hpp"
 #include "core/text.hpp"
@@ -36,29 +36,35 @@ double value_at(const Curve& curve, double hertz) {
 /// Tables give the imaginary part either sign, by their convention for time. So it is loss, if it keeps to
 /// one.
 void make_positive(Curve& losses, const Origin& origin) {
-  const auto has = [&](double sign) {
-    return std::any_of(losses.begin(), losses.end(),
-                       [&](const auto& point) { return sign * point.second > 0; });
-  };
-  if (has(1) && has(-1)) {
-    throw InputError(
-        origin, "its imaginary part changes sign, so the medium would have gain somewhere. Mend the table.");
+  if (losses.empty()) return;
+  const auto [lowest, highest] = std::minmax_element(
+      losses.begin(), losses.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
+  const double sign = highest->second >= -lowest->second ? 1 : -1;
+  const auto [stray, peak] = sign > 0 ? std::pair(*lowest, *highest) : std::pair(*highest, *lowest);
+  if (constexpr double noise = 0.01; - sign * stray.second > noise * sign * peak.second) {
+    throw InputError(origin, fmt::format("its imaginary part changes sign, to {:g} at {} ({}), so the medium "
+                                         "would have gain. Mend the table.",
+                                         stray.second, format_quantity(stray.first, "Hz"),
+                                         format_quantity(si::c0 / stray.first, "m")));
   }
-  for (auto& [hertz, value] : losses) value = std::abs(value);
+  for (auto& [hertz, value] : losses) value = std::max(0.0, sign * value);
 }
 
-/// Where both are known. There need be no k.
+/// At the points of either, where both are known. There need be no k.
 Rows from_index(const Curve& n, Curve k, const Origin& origin) {
   make_positive(k, origin);
+  Curve both = n;
+  for (const auto& [hertz, loss] : k) both.try_emplace(hertz, value_at(n, hertz));
+  const auto covers = [](const Curve& curve, double hertz) {
+    return !curve.empty() && hertz >= curve.begin()->first && hertz <= curve.rbegin()->first;
+  };
   Rows rows;
-  for (const auto& [hertz, real] : n) {
-    if (real < 0) {
+  for (const auto& [hertz, real] : both) {
+    if (real < 0)
       throw InputError(origin,
                        "it has a negative n. Give n and k, or name the columns eps_real and eps_imag.");
-    }
-    if (k.empty() || (hertz >= k.begin()->first && hertz <= k.rbegin()->first)) {
+    if (covers(n, hertz) && (k.empty() || covers(k, hertz)))
       rows.push_back({hertz, std::pow(Complex(real, -value_at(k, hertz)), 2)});
-    }
   }
   return rows;
 }
@@ -151,9 +157,11 @@ Rows read_csv(const CsvFile& file, const Origin& origin) {
   const auto n = file.find("n"), real = n ? n : file.find("eps_real"),
              imaginary = file.find(n ? "k" : "eps_imag");
   if (!(length || frequency || energy) || !real || (!imaginary && !file.unread_columns().empty())) {
-    throw InputError(origin,
-                     "its header must name a column such as wavelength_nm, frequency_GHz or energy_eV, and "
-                     "then n and k, or eps_real and eps_imag.");
+    throw InputError(
+        origin,
+        fmt::format("its header must name a column such as wavelength_nm, frequency_GHz or energy_eV, and "
+                    "then n and k, or eps_real and eps_imag. It has {}.",
+                    excerpt(listed(file.names(), "and"))));
   }
 
   Curve reals, imaginaries;
@@ -220,18 +228,19 @@ Complex MediumTable::at(double hertz) const {
 std::vector<PermittivitySample> MediumTable::samples_over(const Band& band) const {
   constexpr double typing = 1 + 1e-3;
   if (band.low * typing < range().low || band.high > range().high * typing) {
-    throw InputError(origin_, fmt::format("the table covers {}, and the case needs {}. Narrow the sources' "
-                                          "and monitors' bands, or use another table.",
-                                          describe(range()), describe(band)));
+    throw InputError(origin_,
+                     fmt::format("the table covers {}, and the case needs {}. Narrow the sources' "
+                                 "and monitors' bands, or use another table. A wavelength needs its unit.",
+                                 describe(range()), describe(band)));
   }
-  constexpr std::size_t most_rows = 40, between = 25;
-  std::vector<PermittivitySample> within, samples;
-  std::copy_if(rows_.begin(), rows_.end(), std::back_inserter(within),
+  constexpr std::size_t between = 25;
+  std::vector<PermittivitySample> samples;
+  std::copy_if(rows_.begin(), rows_.end(), std::back_inserter(samples),
                [&](const PermittivitySample& row) { return band.contains(row.hertz); });
-  for (std::size_t i = 0; i < within.size(); i += 1 + within.size() / most_rows) samples.push_back(within[i]);
+  const double weight = samples.size() < 3 ? 1 : 0.3;
   for (std::size_t i = 0; i < between; ++i) {
     const double hertz = band.low * std::pow(band.high / band.low, static_cast<double>(i) / (between - 1));
-    samples.push_back({hertz, at(hertz), within.size() < 3 ? 1 : 0.3});
+    samples.push_back({hertz, at(hertz), weight});
   }
   return samples;
 }

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
-#include "core/bounds.hpp"
 #include "core/constants.hpp"
 
 namespace curlew {
@@ -13,6 +13,8 @@ namespace {
 
 using Complex = std::complex<double>;
 using Kind = FittedPole::Kind;
+
+constexpr double usual_sharpest = 0.05;
 
 Complex response(const FittedPole& pole, double hertz) {
   const Complex s(0, hertz);
@@ -24,18 +26,25 @@ Complex response(const FittedPole& pole, double hertz) {
 /// The strengths enter linearly, so only the poles' places are searched for.
 class Fitter {
  public:
-  /// The imaginary part's error counts against that part, or against this share of the whole if that is more.
-  Fitter(const std::vector<PermittivitySample>& samples, const Band& band, double least_permittivity,
-         double least_loss_share)
+  struct Rules {
+    double least_permittivity = 1;
+    /// The imaginary part's error counts against that part, or against the lesser of these if that is more.
+    double loss_share = 0, loss = INFINITY;
+    double sharpest = usual_sharpest;  ///< a line's damping, over its frequency
+  };
+
+  Fitter(const std::vector<PermittivitySample>& samples, const Band& band, const Rules& rules)
       : samples_(samples),
         band_(band),
-        least_(least_permittivity),
+        least_(rules.least_permittivity),
+        sharpest_(rules.sharpest),
         weights_(2 * samples.size()),
         wanted_(weights_.size()) {
     for (Eigen::Index i = 0; const PermittivitySample& sample : samples) {
       const double size = std::max(std::abs(sample.value), least_);
       weights_[i] = sample.weight / size;
-      weights_[i + 1] = sample.weight / std::max(-sample.value.imag(), least_loss_share * size);
+      weights_[i + 1] =
+          sample.weight / std::max(-sample.value.imag(), std::min(rules.loss_share * size, rules.loss));
       wanted_.segment<2>(i) << weights_[i] * (sample.value.real() - least_),
           weights_[i + 1] * sample.value.imag();
       i += 2;
@@ -80,7 +89,7 @@ class Fitter {
     pole.frequency = pole.kind == Kind::drude ? band_.high : std::clamp(pole.frequency, slowest, fastest);
     const double sharpest = pole.kind == Kind::drude
                                 ? slowest / 10
-                                : pole.frequency * (pole.frequency > 2.5 * band_.high ? 1e-4 : 0.05);
+                                : pole.frequency * (pole.frequency > 2.5 * band_.high ? 1e-4 : sharpest_);
     pole.damping = pole.kind == Kind::debye ? 0 : std::clamp(pole.damping, sharpest, fastest);
     return pole;
   }
@@ -119,7 +128,10 @@ class Fitter {
           std::vector<FittedPole> poles = trial.fit.poles;
           FittedPole& pole = poles[index];
           if (pole.kind == (along == 0 ? Kind::debye : Kind::drude)) continue;
-          pole = allowed({pole.kind, 0, pole.frequency * std::exp(along * stride),
+          const bool is_narrow_line = band_.contains(pole.frequency) && pole.kind == Kind::lorentz &&
+                                      pole.damping < 0.99 * usual_sharpest * pole.frequency;
+          const double reach = is_narrow_line ? 4 * pole.damping / pole.frequency : 1;
+          pole = allowed({pole.kind, 0, pole.frequency * std::exp(along * stride * reach),
                           pole.damping * std::exp(2 * across * stride)});
           trial = std::min(trial, solve(std::move(poles)));
         }
@@ -130,7 +142,7 @@ class Fitter {
 
   const std::vector<PermittivitySample>& samples_;
   Band band_;
-  double least_;
+  double least_, sharpest_;
   Eigen::VectorXd weights_, wanted_;
 };
 
@@ -142,6 +154,50 @@ std::vector<double> places_around(const Band& band) {
     places[i] = band.low / 5 * std::pow(25 * band.high / band.low, i / (count - 1.0));
   }
   return places;
+}
+
+/// Some that are evenly spread, and then those that the lines between their neighbours miss by most. They
+/// ascend.
+std::vector<PermittivitySample> thinned(const std::vector<PermittivitySample>& samples) {
+  constexpr std::size_t evenly = 70, most = 130;
+  std::set<std::size_t> kept{samples.size() - 1};
+  for (std::size_t i = 0; i < samples.size(); i += 1 + samples.size() / evenly) kept.insert(i);
+  for (std::size_t count = 0; count != kept.size() && kept.size() < most;) {
+    count = kept.size();
+    std::pair worst{0.01, std::size_t{0}};
+    for (auto low = kept.begin(), high = std::next(low); high != kept.end(); low = high++) {
+      const PermittivitySample &a = samples[*low], &b = samples[*high];
+      for (std::size_t i = *low + 1; i < *high; ++i) {
+        const Complex line =
+            a.value + (samples[i].hertz - a.hertz) / (b.hertz - a.hertz) * (b.value - a.value);
+        worst = std::max(worst,
+                         {std::abs(line - samples[i].value) / std::max(std::abs(samples[i].value), 1.0), i});
+      }
+    }
+    kept.insert(worst.second);
+  }
+  std::vector<PermittivitySample> chosen(kept.size());
+  std::transform(kept.begin(), kept.end(), chosen.begin(), [&](std::size_t i) { return samples[i]; });
+  return chosen;
+}
+
+std::vector<FittedPole> candidates_for(const std::vector<PermittivitySample>& samples, const Band& band,
+                                       double sharpest) {
+  std::vector<FittedPole> candidates;
+  for (const double place : places_around(band)) {
+    candidates.insert(candidates.end(), {{Kind::drude, 0, 0, place / 20}, {Kind::debye, 0, place, 0}});
+    for (const double share : {0.0, 0.15, 0.5})
+      candidates.push_back({Kind::lorentz, 0, place, share * place});
+  }
+  // A narrow line lies where the loss peaks.
+  for (std::size_t i = 1; i + 1 < samples.size() && sharpest < usual_sharpest; ++i) {
+    if (samples[i].value.imag() >= std::min(samples[i - 1].value.imag(), samples[i + 1].value.imag()))
+      continue;
+    for (const double share : {0.002, 0.006, 0.02}) {
+      candidates.push_back({Kind::lorentz, 0, samples[i].hertz, share * samples[i].hertz});
+    }
+  }
+  return candidates;
 }
 
 void note_errors(const std::vector<PermittivitySample>& samples, const auto& error_at, PoleFit& fit) {
@@ -158,10 +214,12 @@ void note_errors(const std::vector<PermittivitySample>& samples, const auto& err
 
 }  // namespace
 
+double FittedPole::relaxation_time() const { return 1 / (two_pi * frequency); }
+
 Pole FittedPole::pole() const {
   if (kind == Kind::drude) return Pole::drude(std::sqrt(strength) * frequency, damping);
   return kind == Kind::lorentz ? Pole::lorentz(strength, frequency, damping)
-                               : Pole::debye(strength, 1 / (two_pi * frequency));
+                               : Pole::debye(strength, relaxation_time());
 }
 
 Complex PoleFit::operator()(double hertz) const {
@@ -170,23 +228,58 @@ Complex PoleFit::operator()(double hertz) const {
   return sum;
 }
 
-PoleFit fit_poles(const std::vector<PermittivitySample>& samples, const Band& band) {
-  std::vector<FittedPole> candidates;
-  for (const double place : places_around(band)) {
-    candidates.insert(candidates.end(), {{Kind::drude, 0, 0, place / 20}, {Kind::debye, 0, place, 0}});
-    for (const double share : {0.0, 0.15, 0.5}) {
-      candidates.push_back({Kind::lorentz, 0, place, share * place});
-    }
+PoleFit fit_poles(std::vector<PermittivitySample> samples, const Band& band) {
+  std::sort(samples.begin(), samples.end(), [](const auto& a, const auto& b) { return a.hertz < b.hertz; });
+  double peak_loss = 0, peak_tangent = 0, rows = 0;
+  for (const PermittivitySample& sample : samples) {
+    peak_loss = std::max(peak_loss, -sample.value.imag());
+    peak_tangent = std::max(peak_tangent, -sample.value.imag() / std::abs(sample.value));
+    rows += sample.weight < 1 ? 0 : 1;
   }
-  constexpr double least_loss_share = 0.25, enough = 3e-3;
-  PoleFit fit = Fitter(samples, band, 1, least_loss_share).fit(candidates, enough);
-  note_errors(
-      samples,
-      [&](const PermittivitySample& sample) {
-        return std::abs(fit(sample.hertz) - sample.value) / std::max(std::abs(sample.value), 1.0);
-      },
-      fit);
-  return fit;
+  constexpr double least_tangent = 1e-5;  // so that clear water can be a background
+  const double least_loss = peak_tangent < least_tangent ? INFINITY : peak_loss / 10;
+  const std::vector<PermittivitySample> few = thinned(samples);
+
+  const auto attempt = [&](const Fitter::Rules& rules) {
+    constexpr double enough = 3e-3;
+    PoleFit fit = Fitter(few, band, rules).fit(candidates_for(few, band, rules.sharpest), enough);
+    note_errors(
+        samples,
+        [&](const PermittivitySample& sample) {
+          return std::abs((fit(sample.hertz) - sample.value).imag()) /
+                 std::max(-sample.value.imag(), least_loss);
+        },
+        fit);
+    fit.loss_error = fit.largest_error;
+    note_errors(
+        samples,
+        [&](const PermittivitySample& sample) {
+          return std::abs(fit(sample.hertz) - sample.value) / std::max(std::abs(sample.value), 1.0);
+        },
+        fit);
+    return fit;
+  };
+
+  // Sharp lines ring long, and a small loss costs poles. So each is tried only where the fit is poor without
+  // it.
+  constexpr double good = 0.02, good_in_loss = 0.05, tolerable = 0.005;
+  Fitter::Rules rules{.loss_share = 0.25};
+  PoleFit best = attempt(rules);
+  if (const double spacing = std::log(band.high / band.low) / rows;
+      best.largest_error > good && spacing < usual_sharpest / 2) {
+    Fitter::Rules sharper = rules;
+    sharper.sharpest = std::max(spacing / 4, 1e-4);
+    if (const PoleFit fit = attempt(sharper); 2 * fit.largest_error < best.largest_error)
+      std::tie(best, rules) = std::pair(fit, sharper);
+  }
+  if (best.loss_error > good_in_loss) {
+    rules.loss = least_loss;
+    const PoleFit fit = attempt(rules);
+    if (2 * fit.loss_error < best.loss_error &&
+        fit.typical_error < std::max(tolerable, 1.2 * best.typical_error))
+      best = fit;
+  }
+  return best;
 }
 
 PoleFit fit_loss_tangent(double permittivity, double tangent, const Band& band) {
@@ -203,7 +296,7 @@ PoleFit fit_loss_tangent(double permittivity, double tangent, const Band& band) 
   for (const double place : places_around(band)) candidates.push_back({Kind::debye, 0, place, 0});
 
   constexpr double enough = 3e-3;
-  PoleFit fit = Fitter(samples, band, permittivity / 4, 0).fit(candidates, enough);
+  PoleFit fit = Fitter(samples, band, {permittivity / 4}).fit(candidates, enough);
   const double factor = permittivity / fit(band.centre()).real();
   fit.permittivity *= factor;
   for (FittedPole& pole : fit.poles) pole.strength *= factor;
@@ -213,6 +306,7 @@ PoleFit fit_loss_tangent(double permittivity, double tangent, const Band& band) 
         return std::abs(std::tan(-std::arg(fit(sample.hertz))) / tangent - 1);
       },
       fit);
+  fit.loss_error = fit.largest_error;
   return fit;
 }
 

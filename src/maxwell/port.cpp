@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include "device/launch.hpp"
 #include "element/reference_face.hpp"
+#include "maxwell/bending.hpp"
 #include "maxwell/pipeline.hpp"
 #include "parallel/archive.hpp"
 #include "physics/port_circuit.hpp"
@@ -31,10 +32,8 @@ Tensor operator+(const Tensor& a, const Tensor& b) { return {a.x + b.x, a.y + b.
 /// it is zero.
 Tensor bent_conductance(const Tensor& bending, const std::array<Point, 2>& tangents) {
   const auto& [a, b] = tangents;
-  const Point bent_a = bending * a, bent_b = bending * b;
-  return 1 / norm(cross(bent_a, bent_b)) *
-         (dot(bent_b, bent_b) * outer(a, a) + dot(bent_a, bent_a) * outer(b, b) +
-          -dot(bent_a, bent_b) * (outer(a, b) + outer(b, a)));
+  const auto [aa, ab, bb] = Bending{bending}.face_metric(a, b);
+  return bb * outer(a, a) + aa * outer(b, b) + -ab * (outer(a, b) + outer(b, a));
 }
 
 template <class T>

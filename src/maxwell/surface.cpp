@@ -129,7 +129,10 @@ void Surface::require_closed_in_one_medium(const std::string& purpose) const {
     refuse(medium_ && medium_->is_layer ? "lies in the PML"
            : medium_                    ? "lies in a lossy, dispersive or anisotropic medium"
                                         : "touches two different media, or the PML",
-           "Put it in the background medium, clear of the objects and of the PML.");
+           medium_ && !medium_->is_layer
+               ? "The background must have a constant permittivity, with no table and no loss, and the "
+                 "surface must lie in it."
+               : "Put it in the background medium, clear of the objects and of the PML.");
   }
   if (sheet().has_nested_pieces()) {
     refuse("has one piece inside another", "Keep only the outer one in its group.");

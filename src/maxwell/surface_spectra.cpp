@@ -48,10 +48,6 @@ ComplexVector joined(const Vec3<double>& real, const Vec3<double>& imaginary) {
   return {{real.x, imaginary.x}, {real.y, imaginary.y}, {real.z, imaginary.z}};
 }
 
-double wave_number(double hertz, const Material& medium) {
-  return two_pi * hertz / (si::c0 * medium.speed());
-}
-
 }  // namespace
 
 struct SurfaceSpectra::Arrays {
@@ -136,7 +132,7 @@ std::vector<ComplexVector> SurfaceSpectra::radiate(const std::vector<Point>& dir
     for_each(
         device, std::ssize(partial_sums),
         RadiateSlices{arrays_->points.data(), currents.data(), point_count, on_device.data(), direction_count,
-                      slices, wave_number(frequencies()[i], medium), partial_sums.data()});
+                      slices, medium.wave_number(frequencies()[i]), partial_sums.data()});
     for_each(device, numbers * direction_count,
              AddRows{&partial_sums.data()->real.E.x, slices, numbers * direction_count,
                      &sums.data()[i * directions.size()].real.E.x});
@@ -150,7 +146,7 @@ std::vector<ComplexVector> SurfaceSpectra::radiate(const std::vector<Point>& dir
     const auto across = [&](const EH<double>& sum) {
       return medium.impedance() * (sum.E - dot(sum.E, outward) * outward) + cross(sum.H, outward);
     };
-    const Complex factor(0, -wave_number(frequencies()[i / directions.size()], medium) / (2 * two_pi));
+    const Complex factor(0, -medium.wave_number(frequencies()[i / directions.size()]) / (2 * two_pi));
     fields[i] = factor * joined(across(all[i].real), across(all[i].imaginary));
   }
   return fields;
@@ -171,7 +167,7 @@ std::vector<ComplexVector> SurfaceSpectra::far_field(const std::vector<Point>& d
   for (std::size_t frequency = 0; frequency < frequencies().size(); ++frequency) {
     for (std::size_t i = 0; i < directions.size(); ++i) {
       const ComplexVector& reflected = parts[frequency * both.size() + directions.size() + i];
-      const double phase = 2 * wave_number(frequencies()[frequency], medium) * mirror.offset *
+      const double phase = 2 * medium.wave_number(frequencies()[frequency]) * mirror.offset *
                            dot(mirror.normal, directions[i]);
       const Complex factor = (mirror.is_electric ? -1.0 : 1.0) * std::polar(1.0, phase);
       fields.push_back(parts[frequency * both.size() + i] +

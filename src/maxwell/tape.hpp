@@ -15,7 +15,7 @@ class Tape {
   Tape() = default;
 
   /// Records so many numbers at most.
-  Tape(Device& device, int count) : on_device_(device, count) {}
+  Tape(Device& device, int count);
 
   /// `function` takes a StageTime. It is copied, and what it refers to must outlive the tape.
   template <class Function>
@@ -29,16 +29,7 @@ class Tape {
   int count() const { return count_; }
 
   /// Queues the numbers for a step that is so many seconds later than the recorded one.
-  void play(Stream& stream, double later) const {
-    std::vector<double> values;
-    values.reserve(entries_.size());
-    for (const Entry& entry : entries_) {
-      StageTime time = entry.time;
-      for (double& each : time.times) each += later;
-      values.push_back(entry.function(time));
-    }
-    stream.copy(on_device_.data(), values.data(), values.size() * sizeof(double));
-  }
+  void play(Stream& stream, double later);
 
  private:
   struct Entry {
@@ -47,6 +38,9 @@ class Tape {
   };
 
   Buffer<double> on_device_;
+  Buffer<double> on_host_;  // a ring of the steps that may be queued
+  std::vector<std::unique_ptr<Event>> copied_;
+  std::size_t plays_ = 0;
   std::vector<Entry> entries_;
   int count_ = 0;
 };

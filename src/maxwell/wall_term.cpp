@@ -1,6 +1,7 @@
 #include "maxwell/wall_term.hpp"
 
 #include "device/launch.hpp"
+#include "maxwell/bending.hpp"
 #include "maxwell/element_rates.hpp"
 #include "physics/conductor_wall.hpp"
 
@@ -39,13 +40,7 @@ struct PrincipalStretches {
 };
 
 PrincipalStretches stretches_of(const Tensor& bending, const Point& a, const Point& b) {
-  // The face's metric, divided by the root of its determinant.
-  const Point bent_a = bending * a;
-  const Point bent_b = bending * b;
-  const double area = norm(cross(bent_a, bent_b));
-  const double aa = dot(bent_a, bent_a) / area;
-  const double ab = dot(bent_a, bent_b) / area;
-  const double bb = dot(bent_b, bent_b) / area;
+  const auto [aa, ab, bb] = Bending{bending}.face_metric(a, b);
   const double angle = std::atan2(2 * ab, aa - bb) / 2;
   const double spread = std::hypot(ab, (aa - bb) / 2);
   return {{std::cos(angle) * a + std::sin(angle) * b, std::cos(angle) * b - std::sin(angle) * a},

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
+#include <vector>
 
 #include "core/constants.hpp"
 #include "core/text.hpp"
@@ -61,6 +63,27 @@ void Waveform::check(double end_time, double step) const {
         origin_,
         "the formula is zero at every step of the run, so it drives nothing. It takes t in seconds.");
   }
+}
+
+double Waveform::longest_step(double end_time) const {
+  std::vector<double> values(1 << 19);
+  double spacing = end_time / static_cast<double>(values.size()), peak = 0;
+  for (double time = 0; double& value : values) {
+    value = (*this)(std::exchange(time, time + spacing));
+    if (std::isfinite(value)) peak = std::max(peak, std::abs(value));
+  }
+  // The fifth difference is what a polynomial through five samples misses.
+  constexpr double most_missed = 1.0 / (4 * 4 * 4 * 4 * 4);
+  double longest = 0;
+  for (std::size_t stride = 1; 5 * stride < values.size(); stride *= 2, spacing *= 2) {
+    for (std::size_t first = 0; first + 5 * stride < values.size(); first += stride) {
+      const auto at = [&](int i) { return values[first + i * stride]; };
+      if (std::abs(at(5) - at(0) - 5 * (at(4) - at(1)) + 10 * (at(3) - at(2))) > most_missed * peak)
+        return longest;
+    }
+    longest = 4 * spacing;
+  }
+  return std::numeric_limits<double>::infinity();
 }
 
 double Waveform::quiet_from(double end_time, double step) const {

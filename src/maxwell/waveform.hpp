@@ -58,6 +58,9 @@ class Waveform {
   /// The time from which it stays negligible, as far as a run of this length shows. It is beyond the run's
   /// end, and may be infinite, if there is none.
   double quiet_from(double end_time, double step) const;
+  /// The longest step in which five samples follow it as well as they do a radian of a sine. It is 0 at a
+  /// jump.
+  double longest_step(double end_time) const;
   /// Throws an InputError if it is not finite at some step of such a run, or zero at all of them.
   void check(double end_time, double step) const;
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <random>
 #include <set>
@@ -105,6 +106,10 @@ fs::path mesh_with_gmsh(const fs::path& model, const Origin& origin, Log& log) {
   if (!status) {
     throw InputError(
         origin, "a .geo file needs the gmsh program, which is not on the path. Install it, or give a mesh.");
+  }
+  if (const int signal = *status - 128; signal == SIGINT || signal == SIGTERM || signal == SIGUSR1) {
+    fs::remove(draft + ".msh");
+    throw Error("a signal has stopped gmsh, before the run began.", ExitStatus::stopped);
   }
   const std::optional<std::string> error = first_error_in(read_file(report, origin));
   if (status != 0 || error || !fs::exists(draft + ".msh")) {

@@ -47,6 +47,7 @@ void Convergence::start_block(std::int64_t first) {
   } else if (times_.is_steady) {
     const std::int64_t third = std::max<std::int64_t>(groups_of(3, grid_.steps), 1);
     length = third - first % third;
+    if (2 * length < third) length += third;  // a resumed run may start anywhere
   } else {
     // Only the last few say anything of the end.
     const std::int64_t eighth = std::max<std::int64_t>(groups_of(8, grid_.steps), 1),

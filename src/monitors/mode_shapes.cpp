@@ -48,14 +48,18 @@ void ModeShapes::observe(std::int64_t instant) const {
   sums_.add(static_cast<double>(instant - window_.first) * window_.step, weight(instant));
 }
 
-std::optional<ModeField> ModeShapes::field_at(double hertz) const {
+std::vector<Complex>::const_iterator ModeShapes::nearest(double hertz) const {
   const auto distance = [&](Complex rate) { return std::abs(rate.imag() / two_pi - hertz); };
   const auto own = std::min_element(rates_.begin(), rates_.end(),
                                     [&](Complex a, Complex b) { return distance(a) < distance(b); });
+  return own != rates_.end() && distance(*own) <= window_.reach() / 20 ? own : rates_.end();
+}
+
+std::optional<ModeField> ModeShapes::field_at(double hertz) const {
+  const auto own = nearest(hertz);
   // It has rung for as long before the window as within it.
   constexpr double most_decay = 6;
-  if (own == rates_.end() || distance(*own) > window_.reach() / 20 ||
-      -own->real() * 4 / window_.reach() > most_decay) {
+  if (own == rates_.end() || -own->real() * 4 / window_.reach() > most_decay) {
     return std::nullopt;
   }
 

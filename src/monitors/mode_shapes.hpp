@@ -39,8 +39,11 @@ class ModeShapes {
   /// Of any size and phase, once the window has passed. Nothing if no mode is near that frequency, or if it
   /// had died out.
   std::optional<ModeField> field_at(double hertz) const;
+  /// Whether it has taken the modes at these frequencies for one, so that both would get their mixture.
+  bool confuses(double hertz, double other) const { return nearest(hertz) == nearest(other); }
 
  private:
+  std::vector<std::complex<double>>::const_iterator nearest(double hertz) const;
   double weight(std::int64_t instant) const;
 
   const Discretisation& space_;

@@ -25,7 +25,7 @@ class RadiatingSurface {
   /// How many times it is there, with its images.
   int copies() const { return 1 << mirrors_.size(); }
 
-  double wave_number(double hertz) const { return two_pi * hertz / (si::c0 * medium().speed()); }
+  double wave_number(double hertz) const { return medium().wave_number(hertz); }
 
   /// The power per solid angle of a far field.
   double intensity(const SurfaceSpectra::ComplexVector& field) const {

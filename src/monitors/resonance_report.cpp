@@ -16,6 +16,11 @@ void ResonanceReport::advise(Log& log) const {
     log.warn(fmt::format("{}: {:.0f}% of this line lies outside the mesh, where it finds no field.",
                          settings_.axis->origin.text, 100 * meter_.share_outside()));
   }
+  if (settings_.axis && !space_.media.has_losses() && !space_.media.is_open()) {
+    log.warn(fmt::format(
+        R"(monitor "{}": nothing in this cavity has losses, so Q and the shunt impedance show only the scheme's own damping. Give the walls the type "impedance".)",
+        name_));
+  }
 }
 
 void ResonanceReport::open(const std::filesystem::path& folder) {
@@ -33,26 +38,32 @@ void ResonanceReport::open(const std::filesystem::path& folder) {
   }
 }
 
-ResonanceReport::Mode ResonanceReport::examine(const Resonance& heard, const ModeShapes* shapes) {
+ResonanceReport::Mode ResonanceReport::examine(const Resonance& heard, const std::vector<Resonance>& all,
+                                               const ModeShapes* shapes) {
   std::optional<ModeField> field = space_.ranks.make_together(
       [&] { return shapes != nullptr ? shapes->field_at(heard.frequency) : std::nullopt; });
   Mode mode{heard, field ? meter_.normalise(*field, heard.frequency) : std::nullopt};
   if (!mode.figures) return mode;
 
-  if (frames_) {
+  // At a low Q the mode is too far from the lossless one, and the scheme's damping does not matter.
+  constexpr double least_quality = 100;
+  const double by_losses = two_pi * heard.frequency / (mode.figures->wall_power + mode.figures->medium_power);
+  if (!space_.media.is_open() && std::isfinite(by_losses) && by_losses > least_quality)
+    mode.quality_by_losses = by_losses;
+
+  // The mixture of such close modes has about their Q, but not their shapes.
+  const auto is_alike = [&](const Resonance& other) {
+    return shapes->confuses(heard.frequency, other.frequency);
+  };
+  if (std::count_if(all.begin(), all.end(), is_alike) > 1) mode.figures.reset();
+
+  if (frames_ && mode.figures) {
     space_.ranks.together([&] {
       frames_->write(std::ssize(saved_), [&](LocalElement element, int part) {
         return (part == 0 ? field->real : field->imaginary)[element.value()];
       });
     });
     saved_.push_back(heard.frequency);
-  }
-  // At a low Q the mode is too far from the lossless one, and the scheme's damping does not matter.
-  constexpr double least_quality = 100, agreement = 3e-3;
-  const double by_losses = two_pi * heard.frequency / (mode.figures->wall_power + mode.figures->medium_power);
-  if (!space_.media.is_open() && std::isfinite(by_losses) && by_losses > least_quality &&
-      std::abs(by_losses / heard.quality - 1) > agreement) {
-    mode.quality_by_losses = by_losses;
   }
   return mode;
 }
@@ -83,7 +94,7 @@ void ResonanceReport::point_out_doubts(const std::vector<Mode>& modes, Log& log)
     return 2 * heard.quality * heard.fit_error > 0.05 * heard.frequency;
   };
   const auto is_by_decay = [&](const Mode& mode) {
-    return media.has_losses() && (media.is_open() || !mode.figures);
+    return media.has_losses() && (media.is_open() || !(mode.figures || mode.quality_by_losses));
   };
 
   point_out([&](const Mode& mode) { return is_by_decay(mode) && is_rough(mode.heard); },
@@ -106,7 +117,9 @@ void ResonanceReport::point_out_doubts(const std::vector<Mode>& modes, Log& log)
 
 void ResonanceReport::write(const Resonances& result, const ModeShapes* shapes, Log& log) {
   std::vector<Mode> modes;
-  for (const Resonance& heard : gathered(space_.ranks, result.found)) modes.push_back(examine(heard, shapes));
+  const std::vector<Resonance> found = gathered(space_.ranks, result.found);
+  modes.reserve(found.size());
+  for (const Resonance& heard : found) modes.push_back(examine(heard, found, shapes));
   if (frames_) frames_->publish(saved_);
   space_.ranks.on_root([&] {
     for (const Mode& mode : modes) write_row(mode);

@@ -29,7 +29,7 @@ class ResonanceReport {
     double quality() const { return quality_by_losses.value_or(heard.quality); }
   };
 
-  Mode examine(const Resonance& heard, const ModeShapes* shapes);
+  Mode examine(const Resonance& heard, const std::vector<Resonance>& all, const ModeShapes* shapes);
   void write_row(const Mode& mode);
   void point_out_doubts(const std::vector<Mode>& modes, Log& log) const;
 

@@ -96,6 +96,7 @@ class ResonancesMonitor final : public Monitor {
     if (state.is_restoring()) {
       // What it has heard has been through the earlier filters, and can only go on without a gap.
       first_instant_ = filtered.first;
+      has_outrun_its_plan_ = last_instant_ > last && (last + 1 < pause.instant || wants_shapes());
       if (last + 1 < pause.instant) last_instant_ = last;
       filtered_ = filtered;
       window_ = window;
@@ -133,6 +134,12 @@ class ResonancesMonitor final : public Monitor {
   void close(std::int64_t instant, Log& log) override {
     collect(instant);
     if (instant < last_instant_) return;
+    if (has_outrun_its_plan_) {
+      log.warn(fmt::format(
+          "monitor \"{}\" had laid out its time for the earlier end, so Q and the modes' fields gain "
+          "little from the later one. For that, start afresh.",
+          name_));
+    }
     Resonances result;
     space_.ranks.on_root([&] { result = inversion_->result(); });
     for (Resonance& mode : result.found) mode.amplitude /= std::sqrt(point_count);
@@ -224,6 +231,7 @@ class ResonancesMonitor final : public Monitor {
   Block filtered_{};  // that its filters were laid out for
   Block window_{};    // of the fields' sums
   Block block_{};
+  bool has_outrun_its_plan_ = false;
   std::optional<HarmonicInversion> inversion_, scout_;
   std::vector<Complex> rates_;  // that the scout has found
   std::optional<ModeShapes> shapes_;

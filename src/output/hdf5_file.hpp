@@ -56,7 +56,7 @@ class Hdf5Writer : Immovable {
  private:
   Hdf5Writer(std::filesystem::path path, std::filesystem::path draft, Communicator ranks);
 
-  void create();
+  void create(const std::filesystem::path& way_to_draft);
   void close();
   void reserve(std::int64_t more_bytes);
   void attempt(const std::function<void()>& work) const;

@@ -49,8 +49,12 @@ void Hdf5Writer::write_file(const fs::path& path, const Communicator& ranks,
   ranks.broadcast(name);
   const fs::path folder = fs::absolute(path).parent_path();
   Hdf5Writer writer(path, folder / name, ranks);
+  // ROMIO takes what precedes a colon for the kind of file system, so such a folder goes by its descriptor.
+  const Descriptor opened(folder, O_PATH);
+  const bool has_colon = folder.string().find(':') != std::string::npos;
   try {
-    writer.create();
+    writer.create(has_colon ? fs::path(fmt::format("/proc/self/fd/{}/{}", opened.number(), name))
+                            : writer.draft_);
     write(writer);
     writer.close();
     ranks.together([&] { sync_to_disk(writer.draft_); });
@@ -97,7 +101,7 @@ void Hdf5Writer::reserve(std::int64_t more_bytes) {
   });
 }
 
-void Hdf5Writer::create() {
+void Hdf5Writer::create(const fs::path& way_to_draft) {
   reserve(room_for_the_file);
   attempt([&] {
     start_hdf5();
@@ -105,7 +109,7 @@ void Hdf5Writer::create() {
     checked(H5Pset_fapl_mpio(access, ranks_.native(), MPI_INFO_NULL));
     // From this format on, HDF5's own records have checksums.
     checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
-    file_ = checked(H5Fcreate(draft_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    file_ = checked(H5Fcreate(way_to_draft.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
   });
   reserved_ = 0;
   reserve(room_for_the_file);

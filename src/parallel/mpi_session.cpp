@@ -19,8 +19,9 @@ MpiSession::MpiSession() {
 
   // Started without mpirun, Open MPI would launch a daemon, which needs ssh and takes its time.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);  // NOLINT(concurrency-mt-unsafe): no threads yet
-  // Checkpoints share no file pointer, and in Open MPI 4.1 this way to do so overruns a buffer on long paths.
-  setenv("OMPI_MCA_sharedfp", "^lockedfile", 0);  // NOLINT(concurrency-mt-unsafe): likewise
+  // Checkpoints share no file pointer. Of Open MPI 4.1's ways to do so, one overruns a buffer on long paths,
+  // and one needs a folder that any other process without mpirun removes at its end.
+  setenv("OMPI_MCA_sharedfp", "^lockedfile,sm", 0);  // NOLINT(concurrency-mt-unsafe): likewise
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   if (provided < MPI_THREAD_FUNNELED) {

@@ -37,6 +37,11 @@ void OrderedFile::append(const std::string& text) {
   });
 }
 
+void OrderedFile::lend(const std::function<void(const std::filesystem::path&)>& use) {
+  use(draft_);
+  size_ = ranks_.make_together([&] { return Descriptor(draft_, O_RDONLY).size(); });
+}
+
 void OrderedFile::commit() {
   ranks_.on_root([&] { std::filesystem::rename(draft_, path_); });
 }

@@ -17,6 +17,9 @@ class OrderedFile : Immovable {
   void append(const std::string& text);
   void commit();
 
+  /// Hands over the file as it is so far, to be read or replaced.
+  void lend(const std::function<void(const std::filesystem::path&)>& use);
+
  private:
   std::filesystem::path path_, draft_;
   Communicator ranks_;

@@ -51,9 +51,13 @@ int fair_thread_count(const std::vector<CpuMask>& masks, int rank) {
   return std::max(1, static_cast<int>(share + round_off));
 }
 
+bool user_has_set_threads() {
+  return std::getenv("OMP_NUM_THREADS") != nullptr;  // NOLINT(concurrency-mt-unsafe): nothing sets it
+}
+
 void share_cores(const Communicator& node) {
   const std::vector<CpuMask> masks = node.all_gather(own_cpus());
-  if (std::getenv("OMP_NUM_THREADS") != nullptr) return;  // NOLINT(concurrency-mt-unsafe): nothing sets it
+  if (user_has_set_threads()) return;
   const int granted = std::max(1, cpus_granted() / node.size());
   omp_set_num_threads(std::min(fair_thread_count(masks, node.rank()), granted));
 }

@@ -8,6 +8,8 @@
 namespace curlew {
 namespace {
 
+constexpr std::int64_t most_points = 20'000'000;  // the root holds them all, in 2.4 GB
+
 struct Trajectories {
   std::vector<TrackPoint> points;
   std::vector<std::int64_t> sizes, ids;
@@ -57,19 +59,18 @@ ParticleResults::ParticleResults(const ParticleSettings& settings, const std::fi
   if (settings.has_trajectories) trajectory_file_ = folder / (settings.name + ".vtp");
 }
 
-void ParticleResults::add(const std::vector<Swimmer>& starts, const ParticleBatch& batch, SwimEngine& engine,
-                          Log& log) {
+void ParticleResults::add(const std::vector<Swimmer>& starts, const ParticleBatch& batch,
+                          SwimEngine& engine) {
   table_.append(ranks_.make_together([&] {
     return format_rows(std::ssize(batch.swimmers), [&](std::int64_t i, fmt::appender out) {
       write_final_state(batch.labels[i], batch.swimmers[i].state, batch.swimmers[i].status, out);
     });
   }));
-  if (trajectory_file_) add_trajectories(starts, batch, engine, log);
+  if (trajectory_file_) add_trajectories(starts, batch, engine);
 }
 
 void ParticleResults::add_trajectories(const std::vector<Swimmer>& starts, const ParticleBatch& ends,
-                                       SwimEngine& engine, Log& log) {
-  constexpr std::int64_t most_points = 20'000'000;  // the root holds them all, in 2.4 GB
+                                       SwimEngine& engine) {
   if (points_so_far_ > most_points) return;
   std::int64_t own_points = 0;
   for (const Swimmer& swimmer : ends.swimmers) own_points += swimmer.points;
@@ -78,11 +79,6 @@ void ParticleResults::add_trajectories(const std::vector<Swimmer>& starts, const
   for (int rank = 0; rank < ranks_.size(); ++rank) {
     if (rank == ranks_.rank()) place = points_so_far_;
     points_so_far_ += counts[rank];
-  }
-  if (points_so_far_ > most_points) {
-    log.warn(
-        fmt::format("{} holds only the first trajectories, up to {} points. The table has every particle.",
-                    trajectory_file_->string(), most_points));
   }
 
   Trajectories own;
@@ -99,7 +95,19 @@ void ParticleResults::add_trajectories(const std::vector<Swimmer>& starts, const
   }
 }
 
-void ParticleResults::commit() {
+void ParticleResults::keep(const State& state) {
+  table_.lend([&](const std::filesystem::path& path) { state.file("table", path); });
+  state.common("points", points_so_far_);
+  state.of_root("lines", lines_.points, lines_.sizes, lines_.ids);
+  for (Polylines::Array& array : lines_.point_arrays) state.of_root(array.name, array.values);
+}
+
+void ParticleResults::commit(Log& log) {
+  if (points_so_far_ > most_points) {
+    log.warn(
+        fmt::format("{} holds only the first trajectories, up to {} points. The table has every particle.",
+                    trajectory_file_->string(), most_points));
+  }
   table_.commit();
   if (trajectory_file_) ranks_.on_root([&] { write_polylines(lines_, *trajectory_file_); });
 }

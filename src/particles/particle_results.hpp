@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "checkpoint/state.hpp"
 #include "output/polylines.hpp"
 #include "parallel/ordered_file.hpp"
 #include "particles/particle_source.hpp"
@@ -25,13 +26,13 @@ class ParticleResults {
                   const Communicator& ranks);
 
   /// One round, whose ends are in `batch`. Only trajectories need the starts.
-  void add(const std::vector<Swimmer>& starts, const ParticleBatch& batch, SwimEngine& engine, Log& log);
+  void add(const std::vector<Swimmer>& starts, const ParticleBatch& batch, SwimEngine& engine);
+  void keep(const State& state);
   /// Gives the files their names.
-  void commit();
+  void commit(Log& log);
 
  private:
-  void add_trajectories(const std::vector<Swimmer>& starts, const ParticleBatch& ends, SwimEngine& engine,
-                        Log& log);
+  void add_trajectories(const std::vector<Swimmer>& starts, const ParticleBatch& ends, SwimEngine& engine);
 
   Communicator ranks_;
   OrderedFile table_;

@@ -9,41 +9,17 @@
 namespace curlew {
 namespace {
 
-/// A range that is dealt out to the ranks in pieces of at most `largest`.
-class Rounds {
- public:
-  Rounds(std::int64_t begin, std::int64_t end, std::int64_t largest, const Communicator& ranks)
-      : next_(begin),
-        end_(end),
-        piece_(std::min(largest, (end - begin + ranks.size() - 1) / ranks.size())),
-        rank_(ranks.rank()),
-        ranks_(ranks.size()) {}
-
-  bool are_over() const { return next_ >= end_; }
-  double share_done() const { return std::min(1.0, static_cast<double>(next_) / static_cast<double>(end_)); }
-
-  std::pair<std::int64_t, std::int64_t> take() {
-    const std::int64_t first = next_ + rank_ * piece_;
-    next_ += ranks_ * piece_;
-    return {std::min(first, end_), std::min(first + piece_, end_)};
-  }
-
- private:
-  std::int64_t next_, end_, piece_;
-  int rank_, ranks_;
-};
-
 class BeamSource final : public ParticleSource {
  public:
   BeamSource(const ParticleSettings& settings, const RandomStream& random, const Communicator& ranks)
-      : beam_(std::get<Beam>(settings.source)),
-        species_(*settings.species),
-        random_(random),
-        rounds_(0, beam_.count, 1 << 21, ranks) {}
+      : beam_(std::get<Beam>(settings.source)), species_(*settings.species), random_(random), ranks_(ranks) {
+    place_ = {0, beam_.count};
+  }
 
   std::optional<ParticleBatch> next() override {
-    if (rounds_.are_over()) return std::nullopt;
-    const std::pair range = rounds_.take();
+    if (place_.next == place_.end) return std::nullopt;
+    const std::pair range = take_round(1 << 21, ranks_);
+    place_.particles = place_.next;
     ParticleBatch batch;
     batch.swimmers.resize(range.second - range.first);
     batch.labels.resize(batch.swimmers.size());
@@ -61,13 +37,11 @@ class BeamSource final : public ParticleSource {
     return batch;
   }
 
-  double share_done() const override { return rounds_.share_done(); }
-
  private:
   Beam beam_;
   const Species& species_;
   RandomStream random_;
-  Rounds rounds_;
+  Communicator ranks_;
 };
 
 class FileSource final : public ParticleSource {
@@ -75,8 +49,8 @@ class FileSource final : public ParticleSource {
   FileSource(const ParticleSettings& settings, const Communicator& ranks, Log& log)
       : usual_(settings.species),
         ranks_(ranks),
-        file_(std::get<std::filesystem::path>(settings.source), settings.origin),
-        rounds_(file_.begin(), file_.end(), 1 << 25, ranks) {
+        file_(std::get<std::filesystem::path>(settings.source), settings.origin) {
+    place_ = {file_.begin(), file_.end()};
     if (!usual_ && !species_) {
       throw InputError(settings.origin,
                        R"(the file has no column "species". Give "species", or "charge" and "mass".)");
@@ -91,15 +65,15 @@ class FileSource final : public ParticleSource {
   }
 
   std::optional<ParticleBatch> next() override {
-    if (rounds_.are_over()) return std::nullopt;
-    const std::pair range = rounds_.take();
+    if (place_.next >= place_.end) return std::nullopt;
+    const std::pair range = take_round(1 << 25, ranks_);
     const std::vector<Row> rows = ranks_.make_together([&] {
       return parse_rows<Row>(file_, range.first, range.second,
                              [&](const CsvRow& row, std::vector<Row>& list) { list.push_back(parse(row)); });
     });
     const std::vector<std::int64_t> counts = ranks_.all_gather<std::int64_t>(std::ssize(rows));
-    std::int64_t number = std::accumulate(counts.begin(), counts.begin() + ranks_.rank(), rows_so_far_);
-    rows_so_far_ = std::accumulate(counts.begin(), counts.end(), rows_so_far_);
+    std::int64_t number = std::accumulate(counts.begin(), counts.begin() + ranks_.rank(), place_.particles);
+    place_.particles = std::accumulate(counts.begin(), counts.end(), place_.particles);
 
     ParticleBatch batch;
     batch.swimmers.reserve(rows.size());
@@ -111,8 +85,6 @@ class FileSource final : public ParticleSource {
     }
     return batch;
   }
-
-  double share_done() const override { return rounds_.share_done(); }
 
  private:
   struct Row {
@@ -154,8 +126,6 @@ class FileSource final : public ParticleSource {
   const std::optional<Species>& usual_;
   Communicator ranks_;
   CsvFile file_;
-  Rounds rounds_;
-  std::int64_t rows_so_far_ = 0;
   std::array<CsvColumn, 3> position_ = file_.require_vector("", "", quantity::length);
   std::array<CsvColumn, 3> momentum_ = file_.require_vector("p", "", quantity::momentum);
   std::optional<CsvColumn> id_ = file_.find("id"), species_ = file_.find("species"),
@@ -166,6 +136,18 @@ class FileSource final : public ParticleSource {
 };
 
 }  // namespace
+
+std::pair<std::int64_t, std::int64_t> ParticleSource::take_round(std::int64_t largest,
+                                                                 const Communicator& ranks) {
+  const std::int64_t piece =
+      std::min<std::int64_t>(std::llround(place_.round_size * static_cast<double>(largest)),
+                             (place_.end - place_.next + ranks.size() - 1) / ranks.size());
+  const auto start_of = [&, first = place_.next](int rank) {
+    return std::min(first + rank * piece, place_.end);
+  };
+  place_.next = start_of(ranks.size());
+  return {start_of(ranks.rank()), start_of(ranks.rank() + 1)};
+}
 
 std::unique_ptr<ParticleSource> open_particles(const ParticleSettings& settings, std::uint64_t seed,
                                                std::uint64_t stream, const Communicator& ranks, Log& log) {

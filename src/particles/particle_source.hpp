@@ -29,7 +29,19 @@ class ParticleSource {
 
   /// This rank's share of the next round, which may be empty; or nothing after the last.
   virtual std::optional<ParticleBatch> next() = 0;
-  virtual double share_done() const = 0;
+
+  struct Place {
+    std::int64_t next, end;      ///< of the particles, or of a file's bytes
+    std::int64_t particles = 0;  ///< that have been dealt out
+    double round_size = 1;       ///< as a share of the most that is held at once
+  };
+  Place& place() { return place_; }
+
+ protected:
+  /// This rank's piece of the next round, which has `largest` at most.
+  std::pair<std::int64_t, std::int64_t> take_round(std::int64_t largest, const Communicator& ranks);
+
+  Place place_{};
 };
 
 /// A beam depends on `seed`, `stream` and the particle's number alone. The settings must outlive the source.

@@ -31,8 +31,12 @@ double choose_frequency(const ModeSettings& settings) {
   std::vector<std::string> names;
   names.reserve(saved.size());
   for (const double frequency : saved) names.push_back(fmt::format("{:.6g}", frequency));
+  if (constexpr std::size_t shown = 40; names.size() > shown) {
+    names.resize(shown);
+    names.emplace_back("higher");
+  }
   throw InputError(settings.origin, fmt::format(R"(it has modes at {} Hz. Give one of them as "frequency".)",
-                                                excerpt(listed(names, "and"))));
+                                                listed(names, "and")));
 }
 
 double energy_factor(const ModeSettings& settings, double frequency) {

@@ -58,6 +58,16 @@ std::string Chart::figure() const {
   if (series[0].style != Series::Style::line) across.round_off();
   up.round_off();
 
+  if (keeps_shapes) {
+    const double scale =
+        std::max((across.high - across.low) / Frame::most_width, (up.high - up.low) / Frame::most_height);
+    for (const auto& [axis, length] : {std::pair{&across, Frame::most_width}, {&up, Frame::most_height}}) {
+      const double middle = (axis->low + axis->high) / 2;
+      axis->include(middle - scale * length / 2);
+      axis->include(middle + scale * length / 2);
+    }
+  }
+
   const Frame frame(across, up);
   Svg svg;
   frame.draw(svg);

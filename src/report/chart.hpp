@@ -20,6 +20,7 @@ struct Chart {
   std::string caption;
   Axis x, y;
   std::vector<Series> series;
+  bool keeps_shapes = false;  ///< with one scale for both axes
 
   /// Nothing, if no point is finite.
   std::string figure() const;

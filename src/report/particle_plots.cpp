@@ -60,7 +60,8 @@ std::string plot_particles(const std::string& name, const std::filesystem::path&
     return Chart{captioned(fmt::format("where they end, in {} and {}", across, up), table),
                  {across, "m"},
                  {up, "m"},
-                 {{"", ends[x], ends[y], Series::Style::dots}}}
+                 {{"", ends[x], ends[y], Series::Style::dots}},
+                 x == 0}
         .figure();
   };
   return ends_in("x", 0, "y", 1) + ends_in("z", 2, "x", 0) +

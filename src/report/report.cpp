@@ -76,13 +76,13 @@ std::string results(const CaseSettings& settings, const Json& summary, const fs:
         [&] { return plot_monitor(monitor, static_cast<int>(settings.ports.size()), has_finished, folder); });
   }
   if (!has_finished) return part;
+  for (const TallySettings& tally : settings.tallies)
+    add(tally.name, [&] { return plot_flux_slice(tally, folder); });
   for (const ParticleSettings& set : settings.particles)
     add(set.name, [&] { return plot_particles(set.name, folder); });
   for (const ClusterSettings& set : settings.clusters)
     add(set.name, [&] { return plot_clusters(set.name, folder); });
   if (const auto& fit = settings.fit) add(fit->name, [&] { return plot_fit(fit->name, folder); });
-  for (const TallySettings& tally : settings.tallies)
-    add(tally.name, [&] { return plot_flux_slice(tally, folder); });
   return part;
 }
 

@@ -13,7 +13,7 @@ ErrorBar error_bar(std::span<const int> orders, const std::vector<ResultCurve>& 
                best.peak()};
   for (std::size_t i = 1; i < curves.size(); ++i) bar.changes.push_back(curves[i].distance_to(curves[i - 1]));
   // A run that ends by itself leaves half of this, but pins a frequency down far better.
-  const double noise = best.quantity == "frequency_Hz" ? 1e-6 : 1e-3;
+  const double noise = best.quantity == "frequency_Hz" ? 3e-5 : 1e-3;
   bar.error = remaining_error(orders, bar.changes, noise * bar.value);
   return bar;
 }

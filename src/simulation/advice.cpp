@@ -112,21 +112,26 @@ void point_out_lost_polarisation(const CaseSettings& settings, Log& log) {
 void report_fits(const CaseSettings& settings, Log& log) {
   for (const auto& [number, fit] : settings.fits) {
     const std::string report = fmt::format(
-        "{}: {} from {} to {}, with an error of {:.2g}% at most and {:.2g}% typically",
+        "{}: {} from {} to {}, with an error of {:.2g}% at most and {:.2g}% typically, and of {:.0f}% at "
+        "most in the loss",
         settings.materials[number].origin.text,
         counted(std::ssize(fit.poles), "passive pole", "passive poles"), format_quantity(fit.band.low, "Hz"),
-        format_quantity(fit.band.high, "Hz"), 100 * fit.largest_error, 100 * fit.typical_error);
+        format_quantity(fit.band.high, "Hz"), 100 * fit.largest_error, 100 * fit.typical_error,
+        100 * fit.loss_error);
     constexpr double poor = 0.05;
-    if (fit.typical_error < poor && fit.largest_error < 3 * poor) {
+    if (fit.typical_error < poor && fit.largest_error < 3 * poor && fit.loss_error < 5 * poor) {
       log.info(report);
     } else {
-      log.warn(report + ". The table is noisy or not causal, or the band is too wide.");
+      log.warn(
+          report +
+          ". The band holds too much for six poles, or the table is noisy or not causal. Narrow the band.");
     }
   }
 }
 
-/// A sheet of metal that nothing names is just not there.
-void point_out_unused_surfaces(const CaseSettings& settings, const MeshOutline& mesh, Log& log) {
+}  // namespace
+
+void advise_on_surfaces(const CaseSettings& settings, const MeshOutline& mesh, Log& log) {
   std::vector<GroupName> used;
   for (const BoundarySettings& boundary : settings.boundaries) {
     used.insert(used.end(), boundary.surfaces.begin(), boundary.surfaces.end());
@@ -164,7 +169,10 @@ void point_out_unused_surfaces(const CaseSettings& settings, const MeshOutline& 
       names.size() == 1 ? "surface" : "surfaces", excerpt(listed(names, "and"))));
 }
 
-}  // namespace
+void advise_on_the_start(const CaseSettings& settings, const Solver& solver, Log& log) {
+  if (settings.sources.empty() && !settings.has_bodies()) point_out_weak_fields(solver, log);
+  point_out_lost_polarisation(settings, log);
+}
 
 void advise(const CaseSettings& settings, const Solver& solver, const TimeGrid& grid,
             const std::optional<Resolution>& resolution, Log& log) {
@@ -173,14 +181,10 @@ void advise(const CaseSettings& settings, const Solver& solver, const TimeGrid& 
     point_out_resolution(*resolution, solver.space().scales, log);
     point_out_poor_conductors(settings.boundaries, resolution->band, log);
   }
-  const bool has_bodies = !settings.particles.empty() || !settings.clusters.empty();
-  if (settings.sources.empty() && !has_bodies) point_out_weak_fields(solver, log);
   report_fits(settings, log);
-  point_out_unused_surfaces(settings, solver.space().part.outline, log);
   point_out_narrow_sheets(solver.space(), log);
   point_out_cut_pulses(settings.sources, grid, log);
-  point_out_lost_polarisation(settings, log);
-  if (!settings.monitors.empty() || !has_bodies) {
+  if (!settings.monitors.empty() || !settings.has_bodies()) {
     point_out_idle_monitors(settings.monitors, grid, log);
   }
 }

@@ -6,8 +6,12 @@
 
 namespace curlew {
 
-/// Warns of what is allowed but probably not meant. The solver holds the initial fields. All ranks must call
-/// it.
+// Each warns of what is allowed but probably not meant. All ranks must call them.
+
+/// It comes early, since a forgotten sheet of metal makes the ports fail.
+void advise_on_surfaces(const CaseSettings& settings, const MeshOutline& mesh, Log& log);
+/// The solver holds the initial fields.
+void advise_on_the_start(const CaseSettings& settings, const Solver& solver, Log& log);
 void advise(const CaseSettings& settings, const Solver& solver, const TimeGrid& grid,
             const std::optional<Resolution>& resolution, Log& log);
 

@@ -69,8 +69,16 @@ CheckResult check_case(const CaseSettings& settings, const Communicator& ranks, 
 std::string check_file(const CheckRequest& request, const Communicator& ranks, Log& log) {
   const std::filesystem::path file = request.file;
   std::optional<CaseSettings> settings;
-  if (lower_case(file.extension().string()) == ".toml") {
-    settings = load_case(file, {}, ranks);
+  const std::string ending = lower_case(file.extension().string());
+  ranks.together([&] {
+    if (ending != ".toml" && !request.overrides.empty())
+      throw InputError(Origin{"--set"}, "only a case has keys.");
+    if (ending != ".yml" && ending != ".yaml") return;
+    throw InputError(Origin{request.file},
+                     "a medium's table is fitted over a case's band. Check a case that names it.");
+  });
+  if (ending == ".toml") {
+    settings = load_case(file, request.overrides, ranks);
     if (!settings->mesh) return check_particle_case(*settings, request.points, request.as_json, ranks, log);
   } else if (const auto tracks =
                  request.points.empty() ? check_tracks(file, request.as_json, ranks, log) : std::nullopt) {

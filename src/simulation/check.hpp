@@ -35,6 +35,7 @@ struct CheckRequest {
   std::string file;
   std::vector<std::vector<double>> points;  ///< at which to sample a map or a case's applied fields
   bool as_json = false;
+  std::vector<std::string> overrides;
 };
 
 /// Reads a mesh or a field map, or sets a case (a .toml file) up as a run would, and returns the report. It

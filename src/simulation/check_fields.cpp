@@ -109,7 +109,7 @@ std::int64_t count_of(const ParticleSettings& particles, const Communicator& ran
 
 Report describe(const TrackFile& file, const std::string& name, const Communicator& ranks, Log& log) {
   const auto ignore = [](auto&&... /*histories*/) {};
-  const TrackFacts facts = stream_tracks(file, name, {ignore, ignore, ignore}, ranks, log);
+  const TrackFacts facts = stream_tracks(file, name, {ignore, ignore, ignore}, ranks, log).facts;
   const TrackFile::Header& header = file.header();
   const std::vector<std::string> species = names_of_types(header.for_types.empty() ? facts.types : 0);
   return {fmt::format(

@@ -4,7 +4,6 @@
 
 #include "core/text.hpp"
 #include "results/summary_file.hpp"
-#include "simulation/progress.hpp"
 
 namespace curlew {
 namespace {

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <limits>
 
+#include "simulation/stop_signals.hpp"
+
 namespace curlew {
 
 std::int64_t CheckpointSchedule::next_after(std::int64_t instant) const {

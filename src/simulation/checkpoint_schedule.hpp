@@ -7,11 +7,10 @@
 #include "case/case.hpp"
 #include "core/stopwatch.hpp"
 #include "parallel/communicator.hpp"
-#include "simulation/stop_signals.hpp"
 
 namespace curlew {
 
-/// Says when a run is to save a checkpoint, and when it is to stop. It listens for signals while it lasts.
+/// Says when a run is to save a checkpoint, and when it is to stop.
 class CheckpointSchedule : Immovable {
  public:
   /// The clock times the whole run, and must outlive it.
@@ -35,7 +34,6 @@ class CheckpointSchedule : Immovable {
  private:
   CheckpointSettings settings_;
   const Stopwatch& clock_;
-  StopSignals signals_;
   double last_checkpoint_ = 0, writing_seconds_ = 0;
   bool is_due_ = false;
   std::string reason_to_stop_;

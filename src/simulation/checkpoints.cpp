@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/file.h>
 
 #include <thread>
@@ -50,8 +51,9 @@ Checkpoints::Checkpoints(const CaseSettings& settings, fs::path folder, bool res
                                    "--resume, choose another folder, or delete \"{}\" to start afresh.",
                                    steps.front(), own_folder().string()));
     }
-    if (!settings.mesh && settings.clusters.empty()) return;
-    for (const auto& [key, path] : settings.inputs) input_checksums_.emplace_back(key, checksum_of(path));
+    steps_at_the_start_ = steps;
+    // Without a mesh, reading the inputs is most of a short run, so that waits for the first checkpoint.
+    if (settings.mesh || !steps.empty()) sum_inputs();
   });
   if (!resumes) return;
 
@@ -66,6 +68,11 @@ Checkpoints::Checkpoints(const CaseSettings& settings, fs::path folder, bool res
 }
 
 Checkpoints::~Checkpoints() = default;
+
+void Checkpoints::sum_inputs() {
+  if (!input_checksums_.empty()) return;
+  for (const auto& [key, path] : settings_.inputs) input_checksums_.emplace_back(key, checksum_of(path));
+}
 
 fs::path Checkpoints::path_of(std::int64_t step) const {
   return own_folder() / fmt::format("{}{:09}.h5", prefix, step);
@@ -169,6 +176,11 @@ void Checkpoints::claim_folder() {
   ranks_.on_root([&] {
     create_folder(folder_);
     lock();
+    if (steps_there() != steps_at_the_start_) {
+      throw Error(
+          fmt::format("another run has just saved a checkpoint in \"{}\". Choose another folder with --out.",
+                      folder_.string()));
+    }
     for (const std::int64_t step : std::exchange(damaged_, {})) {
       fs::rename(path_of(step), path_of(step).concat(".damaged"));
     }
@@ -183,7 +195,10 @@ double Checkpoints::save(std::int64_t step, const std::function<void(const State
   const Stopwatch clock;
   resumed_.reset();
   file_.reset();
-  ranks_.on_root([&] { create_folder(own_folder()); });
+  ranks_.on_root([&] {
+    sum_inputs();
+    create_folder(own_folder());
+  });
   Hdf5Writer::write_file(path_of(step), ranks_, [&](Hdf5Writer& file) {
     file.write_attribute(version_attribute, format_version);
     file.write_attribute("step", step);

@@ -36,7 +36,8 @@ class Checkpoints : Immovable {
   /// it.
   [[noreturn]] void refuse(const std::string& change) const;
 
-  /// Makes the folder, once the input has passed all checks, and clears away what a killed run has left.
+  /// Call it once. Makes the folder, when the input has passed all checks, and clears away what a killed run
+  /// has left.
   void claim_folder();
 
   /// Keeps this one and the one before. Returns the seconds that it took.
@@ -48,6 +49,7 @@ class Checkpoints : Immovable {
   /// Newest first. For the root.
   std::vector<std::int64_t> steps_there() const;
 
+  void sum_inputs();
   void lock();
   void open_newest_of(const std::vector<std::int64_t>& steps);
   void check_case() const;
@@ -61,7 +63,7 @@ class Checkpoints : Immovable {
   std::unique_ptr<Hdf5Reader> file_;
   std::optional<State> resumed_;
   std::int64_t resumed_step_ = 0;
-  std::vector<std::int64_t> damaged_;
+  std::vector<std::int64_t> steps_at_the_start_, damaged_;
 };
 
 }  // namespace curlew

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "simulation/checkpoint_schedule.hpp"
+#include "core/stopwatch.hpp"
 
 namespace curlew {
 
-void ClusterRun::start_sets() {
+ClusterRun::ClusterRun(const CaseSettings& settings, const ClusterContext& context,
+                       const Checkpoints& checkpoints, Log& log)
+    : settings_(settings), context_(context), checkpoints_(checkpoints), log_(log) {
   const std::optional<State>& resumed = checkpoints_.resumed();
   if (resumed) resumed->common("places", places_);
   places_.resize(settings_.clusters.size());
@@ -23,12 +25,15 @@ void ClusterRun::start_sets() {
         }
       });
     }
-    Clusters& set = sets_.emplace_back(own, number, context_);
-    set.start(place.grid);
-    if (resumed) {
-      set.keep(resumed->on(context_.device, nullptr) / fmt::format("clusters/{}", number),
-               {place.next_instant});
-    }
+    sets_.emplace_back(own, number++, context_).start(place.grid);
+  }
+  if (resumed) keep_sets(*resumed);
+}
+
+void ClusterRun::keep_sets(const State& state) {
+  for (int number = 0; Clusters & set : sets_) {
+    set.keep(state.on(context_.device, nullptr) / fmt::format("clusters/{}", number),
+             {places_[number].next_instant});
     ++number;
   }
 }
@@ -39,40 +44,22 @@ std::int64_t ClusterRun::steps() const {
   return all;
 }
 
-void ClusterRun::save(CheckpointSchedule& schedule) {
-  checkpoints_.claim_folder();
-  schedule.note_checkpoint(checkpoints_.save(steps(), [&](const State& state) {
-    state.common("places", places_);
-    for (int number = 0; Clusters & set : sets_) {
-      set.keep(state.on(context_.device, nullptr) / fmt::format("clusters/{}", number),
-               {places_[number].next_instant});
-      ++number;
-    }
-  }));
+void ClusterRun::save(const State& state) {
+  state.common("places", places_);
+  keep_sets(state);
 }
 
-bool ClusterRun::move(std::vector<ParticleJob>& jobs) {
-  if (settings_.clusters.empty()) return true;
-  CheckpointSchedule schedule(settings_.checkpoint, clock_);
-  start_sets();
+bool ClusterRun::move(std::vector<ParticleJob>& jobs, const std::function<bool(bool is_the_end)>& goes_on) {
   for (int number = 0; Clusters & set : sets_) {
     const Stopwatch clock;
     Place& place = places_[number];
-    bool was_stopped = false;
+    bool is_whole = true;
     const auto pause = [&](std::int64_t instant) {
-      const bool is_planned =
-          schedule.next_after(std::exchange(place.next_instant, instant)) <= instant ||
-          (schedule.settings().is_given && instant == place.grid.steps && &set == &sets_.back());
-      schedule.poll(context_.ranks);
-      if (is_planned || schedule.is_due()) save(schedule);
-      was_stopped = schedule.must_stop();
-      return !was_stopped;
+      place.next_instant = instant;
+      return is_whole = goes_on(instant == place.grid.steps && &set == &sets_.back());
     };
     set.run(place.next_instant, pause, log_);
-    if (was_stopped) {
-      log_.info(describe_stop(schedule, steps(), checkpoints_.folder()));
-      return false;
-    }
+    if (!is_whole) return false;
     place.next_instant = place.grid.steps + 1;
     const ClusterSettings& own = settings_.clusters[number++];
     jobs.push_back(

@@ -12,13 +12,14 @@ namespace curlew {
 /// The clusters of a case without a mesh, one set after another. All ranks must make each call.
 class ClusterRun {
  public:
-  /// All that it is given must outlive it.
-  ClusterRun(const CaseSettings& settings, const ClusterContext& context, Checkpoints& checkpoints,
-             const Stopwatch& clock, Log& log)
-      : settings_(settings), context_(context), checkpoints_(checkpoints), clock_(clock), log_(log) {}
+  /// Starts them, or takes them from the checkpoint. All that it is given must outlive it.
+  ClusterRun(const CaseSettings& settings, const ClusterContext& context, const Checkpoints& checkpoints,
+             Log& log);
 
-  /// Returns false if it was stopped, with a checkpoint.
-  bool move(std::vector<ParticleJob>& jobs);
+  /// Returns false as soon as `goes_on` does, which is told when the last set has reached its last instant.
+  bool move(std::vector<ParticleJob>& jobs, const std::function<bool(bool is_the_end)>& goes_on);
+  std::int64_t steps() const;
+  void save(const State& state);
   void write();
 
  private:
@@ -29,15 +30,11 @@ class ClusterRun {
     friend void list_state(auto& list, Place& own) { list(own.grid, own.next_instant); }
   };
 
-  void start_sets();
-
-  void save(CheckpointSchedule& schedule);
-  std::int64_t steps() const;
+  void keep_sets(const State& state);
 
   const CaseSettings& settings_;
   ClusterContext context_;
-  Checkpoints& checkpoints_;
-  const Stopwatch& clock_;
+  const Checkpoints& checkpoints_;
   Log& log_;
   std::list<Clusters> sets_;
   std::vector<Place> places_;

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "maxwell/initial_fields.hpp"
 #include "maxwell/layer_term.hpp"
+#include "simulation/advice.hpp"
 #include "simulation/placement.hpp"
 #include "simulation/stepping.hpp"
 
@@ -30,6 +31,7 @@ FieldModel::FieldModel(const CaseSettings& settings, Resumption& plan, const Com
                                 *device, ranks, log);
   const Media media = ranks.make_together(
       [&] { return Media(part.outline, settings.materials, settings.boundaries, log, settings.ports); });
+  advise_on_surfaces(settings, part.outline, log);
   if (resumed_from == nullptr) plan.integrator = choose_integrator(settings, part, media, ranks);
   scheme.integrator = plan.integrator;
   room.check(settings, part, media, scheme);

@@ -47,8 +47,8 @@ FieldRun::FieldRun(const CaseSettings& settings, const Communicator& ranks, Log&
                                    resumes() ? std::optional(plan_.grid) : std::nullopt, model_.limit, log);
   timescales_ = times.timescales;
   has_new_end_ = resumes() && !times.grid.ends_like(plan_.grid);
-  plan_.grid = times.grid;
-  if (has_new_end_) ranks.together([&] { check_new_end(); });
+  const TimeGrid earlier = std::exchange(plan_.grid, times.grid);
+  if (has_new_end_) ranks.together([&] { check_new_end(earlier); });
 
   model_.start_fields(resumes() ? InitialFields{} : settings.initial, log);
   if (swarm_) swarm_->start(grid(), std::exchange(whole_mesh_, std::nullopt), model_.feeds->driven_elements);
@@ -61,6 +61,7 @@ FieldRun::FieldRun(const CaseSettings& settings, const Communicator& ranks, Log&
     monitors_.push_back(std::move(clusters));
   }
   resolution_ = find_resolution(settings, solver().space());
+  if (!resumes()) advise_on_the_start(settings, solver(), log);
   advise(settings, solver(), grid(), resolution_, log);
   ranks.together([&] {
     for (const SourceSettings& source : settings.sources) source.waveform.check(grid().end_time, grid().step);
@@ -80,7 +81,7 @@ void FieldRun::add_monitors() {
   }
 }
 
-void FieldRun::check_new_end() const {
+void FieldRun::check_new_end(const TimeGrid& earlier) const {
   if (grid().steps < plan_.instant || !grid().is_regular(plan_.instant)) {
     checkpoints_->refuse(fmt::format("it is at {}, and the run now ends before that",
                                      format_quantity(static_cast<double>(plan_.instant) * grid().step, "s")));
@@ -94,6 +95,23 @@ void FieldRun::check_new_end() const {
       checkpoints_->refuse(fmt::format(
           "the run's end has changed, and \"{}\" spreads its count over the whole run", set.name));
     }
+  }
+  for (const MonitorSettings& monitor : settings_.monitors) {
+    if (monitor.part<ResonancesSettings>() != nullptr && !earlier.fewest_steps &&
+        grid().steps < earlier.steps) {
+      checkpoints_->refuse(
+          fmt::format("the run now ends sooner, and \"{}\" has laid out its time", monitor.name));
+    }
+    const auto* const spectrum = monitor.part<SpectrumSettings>();
+    const auto* const sine =
+        spectrum != nullptr && spectrum->reference ? spectrum->reference->as<RampedSine>() : nullptr;
+    if (sine == nullptr) continue;
+    constexpr double fewest_periods = 3;
+    const double needed = grid().time(plan_.instant) + fewest_periods / sine->frequency;
+    if (grid().end_time >= needed) continue;
+    checkpoints_->refuse(fmt::format(
+        "with another end, \"{}\" sums its sine anew, and the run ends before the {} that this needs",
+        monitor.name, format_quantity(needed, "s")));
   }
 }
 
@@ -199,7 +217,7 @@ ExitStatus FieldRun::run(CheckpointSchedule& schedule, const Stopwatch& clock) {
 
   try {
     run_passes(schedule, summary.loop);
-    if (swarm_ && !summary.loop.was_stopped) summary.particles = swarm_->finish(folder);
+    if (swarm_ && summary.loop.has_finished()) summary.particles = swarm_->finish(folder);
   } catch (const SharedError& shared) {
     error = error.value_or(shared.what());
   } catch (const std::exception& own) {

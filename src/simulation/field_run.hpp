@@ -35,7 +35,7 @@ class FieldRun : Immovable {
  private:
   bool resumes() const { return checkpoints_ != nullptr && checkpoints_->resumed(); }
   void add_monitors();
-  void check_new_end() const;
+  void check_new_end(const TimeGrid& earlier) const;
 
   void run_passes(CheckpointSchedule& schedule, LoopResult& so_far);
   /// The first is the first of this process.

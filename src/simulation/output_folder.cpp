@@ -5,9 +5,7 @@
 #include <fstream>
 
 #include "core/files.hpp"
-#include "core/text.hpp"
 #include "output/frame_folder.hpp"
-#include "particles/swimmer.hpp"
 #include "report/report.hpp"
 #include "results/summary_file.hpp"
 

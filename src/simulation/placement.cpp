@@ -7,7 +7,6 @@
 #include <array>
 #include <thread>
 
-#include "core/text.hpp"
 #include "maxwell/capabilities.hpp"
 #include "parallel/mpi_session.hpp"
 #include "parallel/threads.hpp"

@@ -7,6 +7,7 @@
 #include "simulation/field_run.hpp"
 #include "simulation/output_folder.hpp"
 #include "simulation/particle_run.hpp"
+#include "simulation/stop_signals.hpp"
 
 namespace curlew {
 
@@ -32,10 +33,14 @@ ExitStatus run_case(const CaseSettings& settings, const std::filesystem::path& f
                      "this is a file, and the results need a folder. Choose another name.");
   });
 
+  const StopSignals signals;  // one during the set-up counts too
   Checkpoints checkpoints(settings, folder, resumes, ranks, log);
-  if (!settings.mesh) return run_particles(settings, checkpoints, clock, ranks, log);
+  CheckpointSettings saving = settings.checkpoint;
+  saving.is_given =
+      saving.is_given || checkpoints.resumed();  // or the next --resume would go back to that one
+  CheckpointSchedule schedule(saving, clock);
+  if (!settings.mesh) return run_particles(settings, checkpoints, schedule, clock, ranks, log);
 
-  CheckpointSchedule schedule(settings.checkpoint, clock);  // a signal during the set-up counts too
   FieldRun run(settings, ranks, log, {}, &checkpoints);
   checkpoints.claim_folder();
   ranks.on_root([&] { prepare_output_folder(folder, settings); });

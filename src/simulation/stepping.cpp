@@ -4,17 +4,12 @@
 #include <fmt/ranges.h>
 
 #include "core/constants.hpp"
-#include "core/text.hpp"
 #include "maxwell/element_rates.hpp"
 #include "maxwell/integrator.hpp"
 #include "maxwell/time_levels.hpp"
 
 namespace curlew {
 namespace {
-
-bool has_bodies(const CaseSettings& settings) {
-  return !settings.particles.empty() || !settings.clusters.empty();
-}
 
 bool has_formula(const CaseSettings& settings, const auto& counts) {
   return std::any_of(settings.sources.begin(), settings.sources.end(), [&](const SourceSettings& source) {
@@ -31,6 +26,18 @@ bool may_jump(const CaseSettings& settings) {
   });
 }
 
+/// Of all formulas. `crossing` is the time in which light crosses the largest element, and bounds a step.
+double longest_step_for_formulas(const CaseSettings& settings, double crossing) {
+  const RunLength& length = settings.solver.length;
+  const double end_time = length.end_time.value_or(static_cast<double>(length.steps.value_or(0)) * crossing);
+  double longest = Bounds::infinity;
+  for (const SourceSettings& source : settings.sources) {
+    if (source.waveform.as<Formula>() != nullptr)
+      longest = std::min(longest, source.waveform.longest_step(end_time));
+  }
+  return longest;
+}
+
 /// More stages or levels lengthen a step to a radian of the band at most.
 double longest_useful_step(const CaseSettings& settings) {
   const std::optional<Band> band = band_of(settings);
@@ -42,7 +49,7 @@ double longest_useful_step(const CaseSettings& settings) {
 bool suits_fourteen_stages(const CaseSettings& settings) {
   constexpr int highest_suitable_order = 4;
   return !settings.solver.integrator.value && settings.solver.order <= highest_suitable_order &&
-         !has_bodies(settings) && !has_formula(settings, [](const std::string& /*text*/) { return true; });
+         !settings.has_bodies() && !has_formula(settings, [](const std::string& /*text*/) { return true; });
 }
 
 double time_per_stage(IntegratorKind kind, double radius, double oscillation) {
@@ -51,12 +58,14 @@ double time_per_stage(IntegratorKind kind, double radius, double oscillation) {
 }
 
 std::optional<std::string> obstacle_to_levels(const CaseSettings& settings) {
-  if (has_bodies(settings)) {
+  if (settings.has_bodies()) {
     return "particles and clusters need the fields of all elements at the same instants";
   }
   if (settings.solver.integrator.value == IntegratorKind::linear144) {
     return "they need an integrator of five stages";
   }
+  if (may_jump(settings))
+    return "they need a smooth waveform, and a formula with a comparison, sign or rint may jump";
   return std::nullopt;
 }
 
@@ -70,7 +79,13 @@ void plan_time_levels(const CaseSettings& settings, Backend backend, int ranks, 
     throw InputError(stepping.origin,
                      fmt::format(R"(this case cannot take local steps: {}. Choose "auto".)", *obstacle));
   }
-  if (obstacle || stepping.value == Stepping::global || (!is_forced && may_jump(settings))) return;
+  if (obstacle || stepping.value == Stepping::global) return;
+
+  double largest = 0;
+  for (const Tetrahedron& element : mesh.tetrahedra)
+    largest = std::max(largest, inradius_of(mesh.corners(element)));
+  const double longest_step =
+      std::min(longest_useful_step(settings), longest_step_for_formulas(settings, largest / si::c0));
 
   // The nodes that could be updated in the time that it takes to start a kernel. GPUs all wait at once.
   const double launch_nodes = backend == Backend::cuda ? 1.5e5 * ranks : 100;
@@ -82,8 +97,7 @@ void plan_time_levels(const CaseSettings& settings, Backend backend, int ranks, 
   Log quiet;
   const double gain = assign_time_levels(
       Media(mesh.outline, settings.materials, settings.boundaries, quiet),
-      {order, is_forced, launch_nodes / nodes_per_element(order), head_start, longest_useful_step(settings)},
-      mesh);
+      {order, is_forced, launch_nodes / nodes_per_element(order), head_start, longest_step}, mesh);
   if (mesh.outline.level_count() > 1) {
     log.info(fmt::format("local steps: {} levels, of {} elements, for a gain of about {:.1f} in updates",
                          mesh.outline.level_count(), fmt::join(mesh.outline.elements_in_level, ", "), gain));
@@ -96,7 +110,7 @@ IntegratorKind choose_integrator(const CaseSettings& settings, const MeshPart& p
                                  const Communicator& ranks) {
   if (const auto chosen = settings.solver.integrator.value) return *chosen;
   if (may_jump(settings)) return IntegratorKind::lsrk54;
-  if (!suits_fourteen_stages(settings) || part.outline.level_count() > 1) return IntegratorKind::linear54;
+  if (part.outline.level_count() > 1) return IntegratorKind::linear54;
 
   // A fast pole limits the step of both alike, and so does the band.
   double crossing = 0;
@@ -108,6 +122,11 @@ IntegratorKind choose_integrator(const CaseSettings& settings, const MeshPart& p
   }
   const double radius = radius_bound(ranks.max(crossing), settings.solver.order) / 2;
   oscillation = ranks.max(oscillation);
+  if (!suits_fourteen_stages(settings)) {
+    const double step = Integrator::of(IntegratorKind::linear54).longest_step(radius, oscillation);
+    return longest_step_for_formulas(settings, step) < step ? IntegratorKind::lsrk54
+                                                            : IntegratorKind::linear54;
+  }
   return time_per_stage(IntegratorKind::linear144, radius, oscillation) >
                  time_per_stage(IntegratorKind::linear54, radius, oscillation)
              ? IntegratorKind::linear144

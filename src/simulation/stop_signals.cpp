@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::array numbers{SIGTERM, SIGUSR1, SIGINT};
 
+int listeners = 0;
 std::atomic<int> last_signal;
 std::atomic<std::int64_t> first_interrupt;  // in milliseconds
 
@@ -29,8 +30,10 @@ void note(int number) {
 }  // namespace
 
 StopSignals::StopSignals() {
-  last_signal = 0;
-  first_interrupt = 0;
+  if (listeners++ == 0) {
+    last_signal = 0;
+    first_interrupt = 0;
+  }
   struct sigaction action {};
   action.sa_handler = note;
   action.sa_flags = SA_RESTART;
@@ -38,10 +41,8 @@ StopSignals::StopSignals() {
 }
 
 StopSignals::~StopSignals() {
-  // A launcher may repeat its signal, which must not cut short an orderly end.
-  for (std::size_t i = 0; i < numbers.size() && received() == 0; ++i) {
-    sigaction(numbers[i], &earlier_[i], nullptr);
-  }
+  --listeners;
+  for (std::size_t i = 0; i < numbers.size(); ++i) sigaction(numbers[i], &earlier_[i], nullptr);
 }
 
 int StopSignals::received() { return last_signal; }

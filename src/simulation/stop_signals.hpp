@@ -9,7 +9,7 @@
 namespace curlew {
 
 /// While it lasts, SIGTERM, SIGUSR1 and Ctrl-C are noted instead of ending the process. A second Ctrl-C, a
-/// second or more after the first, still does.
+/// second or more after the first, still does. One within another keeps what that has noted.
 class StopSignals : Immovable {
  public:
   StopSignals();

@@ -52,8 +52,7 @@ Json describe(const FittedPole& pole) {
             {"damping", pole.damping}};
   }
   if (pole.kind == FittedPole::Kind::debye) {
-    return {
-        {"type", "debye"}, {"strength", pole.strength}, {"relaxation_time", 1 / (two_pi * pole.frequency)}};
+    return {{"type", "debye"}, {"strength", pole.strength}, {"relaxation_time", pole.relaxation_time()}};
   }
   return {{"type", "lorentz"},
           {"strength", pole.strength},
@@ -68,6 +67,7 @@ void add(int material, const PoleFit& fit, Json& summary) {
                                          {"band_Hz", {fit.band.low, fit.band.high}},
                                          {"largest_error", fit.largest_error},
                                          {"rms_error", fit.typical_error},
+                                         {"loss_error", fit.loss_error},
                                          {"permittivity", fit.permittivity},
                                          {"poles", poles}});
 }

@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include "core/text.hpp"
 #include "tally/particle_types.hpp"
 #include "tally/tally_files.hpp"
 
@@ -44,8 +43,8 @@ bool TallyRun::scores(const std::string& particles) const {
 void TallyRun::score(const std::string& particles, const std::vector<Swimmer>& starts,
                      const ParticleBatch& ends, SwimEngine& engine) {
   if (!scores(particles)) return;
+  TrackFacts facts{.histories = std::ssize(starts)};
   ranks_.together([&] {
-    TrackFacts facts{.histories = std::ssize(starts)};
     const Species* last = nullptr;
     for (const ParticleLabel& label : ends.labels) {
       if (std::exchange(last, label.species) == label.species) continue;
@@ -57,24 +56,41 @@ void TallyRun::score(const std::string& particles, const std::vector<Swimmer>& s
         if (job.tally.settings().scores(particles)) flights_.score(tracks, ends, job.tally);
       }
     });
-    for (Job& job : jobs_) {
-      if (job.tally.settings().scores(particles)) job.facts += facts;
-    }
   });
+  for (const TrackFacts& of_a_rank : ranks_.all_gather(facts)) {
+    for (Job& job : jobs_) {
+      if (job.tally.settings().scores(particles)) job.scored.facts += of_a_rank;
+    }
+  }
 }
 
-void TallyRun::score_files() {
+bool TallyRun::score_files(const std::function<bool()>& goes_on) {
   for (const Job& first : jobs_) {
     if (!first.file) continue;
     std::vector<Job*> jobs;
     for (Job& job : jobs_) {
       if (job.tally.settings().tracks == first.tally.settings().tracks) jobs.push_back(&job);
     }
-    score_file(jobs);
+    if (jobs.front() == &first && !score_file(jobs, goes_on)) return false;
+  }
+  return true;
+}
+
+std::int64_t TallyRun::histories_read() const {
+  std::int64_t all = 0;
+  for (const Job& job : jobs_) all += job.file ? job.scored.facts.histories : 0;
+  return all;
+}
+
+void TallyRun::keep(const State& state) {
+  for (int number = 0; Job & job : jobs_) {
+    const State own = state / std::to_string(number++);
+    own.common("scored", job.scored);
+    job.tally.keep(own);
   }
 }
 
-void TallyRun::score_file(const std::vector<Job*>& jobs) {
+bool TallyRun::score_file(const std::vector<Job*>& jobs, const std::function<bool()>& goes_on) {
   Buffer<Segment> on_device;
   const auto reachable = [&](std::span<const Segment> segments) -> const Segment* {
     if (device_.backend() == Backend::cpu) return segments.data();
@@ -94,40 +110,38 @@ void TallyRun::score_file(const std::vector<Job*>& jobs) {
                          [&](bool is_whole) {
                            for (Job* job : jobs) job->tally.end_long_history(is_whole);
                          }};
-  const TrackFacts facts = stream_tracks(
-      *jobs[0]->file, jobs[0]->tally.settings().tracks.value().path.string(), sink, ranks_, log_);
-  for (Job* job : jobs) {
-    job->facts = facts;
-    job->file.reset();
-  }
+  bool is_whole = true;
+  stream_tracks(*jobs[0]->file, jobs[0]->tally.settings().tracks.value().path.string(), sink, ranks_, log_,
+                jobs[0]->scored, [&](const StreamPlace& place) {
+                  for (Job* job : jobs) job->scored = place;
+                  return is_whole = goes_on();
+                });
+  return is_whole;
 }
 
 std::int64_t TallyRun::histories_of(const Job& job) const {
   const TallySettings& settings = job.tally.settings();
   const Origin& origin = settings.tracks ? settings.tracks->origin : settings.origin;
-  if (job.facts.histories == 0) throw InputError(origin, "there is no whole history to tally.");
-  if (settings.histories && *settings.histories < job.facts.histories) {
+  if (job.scored.facts.histories == 0) throw InputError(origin, "there is no whole history to tally.");
+  if (settings.histories && *settings.histories < job.scored.facts.histories) {
     log_.warn(
         fmt::format("\"{}\" has histories = {}, but {} were found. The flux is per the first, and its errors "
                     "are those of the second.",
-                    settings.name, *settings.histories, job.facts.histories));
+                    settings.name, *settings.histories, job.scored.facts.histories));
   }
-  return settings.histories.value_or(job.facts.histories);
+  return settings.histories.value_or(job.scored.facts.histories);
 }
 
 std::vector<TallyReport> TallyRun::conclude() {
   std::vector<TallyReport> reports;
   for (Job& job : jobs_) {
-    if (!job.tally.settings().tracks) {
-      const std::vector<TrackFacts> of_ranks = ranks_.all_gather(std::exchange(job.facts, {}));
-      for (const TrackFacts& facts : of_ranks) job.facts += facts;
-    }
     job.result = job.tally.result(
-        {ranks_.make_together([&] { return histories_of(job); }), job.facts.histories}, ranks_);
+        {ranks_.make_together([&] { return histories_of(job); }), job.scored.facts.histories}, ranks_);
     const double seconds = ranks_.max(job.tally.kernel_seconds());
     if (!ranks_.is_root()) continue;
-    reports.push_back(report_on(job.tally.settings(), job.tally.cells(), job.result, job.facts.types, log_));
-    reports.back().work = {job.facts.segments, job.result.crossings, seconds};
+    reports.push_back(
+        report_on(job.tally.settings(), job.tally.cells(), job.result, job.scored.facts.types, log_));
+    reports.back().work = {job.scored.facts.segments, job.result.crossings, seconds};
   }
   return reports;
 }

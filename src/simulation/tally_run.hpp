@@ -19,8 +19,12 @@ class TallyRun {
   /// One round of the particles of that name, which went from `starts` to `ends`.
   void score(const std::string& particles, const std::vector<Swimmer>& starts, const ParticleBatch& ends,
              SwimEngine& engine);
-  /// Reads each file once, for all of its tallies.
-  void score_files();
+  /// Reads each file once, for all of its tallies. Returns false as soon as `goes_on` does.
+  bool score_files(const std::function<bool()>& goes_on);
+
+  /// From files.
+  std::int64_t histories_read() const;
+  void keep(const State& state);
 
   /// Sums over the ranks, and says what came out. The root's list is the true one.
   std::vector<TallyReport> conclude();
@@ -33,12 +37,12 @@ class TallyRun {
         : tally(settings, is_double, room, device, ranks, log) {}
 
     Tally tally;
-    std::unique_ptr<TrackFile> file;  ///< until it has been read
-    TrackFacts facts;                 ///< of a file, over all ranks; of particles, this rank's
+    std::unique_ptr<TrackFile> file;
+    StreamPlace scored;
     TallyResult result{};
   };
 
-  void score_file(const std::vector<Job*>& jobs);
+  bool score_file(const std::vector<Job*>& jobs, const std::function<bool()>& goes_on);
   std::int64_t histories_of(const Job& job) const;
 
   Device& device_;

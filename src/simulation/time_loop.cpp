@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "coupling/swarm.hpp"
 #include "monitors/convergence.hpp"
+#include "parallel/thread_throttle.hpp"
 #include "parallel/watchdog.hpp"
 #include "simulation/progress.hpp"
 
@@ -26,6 +27,7 @@ class TimeLoop {
         parts_(parts),
         progress_(grid, parts.first_instant, space_, log) {
     if (parts.schedule != nullptr) watchdog_.emplace(space_.ranks);
+    if (space_.device.backend() == Backend::cpu) throttle_.emplace();
   }
 
   LoopResult run() {
@@ -133,6 +135,8 @@ class TimeLoop {
       solver_.step(grid_.time(queued_), grid_.step_to(queued_ + 1));
       ++queued_;
       if (parts_.swarm != nullptr) parts_.swarm->advance(queued_);
+      if (throttle_ && throttle_->review())
+        log_.info("other programs want these cores: using fewer threads while they do");
     }
     batch.last_step = queued_;
     solver_.request_blowup_check();
@@ -178,6 +182,7 @@ class TimeLoop {
   std::int64_t queued_ = parts_.first_instant, observed_ = parts_.first_instant - 1;
   std::int64_t batch_size_ = 1;
   std::optional<Watchdog> watchdog_;
+  std::optional<ThreadThrottle> throttle_;
   double last_settled_ = 0, longest_wait_ = 0;
   LoopResult result_;
 };

@@ -3,5 +3,5 @@ curlew_module(
           ptrac_records.cpp row_tracks.cpp scorer.cpp tally.cpp tally_files.cpp tally_report.cpp track_file.cpp
           track_stream.cpp
           walk_mesh.cpp
-  PUBLIC curlew::mesh curlew::particles
+  PUBLIC curlew::checkpoint curlew::mesh curlew::particles
   PRIVATE curlew::cuda)

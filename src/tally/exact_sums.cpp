@@ -56,29 +56,57 @@ void ExactSums::clear() {
   terms_since_carry_ = 0;
 }
 
-std::vector<double> ExactSums::totals(const Communicator& ranks) {
+ExactSums::HostLayers ExactSums::summed_on_root(const Communicator& ranks) {
   // The ranks' terms together must fit too.
   const bool is_crowded = ranks.sum(static_cast<double>(terms_since_carry_)) > fixed_point::most_terms;
   ranks.together([&] {
     if (is_crowded) carry();
   });
-  std::array<std::vector<std::int64_t>, fixed_point::layers> on_host;
-  std::array<SumsLayer, fixed_point::layers> addresses{};
-  SumsView all = view_of(addresses.data());
-  all.lowest = static_cast<int>(ranks.min(lowest_));
-  all.highest = static_cast<int>(ranks.max(highest_));
-  for (int layer = all.lowest; layer <= all.highest; ++layer) {
+  HostLayers summed;
+  for (int layer = 0; layer < fixed_point::layers; ++layer) {
     if (ranks.max(static_cast<double>(layers_[layer].size())) == 0) continue;
     std::vector<std::int64_t> own = ranks.make_together([&] {
       return layers_[layer].size() > 0 ? layers_[layer].to_host() : std::vector<std::int64_t>(size_);
     });
     ranks.sum_to_root(own);
-    if (ranks.is_root()) addresses[layer].sums = (on_host[layer] = std::move(own)).data();
+    if (ranks.is_root()) summed[layer] = std::move(own);
   }
+  return summed;
+}
+
+std::vector<double> ExactSums::totals(const Communicator& ranks) {
+  HostLayers summed = summed_on_root(ranks);
+  std::array<SumsLayer, fixed_point::layers> addresses{};
+  for (int layer = 0; layer < fixed_point::layers; ++layer) {
+    if (!summed[layer].empty()) addresses[layer].sums = summed[layer].data();
+  }
+  SumsView all = view_of(addresses.data());
+  all.lowest = static_cast<int>(ranks.min(lowest_));
+  all.highest = static_cast<int>(ranks.max(highest_));
   std::vector<double> values(ranks.is_root() ? size_ : 0);
 #pragma omp parallel for
   for (std::int64_t place = 0; place < std::ssize(values); ++place) values[place] = all[place];
   return values;
+}
+
+void ExactSums::keep(const State& state) {
+  const Communicator& ranks = state.ranks();
+  HostLayers summed = state.is_restoring() ? HostLayers{} : summed_on_root(ranks);
+  std::array takes_terms = takes_terms_;
+  for (bool& own : takes_terms) own = ranks.max(own ? 1 : 0) > 0;
+  state.of_root("layers", summed, takes_terms);
+  if (!state.is_restoring()) return;
+
+  ranks.on_root([&] {
+    for (int layer = 0; layer < fixed_point::layers; ++layer) {
+      if (std::ssize(summed[layer]) != size_) continue;
+      need(layer);
+      device_->stream().copy(layers_[layer].data(), summed[layer].data(), layers_[layer].bytes());
+    }
+    device_->stream().synchronize();
+    takes_terms_ = takes_terms;
+    terms_since_carry_ = fixed_point::most_terms;  // as far as is known
+  });
 }
 
 }  // namespace curlew

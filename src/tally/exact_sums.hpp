@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "checkpoint/state.hpp"
 #include "device/buffer.hpp"
-#include "parallel/communicator.hpp"
 #include "physics/fixed_point.hpp"
 
 namespace curlew {
@@ -23,8 +23,13 @@ class ExactSums {
 
   /// Over all ranks, on the root. All must call it.
   std::vector<double> totals(const Communicator& ranks);
+  void keep(const State& state);
 
  private:
+  /// Those that no rank has are empty.
+  using HostLayers = std::array<std::vector<std::int64_t>, fixed_point::layers>;
+
+  HostLayers summed_on_root(const Communicator& ranks);
   SumsView view_of(const SumsLayer* layers) const { return {layers, lowest_, highest_, is_double_}; }
   void need(int layer);
   void carry();

@@ -100,4 +100,10 @@ Scorer::Totals Scorer::totals(const Communicator& ranks) {
   return {sums_.totals(ranks), has_errors_ ? squares_.totals(ranks) : std::vector<double>{}};
 }
 
+void Scorer::keep(const State& state) {
+  sums_.keep(state / "sums");
+  squares_.keep(state / "squares");
+  state.sum("crossings", crossings_);
+}
+
 }  // namespace curlew

@@ -45,6 +45,8 @@ class Scorer {
   };
   /// All ranks must call it.
   Totals totals(const Communicator& ranks);
+  /// Between histories.
+  void keep(const State& state);
 
  private:
   /// With errors, it returns each history's crossings.

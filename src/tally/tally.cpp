@@ -75,6 +75,12 @@ void Tally::end_long_history(bool is_whole) {
   for_each_scorer([&](Scorer& scorer) { scorer.end_long_history(is_whole); });
 }
 
+void Tally::keep(const State& state) {
+  flux_->keep(state / "flux");
+  if (response_) response_->keep(state / "response");
+  if (spectrum_) spectrum_->keep(state / "spectrum");
+}
+
 std::vector<Estimate> Tally::estimates(Scorer& scorer, const HistoryCount& histories,
                                        const Communicator& ranks) const {
   const Scorer::Totals totals = scorer.totals(ranks);

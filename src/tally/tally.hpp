@@ -34,6 +34,8 @@ class Tally : Immovable {
   void add(const SegmentBatch& histories);
   void add_to_long_history(const SegmentBatch& piece);
   void end_long_history(bool is_whole);
+  /// Between histories.
+  void keep(const State& state);
 
   /// The time that this rank has spent scoring, with the device synchronised.
   double kernel_seconds() const { return kernel_seconds_; }

@@ -1,6 +1,5 @@
 #include "tally/track_file.hpp"
 
-#include "core/file_reader.hpp"
 #include "tally/ptrac_file.hpp"
 #include "tally/row_tracks.hpp"
 

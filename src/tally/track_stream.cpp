@@ -22,7 +22,7 @@ class alignas(64) Block {
     if (from < to) cursor_ = file.cursor(from, to);
   }
   bool is_open() const { return cursor_ != nullptr; }
-  const TrackFacts& facts() const { return facts_; }
+  TrackFacts take_facts() { return std::exchange(facts_, {}); }
 
   /// Up to the end of the block, or until it has a piece of a long history.
   void read() {
@@ -101,10 +101,9 @@ class RoundReader {
   RoundReader(const TrackFile& file, const HistorySink& sink)
       : file_(file), sink_(sink), blocks_(omp_get_max_threads()) {}
 
-  /// Returns where it stopped.
-  std::int64_t read_a_round(std::int64_t from, std::int64_t to) {
+  TrackFacts read_a_round(std::int64_t from, std::int64_t to) {
     const auto count = std::ssize(blocks_);
-    const std::int64_t size = std::min(block_bytes, (to - from + count - 1) / count);
+    const std::int64_t size = (to - from + count - 1) / count;
     std::vector<std::exception_ptr> faults(count);
 #pragma omp parallel for schedule(static)
     for (std::int64_t i = 0; i < count; ++i) {
@@ -120,12 +119,9 @@ class RoundReader {
       for (take_from(blocks_[i]); blocks_[i].is_open(); take_from(blocks_[i])) blocks_[i].read();
     }
     flush();
-    return from + count * size;
-  }
 
-  TrackFacts facts() const {
     TrackFacts all;
-    for (const Block& block : blocks_) all += block.facts();
+    for (Block& block : blocks_) all += block.take_facts();
     return all;
   }
 
@@ -169,27 +165,31 @@ void warn_of(const TrackFacts& facts, const std::string& name, Log& log) {
 
 }  // namespace
 
-TrackFacts stream_tracks(const TrackFile& file, const std::string& name, const HistorySink& sink,
-                         const Communicator& ranks, Log& log) {
+StreamPlace stream_tracks(const TrackFile& file, const std::string& name, const HistorySink& sink,
+                          const Communicator& ranks, Log& log, StreamPlace place,
+                          const std::function<bool(const StreamPlace&)>& goes_on) {
   const TrackFile::Header& header = file.header();
   for (const std::string& warning : header.warnings) log.warn(warning);
-  const TrackFacts own = ranks.make_together([&] {
-    const std::int64_t share = (header.end - header.begin + ranks.size() - 1) / ranks.size();
-    const std::int64_t begin = header.begin + share * ranks.rank();
-    const std::int64_t end = std::min(header.end, begin + share);
-    RoundReader reader(file, sink);
-    Stopwatch since_report;
-    for (std::int64_t at = begin; at < end; at = reader.read_a_round(at, end)) {
-      if (since_report.seconds() < (log.is_terminal() ? 0.5 : 10)) continue;
-      log.progress(fmt::format("{}: {}%", name, 100 * (at - begin) / share));
-      since_report = {};
-    }
-    return reader.facts();
-  });
-  TrackFacts all;
-  for (const TrackFacts& facts : ranks.all_gather(own)) all += facts;
-  warn_of(all, name, log);
-  return all;
+  const std::int64_t size = header.end - header.begin;
+  const std::int64_t largest_share = block_bytes * std::llround(ranks.min(omp_get_max_threads()));
+  RoundReader reader(file, sink);
+  for (Stopwatch since_report; place.bytes < size;) {
+    const std::int64_t share =
+        std::min(largest_share, (size - place.bytes + ranks.size() - 1) / ranks.size());
+    const auto start_of = [&](int rank) { return std::min(size, place.bytes + rank * share); };
+    const TrackFacts own = ranks.make_together([&] {
+      return reader.read_a_round(header.begin + start_of(ranks.rank()),
+                                 header.begin + start_of(ranks.rank() + 1));
+    });
+    for (const TrackFacts& facts : ranks.all_gather(own)) place.facts += facts;
+    place.bytes = start_of(ranks.size());
+    if (goes_on && !goes_on(place)) return place;
+    if (since_report.seconds() < (log.is_terminal() ? 0.5 : 10)) continue;
+    log.progress(fmt::format("{}: {}%", name, 100 * place.bytes / size));
+    since_report = {};
+  }
+  warn_of(place.facts, name, log);
+  return place;
 }
 
 }  // namespace curlew

@@ -16,9 +16,23 @@ struct HistorySink {
   std::function<void(bool is_whole)> end_long_history;
 };
 
-/// Streams this rank's share of the file, with all threads and in bounded memory. Returns the facts of the
-/// whole file, and warns of them. All ranks must call it.
-TrackFacts stream_tracks(const TrackFile& file, const std::string& name, const HistorySink& sink,
-                         const Communicator& ranks, Log& log);
+/// How far all ranks together have got in a file.
+struct StreamPlace {
+  std::int64_t bytes = 0;
+  TrackFacts facts;
+
+  friend void list_state(auto& list, StreamPlace& place) {
+    TrackFacts& own = place.facts;
+    list(place.bytes, own.histories, own.segments, own.length, own.weighted_length, own.types,
+         own.cut_histories, own.dropped_histories, own.falling_numbers);
+  }
+};
+
+/// Streams the file from `place` on, in rounds that the ranks and their threads share, and in bounded memory.
+/// It ends early if `goes_on` says so after a round, and otherwise warns of what it found. All ranks must
+/// call it.
+StreamPlace stream_tracks(const TrackFile& file, const std::string& name, const HistorySink& sink,
+                          const Communicator& ranks, Log& log, StreamPlace place = {},
+                          const std::function<bool(const StreamPlace&)>& goes_on = {});
 
 }  // namespace curlew

@@ -19,6 +19,8 @@ class Api : public OnEachBackend {
   static Case cube() {
     return on_its_backend(Case()
                               .set("mesh.box", "{ min = [0, 0, 0], max = [1, 1, 1], cells = [3, 3, 3] }")
+                              .set("material", "[{ regions = 1 }]")
+                              .set("material[0].pml", false)
                               .set("solver.order", 4));
   }
 };

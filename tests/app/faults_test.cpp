@@ -106,6 +106,15 @@ TEST(Faults, AFullDiskLeavesTheEarlierCheckpointWhole) {
   EXPECT_EQ(number_in_summary(folder / "out", "resumed_from_step"), 110);
 }
 
+TEST(Faults, AColonInThePathMisleadsNoMpiIo) {
+  const ScratchFolder folder;
+  const ProgramResult result = StartedProgram(2, run_with({"solver.steps=110", "checkpoint={}"}, "at 12:30"),
+                                              folder, {"env", "OMPI_MCA_io=^ompio"})
+                                   .wait();
+  EXPECT_EQ(result.status, 0) << result.messages;
+  EXPECT_EQ(checkpoints_in(folder / "at 12:30").size(), 1);
+}
+
 TEST(Faults, AFolderThatCannotBeMadeIsFoundBeforeTheMeshIsRead) {
   const ScratchFolder folder;
   folder.write("file", "");

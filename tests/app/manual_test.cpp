@@ -62,6 +62,7 @@ using Manual = WithModels<testing::Test>;
 
 TEST_F(Manual, TheReadmeGivesTheModesOfItsBox) {
   const Reader reader("README.md");
+  EXPECT_THAT(reader.output(), testing::Not(HasSubstr("?"))) << "each result has an error bar";
   EXPECT_NEAR(read_csv(reader / "box.out/resonances.csv")["frequency_Hz"].at(0) /
                   (si::c0 / 2 * std::hypot(1 / 0.1, 1 / 0.08)),
               1, 1e-4);

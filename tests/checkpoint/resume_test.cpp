@@ -152,8 +152,20 @@ TEST_P(Resume, KeepsWhatResonancesHaveHeard) {
 TEST_P(Resume, MovesTheWindowOfASine) {
   const Trial trial(ringing_case, {"source[0].frequency=1e8", "monitor[0].type=spectrum"});
   trial.resume(2, GetParam(), {"solver.steps=150", "checkpoint={}"});
+  EXPECT_THAT(input_error_of([&] { trial.resume(7, GetParam(), {"solver.steps=153"}); }),
+              HasSubstr("sums its sine anew"));
   trial.resume(3, GetParam(), {"solver.steps=400"});
   trial.expect_as_unbroken({"solver.steps=400"});
+}
+
+TEST(Checkpoints, OfInitialFieldsResumeWithoutAWarning) {
+  const Trial trial(R"(mesh.box = { min = [0, 0, 0], max = [1, 1, 1], cells = [2, 2, 2] }
+                       initial.E = [0, 0, "x * y"])",
+                    {"solver.order=1"});
+  trial.resume(2, Backend::cpu, {"solver.steps=5", "checkpoint={}"});
+  EXPECT_THAT(trial.resume(1, Backend::cpu, {"solver.steps=9"}), testing::IsEmpty());
+  trial.resume(1, Backend::cpu, {"solver.steps=9"});
+  EXPECT_EQ(trial.summary("resumed_from_step"), 9) << "a resumed run saves its end too";
 }
 
 TEST_P(Resume, ServesClustersWithoutAMesh) {
@@ -168,6 +180,39 @@ TEST_P(Resume, ServesClustersWithoutAMesh) {
              {"clusters[0].count=20", "swim.end_time=1 ps", "solver.precision=double",
               backend_override(GetParam())}});
   if (Communicator::world().is_root()) expect_same_results(trial.folder() / "whole", trial.out(), 1e-6);
+}
+
+TEST_P(Resume, ServesSwimsAndTalliesWithoutAMesh) {
+  const Trial trial(R"(
+    solver.precision = "double"
+    applied_field = [{ B = [0, 0, 1] }]
+    swim.max_path = 0.3
+    particles = [
+      { name = "many", species = "pi+", count = 30000, position = [0, 0, 0], momentum = [1e8, 0, 0], momentum_spread = [5e7, 5e7, 5e7] },
+      { name = "few", file = "few.csv", species = "e-", trajectories = true }]
+    tally = [
+      { name = "swum", particles = "many", grid = { min = [-1, -1, -1], max = [1, 1, 1], cells = [8, 8, 8] } },
+      { name = "read", tracks = "tracks.csv", grid = { min = [0, 0, 0], max = [1, 1, 1], cells = [4, 2, 1] } }])",
+                    {});
+  trial.folder().write("few.csv", "x_m,y_m,z_m,px_eV,py_eV,pz_eV\n0,0,0,1e7,0,0\n0,0,0,0,2e7,1e7\n");
+  std::string rows = "history,x0,y0,z0,x1,y1,z1\n";
+  for (int i = 0; i < 300'000; ++i)
+    rows += fmt::format("{},0.1,0.1,0.1,0.{},0.{},0.5\n", i / 3, i % 977, i % 991);
+  trial.folder().write("tracks.csv", rows);
+
+  int pieces = 0;
+  do {
+    trial.resume(pieces == 1 ? 3 : 1, GetParam(), {"checkpoint.wall_time_limit=1e-9"});
+    ASSERT_LT(++pieces, 30);
+    if (pieces == 1) {
+      EXPECT_THAT(input_error_of([&] { trial.resume(7, GetParam(), {"swim.end_time=1"}); }),
+                  HasSubstr("another end_time"));
+    }
+  } while (content_of(trial.out() / "summary.json").find("stopped") != std::string::npos);
+  EXPECT_GT(pieces, 3);
+  EXPECT_EQ(trial.summary("resumed_from_step"), 130'002);
+  run_on(2, {trial.folder() / "case.toml", trial.folder() / "whole", {backend_override(GetParam())}});
+  if (Communicator::world().is_root()) expect_same_results(trial.folder() / "whole", trial.out(), 0);
 }
 
 TEST_P(Resume, OpensTheCheckpointsOfEachFormatVersion) {

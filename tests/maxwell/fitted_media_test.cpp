@@ -94,6 +94,39 @@ TEST(PoleFit, FollowsAMetalAndStaysPassive) {
   EXPECT_LT(std::abs(fit.permittivity + material.susceptibility(5e14) - fit(5e14)), 1e-9);
 }
 
+PoleFit fit_of(const std::function<Complex(double)>& medium, const Band& band, int rows) {
+  std::vector<PermittivitySample> samples(rows);
+  for (int i = 0; i < rows; ++i) {
+    const double hertz = std::lerp(band.low, band.high, i / (rows - 1.0));
+    samples[i] = {hertz, medium(hertz)};
+  }
+  return fit_poles(samples, band);
+}
+
+TEST(PoleFit, KeepsASmallLoss) {
+  const PoleFit fit = fit_of([](double /*hertz*/) { return Complex(2.1, -8.4e-4); }, {5e8, 9e8}, 9);
+  EXPECT_NEAR(fit(7e8).imag() / -8.4e-4, 1, 0.02);
+  EXPECT_LT(fit.loss_error, 0.02);
+  EXPECT_THAT(fit_of([](double /*hertz*/) { return Complex(1.77, -1e-6); }, visible, 9).poles,
+              testing::IsEmpty());
+}
+
+TEST(PoleFit, FollowsANarrowLine) {
+  const auto carbide = [](double hertz) {
+    return 6.7 + 3.3 * 5.65e26 / Complex(5.65e26 - hertz * hertz, 1.43e11 * hertz);
+  };
+  EXPECT_LT(fit_of(carbide, {2.3e13, 3e13}, 300).largest_error, 0.02);
+  const auto dye = [](double hertz) {
+    return 2.2 + 0.004 * 2.6e29 / Complex(2.6e29 - hertz * hertz, 6e12 * hertz);
+  };
+  EXPECT_LT(fit_of(dye, visible, 450).loss_error, 0.05);
+}
+
+TEST(MediumTable, KeepsTheRowsOfKBetweenThoseOfN) {
+  const auto samples = samples_of("wl,n\n0.4,1.5\n1,1.5\nwl,k\n0.4,-1e-5\n0.5,0\n0.6,0.3\n0.7,0\n1,0\n");
+  EXPECT_NEAR(samples.at(1).value.imag(), -2 * 1.5 * 0.3, 1e-12);
+}
+
 TEST(PoleFit, HoldsAnyLossTangentOverItsBand) {
   EXPECT_TRUE(rc::check([] {
     const double permittivity = *rc::gen::inRange(10, 1000) / 10.0;

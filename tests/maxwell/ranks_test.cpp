@@ -5,6 +5,7 @@
 #include "support/cuda_aware_mpi.hpp"
 #include "support/environment.hpp"
 #include "support/rig.hpp"
+#include "support/separate_nodes.hpp"
 
 namespace curlew::test {
 namespace {
@@ -64,6 +65,13 @@ TEST_P(DeviceBuffers, GoStraightToACudaAwareMpi) {
   const PretendCudaAwareMpi pretence;
   expect_ranks_to_agree(mixed_problem({6, 5, 5}), 2, Backend::cuda);
   EXPECT_GT(PretendCudaAwareMpi::gpu_messages(), 0);
+}
+
+TEST_P(DeviceBuffers, AreSharedWithinANodeAndSentBeyondIt) {
+  const int rank = Communicator::world().rank();
+  const PretendSeparateNodes pretence(rank == 1 || rank == 3);
+  expect_ranks_to_agree(mixed_problem({6, 5, 5}), 5, Backend::cuda);
+  EXPECT_GT(Communicator::world().max(PretendSeparateNodes::opened()), 1);
 }
 
 }  // namespace

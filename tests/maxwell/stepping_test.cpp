@@ -210,10 +210,29 @@ TEST(LocalSteps, AreChosenWhereTheyPayAndRefusedWhereTheyCannotServe) {
   EXPECT_EQ(levels(steep, {switched}), 1);
   EXPECT_THAT(content_of(Outcome(steep, "solver.steps = 1", Backend::cpu, {switched}).file("summary.json")),
               HasSubstr("lsrk54"));
+  EXPECT_THAT(refusal_of(steep, "solver = {steps = 1, stepping = 'local'}", {switched}),
+              HasSubstr("may jump"));
   EXPECT_THAT(refusal_of(steep, "solver = {steps = 1, stepping = 'local'}", {particles}),
               HasSubstr("cannot take local steps: particles"));
   EXPECT_THAT(refusal_of(steep, "solver = {steps = 1, stepping = 'local', integrator = 'linear144'}"),
               HasSubstr("five stages"));
+}
+
+TEST(LocalSteps, FollowAFastFormula) {
+  const Mesh steep = graded(TestBox{.cells = {8, 2, 2}}, 3)();
+  for (const char* waveform : {"exp(-((t - 1.03e-10) / 3e-12)^2)", "min(1, max(0, (t - 1.03e-10) * 1e12))"}) {
+    const auto field = [&](const std::string& stepping) {
+      return Outcome(steep,
+                     fmt::format(R"(solver = {{order = 2, end_time = 3e-10, stepping = "{}"}}
+          source = [{{type = "current", density = [1, 0, 0], waveform = "{}"}}]
+          monitor = [{{type = "probe", position = [0.7, 0.45, 0.4]}}])",
+                                 stepping, waveform),
+                     Backend::cpu)
+          .table("probe")["Ex_V_per_m"]
+          .back();
+    };
+    EXPECT_NEAR(field("auto") / field("global"), 1, 1e-3) << waveform;
+  }
 }
 
 }  // namespace

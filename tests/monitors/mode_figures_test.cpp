@@ -45,6 +45,16 @@ TEST_P(ModeFigures, EachModeHasItsOwnOnAnyRanks) {
   EXPECT_EQ(occurrences(content_of(run.file("resonances.pvd")), R"(energy_J="1")"), 2);
 }
 
+TEST(ModeSums, ThatMixTwoModesGiveNeitherAShape) {
+  const Mesh mesh = TestBox{.cells = {3, 3, 1}, .bounds = {{0, 0, 0}, {0.2, 0.20005, gap}}}();
+  const Outcome run(mesh, cavity, Backend::cpu,
+                    {"solver.order=3", "source[0].band=[1.45e9, 1.9e9]",
+                     "source[0].position=[0.062, 0.057, 0.021]", "solver.end_time=80e-9"},
+                    2);
+  const std::vector<double> ohms = run.table("resonances")["R_over_Q_ohm"];
+  for (std::size_t i = 1; i < ohms.size(); ++i) EXPECT_FALSE(std::abs(ohms[i] / ohms[i - 1] - 1) < 0.01);
+}
+
 TEST(ModeSums, GoOnAfterACheckpoint) {
   const ScratchFolder folder;
   folder.write("box.msh", Model(box()).text);

@@ -40,21 +40,29 @@ void expect_gold(const Model& model, const fs::path& table, double background, B
   Columns areas = run.table("cross_sections");
   ASSERT_EQ(areas["frequency_Hz"].size(), 46);
   constexpr double radius = 100e-9, outline = std::numbers::pi * radius * radius;
-  Largest extinction, absorption;
+  Largest extinction, absorption, of_the_table;
   for (std::size_t i = 0; i < 46; ++i) {
     const double hertz = areas["frequency_Hz"][i];
     const MieSphere exact(two_pi * hertz * std::sqrt(background) * radius / si::c0, fit(hertz) / background);
     extinction.note(areas["extinction_m2"][i] / outline / exact.extinction() - 1);
     absorption.note(areas["absorption_m2"][i] / outline / (exact.extinction() - exact.scattering()) - 1);
   }
+  for (const PermittivitySample& row : MediumTable(table, {}).samples_over(fit.band)) {
+    const auto series = [&](Complex gold) {
+      return MieSphere(two_pi * row.hertz * std::sqrt(background) * radius / si::c0, gold / background)
+          .extinction();
+    };
+    if (row.weight == 1) of_the_table.note(series(fit(row.hertz)) / series(row.value) - 1);
+  }
   EXPECT_LT(extinction.shown_as("extinction"), tolerance);
+  EXPECT_LT(of_the_table.shown_as("the fit's extinction against the table's"), 0.03 - tolerance);
   EXPECT_LT(absorption.shown_as("absorption"), tolerance);
 }
 
 fs::path own_gold() { return source_folder() / "examples/gold_sphere_nk.csv"; }
 
 TEST_P(Jobs, ACoarseGoldSphereInWater) {
-  expect_gold("coarse_gold", own_gold(), 1.77, GetParam(), {"solver.order=2"}, 0.1);
+  expect_gold("coarse_gold", own_gold(), 1.77, GetParam(), {"solver.order=2"}, 0.015);
 }
 
 TEST_F(LongJobs, AGoldSphereInVacuumAndInWater) {
@@ -96,7 +104,8 @@ double imbalance_of(const Outcome& run) {
 
 TEST_P(Jobs, ACoarsePatchOnFr4) {
   Overrides overrides = on_fr4;
-  overrides.emplace_back("solver.order=1");
+  overrides.emplace_back(
+      "solver.order=1");  // a third of the power is then damped at the edges, which it must say
   const Outcome run("coarse_patch", example_text("patch.toml"), GetParam(), overrides);
   EXPECT_LT(imbalance_of(run), 0.9);
   EXPECT_THAT(run.warnings(), Contains(HasSubstr("the power does not balance")));
@@ -112,11 +121,17 @@ TEST_F(LongJobs, APatchOnFr4AccountsForItsPower) {
   EXPECT_LT(imbalance_of(Outcome("patch", example_text("patch.toml"), Backend::cuda, on_fr4)), 0.02);
 }
 
-TEST_P(Jobs, APatchThatNothingNamesIsPointedOut) {
-  const Outcome run("coarse_patch", example_text("patch.toml"), GetParam(),
-                    {"boundary[0].surfaces=ground", "monitor=[]", "solver.order=1", "solver.steps=1"});
-  EXPECT_THAT(run.warnings(),
-              Contains(HasSubstr(R"(no boundary or port is on the interior surface "patch")")));
+using Patch = WithModels<testing::Test>;
+
+TEST_F(Patch, ThatNothingNamesIsPointedOutBeforeItsPortFails) {
+  const ScratchFolder folder;
+  const ProgramResult result =
+      run_program(1,
+                  {"check", source_folder() / "examples/patch.toml", "--set", "solver.order=1", "--set",
+                   "boundary[0].surfaces=ground", "--set",
+                   fmt::format("mesh.file='{}'", model_file("coarse_patch").string())},
+                  folder);
+  EXPECT_THAT(result.messages, HasSubstr(R"(no boundary or port is on the interior surface "patch")"));
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ class TrackFiles : public testing::Test {
     Log log;
     const auto ignore = [](auto&&... /*histories*/) {};
     const TrackFacts facts =
-        stream_tracks(file, "tracks", {ignore, ignore, ignore}, Communicator::world(), log);
+        stream_tracks(file, "tracks", {ignore, ignore, ignore}, Communicator::world(), log).facts;
     warnings = log.warnings();
     return facts;
   }

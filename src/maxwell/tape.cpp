@@ -1,0 +1,27 @@
+#include "maxwell/tape.hpp"
+
+namespace curlew {
+
+constexpr std::size_t most_queued_steps = 64;
+
+Tape::Tape(Device& device, int count)
+    : on_device_(device, count),
+      on_host_(device, most_queued_steps * count, Memory::pinned),
+      copied_(most_queued_steps) {
+  for (std::unique_ptr<Event>& event : copied_) event = device.make_event(Waiting::sleep);
+}
+
+void Tape::play(Stream& stream, double later) {
+  const std::size_t place = plays_++ % most_queued_steps;
+  copied_[place]->synchronize();
+  double* const values = on_host_.data() + place * on_device_.size();
+  for (double* value = values; const Entry& entry : entries_) {
+    StageTime time = entry.time;
+    for (double& each : time.times) each += later;
+    *value++ = entry.function(time);
+  }
+  stream.copy(on_device_.data(), values, entries_.size() * sizeof(double));
+  stream.record(*copied_[place]);
+}
+
+}  // namespace curlew

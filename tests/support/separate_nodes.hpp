@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/immovable.hpp"
+
+namespace curlew::test {
+
+/// While it lives, a rank that is `alone` can share no memory for its halo, as if it had a node to itself.
+class PretendSeparateNodes : Immovable {
+ public:
+  explicit PretendSeparateNodes(bool is_alone);
+  ~PretendSeparateNodes();
+
+  /// How often this rank has opened such memory, its own included.
+  static int opened();
+};
+
+}  // namespace curlew::test
