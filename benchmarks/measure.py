@@ -148,7 +148,8 @@ def meep() -> None:
 
 
 PARTS = {
-    each.__name__: each for each in (set_up, kernels, others, integrators, local_steps, open_problems, jobs, cpu, meep)
+    each.__name__: each
+    for each in (set_up, kernels, others, integrators, local_steps, open_problems, jobs, cpu, meep)
 }
 
 if __name__ == "__main__":

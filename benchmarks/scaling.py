@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import math
 import subprocess
 from dataclasses import dataclass
 from typing import Any
@@ -22,7 +23,7 @@ class Machine:
 
     def stage_s(self, part: dict[str, int], size: float) -> float:
         """The interior hides the exchange, and the rim follows it. Packing is a third launch."""
-        elements, faces = size * part["tetrahedra"], size ** (2 / 3) * part["shared_faces"]
+        elements, faces = size * part["tetrahedra"], math.pow(size, 2 / 3) * part["shared_faces"]
         rim = min(elements, faces)
         interior = self.launch_s + (elements - rim) * self.element_s
         exchange = part["peers"] * self.message_s + faces * FACE_BYTES / self.link_bytes_per_s

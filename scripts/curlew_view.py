@@ -85,7 +85,11 @@ class Scene:
             self.take_time_of(source, name)
         bounds = source.GetDataInformation().GetBounds()
         sizes = [bounds[2 * axis + 1] - bounds[2 * axis] for axis in range(3)]
-        axis = "xyz".index(self.plane) if self.plane else min((2, 1, 0), key=lambda own: round(sizes[own] / max(sizes), 2))
+        axis = (
+            "xyz".index(self.plane)
+            if self.plane
+            else min((2, 1, 0), key=lambda own: round(sizes[own] / max(sizes), 2))
+        )
         cut = self.simple.Slice(Input=source, registrationName=f"slice of {name}")
         cut.SliceType.Normal = [float(own == axis) for own in range(3)]
         # Faces of the mesh often lie in its middle plane, and the fields jump there.
@@ -155,11 +159,15 @@ def show_in_paraview(request: dict[str, Any]) -> None:
 def start_paraview() -> None:
     parser = argparse.ArgumentParser(prog="curlew-view", description=__doc__)
     parser.add_argument("folder", type=Path, help="a run's results, such as cavity.out")
-    parser.add_argument("--slice", choices=("x", "y", "z"), help="the axis to cut across; by default the shortest")
+    parser.add_argument(
+        "--slice", choices=("x", "y", "z"), help="the axis to cut across; by default the shortest"
+    )
     parser.add_argument("--picture", metavar="FILE.png", help="save a picture, and open no window")
     arguments = parser.parse_args()
     if not arguments.folder.is_dir() or not result_files(arguments.folder):
-        parser.error(f'{arguments.folder} has nothing for ParaView. Give the folder of a run with a "fields" monitor.')
+        parser.error(
+            f'{arguments.folder} has nothing for ParaView. Give the folder of a run with a "fields" monitor.'
+        )
     program = "pvbatch" if arguments.picture else "paraview"
     if not shutil.which(program):
         parser.error(f"{program} is not on the path. Install ParaView with its Python, as from paraview.org.")

@@ -27,8 +27,9 @@ std::vector<Particle> swim(const Case& setup, std::vector<Particle> particles, c
   Context context(options);
   const CaseSettings settings = CaseParser::parse(setup, context.ranks);
   const Origin origin{settings.file.string()};
-  if (settings.mesh)
+  if (settings.mesh) {
     throw InputError(origin, "swim takes applied fields alone. For particles in a mesh, use curlew::run.");
+  }
   settings.swim.require_an_end(origin);
 
   const std::unique_ptr<Device> device = choose_device(settings.solver.backend, context.ranks, context.log);

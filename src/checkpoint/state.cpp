@@ -161,8 +161,9 @@ void State::file(const std::string& name, const std::filesystem::path& path) con
   if (!is_restoring()) {
     return writer_->write<char>(group_ + name, {share.size(), 1},
                                 [&](std::int64_t first, std::span<char> to) {
-                                  if (file->read(share.begin() + first, to.data(), to.size()) == to.size())
+                                  if (file->read(share.begin() + first, to.data(), to.size()) == to.size()) {
                                     return;
+                                  }
                                   throw Error(fmt::format("\"{}\" has lost its end.", path.string()));
                                 });
   }

@@ -60,11 +60,13 @@ Rows from_index(const Curve& n, Curve k, const Origin& origin) {
   };
   Rows rows;
   for (const auto& [hertz, real] : both) {
-    if (real < 0)
+    if (real < 0) {
       throw InputError(origin,
                        "it has a negative n. Give n and k, or name the columns eps_real and eps_imag.");
-    if (covers(n, hertz) && (k.empty() || covers(k, hertz)))
+    }
+    if (covers(n, hertz) && (k.empty() || covers(k, hertz))) {
       rows.push_back({hertz, std::pow(Complex(real, -value_at(k, hertz)), 2)});
+    }
   }
   return rows;
 }

@@ -186,13 +186,15 @@ std::vector<FittedPole> candidates_for(const std::vector<PermittivitySample>& sa
   std::vector<FittedPole> candidates;
   for (const double place : places_around(band)) {
     candidates.insert(candidates.end(), {{Kind::drude, 0, 0, place / 20}, {Kind::debye, 0, place, 0}});
-    for (const double share : {0.0, 0.15, 0.5})
+    for (const double share : {0.0, 0.15, 0.5}) {
       candidates.push_back({Kind::lorentz, 0, place, share * place});
+    }
   }
   // A narrow line lies where the loss peaks.
   for (std::size_t i = 1; i + 1 < samples.size() && sharpest < usual_sharpest; ++i) {
-    if (samples[i].value.imag() >= std::min(samples[i - 1].value.imag(), samples[i + 1].value.imag()))
+    if (samples[i].value.imag() >= std::min(samples[i - 1].value.imag(), samples[i + 1].value.imag())) {
       continue;
+    }
     for (const double share : {0.002, 0.006, 0.02}) {
       candidates.push_back({Kind::lorentz, 0, samples[i].hertz, share * samples[i].hertz});
     }
@@ -269,15 +271,17 @@ PoleFit fit_poles(std::vector<PermittivitySample> samples, const Band& band) {
       best.largest_error > good && spacing < usual_sharpest / 2) {
     Fitter::Rules sharper = rules;
     sharper.sharpest = std::max(spacing / 4, 1e-4);
-    if (const PoleFit fit = attempt(sharper); 2 * fit.largest_error < best.largest_error)
+    if (const PoleFit fit = attempt(sharper); 2 * fit.largest_error < best.largest_error) {
       std::tie(best, rules) = std::pair(fit, sharper);
+    }
   }
   if (best.loss_error > good_in_loss) {
     rules.loss = least_loss;
     const PoleFit fit = attempt(rules);
     if (2 * fit.loss_error < best.loss_error &&
-        fit.typical_error < std::max(tolerable, 1.2 * best.typical_error))
+        fit.typical_error < std::max(tolerable, 1.2 * best.typical_error)) {
       best = fit;
+    }
   }
   return best;
 }

@@ -78,8 +78,9 @@ double Waveform::longest_step(double end_time) const {
   for (std::size_t stride = 1; 5 * stride < values.size(); stride *= 2, spacing *= 2) {
     for (std::size_t first = 0; first + 5 * stride < values.size(); first += stride) {
       const auto at = [&](int i) { return values[first + i * stride]; };
-      if (std::abs(at(5) - at(0) - 5 * (at(4) - at(1)) + 10 * (at(3) - at(2))) > most_missed * peak)
+      if (std::abs(at(5) - at(0) - 5 * (at(4) - at(1)) + 10 * (at(3) - at(2))) > most_missed * peak) {
         return longest;
+      }
     }
     longest = 4 * spacing;
   }

@@ -48,8 +48,9 @@ ResonanceReport::Mode ResonanceReport::examine(const Resonance& heard, const std
   // At a low Q the mode is too far from the lossless one, and the scheme's damping does not matter.
   constexpr double least_quality = 100;
   const double by_losses = two_pi * heard.frequency / (mode.figures->wall_power + mode.figures->medium_power);
-  if (!space_.media.is_open() && std::isfinite(by_losses) && by_losses > least_quality)
+  if (!space_.media.is_open() && std::isfinite(by_losses) && by_losses > least_quality) {
     mode.quality_by_losses = by_losses;
+  }
 
   // The mixture of such close modes has about their Q, but not their shapes.
   const auto is_alike = [&](const Resonance& other) {

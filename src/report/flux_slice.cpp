@@ -107,8 +107,9 @@ Slice slice_of_mesh(const ResultTable& table) {
     if (std::abs(row[normal] - slice.position) > 2 * reach) return;
     slice.for_pixels_in(reach_of(row).widened(reach), [&](int pixel, const Point& middle) {
       const double distance = norm(middle - centre_of(row)) / reach;
-      if (distance < distances[pixel])
+      if (distance < distances[pixel]) {
         std::tie(distances[pixel], slice.flux[pixel]) = std::pair(distance, row[4]);
+      }
     });
   });
   return slice;

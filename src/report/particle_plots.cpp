@@ -54,8 +54,9 @@ std::string plot_particles(const std::string& name, const std::filesystem::path&
   const ResultTable::Columns ends =
       table.read({"x_m", "y_m", "z_m", "px_eV", "py_eV", "pz_eV"}, most_plotted_bytes);
   std::vector<double> momenta(ends[0].size());
-  for (std::size_t i = 0; i < momenta.size(); ++i)
+  for (std::size_t i = 0; i < momenta.size(); ++i) {
     momenta[i] = std::hypot(ends[3][i], ends[4][i], ends[5][i]);
+  }
   const auto ends_in = [&](const char* across, int x, const char* up, int y) {
     return Chart{captioned(fmt::format("where they end, in {} and {}", across, up), table),
                  {across, "m"},

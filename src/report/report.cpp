@@ -76,12 +76,15 @@ std::string results(const CaseSettings& settings, const Json& summary, const fs:
         [&] { return plot_monitor(monitor, static_cast<int>(settings.ports.size()), has_finished, folder); });
   }
   if (!has_finished) return part;
-  for (const TallySettings& tally : settings.tallies)
+  for (const TallySettings& tally : settings.tallies) {
     add(tally.name, [&] { return plot_flux_slice(tally, folder); });
-  for (const ParticleSettings& set : settings.particles)
+  }
+  for (const ParticleSettings& set : settings.particles) {
     add(set.name, [&] { return plot_particles(set.name, folder); });
-  for (const ClusterSettings& set : settings.clusters)
+  }
+  for (const ClusterSettings& set : settings.clusters) {
     add(set.name, [&] { return plot_clusters(set.name, folder); });
+  }
   if (const auto& fit = settings.fit) add(fit->name, [&] { return plot_fit(fit->name, folder); });
   return part;
 }
@@ -89,8 +92,9 @@ std::string results(const CaseSettings& settings, const Json& summary, const fs:
 std::string page(const CaseSettings& settings, const fs::path& folder) {
   const Json summary = read_summary(folder);
   Json cost = summary;
-  for (const char* key : {"status", "version", "error", "warnings", "results", "fitted_materials"})
+  for (const char* key : {"status", "version", "error", "warnings", "results", "fitted_materials"}) {
     cost.erase(key);
+  }
   const std::string found = results(settings, summary, folder);
   const std::string media = tables_of_facts({{"", summary.value("fitted_materials", Json())}});
 

@@ -14,10 +14,12 @@ using Row = std::vector<std::string>;
 
 /// A frequency needs more digits than the rest.
 std::string cell_of(const Json& value, const std::string& name) {
-  if (value.is_number_float())
+  if (value.is_number_float()) {
     return fmt::format("{:.{}g}", value.get<double>(), name == "frequency_Hz" ? 7 : 5);
-  if (!value.is_structured())
+  }
+  if (!value.is_structured()) {
     return value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump();
+  }
   Row parts;
   for (const auto& [key, part] : value.items()) {
     parts.push_back(value.is_object() ? fmt::format("{} {}", key, cell_of(part, key)) : cell_of(part, name));

@@ -55,8 +55,9 @@ std::vector<ErrorBar> error_bars(std::span<const int> orders,
       add([](const ResultCurve& curve) { return curve; });
       continue;
     }
-    for (const double hertz : best.places)
+    for (const double hertz : best.places) {
       add([&](const ResultCurve& curve) { return curve.mode_at(hertz); });
+    }
   }
   return bars;
 }

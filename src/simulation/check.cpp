@@ -71,8 +71,9 @@ std::string check_file(const CheckRequest& request, const Communicator& ranks, L
   std::optional<CaseSettings> settings;
   const std::string ending = lower_case(file.extension().string());
   ranks.together([&] {
-    if (ending != ".toml" && !request.overrides.empty())
+    if (ending != ".toml" && !request.overrides.empty()) {
       throw InputError(Origin{"--set"}, "only a case has keys.");
+    }
     if (ending != ".yml" && ending != ".yaml") return;
     throw InputError(Origin{request.file},
                      "a medium's table is fitted over a case's band. Check a case that names it.");

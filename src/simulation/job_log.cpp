@@ -14,8 +14,9 @@ void note_statuses(ParticleJob& job, const std::vector<std::int64_t>& counts,
     job.statuses.emplace_back(names[i], counts[i]);
     parts.push_back(fmt::format("{} {}", counts[i], names[i]));
   }
-  if (parts.empty())
+  if (parts.empty()) {
     return log.warn(fmt::format("\"{}\" has no {}: its file has no rows.", job.name, job.items));
+  }
   log.info(fmt::format("{}: {}", job.name, listed(parts, "and")));
 }
 

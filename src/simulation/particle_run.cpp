@@ -54,8 +54,9 @@ class ParticleRun {
     if (!swims_->swim(tallies_, jobs_, goes_on)) return false;
     if (!clusters_.move(jobs_, [&](bool is_the_end) { return pause(is_the_end); })) return false;
     if (!tallies_.score_files(goes_on)) return false;
-    if (schedule_.settings().is_given && (settings_.clusters.empty() || tallies_.histories_read() > 0))
+    if (schedule_.settings().is_given && (settings_.clusters.empty() || tallies_.histories_read() > 0)) {
       save();
+    }
 
     if (settings_.fit) fit(*settings_.fit);
     tally_reports_ = tallies_.conclude();

@@ -32,8 +32,9 @@ double longest_step_for_formulas(const CaseSettings& settings, double crossing) 
   const double end_time = length.end_time.value_or(static_cast<double>(length.steps.value_or(0)) * crossing);
   double longest = Bounds::infinity;
   for (const SourceSettings& source : settings.sources) {
-    if (source.waveform.as<Formula>() != nullptr)
+    if (source.waveform.as<Formula>() != nullptr) {
       longest = std::min(longest, source.waveform.longest_step(end_time));
+    }
   }
   return longest;
 }
@@ -64,8 +65,9 @@ std::optional<std::string> obstacle_to_levels(const CaseSettings& settings) {
   if (settings.solver.integrator.value == IntegratorKind::linear144) {
     return "they need an integrator of five stages";
   }
-  if (may_jump(settings))
+  if (may_jump(settings)) {
     return "they need a smooth waveform, and a formula with a comparison, sign or rint may jump";
+  }
   return std::nullopt;
 }
 
@@ -82,8 +84,9 @@ void plan_time_levels(const CaseSettings& settings, Backend backend, int ranks, 
   if (obstacle || stepping.value == Stepping::global) return;
 
   double largest = 0;
-  for (const Tetrahedron& element : mesh.tetrahedra)
+  for (const Tetrahedron& element : mesh.tetrahedra) {
     largest = std::max(largest, inradius_of(mesh.corners(element)));
+  }
   const double longest_step =
       std::min(longest_useful_step(settings), longest_step_for_formulas(settings, largest / si::c0));
 

@@ -92,8 +92,9 @@ void SwimRun::keep(const State& state) {
     own.common("place", set.source->place().next, set.source->place().particles);
     own.sum("steps", set.steps);
     own.sum("coarse", set.coarse);
-    for (std::size_t i = 0; i < set.statuses.size(); ++i)
+    for (std::size_t i = 0; i < set.statuses.size(); ++i) {
       own.sum("statuses/" + swim_status_names[i], set.statuses[i]);
+    }
     set.results.keep(own);
   }
 }

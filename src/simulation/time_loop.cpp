@@ -135,8 +135,9 @@ class TimeLoop {
       solver_.step(grid_.time(queued_), grid_.step_to(queued_ + 1));
       ++queued_;
       if (parts_.swarm != nullptr) parts_.swarm->advance(queued_);
-      if (throttle_ && throttle_->review())
+      if (throttle_ && throttle_->review()) {
         log_.info("other programs want these cores: using fewer threads while they do");
+      }
     }
     batch.last_step = queued_;
     solver_.request_blowup_check();

@@ -39,8 +39,9 @@ TEST_P(Api, SetsStepsAndSamplesTheFields) {
     simulation.step_to(time);
     const std::vector<Vector> points{{0.4, 0.3, 0.6}, {0.9, 0.5, 0.1}, {1.0 / 3, 2.0 / 3, 0}};
     const std::vector<Fields> fields = simulation.sample(points);
-    for (std::size_t i = 0; i < points.size(); ++i)
+    for (std::size_t i = 0; i < points.size(); ++i) {
       EXPECT_NEAR(fields.at(i).E[2], mode(points[i], time), 5e-3);
+    }
   }
   EXPECT_NEAR(simulation.energy() / (si::eps0 / 8), 1, 1e-3);
 

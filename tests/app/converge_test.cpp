@@ -22,8 +22,9 @@ TEST(Converge, ItsErrorBarsHoldTheExactAnswers) {
   ASSERT_EQ(result.status, 0) << result.messages;
   EXPECT_EQ(result.output, content_of(folder / "box.converge/convergence.json"));
   std::map<std::string, Json> bars;
-  for (const Json study = Json::parse(result.output); const Json& bar : study["results"])
+  for (const Json study = Json::parse(result.output); const Json& bar : study["results"]) {
     bars[bar["quantity"]] = bar;
+  }
 
   const double hertz = si::c0 / std::sqrt(2);
   const Json& frequency = bars.at("frequency_Hz");

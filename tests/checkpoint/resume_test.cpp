@@ -196,8 +196,9 @@ TEST_P(Resume, ServesSwimsAndTalliesWithoutAMesh) {
                     {});
   trial.folder().write("few.csv", "x_m,y_m,z_m,px_eV,py_eV,pz_eV\n0,0,0,1e7,0,0\n0,0,0,0,2e7,1e7\n");
   std::string rows = "history,x0,y0,z0,x1,y1,z1\n";
-  for (int i = 0; i < 300'000; ++i)
+  for (int i = 0; i < 300'000; ++i) {
     rows += fmt::format("{},0.1,0.1,0.1,0.{},0.{},0.5\n", i / 3, i % 977, i % 991);
+  }
   trial.folder().write("tracks.csv", rows);
 
   int pieces = 0;

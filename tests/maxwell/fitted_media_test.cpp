@@ -22,8 +22,9 @@ Complex metal(double hertz) {
 /// `row` gets a wavelength in µm, and the index n - j k.
 std::string rows_of(const std::function<std::string(double, Complex)>& row) {
   std::string text;
-  for (int i = 0; i <= 30; ++i)
+  for (int i = 0; i <= 30; ++i) {
     text += row(0.4 + 0.02 * i, std::sqrt(metal(si::c0 / (4e-7 + 2e-8 * i)))) + "\n";
+  }
   return text;
 }
 

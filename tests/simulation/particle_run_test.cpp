@@ -163,7 +163,9 @@ TEST(ParticleInput, IsRefusedWithItsFileAndLineAndCostsNoResult) {
   const std::string result = content_of(folder / "out/particles.csv");
   EXPECT_THAT(refusal(good + "0,0,zero,0,0,1"),
               HasSubstr("in.csv:102: z_m = \"zero\": expected a finite number"));
-  EXPECT_THAT(refusal(good + "# Really!\n#DIV/0!,0,0,0,0,1"), HasSubstr("in.csv:103: x_m"));
+  for (const std::string cell : {"#DIV/0!", "#N/A", "#NV", "####"}) {
+    EXPECT_THAT(refusal(fmt::format("{}# Really!\n{},0,0,0,0,1", good, cell)), HasSubstr("in.csv:103: x_m"));
+  }
   EXPECT_THAT(refusal(good + "0,0,0,0,1\n"), HasSubstr("in.csv:102: the row has 5 values"));
   EXPECT_THAT(refusal("x,y_m,z_m,px_eV,py_eV,pz_eV\n"), HasSubstr("in.csv:1: the column \"x\" has no unit"));
   EXPECT_THAT(refusal("x_m,y_m,z_m,px_cm,py_eV,pz_eV\n"), HasSubstr("not a unit for a momentum"));
