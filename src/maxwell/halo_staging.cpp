@@ -1,5 +1,8 @@
 #include "maxwell/halo_staging.hpp"
 
+#include <tuple>
+#include <utility>
+
 #include "device/pinning.hpp"
 #include "parallel/archive.hpp"
 #include "parallel/shared_memory.hpp"
