@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 
@@ -12,9 +13,9 @@ class PrefetchQueue {
   /// What does not fit is left out.
   void add(const void* first, std::ptrdiff_t bytes) {
     const char* const start = static_cast<const char*>(first);
-    for (std::ptrdiff_t offset = 0; offset < bytes && size_ < capacity; offset += line_bytes) {
-      lines_[size_++] = start + offset;
-    }
+    const std::ptrdiff_t count = std::min((bytes + line_bytes - 1) / line_bytes, capacity - size_);
+    for (std::ptrdiff_t i = 0; i < count; ++i) lines_[size_ + i] = start + i * line_bytes;
+    size_ += count;
   }
 
   /// A copy of the place in the queue, which a loop can keep in registers.
@@ -30,11 +31,11 @@ class PrefetchQueue {
   Cursor cursor() const { return {lines_.data(), lines_.data() + size_}; }
 
  private:
-  static constexpr int line_bytes = 64;
-  static constexpr int capacity = 1024;
+  static constexpr std::ptrdiff_t line_bytes = 64;
+  static constexpr std::ptrdiff_t capacity = 1024;
 
   std::array<const char*, capacity> lines_;
-  int size_ = 0;
+  std::ptrdiff_t size_ = 0;
 };
 
 }  // namespace curlew::cpu

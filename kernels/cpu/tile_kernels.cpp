@@ -136,15 +136,17 @@ class Tile {
     const int next = first_ + tile_size;
     if (next < end_tile * tile_size) {
       queue.add(job_.input.fields + next * stride_, tile_size * element_bytes);
-      const std::ptrdiff_t still_cached = 200'000 / element_bytes;
-      for (int i = 0; i < faces_per_element * tile_size; ++i) {
+      // Which neighbours are far is as good as random, so they are listed without a branch.
+      const auto oldest_cached = static_cast<int>(next - 200'000 / element_bytes);
+      std::array<int, std::size_t{faces_per_element} * tile_size> far;
+      int count = 0;
+      for (int i = 0; i < std::ssize(far); ++i) {
         const FaceLink link = op_.link(next + i % tile_size, i / tile_size);
-        if (link.is_in_halo() ||
-            (link.element() < next + tile_size && link.element() > next - still_cached)) {
-          continue;
-        }
-        queue.add(job_.input.fields + link.element() * stride_, element_bytes);
+        far[count] = link.is_in_halo() ? next : link.element();
+        count += static_cast<int>(static_cast<unsigned>(far[count] - oldest_cached) >=
+                                  static_cast<unsigned>(next + tile_size - oldest_cached));
       }
+      for (int i = 0; i < count; ++i) queue.add(job_.input.fields + far[i] * stride_, element_bytes);
       queue.add(op_.numbers + ElementRows::number(next, 0), sizeof(T) * ElementRows::count * tile_size);
     }
     ahead_ = queue.cursor();

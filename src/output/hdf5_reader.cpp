@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/checksum.hpp"
 #include "core/text.hpp"
 #include "output/hdf5_file.hpp"
@@ -33,7 +35,9 @@ std::vector<std::string> table_names(hid_t file) {
     static_cast<std::vector<std::string>*>(list)->emplace_back(name);
     return 0;
   };
-  checked(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, note, &names));
+  // If HDF5 1.10 is to sort the names, it crashes on a damaged group.
+  checked(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_NATIVE, note, &names));
+  std::sort(names.begin(), names.end());
   std::erase_if(names, [&](const std::string& name) {
     return H5Iget_type(Handle(H5Oopen(file, name.c_str(), H5P_DEFAULT))) != H5I_DATASET;
   });

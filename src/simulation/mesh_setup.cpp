@@ -71,7 +71,7 @@ MeshPart load_part(const MeshSetup& setup, Resumption& plan, const Communicator&
       if (const auto change = plan.mesh.change_from(earlier)) setup.resumed_from->refuse(*change);
     }
     setup.room.check_least(settings, whole.size());
-    setup.inspect(whole);
+    if (setup.inspect) setup.inspect(whole);
     fit_to_case(settings, whole, log);
 
     if (setup.resumed_from == nullptr) plan_time_levels(settings, setup.backend, ranks.size(), whole, log);
