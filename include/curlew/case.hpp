@@ -25,6 +25,7 @@ class CURLEW_PUBLIC Case {
   Case& set(const std::string& key, const std::string& value);
   Case& set(const std::string& key, double value);
   /// A template, so that no pointer or integer turns into a bool.
+  // NOLINTNEXTLINE(modernize-use-constraints): users may compile as C++17
   template <class Bool, class = std::enable_if_t<std::is_same_v<Bool, bool>>>
   Case& set(const std::string& key, Bool value) {
     return set(key, std::string(value ? "true" : "false"));

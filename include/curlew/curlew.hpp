@@ -68,7 +68,9 @@ struct Particle {
   Vector position{};
   Vector momentum{};  ///< in eV/c
   double time = 0, path = 0;
-  std::string status{};  ///< why its track ended, as in the results' column
+  /// Why its track ended, as in the results' column.
+  std::string
+      status{};  // NOLINT(readability-redundant-member-init): it may then be left out without a warning
 };
 
 /// Swims this rank's particles through the `[[applied_field]]` of a case without a mesh, until its `[swim]`

@@ -2,11 +2,11 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <map>
 #include "device/device.hpp"
 #include "fit/settings.hpp"
 #include "maxwell/pole_fit.hpp"

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
-#include <tuple>
 #include "core/text.hpp"
 
 namespace curlew {

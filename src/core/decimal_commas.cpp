@@ -42,7 +42,7 @@ std::vector<std::string_view> numbers_in(std::string_view line) {
     const std::string_view word = line.substr(start, line.find_first_of(gaps, start) - start);
     start += word.size();
     if (to_real(word) || has_a_decimal_comma(word)) {
-      const bool is_in_quotes = std::count(line.data(), word.data(), '"') % 2 == 1;
+      const bool is_in_quotes = std::ranges::count(line.substr(0, start), '"') % 2 == 1;
       if (!is_quoted || is_in_quotes) numbers.push_back(word);
     } else if (!is_quoted) {
       if (commas_may_part && word.find(',') != std::string_view::npos) return {};

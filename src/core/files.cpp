@@ -1,13 +1,14 @@
 #include "core/files.hpp"
 
-#include <fmt/format.h>
-
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <unistd.h>
+
 #include <array>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
+
 #include "core/descriptor.hpp"
 
 namespace curlew {

@@ -16,10 +16,9 @@ struct Cluster {
   void visit(auto& archive) { archive(head, sites); }
 
   friend void list_state(auto& list, Cluster& own) {
-    ClusterHead& head = own.head;
+    ClusterHead& h = own.head;
     std::size_t count = own.sites.size();
-    list(head.id, head.steps, head.status, head.is_coarse, count, head.anchor, head.drift, head.time,
-         head.last_step, head.jerk);
+    list(h.id, h.steps, h.status, h.is_coarse, count, h.anchor, h.drift, h.time, h.last_step, h.jerk);
     own.sites.resize(count);
     for (Site<T>& site : own.sites) list(site.offset, site.velocity, site.move, site.force, site.e, site.b);
   }

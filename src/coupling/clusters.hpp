@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+
 #include "coupling/cluster_set.hpp"
 #include "monitors/monitor.hpp"
 #include "output/polylines.hpp"

@@ -1,6 +1,7 @@
 #include "maxwell/medium_term.hpp"
 
 #include <fmt/format.h>
+
 #include "device/launch.hpp"
 #include "maxwell/bending.hpp"
 #include "maxwell/medium_data.hpp"

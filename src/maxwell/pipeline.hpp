@@ -1,9 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <variant>
 
-#include <span>
 #include "maxwell/discretisation.hpp"
 #include "maxwell/integrator.hpp"
 #include "maxwell/stage_timeline.hpp"

@@ -1,6 +1,7 @@
 #include "maxwell/port.hpp"
 
 #include <fmt/format.h>
+
 #include "device/launch.hpp"
 #include "element/reference_face.hpp"
 #include "maxwell/bending.hpp"

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <vector>
 
-#include <map>
 #include "checkpoint/state.hpp"
 #include "device/buffer.hpp"
 #include "device/graph.hpp"

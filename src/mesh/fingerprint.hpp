@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-
 #include <optional>
 #include <string>
+
 #include "mesh/mesh.hpp"
 
 namespace curlew {

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
 
-#include <algorithm>
 #include "core/bounds.hpp"
 #include "core/tetrahedron.hpp"
 #include "element/shape.hpp"

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <limits>
+
 #include "core/text.hpp"
 #include "element/nodes.hpp"
 #include "mesh/unjoined_faces.hpp"

@@ -4,11 +4,11 @@
 #include <metis.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <optional>
 #include <utility>
 
-#include <cmath>
 #include "core/disjoint_sets.hpp"
 #include "mesh/curve_order.hpp"
 #include "mesh/named_sets.hpp"

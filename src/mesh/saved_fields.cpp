@@ -5,9 +5,9 @@
 #include <vtkNew.h>
 #include <vtkPointData.h>
 
+#include <functional>
 #include <map>
 
-#include <functional>
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "element/lattice.hpp"

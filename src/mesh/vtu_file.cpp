@@ -11,6 +11,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "core/vtk_padding.hpp"
 #include "element/nodes.hpp"
 
 namespace curlew {
@@ -118,7 +119,8 @@ vtkSmartPointer<vtkUnstructuredGrid> parse_vtu(std::string_view content, const O
   constexpr double best_compression = 100;  // entries a byte
   reader->most_entries = std::min(best_compression * static_cast<double>(content.size()), 2e9);
   reader->ReadFromInputStringOn();
-  reader->SetInputString(std::string(content));
+  const VtkPadding padding = padding_for_vtk(content);
+  reader->SetInputString(std::string(content).insert(padding.place, padding.blanks, ' '));
   reader->Update();
   vtkOutputWindow::SetInstance(nullptr);
 

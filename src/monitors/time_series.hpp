@@ -1,8 +1,8 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 
-#include <deque>
 #include "monitors/monitor.hpp"
 #include "monitors/row_ring.hpp"
 #include "output/csv_writer.hpp"

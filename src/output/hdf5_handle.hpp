@@ -2,11 +2,11 @@
 
 #include <hdf5.h>
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <type_traits>
 
-#include <array>
 #include "core/error.hpp"
 #include "core/immovable.hpp"
 

@@ -1,10 +1,10 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
-#include <random>
-
 #include <cstdio>
+#include <random>
 #include <utility>
+
 #include "core/checksum.hpp"
 #include "core/descriptor.hpp"
 #include "core/files.hpp"

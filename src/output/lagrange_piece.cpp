@@ -7,11 +7,12 @@
 
 #include <algorithm>
 #include <bit>
-
 #include <span>
 #include <utility>
+
 #include "core/descriptor.hpp"
 #include "core/files.hpp"
+#include "core/vtk_padding.hpp"
 
 namespace curlew {
 namespace {
@@ -48,7 +49,9 @@ class SharedVtu {
 
   /// The rank with the first cells writes all that is not of any cell.
   void start(const std::string& tags) {
-    const std::string head = tags + "<AppendedData encoding=\"raw\">\n_";
+    std::string head = tags + "<AppendedData encoding=\"raw\">\n_";
+    const VtkPadding padding = padding_for_vtk(head);
+    head.insert(padding.place, padding.blanks, ' ');
     start_ = std::ssize(head);
     if (cells_.first > 0) return;
     file_.write(0, head);

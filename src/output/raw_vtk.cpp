@@ -1,15 +1,38 @@
 #include "output/raw_vtk.hpp"
 
+#include <fcntl.h>
 #include <vtkCallbackCommand.h>
 #include <vtkErrorCode.h>
 #include <vtkExecutive.h>
 #include <vtkNew.h>
 
+#include <algorithm>
 #include <cerrno>
 
+#include "core/descriptor.hpp"
 #include "core/files.hpp"
+#include "core/vtk_padding.hpp"
 
 namespace curlew {
+namespace {
+
+/// Moves the data up within the file, since it may be too large to hold once more.
+void pad(const std::filesystem::path& path) {
+  Descriptor file(path, O_RDWR);
+  if (!file.is_open()) throw_write_error(path, errno);
+  std::string block(std::size_t{1} << 20, ' ');
+  const auto [place, blanks] = padding_for_vtk({block.data(), file.read(0, block.data(), block.size())});
+  const auto first = static_cast<std::int64_t>(place);
+  for (std::int64_t end = file.size(); end > first;) {
+    const std::int64_t count = std::min<std::int64_t>(end - first, std::ssize(block));
+    end -= count;
+    file.write(end + static_cast<std::int64_t>(blanks), {block.data(), file.read(end, block.data(), count)});
+  }
+  file.write(first, std::string(blanks, ' '));
+  file.close();
+}
+
+}  // namespace
 
 void write_raw_vtk(vtkXMLWriter& writer, vtkDataObject& data, const std::filesystem::path& path) {
   writer.SetFileName(path.c_str());
@@ -26,6 +49,7 @@ void write_raw_vtk(vtkXMLWriter& writer, vtkDataObject& data, const std::filesys
   if (writer.Write() != 1 || writer.GetErrorCode() != vtkErrorCode::NoError) {
     throw_write_error(path, errno != 0 ? errno : EIO);
   }
+  pad(path);
 }
 
 }  // namespace curlew

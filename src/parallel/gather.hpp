@@ -1,8 +1,8 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
-#include <utility>
 #include "parallel/archive.hpp"
 #include "parallel/communicator.hpp"
 

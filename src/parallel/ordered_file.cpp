@@ -1,8 +1,9 @@
 #include "parallel/ordered_file.hpp"
 
+#include <fcntl.h>
+
 #include <cerrno>
 
-#include <fcntl.h>
 #include "core/descriptor.hpp"
 #include "core/files.hpp"
 

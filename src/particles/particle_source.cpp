@@ -11,8 +11,11 @@ namespace {
 
 class BeamSource final : public ParticleSource {
  public:
-  BeamSource(const ParticleSettings& settings, const RandomStream& random, const Communicator& ranks)
-      : beam_(std::get<Beam>(settings.source)), species_(*settings.species), random_(random), ranks_(ranks) {
+  BeamSource(const ParticleSettings& settings, const RandomStream& random, Communicator ranks)
+      : beam_(std::get<Beam>(settings.source)),
+        species_(*settings.species),
+        random_(random),
+        ranks_(std::move(ranks)) {
     place_ = {0, beam_.count};
   }
 
@@ -46,9 +49,9 @@ class BeamSource final : public ParticleSource {
 
 class FileSource final : public ParticleSource {
  public:
-  FileSource(const ParticleSettings& settings, const Communicator& ranks, Log& log)
+  FileSource(const ParticleSettings& settings, Communicator ranks, Log& log)
       : usual_(settings.species),
-        ranks_(ranks),
+        ranks_(std::move(ranks)),
         file_(std::get<std::filesystem::path>(settings.source), settings.origin) {
     place_ = {file_.begin(), file_.end()};
     if (!usual_ && !species_) {

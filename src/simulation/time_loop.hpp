@@ -1,10 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 
-#include <functional>
 #include "monitors/monitor.hpp"
 #include "simulation/checkpoint_schedule.hpp"
 

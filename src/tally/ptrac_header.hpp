@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "core/plain_file.hpp"
 
 namespace curlew {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <numbers>
+
 #include "mesh/bend.hpp"
 #include "support/cluster_cases.hpp"
 #include "support/guides.hpp"

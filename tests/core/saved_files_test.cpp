@@ -2,6 +2,7 @@
 #include <rapidcheck.h>
 
 #include <numeric>
+
 #include "case/case.hpp"
 #include "core/csv_file.hpp"
 #include "core/plain_text.hpp"

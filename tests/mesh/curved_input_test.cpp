@@ -119,6 +119,20 @@ TEST(CurvedInput, IsRefusedIfItFolds) {
       HasSubstr("Jacobian changes sign, or all but vanishes, in 1 curved tetrahedron, first in element 2"));
 }
 
+TEST(VtuReader, TakesAppendedDataWhereverItStarts) {
+  using namespace std::string_literals;
+  for (const std::string& data : {"\"raw\">_\2\0\0\0\5\30"s, "\"base64\">_AgAAAA==BRg="s}) {
+    std::string content = bent_vtu(quadratic_tetrahedron);
+    const std::string_view types = R"("ascii">5 24)";
+    content.replace(content.find(types), types.size(), R"("appended" offset="0">)");
+    const std::size_t end = content.find("</VTKFile>");
+    content.insert(end, "<AppendedData encoding=" + data + "</AppendedData>");
+    for (std::size_t place = 4060; place < 4100; ++place) {
+      EXPECT_NEAR(survey_of(std::string(content).insert(end, place - end, ' ')).volume, 5.0 / 24, 1e-15);
+    }
+  }
+}
+
 TEST(VtuReader, SaysWhatIsWrong) {
   const auto refusal_of = [](const std::string& content) {
     return input_error_of([&] { survey_of(content); });

@@ -88,7 +88,7 @@ const Overrides on_fr4{"material[0].permittivity=4.4", "material[0].loss_tangent
                        "monitor[1].frequencies=[5.4e9]"};
 
 /// As a share of the accepted power.
-double imbalance_of(const Outcome& run) {
+double missing_power_of(const Outcome& run) {
   const auto result = [&](const char* key) {
     return run.summary(fmt::format("/results/far_field/{}/0", key));
   };
@@ -99,16 +99,17 @@ double imbalance_of(const Outcome& run) {
   EXPECT_GT(std::min({radiated, board, 10 * copper}), 0.05);
   EXPECT_NEAR(result("radiation_efficiency"), radiated, 1e-9);
   EXPECT_NEAR(result("gain") / result("directivity"), radiated, 1e-9);
-  return std::abs(radiated + board + copper - 1);
+  return 1 - radiated - board - copper;
 }
 
-TEST_P(Jobs, ACoarsePatchOnFr4) {
+TEST_P(Jobs, ACoarsePatchOnFr4SaysHowMuchPowerTheSchemeDamps) {
   Overrides overrides = on_fr4;
-  overrides.emplace_back(
-      "solver.order=1");  // a third of the power is then damped at the edges, which it must say
+  overrides.emplace_back("solver.order=1");
   const Outcome run("coarse_patch", example_text("patch.toml"), GetParam(), overrides);
-  EXPECT_LT(imbalance_of(run), 0.9);
-  EXPECT_THAT(run.warnings(), Contains(HasSubstr("the power does not balance")));
+  const double missing = missing_power_of(run);
+  EXPECT_THAT(missing, testing::AllOf(testing::Gt(0), testing::Lt(0.55)));
+  EXPECT_THAT(run.warnings(),
+              Contains(HasSubstr(fmt::format("the power does not balance, by {:.3g}%", 100 * missing))));
 }
 
 TEST_F(LongJobs, SheensPatchDipsWhereItWasMeasuredTo) {
@@ -118,7 +119,7 @@ TEST_F(LongJobs, SheensPatchDipsWhereItWasMeasuredTo) {
 }
 
 TEST_F(LongJobs, APatchOnFr4AccountsForItsPower) {
-  EXPECT_LT(imbalance_of(Outcome("patch", example_text("patch.toml"), Backend::cuda, on_fr4)), 0.02);
+  EXPECT_NEAR(missing_power_of(Outcome("patch", example_text("patch.toml"), Backend::cuda, on_fr4)), 0, 0.02);
 }
 
 using Patch = WithModels<testing::Test>;

@@ -6,12 +6,12 @@
 #include <unistd.h>
 
 #include <cmath>
-#include <sstream>
-
 #include <csignal>
 #include <fstream>
+#include <sstream>
 #include <thread>
 #include <utility>
+
 #include "core/files.hpp"
 #include "core/text.hpp"
 
