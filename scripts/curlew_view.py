@@ -4,7 +4,6 @@
 import argparse
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -19,6 +18,11 @@ ENDINGS = (".pvd", ".vtr", ".vtu", ".vtp")
 
 def result_files(folder: Path) -> list[Path]:
     return [file for ending in ENDINGS for file in sorted(folder.iterdir()) if file.suffix == ending]
+
+
+def times_of(source: Any) -> list[float]:
+    times = getattr(source, "TimestepValues", [])
+    return [times] if isinstance(times, float) else list(times)
 
 
 class Scene:
@@ -41,7 +45,9 @@ class Scene:
     def add(self, file: Path) -> None:
         source = self.simple.OpenDataFile(str(file))
         self.simple.RenameSource(file.stem, source)
-        source.UpdatePipeline()
+        # The first frame of particles may be empty, and then has no arrays.
+        times = times_of(source) or [0]
+        source.UpdatePipeline(self.time or times[len(times) // 2])
         arrays = set(source.PointData.keys())
         if "flux_per_m2" in source.CellData.keys():
             self.add_volume(source, "CELLS", "flux_per_m2", decades=4)
@@ -51,10 +57,7 @@ class Scene:
             self.take_time_of(source, "directivity")
             self.show(source, "POINTS", "directivity", "Viridis (matplotlib)")
         elif "energy_J_per_m2" in arrays:
-            name = "power_W_per_m2" if "power_W_per_m2" in arrays else "energy_J_per_m2"
-            if self.range_of(source, "POINTS", name)[1] > 0:
-                walls = self.show(source, "POINTS", name, "Black-Body Radiation")
-                walls.Opacity = 0.25 if self.has_volume else 0.8
+            self.add_walls(source, "power_W_per_m2" if "power_W_per_m2" in arrays else "energy_J_per_m2")
         elif name := next((each for each in ("kinetic_energy_eV", "time_s") if each in arrays), ""):
             particles = self.show(source, "POINTS", name, "Cool to Warm")
             particles.PointSize = 6
@@ -68,8 +71,7 @@ class Scene:
 
     def take_time_of(self, source: Any, name: str) -> None:
         """Of a few frames from the middle on, the one in which the field is strongest."""
-        times = source.TimestepValues
-        times = [times] if isinstance(times, float) else list(times)
+        times = times_of(source)
         if self.time is not None or not times:
             return
 
@@ -105,10 +107,28 @@ class Scene:
         shown = self.show(cut, place, name, "Viridis (matplotlib)", decades)
         shown.Ambient, shown.Diffuse = 1, 0
 
+    def add_walls(self, source: Any, name: str) -> None:
+        """They are clear where nothing has landed."""
+        if self.range_of(source, "POINTS", name)[1] <= 0:
+            return
+        self.show(source, "POINTS", name, "Black-Body Radiation")
+        self.simple.GetColorTransferFunction(name).EnableOpacityMapping = 1
+        ramp = self.simple.GetOpacityTransferFunction(name)
+        ramp.Points = [
+            0,
+            0.04 if self.has_volume else 0.15,
+            0.5,
+            0,
+            self.range_of(source, "POINTS", name)[1],
+            1,
+            0.5,
+            0,
+        ]
+
     def show(self, source: Any, place: str, name: str, colours: str, decades: float = 0) -> Any:
         shown = self.simple.Show(source, self.view)
-        self.simple.ColorBy(shown, (place, name))
-        table = self.simple.GetColorTransferFunction(name)
+        shown.ColorArrayName = [place, name]
+        shown.LookupTable = table = self.simple.GetColorTransferFunction(name)
         table.ApplyPreset(colours, True)
         table.AutomaticRescaleRangeMode = "Never"
         low, high = self.range_of(source, place, name)
@@ -121,8 +141,9 @@ class Scene:
 
         shown.SetScalarBarVisibility(self.view, True)
         legend = self.simple.GetScalarBar(table, self.view)
-        legend.Title = "|E| (V/m)" if name == "E" else re.sub("^E_real$", "|Re E| (V/m)", name)
+        legend.Title = {"E": "E (V/m)", "E_real": "Re E (V/m)"}.get(name, name)
         legend.ComponentTitle = ""
+        legend.RangeLabelFormat = "%.3g"
         legend.TitleColor = legend.LabelColor = [0, 0, 0]
         legend.WindowLocation = "Any Location"
         legend.ScalarBarLength = 0.36
@@ -139,11 +160,10 @@ class Scene:
             self.view.ViewSize = [1200, 720]
         self.simple.Render(self.view)
         eye, up = {0: ((1, -0.45, 0.3), (0, 0, 1)), 2: ((0.45, 0.3, 1), (0, 1, 0))}.get(
-            1 if self.facing is None else self.facing, ((0.45, -1, 0.3), (0, 0, 1))
+            1 if self.facing is None else self.facing, ((0.45, -1, 0.6), (0, 0, 1))
         )
         self.view.CameraFocalPoint, self.view.CameraPosition, self.view.CameraViewUp = (0, 0, 0), eye, up
         self.simple.ResetCamera(self.view)
-        self.simple.GetActiveCamera().Dolly(1.2)
         self.simple.Render(self.view)
         if picture and not self.simple.SaveScreenshot(picture, self.view):
             raise SystemExit(f"error: cannot write {picture}.")
