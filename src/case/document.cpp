@@ -130,6 +130,23 @@ std::map<std::string, std::string> values_of(const std::string& text) {
   return values;
 }
 
+/// toml++ writes 0.52 as 0.52000000000000002. All its strings are in double quotes.
+std::string with_shortest_numbers(std::string_view text) {
+  std::string result;
+  for (bool is_quoted = false; !text.empty();) {
+    const std::size_t end = std::max<std::size_t>(1, text.find_first_of(" ,\n\"\\"));
+    const std::size_t length = text.front() == '\\' ? 2 : end;
+    const std::string_view word = text.substr(0, length);
+    text.remove_prefix(word.size());
+    if (word == "\"") is_quoted = !is_quoted;
+    const std::optional<double> number = is_quoted ? std::nullopt : to_real(word);
+    const std::string shortest = number ? fmt::format("{}", *number) : "";
+    const bool is_a_float_too = shortest.find_first_of(".e") != std::string::npos;
+    result += is_a_float_too && word.find('.') != std::string_view::npos ? shortest : word;
+  }
+  return result;
+}
+
 }  // namespace
 
 void check_nesting(std::string_view text, const Origin& origin) {
@@ -193,7 +210,7 @@ std::map<std::string, std::filesystem::path> anchor_paths(toml::table& root,
 std::string as_text(const toml::table& root) {
   std::ostringstream text;
   text << toml::toml_formatter(root, toml::format_flags::allow_unicode_strings) << '\n';
-  return text.str();
+  return with_shortest_numbers(text.str());
 }
 
 std::vector<std::string> changes_between(const std::string& earlier, const std::string& later) {

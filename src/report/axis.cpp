@@ -20,7 +20,7 @@ double tick_spacing(const Axis& axis, double most_ticks) {
 void widen_if_flat(Axis& axis) {
   if (axis.low > axis.high) axis.low = axis.high = 0;
   const double size = std::max(std::abs(axis.low), std::abs(axis.high));
-  if (constexpr double least_share = 1e-5, tiny = 1e-290;
+  if (constexpr double least_share = 1e-4, tiny = 1e-290;
       size < tiny || axis.high - axis.low < least_share * size) {
     const double margin = size < tiny ? 1 : least_share * size;
     axis.low -= margin;

@@ -84,6 +84,13 @@ TEST(Case, AsRunGivesTheSameCaseFromAnyFolder) {
   EXPECT_EQ(again.monitors.at(0).name, "a \"b\" é");
 }
 
+TEST(Case, AsRunKeepsNumbersAndTextAsTheyWereTyped) {
+  EXPECT_THAT(parsed({"material[0].permittivity=1.1", "material[0].permeability=2.0",
+                      R"(monitor[0].name='" 0.10 é')"})
+                  .as_run,
+              testing::AllOf(HasSubstr("= 1.1\n"), HasSubstr("= 2.0\n"), HasSubstr(R"("\" 0.10 é")")));
+}
+
 TEST(Case, RefusesAMediumThatIsNotPassive) {
   for (const char* key :
        {"permittivity=-2", "permittivity=[1, 0, 1]", "permeability=[[1, 2, 0], [2, 1, 0], [0, 0, 1]]",
