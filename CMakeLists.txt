@@ -8,6 +8,7 @@ option(CURLEW_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CURLEW_INSTALL "Install the programs, the library and the manual" ${PROJECT_IS_TOP_LEVEL})
 option(CURLEW_FUZZ "Build the fuzzer instead of the tests; see tests/fuzz/run" OFF)
 option(CURLEW_WERROR "Treat compiler warnings as errors" OFF)
+option(CURLEW_UNITY "Compile several files of a folder at once, which halves the time of a clean build" ON)
 
 list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(cmake/Compilers.cmake)

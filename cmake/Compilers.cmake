@@ -66,3 +66,6 @@ target_compile_definitions(curlew_options INTERFACE CURLEW_WITH_CUDA=$<BOOL:${CU
 target_compile_options(curlew_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers;-fno-math-errno>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-lineinfo;-Xcompiler=-Wall,-Wextra,-Wno-unknown-pragmas>")
+if(CURLEW_UNITY) # GCC takes each joined file for a header
+  target_compile_options(curlew_options INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+endif()

@@ -30,6 +30,7 @@ function(curlew_module)
 
   if(arg_SOURCES)
     add_library(curlew_${name} STATIC ${arg_SOURCES})
+    set_target_properties(curlew_${name} PROPERTIES UNITY_BUILD ${CURLEW_UNITY} UNITY_BUILD_BATCH_SIZE 12)
     target_include_directories(curlew_${name} PUBLIC ${include_root})
     target_link_libraries(curlew_${name} PUBLIC ${arg_PUBLIC} PRIVATE curlew_options ${arg_PRIVATE})
   else()

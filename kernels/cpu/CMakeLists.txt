@@ -4,3 +4,4 @@ curlew_module(
   PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 # Vectors pass only between inlined functions, so their calling convention does not matter.
 target_compile_options(curlew_cpu PRIVATE -Wno-psabi -ffp-contract=fast)
+set_source_files_properties(tile_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # it includes itself

@@ -79,7 +79,7 @@ void Simulation::step_to(double time) {
 
 void Simulation::set_fields(const std::function<Fields(const Vector& position)>& fields) {
   parts_->context.ranks.together([&] {
-    curlew::set_fields(*parts_->model.solver, [&](const Site& site) {
+    curlew::set_fields(*parts_->model.solver, [&](const FormulaPoint& site) {
       const auto [e, h] = fields(to_vector(site.position));
       const EH<double> value{to_point(e), to_point(h)};
       if (std::isfinite(norm(value.E) + norm(value.H))) return value;

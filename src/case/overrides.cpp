@@ -12,14 +12,14 @@
 namespace curlew {
 namespace {
 
-using Step = std::variant<std::string, std::size_t>;  // a key or an index
+using PathStep = std::variant<std::string, std::size_t>;  // a key or an index
 
-std::vector<Step> parse_path(std::string_view path, const Origin& origin) {
+std::vector<PathStep> parse_path(std::string_view path, const Origin& origin) {
   const auto refuse = [&] {
     throw InputError(origin, "expected KEY=VALUE, as in solver.order=5 or material[0].permittivity=3.");
   };
   constexpr std::size_t most_steps = 16;
-  std::vector<Step> steps;
+  std::vector<PathStep> steps;
   for (bool wants_key = true; wants_key || !path.empty();) {
     if (wants_key) {
       const std::string_view key = path.substr(0, path.find_first_of(".["));
@@ -59,7 +59,7 @@ toml::table parse_value(std::string_view text, const Origin& origin) {
 }
 
 /// The node that a step leads to. It becomes a copy of `filler` if it is missing, or if `replace` is set.
-toml::node& take_step(toml::node& parent, const Step& step, const toml::node& filler, bool replace,
+toml::node& take_step(toml::node& parent, const PathStep& step, const toml::node& filler, bool replace,
                       const Origin& origin) {
   if (const auto* key = std::get_if<std::string>(&step)) {
     toml::table* const table = parent.as_table();
@@ -101,7 +101,7 @@ void apply_override(const std::string& assignment, toml::table& root) {
   const Origin origin{"--set " + excerpt(assignment)};
   const std::size_t equals = assignment.find('=');
   const std::string_view text = assignment;
-  const std::vector<Step> steps =
+  const std::vector<PathStep> steps =
       parse_path(equals == std::string::npos ? "" : trim(text.substr(0, equals)), origin);
   const toml::table parsed = parse_value(trim(text.substr(equals + 1)), origin);
 

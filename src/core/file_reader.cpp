@@ -4,7 +4,7 @@
 
 namespace curlew {
 
-constexpr std::size_t piece = 1 << 16;
+constexpr std::size_t least_read = 1 << 16;
 
 void FileReader::seek(std::int64_t offset) {
   if (offset < buffer_offset_ || offset > buffer_end()) {
@@ -18,7 +18,7 @@ void FileReader::fill(std::size_t count) {
   if (buffer_.size() - next_ >= count || buffer_end() >= file_.size()) return;
   buffer_offset_ = offset();
   buffer_.erase(0, std::exchange(next_, 0));
-  file_.read(buffer_end(), static_cast<std::int64_t>(std::max(count, piece)), buffer_);
+  file_.read(buffer_end(), static_cast<std::int64_t>(std::max(count, least_read)), buffer_);
 }
 
 std::string_view FileReader::bytes(std::size_t count) {
@@ -31,7 +31,7 @@ std::string_view FileReader::bytes(std::size_t count) {
 std::optional<std::string_view> FileReader::line() {
   std::size_t end = buffer_.find('\n', next_);
   if (end == std::string::npos) {
-    fill(piece);
+    fill(least_read);
     end = buffer_.find('\n', next_);
   }
   lacks_its_end_ = end == std::string::npos;

@@ -8,7 +8,7 @@
 
 namespace curlew {
 
-Site site_at(const Shape& shape, const Barycentric& at, double share) {
+FormulaPoint formula_point_at(const Shape& shape, const Barycentric& at, double share) {
   const Point position = shape.position(at);
   const Point inward = shape.bending(at) * (centroid_of(shape.corners()) - position_in(shape.corners(), at));
   return {position, position + share * inward};
@@ -20,7 +20,7 @@ double round_off_share(const Corners& corners) {
   return clearance * farthest / inradius_of(corners);
 }
 
-Vec3<double> evaluate(std::vector<Formula>& components, const Site& site, double largest) {
+Vec3<double> evaluate(std::vector<Formula>& components, const FormulaPoint& site, double largest) {
   Vec3<double> field{};
   for (int axis = 0; axis < std::ssize(components); ++axis) {
     // A pole on a node would pass for a huge value just inside, so it is looked for on the node itself.

@@ -38,7 +38,7 @@ void evaluate(const Discretisation& space, std::vector<FieldFunction>& functions
       values.reserve(sampling.points.size());
       for (const Barycentric& point : sampling.points) {
         values.push_back(Bending{shape.bending(point)}.to_stored() *
-                         Scales::from_si(functions[thread](site_at(shape, point, share))));
+                         Scales::from_si(functions[thread](formula_point_at(shape, point, share))));
       }
       if (sampling.to_nodes) values = *sampling.to_nodes * values;
       for (int node = 0; node < chunk.layout.nodes; ++node) chunk.write(i, node, convert<T>(values[node]));
@@ -79,7 +79,7 @@ SavedFieldsUse set_from(Solver& solver, const FieldFormulas& formulas) {
                              ? std::numeric_limits<float>::max()
                              : std::numeric_limits<double>::max();
   solver.space().ranks.together([&] {
-    set_fields(solver, [own = formulas, largest](const Site& site) mutable {
+    set_fields(solver, [own = formulas, largest](const FormulaPoint& site) mutable {
       return EH<double>{evaluate(own.E, site, largest), evaluate(own.H, site, largest * Scales::h_unit)};
     });
   });
@@ -100,7 +100,7 @@ SavedFieldsUse set_from(Solver& solver, const SavedFrame& frame) {
   const std::vector<Barycentric>& points = Lattice::of_order(space.scheme.order).points();
   constexpr double clear_of_the_search = 1e-6;
   space.ranks.together([&] {
-    sample(solver, [&](const Site& site) { return saved.at(site.position, site.just_inside); },
+    sample(solver, [&](const FormulaPoint& site) { return saved.at(site.position, site.just_inside); },
            {points, space.element.interpolation_from(points), clear_of_the_search});
   });
   return {saved.time(), saved.overshoot_so_far()};

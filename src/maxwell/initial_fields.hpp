@@ -10,7 +10,7 @@
 namespace curlew {
 
 /// Gives the fields in SI. Each thread calls a copy.
-using FieldFunction = std::function<EH<double>(const Site& site)>;
+using FieldFunction = std::function<EH<double>(const FormulaPoint& site)>;
 
 void set_fields(Solver& solver, const FieldFunction& function);
 

@@ -82,7 +82,7 @@ Pattern pattern_of(const VolumeCurrent& current, const Discretisation& space) {
       NodalVectors density;
       for (const Barycentric& node : space.element.nodes()) {
         const Vec3<double> value =
-            evaluate(formulas, site_at(shape, node, share), std::numeric_limits<double>::max());
+            evaluate(formulas, formula_point_at(shape, node, share), std::numeric_limits<double>::max());
         density.push_back(Bending{shape.bending(node)}.density_on_twin(value));
       }
       pattern.add(space, index, std::move(density));

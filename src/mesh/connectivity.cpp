@@ -10,7 +10,7 @@
 namespace curlew {
 namespace {
 
-Triangle triangle_of(const Tetrahedron& element, int face) {
+FaceVertices triangle_of(const Tetrahedron& element, int face) {
   const auto& v = element.vertices;
   return {v[corner_of_face(face, 0)], v[corner_of_face(face, 1)], v[corner_of_face(face, 2)]};
 }
@@ -128,7 +128,7 @@ void connect(Mesh& mesh, std::span<const SurfaceTriangle> triangles) {
   const SortedByVertices<FaceEntry> faces(mesh.vertices.size(), [&](const auto& add) {
     for (int element = 0; element < mesh.size(); ++element) {
       for (int face = 0; face < faces_per_element; ++face) {
-        const Triangle v = triangle_of(mesh.tetrahedra[element], face);
+        const FaceVertices v = triangle_of(mesh.tetrahedra[element], face);
         add(v[0], FaceEntry{{v[1], v[2]}, {GlobalElement{element}, face}});
       }
     }

@@ -8,10 +8,10 @@
 namespace curlew {
 
 /// Three vertices, in ascending order.
-using Triangle = std::array<std::int32_t, 3>;
+using FaceVertices = std::array<std::int32_t, 3>;
 
 struct SurfaceTriangle {
-  Triangle vertices;
+  FaceVertices vertices;
   GroupSet surfaces;
 };
 

@@ -77,7 +77,7 @@ void MeshBuilder::add_tetrahedron(ElementTag tag, std::span<const std::int32_t> 
   mesh_.tetrahedra.push_back(element);
 }
 
-void MeshBuilder::add_triangle(Triangle vertices, GroupSet surfaces) {
+void MeshBuilder::add_triangle(FaceVertices vertices, GroupSet surfaces) {
   if (surfaces == GroupSet{0}) return;
   std::sort(vertices.begin(), vertices.end());
   triangles_.push_back({vertices, surfaces});

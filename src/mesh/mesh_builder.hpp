@@ -29,7 +29,7 @@ class MeshBuilder {
   /// `nodes` are the four corners, or all the nodes of an order that CurvedShape takes, in its order.
   /// An element that is in no region goes into region 0, so that a case can name it.
   void add_tetrahedron(ElementTag tag, std::span<const std::int32_t> nodes, GroupSet regions);
-  void add_triangle(Triangle vertices, GroupSet surfaces);
+  void add_triangle(FaceVertices vertices, GroupSet surfaces);
 
   /// Notes a volume element that is no tetrahedron. `shapes` is its plural name.
   void note_other_shape(const std::string& shapes) { ++other_shapes_[shapes]; }

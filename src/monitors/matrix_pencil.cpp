@@ -10,29 +10,29 @@
 namespace curlew {
 namespace {
 
-using Eigen::Index;
 using Eigen::MatrixXcd;
 
 /// The left singular vectors whose singular values are above `least`, times those values if `scaled`.
 MatrixXcd strong_part(const MatrixXcd& matrix, double least, bool scaled) {
   const Eigen::JacobiSVD<MatrixXcd> parts(matrix, Eigen::ComputeThinU);
-  const Index rank = (parts.singularValues().array() > least).count();
+  const Eigen::Index rank = (parts.singularValues().array() > least).count();
   MatrixXcd vectors = parts.matrixU().leftCols(rank);
-  for (Index i = 0; scaled && i < rank; ++i) vectors.col(i) *= parts.singularValues()[i];
+  for (Eigen::Index i = 0; scaled && i < rank; ++i) vectors.col(i) *= parts.singularValues()[i];
   return vectors;
 }
 
 /// The factors by which the exponentials grow in one step, from the first `count` samples in windows of
 /// `window`.
-Eigen::VectorXcd step_factors(const MatrixXcd& samples, Index count, Index window, double noise) {
+Eigen::VectorXcd step_factors(const MatrixXcd& samples, Eigen::Index count, Eigen::Index window,
+                              double noise) {
   if (samples.cols() == 0) return {};
-  const Index shifts = count - window + 1;
+  const Eigen::Index shifts = count - window + 1;
   MatrixXcd hankel(window, shifts * samples.cols());
-  for (Index shift = 0; shift < shifts; ++shift) {
+  for (Eigen::Index shift = 0; shift < shifts; ++shift) {
     hankel.middleCols(shift * samples.cols(), samples.cols()) = samples.middleRows(shift, window);
   }
   const MatrixXcd basis = strong_part(hankel, noise * std::sqrt(shifts * window), false);
-  const Index rank = std::min(basis.cols(), window - 2);
+  const Eigen::Index rank = std::min(basis.cols(), window - 2);
   if (rank == 0) return {};
 
   const MatrixXcd earlier = basis.topLeftCorner(window - 1, rank);
@@ -47,15 +47,15 @@ Eigen::VectorXcd step_factors(const MatrixXcd& samples, Index count, Index windo
 }  // namespace
 
 std::vector<Exponential> fit_exponentials(const BandFilter& signals, double noise) {
-  const Index count = signals.output_count();
-  constexpr Index fewest_samples = 8;
+  const Eigen::Index count = signals.output_count();
+  constexpr Eigen::Index fewest_samples = 8;
   if (count < fewest_samples) return {};
   MatrixXcd samples(count, signals.channels());
-  for (Index row = 0; row < count; ++row) {
+  for (Eigen::Index row = 0; row < count; ++row) {
     samples.row(row) = Eigen::Map<const Eigen::RowVectorXcd>(signals.output(row).data(), signals.channels());
   }
   // A few mixtures of the channels hold all that they have to say.
-  const Index half = samples.cols() / 2;
+  const Eigen::Index half = samples.cols() / 2;
   const MatrixXcd first_half = strong_part(samples.leftCols(half), noise, true);
   const MatrixXcd second_half = strong_part(samples.rightCols(half), noise, true);
   samples = strong_part(samples, noise, true);
@@ -67,16 +67,16 @@ std::vector<Exponential> fit_exponentials(const BandFilter& signals, double nois
 
   // Each column is 1 where it is largest, so that one which grows cannot overflow.
   MatrixXcd powers(count, factors.size());
-  for (Index column = 0; column < factors.size(); ++column) {
-    const Index peak = std::abs(factors[column]) > 1 ? count - 1 : 0;
-    for (Index row = 0; row < count; ++row) {
+  for (Eigen::Index column = 0; column < factors.size(); ++column) {
+    const Eigen::Index peak = std::abs(factors[column]) > 1 ? count - 1 : 0;
+    for (Eigen::Index row = 0; row < count; ++row) {
       powers(row, column) = std::pow(factors[column], static_cast<int>(row - peak));
     }
   }
   const MatrixXcd amplitudes = powers.householderQr().solve(samples);
 
   std::vector<Exponential> found;
-  for (Index i = 0; i < factors.size(); ++i) {
+  for (Eigen::Index i = 0; i < factors.size(); ++i) {
     double doubt = 0;
     for (const Eigen::VectorXcd& opinion : other_opinions) {
       double nearest = std::numeric_limits<double>::infinity();

@@ -13,7 +13,7 @@ namespace {
 constexpr int pixels = 200, shades = 32;
 constexpr std::array axis_names{"x", "y", "z"};
 
-const std::vector<std::string> columns{"x_m", "y_m", "z_m", "volume_m3", "flux_per_m2"};
+const std::vector<std::string> flux_columns{"x_m", "y_m", "z_m", "volume_m3", "flux_per_m2"};
 
 /// The flux in a plane across an axis.
 struct Slice {
@@ -64,7 +64,7 @@ Bounds reach_of(std::span<const double> row) {
 /// Through the highest flux, and across the axis that has the fewest cells. In a large file, only the
 /// cells of one x lie together.
 Slice slice_of_grid(const ResultTable& table, const GridEdges& edges) {
-  const ResultTable::Columns cells = table.read(columns, most_plotted_bytes);
+  const ResultTable::Columns cells = table.read(flux_columns, most_plotted_bytes);
   const auto peak = std::max_element(cells[4].begin(), cells[4].end()) - cells[4].begin();
   const bool is_large = table.bytes() > most_plotted_bytes && edges[1].size() > 2 && edges[2].size() > 2;
   int normal = 0;
@@ -77,7 +77,8 @@ Slice slice_of_grid(const ResultTable& table, const GridEdges& edges) {
                {edges[0].back(), edges[1].back(), edges[2].back()}}};
   const Bounds brightest = cell_around({cells[0][peak], cells[1][peak], cells[2][peak]}, edges);
   table.for_each_row(
-      columns, normal == 0 ? table.rows_around("x_m", brightest.min.x, brightest.max.x) : table.all_rows(),
+      flux_columns,
+      normal == 0 ? table.rows_around("x_m", brightest.min.x, brightest.max.x) : table.all_rows(),
       [&](std::span<const double> row) {
         if (row[normal] != slice.position) return;
         slice.for_pixels_in(cell_around(centre_of(row), edges),
@@ -92,7 +93,7 @@ Slice slice_of_mesh(const ResultTable& table) {
   Bounds bounds;
   Point brightest{};
   double peak = -1;
-  table.for_each_row(columns, table.all_rows(), [&](std::span<const double> row) {
+  table.for_each_row(flux_columns, table.all_rows(), [&](std::span<const double> row) {
     bounds.include(reach_of(row).min);
     bounds.include(reach_of(row).max);
     if (row[4] > peak) std::tie(peak, brightest) = std::pair(row[4], centre_of(row));
@@ -102,7 +103,7 @@ Slice slice_of_mesh(const ResultTable& table) {
   Slice slice{normal, brightest[normal], bounds};
 
   std::vector<double> distances(slice.flux.size(), 1.2);
-  table.for_each_row(columns, table.all_rows(), [&](std::span<const double> row) {
+  table.for_each_row(flux_columns, table.all_rows(), [&](std::span<const double> row) {
     const double reach = std::cbrt(row[3]);
     if (std::abs(row[normal] - slice.position) > 2 * reach) return;
     slice.for_pixels_in(reach_of(row).widened(reach), [&](int pixel, const Point& middle) {

@@ -95,7 +95,7 @@ Rig::Rig(const Problem& problem, const Scheme& scheme, Backend backend, const Co
 }
 
 void Rig::start_from(const ExactFields& fields) {
-  set_fields(*solver_, [&](const Site& site) { return fields(site.position, 0); });
+  set_fields(*solver_, [&](const FormulaPoint& site) { return fields(site.position, 0); });
   time_ = 0;
 }
 
