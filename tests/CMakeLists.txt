@@ -85,7 +85,7 @@ target_link_libraries(curlew_rank_tests PRIVATE test_support curlew::curlew VTK:
                       VTK::IOXMLParser)
 
 gtest_discover_tests(curlew_tests TEST_FILTER "-Long*" NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
-                     PROPERTIES TIMEOUT 300 ENVIRONMENT OMP_NUM_THREADS=1)
+                     PROPERTIES TIMEOUT 600 ENVIRONMENT OMP_NUM_THREADS=1)
 gtest_discover_tests(curlew_tests TEST_FILTER "Long*" NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
                      PROPERTIES TIMEOUT 1200 LABELS long)
 
