@@ -13,7 +13,7 @@ namespace {
 
 using Words = std::vector<std::string_view>;
 
-Words words_of(std::string_view text, std::string_view separators = " \t\r,;\"") {
+Words words_of(std::string_view text, std::string_view separators = " \t\v\f\r,;\"") {
   Words words;
   for (std::size_t start = 0;
        (start = text.find_first_not_of(separators, start)) != std::string_view::npos;) {

@@ -4,6 +4,12 @@
 
 #include "fuzz/targets.hpp"
 
+// VTK loses an array when it refuses a file, after which the program ends anyway.
+// NOLINTNEXTLINE(readability-identifier-naming,bugprone-reserved-identifier)
+extern "C" __attribute__((visibility("default"))) const char* __lsan_default_suppressions() {
+  return "leak:libvtkCommonCore";
+}
+
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
   static const char* const target = std::getenv("CURLEW_FUZZ_TARGET");  // NOLINT(concurrency-mt-unsafe)
