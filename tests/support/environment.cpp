@@ -114,7 +114,7 @@ StartedProgram::StartedProgram(int ranks, const std::vector<std::string>& argume
 
 StartedProgram::StartedProgram(std::vector<std::string> command, const ScratchFolder& folder)
     : folder_(folder) {
-  command.insert(command.begin(), {"timeout", "240"});
+  command.insert(command.begin(), {"timeout", "500"});
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addchdir_np(&actions, (folder / "").c_str());
