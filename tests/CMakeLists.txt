@@ -40,6 +40,7 @@ add_executable(curlew_tests
   maxwell/agreement_test.cpp
   maxwell/curved_test.cpp
   maxwell/fitted_media_test.cpp
+  maxwell/flux_test.cpp
   maxwell/layer_test.cpp
   maxwell/media_test.cpp
   maxwell/stability_test.cpp

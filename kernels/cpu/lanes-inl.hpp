@@ -17,6 +17,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace curlew::cpu::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
 
 /// The compiler's own vector type has the arithmetic operators that the shared formulas use, on every
 /// processor.
@@ -25,12 +26,15 @@ struct VectorOf {
   using Type [[gnu::vector_size(count * sizeof(T))]] = T;
 };
 
+/// Where the processor's vectors have no fixed length, the compiler's use the shortest.
+constexpr int register_bytes = HWY_HAVE_SCALABLE ? 16 : std::max(16, HWY_MAX_BYTES);
+
 /// As many of a tile's lanes as one register holds.
 template <class T>
 struct LaneVector {
   /// Processors shuffle cheaply only within blocks of 16 bytes.
   static constexpr int block = 16 / sizeof(T);
-  static constexpr int width = std::clamp<int>(HWY_MAX_BYTES / sizeof(T), block, tile_size);
+  static constexpr int width = std::min<int>(register_bytes / sizeof(T), tile_size);
   using Type = typename VectorOf<T, width>::Type;
 
   /// Of one node's six values, for each lane.
@@ -90,8 +94,12 @@ struct LaneVector {
     if constexpr (count == block) {
       return load<typename VectorOf<T, block>::Type>(*at + first);
     } else {
-      return pick<0>(load_blocks<count / 2>(at, first), load_blocks<count / 2>(at + count / 2, first),
-                     std::make_integer_sequence<int, count>{});
+      // Unlike the compiler's shuffle, this inserts straight from memory.
+      using Half = hn::Vec<hn::FixedTag<T, count / 2>>;
+      const auto low = __builtin_bit_cast(Half, load_blocks<count / 2>(at, first));
+      const auto high = __builtin_bit_cast(Half, load_blocks<count / 2>(at + count / 2, first));
+      return __builtin_bit_cast(typename VectorOf<T, count>::Type,
+                                Combine(hn::FixedTag<T, count>{}, high, low));
     }
   }
 

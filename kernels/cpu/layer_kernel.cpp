@@ -19,9 +19,7 @@ void LayerKernel<T>::operator()(const MatchedLayer<T>& layer) const {
     [[maybe_unused]] const FlushSubnormals flush;
     Scratch<T> at_points;
     Scratch<T> at_nodes;
-    const LayerJob<T> job{layer,
-
-                          to_quadrature_.data(), from_quadrature_.data(), at_points.values.data(),
+    const LayerJob<T> job{layer, to_quadrature_.data(), from_quadrature_.data(), at_points.values.data(),
                           at_nodes.values.data()};
 #pragma omp for schedule(static) nowait
     for (int tile = 0; tile < tiles; ++tile) kernels_.add_layer_rates(job, tile);

@@ -12,11 +12,15 @@ template <class T>
 StageKernels<T>::StageKernels(Device& /*device*/, const ReferenceElement& element, const OperatorView<T>& op)
     : op_(op),
       kernels_(best_kernels<T>()),
-      derivatives_(interleaved<T>({&element.derivative(0), &element.derivative(1), &element.derivative(2)},
-                                  row_block)),
+      face_offsets_(op.face_nodes, op.nodes_per_face),
       lift_(interleaved<T>({&element.lift()}, row_block)),
       to_quadrature_(interleaved<T>({&element.to_quadrature()}, row_block)),
-      from_quadrature_(interleaved<T>({&element.from_quadrature()}, row_block)) {}
+      from_quadrature_(interleaved<T>({&element.from_quadrature()}, row_block)) {
+  const auto [derivatives, raise] = element.factored_derivatives();
+  lower_nodes_ = raise.columns();
+  derivatives_ = interleaved<T>({&derivatives.at(0), &derivatives.at(1), &derivatives.at(2)}, row_block);
+  raise_ = interleaved<T>({&raise}, row_block);
+}
 
 template <class T>
 template <class Kernel, class Output>
@@ -28,19 +32,22 @@ void StageKernels<T>::for_each_tile(TileRange tiles, const OperatorInput<T>& inp
 #pragma omp parallel if (worth_threads)
   {
     [[maybe_unused]] const FlushSubnormals flush;
-    Scratch<T> fields;
+    Scratch<T> at_nodes;
     Scratch<T> operands;
-    Scratch<T> products;
+    Scratch<T> curl;
     const TileJob<T> job{op_,
                          input,
                          tiles.end,
+                         &face_offsets_,
+                         lower_nodes_,
                          derivatives_.data(),
+                         raise_.data(),
                          lift_.data(),
                          to_quadrature_.data(),
                          from_quadrature_.data(),
-                         fields.values.data(),
+                         at_nodes.values.data(),
                          operands.values.data(),
-                         products.values.data()};
+                         curl.values.data()};
     // General tiles take longer, so each thread gets its share of those too.
     for (const TileRange run : tiles.cut_at(op_.weights.tiles)) {
 #pragma omp for schedule(static) nowait

@@ -29,7 +29,10 @@ class StageKernels {
 
   OperatorView<T> op_;
   TileKernels<T> kernels_;
+  FaceOffsets face_offsets_;
+  int lower_nodes_;
   std::vector<T> derivatives_;
+  std::vector<T> raise_;
   std::vector<T> lift_;
   std::vector<T> to_quadrature_;
   std::vector<T> from_quadrature_;

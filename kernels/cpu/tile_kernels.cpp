@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "core/arithmetic.hpp"
-#include "cpu/prefetch_queue.hpp"
+#include "cpu/look_ahead.hpp"
 #include "physics/curl.hpp"
-#include "physics/upwind_flux.hpp"
+#include "physics/flux_along_face.hpp"
 
 // Highway includes this file again for each instruction set.
 #undef HWY_TARGET_INCLUDE
@@ -15,90 +16,10 @@
 #include <hwy/highway.h>
 
 #include "cpu/lanes-inl.hpp"
+#include "cpu/products-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace curlew::cpu::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
-
-// In FieldLayout::by_lane a node is one row of a matrix, with a run of E and H lanes for each axis.
-constexpr std::ptrdiff_t axis_run = FieldLayout::by_lane(1).axis_stride;
-constexpr std::ptrdiff_t node_run = FieldLayout::by_lane(1).node_stride;
-
-/// Adds one column's share of the reference curl to a row.
-template <class Tag, class T, class V>
-HWY_INLINE void add_curl(Tag tag, const T* derivative, V r, V s, V t, V& sum_r, V& sum_s, V& sum_t) {
-  const V along_r = hn::Set(tag, derivative[0]);
-  sum_t = hn::MulAdd(along_r, s, sum_t);
-  sum_s = hn::NegMulAdd(along_r, t, sum_s);
-  const V along_s = hn::Set(tag, derivative[row_block]);
-  sum_r = hn::MulAdd(along_s, t, sum_r);
-  sum_t = hn::NegMulAdd(along_s, r, sum_t);
-  const V along_t = hn::Set(tag, derivative[row_block + row_block]);
-  sum_s = hn::MulAdd(along_t, r, sum_s);
-  sum_r = hn::NegMulAdd(along_t, s, sum_r);
-}
-
-template <class Tag, class T, class V>
-HWY_INLINE void add_plain(Tag tag, const T* entry, V x, V y, V z, V& sum_x, V& sum_y, V& sum_z) {
-  const V weight = hn::Set(tag, *entry);
-  sum_x = hn::MulAdd(weight, x, sum_x);
-  sum_y = hn::MulAdd(weight, y, sum_y);
-  sum_z = hn::MulAdd(weight, z, sum_z);
-}
-
-enum class Product { curl, plain };
-
-template <Product product, class Tag, class T, class V>
-HWY_INLINE void add_column(Tag tag, const T* entry, V x, V y, V z, V& sum_x, V& sum_y, V& sum_z) {
-  if constexpr (product == Product::curl) {
-    add_curl(tag, entry, x, y, z, sum_x, sum_y, sum_z);
-  } else {
-    add_plain(tag, entry, x, y, z, sum_x, sum_y, sum_z);
-  }
-}
-
-template <class Tag, class T, class V>
-HWY_INLINE void store_row(Tag tag, T* row, bool adds, V x, V y, V z) {
-  hn::Store(adds ? hn::Add(x, hn::Load(tag, row)) : x, tag, row);
-  hn::Store(adds ? hn::Add(y, hn::Load(tag, row + axis_run)) : y, tag, row + axis_run);
-  hn::Store(adds ? hn::Add(z, hn::Load(tag, row + 2 * axis_run)) : z, tag, row + 2 * axis_run);
-}
-
-/// products = matrix × operands, or +=. The twelve sums are named one by one because vectors of run-time
-/// length cannot form an array.
-template <Product product, class T>
-HWY_NOINLINE PrefetchQueue::Cursor multiply(const T* matrix, int rows, int columns, const T* operands,
-                                            T* products, bool adds = false,
-                                            PrefetchQueue::Cursor ahead = {}) {
-  static_assert(row_block == 4);
-  constexpr std::ptrdiff_t entries = (product == Product::curl ? 3 : 1) * std::ptrdiff_t{row_block};
-  const hn::CappedTag<T, axis_run> tag;
-  const auto lanes = static_cast<std::ptrdiff_t>(hn::Lanes(tag));
-  for (int row = 0; row < rows; row += row_block, matrix += columns * entries) {
-    for (std::ptrdiff_t lane = 0; lane < axis_run; lane += lanes) {
-      auto x0 = hn::Zero(tag), y0 = x0, z0 = x0, x1 = x0, y1 = x0, z1 = x0;
-      auto x2 = x0, y2 = x0, z2 = x0, x3 = x0, y3 = x0, z3 = x0;
-      const T* entry = matrix;
-      const T* operand = operands + lane;
-      for (int column = 0; column < columns; ++column, entry += entries, operand += node_run) {
-        ahead.advance();
-        const auto x = hn::Load(tag, operand);
-        const auto y = hn::Load(tag, operand + axis_run);
-        const auto z = hn::Load(tag, operand + 2 * axis_run);
-        add_column<product>(tag, entry, x, y, z, x0, y0, z0);
-        add_column<product>(tag, entry + 1, x, y, z, x1, y1, z1);
-        add_column<product>(tag, entry + 2, x, y, z, x2, y2, z2);
-        add_column<product>(tag, entry + 3, x, y, z, x3, y3, z3);
-      }
-      T* const out = products + row * node_run + lane;
-      store_row(tag, out, adds, x0, y0, z0);
-      store_row(tag, out + node_run, adds, x1, y1, z1);
-      store_row(tag, out + 2 * node_run, adds, x2, y2, z2);
-      store_row(tag, out + 3 * node_run, adds, x3, y3, z3);
-    }
-  }
-  return ahead;
-}
 
 template <class T>
 HWY_INLINE EH<typename LaneVector<T>::Type> read(const T* tile, int lane, int node) {
@@ -123,197 +44,218 @@ class Tile {
         stride_(std::ptrdiff_t{nodes_} * field_components),
         start_(first_ * stride_) {}
 
-  /// Brings the tile's fields into lanes.
-  void load_fields() const { to_lanes(job_.input.fields, job_.fields); }
+  /// Of its values in an array of fields.
+  std::int64_t start() const { return start_; }
 
-  /// Has the products fetch what the update will read and write, and what the next tile will read from afar.
-  void look_ahead(const LowStorageUpdate<T>& update, int end_tile, PrefetchQueue& queue) {
-    const std::ptrdiff_t element_bytes = stride_ * sizeof(T);
-    queue.add(update.next_fields + start_, tile_size * element_bytes);
-    if (update.reads_residual || update.writes_residual) {
-      queue.add(update.residual + start_, tile_size * element_bytes);
+  /// Lists what the next tile will read and write. The fields are fetched a few tiles earlier still, which
+  /// brings in the nearest neighbours.
+  void look_ahead(const LowStorageUpdate<T>& update) {
+    constexpr int lead = 3 * tile_size;
+    constexpr std::size_t cached_bytes = 200'000;
+    const int next = first_ + tile_size, last = (job_.end_tile - 1) * tile_size;
+    if (next > last) return;
+    const int newest = std::min(next + lead, last);
+    const std::size_t element_bytes = stride_ * sizeof(T);
+
+    const T* const written = update.next_fields + next * stride_;
+    const bool has_residual = update.reads_residual || update.writes_residual;
+    ahead_.set_runs({job_.input.fields + newest * stride_, written,
+                     has_residual ? update.residual + next * stride_ : written},
+                    tile_size * element_bytes);
+    ahead_.add(op_.numbers + ElementRows::number(next, 0), sizeof(T) * ElementRows::count * tile_size);
+    for (const int face : {0, 2}) __builtin_prefetch(op_.links + ElementRows::link(newest, face));
+
+    // Which neighbours are far is as good as random, so they are listed without a branch.
+    const int oldest = next - static_cast<int>(cached_bytes / element_bytes);
+    const FaceLink* const links = op_.links + ElementRows::link(next, 0);
+    std::array<int, std::size_t{faces_per_element} * tile_size> far;
+    int count = 0;
+    for (int i = 0; i < std::ssize(far); ++i) {
+      far[count] = links[i].is_in_halo() ? next : links[i].element();
+      count += static_cast<int>(static_cast<unsigned>(far[count] - oldest) >=
+                                static_cast<unsigned>(newest + tile_size - oldest));
     }
-    const int next = first_ + tile_size;
-    if (next < end_tile * tile_size) {
-      queue.add(job_.input.fields + next * stride_, tile_size * element_bytes);
-      // Which neighbours are far is as good as random, so they are listed without a branch.
-      const auto oldest_cached = static_cast<int>(next - 200'000 / element_bytes);
-      std::array<int, std::size_t{faces_per_element} * tile_size> far;
-      int count = 0;
-      for (int i = 0; i < std::ssize(far); ++i) {
-        const FaceLink link = op_.link(next + i % tile_size, i / tile_size);
-        far[count] = link.is_in_halo() ? next : link.element();
-        count += static_cast<int>(static_cast<unsigned>(far[count] - oldest_cached) >=
-                                  static_cast<unsigned>(next + tile_size - oldest_cached));
-      }
-      for (int i = 0; i < count; ++i) queue.add(job_.input.fields + far[i] * stride_, element_bytes);
-      queue.add(op_.numbers + ElementRows::number(next, 0), sizeof(T) * ElementRows::count * tile_size);
-    }
-    ahead_ = queue.cursor();
+    for (int i = 0; i < count; ++i) ahead_.add(job_.input.fields + far[i] * stride_, element_bytes);
   }
 
-  /// Must come before the flux, since it changes the products to Cartesian components.
+  /// Brings the tile's fields into lanes.
+  void load_fields() const { to_lanes(job_.input.fields + start_); }
+
+  /// At the nodes of the order below, which hold it whole.
   void take_curl() {
+    T* const sources = job_.operands;
     for (int lane = 0; lane < tile_size; lane += width) {
       const auto edges = op_.template edges<Lanes>(first_ + lane);
       for (int node = 0; node < nodes_; ++node) {
-        write(job_.operands, lane, node, curl_sources(edges, read(job_.fields, lane, node)));
+        write(sources, lane, node, curl_sources(edges, read(job_.values, lane, node)));
       }
     }
-    ahead_ = multiply<Product::curl>(job_.derivatives, nodes_, nodes_, job_.operands, job_.products, false,
-                                     ahead_);
-    for (int lane = 0; lane < tile_size; lane += width) {
-      const CurlToCartesian<Lanes> to_cartesian(op_.template edges<Lanes>(first_ + lane));
-      for (int node = 0; node < nodes_; ++node) {
-        write(job_.products, lane, node, to_cartesian(read(job_.products, lane, node)));
-      }
-    }
+    multiply<Product::curl>(job_.derivatives, job_.lower_nodes, nodes_, sources, job_.curl);
+    curl_.columns = job_.lower_nodes;
   }
 
-  void add_flux(bool follows_curl) {
+  /// Must come after the curl, whose scratch it takes.
+  void take_fluxes() {
     const int face_nodes = op_.nodes_per_face;
-    for (int face = 0; face < faces_per_element; ++face) {
-      for (int lane = 0; lane < tile_size; lane += width) {
-        const int element = first_ + lane;
-        const UpwindFlux<Lanes> flux(op_.template edges<Lanes>(element), face,
-                                     op_.template medium<Lanes>(element),
-                                     op_.template outside_share<Lanes>(element, face));
-        const Outside outside = look_beyond(element, face);
-        for (int i = 0; i < face_nodes; ++i) {
-          const int column = face * face_nodes + i;
-          write(job_.operands, lane, column,
-                flux(read(job_.fields, lane, op_.face_nodes[column]), outside[i]));
+    const T* const values = job_.values;
+    for (int lane = 0; lane < tile_size; lane += width) {
+      const int element = first_ + lane;
+      const auto edges = op_.template edges<Lanes>(element);
+      const auto medium = op_.template medium<Lanes>(element);
+      // All four at once, so that their square roots overlap.
+      std::array<FluxAlongFace<Lanes>, faces_per_element> fluxes;
+      std::array<Addresses, faces_per_element * nodes_per_face(highest_order)> outside;
+#pragma GCC unroll 4
+      for (int face = 0; face < faces_per_element; ++face) {
+        fluxes[face] = {edges, face, medium, op_.template outside_share<Lanes>(element, face)};
+        look_beyond(element, face, &outside[face * face_nodes]);
+      }
+      const std::uint8_t* const inside = op_.face_nodes;
+      T* at = job_.operands + lane;
+      for (int face = 0, column = 0; face < faces_per_element; ++face) {
+        const FluxAlongFace<Lanes> flux = fluxes[face];
+        for (int i = 0; i < face_nodes; ++i, ++column, at += face_node_run) {
+          ahead_.advance();
+          const auto [E, H] =
+              flux(read(values, lane, inside[column]), LaneVector<T>::gather(outside[column]));
+          store(at, E[0]);
+          store(at + tile_size, H[0]);
+          store(at + axis_run, E[1]);
+          store(at + axis_run + tile_size, H[1]);
         }
       }
     }
-    multiply<Product::plain>(job_.lift, nodes_, faces_per_element * face_nodes, job_.operands, job_.products,
-                             follows_curl, ahead_);
+    fluxes_.columns = faces_per_element * face_nodes;
   }
 
-  /// Takes the products of a general tile through its weights.
-  void weigh() const {
-    const int points = op_.weights.points;
+  /// Replaces the fields by the sum of what has been taken, in reference components.
+  void sum_at_nodes() {
+    lift_and_raise(nodes_, fluxes_, curl_, job_.values, ahead_);
+    ahead_.finish();
+  }
 
-    multiply<Product::plain>(job_.to_quadrature, points, nodes_, job_.products, job_.operands);
+  /// Writes the rates of E and H by element, from the tile's first on.
+  void store_rates(T* rates, bool add) const {
+    for (int lane = 0; lane < tile_size; lane += width) {
+      const CurlToCartesian<Lanes> to_cartesian(op_.template edges<Lanes>(first_ + lane));
+      const auto medium = op_.template medium<Lanes>(first_ + lane);
+      for (int node = 0; node < nodes_; ++node) {
+        const EH<Lanes> rate = rate_in(medium, to_cartesian(read(job_.values, lane, node)));
+        scatter(rates, lane, node, add ? gather(rates, lane, node) + rate : rate);
+      }
+    }
+  }
+
+  /// Takes a general tile's rates through its weights.
+  void weigh(T* rates) const {
+    const int points = op_.weights.points;
+    to_lanes(rates);
+    multiply<Product::plain>(job_.to_quadrature, points, nodes_, job_.values, job_.operands);
     for (int point = 0; point < points; ++point) {
       for (int lane = 0; lane < tile_size; lane += width) {
         const auto weights = op_.weights.template at<Lanes>(first_ + lane, point);
         write(job_.operands, lane, point, weights(read(job_.operands, lane, point)));
       }
     }
-
-    multiply<Product::plain>(job_.from_quadrature, nodes_, points, job_.operands, job_.products);
-  }
-
-  void weigh_in_place(T* rates) const {
-    to_lanes(rates, job_.products);
-    weigh();
+    multiply<Product::plain>(job_.from_quadrature, nodes_, points, job_.operands, job_.values);
     for (int lane = 0; lane < tile_size; lane += width) {
-      for (int node = 0; node < nodes_; ++node) scatter(rates, lane, node, read(job_.products, lane, node));
+      for (int node = 0; node < nodes_; ++node) scatter(rates, lane, node, read(job_.values, lane, node));
     }
   }
 
-  void store_rates(T* rates, bool add) const {
-    for (int lane = 0; lane < tile_size; lane += width) {
-      const auto medium = op_.template medium<Lanes>(first_ + lane);
-      for (int node = 0; node < nodes_; ++node) {
-        const EH<Lanes> rate = rate_in(medium, read(job_.products, lane, node));
-        scatter(rates, lane, node, add ? gather(rates, lane, node) + rate : rate);
-      }
+  /// The rates lie as the fields do, so this is one run over memory, with no transposes.
+  void apply(const LowStorageUpdate<T> update, const T* rates) const {
+    constexpr int count = register_bytes / sizeof(T);
+    using Run = typename VectorOf<T, count>::Type;
+    T* const next = update.next_fields + start_;
+    const T* const before = update.adds_to_next ? next : job_.input.fields + start_;
+    const std::ptrdiff_t values = tile_size * stride_;
+    Run taint{};
+    for (std::ptrdiff_t i = 0; i < values; i += count) {
+      const Run stored = update.reads_residual ? load<Run>(update.residual + start_ + i) : Run{};
+      const Run increment = update.template increment<Run>(stored, load<Run>(rates + i));
+      const Run q = update.template advanced<Run>(load<Run>(before + i), increment);
+      store(next + i, q);
+      if (update.writes_residual)
+        store(update.residual + start_ + i, update.template to_store<Run>(increment));
+      taint += Run{} * q;
     }
-  }
-
-  void apply(const LowStorageUpdate<T> update) const {
-    for (int lane = 0; lane < tile_size; lane += width) {
-      const auto medium = op_.template medium<Lanes>(first_ + lane);
-      Lanes taint{};
-      for (int node = 0; node < nodes_; ++node) {
-        const EH<Lanes> stored = update.reads_residual ? gather(update.residual, lane, node) : EH<Lanes>{};
-        const auto increment =
-            update.template increment<Lanes>(stored, rate_in(medium, read(job_.products, lane, node)));
-        const EH<Lanes> before =
-            update.adds_to_next ? gather(update.next_fields, lane, node) : read(job_.fields, lane, node);
-        const auto q = update.template advanced<Lanes>(before, increment);
-        scatter(update.next_fields, lane, node, q);
-        if (update.writes_residual) {
-          scatter(update.residual, lane, node, update.template to_store<Lanes>(increment));
-        }
-        taint += add_taint(Lanes{}, q);
-      }
-      for (int i = 0; i < width; ++i) {
-        if (taint[i] != 0) update.fault.report(first_ + lane + i);
-      }
-    }
+    T any_taint = 0;
+    for (int i = 0; i < count; ++i) any_taint += taint[i];
+    if (any_taint == 0) return;
+    const T* const fault = std::find_if(next, next + values, [](T value) { return !std::isfinite(value); });
+    update.fault.report(first_ + static_cast<int>((fault - next) / stride_));
   }
 
  private:
   static constexpr int width = LaneVector<T>::width;
   using Lanes = typename LaneVector<T>::Type;
 
-  /// The fields beyond one face of each lane's element. Neighbours, halo slots and walls are all read alike.
-  struct Outside {
-    typename LaneVector<T>::template Addresses<const T> values;
-    std::array<const std::uint8_t*, width> nodes;
+  using Addresses = typename LaneVector<T>::template Addresses<const T>;
 
-    HWY_INLINE EH<Lanes> operator[](int i) const {
-      typename LaneVector<T>::template Addresses<const T> at;
-#pragma GCC unroll 8
-      for (int lane = 0; lane < width; ++lane) {
-        at[lane] = values[lane] + std::ptrdiff_t{field_components} * nodes[lane][i];
-      }
-      return LaneVector<T>::gather(at);
-    }
-  };
-
-  HWY_INLINE Outside look_beyond(int first_element, int face) const {
-    const std::ptrdiff_t face_nodes = op_.nodes_per_face;
-    Outside outside;
+  /// Where the fields beyond each node of a face are. Neighbours, halo slots and walls are all read alike.
+  HWY_INLINE void look_beyond(int first_element, int face, Addresses* at) const {
+    const int face_nodes = op_.nodes_per_face;
+    const FaceLink* const links = op_.links + ElementRows::link(first_element, face);
+    const T *const halo = job_.input.halo, *const fields = job_.input.fields;
+    const unsigned slot_size = face_nodes * field_components, element_size = stride_;
+    Addresses starts;
+    std::array<std::uint64_t, width> shifts;
+#pragma omp simd
     for (int lane = 0; lane < width; ++lane) {
-      const FaceLink link = op_.link(first_element + lane, face);
-      const bool is_in_halo = link.is_in_halo();
-      outside.values[lane] = is_in_halo ? job_.input.halo + link.halo_slot() * face_nodes * field_components
-                                        : job_.input.fields + link.element() * stride_;
-      outside.nodes[lane] = op_.face_nodes + (is_in_halo ? faces_per_element : link.face()) * face_nodes;
+      const bool is_in_halo = links[lane].is_in_halo();
+      const unsigned index = is_in_halo ? links[lane].halo_slot() : links[lane].element();
+      starts[lane] =
+          (is_in_halo ? halo : fields) + std::size_t{index} * (is_in_halo ? slot_size : element_size);
+      shifts[lane] = FaceOffsets::shift_for(is_in_halo ? faces_per_element : links[lane].face());
     }
-    return outside;
+    for (int i = 0; i < face_nodes; ++i) {
+      const std::uint64_t column = job_.face_offsets->column(i);
+#pragma omp simd
+      for (int lane = 0; lane < width; ++lane)
+        at[i][lane] = starts[lane] + FaceOffsets::offset(column, shifts[lane]);
+    }
   }
 
-  // These take a whole array of fields.
+  // These take the tile's part of an array that is stored by element.
   HWY_INLINE EH<Lanes> gather(const T* array, int lane, int node) const {
     return LaneVector<T>::gather(
-        LaneVector<T>::evenly(array + start_ + lane * stride_ + field_components * node, stride_));
+        LaneVector<T>::evenly(array + lane * stride_ + field_components * node, stride_));
   }
 
   HWY_INLINE void scatter(T* array, int lane, int node, const EH<Lanes>& q) const {
-    LaneVector<T>::scatter(
-        LaneVector<T>::evenly(array + start_ + lane * stride_ + field_components * node, stride_), q);
+    LaneVector<T>::scatter(LaneVector<T>::evenly(array + lane * stride_ + field_components * node, stride_),
+                           q);
   }
 
-  HWY_INLINE void to_lanes(const T* array, T* tile) const {
+  HWY_INLINE void to_lanes(const T* array) const {
     for (int lane = 0; lane < tile_size; lane += width) {
-      for (int node = 0; node < nodes_; ++node) write(tile, lane, node, gather(array, lane, node));
+      for (int node = 0; node < nodes_; ++node) write(job_.values, lane, node, gather(array, lane, node));
     }
   }
 
-  TileJob<T> job_;
-  OperatorView<T> op_;
+  const TileJob<T>& job_;
+  const OperatorView<T>& op_;
   int first_;
   int nodes_;
   std::ptrdiff_t stride_;  // from one element to the next
   std::int64_t start_;
-  PrefetchQueue::Cursor ahead_{};
+  LookAhead ahead_;
+  Factors<T> fluxes_{job_.lift, job_.operands};
+  Factors<T> curl_{job_.raise, job_.curl};
 };
 
 template <class T>
 void whole_stage(const TileJob<T>& job, int index, const LowStorageUpdate<T>& update) {
   Tile<T> tile(job, index);
-  PrefetchQueue queue;
-  tile.look_ahead(update, job.end_tile, queue);
+  tile.look_ahead(update);
   tile.load_fields();
   tile.take_curl();
-  tile.add_flux(true);
-  if (job.op.weights.tiles.contains(index)) tile.weigh();
-  tile.apply(update);
+  tile.take_fluxes();
+  tile.sum_at_nodes();
+  tile.store_rates(job.curl, false);
+  if (job.op.weights.tiles.contains(index)) tile.weigh(job.curl);
+  tile.apply(update, job.curl);
 }
 
 template <class T>
@@ -321,20 +263,23 @@ void set_volume_rates(const TileJob<T>& job, int index, T* rates) {
   Tile<T> tile(job, index);
   tile.load_fields();
   tile.take_curl();
-  tile.store_rates(rates, false);
+  tile.sum_at_nodes();
+  tile.store_rates(rates + tile.start(), false);
 }
 
 template <class T>
 void add_surface_rates(const TileJob<T>& job, int index, T* rates) {
   Tile<T> tile(job, index);
   tile.load_fields();
-  tile.add_flux(false);
-  tile.store_rates(rates, true);
+  tile.take_fluxes();
+  tile.sum_at_nodes();
+  tile.store_rates(rates + tile.start(), true);
 }
 
 template <class T>
 void weigh_rates(const TileJob<T>& job, int index, T* rates) {
-  Tile<T>(job, index).weigh_in_place(rates);
+  const Tile<T> tile(job, index);
+  tile.weigh(rates + tile.start());
 }
 
 template <LayerPart part, class T>
@@ -410,11 +355,12 @@ double multiply_and_add(int rounds) {
     add_plain(tag, &weight, one, one, one, x2, y2, z2);
     add_plain(tag, &weight, one, one, one, x3, y3, z3);
   }
-  alignas(64) static thread_local std::array<float, 3 * axis_run> kept{};
-  store_row(tag, kept.data(), true, x0, y0, z0);
-  store_row(tag, kept.data(), true, x1, y1, z1);
-  store_row(tag, kept.data(), true, x2, y2, z2);
-  store_row(tag, kept.data(), true, x3, y3, z3);
+  alignas(64) std::array<float, row_block * node_run> kept;
+  store_row(tag, kept.data(), x0, y0, z0);
+  store_row(tag, kept.data() + node_run, x1, y1, z1);
+  store_row(tag, kept.data() + 2 * node_run, x2, y2, z2);
+  store_row(tag, kept.data() + 3 * node_run, x3, y3, z3);
+  asm volatile("" : : "r"(kept.data()) : "memory");  // or the compiler would drop the work
   return 2.0 * 12 * static_cast<double>(hn::Lanes(tag)) * rounds;
 }
 

@@ -2,6 +2,7 @@
 // the processor has is chosen at run time.
 #pragma once
 
+#include "cpu/face_offsets.hpp"
 #include "element/node_counts.hpp"
 #include "physics/low_storage_update.hpp"
 #include "physics/matched_layer.hpp"
@@ -16,20 +17,22 @@ struct TileJob {
   OperatorView<T> op;
   OperatorInput<T> input;
   int end_tile;
-  const T* derivatives;      ///< [row block][column][r s t][row]
-  const T* lift;             ///< [row block][column][row]
+  const FaceOffsets* face_offsets;
+  int lower_nodes;           ///< those of the order below
+  const T* derivatives;      ///< at the lower nodes: [row block][column][r s t][row]
+  const T* raise;            ///< from the lower nodes: [row block][column][row]
+  const T* lift;             ///< the same
   const T* to_quadrature;    ///< the same
   const T* from_quadrature;  ///< the same
-  T* fields;                 ///< scratch for a tile's fields
+  T* values;                 ///< scratch for a tile's fields, and later the sum of curl and lift
   T* operands;               ///< scratch for a tile's values at its nodes, face nodes or quadrature points
-  T* products;               ///< scratch for a tile's values at whole blocks of nodes
+  T* curl;                   ///< scratch for a tile's curl, and later its rates by element
 };
 
 /// Its tiles are eight entries of the layer's list.
 template <class T>
 struct LayerJob {
   MatchedLayer<T> layer;
-
   const T* to_quadrature;
   const T* from_quadrature;
   T* at_points;  ///< scratch

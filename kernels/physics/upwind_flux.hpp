@@ -2,6 +2,7 @@
 // normal, and jumps taken as outside minus inside:
 //   flux for E = n × (Z+ [H] - n × [E]) / (Z + Z+),     flux for H = -Z n × flux for E.
 // All that the outside adds is one number, its share of the impedance: Z+ / (Z + Z+).
+// The CPU's main kernel takes it in other components: see flux_along_face.hpp.
 #pragma once
 
 #include "physics/inverse_sqrt.hpp"

@@ -58,6 +58,7 @@ std::vector<double> node_position(const MultiIndex& index) {
   const int corners = static_cast<int>(index.size());
   if (corners == 1) return {1};
   const int order = std::accumulate(index.begin(), index.end(), 0);
+  if (order == 0) return std::vector(index.size(), 1.0 / corners);
 
   // A weighted mean of the node's images on the facets.
   std::vector<double> position(corners);

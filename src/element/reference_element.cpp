@@ -68,6 +68,17 @@ struct ReferenceElement::Basis {
     return values;
   }
 
+  /// Nodal values of a tetrahedron to their derivatives along r, s and t.
+  template <class Points>
+  std::array<Matrix, 3> derivatives_at(const Points& points) const {
+    std::array<Matrix, 3> derivatives;
+    for (int direction = 0; direction < 3; ++direction) {
+      const WideMatrix slopes = bernstein_at(points, direction + 1) - bernstein_at(points, 0);
+      derivatives[direction] = rounded(slopes * nodal_to_bernstein);
+    }
+    return derivatives;
+  }
+
   /// The means over the simplex of the products of two Lagrange polynomials.
   WideMatrix mass() const {
     const int dimension = static_cast<int>(indices[0].size()) - 1;
@@ -98,10 +109,7 @@ ReferenceElement::ReferenceElement(int order)
     }
   }
 
-  for (int direction = 0; direction < 3; ++direction) {
-    const WideMatrix slopes = basis.bernstein_at(nodes_, direction + 1) - basis.bernstein_at(nodes_, 0);
-    derivatives_[direction] = rounded(slopes * basis.nodal_to_bernstein);
-  }
+  derivatives_ = basis.derivatives_at(nodes_);
 
   const Eigen::LLT<WideMatrix> mass(basis.mass());
   mass_factor_ = rounded(mass.matrixU());
@@ -128,6 +136,12 @@ ReferenceElement::ReferenceElement(int order)
   }
   for (int point = 0; point < at_points.rows(); ++point) at_points.row(point) *= quadrature_.weights[point];
   from_quadrature_ = rounded(mass.solve(WideMatrix(at_points.transpose())));
+}
+
+ReferenceElement::FactoredDerivatives ReferenceElement::factored_derivatives() const {
+  const Basis lower(4, order_ - 1);
+  return {basis_->derivatives_at(lower.nodes),
+          rounded(lower.bernstein_at(nodes_) * lower.nodal_to_bernstein)};
 }
 
 int ReferenceElement::face_node(int face, int i, const std::array<int, 3>& corner_order) const {

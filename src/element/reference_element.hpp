@@ -32,6 +32,13 @@ class ReferenceElement {
   /// Nodal values to their derivative along r, s or t.
   const Matrix& derivative(int direction) const { return derivatives_[direction]; }
 
+  /// A derivative is one order lower. So each of the three is `raise` times a matrix with fewer rows.
+  struct FactoredDerivatives {
+    std::array<Matrix, 3> at_lower_nodes;
+    Matrix raise;
+  };
+  FactoredDerivatives factored_derivatives() const;
+
   /// Values on the faces (column `face * face_node_count() + i`) to the polynomial with the same moments.
   /// Each face's values must first be divided by the height of the element above it.
   const Matrix& lift() const { return lift_; }

@@ -55,14 +55,15 @@ double floor_bytes(const Scheme& scheme) {
          9 * real_bytes(scheme.precision) + 16;
 }
 
-/// The most GDOF/s that the bandwidth and the arithmetic allow. An element takes six products of its nodes
-/// for each of E and H, the lift of six components, and the formulas at its nodes and face nodes.
+/// The most GDOF/s that the bandwidth and the CPU kernel's arithmetic allow. An element takes twelve products
+/// to the lower nodes and six back, the lift of four components, and the formulas at its nodes and face
+/// nodes.
 double roofline(const Scheme& scheme, const BenchmarkResult& limits) {
-  const double nodes = nodes_per_element(scheme.order),
+  const double nodes = nodes_per_element(scheme.order), lower_nodes = nodes_per_element(scheme.order - 1),
                face_nodes = faces_per_element * nodes_per_face(scheme.order);
-  constexpr double per_node = 78, per_face_node = 45;
-  const double flops = 2 * nodes * (12 * nodes + field_components * face_nodes) + per_node * nodes +
-                       per_face_node * face_nodes;
+  constexpr double per_node = 78, per_face_node = 42;
+  const double flops =
+      2 * nodes * (18 * lower_nodes + 4 * face_nodes) + per_node * nodes + per_face_node * face_nodes;
   const double peak = limits.single_flops.value() * sizeof(float) / real_bytes(scheme.precision);
   return 1e-9 * field_components * nodes /
          std::max(flops / peak, floor_bytes(scheme) / limits.copy_bytes_per_second);

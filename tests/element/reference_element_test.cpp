@@ -38,6 +38,18 @@ TEST_P(Orders, DifferentiateAndInterpolatePolynomialsExactly) {
   EXPECT_NEAR(row_times_power(element.interpolation_to({&point, 1}), 0), std::pow(base(point), order), 1e-14);
 }
 
+TEST_P(Orders, HaveDerivativesThatFactorThroughTheOrderBelow) {
+  const auto [at_lower_nodes, raise] = element.factored_derivatives();
+  ASSERT_EQ(raise.columns(), nodes_per_element(GetParam() - 1));
+  std::vector<double> values(element.node_count());
+  for (int node = 0; node < element.node_count(); ++node) values[node] = std::sin(1.0 + node * node);
+  for (int direction = 0; direction < 3; ++direction) {
+    const std::vector<double> expected = element.derivative(direction) * values;
+    const std::vector<double> found = raise * (at_lower_nodes[direction] * values);
+    for (int node = 0; node < element.node_count(); ++node) EXPECT_NEAR(found[node], expected[node], 1e-12);
+  }
+}
+
 TEST_P(Orders, IntegrateSquaresExactly) {
   const int order = GetParam();
   double mean = 0;

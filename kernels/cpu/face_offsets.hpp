@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "element/node_counts.hpp"
+#include "physics/operator_view.hpp"
+
+namespace curlew::cpu {
+
+/// OperatorView::face_nodes, as offsets into an element's values. Each column is one word, so that a vector
+/// of lanes looks up its rows with a shift.
+class FaceOffsets {
+ public:
+  FaceOffsets(const std::uint8_t* face_nodes, int count) {
+    for (int row = 0; row < rows; ++row) {
+      for (int i = 0; i < count; ++i) {
+        columns_[i] |= std::uint64_t{face_nodes[row * count + i]} * field_components << shift_for(row);
+      }
+    }
+  }
+
+  static std::uint64_t shift_for(int row) { return bits * static_cast<std::uint64_t>(row); }
+  std::uint64_t column(int i) const { return columns_[i]; }
+  static std::uint64_t offset(std::uint64_t column, std::uint64_t shift) {
+    return (column >> shift) % (1 << bits);
+  }
+
+ private:
+  static constexpr int rows = OperatorView<float>::face_node_rows;
+  static constexpr int bits = 64 / rows;
+  static_assert(field_components * nodes_per_element(highest_order) <= 1 << bits);
+
+  std::array<std::uint64_t, nodes_per_face(highest_order)> columns_{};
+};
+
+}  // namespace curlew::cpu
