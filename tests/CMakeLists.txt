@@ -62,7 +62,7 @@ add_executable(curlew_tests
   simulation/large_run_test.cpp
   tally/scoring_test.cpp
   tally/track_file_test.cpp)
-target_link_libraries(curlew_tests PRIVATE test_support fuzz_targets rapidcheck Eigen3::Eigen)
+target_link_libraries(curlew_tests PRIVATE test_support fuzz_targets rapidcheck Eigen3::Eigen hwy::hwy)
 add_dependencies(curlew_tests curlew)
 
 # Runs on seven ranks, and forms smaller groups from them.

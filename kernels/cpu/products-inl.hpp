@@ -12,6 +12,7 @@
 
 #include "cpu/look_ahead.hpp"
 #include "cpu/tile_kernels.hpp"
+#include "physics/flux_along_face.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace curlew::cpu::HWY_NAMESPACE {
@@ -110,8 +111,7 @@ struct Factors {
   std::ptrdiff_t columns = 0;
 };
 
-/// products = the lifted fluxes + the curl at the nodes, all in reference components. The faces' sums
-/// are named as in `axes_along_face`.
+/// products = the lifted fluxes + the curl at the nodes, all in reference components.
 template <class T>
 HWY_NOINLINE void lift_and_raise(int rows, const Factors<T> fluxes, const Factors<T> curl, T* products,
                                  LookAhead& ahead) {
@@ -133,6 +133,7 @@ HWY_NOINLINE void lift_and_raise(int rows, const Factors<T> fluxes, const Factor
           add_pair(tag, entry + 3, a, b, a3, b3);
         }
       };
+      static_assert(axes_along_face == decltype(axes_along_face){{{2, 1}, {1, 2}, {2, 0}, {0, 1}}});
       V s0 = hn::Zero(tag), s1 = s0, s2 = s0, s3 = s0, t0 = s0, t1 = s0, t2 = s0, t3 = s0;
       add_face(t0, t1, t2, t3, s0, s1, s2, s3);
       V r0 = hn::Neg(hn::Add(s0, t0)), r1 = hn::Neg(hn::Add(s1, t1));

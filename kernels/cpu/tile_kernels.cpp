@@ -44,7 +44,7 @@ class Tile {
         stride_(std::ptrdiff_t{nodes_} * field_components),
         start_(first_ * stride_) {}
 
-  /// Of its values in an array of fields.
+  /// Where the tile's values start in an array of fields.
   std::int64_t start() const { return start_; }
 
   /// Lists what the next tile will read and write. The fields are fetched a few tiles earlier still, which
@@ -81,23 +81,23 @@ class Tile {
   /// Brings the tile's fields into lanes.
   void load_fields() const { to_lanes(job_.input.fields + start_); }
 
-  /// At the nodes of the order below, which hold it whole.
+  /// The curl is one order lower, so it is taken at that order's nodes.
   void take_curl() {
     T* const sources = job_.operands;
     for (int lane = 0; lane < tile_size; lane += width) {
       const auto edges = op_.template edges<Lanes>(first_ + lane);
       for (int node = 0; node < nodes_; ++node) {
-        write(sources, lane, node, curl_sources(edges, read(job_.values, lane, node)));
+        write(sources, lane, node, curl_sources(edges, read(job_.at_nodes, lane, node)));
       }
     }
     multiply<Product::curl>(job_.derivatives, job_.lower_nodes, nodes_, sources, job_.curl);
     curl_.columns = job_.lower_nodes;
   }
 
-  /// Must come after the curl, whose scratch it takes.
+  /// Must come after `take_curl`, which needs the operands' scratch for itself.
   void take_fluxes() {
     const int face_nodes = op_.nodes_per_face;
-    const T* const values = job_.values;
+    const T* const fields = job_.at_nodes;
     for (int lane = 0; lane < tile_size; lane += width) {
       const int element = first_ + lane;
       const auto edges = op_.template edges<Lanes>(element);
@@ -117,7 +117,7 @@ class Tile {
         for (int i = 0; i < face_nodes; ++i, ++column, at += face_node_run) {
           ahead_.advance();
           const auto [E, H] =
-              flux(read(values, lane, inside[column]), LaneVector<T>::gather(outside[column]));
+              flux(read(fields, lane, inside[column]), LaneVector<T>::gather(outside[column]));
           store(at, E[0]);
           store(at + tile_size, H[0]);
           store(at + axis_run, E[1]);
@@ -130,7 +130,7 @@ class Tile {
 
   /// Replaces the fields by the sum of what has been taken, in reference components.
   void sum_at_nodes() {
-    lift_and_raise(nodes_, fluxes_, curl_, job_.values, ahead_);
+    lift_and_raise(nodes_, fluxes_, curl_, job_.at_nodes, ahead_);
     ahead_.finish();
   }
 
@@ -140,7 +140,7 @@ class Tile {
       const CurlToCartesian<Lanes> to_cartesian(op_.template edges<Lanes>(first_ + lane));
       const auto medium = op_.template medium<Lanes>(first_ + lane);
       for (int node = 0; node < nodes_; ++node) {
-        const EH<Lanes> rate = rate_in(medium, to_cartesian(read(job_.values, lane, node)));
+        const EH<Lanes> rate = rate_in(medium, to_cartesian(read(job_.at_nodes, lane, node)));
         scatter(rates, lane, node, add ? gather(rates, lane, node) + rate : rate);
       }
     }
@@ -150,16 +150,16 @@ class Tile {
   void weigh(T* rates) const {
     const int points = op_.weights.points;
     to_lanes(rates);
-    multiply<Product::plain>(job_.to_quadrature, points, nodes_, job_.values, job_.operands);
+    multiply<Product::plain>(job_.to_quadrature, points, nodes_, job_.at_nodes, job_.operands);
     for (int point = 0; point < points; ++point) {
       for (int lane = 0; lane < tile_size; lane += width) {
         const auto weights = op_.weights.template at<Lanes>(first_ + lane, point);
         write(job_.operands, lane, point, weights(read(job_.operands, lane, point)));
       }
     }
-    multiply<Product::plain>(job_.from_quadrature, nodes_, points, job_.operands, job_.values);
+    multiply<Product::plain>(job_.from_quadrature, nodes_, points, job_.operands, job_.at_nodes);
     for (int lane = 0; lane < tile_size; lane += width) {
-      for (int node = 0; node < nodes_; ++node) scatter(rates, lane, node, read(job_.values, lane, node));
+      for (int node = 0; node < nodes_; ++node) scatter(rates, lane, node, read(job_.at_nodes, lane, node));
     }
   }
 
@@ -230,7 +230,7 @@ class Tile {
 
   HWY_INLINE void to_lanes(const T* array) const {
     for (int lane = 0; lane < tile_size; lane += width) {
-      for (int node = 0; node < nodes_; ++node) write(job_.values, lane, node, gather(array, lane, node));
+      for (int node = 0; node < nodes_; ++node) write(job_.at_nodes, lane, node, gather(array, lane, node));
     }
   }
 

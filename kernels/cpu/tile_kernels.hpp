@@ -24,7 +24,7 @@ struct TileJob {
   const T* lift;             ///< the same
   const T* to_quadrature;    ///< the same
   const T* from_quadrature;  ///< the same
-  T* values;                 ///< scratch for a tile's fields, and later the sum of curl and lift
+  T* at_nodes;               ///< scratch for a tile's fields, and later the sum of curl and lift
   T* operands;               ///< scratch for a tile's values at its nodes, face nodes or quadrature points
   T* curl;                   ///< scratch for a tile's curl, and later its rates by element
 };
@@ -67,7 +67,7 @@ TileKernels<T> best_kernels() {
   }
 }
 
-/// Room for one tile at the highest order: at most 97 kB, which any thread's stack has.
+/// Room for one tile at the highest order: at most 97 kB. A thread holds three, which its stack has room for.
 template <class T>
 struct alignas(64) Scratch {
   static constexpr int rows = std::max(faces_per_element * nodes_per_face(highest_order),

@@ -24,10 +24,9 @@ class FluxAlongFace {
 
   FluxAlongFace() = default;
 
-  [[gnu::always_inline]] FluxAlongFace(const Edges<T>& edges, int face, const Medium<T>& medium,
-                                       T outside_share)
+  CURLEW_HOST_DEVICE FluxAlongFace(const Edges<T>& edges, int face, const Medium<T>& medium, T outside_share)
       : u_(side(edges, face, 0)), h_to_e_(outside_share), e_to_h_(outside_share - 1) {
-    // In the face's own sides, a needle's penalty would be a small difference of large numbers.
+    // Without sides at right angles, a needle's penalty would be a small difference of large numbers.
     const Vec3<T> v = side(edges, face, 1);
     const T uu = dot(u_, u_);
     shear_ = dot(u_, v) / uu;
@@ -41,7 +40,7 @@ class FluxAlongFace {
     penalty_ = {{for_e * ww, for_e * uu}, {for_h * ww, for_h * uu}};
   }
 
-  [[gnu::always_inline]] Value operator()(const EH<T>& inside, const EH<T>& outside) const {
+  CURLEW_HOST_DEVICE Value operator()(const EH<T>& inside, const EH<T>& outside) const {
     const EH<T> jump = outside - inside;
     const T e_u = dot(u_, jump.E), e_w = dot(w_, jump.E), h_u = dot(u_, jump.H), h_w = dot(w_, jump.H);
     return {in_sides(penalty_.E[0] * e_u + h_to_e_ * h_w, penalty_.E[1] * e_w - h_to_e_ * h_u),
@@ -50,13 +49,13 @@ class FluxAlongFace {
 
  private:
   /// The cross product of a face's two sides is its scaled gradient.
-  static Vec3<T> side(const Edges<T>& edges, int face, int which) {
+  CURLEW_HOST_DEVICE static Vec3<T> side(const Edges<T>& edges, int face, int which) {
     const int axis = axes_along_face[face][which];
     const Vec3<T>& edge = axis == 0 ? edges.r : axis == 1 ? edges.s : edges.t;
     return face == 0 ? edge - edges.r : edge;
   }
 
-  std::array<T, 2> in_sides(T of_u, T of_w) const { return {of_u - shear_ * of_w, of_w}; }
+  CURLEW_HOST_DEVICE std::array<T, 2> in_sides(T of_u, T of_w) const { return {of_u - shear_ * of_w, of_w}; }
 
   Vec3<T> u_, w_;  // the first side, and the part of the second at right angles to it
   T shear_;

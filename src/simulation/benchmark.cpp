@@ -61,7 +61,7 @@ double floor_bytes(const Scheme& scheme) {
 double roofline(const Scheme& scheme, const BenchmarkResult& limits) {
   const double nodes = nodes_per_element(scheme.order), lower_nodes = nodes_per_element(scheme.order - 1),
                face_nodes = faces_per_element * nodes_per_face(scheme.order);
-  constexpr double per_node = 78, per_face_node = 42;
+  constexpr double per_node = 96, per_face_node = 42;
   const double flops =
       2 * nodes * (18 * lower_nodes + 4 * face_nodes) + per_node * nodes + per_face_node * face_nodes;
   const double peak = limits.single_flops.value() * sizeof(float) / real_bytes(scheme.precision);

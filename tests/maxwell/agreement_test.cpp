@@ -1,5 +1,6 @@
 // Every backend, pipeline and precision against the CPU in double. Noise leaves no wrong entry unseen.
 #include <fmt/format.h>
+#include <hwy/targets.h>
 
 #include "core/text.hpp"
 #include "maxwell/capabilities.hpp"
@@ -78,6 +79,25 @@ Problem general_problem(std::array<int, 3> cells, bool is_anisotropic) {
 TEST_P(Agreement, HoldsAtEveryOrderOnGeneralElements) {
   for (int order = lowest_order; order <= highest_order; ++order) {
     expect_agreement(general_problem({3, 3, 2}, order % 2 == 0), order, GetParam());
+  }
+}
+
+TEST(InstructionSets, AllAgree) {
+  const Problem problem = general_problem({3, 3, 2}, true);
+  for (const int order : {1, 2, 4}) {
+    const Outcome reference =
+        three_steps(problem, {order, Precision::float64, PipelineKind::fused}, Backend::cpu);
+    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      EXPECT_EQ(cpu_instruction_set(), hwy::TargetName(target));
+      for (const auto& [precision, tolerance] :
+           {std::pair{Precision::float32, 5e-6}, {Precision::float64, 1e-11}}) {
+        const Outcome outcome = three_steps(problem, {order, precision, PipelineKind::fused}, Backend::cpu);
+        EXPECT_LT(relative_difference(outcome.values, reference.values), tolerance)
+            << hwy::TargetName(target) << " at order " << order;
+      }
+      hwy::SetSupportedTargetsForTest(0);
+    }
   }
 }
 
