@@ -330,7 +330,7 @@ void add_layer_rates(const LayerJob<T>& job, int tile) {
       auto at = addresses(array, lane, job.at_points);
       for (int node = 0; node < nodes; ++node) {
         Vector::scatter(at, Vector::gather(std::bit_cast<typename Vector::template Addresses<const T>>(at)) +
-                                (scale - typename Vector::Type{}) * read(job.at_nodes, lane, node));
+                                in_all_lanes<typename Vector::Type>(scale) * read(job.at_nodes, lane, node));
         for (auto& address : at) address += field_components;
       }
     }

@@ -93,6 +93,19 @@ CURLEW_HOST_DEVICE Value load(const T* address) {
   }
 }
 
+/// One number in every lane. Left to mix a number with a vector here, outside the kernel's instruction set,
+/// GCC would fill the lanes one by one at each use.
+template <class Value, class T>
+CURLEW_HOST_DEVICE Value in_all_lanes(T number) {
+  if constexpr (std::is_same_v<Value, T>) {
+    return number;
+  } else {
+    T lanes[sizeof(Value) / sizeof(T)];
+    for (T& lane : lanes) lane = number;
+    return load<Value>(lanes);
+  }
+}
+
 template <class Value, class T>
 CURLEW_HOST_DEVICE void store(T* address, const Value& value) {
   if constexpr (std::is_same_v<Value, T>) {

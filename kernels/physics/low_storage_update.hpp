@@ -22,21 +22,15 @@ struct LowStorageUpdate {
 
   template <class Value = T, class Fields>
   CURLEW_HOST_DEVICE Fields increment(const Fields& stored_residual, const Fields& rate) const {
-    return stored_residual + spread<Value>(dt) * rate;
+    return stored_residual + in_all_lanes<Value>(dt) * rate;
   }
   template <class Value = T, class Fields>
   CURLEW_HOST_DEVICE Fields advanced(const Fields& q, const Fields& increment) const {
-    return q + spread<Value>(b) * increment;
+    return q + in_all_lanes<Value>(b) * increment;
   }
   template <class Value = T, class Fields>
   CURLEW_HOST_DEVICE Fields to_store(const Fields& increment) const {
-    return spread<Value>(next_a) * increment;
-  }
-
- private:
-  template <class Value>
-  CURLEW_HOST_DEVICE static Value spread(T number) {
-    return number - Value{};
+    return in_all_lanes<Value>(next_a) * increment;
   }
 };
 

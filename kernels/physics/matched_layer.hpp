@@ -80,24 +80,25 @@ struct MatchedLayer {
     for (int i = 0; i < numbers; ++i) memory[i] = state.template load<Value>(first + i * stride);
     const auto* const w = memory + field_components;
 
+    const auto alpha = in_all_lanes<Value>(shift);
     const Vec3<Value> crossings{sigma.y * sigma.z, sigma.z * sigma.x, sigma.x * sigma.y};
     const Value values[field_components] = {q.E.x, q.E.y, q.E.z, q.H.x, q.H.y, q.H.z};
     Value rates_of[numbers];
     for (int i = 0; i < field_components; ++i) {
       const int axis = i % 3;
       rates_of[i] = (sigma[(axis + 1) % 3] + sigma[(axis + 2) % 3] - sigma[axis]) * values[i] -
-                    (shift + sigma[axis]) * memory[i].value;
+                    (alpha + sigma[axis]) * memory[i].value;
       if constexpr (own_part == LayerPart::edge) {
         rates_of[i] += crossings[axis] > 0 ? w[i / 3].value : Value{};
       }
       if constexpr (own_part == LayerPart::corner) {
         rates_of[i] += w[i].value;
-        rates_of[field_components + i] = crossings[axis] * values[i] - shift * w[i].value;
+        rates_of[field_components + i] = crossings[axis] * values[i] - alpha * w[i].value;
       }
     }
     if constexpr (own_part == LayerPart::edge) {
-      rates_of[field_components] = dot(crossings, q.E) - shift * w[0].value;
-      rates_of[field_components + 1] = dot(crossings, q.H) - shift * w[1].value;
+      rates_of[field_components] = dot(crossings, q.E) - alpha * w[0].value;
+      rates_of[field_components + 1] = dot(crossings, q.H) - alpha * w[1].value;
     }
     for (int i = 0; i < numbers; ++i) state.advance(first + i * stride, memory[i], rates_of[i]);
 
@@ -105,7 +106,7 @@ struct MatchedLayer {
     const Vec3<Value> current = medium.advance(stretched_e, state, first + numbers * stride, stride);
     EH<Value> rate{{}, {-rates_of[3], -rates_of[4], -rates_of[5]}};
     for (int axis = 0; axis < 3; ++axis) {
-      rate.E[axis] = -rates_of[axis] - inverse_permittivity[axis] * current[axis];
+      rate.E[axis] = -rates_of[axis] - in_all_lanes<Value>(inverse_permittivity[axis]) * current[axis];
     }
     return rate;
   }

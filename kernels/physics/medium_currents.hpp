@@ -30,9 +30,11 @@ struct MediumResponse {
   CURLEW_HOST_DEVICE Vec3<Value> advance(const Vec3<Value>& e, const TermState<T>& state, std::int64_t first,
                                          std::int64_t stride) const {
     using Variable = typename TermState<T>::template Variable<Value>;
-    Vec3<Value> current{conductivity * e.x, conductivity * e.y, conductivity * e.z};
+    Vec3<Value> current = in_all_lanes<Value>(conductivity) * e;
     for (int i = 0; i < pole_count; ++i) {
       const PoleRates<T> pole = poles[i];
+      const PoleRates<Value> rates{in_all_lanes<Value>(pole.drive), in_all_lanes<Value>(pole.decay),
+                                   in_all_lanes<Value>(pole.resonance), in_all_lanes<Value>(pole.current)};
       // All loads come before the first store, which might alias them.
       Variable u[3];
       Variable v[3] = {};
@@ -42,9 +44,10 @@ struct MediumResponse {
       }
       for (int axis = 0; axis < 3; ++axis) {
         state.advance(first + axis * stride, u[axis],
-                      pole.drive * e[axis] - pole.decay * u[axis].value - pole.resonance * v[axis].value);
-        if (pole.has_v()) state.advance(first + (3 + axis) * stride, v[axis], pole.resonance * u[axis].value);
-        current[axis] += pole.current * u[axis].value;
+                      rates.drive * e[axis] - rates.decay * u[axis].value - rates.resonance * v[axis].value);
+        if (pole.has_v())
+          state.advance(first + (3 + axis) * stride, v[axis], rates.resonance * u[axis].value);
+        current[axis] += rates.current * u[axis].value;
       }
       first += pole.numbers() * stride;
     }
