@@ -73,9 +73,10 @@ HWY_INLINE void store_row(Tag tag, T* row, V x, V y, V z) {
   hn::Store(z, tag, row + 2 * axis_run);
 }
 
-/// products = matrix × operands.
+/// products = matrix × operands. The curl must be given `ahead`.
 template <Product product, class T>
-HWY_NOINLINE void multiply(const T* matrix, int rows, int columns, const T* operands, T* products) {
+HWY_NOINLINE void multiply(const T* matrix, int rows, int columns, const T* operands, T* products,
+                           LookAhead* ahead = nullptr) {
   constexpr std::ptrdiff_t entries = (product == Product::curl ? 3 : 1) * std::ptrdiff_t{row_block};
   const hn::CappedTag<T, axis_run> tag;
   const auto lanes = static_cast<std::ptrdiff_t>(hn::Lanes(tag));
@@ -86,6 +87,7 @@ HWY_NOINLINE void multiply(const T* matrix, int rows, int columns, const T* oper
       const T* entry = matrix;
       const T* operand = operands + lane;
       for (int column = 0; column < columns; ++column, entry += entries, operand += node_run) {
+        if (product == Product::curl && column % 2 == 0) ahead->advance();
         const auto x = hn::Load(tag, operand);
         const auto y = hn::Load(tag, operand + axis_run);
         const auto z = hn::Load(tag, operand + 2 * axis_run);

@@ -90,7 +90,7 @@ class Tile {
         write(sources, lane, node, curl_sources(edges, read(job_.at_nodes, lane, node)));
       }
     }
-    multiply<Product::curl>(job_.derivatives, job_.lower_nodes, nodes_, sources, job_.curl);
+    multiply<Product::curl>(job_.derivatives, job_.lower_nodes, nodes_, sources, job_.curl, &ahead_);
     curl_.columns = job_.lower_nodes;
   }
 
