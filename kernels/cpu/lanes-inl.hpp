@@ -29,6 +29,17 @@ struct VectorOf {
 /// Where the processor's vectors have no fixed length, the compiler's use the shortest.
 constexpr int register_bytes = HWY_HAVE_SCALABLE ? 16 : std::max(16, HWY_MAX_BYTES);
 
+/// Stores a whole, aligned register past the caches. Other threads see it after `hwy::FlushStream`.
+template <class T, class Vector>
+HWY_INLINE void stream(T* address, const Vector& values) {
+#if HWY_ARCH_X86 && HWY_TARGET != HWY_SCALAR
+  const hn::ScalableTag<T> tag;
+  hn::Stream(__builtin_bit_cast(hn::Vec<decltype(tag)>, values), tag, address);
+#else
+  store(address, values);
+#endif
+}
+
 /// As many of a tile's lanes as one register holds.
 template <class T>
 struct LaneVector {

@@ -1,5 +1,8 @@
 #include "cpu/stage_kernels.hpp"
 
+#include <hwy/cache_control.h>
+#include <omp.h>
+
 #include <algorithm>
 #include <array>
 
@@ -29,6 +32,9 @@ void StageKernels<T>::for_each_tile(TileRange tiles, const OperatorInput<T>& inp
   constexpr int fewest_nodes_for_threads = 1024;
   const bool worth_threads =
       std::int64_t{tiles.size()} * tile_size * op_.nodes_per_element >= fewest_nodes_for_threads;
+  constexpr std::size_t most_cached_bytes = 8 << 20;  // of one array, for each thread
+  const bool exceeds_cache =
+      field_layout().tile_start(tiles.size()) * sizeof(T) > most_cached_bytes * omp_get_max_threads();
 #pragma omp parallel if (worth_threads)
   {
     [[maybe_unused]] const FlushSubnormals flush;
@@ -38,6 +44,7 @@ void StageKernels<T>::for_each_tile(TileRange tiles, const OperatorInput<T>& inp
     const TileJob<T> job{op_,
                          input,
                          tiles.end,
+                         exceeds_cache,
                          &face_offsets_,
                          lower_nodes_,
                          derivatives_.data(),
@@ -53,6 +60,7 @@ void StageKernels<T>::for_each_tile(TileRange tiles, const OperatorInput<T>& inp
 #pragma omp for schedule(static) nowait
       for (int tile = run.begin; tile < run.end; ++tile) kernel(job, tile, output);
     }
+    hwy::FlushStream();
   }
 }
 

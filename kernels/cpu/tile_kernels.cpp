@@ -57,25 +57,28 @@ class Tile {
     const int newest = std::min(next + lead, last);
     const std::size_t element_bytes = stride_ * sizeof(T);
 
-    const T* const written = update.next_fields + next * stride_;
+    const T* const fields = job_.input.fields + newest * stride_;
     const bool has_residual = update.reads_residual || update.writes_residual;
-    ahead_.set_runs({job_.input.fields + newest * stride_, written,
-                     has_residual ? update.residual + next * stride_ : written},
+    ahead_.set_runs({fields, streams(update) ? fields : update.next_fields + next * stride_,
+                     has_residual ? update.residual + next * stride_ : fields},
                     tile_size * element_bytes);
     ahead_.add(op_.numbers + ElementRows::number(next, 0), sizeof(T) * ElementRows::count * tile_size);
     for (const int face : {0, 2}) __builtin_prefetch(op_.links + ElementRows::link(newest, face));
 
-    // Which neighbours are far is as good as random, so they are listed without a branch.
+    // Which neighbours are far is as good as random, so they are marked without a branch.
     const int oldest = next - static_cast<int>(cached_bytes / element_bytes);
     const FaceLink* const links = op_.links + ElementRows::link(next, 0);
-    std::array<int, std::size_t{faces_per_element} * tile_size> far;
-    int count = 0;
-    for (int i = 0; i < std::ssize(far); ++i) {
-      far[count] = links[i].is_in_halo() ? next : links[i].element();
-      count += static_cast<int>(static_cast<unsigned>(far[count] - oldest) >=
-                                static_cast<unsigned>(newest + tile_size - oldest));
+    const auto cached = static_cast<unsigned>(newest + tile_size - oldest);
+    std::uint32_t far = 0;
+    static_assert(faces_per_element * tile_size <= 32);
+#pragma omp simd reduction(| : far)
+    for (int i = 0; i < faces_per_element * tile_size; ++i) {
+      const int element = links[i].is_in_halo() ? next : links[i].element();
+      far |= static_cast<std::uint32_t>(static_cast<unsigned>(element - oldest) >= cached) << i;
     }
-    for (int i = 0; i < count; ++i) ahead_.add(job_.input.fields + far[i] * stride_, element_bytes);
+    for (; far != 0; far &= far - 1) {
+      ahead_.add(job_.input.fields + links[std::countr_zero(far)].element() * stride_, element_bytes);
+    }
   }
 
   /// Brings the tile's fields into lanes.
@@ -170,14 +173,20 @@ class Tile {
     T* const next = update.next_fields + start_;
     const T* const before = update.adds_to_next ? next : job_.input.fields + start_;
     const std::ptrdiff_t values = tile_size * stride_;
+    const bool is_streamed = streams(update);
     Run taint{};
     for (std::ptrdiff_t i = 0; i < values; i += count) {
       const Run stored = update.reads_residual ? load<Run>(update.residual + start_ + i) : Run{};
       const Run increment = update.template increment<Run>(stored, load<Run>(rates + i));
       const Run q = update.template advanced<Run>(load<Run>(before + i), increment);
-      store(next + i, q);
-      if (update.writes_residual)
+      if (is_streamed) {
+        stream(next + i, q);
+      } else {
+        store(next + i, q);
+      }
+      if (update.writes_residual) {
         store(update.residual + start_ + i, update.template to_store<Run>(increment));
+      }
       taint += Run{} * q;
     }
     T any_taint = 0;
@@ -192,6 +201,13 @@ class Tile {
   using Lanes = typename LaneVector<T>::Type;
 
   using Addresses = typename LaneVector<T>::template Addresses<const T>;
+
+  /// Fields that would leave the cache before their next use go straight to memory, which saves fetching the
+  /// lines that they replace.
+  bool streams(const LowStorageUpdate<T>& update) const {
+    return job_.exceeds_cache && !update.adds_to_next &&
+           std::bit_cast<std::uintptr_t>(update.next_fields) % register_bytes == 0;
+  }
 
   /// Where the fields beyond each node of a face are. Neighbours, halo slots and walls are all read alike.
   HWY_INLINE void look_beyond(int first_element, int face, Addresses* at) const {

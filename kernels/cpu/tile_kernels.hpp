@@ -17,6 +17,7 @@ struct TileJob {
   OperatorView<T> op;
   OperatorInput<T> input;
   int end_tile;
+  bool exceeds_cache;
   const FaceOffsets* face_offsets;
   int lower_nodes;           ///< those of the order below
   const T* derivatives;      ///< at the lower nodes: [row block][column][r s t][row]

@@ -101,6 +101,14 @@ TEST(InstructionSets, AllAgree) {
   }
 }
 
+// One thread's fields are 10 MB, so the fused kernel stores them past the caches.
+TEST(LargeFields, AgreeInBothPipelinesOnTheCpu) {
+  const auto values = [](PipelineKind pipeline) {
+    return three_steps(mixed_problem({10, 10, 10}), {4, Precision::float64, pipeline}, Backend::cpu).values;
+  };
+  EXPECT_LT(relative_difference(values(PipelineKind::fused), values(PipelineKind::split)), 1e-11);
+}
+
 TEST_F(LongAgreement, HoldsWhenEachWarpTakesManyGeneralTiles) {
   for (int order = lowest_order; order <= highest_order; ++order) {
     const int cells = order <= 2 ? 22 : order <= 5 ? 16 : 10;
