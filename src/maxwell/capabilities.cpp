@@ -23,7 +23,8 @@ std::string cpu_instruction_set() { return cpu::best_instruction_set().name; }
 
 double cpu_single_flops() {
   double best = 0;
-  for (int attempt = 0; attempt < 5; ++attempt) {
+  constexpr int attempts = 30;  // half a second, which outlasts most of what else the machine does
+  for (int attempt = 0; attempt < attempts; ++attempt) {
     const Stopwatch clock;
     double flops = 0;
 #pragma omp parallel reduction(+ : flops)
