@@ -74,7 +74,8 @@ class Tile {
 #pragma omp simd reduction(| : far)
     for (int i = 0; i < faces_per_element * tile_size; ++i) {
       const int element = links[i].is_in_halo() ? next : links[i].element();
-      far |= static_cast<std::uint32_t>(static_cast<unsigned>(element - oldest) >= cached) << i;
+      const auto place = static_cast<unsigned>(element - oldest);  // wraps for those that are older still
+      far |= static_cast<std::uint32_t>(place >= cached) << i;
     }
     for (; far != 0; far &= far - 1) {
       ahead_.add(job_.input.fields + links[std::countr_zero(far)].element() * stride_, element_bytes);
@@ -228,8 +229,9 @@ class Tile {
     for (int i = 0; i < face_nodes; ++i) {
       const std::uint64_t column = job_.face_offsets->column(i);
 #pragma omp simd
-      for (int lane = 0; lane < width; ++lane)
+      for (int lane = 0; lane < width; ++lane) {
         at[i][lane] = starts[lane] + FaceOffsets::offset(column, shifts[lane]);
+      }
     }
   }
 

@@ -45,8 +45,9 @@ struct MediumResponse {
       for (int axis = 0; axis < 3; ++axis) {
         state.advance(first + axis * stride, u[axis],
                       rates.drive * e[axis] - rates.decay * u[axis].value - rates.resonance * v[axis].value);
-        if (pole.has_v())
+        if (pole.has_v()) {
           state.advance(first + (3 + axis) * stride, v[axis], rates.resonance * u[axis].value);
+        }
         current[axis] += rates.current * u[axis].value;
       }
       first += pole.numbers() * stride;
