@@ -4,6 +4,7 @@
 // samples of the field a step, where a bundle of eleven tracks would take 66.
 #pragma once
 
+#include "physics/field_edge.hpp"
 #include "physics/motion.hpp"
 
 namespace curlew {
@@ -67,6 +68,9 @@ class Transport {
       variation = along(T{1} / 6, {k1.position + T{2} * (k2.position + k3.position) + k4.position,
                                    k1.momentum + T{2} * (k2.momentum + k3.momentum) + k4.momentum});
     }
+    if constexpr (!Field::is_uniform) {
+      if (std::abs(step.change.path) < shortest_clear_of_a_jump()) add_edge_focusing(step);
+    }
     if constexpr (Field::is_general) {
       // The field takes up what rounding drops, so that the shortest step still gets across a jump.
       motion.field.origin =
@@ -95,6 +99,22 @@ class Transport {
     T inverse_energy;
   };
 
+  CURLEW_HOST_DEVICE T shortest_clear_of_a_jump() const { return 100 * tolerance.position; }
+
+  /// A varied track meets a jump a little later, and feels the earlier force for that much longer.
+  CURLEW_HOST_DEVICE void add_edge_focusing(const Step<T>& step) {
+    const Vec3<T> jump = rate.momentum - step.final_rate.momentum;
+    if (!(norm(jump) > T{1e-3} * norm(rate.momentum))) return;
+    const Point along = convert<double>(step.change.position);
+    const Vec3<T> normal = convert<T>(
+        EdgeCrossing<Field>{motion.field, convert<double>(state.position) + 0.5 * along, along, state.time}
+            .normal());
+    CURLEW_UNROLL
+    for (Variation<T>& variation : variations) {
+      variation.momentum = variation.momentum - step.change.time * dot(normal, variation.position) * jump;
+    }
+  }
+
   CURLEW_HOST_DEVICE static Vec3<T> velocity_change(const Vec3<T>& velocity, T inverse_energy,
                                                     const Vec3<T>& change) {
     return inverse_energy * (change - dot(velocity, change) * velocity);
@@ -119,7 +139,7 @@ class Transport {
           path / 16 + 64 * std::numeric_limits<T>::epsilon() * norm(middle.position) + Motion<Field>::tiny;
       // A difference across a jump is no slope. So where one may be near, the smaller of the two sides
       // counts.
-      const bool may_be_at_a_jump = Field::is_general || path < 100 * tolerance.position;
+      const bool may_be_at_a_jump = Field::is_general || path < shortest_clear_of_a_jump();
       CURLEW_UNROLL
       for (int axis = 0; axis < 3; ++axis) {
         EB<T>& slope = around.slopes[axis];

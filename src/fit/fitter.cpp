@@ -3,6 +3,7 @@
 #include "core/stopwatch.hpp"
 #include "device/launch.hpp"
 #include "particles/field_gaps.hpp"
+#include "particles/stopping_power.hpp"
 #include "particles/swim_rules.hpp"
 
 namespace curlew {
@@ -24,9 +25,24 @@ Fits::Fits(const FitInput& input, const std::vector<Species>& hypotheses, const 
                 on_device.device());
       },
       on_device.view());
+  refuse_radiating_electrons(hypotheses, swim);
   for (const FitResult& result : results_) {
     if (result.was_stuck && result.status != FitStatus::converged) {
       refuse_a_gap_at(fields, result.stuck_at, "a fitted track");
+    }
+  }
+}
+
+void Fits::refuse_radiating_electrons(const std::vector<Species>& hypotheses,
+                                      const SwimSettings& swim) const {
+  const double highest = highest_electron_momentum(swim);
+  for (int hypothesis = 0; hypothesis < masses_; ++hypothesis) {
+    if (!is_electron_or_positron(hypotheses[hypothesis].mass)) continue;
+    for (std::int64_t track = 0; track < std::ssize(input_->guesses); ++track) {
+      const FitResult& own = result(track, hypothesis);
+      if (own.status != FitStatus::converged) continue;
+      const double momentum = norm(FitFrame(input_->guesses[track]).momentum_at(own.parameters));
+      if (momentum > highest) refuse_a_radiating_electron(swim, momentum);
     }
   }
 }

@@ -32,6 +32,7 @@ class Fits {
   double kernel_seconds() const { return kernel_seconds_; }
 
  private:
+  void refuse_radiating_electrons(const std::vector<Species>& hypotheses, const SwimSettings& swim) const;
   template <class Field>
   void fit_all(const Field& field, const FitRules<typename Field::Real>& rules,
                const std::vector<double>& masses, Device& device);

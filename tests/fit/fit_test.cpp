@@ -4,6 +4,7 @@
 #include "fit/model_chamber.hpp"
 #include "support/environment.hpp"
 #include "support/particles.hpp"
+#include "support/worst.hpp"
 
 namespace curlew::test {
 namespace {
@@ -84,6 +85,56 @@ TEST_P(TrackFits, FeelAThinMagnetBetweenTwoLayers) {
     }
     EXPECT_NEAR(chi2 / tracks, 1, 0.15);
   }
+}
+
+// A parameter's variance is the sum over the hits of (sigma × its derivative by that hit)².
+TEST_P(TrackFits, StateTheirTrueErrorsAcrossASlantedEdge) {
+  const std::string field = "applied_field = [{B = [0, 0, '0.8 * x + 0.6 * y + 0.5 * z > 0.2 ? -3 : 1']}]";
+  const ParticleRig exact(in_double + field, GetParam());
+  constexpr int tracks = 12;
+  FitInput input = model_chamber(tracks, hypotheses()[0], 6e8, 8e8, exact.fields, {}).input;
+  const Fits rough = fit(exact, input);
+  for (int track = 0; track < tracks; ++track) {  // Hits without noise keep the response linear.
+    Hit* hit = &input.hits[input.guesses[track].first_hit];
+    for (const double residual : rough.residuals(track, 0)) (hit++)->distance -= residual;
+  }
+  const auto with_each_hit_moved = [&](int track) {
+    const Guess guess = input.guesses[track];
+    FitInput moved{.wires = input.wires};
+    for (int hit = 0; hit <= guess.hit_count; ++hit) {
+      moved.guesses.emplace_back(guess).first_hit = std::ssize(moved.hits);
+      for (int i = 0; i < guess.hit_count; ++i) {
+        Hit& own = moved.hits.emplace_back(input.hits[guess.first_hit + i]);
+        if (i + 1 == hit) own.distance += own.sigma / 100;
+      }
+    }
+    return fit(exact, moved);
+  };
+
+  const Fits in_single = fit({field, GetParam()}, input);
+  Worst worst;
+  for (int track = 0; track < tracks; ++track) {
+    const Fits fits = with_each_hit_moved(track);
+    for (int i = 0; i < fit_parameters; ++i) {
+      double variance = 0;
+      for (const FitResult& moved : fits.distinct()) {
+        variance += std::pow(100 * (moved.parameters.at[i] - fits.result(0, 0).parameters.at[i]), 2);
+      }
+      worst.note(fits.result(0, 0).covariance[i].at[i] / variance - 1);
+      worst.note(in_single.result(track, 0).covariance[i].at[i] / variance - 1);
+    }
+  }
+  EXPECT_LT(worst.shown_as("variances"), 0.02);
+}
+
+TEST_P(TrackFits, RefuseAnElectronThatRadiatesInAMaterialWithNoRadiationLength) {
+  const ParticleRig rig(
+      uniform + "swim.energy_loss = { density = 1.66, z_over_a = 0.45, excitation_energy = 188 }",
+      GetParam());
+  const FitInput input = model_chamber(3, hypotheses()[0], 1e9, 2e9, rig.fields, rig.settings.swim).input;
+  EXPECT_THAT(input_error_of(
+                  [&] { Fits(input, {*find_species("e-")}, rig.settings.swim, rig.fields, rig.on_device); }),
+              testing::HasSubstr("radiation_length"));
 }
 
 TEST_P(TrackFits, TakeANegativeDistanceByItsSize) {

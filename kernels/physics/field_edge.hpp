@@ -1,0 +1,67 @@
+// The slant of a surface at which an applied field jumps.
+#pragma once
+
+#include "physics/applied_field.hpp"
+
+namespace curlew {
+
+/// A step that lies across a jump. Such a step is only a little longer than the rounding of a position.
+template <class Field>
+struct EdgeCrossing {
+  using T = typename Field::Real;
+
+  Field field;
+  Point middle, along;  ///< the step's middle, and its change of position
+  T time;
+
+  /// A vector n with n · along = 1 that is normal to the surface. It is 0 if the field jumps in time instead.
+  CURLEW_OUT_OF_LINE Point normal() {
+    const double length = norm(along);
+    const Point heading = 1 / length * along;
+    const Point across = cross(heading, std::abs(heading.x) < 0.6 ? Point{1, 0, 0} : Point{0, 1, 0});
+    const Point first = 1 / norm(across) * across;
+    const Point sides[2] = {first, cross(heading, first)};
+
+    Point normal = heading;
+    for (const Point& side : sides) {
+      const Point offset = aside * length * side;
+      normal = normal - (steps_to_edge(offset) - steps_to_edge(-offset)) / (2 * aside) * side;
+    }
+    return std::isnan(normal.x) ? Point{} : 1 / length * normal;
+  }
+
+ private:
+  static constexpr double aside = 8;       // in lengths of the step
+  static constexpr double farthest = 128;  // which finds a surface that is slanted by up to 86 degrees
+
+  CURLEW_HOST_DEVICE EB<T> at(const Point& offset, double steps) {
+    const Point place = middle + offset + steps * along;
+    if constexpr (Field::is_general) {
+      return field(place, time);
+    } else {
+      return field(convert<T>(place), time);
+    }
+  }
+
+  CURLEW_HOST_DEVICE static T difference(const EB<T>& a, const EB<T>& b) {
+    return norm(a.E - b.E) + static_cast<T>(si::c0) * norm(a.B - b.B);
+  }
+
+  /// Where a parallel line meets the surface, by bisection. It is NaN if that line meets none.
+  CURLEW_OUT_OF_LINE double steps_to_edge(Point offset) {
+    double low = -farthest, high = farthest;
+    EB<T> before = at(offset, low), after = at(offset, high);
+    const T whole = difference(before, after);
+    for (int halvings = 14; halvings > 0; --halvings) {
+      const double steps = (low + high) / 2;
+      const EB<T> there = at(offset, steps);
+      const bool is_before = difference(there, before) < difference(there, after);
+      (is_before ? low : high) = steps;
+      (is_before ? before : after) = there;
+    }
+    return difference(before, after) > whole / 2 ? (low + high) / 2
+                                                 : std::numeric_limits<double>::quiet_NaN();
+  }
+};
+
+}  // namespace curlew
