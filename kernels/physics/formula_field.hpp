@@ -20,8 +20,10 @@ struct FormulaField {
     const double duration = std::abs(arc.length);
     const double speed = std::fmax(norm(arc.first_slope), norm(arc.last_slope)) / duration;
     // A step across a jump must outlast the rounding of the time, and of a position that changes at all.
-    constexpr double rounding = 16 * std::numeric_limits<double>::epsilon();
-    const double briefest = leeway.distance / 10 + rounding * std::abs(arc.time) +
+    // Single precision keeps those as sums of two numbers.
+    constexpr double epsilon = std::numeric_limits<T>::epsilon();
+    constexpr double rounding = 16 * (sizeof(T) == sizeof(double) ? epsilon : epsilon * epsilon);
+    const double briefest = leeway.distance / 1000 + rounding * std::abs(arc.time) +
                             rounding * norm(arc.start) / std::fmax(speed, 1e-9);
     if (!(duration > 2 * briefest)) return 1;
     const Doubt whole = doubt_up_to(1, arc, speed, leeway.voltage);

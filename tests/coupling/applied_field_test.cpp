@@ -222,6 +222,17 @@ TEST_P(AppliedEdges, AJumpOnAFaceKeepsATrappedParticlesEnergy) {
   }
 }
 
+TEST_P(AppliedEdges, ASwimKeepsItsEnergyThroughThousandsOfJumps) {
+  Columns end = read_csv(run(R"(swim.end_time = "10 ns"
+      applied_field = [{ E = [0, 0, "z > 0.5 ? 1e8 : -1e8"] }]
+      particles = [{ species = "e-", position = [0.3, 0.2, 0.500001], momentum = [0, 0, 0] }])") /
+                         "particles.csv");
+  EXPECT_NEAR(end["time_s"].at(0), 1e-8, 1e-15);
+  EXPECT_NEAR(
+      kinetic_energy(vector_in(end, "p", "_eV"), electron_mass_ev) + 1e8 * std::abs(end["z_m"].at(0) - 0.5),
+      100, 0.2);
+}
+
 TEST_P(AppliedEdges, AParticleInAMeshFeelsThinMagnetsAndMeetsAPlaneOnAFace) {
   std::string rows = "x_m,y_m,z_m,Bx_T,By_T,Bz_T\n";
   for (int i = 0; i < 8; ++i) {
