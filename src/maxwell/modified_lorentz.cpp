@@ -3,7 +3,6 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Core>
 #include <algorithm>
-#include <set>
 #include <utility>
 
 namespace curlew {
@@ -57,29 +56,12 @@ void set_strengths(std::vector<FittedPole>& poles) {
 /// Some that are evenly spread, and then those that the lines between their neighbours miss by most.
 std::vector<PermittivitySample> telling_samples(const std::vector<PermittivitySample>& samples,
                                                 const LossFloor& floor) {
-  constexpr std::size_t evenly = 50, most = 140;
-  std::set<std::size_t> kept{samples.size() - 1};
-  for (std::size_t i = 0; i < samples.size(); i += 1 + samples.size() / evenly) kept.insert(i);
-  for (std::size_t count = 0; count != kept.size() && kept.size() < most;) {
-    count = kept.size();
-    std::pair worst{0.5, std::size_t{0}};
-    for (auto low = kept.begin(), high = std::next(low); high != kept.end(); low = high++) {
-      const PermittivitySample &a = samples[*low], &b = samples[*high];
-      for (std::size_t i = *low + 1; i < *high; ++i) {
-        const PermittivitySample& own = samples[i];
-        const auto miss =
-            a.value + (own.hertz - a.hertz) / (b.hertz - a.hertz) * (b.value - a.value) - own.value;
-        const double error =
-            std::max(std::abs(miss) / std::max(std::abs(own.value), 1.0) / good_error,
-                     std::abs(miss.imag()) / std::max(-own.value.imag(), floor.at(own)) / good_loss_error);
-        if (error > worst.first) worst = {error, i};
-      }
-    }
-    kept.insert(worst.second);
-  }
-  std::vector<PermittivitySample> chosen(kept.size());
-  std::transform(kept.begin(), kept.end(), chosen.begin(), [&](std::size_t i) { return samples[i]; });
-  return chosen;
+  return thinned(samples, {.evenly = 50, .most = 140, .allowed = 0.5},
+                 [&](const PermittivitySample& own, std::complex<double> miss) {
+                   return std::max(
+                       std::abs(miss) / std::max(std::abs(own.value), 1.0) / good_error,
+                       std::abs(miss.imag()) / std::max(-own.value.imag(), floor.at(own)) / good_loss_error);
+                 });
 }
 
 /// Least squares by Levenberg and Marquardt's method, with the frequencies in units of the band's upper end.

@@ -3,7 +3,6 @@
 #include <Eigen/QR>
 
 #include <algorithm>
-#include <set>
 
 namespace curlew {
 namespace {
@@ -160,29 +159,11 @@ std::vector<double> places_around(const Band& band) {
   return places;
 }
 
-/// Some that are evenly spread, and then those that the lines between their neighbours miss by most. They
-/// ascend.
 std::vector<PermittivitySample> thinned(const std::vector<PermittivitySample>& samples) {
-  constexpr std::size_t evenly = 70, most = 130;
-  std::set<std::size_t> kept{samples.size() - 1};
-  for (std::size_t i = 0; i < samples.size(); i += 1 + samples.size() / evenly) kept.insert(i);
-  for (std::size_t count = 0; count != kept.size() && kept.size() < most;) {
-    count = kept.size();
-    std::pair worst{0.01, std::size_t{0}};
-    for (auto low = kept.begin(), high = std::next(low); high != kept.end(); low = high++) {
-      const PermittivitySample &a = samples[*low], &b = samples[*high];
-      for (std::size_t i = *low + 1; i < *high; ++i) {
-        const Complex line =
-            a.value + (samples[i].hertz - a.hertz) / (b.hertz - a.hertz) * (b.value - a.value);
-        worst = std::max(worst,
-                         {std::abs(line - samples[i].value) / std::max(std::abs(samples[i].value), 1.0), i});
-      }
-    }
-    kept.insert(worst.second);
-  }
-  std::vector<PermittivitySample> chosen(kept.size());
-  std::transform(kept.begin(), kept.end(), chosen.begin(), [&](std::size_t i) { return samples[i]; });
-  return chosen;
+  return thinned(samples, {.evenly = 70, .most = 130, .allowed = 0.01},
+                 [](const PermittivitySample& own, Complex miss) {
+                   return std::abs(miss) / std::max(std::abs(own.value), 1.0);
+                 });
 }
 
 std::vector<FittedPole> candidates_for(const std::vector<PermittivitySample>& samples, const Band& band,

@@ -1,6 +1,7 @@
 #include "maxwell/pole_fit.hpp"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "core/constants.hpp"
@@ -68,6 +69,28 @@ LossFloor::LossFloor(const std::vector<PermittivitySample>& samples) {
     peak = std::max(peak, -sample.value.imag() / std::max(std::abs(sample.value), 1.0));
   }
   tangent_ = peak < clear ? usual : std::min(usual, peak / 10);
+}
+
+std::vector<PermittivitySample> thinned(
+    const std::vector<PermittivitySample>& samples, const Thinning& limits,
+    const std::function<double(const PermittivitySample&, std::complex<double> miss)>& error_of) {
+  std::set<std::size_t> kept{samples.size() - 1};
+  for (std::size_t i = 0; i < samples.size(); i += 1 + samples.size() / limits.evenly) kept.insert(i);
+  for (std::size_t count = 0; count != kept.size() && kept.size() < limits.most;) {
+    count = kept.size();
+    std::pair worst{limits.allowed, std::size_t{0}};
+    for (auto low = kept.begin(), high = std::next(low); high != kept.end(); low = high++) {
+      const PermittivitySample &a = samples[*low], &b = samples[*high];
+      for (std::size_t i = *low + 1; i < *high; ++i) {
+        const auto line = a.value + (samples[i].hertz - a.hertz) / (b.hertz - a.hertz) * (b.value - a.value);
+        worst = std::max(worst, {error_of(samples[i], line - samples[i].value), i});
+      }
+    }
+    kept.insert(worst.second);
+  }
+  std::vector<PermittivitySample> chosen(kept.size());
+  std::transform(kept.begin(), kept.end(), chosen.begin(), [&](std::size_t i) { return samples[i]; });
+  return chosen;
 }
 
 void compare(const std::vector<PermittivitySample>& samples, PoleFit& fit) {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <complex>
+#include <functional>
 #include <vector>
 
 #include "core/band.hpp"
@@ -72,6 +73,16 @@ class LossFloor {
  private:
   double tangent_;
 };
+
+struct Thinning {
+  std::size_t evenly, most;
+  double allowed;  ///< the error that needs no further sample
+};
+
+/// Some samples that are evenly spread, and then those that the lines between their neighbours miss by most.
+std::vector<PermittivitySample> thinned(
+    const std::vector<PermittivitySample>& samples, const Thinning& limits,
+    const std::function<double(const PermittivitySample&, std::complex<double> miss)>& error_of);
 
 /// Sets the fit's errors.
 void compare(const std::vector<PermittivitySample>& samples, PoleFit& fit);
