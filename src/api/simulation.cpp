@@ -5,6 +5,7 @@
 #include "maxwell/energy_meter.hpp"
 #include "maxwell/initial_fields.hpp"
 #include "maxwell/point_sampler.hpp"
+#include "monitors/growth_guard.hpp"
 #include "simulation/advice.hpp"
 #include "simulation/rolling_plan.hpp"
 #include "simulation/time_loop.hpp"
@@ -41,12 +42,23 @@ class __attribute__((visibility("hidden"))) Simulation::Parts {
         model(settings, choices, context.ranks, context.log) {
     model.start_fields(settings.initial, context.log);
     plan.emplace(settings, model, context.log);
+    // A formula may drive the fields again at any later time.
+    const auto is_formula = [](const SourceSettings& each) { return each.waveform.as<Formula>() != nullptr; };
+    if (settings.has_pml() && std::none_of(settings.sources.begin(), settings.sources.end(), is_formula)) {
+      growth.emplace(model.solver->space(), settings.sources, settings.solver.length.seconds(plan->step()),
+                     plan->step());
+    }
   }
 
   void advance(double duration) {
     for (const auto& [start, grid] : plan->stretches(time, duration)) {
-      for (std::int64_t i = 0; i < grid.steps; ++i) model.solver->step(start + grid.time(i), grid.step);
-      steps += grid.steps;
+      for (std::int64_t i = 0; i < grid.steps; ++i) {
+        model.solver->step(start + grid.time(i), grid.step);
+        ++steps;
+        if (const double now = start + grid.time(i + 1); growth && growth->is_due(steps, now)) {
+          growth->note(steps, now, EnergyMeter(*model.solver).total_joules());
+        }
+      }
     }
     time += duration;
     model.solver->request_blowup_check();
@@ -61,6 +73,7 @@ class __attribute__((visibility("hidden"))) Simulation::Parts {
   Resumption choices;
   FieldModel model;
   std::optional<RollingPlan> plan;  // once the fields have been started
+  std::optional<GrowthTest> growth;
   Locator locator{model.part};
   double time = 0;
   std::int64_t steps = 0;
@@ -101,6 +114,7 @@ void Simulation::set_fields(const std::function<Fields(const Vector& position)>&
                        fmt::format("the fields at {} m are not finite.", format_point(site.position)));
     });
   });
+  if (parts_->growth) parts_->growth->forget();
   point_out_unresolved_start(error, parts_->model.solver->space(), parts_->context.log);
 }
 

@@ -98,6 +98,14 @@ struct CaseSettings {
   /// methods.
   int started_in_format = State::format_version;
 
+  bool has_pml() const {
+    return std::any_of(materials.begin(), materials.end(),
+                       [](const MaterialSettings& each) { return each.material.is_layer; });
+  }
+  bool particles_drive_the_field() const {
+    return std::any_of(particles.begin(), particles.end(),
+                       [](const ParticleSettings& set) { return set.drives_the_field; });
+  }
   bool has_bodies() const { return !particles.empty() || !clusters.empty(); }
 };
 

@@ -79,10 +79,10 @@ class Forecast {
         .name = quoted(set.name),
         .remedy = rows > sites ? R"(a longer "every")" : "fewer clusters",
         .results = {{set.name + ".csv", table}, {set.name + "_means.csv", table_bytes(rows, 9)}},
-        .checkpoint_bytes = state + rows * sizeof(ClusterMeans),
+        .checkpoint_bytes = state + table_bytes(rows, 9),
         .device_bytes = state + count * sizeof(ClusterReading),
         .host_bytes = state,
-        .root_bytes = sites * sizeof(SiteRecord) + 2 * table + rows * sizeof(ClusterMeans)};
+        .root_bytes = sites * sizeof(SiteRecord) + 2 * table};
     if (set.has_trajectories) needs.results.push_back({set.name + ".vtp"});
     return needs;
   }

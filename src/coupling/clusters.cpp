@@ -4,7 +4,6 @@
 
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
-#include "output/csv_writer.hpp"
 #include "parallel/ordered_file.hpp"
 #include "parallel/threaded_rows.hpp"
 
@@ -47,8 +46,29 @@ bool Clusters::moves_at(std::int64_t instant) const {
 
 void Clusters::keep(const State& state, const Pause& pause) {
   set_->keep(state, pause.instant);
-  state.common("means", followed_, means_);
   state.of_root("trajectories", frames_);
+  if (state.version() >= 2) state.common("means", followed_, rows_, first_, last_);
+  if (state.is_restoring()) {
+    resumed_ = state;
+  } else {
+    means_->lend([&](const std::filesystem::path& draft) { state.file("table", draft); });
+  }
+}
+
+void Clusters::open(const std::filesystem::path& folder) {
+  folder_ = folder;
+  means_.emplace(folder / (settings_.name + "_means.csv"),
+                 "time_s,clusters,dipole_x_C_m,dipole_y_C_m,dipole_z_C_m,kinetic_J,dipole_energy_J,energy_J,"
+                 "temperature_K\n",
+                 context_.ranks);
+  const std::optional<State> resumed = std::exchange(resumed_, std::nullopt);
+  if (!resumed) return;
+  if (resumed->version() >= 2) {
+    return means_->lend([&](const std::filesystem::path& draft) { resumed->file("table", draft); });
+  }
+  std::vector<std::pair<double, ClusterMeans>> rows;
+  resumed->common("means", followed_, rows);
+  for (const auto& [time, means] : rows) add_row(time, means);
 }
 
 void Clusters::observe(std::int64_t instant) {
@@ -57,7 +77,7 @@ void Clusters::observe(std::int64_t instant) {
   set_->advance(instant, is_due);
   if (!is_due) return;
   try {
-    means_.emplace_back(grid_.time(instant), set_->means());
+    add_row(grid_.time(instant), set_->means());
     if (instant == grid_.steps) set_->conclude();
   } catch (const SharedError& error) {
     failure_ = error;
@@ -73,26 +93,28 @@ void Clusters::run(std::int64_t first, const std::function<bool(std::int64_t)>& 
   Stopwatch since_report;
   for (std::int64_t instant = first; instant <= grid_.steps && !failure_; ++instant) {
     if (instant > first && moves_at(instant) && !pause(instant)) return;
-    const std::size_t rows = means_.size();
+    const std::int64_t rows = rows_;
     observe(instant);
-    if (means_.size() == rows || since_report.seconds() < (log.is_terminal() ? 0.5 : 10)) continue;
+    if (rows_ == rows || since_report.seconds() < (log.is_terminal() ? 0.5 : 10)) continue;
     log.progress(fmt::format("{}: {:.0f}%", settings_.name, 100 * grid_.time(instant) / grid_.end_time));
     since_report = {};
   }
   collect(grid_.steps);
 }
 
-void Clusters::write_means() const {
-  CsvWriter file(folder_ / (settings_.name + "_means.csv"),
-                 {"time_s", "clusters", "dipole_x_C_m", "dipole_y_C_m", "dipole_z_C_m", "kinetic_J",
-                  "dipole_energy_J", "energy_J", "temperature_K"});
-  for (const auto& [time, own] : means_) {
-    if (own.count == 0) continue;
-    file.add_row(time,
-                 std::array{own.count, own.dipole.x, own.dipole.y, own.dipole.z, own.kinetic_energy,
-                            own.dipole_energy, own.kinetic_energy + own.dipole_energy, own.temperature});
-  }
-  file.flush();
+void Clusters::add_row(double time, const ClusterMeans& means) {
+  if (rows_++ == 0) first_ = means;
+  last_ = means;
+  const std::array row{time,
+                       means.count,
+                       means.dipole.x,
+                       means.dipole.y,
+                       means.dipole.z,
+                       means.kinetic_energy,
+                       means.dipole_energy,
+                       means.kinetic_energy + means.dipole_energy,
+                       means.temperature};
+  means_->append(context_.ranks.is_root() && means.count > 0 ? fmt::format("{}\n", fmt::join(row, ",")) : "");
 }
 
 void Clusters::write_trajectories() const {
@@ -115,8 +137,8 @@ void Clusters::write_trajectories() const {
 
 void Clusters::close(std::int64_t instant, Log& log) {
   const Communicator& ranks = context_.ranks;
+  means_->commit();
   ranks.on_root([&] {
-    write_means();
     if (!frames_.empty()) write_trajectories();
   });
   collect(instant);
@@ -133,7 +155,7 @@ void Clusters::close(std::int64_t instant, Log& log) {
   }));
   file.commit();
 
-  const ClusterMeans& last = means_.back().second;
+  const ClusterMeans& last = last_;
   log.info(last.count == 0
                ? settings_.name + ": none is left in flight"
                : fmt::format("{}: {:.0f} of {} in flight, at {:.4g} K, with a mean dipole of {} C m",
@@ -151,8 +173,7 @@ void Clusters::close(std::int64_t instant, Log& log) {
                     "give a \"time_step\" that resolves it.",
                     settings_.name));
   }
-  if (const double outside = static_cast<double>(settings_.count) - means_.front().second.count;
-      outside > 0) {
+  if (const double outside = static_cast<double>(settings_.count) - first_.count; outside > 0) {
     log.warn(fmt::format("{:.0f} of \"{}\" started outside the mesh, and did not move. Check length_unit.",
                          outside, settings_.name));
   }

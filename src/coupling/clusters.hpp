@@ -5,6 +5,7 @@
 #include "coupling/cluster_set.hpp"
 #include "monitors/monitor.hpp"
 #include "output/polylines.hpp"
+#include "parallel/ordered_file.hpp"
 
 namespace curlew {
 
@@ -19,7 +20,8 @@ class Clusters final : public Monitor {
   void start(const TimeGrid& grid);
 
   void plan(const TimeGrid& /*grid*/, Log& /*log*/) override {}
-  void open(const std::filesystem::path& folder) override { folder_ = folder; }
+  /// The means go to a draft until it is closed.
+  void open(const std::filesystem::path& folder) override;
   void observe(std::int64_t instant) override;
   void collect(std::int64_t instant) override;
   void keep(const State& state, const Pause& pause) override;
@@ -31,7 +33,7 @@ class Clusters final : public Monitor {
 
  private:
   bool moves_at(std::int64_t instant) const;
-  void write_means() const;
+  void add_row(double time, const ClusterMeans& means);
   void write_trajectories() const;
 
   const ClusterSettings& settings_;
@@ -44,7 +46,10 @@ class Clusters final : public Monitor {
   std::filesystem::path folder_;
   std::unique_ptr<ClusterSet> set_;
   std::optional<SharedError> failure_;
-  std::vector<std::pair<double, ClusterMeans>> means_;
+  std::optional<OrderedFile> means_;
+  std::optional<State> resumed_;  // until it is open
+  std::int64_t rows_ = 0;
+  ClusterMeans first_{}, last_{};
   std::vector<std::vector<SiteRecord>> frames_;  // on the root
 };
 

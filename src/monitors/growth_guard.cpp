@@ -20,47 +20,22 @@ class GrowthGuard final : public Monitor {
 
   void plan(const TimeGrid& grid, Log& /*log*/) override {
     grid_ = grid;
-    for (const SourceSettings& source : sources_) {
-      quiet_ = std::max(quiet_, source.waveform.quiet_from(grid.end_time, grid.step));
-    }
-    // A plane wave goes on entering until it has crossed its surface.
-    double slowest = 1;
-    for (const MaterialSettings& each : space_.media.materials()) {
-      slowest = std::min(slowest, each.material.speed());
-    }
-    const Bounds& mesh = space_.part.outline.bounds;
-    quiet_ += norm(mesh.max - mesh.min) / (si::c0 * slowest);
+    test_.emplace(space_, sources_, grid.end_time, grid.step);
   }
-
   void open(const std::filesystem::path& /*folder*/) override {}
   /// A resumed run watches afresh.
   void keep(const State& /*state*/, const Pause& /*pause*/) override {}
 
   void observe(std::int64_t instant) override {
-    if (measured_ || grid_.time(instant) < quiet_ || (instant < next_ && instant < grid_.steps)) return;
+    if (measured_ || !test_->is_due(instant < grid_.steps ? instant : INT64_MAX, grid_.time(instant))) return;
     meter_.measure(joules_.data());
     measured_ = instant;
-    next_ = instant + instant / 16 + 50;
   }
 
   void collect(std::int64_t instant) override {
     if (!measured_ || *measured_ > instant) return;
-    const double time = grid_.time(std::exchange(measured_, std::nullopt).value());
-    history_.push_back(space_.ranks.sum(*joules_.data()));
-    // Energy swings in and out of the PML's own memory, so the lowest level is that of three measures
-    // running.
-    if (history_.size() >= 3) {
-      lowest_ = std::min(lowest_, *std::max_element(history_.end() - 3, history_.end()));
-    }
-    constexpr double most_growth = 10, negligible = 1e-5;
-    if (history_.back() <= std::max(most_growth * lowest_, negligible * history_.front())) return;
-    throw SharedError(
-        fmt::format("by t = {} the energy has grown {:.3g} times with nothing to drive it, so the results "
-                    "are wrong. A PML "
-                    "amplifies waves that run backwards, as they do along a metal film or a dielectric rod "
-                    "in a tube. End "
-                    R"(that structure before the PML, or at an "absorbing" wall.)",
-                    format_quantity(time, "s"), history_.back() / lowest_));
+    const std::int64_t then = std::exchange(measured_, std::nullopt).value();
+    test_->note(then, grid_.time(then), space_.ranks.sum(*joules_.data()));
   }
 
  private:
@@ -69,14 +44,49 @@ class GrowthGuard final : public Monitor {
   EnergyMeter meter_;
   Buffer<double> joules_;
   TimeGrid grid_{};
-  double quiet_ = 0;
-  std::int64_t next_ = 0;
+  std::optional<GrowthTest> test_;
   std::optional<std::int64_t> measured_;
-  std::vector<double> history_;
-  double lowest_ = INFINITY;
 };
 
 }  // namespace
+
+GrowthTest::GrowthTest(const Discretisation& space, const std::vector<SourceSettings>& sources,
+                       double end_time, double step) {
+  for (const SourceSettings& source : sources) {
+    const auto* const sine = source.waveform.as<RampedSine>();
+    has_sines_ = has_sines_ || sine != nullptr;
+    start_ = std::max(start_, sine != nullptr ? sine->ramp : source.waveform.quiet_from(end_time, step));
+  }
+  // A plane wave goes on entering until it has crossed its surface.
+  double slowest = 1;
+  for (const MaterialSettings& each : space.media.materials()) {
+    slowest = std::min(slowest, each.material.speed());
+  }
+  const Bounds& mesh = space.part.outline.bounds;
+  start_ += norm(mesh.max - mesh.min) / (si::c0 * slowest);
+}
+
+void GrowthTest::note(std::int64_t instant, double time, double joules) {
+  next_ = instant + instant / 16 + 50;
+  // A sine can at most fill a lossless resonance, whose energy then grows as t².
+  history_.push_back(has_sines_ ? joules / (time * time) : joules);
+  // Energy swings in and out of the PML's own memory, and a sine beats with what it has set ringing. So a
+  // level is the highest of several measures running.
+  const std::ptrdiff_t running = has_sines_ ? 8 : 3;
+  double lowest = INFINITY;
+  for (auto last = history_.begin(); last != history_.end(); ++last) {
+    if (last + 1 - history_.begin() < running) continue;
+    lowest = std::min(lowest, *std::max_element(last + 1 - running, last + 1));
+  }
+  constexpr double most_growth = 10, negligible = 1e-5;
+  if (history_.back() <= std::max(most_growth * lowest, negligible * history_.front())) return;
+  throw SharedError(fmt::format(
+      "by t = {} the energy has grown {:.3g} times {}, so the results are wrong. A PML amplifies waves that "
+      "run backwards, as they do along a metal film or a dielectric rod in a tube. End that structure before "
+      R"(the PML, or at an "absorbing" wall.)",
+      format_quantity(time, "s"), history_.back() / lowest,
+      has_sines_ ? "more than the sources can explain" : "with nothing to drive it"));
+}
 
 std::unique_ptr<Monitor> make_growth_guard(const Solver& solver, const std::vector<SourceSettings>& sources) {
   return solver.space().ranks.make_together([&] { return std::make_unique<GrowthGuard>(solver, sources); });

@@ -68,11 +68,12 @@ bool ClusterRun::move(std::vector<ParticleJob>& jobs, const std::function<bool(b
   return true;
 }
 
-void ClusterRun::write(const std::filesystem::path& folder) {
-  for (Clusters& set : sets_) {
-    set.open(folder);
-    set.close(std::numeric_limits<std::int64_t>::max(), log_);
-  }
+void ClusterRun::open(const std::filesystem::path& folder) {
+  for (Clusters& set : sets_) set.open(folder);
+}
+
+void ClusterRun::commit() {
+  for (Clusters& set : sets_) set.close(std::numeric_limits<std::int64_t>::max(), log_);
 }
 
 }  // namespace curlew

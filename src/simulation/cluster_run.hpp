@@ -20,7 +20,9 @@ class ClusterRun {
   bool move(std::vector<ParticleJob>& jobs, const std::function<bool(bool is_the_end)>& goes_on);
   std::int64_t steps() const;
   void save(const State& state);
-  void write(const std::filesystem::path& folder);
+  /// Starts their results' drafts.
+  void open(const std::filesystem::path& folder);
+  void commit();
 
  private:
   struct Place {

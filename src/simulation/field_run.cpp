@@ -24,11 +24,6 @@ bool tallies_on_its_mesh(const CaseSettings& settings) {
   });
 }
 
-bool has_pml(const CaseSettings& settings) {
-  return std::any_of(settings.materials.begin(), settings.materials.end(),
-                     [](const MaterialSettings& each) { return each.material.is_layer; });
-}
-
 }  // namespace
 
 FieldRun::FieldRun(const CaseSettings& settings, const Communicator& ranks, Log& log,
@@ -68,7 +63,7 @@ FieldRun::FieldRun(const CaseSettings& settings, const Communicator& ranks, Log&
     clusters->start(grid());
     monitors_.push_back(std::move(clusters));
   }
-  if (has_pml(settings) && settings.particles.empty()) {
+  if (settings.has_pml() && !settings.particles_drive_the_field()) {
     monitors_.push_back(make_growth_guard(solver(), settings.sources));
   }
   resolution_ = find_resolution(settings, solver().space());
@@ -240,7 +235,7 @@ ExitStatus FieldRun::run(RunStorage& storage, const Stopwatch& clock) {
   RunSummary summary{
       .grid = grid(), .fits = settings_.fits, .resumed_from_step = checkpoints_->resumed_step()};
   std::optional<std::string>& error = summary.loop.error;
-  ExitStatus status = ExitStatus::failed;  // of that error
+  ExitStatus& status = summary.loop.status;
   const auto write = [&] {
     summary.wall_seconds = clock.seconds();
     summary.spectra = reports_;

@@ -42,8 +42,7 @@ std::vector<Requirements> features_of(const CaseSettings& settings) {
 /// Particles see two copies of the fields, and their current takes as much again.
 double coupling_bytes_per_element(const CaseSettings& settings, const Scheme& scheme) {
   const std::vector<ParticleSettings>& sets = settings.particles;
-  const bool drives =
-      std::any_of(sets.begin(), sets.end(), [](const ParticleSettings& set) { return set.drives_the_field; });
+  const bool drives = settings.particles_drive_the_field();
   const double users = static_cast<double>(settings.clusters.size()) + (sets.empty() ? 0 : 1);
   return users * sizeof(ParticleElement<double>) +
          2 * (users + (drives ? 1 : 0)) * field_bytes_per_element(scheme);

@@ -44,6 +44,7 @@ class ParticleRun {
     if (settings.fit) fit_input_ = ranks.make_together([&] { return read_fit_input(*settings.fit, ranks); });
 
     storage.claim(ranks.make_together([&] { return RunSize::of(settings); }));
+    clusters_.open(storage.workplace());
     swims_.emplace(settings, fields_, on_device_, device_.backend(), storage.workplace(), ranks, log);
     if (checkpoints_.resumed()) keep_swims_and_tallies(*checkpoints_.resumed());
     steps_saved_ = steps_seen_ = steps();
@@ -71,7 +72,7 @@ class ParticleRun {
       swims_->commit();
       if (fit_results_) fit_results_->commit();
       tallies_.write(folder);
-      clusters_.write(folder);
+      clusters_.commit();
     }
     ranks_.on_root([&] {
       write_summary(folder,

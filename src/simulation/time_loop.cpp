@@ -57,7 +57,9 @@ class TimeLoop {
     try {
       work();
     } catch (const SharedError& error) {
-      if (!result_.error) result_.error = error.what();
+      if (result_.error) return;
+      result_.error = error.what();
+      result_.status = error.status();
     }
   }
 

@@ -17,7 +17,8 @@ struct LoopResult {
   std::int64_t steps = 0;  ///< that ended with finite fields
   double wall_seconds = 0;
   double gdof_per_second = 0;
-  std::optional<std::string> error;  ///< why it ended early
+  std::optional<std::string> error;        ///< why it ended early
+  ExitStatus status = ExitStatus::failed;  ///< of that error
 
   bool was_stopped = false;  ///< with a checkpoint
 
@@ -26,9 +27,12 @@ struct LoopResult {
   /// Counts a later pass in.
   void add(const LoopResult& later) {
     const double seconds = wall_seconds + later.wall_seconds;
-    *this = {steps + later.steps, seconds,
+    *this = {steps + later.steps,
+             seconds,
              (gdof_per_second * wall_seconds + later.gdof_per_second * later.wall_seconds) / seconds,
-             later.error, later.was_stopped};
+             later.error,
+             later.status,
+             later.was_stopped};
   }
 };
 

@@ -237,6 +237,10 @@ TEST(BackwardWaves, InThePmlAreRefused) {
 TEST_P(DispersiveMedia, ThatGrowInThePmlAboveTheBandEndTheRun) {
   EXPECT_THAT([&] { const Outcome run(gap_into_a_pml(), gap_case("", plasma, 2e8), GetParam()); },
               testing::ThrowsMessage<Error>(HasSubstr("with nothing to drive it")));
+  const std::vector<std::string> sine{"source[0].frequency=1e8", "solver.end_time=1e-5",
+                                      "solver.precision=double"};
+  EXPECT_THAT([&] { const Outcome run(gap_into_a_pml(), gap_case("", plasma), GetParam(), sine); },
+              testing::ThrowsMessage<Error>(HasSubstr("more than the sources can explain")));
 }
 
 }  // namespace
