@@ -17,18 +17,16 @@ include(cmake/Modules.cmake)
 
 # One line is one layer. A folder may use only the layers above its own.
 curlew_layer(src/core)
-curlew_layer(src/element src/parallel src/device)
+curlew_layer(src/config src/element src/parallel src/device)
 curlew_layer(kernels/physics)
 curlew_layer(kernels/cpu kernels/cuda)
 curlew_layer(src/mesh src/output)
-curlew_layer(src/checkpoint) # each part keeps its own state, so this comes before them
-curlew_layer(src/maxwell src/particles)
+curlew_layer(src/checkpoint src/results) # features serialise their own state and describe their own results
+curlew_layer(src/maxwell src/particles src/report)
 curlew_layer(src/fit src/monitors src/tally)
 curlew_layer(src/coupling) # it scores tallies and feeds monitors, so it comes after them
-curlew_layer(src/case)
-curlew_layer(src/results)
-curlew_layer(src/report)
 curlew_layer(src/simulation)
+curlew_layer(src/studies)
 curlew_layer(src/api src/app)
 
 if(CURLEW_INSTALL)

@@ -1,6 +1,6 @@
 add_library(fuzz_targets OBJECT fuzz/targets.cpp)
 target_include_directories(fuzz_targets PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(fuzz_targets PUBLIC curlew::case curlew_options)
+target_link_libraries(fuzz_targets PUBLIC curlew::simulation curlew_options)
 if(CURLEW_FUZZ)
   add_executable(curlew_fuzzer fuzz/fuzzer.cpp)
   target_link_libraries(curlew_fuzzer PRIVATE fuzz_targets -fsanitize=fuzzer)
@@ -16,7 +16,7 @@ add_library(test_support OBJECT support/environment.cpp support/main.cpp support
                                 support/open_cases.cpp support/rig.cpp support/same_results.cpp)
 add_dependencies(test_support test_models)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test_support PUBLIC curlew::simulation curlew::output curlew::report curlew_options GTest::gmock)
+target_link_libraries(test_support PUBLIC curlew::app curlew::output curlew::report curlew_options GTest::gmock)
 set_source_files_properties(support/environment.cpp PROPERTIES COMPILE_DEFINITIONS
   "CURLEW_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";CURLEW_MPIEXEC=\"${MPIEXEC_EXECUTABLE}\"")
 

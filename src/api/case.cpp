@@ -3,6 +3,7 @@
 #include "context.hpp"
 #include "core/files.hpp"
 
+
 namespace curlew {
 
 Case Case::from_file(const std::filesystem::path& file) {

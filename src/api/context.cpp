@@ -2,6 +2,9 @@
 
 #include "parallel/mpi_session.hpp"
 
+#include "core/log.hpp"
+#include "parallel/communicator.hpp"
+
 namespace curlew {
 namespace {
 

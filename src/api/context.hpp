@@ -1,9 +1,9 @@
 #pragma once
 
-#include "case/case.hpp"
 #include "core/log.hpp"
 #include "curlew/curlew.hpp"
 #include "parallel/communicator.hpp"
+#include "simulation/case.hpp"
 
 namespace curlew {
 

@@ -1,7 +1,8 @@
-#include "simulation/run.hpp"
+#include "studies/run.hpp"
 
 #include "context.hpp"
 #include "simulation/output_folder.hpp"
+
 
 namespace curlew {
 

@@ -10,6 +10,8 @@
 #include "simulation/rolling_plan.hpp"
 #include "simulation/time_loop.hpp"
 
+#include "physics/fixed_point.hpp"
+
 namespace curlew {
 namespace {
 
@@ -40,12 +42,11 @@ class __attribute__((visibility("hidden"))) Simulation::Parts {
       : context(options),
         settings(fields_alone(setup, context.ranks)),
         model(settings, choices, context.ranks, context.log) {
-    model.start_fields(settings.initial, context.log);
+    model.start_fields(settings.em.initial, context.log);
     plan.emplace(settings, model, context.log);
     // A formula may drive the fields again at any later time.
-    const auto is_formula = [](const SourceSettings& each) { return each.waveform.as<Formula>() != nullptr; };
-    if (settings.has_pml() && std::none_of(settings.sources.begin(), settings.sources.end(), is_formula)) {
-      growth.emplace(model.solver->space(), settings.sources, settings.solver.length.seconds(plan->step()),
+    if (GrowthTest::applies_to(model.solver->space().media) && !settings.em.has_formula_source()) {
+      growth.emplace(model.solver->space(), settings.em.sources, settings.solver.length.seconds(plan->step()),
                      plan->step());
     }
   }

@@ -6,6 +6,7 @@
 #include "particles/swimmer.hpp"
 #include "simulation/placement.hpp"
 
+
 namespace curlew {
 namespace {
 

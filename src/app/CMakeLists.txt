@@ -1,9 +1,11 @@
 include(${PROJECT_SOURCE_DIR}/cmake/EmbedExamples.cmake)
 curlew_embed_examples(${CMAKE_CURRENT_BINARY_DIR}/example_files.cpp)
 
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "main.cpp$")
 curlew_module(
-  SOURCES command_line.cpp examples.cpp ${CMAKE_CURRENT_BINARY_DIR}/example_files.cpp
-  PUBLIC curlew::simulation
+  SOURCES ${sources} ${CMAKE_CURRENT_BINARY_DIR}/example_files.cpp
+  PUBLIC curlew::studies
   PRIVATE CLI11::CLI11)
 
 set(gpu_targets "none, built without CUDA")

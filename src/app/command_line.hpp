@@ -4,11 +4,11 @@
 #include <variant>
 #include <vector>
 
-#include "simulation/benchmark.hpp"
-#include "simulation/check.hpp"
-#include "simulation/order_study.hpp"
-#include "simulation/run.hpp"
+#include "app/benchmark.hpp"
+#include "app/check.hpp"
 #include "simulation/saved_partition.hpp"
+#include "studies/order_study.hpp"
+#include "studies/run.hpp"
 
 namespace curlew {
 

@@ -3,10 +3,10 @@
 #include <csignal>
 #include <iostream>
 
+#include "app/benchmark_report.hpp"
 #include "app/command_line.hpp"
 #include "app/examples.hpp"
 #include "parallel/mpi_session.hpp"
-#include "simulation/benchmark_report.hpp"
 #include "simulation/stop_signals.hpp"
 
 namespace curlew {
@@ -20,7 +20,7 @@ struct Execute {
 
   std::string operator()(const PrintCommand& command) const { return command.text; }
   std::string operator()(const RunRequest& request) const {
-    status = run_case(request, ranks, log);
+    status = run_case(request, ranks, log).status;
     return "";
   }
   std::string operator()(const ConvergeRequest& request) const {

@@ -8,6 +8,12 @@
 
 namespace curlew {
 
+/// A file that a case names, and the place where it does so.
+struct InputFile {
+  std::filesystem::path path;
+  Origin origin;
+};
+
 /// The whole of an input file. `origin` is where the user named it.
 std::string read_file(const std::filesystem::path& path, const Origin& origin);
 

@@ -3,23 +3,22 @@
 #include <functional>
 
 #include "coupling/cluster_set.hpp"
-#include "monitors/monitor.hpp"
+#include "monitors/participant.hpp"
 #include "output/polylines.hpp"
 #include "parallel/ordered_file.hpp"
 
 namespace curlew {
 
-/// One set of clusters, and its results. They only feel the fields, so to a run they are a monitor; but one
-/// that waits for the device at each of its rows.
-class Clusters final : public Monitor {
+/// One set of clusters, and its results. They only feel the fields, and they wait for the device at each row
+/// of their means.
+class Clusters final : public Participant {
  public:
   Clusters(const ClusterSettings& settings, int stream, const ClusterContext& context)
       : settings_(settings), stream_(stream), context_(context) {}
 
-  /// Unlike other monitors' it communicates, so all ranks must call it.
+  /// It communicates, so all ranks must call it.
   void start(const TimeGrid& grid);
 
-  void plan(const TimeGrid& /*grid*/, Log& /*log*/) override {}
   /// The means go to a draft until it is closed.
   void open(const std::filesystem::path& folder) override;
   void observe(std::int64_t instant) override;

@@ -4,10 +4,14 @@
 
 #include <queue>
 
+#include <nlohmann/json.hpp>
+
 #include "parallel/archive.hpp"
 #include "parallel/ordered_file.hpp"
 #include "parallel/threaded_rows.hpp"
 #include "particles/particle_results.hpp"
+
+#include "core/text.hpp"
 
 namespace curlew {
 namespace {
@@ -121,6 +125,26 @@ SetReport write_final_states(const std::string& name, std::span<ParticleRecord> 
     if (report.surfaces.contains(surface.number)) report.surfaces[surface.number].name = surface.name;
   }
   return report;
+}
+
+void SetReport::add_to(Json& summary) const {
+  Json& entry = summary["results"][name] = {
+      {"particles", 0}, {"statuses", Json::object()}, {"surfaces", Json::array()}};
+  for (const auto& [status, count] : statuses) {
+    entry["statuses"][name_of(status, swim_status_names)] = count;
+    entry["particles"] = entry["particles"].get<std::int64_t>() + count;
+  }
+  for (const auto& [number, yield] : surfaces) {
+    entry["surfaces"].push_back({{"number", number},
+                                 {"name", yield.name},
+                                 {"particles", yield.particles},
+                                 {"charge_C", yield.coulombs},
+                                 {"energy_J", yield.joules}});
+    if (const auto rate = repeats_per_second) {
+      entry["surfaces"].back().update(
+          {{"current_A", *rate * yield.coulombs}, {"power_W", *rate * yield.joules}});
+    }
+  }
 }
 
 }  // namespace curlew

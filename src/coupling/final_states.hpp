@@ -6,6 +6,8 @@
 #include "mesh/groups.hpp"
 #include "parallel/communicator.hpp"
 
+#include "results/json.hpp"
+
 namespace curlew {
 
 /// What one surface has absorbed of one set of particles.
@@ -20,6 +22,8 @@ struct SetReport {
   std::map<SwimStatus, std::int64_t> statuses;
   std::map<int, SurfaceYield> surfaces;      ///< by number; 0 is for faces on none
   std::optional<double> repeats_per_second;  ///< of the whole set, if it stands for a steady beam
+
+  void add_to(Json& summary) const;
 };
 
 /// Writes NAME.csv and NAME_hits.csv by ascending id, from each rank's records of one set. The root takes

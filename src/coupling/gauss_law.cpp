@@ -18,8 +18,8 @@ std::int64_t vertex_count(const Discretisation& space) {
 bool is_open(const PartElement& element, int corner, const Media& media) {
   const Material& material = media.material(element.regions);
   for (int face = 0; face < faces_per_element; ++face) {
-    const std::optional<Boundary> wall = media.wall(element.faces[face]);
-    if (face != corner && wall && wall->type != BoundaryType::pmc) return true;
+    const Boundary* const wall = media.wall(element.faces[face]);
+    if (face != corner && wall != nullptr && !wall->is_magnetic) return true;
   }
   return material.carries_currents() || material.is_layer;
 }

@@ -6,6 +6,8 @@
 #include "tally/particle_types.hpp"
 #include "tally/tally_files.hpp"
 
+#include "config/feature_type.hpp"
+
 namespace curlew {
 namespace {
 

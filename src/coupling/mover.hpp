@@ -7,6 +7,8 @@
 #include "physics/live_tally.hpp"
 #include "physics/particle_operations.hpp"
 
+#include "checkpoint/state.hpp"
+
 namespace curlew {
 
 /// The kernels between one rank's particles and its fields, in the solver's precision. Each call queues its

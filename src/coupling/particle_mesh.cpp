@@ -8,7 +8,7 @@ namespace curlew {
 namespace {
 
 Passing passing_of(const Beyond& face, const Media& media) {
-  if (const std::optional<Boundary> wall = media.wall(face)) {
+  if (const Boundary* wall = media.wall(face)) {
     return wall->reflects_particles ? Passing::reflected : Passing::absorbed;
   }
   if (face.kind == Beyond::Kind::own_element) return Passing::into_element;

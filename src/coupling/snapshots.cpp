@@ -11,7 +11,7 @@
 namespace curlew {
 namespace {
 
-class Snapshots final : public Monitor {
+class Snapshots final : public Participant {
  public:
   Snapshots(const MonitorSettings& settings, Swarm& swarm, Communicator ranks)
       : name_(snapshots_name(settings.name)),
@@ -83,8 +83,8 @@ class Snapshots final : public Monitor {
 
 }  // namespace
 
-std::unique_ptr<Monitor> make_snapshots(const MonitorSettings& settings, Swarm& swarm,
-                                        const Communicator& ranks) {
+std::unique_ptr<Participant> make_snapshots(const MonitorSettings& settings, Swarm& swarm,
+                                            const Communicator& ranks) {
   return std::make_unique<Snapshots>(settings, swarm, ranks);
 }
 

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include <nlohmann/json.hpp>
+
 #include "core/text.hpp"
 #include "coupling/migration.hpp"
 #include "coupling/particle_state.hpp"
@@ -118,7 +120,8 @@ void Swarm::sort_starts() {
   }
 }
 
-void Swarm::keep(const State& state, std::int64_t step) {
+void Swarm::keep(const State& state, const Pause& pause) {
+  const std::int64_t step = pause.instant;
   std::vector<MeshParticle> flying;
   space_.ranks.together([&] {
     if (state.is_restoring()) return;
@@ -277,12 +280,6 @@ void Swarm::sum(ParticleTerms::Of of, std::int64_t from_the_host, double* total)
 
 void Swarm::measure_kinetic_energy(double* joules) { sum(ParticleTerms::Of::kinetic_joules, 0, joules); }
 
-std::vector<std::string> Swarm::census_columns() const {
-  std::vector<std::string> columns{"injected", "alive", "absorbed"};
-  if (drives_) columns.emplace_back("gauss_law_error");
-  return columns;
-}
-
 void Swarm::take_census(double* row) {
   if (const double error = drives_ ? check_the_coupling() : 0; drives_ && space_.ranks.is_root()) {
     row[3] = error;
@@ -320,6 +317,26 @@ std::optional<double> Swarm::repeats_per_second(const ParticleSettings& set,
   if (charge > 0) return *set.beam_current / charge;
   log_.warn(fmt::format("\"{}\" has no charge, so its beam_current has no effect.", set.name));
   return std::nullopt;
+}
+
+std::optional<std::string> Swarm::obstacle_to_new_end(const TimeGrid& /*earlier*/, const TimeGrid& /*grid*/,
+                                                      std::int64_t /*instant*/) const {
+  for (const ParticleSettings& set : settings_.sets) {
+    if (set.current)
+      return fmt::format("the run's end has changed, and \"{}\" spreads its count over the whole run",
+                         set.name);
+  }
+  return std::nullopt;
+}
+
+void Swarm::close(std::int64_t instant, Log& /*log*/) {
+  if (folder_ && instant == grid_.steps) report_ = finish(*folder_);
+}
+
+void Swarm::add_to(Json& summary) const {
+  if (report_.gauss_law_error) summary["gauss_law_error"] = *report_.gauss_law_error;
+  for (const SetReport& set : report_.sets) set.add_to(summary);
+  for (const TallyReport& tally : report_.tallies) tally.add_to(summary);
 }
 
 SwarmReport Swarm::finish(const std::filesystem::path& folder) {

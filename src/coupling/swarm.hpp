@@ -29,7 +29,7 @@ struct SwarmReport {
 
 /// All particles in a solver's mesh. They advance once a step, after the fields. All ranks must make each
 /// call.
-class Swarm final : public ParticleMeters, Immovable {
+class Swarm final : public Participant, public ParticleMeters {
  public:
   /// Places those whose starts do not depend on the run's length.
   Swarm(const SwarmSettings& settings, Solver& solver, Log& log);
@@ -39,12 +39,15 @@ class Swarm final : public ParticleMeters, Immovable {
   /// After the initial fields. `whole` is for LiveTallies, and `driven` for GaussLaw.
   void start(const TimeGrid& grid, std::optional<Mesh> whole, const std::vector<int>& driven);
   /// After the solver's step. It waits for the device to sort, and on several ranks to migrate.
-  void advance(std::int64_t step);
-  /// Once it has started, and this step has ended.
-  void keep(const State& state, std::int64_t step);
-
-  /// The report is the root's.
-  SwarmReport finish(const std::filesystem::path& folder);
+  void advance(std::int64_t step) override;
+  std::optional<std::string> obstacle_to_new_end(const TimeGrid& earlier, const TimeGrid& grid,
+                                                 std::int64_t instant) const override;
+  void open(const std::filesystem::path& folder) override { folder_ = folder; }
+  void keep(const State& state, const Pause& pause) override;
+  std::string checkpoint_group(int /*number*/) const override { return "particles"; }
+  /// It writes nothing unless it was opened, and the run has reached its end.
+  void close(std::int64_t instant, Log& log) override;
+  void add_to(Json& summary) const override;
 
   /// On all ranks, once it has started.
   std::int64_t count() const { return count_; }
@@ -53,10 +56,12 @@ class Swarm final : public ParticleMeters, Immovable {
   std::vector<ParticleSighting> sight(std::int64_t id_step);
 
   void measure_kinetic_energy(double* joules) override;
-  std::vector<std::string> census_columns() const override;
+  bool drive_the_field() const override { return drives_; }
   void take_census(double* row) override;
 
  private:
+  /// The report is the root's.
+  SwarmReport finish(const std::filesystem::path& folder);
   void add_sets(bool with_currents, const TimeGrid& grid);
   /// Those outside the swim's own volume.
   void set_aside_those_outside();
@@ -96,6 +101,8 @@ class Swarm final : public ParticleMeters, Immovable {
   std::int64_t count_ = 0;
   double injected_ = 0;
   TimeGrid grid_{};
+  std::optional<std::filesystem::path> folder_;
+  SwarmReport report_;
   std::optional<LiveTallies> tallies_;
   std::optional<GaussLaw> gauss_law_;
   std::map<int, Trajectories> trajectories_;  // by set

@@ -45,7 +45,7 @@ void WallLoads::write(int set, std::optional<double> repeats_per_second,
   std::vector<Facet> facets;
   for (const LocalFace& face :
        faces_where(space_.part, [&](const PartElement& /*element*/, const Beyond& beyond) {
-         return space_.media.wall(beyond).has_value();
+         return space_.media.wall(beyond) != nullptr;
        })) {
     const auto found = loads_.find({face.element.value(), face.face, set});
     facets.push_back({{space_.part[face.element].number, face.face},

@@ -5,12 +5,9 @@
 #include "core/error.hpp"
 #include "particles/species.hpp"
 
-namespace curlew {
+#include "core/files.hpp"
 
-struct InputFile {
-  std::filesystem::path path;
-  Origin origin;
-};
+namespace curlew {
 
 struct FitSettings {
   std::string name;

@@ -82,7 +82,7 @@ void refuse_backward_waves(const Discretisation& space, const std::optional<Band
     if (!material.is_layer || material.poles.empty()) continue;
     present.insert(media.material_number(element.regions));
     for (const Beyond& beyond : element.faces) {
-      if (beyond.kind == Beyond::Kind::nothing || media.wall(beyond)) continue;
+      if (beyond.kind == Beyond::Kind::nothing || media.wall(beyond) != nullptr) continue;
       const Material& other = media.material(beyond.regions);
       if (other.is_layer && other != material) {
         touching.emplace(media.material_number(element.regions), media.material_number(beyond.regions));

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "device/device.hpp"
-#include "maxwell/settings.hpp"
+#include "maxwell/scheme.hpp"
 
 namespace curlew {
 

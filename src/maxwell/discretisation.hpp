@@ -8,6 +8,8 @@
 #include "mesh/mesh_part.hpp"
 #include "parallel/communicator.hpp"
 
+#include "maxwell/scheme.hpp"
+
 namespace curlew {
 
 /// The fixed facts of one rank's problem. The part and the device must outlive it.

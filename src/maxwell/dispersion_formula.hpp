@@ -4,6 +4,8 @@
 
 #include "core/error.hpp"
 
+#include "maxwell/term.hpp"
+
 namespace curlew {
 
 /// One of the nine forms in which refractiveindex.info gives a refractive index.

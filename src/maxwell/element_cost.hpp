@@ -1,7 +1,7 @@
 #pragma once
 
 #include "maxwell/material.hpp"
-#include "maxwell/settings.hpp"
+#include "maxwell/scheme.hpp"
 
 namespace curlew {
 

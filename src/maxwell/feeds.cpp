@@ -5,7 +5,6 @@
 #include "core/constants.hpp"
 #include "core/text.hpp"
 #include "maxwell/port_polarity.hpp"
-#include "maxwell/sources.hpp"
 #include "mesh/partition.hpp"
 
 namespace curlew {
@@ -70,16 +69,6 @@ void point_out_far_plane(const PortSettings& port, int number, const Bounds& mes
                   number, format_quantity(port.reference_offset, "m")));
 }
 
-void point_out_absorbed_current(const SourceSettings& source, const std::vector<int>& elements,
-                                const Discretisation& space, Log& log) {
-  const bool is_absorbed = std::any_of(elements.begin(), elements.end(), [&](int element) {
-    return space.media.material(space.part.elements[element].regions).is_layer;
-  });
-  if (space.ranks.max(is_absorbed ? 1 : 0) == 0) return;
-  log.warn(source.origin.text +
-           ": this current flows in the PML, where the fields are not physical. Keep it out.");
-}
-
 std::vector<Port> make_ports(Solver& solver, const std::vector<PortSettings>& settings,
                              const std::optional<Band>& band, int started_in_format, Log& log) {
   const Discretisation& space = solver.space();
@@ -119,21 +108,9 @@ Feeds::Feeds(Solver& solver, const std::vector<SourceSettings>& sources,
     driven_elements.insert(driven_elements.end(), port.elements().begin(), port.elements().end());
   }
 
-  std::vector<SourceSettings> waves;
-  for (const SourceSettings& source : sources) {
-    if (std::holds_alternative<PlaneWave>(source.shape)) {
-      waves.push_back(source);
-    } else if (const auto* drive = std::get_if<PortDrive>(&source.shape)) {
-      ports.at(drive->port).drive(source.waveform, drive->power);
-    } else {
-      ++current_count;
-      const std::vector<int> elements = add_source(solver, source);
-      point_out_absorbed_current(source, elements, solver.space(), log);
-      driven_elements.insert(driven_elements.end(), elements.begin(), elements.end());
-    }
-  }
-  if (waves.empty()) return;
-  illumination.emplace(solver, waves);
+  for (const SourceSettings& source : sources) source.add(source, *this, solver, log);
+  if (plane_waves.empty()) return;
+  illumination.emplace(solver, plane_waves);
   for (const SurfaceFace& own : illumination->surface().own_faces()) {
     driven_elements.push_back(own.face.element.value());
   }
@@ -142,14 +119,6 @@ Feeds::Feeds(Solver& solver, const std::vector<SourceSettings>& sources,
 std::complex<double> Feeds::delivered(std::optional<int> port, double hertz) const {
   if (port) return ports[*port].launched(hertz);
   return std::polar(1.0, illumination ? -two_pi * hertz * illumination->delay_at_origin() : 0);
-}
-
-void bond_feeds(const std::vector<SourceSettings>& sources, const std::vector<PortSettings>& ports,
-                Mesh& mesh) {
-  for (const SourceSettings& source : sources) {
-    if (const auto* wave = std::get_if<PlaneWave>(&source.shape)) bond_across(wave->surface, mesh);
-  }
-  for (const PortSettings& port : ports) bond_along(port.surfaces, mesh);
 }
 
 }  // namespace curlew

@@ -6,6 +6,9 @@
 #include "maxwell/illumination.hpp"
 #include "maxwell/port.hpp"
 
+#include "maxwell/port_settings.hpp"
+#include "maxwell/source.hpp"
+
 namespace curlew {
 
 /// All that puts energy into the fields: currents, plane waves and ports.
@@ -17,6 +20,7 @@ struct Feeds {
         int started_in_format);
 
   std::vector<Port> ports;
+  std::vector<PlaneWaveDrive> plane_waves;  ///< which share the one TF/SF surface
   std::optional<Illumination> illumination;
   int current_count = 0;
 
@@ -29,9 +33,5 @@ struct Feeds {
   /// This rank's elements in which they leave charge.
   std::vector<int> driven_elements;
 };
-
-/// Bonds what the feeds need on one rank.
-void bond_feeds(const std::vector<SourceSettings>& sources, const std::vector<PortSettings>& ports,
-                Mesh& mesh);
 
 }  // namespace curlew

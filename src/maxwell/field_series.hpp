@@ -3,6 +3,8 @@
 #include "maxwell/solver.hpp"
 #include "physics/bernstein.hpp"
 
+#include "checkpoint/state.hpp"
+
 namespace curlew {
 
 /// The fields as series that can be summed anywhere, at the ends of two steps: E and c B, in V/m, with a

@@ -5,6 +5,8 @@
 #include "maxwell/resampler.hpp"
 #include "maxwell/solver.hpp"
 
+#include "checkpoint/state.hpp"
+
 namespace curlew {
 
 /// Sums of one rank's fields times exp(-jωt), kept on the device in double precision.

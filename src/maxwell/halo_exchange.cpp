@@ -3,6 +3,8 @@
 #include "device/launch.hpp"
 #include "parallel/mpi_session.hpp"
 
+#include "element/nodes.hpp"
+
 namespace curlew {
 namespace {
 

@@ -41,11 +41,11 @@ double first_contact(const Vec3<double>& direction, const Surface& surface, cons
 void check_walls(const Ray& ray, const Surface& surface, const Origin& origin) {
   constexpr double within = 1e-3;
   for (const Surface::Contact& contact : surface.contacts()) {
-    const Vec3<double> along_wall = contact.type == BoundaryType::pmc ? ray.fields.H : ray.fields.E;
-    const bool fits =
-        contact.type == BoundaryType::periodic
-            ? std::abs(dot(contact.normal, ray.direction)) < within
-            : contact.type && norm(cross(contact.normal, along_wall)) < within * norm(along_wall);
+    const Vec3<double> along_wall = contact.is_magnetic() ? ray.fields.H : ray.fields.E;
+    const bool fits = contact.is_periodic()
+                          ? std::abs(dot(contact.normal, ray.direction)) < within
+                          : contact.boundary != nullptr &&
+                                norm(cross(contact.normal, along_wall)) < within * norm(along_wall);
     if (fits) continue;
     throw InputError(
         origin,
@@ -53,7 +53,7 @@ void check_walls(const Ray& ray, const Surface& surface, const Origin& origin) {
             "the wave's surface touches a wall at {} m that this wave does not fit. {} Turn the wave, or "
             "keep the surface clear of the wall.",
             format_point(contact.edge.end(0)),
-            contact.type == BoundaryType::periodic
+            contact.is_periodic()
                 ? R"(A periodic cell takes only normal incidence: "direction" must lie along its walls.)"
                 : "E must be normal to a pec wall, and H to a pmc wall."));
   }
@@ -182,9 +182,8 @@ class PlaneWaveTerm final : public Term<T> {
 
 }  // namespace
 
-Illumination::Illumination(Solver& solver, const std::vector<SourceSettings>& sources)
-    : first_(std::get<PlaneWave>(sources.front().shape)),
-      surface_(first_.surface, solver.space(), -first_.direction) {
+Illumination::Illumination(Solver& solver, const std::vector<PlaneWaveDrive>& sources)
+    : first_(sources.front().wave), surface_(first_.surface, solver.space(), -first_.direction) {
   const Discretisation& space = solver.space();
   space.ranks.together([&] {
     if (surface_.has_walls()) {
@@ -198,13 +197,13 @@ Illumination::Illumination(Solver& solver, const std::vector<SourceSettings>& so
 
   // All waves pass the origin together.
   double start = Bounds::infinity;
-  for (const SourceSettings& source : sources) {
-    start = std::min(start, first_contact(std::get<PlaneWave>(source.shape).direction, surface_, space));
+  for (const PlaneWaveDrive& source : sources) {
+    start = std::min(start, first_contact(source.wave.direction, surface_, space));
   }
 
   std::vector<Ray> rays;
-  for (const SourceSettings& source : sources) {
-    const auto& wave = std::get<PlaneWave>(source.shape);
+  for (const PlaneWaveDrive& source : sources) {
+    const PlaneWave& wave = source.wave;
     const bool is_on_surface = &source == sources.data() || surface_.is_same_as(Surface(wave.surface, space));
 
     const auto add = [&](const Vec3<double>& axis, double lag) {

@@ -5,14 +5,30 @@
 #include "maxwell/solver.hpp"
 #include "maxwell/surface.hpp"
 
+#include "maxwell/material.hpp"
+#include "maxwell/waveform.hpp"
+
 namespace curlew {
+
+struct PlaneWave {
+  GroupName surface;                     ///< the total field is inside it, and the scattered field outside
+  Vec3<double> direction, polarization;  ///< unit vectors, at right angles
+  double amplitude;                      ///< in V/m
+  double ellipticity;                    ///< the minor axis over the major; above 0 for a right-handed wave
+  Origin origin;                         ///< of the polarization
+};
+
+struct PlaneWaveDrive {
+  PlaneWave wave;
+  Waveform waveform;
+};
 
 /// The plane waves of a case. They all enter through one surface, with the total field inside it and the
 /// scattered field outside.
 class Illumination {
  public:
-  /// Adds their term. Each source must be a plane wave. All ranks must call it.
-  Illumination(Solver& solver, const std::vector<SourceSettings>& sources);
+  /// Adds their term. All ranks must call it.
+  Illumination(Solver& solver, const std::vector<PlaneWaveDrive>& sources);
 
   const Surface& surface() const { return surface_; }
   const Material& background() const { return *surface_.medium(); }

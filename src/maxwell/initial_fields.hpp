@@ -7,6 +7,8 @@
 #include "maxwell/field_formulas.hpp"
 #include "maxwell/solver.hpp"
 
+#include "maxwell/initial_case.hpp"
+
 namespace curlew {
 
 /// Gives the fields in SI. Each thread calls a copy.

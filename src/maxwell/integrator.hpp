@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "maxwell/settings.hpp"
+#include "maxwell/scheme.hpp"
 
 namespace curlew {
 

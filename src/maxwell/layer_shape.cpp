@@ -154,7 +154,7 @@ class LayerSurvey {
 
 std::vector<LocalFace> faces_into_layers(const Discretisation& space) {
   return faces_where(space.part, [&](const PartElement& element, const Beyond& beyond) {
-    return !space.media.material(element.regions).is_layer && !space.media.wall(beyond) &&
+    return !space.media.material(element.regions).is_layer && space.media.wall(beyond) == nullptr &&
            space.media.material(beyond.regions).is_layer;
   });
 }

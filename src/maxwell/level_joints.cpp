@@ -57,7 +57,8 @@ LevelJoints<T>::LevelJoints(const Discretisation& space, int level, Neighbours n
     for (int index = space.part.levels[level].begin; index < space.part.levels[level].end; ++index) {
       for (int face = 0; face < faces_per_element; ++face) {
         const Beyond& beyond = space.part.elements[index].faces[face];
-        if (beyond.kind != kind || beyond.level != level + (are_finer ? -1 : 1) || space.media.wall(beyond)) {
+        if (beyond.kind != kind || beyond.level != level + (are_finer ? -1 : 1) ||
+            space.media.wall(beyond) != nullptr) {
           continue;
         }
         ghosts.push_back({{LocalElement{index}, face}, false});

@@ -65,4 +65,13 @@ double Material::shortest_wavelength(double hertz) const {
   return si::c0 / (hertz * std::sqrt(largest * permeability.most()));
 }
 
+std::string Material::remedy_for_stiffness() const {
+  const Stiffness rates = stiffness();
+  const bool is_conductor =
+      conductivity / si::eps0 > permittivity.least() * std::max(rates.decay / 2, rates.oscillation);
+  return is_conductor
+             ? R"(Leave the conductor out of the mesh, and give its surface a wall: type = "impedance" with this conductivity, or "pec".)"
+             : R"(Add the strength of a pole far above the band to the permittivity instead, and give a metal an "impedance" wall.)";
+}
+
 }  // namespace curlew

@@ -6,6 +6,8 @@
 #include "core/constants.hpp"
 #include "core/mat3.hpp"
 
+#include "core/group_name.hpp"
+
 namespace curlew {
 
 /// A permittivity or a permeability, relative to vacuum: symmetric and positive.
@@ -65,6 +67,9 @@ struct Material {
 
   bool operator==(const Material&) const = default;
   bool is_isotropic() const { return permittivity.is_scalar() && permeability.is_scalar(); }
+  bool is_dispersive() const { return !poles.empty(); }
+  /// Whether the fields in it are those of the model, as they are not in a PML.
+  bool is_physical() const { return !is_layer; }
   bool carries_currents() const { return conductivity > 0 || !poles.empty(); }
 
   /// Whether waves of all frequencies and directions cross it alike, and lose nothing.
@@ -80,11 +85,19 @@ struct Material {
   /// The part of J / ε0 that follows E at once, per E, in 1/s.
   double conduction() const;
   Stiffness stiffness() const;
+  /// What to tell the user if that shortens the time step by much.
+  std::string remedy_for_stiffness() const;
 
   /// What conduction and the poles add to the relative permittivity, for exp(+jωt).
   std::complex<double> susceptibility(double hertz) const;
   /// 2π over the size of the wave number, in metres. In a conductor it is a few skin depths.
   double shortest_wavelength(double hertz) const;
+};
+
+struct MaterialSettings {
+  std::vector<GroupName> regions;
+  Material material;
+  Origin origin;
 };
 
 }  // namespace curlew

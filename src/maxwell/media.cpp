@@ -7,6 +7,9 @@
 #include "core/text.hpp"
 #include "mesh/periodic.hpp"
 #include "mesh/unjoined_faces.hpp"
+#include "physics/upwind_flux.hpp"
+
+#include "mesh/partition.hpp"
 
 namespace curlew {
 namespace {
@@ -48,8 +51,8 @@ std::vector<int> assign_materials(const MeshOutline& mesh, const std::vector<Mat
   return assigned;
 }
 
-void check_surface(const GroupName& name, BoundaryType type, const FaceCounts& faces) {
-  if (faces.stray > 0 && type != Media::default_boundary) {
+void check_surface(const GroupName& name, const Boundary& boundary, const FaceCounts& faces) {
+  if (faces.stray > 0 && boundary.type != Media::default_boundary().type) {
     throw InputError(name.origin,
                      fmt::format("{} of this surface's triangles are no face of any tetrahedron, so the "
                                  "boundary would have holes. Mesh the surface and the volume together.",
@@ -58,7 +61,7 @@ void check_surface(const GroupName& name, BoundaryType type, const FaceCounts& f
   if (faces.outer + faces.interior == 0) {
     throw InputError(name.origin, "this surface has no face of any tetrahedron. Check its physical group.");
   }
-  if (faces.interior > 0 && type == BoundaryType::absorbing) {
+  if (faces.interior > 0 && boundary.is_open) {
     throw InputError(name.origin,
                      fmt::format("only outer faces can be absorbing, but this surface has {} inside the "
                                  "mesh. Give its outer part a group of its own.",
@@ -82,24 +85,23 @@ std::vector<std::optional<Boundary>> assign_boundaries(const MeshOutline& mesh,
               name.origin,
               fmt::format("the faces of surface {} are already {}, from {}. Give each "
                           "face one boundary.",
-                          mesh.surfaces.describe(set), name_of(boundary->type, boundary_type_names),
-                          sources[set.value()]->text));
+                          mesh.surfaces.describe(set), boundary->type, sources[set.value()]->text));
         }
         boundary = settings.boundary;
         sources[set.value()] = &settings.origin;
       }
-      check_surface(name, settings.boundary.type, total);
+      check_surface(name, settings.boundary, total);
     }
   }
   return assigned;
 }
 
-std::vector<bool> assign_ports(const MeshOutline& mesh, const std::vector<PortSettings>& ports,
+std::vector<bool> assign_ports(const MeshOutline& mesh, const std::vector<PortSurfaces>& ports,
                                const std::vector<std::optional<Boundary>>& boundaries) {
   std::vector<bool> is_port(mesh.surfaces.set_count());
-  for (const PortSettings& port : ports) {
+  for (const PortSurfaces& port : ports) {
     std::vector<int> numbers;
-    for (const GroupName& name : port.surfaces) {
+    for (const GroupName& name : port) {
       const std::vector<int> own = mesh.surfaces.find(name, "surface");
       numbers.insert(numbers.end(), own.begin(), own.end());
     }
@@ -107,7 +109,7 @@ std::vector<bool> assign_ports(const MeshOutline& mesh, const std::vector<PortSe
       const FaceCounts& faces = mesh.faces_in_set[set.value()];
       if (faces.outer + faces.interior > 0 && (is_port[set.value()] || boundaries[set.value()])) {
         throw InputError(
-            port.surfaces.front().origin,
+            port.front().origin,
             fmt::format("the faces of surface {} already have {}. Give each face one boundary or port.",
                         mesh.surfaces.describe(set), is_port[set.value()] ? "a port" : "a [[boundary]]"));
       }
@@ -147,7 +149,7 @@ void bond_layers(const Media& media, Mesh& mesh) {
 
 Media::Media(const MeshOutline& mesh, const std::vector<MaterialSettings>& materials,
              const std::vector<BoundarySettings>& boundaries, Log& log,
-             const std::vector<PortSettings>& ports)
+             const std::vector<PortSurfaces>& ports)
     : materials_(materials.empty() ? std::vector<MaterialSettings>(1) : materials),
       material_numbers_(assign_materials(mesh, materials)),
       boundaries_(assign_boundaries(mesh, boundaries)),
@@ -162,37 +164,37 @@ Media::Media(const MeshOutline& mesh, const std::vector<MaterialSettings>& mater
   }
 }
 
-std::optional<Boundary> Media::wall(const Beyond& beyond) const {
+const Boundary& Media::default_boundary() {
+  static const Boundary pec{.type = "pec", .flux_share = WallShare::pec, .is_conductor = true};
+  return pec;
+}
+
+const Boundary* Media::wall(const Beyond& beyond) const {
   const std::optional<Boundary>& named = boundary(beyond.surfaces);
-  if (named && named->type != BoundaryType::periodic) return named;
-  return beyond.kind == Beyond::Kind::nothing ? std::optional(Boundary{default_boundary}) : std::nullopt;
+  if (named && !named->is_periodic()) return &*named;
+  return beyond.kind == Beyond::Kind::nothing ? &default_boundary() : nullptr;
 }
 
-bool Media::is_wall_of(BoundaryType type, const Beyond& beyond) const {
-  const std::optional<Boundary> own = wall(beyond);
-  return own && own->type == type && !is_port(beyond.surfaces);
-}
-
-bool Media::has_walls_of(BoundaryType type) const {
+bool Media::has_walls_that(const std::function<bool(const Boundary&)>& question) const {
   return std::any_of(boundaries_.begin(), boundaries_.end(),
-                     [&](const std::optional<Boundary>& each) { return each && each->type == type; });
+                     [&](const std::optional<Boundary>& each) { return each && question(*each); });
 }
 
 bool Media::has_losses() const {
   const auto is_lossy = [](const MaterialSettings& each) { return each.material.stiffness().decay > 0; };
-  return is_open() || has_walls_of(BoundaryType::impedance) ||
+  return is_open() || has_walls_that(&Boundary::is_lossy) ||
          std::any_of(materials_.begin(), materials_.end(), is_lossy);
 }
 
 bool Media::is_open() const {
   const auto is_layer = [](const MaterialSettings& each) { return each.material.is_layer; };
-  return std::any_of(materials_.begin(), materials_.end(), is_layer) ||
-         has_walls_of(BoundaryType::absorbing) || std::count(is_port_.begin(), is_port_.end(), true) > 0;
+  return std::any_of(materials_.begin(), materials_.end(), is_layer) || has_walls_that(&Boundary::is_open) ||
+         std::count(is_port_.begin(), is_port_.end(), true) > 0;
 }
 
 void prepare_mesh(Mesh& mesh, const std::vector<MaterialSettings>& materials,
                   const std::vector<BoundarySettings>& boundaries, Log& log,
-                  const std::vector<PortSettings>& ports) {
+                  const std::vector<PortSurfaces>& ports) {
   Log quiet;
   const Media media(mesh.outline, materials, boundaries, quiet, ports);
   refuse_unnamed_joints(media, mesh);
@@ -200,7 +202,10 @@ void prepare_mesh(Mesh& mesh, const std::vector<MaterialSettings>& materials,
     if (!media.material(GroupSet{set}).is_isotropic()) mesh.general_regions.emplace_back(set);
   }
   for (const BoundarySettings& settings : boundaries) {
-    if (settings.boundary.type != BoundaryType::periodic) continue;
+    for (const GroupName& surface : settings.surfaces) {
+      if (settings.boundary.is_penetrable) bond_across(surface, mesh);
+    }
+    if (!settings.boundary.is_periodic()) continue;
     const Point shift = join_periodic(mesh, settings.surfaces.at(0), settings.surfaces.at(1));
     log.info(fmt::format("periodic: the mesh repeats every {} m", format_point(shift)));
   }

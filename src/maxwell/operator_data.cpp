@@ -19,20 +19,6 @@ struct ElementCoupling {
   std::array<FaceCoupling, faces_per_element> faces;
 };
 
-/// Nothing, where the fields go on beyond the face.
-std::optional<double> wall_share(const Beyond& beyond, const Media& media) {
-  const std::optional<Boundary> wall = media.wall(beyond);
-  if (!wall) return std::nullopt;
-  switch (wall->type) {
-    case BoundaryType::pec:
-    case BoundaryType::impedance: return WallShare::pec;
-    case BoundaryType::pmc: return WallShare::pmc;
-    case BoundaryType::absorbing: return WallShare::absorbing;
-    case BoundaryType::periodic: break;
-  }
-  return std::nullopt;
-}
-
 FaceLink link_to(const Beyond& beyond, const Tiling& tiling, const HaloSlots& slots) {
   switch (beyond.kind) {
     case Beyond::Kind::own_element: return FaceLink::to_element(tiling.slot(beyond.index), beyond.face);
@@ -50,8 +36,8 @@ ElementCoupling couple(const PartElement& element, const Discretisation& space, 
                            {}};
   for (int face = 0; face < faces_per_element; ++face) {
     const Beyond& beyond = element.faces[face];
-    if (const std::optional<double> share = wall_share(beyond, space.media)) {
-      coupling.faces[face] = {FaceLink::to_wall(), *share};
+    if (const Boundary* wall = space.media.wall(beyond)) {
+      coupling.faces[face] = {FaceLink::to_wall(), wall->flux_share.value()};
     } else {
       coupling.faces[face] = {
           link_to(beyond, space.tiling, slots),

@@ -3,6 +3,8 @@
 #include "maxwell/solver.hpp"
 #include "physics/atomic.hpp"
 
+#include "checkpoint/state.hpp"
+
 namespace curlew {
 
 /// Lets particles drive the field. They move after the solver's step, in its result. So the step takes a

@@ -9,6 +9,8 @@
 #include "maxwell/stage_timeline.hpp"
 #include "maxwell/term.hpp"
 
+#include "device/launch.hpp"
+
 namespace curlew {
 
 class State;

@@ -10,6 +10,10 @@
 #include "parallel/archive.hpp"
 #include "physics/port_circuit.hpp"
 
+#include "maxwell/port_settings.hpp"
+#include "maxwell/sheet_nodes.hpp"
+#include "maxwell/waveform.hpp"
+
 namespace curlew {
 
 /// What a port shares with its term. All is in the solver's units.
@@ -27,17 +31,6 @@ struct Port::Circuit {
 
 namespace {
 
-Tensor outer(const Point& a, const Point& b) { return {a.x * b, a.y * b, a.z * b}; }
-Tensor operator+(const Tensor& a, const Tensor& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-
-/// A resistive sheet's conductance on the twin of a curved face, per that on the true face. Along the normal
-/// it is zero.
-Tensor bent_conductance(const Tensor& bending, const std::array<Point, 2>& tangents) {
-  const auto& [a, b] = tangents;
-  const auto [aa, ab, bb] = Bending{bending}.face_metric(a, b);
-  return bb * outer(a, a) + aa * outer(b, b) + -ab * (outer(a, b) + outer(b, a));
-}
-
 template <class T>
 class PortTerm final : public Term<T> {
  public:
@@ -47,15 +40,15 @@ class PortTerm final : public Term<T> {
         summation_(device_),
         circuit_(std::move(circuit)),
         resistance_(line.resistance() / si::z0),
-        own_conductance_(pattern.mode.family == PortMode::Family::lumped ? 0 : 1 / resistance_),
         pattern_count_(static_cast<int>(pattern.currents.size())),
         open_voltages_(device_, pattern.currents.size()),
         injected_(device_, pattern.currents.size()) {
-    std::vector<PortNode<T>> nodes;
-    std::vector<Tensor> weights;
-    for (const SurfaceFace& own : surface.own_faces()) add_face(own.face, space, nodes, weights);
-    nodes_ = Buffer<PortNode<T>>(device_, nodes);
-    add_patterns(pattern, weights, space);
+    const double conductance = pattern.mode.family == PortMode::Family::lumped ? 0 : 1 / resistance_;
+    SheetNodes<T> sheet;
+    for (const SurfaceFace& own : surface.own_faces()) sheet.add(own.face, conductance, space);
+    faces_ = sheet.faces;
+    nodes_ = Buffer<PortNode<T>>(device_, sheet.nodes);
+    add_patterns(pattern, sheet.weights, space);
 
     std::vector<PortPole> poles;
     for (const PortLine::Pole& pole : line.fit_termination(band)) {
@@ -94,38 +87,6 @@ class PortTerm final : public Term<T> {
   }
 
  private:
-  /// A node's weight is P times the area of its face.
-  void add_face(const LocalFace& face, const Discretisation& space, std::vector<PortNode<T>>& nodes,
-                std::vector<Tensor>& weights) {
-    std::vector<LocalFace> sides{face};
-    if (space.part.beyond(face).kind != Beyond::Kind::nothing) sides.push_back(space.part.other_side(face));
-    const Triangle twin = space.part.triangle(face);
-    const Tensor across = outer(twin.normal(), twin.normal());
-    const Tensor along = Tensor::identity() + -1.0 * across;
-    const double area = twin.area() / std::pow(space.scales.metres(), 2);
-
-    const int count = space.element.face_node_count();
-    for (int i = 0; i < count; ++i) {
-      PortNode<T> node{.sides = {{}, {.ghost = -1}}, .normal = convert<T>(twin.normal())};
-      const Barycentric& at = space.element.nodes()[space.element.face_node(face.face, i)];
-      Tensor admittance =
-          own_conductance_ *
-          bent_conductance(space.part.shape(space.part[face.element]).bending(at), twin.tangents());
-      for (int side = 0; side < std::ssize(sides); ++side) {
-        const double own = 1 / space.media.material(space.part[sides[side].element].regions).impedance();
-        node.sides[side] = {space.tiling.slot(sides[side].element),
-                            space.element.face_node(sides[side].face, i),
-                            (static_cast<int>(faces_.size()) + side) * count + i, static_cast<T>(own)};
-        admittance = admittance + own * along;
-      }
-      const Tensor response = along * inverse(admittance + across);
-      node.response = convert<T>(response);
-      nodes.push_back(node);
-      weights.push_back(area * response);
-    }
-    for (const LocalFace& side : sides) faces_.push_back({side, true});
-  }
-
   void add_patterns(const PortPattern& pattern, const std::vector<Tensor>& weights,
                     const Discretisation& space) {
     const ReferenceFace reference(space.element);
@@ -156,7 +117,6 @@ class PortTerm final : public Term<T> {
   Summation summation_;
   std::shared_ptr<Port::Circuit> circuit_;
   double resistance_;
-  double own_conductance_;
   int pattern_count_;
   Buffer<double> open_voltages_, injected_, response_;
   Buffer<Vec3<T>> patterns_, tests_;  // [pattern][node]

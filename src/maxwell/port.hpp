@@ -7,6 +7,8 @@
 #include "maxwell/port_line.hpp"
 #include "maxwell/solver.hpp"
 
+#include "maxwell/waveform.hpp"
+
 namespace curlew {
 
 /// A waveguide or lumped port, which absorbs what leaves through it and may be driven. Its surface must be

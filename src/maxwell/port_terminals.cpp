@@ -10,6 +10,8 @@
 #include "mesh/edge_chains.hpp"
 #include "parallel/gather.hpp"
 
+#include "maxwell/port_settings.hpp"
+
 namespace curlew {
 namespace {
 
@@ -109,7 +111,7 @@ class BranchFinder {
   /// series.
   void check_uniform_current(const Point& direction, std::set<EdgeKey> carried) const {
     for (const Surface::Contact& contact : surface_.contacts()) {
-      if (!contact.type || contact.type == BoundaryType::periodic) carried.insert(contact.edge);
+      if (contact.boundary == nullptr || contact.is_periodic()) carried.insert(contact.edge);
     }
     std::array<double, 2> all{}, loose{};  // of what enters, and of what leaves
     for (const Triangle& triangle : surface_.sheet().triangles()) {
@@ -320,8 +322,7 @@ std::vector<Triangle> metal_walls(const Discretisation& space) {
   std::vector<Triangle> walls;
   for (const LocalFace& face :
        faces_where(space.part, [&](const PartElement& /*element*/, const Beyond& beyond) {
-         return space.media.is_wall_of(BoundaryType::pec, beyond) ||
-                space.media.is_wall_of(BoundaryType::impedance, beyond);
+         return space.media.wall_is(&Boundary::is_conductor, beyond);
        })) {
     walls.push_back(space.part.triangle(face));
   }

@@ -5,6 +5,8 @@
 
 #include "maxwell/surface.hpp"
 
+#include "maxwell/port_settings.hpp"
+
 namespace curlew {
 
 /// One way for a port's current, between some of its edges that lie on metal.

@@ -2,11 +2,11 @@
 
 #include <atomic>
 
-#include "maxwell/medium_term.hpp"
 #include "maxwell/pipeline.hpp"
 #include "maxwell/stepper.hpp"
-#include "maxwell/wall_term.hpp"
 #include "parallel/archive.hpp"
+
+#include "checkpoint/state.hpp"
 
 namespace curlew {
 
@@ -17,8 +17,6 @@ Solver::Solver(Discretisation space)
       fault_on_host_(space_.device, 1, Memory::pinned),
       stepper_(std::make_unique<Stepper>(space_, *pipeline_, fault_.data())) {
   *fault_on_host_.data() = FaultRecord::none;
-  add_medium_terms(*pipeline_, space_);
-  add_wall_term(*pipeline_, space_);
 }
 
 Solver::~Solver() = default;

@@ -25,7 +25,7 @@ struct Blowup {
 /// One rank's fields, which start at zero, and their advance in time.
 class Solver : Immovable {
  public:
-  /// With the terms of its media and walls. Does not communicate.
+  /// It has no terms yet. This does not communicate.
   explicit Solver(Discretisation space);
   ~Solver();
 

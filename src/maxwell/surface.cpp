@@ -24,8 +24,7 @@ struct Listed {
 };
 
 bool is_shut(const Beyond& beyond, const Media& media) {
-  return beyond.kind == Beyond::Kind::nothing &&
-         (media.is_wall_of(BoundaryType::pec, beyond) || media.is_wall_of(BoundaryType::pmc, beyond));
+  return beyond.kind == Beyond::Kind::nothing && media.wall_is(&Boundary::is_perfect, beyond);
 }
 
 std::vector<Listed> list_faces(const Origin& origin, const std::vector<bool>& sets,
@@ -55,7 +54,7 @@ std::vector<Listed> list_faces(const Origin& origin, const std::vector<bool>& se
                       {space.media.material_number(element.regions),
                        space.media.material_number(is_outer ? element.regions : beyond.regions)},
                       is_outer,
-                      space.media.wall(beyond) || space.media.is_port(beyond.surfaces)});
+                      space.media.wall(beyond) != nullptr || space.media.is_port(beyond.surfaces)});
   }
   return listed;
 }
@@ -103,20 +102,22 @@ void Surface::find_contacts(const Discretisation& space) {
   for (const LocalFace& face :
        faces_where(space.part, [&](const PartElement& /*element*/, const Beyond& beyond) {
          const bool is_own = sets_[beyond.surfaces.value()] && !is_shut(beyond, media);
-         return !is_own &&
-                (media.wall(beyond) || media.boundary(beyond.surfaces) || media.is_port(beyond.surfaces));
+         return !is_own && (media.wall(beyond) != nullptr || media.boundary(beyond.surfaces) ||
+                            media.is_port(beyond.surfaces));
        })) {
     const GroupSet surfaces = space.part.beyond(face).surfaces;
-    const BoundaryType type = media.boundary(surfaces).value_or(Boundary{Media::default_boundary}).type;
     const Triangle triangle = space.part.triangle(face);
     for (int i = 0; i < 3; ++i) {
       if (sheet().has_edge(triangle.edge(i))) {
-        own.push_back({triangle.edge(i), media.is_port(surfaces) ? std::nullopt : std::optional(type),
-                       triangle.normal()});
+        own.push_back({triangle.edge(i), surfaces, triangle.normal()});
       }
     }
   }
   contacts_ = gathered(space.ranks, own);
+  for (Contact& contact : contacts_) {
+    const std::optional<Boundary>& named = media.boundary(contact.surfaces);
+    if (!media.is_port(contact.surfaces)) contact.boundary = named ? &*named : &Media::default_boundary();
+  }
   std::stable_sort(contacts_.begin(), contacts_.end(),
                    [](const Contact& a, const Contact& b) { return a.edge < b.edge; });
 }
@@ -132,7 +133,7 @@ std::set<EdgeKey> Surface::metal_edges() const {
 std::set<EdgeKey> Surface::magnetic_edges() const {
   std::set<EdgeKey> edges;
   for (const Contact& contact : contacts_) {
-    if (contact.type == BoundaryType::pmc) edges.insert(contact.edge);
+    if (contact.is_magnetic()) edges.insert(contact.edge);
   }
   for (const EdgeKey& edge : metal_edges()) edges.erase(edge);
   return edges;
@@ -163,7 +164,7 @@ void Surface::require_closed_in_one_medium(const std::string& purpose) const {
 std::optional<EdgeKey> Surface::open_edge() const {
   std::set<EdgeKey> walled;
   for (const Contact& contact : contacts_) {
-    if (contact.type && contact.type != BoundaryType::absorbing) walled.insert(contact.edge);
+    if (contact.is_metal() || contact.is_magnetic() || contact.is_periodic()) walled.insert(contact.edge);
   }
   for (const EdgeKey& edge : sheet().rim()) {
     if (!walled.contains(edge)) return edge;
@@ -189,7 +190,7 @@ std::vector<Mirror> Surface::mirrors() const {
     const auto is_square = [&](const Mirror& other) {
       return std::abs(dot(own.normal, other.normal)) < within;
     };
-    if ((!contact.is_metal() && contact.type != BoundaryType::pmc) ||
+    if ((!contact.is_metal() && !contact.is_magnetic()) ||
         !std::all_of(mirrors.begin(), mirrors.end(), is_square)) {
       throw InputError(origin_,
                        fmt::format("this surface ends on a wall at {} m that has no simple image. For far "

@@ -32,10 +32,13 @@ class Surface {
   /// Where a wall, a periodic boundary or another port has one of its edges.
   struct Contact {
     EdgeKey edge;
-    std::optional<BoundaryType> type;  ///< none for a port
+    GroupSet surfaces;
     Point normal;
+    const Boundary* boundary = nullptr;  ///< null for a port
 
-    bool is_metal() const { return type == BoundaryType::pec || type == BoundaryType::impedance; }
+    bool is_metal() const { return boundary != nullptr && boundary->is_conductor; }
+    bool is_magnetic() const { return boundary != nullptr && boundary->is_magnetic; }
+    bool is_periodic() const { return boundary != nullptr && boundary->is_periodic(); }
   };
 
   /// All ranks must call it. Throws an InputError if there is no such surface, or it has no two sides. See

@@ -10,6 +10,8 @@
 #include "device/graph.hpp"
 #include "maxwell/term.hpp"
 
+#include "device/launch.hpp"
+
 namespace curlew {
 
 /// The terms of one time level, with their state.

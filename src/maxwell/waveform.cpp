@@ -132,4 +132,10 @@ double Waveform::quiet_from(double end_time, double step) const {
   return last_loud == last ? never : static_cast<double>(last_loud + 1) * spacing;
 }
 
+std::optional<Band> Waveform::band() const {
+  if (const auto* pulse = as<Pulse>()) return pulse->band;
+  if (const auto* sine = as<RampedSine>()) return Band{sine->frequency, sine->frequency};
+  return std::nullopt;
+}
+
 }  // namespace curlew

@@ -61,6 +61,8 @@ class Waveform {
     return std::get_if<Wanted>(&kind_);
   }
   const Origin& origin() const { return origin_; }
+  /// The frequencies that it is meant to drive. A formula does not say.
+  std::optional<Band> band() const;
 
   /// The time from which it stays negligible, as far as a run of this length shows. It is beyond the run's
   /// end, and may be infinite, if there is none.

@@ -10,6 +10,8 @@
 #include "core/error.hpp"
 #include "core/index.hpp"
 
+#include "core/group_name.hpp"
+
 namespace curlew {
 
 /// A region or a surface of a mesh.
@@ -18,12 +20,6 @@ struct Group {
   std::string name;  ///< may be empty
 
   void visit(auto& archive) { archive(number, name); }
-};
-
-/// How a case refers to a group.
-struct GroupName {
-  std::variant<std::int64_t, std::string> number_or_name;
-  Origin origin;
 };
 
 /// An element or a face may be in several groups, so it carries the number of a set of them.

@@ -1,12 +1,22 @@
 #include "monitors/time_series.hpp"
 
+#include "monitors/monitor_case.hpp"
+
 namespace curlew {
 namespace {
 
+std::vector<Variable> census_variables(const ParticleMeters& particles) {
+  std::vector<Variable> all{
+      {.label = "particles", .columns = {"injected", "alive", "absorbed"}, .is_compared = false}};
+  if (particles.drive_the_field()) all.push_back(unplotted("", "gauss_law_error"));
+  return all;
+}
+
 class CensusMonitor final : public TimeSeries {
  public:
-  CensusMonitor(const MonitorSettings& settings, const Solver& solver, ParticleMeters& particles)
-      : TimeSeries(settings, particles.census_columns(), solver.space()), particles_(particles) {}
+  CensusMonitor(const MonitorSettings& settings, const Subject& subject)
+      : TimeSeries(settings, census_variables(*subject.particles), subject.space()),
+        particles_(*subject.particles) {}
 
  private:
   void measure(double* row) const override { particles_.take_census(row); }
@@ -16,10 +26,14 @@ class CensusMonitor final : public TimeSeries {
 
 }  // namespace
 
-std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const CensusSettings& /*kind*/,
-                                      const Subject& subject) {
-  return subject.solver.space().ranks.make_together(
-      [&] { return std::make_unique<CensusMonitor>(settings, subject.solver, *subject.particles); });
+MonitorType census_monitor() {
+  const auto read = [](const Table& table, const MonitorContext& context) {
+    if (!context.has_particles) table["type"].fail("the case has no [[particles]] to count.");
+    // Counts are short, so all together take the room of one number.
+    return MonitorRecipe{TimeSeries::requirements(context.settings, 1, false),
+                         maker_of<CensusMonitor>(context.settings)};
+  };
+  return {"census", "It counts the particles in a mesh.", {every_key()}, read};
 }
 
 }  // namespace curlew

@@ -28,7 +28,7 @@ TimeGrid Convergence::open_grid(const Timescales& times, double step, std::int64
 }
 
 Convergence::Convergence(const Solver& solver, const TimeGrid& grid, const Timescales& times,
-                         std::span<const std::unique_ptr<Monitor>> monitors)
+                         std::span<Participant* const> monitors)
     : space_(solver.space()),
       grid_(grid),
       times_(times),
@@ -55,7 +55,7 @@ void Convergence::start_block(std::int64_t first) {
     length = left - eighth * std::min<std::int64_t>(3, (left - 1) / eighth);
   }
   block_ = {first, std::min(first + std::max<std::int64_t>(length, 1), grid_.steps)};
-  for (const auto& monitor : monitors_) monitor->start_block(block_);
+  for (Participant* monitor : monitors_) monitor->start_block(block_);
 }
 
 double Convergence::take_energies() {
@@ -95,7 +95,7 @@ void Convergence::after(std::int64_t instant) {
 
   const Remainder left = remainder();
   std::optional<double> worst;
-  for (const auto& monitor : monitors_) {
+  for (Participant* monitor : monitors_) {
     if (const std::optional<double> own = monitor->end_block(left)) worst = std::max(worst.value_or(0), *own);
   }
   // Traces and frames are complete once the fields have died away.

@@ -7,6 +7,9 @@
 #include "maxwell/energy_meter.hpp"
 #include "monitors/monitor.hpp"
 
+#include "checkpoint/state.hpp"
+#include "monitors/time_grid.hpp"
+
 namespace curlew {
 
 /// In seconds.
@@ -27,7 +30,7 @@ class Convergence {
 
   /// Starts the first block. The monitors must outlive it.
   Convergence(const Solver& solver, const TimeGrid& grid, const Timescales& times,
-              std::span<const std::unique_ptr<Monitor>> monitors);
+              std::span<Participant* const> monitors);
 
   /// Follows the monitors' `observe`, on all ranks.
   void after(std::int64_t instant);
@@ -51,7 +54,7 @@ class Convergence {
   const Discretisation& space_;
   TimeGrid grid_;
   Timescales times_;
-  std::span<const std::unique_ptr<Monitor>> monitors_;
+  std::span<Participant* const> monitors_;
   Block block_{};
   double error_ = 1;
   bool is_reached_ = false;

@@ -1,7 +1,8 @@
 #include <algorithm>
 
 #include "monitors/spectral_monitor.hpp"
-#include "output/csv_writer.hpp"
+
+#include "monitors/spectrum_case.hpp"
 
 namespace curlew {
 namespace {
@@ -10,19 +11,15 @@ namespace {
 /// theorem gives their sum by another way, which checks them.
 class CrossSectionMonitor final : public SpectralMonitor {
  public:
-  CrossSectionMonitor(const MonitorSettings& settings, const CrossSectionSettings& kind,
+  CrossSectionMonitor(const std::string& name, const Frequencies& wanted, const GroupName& surface,
                       const Subject& subject)
-      : SpectralMonitor(settings, kind, subject, PowerSinks::Escape::left_out),
-        surface_(kind.surface, space(), feeds()),
+      : SpectralMonitor({name,
+                         {frequency_axis},
+                         {{"cross-section", "m²", {"scattering_m2", "absorption_m2", "extinction_m2"}},
+                          {"backscatter", "m²", {"backscatter_m2"}}}},
+                        wanted, subject, PowerSinks::Escape::left_out),
+        surface_(surface, space(), feeds()),
         spectra_(follow(surface_.surface())) {}
-
-  void open(const std::filesystem::path& folder) override {
-    space().ranks.on_root([&] {
-      file_.emplace(folder / (name() + ".csv"),
-                    std::vector<std::string>{"frequency_Hz", "scattering_m2", "absorption_m2",
-                                             "extinction_m2", "backscatter_m2"});
-    });
-  }
 
  private:
   struct Areas {
@@ -88,25 +85,36 @@ class CrossSectionMonitor final : public SpectralMonitor {
                "from the optical theorem");
     }
     space().ranks.on_root([&] {
+      ResultTable& table = own_result().start_values();
       for (std::size_t i = 0; i < all.size(); ++i) {
-        file_.value().add_row(hertz()[i], std::array{all[i].scattering, all[i].absorption,
-                                                     all[i].extinction(), all[i].backscatter});
+        table.add_row(std::array{hertz()[i], all[i].scattering, all[i].absorption, all[i].extinction(),
+                                 all[i].backscatter});
       }
-      file_.value().flush();
     });
     return true;
   }
 
   RadiatingSurface surface_;
   std::unique_ptr<SurfaceSpectra> spectra_;
-  std::optional<CsvWriter> file_;
 };
 
 }  // namespace
 
-std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const CrossSectionSettings& kind,
-                                      const Subject& subject) {
-  return std::make_unique<CrossSectionMonitor>(settings, kind, subject);
+MonitorType cross_sections_monitor() {
+  const auto read = [](const Table& table, const MonitorContext& context) {
+    if (context.em.sources.size() != 1 || !context.em.has_incident_wave()) {
+      table["type"].fail(
+          "cross-sections are those for one plane wave. Give the case that, and no other source.");
+    }
+    const GroupName surface = table["surface"].group_name();
+    const Frequencies frequencies = read_frequencies(table, context.em);
+    return spectral_recipe<CrossSectionMonitor>(surface_requirements(frequencies, surface, context),
+                                                context.settings.name, frequencies, surface);
+  };
+  return {"cross_sections",
+          "The scattering, absorption and backscatter cross-sections for a plane wave.",
+          {RadiatingSurface::key(), frequencies_key()},
+          read};
 }
 
 }  // namespace curlew

@@ -1,18 +1,21 @@
 #include "maxwell/energy_meter.hpp"
 #include "monitors/time_series.hpp"
 
+#include "monitors/monitor_case.hpp"
+
 namespace curlew {
 namespace {
 
 class EnergyMonitor final : public TimeSeries {
  public:
-  EnergyMonitor(const MonitorSettings& settings, const Solver& solver, ParticleMeters* particles)
+  EnergyMonitor(const MonitorSettings& settings, const Subject& subject)
       : TimeSeries(settings,
-                   particles != nullptr ? std::vector<std::string>{"field_J", "kinetic_J"}
-                                        : std::vector<std::string>{"field_J"},
-                   solver.space()),
-        meter_(solver),
-        particles_(particles) {}
+                   {{"energy", "J",
+                     subject.particles != nullptr ? std::vector<std::string>{"field_J", "kinetic_J"}
+                                                  : std::vector<std::string>{"field_J"}}},
+                   subject.space()),
+        meter_(subject.solver),
+        particles_(subject.particles) {}
 
  private:
   void measure(double* row) const override {
@@ -26,10 +29,12 @@ class EnergyMonitor final : public TimeSeries {
 
 }  // namespace
 
-std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const EnergySettings& /*kind*/,
-                                      const Subject& subject) {
-  return subject.solver.space().ranks.make_together(
-      [&] { return std::make_unique<EnergyMonitor>(settings, subject.solver, subject.particles); });
+MonitorType energy_monitor() {
+  const auto read = [](const Table& /*table*/, const MonitorContext& context) {
+    return MonitorRecipe{TimeSeries::requirements(context.settings, 1),
+                         maker_of<EnergyMonitor>(context.settings)};
+  };
+  return {"energy", "The energy of the fields, and of any particles, against time.", {every_key()}, read};
 }
 
 }  // namespace curlew

@@ -9,6 +9,28 @@
 
 namespace curlew {
 
+SpectrumSettings::SpectrumSettings(const Frequencies& wanted, const Subject& subject)
+    : frequencies(wanted.hertz), origin(wanted.origin), highest_present(subject.highest_frequency_present()) {
+  const std::vector<SourceSettings>& sources = subject.em.sources;
+  if (sources.empty()) return;
+  reference = sources.front().waveform;
+  driven_port = sources.front().port;
+  waveforms_differ = std::any_of(sources.begin(), sources.end(),
+                                 [&](const SourceSettings& source) { return source.waveform != reference; });
+}
+
+std::optional<std::string> SpectrumSettings::obstacle_to_new_end(const std::string& monitor,
+                                                                 const TimeGrid& grid,
+                                                                 std::int64_t instant) const {
+  if (sine() == nullptr) return std::nullopt;
+  constexpr double fewest_periods = 3;
+  const double needed = grid.time(instant) + fewest_periods / sine()->frequency;
+  if (grid.end_time >= needed) return std::nullopt;
+  return fmt::format(
+      "with another end, \"{}\" sums its sine anew, and the run ends before the {} that this needs", monitor,
+      format_quantity(needed, "s"));
+}
+
 std::int64_t sampling_stride(const SpectrumSettings& settings, const TimeGrid& grid) {
   const double highest = settings.frequencies.back();
   if (2 * highest * grid.step > 1) {

@@ -6,10 +6,31 @@
 #include <vector>
 
 #include "core/log.hpp"
-#include "monitors/settings.hpp"
 #include "monitors/time_grid.hpp"
 
+#include "maxwell/running_spectra.hpp"
+#include "monitors/monitor.hpp"
+
 namespace curlew {
+
+/// The frequencies of a DFT, and the drive by whose spectrum it is divided.
+struct SpectrumSettings {
+  SpectrumSettings(const Frequencies& wanted, const Subject& subject);
+
+  std::vector<double> frequencies;  ///< in Hz, ascending
+  Origin origin;
+  std::optional<double>
+      highest_present;                ///< the frequency above which the fields hold nothing, if that is known
+  std::optional<Waveform> reference;  ///< that of the first source
+  std::optional<int> driven_port;     ///< by that source
+  bool waveforms_differ = false;
+
+  /// Null unless the reference is one.
+  const RampedSine* sine() const { return reference ? reference->as<RampedSine>() : nullptr; }
+  /// A sine is summed anew when a resumed run gets another end, which takes a few periods.
+  std::optional<std::string> obstacle_to_new_end(const std::string& monitor, const TimeGrid& grid,
+                                                 std::int64_t instant) const;
+};
 
 /// How many steps may pass between samples. Throws an InputError if even single steps are too long.
 std::int64_t sampling_stride(const SpectrumSettings& settings, const TimeGrid& grid);

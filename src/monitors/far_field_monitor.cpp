@@ -5,8 +5,11 @@
 
 #include "monitors/direction_grid.hpp"
 #include "monitors/spectral_monitor.hpp"
-#include "output/csv_writer.hpp"
 #include "output/point_series.hpp"
+
+#include "monitors/band_filter.hpp"
+#include "monitors/far_field_dataset.hpp"
+#include "monitors/spectrum_case.hpp"
 
 namespace curlew {
 namespace {
@@ -14,20 +17,26 @@ namespace {
 using ComplexVector = SurfaceSpectra::ComplexVector;
 constexpr double whole_sphere = 2 * two_pi;
 
+struct FarFieldSettings {
+  Frequencies frequencies;
+  GroupName surface;
+  std::optional<double> angle_step;  ///< in radians
+};
+
 /// Some four directions across the narrowest lobe that a surface of this size can have.
 DirectionGrid grid_for(const FarFieldSettings& settings, const RadiatingSurface& surface) {
   const Bounds& bounds = surface.surface().sheet().bounds();
   const double radius = norm(bounds.max - bounds.min) / (surface.mirrors().empty() ? 2 : 1);
-  const double wanted = 2 * surface.wave_number(settings.frequencies.back()) * radius;
+  const double wanted = 2 * surface.wave_number(settings.frequencies.hertz.back()) * radius;
   int steps = 90;
   for (const int coarser : {45, 30, 18}) steps = coarser >= wanted ? coarser : steps;
   const DirectionGrid grid(
       settings.angle_step ? static_cast<int>(std::lround(two_pi / 4 / *settings.angle_step)) : steps);
   constexpr double most_rows = 1e7;
-  const double rows = 1.0 * grid.size() * static_cast<double>(settings.frequencies.size());
+  const double rows = 1.0 * grid.size() * static_cast<double>(settings.frequencies.hertz.size());
   if (rows <= most_rows) return grid;
   throw InputError(
-      settings.origin,
+      settings.frequencies.origin,
       fmt::format(
           R"(that makes {:.3g} rows of patterns, and a file may have {:g}. Ask for fewer frequencies, or a larger "step".)",
           rows, most_rows));
@@ -35,8 +44,9 @@ DirectionGrid grid_for(const FarFieldSettings& settings, const RadiatingSurface&
 
 class FarFieldMonitor final : public SpectralMonitor {
  public:
-  FarFieldMonitor(const MonitorSettings& settings, const FarFieldSettings& kind, const Subject& subject)
-      : SpectralMonitor(settings, kind, subject, PowerSinks::Escape::left_out),
+  FarFieldMonitor(const std::string& name, const FarFieldSettings& kind, const Subject& subject)
+      : SpectralMonitor(far_field_dataset(name, kind.frequencies.hertz, subject.feeds), kind.frequencies,
+                        subject, PowerSinks::Escape::left_out),
         surface_(kind.surface, space(), feeds()),
         grid_(space().ranks.make_together([&] { return grid_for(kind, surface_); })),
         spectra_(follow(surface_.surface())) {
@@ -48,14 +58,7 @@ class FarFieldMonitor final : public SpectralMonitor {
   }
 
   void open(const std::filesystem::path& folder) override {
-    std::vector<std::string> columns{"frequency_Hz",  "theta_deg",   "phi_deg",    "Etheta_real_V",
-                                     "Etheta_imag_V", "Ephi_real_V", "Ephi_imag_V"};
-    for (const Measure& measure : measures({})) columns.push_back(measure.name);
-    if (!feeds().illumination) columns.emplace_back("radiation_efficiency");
-    space().ranks.on_root([&] {
-      file_.emplace(folder / (name() + ".csv"), columns);
-      shapes_.emplace(folder, name());
-    });
+    space().ranks.on_root([&] { shapes_.emplace(folder, name()); });
   }
 
  private:
@@ -154,18 +157,18 @@ class FarFieldMonitor final : public SpectralMonitor {
     check_passivity(gain, log);
   }
 
-  void write_pattern(double frequency, std::span<const ComplexVector> fields, const Powers& powers) {
+  void add_pattern(double frequency, std::span<const ComplexVector> fields, const Powers& powers) {
     const std::vector<Measure> own = measures(powers);
     for (int k = 0; k < grid_.size(); ++k) {
       const auto along = [&](const Point& axis) {
         return axis.x * fields[k].x + axis.y * fields[k].y + axis.z * fields[k].z;
       };
       const Complex e_theta = along(grid_.along_theta(k)), e_phi = along(grid_.along_phi(k));
-      std::vector<double> row{grid_.theta_degrees(k), grid_.phi_degrees(k), e_theta.real(),
-                              e_theta.imag(),         e_phi.real(),         e_phi.imag()};
+      std::vector<double> row{frequency,      grid_.theta_degrees(k), grid_.phi_degrees(k), e_theta.real(),
+                              e_theta.imag(), e_phi.real(),           e_phi.imag()};
       for (const Measure& measure : own) row.push_back(measure.factor * surface_.intensity(fields[k]));
       if (!feeds().illumination) row.push_back(powers.radiated / powers.supplied);
-      file_.value().add_row(frequency, row);
+      own_result().values->add_row(row);
     }
   }
 
@@ -214,12 +217,13 @@ class FarFieldMonitor final : public SpectralMonitor {
 
     std::map<std::string, std::vector<double>> series;
     space().ranks.on_root([&] {
+      own_result().start_values();
       for (std::size_t i = 0; i < all.size(); ++i) {
         const auto own = std::span(fields).subspan(i * grid_.size(), grid_.size());
         const auto peak = std::max_element(own.begin(), own.end(), [&](const auto& a, const auto& b) {
           return surface_.intensity(a) < surface_.intensity(b);
         });
-        write_pattern(hertz()[i], own, all[i]);
+        add_pattern(hertz()[i], own, all[i]);
         shapes_.value().add(hertz()[i], shape_of(own, surface_.intensity(*peak), measures(all[i])));
         for (const Measure& measure : measures(all[i])) {
           series[measure.name].push_back(measure.factor * surface_.intensity(*peak));
@@ -228,7 +232,6 @@ class FarFieldMonitor final : public SpectralMonitor {
         series["peak_phi_deg"].push_back(grid_.phi_degrees(static_cast<int>(peak - own.begin())));
         note_powers(all[i], series);
       }
-      file_.value().flush();
     });
     add_series("frequency_Hz", hertz());
     for (const auto& [key, values] : series) add_series(key, values);
@@ -249,15 +252,41 @@ class FarFieldMonitor final : public SpectralMonitor {
   DirectionGrid grid_;
   std::unique_ptr<SurfaceSpectra> spectra_;
   std::vector<Point> grounds_;  // their normals
-  std::optional<CsvWriter> file_;
   std::optional<PointSeries> shapes_;
 };
 
+MonitorRecipe read_far_field(const Table& table, const MonitorContext& context) {
+  if (context.em.sources.size() > 1 && context.em.has_incident_wave()) {
+    table["type"].fail("a radar cross-section is that for one plane wave. Leave out the other sources.");
+  }
+  const GroupName surface = read_response_surface(table, context.em);
+  const FarFieldSettings settings{read_frequencies(table, context.em), surface,
+                                  table.find_positive("step", quantity::angle)};
+  constexpr double degree = two_pi / 360;
+  const double step = settings.angle_step.value_or(5 * degree);
+  if (step < 0.099 * degree || step > 15.1 * degree) {
+    table["step"].fail(R"(it must lie between "0.1 deg" and "15 deg". A bare number is in radians.)");
+  }
+
+  const std::string& name = context.settings.name;
+  const double rows = DirectionGrid(static_cast<int>(std::lround(two_pi / 4 / step))).size() *
+                      static_cast<double>(settings.frequencies.hertz.size());
+  Requirements needs = surface_requirements(settings.frequencies, surface, context);
+  needs.results = {{name + ".csv", table_bytes(rows, 8)}, {name + ".pvd", point_bytes(rows, 6)}};
+  needs.needs_constant_background = true;
+  return spectral_recipe<FarFieldMonitor>(needs, name, settings);
+}
+
 }  // namespace
 
-std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const FarFieldSettings& kind,
-                                      const Subject& subject) {
-  return std::make_unique<FarFieldMonitor>(settings, kind, subject);
+MonitorType far_field_monitor() {
+  return {
+      "far_field",
+      "The radiation pattern with the gain, or the radar cross-section, by a near-to-far-field transform.",
+      {RadiatingSurface::key(),
+       frequencies_key(),
+       {"step", "angle", "Between directions. Left out, 5° or as much less as the surface's size needs."}},
+      read_far_field};
 }
 
 }  // namespace curlew

@@ -10,6 +10,8 @@
 #include "monitors/monitor.hpp"
 #include "output/background_worker.hpp"
 
+#include "monitors/monitor_case.hpp"
+
 namespace curlew {
 namespace {
 
@@ -17,15 +19,18 @@ namespace {
 /// snapshot is still in use.
 class FieldsMonitor final : public Monitor {
  public:
-  FieldsMonitor(const MonitorSettings& settings, const Solver& solver)
-      : name_(settings.name), interval_(settings.every), solver_(solver), space_(solver.space()) {}
+  FieldsMonitor(const MonitorSettings& settings, const Subject& subject)
+      : Monitor(frames_dataset(settings.name, true)),
+        interval_(settings.every),
+        solver_(subject.solver),
+        space_(subject.space()) {}
 
   void plan(const TimeGrid& grid, Log& /*log*/) override { grid_ = grid; }
 
   void shorten(const TimeGrid& grid) override { grid_ = grid; }
 
   void open(const std::filesystem::path& folder) override {
-    frames_.emplace(folder, name_, arrays_, space_, times_);
+    frames_.emplace(folder, name(), arrays_, space_, times_);
     const int count = snapshot_count(space_.ranks.on_this_node().size());
     space_.ranks.together([&] {
       while (std::ssize(snapshots_) < count) snapshots_.push_back(std::make_unique<Snapshot>(solver_));
@@ -86,14 +91,14 @@ class FieldsMonitor final : public Monitor {
       log.warn(fmt::format(
           "\"{}\" lacks {} from before the checkpoint. They have been moved, or the run was killed before it "
           "had written them.",
-          name_, counted(frames_->missing(), "frame", "frames")));
+          name(), counted(frames_->missing(), "frame", "frames")));
     }
     constexpr double noticeable = 1;
     if (const double waited = space_.ranks.max(seconds_waited_); waited > noticeable) {
       log.warn(fmt::format(
           "the time loop waited {:.1f} s for the frames of \"{}\" to be written. A longer \"every\" "
           "would avoid that.",
-          waited, name_));
+          waited, name()));
     }
   }
 
@@ -115,7 +120,6 @@ class FieldsMonitor final : public Monitor {
     return static_cast<int>(std::clamp(std::min(frames, budget / each), 1.0, most_snapshots));
   }
 
-  std::string name_;
   std::optional<double> interval_;
   const Solver& solver_;
   const Discretisation& space_;
@@ -133,10 +137,19 @@ class FieldsMonitor final : public Monitor {
 
 }  // namespace
 
-std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const FieldsSettings& /*kind*/,
-                                      const Subject& subject) {
-  return subject.solver.space().ranks.make_together(
-      [&] { return std::make_unique<FieldsMonitor>(settings, subject.solver); });
+MonitorType fields_monitor() {
+  const auto read = [](const Table& /*table*/, const MonitorContext& context) {
+    const auto requirements = [settings = context.settings](const RunSize& size) {
+      const double frames = settings.every ? size.instants(settings.every) : 1;
+      return Requirements{
+          .name = in_quotes(settings.name),
+          .remedy = R"(a longer "every")",
+          .results = {{settings.name + ".pvd", frames * (size.frame_bytes(1) + frame_index_bytes)}},
+          .frames_in_time = frames};
+    };
+    return MonitorRecipe{requirements, maker_of<FieldsMonitor>(context.settings)};
+  };
+  return {"fields", "Frames of the whole fields, for ParaView.", {every_key("only at the end")}, read};
 }
 
 }  // namespace curlew

@@ -10,7 +10,7 @@
 namespace curlew {
 namespace {
 
-class GrowthGuard final : public Monitor {
+class GrowthGuard final : public Participant {
  public:
   GrowthGuard(const Solver& solver, std::vector<SourceSettings> sources)
       : space_(solver.space()),
@@ -22,7 +22,6 @@ class GrowthGuard final : public Monitor {
     grid_ = grid;
     test_.emplace(space_, sources_, grid.end_time, grid.step);
   }
-  void open(const std::filesystem::path& /*folder*/) override {}
   /// A resumed run watches afresh.
   void keep(const State& /*state*/, const Pause& /*pause*/) override {}
 
@@ -49,6 +48,11 @@ class GrowthGuard final : public Monitor {
 };
 
 }  // namespace
+
+bool GrowthTest::applies_to(const Media& media) {
+  return std::any_of(media.materials().begin(), media.materials().end(),
+                     [](const MaterialSettings& each) { return !each.material.is_physical(); });
+}
 
 GrowthTest::GrowthTest(const Discretisation& space, const std::vector<SourceSettings>& sources,
                        double end_time, double step) {
@@ -88,7 +92,8 @@ void GrowthTest::note(std::int64_t instant, double time, double joules) {
       has_sines_ ? "more than the sources can explain" : "with nothing to drive it"));
 }
 
-std::unique_ptr<Monitor> make_growth_guard(const Solver& solver, const std::vector<SourceSettings>& sources) {
+std::unique_ptr<Participant> make_growth_guard(const Solver& solver,
+                                               const std::vector<SourceSettings>& sources) {
   return solver.space().ranks.make_together([&] { return std::make_unique<GrowthGuard>(solver, sources); });
 }
 

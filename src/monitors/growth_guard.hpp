@@ -2,12 +2,17 @@
 
 #include "monitors/monitor.hpp"
 
+#include "monitors/participant.hpp"
+
 namespace curlew {
 
 /// Tells when the energy grows faster than the sources can explain. A PML can make it do so, where a guide
 /// with backward waves runs into it, and no look at the media alone shows every such guide.
 class GrowthTest {
  public:
+  /// Whether the media can make the fields grow at all.
+  static bool applies_to(const Media& media);
+
   /// `end_time` and `step` say how far a formula is to be searched for its end.
   GrowthTest(const Discretisation& space, const std::vector<SourceSettings>& sources, double end_time,
              double step);
@@ -27,6 +32,7 @@ class GrowthTest {
 };
 
 /// Ends a run with an error if it fails that test. It writes nothing.
-std::unique_ptr<Monitor> make_growth_guard(const Solver& solver, const std::vector<SourceSettings>& sources);
+std::unique_ptr<Participant> make_growth_guard(const Solver& solver,
+                                               const std::vector<SourceSettings>& sources);
 
 }  // namespace curlew

@@ -28,6 +28,30 @@ double dispersive_share(const Material& material, double hertz) {
   return (at(1 + nudge) - at(1 - nudge)) / (2 * nudge);
 }
 
+/// A mode's fields at the quadrature points of a wall's face, from one side.
+struct WallSide {
+  std::vector<EH<double>> real, imaginary;
+  double admittance;  // of the medium there, in S
+};
+
+/// |K|² of the surface current, as the upwind flux has it, which is more accurate than the elements' own H.
+/// The normal leaves the first side.
+double squared_current(const std::vector<WallSide>& sides, std::size_t point, Point normal,
+                       Complex wall_impedance) {
+  Point real{}, imaginary{};  // of the current that a perfect conductor would carry
+  double admittance = 0;
+  for (const WallSide& side : sides) {
+    const auto current = [&](const EH<double>& q) {
+      return cross(q.H, normal) + side.admittance * (q.E - dot(q.E, normal) * normal);
+    };
+    real = real + current(side.real[point]);
+    imaginary = imaginary + current(side.imaginary[point]);
+    admittance += side.admittance;
+    normal = -normal;
+  }
+  return square_of(real, imaginary) / std::norm(1.0 + wall_impedance * admittance);
+}
+
 }  // namespace
 
 struct ModeMeter::VolumeSums {
@@ -72,7 +96,7 @@ ModeMeter::VolumeSums ModeMeter::sum_over_volume(const ModeField& field, double 
 #pragma omp parallel for
   for (int index = 0; index < space_.part.size(); ++index) {
     const Material& material = space_.media.material(space_.part.elements[index].regions);
-    if (material.is_layer) continue;
+    if (!material.is_physical()) continue;
     const Shape shape = space_.part.shape(space_.part.elements[index]);
     const Complex susceptibility = material.susceptibility(hertz);
     const double dispersion = dispersive_share(material, hertz);
@@ -117,36 +141,39 @@ void ModeMeter::sum_over_walls(const ModeField& field, double hertz, ModeFigures
   }
 
   const Media& media = space_.media;
+  const auto side_of = [&](const LocalFace& side) {
+    const int element = side.element.value();
+    return WallSide{on_faces[side.face](side.element, field.real[element]),
+                    on_faces[side.face](side.element, field.imaginary[element]),
+                    1 / (si::z0 * media.material(space_.part[side.element].regions).impedance())};
+  };
   double watts = 0, e_squared = 0, h_squared = 0;
   for (const auto& [element, face] :
        faces_where(space_.part, [&](const PartElement&own, const Beyond&beyond) {
-         return !media.material(own.regions).is_layer && (media.is_wall_of(BoundaryType::pec, beyond) ||
-                                                          media.is_wall_of(BoundaryType::impedance, beyond));
+         return media.material(own.regions).is_physical() &&
+                (media.wall_is(&Boundary::is_conductor, beyond) ||
+                 media.wall_is(&Boundary::is_lossy, beyond));
        })) {
     const PartElement& own = space_.part[element];
-    const Boundary wall = media.wall(own.faces[face]).value();
+    const Boundary& wall = *media.wall(own.faces[face]);
     if (wall.is_symmetry_plane) continue;
-    const double resistance =
-        wall.type == BoundaryType::pec
-            ? 0
-            : std::sqrt(two_pi * hertz * si::mu0 * wall.permeability / (2 * wall.conductivity));
-    const double impedance = si::z0 * media.material(own.regions).impedance();
-    const auto real = on_faces[face](element, field.real[element.value()]),
-               imaginary = on_faces[face](element, field.imaginary[element.value()]);
-    for (std::size_t i = 0; i < real.size(); ++i) {
+    const Complex impedance = wall.is_lossy() ? wall.surface_impedance(hertz) : 0;
+    std::vector<WallSide> sides{side_of({element, face})};
+    if (wall.is_penetrable && own.faces[face].kind != Beyond::Kind::nothing) {
+      sides.push_back(side_of(space_.part.other_side({element, face})));
+    }
+    for (std::size_t i = 0; i < rule.points.size(); ++i) {
       const Point area = Bending{space_.part.shape(own).bending(points[face][i])}.true_area(
           space_.part.triangle({element, face}).area_vector());
       const Point normal = 1 / norm(area) * area;
-      // As the upwind flux has it, which is more accurate than the element's own H.
-      const auto current = [&](const EH<double>& q) {
-        return cross(q.H, normal) + 1 / impedance * (q.E - dot(q.E, normal) * normal);
-      };
-      const double square = square_of(current(real[i]), current(imaginary[i])) /
-                            (std::pow(1 + resistance / impedance, 2) + std::pow(resistance / impedance, 2));
-      watts += rule.weights[i] * norm(area) * resistance * square / 2;
+      const double square = squared_current(sides, i, normal, impedance);
+      // A sheet is met once from each side.
+      watts +=
+          rule.weights[i] * norm(area) * impedance.real() * square / 2 / static_cast<double>(sides.size());
+      if (!wall.is_conductor) continue;
       h_squared = std::max(h_squared, square);
-      e_squared =
-          std::max(e_squared, std::pow(dot(real[i].E, normal), 2) + std::pow(dot(imaginary[i].E, normal), 2));
+      e_squared = std::max(e_squared, std::pow(dot(sides[0].real[i].E, normal), 2) +
+                                          std::pow(dot(sides[0].imaginary[i].E, normal), 2));
     }
   }
   figures.wall_power = symmetry_.copies * space_.ranks.sum(watts);

@@ -7,9 +7,13 @@
 #include "mesh/locate.hpp"
 #include "monitors/mode_shapes.hpp"
 #include "monitors/model_symmetry.hpp"
-#include "monitors/settings.hpp"
 
 namespace curlew {
+
+struct BeamAxis {
+  Point from, to;  ///< in metres
+  Origin origin;
+};
 
 /// Of the whole model, in a mode that holds 1 J. Powers are means, and fields are peaks in time. All is in
 /// SI.

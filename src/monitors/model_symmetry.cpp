@@ -69,8 +69,7 @@ class WallList {
 WallList own_walls(const Discretisation& space) {
   WallList walls(space.part.outline);
   const auto is_marked = [&](const PartElement& /*element*/, const Beyond& beyond) {
-    const std::optional<Boundary> wall = space.media.wall(beyond);
-    return wall && wall->is_symmetry_plane;
+    return space.media.wall_is(&Boundary::is_symmetry_plane, beyond);
   };
   for (const LocalFace& face : faces_where(space.part, is_marked)) {
     const Triangle inward = space.part.triangle(face).flipped();
@@ -78,7 +77,7 @@ WallList own_walls(const Discretisation& space) {
     Barycentric middle{1.0 / 3, 1.0 / 3, 1.0 / 3, 1.0 / 3};
     middle[face.face] = 0;
     const Beyond& beyond = space.part.beyond(face);
-    walls.add({{kept, space.media.is_wall_of(BoundaryType::pec, beyond)},
+    walls.add({{kept, space.media.wall_is(&Boundary::is_conductor, beyond)},
                beyond.surfaces,
                std::abs(kept.height_of(space.part.shape(space.part[face.element]).position(middle))) >
                    walls.slack()});

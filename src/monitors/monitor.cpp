@@ -1,9 +1,33 @@
 #include "monitors/monitor.hpp"
 
+#include <nlohmann/json.hpp>
+
+#include <fmt/format.h>
+
 namespace curlew {
 
-std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const Subject& subject) {
-  return std::visit([&](const auto& kind) { return make_monitor(settings, kind, subject); }, settings.kind);
+void SpectralReport::add_to(Json& summary) const {
+  const auto or_null = [](const std::optional<double>& share) { return share ? Json(*share) : Json(); };
+  Json& entry = summary["results"][name] = {{"truncation_error", truncation_error},
+                                            {"power_balance", or_null(power_balance)},
+                                            {"reciprocity", or_null(reciprocity)},
+                                            {"passivity", or_null(passivity)}};
+  for (const auto& [key, values] : series) entry[key] = values;
+}
+
+Dataset frames_dataset(const std::string& name, bool grows_during_the_run) {
+  const auto note = [](const Dataset& result) {
+    return std::vector<Figure>{fmt::format("The frames are in {}.pvd, for ParaView.", result.name)};
+  };
+  return {.name = name, .own_figures = note, .grows_during_the_run = grows_during_the_run};
+}
+
+std::optional<double> Subject::highest_frequency_present() const {
+  if (!starts_at_zero(em.initial) || !em.is_pulsed() || particles != nullptr) return std::nullopt;
+  double highest = 0;
+  for (const SourceSettings& source : em.sources)
+    highest = std::max(highest, source.waveform.as<Pulse>()->highest_frequency());
+  return highest;
 }
 
 }  // namespace curlew

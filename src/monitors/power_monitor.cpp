@@ -1,7 +1,8 @@
 #include <algorithm>
 
 #include "monitors/spectral_monitor.hpp"
-#include "output/csv_writer.hpp"
+
+#include "monitors/spectrum_case.hpp"
 
 namespace curlew {
 namespace {
@@ -15,16 +16,12 @@ Surface surface_for(const GroupName& name, const Subject& subject) {
 
 class PowerMonitor final : public SpectralMonitor {
  public:
-  PowerMonitor(const MonitorSettings& settings, const PowerSettings& kind, const Subject& subject)
-      : SpectralMonitor(settings, kind, subject, PowerSinks::Escape::measured),
-        surface_(surface_for(kind.surface, subject)),
+  PowerMonitor(const std::string& name, const Frequencies& wanted, const GroupName& surface,
+               const Subject& subject)
+      : SpectralMonitor({name, {frequency_axis}, {{"power", "W", {"power_W"}}}}, wanted, subject,
+                        PowerSinks::Escape::measured),
+        surface_(surface_for(surface, subject)),
         spectra_(follow(surface_)) {}
-
-  void open(const std::filesystem::path& folder) override {
-    space().ranks.on_root([&] {
-      file_.emplace(folder / (name() + ".csv"), std::vector<std::string>{"frequency_Hz", "power_W"});
-    });
-  }
 
  private:
   /// No change counts that is tiny beside all the power there is.
@@ -77,22 +74,29 @@ class PowerMonitor final : public SpectralMonitor {
     const std::vector<double> watts = power_through(*spectra_);
     check(watts, log);
     space().ranks.on_root([&] {
-      for (std::size_t i = 0; i < watts.size(); ++i) file_.value().add_row(hertz()[i], {&watts[i], 1});
-      file_.value().flush();
+      ResultTable& table = own_result().start_values();
+      for (std::size_t i = 0; i < watts.size(); ++i) table.add_row(std::array{hertz()[i], watts[i]});
     });
     return true;
   }
 
   Surface surface_;
   std::unique_ptr<SurfaceSpectra> spectra_;
-  std::optional<CsvWriter> file_;
 };
 
 }  // namespace
 
-std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const PowerSettings& kind,
-                                      const Subject& subject) {
-  return std::make_unique<PowerMonitor>(settings, kind, subject);
+MonitorType power_monitor() {
+  const auto read = [](const Table& table, const MonitorContext& context) {
+    const GroupName surface = read_response_surface(table, context.em);
+    const Frequencies frequencies = read_frequencies(table, context.em);
+    return spectral_recipe<PowerMonitor>(surface_requirements(frequencies, surface, context),
+                                         context.settings.name, frequencies, surface);
+  };
+  return {"power",
+          "The mean power through a surface, against frequency.",
+          {{"surface", "name or number", "What the power passes through."}, frequencies_key()},
+          read};
 }
 
 }  // namespace curlew

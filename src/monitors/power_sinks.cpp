@@ -10,10 +10,11 @@ namespace {
 /// Over all ranks, so that their number makes no difference.
 constexpr double most_bytes = 2e9;
 
-std::vector<SurfaceFace> walls_of(BoundaryType type, const Discretisation& space) {
+std::vector<SurfaceFace> walls_that(const std::function<bool(const Boundary&)>& question,
+                                    const Discretisation& space) {
   std::vector<SurfaceFace> walls;
   for (const LocalFace& face : faces_where(space.part, [&](const PartElement&element, const Beyond&beyond) {
-         return space.media.is_wall_of(type, beyond) && !space.media.material(element.regions).is_layer;
+         return space.media.wall_is(question, beyond) && space.media.material(element.regions).is_physical();
        })) {
     walls.push_back({face, true});
   }
@@ -24,17 +25,17 @@ std::vector<SurfaceFace> walls_of(BoundaryType type, const Discretisation& space
 
 PowerSinks::PowerSinks(const Solver& solver, const Frequencies& frequencies, Escape escape) {
   const Discretisation& space = solver.space();
-  const std::vector<SurfaceFace> walls = walls_of(BoundaryType::impedance, space);
+  const std::vector<SurfaceFace> walls = walls_that(&Boundary::is_lossy, space);
   std::vector<SurfaceFace> exits;
   if (escape == Escape::measured) {
-    exits = walls_of(BoundaryType::absorbing, space);
+    exits = walls_that(&Boundary::is_open, space);
     for (const LocalFace& face : faces_into_layers(space)) exits.push_back({face, true});
   }
   std::vector<int> lossy;
   std::int64_t values = std::ssize(walls) * SurfaceSpectra::values_per_face(space);
   for (int number = 0; number < std::ssize(space.media.materials()); ++number) {
     const Material& material = space.media.materials()[number].material;
-    if (material.is_layer || material.stiffness().decay == 0) continue;
+    if (!material.is_physical() || material.stiffness().decay == 0) continue;
     lossy.push_back(number);
     values += std::ssize(space.elements_of_material(number)) * MediumSpectra::values_per_element(space);
   }

@@ -1,6 +1,8 @@
 #include "maxwell/point_sampler.hpp"
 #include "monitors/time_series.hpp"
 
+#include "monitors/monitor_case.hpp"
+
 namespace curlew {
 namespace {
 
@@ -9,7 +11,8 @@ class ProbeMonitor final : public TimeSeries {
   ProbeMonitor(const MonitorSettings& settings, const Solver& solver,
                const std::optional<PointInElement>& point)
       : TimeSeries(settings,
-                   {"Ex_V_per_m", "Ey_V_per_m", "Ez_V_per_m", "Hx_A_per_m", "Hy_A_per_m", "Hz_A_per_m"},
+                   {{"E", "V/m", {"Ex_V_per_m", "Ey_V_per_m", "Ez_V_per_m"}, "E_V_per_m"},
+                    {"H", "A/m", {"Hx_A_per_m", "Hy_A_per_m", "Hz_A_per_m"}, "H_A_per_m"}},
                    solver.space()),
         sampler_(solver, {point}) {}
 
@@ -19,14 +22,26 @@ class ProbeMonitor final : public TimeSeries {
   PointSampler sampler_;
 };
 
+MonitorRecipe read_probe(const Table& table, const MonitorContext& context) {
+  const auto make = [settings = context.settings, position = table["position"].point(),
+                     origin = table["position"].origin()](const Subject& subject) {
+    const Discretisation& space = subject.space();
+    const std::optional<PointInElement> point = locate(position, origin, space.part, space.ranks);
+    return space.ranks.make_together(
+        [&] { return std::make_unique<ProbeMonitor>(settings, subject.solver, point); });
+  };
+  return {TimeSeries::requirements(context.settings, field_components), make};
+}
+
 }  // namespace
 
-std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const ProbeSettings& kind,
-                                      const Subject& subject) {
-  const Discretisation& space = subject.solver.space();
-  const std::optional<PointInElement> point = locate(kind.position, kind.origin, space.part, space.ranks);
-  return space.ranks.make_together(
-      [&] { return std::make_unique<ProbeMonitor>(settings, subject.solver, point); });
+MonitorType probe_monitor() {
+  return {"probe",
+          "E and H at a point, against time.",
+          {{"position", "3 lengths",
+            "A point in the mesh. On a face, the element that comes first in the mesh is read."},
+           every_key()},
+          read_probe};
 }
 
 }  // namespace curlew

@@ -47,8 +47,8 @@ std::optional<Point> one_outside(const Sheet& sheet, const std::vector<Mirror>& 
 std::vector<Point> beside_walls(const std::vector<Mirror>& mirrors, const Discretisation& space) {
   std::vector<Point> points;
   for (const LocalFace& face : faces_where(space.part, [&](const PartElement&element, const Beyond&beyond) {
-         return space.media.wall(beyond) && !space.media.is_wall_of(BoundaryType::absorbing, beyond) &&
-                !space.media.material(element.regions).is_layer;
+         return space.media.wall(beyond) != nullptr && !space.media.wall_is(&Boundary::is_open, beyond) &&
+                space.media.material(element.regions).is_physical();
        })) {
     const Point centre = space.part.triangle(face).centre();
     const auto holds_it = [&](const Mirror& mirror) {
@@ -66,7 +66,7 @@ std::optional<std::string> find_stray(const Surface& surface, const std::vector<
   std::vector<Point> media;
   for (const PartElement& element : space.part.elements) {
     const Material& material = space.media.material(element.regions);
-    if (!material.is_layer && material != surface.medium()) media.push_back(centroid_of(element.corners));
+    if (material.is_physical() && material != surface.medium()) media.push_back(centroid_of(element.corners));
   }
   std::vector<Point> sources;
   for (const int element : feeds.driven_elements) {

@@ -6,12 +6,18 @@
 #include "maxwell/feeds.hpp"
 #include "maxwell/surface_spectra.hpp"
 
+#include "config/schema.hpp"
+
 namespace curlew {
 
 /// A closed surface from which the field far away can be had: in one transparent medium, and outside any
 /// total field.
 class RadiatingSurface {
  public:
+  static Key key() {
+    return {"surface", "name or number", "A closed one, around the objects and outside any total field."};
+  }
+
   /// All ranks must call it. Throws an InputError for any other surface.
   RadiatingSurface(const GroupName& name, const Discretisation& space, const Feeds& feeds);
 

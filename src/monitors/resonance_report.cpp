@@ -6,6 +6,8 @@
 #include "core/text.hpp"
 #include "parallel/gather.hpp"
 
+#include "monitors/monitor.hpp"
+
 namespace curlew {
 
 ResonanceReport::ResonanceReport(std::string name, ResonancesSettings settings, const Discretisation& space)
@@ -26,14 +28,34 @@ void ResonanceReport::advise(Log& log) const {
   }
 }
 
-void ResonanceReport::open(const std::filesystem::path& folder) {
-  std::vector<std::string> columns{"frequency_Hz", "Q", "amplitude", "fit_error_Hz"};
-  if (settings_.axis) columns.insert(columns.end(), {"R_over_Q_ohm", "shunt_impedance_ohm", "voltage_V"});
-  if (settings_.asks_for_shapes()) {
-    columns.insert(columns.end(), {"wall_power_W", "medium_power_W", "peak_surface_E_V_per_m",
-                                   "peak_surface_H_A_per_m", "Q_of_decay"});
+Dataset ResonanceReport::dataset() const {
+  std::vector variables{unplotted("", "Q", true), unplotted("V/m", "amplitude"),
+                        unplotted("Hz", "fit_error_Hz")};
+  if (settings_.axis) {
+    variables.insert(variables.end(),
+                     {unplotted("Ω", "R_over_Q_ohm", true), unplotted("Ω", "shunt_impedance_ohm", true),
+                      unplotted("V", "voltage_V")});
   }
-  space_.ranks.on_root([&] { file_.emplace(folder / (name_ + ".csv"), columns); });
+  if (settings_.asks_for_shapes()) {
+    variables.insert(variables.end(),
+                     {unplotted("W", "wall_power_W"), unplotted("W", "medium_power_W"),
+                      unplotted("V/m", "peak_surface_E_V_per_m", true),
+                      unplotted("A/m", "peak_surface_H_A_per_m", true), unplotted("", "Q_of_decay")});
+  }
+  const auto figures = [band = settings_.band, has_frames = settings_.saves_fields](const Dataset& own) {
+    const ResultTable::Columns modes = own.table()->read({"frequency_Hz", "amplitude"});
+    std::vector<Figure> all{Chart{"modes",
+                                  {"frequency", "Hz", band.low, band.high},
+                                  {"amplitude", "V/m"},
+                                  {{"", modes[0], modes[1], Series::Style::stems}}},
+                            ValueTable{own.columns(), own.table()->read(own.columns())}};
+    if (has_frames) all.push_back(frames_dataset(own.name, false).figures().front());
+    return all;
+  };
+  return {name_, {frequency_axis}, variables, Dataset::Rows::modes, figures};
+}
+
+void ResonanceReport::open(const std::filesystem::path& folder) {
   if (settings_.saves_fields) {
     frames_.emplace(folder, name_,
                     FieldArrays{{"_real", "_imag"},
@@ -75,16 +97,16 @@ ResonanceReport::Mode ResonanceReport::examine(const Resonance& heard, const std
   return mode;
 }
 
-void ResonanceReport::write_row(const Mode& mode) {
+std::vector<double> ResonanceReport::row_of(const Mode& mode) const {
   const ModeFigures figures = mode.figures.value_or(ModeFigures{});
   const double r_over_q = figures.voltage * figures.voltage / (two_pi * mode.heard.frequency);
-  std::vector<double> row{mode.quality(), mode.heard.amplitude, mode.heard.fit_error};
+  std::vector<double> row{mode.heard.frequency, mode.quality(), mode.heard.amplitude, mode.heard.fit_error};
   if (settings_.axis) row.insert(row.end(), {r_over_q, r_over_q * mode.quality(), figures.voltage});
   if (settings_.asks_for_shapes()) {
     row.insert(row.end(), {figures.wall_power, figures.medium_power, figures.peak_e, figures.peak_h,
                            mode.heard.quality});
   }
-  file_->add_row(mode.heard.frequency, row);
+  return row;
 }
 
 void ResonanceReport::point_out_doubts(const std::vector<Mode>& modes, Log& log) const {
@@ -122,15 +144,15 @@ void ResonanceReport::point_out_doubts(const std::vector<Mode>& modes, Log& log)
             "it takes a longer run to tell them from others.");
 }
 
-void ResonanceReport::write(const Resonances& result, const ModeShapes* shapes, Log& log) {
+void ResonanceReport::write(const Resonances& result, const ModeShapes* shapes, Dataset& dataset, Log& log) {
   std::vector<Mode> modes;
   const std::vector<Resonance> found = gathered(space_.ranks, result.found);
   modes.reserve(found.size());
   for (const Resonance& heard : found) modes.push_back(examine(heard, found, shapes));
   if (frames_) frames_->publish(saved_);
   space_.ranks.on_root([&] {
-    for (const Mode& mode : modes) write_row(mode);
-    file_->flush();
+    ResultTable& table = dataset.start_values();
+    for (const Mode& mode : modes) table.add_row(row_of(mode));
   });
 
   const std::string band = fmt::format("from {} to {}", format_quantity(settings_.band.low, "Hz"),

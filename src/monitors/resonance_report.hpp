@@ -6,19 +6,31 @@
 
 #include "monitors/field_frames.hpp"
 #include "monitors/mode_meter.hpp"
-#include "output/csv_writer.hpp"
+
+#include "results/dataset.hpp"
 
 namespace curlew {
 
-/// The files and the messages of a `resonances` monitor. All ranks must make each call.
+struct ResonancesSettings {
+  Band band;
+  Origin origin;
+  std::optional<BeamAxis> axis;
+  bool saves_fields = false;
+
+  bool asks_for_shapes() const { return axis || saves_fields; }
+};
+
+/// The results and the messages of a `resonances` monitor. All ranks must make each call.
 class ResonanceReport {
  public:
   ResonanceReport(std::string name, ResonancesSettings settings, const Discretisation& space);
 
+  /// With no values yet.
+  Dataset dataset() const;
   void advise(Log& log) const;
   void open(const std::filesystem::path& folder);
-  /// The result is the root's. Without shapes, Q is that of the decay.
-  void write(const Resonances& result, const ModeShapes* shapes, Log& log);
+  /// The result is the root's, and so are the dataset's values. Without shapes, Q is that of the decay.
+  void write(const Resonances& result, const ModeShapes* shapes, Dataset& dataset, Log& log);
 
  private:
   struct Mode {
@@ -30,14 +42,13 @@ class ResonanceReport {
   };
 
   Mode examine(const Resonance& heard, const std::vector<Resonance>& all, const ModeShapes* shapes);
-  void write_row(const Mode& mode);
+  std::vector<double> row_of(const Mode& mode) const;
   void point_out_doubts(const std::vector<Mode>& modes, Log& log) const;
 
   std::string name_;
   ResonancesSettings settings_;
   const Discretisation& space_;
   ModeMeter meter_;
-  std::optional<CsvWriter> file_;
   std::optional<FieldFrames> frames_;
   std::vector<double> saved_;  // the frequencies of the frames
 };

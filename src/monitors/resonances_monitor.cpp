@@ -11,6 +11,8 @@
 #include "monitors/row_ring.hpp"
 #include "parallel/gather.hpp"
 
+#include "monitors/monitor_case.hpp"
+
 namespace curlew {
 namespace {
 
@@ -43,13 +45,15 @@ std::vector<std::optional<PointInElement>> pick_points(const Discretisation& spa
 /// in the first half of that time, in a wider band, and sums the fields in the second.
 class ResonancesMonitor final : public Monitor {
  public:
-  ResonancesMonitor(const MonitorSettings& settings, ResonancesSettings kind, const Solver& solver,
+  ResonancesMonitor(ResonancesSettings kind, const Subject& subject,
                     const std::vector<std::optional<PointInElement>>& points, ResonanceReport report)
-      : name_(settings.name),
+      : Monitor(report.dataset()),
         kind_(std::move(kind)),
-        solver_(solver),
-        space_(solver.space()),
-        sampler_(solver, points),
+        sources_(subject.em.sources),
+        highest_present_(subject.highest_frequency_present()),
+        solver_(subject.solver),
+        space_(subject.space()),
+        sampler_(solver_, points),
         rows_(space_, channels),
         report_(std::move(report)) {}
 
@@ -107,6 +111,12 @@ class ResonancesMonitor final : public Monitor {
     if (shapes_) shapes_->keep(state / "sums");
   }
 
+  std::optional<std::string> obstacle_to_new_end(const TimeGrid& earlier, const TimeGrid& grid,
+                                                 std::int64_t /*instant*/) const override {
+    if (earlier.fewest_steps || grid.steps >= earlier.steps) return std::nullopt;
+    return fmt::format("the run now ends sooner, and \"{}\" has laid out its time", name());
+  }
+
   void start_block(const Block& block) override { block_ = block; }
   std::optional<double> end_block(const Remainder& /*remainder*/) override {
     return block_.last < last_instant_ ? 1 : 0;
@@ -138,12 +148,12 @@ class ResonancesMonitor final : public Monitor {
       log.warn(fmt::format(
           "monitor \"{}\" had laid out its time for the earlier end, so Q and the modes' fields gain "
           "little from the later one. For that, start afresh.",
-          name_));
+          name()));
     }
     Resonances result;
     space_.ranks.on_root([&] { result = inversion_->result(); });
     for (Resonance& mode : result.found) mode.amplitude /= std::sqrt(point_count);
-    report_.write(result, shapes_ && instant >= window_.last ? &*shapes_ : nullptr, log);
+    report_.write(result, shapes_ && instant >= window_.last ? &*shapes_ : nullptr, own_result(), log);
   }
 
  private:
@@ -155,7 +165,7 @@ class ResonancesMonitor final : public Monitor {
   }
 
   ModeShapes::Window window_of_sums() const {
-    const double interval = kind_.highest_present ? 1 / (2 * (kind_.band.high + *kind_.highest_present)) : 0;
+    const double interval = highest_present_ ? 1 / (2 * (kind_.band.high + *highest_present_)) : 0;
     return {window_.first, window_.last,
             std::max<std::int64_t>(1, static_cast<std::int64_t>(interval / step_)), step_};
   }
@@ -199,7 +209,7 @@ class ResonancesMonitor final : public Monitor {
         throw Error(
             fmt::format("too little memory: the fields of {} modes in and around the band of \"{}\" need {} "
                         "on one rank, which has {} free. Narrow the band, or use more ranks.",
-                        rates_.size(), name_, format_quantity(bytes, "B"), format_quantity(free, "B")));
+                        rates_.size(), name(), format_quantity(bytes, "B"), format_quantity(free, "B")));
       }
       shapes_.emplace(solver_, rates_, window_of_sums());
     });
@@ -207,19 +217,21 @@ class ResonancesMonitor final : public Monitor {
 
   double quiet_from(const TimeGrid& grid) const {
     double quiet = 0;
-    for (const Waveform& waveform : kind_.drive) {
+    for (const SourceSettings& source : sources_) {
+      const Waveform& waveform = source.waveform;
       quiet = std::max(quiet, waveform.quiet_from(grid.end_time, grid.step));
       if (std::isfinite(quiet)) continue;
       throw InputError(waveform.origin(),
                        fmt::format("this source does not end within the run, and monitor \"{}\" listens to "
                                    "what rings afterwards. Give it a band instead.",
-                                   name_));
+                                   name()));
     }
     return quiet;
   }
 
-  std::string name_;
   ResonancesSettings kind_;
+  const std::vector<SourceSettings>& sources_;
+  std::optional<double> highest_present_;
   const Solver& solver_;
   const Discretisation& space_;
   PointSampler sampler_;
@@ -237,15 +249,53 @@ class ResonancesMonitor final : public Monitor {
   std::optional<ModeShapes> shapes_;
 };
 
+BeamAxis read_axis(const Value& value) {
+  const std::vector<Value> ends = value.list();
+  if (ends.size() != 2) value.fail("expected its two ends, as in [[0, 0, 0], [0, 0, 100]].");
+  BeamAxis axis{ends[0].point(), ends[1].point(), value.origin()};
+  if (axis.from == axis.to) {
+    value.fail("its two ends are one point. Give those where the beam enters and leaves.");
+  }
+  return axis;
+}
+
+MonitorRecipe read_resonances(const Table& table, const MonitorContext& context) {
+  const auto band = table.find("band");
+  ResonancesSettings kind{
+      .band = band ? band->band() : band_of_pulses(context.em, table["type"], "Give the monitor one."),
+      .origin = table.origin(),
+      .saves_fields = table["save_fields"].flag()};
+  if (const auto axis = table.find("beam_axis")) kind.axis = read_axis(*axis);
+
+  const auto requirements = [kind, name = context.settings.name](const RunSize& size) {
+    Requirements needs{.name = in_quotes(name),
+                       .remedy = "a narrower band",
+                       .results = {{name + ".csv"}},
+                       .is_comparable = true,
+                       .band = kind.band,
+                       .ending = Ending::after_ringing};
+    if (kind.saves_fields) needs.results.push_back({name + ".pvd", size.frame_bytes(2)});
+    return needs;
+  };
+  const auto make = [kind, name = context.settings.name](const Subject& subject) {
+    const auto points = pick_points(subject.space());
+    ResonanceReport report(name, kind, subject.space());
+    return subject.space().ranks.make_together(
+        [&] { return std::make_unique<ResonancesMonitor>(kind, subject, points, std::move(report)); });
+  };
+  return {requirements, make};
+}
+
 }  // namespace
 
-std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const ResonancesSettings& kind,
-                                      const Subject& subject) {
-  const auto points = pick_points(subject.solver.space());
-  ResonanceReport report(settings.name, kind, subject.solver.space());
-  return subject.solver.space().ranks.make_together([&] {
-    return std::make_unique<ResonancesMonitor>(settings, kind, subject.solver, points, std::move(report));
-  });
+MonitorType resonances_monitor() {
+  return {"resonances",
+          "The frequency and Q of each mode that rings after the sources have ended.",
+          {{"band", "2 frequencies", "Where to look. Left out, the sources' band."},
+           {"beam_axis", "2 points",
+            "The ends of a line along which to give each mode's R/Q, at the speed of light."},
+           {"save_fields", "true or false", "Whether to write each mode's fields, scaled to 1 J.", "false"}},
+          read_resonances};
 }
 
 }  // namespace curlew

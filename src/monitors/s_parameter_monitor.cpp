@@ -4,8 +4,12 @@
 #include <algorithm>
 
 #include "monitors/spectral_monitor.hpp"
-#include "output/csv_writer.hpp"
 #include "output/touchstone.hpp"
+
+#include "maxwell/port_case.hpp"
+#include "monitors/band_filter.hpp"
+#include "monitors/network_dataset.hpp"
+#include "monitors/spectrum_case.hpp"
 
 namespace curlew {
 namespace {
@@ -30,26 +34,17 @@ double largest_gain(const Eigen::MatrixXcd& s, const std::vector<std::complex<do
 /// ones, so that what little the terminations reflect drops out.
 class SParameterMonitor final : public SpectralMonitor {
  public:
-  SParameterMonitor(const MonitorSettings& settings, const SParameterSettings& kind, const Subject& subject)
-      : SpectralMonitor(settings, kind, subject, PowerSinks::Escape::measured),
-        pulse_(*kind.reference.value().as<Pulse>()),
+  SParameterMonitor(const std::string& name, const Frequencies& wanted, const Subject& subject)
+      : SpectralMonitor(network_dataset(name, static_cast<int>(subject.feeds.ports.size())), wanted, subject,
+                        PowerSinks::Escape::measured),
+        pulse_(*subject.em.sources.front().waveform.as<Pulse>()),
         count_(static_cast<int>(feeds().ports.size())),
         incident_(hertz().size(), Eigen::MatrixXcd(count_, count_)),
         reflected_(incident_) {}
 
   void open(const std::filesystem::path& folder) override {
     path_ = touchstone_path(folder, name(), count_);
-    std::vector<std::string> columns{"frequency_Hz"};
-    for (int port = 1; port <= count_; ++port) {
-      for (const char* what : {"input", "line"}) {
-        columns.insert(columns.end(), {fmt::format("Z{}_{}_real_ohm", port, what),
-                                       fmt::format("Z{}_{}_imag_ohm", port, what)});
-      }
-    }
-    space().ranks.on_root([&] {
-      file_.emplace(folder / (name() + ".csv"), columns);
-      std::filesystem::remove(path_);
-    });
+    space().ranks.on_root([&] { std::filesystem::remove(path_); });
   }
 
  private:
@@ -136,15 +131,16 @@ class SParameterMonitor final : public SpectralMonitor {
     return point;
   }
 
-  void write_impedances(const NetworkPoint& point) {
-    std::vector<double> row;
+  std::vector<double> row_of(const NetworkPoint& point) const {
+    std::vector<double> row{point.hertz};
     for (int port = 0; port < count_; ++port) {
       const Complex line = point.impedances[port];
       const Complex reflection = point.scattering[port * count_ + port];
       const Complex input = line * (1.0 + reflection) / (1.0 - reflection);
       row.insert(row.end(), {input.real(), input.imag(), line.real(), line.imag()});
     }
-    file_.value().add_row(point.hertz, row);
+    for (const Complex entry : point.scattering) row.insert(row.end(), {entry.real(), entry.imag()});
+    return row;
   }
 
   bool finish(Log& log) override {
@@ -165,8 +161,8 @@ class SParameterMonitor final : public SpectralMonitor {
     check_reciprocity(asymmetry, log);
     space().ranks.on_root([&] {
       write_touchstone(network, path_);
-      for (const NetworkPoint& point : network) write_impedances(point);
-      file_.value().flush();
+      ResultTable& table = own_result().start_values();
+      for (const NetworkPoint& point : network) table.add_row(row_of(point));
     });
     return true;
   }
@@ -177,14 +173,43 @@ class SParameterMonitor final : public SpectralMonitor {
   std::vector<Eigen::MatrixXcd> incident_, reflected_;  // a column for each pass
   Worst imbalance_;
   std::filesystem::path path_;
-  std::optional<CsvWriter> file_;
 };
+
+/// For other monitors, the pulse into the first port is the case's source.
+void add_port_pulse(const Table& table, EmSettings& em) {
+  if (em.ports.empty()) table["type"].fail("the case has no [[port]]. Add one for each way in.");
+  if (!em.sources.empty() || !starts_at_zero(em.initial)) {
+    table["type"].fail(
+        "this drives each port in turn, and nothing else may drive the fields. Leave out [[source]], "
+        "[initial] and any other monitor of this type.");
+  }
+  em.sources.push_back(
+      port_drive(0, 1, {Pulse::for_ports(table["band"].band()), table["band"].origin()}, table.origin()));
+}
+
+MonitorRecipe read_s_parameters(const Table& table, const MonitorContext& context) {
+  if (context.has_particles || context.has_clusters) {
+    table["type"].fail("S-parameters are those of the fields alone. Give the particles a case of their own.");
+  }
+  const std::string& name = context.settings.name;
+  const Frequencies frequencies = read_frequencies(table, context.em);
+  Requirements needs = spectrum_requirements(frequencies, context);
+  needs.passes = static_cast<int>(context.em.ports.size());
+  needs.results = {{name + ".csv"}, {touchstone_path("", name, needs.passes)}};
+  needs.is_comparable = true;
+  return spectral_recipe<SParameterMonitor>(needs, name, frequencies);
+}
 
 }  // namespace
 
-std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const SParameterSettings& kind,
-                                      const Subject& subject) {
-  return std::make_unique<SParameterMonitor>(settings, kind, subject);
+MonitorType s_parameters_monitor() {
+  return {"s_parameters",
+          "The scattering matrix and the input impedances. It drives each port in turn.",
+          {{"band", "2 frequencies", "That of its pulse."},
+           {"frequencies", "frequencies, or an integer", "A list; or so many, evenly spaced over the band.",
+            "201"}},
+          read_s_parameters,
+          add_port_pulse};
 }
 
 }  // namespace curlew

@@ -16,16 +16,17 @@ void SpectralMonitor::Worst::note(double own, double at) {
   if (!share || own > *share || std::isnan(own)) *this = {own, at};
 }
 
-SpectralMonitor::SpectralMonitor(const MonitorSettings& settings, SpectrumSettings spectrum,
-                                 const Subject& subject, PowerSinks::Escape escape)
-    : solver_(subject.solver),
+SpectralMonitor::SpectralMonitor(Dataset result, const Frequencies& wanted, const Subject& subject,
+                                 PowerSinks::Escape escape)
+    : Monitor(std::move(result)),
+      solver_(subject.solver),
       feeds_(subject.feeds),
-      spectrum_(std::move(spectrum)),
+      spectrum_(wanted, subject),
       sinks_(solver_, frequencies(), escape),
       ports_(space().ranks.make_together(
           [&] { return std::make_unique<PortSpectra>(solver_, feeds_.ports, frequencies()); })),
       followed_(sinks_.spectra()),
-      report_{settings.name} {
+      report_{name()} {
   followed_.push_back(ports_.get());
   if (const auto* pulse = spectrum_.reference.value().as<Pulse>(); pulse != nullptr && pulse->is_baseband) {
     tail_.emplace(solver_, feeds_.ports, *pulse);

@@ -11,6 +11,12 @@
 #include "monitors/radiating_surface.hpp"
 #include "monitors/slow_tail.hpp"
 
+#include "checkpoint/state.hpp"
+#include "monitors/excitation.hpp"
+#include "monitors/monitor_case.hpp"
+#include "monitors/participant.hpp"
+#include "results/dataset.hpp"
+
 namespace curlew {
 
 /// A monitor whose result is the steady response to the first source at some frequencies, and which knows how
@@ -23,7 +29,10 @@ class SpectralMonitor : public Monitor {
   void observe(std::int64_t instant) final;
   std::optional<double> end_block(const Remainder& remainder) final;
   void shorten(const TimeGrid& grid) final { grid_ = grid; }
-  void collect(std::int64_t /*instant*/) final {}
+  std::optional<std::string> obstacle_to_new_end(const TimeGrid& /*earlier*/, const TimeGrid& grid,
+                                                 std::int64_t instant) const final {
+    return spectrum_.obstacle_to_new_end(name(), grid, instant);
+  }
   void keep(const State& state, const Pause& pause) final;
   void close(std::int64_t instant, Log& log) final;
   std::optional<SpectralReport> report() const final;
@@ -48,10 +57,9 @@ class SpectralMonitor : public Monitor {
   };
 
   /// All ranks must call it.
-  SpectralMonitor(const MonitorSettings& settings, SpectrumSettings spectrum, const Subject& subject,
+  SpectralMonitor(Dataset result, const Frequencies& wanted, const Subject& subject,
                   PowerSinks::Escape escape);
 
-  const std::string& name() const { return report_.name; }
   const Discretisation& space() const { return solver_.space(); }
   const Feeds& feeds() const { return feeds_; }
   const std::vector<double>& hertz() const { return spectrum_.frequencies; }
@@ -84,12 +92,12 @@ class SpectralMonitor : public Monitor {
   virtual void keep_earlier_passes(const State& /*state*/) {}
   virtual std::vector<Watched> watch() = 0;
 
-  /// Checks the result and writes it. Returns false if it takes another pass first.
+  /// Checks the result, and gives the root its values. Returns false if it takes another pass first.
   virtual bool finish(Log& log) = 0;
 
   double change_between(std::size_t later, std::size_t earlier) const;
   Frequencies frequencies() const { return {spectrum_.frequencies, spectrum_.origin}; }
-  bool is_steady() const { return spectrum_.reference.value().as<RampedSine>() != nullptr; }
+  bool is_steady() const { return spectrum_.sine() != nullptr; }
 
   const Solver& solver_;
   const Feeds& feeds_;
@@ -108,5 +116,12 @@ class SpectralMonitor : public Monitor {
   SpectralReport report_;
   bool is_finished_ = false;
 };
+
+/// A recipe for one whose constructor takes these, and then the Subject. Its size does not depend on the run.
+template <class Kind>
+MonitorRecipe spectral_recipe(const Requirements& needs, const auto&... arguments) {
+  return {[needs](const RunSize& /*size*/) { return needs; },
+          [=](const Subject& subject) { return std::make_unique<Kind>(arguments..., subject); }};
+}
 
 }  // namespace curlew

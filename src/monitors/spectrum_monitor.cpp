@@ -11,6 +11,8 @@
 #include "monitors/model_symmetry.hpp"
 #include "monitors/monitor.hpp"
 
+#include "monitors/spectrum_case.hpp"
+
 namespace curlew {
 namespace {
 
@@ -18,9 +20,12 @@ namespace {
 /// at each frequency, with a waveform of cos(ωt).
 class SpectrumMonitor final : public Monitor {
  public:
-  SpectrumMonitor(const MonitorSettings& settings, SpectrumSettings kind, const Subject& subject,
-                  std::vector<MirrorPlane> mirrors)
-      : name_(settings.name), kind_(std::move(kind)), space_(subject.solver.space()), feeds_(subject.feeds) {
+  SpectrumMonitor(const std::string& name, const Frequencies& frequencies, std::vector<MirrorPlane> mirrors,
+                  const Subject& subject)
+      : Monitor(frames_dataset(name, false)),
+        kind_(frequencies, subject),
+        space_(subject.solver.space()),
+        feeds_(subject.feeds) {
     const double bytes =
         FourierSums::bytes_per_frequency(space_) * static_cast<double>(kind_.frequencies.size());
     if (bytes > static_cast<double>(space_.device.free_bytes())) {
@@ -40,27 +45,32 @@ class SpectrumMonitor final : public Monitor {
     stride_ = sampling_stride(kind_, grid);
     window_start_ = grid.end_time / 2;
     sum_references(log);
-    if (sine() != nullptr && 2 * sine()->ramp > grid.end_time) {
+    if (kind_.sine() != nullptr && 2 * kind_.sine()->ramp > grid.end_time) {
       log.warn(
           fmt::format("monitor \"{}\" sums over the run's second half, but the sine's ramp lasts until {}. "
                       "Raise end_time.",
-                      name_, format_quantity(sine()->ramp, "s")));
+                      name(), format_quantity(kind_.sine()->ramp, "s")));
     }
   }
 
-  void open(const std::filesystem::path& folder) override { frames_.emplace(folder, name_, arrays_, space_); }
+  void open(const std::filesystem::path& folder) override {
+    frames_.emplace(folder, name(), arrays_, space_);
+  }
 
   void observe(std::int64_t instant) override {
     if (instant % stride_ == 0 && weight(instant) > 0) sums_->add(grid_.time(instant), weight(instant));
   }
 
-  void collect(std::int64_t /*instant*/) override {}
+  std::optional<std::string> obstacle_to_new_end(const TimeGrid& /*earlier*/, const TimeGrid& grid,
+                                                 std::int64_t instant) const override {
+    return kind_.obstacle_to_new_end(name(), grid, instant);
+  }
   void shorten(const TimeGrid& grid) override { grid_ = grid; }
 
   void keep(const State& state, const Pause& pause) override {
     sums_->keep(state / "sums");
     state.common("window", window_start_, left_);
-    if (!state.is_restoring() || sine() == nullptr) return;
+    if (!state.is_restoring() || kind_.sine() == nullptr) return;
     if (pause.has_new_end) {
       sums_->clear();
       window_start_ = std::max(grid_.end_time / 2, grid_.time(pause.instant - 1));
@@ -75,12 +85,13 @@ class SpectrumMonitor final : public Monitor {
   }
 
   std::optional<SpectralReport> report() const override {
-    return kind_.reference && sine() == nullptr ? std::optional(SpectralReport{name_, left_}) : std::nullopt;
+    return kind_.reference && kind_.sine() == nullptr ? std::optional(SpectralReport{name(), left_})
+                                                      : std::nullopt;
   }
 
   void close(std::int64_t instant, Log& log) override {
     if (instant < grid_.steps) return;  // the sums of a run that failed mean nothing
-    if (kind_.reference && sine() == nullptr) point_out_ringing(log);
+    if (kind_.reference && kind_.sine() == nullptr) point_out_ringing(log);
     space_.ranks.together([&] {
       for (int i = 0; i < std::ssize(references_); ++i) {
         const FourierSums::Copy sums = sums_->fetch(i);
@@ -93,11 +104,9 @@ class SpectrumMonitor final : public Monitor {
   }
 
  private:
-  const RampedSine* sine() const { return kind_.reference ? kind_.reference->as<RampedSine>() : nullptr; }
-
   void sum_references(Log& log) {
     references_ = sum_excitation(
-        kind_, name_, grid_, stride_, [&](std::int64_t instant) { return weight(instant); }, log);
+        kind_, name(), grid_, stride_, [&](std::int64_t instant) { return weight(instant); }, log);
     for (std::size_t i = 0; i < references_.size(); ++i) {
       references_[i] *= feeds_.delivered(kind_.driven_port, kind_.frequencies[i]);
     }
@@ -109,11 +118,11 @@ class SpectrumMonitor final : public Monitor {
     log.warn(
         fmt::format("monitor \"{}\": the fields end at {:.0f}% of their peak, so the sums have not "
                     "converged. At a resonance the shape is right, but not the size. Raise end_time.",
-                    name_, 100 * left_));
+                    name(), 100 * left_));
   }
 
   double weight(std::int64_t instant) const {
-    if (sine() != nullptr) {
+    if (kind_.sine() != nullptr) {
       // A smooth window over the run's second half leaves the start behind.
       const double share = (grid_.time(instant) - window_start_) / (grid_.end_time - window_start_);
       return share > 0 ? (1 - std::cos(two_pi * share)) / 2 : 0;
@@ -121,7 +130,6 @@ class SpectrumMonitor final : public Monitor {
     return instant == 0 || instant == grid_.steps ? 0.5 : 1;
   }
 
-  std::string name_;
   SpectrumSettings kind_;
   const Discretisation& space_;
   const Feeds& feeds_;
@@ -135,13 +143,29 @@ class SpectrumMonitor final : public Monitor {
   std::optional<FieldFrames> frames_;
 };
 
+MonitorRecipe read_spectrum(const Table& table, const MonitorContext& context) {
+  const Frequencies frequencies = read_frequencies(table, context.em);
+  const auto requirements = [name = context.settings.name,
+                             fixed = spectrum_requirements(frequencies, context),
+                             count = static_cast<double>(frequencies.hertz.size())](const RunSize& size) {
+    Requirements needs = fixed;
+    needs.results = {{name + ".pvd", count * size.frame_bytes(2)}};
+    needs.checkpoint_bytes = count * size.nodes * 2 * field_components * sizeof(double);
+    return needs;
+  };
+  const auto make = [name = context.settings.name, frequencies](const Subject& subject) {
+    return maker_of<SpectrumMonitor>(name, frequencies, symmetry_of(subject.space()).mirrors)(subject);
+  };
+  return {requirements, make};
+}
+
 }  // namespace
 
-std::unique_ptr<Monitor> make_monitor(const MonitorSettings& settings, const SpectrumSettings& kind,
-                                      const Subject& subject) {
-  const ModelSymmetry symmetry = symmetry_of(subject.solver.space());
-  return subject.solver.space().ranks.make_together(
-      [&] { return std::make_unique<SpectrumMonitor>(settings, kind, subject, symmetry.mirrors); });
+MonitorType spectrum_monitor() {
+  return {"spectrum",
+          "The complex fields in the whole mesh at some frequencies, by a running DFT.",
+          {frequencies_key()},
+          read_spectrum};
 }
 
 }  // namespace curlew

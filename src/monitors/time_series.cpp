@@ -4,13 +4,28 @@
 
 namespace curlew {
 
-TimeSeries::TimeSeries(const MonitorSettings& settings, std::vector<std::string> columns,
+std::function<Requirements(const RunSize&)> TimeSeries::requirements(const MonitorSettings& settings,
+                                                                     int columns, bool is_comparable) {
+  return [=](const RunSize& size) {
+    const double bytes = table_bytes(size.instants(settings.every), 1 + columns);
+    return Requirements{.name = in_quotes(settings.name),
+                        .remedy = R"(a longer "every")",
+                        .results = {{settings.name + ".csv", bytes}},
+                        .checkpoint_bytes = bytes,
+                        .is_comparable = is_comparable};
+  };
+}
+
+TimeSeries::TimeSeries(const MonitorSettings& settings, std::vector<Variable> variables,
                        const Discretisation& space)
-    : name_(settings.name),
+    : Monitor({.name = settings.name,
+               .axes = {time_axis},
+               .variables = std::move(variables),
+               .rows = Dataset::Rows::times,
+               .grows_during_the_run = true}),
       interval_(settings.every.value_or(0)),
-      columns_(std::move(columns)),
       ranks_(space.ranks),
-      rows_(space, static_cast<int>(columns_.size())) {}
+      rows_(space, static_cast<int>(result().columns().size()) - 1) {}
 
 void TimeSeries::keep(const State& state, const Pause& /*pause*/) {
   if (state.is_restoring()) {
@@ -21,7 +36,7 @@ void TimeSeries::keep(const State& state, const Pause& /*pause*/) {
 }
 
 void TimeSeries::open(const std::filesystem::path& folder) {
-  path_ = folder / (name_ + ".csv");
+  path_ = folder / (name() + ".csv");
   const std::optional<State> resumed = std::exchange(resumed_, std::nullopt);
   if (resumed && resumed->version() >= 2) {
     resumed->file("table", path_);
@@ -33,11 +48,10 @@ void TimeSeries::open(const std::filesystem::path& folder) {
 }
 
 void TimeSeries::start_table(const std::vector<double>& rows) {
-  std::vector<std::string> header{"time_s"};
-  header.insert(header.end(), columns_.begin(), columns_.end());
+  const std::vector<std::string> header = result().columns();
   file_.emplace(path_, header);
   for (std::size_t first = 0; first < rows.size(); first += header.size()) {
-    file_->add_row(rows[first], std::span(rows).subspan(first + 1, columns_.size()));
+    file_->add_row(rows[first], std::span(rows).subspan(first + 1, header.size() - 1));
   }
 }
 

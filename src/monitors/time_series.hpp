@@ -4,6 +4,7 @@
 
 #include "monitors/monitor.hpp"
 #include "monitors/row_ring.hpp"
+
 #include "output/csv_writer.hpp"
 
 namespace curlew {
@@ -11,6 +12,10 @@ namespace curlew {
 /// A monitor that writes a row of numbers at each instant that is due, summed over the ranks.
 class TimeSeries : public Monitor {
  public:
+  /// For a recipe. A row has so many numbers after its time.
+  static std::function<Requirements(const RunSize&)> requirements(const MonitorSettings& settings,
+                                                                  int columns, bool is_comparable = true);
+
   void plan(const TimeGrid& grid, Log& /*log*/) final { grid_ = grid; }
   void shorten(const TimeGrid& grid) final { grid_ = grid; }
   void open(const std::filesystem::path& folder) final;
@@ -19,8 +24,8 @@ class TimeSeries : public Monitor {
   void keep(const State& state, const Pause& pause) final;
 
  protected:
-  /// `columns` follow that of the time.
-  TimeSeries(const MonitorSettings& settings, std::vector<std::string> columns, const Discretisation& space);
+  /// The variables' columns follow that of the time.
+  TimeSeries(const MonitorSettings& settings, std::vector<Variable> variables, const Discretisation& space);
 
  private:
   /// Queues this rank's share of a row. A rank with none leaves it alone, at zero.
@@ -29,9 +34,7 @@ class TimeSeries : public Monitor {
   /// With the rows of a checkpoint of format 1, which holds them as numbers, or with none.
   void start_table(const std::vector<double>& rows);
 
-  std::string name_;
   double interval_;
-  std::vector<std::string> columns_;
   Communicator ranks_;
   TimeGrid grid_{};
   RowRing rows_;

@@ -6,6 +6,8 @@
 
 #include "particles/field_map.hpp"
 
+#include "element/nodes.hpp"
+
 namespace curlew {
 namespace {
 

@@ -1,4 +1,3 @@
 curlew_module(
   ALL_SOURCES
-  PUBLIC curlew::results
-  PRIVATE curlew::output)
+  PUBLIC curlew::results)

@@ -1,8 +1,10 @@
-#include "report/chart.hpp"
+#include "report/figures.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+
+#include "report/frame.hpp"
 
 namespace curlew {
 namespace {
@@ -41,7 +43,8 @@ void draw(const Series& series, const Frame& frame, std::string_view colour, Svg
 
 }  // namespace
 
-std::string Chart::figure() const {
+std::string html_of(const Chart& chart) {
+  const auto& [caption, x, y, series, keeps_shapes] = chart;
   Axis across = x, up = y;
   std::vector<std::string> legend;
   bool has_points = false;
@@ -73,22 +76,6 @@ std::string Chart::figure() const {
   frame.draw(svg);
   for (std::size_t i = 0; i < series.size(); ++i) draw(series[i], frame, Svg::colour(i), svg);
   return svg.figure(caption, legend);
-}
-
-Series histogram(const std::string& name, const std::vector<double>& values, const Axis& axis, int bins) {
-  const double width = (axis.high - axis.low) / bins;
-  std::vector<double> counts(bins);
-  for (const double value : values) {
-    if (value >= axis.low && value <= axis.high) {
-      ++counts[std::min(bins - 1, static_cast<int>((value - axis.low) / width))];
-    }
-  }
-  Series outline{name};
-  for (int bin = 0; bin < bins; ++bin) {
-    outline.x.insert(outline.x.end(), {axis.low + bin * width, axis.low + (bin + 1) * width});
-    outline.y.insert(outline.y.end(), 2, counts[bin]);
-  }
-  return outline;
 }
 
 }  // namespace curlew

@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "core/constants.hpp"
-#include "report/chart.hpp"
+#include "report/figures.hpp"
+
+#include "report/svg.hpp"
 
 namespace curlew {
 
-std::string polar_figure(const std::string& caption, const std::vector<Series>& series,
-                         const std::vector<std::string>& spokes) {
+std::string html_of(const PolarChart& chart) {
+  const auto& [caption, series, spokes] = chart;
   Axis levels;
   for (const Series& own : series) {
     for (const double level : own.y) levels.include(level);

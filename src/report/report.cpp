@@ -4,7 +4,7 @@
 
 #include "core/files.hpp"
 #include "core/text.hpp"
-#include "report/plots.hpp"
+#include "report/figures.hpp"
 #include "report/tables.hpp"
 
 namespace curlew {
@@ -59,50 +59,45 @@ std::string messages(const Json& summary) {
   return summary["warnings"].empty() ? part + paragraph("None.") : part;
 }
 
-std::string results(const CaseSettings& settings, const Json& summary, const fs::path& folder) {
+std::string figures_of(const Dataset& result) {
+  const auto draw = []<class Kind>(const Kind& figure) {
+    if constexpr (std::is_same_v<Kind, std::string>) {
+      return paragraph(figure);
+    } else {
+      return html_of(figure);
+    }
+  };
+  try {
+    std::string all;
+    for (const Figure& figure : result.figures()) all += std::visit(draw, figure);
+    return all;
+  } catch (const Error& error) {  // as after a full disk
+    return paragraph(fmt::format("It cannot be shown: {}", error.what()));
+  }
+}
+
+std::string results_part(const std::vector<Dataset>& results, const Json& summary) {
   const Json facts = summary.value("results", Json::object());
   std::string part;
-  const auto add = [&](const std::string& name, const auto& plot) {
-    std::string content;
-    try {
-      content = plot();
-    } catch (const Error& error) {  // as after a full disk
-      content = paragraph(fmt::format("It cannot be shown: {}", error.what()));
-    }
-    content += tables_of_facts(facts.value(name, Json::object()));
-    if (!content.empty()) part += fmt::format("<h3>{}</h3>\n{}", as_markup(name), content);
-  };
-
-  const bool has_finished = has_run_to_its_end(summary);
-  for (const MonitorSettings& monitor : settings.monitors) {
-    add(monitor.name,
-        [&] { return plot_monitor(monitor, static_cast<int>(settings.ports.size()), has_finished, folder); });
+  for (const Dataset& result : results) {
+    const bool is_there = result.grows_during_the_run || has_run_to_its_end(summary);
+    const std::string content =
+        (is_there ? figures_of(result) : "") + tables_of_facts(facts.value(result.name, Json::object()));
+    if (!content.empty()) part += fmt::format("<h3>{}</h3>\n{}", as_markup(result.name), content);
   }
-  if (!has_finished) return part;
-  for (const TallySettings& tally : settings.tallies) {
-    add(tally.name, [&] { return plot_flux_slice(tally, folder); });
-  }
-  for (const ParticleSettings& set : settings.particles) {
-    add(set.name, [&] { return plot_particles(set.name, folder); });
-  }
-  for (const ClusterSettings& set : settings.clusters) {
-    add(set.name, [&] { return plot_clusters(set.name, folder); });
-  }
-  if (const auto& fit = settings.fit) add(fit->name, [&] { return plot_fit(fit->name, folder); });
   return part;
 }
 
-std::string page(const CaseSettings& settings, const fs::path& folder) {
-  const Json summary = read_summary(folder);
+std::string page(const ReportContent& content) {
+  const Json& summary = content.summary;
   Json cost = summary;
   for (const char* key : {"status", "version", "error", "warnings", "results", "fitted_materials"}) {
     cost.erase(key);
   }
-  const std::string found = results(settings, summary, folder);
+  const std::string found = results_part(content.results, summary);
   const std::string media = tables_of_facts({{"", summary.value("fitted_materials", Json())}});
 
-  return fmt::format("{0}<title>{1}</title>\n<h1>{1}</h1>\n", head,
-                     as_markup(settings.file.stem().string())) +
+  return fmt::format("{0}<title>{1}</title>\n<h1>{1}</h1>\n", head, as_markup(content.title)) +
          paragraph(fmt::format(
              "This run of curlew {} {} after {}.", summary["version"].get<std::string>(),
              summary["status"] == "unconverged" ? "gave up" : summary["status"].get<std::string>(),
@@ -110,14 +105,14 @@ std::string page(const CaseSettings& settings, const fs::path& folder) {
          messages(summary) + "<h2>Results</h2>\n" + (found.empty() ? paragraph("None.") : found) +
          (media.empty() ? "" : "<h2>Fitted media</h2>\n" + media) + "<h2>Cost</h2>\n" +
          tables_of_facts(cost) +
-         fmt::format("<h2>Case</h2>\n<pre>{}</pre>\n</html>\n", as_markup(settings.as_run));
+         fmt::format("<h2>Case</h2>\n<pre>{}</pre>\n</html>\n", as_markup(content.case_text));
 }
 
 }  // namespace
 
-void write_report(const CaseSettings& settings, const fs::path& folder, Log& log) {
+void write_report(const ReportContent& content, const fs::path& folder, Log& log) {
   try {
-    write_file(folder / report_name, page(settings, folder));
+    write_file(folder / report_name, page(content));
   } catch (const std::exception& fault) {
     log.warn(fmt::format("there is no report: {}", fault.what()));
   }

@@ -1,5 +1,7 @@
 #include "report/tables.hpp"
 
+#include "report/figures.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -63,9 +65,9 @@ std::string table_of_objects(const Json& objects) {
 
 std::string paragraph(std::string_view text) { return fmt::format("<p>{}</p>\n", as_markup(text)); }
 
-std::string table_of_columns(const std::vector<std::string>& names, const ResultTable::Columns& columns) {
-  return table_of(names, columns[0].size(),
-                  [&](std::size_t row, std::size_t column) { return Json(columns[column][row]); });
+std::string html_of(const ValueTable& table) {
+  return table_of(table.names, table.columns.at(0).size(),
+                  [&](std::size_t row, std::size_t column) { return Json(table.columns[column][row]); });
 }
 
 std::string tables_of_facts(const Json& facts) {

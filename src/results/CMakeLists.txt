@@ -1,4 +1,4 @@
 curlew_module(
   ALL_SOURCES
-  PUBLIC curlew::case nlohmann_json::nlohmann_json
+  PUBLIC curlew::core nlohmann_json::nlohmann_json
   PRIVATE curlew::output)

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "output/touchstone.hpp"
-
 namespace curlew {
 namespace {
 
@@ -28,80 +26,15 @@ double value_at(double time, const std::vector<double>& times, const std::vector
   return sum;
 }
 
-class CurveReader {
- public:
-  CurveReader(const CaseSettings& settings, std::filesystem::path folder)
-      : settings_(settings), folder_(std::move(folder)) {}
-
-  std::vector<ResultCurve> read() && {
-    for (const MonitorSettings& monitor : settings_.monitors) add(monitor);
-    for (const ParticleSettings& set : settings_.particles) {
-      add(set.name, Rows::fixed, "position_m", {"x_m", "y_m", "z_m"});
-      add(set.name, Rows::fixed, "momentum_eV", {"px_eV", "py_eV", "pz_eV"});
-    }
-    for (const ClusterSettings& set : settings_.clusters) {
-      add(set.name, Rows::fixed, "position_m", {"x_m", "y_m", "z_m"});
-    }
-    for (const TallySettings& tally : settings_.tallies) add_each(tally.name, Rows::fixed, {"flux_per_m2"});
-    return std::move(curves_);
+ResultCurve curve_of(const Dataset& result, const std::string& quantity, std::vector<std::string> columns) {
+  if (result.rows != Rows::fixed) columns.push_back(result.axes.at(0).columns.at(0));
+  ResultCurve curve{result.name, quantity, result.table()->read(columns), result.rows};
+  if (result.rows != Rows::fixed) {
+    curve.places = std::move(curve.components.back());
+    curve.components.pop_back();
   }
-
- private:
-  void add(const MonitorSettings& monitor) {
-    const std::string& name = monitor.name;
-    if (monitor.part<ProbeSettings>() != nullptr) {
-      add(name, Rows::times, "E_V_per_m", {"Ex_V_per_m", "Ey_V_per_m", "Ez_V_per_m"});
-      add(name, Rows::times, "H_A_per_m", {"Hx_A_per_m", "Hy_A_per_m", "Hz_A_per_m"});
-    } else if (monitor.part<EnergySettings>() != nullptr) {
-      add_each(name, Rows::times, {"field_J", "kinetic_J"});
-    } else if (monitor.part<ResonancesSettings>() != nullptr) {
-      add_each(name, Rows::modes,
-               {"frequency_Hz", "Q", "R_over_Q_ohm", "shunt_impedance_ohm", "peak_surface_E_V_per_m",
-                "peak_surface_H_A_per_m"});
-    } else if (monitor.part<SurfaceSpectrumSettings>() != nullptr) {
-      add_each(name, Rows::fixed,
-               {"power_W", "scattering_m2", "absorption_m2", "extinction_m2", "backscatter_m2", "directivity",
-                "rcs_m2", "gain", "realised_gain", "radiation_efficiency"});
-    } else if (monitor.part<SParameterSettings>() != nullptr) {
-      add_network(name, static_cast<int>(settings_.ports.size()));
-    }
-  }
-
-  void add(const std::string& result, Rows rows, const std::string& quantity,
-           std::vector<std::string> columns) {
-    if (rows != Rows::fixed) columns.emplace_back(rows == Rows::times ? "time_s" : "frequency_Hz");
-    ResultCurve curve{result, quantity, ResultTable(folder_, result).read(columns), rows};
-    if (rows != Rows::fixed) {
-      curve.places = std::move(curve.components.back());
-      curve.components.pop_back();
-    }
-    curves_.push_back(std::move(curve));
-  }
-
-  /// Those of the columns that the result has.
-  void add_each(const std::string& result, Rows rows, const std::vector<std::string>& columns) {
-    const ResultTable table(folder_, result);
-    for (const std::string& column : columns) {
-      if (table.has(column)) add(result, rows, column, {column});
-    }
-  }
-
-  void add_network(const std::string& result, int ports) {
-    const std::vector<NetworkPoint> points = read_touchstone(touchstone_path(folder_, result, ports), ports);
-    for (int entry = 0; entry < ports * ports; ++entry) {
-      ResultCurve& curve =
-          curves_.emplace_back(ResultCurve{result, scattering_name(entry, ports), ResultTable::Columns(2)});
-      for (const NetworkPoint& point : points) {
-        curve.components[0].push_back(point.scattering[entry].real());
-        curve.components[1].push_back(point.scattering[entry].imag());
-      }
-    }
-  }
-
-  const CaseSettings& settings_;
-  std::filesystem::path folder_;
-  std::vector<ResultCurve> curves_;
-};
+  return curve;
+}
 
 }  // namespace
 
@@ -142,8 +75,22 @@ ResultCurve ResultCurve::mode_at(double hertz) const {
   return mode;
 }
 
-std::vector<ResultCurve> read_curves(const CaseSettings& settings, const std::filesystem::path& folder) {
-  return CurveReader(settings, folder).read();
+std::vector<ResultCurve> curves_of(const std::vector<Dataset>& results) {
+  std::vector<ResultCurve> curves;
+  for (const Dataset& result : results) {
+    std::vector<Variable> variables = result.variables;
+    // A mode's frequency is a result too.
+    if (result.rows == Rows::modes) variables.insert(variables.begin(), result.axes.at(0));
+    std::erase_if(variables, [](const Variable& variable) { return !variable.is_compared; });
+    for (const Variable& variable : variables) {
+      if (!variable.whole.empty()) {
+        curves.push_back(curve_of(result, variable.whole, variable.columns));
+        continue;
+      }
+      for (const std::string& column : variable.columns) curves.push_back(curve_of(result, column, {column}));
+    }
+  }
+  return curves;
 }
 
 }  // namespace curlew

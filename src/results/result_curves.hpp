@@ -5,14 +5,15 @@
 #include <string>
 #include <vector>
 
-#include "case/case.hpp"
 #include "results/result_table.hpp"
+
+#include "results/dataset.hpp"
 
 namespace curlew {
 
 /// A quantity in each row of a result. A vector or a complex one has several components.
 struct ResultCurve {
-  enum class Rows { fixed, times, modes };
+  using Rows = Dataset::Rows;
 
   std::string result, quantity;
   ResultTable::Columns components;
@@ -28,7 +29,7 @@ struct ResultCurve {
   ResultCurve mode_at(double hertz) const;
 };
 
-/// All but the fields' frames. They come in the same order for each run of a case.
-std::vector<ResultCurve> read_curves(const CaseSettings& settings, const std::filesystem::path& folder);
+/// Of the variables that are compared. They come in the same order for each run of a case.
+std::vector<ResultCurve> curves_of(const std::vector<Dataset>& results);
 
 }  // namespace curlew

@@ -11,7 +11,8 @@ namespace curlew {
 
 ResultTable::ResultTable(const std::filesystem::path& folder, const std::string& name)
     : path_(folder / (name + ".csv")),
-      file_(path_, Origin{fmt::format("the result \"{}\"", excerpt(name))}) {}
+      file_(std::in_place, path_, Origin{fmt::format("the result \"{}\"", excerpt(name))}),
+      names_(file_->names()) {}
 
 bool ResultTable::has(const std::string& column) const {
   return std::find(names().begin(), names().end(), column) != names().end();
@@ -28,7 +29,7 @@ CsvColumn ResultTable::column_of(const std::string& name) const {
 void ResultTable::in_pieces(const Range& range, const std::function<void(const CsvRow&)>& visit) const {
   constexpr std::int64_t piece = 1 << 22;
   for (std::int64_t from = range.from; from < range.to; from += piece) {
-    file_.for_each_row(from, std::min(range.to, from + piece), visit);
+    file_->for_each_row(from, std::min(range.to, from + piece), visit);
   }
 }
 
@@ -38,6 +39,14 @@ void ResultTable::for_each_row(const std::vector<std::string>& columns, const Ra
   std::transform(columns.begin(), columns.end(), places.begin(),
                  [&](const std::string& name) { return column_of(name); });
   std::vector<double> values(columns.size());
+  if (!file_) {
+    for (std::int64_t row = range.from; row < range.to; ++row) {
+      std::transform(places.begin(), places.end(), values.begin(),
+                     [&](const CsvColumn& place) { return values_[row * names_.size() + place.index]; });
+      visit(values);
+    }
+    return;
+  }
   in_pieces(range, [&](const CsvRow& row) {
     std::transform(places.begin(), places.end(), values.begin(), [&](const CsvColumn& place) {
       return to_real(row.text(place)).value_or(row.text(place) == "inf" ? INFINITY : NAN);
@@ -51,8 +60,8 @@ ResultTable::Columns ResultTable::read(const std::vector<std::string>& columns,
   Columns values(columns.size());
   const std::int64_t stretches = bytes() > most_bytes ? 200 : 1;
   for (std::int64_t i = 0; i < stretches; ++i) {
-    const std::int64_t from = file_.begin() + i * (bytes() / stretches);
-    for_each_row(columns, {from, from + std::min(bytes(), most_bytes) / stretches},
+    const std::int64_t from = all_rows().from + i * (bytes() / stretches);
+    for_each_row(columns, stretches == 1 ? all_rows() : Range{from, from + most_bytes / stretches},
                  [&](std::span<const double> row) {
                    for (std::size_t column = 0; column < row.size(); ++column) {
                      values[column].push_back(row[column]);
@@ -70,6 +79,7 @@ std::vector<std::string> ResultTable::read_text(const std::string& column) const
 }
 
 ResultTable::Range ResultTable::rows_around(const std::string& column, double low, double high) const {
+  if (!file_) return all_rows();
   constexpr std::int64_t some_rows = 1 << 12;
   const auto bracket = [&](double wanted) {
     Range range = all_rows();

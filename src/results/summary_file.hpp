@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-namespace curlew {
+#include "results/json.hpp"
 
-using Json = nlohmann::ordered_json;
+namespace curlew {
 
 inline constexpr std::string_view summary_name = "summary.json";
 

@@ -1,4 +1,4 @@
 curlew_module(
   ALL_SOURCES
-  PUBLIC curlew::case
-  PRIVATE curlew::output curlew::report curlew::results)
+  PUBLIC curlew::coupling curlew::fit curlew::maxwell curlew::monitors curlew::tally
+  PRIVATE curlew::output curlew::report)

@@ -6,8 +6,10 @@
 
 #include "core/text.hpp"
 #include "maxwell/energy_meter.hpp"
+#include "maxwell/narrow_sheets.hpp"
 #include "mesh/named_sets.hpp"
-#include "simulation/narrow_sheets.hpp"
+
+#include "simulation/case_requirements.hpp"
 
 namespace curlew {
 namespace {
@@ -34,9 +36,10 @@ void point_out_weak_fields(const Solver& solver, Log& log) {
   }
 }
 
-void point_out_idle_monitors(const std::vector<MonitorSettings>& monitors, const TimeGrid& grid, Log& log) {
+void point_out_idle_monitors(const std::vector<MonitorRecipe>& monitors, const TimeGrid& grid, Log& log) {
   if (monitors.empty()) log.info("monitors: none, so only the summary is written");
-  for (const MonitorSettings& monitor : monitors) {
+  for (const MonitorRecipe& recipe : monitors) {
+    const MonitorSettings& monitor = recipe.settings;
     if (monitor.every && 2 * *monitor.every < grid.step) {
       log.info(fmt::format(
           R"(monitor "{}" can write only once a step, which is {}. Global steps of "lsrk54" are the shortest.)",
@@ -73,21 +76,6 @@ void point_out_resolution(const Resolution& resolution, const Scales& scales, Lo
           : "Raise the order, or refine the mesh."));
 }
 
-void point_out_poor_conductors(const std::vector<BoundarySettings>& boundaries, const Band& band, Log& log) {
-  for (const BoundarySettings& settings : boundaries) {
-    const Boundary& wall = settings.boundary;
-    constexpr double least_ratio = 100;
-    if (wall.type != BoundaryType::impedance ||
-        wall.conductivity > least_ratio * two_pi * band.high * si::eps0 * wall.permeability) {
-      continue;
-    }
-    log.warn(fmt::format(
-        "{}: {} is no good conductor at {}, so the wall's impedance is only a rough guide. Mesh it as a "
-        "medium.",
-        settings.origin.text, format_quantity(wall.conductivity, "S/m"), format_quantity(band.high, "Hz")));
-  }
-}
-
 void point_out_cut_pulses(const std::vector<SourceSettings>& sources, const TimeGrid& grid, Log& log) {
   for (const SourceSettings& source : sources) {
     const auto* pulse = source.waveform.as<Pulse>();
@@ -100,31 +88,12 @@ void point_out_cut_pulses(const std::vector<SourceSettings>& sources, const Time
 }
 
 void point_out_lost_polarisation(const CaseSettings& settings, Log& log) {
-  const auto has_poles = [](const MaterialSettings& each) { return !each.material.poles.empty(); };
-  if (std::holds_alternative<SavedFrame>(settings.initial) &&
-      std::any_of(settings.materials.begin(), settings.materials.end(), has_poles)) {
+  const auto has_poles = [](const MaterialSettings& each) { return each.material.is_dispersive(); };
+  if (std::holds_alternative<SavedFrame>(settings.em.initial) &&
+      std::any_of(settings.em.materials.begin(), settings.em.materials.end(), has_poles)) {
     log.warn(
         "saved fields hold only E and H, so the media's poles start at rest: this is not the earlier run "
         "carried on.");
-  }
-}
-
-void report_fits(const CaseSettings& settings, Log& log) {
-  for (const auto& [number, fit] : settings.fits) {
-    log.info(
-        fmt::format("{}: {} from {} to {}, with an error of {:.2g}% at most and {:.2g}% typically. At each "
-                    "frequency, the "
-                    "loss is within {:.1f}%.",
-                    settings.materials[number].origin.text,
-                    counted(std::ssize(fit.poles), "passive pole", "passive poles"),
-                    format_quantity(fit.band.low, "Hz"), format_quantity(fit.band.high, "Hz"),
-                    100 * fit.largest_error, 100 * fit.typical_error, 100 * fit.loss_error));
-    // Only a run that an earlier release started gets here with such a fit.
-    if (!fit.is_acceptable()) {
-      log.warn(
-          settings.materials[number].origin.text +
-          ": this run goes on with the poor fit that it started with. Start it afresh for a better one.");
-    }
   }
 }
 
@@ -132,24 +101,8 @@ void report_fits(const CaseSettings& settings, Log& log) {
 
 void advise_on_surfaces(const CaseSettings& settings, const MeshOutline& mesh, Log& log) {
   std::vector<GroupName> used;
-  for (const BoundarySettings& boundary : settings.boundaries) {
-    used.insert(used.end(), boundary.surfaces.begin(), boundary.surfaces.end());
-  }
-  for (const PortSettings& port : settings.ports) {
-    used.insert(used.end(), port.surfaces.begin(), port.surfaces.end());
-  }
-  for (const SourceSettings& source : settings.sources) {
-    if (const auto* wave = std::get_if<PlaneWave>(&source.shape)) used.push_back(wave->surface);
-  }
-  for (const MonitorSettings& monitor : settings.monitors) {
-    if (const auto* kind = monitor.part<SurfaceSpectrumSettings>()) used.push_back(kind->surface);
-  }
-  for (const ParticleSettings& set : settings.particles) {
-    if (const auto* emitter = std::get_if<Emitter>(&set.source)) {
-      used.insert(used.end(), emitter->surfaces.begin(), emitter->surfaces.end());
-    }
-  }
-
+  for (const Requirements& feature : requirements_of(settings))
+    used.insert(used.end(), feature.surfaces.begin(), feature.surfaces.end());
   const std::vector<bool> is_used = sets_named(used, mesh.surfaces, "surface");
   std::map<int, std::int64_t> idle_faces;  // by surface
   for (int set = 0; set < mesh.surfaces.set_count(); ++set) {
@@ -190,7 +143,7 @@ void point_out_unresolved_start(const InterpolationError& error, const Discretis
 }
 
 void advise_on_the_start(const CaseSettings& settings, const Solver& solver, Log& log) {
-  if (settings.sources.empty() && !settings.has_bodies()) point_out_weak_fields(solver, log);
+  if (settings.em.sources.empty() && !settings.has_bodies()) point_out_weak_fields(solver, log);
   point_out_lost_polarisation(settings, log);
 }
 
@@ -198,9 +151,11 @@ void advise_on_the_model(const CaseSettings& settings, const Solver& solver,
                          const std::optional<Resolution>& resolution, Log& log) {
   if (resolution) {
     point_out_resolution(*resolution, solver.space().scales, log);
-    point_out_poor_conductors(settings.boundaries, resolution->band, log);
+    for (const BoundarySettings& each : settings.em.boundaries) {
+      if (each.boundary.advise) each.boundary.advise(resolution->band, log);
+    }
   }
-  report_fits(settings, log);
+  settings.em.material_fits.report(settings.em.materials, log);
   point_out_narrow_sheets(solver.space(), log);
 }
 
@@ -208,7 +163,7 @@ void advise(const CaseSettings& settings, const Solver& solver, const TimeGrid& 
             const std::optional<Resolution>& resolution, Log& log) {
   point_out_suspect_units(settings.solver.length, solver.space().scales, log);
   advise_on_the_model(settings, solver, resolution, log);
-  point_out_cut_pulses(settings.sources, grid, log);
+  point_out_cut_pulses(settings.em.sources, grid, log);
   if (!settings.monitors.empty() || !settings.has_bodies()) {
     point_out_idle_monitors(settings.monitors, grid, log);
   }

@@ -20,14 +20,14 @@ namespace {
 struct Approximations {
   int started_in_format;
   Precision precision;
-  std::vector<std::pair<int, PoleFit>> fits;  ///< by material
-  std::vector<std::optional<Pulse>> pulses;   ///< by source
+  MaterialFits::Fits fits;
+  std::vector<std::optional<Pulse>> pulses;  ///< by source
 
   explicit Approximations(const CaseSettings& settings)
       : started_in_format(settings.started_in_format),
         precision(settings.solver.precision),
-        fits(settings.fits.begin(), settings.fits.end()) {
-    for (const SourceSettings& source : settings.sources) {
+        fits(settings.em.material_fits.fits()) {
+    for (const SourceSettings& source : settings.em.sources) {
       const auto* const pulse = source.waveform.as<Pulse>();
       pulses.push_back(pulse != nullptr ? std::optional(*pulse) : std::nullopt);
     }
@@ -41,7 +41,7 @@ struct Approximations {
   void migrate_from_format_1(const CaseSettings& settings) {
     started_in_format = 1;
     if (!settings.solver.is_precision_given) precision = Precision::float32;
-    for (auto& [material, fit] : fits) fit = settings.fitted_media.at(material).fit_of_format_1();
+    fits = settings.em.material_fits.fits_of_format_1();
     for (std::optional<Pulse>& pulse : pulses) {
       if (pulse) pulse->is_baseband = false;
     }
@@ -50,26 +50,11 @@ struct Approximations {
   void apply_to(CaseSettings& settings) const {
     settings.started_in_format = started_in_format;
     settings.solver.precision = precision;
-    for (const auto& [material, fit] : fits) {
-      settings.fits.at(material) = fit;
-      settings.materials.at(material).material = settings.fitted_media.at(material).with(fit);
-    }
-    std::vector<Waveform> waveforms;
-    for (std::size_t number = 0; SourceSettings & source : settings.sources) {
+    settings.em.material_fits.replace(fits, settings.em.materials);
+    for (std::size_t number = 0; SourceSettings & source : settings.em.sources) {
       if (const std::optional<Pulse>& pulse = pulses.at(number++)) {
         source.waveform = {*pulse, source.waveform.origin()};
       }
-      waveforms.push_back(source.waveform);
-    }
-    for (MonitorSettings& monitor : settings.monitors) {
-      std::visit(
-          [&]<class Kind>(Kind& kind) {
-            if constexpr (std::is_same_v<Kind, ResonancesSettings>) kind.drive = waveforms;
-            if constexpr (std::is_base_of_v<SpectrumSettings, Kind>) {
-              if (kind.reference) kind.reference = waveforms.front();
-            }
-          },
-          monitor.kind);
     }
   }
 };

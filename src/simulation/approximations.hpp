@@ -2,8 +2,8 @@
 // otherwise, and a run must go on as it started, so checkpoints hold them.
 #pragma once
 
-#include "case/case.hpp"
 #include "checkpoint/state.hpp"
+#include "simulation/case.hpp"
 
 namespace curlew {
 

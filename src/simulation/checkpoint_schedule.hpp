@@ -5,10 +5,12 @@
 #include <optional>
 #include <string>
 
-#include "case/case.hpp"
 #include "core/log.hpp"
 #include "core/stopwatch.hpp"
 #include "parallel/communicator.hpp"
+#include "simulation/case.hpp"
+
+#include "simulation/run_settings.hpp"
 
 namespace curlew {
 

@@ -16,6 +16,9 @@
 #include "output/hdf5_file.hpp"
 #include "parallel/gather.hpp"
 
+#include "config/document.hpp"
+#include "simulation/features.hpp"
+
 namespace curlew {
 namespace {
 
@@ -194,7 +197,7 @@ void Checkpoints::check_case() const {
   resumed_->text("case", earlier_case);
   resumed_->of_root("inputs", earlier_checksums);
   ranks_.on_root([&] {
-    std::vector<std::string> changes = changes_between(earlier_case, settings_.as_run);
+    std::vector<std::string> changes = changes_between(earlier_case, settings_.as_run, case_schema());
     for (const auto& [key, sum] : input_checksums_) {
       const auto has_changed = [&, own = std::pair(key, sum)](const auto& earlier) {
         return earlier.first == own.first && earlier.second != own.second;

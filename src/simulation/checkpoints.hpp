@@ -8,9 +8,11 @@
 #include <string>
 #include <vector>
 
-#include "case/case.hpp"
 #include "checkpoint/state.hpp"
 #include "core/log.hpp"
+#include "simulation/case.hpp"
+
+#include "output/hdf5_file.hpp"
 
 namespace curlew {
 

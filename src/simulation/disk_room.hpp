@@ -4,7 +4,9 @@
 #include <functional>
 #include <vector>
 
-#include "case/requirements.hpp"
+#include "config/requirements.hpp"
+
+#include "simulation/case.hpp"
 
 namespace curlew {
 

@@ -3,13 +3,15 @@
 #include <fmt/format.h>
 
 #include "core/text.hpp"
+#include "maxwell/impedance_wall.hpp"
 #include "maxwell/initial_fields.hpp"
-#include "maxwell/layer_term.hpp"
-#include "maxwell/wall_term.hpp"
 #include "simulation/advice.hpp"
 #include "simulation/placement.hpp"
 #include "simulation/stepping.hpp"
 #include "simulation/time_plan.hpp"
+
+#include "maxwell/model_terms.hpp"
+#include "simulation/case_requirements.hpp"
 
 namespace curlew {
 namespace {
@@ -25,13 +27,13 @@ WallLadder wall_ladder_for(const CaseSettings& settings, const MeshPart& part, c
   const std::optional<Band> band = band_above_zero(settings);
   if (!band) return {};
   const auto* const pulse =
-      settings.sources.empty() ? nullptr : settings.sources.front().waveform.as<Pulse>();
+      settings.em.sources.empty() ? nullptr : settings.em.sources.front().waveform.as<Pulse>();
   return choose_wall_ladder(part, media, settings.solver.order, band->low,
                             pulse != nullptr && pulse->is_baseband, ranks);
 }
 
 std::vector<SourceSettings> sources_in_steps_of(double step, const CaseSettings& settings) {
-  std::vector<SourceSettings> sources = settings.sources;
+  std::vector<SourceSettings> sources = settings.em.sources;
   if (settings.started_in_format < 2) return sources;  // a run goes on as release 0.1 started it
   for (SourceSettings& source : sources) {
     source.waveform = source.waveform.in_steps_of(step, settings.solver.length.seconds(step));
@@ -44,18 +46,17 @@ std::vector<SourceSettings> sources_in_steps_of(double step, const CaseSettings&
 FieldModel::FieldModel(const CaseSettings& settings, Resumption& plan, const Communicator& ranks, Log& log,
                        const MeshInspector& inspect, const Checkpoints* resumed_from)
     : device(choose_device(settings.solver.backend, ranks, log)) {
-  ranks.together([&] {
-    if (resumed_from != nullptr) return;
-    for (const auto& [material, medium] : settings.fitted_media) medium.check(settings.fits.at(material));
-  });
+  if (resumed_from == nullptr) ranks.together([&] { settings.em.material_fits.check(); });
   const MemoryRoom room(*device, ranks);
   if (resumed_from != nullptr) plan.keep(*resumed_from->resumed());
   part = load_part({settings, device->backend(), room, inspect, resumed_from}, plan, ranks, log);
 
-  Scheme scheme = choose_scheme(settings.solver, has_general_elements(part.outline, settings.materials),
+  Scheme scheme = choose_scheme(settings.solver, has_general_elements(part.outline, settings.em.materials),
                                 *device, ranks, log);
-  const Media media = ranks.make_together(
-      [&] { return Media(part.outline, settings.materials, settings.boundaries, log, settings.ports); });
+  const Media media = ranks.make_together([&] {
+    return Media(part.outline, settings.em.materials, settings.em.boundaries, log,
+                 settings.em.port_surfaces());
+  });
   advise_on_surfaces(settings, part.outline, log);
   if (resumed_from == nullptr) {
     plan.integrator = choose_integrator(settings, part, media, ranks);
@@ -70,10 +71,10 @@ FieldModel::FieldModel(const CaseSettings& settings, Resumption& plan, const Com
                        name_of(scheme.integrator, integrator_names)));
 
   const std::optional<Band> band = band_of(settings);
-  add_layer_terms(*solver, band, log);
+  add_terms_of_media_and_walls(*solver, band, log);
   limit = find_time_step(*solver);
   ranks.together([&] { shorten_for_formulas(settings, std::nullopt, limit, log); });
-  feeds.emplace(*solver, sources_in_steps_of(limit.seconds, settings), settings.ports, band, log,
+  feeds.emplace(*solver, sources_in_steps_of(limit.seconds, settings), settings.em.ports, band, log,
                 settings.started_in_format);
 }
 

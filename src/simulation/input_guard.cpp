@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
-#include "case/requirements.hpp"
+#include "config/requirements.hpp"
 #include "core/files.hpp"
 #include "output/frame_folder.hpp"
 

@@ -5,7 +5,9 @@
 #include <map>
 #include <vector>
 
-#include "case/case.hpp"
+#include "simulation/case.hpp"
+
+#include "core/files.hpp"
 
 namespace curlew {
 

@@ -9,6 +9,8 @@
 #include "maxwell/element_cost.hpp"
 #include "physics/mesh_particle.hpp"
 
+#include "simulation/case_requirements.hpp"
+
 namespace curlew {
 namespace {
 
@@ -36,7 +38,7 @@ std::string other_remedy(double needed, const std::vector<Requirements>& feature
 }
 
 std::vector<Requirements> features_of(const CaseSettings& settings) {
-  return requirements_of(settings, RunSize::of(settings));
+  return requirements_of(settings, known_size(settings));
 }
 
 /// Particles see two copies of the fields, and their current takes as much again.
@@ -78,14 +80,14 @@ void MemoryRoom::check_least(const CaseSettings& settings, double elements) cons
   const Scheme scheme{solver.order, solver.precision, solver.pipeline.value.value_or(PipelineKind::fused),
                       solver.integrator.value.value_or(IntegratorKind::linear54)};
   // Other media only add to that of the lightest.
-  double each = settings.materials.empty() ? element_bytes({}, false, scheme) : Bounds::infinity;
-  for (const MaterialSettings& own : settings.materials) {
+  double each = settings.em.materials.empty() ? element_bytes({}, false, scheme) : Bounds::infinity;
+  for (const MaterialSettings& own : settings.em.materials) {
     each = std::min(each, element_bytes(own.material, false, scheme));
   }
   const std::vector<Requirements> features = features_of(settings);
   double needed = elements * (each + coupling_bytes_per_element(settings, scheme));
   for (const Requirements& feature : features) needed += is_gpu_ ? feature.device_bytes : bytes_of(feature);
-  if (needed > all_bytes_) refuse(needed, settings.materials.size() > 1 ? " or more" : "", features);
+  if (needed > all_bytes_) refuse(needed, settings.em.materials.size() > 1 ? " or more" : "", features);
 }
 
 void MemoryRoom::check(const CaseSettings& settings, const MeshPart& part, const Media& media,

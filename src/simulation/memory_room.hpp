@@ -1,9 +1,11 @@
 #pragma once
 
-#include "case/requirements.hpp"
+#include "config/requirements.hpp"
 #include "device/device.hpp"
 #include "maxwell/media.hpp"
 #include "parallel/communicator.hpp"
+
+#include "simulation/case.hpp"
 
 namespace curlew {
 

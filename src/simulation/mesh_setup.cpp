@@ -44,14 +44,14 @@ void log_parts(const MeshPart& part, const Communicator& ranks, Log& log) {
 }  // namespace
 
 void fit_to_case(const CaseSettings& settings, Mesh& mesh, Log& log) {
-  prepare_mesh(mesh, settings.materials, settings.boundaries, log, settings.ports);
-  bond_feeds(settings.sources, settings.ports, mesh);
-  for (const MonitorSettings& monitor : settings.monitors) {
-    if (const auto* kind = monitor.part<SurfaceSpectrumSettings>()) bond_across(kind->surface, mesh);
+  prepare_mesh(mesh, settings.em.materials, settings.em.boundaries, log, settings.em.port_surfaces());
+  for (const Requirements& feature : requirements_of(settings)) {
+    if (feature.partition == Requirements::Partition::on_one_rank) bond_along(feature.surfaces, mesh);
+    if (feature.partition != Requirements::Partition::faces_uncut) continue;
+    for (const GroupName& surface : feature.surfaces) bond_across(surface, mesh);
   }
-
   Log quiet;
-  const Media media(mesh.outline, settings.materials, settings.boundaries, quiet);
+  const Media media(mesh.outline, settings.em.materials, settings.em.boundaries, quiet);
   mesh.costs.reserve(mesh.tetrahedra.size());
   for (const Tetrahedron& element : mesh.tetrahedra) {
     mesh.costs.push_back(static_cast<float>(

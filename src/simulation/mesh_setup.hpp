@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "case/case.hpp"
 #include "core/log.hpp"
+#include "simulation/case.hpp"
 #include "simulation/checkpoints.hpp"
 #include "simulation/memory_room.hpp"
 #include "simulation/resumption.hpp"

@@ -5,11 +5,13 @@
 #include <string>
 #include <vector>
 
-#include "case/case.hpp"
 #include "core/log.hpp"
+#include "simulation/case.hpp"
 #include "simulation/folder_lock.hpp"
 #include "simulation/input_guard.hpp"
 #include "simulation/run_files.hpp"
+
+#include "parallel/communicator.hpp"
 
 namespace curlew {
 

@@ -3,9 +3,12 @@
 
 #include <memory>
 
-#include "case/case.hpp"
 #include "core/log.hpp"
 #include "parallel/communicator.hpp"
+#include "simulation/case.hpp"
+
+#include "maxwell/scheme.hpp"
+#include "simulation/run_settings.hpp"
 
 namespace curlew {
 

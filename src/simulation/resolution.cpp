@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "simulation/case_requirements.hpp"
+
 namespace curlew {
 namespace {
 
@@ -34,7 +36,7 @@ std::optional<Resolution> find_resolution(const CaseSettings& settings, const Di
   constexpr int samples = 65;
   std::vector<Resolution::Worst> worst(samples, {std::numeric_limits<double>::max()});
   for (int material = 0; material < std::ssize(space.media.materials()); ++material) {
-    if (space.media.materials()[material].material.is_layer) continue;  // waves die there anyway
+    if (!space.media.materials()[material].material.is_physical()) continue;  // waves die there anyway
     const LargestElement largest = largest_of(material, space);
     for (int i = 0; largest.edge > 0 && i < samples; ++i) {
       const double frequency =

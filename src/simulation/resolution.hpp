@@ -1,7 +1,7 @@
 #pragma once
 
-#include "case/case.hpp"
 #include "maxwell/discretisation.hpp"
+#include "simulation/case.hpp"
 
 namespace curlew {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "checkpoint/state.hpp"
-#include "maxwell/settings.hpp"
+#include "maxwell/scheme.hpp"
 #include "mesh/fingerprint.hpp"
 #include "monitors/time_grid.hpp"
 

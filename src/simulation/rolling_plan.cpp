@@ -13,10 +13,8 @@ namespace curlew {
 CaseSettings RollingPlan::prepared(CaseSettings settings) {
   SolverSettings& solver = settings.solver;
   if (solver.length.ends_by_itself()) solver.length.steps = 0;
-  const bool has_formula =
-      std::any_of(settings.sources.begin(), settings.sources.end(),
-                  [](const SourceSettings& source) { return source.waveform.as<Formula>() != nullptr; });
-  if (has_formula && !solver.integrator.value && solver.stepping.value != Stepping::local) {
+  if (settings.em.has_formula_source() && !solver.integrator.value &&
+      solver.stepping.value != Stepping::local) {
     solver.integrator.value = IntegratorKind::lsrk54;
     solver.stepping.value = Stepping::global;
   }
@@ -29,10 +27,10 @@ RollingPlan::RollingPlan(const CaseSettings& settings, const FieldModel& model, 
   Log quiet;
   const TimeGrid grid = plan_time(settings_, space_, nullptr, std::nullopt, first_limit_, quiet).grid;
   for (const std::string& warning : quiet.warnings()) log.warn(warning);
-  if (!starts_at_zero(settings.initial)) advise_on_the_start(settings, *model.solver, log);
+  if (!starts_at_zero(settings.em.initial)) advise_on_the_start(settings, *model.solver, log);
   advise_on_the_model(settings, *model.solver, find_resolution(settings, space_), log);
   space_.ranks.together([&] {
-    for (const SourceSettings& source : settings.sources) source.waveform.check(grid.end_time, grid.step);
+    for (const SourceSettings& source : settings.em.sources) source.waveform.check(grid.end_time, grid.step);
   });
   horizon_ = end_ = grid.end_time;
   step_ = first_limit_.seconds;
@@ -40,8 +38,7 @@ RollingPlan::RollingPlan(const CaseSettings& settings, const FieldModel& model, 
 
 /// The linear integrators take a waveform's derivatives, and a plane wave reaches each face at another time.
 bool RollingPlan::can_follow_late_changes(const SourceSettings& source) const {
-  return space_.scheme.integrator == IntegratorKind::lsrk54 &&
-         !std::holds_alternative<PlaneWave>(source.shape);
+  return space_.scheme.integrator == IntegratorKind::lsrk54 && !source.is_incident_wave;
 }
 
 void RollingPlan::plan_until(double horizon) {
@@ -53,7 +50,7 @@ void RollingPlan::plan_until(double horizon) {
 
   std::vector<WaveformSurvey::Jump> jumps;
   space_.ranks.together([&] {
-    for (const SourceSettings& source : settings_.sources) {
+    for (const SourceSettings& source : settings_.em.sources) {
       const auto* const formula = source.waveform.as<Formula>();
       if (formula == nullptr) continue;
       source.waveform.quiet_from(horizon, limit.seconds);  // which refuses one that is not finite

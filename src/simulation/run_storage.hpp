@@ -1,6 +1,6 @@
 #pragma once
 
-#include "case/requirements.hpp"
+#include "config/requirements.hpp"
 #include "simulation/checkpoint_schedule.hpp"
 #include "simulation/checkpoints.hpp"
 #include "simulation/output_folder.hpp"
@@ -24,7 +24,11 @@ class RunStorage : Immovable {
   /// For when the input has passed its checks. Throws an Error if the run cannot fit on the disk. It touches
   /// no earlier result, and only drafts may be written until the run begins.
   void claim(const RunSize& size);
-  void begin() { output_.begin(); }
+  void begin() {
+    output_.begin();
+    has_begun_ = true;
+  }
+  bool has_begun() const { return has_begun_; }
   /// Puts the results in their place, and removes the checkpoints that nobody has asked for. A run that gave
   /// up keeps them, to go on to a later end.
   void finish(bool gave_up = false);
@@ -36,6 +40,7 @@ class RunStorage : Immovable {
   OutputFolder output_;
   Checkpoints checkpoints_;
   CheckpointSchedule schedule_;
+  bool has_begun_ = false;
 };
 
 }  // namespace curlew

@@ -4,11 +4,13 @@
 
 #include <fstream>
 
-#include "case/requirements.hpp"
+#include "config/requirements.hpp"
 #include "core/checksum.hpp"
 #include "core/files.hpp"
 #include "report/report.hpp"
 #include "results/summary_file.hpp"
+
+#include "simulation/case_requirements.hpp"
 
 namespace curlew {
 namespace {

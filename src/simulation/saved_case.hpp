@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "case/case.hpp"
+#include "simulation/case.hpp"
 #include "simulation/run_files.hpp"
 
 namespace curlew {

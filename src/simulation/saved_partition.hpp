@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "case/case.hpp"
 #include "core/log.hpp"
 #include "mesh/fingerprint.hpp"
 #include "parallel/communicator.hpp"
+#include "simulation/case.hpp"
 
 namespace curlew {
 

@@ -8,13 +8,10 @@
 #include "maxwell/integrator.hpp"
 #include "maxwell/time_levels.hpp"
 
+#include "simulation/case_requirements.hpp"
+
 namespace curlew {
 namespace {
-
-bool has_formula(const CaseSettings& settings) {
-  return std::any_of(settings.sources.begin(), settings.sources.end(),
-                     [](const SourceSettings& source) { return source.waveform.as<Formula>() != nullptr; });
-}
 
 /// More stages or levels lengthen a step to a radian of the band at most.
 double longest_useful_step(const CaseSettings& settings) {
@@ -27,7 +24,7 @@ double longest_useful_step(const CaseSettings& settings) {
 bool suits_fourteen_stages(const CaseSettings& settings) {
   constexpr int highest_suitable_order = 4;
   return !settings.solver.integrator.value && settings.solver.order <= highest_suitable_order &&
-         !settings.has_bodies() && !has_formula(settings);
+         !settings.has_bodies() && !settings.em.has_formula_source();
 }
 
 double time_per_stage(IntegratorKind kind, double radius, double oscillation) {
@@ -50,7 +47,7 @@ std::optional<std::string> obstacle_to_levels(const CaseSettings& settings, cons
 
 FormulaNeeds needs_of_formulas(const CaseSettings& settings, double step) {
   FormulaNeeds needs;
-  for (const SourceSettings& source : settings.sources) {
+  for (const SourceSettings& source : settings.em.sources) {
     const auto* const formula = source.waveform.as<Formula>();
     if (formula == nullptr) continue;
     const WaveformSurvey survey = survey_waveform(*formula, settings.solver.length.seconds(step), step);
@@ -87,7 +84,7 @@ void plan_time_levels(const CaseSettings& settings, Backend backend, int ranks, 
   const int order = settings.solver.order;
   Log quiet;
   const double gain = assign_time_levels(
-      Media(mesh.outline, settings.materials, settings.boundaries, quiet),
+      Media(mesh.outline, settings.em.materials, settings.em.boundaries, quiet),
       {order, is_forced, launch_nodes / nodes_per_element(order), head_start, longest_step}, mesh);
   if (mesh.outline.level_count() > 1) {
     log.info(fmt::format("local steps: {} levels, of {} elements, for a gain of about {:.1f} in updates",
@@ -108,7 +105,7 @@ IntegratorKind choose_integrator(const CaseSettings& settings, const MeshPart& p
   for (const PartElement& element : part.elements) {
     const Material& material = media.material(element.regions);
     crossing = std::max(crossing, si::c0 * material.speed() / inradius_of(element.corners));
-    if (!material.poles.empty()) oscillation = std::max(oscillation, material.stiffness().oscillation);
+    if (material.is_dispersive()) oscillation = std::max(oscillation, material.stiffness().oscillation);
   }
   const double radius = radius_bound(ranks.max(crossing), settings.solver.order) / 2;
   oscillation = ranks.max(oscillation);

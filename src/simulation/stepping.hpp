@@ -1,10 +1,10 @@
 // Decides how a case steps in time.
 #pragma once
 
-#include "case/case.hpp"
 #include "maxwell/media.hpp"
 #include "mesh/mesh_part.hpp"
 #include "parallel/communicator.hpp"
+#include "simulation/case.hpp"
 
 namespace curlew {
 

@@ -6,7 +6,6 @@
 
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
-#include "coupling/swarm.hpp"
 #include "monitors/convergence.hpp"
 #include "parallel/thread_throttle.hpp"
 #include "parallel/watchdog.hpp"
@@ -42,7 +41,8 @@ class TimeLoop {
     result_.gdof_per_second = 1e-9 * updates_per_step(space_) *
                               static_cast<double>(queued_ - parts_.first_instant) / result_.wall_seconds;
 
-    for (const auto& monitor : parts_.monitors) noting_failure([&] { monitor->close(result_.steps, log_); });
+    for (Participant* each : parts_.participants)
+      result_.noting_failure([&] { each->close(result_.steps, log_); });
     return result_;
   }
 
@@ -51,17 +51,6 @@ class TimeLoop {
     std::unique_ptr<Event> done;
     std::int64_t last_step = 0;
   };
-
-  /// One monitor's failure must not cost the others their results.
-  void noting_failure(const std::function<void()>& work) {
-    try {
-      work();
-    } catch (const SharedError& error) {
-      if (result_.error) return;
-      result_.error = error.what();
-      result_.status = error.status();
-    }
-  }
 
   void synchronize() const {
     space_.device.stream().synchronize();
@@ -76,7 +65,7 @@ class TimeLoop {
       const bool pauses = queued_ == grid_.steps || wants_checkpoint();
       if (!pauses) queue(later);
       settle(earlier);
-      if (pauses && !result_.error && wants_checkpoint()) noting_failure([&] { save(); });
+      if (pauses && !result_.error && wants_checkpoint()) result_.noting_failure([&] { save(); });
       if (!result_.has_finished() || (pauses && queued_ == grid_.steps)) return;
       pauses ? queue(earlier) : std::swap(earlier, later);
     }
@@ -118,12 +107,12 @@ class TimeLoop {
   void end_at(std::int64_t instant) {
     grid_.steps = instant;
     grid_.end_time = static_cast<double>(instant) * grid_.step;
-    for (const auto& monitor : parts_.monitors) monitor->shorten(grid_);
+    for (Participant* each : parts_.participants) each->shorten(grid_);
   }
 
   void observe(std::int64_t instant) {
     observed_ = instant;
-    for (const auto& monitor : parts_.monitors) monitor->observe(instant);
+    for (Participant* each : parts_.participants) each->observe(instant);
     if (parts_.convergence == nullptr) return;
     parts_.convergence->after(instant);
     // One more step lets the monitors see the end coming.
@@ -137,7 +126,7 @@ class TimeLoop {
       observe(queued_);
       solver_.step(grid_.time(queued_), grid_.step_to(queued_ + 1));
       ++queued_;
-      if (parts_.swarm != nullptr) parts_.swarm->advance(queued_);
+      for (Participant* each : parts_.participants) each->advance(queued_);
       if (throttle_ && throttle_->review()) {
         log_.info("other programs want these cores: using fewer threads while they do");
       }
@@ -157,8 +146,8 @@ class TimeLoop {
       return;
     }
     result_.steps = batch.last_step;
-    for (const auto& monitor : parts_.monitors) {
-      noting_failure([&] { monitor->collect(batch.last_step - 1); });
+    for (Participant* each : parts_.participants) {
+      result_.noting_failure([&] { each->collect(batch.last_step - 1); });
     }
 
     // All ranks must size their batches alike, so they go by the slowest clock.
@@ -192,6 +181,16 @@ class TimeLoop {
 };
 
 }  // namespace
+
+void LoopResult::noting_failure(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const SharedError& failure) {
+    if (error) return;
+    error = failure.what();
+    status = failure.status();
+  }
+}
 
 std::string describe(const Blowup& blowup, std::optional<double> time, Precision precision) {
   return fmt::format("the fields stopped being finite in step {}{}, first in element {} at {} m. {}",

@@ -5,13 +5,12 @@
 #include <optional>
 #include <span>
 
-#include "monitors/monitor.hpp"
+#include "monitors/participant.hpp"
 #include "simulation/checkpoint_schedule.hpp"
 
 namespace curlew {
 
 class Convergence;
-class Swarm;
 
 struct LoopResult {
   std::int64_t steps = 0;  ///< that ended with finite fields
@@ -23,6 +22,9 @@ struct LoopResult {
   bool was_stopped = false;  ///< with a checkpoint
 
   bool has_finished() const { return !error && !was_stopped; }
+
+  /// Does the work, and keeps the first SharedError, so that one result's failure does not cost the others.
+  void noting_failure(const std::function<void()>& work);
 
   /// Counts a later pass in.
   void add(const LoopResult& later) {
@@ -36,10 +38,9 @@ struct LoopResult {
   }
 };
 
-/// What takes part beside the fields. Each may be absent.
+/// What the loop works with, beside the fields. Each may be absent.
 struct LoopParts {
-  std::span<const std::unique_ptr<Monitor>> monitors;  ///< they must be open, and are closed at the end
-  Swarm* swarm = nullptr;
+  std::vector<Participant*> participants;  ///< they are closed at the end
   Convergence* convergence = nullptr;
   CheckpointSchedule* schedule = nullptr;
   /// Saves a checkpoint.
@@ -51,7 +52,8 @@ struct LoopParts {
 std::string describe(const Blowup& blowup, std::optional<double> time, Precision precision);
 
 /// Takes the grid's steps, or those until its results have converged, or stops soon after the fields stop
-/// being finite, a monitor fails or the schedule says so. All ranks must call it, and get the same result.
+/// being finite, a participant fails or the schedule says so. All ranks must call it, and get the same
+/// result.
 LoopResult run_time_loop(Solver& solver, const TimeGrid& grid, Log& log, const LoopParts& parts = {});
 
 /// Steps without monitors for about so many seconds of wall time, to measure the rate. Throws if it fails.

@@ -7,6 +7,8 @@
 #include "simulation/stepping.hpp"
 #include "simulation/timescales.hpp"
 
+#include "simulation/case_requirements.hpp"
+
 namespace curlew {
 namespace {
 
@@ -16,16 +18,10 @@ constexpr double costly = 2, crippling = 100, many_steps = 1e6;
 /// A medium that makes the run longer is pointed out, and one that makes it all but endless is refused.
 void check_stiffness(double duration, const TimeStepLimit& limit, Log& log) {
   if (limit.times_shorter < costly) return;
-  const Material& material = limit.medium->material;
-  const Stiffness rates = material.stiffness();
-  const bool is_conductor = material.conductivity / si::eps0 >
-                            material.permittivity.least() * std::max(rates.decay / 2, rates.oscillation);
   const std::string problem = fmt::format(
       "this medium is stiff: it forces a time step of {}, {:.3g} times shorter than the mesh needs. {}",
       format_quantity(limit.seconds, "s"), limit.times_shorter,
-      is_conductor
-          ? R"(Leave the conductor out of the mesh, and give its surface a wall: type = "impedance" with this conductivity, or "pec".)"
-          : R"(Add the strength of a pole far above the band to the permittivity instead, and give a metal an "impedance" wall.)");
+      limit.medium->material.remedy_for_stiffness());
   if (limit.times_shorter > crippling && duration > many_steps * limit.seconds) {
     throw InputError(limit.medium->origin, problem);
   }
@@ -65,24 +61,21 @@ TimeGrid fixed_grid(const RunLength& length, double step, bool keeps_step, Log& 
   return grid;
 }
 
+bool any_ends(const CaseSettings& settings, Ending ending) {
+  return any_requires(settings, [&](const Requirements& feature) { return feature.ending == ending; });
+}
+
 TimeGrid open_grid(const CaseSettings& settings, const Media& media, const Timescales& times, double step,
                    Log& log) {
-  const auto listens = [](const MonitorSettings& monitor) {
-    return monitor.part<ResonancesSettings>() != nullptr;
-  };
-  const auto sums = [](const MonitorSettings& monitor) {
-    return monitor.part<SpectrumSettings>() != nullptr;
-  };
-  const std::vector<MonitorSettings>& monitors = settings.monitors;
-  if (!media.has_losses() && (std::none_of(monitors.begin(), monitors.end(), listens) ||
-                              std::any_of(monitors.begin(), monitors.end(), sums))) {
+  if (!media.has_losses() &&
+      (!any_ends(settings, Ending::after_ringing) || any_ends(settings, Ending::after_decay))) {
     throw InputError(
         settings.solver.length.origin,
         R"(nothing in this model absorbs, so the fields never die away. Give "end_time", or add a PML, an absorbing wall or a port.)");
   }
   const double shortest = times.drive_end + times.crossing;
   if (shortest / step > 0.5 * RunLength::most_steps) {
-    throw InputError(settings.sources.front().waveform.origin(),
+    throw InputError(settings.em.sources.front().waveform.origin(),
                      fmt::format("the pulses last {}, which is {:.3g} steps. Check the band's unit (a bare "
                                  "number is in Hz), and length_unit.",
                                  format_quantity(times.drive_end, "s"), shortest / step));
@@ -151,10 +144,7 @@ TimePlan plan_time(const CaseSettings& settings, const Discretisation& space, Sw
   });
   point_out_limiting_element(limit, space.part.outline.level_count() > 1, log);
 
-  const auto sums = [](const MonitorSettings& monitor) {
-    return monitor.part<SpectrumSettings>() != nullptr;
-  };
-  if (!plan.timescales && std::any_of(settings.monitors.begin(), settings.monitors.end(), sums)) {
+  if (!plan.timescales && any_ends(settings, Ending::after_decay)) {
     plan.timescales = find_timescales(settings, space, plan.grid.end_time, plan.grid.step);
   }
   return plan;

@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "case/case.hpp"
 #include "coupling/swarm.hpp"
 #include "maxwell/time_step.hpp"
 #include "monitors/convergence.hpp"
+#include "simulation/case.hpp"
 
 namespace curlew {
 

@@ -4,6 +4,8 @@
 
 #include "core/constants.hpp"
 
+#include "simulation/case_requirements.hpp"
+
 namespace curlew {
 namespace {
 
@@ -42,7 +44,7 @@ Timescales find_timescales(const CaseSettings& settings, const Discretisation& s
   const std::optional<Band> band = band_of(settings);
   Timescales times{0, crossing_time(space, band ? band->centre() : 1 / space.scales.seconds()), false};
   space.ranks.together([&] {
-    for (const SourceSettings& source : settings.sources) {
+    for (const SourceSettings& source : settings.em.sources) {
       const auto* const sine = source.waveform.as<RampedSine>();
       times.is_steady = times.is_steady || sine != nullptr;
       times.drive_end = std::max(times.drive_end,

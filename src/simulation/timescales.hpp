@@ -1,8 +1,8 @@
 #pragma once
 
-#include "case/case.hpp"
 #include "maxwell/discretisation.hpp"
 #include "monitors/convergence.hpp"
+#include "simulation/case.hpp"
 
 namespace curlew {
 

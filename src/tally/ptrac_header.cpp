@@ -12,6 +12,8 @@
 #include "tally/particle_types.hpp"
 #include "tally/ptrac_records.hpp"
 
+#include "element/nodes.hpp"
+
 namespace curlew {
 namespace {
 

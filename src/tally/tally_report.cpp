@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+
 #include "core/text.hpp"
 #include "tally/particle_types.hpp"
 
@@ -36,6 +38,19 @@ TallyReport report_on(const TallySettings& settings, const Cells& cells, const T
                              : "Check length_unit, where its cells lie, and any energy_bins."));
   }
   return report;
+}
+
+void TallyReport::add_to(Json& summary) const {
+  Json& entry = summary["results"][name] = {{"histories", histories},
+                                            {"cells", cells},
+                                            {"species", species},
+                                            {"mean_flux_per_m2", mean_flux},
+                                            {"summed_flux_per_m2", summed_flux},
+                                            {"relative_error", relative_error}};
+  if (work) {
+    entry.update(
+        {{"segments", work->segments}, {"crossings", work->crossings}, {"kernel_s", work->kernel_seconds}});
+  }
 }
 
 }  // namespace curlew

@@ -2,6 +2,8 @@
 
 #include "tally/tally.hpp"
 
+#include "results/json.hpp"
+
 namespace curlew {
 
 struct TallyReport {
@@ -17,6 +19,8 @@ struct TallyReport {
     double kernel_seconds;
   };
   std::optional<Work> work;
+
+  void add_to(Json& summary) const;
 };
 
 /// It also tells the user. `types` has a bit for each kind of particle that there was. For the root.

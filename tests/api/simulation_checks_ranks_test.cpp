@@ -5,6 +5,8 @@
 #include "curlew/curlew.hpp"
 #include "support/environment.hpp"
 
+#include "parallel/threaded_rows.hpp"
+
 namespace curlew::test {
 namespace {
 

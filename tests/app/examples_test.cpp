@@ -10,6 +10,9 @@
 #include "support/open_cases.hpp"
 #include "support/worst.hpp"
 
+#include "monitors/band_filter.hpp"
+#include "tally/tally.hpp"
+
 namespace curlew::test {
 namespace {
 

@@ -8,11 +8,13 @@
 #include <csignal>
 #include <fstream>
 
-#include "case/case.hpp"
 #include "core/descriptor.hpp"
+#include "simulation/case.hpp"
 #include "support/cluster_cases.hpp"
 #include "support/open_cases.hpp"
 #include "support/same_results.hpp"
+
+#include "monitors/time_series.hpp"
 
 namespace curlew::test {
 namespace {
@@ -44,7 +46,7 @@ std::string run_as_if_long(const fs::path& file, const std::vector<std::string>&
   settings.checkpoint.first_automatic = 0;
   std::ostringstream messages;
   Log log(messages, false);
-  EXPECT_EQ(run_case(settings, out, false, Stopwatch(), Communicator::world(), log), ExitStatus::done);
+  EXPECT_EQ(run_case(settings, out, false, Stopwatch(), Communicator::world(), log).status, ExitStatus::done);
   return messages.str();
 }
 

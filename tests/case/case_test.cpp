@@ -1,10 +1,14 @@
-#include "case/case.hpp"
+#include "simulation/case.hpp"
 
 #include <rapidcheck.h>
 
-#include "case/reference.hpp"
+#include "config/reference.hpp"
 #include "core/files.hpp"
 #include "support/environment.hpp"
+
+#include "simulation/features.hpp"
+
+#include "config/document.hpp"
 
 namespace curlew::test {
 namespace {
@@ -53,10 +57,12 @@ TEST(Case, IsReadIntoSi) {
   EXPECT_EQ(settings.solver.length.end_time, 1e-8);
   EXPECT_EQ(settings.solver.precision, Precision::float32);
   EXPECT_FALSE(settings.solver.backend.value || settings.solver.pipeline.value);
-  EXPECT_EQ(settings.materials.at(0).material.permeability.mean(), 1);
-  EXPECT_EQ(std::get<FieldFormulas>(settings.initial).E.at(1)({}, 0), 2000);
-  EXPECT_EQ(std::get<FieldFormulas>(settings.initial).E.at(2)({0.5, 0, 0}, 0), 1.5);
-  EXPECT_EQ(std::get<ProbeSettings>(settings.monitors.at(0).kind).position, (Point{5e-3, 0.0254, 5e-4}));
+  EXPECT_EQ(settings.em.materials.at(0).material.permeability.mean(), 1);
+  EXPECT_EQ(std::get<FieldFormulas>(settings.em.initial).E.at(1)({}, 0), 2000);
+  EXPECT_EQ(std::get<FieldFormulas>(settings.em.initial).E.at(2)({0.5, 0, 0}, 0), 1.5);
+  const Document document(std::string(sample), "case.toml", {}, case_schema());
+  EXPECT_EQ(Table::of_its_type(document.top().tables("monitor").at(0), "monitor")["position"].point(),
+            (Point{5e-3, 0.0254, 5e-4}));
 }
 
 TEST(Case, TakesOverrides) {
@@ -65,13 +71,13 @@ TEST(Case, TakesOverrides) {
                                   "initial.E[2]=2*y", "boundary[0]={surfaces = 'wall', type = 'pmc'}",
                                   "mesh.box.min=[0,0,0]", "mesh.box.max=[1,1,1]", "mesh.box.cells=[1,2,3]"});
   EXPECT_EQ(settings.solver.precision, Precision::float64);
-  EXPECT_EQ(settings.materials.at(0).material.permittivity.mean(), 3);
+  EXPECT_EQ(settings.em.materials.at(0).material.permittivity.mean(), 3);
   EXPECT_EQ(settings.solver.length.steps, 1000);
   EXPECT_FALSE(settings.solver.length.end_time);
-  EXPECT_EQ(settings.monitors.at(1).name, "energy");
-  EXPECT_EQ(settings.monitors.at(1).every, 2e-9);
-  EXPECT_EQ(std::get<FieldFormulas>(settings.initial).E.at(2)({0, 4, 0}, 0), 8);
-  EXPECT_EQ(settings.boundaries.at(0).boundary.type, BoundaryType::pmc);
+  EXPECT_EQ(settings.monitors.at(1).settings.name, "energy");
+  EXPECT_EQ(settings.monitors.at(1).settings.every, 2e-9);
+  EXPECT_EQ(std::get<FieldFormulas>(settings.em.initial).E.at(2)({0, 4, 0}, 0), 8);
+  EXPECT_EQ(settings.em.boundaries.at(0).boundary.type, "pmc");
   EXPECT_EQ(std::get<Box>(settings.mesh->source).cells[2], 3);
 }
 
@@ -80,8 +86,8 @@ TEST(Case, AsRunGivesTheSameCaseFromAnyFolder) {
       parsed({"material[0].permittivity=2.0000000000000004", R"(monitor[0].name='a "b" é')"});
   const CaseSettings again = parse_case(first.as_run, "/elsewhere/case.toml", {});
   EXPECT_EQ(std::get<MeshFile>(again.mesh->source).path, fs::absolute("jobs/cavity.msh"));
-  EXPECT_EQ(again.materials.at(0).material.permittivity.mean(), 2.0000000000000004);
-  EXPECT_EQ(again.monitors.at(0).name, "a \"b\" é");
+  EXPECT_EQ(again.em.materials.at(0).material.permittivity.mean(), 2.0000000000000004);
+  EXPECT_EQ(again.monitors.at(0).settings.name, "a \"b\" é");
 }
 
 TEST(Case, AsRunKeepsNumbersAndTextAsTheyWereTyped) {
@@ -179,8 +185,8 @@ TEST(Case, AnyOverrideIsTakenOrRefused) {
 TEST(Case, TheManualListsTheKeysThatTheReaderKnows) {
   const fs::path page = source_folder() / "docs/keys.md";
   // NOLINTNEXTLINE(concurrency-mt-unsafe): only main sets any
-  if (std::getenv("CURLEW_UPDATE_DOCS") != nullptr) write_file(page, key_reference());
-  EXPECT_EQ(content_of(page), key_reference());
+  if (std::getenv("CURLEW_UPDATE_DOCS") != nullptr) write_file(page, key_reference(case_schema()));
+  EXPECT_EQ(content_of(page), key_reference(case_schema()));
 }
 
 }  // namespace

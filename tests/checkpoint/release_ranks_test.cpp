@@ -1,8 +1,8 @@
 // Checkpoints that release 0.1 took in mid-pulse, and the choices that newer ones hold.
 #include <fmt/format.h>
 
-#include "case/case.hpp"
 #include "simulation/approximations.hpp"
+#include "simulation/case.hpp"
 #include "simulation/checkpoints.hpp"
 #include "support/coupled_cases.hpp"
 #include "support/runs.hpp"
@@ -56,15 +56,14 @@ TEST(NewCheckpoints, HoldTheirFitsAndTheirPulse) {
   // A later release chooses otherwise.
   const CaseSettings today = load_case(file, {}, ranks);
   CaseSettings later = today;
-  later.fits.at(0).poles.clear();
-  later.materials.at(0).material = {};
-  later.sources.front().waveform = {Pulse{{1, 2}}, {}};
+  later.em.material_fits.replace({{0, PoleFit{.permittivity = 1}}}, later.em.materials);
+  later.em.sources.front().waveform = {Pulse{{1, 2}}, {}};
   Log log;
   const Checkpoints checkpoints(today, folder / "out", true, ranks, log);
   const CaseSettings resumed = as_started(later, checkpoints.resumed().value());
-  EXPECT_EQ(resumed.materials.at(0).material, today.materials.at(0).material);
-  EXPECT_EQ(resumed.sources.front().waveform, today.sources.front().waveform);
-  EXPECT_TRUE(resumed.sources.front().waveform.as<Pulse>()->is_baseband);
+  EXPECT_EQ(resumed.em.materials.at(0).material, today.em.materials.at(0).material);
+  EXPECT_EQ(resumed.em.sources.front().waveform, today.em.sources.front().waveform);
+  EXPECT_TRUE(resumed.em.sources.front().waveform.as<Pulse>()->is_baseband);
 }
 
 }  // namespace

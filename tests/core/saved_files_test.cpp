@@ -3,13 +3,13 @@
 
 #include <numeric>
 
-#include "case/case.hpp"
 #include "core/csv_file.hpp"
 #include "core/plain_text.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "mesh/load_mesh.hpp"
 #include "particles/map_table.hpp"
+#include "simulation/case.hpp"
 #include "support/environment.hpp"
 #include "tally/track_file.hpp"
 

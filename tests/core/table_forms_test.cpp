@@ -14,6 +14,8 @@
 #include "support/environment.hpp"
 #include "tally/track_file.hpp"
 
+#include "results/summary_file.hpp"
+
 namespace curlew::test {
 namespace {
 

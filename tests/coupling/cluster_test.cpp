@@ -1,10 +1,10 @@
 #include <random>
 #include <sstream>
 
-#include "case/case.hpp"
 #include "coupling/cluster_set.hpp"
 #include "particles/cluster_model.hpp"
 #include "physics/bath_noise.hpp"
+#include "simulation/case.hpp"
 #include "support/cluster_cases.hpp"
 #include "support/worst.hpp"
 

@@ -5,14 +5,18 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "case/case.hpp"
 #include "core/descriptor.hpp"
 #include "core/plain_text.hpp"
 #include "mesh/load_mesh.hpp"
 #include "mesh/survey.hpp"
 #include "particles/field_map.hpp"
 #include "particles/map_survey.hpp"
+#include "simulation/case.hpp"
 #include "tally/track_file.hpp"
+
+#include "config/document.hpp"
+
+#include "simulation/features.hpp"
 
 namespace curlew::test {
 namespace {
@@ -59,7 +63,8 @@ void read_as(std::string_view target, const std::string& bytes) {
     if (target == "track") read_tracks(bytes);
     if (target == "case") {
       const std::string as_run = parse_case(bytes, "case.toml", {}).as_run;
-      if (!changes_between(as_run, as_run).empty()) throw std::logic_error("a case differs from itself");
+      if (!changes_between(as_run, as_run, case_schema()).empty())
+        throw std::logic_error("a case differs from itself");
     }
   } catch (const Error& error) {
     if (error.status() != ExitStatus::bad_input) throw;

@@ -5,6 +5,8 @@
 #include "support/environment.hpp"
 #include "support/rig.hpp"
 
+#include "maxwell/initial_case.hpp"
+
 namespace curlew::test {
 namespace {
 
@@ -75,10 +77,9 @@ TEST_P(Accuracy, MagneticWallsHoldTheDualMode) {
     const EH<double> q = cube_mode(position, time);
     return EH<double>{si::z0 * q.H, (-1 / si::z0) * q.E};
   };
-  Rig rig({TestBox{.cells = {2, 2, 2}},
-           {},
-           {walls_on({"xmin", "xmax", "ymin", "ymax", "zmin", "zmax"}, BoundaryType::pmc)}},
-          in_double(5), GetParam());
+  Rig rig(
+      {TestBox{.cells = {2, 2, 2}}, {}, {walls_on({"xmin", "xmax", "ymin", "ymax", "zmin", "zmax"}, "pmc")}},
+      in_double(5), GetParam());
   rig.start_from(dual);
   rig.run_to(2e-9);
   // Duality is exact for the discrete equations too.
@@ -104,11 +105,10 @@ void expect_fresnel(const Material& beyond, Precision precision, Backend backend
   const TestBox guide{.cells = {48, 1, 1},
                       .bounds = {{-3, 0, 0}, {3, 0.15, 0.15}},
                       .region = [](const Point& at) { return at.x < 0 ? 1 : 2; }};
-  Rig rig(
-      {guide,
-       {material_in(1, {}), material_in(2, beyond)},
-       {walls_on({"zmin", "zmax"}, BoundaryType::pmc), walls_on({"xmin", "xmax"}, BoundaryType::absorbing)}},
-      {4, precision, PipelineKind::fused}, backend);
+  Rig rig({guide,
+           {material_in(1, {}), material_in(2, beyond)},
+           {walls_on({"zmin", "zmax"}, "pmc"), walls_on({"xmin", "xmax"}, "absorbing")}},
+          {4, precision, PipelineKind::fused}, backend);
   rig.start_from([](const Point& at, double /*time*/) {
     const double e = std::exp(-std::pow((at.x + 1.5) / 0.4, 2));
     return EH<double>{{0, e, 0}, {0, 0, e / si::z0}};

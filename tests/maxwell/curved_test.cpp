@@ -199,7 +199,7 @@ TEST_P(Curved, ABoxOfCrystalKeepsItsModesWhenBothAreTurned) {
     Rig rig({[&] { return bent(box(), 1, [&](const Point& at) { return rotation * at; }); },
              {material_in(1, {turned(2, 3, 4), turned(1, 1.5, 1.2)})},
              {},
-             {{Dipole{rotation * Point{0.1, 0.07, 0.05}, rotation * Point{0, 1, 1}}, {Pulse{band}, {}}}}},
+             {dipole_at(rotation * Point{0.1, 0.07, 0.05}, rotation * Point{0, 1, 1}, band)}},
             {4, Precision::float32, PipelineKind::fused}, GetParam());
     const std::vector<Resonance> modes = rig.resonances(band, 1e-7, {});
     for (const double frequency : exact) {

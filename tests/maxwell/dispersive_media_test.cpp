@@ -9,6 +9,8 @@
 #include "support/open_cases.hpp"
 #include "support/worst.hpp"
 
+#include "monitors/band_filter.hpp"
+
 namespace curlew::test {
 namespace {
 

@@ -2,10 +2,12 @@
 #include <fmt/format.h>
 #include <rapidcheck.h>
 
-#include "case/case.hpp"
 #include "core/constants.hpp"
 #include "maxwell/medium_table.hpp"
+#include "simulation/case.hpp"
 #include "support/open_cases.hpp"
+
+#include "monitors/band_filter.hpp"
 
 namespace curlew::test {
 namespace {

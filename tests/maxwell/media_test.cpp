@@ -20,21 +20,20 @@ std::string refusal(const std::vector<MaterialSettings>& materials,
 }
 
 TEST(Media, RefusesWhatDoesNotFitTheMesh) {
-  EXPECT_EQ(refusal({material_in(3, {2, 1})}, {walls_on({"11", "interface"}, BoundaryType::pmc)}),
-            "(no error)");
+  EXPECT_EQ(refusal({material_in(3, {2, 1})}, {walls_on({"11", "interface"}, "pmc")}), "(no error)");
   EXPECT_THAT(refusal({material_in(1, {})}, {}),
               HasSubstr("no material is given for region \"fused silica\" (2)"));
   EXPECT_THAT(refusal({material_in(3, {}), material_in(1, {})}, {}), HasSubstr("already have a material"));
   EXPECT_THAT(refusal({material_in(9, {})}, {}), AllOf(HasSubstr("no region 9"), HasSubstr("\"air\" (1)")));
-  EXPECT_THAT(refusal({}, {walls_on({"Inlt"}, BoundaryType::pec)}),
+  EXPECT_THAT(refusal({}, {walls_on({"Inlt"}, "pec")}),
               AllOf(HasSubstr("Did you mean \"inlet\"?"), HasSubstr("\"interface\" (12)")));
-  EXPECT_THAT(refusal({}, {walls_on({"inlet"}, BoundaryType::pec), walls_on({"inlet"}, BoundaryType::pmc)}),
+  EXPECT_THAT(refusal({}, {walls_on({"inlet"}, "pec"), walls_on({"inlet"}, "pmc")}),
               HasSubstr("are already pec"));
-  EXPECT_THAT(refusal({}, {walls_on({"interface"}, BoundaryType::absorbing)}), HasSubstr("only outer faces"));
+  EXPECT_THAT(refusal({}, {walls_on({"interface"}, "absorbing")}), HasSubstr("only outer faces"));
 }
 
 TEST(Media, ASheetLetsNothingThrough) {
-  for (const BoundaryType type : {BoundaryType::pec, BoundaryType::pmc}) {
+  for (const char* type : {"pec", "pmc"}) {
     Rig rig({brick, {}, {walls_on({"interface"}, type)}}, {2, Precision::float64, PipelineKind::fused},
             Backend::cpu);
     rig.start_from([](const Point& at, double /*time*/) {

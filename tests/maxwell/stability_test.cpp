@@ -49,7 +49,8 @@ TEST(TimeStep, IsStableAndWithinAFifthOfTheLimit) {
                             .region = [](const Point& at) { return at.x < 0.4 ? 1 : 2; }},
                     {material_in(1, {}), material_in(2, {around_one(2), around_one(1)})}};
     for (const char* side : {"xmin", "xmax", "ymin", "ymax", "zmin", "zmax"}) {
-      problem.boundaries.push_back(walls_on({side}, static_cast<BoundaryType>(seed < 8 ? 2 : between(0, 2))));
+      problem.boundaries.push_back(
+          walls_on({side}, std::array{"pec", "pmc", "absorbing"}.at(seed < 8 ? 2 : between(0, 2))));
     }
     SCOPED_TRACE(fmt::format("seed {}, order {}", seed, order));
     expect_step_near_the_limit(problem, order);

@@ -155,7 +155,7 @@ TEST(LocalSteps, AreStableOnRandomMeshes) {
                       .region = [](const Point& at) { return at.x + at.y < 0.9 ? 1 : 2; }};
     const Problem problem{graded(box, between(1.5, 2.5)),
                           {material_in(1, {}), material_in(2, {between(1, 30), between(1, 3)})},
-                          {walls_on({"xmin", "zmax"}, static_cast<BoundaryType>(seed % 3))},
+                          {walls_on({"xmin", "zmax"}, std::array{"pec", "pmc", "absorbing"}.at(seed % 3))},
                           {},
                           Stepping::local};
     SCOPED_TRACE(fmt::format("seed {}", seed));

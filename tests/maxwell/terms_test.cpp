@@ -255,7 +255,8 @@ TEST(Stiffness, NoPassiveMediumOrWallBlowsUp) {
                       }};
     Problem problem{swirled(box, sometimes(0.03)), {material_in(1, material), material_in(2, {})}};
     if (seed % 2 == 1) {
-      problem.boundaries.push_back({{{1, {}}, {4, {}}}, {BoundaryType::impedance, around(1, 4)}});
+      problem.boundaries.push_back(
+          walls_on({"1", "4"}, "impedance", fmt::format(", conductivity = {}", around(1, 4))));
     }
 
     Rig rig(problem, {1 + static_cast<int>(seed % 7 / 3), Precision::float64, PipelineKind::fused},

@@ -1,5 +1,5 @@
 // Other programs' meshes are read, or named with a way to convert them.
-#include "simulation/check.hpp"
+#include "app/check.hpp"
 #include "support/environment.hpp"
 
 namespace curlew::test {

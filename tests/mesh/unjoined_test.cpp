@@ -55,7 +55,7 @@ void prepare(Mesh mesh, const std::vector<std::int64_t>& walls) {
   std::vector<BoundarySettings> boundaries;
   boundaries.reserve(walls.size());
   for (const std::int64_t number : walls) {
-    boundaries.push_back({{GroupName{number, {}}}, {BoundaryType::pec}, {}});
+    boundaries.push_back({{GroupName{number, {}}}, Media::default_boundary(), {}});
   }
   Log log;
   prepare_mesh(mesh, {}, boundaries, log);

@@ -4,6 +4,8 @@
 #include "support/guides.hpp"
 #include "support/worst.hpp"
 
+#include "monitors/band_filter.hpp"
+
 namespace curlew::test {
 namespace {
 

@@ -2,9 +2,11 @@
 #include <rapidcheck.h>
 
 #include "core/files.hpp"
-#include "report/chart.hpp"
 #include "results/result_table.hpp"
 #include "support/open_cases.hpp"
+
+#include "report/figures.hpp"
+#include "report/frame.hpp"
 
 namespace curlew::test {
 namespace {
@@ -54,7 +56,7 @@ TEST(Chart, AnyValuesStayWithinTheDrawing) {
           5, rc::gen::map(rc::gen::element<double>(0, 1, -1, 0.3, NAN, INFINITY),
                           [=](double share) { return scale * (offset + share); }));
     };
-    const std::string figure = Chart{"a", {"x", "s"}, {"y", ""}, {{"b", some(), some()}}}.figure();
+    const std::string figure = html_of(Chart{"a", {"x", "s"}, {"y", ""}, {{"b", some(), some()}}});
     RC_ASSERT(figure.size() < 10'000U);
     RC_ASSERT(occurrences(figure, "nan") + occurrences(figure, "inf") + occurrences(figure, "M-") +
                   occurrences(figure, "L-") ==
@@ -68,7 +70,7 @@ TEST(Chart, ALongLineKeepsItsPeaks) {
     noise.x.push_back(i);
     noise.y.push_back(i == 777'777 ? 4 : i % 2);
   }
-  const std::string figure = Chart{"a", {"x", ""}, {"y", ""}, {noise}}.figure();
+  const std::string figure = html_of(Chart{"a", {"x", ""}, {"y", ""}, {noise}});
   EXPECT_LT(figure.size(), 40'000);
   EXPECT_THAT(figure, HasSubstr(fmt::format("L{:.1f} {:.1f}", Frame::left + 0.777778 * Frame::most_width,
                                             Frame::top)));

@@ -1,11 +1,13 @@
 // A cavity, a gold particle and a patch antenna, each from its example's case.
 #include "support/jobs.hpp"
 
-#include "case/case.hpp"
 #include "maxwell/medium_table.hpp"
+#include "simulation/case.hpp"
 #include "support/mie.hpp"
 #include "support/open_cases.hpp"
 #include "support/worst.hpp"
+
+#include "monitors/band_filter.hpp"
 
 namespace curlew::test {
 namespace {
@@ -34,7 +36,7 @@ void expect_gold(const Model& model, const fs::path& table, double background, B
                                      fmt::format("material[1].permittivity={}", background),
                                      fmt::format("material[2].permittivity={}", background)});
   const std::string text = example_text("gold_sphere.toml");
-  const PoleFit fit = parse_case(text, "case.toml", overrides).fits.at(0);
+  const PoleFit fit = parse_case(text, "case.toml", overrides).em.material_fits.fits().at(0).second;
   const Outcome run(model, text, backend, overrides);
   EXPECT_EQ(run.summary("/fitted_materials/0/largest_error"), fit.largest_error);
 

@@ -5,13 +5,16 @@
 #include <random>
 #include <set>
 
-#include "case/requirements.hpp"
+#include "config/requirements.hpp"
 #include "simulation/disk_room.hpp"
 #include "simulation/handover.hpp"
-#include "simulation/order_study.hpp"
 #include "simulation/run_files.hpp"
+#include "studies/order_study.hpp"
 #include "support/cluster_cases.hpp"
 #include "support/same_results.hpp"
+
+#include "monitors/convergence.hpp"
+#include "simulation/case_requirements.hpp"
 
 namespace curlew::test {
 namespace {
@@ -29,7 +32,7 @@ const std::string small_case = R"(
 ExitStatus run_into(const fs::path& out, const fs::path& file, const Overrides& overrides = {},
                     bool resumes = false) {
   Log log;
-  return run_case({file, out, overrides, resumes}, Communicator::world(), log);
+  return run_case({file, out, overrides, resumes}, Communicator::world(), log).status;
 }
 
 /// Each file's content by its relative path, but for those of a run that is under way.
@@ -117,7 +120,7 @@ TEST(Requirements, NameEveryFileThatARunWritesAndForecastItsSize) {
     const fs::path out = folder / file.stem();
     run_into(out, file, overrides);
     const CaseSettings settings = load_case(file, overrides, Communicator::world());
-    RunSize size = RunSize::of(settings);
+    RunSize size = known_size(settings);
     if (settings.mesh) {
       size.elements = number_in_summary(out, "tetrahedra");
       size.step = number_in_summary(out, "time_step_s");
@@ -412,7 +415,8 @@ TEST(Convergence, ThatIsNotReachedKeepsTheCheckpointsToGoOnFrom) {
   CaseSettings settings = load_case(file, {}, Communicator::world());
   settings.checkpoint.first_automatic = 0;
   Log log;
-  ASSERT_EQ(run_case(settings, out, false, Stopwatch(), Communicator::world(), log), ExitStatus::unconverged);
+  ASSERT_EQ(run_case(settings, out, false, Stopwatch(), Communicator::world(), log).status,
+            ExitStatus::unconverged);
   const double end = number_in_summary(out, "time_step_s") * number_in_summary(out, "steps");
   EXPECT_EQ(run_into(out, file, {fmt::format("solver.end_time={}", 1.01 * end)}, true), ExitStatus::done);
   EXPECT_GT(number_in_summary(out, "resumed_from_step"), 0);

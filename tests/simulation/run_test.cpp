@@ -1,5 +1,5 @@
 // Whole runs, from a case file to its CSV files.
-#include "simulation/run.hpp"
+#include "studies/run.hpp"
 
 #include <fmt/format.h>
 

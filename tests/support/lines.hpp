@@ -4,6 +4,8 @@
 #include "support/drawn_grid.hpp"
 #include "support/open_cases.hpp"
 
+#include "monitors/band_filter.hpp"
+
 namespace curlew::test {
 
 /// The metal is surface 10, and the ports are 11 and 12. The box's walls are magnetic, but for the ground.

@@ -8,6 +8,8 @@
 
 #include "support/runs.hpp"
 
+#include "monitors/band_filter.hpp"
+
 namespace curlew::test {
 
 fs::path model_file(const std::string& name) {

@@ -1,8 +1,8 @@
 // Swims and fits from the text of a case, without files.
 #pragma once
 
-#include "case/case.hpp"
 #include "particles/swimmer.hpp"
+#include "simulation/case.hpp"
 
 namespace curlew::test {
 

@@ -2,17 +2,18 @@
 
 #include <numbers>
 
-#include "case/case.hpp"
 #include "maxwell/initial_fields.hpp"
 #include "maxwell/layer_term.hpp"
 #include "maxwell/point_sampler.hpp"
 #include "maxwell/snapshot.hpp"
-#include "maxwell/sources.hpp"
 #include "maxwell/time_levels.hpp"
 #include "maxwell/time_step.hpp"
 #include "mesh/distribute.hpp"
 #include "monitors/time_grid.hpp"
+#include "simulation/case.hpp"
 #include "support/worst.hpp"
+
+#include "maxwell/model_terms.hpp"
 
 namespace curlew::test {
 namespace {
@@ -43,7 +44,7 @@ Mesh prepared_mesh(const Problem& problem, int order) {
 Problem problem_on(const std::function<Mesh()>& mesh, const std::string& toml) {
   const CaseSettings settings =
       parse_case("mesh.file = 'unused'\nsolver.steps = 0\n" + toml, "test.toml", {});
-  return {mesh, settings.materials, settings.boundaries, settings.sources,
+  return {mesh, settings.em.materials, settings.em.boundaries, settings.em.sources,
           settings.solver.stepping.value.value_or(Stepping::global)};
 }
 
@@ -51,10 +52,22 @@ MaterialSettings material_in(int region, Material material) {
   return {{GroupName{region, {}}}, std::move(material), {}};
 }
 
-BoundarySettings walls_on(const std::vector<std::string>& surfaces, BoundaryType type) {
-  BoundarySettings boundary{{}, {type}, {}};
+BoundarySettings walls_on(const std::vector<std::string>& surfaces, const std::string& type,
+                          const std::string& keys) {
+  BoundarySettings boundary =
+      problem_on({}, fmt::format("boundary = [{{surfaces = 1, type = '{}' {}}}]", type, keys))
+          .boundaries.at(0);
+  boundary.surfaces.clear();
   for (const std::string& surface : surfaces) boundary.surfaces.push_back({surface, {}});
   return boundary;
+}
+
+SourceSettings dipole_at(const Point& position, const Point& direction, const Band& band) {
+  return problem_on({}, fmt::format("source = [{{type = 'dipole', position = [{}, {}, {}], direction = [{}, "
+                                    "{}, {}], band = [{}, {}]}}]",
+                                    position.x, position.y, position.z, direction.x, direction.y, direction.z,
+                                    band.low, band.high))
+      .sources.at(0);
 }
 
 Problem mixed_problem(std::array<int, 3> cells, unsigned seed) {
@@ -63,7 +76,7 @@ Problem mixed_problem(std::array<int, 3> cells, unsigned seed) {
   };
   return {TestBox{.cells = cells, .jitter = 0.15, .seed = seed, .region = region},
           {material_in(1, {1, 1}), material_in(2, {4, 1}), material_in(3, {1.5, 7})},
-          {walls_on({"xmin", "zmax"}, BoundaryType::pmc), walls_on({"ymax"}, BoundaryType::absorbing)}};
+          {walls_on({"xmin", "zmax"}, "pmc"), walls_on({"ymax"}, "absorbing")}};
 }
 
 EH<double> cube_mode(const Point& position, double time) {
@@ -83,9 +96,10 @@ Rig::Rig(const Problem& problem, const Scheme& scheme, Backend backend, const Co
   Log log;
   solver_.emplace(Discretisation(part_, Media(part_.outline, problem.materials, problem.boundaries, log),
                                  scheme, *device_, ranks));
-  add_layer_terms(*solver_, std::nullopt, log);
+  add_terms_of_media_and_walls(*solver_, std::nullopt, log);
+  feeds_.emplace(*solver_, problem.sources, std::vector<PortSettings>{}, std::nullopt, log,
+                 State::format_version);
   for (const SourceSettings& source : problem.sources) {
-    add_source(*solver_, source);
     if (const auto* pulse = source.waveform.as<Pulse>()) {
       quiet_from_ = std::max(quiet_from_, pulse->duration());
     }

@@ -8,6 +8,8 @@
 #include "monitors/harmonic_inversion.hpp"
 #include "support/meshes.hpp"
 
+#include "maxwell/feeds.hpp"
+
 namespace curlew::test {
 
 struct Problem {
@@ -22,7 +24,11 @@ struct Problem {
 Problem problem_on(const std::function<Mesh()>& mesh, const std::string& toml);
 
 MaterialSettings material_in(int region, Material material);
-BoundarySettings walls_on(const std::vector<std::string>& surfaces, BoundaryType type);
+/// `keys` are any others of that type of wall, each after a comma.
+BoundarySettings walls_on(const std::vector<std::string>& surfaces, const std::string& type,
+                          const std::string& keys = "");
+
+SourceSettings dipole_at(const Point& position, const Point& direction, const Band& band);
 
 /// A rough box with three media, one of them in a single corner, and every kind of wall.
 Problem mixed_problem(std::array<int, 3> cells, unsigned seed = 1);
@@ -65,6 +71,7 @@ class Rig : Immovable {
   std::unique_ptr<Device> device_;
   MeshPart part_;
   std::optional<Solver> solver_;
+  std::optional<Feeds> feeds_;
   std::optional<EnergyMeter> meter_;
   double time_step_ = 0;
   double time_ = 0;

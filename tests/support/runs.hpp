@@ -3,7 +3,7 @@
 
 #include "core/text.hpp"
 #include "device/device.hpp"
-#include "simulation/run.hpp"
+#include "studies/run.hpp"
 
 namespace curlew::test {
 

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "device/device.hpp"
+#include "maxwell/scheme.hpp"
+#include "parallel/communicator.hpp"
+#include "particles/applied_fields.hpp"
+
+namespace curlew {
+
+/// In kernel time, over all ranks.
+struct ParticleRate {
+  std::string task;
+  Precision precision;
+  double items_per_second;  ///< particles, or converged fits
+  std::optional<double> steps_per_second;
+};
+
+/// A solenoid of 2 T and 3.5 m, as a map of 81 × 401 nodes an inch apart.
+AppliedFields model_solenoid();
+
+/// Pions through the model solenoid. All ranks must call each.
+ParticleRate time_swims(Precision precision, Device& device, const Communicator& ranks);
+/// Rigid four-site water in a uniform E, with a bath.
+ParticleRate time_clusters(Precision precision, Device& device, const Communicator& ranks);
+/// Tracks in the model chamber, inside that solenoid.
+ParticleRate time_fits(Precision precision, Device& device, const Communicator& ranks);
+
+}  // namespace curlew

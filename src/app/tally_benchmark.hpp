@@ -1,0 +1,22 @@
+#pragma once
+
+#include "device/device.hpp"
+#include "maxwell/scheme.hpp"
+#include "parallel/communicator.hpp"
+
+namespace curlew {
+
+/// In kernel time, over all ranks.
+struct TallyRate {
+  std::string cells;  ///< "grid" or "tetrahedra"
+  std::int64_t cell_count;
+  Precision precision;
+  bool has_errors;
+  double crossings_per_second, crossings_per_segment;
+};
+
+/// Segments between random points of a cube, four to a history; on a grid and on tetrahedra, without errors
+/// and with. All ranks must call it.
+std::vector<TallyRate> time_tallies(Precision precision, Device& device, const Communicator& ranks);
+
+}  // namespace curlew

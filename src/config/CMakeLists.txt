@@ -1,0 +1,4 @@
+curlew_module(
+  ALL_SOURCES
+  PUBLIC curlew::core
+  PRIVATE tomlplusplus::tomlplusplus)

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "config/schema.hpp"
+
+namespace curlew {
+
+/// The manual's page of keys, in Markdown.
+std::string key_reference(const Schema& schema);
+
+}  // namespace curlew

@@ -1,0 +1,78 @@
+// What a feature needs of a run, as plain data. Drivers add these up, and name no feature.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "core/band.hpp"
+#include "core/group_name.hpp"
+
+namespace curlew {
+
+/// A file in the output folder.
+struct ResultFile {
+  std::string name;  ///< with its ending. A .pvd stands for its frames too.
+  double bytes = 0;
+
+  std::string stem() const { return name.substr(0, name.rfind('.')); }
+};
+
+/// What a result needs of a run that is to end by itself.
+enum class Ending {
+  any,
+  after_ringing,  ///< some time after the sources have ended
+  after_decay     ///< that the fields die away, since it is a DFT
+};
+
+/// Sizes are forecasts, in bytes.
+struct Requirements {
+  std::string name;
+  std::string remedy;  ///< what would make the sizes smaller, such as `a longer "every"`
+  std::vector<ResultFile> results;
+  double checkpoint_bytes = 0;
+  double device_bytes = 0, host_bytes = 0;  ///< which the ranks share among them
+  double root_bytes = 0;                    ///< on the first rank's host
+  double frames_in_time = 0;                ///< of the fields, which show the particles too
+  bool is_comparable = false;               ///< whether `curlew converge` can compare its results
+
+  std::optional<Band> band;                ///< that it drives or watches
+  double lowest_result_hertz = INFINITY;   ///< which matters where the band starts at 0 Hz
+  bool needs_double_precision = false;     ///< unless the case names a precision
+  bool needs_constant_background = false;  ///< a medium without poles around the model
+  Ending ending = Ending::any;
+  int passes = 1;  ///< of the time loop
+
+  std::vector<GroupName> surfaces;  ///< of the mesh, which it uses
+  /// What the partition must keep on one rank: the two sides of each of their faces, or all of them whole.
+  enum class Partition { free, faces_uncut, on_one_rank } partition = Partition::free;
+};
+
+/// What the sizes depend on, beside a feature's own settings. What is not yet known is 0.
+struct RunSize {
+  double elements = 0;
+  double duration = 0, step = 0;  ///< in seconds
+  std::vector<double> particles;  ///< of each set
+  double nodes = 0;
+  double real_bytes = 0;  ///< of one number, in the solver's precision
+
+  /// The instants that are due, if that is every so many seconds or else each step.
+  double instants(const std::optional<double>& every) const {
+    const double interval = std::max(every.value_or(0), step);
+    return 1 + (interval > 0 ? std::ceil(duration / interval) : 0);
+  }
+  /// Of a VTK frame. Each node has its position and its number, beside so many sets of E and H.
+  double frame_bytes(int sets) const { return nodes * (28 + 6 * sets * real_bytes); }
+};
+
+/// A number takes about 18 bytes with its comma. One with all 17 digits takes a few more, and a zero takes
+/// two.
+inline double table_bytes(double rows, double columns) { return 18 * rows * columns; }
+/// In a .vtp file, each point has its position and its number too.
+inline double point_bytes(double points, double values_each) { return 8 * points * (4 + values_each); }
+/// What one more frame adds to the files that list it.
+inline constexpr double frame_index_bytes = 2000;
+
+inline std::string in_quotes(const std::string& name) { return '"' + name + '"'; }
+
+}  // namespace curlew

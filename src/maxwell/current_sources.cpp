@@ -1,0 +1,219 @@
+// The sources that are currents: at a point, and in a volume.
+#include "maxwell/source_case.hpp"
+
+#include <limits>
+
+#include "device/launch.hpp"
+#include "maxwell/bending.hpp"
+#include "maxwell/field_formulas.hpp"
+#include "maxwell/pipeline.hpp"
+#include "mesh/locate.hpp"
+#include "mesh/named_sets.hpp"
+#include "physics/driven_current.hpp"
+
+#include "maxwell/feeds.hpp"
+
+namespace curlew {
+namespace {
+
+struct Dipole {
+  Point position;       ///< in metres
+  Vec3<double> moment;  ///< the current times the length, in A m
+  Origin origin;
+};
+
+struct VolumeCurrent {
+  std::vector<GroupName> regions;  ///< none for all
+  std::vector<Formula> density;    ///< three components, in A/m²
+};
+
+using NodalVectors = std::vector<Vec3<double>>;
+
+/// The rates of E that a source gives this rank's elements, in the solver's units.
+struct Pattern {
+  std::vector<int> elements;
+  NodalVectors rates;  // element after element
+  double largest = 0;
+
+  /// `run` is a stretch of its elements, which are in ascending order.
+  Pattern part_on(const std::vector<int>& run) const {
+    const auto nodes = std::ssize(rates) / std::ssize(elements);
+    const auto first =
+        rates.begin() +
+        nodes * (std::lower_bound(elements.begin(), elements.end(), run.front()) - elements.begin());
+    return {run, {first, first + nodes * std::ssize(run)}, largest};
+  }
+
+  /// `density` is the current on the element's twin, in A/m².
+  void add(const Discretisation& space, int index, NodalVectors density) {
+    const PartElement& element = space.part.elements[index];
+    const Shape shape = space.part.shape(element);
+    const Tensor response = -space.scales.metres() * si::z0 *
+                            inverse(space.media.material(element.regions).permittivity.tensor());
+    if (shape.is_curved()) {
+      NodalVectors at_points = space.element.to_quadrature() * density;
+      for (std::size_t i = 0; i < at_points.size(); ++i) {
+        at_points[i] =
+            Bending{shape.bending(space.element.quadrature().points[i])}.weight(response) * at_points[i];
+      }
+      density = space.element.from_quadrature() * at_points;
+    } else {
+      for (Vec3<double>& value : density) value = response * value;
+    }
+    double own_largest = 0;
+    for (const Vec3<double>& rate : density) own_largest = std::max(own_largest, norm(rate));
+    if (own_largest == 0) return;
+    largest = std::max(largest, own_largest);
+    elements.push_back(index);
+    rates.insert(rates.end(), density.begin(), density.end());
+  }
+};
+
+/// A dipole on a face, edge or vertex belongs to the element that comes first in the mesh.
+Pattern pattern_of(const Dipole& dipole, const Discretisation& space) {
+  Pattern pattern;
+  const std::optional<PointInElement> point = locate(dipole.position, dipole.origin, space.part, space.ranks);
+  if (!point) return pattern;
+  const Shape shape = space.part.shape(space.part[point->element]);
+  const Vec3<double> moment = inverse(shape.bending(point->weights)) * dipole.moment;
+  NodalVectors density;
+  for (const double delta : space.element.delta_at(point->weights)) {
+    density.push_back(delta / volume_of(shape.corners()) * moment);
+  }
+  pattern.add(space, point->element.value(), std::move(density));
+  return pattern;
+}
+
+Pattern pattern_of(const VolumeCurrent& current, const Discretisation& space) {
+  return space.ranks.make_together([&] {
+    const std::vector<bool> is_driven = sets_named(current.regions, space.part.outline.regions, "region");
+    std::vector<Formula> formulas = current.density;
+    Pattern pattern;
+    for (int index = 0; index < space.part.size(); ++index) {
+      const PartElement& element = space.part.elements[index];
+      if (!current.regions.empty() && !is_driven[element.regions.value()]) continue;
+      const Shape shape = space.part.shape(element);
+      const double share = round_off_share(shape.corners());
+      NodalVectors density;
+      for (const Barycentric& node : space.element.nodes()) {
+        const Vec3<double> value =
+            evaluate(formulas, formula_point_at(shape, node, share), std::numeric_limits<double>::max());
+        density.push_back(Bending{shape.bending(node)}.density_on_twin(value));
+      }
+      pattern.add(space, index, std::move(density));
+    }
+    return pattern;
+  });
+}
+
+template <class T>
+class SourceTerm final : public Term<T> {
+ public:
+  SourceTerm(const Discretisation& space, const Pattern& pattern, Waveform waveform)
+      : device_(space.device),
+        items_{static_cast<int>(pattern.elements.size()), space.element.node_count()},
+        elements_(device_, space.tiling.slots(pattern.elements)),
+        scale_(pattern.largest),
+        waveform_(std::move(waveform)) {
+    std::vector<Vec3<T>> values(items_.count());
+    auto rate = pattern.rates.begin();
+    for (int entry = 0; entry < items_.entries; ++entry) {
+      for (int node = 0; node < items_.nodes; ++node) {
+        values[items_.number(entry, node)] = convert<T>(1 / scale_ * *rate++);
+      }
+    }
+    pattern_ = Buffer<Vec3<T>>(device_, values);
+  }
+
+  void add_rates(const TermInput<T>& input, const RateSink<T>& rates) const override {
+    const StepValue strength =
+        input.varying([this](const StageTime& time) { return scale_ * time.of(waveform_); });
+    if (strength.address == nullptr && strength.value == 0) return;
+    for_each(device_, items_.count(),
+             DrivenCurrent<T>{items_, elements_.data(), pattern_.data(), strength, rates});
+  }
+
+ private:
+  Device& device_;
+  NodeItems items_;
+  Buffer<int> elements_;
+  double scale_;  // kept apart, so that only its product with the waveform need fit in T
+  Waveform waveform_;
+  Buffer<Vec3<T>> pattern_;
+};
+
+void add_current(const Pattern& pattern, const SourceSettings& source, Feeds& feeds, Solver& solver,
+                 Log& log) {
+  const Discretisation& space = solver.space();
+  const double largest = space.ranks.max(pattern.largest);
+  space.ranks.together([&] {
+    if (largest == 0) {
+      throw InputError(
+          source.origin,
+          "this current is zero at every node, so it drives nothing. Check its formulas, which are in SI.");
+    }
+    for (const auto& [level, elements] : by_level(space.part, pattern.elements, std::identity{})) {
+      add_term<SourceTerm>(solver.pipeline(), level, space, pattern.part_on(elements), source.waveform);
+    }
+  });
+  ++feeds.current_count;
+  feeds.driven_elements.insert(feeds.driven_elements.end(), pattern.elements.begin(), pattern.elements.end());
+  const bool is_absorbed = std::any_of(pattern.elements.begin(), pattern.elements.end(), [&](int element) {
+    return !space.media.material(space.part.elements[element].regions).is_physical();
+  });
+  if (space.ranks.max(is_absorbed ? 1 : 0) == 0) return;
+  log.warn(source.origin.text +
+           ": this current flows in the PML, where the fields are not physical. Keep it out.");
+}
+
+SourceSettings current_source(const Table& table, const auto& shape) {
+  return {read_waveform(table), table.origin(),
+          [shape](const SourceSettings& source, Feeds& feeds, Solver& solver, Log& log) {
+            add_current(pattern_of(shape, solver.space()), source, feeds, solver, log);
+          }};
+}
+
+Dipole read_dipole(const Table& table) {
+  const double amplitude = table["amplitude"].quantity(quantity::current_moment);
+  if (amplitude == 0) {
+    table["amplitude"].fail("such a dipole drives nothing. Give it an amplitude, or leave it out.");
+  }
+  return {table["position"].point(), amplitude * table["direction"].direction(), table["position"].origin()};
+}
+
+VolumeCurrent read_current(const Table& table) {
+  VolumeCurrent current{.density = table["density"].three_formulas(quantity::current_density)};
+  if (const auto regions = table.find("regions")) current.regions = regions->group_names();
+  for (const Formula& component : current.density) {
+    if (!component.depends_on_time()) continue;
+    throw InputError(component.origin(),
+                     "the density is a formula in x, y and z. Put what depends on t in \"waveform\"; a sum "
+                     "of sources makes a wave that travels.");
+  }
+  return current;
+}
+
+}  // namespace
+
+SourceType dipole_source() {
+  return {
+      "dipole",
+      "A current at a point: a Hertzian dipole.",
+      {{"position", "3 lengths",
+        "A point in the mesh. On a face, the element that comes first in the mesh holds it."},
+       {"direction", "3 numbers", "That of the current. Its length does not matter."},
+       {"amplitude", "current × length", "The peak current times the length, in A m.", "1"}},
+      [](const Table& table, const EmSettings& /*em*/) { return current_source(table, read_dipole(table)); }};
+}
+
+SourceType volume_current_source() {
+  return {"current",
+          "A current density in a volume.",
+          {{"density", "3 formulas", "The peak current density, in A/m², as formulas in `x`, `y` and `z`."},
+           {"regions", "names or numbers", "Where it flows. Left out, everywhere."}},
+          [](const Table& table, const EmSettings& /*em*/) {
+            return current_source(table, read_current(table));
+          }};
+}
+
+}  // namespace curlew

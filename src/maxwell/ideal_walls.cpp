@@ -1,0 +1,43 @@
+// The boundaries that need no term beside the upwind flux.
+#include "maxwell/boundary_case.hpp"
+#include "physics/upwind_flux.hpp"
+
+#include "maxwell/media.hpp"
+
+namespace curlew {
+
+BoundaryType pec_wall() {
+  return {"pec",
+          "A perfect electric conductor. It may also be a sheet inside the mesh.",
+          {},
+          [](const Table& /*table*/) { return Media::default_boundary(); }};
+}
+
+BoundaryType pmc_wall() {
+  return {"pmc",
+          "A perfect magnetic conductor. It may also be a sheet inside the mesh.",
+          {},
+          [](const Table& /*table*/) { return Boundary{.flux_share = WallShare::pmc, .is_magnetic = true}; }};
+}
+
+BoundaryType absorbing_wall() {
+  return {
+      "absorbing",
+      "The Silver-Müller condition, which absorbs a wave that meets it head on.",
+      {},
+      [](const Table& /*table*/) { return Boundary{.flux_share = WallShare::absorbing, .is_open = true}; }};
+}
+
+BoundaryType periodic_pair() {
+  const auto read = [](const Table& table) {
+    if (table["surfaces"].list().size() != 2) {
+      table["surfaces"].fail(
+          R"(a periodic boundary joins two surfaces, as in ["xmin", "xmax"]. Give each pair its own [[boundary]].)");
+    }
+    table.refuse_any({"particles"}, "a periodic boundary wraps them round. Leave this out.");
+    return Boundary{};
+  };
+  return {"periodic", "It joins two `surfaces`, one a shifted copy of the other.", {}, read};
+}
+
+}  // namespace curlew

@@ -1,0 +1,164 @@
+#include <fmt/format.h>
+
+#include "maxwell/material_case.hpp"
+#include "maxwell/medium_table.hpp"
+
+namespace curlew {
+namespace {
+
+constexpr std::string_view not_passive =
+    "or the medium would not be passive: its fields would grow without bound.";
+
+/// `subject` says what the number is to the user.
+void check_relative(const Value& value, double constant, std::string_view subject) {
+  constexpr double least = 1e-5;  // so that eps0 or mu0, given by mistake, is caught
+  constexpr double most = 1e9;
+  if (constant <= 0) {
+    value.fail(fmt::format("{} must be above 0, {} For a metal or a plasma, add a Drude pole.", subject,
+                           not_passive));
+  }
+  if (constant < least || constant > most) {
+    value.fail(fmt::format("{} must lie between {:g} and {:g}. It is relative, so vacuum has 1.", subject,
+                           least, most));
+  }
+}
+
+Tensor read_symmetric(const Value& value) {
+  const std::vector<Value> rows = value.three("numbers for the diagonal, or three rows");
+  if (!rows[0].is_list()) return Tensor::diagonal(rows[0].number(), rows[1].number(), rows[2].number());
+
+  const Tensor given{rows[0].three_numbers(), rows[1].three_numbers(), rows[2].three_numbers()};
+  const Tensor mirrored = transposed(given);
+  constexpr double typing = 1e-5;
+  if (norm(given.x - mirrored.x) + norm(given.y - mirrored.y) >
+      typing * std::abs(given.x.x + given.y.y + given.z.z)) {
+    value.fail(fmt::format("the matrix must be symmetric, {}", not_passive));
+  }
+  return 0.5 * Tensor{given.x + mirrored.x, given.y + mirrored.y, given.z + mirrored.z};
+}
+
+RelativeConstant read_relative_constant(const Value& value) {
+  if (!value.is_list()) return read_relative_scalar(value);
+  const RelativeConstant constant(read_symmetric(value));
+  for (const double principal : {constant.least(), constant.most()}) {
+    check_relative(value, principal, fmt::format("it is {:.4g} along one principal axis, and", principal));
+  }
+  return constant;
+}
+
+double passive(const Value& value, double amount) {
+  if (amount < 0) value.fail(fmt::format("it must not be negative, {}", not_passive));
+  return amount;
+}
+
+Key damping_key() { return {"damping", "frequency", "γ, which is a collision rate over 2π.", "0"}; }
+double read_damping(const Table& table) {
+  return passive(table["damping"], table["damping"].quantity(quantity::frequency));
+}
+Key strength_key() { return {"strength", "number", "Δε, which it adds at low frequencies."}; }
+double read_strength(const Table& table) { return passive(table["strength"], table["strength"].number()); }
+
+}  // namespace
+
+PoleType drude_pole() {
+  return {"drude",
+          "It adds -fp² / (f² - j f γ).",
+          {{"plasma_frequency", "frequency", "fp."}, damping_key()},
+          [](const Table& table) {
+            return Pole::drude(table["plasma_frequency"].positive(quantity::frequency), read_damping(table));
+          }};
+}
+
+PoleType lorentz_pole() {
+  return {"lorentz",
+          "It adds Δε f0² / (f0² - f² + j f γ).",
+          {strength_key(), {"frequency", "frequency", "f0."}, damping_key()},
+          [](const Table& table) {
+            return Pole::lorentz(read_strength(table), table["frequency"].positive(quantity::frequency),
+                                 read_damping(table));
+          }};
+}
+
+PoleType debye_pole() {
+  return {"debye",
+          "It adds Δε / (1 + 2πj f τ).",
+          {strength_key(), {"relaxation_time", "time", "τ."}},
+          [](const Table& table) {
+            return Pole::debye(read_strength(table), table["relaxation_time"].positive(quantity::time));
+          }};
+}
+
+std::vector<Section> material_sections(const std::vector<PoleType>& poles) {
+  const std::string constant = "number, 3 numbers, or 3 rows";
+  std::vector<Section> all = sections_of({"material.poles", "[[material.poles]]"}, poles);
+  all.insert(
+      all.begin(),
+      {"material",
+       "[[material]]",
+       "With none, all is vacuum. With any, every region needs one.",
+       {{"regions", "names or numbers", "Where the medium is."},
+        {"permittivity", constant,
+         "Relative to vacuum, from 1e-5 to 1e9, and far above all poles. Three numbers are those along x, y "
+         "and z; rows must be symmetric.",
+         "1"},
+        {"permeability", constant, "Likewise.", "1"},
+        {"conductivity", "conductivity", "In S/m. For a metal, use an `impedance` wall instead.", "0"},
+        {"poles", "tables", "Any number of terms that add to the permittivity."},
+        {.name = "loss_tangent",
+         .kind = "number",
+         .help = "It is held over the case's band, at whose middle `permittivity` is then the real part.",
+         .excludes = {"poles", "file"}},
+        {.name = "file",
+         .kind = "path",
+         .help =
+             "A table of n and k, or of the permittivity, to which poles are fitted over the case's band.",
+         .excludes = {"permittivity", "conductivity", "poles", "loss_tangent"}},
+        {"pml", "true or false",
+         "Makes it a perfectly matched layer, which absorbs what leaves the same medium.", "false"}}});
+  return all;
+}
+
+double read_relative_scalar(const Value& value) {
+  check_relative(value, value.number(), "it");
+  return value.number();
+}
+
+MaterialSettings read_material(const Value& value, const std::vector<PoleType>& pole_types) {
+  const Table table(value, {"material"});
+  Material material{read_relative_constant(table["permittivity"]),
+                    read_relative_constant(table["permeability"]),
+                    passive(table["conductivity"], table["conductivity"].quantity(quantity::conductivity))};
+  if (const auto poles = table.find("poles")) {
+    for (const Value& each : poles->list()) {
+      const Table pole = Table::of_its_type(each, "material.poles");
+      material.poles.push_back(type_of(pole, pole_types).read(pole));
+    }
+  }
+  material.is_layer = table["pml"].flag();
+  const Stiffness rates = material.stiffness();
+  if (!std::isfinite(rates.decay + rates.oscillation)) {
+    value.fail("its conductivity or one of its poles is too large. Check the exponents.");
+  }
+  return {table["regions"].group_names(), material, table.origin()};
+}
+
+std::optional<FittedMedium> read_fitted_medium(const Value& value, const std::optional<Band>& band,
+                                               const Material& given) {
+  const Table table(value, {"material"});
+  const std::optional<Value> file = table.find("file"), tangent = table.find("loss_tangent");
+  if (tangent && (passive(*tangent, tangent->number()) > 1)) {
+    tangent->fail(
+        "it is a ratio, not a percentage, and may be at most 1. Give a stronger loss as a conductivity.");
+  }
+  if (!file && (!tangent || tangent->number() < 1e-12)) return std::nullopt;
+  if (!band) {
+    (file ? *file : *tangent)
+        .fail("this holds over a band, and no source or monitor has a band or a frequency. Give one.");
+  }
+
+  if (!file) return FittedMedium{given, nullptr, tangent->number(), *band, tangent->origin()};
+  return FittedMedium{given, std::make_shared<MediumTable>(file->path(), file->origin()), 0, *band,
+                      file->origin()};
+}
+
+}  // namespace curlew

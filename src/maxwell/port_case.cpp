@@ -1,0 +1,82 @@
+#include "maxwell/port_case.hpp"
+
+#include "maxwell/feeds.hpp"
+
+#include "maxwell/source_case.hpp"
+
+namespace curlew {
+namespace {
+
+std::optional<Vec3<double>> find_direction(const Table& table, const std::string& key) {
+  const std::optional<Value> value = table.find(key);
+  return value ? std::optional(value->direction()) : std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Section> port_sections(const std::vector<PortType>& types) {
+  return sections_of(
+      {"port",
+       "[[port]]",
+       "A port that nothing drives is a matched load.",
+       {{"surface", "names or numbers",
+         "A guide's is one flat piece, on the outside of the mesh. A lumped port's pieces are in "
+         "parallel."}}},
+      types);
+}
+
+PortType waveguide_port() {
+  const auto read = [](const Table& table) {
+    return PortSettings{.surfaces = table["surface"].group_names(),
+                        .direction = find_direction(table, "polarization"),
+                        .reference_offset = table["reference_offset"].quantity(quantity::length)};
+  };
+  return {
+      "waveguide",
+      "The end of a guide. Its mode is the lowest that the surface's shape has.",
+      {{"reference_offset", "length", "Moves the reference plane of the S-parameters so far into the guide.",
+        "0"},
+       {"polarization", "3 numbers",
+        "The way that E is to point. It sets the mode's sign, and picks among modes with one cutoff. Left "
+        "out, a TEM mode's signal conductor is positive, and other modes take the first of y, x and z that "
+        "suits."}},
+      read};
+}
+
+PortType lumped_port() {
+  const auto read = [](const Table& table) {
+    return PortSettings{.surfaces = table["surface"].group_names(),
+                        .resistance = table["resistance"].positive(quantity::resistance),
+                        .direction = find_direction(table, "direction")};
+  };
+  return {
+      "lumped",
+      "A gap with a resistance.",
+      {{"resistance", "resistance", "In ohms.", "50"},
+       {"direction", "3 numbers",
+        "The way that E is to point, from the positive terminal. It sets the sign, or the way of a uniform "
+        "current in a port that joins no two conductors."}},
+      read};
+}
+
+SourceSettings port_drive(int port, double watts, const Waveform& waveform, const Origin& origin) {
+  const auto add = [=](const SourceSettings& source, Feeds& feeds, Solver& /*solver*/, Log& /*log*/) {
+    feeds.ports.at(port).drive(source.waveform, watts);
+  };
+  return {.waveform = waveform, .origin = origin, .add = add, .port = port};
+}
+
+SourceType port_source() {
+  const auto read = [](const Table& table, const EmSettings& em) {
+    if (em.ports.empty()) table["type"].fail("the case has no [[port]] to drive.");
+    return port_drive(static_cast<int>(table["port"].integer(1, std::ssize(em.ports))) - 1,
+                      table["power"].positive(quantity::power), read_waveform(table), table.origin());
+  };
+  return {"port",
+          "A wave into a port.",
+          {{"port", "integer", "Its number.", "1"},
+           {"power", "power", "The mean power of the incident wave, in W.", "1"}},
+          read};
+}
+
+}  // namespace curlew

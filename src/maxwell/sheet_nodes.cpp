@@ -1,0 +1,54 @@
+#include "maxwell/sheet_nodes.hpp"
+
+#include "maxwell/bending.hpp"
+
+namespace curlew {
+namespace {
+
+Tensor outer(const Point& a, const Point& b) { return {a.x * b, a.y * b, a.z * b}; }
+Tensor operator+(const Tensor& a, const Tensor& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+
+/// A resistive sheet's conductance on the twin of a curved face, per that on the true face. Along the normal
+/// it is zero.
+Tensor bent_conductance(const Tensor& bending, const std::array<Point, 2>& tangents) {
+  const auto& [a, b] = tangents;
+  const auto [aa, ab, bb] = Bending{bending}.face_metric(a, b);
+  return bb * outer(a, a) + aa * outer(b, b) + -ab * (outer(a, b) + outer(b, a));
+}
+
+}  // namespace
+
+template <class T>
+void SheetNodes<T>::add(const LocalFace& face, double conductance, const Discretisation& space) {
+  std::vector<LocalFace> sides{face};
+  if (space.part.beyond(face).kind != Beyond::Kind::nothing) sides.push_back(space.part.other_side(face));
+  const Triangle twin = space.part.triangle(face);
+  const Tensor across = outer(twin.normal(), twin.normal());
+  const Tensor along = Tensor::identity() + -1.0 * across;
+  const double area = twin.area() / std::pow(space.scales.metres(), 2);
+
+  const int count = space.element.face_node_count();
+  for (int i = 0; i < count; ++i) {
+    PortNode<T> node{.sides = {{}, {.ghost = -1}}, .normal = convert<T>(twin.normal())};
+    const Barycentric& at = space.element.nodes()[space.element.face_node(face.face, i)];
+    Tensor admittance = conductance * bent_conductance(space.part.shape(space.part[face.element]).bending(at),
+                                                       twin.tangents());
+    for (int side = 0; side < std::ssize(sides); ++side) {
+      const double own = 1 / space.media.material(space.part[sides[side].element].regions).impedance();
+      node.sides[side] = {space.tiling.slot(sides[side].element),
+                          space.element.face_node(sides[side].face, i),
+                          (static_cast<int>(faces.size()) + side) * count + i, static_cast<T>(own)};
+      admittance = admittance + own * along;
+    }
+    const Tensor response = along * inverse(admittance + across);
+    node.response = convert<T>(response);
+    nodes.push_back(node);
+    weights.push_back(area * response);
+  }
+  for (const LocalFace& side : sides) faces.push_back({side, true});
+}
+
+template struct SheetNodes<float>;
+template struct SheetNodes<double>;
+
+}  // namespace curlew

@@ -1,0 +1,63 @@
+#include "monitors/far_field_dataset.hpp"
+
+#include <fmt/format.h>
+#include "core/text.hpp"
+
+namespace curlew {
+namespace {
+
+/// Cuts through the three planes of the axes.
+void add_pattern_cuts(const ResultTable& table, double hertz, std::vector<Figure>& figures) {
+  const std::string measure = table.has("rcs_m2") ? "rcs_m2" : "directivity";
+  std::map<double, double> xz, yz, xy;
+  constexpr double round_off = 1e-12;
+  table.for_each_row({"frequency_Hz", "theta_deg", "phi_deg", measure},
+                     table.rows_around("frequency_Hz", hertz * (1 - round_off), hertz * (1 + round_off)),
+                     [&](std::span<const double> row) {
+                       if (std::abs(row[0] / hertz - 1) > round_off) return;
+                       const double theta = row[1], phi = row[2], level = decibels(row[3]);
+                       if (phi == 0 || phi == 180) xz[phi == 0 ? theta : 360 - theta] = level;
+                       if (phi == 90 || phi == 270) yz[phi == 90 ? theta : 360 - theta] = level;
+                       if (theta == 90) xy[90 - phi] = xy[phi == 0 ? -270 : 90 - phi] = level;
+                     });
+  const auto series = [](const char* name, const std::map<double, double>& cut) {
+    Series own{name};
+    for (const auto& [degrees, level] : cut) {
+      own.x.push_back(degrees);
+      own.y.push_back(level);
+    }
+    return own;
+  };
+  const std::string caption =
+      fmt::format("{} at {}", measure == "rcs_m2" ? "radar cross-section (dB m²)" : "directivity (dBi)",
+                  format_quantity(hertz, "Hz"));
+  figures.emplace_back(
+      PolarChart{caption, {series("φ = 0°", xz), series("φ = 90°", yz)}, {"+z", "+x, +y", "−z", "−x, −y"}});
+  figures.emplace_back(PolarChart{caption + ", θ = 90°", {series("", xy)}, {"+y", "+x", "−y", "−x"}});
+}
+
+}  // namespace
+
+Dataset far_field_dataset(const std::string& name, const std::vector<double>& hertz, const Feeds& feeds) {
+  Dataset result{name, {frequency_axis, unplotted("°", "theta_deg"), unplotted("°", "phi_deg")}};
+  std::vector<Variable>& variables = result.variables;
+  for (const char* part : {"Etheta_real_V", "Etheta_imag_V", "Ephi_real_V", "Ephi_imag_V"})
+    variables.push_back(unplotted("V", part));
+  variables.push_back(unplotted("", "directivity", true));
+  if (feeds.illumination) {
+    variables.push_back(unplotted("m²", "rcs_m2", true));
+  } else {
+    variables.push_back(unplotted("", "gain", true));
+    if (feeds.drives_ports_alone()) variables.push_back(unplotted("", "realised_gain", true));
+    variables.push_back(unplotted("", "radiation_efficiency", true));
+  }
+  result.own_figures =
+      [shown = std::set{hertz.front(), hertz[hertz.size() / 2], hertz.back()}](const Dataset& own) {
+        std::vector<Figure> figures;
+        for (const double frequency : shown) add_pattern_cuts(*own.table(), frequency, figures);
+        return figures;
+      };
+  return result;
+}
+
+}  // namespace curlew

@@ -1,0 +1,37 @@
+#include "monitors/monitor_case.hpp"
+
+namespace curlew {
+
+std::vector<Section> monitor_sections(const std::vector<MonitorType>& types) {
+  return sections_of({"monitor",
+                      "[[monitor]]",
+                      "",
+                      {{"name", "text", "Names its files. It must be unique, and is the type if left out."}}},
+                     types);
+}
+
+MonitorRecipe read_monitor(const Table& table, const std::vector<MonitorType>& types,
+                           MonitorContext context) {
+  context.settings = {table.find("name").value_or(table["type"]).result_name(),
+                      table.find_positive("every", quantity::time)};
+  MonitorRecipe recipe = type_of(table, types).read(table, context);
+  recipe.settings = context.settings;
+  return recipe;
+}
+
+Key every_key(const std::string& left_out) {
+  return {"every", "time",
+          "It writes at the start, at the step nearest to each multiple of this, and at the end. Left out, " +
+              left_out + "."};
+}
+
+Band band_of_pulses(const EmSettings& em, const Value& asker, const std::string& remedy) {
+  std::optional<Band> all;
+  for (const SourceSettings& source : em.sources) {
+    if (const auto* pulse = source.waveform.as<Pulse>()) all = pulse->band.joined(all);
+  }
+  if (!all) asker.fail("no source has a band that it could take. " + remedy);
+  return *all;
+}
+
+}  // namespace curlew

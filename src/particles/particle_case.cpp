@@ -1,0 +1,278 @@
+#include "particles/particle_case.hpp"
+
+#include <fmt/format.h>
+#include "core/constants.hpp"
+#include "core/text.hpp"
+
+namespace curlew {
+namespace {
+
+constexpr Quantity a_speed{{.metre = 1, .second = -1}, "a speed", "m/s or km/s"};
+constexpr Quantity a_density{{.metre = -3}, "a number in a volume", "m^-3 or cm^-3"};
+constexpr Quantity a_current{{.ampere = 1}, "a current", "A or mA"};
+
+std::optional<Species> read_species(const Table& table, bool is_single_precision) {
+  if (table.find("charge") || table.find("mass")) {
+    Species species{custom_species, table["charge"].number(), read_mass(table["mass"])};
+    if (species.mass == 0 && species.charge != 0) {
+      table["mass"].fail("a charged particle needs a mass above 0.");
+    }
+    constexpr double heaviest_in_single = 1e18;  // its square must fit
+    if (is_single_precision && species.mass > heaviest_in_single) {
+      table["mass"].fail(
+          R"(that is too heavy for single precision. Set precision = "double" under [solver].)");
+    }
+    return species;
+  }
+  if (table.find("file") && !table.find("species")) return std::nullopt;
+  const Species& species = named_species(table["species"]);
+  if (lacks_sign(table["species"].text(), species)) {
+    table["species"].fail(fmt::format("add its sign, as in \"{}\".", species.name));
+  }
+  return species;
+}
+
+Vec3<double> read_momentum(const Value& value) {
+  const std::vector<Value> items = value.three("momenta");
+  return {items[0].quantity(quantity::momentum), items[1].quantity(quantity::momentum),
+          items[2].quantity(quantity::momentum)};
+}
+
+FormulaText read_formula(const Value& value, const Quantity& kind) {
+  const bool is_formula = value.is_text() && !is_quantity(value.text());
+  const Formula formula(is_formula ? value.text() : fmt::format("{}", value.quantity(kind)), value.origin());
+  return {formula.text(), formula.origin()};
+}
+
+std::int64_t read_count(const Table& table) { return table["count"].integer(1, 1'000'000'000'000); }
+
+double read_temperature_of(const Value& value, const Species& species) {
+  const double ev = read_temperature(value);
+  if (ev > species.mass / 10) {
+    value.fail("it may be up to a tenth of the rest energy. Give hotter particles in a file.");
+  }
+  return ev;
+}
+
+double read_size_of_momentum(const Value& kinetic_energy, const Species& species) {
+  const double kinetic = kinetic_energy.positive(quantity::energy);
+  return std::sqrt(kinetic * (kinetic + 2 * species.mass));
+}
+
+/// Nothing, if no key gives it with its direction.
+std::optional<Vec3<double>> read_drift(const Table& table, const Species& species) {
+  if (table.find("direction")) {
+    return read_size_of_momentum(table["kinetic_energy"], species) * table["direction"].direction();
+  }
+  if (const auto momentum = table.find("momentum")) return read_momentum(*momentum);
+  const auto velocity = table.find("velocity");
+  if (!velocity) return std::nullopt;
+  const std::vector<Value> items = velocity->three("speeds");
+  const Point beta =
+      1 / si::c0 * Point{items[0].quantity(a_speed), items[1].quantity(a_speed), items[2].quantity(a_speed)};
+  if (!(norm(beta) < 1) || species.mass == 0) {
+    velocity->fail("only a particle with mass has a speed to choose, and it must be below that of light.");
+  }
+  return species.mass / std::sqrt(1 - dot(beta, beta)) * beta;
+}
+
+Beam read_beam(const Table& table, const Species& species) {
+  Beam beam{table["position"].point(),
+            {},
+            table["position_spread"].point(),
+            read_momentum(table["momentum_spread"]),
+            read_count(table),
+            table["weight"].number()};
+  if (beam.weight < 0) table["weight"].fail("a weight cannot be negative.");
+  if (table.find("kinetic_energy")) table["direction"].direction();
+  const std::optional<Vec3<double>> drift = read_drift(table, species);
+  beam.momentum =
+      drift || table.find("temperature") ? drift.value_or(Point{}) : read_momentum(table["momentum"]);
+  const double thermal = std::sqrt(species.mass * read_temperature_of(table["temperature"], species));
+  for (int axis = 0; axis < 3 && thermal > 0; ++axis) {
+    beam.momentum_spread[axis] = std::hypot(beam.momentum_spread[axis], thermal);
+  }
+  return beam;
+}
+
+Cloud read_cloud(const Table& table, const Species& species) {
+  Cloud cloud{table["regions"].group_names(),
+              read_count(table),
+              read_formula(table["density"], a_density),
+              {},
+              {},
+              read_temperature_of(table["temperature"], species)};
+  if (!table.find("count")) {
+    throw InputError(
+        table.origin(),
+        R"(give the "count" of particles to fill the regions with: 100 for each element is usual.)");
+  }
+  if (table.find("kinetic_energy")) table["direction"].direction();
+  if (const auto velocity = table.find("velocity")) {
+    for (const Value& item : velocity->three("formulas")) {
+      cloud.velocity.push_back(read_formula(item, a_speed));
+    }
+  } else {
+    cloud.momentum = read_drift(table, species).value_or(Point{});
+  }
+  const auto refuse_time = [](const FormulaText& formula) {
+    if (Formula(formula.text, formula.origin).depends_on_time()) {
+      throw InputError(formula.origin, "regions are filled once, at the start, so this cannot depend on t.");
+    }
+  };
+  refuse_time(cloud.density);
+  std::for_each(cloud.velocity.begin(), cloud.velocity.end(), refuse_time);
+  return cloud;
+}
+
+Emitter read_emitter(const Table& table, const Species& species) {
+  if (!table.find("count")) {
+    throw InputError(table.origin(), R"(give the "count" of particles to emit over the whole run.)");
+  }
+  const auto energy = table.find("kinetic_energy");
+  return {table["surfaces"].group_names(), read_count(table), read_drift(table, species),
+          energy ? read_size_of_momentum(*energy, species) : 0,
+          read_temperature_of(table["temperature"], species)};
+}
+
+FormulaText read_current(const Value& value, const Species& species) {
+  FormulaText current = read_formula(value, a_current);
+  if (Formula(current.text, current.origin).depends_on_position()) {
+    value.fail("this is the whole current, so it can depend on t alone.");
+  }
+  if (species.charge == 0) value.fail("neutral particles carry none.");
+  return current;
+}
+
+}  // namespace
+
+Section particle_section() {
+  return {
+      "particles",
+      "[[particles]]",
+      "Give a `file`, or a `position` with a momentum. In a mesh, `regions` or `surfaces` may take the "
+      "place of `position`.",
+      {{"name", "text", "Names its files.", "\"particles\""},
+       {.name = "species",
+        .kind = "text",
+        .help = "Such as `e-`, `mu+`, `pi+`, `K-` or `p`.",
+        .excludes = {"charge", "mass"}},
+       {.name = "charge", .kind = "number", .help = "In e.", .excludes = {"species"}},
+       {.name = "mass", .kind = "mass", .help = "With its unit.", .excludes = {"species"}},
+       {.name = "file",
+        .kind = "path",
+        .help = "A CSV file of states.",
+        .excludes = {"position", "momentum", "kinetic_energy", "direction", "count", "position_spread",
+                     "momentum_spread", "regions", "surfaces", "velocity", "temperature", "weight", "density",
+                     "current"}},
+       {.name = "position",
+        .kind = "3 lengths",
+        .help = "Where they start.",
+        .excludes = {"file", "regions", "surfaces", "density"}},
+       {.name = "momentum",
+        .kind = "3 momenta",
+        .help = "In eV/c.",
+        .excludes = {"kinetic_energy", "direction"}},
+       {.name = "kinetic_energy", .kind = "energy", .help = "In eV, instead.", .excludes = {"momentum"}},
+       {"direction", "3 numbers", "That goes with it. From surfaces, it is their normal if left out."},
+       {.name = "velocity",
+        .kind = "3 numbers",
+        .help = "In m/s, instead. For regions they may be formulas.",
+        .excludes = {"momentum", "kinetic_energy", "direction"}},
+       {"temperature", "energy, or K", "Adds a thermal spread, of up to a tenth of the rest energy.", "0"},
+       {"count", "integer", "How many.", "1"},
+       {"position_spread", "3 lengths", "The standard deviations of a normal distribution along x, y and z.",
+        "[0, 0, 0]"},
+       {"momentum_spread", "3 momenta", "Likewise.", "[0, 0, 0]"},
+       {.name = "weight",
+        .kind = "number",
+        .help = "How many particles each stands for.",
+        .fallback = "1",
+        .excludes = {"density", "current"}},
+       {.name = "regions",
+        .kind = "names or numbers",
+        .help = "Those of the mesh to fill evenly.",
+        .excludes = {"surfaces", "current", "position_spread", "momentum_spread", "weight"}},
+       {"density", "formula", "In the regions, per m³. It sets the weights."},
+       {.name = "surfaces",
+        .kind = "names or numbers",
+        .help = "Those of the mesh that emit, evenly over their area.",
+        .excludes = {"density", "position_spread", "momentum_spread", "weight"}},
+       {"current", "formula of t",
+        "In amperes. Only its size counts. It spreads the starts of `count` equal charges over the run. "
+        "Surfaces "
+        "need it, and a `position` in a mesh may have it."},
+       {"beam_current", "current",
+        "In a mesh, the mean current of the beam that they stand for. It turns what lands on the walls into "
+        "amperes and watts."},
+       {"coupling",
+        "",
+        "Whether they only feel the mesh's field, or drive it too.",
+        "\"one_way\"",
+        {"one_way", "two_way"}},
+       {"trajectories", "true or false", "Whether to write them too.", "false"}}};
+}
+
+const Species& named_species(const Value& value) {
+  const Species* const species = find_species(value.text());
+  if (species == nullptr) value.fail(unknown_species(value.text()));
+  return *species;
+}
+
+double read_mass(const Value& value) {
+  if (!value.is_text()) value.fail(R"(a mass needs its unit, as in "105.66 MeV/c^2", "4 u" or "1e-20 kg".)");
+
+  const double mass = has_unit_of(value.text(), quantity::mass)
+                          ? value.quantity(quantity::mass) * si::c0 * si::c0 / si::elementary_charge
+                          : value.quantity(quantity::rest_energy);
+  if (mass < 0) value.fail("a mass cannot be negative.");
+  return mass;
+}
+
+double read_temperature(const Value& value) {
+  constexpr double ev_a_kelvin = 8.617333262e-5;
+  const std::string text = value.is_text() ? value.text() : "";
+  const std::optional<double> kelvins =
+      text.ends_with('K') ? to_real(trim(std::string_view(text).substr(0, text.size() - 1))) : std::nullopt;
+  if (!value.is_text() && value.number() != 0) {
+    value.fail(R"(a temperature needs its unit, as in "2 eV" or "1200 K".)");
+  }
+  const double ev = kelvins ? ev_a_kelvin * *kelvins : value.quantity(quantity::energy);
+  if (ev < 0) value.fail("a temperature cannot be negative.");
+  return ev;
+}
+
+ParticleSettings read_particles(const Value& value, const ParticleContext& context) {
+  const Table table(value, {"particles"});
+  ParticleSettings particles{.name = table["name"].result_name(),
+                             .species = read_species(table, context.is_single_precision),
+                             .drives_the_field = table["coupling"].choice() == 1,
+                             .has_trajectories = table["trajectories"].flag(),
+                             .origin = table.origin()};
+  for (const char* key : {"regions", "surfaces", "density", "current", "coupling", "beam_current"}) {
+    if (context.has_mesh || !table.find(key) ||
+        (key == std::string_view("coupling") && !particles.drives_the_field)) {
+      continue;
+    }
+    table[key].fail("this needs a [mesh], and the case has none.");
+  }
+  if (table.find("surfaces") || table.find("current")) {
+    particles.current = read_current(table["current"], particles.species.value());
+  }
+  if (const auto current = table.find("beam_current")) {
+    particles.beam_current = std::abs(current->quantity(quantity::current));
+  }
+  if (const auto file = table.find("file")) {
+    particles.source = file->path();
+    particles.origin = file->origin();
+  } else if (table.find("regions")) {
+    particles.source = read_cloud(table, particles.species.value());
+  } else if (table.find("surfaces")) {
+    particles.source = read_emitter(table, particles.species.value());
+  } else {
+    particles.source = read_beam(table, particles.species.value());
+  }
+  return particles;
+}
+
+}  // namespace curlew

@@ -1,0 +1,32 @@
+// The [[particles]] tables of a case.
+#pragma once
+
+#include "config/requirements.hpp"
+#include "config/table.hpp"
+#include "particles/settings.hpp"
+#include "results/dataset.hpp"
+
+namespace curlew {
+
+/// What the rest of a case says about its particles.
+struct ParticleContext {
+  bool has_mesh;
+  bool is_single_precision;
+};
+
+Section particle_section();
+ParticleSettings read_particles(const Value& value, const ParticleContext& context);
+
+/// The particles of a file are reckoned from its first rows.
+double expected_count(const ParticleSettings& set);
+/// Of a swim without a mesh. It goes in rounds, so memory does not limit it.
+Requirements requirements_of(const ParticleSettings& set, double count);
+/// The final states, which stream to their file.
+Dataset dataset_of(const ParticleSettings& set);
+
+// These values need their unit, and are returned in eV.
+double read_mass(const Value& value);
+double read_temperature(const Value& value);
+const Species& named_species(const Value& value);
+
+}  // namespace curlew

@@ -1,0 +1,180 @@
+#include "simulation/case.hpp"
+
+#include <fmt/format.h>
+#include "config/document.hpp"
+#include "core/text.hpp"
+#include "fit/fit_case.hpp"
+#include "particles/applied_field_case.hpp"
+#include "particles/cluster_case.hpp"
+#include "particles/swim_case.hpp"
+#include "simulation/case_requirements.hpp"
+#include "simulation/features.hpp"
+#include "tally/tally_case.hpp"
+
+namespace curlew {
+namespace {
+
+/// Why the run cannot end by itself, if it cannot.
+std::optional<std::string> need_for_an_end(const CaseSettings& settings) {
+  if (settings.has_bodies()) return "it has particles";
+  if (settings.em.sources.empty()) return "no pulse drives it";
+  if (!settings.em.is_pulsed()) return "one of its sources is no pulse";
+  return std::nullopt;
+}
+
+void read_particles_and_tallies(const Table& top, CaseSettings& result) {
+  const ParticleContext context{result.mesh.has_value(), result.solver.precision == Precision::float32};
+  for (const Value& value : top.tables("applied_field")) {
+    result.applied_fields.push_back(read_applied_field(value));
+  }
+  for (const Value& value : top.tables("particles")) {
+    result.particles.push_back(read_particles(value, context));
+  }
+  if (const auto swim = top.find("swim")) result.swim = read_swim(*swim);
+  if (const auto fit = top.find("fit")) result.fit = read_fit(*fit);
+  for (const Value& value : top.tables("clusters")) {
+    result.clusters.push_back(read_clusters(value, result.swim, context));
+  }
+  if (const auto swim = top.find("swim")) {
+    const Table table(*swim, {"swim"});
+    if (result.clusters.empty()) {
+      table.refuse_any({"time_step"},
+                       R"(this is for [[clusters]]. Particles take a fixed "step", which is a length.)");
+    }
+    if (!result.clusters.empty() && result.particles.empty() && !result.fit) {
+      table.refuse_any({"step", "max_step", "inside", "planes", "max_path", "energy_loss"},
+                       "this is for [[particles]], and clusters do not heed it. Leave it out.");
+    }
+  }
+  for (const Value& value : top.tables("tally"))
+    result.tallies.push_back(read_tally(value, result.particles, context.has_mesh));
+}
+
+void read_em(const Table& top, EmSettings& em) {
+  for (const Value& value : top.tables("material"))
+    em.materials.push_back(read_material(value, features().poles));
+  for (const Value& value : top.tables("boundary"))
+    em.boundaries.push_back(read_boundary(value, features().boundaries));
+  if (const auto initial = top.find("initial")) em.initial = read_initial(*initial);
+  for (const Value& value : top.tables("port")) {
+    const Table table = Table::of_its_type(value, "port");
+    em.ports.push_back(type_of(table, features().ports).read(table));
+  }
+  for (const Value& value : top.tables("source")) {
+    const Table table = Table::of_its_type(value, "source");
+    em.sources.push_back(type_of(table, features().sources).read(table, em));
+  }
+  for (const Value& value : top.tables("monitor")) {
+    const Table table = Table::of_its_type(value, "monitor");
+    if (const auto& add_sources = type_of(table, features().monitors).add_sources) add_sources(table, em);
+  }
+}
+
+/// It comes last, since the fits hold over the band of all the other features.
+void fit_materials(const Table& top, CaseSettings& result) {
+  const std::optional<Band> band = band_above_zero(result);
+  const bool prefers_constant = any_requires(result, &Requirements::needs_constant_background);
+  for (int number = 0; const Value& value : top.tables("material")) {
+    Material& material = result.em.materials[number].material;
+    if (const std::optional<FittedMedium> medium = read_fitted_medium(value, band, material)) {
+      material = result.em.material_fits.add(number, *medium, prefers_constant);
+    }
+    ++number;
+  }
+}
+
+void read_field_case(const Table& top, CaseSettings& result) {
+  const Table mesh(top["mesh"], {"mesh"});
+  result.mesh = read_mesh(mesh);
+  if (const auto file = mesh.find("partition")) result.partition = {file->path(), file->origin()};
+  top.refuse_any({"fit"}, "a fit takes applied fields alone. Give it a case of its own, without [mesh].");
+  if (!top.find("particles") && !top.find("clusters")) {
+    top.refuse_any({"swim", "applied_field"},
+                   "this acts only on particles, and the case has none. Add [[particles]], or leave it out.");
+  }
+  const Table solver(top["solver"], {"solver"});
+  result.solver = read_solver(solver);
+
+  read_em(top, result.em);
+  if (const auto swim = top.find("swim")) {
+    const Table table(*swim, {"swim"});
+    table.refuse_any({"end_time"}, "with a [mesh], [solver] says when the run ends.");
+    table.refuse_any({"step", "energy_loss"},
+                     "particles in a [mesh] take sub-steps under \"tolerance\" and \"max_step\", and lose no "
+                     "energy to matter. Leave this out.");
+  }
+  read_particles_and_tallies(top, result);
+  const MonitorContext context{{}, result.em, !result.particles.empty(), !result.clusters.empty()};
+  for (const Value& value : top.tables("monitor")) {
+    result.monitors.push_back(
+        read_monitor(Table::of_its_type(value, "monitor"), features().monitors, context));
+  }
+  result.solver.length = read_length(solver, need_for_an_end(result));
+  if (!result.solver.is_precision_given && any_requires(result, &Requirements::needs_double_precision)) {
+    result.solver.precision = Precision::float64;
+  }
+  fit_materials(top, result);
+}
+
+void read_particle_case(const Table& top, CaseSettings& result) {
+  top.refuse_any({"material", "boundary", "port", "initial", "source", "monitor"},
+                 "this needs a [mesh], and the case has none.");
+  if (const auto value = top.find("solver")) {
+    const Table solver(*value, {"solver"});
+    solver.refuse_any({"order", "pipeline", "stepping", "integrator", "end_time", "steps"},
+                      "this needs a [mesh]. Without one, [swim] says how particles move and when they end.");
+    result.solver = read_solver(solver);
+  }
+  read_particles_and_tallies(top, result);
+  if (!result.particles.empty()) result.swim.require_an_end(result.particles.front().origin);
+}
+
+/// Some file systems ignore the case of letters.
+void refuse_colliding_results(const CaseSettings& settings) {
+  std::map<std::string, std::string> taken;
+  for (const Requirements& feature : requirements_of(settings)) {
+    for (const ResultFile& result : feature.results) {
+      const auto other = taken.find(lower_case(result.stem()));
+      if (other == taken.end()) continue;
+      throw InputError(
+          Origin{fmt::format("{}: name = {}", settings.file.string(), excerpt(feature.name))},
+          fmt::format(
+              "another result is named \"{}\", and their files would collide. Give each its own name.",
+              other->second));
+    }
+    for (const ResultFile& result : feature.results) taken.emplace(lower_case(result.stem()), result.stem());
+  }
+}
+
+}  // namespace
+
+CaseSettings parse_case(const std::string& text, const std::filesystem::path& file,
+                        const std::vector<std::string>& overrides) {
+  Document document(text, file, overrides, case_schema());
+  const Table top = document.top();
+  constexpr std::int64_t largest_seed = std::int64_t{1} << 53;
+  CaseSettings result{.file = file,
+                      .length_unit = top.length_unit(),
+                      .seed = static_cast<std::uint64_t>(top["seed"].integer(0, largest_seed))};
+  const bool has_particles = top.find("particles") || top.find("fit") || top.find("applied_field") ||
+                             top.find("tally") || top.find("clusters");
+  has_particles && !top.find("mesh") ? read_particle_case(top, result) : read_field_case(top, result);
+  if (const auto checkpoint = top.find("checkpoint")) {
+    result.checkpoint = read_checkpoint(Table(*checkpoint, {"checkpoint"}));
+  }
+
+  refuse_colliding_results(result);
+  result.inputs = document.anchor_paths();
+  result.as_run = document.as_text();
+  return result;
+}
+
+CaseSettings load_case(const std::filesystem::path& file, const std::vector<std::string>& overrides,
+                       const Communicator& ranks) {
+  std::string text;
+  ranks.on_root([&] { text = read_file(file, Origin{"the case file"}); });
+  ranks.broadcast(text);
+  return ranks.make_together([&] { return parse_case(text, file, overrides); });
+}
+
+}  // namespace curlew

@@ -1,0 +1,44 @@
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+#include "mesh/gmsh_program.hpp"
+#include "mesh/gmsh_sources.hpp"
+#include "mesh/saved_frames.hpp"
+#include "simulation/case.hpp"
+
+namespace curlew {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Of a model, or of an index of frames. Whoever reads the file says why, if that cannot be done.
+std::vector<fs::path> files_named_in(const InputFile& input) {
+  std::error_code unknown;
+  if (!fs::is_regular_file(input.path, unknown)) return {};  // a pipe can be read only once
+  const std::string ending = lower_case(input.path.extension().string());
+  try {
+    if (is_gmsh_model(input.path)) return files_read_for(input.path, input.origin);
+    if (ending == ".pvd" || ending == ".pvtu") return find_frame({input.path, {}, input.origin}).pieces;
+  } catch (const Error&) {
+    return {};
+  }
+  return {};
+}
+
+}  // namespace
+
+std::vector<InputFile> inputs_of(const CaseSettings& settings) {
+  std::vector<InputFile> inputs{{settings.file, Origin{settings.file.string()}}};
+  for (const auto& [key, path] : settings.inputs) {
+    const InputFile input{
+        path, Origin{fmt::format("{}: {} = \"{}\"", settings.file.string(), key, path.filename().string())}};
+    inputs.push_back(input);
+    for (const fs::path& named : files_named_in(input)) {
+      inputs.push_back({named, Origin{fmt::format("{}, which reads \"{}\"", input.origin.text,
+                                                  named.filename().string())}});
+    }
+  }
+  return inputs;
+}
+
+}  // namespace curlew

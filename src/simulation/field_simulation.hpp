@@ -1,0 +1,61 @@
+#pragma once
+
+#include "coupling/swarm.hpp"
+#include "monitors/convergence.hpp"
+#include "simulation/field_model.hpp"
+#include "simulation/resolution.hpp"
+
+namespace curlew {
+
+/// A case with a mesh that has passed every check and is ready to step: its model, and all that takes part in
+/// a step. Up to there, no result has been touched. All ranks must make each call.
+class FieldSimulation : Immovable {
+ public:
+  /// Only a run needs checkpoints. They and the settings must outlive it.
+  FieldSimulation(const CaseSettings& settings, const Communicator& ranks, Log& log,
+                  const MeshInspector& inspect = {}, const Checkpoints* checkpoints = nullptr);
+
+  FieldModel& model() { return model_; }
+  Solver& solver() { return *model_.solver; }
+  const Discretisation& space() const { return model_.solver->space(); }
+  /// Null without particles.
+  Swarm* swarm() { return swarm_ ? &*swarm_ : nullptr; }
+  /// In the order of the case's.
+  const std::vector<Monitor*>& monitors() const { return monitors_; }
+  const std::vector<Participant*>& participants() const { return participants_; }
+
+  /// What the run has decided, and how far it has got.
+  Resumption& plan() { return plan_; }
+  const TimeGrid& grid() const { return plan_.grid; }
+  /// Whether a resumed run is heading for another end than it was.
+  bool has_new_end() const { return has_new_end_; }
+  /// Nothing, unless there are results that converge.
+  const std::optional<Timescales>& timescales() const { return timescales_; }
+  const std::optional<Resolution>& resolution() const { return resolution_; }
+  /// Of what is left of the run. One that ends by itself counts with its fewest steps.
+  RunSize size() const;
+
+  /// What a resumed run needs before it can build its parts.
+  void save_plan(const State& state) const;
+
+ private:
+  void add(std::unique_ptr<Participant> participant);
+  void add_monitors();
+  void add_clusters();
+  void check_new_end(const TimeGrid& earlier, const Checkpoints& checkpoints) const;
+
+  const CaseSettings& settings_;
+  Resumption plan_;
+  bool has_new_end_ = false;
+  std::optional<Mesh> whole_mesh_;  // the root's, until a tally on it has taken it
+  FieldModel model_;
+  AppliedFields applied_;
+  std::optional<Swarm> swarm_;
+  std::vector<std::unique_ptr<Participant>> owned_;
+  std::vector<Monitor*> monitors_;
+  std::vector<Participant*> participants_;  // their order numbers them in a checkpoint
+  std::optional<Timescales> timescales_;
+  std::optional<Resolution> resolution_;
+};
+
+}  // namespace curlew

@@ -1,0 +1,168 @@
+#include "simulation/run_settings.hpp"
+
+#include <fmt/format.h>
+#include "element/node_counts.hpp"
+#include "mesh/mesh.hpp"
+
+namespace curlew {
+namespace {
+
+Box read_box(const Table& table) {
+  Box box{{table["min"].point(), table["max"].point()}, {}};
+  const std::vector<Value> cells = table["cells"].three("whole numbers");
+  double tetrahedra = Box::tetrahedra_per_cell;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!(box.bounds.min[axis] < box.bounds.max[axis])) {
+      table["max"].fail("max must lie above min on every axis.");
+    }
+    box.cells[axis] = static_cast<int>(cells[axis].integer(1, GlobalFace::most_elements));
+    tetrahedra *= box.cells[axis];
+  }
+  if (tetrahedra > GlobalFace::most_elements) {
+    table["cells"].fail(fmt::format("that makes {:.3g} tetrahedra, and a mesh may have {}. Use fewer cells.",
+                                    tetrahedra, GlobalFace::most_elements));
+  }
+  return box;
+}
+
+}  // namespace
+
+std::vector<Section> run_sections() {
+  return {
+      {"",
+       "Top level",
+       "",
+       {{"length_unit", "unit", "The unit of bare lengths, and of the mesh's coordinates.", "\"m\""},
+        {"seed", "integer", "Fixes every random number.", "0"},
+        {"mesh", "table", "Without one, particles see the applied fields alone."},
+        {"solver", "table", "The method, and how long to run.", "{}"},
+        {"material", "tables", "Media, by region."},
+        {"boundary", "tables", "Walls, by surface."},
+        {"port", "tables", "Ways in and out, numbered from 1."},
+        {"initial", "table", "The fields at the start."},
+        {"source", "tables", "What drives the fields."},
+        {"monitor", "tables", "What to write."},
+        {"applied_field", "tables", "Fields for particles, which add up."},
+        {"particles", "tables", "What to swim."},
+        {"clusters", "tables", "Bodies of several charges."},
+        {"swim", "table", "How particles move, and where their tracks end."},
+        {"fit", "table", "Tracks to fit to wire hits."},
+        {"tally", "tables", "Maps of flux."},
+        {"checkpoint", "table", "When to save the run, so that it can be resumed."}}},
+      {"mesh",
+       "[mesh]",
+       "Give `file` or `box`.",
+       {free_on_resume({.name = "file",
+                        .kind = "path",
+                        .help = "A `.msh`, `.neu` or `.vtu` mesh, or a `.geo` model for Gmsh to mesh.",
+                        .excludes = {"box"}}),
+        {.name = "box", .kind = "table", .help = "A box along the axes.", .excludes = {"file"}},
+        free_on_resume({"partition", "path", "One that `curlew partition` has saved."})}},
+      {"mesh.box",
+       "[mesh] box",
+       "Each cell becomes six tetrahedra. The region is `box`, and the surfaces are `xmin`, `xmax`, `ymin`, "
+       "`ymax`, `zmin` and `zmax`.",
+       {{"min", "3 lengths", "The lowest corner."},
+        {"max", "3 lengths", "The highest corner."},
+        {"cells", "3 integers", "The number of cells along x, y and z."}}},
+      {"solver",
+       "[solver]",
+       "Given neither `end_time` nor `steps`, a pulsed run ends when its results have converged. Without a "
+       "mesh, only `precision` and `backend` apply.",
+       {{"order", "integer", "The polynomial order, from 1 to 8.", "3"},
+        {"precision", "",
+         "That of the fields, or of swims, fits and tallies. Times are always double. Left out, it is double "
+         "where a result lies far below the top of its band.",
+         "\"single\"", precision_names},
+        free_on_resume({"backend",
+                        "",
+                        "`auto` takes the GPU if every rank has one.",
+                        "\"auto\"",
+                        {"cpu", "cuda", "auto"}}),
+        free_on_resume(
+            {"pipeline", "",
+             "Both give the same answer. Left out, it is `split`, with a warning, on a GPU that cannot run "
+             "`fused`.",
+             "\"fused\"", pipeline_names}),
+        {"stepping",
+         "",
+         "With `local`, large elements take fewer steps than small ones. `auto` does so where it pays.",
+         "\"auto\"",
+         {"global", "local", "auto"}},
+        {"integrator",
+         "",
+         "A fourth-order scheme of 5 or 14 stages. `auto` takes the fastest that keeps the accuracy.",
+         "\"auto\"",
+         {"lsrk54", "linear54", "linear144", "auto"}},
+        free_on_resume({.name = "end_time",
+                        .kind = "time",
+                        .help = "The run lands exactly on it.",
+                        .excludes = {"steps"}}),
+        free_on_resume({.name = "steps",
+                        .kind = "integer",
+                        .help = "The number of time steps.",
+                        .excludes = {"end_time"}})}},
+      {"checkpoint",
+       "[checkpoint]",
+       "With this table, a run also saves one at its end.",
+       {free_on_resume({"every_steps", "integer", "Saves one at each multiple of so many steps."}),
+        free_on_resume({"every_wall_time", "time", "Saves one so long after the last."}),
+        free_on_resume(
+            {"wall_time_limit", "time", "Saves one and stops, so long after the program has started."}),
+        free_on_resume(
+            {"stall_limit", "time",
+             "Ranks that make no progress for so long end with an error. Left out, 5 min, or 100 times their "
+             "longest wait so far."})}},
+  };
+}
+
+MeshSettings read_mesh(const Table& table) {
+  if (const auto box = table.find("box")) return {read_box(Table(*box, {"mesh.box"})), box->origin()};
+  const Value file = table["file"];
+  return {MeshFile{file.path(), table.length_unit()}, file.origin()};
+}
+
+SolverSettings read_solver(const Table& table) {
+  SolverSettings solver{.order = static_cast<int>(table["order"].integer(lowest_order, highest_order)),
+                        .precision = static_cast<Precision>(table["precision"].choice()),
+                        .is_precision_given = table.find("precision").has_value()};
+  if (const Value backend = table["backend"]; backend.choice() < std::ssize(backend_names)) {
+    solver.backend = {static_cast<Backend>(backend.choice()), backend.origin()};
+  }
+  if (const auto pipeline = table.find("pipeline")) {
+    solver.pipeline = {static_cast<PipelineKind>(pipeline->choice()), pipeline->origin()};
+  }
+  if (const Value stepping = table["stepping"]; stepping.choice() < std::ssize(stepping_names)) {
+    solver.stepping = {static_cast<Stepping>(stepping.choice()), stepping.origin()};
+  }
+  if (const Value integrator = table["integrator"]; integrator.choice() < std::ssize(integrator_names)) {
+    solver.integrator = {static_cast<IntegratorKind>(integrator.choice()), integrator.origin()};
+  }
+  return solver;
+}
+
+RunLength read_length(const Table& table, const std::optional<std::string>& need_for_an_end) {
+  if (const auto steps = table.find("steps")) {
+    return {.steps = steps->integer(0, RunLength::most_steps), .origin = steps->origin()};
+  }
+  if (const auto end_time = table.find("end_time")) {
+    return {.end_time = end_time->positive(quantity::time), .origin = end_time->origin()};
+  }
+  if (need_for_an_end) {
+    throw InputError(
+        table.origin(),
+        fmt::format(
+            R"("end_time" (time) or "steps" is missing, and the run cannot end by itself, since {}. Add it.)",
+            *need_for_an_end));
+  }
+  return {.origin = table.origin()};
+}
+
+CheckpointSettings read_checkpoint(const Table& table) {
+  const auto seconds = [&](const char* key) { return table.find_positive(key, quantity::time); };
+  const auto steps = table.find("every_steps");
+  return {true, steps ? std::optional(steps->integer(1, RunLength::most_steps)) : std::nullopt,
+          seconds("every_wall_time"), seconds("wall_time_limit"), seconds("stall_limit")};
+}
+
+}  // namespace curlew

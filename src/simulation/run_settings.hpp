@@ -1,0 +1,65 @@
+// The tables of a case that belong to no feature: [mesh], [solver] and [checkpoint].
+#pragma once
+
+#include "device/device.hpp"
+
+#include "config/table.hpp"
+#include "maxwell/scheme.hpp"
+#include "mesh/mesh_settings.hpp"
+
+namespace curlew {
+
+/// A choice that the user may leave to curlew. One that was made is kept or refused, never changed.
+template <class T>
+struct Preference {
+  std::optional<T> value;
+  Origin origin;
+};
+
+struct RunLength {
+  static constexpr std::int64_t most_steps = 1'000'000'000;
+
+  std::optional<double> end_time;  ///< in seconds
+  std::optional<std::int64_t> steps;
+  Origin origin;
+
+  bool ends_by_itself() const { return !end_time && !steps; }
+  /// Of a run that does not, with such steps.
+  double seconds(double step) const {
+    return end_time.value_or(static_cast<double>(steps.value_or(0)) * step);
+  }
+};
+
+struct SolverSettings {
+  int order;
+  Precision precision;
+  Preference<Backend> backend;
+  Preference<PipelineKind> pipeline;
+  Preference<Stepping> stepping;
+  Preference<IntegratorKind> integrator;
+  RunLength length;
+  bool is_precision_given = false;
+};
+
+/// Times are in seconds of the wall clock.
+struct CheckpointSettings {
+  bool is_given = false;
+  std::optional<std::int64_t> every_steps;
+  std::optional<double> every_wall_time, wall_time_limit, stall_limit;
+  /// A run without an interval saves its first checkpoint after so long.
+  double first_automatic = 60;
+  /// Whether those that nobody has asked for stay when the run has finished, since a study goes on.
+  bool outlast_the_run = false;
+
+  bool has_interval() const { return every_steps || every_wall_time; }
+};
+
+std::vector<Section> run_sections();
+MeshSettings read_mesh(const Table& table);
+/// All but the length of the run.
+SolverSettings read_solver(const Table& table);
+/// `need_for_an_end` says why the run cannot end by itself, if it cannot.
+RunLength read_length(const Table& table, const std::optional<std::string>& need_for_an_end);
+CheckpointSettings read_checkpoint(const Table& table);
+
+}  // namespace curlew

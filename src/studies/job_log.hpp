@@ -1,0 +1,27 @@
+// Tells what became of a job's particles or tracks.
+#pragma once
+
+#include "core/log.hpp"
+#include "results/json.hpp"
+
+namespace curlew {
+
+/// One set of particles, or a fit.
+struct ParticleJob {
+  std::string name;
+  std::string items;  ///< "particles" or "tracks"
+  std::vector<std::pair<std::string, std::int64_t>> statuses;
+  std::optional<double> steps;
+  double kernel_seconds, wall_seconds;
+
+  void add_to(Json& summary) const;
+};
+
+/// Enters the statuses that occur in the job, and in the log.
+void note_statuses(ParticleJob& job, const std::vector<std::int64_t>& counts,
+                   const std::vector<std::string>& names, Log& log);
+
+/// Unless the count is 0.
+void warn_of(const ParticleJob& job, std::int64_t count, std::string_view trouble, Log& log);
+
+}  // namespace curlew

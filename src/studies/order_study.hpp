@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "studies/run.hpp"
+
+namespace curlew {
+
+struct ConvergeRequest {
+  RunRequest run;           ///< if its folder is empty, the case's name with ".converge"
+  std::vector<int> orders;  ///< if empty, three around the case's own
+  bool as_json = false;
+};
+
+struct OrderStudy {
+  ExitStatus status;
+  std::string report;  ///< on the root, if all runs have finished
+};
+
+/// Runs a case at each order, in a folder of its own, and tells how much each result still moves. All ranks
+/// must call it.
+OrderStudy study_orders(const ConvergeRequest& request, const Communicator& ranks, Log& log);
+
+}  // namespace curlew

@@ -1,0 +1,52 @@
+#include "studies/run.hpp"
+
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+#include "curlew/version.hpp"
+#include "mesh/gmsh_sources.hpp"
+#include "simulation/approximations.hpp"
+#include "simulation/field_simulation.hpp"
+#include "simulation/run_storage.hpp"
+#include "simulation/stop_signals.hpp"
+#include "studies/tracking.hpp"
+
+#include "simulation/case_requirements.hpp"
+#include "studies/port_sweep.hpp"
+
+namespace curlew {
+
+std::filesystem::path default_folder(const std::filesystem::path& case_file) {
+  return case_file.stem().concat(".out");
+}
+
+RunOutcome run_case(const RunRequest& request, const Communicator& ranks, Log& log) {
+  const Stopwatch clock;
+  return run_case(load_case(request.case_file, request.overrides, ranks),
+                  request.output_folder.empty() ? default_folder(request.case_file) : request.output_folder,
+                  request.resumes, clock, ranks, log);
+}
+
+RunOutcome run_case(const CaseSettings& settings, const std::filesystem::path& folder, bool resumes,
+                    const Stopwatch& clock, const Communicator& ranks, Log& log) {
+  log.info(fmt::format("curlew {}: {}, on {}", version(), settings.file.string(),
+                       counted(ranks.size(), "rank", "ranks")));
+
+  const StopSignals signals;  // one during the set-up counts too
+  RunStorage storage(settings, folder, resumes, clock, ranks, log);
+  if (!settings.mesh)
+    return conduct(*make_tracking_study(settings, storage, ranks, log), settings, storage, clock, ranks, log);
+
+  Checkpoints& checkpoints = storage.checkpoints();
+  CaseSettings started = checkpoints.resumed() ? as_started(settings, *checkpoints.resumed()) : settings;
+  if (auto* const file = std::get_if<MeshFile>(&started.mesh->source);
+      file != nullptr && is_gmsh_model(file->path)) {
+    file->meshed = checkpoints.mesh_model(file->path, started.mesh->origin);
+  }
+  const std::unique_ptr<Study> study =
+      pass_count(started) > 1 ? std::make_unique<PortSweep>(started, checkpoints, ranks, log)
+                              : std::make_unique<TransientStudy>(started, checkpoints, ranks, log);
+  return conduct(*study, started, storage, clock, ranks, log);
+}
+
+}  // namespace curlew

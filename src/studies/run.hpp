@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "core/log.hpp"
+#include "core/stopwatch.hpp"
+#include "parallel/communicator.hpp"
+
+#include "simulation/case.hpp"
+#include "studies/study.hpp"
+
+namespace curlew {
+
+/// The case's name with ".out", in the current folder.
+std::filesystem::path default_folder(const std::filesystem::path& case_file);
+
+struct RunRequest {
+  std::filesystem::path case_file;
+  std::filesystem::path output_folder;  ///< if empty, the default one
+  std::vector<std::string> overrides;   ///< each is KEY=VALUE
+  bool resumes = false;
+};
+
+/// Runs a case from its file to its results, or until it is stopped. All ranks must call it.
+RunOutcome run_case(const RunRequest& request, const Communicator& ranks, Log& log);
+/// The same for a case that has been read. `clock` times the whole run.
+RunOutcome run_case(const CaseSettings& settings, const std::filesystem::path& folder, bool resumes,
+                    const Stopwatch& clock, const Communicator& ranks, Log& log);
+
+}  // namespace curlew

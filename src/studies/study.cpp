@@ -1,0 +1,87 @@
+#include "studies/study.hpp"
+
+#include "curlew/version.hpp"
+
+#include <fmt/format.h>
+#include "core/text.hpp"
+#include "report/report.hpp"
+#include "results/summary_file.hpp"
+
+namespace curlew {
+namespace {
+
+std::string_view word_for(ExitStatus status) {
+  switch (status) {
+    case ExitStatus::done: return "finished";
+    case ExitStatus::stopped: return "stopped";
+    case ExitStatus::unconverged: return "unconverged";
+    default: return "failed";
+  }
+}
+
+std::vector<Dataset> results_in(const std::filesystem::path& folder, const Study& study) {
+  std::vector<Dataset> results = study.results();
+  for (Dataset& result : results) result.folder = folder;
+  return results;
+}
+
+}  // namespace
+
+RunOutcome conduct(Study& study, const CaseSettings& settings, RunStorage& storage, const Stopwatch& clock,
+                   const Communicator& ranks, Log& log) {
+  ExitStatus status = ExitStatus::failed;
+  std::optional<std::string> error;
+  const auto write_summary = [&] {
+    Json summary{{"status", word_for(status)},
+                 {"version", version()},
+                 {"backend", name_of(study.backend(), backend_names)},
+                 {"ranks", ranks.size()},
+                 {"wall_s", clock.seconds()},
+                 {"warnings", log.warnings()},
+                 {"resumed_from_step", storage.checkpoints().resumed_step()}};
+    study.add_to(summary);
+    if (error) summary["error"] = *error;
+    save_summary(storage.workplace(), summary);
+    return summary;
+  };
+
+  storage.claim(ranks.make_together([&] { return study.size(); }));
+  try {
+    status = study.run(storage);
+  } catch (const SharedError& shared) {
+    if (!storage.has_begun()) throw;
+    error = shared.what();
+    status = shared.status();
+  } catch (const std::exception& own) {
+    // A fault of the device, which only this rank knows of. It is about to end them all.
+    error = as_error(own).what();
+    if (storage.has_begun()) write_summary();
+    throw;
+  }
+
+  try {
+    ranks.on_root([&] {
+      write_report(
+          {settings.file.stem(), settings.as_run, write_summary(), results_in(storage.workplace(), study)},
+          storage.workplace(), log);
+    });
+  } catch (const SharedError&) {
+    if (!error) throw;  // the first cause says more
+  }
+  if (error) throw SharedError(*error, status);
+
+  const std::string folder = storage.folder().string();
+  if (status != ExitStatus::stopped) storage.finish(status == ExitStatus::unconverged);
+  if (status == ExitStatus::stopped) {
+    log.info(describe_stop(storage.schedule(), study.steps(), folder));
+  } else if (status == ExitStatus::unconverged) {
+    log.info(fmt::format("gave up after {}. The results in {} have not converged",
+                         counted(study.steps(), "step", "steps"), folder));
+  } else {
+    log.info(
+        fmt::format("finished{}. The results are in {}", study.describe_effort(clock.seconds()), folder));
+  }
+  return {status, results_in(storage.workplace(), study)};
+}
+
+}  // namespace curlew

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "simulation/run_storage.hpp"
+
+namespace curlew {
+
+/// What a run is for. A study owns the passes and decides when they are done; `conduct` does what all runs
+/// share. All ranks must make each call that is not const.
+class Study : Immovable {
+ public:
+  virtual ~Study() = default;
+
+  virtual Backend backend() const = 0;
+  virtual RunSize size() const = 0;
+
+  /// The storage has been claimed, and the study says when it begins. A failure is a SharedError.
+  virtual ExitStatus run(RunStorage& storage) = 0;
+
+  /// As checkpoints count them.
+  virtual std::int64_t steps() const = 0;
+  /// What follows "finished" in the log. The whole run has taken so many seconds.
+  virtual std::string describe_effort(double wall_seconds) const = 0;
+  /// The study's own entries in summary.json, even after a failure.
+  virtual void add_to(Json& summary) const = 0;
+  virtual std::vector<Dataset> results() const = 0;
+};
+
+struct RunOutcome {
+  ExitStatus status;
+  std::vector<Dataset> results;  ///< only the root's have values in memory
+};
+
+/// Runs a study, and leaves a summary and a report whether it finishes, is stopped, or fails once it has
+/// begun. `clock` times the whole run.
+RunOutcome conduct(Study& study, const CaseSettings& settings, RunStorage& storage, const Stopwatch& clock,
+                   const Communicator& ranks, Log& log);
+
+}  // namespace curlew

@@ -1,0 +1,113 @@
+#include "studies/swim_run.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+
+#include "core/stopwatch.hpp"
+#include "particles/swim_rules.hpp"
+#include "studies/job_log.hpp"
+
+namespace curlew {
+
+SwimRun::Set::Set(const CaseSettings& all, std::size_t number, const std::filesystem::path& folder,
+                  const Communicator& ranks, Log& log)
+    : settings(all.particles[number]),
+      source(open_particles(settings, all.seed, number, ranks, log)),
+      results(settings, folder, ranks) {}
+
+SwimRun::SwimRun(const CaseSettings& settings, const AppliedFields& fields, const DeviceFields& on_device,
+                 Backend backend, const std::filesystem::path& folder, const Communicator& ranks, Log& log)
+    : rules_(settings.swim),
+      fields_(fields),
+      on_device_(on_device),
+      ranks_(ranks),
+      log_(log),
+      coverage_(fields, on_device) {
+  // A run can stop only between rounds, so on the CPU they start small. A GPU needs large ones to be busy.
+  const double first_round =
+      backend == Backend::cuda ? 1 : std::min(1.0, ranks.max(omp_get_max_threads()) / 1024);
+  for (std::size_t number = 0; number < settings.particles.size(); ++number) {
+    sets_.emplace_back(settings, number, folder, ranks, log).source->place().round_size = first_round;
+  }
+}
+
+bool SwimRun::swim_round(Set& set, SwimEngine& engine, TallyRun& tallies) {
+  const Stopwatch clock;
+  std::optional<ParticleBatch> batch = set.source->next();
+  if (!batch) return false;
+  const bool needs_starts = set.settings.has_trajectories || tallies.scores(set.settings.name);
+  const std::vector<Swimmer> starts = needs_starts ? batch->swimmers : std::vector<Swimmer>{};
+  ranks_.together([&] { engine.swim(batch->swimmers); });
+  set.results.add(starts, *batch, engine);
+  tallies.score(set.settings.name, starts, *batch, engine);
+  for (const Swimmer& swimmer : batch->swimmers) {
+    ++set.statuses[static_cast<int>(swimmer.status)];
+    set.steps += swimmer.tries;
+    set.coarse += swimmer.is_coarse ? 1 : 0;
+  }
+
+  constexpr double short_seconds = 0.5;
+  double& size = set.source->place().round_size;
+  if (ranks_.max(clock.seconds()) < short_seconds) size = std::min(1.0, 4 * size);
+  return true;
+}
+
+bool SwimRun::swim(TallyRun& tallies, std::vector<ParticleJob>& jobs, const std::function<bool()>& goes_on) {
+  for (Set& set : sets_) {
+    const Stopwatch clock;
+    SwimEngine engine(rules_, fields_, on_device_);
+    for (Stopwatch since_report; swim_round(set, engine, tallies);) {
+      if (!goes_on()) return false;
+      if (since_report.seconds() < (log_.is_terminal() ? 0.5 : 10)) continue;
+      const ParticleSource::Place& place = set.source->place();
+      log_.progress(fmt::format("{}: {}%", set.settings.name, 100 * place.next / place.end));
+      since_report = {};
+    }
+    jobs.push_back(report(set, ranks_.max(engine.kernel_seconds()), clock.seconds()));
+  }
+  coverage_.conclude(ranks_);
+  return true;
+}
+
+ParticleJob SwimRun::report(const Set& set, double kernel_seconds, double wall_seconds) const {
+  std::vector<std::int64_t> counts = set.statuses;
+  ranks_.sum_to_root(counts);
+  ParticleJob job{set.settings.name, "particles", {}, ranks_.sum(static_cast<double>(set.steps)),
+                  kernel_seconds,    wall_seconds};
+  note_statuses(job, counts, swim_status_names, log_);
+  for (std::size_t status = 0; status < counts.size(); ++status) {
+    const std::string_view trouble = trouble_with(static_cast<SwimStatus>(status));
+    if (!trouble.empty()) warn_of(job, counts[status], trouble, log_);
+  }
+  warn_of(
+      job, std::llround(ranks_.sum(static_cast<double>(set.coarse))),
+      R"(turned by over a radian in one step, so their results are wrong. Shorten "step", or leave it out.)",
+      log_);
+  return job;
+}
+
+std::int64_t SwimRun::particles_done() const {
+  std::int64_t all = 0;
+  for (const Set& set : sets_) all += set.source->place().particles;
+  return all;
+}
+
+void SwimRun::keep(const State& state) {
+  coverage_.keep(state / "modes");
+  for (int number = 0; Set & set : sets_) {
+    const State own = state / std::to_string(number++);
+    own.common("place", set.source->place().next, set.source->place().particles);
+    own.sum("steps", set.steps);
+    own.sum("coarse", set.coarse);
+    for (std::size_t i = 0; i < set.statuses.size(); ++i) {
+      own.sum("statuses/" + swim_status_names[i], set.statuses[i]);
+    }
+    set.results.keep(own);
+  }
+}
+
+void SwimRun::commit() {
+  for (Set& set : sets_) set.results.commit(log_);
+}
+
+}  // namespace curlew
