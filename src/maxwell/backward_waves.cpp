@@ -9,11 +9,11 @@
 namespace curlew {
 namespace {
 
-/// With a larger loss tangent, such waves die within about a wavelength.
+/// With a larger loss tangent, backward waves die within about a wavelength.
 constexpr double most_loss_tangent = 0.3;
 
-/// The first of some frequencies up to `highest` at which the condition holds. They cover the range in which
-/// the poles can make the permittivity negative, and crowd just above each resonance.
+/// Scans up to `highest` for a frequency at which `holds` is true. The samples cover the range in which the
+/// poles can make the permittivity negative, and crowd just above each resonance.
 std::optional<double> find_frequency(const Material& material, double highest, const auto& holds) {
   const double top = std::min(highest, material.stiffness().oscillation / two_pi);
   constexpr int count = 2000;
@@ -30,8 +30,8 @@ std::optional<double> find_frequency(const Material& material, double highest, c
   return found != frequencies.end() ? std::optional(*found) : std::nullopt;
 }
 
-/// Where ε is positive along one axis and negative along another, plane waves run backwards. Any wave number
-/// has such a wave, so the mesh holds one whatever the band.
+/// A hyperbolic medium, whose ε is positive along one axis and negative along another, has backward waves at
+/// every wave number. The mesh therefore supports one whatever the band.
 void refuse_hyperbolic(const MaterialSettings& settings) {
   const Material& material = settings.material;
   const std::optional<double> hertz = find_frequency(material, INFINITY, [&](double own) {
@@ -50,8 +50,7 @@ void refuse_hyperbolic(const MaterialSettings& settings) {
           format_quantity(*hertz, "Hz")));
 }
 
-/// Films and gaps have backward plasmons where the metal's ε is negative, and about as large as the
-/// dielectric's or less.
+/// Films and gaps carry backward plasmons where -1.5 ε_dielectric < Re ε_metal < 0.
 void refuse_plasmons(const MaterialSettings& metal, const MaterialSettings& dielectric, const Band& band) {
   const std::optional<double> hertz = find_frequency(metal.material, band.high, [&](double own) {
     const std::complex<double> inside =
@@ -91,8 +90,8 @@ void refuse_backward_waves(const Discretisation& space, const std::optional<Band
   }
   space.ranks.together([&] {
     for (const int number : present) refuse_hyperbolic(media.materials()[number]);
-    // Far from the band a fit says little of the medium, and surface waves may never stir. A run watches for
-    // those.
+    // Far from the band a fit is unreliable and plasmons may never be excited, so that range is left to the
+    // run's check for growth.
     const Band near = band ? Band{band->low / 3, band->high} : Band{0, INFINITY};
     for (const auto& [one, other] : touching) {
       refuse_plasmons(media.materials()[one], media.materials()[other], near);

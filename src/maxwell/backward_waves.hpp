@@ -4,8 +4,8 @@
 
 namespace curlew {
 
-/// Throws an InputError if the media in the PML carry waves whose phase runs against their energy. A PML
-/// amplifies those. All ranks must call it.
+/// Throws an InputError if a medium in the PML carries backward waves (phase velocity opposite to the group
+/// velocity), which a PML amplifies. All ranks must call it.
 void refuse_backward_waves(const Discretisation& space, const std::optional<Band>& band);
 
 }  // namespace curlew

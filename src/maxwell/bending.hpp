@@ -1,4 +1,4 @@
-// Between a curved element's true fields and those that are stored for it; see weights.hpp.
+// The covariant Piola map between a curved element's physical fields and its stored ones; see weights.hpp.
 #pragma once
 
 #include "core/eh.hpp"
@@ -6,20 +6,20 @@
 
 namespace curlew {
 
-/// The bending at one point: the gradient of the map from the straight twin.
+/// The Jacobian J, at one point, of the map from the affine element to the curved one.
 struct Bending {
   Tensor gradient;
 
   Tensor to_stored() const { return transposed(gradient); }
   Tensor from_stored() const { return inverse(to_stored()); }
-  /// A current density, or any flux density, as it is on the twin.
+  /// Pulls a current density, or any flux density, back to the affine element: det(J) J⁻¹ density.
   Vec3<double> density_on_twin(const Vec3<double>& density) const {
     return determinant(gradient) * (inverse(gradient) * density);
   }
-  /// An area of the twin, along its normal, as it is on the element.
+  /// Maps a vector area of the affine element to the curved one: det(J) J⁻ᵀ area.
   Point true_area(const Point& area) const { return determinant(gradient) * (from_stored() * area); }
 
-  /// The true face's metric along two tangents of the twin, over the root of its determinant.
+  /// The curved face's metric tensor g in the basis of two affine tangents, divided by √det(g).
   struct FaceMetric {
     double aa, ab, bb;
   };
@@ -29,7 +29,7 @@ struct Bending {
     return {dot(bent_a, bent_a) / area, dot(bent_a, bent_b) / area, dot(bent_b, bent_b) / area};
   }
 
-  /// From a flux density on the twin to the stored field, in a medium of this permittivity or permeability.
+  /// Jᵀ ε⁻¹ J / det(J), which turns D on the affine element into the stored E. With μ⁻¹, it turns B into H.
   Tensor weight(const Tensor& inverse_constant) const {
     return (1 / determinant(gradient)) * (to_stored() * inverse_constant * gradient);
   }

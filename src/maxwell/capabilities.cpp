@@ -23,7 +23,7 @@ std::string cpu_instruction_set() { return cpu::best_instruction_set().name; }
 
 double cpu_single_flops() {
   double best = 0;
-  constexpr int attempts = 30;  // half a second, which outlasts most of what else the machine does
+  constexpr int attempts = 30;  // about half a second, to outlast other load on the machine
   for (int attempt = 0; attempt < attempts; ++attempt) {
     const Stopwatch clock;
     double flops = 0;

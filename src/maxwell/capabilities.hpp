@@ -9,21 +9,21 @@
 
 namespace curlew {
 
-/// Why this device cannot run the scheme's pipeline, if it cannot. It can always run `split`. General
-/// elements, which are curved or anisotropic, ask more of it.
+/// The reason, if any, why this device cannot run the scheme's pipeline. `split` always runs. General (curved
+/// or anisotropic) elements need more of the device's resources.
 std::optional<std::string> pipeline_obstacle(const Scheme& scheme, const Device& device,
                                              bool has_general_elements = true);
 
 /// The vector instructions that the CPU backend uses on this processor.
 std::string cpu_instruction_set();
 
-/// Measures what this rank's threads can do at best with those instructions, in single precision.
+/// Measures the peak single-precision FLOP/s of this rank's threads with those instructions.
 double cpu_single_flops();
 
 /// The size of one copy of an element's fields.
 int field_bytes_per_element(const Scheme& scheme);
 
-/// The device memory that a plain element takes, leaving out the halo.
+/// The device memory of an affine, isotropic element, without the halo.
 int device_bytes_per_element(const Scheme& scheme);
 
 }  // namespace curlew

@@ -1,4 +1,4 @@
-// The sources that are currents: at a point, and in a volume.
+// Current sources: the point dipole and the volume current.
 #include "maxwell/source_case.hpp"
 
 #include <limits>
@@ -23,19 +23,19 @@ struct Dipole {
 };
 
 struct VolumeCurrent {
-  std::vector<GroupName> regions;  ///< none for all
+  std::vector<GroupName> regions;  ///< empty for the whole mesh
   std::vector<Formula> density;    ///< three components, in A/m²
 };
 
 using NodalVectors = std::vector<Vec3<double>>;
 
-/// The rates of E that a source gives this rank's elements, in the solver's units.
+/// A source's contribution to dE/dt on this rank's elements, in the solver's units.
 struct Pattern {
   std::vector<int> elements;
   NodalVectors rates;  // element after element
   double largest = 0;
 
-  /// `run` is a stretch of its elements, which are in ascending order.
+  /// The pattern restricted to `run`, a contiguous range of `elements`, which are in ascending order.
   Pattern part_on(const std::vector<int>& run) const {
     const auto nodes = std::ssize(rates) / std::ssize(elements);
     const auto first =
@@ -44,7 +44,7 @@ struct Pattern {
     return {run, {first, first + nodes * std::ssize(run)}, largest};
   }
 
-  /// `density` is the current on the element's twin, in A/m².
+  /// `density` is the current density on the affine element, in A/m².
   void add(const Discretisation& space, int index, NodalVectors density) {
     const PartElement& element = space.part.elements[index];
     const Shape shape = space.part.shape(element);
@@ -137,7 +137,7 @@ class SourceTerm final : public Term<T> {
   Device& device_;
   NodeItems items_;
   Buffer<int> elements_;
-  double scale_;  // kept apart, so that only its product with the waveform need fit in T
+  double scale_;  // factored out of the pattern, so that only scale × waveform must fit in T
   Waveform waveform_;
   Buffer<Vec3<T>> pattern_;
 };

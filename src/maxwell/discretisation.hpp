@@ -12,7 +12,7 @@
 
 namespace curlew {
 
-/// The fixed facts of one rank's problem. The part and the device must outlive it.
+/// One rank's mesh, media and scheme, fixed for the run. The part and the device must outlive it.
 struct Discretisation {
   Discretisation(const MeshPart& mesh_part, Media mesh_media, const Scheme& chosen_scheme, Device& own_device,
                  Communicator all_ranks)

@@ -14,7 +14,7 @@ Vectors weighed(const ReferenceElement& reference, const std::vector<Tensor>& we
   return reference.from_quadrature() * at_points;
 }
 
-/// The scheme takes E to be D, weighed. Weighing by the inverses nearly undoes that, so a few rounds do.
+/// Solves the weight-adjusted relation E = W D for D. The inverse weights precondition it almost exactly.
 Vectors displacement_on_twin(const ReferenceElement& reference, const Shape& shape,
                              const Tensor& permittivity, const Vectors& e) {
   std::vector<Tensor> weights;
@@ -29,7 +29,7 @@ Vectors displacement_on_twin(const ReferenceElement& reference, const Shape& sha
     Vectors miss = weighed(reference, weights, d);
     for (std::size_t i = 0; i < e.size(); ++i) miss[i] = e[i] - miss[i];
     const Vectors change = weighed(reference, inverses, miss);
-    // The step that leaves the least miss converges on the most bent element too.
+    // An exact line search makes the iteration converge even on strongly curved elements.
     const Vectors effect = weighed(reference, weights, change);
     const auto product = [&](const Vectors& a, const Vectors& b) {
       const Vectors left = reference.mass_factor() * a;

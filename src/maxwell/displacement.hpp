@@ -5,9 +5,9 @@
 
 namespace curlew {
 
-/// For each corner of an element, the integral of -D · ∇w, with w the corner's weight; in coulombs. Over the
-/// elements around a vertex they add up to the charge that Gauss's law puts there. D is that of the scheme
-/// itself, without what poles hold.
+/// Returns -∫ D · ∇w dV in coulombs for each corner of an element, where w is the corner's barycentric
+/// coordinate. Summed over the elements around a vertex, this is the charge that Gauss's law puts there. D is
+/// the scheme's own, without the polarisation of dispersive poles.
 std::array<double, 4> corner_charges(const Discretisation& space, LocalElement element,
                                      const ElementFields& fields);
 

@@ -16,8 +16,7 @@ int pole_numbers(const Material& material) {
 }  // namespace
 
 double element_cost(const Material& material, bool is_curved, int order) {
-  // The passes of terms only move bytes, so they count for less where the main kernel's products take the
-  // time.
+  // Terms are memory-bound, so they matter less at high orders, where the main kernel is compute-bound.
   const double pass = order <= 4 ? 1 : 3.5 / order;
   const double weights = is_curved || !material.is_isotropic() ? (order <= 3   ? 0.3
                                                                   : order == 4 ? 0.55

@@ -5,10 +5,10 @@
 
 namespace curlew {
 
-/// The time of an element's update over that of a plain one, as measured on a GPU.
+/// The time to update an element on a GPU, relative to an affine, isotropic, lossless one.
 double element_cost(const Material& material, bool is_curved, int order);
 
-/// What the element's fields, geometry and terms take on its device.
+/// The device memory of an element's fields, geometry and terms.
 double element_bytes(const Material& material, bool is_curved, const Scheme& scheme);
 
 }  // namespace curlew

@@ -11,7 +11,7 @@
 
 namespace curlew {
 
-/// All that a case says about the fields' model and what drives it.
+/// The electromagnetic part of a case: media, boundaries, ports, initial fields and sources.
 struct EmSettings {
   std::vector<MaterialSettings> materials;
   MaterialFits material_fits;
@@ -25,7 +25,7 @@ struct EmSettings {
   bool has_formula_source() const;
   /// Whether there are sources, and all are pulses.
   bool is_pulsed() const;
-  /// Those of the boundaries, ports and sources.
+  /// The requirements of the boundaries, ports and sources.
   std::vector<Requirements> requirements() const;
 };
 

@@ -11,7 +11,7 @@ struct FaceShape {
   Shape element;
   int face;
 
-  /// As the last face of a straight element.
+  /// Wraps a flat triangle as face 3 of an affine element.
   static FaceShape of(const Triangle& triangle) {
     const auto& [a, b, c] = triangle.corners;
     return {Shape({a, b, c, a + norm(b - a) * triangle.normal()}, nullptr), 3};
@@ -21,7 +21,7 @@ struct FaceShape {
 
   Triangle twin() const { return {{corner(0), corner(1), corner(2)}}; }
 
-  /// From corner `i` to the next.
+  /// The edge from corner `i` to the next.
   EdgeKey edge(int i) const { return {corner(i), corner((i + 1) % 3)}; }
 
   /// The derivatives of the position along the edges from corner 0.
@@ -30,7 +30,7 @@ struct FaceShape {
     return {bending * (corner(1) - corner(0)), bending * (corner(2) - corner(0))};
   }
 
-  /// The part of a vector that lies along the face there.
+  /// The tangential part of a vector at a point of the face.
   Vec3<double> along(const FacePoint& point, const Vec3<double>& vector) const {
     const auto [a, b] = edges_at(point);
     const Point normal = cross(a, b);

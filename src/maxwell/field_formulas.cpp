@@ -23,7 +23,7 @@ double round_off_share(const Corners& corners) {
 Vec3<double> evaluate(std::vector<Formula>& components, const FormulaPoint& site, double largest) {
   Vec3<double> field{};
   for (int axis = 0; axis < std::ssize(components); ++axis) {
-    // A pole on a node would pass for a huge value just inside, so it is looked for on the node itself.
+    // A singularity on a node would look finite just inside the element, so the node itself is tested first.
     field[axis] = components[axis](site.position, 0);
     if (!std::isinf(field[axis])) field[axis] = components[axis](site.just_inside, 0);
     if (std::abs(field[axis]) <= largest) continue;

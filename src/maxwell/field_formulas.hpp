@@ -1,4 +1,4 @@
-// Users' formulas at the points of an element.
+// Evaluates the user's field formulas at points of an element.
 #pragma once
 
 #include <vector>
@@ -8,18 +8,18 @@
 
 namespace curlew {
 
-/// A point of an element, in metres, and one beside it that tells on which side of a face it is meant.
+/// A point in metres, and a copy nudged into its element, which picks the side of a discontinuity at a face.
 struct FormulaPoint {
   Point position, just_inside;
 };
 
-/// `just_inside` lies that share of the way to the centre.
+/// `share` is the fraction of the way to the element's centre at which `just_inside` lies.
 FormulaPoint formula_point_at(const Shape& shape, const Barycentric& at, double share);
 
-/// The share that takes a point clear of the round-off in its element's faces.
+/// The `share` that moves a point clear of the round-off in the positions of its element's faces.
 double round_off_share(const Corners& corners);
 
-/// Zero if there are no components. Throws an InputError for a value that is not within `largest`.
+/// Returns zero if there are no components. Throws an InputError for NaN or a magnitude above `largest`.
 Vec3<double> evaluate(std::vector<Formula>& components, const FormulaPoint& site, double largest);
 
 }  // namespace curlew

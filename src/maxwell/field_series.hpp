@@ -7,17 +7,17 @@
 
 namespace curlew {
 
-/// The fields as series that can be summed anywhere, at the ends of two steps: E and c B, in V/m, with a
-/// scalar permeability. On a curved element they are pulled back to its straight twin. T is the solver's
-/// precision.
+/// E and cB (in V/m, for a scalar permeability) as polynomial series that can be evaluated anywhere, at the
+/// ends of the last two steps. On a curved element they are covariant pull-backs to the affine element. T is
+/// the solver's precision.
 template <class T>
 class FieldSeries {
  public:
   explicit FieldSeries(const Solver& solver);
 
-  /// Queues the present fields, as those after this step. They replace those of two steps before.
+  /// Queues a capture of the present fields as those after `step`, replacing those of `step` - 2.
   void capture(std::int64_t step) const;
-  /// The fields after this step, which must be one of the two.
+  /// Serializes the fields after `step`, which must be one of the two that are held.
   void keep(const State& state, std::int64_t step) const;
 
   /// [element][term]

@@ -10,7 +10,7 @@
 namespace curlew {
 namespace {
 
-/// Even one frequency needs the medium's slope.
+/// Widens a narrow band, since even a single frequency needs the slope of ε(f).
 Band widened(const Band& band, const Band& limits = {0, INFINITY}) {
   constexpr double least_ratio = 1.05;
   return band.joined(Band{std::max(band.centre() / least_ratio, limits.low),
@@ -32,7 +32,7 @@ PoleFit FittedMedium::fit() const {
   try {
     return fit_poles(table->samples_over(wide), wide);
   } catch (const InputError&) {
-    // A run that is under way may have started with gain ignored, so it is for `check` to refuse that.
+    // A resumed run may have started with the table's gain ignored, so refusing gain is left to `check`.
     return fit_of_format_1();
   }
 }

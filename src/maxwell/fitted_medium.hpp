@@ -9,15 +9,15 @@ namespace curlew {
 
 class MediumTable;
 
-/// A medium that a case gives by a table or by a loss tangent, and that gets poles for the case's band.
+/// A medium given by a table or a loss tangent, to which poles are fitted over the case's band.
 struct FittedMedium {
   Material given;
-  std::shared_ptr<const MediumTable> table;  ///< null with a loss tangent
+  std::shared_ptr<const MediumTable> table;  ///< null if a loss tangent is given
   double loss_tangent;
   Band band;
   Origin origin;
 
-  /// The best that can be found, however poor.
+  /// The best fit that can be found, however poor.
   PoleFit fit() const;
   /// The fit whose state a checkpoint of format 1 holds.
   PoleFit fit_of_format_1() const;

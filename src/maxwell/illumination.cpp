@@ -15,13 +15,13 @@
 namespace curlew {
 namespace {
 
-/// A wave of one linear polarisation. An elliptical one is two, of which one lags.
+/// A linearly polarised wave. An elliptical wave is the sum of two, one with a phase lag.
 struct Ray {
   Vec3<double> direction;
   EH<double> fields;  // in the solver's units
   Waveform waveform;
   double lag;
-  double start;  // along the direction: where it is at the time 0, in metres
+  double start;  // the wavefront's position along `direction` at t = 0, in metres
 };
 
 double first_contact(const Vec3<double>& direction, const Surface& surface, const Discretisation& space) {
@@ -37,7 +37,7 @@ double first_contact(const Vec3<double>& direction, const Surface& surface, cons
   return -space.ranks.max(-nearest);
 }
 
-/// The scattered field is outside, so a wall that reaches out there must leave the incident wave as it is.
+/// The incident wave must satisfy the boundary condition of any wall that the TF/SF surface touches.
 void check_walls(const Ray& ray, const Surface& surface, const Origin& origin) {
   constexpr double within = 1e-3;
   for (const Surface::Contact& contact : surface.contacts()) {
@@ -59,8 +59,7 @@ void check_walls(const Ray& ray, const Surface& surface, const Origin& origin) {
   }
 }
 
-/// A ring of a waveform's samples on the device, for the present and for as far back as the wave takes to
-/// cross.
+/// A device ring buffer of waveform samples, reaching back by the wave's transit time across the surface.
 class WaveformTable {
  public:
   WaveformTable(Device& device, const Ray& ray, double spacing, double longest_delay)
@@ -71,7 +70,7 @@ class WaveformTable {
         reach_(static_cast<std::int64_t>(longest_delay) + IncidentWave<double>::stencil),
         samples_(device, std::bit_ceil(static_cast<std::size_t>(reach_ + 4 * margin))) {}
 
-  /// Returns a stage's first time, in samples, or -1 once a pulse has passed.
+  /// Refills the ring if needed. Returns the stage's first time in samples, or -1 once a pulse has passed.
   double cover(const StageTime& time) {
     const double place = time.times[0] / spacing_;
     const auto whole = static_cast<std::int64_t>(place);
@@ -90,7 +89,7 @@ class WaveformTable {
     return place;
   }
 
-  /// Its times, in samples after the first.
+  /// The stage's times, in samples after the first of them.
   StageTime spread_of(StageTime time) const {
     const double first = time.times[0];
     for (double& each : time.times) each = (each - first) / spacing_;
@@ -101,7 +100,7 @@ class WaveformTable {
   int size() const { return static_cast<int>(samples_.size()); }
 
  private:
-  /// More than any step of any time level spans.
+  /// More samples than a step of any LTS level spans.
   static constexpr std::int64_t margin = 1 << 14;
 
   Device* device_;
@@ -122,8 +121,8 @@ class PlaneWaveTerm final : public Term<T> {
     for (const SurfaceFace& outside : faces) {
       faces_.insert(faces_.end(), {{outside.face, false}, {space.part.other_side(outside.face), false}});
     }
-    // Some 40 samples in the shortest period that a typical face can follow, and a few in a step of a quick
-    // formula.
+    // Take about 40 samples per shortest period that a typical face resolves, and at least 4 per time step
+    // that a formula waveform needs.
     const Sheet& sheet = surface.sheet();
     const double speed = si::c0 * surface.medium()->speed();
     const double for_the_faces =
@@ -159,7 +158,7 @@ class PlaneWaveTerm final : public Term<T> {
   std::vector<LitNode<T>> nodes_of(const Ray& ray, double metres_per_sample,
                                    const Discretisation& space) const {
     std::vector<LitNode<T>> nodes;
-    double sign = -1;  // outside and inside take turns
+    double sign = -1;  // the faces alternate between outside and inside
     for (const GhostFace& own : faces_) {
       const LocalFace beyond = space.part.other_side(own.face);
       const Shape shape = space.part.shape(space.part[own.face.element]);
@@ -177,7 +176,7 @@ class PlaneWaveTerm final : public Term<T> {
 
   Device& device_;
   std::vector<GhostFace> faces_;
-  mutable std::vector<Wave> waves_;  // the tables move on with the time
+  mutable std::vector<Wave> waves_;  // the ring buffers advance with time
 };
 
 }  // namespace
@@ -195,7 +194,7 @@ Illumination::Illumination(Solver& solver, const std::vector<PlaneWaveDrive>& so
     surface_.require_closed_in_one_medium("let a plane wave in");
   });
 
-  // All waves pass the origin together.
+  // All waves share one start, so that they pass the origin at the same time.
   double start = Bounds::infinity;
   for (const PlaneWaveDrive& source : sources) {
     start = std::min(start, first_contact(source.wave.direction, surface_, space));

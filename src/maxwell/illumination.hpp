@@ -11,11 +11,11 @@
 namespace curlew {
 
 struct PlaneWave {
-  GroupName surface;                     ///< the total field is inside it, and the scattered field outside
+  GroupName surface;                     ///< the TF/SF surface, with the total field inside
   Vec3<double> direction, polarization;  ///< unit vectors, at right angles
   double amplitude;                      ///< in V/m
-  double ellipticity;                    ///< the minor axis over the major; above 0 for a right-handed wave
-  Origin origin;                         ///< of the polarization
+  double ellipticity;                    ///< minor axis / major axis; positive for a right-handed wave
+  Origin origin;                         ///< where the case gives the polarization
 };
 
 struct PlaneWaveDrive {
@@ -23,23 +23,23 @@ struct PlaneWaveDrive {
   Waveform waveform;
 };
 
-/// The plane waves of a case. They all enter through one surface, with the total field inside it and the
-/// scattered field outside.
+/// The total-field/scattered-field (TF/SF) source. All plane waves of a case enter through one surface, with
+/// the total field inside it and the scattered field outside.
 class Illumination {
  public:
-  /// Adds their term. All ranks must call it.
+  /// Adds the TF/SF term to the solver. All ranks must call it.
   Illumination(Solver& solver, const std::vector<PlaneWaveDrive>& sources);
 
   const Surface& surface() const { return surface_; }
   const Material& background() const { return *surface_.medium(); }
   const PlaneWave& first_wave() const { return first_; }
 
-  /// Of the first wave, in W/m².
+  /// The intensity of the first wave, in W/m².
   double intensity() const {
     return first_.amplitude * first_.amplitude / (2 * si::z0 * background().impedance());
   }
 
-  /// How long after its waveform the first wave passes the mesh's origin, in seconds.
+  /// The delay of the first wave at the mesh's origin, relative to its waveform, in seconds.
   double delay_at_origin() const { return delay_at_origin_; }
 
  private:

@@ -16,15 +16,15 @@
 namespace curlew {
 namespace {
 
-/// From the pole of the rung at each end to that of the next.
+/// The ratio between the pole of an end rung and that of its neighbour.
 double end_gap_of(double spacing) { return 1 + std::exp(spacing / 2) + std::exp(spacing); }
 
-/// A face's ladder reaches above all that its element resolves, and stays below what limits its step.
+/// The ladder's highest pole lies above all that the element resolves, but too low to tighten the CFL limit.
 double top_of_ladder(double crossing_rate, int order) { return radius_bound(crossing_rate, order) / 4; }
 
-/// sqrt(s) is the integral of  sqrt(p) s / (s + p) / π  over ln p. The trapezoidal rule gives the rungs, and
-/// one rung at each end has the first two moments of all those beyond it. The real part is within 0.3% for
-/// ω from 0.1 down to 2.5 times the last pole but one.
+/// Approximates √s = (1/π) ∫ √p s / (s + p) d(ln p) by the trapezoidal rule, with one rung per point. Each
+/// end rung matches the first two moments of the truncated tail. The real part is within 0.3% for ω from 0.1
+/// down to 2.5 times the last pole but one.
 template <class T>
 Ladder<T> make_ladder(const WallLadder& layout) {
   const int rungs = layout.rungs;
@@ -45,7 +45,7 @@ Ladder<T> make_ladder(const WallLadder& layout) {
   return ladder;
 }
 
-/// Two directions along a face of the twin, and by how much a current along each loses more on the true face.
+/// The principal directions on an affine face, and the factors by which the curved map scales their loss.
 struct PrincipalStretches {
   std::array<Point, 2> tangents;
   std::array<double, 2> factors;

@@ -6,7 +6,7 @@
 
 namespace curlew {
 
-/// Each has three components, in SI, or none for a field that starts at zero.
+/// E and H each have three components in SI, or none for a field that starts at zero.
 struct FieldFormulas {
   std::vector<Formula> E, H;
 };

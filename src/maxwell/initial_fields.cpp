@@ -15,14 +15,14 @@
 namespace curlew {
 namespace {
 
-/// Where in each element a function is asked.
+/// The points of each element at which a field function is evaluated.
 struct Sampling {
   std::vector<Barycentric> points;
-  std::optional<Matrix> to_nodes;  // unless the points are the nodes
+  std::optional<Matrix> to_nodes;  // empty if the points are the nodes
   double least_inward_share = 0;
 };
 
-/// Points that are no order's nodes, at which the polynomials are compared with the function.
+/// The points at which the interpolation error is measured. None is a node at any order.
 constexpr std::array<Barycentric, 6> check_points{{{0.61, 0.13, 0.17, 0.09},
                                                    {0.09, 0.55, 0.08, 0.28},
                                                    {0.19, 0.07, 0.63, 0.11},
@@ -38,7 +38,7 @@ void add(const InterpolationError& part, InterpolationError& sum) {
   sum.worst_element = part.worst_element;
 }
 
-/// Evaluates the slots from `first` on into `chunk`. Of several errors, the first element's is thrown.
+/// Evaluates the slots from `first` on into `chunk`. If several elements fail, it throws the first's error.
 template <class T>
 void evaluate(const Discretisation& space, std::vector<FieldFunction>& functions, const Sampling& sampling,
               int first, int count, FieldView<T> chunk, std::vector<InterpolationError>& errors) {
@@ -130,8 +130,8 @@ InitialFieldsReport set_from(Solver& solver, const SavedFrame& frame) {
     wanted.include(own.max);
   }
   const SavedFields saved(frame, wanted, space.ranks);
-  // The file's own points, so that the same mesh and order get back what they wrote, even where they are
-  // curved.
+  // Sample at the file's own points, so that the same mesh and order recover the saved fields, even on curved
+  // elements.
   const std::vector<Barycentric>& points = Lattice::of_order(space.scheme.order).points();
   constexpr double clear_of_the_search = 1e-6;
   const InterpolationError error = space.ranks.make_together([&] {

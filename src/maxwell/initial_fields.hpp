@@ -1,4 +1,4 @@
-// Ways to set the fields.
+// Sets the initial fields from formulas, a saved frame or noise.
 #pragma once
 
 #include <functional>
@@ -11,27 +11,27 @@
 
 namespace curlew {
 
-/// Gives the fields in SI. Each thread calls a copy.
+/// Returns E and H in SI. Each thread calls its own copy.
 using FieldFunction = std::function<EH<double>(const FormulaPoint& site)>;
 
-/// How far the elements' polynomials miss a field between their nodes, on this rank.
+/// The error of the elements' polynomials between their nodes, on this rank.
 struct InterpolationError {
-  double energy = 0, missed_energy = 0;  ///< in any one unit
-  double worst_missed = 0;               ///< by one element
+  double energy = 0, missed_energy = 0;  ///< in arbitrary but equal units
+  double worst_missed = 0;               ///< the largest `missed_energy` of one element
   int worst_element = 0;
 };
 
 InterpolationError set_fields(Solver& solver, const FieldFunction& function);
 
-/// What came of setting the fields on this rank. The first two are for saved fields; see SavedFields.
+/// This rank's outcome of setting the fields. `time` and `overshoot` apply to SavedFields only.
 struct InitialFieldsReport {
   std::optional<double> time;
   double overshoot = 0;
   InterpolationError error;
 };
 
-/// Throws an InputError where a formula's value is not finite in the solver's precision, or a file
-/// cannot serve. Unlike the others it communicates, so all ranks must call it.
+/// Throws an InputError if a formula is not finite in the solver's precision, or a file is unusable. Unlike
+/// the other functions here it communicates, so all ranks must call it.
 InitialFieldsReport set_fields(Solver& solver, const InitialFields& initial);
 
 /// Fills each element with noise that does not depend on the ranks or the backend. `amplitude` is that of

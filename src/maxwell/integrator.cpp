@@ -8,7 +8,7 @@ namespace {
 using Polynomial = Integrator::Polynomial;
 using Stages = std::vector<Integrator::Stage>;
 
-/// Carpenter and Kennedy (1994).
+/// The five-stage, fourth-order low-storage Runge-Kutta scheme of Carpenter and Kennedy (1994).
 Stages runge_kutta_stages() {
   constexpr std::array a{0.0,
                          -567301805773.0 / 1357537059087,
@@ -32,7 +32,7 @@ struct Factor {
   double linear, square;
 };
 
-/// A factor is  w = q + (square / linear) L q,  and then  q += linear L w.
+/// Each factor is applied as  w = q + (square / linear) L q,  and then  q += linear L w.
 Stages stages_of(std::initializer_list<Factor> factors) {
   Stages stages;
   for (const auto [linear, square] : factors) {
@@ -59,7 +59,7 @@ std::vector<Polynomial> inputs_of(const Stages& stages) {
   return inputs;
 }
 
-/// The derivatives at 0 of the polynomial that is 1 at one sample, and 0 at the others.
+/// The derivatives at t = 0 of the Lagrange polynomial that is 1 at the sample time `time`.
 Polynomial derivatives_of_sample(double time) {
   Polynomial product{1};
   for (const double other : Integrator::sample_times) {
@@ -97,12 +97,12 @@ const Integrator& Integrator::of(IntegratorKind kind) {
   // 3.34 on the imaginary one. Fourteen are stable to 18.5 and 6.1.
   static const std::array all{
       made_of(runge_kutta_stages(), 3.9),
-      // The factors of the same polynomial, in the order that lets time levels lose the fewest digits.
+      // The same stability polynomial in factors, ordered to minimise round-off in local time stepping.
       made_of(stages_of({{0.036470354124056512, 0.11431039466558875},
                          {0.26301977659183692, 0},
                          {0.70050986928410657, 0.16630138862080623}}),
               3.9),
-      // Those of Niegemann, Diehl and Busch (2012), in the order that amplifies round-off least.
+      // The polynomial of Niegemann, Diehl and Busch (2012) in factors, ordered to minimise round-off.
       made_of(stages_of({{0.44008128811052039, 0.060954966127630086},
                          {0.11225394685641052, 0.0035888153454376347},
                          {0.098050374362207542, 0.012429169847103802},

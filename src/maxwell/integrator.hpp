@@ -19,10 +19,10 @@ struct Integrator {
   /// The coefficients of 1, L, L² and so on.
   using Polynomial = std::vector<double>;
 
-  /// The times within a step at which a polynomial stage takes the forcing: Lobatto's five.
+  /// The five Gauss-Lobatto times within a step at which a polynomial stage samples the forcing.
   static constexpr std::array<double, 5> sample_times{0, 0.17267316464601143, 0.5, 0.82732683535398857, 1};
 
-  /// The time step times the highest angular frequency of any pole.
+  /// The largest safe Δt·ω, where ω is the highest angular frequency of any dispersive pole.
   static constexpr double safe_oscillation = 1;
 
   static const Integrator& of(IntegratorKind kind);
@@ -30,15 +30,15 @@ struct Integrator {
   int stage_count() const { return static_cast<int>(stages.size()); }
   bool has_residual() const { return stages.front().writes_residual; }
 
-  /// The longest safe step. `radius` bounds all eigenvalues, and `oscillation` the frequencies of poles.
+  /// The CFL limit. `radius` bounds the spectral radius, and `oscillation` the poles' angular frequencies.
   double longest_step(double radius, double oscillation = 0) const {
     return std::min(safe_radius / radius, safe_oscillation / oscillation);
   }
 
   std::vector<Stage> stages;
-  /// The time step times the spectral radius of an upwind operator.
+  /// The largest safe product of Δt and the spectral radius of an upwind operator.
   double safe_radius;
-  /// What each stage reads, and last the step's result.
+  /// Each stage's input as a polynomial in L, followed by the step's result.
   std::vector<Polynomial> inputs;
   /// For each stage, the weights of the forcing's samples that apply the same polynomial to d/dt.
   std::vector<std::array<double, sample_times.size()>> forcing_weights;

@@ -71,7 +71,7 @@ class LayerSurvey {
       refuse(fmt::format("its inner face is curved or slanted at {} m", format_point(entrance.centre())));
     }
     const Point along = *axis == 0 ? shape_.axes.x : *axis == 1 ? shape_.axes.y : shape_.axes.z;
-    const Point outward = dot(along, entrance.normal()) > 0 ? along : Point{} - along;  // no -0
+    const Point outward = dot(along, entrance.normal()) > 0 ? along : Point{} - along;  // avoids -0
     const auto known = std::find_if(shape_.sides.begin(), shape_.sides.end(),
                                     [&](const LayerShape::Side& side) { return side.outward == outward; });
     if (known == shape_.sides.end()) {
@@ -117,7 +117,7 @@ class LayerSurvey {
     }
   }
 
-  /// The wall behind a layer need not be flat. Its nearest part counts.
+  /// Measures a side's thickness to the nearest part of the backing wall, which need not be flat.
   void measure(LayerShape::Side& side) const {
     double nearest = Bounds::infinity;
     double farthest = 0;

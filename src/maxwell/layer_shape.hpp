@@ -7,28 +7,28 @@
 
 namespace curlew {
 
-/// Where the absorbing layers lie: outside the sides of a box, which may be turned. Lengths are in metres.
+/// The PML's geometry: slabs outside the sides of a box, which may be rotated. Lengths are in metres.
 struct LayerShape {
   struct Side {
     Point outward;  ///< along one of the axes
-    double start;   ///< along `outward`
+    double start;   ///< the inner face's position along `outward`
     double thickness;
     int axis;
 
-    /// Negative inside the box.
+    /// The depth into the PML, which is negative inside the box.
     double depth_of(const Point& point) const { return dot(outward, point) - start; }
   };
 
-  Tensor axes;  ///< by rows
+  Tensor axes;  ///< the box's axes, as rows
   std::vector<Side> sides;
   double tolerance;
 };
 
-/// Nothing if the mesh has no layers. Throws an InputError, with the reason, for any other shape. All ranks
-/// must call it.
+/// Returns nothing if the mesh has no PML. Throws an InputError, with the reason, if the PML does not line
+/// the sides of a box. All ranks must call it.
 std::optional<LayerShape> find_layer_shape(const Discretisation& space);
 
-/// The faces of other elements through which waves enter the layers.
+/// The faces of non-PML elements that border on the PML.
 std::vector<LocalFace> faces_into_layers(const Discretisation& space);
 
 }  // namespace curlew

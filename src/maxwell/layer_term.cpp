@@ -20,19 +20,19 @@
 namespace curlew {
 namespace {
 
-/// The layers' σ and α, in the solver's units.
+/// The PML's conductivity profile σ and complex frequency shift α, in the solver's units.
 class Profile {
  public:
   Profile(LayerShape shape, const std::optional<Band>& band, const Discretisation& space)
       : shape_(std::move(shape)) {
-    // σ must not change from one medium to the next, so the fastest sets it.
+    // σ must be the same in all of the PML's media, so the fastest medium sets it.
     double speed = 0;
     for (const MaterialSettings& each : space.media.materials()) {
       if (each.material.is_layer) speed = std::max(speed, each.material.speed());
     }
     strength_times_thickness_ = (power + 1) * speed * space.scales.metres() * std::log(1 / reflection) / 2;
 
-    // Below α a layer lets waves through. Without it, static fields grow and near fields are not absorbed.
+    // The PML is transparent below ω = α, but with α = 0 static fields grow and near fields are not absorbed.
     const double lowest = band ? two_pi * space.scales.seconds() * std::max(band->low, band->high / 50) : 1;
     shift_ = shift_share * lowest;
   }
@@ -61,7 +61,7 @@ class Profile {
   double shift_;
 };
 
-/// Elements of one time level and material that take the same kernel.
+/// Groups the PML elements of one LTS level and material that run the same kernel.
 struct LayerKind {
   int level;
   int material;
@@ -108,7 +108,7 @@ class LayerTerm final : public Term<T> {
     std::vector<T> geometry(geometry_table_.size(entries()));
     const int stride = geometry_table_.stride();
     rates_.resize(padded_to(tile_size, entries()));
-    // Idle lanes have no fields, but their matrices are inverted too.
+    // Padding lanes have no fields, but their matrices are inverted too, so they repeat the last element.
 #pragma omp parallel for
     for (int entry = 0; entry < padded_to(tile_size, entries()); ++entry) {
       const PartElement& element = space.part.elements[elements[std::min(entry, entries() - 1)]];
@@ -144,7 +144,7 @@ class LayerTerm final : public Term<T> {
             RowLayout::of(owners_, start_of, {{table.numbers, table.stride()}, {table.points, tile_size}})};
   }
 
-  /// Layers are mostly coarse, and then do not shorten the step at all.
+  /// PML elements are usually coarse, and then do not tighten the CFL limit at all.
   double radius_with(double bare_radius) const override {
     double radius = bare_radius;
     for (const ElementRates& own : rates_) {
@@ -196,7 +196,7 @@ void add_layer_term(Solver& solver, const Profile& profile, const LayerKind& kin
   add_term<CpuLayerTerm>(solver.pipeline(), kind.level, space, profile, kind, elements);
 }
 
-/// A layer takes the whole of a wave's decay within its own elements, so it needs enough nodes across.
+/// A wave decays completely within the PML, which therefore needs enough nodes across its thickness.
 void point_out_thin_layers(const LayerShape& shape, const Discretisation& space, Log& log) {
   constexpr double fewest_nodes = 3;
   for (const LayerShape::Side& side : shape.sides) {
@@ -223,7 +223,7 @@ void point_out_thin_layers(const LayerShape& shape, const Discretisation& space,
   }
 }
 
-/// A layer is matched only to its own medium.
+/// A PML is reflectionless only towards the medium that it is filled with.
 void point_out_changes_of_medium(const Discretisation& space, Log& log) {
   std::optional<std::string> change;
   for (const LocalFace& face : faces_into_layers(space)) {

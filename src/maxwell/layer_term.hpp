@@ -7,8 +7,7 @@
 
 namespace curlew {
 
-/// The terms of the absorbing layers, if the mesh has any. `band` holds what they must absorb, if that is
-/// known. All ranks must call it.
+/// Adds the PML's terms, if the mesh has a PML. `band` is what it must absorb. All ranks must call it.
 void add_layer_terms(Solver& solver, const std::optional<Band>& band, Log& log);
 
 }  // namespace curlew

@@ -10,7 +10,7 @@
 
 namespace curlew {
 
-/// A permittivity or a permeability, relative to vacuum: symmetric and positive.
+/// A relative permittivity or permeability: a symmetric, positive definite tensor.
 class RelativeConstant {
  public:
   RelativeConstant(double scalar = 1)  // NOLINT(google-explicit-constructor): a number is one
@@ -20,7 +20,7 @@ class RelativeConstant {
   const Tensor& tensor() const { return tensor_; }
   bool operator==(const RelativeConstant&) const = default;
   bool is_scalar() const { return least_ == most_; }
-  /// Over the principal axes. The mean is geometric.
+  /// The smallest, geometric mean and largest of the principal values.
   double least() const { return least_; }
   double mean() const { return mean_; }
   double most() const { return most_; }
@@ -30,22 +30,22 @@ class RelativeConstant {
   double least_, mean_, most_;
 };
 
-/// One term of a permittivity's change with frequency, as the response to E of
+/// One dispersive term of a permittivity, as the auxiliary differential equations (ADE)
 ///   du/dt = drive E - decay u - resonance v,   dv/dt = resonance u,
 ///   J / ε0 = current u + current_of_v v + conduction E.
-/// All these are in 1/s. Each named kind is passive unless one of its arguments is negative.
+/// All coefficients are in 1/s. Each named kind is passive unless one of its arguments is negative.
 struct Pole {
   double drive, decay, resonance, current, conduction;
   double current_of_v = 0;
-  /// Only for poles that are passive together, and not one by one. While E is zero, they turn ε0 y² into
-  /// heat, where y is the sum over them of  heat_of_u u + heat_of_v v.
+  /// Set only for poles that are passive as a group but not singly. While E = 0 the group dissipates ε0 y²
+  /// per volume, where y = Σ (heat_of_u u + heat_of_v v).
   double heat_of_u = 0, heat_of_v = 0;
 
-  /// -plasma² / (f² - j f damping), with all in Hz.
+  /// χ = -plasma² / (f² - j f damping), with all in Hz.
   static Pole drude(double plasma, double damping);
-  /// strength centre² / (centre² - f² + j f damping), with all but the first in Hz.
+  /// χ = strength centre² / (centre² - f² + j f damping), with the frequencies in Hz.
   static Pole lorentz(double strength, double centre, double damping);
-  /// strength / (1 + j ω seconds).
+  /// χ = strength / (1 + j ω seconds).
   static Pole debye(double strength, double seconds);
 
   bool operator==(const Pole&) const = default;
@@ -59,38 +59,38 @@ struct Stiffness {
 };
 
 struct Material {
-  RelativeConstant permittivity;  ///< far above all poles
+  RelativeConstant permittivity;  ///< ε∞, the value far above all poles
   RelativeConstant permeability;
   double conductivity = 0;  ///< in S/m
   std::vector<Pole> poles;
-  bool is_layer = false;  ///< perfectly matched, to absorb what reaches it
+  bool is_layer = false;  ///< whether it is a PML
 
   bool operator==(const Material&) const = default;
   bool is_isotropic() const { return permittivity.is_scalar() && permeability.is_scalar(); }
   bool is_dispersive() const { return !poles.empty(); }
-  /// Whether the fields in it are those of the model, as they are not in a PML.
+  /// Whether its fields are physical, which those in a PML are not.
   bool is_physical() const { return !is_layer; }
   bool carries_currents() const { return conductivity > 0 || !poles.empty(); }
 
-  /// Whether waves of all frequencies and directions cross it alike, and lose nothing.
+  /// Whether it is isotropic, lossless, non-dispersive and no PML.
   bool is_transparent() const { return is_isotropic() && !carries_currents() && !is_layer; }
 
-  /// Those of the shortest waves, relative to vacuum.
+  /// The wave impedance and speed in the high-frequency limit, relative to vacuum.
   double impedance() const { return std::sqrt(permeability.mean() / permittivity.mean()); }
   double speed() const { return 1 / std::sqrt(permeability.least() * permittivity.least()); }
 
-  /// Without the losses and poles, in 1/m.
+  /// The wave number in 1/m, ignoring losses and poles.
   double wave_number(double hertz) const { return two_pi * hertz / (si::c0 * speed()); }
 
-  /// The part of J / ε0 that follows E at once, per E, in 1/s.
+  /// The instantaneous part of J / (ε0 E), in 1/s.
   double conduction() const;
   Stiffness stiffness() const;
-  /// What to tell the user if that shortens the time step by much.
+  /// Advice for the user when the medium's stiffness shortens the time step by much.
   std::string remedy_for_stiffness() const;
 
   /// What conduction and the poles add to the relative permittivity, for exp(+jωt).
   std::complex<double> susceptibility(double hertz) const;
-  /// 2π over the size of the wave number, in metres. In a conductor it is a few skin depths.
+  /// 2π / |k| in metres, for the complex wave number k. In a conductor it is a few skin depths.
   double shortest_wavelength(double hertz) const;
 };
 

@@ -9,7 +9,7 @@ namespace {
 constexpr std::string_view not_passive =
     "or the medium would not be passive: its fields would grow without bound.";
 
-/// `subject` says what the number is to the user.
+/// `subject` names the number in the error message.
 void check_relative(const Value& value, double constant, std::string_view subject) {
   constexpr double least = 1e-5;  // so that eps0 or mu0, given by mistake, is caught
   constexpr double most = 1e9;

@@ -10,11 +10,11 @@ using PoleType = FeatureType<Pole>;
 
 std::vector<Section> material_sections(const std::vector<PoleType>& poles);
 MaterialSettings read_material(const Value& value, const std::vector<PoleType>& pole_types);
-/// Nothing, unless the material has a table or a loss tangent.
+/// Returns nothing unless the material has a table or a loss tangent.
 std::optional<FittedMedium> read_fitted_medium(const Value& value, const std::optional<Band>& band,
                                                const Material& given);
 
-/// A permittivity or a permeability, relative to vacuum.
+/// Reads a scalar relative permittivity or permeability.
 double read_relative_scalar(const Value& value);
 
 }  // namespace curlew

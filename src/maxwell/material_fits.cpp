@@ -10,7 +10,7 @@
 namespace curlew {
 namespace {
 
-/// With the keys that a case would give it.
+/// Describes a pole with the keys that a case would use for it.
 Json describe(const FittedPole& pole) {
   if (pole.kind == FittedPole::Kind::drude) {
     return {{"type", "drude"},
@@ -73,7 +73,7 @@ void MaterialFits::report(const std::vector<MaterialSettings>& materials, Log& l
         materials[number].origin.text, counted(std::ssize(fit.poles), "passive pole", "passive poles"),
         format_quantity(fit.band.low, "Hz"), format_quantity(fit.band.high, "Hz"), 100 * fit.largest_error,
         100 * fit.typical_error, 100 * fit.loss_error));
-    // Only a run that an earlier release started gets here with such a fit.
+    // Only a resumed run that an earlier release started can have an unacceptable fit here.
     if (!fit.is_acceptable()) {
       log.warn(
           materials[number].origin.text +

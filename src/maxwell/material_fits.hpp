@@ -7,20 +7,19 @@
 
 namespace curlew {
 
-/// The materials of a case whose poles are fitted, with those fits. Each goes by its number among the case's.
+/// The pole fits of a case's materials, indexed by each material's number in the case.
 class MaterialFits {
  public:
   using Fits = std::vector<std::pair<int, PoleFit>>;
 
-  /// Fits it, and returns the material with those poles. The background of a plane wave or a far field can
-  /// have none, so with `prefers_constant` a table that a constant follows well, as that of water does, gets
-  /// none.
+  /// Fits the medium, and returns the material with the fitted poles. With `prefers_constant`, a nearly
+  /// constant table gets no poles, since the background of a plane wave or a far field may have none.
   Material add(int number, const FittedMedium& medium, bool prefers_constant);
 
   const Fits& fits() const { return fits_; }
-  /// Those whose state a checkpoint of format 1 holds.
+  /// The fits whose state a checkpoint of format 1 holds.
   Fits fits_of_format_1() const;
-  /// Takes the fits that a resumed run started with.
+  /// Restores the fits that a resumed run started with.
   void replace(const Fits& fits, std::vector<MaterialSettings>& materials);
 
   /// Throws an InputError for a table with gain, or a fit that is too poor to run.

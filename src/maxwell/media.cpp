@@ -119,7 +119,7 @@ std::vector<bool> assign_ports(const MeshOutline& mesh, const std::vector<PortSu
   return is_port;
 }
 
-/// They would be mirrors that nobody asked for.
+/// Unjoined faces would silently act as PEC walls.
 void refuse_unnamed_joints(const Media& media, const Mesh& mesh) {
   std::vector<UnjoinedFace> unnamed = mesh.unjoined_faces;
   std::erase_if(unnamed, [&](const UnjoinedFace& each) {

@@ -14,10 +14,10 @@ namespace curlew {
 /// The surfaces of one port.
 using PortSurfaces = std::vector<GroupName>;
 
-/// A case's materials and boundaries, laid on a mesh's regions and surfaces.
+/// Maps a mesh's regions and surfaces to a case's materials and boundaries.
 class Media {
  public:
-  /// Throws an InputError for an unknown name, a region left out, or two settings for one place.
+  /// Throws an InputError for an unknown name, a region without a material, or two settings for one place.
   Media(const MeshOutline& mesh, const std::vector<MaterialSettings>& materials,
         const std::vector<BoundarySettings>& boundaries, Log& log,
         const std::vector<PortSurfaces>& ports = {});
@@ -26,21 +26,21 @@ class Media {
   const std::vector<MaterialSettings>& materials() const { return materials_; }
   int material_number(GroupSet regions) const { return material_numbers_[regions.value()]; }
   const Material& material(GroupSet regions) const { return materials_[material_number(regions)].material; }
-  /// Nothing, where no boundary is named. Outer faces then get `default_boundary`.
+  /// Empty where the case names no boundary. Outer faces then get `default_boundary`.
   const std::optional<Boundary>& boundary(GroupSet surfaces) const { return boundaries_[surfaces.value()]; }
 
-  /// The boundary that ends the fields at a face, if one does. Behind a port's outer face is the default one.
+  /// The boundary at a face, or null if it has none. A port's outer face is backed by the default boundary.
   const Boundary* wall(const Beyond& beyond) const;
-  /// Whether the face has a wall and no port, and the wall says yes, as to `&Boundary::is_conductor`.
+  /// Whether the face has a wall, no port, and a property such as `&Boundary::is_conductor`.
   bool wall_is(const auto& question, const Beyond& beyond) const {
     const Boundary* const own = wall(beyond);
     return own != nullptr && std::invoke(question, *own) && !is_port(beyond.surfaces);
   }
   bool is_port(GroupSet surfaces) const { return is_port_[surfaces.value()]; }
 
-  /// Whether anything but the scheme itself can take energy out of the fields.
+  /// Whether the model loses energy other than by numerical dissipation.
   bool has_losses() const;
-  /// Whether energy can leave the mesh, through a layer, an absorbing wall or a port.
+  /// Whether energy can leave the mesh, through a PML, an absorbing wall or a port.
   bool is_open() const;
 
   /// A perfect electric conductor.
@@ -55,9 +55,9 @@ class Media {
   std::vector<bool> is_port_;
 };
 
-/// Does to the whole mesh what must come before it is partitioned: joins the periodic pairs, marks the
-/// anisotropic regions, and bonds the faces of the absorbing layers. Throws an InputError for volumes that
-/// touch without sharing faces, unless the case names those faces.
+/// Prepares the whole mesh for partitioning: joins the periodic pairs, marks the anisotropic regions, and
+/// adds the PML's partition constraints. Throws an InputError for volumes that touch without sharing faces,
+/// unless the case names those faces.
 void prepare_mesh(Mesh& mesh, const std::vector<MaterialSettings>& materials,
                   const std::vector<BoundarySettings>& boundaries, Log& log,
                   const std::vector<PortSurfaces>& ports = {});

@@ -8,7 +8,7 @@
 
 namespace curlew {
 
-/// Owns what a MediumResponse points at.
+/// Owns the device memory behind a MediumResponse.
 template <class T>
 class MediumData {
  public:

@@ -13,7 +13,7 @@ namespace {
 using Complex = std::complex<double>;
 using Curve = OpticalConstants::Curve;
 
-/// Between its points, and level beyond them.
+/// Interpolates linearly, and holds the end values beyond the curve's range.
 double value_at(const Curve& curve, double hertz) {
   if (curve.empty()) return 0;
   const auto above = curve.lower_bound(hertz);
@@ -35,8 +35,8 @@ std::pair<double, double> peaks_of(const Curve& curve) {
   return {below, above};
 }
 
-/// Tables give the imaginary part either sign, by their convention for time, so loss has the sign of most
-/// rows. A k is positive in both conventions, and is turned round only if it is hardly ever positive.
+/// The sign of Im ε depends on a table's time convention, so the majority of rows decides which means loss.
+/// An extinction coefficient k is positive in both conventions, and is negated only if it is hardly ever so.
 double sign_of_loss(const OpticalConstants& constants) {
   if (constants.loss_is_positive) return 1;
   int votes = 0;
@@ -46,7 +46,7 @@ double sign_of_loss(const OpticalConstants& constants) {
   return votes >= 0 || (constants.is_index && above > noise * below) ? 1 : -1;
 }
 
-/// n and k vary more evenly than ε does.
+/// Interpolates n and k linearly in wavelength, since they vary more smoothly than ε.
 Complex interpolate(const std::vector<PermittivitySample>& rows, double hertz) {
   const auto above = std::partition_point(rows.begin() + 1, rows.end() - 1,
                                           [&](const PermittivitySample& row) { return row.hertz < hertz; });
@@ -119,7 +119,7 @@ std::optional<std::string> MediumTable::flaw_at(double hertz) const {
 }
 
 bool MediumTable::has_gain_at(double hertz) const {
-  // A loss tangent below this is the noise of a transparent medium's measurement, and counts as 0.
+  // A negative loss tangent smaller than this is measurement noise, and counts as 0.
   constexpr double negligible = 1e-5;
   const double gain = -loss_sign_ * value_at(constants_.imaginary, hertz);
   return (constants_.is_index ? 2 * gain : gain) > negligible * std::abs(value_at(constants_.real, hertz));

@@ -11,18 +11,18 @@
 
 namespace curlew {
 
-/// A medium's permittivity at some frequencies. Only the rows that a band uses are judged.
+/// A medium's tabulated permittivity. Only the rows that a band uses are validated.
 class MediumTable {
  public:
-  /// To ignore gain is to take the sign of the largest imaginary part for loss, and the other sign for 0.
-  /// Release 0.1 did so, and its checkpoints resume with its fit.
+  /// With `ignored`, the sign of the largest imaginary part means loss, and values of the other sign count as
+  /// 0. Checkpoints of release 0.1 need that fit to resume.
   enum class Gain { refused, ignored };
 
-  /// From CSV, or from the YAML of refractiveindex.info. `origin` is where the user named it.
+  /// Reads CSV, or the YAML of refractiveindex.info. `origin` is where the user named the file.
   MediumTable(const std::filesystem::path& file, Origin origin);
 
-  /// Its rows within the band, and with less weight points between them. Throws an InputError if the band
-  /// reaches beyond it, or if the medium is not passive there.
+  /// The rows within the band, plus interpolated points of lower weight. Throws an InputError if the band
+  /// reaches beyond the table, or if the medium is not passive there.
   std::vector<PermittivitySample> samples_over(const Band& band, Gain gain = Gain::refused) const;
 
   Band range() const { return {frequencies_.front(), frequencies_.back()}; }
@@ -30,7 +30,7 @@ class MediumTable {
   Band range_around(const Band& band) const;
 
  private:
-  /// `sign` is the one that loss has in the file. The other is cut off at 0.
+  /// `sign` is the sign that loss has in the file. Values of the other sign are clamped to 0.
   std::vector<PermittivitySample> rows(double sign) const;
   /// What is wrong with a row, other than gain.
   std::optional<std::string> flaw_at(double hertz) const;
@@ -41,7 +41,7 @@ class MediumTable {
   Origin origin_;
   OpticalConstants constants_;
   double loss_sign_;
-  std::vector<double> frequencies_;  // of either part's rows, where both parts are known
+  std::vector<double> frequencies_;  // the rows of both curves, where their ranges overlap
 };
 
 }  // namespace curlew

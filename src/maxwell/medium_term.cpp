@@ -10,7 +10,7 @@
 namespace curlew {
 namespace {
 
-/// The inverse permittivity as it acts on stored fields. Empty where the bending makes no difference to it.
+/// ε⁻¹ as it acts on the stored (covariant) fields. Empty unless ε is a tensor and an element is curved.
 template <class T>
 std::vector<Mat3<T>> bent_inverses_of(const Discretisation& space, const Material& material,
                                       const std::vector<int>& elements, NodeItems items) {

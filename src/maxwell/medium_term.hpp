@@ -4,8 +4,7 @@
 
 namespace curlew {
 
-/// A term for each material with a conductivity or poles that this rank has elements of. Absorbing layers
-/// see to their own.
+/// Adds an ADE term for each conductive or dispersive material on this rank, except in the PML.
 void add_medium_terms(Pipeline& pipeline, const Discretisation& space);
 
 }  // namespace curlew

@@ -14,12 +14,12 @@ using Eigen::VectorXd;
 
 constexpr double good_loss_error = 0.025, good_error = 0.01, good_typical_error = 0.004;
 
-/// c + d s: what is left of a polynomial after division by one pole's denominator.
+/// The remainder c + d s of a polynomial divided by one pole's quadratic denominator.
 struct Remainder {
   double c, d;
 };
 
-/// Arithmetic on remainders. It stands in for that on the two roots, which meet at critical damping.
+/// Arithmetic modulo s² + damping s + square. It avoids the two roots, which merge at critical damping.
 struct Modulus {
   double damping, square;
 
@@ -32,7 +32,7 @@ struct Modulus {
   }
 };
 
-/// From the spectral factor: χ(s) - χ(-s) = -2 s W(s) W(-s), and χ(s) has the poles on the left.
+/// Finds the strengths from χ(s) - χ(-s) = -2 s W(s) W(-s), where χ(s) takes the stable poles.
 void set_strengths(std::vector<FittedPole>& poles) {
   const auto numerator = [](const FittedPole& pole, double sign_of_s) {
     const double root = std::sqrt(pole.damping);
@@ -53,7 +53,7 @@ void set_strengths(std::vector<FittedPole>& poles) {
   }
 }
 
-/// Some that are evenly spread, and then those that the lines between their neighbours miss by most.
+/// Thins the samples to those that the fit needs; see `thinned`.
 std::vector<PermittivitySample> telling_samples(const std::vector<PermittivitySample>& samples,
                                                 const LossFloor& floor) {
   return thinned(samples, {.evenly = 50, .most = 140, .allowed = 0.5},
@@ -64,8 +64,8 @@ std::vector<PermittivitySample> telling_samples(const std::vector<PermittivitySa
                  });
 }
 
-/// Least squares by Levenberg and Marquardt's method, with the frequencies in units of the band's upper end.
-/// The unknowns are the root of ε∞ - 1, and for each pole α, β, and the logarithms of f0 and γ.
+/// A Levenberg-Marquardt fit, with frequencies in units of the band's upper end. The unknowns are √(ε∞ - 1)
+/// and, for each pole, α, β, ln f0 and ln γ.
 class FactorFitter {
  public:
   struct Trial {
@@ -102,7 +102,7 @@ class FactorFitter {
     return refined(VectorXd::Constant(1, std::sqrt(std::max(real_.mean() - 1, 0.1))), 20);
   }
 
-  /// Tries a new pole in each, at the few places where it promises most. Returns the best that differ.
+  /// Adds one pole to each trial, at the few most promising places. Returns the best distinct results.
   std::vector<Trial> with_another_pole(const std::vector<Trial>& so_far, std::size_t wanted) const {
     constexpr int places_tried = 4, first_steps = 12, further_steps = 80;
     std::vector<Trial> trials;
@@ -125,7 +125,7 @@ class FactorFitter {
     return trials;
   }
 
-  /// Trades the mean error for the largest, by Lawson's reweighting.
+  /// Moves a least-squares fit towards the minimax one, by Lawson's reweighting.
   Trial levelled(Trial trial) const {
     FactorFitter reweighted = *this;
     ArrayXd emphasis = ArrayXd::Ones(2 * count());
@@ -151,9 +151,9 @@ class FactorFitter {
 
  private:
   static constexpr int per_pole = 4;
-  /// A faster pole would shorten the time step.
+  /// The highest pole frequency, relative to the band's upper end. A faster pole would shorten the time step.
   static constexpr double fastest = 5;
-  static constexpr double least_damping = 1e-6;  // over the pole's frequency
+  static constexpr double least_damping = 1e-6;  // relative to the pole's frequency
 
   struct Opening {
     double gain, frequency, damping, amplitude;
@@ -196,8 +196,8 @@ class FactorFitter {
     return sum;
   }
 
-  /// For each pole: what keeps it from hiding between two samples, from ringing long, and from cancelling a
-  /// neighbour that is as large.
+  /// Penalises poles that are so sharp that they hide between samples or ring for long, and large poles that
+  /// cancel each other.
   VectorXd penalties(const PoleFit& fit) const {
     VectorXd values(2 * fit.poles.size());
     for (Eigen::Index i = 0; const FittedPole& pole : fit.poles) {
@@ -210,7 +210,7 @@ class FactorFitter {
     return values;
   }
 
-  /// The loss counts by its logarithm, so that each decade weighs alike.
+  /// The loss enters by its logarithm, so that each decade has the same weight.
   VectorXd residuals(const PoleFit& fit) const {
     const Spectrum own = spectrum_of(fit);
     VectorXd all(2 * (count() + fit.poles.size()));
@@ -260,7 +260,7 @@ class FactorFitter {
     return best;
   }
 
-  /// Ranks places by how much of the residual a free pole there could remove, if all else adjusts to it.
+  /// Ranks candidate poles by how much of the residual each could remove, if all other unknowns adjust.
   std::vector<Opening> openings(const VectorXd& unknowns, int wanted) const {
     const PoleFit one = poles_of(unknowns);
     const MatrixXd slopes = jacobian(unknowns).topRows(2 * count());
@@ -321,11 +321,11 @@ class FactorFitter {
   Band band_;
   double strictness_;
   ArrayXd hertz_, real_, floor_, log_loss_, real_weights_, loss_weights_;
-  double sharpest_;  // the least damping of a line within the band, over its frequency
+  double sharpest_;  // the smallest damping / frequency of a pole within the band
 };
 
-/// A one that will do ranks above any that will not. Those rank mostly by ε, so that the best of them shows
-/// where the loss cannot be followed.
+/// An acceptable fit beats any other. Unacceptable fits rank mostly by their error in ε, so that the best of
+/// them shows where the loss cannot be fitted.
 bool is_better(const PoleFit& one, const PoleFit& other, double strictness, double margin = 1) {
   if (one.is_acceptable() != other.is_acceptable()) return one.is_acceptable();
   if (one.is_acceptable()) return misfit_of(one, strictness) < margin * misfit_of(other, strictness);
@@ -346,7 +346,7 @@ PoleFit search(const std::vector<PermittivitySample>& samples, const Band& band,
   };
   std::vector<FactorFitter::Trial> trials{fitter.without_poles()};
   PoleFit best = judged(trials.front());
-  // Each pole costs memory and time in every step, so one must gain much once the fit will do.
+  // Each pole costs memory and time in every step, so once the fit is acceptable another must gain much.
   constexpr double worthwhile = 0.7, progress = 0.9, within_reach = 20;
   constexpr int patience = 3;
   for (int poles = 0, idle = 0;

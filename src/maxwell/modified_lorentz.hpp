@@ -13,10 +13,10 @@ namespace curlew {
 
 inline constexpr int most_modified_poles = 16;
 
-/// The worst of a fit's errors, each over what a good fit may have. Those of ε count `strictness` times.
+/// The largest of a fit's errors, each divided by its tolerance. Errors of ε are multiplied by `strictness`.
 double misfit_of(const PoleFit& fit, double strictness = 1);
 
-/// The samples ascend.
+/// The samples must be in order of rising frequency.
 PoleFit fit_modified_lorentz(const std::vector<PermittivitySample>& samples, const Band& band,
                              double strictness = 1);
 

@@ -12,7 +12,7 @@
 namespace curlew {
 namespace {
 
-/// Each comes twice, once from either side.
+/// The triangles of interior conducting sheets. Each appears twice, once from either side.
 std::vector<Triangle> sheet_triangles(const Discretisation& space) {
   std::vector<Triangle> own;
   for (const LocalFace& face :
@@ -24,7 +24,7 @@ std::vector<Triangle> sheet_triangles(const Discretisation& space) {
   return gathered(space.ranks, own);
 }
 
-/// Those with neither more of the sheet nor an outer wall beside them.
+/// The sheets' edges that adjoin neither more of a sheet nor an outer wall.
 std::set<EdgeKey> free_edges_of(const std::vector<Triangle>& triangles, const Discretisation& space) {
   std::map<EdgeKey, int> uses;
   for (const Triangle& triangle : triangles) {

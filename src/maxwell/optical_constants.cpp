@@ -92,7 +92,7 @@ class YamlReader {
   OpticalConstants constants_{.loss_is_positive = true};
 };
 
-/// The column that tells a row's frequency, in whichever measure.
+/// The column that gives a row's frequency, wavelength or photon energy.
 class SpectralColumn {
  public:
   explicit SpectralColumn(const CsvFile& file)
@@ -106,7 +106,7 @@ class SpectralColumn {
   }
 
   bool is_found() const { return length_ || frequency_ || energy_; }
-  /// Whether it is refractiveindex.info's, whose table of k follows that of n, under a header of its own.
+  /// Whether the file is from refractiveindex.info, whose table of k follows that of n under its own header.
   bool is_the_sites() const { return site_.has_value(); }
   bool starts_another_table(const CsvRow& row) const { return site_ && row.text(*site_) == "wl"; }
 
@@ -144,11 +144,11 @@ OpticalConstants read_columns(const CsvFile& file, const Origin& origin) {
       return;
     }
     const double hertz = spectral.hertz_of(row);
-    if (hertz == 0) return;  // No band reaches a static value.
+    if (hertz == 0) return;  // No band reaches 0 Hz.
     const auto add = [&](const CsvColumn& column, OpticalConstants::Curve& curve) {
       const double value = row.number_or_nan(column);
       if (std::isnan(value)) return;
-      // The site rounds its wavelengths, so that neighbouring rows may share one.
+      // refractiveindex.info rounds its wavelengths, so neighbouring rows may share one.
       if (!spectral.is_the_sites() && curve.contains(hertz) && curve[hertz] != value) {
         constants.conflicts.insert(hertz);
       }

@@ -8,15 +8,15 @@
 
 namespace curlew {
 
-/// What a medium's file holds, before any of it is judged.
+/// The contents of a medium's file, before validation.
 struct OpticalConstants {
-  /// A quantity by frequency.
+  /// Maps a frequency in Hz to a value.
   using Curve = std::map<double, double>;
 
-  /// Each has its own frequencies, and there need be no imaginary part.
+  /// Each curve has its own frequencies, and `imaginary` may be empty.
   Curve real, imaginary;
   bool is_index = true;           ///< n and k, or else the permittivity
-  bool loss_is_positive = false;  ///< by the format's definition
+  bool loss_is_positive = false;  ///< whether the file's format fixes that sign
   std::set<double> conflicts;     ///< the frequencies that have two values
 };
 

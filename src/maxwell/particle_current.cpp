@@ -34,7 +34,7 @@ class ForeseenCurrent final : public Term<T> {
   std::shared_ptr<const T> per_step_;
 };
 
-/// From the moments to the nodal values of the density that has them as its means.
+/// Maps the deposited moments to the nodal values of the current density that has those moments.
 Matrix density_matrix(const ReferenceElement& element) {
   const Matrix coefficients = bernstein_from(element.order(), element.nodes());
   Matrix matrix(element.node_count(), element.node_count());

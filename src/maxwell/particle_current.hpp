@@ -7,25 +7,23 @@
 
 namespace curlew {
 
-/// Lets particles drive the field. They move after the solver's step, in its result. So the step takes a
-/// current that is foreseen from the last two, and the difference from the true one is added afterwards.
-/// Gauss's law then holds at the end of each step. T is the solver's precision.
+/// The PIC current that drives the fields. Particles move after the solver's step, so the step uses a current
+/// extrapolated from the last two, and the difference from the true current is added afterwards. Gauss's law
+/// then holds at the end of each step. T is the solver's precision.
 template <class T>
 class ParticleCurrent {
  public:
-  /// Adds its term.
   explicit ParticleCurrent(Solver& solver);
 
-  /// Must come before any step that is not as long as the last.
+  /// Must be called before any step whose length differs from the last.
   void expect_step_of(double seconds);
 
-  /// [element][term]: the sums of charge, in e, times the integrals of `for_each_product` along dr, ds and
-  /// dt.
+  /// [element][term]: Σ charge (in e) × the path integrals of `for_each_product` along dr, ds and dt.
   SummedVector<T>* moments() const { return moments_.data(); }
 
-  /// Each queues its work, and clears the moments. This takes them as a guess for the first step.
+  /// Queues the use of the moments as the predicted current of the first step, and clears them.
   void start() const;
-  /// This takes them as those of the last step.
+  /// Queues the correction of the last step by its true moments, and clears them.
   void correct() const;
 
   void keep(const State& state) const;

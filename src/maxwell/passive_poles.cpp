@@ -12,20 +12,20 @@ using Kind = FittedPole::Kind;
 
 constexpr double usual_sharpest = 0.05;
 
-/// Of a pole of strength 1.
+/// The susceptibility of the pole at a strength of 1.
 Complex response(FittedPole pole, double hertz) {
   pole.strength = 1;
   return pole(hertz);
 }
 
-/// The strengths enter linearly, so only the poles' places are searched for.
+/// The strengths enter linearly, so only the poles' frequencies and dampings are searched for.
 class Fitter {
  public:
   struct Rules {
     double least_permittivity = 1;
-    /// The imaginary part's error counts against that part, or against the lesser of these if that is more.
+    /// The error of Im ε is divided by max(|Im ε|, min(loss_share |ε|, loss)).
     double loss_share = 0, loss = INFINITY;
-    double sharpest = usual_sharpest;  ///< a line's damping, over its frequency
+    double sharpest = usual_sharpest;  ///< the smallest damping / frequency of a pole
   };
 
   Fitter(const std::vector<PermittivitySample>& samples, const Band& band, const Rules& rules)
@@ -70,7 +70,7 @@ class Fitter {
     return best.fit;
   }
 
-  /// Moves these poles, and adds none.
+  /// Optimises the given poles, and adds none.
   PoleFit adjusted(std::vector<FittedPole> poles) const {
     Trial trial = solve(std::move(poles));
     refine(trial);
@@ -86,7 +86,7 @@ class Fitter {
     bool operator<(const Trial& other) const { return mismatch < other.mismatch; }
   };
 
-  /// A fast pole would shorten the step, and a sharp one that the pulse reaches would ring on and on.
+  /// Clamps a pole: a fast one would shorten the time step, and a sharp one in the band would ring for long.
   FittedPole allowed(FittedPole pole) const {
     const double slowest = band_.low / 100, fastest = 5 * band_.high;
     pole.frequency = pole.kind == Kind::drude ? band_.high : std::clamp(pole.frequency, slowest, fastest);
@@ -97,7 +97,7 @@ class Fitter {
     return pole;
   }
 
-  /// By least squares. A strength that comes out negative is set to 0, and the others are found again.
+  /// Finds the strengths by least squares. A negative one is set to 0, and the others are solved for again.
   Trial solve(std::vector<FittedPole> poles) const {
     Eigen::MatrixXd columns(wanted_.size(), 1 + poles.size());
     for (Eigen::Index row = 0; row < wanted_.size(); row += 2) {
@@ -149,7 +149,7 @@ class Fitter {
   Eigen::VectorXd weights_, wanted_;
 };
 
-/// From a fifth of the band's lower end to five times its upper one.
+/// Log-spaced frequencies from band.low / 5 to 5 band.high.
 std::vector<double> places_around(const Band& band) {
   constexpr int count = 30;
   std::vector<double> places(count);
@@ -175,7 +175,7 @@ std::vector<FittedPole> candidates_for(const std::vector<PermittivitySample>& sa
       candidates.push_back({Kind::lorentz, 0, place, share * place});
     }
   }
-  // A narrow line lies where the loss peaks.
+  // Narrow Lorentz lines are tried at the peaks of the loss.
   for (std::size_t i = 1; i + 1 < samples.size() && sharpest < usual_sharpest; ++i) {
     if (samples[i].value.imag() >= std::min(samples[i - 1].value.imag(), samples[i + 1].value.imag())) {
       continue;
@@ -233,8 +233,7 @@ PoleFit fit_passive_poles(std::vector<PermittivitySample> samples, const Band& b
     return fit;
   };
 
-  // Sharp lines ring long, and a small loss costs poles. So each is tried only where the fit is poor without
-  // it.
+  // Sharp lines ring for long, and fitting a small loss costs poles. Each is tried only if the fit is poor.
   constexpr double good = 0.02, good_in_loss = 0.05, tolerable = 0.005;
   Fitter::Rules rules{.loss_share = 0.25};
   PoleFit best = attempt(rules);

@@ -8,10 +8,10 @@
 
 namespace curlew {
 
-/// Up to six poles.
+/// Fits up to six poles.
 PoleFit fit_passive_poles(std::vector<PermittivitySample> samples, const Band& band);
 
-/// Debye poles alone, with the error in the loss counted against the loss.
+/// Fits Debye poles alone, minimising the relative error of the loss as well as that of ε.
 PoleFit fit_debye_poles(const std::vector<PermittivitySample>& samples, const Band& band,
                         double least_permittivity);
 

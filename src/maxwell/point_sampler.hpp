@@ -5,7 +5,7 @@
 
 namespace curlew {
 
-/// Evaluates the fields at fixed points. Each is given on the one rank that owns it.
+/// Evaluates the fields at fixed points. Each point is set only on the rank that owns it.
 class PointSampler {
  public:
   PointSampler(const Solver& solver, const std::vector<std::optional<PointInElement>>& points);

@@ -11,12 +11,12 @@ namespace {
 
 static_assert(2 * most_modified_poles <= PoleEnergy<float>::most_coupled);
 
-/// The block of P for two coupled poles, as [[uu, uv], [vu, vv]]. It solves  Aᵀ P + P B = -2 aᵀ b,  where A
-/// and B are the poles' matrices, and a and b their rows of heat.
+/// The block of P for two coupled poles, as [[uu, uv], [vu, vv]]. It solves the Sylvester equation Aᵀ P + P B
+/// = -2 aᵀ b, where A and B are the poles' state matrices, and a and b their heat coefficients.
 std::array<std::array<double, 2>, 2> gramian_block(const Pole& a, const Pole& b) {
   const double uu = -2 * a.heat_of_u * b.heat_of_u, uv = -2 * a.heat_of_u * b.heat_of_v;
   const double vu = -2 * a.heat_of_v * b.heat_of_u, vv = -2 * a.heat_of_v * b.heat_of_v;
-  // The equations for uu and vv give those two entries from the others, whose own equations are then a pair.
+  // Eliminating the entries uu and vv leaves a 2×2 system for uv and vu.
   const double decay = a.decay + b.decay, wa = a.resonance, wb = b.resonance;
   const double gap = (wa - wb) * (wa + wb);
   const double right = wb * uv - wa * vu + (wa * wa - wb * wb) * uu / decay;

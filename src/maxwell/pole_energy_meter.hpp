@@ -8,8 +8,8 @@
 
 namespace curlew {
 
-/// The energy in a medium's poles per volume is  ε0 xᵀ P x / 2,  where x lists each pole's u, and its v if it
-/// has one. It is the heat that they would still make if E were zero from now on.
+/// The energy density stored in a medium's poles is  ε0 xᵀ P x / 2,  where x lists each pole's u, and its v
+/// if it has one. It equals the heat that the poles would still dissipate if E were zero from now on.
 struct PoleEnergyForm {
   int lone = 0, coupled = 0;
   std::vector<double> weights;  ///< P, as PoleEnergy takes it
@@ -18,7 +18,7 @@ struct PoleEnergyForm {
   explicit PoleEnergyForm(const std::vector<Pole>& poles);
 };
 
-/// Integrates that over some elements of one medium.
+/// Integrates the poles' energy density over some elements of one medium.
 template <class T>
 class PoleEnergyMeter {
  public:

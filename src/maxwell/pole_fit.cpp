@@ -11,12 +11,12 @@
 namespace curlew {
 namespace {
 
-/// Keeps the larger, or a NaN.
+/// Records the largest error and its frequency. A NaN is never overwritten.
 void note_error(double error, double hertz, double& largest, double& where) {
   if (!(error <= largest) && !std::isnan(largest)) std::tie(largest, where) = std::pair(error, hertz);
 }
 
-/// Poles that are passive one by one are cheaper, and can be written into a case, so they come first.
+/// Individually passive poles are tried first: they are cheaper, and can be written into a case.
 PoleFit fit_with_few_poles(const std::vector<PermittivitySample>& samples, const Band& band) {
   PoleFit plain = fit_passive_poles(samples, band);
   compare(samples, plain);
@@ -63,7 +63,7 @@ std::complex<double> PoleFit::operator()(double hertz) const {
 
 LossFloor::LossFloor(const std::vector<PermittivitySample>& samples) {
   constexpr double usual = 1e-4;
-  constexpr double clear = 1e-5;  // a medium with less, such as water, may do without poles
+  constexpr double clear = 1e-5;  // a less lossy medium, such as water, may need no poles
   double peak = 0;
   for (const PermittivitySample& sample : samples) {
     peak = std::max(peak, -sample.value.imag() / std::max(std::abs(sample.value), 1.0));
@@ -113,7 +113,7 @@ void compare(const std::vector<PermittivitySample>& samples, PoleFit& fit) {
 PoleFit fit_poles(std::vector<PermittivitySample> samples, const Band& band) {
   std::sort(samples.begin(), samples.end(), [](const auto& a, const auto& b) { return a.hertz < b.hertz; });
   PoleFit fit = fit_with_few_poles(samples, band);
-  // A wave crosses many wavelengths of a clear medium, and every error of ε adds up in its phase.
+  // A wave travels many wavelengths in a low-loss medium, so any error of ε accumulates in its phase.
   constexpr double clear = 0.01, strictness = 40, worthwhile = 0.5;
   const auto is_clear = [](const PermittivitySample& own) {
     return -own.value.imag() < clear * own.value.real();
@@ -125,7 +125,7 @@ PoleFit fit_poles(std::vector<PermittivitySample> samples, const Band& band) {
 }
 
 PoleFit fit_loss_tangent(double permittivity, double tangent, const Band& band) {
-  // The one causal medium whose loss angle is the same at all frequencies.
+  // Sample the power law in f, the only causal permittivity with a constant loss angle.
   const int count = std::max(25, static_cast<int>(12 * std::log10(band.high / band.low)));
   const double angle = std::atan(tangent);
   std::vector<PermittivitySample> samples;

@@ -1,4 +1,4 @@
-// Poles that follow a medium's permittivity over a band.
+// Fits poles to a medium's permittivity over a band.
 #pragma once
 
 #include <array>
@@ -18,39 +18,38 @@ struct PermittivitySample {
   double weight = 1;  ///< below 1 for a value that is interpolated
 };
 
-/// A pole in the terms of a case's keys. The frequencies are in Hz.
+/// A pole with the parameters that a case's keys use. Frequencies are in Hz.
 struct FittedPole {
   enum class Kind { drude, lorentz, debye, modified_lorentz };
 
   Kind kind;
-  double strength;   ///< a Drude pole's is the square of its plasma frequency over `frequency`
-  double frequency;  ///< a Debye pole's is 1 / (2π τ)
+  double strength;   ///< for a Drude pole, (plasma frequency / `frequency`)²
+  double frequency;  ///< for a Debye pole, 1 / (2π τ)
   double damping;
   /// A modified Lorentz pole adds  (strength f0² + j skew f0 f) / (f0² - f² + j f damping).
   double skew = 0;
-  /// Its α and β in the fit's spectral factor; see modified_lorentz.hpp.
+  /// The pole's α and β in the fit's spectral factor; see modified_lorentz.hpp.
   std::array<double, 2> factor{};
 
-  /// What it adds to the permittivity.
+  /// The pole's contribution to the relative permittivity.
   std::complex<double> operator()(double hertz) const;
   double relaxation_time() const;
   Pole pole() const;
 };
 
-/// Passive by its form.
+/// A fitted permittivity, which is passive by construction.
 struct PoleFit {
-  // A fit that misses by more is refused.
+  // A fit with larger errors than these is refused.
   static constexpr double most_loss_error = 0.1, most_typical_error = 0.05, most_error = 0.15;
 
   Band band;
-  double permittivity;  ///< far above all poles
+  double permittivity;  ///< ε∞, the value far above all poles
   std::vector<FittedPole> poles;
-  /// The largest and the root mean square of the relative error: of ε at the samples of full weight, or of a
-  /// loss tangent.
+  /// The largest and the RMS relative error: of ε at the samples of full weight, or of a loss tangent.
   double largest_error = 0, typical_error = 0;
-  /// The largest error of the imaginary part, relative to that part at the same frequency; see `LossFloor`.
+  /// The largest relative error of Im ε; see `LossFloor`.
   double loss_error = 0;
-  /// Where those two are largest.
+  /// The frequencies at which `largest_error` and `loss_error` occur.
   double largest_error_hertz = 0, loss_error_hertz = 0;
 
   std::complex<double> operator()(double hertz) const;
@@ -60,8 +59,8 @@ struct PoleFit {
   }
 };
 
-/// The loss below which an error counts against this floor, and not against the loss itself. No passive
-/// medium has a loss of exactly 0 beside one that is not, and no table knows it.
+/// A floor under the denominator of the loss's relative error. A passive medium cannot be exactly lossless
+/// over only part of the spectrum, and no table resolves so small a loss.
 class LossFloor {
  public:
   explicit LossFloor(const std::vector<PermittivitySample>& samples);
@@ -76,10 +75,10 @@ class LossFloor {
 
 struct Thinning {
   std::size_t evenly, most;
-  double allowed;  ///< the error that needs no further sample
+  double allowed;  ///< the interpolation error below which no sample is added
 };
 
-/// Some samples that are evenly spread, and then those that the lines between their neighbours miss by most.
+/// Keeps evenly spread samples, and then adds those that linear interpolation misses by most.
 std::vector<PermittivitySample> thinned(
     const std::vector<PermittivitySample>& samples, const Thinning& limits,
     const std::function<double(const PermittivitySample&, std::complex<double> miss)>& error_of);
@@ -87,10 +86,10 @@ std::vector<PermittivitySample> thinned(
 /// Sets the fit's errors.
 void compare(const std::vector<PermittivitySample>& samples, PoleFit& fit);
 
-/// With as few poles as follow the samples, and none so fast that it would shorten the time step by much.
+/// Fits as few poles as match the samples, and none so fast that it would shorten the time step by much.
 PoleFit fit_poles(std::vector<PermittivitySample> samples, const Band& band);
 
-/// Debye poles that hold a loss tangent over the band. The permittivity is the real part at its middle.
+/// Fits Debye poles with a constant loss tangent over the band. `permittivity` is Re ε at the band's centre.
 PoleFit fit_loss_tangent(double permittivity, double tangent, const Band& band);
 
 }  // namespace curlew

@@ -16,7 +16,7 @@
 
 namespace curlew {
 
-/// What a port shares with its term. All is in the solver's units.
+/// The state that a port shares with its term, in the solver's units.
 struct Port::Circuit {
   struct Drive {
     Waveform waveform;

@@ -11,8 +11,8 @@
 
 namespace curlew {
 
-/// A waveguide or lumped port, which absorbs what leaves through it and may be driven. Its surface must be
-/// bonded along.
+/// A waveguide or lumped port, which absorbs outgoing waves and may be driven. A partition constraint must
+/// keep its whole surface on one rank.
 class Port {
  public:
   /// Adds its term. `branches` are as for `find_port_pattern`, and the termination is matched over `band`.
@@ -23,19 +23,19 @@ class Port {
   const PortSettings& settings() const { return settings_; }
   const PortLine& line() const { return *line_; }
 
-  /// The elements that it takes current from, on the one rank that has them.
+  /// The elements in which the port's current flows. Empty except on the rank that owns the port.
   const std::vector<int>& elements() const { return elements_; }
 
-  /// Adds an incident wave, of this mean power for a waveform of cos ωt at the middle of its band.
+  /// Adds an incident wave whose mean power is `watts` for a waveform of cos ωt at the centre of its band.
   void drive(const Waveform& waveform, double watts);
   void stop_driving();
 
-  /// The first drive's incident wave at any frequency, over the one that was asked for.
+  /// The first drive's actual incident wave at a frequency, divided by the nominal one.
   std::complex<double> launched(double hertz) const {
     return first_gain_.value_or(1) * line().launched(hertz);
   }
 
-  /// Queues a copy of V and I as the ghosts last had them, in the solver's units, on the rank that has them.
+  /// Queues a copy of the V and I last used for the ghost states, in the solver's units, on the owning rank.
   void read(double* voltage_and_current) const;
 
   struct Circuit;

@@ -11,7 +11,7 @@ using PortType = FeatureType<PortSettings>;
 
 std::vector<Section> port_sections(const std::vector<PortType>& types);
 
-/// A wave of this mean power, in W, into a port that is counted from 0.
+/// A source that sends a wave of mean power `watts` into a port. Ports are counted from 0.
 SourceSettings port_drive(int port, double watts, const Waveform& waveform, const Origin& origin);
 
 }  // namespace curlew

@@ -29,7 +29,7 @@ Eigen::MatrixXcd responses(const std::vector<PortLine::Pole>& poles, const std::
   return table;
 }
 
-/// On both sides of the cutoff, and ever closer together towards it.
+/// Angular frequencies on both sides of the cutoff, clustered towards it.
 std::vector<double> around(double cutoff, double nearest, double highest, int count) {
   std::vector<double> omegas;
   for (const double distance : geometric(nearest, highest, count)) {
@@ -52,7 +52,7 @@ Complex PortLine::permittivity(double hertz) const {
 }
 
 Complex PortLine::propagation(Complex s) const {
-  // The two roots put the branch cuts in the left half of the plane.
+  // Taking two separate square roots puts the branch cuts in the left half-plane.
   const Complex in_medium =
       s / si::c0 * std::sqrt(permittivity(s.imag() / two_pi) * medium_.permeability.mean());
   const Complex gamma =
@@ -108,8 +108,7 @@ std::vector<PortLine::Pole> PortLine::fit_termination(const std::optional<Band>&
     wanted[i] = (z - resistance_) / (z + resistance_);
   }
 
-  // Outside the band it need only be passive, so the damped copy there gets as little weight as will ensure
-  // that.
+  // Outside the band the filter need only be passive, so those samples get the least weight that ensures it.
   const Eigen::MatrixXcd fitted = responses(poles, omegas);
   const Eigen::MatrixXcd everywhere = responses(poles, around(cutoff, gap / 1000, 100 * highest, 4000));
   Eigen::VectorXd residues;

@@ -9,13 +9,13 @@
 
 namespace curlew {
 
-/// The endless line that a port stands for, in SI. Its V and I are the amplitudes of the pattern in E and H.
+/// The semi-infinite line that terminates a port, in SI. V and I are the modal amplitudes of E and H.
 class PortLine {
  public:
   using Complex = std::complex<double>;
 
-  /// One term of the termination:  residue · decay / (s + decay - j frequency),  of which half is taken, with
-  /// half of its mirror image. The rates are in 1/s.
+  /// One term of the termination filter:  residue · decay / (s + decay - j frequency),  averaged with its
+  /// conjugate pole so that the response is real. The rates are in 1/s.
   struct Pole {
     double decay, frequency;
     Complex residue;
@@ -31,26 +31,26 @@ class PortLine {
   /// V over I in a travelling wave.
   Complex impedance(double hertz) const;
 
-  /// What engineers call its impedance: that of the wave in a hollow guide, and else voltage over current.
+  /// The reported impedance: the wave impedance of a hollow guide, or else voltage over current.
   Complex line_impedance(double hertz) const { return mode_.shape_factor * impedance(hertz); }
 
-  /// γ, for a wave that goes as exp(-γz).
+  /// The propagation constant γ, for a wave that goes as exp(-γz).
   Complex propagation(double hertz) const;
 
-  /// Where a mode of this wave number starts to travel, in Hz, with the medium as it is at `hertz`.
+  /// The cutoff frequency in Hz for a transverse wave number, with the medium evaluated at `hertz`.
   double cutoff_frequency(double wave_number, double hertz) const;
 
-  /// The power wave that a drive launches, relative to what it would into `resistance`.
+  /// The power wave that a drive launches, relative to the one that it would launch into `resistance`.
   Complex launched(double hertz) const;
 
-  /// Below this, waves linger or do not travel at all, so neither convergence nor a check means much.
+  /// Below this frequency waves are very slow or evanescent, so convergence tests and checks mean little.
   double lowest_useful_frequency(double hertz) const {
     constexpr double margin = 1.02;
     return margin * cutoff_frequency(mode_.cutoff, hertz);
   }
 
-  /// A passive filter whose response in the band is  (Z - R) / (Z + R).  Well below cutoff it absorbs
-  /// instead, so that trapped modes die away.
+  /// Fits a passive filter to the reflection  (Z - R) / (Z + R)  in the band. Well below cutoff the filter
+  /// absorbs instead, so that trapped modes die away.
   std::vector<Pole> fit_termination(const std::optional<Band>& band) const;
 
  private:

@@ -14,7 +14,7 @@
 namespace curlew {
 namespace {
 
-/// A field along the surface, at each face's quadrature points.
+/// A tangential field at each face's quadrature points.
 using Field = std::vector<Vec3<double>>;
 
 Field scaled(double factor, Field field) {
@@ -64,7 +64,7 @@ class PatternFinder {
     }
     const Field one_volt = between_conductors(branches.front(), order_ + 1);
     const Field current = one_ampere(branches.front());
-    // The mesh makes both the capacitance and the inductance too large, so their ratio is better than either.
+    // The discrete C and L are both too large, so their errors partly cancel in √(L / C).
     const double shape_factor = std::sqrt(square_of(current) / square_of(one_volt));
     const auto [field, square] = conducted(scaled(std::sqrt(shape_factor), one_volt));
     return {{first.family, first.cutoff, second.cutoff, shape_factor},
@@ -99,7 +99,7 @@ class PatternFinder {
 
   [[noreturn]] void refuse(const std::string& problem) const { throw InputError(surface_.origin(), problem); }
 
-  /// One above the fields', which are their gradients.
+  /// The potentials' order is one above that of the fields, which are their gradients.
   int order_of_modes() const { return std::max(order_ + 1, 3); }
 
   std::array<Candidate, 2> lowest_two_modes() const {
@@ -163,7 +163,7 @@ class PatternFinder {
         [&](int face, const FacePoint& point) { return operators.gradient(function, face, point); });
   }
 
-  /// The field of 1 V.
+  /// The electrostatic field for 1 V between the branch's terminals.
   Field between_conductors(const PortBranch& branch, int order) const {
     std::map<EdgeKey, double> negated;
     for (const EdgeKey& edge : branch.negative) negated[edge] = 0;
@@ -177,7 +177,7 @@ class PatternFinder {
     return tabulate([&](int face, const FacePoint& point) { return flow.density(face, point); });
   }
 
-  /// With 1 V from one end to the other, of one piece or of the whole surface.
+  /// A uniform field with 1 V from end to end, of one piece or of the whole surface.
   Field uniform(const Vec3<double>& direction, std::optional<int> piece) const {
     const auto is_left_out = [&](const FaceShape& face) {
       return piece && surface_.sheet().piece_of(face.edge(0)) != piece;
@@ -206,14 +206,14 @@ class PatternFinder {
     return sum;
   }
 
-  /// Its length is 1 for a uniform field.
+  /// The field's mean, normalised so that a uniform field gives a unit vector.
   Vec3<double> mean_of(const Field& field) const {
     Vec3<double> sum{};
     for (std::size_t i = 0; i < field.size(); ++i) sum = sum + areas_[i] * field[i];
     return 1 / std::sqrt(surface_.sheet().area() * square_of(field)) * sum;
   }
 
-  /// The given direction, or the first axis that suits. `share_of` tells how much of a direction can be had.
+  /// The case's direction, or else the first suitable axis. `share_of` gives the mode's overlap with one.
   std::optional<Point> wanted_direction(const std::function<double(const Point&)>& share_of) const {
     if (settings_.direction) {
       if (share_of(*settings_.direction) > suitable_share) return settings_.direction;
@@ -236,7 +236,7 @@ class PatternFinder {
     return direction && dot(mean_of(field), *direction) < 0 ? scaled(-1, field) : field;
   }
 
-  /// As that, and a mode whose E has no one direction points outward, or turns right-handed about an axis.
+  /// Like `signed_as_usual`, but an E with no mean direction points outward, or circulates right-handedly.
   Field wound_as_usual(const Field& field) const {
     if (polarization_of(field)) return signed_as_usual(field);
     const Bounds& bounds = surface_.sheet().bounds();
@@ -267,14 +267,14 @@ class PatternFinder {
     return mixed;
   }
 
-  /// The current on a straight face that stands for this one on the true face.
+  /// Pulls a surface current back from the curved face to the affine one.
   static Vec3<double> on_twin(const FaceShape& shape, const FacePoint& point, const Vec3<double>& current) {
     const auto [a, b] = shape.edges_at(point);
     return norm(cross(a, b)) / (2 * shape.twin().area()) *
            (inverse(shape.element.bending(on_face(shape.face, point))) * current);
   }
 
-  /// From a current at the quadrature's points to that at the nodes of the straight faces.
+  /// Projects a current from the quadrature points onto the nodes of the affine faces.
   std::vector<Vec3<double>> on_twins(const Field& field) const {
     std::vector<Vec3<double>> at_nodes;
     auto value = field.begin();
@@ -290,12 +290,12 @@ class PatternFinder {
   }
 
   struct Conducted {
-    std::vector<Vec3<double>> current;  ///< on the twins' nodes
-    double square = 0;                  ///< the integral of its product with E
+    std::vector<Vec3<double>> current;  ///< at the nodes of the affine faces
+    double square = 0;                  ///< ∫ current · E dA
   };
 
-  /// What E drives through a sheet of unit conductance. The port's sheet conducts node by node, and so does
-  /// this: on a curved face any other current would not cancel the sheet's, and the rest would pass for gain.
+  /// The current that E drives through a sheet of unit conductance, node by node as in the port's own sheet.
+  /// On a curved face any other form would not cancel the sheet's current, and the rest would act as gain.
   Conducted conducted(const Field& field) const {
     Conducted result;
     auto value = field.begin();
@@ -305,7 +305,7 @@ class PatternFinder {
       for (const FacePoint& point : face_.quadrature.points) {
         at_points.push_back(transposed(shape.element.bending(on_face(shape.face, point))) * *value++);
       }
-      const std::vector<Vec3<double>> stored = face_.from_quadrature * at_points;  // as the solver has E
+      const std::vector<Vec3<double>> stored = face_.from_quadrature * at_points;  // as the solver stores E
       const std::vector<Vec3<double>> moments = face_.mass * stored;
       for (int i = 0; i < element_.face_node_count(); ++i) {
         const Barycentric& at = element_.nodes()[element_.face_node(shape.face, i)];
@@ -326,7 +326,7 @@ class PatternFinder {
   int order_;  // of the fields
   std::set<EdgeKey> metal_, magnetic_;
   std::vector<FaceShape> faces_;
-  std::vector<double> areas_;  // of the quadrature's points
+  std::vector<double> areas_;  // the quadrature weights, as areas
 };
 
 }  // namespace

@@ -33,7 +33,7 @@ std::optional<bool> is_clearly_less(double a, double b, double factor) {
   return a * factor < b || b * factor < a ? std::optional(a < b) : std::nullopt;
 }
 
-/// Each question is whether the terminal that is now positive should stay so.
+/// A port's two terminals. Each test answers whether the positive one should stay positive.
 class TerminalPair {
  public:
   TerminalPair(const PortBranches& branches, const Conductors& metal)
@@ -67,8 +67,8 @@ class TerminalPair {
     return points_along_an_axis(negative_.extent.centre() - positive_.extent.centre()).value_or(true);
   }
 
-  /// Where metal joins the terminals, each has what lies nearer than half way round. Whole triangles count,
-  /// so the measure is rough.
+  /// For terminals that metal joins: compares the metal's area within half the path's length of each. Only
+  /// whole triangles count, so the measure is rough.
   bool near_the_port() const {
     const double reach = metal_->distance(positive_.edges, negative_.edges) / 2;
     constexpr double beyond_doubt = 2;
@@ -83,7 +83,7 @@ class TerminalPair {
   Terminal positive_, negative_;
 };
 
-/// The ports with the better reasons go first, and the others follow them.
+/// The grounds for a port's polarity, strongest first. Ports that are decided later follow the earlier ones.
 enum class Reason { direction, inner_conductor, size };
 
 std::optional<bool> follow_or_judge(const TerminalPair& own, const std::vector<TerminalPair>& examples,

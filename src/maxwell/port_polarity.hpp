@@ -8,10 +8,10 @@
 
 namespace curlew {
 
-/// Unless a case gives a direction, E points along the first of these that suits. The order suits the usual
-/// ways to draw a line.
+/// Unless a case gives a direction, E points along the first suitable one of these axes. Their order fits the
+/// usual ways to draw a transmission line.
 inline constexpr std::array<Point, 3> preferred_axes{{{0, 1, 0}, {1, 0, 0}, {0, 0, 1}}};
-/// A direction suits if this much of it lies along what is wanted.
+/// A direction is suitable if its projection on the wanted one exceeds this.
 inline constexpr double suitable_share = 0.3;
 
 inline constexpr const char* no_such_polarization =
@@ -23,7 +23,7 @@ inline constexpr const char* polarity_rule =
     "unless "
     "a direction is given; ports between the same conductors agree";
 
-/// Whether it points along the first axis that suits, or against it. Nothing for a vector of no length.
+/// Whether a vector points along the first suitable axis or against it. Empty for a zero vector.
 std::optional<bool> points_along_an_axis(const Point& vector);
 
 void reverse(PortBranches& branches);
@@ -31,7 +31,7 @@ void reverse(PortBranches& branches);
 /// A port whose branches agree with each other, but may all have to be reversed.
 struct UnsignedPort {
   PortBranches branches;
-  std::optional<bool> is_as_directed;  ///< if the case gives a direction that tells
+  std::optional<bool> is_as_directed;  ///< set if the case's direction decides the sign
 };
 
 std::vector<PortBranches> settle_polarities(std::vector<UnsignedPort> ports, const Conductors& metal);

@@ -5,8 +5,7 @@
 namespace curlew {
 namespace {
 
-/// One for each pattern:  on_voltages V + on_currents J = the entering wave in the first, and 0 in the
-/// others.
+/// One equation per pattern:  on_voltages V + on_currents J = (incident wave, 0, 0, ...).
 struct CircuitEquations {
   Eigen::MatrixXd on_voltages, on_currents;
 };
@@ -22,11 +21,11 @@ CircuitEquations equations_of(const PortPattern& pattern, double resistance) {
     circuit.on_currents.setZero();
     circuit.on_currents.row(0).setConstant(resistance);
   } else if (count == 2) {
-    // A TEM mode's h and e. The sheet's conductance is to act on E - V e alone, and to put no current into
-    // the mode, so its current is  I h + (1 - h ∫e·) (E - V e) / R.  That is passive and reciprocal.
+    // The patterns are a TEM mode's h and e. The sheet must act only on E - V e and put no current into the
+    // mode, so its current is  I h + (1 - h ∫e·) (E - V e) / R,  which is passive and reciprocal.
     circuit.on_voltages << 1 + pattern.square_of_field, -1, -1, 0;
   }
-  // With one pattern, a guide's sheet is its matched load already.
+  // With a single pattern, a guide's sheet is already its matched load.
   return circuit;
 }
 

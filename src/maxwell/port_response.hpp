@@ -7,8 +7,8 @@
 
 namespace curlew {
 
-/// Solves the circuit behind a port, once for all steps. The result is PortCircuit's `response`, whose header
-/// has the symbols. `coupling` is κ, and `resistance` is R, in the solver's units.
+/// Precomputes PortCircuit's `response`, the solution of the circuit behind a port. See PortCircuit for the
+/// symbols: `coupling` is κ, and `resistance` is R, in the solver's units.
 std::vector<double> solve_port_circuit(const PortPattern& pattern, const Matrix& coupling, double resistance);
 
 }  // namespace curlew

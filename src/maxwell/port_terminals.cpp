@@ -36,7 +36,7 @@ class BranchFinder {
     for (const Triangle& triangle : surface.sheet().triangles()) faces_.push_back(FaceShape::of(triangle));
   }
 
-  /// The TEM mode that is launched has the smallest conductor against all others.
+  /// The launched TEM mode drives the smallest conductor against all the others.
   UnsignedPort waveguide() const {
     const Contacts contacts = chains_of(surface_.metal_edges());
     if (contacts.size() < 2) return {};
@@ -106,14 +106,13 @@ class BranchFinder {
     }
   }
 
-  /// Both ends of a uniform current may be carried on, by metal, another port or a periodic boundary, or both
-  /// may be free. If only a part of it were carried on, the rest would charge the rim, as a capacitor in
-  /// series.
+  /// Each end of a uniform current must be wholly connected (to metal, another port or a periodic boundary),
+  /// or both must be free. A partly connected end would charge the free edge, like a series capacitor.
   void check_uniform_current(const Point& direction, std::set<EdgeKey> carried) const {
     for (const Surface::Contact& contact : surface_.contacts()) {
       if (contact.boundary == nullptr || contact.is_periodic()) carried.insert(contact.edge);
     }
-    std::array<double, 2> all{}, loose{};  // of what enters, and of what leaves
+    std::array<double, 2> all{}, loose{};  // the inflow and the outflow; `loose` is on free edges
     for (const Triangle& triangle : surface_.sheet().triangles()) {
       for (int i = 0; i < 3; ++i) {
         if (!surface_.sheet().is_on_rim(triangle.edge(i))) continue;
@@ -149,7 +148,7 @@ class BranchFinder {
     }
     std::sort(ways.begin(), ways.end());
 
-    // The nearest are joined until two sets are left, and those must be clearly further apart.
+    // Cluster the contacts by distance until two sets are left, which must be clearly further apart.
     DisjointSets joined(count);
     double longest = 0;
     std::vector<bool> sides(count);
@@ -164,7 +163,7 @@ class BranchFinder {
       longest = length;
     }
 
-    // Otherwise it may be a strip between its grounds.
+    // Failing that, look for a strip between its grounds.
     for (int i = 0; i < count; ++i) sides[i] = lies_between(contacts[i], all_but(i, contacts));
     if (std::count(sides.begin(), sides.end(), true) != 1) {
       refuse(
@@ -176,7 +175,7 @@ class BranchFinder {
     return sides;
   }
 
-  /// A tree over the contacts, so that the circuit outside decides how much current each of them takes.
+  /// The branches form a spanning tree of the contacts, so the external circuit decides each one's current.
   PortBranches branches_of(const Contacts& contacts) const {
     const std::vector<bool> is_positive = sides_of(contacts);
     const auto first_that_is = [&](bool side) {
@@ -192,8 +191,7 @@ class BranchFinder {
     return branches;
   }
 
-  /// The shortest way through metal between terminals of two pieces that have the same sign, or opposite
-  /// ones.
+  /// The shortest path through metal between two pieces' like terminals, or opposite ones if `is_crossed`.
   double distance_between(const PortBranches& a, const PortBranches& b, bool is_crossed) const {
     double shortest = Bounds::infinity;
     for (const PortBranch& own : a) {
@@ -206,7 +204,7 @@ class BranchFinder {
     return shortest;
   }
 
-  /// Joins the nearest piece to the first, again and again, at the terminals that the metal joins.
+  /// Connects the pieces in parallel, nearest first, pairing the terminals that metal joins.
   PortBranches in_parallel(std::vector<PortBranches> pieces) const {
     struct Way {
       double alike = Bounds::infinity, crossed = Bounds::infinity;
@@ -243,7 +241,7 @@ class BranchFinder {
     return own == theirs;
   }
 
-  /// The mean of a branch's current, as a vector of length 1 for a uniform one.
+  /// The mean of a branch's current, normalised so that a uniform current gives a unit vector.
   Point mean_flow(const PortBranch& branch) const {
     const SurfaceFlow flow(faces_, 0, branch.positive, branch.negative, surface_.magnetic_edges());
     const Sheet& sheet = surface_.sheet();
@@ -260,7 +258,7 @@ class BranchFinder {
     return 1 / std::sqrt(area * square) * sum;
   }
 
-  /// Nothing if the case gives no direction, or if E has no one direction, as in a coaxial or coplanar line.
+  /// Empty if the case gives no direction, or if E has no mean direction, as in a coaxial or coplanar line.
   std::optional<bool> runs_as_directed(const PortBranches& branches) const {
     if (!settings_.direction) return std::nullopt;
     std::set<bool> answers;
@@ -289,7 +287,7 @@ class BranchFinder {
   std::vector<FaceShape> faces_;
 };
 
-/// The skins of the media that conduct far better than any in which these ports lie, on the root.
+/// The surfaces of media that conduct far better than any in which these ports lie, on the root rank.
 std::vector<Triangle> conducting_skins(const std::vector<const Surface*>& ports, const Discretisation& space,
                                        double hertz) {
   const auto admittivity = [&](GroupSet regions) {
@@ -317,7 +315,7 @@ std::vector<Triangle> conducting_skins(const std::vector<const Surface*>& ports,
   return gathered_at_root(space.ranks, std::move(skins));
 }
 
-/// On the root. A sheet comes once for each of its sides.
+/// The triangles of conducting walls, on the root rank. A sheet appears once for each side.
 std::vector<Triangle> metal_walls(const Discretisation& space) {
   std::vector<Triangle> walls;
   for (const LocalFace& face :
@@ -345,7 +343,7 @@ std::vector<PortBranches> find_port_branches(const std::vector<PortSettings>& po
                                              const std::vector<Surface>& surfaces,
                                              const Discretisation& space, double hertz) {
   bool needs_metal = false;
-  std::vector<const Surface*> loose;  // lumped ports for which the walls alone are not enough
+  std::vector<const Surface*> loose;  // lumped ports that do not find both terminals on walls
   for (std::size_t i = 0; i < ports.size(); ++i) {
     const std::vector<Contacts> pieces = contacts_by_piece(surfaces[i].sheet(), surfaces[i].metal_edges());
     const bool is_loose = std::any_of(pieces.begin(), pieces.end(), lacks_a_terminal);

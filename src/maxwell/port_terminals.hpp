@@ -9,7 +9,7 @@
 
 namespace curlew {
 
-/// One way for a port's current, between some of its edges that lie on metal.
+/// One current path through a port, between two sets of its edges that lie on metal.
 struct PortBranch {
   std::vector<EdgeKey> positive, negative;
 
@@ -20,9 +20,9 @@ struct PortBranch {
 /// conductors.
 using PortBranches = std::vector<PortBranch>;
 
-/// Those of each port. Their polarity is decided for all together, and from the whole of each conductor, so
-/// that a direct current that enters at one port's positive terminal leaves at another's. `hertz` is where to
-/// judge whether a medium conducts. All ranks must call it.
+/// Finds the branches of each port. Polarities are decided jointly, from whole conductors, so that a direct
+/// current that enters at one port's positive terminal leaves at another's. Whether a medium conducts is
+/// judged at `hertz`. All ranks must call it.
 std::vector<PortBranches> find_port_branches(const std::vector<PortSettings>& ports,
                                              const std::vector<Surface>& surfaces,
                                              const Discretisation& space, double hertz);

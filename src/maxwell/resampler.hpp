@@ -5,8 +5,8 @@
 
 namespace curlew {
 
-/// An element's fields as the solver keeps them, in SI. On a straight element they are the values at the
-/// nodes; a Resampler makes sense of them on any.
+/// An element's stored fields, in SI. On an affine element they are the nodal values. On a curved one they
+/// are covariant components, which a Resampler converts.
 using ElementFields = std::vector<EH<double>>;
 
 /// Evaluates elements' fields at one set of reference points, on the host.

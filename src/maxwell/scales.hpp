@@ -6,8 +6,8 @@
 
 namespace curlew {
 
-/// Between SI and the solver's units, in which the mesh is about 1 across, c is 1, and H is multiplied by
-/// the impedance of vacuum. Positions enter only as differences, taken in double precision.
+/// Converts between SI and the solver's units, in which the mesh is about 1 across, c is 1, and H is
+/// multiplied by Z0. Positions enter only as differences, taken in double precision.
 class Scales {
  public:
   explicit Scales(double mesh_size) : length_(mesh_size) {}

@@ -11,7 +11,7 @@ enum class PipelineKind { fused, split };
 enum class IntegratorKind { lsrk54, linear54, linear144 };
 enum class Stepping { global, local };
 
-// The words for these in cases, options and results, in the order of the enumerations.
+// The names used in cases, options and results, in the order of the enumerations.
 inline const std::vector<std::string> precision_names{"single", "double"};
 inline const std::vector<std::string> pipeline_names{"fused", "split"};
 inline const std::vector<std::string> integrator_names{"lsrk54", "linear54", "linear144"};
@@ -19,7 +19,7 @@ inline const std::vector<std::string> stepping_names{"global", "local"};
 
 constexpr int real_bytes(Precision precision) { return precision == Precision::float32 ? 4 : 8; }
 
-/// The rungs of an impedance wall's ladder, whose poles are evenly spread in their logarithm.
+/// The ladder network that models a wall's impedance. `spacing` is the step in ln(frequency) between poles.
 struct WallLadder {
   int rungs = 10;
   double spacing = 1.4;

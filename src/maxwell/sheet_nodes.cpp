@@ -8,8 +8,7 @@ namespace {
 Tensor outer(const Point& a, const Point& b) { return {a.x * b, a.y * b, a.z * b}; }
 Tensor operator+(const Tensor& a, const Tensor& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
 
-/// A resistive sheet's conductance on the twin of a curved face, per that on the true face. Along the normal
-/// it is zero.
+/// The tensor that maps a sheet's conductance from a curved face to the affine one. It has no normal part.
 Tensor bent_conductance(const Tensor& bending, const std::array<Point, 2>& tangents) {
   const auto& [a, b] = tangents;
   const auto [aa, ab, bb] = Bending{bending}.face_metric(a, b);

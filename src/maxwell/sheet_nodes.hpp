@@ -7,15 +7,15 @@
 
 namespace curlew {
 
-/// The nodes of faces that carry a surface current, for PortGhosts. The main kernel sees a perfect conductor
-/// on each side of such a face, with the tangential E that the currents and the waves from both sides leave.
+/// The nodes of faces that carry a surface current, for PortGhosts. The main kernel treats each side as a PEC
+/// with a prescribed tangential E, which follows from the currents and the waves arriving from both sides.
 template <class T>
 struct SheetNodes {
   std::vector<PortNode<T>> nodes;
   std::vector<Tensor> weights;   ///< each node's response, times the area of its face
-  std::vector<GhostFace> faces;  ///< both sides of an interior one
+  std::vector<GhostFace> faces;  ///< an interior face appears once for each side
 
-  /// The sheet's conductance per square is relative to that of vacuum. Both sides must be on this rank.
+  /// `conductance` is per square, in units of 1 / Z0. Both sides of the face must be on this rank.
   void add(const LocalFace& face, double conductance, const Discretisation& space);
 };
 

@@ -14,12 +14,12 @@ class Solver;
 struct SourceSettings {
   Waveform waveform;
   Origin origin;
-  /// Adds the pattern's terms, with the waveform of the settings that it is given. All ranks must call it.
+  /// Adds the source's terms, using the waveform of the settings passed in. All ranks must call it.
   std::function<void(const SourceSettings&, Feeds&, Solver&, Log&)> add;
 
   Requirements requirements;
-  std::optional<int> port;        ///< that it drives, counted from 0
-  bool is_incident_wave = false;  ///< it comes from afar, and reaches each place at another time
+  std::optional<int> port;        ///< the port that it drives, counted from 0
+  bool is_incident_wave = false;  ///< whether it arrives from afar, with a delay that depends on position
 };
 
 }  // namespace curlew

@@ -7,7 +7,7 @@
 
 namespace curlew {
 
-/// A source is read once the case's ports are.
+/// Sources are read after the case's ports, which they may refer to.
 using SourceType = FeatureType<SourceSettings, EmSettings>;
 
 std::vector<Section> source_sections(const std::vector<SourceType>& types);

@@ -7,10 +7,10 @@
 
 namespace curlew {
 
-/// The moments of one stage on one rank.
+/// The timed events of one Runge-Kutta stage on one rank.
 enum class Moment {
   start,
-  packed,        ///< the kernel that hides the exchange starts here
+  packed,        ///< the kernel that overlaps the halo exchange starts here
   sent,          ///< the faces are where MPI can reach them
   arrived,       ///< the other ranks' faces are in the halo
   overlap_done,  ///< the interior or volume kernel has ended

@@ -12,7 +12,7 @@
 namespace curlew {
 namespace {
 
-/// A face, from the element that comes first in the mesh.
+/// A face, seen from the one of its elements that comes first in the mesh.
 struct Listed {
   GlobalFace number;
   Triangle triangle;

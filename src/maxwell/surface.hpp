@@ -15,7 +15,7 @@ struct SurfaceFace {
   bool faces_out;  ///< whether the surface's normal leaves that element
 };
 
-/// A flat wall that stands for the image of all that is before it.
+/// A PEC or PMC symmetry plane, for image theory.
 struct Mirror {
   Point normal;   ///< into the wall
   double offset;  ///< of the wall along the normal, in metres
@@ -25,11 +25,11 @@ struct Mirror {
   Point reflected_point(const Point& point) const { return reflected_vector(point) + 2 * offset * normal; }
 };
 
-/// A named surface with an outside, of which every rank knows the whole. Its faces must be bonded across. Any
-/// on outer pec or pmc walls are left out, since nothing passes there.
+/// A named, oriented surface whose whole geometry every rank knows. A partition constraint must keep both
+/// sides of each face on one rank. Faces on outer PEC or PMC walls are left out, since no power crosses them.
 class Surface {
  public:
-  /// Where a wall, a periodic boundary or another port has one of its edges.
+  /// An edge of the surface that lies on a wall, a periodic boundary or another port.
   struct Contact {
     EdgeKey edge;
     GroupSet surfaces;
@@ -41,8 +41,8 @@ class Surface {
     bool is_periodic() const { return boundary != nullptr && boundary->is_periodic(); }
   };
 
-  /// All ranks must call it. Throws an InputError if there is no such surface, or it has no two sides. See
-  /// Sheet for `if_flat`; on outer faces alone, the normal leaves the mesh.
+  /// All ranks must call it. Throws an InputError if there is no such surface, or it is not orientable. See
+  /// Sheet for `if_flat`. If all faces are outer ones, the normal points out of the mesh.
   Surface(const std::vector<GroupName>& names, const Discretisation& space,
           const std::optional<Point>& if_flat = {});
   Surface(const GroupName& name, const Discretisation& space, const std::optional<Point>& if_flat = {})
@@ -51,7 +51,7 @@ class Surface {
   const Origin& origin() const { return origin_; }
   const Sheet& sheet() const { return *sheet_; }
   const std::vector<Contact>& contacts() const { return contacts_; }
-  /// Its edges on pec and impedance walls, and those on pmc walls alone.
+  /// The surface's edges on PEC and impedance walls, and its edges that are only on PMC walls.
   std::set<EdgeKey> metal_edges() const;
   std::set<EdgeKey> magnetic_edges() const;
   bool is_same_as(const Surface& other) const { return sets_ == other.sets_; }
@@ -60,14 +60,14 @@ class Surface {
   /// Whether any face has a boundary or a port of its own.
   bool has_walls() const { return has_walls_; }
 
-  /// This rank's faces, in the order of the whole mesh, each from outside if it has an element there.
+  /// This rank's faces in global order, each seen from the outside element if there is one.
   const std::vector<SurfaceFace>& own_faces() const { return own_faces_; }
 
   /// The medium beside its faces, if there is only one.
   const std::optional<Material>& medium() const { return medium_; }
 
-  /// Throws an InputError unless it has one transparent medium all round, and each piece is closed, by itself
-  /// or by walls. `purpose` ends "… so it cannot".
+  /// Throws an InputError unless the surface lies in one transparent medium, and each piece is closed, by
+  /// itself or by walls. `purpose` completes the message "… so it cannot".
   void require_closed_in_one_medium(const std::string& purpose) const;
 
   /// Whether each piece is closed, by itself or by walls.

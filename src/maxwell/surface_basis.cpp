@@ -6,7 +6,7 @@ namespace curlew {
 
 SurfaceBasis::SurfaceBasis(int order, const FacePoint& point)
     : values(nodes_per_face(order)), slopes(nodes_per_face(order), 2) {
-  // They are those of a tetrahedron on its last face, which come first.
+  // The triangle's polynomials are the first of a tetrahedron's, restricted to its face 3.
   Lattice::of_order(order).for_each_polynomial(
       on_face(3, point), [&](std::size_t node, double value, const Vec3<double>& along_edges) {
         const auto row = static_cast<Eigen::Index>(node);

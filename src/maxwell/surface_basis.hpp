@@ -1,4 +1,4 @@
-// What the finite-element problems on a port's faces share.
+// The basis shared by the 2D finite-element problems on a port's faces.
 #pragma once
 
 #include <Eigen/Dense>
@@ -8,7 +8,7 @@
 
 namespace curlew {
 
-/// The Lagrange polynomials of a triangle at one point, with their slopes along the edges from corner 0.
+/// A triangle's Lagrange polynomials at one point, with their derivatives along the edges from corner 0.
 struct SurfaceBasis {
   SurfaceBasis(int order, const FacePoint& point);
 
@@ -18,7 +18,7 @@ struct SurfaceBasis {
 
 Eigen::Matrix2d metric_of(const std::array<Point, 2>& edges);
 
-/// Integrates over faces the products of those polynomials, and of their gradients.
+/// Computes the mass and stiffness matrices of that basis on a face.
 class FaceIntegrator {
  public:
   struct Matrices {

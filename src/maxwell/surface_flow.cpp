@@ -1,6 +1,6 @@
-// On each face the current is the curl of a stream function ψ. The unknowns are the potentials λ along the
-// edges, from which a face has  K ψ = -C λ:  K is its stiffness matrix, and C λ integrates λ against the
-// currents that leave it. That what leaves one face enters the next is a definite system for λ.
+// On each face the current is the curl of a stream function ψ. The unknowns are the potentials λ on the
+// edges. Each face has  K ψ = -C λ,  where K is its stiffness matrix, and C λ integrates λ against the
+// outflows. Continuity of the current between faces gives a definite system for λ.
 #include "maxwell/surface_flow.hpp"
 
 #include <Eigen/Sparse>
@@ -42,10 +42,10 @@ Eigen::MatrixXd outflow_moments(int order) {
 /// Numbers the potentials on the edges. Those of the terminals are known.
 class EdgePotentials {
  public:
-  /// One face's, in the order of the columns of C.
+  /// One face's potentials, in the order of the columns of C.
   struct OfFace {
     std::vector<int> unknowns;  ///< -1 where it is known
-    Eigen::VectorXd signs;      ///< odd polynomials change theirs with the edge's direction
+    Eigen::VectorXd signs;      ///< odd polynomials change sign with the edge's direction
     Eigen::VectorXd known;
   };
 

@@ -6,14 +6,14 @@
 
 namespace curlew {
 
-/// Where the kernels find a rank's elements. Each time level fills whole tiles, so a few idle slots may
-/// follow it, whose fields stay zero. With one level, an element's slot is its number.
+/// Maps a rank's elements to slots in the kernels' tiles. Each LTS level is padded to whole tiles with idle
+/// slots, whose fields stay zero. With one level, an element's slot is its number.
 class Tiling {
  public:
   explicit Tiling(const MeshPart& part);
 
   int slot_count() const { return first_slots_.back(); }
-  /// Of a level, or of the one after the last.
+  /// The first slot of a level. For the level after the last, it is the slot count.
   int first_slot(int level) const { return first_slots_[level]; }
 
   int slot(int element) const;

@@ -15,7 +15,7 @@ namespace {
 
 constexpr int most_levels = 13;
 
-/// What the elements' own steps may be, and what an update of each costs.
+/// Each element's own CFL limit, and the cost of updating it.
 struct Elements {
   std::vector<double> steps, costs;
   double shortest_for_waves = Bounds::infinity;
@@ -37,7 +37,7 @@ Elements survey(const Mesh& mesh, const Media& media, int order) {
   return elements;
 }
 
-/// Levels for one length of the finest step. Bonded elements and periodic neighbours share theirs.
+/// The LTS levels for a given finest step. Constrained elements and periodic neighbours share a level.
 class Levelling {
  public:
   Levelling(const Mesh& mesh, const DisjointSets::Numbering& lumps, const Elements& elements, double finest)
@@ -54,7 +54,7 @@ class Levelling {
 
   int of(int element) const { return levels_[lumps_->set_of[element]]; }
 
-  /// For each choice of the coarsest level, the updates that a finest step costs.
+  /// The cost per finest step, in element updates, for each choice of the coarsest level.
   std::array<double, most_levels> costs(const Elements& elements, double launch_cost) const {
     constexpr double ghost_cost = 0.8;
     constexpr double launches_per_level = 3;
@@ -90,7 +90,7 @@ class Levelling {
     }));
   }
 
-  /// An element that is mostly among finer ones costs more in ghosts than it saves in steps.
+  /// Demotes elements with mostly finer neighbours, which would cost more in LTS interfaces than they save.
   void absorb_hemmed_in(int level) {
     for (int element = 0; element < mesh_->size(); ++element) {
       if (of(element) <= level || sizes_[lumps_->set_of[element]] > 1) continue;
@@ -125,10 +125,10 @@ DisjointSets::Numbering lumps_of(const Mesh& mesh) {
   return bonded.numbered();
 }
 
-/// What levels would have to cost less than, in updates for each shortest step.
+/// The cost below which LTS is worth using, in element updates per shortest step.
 double cost_to_beat(const Elements& elements, double shortest, const LevelRequest& request) {
   if (request.is_forced) return Bounds::infinity;
-  // A stiff medium is mostly a mistake, which global steps point out.
+  // A stiff medium is usually an input error, which global stepping reports.
   if (2 * shortest < elements.shortest_for_waves) return 0;
   constexpr double margin = 1.2;
   return (std::accumulate(elements.costs.begin(), elements.costs.end(), 0.0) + request.launch_cost) /
@@ -143,7 +143,7 @@ double assign_time_levels(const Media& media, const LevelRequest& request, Mesh&
   for (double& step : elements.steps) step = std::min(step, std::max(shortest, request.longest_step));
   double best_cost = cost_to_beat(elements, shortest, request);
 
-  // Whole levels cost about 1.4 times what every element's own step would.
+  // Power-of-two levels cost about 1.4 times as much as giving every element its own step.
   double ideal = 0;
   for (int element = 0; element < mesh.size(); ++element) {
     ideal += elements.costs[element] * shortest / elements.steps[element];

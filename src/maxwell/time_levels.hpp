@@ -7,17 +7,17 @@ namespace curlew {
 
 struct LevelRequest {
   int order;
-  bool is_forced;                          ///< whether levels are wanted even if they do not pay
-  double launch_cost;                      ///< of a kernel, in updates of an element
-  double head_start;                       ///< of global steps, from an integrator that levels cannot use
-  double longest_step = Bounds::infinity;  ///< that the sources and monitors allow, in seconds
+  bool is_forced;                          ///< whether to use LTS even if it is no faster
+  double launch_cost;                      ///< a kernel launch's cost, in element updates
+  double head_start;                       ///< the speed-up of global steps by an integrator that LTS lacks
+  double longest_step = Bounds::infinity;  ///< the limit from sources and monitors, in seconds
 };
 
-/// Sorts the elements of a graded mesh into time levels, if that pays. It must follow all bonds. The levels
-/// do not depend on the partition. Returns how many times fewer updates they take for the same time.
+/// Sorts the elements into levels for local time stepping (LTS), if that is faster. Call it after adding all
+/// partition constraints. The levels do not depend on the partition. Returns the factor saved in updates.
 double assign_time_levels(const Media& media, const LevelRequest& request, Mesh& mesh);
 
-/// How often each element is updated in a stage of the coarsest level, summed over the mesh.
+/// The number of element updates in the whole mesh during one stage of the coarsest level.
 double updates_per_stage(const MeshOutline& mesh);
 
 }  // namespace curlew

@@ -12,8 +12,8 @@
 namespace curlew {
 namespace {
 
-/// In standard deviations: where the Gaussians of time and of frequency are cut off. At a baseband pulse's
-/// low edge, a result may lie in the ninth digit of S.
+/// Where the Gaussians in time and frequency are truncated, in standard deviations. A baseband pulse needs
+/// more, since at its low edge a result may depend on the ninth digit of S.
 double cut_off_of(const Pulse& pulse) { return pulse.is_baseband ? 7.5 : 6; }
 
 double deviation_of(const Pulse& pulse) { return pulse.edge_deviations / (two_pi * pulse.band.half_width()); }
@@ -26,7 +26,7 @@ Pulse Pulse::for_ports(const Band& band) {
 }
 
 std::optional<Pulse> Pulse::for_any_lag(const Band& band) {
-  // At the band's lower edge, the Gaussian about the negative frequency is then 1e-4 of the other.
+  // This makes the negative-frequency image 1e-4 of the wanted spectrum at the band's lower edge.
   const double needed = band.half_width() * std::sqrt(std::log(1e4) / (2 * band.low * band.centre()));
   constexpr double most_deviations = 3.5;
   if (needed > most_deviations) return std::nullopt;
@@ -76,7 +76,7 @@ void Waveform::check(double end_time, double step) const {
 Waveform Waveform::in_steps_of(double step, double end_time) const {
   Waveform stepped = *this;
   if (const auto* const formula = as<Formula>()) {
-    // A narrower edge would alias, and a wider one would cut into what the steps can follow.
+    // A sharper edge would alias, and a smoother one would damp frequencies that the steps resolve.
     constexpr double steps_per_deviation = 0.6;
     stepped.survey_ = std::make_shared<WaveformSurvey>(survey_waveform(*formula, end_time, step));
     stepped.rounding_ = steps_per_deviation * step;
@@ -85,7 +85,7 @@ Waveform Waveform::in_steps_of(double step, double end_time) const {
 }
 
 double Waveform::rounded(Formula& formula, double seconds) const {
-  // What a Gaussian without a second moment adds to a unit step, so that the error is of fourth order.
+  // What smoothing adds to a unit step. The Gaussian kernel has no second moment, for fourth-order accuracy.
   const auto excess = [&](double from_jump) {
     const double x = std::abs(from_jump) / rounding_;
     const double before =
@@ -99,7 +99,7 @@ double Waveform::rounded(Formula& formula, double seconds) const {
                                         [&](const auto& own) { return own.after < seconds - reach; });
        jump != jumps.end() && jump->before <= seconds + reach; ++jump) {
     if (jump->before <= seconds && seconds < jump->after) seconds = jump->after;
-    // What would fall before the start is mirrored, so that the area stays.
+    // The part that would fall before t = 0 is mirrored, which preserves the integral.
     sum += jump->height * (excess(seconds - jump->after) + excess(-seconds - jump->after));
   }
   return formula({}, seconds) + sum;

@@ -10,32 +10,32 @@
 
 namespace curlew {
 
-/// A sine under a Gaussian of height 1, whose spectrum has fallen to about a third at the band's edges. It is
-/// odd about its middle, so it leaves no charge behind.
+/// A Gaussian-modulated sine of height 1, whose spectrum falls to about a third at the band's edges. It is
+/// odd about its centre, so it leaves no static charge behind.
 struct Pulse {
   Band band;
-  double edge_deviations = 1.5;  ///< how far out on the Gaussian of the spectrum the band's edges lie
-  bool is_baseband = false;      ///< a cosine instead, whose spectrum is as strong down to 0 Hz
+  double edge_deviations = 1.5;  ///< the band's half-width, in standard deviations of the spectrum
+  bool is_baseband = false;      ///< whether it is a cosine, whose spectrum stays strong down to DC
 
-  /// A port drains the charge that a baseband pulse leaves, so it gets one where the band is wide. The odd
-  /// one would have little at the low edge.
+  /// Ports get a baseband pulse if the band is wide, where the odd pulse would be weak at the low edge. A
+  /// port drains the charge that it leaves.
   static Pulse for_ports(const Band& band);
 
-  /// A longer one, with nothing near 0 Hz, so that a copy with a lag has just that lag at every frequency.
-  /// There is none for a very wide band.
+  /// A longer pulse with no content near DC, so that a lagged copy has the same phase lag at all frequencies.
+  /// Empty for a very wide band.
   static std::optional<Pulse> for_any_lag(const Band& band);
 
-  /// `lag` holds back the phase of the sine.
+  /// `lag` delays the phase of the carrier, in radians.
   double operator()(double seconds, double lag = 0) const;
-  /// It is zero from then on.
+  /// The time after which the pulse is zero.
   double duration() const;
-  /// Nothing is left of its spectrum above this.
+  /// The frequency above which the spectrum is negligible.
   double highest_frequency() const;
 
   bool operator==(const Pulse&) const = default;
 };
 
-/// sin(ωt) once the ramp is over. The ramp is put on the charge, which so swings about zero from the start.
+/// A sine with a smooth turn-on. The ramp is applied to its integral, the charge, so no DC offset is left.
 struct RampedSine {
   double frequency;
   double ramp;  ///< in seconds
@@ -44,14 +44,14 @@ struct RampedSine {
   bool operator==(const RampedSine&) const = default;
 };
 
-/// A source's course in time. Each thread needs a copy of its own.
+/// A source's time signal. Each thread needs its own copy.
 class Waveform {
  public:
   using Kind = std::variant<Pulse, RampedSine, Formula>;
 
   Waveform(Kind kind, Origin origin) : kind_(std::move(kind)), origin_(std::move(origin)) {}
 
-  /// A formula takes no lag.
+  /// A formula ignores `lag`.
   double operator()(double seconds, double lag = 0) const;
   bool operator==(const Waveform& other) const { return kind_ == other.kind_; }
 
@@ -61,16 +61,16 @@ class Waveform {
     return std::get_if<Wanted>(&kind_);
   }
   const Origin& origin() const { return origin_; }
-  /// The frequencies that it is meant to drive. A formula does not say.
+  /// The frequencies that the waveform is meant to drive. Empty for a formula.
   std::optional<Band> band() const;
 
-  /// The time from which it stays negligible, as far as a run of this length shows. It is beyond the run's
-  /// end, and may be infinite, if there is none.
+  /// The time after which the waveform stays negligible, judged up to `end_time`. If there is none, the
+  /// result exceeds `end_time`, and may be infinite.
   double quiet_from(double end_time, double step) const;
-  /// The same for a run with such steps. A formula's jumps are rounded off over about a step, so that they
-  /// count at their true times, and not at those of the nearest stage.
+  /// The waveform prepared for a run with this time step. A formula's jumps are smoothed over about a step,
+  /// so that they act at their true times and not at those of the nearest stage.
   Waveform in_steps_of(double step, double end_time) const;
-  /// Once it is for a run: the longest step that follows it. Only a formula asks for one.
+  /// The longest time step that resolves the waveform. It is finite only for a formula, after `in_steps_of`.
   double longest_step() const { return survey_ ? std::max(survey_->longest_step, rounding_) : INFINITY; }
   /// Throws an InputError if it is not finite at some step of such a run, or zero at all of them.
   void check(double end_time, double step) const;
@@ -78,10 +78,10 @@ class Waveform {
  private:
   double rounded(Formula& formula, double seconds) const;
 
-  mutable Kind kind_;  // a formula keeps its arguments
+  mutable Kind kind_;  // evaluating a formula stores its arguments
   Origin origin_;
   std::shared_ptr<const WaveformSurvey> survey_;
-  double rounding_ = 0;  // in seconds
+  double rounding_ = 0;  // the width over which jumps are smoothed, in seconds
 };
 
 }  // namespace curlew

@@ -12,7 +12,7 @@ namespace curlew {
 namespace {
 
 constexpr double steps_per_piece = 8;
-// Shares of the peak: what counts as a feature, what may hide between samples, and what is round-off.
+// Fractions of the peak: the smallest feature, what may hide between samples, and round-off.
 constexpr double significant = 1e-3, unseen = 1e-4, noise = 1e-9;
 
 class Surveyor {
@@ -54,17 +54,16 @@ class Surveyor {
   }
 
  private:
-  /// Pieces that ask for about the same step.
+  /// Smooth pieces of the waveform that need about the same step.
   struct Pieces {
-    double step = INFINITY, time = 0;  ///< of the one that asks for the shortest
-    double variation = 0;              ///< all their rises and falls together
+    double step = INFINITY, time = 0;  ///< of the piece that needs the shortest step
+    double variation = 0;              ///< the total variation of all the pieces
   };
 
   double at(double time) { return formula_({}, time); }
 
-  /// Steps that are too long for some pieces miss about a tenth of the step times those pieces' variation.
-  /// That may be a small share of `area`, so that the faint tip of a root does not ask for any number of
-  /// steps.
+  /// A step that is too long for some pieces errs by about 0.1 × step × their variation. A small fraction of
+  /// `area` is tolerated, so that a weak singularity such as √t does not demand an arbitrarily short step.
   WaveformSurvey smooth_need(double area) const {
     double variation = 0, allowed = INFINITY, time = 0;
     for (const auto& [rank, pieces] : pieces_) {
@@ -81,7 +80,7 @@ class Surveyor {
                     i + 1 < switches_.size() ? switches_[i + 1].low - switches_[i].high : INFINITY);
   }
 
-  /// Each side is seen from some way off, since round-off swamps a quotient such as sin(x) / x near 0.
+  /// Extrapolates each side of a jump from a distance, since round-off swamps forms like sin(x) / x near 0.
   double height_of(const Interval& gap, double reach) {
     const auto side = [&](double edge, double way) {
       return edge + 2 * way < 0 ? at(edge) : 2 * at(edge + way) - at(edge + 2 * way);
@@ -89,7 +88,7 @@ class Surveyor {
     return std::abs(side(gap.high, reach) - side(gap.low, -reach));
   }
 
-  /// A kink asks for the steps that a ramp of its slope would. It is measured at most `room` away.
+  /// A kink needs the same step as a ramp of its slope. The slope is measured at most `room` away.
   double step_at_kink(const Interval& gap, double step, double room) {
     const auto second_difference = [&](double reach) {
       return at(gap.high + reach) - at(gap.high) - at(gap.low) + at(gap.low - reach);
@@ -116,7 +115,7 @@ class Surveyor {
     if (is_smooth && bounds.unresolved <= unseen * peak_ && is_followed(times)) return;
     if (width < finest_) return note_switch(times);
 
-    // Bounds that never tighten, as those of t > t, must not take for ever.
+    // Bounds that never tighten, such as those of t > t, must not cause endless bisection.
     constexpr std::int64_t most_cells = 50'000'000;
     if (++cells_ > most_cells ||
         (width < shortest_step_ && is_smooth && smooth_need(peak_ * step_).longest_step < shortest_step_)) {
@@ -131,8 +130,8 @@ class Surveyor {
     if (std::isfinite(size)) peak_ = std::max(peak_, size);
   }
 
-  /// Whether six samples follow a smooth piece. If so, it asks for one radian of the sine that has the peak's
-  /// height and the piece's fifth derivative.
+  /// Whether six samples resolve a smooth piece. If so, records the step 1 / ω of the sine that has the
+  /// waveform's peak and the piece's fifth derivative.
   bool is_followed(const Interval& times) {
     std::array<double, 6> f{};
     const double spacing = times.width() / 5;
@@ -176,7 +175,7 @@ class Surveyor {
 
 WaveformSurvey survey_waveform(Formula formula, double end_time, double step) {
   if (!(end_time > 0)) return {INFINITY, 0, {}};
-  // Everything is judged against the peak, which samples may miss. A first pass then finds it.
+  // Tolerances are relative to the peak. If these samples miss it, the survey is repeated with the true one.
   constexpr int samples = 1000;
   double peak = 0;
   for (int i = 0; i < samples; ++i) {

@@ -8,7 +8,7 @@ namespace curlew {
 
 BandFilter::BandFilter(const Band& band, int channels, double step, double longest)
     : channels_(channels), centre_(band.centre()), step_(step) {
-  // Kaiser's window for 140 dB, and the product of its length and the width of its edge.
+  // Kaiser's window for 140 dB of rejection: its β, and its duration times the transition bandwidth.
   constexpr double beta = 14.5;
   constexpr double length_times_edge = 9.2;
   const double edge = std::max(2 * band.half_width(), length_times_edge / longest);
@@ -47,7 +47,7 @@ std::int64_t BandFilter::output_count() const {
 Complex BandFilter::gain(Complex rate) const {
   const Complex per_step = std::exp((rate - Complex(0, two_pi * centre_)) * step_);
   Complex sum = 0;
-  for (const double tap : taps_) sum = sum * per_step + tap;  // they read the same backwards
+  for (const double tap : taps_) sum = sum * per_step + tap;  // the taps are symmetric
   return sum;
 }
 

@@ -10,19 +10,19 @@ namespace curlew {
 
 using Complex = std::complex<double>;
 
-/// Narrows signals to a band: it shifts the band's centre to 0, filters, and keeps as few samples as it can.
-/// The filter is of finite length, so a decaying oscillation stays exactly one, with a known gain.
+/// A digital down-converter: it shifts the band's centre to 0 Hz, low-pass filters and decimates. The filter
+/// is FIR, so a damped oscillation comes out as exactly one damped oscillation, with a known gain.
 class BandFilter {
  public:
-  /// The signals come every `step` seconds. The filter spans at most `longest` seconds, and lets more than
-  /// the band through if it has to.
+  /// The inputs are sampled every `step` seconds. The filter spans at most `longest` seconds, and widens its
+  /// transition band if it has to.
   BandFilter(const Band& band, int channels, double step, double longest);
 
   /// Takes the next sample of each channel.
   void push(std::span<const Complex> row);
 
   int channels() const { return channels_; }
-  /// The shift, in Hz.
+  /// The frequency that is shifted to 0, in Hz.
   double centre() const { return centre_; }
   double span() const { return step_ * static_cast<double>(taps_.size()); }
   double output_step() const { return step_ * static_cast<double>(stride_); }

@@ -29,7 +29,7 @@ class CensusMonitor final : public TimeSeries {
 MonitorType census_monitor() {
   const auto read = [](const Table& table, const MonitorContext& context) {
     if (!context.has_particles) table["type"].fail("the case has no [[particles]] to count.");
-    // Counts are short, so all together take the room of one number.
+    // The counts have few digits, so the disk estimate takes them as one column.
     return MonitorRecipe{TimeSeries::requirements(context.settings, 1, false),
                          maker_of<CensusMonitor>(context.settings)};
   };

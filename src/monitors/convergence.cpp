@@ -9,7 +9,7 @@
 namespace curlew {
 namespace {
 
-/// The energy is measured so often while the drive lasts, and then at gaps that grow with the time.
+/// The energy is measured this many times during the drive, and then at intervals that grow with time.
 constexpr std::int64_t measures_per_drive = 16;
 constexpr std::size_t most_measures = 512;
 
@@ -33,7 +33,7 @@ Convergence::Convergence(const Solver& solver, const TimeGrid& grid, const Times
       grid_(grid),
       times_(times),
       monitors_(monitors),
-      meter_(solver, EnergyMeter::Poles::left_out),  // results are made of the fields
+      meter_(solver, EnergyMeter::Poles::left_out),  // the results depend on the fields alone
       joules_(space_.device, most_measures, Memory::pinned) {
   start_block(0);
 }
@@ -41,7 +41,7 @@ Convergence::Convergence(const Solver& solver, const TimeGrid& grid, const Times
 void Convergence::start_block(std::int64_t first) {
   std::int64_t length = 0;
   if (grid_.fewest_steps) {
-    // A third of a pulse is about as long as it takes to tell the band from what lies outside it.
+    // A window of a third of a pulse is about long enough to separate the band from what lies outside it.
     length = std::max(steps_in(times_.drive_end / 3, grid_.step), first / 8);
     if (first + 2 * length > grid_.steps) length = grid_.steps;
   } else if (times_.is_steady) {
@@ -49,7 +49,7 @@ void Convergence::start_block(std::int64_t first) {
     length = third - first % third;
     if (2 * length < third) length += third;  // a resumed run may start anywhere
   } else {
-    // Only the last few say anything of the end.
+    // Only the last few eighths of the run say anything about its final error.
     const std::int64_t eighth = std::max<std::int64_t>(groups_of(8, grid_.steps), 1),
                        left = grid_.steps - first;
     length = left - eighth * std::min<std::int64_t>(3, (left - 1) / eighth);
@@ -98,7 +98,7 @@ void Convergence::after(std::int64_t instant) {
   for (Participant* monitor : monitors_) {
     if (const std::optional<double> own = monitor->end_block(left)) worst = std::max(worst.value_or(0), *own);
   }
-  // Traces and frames are complete once the fields have died away.
+  // Without a spectral monitor, the run has converged once the fields have died away.
   error_ = space_.ranks.max(worst.value_or(std::sqrt(left.energy_share) / 2));
   is_reached_ = grid_.fewest_steps && left.has_crossed && error_ <= tolerance;
   if (!is_reached_ && instant < grid_.steps) start_block(instant);

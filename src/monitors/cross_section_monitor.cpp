@@ -8,7 +8,7 @@ namespace curlew {
 namespace {
 
 /// Scattering is the scattered field's flux, and absorption the heat in media, walls and ports. The optical
-/// theorem gives their sum by another way, which checks them.
+/// theorem gives their sum independently, as a check.
 class CrossSectionMonitor final : public SpectralMonitor {
  public:
   CrossSectionMonitor(const std::string& name, const Frequencies& wanted, const GroupName& surface,
@@ -25,7 +25,7 @@ class CrossSectionMonitor final : public SpectralMonitor {
   struct Areas {
     double scattering, absorption, backscatter;
     double forward_extinction;
-    bool has_heat;  ///< if not, the absorption is what the other two leave
+    bool has_heat;  ///< if not, the absorption is extinction minus scattering
 
     double extinction() const { return scattering + absorption; }
   };
@@ -70,7 +70,7 @@ class CrossSectionMonitor final : public SpectralMonitor {
     Worst imbalance;
     Worst gain;
     for (std::size_t i = 0; i < all.size(); ++i) {
-      // The forward field is linear in the noise, where the others go with its square.
+      // The forward field is linear in the numerical noise, while the other areas are quadratic in it.
       const double scale = std::max(all[i].extinction(), 1e4 * surface_.faint_area());
       if (all[i].has_heat) {
         imbalance.note(std::abs(all[i].forward_extinction - all[i].extinction()) / scale, hertz()[i]);

@@ -31,13 +31,13 @@ class DirectionGrid {
     return all;
   }
 
-  /// Its share of an integral over all directions: the trapezoidal rule, with its correction at the poles.
+  /// The quadrature weight of a direction: the trapezoidal rule, with an end correction at the poles.
   double solid_angle(int i) const {
     const bool is_pole = row(i) == 0 || row(i) == 2 * steps_;
     return step() * step() * (is_pole ? step() / 12 : std::sin(theta(i)));
   }
 
-  /// The next in φ.
+  /// The index of the next direction in φ, wrapping round.
   int beside(int i) const { return (i + 1) % columns() == 0 ? i + 1 - columns() : i + 1; }
 
  private:

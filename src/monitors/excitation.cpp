@@ -39,7 +39,7 @@ std::int64_t sampling_stride(const SpectrumSettings& settings, const TimeGrid& g
                                  format_quantity(grid.step, "s"), format_quantity(highest, "Hz")));
   }
   if (!settings.highest_present) return 1;
-  // Twice as often as it takes to keep all that is present from folding onto what is asked for.
+  // Sample at twice the rate that keeps the fields' spectrum from aliasing onto the wanted frequencies.
   const double interval = 1 / (2 * (highest + *settings.highest_present));
   return static_cast<std::int64_t>(
       std::clamp(interval / grid.step, 1.0, 1.0 + static_cast<double>(grid.steps)));

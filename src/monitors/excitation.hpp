@@ -1,4 +1,4 @@
-// What monitors that divide by the drive's spectrum have in common.
+// Normalises a monitor's DFT by the spectrum of the excitation.
 #pragma once
 
 #include <complex>
@@ -19,25 +19,24 @@ struct SpectrumSettings {
 
   std::vector<double> frequencies;  ///< in Hz, ascending
   Origin origin;
-  std::optional<double>
-      highest_present;                ///< the frequency above which the fields hold nothing, if that is known
-  std::optional<Waveform> reference;  ///< that of the first source
-  std::optional<int> driven_port;     ///< by that source
+  std::optional<double> highest_present;  ///< the upper limit of the fields' spectrum, if known
+  std::optional<Waveform> reference;      ///< the first source's waveform
+  std::optional<int> driven_port;         ///< the port that the first source drives
   bool waveforms_differ = false;
 
-  /// Null unless the reference is one.
+  /// The reference waveform if it is a sine, or else null.
   const RampedSine* sine() const { return reference ? reference->as<RampedSine>() : nullptr; }
-  /// A sine is summed anew when a resumed run gets another end, which takes a few periods.
+  /// A sine's DFT restarts when a resumed run gets a new end, so a few periods must remain.
   std::optional<std::string> obstacle_to_new_end(const std::string& monitor, const TimeGrid& grid,
                                                  std::int64_t instant) const;
 };
 
-/// How many steps may pass between samples. Throws an InputError if even single steps are too long.
+/// The number of steps between DFT samples. Throws an InputError if even single steps are too long.
 std::int64_t sampling_stride(const SpectrumSettings& settings, const TimeGrid& grid);
 
-/// The sums of the first source's waveform times exp(-jωt), over every `stride`th instant. Without a source
-/// it is half the sum of the weights, which gives a ringing mode its amplitude. Throws an InputError if there
-/// is nothing at some frequency, and warns if there is little, or if other sources have other waveforms.
+/// The weighted DFT of the first source's waveform, over every `stride`th instant. Without a source it is
+/// half the sum of the weights, which normalises a ringing mode to its amplitude. Throws an InputError if the
+/// spectrum vanishes at some frequency. Warns if it is weak, or if other sources have other waveforms.
 std::vector<std::complex<double>> sum_excitation(const SpectrumSettings& settings, const std::string& monitor,
                                                  const TimeGrid& grid, std::int64_t stride,
                                                  const std::function<double(std::int64_t)>& weight, Log& log);

@@ -6,7 +6,7 @@
 namespace curlew {
 namespace {
 
-/// Cuts through the three planes of the axes.
+/// Adds the pattern's cuts in the xz, yz and xy planes.
 void add_pattern_cuts(const ResultTable& table, double hertz, std::vector<Figure>& figures) {
   const std::string measure = table.has("rcs_m2") ? "rcs_m2" : "directivity";
   std::map<double, double> xz, yz, xy;

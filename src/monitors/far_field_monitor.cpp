@@ -23,7 +23,7 @@ struct FarFieldSettings {
   std::optional<double> angle_step;  ///< in radians
 };
 
-/// Some four directions across the narrowest lobe that a surface of this size can have.
+/// By default, about four directions span the narrowest lobe that a surface of this size can radiate.
 DirectionGrid grid_for(const FarFieldSettings& settings, const RadiatingSurface& surface) {
   const Bounds& bounds = surface.surface().sheet().bounds();
   const double radius = norm(bounds.max - bounds.min) / (surface.mirrors().empty() ? 2 : 1);
@@ -50,8 +50,7 @@ class FarFieldMonitor final : public SpectralMonitor {
         surface_(kind.surface, space(), feeds()),
         grid_(space().ranks.make_together([&] { return grid_for(kind, surface_); })),
         spectra_(follow(surface_.surface())) {
-    // A pec wall is the ground under an antenna. Any other is a plane of symmetry, with more of the model
-    // beyond.
+    // A PEC wall under an antenna is a ground plane. Any other wall is a symmetry plane.
     for (const Mirror& mirror : surface_.mirrors()) {
       if (mirror.is_electric && !feeds().illumination) grounds_.push_back(mirror.normal);
     }
@@ -62,15 +61,15 @@ class FarFieldMonitor final : public SpectralMonitor {
   }
 
  private:
-  /// At one frequency, in W, for the model with its symmetric parts.
+  /// The powers at one frequency, in W, of the whole model including its mirror images.
   struct Powers {
     double radiated;
-    double supplied;  ///< by ports, or else what is radiated and turned into heat
+    double supplied;  ///< by the ports, or else radiated plus dissipated
     double incident;
     std::optional<PowerSinks::Budget> budget;
   };
 
-  /// A multiple of the power per solid angle.
+  /// A quantity proportional to the radiation intensity, such as the directivity.
   struct Measure {
     std::string name;
     double factor;
@@ -108,7 +107,7 @@ class FarFieldMonitor final : public SpectralMonitor {
     return all;
   }
 
-  /// What is radiated, but no less than the noise of a plane wave.
+  /// The radiated power, floored at the noise level of an incident plane wave.
   double noticeable(double watts) const {
     const auto& light = feeds().illumination;
     return std::max(std::abs(watts), light ? surface_.faint_area() * light->intensity() : 0);
@@ -135,7 +134,7 @@ class FarFieldMonitor final : public SpectralMonitor {
     return watched;
   }
 
-  /// The pattern must add up to the flux, and that, with the heat, to what the ports supply.
+  /// The pattern must integrate to the surface's flux, and flux plus heat must equal the ports' supply.
   void check(const std::vector<Powers>& all, const std::vector<ComplexVector>& fields, Log& log) {
     Worst imbalance;
     Worst gain;
@@ -172,7 +171,7 @@ class FarFieldMonitor final : public SpectralMonitor {
     }
   }
 
-  /// Its radius goes with the power, and is greatest at the surface's own size.
+  /// The 3D pattern. Its radius is proportional to the intensity, and peaks at the size of the surface.
   Polylines shape_of(std::span<const ComplexVector> fields, double peak,
                      const std::vector<Measure>& own) const {
     const Bounds& bounds = surface_.surface().sheet().bounds();
@@ -251,7 +250,7 @@ class FarFieldMonitor final : public SpectralMonitor {
   RadiatingSurface surface_;
   DirectionGrid grid_;
   std::unique_ptr<SurfaceSpectra> spectra_;
-  std::vector<Point> grounds_;  // their normals
+  std::vector<Point> grounds_;  // the ground planes' normals
   std::optional<PointSeries> shapes_;
 };
 

@@ -12,27 +12,26 @@
 
 namespace curlew {
 
-/// The files of a monitor that writes whole fields. The ranks of each node share one piece of each frame. The
-/// cells' order is the fields', or the geometry's where that is higher.
+/// The VTK files of a monitor that writes whole fields. The ranks of each node share one piece of each frame.
+/// The cells have the fields' order, or the geometry's if that is higher.
 class FieldFrames {
  public:
   using Fields = std::function<ElementFields(LocalElement element, int suffix)>;
 
-  /// Clears away an earlier run's frames, but for the first ones, at the `kept` times. All ranks must call
-  /// it.
+  /// Deletes an earlier run's frames, except the first ones, at the `kept` times. All ranks must call it.
   FieldFrames(const std::filesystem::path& folder, const std::string& name, const FieldArrays& arrays,
               const Discretisation& space, std::span<const double> kept = {});
 
-  /// This rank's cells. It does not communicate, so another thread may call it.
+  /// Writes this rank's cells. It does not communicate, so another thread may call it.
   void write(std::int64_t frame, const Fields& fields);
 
-  /// Of the kept frames, those that were not found. Only the root knows.
+  /// How many of the kept frames were not found. Valid on the root only.
   std::int64_t missing() { return series_.frames().missing(); }
 
   // All ranks must call these.
   /// Lists the first frames, which all ranks must have written.
   void publish(std::span<const double> times);
-  /// Returns when those are on the disk.
+  /// Returns when the published frames are on the disk.
   void sync();
 
  private:

@@ -75,7 +75,7 @@ class FieldsMonitor final : public Monitor {
       collect(pause.instant);
       frames_->sync();
     }
-    // Frames that are still on their way keep their numbers, so a resumed run lists them if they got there.
+    // Frames still being written keep their numbers, so a resumed run lists those that reached the disk.
     std::vector<double> times = times_;
     for (std::int64_t job = published(); job < std::ssize(instants_); ++job) {
       times.push_back(grid_.time(instants_[job]));
@@ -109,10 +109,10 @@ class FieldsMonitor final : public Monitor {
     return std::upper_bound(instants_.begin(), instants_.end(), instant) - instants_.begin();
   }
 
-  /// One for each frame, within a quarter of this rank's share of the free memory, and a few gigabytes.
+  /// One snapshot per frame, limited to a quarter of this rank's share of free memory and to `most_bytes`.
   int snapshot_count(int ranks_on_node) const {
     constexpr double most_snapshots = 64;
-    constexpr double most_bytes = 4e9;  // pinning takes about a second for each
+    constexpr double most_bytes = 4e9;  // pinning takes about a second per gigabyte
     const double frames = interval_ ? grid_.end_time / std::max(*interval_, grid_.step) + 2 : 1;
     const double budget =
         std::min(most_bytes, static_cast<double>(free_host_bytes()) / (4.0 * ranks_on_node));
@@ -132,7 +132,7 @@ class FieldsMonitor final : public Monitor {
   double seconds_waited_ = 0;
   bool is_stopping_ = false;
   std::vector<std::unique_ptr<Snapshot>> snapshots_;
-  BackgroundWorker worker_;  // last, so that it stops before what its jobs use is gone
+  BackgroundWorker worker_;  // declared last, so that it stops before its jobs' data are destroyed
 };
 
 }  // namespace

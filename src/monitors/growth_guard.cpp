@@ -22,7 +22,7 @@ class GrowthGuard final : public Participant {
     grid_ = grid;
     test_.emplace(space_, sources_, grid.end_time, grid.step);
   }
-  /// A resumed run watches afresh.
+  /// Nothing is saved: a resumed run starts a new history.
   void keep(const State& /*state*/, const Pause& /*pause*/) override {}
 
   void observe(std::int64_t instant) override {
@@ -74,8 +74,8 @@ void GrowthTest::note(std::int64_t instant, double time, double joules) {
   next_ = instant + instant / 16 + 50;
   // A sine can at most fill a lossless resonance, whose energy then grows as t².
   history_.push_back(has_sines_ ? joules / (time * time) : joules);
-  // Energy swings in and out of the PML's own memory, and a sine beats with what it has set ringing. So a
-  // level is the highest of several measures running.
+  // Energy swings in and out of the PML's auxiliary fields, and a sine beats with the modes that it excites.
+  // So each level is the maximum of several consecutive measurements.
   const std::ptrdiff_t running = has_sines_ ? 8 : 3;
   double lowest = INFINITY;
   for (auto last = history_.begin(); last != history_.end(); ++last) {

@@ -8,11 +8,11 @@
 namespace curlew {
 namespace {
 
-/// A fit takes so many samples at most, since its cost grows with their cube.
+/// The most samples in one fit, whose cost grows with the cube of their number.
 constexpr std::int64_t samples_per_fit = 160;
-/// A filter takes this share of its input at most.
+/// The largest fraction of its input that a filter may span.
 constexpr double filter_share = 1.0 / 6;
-/// Rates that drift apart by less than this, in radians over a fit, are one: a mesh splits degenerate modes.
+/// Rates that drift apart by fewer radians over a fit count as one, since a mesh splits degenerate modes.
 constexpr double least_drift = 0.05;
 
 double frequency_of(const Exponential& part) { return part.rate.imag() / two_pi; }
@@ -43,15 +43,15 @@ std::vector<Exponential> merged(std::vector<Exponential> parts, double duration)
   return groups;
 }
 
-/// Amplitudes, in rising order.
+/// Amplitude thresholds, in rising order.
 struct Levels {
   double noise;   ///< below which nothing is fitted
   double heard;   ///< below which nothing is reported
   double strong;  ///< above which nothing is noise
 };
 
-/// Goes through a record in narrow windows over all its length, and then in ever wider ones over ever less
-/// of it, for the modes that die out before a narrow filter has settled.
+/// Scans a record in narrow frequency windows over its whole length. Then it uses ever wider windows over
+/// ever shorter times, to catch the modes that decay before a narrow filter has settled.
 class Search {
  public:
   Search(const BandFilter& record, const Band& band, const Levels& levels)
@@ -73,7 +73,7 @@ class Search {
   const std::vector<Exponential>& unsure() const { return unsure_; }
 
  private:
-  /// Returns the span of the window's filter.
+  /// Fits one frequency window. Returns the duration of its filter.
   double look_through(std::int64_t window, std::int64_t windows, double least_decay) {
     const double width = 2 * band_.half_width() / static_cast<double>(windows);
     const double low = band_.low + width * static_cast<double>(window) - record_.centre();
@@ -100,9 +100,9 @@ class Search {
     return narrow.span();
   }
 
-  /// A later sighting of a mode has come through a shorter filter, and replaces the earlier one.
+  /// Records a mode. A later detection has come through a shorter filter, and replaces an earlier one.
   void note(const Exponential& part, double duration) {
-    // Noise can agree with itself by chance, so what is weak must agree more closely.
+    // Fits of noise can agree by chance, so a weak mode's fits must agree more closely.
     const double allowed_drift = part.amplitude > levels_.strong ? 0.2 : 0.01;
     const double reach = reach_of(part, duration);
     constexpr double allowed_share = 1e-3;
@@ -142,7 +142,7 @@ Resonances HarmonicInversion::result() const {
   const Search search(record_, band_, {noise, 30 * noise, 0.01 * loudest_});
   const double duration = record_.output_step() * static_cast<double>(record_.output_count());
 
-  // What is gone within a period is no resonance, as with the scheme's own modes. Nor is a static field.
+  // Reject static fields, and whatever decays within a period, as the scheme's spurious modes do.
   const auto rings = [&](const Exponential& part) {
     return part.rate.imag() > std::max(4 * decay_of(part), 1 / duration);
   };
@@ -159,7 +159,7 @@ Resonances HarmonicInversion::result() const {
   }
   for (const Exponential& part : search.unsure()) {
     constexpr double worth_telling = 1e-3;
-    // A cluster of modes that is reported as one leaves such shadows.
+    // A cluster of modes that is reported as one leaves weak artefacts nearby.
     const auto explains = [&](const Exponential& known) {
       const double blur = known.amplitude > 10 * part.amplitude ? 2 / duration : 0;
       return std::abs(known.rate - part.rate) < decay_of(known) / 2 + blur;

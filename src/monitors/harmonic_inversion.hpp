@@ -6,27 +6,26 @@ namespace curlew {
 
 struct Resonance {
   double frequency;  ///< in Hz
-  double quality;    ///< where the decay is too slow to see, the least that it can be
-  double amplitude;  ///< the root of the sum over the channels of its square, at the first sample
+  double quality;    ///< Q, or a lower bound on it if the decay is too slow to see
+  double amplitude;  ///< the 2-norm over the channels, at the first sample
   double fit_error;  ///< in Hz: how far the complex frequency moves when it is fitted to other samples
 };
 
 struct Resonances {
-  std::vector<Resonance> found;  ///< by frequency
-  /// Where there is more signal that could not be pinned down.
+  std::vector<Resonance> found;  ///< in order of frequency
+  /// Frequencies with further signal that could not be resolved into modes.
   std::vector<double> unresolved_frequencies;
 };
 
-/// Finds the decaying oscillations within a band in real signals, which it takes as they come.
+/// Finds the damped oscillations within a band in real signals, which are streamed in.
 class HarmonicInversion {
  public:
-  /// There will be a sample every `step` seconds, for `duration`. `round_off` is that of the signals' type.
+  /// A sample arrives every `step` seconds, for `duration`. `round_off` is the signals' relative precision.
   HarmonicInversion(const Band& band, int channels, double step, double duration, double round_off);
 
   void push(std::span<const double> row);
   Resonances result() const;
 
-  /// What it has heard.
   friend void list_state(auto& list, HarmonicInversion& own) { list(own.record_, own.loudest_); }
 
  private:

@@ -21,8 +21,7 @@ MatrixXcd strong_part(const MatrixXcd& matrix, double least, bool scaled) {
   return vectors;
 }
 
-/// The factors by which the exponentials grow in one step, from the first `count` samples in windows of
-/// `window`.
+/// The exponentials' growth factors per step, from a Hankel matrix of `count` samples with `window` rows.
 Eigen::VectorXcd step_factors(const MatrixXcd& samples, Eigen::Index count, Eigen::Index window,
                               double noise) {
   if (samples.cols() == 0) return {};
@@ -54,18 +53,18 @@ std::vector<Exponential> fit_exponentials(const BandFilter& signals, double nois
   for (Eigen::Index row = 0; row < count; ++row) {
     samples.row(row) = Eigen::Map<const Eigen::RowVectorXcd>(signals.output(row).data(), signals.channels());
   }
-  // A few mixtures of the channels hold all that they have to say.
+  // An SVD compresses the channels to a few combinations that hold all the signal.
   const Eigen::Index half = samples.cols() / 2;
   const MatrixXcd first_half = strong_part(samples.leftCols(half), noise, true);
   const MatrixXcd second_half = strong_part(samples.rightCols(half), noise, true);
   samples = strong_part(samples, noise, true);
   const Eigen::VectorXcd factors = step_factors(samples, count, 2 * count / 3, noise);
   if (factors.size() == 0) return {};
-  // A true rate stays when the channels, the window and the rank change. A blend of several does not.
+  // A true rate is unchanged by other channels, windows and ranks. A blend of several rates is not.
   const std::array other_opinions{step_factors(first_half, count, count / 2, noise),
                                   step_factors(second_half, 7 * count / 8, 3 * count / 5, 3 * noise)};
 
-  // Each column is 1 where it is largest, so that one which grows cannot overflow.
+  // Each Vandermonde column is scaled to a peak of 1, so that a growing one cannot overflow.
   MatrixXcd powers(count, factors.size());
   for (Eigen::Index column = 0; column < factors.size(); ++column) {
     const Eigen::Index peak = std::abs(factors[column]) > 1 ? count - 1 : 0;

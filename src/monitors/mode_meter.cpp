@@ -21,7 +21,7 @@ double square_in(const Tensor& constant, const Point& real, const Point& imagina
   return dot(real, constant * real) + dot(imaginary, constant * imaginary);
 }
 
-/// What dispersion adds to the permittivity by which E holds energy: d(ω χ) / dω.
+/// d(ω χ) / dω, which dispersion adds to the permittivity in the stored electric energy.
 double dispersive_share(const Material& material, double hertz) {
   constexpr double nudge = 1e-4;
   const auto at = [&](double factor) { return factor * material.susceptibility(factor * hertz).real(); };
@@ -34,8 +34,8 @@ struct WallSide {
   double admittance;  // of the medium there, in S
 };
 
-/// |K|² of the surface current, as the upwind flux has it, which is more accurate than the elements' own H.
-/// The normal leaves the first side.
+/// |K|² of the surface current from the upwind flux, which is more accurate than the elements' own H. The
+/// normal points out of the first side.
 double squared_current(const std::vector<WallSide>& sides, std::size_t point, Point normal,
                        Complex wall_impedance) {
   Point real{}, imaginary{};  // of the current that a perfect conductor would carry
@@ -55,7 +55,7 @@ double squared_current(const std::vector<WallSide>& sides, std::size_t point, Po
 }  // namespace
 
 struct ModeMeter::VolumeSums {
-  double electric, magnetic;  // as without dispersion, where the two are equal in a resonance
+  double electric, magnetic;  // ignoring dispersion, so that they are equal in a resonance
   double energy, heat;
   double e_squared_real, e_squared_imaginary;
   Point e_real, e_imaginary;

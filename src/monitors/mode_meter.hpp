@@ -15,12 +15,11 @@ struct BeamAxis {
   Origin origin;
 };
 
-/// Of the whole model, in a mode that holds 1 J. Powers are means, and fields are peaks in time. All is in
-/// SI.
+/// The whole model's figures for a mode that stores 1 J, in SI. Powers are time averages, fields are peaks.
 struct ModeFigures {
   double wall_power = NAN, medium_power = NAN;
   double peak_e = NAN, peak_h = NAN;  ///< on metal
-  double voltage = NAN;  ///< that a particle at the speed of light gains along the axis, at the best phase
+  double voltage = NAN;  ///< the accelerating voltage along the axis, at v = c and the best phase
 };
 
 /// Integrates modes' fields. All ranks must make each call.
@@ -34,22 +33,22 @@ class ModeMeter {
   /// The share of the axis that lies outside the mesh and its mirror images.
   double share_outside() const { return share_outside_; }
 
-  /// Scales the mode to 1 J, with its E at its peak at the time 0, and pointing along the axis. Nothing, if
-  /// its electric and magnetic energies differ as no resonance's do.
+  /// Scales the mode to 1 J, with E at its peak at t = 0 and pointing along the axis. Returns nothing if the
+  /// electric and magnetic energies differ too much for a resonance.
   std::optional<ModeFigures> normalise(ModeField& field, double hertz) const;
 
  private:
   struct VolumeSums;
   VolumeSums sum_over_volume(const ModeField& field, double hertz) const;
   void sum_over_walls(const ModeField& field, double hertz, ModeFigures& figures) const;
-  /// With its phase at the middle of the axis.
+  /// The complex voltage, with its phase referred to the middle of the axis.
   std::complex<double> voltage_of(const ModeField& field, double hertz) const;
 
   const Discretisation& space_;
   std::optional<BeamAxis> axis_;
   ModelSymmetry symmetry_;
-  std::vector<Locator::Found> on_axis_;  // the middles of its equal pieces, mirrored into the mesh
-  std::vector<Point> pieces_;            // by which E there is multiplied
+  std::vector<Locator::Found> on_axis_;  // the midpoints of its equal pieces, mirrored into the mesh
+  std::vector<Point> pieces_;            // each piece's vector dl, for E · dl
   double share_outside_ = 0;
 };
 

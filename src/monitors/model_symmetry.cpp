@@ -23,7 +23,7 @@ class WallList {
   const std::vector<Wall>& all() const { return walls_; }
   double slack() const { return slack_; }
 
-  /// It keeps one wall for each plane and type, and only enough of them to show a fault.
+  /// Keeps one wall per plane and type, and at most one more than `most_mirrors`, which shows the fault.
   void add(const Wall& wall) {
     const auto is_alike = [&](const Wall& other) {
       return is_one_plane(wall, other) && wall.plane.is_electric == other.plane.is_electric &&
@@ -85,7 +85,7 @@ WallList own_walls(const Discretisation& space) {
   return walls;
 }
 
-/// The images of a point that lies on no mirror, counting itself. It stops beyond `most_mirror_images`.
+/// Counts the images of a point that lies on no mirror, itself included. Stops beyond `most_mirror_images`.
 int count_images(const Point& point, const std::vector<MirrorPlane>& mirrors, double slack) {
   std::vector<Point> images{point};
   for (std::size_t next = 0; next < images.size() && std::ssize(images) <= most_mirror_images; ++next) {
@@ -107,7 +107,7 @@ ModelSymmetry symmetry_of(const Discretisation& space) {
   if (walls.all().empty()) return symmetry;
   for (const Wall& wall : walls.all()) symmetry.mirrors.push_back(wall.plane);
 
-  // The mean of the elements' middles lies well within all the mirrors.
+  // The mean of the elements' centroids lies well inside all the mirrors.
   std::array<double, 4> sums{};
   for (const PartElement& element : space.part.elements) {
     for (int axis = 0; axis < 3; ++axis) sums[axis] += centroid_of(element.corners)[axis];

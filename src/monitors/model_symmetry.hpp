@@ -5,14 +5,14 @@
 
 namespace curlew {
 
-/// How the mesh stands for a whole model, by its walls with `symmetry = true`.
+/// The mirror planes (walls with `symmetry = true`) that extend the mesh to the whole model.
 struct ModelSymmetry {
   std::vector<MirrorPlane> mirrors;
-  int copies = 1;  ///< of the mesh in the whole, counting itself
+  int copies = 1;  ///< how many copies of the mesh make up the whole model
 };
 
-/// Throws an InputError unless those walls are flat sides of the mesh, whose images close up. All ranks must
-/// call it.
+/// Throws an InputError unless those walls are flat sides of the mesh with a finite set of images. All ranks
+/// must call it.
 ModelSymmetry symmetry_of(const Discretisation& space);
 
 }  // namespace curlew

@@ -8,13 +8,13 @@
 
 namespace curlew {
 
-/// What a spectral result knows of its own worth. Each check is a share that should be near 0, where it
-/// applies.
+/// A spectral result's own error estimates. Each is a relative error that should be near 0, and is empty
+/// where it does not apply.
 struct SpectralReport {
   std::string name;
   double truncation_error = 0;
   std::optional<double> power_balance, reciprocity, passivity;
-  /// Figures by frequency.
+  /// Named quantities with one value per frequency.
   std::vector<std::pair<std::string, std::vector<double>>> series;
 
   void add_to(Json& summary) const;
@@ -27,9 +27,9 @@ struct SpectralReport {
 /// A participant that watches the fields, and has a result.
 class Monitor : public Participant {
  public:
-  /// Unless it streams to its file, the root has its values once the monitor is closed.
+  /// Unless the result streams to its file, the root has its values once the monitor is closed.
   const Dataset& result() const { return result_; }
-  /// Once it is closed.
+  /// Valid once the monitor is closed.
   virtual std::optional<SpectralReport> report() const { return std::nullopt; }
 
  protected:
@@ -45,7 +45,7 @@ class Monitor : public Participant {
 /// The result of a monitor that writes only frames of the fields.
 Dataset frames_dataset(const std::string& name, bool grows_during_the_run);
 
-/// What monitors may ask of a run's particles. Each call queues this rank's share, into pinned memory.
+/// The particle diagnostics that monitors may use. Each call queues this rank's share, into pinned memory.
 class ParticleMeters {
  public:
   virtual ~ParticleMeters() = default;
@@ -53,11 +53,11 @@ class ParticleMeters {
   virtual void measure_kinetic_energy(double* joules) = 0;
   /// Whether the census has a fourth column, for the error in Gauss's law.
   virtual bool drive_the_field() const = 0;
-  /// Those injected, alive and absorbed. All ranks must call it. It may wait for the device.
+  /// Counts the particles injected, alive and absorbed. All ranks must call it. It may wait for the device.
   virtual void take_census(double* row) = 0;
 };
 
-/// What there is to watch. It must all outlive the monitors.
+/// The parts of a run that monitors observe. They must all outlive the monitors.
 struct Subject {
   const EmSettings& em;
   const Solver& solver;
@@ -65,7 +65,7 @@ struct Subject {
   ParticleMeters* particles;  ///< may be null
 
   const Discretisation& space() const { return solver.space(); }
-  /// The frequency above which the fields hold nothing, if that is known.
+  /// The upper limit of the fields' spectrum, if it is known.
   std::optional<double> highest_frequency_present() const;
 };
 

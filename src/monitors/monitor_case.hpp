@@ -15,7 +15,7 @@ struct MonitorContext {
   bool has_particles, has_clusters;
 };
 
-/// A monitor as a case asks for it.
+/// A monitor as read from a case: its requirements, and how to build it.
 struct MonitorRecipe {
   std::function<Requirements(const RunSize&)> requirements;
   /// All ranks must call it.
@@ -28,19 +28,19 @@ struct MonitorType {
   std::string help;
   std::vector<Key> keys;
   std::function<MonitorRecipe(const Table&, const MonitorContext&)> read;
-  /// For one that drives the fields itself. It comes before any monitor is read.
+  /// Set for a monitor that drives the fields itself. It is called before any monitor is read.
   std::function<void(const Table&, EmSettings&)> add_sources;
 };
 
 std::vector<Section> monitor_sections(const std::vector<MonitorType>& types);
 MonitorRecipe read_monitor(const Table& table, const std::vector<MonitorType>& types, MonitorContext context);
 
-/// `left_out` says when the monitor writes without it.
+/// The key `every`. `left_out` tells the manual when the monitor writes if the key is absent.
 Key every_key(const std::string& left_out = "every step");
-/// The band that holds those of all pulses. `asker` is what needs it.
+/// The band that covers all pulses' bands. `asker` is the value that is blamed if there is none.
 Band band_of_pulses(const EmSettings& em, const Value& asker, const std::string& remedy);
 
-/// A recipe's `make`, for a monitor whose constructor takes these, then the Subject, and does not
+/// A recipe's `make`, for a monitor whose constructor takes `arguments` and then the Subject, and does not
 /// communicate.
 template <class Kind>
 auto maker_of(const auto&... arguments) {

@@ -7,7 +7,7 @@
 namespace curlew {
 namespace {
 
-/// On a plane wave's own surface it must face the same way, to be on the side of the scattered field.
+/// On the TF/SF surface itself, the monitor takes that surface's orientation, to read the scattered field.
 Surface surface_for(const GroupName& name, const Subject& subject) {
   Surface surface(name, subject.solver.space());
   const std::optional<Illumination>& wave = subject.feeds.illumination;
@@ -24,7 +24,7 @@ class PowerMonitor final : public SpectralMonitor {
         spectra_(follow(surface_)) {}
 
  private:
-  /// No change counts that is tiny beside all the power there is.
+  /// The floor below which changes do not count, relative to the total power.
   double negligible_power() {
     double most =
         feeds().illumination ? feeds().illumination->intensity() * surface_.sheet().area() / 100 : 0;
@@ -42,8 +42,8 @@ class PowerMonitor final : public SpectralMonitor {
     return watched;
   }
 
-  /// The power that a current gives is lost in its own near field, so only what leaves can be compared: all
-  /// of it must pass through a closed surface, or none.
+  /// A current's supplied power is masked by its own near field, so only the escaping power is checked: a
+  /// closed surface must carry all of it, or none.
   void check(const std::vector<double>& watts, Log& log) {
     const bool has_one_way_out = surface_.is_closed() && !surface_.sheet().is_flat() &&
                                  !surface_.has_outer_faces() && feeds().ports.empty() &&

@@ -7,7 +7,7 @@
 namespace curlew {
 namespace {
 
-/// Over all ranks, so that their number makes no difference.
+/// The memory limit is the total over all ranks, so that results do not depend on their number.
 constexpr double most_bytes = 2e9;
 
 std::vector<SurfaceFace> walls_that(const std::function<bool(const Boundary&)>& question,

@@ -9,15 +9,15 @@
 
 namespace curlew {
 
-/// Where power leaves the fields, apart from ports. Its sums can be far larger than a monitor's own, so on a
-/// large mesh it keeps only some of the frequencies.
+/// Measures the power lost in media and walls, and that which escapes, but not the ports'. Its DFTs can be
+/// far larger than a monitor's own, so on a large mesh it keeps only some of the frequencies.
 class PowerSinks {
  public:
-  /// In W, if the sums are taken as amplitudes.
+  /// Powers in W, taking the DFT sums as amplitudes.
   struct Budget {
-    int frequency;  ///< its place among all
+    int frequency;  ///< an index into the monitor's frequencies
     double media, walls;
-    double escaped;  ///< into layers and absorbing walls
+    double escaped;  ///< into the PML and absorbing walls
 
     double heat() const { return media + walls; }
   };

@@ -19,7 +19,7 @@ bool encloses(const Sheet& sheet, const std::vector<Mirror>& mirrors, const Poin
   return winding > 0.5;
 }
 
-/// Points just inside the wave's surface tell which side it is on, even where the two share faces.
+/// Tests points just inside the TF/SF surface `lit`, which works even where the two surfaces share faces.
 bool holds_total_field(const Sheet& sheet, const std::vector<Mirror>& mirrors, const Sheet& lit) {
   constexpr std::size_t most_tried = 200;
   const std::vector<Triangle>& triangles = lit.triangles();
@@ -31,7 +31,7 @@ bool holds_total_field(const Sheet& sheet, const std::vector<Mirror>& mirrors, c
   return true;
 }
 
-/// One of the points that lies outside, if any of a sample does. Those beyond the sheet's box come first.
+/// Finds a point outside the sheet among a sample of `points`, trying those beyond its bounding box first.
 std::optional<Point> one_outside(const Sheet& sheet, const std::vector<Mirror>& mirrors,
                                  std::vector<Point> points) {
   constexpr std::size_t most_tried = 200;
@@ -43,7 +43,7 @@ std::optional<Point> one_outside(const Sheet& sheet, const std::vector<Mirror>& 
   return std::nullopt;
 }
 
-/// The middles of the elements beside all walls but mirrors, absorbers and those behind the layers.
+/// The centroids of the elements beside walls, except mirrors, absorbing walls and the PML's backing.
 std::vector<Point> beside_walls(const std::vector<Mirror>& mirrors, const Discretisation& space) {
   std::vector<Point> points;
   for (const LocalFace& face : faces_where(space.part, [&](const PartElement&element, const Beyond&beyond) {

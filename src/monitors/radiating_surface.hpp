@@ -10,8 +10,8 @@
 
 namespace curlew {
 
-/// A closed surface from which the field far away can be had: in one transparent medium, and outside any
-/// total field.
+/// A closed Huygens surface for the near-to-far-field transform. It lies in one transparent medium, and
+/// outside any total-field region.
 class RadiatingSurface {
  public:
   static Key key() {
@@ -28,7 +28,7 @@ class RadiatingSurface {
   /// Warns of any object, wall or source outside it, since the far field takes no account of those.
   void point_out_strays(const std::string& monitor, Log& log) const;
 
-  /// How many times it is there, with its images.
+  /// The number of copies of the surface, counting its mirror images.
   int copies() const { return 1 << mirrors_.size(); }
 
   double wave_number(double hertz) const { return medium().wave_number(hertz); }
@@ -39,7 +39,7 @@ class RadiatingSurface {
            (2 * si::z0 * medium().impedance());
   }
 
-  /// By the optical theorem, from the field that is scattered forward; in m².
+  /// The extinction cross-section in m², by the optical theorem from the forward-scattered field.
   double extinction(const PlaneWave& wave, const SurfaceSpectra::ComplexVector& forward, double hertz) const;
 
   /// Below this cross-section, in m², there is only the noise of the incident wave.

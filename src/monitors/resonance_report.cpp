@@ -73,14 +73,14 @@ ResonanceReport::Mode ResonanceReport::examine(const Resonance& heard, const std
   Mode mode{heard, field ? meter_.normalise(*field, heard.frequency) : std::nullopt};
   if (!mode.figures) return mode;
 
-  // At a low Q the mode is too far from the lossless one, and the scheme's damping does not matter.
+  // At low Q the perturbation formula Q = ωW / P fails, and numerical damping hardly affects the decay.
   constexpr double least_quality = 100;
   const double by_losses = two_pi * heard.frequency / (mode.figures->wall_power + mode.figures->medium_power);
   if (!space_.media.is_open() && std::isfinite(by_losses) && by_losses > least_quality) {
     mode.quality_by_losses = by_losses;
   }
 
-  // The mixture of such close modes has about their Q, but not their shapes.
+  // Modes too close to separate give a mixture with about the right Q, but a wrong shape.
   const auto is_alike = [&](const Resonance& other) {
     return shapes->confuses(heard.frequency, other.frequency);
   };
@@ -110,7 +110,7 @@ std::vector<double> ResonanceReport::row_of(const Mode& mode) const {
 }
 
 void ResonanceReport::point_out_doubts(const std::vector<Mode>& modes, Log& log) const {
-  // Each complaint has a place for the number of such modes, and one for the first.
+  // Each message has one placeholder for the number of such modes, and one for the first's frequency.
   const auto point_out = [&](const auto& applies, fmt::format_string<std::string, std::string> complaint) {
     const auto first = std::find_if(modes.begin(), modes.end(), applies);
     if (first == modes.end()) return;

@@ -25,11 +25,11 @@ class ResonanceReport {
  public:
   ResonanceReport(std::string name, ResonancesSettings settings, const Discretisation& space);
 
-  /// With no values yet.
+  /// The result's description, with no values yet.
   Dataset dataset() const;
   void advise(Log& log) const;
   void open(const std::filesystem::path& folder);
-  /// The result is the root's, and so are the dataset's values. Without shapes, Q is that of the decay.
+  /// `result` and the dataset's values are on the root only. Without `shapes`, Q comes from the decay rate.
   void write(const Resonances& result, const ModeShapes* shapes, Dataset& dataset, Log& log);
 
  private:

@@ -19,8 +19,8 @@ namespace {
 constexpr int point_count = 16;
 constexpr int channels = point_count * field_components;
 
-/// Draws elements by lot, the same on any ranks: half of them by volume, and half by count, which favours the
-/// places that were worth a fine mesh.
+/// Picks random probe elements, independently of the partition. Half are weighted by volume and half by
+/// count, which favours finely meshed places.
 std::vector<std::optional<PointInElement>> pick_points(const Discretisation& space) {
   constexpr Barycentric off_all_symmetries{0.19, 0.23, 0.27, 0.31};
   std::vector<std::optional<PointInElement>> points(point_count);
@@ -41,8 +41,8 @@ std::vector<std::optional<PointInElement>> pick_points(const Discretisation& spa
   return points;
 }
 
-/// Listens from when the sources have ended. Where the modes' fields are needed, it finds their frequencies
-/// in the first half of that time, in a wider band, and sums the fields in the second.
+/// Records the ring-down after the sources have ended. If mode shapes are needed, a scout finds the
+/// frequencies, over a wider band, in the first half of that time. The fields' DFTs run in the second half.
 class ResonancesMonitor final : public Monitor {
  public:
   ResonancesMonitor(ResonancesSettings kind, const Subject& subject,
@@ -79,7 +79,7 @@ class ResonancesMonitor final : public Monitor {
     first_instant_ = static_cast<std::int64_t>(std::ceil(quiet / grid.step));
     last_instant_ = grid.is_regular(grid.steps) ? grid.steps : grid.steps - 1;
     if (grid.fewest_steps) {
-      // A lossless mode never fades, so it listens for as long as it takes to tell close modes apart.
+      // A lossless mode never decays, so record for as long as it takes to separate close modes.
       constexpr double periods = 30, beats = 12;
       const double span = (kind_.asks_for_shapes() ? 2 : 1) *
                           std::max({periods / kind_.band.centre(), beats / (kind_.band.high - kind_.band.low),
@@ -98,7 +98,7 @@ class ResonancesMonitor final : public Monitor {
     state.common("plan", filtered, window, last, block_, rates_);
     if (pause.instant <= filtered.first) return;
     if (state.is_restoring()) {
-      // What it has heard has been through the earlier filters, and can only go on without a gap.
+      // The saved signals have passed through the earlier run's filters, and can only continue without a gap.
       first_instant_ = filtered.first;
       has_outrun_its_plan_ = last_instant_ > last && (last + 1 < pause.instant || wants_shapes());
       if (last + 1 < pause.instant) last_instant_ = last;
@@ -157,7 +157,7 @@ class ResonancesMonitor final : public Monitor {
   }
 
  private:
-  /// Unasked, they serve to take a closed cavity's Q from its losses.
+  /// Even if not requested, mode shapes are used to compute a closed cavity's Q from its losses.
   bool wants_shapes() const {
     const bool is_long_enough = window_of_sums().reach() < kind_.band.high;
     return is_long_enough &&
@@ -180,7 +180,7 @@ class ResonancesMonitor final : public Monitor {
                    span / 2, round_off);
   }
 
-  /// The one time that it waits for the device, and for the other ranks.
+  /// This is the only place where the monitor waits for the device and the other ranks.
   void start_shapes() {
     space_.device.stream().synchronize();
     collect(window_.first);
@@ -240,12 +240,12 @@ class ResonancesMonitor final : public Monitor {
   std::int64_t first_instant_ = 0;
   std::int64_t last_instant_ = 0;
   double step_ = 0;
-  Block filtered_{};  // that its filters were laid out for
-  Block window_{};    // of the fields' sums
+  Block filtered_{};  // the instants that the filters were designed for
+  Block window_{};    // the instants of the fields' DFTs
   Block block_{};
   bool has_outrun_its_plan_ = false;
   std::optional<HarmonicInversion> inversion_, scout_;
-  std::vector<Complex> rates_;  // that the scout has found
+  std::vector<Complex> rates_;  // the complex rates that the scout has found
   std::optional<ModeShapes> shapes_;
 };
 

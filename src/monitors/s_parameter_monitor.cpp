@@ -14,8 +14,8 @@
 namespace curlew {
 namespace {
 
-/// The most power that comes out for each watt that goes in. On a line of complex impedance the squares of
-/// the travelling waves are no powers, so S is first renormalised to the size of each impedance.
+/// The largest ratio of output to input power, for the passivity check. With a complex line impedance Z, the
+/// squared travelling waves are not powers, so S is first renormalised to |Z|.
 double largest_gain(const Eigen::MatrixXcd& s, const std::vector<std::complex<double>>& impedances) {
   const Eigen::VectorXcd turns =
       Eigen::VectorXcd::Map(impedances.data(), s.rows()).unaryExpr([](std::complex<double> z) {
@@ -30,8 +30,8 @@ double largest_gain(const Eigen::MatrixXcd& s, const std::vector<std::complex<do
       .maxCoeff();
 }
 
-/// Takes one pass for each port, in their order. S is the matrix of reflected waves over that of incident
-/// ones, so that what little the terminations reflect drops out.
+/// Takes one pass per port, in order. S = B A⁻¹, for the matrices of reflected and incident waves, so the
+/// terminations' small reflections drop out.
 class SParameterMonitor final : public SpectralMonitor {
  public:
   SParameterMonitor(const std::string& name, const Frequencies& wanted, const Subject& subject)
@@ -54,8 +54,8 @@ class SParameterMonitor final : public SpectralMonitor {
     });
   }
 
-  /// The size against which changes of S count. A small open or short reflects nearly all, and its impedance
-  /// lies in how far S is from 1 or -1. Its resistance lies in the loss, which is smaller still.
+  /// The scale against which changes of S are judged. An electrically small open or short has S near ±1. Its
+  /// impedance then depends on the distance from ±1, and its resistance on the still smaller loss.
   double scale_of(const std::vector<PortPhasors>& ports, double frequency) const {
     constexpr double small = 0.05, highest_quality = 1000;
     const Complex reflection = ports[driven_].reflected() / ports[driven_].incident();
@@ -114,7 +114,7 @@ class SParameterMonitor final : public SpectralMonitor {
     }
   }
 
-  /// At the reference planes.
+  /// The network's parameters, de-embedded to the ports' reference planes.
   NetworkPoint network_at(double frequency, const Eigen::MatrixXcd& at_ports) const {
     NetworkPoint point{frequency, {}, {}, {}};
     std::vector<Complex> shifts;

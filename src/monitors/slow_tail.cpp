@@ -11,10 +11,10 @@ using std::numbers::pi;
 constexpr int points_in_a_window = 256;
 constexpr double skin_effect = 1.5;
 
-/// It keeps out of the mean what still rings.
+/// A smooth window, which keeps any remaining ringing out of the mean.
 double weight_at(double angle) { return std::pow(std::sin(angle), 4); }
 
-/// By the midpoint rule, of a function of the time and the angle.
+/// Integrates function(time, angle) by the midpoint rule.
 auto integral_over(double start, double end, const auto& function) {
   decltype(function(start, 0.0)) sum{};
   for (int i = 0; i < points_in_a_window; ++i) {
@@ -77,7 +77,7 @@ std::optional<SlowTail::Decay> SlowTail::decay_between(const Window& earlier, co
     }
     return slow;
   };
-  // What falls faster than these powers needs no help, and what falls more slowly is an exponential.
+  // A tail faster than these powers of t needs no correction, and a slower one is taken as an exponential.
   constexpr double least = 1.3, most = 2.6, near = 0.1;
   if (is_too_slow({most})) return std::nullopt;
   if (!is_too_slow({least})) return between({}, {.rate = least / earlier.start});
@@ -118,15 +118,14 @@ std::complex<double> SlowTail::missing_of(const Decay& decay, double hertz) cons
 void SlowTail::complete(std::vector<PortPhasors>& ports, double hertz) const {
   if (!is_found()) return;
   const Window &first = windows_.front(), &last = windows_.back();
-  // Over many periods, the fade leaves nothing of a smooth tail.
+  // If the taper spans many periods, a smooth tail contributes nothing.
   constexpr double most_radians = 40;
   if (two_pi * hertz * (last.end - last.start) > most_radians) return;
 
   const Decay decay = *last.decay;
   const std::complex<double> missing = missing_of(decay, hertz);
   std::complex<double> of_first = 0, of_last = missing / moment(last, decay);
-  // The skin effect's tail starts a little after the pulse, by the way to the metal and back. The next power
-  // makes up for that.
+  // The skin effect's tail is delayed by the round trip to the metal. A term in t^(-5/2) accounts for that.
   if (windows_.size() == 3 && decay.power == skin_effect &&
       windows_[1].decay.value_or(Decay{}).power == skin_effect) {
     const Decay next{skin_effect + 1};

@@ -5,12 +5,10 @@
 
 namespace curlew {
 
-/// The part of the ports' spectra that comes after the run's end, where a response dies slowly.
-///
-/// After a baseband pulse, the skin effect leaves a tail of t^(-3/2), a constant loss tangent one of about
-/// t^(-2), and a slow relaxation an exponential. It is faint, but it makes up most of the resistance at
-/// frequencies whose period is longer than the run. Its size and its decay come from the ports' means over
-/// the last blocks.
+/// Extrapolates the ports' spectra beyond the run's end, for responses that decay slowly. After a baseband
+/// pulse, the skin effect leaves a tail of t^(-3/2), a constant loss tangent one of about t^(-2), and a slow
+/// relaxation an exponential. The tail is faint, but makes up most of the resistance at frequencies whose
+/// period exceeds the run. It is fitted to the ports' means over the last blocks.
 class SlowTail {
  public:
   /// All ranks must call it. The ports must outlive it.
@@ -25,12 +23,12 @@ class SlowTail {
   void keep(const State& state);
 
   bool is_found() const { return !windows_.empty() && windows_.back().decay; }
-  /// Adds what a sum lacks that has faded out over the last block. It adds nothing unless that block and the
-  /// one before fit such a tail.
+  /// Adds the tail that is missing from a DFT which was tapered over the last block. It adds nothing unless
+  /// that block and the one before fit such a tail.
   void complete(std::vector<PortPhasors>& ports, double hertz) const;
 
  private:
-  /// A tail of  t^(-power) exp(-rate t),  of which one factor is 1.
+  /// A tail of  t^(-power) exp(-rate t),  where either `power` or `rate` is 0.
   struct Decay {
     double power = 0, rate = 0;
 
@@ -42,14 +40,14 @@ class SlowTail {
     double start, end;  ///< counted from the middle of the pulse
     /// Each port's voltage and then its current, summed with the window's weights.
     std::vector<double> sums;
-    std::optional<Decay> decay;  ///< since the window before, if it is slow
+    std::optional<Decay> decay;  ///< fitted against the previous window; empty if it is fast
 
     friend void list_state(auto& list, Window& own) { list(own.start, own.end, own.sums, own.decay); }
   };
 
   /// The integral of a tail with the window's weights.
   static double moment(const Window& window, const Decay& decay);
-  /// The spectrum of a tail that a sum over the last window lacks.
+  /// The part of a tail's spectrum that a DFT tapered over the last window misses.
   std::complex<double> missing_of(const Decay& decay, double hertz) const;
   std::optional<Decay> decay_between(const Window& earlier, const Window& later) const;
 

@@ -62,7 +62,7 @@ void SpectralMonitor::start_block(const Block& block) {
 
 void SpectralMonitor::observe(std::int64_t instant) {
   if (instant % stride_ != 0 || instant <= block_.first || instant > block_.last) return;
-  // A pulse's sums fade out over the block. A sine's are those of the block alone, faded in and out.
+  // For a pulse, the DFT is tapered to zero over the block. For a sine, it is a Hann window on the block.
   const double angle = std::numbers::pi * static_cast<double>(instant - block_.first) /
                        static_cast<double>(block_.last + 1 - block_.first);
   const Sample sample{grid_.time(instant), is_steady() ? 0.0 : 1.0,
@@ -115,8 +115,7 @@ std::optional<double> SpectralMonitor::end_block(const Remainder& remainder) {
       std::min(last > 0 ? last / change_between(1, 2) : 0, std::sqrt(remainder.energy_ratio));
   error_ = last * (ratio < 1 ? std::clamp(ratio / (1 - ratio), 1.0, longest_series) : longest_series);
 
-  // Energy that is left may be on its way to the monitor. The more there is, the longer the lull must have
-  // been.
+  // Remaining energy may still reach the monitor, so the more there is, the more blocks must agree.
   const double left = is_steady() ? 0 : remainder.energy_share;
   constexpr double trace = 1e-6, little = 1e-4, much = 1e-2;
   // Two estimates of a slow tail may agree by chance, so a run that can go on waits for a third.

@@ -19,8 +19,8 @@
 
 namespace curlew {
 
-/// A monitor whose result is the steady response to the first source at some frequencies, and which knows how
-/// far that has converged.
+/// A monitor of the steady-state response to the first source at some frequencies, by a running DFT. It also
+/// estimates how far that response has converged.
 class SpectralMonitor : public Monitor {
  public:
   /// It may be planned again, for another pass.
@@ -40,7 +40,7 @@ class SpectralMonitor : public Monitor {
  protected:
   using Complex = std::complex<double>;
 
-  /// One of the numbers by which convergence is judged, and the size against which its changes count.
+  /// A value by which convergence is judged, and the scale against which its changes are measured.
   struct Watched {
     Complex value;
     double scale;
@@ -48,7 +48,7 @@ class SpectralMonitor : public Monitor {
     friend void list_state(auto& list, Watched& own) { list(own.value, own.scale); }
   };
 
-  /// The largest of some shares that should be 0, and where it is.
+  /// The largest of some relative errors, and its frequency.
   struct Worst {
     std::optional<double> share;
     double hertz = 0;
@@ -64,13 +64,13 @@ class SpectralMonitor : public Monitor {
   const Feeds& feeds() const { return feeds_; }
   const std::vector<double>& hertz() const { return spectrum_.frequencies; }
 
-  /// Starts the sums on a surface. All ranks must call it.
+  /// Starts a running DFT on a surface. All ranks must call it.
   std::unique_ptr<SurfaceSpectra> follow(const Surface& surface);
 
-  /// What a sum must be divided by, to be the response to a waveform of cos ωt.
+  /// The divisor that turns a DFT sum into the response to a waveform of cos ωt.
   Complex drive(int frequency) const;
 
-  // All ranks must call these. They are for such a waveform.
+  // These give the response to cos ωt. All ranks must call them.
   std::vector<double> power_through(SurfaceSpectra& surface) const;
   std::vector<SurfaceSpectra::ComplexVector> far_field(SurfaceSpectra& spectra,
                                                        const RadiatingSurface& surface,
@@ -117,7 +117,7 @@ class SpectralMonitor : public Monitor {
   bool is_finished_ = false;
 };
 
-/// A recipe for one whose constructor takes these, and then the Subject. Its size does not depend on the run.
+/// A recipe for a monitor whose constructor takes `arguments` and the Subject, with fixed requirements.
 template <class Kind>
 MonitorRecipe spectral_recipe(const Requirements& needs, const auto&... arguments) {
   return {[needs](const RunSize& /*size*/) { return needs; },

@@ -31,8 +31,8 @@ std::vector<double> read_list_or_count(const Value& value, const EmSettings& em)
   return frequencies;
 }
 
-/// Round-off at the band's top spoils a result far below it. A port's response falls with the frequency, and
-/// an odd pulse's spectrum does so once more.
+/// Round-off from the top of the band swamps results far below it. A port's response falls towards low
+/// frequencies, and an odd pulse's spectrum does too.
 bool needs_double_precision(double lowest_hertz, const EmSettings& em) {
   const auto* const pulse = em.sources.empty() ? nullptr : em.sources.front().waveform.as<Pulse>();
   return pulse != nullptr && pulse->band.high > (pulse->is_baseband ? 1000 : 300) * lowest_hertz;

@@ -11,9 +11,9 @@ Frequencies read_frequencies(const Table& table, const EmSettings& em);
 /// The key `surface` of a monitor that measures the response to a source there.
 GroupName read_response_surface(const Table& table, const EmSettings& em);
 
-/// What any result at these frequencies requires. It writes no file yet.
+/// The requirements of any DFT at these frequencies, without output files.
 Requirements spectrum_requirements(const Frequencies& frequencies, const MonitorContext& context);
-/// The same, with a table from the fields on a surface.
+/// The same, plus the surface and the table of a monitor that measures on one.
 Requirements surface_requirements(const Frequencies& frequencies, const GroupName& surface,
                                   const MonitorContext& context);
 

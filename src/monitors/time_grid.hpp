@@ -12,8 +12,7 @@ struct TimeGrid {
   std::int64_t steps;
   double step;
   double end_time;
-  /// Set for a run that ends by itself, once its results have converged. `steps` is then the most that it
-  /// takes.
+  /// Set for a run that stops on convergence, in which case `steps` is only an upper limit.
   std::optional<std::int64_t> fewest_steps;
   bool has_short_last_step = false;
 
@@ -27,7 +26,7 @@ struct TimeGrid {
     return {static_cast<std::int64_t>(steps), end_time / steps, end_time};
   }
 
-  /// Steps of just that length, as far as they fit.
+  /// Steps of exactly this length, and a shorter last one if needed.
   static TimeGrid in_steps_of(double step, double end_time) {
     constexpr double round_off = 1e-6;
     const double steps = std::ceil(end_time / step - round_off);
@@ -37,7 +36,7 @@ struct TimeGrid {
 
   /// Whether the instant is a whole number of steps from the start.
   bool is_regular(std::int64_t instant) const { return instant != steps || !has_short_last_step; }
-  /// Of the step that leads to an instant.
+  /// The length of the step that leads to an instant.
   double step_to(std::int64_t instant) const {
     return is_regular(instant) ? step : end_time - time(instant - 1);
   }

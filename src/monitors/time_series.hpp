@@ -12,7 +12,7 @@ namespace curlew {
 /// A monitor that writes a row of numbers at each instant that is due, summed over the ranks.
 class TimeSeries : public Monitor {
  public:
-  /// For a recipe. A row has so many numbers after its time.
+  /// The requirements for a recipe. `columns` excludes the time.
   static std::function<Requirements(const RunSize&)> requirements(const MonitorSettings& settings,
                                                                   int columns, bool is_comparable = true);
 
@@ -31,7 +31,7 @@ class TimeSeries : public Monitor {
   /// Queues this rank's share of a row. A rank with none leaves it alone, at zero.
   virtual void measure(double* row) const = 0;
 
-  /// With the rows of a checkpoint of format 1, which holds them as numbers, or with none.
+  /// Starts the table, with any rows from a checkpoint of format 1, which stores them as numbers.
   void start_table(const std::vector<double>& rows);
 
   double interval_;
@@ -40,7 +40,7 @@ class TimeSeries : public Monitor {
   RowRing rows_;
   std::optional<CsvWriter> file_;
   std::filesystem::path path_;
-  std::optional<State> resumed_;  // until it is open
+  std::optional<State> resumed_;  // held until `open`
 };
 
 }  // namespace curlew
