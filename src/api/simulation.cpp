@@ -15,7 +15,7 @@
 namespace curlew {
 namespace {
 
-/// A case that has no end is no fault here. Any other shows again the second time.
+/// Accepts a case without an end. Any other fault is thrown again by the second parse.
 CaseSettings with_any_end(const Case& setup, const Communicator& ranks) {
   try {
     return CaseParser::parse(setup, ranks);

@@ -48,8 +48,8 @@ double measure_copy_bandwidth(Device& device, const Communicator& ranks, double 
   return ranks.sum(2.0 * copies * static_cast<double>(bytes)) / seconds[seconds.size() / 2];
 }
 
-/// What a stage must move for each element: the fields and any residual, in and out, and nine numbers of
-/// geometry and four neighbours.
+/// The least memory traffic per element and stage: the fields and any residual, read and written, plus nine
+/// numbers of geometry and four neighbour indices.
 double floor_bytes(const Scheme& scheme) {
   constexpr double passes_without_residual = 2.5;
   return (Integrator::of(scheme.integrator).has_residual() ? 4 : passes_without_residual) *
@@ -79,7 +79,7 @@ Mesh gently_bent(Mesh mesh) {
   });
 }
 
-/// Its rates are slow, so that the mesh alone sets the step.
+/// The medium's rates are slow, so that the mesh alone sets the CFL limit.
 std::vector<MaterialSettings> medium_for(ElementKind kind, const MeshOutline& mesh) {
   const double hertz = 0.1 * si::c0 / mesh.bounds.longest_side();
   MaterialSettings everywhere;
@@ -168,7 +168,7 @@ class Benchmark {
     return schemes;
   }
 
-  /// A box with so many cells a side, or for 0 the user's mesh.
+  /// Loads a box with `cells` cells a side, or the user's mesh if that is 0.
   void load(int cells, ElementKind kind) {
     const bool is_bent = kind == ElementKind::curved;
     if (loaded_ == std::pair(cells, is_bent)) return;

@@ -14,7 +14,7 @@
 
 namespace curlew {
 
-/// What all elements of a timed mesh are. The last two have one pole.
+/// The kind of all elements of a timed mesh. `drude` and `lorentz` have one pole.
 enum class ElementKind { plain, curved, conducting, drude, lorentz };
 inline const std::vector<std::string> element_kind_names{"plain", "curved", "conducting", "drude", "lorentz"};
 
@@ -42,7 +42,7 @@ struct SchemeRate {
   double share_of_floor;
   std::optional<double> share_of_roofline;  ///< on the CPU
   double device_bytes;                      ///< over all ranks
-  /// One step on each rank, if there are several.
+  /// The stage timelines of one step on each rank, if there are several ranks.
   std::vector<std::vector<StageTimeline>> timelines;
 };
 

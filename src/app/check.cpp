@@ -24,7 +24,7 @@ void point_out_tiny_elements(const MeshSurvey& mesh, Log& log) {
       smallest.tag.value(), format_point(smallest.position), mesh.median_inradius / smallest.inradius));
 }
 
-/// This is asked first, since tracks and maps are bare numbers, for which a mesh's may pass.
+/// Meshes are detected first, since their numbers could pass for a track file or a field map.
 bool is_mesh(const std::filesystem::path& file, const Communicator& ranks) {
   bool is_one = false;
   ranks.on_root([&] {

@@ -17,7 +17,7 @@
 namespace curlew {
 namespace {
 
-/// Each finding goes into both forms.
+/// Collects each finding both as text and as JSON.
 struct Report {
   std::string text;
   Json json;

@@ -12,7 +12,7 @@ using CheckPoints = std::vector<std::vector<double>>;
 std::optional<std::string> check_map(const std::filesystem::path& file, const CheckPoints& points,
                                      bool as_json, const Communicator& ranks, Log& log);
 
-/// Likewise for a file of tracks.
+/// Like `check_map`, for a file of tracks.
 std::optional<std::string> check_tracks(const std::filesystem::path& file, bool as_json,
                                         const Communicator& ranks, Log& log);
 

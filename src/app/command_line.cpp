@@ -28,7 +28,7 @@ std::vector<Enumeration> values_of(const std::vector<std::string>& chosen,
   return values;
 }
 
-/// One at a time, or CLI11 would take a value in brackets for a list of its own.
+/// Takes one value at a time, or CLI11 would parse a value in brackets as a list.
 void add_overrides(CLI::App& command, std::vector<std::string>& overrides) {
   command
       .add_option_function<std::string>(

@@ -22,7 +22,7 @@ struct PrintCommand {
   std::string text;
 };
 
-/// Without a name, it lists them.
+/// Copies an example, or lists them all if `name` is empty.
 struct ExampleCommand {
   std::string name;
 };

@@ -6,7 +6,7 @@
 
 namespace curlew {
 
-/// Over the whole time loop, with the fields' own steps, and over all ranks.
+/// The PIC rate over all ranks, timed over the whole time loop, including the field updates.
 struct CoupledRate {
   Precision precision;
   bool is_two_way;

@@ -22,7 +22,7 @@ struct Example {
 std::vector<Example> all_examples();
 
 std::string list_examples();
-/// Writes nothing if a file of one of its names has other content.
+/// Writes nothing if the folder has a different file under one of the example's names.
 void copy_example(const std::string& name, const std::filesystem::path& folder, Log& log);
 
 }  // namespace curlew

@@ -49,7 +49,7 @@ ExitStatus run_program(const std::vector<std::string>& arguments) {
   // A signal may come before a run has started, between two, or again while one ends.
   if (!arguments.empty() && (arguments[0] == "run" || arguments[0] == "converge")) {
     StopSignals::listen_until_exit();
-    std::signal(SIGPIPE, SIG_IGN);  // the same signal ends a `tee` of the log, before the checkpoint is saved
+    std::signal(SIGPIPE, SIG_IGN);  // a stop signal may end a `tee` of the log before the checkpoint is saved
   }
   const MpiSession session;
   const Communicator ranks = Communicator::world();

@@ -7,7 +7,7 @@
 
 namespace curlew {
 
-/// In kernel time, over all ranks.
+/// A rate over all ranks, counting kernel time only.
 struct ParticleRate {
   std::string task;
   Precision precision;

@@ -6,7 +6,7 @@
 
 namespace curlew {
 
-/// In kernel time, over all ranks.
+/// A rate over all ranks, counting kernel time only.
 struct TallyRate {
   std::string cells;  ///< "grid" or "tetrahedra"
   std::int64_t cell_count;

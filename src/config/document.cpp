@@ -30,7 +30,7 @@ std::size_t end_of_text(std::string_view text, std::size_t start) {
   while (at < text.size() && text.substr(at, closing.size()) != closing) {
     at += mark == '"' && text[at] == '\\' ? 2 : 1;
   }
-  while (closing.size() == 3 && at + 3 < text.size() && text[at + 3] == mark) ++at;  // its own last quotes
+  while (closing.size() == 3 && at + 3 < text.size() && text[at + 3] == mark) ++at;  // it may end in quotes
   return at + closing.size() - 1;
 }
 
@@ -111,7 +111,7 @@ toml::table parse_toml(const std::string& text, const std::string& file_name, co
 
 using Visit = std::function<void(const std::string& key, toml::node& value, const Key* description)>;
 
-/// Each value that is no table, and no list of them.
+/// Visits each value that is neither a table nor a list of tables.
 void for_each_value(toml::table& table, const std::string& path, const std::string& section,
                     const Schema& schema, const Visit& visit) {
   for (auto&& [name, node] : table) {
@@ -133,7 +133,7 @@ bool is_path(const toml::node& node, const Key* description) {
   return node.is_string() && description != nullptr && description->kind.starts_with("path");
 }
 
-/// The same for 2 and 2.0, and for an item and a list of it alone.
+/// A normal form, in which 2 equals 2.0, and an item equals a list of that item alone.
 std::string canonical_text(const toml::node& node) {
   if (const toml::array* array = node.as_array()) {
     std::vector<std::string> items;
@@ -146,7 +146,7 @@ std::string canonical_text(const toml::node& node) {
                                 : "false";
 }
 
-/// Those that bear on the results, and are not the default.
+/// The values that affect the results and differ from their defaults, by key.
 std::map<std::string, std::string> values_of(const std::string& text, const Schema& schema) {
   toml::table root = parse_toml(text, "the checkpoint's case", schema);
   std::map<std::string, std::string> values;

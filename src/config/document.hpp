@@ -6,8 +6,7 @@
 
 namespace curlew {
 
-/// A case as TOML, before its values mean anything. Keys, and the words that they choose among, get the
-/// letter case that the schema has.
+/// A case as untyped TOML. Keys and the names of choices are normalised to the schema's letter case.
 class Document : Immovable {
  public:
   /// `text` is the content of `file`. Each override is KEY=VALUE. The schema must outlive it.
@@ -26,12 +25,12 @@ class Document : Immovable {
   std::unique_ptr<toml::table> root_;
 };
 
-/// Says of each key that a resumed run may not change how it differs between two cases. Of a file it compares
-/// neither the name nor the content.
+/// Describes each difference between two cases in keys that a resumed run may not change. It compares neither
+/// the names nor the contents of files.
 std::vector<std::string> changes_between(const std::string& earlier, const std::string& later,
                                          const Schema& schema);
 
-/// Throws an InputError if it is nested deeper than any case is, which the parser's recursion could not take.
+/// Throws an InputError if the text is nested too deeply, which would overflow the recursive parser.
 void check_nesting(std::string_view text, const Origin& origin);
 
 }  // namespace curlew

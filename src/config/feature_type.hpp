@@ -11,7 +11,7 @@ template <class Product, class... Context>
 struct FeatureType {
   std::string name;
   std::string help;
-  std::vector<Key> keys;  ///< beside those that all types of its table have
+  std::vector<Key> keys;  ///< in addition to those that all types of its table have
   std::function<Product(const Table&, const Context&...)> read;
 };
 

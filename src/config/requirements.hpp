@@ -18,11 +18,11 @@ struct ResultFile {
   std::string stem() const { return name.substr(0, name.rfind('.')); }
 };
 
-/// What a result needs of a run that is to end by itself.
+/// What a result needs before a run without an end time may stop.
 enum class Ending {
   any,
-  after_ringing,  ///< some time after the sources have ended
-  after_decay     ///< that the fields die away, since it is a DFT
+  after_ringing,  ///< some ring-down after the sources have ended
+  after_decay     ///< the decay of the fields, since it is a DFT
 };
 
 /// Sizes are forecasts, in bytes.
@@ -31,20 +31,20 @@ struct Requirements {
   std::string remedy;  ///< what would make the sizes smaller, such as `a longer "every"`
   std::vector<ResultFile> results;
   double checkpoint_bytes = 0;
-  double device_bytes = 0, host_bytes = 0;  ///< which the ranks share among them
+  double device_bytes = 0, host_bytes = 0;  ///< totals, which are divided among the ranks
   double root_bytes = 0;                    ///< on the first rank's host
-  double frames_in_time = 0;                ///< of the fields, which show the particles too
+  double frames_in_time = 0;                ///< how many field frames, which show the particles too
   bool is_comparable = false;               ///< whether `curlew converge` can compare its results
 
-  std::optional<Band> band;                ///< that it drives or watches
+  std::optional<Band> band;                ///< the frequencies that it drives or measures
   double lowest_result_hertz = INFINITY;   ///< which matters where the band starts at 0 Hz
   bool needs_double_precision = false;     ///< unless the case names a precision
   bool needs_constant_background = false;  ///< a medium without poles around the model
   Ending ending = Ending::any;
   int passes = 1;  ///< of the time loop
 
-  std::vector<GroupName> surfaces;  ///< of the mesh, which it uses
-  /// What the partition must keep on one rank: the two sides of each of their faces, or all of them whole.
+  std::vector<GroupName> surfaces;  ///< the mesh's surfaces that it uses
+  /// The partition constraint on `surfaces`: both sides of each face on one rank, or everything on one rank.
   enum class Partition { free, faces_uncut, on_one_rank } partition = Partition::free;
 };
 
@@ -52,16 +52,16 @@ struct Requirements {
 struct RunSize {
   double elements = 0;
   double duration = 0, step = 0;  ///< in seconds
-  std::vector<double> particles;  ///< of each set
+  std::vector<double> particles;  ///< the count in each set
   double nodes = 0;
   double real_bytes = 0;  ///< of one number, in the solver's precision
 
-  /// The instants that are due, if that is every so many seconds or else each step.
+  /// The number of output instants, at intervals of `every` seconds or else at each step.
   double instants(const std::optional<double>& every) const {
     const double interval = std::max(every.value_or(0), step);
     return 1 + (interval > 0 ? std::ceil(duration / interval) : 0);
   }
-  /// Of a VTK frame. Each node has its position and its number, beside so many sets of E and H.
+  /// The size of a VTK frame. Each node has its position, its number, and `sets` sets of E and H.
   double frame_bytes(int sets) const { return nodes * (28 + 6 * sets * real_bytes); }
 };
 

@@ -36,8 +36,7 @@ const toml::node& default_of(const Key& key, const CaseContext& context) {
   return parsed->at("value");
 }
 
-/// Where a key would have been right, for one that stands under the wrong heading. Another type of the same
-/// `table` is the likeliest.
+/// Tells where a misplaced key belongs. Other types of the same `table` are searched first.
 std::string proper_place(const std::string& key, const std::string& table, const Schema& schema) {
   std::vector<std::string> headings;
   for (const std::string& start : {table + ".", std::string()}) {
@@ -245,7 +244,7 @@ Table::Table(Value value, const std::vector<std::string>& sections)
 }
 
 Table Table::of_its_type(const Value& value, const std::string& section) {
-  // The type says which keys there are, so at first those of every type pass.
+  // The type decides which keys are valid, so those of every type are allowed while it is read.
   std::vector<std::string> all_sections;
   for (const Section& each : value.context_->schema.sections) {
     if (each.path.starts_with(section)) all_sections.push_back(each.path);

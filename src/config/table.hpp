@@ -30,7 +30,7 @@ struct CaseContext {
   std::string file_name;
   const Schema& schema;
   double length_unit = 1;
-  mutable std::map<const Key*, std::shared_ptr<const toml::table>> defaults;  ///< as far as they are parsed
+  mutable std::map<const Key*, std::shared_ptr<const toml::table>> defaults;  ///< parsed on first use
 };
 
 class Value {
@@ -67,7 +67,7 @@ class Value {
   std::vector<GroupName> group_names() const;
   /// Each is a formula, a number, or a number with its unit.
   std::vector<Formula> three_formulas(const Quantity& expected) const;
-  /// The value's place among the key's choices.
+  /// The value's index among the key's choices.
   int choice() const;
 
   /// A single value counts as a list of one.
@@ -100,7 +100,7 @@ class Table {
   Value operator[](const std::string& key) const;
   /// A quantity above 0, if the case gives it.
   std::optional<double> find_positive(const std::string& key, const Quantity& expected) const;
-  /// Those of a [[list]], which may be absent.
+  /// The tables of a [[list]], which may be absent.
   std::vector<Value> tables(const std::string& key) const;
   /// Throws an InputError if the case gives any of these.
   void refuse_any(std::initializer_list<const char*> keys, const std::string& problem) const;

@@ -9,7 +9,7 @@
 namespace curlew {
 namespace {
 
-/// Of a long line, the lowest and the highest point in each half pixel look the same as all of them.
+/// Keeps the lowest and the highest point in each half pixel, which looks the same as the whole line.
 std::vector<Svg::Place> thinned(const std::vector<Svg::Place>& places) {
   std::vector<Svg::Place> kept;
   for (auto first = places.begin(); first != places.end();) {

@@ -8,7 +8,7 @@ namespace curlew {
 std::string html_of(const Chart& chart);
 std::string html_of(const PolarChart& chart);
 std::string html_of(const HeatMap& map);
-/// A long one is cut short, and says so.
+/// A long table is truncated, with a note.
 std::string html_of(const ValueTable& table);
 
 }  // namespace curlew

@@ -14,7 +14,7 @@ struct Scale {
   std::vector<std::pair<double, std::string>> ticks;
 };
 
-/// With a prefix on its unit, or else a power of ten.
+/// Scales an axis by an SI prefix on its unit, or else by a power of ten.
 Scale scale_of(const Axis& axis, double most_ticks) {
   const double size = std::max(std::abs(axis.low), std::abs(axis.high));
   int exponent = 3 * static_cast<int>(std::floor(std::log10(size) / 3));

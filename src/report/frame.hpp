@@ -9,7 +9,7 @@
 
 namespace curlew {
 
-/// A box of a drawing, which two axes span.
+/// The plot area of a drawing, spanned by two axes.
 class Frame {
  public:
   static constexpr double left = 78, top = 10, most_width = Svg::width - left - 22,
@@ -18,7 +18,7 @@ class Frame {
   Frame(Axis x, Axis y, double width = most_width, double height = most_height);
 
   Svg::Place operator()(double x, double y) const;
-  /// Its outline, ticks and names, and a grid.
+  /// Draws the outline, ticks, labels and grid.
   void draw(Svg& svg) const;
 
  private:

@@ -10,7 +10,7 @@
 namespace curlew {
 
 std::string_view Svg::colour(std::size_t series) {
-  // Okabe and Ito's.
+  // The palette of Okabe and Ito.
   constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"};
   return colours[series % colours.size()];
 }

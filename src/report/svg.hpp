@@ -25,7 +25,7 @@ class Svg {
   void path(std::string_view data, std::string_view style_class, std::string_view colour = "");
   void text(Place at, std::string_view words, Anchor anchor, bool is_upright = false);
 
-  /// With its caption, and a legend of the series' names.
+  /// The drawing as an HTML figure, with a caption and a legend.
   std::string figure(std::string_view caption, const std::vector<std::string>& legend = {}) const;
 
  private:

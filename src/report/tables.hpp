@@ -10,8 +10,8 @@ namespace curlew {
 
 std::string paragraph(std::string_view text);
 
-/// An object's plain values as a list, its arrays of numbers as one table, and its arrays of objects as one
-/// each.
+/// Shows an object's scalars as a list, its numeric arrays as one table, and each array of objects as
+/// another.
 std::string tables_of_facts(const Json& facts);
 
 }  // namespace curlew

@@ -44,7 +44,7 @@ Chart line_chart(const ResultTable& table, const Variable& axis, const Variable&
     chart.x = {"wavelength in vacuum", "m"};
     for (double& place : places) place = si::c0 / place;
   }
-  // The legend leaves out what all the names end with, which is their unit.
+  // The legend leaves out the names' common suffix, which is their unit.
   std::string_view ending = columns[0];
   for (const std::string& column : variable.columns) {
     while (!ending.empty() && !(ending.starts_with('_') && column.ends_with(ending))) ending.remove_prefix(1);

@@ -9,7 +9,7 @@ namespace curlew {
 struct Variable {
   std::string label, unit;
   std::vector<std::string> columns;  ///< each is named with its unit, as "Ex_V_per_m" is
-  /// The name of the vector or complex number whose components they are, if they are.
+  /// The name of the vector or complex number that the columns are components of, or empty.
   std::string whole;
   bool is_plotted = true;  ///< as lines along the first axis
   bool is_compared = true;
@@ -34,7 +34,7 @@ struct Dataset {
   std::string name;
   std::vector<Variable> axes, variables;
   Rows rows = Rows::fixed;
-  /// Figures beside the lines of its variables.
+  /// Makes any figures beyond the variables' line charts.
   std::function<std::vector<Figure>(const Dataset&)> own_figures;
   bool grows_during_the_run = false;  ///< so that a run that has not finished has it too
 
@@ -43,7 +43,7 @@ struct Dataset {
   std::filesystem::path folder;
 
   std::vector<std::string> columns() const;
-  /// Puts it in memory, with no rows yet.
+  /// Starts an empty table of values in memory.
   ResultTable& start_values() { return *(values = std::make_shared<ResultTable>(columns())); }
   /// Throws an InputError if its values are neither in memory nor in the folder.
   std::shared_ptr<const ResultTable> table() const;

@@ -12,7 +12,7 @@ ErrorBar error_bar(std::span<const int> orders, const std::vector<ResultCurve>& 
   ErrorBar bar{best.result, best.quantity, is_mode ? std::optional(best.places[0]) : std::nullopt,
                best.peak()};
   for (std::size_t i = 1; i < curves.size(); ++i) bar.changes.push_back(curves[i].distance_to(curves[i - 1]));
-  // A run that ends by itself leaves half of this, but pins a frequency down far better.
+  // A run that stops on convergence is off by half of this, but resolves a mode's frequency far better.
   const double noise = best.quantity == "frequency_Hz" ? 3e-5 : 1e-3;
   bar.error = remaining_error(orders, bar.changes, noise * bar.value);
   return bar;

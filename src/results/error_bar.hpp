@@ -9,16 +9,16 @@
 
 namespace curlew {
 
-/// How one quantity moves as the order rises. All numbers are in its own unit.
+/// How one quantity converges as the order rises. All numbers are in the quantity's unit.
 struct ErrorBar {
   std::string result, quantity;
   std::optional<double> mode_frequency;
-  double value;                 ///< at the highest order; the peak, if there are many
+  double value;                 ///< at the highest order; for a curve, its peak
   std::vector<double> changes;  ///< from each order to the next
-  double error;                 ///< that is left at the highest order; NaN if the changes do not fall
+  double error;                 ///< estimated at the highest order; NaN if the changes do not fall
 };
 
-/// From two changes or more, between these orders. `noise` is a change that need not fall any further.
+/// Extrapolates the error from two or more changes between orders. A change below `noise` need not fall.
 double remaining_error(std::span<const int> orders, std::span<const double> changes, double noise);
 
 /// `runs` has the curves of each order.

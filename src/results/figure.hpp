@@ -1,4 +1,4 @@
-// What a result shows of itself, as plain data. The report draws it.
+// A result's figures as plain data, which the report draws.
 #pragma once
 
 #include <cmath>
@@ -15,7 +15,7 @@ struct Axis {
 
   double low = INFINITY, high = -INFINITY;
 
-  /// Those that are not finite are left out.
+  /// Widens the range to hold a value, unless that is not finite.
   void include(double value);
   /// Widens it if it holds one value or none, so that a constant has an axis too.
   void widen_if_flat();
@@ -37,7 +37,7 @@ struct Chart {
   std::string caption;
   Axis x, y;
   std::vector<Series> series;
-  bool keeps_shapes = false;  ///< with one scale for both axes
+  bool keeps_shapes = false;  ///< whether both axes have the same scale
 };
 
 /// The series have angles in degrees, clockwise from the top, and levels in dB.
@@ -64,7 +64,7 @@ struct ValueTable {
 /// A string is a paragraph of plain text.
 using Figure = std::variant<Chart, PolarChart, HeatMap, ValueTable, std::string>;
 
-/// The outline of a histogram over the axis, of the values that lie on it.
+/// The outline of a histogram over the axis. Values outside its range are left out.
 Series histogram(const std::string& name, const std::vector<double>& values, const Axis& axis);
 int histogram_bins(std::size_t values);
 /// Over an axis that is widened to hold all values. `items` says what is counted.

@@ -10,7 +10,7 @@ namespace {
 
 using Rows = ResultCurve::Rows;
 
-/// By the polynomial through the nearest rows, of an order above that of the steps.
+/// Lagrange interpolation through the six nearest rows, which is of higher order than the time steps.
 double value_at(double time, const std::vector<double>& times, const std::vector<double>& values) {
   const std::ptrdiff_t count = std::min<std::ptrdiff_t>(6, std::ssize(times));
   const std::ptrdiff_t next = std::lower_bound(times.begin(), times.end(), time) - times.begin();
@@ -53,7 +53,7 @@ double ResultCurve::distance_to(const ResultCurve& other) const {
   ResultCurve difference = other;
   for (std::size_t axis = 0; axis < components.size(); ++axis) {
     for (std::size_t row = 0; row < other.size(); ++row) {
-      // Runs that end by themselves do so at different times.
+      // Runs that stop on convergence end at different times.
       difference.components[axis][row] -= rows != Rows::times ? components[axis][row]
                                           : other.places[row] > places.back()
                                               ? NAN

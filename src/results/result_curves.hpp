@@ -25,11 +25,11 @@ struct ResultCurve {
   double peak() const;
   /// The largest magnitude of the difference, at the other's times or for its modes. NaN if nothing compares.
   double distance_to(const ResultCurve& other) const;
-  /// The mode that is nearest to this frequency, or no row if none is within a few per cent.
+  /// The mode nearest to this frequency, or an empty curve if none is within a few per cent.
   ResultCurve mode_at(double hertz) const;
 };
 
-/// Of the variables that are compared. They come in the same order for each run of a case.
+/// The curves of the variables with `is_compared`, in the same order for each run of a case.
 std::vector<ResultCurve> curves_of(const std::vector<Dataset>& results);
 
 }  // namespace curlew

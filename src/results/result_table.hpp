@@ -18,12 +18,12 @@ class ResultTable {
  public:
   using Columns = std::vector<std::vector<double>>;
   using RowVisitor = std::function<void(std::span<const double> row)>;
-  /// Of a file's bytes, or of the rows in memory.
+  /// A range of a file's bytes, or of the rows in memory.
   struct Range {
     std::int64_t from, to;
   };
 
-  /// Of a larger file, figures show a sample, so that the report takes no time beside the run.
+  /// Figures show only a sample of a larger file, so that the report stays quick.
   static constexpr std::int64_t most_plotted_bytes = 1 << 24;
 
   /// In memory, with no rows yet.
@@ -34,14 +34,14 @@ class ResultTable {
 
   const std::vector<std::string>& names() const { return names_; }
   bool has(const std::string& column) const;
-  /// Those that it takes to read it from its file.
+  /// The size of the rows in the file, or 0 if they are in memory.
   std::int64_t bytes() const { return file_ ? file_->end() - file_->begin() : 0; }
-  /// The caption of a figure that is drawn from `most_plotted_bytes` of it.
+  /// Adds a note to a figure's caption if the figure shows only a sample.
   std::string captioned(const std::string& caption) const {
     return caption + (bytes() > most_plotted_bytes ? ", from a sample of the rows" : "");
   }
 
-  /// Of a longer file, it reads stretches that are spread evenly, and add up to `most_bytes`.
+  /// From a file above `most_bytes`, reads evenly spread stretches that add up to that size.
   Columns read(const std::vector<std::string>& columns,
                std::int64_t most_bytes = std::numeric_limits<std::int64_t>::max()) const;
   std::vector<std::string> read_text(const std::string& column) const;
@@ -49,7 +49,7 @@ class ResultTable {
   Range all_rows() const {
     return file_ ? Range{file_->begin(), file_->end()} : Range{0, std::ssize(values_) / std::ssize(names_)};
   }
-  /// It holds the rows that have a value from `low` to `high`, in a column that ascends.
+  /// A range that includes all rows with a value from `low` to `high`. The column must be ascending.
   Range rows_around(const std::string& column, double low, double high) const;
   void for_each_row(const std::vector<std::string>& columns, const Range& range,
                     const RowVisitor& visit) const;

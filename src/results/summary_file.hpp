@@ -14,10 +14,10 @@ void save_summary(const std::filesystem::path& folder, const Json& summary);
 /// Throws an InputError if no run has ended in that folder.
 Json read_summary(const std::filesystem::path& folder);
 
-/// Whether all its results have been written, converged or not.
+/// Whether all of the run's results have been written, converged or not.
 bool has_run_to_its_end(const Json& summary);
 
-/// Indented, with a line end.
+/// The JSON as indented text, with a final newline.
 std::string text_of(const Json& value);
 
 }  // namespace curlew

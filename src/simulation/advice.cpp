@@ -124,7 +124,7 @@ void advise_on_surfaces(const CaseSettings& settings, const MeshOutline& mesh, L
 }
 
 void point_out_unresolved_start(const InterpolationError& error, const Discretisation& space, Log& log) {
-  // A wave with four points per wavelength, the fewest that a band may have, is missed by about so much.
+  // About the interpolation error of a wave at four points per wavelength, the fewest that a band may have.
   constexpr double most_missed = 0.05;
   const double missed = std::sqrt(space.ranks.sum(error.missed_energy) / space.ranks.sum(error.energy));
   if (!(missed > most_missed)) return;

@@ -8,14 +8,14 @@ namespace curlew {
 
 // Each warns of what is allowed but probably not meant. All ranks must call them.
 
-/// It comes early, since a forgotten sheet of metal makes the ports fail.
+/// Called early, since a forgotten metal sheet makes the ports fail.
 void advise_on_surfaces(const CaseSettings& settings, const MeshOutline& mesh, Log& log);
 void point_out_unresolved_start(const InterpolationError& error, const Discretisation& space, Log& log);
-/// The solver holds the initial fields.
+/// The solver must already hold the initial fields.
 void advise_on_the_start(const CaseSettings& settings, const Solver& solver, Log& log);
 void advise_on_the_model(const CaseSettings& settings, const Solver& solver,
                          const std::optional<Resolution>& resolution, Log& log);
-/// On the model, and on the run's time.
+/// Warns about the model, and about the run's length.
 void advise(const CaseSettings& settings, const Solver& solver, const TimeGrid& grid,
             const std::optional<Resolution>& resolution, Log& log);
 

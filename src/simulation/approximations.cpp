@@ -37,7 +37,7 @@ struct Approximations {
     state.common("approximations", started_in_format, precision, fits, pulses);
   }
 
-  /// Format 1 stores none of them, so they are made again as release 0.1 made them.
+  /// Format 1 stores none of the choices, so they are made again as release 0.1 made them.
   void migrate_from_format_1(const CaseSettings& settings) {
     started_in_format = 1;
     if (!settings.solver.is_precision_given) precision = Precision::float32;

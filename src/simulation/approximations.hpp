@@ -1,5 +1,5 @@
-// What curlew chooses for a case before it has a mesh: fits, pulses and precision. A later release may choose
-// otherwise, and a run must go on as it started, so checkpoints hold them.
+// The choices that curlew makes before it has a mesh: pole fits, pulses and precision. Checkpoints store
+// them, since a later release may choose differently and a resumed run must continue as it started.
 #pragma once
 
 #include "checkpoint/state.hpp"

@@ -14,7 +14,7 @@
 namespace curlew {
 namespace {
 
-/// Why the run cannot end by itself, if it cannot.
+/// Why the run needs an explicit end and cannot stop on convergence, if that is so.
 std::optional<std::string> need_for_an_end(const CaseSettings& settings) {
   if (settings.has_bodies()) return "it has particles";
   if (settings.em.sources.empty()) return "no pulse drives it";
@@ -70,7 +70,7 @@ void read_em(const Table& top, EmSettings& em) {
   }
 }
 
-/// It comes last, since the fits hold over the band of all the other features.
+/// Runs last, since the fits must cover the bands of all the other features.
 void fit_materials(const Table& top, CaseSettings& result) {
   const std::optional<Band> band = band_above_zero(result);
   const bool prefers_constant = any_requires(result, &Requirements::needs_constant_background);
@@ -129,7 +129,7 @@ void read_particle_case(const Table& top, CaseSettings& result) {
   if (!result.particles.empty()) result.swim.require_an_end(result.particles.front().origin);
 }
 
-/// Some file systems ignore the case of letters.
+/// Names are compared in lower case, since some file systems ignore the case of letters.
 void refuse_colliding_results(const CaseSettings& settings) {
   std::map<std::string, std::string> taken;
   for (const Requirements& feature : requirements_of(settings)) {

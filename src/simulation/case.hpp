@@ -30,11 +30,10 @@ struct CaseSettings {
   std::vector<TallySettings> tallies;
   /// TOML with the overrides applied and absolute paths, so that it runs again from any folder.
   std::string as_run;
-  /// The files that it names, by key.
+  /// The input files that the case names, by key.
   std::map<std::string, std::filesystem::path> inputs;
 
-  /// The format of the checkpoints of the release that started the run, which goes on by that release's
-  /// methods.
+  /// The checkpoint format of the release that started the run. A resumed run keeps that release's methods.
   int started_in_format = State::format_version;
 
   bool particles_drive_the_field() const {
@@ -52,7 +51,7 @@ CaseSettings parse_case(const std::string& text, const std::filesystem::path& fi
 CaseSettings load_case(const std::filesystem::path& file, const std::vector<std::string>& overrides,
                        const Communicator& ranks);
 
-/// The case's own file, each that it names, and those that they name in turn.
+/// The case file, the files that it names, and those that they name in turn.
 std::vector<InputFile> inputs_of(const CaseSettings& settings);
 
 }  // namespace curlew

@@ -11,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Of a model, or of an index of frames. Whoever reads the file says why, if that cannot be done.
+/// The files that a Gmsh model or an index of frames refers to. Errors are left to the file's real reader.
 std::vector<fs::path> files_named_in(const InputFile& input) {
   std::error_code unknown;
   if (!fs::is_regular_file(input.path, unknown)) return {};  // a pipe can be read only once

@@ -15,7 +15,7 @@ std::int64_t CheckpointSchedule::next_after(std::int64_t instant) const {
 
 double CheckpointSchedule::interval() const {
   if (!is_automatic_) return settings_.every_wall_time.value_or(Bounds::infinity);
-  // They come further apart as the run goes on, and take no more than 2% of its time.
+  // Automatic checkpoints grow further apart as the run goes on, and take at most 2% of its time.
   constexpr double longest = 600, times_the_writing = 50;
   return std::max(
       {settings_.first_automatic, std::min(last_checkpoint_, longest), times_the_writing * writing_seconds_});

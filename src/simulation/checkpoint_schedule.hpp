@@ -24,7 +24,7 @@ class CheckpointSchedule : Immovable {
   const CheckpointSettings& settings() const { return settings_; }
   /// Whether the run is to end with a checkpoint.
   bool saves_the_end() const { return settings_.is_given || (settings_.outlast_the_run && has_saved_); }
-  /// Leaves only the checkpoints that the case or a signal asks for.
+  /// Limits the checkpoints to those that the case or a signal asks for.
   void forgo_automatic_checkpoints() { is_automatic_ = false; }
 
   /// The first instant after this one that `every_steps` asks for.
@@ -36,11 +36,11 @@ class CheckpointSchedule : Immovable {
   bool must_stop() const { return !reason_to_stop_.empty(); }
   const std::string& reason_to_stop() const { return reason_to_stop_; }
 
-  /// Has a checkpoint written, on all ranks. If nobody has asked for it, its failure is only a warning.
+  /// Calls `write` on all ranks. The failure of an automatic checkpoint is only a warning.
   void save(const std::function<void()>& write, Log& log);
 
  private:
-  /// In seconds, from the last checkpoint or the start to the next.
+  /// The wall time in seconds from the last checkpoint, or the start, to the next.
   double interval() const;
 
   CheckpointSettings settings_;

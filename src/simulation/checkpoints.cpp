@@ -28,7 +28,7 @@ constexpr std::string_view prefix = "step_";
 
 fs::path file_name_of(std::int64_t step) { return fmt::format("{}{:09}.h5", prefix, step); }
 
-/// Newest first.
+/// The steps of the checkpoints in a folder, newest first.
 std::vector<std::int64_t> steps_in(const fs::path& folder) {
   std::vector<std::int64_t> steps;
   if (!fs::is_directory(folder)) return steps;
@@ -42,12 +42,12 @@ std::vector<std::int64_t> steps_in(const fs::path& folder) {
   return steps;
 }
 
-/// The mesh has a fingerprint, which allows it another format, and the other two serve only a run's start.
+/// The mesh is checked by its fingerprint, so its format may change. The other two matter only at the start.
 bool must_keep_its_content(const std::string& key) {
   return key != "mesh.file" && key != "mesh.partition" && key != "initial.file";
 }
 
-/// Whoever reads the file says why, if that cannot be done.
+/// An unreadable file is no error here; its real reader reports that.
 std::int64_t checksum_of(const fs::path& path) {
   Checksum sum;
   std::error_code unknown;
@@ -63,7 +63,7 @@ std::int64_t checksum_of(const fs::path& path) {
 std::int64_t checksum_of_model(const fs::path& model, const Origin& origin) {
   Checksum sum;
   for (const fs::path& file : files_read_for(model, origin)) {
-    // Gmsh's own options are the machine's, and a run may go on elsewhere.
+    // Gmsh's option files belong to the machine, and a run may be resumed on another.
     if (!file.filename().string().starts_with(".gmsh")) sum.add(std::to_string(checksum_of(file)));
   }
   return sum.value();
@@ -89,7 +89,7 @@ Checkpoints::Checkpoints(const CaseSettings& settings, fs::path folder, bool res
                                    steps.front(), own_folder().string()));
     }
     steps_at_the_start_ = steps;
-    // Without a mesh, reading the inputs is most of a short run, so that waits for the first checkpoint.
+    // Without a mesh, reading the inputs dominates a short run, so checksums wait for the first checkpoint.
     if (settings.mesh || !steps.empty()) sum_inputs();
   });
   if (!resumes) return;
@@ -142,7 +142,7 @@ std::shared_ptr<const std::string> Checkpoints::mesh_model(const fs::path& model
       log_.info(fmt::format("resume: the mesh of {} is taken from the checkpoint", model.string()));
     } else {
       model_mesh_ = std::make_shared<std::string>(read_file(mesh_with_gmsh(model, origin, log_), origin));
-      // A model may write files that it names, so it is summed as the next piece of the run will find it.
+      // A model may write files that it names, so its checksum is taken after meshing, as a resume finds it.
       model_checksum_ = checksum_of_model(model, origin);
     }
   });
@@ -152,7 +152,7 @@ std::shared_ptr<const std::string> Checkpoints::mesh_model(const fs::path& model
 void Checkpoints::open_newest_of(const std::vector<std::int64_t>& steps) {
   for (const std::int64_t step : steps) {
     const fs::path path = path_of(step);
-    // One that is merely out of reach must not be given up.
+    // A checkpoint that merely cannot be opened must not be skipped as damaged.
     ranks_.together([&] {
       if (!Descriptor(path, O_RDONLY).is_open()) throw_read_error(path, Origin{"--resume"}, errno);
     });

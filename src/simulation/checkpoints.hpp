@@ -19,8 +19,8 @@ namespace curlew {
 /// The checkpoints in a run's output folder. All ranks must make each call.
 class Checkpoints : Immovable {
  public:
-  /// If it `resumes`, it opens the newest whole one, and refuses a case that has changed since. Otherwise it
-  /// refuses a folder that has any. It changes no file. The settings must outlive it.
+  /// With `resumes`, opens the newest complete checkpoint, and refuses a case that has changed since.
+  /// Without, refuses a folder that has checkpoints. It changes no file. The settings must outlive it.
   Checkpoints(const CaseSettings& settings, std::filesystem::path folder, bool resumes, Communicator ranks,
               Log& log);
   ~Checkpoints();
@@ -31,27 +31,26 @@ class Checkpoints : Immovable {
   /// For one rank only.
   static void remove_all_in(const std::filesystem::path& output);
 
-  /// A random number, which a run keeps through all its pieces.
+  /// The run's random id, which stays the same when it is resumed.
   std::int64_t run() const { return run_; }
-  /// Whether the case has asked for checkpoints, in this piece of the run or an earlier one.
+  /// Whether the case asks for checkpoints, or did so before the run was resumed.
   bool are_asked_for() const { return are_asked_for_; }
-  /// Of those that the run has found. For the root.
+  /// The size of the checkpoints that were there at the start. For the root.
   double bytes() const;
-  /// The one that the run goes on from.
+  /// The checkpoint that the run resumes from.
   const std::optional<State>& resumed() const { return resumed_; }
   std::int64_t resumed_step() const { return resumed_step_; }
-  /// Throws an InputError, which says that the run cannot go on from it for this reason. Any rank may call
-  /// it.
+  /// Throws an InputError that says why the run cannot be resumed. Any rank may call it.
   [[noreturn]] void refuse(const std::string& change) const;
 
-  /// On the root, the mesh of a .geo model. With several threads Gmsh makes another each time, so checkpoints
-  /// keep it, and a resumed run takes it from there unless the model has changed.
+  /// The mesh of a .geo model, on the root. Multithreaded Gmsh is not reproducible, so checkpoints store the
+  /// mesh, and a resumed run reuses it unless the model has changed.
   std::shared_ptr<const std::string> mesh_model(const std::filesystem::path& model, const Origin& origin);
 
   /// Call it once, when the run has claimed the folder. It clears away what a killed run has left.
   void tidy();
 
-  /// Keeps this one and the one before.
+  /// Saves a checkpoint, and deletes all but it and the one before.
   void save(std::int64_t step, const std::function<void(const State&)>& keep);
 
  private:

@@ -10,18 +10,18 @@
 
 namespace curlew {
 
-/// What a run will write, against the room on its disks. Frames may be linked to another than the folder's.
+/// Compares what a run will write with the free disk space. A result's frames may be linked to another disk.
 /// For one rank only.
 class DiskRoom {
  public:
-  /// The folder need not exist yet. The run will clear away checkpoints of so many bytes there, and so many
-  /// of each result.
+  /// The folder need not exist yet. `checkpoint_bytes` and `reusable_bytes` are the sizes of the old
+  /// checkpoints and of each old result that the run will delete there.
   DiskRoom(const CaseSettings& settings, const RunSize& size, const std::filesystem::path& folder,
            double checkpoint_bytes = 0, const std::function<double(const std::string&)>& reusable_bytes = {});
 
-  /// With the checkpoints that the case asks for.
+  /// The total, including the checkpoints that the case asks for.
   double needed_bytes() const;
-  /// What to tell the user, if that cannot fit.
+  /// The message for the user, if the output cannot fit.
   std::optional<std::string> shortage() const;
   /// Whether checkpoints at intervals fit beside the results.
   bool holds_periodic_checkpoints() const;
@@ -38,7 +38,7 @@ class DiskRoom {
   Disk& disk_of(const std::filesystem::path& result);
 
   std::vector<Requirements> features_;
-  int checkpoints_;          // that are there at one time
+  int checkpoints_;          // how many exist at one time
   std::vector<Disk> disks_;  // the folder's own comes first
 };
 

@@ -69,7 +69,7 @@ FieldSimulation::FieldSimulation(const CaseSettings& settings, const Communicato
       source.waveform.check(grid().end_time, grid().step);
     for (Participant* each : participants_) each->plan(grid(), log);
   });
-  // A check knows no output folder, and the run may go to a larger disk.
+  // `curlew check` knows no output folder, and the run may use a larger disk, so this is only a warning.
   ranks.on_root([&] {
     if (checkpoints != nullptr) return;
     if (const auto shortage = DiskRoom(settings, size(), ".").shortage()) log.warn(*shortage);

@@ -7,8 +7,8 @@
 
 namespace curlew {
 
-/// A case with a mesh that has passed every check and is ready to step: its model, and all that takes part in
-/// a step. Up to there, no result has been touched. All ranks must make each call.
+/// A case with a mesh that has passed every check and is ready to step: its model and all participants.
+/// Building it touches no result. All ranks must make each call.
 class FieldSimulation : Immovable {
  public:
   /// Only a run needs checkpoints. They and the settings must outlive it.
@@ -20,22 +20,22 @@ class FieldSimulation : Immovable {
   const Discretisation& space() const { return model_.solver->space(); }
   /// Null without particles.
   Swarm* swarm() { return swarm_ ? &*swarm_ : nullptr; }
-  /// In the order of the case's.
+  /// In the order in which the case lists them.
   const std::vector<Monitor*>& monitors() const { return monitors_; }
   const std::vector<Participant*>& participants() const { return participants_; }
 
   /// What the run has decided, and how far it has got.
   Resumption& plan() { return plan_; }
   const TimeGrid& grid() const { return plan_.grid; }
-  /// Whether a resumed run is heading for another end than it was.
+  /// Whether a resumed run has a different end than before.
   bool has_new_end() const { return has_new_end_; }
-  /// Nothing, unless there are results that converge.
+  /// Empty unless there are results that converge.
   const std::optional<Timescales>& timescales() const { return timescales_; }
   const std::optional<Resolution>& resolution() const { return resolution_; }
-  /// Of what is left of the run. One that ends by itself counts with its fewest steps.
+  /// The size of the rest of the run. A run that stops on convergence counts with its fewest steps.
   RunSize size() const;
 
-  /// What a resumed run needs before it can build its parts.
+  /// Saves what a resumed run needs before it can build its parts.
   void save_plan(const State& state) const;
 
  private:
@@ -47,7 +47,7 @@ class FieldSimulation : Immovable {
   const CaseSettings& settings_;
   Resumption plan_;
   bool has_new_end_ = false;
-  std::optional<Mesh> whole_mesh_;  // the root's, until a tally on it has taken it
+  std::optional<Mesh> whole_mesh_;  // on the root, until a tally on the mesh takes it
   FieldModel model_;
   AppliedFields applied_;
   std::optional<Swarm> swarm_;

@@ -7,8 +7,8 @@
 
 namespace curlew {
 
-/// Keeps other runs out of a folder, until it goes or the process ends. It locks a file there, since NFS and
-/// Lustre lock a folder only within a node. On a file system without locks, the run does without.
+/// Keeps other runs out of a folder, until it is destroyed or the process ends. It locks a file, since NFS
+/// and Lustre lock a folder only within a node. On a file system without locks, the run goes unlocked.
 class FolderLock : Immovable {
  public:
   explicit FolderLock(const std::filesystem::path& folder) : path_(folder / ".curlew.lock") {}

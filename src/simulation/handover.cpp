@@ -22,7 +22,7 @@ Handover::~Handover() {
       rmdir(move.to.c_str());
     });
   } catch (const std::exception&) {
-    // To go on could put an earlier result over a new one that is still in its place.
+    // Continuing could put an earlier result over a new one that is still in its place.
     log_.warn("some earlier results could not be moved back from " + replaced_folder(folder_).string());
   }
   rmdir(replaced_folder(folder_).c_str());
@@ -66,7 +66,7 @@ void Handover::make_way(const fs::path& place, const std::optional<Manifest>& ea
   const std::size_t moves_before = moves_.size();
   if (earlier) {
     const bool is_another_case = earlier->case_file != next.case_file;
-    // The summary goes first, since it says that all else is there.
+    // The summary is moved first, since its presence means that all other results are there.
     for (auto result = earlier->results.rbegin(); result != earlier->results.rend(); ++result) {
       const bool is_replaced = std::count(next.results.begin(), next.results.end(), *result) > 0;
       is_another_case || !is_replaced ? keep(place, *result, *earlier) : replace(place, *result);
@@ -80,7 +80,7 @@ void Handover::make_way(const fs::path& place, const std::optional<Manifest>& ea
 
 void Handover::move_in(const fs::path& from, const fs::path& place, const Manifest& run) {
   move(from, folder_ / place, Manifest::file_name);
-  run.write(folder_ / place);  // it names the case from where it lies
+  run.write(folder_ / place);  // the case's path is relative to the manifest
   for (const std::string& result : run.results) move(from, folder_ / place, result);
 }
 

@@ -11,15 +11,15 @@
 
 namespace curlew {
 
-/// Passes a folder from earlier results to new ones. It only moves files until `commit`, and moves them back
-/// if it goes without that. A `place` is the folder of one run, relative to this one. For one rank only.
+/// Replaces a folder's earlier results with new ones, as a transaction: files are only moved until `commit`,
+/// and are moved back on destruction without it. A `place` is one run's subfolder. For one rank only.
 class Handover : Immovable {
  public:
   Handover(std::filesystem::path folder, const InputGuard& inputs, Log& log);
   ~Handover();
 
-  /// Empties a place of the earlier run's results, and of all under the next one's names. A case replaces its
-  /// own results. Those of another case, and those that nothing replaces, are kept.
+  /// Clears a place of the earlier run's results, and of any files with the next run's names. A case replaces
+  /// its own results. Those of another case, and those that nothing replaces, are kept.
   void make_way(const std::filesystem::path& place, const std::optional<Manifest>& earlier,
                 const Manifest& next);
   /// Moves a result to earlier/NAME, where NAME is that of the first case to need it.

@@ -11,17 +11,17 @@
 
 namespace curlew {
 
-/// Knows a case's input files, under whatever names and links they are reached. For one rank only.
+/// Protects a case's input files from being overwritten, under any name or link. For one rank only.
 class InputGuard {
  public:
   explicit InputGuard(const CaseSettings& settings);
 
   /// The input that would be lost if the result of this name were written or removed, or null.
   const InputFile* find(const std::filesystem::path& folder, const std::string& result) const;
-  /// One that lies in the folder or below it, or null.
+  /// An input that lies in the folder or below it, or null.
   const InputFile* find_within(const std::filesystem::path& folder) const;
 
-  /// Throws an InputError if `find` finds one.
+  /// Throws an InputError if `find` finds an input.
   void protect(const std::filesystem::path& folder, const std::string& result) const;
 
  private:

@@ -41,7 +41,7 @@ std::vector<Requirements> features_of(const CaseSettings& settings) {
   return requirements_of(settings, known_size(settings));
 }
 
-/// Particles see two copies of the fields, and their current takes as much again.
+/// Particles read two copies of the fields, and a two-way current takes as much again.
 double coupling_bytes_per_element(const CaseSettings& settings, const Scheme& scheme) {
   const std::vector<ParticleSettings>& sets = settings.particles;
   const bool drives = settings.particles_drive_the_field();
@@ -79,7 +79,7 @@ void MemoryRoom::check_least(const CaseSettings& settings, double elements) cons
   const SolverSettings& solver = settings.solver;
   const Scheme scheme{solver.order, solver.precision, solver.pipeline.value.value_or(PipelineKind::fused),
                       solver.integrator.value.value_or(IntegratorKind::linear54)};
-  // Other media only add to that of the lightest.
+  // The cheapest medium gives a lower bound.
   double each = settings.em.materials.empty() ? element_bytes({}, false, scheme) : Bounds::infinity;
   for (const MaterialSettings& own : settings.em.materials) {
     each = std::min(each, element_bytes(own.material, false, scheme));

@@ -9,7 +9,7 @@
 
 namespace curlew {
 
-/// The memory that the ranks' devices and hosts have free, before anything has been put there.
+/// The free device and host memory of all ranks, measured before anything is allocated.
 class MemoryRoom {
  public:
   /// All ranks must call it.
@@ -34,7 +34,7 @@ class MemoryRoom {
   [[noreturn]] void refuse(double needed, const std::string& detail,
                            const std::vector<Requirements>& features) const;
 
-  Communicator ranks_, sharers_;  // of this rank's device
+  Communicator ranks_, sharers_;  // `sharers_` are the ranks on this rank's device
   bool is_gpu_;
   double own_bytes_, least_bytes_, all_bytes_;
   int devices_;

@@ -69,7 +69,7 @@ std::string OutputFolder::name_for_the_case() const {
   }
 }
 
-/// Without a manifest, what lies beside the run's checkpoint is taken to be its own.
+/// Without a manifest, the files beside a resumed run's checkpoints count as its own.
 bool OutputFolder::is_of_this_run(const fs::path& folder) const {
   const std::optional<Manifest> there = Manifest::read(folder);
   return is_resumed_ && (there ? there->run == manifest_.run : folder == path_);
@@ -133,7 +133,7 @@ void OutputFolder::begin() {
     if (workplace_ != path_ && !is_of_this_run(workplace_)) {
       clear_staging_folder();
       for (const std::string& result : manifest_.results) follow_frames_link(path_, workplace_, result);
-      // A run that goes on beyond its end has frames, and tables of earlier passes, that no checkpoint holds.
+      // A run resumed beyond its end needs its frames and earlier passes' tables, which no checkpoint holds.
       if (settings_.mesh && is_of_this_run(path_)) {
         for (const std::string& result : manifest_.results) copy_result(path_, workplace_, result);
       }

@@ -15,8 +15,8 @@
 
 namespace curlew {
 
-/// The folder of a run's results, which holds those of one run at a time. While it has an earlier run's whole
-/// results, this run writes to a folder within, and takes their place only once its own are whole too. All
+/// The folder of a run's results, which holds those of one run at a time. If an earlier run's complete
+/// results are there, this run writes to a subfolder, and replaces them only once its own are complete. All
 /// ranks must make each call that is not const.
 class OutputFolder : Immovable {
  public:
@@ -32,15 +32,14 @@ class OutputFolder : Immovable {
   /// Where the last run in a folder has left its summary.
   static std::filesystem::path last_workplace(const std::filesystem::path& path);
 
-  /// What an earlier run's result takes, if this one will clear it away as it begins. For the root.
+  /// The size of an earlier run's result, if this run will delete it when it begins. For the root.
   double reusable_bytes(const std::string& result) const;
 
-  /// Makes the folder and locks it, when the input has passed all checks. A resumed run has the number that
-  /// it had before.
+  /// Creates and locks the folder, once the input has passed all checks. A resumed run keeps its id `run`.
   void claim(std::int64_t run, bool is_resumed);
   /// Clears the workplace of any other run's results, and saves the case there.
   void begin();
-  /// The results are whole, with their summary. They take the place of the earlier ones.
+  /// Replaces the earlier results with this run's, which must be complete with their summary.
   void publish();
 
  private:
@@ -48,7 +47,7 @@ class OutputFolder : Immovable {
   bool is_of_this_run(const std::filesystem::path& folder) const;
   std::string name_for_the_case() const;
   void clear_staging_folder() const;
-  /// The run whose results this one follows.
+  /// The manifest of the earlier run in the folder, if there was one.
   std::optional<Manifest> meet_earlier_run();
 
   const CaseSettings& settings_;
@@ -57,7 +56,7 @@ class OutputFolder : Immovable {
   Log& log_;
   bool is_resumed_ = false;
 
-  // The rest is the root's.
+  // The members below are used on the root only.
   std::optional<InputGuard> inputs_;
   std::optional<FolderLock> lock_;
   Manifest manifest_;

@@ -20,7 +20,7 @@ std::string host_name() {
   return name.data();
 }
 
-/// Null unless every rank has one.
+/// Returns null unless every rank has a GPU.
 std::unique_ptr<Device> try_gpus(const Preference<Backend>& backend, const Communicator& ranks,
                                  int rank_on_node, Log& log) {
   GpuSearch search = ranks.make_together([&] { return open_gpu(rank_on_node); });

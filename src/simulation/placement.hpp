@@ -1,4 +1,4 @@
-// Decides what the ranks run on. All of them must call each function, and all decide alike.
+// Chooses the ranks' devices and scheme. All ranks must call each function, and all decide alike.
 #pragma once
 
 #include <memory>

@@ -6,7 +6,7 @@
 
 namespace curlew {
 
-/// Values updated in one step, over all ranks: six at every node, once a stage.
+/// The degrees of freedom updated in one step, over all ranks: six per node and stage.
 double updates_per_step(const Discretisation& space);
 
 /// Tells how far a run is and how long it has left: often on a terminal, and seldom in a job's log.
@@ -15,7 +15,7 @@ class Progress {
   Progress(const TimeGrid& grid, std::int64_t first_instant, const Discretisation& space, Log& log)
       : grid_(grid), first_instant_(first_instant), updates_per_step_(updates_per_step(space)), log_(&log) {}
 
-  /// `error` is the share by which the results may still be off.
+  /// `error` is the results' estimated relative error.
   void report(std::int64_t step, double elapsed_seconds, double error);
 
  private:

@@ -32,11 +32,11 @@ std::optional<Resolution> find_resolution(const CaseSettings& settings, const Di
   const std::optional<Band> band = band_of(settings);
   if (!band) return std::nullopt;
 
-  // Near a pole the waves are shortest inside the band.
+  // Near a material's pole, the shortest wavelength may lie inside the band.
   constexpr int samples = 65;
   std::vector<Resolution::Worst> worst(samples, {std::numeric_limits<double>::max()});
   for (int material = 0; material < std::ssize(space.media.materials()); ++material) {
-    if (!space.media.materials()[material].material.is_physical()) continue;  // waves die there anyway
+    if (!space.media.materials()[material].material.is_physical()) continue;  // waves decay in a PML anyway
     const LargestElement largest = largest_of(material, space);
     for (int i = 0; largest.edge > 0 && i < samples; ++i) {
       const double frequency =

@@ -5,8 +5,7 @@
 
 namespace curlew {
 
-/// How finely the mesh samples the waves of a band: the order, times the wavelength in an element's medium,
-/// over that element's longest edge.
+/// The mesh's points per wavelength over a band: order × wavelength in the medium / longest edge.
 struct Resolution {
   struct Worst {
     double points_per_wavelength;

@@ -10,8 +10,8 @@
 
 namespace curlew {
 
-/// What a run has decided, and how far it has got. A resumed run needs it before it can build its parts,
-/// since another backend or other ranks would decide otherwise.
+/// What a run has decided, and how far it has got. A resumed run restores it before building its parts, since
+/// another backend or rank count would decide differently.
 struct Resumption {
   MeshFingerprint mesh{};
   IntegratorKind integrator{};
@@ -20,8 +20,7 @@ struct Resumption {
   std::int64_t pass = 0;  ///< the port that is being driven, counted from 0
   std::int64_t steps_of_earlier_passes = 0;
   std::int64_t instant = 0;
-  /// Each element's number in the whole mesh with its time level, if there are several. Any rank may have
-  /// any.
+  /// Pairs of a global element number and its LTS level, if there are levels. Any rank may hold any pair.
   std::vector<std::array<std::int32_t, 2>> levels;
 
   void keep(const State& state) {

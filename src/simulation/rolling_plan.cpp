@@ -36,7 +36,7 @@ RollingPlan::RollingPlan(const CaseSettings& settings, const FieldModel& model, 
   step_ = first_limit_.seconds;
 }
 
-/// The linear integrators take a waveform's derivatives, and a plane wave reaches each face at another time.
+/// The linear integrators use a waveform's derivatives, and a plane wave has another delay at each face.
 bool RollingPlan::can_follow_late_changes(const SourceSettings& source) const {
   return space_.scheme.integrator == IntegratorKind::lsrk54 && !source.is_incident_wave;
 }
@@ -53,7 +53,7 @@ void RollingPlan::plan_until(double horizon) {
     for (const SourceSettings& source : settings_.em.sources) {
       const auto* const formula = source.waveform.as<Formula>();
       if (formula == nullptr) continue;
-      source.waveform.quiet_from(horizon, limit.seconds);  // which refuses one that is not finite
+      source.waveform.quiet_from(horizon, limit.seconds);  // throws if the formula is not finite
       WaveformSurvey survey = survey_waveform(*formula, horizon, limit.stable_seconds);
       constexpr double round_off = 1e-8;
       std::erase_if(survey.jumps, [&](const auto& jump) { return jump.after < end_ * (1 - round_off); });
@@ -76,11 +76,11 @@ std::vector<RollingPlan::Stretch> RollingPlan::stretches(double start, double du
   constexpr double rounding = 1 + 1e-9;
   const double end = start + duration;
   if (end > rounding * horizon_) {
-    // Looking ahead spares a program that takes single steps the checks at each.
+    // Planning ahead spares a program that takes single steps from repeating the checks at each.
     try {
       plan_until(std::max(end, 2 * horizon_));
     } catch (const SharedError&) {
-      plan_until(end);  // what lies beyond it may never be reached
+      plan_until(end);  // the fault beyond `end` may never be reached
     }
   }
 

@@ -7,9 +7,9 @@
 
 namespace curlew {
 
-/// Lays out the steps of fields that a program steps itself, to no known end. It makes a run's checks as far
-/// as the case's end, and again for a longer time whenever the stepping gets beyond what they have covered.
-/// All ranks must make each call.
+/// Plans the time steps when a program steps the fields itself, with no known end. It makes a run's checks up
+/// to the case's end, and repeats them for a longer time whenever the stepping passes what they covered. All
+/// ranks must make each call.
 class RollingPlan {
  public:
   /// Equal steps, from a time in seconds.
@@ -18,21 +18,21 @@ class RollingPlan {
     TimeGrid grid;
   };
 
-  /// The case to build the model from. Formulas get an integrator that can follow whatever they do later.
+  /// Adapts a case for building the model. Formula sources get an integrator that can follow later changes.
   static CaseSettings prepared(CaseSettings settings);
 
   /// The model must outlive it.
   RollingPlan(const CaseSettings& settings, const FieldModel& model, Log& log);
 
-  /// As far as the case's end. A formula may need shorter ones later.
+  /// The time step up to the case's end. A formula may need a shorter one later.
   double step() const { return first_limit_.seconds; }
 
-  /// They end on the formulas' jumps. Throws if a run that lasted as long would be refused.
+  /// Splits a duration at the formulas' jumps. Throws if a run of that length would be refused.
   std::vector<Stretch> stretches(double start, double duration);
 
  private:
   void plan_until(double horizon);
-  /// Beyond the case's end, where its formula has not been fitted to the steps.
+  /// Whether a formula may jump or speed up after the case's end, where it was not prepared for the steps.
   bool can_follow_late_changes(const SourceSettings& source) const;
 
   CaseSettings settings_;

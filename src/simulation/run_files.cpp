@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Relative to the folder, with a .pvd after its frames.
+/// A result's files, relative to the folder. A .pvd comes after its frames.
 std::vector<fs::path> files_of(const fs::path& folder, const std::string& name) {
   std::vector<fs::path> files;
   if (const std::optional<FrameFolder> frames = FrameFolder::listed_by(folder / name)) {
@@ -56,7 +56,7 @@ std::optional<Manifest> Manifest::read(const fs::path& folder) {
 }
 
 void Manifest::write(const fs::path& folder) const {
-  // The way is relative, so that a case and its results may move together.
+  // The path is relative, so that a case and its results may move together.
   const std::string way = case_file.lexically_relative(fs::canonical(folder));
   write_file(folder / file_name, text_of({{"run", run}, {"case", way}, {"results", results}}));
 }

@@ -9,7 +9,7 @@
 
 namespace curlew {
 
-/// A choice that the user may leave to curlew. One that was made is kept or refused, never changed.
+/// A choice that the user may leave to curlew. An explicit choice is honoured or refused, never changed.
 template <class T>
 struct Preference {
   std::optional<T> value;
@@ -24,7 +24,7 @@ struct RunLength {
   Origin origin;
 
   bool ends_by_itself() const { return !end_time && !steps; }
-  /// Of a run that does not, with such steps.
+  /// The length of a run with an explicit end, given its time step.
   double seconds(double step) const {
     return end_time.value_or(static_cast<double>(steps.value_or(0)) * step);
   }
@@ -46,9 +46,9 @@ struct CheckpointSettings {
   bool is_given = false;
   std::optional<std::int64_t> every_steps;
   std::optional<double> every_wall_time, wall_time_limit, stall_limit;
-  /// A run without an interval saves its first checkpoint after so long.
+  /// A run without an interval saves its first checkpoint after this time.
   double first_automatic = 60;
-  /// Whether those that nobody has asked for stay when the run has finished, since a study goes on.
+  /// Whether automatic checkpoints stay after the run has finished, as an order study needs.
   bool outlast_the_run = false;
 
   bool has_interval() const { return every_steps || every_wall_time; }
@@ -56,9 +56,9 @@ struct CheckpointSettings {
 
 std::vector<Section> run_sections();
 MeshSettings read_mesh(const Table& table);
-/// All but the length of the run.
+/// Reads all of [solver] but the length of the run.
 SolverSettings read_solver(const Table& table);
-/// `need_for_an_end` says why the run cannot end by itself, if it cannot.
+/// `need_for_an_end` says why the run cannot stop on convergence, if it cannot.
 RunLength read_length(const Table& table, const std::optional<std::string>& need_for_an_end);
 CheckpointSettings read_checkpoint(const Table& table);
 

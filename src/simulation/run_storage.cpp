@@ -29,7 +29,7 @@ void RunStorage::claim(const RunSize& size) {
   const bool is_resumed = checkpoints_.resumed().has_value();
   bool lacks_room_for_checkpoints = false;
   ranks_.on_root([&] {
-    // The size of a resumed run with a mesh leaves out the series so far, which stay.
+    // A resumed run with a mesh keeps its series so far, and `size` already leaves them out.
     const DiskRoom room(settings_, size, folder(), checkpoints_.bytes(), [&](const std::string& result) {
       return is_resumed && settings_.mesh ? 0 : output_.reusable_bytes(result);
     });

@@ -21,16 +21,16 @@ class RunStorage : Immovable {
   /// Where the results are to be written, once it has been claimed.
   const std::filesystem::path& workplace() const { return output_.workplace(); }
 
-  /// For when the input has passed its checks. Throws an Error if the run cannot fit on the disk. It touches
-  /// no earlier result, and only drafts may be written until the run begins.
+  /// Call it once the input has passed its checks. Throws an Error if the run cannot fit on the disk. It
+  /// touches no earlier result, and only drafts may be written until `begin`.
   void claim(const RunSize& size);
   void begin() {
     output_.begin();
     has_begun_ = true;
   }
   bool has_begun() const { return has_begun_; }
-  /// Puts the results in their place, and removes the checkpoints that nobody has asked for. A run that gave
-  /// up keeps them, to go on to a later end.
+  /// Publishes the results, and removes the automatic checkpoints. A run that gave up unconverged keeps them,
+  /// so that it can be resumed with a later end.
   void finish(bool gave_up = false);
 
  private:

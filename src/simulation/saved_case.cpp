@@ -73,7 +73,7 @@ std::optional<Manifest> manifest_in(const fs::path& folder) {
       manifest.case_file.clear();
       return manifest;
     } catch (const InputError&) {
-      return std::nullopt;  // its inputs have gone
+      return std::nullopt;  // the saved case's inputs no longer exist
     }
   }
   return std::nullopt;

@@ -14,15 +14,15 @@ namespace curlew {
 std::string saved_case_name(int number);
 void save_case(const std::filesystem::path& path, const CaseSettings& settings);
 
-/// Whether a run has written it, though the user may have edited it since.
+/// Whether a run wrote the file, though the user may have edited it since.
 bool is_a_saved_case(const std::filesystem::path& path);
 /// Whether there is a file that the user has written or edited, as there may be with `--out .`.
 bool is_a_users_case(const std::filesystem::path& path);
 
-/// Of a run of this case that saves it under that name. The summary comes last, since it says that all else
-/// is there.
+/// The manifest of a run that saves its case as `saved_case`. The summary comes last, since its presence
+/// means that all other results are there.
 Manifest manifest_for(const CaseSettings& settings, const std::string& saved_case);
-/// Of the run in a folder. Without a manifest, its saved case tells its results, but not its case file.
+/// The manifest of the run in a folder. If missing, it is rebuilt from the saved case, without `case_file`.
 std::optional<Manifest> manifest_in(const std::filesystem::path& folder);
 
 }  // namespace curlew

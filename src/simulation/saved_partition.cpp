@@ -93,7 +93,7 @@ std::string save_partition(const PartitionRequest& request, const Communicator& 
     Mesh mesh = load_mesh(*settings.mesh, log);
     MeshFingerprint fingerprint(mesh);
     fit_to_case(settings, mesh, log);
-    // It is often made on a node that has no GPU, for nodes that have.
+    // A partition is often made on a node without a GPU, for a run on GPUs.
     plan_time_levels(settings,
                      settings.solver.backend.value.value_or(built_with_cuda ? Backend::cuda : Backend::cpu),
                      request.ranks, mesh, log);

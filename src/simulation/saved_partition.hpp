@@ -19,12 +19,12 @@ struct PartitionRequest {
   bool as_json = false;
 };
 
-/// Partitions a case's mesh as a run on so many ranks would, saves that, and returns a report on the parts.
+/// Partitions a case's mesh as a run on `request.ranks` would, saves that, and returns a report on the parts.
 /// All ranks must call it, but only the root works.
 std::string save_partition(const PartitionRequest& request, const Communicator& ranks, Log& log);
 
-/// Gives the mesh the saved owners, or warns why they cannot serve. Throws an InputError if the file is
-/// damaged, or of another mesh. `alone` holds only the calling rank.
+/// Gives the mesh the saved owner ranks, or warns why they are unusable. Throws an InputError if the file is
+/// damaged, or is for another mesh. `alone` holds only the calling rank.
 void use_saved_partition(const InputFile& file, const MeshFingerprint& fingerprint, int ranks,
                          const Communicator& alone, Mesh& mesh, Log& log);
 

@@ -13,14 +13,14 @@
 namespace curlew {
 namespace {
 
-/// More stages or levels lengthen a step to a radian of the band at most.
+/// More stages or LTS levels may lengthen a step only up to ω Δt = 1 at the top of the band.
 double longest_useful_step(const CaseSettings& settings) {
   const std::optional<Band> band = band_of(settings);
   return band ? 1 / (two_pi * band->high) : Bounds::infinity;
 }
 
-/// Its error is ten times that of five stages, which shows above order 4. Particles take the fields as linear
-/// within a step, so they want short ones; and a formula may change at any rate.
+/// The 14-stage scheme's error is ten times the 5-stage one's, which shows above order 4. Particles
+/// interpolate the fields linearly in time, so they need short steps, and a formula may change at any rate.
 bool suits_fourteen_stages(const CaseSettings& settings) {
   constexpr int highest_suitable_order = 4;
   return !settings.solver.integrator.value && settings.solver.order <= highest_suitable_order &&
@@ -75,7 +75,7 @@ void plan_time_levels(const CaseSettings& settings, Backend backend, int ranks, 
   if (obstacle || stepping.value == Stepping::global) return;
   const double longest_step = std::min(longest_useful_step(settings), formulas.longest_step);
 
-  // The nodes that could be updated in the time that it takes to start a kernel. GPUs all wait at once.
+  // A kernel launch's latency, in node updates. All GPUs wait for their launches at the same time.
   const double launch_nodes = backend == Backend::cuda ? 1.5e5 * ranks : 100;
   const double head_start =
       suits_fourteen_stages(settings)
@@ -99,7 +99,7 @@ IntegratorKind choose_integrator(const CaseSettings& settings, const MeshPart& p
   if (const auto chosen = settings.solver.integrator.value) return *chosen;
   if (part.outline.level_count() > 1) return IntegratorKind::linear54;
 
-  // A fast pole limits the step of both alike, and so does the band.
+  // A fast pole limits the step of the 5-stage and 14-stage schemes alike, and so does the band.
   double crossing = 0;
   double oscillation = Integrator::safe_oscillation / longest_useful_step(settings);
   for (const PartElement& element : part.elements) {
@@ -111,7 +111,7 @@ IntegratorKind choose_integrator(const CaseSettings& settings, const MeshPart& p
   oscillation = ranks.max(oscillation);
   if (!suits_fourteen_stages(settings)) {
     const double step = Integrator::of(IntegratorKind::linear54).longest_step(radius, oscillation);
-    // The linear integrators take a waveform's derivatives.
+    // The linear integrators use a waveform's derivatives, so they need a smooth one.
     const FormulaNeeds formulas = needs_of_formulas(settings, step);
     return formulas.jump || formulas.longest_step < step ? IntegratorKind::lsrk54 : IntegratorKind::linear54;
   }

@@ -8,22 +8,22 @@
 
 namespace curlew {
 
-/// What the sources' formulas ask of the time steps.
+/// The limit that the sources' formula waveforms put on the time step.
 struct FormulaNeeds {
   double longest_step = INFINITY;
   double busiest_time = 0;  ///< when that step is needed
   Origin origin;            ///< of the formula that needs it
-  bool jump = false;        ///< whether any does so after the start
+  bool jump = false;        ///< whether any formula jumps after t = 0
 };
 
-/// `step` bounds the run's, and so says how long a run lasts whose steps are counted.
+/// `step` is an upper bound on the time step, which gives the length of a run that is set by `steps`.
 FormulaNeeds needs_of_formulas(const CaseSettings& settings, double step);
 
-/// Gives the whole mesh time levels, if the case allows them and they pay. Throws an InputError if it asks
-/// for them and cannot have them.
+/// Assigns LTS levels to the whole mesh, if the case allows them and they are faster. Throws an InputError if
+/// the case demands them and cannot have them.
 void plan_time_levels(const CaseSettings& settings, Backend backend, int ranks, Mesh& mesh, Log& log);
 
-/// All ranks must call it, and get one answer.
+/// All ranks must call it, and all get the same answer.
 IntegratorKind choose_integrator(const CaseSettings& settings, const MeshPart& part, const Media& media,
                                  const Communicator& ranks);
 

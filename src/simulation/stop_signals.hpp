@@ -8,18 +8,18 @@
 
 namespace curlew {
 
-/// While it lasts, SIGTERM, SIGUSR1, SIGHUP, SIGXCPU and Ctrl-C are noted instead of ending the process. A
-/// second Ctrl-C, a second or more after the first, still does. One within another keeps what that has noted.
+/// While it exists, SIGTERM, SIGUSR1, SIGHUP, SIGXCPU and Ctrl-C are recorded instead of ending the process.
+/// A second Ctrl-C, a second or more after the first, still ends it. A nested instance keeps the record.
 class StopSignals : Immovable {
  public:
   StopSignals();
   ~StopSignals();
 
-  /// One that lasts as long as the process. A launcher signals the other ranks when the first has ended, and
-  /// must still get each one's own exit status.
+  /// Records signals until the process exits. An MPI launcher signals the other ranks when the first has
+  /// ended, and must still get each one's own exit status.
   static void listen_until_exit();
 
-  /// The number of the last, or 0.
+  /// The number of the last signal received, or 0.
   static int received();
   static std::string name(int number);
 

@@ -71,7 +71,7 @@ class TimeLoop {
     }
   }
 
-  /// A checkpoint cannot follow a short step, since no later instant would be where the grid has it.
+  /// A checkpoint cannot follow a short step, since a resumed run's instants would then lie off the grid.
   std::int64_t last_regular_instant() const {
     return grid_.is_regular(grid_.steps) ? grid_.steps : grid_.steps - 1;
   }
@@ -119,7 +119,7 @@ class TimeLoop {
     if (parts_.convergence->is_reached() && instant < grid_.steps) end_at(instant + 1);
   }
 
-  /// The instant that a batch ends with is left for the next to observe.
+  /// Queues a batch of steps. Its last instant is left for the next batch to observe.
   void queue(Batch& batch) {
     const std::int64_t last = std::min(next_pause_after(queued_), queued_ + batch_size_);
     while (queued_ < std::min(last, grid_.steps)) {

@@ -13,20 +13,20 @@ namespace curlew {
 class Convergence;
 
 struct LoopResult {
-  std::int64_t steps = 0;  ///< that ended with finite fields
+  std::int64_t steps = 0;  ///< the steps that ended with finite fields
   double wall_seconds = 0;
   double gdof_per_second = 0;
   std::optional<std::string> error;        ///< why it ended early
   ExitStatus status = ExitStatus::failed;  ///< of that error
 
-  bool was_stopped = false;  ///< with a checkpoint
+  bool was_stopped = false;  ///< whether it stopped early, with a checkpoint
 
   bool has_finished() const { return !error && !was_stopped; }
 
   /// Does the work, and keeps the first SharedError, so that one result's failure does not cost the others.
   void noting_failure(const std::function<void()>& work);
 
-  /// Counts a later pass in.
+  /// Adds the result of a later pass.
   void add(const LoopResult& later) {
     const double seconds = wall_seconds + later.wall_seconds;
     *this = {steps + later.steps,
@@ -51,12 +51,12 @@ struct LoopParts {
 /// What to tell the user, with the time of that step if it is known.
 std::string describe(const Blowup& blowup, std::optional<double> time, Precision precision);
 
-/// Takes the grid's steps, or those until its results have converged, or stops soon after the fields stop
-/// being finite, a participant fails or the schedule says so. All ranks must call it, and get the same
+/// Takes the grid's steps, or steps until the results have converged. Stops soon after the fields become
+/// non-finite, a participant fails or the schedule says so. All ranks must call it, and all get the same
 /// result.
 LoopResult run_time_loop(Solver& solver, const TimeGrid& grid, Log& log, const LoopParts& parts = {});
 
-/// Steps without monitors for about so many seconds of wall time, to measure the rate. Throws if it fails.
+/// Steps without monitors for about `wall_seconds`, to measure the rate. Throws if it fails.
 LoopResult time_steps_for(double wall_seconds, Solver& solver, double time_step);
 
 }  // namespace curlew

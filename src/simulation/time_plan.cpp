@@ -12,10 +12,10 @@
 namespace curlew {
 namespace {
 
-// By how much a time step is shortened, and how long a run then is.
+// Shortening the step by `costly` is a warning, and by `crippling` an error if the run exceeds `many_steps`.
 constexpr double costly = 2, crippling = 100, many_steps = 1e6;
 
-/// A medium that makes the run longer is pointed out, and one that makes it all but endless is refused.
+/// Warns of a stiff medium that slows the run, and refuses one that makes it practically endless.
 void check_stiffness(double duration, const TimeStepLimit& limit, Log& log) {
   if (limit.times_shorter < costly) return;
   const std::string problem = fmt::format(
@@ -28,7 +28,7 @@ void check_stiffness(double duration, const TimeStepLimit& limit, Log& log) {
   log.warn(limit.medium->origin.text + ": " + problem);
 }
 
-/// As with a stiff medium, a dense plasma is pointed out, or refused.
+/// Shortens the step for a dense plasma, with a warning or a refusal as for a stiff medium.
 void shorten_for(double longest, const CaseSettings& settings, TimeStepLimit& limit, Log& log) {
   const double times = limit.seconds / longest;
   if (!(times > 1)) return;
@@ -110,7 +110,7 @@ void shorten_for_formulas(const CaseSettings& settings, std::optional<double> ea
     if (settings.started_in_format >= 2) throw InputError(needs.origin, fault);
     log.warn(needs.origin.text + ": " + fault);
   }
-  if (settings.started_in_format < 2) return;  // release 0.1 did not shorten, and its runs keep their steps
+  if (settings.started_in_format < 2) return;  // runs begun by release 0.1 keep their unshortened steps
   const double times = limit.seconds / needs.longest_step;
   if (!(times > 1)) return;
   const std::string cost = fmt::format("{}, {:.3g} times shorter than the mesh does.", problem, times);

@@ -14,14 +14,13 @@ struct TimePlan {
   std::optional<Timescales> timescales;  ///< if there are results that converge
 };
 
-/// Shortens the limit until it follows the sources' formulas, or refuses one that would make the run all but
-/// endless. A resumed run cannot change its `earlier_step`.
+/// Shortens the step limit until it resolves the sources' formulas, and refuses one that would make the run
+/// practically endless. A resumed run cannot change its `earlier_step`.
 void shorten_for_formulas(const CaseSettings& settings, std::optional<double> earlier_step,
                           TimeStepLimit& limit, Log& log);
 
-/// Lays out a run's steps, or refuses one that would be all but endless. Formulas and dense particles shorten
-/// the limit; the swarm may be null. A resumed run keeps the step of its `earlier` grid. All ranks must call
-/// it.
+/// Plans a run's time steps, and refuses a practically endless run. Formulas and dense particles shorten
+/// `limit`. `swarm` may be null. A resumed run keeps the step of its `earlier` grid. All ranks must call it.
 TimePlan plan_time(const CaseSettings& settings, const Discretisation& space, Swarm* swarm,
                    const std::optional<TimeGrid>& earlier, TimeStepLimit& limit, Log& log);
 

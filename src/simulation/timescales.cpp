@@ -9,7 +9,7 @@
 namespace curlew {
 namespace {
 
-/// Corner to corner, and through the whole of each slow medium on the way.
+/// A wave's transit time along the mesh's diagonal, passing through the whole of each slow medium.
 double crossing_time(const Discretisation& space, double hertz) {
   const Bounds& whole = space.part.outline.bounds;
   double slowest = 1;

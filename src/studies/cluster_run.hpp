@@ -13,15 +13,15 @@ namespace curlew {
 /// The clusters of a case without a mesh, one set after another. All ranks must make each call.
 class ClusterRun {
  public:
-  /// Starts them, or takes them from the checkpoint. All that it is given must outlive it.
+  /// Starts the clusters, or restores them from the checkpoint. All arguments must outlive it.
   ClusterRun(const CaseSettings& settings, const ClusterContext& context, const Checkpoints& checkpoints,
              Log& log);
 
-  /// Returns false as soon as `goes_on` does, which is told when the last set has reached its last instant.
+  /// Returns false as soon as `goes_on` does. `is_the_end` marks the last instant of the last set.
   bool move(std::vector<ParticleJob>& jobs, const std::function<bool(bool is_the_end)>& goes_on);
   std::int64_t steps() const;
   void save(const State& state);
-  /// Starts their results' drafts.
+  /// Opens the drafts of the clusters' results.
   void open(const std::filesystem::path& folder);
   void commit();
 

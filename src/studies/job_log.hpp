@@ -17,11 +17,11 @@ struct ParticleJob {
   void add_to(Json& summary) const;
 };
 
-/// Enters the statuses that occur in the job, and in the log.
+/// Records the statuses that occur, both in the job and in the log.
 void note_statuses(ParticleJob& job, const std::vector<std::int64_t>& counts,
                    const std::vector<std::string>& names, Log& log);
 
-/// Unless the count is 0.
+/// Warns that `count` of the job's items had this trouble, unless it is 0.
 void warn_of(const ParticleJob& job, std::int64_t count, std::string_view trouble, Log& log);
 
 }  // namespace curlew

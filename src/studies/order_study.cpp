@@ -47,7 +47,7 @@ void check_case(const CaseSettings& settings) {
   }
 }
 
-/// Traces are compared between their rows, so they need one for each step.
+/// Time series are interpolated for the comparison, so they get a row at every step.
 std::vector<std::string> overrides_for(int order, double seconds_spent, const CaseSettings& settings,
                                        std::vector<std::string> overrides) {
   overrides.push_back(fmt::format("solver.order={}", order));

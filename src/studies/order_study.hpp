@@ -18,8 +18,8 @@ struct OrderStudy {
   std::string report;  ///< on the root, if all runs have finished
 };
 
-/// Runs a case at each order, in a folder of its own, and tells how much each result still moves. All ranks
-/// must call it.
+/// A p-convergence study: runs a case at each order, in a folder of its own, and reports how much each result
+/// still changes. All ranks must call it.
 OrderStudy study_orders(const ConvergeRequest& request, const Communicator& ranks, Log& log);
 
 }  // namespace curlew

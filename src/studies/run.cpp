@@ -32,7 +32,7 @@ RunOutcome run_case(const CaseSettings& settings, const std::filesystem::path& f
   log.info(fmt::format("curlew {}: {}, on {}", version(), settings.file.string(),
                        counted(ranks.size(), "rank", "ranks")));
 
-  const StopSignals signals;  // one during the set-up counts too
+  const StopSignals signals;  // a signal during the set-up counts too
   RunStorage storage(settings, folder, resumes, clock, ranks, log);
   if (!settings.mesh)
     return conduct(*make_tracking_study(settings, storage, ranks, log), settings, storage, clock, ranks, log);

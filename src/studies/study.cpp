@@ -53,7 +53,7 @@ RunOutcome conduct(Study& study, const CaseSettings& settings, RunStorage& stora
     error = shared.what();
     status = shared.status();
   } catch (const std::exception& own) {
-    // A fault of the device, which only this rank knows of. It is about to end them all.
+    // A device fault, which only this rank knows of, and which is about to abort all ranks.
     error = as_error(own).what();
     if (storage.has_begun()) write_summary();
     throw;

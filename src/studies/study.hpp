@@ -13,12 +13,12 @@ class Study : Immovable {
   virtual Backend backend() const = 0;
   virtual RunSize size() const = 0;
 
-  /// The storage has been claimed, and the study says when it begins. A failure is a SharedError.
+  /// Runs with claimed storage, and calls its `begin` when ready. A failure is a SharedError.
   virtual ExitStatus run(RunStorage& storage) = 0;
 
-  /// As checkpoints count them.
+  /// The steps taken, as checkpoints count them.
   virtual std::int64_t steps() const = 0;
-  /// What follows "finished" in the log. The whole run has taken so many seconds.
+  /// The text that follows "finished" in the log. `wall_seconds` is the time of the whole run.
   virtual std::string describe_effort(double wall_seconds) const = 0;
   /// The study's own entries in summary.json, even after a failure.
   virtual void add_to(Json& summary) const = 0;

@@ -41,7 +41,7 @@ StudyFolder::StudyFolder(const CaseSettings& settings, fs::path path, std::vecto
       earlier_orders_(orders_listed_in(path_ / study_name)),
       keeps_checkpoints_(settings.checkpoint.is_given) {
   inputs_.protect(path_, study_name);
-  // Only the run itself can go on from a checkpoint in its folder, or spare an input there.
+  // A run must work in place if its folder has a checkpoint to resume from, or an input to protect.
   const bool must_run_in_place = std::any_of(orders_.begin(), orders_.end(), [&](int order) {
     const fs::path run = path_ / place_of(order), checkpoints = Checkpoints::folder_within(run);
     return (fs::exists(checkpoints) && !fs::is_empty(checkpoints)) || inputs_.find_within(run) != nullptr;

@@ -9,23 +9,23 @@
 
 namespace curlew {
 
-/// The folder of a study of orders, with a folder for each run. As with a run's, an earlier study stays whole
-/// until this one is. For one rank only.
+/// The folder of an order study, with a subfolder for each run. An earlier study stays complete until this
+/// one is. For one rank only.
 class StudyFolder {
  public:
   /// It changes no file.
   StudyFolder(const CaseSettings& settings, std::filesystem::path path, std::vector<int> orders);
 
-  /// Where that run is to write.
+  /// Where the run at this order is to write.
   std::filesystem::path workplace(int order) const;
-  /// A run has come to its end there, so a report beside it no longer holds.
+  /// Removes the workplace's report, which a newly finished run has made stale.
   void note_a_run() const;
   /// Puts the runs in their places, moves the earlier study's other orders aside, and saves the report. If a
   /// run gave up, the checkpoints stay, so that the study can go on to a later end.
   void publish(const std::string& report, bool gave_up, Log& log) const;
 
  private:
-  /// Clears away what studies that never ended have left of a run.
+  /// Clears away what unfinished studies have left of the run at this order.
   void clear_staged(int order) const;
 
   InputGuard inputs_;

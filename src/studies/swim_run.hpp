@@ -14,7 +14,7 @@ namespace curlew {
 /// The particles of a case without a mesh, one set after another. All ranks must make each call.
 class SwimRun {
  public:
-  /// Opens their sources, and their results' drafts in the folder. All that it is given must outlive it.
+  /// Opens the particles' sources, and the drafts of their results. All arguments must outlive it.
   SwimRun(const CaseSettings& settings, const AppliedFields& fields, const DeviceFields& on_device,
           Backend backend, const std::filesystem::path& folder, const Communicator& ranks, Log& log);
 

@@ -17,17 +17,17 @@ class TallyRun {
            const Communicator& ranks, Log& log);
 
   bool scores(const std::string& particles) const;
-  /// One round of the particles of that name, which went from `starts` to `ends`.
+  /// Scores one round of the named particles, which went from `starts` to `ends`.
   void score(const std::string& particles, const std::vector<Swimmer>& starts, const ParticleBatch& ends,
              SwimEngine& engine);
   /// Reads each file once, for all of its tallies. Returns false as soon as `goes_on` does.
   bool score_files(const std::function<bool()>& goes_on);
 
-  /// From files.
+  /// The number of histories read from track files.
   std::int64_t histories_read() const;
   void keep(const State& state);
 
-  /// Sums over the ranks, and says what came out. The root's list is the true one.
+  /// Sums over the ranks, and reports on each tally. Only the root's list is valid.
   std::vector<TallyReport> conclude();
   void write(const std::filesystem::path& folder) const;
 

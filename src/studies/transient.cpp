@@ -80,7 +80,7 @@ void TransientStudy::keep(const State& file, const Pause& pause, const LoopParts
   simulation_.solver().keep(state / "solver");
   for (int number = 0; Participant * each : parts.participants)
     each->keep(state / each->checkpoint_group(number++), pause);
-  bool had_blocks = parts.convergence != nullptr;  // with another end, that may have changed
+  bool had_blocks = parts.convergence != nullptr;  // a new end may have changed this
   state.common("has_blocks", had_blocks);
   if (parts.convergence != nullptr) {
     had_blocks ? parts.convergence->keep(state, pause) : parts.convergence->start_afresh(pause.instant);

@@ -8,7 +8,7 @@
 
 namespace curlew {
 
-/// Steps the fields through time, once, with all that takes part.
+/// A single pass of the time loop, with all participants.
 class TransientStudy : public Study {
  public:
   /// All that it is given must outlive it.
@@ -32,7 +32,7 @@ class TransientStudy : public Study {
   /// that take part in it.
   virtual std::vector<Monitor*> start_later_pass(int /*pass*/) { return {}; }
 
-  /// The first is the first of this process.
+  /// `is_first` marks the first pass that this process runs, which after a resume need not be pass 0.
   void run_pass(RunStorage& storage, bool is_first);
   void keep(const State& file, const Pause& pause, const LoopParts& parts);
   void take_results(const std::vector<Monitor*>& monitors, const std::filesystem::path& folder);
