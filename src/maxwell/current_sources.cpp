@@ -200,8 +200,8 @@ SourceType dipole_source() {
       "dipole",
       "A current at a point: a Hertzian dipole.",
       {{"position", "3 lengths",
-        "A point in the mesh. On a face, the element that comes first in the mesh holds it."},
-       {"direction", "3 numbers", "That of the current. Its length does not matter."},
+        "The dipole's position. On a face, it belongs to the element that comes first in the mesh."},
+       {"direction", "3 numbers", "The current's direction, as a vector of any length."},
        {"amplitude", "current × length", "The peak current times the length, in A m.", "1"}},
       [](const Table& table, const EmSettings& /*em*/) { return current_source(table, read_dipole(table)); }};
 }
@@ -210,7 +210,7 @@ SourceType volume_current_source() {
   return {"current",
           "A current density in a volume.",
           {{"density", "3 formulas", "The peak current density, in A/m², as formulas in `x`, `y` and `z`."},
-           {"regions", "names or numbers", "Where it flows. Left out, everywhere."}},
+           {"regions", "names or numbers", "The regions in which the current flows. Left out, all."}},
           [](const Table& table, const EmSettings& /*em*/) {
             return current_source(table, read_current(table));
           }};

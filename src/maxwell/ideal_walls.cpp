@@ -23,7 +23,7 @@ BoundaryType pmc_wall() {
 BoundaryType absorbing_wall() {
   return {
       "absorbing",
-      "The Silver-Müller condition, which absorbs a wave that meets it head on.",
+      "The Silver-Müller condition, which absorbs waves at normal incidence.",
       {},
       [](const Table& /*table*/) { return Boundary{.flux_share = WallShare::absorbing, .is_open = true}; }};
 }
@@ -37,7 +37,7 @@ BoundaryType periodic_pair() {
     table.refuse_any({"particles"}, "a periodic boundary wraps them round. Leave this out.");
     return Boundary{};
   };
-  return {"periodic", "It joins two `surfaces`, one a shifted copy of the other.", {}, read};
+  return {"periodic", "Joins two `surfaces`, one a translated copy of the other.", {}, read};
 }
 
 }  // namespace curlew

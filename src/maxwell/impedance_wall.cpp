@@ -171,8 +171,8 @@ Boundary read_impedance_wall(const Table& table) {
 BoundaryType impedance_wall() {
   return {"impedance",
           "A good conductor, by its surface impedance. It may also be a sheet inside the mesh.",
-          {{"conductivity", "conductivity", "The metal's, in S/m."},
-           {"permeability", "number", "The metal's, relative to vacuum.", "1"}},
+          {{"conductivity", "conductivity", "The metal's conductivity, in S/m."},
+           {"permeability", "number", "The metal's relative permeability.", "1"}},
           read_impedance_wall};
 }
 

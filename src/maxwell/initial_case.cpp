@@ -17,9 +17,9 @@ Section initial_section() {
         .excludes = {"file", "time"}},
        {.name = "file",
         .kind = "path",
-        .help = "Instead, an earlier run's `fields`: its `.pvd`, or one `.pvtu` or `.vtu`.",
+        .help = "A `.pvd`, `.pvtu` or `.vtu` from a `fields` monitor, instead of `E` and `H`.",
         .excludes = {"E", "H"}},
-       {"time", "time", "Which frame of the `.pvd`. Left out, the last."}}};
+       {"time", "time", "The time of the `.pvd`'s frame to read. Left out, the last."}}};
 }
 
 InitialFields read_initial(const Value& value) {

@@ -51,19 +51,19 @@ double passive(const Value& value, double amount) {
   return amount;
 }
 
-Key damping_key() { return {"damping", "frequency", "γ, which is a collision rate over 2π.", "0"}; }
+Key damping_key() { return {"damping", "frequency", "The damping γ: a collision rate over 2π.", "0"}; }
 double read_damping(const Table& table) {
   return passive(table["damping"], table["damping"].quantity(quantity::frequency));
 }
-Key strength_key() { return {"strength", "number", "Δε, which it adds at low frequencies."}; }
+Key strength_key() { return {"strength", "number", "Δε, the pole's contribution at low frequencies."}; }
 double read_strength(const Table& table) { return passive(table["strength"], table["strength"].number()); }
 
 }  // namespace
 
 PoleType drude_pole() {
   return {"drude",
-          "It adds -fp² / (f² - j f γ).",
-          {{"plasma_frequency", "frequency", "fp."}, damping_key()},
+          "A Drude pole adds -fp² / (f² - j f γ) to the relative permittivity.",
+          {{"plasma_frequency", "frequency", "The plasma frequency fp."}, damping_key()},
           [](const Table& table) {
             return Pole::drude(table["plasma_frequency"].positive(quantity::frequency), read_damping(table));
           }};
@@ -71,8 +71,8 @@ PoleType drude_pole() {
 
 PoleType lorentz_pole() {
   return {"lorentz",
-          "It adds Δε f0² / (f0² - f² + j f γ).",
-          {strength_key(), {"frequency", "frequency", "f0."}, damping_key()},
+          "A Lorentz pole adds Δε f0² / (f0² - f² + j f γ) to the relative permittivity.",
+          {strength_key(), {"frequency", "frequency", "The resonance frequency f0."}, damping_key()},
           [](const Table& table) {
             return Pole::lorentz(read_strength(table), table["frequency"].positive(quantity::frequency),
                                  read_damping(table));
@@ -81,8 +81,8 @@ PoleType lorentz_pole() {
 
 PoleType debye_pole() {
   return {"debye",
-          "It adds Δε / (1 + 2πj f τ).",
-          {strength_key(), {"relaxation_time", "time", "τ."}},
+          "A Debye pole adds Δε / (1 + 2πj f τ) to the relative permittivity.",
+          {strength_key(), {"relaxation_time", "time", "The relaxation time τ."}},
           [](const Table& table) {
             return Pole::debye(read_strength(table), table["relaxation_time"].positive(quantity::time));
           }};
@@ -95,18 +95,21 @@ std::vector<Section> material_sections(const std::vector<PoleType>& poles) {
       all.begin(),
       {"material",
        "[[material]]",
-       "With none, all is vacuum. With any, every region needs one.",
-       {{"regions", "names or numbers", "Where the medium is."},
+       "Without materials, the whole mesh is vacuum. With any, every region needs one.",
+       {{"regions", "names or numbers", "The regions that the material fills."},
         {"permittivity", constant,
-         "Relative to vacuum, from 1e-5 to 1e9, and far above all poles. Three numbers are those along x, y "
-         "and z; rows must be symmetric.",
+         "The relative permittivity, from 1e-5 to 1e9. With poles, it is ε∞. Three numbers are the values "
+         "along x, y and z; three rows are a symmetric tensor.",
          "1"},
-        {"permeability", constant, "Likewise.", "1"},
-        {"conductivity", "conductivity", "In S/m. For a metal, use an `impedance` wall instead.", "0"},
-        {"poles", "tables", "Any number of terms that add to the permittivity."},
+        {"permeability", constant, "The relative permeability, in the forms and range of `permittivity`.",
+         "1"},
+        {"conductivity", "conductivity",
+         "The conductivity, in S/m. For a metal, use an `impedance` wall instead.", "0"},
+        {"poles", "tables", "Dispersive terms, which add to the permittivity."},
         {.name = "loss_tangent",
          .kind = "number",
-         .help = "It is held over the case's band, at whose middle `permittivity` is then the real part.",
+         .help =
+             "tan δ, held constant over the case's band. `permittivity` is then Re ε at the band's centre.",
          .excludes = {"poles", "file"}},
         {.name = "file",
          .kind = "path",
@@ -114,7 +117,8 @@ std::vector<Section> material_sections(const std::vector<PoleType>& poles) {
              "A table of n and k, or of the permittivity, to which poles are fitted over the case's band.",
          .excludes = {"permittivity", "conductivity", "poles", "loss_tangent"}},
         {"pml", "true or false",
-         "Makes it a perfectly matched layer, which absorbs what leaves the same medium.", "false"}}});
+         "Makes the regions a perfectly matched layer (PML), which absorbs waves from the same medium.",
+         "false"}}});
   return all;
 }
 

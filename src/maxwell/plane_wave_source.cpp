@@ -48,12 +48,12 @@ SourceType plane_wave_source() {
   return {"plane_wave",
           "A plane wave, which enters through a total-field/scattered-field (TF/SF) surface.",
           {{"surface", "name or number",
-            "A closed one. The total field is inside it, and the scattered field outside."},
-           {"direction", "3 numbers", "Where the wave goes."},
-           {"polarization", "3 numbers", "That of E, or of the major axis of its ellipse."},
+            "The closed TF/SF surface. The total field is inside it, and the scattered field outside."},
+           {"direction", "3 numbers", "The direction of propagation."},
+           {"polarization", "3 numbers", "The direction of E, or of the major axis of its ellipse."},
            {"ellipticity", "number",
             "The minor axis over the major: 1 is right-handed circular, and -1 left-handed.", "0"},
-           {"amplitude", "electric field", "In V/m.", "1"}},
+           {"amplitude", "electric field", "The amplitude of E, in V/m.", "1"}},
           read_plane_wave};
 }
 

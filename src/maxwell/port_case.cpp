@@ -15,14 +15,13 @@ std::optional<Vec3<double>> find_direction(const Table& table, const std::string
 }  // namespace
 
 std::vector<Section> port_sections(const std::vector<PortType>& types) {
-  return sections_of(
-      {"port",
-       "[[port]]",
-       "A port that nothing drives is a matched load.",
-       {{"surface", "names or numbers",
-         "A guide's is one flat piece, on the outside of the mesh. A lumped port's pieces are in "
-         "parallel."}}},
-      types);
+  return sections_of({"port",
+                      "[[port]]",
+                      "A port that nothing drives is a matched load.",
+                      {{"surface", "names or numbers",
+                        "The port's surface. A waveguide port is one flat piece on the outside of the mesh. "
+                        "The pieces of a lumped port are in parallel."}}},
+                     types);
 }
 
 PortType waveguide_port() {
@@ -33,13 +32,11 @@ PortType waveguide_port() {
   };
   return {
       "waveguide",
-      "The end of a guide. Its mode is the lowest that the surface's shape has.",
-      {{"reference_offset", "length", "Moves the reference plane of the S-parameters so far into the guide.",
-        "0"},
+      "The end of a waveguide or transmission line. It uses the lowest mode of its cross-section.",
+      {{"reference_offset", "length", "How far the S-parameters' reference plane lies into the guide.", "0"},
        {"polarization", "3 numbers",
-        "The way that E is to point. It sets the mode's sign, and picks among modes with one cutoff. Left "
-        "out, a TEM mode's signal conductor is positive, and other modes take the first of y, x and z that "
-        "suits."}},
+        "The direction of E. It sets the mode's sign, and picks among degenerate modes. Left out, a TEM "
+        "mode's signal conductor is positive, and other modes take the first suitable one of y, x and z."}},
       read};
 }
 
@@ -49,14 +46,13 @@ PortType lumped_port() {
                         .resistance = table["resistance"].positive(quantity::resistance),
                         .direction = find_direction(table, "direction")};
   };
-  return {
-      "lumped",
-      "A gap with a resistance.",
-      {{"resistance", "resistance", "In ohms.", "50"},
-       {"direction", "3 numbers",
-        "The way that E is to point, from the positive terminal. It sets the sign, or the way of a uniform "
-        "current in a port that joins no two conductors."}},
-      read};
+  return {"lumped",
+          "A resistive gap between two terminals.",
+          {{"resistance", "resistance", "The port's resistance, in ohms.", "50"},
+           {"direction", "3 numbers",
+            "The direction of E, from the positive terminal. It sets the port's sign or, if the port joins "
+            "no two conductors, the direction of a uniform current."}},
+          read};
 }
 
 SourceSettings port_drive(int port, double watts, const Waveform& waveform, const Origin& origin) {
@@ -73,8 +69,8 @@ SourceType port_source() {
                       table["power"].positive(quantity::power), read_waveform(table), table.origin());
   };
   return {"port",
-          "A wave into a port.",
-          {{"port", "integer", "Its number.", "1"},
+          "An incident wave at a port.",
+          {{"port", "integer", "The number of the port to drive, from 1.", "1"},
            {"power", "power", "The mean power of the incident wave, in W.", "1"}},
           read};
 }

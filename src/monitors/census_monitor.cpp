@@ -33,7 +33,7 @@ MonitorType census_monitor() {
     return MonitorRecipe{TimeSeries::requirements(context.settings, 1, false),
                          maker_of<CensusMonitor>(context.settings)};
   };
-  return {"census", "It counts the particles in a mesh.", {every_key()}, read};
+  return {"census", "The numbers of particles in a mesh, against time.", {every_key()}, read};
 }
 
 }  // namespace curlew

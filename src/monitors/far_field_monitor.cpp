@@ -284,7 +284,7 @@ MonitorType far_field_monitor() {
       "The radiation pattern with the gain, or the radar cross-section, by a near-to-far-field transform.",
       {RadiatingSurface::key(),
        frequencies_key(),
-       {"step", "angle", "Between directions. Left out, 5° or as much less as the surface's size needs."}},
+       {"step", "angle", "The angle between directions. Left out, 5°, or less for a large surface."}},
       read_far_field};
 }
 

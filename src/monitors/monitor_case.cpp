@@ -3,11 +3,12 @@
 namespace curlew {
 
 std::vector<Section> monitor_sections(const std::vector<MonitorType>& types) {
-  return sections_of({"monitor",
-                      "[[monitor]]",
-                      "",
-                      {{"name", "text", "Names its files. It must be unique, and is the type if left out."}}},
-                     types);
+  return sections_of(
+      {"monitor",
+       "[[monitor]]",
+       "",
+       {{"name", "text", "The unique name of the monitor's files. Left out, the monitor's type."}}},
+      types);
 }
 
 MonitorRecipe read_monitor(const Table& table, const std::vector<MonitorType>& types,
@@ -21,7 +22,7 @@ MonitorRecipe read_monitor(const Table& table, const std::vector<MonitorType>& t
 
 Key every_key(const std::string& left_out) {
   return {"every", "time",
-          "It writes at the start, at the step nearest to each multiple of this, and at the end. Left out, " +
+          "The output interval, taken to the nearest step. The start and end are written too. Left out, " +
               left_out + "."};
 }
 

@@ -95,7 +95,7 @@ MonitorType power_monitor() {
   };
   return {"power",
           "The mean power through a surface, against frequency.",
-          {{"surface", "name or number", "What the power passes through."}, frequencies_key()},
+          {{"surface", "name or number", "The surface that the power crosses."}, frequencies_key()},
           read};
 }
 

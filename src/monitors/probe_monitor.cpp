@@ -39,7 +39,7 @@ MonitorType probe_monitor() {
   return {"probe",
           "E and H at a point, against time.",
           {{"position", "3 lengths",
-            "A point in the mesh. On a face, the element that comes first in the mesh is read."},
+            "The probe's position. On a face, the element that comes first in the mesh is read."},
            every_key()},
           read_probe};
 }

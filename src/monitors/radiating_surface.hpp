@@ -15,7 +15,7 @@ namespace curlew {
 class RadiatingSurface {
  public:
   static Key key() {
-    return {"surface", "name or number", "A closed one, around the objects and outside any total field."};
+    return {"surface", "name or number", "A closed surface around the objects, outside any total field."};
   }
 
   /// All ranks must call it. Throws an InputError for any other surface.

@@ -291,9 +291,10 @@ MonitorRecipe read_resonances(const Table& table, const MonitorContext& context)
 MonitorType resonances_monitor() {
   return {"resonances",
           "The frequency and Q of each mode that rings after the sources have ended.",
-          {{"band", "2 frequencies", "Where to look. Left out, the sources' band."},
+          {{"band", "2 frequencies", "The band to search for modes. Left out, the sources' band."},
            {"beam_axis", "2 points",
-            "The ends of a line along which to give each mode's R/Q, at the speed of light."},
+            "The ends of the line along which each mode's R/Q is computed, for a particle at the speed of "
+            "light."},
            {"save_fields", "true or false", "Whether to write each mode's fields, scaled to 1 J.", "false"}},
           read_resonances};
 }

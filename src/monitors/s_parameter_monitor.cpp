@@ -205,9 +205,9 @@ MonitorRecipe read_s_parameters(const Table& table, const MonitorContext& contex
 MonitorType s_parameters_monitor() {
   return {"s_parameters",
           "The scattering matrix and the input impedances. It drives each port in turn.",
-          {{"band", "2 frequencies", "That of its pulse."},
-           {"frequencies", "frequencies, or an integer", "A list; or so many, evenly spaced over the band.",
-            "201"}},
+          {{"band", "2 frequencies", "The band of the pulse that drives the ports."},
+           {"frequencies", "frequencies, or an integer",
+            "A list of frequencies, or a count of them spread evenly over `band`.", "201"}},
           read_s_parameters,
           add_port_pulse};
 }

@@ -41,8 +41,9 @@ bool needs_double_precision(double lowest_hertz, const EmSettings& em) {
 }  // namespace
 
 Key frequencies_key() {
-  return {"frequencies", "frequencies, or an integer",
-          "A list; or so many, evenly spaced over the sources' band. A sine needs none."};
+  return {
+      "frequencies", "frequencies, or an integer",
+      "A list of frequencies, or a count of them spread evenly over the sources' band. A sine needs none."};
 }
 
 Frequencies read_frequencies(const Table& table, const EmSettings& em) {
