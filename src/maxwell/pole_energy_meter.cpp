@@ -11,8 +11,8 @@ namespace {
 
 static_assert(2 * most_modified_poles <= PoleEnergy<float>::most_coupled);
 
-/// The block of P for two coupled poles, as [[uu, uv], [vu, vv]]. It solves the Sylvester equation Aᵀ P + P B
-/// = -2 aᵀ b, where A and B are the poles' state matrices, and a and b their heat coefficients.
+/// The block of P for two coupled poles, as [[uu, uv], [vu, vv]]. It solves  Aᵀ P + P B = -2 aᵀ b,  where A
+/// and B are the poles' state matrices, and a and b their heat coefficients.
 std::array<std::array<double, 2>, 2> gramian_block(const Pole& a, const Pole& b) {
   const double uu = -2 * a.heat_of_u * b.heat_of_u, uv = -2 * a.heat_of_u * b.heat_of_v;
   const double vu = -2 * a.heat_of_v * b.heat_of_u, vv = -2 * a.heat_of_v * b.heat_of_v;
