@@ -8,8 +8,8 @@
 
 namespace curlew::cpu {
 
-/// OperatorView::face_nodes, as offsets into an element's values. Each column is one word, so that a vector
-/// of lanes looks up its rows with a shift.
+/// OperatorView::face_nodes, as offsets into an element's values. Each column is packed into one 64-bit word,
+/// so that each SIMD lane can select its row with a shift.
 class FaceOffsets {
  public:
   FaceOffsets(const std::uint8_t* face_nodes, int count) {

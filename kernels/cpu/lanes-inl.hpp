@@ -1,4 +1,4 @@
-// Vectors with one element in each lane, and the way between them and fields that are stored by element.
+// SIMD vectors with one element per lane, and transposes to and from fields that are stored by element.
 // Highway includes this file once for each instruction set.
 #if defined(CURLEW_CPU_LANES_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef CURLEW_CPU_LANES_INL
@@ -26,10 +26,10 @@ struct VectorOf {
   using Type [[gnu::vector_size(count * sizeof(T))]] = T;
 };
 
-/// Where the processor's vectors have no fixed length, the compiler's use the shortest.
+/// With scalable vectors (such as SVE), the compiler's vector type uses the minimum width.
 constexpr int register_bytes = HWY_HAVE_SCALABLE ? 16 : std::max(16, HWY_MAX_BYTES);
 
-/// Stores a whole, aligned register past the caches. Other threads see it after `hwy::FlushStream`.
+/// A non-temporal store of one aligned register. Other threads see it after `hwy::FlushStream`.
 template <class T, class Vector>
 HWY_INLINE void stream(T* address, const Vector& values) {
 #if HWY_ARCH_X86 && HWY_TARGET != HWY_SCALAR
@@ -48,11 +48,11 @@ struct LaneVector {
   static constexpr int width = std::min<int>(register_bytes / sizeof(T), tile_size);
   using Type = typename VectorOf<T, width>::Type;
 
-  /// Of one node's six values, for each lane.
+  /// For each lane, the address of one node's six values.
   template <class Number>
   using Addresses = std::array<Number*, width>;
 
-  /// Those of one node of consecutive elements.
+  /// The addresses of the same node in consecutive elements.
   template <class Number>
   static HWY_INLINE Addresses<Number> evenly(Number* first, std::ptrdiff_t stride) {
     Addresses<Number> at;
@@ -125,7 +125,7 @@ struct LaneVector {
     }
   }
 
-  /// Runs of so many values from `a` and `b` in turn, out of one half of each block.
+  /// Interleaves runs of `run` values from `a` and `b`, taken from one half of each block.
   template <int run, int half, int... i>
   static HWY_INLINE Type zip(Type a, Type b, std::integer_sequence<int, i...> /*lanes*/) {
     return __builtin_shufflevector(a, b,
@@ -133,7 +133,7 @@ struct LaneVector {
                                     i % block / (2 * run) * run + i % run)...);
   }
 
-  /// Within each block.
+  /// Transposes within each 16-byte block.
   static HWY_INLINE Square transposed(const Square& m) {
     constexpr auto all = std::make_integer_sequence<int, width>{};
     const Type low = zip<1, 0>(m[0], m[1], all), high = zip<1, 1>(m[0], m[1], all);

@@ -8,7 +8,7 @@
 
 namespace curlew::cpu {
 
-/// Takes an absorbing layer's fields to the quadrature's points, through its formulas, and back.
+/// Interpolates the PML's fields to the quadrature points, applies its ADEs, and projects back.
 template <class T>
 class LayerKernel {
  public:

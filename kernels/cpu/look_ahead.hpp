@@ -6,18 +6,18 @@
 
 namespace curlew::cpu {
 
-/// Memory that later tiles will need. A tile asks for a few lines at a time as it works. Asking for them all
-/// at once would only make the processor wait earlier.
+/// A software prefetch queue for later tiles. A tile issues a few cache lines at a time as it works, since
+/// issuing them all at once would stall the processor.
 class LookAhead {
  public:
-  /// Three runs of one length, each a whole number of lines.
+  /// Queues three contiguous ranges of `bytes` each, a whole number of cache lines.
   void set_runs(const std::array<const void*, 3>& starts, std::size_t bytes) {
     runs_ = starts;
     run_lines_ = bytes / line_bytes;
   }
 
-  /// A short piece from anywhere. It is taken to begin late in a line, so that all pieces of one size take
-  /// the same path through this loop. What does not fit is left out.
+  /// Queues a short range. It is assumed to start late in a cache line, so that the trip count depends only
+  /// on its size. Lines beyond the queue's capacity are dropped.
   void add(const void* first, std::size_t bytes) {
     constexpr std::size_t latest_start = line_bytes - 16;
     const std::size_t count =
@@ -45,7 +45,7 @@ class LookAhead {
   static const void* line_of(const void* first, std::size_t line) {
     return static_cast<const char*>(first) + line * line_bytes;
   }
-  /// Into the second cache: the first is full of the tile in hand.
+  /// Prefetches into L2, since L1 is full of the current tile.
   [[gnu::always_inline]] static void fetch(const void* line) { __builtin_prefetch(line, 0, 2); }
 
   std::size_t done_ = 0;

@@ -23,7 +23,7 @@ static_assert(row_block == 4);
 // In FieldLayout::by_lane a node is one row of a matrix, with a run of E and H lanes for each axis.
 constexpr std::ptrdiff_t axis_run = FieldLayout::by_lane(1).axis_stride;
 constexpr std::ptrdiff_t node_run = FieldLayout::by_lane(1).node_stride;
-/// A flux lies along its face, so a face node has only two such runs.
+/// A flux is tangential to its face, so a face node has only two such runs.
 constexpr std::ptrdiff_t face_node_run = 2 * axis_run;
 
 template <class Tag, class T, class V>
@@ -73,7 +73,7 @@ HWY_INLINE void store_row(Tag tag, T* row, V x, V y, V z) {
   hn::Store(z, tag, row + 2 * axis_run);
 }
 
-/// products = matrix × operands. The curl must be given `ahead`.
+/// products = matrix × operands. Product::curl requires `ahead`.
 template <Product product, class T>
 HWY_NOINLINE void multiply(const T* matrix, int rows, int columns, const T* operands, T* products,
                            LookAhead* ahead = nullptr) {
@@ -105,7 +105,7 @@ HWY_NOINLINE void multiply(const T* matrix, int rows, int columns, const T* oper
   }
 }
 
-/// A matrix, and what it multiplies. With no columns it adds nothing.
+/// A matrix and its operands. With no columns, the product is skipped.
 template <class T>
 struct Factors {
   const T* matrix = nullptr;

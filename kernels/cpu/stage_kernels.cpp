@@ -55,7 +55,7 @@ void StageKernels<T>::for_each_tile(TileRange tiles, const OperatorInput<T>& inp
                          at_nodes.values.data(),
                          operands.values.data(),
                          curl.values.data()};
-    // General tiles take longer, so each thread gets its share of those too.
+    // General tiles take longer, so they are divided among the threads separately.
     for (const TileRange run : tiles.cut_at(op_.weights.tiles)) {
 #pragma omp for schedule(static) nowait
       for (int tile = run.begin; tile < run.end; ++tile) kernel(job, tile, output);

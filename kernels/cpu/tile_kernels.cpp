@@ -47,8 +47,8 @@ class Tile {
   /// Where the tile's values start in an array of fields.
   std::int64_t start() const { return start_; }
 
-  /// Lists what the next tile will read and write. The fields are fetched a few tiles earlier still, which
-  /// brings in the nearest neighbours.
+  /// Queues prefetches for what the next tile reads and writes. The fields are fetched a few tiles further
+  /// ahead, which also brings in the nearest neighbours.
   void look_ahead(const LowStorageUpdate<T>& update) {
     constexpr int lead = 3 * tile_size;
     constexpr std::size_t cached_bytes = 200'000;
@@ -65,7 +65,7 @@ class Tile {
     ahead_.add(op_.numbers + ElementRows::number(next, 0), sizeof(T) * ElementRows::count * tile_size);
     for (const int face : {0, 2}) __builtin_prefetch(op_.links + ElementRows::link(newest, face));
 
-    // Which neighbours are far is as good as random, so they are marked without a branch.
+    // A branch on whether a neighbour is out of cache would be unpredictable, so this builds a mask.
     const int oldest = next - static_cast<int>(cached_bytes / element_bytes);
     const FaceLink* const links = op_.links + ElementRows::link(next, 0);
     const auto cached = static_cast<unsigned>(newest + tile_size - oldest);
@@ -74,7 +74,7 @@ class Tile {
 #pragma omp simd reduction(| : far)
     for (int i = 0; i < faces_per_element * tile_size; ++i) {
       const int element = links[i].is_in_halo() ? next : links[i].element();
-      const auto place = static_cast<unsigned>(element - oldest);  // wraps for those that are older still
+      const auto place = static_cast<unsigned>(element - oldest);  // wraps around below `oldest`
       far |= static_cast<std::uint32_t>(place >= cached) << i;
     }
     for (; far != 0; far &= far - 1) {
@@ -82,10 +82,10 @@ class Tile {
     }
   }
 
-  /// Brings the tile's fields into lanes.
+  /// Transposes the tile's fields to one element per lane.
   void load_fields() const { to_lanes(job_.input.fields + start_); }
 
-  /// The curl is one order lower, so it is taken at that order's nodes.
+  /// The curl is a polynomial of one order lower, so it is evaluated at that order's nodes.
   void take_curl() {
     T* const sources = job_.operands;
     for (int lane = 0; lane < tile_size; lane += width) {
@@ -106,7 +106,7 @@ class Tile {
       const int element = first_ + lane;
       const auto edges = op_.template edges<Lanes>(element);
       const auto medium = op_.template medium<Lanes>(element);
-      // All four at once, so that their square roots overlap.
+      // All four faces are set up together, so that their square roots overlap in the pipeline.
       std::array<FluxAlongFace<Lanes>, faces_per_element> fluxes;
       std::array<Addresses, faces_per_element * nodes_per_face(highest_order)> outside;
 #pragma GCC unroll 4
@@ -132,13 +132,13 @@ class Tile {
     fluxes_.columns = faces_per_element * face_nodes;
   }
 
-  /// Replaces the fields by the sum of what has been taken, in reference components.
+  /// Overwrites the fields with the curl plus the lifted fluxes, in reference components.
   void sum_at_nodes() {
     lift_and_raise(nodes_, fluxes_, curl_, job_.at_nodes, ahead_);
     ahead_.finish();
   }
 
-  /// Writes the rates of E and H by element, from the tile's first on.
+  /// Writes the rates of E and H by element. `rates` points at the tile's first element.
   void store_rates(T* rates, bool add) const {
     for (int lane = 0; lane < tile_size; lane += width) {
       const CurlToCartesian<Lanes> to_cartesian(op_.template edges<Lanes>(first_ + lane));
@@ -150,7 +150,7 @@ class Tile {
     }
   }
 
-  /// Takes a general tile's rates through its weights.
+  /// Applies the weight-adjusted inverse mass matrix to a general tile's rates (see weights.hpp).
   void weigh(T* rates) const {
     const int points = op_.weights.points;
     to_lanes(rates);
@@ -167,7 +167,7 @@ class Tile {
     }
   }
 
-  /// The rates lie as the fields do, so this is one run over memory, with no transposes.
+  /// The Runge-Kutta update. Rates and fields share a layout, so it is one pass with no transposes.
   void apply(const LowStorageUpdate<T> update, const T* rates) const {
     constexpr int count = register_bytes / sizeof(T);
     using Run = typename VectorOf<T, count>::Type;
@@ -203,14 +203,14 @@ class Tile {
 
   using Addresses = typename LaneVector<T>::template Addresses<const T>;
 
-  /// Fields that would leave the cache before their next use go straight to memory, which saves fetching the
-  /// lines that they replace.
+  /// Whether to use non-temporal stores. For fields that would be evicted before their next use, these save
+  /// reading the cache lines that they overwrite.
   bool streams(const LowStorageUpdate<T>& update) const {
     return job_.exceeds_cache && !update.adds_to_next &&
            std::bit_cast<std::uintptr_t>(update.next_fields) % register_bytes == 0;
   }
 
-  /// Where the fields beyond each node of a face are. Neighbours, halo slots and walls are all read alike.
+  /// Finds the exterior trace's address at each face node, alike for neighbours, halo slots and walls.
   HWY_INLINE void look_beyond(int first_element, int face, Addresses* at) const {
     const int face_nodes = op_.nodes_per_face;
     const FaceLink* const links = op_.links + ElementRows::link(first_element, face);
@@ -235,7 +235,7 @@ class Tile {
     }
   }
 
-  // These take the tile's part of an array that is stored by element.
+  // In these three, `array` is the tile's part of an array that is stored by element.
   HWY_INLINE EH<Lanes> gather(const T* array, int lane, int node) const {
     return LaneVector<T>::gather(
         LaneVector<T>::evenly(array + lane * stride_ + field_components * node, stride_));
@@ -319,7 +319,7 @@ void add_layer_rates(const LayerJob<T>& job, int tile) {
   const int lanes = std::min(tile_size, layer.entries - first);
   using Vector = LaneVector<T>;
 
-  // Idle lanes read the first element, and add to scratch.
+  // Unused lanes read the first element, and write to scratch.
   const auto addresses = [&]<class Number>(const FieldView<Number>& array, int lane, Number* if_idle) {
     typename Vector::template Addresses<Number> at;
     for (int i = 0; i < Vector::width; ++i) {
@@ -361,7 +361,7 @@ constexpr TileKernels<T> tile_kernels{whole_stage<T>, set_volume_rates<T>, add_s
 
 double multiply_and_add(int rounds) {
   const hn::CappedTag<float, axis_run> tag;
-  // Twelve sums, which must all differ, hide the latency of each.
+  // Twelve independent sums hide the FMA's latency. They start unequal, so that none is merged.
   const auto start = [&](int i) { return hn::Set(tag, static_cast<float>(i)); };
   auto x0 = start(0), y0 = start(1), z0 = start(2), x1 = start(3), y1 = start(4), z1 = start(5);
   auto x2 = start(6), y2 = start(7), z2 = start(8), x3 = start(9), y3 = start(10), z3 = start(11);

@@ -19,7 +19,7 @@ struct TileJob {
   int end_tile;
   bool exceeds_cache;
   const FaceOffsets* face_offsets;
-  int lower_nodes;           ///< those of the order below
+  int lower_nodes;           ///< the node count of the next lower order
   const T* derivatives;      ///< at the lower nodes: [row block][column][r s t][row]
   const T* raise;            ///< from the lower nodes: [row block][column][row]
   const T* lift;             ///< the same
@@ -30,7 +30,7 @@ struct TileJob {
   T* curl;                   ///< scratch for a tile's curl, and later its rates by element
 };
 
-/// Its tiles are eight entries of the layer's list.
+/// The PML's work. Here a tile is eight consecutive entries of the PML's element list.
 template <class T>
 struct LayerJob {
   MatchedLayer<T> layer;
@@ -53,7 +53,7 @@ struct InstructionSet {
   const char* name;
   TileKernels<float> in_single;
   TileKernels<double> in_double;
-  /// Does nothing but arithmetic, for so many rounds, and returns how many operations that was.
+  /// Runs `rounds` rounds of pure arithmetic, to measure the peak rate. Returns the FLOP count.
   double (*multiply_and_add)(int rounds);
 };
 
@@ -68,7 +68,7 @@ TileKernels<T> best_kernels() {
   }
 }
 
-/// Room for one tile at the highest order: at most 97 kB. A thread holds three, which its stack has room for.
+/// Scratch for one tile at the highest order: at most 97 kB. Each thread keeps three on its stack.
 template <class T>
 struct alignas(64) Scratch {
   static constexpr int rows = std::max(faces_per_element * nodes_per_face(highest_order),

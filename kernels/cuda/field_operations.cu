@@ -1,4 +1,4 @@
-// The GPU's copies of the functions that generic launches run.
+// GPU instantiations of the functors on the fields.
 #include "device/launch.cuh"
 #include "physics/conductor_wall.hpp"
 #include "physics/driven_current.hpp"

@@ -39,7 +39,7 @@ int shared_bytes(const FusedPlan& plan, int teams) {
   return plan.resident_bytes() + teams * plan.team_bytes();
 }
 
-/// Appends an operator. `entry(row, column_block, slot, half)` multiplies that operand of that slot's lanes.
+/// Appends an operator's MMA fragments. Lane 4 g + slot gets `entry(row, column_block, slot, half)`.
 template <class T, class Entry>
 void append(std::vector<OperatorFragment<T>>& fragments, int column_blocks, int output_blocks,
             const Entry& entry) {
@@ -115,7 +115,7 @@ void FusedKernel<T>::Variant::launch(Device& device, FusedArguments<T> arguments
                                      LowStorageUpdate<T> update) const {
   const int tiles = arguments.tiles.size();
   if (tiles == 0) return;
-  // A short range is spread thinly over the whole chip.
+  // A short range of tiles uses fewer teams per block, so that it still spreads over all SMs.
   const int teams = std::min(most_teams_, groups_of(multiprocessors_, tiles));
   const int blocks = std::min(multiprocessors_, groups_of(teams, tiles));
   arguments.operators = operators_.data();

@@ -1,4 +1,4 @@
-// What the fused kernel's host side and device side agree on.
+// The launch plan that the fused kernel's host and device code share.
 #pragma once
 
 #include "core/arithmetic.hpp"
@@ -8,17 +8,17 @@
 
 namespace curlew::gpu {
 
-/// What a team asks the L2 cache for ahead of its need, beyond its own tile's residual.
+/// What a team prefetches into L2, besides its current tile's residual.
 enum class LookAhead {
   nothing,
-  geometry,  ///< of its next tile, and the fields of this tile's distant neighbours
-  next_tile  ///< all of it, which pays only where tiles are small
+  geometry,  ///< the next tile's geometry, and the fields of this tile's distant neighbours
+  next_tile  ///< all of the next tile, which pays only at low orders
 };
 
-/// How the work is laid on the GPU. A team of warps takes one tile, and each warp a share of its nodes.
+/// The launch configuration. A team of warps takes one tile, and each warp a share of its nodes.
 struct FusedTuning {
   int team_warps;
-  int most_teams;  ///< in a block; fewer where shared memory runs out
+  int most_teams;  ///< per block; fewer if shared memory runs out
   bool resident;   ///< whether the operators stay in shared memory, or stream through the caches
   int unroll;      ///< of the loops over the products
   LookAhead look_ahead = LookAhead::nothing;
@@ -42,14 +42,14 @@ struct FusedPlan {
   constexpr int blocks_per_warp() const { return groups_of(tuning.team_warps, curl_steps()); }
   constexpr int output_blocks() const { return blocks_per_warp() * tuning.team_warps; }
 
-  /// A general tile's rates also go to the quadrature's points and back.
+  /// A general tile's rates are also interpolated to the quadrature points, and projected back.
   constexpr int points() const { return kind == TileKind::general ? quadrature_points(order) : 0; }
   constexpr int point_steps() const { return groups_of(node_block, points()); }
   constexpr int point_blocks_per_warp() const { return groups_of(tuning.team_warps, point_steps()); }
   constexpr int point_blocks() const { return point_blocks_per_warp() * tuning.team_warps; }
 
-  /// Each operator is [column block][output block][lane]. First come r, s and t for each curl step, then the
-  /// lift, the way back from the points, and the way to them.
+  /// Each operator is [column block][output block][lane]. Their order is: the r, s and t derivatives for each
+  /// curl step, the lift, the projection from the quadrature points, and the interpolation to them.
   constexpr int lift_start() const { return 3 * curl_steps() * output_blocks() * warp_size; }
   constexpr int from_points_start() const {
     return lift_start() + lift_steps() * output_blocks() * warp_size;
@@ -59,13 +59,13 @@ struct FusedPlan {
   }
   constexpr int fragments() const { return to_points_start() + curl_steps() * point_blocks() * warp_size; }
 
-  /// TF32 products truncate as they add, so the error grows with the chain's length, and would pass 5e-6 at
-  /// these orders. There each step is summed apart and added with rounding.
+  /// TF32 products truncate as they accumulate, so the error grows with the length of the sum, and would
+  /// exceed 5e-6 at these orders. There, each step is accumulated separately and added with rounding.
   constexpr bool rounds_sums() const { return real_bytes == 4 && order >= (kind == TileKind::plain ? 7 : 6); }
 
   constexpr int team_threads() const { return tuning.team_warps * warp_size; }
   constexpr int tile_bytes() const { return FieldLayout::by_element(nodes()).values_per_tile() * real_bytes; }
-  /// Where the warps hand each other their sums between two products.
+  /// The shared memory in which a team's warps exchange sums between two products.
   constexpr int handover_bytes() const {
     const int blocks = kind == TileKind::general ? std::max(output_blocks(), point_blocks()) : 0;
     return FieldLayout::by_element(blocks * node_block).values_per_tile() * real_bytes;
@@ -74,7 +74,7 @@ struct FusedPlan {
   constexpr int resident_bytes() const { return tuning.resident ? fragments() * 16 : 0; }
 };
 
-/// The update comes apart from these: nvcc makes slower code of one argument with over 128 bytes.
+/// The update is a separate argument, since nvcc makes slower code for one of over 128 bytes.
 template <class T>
 struct FusedArguments {
   TileRange tiles;

@@ -1,13 +1,13 @@
-// A whole Runge-Kutta stage in one kernel. One block stays on each multiprocessor, and each of its teams
-// takes tile after tile: into shared memory, through the operator and the update, and out again.
+// A whole Runge-Kutta stage in one persistent kernel, with one block per SM. Each team of warps loops over
+// tiles: it loads one into shared memory, applies the operator and the update, and stores it.
 #pragma once
 
 #include "cuda/warp_weights.cuh"
 
 namespace curlew::gpu {
 
-/// Applies the low-storage update to a lane's nodes of `own`. The residual, in FieldLayout::by_fragment,
-/// bypasses the caches, which the neighbour gather needs.
+/// Applies the low-storage update to a lane's nodes of `own`. The residual (FieldLayout::by_fragment) uses
+/// streaming loads and stores, to leave the caches to the neighbour gather.
 template <class Shape, class T>
 __device__ __forceinline__ void apply(const LowStorageUpdate<T>& update, WarpRates<Shape>& rates,
                                       const Medium<T>& medium, int element, T* own) {
@@ -45,7 +45,7 @@ __device__ __forceinline__ void apply(const LowStorageUpdate<T>& update, WarpRat
   if (taint != 0) update.fault.report(element);
 }
 
-/// Of the array that the update reads besides the fields, if any.
+/// Prefetches the array that the update reads besides the fields, if there is one.
 template <class Shape, class T>
 __device__ __forceinline__ void prefetch_stored(const Team<Shape>& team, const LowStorageUpdate<T>& update,
                                                 int tile) {
@@ -71,7 +71,7 @@ __device__ __forceinline__ void look_ahead(const Team<Shape>& team, const FusedA
     team.prefetch(arguments.op.links + ElementRows::link(next * tile_size, 0), faces_per_element * tile_size);
   }
 
-  // Other teams are loading the nearer ones.
+  // Nearer neighbours need no prefetch, since other teams are loading them.
   constexpr int near_tiles = 64;
   if (reach != LookAhead::geometry || link.is_in_halo() ||
       abs(link.element() / tile_size - tile) <= near_tiles)

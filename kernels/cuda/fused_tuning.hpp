@@ -8,8 +8,7 @@ namespace curlew::gpu {
 
 inline constexpr int fully = 64;
 
-// For orders 1 to 8: the fastest of the settings tried on an H100. Most are at the edge of spilling
-// registers.
+// The fastest settings on an H100, for orders 1 to 8. Most are close to spilling registers.
 inline constexpr std::array<FusedTuning, highest_order> single_tunings{{
     {1, 24, true, fully, LookAhead::next_tile},
     {1, 20, true, fully},

@@ -98,7 +98,7 @@ LayerKernel<T>::LayerKernel(Device& device, const ReferenceElement& element)
 
 template <class T>
 void LayerKernel<T>::operator()(const MatchedLayer<T>& layer) const {
-  // The pass over the state wants a thread for each point, but the products leave most of those idle.
+  // The ADE update is best with a thread per point, but the products would leave most of those idle.
   constexpr int best_groups = 24;
   const int points = layer.state_table.points;
   const int groups = std::max(groups_of(rows_per_thread, points), std::min(points, best_groups));

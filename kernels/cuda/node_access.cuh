@@ -1,4 +1,4 @@
-// Wide loads and stores of nodes in FieldLayout::by_element, and the way to a neighbour's face.
+// Vectorised loads and stores of nodes in FieldLayout::by_element, and access to a neighbour's face.
 #pragma once
 
 #include "physics/operator_view.hpp"
@@ -25,7 +25,7 @@ __device__ __forceinline__ void store_node(T* element, int node, const EH<T>& q)
   pairs[2] = {q.H.y, q.H.z};
 }
 
-/// The fields beyond one face. Neighbours, halo slots and walls are all read alike, without a branch.
+/// A face's exterior trace. Neighbours, halo slots and walls are all read alike, without a branch.
 template <class T>
 class OutsideFace {
  public:
@@ -39,7 +39,7 @@ class OutsideFace {
     nodes_ = face_nodes + (in_halo ? faces_per_element : link.face()) * nodes_per_face;
   }
 
-  /// The element beyond has a copy at this address.
+  /// Reads the neighbour from a copy at this address instead, such as one in shared memory.
   __device__ __forceinline__ void read_from(const T* copy) { values_ = copy; }
 
   __device__ __forceinline__ EH<T> operator[](int i) const { return load_node(values_, nodes_[i]); }

@@ -1,4 +1,4 @@
-// The GPU's copies of the functions for incident waves, ports and spectra.
+// GPU instantiations of the functors for TF/SF sources, ports and spectra.
 #include "device/launch.cuh"
 #include "physics/incident_wave.hpp"
 #include "physics/port_circuit.hpp"

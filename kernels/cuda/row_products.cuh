@@ -14,13 +14,13 @@ struct alignas(16) Rows {
   T at[rows_per_thread];
 };
 
-/// As [column][matrix][row group].
+/// Packs matrices as [column][matrix][row group].
 template <class T>
 std::vector<T> in_columns(std::initializer_list<const Matrix*> matrices) {
   return interleaved<T>(matrices, padded_to(rows_per_thread, (*matrices.begin())->rows()));
 }
 
-/// Values of shared memory for one element's operands. An odd count of pairs avoids bank conflicts.
+/// The shared-memory stride between elements, in values. An odd number of pairs avoids bank conflicts.
 CURLEW_HOST_DEVICE constexpr int operand_stride(int operands) { return 2 * (operands * pairs_per_node | 1); }
 
 /// Adds one group of rows, which starts at `rows`, times an element's operands.

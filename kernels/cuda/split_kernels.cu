@@ -1,5 +1,5 @@
-// The kernels have one plan. A block puts the operands of a few elements in shared memory; each thread
-// multiplies out a few rows for one element; the rates leave through shared memory, in whole lines.
+// All three kernels work alike. A block stages the operands of a few elements in shared memory, each thread
+// computes a few rows for one element, and the rates go out through shared memory in coalesced stores.
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
@@ -14,7 +14,7 @@ namespace {
 
 constexpr int block_threads = 256;
 
-constexpr int shared_budget = 40 * 1024;  // every GPU grants this much unasked
+constexpr int shared_budget = 40 * 1024;  // every GPU grants this much without opting in
 
 template <class T>
 struct FaceData {
@@ -22,7 +22,7 @@ struct FaceData {
   FaceLink link;
 };
 
-/// Quotients of small numbers by one multiplication, since the order is not known when compiling.
+/// Divides small integers by one multiplication, since the order is not known at compile time.
 struct Divisor {
   int value;
   unsigned reciprocal;
@@ -46,7 +46,7 @@ struct Job {
   Divisor block_elements, nodes, face_nodes;
 };
 
-/// A block's elements and their room in shared memory, as one thread sees them.
+/// A block's elements and their shared memory, as one thread sees them.
 template <class T>
 class Block {
  public:
@@ -68,7 +68,7 @@ class Block {
   __device__ int row_group() const { return row_group_; }
   __device__ bool has_element() const { return own_ < count_; }
 
-  /// Adds this thread's rows of a matrix with so many groups of rows, times its element's operands.
+  /// Adds this thread's rows of `matrix` times its element's operands to `sums`.
   __device__ void multiply(const Rows<T>* matrix, int row_groups, int columns,
                            EH<T> (&sums)[rows_per_thread]) const {
     add_row_products(matrix + row_group_, row_groups, columns, own_operands(), sums);

@@ -17,7 +17,7 @@ class SplitKernels {
 
   void set_volume_rates(TileRange tiles, const OperatorInput<T>& input, T* rates) const;
   void add_surface_rates(TileRange tiles, const OperatorInput<T>& input, T* rates) const;
-  /// Takes the rates of the general tiles through their weights.
+  /// Applies the weight-adjusted inverse mass matrix to the general tiles' rates (see weights.hpp).
   void weigh_rates(T* rates) const;
 
  private:

@@ -6,7 +6,7 @@
 
 namespace curlew::gpu {
 
-/// The warps that share a tile, and the tile's room in shared memory.
+/// The warps that work on one tile, and that tile's shared memory.
 template <class Shape>
 class Team {
   using T = typename Shape::Real;

@@ -128,7 +128,7 @@ class LaneSums {
     }
   }
 
-  /// Has `multiply` add products to one block's sums for the three axes.
+  /// Calls `multiply` to accumulate products into one block's sums for the three axes.
   template <class Multiply>
   __device__ __forceinline__ void add_to_block(int block, const Multiply& multiply) {
     if constexpr (rounds_sums) {
@@ -146,7 +146,7 @@ class LaneSums {
     }
   }
 
-  /// One column block of an operator that treats the axes alike. `fragments` is this lane's first.
+  /// Multiplies all three axes by one column block of an operator. `fragments` is this lane's first.
   __device__ __forceinline__ void add_products(const Operands<T>& left,
                                                const OperatorFragment<T>* fragments) {
 #pragma unroll

@@ -38,7 +38,7 @@ class WarpRates
         slot_(lane % 4),
         first_node_(warp * blocks * node_block + slot_) {}
 
-  /// The last few may lie beyond the element's.
+  /// The node of this lane's i-th sum. The last few may be padding, beyond the element's nodes.
   __device__ __forceinline__ int node(int i) const { return first_node_ + 4 * i; }
 
   /// Must come before the flux, since it changes the sums to Cartesian components.
@@ -52,7 +52,7 @@ class WarpRates
         const int source_node = min(node_block * step + 4 * half + slot_, element_nodes - 1);
         sources.set(half, curl_sources(edges, load_node(own_, source_node)));
       }
-      // Sums that are rounded take all three directions at once. Others run faster one direction at a time.
+      // With `rounds_sums`, all three directions go at once. Otherwise one at a time is faster.
       constexpr int directions = Shape::plan.rounds_sums() ? 3 : 1;
 #pragma unroll
       for (int first = 0; first < 3; first += directions) {

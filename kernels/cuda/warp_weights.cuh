@@ -1,7 +1,7 @@
-// A general tile's rates, to the quadrature's points, through the weights, and back, on the tensor cores.
+// Applies a general tile's weights on the tensor cores: interpolation, weights, projection (see weights.hpp).
 //
-// A lane's sums are already laid out as the next product's operands. So the warps of a team hand them over
-// lane to lane, through shared memory, with no shuffle and no bank conflict.
+// A lane's accumulators already have the layout of the next product's operands, so a team's warps exchange
+// them lane to lane through shared memory, with no shuffle and no bank conflict.
 #pragma once
 
 #include "cuda/team.cuh"

@@ -1,6 +1,6 @@
-// The fields that a case applies to its particles. Each kind gives E and B at a point and a time. Before a
-// step, it says how far that may reach and still see every cell. After one, it says what share of it can be
-// trusted, since it met no border, jump or narrow bump. All is SI, but time is c t, in metres.
+// The external fields that act on particles. Each kind gives E and B at a point and a time. Before a step,
+// `reach` limits its length so that it skips no map cell. After it, `trusted_share` gives the fraction that
+// crossed no border, jump or narrow peak. Units are SI, except that time is c t, in metres.
 #pragma once
 
 #include "core/constants.hpp"
@@ -34,24 +34,24 @@ struct UniformField {
   CURLEW_HOST_DEVICE T reach(const Vec3<T>& /*at*/) const { return endless<T>; }
 };
 
-/// A step has no sample in half of its length, and one node's bump is two cells wide.
+/// The longest step, in map cells. Samples are up to half a step apart, and a node affects two cells.
 inline constexpr float cells_a_step = 3.75;
 
-/// Whole turns are taken off before it loses digits.
+/// Reduces an angle to [-π, π] in double precision, before rounding it to T.
 template <class T>
 CURLEW_HOST_DEVICE T reduced(double angle) {
   return static_cast<T>(angle - two_pi * std::rint(angle * (1 / two_pi)));
 }
 
-/// The E or the B of one map, where it stands.
+/// One field map of E or B, with its position and orientation.
 template <class T>
 struct PlacedMap {
   VectorTable<T> table;  ///< if cylindrical, the axes and components are r, φ and z
   bool is_electric, is_cylindrical;
   Point offset;
   Mat3<T> rotation;
-  double wave_number, phase;  ///< it is multiplied by the cosine of  wave_number × time + phase
-  const T* reaches[3];        ///< from each node of an uneven axis
+  double wave_number, phase;  ///< the map is scaled by cos(wave_number × time + phase)
+  const T* reaches[3];        ///< the step limit at each node of a non-uniform axis
   MapSeams<T> seams;
 
   CURLEW_HOST_DEVICE Vec3<T> operator()(const Point& at, double time) const {
@@ -67,7 +67,7 @@ struct PlacedMap {
     return std::cos(reduced<T>(wave_number * time + phase)) * (rotation * value);
   }
 
-  /// A step may span a few cells, or go as far as the map is away.
+  /// The longest step from this point: a few cells, or the distance to the map if that is more.
   CURLEW_HOST_DEVICE T reach(const Point& at) const {
     const Vec3<T> in_table = to_table(to_local(at));
     T near = endless<T>;
@@ -116,7 +116,7 @@ struct FieldSum {
   int mode_count;
   double* mode_counts;  ///< a row of ModeCount for each mode
 
-  /// It is NaN where a map or a mode should know the field, and does not.
+  /// The result is NaN where a map has a gap, or beyond the cut of a mode.
   CURLEW_OUT_OF_LINE EB<T> operator()(Point at, double time, ModeTrace& trace) const {
     EB<T> sum = uniform;
     if (formulas.length > 0) {
@@ -141,7 +141,7 @@ struct FieldSum {
       sum = {sum.E + cosine * value.at[0] + sine * value.at[2],
              sum.B + cosine * value.at[1] + sine * value.at[3]};
     }
-    // Modes may be set end to end, and then each carries on from the other's cut.
+    // Modes may be placed end to end, so a point beyond one's cut is valid if it is inside another.
     if (is_beyond_a_cut && !is_in_a_mode) sum.E.x = std::numeric_limits<T>::quiet_NaN();
     return sum;
   }
@@ -155,7 +155,7 @@ struct FieldSum {
     return share;
   }
 
-  /// Notes each mode whose middle this move comes abreast of.
+  /// Records in `trace` each mode whose centre the move passes at closest approach.
   CURLEW_OUT_OF_LINE void follow(Point from, Point by, ModeTrace& trace) const {
     trace.has_moved = true;
     for (int i = 0; i < mode_count; ++i) {
@@ -172,8 +172,8 @@ struct FieldSum {
   }
 };
 
-/// Places and times are added up in double precision, whatever T is. Rounding would blur a jump in the field,
-/// and so change the energy of a particle at each crossing.
+/// Any FieldSum. Positions and times are added in double precision whatever T is, since rounding would blur a
+/// jump in the field, and so change a particle's energy at each crossing.
 template <class T>
 struct GeneralField {
   using Real = T;
@@ -181,13 +181,13 @@ struct GeneralField {
   static constexpr bool may_have_e = true;
 
   const FieldSum<T>* sum;
-  double epoch = 0;  ///< what the time counts from
-  Point origin{};    ///< and the position
+  double epoch = 0;  ///< added to each time
+  Point origin{};    ///< added to each position
   ModeTrace trace{};
 
   template <class U>
   CURLEW_HOST_DEVICE EB<T> operator()(const Vec3<U>& at, double time) {
-    ModeTrace own = trace;  // a copy, so that no address of its owner's escapes
+    ModeTrace own = trace;  // a local copy, so that the address of *this does not escape
     const EB<T> value = (*sum)(origin + convert<double>(at), epoch + time, own);
     trace = own;
     return value;
@@ -211,7 +211,7 @@ struct GeneralField {
         leeway, trace.cell);
   }
 
-  /// For each step that a charged track has taken.
+  /// Call this after each accepted step of a charged track.
   CURLEW_HOST_DEVICE void follow(const Point& from, const Point& by) {
     if (sum->mode_count == 0) return;
     ModeTrace own = trace;
@@ -219,31 +219,31 @@ struct GeneralField {
     trace = own;
   }
 
-  /// After its last.
+  /// Call this after the track's last step.
   CURLEW_HOST_DEVICE void count_the_track() const {
     if (trace.has_moved) trace.add_to(sum->mode_counts, sum->mode_count);
   }
 };
 
-/// The commonest case, made fast: one evenly spaced, linear map of B about z, with no creases. Each thread
-/// keeps its last cell in registers, since the stages of a step mostly share one, and lanes seldom do.
+/// The fast path for the commonest case: one uniform, bilinear r-z map of B with no kinks. Each thread caches
+/// its last cell in registers, since a step's stages mostly share a cell, and lanes seldom do.
 template <class T>
 struct SolenoidField {
   using Real = T;
   static constexpr bool is_uniform = false, is_general = false;
   static constexpr bool may_have_e = false;
 
-  /// Of 1, r, z and r z, where those go from 0 to 1 across the cell.
+  /// The coefficients of 1, r, z and r z, where r and z go from 0 to 1 across the cell.
   struct alignas(16) Cell {
     T radial[4], axial[4];
   };
 
-  /// Likewise, of Bφ. Few maps have any, so it is kept out of the registers.
+  /// The same coefficients for Bφ. Few maps have any, so they are not cached in registers.
   struct alignas(16) Twist {
     T azimuthal[4];
   };
 
-  /// Places along it are measured in cells.
+  /// Coordinates along an axis are measured in cells.
   struct Axis {
     T per_length;
     T low, high;  ///< the table's ends, with room for rounding
@@ -255,9 +255,9 @@ struct SolenoidField {
   Axis radial, axial;
   Vec3<T> origin;  ///< of both axes
   T few_cells;
-  const Cell* cells;         ///< [r][z], and then one of zeros for all that is outside
-  const Twist* twists;       ///< likewise, or null
-  const MapSeams<T>* seams;  ///< about the origin
+  const Cell* cells;         ///< [r][z], and then a cell of zeros for points outside the map
+  const Twist* twists;       ///< indexed as `cells`; null if there is no Bφ
+  const MapSeams<T>* seams;  ///< relative to `origin`
   int last_index = -1;
   Cell last{};
 
@@ -295,7 +295,7 @@ struct SolenoidField {
 
   CURLEW_HOST_DEVICE T trusted_share(Arc<T> arc, const Leeway<T>& leeway) const {
     arc.start = arc.start - origin;
-    // Nearly all steps are well inside. With no E, none speeds up.
+    // Most steps are well inside the map. Without E the speed cannot rise, which bounds the path.
     const T square = dot(arc.first_slope, arc.first_slope) + std::numeric_limits<T>::min();
     const T path = square * inverse_sqrt(square);
     const T room = radial.high * (1 / radial.per_length) - path;

@@ -23,7 +23,7 @@ CURLEW_HOST_DEVICE void atomic_add(double& sum, double term) {
 #endif
 }
 
-/// A vector that a recent GPU adds to in one operation.
+/// A vector that is aligned for the four-float atomic add of sm_90 and later.
 template <class T>
 struct alignas(4 * sizeof(T)) SummedVector {
   Vec3<T> value;
@@ -45,7 +45,7 @@ CURLEW_HOST_DEVICE void atomic_add(SummedVector<T>& sum, const Vec3<T>& term) {
 #endif
 }
 
-/// Adds 1, and returns what it held.
+/// An atomic increment, which returns the old value.
 CURLEW_HOST_DEVICE int take_a_number(int& counter) {
 #ifdef __CUDA_ARCH__
   return atomicAdd(&counter, 1);
@@ -54,7 +54,7 @@ CURLEW_HOST_DEVICE int take_a_number(int& counter) {
 #endif
 }
 
-/// Stores the value if the place holds 0. Returns what it held.
+/// Compare-and-swap: stores `value` if `place` is 0. Returns the old value.
 CURLEW_HOST_DEVICE std::uint64_t atomic_claim(std::uint64_t& place, std::uint64_t value) {
 #ifdef __CUDA_ARCH__
   return atomicCAS(reinterpret_cast<unsigned long long*>(&place), 0, value);
@@ -65,7 +65,7 @@ CURLEW_HOST_DEVICE std::uint64_t atomic_claim(std::uint64_t& place, std::uint64_
 #endif
 }
 
-/// For a flag that many threads may raise, and none lowers.
+/// Sets a flag that many threads may set, and none clears.
 CURLEW_HOST_DEVICE void raise_flag(int& flag) {
 #ifdef __CUDA_ARCH__
   if (flag == 0) flag = 1;

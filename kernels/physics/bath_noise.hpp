@@ -9,13 +9,13 @@
 
 namespace curlew {
 
-/// Three normal deviates that depend on the key, the site and the step alone. They reach 6.7 deviations.
+/// Three normal deviates from a counter-based RNG of (key, site, step). Their tails end at 6.7 σ.
 template <class T>
 CURLEW_HOST_DEVICE Vec3<T> bath_noise(std::uint64_t key, std::int64_t site, std::int64_t step) {
   const auto low = [](auto word) { return static_cast<std::uint32_t>(word); };
   const auto bits = r123::Philox4x32()({{low(site), low(site >> 32), low(step), low(step >> 32)}},
                                        {{low(key), low(key >> 32)}});
-  // Box and Muller's pairs.
+  // The Box-Muller transform.
   const auto uniform = [&](int word) {
     return (static_cast<T>(bits.v[word]) + T{0.5}) * static_cast<T>(0x1p-32);
   };

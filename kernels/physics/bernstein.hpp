@@ -1,5 +1,5 @@
-// Polynomials on a tetrahedron, as sums of products of its corners' weights. Unlike powers of r, s and t,
-// these keep their digits in single precision; and unlike nodal polynomials, they cost a multiplication each.
+// Polynomials on a tetrahedron in the Bernstein basis: products of barycentric coordinates. Unlike monomials
+// they are well conditioned in single precision, and unlike nodal polynomials each costs one multiplication.
 #pragma once
 
 #include <type_traits>
@@ -9,7 +9,7 @@
 
 namespace curlew {
 
-/// Calls `visit(number, product)` for each product of `order` weights, in the order of `multi_indices`.
+/// Calls `visit(index, value)` for each unscaled Bernstein polynomial, in the order of `multi_indices`.
 template <int order, class T>
 CURLEW_HOST_DEVICE void for_each_product(const Vec3<T>& place, const auto& visit) {
   T powers[4][order + 1] = {{1}, {1}, {1}, {1}};
@@ -34,7 +34,7 @@ CURLEW_HOST_DEVICE void for_each_product(const Vec3<T>& place, const auto& visit
   }
 }
 
-/// Calls `work` with the order, from 1 to 8, as a constant.
+/// Calls `work` with the order, from 1 to 8, as a compile-time constant.
 template <int candidate = 1>
 CURLEW_HOST_DEVICE void with_order(int order, const auto& work) {
   if (order == candidate) return work(std::integral_constant<int, candidate>());
@@ -60,13 +60,13 @@ CURLEW_OUT_OF_LINE FourVectors<T> sum_series(int order, const FourVectors<T>* co
   return sum;
 }
 
-/// An element's map at one place.
+/// An element's geometric map at one point.
 template <class T>
 struct LocalFrame {
   Mat3<T> gradients;  ///< of r, s and t
   Vec3<T> offset;     ///< from corner 0
 
-  /// From the tangents along r, s and t, and the offset.
+  /// Builds the frame from the tangents along r, s and t, and the offset.
   CURLEW_HOST_DEVICE static LocalFrame of(const FourVectors<T>& shape) {
     return {inverse(transposed(Mat3<T>{shape.at[0], shape.at[1], shape.at[2]})), shape.at[3]};
   }

@@ -1,4 +1,4 @@
-// Curved tracks as straight segments that score their true path.
+// Cuts curved tracks into straight chords, weighted so that a tally scores the true path length.
 #pragma once
 
 #include "physics/segment.hpp"
@@ -13,7 +13,7 @@ struct ChordedParticle {
   double weight, mass;
 };
 
-/// One step of a track, as the cubic with its ends and its directions there.
+/// One step of a track, as the cubic Hermite curve through its end points and directions.
 class StepCurve {
  public:
   CURLEW_HOST_DEVICE StepCurve(const Kinematics<double>& from, const Kinematics<double>& to, double mass)
@@ -25,7 +25,7 @@ class StepCurve {
         first_energy_(kinetic_energy(from.momentum, mass)),
         last_energy_(kinetic_energy(to.momentum, mass)) {}
 
-  /// So many keep within `sagitta` of it, and if that matters, within 1% of its energy.
+  /// How many chords stay within `sagitta` of the curve and, if `energy_matters`, within 1% in energy.
   CURLEW_HOST_DEVICE int chords(double sagitta, bool energy_matters) const {
     if (!(path_ > 0)) return 0;
     constexpr double most = 1000;
@@ -38,7 +38,7 @@ class StepCurve {
         std::ceil(std::min(std::max({1.0, std::sqrt(curvature / (4 * sagitta)), for_energy}), most)));
   }
 
-  /// Its weight is the path that it stands for, over its length.
+  /// The chord's weight is its arc length divided by its own length.
   CURLEW_HOST_DEVICE Segment chord(int index, int count) const {
     const Point start = at(static_cast<double>(index) / count);
     const Point end = at(static_cast<double>(index + 1) / count);
@@ -65,8 +65,8 @@ class StepCurve {
   double first_energy_, last_energy_;
 };
 
-/// One item is one particle, and one history. Its chords are those from `first_chords[item]` to the next
-/// item's, after `skipped` ones. With no `chords`, it only counts them, into `first_chords[item]`.
+/// One item is one particle, and one history. After `skipped` chords, it fills `chords` from
+/// `first_chords[item]` to the next item's. If `chords` is null, it only counts them, into `first_chords`.
 struct CutIntoChords {
   const ChordedParticle* particles;
   const TrackPoint* points;

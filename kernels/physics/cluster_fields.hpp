@@ -14,33 +14,33 @@ enum class ClusterStatus : std::uint8_t {
   step_limit
 };
 
-/// What a cluster has beside its sites.
+/// The state of a cluster as a whole, apart from its sites.
 struct ClusterHead {
-  Point anchor;        ///< in metres; its first site with mass stays there
-  Vec3<double> drift;  ///< the velocity of that site, in its own units. Weak forces add up in it.
+  Point anchor;        ///< the position of the first site with mass, in metres
+  Vec3<double> drift;  ///< that site's velocity, in cluster units; double, so that weak forces add up
   double time;         ///< in seconds
-  double last_step;    ///< in its own units
-  double jerk;         ///< how fast E last changed an acceleration, likewise
+  double last_step;    ///< in cluster units
+  double jerk;         ///< the latest rate of change of the acceleration by E, in cluster units
   std::int64_t id, steps;
   std::int32_t element;
   ClusterStatus status;
-  bool is_leaving;  ///< for another rank, by `face`, when the fields' step ends
+  bool is_leaving;  ///< it moves to another rank through `face` when the field step ends
   bool has_left;
-  bool is_coarse;  ///< a step that adapts has been far beyond its tolerance
+  bool is_coarse;  ///< an adaptive step has far exceeded its tolerance
   std::uint8_t face;
 };
 
-/// The fields at a cluster's sites, in SI. Only general ones vary, or have a mesh.
+/// The fields at a cluster's sites, in SI. Unless `is_general`, they are uniform and there is no mesh.
 template <class T, bool is_general>
 struct ClusterFields {
   EB<T> uniform;
-  GeneralField<double> applied;  ///< its sum may be null. A cluster is tiny, so its forces need the digits.
+  GeneralField<double> applied;  ///< its sum may be null; double, since a cluster is tiny
   ParticleFields<T, true> mesh;  ///< its elements may be null
   const Gate* gates;
 
   CURLEW_HOST_DEVICE bool has_a_mesh() const { return is_general && mesh.elements != nullptr; }
 
-  /// All sites take the polynomials of the anchor's element.
+  /// All sites use the polynomials of the element that holds the anchor.
   CURLEW_HOST_DEVICE EB<T> operator()(const ClusterHead& head, const Point& offset) {
     EB<T> sum = uniform;
     if constexpr (is_general) {
@@ -57,11 +57,10 @@ struct ClusterFields {
     return sum;
   }
 
-  /// Follows the anchor through the faces. Returns the inward normal of a reflecting wall that it is beyond,
-  /// or 0.
+  /// Walks the anchor to its element. Returns the inward normal of a reflecting wall that it crossed, or 0.
   CURLEW_HOST_DEVICE Point follow(ClusterHead& head) const {
     head.is_leaving = false;
-    // It moves a small part of an element a step. What is left of a longer walk waits for the next.
+    // A step covers a small part of an element. The rest of a longer walk waits for the next step.
     constexpr int most_faces = 64;
     for (int faces = 0; faces < most_faces; ++faces) {
       const ParticleElement<T>& element = mesh.elements[head.element];
@@ -101,7 +100,7 @@ struct ClusterFields {
   CURLEW_HOST_DEVICE Point place_of(int index, const Point& position) const {
     const ParticleElement<T>& element = mesh.elements[index];
     Point place = convert<double>(element.gradients) * (position - element.origin);
-    // The point is in the element or close by, where Newton's method needs no more.
+    // The point is in or near the element, so a few Newton iterations suffice.
     constexpr int steps = 6;
     for (int step = 0; step < steps && element.curved >= 0; ++step) {
       const Point change = convert<double>(mesh.gradients(element, convert<T>(place))) *

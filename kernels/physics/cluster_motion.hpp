@@ -8,7 +8,7 @@
 
 namespace curlew {
 
-/// What the clusters of one set share. It is in their own units unless noted.
+/// The parameters that all clusters of a set share, in cluster units unless noted.
 template <class T>
 struct ClusterRules {
   std::span<const SiteKind<T>> kinds;
@@ -17,27 +17,27 @@ struct ClusterRules {
   Constraints<T> constraints;
   int anchor;
   double metres, seconds;
-  T per_e, per_b;  ///< from SI
+  T per_e, per_b;  ///< factors from SI to cluster units
   bool has_b;
   bool is_charged;  ///< at any site
 
-  double fixed_step;  ///< 0 if they adapt
-  T tolerance;        ///< of those that adapt
+  double fixed_step;  ///< 0 for adaptive steps
+  T tolerance;        ///< of adaptive steps
   double longest_step;
-  std::int64_t most_steps;  ///< in one launch of those that adapt, or in one fixed step that is split
-  Leeway<double> leeway;    ///< of a site in the applied fields, in SI
+  std::int64_t most_steps;  ///< per launch if adaptive, or else per fixed step that is split
+  Leeway<double> leeway;    ///< for a site in the applied fields, in SI
 
-  T damping_rate, thermal_energy;  ///< the first is 0 without a bath
+  T damping_rate, thermal_energy;  ///< the rate is 0 without a heat bath
   std::uint64_t noise_key;
 };
 
-/// Of one cluster, in its own units. The dipole is about its centre of mass.
+/// One cluster's observables, in cluster units. The dipole moment is about its centre of mass.
 struct ClusterReading {
   enum Entry : int { count, dipole_x, dipole_y, dipole_z, kinetic_energy, dipole_energy, entries };
   double values[entries];
 };
 
-/// Leapfrog steps of one cluster, with or without a bath.
+/// Leapfrog integration of one cluster, with an optional Langevin heat bath.
 template <class T, bool is_general>
 class ClusterMotion {
  public:
@@ -52,13 +52,13 @@ class ClusterMotion {
 
   CURLEW_HOST_DEVICE const ClusterHead& head() const { return head_; }
 
-  /// To that time, in seconds. If it `reads`, each site's `move` is then its velocity at that time.
+  /// Advances to `until`, in seconds. If `reads`, each site's `move` then holds its velocity at that time.
   CURLEW_HOST_DEVICE void run(double until, bool reads) {
     const double span = (until - head_.time) / rules_.seconds;
     const bool is_fixed = rules_.fixed_step > 0;
     double fixed_left = is_fixed ? steps_within(span, rules_.fixed_step) : 0;
     const double fixed_length = is_fixed ? span / fixed_left : 0;
-    double rest = 0;  // of the span, or of one fixed step
+    double rest = 0;  // what remains of the span, or of one fixed step
     if (head_.steps == 0) settle_velocities(0);
     for (std::int64_t taken = 0; head_.status == ClusterStatus::flying; ++taken) {
       if (fields_.has_a_mesh()) meet_the_mesh();
@@ -83,7 +83,7 @@ class ClusterMotion {
     }
   }
 
-  /// After `run`.
+  /// Call this after `run`.
   CURLEW_HOST_DEVICE void count_the_track() const {
     if constexpr (is_general) fields_.applied.count_the_track();
   }
@@ -162,13 +162,13 @@ class ClusterMotion {
     if (change * head_.last_step * head_.last_step > 100 * rules_.tolerance) head_.is_coarse = true;
   }
 
-  /// B acts on the velocities at the positions' time, which in turn depend on the forces.
+  /// The magnetic force needs the velocities at the positions' time, which depend on the forces: iterate.
   CURLEW_HOST_DEVICE void find_forces(bool needs_velocities) {
     sample_fields();
     const auto half = static_cast<T>(head_.last_step / 2);
     const T turn = rules_.has_b ? half * gyration_rate() : 0;
     if (turn > T{0.5}) fail(ClusterStatus::spins_too_fast);
-    // Each round gains a factor of `turn`.
+    // Each iteration reduces the error by the factor `turn`.
     T error = rules_.has_b && turn <= T{0.5} ? 1 : 0;
     for (bool with_b = false; true; with_b = true, error *= turn) {
       sum_forces(with_b);
@@ -190,14 +190,14 @@ class ClusterMotion {
     return std::isfinite(sum);
   }
 
-  /// At least that of any site.
+  /// An upper bound on the cyclotron frequency of any site.
   CURLEW_HOST_DEVICE T gyration_rate() const {
     T most = 0;
     for (int i = 0; i < count_; ++i) most = std::max(most, rules_.kinds[i].response * norm(sites_[i].b));
     return most;
   }
 
-  /// The step over which the strongest acceleration, be it by a field or in turning, makes the tolerance.
+  /// The adaptive step: sqrt(tolerance / a), with a the largest acceleration, by a field or centripetal.
   CURLEW_HOST_DEVICE double adapted_step() const {
     T most = 0;
     for_each_mass([&](const Site<T>& site, const SiteKind<T>& kind, int) {
@@ -211,7 +211,7 @@ class ClusterMotion {
     }
     double length = std::min(rules_.longest_step, double{std::sqrt(rules_.tolerance / most)});
     if (rules_.has_b) length = std::min(length, 0.2 / gyration_rate());
-    // A field that varies may be 0 just now. So steps start short, grow slowly, and heed its change.
+    // A varying field may be 0 right now, so steps start short, grow slowly, and are limited by the jerk.
     if (is_general) {
       length = std::min(
           {length, head_.steps > 0 ? 2 * head_.last_step : 1e-6, std::cbrt(rules_.tolerance / head_.jerk)});
@@ -225,7 +225,7 @@ class ClusterMotion {
 
   CURLEW_HOST_DEVICE bool has_applied_fields() const { return is_general && fields_.applied.sum != nullptr; }
 
-  /// A step of at most this length, in which no site passes over a border, a jump or a bump of those fields.
+  /// Shortens `length` so that no site steps over a border, a jump or a peak of the applied fields.
   CURLEW_HOST_DEVICE double resolving_step(double length) const {
     if (!has_applied_fields()) return length;
     length = std::min(
@@ -236,8 +236,8 @@ class ClusterMotion {
     return length;
   }
 
-  /// A step has only one sample, so it takes a small part of what the fields trust. It thus creeps up to a
-  /// jump, and it does not matter that constraints and a bath bend the site's path.
+  /// Leapfrog samples the field once per step, so it takes only a small part of the trusted length. It thus
+  /// approaches a jump gradually, even though constraints and a bath bend the site's path.
   CURLEW_HOST_DEVICE double resolving_step_of(int index, double length) const {
     constexpr double steps_ahead = 8;
     const Site<T>& site = sites_[index];
@@ -254,8 +254,8 @@ class ClusterMotion {
     const double share = fields_.applied.trusted_share(arc, rules_.leeway);
     if (!(share < 1) || count_ == 1) return share * length;
 
-    // A far shorter move than the cluster's size is lost in the rounding of its offsets and constraints. So
-    // only a change in time may shorten the step further.
+    // A move far smaller than the cluster is lost in the rounding of its offsets and constraints, so only a
+    // feature in time may shorten the step further.
     constexpr double least_move = 1e-4;
     const double least_share = least_move * rules_.metres * steps_ahead / (norm(slope) + norm(bend));
     if (share >= least_share) return share * length;
@@ -268,7 +268,7 @@ class ClusterMotion {
     const auto kick = static_cast<T>((head_.last_step + length) / 2);
     rules_.damping_rate > 0 ? drift_in_the_bath(kick, dt) : drift(kick, dt);
 
-    // The constraints' share of each move goes into the velocity.
+    // The constraints' correction to each move is added to the velocity. `force` saves the old move.
     for_each_mass([&](Site<T>& site, const SiteKind<T>&, int) { site.force = site.move; });
     if (!rules_.constraints.hold_lengths(sites_, scratch_)) fail(ClusterStatus::unconstrained);
     const Vec3<T> common = sites_[rules_.anchor].move;
@@ -296,7 +296,7 @@ class ClusterMotion {
     });
   }
 
-  /// The bath acts in the middle of the drift (Zhang and others, 2019).
+  /// The thermostat acts in the middle of the drift (Zhang and others, 2019).
   CURLEW_HOST_DEVICE void drift_in_the_bath(T kick, T dt) {
     kick_into_moves(kick);
     const T lost = -std::expm1(-rules_.damping_rate * dt);
@@ -343,7 +343,7 @@ struct MoveClusters {
     const bool moves = heads[item].status == ClusterStatus::flying && !heads[item].has_left;
     if (!moves && readings != nullptr) readings[item] = {};
     if (!moves) return;
-    // A GPU interleaves its threads' own arrays, so a small cluster is much quicker there.
+    // A GPU interleaves thread-local arrays, so a small cluster is much faster in a local copy.
     constexpr std::size_t few = 8;
     Site<T> own_sites[few];
     T own_scratch[2 * few];
@@ -363,7 +363,7 @@ struct MoveClusters {
   }
 };
 
-/// Terms of the sum of one entry. The one after the last counts the clusters that have failed.
+/// The terms of one ClusterReading entry's sum. With `entry` = `entries`, it counts the failed clusters.
 struct ClusterTerms {
   const ClusterHead* heads;
   const ClusterReading* readings;

@@ -7,11 +7,11 @@
 
 namespace curlew {
 
-/// All is in a cluster's own units, in which its size and its mass are 1.
+/// One site of a cluster, in cluster units: the cluster's size and mass are 1.
 template <class T>
 struct Site {
   Vec3<T> offset;    ///< from the cluster's anchor
-  Vec3<T> velocity;  ///< less the cluster's drift, and half a step behind
+  Vec3<T> velocity;  ///< relative to the cluster's drift, and half a step behind
   Vec3<T> move;      ///< what constraints act on: a step's displacement, or a velocity
   Vec3<T> force;
   Vec3<T> e, b;
@@ -21,7 +21,7 @@ template <class T>
 struct SiteKind {
   T charge, mass;
   T inverse_mass;  ///< 0 for a virtual site
-  T response;      ///< the size of its charge over its mass, or a virtual site's over the least
+  T response;      ///< |charge| / mass; a virtual site uses the smallest mass
 };
 
 }  // namespace curlew

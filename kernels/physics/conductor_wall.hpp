@@ -1,14 +1,14 @@
-// The wall of a good conductor:  E = Zs K  along it, with K = H × n  and  Zs = sqrt(s μ / σ).
+// The surface impedance boundary of a good conductor:  E_t = Zs K,  K = H × n,  Zs = sqrt(s μ / σ).
 //
-// Zs is a ladder: a sum of r s / (s + p), each rung a resistor beside an inductor, and so passive. The main
-// kernel sees a perfect conductor, with this E along it instead of none.
+// Zs is approximated by a passive ladder, Σ r s / (s + p), in which each rung is a resistor in parallel with
+// an inductor. The main kernel treats the wall as a PEC whose tangential E is this value instead of zero.
 #pragma once
 
 #include "physics/term_views.hpp"
 
 namespace curlew {
 
-/// The square root of s, for s up to about 1.
+/// A rational approximation of sqrt(s), for |s| up to about 1.
 template <class T>
 struct Ladder {
   static constexpr int most_rungs = 40;
@@ -24,8 +24,8 @@ template <class T>
 struct WallNode {
   int element, node;
   Vec3<T> tangents[2];    ///< their cross product is the outward normal
-  T resistance_units[2];  ///< of the ladder along each tangent; a curved face stretches them apart
-  T rate_unit;            ///< of the ladder's poles
+  T resistance_units[2];  ///< the ladder's scale along each tangent; they differ on a curved face
+  T rate_unit;            ///< the scale of the ladder's poles
   T impedance_inside;
 };
 
@@ -54,7 +54,7 @@ struct ConductorWall {
   }
 
  private:
-  /// Returns the E on the wall for which E + Z K is what arrives.
+  /// Advances the ladder along one tangent. Returns the wall's E, which solves E + Z K = `arriving`.
   CURLEW_HOST_DEVICE T advance(const WallNode<T>& at, T unit, T arriving, std::int64_t first) const {
     T stored_drop = 0;
     for (int k = 0; k < ladder.rungs; ++k) {

@@ -11,7 +11,7 @@ namespace curlew {
 template <class T>
 struct Constraint {
   int a, b;
-  T square;                    ///< of its length
+  T square;                    ///< the squared length
   int first_entry, end_entry;  ///< its row of CCMA's matrix
 };
 
@@ -21,23 +21,23 @@ struct MatrixEntry {
   T value;
 };
 
-/// Constraints in a row that hang together, and are met by iteration.
+/// A range of coupled constraints, which are solved together by iteration.
 struct ConstraintGroup {
   int first, end;
   bool has_matrix;
 };
 
-/// A cluster's constraints. They correct each site's `move`, by impulses along the present bonds.
+/// A cluster's distance constraints. They correct each site's `move` by impulses along the current bonds.
 template <class T>
 struct Constraints {
   std::span<const Settle> triangles;
   std::span<const ConstraintGroup> groups;
-  std::span<const Constraint<T>> all;  ///< those of the triangles too
+  std::span<const Constraint<T>> all;  ///< including those of the triangles
   const MatrixEntry<T>* entries;
   const SiteKind<T>* kinds;
   T tolerance;  ///< relative
 
-  /// Each is false if it does not converge. `scratch` has a number for each constraint.
+  /// Both return false if they do not converge. `scratch` holds one number per constraint.
   CURLEW_HOST_DEVICE bool hold_lengths(Site<T>* sites, T* scratch) const {
     bool holds = true;
     for (const Settle& triangle : triangles) holds = triangle.hold_lengths(sites) && holds;
@@ -53,15 +53,15 @@ struct Constraints {
   }
 
  private:
-  /// SHAKE meets one constraint after another. CCMA (Eastman and Pande, 2010) finds all of SHAKE's impulses
-  /// first, and multiplies them by an approximate inverse of their coupling. Where a cluster has bent so far
-  /// that this stops gaining, SHAKE goes on.
+  /// SHAKE satisfies one constraint after another. CCMA (Eastman and Pande, 2010) finds all of SHAKE's
+  /// impulses first, and multiplies them by an approximate inverse of their coupling matrix. If a cluster is
+  /// so deformed that CCMA stops converging, SHAKE takes over.
   CURLEW_HOST_DEVICE bool iterate(const ConstraintGroup& group, bool of_lengths, Site<T>* sites,
                                   T* impulses) const {
-    // Near a singular shape, as a ring that has all but folded flat, it is slow. It goes on while it gains.
+    // Convergence is slow near a singular shape, such as a nearly flat ring. Go on while the error falls.
     constexpr int most_rounds = 1'000'000, rounds_a_check = 2000;
     T at_last_check = std::numeric_limits<T>::infinity();
-    // Velocities here count from the anchor's, so a bond's may be nearly three times any true one.
+    // Velocities are relative to the anchor, so a bond's can be nearly three times any true velocity.
     const T for_rates = std::max(tolerance / 3, 8 * std::numeric_limits<T>::epsilon());
     const T allowed = of_lengths ? tolerance : for_rates * fastest_in(group, sites);
     bool uses_matrix = group.has_matrix;
@@ -91,7 +91,7 @@ struct Constraints {
     return false;
   }
 
-  /// In lengths of their bonds a unit of time.
+  /// The largest speed in the group, in bond lengths per unit time.
   CURLEW_HOST_DEVICE T fastest_in(const ConstraintGroup& group, const Site<T>* sites) const {
     T most = 0;
     for (int i = group.first; i < group.end; ++i) {
@@ -101,7 +101,7 @@ struct Constraints {
     return std::sqrt(most);
   }
 
-  /// That which would meet this constraint alone. Returns how far off it is, relative to its length.
+  /// Finds the impulse that would satisfy this constraint alone. Returns its relative violation.
   CURLEW_HOST_DEVICE T find_impulse(const Constraint<T>& own, bool of_lengths, const Site<T>* sites,
                                     T& impulse) const {
     const Vec3<T> bond = sites[own.a].offset - sites[own.b].offset;
@@ -110,7 +110,7 @@ struct Constraints {
     const T miss = of_lengths ? (own.square - dot(bond, bond) - dot(change, change)) / 2 - along : -along;
     const T lever = of_lengths ? own.square + along : own.square;
     impulse = miss / ((kinds[own.a].inverse_mass + kinds[own.b].inverse_mass) * lever);
-    // A bond that has turned by a right angle cannot be mended along its old direction.
+    // A bond that has turned by 90° cannot be corrected along its old direction.
     return lever > 0 ? std::abs(miss) / own.square : std::numeric_limits<T>::infinity();
   }
 

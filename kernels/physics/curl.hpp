@@ -15,7 +15,7 @@ CURLEW_HOST_DEVICE EH<T> curl_sources(const Edges<T>& edges, const EH<T>& q) {
           {-dot(edges.r, q.E), -dot(edges.s, q.E), -dot(edges.t, q.E)}};
 }
 
-/// Takes a reference curl to Cartesian components.
+/// Transforms a curl from reference to Cartesian components.
 template <class T>
 class CurlToCartesian {
  public:
@@ -34,7 +34,7 @@ class CurlToCartesian {
   Vec3<T> r_, s_, t_;
 };
 
-/// From the rates of D and B to those of E and H.
+/// Converts dD/dt and dB/dt to dE/dt and dH/dt.
 template <class T>
 CURLEW_HOST_DEVICE EH<T> rate_in(const Medium<T>& medium, const EH<T>& flux_density_rate) {
   return {medium.inverse_permittivity * flux_density_rate.E,

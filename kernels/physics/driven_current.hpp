@@ -5,11 +5,11 @@
 
 namespace curlew {
 
-/// Adds a fixed pattern of rates, times the waveform's present value. One item is one node.
+/// An impressed current: adds a fixed pattern times the waveform to dE/dt. One item is one node.
 template <class T>
 struct DrivenCurrent {
   NodeItems items;
-  const int* elements;  ///< null for all
+  const int* elements;  ///< null for all elements
   const Vec3<T>* pattern;
   StepValue strength;
   RateSink<T> rates;

@@ -11,7 +11,7 @@ namespace curlew {
 
 inline constexpr double electron_mass_ev = 510998.95;
 
-/// For the formulas of Bethe, and of Berger and Seltzer, with the density effect in Sternheimer's form.
+/// A material for the Bethe and Berger-Seltzer formulas, with Sternheimer's density effect.
 template <class T>
 struct BetheMaterial {
   T strength;              ///< K ρ Z / A; 0 if there is no material
@@ -32,8 +32,8 @@ CURLEW_HOST_DEVICE bool is_electron_or_positron(T mass) {
   return std::abs(mass - static_cast<T>(electron_mass_ev)) < static_cast<T>(0.01 * electron_mass_ev);
 }
 
-/// For a heavy particle of unit charge. The formula peaks for slow particles and then fails, so it is held at
-/// its peak.
+/// Bethe's stopping power for a heavy particle of unit charge. The formula fails below its peak at low speed,
+/// so it is held at the peak there.
 template <class T>
 CURLEW_OUT_OF_LINE T bethe_loss(BetheMaterial<T> material, T momentum, T mass) {
   constexpr auto electron = static_cast<T>(electron_mass_ev);

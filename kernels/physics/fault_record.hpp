@@ -10,15 +10,15 @@
 
 namespace curlew {
 
-/// Zero if all six values are finite, and NaN otherwise. Sums of it stay zero and cannot overflow.
+/// Adds 0 to `taint` if all six values are finite, and NaN otherwise. The sum cannot overflow.
 template <class T>
 CURLEW_HOST_DEVICE T add_taint(T taint, const EH<T>& q) {
   const T zero{};
   return taint + zero * q.E.x + zero * q.E.y + zero * q.E.z + zero * q.H.x + zero * q.H.y + zero * q.H.z;
 }
 
-/// Notes where the fields first stop being finite. The update itself must do so: a NaN spreads by one
-/// element a stage, so any later search would find it everywhere.
+/// Records the stage and element where the fields first become NaN or infinite. The update kernel must do
+/// this itself: a NaN spreads by one element per stage, so a later search would find it everywhere.
 struct FaultRecord {
   using Word = unsigned long long;
   static constexpr Word none = ~Word{0};

@@ -1,11 +1,11 @@
-// The slant of a surface at which an applied field jumps.
+// Finds the normal of a surface across which an applied field jumps, for edge focusing.
 #pragma once
 
 #include "physics/applied_field.hpp"
 
 namespace curlew {
 
-/// A step that lies across a jump. Such a step is only a little longer than the rounding of a position.
+/// A step across a jump. Such a step is only a little longer than the rounding error of a position.
 template <class Field>
 struct EdgeCrossing {
   using T = typename Field::Real;
@@ -14,7 +14,7 @@ struct EdgeCrossing {
   Point middle, along;  ///< the step's middle, and its change of position
   T time;
 
-  /// A vector n with n · along = 1 that is normal to the surface. It is 0 if the field jumps in time instead.
+  /// The surface's normal n, scaled so that n · along = 1. It is 0 if the field jumps in time instead.
   CURLEW_OUT_OF_LINE Point normal() {
     const double length = norm(along);
     const Point heading = 1 / length * along;
@@ -31,8 +31,8 @@ struct EdgeCrossing {
   }
 
  private:
-  static constexpr double aside = 8;       // in lengths of the step
-  static constexpr double farthest = 128;  // which finds a surface that is slanted by up to 86 degrees
+  static constexpr double aside = 8;       // the offset of the probing lines, in step lengths
+  static constexpr double farthest = 128;  // in step lengths; allows a slant of up to 86°
 
   CURLEW_HOST_DEVICE EB<T> at(const Point& offset, double steps) {
     const Point place = middle + offset + steps * along;
@@ -47,7 +47,7 @@ struct EdgeCrossing {
     return norm(a.E - b.E) + static_cast<T>(si::c0) * norm(a.B - b.B);
   }
 
-  /// Where a parallel line meets the surface, by bisection. It is NaN if that line meets none.
+  /// Bisects for where a parallel line at `offset` meets the surface, in step lengths. NaN if it does not.
   CURLEW_OUT_OF_LINE double steps_to_edge(Point offset) {
     double low = -farthest, high = farthest;
     EB<T> before = at(offset, low), after = at(offset, high);

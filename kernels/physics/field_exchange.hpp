@@ -1,4 +1,4 @@
-// Between the solver's fields and particles: what these sample, and what their currents do.
+// The PIC coupling on the field side: prepares the fields for the gather, and applies deposited currents.
 #pragma once
 
 #include "physics/atomic.hpp"
@@ -8,7 +8,7 @@
 
 namespace curlew {
 
-/// The fields as series, into one half of each coefficient. One item is a few coefficients of one element.
+/// Converts nodal E and B to Bernstein series at time level `half`. One item is `rows` coefficients.
 template <class T>
 struct FieldsToSeries {
   static constexpr int rows = 4;
@@ -16,8 +16,8 @@ struct FieldsToSeries {
   OperatorView<T> op;
   FieldView<const T> fields;
   NodeItems items;  ///< whose nodes are the blocks of rows
-  const T* matrix;  ///< [block][node][row]. Node 0 has each row's sum, since the others enter by their
-                    ///< difference from it.
+  const T* matrix;  ///< [block][node][row]. Column 0 holds the row sums, since other nodes enter relative to
+                    ///< node 0.
   int half;
   FourVectors<T>* series;
 
@@ -45,7 +45,7 @@ struct FieldsToSeries {
   }
 };
 
-/// What the moments of a step's currents do to E, before any weights. One item is one node.
+/// Converts a step's current moments to kicks (increments of E), before weights. One item is one node.
 template <class T>
 struct MomentsToKicks {
   OperatorView<T> op;
@@ -70,8 +70,8 @@ struct MomentsToKicks {
   }
 };
 
-/// One of the two products that take the general elements' kicks to the quadrature's points, through their
-/// weights, and back. One item is one row of one element.
+/// One of the two products that weight the kicks of general elements: to the quadrature points, where the
+/// weights apply, or back to the nodes. One item is one row of one element.
 template <class T>
 struct WeighKicks {
   WeightView<T> weights;
@@ -92,18 +92,18 @@ struct WeighKicks {
   }
 };
 
-/// Replaces the kicks that a step took in advance by the true ones, and foresees the next. One item is one
-/// node.
+/// Predictor-corrector: replaces a step's predicted kicks by the true ones, and predicts the next. One item
+/// is one node.
 template <class T>
 struct CorrectKicks {
-  /// How much of the last change is expected again. With this much, a plasma oscillation neither grows nor
+  /// The predictor is kick + trend (kick - last). With this value, a plasma oscillation neither grows nor
   /// decays up to the fourth power of ω dt.
   static constexpr T trend = T{2} / 5;
 
   NodeItems items;
   const Vec3<T>* kicks;
   Vec3<T>*last, *foreseen;
-  typename RateSink<T>::Target fields;  ///< with no array, the kicks are only a first guess
+  typename RateSink<T>::Target fields;  ///< with no array, the kicks only start the predictor
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
     const auto [element, node] = items[item];

@@ -10,7 +10,7 @@
 
 namespace curlew {
 
-/// Kernels take elements eight at a time: the lanes of a CPU vector, or the rows of a tensor-core product.
+/// Kernels work on tiles of eight elements: the SIMD lanes of a CPU, or the rows of a tensor-core product.
 inline constexpr int tile_size = 8;
 
 struct TileRange {
@@ -29,8 +29,7 @@ struct TileRange {
   }
 };
 
-/// Where each value of a field array lies. Tiles follow one another; within a tile, each backend has the
-/// order that suits it.
+/// The memory layout of a field array. Tiles are contiguous, and each backend chooses the order within one.
 struct FieldLayout {
   int nodes;
   int lane_stride, node_stride, axis_stride, e_to_h;
@@ -57,11 +56,11 @@ struct FieldLayout {
   }
 };
 
-/// Numbers the nodes of a list of elements for a generic launch. Eight elements take turns at each node, so
-/// that neighbouring threads read whole lines in every layout.
+/// Maps the items of a generic launch to the nodes of a list of elements. The element varies fastest, in
+/// groups of eight, so that accesses coalesce in every layout.
 struct NodeItems {
   struct Item {
-    int entry;  ///< of the list; the last few items may lie beyond its end
+    int entry;  ///< the index in the list; padding items lie beyond its end
     int node;
   };
 
@@ -81,7 +80,7 @@ struct NodeItems {
 };
 static_assert(tile_size == 1 << 3);
 
-/// Reads one number, or on the CPU a vector of adjacent lanes. The formulas take either.
+/// Loads a scalar or, on the CPU, a SIMD vector of adjacent lanes. The formulas accept either.
 template <class Value, class T>
 CURLEW_HOST_DEVICE Value load(const T* address) {
   if constexpr (std::is_same_v<Value, T>) {
@@ -93,8 +92,8 @@ CURLEW_HOST_DEVICE Value load(const T* address) {
   }
 }
 
-/// One number in every lane. Left to mix a number with a vector here, outside the kernel's instruction set,
-/// GCC would fill the lanes one by one at each use.
+/// Broadcasts a scalar to every lane. If scalars and vectors were mixed here, outside the kernel's target
+/// instruction set, GCC would fill the lanes one by one at each use.
 template <class Value, class T>
 CURLEW_HOST_DEVICE Value in_all_lanes(T number) {
   if constexpr (std::is_same_v<Value, T>) {
@@ -127,7 +126,7 @@ CURLEW_HOST_DEVICE void store_vector(T* x, int stride, const Vec3<Value>& vector
   store(x + stride + stride, vector.z);
 }
 
-/// A field array that something else owns. T is const if it is only read.
+/// A non-owning view of a field array. T is const for a read-only view.
 template <class T>
 struct FieldView {
   using Real = std::remove_const_t<T>;

@@ -1,4 +1,4 @@
-// Light work on the fields, for generic launches. None of it depends on the layout.
+// Small functors on the fields, for generic launches. They work with any layout.
 #pragma once
 
 #include <cstdint>
@@ -12,8 +12,8 @@ namespace curlew {
 
 struct FaceToPack {
   int element;
-  int first_node;  ///< where its list of nodes starts
-  int place;       ///< among the packed faces
+  int first_node;  ///< its offset in `node_lists`
+  int place;       ///< its index among the packed faces
 };
 
 /// Copies faces into halo slots. One item is one node of one face.
@@ -33,14 +33,14 @@ struct PackFaces {
   }
 };
 
-/// A face that a term takes over.
+/// A face whose exterior trace is a ghost value, which a term writes to a halo slot.
 struct GhostLink {
   int element, face;
   int slot;
   bool is_wall;
 };
 
-/// Points faces at their ghosts. One item is one face.
+/// Links faces to their ghost slots. One item is one face.
 template <class T>
 struct LinkGhosts {
   const GhostLink* ghosts;
@@ -56,15 +56,15 @@ struct LinkGhosts {
   }
 };
 
-/// Terms of the integral of (E·D + H·B) / 2. One item is a few rows of a matrix whose
-/// products, squared, add up to the mean: the mass factor, or for general elements a row for each point of
-/// the quadrature.
+/// The terms of the energy  ∫ (E·D + H·B) / 2.  One item is a few rows of a matrix R for which |R q|² is the
+/// element's mean of q². R is the mass matrix's factor or, for general elements, has a row per quadrature
+/// point.
 template <class T>
 struct EnergyTerms {
   static constexpr int rows = 4;
 
   OperatorView<T> op;
-  const WeightView<T>* weights;  ///< of the levels that have general tiles
+  const WeightView<T>* weights;  ///< one per time level that has general tiles
   int weight_count;
   FieldView<const T> fields;
   const T* mass_factor;    ///< [column][row], with rows padded to whole items
@@ -120,8 +120,8 @@ struct EnergyTerms {
 
 struct PointToSample {
   int element;
-  int place;            ///< among the results
-  Mat3<double> unbend;  ///< from the stored fields to the true ones
+  int place;            ///< its index among the results
+  Mat3<double> unbend;  ///< the Piola map from stored to physical fields
 };
 
 /// The fields at fixed points. One item is one point.
@@ -146,7 +146,7 @@ struct SamplePoints {
   }
 };
 
-/// Noise that depends on an element's key, and not on its rank or place. One item is one node.
+/// Noise that depends only on an element's key, not on the partition. One item is one node.
 template <class T>
 struct FillWithNoise {
   struct Element {
@@ -168,7 +168,7 @@ struct FillWithNoise {
   }
 
  private:
-  /// In [-1, 1). It has 24 bits, so both precisions get the same number.
+  /// Uniform in [-1, 1), with 24 bits, so that both precisions get the same number.
   CURLEW_HOST_DEVICE static T uniform(std::uint64_t counter) {
     return static_cast<T>(hashed(counter) >> 40) / (1 << 23) - 1;
   }

@@ -7,7 +7,7 @@
 
 namespace curlew {
 
-/// Where the cubic with these values and slopes at 0 and 1 first goes below zero, or 2 if it does not.
+/// Where a cubic Hermite polynomial on [0, 1] first becomes negative, or 2 if it does not.
 template <class T>
 CURLEW_HOST_DEVICE T first_root(T from, T from_slope, T to, T to_slope) {
   if (!(to < 0 || 3 * from + from_slope < 0 || 3 * to < to_slope)) return 2;  // by its Bézier points

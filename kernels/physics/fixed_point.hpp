@@ -1,7 +1,7 @@
-// Sums that do not depend on the order of their terms, over the whole range of a double.
+// Reproducible sums, which do not depend on the order of their terms, over the whole range of a double.
 //
-// Each term is rounded to an integer, whose unit depends on that term alone. Integers of one unit are added
-// in one layer, and the layers' units are 16 bits apart. So a term of 1e-30 keeps its digits beside one of 1.
+// Each term is rounded to an integer whose unit depends on that term alone. Each unit has an accumulator, or
+// "layer", and the units are 16 bits apart. So a term of 1e-30 keeps its digits beside one of 1.
 #pragma once
 
 #include <algorithm>
@@ -15,17 +15,17 @@ namespace fixed_point {
 
 inline constexpr int layer_bits = 16;
 inline constexpr int layers = 128;
-/// A term has this many bits in its own layer, and fewer than `layer_bits` more.
+/// A term keeps between `least_bits` and `least_bits + layer_bits` bits in its own layer.
 inline constexpr int least_bits = 24;
-/// In double precision, its next 32 bits go so many layers down. Carries go as far up.
+/// In double precision, a term's next 32 bits go `stride` layers down. Carries go `stride` layers up.
 inline constexpr int stride = 2;
 inline constexpr double stride_factor = 0x1p32;
-/// So many terms fit in a layer between two carries.
+/// A layer can take this many terms between two carries.
 inline constexpr std::int64_t most_terms = 1 << 22;
-/// Its flag tells of a term that is too large for any layer.
+/// This layer's flag reports a term that is too large for any layer.
 inline constexpr int overflow = layers - 1;
 
-/// What 1 stands for in a layer, as a power of 2.
+/// A layer's unit is 2 to this power.
 CURLEW_HOST_DEVICE int exponent_of(int layer) { return layer_bits * (layer - layers / 2); }
 
 CURLEW_HOST_DEVICE int layer_for(double term) {
@@ -34,14 +34,14 @@ CURLEW_HOST_DEVICE int layer_for(double term) {
   return (std::ilogb(std::max(std::abs(term), least)) - least_bits - exponent_of(0)) / layer_bits;
 }
 
-/// Flags the layer of a term that will be computed again, perhaps with other rounding.
+/// Flags the layers that a term may need when it is computed again, perhaps with different rounding.
 CURLEW_HOST_DEVICE void flag_layer(int* flags, double term) {
   constexpr double rounding = 1e-6;
   raise_flag(flags[layer_for(term * (1 - rounding))]);
   raise_flag(flags[layer_for(term * (1 + rounding))]);
 }
 
-/// Turns the parts of one term into integers. It rounds their running sum, so that they add up to the whole.
+/// Rounds the parts of one term to integers, carrying the remainder so that they add up to the whole.
 class Parts {
  public:
   CURLEW_HOST_DEVICE Parts(double whole, bool is_double)
@@ -73,10 +73,10 @@ struct SumsLayer {
   std::int64_t* sums;  ///< null until a term needs it
 };
 
-/// An array of sums, each spread over the layers.
+/// An array of reproducible sums, each spread over the layers.
 struct SumsView {
   const SumsLayer* layers;
-  int lowest, highest;  ///< of those that exist
+  int lowest, highest;  ///< the range of allocated layers
   bool is_double;
 
   CURLEW_HOST_DEVICE void add(std::int64_t place, double term) const {
@@ -85,7 +85,7 @@ struct SumsView {
     });
   }
 
-  /// It depends on the exact sum alone, and not on how that is spread.
+  /// The result depends only on the exact sum, not on how it is spread over the layers.
   CURLEW_HOST_DEVICE double operator[](std::int64_t place) const {
     using namespace fixed_point;
     constexpr std::int64_t base = 1 << layer_bits;
@@ -103,7 +103,7 @@ struct SumsView {
   }
 };
 
-/// Makes room in one layer. One item is one sum.
+/// Moves one layer's high bits up, to prevent overflow. One item is one sum.
 struct Carry {
   std::int64_t *from, *to;
 

@@ -1,6 +1,5 @@
-// The upwind flux in the components of the reference curl, which CurlToCartesian takes. It lies along its
-// face, so two of them hold it, and the lift has a third less to do. With Z, Z+, n and jumps as in
-// upwind_flux.hpp:
+// The upwind flux in the reference components that CurlToCartesian takes. The flux is tangential, so two
+// components suffice, which saves a third of the lift. With Z, Z+, n and jumps as in upwind_flux.hpp:
 //   flux for E = (Z+ n × [H] + [E] along the face) / (Z + Z+)
 //   flux for H = (-Z n × [E] + Z Z+ [H] along the face) / (Z + Z+)
 #pragma once
@@ -10,8 +9,7 @@
 
 namespace curlew {
 
-/// Which of r, s and t the two components are. The third is zero, except on face 0, where the three sum to
-/// zero.
+/// The two reference axes stored for each face. The third component is 0, but on face 0 all three sum to 0.
 inline constexpr std::array<std::array<int, 2>, faces_per_element> axes_along_face{
     {{2, 1}, {1, 2}, {2, 0}, {0, 1}}};
 
@@ -26,7 +24,7 @@ class FluxAlongFace {
 
   CURLEW_HOST_DEVICE FluxAlongFace(const Edges<T>& edges, int face, const Medium<T>& medium, T outside_share)
       : u_(side(edges, face, 0)), h_to_e_(outside_share), e_to_h_(outside_share - 1) {
-    // Without sides at right angles, a needle's penalty would be a small difference of large numbers.
+    // The sides are orthogonalised, or a needle-shaped face's penalty would suffer cancellation.
     const Vec3<T> v = side(edges, face, 1);
     const T uu = dot(u_, u_);
     shear_ = dot(u_, v) / uu;

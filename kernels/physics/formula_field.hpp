@@ -6,21 +6,21 @@
 
 namespace curlew {
 
-/// The formulas for the three components of E, and the three of B. They are always in double precision.
+/// Compiled formulas for the components of E and B. They are always evaluated in double precision.
 struct FormulaField {
   const Instruction* program;
   int length;     ///< 0 if there are none
-  bool may_hide;  ///< anything from samples, as a polynomial cannot
+  bool may_hide;  ///< whether a feature can fall between samples; false for polynomials
 
-  /// The share of a step within which no condition switches and no bump hides, as far as that matters. At a
-  /// jump, it is so short that the jump does no harm.
+  /// The fraction of a step in which no condition switches and no peak is missed, within `leeway`. At a jump,
+  /// it is so short that crossing the jump does no harm.
   template <class T>
   CURLEW_HOST_DEVICE T trusted_share(const Arc<double>& arc, const Leeway<T>& leeway) const {
     if (!may_hide) return 1;
     const double duration = std::abs(arc.length);
     const double speed = std::fmax(norm(arc.first_slope), norm(arc.last_slope)) / duration;
-    // A step across a jump must outlast the rounding of the time, and of a position that changes at all.
-    // Single precision keeps those as sums of two numbers.
+    // A step across a jump must exceed the rounding error of the time, and of a moving position. Single
+    // precision keeps both as compensated sums, hence epsilon².
     constexpr double epsilon = std::numeric_limits<T>::epsilon();
     constexpr double rounding = 16 * (sizeof(T) == sizeof(double) ? epsilon : epsilon * epsilon);
     const double briefest = leeway.distance / 1000 + rounding * std::abs(arc.time) +
@@ -29,7 +29,7 @@ struct FormulaField {
     const Doubt whole = doubt_up_to(1, arc, speed, leeway.voltage);
     if (!(whole.voltage > leeway.voltage)) return 1;
 
-    // The next try aims well within what is allowed, since its curve will differ a little.
+    // The retry aims well within the allowance, since its curve will differ a little.
     const double allowed = leeway.voltage / 2;
     const auto is_doubtful = [&](double share) {
       return doubt_up_to(share, arc, speed, allowed).voltage > allowed;
@@ -51,11 +51,11 @@ struct FormulaField {
 
  private:
   struct Doubt {
-    double voltage;  // that samples could miss
+    double voltage;  // a bound on what the samples could miss
     bool switches;
   };
 
-  /// A box hugs a curved track, and drifts hug a slanted one. The second is tried if the first will not do.
+  /// Interval bounds over the step. A box suits a curved track; if it fails, drifts suit a slanted one.
   CURLEW_HOST_DEVICE Doubt doubt_up_to(double share, const Arc<double>& arc, double speed,
                                        double allowed) const {
     const Doubt in_a_box = doubt_about(share, arc, speed, false);

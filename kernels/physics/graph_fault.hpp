@@ -5,8 +5,8 @@
 
 namespace curlew {
 
-/// A graph counts its stages from 0, and reports to a record of its own. This hands that on, as a single
-/// item.
+/// A CUDA graph numbers its stages from 0, and has its own fault record. This single item copies a fault from
+/// there to the run's record, with the true stage.
 struct PassOnFault {
   FaultRecord::Word* in_graph;
   FaultRecord::Word* earliest;

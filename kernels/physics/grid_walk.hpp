@@ -1,17 +1,17 @@
-// A segment's way through a rectilinear grid.
+// Traces a segment through a rectilinear grid.
 #pragma once
 
 #include "physics/segment.hpp"
 
 namespace curlew {
 
-/// The cells are [x][y][z]. A segment in a face between two of them belongs to the upper one.
+/// The cells are [x][y][z]. A segment that lies in the face between two cells belongs to the upper one.
 struct GridCells {
   Bounds bounds;
   const double* edges[3];
   int counts[3];
 
-  /// Calls `visit(cell, share)` for each piece of the part, in order. The shares add up to the part's.
+  /// Calls `visit(cell, share)` for each cell that `part` crosses, in order. The shares sum to its length.
   CURLEW_HOST_DEVICE void walk(const Segment& segment, const Stretch& part, auto& visit) const {
     Axis x(edges[0], counts[0], segment.start.x, segment.end.x, part.from);
     Axis y(edges[1], counts[1], segment.start.y, segment.end.y, part.from);

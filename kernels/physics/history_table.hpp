@@ -1,4 +1,4 @@
-// What each history scored in each place, whose squares give a tally's error.
+// Each history's score in each tally bin ("place"). Their squares give the tally's statistical error.
 #pragma once
 
 #include "physics/fixed_point.hpp"
@@ -6,8 +6,8 @@
 
 namespace curlew {
 
-/// A hash table of integers by history, place and layer. The layer is left out of the hash, so that all of
-/// one sum's slots lie in one run.
+/// An open-addressing hash table of fixed-point sums, keyed by history, place and layer. The hash omits the
+/// layer, so that all the layers of one sum lie in one probe sequence.
 struct HistoryTable {
   struct alignas(16) Slot {
     std::uint64_t key;  ///< 0 if it is free
@@ -15,7 +15,7 @@ struct HistoryTable {
   };
 
   Slot* slots;
-  std::uint32_t size;  ///< some must stay free
+  std::uint32_t size;  ///< the table must never fill up
 
   CURLEW_HOST_DEVICE void add(std::int32_t history, std::int32_t place, int layer,
                               std::int64_t integer) const {
@@ -34,7 +34,7 @@ struct HistoryTable {
     return static_cast<std::int64_t>(key / fixed_point::layers % (std::uint64_t{1} << place_bits));
   }
 
-  /// The whole sum, if this is the key of its highest layer; or else 0.
+  /// The sum over all layers if `key` is the sum's highest layer, and otherwise 0.
   CURLEW_HOST_DEVICE double sum_under(std::uint64_t key) const {
     constexpr int depth = 6;  // any lower layer is lost in the rounding
     std::int64_t sums[depth] = {};
@@ -80,10 +80,10 @@ struct SquareHistories {
   }
 };
 
-/// The same for one history, which has an array of sums of its own. One item is one place.
+/// Adds the sums and squares of one history that has its own dense array. One item is one place.
 struct SquareOneHistory {
   SumsView history, sums, squares;
-  int *sum_flags, *square_flags;  ///< likewise
+  int *sum_flags, *square_flags;  ///< if not null, it only flags the layers that it will need
   bool has_squares;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t place) const {

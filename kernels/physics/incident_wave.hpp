@@ -7,27 +7,27 @@
 
 namespace curlew {
 
-/// One node of a face, as the element on one side sees it.
+/// One node of the TF/SF surface, as the element on one side sees it.
 template <class T>
 struct LitNode {
   int element_beyond, node_beyond;
-  EH<T> incident;  ///< for a waveform of 1, as stored fields; negative if the total field is beyond
+  EH<T> incident;  ///< for a unit waveform, as stored; negated if the neighbour holds the total field
   double delay;    ///< in samples of the waveform
 };
 
-/// Sets the ghosts on the surface between total and scattered field: what is beyond, with a plane wave added
-/// or taken away. One item is one LitNode.
+/// The TF/SF source: sets each ghost to the neighbour's trace, plus or minus the incident plane wave. One
+/// item is one LitNode.
 template <class T>
 struct IncidentWave {
-  /// A waveform is interpolated between so many samples.
+  /// The number of samples in the waveform's interpolation stencil.
   static constexpr int stencil = 6;
 
   const LitNode<T>* nodes;
-  const double* waveform;  ///< a ring; in double, since the stage's weights all but cancel
+  const double* waveform;  ///< a ring buffer; double, since the stage's weights nearly cancel
   int ring_size;           ///< a power of two
   StepValue start;         ///< in samples; negative once the wave has passed
   StageTime now;           ///< in samples after the start
-  bool is_first;           ///< a later wave adds to what the first has set
+  bool is_first;           ///< later waves add to the ghosts that the first has set
   FieldView<const T> fields;
   EH<T>* ghosts;
 
@@ -43,7 +43,7 @@ struct IncidentWave {
   }
 
  private:
-  /// By Newton's forward differences.
+  /// Interpolates the waveform by Newton's forward differences.
   CURLEW_HOST_DEVICE double value_at(double place) const {
     const auto truncated = static_cast<std::int64_t>(place);
     const std::int64_t index = truncated - (place < 0 ? 1 : 0) - (stencil / 2 - 1);

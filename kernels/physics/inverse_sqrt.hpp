@@ -7,7 +7,7 @@
 
 namespace curlew {
 
-/// Of one number, or on the CPU of a vector of lanes.
+/// 1 / sqrt(x) of a scalar or, on the CPU, of a SIMD vector.
 template <class T>
 CURLEW_HOST_DEVICE T inverse_sqrt(T x) {
   if constexpr (std::is_floating_point_v<T>) {

@@ -1,8 +1,8 @@
-// Which faces a line passes through, decided exactly.
+// Exact predicates for which faces a line passes through.
 //
-// Each vertex is projected along the line, with the same rounding wherever it is used. The side of an edge is
-// then an exact sign, and ties are broken by one infinitesimal shift. So all elements agree, and a line in a
-// face, along an edge or through a vertex has exactly one way through the mesh.
+// Each vertex is projected along the line, with the same rounding wherever it is used. Orientation tests are
+// then exact, and ties are broken by symbolic perturbation. So all elements agree, and a line in a face,
+// along an edge or through a vertex has exactly one path through the mesh.
 #pragma once
 
 #include "physics/segment.hpp"
@@ -11,7 +11,7 @@ namespace curlew {
 
 class LineOfSight {
  public:
-  /// A vertex as it is seen along the line, which passes through x = y = 0.
+  /// A vertex projected along the line, which passes through x = y = 0.
   struct Seen {
     double x, y, depth;
     std::int32_t vertex;
@@ -28,8 +28,8 @@ class LineOfSight {
       return std::fma(at_a, a.depth, std::fma(at_b, b.depth, at_c * c.depth)) / (at_a + at_b + at_c);
     }
 
-    /// Becomes the other face that the line passes, of the tetrahedron with this fourth corner. Returns the
-    /// vertex that it leaves behind.
+    /// Moves from the entry face to the exit face of the tetrahedron with this fourth corner. Returns the
+    /// vertex that is dropped.
     CURLEW_HOST_DEVICE std::int32_t advance(const Seen& fourth) {
       const bool to_a = turns_left(fourth, a);
       const bool to_b = turns_left(fourth, b);
@@ -44,7 +44,7 @@ class LineOfSight {
     }
   };
 
-  /// The segment must have a length.
+  /// The segment's length must not be 0.
   CURLEW_HOST_DEVICE explicit LineOfSight(const Segment& segment) {
     const Point run = segment.end - segment.start;
     const Point size{std::abs(run.x), std::abs(run.y), std::abs(run.z)};
@@ -72,19 +72,19 @@ class LineOfSight {
   }
 
  private:
-  /// Twice that of the triangle with the line. By Kahan's method, its sign and leading digits are exact.
+  /// Twice the signed area of (0, p, q). Kahan's method makes its sign and leading digits exact.
   CURLEW_HOST_DEVICE static double area(const Seen& p, const Seen& q) {
     const double product = p.y * q.x;
     return std::fma(p.x, q.y, -product) + std::fma(-p.y, q.x, product);
   }
 
-  /// A line that meets the edge is taken to be off by an infinitesimal x, and by a far smaller y.
+  /// A line that meets the edge is perturbed by an infinitesimal x, and by a far smaller y.
   CURLEW_HOST_DEVICE static bool turns_left(const Seen& p, const Seen& q) {
     const double size = area(p, q);
     return size != 0 ? size > 0 : p.y != q.y ? p.y > q.y : q.x > p.x;
   }
 
-  /// So that z is the axis that the segment runs most along.
+  /// Permutes the axes so that z is the segment's dominant direction.
   CURLEW_HOST_DEVICE Point turned(const Point& p) const {
     return axis_ == 0 ? Point{p.y, p.z, p.x} : axis_ == 1 ? Point{p.z, p.x, p.y} : p;
   }

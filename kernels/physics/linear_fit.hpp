@@ -1,4 +1,4 @@
-// A fit's linear problem: five parameters, and a side of its wire for each hit.
+// The linearised track fit: five parameters, and the left-right ambiguity of each hit.
 #pragma once
 
 #include "physics/transport.hpp"
@@ -9,13 +9,13 @@ struct FitVector {
   double at[fit_parameters];
 };
 
-/// A hit as one track sees it.
+/// A hit, linearised about one track.
 template <class T>
 struct HitModel {
   T measured, weight;  ///< the drift distance, and 1 over its variance
-  T distance;          ///< signed, from the wire
+  T distance;          ///< the track's signed distance from the wire
   T slopes[fit_parameters];
-  T target;  ///< the measured distance with the side that it is taken to be on, or something between the two
+  T target;  ///< the measured distance, signed by the chosen side; or a value between the two
 
   CURLEW_HOST_DEVICE double predicted(const FitVector& step) const {
     double sum = distance;
@@ -36,7 +36,7 @@ struct HitModels {
 template <class T>
 class LinearFit {
  public:
-  /// Inverts the normal equations, by Gauss-Jordan elimination, since they are positive.
+  /// Inverts the normal matrix by Gauss-Jordan elimination. It is positive, so needs no pivoting.
   CURLEW_HOST_DEVICE explicit LinearFit(const HitModels<T>& hits) : hits_(hits) {
     for (int hit = 0; hit < hits.count; ++hit) {
       const HitModel<T> model = hits[hit];
@@ -61,7 +61,7 @@ class LinearFit {
     });
   }
 
-  /// The first parameter that the hits say nothing about, or -1.
+  /// The first parameter that the hits do not determine, or -1.
   CURLEW_HOST_DEVICE int undetermined() const { return undetermined_; }
   CURLEW_HOST_DEVICE double covariance(int i, int j) const { return covariance_[i].at[j]; }
 
@@ -70,7 +70,7 @@ class LinearFit {
     double chi2;
   };
 
-  /// Wrong sides make local minima. So it starts from the present ones, and from the best of a search.
+  /// Wrong sides make local minima, so this tries the current sides and the best few of a beam search.
   CURLEW_HOST_DEVICE Solution solve() const {
     Solution best = settle({});
     const Candidates found = search_sides();
@@ -87,10 +87,10 @@ class LinearFit {
  private:
   static constexpr double worthwhile = 1e-3;
 
-  /// Choices of sides for the hits so far, by rising chi2.
+  /// Left-right assignments for the hits so far, sorted by chi2.
   struct Candidates {
     static constexpr int most = 32;
-    static constexpr T hopeless = 30;  // above the best
+    static constexpr T hopeless = 30;  // drop a candidate this far above the best chi2
 
     struct Candidate {
       T chi2;
@@ -98,7 +98,7 @@ class LinearFit {
     } best[most];
     int count;
 
-    /// The place that is made for one with this chi2, or null.
+    /// Inserts a candidate with this chi2. Returns null if it is too poor to keep.
     CURLEW_HOST_DEVICE Candidate* admit(T chi2) {
       if (count > 0 && (chi2 > best[0].chi2 + hopeless || (count == most && chi2 >= best[most - 1].chi2))) {
         return nullptr;
@@ -175,7 +175,7 @@ class LinearFit {
     }
   }
 
-  /// Takes the sides that the step gives, then moves one hit at a time across its wire while that gains most.
+  /// Takes the sides that `step` implies, then greedily flips one hit at a time while chi2 falls.
   CURLEW_HOST_DEVICE Solution settle(FitVector step) const {
     step = step_for(
         [&](const HitModel<T>& hit) { return hit.predicted(step) < 0 ? -hit.measured : hit.measured; });

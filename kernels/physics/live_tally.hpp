@@ -1,4 +1,4 @@
-// A tally that particles in a mesh score in as they move.
+// A track-length tally that PIC particles score in as they move.
 #pragma once
 
 #include "physics/chords.hpp"
@@ -9,7 +9,7 @@
 namespace curlew {
 
 struct LiveTally {
-  /// Ids with one remainder make a batch. It is prime, so that ids in even steps still fill all.
+  /// A particle's batch is id mod `batches`. A prime lets evenly spaced ids fill all the batches.
   static constexpr int batches = 31;
   enum class On { own_elements, grid, mesh };
 
@@ -18,7 +18,7 @@ struct LiveTally {
   MeshCells mesh;
   int cells;
   double sagitta;
-  const std::uint8_t* takes;  ///< for each kind of particle
+  const std::uint8_t* takes;  ///< whether each kind of particle is scored
   const double* energy_edges;
   int bins;
   ResponseView response;
@@ -29,7 +29,7 @@ struct LiveTally {
   }
   CURLEW_HOST_DEVICE int first_bin() const { return response.count > 0 ? 2 : 1; }
 
-  /// A step within one element.
+  /// Scores one step, which must lie within one element.
   CURLEW_OUT_OF_LINE void score(const StepCurve& curve, int element, std::int64_t id, double weight) const {
     const int count = curve.chords(sagitta, bins > 0 || response.count > 0);
     for (int i = 0; i < count; ++i) {

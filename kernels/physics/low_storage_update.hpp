@@ -8,8 +8,7 @@ namespace curlew {
 /// The residual is stored already multiplied by the next stage's A. So anything may add to it between
 /// stages, a step's first stage need not read it, and its last need not write it.
 ///
-/// A scheme for linear systems has no residual. Some of its stages add to what the next fields already
-/// hold, instead of to q.
+/// A scheme for linear systems has no residual. Some of its stages add to `next_fields` instead of to q.
 template <class T>
 struct LowStorageUpdate {
   T* residual;
@@ -18,7 +17,7 @@ struct LowStorageUpdate {
   bool reads_residual, writes_residual, adds_to_next;
   FaultRecord fault;
 
-  // Value is one number or a vector of lanes; Fields is a Value, or an EH of them.
+  // Value is a scalar or a SIMD vector. Fields is a Value or an EH<Value>.
 
   template <class Value = T, class Fields>
   CURLEW_HOST_DEVICE Fields increment(const Fields& stored_residual, const Fields& rate) const {
@@ -34,8 +33,8 @@ struct LowStorageUpdate {
   }
 };
 
-/// The split pipeline's Runge-Kutta kernel, for a generic launch over runs of values. The fields, their
-/// rates and the residual share one layout.
+/// The split pipeline's Runge-Kutta update. One item is 16 bytes of values. The fields, their rates and the
+/// residual share one layout.
 template <class T>
 struct UpdateRuns {
   static constexpr int run_length = 16 / sizeof(T);
@@ -45,7 +44,7 @@ struct UpdateRuns {
 
   LowStorageUpdate<T> update;
   const T* fields;
-  const T* rates;  ///< may be the next fields
+  const T* rates;  ///< may alias the next fields
   FieldLayout layout;
   std::int64_t first_run;
 

@@ -7,20 +7,20 @@
 
 namespace curlew {
 
-/// Where a map is not smooth along one axis: at its two borders, and at any sharp creases between them.
+/// The seams of a field map along one axis: its two borders, and any sharp kinks between them.
 template <class T>
 struct AxisSeams {
   const T* levels;  ///< ascending
-  int count;        ///< 0 if the map is the same all along the axis
+  int count;        ///< 0 if the map does not vary along the axis
 };
 
-/// Steps stop at these. In a cylindrical map the first axis is r, and its first level is 0, which is no seam.
+/// Steps stop at seams. In a cylindrical map the first axis is r, whose first level, 0, is not a seam.
 template <class T>
 struct MapSeams {
   AxisSeams<T> axes[3];
   bool is_cylindrical;
 
-  /// The share of a step that meets none. The arc is in the map's own frame.
+  /// The fraction of a step that crosses no seam. The arc is in the map's frame.
   CURLEW_OUT_OF_LINE T trusted_share(Arc<T> arc, T least_blur) const {
     const T size = std::abs(arc.start.x) + std::abs(arc.start.y) + std::abs(arc.start.z);
     T share = 1;
@@ -33,14 +33,14 @@ struct MapSeams {
       const Cubic<T> place = is_radial ? arc.radius_squared() : arc.along(axis);
       const T low = (is_radial ? std::sqrt(std::max(place.low(), T{0})) : place.low()) - blur;
       const T high = (is_radial ? std::sqrt(place.high()) : place.high()) + blur;
-      if (!(low <= levels[count - 1] && high >= levels[0])) return 1;  // it passes by
+      if (!(low <= levels[count - 1] && high >= levels[0])) return 1;  // it misses the map
       share = std::min(share, share_among(axes[axis], is_radial, place, low, high, blur));
     }
     return share;
   }
 
  private:
-  /// The share up to the first of an axis's seams between `low` and `high`.
+  /// The fraction of the step up to the first seam between `low` and `high`.
   CURLEW_HOST_DEVICE static T share_among(const AxisSeams<T>& seams, bool is_radial, const Cubic<T>& place,
                                           T low, T high, T blur) {
     T share = 1;

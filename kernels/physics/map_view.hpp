@@ -11,7 +11,7 @@
 
 namespace curlew {
 
-/// Along an axis with one node, the field does not change.
+/// One axis of a map. The field is constant along an axis with only one node.
 template <class T>
 struct MapAxis {
   int count;
@@ -19,7 +19,7 @@ struct MapAxis {
   T inverse_step;
   const T* nodes;  ///< null if they are evenly spaced
 
-  /// A point on the last node counts, whatever the rounding.
+  /// Whether x is in range, with slack so that rounding cannot exclude an end node.
   CURLEW_HOST_DEVICE bool holds(T x) const {
     const T slack = 4 * std::numeric_limits<T>::epsilon() * (std::abs(first) + std::abs(last));
     return count == 1 || (x >= first - slack && x <= last + slack);
@@ -36,7 +36,7 @@ struct MapAxis {
   }
 };
 
-/// Lagrange's weights along one axis, for up to `most` nodes around a point.
+/// Lagrange interpolation weights along one axis, for up to `most` nodes around a point.
 template <class T, int most>
 struct Stencil {
   int first = 0, size = 1;
@@ -90,8 +90,8 @@ struct VectorTable {
   }
 
  private:
-  /// Linear, from the nodes that are there. A track may run along the wall of a cell that lacks one, or end
-  /// on it, so those that have all but no weight are not missed.
+  /// Interpolates linearly from the nodes that exist. Missing nodes of negligible weight are ignored, since a
+  /// track may run along, or end on, the face of a cell that lacks one.
   CURLEW_OUT_OF_LINE Vec3<T> beside_a_gap(Vec3<T> at) const {
     const Stencil<T, 2> x(axes[0], at.x);
     const Stencil<T, 2> y(axes[1], at.y);

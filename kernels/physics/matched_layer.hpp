@@ -1,10 +1,10 @@
-// The perfectly matched layer, as a medium. Each axis is stretched by  s = 1 + σ / (α + jω),  which
-// multiplies ε and μ along x by  sy sz / sx.  For each component F of E and H that product is  F + u,  where
+// The uniaxial PML, with a complex frequency shift. Each axis is stretched by  s = 1 + σ / (α + jω),  which
+// multiplies ε and μ along x by  sy sz / sx.  For each component F of E and H that product is  F + u,  with
 //   du/dt = (σy + σz - σx) F + w - (α + σx) u,     dw/dt = σy σz F - α w,
-// and du/dt is taken from the rate of F.
+// and du/dt is subtracted from the rate of F.
 //
-// All this happens at the quadrature's points, so that the medium stays symmetric, as the mass matrix is.
-// Node by node it does not, and fields grow at late times.
+// These ADEs are solved at the quadrature points, which keeps the medium symmetric, like the mass matrix.
+// Collocation at the nodes does not, and is unstable at late times.
 #pragma once
 
 #include "core/mat3.hpp"
@@ -13,14 +13,14 @@
 
 namespace curlew {
 
-/// How many layers cross in an element. A side has no w, an edge one along itself, and a corner all three.
+/// Where 1, 2 or 3 PMLs overlap. A side has no w, an edge has w along itself, and a corner all three.
 enum class LayerPart { side, edge, corner };
 
 CURLEW_HOST_DEVICE constexpr int w_count(LayerPart part) {
   return part == LayerPart::side ? 0 : part == LayerPart::edge ? 2 : field_components;
 }
 
-/// Numbers at the quadrature's points of a list of elements, as [tile][number][point][lane].
+/// Indexes values at the quadrature points of a list of elements, as [tile][number][point][lane].
 struct PointTable {
   int points, numbers;
 
@@ -39,7 +39,7 @@ struct MatchedLayer {
   int entries;
   const int* elements;
   LayerPart part;
-  /// σ along each axis. Unless the stored fields lie along the layer's axes, the rows that turn them follow.
+  /// σ along each axis, then the 3 × 3 transform to the PML's axes if the stored fields need one.
   const T* geometry;
   PointTable geometry_table;
   PointTable state_table;  ///< u, then w, then the medium's
@@ -50,7 +50,7 @@ struct MatchedLayer {
   RateSink<T> rates;
   TermState<T> state;
 
-  /// Advances the state at a point, and returns its share of the rates. `Value` may be a vector of entries.
+  /// Advances the ADEs at a point, and returns their term in the rates. `Value` may be a SIMD vector.
   template <LayerPart own_part, class Value>
   CURLEW_HOST_DEVICE EH<Value> advance(int entry, int point, const EH<Value>& stored) const {
     const int stride = geometry_table.stride();

@@ -1,7 +1,5 @@
-// The currents that E drives in a medium: conduction, and one for each pole.
-//
-// They act node by node and treat all directions alike, so they hold for a curved element's stored fields
-// too.
+// The currents that E drives in a medium: conduction, and an ADE for each pole of the permittivity.
+// They are pointwise and isotropic, so they also hold for a curved element's stored (covariant) fields.
 #pragma once
 
 #include "physics/term_views.hpp"
@@ -25,7 +23,7 @@ struct MediumResponse {
   const PoleRates<T>* poles;
   int pole_count;
 
-  /// Returns the current.
+  /// Advances the ADEs, and returns the total current density.
   template <class Value>
   CURLEW_HOST_DEVICE Vec3<Value> advance(const Vec3<Value>& e, const TermState<T>& state, std::int64_t first,
                                          std::int64_t stride) const {
@@ -64,7 +62,7 @@ struct MediumCurrents {
   const int* elements;
   MediumResponse<T> medium;
   Mat3<T> inverse_permittivity;
-  const Mat3<T>* bent_inverses;  ///< for each item instead, where an anisotropic medium is curved; or null
+  const Mat3<T>* bent_inverses;  ///< per item, for curved anisotropic elements; or null
   FieldView<const T> fields;
   RateSink<T> rates;
   TermState<T> state;

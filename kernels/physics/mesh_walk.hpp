@@ -1,4 +1,4 @@
-// A segment's way through a tetrahedral mesh, which may be concave or in several pieces.
+// Traces a segment through a tetrahedral mesh, which may be concave or disconnected.
 #pragma once
 
 #include <span>
@@ -13,17 +13,17 @@ struct alignas(16) MeshVertex {
   Point position;
 };
 
-/// What lies beyond each face. Face f is opposite the f-th least of the vertices.
+/// A tetrahedron's face neighbours. Face f is opposite the vertex with the f-th smallest index.
 struct alignas(16) TetLinks {
-  std::int32_t tets[4];      ///< -1 for nothing
-  std::int32_t vertices[4];  ///< the one of that tetrahedron's that is not in the face
+  std::int32_t tets[4];      ///< -1 at the boundary
+  std::int32_t vertices[4];  ///< the neighbour's vertex that is opposite the face
 };
 
 struct alignas(16) TetVertices {
   std::int32_t at[4];  ///< ascending
 };
 
-/// Straight tetrahedra, of which each 2^`tet_bits` in a row make one cell.
+/// A mesh of affine tetrahedra. Each run of 2^`tet_bits` tetrahedra is one tally cell.
 struct MeshCells {
   using Face = LineOfSight::Face;
   using Tree = std::span<const BoxTree::Branch>;
@@ -32,16 +32,16 @@ struct MeshCells {
   const MeshVertex* vertices;
   const TetVertices* tets;
   const TetLinks* links;
-  Tree all;    ///< finds where a segment starts
-  Tree outer;  ///< those that touch the boundary; finds where it comes in
+  Tree all;    ///< a BVH of all tetrahedra, to find where a segment starts
+  Tree outer;  ///< a BVH of those that touch the boundary, to find where it enters
   int tet_bits;
-  double margin;  ///< a line this near to an outer face lies in it; the boxes allow for that
+  double margin;  ///< a line this near a boundary face lies in it; the boxes allow for that
 
-  /// Calls `visit(cell, share)` for each piece of the part that is in the mesh, in order.
+  /// Calls `visit(cell, share)` for each cell that `part` crosses, in order.
   CURLEW_HOST_DEVICE void walk(const Segment& segment, const Stretch& part, auto& visit) const {
     const LineOfSight line(segment);
     double at = part.from;
-    // It is first sought at a point, which is quick, and then along the rest of its way.
+    // Try point location first, which is fast, and then search along the rest of the segment.
     for (bool is_at_a_point = true; at < part.to;) {
       Passage passage = first_in(is_at_a_point, segment, line, {at, is_at_a_point ? at : part.to});
       if (passage.tet < 0 && !is_at_a_point) return;
@@ -51,16 +51,15 @@ struct MeshCells {
   }
 
  private:
-  /// The line's way through one tetrahedron.
+  /// The line's passage through one tetrahedron.
   struct Passage {
     std::int32_t tet;
     Stretch depths;
     Face exit;
-    std::int32_t
-        behind;  ///< the vertex that is not in the exit; -1 if the line only lies in a face, with no exit
+    std::int32_t behind;  ///< the vertex opposite the exit; -1 if the line only lies in a face, with no exit
   };
 
-  /// Returns how far it got before it left the mesh.
+  /// Walks from neighbour to neighbour. Returns the depth at which it stops or leaves the mesh.
   CURLEW_HOST_DEVICE double follow(Passage& passage, const LineOfSight& line, const Stretch& part,
                                    auto& visit) const {
     auto& [tet, depths, exit, behind] = passage;
@@ -81,7 +80,7 @@ struct MeshCells {
     }
   }
 
-  /// The first that the line is in at some depth of the range, and that it goes on in from there.
+  /// The first tetrahedron that the line is inside within `range`, and continues in from there.
   CURLEW_HOST_DEVICE Passage first_in(bool is_at_a_point, const Segment& segment, const LineOfSight& line,
                                       Stretch range) const {
     const Point run = segment.end - segment.start;
@@ -90,7 +89,7 @@ struct MeshCells {
     Passage first{};
     first.tet = -1;
     for (std::size_t next = 0;;) {
-      // The lanes of a warp each find a leaf, and then test them together.
+      // Each lane first finds a leaf, so that the warp tests its leaves without divergence.
       std::int32_t tet = -1;
       while (tet < 0 && next < tree.size()) {
         const BoxTree::Branch branch = tree[next];
@@ -122,7 +121,7 @@ struct MeshCells {
     return range.from <= range.to * rounding;
   }
 
-  /// Rounding puts a line that lies in an outer face on either side of it, but it is to count.
+  /// The part of a line that lies in a boundary face. It counts, although rounding may put it outside.
   CURLEW_HOST_DEVICE Stretch stretch_in_a_face(std::int32_t tet, const Point& start, const Point& run) const {
     const TetVertices own = tets[tet];
     const Point origin = vertices[own.at[0]].position;
@@ -141,7 +140,7 @@ struct MeshCells {
       const double height = scale * (dot(gradient, start - origin) + (face == 0 ? volume : 0));
       const double here = height + rise * dot(origin - start, run) / (length * length);
       is_in_a_face = is_in_a_face || (is_parallel && std::abs(here) <= 2 * margin);
-      // Faces that it meets at a small angle overlap their neighbours', or rounding would leave gaps.
+      // Faces at a grazing angle are moved out by `margin`, or rounding would leave gaps.
       const double room = height + (std::abs(rise) < 1e-3 * length ? margin : 0);
       if (rise > 0) inside.from = std::max(inside.from, -room / rise);
       if (rise < 0) inside.to = std::min(inside.to, -room / rise);
@@ -150,7 +149,7 @@ struct MeshCells {
     return is_in_a_face ? inside : Stretch{};
   }
 
-  /// Its depths are empty if the line misses it. A face has the same depth from both sides.
+  /// The depths are empty if the line misses the tetrahedron. A face has the same depth from both sides.
   CURLEW_HOST_DEVICE Passage passage_through(std::int32_t tet, const LineOfSight& line) const {
     const TetVertices own = tets[tet];
     const auto see = [&](std::int32_t vertex) { return line.see(vertices[vertex].position, vertex); };
@@ -160,7 +159,7 @@ struct MeshCells {
     const auto edge_to = [&](const LineOfSight::Seen& p) {
       return Point{p.x - opposite.x, p.y - opposite.y, p.depth - opposite.depth};
     };
-    // The exit is told by its winding, since rounding may swap two depths.
+    // The exit is identified by its winding, since rounding may swap two depths.
     const int hand = dot(edge_to(corners.a), cross(edge_to(corners.b), edge_to(corners.c))) > 0 ? 1 : -1;
     CURLEW_UNROLL
     for (int i = 0; i < 4; ++i) {

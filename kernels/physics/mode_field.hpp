@@ -13,29 +13,28 @@ namespace curlew {
 template <class T>
 struct ModeCell {
   Vec3<T> origin;     ///< corner 0
-  Mat3<T> gradients;  ///< of r, s and t on the straight twin
-  int curved;         ///< its place among the shapes, or -1
+  Mat3<T> gradients;  ///< of r, s and t on the affine element
+  int curved;         ///< its index in `shapes`, or -1 if it is affine
 };
 
 enum class ModeRegion { outside, inside, beyond_a_cut };
 
-/// An oscillating field on the tetrahedra of an earlier run, and on their mirror images. It is 0 outside
-/// them.
+/// A saved mode: a harmonic field on an earlier run's mesh and its mirror images, and 0 elsewhere.
 template <class T>
 struct ModeField {
-  Point offset;  ///< of all else
+  Point offset;  ///< the translation of the whole mode
   std::span<const BoxTree::Branch> tree;
   const ModeCell<T>* cells;
   const FourVectors<T>* shapes;
   const FourVectors<T>* series;  ///< E and B at the time 0, and a quarter of a period later
   int order, terms, cell_count;
   double wave_number;
-  T cell_size;  ///< of a small one
+  T cell_size;  ///< the size of a small cell
   std::span<const MirrorPlane> mirrors;
-  std::span<const HalfSpace> cuts;   ///< flat sides on which the field is cut off, and not known beyond
-  Bounds surroundings;               ///< of the mesh, and of its images in the cuts
-  std::span<const HalfSpace> walls;  ///< flat sides of metal, which may be mirrors that were not marked
-  Point centre;                      ///< of the mesh, with the offset
+  std::span<const HalfSpace> cuts;   ///< flat sides that truncate the field, which is unknown beyond them
+  Bounds surroundings;               ///< bounds the mesh, and its images in the cuts
+  std::span<const HalfSpace> walls;  ///< flat metal sides, which may be unmarked symmetry planes
+  Point centre;                      ///< of the mesh, including the offset
 
   struct Sample {
     FourVectors<T> value;
@@ -61,7 +60,7 @@ struct ModeField {
                     static_cast<T>(distance_to(surroundings, fold(point - offset, mirrors).point)));
   }
 
-  /// The share of a step that stays on one side of the mesh's border, or that only just crosses it.
+  /// The fraction of a step that stays on one side of the mesh's boundary, or only just crosses it.
   CURLEW_HOST_DEVICE T trusted_share(const Arc<double>& arc, double least_blur, int hint) const {
     const auto is_inside = [&](double share) {
       Vec3<T> place{};
@@ -69,7 +68,7 @@ struct ModeField {
     };
     const double rounding = 8 * std::numeric_limits<T>::epsilon() * (cell_size + norm(arc.start - offset)) +
                             8 * std::numeric_limits<double>::epsilon() * norm(offset);
-    const double blur = (least_blur + rounding) / norm(arc.change);  // as a share
+    const double blur = (least_blur + rounding) / norm(arc.change);  // as a fraction of the step
     if (!(8 * blur < 1)) return 1;
     const bool starts_inside = is_inside(0);
     if (is_inside(1) == starts_inside) return 1;
@@ -78,7 +77,7 @@ struct ModeField {
       const double middle = (low + high) / 2;
       (is_inside(middle) == starts_inside ? low : high) = middle;
     }
-    // A share that is rounded to T must still end before the border.
+    // The fraction must still end before the boundary after it is rounded to T.
     return static_cast<T>(high < 4 * blur ? high + blur
                                           : low * (1 - 4 * std::numeric_limits<T>::epsilon()) - blur / 2);
   }
@@ -87,7 +86,7 @@ struct ModeField {
     return is_in_the_mesh(fold(point - offset, mirrors).point);
   }
 
-  /// Whether the point would be in the mode, were its walls mirrors.
+  /// Whether the point would be inside the mode if its flat walls were symmetry planes.
   CURLEW_HOST_DEVICE bool is_beyond_a_wall(const Point& point) const {
     const Point folded = fold(point - offset, mirrors).point;
     Point image = folded;
@@ -107,13 +106,13 @@ struct ModeField {
     return locate(at, hint, place) == ModeRegion::inside;
   }
 
-  /// For a point that is folded into the mesh's side of the mirrors.
+  /// `at` must already be reflected to the mesh's side of the symmetry planes.
   CURLEW_OUT_OF_LINE ModeRegion locate(Point at, int& hint, Vec3<T>& place) const {
     if (distance_to(surroundings, at) > 0) return ModeRegion::outside;
     for (const HalfSpace& cut : cuts) {
       const double depth = -cut.height_of(at);
       if (!(depth > 0)) continue;
-      // A track may end on a cut, and its last step then goes a little further.
+      // A track may end on a cut, and its last step then overshoots a little.
       if (depth > 1e-3 * cell_size) return ModeRegion::beyond_a_cut;
       at = at + depth * cut.normal;
     }
@@ -151,7 +150,7 @@ struct ModeField {
         16 * std::numeric_limits<T>::epsilon() *
             (1 + norm(at) * (norm(cell.gradients.x) + norm(cell.gradients.y) + norm(cell.gradients.z)));
     if (cell.curved < 0) return overshoot_of(place) <= slack;
-    // Newton's method starts inside, where the map is known not to fold.
+    // Newton's method starts at the centroid, where the map is known to be invertible.
     place = {T{0.25}, T{0.25}, T{0.25}};
     constexpr int most_steps = 12;
     for (int step = 0; step < most_steps && overshoot_of(place) < 1; ++step) {

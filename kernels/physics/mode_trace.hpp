@@ -1,28 +1,28 @@
-// What tracks have seen of the saved modes, by which a run tells that its beam misses one.
+// Counts how tracks meet the saved modes, so that a run can warn when its beam misses one.
 #pragma once
 
 #include "physics/atomic.hpp"
 
 namespace curlew {
 
-/// Of tracks, or of their pieces between the steps of a solver. A mode's row of counts is in this order.
+/// A mode's row of counts. They count tracks or, when a solver runs, pieces of tracks between its steps.
 struct ModeCount {
   enum Entry : int {
-    moved,   ///< all that are charged
-    met,     ///< those that have been in the mode
-    passed,  ///< those that have come abreast of its middle
-    beyond,  ///< those that did so beyond a flat wall, where the rest of a larger model would be
+    moved,   ///< all charged tracks
+    met,     ///< those that entered the mode
+    passed,  ///< those that passed its centre at closest approach
+    beyond,  ///< those that passed it beyond a flat wall, where a larger model would continue
     entries
   };
 };
 
-/// Of one track. Each mode has a bit.
+/// One track's record. Each mask has a bit per mode.
 struct ModeTrace {
-  int cell = 0;  ///< its last, which is tried first
+  int cell = 0;  ///< the last cell found, which is tried first
   bool has_moved = false;
   std::uint64_t met = 0, passed = 0, beyond = 0;
 
-  /// The last bit serves all that are left.
+  /// Modes from 63 on share the last bit.
   CURLEW_HOST_DEVICE static std::uint64_t bit_of(int mode) {
     return std::uint64_t{1} << (mode < 63 ? mode : 63);
   }

@@ -1,7 +1,7 @@
 // A relativistic particle's equation of motion, and one step along it.
 //
-// The variable is c t, so that a particle may start at rest or turn round. Lengths are in metres, and momenta
-// and masses in eV.
+// The independent variable is c t, so that a particle may start at rest or reverse. Lengths are in metres,
+// momenta and masses in eV.
 #pragma once
 
 #include "physics/applied_field.hpp"
@@ -32,7 +32,7 @@ CURLEW_HOST_DEVICE double kinetic_energy(const Vec3<double>& momentum, double ma
   return square > 0 ? square / (std::sqrt(square + mass * mass) + mass) : 0;
 }
 
-/// What one step may get wrong.
+/// The error allowed in one step.
 template <class T>
 struct Tolerance {
   T position;  ///< in metres
@@ -43,17 +43,17 @@ template <class T>
 struct Step {
   Kinematics<T> change;
   Kinematics<T> final_rate;
-  T error;  ///< its square, over that of the tolerance
+  T error;  ///< (estimated error / tolerance)²
 
-  /// By how much the next try should be longer.
+  /// The factor by which to scale the next step.
   CURLEW_HOST_DEVICE T growth() const {
     const T factor = T{0.8} * inverse_sqrt(inverse_sqrt(inverse_sqrt(error + T{1e-20})));
     return factor > T{0.2} ? std::min(factor, T{5}) : T{0.2};
   }
 };
 
-/// A particle coasts if there is no E and no loss. Its speed is then a constant, which saves a third of the
-/// work.
+/// `coasts` means that there is no E and no energy loss. The speed is then constant, which saves a third of
+/// the work.
 template <class Field, bool coasts = false>
 struct Motion {
   using T = typename Field::Real;
@@ -62,7 +62,7 @@ struct Motion {
   Field field;
   EnergyLoss<T> loss;
   T charge, mass;
-  T first_per_energy = 0, first_speed = 0;  ///< if it coasts
+  T first_per_energy = 0, first_speed = 0;  ///< used only if `coasts`
 
   CURLEW_HOST_DEVICE T inverse_energy(const Vec3<T>& momentum) const {
     return inverse_sqrt(dot(momentum, momentum) + (mass * mass + tiny));
@@ -77,8 +77,8 @@ struct Motion {
     return rate_in(feels_the_field() ? field(state.position, state.time) : EB<T>{}, state.momentum);
   }
 
-  /// The share of a step that met nothing which its samples could misjudge. If that is under 1, the step is
-  /// to be tried again with that much of its length.
+  /// The fraction of a step that crossed no unresolved feature of the field. If it is below 1, the caller
+  /// must retry with that fraction of the length.
   CURLEW_HOST_DEVICE T trusted_share(const Kinematics<T>& state, const Kinematics<T>& first_rate,
                                      const Step<T>& step, const Tolerance<T>& tolerance) const {
     if constexpr (Field::is_uniform) {
@@ -94,8 +94,7 @@ struct Motion {
     }
   }
 
-  /// Dormand and Prince (1980): fifth order, with an estimate of the error, and the last rate is the next
-  /// step's first.
+  /// One Dormand-Prince 5(4) step (1980). Its last rate is the next step's first (FSAL).
   CURLEW_HOST_DEVICE Step<T> step(const Kinematics<T>& state, const Kinematics<T>& first_rate, T length,
                                   const Tolerance<T>& tolerance) {
     constexpr double a[6][6] = {{1.0 / 5},
@@ -107,8 +106,7 @@ struct Motion {
     constexpr double c[6] = {1.0 / 5, 3.0 / 10, 4.0 / 5, 8.0 / 9, 1, 1};
     constexpr double e[6] = {0, -71.0 / 16695, 71.0 / 1920, -17253.0 / 339200, 22.0 / 525, -1.0 / 40};
 
-    // Sums run over differences from the first rate, so a straight line is exact despite the weights'
-    // rounding.
+    // Summing differences from the first rate keeps a straight line exact, despite the rounded weights.
     Kinematics<T> differences[6];
     Kinematics<T> mean{};
     Kinematics<T> last{};
@@ -135,8 +133,8 @@ struct Motion {
     const T estimate = dot(in_position, in_position) + dot(in_momentum, in_momentum);
     if (Field::is_uniform) return {change, last, estimate};
 
-    // The estimate misses a jump in the field a hundredfold. A smooth force makes about half of its change
-    // in the middle half of the step, and one that jumps makes all of it there, or none.
+    // At a jump in the field, the estimate is 100 times too small. A smooth force makes about half of its
+    // change in the middle half of the step, while a jump makes all or none of it there.
     const Vec3<T> whole = differences[5].momentum;
     const Vec3<T> uneven = differences[2].momentum - differences[1].momentum - T{0.5} * whole;
     const bool jumps = dot(uneven, uneven) > T{0.15} * dot(whole, whole);

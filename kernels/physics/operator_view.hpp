@@ -1,4 +1,4 @@
-// The fixed data that the main kernel reads: shapes, media and neighbours.
+// The constant data that the main kernel reads: geometry, media and connectivity.
 #pragma once
 
 #include <cstdint>
@@ -8,15 +8,14 @@
 
 namespace curlew {
 
-/// Relative to vacuum. Of an anisotropic medium, the geometric means over its axes.
+/// Values are relative to vacuum. An anisotropic medium has the geometric means over its axes here.
 template <class T>
 struct Medium {
   T inverse_permittivity, inverse_permeability;
 };
 
-/// Where the fields beyond a face are found: on a face of another element, or in a slot of the halo.
-/// A slot holds one face's nodes, each as E and H. Slot 0 is always zero, and serves every wall
-/// that has no term.
+/// Where a face's exterior trace is: on a face of another element, or in a halo slot. A slot holds E and H at
+/// one face's nodes. Slot 0 is always zero, and serves every wall that needs no ghost values.
 class FaceLink {
  public:
   static constexpr int most_elements = 1 << 29;
@@ -39,7 +38,7 @@ class FaceLink {
   std::int32_t code_;
 };
 
-/// Each element's numbers, stored as [tile][row][lane].
+/// The rows of each element's constants, which are stored as [tile][row][lane].
 struct ElementRows {
   static constexpr int edges = 0;           // 9 rows
   static constexpr int medium = 9;          // 2 rows

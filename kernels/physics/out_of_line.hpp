@@ -1,6 +1,6 @@
 #pragma once
 
-/// For a long function that an unrolled loop calls many times over.
+/// Prevents the inlining of a long function that an unrolled loop calls many times.
 #ifdef __CUDACC__
 #define CURLEW_OUT_OF_LINE __host__ __device__ __noinline__
 #else

@@ -1,4 +1,4 @@
-// The energy that a medium's poles hold: a quadratic form in their variables, integrated over the elements.
+// The energy stored in a dispersive medium: a quadratic form in its ADE variables, integrated over elements.
 #pragma once
 
 #include "core/mat3.hpp"
@@ -6,15 +6,14 @@
 
 namespace curlew {
 
-/// One item is one point of one element: a row of the mass factor, or a point of the quadrature if it is
-/// curved.
+/// One item is a row of one element's mass matrix factor or, if the element is curved, a quadrature point.
 template <class T>
 struct PoleEnergy {
   static constexpr int most_coupled = 32;
 
   struct Element {
-    double scale;               ///< from the mean of the form to joules
-    std::int64_t first_metric;  ///< -1 if it is straight
+    double scale;               ///< converts the form's mean to joules
+    std::int64_t first_metric;  ///< -1 for an affine element
   };
 
   NodeItems items;
@@ -22,9 +21,9 @@ struct PoleEnergy {
   const T* state;
   const Element* elements;
   const T* mass_factor;    ///< [row][node]
-  const T* to_quadrature;  ///< the same, with the roots of the weights
+  const T* to_quadrature;  ///< [point][node], times the square roots of the weights
   const Mat3<T>* metrics;
-  int lone, coupled;      ///< how many variables there are of each sort; the lone ones come first
+  int lone, coupled;      ///< the counts of uncoupled and coupled variables, in that order
   const double* weights;  ///< one for each lone variable, and then the symmetric matrix of the others
 
   CURLEW_HOST_DEVICE double operator()(std::int64_t item) const {
@@ -63,7 +62,7 @@ struct PoleEnergy {
   }
 };
 
-/// One item is one number of a list.
+/// The terms of a plain sum over an array.
 struct ListedTerms {
   const double* terms;
 

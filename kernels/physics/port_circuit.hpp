@@ -1,10 +1,9 @@
-// A port is a sheet that carries currents of a few patterns, k, whose sizes J a circuit sets. The main kernel
-// sees a perfect conductor on each side, with this E along it instead of none:
+// A port is a sheet with a few current patterns k, whose amplitudes J are set by a circuit. On each side, the
+// main kernel treats it as a PEC with this tangential E instead of zero:
 //   E = P (A + Σ J k),     A = the sum over the sides of  E / Z + H × n.
-// P is the impedance of the sides, and of any resistance of the sheet's own, in parallel. Each pattern has a
-// voltage
-//   V = ∫ k · E = W + Σ κ J,
-// so that the power which leaves the fields is exactly that which the circuit takes. The first is the port's.
+// P is the impedance of the sides in parallel with the sheet's own resistance, if any. A pattern's voltage is
+//   V = ∫ k · E = W + Σ κ J,     with W its open-circuit voltage,
+// so the circuit takes exactly the power that leaves the fields. The first pattern is the port's own.
 #pragma once
 
 #include "core/mat3.hpp"
@@ -26,7 +25,7 @@ struct PortNode {
   Vec3<T> normal;    ///< out of the first side
   Mat3<T> response;  ///< P
 
-  /// A.
+  /// The incoming characteristic, A.
   CURLEW_HOST_DEVICE Vec3<T> arriving(const FieldView<const T>& fields) const {
     const EH<T> first = fields.read(sides[0].element, sides[0].node);
     const EH<T> second = sides[1].ghost < 0 ? EH<T>{} : fields.read(sides[1].element, sides[1].node);
@@ -38,7 +37,7 @@ struct PortNode {
 template <class T>
 struct OpenVoltage {
   const PortNode<T>* nodes;
-  const Vec3<T>* tests;  ///< whose products with A add up to W
+  const Vec3<T>* tests;  ///< W = Σ tests · A
   FieldView<const T> fields;
 
   CURLEW_HOST_DEVICE double operator()(std::int64_t item) const {
@@ -58,13 +57,12 @@ struct PortReading {
 };
 
 /// The circuit behind a port, as a single item. Of the waves  V ± R I,  the one that enters the mesh is the
-/// drive, plus the poles' response to the one that leaves. The state is the poles' x.
+/// drive plus the poles' response to the one that leaves. The state is each pole's x.
 template <class T>
 struct PortCircuit {
   double resistance;  ///< R
   int pattern_count;
-  /// Row after row, the square matrix from each W and then the entering wave, to each J and then the port's
-  /// V.
+  /// The row-major square matrix that maps (each W, the entering wave) to (each J, the port's V).
   const double* response;
   const double* open_voltages;  ///< W
   double* injected;             ///< J
@@ -105,7 +103,7 @@ struct PortCircuit {
   }
 };
 
-/// One item is one PortNode.
+/// Sets the ghosts to the sheet's E. One item is one PortNode.
 template <class T>
 struct PortGhosts {
   const PortNode<T>* nodes;

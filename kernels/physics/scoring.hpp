@@ -1,4 +1,4 @@
-// A segment's score: its weight times its length in each cell.
+// The track-length estimator: a segment scores its weight times its length in each cell.
 #pragma once
 
 #include "physics/history_table.hpp"
@@ -6,7 +6,7 @@
 
 namespace curlew {
 
-/// A function of energy, between given points. It is held beyond them.
+/// A response function of energy, interpolated in a table, and constant beyond its ends.
 struct ResponseView {
   const double *energies, *values;
   int count;  ///< 0 for none
@@ -24,7 +24,7 @@ struct ResponseView {
                                 std::log(energy / energies[i]) / std::log(energies[i + 1] / energies[i]));
   }
 
-  /// Each holds its upper edge, as in MCNP.
+  /// The bin that holds `energy`. A bin includes its upper edge, as in MCNP.
   CURLEW_HOST_DEVICE static int interval_of(double energy, const double* edges, int intervals) {
     int low = 0;
     for (int high = intervals; high - low > 1;) {
@@ -35,11 +35,11 @@ struct ResponseView {
   }
 };
 
-/// What a segment is worth, and in which bin. The places of the sums are [bin][cell], and each bin has one
-/// more cell for the whole.
+/// A segment's score and energy bin. The sums are indexed [bin][cell], and each bin has an extra cell for the
+/// total over the mesh.
 struct ScoreRule {
   Bounds bounds;
-  std::uint64_t types;  ///< a bit for each that counts
+  std::uint64_t types;  ///< a bit for each particle type that is scored
   const double* energy_edges;
   int bins;  ///< 0 if all energies count
   ResponseView response;
@@ -48,7 +48,7 @@ struct ScoreRule {
   struct Score {
     Stretch part;  ///< empty if it scores nothing
     double whole;  ///< the weight times the length
-    double bound;  ///< of the part's score, which sets its rounding
+    double bound;  ///< bounds the part's score, and so selects its fixed-point layer
     std::int32_t first_place;
   };
 
@@ -59,14 +59,14 @@ struct ScoreRule {
     const double length = norm(segment.end - segment.start);
     if (weight == 0 || length == 0) return {};
     const Stretch part = part_in(bounds, segment);
-    // One that clips a corner would call for a layer that nothing else needs.
+    // Without a floor, a segment that clips a corner would allocate a layer that nothing else needs.
     const double least = std::min(1e-6 * length, bounds.max.x - bounds.min.x);
     return {part, weight * length, weight * std::max((part.to - part.from) * length, least),
             ResponseView::interval_of(segment.energy, energy_edges, bins) * (cells + 1)};
   }
 };
 
-/// In each of these, one item is one segment.
+/// Flags the fixed-point layers that the scores will need. One item is one segment.
 struct FlagLayers {
   ScoreRule rule;
   const Segment* segments;
@@ -78,11 +78,11 @@ struct FlagLayers {
   }
 };
 
-/// Where scores go: to the sums of all histories.
+/// A target that adds scores to the sums over all histories.
 struct ToSums {
   SumsView sums;
   std::int64_t* crossings;
-  std::int32_t counters;  ///< of crossings, which the histories take in turn
+  std::int32_t counters;  ///< the length of `crossings`; histories share them round-robin
 
   class Sink {
    public:
@@ -102,7 +102,7 @@ struct ToSums {
   };
 };
 
-/// Or to those of each history.
+/// A target that keeps each history's scores apart.
 struct ToHistories {
   HistoryTable table;
 

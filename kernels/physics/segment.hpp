@@ -14,18 +14,18 @@ namespace curlew {
 struct Segment {
   Point start, end;
   double weight, energy;
-  std::int32_t history;  ///< its place in the batch
+  std::int32_t history;  ///< its index in the batch
   std::int32_t type;     ///< of the particle, by MCNP's numbers; 0 if it is not known
 };
 
-/// Part of a segment, which itself goes from 0 to 1.
+/// A range of a segment's parameter, which runs from 0 to 1.
 struct Stretch {
   double from, to;
 
   CURLEW_HOST_DEVICE bool is_empty() const { return !(from < to); }
 };
 
-/// The box holds its faces.
+/// Clips a segment to a box, which includes its faces.
 CURLEW_HOST_DEVICE Stretch part_in(const Bounds& box, const Segment& segment) {
   Stretch part{0, 1};
   CURLEW_UNROLL
@@ -34,7 +34,7 @@ CURLEW_HOST_DEVICE Stretch part_in(const Bounds& box, const Segment& segment) {
     const double run = segment.end[axis] - start;
     const double low = box.min[axis];
     const double high = box.max[axis];
-    // A segment in a face may be off it by the rounding of a change of units.
+    // A change of units may round a segment that lies in a face to just outside it.
     const double slack = 4 * std::numeric_limits<double>::epsilon() * (std::abs(low) + std::abs(high));
     if (std::abs(run) <= slack) {
       if (start < low - slack || start > high + slack) part.to = 0;

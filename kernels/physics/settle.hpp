@@ -4,11 +4,11 @@
 
 namespace curlew {
 
-/// A rigid triangle with two equal legs and equal masses at their ends, in the closed form of Miyamoto and
-/// Kollman (1992). It works in double precision, since it finds small moves as differences of positions.
+/// SETTLE (Miyamoto and Kollman, 1992): closed-form constraints for a rigid isosceles triangle with equal
+/// base masses. It works in double precision, since it finds small moves as differences of positions.
 struct Settle {
   int apex, left, right;
-  double end_share;  ///< each end's, of the mass
+  double end_share;  ///< the mass fraction of each base site
   double height, half_base;
 
   /// False if the moves are too large for any solution.
@@ -21,8 +21,8 @@ struct Settle {
     const Point c = c0 + convert<double>(sites[right].move);
     const Point centre = (1 - 2 * end_share) * a + end_share * (b + c);
 
-    // The constraints act in the old plane, so the new heights above it are known. They give two of three
-    // angles.
+    // The constraint forces act in the old plane, so the new heights above it are known. They fix two of the
+    // three rotation angles.
     const auto unit = [](const Point& v) { return inverse_sqrt(dot(v, v)) * v; };
     const Point normal = unit(cross(b0, c0));
     const Point across = unit(cross(a - centre, normal));
@@ -37,7 +37,7 @@ struct Settle {
     const double skew = half_base * sin_roll * sin_pitch;
     const Point a2{0, above * cos_pitch, a1.z}, b2{-reach, base - skew, b1.z}, c2{reach, base + skew, c1.z};
 
-    // They have no torque about its normal, which gives the third.
+    // The forces have no torque about the plane's normal, which fixes the third angle.
     const Point b_old = frame * b0, c_old = frame * c0;
     const double alpha = dot(b_old, b2) + dot(c_old, c2);
     const double beta = cross(b_old, b2).z + cross(c_old, c2).z;
@@ -61,7 +61,7 @@ struct Settle {
   CURLEW_HOST_DEVICE void hold_rates(Site<T>* sites) const {
     Site<T>&a = sites[apex], &b = sites[left], &c = sites[right];
     const Vec3<T> ab = a.offset - b.offset, bc = b.offset - c.offset, ca = c.offset - a.offset;
-    // The inverse masses, in units of an end's.
+    // The apex's inverse mass, in units of a base site's.
     const auto own = static_cast<T>(end_share) / static_cast<T>(1 - 2 * end_share);
     const Mat3<T> coupling{{(own + 1) * dot(ab, ab), -dot(ab, bc), -own * dot(ab, ca)},
                            {-dot(ab, bc), 2 * dot(bc, bc), -dot(bc, ca)},

@@ -1,8 +1,8 @@
 // The fields on a surface, and the integrals of their spectra.
 //
-// A trace is E and  K = H × n  along two tangents, from the state that the upwind flux stands for. The power
-// through a face is then the scheme's own. Neither it nor the equivalent currents change when a curved face
-// is pulled back to its twin.
+// A trace is E and  K = H × n  along two tangents, taken from the upwind state, so that the power through a
+// face is the DG scheme's own. The power and the equivalent currents are invariant under the Piola map from
+// a curved face to its affine one.
 #pragma once
 
 #include <cmath>
@@ -16,7 +16,7 @@ inline constexpr int trace_components = 4;
 
 struct TracedFace {
   int element, face;
-  Vec3<double> tangents[2];  ///< of the twin; their cross product is the surface's normal
+  Vec3<double> tangents[2];  ///< of the affine face; their cross product is the surface's normal
   double area;
 };
 
@@ -68,13 +68,13 @@ struct FluxTerms {
   }
 };
 
-/// A point of a face's quadrature.
+/// A quadrature point on a face.
 struct RadiatingPoint {
   Vec3<double> position;
-  Vec3<double> tangents[2];  ///< the twin's, bent onto the true face, times the point's share of the area
+  Vec3<double> tangents[2];  ///< the affine tangents mapped to the curved face, times the point's area
 };
 
-/// The electric current  n × H  as E, and the magnetic one  E × n  as H.
+/// The equivalent currents:  J = n × H  is stored as E, and  M = E × n  as H.
 struct EquivalentCurrents {
   EH<double> real, imaginary;
 };
@@ -108,7 +108,7 @@ struct FindCurrents {
   }
 };
 
-/// Sums of the currents times  exp(+j k r̂ · x).  One item is one direction, for one slice of the points.
+/// The far-field sums of the currents times  exp(+j k r̂ · x).  One item is one direction of one slice.
 struct RadiateSlices {
   const RadiatingPoint* points;
   const EquivalentCurrents* currents;

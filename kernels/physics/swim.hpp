@@ -1,4 +1,4 @@
-// One particle, from its start to its end.
+// Tracks one particle through the applied fields, from its start to its end.
 #pragma once
 
 #include "physics/track_ends.hpp"
@@ -9,8 +9,8 @@ struct Swimmer {
   Kinematics<double> state;  ///< its time is c t
   double charge, mass;
   SwimStatus status;
-  std::int32_t points;   ///< of its trajectory
-  std::int32_t tries;    ///< steps, with those that were taken back
+  std::int32_t points;   ///< the number of points in its trajectory
+  std::int32_t tries;    ///< the number of steps, including rejected ones
   bool is_coarse;        ///< a fixed step turned it by over a radian
   double peak_momentum;  ///< the highest along its track
 };
@@ -23,7 +23,7 @@ struct TrackPoint {
 template <class T>
 struct SwimRules {
   Tolerance<T> tolerance;
-  T fixed_step;    ///< a path, or 0 for steps that adapt
+  T fixed_step;    ///< a path length, or 0 for adaptive steps
   T longest_path;  ///< of one step
   T longest_time;  ///< of one step
   int most_steps;
@@ -50,7 +50,7 @@ class Flight {
         lost_{convert<T>(start_.position - convert<double>(state_.position)),
               convert<T>(start_.momentum - convert<double>(state_.momentum)), 0, 0},
         points_(points) {
-    // Path and time count from the start, so that a late one costs no digits.
+    // Path and time count from this flight's start, so that large initial values cost no precision.
     ends_.max_path = static_cast<T>(rules.max_path - start_.path);
     ends_.max_time = static_cast<T>(rules.max_time - start_.time);
     align_the_field();
@@ -63,18 +63,18 @@ class Flight {
     result.status = fly();
     const bool has_moved = count_ > 0 || result.status == SwimStatus::stopped;
     record();
-    if (has_moved) result.state = precise();  // one that has not keeps every digit
+    if (has_moved) result.state = precise();  // otherwise the start keeps its double precision
     result.points = count_;
     result.tries = tries_;
     result.is_coarse = is_coarse_;
     result.peak_momentum = coasts ? first_size_ : std::sqrt(peak_square_);
     if constexpr (Field::is_general) {
-      if (points_ == nullptr) motion_.field.count_the_track();  // one that is recorded has flown before
+      if (points_ == nullptr) motion_.field.count_the_track();  // a recorded track was counted already
     }
   }
 
  private:
-  /// A general field is sampled at the precise place and time.
+  /// Passes the compensation terms to a general field, so that it is sampled at the precise position.
   CURLEW_HOST_DEVICE void align_the_field() {
     if constexpr (Field::is_general) {
       motion_.field.origin = convert<double>(lost_.position);
@@ -98,7 +98,7 @@ class Flight {
 
     wanted_ = first_length();
     while (!has_ended_) {
-      // On a GPU, the lanes of a warp leave the inner loop one by one, and then seek their ends together.
+      // On a GPU, lanes leave the inner loop one by one, and then locate their ends without divergence.
       Step<T> step{};
       while (!has_ended_ && !try_step(step)) {
       }
@@ -107,7 +107,7 @@ class Flight {
     return status_;
   }
 
-  /// Returns true, and leaves the step untaken, if it is accurate but may meet an end.
+  /// Tries one step. Returns true, without taking it, if it is accurate but may cross an end.
   CURLEW_HOST_DEVICE bool try_step(Step<T>& step) {
     if (tries_ >= rules_.most_steps) return end_with(SwimStatus::step_limit);
     if (!coasts && has_stopped()) return end_with(SwimStatus::stopped);
@@ -117,7 +117,7 @@ class Flight {
     step = motion_.step(state_, rate_, length, rules_.tolerance);
     if (const T share = motion_.trusted_share(state_, rate_, step, rules_.tolerance); share < 1) {
       aimed_ = share * length;
-      // Its error may come from what lies beyond that share, and then says little about the steps to come.
+      // The error may come from beyond the trusted part, so it is a poor guide to later steps.
       if (step.error > 1) wanted_ = std::max(aimed_, wanted_ / 2);
       return false;
     }
@@ -134,7 +134,7 @@ class Flight {
     return false;
   }
 
-  /// For a step whose error is too large. If it is not to be taken, this shortens the next try or ends the
+  /// Whether to accept a step whose error is too large. If not, this shortens the next try or ends the
   /// flight.
   CURLEW_HOST_DEVICE bool puts_up_with(const Step<T>& step, T length) {
     // A step this short is taken whatever its error, or a jump in the field might never be passed.
@@ -166,12 +166,12 @@ class Flight {
     aimed_ = 0;
   }
 
-  /// If it does, this lands on that end, or aims the next try just beyond it.
+  /// Whether the step crosses an end. If so, this lands on it, or aims the next try just beyond it.
   CURLEW_HOST_DEVICE bool meets_an_end(const Step<T>& step) {
     const auto [end, share] = ends_.first_crossing(state_, rate_, step);
     if (end < 0) return false;
 
-    // So close to an end, a straight line is as good as a step.
+    // Within `close` of an end, linear extrapolation is as accurate as a step.
     const T length = step.change.time;
     const T close = (sizeof(T) == 4 ? T{5e-4} : T{1e-6}) * wanted_;
     const bool is_nearly_there = (1 - share) * length < 2 * close;
@@ -190,7 +190,7 @@ class Flight {
     return true;
   }
 
-  /// The time to go so far, also from rest.
+  /// Estimates the time to cover `path`, even from rest.
   CURLEW_HOST_DEVICE T time_for(T path) const {
     if (coasts) return path * (1 / motion_.first_speed);
     const T acceleration = norm(rate_.momentum) * motion_.inverse_energy(state_.momentum);
@@ -210,7 +210,7 @@ class Flight {
     } else if (const T path = std::min(rules_.longest_path, reach); length * rate_.path > path) {
       length = coasts ? time_for(path) : path / rate_.path;
     }
-    // Friction turns round with the momentum, so no step may pass through rest.
+    // Friction reverses with the momentum, so no step may pass through rest.
     if (!coasts && motion_.loss.exists() && motion_.charge != 0) {
       const T braking = -dot(rate_.momentum, state_.momentum);
       if (braking > 0) length = std::min(length, T{0.9} * dot(state_.momentum, state_.momentum) / braking);
@@ -240,7 +240,7 @@ class Flight {
         motion_.field.follow(convert<double>(state_.position), convert<double>(step.change.position));
       }
     }
-    // Compensated sums keep a long track's digits in single precision.
+    // Kahan summation keeps a long track accurate in single precision.
     const Kinematics<T> change = moved(step.change, T{1}, lost_);
     const Kinematics<T> next = moved(state_, T{1}, change);
     lost_ = moved(change, T{-1}, moved(next, T{-1}, state_));
@@ -272,14 +272,14 @@ class Flight {
   TrackEnds<T> ends_;
   const Kinematics<double>& start_;
   Kinematics<T> state_;
-  Kinematics<T> lost_;  // to rounding
+  Kinematics<T> lost_;  // the compensation of the Kahan sums
   Kinematics<T> rate_{};
   TrackPoint* points_;
   T first_size_ = norm(state_.momentum);
   T peak_square_ = first_size_ * first_size_;
-  T wanted_ = 0;     // the next step, as the error allows
-  T aimed_ = 0;      // a shorter one, to land on an end or to stop at a jump
-  T clearance_ = 0;  // a path that meets none
+  T wanted_ = 0;     // the next step's length, from the error control
+  T aimed_ = 0;      // a shorter length, to land on an end or stop at a jump
+  T clearance_ = 0;  // a path length within which no end lies
   SwimStatus status_ = SwimStatus::step_limit;
   bool has_ended_ = false;
   bool is_coarse_ = false;
@@ -293,7 +293,7 @@ struct Swim {
   Field field;
   SwimRules<typename Field::Real> rules;
   Swimmer* swimmers;
-  const std::int64_t* first_points;  ///< null unless they are recorded
+  const std::int64_t* first_points;  ///< null unless trajectories are recorded
   TrackPoint* points;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {

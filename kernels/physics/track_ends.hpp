@@ -25,24 +25,24 @@ struct alignas(4 * sizeof(T)) Plane {
   T level;
 };
 
-/// Each end has a number: the path, the time, the cylinder, the flat walls, and then the planes.
+/// A track's end conditions, numbered in the order: path, time, cylinder, flat walls, planes.
 template <class T>
 struct TrackEnds {
   enum : int { path, time, cylinder, first_plane };
 
-  T max_path, max_time, radius;  ///< each may be endless
+  T max_path, max_time, radius;  ///< each may be infinite
   const Plane<T>* planes;
   int walls, plane_count;  ///< the walls come first among the planes
-  T blur = 0;              ///< of positions, beyond their own rounding
+  T blur = 0;              ///< the uncertainty of positions, beyond their own rounding
 
-  /// How far a state is from an end, and how fast that changes.
+  /// The signed distance from a state to an end, and its rate of change.
   struct Gap {
     T value, slope;
   };
 
   struct Crossing {
     int end;  ///< -1 for none
-    T share;  ///< of the step
+    T share;  ///< the fraction of the step
   };
 
   CURLEW_HOST_DEVICE int count() const { return first_plane + plane_count; }
@@ -83,7 +83,7 @@ struct TrackEnds {
     return false;
   }
 
-  /// A further path that surely meets no wall or plane. It is negative unless the step surely met none.
+  /// A path length after the step that is sure to meet no wall or plane. Negative if the step may meet one.
   CURLEW_HOST_DEVICE T clearance_after(const Kinematics<T>& state, const Kinematics<T>& change) const {
     // The track stays inside the ellipsoid that has the step's ends as its foci.
     const Vec3<T>& x = state.position;
@@ -101,7 +101,7 @@ struct TrackEnds {
       nearest_before = std::min(nearest_before, side * before);
       nearest_after = std::min(nearest_after, side * (before + dot(plane.normal, change.position)));
     }
-    // Some is held back for the rounding of the many steps that may use it up.
+    // The 2% margin covers the rounding of the many steps that may use up the clearance.
     return nearest_before > bulge ? T{0.98} * (nearest_after - bulge) : -1;
   }
 
@@ -116,7 +116,7 @@ struct TrackEnds {
       const Gap to = gap(end, after, step.final_rate);
       const bool is_plane = end >= first_plane + walls;
       const T margin = slack(end, state.position) + (is_plane ? blur : 0);
-      // A step that arrives on a plane meets it. So a track that is on one has started there, and may leave.
+      // Arriving on a plane ends a track, so one that is on a plane started there, and may leave it.
       const bool is_on_it = is_plane && std::abs(from.value) <= margin;
       const T heading = from.slope != 0 ? from.slope : to.value;
       const T side = is_plane && (is_on_it ? heading : from.value) < 0 ? -1 : 1;

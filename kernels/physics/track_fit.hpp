@@ -1,4 +1,4 @@
-// One track's fit to the drift distances of its hits, by Gauss-Newton steps that are halved until they gain.
+// One track's fit to the drift distances of its hits, by Gauss-Newton steps that are halved until chi2 falls.
 //
 // The parameters are the offsets u and v in the plane through the guess, normal to its momentum; the slopes
 // of the direction along u and v; and q/p, in units of 1 over the guess's momentum.
@@ -42,11 +42,11 @@ struct FitResult {
   double chi2;
   FitVector parameters;
   FitVector covariance[fit_parameters];
-  bool was_stuck;  ///< in some iteration
+  bool was_stuck;  ///< tracking failed at `stuck_at` in some iteration
   Point stuck_at;
 };
 
-/// The plane of a guess. u is along z × normal, or along x where that vanishes.
+/// The reference plane through a guess. u is along z × normal, or along x where that vanishes.
 struct FitFrame {
   Point origin;
   Vec3<double> normal, u, v;
@@ -79,7 +79,7 @@ struct FitRules {
   EnergyLoss<T> loss;
 };
 
-/// One item is one track under one hypothesis.
+/// One item is one track under one mass hypothesis.
 template <class Field>
 struct FitTracks {
   using T = typename Field::Real;
@@ -92,7 +92,7 @@ struct FitTracks {
   const double* masses;
   int mass_count;
   HitModel<T>* models;  ///< scratch: [track][hypothesis][hit]
-  double* residuals;    ///< likewise: the measured distance less the track's
+  double* residuals;    ///< indexed as `models`: the measured distance minus the track's
   FitResult* results;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
@@ -115,7 +115,7 @@ struct FitTracks {
     }
 
     constexpr int most_iterations = 50;
-    constexpr double settled = 0.01;  // a gain in chi2: a tenth of a standard deviation
+    constexpr double settled = 0.01;  // a fall in chi2 that is a step of 0.1 σ
     FitVector base{{0, 0, 0, 0, guess.charge < 0 ? -1.0 : 1.0}};
     FitVector step{};
     double base_chi2 = endless<double>;
@@ -125,10 +125,10 @@ struct FitTracks {
       for (int i = 0; i < fit_parameters; ++i) trial.at[i] += step.at[i];
       const double chi2 = model_hits(frame, trial, mass, hits + guess.first_hit, own, result);
       if (base_chi2 == endless<double> && !(chi2 < base_chi2)) {
-        base.at[4] /= 1.25;  // the guess stops short of its hits
+        base.at[4] /= 1.25;  // the guess stops short of its hits, so raise its momentum
         continue;
       }
-      // The integrator's own noise may outweigh a small gain.
+      // The integrator's noise may outweigh a small fall in chi2.
       if (!(chi2 < base_chi2 + (promised < 1 ? 1 : 0))) {
         for (double& part : step.at) part /= 2;
         promised /= 2;
@@ -149,7 +149,7 @@ struct FitTracks {
     return base_chi2 == endless<double> ? FitStatus::hits_not_reached : FitStatus::not_converged;
   }
 
-  /// `converged` if there is none.
+  /// Why the fit is ill-determined, or `converged` if it is not.
   CURLEW_HOST_DEVICE static FitStatus flaw_of(const LinearFit<T>& linear) {
     constexpr double hopeless = 1e6;
     if (linear.undetermined() == 4 || (linear.undetermined() < 0 && linear.covariance(4, 4) > hopeless)) {
@@ -191,21 +191,21 @@ struct FitTracks {
                             {{}, turned(frame.u)},
                             {{}, turned(frame.v)},
                             {{}, convert<T>(-1 / p.at[4] * momentum)}},
-                           {rules.tolerance,  // and that over a metre
+                           {rules.tolerance,  // as an angle: the position's over 1 m
                             std::max(rules.tolerance, 4 * std::numeric_limits<T>::epsilon())}};
     track.rate = track.motion.rate(track.state);
     return track;
   }
 
-  /// Swims from each hit's closest approach to the next, forwards or back. Returns chi2, or NaN if one is not
-  /// reached.
+  /// Tracks to each hit's point of closest approach in turn, forwards or backwards, and linearises the hit
+  /// there. Returns chi2, or NaN if a hit is not reached.
   CURLEW_HOST_DEVICE double model_hits(const FitFrame& frame, const FitVector& parameters, T mass,
                                        const Hit* own_hits, const HitModels<T>& own,
                                        FitResult& result) const {
     constexpr int most_steps_a_hit = 2000;
     Transport<Field> track = start_of(frame, parameters, mass);
-    T longest = endless<T>;  // as the error allows
-    T trusted = endless<T>;  // for the next try alone
+    T longest = endless<T>;  // the step limit from the error control
+    T trusted = endless<T>;  // the limit from a jump, for the next try only
     double chi2 = 0;
     int steps = 0;
     for (int index = 0; index < own.count;) {

@@ -27,12 +27,12 @@ class Transport {
   Variation<T> variations[fit_parameters];
   Tolerance<T> tolerance;
 
-  /// Its acceleration, by c t.
+  /// The magnitude of the force over the energy: the acceleration with respect to c t.
   CURLEW_HOST_DEVICE T bending(const Kinematics<T>& own_rate) const {
     return norm(own_rate.momentum) * motion.inverse_energy(state.momentum);
   }
 
-  /// Whether it keeps to its tangent for so long, within half of `sagitta`.
+  /// Whether the track stays within half of `sagitta` of its tangent for this length.
   CURLEW_HOST_DEVICE bool is_straight_for(T length, T sagitta) {
     if (!(length * length * bending(rate) < sagitta)) return false;
     if constexpr (Field::is_general) {
@@ -72,7 +72,7 @@ class Transport {
       if (std::abs(step.change.path) < shortest_clear_of_a_jump()) add_edge_focusing(step);
     }
     if constexpr (Field::is_general) {
-      // The field takes up what rounding drops, so that the shortest step still gets across a jump.
+      // The field's origin absorbs the rounding error, so that even the shortest step crosses a jump.
       motion.field.origin =
           motion.field.origin + (convert<double>(state.position) - convert<double>(after.position) +
                                  convert<double>(step.change.position));
@@ -82,7 +82,7 @@ class Transport {
   }
 
  private:
-  /// At the middle of a step.
+  /// The fields and their gradients at the middle of a step.
   struct Surroundings {
     EB<T> fields;
     EB<T> slopes[3];  // along x, y and z
@@ -101,7 +101,7 @@ class Transport {
 
   CURLEW_HOST_DEVICE T shortest_clear_of_a_jump() const { return 100 * tolerance.position; }
 
-  /// A varied track meets a jump a little later, and feels the earlier force for that much longer.
+  /// Edge focusing: a displaced track meets a jump later, and feels the earlier force for that much longer.
   CURLEW_HOST_DEVICE void add_edge_focusing(const Step<T>& step) {
     const Vec3<T> jump = rate.momentum - step.final_rate.momentum;
     if (!(norm(jump) > T{1e-3} * norm(rate.momentum))) return;
@@ -120,7 +120,7 @@ class Transport {
     return inverse_energy * (change - dot(velocity, change) * velocity);
   }
 
-  /// One that is NaN, from a gap in the field, counts as the larger.
+  /// The smaller vector. A NaN, from a gap in the field, counts as the larger.
   CURLEW_HOST_DEVICE static Vec3<T> smaller(const Vec3<T>& a, const Vec3<T>& b) {
     return dot(b, b) < dot(a, a) || std::isnan(dot(a, a)) ? b : a;
   }
@@ -137,8 +137,7 @@ class Transport {
     if constexpr (!Field::is_uniform) {
       const T offset =
           path / 16 + 64 * std::numeric_limits<T>::epsilon() * norm(middle.position) + Motion<Field>::tiny;
-      // A difference across a jump is no slope. So where one may be near, the smaller of the two sides
-      // counts.
+      // A difference across a jump is not a gradient, so near one, take the smaller one-sided difference.
       const bool may_be_at_a_jump = Field::is_general || path < shortest_clear_of_a_jump();
       CURLEW_UNROLL
       for (int axis = 0; axis < 3; ++axis) {

@@ -1,8 +1,8 @@
 // The upwind flux between two media. With Z the impedance inside, Z+ the one outside, n the outward
 // normal, and jumps taken as outside minus inside:
 //   flux for E = n × (Z+ [H] - n × [E]) / (Z + Z+),     flux for H = -Z n × flux for E.
-// All that the outside adds is one number, its share of the impedance: Z+ / (Z + Z+).
-// The CPU's main kernel takes it in other components: see flux_along_face.hpp.
+// The outer medium enters through one number, `outside_share` = Z+ / (Z + Z+).
+// The CPU's main kernel uses other components: see flux_along_face.hpp.
 #pragma once
 
 #include "physics/inverse_sqrt.hpp"
@@ -14,7 +14,7 @@ constexpr double outside_share(double impedance_inside, double impedance_outside
   return impedance_outside / (impedance_inside + impedance_outside);
 }
 
-/// A wall is a medium with no field in it, so its share is all there is to it.
+/// A simple wall acts as an outer medium with zero fields, so `outside_share` alone defines it.
 struct WallShare {
   static constexpr double pec = 0;          ///< no impedance
   static constexpr double pmc = 1;          ///< infinite impedance
@@ -41,7 +41,7 @@ class UpwindFlux {
     return {for_e, e_to_h_ * cross(normal_, for_e)};
   }
 
-  /// The fields that the flux takes to be on the face itself. Only their parts along it mean anything.
+  /// The upwind (Riemann) state on the face. Only its tangential components are meaningful.
   CURLEW_HOST_DEVICE EH<T> state_on_face(const EH<T>& inside, const EH<T>& outside) const {
     const EH<T> flux = (*this)(inside, outside);
     const Vec3<T> inverse_normal = (1 / dot(normal_, normal_)) * normal_;

@@ -10,7 +10,7 @@ struct Parent {
   T origin, x, y;  ///< its weights in the three sums
 };
 
-/// It lies at an origin, which is a weighted sum of its parents, plus what two more sums x and y add.
+/// A massless site, placed by three weighted sums of its parents' positions: an origin and vectors x and y.
 template <class T>
 struct VirtualSite {
   enum class Kind { average, out_of_plane, in_a_frame };
@@ -29,7 +29,7 @@ struct VirtualSite {
     return origin + local.x * along + local.y * cross(normal, along) + local.z * normal;
   }
 
-  /// Calls `give(parent, share)` with the force that the chain rule gives each.
+  /// Distributes a force on the site to its parents by the chain rule, calling `give(parent, force)`.
   CURLEW_HOST_DEVICE void spread(const Vec3<T>& force, const Parent<T>* parents, const Site<T>* sites,
                                  const auto& give) const {
     Vec3<T> on_x{};
@@ -49,7 +49,7 @@ struct VirtualSite {
     }
   }
 
-  /// From its parents' `move`, by the transpose of `spread`.
+  /// The site's velocity from its parents' `move`, by the transpose of `spread`.
   CURLEW_HOST_DEVICE Vec3<T> velocity(const Parent<T>* parents, const Site<T>* sites) const {
     Vec3<T> sum{};
     for (int axis = 0; axis < 3; ++axis) {
@@ -74,7 +74,7 @@ struct VirtualSite {
 
   CURLEW_HOST_DEVICE static Vec3<T> unit(const Vec3<T>& v) { return inverse_sqrt(dot(v, v)) * v; }
 
-  /// From a force on a vector's direction to that on the vector.
+  /// The chain rule through v / |v|: converts a force on the unit vector to one on v.
   CURLEW_HOST_DEVICE static Vec3<T> through_unit(const Vec3<T>& v, const Vec3<T>& force) {
     return inverse_sqrt(dot(v, v)) * (force - dot(force, unit(v)) * unit(v));
   }

@@ -1,4 +1,4 @@
-// What it takes to know the power that a medium turns into heat.
+// Functors that measure the power dissipated in a medium.
 #pragma once
 
 #include "core/mat3.hpp"
@@ -20,12 +20,12 @@ struct SampleElements {
   }
 };
 
-/// Terms of  ∫ |E|²,  from the spectra of those samples. One item is one point of an element's quadrature.
+/// The terms of  ∫ |E|²,  from the DFT of those samples. One item is one quadrature point of an element.
 struct SquareTerms {
   int nodes, points;
   const double* to_quadrature;
   const double* volumes;  ///< for each item
-  const Tensor* metrics;  ///< of stored fields, for each item; null if no element is curved
+  const Tensor* metrics;  ///< per item, |E|² = q · metric q for stored q; null if none is curved
   const Phase* spectra;
 
   CURLEW_HOST_DEVICE double operator()(std::int64_t item) const {

@@ -1,9 +1,9 @@
-// Curved and anisotropic elements, which are one general case.
+// Weight-adjusted DG for curved and anisotropic elements, which together are called "general".
 //
-// A curved element's fields are stored as they would be on its straight twin: Gᵀ E, with G the gradient of
-// the map from the twin. Curl, flux and lift are then the twin's, and the bending acts as a medium would.
-// The rates of D and B go to quadrature points, are multiplied there by  W = Gᵀ ε⁻¹ G / det G,  and are
-// projected back. That is symmetric and positive, so an energy is kept (Chan, Hewett and Warburton, 2017).
+// A curved element stores the covariant Piola transform Gᵀ E, with G the Jacobian of the map from its affine
+// element. Curl, flux and lift are then those of the affine element, and the curvature acts as a medium. The
+// rates of D and B are interpolated to quadrature points, multiplied by  W = Gᵀ ε⁻¹ G / det G,  and projected
+// back. This is symmetric positive definite, so it is energy stable (Chan, Hewett and Warburton, 2017).
 #pragma once
 
 #include "core/mat3.hpp"
@@ -18,7 +18,7 @@ struct WeightView {
 
   TileRange tiles;
   int points;
-  bool has_two;  ///< whether H has a weight of its own; only anisotropic media make it differ from that of E
+  bool has_two;  ///< whether H has its own weight, as only anisotropic media need
   const T* values;
 
   CURLEW_HOST_DEVICE int values_per_point() const { return (has_two ? 2 : 1) * matrix_entries * tile_size; }
