@@ -6,8 +6,7 @@
 
 namespace curlew {
 
-/// The image of a straight mesh under a smooth map, with geometry of the given order. The map must not fold
-/// it.
+/// Curves an affine mesh by a smooth map, with geometry of the given order. The map must be invertible.
 Mesh bent(Mesh mesh, int order, const std::function<Point(const Point&)>& map);
 
 }  // namespace curlew

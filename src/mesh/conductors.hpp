@@ -11,7 +11,7 @@ namespace curlew {
 /// The metal of a model as a graph of vertices and edges, whose connected parts are its conductors.
 class Conductors {
  public:
-  /// Some metal, in SI.
+  /// The area and first moment of a piece of metal, in SI.
   struct Extent {
     double area = 0;
     Point moment{};  ///< the integral of the position over it
@@ -24,23 +24,23 @@ class Conductors {
 
   bool has_vertex(const Point& position) const;
 
-  /// The number of the conductor that has this edge. All edges given to this class must be of its metal.
+  /// The index of the conductor that has this edge. Every edge passed to this class must be on its metal.
   int conductor_of(const EdgeKey& edge) const { return conductors_.set_of[vertex_at(edge.end(0))]; }
   const Extent& extent(int conductor) const { return extents_[conductor]; }
 
-  /// The shortest way along the metal's edges, or infinity if there is none.
+  /// The length of the shortest path along the metal's edges, or infinity if there is none.
   double distance(const std::vector<EdgeKey>& from, const std::vector<EdgeKey>& to) const;
-  /// The area of the metal that such a way of at most this length reaches.
+  /// The area of the metal within a path length `reach` of these edges.
   double area_within(double reach, const std::vector<EdgeKey>& from) const;
 
  private:
   int vertex_at(const Point& position) const;
-  /// Dijkstra's search, which calls `goes_on(vertex, distance)` for the nearest first, until that is false.
+  /// Dijkstra's search. It calls `goes_on(vertex, distance)`, nearest first, until that returns false.
   void search(const std::vector<EdgeKey>& from, const std::function<bool(int, double)>& goes_on) const;
 
-  std::vector<Point> vertices_;            // in order
+  std::vector<Point> vertices_;            // sorted
   std::vector<double> areas_;              // a third of each triangle around a vertex
-  std::vector<std::array<int, 2>> edges_;  // both ways round, in order
+  std::vector<std::array<int, 2>> edges_;  // in both directions, sorted
   DisjointSets::Numbering conductors_;
   std::vector<Extent> extents_;
 };

@@ -15,7 +15,7 @@ FaceVertices triangle_of(const Tetrahedron& element, int face) {
   return {v[corner_of_face(face, 0)], v[corner_of_face(face, 1)], v[corner_of_face(face, 2)]};
 }
 
-/// Items in order of their vertices. A counting sort on the first keeps the cost linear in the mesh's size.
+/// Items sorted by their vertices. A counting sort on the first vertex keeps the cost linear.
 template <class Item>
 class SortedByVertices {
  public:
@@ -64,7 +64,7 @@ struct ElementEntry {
           format_point(centroid_of(mesh.corners(mesh[a.element()])))));
 }
 
-/// Joins the faces that have one triangle in common. Of any three, two must overlap.
+/// Links the faces that share one triangle. If there are three, two of the elements must overlap.
 void join(Mesh& mesh, std::span<const FaceEntry> same_triangle, const std::vector<bool>& is_right_handed) {
   std::array<GlobalFace, 2> sides{};
   for (const FaceEntry& entry : same_triangle) {

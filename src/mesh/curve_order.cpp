@@ -7,7 +7,7 @@ namespace {
 
 constexpr int bits_per_axis = 21;
 
-/// The distance along the curve, by Skilling's method (2004): undo the turn of each level, then read the
+/// The index along the Hilbert curve, by Skilling's method (2004): undo each level's rotation, then read the
 /// interleaved bits as a Gray code.
 std::uint64_t hilbert_key(std::array<std::uint32_t, 3> cell) {
   for (int level = bits_per_axis - 1; level > 0; --level) {

@@ -65,7 +65,7 @@ class PartCutter {
  private:
   struct SharedFace {
     int peer;
-    GlobalFace name;  // the same on both sides
+    GlobalFace name;  // identifies the face on both ranks
     SentFace sent;
   };
 
@@ -161,7 +161,7 @@ class PartCutter {
   std::vector<std::vector<GlobalElement>> members_;
   std::vector<std::vector<LevelRun>> runs_;
   std::vector<LocalElement> local_numbers_;
-  std::map<std::int32_t, std::int32_t> originals_;  // of periodic copies
+  std::map<std::int32_t, std::int32_t> originals_;  // maps a periodic vertex to the one that it copies
 };
 
 }  // namespace

@@ -7,8 +7,7 @@
 
 namespace curlew {
 
-/// Calls `load` on the root alone, partitions its mesh unless that has been done, and gives each rank its
-/// part.
+/// Calls `load` on the root only, partitions the mesh if it has no owners yet, and sends each rank its part.
 MeshPart distribute_mesh(const std::function<Mesh()>& load, const Communicator& ranks);
 
 }  // namespace curlew

@@ -8,7 +8,7 @@
 
 namespace curlew {
 
-/// Edges that hang together, the chain in the smallest box first.
+/// Splits edges into connected chains, sorted by the size of their bounding boxes, smallest first.
 std::vector<std::vector<EdgeKey>> chains_of(const std::set<EdgeKey>& edges);
 
 /// The edges of all the chains but one.
@@ -16,11 +16,11 @@ std::vector<EdgeKey> all_but(std::size_t left_out, const std::vector<std::vector
 
 Bounds bounds_of(const std::vector<EdgeKey>& edges);
 
-/// Each edge counts by its length.
+/// The centroid of the edges, weighted by length.
 Point centre_of(const std::vector<EdgeKey>& edges);
 
-/// Whether the box around `inner` lies in that around `outer`, and is clear of both its sides on some axis,
-/// or of one side on two.
+/// Whether the bounding box of `inner` lies in that of `outer`, clear of both its sides on some axis, or of
+/// one side on each of two axes.
 bool lies_between(const std::vector<EdgeKey>& inner, const std::vector<EdgeKey>& outer);
 
 }  // namespace curlew

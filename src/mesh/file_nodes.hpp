@@ -1,4 +1,4 @@
-// What every reader of mesh files does with nodes.
+// Checked definition and look-up of nodes, for all the mesh readers.
 #pragma once
 
 #include <fmt/format.h>

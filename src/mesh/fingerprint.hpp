@@ -8,7 +8,7 @@
 
 namespace curlew {
 
-/// Tells whether a stored checkpoint or partition is of this mesh, in whatever file that came.
+/// Identifies a mesh whatever its file format, to check that a checkpoint or a partition belongs to it.
 struct MeshFingerprint {
   std::int64_t elements;
   /// Checksums of the elements' vertex numbers, of their nodes' positions, and of their regions and surfaces.
@@ -17,7 +17,7 @@ struct MeshFingerprint {
   explicit MeshFingerprint(const Mesh& mesh);
   MeshFingerprint() = default;
 
-  /// What this mesh has that an earlier one had not, if anything.
+  /// Describes how this mesh differs from an earlier one, if it does.
   std::optional<std::string> change_from(const MeshFingerprint& earlier) const;
 
   friend void list_state(auto& list, MeshFingerprint& own) {

@@ -16,9 +16,9 @@ enum class Remedy { meshio, gmsh, model, model_of_a_skin, export_again };
 struct ForeignFormat {
   std::string_view name;
   Remedy remedy;
-  /// The file has a line that starts with one of these, but for blanks and the case of letters.
+  /// Signatures: the file has a line that starts with one of them, ignoring blanks and case.
   std::vector<std::string_view> marks;
-  /// Formats with no marks of their own are known by these endings.
+  /// File extensions, which are tried if no signature matches.
   std::vector<std::string_view> endings;
 };
 
@@ -50,7 +50,7 @@ const std::vector<ForeignFormat>& foreign_formats() {
   return formats;
 }
 
-/// In lower case, with each line trimmed and between line feeds.
+/// The text in lower case, with each line trimmed and enclosed in line feeds.
 std::string plain_lines(std::string_view head) {
   std::string lines = "\n";
   std::istringstream stream(lower_case(head));

@@ -7,8 +7,8 @@
 
 namespace curlew {
 
-/// If a file that starts with `head` is another program's mesh or geometry, says which, and how to make a
-/// mesh of it that curlew reads.
+/// If a file that starts with `head` is in a known but unsupported mesh or CAD format, names that format and
+/// says how to convert it.
 std::optional<std::string> advice_on_foreign_format(const std::filesystem::path& file, std::string_view head);
 
 }  // namespace curlew

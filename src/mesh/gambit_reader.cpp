@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view end_of_section = "ENDOFSECTION";
 
-/// What the first section says will follow.
+/// The counts in the file's header.
 struct Announced {
   std::int64_t nodes, elements, groups, boundary_sets;
 };
@@ -120,7 +120,7 @@ class GambitReader {
     elements_.push_back({tag, nodes, GroupSet{0}});
   }
 
-  /// Null for an element that is no tetrahedron.
+  /// Null for an element that is not a tetrahedron.
   Element* cited_element(std::int64_t tag) {
     const auto found = index_of_tag_.find(tag);
     if (found == index_of_tag_.end()) {
@@ -139,7 +139,7 @@ class GambitReader {
     in_.line();
     builder_.regions().name(number, std::string(in_.line()));
 
-    // Flags come before the elements. Writers miscount them, so the list is taken from its end.
+    // Flags precede the elements. Some writers miscount them, so the elements are taken from the end.
     std::vector<std::int64_t> numbers;
     while (!in_.next_is(end_of_section)) numbers.push_back(in_.integer("an element number"));
     if (std::ssize(numbers) < count) {
@@ -159,7 +159,7 @@ class GambitReader {
   BoundarySet read_boundary_header() {
     const std::vector<std::string_view> words = split_words(in_.line());
     const auto is_column = [&](std::size_t i) {
-      constexpr std::ptrdiff_t width = 8;  // the numbers are 8 or 10 wide, while a name's words are closer
+      constexpr std::ptrdiff_t width = 8;  // numbers end 8 or 10 columns apart; a name's words end closer
       return to_integer(words[i]) && words[i].end() - words[i - 1].end() >= width;
     };
     std::size_t first = 1;
@@ -210,7 +210,7 @@ class GambitReader {
           "the file ends before all the sections that its header announces, so it is cut off. Copy or export "
           "it again.");
     }
-    // Whole files that announce boundary sets and have none are in circulation, so this cannot be refused.
+    // Some complete files announce boundary sets and have none, so this is only a warning.
     if (lacks_sets) {
       log_.warn(fmt::format("{}: the header announces {}, but the file has none. It may be cut off.",
                             builder_.source(),

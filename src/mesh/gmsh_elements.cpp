@@ -10,9 +10,9 @@ namespace {
 
 using LatticePoint = std::array<int, 4>;
 
-/// Gmsh lists a simplex's corners, its edges' nodes, its faces' and then its own inner ones, where the last
-/// two kinds are again simplices, of lower order. `corners` are those of a triangle or of the tetrahedron,
-/// and `base` is added to every node.
+/// Appends a simplex's nodes in Gmsh's order: corners, edges, faces, interior. The last two are again
+/// simplices, of lower order. `corners` are those of a triangle or of the tetrahedron, and `base` is added to
+/// every node.
 void add_simplex(const std::vector<int>& corners, int order, const LatticePoint& base,
                  std::vector<LatticePoint>& nodes) {
   if (order == 0) nodes.push_back(base);

@@ -15,7 +15,7 @@ struct GmshElementType {
 
 std::optional<GmshElementType> find_gmsh_element_type(int number);
 
-/// For each node of Gmsh's tetrahedron of this order, its place among `multi_indices`.
+/// For each node of Gmsh's tetrahedron of this order, its index in `multi_indices`.
 std::vector<int> gmsh_node_places(int order);
 
 }  // namespace curlew

@@ -69,7 +69,7 @@ std::optional<std::string> ask_gmsh(std::vector<std::string> arguments, const Or
   return text;
 }
 
-/// The first line that starts with a digit. Libraries that gmsh loads may print others, which vary.
+/// The version is the first line that starts with a digit. Libraries that gmsh loads may print others.
 std::optional<std::string> gmsh_version(const Origin& origin) {
   std::optional<std::string> answer = ask_gmsh({"-version"}, origin);
   if (!answer) return std::nullopt;
@@ -103,7 +103,7 @@ fs::path mesh_with_gmsh(const fs::path& model, const Origin& origin, Log& log) {
   const GmshSources sources = scan_gmsh_sources(model, origin);
   const fs::path stem = cache_folder() / fmt::format("{:016x}", sources.digest);
   fs::path mesh = stem.string() + ".msh";
-  // A node that has no gmsh takes the mesh that another one made.
+  // A cluster node without gmsh uses the cached mesh, whichever version made it.
   const std::optional<std::string> version = gmsh_version(origin);
   const fs::path stamp = stem.string() + ".version";
   if (sources.are_complete && fs::exists(mesh) && fs::exists(stamp) &&

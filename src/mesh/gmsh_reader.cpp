@@ -17,7 +17,7 @@ class GmshReader {
     bool has_elements = false;
     while (!in_.at_end()) {
       const std::string section(in_.line());
-      if (!section.starts_with('$')) continue;  // Gmsh too passes over text between sections
+      if (!section.starts_with('$')) continue;  // Gmsh also skips text between sections
       in_.enter(excerpt(section));
       const std::string end = "$End" + section.substr(1);
       if (read_section(section)) {
@@ -38,7 +38,7 @@ class GmshReader {
   }
 
  private:
-  /// False for a section that a solver has no use for.
+  /// Returns false for a section that is to be skipped.
   bool read_section(const std::string& section) {
     if (section == "$MeshFormat") {
       read_format();
@@ -108,7 +108,7 @@ class GmshReader {
 
   void read_entity(int dimension, bool is_partitioned) {
     const int tag = integer("an entity number");
-    // A cut between partitions inherits the groups of the volume around it, and is no surface of the model.
+    // An interface between partitions inherits its volume's groups, but is not a surface of the model.
     bool is_a_cut = false;
     if (is_partitioned) {
       is_a_cut = integer("a dimension") != dimension;
@@ -135,7 +135,7 @@ class GmshReader {
     }
   }
 
-  /// The count of blocks is followed by that of their entries, and by the range of their numbers.
+  /// Reads the number of blocks, and skips the number of entries and their range of tags.
   std::int64_t block_count() {
     const auto blocks = count();
     count();
@@ -182,7 +182,7 @@ class GmshReader {
       const int dimension = integer("a dimension");
       const int entity = integer("an entity number");
       const GmshElementType type = element_type();
-      // The shape, not the block's word for it, says which table of groups the set must come from.
+      // Ignore the block's groups if its dimension does not match the element's shape.
       const bool is_consistent = dimension == (type.shape == GmshShape::tetrahedron ? 3 : 2);
       const GroupSet groups = is_consistent ? entity_groups_[{dimension, entity}] : GroupSet{0};
       for (auto left = count(); left > 0; --left) {
@@ -279,8 +279,8 @@ class GmshReader {
   bool swaps_bytes_ = false;
   std::int64_t size_bytes_ = 8;
   std::map<std::pair<int, int>, GroupSet> entity_groups_;  // by dimension and tag
-  std::vector<std::int32_t> nodes_;                        // of the element in hand
-  std::vector<int> places_;                                // for the last kind of tetrahedron
+  std::vector<std::int32_t> nodes_;                        // of the current element
+  std::vector<int> places_;                                // the node order of the last type of tetrahedron
 };
 
 }  // namespace

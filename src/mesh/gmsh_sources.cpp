@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Gmsh reads a file of any other ending as a script.
+/// Whether a file holds data. Gmsh reads a file with any other extension as a script.
 bool holds_data(const fs::path& file) {
   static const std::set<std::string> endings{".bdf", ".brep", ".cgns", ".iges", ".igs", ".med", ".mesh",
                                              ".msh", ".nas",  ".ply",  ".step", ".stl", ".stp", ".unv",
@@ -32,7 +32,7 @@ fs::path gmsh_home() {
   return {};
 }
 
-/// Gmsh's window lists the models that it last opened among its options, but does not read them.
+/// Drops the GUI's list of recent files from an options file, since meshing does not read them.
 std::string without_recent_files(const std::string& script) {
   std::string kept;
   std::istringstream lines(script);
@@ -71,7 +71,7 @@ class SourceScanner {
 
   void add(const fs::path& file) {
     std::string text = read_file(file, origin_);
-    // Two links to one script may each have other files beside them.
+    // Only the folder is resolved: two symbolic links to one script may have different files beside them.
     const fs::path place = fs::canonical(fs::absolute(file).parent_path()) / file.filename();
     if (std::find(files_.begin(), files_.end(), place) != files_.end()) return;
     files_.push_back(place);
@@ -83,8 +83,8 @@ class SourceScanner {
     add_named_in(text, file.parent_path());
   }
 
-  /// Every stretch between two quotes is tried, so a stray one in a comment does no harm. A name may be set
-  /// in one script and used in another, and a field's file is taken from the working folder.
+  /// Tries all text between two quotes as a file name, so a stray quote in a comment does no harm. A name may
+  /// be set in one script and used in another, and a size field's file is relative to the working folder.
   void add_named_in(const std::string& script, const fs::path& own_folder) {
     for (const char quote : {'"', '\''}) {
       std::istringstream stretches(script);

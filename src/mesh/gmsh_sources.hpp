@@ -8,11 +8,11 @@
 
 namespace curlew {
 
-/// A model is a script, with no signature to tell it by, so this goes by its name.
+/// Goes by the extension .geo, since a script has no signature.
 bool is_gmsh_model(const std::filesystem::path& file);
 
-/// The files on which the mesh of a .geo model depends, as far as their text tells: the model, the files that
-/// it names, those that they name, and Gmsh's files of options.
+/// The files that the mesh of a .geo model depends on, found by scanning text: the model, the files that it
+/// names (recursively), and Gmsh's option files.
 struct GmshSources {
   std::vector<std::filesystem::path> files;
   std::size_t digest = 0;  ///< of their names and contents

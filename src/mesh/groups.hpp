@@ -22,8 +22,7 @@ struct Group {
   void visit(auto& archive) { archive(number, name); }
 };
 
-/// An element or a face may be in several groups, so it carries the number of a set of them.
-/// Set 0 is the empty one.
+/// The index of a set of groups, since an element or a face may be in several. Set 0 is the empty one.
 using GroupSet = Index<struct GroupSetKind, std::int32_t>;
 
 /// A mesh's regions, or its surfaces.
@@ -66,10 +65,10 @@ class Groups {
   const Group* group_numbered(std::int64_t number) const;
   [[noreturn]] void refuse(const GroupName& wanted, const std::string& kind) const;
 
-  std::vector<Group> groups_;  // by number
+  std::vector<Group> groups_;  // sorted by number
   std::vector<std::vector<int>> sets_{{}};
-  std::vector<Membership> memberships_;              // in order
-  std::vector<Group> names_;                         // in lower case, and in their order
+  std::vector<Membership> memberships_;              // sorted
+  std::vector<Group> names_;                         // sorted by name, in lower case
   std::map<std::vector<int>, GroupSet> known_sets_;  // only needed while reading
 };
 

@@ -47,7 +47,7 @@ Mesh load_mesh(const MeshSettings& settings, Log& log) {
   MeshBuilder builder("the box", 1);
   add_box(std::get<Box>(settings.source), builder);
   Mesh box = std::move(builder).finish(log);
-  box.left_handed_count = 0;  // there is no file in which they could be
+  box.left_handed_count = 0;  // the count only matters for a file
   return box;
 }
 
@@ -78,7 +78,7 @@ Mesh parse_mesh(std::string content, const MeshFile& file, Log& log) {
             "name must "
             "end in .geo. `check` also takes field maps, files of tracks, and cases that end in .toml.");
   }
-  std::string().swap(content);  // connecting the elements needs the room
+  std::string().swap(content);  // free the memory before the elements are connected
   return std::move(builder).finish(log);
 }
 

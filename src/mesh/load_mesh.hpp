@@ -11,10 +11,10 @@ namespace curlew {
 /// Builds the box, reads the file, or has Gmsh mesh it.
 Mesh load_mesh(const MeshSettings& settings, Log& log);
 
-/// Whether it is a model or a mesh, in a format that is read or in one that is only named.
+/// Whether the file is a model or a mesh, in any format that curlew recognises, supported or not.
 bool looks_like_a_mesh(const std::filesystem::path& file, const Origin& origin);
 
-/// Reads a file's content, whose format is told by the content alone.
+/// Parses a mesh file's content, and detects the format from that content.
 Mesh parse_mesh(std::string content, const MeshFile& file, Log& log);
 
 }  // namespace curlew

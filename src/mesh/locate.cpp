@@ -12,13 +12,13 @@ namespace {
 
 constexpr std::int64_t nowhere = std::numeric_limits<std::int64_t>::max();
 
-/// The least of all elements' claims wins.
+/// An element's claim to a point. The lowest `order` over all elements and ranks wins.
 struct Claim {
   std::int64_t order = nowhere;
   PointInElement point{};
 
   void consider(int index, const Point& position, const MeshPart& part) {
-    // A curved face only comes close to the model's, so a point on the model's wall may lie just beyond it.
+    // A curved face only approximates the model's wall, so a point on that wall may lie just outside it.
     constexpr double slack_when_curved = 0.01;
     const PartElement& element = part.elements[index];
     if (element.number.value() > order) return;

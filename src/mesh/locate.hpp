@@ -13,12 +13,12 @@ struct PointInElement {
   Barycentric weights;
 };
 
-/// Finds a point, in metres, on the one rank that owns it. On a face, edge or vertex, the element with
-/// the lowest global number wins. If no element holds it, all ranks throw an error that cites `origin`.
+/// Locates a point, in metres. Only the rank that owns it gets a result. On a face, edge or vertex, the
+/// lowest global element number wins. If no element holds it, all ranks throw an error that cites `origin`.
 std::optional<PointInElement> locate(const Point& point, const Origin& origin, const MeshPart& part,
                                      const Communicator& ranks);
 
-/// The same for many points. The part must outlive it.
+/// Locates many points, as `locate` does one. The part must outlive it.
 class Locator {
  public:
   struct Found {
@@ -27,7 +27,7 @@ class Locator {
   };
 
   explicit Locator(const MeshPart& part);
-  /// All ranks must call it, with the same points.
+  /// Collective: all ranks must pass the same points.
   std::vector<Found> operator()(const std::vector<Point>& points, const Communicator& ranks) const;
 
  private:

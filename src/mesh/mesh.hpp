@@ -16,9 +16,9 @@ namespace curlew {
 
 /// An element's number in the mesh file, which is what a user can look up.
 using ElementTag = Index<struct ElementTagKind, std::int64_t>;
-/// An element's place in the whole mesh, the same on any number of ranks.
+/// An element's index in the whole mesh, the same on any number of ranks.
 using GlobalElement = Index<struct GlobalElementKind, std::int32_t>;
-/// An element's place on its rank.
+/// An element's index on its rank.
 using LocalElement = Index<struct LocalElementKind, std::int32_t>;
 
 /// A face of an element of the whole mesh, or none.
@@ -39,11 +39,11 @@ class GlobalFace {
 };
 
 struct Tetrahedron {
-  /// In ascending order, so that facing nodes match with no search. The Jacobian then has either sign.
+  /// Ascending, so that the nodes of adjoining faces match without a search. The Jacobian has either sign.
   std::array<std::int32_t, 4> vertices;
   ElementTag tag;
   GroupSet regions;
-  std::int32_t curved_shape = -1;  ///< its place among the mesh's, if it is really curved
+  std::int32_t curved_shape = -1;  ///< its index in Mesh::curved_shapes, or -1 if it is affine
   std::array<GlobalFace, faces_per_element> neighbours{};
   std::array<GroupSet, faces_per_element> surfaces{};
 };
@@ -52,7 +52,7 @@ struct Tetrahedron {
 struct FaceCounts {
   std::int64_t outer = 0;
   std::int64_t interior = 0;
-  std::int64_t stray = 0;  ///< listed in the file, but no face of any tetrahedron
+  std::int64_t stray = 0;  ///< listed in the file, but not a face of any tetrahedron
 
   FaceCounts& operator+=(const FaceCounts& other) {
     return *this = {outer + other.outer, interior + other.interior, stray + other.stray};
@@ -69,7 +69,7 @@ struct MeshOutline {
   Groups surfaces;
   std::vector<std::int64_t> elements_in_set;
   std::vector<FaceCounts> faces_in_set;
-  /// By time level, if there are several. Each takes steps twice as long as the one before.
+  /// Element counts by LTS level, if there are several. Each level's step is twice the previous one's.
   std::vector<std::int64_t> elements_in_level;
 
   int level_count() const { return std::max(1, static_cast<int>(elements_in_level.size())); }
@@ -84,7 +84,7 @@ struct MeshOutline {
 using CornerOrder = std::array<int, 3>;
 inline constexpr CornerOrder same_corner_order{0, 1, 2};
 
-/// An outer face that has more mesh right behind it.
+/// A boundary face that touches another element without being connected to it.
 struct UnjoinedFace {
   GlobalFace face;
   GlobalElement behind;
@@ -99,17 +99,17 @@ struct Mesh {
   std::vector<CurvedShape> curved_shapes;  ///< each with its corners in its element's order
   std::int64_t left_handed_count = 0;      ///< as the file listed them
   std::vector<UnjoinedFace> unjoined_faces;
-  /// Outer faces whose neighbour is on the other surface of a periodic pair.
+  /// The faces of periodic pairs, with the order of their partners' corners.
   std::map<GlobalFace, CornerOrder> periodic_faces;
-  /// Regions whose elements take the same kernel as curved ones, and are best kept beside them.
+  /// Regions whose elements use the same kernel as curved ones, and so are stored next to them.
   std::vector<GroupSet> general_regions;
-  /// Pairs of elements that must be on one rank, and on one time level.
+  /// Partition constraints: pairs of elements that must share a rank and an LTS level.
   std::vector<std::array<GlobalElement, 2>> bonds;
-  /// Of each element, if there are several. Those of neighbours differ by one at most.
+  /// Each element's LTS level, or empty if there is one level. Neighbours differ by at most one.
   std::vector<std::uint8_t> levels;
-  /// The time that each element's update takes, in any unit, unless all take the same.
+  /// Each element's relative cost per update, or empty if all cost the same.
   std::vector<float> costs;
-  /// The rank of each element, if that has been decided.
+  /// Each element's owner rank, or empty until the mesh is partitioned.
   std::vector<int> owners;
 
   int level(GlobalElement element) const { return levels.empty() ? 0 : levels[element.value()]; }
@@ -128,7 +128,7 @@ struct Mesh {
   Tetrahedron& operator[](GlobalElement element) { return tetrahedra[element.value()]; }
   int size() const { return static_cast<int>(tetrahedra.size()); }
 
-  /// Null for a straight element.
+  /// Null for an affine element.
   const CurvedShape* curved_shape(const Tetrahedron& element) const {
     return element.curved_shape < 0 ? nullptr : &curved_shapes[element.curved_shape];
   }

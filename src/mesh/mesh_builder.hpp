@@ -11,7 +11,7 @@ namespace curlew {
 
 using NodeTag = std::int64_t;
 
-/// Collects what any source of meshes provides, and makes a checked Mesh of it.
+/// Collects nodes and elements from any mesh source, and makes a checked Mesh of them.
 class MeshBuilder {
  public:
   /// `source` names the mesh in messages. Coordinates are multiplied by `length_unit`.
@@ -21,17 +21,17 @@ class MeshBuilder {
   Groups& regions() { return mesh_.outline.regions; }
   Groups& surfaces() { return mesh_.outline.surfaces; }
 
-  /// False if the tag is taken.
+  /// Returns false if the tag is already in use.
   bool add_node(NodeTag tag, const Point& position);
   /// The vertex that has the tag.
   std::optional<std::int32_t> find_node(NodeTag tag) const;
 
-  /// `nodes` are the four corners, or all the nodes of an order that CurvedShape takes, in its order.
-  /// An element that is in no region goes into region 0, so that a case can name it.
+  /// `nodes` are the four corners, or all the nodes of a curved element in CurvedShape's order. An element
+  /// that is in no region goes into region 0, so that a case can name it.
   void add_tetrahedron(ElementTag tag, std::span<const std::int32_t> nodes, GroupSet regions);
   void add_triangle(FaceVertices vertices, GroupSet surfaces);
 
-  /// Notes a volume element that is no tetrahedron. `shapes` is its plural name.
+  /// Counts a volume element that is not a tetrahedron. `shapes` is its name in the plural.
   void note_other_shape(const std::string& shapes) { ++other_shapes_[shapes]; }
 
   Mesh finish(Log& log) &&;
@@ -46,7 +46,7 @@ class MeshBuilder {
   Mesh mesh_;
   double length_unit_;
   std::vector<SurfaceTriangle> triangles_;
-  // Most files number their nodes densely; a table would waste memory on those that do not.
+  // Dense node tags, the usual case, are looked up in an array. Sparse ones go into a hash table.
   std::vector<std::int32_t> dense_tags_;
   std::unordered_map<NodeTag, std::int32_t> sparse_tags_;
 

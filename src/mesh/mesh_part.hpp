@@ -13,36 +13,36 @@ struct LocalFace {
   int face;
 };
 
-/// A face whose fields an element on another rank, or across a periodic pair, reads.
+/// A face whose fields are read from another rank, or across a periodic pair.
 struct SentFace {
   LocalFace own;
-  CornerOrder corner_order;  ///< as the reader's face has it
+  CornerOrder corner_order;  ///< in the order of the face that reads it
 };
 
-/// What lies beyond one face of a rank's element.
+/// The neighbour across one face of a rank's element. `wrapped` is a periodic neighbour on the same rank.
 struct Beyond {
   enum class Kind : std::uint8_t { nothing, own_element, other_rank, wrapped };
 
   Kind kind;
-  std::uint8_t face;   ///< of the element beyond
-  std::uint8_t level;  ///< likewise
-  std::int32_t index;  ///< that element's local number, or this face's place among the shared or wrapped ones
-  GroupSet regions;    ///< of the element beyond
-  GroupSet surfaces;   ///< that the face lies on
+  std::uint8_t face;   ///< the neighbour's face
+  std::uint8_t level;  ///< the neighbour's LTS level
+  std::int32_t index;  ///< the neighbour's local index, or this face's among the shared or wrapped faces
+  GroupSet regions;    ///< the neighbour's regions
+  GroupSet surfaces;   ///< the surfaces that the face lies on
 };
 
 struct PartElement {
   Corners corners;                       ///< in metres
-  std::array<std::int32_t, 4> vertices;  ///< in the whole mesh; periodic copies of one share a number
+  std::array<std::int32_t, 4> vertices;  ///< global indices; periodic copies of a vertex share one
   ElementTag tag;
   GlobalElement number;
   GroupSet regions;
-  std::int32_t curved_shape;  ///< its place among the part's, or -1
-  std::int32_t level;         ///< of time steps
+  std::int32_t curved_shape;  ///< its index in MeshPart::curved_shapes, or -1
+  std::int32_t level;         ///< its LTS level
   std::array<Beyond, faces_per_element> faces;
 };
 
-/// Where the elements of one time level are among a rank's.
+/// One LTS level's elements on a rank: [begin, rim) is interior, and [rim, end) touches other ranks.
 struct LevelRun {
   int begin, rim, end;
 };
@@ -50,21 +50,21 @@ struct LevelRun {
 /// One rank's share of the mesh. It may be empty.
 struct MeshPart {
   MeshOutline outline;
-  /// Level after level. In each, first the interior, then the rim, whose elements touch another rank. The
-  /// curved elements and those of
-  /// general regions end the one and begin the other. Each of these runs follows a space-filling curve.
+  /// Sorted by LTS level. In each level, the interior elements precede those on the partition boundary.
+  /// General elements (curved, or in a general region) end the interior and begin the boundary, so they are
+  /// contiguous. Each of these runs follows a space-filling curve.
   std::vector<PartElement> elements;
   std::vector<CurvedShape> curved_shapes;
   std::vector<LevelRun> levels;
   std::vector<HaloPeer> peers;
-  /// Peer after peer, in an order that each peer shares.
+  /// Grouped by peer, in an order that both ranks agree on.
   std::vector<SentFace> shared_faces;
   /// Periodic faces whose partners are on this rank too.
   std::vector<SentFace> wrapped_faces;
 
   const PartElement& operator[](LocalElement element) const { return elements[element.value()]; }
   const Beyond& beyond(const LocalFace& face) const { return (*this)[face.element].faces[face.face]; }
-  /// With the element's outward normal.
+  /// The face as a triangle with the element's outward normal.
   Triangle triangle(const LocalFace& face) const {
     return Triangle::of_face((*this)[face.element].corners, face.face);
   }
@@ -83,7 +83,7 @@ struct MeshPart {
   }
 };
 
-/// Elements or faces, by their time level. `element_of` gives the number of an item's element.
+/// Groups elements or faces by LTS level. `element_of` gives the index of an item's element.
 template <class Item>
 std::map<int, std::vector<Item>> by_level(const MeshPart& part, const std::vector<Item>& items,
                                           const auto& element_of) {
@@ -92,7 +92,7 @@ std::map<int, std::vector<Item>> by_level(const MeshPart& part, const std::vecto
   return groups;
 }
 
-/// Those for which `is_wanted(element, what is beyond)`.
+/// The faces for which `is_wanted(element, neighbour)` is true.
 std::vector<LocalFace> faces_where(const MeshPart& part, const auto& is_wanted) {
   std::vector<LocalFace> faces;
   for (int index = 0; index < part.size(); ++index) {

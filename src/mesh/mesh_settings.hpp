@@ -14,7 +14,7 @@ namespace curlew {
 struct MeshFile {
   std::filesystem::path path;
   double length_unit = 1;  ///< of its coordinates, in metres
-  /// Of a .geo model: the content of the mesh file that Gmsh has already made of it, unless this is null.
+  /// For a .geo model that Gmsh has already meshed, the content of the mesh file. Otherwise null.
   std::shared_ptr<const std::string> meshed;
 };
 

@@ -5,8 +5,8 @@
 
 namespace curlew {
 
-/// Netgen's neutral format has no signature, so this asks whether the start of a file has its shape: a count,
-/// so many points, and another count.
+/// Netgen's neutral format has no signature, so this tests whether a file starts as one does: with a count,
+/// that many points, and another count.
 bool starts_like_netgen(std::string_view head);
 
 /// Its subdomains are the regions, and its boundary conditions are the surfaces.

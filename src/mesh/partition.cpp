@@ -16,10 +16,10 @@
 namespace curlew {
 namespace {
 
-/// Lumps are what gets dealt out: single elements, or sets of bonded ones.
+/// The vertices of the partitioned graph: single elements, or sets that constraints keep on one rank.
 using Lumps = DisjointSets::Numbering;
 
-/// In a step of the finest time level.
+/// An element's cost per step of the finest LTS level.
 double cost_of(GlobalElement element, const Mesh& mesh) {
   return std::ldexp(mesh.costs.empty() ? 1.0 : mesh.costs[element.value()], -mesh.level(element));
 }
@@ -41,13 +41,13 @@ std::vector<int> cut_along_curve(const Mesh& mesh, const Lumps& lumps, int ranks
 struct Graph {
   std::vector<idx_t> starts{0};
   std::vector<idx_t> neighbours;
-  std::vector<idx_t> sizes;  // of each lump
+  std::vector<idx_t> sizes;  // the number of elements in each lump
   idx_t constraints = 1;
   std::vector<idx_t> weights;  // [lump][constraint]
 };
 
-/// The ranks wait for each other in the steps of each time level, so each is balanced by itself. One that is
-/// too small for that joins the next.
+/// Ranks synchronise in the steps of every LTS level, so each level is a separate METIS balance constraint. A
+/// level that is too small to balance is merged with the next.
 void weigh_levels(const Mesh& mesh, const Lumps& lumps, int ranks, Graph& graph) {
   constexpr int fewest_per_part = 100;
   const std::vector<std::int64_t>& counts = mesh.outline.elements_in_level;
@@ -105,7 +105,7 @@ Graph graph_of(const Mesh& mesh, const Lumps& lumps) {
 std::vector<int> cut_with_metis(Graph graph, int ranks) {
   std::array<idx_t, METIS_NOPTIONS> options{};
   METIS_SetDefaultOptions(options.data());
-  // The slowest rank sets the pace, so allow it only 0.5% more; or 3% of each of several levels.
+  // The slowest rank sets the pace, so allow 0.5% imbalance, or 3% per level if there are several.
   options[METIS_OPTION_UFACTOR] = graph.constraints == 1 ? 5 : 30;
   auto lumps = static_cast<idx_t>(graph.sizes.size());
   idx_t parts = ranks;
@@ -121,7 +121,7 @@ std::vector<int> cut_with_metis(Graph graph, int ranks) {
   return {owners.begin(), owners.end()};
 }
 
-/// Calls `visit(element, what is beyond)`.
+/// Calls `visit(element, neighbour)` for each face on the surfaces.
 void for_each_face_on(const std::vector<GroupName>& surfaces, const Mesh& mesh, const auto& visit) {
   const std::vector<bool> is_named = sets_named(surfaces, mesh.outline.surfaces, "surface");
   for (int index = 0; index < mesh.size(); ++index) {

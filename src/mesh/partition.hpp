@@ -6,14 +6,14 @@
 
 namespace curlew {
 
-/// The rank of each element, balanced by cost and by time level. Bonded elements share one. A rank may get
-/// none.
+/// The owner rank of each element, balanced by cost and LTS level, within the mesh's partition constraints. A
+/// rank may get no elements.
 std::vector<int> partition(const Mesh& mesh, int ranks);
 
-/// Bonds the elements on the two sides of each of a surface's faces.
+/// Constrains the two elements at each face of a surface to share a rank.
 void bond_across(const GroupName& surface, Mesh& mesh);
 
-/// Bonds all the elements that have a face on these surfaces, on both sides.
+/// Constrains all elements with a face on these surfaces, on either side, to share one rank.
 void bond_along(const std::vector<GroupName>& surfaces, Mesh& mesh);
 
 }  // namespace curlew

@@ -18,7 +18,7 @@ struct OuterFace {
   GlobalFace name;
   std::array<Point, 3> corners;
   Point centre;
-  Point bulge;  // from there to the middle of the curved face
+  Point bulge;  // from the centre to the middle of the curved face
   double tolerance;
 };
 
@@ -32,7 +32,7 @@ OuterFace describe_face(const Mesh& mesh, GlobalFace name) {
   }
   face.centre = position_in(shape.corners(), middle);
   face.bulge = shape.position(middle) - face.centre;
-  constexpr double rounding = 1e-4;  // of coordinates in single precision, against a small face
+  constexpr double rounding = 1e-4;  // allows for single-precision coordinates on a small face
   const auto& [a, b, c] = face.corners;
   face.tolerance = rounding * std::max({norm(a - b), norm(b - c), norm(c - a)});
   return face;

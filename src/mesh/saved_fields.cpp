@@ -136,7 +136,7 @@ void SavedFields::index_cells() {
 }
 
 EH<double> SavedFields::at(const Point& point, const Point& just_inside, std::size_t suffix) const {
-  // Two meshes of one model differ along its curved walls.
+  // How far to extrapolate, in cell heights. Two meshes of one model differ along its curved walls.
   constexpr double farthest_overshoot = 0.5;
   const Cell* best = nullptr;
   double least_overshoot = farthest_overshoot;

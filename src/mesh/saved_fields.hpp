@@ -16,27 +16,27 @@ class SavedFields {
   struct Cell {
     CurvedShape nodes;
     bool is_curved;
-    std::vector<EH<double>> fields;  ///< on the lattice, suffix after suffix
+    std::vector<EH<double>> fields;  ///< [suffix][lattice node]
 
     Shape shape() const { return {nodes.corners(), is_curved ? &nodes : nullptr}; }
     void visit(auto& archive) { archive(nodes, is_curved, fields); }
   };
 
-  /// Keeps only the cells that come near `wanted`, so a rank holds little more than its share.
-  /// It reads E and H with each suffix.
+  /// Reads E and H with each suffix. It keeps only the cells near `wanted`, so that a rank holds little more
+  /// than its share.
   SavedFields(const SavedFrame& frame, const Bounds& wanted, const std::vector<std::string>& suffixes = {""});
 
-  /// The same for E and H, but each piece is read by one rank, which hands its cells on. All must call it.
+  /// Collective. Reads E and H, with each piece read by one rank, which sends its cells to the others.
   SavedFields(const SavedFrame& frame, const Bounds& wanted, const Communicator& ranks);
 
   const std::vector<Cell>& cells() const { return cells_; }
 
-  /// The fields in SI at `point`, by the polynomial of the cell that holds `just_inside`. A little beyond the
-  /// old mesh, the nearest cell's is carried on. Further out, it throws an InputError.
+  /// The fields in SI at `point`, from the polynomial of the cell that holds `just_inside`. Just outside the
+  /// old mesh, it extrapolates from the nearest cell. Further out, it throws an InputError.
   EH<double> at(const Point& point, const Point& just_inside, std::size_t suffix = 0) const;
 
   const std::optional<double>& time() const { return time_; }
-  /// The farthest that `at` has carried a polynomial beyond its cell, as a share of the cell's height.
+  /// The farthest that `at` has extrapolated beyond a cell, as a fraction of the cell's height.
   double overshoot_so_far() const { return overshoot_; }
 
  private:

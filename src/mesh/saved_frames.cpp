@@ -42,12 +42,12 @@ std::vector<MirrorPlane> mirrors_of(vtkXMLDataElement& element, const fs::path& 
   return mirrors;
 }
 
-/// What an index lists: the `item` tags within its one `list` tag, each with its path under `attribute`.
+/// The entries of an index file: the `item` tags within its `list` tag, with their paths in `attribute`.
 std::vector<Entry> entries_of(const fs::path& index, const char* list, std::string_view item,
                               const char* attribute, const Origin& origin) {
   std::istringstream text(read_file(index, origin));
   const vtkNew<vtkXMLDataParser> parser;
-  const vtkNew<vtkCallbackCommand> listener;  // with one, VTK leaves the reporting to its caller
+  const vtkNew<vtkCallbackCommand> listener;  // an observer stops VTK from printing errors itself
   parser->AddObserver(vtkCommand::ErrorEvent, listener);
   parser->SetAttributesEncoding(VTK_ENCODING_UTF_8);
   parser->SetStream(&text);
@@ -78,7 +78,7 @@ Entry choose_frame(const SavedFrame& frame) {
   const auto nearest = std::min_element(entries.begin(), entries.end(), [&](const Entry& a, const Entry& b) {
     return distance(a) < distance(b);
   });
-  // Frames fall on steps, so none is at quite the time that was asked of the earlier run.
+  // Frames are saved at time steps, so none is at exactly the time that the earlier run asked for.
   const double spacing =
       (entries.back().time - entries.front().time) / std::max(1.0, static_cast<double>(entries.size()) - 1);
   constexpr double typing = 1e-3;

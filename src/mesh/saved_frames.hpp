@@ -19,13 +19,13 @@ struct SavedFrame {
 struct FrameFiles {
   std::vector<std::filesystem::path> pieces;  ///< .vtu files
   std::optional<double> time;                 ///< if a .pvd gives it
-  double joules = 0;                          ///< likewise: the energy of a mode
-  std::vector<MirrorPlane> mirrors;           ///< likewise: its planes of symmetry
+  double joules = 0;                          ///< a mode's energy, if a .pvd gives it
+  std::vector<MirrorPlane> mirrors;           ///< a mode's symmetry planes, if a .pvd gives them
 };
 
 FrameFiles find_frame(const SavedFrame& frame);
 
-/// Those of a .pvd's frames. A spectrum has its frequencies there.
+/// The times of a .pvd's frames. For a spectrum, these are its frequencies.
 std::vector<double> frame_times(const std::filesystem::path& series, const Origin& origin);
 
 }  // namespace curlew

@@ -93,7 +93,7 @@ Origin Scanner::origin_at(std::size_t position) const {
 }
 
 void Scanner::fail(const std::string& problem) const {
-  // What is wrong with a word that runs into the end of the file is that the rest of it is missing.
+  // If the bad word runs into the end of the file, the real fault is that the file is truncated.
   if (position_ == content_.size() && !content_.ends_with('\n') && !content_.ends_with('\r')) fail_at_end();
   throw InputError(origin_at(mark_), problem);
 }

@@ -19,7 +19,7 @@ class Scanner {
 
   /// Names the part being read, for the message if the file ends there.
   void enter(std::string_view section) { section_ = section; }
-  /// From here on, places are given in bytes, since lines mean nothing in a binary file.
+  /// From here on, errors cite byte offsets, since lines mean nothing in a binary file.
   void count_bytes() { counts_bytes_ = true; }
 
   /// Whether only blanks remain.
@@ -49,12 +49,12 @@ class Scanner {
     return std::bit_cast<T>(bytes);
   }
 
-  /// Checks a count of things that follow, each of which takes at least a byte.
+  /// Checks a count of entries against the remaining bytes, since each entry takes at least one.
   std::int64_t checked_count(std::int64_t count) const;
   /// Checks that a number fits an int.
   int narrowed(std::int64_t number) const;
 
-  /// Points at what was read last.
+  /// Throws an InputError that cites what was read last.
   [[noreturn]] void fail(const std::string& problem) const;
 
  private:

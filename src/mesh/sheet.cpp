@@ -11,7 +11,7 @@
 namespace curlew {
 namespace {
 
-/// Of the sheet's size: well above the round-off in a mesh file.
+/// The flatness tolerance, relative to the sheet's size. It is well above the round-off in a mesh file.
 constexpr double flat_within = 1e-4;
 
 bool runs_from_to(const Triangle& triangle, const Point& from, const Point& to) {
@@ -97,7 +97,7 @@ bool Sheet::faces_inward(const std::vector<int>& piece, const std::optional<Poin
   if (std::abs(volume) > flat_within * area * bounds_.longest_side()) return volume < 0;
   const Point normal = triangles_[piece.front()].normal();
   if (if_flat) return dot(normal, *if_flat) < 0;
-  constexpr double near = 0.55;  // below 1 / √3, so that one axis is
+  constexpr double near = 0.55;  // below 1 / √3, so that some component exceeds it
   return (std::abs(normal.x) > near ? normal.x : std::abs(normal.y) > near ? normal.y : normal.z) < 0;
 }
 
@@ -130,7 +130,7 @@ bool Sheet::has_nested_pieces() const {
 }
 
 double Sheet::winding_about(const Point& point) const {
-  double half_angles = 0;  // of Van Oosterom and Strackee (1983)
+  double half_angles = 0;  // half solid angles, by Van Oosterom and Strackee (1983)
   for (const Triangle& triangle : triangles_) {
     const auto towards = [&](int i) {
       return 1 / norm(triangle.corners[i] - point) * (triangle.corners[i] - point);

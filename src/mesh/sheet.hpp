@@ -10,12 +10,12 @@
 
 namespace curlew {
 
-/// Triangles, joined at their edges into one or more pieces, and turned so that their normals point outward:
-/// out of a closed piece, and away from the middle of the rims on an open one.
+/// An oriented surface of triangles, in one or more connected pieces. The normals point out of a closed
+/// piece, and away from the centre of the boundary edges on an open one.
 class Sheet {
  public:
-  /// A flat sheet has no outside. Its normal then goes with `if_flat`, or else with the first of x, y and z
-  /// that it is near to. Throws an InputError if it branches, or has only one side.
+  /// A flat sheet has no outside, so its normal follows `if_flat`, or else the first of +x, +y and +z that it
+  /// is near. Throws an InputError if the surface is non-manifold or non-orientable.
   Sheet(std::vector<Triangle> triangles, const std::optional<Point>& if_flat, const Origin& origin);
 
   const std::vector<Triangle>& triangles() const { return triangles_; }
@@ -33,7 +33,7 @@ class Sheet {
   /// Whether the box around one piece holds another piece.
   bool has_nested_pieces() const;
 
-  /// The share of all directions from the point that leave through the sheet: 1 inside a closed one.
+  /// The winding number: the solid angle that the sheet subtends, over 4π. It is 1 inside a closed sheet.
   double winding_about(const Point& point) const;
 
  private:

@@ -21,7 +21,7 @@ struct ElementSurvey {
   ElementTag tag;
   Point position;
   double inradius;
-  double quality;  ///< the inradius over the longest edge, as a share of a regular tetrahedron's
+  double quality;  ///< inradius / longest edge, scaled to 1 for a regular tetrahedron
 };
 
 /// What a mesh holds, in metres. Volumes follow the curved shapes.
@@ -37,7 +37,7 @@ struct MeshSurvey {
   std::vector<RegionSurvey> regions;
   std::vector<SurfaceSurvey> surfaces;
   double median_inradius = 0;
-  /// The few worst, the very worst first.
+  /// The few worst elements, worst first.
   std::vector<ElementSurvey> smallest, flattest;
 };
 

@@ -7,7 +7,7 @@
 
 namespace curlew {
 
-/// An edge by its ends. Elements that share a vertex have the very same numbers for it.
+/// Identifies an edge by its end points. Elements that share a vertex have identical coordinates for it.
 class EdgeKey {
  public:
   EdgeKey() = default;
@@ -26,7 +26,7 @@ class EdgeKey {
 struct Triangle {
   std::array<Point, 3> corners;
 
-  /// With the element's outward normal.
+  /// An element's face, with the outward normal.
   static Triangle of_face(const Corners& element, int face) {
     const Triangle listed{{element[corner_of_face(face, 0)], element[corner_of_face(face, 1)],
                            element[corner_of_face(face, 2)]}};

@@ -11,7 +11,7 @@
 namespace curlew {
 namespace {
 
-/// A point at an outer face.
+/// A probe point on, or just outside, a boundary face.
 struct Feeler {
   Point position;
   GlobalFace from;
@@ -19,11 +19,11 @@ struct Feeler {
   std::optional<GlobalElement> found;
 };
 
-/// Far enough to clear rounded coordinates, and short of any gap that a model would have on purpose.
+/// In barycentric units: enough to clear rounded coordinates, and less than any intended gap.
 constexpr double reach = 1e-5;
 
-/// One beyond the middle of each face finds volumes that touch. Two meshes of one curved surface may leave a
-/// gap there, but then they overlap near the corners.
+/// A probe just outside the middle of each face finds volumes that touch. Two meshes of one curved surface
+/// may leave a gap there, but then they overlap near the corners, which are probed too.
 std::vector<Feeler> feelers_of(const Mesh& mesh) {
   std::vector<Feeler> feelers;
   for (int element = 0; element < mesh.size(); ++element) {

@@ -59,7 +59,7 @@ class GuardedReader : public vtkXMLUnstructuredGridReader {
   }
 };
 
-/// VTK goes through the tree of tags by recursion.
+/// VTK recurses through the XML tree, so deep nesting would overflow the stack.
 void check_nesting(std::string_view content, const Origin& origin) {
   constexpr int deepest = 100;
   int depth = 0;
@@ -99,7 +99,7 @@ void check_points(vtkUnstructuredGrid& grid, const Origin& origin) {
 }  // namespace
 
 vtkSmartPointer<vtkUnstructuredGrid> parse_vtu(std::string_view content, const Origin& origin) {
-  // VTK's parser stops at the appended data, and does not miss what it never looks for.
+  // VTK's parser stops at the appended data, so it would not notice a truncated file.
   if (content.rfind("</VTKFile>") == std::string_view::npos) {
     throw InputError(origin, "the file is cut off. Copy or export it again.");
   }
@@ -111,12 +111,12 @@ vtkSmartPointer<vtkUnstructuredGrid> parse_vtu(std::string_view content, const O
 
   check_nesting(content, origin);
 
-  // Its helpers print their complaints and carry on, so they are collected here.
+  // VTK's internals print their errors and carry on, so the messages are captured here.
   const vtkNew<vtkStringOutputWindow> complaints;
   vtkOutputWindow::SetInstance(complaints);
   vtkLogger::SetStderrVerbosity(vtkLogger::VERBOSITY_OFF);
   const vtkNew<GuardedReader> reader;
-  constexpr double best_compression = 100;  // entries a byte
+  constexpr double best_compression = 100;  // entries per byte
   reader->most_entries = std::min(best_compression * static_cast<double>(content.size()), 2e9);
   reader->ReadFromInputStringOn();
   const VtkPadding padding = padding_for_vtk(content);

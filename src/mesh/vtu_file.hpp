@@ -1,4 +1,4 @@
-// What the readers of meshes and of saved fields share. It brings VTK's headers, so only they include it.
+// VTU parsing for the readers of meshes and saved fields. It pulls in VTK, so only they include it.
 #pragma once
 
 #include <vtkSmartPointer.h>
@@ -17,7 +17,7 @@ vtkSmartPointer<vtkUnstructuredGrid> parse_vtu(std::string_view content, const O
 
 Point point_of(vtkUnstructuredGrid& grid, vtkIdType index);
 
-/// Where each point of a tetrahedral cell of that order stands in the Lattice, as VTK itself says.
+/// The Lattice index of each point of a tetrahedral cell, from VTK's own parametric coordinates.
 std::vector<int> lattice_places(vtkUnstructuredGrid& grid, vtkIdType cell, int order);
 
 }  // namespace curlew

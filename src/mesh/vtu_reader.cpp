@@ -19,7 +19,7 @@ namespace {
   throw InputError(Origin{builder.source()}, problem);
 }
 
-/// The array under a name that meshers use, or else the only one of an integer type.
+/// Finds the cell array of group numbers: one with a usual name, or else the only integer array.
 vtkDataArray* find_group_array(vtkCellData& cell_data, const MeshBuilder& builder, Log& log) {
   const std::vector<std::string> usual_names{"gmsh:physical", "cellentityids", "blockid",  "materialids",
                                              "materialid",    "material",      "regionid", "region",

@@ -9,7 +9,7 @@ namespace {
 
 bool reads_variable(const Instruction& instruction) { return is_variable(instruction.operation); }
 
-/// Appends the sum of the formulas for one of the six components. What is constant goes to `uniform` instead.
+/// Appends the sum of the formulas for one of the six components. Constant ones go to `uniform` instead.
 void add_component(const std::vector<AppliedFieldSettings>& settings, int component, AppliedFields& fields) {
   const bool is_electric = component < 3;
   double& uniform = (is_electric ? fields.uniform.E : fields.uniform.B)[component % 3];

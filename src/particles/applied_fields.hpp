@@ -15,7 +15,7 @@ struct AppliedFields {
   bool has_e = false;
   bool formulas_use_time = false;
 
-  /// In Hz, of any map or mode.
+  /// The highest frequency of any map or mode, in Hz.
   double highest_frequency() const;
 };
 

@@ -20,8 +20,8 @@ int site_named(const Value& value, const Sites& sites, const std::string& among)
   value.fail(fmt::format("no site{} has that name.{}", among, suggestion(value.text(), names)));
 }
 
-/// What rounding leaves of the sum goes to the first, or the site would move with the origin of the
-/// coordinates.
+/// Reads weights that must add up to `sum`. The first absorbs any rounding error, or the site would depend on
+/// the origin of the coordinates.
 std::vector<double> read_weights(const Value& value, std::size_t count, double sum) {
   std::vector<double> weights;
   for (const Value& item : value.list()) weights.push_back(item.number());
@@ -54,7 +54,7 @@ void set_weights(const Value& value, double sum, double SiteSettings::Parent::*w
   }
 }
 
-/// Names go into a CSV file as they are.
+/// Names are restricted because they go into a CSV file unquoted.
 std::string read_site_name(const Value& value, const Sites& earlier) {
   std::string name = value.text();
   const auto is_letter = [](char c) {

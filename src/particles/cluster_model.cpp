@@ -16,7 +16,7 @@ using Bond = std::array<int, 2>;
 using Bonds = std::vector<Bond>;
 using Method = ClusterSettings::Method;
 
-/// The sets of bonds that hang together.
+/// The connected components of the constraint graph.
 std::vector<Bonds> groups_of_bonds(const ClusterSettings& settings) {
   std::vector<int> labels(settings.sites.size());
   std::iota(labels.begin(), labels.end(), 0);
@@ -31,7 +31,7 @@ std::vector<Bonds> groups_of_bonds(const ClusterSettings& settings) {
   return groups;
 }
 
-/// What follows from the shape of one group.
+/// The rigidity analysis of one connected group of constraints.
 class Framework {
  public:
   Framework(const ClusterSettings& settings, const Bonds& bonds) : sites_(settings.sites), bonds_(bonds) {
@@ -43,7 +43,7 @@ class Framework {
 
   Point bond(const Bond& own) const { return sites_[own[0]].position - sites_[own[1]].position; }
 
-  /// How many of the constraints are independent. There are fewer where the sites are singular.
+  /// The number of independent constraints. It drops if the sites are in a singular configuration.
   int rank() const { return rank_of(bonds_, false); }
   bool is_singular() const { return rank() < rank_of(bonds_, true); }
 
@@ -80,8 +80,8 @@ class Framework {
     return std::nullopt;
   }
 
-  /// What one constraint's impulse does to another's is fixed only where the angle between them is. The other
-  /// pairs are left out. Redundant constraints make the matrix singular, so it is its pseudo-inverse.
+  /// CCMA's matrix. The coupling of two constraints is constant only if the angle between them is fixed, so
+  /// other pairs are left out. Redundant constraints make it singular, hence the pseudo-inverse.
   Eigen::MatrixXd inverse_coupling() const {
     const auto count = std::ssize(bonds_);
     const Eigen::MatrixXd shaken = gradients(bonds_, true);
@@ -109,7 +109,7 @@ class Framework {
   }
 
  private:
-  /// Of the bonds' lengths, one a row. `shaken` puts the sites in no special place.
+  /// The rigidity matrix: a row for each bond's length. `shaken` moves the sites to generic positions.
   Eigen::MatrixXd gradients(const Bonds& bonds, bool shaken) const {
     const auto anywhere = [](int site, int axis) {
       return 0x1p-64 * static_cast<double>(hashed(3 * site + axis + 1));

@@ -13,7 +13,7 @@ struct ClusterModel {
   explicit ClusterModel(const ClusterSettings& settings);
 
   double metres = 0, kilograms = 0;
-  Point centre{};  ///< of mass, in metres
+  Point centre{};  ///< the centre of mass, in metres
   int anchor = 0;
   int degrees_of_freedom = 0;
   std::vector<SiteKind<T>> kinds;

@@ -9,7 +9,7 @@
 
 namespace curlew {
 
-/// In SI, but for charges in e.
+/// One site. Units are SI, except that charges are in e.
 struct SiteSettings {
   enum class Kind { real, average, out_of_plane, in_a_frame };
   struct Parent {
@@ -20,7 +20,7 @@ struct SiteSettings {
   std::string name;
   Kind kind = Kind::real;
   double charge = 0, mass = 0;
-  Point position{};  ///< of a virtual site, in its frame
+  Point position{};  ///< for a virtual site, in its local frame
   Vec3<double> velocity{};
   std::vector<Parent> parents;
   Origin origin;
@@ -45,7 +45,7 @@ struct ClusterSettings {
   bool has_trajectories = false;
   Origin origin;
 
-  /// Tests compare the methods by this. Left out, each group of constraints takes the best that it can.
+  /// Lets tests force a method. If it is empty, each group of constraints uses the best that applies.
   enum class Method { settle, shake, ccma };
   std::optional<Method> method;
 };

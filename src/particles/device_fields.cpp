@@ -11,7 +11,7 @@ bool is_plain_solenoid(const AppliedFields& fields) {
     return false;
   }
   const FieldMap& map = fields.maps[0];
-  // This kind of field takes positions as they are rounded, which would blur a thin lens that is far away.
+  // SolenoidField takes positions rounded to T, which would blur a thin lens far from the origin.
   const std::vector<double>& heights = map.grid.axes[2];
   const bool is_near =
       std::abs(map.offset.z) + std::abs(heights.front()) < 30 * (heights.back() - heights.front());
@@ -21,7 +21,7 @@ bool is_plain_solenoid(const AppliedFields& fields) {
          map.grid.creases(2).empty();
 }
 
-/// The point about which a map's coordinates keep the most digits.
+/// The map's centre, which as an origin gives its coordinates the most precision.
 Point middle_of(const FieldMap& map) {
   Point middle{};
   for (int axis = map.is_cylindrical ? 2 : 0; axis < 3; ++axis) {
@@ -30,7 +30,7 @@ Point middle_of(const FieldMap& map) {
   return middle;
 }
 
-/// Whether a formula is more than a polynomial.
+/// Whether the formulas are not polynomials, and so may have features between samples.
 bool may_hide_something(const std::vector<Instruction>& program) {
   return std::any_of(program.begin(), program.end(), [](const Instruction& each) {
     const Operation operation = each.operation;
@@ -38,7 +38,7 @@ bool may_hide_something(const std::vector<Instruction>& program) {
   });
 }
 
-/// A step may go halfway to any cell, and a few of that cell's widths further.
+/// Each node's step limit: the least, over all cells, of half the distance to it plus a few of its widths.
 template <class T>
 std::vector<T> reaches_along(const std::vector<double>& nodes) {
   std::vector<T> reaches(nodes.size(), endless<T>);

@@ -11,7 +11,7 @@ class DeviceFields {
   using View = std::variant<UniformField<float>, SolenoidField<float>, GeneralField<float>,
                             UniformField<double>, SolenoidField<double>, GeneralField<double>>;
 
-  /// Without `may_be_a_solenoid`, it is uniform or general.
+  /// If `may_be_a_solenoid` is false, the view is a UniformField or a GeneralField.
   DeviceFields(const AppliedFields& fields, bool in_double, Device& device, bool may_be_a_solenoid = true);
 
   const View& view() const { return view_; }
@@ -26,7 +26,7 @@ class DeviceFields {
   ModeField<T> place(const SavedMode& mode);
   template <class T>
   PlacedMap<T> place(const FieldMap& map);
-  /// About a point of the map's own frame.
+  /// The map's seams, relative to `origin` in the map's own frame.
   template <class T>
   MapSeams<T> seams_of(const FieldMap& map, const Point& origin);
   template <class T>
@@ -42,8 +42,8 @@ class DeviceFields {
   View view_;
 };
 
-/// E and B at points in metres and at the time 0, in double precision on the host. Throws an InputError for
-/// one in a gap of a map or a mode.
+/// Evaluates E and B on the host, in double precision, at time 0 and at points in metres. Throws an
+/// InputError for a point in a gap of a map or a mode.
 std::vector<EB<double>> sample(const AppliedFields& fields, const std::vector<Point>& points);
 
 }  // namespace curlew

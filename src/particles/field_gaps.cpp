@@ -7,7 +7,7 @@
 namespace curlew {
 namespace {
 
-/// The first node of the cells at a place or just beside it, and the one after their last.
+/// The range [first, end) of the nodes of the cells that hold `place`, or nearly do.
 std::pair<std::size_t, std::size_t> nodes_around(const std::vector<double>& nodes, double place) {
   if (nodes.size() == 1) return {0, 1};
   std::size_t first = nodes.size(), end = 0;
@@ -20,7 +20,7 @@ std::pair<std::size_t, std::size_t> nodes_around(const std::vector<double>& node
   return {first, end};
 }
 
-/// The nearest, in the map's own coordinates.
+/// The nearest missing node of the cells at a point, in the map's own coordinates.
 std::optional<Point> missing_node_at(const FieldMap& map, const Point& point) {
   Point place = transposed(map.rotation) * (point - map.offset);
   if (map.is_cylindrical) place = {std::hypot(place.x, place.y), 0, place.z};

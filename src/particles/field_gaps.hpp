@@ -6,8 +6,8 @@
 
 namespace curlew {
 
-/// Throws an InputError that names the gap, if the point is in one or at its edge. `who` has got there, such
-/// as "a particle".
+/// Throws an InputError that names the gap, if the point is in one or at its edge. `who` names what reached
+/// it, such as "a particle".
 void refuse_a_gap_at(const AppliedFields& fields, const Point& point, std::string_view who);
 
 }  // namespace curlew

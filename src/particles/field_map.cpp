@@ -19,7 +19,7 @@ int axis_of(std::string_view name) {
   return name == "z" ? 2 : -1;
 }
 
-/// The size of a field does not count.
+/// Whether a name looks like a component of E or B. Names of magnitudes do not count.
 bool starts_like_a_component(std::string_view name) {
   const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
   return name.find_first_of("be") == 0 && !has("mod") && !has("norm") && !has("mag");
@@ -78,7 +78,7 @@ class Loader {
     return table;
   }
 
-  /// The file's own, unless the case gives one; and the two must not disagree.
+  /// A column's unit, from the file or from the case. If both give one, they must agree.
   double unit_of(int column, const Quantity& kind, const std::optional<std::string>& given,
                  std::string_view key) const {
     const MapTable::Column& own = table_.columns[column];
@@ -136,7 +136,7 @@ class Loader {
     return symmetry == MapSymmetry::cylindrical;
   }
 
-  /// A component without a column is 0 only where something says so.
+  /// A component may lack a column only if the format, the symmetry or the case implies that it is 0.
   void require_all_components(bool is_electric, bool turns, const MapGrid& grid) const {
     const bool is_defined_by_the_format = table_.format == "G4beamline" ||
                                           table_.format == "Poisson Superfish SF7" ||
@@ -145,7 +145,7 @@ class Loader {
                                      [](const std::vector<double>& nodes) { return nodes.size() == 1; });
     if (is_defined_by_the_format || !settings_.columns.empty() || (is_flat && !turns)) return;
     const ThreeColumns& own = is_electric ? columns_.e : columns_.b;
-    // About an axis, the azimuthal component and the other two are fields in their own right.
+    // In a cylindrical map, the φ component and the r-z pair are each a complete field.
     if (!any_of(own) || (turns && (own[0] < 0) == (own[2] < 0))) return;
     for (int axis = 0; axis < 3; ++axis) {
       if (own[axis] >= 0 || (turns && axis == 1)) continue;

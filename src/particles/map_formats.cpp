@@ -81,7 +81,7 @@ std::vector<MapTable::Column> map_columns_of(const std::vector<ColumnHeading>& h
       column.name = name;
     } else if (heading.unit.empty() && is_a_map_column(stem) &&
                std::none_of(headings.begin(), headings.end(), has_the_stem)) {
-      column = {stem, name.substr(stem.size() + 1)};  // The ending stands for a unit, if not a known one.
+      column = {stem, name.substr(stem.size() + 1)};  // The suffix is taken as a unit, though unknown.
     }
   }
   return columns;

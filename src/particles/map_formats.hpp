@@ -6,7 +6,7 @@
 
 namespace curlew {
 
-/// A map's text. Its header is read line by line, and its rows by the reader of all tables.
+/// A cursor in a map's text. It reads the header line by line, and passes the rows to the table reader.
 class MapText {
  public:
   /// The content must outlive it.
@@ -27,7 +27,7 @@ class MapText {
   /// Adds the rows from here up to `layout.end`, with a value for each of the table's columns.
   void read_rows(TableLayout layout, MapTable& table);
 
-  /// Names this line.
+  /// Throws an InputError that cites the current line.
   [[noreturn]] void fail(const std::string& problem) const;
 
  private:
@@ -40,7 +40,7 @@ class MapText {
 const std::vector<std::string>& map_column_names();
 std::vector<MapTable::Column> map_columns_of(const std::vector<ColumnHeading>& headings);
 
-// Each of these returns nothing for a text that is not of its format.
+// Each reader returns nullopt for a text that is not in its format.
 std::optional<MapTable> read_sf7(MapText text);
 std::optional<MapTable> read_g4beamline(MapText text);
 std::optional<MapTable> read_comsol(MapText text);

@@ -9,7 +9,7 @@
 namespace curlew {
 namespace {
 
-/// Coordinates are rounded by less than this share of a step.
+/// The largest rounding error expected in a coordinate, as a fraction of the grid step.
 constexpr double rounding = 2e-3;
 
 [[noreturn]] void refuse(const MapTable& table, std::int64_t row, const std::string& problem) {
@@ -33,7 +33,7 @@ double widest_gap(const std::vector<double>& values) {
   return widest;
 }
 
-/// Values that differ only by their rounding, or by `noise`, become one.
+/// Merges values that differ only by their rounding, or by `noise`.
 std::vector<double> merged(const std::vector<double>& values, double noise) {
   const double least_gap = std::max(rounding * widest_gap(values), noise);
   const auto gap_before = [&](std::size_t i) {
@@ -41,7 +41,7 @@ std::vector<double> merged(const std::vector<double>& values, double noise) {
   };
   std::vector<double> nodes;
   for (std::size_t first = 0, end = 1; first < values.size(); first = end++) {
-    // A group is one node if it is tight beside the gaps around it. Otherwise it is a fine part of the axis.
+    // A group is one node if it is narrow compared with the gaps around it. Otherwise it is a fine region.
     for (std::size_t last = first + 1; gap_before(last) <= least_gap; ++last) {
       const double room = std::min(gap_before(first), gap_before(last + 1));
       if (values[last] - values[first] <= std::max(noise, 2 * rounding * room)) end = last + 1;
@@ -51,7 +51,7 @@ std::vector<double> merged(const std::vector<double>& values, double noise) {
   return nodes;
 }
 
-/// Nodes that are even but for their rounding become so.
+/// Makes the nodes exactly uniform, if they are so within rounding.
 std::vector<double> evened(const std::vector<double>& nodes) {
   std::vector<double> even(nodes.size());
   const double step = (nodes.back() - nodes.front()) / std::max(1.0, static_cast<double>(nodes.size()) - 1);
@@ -75,7 +75,7 @@ std::size_t stride_along(const MapGrid& grid, int axis) {
 struct Layer {
   double place;
   std::size_t source;
-  double sign;  // of what flips
+  double sign;  // the factor for components that the mirror flips
 };
 
 std::vector<Layer> with_images(const std::vector<double>& nodes, double mirror, double slack) {
@@ -133,7 +133,7 @@ std::vector<double> MapGrid::creases(int axis) const {
         sharp += norm(kink) * std::max(before, after) > least_kink ? 1 : 0;
       }
     }
-    // A yoke has sharp kinks here and there in most layers, and stopping at them all would be slow.
+    // An iron yoke has scattered sharp kinks in most layers, and stopping at them all would be slow.
     const bool is_an_edge = 2 * sharp * nodes.size() >= values.size() || 4 * sharp >= 3 * changing;
     if (sharp > 0 && (is_coarse || is_an_edge)) levels.push_back(nodes[layer]);
   }
@@ -179,7 +179,7 @@ RowPlaces::RowPlaces(const MapTable& table, const ThreeColumns& coordinates)
   }
   double count = 1;
   for (std::vector<double>& nodes : axes_) {
-    // A coordinate that is constant but for noise has no step of its own to judge by.
+    // The floor for a coordinate that is constant apart from noise, and so has no step to compare with.
     constexpr double noise = 1e-6;
     nodes = evened(merged(nodes, noise * widest));
     count *= static_cast<double>(nodes.size());

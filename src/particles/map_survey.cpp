@@ -11,7 +11,7 @@
 namespace curlew {
 namespace {
 
-/// Where the file names none, the coordinates come first, and there are two if the rows are short.
+/// If the file names no columns, the first three are the coordinates, or the first two in short rows.
 MapColumns columns_of(const MapTable& table) {
   MapColumns columns(table);
   const ThreeColumns none{-1, -1, -1};

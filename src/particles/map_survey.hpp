@@ -5,7 +5,7 @@
 
 namespace curlew {
 
-/// What a map's file holds, in its own units, whatever it leaves unsaid.
+/// A summary of a map's file, in its own units. It needs no settings from a case.
 struct MapSurvey {
   struct Axis {
     int column;
@@ -27,7 +27,7 @@ struct MapSurvey {
   std::vector<Sample> samples;
 };
 
-/// Each point has a coordinate for each axis, and is sampled linearly.
+/// Each point has one coordinate per axis. The field there is interpolated linearly.
 MapSurvey survey(const MapTable& table, const std::vector<std::vector<double>>& points, Log& log);
 
 }  // namespace curlew

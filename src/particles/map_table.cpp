@@ -24,8 +24,8 @@ bool skip_counts_of_nodes(MapText& text) {
   return true;
 }
 
-/// The nodes and elements of a mesh are numbered, while a grid repeats its first coordinate. The first
-/// row may hold counts.
+/// Tells a mesh from a map: a mesh numbers its rows, while a grid repeats its first coordinate. The first row
+/// may hold counts.
 bool starts_with_serial_numbers(const MapTable& table) {
   for (std::int64_t row = 2; row < table.rows(); ++row) {
     if (table.at(row, 0) != table.at(row - 1, 0) + 1) return false;
@@ -33,8 +33,8 @@ bool starts_with_serial_numbers(const MapTable& table) {
   return table.rows() > 2;
 }
 
-/// Rows under their columns' names, or under counts of nodes, or under nothing. Unless the file `is_a_map`
-/// for certain, it must name a field, or be one block of numbers.
+/// Reads rows under a header of names, a line of node counts, or nothing. Unless the caller knows that the
+/// file `is_a_map`, it must name a field, or be a single block of numbers.
 std::optional<MapTable> read_plain_map(MapText text, bool is_a_map) {
   TableLayout layout = find_layout(text.file(), map_column_names());
   if (layout.columns.empty()) return std::nullopt;

@@ -8,14 +8,14 @@ namespace curlew {
 struct MapTable {
   struct Column {
     std::string name;  ///< empty if it is not stated
-    std::string unit;  ///< likewise
+    std::string unit;  ///< empty if it is not stated
     double factor = 1;
   };
 
   std::string file, format;
   std::vector<Column> columns;
-  std::vector<double> values;       ///< row after row; NaN for a cell that holds no number
-  std::vector<std::int64_t> lines;  ///< of the rows
+  std::vector<double> values;       ///< row-major; NaN for a cell that holds no number
+  std::vector<std::int64_t> lines;  ///< each row's line number
   std::optional<MapSymmetry> symmetry;
   std::vector<MapMirror> mirrors;
   /// The nodes along each of the first columns, if the file states them. A node without a row is then 0.
@@ -27,10 +27,10 @@ struct MapTable {
   double at(std::int64_t row, int column) const { return values[row * width() + column]; }
 };
 
-/// Tells the format by the content, which is plain text. Nothing, if it does not look like a map.
+/// Detects the format from the plain-text content. Returns nullopt if it does not look like a map.
 std::optional<MapTable> parse_map(std::string_view content, const std::string& file);
 
-/// A file that a case names as a map, so that any table serves. `origin` is where the case does.
+/// Reads a file that the case names as a map at `origin`, so any table is accepted.
 MapTable read_map(const std::filesystem::path& file, const Origin& origin);
 
 }  // namespace curlew

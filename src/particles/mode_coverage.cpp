@@ -7,7 +7,7 @@
 namespace curlew {
 namespace {
 
-/// A halo may pass outside a cavity. Beyond a plane of symmetry lies about half of a beam.
+/// The fraction that may miss a mode. A beam halo may, but half of a beam does if a mirror is unmarked.
 constexpr double halo_share = 0.1;
 
 std::string extent_of(const SavedMode& mode) {
@@ -19,7 +19,7 @@ std::string extent_of(const SavedMode& mode) {
 
 void require_modes_near(const Bounds& mesh, const AppliedFields& fields) {
   for (const SavedMode& mode : fields.modes) {
-    // Folding brings no two points further apart.
+    // Folding in the mirrors never increases a distance, so the mesh stays within this radius.
     const Point middle = fold(0.5 * (mesh.min + mesh.max) - mode.offset, mode.mirrors).point;
     if (mode.bounds.widened(norm(mesh.max - mesh.min) / 2).contains(middle)) continue;
     throw InputError(mode.origin,
@@ -69,7 +69,7 @@ void ModeCoverage::keep(const State& state) const {
   Device& device = on_device_.device();
   const Buffer<double>& counts = on_device_.mode_counts();
   if (state.version() >= 2) return state.on(device, nullptr).sums("counts", {counts.data(), counts.size()});
-  // The first format does not say which modes the tracks so far have met.
+  // Checkpoint format 1 has no counts, so every mode is taken to have been met.
   std::vector<double> all_met(counts.size());
   for (std::size_t number = 0; number < modes_.size(); ++number) {
     all_met[number * ModeCount::entries + ModeCount::met] = 1;

@@ -6,14 +6,14 @@
 
 namespace curlew {
 
-/// Refuses a beam that misses a saved mode, wholly or in part, by what its tracks have counted on the device.
-/// The fields must outlive it, and all ranks must make each call.
+/// Refuses a beam that misses a saved mode, wholly or in part, using the counts that its tracks made on the
+/// device. The fields must outlive it. All calls are collective.
 class ModeCoverage {
  public:
   ModeCoverage(const AppliedFields& fields, const DeviceFields& on_device)
       : modes_(fields.modes), on_device_(on_device) {}
 
-  /// After the last track.
+  /// Call this after the last track.
   void conclude(const Communicator& ranks) const;
   void keep(const State& state) const;
 
@@ -22,7 +22,7 @@ class ModeCoverage {
   const DeviceFields& on_device_;
 };
 
-/// For particles in a mesh within these bounds. Throws an InputError for a mode that they cannot reach.
+/// Throws an InputError for a mode that particles in a mesh with these bounds cannot reach.
 void require_modes_near(const Bounds& mesh, const AppliedFields& fields);
 
 }  // namespace curlew

@@ -10,10 +10,10 @@ namespace {
 
 using Cell = SavedFields::Cell;
 
-/// The outer faces in one plane, with the integrals over them of the squares of the fields along it.
+/// The boundary faces in one plane, with the integrals of the squared tangential fields over them.
 struct Side {
   HalfSpace kept;
-  double area = 0, e_squared = 0, h_squared = 0;  // H is times the impedance of vacuum
+  double area = 0, e_squared = 0, h_squared = 0;  // H is scaled by Z0
 };
 
 struct CellFace {
@@ -42,7 +42,7 @@ std::vector<CellFace> outer_faces(const std::vector<Cell>& cells, double slack) 
   return faces;
 }
 
-/// Means over the nodes serve for integrals, since only their sizes matter.
+/// Nodal means stand in for the integrals, since only rough sizes matter.
 void add_face(const Cell& cell, int face, Side& side) {
   const Corners corners = cell.nodes.corners();
   const double area = norm(edges_of(corners).scaled_gradient(face)) / 2;
@@ -99,7 +99,7 @@ FlatSides find_flat_sides(const std::vector<Cell>& cells, std::span<const Mirror
     for (const Point& corner : cell.nodes.corners()) bounds.include(corner);
   }
   const double slack = 1e-6 * bounds.longest_side();
-  // A mode has all but died away at the end of a beam pipe, and so is not cut off there.
+  // A side with a weaker field than this, such as the end of a beam pipe, is not a cut.
   const double noticeable = 0.05 * 0.05 * mean_e_squared(cells);
 
   const std::vector<Side> all = sides_of(cells, slack);
@@ -109,7 +109,7 @@ FlatSides find_flat_sides(const std::vector<Cell>& cells, std::span<const Mirror
   FlatSides sides;
   for (const Side& side : all) {
     const bool is_cut = side.e_squared > noticeable * side.area && 4 * side.e_squared > side.h_squared;
-    // The facets of a round wall are small, and no plane of symmetry is.
+    // Skip small sides: they are facets of a round wall, not symmetry planes.
     if (!is_cut && side.area < whole_area / 50) continue;
     const auto is_this_plane = [&](const MirrorPlane& mirror) {
       return norm(mirror.kept.normal - side.kept.normal) < 1e-3;

@@ -5,13 +5,13 @@
 
 namespace curlew {
 
-/// The planes that bound a mode's mesh, but for its mirrors.
+/// The planes that bound a mode's mesh, other than its symmetry planes.
 struct FlatSides {
-  std::vector<HalfSpace> cuts;   ///< on which its field is cut off
+  std::vector<HalfSpace> cuts;   ///< those that truncate the field
   std::vector<HalfSpace> walls;  ///< the others
 };
 
-/// They are told apart by the field itself: a strong E along a side shows that it is no metal.
+/// Tells cuts from walls by the field: a strong tangential E shows that a side is not metal.
 FlatSides find_flat_sides(const std::vector<SavedFields::Cell>& cells, std::span<const MirrorPlane> mirrors);
 
 }  // namespace curlew

@@ -59,7 +59,7 @@ double read_size_of_momentum(const Value& kinetic_energy, const Species& species
   return std::sqrt(kinetic * (kinetic + 2 * species.mass));
 }
 
-/// Nothing, if no key gives it with its direction.
+/// The mean momentum, or nullopt if no key gives both its size and its direction.
 std::optional<Vec3<double>> read_drift(const Table& table, const Species& species) {
   if (table.find("direction")) {
     return read_size_of_momentum(table["kinetic_energy"], species) * table["direction"].direction();

@@ -17,9 +17,9 @@ struct ParticleContext {
 Section particle_section();
 ParticleSettings read_particles(const Value& value, const ParticleContext& context);
 
-/// The particles of a file are reckoned from its first rows.
+/// The number of particles. For a file, it is estimated from the first rows.
 double expected_count(const ParticleSettings& set);
-/// Of a swim without a mesh. It goes in rounds, so memory does not limit it.
+/// The requirements of tracking without a mesh. That runs in rounds, so memory does not limit it.
 Requirements requirements_of(const ParticleSettings& set, double count);
 /// The final states, which stream to their file.
 Dataset dataset_of(const ParticleSettings& set);

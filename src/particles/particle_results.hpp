@@ -15,20 +15,20 @@ inline constexpr std::string_view final_state_heading =
 void write_final_state(const ParticleLabel& label, const Kinematics<double>& state, SwimStatus status,
                        fmt::appender out);
 
-/// With the arrays that trajectories have.
+/// An empty set of polylines, with the point arrays of trajectories.
 Polylines empty_trajectories();
 void append_point(const TrackPoint& point, Polylines& lines);
 
-/// The files of one set of particles. All ranks must make each call.
+/// Writes the files of one set of particles. All calls are collective.
 class ParticleResults {
  public:
   ParticleResults(const ParticleSettings& settings, const std::filesystem::path& folder,
                   const Communicator& ranks);
 
-  /// One round, whose ends are in `batch`. Only trajectories need the starts.
+  /// Adds one round, whose final states are in `batch`. Only trajectories need `starts`.
   void add(const std::vector<Swimmer>& starts, const ParticleBatch& batch, SwimEngine& engine);
   void keep(const State& state);
-  /// Gives the files their names.
+  /// Finishes the files, and moves them to their final names.
   void commit(Log& log);
 
  private:

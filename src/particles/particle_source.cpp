@@ -59,7 +59,7 @@ class FileSource final : public ParticleSource {
       throw InputError(settings.origin,
                        R"(the file has no column "species". Give "species", or "charge" and "mass".)");
     }
-    file_.find("status");  // an earlier run's
+    file_.find("status");  // so that an earlier run's column causes no warning
     if (const std::vector<std::string> unread = file_.unread_columns(); !unread.empty()) {
       log.warn(
           fmt::format("{}: the columns {} are skipped. Beside position and momentum, curlew reads id, "

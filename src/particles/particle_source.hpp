@@ -21,30 +21,30 @@ struct ParticleBatch {
   std::vector<ParticleLabel> labels;
 };
 
-/// Deals particles out in rounds, so that rank after rank and round after round they are in their own order.
-/// All ranks must make each call.
+/// Distributes particles to the ranks in rounds. Reading by round, and then by rank, gives their original
+/// order. All calls are collective.
 class ParticleSource {
  public:
   virtual ~ParticleSource() = default;
 
-  /// This rank's share of the next round, which may be empty; or nothing after the last.
+  /// This rank's share of the next round, which may be empty, or nullopt after the last round.
   virtual std::optional<ParticleBatch> next() = 0;
 
   struct Place {
-    std::int64_t next, end;      ///< of the particles, or of a file's bytes
-    std::int64_t particles = 0;  ///< that have been dealt out
-    double round_size = 1;       ///< as a share of the most that is held at once
+    std::int64_t next, end;      ///< particle indices, or byte offsets in a file
+    std::int64_t particles = 0;  ///< the number distributed so far
+    double round_size = 1;       ///< as a fraction of the largest round
   };
   Place& place() { return place_; }
 
  protected:
-  /// This rank's piece of the next round, which has `largest` at most.
+  /// This rank's range in the next round, at most `largest` long.
   std::pair<std::int64_t, std::int64_t> take_round(std::int64_t largest, const Communicator& ranks);
 
   Place place_{};
 };
 
-/// A beam depends on `seed`, `stream` and the particle's number alone. The settings must outlive the source.
+/// A beam's particle depends only on `seed`, `stream` and its id. The settings must outlive the source.
 std::unique_ptr<ParticleSource> open_particles(const ParticleSettings& settings, std::uint64_t seed,
                                                std::uint64_t stream, const Communicator& ranks, Log& log);
 

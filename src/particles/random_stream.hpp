@@ -5,8 +5,8 @@
 
 namespace curlew {
 
-/// Random numbers that depend only on the seed, the stream, a particle's id and a draw's number. So a
-/// particle has them on any rank, with no state to carry.
+/// A counter-based RNG: its numbers depend only on the seed, the stream, a particle's id and the draw's
+/// index. So a particle gets the same numbers on any rank, with no state to carry.
 class RandomStream {
  public:
   RandomStream(std::uint64_t seed, std::uint64_t stream) : seed_(seed), stream_(stream) {}

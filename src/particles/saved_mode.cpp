@@ -49,7 +49,7 @@ double energy_factor(const ModeSettings& settings, double frequency) {
       R"(this file does not state its energy. Save the mode with a "resonances" monitor, or give an "amplitude".)");
 }
 
-/// What makes E peak at the amplitude at the time 0, with its largest component positive.
+/// The factor that makes E peak at the given amplitude at time 0, with its largest component positive.
 std::complex<double> normalising_factor(const ModeSettings& settings, const SavedFields& saved,
                                         std::span<const MirrorPlane> mirrors) {
   Point real{};
@@ -74,7 +74,7 @@ std::complex<double> normalising_factor(const ModeSettings& settings, const Save
       }
     }
   }
-  // This turn of the phase puts the long axis of its ellipse into the real part.
+  // This phase rotation puts the major axis of the polarisation ellipse into the real part.
   const double angle =
       std::arg(std::complex(dot(real, real) - dot(imaginary, imaginary), 2 * dot(real, imaginary))) / 2;
   const Point peak = std::cos(angle) * real + std::sin(angle) * imaginary;

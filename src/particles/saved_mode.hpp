@@ -6,7 +6,7 @@
 
 namespace curlew {
 
-/// What a ModeField points at, on the host.
+/// The host's copy of the data that a ModeField points at.
 struct SavedMode {
   double frequency;
   int order;
@@ -22,7 +22,7 @@ struct SavedMode {
   Origin origin;
 };
 
-/// B is taken to be that of vacuum.
+/// Assumes that B = μ0 H.
 SavedMode load_mode(const ModeSettings& settings, Log& log);
 
 }  // namespace curlew

@@ -15,14 +15,14 @@ namespace curlew {
 enum class MapSymmetry { none, cylindrical, planar };
 inline const std::vector<std::string> map_symmetry_names{"none", "cylindrical", "planar"};
 
-/// A plane across an axis, and which components change sign beyond it.
+/// A mirror plane normal to an axis, and which components change sign across it.
 struct MapMirror {
   int axis;
   double position;
   std::array<bool, 3> flips_e, flips_b;
 };
 
-/// Those of the first five that are given stand in for what the file says.
+/// The members from `columns` to `mirrors`, where given, supply what the file does not state.
 struct MapSettings {
   std::filesystem::path file;
   std::vector<std::string> columns;
@@ -32,7 +32,7 @@ struct MapSettings {
   bool is_cubic = false;
   double scale = 1;
   Point offset{};
-  Tensor rotation = Tensor::identity();  ///< it comes before the offset
+  Tensor rotation = Tensor::identity();  ///< applied before the offset
   std::optional<double> frequency;
   double phase = 0;
   Origin origin;
@@ -54,7 +54,7 @@ struct ModeSettings {
   std::filesystem::path file;
   std::optional<double> frequency;
   std::optional<double> amplitude;      ///< of E, in V/m; without one, the mode keeps its size and phase
-  std::optional<Point> at;              ///< where; without one, where E is strongest
+  std::optional<Point> at;              ///< where E has that amplitude; by default, where it is strongest
   std::optional<double> stored_energy;  ///< in J, instead of an amplitude
   double scale = 1, phase = 0;
   Point offset{};
@@ -63,7 +63,7 @@ struct ModeSettings {
 
 using AppliedFieldSettings = std::variant<FormulaFields, MapSettings, ModeSettings>;
 
-/// Normally distributed about a state, in metres and eV. A single particle is a beam of one.
+/// Particles with a normal distribution, in metres and eV. A single particle is a beam of one.
 struct Beam {
   Point position;
   Vec3<double> momentum, position_spread, momentum_spread;
@@ -76,7 +76,7 @@ struct Cloud {
   std::vector<GroupName> regions;
   std::int64_t count;
   FormulaText density;                ///< per m³
-  std::vector<FormulaText> velocity;  ///< three, or else the momentum counts
+  std::vector<FormulaText> velocity;  ///< three components, or empty to use `momentum`
   Vec3<double> momentum;
   double temperature;  ///< in eV
 };
@@ -86,7 +86,7 @@ struct Emitter {
   std::vector<GroupName> surfaces;
   std::int64_t count;
   std::optional<Vec3<double>> momentum;
-  double normal_momentum;  ///< otherwise
+  double normal_momentum;  ///< along the normal, if `momentum` is empty
   double temperature;      ///< in eV
 };
 
@@ -94,11 +94,11 @@ struct ParticleSettings {
   std::string name;
   std::optional<Species> species;  ///< a file may have its own
   std::variant<Beam, std::filesystem::path, Cloud, Emitter> source;
-  std::optional<FormulaText> current;  ///< in amperes; it spreads their starts over the run
+  std::optional<FormulaText> current;  ///< in amperes; it spreads the start times over the run
   bool drives_the_field = false;
   bool has_trajectories;
   Origin origin;
-  std::optional<double> beam_current;  ///< in amperes: the mean current of the beam that they stand for
+  std::optional<double> beam_current;  ///< the mean current of the real beam, in amperes
 };
 
 struct BetheSettings {
@@ -114,7 +114,7 @@ struct PlaneSettings {
   Vec3<double> normal;  ///< of length 1
 };
 
-/// In SI, but for the energy loss in eV/m.
+/// Units are SI, except that the energy loss is in eV/m.
 struct SwimSettings {
   static constexpr double endless = Bounds::infinity;
 
@@ -126,7 +126,7 @@ struct SwimSettings {
   std::vector<PlaneSettings> planes;
   std::variant<double, BetheSettings> energy_loss = 0.0;
 
-  /// With a tolerance, it is the longest of those that adapt.
+  /// With a tolerance, `time_step` is only the upper limit of the adaptive steps.
   bool has_fixed_time_step() const { return time_step && !tolerance; }
 
   void require_an_end(const Origin& particles) const {

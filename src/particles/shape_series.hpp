@@ -7,12 +7,12 @@
 
 namespace curlew {
 
-/// Appends an element's tangents and offset from corner 0, as `LocalFrame` takes them. The matrix is
-/// `bernstein_from` the lattice.
+/// Appends the Bernstein series of an element's tangents and its offset from corner 0, for `LocalFrame`.
+/// `matrix` is `bernstein_from` of the lattice's points.
 void append_series(const Shape& shape, const Lattice& lattice, const Matrix& matrix,
                    std::vector<FourVectors<double>>& series);
 
-/// Appends four fields, from their values on that lattice.
+/// Appends the Bernstein series of four fields, from their values on the lattice.
 void append_series(const std::array<std::vector<Point>, 4>& values, const Matrix& matrix,
                    std::vector<FourVectors<double>>& series);
 
@@ -26,7 +26,7 @@ std::vector<FourVectors<T>> converted(const std::vector<FourVectors<double>>& se
   return own;
 }
 
-/// From corner 0, as columns.
+/// The edges from corner 0, as columns.
 inline Tensor edge_matrix(const Corners& corners) {
   const Edges<double> edges = edges_of(corners);
   return transposed(Tensor{edges.r, edges.s, edges.t});

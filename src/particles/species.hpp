@@ -16,15 +16,15 @@ struct Species {
 inline const std::string custom_species = "custom";
 
 const std::vector<Species>& known_species();
-/// Null if there is none. A name without its sign, such as "pi", gives the positive one.
+/// Null for an unknown name. A name without its sign, such as "pi", gives the positive species.
 const Species* find_species(std::string_view name);
 /// Whether the name leaves out the sign that its species has.
 inline bool lacks_sign(std::string_view name, const Species& species) {
   return species.name.ends_with('+') && species.name.starts_with(name) && species.name != name;
 }
-/// The one with the same mass and this sign of charge, or else null.
+/// The species with the same mass and this sign of charge, or null.
 const Species* with_sign(const Species& species, double charge);
-/// What to say of a name that `find_species` does not know.
+/// The error message for a name that `find_species` does not know.
 std::string unknown_species(std::string_view name);
 
 }  // namespace curlew

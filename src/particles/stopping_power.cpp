@@ -7,10 +7,10 @@
 namespace curlew {
 namespace {
 
-/// Roughly, by Bloch's rule that the excitation energy is 10 eV for each electron.
+/// Estimates Z by Bloch's rule for the mean excitation energy, I ≈ 10 eV × Z.
 double atomic_number_of(const BetheSettings& settings) { return std::max(1.0, settings.excitation / 10); }
 
-/// Roughly, by Dahl's fit.
+/// Estimates the radiation length by Dahl's fit.
 double radiation_length_of(const BetheSettings& settings) {
   const double z = atomic_number_of(settings);
   return 7164 / (settings.density * settings.z_over_a * (z + 1) * std::log(287 / std::sqrt(z)));

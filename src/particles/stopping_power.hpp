@@ -8,11 +8,11 @@ namespace curlew {
 template <class T>
 EnergyLoss<T> energy_loss_of(const SwimSettings& settings);
 
-/// In eV/c. Beyond it, an electron or a positron radiates too much for a material that does not state its
-/// radiation length. It is endless for any other loss.
+/// The momentum, in eV/c, above which an electron's or a positron's bremsstrahlung matters in a material that
+/// gives no radiation length. It is infinite for any other energy loss.
 double highest_electron_momentum(const SwimSettings& settings);
 
-/// Says that one with this momentum is too fast.
+/// Throws the InputError for an electron or a positron above `highest_electron_momentum`.
 [[noreturn]] void refuse_a_radiating_electron(const SwimSettings& settings, double momentum);
 
 }  // namespace curlew

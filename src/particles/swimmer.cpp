@@ -12,7 +12,7 @@ namespace {
 /// Enough to fill any GPU, in 200 MB.
 constexpr std::size_t most_at_once = 1 << 21;
 
-/// A track that ends on a limit has it to the last digit, whatever the kernel's precision.
+/// Snaps a track's final state onto the limit that ended it, whatever the kernel's precision.
 void land_exactly(Swimmer& swimmer, const SwimSettings& settings) {
   Kinematics<double>& state = swimmer.state;
   if (swimmer.points < 2) return;
@@ -96,7 +96,7 @@ double SwimEngine::launch(std::span<Swimmer> swimmers, const std::int64_t* first
 void SwimEngine::swim(std::span<Swimmer> swimmers) {
   refuse_radiating_electrons(swimmers, *settings_);
   if (room_.size() == 0 && on_device_->device().backend() == Backend::cuda) {
-    // A kernel is loaded at its first launch, which is no part of its time.
+    // A warm-up launch keeps the loading of the kernel out of the timing.
     Swimmer idle{{{}, {}, Bounds::infinity, 0}, 0, 1};
     launch({&idle, 1}, nullptr, nullptr);
   }
@@ -104,7 +104,7 @@ void SwimEngine::swim(std::span<Swimmer> swimmers) {
     kernel_seconds_ +=
         launch(swimmers.subspan(first, std::min(most_at_once, swimmers.size() - first)), nullptr, nullptr);
   }
-  refuse_radiating_electrons(swimmers, *settings_);  // which a field may have sped up
+  refuse_radiating_electrons(swimmers, *settings_);  // again, since E may have accelerated them
   for (const Swimmer& swimmer : swimmers) {
     if (swimmer.status == SwimStatus::bad_field) {
       refuse_a_gap_at(*fields_, swimmer.state.position, "a particle");
