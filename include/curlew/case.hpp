@@ -9,19 +9,19 @@
 
 namespace curlew {
 
-/// A case in TOML, with any keys set on top of it. It is checked when it is used.
+/// A case in TOML, with any keys overridden by `set`. It is validated only when it is used.
 class CURLEW_PUBLIC Case {
  public:
-  /// An empty one, to be built with `set`.
+  /// An empty case, to be built with `set`.
   Case() = default;
 
-  /// Each rank that calls it reads the file, and throws by itself.
+  /// Not collective: each rank that calls it reads the file, and throws on its own.
   static Case from_file(const std::filesystem::path& file);
   /// Paths in the text are relative to the current folder.
   static Case from_text(std::string toml);
 
-  /// As `--set KEY=VALUE` does: the value is TOML, or else plain text. So text that reads as TOML needs
-  /// quotes: "'2024'".
+  /// Sets a key, as `--set KEY=VALUE` does. The value is parsed as TOML, or else taken as plain text. So text
+  /// that is valid TOML needs quotes: "'2024'".
   Case& set(const std::string& key, const std::string& value);
   Case& set(const std::string& key, double value);
   /// A template, so that no pointer or integer turns into a bool.

@@ -1,6 +1,6 @@
-// curlew's public API. All ranks of MPI_COMM_WORLD make each call of this header, from one thread. curlew
-// starts MPI and ends it, unless the program has started it. Numbers are in SI, but for particles' eV and e.
-// Faults are thrown as curlew::Error.
+// curlew's public API. Every call in this header is collective over MPI_COMM_WORLD, from one thread per rank.
+// curlew initialises and finalises MPI, unless the program has initialised it. Units are SI, except that
+// particles use eV and e. Errors are thrown as curlew::Error.
 #pragma once
 
 #include <array>
@@ -16,12 +16,12 @@
 namespace curlew {
 
 struct Options {
-  std::ostream* log = &std::cerr;  ///< for the first rank's messages; null for none
-  bool resume = false;             ///< as `--resume`
+  std::ostream* log = &std::cerr;  ///< receives the first rank's messages; null for none
+  bool resume = false;             ///< continues from a checkpoint, as `--resume` does
 };
 
-/// As `curlew run CASE --out FOLDER` does; an empty folder means the default. A run that fails throws, and
-/// one that a signal or its time limit stops returns with that status.
+/// Runs a case, as `curlew run CASE --out FOLDER` does; an empty folder means the default. A run that fails
+/// throws. One that a signal or its time limit stops returns ExitStatus::stopped in its results.
 CURLEW_PUBLIC Results run(const Case& setup, const std::filesystem::path& folder,
                           const Options& options = {});
 
@@ -31,9 +31,9 @@ struct Fields {
   Vector E{}, H{};
 };
 
-/// A case's fields, with its media, walls and sources, for a program that steps them itself. It writes no
-/// file, and has no end. Monitors record nothing, but their bands tune the PML and the fitted media, and
-/// `s_parameters` drives the first port. It must go before MPI is ended.
+/// A case's fields, with its media, walls and sources, for a program that runs the time loop itself. It
+/// writes no file, and has no end time. Monitors record nothing, but their bands tune the PML and the fitted
+/// media, and `s_parameters` drives the first port. Destroy it before MPI is finalised.
 class CURLEW_PUBLIC Simulation {
  public:
   explicit Simulation(const Case& setup, const Options& options = {});
@@ -42,21 +42,21 @@ class CURLEW_PUBLIC Simulation {
   ~Simulation();
 
   double time() const;
-  /// The longest that is stable, and that follows the sources' formulas as far as the case's end.
+  /// The longest step that meets the CFL limit, and resolves the sources' formulas up to the case's end.
   double time_step() const;
 
-  /// Advances by so many of those. Where a formula needs it, both calls take shorter steps, or end one on a
-  /// jump.
+  /// Advances by `count` times `time_step()`. Where a source's formula needs it, `step` and `step_to` take
+  /// shorter steps, or end a step at a jump.
   void step(std::int64_t count = 1);
-  /// Takes the fewest steps that land on this time.
+  /// Advances to exactly this time, in the fewest steps.
   void step_to(double time);
 
-  /// Several threads may call the function at once. What media and walls remember is left as it is.
+  /// Sets E and H, but not the state of media and walls. Several threads may call `fields` at once.
   void set_fields(const std::function<Fields(const Vector& position)>& fields);
   /// Every rank passes the same points, and gets all the values.
   std::vector<Fields> sample(const std::vector<Vector>& positions) const;
   Fields sample_at(const Vector& position) const;
-  /// As the `energy` monitor has it.
+  /// The stored energy in joules, as the `energy` monitor reports it.
   double energy() const;
 
  private:
@@ -70,13 +70,13 @@ struct Particle {
   Vector position{};
   Vector momentum{};  ///< in eV/c
   double time = 0, path = 0;
-  /// Why its track ended, as in the results' column.
+  /// Why its track ended, as in the results' column "status".
   std::string
       status{};  // NOLINT(readability-redundant-member-init): it may then be left out without a warning
 };
 
-/// Swims this rank's particles through the `[[applied_field]]` of a case without a mesh, until its `[swim]`
-/// ends their tracks.
+/// Tracks this rank's particles through the `[[applied_field]]` of a case without a mesh, until one of the
+/// end conditions in its `[swim]` is met.
 CURLEW_PUBLIC std::vector<Particle> swim(const Case& setup, std::vector<Particle> particles,
                                          const Options& options = {});
 

@@ -7,10 +7,10 @@
 
 namespace curlew {
 
-/// As the program returns it.
+/// The program's exit codes.
 enum class ExitStatus { done = 0, failed = 1, bad_input = 2, stopped = 3, unconverged = 4 };
 
-/// A fault with a message for the user.
+/// An error with a message for the user.
 class CURLEW_PUBLIC Error : public std::runtime_error {
  public:
   explicit Error(const std::string& message, ExitStatus status = ExitStatus::failed)

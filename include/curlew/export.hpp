@@ -1,4 +1,4 @@
 #pragma once
 
-/// Marks what the library offers. All else in it is hidden.
+/// Marks a symbol that the shared library exports. All others are hidden.
 #define CURLEW_PUBLIC __attribute__((visibility("default")))

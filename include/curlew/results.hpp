@@ -9,7 +9,7 @@
 
 namespace curlew {
 
-/// The folder of a run that has ended. Each call reads its files, and needs no other rank.
+/// The output folder of a finished run. Each call reads from its files, and is not collective.
 class CURLEW_PUBLIC Results {
  public:
   explicit Results(const std::filesystem::path& folder);
@@ -18,14 +18,14 @@ class CURLEW_PUBLIC Results {
 
   ExitStatus status() const;
   std::vector<std::string> warnings() const;
-  /// A number of summary.json, by a JSON pointer such as "/results/far_field/gain/0". Null gives NaN.
+  /// A number from summary.json, by a JSON pointer such as "/results/far_field/gain/0". Null gives NaN.
   double summary(const std::string& pointer) const;
 
   /// A column of the result's CSV file, such as "frequency_Hz". Text gives NaN.
   std::vector<double> column(const std::string& result, const std::string& name) const;
   std::vector<std::string> text_column(const std::string& result, const std::string& name) const;
 
-  /// The frequencies are in the result's column "frequency_Hz". Ports count from 1.
+  /// S(to_port, from_port) at each frequency of the result's column "frequency_Hz". Ports count from 1.
   std::vector<std::complex<double>> s_parameter(const std::string& result, int to_port, int from_port) const;
 
  private:

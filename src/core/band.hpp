@@ -14,7 +14,7 @@ struct Band {
   double centre() const { return (low + high) / 2; }
   double half_width() const { return (high - low) / 2; }
   bool contains(double frequency) const { return low <= frequency && frequency <= high; }
-  /// The least band that holds both.
+  /// The smallest band that contains both.
   Band joined(const std::optional<Band>& other) const {
     return other ? Band{std::min(low, other->low), std::max(high, other->high)} : *this;
   }

@@ -7,7 +7,7 @@
 
 namespace curlew {
 
-/// The smallest box along the axes that holds a set of points.
+/// An axis-aligned bounding box.
 struct Bounds {
   static constexpr double infinity = std::numeric_limits<double>::infinity();
 

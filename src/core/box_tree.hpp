@@ -6,14 +6,14 @@
 
 namespace curlew {
 
-/// Finds which of many boxes hold a point, in a time that grows with the logarithm of their number.
+/// A bounding volume hierarchy (BVH), which finds the boxes that hold a point in logarithmic time.
 class BoxTree {
  public:
-  /// Each is followed by its own branches.
+  /// A node of the tree. Nodes are stored depth first, so each is followed by its subtree.
   struct alignas(16) Branch {
     Bounds bounds;
-    int size;  ///< counting itself
-    int box;   ///< of a leaf
+    int size;  ///< the number of nodes in the subtree, including this one
+    int box;   ///< in a leaf, the index of its box
   };
 
   BoxTree() = default;

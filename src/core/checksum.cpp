@@ -5,7 +5,7 @@
 namespace curlew {
 
 void Checksum::add(std::string_view bytes) {
-  if (bytes.empty()) return;  // zlib starts afresh at a null pointer
+  if (bytes.empty()) return;  // zlib resets the CRC when given a null pointer
   crc_ = static_cast<std::int64_t>(crc32_z(crc_, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
   bytes_ += std::ssize(bytes);
 }

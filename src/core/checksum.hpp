@@ -6,7 +6,7 @@
 
 namespace curlew {
 
-/// The CRC-32 of zlib, of bytes that come in pieces.
+/// An incremental CRC-32, by zlib.
 class Checksum {
  public:
   void add(std::string_view bytes);
@@ -14,7 +14,7 @@ class Checksum {
   void add_bytes_of(std::span<const T> values) {
     add({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
   }
-  /// As if the other's bytes had followed.
+  /// Extends this checksum as if the bytes of `later` had been added.
   void append(const Checksum& later);
 
   std::int64_t value() const { return crc_; }

@@ -21,15 +21,15 @@ TableLayout layout_with_a_header(const PlainFile& file, const std::vector<std::s
   return layout;
 }
 
-/// A spreadsheet's last row may sum up the others, under a label in a column that nothing reads.
+/// Whether a cell labels a spreadsheet's summary row, which must not be read as data.
 bool labels_a_summary(std::string_view cell) {
   if (cell.empty() || cell.front() < 'A') return false;
   const std::string word = lower_case(cell);
   return word == "total" || word == "totals" || word == "sum" || word == "mean" || word == "average";
 }
 
-/// Whether a line that starts as a comment has the table's width, and mostly numbers in these columns, or in
-/// all but the first if none are named.
+/// Whether a line that starts like a comment could be a row: it has the table's width, and mostly numbers in
+/// `columns` (by default, all but the first).
 bool has_the_form_of_a_row(std::string_view line, const TableLayout& layout,
                            std::vector<std::size_t> columns) {
   TableCells cells = split_cells(line, layout.separator);
@@ -41,7 +41,7 @@ bool has_the_form_of_a_row(std::string_view line, const TableLayout& layout,
   return 2 * std::count_if(columns.begin(), columns.end(), is_a_number) > std::ssize(columns);
 }
 
-/// As that of an index does, to judge by the first row.
+/// Whether the first column is numeric, like an index, to judge by the first row.
 bool first_column_holds_numbers(const PlainFile& file, const TableLayout& layout) {
   FileReader reader(file, layout.begin);
   while (const std::optional<std::string_view> line = reader.line()) {
@@ -115,7 +115,7 @@ std::optional<CsvColumn> CsvFile::find(std::string_view name, const Quantity& ki
     return column.is_named(name) && has_unit_of(column.unit, kind);
   });
   std::string unit = index ? layout_.columns[*index].unit : "";
-  // A column that was meant for it, but whose unit is not right, must not be passed over.
+  // A column with the right name and a wrong unit must give an error, not be skipped.
   for (std::size_t i = 0; i < names_.size() && !index; ++i) {
     const ColumnHeading& column = layout_.columns[i];
     const bool has_an_ending =
@@ -181,12 +181,12 @@ void CsvFile::split(std::string_view line, CsvRow& row) const {
 void CsvFile::for_each_row(std::int64_t from, std::int64_t to,
                            const std::function<void(const CsvRow&)>& visit) const {
   if (from >= to) return;
-  // The byte before tells whether a row starts at the first.
+  // Start one byte early, to see whether a row starts exactly at `from`.
   FileReader reader(file_, from > begin() ? from - 1 : from);
   if (from > begin()) reader.line();
   CsvRow row;
   row.file_ = this;
-  // Free text in a first column that nothing reads may start with a comment's mark, as the tag #1 does.
+  // Text in an unread first column may start with a comment mark, as the tag #1 does.
   bool may_have_tags = layout_.header && std::count(found_.begin(), found_.end(), 0) == 0;
   while ((row.offset_ = reader.offset()) < to) {
     const std::optional<std::string_view> line = reader.line();

@@ -13,7 +13,7 @@ namespace curlew {
 
 struct CsvColumn {
   std::size_t index;
-  double unit;  ///< in SI, or in eV
+  double unit;  ///< the factor to SI, or to eV
 };
 
 class CsvFile;
@@ -23,10 +23,10 @@ class CsvRow {
  public:
   std::string_view text(const CsvColumn& column) const { return cells_[column.index]; }
   double number(const CsvColumn& column) const;
-  /// The same, but NaN for a cell that is empty or says so.
+  /// As `number`, but gives NaN for a cell that is empty or reads "nan".
   double number_or_nan(const CsvColumn& column) const;
   std::int64_t integer(const CsvColumn& column) const;
-  /// The byte at which it starts.
+  /// The row's byte offset in the file.
   std::int64_t offset() const { return offset_; }
 
   [[noreturn]] void fail(const std::string& problem) const;
@@ -40,22 +40,22 @@ class CsvRow {
   TableCells cells_;
 };
 
-/// The one reader of tables, whatever parts their cells. It reads in pieces, and by any thread.
+/// The reader of all tables, with any separator. Any thread may read any range of rows.
 class CsvFile {
  public:
-  /// One with a header, which is found among the titles by the `known_names` of its columns. `origin` is
-  /// where the user named it.
+  /// Opens a table with a header, which is told from any title lines by the `known_names` of its columns.
+  /// `origin` is where the user named the file.
   CsvFile(const std::filesystem::path& path, const Origin& origin,
           const std::vector<std::string>& known_names = {})
       : CsvFile(PlainFile(path, origin), known_names) {}
   CsvFile(const PlainFile& file, const std::vector<std::string>& known_names);
-  /// One whose layout is known, as from its format.
+  /// Opens a table whose layout is known, for example from its format.
   CsvFile(PlainFile file, TableLayout layout);
 
   /// The headings as they are written.
   const std::vector<std::string>& names() const { return names_; }
 
-  /// A column without a unit.
+  /// Finds a column without a unit.
   std::optional<CsvColumn> find(std::string_view name) const;
   std::optional<CsvColumn> find(std::string_view name, const Quantity& kind) const;
   CsvColumn require(std::string_view name) const;
@@ -75,11 +75,11 @@ class CsvFile {
   /// The last row, if no line end follows it.
   std::optional<OpenRow> open_last_row() const;
 
-  /// The bytes that the rows take.
+  /// The byte range of the rows.
   std::int64_t begin() const { return layout_.begin; }
   std::int64_t end() const { return layout_.end; }
 
-  /// The rows that start within these bytes.
+  /// Visits the rows that start in the byte range [from, to).
   void for_each_row(std::int64_t from, std::int64_t to,
                     const std::function<void(const CsvRow&)>& visit) const;
 
@@ -87,10 +87,10 @@ class CsvFile {
   friend class CsvRow;
 
   Origin header_line() const { return file_.line_at(layout_.header.value_or(0)); }
-  /// The one column that passes the test, which is then marked as read.
+  /// Finds the column that passes the test, and marks it as read. Throws if two do.
   std::optional<std::size_t> find_one(std::string_view name,
                                       const std::function<bool(const ColumnHeading&)>& test) const;
-  /// Gives the row the cells of a line, and fails unless there is one for each column.
+  /// Splits a line into the row's cells, and fails unless there is one for each column.
   void split(std::string_view line, CsvRow& row) const;
 
   PlainFile file_;

@@ -23,7 +23,7 @@ bool has_a_decimal_comma(std::string_view word) {
   return to_real(number).has_value();
 }
 
-/// As in 12,345 or -1.000.
+/// Whether the mark could be a thousands separator, as in 12,345 or -1.000.
 bool may_be_grouped(std::string_view number) {
   if (number.find_first_of("+-") == 0) number.remove_prefix(1);
   const std::size_t mark = number.find_first_of(",.");
@@ -31,7 +31,7 @@ bool may_be_grouped(std::string_view number) {
          std::all_of(number.begin() + mark + 1, number.end(), is_digit);
 }
 
-/// None, unless the line is a row of numbers whose commas, if it has any, do not part its cells.
+/// The numbers in a line. Empty unless it is a row of numbers in which commas are not the separator.
 std::vector<std::string_view> numbers_in(std::string_view line) {
   const bool commas_may_part = line.find_first_of(";\t") == std::string_view::npos;
   const bool is_quoted = commas_may_part && line.find('"') != std::string_view::npos;

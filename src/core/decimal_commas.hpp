@@ -11,16 +11,16 @@ namespace curlew {
 /// Turns the decimal commas in the rows of a table into points, line after line.
 class DecimalCommas {
  public:
-  /// Whether a file that starts like this may have any.
+  /// Whether a file that starts with `head` may have decimal commas.
   static bool may_be_in(std::string_view head);
 
-  /// `lines` are the next whole ones.
+  /// Converts the file's next lines in place. They must be complete lines.
   void replace(std::string& lines);
-  /// Throws an InputError if a number such as 1,234 may as well have been a thousand times larger.
+  /// Throws an InputError if a number such as 1,234 is still ambiguous at the end of the file.
   void finish(const std::string& file) const;
 
  private:
-  /// What has been seen of the comma, or of the point.
+  /// The evidence so far on how the file uses the comma, or the point.
   struct Mark {
     bool is_decimal = false;
     std::string doubtful;  // the first number in which it may group thousands

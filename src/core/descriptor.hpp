@@ -9,10 +9,10 @@
 
 namespace curlew {
 
-/// An open file, which several threads or processes may read and write at places of their own.
+/// A file descriptor for positional I/O, so that several threads or processes can share the file.
 class Descriptor : Immovable {
  public:
-  /// With the flags of open(2). If that fails, errno says why.
+  /// Takes the flags of open(2). If opening fails, errno says why.
   Descriptor(std::filesystem::path path, int flags);
   ~Descriptor();
 
@@ -20,8 +20,8 @@ class Descriptor : Immovable {
   int number() const { return number_; }
   std::int64_t size() const;
 
-  // Each throws an Error that names the file.
-  /// Fewer at the end of the file.
+  // These three throw an Error that names the file.
+  /// `read` returns the number of bytes read, which is below `count` only at the end of the file.
   std::size_t read(std::int64_t offset, char* to, std::size_t count) const;
   void write(std::int64_t offset, std::string_view bytes) const;
   /// A network file system may report a full disk only here.

@@ -6,12 +6,12 @@
 
 namespace curlew {
 
-/// The numbers below a count, in sets that can be joined.
+/// Union-find over the integers from 0 to `count` - 1.
 class DisjointSets {
  public:
   explicit DisjointSets(int count) : parents_(count) { std::iota(parents_.begin(), parents_.end(), 0); }
 
-  /// The least member of its set.
+  /// The set's representative, which is its smallest member.
   int first_of(int member) {
     while (parents_[member] != member) member = parents_[member] = parents_[parents_[member]];
     return member;

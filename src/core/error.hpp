@@ -12,7 +12,7 @@ struct Origin {
   std::string text;
 };
 
-/// A fault that the user can mend. `problem` states the rule that was broken, and a remedy.
+/// An error in the user's input. `problem` states the rule that was broken, and a remedy.
 class InputError : public Error {
  public:
   InputError(const Origin& origin, const std::string& problem)

@@ -10,7 +10,7 @@
 
 namespace curlew {
 
-/// Reads on through a file from any place, with a small buffer. What it returns lasts until the next call.
+/// A buffered sequential reader that starts at any offset. A returned view lasts until the next call.
 class FileReader {
  public:
   FileReader(PlainFile file, std::int64_t offset) : file_(std::move(file)), buffer_offset_(offset) {}
@@ -19,16 +19,16 @@ class FileReader {
   std::int64_t offset() const { return buffer_offset_ + static_cast<std::int64_t>(next_); }
   void seek(std::int64_t offset);
 
-  /// Fewer at the end of the file.
+  /// The next `count` bytes, or fewer at the end of the file.
   std::string_view bytes(std::size_t count);
-  /// Without its end. Nothing at the end of the file.
+  /// The next line without its terminator, or nullopt at the end of the file.
   std::optional<std::string_view> line();
   /// Whether the last line was cut off by the end of the file.
   bool line_lacks_its_end() const { return lacks_its_end_; }
 
  private:
   std::int64_t buffer_end() const { return buffer_offset_ + std::ssize(buffer_); }
-  /// Reads until it holds so many bytes, or all that are left.
+  /// Reads until the buffer holds `count` bytes, or all that are left.
   void fill(std::size_t count);
 
   PlainFile file_;

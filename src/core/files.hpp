@@ -20,10 +20,10 @@ std::string read_file(const std::filesystem::path& path, const Origin& origin);
 /// Throws as `read_file` does, with the system's reason as an errno value.
 [[noreturn]] void throw_read_error(const std::filesystem::path& path, const Origin& origin, int reason);
 
-/// Where a file is written until it is whole.
+/// The temporary name under which a file is written until it is complete.
 std::filesystem::path draft_of(const std::filesystem::path& path);
 
-/// Replaces the file in one step, so that a reader never sees half of it.
+/// Replaces the file atomically, so that a reader never sees half of it.
 void write_file(const std::filesystem::path& path, std::string_view content);
 
 void create_folder(const std::filesystem::path& path);
@@ -31,10 +31,10 @@ void create_folder(const std::filesystem::path& path);
 /// Throws unless the folder, or else its nearest parent that exists, can be written to. It changes nothing.
 void check_writable(const std::filesystem::path& folder);
 
-/// On the disk of the folder, or else of its nearest parent that exists. Infinite if the system does not say.
+/// The free space on the disk of the folder, or of its nearest existing parent. Infinite if unknown.
 double free_disk_bytes(const std::filesystem::path& folder);
 
-/// Returns when what this node has written to a file, or to a folder's list of names, is on the disk.
+/// Flushes this node's writes to a file, or to a folder's entries, to the disk (fsync).
 void sync_to_disk(const std::filesystem::path& path);
 
 /// Reports a write that failed, with the system's reason as an errno value.

@@ -7,8 +7,8 @@
 
 namespace curlew {
 
-/// The numbers from `low` to `high`, either of which may be infinite. The ends are rounded to the nearest,
-/// as the values between them are.
+/// A closed interval for interval arithmetic. Either end may be infinite. The ends are rounded to nearest,
+/// not outward, like the values that they bound.
 struct Interval {
   double low, high;
 

@@ -14,12 +14,12 @@ class Log {
   /// On a terminal, each progress line replaces the one before.
   Log(std::ostream& stream, bool is_terminal) : stream_(&stream), is_terminal_(is_terminal) {}
 
-  /// One to the same stream, with no warnings yet.
+  /// A new log to the same stream, with no warnings yet.
   Log afresh() const { return stream_ != nullptr ? Log(*stream_, is_terminal_) : Log(); }
 
   void info(const std::string& message);
   void progress(const std::string& message);
-  /// Also kept for the run's summary.
+  /// Prints a warning, and keeps it for the run's summary.
   void warn(const std::string& message);
   void error(const std::string& message);
 

@@ -55,7 +55,7 @@ CURLEW_HOST_DEVICE constexpr Mat3<To> convert(const Mat3<From>& m) {
   return {convert<To>(m.x), convert<To>(m.y), convert<To>(m.z)};
 }
 
-/// Those of a symmetric matrix, in ascending order.
+/// The eigenvalues of a symmetric matrix, in ascending order.
 Vec3<double> eigenvalues(const Tensor& symmetric);
 
 }  // namespace curlew

@@ -6,7 +6,7 @@
 
 namespace curlew {
 
-/// A dense table of numbers, row after row. It keeps Eigen out of headers.
+/// A dense row-major matrix. It keeps Eigen out of headers.
 class Matrix {
  public:
   Matrix() = default;
@@ -43,7 +43,7 @@ std::vector<Value> operator*(const Matrix& matrix, const std::vector<Value>& col
   return product;
 }
 
-/// Matrices of one size in the order that a kernel reads them: [block of rows][column][matrix][row].
+/// Packs matrices of one size in the order that a kernel reads: [block of rows][column][matrix][row].
 template <class T>
 std::vector<T> interleaved(std::initializer_list<const Matrix*> matrices, int rows_per_block) {
   const Matrix& first = **matrices.begin();

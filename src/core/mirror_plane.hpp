@@ -20,20 +20,20 @@ struct HalfSpace {
 
 struct MirrorPlane {
   HalfSpace kept;    ///< the side that the mesh is on
-  bool is_electric;  ///< E crosses it at right angles, as at a `pec` wall. Otherwise E lies in it.
+  bool is_electric;  ///< E is normal to it, as at a `pec` wall; otherwise E is tangential
 };
 
-/// The point of the mesh that a point of the whole model is an image of.
+/// A point of the whole model, reflected into the mesh.
 struct Folding {
   Point point;
   bool is_image = false;
-  Mat3<double> for_e = Mat3<double>::identity();  ///< makes the image's E of the mesh's
+  Mat3<double> for_e = Mat3<double>::identity();  ///< maps the mesh's E to the E at the original point
   double handedness = 1;
 
   CURLEW_HOST_DEVICE Mat3<double> for_h() const { return handedness * for_e; }
 };
 
-/// The most copies that mirrors may make of a mesh, as those of a wedge of 1° do.
+/// The most copies that mirrors may make of a mesh. A 1° wedge with a mirror across its axis needs 720.
 inline constexpr int most_mirror_images = 720;
 
 CURLEW_HOST_DEVICE Folding fold(const Point& point, std::span<const MirrorPlane> mirrors) {

@@ -12,19 +12,19 @@
 
 namespace curlew {
 
-/// A table of any size, which any thread may read from any place, as PlainText has it. One that is not plain
-/// is converted into a temporary file first.
+/// Thread-safe random access to a table file of any size, normalised as by PlainText. A file that needs
+/// converting is converted into a temporary file first.
 class PlainFile {
  public:
   /// `origin` is where the user named it. Throws an InputError, which says why, if it cannot be read.
   PlainFile(const std::filesystem::path& path, const Origin& origin);
-  /// One whose text is plain, and in memory. That must outlive it.
+  /// Wraps text in memory that is already normalised. The text must outlive the result.
   static PlainFile of_text(std::string_view text, std::string name) { return {std::move(name), text}; }
 
   const std::string& name() const { return name_; }
   std::int64_t size() const { return size_; }
 
-  /// Appends so many bytes, or all that are left.
+  /// Appends `count` bytes to `to`, or all that are left.
   void read(std::int64_t from, std::int64_t count, std::string& to) const;
   std::string read(std::int64_t from, std::int64_t count) const;
 

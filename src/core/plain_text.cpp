@@ -10,7 +10,7 @@ namespace curlew {
 PlainText::PlainText(std::string_view head, std::string file, TextKind kind)
     : file_(std::move(file)), decoder_(head.substr(0, head_size)) {
   std::string start = decoder_.decode(head.substr(0, head_size).substr(mark_size()), true);
-  if (start.find('\0') != std::string::npos) return;  // No text holds this character.
+  if (start.find('\0') != std::string::npos) return;  // A NUL marks a binary file.
 
   is_encoded_ = !decoder_.is_utf8();
   has_bare_returns_ = start.find('\n') == std::string::npos && start.find('\r') != std::string::npos;

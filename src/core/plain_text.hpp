@@ -13,20 +13,19 @@ namespace curlew {
 
 enum class TextKind { prose, table };
 
-/// Makes a file's text what every reader takes: UTF-8 without a byte-order mark, with a line feed at the end
-/// of each line, and in a table with decimal points. Lines keep their numbers, and binary files stay as they
-/// are.
+/// Normalises a file's text for the readers: UTF-8 with no byte-order mark, a line feed at each line's end
+/// and, in a table, decimal points. Line numbers are preserved, and binary files are left unchanged.
 class PlainText {
  public:
   static constexpr std::size_t head_size = 1 << 16;
 
-  /// It judges by the start of the file.
+  /// Detects the encoding and conventions from `head`, the start of the file.
   PlainText(std::string_view head, std::string file, TextKind kind);
 
   std::size_t mark_size() const { return decoder_.mark_size(); }
   bool is_plain_after_the_mark() const { return !is_encoded_ && !has_bare_returns_ && !commas_; }
 
-  /// Takes what follows the mark, piece after piece.
+  /// Converts the next piece of the text that follows the byte-order mark.
   std::string convert(std::string_view piece, bool is_last);
 
  private:

@@ -14,7 +14,7 @@
 namespace curlew {
 namespace {
 
-/// A program that is itself linked with MPI would try to join this job, and fail.
+/// These variables are withheld, or a child that links MPI would try to join this job, and fail.
 bool marks_an_mpi_rank(std::string_view variable) {
   return variable.starts_with("OMPI_") || variable.starts_with("PMIX_") || variable.starts_with("PMI_") ||
          variable.starts_with("SLURM_");

@@ -8,11 +8,11 @@
 namespace curlew {
 namespace {
 
-// As closures these are inlined into the searches, which read every byte of a table.
+// These are lambdas so that they are inlined into the searches, which read every byte of a table.
 constexpr auto is_gap = [](char c) { return is_blank(c) || c == ',' || c == ';'; };
 constexpr auto is_padding = [](char c) { return is_gap(c) || c == '"'; };
 
-/// Where the quotes that open `text` close. A doubled one stands for itself.
+/// The position of the quote that closes the one at the start of `text`. A doubled quote is an escape.
 std::size_t closing_quote(std::string_view text) {
   std::size_t end = text.find('"', 1);
   while (end != std::string_view::npos && text.substr(end).starts_with("\"\"")) end = text.find('"', end + 2);
@@ -62,7 +62,7 @@ void split_at_separators(std::string_view line, char separator, TableCells& cell
 }  // namespace
 
 char separator_of(std::string_view line) {
-  // A comma is the weakest, since text and names hold it too.
+  // The comma has the lowest priority, since text and names hold commas too.
   char separator = any_gap;
   bool is_quoted = false;
   int depth = 0;
@@ -95,7 +95,7 @@ TableCells split_cells(std::string_view line, char separator) {
 }
 
 bool trim_to_width(TableCells& cells, char separator, std::size_t width) {
-  // Several tabs may line a cell up.
+  // Several tabs in a row may only align a cell.
   if (separator == '\t' && cells.size() > width &&
       cells.size() - std::count(cells.begin(), cells.end(), "") == width) {
     std::erase(cells, "");

@@ -1,4 +1,4 @@
-// One line of a table.
+// Splits one line of a table into cells.
 #pragma once
 
 #include <optional>
@@ -12,23 +12,23 @@ using TableCells = std::vector<std::string_view>;
 /// As a separator, it stands for any run of blanks, commas and semicolons.
 inline constexpr char any_gap = ' ';
 
-/// The first comma, semicolon, tab or bar outside quotes, or else `any_gap`.
+/// Guesses the separator: a semicolon, tab, comma or bar outside quotes, or else `any_gap`.
 char separator_of(std::string_view line);
 
 /// The cells lose their quotes and the blanks around them, and a comment after the last is left out.
 void split_cells(std::string_view line, char separator, TableCells& cells);
 TableCells split_cells(std::string_view line, char separator);
 
-/// Drops the empty cells that only pad a row, and tells whether so many are left.
+/// Drops the empty cells that only pad a row, and returns whether `width` cells remain.
 bool trim_to_width(TableCells& cells, char separator, std::size_t width);
 
-/// What follows the marks, if the line is a comment.
+/// The text after the comment marks, if the line is a comment.
 std::optional<std::string_view> comment_in(std::string_view line, std::string_view marks);
 
-/// Whether it is empty, a comment, or a rule such as "-----".
+/// Whether the line is empty, a comment, or a rule such as "-----".
 bool holds_no_cells(std::string_view line, std::string_view comment_marks);
 
-/// A finite number, or NaN for a cell that is empty or says so. Nothing for any other.
+/// A finite number, or NaN for a cell that is empty or reads "nan". Any other cell gives nullopt.
 std::optional<double> number_in_cell(std::string_view cell);
 
 }  // namespace curlew

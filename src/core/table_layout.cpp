@@ -19,7 +19,7 @@ std::ptrdiff_t count_numbers(const TableCells& cells) {
                        [](std::string_view cell) { return !cell.empty() && number_in_cell(cell); });
 }
 
-/// It may have some columns of text.
+/// Whether a line is mostly numbers. A row may have some columns of text.
 bool is_like_a_row(std::string_view line) {
   const auto has_enough = [&](char separator) {
     TableCells cells = split_cells(line, separator);
@@ -29,7 +29,7 @@ bool is_like_a_row(std::string_view line) {
   return has_enough(separator_of(line)) || has_enough(any_gap);
 }
 
-/// The unit in a cell of a row of units, which is empty for a placeholder. Nothing if the cell is neither.
+/// The unit in a cell of a row of units: "" for a placeholder, and nullopt if the cell is neither.
 std::optional<std::string> unit_in_cell(std::string_view cell) {
   if (cell.find_first_of("([") == 0) return ColumnHeading::parse(cell).unit;
   if (cell.empty() || cell == "-" || cell == "1") return "";
@@ -37,7 +37,7 @@ std::optional<std::string> unit_in_cell(std::string_view cell) {
   return is_unit(unit) ? std::optional(std::move(unit)) : std::nullopt;
 }
 
-/// Looks through the start of a file.
+/// Infers a table's layout from the start of its file.
 class LayoutFinder {
  public:
   LayoutFinder(const PlainFile& file, const std::vector<std::string>& known_names)
@@ -142,7 +142,7 @@ class LayoutFinder {
     return Candidate{line, layout, {known > 1 && fits, is_known, !is_comment, fits, known}};
   }
 
-  /// Nothing, unless the line is a row of units.
+  /// The units in a line, or nullopt if it is not a row of units.
   std::optional<std::vector<std::string>> units_in(std::size_t line, char separator) const {
     std::vector<std::string> units;
     for (const std::string_view cell : split_cells(text_of(line), separator)) {
@@ -157,7 +157,7 @@ class LayoutFinder {
     std::optional<std::vector<std::string>> units = units_in(line, layout.separator);
     if (!units) units = units_in(line, any_gap);
     if (!units) return;
-    // A comment may name one unit for the whole table, which does not say of which columns.
+    // Ignore a comment with one unit for the whole table, since it does not say for which columns.
     if (is_skipped(line) && units->size() != layout.columns.size() &&
         std::count_if(units->begin(), units->end(), is_unit) == 1) {
       return;
@@ -204,7 +204,7 @@ std::optional<TableLayout> layout_under(std::string_view header, std::string_vie
   };
   const char own = separator_of(header), of_rows = separator_of(row);
   const std::vector<ColumnHeading> separated = headings_in(header, own), words = headings_in(header, any_gap);
-  // The rows may be parted in another way than the header, as NumPy's are.
+  // The rows may use another separator than the header, as NumPy's do.
   for (const TableLayout& layout :
        {TableLayout{separated, own}, TableLayout{separated, any_gap}, TableLayout{separated, of_rows},
         TableLayout{words, any_gap}, TableLayout{words, of_rows},

@@ -7,15 +7,15 @@
 
 namespace curlew {
 
-/// Weights of a tetrahedron's four corners; they sum to 1. The reference coordinates r, s and t are the
-/// last three. Face f lies opposite corner f, where weight f is 0.
+/// Barycentric coordinates: the weights of a tetrahedron's four corners, which sum to 1. The reference
+/// coordinates r, s and t are the last three. Face f lies opposite corner f, where weight f is 0.
 using Barycentric = std::array<double, 4>;
 
 using Corners = std::array<Point, 4>;
 
 inline constexpr int faces_per_element = 4;
 
-/// The shape of a straight tetrahedron: its edges from corner 0, which are dx/dr, dx/ds and dx/dt.
+/// The shape of an affine tetrahedron: its edges from corner 0, which are dx/dr, dx/ds and dx/dt.
 template <class T>
 struct Edges {
   Vec3<T> r, s, t;
@@ -78,12 +78,12 @@ inline Barycentric weights_in(const Corners& corners, const Point& position) {
   return weights;
 }
 
-/// How far a point is outside the element, as a share of a height. It is negative inside.
+/// How far a point is outside the element, as a fraction of the element's height. It is negative inside.
 inline double overshoot(const Barycentric& weights) {
   return -*std::min_element(weights.begin(), weights.end());
 }
 
-/// A point that was typed to lie on a face counts as inside.
+/// The tolerance lets a point count as inside if the user typed it to lie on a face.
 inline bool is_inside(const Barycentric& weights) {
   constexpr double tolerance = 1e-8;
   return overshoot(weights) <= tolerance;

@@ -17,15 +17,15 @@ std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 std::vector<std::string_view> split_words(std::string_view text);
 
-/// The whole of `text` as a finite number, in any locale, as C or Fortran writes it.
+/// Parses all of `text` as a finite number in C or Fortran notation, whatever the locale.
 std::optional<double> to_real(std::string_view text);
 std::optional<std::int64_t> to_integer(std::string_view text);
 
-/// With control characters spelled out, so that input cannot steer the user's terminal.
+/// Escapes control characters, so that input cannot send commands to the user's terminal.
 std::string printable(std::string_view text);
-/// So that XML and HTML take it for text, in an attribute too.
+/// Escapes text for XML and HTML, including attribute values.
 std::string as_markup(std::string_view text);
-/// Cut to a length that suits a message.
+/// Truncates text to a length that suits a message.
 std::string excerpt(std::string_view text);
 /// "a, b or c", with the given last word.
 std::string listed(const std::vector<std::string>& items, std::string_view last_word);
@@ -45,7 +45,7 @@ std::string counted(std::int64_t count, std::string_view one, std::string_view m
 std::string format_point(const Point& point);
 /// With an SI prefix: "2.5 ns".
 std::string format_quantity(double value, std::string_view unit);
-/// Of the wall clock: "2 min 5 s".
+/// Formats a wall-clock duration: "2 min 5 s".
 std::string format_duration(double seconds);
 
 }  // namespace curlew

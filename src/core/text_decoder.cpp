@@ -16,8 +16,8 @@ void check_icu(UErrorCode status) {
   if (U_FAILURE(status) != 0) throw Error(fmt::format("ICU cannot decode text: {}.", u_errorName(status)));
 }
 
-/// The manual's encoding that ICU finds likeliest. It tells the 8-bit ones apart by their languages' words,
-/// which a table has none of, so Windows-1252 stands for them all.
+/// The supported encoding that ICU finds likeliest. ICU tells 8-bit encodings apart by the words of their
+/// languages, which a table lacks, so Windows-1252 stands for them all.
 const char* likeliest_encoding(std::string_view head) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
@@ -38,7 +38,7 @@ const char* likeliest_encoding(std::string_view head) {
 
 }  // namespace
 
-/// ICU converts through UTF-16, and keeps there what a piece leaves over.
+/// ICU converts through UTF-16, and keeps what is left over from a piece in the pivot buffer.
 struct TextDecoder::Converter {
   icu::LocalUConverterPointer from, to;
   std::array<UChar, 1024> pivot{};

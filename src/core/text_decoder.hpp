@@ -6,7 +6,7 @@
 
 namespace curlew {
 
-/// Turns a file's bytes into UTF-8, piece after piece. ICU tells their encoding, and converts them.
+/// Converts a file's bytes to UTF-8 incrementally. ICU detects the encoding, and does the conversion.
 class TextDecoder {
  public:
   /// `head` is the start of the file.
@@ -16,10 +16,10 @@ class TextDecoder {
   TextDecoder& operator=(const TextDecoder&) = delete;
 
   bool is_utf8() const;
-  /// The bytes of the byte-order mark, which are no part of the text.
+  /// The size of the byte-order mark, which is not part of the text.
   std::size_t mark_size() const { return mark_size_; }
 
-  /// What is no character becomes U+FFFD. After the last piece, it is ready for another text.
+  /// Invalid bytes become U+FFFD. After the last piece, the decoder is ready for another text.
   std::string decode(std::string_view piece, bool is_last);
 
  private:

@@ -22,7 +22,7 @@ struct Unit {
   int exponent = 0;
 
   double in_si(double value) const {
-    // Shifting the digits themselves rounds only once.
+    // Shifting the decimal exponent in text rounds only once.
     const std::string digits = fmt::format("{}", value * factor);
     const std::size_t mark = std::min(digits.find('e'), digits.size());
     const int own = mark < digits.size() ? std::stoi(digits.substr(mark + 1)) : 0;
@@ -94,7 +94,7 @@ constexpr std::array<Prefix, 14> prefixes{{{"a", -18},
                                            {"T", 12},
                                            {"P", 15}}};
 
-/// Nobody means a megametre or a megatesla, but a header may have lost its letter case.
+/// Rules out Mm, Ms, MT and larger, which are most likely mm, ms or mT in the wrong letter case.
 bool is_in_use(const Prefix& prefix, const Symbol& symbol) {
   return prefix.exponent <= 3 || (symbol.name != "m" && symbol.name != "s" && symbol.name != "T");
 }
@@ -169,8 +169,8 @@ std::vector<std::string> spellings_of(std::string_view word) {
   return spellings;
 }
 
-/// The units of that kind that the text may stand for: the one that it spells, or else those that it does in
-/// another letter case.
+/// The units of this kind that the text may mean: the one that it spells exactly, or else all that it spells
+/// in another letter case.
 std::vector<std::pair<std::string, Unit>> readings_of(std::string_view text, const Quantity& kind) {
   if (const auto unit = find_as_written(text, kind)) return {{std::string(text), *unit}};
   constexpr std::size_t longest = 12;

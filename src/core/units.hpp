@@ -61,7 +61,7 @@ std::string unit_of_column(std::string_view ending);
 /// Whether `text` is a unit of any quantity, in any letter case.
 bool is_unit(std::string_view text);
 
-/// Whether `unit`, or a number with it, is one for this quantity.
+/// Whether `text`, which is a unit or a number with a unit, has a unit of this quantity.
 bool has_unit_of(std::string_view text, const Quantity& kind);
 
 /// Whether `text` is a number followed by a known unit.

@@ -9,12 +9,12 @@
 
 namespace curlew {
 
-/// Blanks that put the tag there. They mean nothing to any other reader.
+/// Blanks to insert before the tag, to move it to that place. Other readers ignore them.
 struct VtkPadding {
   std::size_t place = 0, blanks = 0;
 };
 
-/// For a file that starts like this. It has no blanks if there is no such tag.
+/// The padding for a file that begins with `start`. There is none without an AppendedData tag.
 VtkPadding padding_for_vtk(std::string_view start);
 
 }  // namespace curlew

@@ -7,8 +7,8 @@
 
 namespace curlew {
 
-/// From a polynomial's values at as many points as it has terms, to its coefficients: those of the products
-/// of `order` weights, in the order of `multi_indices`.
+/// The matrix from a polynomial's values at `points` (one per term) to its coefficients in the unscaled
+/// Bernstein basis: the products of `order` barycentric coordinates, in the order of `multi_indices`.
 Matrix bernstein_from(int order, std::span<const Barycentric> points);
 
 }  // namespace curlew

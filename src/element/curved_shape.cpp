@@ -82,7 +82,7 @@ bool CurvedShape::flatten_slight_bulges() {
   const std::vector<Barycentric>& points = Lattice::of_order(order_).points();
   bool is_curved = false;
   for (std::size_t node = 0; node < nodes_.size(); ++node) {
-    // Only the edge or face that holds the node has a say, so all elements that share it agree.
+    // The threshold depends only on the node's edge or face, so all elements that share it agree.
     double span = 0;
     for (int a = 0; a < 4; ++a) {
       for (int b = 0; b < a; ++b) {
@@ -145,8 +145,7 @@ std::optional<Point> CurvedShape::find_fold_in(const Piece& piece, double sign, 
     return std::nullopt;
   }
 
-  // The bounds tighten as the pieces shrink. If these, 1/32 as long, do not decide, the Jacobian is all but
-  // 0.
+  // The bounds tighten as the pieces shrink. If pieces 1/32 as long do not decide, the Jacobian is near 0.
   constexpr int deepest = 15;
   for (const Barycentric& corner : piece) {
     if (depth == deepest || !(sign * tangents(corner).jacobian() > 0)) return position_in(corners(), corner);

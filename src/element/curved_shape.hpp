@@ -10,10 +10,10 @@ namespace curlew {
 /// A tetrahedron whose position is a polynomial of the reference coordinates.
 class CurvedShape {
  public:
-  /// Up to here, the volume can be found and a fold ruled out.
+  /// The highest order for which `volume` and `find_fold` work.
   static constexpr int highest_geometry_order = 5;
 
-  /// The order of a tetrahedron with so many nodes, if there is one up to the highest.
+  /// The order of a tetrahedron with `node_count` nodes, if there is one up to `highest`.
   static std::optional<int> order_with(int node_count, int highest = highest_geometry_order);
 
   CurvedShape() = default;
@@ -27,15 +27,15 @@ class CurvedShape {
   /// The same shape, whose corner i is this one's corner `old_corners[i]`.
   CurvedShape renumbered(const std::array<int, 4>& old_corners) const;
 
-  /// Meshers give every element the extra nodes, and most are off the straight element only by the file's
-  /// rounding. Moves those onto it, and tells whether any other is left.
+  /// Snaps nodes that are off the affine element only by a file's rounding onto it, since meshers give every
+  /// element high-order nodes. Returns whether the element is still curved.
   bool flatten_slight_bulges();
 
   Point position(const Barycentric& at) const;
   Edges<double> tangents(const Barycentric& at) const;
   double volume() const;
 
-  /// A point near which the element is turned inside out, or all but so. Nothing if it is proven sound.
+  /// A point near which the Jacobian changes sign or nearly vanishes, or nullopt if it provably does not.
   std::optional<Point> find_fold() const;
 
   void visit(auto& archive) { archive(order_, nodes_); }
@@ -43,7 +43,7 @@ class CurvedShape {
  private:
   using Piece = std::array<Barycentric, 4>;
 
-  /// The Jacobian on part of the element, in Bernstein's basis. It lies between the least and the greatest.
+  /// The Bernstein coefficients of the Jacobian on part of the element. Their range bounds the Jacobian.
   std::vector<double> jacobian_coefficients(const Piece& piece) const;
   std::optional<Point> find_fold_in(const Piece& piece, double sign, int depth) const;
 

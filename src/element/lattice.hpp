@@ -10,7 +10,7 @@ namespace curlew {
 /// The evenly spaced points of one order, as mesh files and VTK have them, and their Lagrange polynomials.
 class Lattice {
  public:
-  /// Beyond what any Jacobian needs.
+  /// High enough for the Jacobian of any curved element.
   static constexpr int highest_order = 12;
 
   static const Lattice& of_order(int order);

@@ -12,9 +12,9 @@ using MultiIndex = std::vector<int>;
 /// nodes of a tetrahedron's face come in the same order as those of a triangle.
 std::vector<MultiIndex> multi_indices(int corners, int order);
 
-/// Where a tetrahedron's multi-index stands among those of its order.
+/// The position of a tetrahedron's multi-index in `multi_indices` of its order.
 int place_of(const std::array<int, 4>& index);
-/// The places of the four corners.
+/// The node indices of the four corners.
 std::array<int, 4> corner_nodes(int order);
 
 /// The barycentric coordinates of an interpolation node, by the recursive rule of Isaac (2020). The set

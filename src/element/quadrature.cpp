@@ -5,7 +5,7 @@
 namespace curlew {
 namespace {
 
-/// Points of one weight that the tetrahedron's symmetries take into each other.
+/// A symmetry orbit: points with one weight, whose barycentric coordinates are permutations of each other.
 struct Orbit {
   int order;
   double weight;

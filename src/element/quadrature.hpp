@@ -6,8 +6,8 @@
 
 namespace curlew {
 
-/// A symmetric rule for the mean over a tetrahedron, exact for products of two polynomials of `order`.
-/// Its weights are positive and its points lie inside. Beyond the highest order it has no points.
+/// A symmetric quadrature rule for the mean over a tetrahedron, exact to degree 2 `order`. Its weights are
+/// positive and its points are interior. It is empty beyond the highest order.
 struct Quadrature {
   explicit Quadrature(int order);
 

@@ -8,8 +8,8 @@
 namespace curlew {
 namespace {
 
-// Operators are built from Bernstein polynomials, whose integrals have a closed form. Their condition
-// number costs some five digits at order 8, which the wider type pays for.
+// Operators are built from Bernstein polynomials, whose integrals have a closed form. Their condition number
+// costs about five digits at order 8, which long double makes up for.
 using Wide = long double;
 using WideMatrix = Eigen::Matrix<Wide, Eigen::Dynamic, Eigen::Dynamic>;
 
@@ -79,7 +79,7 @@ struct ReferenceElement::Basis {
     return derivatives;
   }
 
-  /// The means over the simplex of the products of two Lagrange polynomials.
+  /// The mass matrix, divided by the simplex's volume.
   WideMatrix mass() const {
     const int dimension = static_cast<int>(indices[0].size()) - 1;
     WideMatrix means =

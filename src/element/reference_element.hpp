@@ -29,37 +29,36 @@ class ReferenceElement {
   /// The same, for a face whose corner k is to be taken as corner `corner_order[k]` of its own three.
   int face_node(int face, int i, const std::array<int, 3>& corner_order) const;
 
-  /// Nodal values to their derivative along r, s or t.
+  /// The differentiation matrix along r, s or t.
   const Matrix& derivative(int direction) const { return derivatives_[direction]; }
 
-  /// A derivative is one order lower. So each of the three is `raise` times a matrix with fewer rows.
+  /// A derivative is one order lower, so each differentiation matrix is `raise` times a shorter matrix.
   struct FactoredDerivatives {
     std::array<Matrix, 3> at_lower_nodes;
     Matrix raise;
   };
   FactoredDerivatives factored_derivatives() const;
 
-  /// Values on the faces (column `face * face_node_count() + i`) to the polynomial with the same moments.
-  /// Each face's values must first be divided by the height of the element above it.
+  /// The lift matrix M⁻¹ M_face, from values on the faces (column `face * face_node_count() + i`) to the
+  /// nodes. Each face's values must first be divided by the element's height above that face.
   const Matrix& lift() const { return lift_; }
 
-  /// The upper triangle U for which |U q|² is the mean of q² over the element.
+  /// The mass matrix's upper Cholesky factor U, scaled so that |U q|² is the mean of q² over the element.
   const Matrix& mass_factor() const { return mass_factor_; }
 
-  /// Their sum with a polynomial's nodal values is its mean.
+  /// The weights whose dot product with a polynomial's nodal values is its mean.
   const std::vector<double>& mean_weights() const { return mean_weights_; }
 
-  /// Nodal values to the values at `points`, one row each.
+  /// The interpolation matrix from the nodes to `points`.
   Matrix interpolation_to(std::span<const Barycentric> points) const;
-  /// Its inverse, for as many points as there are nodes.
+  /// The inverse of `interpolation_to`, for as many points as there are nodes.
   Matrix interpolation_from(std::span<const Barycentric> points) const;
-  /// The nodal values of the polynomial whose product with any other has that other's value at the point as
-  /// its mean.
+  /// The nodal values of the projected delta function: the mean of δ q over the element is q(point).
   std::vector<double> delta_at(const Barycentric& point) const;
 
   const Quadrature& quadrature() const { return quadrature_; }
   const Matrix& to_quadrature() const { return to_quadrature_; }
-  /// Values at the quadrature's points to the nearest polynomial.
+  /// The L² projection from values at the quadrature points to nodal values.
   const Matrix& from_quadrature() const { return from_quadrature_; }
 
  private:

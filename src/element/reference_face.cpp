@@ -17,7 +17,7 @@ Matrix as_matrix(const RowMatrix& values) {
 }  // namespace
 
 LineQuadrature::LineQuadrature(int order) {
-  // By Golub and Welsch.
+  // The Golub-Welsch algorithm.
   const int count = order + 1;
   Eigen::MatrixXd recurrence = Eigen::MatrixXd::Zero(count, count);
   for (int i = 1; i < count; ++i) recurrence(i, i - 1) = i / std::sqrt(4.0 * i * i - 1);
@@ -29,7 +29,7 @@ LineQuadrature::LineQuadrature(int order) {
 }
 
 FaceQuadrature::FaceQuadrature(int order) {
-  // Gauss's rule, on a square with one side shrunk to a corner.
+  // A tensor-product Gauss rule on a square, collapsed to the triangle.
   const LineQuadrature line(order);
   for (int i = 0; i <= order; ++i) {
     for (int j = 0; j <= order; ++j) {

@@ -8,7 +8,7 @@
 
 namespace curlew {
 
-/// Weights of a face's three corners, which come in the element's order.
+/// Barycentric coordinates on a face, whose corners come in the element's order.
 using FacePoint = std::array<double, 3>;
 
 inline Barycentric on_face(int face, const FacePoint& point) {
@@ -17,7 +17,7 @@ inline Barycentric on_face(int face, const FacePoint& point) {
   return weights;
 }
 
-/// Gauss's rule for the mean from 0 to 1, exact for products of two polynomials of `order`.
+/// The Gauss-Legendre rule on [0, 1], exact for products of two polynomials of `order`.
 struct LineQuadrature {
   explicit LineQuadrature(int order);
 
@@ -38,8 +38,8 @@ struct ReferenceFace {
 
   FaceQuadrature quadrature;
   Matrix to_quadrature;
-  Matrix from_quadrature;  ///< to the nearest polynomial
-  Matrix mass;             ///< the means of the products of two nodes' polynomials
+  Matrix from_quadrature;  ///< the L² projection
+  Matrix mass;             ///< the mass matrix, divided by the area
 };
 
 }  // namespace curlew

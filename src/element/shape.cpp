@@ -12,10 +12,10 @@ Tensor Shape::bending(const Barycentric& at) const {
 Barycentric Shape::weights_of(const Point& point) const {
   if (!is_curved()) return weights_in(corners_, point);
 
-  // Newton's method, in steps short enough not to leave the part of the map that is sound.
+  // Newton's method, damped so that it stays where the map is invertible.
   constexpr int most_steps = 30;
   constexpr double longest_step = 0.5;
-  constexpr double settled = 1e-7;  // the next would be round-off
+  constexpr double settled = 1e-7;  // the next correction would be round-off
   Barycentric weights = element_centre;
   for (int step = 0; step < most_steps && overshoot(weights) < 1; ++step) {
     const Edges<double> tangents = curved_->tangents(weights);

@@ -6,11 +6,10 @@
 
 namespace curlew {
 
-/// Where an element lies, whether it is straight or curved. Its twin is the straight element with the same
-/// corners.
+/// An element's geometry, affine or curved. Its "affine element" is the one with the same corners.
 class Shape {
  public:
-  /// `curved` is null for a straight element, and must otherwise outlive this.
+  /// `curved` is null for an affine element, and must otherwise outlive this.
   Shape(const Corners& corners, const CurvedShape* curved) : corners_(corners), curved_(curved) {}
 
   const Corners& corners() const { return corners_; }
@@ -20,10 +19,10 @@ class Shape {
   Point position(const Barycentric& at) const {
     return is_curved() ? curved_->position(at) : position_in(corners_, at);
   }
-  /// The gradient of the map from the twin to the element.
+  /// The Jacobian matrix G of the map from the affine element to this one.
   Tensor bending(const Barycentric& at) const;
 
-  /// The inverse of `position`. For a point that is well outside, it says no more than that.
+  /// The inverse of `position`. For a point far outside, the result only shows that it is outside.
   Barycentric weights_of(const Point& point) const;
   /// A box that holds the element, with some room to spare.
   Bounds loose_bounds() const;

@@ -31,7 +31,7 @@ Places read_wires(const InputFile& source, FitInput& input) {
   return places;
 }
 
-/// A fit's own results may serve: of a track's rows, the best is taken.
+/// An earlier fit's results may serve as guesses. Of a track's rows, the one marked "best" is then taken.
 Places read_guesses(const InputFile& source, FitInput& input) {
   const CsvFile file(source.path, source.origin, {"track", "charge", "x", "y", "z", "px", "py", "pz"});
   const CsvColumn track = file.require("track");
@@ -61,7 +61,7 @@ Places read_guesses(const InputFile& source, FitInput& input) {
 }
 
 struct TrackHit {
-  std::int64_t track;  // among this rank's
+  std::int64_t track;  // the index among this rank's tracks
   Hit hit;
 };
 

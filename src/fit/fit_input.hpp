@@ -7,13 +7,13 @@
 
 namespace curlew {
 
-/// One rank's tracks. The ranks' shares follow one another in the order of the guesses.
+/// One rank's tracks. Each rank has a contiguous range of the guesses, in rank order.
 struct FitInput {
   std::vector<Wire> wires;
   std::vector<std::int64_t> wire_numbers;
   std::vector<Guess> guesses;
   std::vector<std::int64_t> track_numbers;
-  std::vector<Hit> hits;  ///< track after track, each in the file's order
+  std::vector<Hit> hits;  ///< grouped by track, in the file's order
 };
 
 /// Does not communicate. Every rank reads all three files, and keeps its share.

@@ -5,13 +5,13 @@
 
 namespace curlew {
 
-/// NAME.csv and NAME_residuals.csv. All ranks must make each call.
+/// Writes NAME.csv and NAME_residuals.csv. All calls are collective.
 class FitResults {
  public:
   FitResults(const FitSettings& settings, const FitInput& input, const Fits& fits,
              const std::filesystem::path& folder, const Communicator& ranks);
 
-  /// Gives the files their names.
+  /// Moves the finished files to their final names.
   void commit();
 
  private:

@@ -98,7 +98,7 @@ std::span<const double> Fits::residuals(std::int64_t track, int hypothesis) cons
 }
 
 int Fits::best(std::int64_t track) const {
-  constexpr double noise = 0.02;  // what a fit may stop short by
+  constexpr double noise = 0.02;  // the chi2 by which a fit may miss its minimum
   int best = -1;
   for (int hypothesis = 0; hypothesis < masses_; ++hypothesis) {
     const FitResult& own = result(track, hypothesis);

@@ -21,13 +21,12 @@ class Fits {
   const FitResult& result(std::int64_t track, int hypothesis) const {
     return results_[track * masses_ + hypothesis % masses_];
   }
-  /// The measured distances less the track's, if the fit converged.
+  /// Each hit's measured distance minus the track's, if the fit converged.
   std::span<const double> residuals(std::int64_t track, int hypothesis) const;
-  /// The hypothesis with the least chi2, and of several that the hits cannot tell apart the first; or -1 if
-  /// no fit converged.
+  /// The hypothesis with the least chi2 (the first, if several tie within noise), or -1 if none converged.
   int best(std::int64_t track) const;
 
-  /// The fits that were really made. Where the mass has no effect, one serves all hypotheses.
+  /// The fits that were computed. Where the mass has no effect, one fit serves all hypotheses.
   const std::vector<FitResult>& distinct() const { return results_; }
   double kernel_seconds() const { return kernel_seconds_; }
 

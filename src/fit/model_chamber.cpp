@@ -10,7 +10,7 @@ namespace {
 struct Layer {
   double radius;
   int first_wire, wires;
-  double twist;  // of azimuth along z
+  double twist;  // the stereo wires' change of azimuth per metre of z
 };
 
 std::vector<Layer> add_wires(std::vector<Wire>& wires) {
@@ -42,7 +42,7 @@ double distance_between(const Wire& wire, std::span<const TrackPoint> track) {
   return least;
 }
 
-/// The nearest wire of a layer that the track goes well beyond.
+/// The hit on the layer's nearest wire, if the track passes well through the layer.
 std::optional<Hit> hit_in(const Layer& layer, const std::vector<Wire>& wires,
                           std::span<const TrackPoint> track) {
   constexpr std::ptrdiff_t margin = 40;

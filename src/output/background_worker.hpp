@@ -11,18 +11,18 @@
 
 namespace curlew {
 
-/// Does jobs in order on a thread of its own. After one has thrown, the rest are dropped.
+/// Runs jobs in order on its own thread. After one has thrown, the rest are dropped.
 class BackgroundWorker : Immovable {
  public:
   BackgroundWorker();
-  /// Waits for the job in hand, and drops the others.
+  /// Waits for the running job, and drops the others.
   ~BackgroundWorker();
 
   void submit(std::function<void()> job);
 
   /// Returns once `count` jobs are done, or one has failed.
   void wait_for(std::int64_t count);
-  /// How many jobs are done. Throws what a job threw.
+  /// The number of finished jobs. Rethrows a job's exception.
   std::int64_t finished();
 
  private:

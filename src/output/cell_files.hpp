@@ -16,11 +16,11 @@ struct CellArray {
   std::vector<double> values;
 };
 
-/// A .vtr file. The values have z fastest.
+/// Writes a .vtr file. In the values, z varies fastest.
 void write_grid_cells(const std::array<std::vector<double>, 3>& edges, const std::vector<CellArray>& arrays,
                       const std::filesystem::path& path);
 
-/// A .vtu file. The corners may be in any order.
+/// Writes a .vtu file. A tetrahedron's corners may be in any order.
 void write_mesh_cells(const std::vector<Point>& vertices,
                       const std::vector<std::array<std::int32_t, 4>>& tetrahedra,
                       const std::vector<CellArray>& arrays, const std::filesystem::path& path);

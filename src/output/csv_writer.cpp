@@ -25,8 +25,8 @@ void CsvWriter::open(int flags) {
   if (!file_->is_open()) throw_write_error(path_, errno);
 }
 
-/// Opening costs a round trip on a network file system, so a file stays open while descriptors are plenty.
-/// They are handed out from the lowest, so its own number tells.
+/// Opening costs a round trip on a network file system, so a file stays open until descriptors run short. The
+/// system hands out the lowest free one, so this file's number shows how many are in use.
 void CsvWriter::close_if_scarce() {
   if (file_->number() < sysconf(_SC_OPEN_MAX) / 4) return;
   file_->close();

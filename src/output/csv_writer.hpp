@@ -10,17 +10,16 @@
 
 namespace curlew {
 
-/// A table of numbers with one header row. Each number has the fewest digits that read back exactly. Any
-/// number of tables may be under way, whatever the limit on open files.
+/// Writes a table of numbers with one header row. Each number has the fewest digits that read back exactly.
+/// Any number of writers may exist at once, whatever the limit on open files.
 class CsvWriter {
  public:
   CsvWriter(std::filesystem::path path, const std::vector<std::string>& columns);
-  /// Goes on with a table that is there.
+  /// Appends to an existing table.
   explicit CsvWriter(std::filesystem::path path);
 
   void add_row(double first, std::span<const double> rest);
-  /// Hands the rows so far to the system, so that they outlive a killed run. Throws if that fails. The last
-  /// rows need it too.
+  /// Writes the buffered rows, so that they survive a killed run, or throws. Call it after the last row too.
   void flush();
 
  private:

@@ -11,7 +11,7 @@ namespace curlew {
 struct FieldArrays {
   std::vector<std::string> suffixes;
   bool in_double;
-  bool hold_one_joule = false;  ///< with their mirror images
+  bool hold_one_joule = false;  ///< normalised to 1 J, counting the mirror images
   std::vector<MirrorPlane> mirrors;
 };
 

@@ -10,32 +10,32 @@
 
 namespace curlew {
 
-/// Frames over time, or over frequency. NAME.pvd lists them by relative paths, and they lie in NAME_frames,
-/// each under its number. Only one rank may change it.
+/// A series of frames over time or frequency. They are numbered files in NAME_frames, and NAME.pvd lists them
+/// by relative paths. Only one rank may change the series.
 class FrameFolder {
  public:
   /// `ending` is that of the files which the .pvd lists. The `attributes` go into each entry as they are.
   FrameFolder(std::filesystem::path folder, std::string name, std::string ending,
               std::string attributes = "");
 
-  /// Those of a .pvd, to look at. None for any other file.
+  /// The series that a .pvd lists, for reading only. Any other file gives nullopt.
   static std::optional<FrameFolder> listed_by(const std::filesystem::path& collection);
 
-  /// Makes the folder, and clears away all frames but the first ones, which a resumed run has at these times.
+  /// Creates the folder, and deletes all frames but the first ones, whose times a resumed run gives.
   void prepare(std::span<const double> kept = {});
-  /// Whether `prepare` may clear the file away.
+  /// Whether `prepare` may delete this file.
   bool owns(const std::filesystem::path& file) const;
-  /// Those of the frames that are there, relative to the folder of the .pvd.
+  /// The existing frames' files, relative to the folder of the .pvd.
   std::vector<std::filesystem::path> files() const;
   std::filesystem::path frames_folder() const { return folder_ / (name_ + "_frames"); }
 
-  /// Of the kept frames, those that `prepare` did not find.
+  /// The number of kept frames that `prepare` did not find.
   std::int64_t missing() const { return missing_; }
   std::int64_t count() const { return count_; }
   std::filesystem::path path_of(std::int64_t frame) const { return path_of(frame, ending_); }
   std::filesystem::path path_of(std::int64_t frame, std::string_view ending) const;
 
-  /// Lists the next frame, once `publish` follows.
+  /// Adds the next frame to the list, which `publish` writes.
   void add(double time);
   void publish() const;
   /// Returns when the listed files are on the disk.

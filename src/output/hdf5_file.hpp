@@ -15,32 +15,32 @@
 
 namespace curlew {
 
-// HDF5 files of tables. Each is a dataset of rows of char, int64, float or double, with the CRC-32 of its
-// bytes. One without rows is left out.
+// HDF5 files of tables. Each table is a 2-D dataset of char, int64, float or double, with the CRC-32 of its
+// bytes. A table with no rows is left out.
 
 struct TableShape {
   std::int64_t rows = 0, width = 0;
 
-  /// So many rows are moved at a time, which bounds the memory, and keeps MPI's counts in range.
+  /// The number of rows per transfer, which bounds the memory and keeps MPI's counts in range.
   std::int64_t rows_at_once() const {
     return std::max<std::int64_t>(1, (1 << 22) / std::max<std::int64_t>(width, 1));
   }
 };
 
-/// Writes one file from all ranks at once, through MPI-IO. All must make each call.
+/// Writes one file from all ranks at once, through MPI-IO. All calls are collective.
 class Hdf5Writer : Immovable {
  public:
-  /// Sets the rows from `first` on, as many as there is room for.
+  /// Fills `values` with the rows from `first` on.
   template <class T>
   using Fill = std::function<void(std::int64_t first, std::span<T> values)>;
 
-  /// The file is written under another name, synced, and only then given its own.
+  /// Writes under a temporary name, syncs, and only then renames the file to `path`.
   static void write_file(const std::filesystem::path& path, const Communicator& ranks,
                          const std::function<void(Hdf5Writer&)>& write);
-  /// Whether this is, or belongs to, such a draft.
+  /// Whether the path is such a temporary file, or belongs to one.
   static bool is_draft(const std::filesystem::path& path);
 
-  /// The ranks' rows follow each other. A rank without any need not know the width.
+  /// Writes the ranks' rows in rank order. A rank with no rows need not know the width.
   template <class T>
   void write(const std::string& name, TableShape own, const Fill<T>& fill);
   /// The root's values, as one column.
@@ -50,7 +50,7 @@ class Hdf5Writer : Immovable {
       std::copy_n(values.begin() + first, to.size(), to.begin());
     });
   }
-  /// Of the whole file.
+  /// Writes an attribute of the whole file.
   void write_attribute(const std::string& name, std::int64_t value);
 
  private:
@@ -67,7 +67,7 @@ class Hdf5Writer : Immovable {
   std::int64_t reserved_ = 0;
 };
 
-/// Reads on one rank, so that a damaged file can leave none waiting. Its errors give only the reason.
+/// Reads without collective I/O, so a damaged file leaves no rank waiting. Errors give only the reason.
 class Hdf5Reader {
  public:
   explicit Hdf5Reader(const std::filesystem::path& path);
@@ -82,8 +82,7 @@ class Hdf5Reader {
     return read<T>(name, 0, shape(name).rows);
   }
 
-  /// Throws a SharedError unless every table has its checksum. All ranks must call it, and each reads a
-  /// share.
+  /// Collective. Throws a SharedError unless every table matches its checksum. Each rank reads a share.
   void verify(const Communicator& ranks) const;
 
  private:

@@ -67,7 +67,7 @@ struct RowSelection {
 
 inline constexpr const char* checksum_attribute = "crc32";
 
-/// A file has its name only once it is whole, and many cluster file systems cannot lock.
+/// Locks are needless, since a file is renamed only when complete, and many cluster file systems lack them.
 inline void do_without_locks([[maybe_unused]] hid_t access) {
 #if H5_VERSION_GE(1, 12, 1) || (H5_VERS_MINOR == 10 && H5_VERS_RELEASE >= 7)
   checked(H5Pset_file_locking(access, false, true));

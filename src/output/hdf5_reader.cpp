@@ -20,7 +20,7 @@ std::optional<std::int64_t> attribute_of(hid_t object, const char* name) {
   return value;
 }
 
-/// HDF5 takes a missing group on the way for an error.
+/// Checks each level of the path, since HDF5 treats a missing parent group as an error.
 bool has_object(hid_t file, const std::string& name) {
   for (std::size_t end = 0; end != std::string::npos;) {
     end = name.find('/', end + 1);

@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view draft_mark = ".draft-";
 
-/// Far more than HDF5's own records take.
+/// Generous bounds on the size of HDF5's metadata.
 constexpr std::int64_t room_for_the_file = 1 << 16, room_for_a_table = 1 << 12;
 
 void attach(hid_t object, const char* name, std::int64_t value) {
@@ -44,12 +44,12 @@ bool Hdf5Writer::is_draft(const fs::path& path) { return path.filename().string(
 
 void Hdf5Writer::write_file(const fs::path& path, const Communicator& ranks,
                             const std::function<void(Hdf5Writer&)>& write) {
-  // Open MPI names a semaphore after the file, and a killed run may leave that locked.
+  // The name is random: Open MPI names a semaphore after it, which a killed run may leave locked.
   std::string name = fmt::format("{}{:08x}", draft_mark, std::random_device()());
   ranks.broadcast(name);
   const fs::path folder = fs::absolute(path).parent_path();
   Hdf5Writer writer(path, folder / name, ranks);
-  // ROMIO takes what precedes a colon for the kind of file system, so such a folder goes by its descriptor.
+  // ROMIO reads what precedes a colon as the file system's type, so reach such a folder by descriptor.
   const Descriptor opened(folder, O_PATH);
   const bool has_colon = folder.string().find(':') != std::string::npos;
   try {
@@ -63,7 +63,7 @@ void Hdf5Writer::write_file(const fs::path& path, const Communicator& ranks,
       sync_to_disk(folder);
     });
   } catch (const SharedError&) {
-    // Closing takes all ranks, so after any other error the file stays open.
+    // Closing is collective, so after an error that not all ranks share, the file stays open.
     if (writer.file_ >= 0) H5Fclose(writer.file_);
     std::error_code ignored;
     if (ranks.is_root()) fs::remove(writer.draft_, ignored);
@@ -83,8 +83,8 @@ void Hdf5Writer::attempt(const std::function<void()>& work) const {
   });
 }
 
-// A write that fails inside one of HDF5's collective calls can leave the other ranks waiting. So the room is
-// taken beforehand, and a full disk shows here.
+// Preallocates disk space, so that a full disk shows here. A write that fails inside one of HDF5's collective
+// calls could leave the other ranks waiting.
 void Hdf5Writer::reserve(std::int64_t more_bytes) {
   reserved_ += more_bytes;
   ranks_.on_root([&] {
@@ -106,10 +106,10 @@ void Hdf5Writer::create(const fs::path& way_to_draft) {
   attempt([&] {
     start_hdf5();
     const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-    // Without mpirun, Open MPI's MPI-IO needs a folder that any other such process removes at its end.
+    // Without mpirun, Open MPI's MPI-IO needs a folder that any other such process deletes on exit.
     if (ranks_.size() > 1) checked(H5Pset_fapl_mpio(access, ranks_.native(), MPI_INFO_NULL));
     do_without_locks(access);
-    // From this format on, HDF5's own records have checksums.
+    // From format 1.8 on, HDF5's metadata has checksums.
     checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
     file_ = checked(H5Fcreate(way_to_draft.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
   });
@@ -120,7 +120,7 @@ void Hdf5Writer::create(const fs::path& way_to_draft) {
 void Hdf5Writer::close() {
   attempt([&] {
     if (ranks_.size() > 1) return void(checked(H5Fclose(std::exchange(file_, -1))));
-    // Unlike MPI-IO, the plain driver does not give back the room that was reserved in vain.
+    // Unlike MPI-IO, the serial driver does not truncate the unused preallocated space.
     hsize_t size = 0;
     checked(H5Fflush(file_, H5F_SCOPE_LOCAL));
     checked(H5Fget_filesize(file_, &size));

@@ -17,7 +17,7 @@
 namespace curlew {
 namespace {
 
-/// For each point, the one that takes its place when corners 1 and 2 change places.
+/// The permutation of the points that swaps corners 1 and 2.
 std::vector<int> mirror_images(const std::vector<Barycentric>& points) {
   std::vector<int> images;
   for (const Barycentric& point : points) {
@@ -37,7 +37,7 @@ class SharedVtu {
     if (!file_.is_open()) throw_write_error(path, errno);
   }
 
-  /// Returns its tag.
+  /// Returns the array's XML tag.
   std::string add_array(std::string_view name, std::string_view type, int components,
                         std::int64_t bytes_per_cell) {
     arrays_.push_back({end_, bytes_per_cell});
@@ -47,7 +47,7 @@ class SharedVtu {
         name, components, arrays_.back().offset);
   }
 
-  /// The rank with the first cells writes all that is not of any cell.
+  /// The rank with the first cells writes the header, the arrays' sizes and the footer.
   void start(const std::string& tags) {
     std::string head = tags + "<AppendedData encoding=\"raw\">\n_";
     const VtkPadding padding = padding_for_vtk(head);

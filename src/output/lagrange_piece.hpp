@@ -13,13 +13,13 @@ namespace curlew {
 /// The points of VTK's Lagrange tetrahedron of this order, in VTK's own order.
 std::vector<Barycentric> lagrange_points(int order);
 
-/// Where one rank's cells stand among all those of a file.
+/// One rank's range of cells, and the total in the file.
 struct CellRun {
   std::int64_t first, count, in_file;
 };
 
-/// One rank's cells in a .vtu file. Several ranks of a node may write theirs into the same one, each in its
-/// own time, since every byte's place is known. No point is shared, as the fields jump between cells.
+/// One rank's cells in a .vtu file. Several ranks of a node may write into one file independently, since all
+/// offsets are known. Cells share no points, as DG fields are discontinuous.
 class LagrangePiece {
  public:
   /// A cell's fields at its `lagrange_points`, for one of the arrays' suffixes.
@@ -29,7 +29,7 @@ class LagrangePiece {
   LagrangePiece(int order, const CellRun& cells, const std::function<Shape(int cell)>& shapes,
                 FieldArrays arrays);
 
-  /// No earlier file may have this name.
+  /// The path must not hold a file from an earlier write, since it is not truncated.
   void write(const std::filesystem::path& path, const CellFields& fields) const;
 
  private:

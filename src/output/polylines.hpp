@@ -17,11 +17,11 @@ struct Polylines {
   std::vector<double> points;  ///< x, y and z of each
   std::vector<Array> point_arrays;
   std::vector<std::int64_t> sizes,
-      ids;  ///< of each line; with no sizes, each point stands alone and has an id
-  std::vector<std::array<std::int64_t, 3>> triangles;  ///< of the points, for a surface instead of lines
+      ids;  ///< per line; with no sizes, each point is a vertex with its own id
+  std::vector<std::array<std::int64_t, 3>> triangles;  ///< point indices, for a surface instead of lines
 };
 
-/// As a .vtp file, with the cell array "id".
+/// Writes a .vtp file, with the cell array "id".
 void write_polylines(const Polylines& lines, const std::filesystem::path& path);
 
 }  // namespace curlew

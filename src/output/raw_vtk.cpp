@@ -16,7 +16,7 @@
 namespace curlew {
 namespace {
 
-/// Moves the data up within the file, since it may be too large to hold once more.
+/// Inserts the VtkPadding by shifting the data within the file, which may be too large to hold in memory.
 void pad(const std::filesystem::path& path) {
   Descriptor file(path, O_RDWR);
   if (!file.is_open()) throw_write_error(path, errno);
@@ -41,7 +41,7 @@ void write_raw_vtk(vtkXMLWriter& writer, vtkDataObject& data, const std::filesys
   writer.EncodeAppendedDataOff();
   writer.SetCompressorTypeToNone();
   writer.SetHeaderTypeToUInt64();
-  // With a listener, VTK leaves the reporting to its caller.
+  // An observer stops VTK from printing errors itself.
   const vtkNew<vtkCallbackCommand> listener;
   writer.AddObserver(vtkCommand::ErrorEvent, listener);
   writer.GetExecutive()->AddObserver(vtkCommand::ErrorEvent, listener);

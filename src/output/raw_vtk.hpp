@@ -6,8 +6,7 @@
 
 namespace curlew {
 
-/// Writes binary and uncompressed, since results shrink little and the time would be felt. Throws if it
-/// fails.
+/// Writes uncompressed binary, since compression is slow and gains little here. Throws if it fails.
 void write_raw_vtk(vtkXMLWriter& writer, vtkDataObject& data, const std::filesystem::path& path);
 
 }  // namespace curlew

@@ -22,7 +22,7 @@ bool has_one_real_impedance(const std::vector<NetworkPoint>& points) {
 
 std::string pair_of(std::complex<double> value) { return fmt::format(" {} {}", value.real(), value.imag()); }
 
-/// Two ports go by columns, and more by rows.
+/// Touchstone lists a two-port's matrix by columns, and larger ones by rows.
 std::size_t entry_at(std::size_t row, std::size_t column, std::size_t ports) {
   return ports == 2 ? column * ports + row : row * ports + column;
 }

@@ -9,7 +9,7 @@
 
 namespace curlew {
 
-/// Frames of fields. Each is a .pvtu, which lists so many .vtu pieces.
+/// Frames of fields. Each is a .pvtu file that lists `pieces` .vtu files.
 class VtkSeries {
  public:
   VtkSeries(std::filesystem::path folder, std::string name, int pieces, FieldArrays arrays);
@@ -17,7 +17,7 @@ class VtkSeries {
   FrameFolder& frames() { return frames_; }
   std::filesystem::path piece_path(std::int64_t frame, int piece) const;
 
-  /// Lists the first frames, whose pieces must all be whole. For one rank only.
+  /// Lists the frames at these times, whose pieces must all be complete. Call it on one rank only.
   void publish(std::span<const double> times);
 
  private:

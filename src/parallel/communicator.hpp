@@ -15,13 +15,13 @@
 
 namespace curlew {
 
-/// An error that every rank throws alike, so that they can all leave in good order.
+/// An error that every rank throws, so that all can shut down cleanly.
 class SharedError : public Error {
  public:
   using Error::Error;
 };
 
-/// A group of ranks. Unless noted, all of them must make each call.
+/// An MPI communicator. All calls are collective unless noted.
 class Communicator {
  public:
   static Communicator world();
@@ -55,11 +55,11 @@ class Communicator {
   double sum(double value) const;
   double max(double value) const;
   std::int64_t min(std::int64_t value) const;
-  /// Each value by itself.
+  /// Element-wise all-reduce, in place.
   void sum(std::span<double> values) const;
   void sum(std::span<std::int64_t> values) const;
   void min(std::span<std::int64_t> values) const;
-  /// Only the root's values change.
+  /// Element-wise reduction: only the root's values change.
   void sum_to_root(std::span<double> values) const;
   void sum_to_root(std::span<std::int64_t> values) const;
 
@@ -80,14 +80,14 @@ class Communicator {
   /// A message of any size between two ranks.
   void send(const std::string& bytes, int to) const;
   std::string receive(int from) const;
-  /// A message to each peer, and one from each. Only they and this rank must call it.
+  /// Sends a message to each peer, and receives one from each. Only this rank and its peers take part.
   std::vector<std::string> exchange(const std::vector<int>& peers,
                                     const std::vector<std::string>& messages) const;
 
-  /// A message to each rank, and one from each. Empty ones cost next to nothing.
+  /// Sends a message to each rank, and receives one from each. Empty ones cost almost nothing.
   std::vector<std::string> all_to_all(std::vector<std::string> messages) const;
 
-  /// Ends every rank at once. One rank may call it, when the others cannot be reached in any other way.
+  /// Ends every rank at once. It is not collective, and is the last resort when the others cannot be told.
   [[noreturn]] void abort(ExitStatus status) const;
 
  private:

@@ -8,7 +8,7 @@
 
 namespace curlew {
 
-/// All ranks' items, in the order of the ranks, on every one of them.
+/// All-gather: every rank gets all ranks' items, in rank order.
 template <class T>
 std::vector<T> gathered(const Communicator& ranks, const std::vector<T>& own) {
   std::vector<T> all;
@@ -19,7 +19,7 @@ std::vector<T> gathered(const Communicator& ranks, const std::vector<T>& own) {
   return all;
 }
 
-/// The same on the root alone. The others get none.
+/// Gather: the root gets all ranks' items in rank order, and the others get none.
 template <class T>
 std::vector<T> gathered_at_root(const Communicator& ranks, std::vector<T> own) {
   if (!ranks.is_root()) ranks.send(to_message(std::exchange(own, {})), 0);

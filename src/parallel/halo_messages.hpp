@@ -14,21 +14,21 @@ struct HaloPeer {
   int faces;
 };
 
-/// How many of a peer's faces travel in one exchange: the first so many, each way.
+/// How many of a peer's faces are sent and received in one exchange, counted from the first.
 struct HaloShare {
   int outgoing, incoming;
 };
 
-/// The messages of one halo exchange. The outgoing and the incoming buffer each hold the peers' faces in
-/// turn, and may be anywhere that MPI can reach.
+/// The messages of one halo exchange. The outgoing and the incoming buffer each hold the faces grouped by
+/// peer, and may be in any memory that MPI can reach.
 class HaloMessages : Immovable {
  public:
   HaloMessages(Communicator ranks, std::vector<HaloPeer> peers, std::size_t bytes_per_face);
   ~HaloMessages();
 
-  /// With a share for each peer.
+  /// Starts a non-blocking exchange. `shares` has an entry for each peer.
   void start(const void* outgoing, void* incoming, const std::vector<HaloShare>& shares);
-  /// Also lets MPI move them on.
+  /// Tests for completion, which also lets MPI make progress.
   bool have_arrived();
   void wait();
 

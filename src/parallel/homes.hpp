@@ -8,24 +8,24 @@
 
 namespace curlew {
 
-/// Deals the numbers below a count out to the ranks, in equal runs. What many ranks know of one element or
-/// vertex meets at its home, so that none needs a table of the whole mesh. An item's `index` is its number.
+/// A block distribution of the indices below `count` over the ranks. What many ranks know of one element or
+/// vertex is sent to its owner rank, so that none needs a table of the whole mesh. Items have an `index`.
 class Homes {
  public:
   Homes(std::int64_t count, Communicator ranks) : count_(count), ranks_(std::move(ranks)) {}
 
-  /// This rank's run.
+  /// This rank's range of indices.
   std::int64_t begin() const { return count_ * ranks_.rank() / ranks_.size(); }
   std::int64_t end() const { return count_ * (ranks_.rank() + 1) / ranks_.size(); }
   std::int64_t size() const { return end() - begin(); }
 
-  /// Sends each item home, and returns those that arrive. All ranks must call it.
+  /// Collective. Sends each item to its owner rank, and returns those that arrive here.
   template <class Item>
   std::vector<Item> send(const std::vector<Item>& items) const {
     return joined(all_to_all(ranks_, by_home(items)));
   }
 
-  /// `answer(arrivals)` returns an answer to each. All ranks must call it.
+  /// Collective. Returns each item's reply from its owner, where `answer(arrivals)` gives one per arrival.
   template <class Item>
   auto ask(const std::vector<Item>& items, const auto& answer) const {
     const std::vector<std::vector<Item>> arrivals = all_to_all(ranks_, by_home(items));

@@ -18,11 +18,10 @@ MpiSession::MpiSession() {
   MPI_Initialized(&is_running);
   if (is_running != 0) return;
 
-  // Started without mpirun, Open MPI would launch a daemon, which needs ssh and takes its time.
+  // Without mpirun, Open MPI would launch a daemon, which needs ssh and is slow.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);  // NOLINT(concurrency-mt-unsafe): no threads yet
-  // Checkpoints share no file pointer, but Open MPI must be left one way to do so. Of the others, one
-  // overruns a buffer on long paths and one makes two files for each rank. This one does nothing across
-  // nodes.
+  // Checkpoints use no shared file pointer, but Open MPI needs one component for it. Of the others, one
+  // overruns a buffer on long paths and one makes two files per rank. "sm" does nothing across nodes.
   setenv("OMPI_MCA_sharedfp", "sm", 0);  // NOLINT(concurrency-mt-unsafe): likewise
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
@@ -49,8 +48,8 @@ std::string mpi_version() {
 
 bool mpi_takes_gpu_buffers() {
 #if defined(OMPI_HAVE_MPI_EXT_CUDA) && OMPI_MAJOR_VERSION < 5
-  // Here the answer says only how the library was built. Its support may be off, or its transport may lack
-  // it, and a GPU buffer then crashes the run. So the user must have turned it on by name.
+  // In these versions the query says only how the library was built. CUDA support may be off, or the
+  // transport may lack it, and a GPU buffer then crashes the run. So the user must enable it explicitly.
   const char* const setting = std::getenv("OMPI_MCA_opal_cuda_support");  // NOLINT(concurrency-mt-unsafe)
   const std::string word = lower_case(setting != nullptr ? setting : "");
   return (word == "1" || word == "true" || word == "yes") && MPIX_Query_cuda_support() == 1;

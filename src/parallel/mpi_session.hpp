@@ -6,8 +6,8 @@
 
 namespace curlew {
 
-/// Starts MPI, and ends it when it goes, unless the program has started it. Only the thread that makes it may
-/// call MPI.
+/// Initialises MPI and finalises it on destruction, unless the program has initialised it. Only the thread
+/// that constructs this may call MPI.
 class MpiSession : Immovable {
  public:
   MpiSession();

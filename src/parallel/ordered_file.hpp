@@ -7,9 +7,9 @@
 
 namespace curlew {
 
-/// A file that all ranks append to, in their order. It takes its name only when it is whole, so a run that
-/// fails costs no earlier result. Only the root writes, since NFS may corrupt a page that two nodes share.
-/// All ranks must make each call.
+/// A file that all ranks append to, in rank order. It gets its final name only when complete, so a failed run
+/// destroys no earlier result. Only the root writes, since NFS may corrupt a page that two nodes share. All
+/// calls are collective.
 class OrderedFile : Immovable {
  public:
   OrderedFile(std::filesystem::path path, const std::string& heading, Communicator ranks);
@@ -18,7 +18,7 @@ class OrderedFile : Immovable {
   void append(const std::string& text);
   void commit();
 
-  /// Hands over the file as it is so far, for the root to read or replace.
+  /// Passes the path of the unfinished file to `use`, for the root to read or replace.
   void lend(const std::function<void(const std::filesystem::path&)>& use) const;
 
  private:

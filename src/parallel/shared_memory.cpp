@@ -13,7 +13,7 @@ namespace {
 std::shared_ptr<char> map(const std::string& name, int flags, std::size_t bytes) {
   const int file = shm_open(name.c_str(), flags, S_IRUSR | S_IWUSR);
   if (file < 0) return nullptr;
-  // Containers grant little of it, and a page that is missing later would end the process.
+  // Allocate now: containers grant little shared memory, and a missing page would crash the run later.
   const bool has_room = posix_fallocate(file, 0, static_cast<off_t>(bytes)) == 0;
   void* const start =
       has_room ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;

@@ -6,14 +6,14 @@
 
 namespace curlew {
 
-// Memory that processes on one node can all reach. Each function returns null if it cannot be had.
+// POSIX shared memory among the processes of one node. Creating or opening it returns null on failure.
 
 /// A name that no other process has chosen.
 std::string name_for_shared_memory();
 std::shared_ptr<char> create_shared_memory(const std::string& name, std::size_t bytes);
-/// It is not found from another node.
+/// Returns null on any node but the creator's.
 std::shared_ptr<char> open_shared_memory(const std::string& name, std::size_t bytes);
-/// The memory itself goes with the last process that has opened it, however that ends.
+/// Unlinks the name. The memory is freed when the last process that maps it ends, however it ends.
 void forget_shared_memory(const std::string& name);
 
 }  // namespace curlew

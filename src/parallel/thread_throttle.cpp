@@ -11,7 +11,7 @@
 namespace curlew {
 
 int threads_that_fit(int threads, const CoreUse& use) {
-  // Threads that sleep through serial work get little time too, but nothing preempts them.
+  // Threads that sleep through serial work also get little CPU time, but are not preempted.
   constexpr double least_share = 0.8, preemptions_a_second = 30;
   const double cores = use.cpu_seconds / use.wall_seconds;
   const bool is_crowded =
@@ -43,7 +43,7 @@ bool ThreadThrottle::review() {
   const int fitting = threads_that_fit(threads_, use);
   const bool is_first = fitting < threads_ && next_try_ == 0;
   if (fitting < threads_) {
-    constexpr double windows_between_tries = 30;  // a try that fails wastes one
+    constexpr double windows_between_tries = 30;  // a failed try wastes one window
     next_try_ = now.wall_seconds + windows_between_tries * use.wall_seconds;
   }
   threads_ = now.wall_seconds < next_try_ ? fitting : most_;

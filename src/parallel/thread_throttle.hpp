@@ -4,16 +4,16 @@
 
 namespace curlew {
 
-/// What a process has had of the machine.
+/// A process's use of the CPU over some time.
 struct CoreUse {
   double wall_seconds, cpu_seconds, preemptions;
 };
 
-/// How many threads to go on with, after `threads` have had this much.
+/// How many threads to continue with, given what `threads` threads were granted.
 int threads_that_fit(int threads, const CoreUse& use);
 
-/// OpenMP's threads spin while they wait for each other. If other programs want their cores, each loop then
-/// waits for the scheduler, and a run takes tens of times as long. So this gives up threads while that lasts.
+/// Lowers the thread count while other programs compete for the cores. OpenMP's threads spin at barriers, so
+/// on shared cores each loop waits for the scheduler, and a run takes tens of times as long.
 class ThreadThrottle {
  public:
   /// It does nothing if OMP_NUM_THREADS is set.
@@ -22,7 +22,7 @@ class ThreadThrottle {
   ThreadThrottle& operator=(const ThreadThrottle&) = delete;
   ~ThreadThrottle();
 
-  /// Cheap enough for each step. Returns whether it has just given up threads for the first time.
+  /// Cheap enough to call each step. Returns true the first time that it lowers the thread count.
   bool review();
 
  private:

@@ -20,7 +20,7 @@ Piece in_pieces(std::int64_t from, std::int64_t to, const Work& work) {
 #pragma omp parallel for schedule(static)
   for (int i = 0; i < count; ++i) {
     try {
-      Piece own;  // its own cache line
+      Piece own;  // a local, to avoid false sharing
       work(own, from + (to - from) * i / count, from + (to - from) * (i + 1) / count);
       pieces[i] = std::move(own);
     } catch (...) {
@@ -38,7 +38,7 @@ Piece in_pieces(std::int64_t from, std::int64_t to, const Work& work) {
   return all;
 }
 
-/// What `parse(row, list)` adds to a list for the rows that start within these bytes.
+/// Calls `parse(row, list)` for the rows that start in this byte range, and joins the lists in order.
 template <class Item, class Parse>
 std::vector<Item> parse_rows(const CsvFile& file, std::int64_t from, std::int64_t to, const Parse& parse) {
   return in_pieces<std::vector<Item>>(
@@ -47,7 +47,7 @@ std::vector<Item> parse_rows(const CsvFile& file, std::int64_t from, std::int64_
       });
 }
 
-/// What `write(index, out)` writes for each index below `count`.
+/// Calls `write(index, out)` for each index below `count`, and joins the text in order.
 template <class Write>
 std::string format_rows(std::int64_t count, const Write& write) {
   return in_pieces<std::string>(0, count, [&](std::string& text, std::int64_t first, std::int64_t last) {

@@ -28,7 +28,7 @@ CpuMask own_cpus() {
   return mask;
 }
 
-/// A container may show all of its host's CPUs and grant the time of only a few.
+/// The cgroup's CPU quota. A container may show all of its host's CPUs and grant the time of only a few.
 int cpus_granted() {
   std::ifstream limit("/sys/fs/cgroup/cpu.max");
   long quota = 0;

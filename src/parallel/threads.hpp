@@ -13,7 +13,7 @@ using CpuMask = std::bitset<1024>;
 /// A rank's fair number of threads, when each CPU is divided among the ranks that may use it.
 int fair_thread_count(const std::vector<CpuMask>& masks, int rank);
 
-/// Through OMP_NUM_THREADS.
+/// Whether OMP_NUM_THREADS is set.
 bool user_has_set_threads();
 
 /// Sets OpenMP's thread count to this rank's share of its node, unless the user has set it.

@@ -10,14 +10,14 @@
 
 namespace curlew {
 
-/// Ends this process, with a message, if the ranks stop getting on. MPI waits for ever for a rank that hangs,
-/// or whose death the launcher has missed; and a launcher ends all ranks once one has failed.
+/// Ends this process, with a message, if the ranks stop making progress. MPI would wait for ever for a rank
+/// that hangs or died unnoticed, whereas the launcher ends all ranks once one has failed.
 class Watchdog : Immovable {
  public:
   explicit Watchdog(const Communicator& ranks);
   ~Watchdog();
 
-  /// The next call must come within so many seconds. Time during which the job is suspended does not count.
+  /// Requires the next call within `seconds`, if given. Time while the job is suspended does not count.
   void expect_within(std::optional<double> seconds);
 
  private:

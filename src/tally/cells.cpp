@@ -86,7 +86,7 @@ void Cells::take_mesh(const MeshSettings& settings, Device& device, const Commun
                       walk.margin};
   });
   count_ = static_cast<std::int32_t>(walk.volumes.size());
-  const auto small = walk.volumes.begin() + count_ / 100;  // but no sliver
+  const auto small = walk.volumes.begin() + count_ / 100;  // the first percentile, which skips slivers
   std::nth_element(walk.volumes.begin(), small, walk.volumes.end());
   fine_size_ = std::cbrt(*small);
 }

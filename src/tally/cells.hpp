@@ -13,7 +13,7 @@
 
 namespace curlew {
 
-/// Where a tally scores: a grid or a mesh, whole on each rank's device.
+/// The cells that a tally scores in: a grid or a mesh, replicated on each rank's device.
 class Cells {
  public:
   using View = std::variant<GridCells, MeshCells>;
@@ -26,23 +26,23 @@ class Cells {
     std::optional<ElementTag> tag;
   };
 
-  /// All ranks must call it.
+  /// Collective.
   Cells(const CellSettings& settings, Device& device, const Communicator& ranks, Log& log);
 
-  /// The root's mesh, for results alone: it has no view.
+  /// Takes the root's mesh only to write results. There is no view to score in.
   explicit Cells(Mesh mesh);
 
   const View& view() const { return view_; }
   std::int32_t count() const { return count_; }
-  /// The size of a small one.
+  /// The size of a small cell, in metres.
   double fine_size() const { return fine_size_; }
 
   /// How far a chord may be from the track that it stands for.
   double sagitta() const { return 1e-3 * fine_size_; }
 
-  /// The rest is for the root. Rows are in the order of the mesh's file, or have z fastest.
+  /// This and `write` are for the root only. Rows follow the mesh's file or, in a grid, have z fastest.
   Row row(std::int32_t index) const;
-  /// As a .vtr or a .vtu file, which adds its own ending. The arrays are by row.
+  /// Writes a .vtr or a .vtu file, and adds that extension to `stem`. The arrays are indexed by row.
   void write(std::filesystem::path stem, const std::vector<CellArray>& arrays) const;
 
  private:

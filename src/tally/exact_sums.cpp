@@ -57,7 +57,7 @@ void ExactSums::clear() {
 }
 
 ExactSums::HostLayers ExactSums::summed_on_root(const Communicator& ranks) {
-  // The ranks' terms together must fit too.
+  // The sum over ranks must not overflow a layer either.
   const bool is_crowded = ranks.sum(static_cast<double>(terms_since_carry_)) > fixed_point::most_terms;
   ranks.together([&] {
     if (is_crowded) carry();
@@ -105,7 +105,7 @@ void ExactSums::keep(const State& state) {
     }
     device_->stream().synchronize();
     takes_terms_ = takes_terms;
-    terms_since_carry_ = fixed_point::most_terms;  // as far as is known
+    terms_since_carry_ = fixed_point::most_terms;  // unknown, so assume that a carry is due
   });
 }
 

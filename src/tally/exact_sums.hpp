@@ -8,25 +8,25 @@
 
 namespace curlew {
 
-/// An array of sums on a device, whose values do not depend on the order of the terms or on who added them.
-/// Before each kernel that adds, another raises `flags`, and then `prepare` gives it its layers.
+/// An array of reproducible sums on a device (see fixed_point.hpp), independent of the terms' order and rank.
+/// Before each kernel that adds terms, another sets `flags`, and `prepare` allocates the flagged layers.
 class ExactSums {
  public:
-  /// The origin is named if a term is too large.
+  /// `origin` is cited in the error if a term is too large.
   ExactSums(std::int64_t size, bool is_double, Origin origin, Device& device);
 
   int* flags() const { return flags_.data(); }
-  /// No sum may get over so many terms, which are at most `fixed_point::most_terms`.
+  /// Prepares for at most `terms` more terms in any one sum. That may not exceed `fixed_point::most_terms`.
   SumsView prepare(std::int64_t terms);
   SumsView view() const { return view_of(table_.data()); }
   void clear();
 
-  /// Over all ranks, on the root. All must call it.
+  /// Collective. Returns the sums over all ranks, on the root.
   std::vector<double> totals(const Communicator& ranks);
   void keep(const State& state);
 
  private:
-  /// Those that no rank has are empty.
+  /// A layer that no rank has is empty.
   using HostLayers = std::array<std::vector<std::int64_t>, fixed_point::layers>;
 
   HostLayers summed_on_root(const Communicator& ranks);

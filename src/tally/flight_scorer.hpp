@@ -7,7 +7,7 @@
 
 namespace curlew {
 
-/// Scores the swimmer's particles, each as one history. Their tracks never leave the device.
+/// Scores tracked particles, each as one history. Their tracks never leave the device.
 class FlightScorer {
  public:
   explicit FlightScorer(Device& device) : device_(&device) {}
@@ -15,7 +15,7 @@ class FlightScorer {
   void score(const RecordedTracks& tracks, const ParticleBatch& batch, Tally& tally);
 
  private:
-  /// Cuts the particles from `first` on. Returns where the chords are.
+  /// Cuts the tracks from particle `first` on into chords. Returns their address on the device.
   const Segment* cut(CutIntoChords job, std::size_t first, const std::vector<std::int64_t>& starts);
 
   Device* device_;

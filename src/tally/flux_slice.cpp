@@ -15,7 +15,7 @@ constexpr std::array axis_names{"x", "y", "z"};
 
 const std::vector<std::string> flux_columns{"x_m", "y_m", "z_m", "volume_m3", "flux_per_m2"};
 
-/// The flux in a plane across an axis.
+/// The flux in a plane normal to an axis.
 struct Slice {
   int normal;
   double position;
@@ -56,13 +56,13 @@ Bounds cell_around(const Point& point, const GridEdges& edges) {
   return cell;
 }
 
-/// A tetrahedron reaches about this far from its centre.
+/// A box around a tetrahedron, estimated from its centre and its volume.
 Bounds reach_of(std::span<const double> row) {
   return Bounds{centre_of(row), centre_of(row)}.widened(std::cbrt(row[3]));
 }
 
-/// Through the highest flux, and across the axis that has the fewest cells. In a large file, only the
-/// cells of one x lie together.
+/// The slice through the highest flux, normal to the axis with the fewest cells. A large file is sliced
+/// normal to x, since only those rows are contiguous.
 Slice slice_of_grid(const ResultTable& table, const GridEdges& edges) {
   const ResultTable::Columns cells = table.read(flux_columns, most_plotted_bytes);
   const auto peak = std::max_element(cells[4].begin(), cells[4].end()) - cells[4].begin();
@@ -87,8 +87,8 @@ Slice slice_of_grid(const ResultTable& table, const GridEdges& edges) {
   return slice;
 }
 
-/// Through the highest flux, and across the shortest side. The table has no corners, so each pixel takes the
-/// nearest element.
+/// The slice through the highest flux, normal to the shortest side. The table has no corners, so each pixel
+/// takes the nearest element.
 Slice slice_of_mesh(const ResultTable& table) {
   Bounds bounds;
   Point brightest{};

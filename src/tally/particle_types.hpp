@@ -1,4 +1,4 @@
-// Particles by MCNP's numbers.
+// Particle types, numbered as in MCNP.
 #pragma once
 
 #include <cstdint>
@@ -8,14 +8,14 @@
 
 namespace curlew {
 
-/// Types are below this, so that a set of them is one word. 0 stands for any that is not known.
+/// Types are below this, so that a set of them fits a 64-bit mask. Type 0 is any unknown particle.
 inline constexpr int particle_type_count = 64;
 
-/// By a species' name, a word such as "neutron", or the number itself.
+/// The type for a species' name, a word such as "neutron", or the number itself.
 std::optional<int> particle_type_of(std::string_view name);
-/// What to say of a name that has none.
+/// The error message for a name that has no type.
 std::string unknown_particle_type(std::string_view name);
-/// Of a set with a bit for each.
+/// The names of the types in a bit mask.
 std::vector<std::string> names_of_types(std::uint64_t types);
 
 }  // namespace curlew

@@ -14,12 +14,12 @@ namespace {
 
 constexpr double last_type = 1000 * ptrac::end_of_history;
 
-/// Of both lines. The header's counts are below `particle_type_count`.
+/// The values of both lines of an event. The header's counts are below `particle_type_count`.
 using EventValues = std::array<double, std::size_t{2} * particle_type_count>;
 
-/// Both encodings do three things. They read a history's number and first type, and an event; each of those
-/// is false at the end of the file. And they find the first event in a range that ends its history, and go
-/// past it.
+/// AsciiEvents and BinaryEvents share an interface. `read_first_type` reads a history's number and first
+/// event type, and `read` an event; both return false at the end of the file. `pass_a_last_event` moves past
+/// the first event in a byte range that ends its history.
 class AsciiEvents : public PtracLines {
  public:
   AsciiEvents(const PtracHeader& header, std::int64_t offset)
@@ -53,7 +53,7 @@ class AsciiEvents : public PtracLines {
             line[layout.next_type] != last_type) {
           continue;
         }
-        // History 9000 starts alike, but no line of positions follows it.
+        // The header of history 9000 looks the same, but no line of positions follows it.
         const std::int64_t second_line = file().offset();
         if (std::ssize(next()) == layout.size - layout.first_line) return true;
         file().seek(second_line);
@@ -132,7 +132,7 @@ class BinaryEvents : public PtracRecords {
   std::size_t word_;
 };
 
-/// A history belongs to the range in which the last event of the one before starts.
+/// A history belongs to the byte range in which the previous history's last event starts.
 template <class Events>
 class PtracCursor final : public TrackCursor {
  public:
@@ -173,10 +173,9 @@ class PtracCursor final : public TrackCursor {
     return Found::end_of_history;
   }
 
-  /// Whether a history has been left out among those read, or has lost its source particle.
+  /// Whether a history is missing among those read, or lacks its source event.
   bool skips_histories() const { return skips_histories_; }
-  /// Whether a flight has not been seen to keep its direction. It is watched only where surfaces are not
-  /// written.
+  /// Whether a flight has left its initial direction. This is checked only if surface events are missing.
   bool has_bent() const { return has_bent_; }
 
  private:
@@ -261,8 +260,7 @@ class PtracFile final : public TrackFile {
   }
 
  private:
-  /// Whether TYPE or the lack of surfaces does harm depends on the problem, and its first histories show
-  /// that.
+  /// Whether TYPE, or missing surface events, bias the flux depends on the problem, so sample its start.
   template <class Events>
   void judge_filters() {
     if (!own_.history_filter.empty()) {

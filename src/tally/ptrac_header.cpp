@@ -102,7 +102,7 @@ RawHeader read_binary(PtracHeader& header) {
     return values;
   });
 
-  // Those from `first_wide` up to `end_wide` have 8 bytes, and the others 4.
+  // Decodes a record whose integers in [first_wide, end_wide) have 8 bytes, and the others 4.
   const auto integers = [&](std::string_view record, int first_wide, int end_wide) {
     Numbers values;
     while (true) {
@@ -143,7 +143,7 @@ void read_layouts(const RawHeader& raw, PtracHeader& header) {
   header.particle = static_cast<int>(raw.counts[lists_of_ids]);
 }
 
-/// Refuses what holds no whole tracks, and notes the filters that may bias a flux.
+/// Refuses a file that lacks whole tracks, and notes the filters that may bias a flux.
 void judge(const RawHeader& raw, PtracHeader& header) {
   const Origin origin{header.file.name()};
   const auto has = [&](const std::string& keyword) { return !raw.keywords.at(keyword).empty(); };

@@ -24,7 +24,7 @@ bool read_sign(const char*& text, const char* end) {
   return is_negative;
 }
 
-/// Where both factors are exact, one operation rounds correctly. False if the power of ten is not.
+/// digits × 10^power, correctly rounded since both factors are exact. False if the power would not be.
 bool scale_exactly(bool is_negative, std::uint64_t digits, std::int64_t power, double& value) {
   static constexpr std::array powers{1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
                                      1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
@@ -34,7 +34,7 @@ bool scale_exactly(bool is_negative, std::uint64_t digits, std::int64_t power, d
   return true;
 }
 
-/// MCNP's own field, such as " -0.12345E+01", takes no loop and no branch on its digits or signs.
+/// The fast path for MCNP's fixed field, such as " -0.12345E+01": no loop, and no branch on digits.
 constexpr int field_width = 13;
 bool read_field(const char* text, const char* end, double& value) {
   if (end - text < field_width || text[3] != '.') return false;
@@ -45,7 +45,8 @@ bool read_field(const char* text, const char* end, double& value) {
   };
   const int digits =
       100000 * digit(2) + 10000 * digit(4) + 1000 * digit(5) + 100 * digit(6) + 10 * digit(7) + digit(8);
-  const int exponent = (10 * digit(11) + digit(12)) * (',' - text[10]);  // the comma lies between + and -
+  const int exponent =
+      (10 * digit(11) + digit(12)) * (',' - text[10]);  // in ASCII, ',' is between '+' and '-'
   is_plain &=
       text[0] == ' ' && text[9] == 'E' && std::abs(',' - text[10]) == 1 && (text[1] == ' ' || text[1] == '-');
   return is_plain && scale_exactly(text[1] == '-', digits, exponent - 5, value);
@@ -98,7 +99,7 @@ std::span<const double> PtracLines::next() {
     while ((at = std::find_if_not(at, end, [](char c) { return is_blank(c); })) != end) {
       const char* const word = at;
       at = read_fortran_real(word, end, values_.emplace_back());
-      // MCNP's last number on a line of reals ends in a signed exponent, so a cut one shows.
+      // MCNP's reals end in a signed exponent, so a truncated last number can be recognised.
       const auto is_whole = [&] {
         return at != nullptr &&
                (at != end || (at - word > 4 && (at[-3] == '+' || at[-3] == '-' || at[-4] == '-')));

@@ -22,7 +22,7 @@ class PtracLines {
   std::span<const double> next();
   /// Where that line starts.
   std::int64_t offset() const { return offset_; }
-  /// Whether any text was found where `next` came back empty.
+  /// Whether the file ended inside a line, when `next` came back empty.
   bool ends_in_a_line() const { return is_cut_; }
   bool lacks_its_end() const { return file_.line_lacks_its_end(); }
   [[noreturn]] void fail(const std::string& problem) const;
@@ -34,21 +34,21 @@ class PtracLines {
   bool is_cut_ = false;
 };
 
-/// Fortran's records: a length, so many bytes, and the length again.
+/// Fortran's unformatted records: a length, that many bytes, and the length again.
 class PtracRecords {
  public:
   PtracRecords(const PlainFile& file, std::int64_t offset, bool is_swapped)
       : file_(file, offset), is_swapped_(is_swapped) {}
 
   FileReader& file() { return file_; }
-  /// Nothing if the file ends before the record does.
+  /// The next record, or nullopt if the file ends before it does.
   std::optional<std::string_view> next();
   /// Where that record starts.
   std::int64_t offset() const { return offset_; }
   bool is_cut() const { return is_cut_; }
   [[noreturn]] void fail(const std::string& problem) const;
 
-  /// Of 4 or 8 bytes.
+  /// Both decode a number of 4 or 8 bytes.
   std::int64_t integer(std::string_view bytes) const;
   double real(std::string_view bytes) const;
 

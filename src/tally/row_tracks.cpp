@@ -16,7 +16,7 @@ struct Row {
   Segment segment;
   std::optional<std::int64_t> history;
 
-  /// Without numbers, a history goes on while each row starts where the last one ended, to six digits.
+  /// Without history numbers, a row continues a history if it starts where the last ended, to six digits.
   bool continues(const Row& last) const {
     if (history) return history == last.history;
     const Segment& before = last.segment;
@@ -24,7 +24,7 @@ struct Row {
   }
 };
 
-/// Nothing if the direction is not of length 1, or the length is negative.
+/// A flight's end point, or nullopt if the direction is not a unit vector or the length is negative.
 std::optional<Point> end_of(const Point& start, const Vec3<double>& direction, double length) {
   if (length == 0) return start;
   if (length < 0 || !(std::abs(norm(direction) - 1) < 0.01)) return std::nullopt;
@@ -41,10 +41,10 @@ class RowTracks final : public TrackFile {
   const Header& header() const override { return header_; }
   std::unique_ptr<TrackCursor> cursor(std::int64_t from, std::int64_t to) const override;
 
-  /// Those that start within these bytes.
+  /// The rows that start in this byte range.
   std::vector<Row> rows_in(std::int64_t from, std::int64_t to) const;
   bool is_cut() const { return is_cut_; }
-  /// Whether enough of the cut row is left to show that it starts another history.
+  /// Whether enough of the truncated last row is left to show that it starts another history.
   bool cut_row_follows(const Row& last) const { return cut_row_ && !cut_row_->continues(last); }
 
  private:
@@ -52,7 +52,7 @@ class RowTracks final : public TrackFile {
   void find_energy(std::optional<double> energy_unit);
   /// A last row without a line end is left out unless it can be read.
   void judge_last_row(const CsvFile::OpenRow& last, const std::filesystem::path& path);
-  /// As much of a row as tells its history, if that is there.
+  /// The part of a truncated row that identifies its history, if that part is there.
   std::optional<Row> start_of(const std::vector<std::string>& cells) const;
   Row parse(const CsvRow& row) const;
 
@@ -66,7 +66,7 @@ class RowTracks final : public TrackFile {
   std::optional<Row> cut_row_;
 };
 
-/// A history belongs to the range in which the last row of the one before starts.
+/// A history belongs to the byte range in which the previous history's last row starts.
 class RowCursor final : public TrackCursor {
  public:
   RowCursor(const RowTracks& file, std::int64_t from, std::int64_t to) : file_(file), offset_(from), to_(to) {
@@ -222,8 +222,8 @@ Row RowTracks::parse(const CsvRow& row) const {
 
 constexpr std::array plain_names{"x", "y", "z", "u", "v", "w", "length", "E"};
 
-/// A field map may have eight columns too, but hardly a vector of length 1 in the middle of them. A mesh's
-/// vertices may have that, for their normals, but its file ends in rows of another width.
+/// Tells headerless tracks from other tables. A field map may have eight columns too, but hardly a unit
+/// vector among them. A mesh's vertices may have unit normals, but its file ends in rows of another width.
 bool holds_plain_flights(const PlainFile& file, const TableLayout& layout) {
   int rows = 0, flights = 0;
   const std::string head = file.read(layout.begin, longest_table_line);

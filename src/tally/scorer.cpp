@@ -31,7 +31,7 @@ void Scorer::score(const SegmentBatch& batch, const Target& target) {
 }
 
 std::vector<std::int64_t> Scorer::add_to(ExactSums& sums, const SegmentBatch& batch) {
-  // Only errors need a count for each history.
+  // A counter per history is needed only for the errors.
   const std::size_t counters =
       std::min<std::size_t>(batch.starts.size() - 1, has_errors_ ? fixed_point::most_terms : 1024);
   room_->crossings.make_room(*device_, counters);
@@ -52,7 +52,7 @@ void Scorer::add(const SegmentBatch& histories) {
   const std::vector<std::int64_t> crossings = add_to(sums_, histories);
   if (!has_errors_) return;
 
-  // The table takes a few histories at a time: enough to fill a GPU, or to stay in a CPU's cache.
+  // Fill the hash table with a few histories at a time: enough to load a GPU, or to fit a CPU's cache.
   const std::int64_t enough = device_->backend() == Backend::cuda ? 1 << 23 : 1 << 18;
   const SumsView layers = sums_.view();
   const std::int64_t most_keys = places_ * (layers.highest - layers.lowest + 1);

@@ -8,15 +8,15 @@
 
 namespace curlew {
 
-/// A history with more segments than this is scored in pieces. How it is scored, and so its last digits, must
-/// not depend on the batches.
+/// A history with more segments than this is scored in pieces. The limit is fixed, so that a history's last
+/// digits do not depend on the batches.
 inline constexpr std::int64_t most_segments_of_a_short_history = 1 << 16;
 
-/// Whole histories, numbered from 0, or one piece of a long one. It has at most `fixed_point::most_terms` of
-/// each.
+/// Whole histories, numbered from 0, or one piece of a long one. Neither histories nor segments may exceed
+/// `fixed_point::most_terms`.
 struct SegmentBatch {
   const Segment* segments;               ///< on the device
-  std::span<const std::int64_t> starts;  ///< of each history, and then the end; on the host
+  std::span<const std::int64_t> starts;  ///< each history's first segment, then the end; on the host
 };
 
 /// Scratch that the scorers on a device share.
@@ -34,22 +34,22 @@ class Scorer {
 
   void add(const SegmentBatch& histories);
   void add_to_long_history(const SegmentBatch& piece);
-  /// One that is not whole is dropped.
+  /// Finishes a long history, or drops it if it is not whole.
   void end_long_history(bool is_whole);
 
   std::int64_t crossings() const { return crossings_; }
 
-  /// By place, on the root. Without errors there are no squares, and nothing in the places for the whole.
+  /// Indexed [bin][cell], on the root. Without errors there are no squares, and each bin's total is 0.
   struct Totals {
     std::vector<double> sums, squares;
   };
-  /// All ranks must call it.
+  /// Collective.
   Totals totals(const Communicator& ranks);
-  /// Between histories.
+  /// Call this only between histories.
   void keep(const State& state);
 
  private:
-  /// With errors, it returns each history's crossings.
+  /// Scores the batch. If errors are wanted, it returns each history's number of cell crossings.
   std::vector<std::int64_t> add_to(ExactSums& sums, const SegmentBatch& batch);
   void add_squares(const SegmentBatch& histories, std::int64_t keys);
   template <class Target>

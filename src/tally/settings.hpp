@@ -13,7 +13,7 @@ using GridEdges = std::array<std::vector<double>, 3>;
 struct TrackFileSettings {
   std::filesystem::path path;
   double length_unit = 1;             ///< in metres, for a file that states none
-  std::optional<double> energy_unit;  ///< in eV, likewise
+  std::optional<double> energy_unit;  ///< in eV, for a file that states none
   Origin origin;
 
   bool operator==(const TrackFileSettings& other) const {
@@ -33,16 +33,16 @@ struct SolverCells {};
 using CellSettings = std::variant<GridEdges, MeshSettings, SolverCells>;
 
 struct TallySettings {
-  /// Cells times bins.
+  /// The limit on cells times energy bins.
   static constexpr double most_places = 1e9;
 
   std::string name;
   std::optional<TrackFileSettings> tracks;
-  std::vector<std::string> particles;  ///< otherwise, the names of those that it scores
+  std::vector<std::string> particles;  ///< without `tracks`, the particle sets that it scores
   CellSettings cells;
   std::optional<std::int64_t> histories;
   std::vector<double> energy_edges;  ///< ascending, in eV; or none
-  std::vector<int> types;            ///< of the particles that count; or none, for all
+  std::vector<int> types;            ///< the particle types that count; empty for all
   std::optional<ResponseSettings> response;
   bool has_errors = true;
   Origin origin;

@@ -30,7 +30,7 @@ Tally::Tally(const TallySettings& settings, bool is_double, ScoringRoom& room, D
     ScoreRule rule{.bounds = std::visit([](const auto& view) { return view.bounds; }, cells_.view()),
                    .types = settings.type_bits(),
                    .cells = cells_.count()};
-    // A segment's score is rounded as a whole, which in single precision would blur the thinnest cells.
+    // A segment's score is rounded as a whole, so very thin cells need double precision.
     is_double = is_double || cells_.fine_size() < 1e-4 * rule.bounds.longest_side();
 
     if (bins > 0) {

@@ -4,7 +4,7 @@
 
 namespace curlew {
 
-/// A quantity in each row of the cells, per history.
+/// A quantity per history, for each of the Cells' rows.
 struct Estimate {
   std::vector<double> values, relative_errors;
   double whole_relative_error;  ///< of the mean over all cells, by volume
@@ -24,7 +24,7 @@ struct TallyResult {
 /// Flux on one set of cells, with its spectrum and response. Each rank scores its own histories.
 class Tally : Immovable {
  public:
-  /// All ranks must call it. The settings and the room must outlive it.
+  /// Collective. The settings and the room must outlive it.
   Tally(const TallySettings& settings, bool is_double, ScoringRoom& room, Device& device,
         const Communicator& ranks, Log& log);
 
@@ -34,12 +34,12 @@ class Tally : Immovable {
   void add(const SegmentBatch& histories);
   void add_to_long_history(const SegmentBatch& piece);
   void end_long_history(bool is_whole);
-  /// Between histories.
+  /// Call this only between histories.
   void keep(const State& state);
 
   /// The time that this rank has spent scoring, with the device synchronised.
   double kernel_seconds() const { return kernel_seconds_; }
-  /// On the root. All ranks must call it.
+  /// Collective. The result is valid on the root.
   TallyResult result(const HistoryCount& histories, const Communicator& ranks);
 
  private:

@@ -62,7 +62,7 @@ double read_response_unit(const Value& value, std::string& column) {
   if (has_unit_of(text, quantity::area)) return parse_unit(text, quantity::area, value.origin());
   const std::size_t gap = std::min(text.find_first_of(" *"), text.size());
   for (const auto& [name, si, size] : {std::tuple{"Sv", "Sv", 1.0}, {"Gy", "Gy", 1.0}, {"rem", "Sv", 0.01}}) {
-    // A prefix means what it does before a metre.
+    // Parse the SI prefix as that of a metre.
     const std::string prefix = text.substr(0, std::min(text.find(name), gap));
     if (prefix + name != text.substr(0, gap) || gap == text.size() ||
         !has_unit_of(prefix + "m", quantity::length)) {

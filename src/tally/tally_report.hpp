@@ -13,7 +13,7 @@ struct TallyReport {
   double mean_flux = 0, summed_flux = 0;
   double relative_error;  ///< of the mean
 
-  /// Not known for particles in a mesh.
+  /// The work done, which is not known for particles in a mesh.
   struct Work {
     std::int64_t segments, crossings;
     double kernel_seconds;
@@ -23,7 +23,7 @@ struct TallyReport {
   void add_to(Json& summary) const;
 };
 
-/// It also tells the user. `types` has a bit for each kind of particle that there was. For the root.
+/// Builds the report and logs it, on the root. `types` has a bit for each particle type that occurred.
 TallyReport report_on(const TallySettings& settings, const Cells& cells, const TallyResult& result,
                       std::uint64_t types, Log& log);
 

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::int64_t block_bytes = 1 << 22;
 
-/// One thread's block of the file. Its buffers serve block after block.
+/// One thread's block of the file. Its buffers are reused from block to block.
 class alignas(64) Block {
  public:
   void open(const TrackFile& file, std::int64_t from, std::int64_t to) {
@@ -24,7 +24,7 @@ class alignas(64) Block {
   bool is_open() const { return cursor_ != nullptr; }
   TrackFacts take_facts() { return std::exchange(facts_, {}); }
 
-  /// Up to the end of the block, or until it has a piece of a long history.
+  /// Reads to the end of the block, or until it holds a piece of a long history.
   void read() {
     using Found = TrackCursor::Found;
     Segment segment{};
@@ -40,7 +40,7 @@ class alignas(64) Block {
     }
   }
 
-  /// Moves its whole histories behind those of `segments`.
+  /// Moves the block's complete histories to the end of `segments`.
   void hand_over(std::vector<Segment>& segments, std::vector<std::int64_t>& starts) {
     const auto first_history = static_cast<std::int32_t>(starts.size()) - 1;
     const std::int64_t first = std::ssize(segments);

@@ -8,9 +8,9 @@
 
 namespace curlew {
 
-/// What takes the histories of a file, on the calling thread.
+/// The callbacks that receive a file's histories, on the calling thread.
 struct HistorySink {
-  /// `starts` has each one's first segment, and then the end.
+  /// `starts` has each history's first segment, and then the end.
   std::function<void(std::span<const Segment>, std::span<const std::int64_t> starts)> add;
   std::function<void(std::span<const Segment>)> add_to_long_history;
   std::function<void(bool is_whole)> end_long_history;
@@ -28,9 +28,8 @@ struct StreamPlace {
   }
 };
 
-/// Streams the file from `place` on, in rounds that the ranks and their threads share, and in bounded memory.
-/// It ends early if `goes_on` says so after a round, and otherwise warns of what it found. All ranks must
-/// call it.
+/// Collective. Streams the file from `place` on in bounded memory, in rounds that the ranks and their threads
+/// share. It stops early if `goes_on` returns false after a round, and otherwise warns of any flaws.
 StreamPlace stream_tracks(const TrackFile& file, const std::string& name, const HistorySink& sink,
                           const Communicator& ranks, Log& log, StreamPlace place = {},
                           const std::function<bool(const StreamPlace&)>& goes_on = {});

@@ -30,7 +30,7 @@ std::vector<std::array<LatticePoint, 4>> pieces_of_a_tetrahedron(int cuts) {
   return pieces;
 }
 
-/// The elements in the given order, each as `cuts` cubed straight ones.
+/// The elements in the given order, each split into `cuts`³ affine tetrahedra.
 Mesh straight_pieces(const Mesh& mesh, const std::vector<GlobalElement>& order, int cuts) {
   Mesh fine{.outline = mesh.outline};
   std::vector<std::int32_t> corner_numbers(mesh.vertices.size(), -1);
@@ -109,7 +109,7 @@ WalkMesh walk_mesh_of(const Mesh& mesh) {
     walk.bounds.include(vertex);
     walk.vertices.push_back({vertex});
   }
-  // Meshers leave the nodes of a plane up to 1e-13 of the model's size off it.
+  // Meshers leave a plane's nodes off it by up to 1e-13 of the model's size.
   walk.margin =
       1e-12 * walk.bounds.longest_side() +
       32 * std::numeric_limits<double>::epsilon() * std::max(norm(walk.bounds.min), norm(walk.bounds.max));

@@ -5,7 +5,7 @@
 
 namespace curlew {
 
-/// A mesh as `MeshCells` walks it, on the host.
+/// The host's copy of the data that `MeshCells` points at.
 struct WalkMesh {
   Bounds bounds;
   std::vector<MeshVertex> vertices;
@@ -14,16 +14,15 @@ struct WalkMesh {
   std::vector<BoxTree::Branch> all, outer;
   int tet_bits = 0;
   double margin = 0;
-  std::vector<GlobalElement> elements;  ///< of each cell
-  std::vector<double> volumes;          ///< likewise, as it is walked
+  std::vector<GlobalElement> elements;  ///< the element of each cell
+  std::vector<double> volumes;          ///< the volume of each cell's affine pieces
 
   void visit(auto& archive) {
     archive(bounds, vertices, tets, links, all, outer, tet_bits, margin, elements, volumes);
   }
 };
 
-/// A mesh with curved elements is cut into up to 512 straight tetrahedra for each, and about a million in
-/// all.
+/// In a curved mesh, each element is split into up to 512 affine tetrahedra, for about a million in all.
 WalkMesh walk_mesh_of(const Mesh& mesh);
 
 }  // namespace curlew
