@@ -51,10 +51,10 @@ Section fit_section() {
       "fit",
       "[fit]",
       "",
-      {{"name", "text", "Names its files.", "\"fit\""},
+      {{"name", "text", "The name of the fit's output files.", "\"fit\""},
        {"wires", "path", "A CSV file of straight wires."},
        {"hits", "path", "A CSV file of drift distances."},
-       {"guesses", "path", "A CSV file with a state for each track."},
+       {"guesses", "path", "A CSV file with each track's estimated position, momentum and charge."},
        {"hypotheses", "species", "The masses to try, such as `e`, `mu`, `pi`, `K` and `p`.", "[\"pi\"]"}}};
 }
 

@@ -42,47 +42,47 @@ std::vector<Section> swim_sections() {
   return {
       {"swim",
        "[swim]",
-       "Without a mesh, particles need at least one end. A fit takes only `tolerance`, `max_step` and "
+       "Without a mesh, something must end the tracks. A fit takes only `tolerance`, `max_step` and "
        "`energy_loss`.",
        {{.name = "tolerance",
          .kind = "length",
-         .help = "The error that one step may make. Left out, 1 µm in single precision and 1 nm in double; "
-                 "in a mesh, 1e-6 and 1e-8 of its size.",
+         .help = "The position error allowed per step. By default, 1 µm in single precision and 1 nm in "
+                 "double; in a mesh, 1e-6 and 1e-8 of the mesh's size.",
          .excludes = {"step"}},
         {.name = "step",
          .kind = "length",
-         .help = "A fixed step instead.",
+         .help = "A fixed step length, instead of adaptive steps.",
          .excludes = {"tolerance", "max_step"}},
         {"max_step", "length",
-         "Left out, the tracks' length. Where a field is a formula, a step takes at most a hundredth of "
-         "`end_time`."},
+         "The longest step; by default, the tracks' length. If a field is a formula, a step also lasts at "
+         "most 1% of `end_time`."},
         {.name = "time_step",
          .kind = "time",
-         .help = "A fixed step for clusters. Left out, theirs adapt to `tolerance`, or to 1e-4 of their "
-                 "size. With a `tolerance`, it is the longest."},
-        {"max_steps", "integer", "For one particle; in a mesh, within one step of the fields.", "1000000"},
+         .help = "A fixed step for clusters or, with `tolerance`, their longest step. By default, their "
+                 "steps adapt to `tolerance`, or to 1e-4 of their size."},
+        {"max_steps", "integer", "The most steps per particle; in a mesh, per field step.", "1000000"},
         {"inside", "table", "A track ends where it leaves this volume."},
-        {"planes", "tables", "It ends where it meets one of these, from either side."},
-        {"max_path", "length", "It ends at this path length."},
-        free_on_resume({"end_time", "time", "It ends at this time."}),
+        {"planes", "tables", "A track ends where it meets one of these planes, from either side."},
+        {"max_path", "length", "A track ends at this path length."},
+        free_on_resume({"end_time", "time", "A track ends at this time."}),
         {"energy_loss", "eV/m, or a table",
-         "A constant such as `\"2 MeV/cm\"`, or a material, for the formula of Bethe or of Berger and "
-         "Seltzer. It holds everywhere."}}},
+         "The stopping power everywhere: a constant such as `\"2 MeV/cm\"`, or a material for the Bethe and "
+         "Berger-Seltzer formulas."}}},
       {"swim.inside",
        "[swim] inside",
        "Give any of these.",
-       {{"radius", "length", "About the z axis."}, range("x"), range("y"), range("z")}},
+       {{"radius", "length", "Limits the distance from the z axis."}, range("x"), range("y"), range("z")}},
       {"swim.planes",
        "[swim] planes",
        "",
        {{"point", "3 lengths", "Any point of the plane."},
-        {"normal", "3 numbers", "Its length does not matter."}}},
+        {"normal", "3 numbers", "The plane's normal, of any length."}}},
       {"swim.energy_loss",
        "[swim] energy_loss",
        "",
        {{"z_over_a", "number", "The atomic number over the atomic mass, in mol/g."},
         {"excitation_energy", "energy", "The mean excitation energy I, in eV."},
-        {"density", "density", "In kg/m³, or with a unit."},
+        {"density", "density", "The material's density, in kg/m³ or with a unit."},
         {"radiation_length", "length",
          "Adds the mean radiative loss of electrons and positrons. They need it above a few MeV."}}},
   };
