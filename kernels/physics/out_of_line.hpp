@@ -7,7 +7,7 @@
 #define CURLEW_OUT_OF_LINE
 #endif
 
-/// For loops that would take a CPU's compiler minutes to unroll, and gain it little.
+/// Unrolls only in device code, for loops that a host compiler would take minutes to unroll for little gain.
 #ifdef __CUDA_ARCH__
 #define CURLEW_UNROLL_ON_GPU _Pragma("unroll")
 #else

@@ -29,7 +29,7 @@ std::string as_markup(std::string_view text);
 std::string excerpt(std::string_view text);
 /// "a, b or c", with the given last word.
 std::string listed(const std::vector<std::string>& items, std::string_view last_word);
-/// Each item between two marks, such as quotes.
+/// Encloses each item in two marks, such as quotes.
 std::vector<std::string> enclosed(std::vector<std::string> items, char mark);
 /// ` Did you mean "name"?` if one of `known` is close to `word`, or else nothing.
 std::string suggestion(std::string_view word, const std::vector<std::string>& known);
@@ -43,7 +43,7 @@ const std::string& name_of(Enumeration value, const std::vector<std::string>& na
 /// "1 face" or "3 faces".
 std::string counted(std::int64_t count, std::string_view one, std::string_view many);
 std::string format_point(const Point& point);
-/// With an SI prefix: "2.5 ns".
+/// Formats a value with an SI prefix: "2.5 ns".
 std::string format_quantity(double value, std::string_view unit);
 /// Formats a wall-clock duration: "2 min 5 s".
 std::string format_duration(double seconds);

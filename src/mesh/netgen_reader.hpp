@@ -9,7 +9,7 @@ namespace curlew {
 /// that many points, and another count.
 bool starts_like_netgen(std::string_view head);
 
-/// Its subdomains are the regions, and its boundary conditions are the surfaces.
+/// Reads a Netgen neutral file. Subdomains become regions, and boundary conditions become surfaces.
 void read_netgen(Scanner& scanner, MeshBuilder& builder);
 
 }  // namespace curlew

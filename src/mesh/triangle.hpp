@@ -22,7 +22,7 @@ class EdgeKey {
   std::array<std::array<double, 3>, 2> ends_;
 };
 
-/// Its corners run anticlockwise about its normal.
+/// A triangle whose corners run anticlockwise about its normal.
 struct Triangle {
   std::array<Point, 3> corners;
 

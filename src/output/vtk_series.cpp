@@ -7,7 +7,7 @@
 namespace curlew {
 namespace {
 
-/// Each mirror is its normal, which points into the mesh, and its level along that.
+/// The .pvd's attributes. A mirror is written as its normal, which points into the mesh, and its level.
 std::string attributes_of(const FieldArrays& arrays) {
   std::string text = arrays.hold_one_joule ? R"( energy_J="1")" : "";
   for (int number = 0; const auto& [kept, is_electric] : arrays.mirrors) {

@@ -44,7 +44,7 @@ struct FormulaText {
   Origin origin;
 };
 
-/// Each has three components, or none.
+/// Formulas for E and B. Each has three components, or none.
 struct FormulaFields {
   std::vector<FormulaText> E, B;
 };

@@ -25,7 +25,7 @@ struct Slice {
   int across() const { return normal == 0 ? 1 : 0; }
   int up() const { return normal == 2 ? 1 : 2; }
 
-  /// Each pixel whose middle lies within a box.
+  /// Calls `visit(pixel, centre)` for each pixel whose centre lies within the box.
   void for_pixels_in(const Bounds& box, const auto& visit) const {
     const auto size = [&](int axis) { return (bounds.max[axis] - bounds.min[axis]) / pixels; };
     const auto first_from = [&](const Point& corner, int axis) {

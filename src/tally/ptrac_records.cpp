@@ -45,8 +45,7 @@ bool read_field(const char* text, const char* end, double& value) {
   };
   const int digits =
       100000 * digit(2) + 10000 * digit(4) + 1000 * digit(5) + 100 * digit(6) + 10 * digit(7) + digit(8);
-  const int exponent =
-      (10 * digit(11) + digit(12)) * (',' - text[10]);  // in ASCII, ',' is between '+' and '-'
+  const int exponent = (10 * digit(11) + digit(12)) * (',' - text[10]);  // ',' is between '+' and '-'
   is_plain &=
       text[0] == ' ' && text[9] == 'E' && std::abs(',' - text[10]) == 1 && (text[1] == ' ' || text[1] == '-');
   return is_plain && scale_exactly(text[1] == '-', digits, exponent - 5, value);
