@@ -1,5 +1,5 @@
-// The quarter with x > 0 and y > 0 of a sphere in water, in nm. The surface "huygens" lies around it, and an absorber
-// around that.
+// The quarter with x > 0 and y > 0 of a sphere in water, in nm. The TF/SF surface "huygens" encloses it, and a PML
+// encloses that.
 SetFactory("OpenCASCADE");
 DefineConstant[on_sphere = 28, in_water = 65];
 halves() = {150, 220, 370};

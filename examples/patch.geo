@@ -1,11 +1,11 @@
-// The microstrip patch of Sheen, Ali, Abouzahra and Kong (1990), in mm, on a board of its own in the open.
+// The microstrip patch of Sheen, Ali, Abouzahra and Kong (1990), in mm, on a finite board in free space.
 SetFactory("OpenCASCADE");
 DefineConstant[height = 0.794, at_edges = 0.4, in_air = 6];
 width = 12.45; length = 16; feed_x = 2.09; feed_width = 2.46; feed_length = 8; margin = 6;
 
 x0 = -margin; x1 = width + margin; y0 = -feed_length - 3; y1 = length + margin;
 Box(1) = {x0, y0, 0, x1 - x0, y1 - y0, height};
-gaps() = {4, 9, 21};  // from the board to the far field's surface, to the absorber, and to its end
+gaps() = {4, 9, 21};  // from the board to the far-field surface, to the PML, and to the PML's end
 For i In {0:2}
   g = gaps(i);
   Box(i + 2) = {x0 - g, y0 - g, -g, x1 - x0 + 2 * g, y1 - y0 + 2 * g, height + 2 * g};

@@ -1,5 +1,5 @@
 // The quarter with x > 0 and y > 0 of a sphere of radius 1.
-// The surface "huygens" lies around it, and an absorber around that.
+// The TF/SF surface "huygens" encloses it, and a PML encloses that.
 SetFactory("OpenCASCADE");
 DefineConstant[on_sphere = 0.42, in_air = 0.9];
 halves() = {1.5, 2.2, 3.7};

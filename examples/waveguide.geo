@@ -14,4 +14,4 @@ Physical Surface("in") = Surface In BoundingBox{-99, -99, -99, 99, 99, -lead + 0
 Physical Surface("out") = Surface In BoundingBox{-99, -99, window + lead - 0.1, 99, 99, 99};
 
 MeshSize{PointsOf{Volume{:};}} = 3;
-Mesh.OptimizeThreshold = 0.45;  // against slivers, which shorten the time step
+Mesh.OptimizeThreshold = 0.45;  // removes slivers, which shorten the time step
