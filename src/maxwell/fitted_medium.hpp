@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/error.hpp"
+#include "maxwell/material.hpp"
 #include "maxwell/pole_fit.hpp"
 
 namespace curlew {

@@ -15,20 +15,6 @@ RelativeConstant::RelativeConstant(const Tensor& tensor) : RelativeConstant(tens
   most_ = principal.z;
 }
 
-Pole Pole::drude(double plasma, double damping) {
-  return {two_pi * plasma, two_pi * damping, 0, two_pi * plasma, 0};
-}
-
-Pole Pole::lorentz(double strength, double centre, double damping) {
-  Pole pole = drude(std::sqrt(strength) * centre, damping);
-  pole.resonance = two_pi * centre;
-  return pole;
-}
-
-Pole Pole::debye(double strength, double seconds) {
-  return {1 / seconds, 1 / seconds, 0, -strength / seconds, strength / seconds};
-}
-
 double Material::conduction() const {
   double sum = conductivity / si::eps0;
   for (const Pole& pole : poles) sum += pole.conduction;

@@ -5,6 +5,7 @@
 
 #include "core/constants.hpp"
 #include "core/mat3.hpp"
+#include "maxwell/pole.hpp"
 
 #include "core/group_name.hpp"
 
@@ -28,28 +29,6 @@ class RelativeConstant {
  private:
   Tensor tensor_;
   double least_, mean_, most_;
-};
-
-/// One dispersive term of a permittivity, as the auxiliary differential equations (ADE)
-///   du/dt = drive E - decay u - resonance v,   dv/dt = resonance u,
-///   J / ε0 = current u + current_of_v v + conduction E.
-/// All coefficients are in 1/s. Each named kind is passive unless one of its arguments is negative.
-struct Pole {
-  double drive, decay, resonance, current, conduction;
-  double current_of_v = 0;
-  /// Set only for poles that are passive as a group but not singly. While E = 0 the group dissipates ε0 y²
-  /// per volume, where y = Σ (heat_of_u u + heat_of_v v).
-  double heat_of_u = 0, heat_of_v = 0;
-
-  /// χ = -plasma² / (f² - j f damping), with all in Hz.
-  static Pole drude(double plasma, double damping);
-  /// χ = strength centre² / (centre² - f² + j f damping), with the frequencies in Hz.
-  static Pole lorentz(double strength, double centre, double damping);
-  /// χ = strength / (1 + j ω seconds).
-  static Pole debye(double strength, double seconds);
-
-  bool operator==(const Pole&) const = default;
-  bool is_coupled() const { return heat_of_u != 0 || heat_of_v != 0; }
 };
 
 /// Bounds on what a term adds to the operator's eigenvalues, in 1/s.

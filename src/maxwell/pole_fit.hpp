@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/band.hpp"
-#include "maxwell/material.hpp"
+#include "maxwell/pole.hpp"
 
 namespace curlew {
 

@@ -73,6 +73,11 @@ void Waveform::check(double end_time, double step) const {
   }
 }
 
+std::optional<WaveformSurvey> Waveform::survey(double end_time, double step) const {
+  if (const auto* const formula = as<Formula>()) return survey_waveform(*formula, end_time, step);
+  return std::nullopt;
+}
+
 Waveform Waveform::in_steps_of(double step, double end_time) const {
   Waveform stepped = *this;
   if (const auto* const formula = as<Formula>()) {

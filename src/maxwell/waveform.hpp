@@ -64,6 +64,21 @@ class Waveform {
   /// The frequencies that the waveform is meant to drive. Empty for a formula.
   std::optional<Band> band() const;
 
+  /// Whether it goes on for ever at one frequency.
+  bool is_steady() const { return as<RampedSine>() != nullptr; }
+  /// Whether its spectrum stays strong down to DC.
+  bool is_baseband() const { return as<Pulse>() != nullptr && as<Pulse>()->is_baseband; }
+  /// The shape that curlew chose for it from a band, which a resumed run must keep.
+  std::optional<Pulse> chosen_shape() const {
+    return as<Pulse>() != nullptr ? std::optional(*as<Pulse>()) : std::nullopt;
+  }
+  /// The jumps and the fastest changes up to `end_time`. Empty if the waveform is smooth by design.
+  std::optional<WaveformSurvey> survey(double end_time, double step) const;
+
+  /// The time after which the waveform is either steady or negligible, as `quiet_from` judges it.
+  double settled_from(double end_time, double step) const {
+    return is_steady() ? as<RampedSine>()->ramp : quiet_from(end_time, step);
+  }
   /// The time after which the waveform stays negligible, judged up to `end_time`. If there is none, the
   /// result exceeds `end_time`, and may be infinite.
   double quiet_from(double end_time, double step) const;

@@ -17,6 +17,8 @@ struct WaveformSurvey {
   double longest_step;
   double busiest_time;  ///< where that step is needed
   std::vector<Jump> jumps;
+
+  bool jumps_after_the_start() const { return !jumps.empty() && jumps.back().before > 0; }
 };
 
 /// Bisects the run's time with interval arithmetic, so that no pulse is too narrow to be found. It gives up

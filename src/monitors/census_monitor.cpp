@@ -19,7 +19,7 @@ class CensusMonitor final : public TimeSeries {
         particles_(*subject.particles) {}
 
  private:
-  void measure(double* row) const override { particles_.take_census(row); }
+  void measure(double /*seconds*/, double* row) const override { particles_.take_census(row); }
 
   ParticleMeters& particles_;
 };

@@ -18,7 +18,7 @@ class EnergyMonitor final : public TimeSeries {
         particles_(subject.particles) {}
 
  private:
-  void measure(double* row) const override {
+  void measure(double /*seconds*/, double* row) const override {
     meter_.measure(row);
     if (particles_ != nullptr) particles_->measure_kinetic_energy(row + 1);
   }

@@ -57,9 +57,8 @@ bool GrowthTest::applies_to(const Media& media) {
 GrowthTest::GrowthTest(const Discretisation& space, const std::vector<SourceSettings>& sources,
                        double end_time, double step) {
   for (const SourceSettings& source : sources) {
-    const auto* const sine = source.waveform.as<RampedSine>();
-    has_sines_ = has_sines_ || sine != nullptr;
-    start_ = std::max(start_, sine != nullptr ? sine->ramp : source.waveform.quiet_from(end_time, step));
+    has_sines_ = has_sines_ || source.waveform.is_steady();
+    start_ = std::max(start_, source.waveform.settled_from(end_time, step));
   }
   // A plane wave goes on entering until it has crossed its surface.
   double slowest = 1;

@@ -17,7 +17,7 @@ class ProbeMonitor final : public TimeSeries {
         sampler_(solver, {point}) {}
 
  private:
-  void measure(double* row) const override { sampler_.sample(row); }
+  void measure(double /*seconds*/, double* row) const override { sampler_.sample(row); }
 
   PointSampler sampler_;
 };

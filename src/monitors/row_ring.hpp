@@ -12,7 +12,7 @@ namespace curlew {
 /// row straight into pinned memory, and the host reads it long after.
 class RowRing {
  public:
-  using Reader = std::function<void(std::int64_t instant, std::span<const double> row)>;
+  using Reader = std::function<void(std::int64_t instant, std::span<double> row)>;
 
   RowRing(const Discretisation& space, int width);
 

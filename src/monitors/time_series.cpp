@@ -56,12 +56,14 @@ void TimeSeries::start_table(const std::vector<double>& rows) {
 }
 
 void TimeSeries::observe(std::int64_t instant) {
-  if (grid_.is_due(instant, interval_)) measure(rows_.add(instant));
+  if (grid_.is_due(instant, interval_)) measure(grid_.time(instant), rows_.add(instant));
 }
 
 void TimeSeries::collect(std::int64_t instant) {
-  rows_.collect(instant,
-                [&](std::int64_t own, std::span<const double> row) { file_->add_row(grid_.time(own), row); });
+  rows_.collect(instant, [&](std::int64_t own, std::span<double> row) {
+    convert_to_si(row);
+    file_->add_row(grid_.time(own), row);
+  });
   ranks_.on_root([&] { file_->flush(); });
 }
 

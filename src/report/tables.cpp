@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/text.hpp"
 
@@ -14,14 +15,18 @@ namespace {
 
 using Row = std::vector<std::string>;
 
+/// summary.json writes a figure that is not finite as null, and the page leaves both out.
+bool is_missing(const Json& value) {
+  return value.empty() || (value.is_number_float() && !std::isfinite(value.get<double>()));
+}
+
 /// A frequency needs more digits than the rest.
 std::string cell_of(const Json& value, const std::string& name) {
+  if (is_missing(value)) return "";
   if (value.is_number_float()) {
     return fmt::format("{:.{}g}", value.get<double>(), name == "frequency_Hz" ? 7 : 5);
   }
-  if (!value.is_structured()) {
-    return value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump();
-  }
+  if (!value.is_structured()) return value.is_string() ? value.get<std::string>() : value.dump();
   Row parts;
   for (const auto& [key, part] : value.items()) {
     parts.push_back(value.is_object() ? fmt::format("{} {}", key, cell_of(part, key)) : cell_of(part, name));
@@ -75,7 +80,7 @@ std::string tables_of_facts(const Json& facts) {
   Row series;
   const std::size_t rows = facts.value("frequency_Hz", Json::array()).size();
   for (const auto& [key, value] : facts.items()) {
-    if (value.empty()) continue;
+    if (is_missing(value)) continue;
     if (value.is_array() && value[0].is_object()) {
       tables += table_of_objects(value);
     } else if (value.is_array() && value.size() == rows) {

@@ -78,8 +78,8 @@ void point_out_resolution(const Resolution& resolution, const Scales& scales, Lo
 
 void point_out_cut_pulses(const std::vector<SourceSettings>& sources, const TimeGrid& grid, Log& log) {
   for (const SourceSettings& source : sources) {
-    const auto* pulse = source.waveform.as<Pulse>();
-    if (pulse == nullptr || grid.end_time >= pulse->duration()) continue;
+    const auto pulse = source.waveform.chosen_shape();
+    if (!pulse || grid.end_time >= pulse->duration()) continue;
     log.warn(fmt::format(
         "{}: this pulse lasts {} and peaks half way, but the run ends at {}. A wider band makes it shorter.",
         source.waveform.origin().text, format_quantity(pulse->duration(), "s"),

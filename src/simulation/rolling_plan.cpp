@@ -51,19 +51,18 @@ void RollingPlan::plan_until(double horizon) {
   std::vector<WaveformSurvey::Jump> jumps;
   space_.ranks.together([&] {
     for (const SourceSettings& source : settings_.em.sources) {
-      const auto* const formula = source.waveform.as<Formula>();
-      if (formula == nullptr) continue;
-      source.waveform.quiet_from(horizon, limit.seconds);  // throws if the formula is not finite
-      WaveformSurvey survey = survey_waveform(*formula, horizon, limit.stable_seconds);
+      source.waveform.quiet_from(horizon, limit.seconds);  // throws if a formula is not finite
+      std::optional<WaveformSurvey> survey = source.waveform.survey(horizon, limit.stable_seconds);
+      if (!survey) continue;
       constexpr double round_off = 1e-8;
-      std::erase_if(survey.jumps, [&](const auto& jump) { return jump.after < end_ * (1 - round_off); });
-      const bool jumps_late = !survey.jumps.empty() && survey.jumps.back().before > 0;
-      if ((jumps_late || 2 * survey.longest_step < step()) && !can_follow_late_changes(source)) {
+      std::erase_if(survey->jumps, [&](const auto& jump) { return jump.after < end_ * (1 - round_off); });
+      if ((survey->jumps_after_the_start() || 2 * survey->longest_step < step()) &&
+          !can_follow_late_changes(source)) {
         throw InputError(source.waveform.origin(),
                          "this formula jumps, or changes too fast, after the case's end. Give [solver] an "
                          "\"end_time\" that covers the stepping.");
       }
-      jumps.insert(jumps.end(), survey.jumps.begin(), survey.jumps.end());
+      jumps.insert(jumps.end(), survey->jumps.begin(), survey->jumps.end());
     }
   });
   std::sort(jumps.begin(), jumps.end(), [](const auto& a, const auto& b) { return a.before < b.before; });

@@ -48,12 +48,11 @@ std::optional<std::string> obstacle_to_levels(const CaseSettings& settings, cons
 FormulaNeeds needs_of_formulas(const CaseSettings& settings, double step) {
   FormulaNeeds needs;
   for (const SourceSettings& source : settings.em.sources) {
-    const auto* const formula = source.waveform.as<Formula>();
-    if (formula == nullptr) continue;
-    const WaveformSurvey survey = survey_waveform(*formula, settings.solver.length.seconds(step), step);
-    needs.jump = needs.jump || (!survey.jumps.empty() && survey.jumps.back().before > 0);
-    if (survey.longest_step >= needs.longest_step) continue;
-    needs = {survey.longest_step, survey.busiest_time, formula->origin(), needs.jump};
+    const auto survey = source.waveform.survey(settings.solver.length.seconds(step), step);
+    if (!survey) continue;
+    needs.jump = needs.jump || survey->jumps_after_the_start();
+    if (survey->longest_step >= needs.longest_step) continue;
+    needs = {survey->longest_step, survey->busiest_time, source.waveform.origin(), needs.jump};
   }
   return needs;
 }

@@ -45,10 +45,8 @@ Timescales find_timescales(const CaseSettings& settings, const Discretisation& s
   Timescales times{0, crossing_time(space, band ? band->centre() : 1 / space.scales.seconds()), false};
   space.ranks.together([&] {
     for (const SourceSettings& source : settings.em.sources) {
-      const auto* const sine = source.waveform.as<RampedSine>();
-      times.is_steady = times.is_steady || sine != nullptr;
-      times.drive_end = std::max(times.drive_end,
-                                 sine != nullptr ? sine->ramp : source.waveform.quiet_from(end_time, step));
+      times.is_steady = times.is_steady || source.waveform.is_steady();
+      times.drive_end = std::max(times.drive_end, source.waveform.settled_from(end_time, step));
     }
   });
   return times;
