@@ -1,35 +1,28 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/formula_program.hpp"
 #include "core/vec3.hpp"
 
 namespace curlew {
 
 struct Enclosure;
-struct Instruction;
 struct Interval;
 
-/// A user's expression in x, y, z and t, all in SI. Evaluating changes its inner state, so each thread
-/// needs a copy of its own.
+/// A user's expression in x, y, z and t, all in SI.
 class Formula {
  public:
   /// Throws an InputError if the text is not one valid expression.
   Formula(std::string text, Origin origin);
-  Formula(const Formula& other);
-  Formula(Formula&& other) noexcept;
-  Formula& operator=(const Formula& other);
-  Formula& operator=(Formula&& other) noexcept;
-  ~Formula();
 
-  double operator()(const Point& position, double time);
+  double operator()(const Point& position, double time) const;
 
-  /// What the value may do within a box and a span of time. See core/formula_bounds.hpp.
+  /// Bounds the value within a box and a span of time, by interval arithmetic. See core/formula_bounds.hpp.
   Enclosure enclose(const Vec3<Interval>& box, const Interval& times) const;
-  const std::vector<Instruction>& program() const;
+  const std::vector<Instruction>& program() const { return program_; }
 
   bool depends_on_position() const;
   bool depends_on_time() const;
@@ -39,11 +32,13 @@ class Formula {
   const Origin& origin() const { return origin_; }
 
  private:
-  struct Compiled;
+  template <class Value>
+  Value run(const Vec3<Value>& position, const Value& time) const;
 
   std::string text_;
   Origin origin_;
-  std::unique_ptr<Compiled> compiled_;
+  std::vector<Instruction> program_;
+  int stack_depth_;
 };
 
 }  // namespace curlew

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <map>
 
@@ -12,164 +13,218 @@
 namespace curlew {
 namespace {
 
-/// Recursive descent, with muparser's order of operations.
+int operand_count(Operation operation) {
+  if (operation < Operation::negate) return 0;
+  if (operation < Operation::add) return 1;
+  return operation < Operation::choose ? 2 : 3;
+}
+
+struct InfixOperator {
+  std::string_view token;
+  Operation operation;
+  int precedence;
+};
+
+constexpr int power_precedence = 6;
+
+// A token comes before any that is its prefix.
+constexpr auto infix_operators = std::to_array<InfixOperator>({{"||", Operation::either, 1},
+                                                               {"&&", Operation::both, 2},
+                                                               {"<=", Operation::less_equal, 3},
+                                                               {">=", Operation::greater_equal, 3},
+                                                               {"==", Operation::equal, 3},
+                                                               {"!=", Operation::unequal, 3},
+                                                               {"<", Operation::less, 3},
+                                                               {">", Operation::greater, 3},
+                                                               {"+", Operation::add, 4},
+                                                               {"-", Operation::subtract, 4},
+                                                               {"*", Operation::multiply, 5},
+                                                               {"/", Operation::divide, 5},
+                                                               {"^", Operation::power, power_precedence}});
+
+/// The variables, constants and functions.
+const std::map<std::string_view, Instruction>& formula_names() {
+  using enum Operation;
+  // clang-format off
+  static const std::map<std::string_view, Instruction> names{
+      {"x", {x}}, {"y", {y}}, {"z", {z}}, {"t", {t}},
+      {"pi", {number, std::numbers::pi}}, {"c0", {number, si::c0}},
+      {"eps0", {number, si::eps0}}, {"mu0", {number, si::mu0}},
+      {"sin", {sin}}, {"cos", {cos}}, {"tan", {tan}}, {"asin", {asin}}, {"acos", {acos}}, {"atan", {atan}},
+      {"sinh", {sinh}}, {"cosh", {cosh}}, {"tanh", {tanh}}, {"asinh", {asinh}}, {"acosh", {acosh}}, {"atanh", {atanh}},
+      {"exp", {exp}}, {"log", {log}}, {"ln", {log}}, {"log2", {log2}}, {"log10", {log10}},
+      {"sqrt", {sqrt}}, {"abs", {abs}}, {"sign", {sign}}, {"rint", {rint}},
+      {"atan2", {atan2}}, {"pow", {power}}, {"min", {min}}, {"max", {max}}, {"sum", {add}}, {"avg", {add}}};
+  // clang-format on
+  return names;
+}
+
+/// Parses by precedence climbing, and emits postfix code.
 class Compiler {
  public:
-  Compiler(std::string_view text, const Origin& origin, std::vector<Instruction>& program)
-      : origin_(origin), rest_(text), program_(program) {
-    choice();
-    if (!trim(rest_).empty()) refuse(rest_);
+  Compiler(std::string_view text, const Origin& origin) : text_(text), origin_(origin), rest_(text) {}
+
+  std::vector<Instruction> compile() && {
+    expression();
+    if (next_is(",")) refuse("a formula gives one value, but a comma splits this one. Use a decimal point.");
+    if (!rest_.empty()) refuse_without("an operator");
+    return std::move(program_);
   }
 
  private:
-  [[noreturn]] void refuse(std::string_view what) const {
-    throw InputError(origin_,
-                     fmt::format("the formula cannot use \"{}\". Write it in another way.", excerpt(what)));
+  [[noreturn]] void refuse(std::string_view problem) const {
+    throw InputError(
+        origin_, fmt::format("{} The fault is at character {}.", problem, text_.size() - rest_.size() + 1));
+  }
+
+  [[noreturn]] void refuse_without(std::string_view wanted) const {
+    if (rest_.starts_with('=') && !rest_.starts_with("==")) {
+      refuse(R"(a formula cannot assign with "=". Compare with "==".)");
+    }
+    refuse(fmt::format("the formula needs {} {}. {}", wanted,
+                       rest_.empty() ? "at its end" : fmt::format("before \"{}\"", excerpt(rest_)),
+                       text_.find("**") != std::string_view::npos ? "Write a power as x^2."
+                                                                  : "Write it as in \"2 * sin(pi * x)^2\"."));
+  }
+
+  [[noreturn]] void refuse_name(std::string_view name) const {
+    std::vector<std::string> known;
+    for (const auto& entry : formula_names()) known.emplace_back(entry.first);
+    refuse(
+        fmt::format("the formula cannot use \"{}\".{} It may hold x, y, z, t, pi, c0, eps0, mu0, and "
+                    "functions as in sin(x).",
+                    excerpt(name), suggestion(name, known)));
+  }
+
+  bool next_is(std::string_view token) {
+    while (!rest_.empty() && is_blank(rest_.front())) rest_.remove_prefix(1);
+    return rest_.starts_with(token);
   }
 
   bool take(std::string_view token) {
-    rest_ = trim(rest_);
-    if (!rest_.starts_with(token)) return false;
+    if (!next_is(token)) return false;
     rest_.remove_prefix(token.size());
     return true;
   }
 
-  void emit(Operation operation, double number = 0) {
+  void expect(std::string_view token) {
+    if (!take(token)) refuse_without(fmt::format("\"{}\"", token));
+  }
+
+  /// Appends an operation, or its result if the operands are constant.
+  void emit(Operation operation) {
+    const int count = operand_count(operation);
+    const std::span<Instruction> last = std::span(program_).last(count);
+    if (std::ranges::count(last, Operation::number, &Instruction::operation) == count) {
+      last[0].number = count == 1   ? apply(operation, last[0].number)
+                       : count == 2 ? apply(operation, last[0].number, last[1].number)
+                                    : choose(last[0].number, last[1].number, last[2].number);
+      return program_.resize(program_.size() + 1 - count);
+    }
     // Interval arithmetic knows that x^2 is never negative, but not that x*x is.
-    if (operation == Operation::multiply && is_variable(program_.back().operation) &&
-        program_.back().operation == program_[program_.size() - 2].operation) {
-      program_.back() = {Operation::number, 2};
+    if (operation == Operation::multiply && is_variable(last[0].operation) &&
+        last[0].operation == last[1].operation) {
+      last[1] = {Operation::number, 2};
       operation = Operation::power;
     }
-    program_.push_back({operation, number});
+    program_.push_back({operation});
   }
 
-  void choice() {
-    binary(0);
-    if (!take("?")) return;
-    choice();
-    take(":");
-    choice();
-    emit(Operation::choose);
-  }
-
-  void binary(std::size_t level) {
-    struct Operator {
-      std::string_view token;
-      Operation operation;
-    };
-    static const std::vector<std::vector<Operator>> levels{
-        {{"||", Operation::either}},
-        {{"&&", Operation::both}},
-        {{"<=", Operation::less_equal},
-         {">=", Operation::greater_equal},
-         {"==", Operation::equal},
-         {"!=", Operation::unequal},
-         {"<", Operation::less},
-         {">", Operation::greater}},
-        {{"+", Operation::add}, {"-", Operation::subtract}},
-        {{"*", Operation::multiply}, {"/", Operation::divide}}};
-    if (level == levels.size()) return signed_power();
-    binary(level + 1);
-    for (auto next = levels[level].begin(); next != levels[level].end();) {
-      if (!take(next->token)) {
-        ++next;
-        continue;
-      }
-      binary(level + 1);
-      emit(next->operation);
-      next = levels[level].begin();
-    }
-  }
-
-  void signed_power() {
-    if (take("+")) return signed_power();
-    if (take("-")) {
-      signed_power();
-      return emit(Operation::negate);
-    }
+  /// Takes in the operators of at least this precedence. That of `a ? b : c` is 0.
+  void expression(int precedence = 0) {
+    constexpr int deepest = 4000;  // well within a thread's call stack
+    if (++depth_ > deepest) refuse("the formula is nested too deeply.");
     operand();
-    if (!take("^")) return;
-    signed_power();
-    emit(Operation::power);
+    for (;;) {
+      const auto* const infix = std::ranges::find_if(
+          infix_operators, [&](const InfixOperator& each) { return next_is(each.token); });
+      if (infix == infix_operators.end() || infix->precedence < precedence) break;
+      take(infix->token);
+      expression(std::min(infix->precedence + 1, power_precedence));  // only ^ groups from the right
+      emit(infix->operation);
+    }
+    if (precedence == 0 && take("?")) {
+      expression();
+      expect(":");
+      expression();
+      emit(Operation::choose);
+    }
+    --depth_;
   }
 
   void operand() {
+    // A sign binds less tightly than ^, so -2^2 is -4.
+    if (take("+")) return expression(power_precedence);
+    if (take("-")) {
+      expression(power_precedence);
+      return emit(Operation::negate);
+    }
     if (take("(")) {
-      choice();
-      take(")");
-      return;
+      expression();
+      return expect(")");
     }
-    const std::string_view name =
-        rest_.substr(0, rest_.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789"));
-    if (name.empty() || name[0] < 'a') {
-      double number = 0;
-      const auto [end, fault] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
-      if (fault != std::errc()) refuse(rest_);
-      rest_.remove_prefix(end - rest_.data());
-      return emit(Operation::number, number);
-    }
-    rest_.remove_prefix(name.size());
-    static const std::map<std::string_view, Instruction> values{{"x", {Operation::x}},
-                                                                {"y", {Operation::y}},
-                                                                {"z", {Operation::z}},
-                                                                {"t", {Operation::t}},
-                                                                {"pi", {Operation::number, std::numbers::pi}},
-                                                                {"c0", {Operation::number, si::c0}},
-                                                                {"eps0", {Operation::number, si::eps0}},
-                                                                {"mu0", {Operation::number, si::mu0}}};
-    if (values.contains(name)) return emit(values.at(name).operation, values.at(name).number);
-    call(name);
+    if (rest_.find_first_of("0123456789.") == 0) return number();
+    const std::string_view name = rest_.substr(0, rest_.find_first_of(" \t\r\n()+-*/^<>=!&|?:,"));
+    if (name.empty()) refuse_without("a value");
+    if (!formula_names().contains(name)) refuse_name(name);
+    take(name);
+    const Instruction meaning = formula_names().at(name);
+    operand_count(meaning.operation) == 0 ? program_.push_back(meaning) : call(name, meaning.operation);
   }
 
-  void call(std::string_view name) {
-    static const std::map<std::string_view, Operation> functions{
-        {"sin", Operation::sin},     {"cos", Operation::cos},     {"tan", Operation::tan},
-        {"asin", Operation::asin},   {"acos", Operation::acos},   {"atan", Operation::atan},
-        {"sinh", Operation::sinh},   {"cosh", Operation::cosh},   {"tanh", Operation::tanh},
-        {"asinh", Operation::asinh}, {"acosh", Operation::acosh}, {"atanh", Operation::atanh},
-        {"exp", Operation::exp},     {"log", Operation::log},     {"log2", Operation::log2},
-        {"log10", Operation::log10}, {"sqrt", Operation::sqrt},   {"abs", Operation::abs},
-        {"sign", Operation::sign},   {"rint", Operation::rint},   {"atan2", Operation::atan2},
-        {"min", Operation::min},     {"max", Operation::max},     {"ln", Operation::log},
-        {"pow", Operation::power},   {"sum", Operation::add},     {"avg", Operation::add}};
-    if (!functions.contains(name) || !take("(")) refuse(name);
-    const Operation operation = functions.at(name);
-    choice();
+  void number() {
+    double value = 0;
+    const auto [end, fault] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
+    const std::string_view digits(rest_.data(), end);
+    const bool underflows =
+        fault == std::errc::result_out_of_range && digits.find('-') != std::string_view::npos;
+    if (fault != std::errc() && !underflows) refuse_without("a finite number");
+    take(digits);
+    program_.push_back({Operation::number, value});
+  }
+
+  void call(std::string_view name, Operation operation) {
+    const bool takes_any_count =
+        operation == Operation::add || operation == Operation::min || operation == Operation::max;
+    expect("(");
+    expression();
     int count = 1;
-    for (; take(","); ++count) {
-      choice();
+    for (; takes_any_count && take(","); ++count) {
+      expression();
       emit(operation);
     }
+    if (!takes_any_count) {
+      if (operand_count(operation) == 2) {
+        expect(",");
+        expression();
+      }
+      emit(operation);
+    }
+    expect(")");
     if (name == "avg") {
-      emit(Operation::number, count);
+      program_.push_back({Operation::number, static_cast<double>(count)});
       emit(Operation::divide);
     }
-    if (operation < Operation::add) emit(operation);
-    take(")");
   }
 
+  std::string_view text_;
   const Origin& origin_;
   std::string_view rest_;
-  std::vector<Instruction>& program_;
+  int depth_ = 0;
+  std::vector<Instruction> program_;
 };
 
 }  // namespace
 
 std::vector<Instruction> compile_formula(std::string_view text, const Origin& origin) {
-  std::vector<Instruction> program;
-  Compiler(text, origin, program);
-  return program;
+  return Compiler(text, origin).compile();
 }
 
 int stack_depth(std::span<const Instruction> program) {
   int depth = 0;
   int deepest = 0;
   for (const Instruction& each : program) {
-    depth += each.operation < Operation::negate   ? 1
-             : each.operation < Operation::add    ? 0
-             : each.operation < Operation::choose ? -1
-                                                  : -2;
+    depth += 1 - operand_count(each.operation);
     deepest = std::max(deepest, depth);
   }
   return deepest;

@@ -9,7 +9,7 @@
 
 namespace curlew {
 
-/// The program of a text that Formula has accepted. It leaves one value on the stack.
+/// The program leaves one value on the stack. Throws an InputError if the text is not one valid expression.
 std::vector<Instruction> compile_formula(std::string_view text, const Origin& origin);
 
 /// The most values that a program holds on the stack at once.

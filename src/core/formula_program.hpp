@@ -8,6 +8,7 @@
 
 namespace curlew {
 
+// The rows take no operand, one, two and three.
 // clang-format off
 enum class Operation : std::int32_t {
   number, x, y, z, t,

@@ -87,7 +87,6 @@ Pattern pattern_of(const Dipole& dipole, const Discretisation& space) {
 Pattern pattern_of(const VolumeCurrent& current, const Discretisation& space) {
   return space.ranks.make_together([&] {
     const std::vector<bool> is_driven = sets_named(current.regions, space.part.outline.regions, "region");
-    std::vector<Formula> formulas = current.density;
     Pattern pattern;
     for (int index = 0; index < space.part.size(); ++index) {
       const PartElement& element = space.part.elements[index];
@@ -96,8 +95,8 @@ Pattern pattern_of(const VolumeCurrent& current, const Discretisation& space) {
       const double share = round_off_share(shape.corners());
       NodalVectors density;
       for (const Barycentric& node : space.element.nodes()) {
-        const Vec3<double> value =
-            evaluate(formulas, formula_point_at(shape, node, share), std::numeric_limits<double>::max());
+        const Vec3<double> value = evaluate(current.density, formula_point_at(shape, node, share),
+                                            std::numeric_limits<double>::max());
         density.push_back(Bending{shape.bending(node)}.density_on_twin(value));
       }
       pattern.add(space, index, std::move(density));

@@ -20,7 +20,7 @@ double round_off_share(const Corners& corners) {
   return clearance * farthest / inradius_of(corners);
 }
 
-Vec3<double> evaluate(std::vector<Formula>& components, const FormulaPoint& site, double largest) {
+Vec3<double> evaluate(const std::vector<Formula>& components, const FormulaPoint& site, double largest) {
   Vec3<double> field{};
   for (int axis = 0; axis < std::ssize(components); ++axis) {
     // A singularity on a node would look finite just inside the element, so the node itself is tested first.

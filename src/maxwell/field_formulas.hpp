@@ -20,6 +20,6 @@ FormulaPoint formula_point_at(const Shape& shape, const Barycentric& at, double 
 double round_off_share(const Corners& corners);
 
 /// Returns zero if there are no components. Throws an InputError for NaN or a magnitude above `largest`.
-Vec3<double> evaluate(std::vector<Formula>& components, const FormulaPoint& site, double largest);
+Vec3<double> evaluate(const std::vector<Formula>& components, const FormulaPoint& site, double largest);
 
 }  // namespace curlew

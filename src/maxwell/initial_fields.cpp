@@ -114,8 +114,9 @@ InitialFieldsReport set_from(Solver& solver, const FieldFormulas& formulas) {
   const double largest = solver.space().scheme.precision == Precision::float32
                              ? std::numeric_limits<float>::max()
                              : std::numeric_limits<double>::max();
-  const auto function = [own = formulas, largest](const FormulaPoint& site) mutable {
-    return EH<double>{evaluate(own.E, site, largest), evaluate(own.H, site, largest * Scales::h_unit)};
+  const auto function = [&](const FormulaPoint& site) {
+    return EH<double>{evaluate(formulas.E, site, largest),
+                      evaluate(formulas.H, site, largest * Scales::h_unit)};
   };
   return {.error = solver.space().ranks.make_together(
               [&] { return sample(solver, function, {solver.space().element.nodes()}); })};

@@ -59,7 +59,7 @@ double RampedSine::operator()(double seconds, double lag) const {
 }
 
 double Waveform::operator()(double seconds, double lag) const {
-  if (auto* const formula = std::get_if<Formula>(&kind_)) {
+  if (const auto* const formula = as<Formula>()) {
     return survey_ ? rounded(*formula, seconds) : (*formula)({}, seconds);
   }
   return as<Pulse>() != nullptr ? (*as<Pulse>())(seconds, lag) : (*as<RampedSine>())(seconds, lag);
@@ -89,7 +89,7 @@ Waveform Waveform::in_steps_of(double step, double end_time) const {
   return stepped;
 }
 
-double Waveform::rounded(Formula& formula, double seconds) const {
+double Waveform::rounded(const Formula& formula, double seconds) const {
   // What smoothing adds to a unit step. The Gaussian kernel has no second moment, for fourth-order accuracy.
   const auto excess = [&](double from_jump) {
     const double x = std::abs(from_jump) / rounding_;

@@ -44,7 +44,7 @@ struct RampedSine {
   bool operator==(const RampedSine&) const = default;
 };
 
-/// A source's time signal. Each thread needs its own copy.
+/// A source's time signal.
 class Waveform {
  public:
   using Kind = std::variant<Pulse, RampedSine, Formula>;
@@ -91,9 +91,9 @@ class Waveform {
   void check(double end_time, double step) const;
 
  private:
-  double rounded(Formula& formula, double seconds) const;
+  double rounded(const Formula& formula, double seconds) const;
 
-  mutable Kind kind_;  // evaluating a formula stores its arguments
+  Kind kind_;
   Origin origin_;
   std::shared_ptr<const WaveformSurvey> survey_;
   double rounding_ = 0;  // the width over which jumps are smoothed, in seconds

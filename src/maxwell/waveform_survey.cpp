@@ -17,7 +17,7 @@ constexpr double significant = 1e-3, unseen = 1e-4, noise = 1e-9;
 
 class Surveyor {
  public:
-  Surveyor(Formula& formula, double end_time, double step, double peak)
+  Surveyor(const Formula& formula, double end_time, double step, double peak)
       : formula_(formula),
         step_(step),
         shortest_step_(1e-9 * end_time),
@@ -162,7 +162,7 @@ class Surveyor {
     for (const double time : {times.low, times.high}) note_peak(std::abs(at(time)));
   }
 
-  Formula& formula_;
+  const Formula& formula_;
   double step_, shortest_step_, finest_;
   double peak_, area_ = 0;
   std::map<int, Pieces> pieces_;  // by quarter octaves of their step
@@ -173,7 +173,7 @@ class Surveyor {
 
 }  // namespace
 
-WaveformSurvey survey_waveform(Formula formula, double end_time, double step) {
+WaveformSurvey survey_waveform(const Formula& formula, double end_time, double step) {
   if (!(end_time > 0)) return {INFINITY, 0, {}};
   // Tolerances are relative to the peak. If these samples miss it, the survey is repeated with the true one.
   constexpr int samples = 1000;

@@ -23,6 +23,6 @@ struct WaveformSurvey {
 
 /// Bisects the run's time with interval arithmetic, so that no pulse is too narrow to be found. It gives up
 /// once more than 1e9 steps would be needed. `step` is the mesh's time step.
-WaveformSurvey survey_waveform(Formula formula, double end_time, double step);
+WaveformSurvey survey_waveform(const Formula& formula, double end_time, double step);
 
 }  // namespace curlew

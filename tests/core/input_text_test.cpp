@@ -65,16 +65,18 @@ TEST(Formula, FollowsTheRulesOfMathematics) {
   EXPECT_EQ(value_of("x^y^2"), 512);
   EXPECT_EQ(value_of("x <= 2 && y != 4 ? 1 : 0"), 1);
   EXPECT_EQ(value_of("x == 2"), 1);
+  EXPECT_EQ(value_of("-2^2 + 2^3^2 + 2^-1*4 + 8/4/2 - 1 - 1"), 509);
+  EXPECT_EQ(value_of("x > 5 ? 1 : y > 5 ? 2 : 0.5 && 1 || 0 && 0"), 1);
+  EXPECT_EQ(value_of("sum(x, y, 1) + avg(x, 4) + min(z) + max(1, t, 2) + pow(x, y) + ln(1) + .5E1"), 34);
   EXPECT_EQ(value_of("pi"), std::numbers::pi);
   EXPECT_DOUBLE_EQ(value_of("log(exp(y))"), 3);
   EXPECT_DOUBLE_EQ(value_of("eps0 * mu0 * c0^2"), 1);
 }
 
-TEST(Formula, ACopyHasItsOwnVariables) {
-  std::optional<Formula> original(std::in_place, "x * y", Origin{});
-  Formula copy = *original;
-  original.reset();
-  EXPECT_EQ(copy({4, 5, 0}, 0), 20);
+TEST(Formula, MayBeDeeperThanAKernelsStack) {
+  std::string text;
+  for (int piece = 0; piece < 100; ++piece) text += "t < " + std::to_string(-piece) + " ? 1 + x : ";
+  EXPECT_EQ(value_of(text + "0"), 0);
 }
 
 TEST(Formula, SaysWhatIsWrong) {
@@ -84,7 +86,10 @@ TEST(Formula, SaysWhatIsWrong) {
   EXPECT_THAT(refusal("x**2"), HasSubstr("x^2"));
   EXPECT_THAT(refusal("1,5"), HasSubstr("decimal point"));
   EXPECT_THAT(refusal("x = 1"), HasSubstr("cannot assign"));
-  for (const char* text : {"", "sin(x", "2 x", "x +", "\"a\""}) {
+  EXPECT_THAT(refusal("2 * (x + ) "), HasSubstr("at character 10."));
+  EXPECT_THAT(refusal(std::string(100'000, '(')), HasSubstr("nested too deeply"));
+  for (const char* text :
+       {"", "sin(x", "2 x", "x +", "\"a\"", "x ? 1", "sin(x, y)", "pow(x)", "min()", "1e999"}) {
     EXPECT_THAT(refusal(text), HasSubstr("here: ")) << text;
   }
 }
