@@ -2,4 +2,4 @@
 curlew_module(
   ALL_SOURCES
   PUBLIC curlew::checkpoint curlew::config curlew::device curlew::element curlew::mesh curlew::parallel curlew::results
-  PRIVATE curlew::cpu curlew::cuda Eigen3::Eigen PkgConfig::yaml-cpp)
+  PRIVATE curlew::cpu curlew::cuda Eigen3::Eigen Spectra::Spectra PkgConfig::yaml-cpp)

@@ -1,11 +1,12 @@
 #include "maxwell/surface_laplacian.hpp"
 
+#include <Spectra/SymGEigsShiftSolver.h>
+
 #include <Eigen/Dense>
 #include <Eigen/Sparse>
 
 #include "core/disjoint_sets.hpp"
 #include "core/error.hpp"
-#include "core/hash.hpp"
 #include "element/lattice.hpp"
 #include "maxwell/surface_basis.hpp"
 
@@ -13,6 +14,24 @@ namespace curlew {
 namespace {
 
 using Sparse = Eigen::SparseMatrix<double>;
+
+/// Spectra's operator (K - σM)⁻¹, with the modes that are already known projected out.
+struct DeflatedInverse {
+  using Scalar = double;
+
+  const Sparse &stiffness, &mass;
+  Eigen::MatrixXd known{mass.rows(), 0};  // M-orthonormal columns
+  Eigen::SimplicialLDLT<Sparse> factors{};
+
+  Eigen::Index rows() const { return mass.rows(); }
+  void set_shift(double shift) {
+    if (known.cols() == 0) factors.compute(stiffness - shift * mass);
+  }
+  void perform_op(const double* in, double* out) const {
+    const Eigen::VectorXd solution = factors.solve(Eigen::VectorXd::Map(in, rows()));
+    Eigen::VectorXd::Map(out, rows()) = solution - known * (known.transpose() * (mass * solution));
+  }
+};
 
 }  // namespace
 
@@ -117,39 +136,27 @@ std::vector<SurfaceLaplacian::Mode> SurfaceLaplacian::lowest_modes(const std::se
   const Sparse spread = system_->fix(zeros, unused);
   const Sparse stiffness = spread.transpose() * system_->stiffness * spread;
   const Sparse mass = spread.transpose() * system_->mass * spread / system_->area;
-  const Eigen::SimplicialLDLT<Sparse> shifted(Sparse(stiffness + 0.1 * mass));
 
-  // Inverse iteration on a block, which keeps degenerate modes apart. The eigenvalues are k² times the area.
-  const Eigen::Index block = std::min<Eigen::Index>(12, mass.rows());
-  const Eigen::Index wanted = std::min<Eigen::Index>(5, block);
-  if (block == 0) return {};
-  Eigen::MatrixXd shapes =
-      Eigen::MatrixXd::NullaryExpr(mass.rows(), block, [&](Eigen::Index row, Eigen::Index column) {
-        return static_cast<double>(hashed(row * block + column) >> 11) / 0x1p53 - 0.5;
-      });
-  Eigen::VectorXd values = Eigen::VectorXd::Zero(wanted);
-  constexpr int most_rounds = 500;
-  for (int round = 0;; ++round) {
-    if (round == most_rounds) {
+  // One Lanczos run sees only one mode of a degenerate pair, so each mode gets a run from a new start vector.
+  // The eigenvalues are k² times the area. The shift is negative because a constant's is 0.
+  constexpr double shift = -0.1, tolerance = 1e-12, constant_below = 1e-7;
+  constexpr Eigen::Index krylov_size = 20, most_restarts = 500;
+  DeflatedInverse inverse{stiffness, mass};
+  Spectra::SparseSymMatProd<double> times_mass(mass);
+  Spectra::SimpleRandom<double> random(1);
+  std::vector<Mode> modes;
+  for (Eigen::Index left = mass.rows(); left > 1 && modes.size() < 2; --left) {
+    Spectra::SymGEigsShiftSolver<DeflatedInverse, decltype(times_mass), Spectra::GEigsMode::ShiftInvert>
+        solver(inverse, times_mass, 1, std::min(krylov_size, left), shift);
+    solver.init(random.random_vec(mass.rows()).data());
+    if (solver.compute(Spectra::SortRule::LargestMagn, most_restarts, tolerance) == 0) {
       throw Error("the modes of a port did not converge. Check the mesh of its surface.");
     }
-    const Eigen::HouseholderQR<Eigen::MatrixXd> next(shifted.solve(Eigen::MatrixXd(mass * shapes)));
-    shapes = next.householderQ() * Eigen::MatrixXd::Identity(mass.rows(), block);
-    const Eigen::GeneralizedSelfAdjointEigenSolver<Eigen::MatrixXd> small(
-        shapes.transpose() * (stiffness * shapes), shapes.transpose() * (mass * shapes));
-    shapes *= small.eigenvectors();
-    const double change = (small.eigenvalues().head(wanted) - values).norm();
-    values = small.eigenvalues().head(wanted);
-    if (change <= 1e-10 * values.norm()) break;
-  }
-
-  std::vector<Mode> modes;
-  for (Eigen::Index i = 0; i < wanted; ++i) {
-    constexpr double constant_below = 1e-7;
-    const Eigen::VectorXd all = spread * shapes.col(i);
-    if (values[i] > constant_below) {
-      modes.push_back({std::sqrt(values[i] / system_->area), {all.begin(), all.end()}});
-    }
+    inverse.known.conservativeResize(Eigen::NoChange, inverse.known.cols() + 1);
+    inverse.known.rightCols<1>() = solver.eigenvectors();
+    const double value = solver.eigenvalues()[0];
+    const Eigen::VectorXd all = spread * inverse.known.rightCols<1>();
+    if (value > constant_below) modes.push_back({std::sqrt(value / system_->area), {all.begin(), all.end()}});
   }
   return modes;
 }

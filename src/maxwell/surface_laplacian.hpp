@@ -9,8 +9,8 @@
 
 namespace curlew {
 
-/// Laplace's operator on some faces, in continuous finite elements. Where a function is not fixed, its slope
-/// across the rim is zero.
+/// The Laplacian on a port's faces, in continuous finite elements. An edge where a function is not fixed has
+/// the natural (Neumann) boundary condition.
 class SurfaceLaplacian {
  public:
   using Function = std::vector<double>;
@@ -29,7 +29,7 @@ class SurfaceLaplacian {
   /// The harmonic function with these values on these edges.
   Function potential(const std::map<EdgeKey, double>& values) const;
 
-  /// The lowest few that are not constant, in ascending order.
+  /// The two lowest eigenmodes that are not constant, in ascending order. They may be a degenerate pair.
   std::vector<Mode> lowest_modes(const std::set<EdgeKey>& zero_on) const;
 
   Vec3<double> gradient(const Function& function, int face, const FacePoint& point) const;
