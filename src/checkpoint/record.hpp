@@ -1,107 +1,62 @@
+// The encoding of checkpoints. A value is stored as the integers and the real numbers that it consists of,
+// whatever its layout in memory. See core/serialize.hpp.
 #pragma once
 
-#include <array>
-#include <complex>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
 #include "core/error.hpp"
-#include "core/vec3.hpp"
+#include "core/serialize.hpp"
 
 namespace curlew {
-
-// Values as the integers and the real numbers that they consist of, whatever their layout in memory.
-// A struct takes part through `void list_state(auto& list, Struct& value)`, which passes its fields to
-// `list(...)`. Their order is part of the format of checkpoints.
-
-template <class T>
-void list_state(auto& list, Vec3<T>& vector) {
-  list(vector.x, vector.y, vector.z);
-}
-
-template <class A, class B>
-void list_state(auto& list, std::pair<A, B>& pair) {
-  list(pair.first, pair.second);
-}
-
-template <class T, std::size_t size>
-void list_state(auto& list, std::array<T, size>& items) {
-  for (T& item : items) list(item);
-}
-
-void list_state(auto& list, std::complex<double>& number) {
-  std::pair parts(number.real(), number.imag());
-  list(parts);
-  number = {parts.first, parts.second};
-}
-
-template <class T>
-void list_state(auto& list, std::optional<T>& value) {
-  bool is_there = value.has_value();
-  list(is_there);
-  if (is_there != value.has_value()) value = is_there ? std::optional(T{}) : std::nullopt;
-  if (value) list(*value);
-}
-
-template <class Sequence>
-requires requires(Sequence items) { items.resize(0); }
-void list_state(auto& list, Sequence& items) {
-  std::size_t size = items.size();
-  list(size);
-  items.resize(size);
-  for (auto& item : items) list(item);
-}
 
 struct Record {
   std::vector<std::int64_t> integers;
   std::vector<double> reals;
 
-  /// Appends them.
-  void operator()(auto&... values) { (add(values), ...); }
+  void operator()(auto&... values) { (traverse(*this, values), ...); }
 
- private:
   template <class T>
-  void add(T& value) {
-    if constexpr (std::is_floating_point_v<T>) {
-      reals.push_back(value);
-    } else if constexpr (std::is_scalar_v<T>) {
-      integers.push_back(static_cast<std::int64_t>(value));
-    } else {
-      list_state(*this, value);
+  requires std::is_scalar_v<T>
+  void transfer(const T* values, std::size_t count) {
+    for (const T value : std::span(values, count)) {
+      if constexpr (std::is_floating_point_v<T>) {
+        reals.push_back(value);
+      } else {
+        integers.push_back(static_cast<std::int64_t>(value));
+      }
     }
   }
 };
 
-/// What is left of a Record.
+/// The part of a Record that is still to be read.
 struct RecordReader {
   std::span<const std::int64_t> integers;
   std::span<const double> reals;
 
-  /// Sets them.
-  void operator()(auto&... values) { (take(values), ...); }
+  void operator()(auto&... values) { (traverse(*this, values), ...); }
+
+  template <class T>
+  requires std::is_scalar_v<T>
+  void transfer(T* values, std::size_t count) {
+    if constexpr (std::is_floating_point_v<T>) {
+      take(reals, values, count);
+    } else {
+      take(integers, values, count);
+    }
+  }
 
  private:
-  static auto next(auto& numbers) {
-    if (numbers.empty()) {
+  template <class T>
+  static void take(auto& numbers, T* values, std::size_t count) {
+    if (numbers.size() < count) {
       throw Error(
           "the checkpoint lacks a part of this run's state. Delete it, to go on from the one before.");
     }
-    return std::exchange(numbers, numbers.subspan(1)).front();
-  }
-
-  template <class T>
-  void take(T& value) {
-    if constexpr (std::is_floating_point_v<T>) {
-      value = static_cast<T>(next(reals));
-    } else if constexpr (std::is_scalar_v<T>) {
-      value = static_cast<T>(next(integers));
-    } else {
-      list_state(*this, value);
-    }
+    for (std::size_t i = 0; i < count; ++i) values[i] = static_cast<T>(numbers[i]);
+    numbers = numbers.subspan(count);
   }
 };
 

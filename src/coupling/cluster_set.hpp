@@ -30,8 +30,8 @@ struct SiteRecord {
   Vec3<double> velocity;
   double time;
 
-  friend void list_state(auto& list, SiteRecord& own) {
-    list(own.cluster, own.site, own.status, own.is_coarse, own.position, own.velocity, own.time);
+  friend void serialize(auto& archive, SiteRecord& own) {
+    archive(own.cluster, own.site, own.status, own.is_coarse, own.position, own.velocity, own.time);
   }
 };
 
@@ -41,8 +41,8 @@ struct ClusterMeans {
   Vec3<double> dipole;
   double kinetic_energy, dipole_energy, temperature;
 
-  friend void list_state(auto& list, ClusterMeans& own) {
-    list(own.count, own.dipole, own.kinetic_energy, own.dipole_energy, own.temperature);
+  friend void serialize(auto& archive, ClusterMeans& own) {
+    archive(own.count, own.dipole, own.kinetic_energy, own.dipole_energy, own.temperature);
   }
 };
 

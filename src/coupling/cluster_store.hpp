@@ -13,14 +13,15 @@ struct Cluster {
   ClusterHead head;
   std::vector<Site<T>> sites;
 
-  void visit(auto& archive) { archive(head, sites); }
-
-  friend void list_state(auto& list, Cluster& own) {
+  /// Lists what a checkpoint holds. A migrating cluster needs its whole head, so it is sent as a pair.
+  friend void serialize(auto& archive, Cluster& own) {
     ClusterHead& h = own.head;
     std::size_t count = own.sites.size();
-    list(h.id, h.steps, h.status, h.is_coarse, count, h.anchor, h.drift, h.time, h.last_step, h.jerk);
+    archive(h.id, h.steps, h.status, h.is_coarse, count, h.anchor, h.drift, h.time, h.last_step, h.jerk);
     own.sites.resize(count);
-    for (Site<T>& site : own.sites) list(site.offset, site.velocity, site.move, site.force, site.e, site.b);
+    for (Site<T>& site : own.sites) {
+      archive(site.offset, site.velocity, site.move, site.force, site.e, site.b);
+    }
   }
 };
 
@@ -109,11 +110,12 @@ class ClusterStore {
                                            .element = cluster.head.element,
                                            .face = cluster.head.face});
       probe.momentum = cluster.head.anchor - position_of(probe, part);
-      cargo.push_back(to_message(std::move(cluster)));
+      cargo.push_back(to_message(std::pair(cluster.head, std::move(cluster.sites))));
     }
     std::vector<Cluster<T>> without_a_slot;
     for (std::size_t item = 0; const MeshParticle& probe : migrate(std::move(probes), part, ranks, &cargo)) {
-      auto cluster = from_message<Cluster<T>>(cargo[item++]);
+      auto [head, sites] = from_message<std::pair<ClusterHead, std::vector<Site<T>>>>(cargo[item++]);
+      Cluster<T> cluster{head, std::move(sites)};
       cluster.head.anchor = position_of(probe, part) + probe.momentum;
       cluster.head.element = probe.element;
       if (free_slots_.empty()) {

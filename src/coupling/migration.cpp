@@ -9,7 +9,7 @@ struct Parcel {
   std::vector<MeshParticle> particles;
   std::vector<std::string> cargo;
 
-  void visit(auto& archive) { archive(particles, cargo); }
+  friend void serialize(auto& archive, Parcel& own) { archive(own.particles, own.cargo); }
 };
 
 }  // namespace

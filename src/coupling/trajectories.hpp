@@ -30,7 +30,7 @@ class Trajectories {
     TrackPoint point;
     bool has_fields;
 
-    friend void list_state(auto& list, Entry& own) { list(own.id, own.has_fields, own.point); }
+    friend void serialize(auto& archive, Entry& own) { archive(own.id, own.has_fields, own.point); }
   };
 
   Communicator ranks_;

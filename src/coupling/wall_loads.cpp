@@ -12,8 +12,8 @@ struct StoredLoad {
   std::array<std::int32_t, 3> key;
   double coulombs, joules;
 
-  friend void list_state(auto& list, StoredLoad& own) {
-    list(own.key[1], own.key[2], own.coulombs, own.joules);
+  friend void serialize(auto& archive, StoredLoad& own) {
+    archive(own.key[1], own.key[2], own.coulombs, own.joules);
   }
 };
 

@@ -38,7 +38,7 @@ class CurvedShape {
   /// A point near which the Jacobian changes sign or nearly vanishes, or nullopt if it provably does not.
   std::optional<Point> find_fold() const;
 
-  void visit(auto& archive) { archive(order_, nodes_); }
+  friend void serialize(auto& archive, CurvedShape& own) { archive(own.order_, own.nodes_); }
 
  private:
   using Piece = std::array<Barycentric, 4>;

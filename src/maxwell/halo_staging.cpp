@@ -15,7 +15,7 @@ struct Offer {
   std::string name;
   std::size_t bytes, offset;
 
-  void visit(auto& archive) { archive(name, bytes, offset); }
+  friend void serialize(auto& archive, Offer& own) { archive(own.name, own.bytes, own.offset); }
 };
 
 std::shared_ptr<char> pinned(const std::shared_ptr<char>& memory, std::size_t bytes) {

@@ -13,7 +13,7 @@ namespace curlew {
 struct PortBranch {
   std::vector<EdgeKey> positive, negative;
 
-  void visit(auto& archive) { archive(positive, negative); }
+  friend void serialize(auto& archive, PortBranch& own) { archive(own.positive, own.negative); }
 };
 
 /// A port's branches are in parallel. A hollow guide has none, nor has a lumped port that joins no two

@@ -20,8 +20,8 @@ struct MeshFingerprint {
   /// Describes how this mesh differs from an earlier one, if it does.
   std::optional<std::string> change_from(const MeshFingerprint& earlier) const;
 
-  friend void list_state(auto& list, MeshFingerprint& own) {
-    list(own.elements, own.connections, own.positions, own.groups);
+  friend void serialize(auto& archive, MeshFingerprint& own) {
+    archive(own.elements, own.connections, own.positions, own.groups);
   }
 };
 

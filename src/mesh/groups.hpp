@@ -19,7 +19,7 @@ struct Group {
   int number = 0;
   std::string name;  ///< may be empty
 
-  void visit(auto& archive) { archive(number, name); }
+  friend void serialize(auto& archive, Group& own) { archive(own.number, own.name); }
 };
 
 /// The index of a set of groups, since an element or a face may be in several. Set 0 is the empty one.
@@ -50,7 +50,9 @@ class Groups {
   std::string describe(int number) const;
   std::string describe(GroupSet set) const;
 
-  void visit(auto& archive) { archive(groups_, sets_, memberships_, names_); }
+  friend void serialize(auto& archive, Groups& own) {
+    archive(own.groups_, own.sets_, own.memberships_, own.names_);
+  }
 
   /// Prepares the tables that `find` and `sets_with` search. Call it after the last change.
   void index();

@@ -74,9 +74,9 @@ struct MeshOutline {
 
   int level_count() const { return std::max(1, static_cast<int>(elements_in_level.size())); }
 
-  void visit(auto& archive) {
-    archive(source, element_count, geometry_order, bounds, regions, surfaces, elements_in_set, faces_in_set,
-            elements_in_level);
+  friend void serialize(auto& archive, MeshOutline& own) {
+    archive(own.source, own.element_count, own.geometry_order, own.bounds, own.regions, own.surfaces,
+            own.elements_in_set, own.faces_in_set, own.elements_in_level);
   }
 };
 

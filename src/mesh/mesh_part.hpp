@@ -78,8 +78,9 @@ struct MeshPart {
     return {element.corners, element.curved_shape < 0 ? nullptr : &curved_shapes[element.curved_shape]};
   }
 
-  void visit(auto& archive) {
-    archive(outline, elements, curved_shapes, levels, peers, shared_faces, wrapped_faces);
+  friend void serialize(auto& archive, MeshPart& own) {
+    archive(own.outline, own.elements, own.curved_shapes, own.levels, own.peers, own.shared_faces,
+            own.wrapped_faces);
   }
 };
 

@@ -19,7 +19,7 @@ class SavedFields {
     std::vector<EH<double>> fields;  ///< [suffix][lattice node]
 
     Shape shape() const { return {nodes.corners(), is_curved ? &nodes : nullptr}; }
-    void visit(auto& archive) { archive(nodes, is_curved, fields); }
+    friend void serialize(auto& archive, Cell& own) { archive(own.nodes, own.is_curved, own.fields); }
   };
 
   /// Reads E and H with each suffix. It keeps only the cells near `wanted`, so that a rank holds little more

@@ -34,7 +34,7 @@ class BandFilter {
   /// exp(rate t) comes out as  gain(rate) exp((rate - 2πj centre) t).
   Complex gain(Complex rate) const;
 
-  friend void list_state(auto& list, BandFilter& filter) { list(filter.inputs_, filter.outputs_); }
+  friend void serialize(auto& archive, BandFilter& filter) { archive(filter.inputs_, filter.outputs_); }
 
  private:
   int channels_;

@@ -26,7 +26,7 @@ class HarmonicInversion {
   void push(std::span<const double> row);
   Resonances result() const;
 
-  friend void list_state(auto& list, HarmonicInversion& own) { list(own.record_, own.loudest_); }
+  friend void serialize(auto& archive, HarmonicInversion& own) { archive(own.record_, own.loudest_); }
 
  private:
   Band band_;

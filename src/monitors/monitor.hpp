@@ -19,8 +19,8 @@ struct SpectralReport {
 
   void add_to(Json& summary) const;
 
-  friend void list_state(auto& list, SpectralReport& own) {
-    list(own.name, own.truncation_error, own.power_balance, own.reciprocity, own.passivity, own.series);
+  friend void serialize(auto& archive, SpectralReport& own) {
+    archive(own.name, own.truncation_error, own.power_balance, own.reciprocity, own.passivity, own.series);
   }
 };
 

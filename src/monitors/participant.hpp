@@ -17,7 +17,7 @@ inline constexpr int most_uncollected_instants = 256;
 struct Block {
   std::int64_t first, last;
 
-  friend void list_state(auto& list, Block& block) { list(block.first, block.last); }
+  friend void serialize(auto& archive, Block& block) { archive(block.first, block.last); }
 };
 
 /// The energy that is left in the fields at the end of a block.

@@ -33,7 +33,7 @@ class SlowTail {
     double power = 0, rate = 0;
 
     double operator()(double time) const { return std::pow(time, -power) * std::exp(-rate * time); }
-    friend void list_state(auto& list, Decay& own) { list(own.power, own.rate); }
+    friend void serialize(auto& archive, Decay& own) { archive(own.power, own.rate); }
   };
 
   struct Window {
@@ -42,7 +42,7 @@ class SlowTail {
     std::vector<double> sums;
     std::optional<Decay> decay;  ///< fitted against the previous window; empty if it is fast
 
-    friend void list_state(auto& list, Window& own) { list(own.start, own.end, own.sums, own.decay); }
+    friend void serialize(auto& archive, Window& own) { archive(own.start, own.end, own.sums, own.decay); }
   };
 
   /// The integral of a tail with the window's weights.

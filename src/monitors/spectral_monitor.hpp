@@ -45,7 +45,7 @@ class SpectralMonitor : public Monitor {
     Complex value;
     double scale;
 
-    friend void list_state(auto& list, Watched& own) { list(own.value, own.scale); }
+    friend void serialize(auto& archive, Watched& own) { archive(own.value, own.scale); }
   };
 
   /// The largest of some relative errors, and its frequency.

@@ -46,8 +46,8 @@ struct TimeGrid {
            fewest_steps == other.fewest_steps && (!has_short_last_step || end_time == other.end_time);
   }
 
-  friend void list_state(auto& list, TimeGrid& grid) {
-    list(grid.steps, grid.step, grid.end_time, grid.fewest_steps, grid.has_short_last_step);
+  friend void serialize(auto& archive, TimeGrid& grid) {
+    archive(grid.steps, grid.step, grid.end_time, grid.fewest_steps, grid.has_short_last_step);
   }
 
   double time(std::int64_t instant) const {

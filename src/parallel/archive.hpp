@@ -1,6 +1,5 @@
-// Flattens values into a message between ranks of one program, and back. It is not a file format.
-// A struct that is not plain data takes part through a member `template <class A> void visit(A& archive)`,
-// which passes its fields to `archive(...)`.
+// The encoding of messages between the ranks of one program. Plain data is copied as it lies in memory, so
+// this is not a file format. Other types go through core/serialize.hpp.
 #pragma once
 
 #include <cstring>
@@ -8,49 +7,38 @@
 #include <string_view>
 #include <type_traits>
 
+#include "core/serialize.hpp"
+
 namespace curlew {
-namespace archive_detail {
 
-template <class Archive, class T>
-void transfer(Archive& archive, T& value) {
-  if constexpr (std::is_trivially_copyable_v<T>) {
-    archive.bytes(&value, sizeof(T));
-  } else if constexpr (requires { value.visit(archive); }) {
-    value.visit(archive);
-  } else {
-    std::size_t size = value.size();
-    archive.bytes(&size, sizeof(size));
-    value.resize(size);
-    if constexpr (std::is_trivially_copyable_v<typename T::value_type>) {
-      if (size > 0) archive.bytes(value.data(), size * sizeof(typename T::value_type));
-    } else {
-      for (auto& item : value) transfer(archive, item);
-    }
-  }
-}
-
-struct Writer {
+struct MessageWriter {
   std::string message;
 
-  void bytes(const void* from, std::size_t count) { message.append(static_cast<const char*>(from), count); }
-  void operator()(auto&... values) { (transfer(*this, values), ...); }
-};
+  void operator()(auto&... values) { (traverse(*this, values), ...); }
 
-struct Reader {
-  std::string_view message;
-
-  void bytes(void* to, std::size_t count) {
-    std::memcpy(to, message.data(), count);
-    message.remove_prefix(count);
+  template <class T>
+  requires std::is_trivially_copyable_v<T>
+  void transfer(const T* values, std::size_t count) {
+    message.append(reinterpret_cast<const char*>(values), count * sizeof(T));
   }
-  void operator()(auto&... values) { (transfer(*this, values), ...); }
 };
 
-}  // namespace archive_detail
+struct MessageReader {
+  std::string_view unread;
+
+  void operator()(auto&... values) { (traverse(*this, values), ...); }
+
+  template <class T>
+  requires std::is_trivially_copyable_v<T>
+  void transfer(T* values, std::size_t count) {
+    std::memcpy(static_cast<void*>(values), unread.data(), count * sizeof(T));
+    unread.remove_prefix(count * sizeof(T));
+  }
+};
 
 template <class T>
 std::string to_message(T value) {
-  archive_detail::Writer writer;
+  MessageWriter writer;
   writer(value);
   return std::move(writer.message);
 }
@@ -58,7 +46,7 @@ std::string to_message(T value) {
 template <class T>
 T from_message(std::string_view message) {
   T value;
-  archive_detail::Reader{message}(value);
+  MessageReader{message}(value);
   return value;
 }
 

@@ -14,7 +14,7 @@ struct Trajectories {
   std::vector<TrackPoint> points;
   std::vector<std::int64_t> sizes, ids;
 
-  void visit(auto& archive) { archive(points, sizes, ids); }
+  friend void serialize(auto& archive, Trajectories& own) { archive(own.points, own.sizes, own.ids); }
 };
 
 void append(const Trajectories& more, Polylines& lines) {

@@ -3,16 +3,16 @@
 namespace curlew {
 
 // Argument-dependent lookup finds these only in the namespace of their types.
-void list_state(auto& list, Band& band) { list(band.low, band.high); }
-void list_state(auto& list, Pulse& pulse) { list(pulse.band, pulse.edge_deviations, pulse.is_baseband); }
+void serialize(auto& archive, Band& band) { archive(band.low, band.high); }
+void serialize(auto& archive, Pulse& pulse) { archive(pulse.band, pulse.edge_deviations, pulse.is_baseband); }
 
-void list_state(auto& list, FittedPole& pole) {
-  list(pole.kind, pole.strength, pole.frequency, pole.damping, pole.skew, pole.factor);
+void serialize(auto& archive, FittedPole& pole) {
+  archive(pole.kind, pole.strength, pole.frequency, pole.damping, pole.skew, pole.factor);
 }
 
-void list_state(auto& list, PoleFit& fit) {
-  list(fit.band, fit.permittivity, fit.poles, fit.largest_error, fit.typical_error, fit.loss_error,
-       fit.largest_error_hertz, fit.loss_error_hertz);
+void serialize(auto& archive, PoleFit& fit) {
+  archive(fit.band, fit.permittivity, fit.poles, fit.largest_error, fit.typical_error, fit.loss_error,
+          fit.largest_error_hertz, fit.loss_error_hertz);
 }
 
 namespace {

@@ -30,7 +30,7 @@ class ClusterRun {
     TimeGrid grid;
     std::int64_t next_instant;
 
-    friend void list_state(auto& list, Place& own) { list(own.grid, own.next_instant); }
+    friend void serialize(auto& archive, Place& own) { archive(own.grid, own.next_instant); }
   };
 
   void keep_sets(const State& state);

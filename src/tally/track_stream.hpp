@@ -21,10 +21,10 @@ struct StreamPlace {
   std::int64_t bytes = 0;
   TrackFacts facts;
 
-  friend void list_state(auto& list, StreamPlace& place) {
+  friend void serialize(auto& archive, StreamPlace& place) {
     TrackFacts& own = place.facts;
-    list(place.bytes, own.histories, own.segments, own.length, own.weighted_length, own.types,
-         own.cut_histories, own.dropped_histories, own.falling_numbers);
+    archive(place.bytes, own.histories, own.segments, own.length, own.weighted_length, own.types,
+            own.cut_histories, own.dropped_histories, own.falling_numbers);
   }
 };
 

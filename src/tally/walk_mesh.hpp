@@ -17,8 +17,9 @@ struct WalkMesh {
   std::vector<GlobalElement> elements;  ///< the element of each cell
   std::vector<double> volumes;          ///< the volume of each cell's affine pieces
 
-  void visit(auto& archive) {
-    archive(bounds, vertices, tets, links, all, outer, tet_bits, margin, elements, volumes);
+  friend void serialize(auto& archive, WalkMesh& own) {
+    archive(own.bounds, own.vertices, own.tets, own.links, own.all, own.outer, own.tet_bits, own.margin,
+            own.elements, own.volumes);
   }
 };
 

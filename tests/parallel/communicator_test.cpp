@@ -20,7 +20,7 @@ struct Parcel {
   int number = 0;
   std::vector<std::string> words;
 
-  void visit(auto& archive) { archive(number, words); }
+  friend void serialize(auto& archive, Parcel& own) { archive(own.number, own.words); }
 };
 
 TEST(Communicator, CarriesTextAndStructures) {
