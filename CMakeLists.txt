@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 # VTK's package looks for MPI's C interface, so C is enabled too.
 project(curlew VERSION 0.1.0 DESCRIPTION "A time-domain Maxwell solver for GPU clusters" LANGUAGES C CXX)
 
-set(CURLEW_CUDA AUTO CACHE STRING "Build the GPU backend: ON, OFF, or AUTO (where nvcc is found)")
+set(CURLEW_CUDA AUTO CACHE STRING "Build the GPU backend: ON, OFF, AUTO (where nvcc is found), or NATIVE (for the GPUs that are here)")
 set(CURLEW_FUSED_ORDERS "1;2;3;4;5;6;7;8" CACHE STRING "Orders that get the fused GPU kernel")
 option(CURLEW_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CURLEW_INSTALL "Install the programs, the library and the manual" ${PROJECT_IS_TOP_LEVEL})

@@ -23,18 +23,19 @@ if(CURLEW_CUDA)
   find_package(CUDAToolkit 12 QUIET) # nvcc speaks C++20 from version 12
   if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
     set(CURLEW_WITH_CUDA ON)
-  elseif(NOT CURLEW_CUDA STREQUAL AUTO)
+  elseif(NOT CURLEW_CUDA MATCHES "^(AUTO|NATIVE)$")
     message(FATAL_ERROR "CURLEW_CUDA is on, but no nvcc of version 12 or later was found. Set CUDAToolkit_ROOT.")
   endif()
+endif()
+
+set(CURLEW_GPU_NOTICE "" CACHE INTERNAL "What a NATIVE build leaves out")
+if(CURLEW_WITH_CUDA AND NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  include(${CMAKE_CURRENT_LIST_DIR}/GpuArchitectures.cmake)
 endif()
 
 if(CURLEW_WITH_CUDA)
   if(NOT CMAKE_CUDA_COMPILER)
     set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
-  endif()
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    # Later GPUs compile the PTX of sm_90 when the program first starts.
-    set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90" CACHE STRING "GPU architectures")
   endif()
   enable_language(CUDA)
   if(CMAKE_VERSION VERSION_LESS 3.25.2) # Debian 12's CMake does not know nvcc's flag for C++20

@@ -2,6 +2,10 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
+if(CURLEW_GPU_NOTICE) # an installation or a package may be meant for other machines
+  install(CODE "message(WARNING [[${CURLEW_GPU_NOTICE}]])")
+endif()
+
 # They find the libraries that they were built with, such as a cluster's own MPI, wherever they are moved to.
 set_target_properties(curlew curlew_library PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS curlew)
