@@ -62,8 +62,9 @@ void TransientStudy::run_pass(RunStorage& storage, bool is_first) {
     // A run that goes on beyond its earlier end must not leave the tables of that end behind.
     ranks_.on_root([&] {
       for (const Monitor* monitor : monitors) {
-        if (!monitor->result().axes.empty())
-          std::filesystem::remove(folder / (monitor->result().name + ".csv"));
+        const Dataset& result = monitor->result();
+        if (result.axes.empty() || result.grows_during_the_run) continue;
+        std::filesystem::remove(folder / (result.name + ".csv"));
       }
     });
     for (Participant* each : parts.participants) each->open(folder);
