@@ -37,6 +37,7 @@ bool looks_like_a_mesh(const std::filesystem::path& file, const Origin& origin) 
 }
 
 Mesh load_mesh(const MeshSettings& settings, Log& log) {
+  if (const auto* supply = std::get_if<MeshSupplier>(&settings.source)) return (*supply)();
   if (const auto* file = std::get_if<MeshFile>(&settings.source)) {
     if (!is_gmsh_model(file->path)) return parse_mesh(read_file(file->path, settings.origin), *file, log);
     return parse_mesh(file->meshed

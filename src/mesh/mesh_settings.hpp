@@ -2,6 +2,7 @@
 
 #include <array>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <variant>
@@ -25,8 +26,12 @@ struct Box {
   std::array<int, 3> cells;
 };
 
+struct Mesh;
+/// Supplies a mesh from memory. Only the root rank calls it.
+using MeshSupplier = std::function<Mesh()>;
+
 struct MeshSettings {
-  std::variant<MeshFile, Box> source;
+  std::variant<MeshFile, Box, MeshSupplier> source;
   Origin origin;
 };
 

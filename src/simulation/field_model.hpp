@@ -9,10 +9,10 @@
 
 namespace curlew {
 
-/// A case's mesh, solver and sources on this rank's device, with the fields at zero. All ranks must make each
-/// call.
+/// Assembles a case's mesh, solver and sources on this rank's device, with the fields at zero. Runs, the API
+/// and the tests all build their model here. Every call is collective.
 struct FieldModel : Immovable {
-  /// A resumed run follows the plan, and another notes its choices there.
+  /// A resumed run follows `plan`, and a fresh run records its choices there.
   FieldModel(const CaseSettings& settings, Resumption& plan, const Communicator& ranks, Log& log,
              const MeshInspector& inspect = {}, const Checkpoints* resumed_from = nullptr);
 

@@ -15,7 +15,7 @@
 namespace curlew {
 namespace {
 
-/// A box costs nothing to ask for, so its size is checked before it is built.
+/// One line of a case can ask for a huge box, so its memory is checked before it is built.
 void check_room_for(const Box& box, const MeshSetup& setup) {
   constexpr double host_bytes_per_element = 200;
   const double elements = 1.0 * Box::tetrahedra_per_cell * box.cells[0] * box.cells[1] * box.cells[2];

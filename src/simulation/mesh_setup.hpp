@@ -10,10 +10,10 @@
 
 namespace curlew {
 
-/// Joins periodic pairs, bonds what must be on one rank, and sets the elements' costs.
+/// Joins periodic pairs, and sets the partition constraints and the elements' costs.
 void fit_to_case(const CaseSettings& settings, Mesh& mesh, Log& log);
 
-/// Sees the whole mesh, on the root, before it is partitioned.
+/// Is called on the root with the whole mesh, before it is partitioned.
 using MeshInspector = std::function<void(const Mesh&)>;
 
 struct MeshSetup {
@@ -24,8 +24,8 @@ struct MeshSetup {
   const Checkpoints* resumed_from;  ///< null for a run that starts afresh
 };
 
-/// Loads the mesh on the root, and deals it out. A resumed run's plan gives the time levels, and must be of
-/// this mesh; another run's gets its fingerprint. All ranks must call it.
+/// Loads the mesh on the root and distributes it, collectively. A resumed run takes its LTS levels from
+/// `plan`, which must match the mesh. A fresh run records the mesh's fingerprint there.
 MeshPart load_part(const MeshSetup& setup, Resumption& plan, const Communicator& ranks, Log& log);
 
 }  // namespace curlew

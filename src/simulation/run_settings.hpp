@@ -39,6 +39,7 @@ struct SolverSettings {
   Preference<IntegratorKind> integrator;
   RunLength length;
   bool is_precision_given = false;
+  bool counts_launch_cost = true;  ///< Without it, the LTS levels are the same on every backend.
 };
 
 /// Times are in seconds of the wall clock.

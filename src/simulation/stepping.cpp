@@ -81,10 +81,11 @@ void plan_time_levels(const CaseSettings& settings, Backend backend, int ranks, 
           ? time_per_stage(IntegratorKind::linear144, 1, 0) / time_per_stage(IntegratorKind::linear54, 1, 0)
           : 1;
   const int order = settings.solver.order;
+  const double launch_cost = settings.solver.counts_launch_cost ? launch_nodes / nodes_per_element(order) : 0;
   Log quiet;
-  const double gain = assign_time_levels(
-      Media(mesh.outline, settings.em.materials, settings.em.boundaries, quiet),
-      {order, is_forced, launch_nodes / nodes_per_element(order), head_start, longest_step}, mesh);
+  const double gain =
+      assign_time_levels(Media(mesh.outline, settings.em.materials, settings.em.boundaries, quiet),
+                         {order, is_forced, launch_cost, head_start, longest_step}, mesh);
   if (mesh.outline.level_count() > 1) {
     log.info(fmt::format("local steps: {} levels, of {} elements, for a gain of about {:.1f} in updates",
                          mesh.outline.level_count(), fmt::join(mesh.outline.elements_in_level, ", "), gain));

@@ -3,17 +3,10 @@
 #include <numbers>
 
 #include "maxwell/initial_fields.hpp"
-#include "maxwell/layer_term.hpp"
 #include "maxwell/point_sampler.hpp"
 #include "maxwell/snapshot.hpp"
-#include "maxwell/time_levels.hpp"
-#include "maxwell/time_step.hpp"
-#include "mesh/distribute.hpp"
 #include "monitors/time_grid.hpp"
-#include "simulation/case.hpp"
 #include "support/worst.hpp"
-
-#include "maxwell/model_terms.hpp"
 
 namespace curlew::test {
 namespace {
@@ -28,22 +21,31 @@ void for_each_element(const Solver& solver,
   }
 }
 
-Mesh prepared_mesh(const Problem& problem, int order) {
-  Log log;
-  Mesh mesh = problem.mesh();
-  prepare_mesh(mesh, problem.materials, problem.boundaries, log);
-  if (problem.stepping == Stepping::local) {
-    assign_time_levels(Media(mesh.outline, problem.materials, problem.boundaries, log), {order, true, 0, 1},
-                       mesh);
-  }
-  return mesh;
+CaseSettings case_with(const std::string& toml) {
+  return parse_case("mesh.file = 'unused'\nsolver.steps = 0\n" + toml, "test.toml", {});
+}
+
+CaseSettings case_of(const Problem& problem, const Scheme& scheme, Backend backend) {
+  CaseSettings settings = case_with("");
+  settings.mesh = {problem.mesh};
+  settings.em.materials = problem.materials;
+  settings.em.boundaries = problem.boundaries;
+  settings.em.sources = problem.sources;
+  settings.solver = {.order = scheme.order,
+                     .precision = scheme.precision,
+                     .backend = {backend},
+                     .pipeline = {scheme.pipeline},
+                     .stepping = {problem.stepping},
+                     .integrator = {scheme.integrator},
+                     .length = settings.solver.length,
+                     .counts_launch_cost = false};
+  return settings;
 }
 
 }  // namespace
 
 Problem problem_on(const std::function<Mesh()>& mesh, const std::string& toml) {
-  const CaseSettings settings =
-      parse_case("mesh.file = 'unused'\nsolver.steps = 0\n" + toml, "test.toml", {});
+  const CaseSettings settings = case_with(toml);
   return {mesh, settings.em.materials, settings.em.boundaries, settings.em.sources,
           settings.solver.stepping.value.value_or(Stepping::global)};
 }
@@ -91,50 +93,41 @@ EH<double> cube_mode(const Point& position, double time) {
 }
 
 Rig::Rig(const Problem& problem, const Scheme& scheme, Backend backend, const Communicator& ranks)
-    : device_(backend == Backend::cpu ? open_cpu() : open_gpu(ranks.rank()).device),
-      part_(distribute_mesh([&] { return prepared_mesh(problem, scheme.order); }, ranks)) {
-  Log log;
-  solver_.emplace(Discretisation(part_, Media(part_.outline, problem.materials, problem.boundaries, log),
-                                 scheme, *device_, ranks));
-  add_terms_of_media_and_walls(*solver_, std::nullopt, log);
-  feeds_.emplace(*solver_, problem.sources, std::vector<PortSettings>{}, std::nullopt, log,
-                 State::format_version);
+    : model_(case_of(problem, scheme, backend), plan_, ranks, log_) {
   for (const SourceSettings& source : problem.sources) {
     if (const auto* pulse = source.waveform.as<Pulse>()) {
       quiet_from_ = std::max(quiet_from_, pulse->duration());
     }
   }
-  meter_.emplace(*solver_);
-  time_step_ = find_time_step(*solver_).seconds;
-  set_fields(*solver_, FieldFormulas{});
+  set_fields(solver_, FieldFormulas{});
 }
 
 void Rig::start_from(const ExactFields& fields) {
-  set_fields(*solver_, [&](const FormulaPoint& site) { return fields(site.position, 0); });
+  set_fields(solver_, [&](const FormulaPoint& site) { return fields(site.position, 0); });
   time_ = 0;
 }
 
 void Rig::start_from_noise() {
-  set_noise(*solver_, [](const PartElement& /*element*/) { return 1; });
+  set_noise(solver_, [](const PartElement& /*element*/) { return 1; });
   time_ = 0;
 }
 
 void Rig::take_steps(int steps) {
-  for (int step = 0; step < steps; ++step) solver_->step(time_ + step * time_step_, time_step_);
-  time_ += steps * time_step_;
+  for (int step = 0; step < steps; ++step) solver_.step(time_ + step * time_step(), time_step());
+  time_ += steps * time_step();
 }
 
 void Rig::run_to(double end_time) {
-  const TimeGrid grid = TimeGrid::up_to(end_time - time_, time_step_);
-  for (std::int64_t step = 0; step < grid.steps; ++step) solver_->step(time_ + grid.time(step), grid.step);
+  const TimeGrid grid = TimeGrid::up_to(end_time - time_, time_step());
+  for (std::int64_t step = 0; step < grid.steps; ++step) solver_.step(time_ + grid.time(step), grid.step);
   time_ = end_time;
 }
 
 EH<double> Rig::sample(const Point& position) const {
-  const Buffer<double> row(*device_, field_components, Memory::pinned);
-  const PointSampler sampler(*solver_, {locate(position, {}, part_, solver_->space().ranks)});
+  const Buffer<double> row(*model_.device, field_components, Memory::pinned);
+  const PointSampler sampler(solver_, {locate(position, {}, model_.part, solver_.space().ranks)});
   sampler.sample(row.data());
-  device_->stream().synchronize();
+  model_.device->stream().synchronize();
   const double* const v = row.data();
   return {{v[0], v[1], v[2]}, {v[3], v[4], v[5]}};
 }
@@ -143,16 +136,16 @@ std::vector<double> Rig::record(const std::vector<Point>& positions, int steps) 
   std::vector<std::optional<PointInElement>> points;
   points.reserve(positions.size());
   for (const Point& position : positions) {
-    points.push_back(locate(position, {}, part_, solver_->space().ranks));
+    points.push_back(locate(position, {}, model_.part, solver_.space().ranks));
   }
-  const PointSampler sampler(*solver_, points);
+  const PointSampler sampler(solver_, points);
   const std::size_t width = field_components * points.size();
-  const Buffer<double> rows(*device_, steps * width, Memory::pinned);
+  const Buffer<double> rows(*model_.device, steps * width, Memory::pinned);
   for (int step = 0; step < steps; ++step) {
     take_steps(1);
     sampler.sample(rows.data() + step * width);
   }
-  device_->stream().synchronize();
+  model_.device->stream().synchronize();
   return {rows.data(), rows.data() + rows.size()};
 }
 
@@ -166,15 +159,15 @@ std::vector<EH<double>> Rig::trace(const Point& position, int steps) {
 }
 
 std::vector<Resonance> Rig::resonances(const Band& band, double seconds, const Point& centre) {
-  take_steps(static_cast<int>(std::ceil(quiet_from_ / time_step_)));
-  const auto steps = static_cast<int>(seconds / time_step_);
+  take_steps(static_cast<int>(std::ceil(quiet_from_ / time_step())));
+  const auto steps = static_cast<int>(seconds / time_step());
   std::vector<double> values = record({centre + Point{0.21, -0.13, 0.08}, centre + Point{-0.17, 0.19, 0.14},
                                        centre + Point{-0.06, -0.22, -0.18}},
                                       steps);
   for (std::size_t i = 0; i < values.size(); ++i) values[i] *= i % field_components < 3 ? 1 : si::z0;
   constexpr int channels = 3 * field_components;
-  const bool is_single = solver_->space().scheme.precision == Precision::float32;
-  HarmonicInversion inversion(band, channels, time_step_, seconds,
+  const bool is_single = solver_.space().scheme.precision == Precision::float32;
+  HarmonicInversion inversion(band, channels, time_step(), seconds,
                               is_single ? std::numeric_limits<float>::epsilon() : 0);
   for (std::size_t first = 0; first < values.size(); first += channels) {
     inversion.push(std::span(values).subspan(first, channels));
@@ -184,12 +177,12 @@ std::vector<Resonance> Rig::resonances(const Band& band, double seconds, const P
 
 double Rig::error_from(const ExactFields& fields) const {
   // On finer nodes, so that the error of interpolation counts too.
-  const ReferenceElement fine(solver_->space().scheme.order + 2);
-  const Resampler to_fine(solver_->space(), fine.nodes());
+  const ReferenceElement fine(solver_.space().scheme.order + 2);
+  const Resampler to_fine(solver_.space(), fine.nodes());
   double integral = 0;
   double volume = 0;
-  for_each_element(*solver_, [&](LocalElement element, const ElementFields& values) {
-    const Shape shape = part_.shape(part_[element]);
+  for_each_element(solver_, [&](LocalElement element, const ElementFields& values) {
+    const Shape shape = model_.part.shape(model_.part[element]);
     std::vector<EH<double>> errors = to_fine(element, values);
     for (int node = 0; node < fine.node_count(); ++node) {
       errors[node] = Scales::from_si(errors[node] - fields(shape.position(fine.nodes()[node]), time_));
@@ -200,22 +193,22 @@ double Rig::error_from(const ExactFields& fields) const {
       integral += own_volume * (dot(mode.E, mode.E) + dot(mode.H, mode.H));
     }
   });
-  const Communicator& ranks = solver_->space().ranks;
+  const Communicator& ranks = solver_.space().ranks;
   integral = ranks.sum(integral);
   return std::sqrt(integral / ranks.sum(volume));
 }
 
 std::vector<double> Rig::all_values() const {
-  const std::int64_t per_element = std::int64_t{field_components} * solver_->space().element.node_count();
-  std::vector<double> all(part_.outline.element_count * per_element);
-  for_each_element(*solver_, [&](LocalElement element, const ElementFields& values) {
-    auto out = all.begin() + part_[element].number.value() * per_element;
+  const std::int64_t per_element = std::int64_t{field_components} * solver_.space().element.node_count();
+  std::vector<double> all(model_.part.outline.element_count * per_element);
+  for_each_element(solver_, [&](LocalElement element, const ElementFields& values) {
+    auto out = all.begin() + model_.part[element].number.value() * per_element;
     for (const EH<double>& value : values) {
       const EH<double> q = Scales::from_si(value);
       for (const double component : {q.E.x, q.E.y, q.E.z, q.H.x, q.H.y, q.H.z}) *out++ = component;
     }
   });
-  solver_->space().ranks.sum_to_root(all);
+  solver_.space().ranks.sum_to_root(all);
   return all;
 }
 

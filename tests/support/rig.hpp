@@ -1,14 +1,11 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 
 #include "maxwell/energy_meter.hpp"
-#include "maxwell/solver.hpp"
 #include "monitors/harmonic_inversion.hpp"
+#include "simulation/field_model.hpp"
 #include "support/meshes.hpp"
-
-#include "maxwell/feeds.hpp"
 
 namespace curlew::test {
 
@@ -39,22 +36,22 @@ using ExactFields = std::function<EH<double>(const Point& position, double time)
 /// A mode of the metal cube from 0 to 1 in which all six components take part.
 EH<double> cube_mode(const Point& position, double time);
 
-/// A solver and all that it stands on. Every rank of the group must make each call.
+/// A FieldModel that a test steps and samples by hand. Every rank of the group must make each call.
 class Rig : Immovable {
  public:
   Rig(const Problem& problem, const Scheme& scheme, Backend backend,
       const Communicator& ranks = Communicator::world());
 
-  Solver& solver() { return *solver_; }
+  Solver& solver() { return solver_; }
   /// The step that the solver would choose.
-  double time_step() const { return time_step_; }
+  double time_step() const { return model_.limit.seconds; }
 
   void start_from(const ExactFields& fields);
   void start_from_noise();
   void take_steps(int steps);
   void run_to(double end_time);
 
-  double energy() const { return meter_->total_joules(); }
+  double energy() const { return meter_.total_joules(); }
   EH<double> sample(const Point& position) const;
   /// The fields at a point after each of so many more steps.
   std::vector<EH<double>> trace(const Point& position, int steps);
@@ -68,12 +65,11 @@ class Rig : Immovable {
  private:
   std::vector<double> record(const std::vector<Point>& positions, int steps);
 
-  std::unique_ptr<Device> device_;
-  MeshPart part_;
-  std::optional<Solver> solver_;
-  std::optional<Feeds> feeds_;
-  std::optional<EnergyMeter> meter_;
-  double time_step_ = 0;
+  Log log_;
+  Resumption plan_;
+  FieldModel model_;
+  Solver& solver_ = *model_.solver;
+  EnergyMeter meter_{solver_};
   double time_ = 0;
   double quiet_from_ = 0;
 };
