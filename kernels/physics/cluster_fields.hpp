@@ -36,7 +36,7 @@ struct ClusterFields {
   EB<T> uniform;
   GeneralField<double> applied;  ///< its sum may be null; double, since a cluster is tiny
   ParticleFields<T, true> mesh;  ///< its elements may be null
-  const Gate* gates;
+  const PeriodicMap* periodic_maps;
 
   CURLEW_HOST_DEVICE bool has_a_mesh() const { return is_general && mesh.elements != nullptr; }
 
@@ -71,12 +71,12 @@ struct ClusterFields {
       const Passing passing = element.passings[face];
       if (passing == Passing::into_element) {
         head.element = element.beyond[face] / faces_per_element;
-      } else if (passing == Passing::through_gate) {
+      } else if (passing == Passing::periodic) {
         const Point weights = weights_on(face, place);
         MeshParticle probe{.place = place_on(face, 1 / (weights.x + weights.y + weights.z) * weights),
                            .face = head.face};
         const Point beside = head.anchor - mesh.position(element, probe.place);
-        pass(gates[element.beyond[face]], probe);
+        pass(periodic_maps[element.beyond[face]], probe);
         head.anchor = mesh.position(mesh.elements[probe.element], probe.place) + beside;
         head.element = probe.element;
       } else {

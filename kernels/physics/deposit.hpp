@@ -1,4 +1,4 @@
-// A particle's current, as the moments of its path.
+// Charge-conserving current deposition.
 #pragma once
 
 #include "physics/atomic.hpp"
@@ -6,15 +6,15 @@
 
 namespace curlew {
 
-/// Adds `charge` times the integral of each product along a straight move in an element's own coordinates.
-/// Gauss's rule makes that exact, and so the charge that any continuous polynomial sees is kept.
+/// Adds `charge` times the line integral of each Bernstein product along a straight move, in reference
+/// coordinates. Gauss-Legendre quadrature is exact for it, so the weak continuity equation holds.
 template <class T>
 CURLEW_OUT_OF_LINE void deposit(int order, SummedVector<T>* moments, Vec3<T> middle, Vec3<T> move, T charge) {
   with_order(order, [&](auto fixed) {
     constexpr int degree = decltype(fixed)::value;
     constexpr int points = degree / 2 + 1;
     constexpr int terms = (degree + 1) * (degree + 2) * (degree + 3) / 6;
-    // On [-1/2, 1/2].
+    // The rules are on [-1/2, 1/2].
     constexpr double nodes[5][5] = {
         {0},
         {-0.28867513459481288, 0.28867513459481288},

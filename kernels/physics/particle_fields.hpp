@@ -4,21 +4,21 @@
 
 namespace curlew {
 
-/// The mesh and the fields as particles see them during one step of the solver. A general one may have curved
-/// elements, anisotropic media, and applied fields that are not uniform.
+/// The field gather during one step of the solver. The general variant also handles curved elements,
+/// anisotropic media and non-uniform applied fields.
 template <class T, bool is_general>
 struct ParticleFields {
   const ParticleElement<T>* elements;
   const FourVectors<T>* series;  ///< E and c B after even steps, and after odd ones
   int order, terms;
-  double from, until;  ///< the step, as c t
+  double from, until;  ///< the step's ends, as c t
   bool ends_odd;
   EB<T> uniform;  ///< E and c B
 
   const FourVectors<T>* shapes;
   int shape_order, shape_terms;
   const Mat3<T>* permeabilities;  ///< of each material, over its mean; null if all are isotropic
-  GeneralField<T> applied;        ///< its sum may be null
+  GeneralField<T> applied;        ///< `applied.sum` may be null
 
   CURLEW_HOST_DEVICE bool is_curved(const ParticleElement<T>& element) const {
     return is_general && element.curved >= 0;
@@ -28,7 +28,7 @@ struct ParticleFields {
     return is_curved(element) ? frame(element, place).gradients : element.gradients;
   }
 
-  /// The gradient of the weight that is 0 on this face.
+  /// The gradient of the barycentric coordinate that vanishes on this face.
   CURLEW_HOST_DEVICE Point inward_at(int face, const ParticleElement<T>& element, const Point& place) const {
     const Mat3<T> g = gradients(element, convert<T>(place));
     return convert<double>(face == 0 ? -(g.x + g.y + g.z) : face == 1 ? g.x : face == 2 ? g.y : g.z);
@@ -36,14 +36,14 @@ struct ParticleFields {
 
   CURLEW_HOST_DEVICE Point position(const ParticleElement<T>& element, const Point& place) const {
     if (!is_curved(element)) return element.origin + element.edges * place;
-    // What rounding takes from the place is put back, so that the least move changes the position.
+    // The rounding error of the coordinates is added back, so that even a tiny move changes the position.
     const Vec3<T> rounded = convert<T>(place);
     return element.origin + convert<double>(frame(element, rounded).offset) +
            element.edges * (place - convert<double>(rounded));
   }
 
-  /// E and c B, after a particle has moved `by` so much in its element's coordinates, and taken this time.
-  /// Each is linear in time between the step's ends.
+  /// E and c B at an offset `by` from the particle in reference coordinates, and `later` in c t. The solver's
+  /// fields are interpolated linearly between the ends of the step.
   CURLEW_HOST_DEVICE EB<T> operator()(const MeshParticle& particle, const Vec3<T>& by, T later) {
     const Vec3<T> place = convert<T>(particle.place) + by;
     const EB<T> own = (*this)(particle.element, place, static_cast<T>(particle.time - from) + later);
@@ -53,7 +53,7 @@ struct ParticleFields {
     return {own.E + more.E, own.B + static_cast<T>(si::c0) * more.B};
   }
 
-  /// Likewise, `elapsed` after the step's start, but without the applied fields that vary.
+  /// E and c B at `elapsed` after the step's start, without the non-uniform applied fields.
   CURLEW_HOST_DEVICE EB<T> operator()(int index, const Vec3<T>& place, T elapsed) const {
     const FourVectors<T> both = sum_series(order, series + std::int64_t{index} * terms, place);
     const T share = elapsed * (1 / static_cast<T>(until - from));

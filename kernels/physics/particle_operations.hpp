@@ -1,4 +1,4 @@
-// Light work on the particles in a mesh. One item is one particle.
+// The light kernels of the particle-in-cell (PIC) cycle. Each item is one particle.
 #pragma once
 
 #include "physics/deposit.hpp"
@@ -7,15 +7,15 @@
 
 namespace curlew {
 
-/// The first of a sort's two passes. The bins are the elements, then the particles that have ended, and then
-/// a count of those in a sample that have changed their element.
+/// The first pass of the counting sort. There is a bin for each element, and three more: the ended particles,
+/// a count of every 64th particle that has changed element, and an empty bin for the scan's total.
 struct CountByElement {
-  static constexpr int sample = 64;
+  static constexpr int sample = 64, extra_bins = 3;
 
   const MeshParticle* particles;
   int elements;
   int* bins;
-  int* places;  ///< of each in its bin
+  int* places;  ///< each particle's index within its bin
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
     const MeshParticle& particle = particles[item];
@@ -25,7 +25,7 @@ struct CountByElement {
   }
 };
 
-/// The second, with each bin's start in `bins`. It drops those that have left for other ranks.
+/// The second pass, for which `bins` holds each bin's offset. It drops particles that left for other ranks.
 struct MoveToBins {
   CountByElement counted;
   MeshParticle* sorted;
@@ -47,7 +47,7 @@ struct PickParticles {
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const { picked[item] = particles[places[item]]; }
 };
 
-/// Terms of a sum over the particles, and one more for what the host adds.
+/// The terms of a sum over the particles. One extra term carries what the host adds.
 struct ParticleTerms {
   enum class Of { flying, ended, kinetic_joules };
 
@@ -67,7 +67,7 @@ struct ParticleTerms {
   }
 };
 
-/// What the particles that drive the field put into one element, in e.
+/// The charge of the two-way particles in one element, in units of e.
 struct ElementCharge {
   double at_corners[4];
   double unsigned_sum;
@@ -94,7 +94,7 @@ struct SumCharges {
   }
 };
 
-/// The moments that one step at the present velocities would give.
+/// Deposits the current of one step at the present velocities, which predicts the first step.
 template <class T>
 struct DepositVelocities {
   ParticleFields<T, true> fields;
@@ -115,22 +115,21 @@ struct DepositVelocities {
   }
 };
 
-struct ParticleSighting {
+struct ParticleSample {
   TrackPoint point;
   std::int64_t id;
   double weight;
   std::int32_t kind;
 };
 
-/// Lists some particles with their positions and fields, in no order. It counts those that it has no room for
-/// too.
+/// Samples the position and fields of chosen particles, in any order. `count` may exceed `room`.
 template <class T>
-struct SightParticles {
+struct SampleParticles {
   ParticleFields<T, true> fields;
   const MeshParticle* particles;
-  const std::uint8_t* takes;  ///< for each kind
+  const std::uint8_t* takes;  ///< a flag for each kind
   std::int64_t id_step;
-  ParticleSighting* sightings;
+  ParticleSample* samples;
   int room;
   int* count;
 
@@ -141,12 +140,12 @@ struct SightParticles {
     if (place >= room) return;
     ParticleFields<T, true> own = fields;
     const EB<T> there = own(particle, {}, 0);
-    sightings[place] = {{{fields.position(fields.elements[particle.element], particle.place),
-                          particle.momentum, particle.path, particle.time},
-                         {convert<double>(there.E), 1 / si::c0 * convert<double>(there.B)}},
-                        particle.id,
-                        particle.weight,
-                        particle.kind};
+    samples[place] = {{{fields.position(fields.elements[particle.element], particle.place), particle.momentum,
+                        particle.path, particle.time},
+                       {convert<double>(there.E), 1 / si::c0 * convert<double>(there.B)}},
+                      particle.id,
+                      particle.weight,
+                      particle.kind};
   }
 };
 

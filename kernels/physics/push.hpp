@@ -1,4 +1,4 @@
-// Particles in a mesh, through one step of the solver.
+// The particle push of the particle-in-cell (PIC) cycle.
 #pragma once
 
 #include "physics/deposit.hpp"
@@ -10,20 +10,20 @@ namespace curlew {
 template <class T>
 struct PushRules {
   Tolerance<T> tolerance;
-  T velocity_tolerance;  ///< what would add up to the position's over the whole run
+  T velocity_tolerance;  ///< the error that adds up to the position's tolerance over the run
   T longest_path;
   int most_sub_steps;
-  const TrackEnds<double>* ends;  ///< beside the walls; null if there are none
+  const TrackEnds<double>* ends;  ///< the limits of the tracking volume, or null
 };
 
-/// Takes each particle to the end of the solver's step, or to another rank. One item is one particle. Only a
-/// general one knows of ends and tallies.
+/// Advances each particle in adaptive sub-steps to the end of the solver's step, or to another rank. Each
+/// item is one particle. Only the general variant handles track limits and tallies.
 template <class T, bool is_general>
 struct Push {
   ParticleFields<T, is_general> fields;
   PushRules<T> rules;
   const ParticleKind* kinds;
-  const Gate* gates;
+  const PeriodicMap* periodic_maps;
   SummedVector<T>* moments;
   const LiveTally* tallies;
   int tally_count;
@@ -36,7 +36,7 @@ struct Push {
     if (particle.fate != Fate::flying) return;
     ParticleFields<T, is_general> own_fields = fields;
     const ParticleKind kind = kinds[particle.kind];
-    if (kind.charge == 0) own_fields.applied.sum = nullptr;  // it may pass where that field is not known
+    if (kind.charge == 0) own_fields.applied.sum = nullptr;  // A neutral may cross gaps in that field.
     T trusted = endless<T>;
     for (int tries = 0; particle.fate == Fate::flying && fields.until > particle.time; ++tries) {
       if (tries >= rules.most_sub_steps) end(particle, SwimStatus::step_limit);
@@ -50,8 +50,7 @@ struct Push {
   }
 
  private:
-  /// A particle in a face stays in its element until it is this far outside, or noise would throw it to and
-  /// fro.
+  /// A particle on a face changes element only this far outside, or rounding would toss it back and forth.
   static constexpr T slack = static_cast<T>(sizeof(T) == 4 ? 2e-6 : 1e-9);
 
   struct Exit {
@@ -64,7 +63,7 @@ struct Push {
     particle.status = status;
   }
 
-  /// `trusted` limits this try, and is then set for the next.
+  /// Tries one sub-step. `trusted` limits its length, and is updated for the next.
   CURLEW_HOST_DEVICE void try_to_move(MeshParticle& particle, const ParticleKind& kind,
                                       ParticleFields<T, is_general>& own_fields, T& trusted) const {
     const ParticleElement<T>& element = fields.elements[particle.element];
@@ -113,7 +112,7 @@ struct Push {
     if (exit.face >= 0 && particle.fate == Fate::flying) cross(exit.face, element, particle);
   }
 
-  /// All that takes note of a move, which has ended on `face` unless that is negative.
+  /// Deposits and scores a move, which has ended on `face` unless that is negative.
   CURLEW_HOST_DEVICE void follow_up(const MeshParticle& before, MeshParticle& particle,
                                     const ParticleKind& kind, ParticleFields<T, is_general>& own_fields,
                                     int face) const {
@@ -173,7 +172,7 @@ struct Push {
                         for_the_run * for_the_run + std::numeric_limits<T>::min());
   }
 
-  /// Its square, over that of the tolerance.
+  /// The squared error, relative to the tolerance.
   CURLEW_HOST_DEVICE T error_of(const SubStep<T>& step, T per_allowed,
                                 const ParticleElement<T>& element) const {
     const Vec3<T> in_momentum = per_allowed * step.momentum_error;
@@ -199,7 +198,8 @@ struct Push {
       const T room = from > rounding ? from : from + slack;
       T share = first_root(room, first_slope, room + change, last_slope);
       if (std::abs(from) <= rounding && first_slope > 0 && change < 0) {
-        // It has come in by this face and turns back. The true return serves, unless it is all but at once.
+        // The particle entered by this face and turns back. The true root is used unless it is almost at
+        // once.
         const T back = first_root(T{0}, first_slope, change, last_slope);
         if (4 * back >= std::min(share, T{1})) share = back;
       }
@@ -208,8 +208,8 @@ struct Push {
     return exit;
   }
 
-  /// One that has gone beyond the face gives back the work that the field did there. Otherwise each bounce
-  /// would heat it.
+  /// Projects a particle onto a face. If it has overshot, it gives back the work that the field did beyond
+  /// the face. Otherwise every reflection would heat it.
   CURLEW_HOST_DEVICE void put_on(int face, const ParticleElement<T>& element, const ParticleKind& kind,
                                  const Vec3<T>& e, MeshParticle& particle) const {
     const Point old = particle.place;
@@ -238,7 +238,7 @@ struct Push {
         return pass(
             {beyond / faces_per_element, static_cast<std::uint8_t>(beyond % faces_per_element), {0, 1, 2}},
             particle);
-      case Passing::through_gate: return pass(gates[beyond], particle);
+      case Passing::periodic: return pass(periodic_maps[beyond], particle);
       case Passing::to_other_rank: particle.fate = Fate::leaving; return;
       case Passing::absorbed: return end(particle, SwimStatus::absorbed);
       case Passing::reflected: break;
@@ -253,7 +253,7 @@ struct Push {
             particle.path, particle.time};
   }
 
-  /// If the step meets one before its exit, this takes the exit's place, and ends the particle.
+  /// If the step reaches a track limit before its exit, the limit replaces the exit and ends the particle.
   CURLEW_HOST_DEVICE void seek_an_end(const SubStep<T>& step, const ParticleKind& kind, Exit& exit,
                                       MeshParticle& particle) const {
     const auto rate_at = [&](const Vec3<double>& p) {

@@ -4,7 +4,7 @@
 
 namespace curlew {
 
-/// One try at a step within an element. Its positions are the element's own coordinates.
+/// One trial Runge-Kutta step within an element. Its positions are in reference coordinates.
 template <class T>
 struct SubStep {
   Kinematics<T> change, first_rate, last_rate;
@@ -13,10 +13,10 @@ struct SubStep {
 
   struct Part {
     Kinematics<T> change;
-    T doubt;  ///< about the momentum
+    T doubt;  ///< an estimate of the error in the momentum
   };
 
-  /// The change over a share of it, by the cubic with its rates at both ends.
+  /// The change over a fraction of the step, by cubic Hermite interpolation.
   CURLEW_HOST_DEVICE Part up_to(T share, const Vec3<T>& momentum) const {
     const Kinematics<T> first_bend = moved(scaled(change.time, first_rate), T{-1}, change);
     const Kinematics<T> last_bend = moved(scaled(change.time, last_rate), T{-1}, change);
@@ -24,7 +24,8 @@ struct SubStep {
     Kinematics<T> part =
         scaled(share, moved(moved(change, rest * rest, first_bend), -rest * share, last_bend));
 
-    // The cubic cuts inside an arc, which would slow an orbit at every face. So p² gets a cubic of its own.
+    // The cubic cuts inside an arc, which would slow an orbit at every face. So p² is interpolated
+    // separately.
     const auto gain_by = [&](const Vec3<T>& kick) { return dot(kick, T{2} * momentum + kick); };
     const T whole = gain_by(change.momentum);
     const T first = 2 * change.time * dot(momentum, first_rate.momentum) - whole;
@@ -40,8 +41,8 @@ struct SubStep {
   }
 };
 
-/// The classical fourth-order step, in Nyström's way: both middle stages share one sample of the field. That
-/// makes three samples where the swimmer's method takes seven, and here they are most of the cost.
+/// The fourth-order Runge-Kutta-Nyström step, whose two middle stages share one field gather. Gathers are
+/// most of the cost here, and this takes three where the swimmer's method takes seven.
 template <class T, bool is_general>
 CURLEW_HOST_DEVICE SubStep<T> try_sub_step(ParticleFields<T, is_general>& fields,
                                            const MeshParticle& particle, T charge, T mass, T length) {
@@ -51,7 +52,7 @@ CURLEW_HOST_DEVICE SubStep<T> try_sub_step(ParticleFields<T, is_general>& fields
   constexpr T tiny = std::numeric_limits<T>::min();
   const Mat3<T> straight = element.gradients;
 
-  // A stage's motion needs no field, and so it comes first and says where to sample.
+  // A stage's velocity needs no field, so it comes first and says where to gather.
   struct Heading {
     Kinematics<T> rate;
     Vec3<T> velocity;
@@ -83,8 +84,8 @@ CURLEW_HOST_DEVICE SubStep<T> try_sub_step(ParticleFields<T, is_general>& fields
   mean.time = 1;
   const Kinematics<T> last = in(at_end, stage_at(length, mean));
 
-  // The last two stages share a sample, so their difference is blind to the error of sampling. That is put at
-  // the force's second difference, squared, over its size: right for a jump, and safe for a wave.
+  // The last two stages share a gather, so their difference misses the error from the field's variation. That
+  // is estimated as (second difference of F)² / |F|, which is right for a jump and safe for a wave.
   const Vec3<T> bend = first.momentum - second.momentum - third.momentum + fourth.momentum;
   const T size = dot(first.momentum, first.momentum) + dot(second.momentum, second.momentum) +
                  dot(fourth.momentum, fourth.momentum);

@@ -52,14 +52,14 @@ CheckResult check_case(const CaseSettings& settings, const Communicator& ranks, 
   const std::int64_t all_steps = grid.steps * pass_count(settings);
   constexpr double sample_seconds = 0.2;
   constexpr std::int64_t steps_with_particles = 4;
-  Swarm* const swarm = grid.steps > 0 ? run.swarm() : nullptr;
+  Pic* const pic = grid.steps > 0 ? run.pic() : nullptr;
   Log quiet;
   const LoopResult sample =
-      swarm == nullptr
+      pic == nullptr
           ? time_steps_for(sample_seconds, run.solver(), grid.step)
           : run_time_loop(run.solver(),
                           TimeGrid::of_steps(std::min(grid.steps, steps_with_particles), grid.step), quiet,
-                          {.participants = {swarm}});
+                          {.participants = {pic}});
   result.run = {space.scheme,
                 space.device.backend(),
                 ranks.size(),
@@ -68,7 +68,7 @@ CheckResult check_case(const CaseSettings& settings, const Communicator& ranks, 
                 ranks.sum(static_cast<double>(space.device.peak_bytes())),
                 sample.wall_seconds / static_cast<double>(sample.steps) * static_cast<double>(all_steps),
                 run.resolution(),
-                swarm != nullptr ? swarm->count() : 0,
+                pic != nullptr ? pic->count() : 0,
                 space.part.outline.level_count()};
   return result;
 }

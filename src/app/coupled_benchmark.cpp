@@ -26,7 +26,7 @@ CoupledRate time_coupled_particles(Precision precision, bool is_two_way, Backend
   const CaseSettings settings = parse_case(text, "benchmark", {});
   Log quiet;
   FieldSimulation run(settings, ranks, quiet);
-  const LoopResult loop = run_time_loop(run.solver(), run.grid(), quiet, {.participants = {run.swarm()}});
+  const LoopResult loop = run_time_loop(run.solver(), run.grid(), quiet, {.participants = {run.pic()}});
   if (loop.error) throw SharedError(*loop.error);
   return {precision, is_two_way, count, static_cast<double>(count * loop.steps) / loop.wall_seconds};
 }

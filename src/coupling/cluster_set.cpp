@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/text.hpp"
-#include "coupling/cluster_starts.hpp"
+#include "coupling/cluster_loader.hpp"
 #include "coupling/particle_mesh.hpp"
 #include "device/launch.hpp"
 #include "maxwell/field_series.hpp"
@@ -52,7 +52,7 @@ class TypedClusterSet final : public ClusterSet {
       series_.emplace(*context.solver);
     });
     const std::vector<Cluster<T>> own =
-        start_clusters(settings, model_, rules_, random_, mesh_ ? &part() : nullptr, ranks_);
+        load_clusters(settings, model_, rules_, random_, mesh_ ? &part() : nullptr, ranks_);
     ranks_.together([&] { store_.append(own); });
   }
 
@@ -165,7 +165,7 @@ class TypedClusterSet final : public ClusterSet {
                                   bath ? bath->damping_time / steps_a_damping_time : Bounds::infinity}) /
                         seconds,
         .most_steps = swim.max_steps,
-        // The momentum is that of a speed which adds up to the tolerance over the run.
+        // The momentum tolerance is that of a speed which adds up to `distance` over the run.
         .leeway = Leeway<double>::within(
             std::min(distance, 1e-4 * metres),
             si::c0 * distance / grid_.end_time * model_.kilograms / si::elementary_charge, response),
@@ -186,7 +186,7 @@ class TypedClusterSet final : public ClusterSet {
     }
     if (mesh_ && series_) {
       fields.mesh = mesh_->template fields<true>(series_->data(), context_.solver->space(), grid_, instant);
-      fields.gates = mesh_->gates.data();
+      fields.periodic_maps = mesh_->periodic_maps.data();
     }
     for_each(device_, store_.size(), store_.mover(rules_, fields, grid_.time(instant), reads));
   }
@@ -226,7 +226,7 @@ class TypedClusterSet final : public ClusterSet {
   Summation summation_;
   Buffer<double> sums_;
   ClusterStore<T> store_;
-  bool has_leavers_ = false;  // on any rank, perhaps
+  bool has_leavers_ = false;  // whether any rank may have clusters to migrate
 };
 
 }  // namespace

@@ -9,7 +9,7 @@
 
 namespace curlew {
 
-/// What a set of clusters moves in. All must outlive it.
+/// The fields and the device that a set of clusters moves in. All of these must outlive the set.
 struct ClusterContext {
   const SwimSettings& swim;
   const AppliedFields& applied;
@@ -20,7 +20,7 @@ struct ClusterContext {
   const Communicator& ranks;
 };
 
-/// In SI, with the velocity at the position's time.
+/// A site's state in SI units, with its velocity and position at the same time.
 struct SiteRecord {
   std::int64_t cluster;
   std::int32_t site;
@@ -35,7 +35,7 @@ struct SiteRecord {
   }
 };
 
-/// In SI, over the clusters in flight.
+/// Means over the clusters in flight, in SI units.
 struct ClusterMeans {
   double count;
   Vec3<double> dipole;
@@ -46,26 +46,26 @@ struct ClusterMeans {
   }
 };
 
-/// One set of equal clusters on the ranks' devices. All ranks must make each call.
+/// One set of identical clusters on the ranks' devices. Every call is collective.
 class ClusterSet : Immovable {
  public:
   virtual ~ClusterSet() = default;
 
-  /// Queues the way to that instant; in a mesh, the solver must just have reached it. The next two need it to
-  /// `read`.
+  /// Queues the motion up to `instant`, which the solver, if there is one, must just have reached. `means`
+  /// and `records` are valid only after a call with `reads` set.
   virtual void advance(std::int64_t instant, bool reads) = 0;
   /// Throws an error that names a cluster, if any has failed.
   virtual ClusterMeans means() = 0;
-  /// After the last instant. Throws if the clusters have missed a saved mode.
+  /// Throws if the clusters have missed a saved mode. It follows the last instant.
   virtual void conclude() const = 0;
-  /// Those of the clusters whose ids are below this, in order and on the root.
+  /// Gathers on the root, in order, the sites of the clusters whose ids are below `end_id`.
   virtual std::vector<SiteRecord> records(std::int64_t end_id) = 0;
 
-  /// As they are before they advance to that instant.
+  /// The state is that before the clusters advance to `instant`.
   virtual void keep(const State& state, std::int64_t instant) = 0;
 };
 
-/// `stream` tells its random numbers from other sets'. The settings must outlive it.
+/// `stream` selects the set's own random numbers. The settings must outlive the set.
 std::unique_ptr<ClusterSet> make_cluster_set(const ClusterSettings& settings, int stream,
                                              const TimeGrid& grid, const ClusterContext& context);
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "coupling/migration.hpp"
-#include "coupling/place.hpp"
+#include "coupling/particle_record.hpp"
 #include "device/buffer.hpp"
 #include "parallel/archive.hpp"
 #include "physics/cluster_motion.hpp"
@@ -25,7 +25,7 @@ struct Cluster {
   }
 };
 
-/// One rank's clusters of a set, on its device, with the room that their kernel needs.
+/// A rank's clusters of one set in device memory, with their kernel's workspace.
 template <class T>
 class ClusterStore {
  public:
@@ -35,14 +35,14 @@ class ClusterStore {
         constraint_count_(constraint_count),
         leaver_count_(Buffer<int>::zeros(device, 1)) {}
 
-  /// Of its slots, some of which hold one that has left.
+  /// The number of slots, including those of clusters that have left the rank.
   int size() const { return size_; }
   void clear() {
     size_ = 0;
     free_slots_.clear();
   }
 
-  /// `reads` says whether it leaves the readings that `terms` sums.
+  /// `reads` says whether the kernel also stores the readings that `terms` sums.
   template <bool is_general>
   MoveClusters<T, is_general> mover(const ClusterRules<T>& rules, const ClusterFields<T, is_general>& fields,
                                     double end_time, bool reads) const {
@@ -58,7 +58,7 @@ class ClusterStore {
   }
   ClusterTerms terms(int entry) const { return {heads_.data(), readings_.data(), entry}; }
 
-  /// Those whose ids are below this.
+  /// Downloads the clusters whose ids are below `end_id`.
   std::vector<Cluster<T>> to_host(std::int64_t end_id = std::numeric_limits<std::int64_t>::max()) const {
     const std::vector<ClusterHead> heads = heads_.to_host();
     const std::vector<Site<T>> sites = sites_.to_host();
@@ -87,7 +87,7 @@ class ClusterStore {
     leavers_.make_room(device_, size_);
   }
 
-  /// Each goes as a particle on its face, whose momentum carries how far the anchor is from there.
+  /// Each cluster migrates as a probe particle on its face, whose momentum holds the anchor's offset from it.
   void migrate_leavers(const MeshPart& part, const Communicator& ranks) {
     std::vector<int> slots(leaver_count_.to_host()[0]);
     if (ranks.max(static_cast<double>(slots.size())) == 0) return;
@@ -109,14 +109,14 @@ class ClusterStore {
           probes.emplace_back(MeshParticle{.place = place_on(cluster.head.face, {1.0 / 3, 1.0 / 3, 1.0 / 3}),
                                            .element = cluster.head.element,
                                            .face = cluster.head.face});
-      probe.momentum = cluster.head.anchor - position_of(probe, part);
+      probe.momentum = cluster.head.anchor - state_of(probe, part).position;
       cargo.push_back(to_message(std::pair(cluster.head, std::move(cluster.sites))));
     }
     std::vector<Cluster<T>> without_a_slot;
     for (std::size_t item = 0; const MeshParticle& probe : migrate(std::move(probes), part, ranks, &cargo)) {
       auto [head, sites] = from_message<std::pair<ClusterHead, std::vector<Site<T>>>>(cargo[item++]);
       Cluster<T> cluster{head, std::move(sites)};
-      cluster.head.anchor = position_of(probe, part) + probe.momentum;
+      cluster.head.anchor = state_of(probe, part).position + probe.momentum;
       cluster.head.element = probe.element;
       if (free_slots_.empty()) {
         without_a_slot.push_back(std::move(cluster));
@@ -140,10 +140,6 @@ class ClusterStore {
       buffer = std::move(larger);
     }
     device_.stream().copy(buffer.data() + used, more.data(), more.size() * sizeof(Item));
-  }
-
-  static Point position_of(const MeshParticle& probe, const MeshPart& part) {
-    return part.shape(part.elements[probe.element]).position(weights_of(probe.place));
   }
 
   Device& device_;

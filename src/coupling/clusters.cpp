@@ -16,7 +16,7 @@ constexpr double usual_rows = 100;
 
 TimeGrid cluster_grid(const ClusterSettings& settings, const SwimSettings& swim) {
   constexpr double rounding = 1 + 1e-9;
-  // No step of one that adapts is longer than a usual row, since a formula may change at any time.
+  // An adaptive step is no longer than the default row interval, since a formula may change at any time.
   const double row = std::min(settings.every.value_or(swim.end_time), swim.end_time / usual_rows);
   const double step = swim.has_fixed_time_step() ? swim.time_step.value_or(row) : row;
   return TimeGrid::up_to(swim.end_time, rounding * step);
@@ -25,14 +25,14 @@ TimeGrid cluster_grid(const ClusterSettings& settings, const SwimSettings& swim)
 void Clusters::start(const TimeGrid& grid) {
   grid_ = grid;
   interval_ = settings_.every.value_or(grid.end_time / usual_rows);
-  constexpr double most_points = 1e7;  // the root holds them all
+  constexpr double most_points = 1e7;  // The root has to hold them all.
   const double rows = grid.end_time / std::max(interval_, grid.step) + 2;
   if (settings_.has_trajectories) {
     followed_ = std::min(
         settings_.count,
         1 + static_cast<std::int64_t>(most_points / rows / static_cast<double>(settings_.sites.size())));
   }
-  // About a second's work, so that a run with few rows can be stopped too.
+  // A launch does about a second's work, so that even a run with few rows can be stopped.
   const double site_steps = (context_.device.backend() == Backend::cuda ? 1e10 : 1e7) * context_.ranks.size();
   steps_at_once_ = std::llround(
       std::clamp(site_steps / static_cast<double>(settings_.count * settings_.sites.size()), 1.0, 1e5));
@@ -142,7 +142,7 @@ void Clusters::close(std::int64_t instant, Log& log) {
     if (!frames_.empty()) write_trajectories();
   });
   collect(instant);
-  if (instant < grid_.steps) return;  // the velocities are not those of the positions' time
+  if (instant < grid_.steps) return;  // The leapfrog velocities are not synchronised here.
 
   const std::vector<SiteRecord> records = set_->records(settings_.count);
   OrderedFile file(folder_ / (settings_.name + ".csv"),

@@ -9,25 +9,25 @@
 
 namespace curlew {
 
-/// One set of clusters, and its results. They only feel the fields, and they wait for the device at each row
-/// of their means.
+/// Advances one set of clusters and writes its results. Clusters feel the fields but do not drive them. Each
+/// row of their means waits for the device.
 class Clusters final : public Participant {
  public:
   Clusters(const ClusterSettings& settings, int stream, const ClusterContext& context)
       : settings_(settings), stream_(stream), context_(context) {}
 
-  /// It communicates, so all ranks must call it.
+  /// This call is collective.
   void start(const TimeGrid& grid);
 
-  /// The means go to a draft until it is closed.
+  /// The means go to a draft file until `close`.
   void open(const std::filesystem::path& folder) override;
   void observe(std::int64_t instant) override;
   void collect(std::int64_t instant) override;
   void keep(const State& state, const Pause& pause) override;
   void close(std::int64_t instant, Log& log) override;
 
-  /// Without a mesh, this takes the place of the time loop. `pause` comes before each piece of work, with the
-  /// instant that it leads to, and may return false to stop there.
+  /// Replaces the time loop in a run without a mesh. `pause` is called before each piece of work with the
+  /// instant that it leads to, and may return false to stop.
   void run(std::int64_t first, const std::function<bool(std::int64_t)>& pause, Log& log);
 
  private:
@@ -41,18 +41,18 @@ class Clusters final : public Participant {
   TimeGrid grid_{};
   double interval_ = 0;
   std::int64_t steps_at_once_ = 1;
-  std::int64_t followed_ = 0;  // how many have trajectories
+  std::int64_t followed_ = 0;  // the number of clusters with trajectories
   std::filesystem::path folder_;
   std::unique_ptr<ClusterSet> set_;
   std::optional<SharedError> failure_;
   std::optional<OrderedFile> means_;
-  std::optional<State> resumed_;  // until it is open
+  std::optional<State> resumed_;  // the checkpoint, until `open` has read it
   std::int64_t rows_ = 0;
   ClusterMeans first_{}, last_{};
   std::vector<std::vector<SiteRecord>> frames_;  // on the root
 };
 
-/// The instants of a run without a mesh: its fixed steps, or else its rows.
+/// The time grid of a run without a mesh: its fixed steps, or else the times of its rows.
 TimeGrid cluster_grid(const ClusterSettings& settings, const SwimSettings& swim);
 
 }  // namespace curlew

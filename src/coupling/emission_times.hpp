@@ -6,19 +6,19 @@
 
 namespace curlew {
 
-/// When equal charges must start, for their current to be a given one.
+/// The times at which equal charges must be emitted to produce a given current.
 class EmissionTimes {
  public:
-  /// The current counts by its size. Throws an InputError if it carries nothing, or is not finite.
+  /// The current's sign is ignored. Throws an InputError if it is not finite or carries no charge.
   EmissionTimes(const FormulaText& amperes, double end_time, std::int64_t steps);
 
   double coulombs() const { return charges_.back(); }
-  /// In seconds.
+  /// Returns the time in seconds.
   double time_of(std::int64_t particle, std::int64_t count) const;
 
  private:
   double interval_;
-  std::vector<double> charges_;  // up to each multiple of the interval
+  std::vector<double> charges_;  // the charge emitted up to each multiple of the interval
 };
 
 }  // namespace curlew

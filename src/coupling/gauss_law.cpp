@@ -1,10 +1,8 @@
 #include "coupling/gauss_law.hpp"
 
-#include "coupling/place.hpp"
 #include "maxwell/displacement.hpp"
 
 namespace curlew {
-
 namespace {
 
 std::int64_t vertex_count(const Discretisation& space) {
@@ -57,16 +55,16 @@ GaussLaw::GaussLaw(const Solver& solver, const std::vector<int>& driven)
     return std::array{
         1.0, is_driven[index] || is_open(space_.part.elements[index], corner, space_.media) ? 1.0 : 0.0};
   };
-  // Periodic copies leave numbers that no element has.
+  // Joining periodic faces leaves vertex numbers that no element uses.
   for (const auto& [uses, openings] : sum_by_vertex(uses_and_openings)) {
     is_closed_.push_back(uses > 0 && openings == 0);
   }
 }
 
-void GaussLaw::note(const MeshParticle& particle, double charge, bool has_ended) {
+void GaussLaw::add_static_charge(const MeshParticle& particle, double charge) {
   const Barycentric weights = weights_of(particle.place);
   for (int corner = 0; corner < 4; ++corner) {
-    at_rest_[particle.element][corner] += (has_ended ? 1 : -1) * charge * particle.weight * weights[corner];
+    at_rest_[particle.element][corner] += charge * particle.weight * weights[corner];
   }
 }
 

@@ -1,32 +1,30 @@
 #pragma once
 
 #include "checkpoint/state.hpp"
-#include "coupling/kinds.hpp"
 #include "maxwell/snapshot.hpp"
 #include "parallel/homes.hpp"
 #include "physics/particle_operations.hpp"
 
 namespace curlew {
 
-/// Watches Gauss's law at the mesh's vertices: the flux of D around each, less the charge there, must stay
-/// what it was. Vertices on conductors and open walls, and beside other currents, say nothing, since charge
-/// flows there.
+/// Checks Gauss's law in weak form: at each vertex, div D - ρ must keep its initial value. Vertices on
+/// conductors, on open walls and next to other currents are left out, since charge flows there.
 class GaussLaw {
  public:
-  /// `driven` are this rank's elements that carry a source. All ranks must call it.
+  /// `driven` lists this rank's elements that carry a source. The call is collective.
   GaussLaw(const Solver& solver, const std::vector<int>& driven);
 
-  /// A charge that appears leaves its opposite behind, and one that ends stays where it is.
-  void note(const MeshParticle& particle, double charge, bool has_ended);
+  /// An injected particle leaves the opposite charge behind, and an ended one leaves its own.
+  void add_static_charge(const MeshParticle& particle, double charge);
 
-  /// The largest change since the first call, over the most charge and flux that a vertex has had. It waits
-  /// for the device. All ranks must call it. It is NaN if no vertex says anything.
+  /// The largest change of the residual since the first call, relative to the largest charge and flux at any
+  /// vertex so far. It is NaN if all vertices are left out. The call is collective and waits for the device.
   double error(const std::vector<ElementCharge>& flying);
 
   void keep(const State& state);
 
  private:
-  /// For each vertex of this rank's home, the sums of what `of_corner(element, corner)` gives.
+  /// Sums `of_corner(element, corner)` at each vertex that this rank owns.
   std::vector<std::array<double, 2>> sum_by_vertex(const auto& of_corner) const;
 
   const Discretisation& space_;

@@ -5,7 +5,7 @@
 
 namespace curlew {
 
-/// The pairs of a set of particles and a species, which a particle cites by number.
+/// Numbers each pair of a particle set and a species, so that a particle stores only one byte for both.
 class Kinds {
  public:
   struct Kind {
@@ -14,7 +14,7 @@ class Kinds {
     bool drives;
   };
 
-  /// All ranks must ask in the same order.
+  /// Finds or adds a kind. All ranks must ask in the same order.
   std::uint8_t number_of(int set, const Species& species, const ParticleSettings& settings) {
     const auto known = std::find_if(all_.begin(), all_.end(), [&](const Kind& kind) {
       return kind.set == set && kind.species.name == species.name;
@@ -32,7 +32,7 @@ class Kinds {
   const Kind& operator[](int number) const { return all_[number]; }
   const std::vector<Kind>& all() const { return all_; }
 
-  /// A flag for each kind.
+  /// Returns a flag for each kind, which is 1 if the kind passes the test.
   std::vector<std::uint8_t> where(const auto& test) const {
     std::vector<std::uint8_t> flags;
     flags.reserve(all_.size());
@@ -42,16 +42,6 @@ class Kinds {
 
  private:
   std::vector<Kind> all_;
-};
-
-/// A particle's last state, in metres and eV.
-struct ParticleRecord {
-  Kinematics<double> state;
-  double weight;
-  std::int64_t id;
-  SwimStatus status;
-  std::int32_t kind;
-  std::int32_t surface;  ///< the number of the one that absorbed it, or 0
 };
 
 }  // namespace curlew

@@ -2,11 +2,10 @@
 
 #include <numeric>
 
+#include "config/feature_type.hpp"
 #include "parallel/gather.hpp"
 #include "tally/particle_types.hpp"
 #include "tally/tally_files.hpp"
-
-#include "config/feature_type.hpp"
 
 namespace curlew {
 namespace {
@@ -32,21 +31,19 @@ double relative_error(std::span<const double> sums, std::span<const double> hist
 
 }  // namespace
 
-LiveTallies::LiveTallies(const std::vector<TallySettings>& settings,
-                         const std::vector<ParticleSettings>& sets, const Kinds& kinds,
-                         std::optional<Mesh> whole, const Discretisation& space, Log& log)
-    : space_(space) {
+LiveTallies::LiveTallies(const PicSetup& setup, const Kinds& kinds, std::optional<Mesh> whole)
+    : space_(setup.space) {
   if (whole) own_cells_.emplace(std::move(*whole));
   std::vector<LiveTally> views;
-  for (const TallySettings& own : settings) {
+  for (const TallySettings& own : setup.tallies) {
     Job& job = jobs_.emplace_back(Job{own});
     if (!std::holds_alternative<SolverCells>(own.cells)) {
-      job.cells.emplace(own.cells, space.device, space.ranks, log);
+      job.cells.emplace(own.cells, space_.device, space_.ranks, setup.log);
     }
-    space.ranks.together([&] { prepare(job, sets, kinds); });
+    space_.ranks.together([&] { prepare(job, setup.sets, kinds); });
     views.push_back(job.view);
   }
-  space.ranks.together([&] { views_ = Buffer<LiveTally>(space.device, views); });
+  space_.ranks.together([&] { views_ = Buffer<LiveTally>(space_.device, views); });
 }
 
 void LiveTallies::prepare(Job& job, const std::vector<ParticleSettings>& sets, const Kinds& kinds) const {
@@ -89,7 +86,7 @@ void LiveTallies::prepare(Job& job, const std::vector<ParticleSettings>& sets, c
   view.sums = job.sums.data();
 }
 
-void LiveTallies::note(std::int64_t id, int kind) {
+void LiveTallies::count_history(std::int64_t id, int kind) {
   for (Job& job : jobs_) job.histories[LiveTally::batch_of(id)] += job.counts_kind[kind];
 }
 
@@ -114,7 +111,7 @@ Estimate LiveTallies::estimate(const Job& job, std::span<double> sums, const Bat
                                double run) const {
   const Communicator& ranks = space_.ranks;
   if (job.cells) ranks.sum_to_root(sums);
-  // One rank has each of the solver's cells, and the root has all others.
+  // Each of the solver's elements is scored on its own rank. Other cells have been summed on the root.
   struct Score {
     int cell;
     double length, error;
@@ -143,8 +140,7 @@ Estimate LiveTallies::estimate(const Job& job, std::span<double> sums, const Bat
   return result;
 }
 
-std::vector<TallyReport> LiveTallies::write(const std::filesystem::path& folder, Log& log) const {
-  std::vector<TallyReport> reports;
+void LiveTallies::write(const std::filesystem::path& folder, Log& log) {
   for (const Job& job : jobs_) {
     Batches histories = job.histories;
     for (double& count : histories) count = space_.ranks.sum(count);
@@ -163,10 +159,13 @@ std::vector<TallyReport> LiveTallies::write(const std::filesystem::path& folder,
     }
     space_.ranks.on_root([&] {
       write_tally(job.settings, cells_of(job), result, folder);
-      reports.push_back(report_on(job.settings, cells_of(job), result, job.types, log));
+      reports_.push_back(report_on(job.settings, cells_of(job), result, job.types, log));
     });
   }
-  return reports;
+}
+
+void LiveTallies::add_to(Json& summary) const {
+  for (const TallyReport& report : reports_) report.add_to(summary);
 }
 
 }  // namespace curlew

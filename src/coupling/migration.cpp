@@ -14,7 +14,7 @@ struct Parcel {
 
 }  // namespace
 
-Gate gate_of(const SentFace& face) {
+PeriodicMap periodic_map_of(const SentFace& face) {
   const auto byte = [](int value) { return static_cast<std::uint8_t>(value); };
   const CornerOrder& order = face.corner_order;
   return {face.own.element.value(), byte(face.own.face), {byte(order[0]), byte(order[1]), byte(order[2])}};
@@ -28,7 +28,7 @@ std::vector<MeshParticle> migrate(std::vector<MeshParticle> leavers, const MeshP
     peers.push_back(peer.rank);
     first_faces.push_back(first_faces.back() + peer.faces);
   }
-  // On its way, a particle's element is its face's place among those that the two ranks share.
+  // In transit, `element` holds the index of the particle's face among those that the two ranks share.
   std::vector<Parcel> parcels(peers.size());
   for (std::size_t item = 0; MeshParticle & particle : leavers) {
     const int face = part.elements[particle.element].faces[particle.face].index;
@@ -48,7 +48,7 @@ std::vector<MeshParticle> migrate(std::vector<MeshParticle> leavers, const MeshP
     const auto parcel = from_message<Parcel>(message);
     if (cargo != nullptr) cargo->insert(cargo->end(), parcel.cargo.begin(), parcel.cargo.end());
     for (MeshParticle particle : parcel.particles) {
-      pass(gate_of(part.shared_faces[first_faces[peer] + particle.element]), particle);
+      pass(periodic_map_of(part.shared_faces[first_faces[peer] + particle.element]), particle);
       particle.fate = Fate::flying;
       arrivals.push_back(particle);
     }

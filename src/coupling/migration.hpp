@@ -6,11 +6,11 @@
 
 namespace curlew {
 
-/// Where a particle comes out that goes into a face which reads this one.
-Gate gate_of(const SentFace& face);
+/// The map for a particle that arrives at this face, from its periodic partner or from another rank.
+PeriodicMap periodic_map_of(const SentFace& face);
 
-/// Hands each particle to the rank beyond its face, and returns those that arrive. All ranks must call it.
-/// Any `cargo` has an item for each, and is replaced by that of the arrivals.
+/// Sends each particle to the rank across its face, and returns those that arrive. It is collective. `cargo`,
+/// if given, has one item for each leaver, and is replaced by the items of the arrivals.
 std::vector<MeshParticle> migrate(std::vector<MeshParticle> leavers, const MeshPart& part,
                                   const Communicator& ranks, std::vector<std::string>* cargo = nullptr);
 

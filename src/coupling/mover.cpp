@@ -1,6 +1,5 @@
 #include "coupling/mover.hpp"
 
-#include "checkpoint/state.hpp"
 #include "coupling/particle_mesh.hpp"
 #include "device/launch.hpp"
 #include "maxwell/field_series.hpp"
@@ -15,15 +14,18 @@ namespace {
 template <class T>
 class TypedMover final : public Mover {
  public:
-  explicit TypedMover(const Parts& parts)
-      : parts_(parts),
-        space_(parts.solver.space()),
+  TypedMover(const PicSetup& setup, const TimeGrid& grid, const ParticleContainer& particles,
+             std::span<const LiveTally> tallies)
+      : setup_(setup),
+        grid_(grid),
+        particles_(particles),
+        tallies_(tallies),
         mesh_(space_),
-        series_(parts.solver),
-        applied_(parts.applied, sizeof(T) == 8, space_.device, false),
-        planes_(space_.device, planes_of<double>(parts.swim)) {
-    if (parts.has_currents) current_.emplace(parts.solver);
-    const SwimSettings& swim = parts.swim;
+        series_(setup.solver),
+        applied_(setup.applied, sizeof(T) == 8, space_.device, false),
+        planes_(space_.device, planes_of<double>(setup.swim)) {
+    if (setup.is_two_way) current_.emplace(setup.solver);
+    const SwimSettings& swim = setup.swim;
     if (planes_.size() > 0 || std::isfinite(std::min(swim.max_path, swim.radius))) {
       const auto count = static_cast<int>(planes_.size());
       const double blur = 4 * std::numeric_limits<T>::epsilon() * space_.scales.metres();
@@ -36,7 +38,7 @@ class TypedMover final : public Mover {
     const double tolerance =
         std::max(swim.tolerance.value_or(size * (sizeof(T) == 4 ? 1e-6 : 1e-8)), finest * size / 16);
     rules_ = {{static_cast<T>(tolerance), static_cast<T>(std::clamp(tolerance / size, finest, 1e-3))},
-              static_cast<T>(tolerance / std::max(size, si::c0 * parts.grid.end_time)),
+              static_cast<T>(tolerance / std::max(size, si::c0 * grid.end_time)),
               static_cast<T>(swim.max_step.value_or(endless<double>)),
               swim.max_steps,
               ends_.data()};
@@ -44,12 +46,12 @@ class TypedMover final : public Mover {
 
   void start() override {
     series_.capture(0);
-
     if (!current_) return;
-    for_each(space_.device, parts_.store.size(),
-             DepositVelocities<T>{fields<true>(), parts_.store.data(), parts_.kinds, current_->moments()});
+    for_each(
+        space_.device, particles_.size(),
+        DepositVelocities<T>{fields<true>(), particles_.data(), particles_.kinds(), current_->moments()});
     current_->start();
-    current_->expect_step_of(parts_.grid.step_to(1));
+    current_->expect_step_of(grid_.step_to(1));
   }
 
   void begin_step(std::int64_t step) override {
@@ -59,15 +61,15 @@ class TypedMover final : public Mover {
 
   void push(int first) override {
     const bool is_general =
-        mesh_.shapes.size() + mesh_.permeabilities.size() + ends_.size() + parts_.tallies.size() > 0 ||
-        parts_.swim.max_step || std::holds_alternative<GeneralField<T>>(applied_.view());
+        mesh_.shapes.size() + mesh_.permeabilities.size() + ends_.size() + tallies_.size() > 0 ||
+        setup_.swim.max_step || std::holds_alternative<GeneralField<T>>(applied_.view());
     is_general ? launch<true>(first) : launch<false>(first);
   }
 
   void end_step() override {
     if (!current_) return;
     current_->correct();
-    current_->expect_step_of(parts_.grid.step_to(step_ + 1));
+    current_->expect_step_of(grid_.step_to(step_ + 1));
     series_.capture(step_);
   }
 
@@ -78,30 +80,30 @@ class TypedMover final : public Mover {
     if (current_) current_->keep(state);
     if (!state.is_restoring()) return;
     begin_step(step);
-    if (current_) current_->expect_step_of(parts_.grid.step_to(step + 1));
+    if (current_) current_->expect_step_of(grid_.step_to(step + 1));
   }
 
-  std::vector<ParticleSighting> sight(const std::vector<std::uint8_t>& takes, std::int64_t id_step) override {
+  std::vector<ParticleSample> sample(const std::vector<std::uint8_t>& takes, std::int64_t id_step) override {
     const Buffer<std::uint8_t> flags(space_.device, takes);
     while (true) {
       const auto counter = Buffer<int>::zeros(space_.device, 1);
-      for_each(space_.device, parts_.store.size(),
-               SightParticles<T>{fields<true>(), parts_.store.data(), flags.data(), id_step,
-                                 sightings_.data(), static_cast<int>(sightings_.size()), counter.data()});
+      for_each(space_.device, particles_.size(),
+               SampleParticles<T>{fields<true>(), particles_.data(), flags.data(), id_step, samples_.data(),
+                                  static_cast<int>(samples_.size()), counter.data()});
       const auto count = static_cast<std::size_t>(counter.to_host()[0]);
-      if (count <= sightings_.size()) {
-        std::vector<ParticleSighting> all = sightings_.to_host();
+      if (count <= samples_.size()) {
+        std::vector<ParticleSample> all = samples_.to_host();
         all.resize(count);
         return all;
       }
-      sightings_.make_room(space_.device, count);
+      samples_.make_room(space_.device, count);
     }
   }
 
  private:
   template <bool is_general>
   ParticleFields<T, is_general> fields() const {
-    auto view = mesh_.template fields<is_general>(series_.data(), space_, parts_.grid, step_);
+    auto view = mesh_.template fields<is_general>(series_.data(), space_, grid_, step_);
     if (const auto* uniform = std::get_if<UniformField<T>>(&applied_.view())) {
       view.uniform = {uniform->value.E, static_cast<T>(si::c0) * uniform->value.B};
     } else {
@@ -112,35 +114,38 @@ class TypedMover final : public Mover {
 
   template <bool is_general>
   void launch(int first) const {
-    const ParticleStore& store = parts_.store;
-    for_each(space_.device, store.size() - first,
-             Push<T, is_general>{fields<is_general>(), rules_, parts_.kinds, mesh_.gates.data(),
-                                 current_ ? current_->moments() : nullptr, parts_.tallies.data(),
-                                 static_cast<int>(parts_.tallies.size()), store.data(), first,
-                                 store.leavers(), store.leaver_count()});
+    for_each(space_.device, particles_.size() - first,
+             Push<T, is_general>{fields<is_general>(), rules_, particles_.kinds(), mesh_.periodic_maps.data(),
+                                 current_ ? current_->moments() : nullptr, tallies_.data(),
+                                 static_cast<int>(tallies_.size()), particles_.data(), first,
+                                 particles_.leavers(), particles_.leaver_count()});
   }
 
-  Parts parts_;
-  const Discretisation& space_;
+  const PicSetup& setup_;
+  const Discretisation& space_ = setup_.space;
+  TimeGrid grid_;
+  const ParticleContainer& particles_;
+  std::span<const LiveTally> tallies_;
   ParticleMesh<T> mesh_;
   FieldSeries<T> series_;
   DeviceFields applied_;
-  ModeCoverage coverage_{parts_.applied, applied_};
+  ModeCoverage coverage_{setup_.applied, applied_};
   Buffer<Plane<double>> planes_;
   Buffer<TrackEnds<double>> ends_;
   std::optional<ParticleCurrent<T>> current_;
   PushRules<T> rules_{};
-  Buffer<ParticleSighting> sightings_;
+  Buffer<ParticleSample> samples_;
   std::int64_t step_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Mover> make_mover(const Mover::Parts& parts) {
-  if (parts.solver.space().scheme.precision == Precision::float32) {
-    return std::make_unique<TypedMover<float>>(parts);
+std::unique_ptr<Mover> make_mover(const PicSetup& setup, const TimeGrid& grid,
+                                  const ParticleContainer& particles, std::span<const LiveTally> tallies) {
+  if (setup.space.scheme.precision == Precision::float32) {
+    return std::make_unique<TypedMover<float>>(setup, grid, particles, tallies);
   }
-  return std::make_unique<TypedMover<double>>(parts);
+  return std::make_unique<TypedMover<double>>(setup, grid, particles, tallies);
 }
 
 }  // namespace curlew

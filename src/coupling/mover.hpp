@@ -1,52 +1,41 @@
 #pragma once
 
-#include "coupling/particle_store.hpp"
-#include "maxwell/solver.hpp"
+#include "coupling/particle_container.hpp"
+#include "coupling/pic_setup.hpp"
 #include "monitors/time_grid.hpp"
-#include "particles/applied_fields.hpp"
 #include "physics/live_tally.hpp"
 #include "physics/particle_operations.hpp"
 
-#include "checkpoint/state.hpp"
-
 namespace curlew {
 
-/// The kernels between one rank's particles and its fields, in the solver's precision. Each call queues its
-/// work.
+/// Launches the PIC kernels in the solver's precision: field gather, particle push and current deposition.
+/// Each call queues its work on the device.
 class Mover : Immovable {
  public:
-  struct Parts {
-    Solver& solver;
-    const SwimSettings& swim;
-    const AppliedFields& applied;
-    TimeGrid grid;
-    ParticleStore& store;
-    const ParticleKind* kinds;           ///< on the device
-    std::span<const LiveTally> tallies;  ///< likewise
-    bool has_currents;
-  };
-
   virtual ~Mover() = default;
 
-  /// With the initial fields and particles.
+  /// Takes the initial fields, and deposits the initial particles' current.
   virtual void start() = 0;
-  /// After the solver has taken this step.
+  /// Takes the fields after the solver has made this step.
   virtual void begin_step(std::int64_t step) = 0;
-  /// Takes the store's particles from `first` on to the step's end.
+  /// Pushes the container's particles from index `first` on to the end of the step.
   virtual void push(int first) = 0;
-  /// Gives the fields the true currents.
+  /// Corrects the fields for the difference between the predicted and the deposited current.
   virtual void end_step() = 0;
-  /// After the last step. Throws if the particles have missed a saved mode. All ranks must call it.
+  /// Throws if the particles have missed a saved mode. It is collective, and follows the last step.
   virtual void conclude() const = 0;
 
-  /// After the solver's, once this step has ended.
+  /// The solver's state must come first, and `step` must have ended.
   virtual void keep(const State& state, std::int64_t step) = 0;
 
-  /// Waits for those whose kinds it takes, and whose ids are multiples of `id_step`. They come in no order.
-  virtual std::vector<ParticleSighting> sight(const std::vector<std::uint8_t>& takes,
-                                              std::int64_t id_step) = 0;
+  /// Waits for samples, in any order, of the particles of the flagged kinds whose ids are multiples of
+  /// `id_step`.
+  virtual std::vector<ParticleSample> sample(const std::vector<std::uint8_t>& takes,
+                                             std::int64_t id_step) = 0;
 };
 
-std::unique_ptr<Mover> make_mover(const Mover::Parts& parts);
+/// `tallies` lies in device memory.
+std::unique_ptr<Mover> make_mover(const PicSetup& setup, const TimeGrid& grid,
+                                  const ParticleContainer& particles, std::span<const LiveTally> tallies);
 
 }  // namespace curlew

@@ -12,7 +12,7 @@ Passing passing_of(const Beyond& face, const Media& media) {
     return wall->reflects_particles ? Passing::reflected : Passing::absorbed;
   }
   if (face.kind == Beyond::Kind::own_element) return Passing::into_element;
-  return face.kind == Beyond::Kind::wrapped ? Passing::through_gate : Passing::to_other_rank;
+  return face.kind == Beyond::Kind::wrapped ? Passing::periodic : Passing::to_other_rank;
 }
 
 }  // namespace
@@ -46,9 +46,9 @@ ParticleMesh<T>::ParticleMesh(const Discretisation& space) {
   elements = Buffer<ParticleElement<T>>(space.device, own);
   shapes = Buffer<FourVectors<T>>(space.device, converted<T>(series));
 
-  std::vector<Gate> wrapped(part.wrapped_faces.size());
-  std::transform(part.wrapped_faces.begin(), part.wrapped_faces.end(), wrapped.begin(), gate_of);
-  gates = Buffer<Gate>(space.device, wrapped);
+  std::vector<PeriodicMap> wrapped(part.wrapped_faces.size());
+  std::transform(part.wrapped_faces.begin(), part.wrapped_faces.end(), wrapped.begin(), periodic_map_of);
+  periodic_maps = Buffer<PeriodicMap>(space.device, wrapped);
 
   std::vector<Mat3<T>> relative;
   bool are_isotropic = true;

@@ -7,12 +7,12 @@
 
 namespace curlew {
 
-/// One rank's elements as particles walk them, on the device.
+/// The geometry and connectivity of a rank's elements in device memory, for tracking particles through them.
 template <class T>
 struct ParticleMesh {
   explicit ParticleMesh(const Discretisation& space);
 
-  /// Over the step that ends at this instant, and with no applied fields.
+  /// The field gather for the step that ends at this instant, without applied fields.
   template <bool is_general>
   ParticleFields<T, is_general> fields(const FourVectors<T>* series, const Discretisation& space,
                                        const TimeGrid& grid, std::int64_t instant) const {
@@ -34,9 +34,9 @@ struct ParticleMesh {
   }
 
   Buffer<ParticleElement<T>> elements;
-  Buffer<Gate> gates;
+  Buffer<PeriodicMap> periodic_maps;
   Buffer<FourVectors<T>> shapes;
-  Buffer<Mat3<T>> permeabilities;  ///< empty if all are isotropic
+  Buffer<Mat3<T>> permeabilities;  ///< empty if all media are isotropic
 };
 
 }  // namespace curlew

@@ -12,9 +12,9 @@ Requirements requirements_in_a_mesh(const ParticleSettings& set, double count) {
   Requirements needs = requirements_of(set, count);
   needs.results.insert(needs.results.end(), {{set.name + "_hits.csv"}, {set.name + "_walls.vtp"}});
   needs.checkpoint_bytes = count * sizeof(MeshParticle);
-  // All wait on the host for their start, and end there. The store sorts those in flight into a copy.
+  // The host holds each particle before its injection and after its end. The sort needs a second copy.
   needs.host_bytes = count * (sizeof(MeshParticle) + sizeof(ParticleRecord));
-  // Of a current, no one knows how many are in flight at one time, but laying them out takes as much.
+  // The number in flight is unknown for an emitted current, but loading it takes as much on the host.
   (set.current ? needs.host_bytes : needs.device_bytes) += 2 * count * sizeof(MeshParticle);
   return needs;
 }

@@ -1,4 +1,4 @@
-// What particles in a mesh, and clusters, need of a run.
+// The requirements of PIC particles and of clusters: files, memory and checkpoint size.
 #pragma once
 
 #include "config/requirements.hpp"
@@ -8,14 +8,14 @@
 
 namespace curlew {
 
-/// Of a set of so many particles in a mesh.
+/// The requirements of a set of `count` particles in a mesh.
 Requirements requirements_in_a_mesh(const ParticleSettings& set, double count);
-/// What a monitor with so many frames of the fields writes of the particles.
+/// The particle snapshots that accompany `frames` frames of a field monitor.
 ResultFile snapshot_file(const std::string& monitor, double frames, const std::vector<ParticleSettings>& sets,
                          const RunSize& size);
 
 Requirements requirements_of(const ClusterSettings& set, const RunSize& size);
-/// The final states of their sites, which stream to their file.
+/// The final states of the clusters' sites, which are streamed to a file.
 Dataset dataset_of(const ClusterSettings& set);
 
 }  // namespace curlew

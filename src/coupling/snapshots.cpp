@@ -13,16 +13,16 @@ namespace {
 
 class Snapshots final : public Participant {
  public:
-  Snapshots(const MonitorSettings& settings, Swarm& swarm, Communicator ranks)
+  Snapshots(const MonitorSettings& settings, Pic& pic, Communicator ranks)
       : name_(snapshots_name(settings.name)),
         interval_(settings.every),
-        swarm_(swarm),
+        pic_(pic),
         ranks_(std::move(ranks)) {}
 
   void plan(const TimeGrid& grid, Log& log) override {
     constexpr std::int64_t most = 1'000'000;
     grid_ = grid;
-    id_step_ = 1 + std::max<std::int64_t>(0, swarm_.count() - 1) / most;
+    id_step_ = 1 + std::max<std::int64_t>(0, pic_.count() - 1) / most;
     if (id_step_ > 1) {
       log.info(fmt::format("{}: shows the particles whose ids are multiples of {}", name_, id_step_));
     }
@@ -34,13 +34,13 @@ class Snapshots final : public Participant {
 
   void observe(std::int64_t instant) override {
     if (interval_ ? grid_.is_due(instant, *interval_) : instant == grid_.steps) {
-      waiting_.emplace_back(instant, swarm_.sight(id_step_));
+      waiting_.emplace_back(instant, pic_.sample(id_step_));
     }
   }
 
   void collect(std::int64_t instant) override {
     for (; !waiting_.empty() && waiting_.front().first <= instant; waiting_.pop_front()) {
-      std::vector<ParticleSighting> seen = gathered_at_root(ranks_, std::move(waiting_.front().second));
+      std::vector<ParticleSample> seen = gathered_at_root(ranks_, std::move(waiting_.front().second));
       times_.push_back(grid_.time(waiting_.front().first));
       ranks_.on_root([&] { series_.value().add(times_.back(), points_of(seen)); });
     }
@@ -52,14 +52,14 @@ class Snapshots final : public Participant {
   }
 
  private:
-  Polylines points_of(std::vector<ParticleSighting>& seen) const {
-    std::sort(seen.begin(), seen.end(), [](const ParticleSighting& a, const ParticleSighting& b) {
+  Polylines points_of(std::vector<ParticleSample>& seen) const {
+    std::sort(seen.begin(), seen.end(), [](const ParticleSample& a, const ParticleSample& b) {
       return std::pair(a.kind, a.id) < std::pair(b.kind, b.id);
     });
     Polylines points = empty_trajectories();
     std::array<Polylines::Array, 3> more{{{"kinetic_energy_eV", 1, {}}, {"weight", 1, {}}, {"set", 1, {}}}};
-    for (const ParticleSighting& own : seen) {
-      const Kinds::Kind& kind = swarm_.kinds()[own.kind];
+    for (const ParticleSample& own : seen) {
+      const Kinds::Kind& kind = pic_.kinds()[own.kind];
       append_point(own.point, points);
       points.ids.push_back(own.id);
       more[0].values.push_back(kinetic_energy(own.point.state.momentum, kind.species.mass));
@@ -72,20 +72,20 @@ class Snapshots final : public Participant {
 
   std::string name_;
   std::optional<double> interval_;
-  Swarm& swarm_;
+  Pic& pic_;
   Communicator ranks_;
   TimeGrid grid_{};
   std::int64_t id_step_ = 1;
   std::optional<PointSeries> series_;
   std::vector<double> times_;  // of its frames
-  std::deque<std::pair<std::int64_t, std::vector<ParticleSighting>>> waiting_;
+  std::deque<std::pair<std::int64_t, std::vector<ParticleSample>>> waiting_;
 };
 
 }  // namespace
 
-std::unique_ptr<Participant> make_snapshots(const MonitorSettings& settings, Swarm& swarm,
+std::unique_ptr<Participant> make_snapshots(const MonitorSettings& settings, Pic& pic,
                                             const Communicator& ranks) {
-  return std::make_unique<Snapshots>(settings, swarm, ranks);
+  return std::make_unique<Snapshots>(settings, pic, ranks);
 }
 
 }  // namespace curlew

@@ -2,60 +2,83 @@
 
 #include <fmt/format.h>
 
-#include <utility>
-
-#include "coupling/particle_state.hpp"
+#include "coupling/particle_record.hpp"
 #include "parallel/gather.hpp"
 #include "particles/particle_results.hpp"
 
 namespace curlew {
 namespace {
 
-constexpr std::int64_t most_points = 20'000'000;  // the root holds them all
+constexpr std::int64_t most_points = 20'000'000;  // The root has to hold all points of a set.
 
 }  // namespace
 
-bool Trajectories::is_full() const { return std::ssize(points_) > most_points / ranks_.size(); }
-
-void Trajectories::add_an_end(std::int64_t id, const Kinematics<double>& state) {
-  if (!is_full()) points_.push_back({id, {state, {}}, false});
+Trajectories::Trajectories(const PicSetup& setup, const Kinds& kinds) : setup_(setup), kinds_(kinds) {
+  for (int set = 0; set < std::ssize(setup.sets); ++set) {
+    if (setup.sets[set].has_trajectories) sets_.try_emplace(set);
+  }
 }
 
-void Trajectories::keep(const State& state) { state.anywhere("points", points_); }
+bool Trajectories::is_full(const std::vector<Entry>& points) const {
+  return std::ssize(points) > most_points / setup_.space.ranks.size();
+}
 
-void Trajectories::write(const std::filesystem::path& path, Log& log) {
-  if (ranks_.max(is_full() ? 1 : 0) > 0) {
-    log.warn(fmt::format(
-        "{} lacks later points, since it holds at most {}. Follow fewer particles, in a set of their own.",
-        path.string(), most_points));
+void Trajectories::add_endpoint(const MeshParticle& particle) {
+  const auto found = sets_.find(kinds_[particle.kind].set);
+  if (found == sets_.end() || is_full(found->second)) return;
+  found->second.push_back({particle.id, {state_of(particle, setup_.space.part), {}}, false});
+}
+
+void Trajectories::sample(Mover& mover) {
+  for (auto& [set, points] : sets_) {
+    if (is_full(points)) continue;
+    const auto takes = kinds_.where([wanted = set](const Kinds::Kind& kind) { return kind.set == wanted; });
+    for (const ParticleSample& each : mover.sample(takes, 1)) points.push_back({each.id, each.point, true});
   }
-  points_ = gathered_at_root(ranks_, std::move(points_));
-  ranks_.on_root([&] {
-    const auto key = [](const Entry& entry) {
-      return std::tuple(entry.id, entry.point.state.time, !entry.has_fields);
-    };
-    std::sort(points_.begin(), points_.end(),
-              [&](const Entry& a, const Entry& b) { return key(a) < key(b); });
-    const auto is_repeat = [](const Entry& a, const Entry& b) {
-      return a.id == b.id && a.point.state.time == b.point.state.time;
-    };
-    points_.erase(std::unique(points_.begin(), points_.end(), is_repeat), points_.end());
-    Polylines lines = empty_trajectories();
-    for (std::size_t i = 0; i < points_.size(); ++i) {
-      const bool is_first = i == 0 || points_[i - 1].id != points_[i].id;
-      const std::size_t beside = is_first ? std::min(i + 1, points_.size() - 1) : i - 1;
-      if (!points_[i].has_fields && points_[beside].id == points_[i].id) {
-        points_[i].point.fields = points_[beside].point.fields;
-      }
-      if (is_first) {
-        lines.ids.push_back(points_[i].id);
-        lines.sizes.push_back(0);
-      }
-      ++lines.sizes.back();
-      append_point(points_[i].point, lines);
+}
+
+void Trajectories::keep(const State& state) {
+  for (auto& [set, points] : sets_) (state / fmt::format("trajectories_{}", set)).anywhere("points", points);
+}
+
+Polylines Trajectories::lines_through(std::vector<Entry> points) {
+  const auto key = [](const Entry& entry) {
+    return std::tuple(entry.id, entry.point.state.time, !entry.has_fields);
+  };
+  std::sort(points.begin(), points.end(), [&](const Entry& a, const Entry& b) { return key(a) < key(b); });
+  const auto is_repeat = [](const Entry& a, const Entry& b) {
+    return a.id == b.id && a.point.state.time == b.point.state.time;
+  };
+  points.erase(std::unique(points.begin(), points.end(), is_repeat), points.end());
+  Polylines lines = empty_trajectories();
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const bool is_first = i == 0 || points[i - 1].id != points[i].id;
+    const std::size_t beside = is_first ? std::min(i + 1, points.size() - 1) : i - 1;
+    if (!points[i].has_fields && points[beside].id == points[i].id) {
+      points[i].point.fields = points[beside].point.fields;
     }
-    write_polylines(lines, path);
-  });
+    if (is_first) {
+      lines.ids.push_back(points[i].id);
+      lines.sizes.push_back(0);
+    }
+    ++lines.sizes.back();
+    append_point(points[i].point, lines);
+  }
+  return lines;
+}
+
+void Trajectories::write(const std::filesystem::path& folder) {
+  const Communicator& ranks = setup_.space.ranks;
+  for (auto& [set, points] : sets_) {
+    const std::filesystem::path path = folder / (setup_.sets[set].name + ".vtp");
+    if (ranks.max(is_full(points) ? 1 : 0) > 0) {
+      setup_.log.warn(fmt::format(
+          "{} lacks later points, since it holds at most {}. Follow fewer particles, in a set of their own.",
+          path.string(), most_points));
+    }
+    std::vector<Entry> all = gathered_at_root(ranks, std::move(points));
+    ranks.on_root([&] { write_polylines(lines_through(std::move(all)), path); });
+  }
 }
 
 }  // namespace curlew

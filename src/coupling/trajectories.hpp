@@ -1,28 +1,27 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 
-#include "checkpoint/state.hpp"
-#include "core/log.hpp"
-#include "parallel/communicator.hpp"
-#include "physics/particle_operations.hpp"
+#include "coupling/mover.hpp"
+#include "output/polylines.hpp"
 
 namespace curlew {
 
-/// The points of one set of particles: where each starts, where it is after each step, and where it ends.
+/// Records the tracks of the sets that ask for them: each particle's start, its state after every step, and
+/// its end.
 class Trajectories {
  public:
-  explicit Trajectories(Communicator ranks) : ranks_(std::move(ranks)) {}
+  Trajectories(const PicSetup& setup, const Kinds& kinds);
 
-  bool is_full() const;
-  void add(std::int64_t id, const TrackPoint& point) { points_.push_back({id, point, true}); }
-  /// It takes the fields of the point beside it.
-  void add_an_end(std::int64_t id, const Kinematics<double>& state);
+  /// Adds the first or last point of a track, which takes the fields of the point next to it.
+  void add_endpoint(const MeshParticle& particle);
+  /// Adds a point for each particle in flight.
+  void sample(Mover& mover);
 
+  // These two are collective.
   void keep(const State& state);
-
-  /// All ranks must call it.
-  void write(const std::filesystem::path& path, Log& log);
+  void write(const std::filesystem::path& folder);
 
  private:
   struct Entry {
@@ -33,8 +32,12 @@ class Trajectories {
     friend void serialize(auto& archive, Entry& own) { archive(own.id, own.has_fields, own.point); }
   };
 
-  Communicator ranks_;
-  std::vector<Entry> points_;
+  bool is_full(const std::vector<Entry>& points) const;
+  static Polylines lines_through(std::vector<Entry> points);
+
+  const PicSetup& setup_;
+  const Kinds& kinds_;
+  std::map<int, std::vector<Entry>> sets_;
 };
 
 }  // namespace curlew

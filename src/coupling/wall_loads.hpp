@@ -11,17 +11,17 @@
 
 namespace curlew {
 
-/// What particles have left on each face of this rank's walls.
+/// The charge and energy that particles have deposited on each face of this rank's walls.
 class WallLoads {
  public:
   explicit WallLoads(const Discretisation& space) : space_(space) {}
 
-  /// One that has been absorbed.
+  /// Adds an absorbed particle.
   void add(const MeshParticle& particle, const Kinds::Kind& kind);
 
-  // All ranks must call these.
+  // These two are collective.
   void keep(const State& state);
-  /// A map of all walls for one set, as a .vtp. With a rate, it has currents and powers too.
+  /// Writes one set's loads on all walls as a .vtp. A repetition rate adds current and power densities.
   void write(int set, std::optional<double> repeats_per_second, const std::filesystem::path& path) const;
 
  private:

@@ -40,12 +40,11 @@ FieldSimulation::FieldSimulation(const CaseSettings& settings, const Communicato
   const bool resumes = if_resumed(checkpoints) != nullptr;
   ranks.together([&] { applied_ = load_applied_fields(settings.applied_fields, log); });
   if (!settings.particles.empty()) {
-    swarm_.emplace(
-        SwarmSettings{settings.particles, settings.swim, applied_, settings.tallies, settings.seed}, solver(),
-        log);
+    pic_.emplace(PicSetup{settings.particles, settings.swim, applied_, settings.tallies, settings.seed,
+                          settings.particles_drive_the_field(), solver(), log});
   }
   add_monitors();
-  const TimePlan times = plan_time(settings, solver().space(), swarm(),
+  const TimePlan times = plan_time(settings, solver().space(), pic(),
                                    resumes ? std::optional(plan_.grid) : std::nullopt, model_.limit, log);
   timescales_ = times.timescales;
   has_new_end_ = resumes && !times.grid.ends_like(plan_.grid);
@@ -54,12 +53,12 @@ FieldSimulation::FieldSimulation(const CaseSettings& settings, const Communicato
   if (has_new_end_) ranks.together([&] { check_new_end(earlier, *checkpoints); });
 
   model_.start_fields(resumes ? InitialFields{} : settings.em.initial, log);
-  if (swarm_) swarm_->start(grid(), std::exchange(whole_mesh_, std::nullopt), model_.feeds->driven_elements);
+  if (pic_) pic_->start(grid(), std::exchange(whole_mesh_, std::nullopt), model_.feeds->driven_elements);
   add_clusters();
   if (GrowthTest::applies_to(space().media) && !settings.particles_drive_the_field()) {
     add(make_growth_guard(solver(), settings.em.sources));
   }
-  if (swarm_) participants_.push_back(swarm());
+  if (pic_) participants_.push_back(pic());
 
   resolution_ = find_resolution(settings, solver().space());
   if (!resumes) advise_on_the_start(settings, solver(), log);
@@ -83,11 +82,11 @@ void FieldSimulation::add(std::unique_ptr<Participant> participant) {
 
 void FieldSimulation::add_monitors() {
   for (const MonitorRecipe& recipe : settings_.monitors) {
-    std::unique_ptr<Monitor> monitor = recipe.make({settings_.em, solver(), *model_.feeds, swarm()});
+    std::unique_ptr<Monitor> monitor = recipe.make({settings_.em, solver(), *model_.feeds, pic()});
     monitors_.push_back(monitor.get());
     add(std::move(monitor));
-    if (swarm_ && recipe.requirements({}).frames_in_time > 0) {
-      add(make_snapshots(recipe.settings, *swarm_, space().ranks));
+    if (pic_ && recipe.requirements({}).frames_in_time > 0) {
+      add(make_snapshots(recipe.settings, *pic_, space().ranks));
     }
   }
 }
@@ -113,7 +112,7 @@ void FieldSimulation::check_new_end(const TimeGrid& earlier, const Checkpoints& 
         "the run's end has changed, but the first port's turn is over, and all must last as long");
   }
   std::vector<const Participant*> all(participants_.begin(), participants_.end());
-  if (swarm_) all.push_back(&*swarm_);
+  if (pic_) all.push_back(&*pic_);
   for (const Participant* each : all) {
     if (const auto obstacle = each->obstacle_to_new_end(earlier, grid(), plan_.instant))
       checkpoints.refuse(*obstacle);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coupling/swarm.hpp"
+#include "coupling/pic.hpp"
 #include "monitors/convergence.hpp"
 #include "simulation/field_model.hpp"
 #include "simulation/resolution.hpp"
@@ -19,7 +19,7 @@ class FieldSimulation : Immovable {
   Solver& solver() { return *model_.solver; }
   const Discretisation& space() const { return model_.solver->space(); }
   /// Null without particles.
-  Swarm* swarm() { return swarm_ ? &*swarm_ : nullptr; }
+  Pic* pic() { return pic_ ? &*pic_ : nullptr; }
   /// In the order in which the case lists them.
   const std::vector<Monitor*>& monitors() const { return monitors_; }
   const std::vector<Participant*>& participants() const { return participants_; }
@@ -50,7 +50,7 @@ class FieldSimulation : Immovable {
   std::optional<Mesh> whole_mesh_;  // on the root, until a tally on the mesh takes it
   FieldModel model_;
   AppliedFields applied_;
-  std::optional<Swarm> swarm_;
+  std::optional<Pic> pic_;
   std::vector<std::unique_ptr<Participant>> owned_;
   std::vector<Monitor*> monitors_;
   std::vector<Participant*> participants_;  // their order numbers them in a checkpoint

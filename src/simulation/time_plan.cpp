@@ -123,14 +123,14 @@ void shorten_for_formulas(const CaseSettings& settings, std::optional<double> ea
   log.info(needs.origin.text + ": " + cost);
 }
 
-TimePlan plan_time(const CaseSettings& settings, const Discretisation& space, Swarm* swarm,
+TimePlan plan_time(const CaseSettings& settings, const Discretisation& space, Pic* pic,
                    const std::optional<TimeGrid>& earlier, TimeStepLimit& limit, Log& log) {
   const RunLength& length = settings.solver.length;
   space.ranks.together([&] {
     shorten_for_formulas(settings, earlier ? std::optional(earlier->step) : std::nullopt, limit, log);
   });
-  if (swarm != nullptr) {
-    const double longest = swarm->longest_step();
+  if (pic != nullptr) {
+    const double longest = pic->longest_step();
     space.ranks.together([&] { shorten_for(longest, settings, limit, log); });
   }
   const double step = earlier ? earlier->step : limit.seconds;

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "coupling/swarm.hpp"
+#include "coupling/pic.hpp"
 #include "maxwell/time_step.hpp"
 #include "monitors/convergence.hpp"
 #include "simulation/case.hpp"
@@ -20,8 +20,8 @@ void shorten_for_formulas(const CaseSettings& settings, std::optional<double> ea
                           TimeStepLimit& limit, Log& log);
 
 /// Plans a run's time steps, and refuses a practically endless run. Formulas and dense particles shorten
-/// `limit`. `swarm` may be null. A resumed run keeps the step of its `earlier` grid. All ranks must call it.
-TimePlan plan_time(const CaseSettings& settings, const Discretisation& space, Swarm* swarm,
+/// `limit`. `pic` may be null. A resumed run keeps the step of its `earlier` grid. All ranks must call it.
+TimePlan plan_time(const CaseSettings& settings, const Discretisation& space, Pic* pic,
                    const std::optional<TimeGrid>& earlier, TimeStepLimit& limit, Log& log);
 
 }  // namespace curlew

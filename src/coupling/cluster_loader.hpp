@@ -1,12 +1,14 @@
-#include "coupling/cluster_starts.hpp"
+#pragma once
 
+#include "coupling/cluster_store.hpp"
 #include "mesh/locate.hpp"
+#include "particles/cluster_model.hpp"
+#include "particles/random_stream.hpp"
 
 namespace curlew {
-namespace {
 
-/// Evenly over all orientations, from a quaternion of normal numbers.
-Tensor random_rotation(const RandomStream& random, std::int64_t id) {
+/// A uniformly distributed rotation, from a quaternion of normal deviates.
+inline Tensor random_rotation(const RandomStream& random, std::int64_t id) {
   const auto [w, x] = random.normals(id, 3);
   const auto [y, z] = random.normals(id, 4);
   const Point axis{x, y, z};
@@ -16,8 +18,8 @@ Tensor random_rotation(const RandomStream& random, std::int64_t id) {
 }
 
 template <class T>
-Cluster<T> start_of(std::int64_t id, const ClusterSettings& settings, const ClusterModel<T>& model,
-                    const ClusterRules<T>& rules, const RandomStream& random) {
+Cluster<T> initial_cluster(std::int64_t id, const ClusterSettings& settings, const ClusterModel<T>& model,
+                           const ClusterRules<T>& rules, const RandomStream& random) {
   Point shift = settings.position;
   for (int axis = 0; axis < 3; ++axis) {
     if (settings.position_spread[axis] != 0) {
@@ -43,18 +45,19 @@ Cluster<T> start_of(std::int64_t id, const ClusterSettings& settings, const Clus
   return cluster;
 }
 
-bool takes(const Locator::Found& found, ClusterHead& head, const Communicator& ranks) {
+/// Whether this rank owns a located cluster. The root owns those outside the mesh.
+inline bool claim_cluster(const Locator::Found& found, ClusterHead& head, const Communicator& ranks) {
   if (found.own) head.element = found.own->element.value();
   if (!found.is_in_the_mesh) head.status = ClusterStatus::started_outside;
   return found.is_in_the_mesh ? found.own.has_value() : ranks.is_root();
 }
 
-}  // namespace
-
+/// Makes this rank's clusters, collectively: those that start in its part of the mesh, or a range of ids if
+/// there is no mesh.
 template <class T>
-std::vector<Cluster<T>> start_clusters(const ClusterSettings& settings, const ClusterModel<T>& model,
-                                       const ClusterRules<T>& rules, const RandomStream& random,
-                                       const MeshPart* part, const Communicator& ranks) {
+std::vector<Cluster<T>> load_clusters(const ClusterSettings& settings, const ClusterModel<T>& model,
+                                      const ClusterRules<T>& rules, const RandomStream& random,
+                                      const MeshPart* part, const Communicator& ranks) {
   const std::int64_t count = settings.count;
   const std::int64_t end = part != nullptr ? count : count * (ranks.rank() + 1) / ranks.size();
   const std::optional<Locator> locator = part != nullptr ? std::optional(Locator(*part)) : std::nullopt;
@@ -65,22 +68,15 @@ std::vector<Cluster<T>> start_clusters(const ClusterSettings& settings, const Cl
     std::vector<Cluster<T>> some;
     std::vector<Point> anchors;
     for (std::int64_t id = first; id < std::min(end, first + at_once); ++id) {
-      anchors.push_back(some.emplace_back(start_of(id, settings, model, rules, random)).head.anchor);
+      anchors.push_back(some.emplace_back(initial_cluster(id, settings, model, rules, random)).head.anchor);
     }
     const std::vector<Locator::Found> found =
         locator ? (*locator)(anchors, ranks) : std::vector<Locator::Found>{};
     for (std::size_t i = 0; i < some.size(); ++i) {
-      if (!locator || takes(found[i], some[i].head, ranks)) own.push_back(std::move(some[i]));
+      if (!locator || claim_cluster(found[i], some[i].head, ranks)) own.push_back(std::move(some[i]));
     }
   }
   return own;
 }
-
-template std::vector<Cluster<float>> start_clusters(const ClusterSettings&, const ClusterModel<float>&,
-                                                    const ClusterRules<float>&, const RandomStream&,
-                                                    const MeshPart*, const Communicator&);
-template std::vector<Cluster<double>> start_clusters(const ClusterSettings&, const ClusterModel<double>&,
-                                                     const ClusterRules<double>&, const RandomStream&,
-                                                     const MeshPart*, const Communicator&);
 
 }  // namespace curlew
