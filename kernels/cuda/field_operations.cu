@@ -3,16 +3,14 @@
 #include "physics/conductor_wall.hpp"
 #include "physics/driven_current.hpp"
 #include "physics/field_operations.hpp"
-#include "physics/fourier_terms.hpp"
 #include "physics/graph_fault.hpp"
-#include "physics/level_joint.hpp"
+#include "physics/lts_interface.hpp"
 #include "physics/low_storage_update.hpp"
 #include "physics/medium_currents.hpp"
 #include "physics/pole_energy.hpp"
 
 namespace curlew::gpu {
 
-CURLEW_FOR_EACH(AddFourierTerms);
 CURLEW_FOR_EACH(BlendTraces);
 CURLEW_FOR_EACH(ConductorWall);
 CURLEW_FOR_EACH(DrivenCurrent);
@@ -23,7 +21,6 @@ CURLEW_FOR_EACH(PackFaces);
 CURLEW_FOR_EACH(SamplePoints);
 CURLEW_FOR_EACH(UpdateRuns);
 template void for_each(Device&, std::int64_t, const PassOnFault&);
-template void for_each(Device&, std::int64_t, const SetPhases&);
 
 template void sum(Device&, std::int64_t, const EnergyTerms<float>&, double*, double*);
 template void sum(Device&, std::int64_t, const EnergyTerms<double>&, double*, double*);

@@ -66,9 +66,9 @@ struct EnergyTerms {
   OperatorView<T> op;
   const WeightView<T>* weights;  ///< one per time level that has general tiles
   int weight_count;
-  FieldView<const T> fields;
-  const T* mass_factor;    ///< [column][row], with rows padded to whole items
-  const T* to_quadrature;  ///< the same
+  FieldView<const T> a, b;  ///< the same for an energy; otherwise E and H are a's, and D and B are b's
+  const T* mass_factor;     ///< [column][row], with rows padded to whole items
+  const T* to_quadrature;   ///< the same
   double scale;
 
   CURLEW_HOST_DEVICE int plain_rows() const { return padded_to(rows, op.nodes_per_element); }
@@ -92,21 +92,19 @@ struct EnergyTerms {
     const T* const matrix = is_general ? to_quadrature : mass_factor;
     const int height = is_general ? general_rows() : plain_rows();
 
-    EH<T> products[rows] = {};
-    for (int node = is_general ? 0 : first_row; node < op.nodes_per_element; ++node) {
-      const EH<T> q = fields.read(element, node);
-      for (int row = 0; row < rows; ++row) {
-        products[row] = products[row] + matrix[node * height + first_row + row] * q;
-      }
-    }
+    const int first_node = is_general ? 0 : first_row;
+    const Products of_a = multiply(matrix + first_row, height, a, element, first_node);
+    const Products of_b =
+        a.values == b.values ? of_a : multiply(matrix + first_row, height, b, element, first_node);
     double electric = 0;
     double magnetic = 0;
     for (int row = 0; row < rows; ++row) {
-      const EH<double> q = convert<double>(products[row]);
-      EH<double> density = q;
+      const EH<double> q = convert<double>(of_a.values[row]);
+      EH<double> density = convert<double>(of_b.values[row]);
       if (is_general && first_row + row < op.weights.points) {
         const auto own = general->at(element, first_row + row);
-        density = {inverse(convert<double>(own.for_e)) * q.E, inverse(convert<double>(own.for_h)) * q.H};
+        density = {inverse(convert<double>(own.for_e)) * density.E,
+                   inverse(convert<double>(own.for_h)) * density.H};
       }
       electric += dot(q.E, density.E);
       magnetic += dot(q.H, density.H);
@@ -115,6 +113,22 @@ struct EnergyTerms {
     const double volume = std::abs(op.edges(element).jacobian()) / 6.0;
     return scale * volume *
            (electric / medium.inverse_permittivity + magnetic / medium.inverse_permeability) / 2;
+  }
+
+ private:
+  struct Products {
+    EH<T> values[rows];
+  };
+
+  CURLEW_HOST_DEVICE Products multiply(const T* matrix, int height, const FieldView<const T>& fields,
+                                       int element, int first_node) const {
+    Products sums{};
+    for (int node = first_node; node < op.nodes_per_element; ++node) {
+      const EH<T> q = fields.read(element, node);
+      for (int row = 0; row < rows; ++row)
+        sums.values[row] = sums.values[row] + matrix[node * height + row] * q;
+    }
+    return sums;
   }
 };
 

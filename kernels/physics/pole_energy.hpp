@@ -17,8 +17,8 @@ struct PoleEnergy {
   };
 
   NodeItems items;
-  NodeItems nodes;  ///< of the state, which is [variable][axis][item]
-  const T* state;
+  NodeItems nodes;          ///< of the state, which is [variable][axis][item]
+  const T *first, *second;  ///< the same state for an energy, or the two of an inner product
   const Element* elements;
   const T* mass_factor;    ///< [row][node]
   const T* to_quadrature;  ///< [point][node], times the square roots of the weights
@@ -33,7 +33,7 @@ struct PoleEnergy {
     const bool is_curved = element.first_metric >= 0;
     if (!is_curved && at.node >= nodes.nodes) return 0;
     const T* const row = (is_curved ? to_quadrature : mass_factor) + at.node * nodes.nodes;
-    const auto value_of = [&](int variable) {
+    const auto value_of = [&](const T* state, int variable) {
       Vec3<T> sum{};
       for (int node = 0; node < nodes.nodes; ++node) {
         const T* const own = state + 3 * variable * nodes.count() + nodes.number(at.entry, node);
@@ -47,16 +47,15 @@ struct PoleEnergy {
 
     double form = 0;
     for (int i = 0; i < lone; ++i) {
-      const Vec3<double> value = value_of(i);
-      form += weights[i] * product(value, value);
+      const Vec3<double> value = value_of(first, i);
+      form += weights[i] * product(value, first == second ? value : value_of(second, i));
     }
     Vec3<double> values[most_coupled];
+    for (int i = 0; i < coupled; ++i) values[i] = value_of(first, lone + i);
     for (int i = 0; i < coupled; ++i) {
-      values[i] = value_of(lone + i);
-      const double* const matrix_row = weights + lone + i * coupled;
-      Vec3<double> weighted = matrix_row[i] * values[i];
-      for (int j = 0; j < i; ++j) weighted = weighted + 2 * matrix_row[j] * values[j];
-      form += product(values[i], weighted);
+      Vec3<double> weighted{};
+      for (int j = 0; j < coupled; ++j) weighted = weighted + weights[lone + i * coupled + j] * values[j];
+      form += product(weighted, first == second ? values[i] : value_of(second, lone + i));
     }
     return element.scale * form;
   }

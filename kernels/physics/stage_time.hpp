@@ -4,7 +4,7 @@
 
 namespace curlew {
 
-/// What stands for the present value of a forcing in one stage: a sum of its values at a few times. A
+/// The forcing of one stage is a weighted sum of its values at a few times. A
 /// Runge-Kutta stage has one. A stage that is a polynomial in the operator needs the forcing's derivatives.
 struct StageTime {
   static constexpr int most_samples = 5;

@@ -7,7 +7,7 @@
 
 #include <cmath>
 
-#include "physics/fourier_terms.hpp"
+#include "physics/dft.hpp"
 #include "physics/upwind_flux.hpp"
 
 namespace curlew {
@@ -53,15 +53,15 @@ struct FluxTerms {
   const TracedFace* faces;
   int nodes_per_face;
   const double* mass;
-  const Phase* traces;
+  const DeviceComplex* traces;
 
   CURLEW_HOST_DEVICE double operator()(std::int64_t item) const {
     const std::int64_t face = item / nodes_per_face;
-    const Phase* const e = traces + item * trace_components;
+    const DeviceComplex* const e = traces + item * trace_components;
     const double* const row = mass + item % nodes_per_face * nodes_per_face;
     double sum = 0;
     for (int i = 0; i < nodes_per_face; ++i) {
-      const Phase* const k = traces + (face * nodes_per_face + i) * trace_components + 2;
+      const DeviceComplex* const k = traces + (face * nodes_per_face + i) * trace_components + 2;
       for (int t = 0; t < 2; ++t) sum += row[i] * (e[t].real * k[t].real + e[t].imaginary * k[t].imaginary);
     }
     return faces[face].area * sum;
@@ -84,11 +84,11 @@ struct FindCurrents {
   const RadiatingPoint* points;
   int points_per_face, nodes_per_face;
   const double* to_quadrature;
-  const Phase* traces;
+  const DeviceComplex* traces;
   EquivalentCurrents* currents;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
-    const Phase* const own = traces + item / points_per_face * nodes_per_face * trace_components;
+    const DeviceComplex* const own = traces + item / points_per_face * nodes_per_face * trace_components;
     const double* const row = to_quadrature + item % points_per_face * nodes_per_face;
     double real[trace_components] = {};
     double imaginary[trace_components] = {};

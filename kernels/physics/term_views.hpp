@@ -33,7 +33,7 @@ struct RateSink {
   }
 };
 
-/// A term's own numbers. Each stage, the term must load each once and hand it back with its rate.
+/// A term's auxiliary variables. In every stage, the term must load each once and hand it back with its rate.
 template <class T>
 class TermState {
  public:

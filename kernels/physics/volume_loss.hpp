@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/mat3.hpp"
-#include "physics/fourier_terms.hpp"
+#include "physics/dft.hpp"
 
 namespace curlew {
 
@@ -26,10 +26,10 @@ struct SquareTerms {
   const double* to_quadrature;
   const double* volumes;  ///< for each item
   const Tensor* metrics;  ///< per item, |E|² = q · metric q for stored q; null if none is curved
-  const Phase* spectra;
+  const DeviceComplex* spectra;
 
   CURLEW_HOST_DEVICE double operator()(std::int64_t item) const {
-    const Phase* e = spectra + item / points * nodes * 3;
+    const DeviceComplex* e = spectra + item / points * nodes * 3;
     const double* const row = to_quadrature + item % points * nodes;
     Vec3<double> real{};
     Vec3<double> imaginary{};

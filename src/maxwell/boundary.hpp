@@ -7,7 +7,7 @@
 
 namespace curlew {
 
-class Pipeline;
+class Solver;
 struct Discretisation;
 
 /// A boundary condition, described by its properties so that no other code depends on its type.
@@ -25,7 +25,7 @@ struct Boundary {
   /// The surface impedance in ohms, for exp(+jωt). It is empty unless the wall dissipates power.
   std::function<std::complex<double>(double hertz)> surface_impedance;
   /// Adds the wall's terms beyond the flux. It gets this rank's faces of all walls that share this function.
-  void (*add_terms)(Pipeline&, const Discretisation&, const std::vector<LocalFace>&) = nullptr;
+  void (*add_terms)(Solver&, const std::vector<LocalFace>&) = nullptr;
   /// Warns if the wall is a poor model over the case's band. It may be empty.
   std::function<void(const Band&, Log&)> advise;
 

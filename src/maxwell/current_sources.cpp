@@ -6,7 +6,7 @@
 #include "device/launch.hpp"
 #include "maxwell/bending.hpp"
 #include "maxwell/field_formulas.hpp"
-#include "maxwell/pipeline.hpp"
+#include "maxwell/system.hpp"
 #include "mesh/locate.hpp"
 #include "mesh/named_sets.hpp"
 #include "physics/driven_current.hpp"
@@ -152,7 +152,7 @@ void add_current(const Pattern& pattern, const SourceSettings& source, Feeds& fe
           "this current is zero at every node, so it drives nothing. Check its formulas, which are in SI.");
     }
     for (const auto& [level, elements] : by_level(space.part, pattern.elements, std::identity{})) {
-      add_term<SourceTerm>(solver.pipeline(), level, space, pattern.part_on(elements), source.waveform);
+      add_term<SourceTerm>(solver, level, space, pattern.part_on(elements), source.waveform);
     }
   });
   ++feeds.current_count;

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <variant>
-
-#include "device/launch.hpp"
 #include "maxwell/solver.hpp"
 
 namespace curlew {
 
-/// Integrates the energy of the fields and of the media's poles over one rank's elements: exactly on straight
+/// Integrates the energy of the fields and of the media's poles over one rank's elements: exactly on affine
 /// ones, and by quadrature on curved ones.
 class EnergyMeter {
  public:
@@ -22,9 +19,7 @@ class EnergyMeter {
 
  private:
   const Solver* solver_;
-  std::variant<Buffer<float>, Buffer<double>> mass_factor_, to_quadrature_;
-  Summation summation_;
-  Buffer<double> parts_;  // of the fields, and then of each term that stores any
+  Poles poles_;
   Buffer<double> result_;
 };
 

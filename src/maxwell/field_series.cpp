@@ -3,7 +3,7 @@
 #include "checkpoint/state.hpp"
 #include "device/launch.hpp"
 #include "element/bernstein.hpp"
-#include "maxwell/pipeline.hpp"
+#include "maxwell/system.hpp"
 #include "physics/field_exchange.hpp"
 
 namespace curlew {
@@ -22,10 +22,10 @@ FieldSeries<T>::FieldSeries(const Solver& solver) : solver_(&solver) {
 template <class T>
 void FieldSeries<T>::capture(std::int64_t step) const {
   const Discretisation& space = solver_->space();
-  const auto storage = std::get<Storage<T>>(solver_->pipeline().storage());
+  const System<T>& system = solver_->system<T>();
   const NodeItems items{space.part.size(), groups_of(FieldsToSeries<T>::rows, space.element.node_count())};
   for_each(space.device, items.count(),
-           FieldsToSeries<T>{storage.op, storage.fields.read_only(), items, matrix_.data(),
+           FieldsToSeries<T>{system.op.view(), system.state.fields().read_only(), items, matrix_.data(),
                              static_cast<int>(step % 2), series_.data()});
 }
 

@@ -22,7 +22,7 @@ std::vector<std::uint8_t> node_lists_of(const ReferenceElement& element) {
   return nodes;
 }
 
-/// Those of one level. `place_of` takes a face's index.
+/// The faces of one level. `place_of` maps a face's index to its place among the packed faces.
 std::vector<FaceToPack> to_pack(const std::vector<SentFace>& faces, int level, const Discretisation& space,
                                 const auto& place_of) {
   std::vector<FaceToPack> list;

@@ -19,7 +19,7 @@ class HaloExchange {
   /// Queues the packing of one time level's faces.
   void pack(int level, FieldView<const T> fields) const;
 
-  /// Sends those of this level and all finer ones.
+  /// Sends the packed faces of this level and all finer ones.
   void begin(int level, StageRecorder* recorder);
   /// Kernels that are queued after this see the new halo.
   void end(StageRecorder* recorder);

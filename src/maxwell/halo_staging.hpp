@@ -6,7 +6,8 @@
 namespace curlew {
 
 /// Takes a GPU's halo through the host, for an MPI that cannot reach the GPU's memory. A peer on the same
-/// node copies its faces straight out of this rank's memory, and their messages only say when.
+/// node copies its faces straight out of this rank's memory, and their messages only signal that the faces
+/// are ready.
 class HaloStaging : Immovable {
  public:
   HaloStaging(Device& device, Communicator ranks, const std::vector<HaloPeer>& peers,
@@ -22,8 +23,7 @@ class HaloStaging : Immovable {
   void copy_in(Stream& stream, void* incoming, const std::vector<HaloShare>& shares) const;
 
  private:
-  /// A rank writes to two places in turn. When a peer's message has come, that peer has read the exchange
-  /// before.
+  /// The shared memory is double buffered. A peer's message shows that it has read the previous exchange.
   struct Link {
     int rank;
     std::size_t offset, bytes;  ///< in this rank's buffers; twice as much in what it shares

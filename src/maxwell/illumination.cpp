@@ -9,7 +9,7 @@
 #include "core/text.hpp"
 #include "device/launch.hpp"
 #include "maxwell/bending.hpp"
-#include "maxwell/pipeline.hpp"
+#include "maxwell/system.hpp"
 #include "physics/incident_wave.hpp"
 
 namespace curlew {
@@ -141,7 +141,7 @@ class PlaneWaveTerm final : public Term<T> {
   void set_ghosts(const TermInput<T>& input, EH<T>* ghosts) const override {
     for (Wave& wave : waves_) {
       const StepValue start =
-          input.varying([&wave](const StageTime& time) { return wave.table.cover(time); });
+          input.varying([&wave](const StageTime& time) { return wave.table.cover(time); }, /*off=*/-1);
       for_each(
           device_, std::ssize(wave.nodes),
           IncidentWave<T>{wave.nodes.data(), wave.table.data(), wave.table.size(), start,
@@ -229,7 +229,7 @@ Illumination::Illumination(Solver& solver, const std::vector<PlaneWaveDrive>& so
   space.ranks.together([&] {
     const auto element_of = [](const SurfaceFace& own) { return own.face.element.value(); };
     for (const auto& [level, faces] : by_level(space.part, surface_.own_faces(), element_of)) {
-      add_term<PlaneWaveTerm>(solver.pipeline(), level, space, surface_, faces, rays);
+      add_term<PlaneWaveTerm>(solver, level, space, surface_, faces, rays);
     }
   });
 }

@@ -137,10 +137,11 @@ class WallTerm final : public Term<T> {
   double decay_ = 0;
 };
 
-void add_wall_terms(Pipeline& pipeline, const Discretisation& space, const std::vector<LocalFace>& faces) {
+void add_wall_terms(Solver& solver, const std::vector<LocalFace>& faces) {
+  const Discretisation& space = solver.space();
   for (const auto& [level, own] :
        by_level(space.part, faces, [](const LocalFace& face) { return face.element.value(); })) {
-    add_term<WallTerm>(pipeline, level, space, own);
+    add_term<WallTerm>(solver, level, space, own);
   }
 }
 

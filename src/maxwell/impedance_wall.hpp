@@ -1,6 +1,6 @@
 #pragma once
 
-#include "maxwell/pipeline.hpp"
+#include "maxwell/system.hpp"
 
 namespace curlew {
 

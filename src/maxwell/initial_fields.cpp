@@ -8,7 +8,7 @@
 #include "device/launch.hpp"
 #include "element/lattice.hpp"
 #include "maxwell/bending.hpp"
-#include "maxwell/pipeline.hpp"
+#include "maxwell/system.hpp"
 #include "mesh/saved_fields.hpp"
 #include "physics/field_operations.hpp"
 
@@ -83,20 +83,20 @@ void evaluate(const Discretisation& space, std::vector<FieldFunction>& functions
 }
 
 template <class T>
-InterpolationError upload(const Discretisation& space, const Storage<T>& storage,
-                          const FieldFunction& function, const Sampling& sampling) {
+InterpolationError upload(const Discretisation& space, const System<T>& system, const FieldFunction& function,
+                          const Sampling& sampling) {
   constexpr int chunk_tiles = 1024;  // so that the host never holds a whole copy
-  const FieldLayout& layout = storage.fields.layout;
+  const FieldLayout layout = system.op.layout();
   std::vector<FieldFunction> functions(omp_get_max_threads(), function);
   std::vector<InterpolationError> errors(functions.size());
   std::vector<T> chunk;
-  for (int tile = 0; tile < storage.tiles; tile += chunk_tiles) {
-    chunk.assign(layout.tile_start(std::min(chunk_tiles, storage.tiles - tile)), 0);
+  for (int tile = 0; tile < system.op.tile_count(); tile += chunk_tiles) {
+    chunk.assign(layout.tile_start(std::min(chunk_tiles, system.op.tile_count() - tile)), 0);
     const int first = tile * tile_size;
     evaluate<T>(space, functions, sampling, first,
                 std::min(chunk_tiles * tile_size, space.tiling.slot_count() - first), {chunk.data(), layout},
                 errors);
-    space.device.stream().copy(storage.fields.values + layout.tile_start(tile), chunk.data(),
+    space.device.stream().copy(system.state.fields().values + layout.tile_start(tile), chunk.data(),
                                chunk.size() * sizeof(T));
     space.device.stream().synchronize();
   }
@@ -106,8 +106,7 @@ InterpolationError upload(const Discretisation& space, const Storage<T>& storage
 }
 
 InterpolationError sample(Solver& solver, const FieldFunction& function, const Sampling& sampling) {
-  return std::visit([&](const auto& storage) { return upload(solver.space(), storage, function, sampling); },
-                    solver.pipeline().storage());
+  return solver.visit([&](const auto& system) { return upload(solver.space(), system, function, sampling); });
 }
 
 InitialFieldsReport set_from(Solver& solver, const FieldFormulas& formulas) {
@@ -154,25 +153,21 @@ InitialFieldsReport set_fields(Solver& solver, const InitialFields& initial) {
 
 void set_noise(Solver& solver, const std::function<double(const PartElement&)>& amplitude) {
   const Discretisation& space = solver.space();
-  std::visit(
-      [&]<class T>(const Storage<T>& storage) {
-        using Element = typename FillWithNoise<T>::Element;
-        std::vector<Element> elements(space.tiling.slot_count());
-        for (int index = 0; index < space.part.size(); ++index) {
-          const PartElement& element = space.part.elements[index];
-          const double e = amplitude(element);
-          const double h = e / space.media.material(element.regions).impedance();
-          elements[space.tiling.slot(index)] = {static_cast<std::uint64_t>(element.number.value()),
-                                                static_cast<T>(e), static_cast<T>(h)};
-        }
-        void* const table = storage.scratch;
-        space.device.stream().copy(table, elements.data(), elements.size() * sizeof(Element));
-        for_each(space.device, std::ssize(elements) * space.element.node_count(),
-                 FillWithNoise<T>{storage.fields, static_cast<const Element*>(table)});
-
-        space.device.stream().synchronize();
-      },
-      solver.pipeline().storage());
+  solver.visit([&]<class T>(const System<T>& system) {
+    using Element = typename FillWithNoise<T>::Element;
+    std::vector<Element> elements(space.tiling.slot_count());
+    for (int index = 0; index < space.part.size(); ++index) {
+      const PartElement& element = space.part.elements[index];
+      const double e = amplitude(element);
+      const double h = e / space.media.material(element.regions).impedance();
+      elements[space.tiling.slot(index)] = {static_cast<std::uint64_t>(element.number.value()),
+                                            static_cast<T>(e), static_cast<T>(h)};
+    }
+    const Buffer<Element> table(space.device, elements);
+    for_each(space.device, std::ssize(elements) * space.element.node_count(),
+             FillWithNoise<T>{system.state.fields(), table.data()});
+    space.device.stream().synchronize();
+  });
 }
 
 }  // namespace curlew

@@ -14,7 +14,7 @@
 #include "maxwell/element_rates.hpp"
 #include "maxwell/layer_shape.hpp"
 #include "maxwell/medium_data.hpp"
-#include "maxwell/pipeline.hpp"
+#include "maxwell/system.hpp"
 #include "physics/matched_layer.hpp"
 
 namespace curlew {
@@ -190,10 +190,10 @@ void add_layer_term(Solver& solver, const Profile& profile, const LayerKind& kin
   const Discretisation& space = solver.space();
   if constexpr (built_with_cuda) {
     if (space.device.backend() == Backend::cuda) {
-      return add_term<GpuLayerTerm>(solver.pipeline(), kind.level, space, profile, kind, elements);
+      return add_term<GpuLayerTerm>(solver, kind.level, space, profile, kind, elements);
     }
   }
-  add_term<CpuLayerTerm>(solver.pipeline(), kind.level, space, profile, kind, elements);
+  add_term<CpuLayerTerm>(solver, kind.level, space, profile, kind, elements);
 }
 
 /// A wave decays completely within the PML, which therefore needs enough nodes across its thickness.

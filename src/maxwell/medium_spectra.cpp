@@ -5,7 +5,7 @@
 #include "core/constants.hpp"
 #include "device/launch.hpp"
 #include "maxwell/bending.hpp"
-#include "maxwell/pipeline.hpp"
+#include "maxwell/system.hpp"
 #include "physics/volume_loss.hpp"
 
 namespace curlew {
@@ -52,12 +52,10 @@ MediumSpectra::~MediumSpectra() = default;
 
 void MediumSpectra::sample(double /*time*/,
                            double* values) const {  // NOLINT(readability-non-const-parameter)
-  std::visit(
-      [&]<class T>(const Storage<T>& storage) {
-        for_each(space().device, std::ssize(arrays_->elements) * storage.op.nodes_per_element,
-                 SampleElements<T>{arrays_->elements.data(), storage.fields.read_only(), values});
-      },
-      solver().pipeline().storage());
+  solver().visit([&]<class T>(const System<T>& system) {
+    for_each(space().device, std::ssize(arrays_->elements) * system.op.view().nodes_per_element,
+             SampleElements<T>{arrays_->elements.data(), system.state.fields().read_only(), values});
+  });
 }
 
 std::optional<std::vector<LocalFace>> MediumSpectra::owners() const {

@@ -57,8 +57,8 @@ class MediumTerm final : public Term<T> {
   bool is_of_medium() const override { return true; }
 
   bool stores_energy() const override { return energy_.has_value(); }
-  void measure_energy(const T* state, const Summation& summation, double* joules) const override {
-    energy_->measure(state, summation, joules);
+  void energy_product(const T* a, const T* b, const Summation& summation, double* joules) const override {
+    energy_->measure(a, b, summation, joules);
   }
 
   void add_rates(const TermInput<T>& input, const RateSink<T>& rates) const override {
@@ -80,13 +80,14 @@ class MediumTerm final : public Term<T> {
 
 }  // namespace
 
-void add_medium_terms(Pipeline& pipeline, const Discretisation& space) {
+void add_medium_terms(Solver& solver) {
+  const Discretisation& space = solver.space();
   for (int number = 0; const MaterialSettings& settings : space.media.materials()) {
     const int own = number++;
     if (!settings.material.carries_currents() || settings.material.is_layer) continue;
     for (const auto& [level, elements] :
          by_level(space.part, space.elements_of_material(own), std::identity{})) {
-      add_term<MediumTerm>(pipeline, level, space, settings.material, elements);
+      add_term<MediumTerm>(solver, level, space, settings.material, elements);
     }
   }
 }

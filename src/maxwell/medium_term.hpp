@@ -1,10 +1,10 @@
 #pragma once
 
-#include "maxwell/pipeline.hpp"
+#include "maxwell/system.hpp"
 
 namespace curlew {
 
 /// Adds an ADE term for each conductive or dispersive material on this rank, except in the PML.
-void add_medium_terms(Pipeline& pipeline, const Discretisation& space);
+void add_medium_terms(Solver& solver);
 
 }  // namespace curlew

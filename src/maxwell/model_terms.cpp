@@ -8,7 +8,7 @@ namespace curlew {
 void add_terms_of_media_and_walls(Solver& solver, const std::optional<Band>& band, Log& log) {
   const Discretisation& space = solver.space();
   space.ranks.together([&] {
-    add_medium_terms(solver.pipeline(), space);
+    add_medium_terms(solver);
     std::vector<LocalFace> faces =
         faces_where(space.part, [&](const PartElement& /*element*/, const Beyond& beyond) {
           return space.media.wall_is([](const Boundary& wall) { return wall.add_terms != nullptr; }, beyond);
@@ -20,7 +20,7 @@ void add_terms_of_media_and_walls(Solver& solver, const std::optional<Band>& ban
       const auto add = adder_of(faces.front());
       const auto others = std::stable_partition(faces.begin(), faces.end(),
                                                 [&](const LocalFace& face) { return adder_of(face) == add; });
-      add(solver.pipeline(), space, {faces.begin(), others});
+      add(solver, {faces.begin(), others});
       faces.erase(faces.begin(), others);
     }
   });

@@ -16,7 +16,8 @@ struct LevelTiles {
   TileRange all() const { return {interior.begin, rim.end}; }
 };
 
-/// Owns what the OperatorViews point at. Those of the time levels differ only in their weights.
+/// Owns the geometry, media and face links that an OperatorView points at. The levels' views differ only in
+/// their weights.
 template <class T>
 class OperatorData {
  public:
@@ -26,10 +27,10 @@ class OperatorData {
   LevelTiles tiles(int level) const;
   const HaloSlots& slots() const { return slots_; }
 
-  /// Those of all levels that have any, on the device.
+  /// The weights of all levels that have any, on the device.
   const Buffer<WeightView<T>>& weight_views() const { return weight_views_; }
 
-  /// Points the faces at the slots from `first_slot` on.
+  /// Links the faces to the halo slots from `first_slot` on.
   void link_ghosts(const std::vector<GhostFace>& faces, int first_slot);
 
  private:

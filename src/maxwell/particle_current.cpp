@@ -3,7 +3,7 @@
 #include "checkpoint/state.hpp"
 #include "device/launch.hpp"
 #include "element/bernstein.hpp"
-#include "maxwell/pipeline.hpp"
+#include "maxwell/system.hpp"
 #include "physics/driven_current.hpp"
 #include "physics/field_exchange.hpp"
 
@@ -23,7 +23,8 @@ class ForeseenCurrent final : public Term<T> {
   ForeseenCurrent(const Discretisation& space, const Vec3<T>* kicks, std::shared_ptr<const T> per_step)
       : device_(space.device), items_(all_nodes(space)), kicks_(kicks), per_step_(std::move(per_step)) {}
 
-  void add_rates(const TermInput<T>& /*input*/, const RateSink<T>& rates) const override {
+  void add_rates(const TermInput<T>& input, const RateSink<T>& rates) const override {
+    if (!input.is_driven) return;
     for_each(device_, items_.count(), DrivenCurrent<T>{items_, nullptr, kicks_, {*per_step_}, rates});
   }
 
@@ -53,7 +54,7 @@ ParticleCurrent<T>::ParticleCurrent(Solver& solver) : solver_(&solver) {
   const auto upload = [&](const Matrix& matrix) {
     return Buffer<T>(space.device, interleaved<T>({&matrix}, 1));
   };
-  const WeightView<T> weights = std::get<Storage<T>>(solver.pipeline().storage()).op.weights;
+  const WeightView<T> weights = solver.system<T>().op.view().weights;
   moments_ =
       Buffer<SummedVector<T>>::zeros(space.device, space.part.elements.size() * space.element.node_count());
   matrix_ = Buffer<double>(space.device, density_matrix(space.element).values());
@@ -63,14 +64,13 @@ ParticleCurrent<T>::ParticleCurrent(Solver& solver) : solver_(&solver) {
     *array = Buffer<Vec3<T>>::zeros(space.device, all_nodes(space).count());
   }
   at_points_ = Buffer<Vec3<T>>(space.device, general_items(space, weights, weights.points).count());
-  solver.pipeline().add(0, std::unique_ptr<Term<T>>(std::make_unique<ForeseenCurrent<T>>(
-                               space, foreseen_kicks_.data(), per_step_)));
+  solver.system<T>().add(0, std::make_unique<ForeseenCurrent<T>>(space, foreseen_kicks_.data(), per_step_));
 }
 
 template <class T>
 void ParticleCurrent<T>::find_kicks() const {
   const Discretisation& space = solver_->space();
-  const OperatorView<T> op = std::get<Storage<T>>(solver_->pipeline().storage()).op;
+  const OperatorView<T> op = solver_->system<T>().op.view();
   const NodeItems items = all_nodes(space);
   const double scale =
       -6 * si::elementary_charge / (si::eps0 * space.scales.metres() * space.scales.metres());
@@ -99,7 +99,7 @@ template <class T>
 void ParticleCurrent<T>::correct() const {
   find_kicks();
   const NodeItems items = all_nodes(solver_->space());
-  const FieldView<T> fields = std::get<Storage<T>>(solver_->pipeline().storage()).fields;
+  const FieldView<T> fields = solver_->system<T>().state.fields();
   for_each(solver_->space().device, items.count(),
            CorrectKicks<T>{items, kicks_.data(), last_kicks_.data(), foreseen_kicks_.data(), {fields, 1}});
 }

@@ -2,7 +2,7 @@
 
 #include "device/launch.hpp"
 #include "maxwell/bending.hpp"
-#include "maxwell/pipeline.hpp"
+#include "maxwell/system.hpp"
 #include "physics/field_operations.hpp"
 
 namespace curlew {
@@ -29,13 +29,11 @@ PointSampler::PointSampler(const Solver& solver, const std::vector<std::optional
 }
 
 void PointSampler::sample(double* values) const {  // NOLINT(readability-non-const-parameter)
-  std::visit(
-      [&]<class T>(const Storage<T>& storage) {
-        for_each(solver_->space().device, points_->places.size(),
-                 SamplePoints<T>{storage.fields.read_only(), points_->places.data(), points_->weights.data(),
-                                 Scales::h_unit, values});
-      },
-      solver_->pipeline().storage());
+  solver_->visit([&]<class T>(const System<T>& system) {
+    for_each(solver_->space().device, points_->places.size(),
+             SamplePoints<T>{system.state.fields().read_only(), points_->places.data(),
+                             points_->weights.data(), Scales::h_unit, values});
+  });
 }
 
 }  // namespace curlew

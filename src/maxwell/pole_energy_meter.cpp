@@ -84,6 +84,7 @@ PoleEnergyMeter<T>::PoleEnergyMeter(const Discretisation& space, const Material&
   terms_ = {{count, metrics.empty() ? reference.node_count() : reference.to_quadrature().rows()},
             {count, reference.node_count()},
             nullptr,
+            nullptr,
             elements_.data(),
             mass_factor_.data(),
             to_quadrature_.data(),
@@ -94,9 +95,10 @@ PoleEnergyMeter<T>::PoleEnergyMeter(const Discretisation& space, const Material&
 }
 
 template <class T>
-void PoleEnergyMeter<T>::measure(const T* state, const Summation& summation, double* joules) const {
+void PoleEnergyMeter<T>::measure(const T* a, const T* b, const Summation& summation, double* joules) const {
   PoleEnergy<T> terms = terms_;
-  terms.state = state;
+  terms.first = a;
+  terms.second = b;
   summation(terms.items.count(), terms, joules);
 }
 

@@ -24,8 +24,8 @@ class PoleEnergyMeter {
  public:
   PoleEnergyMeter(const Discretisation& space, const Material& material, const std::vector<int>& elements);
 
-  /// Queues the sum.
-  void measure(const T* state, const Summation& summation, double* joules) const;
+  /// Queues the inner product of two states, which is the energy if they are the same.
+  void measure(const T* a, const T* b, const Summation& summation, double* joules) const;
 
  private:
   Buffer<typename PoleEnergy<T>::Element> elements_;

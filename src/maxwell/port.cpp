@@ -5,8 +5,8 @@
 #include "device/launch.hpp"
 #include "element/reference_face.hpp"
 #include "maxwell/bending.hpp"
-#include "maxwell/pipeline.hpp"
 #include "maxwell/port_response.hpp"
+#include "maxwell/system.hpp"
 #include "parallel/archive.hpp"
 #include "physics/port_circuit.hpp"
 
@@ -163,7 +163,7 @@ Port::Port(Solver& solver, const PortSettings& settings, const Surface& surface,
     circuit_ = std::make_shared<Circuit>(
         Circuit{&space.device, space.scales.metres(), Buffer<PortReading>::zeros(space.device, 1), {}});
     const int level = space.part[surface.own_faces().front().face.element].level;
-    add_term<PortTerm>(solver.pipeline(), level, space, surface, pattern, line(), band, circuit_);
+    add_term<PortTerm>(solver, level, space, surface, pattern, line(), band, circuit_);
     for (const SurfaceFace& own : surface.own_faces()) elements_.push_back(own.face.element.value());
   });
 }

@@ -1,6 +1,6 @@
 #include "maxwell/port_spectra.hpp"
 
-#include "maxwell/pipeline.hpp"
+#include "maxwell/system.hpp"
 
 namespace curlew {
 
@@ -20,7 +20,7 @@ PortSpectra::PortSpectra(const Solver& solver, const std::vector<Port>& ports, c
     : RunningSpectra(solver, 2 * std::ssize(ports), frequencies), ports_(&ports) {}
 
 void PortSpectra::sample(double time, double* values) const {
-  solver().pipeline().refresh_ghosts(time);
+  solver().visit([&](auto& system) { system.op.refresh_ghosts(system.state, time); });
   for (const Port& port : *ports_) port.read(std::exchange(values, values + 2));
 }
 

@@ -25,10 +25,11 @@ struct PortPhasors {
   double power() const { return (voltage * std::conj(current)).real() / 2; }
 };
 
-/// The mean power that enters through all of them, and that which is incident on them.
+/// The mean power that enters through all the ports, and the power incident on them.
 double accepted_power(const std::vector<PortPhasors>& ports);
 double incident_power(const std::vector<PortPhasors>& ports);
 
+/// The DFT of each port's voltage and current.
 class PortSpectra final : public RunningSpectra {
  public:
   /// The ports must outlive it.

@@ -11,7 +11,9 @@
 
 namespace curlew {
 
-struct Phase;
+struct DeviceComplex;
+struct DftInstant;
+class RunningDft;
 class State;
 
 struct Frequencies {
@@ -19,13 +21,13 @@ struct Frequencies {
   Origin origin;
 };
 
-/// An instant at which the fields are summed. The time is in seconds.
+/// The time of a sample, in seconds, and its weights in the two sums of a RunningSpectra.
 struct Sample {
   double time;
   double in_total, in_estimate;
 };
 
-/// Sums of some numbers times exp(-jωt), kept on the device in double precision.
+/// The running DFT of the values that a subclass samples, such as the fields on a surface.
 ///
 /// A run is cut into blocks. The total takes every sample whole. The estimate is the total up to the present
 /// block, plus that block faded out, so that what still rings at other frequencies does not leak into it.
@@ -52,7 +54,7 @@ class RunningSpectra : Immovable {
   const Discretisation& space() const { return solver_->space(); }
 
   /// The estimates of one frequency, on the device.
-  const Phase* estimates(int frequency);
+  const DeviceComplex* estimates(int frequency);
 
   /// Calls `queue(frequency, where its sum goes)` for each, and returns the sums over all ranks.
   std::vector<double> integrate(const std::function<void(int, double*)>& queue) const;
@@ -61,18 +63,18 @@ class RunningSpectra : Immovable {
   /// Queues the present values. Those that it leaves alone stay zero.
   virtual void sample(double time, double* values) const = 0;
 
-  /// Those that the values belong to, as many to each. Nothing, if all ranks have shares of the same values.
+  /// The faces or elements that the values belong to, in order and in equal numbers. It is empty if every
+  /// rank instead holds a partial sum of the same values.
   virtual std::optional<std::vector<LocalFace>> owners() const = 0;
 
   void flush();
 
-  struct Arrays;
   const Solver* solver_;
   std::int64_t values_;
   std::vector<double> frequencies_;
-  std::vector<Sample> waiting_;
-
-  std::unique_ptr<Arrays> arrays_;
+  std::unique_ptr<RunningDft> dft_;
+  std::vector<DftInstant> waiting_;
+  Buffer<double> samples_, integrals_;
 };
 
 }  // namespace curlew

@@ -1,6 +1,6 @@
 #include "maxwell/snapshot.hpp"
 
-#include "maxwell/pipeline.hpp"
+#include "maxwell/system.hpp"
 
 namespace curlew {
 
@@ -13,25 +13,21 @@ Snapshot::Snapshot(const Solver& solver)
     : solver_(&solver),
       copy_(std::make_unique<Copy>()),
       arrived_(solver.space().device.make_event(Waiting::sleep)) {
-  std::visit(
-      [&]<class T>(const Storage<T>& storage) {
-        copy_->layout = storage.fields.layout;
-        copy_->values =
-            Buffer<T>(solver.space().device, copy_->layout.tile_start(storage.tiles), Memory::pinned);
-      },
-      solver.pipeline().storage());
+  solver.visit([&]<class T>(const System<T>& system) {
+    copy_->layout = system.op.layout();
+    copy_->values =
+        Buffer<T>(solver.space().device, copy_->layout.tile_start(system.op.tile_count()), Memory::pinned);
+  });
 }
 
 Snapshot::~Snapshot() = default;
 
 void Snapshot::capture() {
   Stream& stream = solver_->space().device.stream();
-  std::visit(
-      [&]<class T>(const Storage<T>& storage) {
-        const auto& values = std::get<Buffer<T>>(copy_->values);
-        stream.copy(values.data(), storage.fields.values, values.bytes());
-      },
-      solver_->pipeline().storage());
+  solver_->visit([&]<class T>(const System<T>& system) {
+    const auto& values = std::get<Buffer<T>>(copy_->values);
+    stream.copy(values.data(), system.state.fields().values, values.bytes());
+  });
   stream.record(*arrived_);
 }
 

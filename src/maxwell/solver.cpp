@@ -2,39 +2,49 @@
 
 #include <atomic>
 
-#include "maxwell/pipeline.hpp"
-#include "maxwell/stepper.hpp"
-#include "parallel/archive.hpp"
-
 #include "checkpoint/state.hpp"
+#include "maxwell/system.hpp"
+#include "parallel/archive.hpp"
 
 namespace curlew {
 
 Solver::Solver(Discretisation space)
-    : space_(std::move(space)),
-      pipeline_(make_pipeline(space_)),
-      fault_(space_.device, std::vector{FaultRecord::none}),
-      fault_on_host_(space_.device, 1, Memory::pinned),
-      stepper_(std::make_unique<Stepper>(space_, *pipeline_, fault_.data())) {
+    : space_(std::move(space)), fault_on_host_(space_.device, 1, Memory::pinned) {
   *fault_on_host_.data() = FaultRecord::none;
+  if (space_.scheme.precision == Precision::float32) {
+    system_ = std::make_unique<System<float>>(space_);
+  } else {
+    system_ = std::make_unique<System<double>>(space_);
+  }
+  stages_per_step_ = visit([](const auto& system) { return system.stepper.stages_per_step(); });
 }
 
 Solver::~Solver() = default;
 
-void Solver::step(double start, double seconds) { stepper_->step(start, seconds); }
-
-void Solver::clear() {
-  pipeline_->clear();
-  stepper_->count_afresh();
+void Solver::step(double start, double seconds) {
+  visit([&](auto& system) { system.stepper.step(start, seconds); });
 }
 
-void Solver::keep(const State& state) { pipeline_->keep(state); }
+void Solver::clear() {
+  visit([](auto& system) {
+    system.state.clear();
+    system.op.invalidate_ghosts();
+    system.stepper.count_afresh();
+  });
+}
+
+void Solver::keep(const State& state) {
+  visit([&](auto& system) {
+    system.state.keep(state);
+    system.op.invalidate_ghosts();
+  });
+}
 
 std::vector<StageTimeline> Solver::step_with_timelines(double seconds) {
   std::vector<StageRecorder> recorders;
-  while (std::ssize(recorders) < stepper_->stages_per_step()) recorders.emplace_back(space_.device);
+  while (std::ssize(recorders) < stages_per_step_) recorders.emplace_back(space_.device);
   step(0, seconds);  // so that the ranks are in their stride
-  stepper_->step(seconds, seconds, recorders);
+  visit([&](auto& system) { system.stepper.step(seconds, seconds, recorders); });
 
   std::vector<StageTimeline> timelines;
   timelines.reserve(recorders.size());
@@ -42,17 +52,15 @@ std::vector<StageTimeline> Solver::step_with_timelines(double seconds) {
   return timelines;
 }
 
-void Solver::take_rates(double finest_dt) { pipeline_->take_rates(finest_dt, {fault_.data(), 0}); }
-
 void Solver::request_blowup_check() {
-  space_.device.stream().copy(fault_on_host_.data(), fault_.data(), fault_.bytes());
+  const FaultRecord::Word* const fault = visit([](const auto& system) { return system.stepper.fault(); });
+  space_.device.stream().copy(fault_on_host_.data(), fault, fault_on_host_.bytes());
 }
 
 std::optional<Blowup> Solver::find_blowup(std::int64_t last_step) const {
   // A later request may land at any moment. What it brings is left for later, when all ranks have theirs.
-  const FaultWord word = std::atomic_ref(*fault_on_host_.data()).load();
-  const int stages_per_step = stepper_->stages_per_step();
-  const std::int64_t none = last_step * stages_per_step;
+  const FaultRecord::Word word = std::atomic_ref(*fault_on_host_.data()).load();
+  const std::int64_t none = last_step * stages_per_step_;
   const std::int64_t own_stage = std::min(FaultRecord::stage_of(word), none);
   const std::int64_t stage = space_.ranks.min(own_stage);
   if (stage == none) return std::nullopt;
@@ -60,7 +68,7 @@ std::optional<Blowup> Solver::find_blowup(std::int64_t last_step) const {
   std::optional<std::string> report;
   if (own_stage == stage) {
     const PartElement& element = *space_.tiling.element_in(FaultRecord::element_of(word));
-    report = to_message(Blowup{stage / stages_per_step + 1, element.tag, centroid_of(element.corners)});
+    report = to_message(Blowup{stage / stages_per_step_ + 1, element.tag, centroid_of(element.corners)});
   }
   return from_message<Blowup>(space_.ranks.first_of(report).value());
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <variant>
 
 #include "device/buffer.hpp"
 #include "maxwell/discretisation.hpp"
@@ -11,9 +12,9 @@
 
 namespace curlew {
 
-class Pipeline;
 class State;
-class Stepper;
+template <class T>
+struct System;
 
 /// Where and when the fields first stopped being finite.
 struct Blowup {
@@ -22,7 +23,8 @@ struct Blowup {
   Point position;  ///< in metres
 };
 
-/// One rank's fields, which start at zero, and their advance in time.
+/// One rank's operator, state and stepper, behind an interface that hides their precision. The state starts
+/// at zero.
 class Solver : Immovable {
  public:
   /// It has no terms yet. This does not communicate.
@@ -34,10 +36,10 @@ class Solver : Immovable {
   /// Queues one step of the coarsest time level, from the time `start`. All ranks must call it.
   void step(double start, double seconds);
 
-  /// Sets the fields, and all that media, walls and ports remember, to zero, and counts steps afresh.
+  /// Sets the fields and the auxiliary variables to zero, and counts steps afresh.
   void clear();
 
-  /// The fields, and all that they remember, between steps.
+  /// Saves or restores the state, between steps.
   void keep(const State& state);
 
   /// Takes two steps, waits for them, and tells how each stage of the second went.
@@ -48,22 +50,22 @@ class Solver : Immovable {
   /// All ranks must call it, and get one answer. The request that followed `last_step` must be complete.
   std::optional<Blowup> find_blowup(std::int64_t last_step) const;
 
-  // The rest serves this folder alone. No other can see the headers that it needs.
+  // The rest needs system.hpp, which only this folder can include.
 
-  Pipeline& pipeline() const { return *pipeline_; }
-  /// Replaces the fields by their rates of change without the terms, times the step of their level. It must
-  /// come before the first step.
-  void take_rates(double finest_dt);
+  template <class T>
+  System<T>& system() const {
+    return *std::get<std::unique_ptr<System<T>>>(system_);
+  }
+  /// Calls `function` with the System of the solver's precision.
+  auto visit(const auto& function) const {
+    return std::visit([&](const auto& system) { return function(*system); }, system_);
+  }
 
  private:
-  using FaultWord = unsigned long long;
-
   Discretisation space_;
-  std::unique_ptr<Pipeline> pipeline_;
-
-  Buffer<FaultWord> fault_;
-  Buffer<FaultWord> fault_on_host_;
-  std::unique_ptr<Stepper> stepper_;
+  std::variant<std::unique_ptr<System<float>>, std::unique_ptr<System<double>>> system_;
+  int stages_per_step_;
+  Buffer<unsigned long long> fault_on_host_;
 };
 
 }  // namespace curlew

@@ -2,7 +2,6 @@
 
 #include <bit>
 
-#include "device/launch.hpp"
 #include "physics/graph_fault.hpp"
 
 namespace curlew {
@@ -10,64 +9,157 @@ namespace curlew {
 /// A graph of more levels would take longer to build than most runs do.
 constexpr int most_levels_in_graph = 10;
 
-Stepper::Stepper(const Discretisation& space, Pipeline& pipeline, FaultRecord::Word* fault)
-    : space_(space),
-      integrator_(Integrator::of(space.scheme.integrator)),
-      pipeline_(pipeline),
-      coarsest_level_(space.part.outline.level_count() - 1),
-      suits_graphs_(space.device.backend() == Backend::cuda && space.part.peers.empty() &&
-                    coarsest_level_ < most_levels_in_graph),
-      fault_(fault),
-      fault_in_graph_(space.device, std::vector{FaultRecord::none}) {}
+template <class T>
+Stepper<T>::Stepper(Operator<T>& op, FieldState<T>& state, Terms terms)
+    : op_(op),
+      space_(op.space()),
+      integrator_(Integrator::of(space_.scheme.integrator)),
+      lts_(integrator_),
+      terms_(terms),
+      coarsest_(op.level_count() - 1),
+      moves_coarsest_(op.tiles(coarsest_).size() < op.tiles(coarsest_).begin),
+      state_(state),
+      twin_(op),
+      fault_(space_.device, std::vector{FaultRecord::none}),
+      fault_in_graph_(space_.device, std::vector{FaultRecord::none}) {
+  if (integrator_.has_residual() || space_.scheme.pipeline == PipelineKind::split) {
+    residual_ = Buffer<T>::zeros(space_.device, op.layout().tile_start(op.tile_count()));
+  }
+}
 
-void Stepper::step(double start, double seconds, std::span<StageRecorder> recorders) {
-  if (suits_graphs_ && recorders.empty() && seconds == last_seconds_ &&
-      pipeline_.term_count() == last_term_count_) {
+template <class T>
+void Stepper<T>::step(double start, double seconds, std::span<StageRecorder> recorders) {
+  const bool suits_graphs = space_.device.backend() == Backend::cuda && space_.part.peers.empty() &&
+                            coarsest_ < most_levels_in_graph && recorders.empty();
+  if (suits_graphs && seconds == last_seconds_ && op_.term_count() == last_term_count_) {
     replay(start, seconds);
   } else {
     recordings_ = {};
-    Tape tape;
-    queue_stages(start, seconds, {fault_, stages_taken_}, tape, recorders);
+    GraphParameters parameters;
+    queue_stages(start, seconds, {fault_.data(), stages_taken_}, parameters, recorders);
     last_seconds_ = seconds;
-    last_term_count_ = pipeline_.term_count();
-    tape_length_ = tape.count();
+    last_term_count_ = op_.term_count();
+    parameter_count_ = parameters.count();
+  }
+  if (integrator_.stage_count() % 2 == 1) {  // the state takes the arrays that hold the result
+    if (!moves_coarsest_) state_.swap_fields(twin_);
+    if (!integrator_.has_residual()) state_.swap_auxiliary(twin_, coarsest_);
   }
   stages_taken_ += stages_per_step();
 }
 
-void Stepper::queue_stages(double start, double seconds, FaultRecord fault, Tape& tape,
-                           std::span<StageRecorder> recorders) {
-  const unsigned sub_steps = 1U << coarsest_level_;
-  const double finest = seconds / sub_steps;
-  for (unsigned sub_step = 0; sub_step < sub_steps; ++sub_step) {
-    const int last_level = std::countr_zero(sub_step | sub_steps);
-    for (int index = 0; index < integrator_.stage_count(); ++index, ++fault.stage) {
-      pipeline_.advance({integrator_.stages[index], index, last_level, finest / space_.scales.seconds(),
-                         fault, start + sub_step * finest, tape},
-                        recorders.empty() ? nullptr : &recorders[index]);
-    }
+template <class T>
+void Stepper<T>::take_rates(double finest_dt) {
+  twin_.clear();
+  std::vector<LevelStage<T>> stages;
+  for (int level = 0; level <= coarsest_; ++level) {
+    stages.push_back(
+        stage_of(level, false, {.dt = 1, .b = 1, .adds_to_next = true}, finest_dt, {fault_.data(), 0}));
+    stages.back().terms = Terms::none;
   }
-  pipeline_.end_step();
+  op_.apply(stages, nullptr, nullptr);
+  state_.swap_fields(twin_);
+  last_seconds_ = 0;  // the graphs point at the old arrays
 }
 
-void Stepper::replay([[maybe_unused]] double start, [[maybe_unused]] double seconds) {
+/// A level is flipped while the twin holds its fields, which is after an odd number of its stages.
+template <class T>
+LevelStage<T> Stepper<T>::stage_of(int level, bool is_flipped, const Integrator::Stage& rule,
+                                   double finest_dt, FaultRecord fault) const {
+  const FieldState<T>& from = is_flipped ? twin_ : state_;
+  const FieldState<T>& to = is_flipped ? state_ : twin_;
+  const bool is_in_place = integrator_.has_residual();
+  return {
+      .fields = from.fields().read_only(),
+      .auxiliary = (is_in_place ? state_ : from).auxiliary(level),
+      .update = {residual_.data(), to.fields().values, static_cast<T>(rule.dt * std::ldexp(finest_dt, level)),
+                 static_cast<T>(rule.b), static_cast<T>(rule.next_a), rule.reads_residual,
+                 rule.writes_residual, rule.adds_to_next, fault},
+      .next_auxiliary = (is_in_place ? state_ : to).auxiliary(level),
+      .auxiliary_residual = twin_.auxiliary(level),
+      .terms = terms_};
+}
+
+template <class T>
+StageTime Stepper<T>::time_of(int index, double start, double seconds) const {
+  if (integrator_.has_residual() && coarsest_ == 0) {
+    return StageTime::at(start + integrator_.inputs[index][1] * seconds);
+  }
+  StageTime time{.samples = StageTime::most_samples};
+  for (int i = 0; i < time.samples; ++i) {
+    time.times[i] = start + Integrator::sample_times[i] * seconds;
+    time.weights[i] = integrator_.forcing_weights[index][i];
+  }
+  return time;
+}
+
+/// Level l takes a step in every 2^l-th sub-step. The levels that are due go through their stages together.
+template <class T>
+void Stepper<T>::queue_stages(double start, double seconds, FaultRecord fault, GraphParameters& parameters,
+                              std::span<StageRecorder> recorders) {
+  const unsigned sub_steps = 1U << coarsest_;
+  const double finest = seconds / sub_steps;
+  const double finest_dt = finest / space_.scales.seconds();
+  unsigned flipped = 0;  // one bit for each level
+  const auto is_flipped = [&](int level) { return (flipped >> level & 1U) != 0; };
+  std::vector<LevelStage<T>> stages;
+  for (unsigned sub_step = 0; sub_step < sub_steps; ++sub_step) {
+    const int last = std::countr_zero(sub_step | sub_steps);
+    for (int index = 0; index < integrator_.stage_count(); ++index, ++fault.stage) {
+      stages.clear();
+      for (int level = 0; level <= last; ++level) {
+        LevelStage<T>& stage = stages.emplace_back(
+            stage_of(level, is_flipped(level), integrator_.stages[index], finest_dt, fault));
+        stage.time =
+            time_of(index, start + sub_step * finest, std::ldexp(finest_dt, level) * space_.scales.seconds());
+        stage.parameters = &parameters;
+        if (level > 0) stage.from_finer = lts_.from_finer[index];
+        if (level < coarsest_)
+          stage.from_coarser = (level < last ? lts_.in_first_half : lts_.in_second_half)[index];
+      }
+      const FieldState<T>& waiting = is_flipped(last + 1) ? twin_ : state_;
+      op_.apply(stages, index == 0 && last < coarsest_ ? waiting.fields().values : nullptr,
+                recorders.empty() ? nullptr : &recorders[index]);
+      flipped ^= (2U << last) - 1;
+    }
+  }
+  gather_levels();
+}
+
+/// An odd number of stages leaves the coarsest level in the twin, and all others in the state. The smaller
+/// side moves to join the other.
+template <class T>
+void Stepper<T>::gather_levels() const {
+  if (integrator_.stage_count() % 2 == 0) return;
+  const TileRange coarsest = op_.tiles(coarsest_);
+  const TileRange moved = moves_coarsest_ ? coarsest : TileRange{0, coarsest.begin};
+  const std::int64_t first = op_.layout().tile_start(moved.begin);
+  space_.device.stream().copy((moves_coarsest_ ? state_ : twin_).fields().values + first,
+                              (moves_coarsest_ ? twin_ : state_).fields().values + first,
+                              op_.layout().tile_start(moved.size()) * sizeof(T));
+}
+
+template <class T>
+void Stepper<T>::replay([[maybe_unused]] double start, [[maybe_unused]] double seconds) {
   if constexpr (built_with_cuda) {
     Recording& recording = recordings_[turn_ ^= 1];
-    if (recording.graph) {
-      pipeline_.note_replayed_step();
-    } else {
-      recording.tape = Tape(space_.device, tape_length_ + 1);
+    if (!recording.graph) {
+      recording.parameters = GraphParameters(space_.device, parameter_count_ + 1);
       recording.start = start;
       recording.graph = gpu::capture(space_.device, [&] {
-        queue_stages(start, seconds, {fault_in_graph_.data(), 0}, recording.tape, {});
-        const StepValue first_stage = recording.tape.put(
+        queue_stages(start, seconds, {fault_in_graph_.data(), 0}, recording.parameters, {});
+        const StepValue first_stage = recording.parameters.add(
             {}, [this](const StageTime& /*time*/) { return static_cast<double>(stages_taken_); });
-        for_each(space_.device, 1, PassOnFault{fault_in_graph_.data(), fault_, first_stage});
+        for_each(space_.device, 1, PassOnFault{fault_in_graph_.data(), fault_.data(), first_stage});
       });
     }
-    recording.tape.play(space_.device.stream(), start - recording.start);
+    recording.parameters.upload(space_.device.stream(), start - recording.start);
     recording.graph->launch();
+    op_.invalidate_ghosts();
   }
 }
+
+template class Stepper<float>;
+template class Stepper<double>;
 
 }  // namespace curlew

@@ -3,50 +3,73 @@
 #include <array>
 #include <span>
 
-#include "device/graph.hpp"
-#include "maxwell/pipeline.hpp"
+#include "maxwell/integrator.hpp"
+#include "maxwell/operator.hpp"
 
 namespace curlew {
 
-/// Takes a pipeline through the stages of whole steps. On a GPU without peers, a step that is like the one
-/// before is launched as one graph.
-class Stepper {
+/// Advances one state in time, with local time stepping (LTS) if the mesh has several time levels. Steppers
+/// may share an operator. On a GPU without peers, a step like the one before is launched as a CUDA graph.
+template <class T>
+class Stepper : Immovable {
  public:
-  /// `fault` is on the device.
-  Stepper(const Discretisation& space, Pipeline& pipeline, FaultRecord::Word* fault);
+  /// The operator and the state must outlive it.
+  Stepper(Operator<T>& op, FieldState<T>& state, Terms terms = Terms::all);
 
-  /// Of all the time levels' launches, as faults count them.
-  int stages_per_step() const { return integrator_.stage_count() << coarsest_level_; }
+  /// Makes room in the state and the registers for the terms that the operator has gained.
+  void grow() {
+    state_.grow();
+    twin_.grow();
+  }
 
-  /// The recorders are for the stages of a step with one level, or there are none.
+  /// Queues one step of the coarsest level. The recorders, if any, are for the stages of a single level.
   void step(double start, double seconds, std::span<StageRecorder> recorders = {});
 
+  /// Queues the replacement of the fields by their rates under Terms::none, each times its level's step.
+  /// Power iteration thus needs no array beyond the registers.
+  void take_rates(double finest_dt);
+
+  /// The device's FaultRecord, which counts `stages_per_step` stages in each step.
+  const FaultRecord::Word* fault() const { return fault_.data(); }
+  int stages_per_step() const { return integrator_.stage_count() << coarsest_; }
   void count_afresh() { stages_taken_ = 0; }
 
  private:
   struct Recording {
-    Tape tape;
+    GraphParameters parameters;
     std::unique_ptr<Graph> graph;
     double start = 0;
   };
 
-  void queue_stages(double start, double seconds, FaultRecord fault, Tape& tape,
+  LevelStage<T> stage_of(int level, bool is_flipped, const Integrator::Stage& rule, double finest_dt,
+                         FaultRecord fault) const;
+  StageTime time_of(int index, double start, double seconds) const;
+  void queue_stages(double start, double seconds, FaultRecord fault, GraphParameters& parameters,
                     std::span<StageRecorder> recorders);
+  void gather_levels() const;
   void replay(double start, double seconds);
 
+  Operator<T>& op_;
   const Discretisation& space_;
   const Integrator& integrator_;
-  Pipeline& pipeline_;
-  int coarsest_level_;
-  bool suits_graphs_;
-  FaultRecord::Word* fault_;
-  Buffer<FaultRecord::Word> fault_in_graph_;
+  LtsWeights lts_;
+  Terms terms_;
+  int coarsest_;
+  bool moves_coarsest_;  // see gather_levels
+
+  // A stage reads its neighbours' fields, so it cannot work in place: the fields alternate between the
+  // state and its twin. If there is a residual, the auxiliary variables stay put and the twin holds theirs.
+  FieldState<T>& state_;
+  FieldState<T> twin_;
+  Buffer<T> residual_;  // or the split pipeline's rates
+
+  Buffer<FaultRecord::Word> fault_, fault_in_graph_;
   std::int64_t stages_taken_ = 0;
 
-  // What the last step was like. Arrays swap their roles, so two recordings take turns.
+  // A graph holds while the step and the terms stay the same. The arrays swap roles, so two take turns.
   double last_seconds_ = 0;
   int last_term_count_ = 0;
-  int tape_length_ = 0;
+  int parameter_count_ = 0;
   std::array<Recording, 2> recordings_;
   int turn_ = 0;
 };

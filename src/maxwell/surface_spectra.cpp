@@ -3,7 +3,7 @@
 #include "core/constants.hpp"
 #include "device/launch.hpp"
 #include "element/reference_face.hpp"
-#include "maxwell/pipeline.hpp"
+#include "maxwell/system.hpp"
 #include "physics/surface_fields.hpp"
 
 namespace curlew {
@@ -12,7 +12,7 @@ namespace {
 using Complex = std::complex<double>;
 using ComplexVector = SurfaceSpectra::ComplexVector;
 
-Triangle twin_of(const SurfaceFace& own, const MeshPart& part) {
+Triangle affine_face_of(const SurfaceFace& own, const MeshPart& part) {
   return own.faces_out ? part.triangle(own.face) : part.triangle(own.face).flipped();
 }
 
@@ -20,11 +20,11 @@ std::vector<TracedFace> traced(const std::vector<SurfaceFace>& faces, const Disc
   std::vector<TracedFace> all;
   all.reserve(faces.size());
   for (const SurfaceFace& own : faces) {
-    const Triangle twin = twin_of(own, space.part);
+    const Triangle affine = affine_face_of(own, space.part);
     all.push_back({space.tiling.slot(own.face.element),
                    own.face.face,
-                   {twin.tangents()[0], twin.tangents()[1]},
-                   twin.area()});
+                   {affine.tangents()[0], affine.tangents()[1]},
+                   affine.area()});
   }
   return all;
 }
@@ -33,12 +33,12 @@ std::vector<RadiatingPoint> radiating(const std::vector<SurfaceFace>& faces, con
                                       const MeshPart& part) {
   std::vector<RadiatingPoint> points;
   for (const SurfaceFace& own : faces) {
-    const Triangle twin = twin_of(own, part);
+    const Triangle affine = affine_face_of(own, part);
     const Shape shape = part.shape(part[own.face.element]);
     for (std::size_t i = 0; i < rule.points.size(); ++i) {
       const Barycentric at = on_face(own.face.face, rule.points[i]);
-      const Tensor spread = rule.weights[i] * twin.area() * shape.bending(at);
-      points.push_back({shape.position(at), {spread * twin.tangents()[0], spread * twin.tangents()[1]}});
+      const Tensor spread = rule.weights[i] * affine.area() * shape.bending(at);
+      points.push_back({shape.position(at), {spread * affine.tangents()[0], spread * affine.tangents()[1]}});
     }
   }
   return points;
@@ -78,14 +78,12 @@ std::int64_t SurfaceSpectra::values_per_face(const Discretisation& space) {
 }
 
 void SurfaceSpectra::sample(double time, double* values) const {  // NOLINT(readability-non-const-parameter)
-  solver().pipeline().refresh_ghosts(time);
-  std::visit(
-      [&]<class T>(const Storage<T>& storage) {
-        for_each(space().device, std::ssize(faces_) * storage.op.nodes_per_face,
-                 TraceFaces<T>{arrays_->faces.data(), storage.op, storage.fields.read_only(), storage.halo,
-                               values});
-      },
-      solver().pipeline().storage());
+  solver().visit([&]<class T>(System<T>& system) {
+    system.op.refresh_ghosts(system.state, time);
+    for_each(space().device, std::ssize(faces_) * system.op.view().nodes_per_face,
+             TraceFaces<T>{arrays_->faces.data(), system.op.view(), system.state.fields().read_only(),
+                           system.op.halo(), values});
+  });
 }
 
 std::optional<std::vector<LocalFace>> SurfaceSpectra::owners() const {

@@ -1,14 +1,12 @@
 #pragma once
 
 #include <memory>
-#include <variant>
 #include <vector>
 
-#include "core/immovable.hpp"
-#include "mesh/mesh_part.hpp"
-
 #include "checkpoint/row_layout.hpp"
-#include "maxwell/tape.hpp"
+#include "core/immovable.hpp"
+#include "maxwell/graph_parameters.hpp"
+#include "mesh/mesh_part.hpp"
 #include "physics/term_views.hpp"
 
 namespace curlew {
@@ -20,20 +18,24 @@ struct TermInput {
   StageTime time;  ///< in seconds
   FieldView<const T> fields;
   TermState<T> state;
-  Tape& tape;
+  bool is_driven;  ///< false for the homogeneous operator, in which every source is off
+  GraphParameters* parameters;
 
-  /// All that a kernel's arguments take from the time must come through this. See Tape::put.
-  StepValue varying(const auto& function) const { return tape.put(time, function); }
+  /// A source's function of the time, or `off` in the homogeneous operator. Whatever a kernel's arguments
+  /// take from the time must come through here; see GraphParameters::add.
+  StepValue varying(const auto& function, double off = 0) const {
+    if (!is_driven) return {off};
+    return parameters != nullptr ? parameters->add(time, function) : StepValue{function(time)};
+  }
 };
 
-/// A face beyond which a term says what the fields are.
+/// A face whose outside fields, its ghost values, are set by a term.
 struct GhostFace {
   LocalFace face;
   bool is_wall;  ///< whether the kernel is to see a perfect conductor there, with the ghost's E along it
 };
 
-/// How a term's state stands in a checkpoint. Terms whose rows are alike share a name, on all ranks and
-/// levels.
+/// The checkpoint layout of a term's state. Terms with like rows share a name, on all ranks and levels.
 struct StateTable {
   std::string name;
   RowLayout layout;
@@ -46,21 +48,22 @@ class Term : Immovable {
  public:
   virtual ~Term() = default;
 
-  /// How many numbers the pipeline is to keep for it. They start at zero.
+  /// How many auxiliary variables it has. Each FieldState holds them, and they start at zero.
   virtual std::int64_t state_size() const { return 0; }
-  /// Every term that has any must say this.
+  /// Every term with auxiliary variables must give their checkpoint layout.
   virtual StateTable state_table() const { return {}; }
 
   /// The spectral radius of the operator with this term, from that without, in the solver's units.
   virtual double radius_with(double bare_radius) const { return bare_radius; }
 
-  /// Whether it is the one that its elements' medium brings. No two of those share an element.
+  /// Whether it models its elements' medium. No two such terms share an element.
   virtual bool is_of_medium() const { return false; }
 
   /// Whether its state holds energy that counts with the fields'.
   virtual bool stores_energy() const { return false; }
-  /// Queues that energy's sum.
-  virtual void measure_energy(const T* /*state*/, const Summation& /*summation*/, double* /*joules*/) const {}
+  /// Queues the inner product of two such states, which is that energy if they are the same.
+  virtual void energy_product(const T* /*a*/, const T* /*b*/, const Summation& /*summation*/,
+                              double* /*joules*/) const {}
 
   /// In the order of its ghosts.
   virtual std::vector<GhostFace> ghost_faces() const { return {}; }
@@ -70,7 +73,5 @@ class Term : Immovable {
   /// Queues its share of the rates.
   virtual void add_rates(const TermInput<T>& /*input*/, const RateSink<T>& /*rates*/) const {}
 };
-
-using AnyTerm = std::variant<std::unique_ptr<Term<float>>, std::unique_ptr<Term<double>>>;
 
 }  // namespace curlew

@@ -8,10 +8,8 @@
 #include "maxwell/element_rates.hpp"
 #include "maxwell/energy_meter.hpp"
 #include "maxwell/initial_fields.hpp"
-
-#include "maxwell/pipeline.hpp"
+#include "maxwell/system.hpp"
 #include "parallel/archive.hpp"
-#include "physics/field_operations.hpp"
 
 namespace curlew {
 namespace {
@@ -72,7 +70,9 @@ double spectral_radius(Solver& solver, const QuickestElement& quickest) {
   double radius = radius_bound(quickest.rate, space.scheme.order);
   double energy = meter->total_joules();
   for (int round = 0; round < rounds; ++round) {
-    for (int product = 0; product < products_per_round; ++product) solver.take_rates(1 / radius);
+    for (int product = 0; product < products_per_round; ++product) {
+      solver.visit([&](auto& system) { system.stepper.take_rates(1 / radius); });
+    }
     const double new_energy = meter->total_joules();
     radius *= std::pow(new_energy / energy, 0.5 / products_per_round);
     energy = new_energy;
@@ -117,8 +117,9 @@ TimeStepLimit find_time_step(Solver& solver) {
   const QuickestElement quickest = find_quickest(solver.space());
   // Where levels meet, five stages turn unstable at a radius of about 4.0 instead of 4.66.
   const double margin = has_levels(solver.space()) ? 1.14 : 1;
+  const double bare_radius = margin * spectral_radius(solver, quickest);
   const double radius = solver.space().ranks.max(
-      solver.pipeline().radius_with_terms(margin * spectral_radius(solver, quickest)));
+      solver.visit([&](const auto& system) { return system.op.radius_with_terms(bare_radius); }));
   const MediumLimit media = limit_of_media(solver.space(), radius);
   solver.space().ranks.together([&] {
     if (std::isnormal(radius)) return;

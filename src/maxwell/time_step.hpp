@@ -13,10 +13,10 @@ struct TimeStepLimit {
   /// The medium whose currents shorten the step most, if any does, and by what factor.
   std::optional<MaterialSettings> medium;
   double times_shorter;
-  double stable_seconds = seconds;  ///< which stays when formulas or particles shorten `seconds`
+  double stable_seconds = seconds;  ///< the CFL limit, even if formulas or particles shorten `seconds`
 };
 
-/// A stable time step, from the operator's spectral radius and the media's own rates. It is the same for any
+/// The CFL limit, from the operator's spectral radius and the media's own rates. It is the same for any
 /// ranks, backend and precision. All ranks must call it, and it overwrites the fields. Plane waves and
 /// ports must come after it, since their faces mean nothing without their terms.
 TimeStepLimit find_time_step(Solver& solver);

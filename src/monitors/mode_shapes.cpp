@@ -30,7 +30,7 @@ ModeShapes::ModeShapes(const Solver& solver, std::vector<Complex> rates, const W
     : space_(solver.space()),
       rates_(std::move(rates)),
       window_(window),
-      sums_(solver, frequencies_of(rates_)) {}
+      sums_(solver, {frequencies_of(rates_), {}}) {}
 
 /// Nuttall's window of four terms, whose side lobes are 93 dB down.
 double ModeShapes::weight(std::int64_t instant) const {
@@ -86,7 +86,7 @@ std::optional<ModeField> ModeShapes::field_at(double hertz) const {
         std::abs(shares[sum]) < negligible * shares.cwiseAbs().maxCoeff()) {
       continue;
     }
-    const FourierSums::Copy copy = sums_.fetch(sum);
+    const VolumeDft::Copy copy = sums_.fetch(sum);
 #pragma omp parallel for
     for (int element = 0; element < space_.part.size(); ++element) {
       const ElementFields real = copy.read(LocalElement{element}, shares[sum]),

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "checkpoint/state.hpp"
-#include "maxwell/fourier_sums.hpp"
+#include "maxwell/volume_dft.hpp"
 #include "monitors/harmonic_inversion.hpp"
 
 namespace curlew {
@@ -17,11 +17,11 @@ struct ModeField {
   void multiply(std::complex<double> factor);
 };
 
-/// Draws the fields of modes, whose frequencies are known, out of a stretch of a run. It sums the fields
-/// under a smooth window at each frequency, and then takes from each sum what the other modes have put there.
+/// Extracts the fields of modes whose frequencies are known. It takes a windowed DFT of the fields at each
+/// frequency, and solves a small linear system to undo the spectral leakage between the modes.
 class ModeShapes {
  public:
-  /// The instants that it sums.
+  /// The instants that the DFT samples.
   struct Window {
     std::int64_t first, last, stride;
     double step;
@@ -36,10 +36,10 @@ class ModeShapes {
   void observe(std::int64_t instant) const;
   void keep(const State& state) const { sums_.keep(state); }
 
-  /// Of any size and phase, once the window has passed. Nothing if no mode is near that frequency, or if it
-  /// had died out.
+  /// The mode's fields, in any normalisation, once the window has passed. It is empty if no mode is near that
+  /// frequency, or if the mode had died out.
   std::optional<ModeField> field_at(double hertz) const;
-  /// Whether it has taken the modes at these frequencies for one, so that both would get their mixture.
+  /// Whether the modes at these frequencies are unresolved, so that both would get a mixture of their fields.
   bool confuses(double hertz, double other) const { return nearest(hertz) == nearest(other); }
 
  private:
@@ -49,7 +49,7 @@ class ModeShapes {
   const Discretisation& space_;
   std::vector<std::complex<double>> rates_;
   Window window_;
-  FourierSums sums_;
+  VolumeDft sums_;
 };
 
 }  // namespace curlew

@@ -199,7 +199,7 @@ class ResonancesMonitor final : public Monitor {
     rates_ = gathered(space_.ranks, rates_);
 
     constexpr std::size_t most_unasked = 32;
-    const double bytes = FourierSums::bytes_per_frequency(space_) * static_cast<double>(rates_.size()),
+    const double bytes = VolumeDft::bytes_per_frequency(space_) * static_cast<double>(rates_.size()),
                  free = static_cast<double>(space_.device.free_bytes());
     const bool is_dear = space_.ranks.max(rates_.size() > most_unasked || 4 * bytes > free ? 1 : 0) > 0;
     if (is_dear && !kind_.asks_for_shapes()) rates_.clear();

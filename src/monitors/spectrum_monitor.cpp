@@ -5,7 +5,7 @@
 #include "core/text.hpp"
 
 #include "maxwell/feeds.hpp"
-#include "maxwell/fourier_sums.hpp"
+#include "maxwell/volume_dft.hpp"
 #include "monitors/excitation.hpp"
 #include "monitors/field_frames.hpp"
 #include "monitors/model_symmetry.hpp"
@@ -16,8 +16,8 @@
 namespace curlew {
 namespace {
 
-/// Sums the fields and the first source's waveform alike. Their ratio is the steady response to that source
-/// at each frequency, with a waveform of cos(ωt).
+/// Takes the DFTs of the fields and of the first source's waveform. Their ratio is the steady response to
+/// that source at each frequency, with a waveform of cos(ωt).
 class SpectrumMonitor final : public Monitor {
  public:
   SpectrumMonitor(const std::string& name, const Frequencies& frequencies, std::vector<MirrorPlane> mirrors,
@@ -26,17 +26,8 @@ class SpectrumMonitor final : public Monitor {
         kind_(frequencies, subject),
         space_(subject.solver.space()),
         feeds_(subject.feeds) {
-    const double bytes =
-        FourierSums::bytes_per_frequency(space_) * static_cast<double>(kind_.frequencies.size());
-    if (bytes > static_cast<double>(space_.device.free_bytes())) {
-      throw InputError(kind_.origin,
-                       fmt::format("the sums need {} on one rank, which has {} free. Ask for fewer "
-                                   "frequencies, or use more ranks.",
-                                   format_quantity(bytes, "B"),
-                                   format_quantity(static_cast<double>(space_.device.free_bytes()), "B")));
-    }
     arrays_.mirrors = std::move(mirrors);
-    sums_.emplace(subject.solver, kind_.frequencies);
+    sums_.emplace(subject.solver, Frequencies{kind_.frequencies, kind_.origin});
   }
 
   void plan(const TimeGrid& grid, Log& log) override {
@@ -94,7 +85,7 @@ class SpectrumMonitor final : public Monitor {
     if (kind_.reference && kind_.sine() == nullptr) point_out_ringing(log);
     space_.ranks.together([&] {
       for (int i = 0; i < std::ssize(references_); ++i) {
-        const FourierSums::Copy sums = sums_->fetch(i);
+        const VolumeDft::Copy sums = sums_->fetch(i);
         const std::array<std::complex<double>, 2> parts{1.0 / references_[i],
                                                         std::complex(0.0, -1.0) / references_[i]};
         frames_->write(i, [&](LocalElement element, int part) { return sums.read(element, parts[part]); });
@@ -135,7 +126,7 @@ class SpectrumMonitor final : public Monitor {
   const Feeds& feeds_;
   double left_ = 0;  // of the fields' peak, at the end
   FieldArrays arrays_{{"_real", "_imag"}, space_.scheme.precision == Precision::float64};
-  std::optional<FourierSums> sums_;
+  std::optional<VolumeDft> sums_;
   TimeGrid grid_{};
   std::int64_t stride_ = 1;
   std::vector<std::complex<double>> references_;

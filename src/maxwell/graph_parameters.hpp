@@ -8,18 +8,17 @@
 
 namespace curlew {
 
-/// The numbers of one step that depend on the time. Kernels get them as arguments, unless a graph is being
-/// recorded. They then get places on the tape, which is filled before each launch.
-class Tape {
+/// The numbers of one step that depend on the time. Kernels usually get them as arguments. A CUDA graph
+/// freezes its arguments, so its kernels get addresses in an array that is filled before each launch.
+class GraphParameters {
  public:
-  Tape() = default;
+  /// Outside a graph, it only counts the numbers.
+  GraphParameters() = default;
+  GraphParameters(Device& device, int capacity);
 
-  /// Records so many numbers at most.
-  Tape(Device& device, int count);
-
-  /// `function` takes a StageTime. It is copied, and what it refers to must outlive the tape.
+  /// `function` takes a StageTime. It is copied, and what it refers to must outlive the graph.
   template <class Function>
-  StepValue put(const StageTime& time, const Function& function) {
+  StepValue add(const StageTime& time, const Function& function) {
     ++count_;
     if (on_device_.size() == 0) return {function(time)};
     entries_.push_back({time, function});
@@ -29,7 +28,7 @@ class Tape {
   int count() const { return count_; }
 
   /// Queues the numbers for a step that is so many seconds later than the recorded one.
-  void play(Stream& stream, double later);
+  void upload(Stream& stream, double later);
 
  private:
   struct Entry {
@@ -38,9 +37,9 @@ class Tape {
   };
 
   Buffer<double> on_device_;
-  Buffer<double> on_host_;  // a ring of the steps that may be queued
+  Buffer<double> on_host_;  // a ring, with a row for each step that may be in the queue
   std::vector<std::unique_ptr<Event>> copied_;
-  std::size_t plays_ = 0;
+  std::size_t uploads_ = 0;
   std::vector<Entry> entries_;
   int count_ = 0;
 };

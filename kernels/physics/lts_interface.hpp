@@ -1,4 +1,4 @@
-// Where elements of two time levels meet.
+// The interface between two levels of local time stepping (LTS).
 //
 // Stage k of a step h reads a polynomial of degree k in h L, times the fields. So what a neighbour with
 // another step would have had in this stage is a blend of what it did have in its own stages.
@@ -11,7 +11,14 @@ namespace curlew {
 /// The inputs of a step's five stages, and its result.
 inline constexpr int traces_per_step = 6;
 
-struct JointFace {
+/// How one stage makes its ghosts from a neighbour's traces. The default copies the present trace.
+struct TraceBlend {
+  int latest = 0;  ///< the trace that the neighbour's fields hold now; -1 for none
+  int count = 1;   ///< of the traces that have a weight
+  std::array<double, traces_per_step> weights{1};
+};
+
+struct InterfaceFace {
   int element;
   int first_node;  ///< where its list of nodes starts
 };
@@ -20,19 +27,18 @@ struct JointFace {
 template <class T>
 struct BlendTraces {
   FieldView<const T> fields;
-  const JointFace* faces;
+  const InterfaceFace* faces;
   const std::uint8_t* node_lists;
   int nodes_per_face;
   std::int64_t items;
-  EH<T>* traces;  ///< [trace][item]
-  int latest;     ///< the trace that the fields hold now; -1 for none
-  int count;      ///< of the traces that have a weight
+  EH<T>* traces;      ///< [trace][item]
+  int latest, count;  ///< see TraceBlend
   T weights[traces_per_step];
   EH<T>* ghosts;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
     if (latest >= 0) {
-      const JointFace face = faces[item / nodes_per_face];
+      const InterfaceFace face = faces[item / nodes_per_face];
       traces[latest * items + item] =
           fields.read(face.element, node_lists[face.first_node + item % nodes_per_face]);
     }

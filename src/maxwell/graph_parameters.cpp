@@ -1,18 +1,18 @@
-#include "maxwell/tape.hpp"
+#include "maxwell/graph_parameters.hpp"
 
 namespace curlew {
 
 constexpr std::size_t most_queued_steps = 64;
 
-Tape::Tape(Device& device, int count)
-    : on_device_(device, count),
-      on_host_(device, most_queued_steps * count, Memory::pinned),
+GraphParameters::GraphParameters(Device& device, int capacity)
+    : on_device_(device, capacity),
+      on_host_(device, most_queued_steps * capacity, Memory::pinned),
       copied_(most_queued_steps) {
   for (std::unique_ptr<Event>& event : copied_) event = device.make_event(Waiting::sleep);
 }
 
-void Tape::play(Stream& stream, double later) {
-  const std::size_t place = plays_++ % most_queued_steps;
+void GraphParameters::upload(Stream& stream, double later) {
+  const std::size_t place = uploads_++ % most_queued_steps;
   copied_[place]->synchronize();
   double* const values = on_host_.data() + place * on_device_.size();
   for (double* value = values; const Entry& entry : entries_) {

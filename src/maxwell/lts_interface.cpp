@@ -1,16 +1,15 @@
-#include "maxwell/level_joints.hpp"
+#include "maxwell/lts_interface.hpp"
 
 #include <cmath>
 
 #include "device/launch.hpp"
-#include "maxwell/integrator.hpp"
 
 namespace curlew {
 namespace {
 
 using Row = std::array<double, traces_per_step>;
 
-/// The weights that make this polynomial of the stages' inputs. Input k has degree k.
+/// Writes a polynomial in h L as a weighted sum of the stages' inputs. Input k has degree k.
 Row in_terms_of_inputs(Row polynomial, const Integrator& integrator) {
   Row weights{};
   for (int trace = traces_per_step - 1; trace >= 0; --trace) {
@@ -39,33 +38,37 @@ Row input_for(int stage, double ratio, double late, const Integrator& integrator
 
 }  // namespace
 
-template <class T>
-LevelJoints<T>::LevelJoints(const Discretisation& space, int level, Neighbours neighbours,
-                            OperatorData<T>& op, HaloExchange<T>& exchange)
-    : device_(&space.device), exchange_(&exchange), op_(op.view(level)) {
-  const Integrator& integrator = Integrator::of(space.scheme.integrator);
-  const bool are_finer = neighbours == Neighbours::finer;
+LtsWeights::LtsWeights(const Integrator& integrator) {
+  const auto weights = [&](int stage, double ratio, double late) {
+    return in_terms_of_inputs(input_for(stage, ratio, late, integrator), integrator);
+  };
   for (int stage = 0; stage + 1 < traces_per_step; ++stage) {
-    in_step_[stage] = in_terms_of_inputs(input_for(stage, are_finer ? 2 : 0.5, 0, integrator), integrator);
-    in_second_half_[stage] = in_terms_of_inputs(input_for(stage, 0.5, 0.5, integrator), integrator);
+    from_finer[stage] = {stage, stage + 1, weights(stage, 2, 0)};
+    in_first_half[stage] = {stage, stage + 1, weights(stage, 0.5, 0)};
+    in_second_half[stage] = {stage == 0 ? traces_per_step - 1 : -1, traces_per_step,
+                             weights(stage, 0.5, 0.5)};
   }
+}
 
+template <class T>
+LtsInterface<T>::LtsInterface(const Discretisation& space, int level, int other_level, OperatorData<T>& op,
+                              HaloExchange<T>& exchange)
+    : device_(&space.device), exchange_(&exchange), op_(op.view(level)) {
   for (Faces* const faces : {&own_, &arrived_}) {
     const Beyond::Kind kind = faces == &own_ ? Beyond::Kind::own_element : Beyond::Kind::other_rank;
     std::vector<GhostFace> ghosts;
-    std::vector<JointFace> sources;
+    std::vector<InterfaceFace> sources;
     for (int index = space.part.levels[level].begin; index < space.part.levels[level].end; ++index) {
       for (int face = 0; face < faces_per_element; ++face) {
         const Beyond& beyond = space.part.elements[index].faces[face];
-        if (beyond.kind != kind || beyond.level != level + (are_finer ? -1 : 1) ||
-            space.media.wall(beyond) != nullptr) {
+        if (beyond.kind != kind || beyond.level != other_level || space.media.wall(beyond) != nullptr) {
           continue;
         }
         ghosts.push_back({{LocalElement{index}, face}, false});
         sources.push_back(
             faces == &own_
-                ? JointFace{space.tiling.slot(beyond.index), beyond.face * op_.nodes_per_face}
-                : JointFace{op.slots().of_shared(beyond.index), faces_per_element * op_.nodes_per_face});
+                ? InterfaceFace{space.tiling.slot(beyond.index), beyond.face * op_.nodes_per_face}
+                : InterfaceFace{op.slots().of_shared(beyond.index), faces_per_element * op_.nodes_per_face});
       }
     }
     *faces = {{*device_, sources},
@@ -76,12 +79,12 @@ LevelJoints<T>::LevelJoints(const Discretisation& space, int level, Neighbours n
 }
 
 template <class T>
-void LevelJoints<T>::blend_arrived(Phase phase) const {
-  blend(arrived_, phase, {exchange_->halo(), FieldLayout::by_element(op_.nodes_per_face)});
+void LtsInterface<T>::blend_arrived(const TraceBlend& rule) const {
+  blend(arrived_, rule, {exchange_->halo(), FieldLayout::by_element(op_.nodes_per_face)});
 }
 
 template <class T>
-void LevelJoints<T>::blend(const Faces& faces, Phase phase, FieldView<const T> from) const {
+void LtsInterface<T>::blend(const Faces& faces, const TraceBlend& rule, FieldView<const T> from) const {
   const std::int64_t items = std::ssize(faces.sources) * op_.nodes_per_face;
   BlendTraces<T> blend{from,
                        faces.sources.data(),
@@ -89,20 +92,15 @@ void LevelJoints<T>::blend(const Faces& faces, Phase phase, FieldView<const T> f
                        op_.nodes_per_face,
                        items,
                        faces.traces.data(),
-                       phase.stage,
-                       phase.stage + 1,
+                       rule.latest,
+                       rule.count,
                        {},
                        exchange_->slot(faces.first_slot)};
-  if (!phase.is_in_step) {
-    blend.latest = phase.stage == 0 ? traces_per_step - 1 : -1;
-    blend.count = traces_per_step;
-  }
-  const Row& weights = (phase.is_in_step ? in_step_ : in_second_half_)[phase.stage];
-  std::copy(weights.begin(), weights.end(), blend.weights);
+  std::copy(rule.weights.begin(), rule.weights.end(), blend.weights);
   for_each(*device_, items, blend);
 }
 
-template class LevelJoints<float>;
-template class LevelJoints<double>;
+template class LtsInterface<float>;
+template class LtsInterface<double>;
 
 }  // namespace curlew

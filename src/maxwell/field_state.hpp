@@ -1,0 +1,42 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "device/buffer.hpp"
+#include "physics/field_layout.hpp"
+
+namespace curlew {
+
+template <class T>
+class Operator;
+class State;
+
+/// One vector q of an operator's unknowns on one rank: the fields, and the auxiliary variables of its terms.
+template <class T>
+class FieldState {
+ public:
+  /// It starts at zero. The operator must outlive it.
+  explicit FieldState(const Operator<T>& op);
+
+  /// Adds zeros for the terms that the operator has gained.
+  void grow();
+  void clear();
+  void keep(const State& state);
+
+  /// Elements are in the slots of the Tiling. A step may move the arrays.
+  FieldView<T> fields() const { return {fields_.data(), layout_}; }
+  /// One array for each of the level's terms.
+  std::span<const Buffer<T>> auxiliary(int level) const { return auxiliary_[level]; }
+
+  void swap_fields(FieldState& other) { std::swap(fields_, other.fields_); }
+  void swap_auxiliary(FieldState& other, int level) { auxiliary_[level].swap(other.auxiliary_[level]); }
+
+ private:
+  const Operator<T>* op_;
+  FieldLayout layout_;
+  Buffer<T> fields_;
+  std::vector<std::vector<Buffer<T>>> auxiliary_;
+};
+
+}  // namespace curlew
