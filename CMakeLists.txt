@@ -14,20 +14,48 @@ list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(cmake/Compilers.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
+include(cmake/GpuFunctors.cmake)
 
 # One line is one layer. A folder may use only the layers above its own.
 curlew_layer(src/core)
-curlew_layer(src/config src/element src/parallel src/device)
-curlew_layer(kernels/physics)
-curlew_layer(kernels/cpu kernels/cuda)
-curlew_layer(src/mesh src/output)
-curlew_layer(src/checkpoint src/results) # features serialise their own state and describe their own results
-curlew_layer(src/maxwell src/particles src/report)
-curlew_layer(src/fit src/monitors src/tally)
-curlew_layer(src/coupling) # it scores tallies and feeds monitors, so it comes after them
+curlew_layer(src/io/files src/element src/device src/signal kernels/physics)
+curlew_layer(src/io/tables src/io/vtk src/config kernels/cpu kernels/cuda)
+curlew_layer(src/parallel src/results)
+curlew_layer(src/io/hdf5 src/report src/mesh/topology)
+curlew_layer(src/mesh/read src/mesh/partition)
+curlew_layer(src/mesh/search src/checkpoint)
+
+curlew_layer(src/dg/space)
+curlew_layer(src/dg/halo)
+curlew_layer(src/dg/operator)
+curlew_layer(src/dg/time)
+curlew_layer(src/dg/access)
+curlew_layer(src/dg/dft src/dg/cfl)
+
+curlew_layer(src/em/materials)
+curlew_layer(src/em/pml src/em/ports)
+curlew_layer(src/em/boundaries src/em/sources)
+
+curlew_layer(src/monitors)
+curlew_layer(src/monitors/time src/monitors/resonance src/monitors/spectral)
+curlew_layer(src/monitors/surface src/monitors/network)
+
+curlew_layer(src/particles)
+curlew_layer(src/particles/maps)
+curlew_layer(src/particles/fields)
+curlew_layer(src/particles/tracking)
+curlew_layer(src/fit src/tally)
+curlew_layer(src/tally/scoring)
+curlew_layer(src/tally/readers src/particles/push) # particles score tallies as they move
+curlew_layer(src/particles/pic src/particles/clusters)
+
 curlew_layer(src/simulation)
+curlew_layer(src/simulation/storage)
+curlew_layer(src/simulation/model)
+curlew_layer(src/simulation/loop)
 curlew_layer(src/studies)
-curlew_layer(src/api src/app)
+curlew_layer(src/api src/app/check src/app/bench)
+curlew_layer(src/app)
 
 if(CURLEW_INSTALL)
   include(cmake/Install.cmake)

@@ -19,7 +19,7 @@ function(curlew_embed_examples output)
   file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
 #include "app/examples.hpp"
 
-std::vector<curlew::Example> curlew::all_examples() {
+std::vector<curlew::app::Example> curlew::app::all_examples() {
   return {
 @entries@  };
 }

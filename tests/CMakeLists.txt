@@ -1,6 +1,6 @@
 add_library(fuzz_targets OBJECT fuzz/targets.cpp)
 target_include_directories(fuzz_targets PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(fuzz_targets PUBLIC curlew::simulation curlew_options)
+target_link_libraries(fuzz_targets PUBLIC curlew::studies curlew_options)
 if(CURLEW_FUZZ)
   add_executable(curlew_fuzzer fuzz/fuzzer.cpp)
   target_link_libraries(curlew_fuzzer PRIVATE fuzz_targets -fsanitize=fuzzer)
@@ -16,25 +16,13 @@ add_library(test_support OBJECT support/environment.cpp support/main.cpp support
                                 support/open_cases.cpp support/rig.cpp support/same_results.cpp)
 add_dependencies(test_support test_models)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test_support PUBLIC curlew::app curlew::output curlew::report curlew_options GTest::gmock)
+target_link_libraries(test_support PUBLIC curlew::app curlew_options GTest::gmock)
 set_source_files_properties(support/environment.cpp PROPERTIES COMPILE_DEFINITIONS
   "CURLEW_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";CURLEW_MPIEXEC=\"${MPIEXEC_EXECUTABLE}\"")
 
-# These run on seven ranks, and form smaller groups from them.
-file(GLOB rank_tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */*ranks_test.cpp)
-list(APPEND rank_tests
-  api/api_test.cpp
-  checkpoint/resume_test.cpp
-  maxwell/combinations_test.cpp
-  monitors/mode_figures_test.cpp
-  output/vtk_test.cpp
-  parallel/communicator_test.cpp
-  simulation/open_run_test.cpp
-  simulation/particle_run_test.cpp
-  simulation/real_cases_test.cpp
-  simulation/run_test.cpp
-  simulation/tally_run_test.cpp)
-file(GLOB other_tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */*_test.cpp)
+# The files *_ranks_test.cpp run on seven ranks, and form smaller groups from them.
+file(GLOB_RECURSE rank_tests CONFIGURE_DEPENDS *_ranks_test.cpp)
+file(GLOB_RECURSE other_tests CONFIGURE_DEPENDS *_test.cpp)
 list(REMOVE_ITEM other_tests ${rank_tests})
 
 add_executable(curlew_tests ${other_tests})
@@ -58,14 +46,11 @@ gtest_discover_tests(curlew_tests TEST_FILTER "Long*" NO_PRETTY_VALUES DISCOVERY
 # Open MPI otherwise refuses root, and more ranks than cores.
 set(mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
                     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
-
-function(add_rank_test name filter)
-  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 7 $<TARGET_FILE:curlew_rank_tests>
-                                --gtest_filter=${filter})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 1200 PROCESSORS 7 ENVIRONMENT "${mpi_environment}" ${ARGN})
-endfunction()
-add_rank_test(SevenRanks.cpu "-*cuda*")
-add_rank_test(SevenRanks.cuda "*cuda*" SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
+# CMake starts a test through its target's emulator, which here is mpiexec.
+set_property(TARGET curlew_rank_tests PROPERTY CROSSCOMPILING_EMULATOR
+             ${CMAKE_COMMAND} -E env ${mpi_environment} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 7)
+gtest_discover_tests(curlew_rank_tests TEST_PREFIX SevenRanks. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+                     DISCOVERY_TIMEOUT 120 PROPERTIES TIMEOUT 1200 PROCESSORS 7)
 
 add_test(NAME Package.IsFoundWhereverItIsMoved
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/run installed ${PROJECT_BINARY_DIR})

@@ -1,7 +1,4 @@
-curlew_module(
-  SOURCES layer_kernel.cpp stage_kernels.cpp tile_kernels.cpp
-  PUBLIC curlew::physics curlew::element curlew::device
-  PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
+curlew_module(PUBLIC curlew::physics curlew::element curlew::device PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 # Vectors pass only between inlined functions, so their calling convention does not matter.
 target_compile_options(curlew_cpu PRIVATE -Wno-psabi -ffp-contract=fast)
 # GCC would copy a node's six vectors through the stack, and stall on reading them back.

@@ -6,7 +6,7 @@
 #include "element/node_counts.hpp"
 #include "physics/operator_view.hpp"
 
-namespace curlew::cpu {
+namespace curlew::kernels::cpu {
 
 /// OperatorView::face_nodes, as offsets into an element's values. Each column is packed into one 64-bit word,
 /// so that each SIMD lane can select its row with a shift.
@@ -29,9 +29,9 @@ class FaceOffsets {
  private:
   static constexpr int rows = OperatorView<float>::face_node_rows;
   static constexpr int bits = 64 / rows;
-  static_assert(field_components * nodes_per_element(highest_order) <= 1 << bits);
+  static_assert(field_components * element::nodes_per_element(element::highest_order) <= 1 << bits);
 
-  std::array<std::uint64_t, nodes_per_face(highest_order)> columns_{};
+  std::array<std::uint64_t, element::nodes_per_face(element::highest_order)> columns_{};
 };
 
-}  // namespace curlew::cpu
+}  // namespace curlew::kernels::cpu

@@ -16,7 +16,7 @@
 #include "physics/field_layout.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace curlew::cpu::HWY_NAMESPACE {
+namespace curlew::kernels::cpu::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 /// The compiler's own vector type has the arithmetic operators that the shared formulas use, on every
@@ -147,7 +147,7 @@ struct LaneVector {
   }
 };
 
-}  // namespace curlew::cpu::HWY_NAMESPACE
+}  // namespace curlew::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstddef>
 
-namespace curlew::cpu {
+namespace curlew::kernels::cpu {
 
 /// A software prefetch queue for later tiles. A tile issues a few cache lines at a time as it works, since
 /// issuing them all at once would stall the processor.
@@ -55,4 +55,4 @@ class LookAhead {
   std::array<const void*, capacity> lines_;
 };
 
-}  // namespace curlew::cpu
+}  // namespace curlew::kernels::cpu

@@ -15,7 +15,7 @@
 #include "physics/flux_along_face.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace curlew::cpu::HWY_NAMESPACE {
+namespace curlew::kernels::cpu::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 static_assert(row_block == 4);
@@ -164,7 +164,7 @@ HWY_NOINLINE void lift_and_raise(int rows, const Factors<T> fluxes, const Factor
   }
 }
 
-}  // namespace curlew::cpu::HWY_NAMESPACE
+}  // namespace curlew::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

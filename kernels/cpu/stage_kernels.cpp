@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <array>
 
-#include "core/arithmetic.hpp"
 #include "device/flush_subnormals.hpp"
 
-namespace curlew::cpu {
+namespace curlew::kernels::cpu {
 
 template <class T>
-StageKernels<T>::StageKernels(Device& /*device*/, const ReferenceElement& element, const OperatorView<T>& op)
+StageKernels<T>::StageKernels(device::Device& /*device*/, const element::ReferenceElement& element,
+                              const OperatorView<T>& op)
     : op_(op),
       kernels_(best_kernels<T>()),
       face_offsets_(op.face_nodes, op.nodes_per_face),
@@ -37,7 +37,7 @@ void StageKernels<T>::for_each_tile(TileRange tiles, const OperatorInput<T>& inp
       field_layout().tile_start(tiles.size()) * sizeof(T) > most_cached_bytes * omp_get_max_threads();
 #pragma omp parallel if (worth_threads)
   {
-    [[maybe_unused]] const FlushSubnormals flush;
+    [[maybe_unused]] const device::FlushSubnormals flush;
     Scratch<T> at_nodes;
     Scratch<T> operands;
     Scratch<T> curl;
@@ -88,4 +88,4 @@ void StageKernels<T>::weigh_rates(T* rates) const {
 template class StageKernels<float>;
 template class StageKernels<double>;
 
-}  // namespace curlew::cpu
+}  // namespace curlew::kernels::cpu

@@ -6,13 +6,13 @@
 #include "device/device.hpp"
 #include "element/reference_element.hpp"
 
-namespace curlew::cpu {
+namespace curlew::kernels::cpu {
 
 /// The kernels of both pipelines on the CPU, with the tiles shared among OpenMP's threads.
 template <class T>
 class StageKernels {
  public:
-  StageKernels(Device& device, const ReferenceElement& element, const OperatorView<T>& op);
+  StageKernels(device::Device& device, const element::ReferenceElement& element, const OperatorView<T>& op);
 
   FieldLayout field_layout() const { return FieldLayout::by_element(op_.nodes_per_element); }
   FieldLayout residual_layout() const { return field_layout(); }
@@ -38,4 +38,4 @@ class StageKernels {
   std::vector<T> from_quadrature_;
 };
 
-}  // namespace curlew::cpu
+}  // namespace curlew::kernels::cpu

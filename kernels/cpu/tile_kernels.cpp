@@ -19,7 +19,7 @@
 #include "cpu/products-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace curlew::cpu::HWY_NAMESPACE {
+namespace curlew::kernels::cpu::HWY_NAMESPACE {
 
 template <class T>
 HWY_INLINE EH<typename LaneVector<T>::Type> read(const T* tile, int lane, int node) {
@@ -108,7 +108,7 @@ class Tile {
       const auto medium = op_.template medium<Lanes>(element);
       // All four faces are set up together, so that their square roots overlap in the pipeline.
       std::array<FluxAlongFace<Lanes>, faces_per_element> fluxes;
-      std::array<Addresses, faces_per_element * nodes_per_face(highest_order)> outside;
+      std::array<Addresses, faces_per_element * element::nodes_per_face(element::highest_order)> outside;
 #pragma GCC unroll 4
       for (int face = 0; face < faces_per_element; ++face) {
         fluxes[face] = {edges, face, medium, op_.template outside_share<Lanes>(element, face)};
@@ -300,50 +300,50 @@ void weigh_rates(const TileJob<T>& job, int index, T* rates) {
   tile.weigh(rates + tile.start());
 }
 
-template <LayerPart part, class T>
-HWY_FLATTEN void advance_layer(const MatchedLayer<T> layer, int first, T* at_points) {
-  for (int point = 0; point < layer.state_table.points; ++point) {
+template <PmlPart part, class T>
+HWY_FLATTEN void advance_pml(const Pml<T> pml, int first, T* at_points) {
+  for (int point = 0; point < pml.state_table.points; ++point) {
     for (int lane = 0; lane < tile_size; lane += LaneVector<T>::width) {
       write(at_points, lane, point,
-            layer.template advance<part>(first + lane, point, read(at_points, lane, point)));
+            pml.template advance<part>(first + lane, point, read(at_points, lane, point)));
     }
   }
 }
 
 template <class T>
-void add_layer_rates(const LayerJob<T>& job, int tile) {
-  const MatchedLayer<T>& layer = job.layer;
-  const int nodes = layer.fields.layout.nodes;
-  const int points = layer.state_table.points;
+void add_pml_rates(const PmlJob<T>& job, int tile) {
+  const Pml<T>& pml = job.pml;
+  const int nodes = pml.fields.layout.nodes;
+  const int points = pml.state_table.points;
   const int first = tile * tile_size;
-  const int lanes = std::min(tile_size, layer.entries - first);
+  const int lanes = std::min(tile_size, pml.entries - first);
   using Vector = LaneVector<T>;
 
   // Unused lanes read the first element, and write to scratch.
   const auto addresses = [&]<class Number>(const FieldView<Number>& array, int lane, Number* if_idle) {
     typename Vector::template Addresses<Number> at;
     for (int i = 0; i < Vector::width; ++i) {
-      at[i] = lane + i < lanes ? array.values + array.layout.offset(layer.elements[first + lane + i], 0)
-                               : if_idle;
+      at[i] =
+          lane + i < lanes ? array.values + array.layout.offset(pml.elements[first + lane + i], 0) : if_idle;
     }
     return at;
   };
   for (int lane = 0; lane < tile_size; lane += Vector::width) {
-    auto at = addresses(layer.fields, lane, layer.fields.values);
+    auto at = addresses(pml.fields, lane, pml.fields.values);
     for (int node = 0; node < nodes; ++node) {
       write(job.at_nodes, lane, node, Vector::gather(at));
       for (auto& address : at) address += field_components;
     }
   }
   multiply<Product::plain>(job.to_quadrature, points, nodes, job.at_nodes, job.at_points);
-  switch (layer.part) {
-    case LayerPart::side: advance_layer<LayerPart::side>(layer, first, job.at_points); break;
-    case LayerPart::edge: advance_layer<LayerPart::edge>(layer, first, job.at_points); break;
-    case LayerPart::corner: advance_layer<LayerPart::corner>(layer, first, job.at_points); break;
+  switch (pml.part) {
+    case PmlPart::side: advance_pml<PmlPart::side>(pml, first, job.at_points); break;
+    case PmlPart::edge: advance_pml<PmlPart::edge>(pml, first, job.at_points); break;
+    case PmlPart::corner: advance_pml<PmlPart::corner>(pml, first, job.at_points); break;
   }
 
   multiply<Product::plain>(job.from_quadrature, nodes, points, job.at_points, job.at_nodes);
-  for (const auto& [array, scale] : {layer.rates.first, layer.rates.second}) {
+  for (const auto& [array, scale] : {pml.rates.first, pml.rates.second}) {
     for (int lane = 0; lane < lanes && array.values != nullptr; lane += Vector::width) {
       auto at = addresses(array, lane, job.at_points);
       for (int node = 0; node < nodes; ++node) {
@@ -357,7 +357,7 @@ void add_layer_rates(const LayerJob<T>& job, int tile) {
 
 template <class T>
 constexpr TileKernels<T> tile_kernels{whole_stage<T>, set_volume_rates<T>, add_surface_rates<T>,
-                                      weigh_rates<T>, add_layer_rates<T>};
+                                      weigh_rates<T>, add_pml_rates<T>};
 
 double multiply_and_add(int rounds) {
   const hn::CappedTag<float, axis_run> tag;
@@ -386,15 +386,15 @@ InstructionSet instruction_set() {
   return {hwy::TargetName(HWY_TARGET), tile_kernels<float>, tile_kernels<double>, multiply_and_add};
 }
 
-}  // namespace curlew::cpu::HWY_NAMESPACE
+}  // namespace curlew::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace curlew::cpu {
+namespace curlew::kernels::cpu {
 
 HWY_EXPORT(instruction_set);
 
 InstructionSet best_instruction_set() { return HWY_DYNAMIC_DISPATCH(instruction_set)(); }
 
-}  // namespace curlew::cpu
+}  // namespace curlew::kernels::cpu
 #endif

@@ -5,9 +5,9 @@
 #include "cpu/face_offsets.hpp"
 #include "element/node_counts.hpp"
 #include "physics/low_storage_update.hpp"
-#include "physics/matched_layer.hpp"
+#include "physics/pml.hpp"
 
-namespace curlew::cpu {
+namespace curlew::kernels::cpu {
 
 /// A matrix product keeps this many rows in registers.
 inline constexpr int row_block = 4;
@@ -32,8 +32,8 @@ struct TileJob {
 
 /// The PML's work. Here a tile is eight consecutive entries of the PML's element list.
 template <class T>
-struct LayerJob {
-  MatchedLayer<T> layer;
+struct PmlJob {
+  Pml<T> pml;
   const T* to_quadrature;
   const T* from_quadrature;
   T* at_points;  ///< scratch
@@ -46,7 +46,7 @@ struct TileKernels {
   void (*set_volume_rates)(const TileJob<T>& job, int tile, T* rates);
   void (*add_surface_rates)(const TileJob<T>& job, int tile, T* rates);
   void (*weigh_rates)(const TileJob<T>& job, int tile, T* rates);
-  void (*add_layer_rates)(const LayerJob<T>& job, int tile);
+  void (*add_pml_rates)(const PmlJob<T>& job, int tile);
 };
 
 struct InstructionSet {
@@ -71,9 +71,10 @@ TileKernels<T> best_kernels() {
 /// Scratch for one tile at the highest order: at most 97 kB. Each thread keeps three on its stack.
 template <class T>
 struct alignas(64) Scratch {
-  static constexpr int rows = std::max(faces_per_element * nodes_per_face(highest_order),
-                                       padded_to(row_block, quadrature_points(highest_order)));
+  static constexpr int rows =
+      std::max(faces_per_element * element::nodes_per_face(element::highest_order),
+               padded_to(row_block, element::quadrature_points(element::highest_order)));
   std::array<T, FieldLayout::by_lane(rows).values_per_tile()> values;
 };
 
-}  // namespace curlew::cpu
+}  // namespace curlew::kernels::cpu

@@ -1,5 +1,5 @@
 if(NOT CURLEW_WITH_CUDA)
-  curlew_module(PUBLIC curlew::physics curlew::element curlew::device) # the declarations alone
+  curlew_module(SOURCES PUBLIC curlew::physics curlew::element curlew::device) # the declarations alone
   return()
 endif()
 
@@ -13,6 +13,5 @@ list(JOIN CURLEW_FUSED_ORDERS "," fused_orders)
 set_source_files_properties(fused_kernel.cpp PROPERTIES COMPILE_DEFINITIONS "CURLEW_FUSED_ORDERS=${fused_orders}")
 
 curlew_module(
-  SOURCES clusters.cu field_operations.cu fused_kernel.cpp layer_kernel.cu open_problems.cu
-          particle_operations.cu push.cu split_kernels.cu swim.cu tally.cu track_fit.cu ${fused_sources}
+  SOURCES fused_kernel.cpp pml_kernel.cu split_kernels.cu ${fused_sources}
   PUBLIC curlew::physics curlew::element curlew::device)

@@ -7,7 +7,7 @@
 #include "device/gpu_runtime.hpp"
 #include "device/graph.hpp"
 
-namespace curlew::gpu {
+namespace curlew::kernels::gpu {
 namespace {
 
 template <class T, TileKind kind, int... built_orders>
@@ -25,12 +25,12 @@ CompiledKernel find_kernel(int order, TileKind kind) {
 
 cudaFuncAttributes attributes_of(const CompiledKernel& kernel) {
   cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, kernel.function), "load the fused kernel");
+  device::gpu::check(cudaFuncGetAttributes(&attributes, kernel.function), "load the fused kernel");
   return attributes;
 }
 
 int teams_that_fit(const CompiledKernel& kernel) {
-  const int room = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) -
+  const int room = device::gpu::attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) -
                    static_cast<int>(attributes_of(kernel).sharedSizeBytes) - kernel.plan.resident_bytes();
   return std::min(room / kernel.plan.team_bytes(), kernel.plan.tuning.most_teams);
 }
@@ -63,7 +63,8 @@ auto entries_of(const Matrix& matrix) {
 }
 
 template <class T>
-std::vector<OperatorFragment<T>> in_lane_order(const ReferenceElement& element, const FusedPlan& plan) {
+std::vector<OperatorFragment<T>> in_lane_order(const element::ReferenceElement& element,
+                                               const FusedPlan& plan) {
   std::vector<OperatorFragment<T>> fragments;
   append(fragments, 3 * plan.curl_steps(), plan.output_blocks(), [&](int row, int block, int slot, int half) {
     return entries_of(element.derivative(block % 3))(row, block / 3, slot, half);
@@ -100,18 +101,19 @@ std::optional<std::string> FusedKernel<T>::obstacle(int order, bool has_general_
 }
 
 template <class T>
-FusedKernel<T>::Variant::Variant(Device& device, const ReferenceElement& element, TileKind kind)
+FusedKernel<T>::Variant::Variant(device::Device& device, const element::ReferenceElement& element,
+                                 TileKind kind)
     : kernel_(find_kernel<T>(element.order(), kind)),
       most_teams_(teams_that_fit(kernel_)),
-      multiprocessors_(attribute(cudaDevAttrMultiProcessorCount)),
+      multiprocessors_(device::gpu::attribute(cudaDevAttrMultiProcessorCount)),
       operators_(device, in_lane_order<T>(element, kernel_.plan)) {
-  check(cudaFuncSetAttribute(kernel_.function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             shared_bytes(kernel_.plan, most_teams_)),
-        "reserve shared memory");
+  device::gpu::check(cudaFuncSetAttribute(kernel_.function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                          shared_bytes(kernel_.plan, most_teams_)),
+                     "reserve shared memory");
 }
 
 template <class T>
-void FusedKernel<T>::Variant::launch(Device& device, FusedArguments<T> arguments,
+void FusedKernel<T>::Variant::launch(device::Device& device, FusedArguments<T> arguments,
                                      LowStorageUpdate<T> update) const {
   const int tiles = arguments.tiles.size();
   if (tiles == 0) return;
@@ -120,13 +122,15 @@ void FusedKernel<T>::Variant::launch(Device& device, FusedArguments<T> arguments
   const int blocks = std::min(multiprocessors_, groups_of(teams, tiles));
   arguments.operators = operators_.data();
   std::array<void*, 2> argument_list{&arguments, &update};
-  check(cudaLaunchKernel(kernel_.function, dim3(blocks), dim3(teams * kernel_.plan.team_threads()),
-                         argument_list.data(), shared_bytes(kernel_.plan, teams), native_stream(device)),
-        "launch the fused kernel");
+  device::gpu::check(cudaLaunchKernel(kernel_.function, dim3(blocks),
+                                      dim3(teams * kernel_.plan.team_threads()), argument_list.data(),
+                                      shared_bytes(kernel_.plan, teams), device::gpu::native_stream(device)),
+                     "launch the fused kernel");
 }
 
 template <class T>
-FusedKernel<T>::FusedKernel(Device& device, const ReferenceElement& element, const OperatorView<T>& op)
+FusedKernel<T>::FusedKernel(device::Device& device, const element::ReferenceElement& element,
+                            const OperatorView<T>& op)
     : device_(&device), op_(op), plain_(device, element, TileKind::plain) {
   if (op.weights.tiles.size() > 0) general_.emplace(device, element, TileKind::general);
 }
@@ -135,7 +139,7 @@ template <class T>
 void FusedKernel<T>::whole_stage(TileRange tiles, const OperatorInput<T>& input,
                                  const LowStorageUpdate<T>& update) const {
   const std::array runs = tiles.cut_at(op_.weights.tiles);
-  side_by_side(*device_, general_ ? 3 : 1, [&](int i) {
+  device::side_by_side(*device_, general_ ? 3 : 1, [&](int i) {
     if (!general_) return plain_.launch(*device_, {tiles, op_, input, nullptr}, update);
     (i == 1 ? *general_ : plain_).launch(*device_, {runs[i], op_, input, nullptr}, update);
   });
@@ -144,4 +148,4 @@ void FusedKernel<T>::whole_stage(TileRange tiles, const OperatorInput<T>& input,
 template class FusedKernel<float>;
 template class FusedKernel<double>;
 
-}  // namespace curlew::gpu
+}  // namespace curlew::kernels::gpu

@@ -6,7 +6,7 @@
 #include "element/node_counts.hpp"
 #include "physics/low_storage_update.hpp"
 
-namespace curlew::gpu {
+namespace curlew::kernels::gpu {
 
 /// What a team prefetches into L2, besides its current tile's residual.
 enum class LookAhead {
@@ -34,8 +34,8 @@ struct FusedPlan {
   TileKind kind;
   FusedTuning tuning;
 
-  constexpr int nodes() const { return nodes_per_element(order); }
-  constexpr int face_nodes() const { return nodes_per_face(order); }
+  constexpr int nodes() const { return element::nodes_per_element(order); }
+  constexpr int face_nodes() const { return element::nodes_per_face(order); }
   /// Each step of the curl takes a block of nodes, and each step of the lift two nodes of every face.
   constexpr int curl_steps() const { return groups_of(node_block, nodes()); }
   constexpr int lift_steps() const { return groups_of(2, face_nodes()); }
@@ -43,7 +43,7 @@ struct FusedPlan {
   constexpr int output_blocks() const { return blocks_per_warp() * tuning.team_warps; }
 
   /// A general tile's rates are also interpolated to the quadrature points, and projected back.
-  constexpr int points() const { return kind == TileKind::general ? quadrature_points(order) : 0; }
+  constexpr int points() const { return kind == TileKind::general ? element::quadrature_points(order) : 0; }
   constexpr int point_steps() const { return groups_of(node_block, points()); }
   constexpr int point_blocks_per_warp() const { return groups_of(tuning.team_warps, point_steps()); }
   constexpr int point_blocks() const { return point_blocks_per_warp() * tuning.team_warps; }
@@ -94,4 +94,4 @@ struct CompiledKernel {
 template <class T, int order, TileKind kind>
 CompiledKernel compiled_fused_kernel();
 
-}  // namespace curlew::gpu
+}  // namespace curlew::kernels::gpu

@@ -4,7 +4,7 @@
 
 #include "cuda/fused_plan.hpp"
 
-namespace curlew::gpu {
+namespace curlew::kernels::gpu {
 
 inline constexpr int fully = 64;
 
@@ -63,4 +63,4 @@ struct TunedShape {
            : (sizeof(T) == 4 ? general_single_tunings : general_double_tunings))[order - 1]};
 };
 
-}  // namespace curlew::gpu
+}  // namespace curlew::kernels::gpu

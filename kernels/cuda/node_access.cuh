@@ -3,7 +3,7 @@
 
 #include "physics/operator_view.hpp"
 
-namespace curlew::gpu {
+namespace curlew::kernels::gpu {
 
 template <class T>
 using Pair = std::conditional_t<std::is_same_v<T, float>, float2, double2>;
@@ -49,4 +49,4 @@ class OutsideFace {
   const std::uint8_t* nodes_;
 };
 
-}  // namespace curlew::gpu
+}  // namespace curlew::kernels::gpu

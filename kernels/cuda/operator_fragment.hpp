@@ -5,7 +5,7 @@
 
 #include "core/host_device.hpp"
 
-namespace curlew::gpu {
+namespace curlew::kernels::gpu {
 
 inline constexpr int warp_size = 32;
 
@@ -41,4 +41,4 @@ struct alignas(16) OperatorFragment<double> {
   void set(int i, double value) { values[i] = value; }
 };
 
-}  // namespace curlew::gpu
+}  // namespace curlew::kernels::gpu

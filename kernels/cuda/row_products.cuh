@@ -5,7 +5,7 @@
 #include "core/matrix.hpp"
 #include "cuda/node_access.cuh"
 
-namespace curlew::gpu {
+namespace curlew::kernels::gpu {
 
 inline constexpr int rows_per_thread = 4;
 
@@ -36,4 +36,4 @@ __device__ void add_row_products(const Rows<T>* rows, int row_groups, int column
   }
 }
 
-}  // namespace curlew::gpu
+}  // namespace curlew::kernels::gpu

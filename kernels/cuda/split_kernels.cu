@@ -1,15 +1,16 @@
 // All three kernels work alike. A block stages the operands of a few elements in shared memory, each thread
 // computes a few rows for one element, and the rates go out through shared memory in coalesced stores.
+#include "cuda/split_kernels.hpp"
+
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
 #include "cuda/row_products.cuh"
-#include "cuda/split_kernels.hpp"
 #include "device/gpu_runtime.hpp"
 #include "physics/curl.hpp"
 #include "physics/upwind_flux.hpp"
 
-namespace curlew::gpu {
+namespace curlew::kernels::gpu {
 namespace {
 
 constexpr int block_threads = 256;
@@ -231,8 +232,8 @@ struct Launch {
   int extra_bytes;  ///< for each element
   const T* to_quadrature = nullptr;
 
-  void operator()(Device& device, const OperatorView<T>& op, TileRange tiles, const OperatorInput<T>& input,
-                  T* rates) const {
+  void operator()(device::Device& device, const OperatorView<T>& op, TileRange tiles,
+                  const OperatorInput<T>& input, T* rates) const {
     if (tiles.size() == 0) return;
     const int stride = operand_stride(operands);
     const int element_bytes = stride * static_cast<int>(sizeof(T)) + extra_bytes;
@@ -252,23 +253,24 @@ struct Launch {
                      Divisor(op.nodes_per_element),
                      Divisor(op.nodes_per_face)};
     const int blocks = groups_of(elements, tiles.size() * tile_size);
-    kernel<<<blocks, block_threads, elements * element_bytes, native_stream(device)>>>(job);
-    check(cudaGetLastError(), "launch a kernel of the split pipeline");
+    kernel<<<blocks, block_threads, elements * element_bytes, device::gpu::native_stream(device)>>>(job);
+    device::gpu::check(cudaGetLastError(), "launch a kernel of the split pipeline");
   }
 };
 
 }  // namespace
 
 template <class T>
-SplitKernels<T>::SplitKernels(Device& device, const ReferenceElement& element, const OperatorView<T>& op)
+SplitKernels<T>::SplitKernels(device::Device& device, const element::ReferenceElement& element,
+                              const OperatorView<T>& op)
     : device_(&device),
       op_(op),
       derivatives_(device,
                    in_columns<T>({&element.derivative(0), &element.derivative(1), &element.derivative(2)})),
       lift_(device, in_columns<T>({&element.lift()})) {
   if (op.weights.tiles.size() == 0) return;
-  to_quadrature_ = Buffer<T>(device, in_columns<T>({&element.to_quadrature()}));
-  from_quadrature_ = Buffer<T>(device, in_columns<T>({&element.from_quadrature()}));
+  to_quadrature_ = device::Buffer<T>(device, in_columns<T>({&element.to_quadrature()}));
+  from_quadrature_ = device::Buffer<T>(device, in_columns<T>({&element.from_quadrature()}));
 }
 
 template <class T>
@@ -293,4 +295,4 @@ void SplitKernels<T>::weigh_rates(T* rates) const {
 template class SplitKernels<float>;
 template class SplitKernels<double>;
 
-}  // namespace curlew::gpu
+}  // namespace curlew::kernels::gpu

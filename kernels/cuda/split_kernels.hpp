@@ -4,13 +4,13 @@
 #include "element/reference_element.hpp"
 #include "physics/operator_view.hpp"
 
-namespace curlew::gpu {
+namespace curlew::kernels::gpu {
 
 /// The split pipeline's volume, surface and weight kernels on a GPU. They need no tensor cores.
 template <class T>
 class SplitKernels {
  public:
-  SplitKernels(Device& device, const ReferenceElement& element, const OperatorView<T>& op);
+  SplitKernels(device::Device& device, const element::ReferenceElement& element, const OperatorView<T>& op);
 
   FieldLayout field_layout() const { return FieldLayout::by_element(op_.nodes_per_element); }
   FieldLayout residual_layout() const { return field_layout(); }
@@ -21,12 +21,12 @@ class SplitKernels {
   void weigh_rates(T* rates) const;
 
  private:
-  Device* device_;
+  device::Device* device_;
   OperatorView<T> op_;
-  Buffer<T> derivatives_;
-  Buffer<T> lift_;
-  Buffer<T> to_quadrature_;
-  Buffer<T> from_quadrature_;
+  device::Buffer<T> derivatives_;
+  device::Buffer<T> lift_;
+  device::Buffer<T> to_quadrature_;
+  device::Buffer<T> from_quadrature_;
 };
 
-}  // namespace curlew::gpu
+}  // namespace curlew::kernels::gpu

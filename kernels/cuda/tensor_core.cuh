@@ -7,7 +7,7 @@
 #include "core/eh.hpp"
 #include "cuda/operator_fragment.hpp"
 
-namespace curlew::gpu {
+namespace curlew::kernels::gpu {
 
 /// A lane's share of the sums: E and H of one element at two nodes.
 template <class T>
@@ -163,4 +163,4 @@ class LaneSums {
   Sums<T> sums_[blocks][3] = {};
 };
 
-}  // namespace curlew::gpu
+}  // namespace curlew::kernels::gpu

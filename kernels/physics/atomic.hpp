@@ -5,7 +5,7 @@
 
 #include "core/vec3.hpp"
 
-namespace curlew {
+namespace curlew::kernels {
 
 CURLEW_HOST_DEVICE void atomic_add(std::int64_t& sum, std::int64_t term) {
 #ifdef __CUDA_ARCH__
@@ -76,4 +76,4 @@ CURLEW_HOST_DEVICE void raise_flag(int& flag) {
 #endif
 }
 
-}  // namespace curlew
+}  // namespace curlew::kernels

@@ -7,7 +7,7 @@
 #include "core/mat3.hpp"
 #include "physics/out_of_line.hpp"
 
-namespace curlew {
+namespace curlew::kernels {
 
 /// Calls `visit(index, value)` for each unscaled Bernstein polynomial, in the order of `multi_indices`.
 template <int order, class T>
@@ -72,4 +72,4 @@ struct LocalFrame {
   }
 };
 
-}  // namespace curlew
+}  // namespace curlew::kernels

@@ -6,7 +6,7 @@
 
 #include "physics/operator_view.hpp"
 
-namespace curlew {
+namespace curlew::kernels {
 
 /// What the curl acts on, in covariant components: H for the rate of E, and -E for the rate of H.
 template <class T>
@@ -41,4 +41,4 @@ CURLEW_HOST_DEVICE EH<T> rate_in(const Medium<T>& medium, const EH<T>& flux_dens
           medium.inverse_permeability * flux_density_rate.H};
 }
 
-}  // namespace curlew
+}  // namespace curlew::kernels

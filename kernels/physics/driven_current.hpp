@@ -3,7 +3,7 @@
 #include "physics/stage_time.hpp"
 #include "physics/term_views.hpp"
 
-namespace curlew {
+namespace curlew::kernels {
 
 /// An impressed current: adds a fixed pattern times the waveform to dE/dt. One item is one node.
 template <class T>
@@ -23,4 +23,4 @@ struct DrivenCurrent {
   }
 };
 
-}  // namespace curlew
+}  // namespace curlew::kernels

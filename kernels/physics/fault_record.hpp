@@ -8,7 +8,7 @@
 #include <atomic>
 #endif
 
-namespace curlew {
+namespace curlew::kernels {
 
 /// Adds 0 to `taint` if all six values are finite, and NaN otherwise. The sum cannot overflow.
 template <class T>
@@ -44,4 +44,4 @@ struct FaultRecord {
   static int element_of(Word word) { return static_cast<int>(word % FaceLink::most_elements); }
 };
 
-}  // namespace curlew
+}  // namespace curlew::kernels

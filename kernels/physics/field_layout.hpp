@@ -8,7 +8,7 @@
 #include "core/arithmetic.hpp"
 #include "core/eh.hpp"
 
-namespace curlew {
+namespace curlew::kernels {
 
 /// Kernels work on tiles of eight elements: the SIMD lanes of a CPU, or the rows of a tensor-core product.
 inline constexpr int tile_size = 8;
@@ -151,4 +151,4 @@ struct FieldView {
   CURLEW_HOST_DEVICE FieldView<const T> read_only() const { return {values, layout}; }
 };
 
-}  // namespace curlew
+}  // namespace curlew::kernels

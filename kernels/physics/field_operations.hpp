@@ -8,7 +8,7 @@
 #include "physics/operator_view.hpp"
 #include "physics/upwind_flux.hpp"
 
-namespace curlew {
+namespace curlew::kernels {
 
 struct FaceToPack {
   int element;
@@ -188,4 +188,11 @@ struct FillWithNoise {
   }
 };
 
-}  // namespace curlew
+/// The terms of a plain sum over an array.
+struct ListedTerms {
+  const double* terms;
+
+  CURLEW_HOST_DEVICE double operator()(std::int64_t item) const { return terms[item]; }
+};
+
+}  // namespace curlew::kernels

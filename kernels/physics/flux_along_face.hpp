@@ -7,7 +7,7 @@
 #include "physics/inverse_sqrt.hpp"
 #include "physics/operator_view.hpp"
 
-namespace curlew {
+namespace curlew::kernels {
 
 /// The two reference axes stored for each face. The third component is 0, but on face 0 all three sum to 0.
 inline constexpr std::array<std::array<int, 2>, faces_per_element> axes_along_face{
@@ -61,4 +61,4 @@ class FluxAlongFace {
   Value penalty_;
 };
 
-}  // namespace curlew
+}  // namespace curlew::kernels

@@ -3,7 +3,7 @@
 #include "physics/fault_record.hpp"
 #include "physics/stage_time.hpp"
 
-namespace curlew {
+namespace curlew::kernels {
 
 /// A CUDA graph numbers its stages from 0, and has its own fault record. This single item copies a fault from
 /// there to the run's record, with the true stage.
@@ -20,4 +20,4 @@ struct PassOnFault {
   }
 };
 
-}  // namespace curlew
+}  // namespace curlew::kernels

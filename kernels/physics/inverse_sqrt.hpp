@@ -5,7 +5,7 @@
 
 #include "core/host_device.hpp"
 
-namespace curlew {
+namespace curlew::kernels {
 
 /// 1 / sqrt(x) of a scalar or, on the CPU, of a SIMD vector.
 template <class T>
@@ -27,4 +27,4 @@ CURLEW_HOST_DEVICE T inverse_sqrt(T x) {
   }
 }
 
-}  // namespace curlew
+}  // namespace curlew::kernels

@@ -2,7 +2,7 @@
 
 #include "physics/fault_record.hpp"
 
-namespace curlew {
+namespace curlew::kernels {
 
 /// One stage of a low-storage Runge-Kutta scheme:  res = A res + dt rate;  q += B res.
 /// The residual is stored already multiplied by the next stage's A. So anything may add to it between
@@ -75,4 +75,4 @@ struct UpdateRuns {
   }
 };
 
-}  // namespace curlew
+}  // namespace curlew::kernels

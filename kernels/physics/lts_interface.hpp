@@ -6,7 +6,7 @@
 
 #include "physics/field_layout.hpp"
 
-namespace curlew {
+namespace curlew::kernels {
 
 /// The inputs of a step's five stages, and its result.
 inline constexpr int traces_per_step = 6;
@@ -50,4 +50,4 @@ struct BlendTraces {
   }
 };
 
-}  // namespace curlew
+}  // namespace curlew::kernels

@@ -4,7 +4,7 @@
 
 #include "physics/term_views.hpp"
 
-namespace curlew {
+namespace curlew::kernels {
 
 /// A pole of any kind:  du/dt = drive E - decay u - resonance v,  dv/dt = resonance u,
 /// J = current u + current_of_v v. Without a resonance there is no v.
@@ -77,4 +77,4 @@ struct MediumCurrents {
   }
 };
 
-}  // namespace curlew
+}  // namespace curlew::kernels

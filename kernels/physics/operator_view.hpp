@@ -6,7 +6,7 @@
 #include "core/tetrahedron.hpp"
 #include "physics/weights.hpp"
 
-namespace curlew {
+namespace curlew::kernels {
 
 /// Values are relative to vacuum. An anisotropic medium has the geometric means over its axes here.
 template <class T>
@@ -97,4 +97,4 @@ struct OperatorInput {
   const T* halo;
 };
 
-}  // namespace curlew
+}  // namespace curlew::kernels

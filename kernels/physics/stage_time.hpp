@@ -2,7 +2,7 @@
 
 #include "core/host_device.hpp"
 
-namespace curlew {
+namespace curlew::kernels {
 
 /// The forcing of one stage is a weighted sum of its values at a few times. A
 /// Runge-Kutta stage has one. A stage that is a polynomial in the operator needs the forcing's derivatives.
@@ -31,4 +31,4 @@ struct StepValue {
   CURLEW_HOST_DEVICE double operator()() const { return address != nullptr ? *address : value; }
 };
 
-}  // namespace curlew
+}  // namespace curlew::kernels

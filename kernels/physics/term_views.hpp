@@ -3,7 +3,7 @@
 
 #include "physics/low_storage_update.hpp"
 
-namespace curlew {
+namespace curlew::kernels {
 
 /// Takes a term's share of the rates, of E alone or of E and H, and adds it to one or two arrays, each with
 /// its scale.
@@ -56,8 +56,8 @@ class TermState {
 
   template <class Value = T>
   CURLEW_HOST_DEVICE Variable<Value> load(std::int64_t index) const {
-    return {curlew::load<Value>(values_ + index),
-            stored_ != nullptr ? curlew::load<Value>(stored_ + index) : Value{}};
+    return {kernels::load<Value>(values_ + index),
+            stored_ != nullptr ? kernels::load<Value>(stored_ + index) : Value{}};
   }
 
   template <class Value>
@@ -77,4 +77,4 @@ class TermState {
   LowStorageUpdate<T> update_;
 };
 
-}  // namespace curlew
+}  // namespace curlew::kernels

@@ -8,7 +8,7 @@
 #include "physics/inverse_sqrt.hpp"
 #include "physics/operator_view.hpp"
 
-namespace curlew {
+namespace curlew::kernels {
 
 constexpr double outside_share(double impedance_inside, double impedance_outside) {
   return impedance_outside / (impedance_inside + impedance_outside);
@@ -53,4 +53,4 @@ class UpwindFlux {
   T h_weight_, e_weight_, e_to_h_;
 };
 
-}  // namespace curlew
+}  // namespace curlew::kernels

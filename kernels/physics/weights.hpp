@@ -9,7 +9,7 @@
 #include "core/mat3.hpp"
 #include "physics/field_layout.hpp"
 
-namespace curlew {
+namespace curlew::kernels {
 
 /// The weights of the general tiles, relative to each element's scalar medium: [tile][point][entry][lane].
 template <class T>
@@ -51,4 +51,4 @@ struct WeightView {
   }
 };
 
-}  // namespace curlew
+}  // namespace curlew::kernels

@@ -4,4 +4,4 @@ set_target_properties(curlew_library PROPERTIES OUTPUT_NAME curlew EXPORT_NAME c
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} UNITY_BUILD ${CURLEW_UNITY})
 target_include_directories(curlew_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(curlew_library INTERFACE cxx_std_17)
-target_link_libraries(curlew_library PRIVATE curlew::output curlew::results curlew::studies curlew_options -Wl,--no-undefined)
+target_link_libraries(curlew_library PRIVATE curlew::studies curlew_options -Wl,--no-undefined)

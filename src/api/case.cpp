@@ -1,13 +1,12 @@
 #include <fmt/format.h>
 
 #include "context.hpp"
-#include "core/files.hpp"
-
+#include "io/files/files.hpp"
 
 namespace curlew {
 
 Case Case::from_file(const std::filesystem::path& file) {
-  Case setup = from_text(read_file(file, Origin{"the case file"}));
+  Case setup = from_text(io::read_file(file, Origin{"the case file"}));
   setup.file_ = std::filesystem::absolute(file);
   return setup;
 }
@@ -25,11 +24,11 @@ Case& Case::set(const std::string& key, const std::string& value) {
 
 Case& Case::set(const std::string& key, double value) { return set(key, fmt::format("{}", value)); }
 
-CaseSettings CaseParser::parse(const Case& setup, const Communicator& ranks,
-                               const std::vector<std::string>& overrides) {
+simulation::CaseSettings CaseParser::parse(const Case& setup, const parallel::Communicator& ranks,
+                                           const std::vector<std::string>& overrides) {
   std::vector<std::string> all = setup.overrides_;
   all.insert(all.end(), overrides.begin(), overrides.end());
-  return ranks.make_together([&] { return parse_case(setup.text_, setup.file_, all); });
+  return ranks.make_together([&] { return simulation::parse_case(setup.text_, setup.file_, all); });
 }
 
 }  // namespace curlew

@@ -1,16 +1,14 @@
 #include "context.hpp"
-
-#include "parallel/mpi_session.hpp"
-
 #include "core/log.hpp"
 #include "parallel/communicator.hpp"
+#include "parallel/mpi_session.hpp"
 
 namespace curlew {
 namespace {
 
-Communicator started_world() {
-  static const MpiSession session;
-  return Communicator::world();
+parallel::Communicator started_world() {
+  static const parallel::MpiSession session;
+  return parallel::Communicator::world();
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace curlew {
 
 /// The ranks and the log of a call of the API. The first one starts MPI.
 struct Context {
-  Communicator ranks;
+  parallel::Communicator ranks;
   Log log;
 
   explicit Context(const Options& options);
@@ -17,8 +17,8 @@ struct Context {
 
 struct CaseParser {
   /// `overrides` come after the case's own.
-  static CaseSettings parse(const Case& setup, const Communicator& ranks,
-                            const std::vector<std::string>& overrides = {});
+  static simulation::CaseSettings parse(const Case& setup, const parallel::Communicator& ranks,
+                                        const std::vector<std::string>& overrides = {});
 };
 
 inline Point to_point(const Vector& v) { return {v[0], v[1], v[2]}; }

@@ -1,50 +1,49 @@
-#include "curlew/results.hpp"
-
 #include <fmt/format.h>
 
 #include "core/text.hpp"
-#include "output/touchstone.hpp"
+#include "curlew/results.hpp"
+#include "io/tables/touchstone.hpp"
 #include "results/result_table.hpp"
 #include "results/summary_file.hpp"
 
 namespace curlew {
 
 Results::Results(const std::filesystem::path& folder) : folder_(std::filesystem::absolute(folder)) {
-  read_summary(folder_);
+  results::read_summary(folder_);
 }
 
 ExitStatus Results::status() const {
-  const Json status = read_summary(folder_)["status"];
+  const results::Json status = results::read_summary(folder_)["status"];
   if (status == "unconverged") return ExitStatus::unconverged;
   return status == "finished"  ? ExitStatus::done
          : status == "stopped" ? ExitStatus::stopped
                                : ExitStatus::failed;
 }
 
-std::vector<std::string> Results::warnings() const { return read_summary(folder_)["warnings"]; }
+std::vector<std::string> Results::warnings() const { return results::read_summary(folder_)["warnings"]; }
 
 double Results::summary(const std::string& pointer) const {
   try {
-    const Json value = read_summary(folder_).at(Json::json_pointer(pointer));
+    const results::Json value = results::read_summary(folder_).at(results::Json::json_pointer(pointer));
     return value.is_null() ? NAN : value.get<double>();
-  } catch (const Json::exception&) {
-    throw InputError(Origin{(folder_ / summary_name).string()},
+  } catch (const results::Json::exception&) {
+    throw InputError(Origin{(folder_ / results::summary_name).string()},
                      fmt::format(R"(it has no number at "{}". Give a JSON pointer, such as "/wall_s".)",
                                  excerpt(pointer)));
   }
 }
 
 std::vector<double> Results::column(const std::string& result, const std::string& name) const {
-  return ResultTable(folder_, result).read({name})[0];
+  return results::ResultTable(folder_, result).read({name})[0];
 }
 
 std::vector<std::string> Results::text_column(const std::string& result, const std::string& name) const {
-  return ResultTable(folder_, result).read_text(name);
+  return results::ResultTable(folder_, result).read_text(name);
 }
 
 std::vector<std::complex<double>> Results::s_parameter(const std::string& result, int to_port,
                                                        int from_port) const {
-  const ResultTable impedances(folder_, result);
+  const results::ResultTable impedances(folder_, result);
   int ports = 0;
   while (impedances.has(fmt::format("Z{}_input_real_ohm", ports + 1))) ++ports;
   if (std::min(to_port, from_port) < 1 || std::max(to_port, from_port) > ports) {
@@ -52,7 +51,8 @@ std::vector<std::complex<double>> Results::s_parameter(const std::string& result
                      fmt::format("it has {}, which count from 1.", counted(ports, "port", "ports")));
   }
   std::vector<std::complex<double>> values;
-  for (const NetworkPoint& point : read_touchstone(touchstone_path(folder_, result, ports), ports)) {
+  for (const io::NetworkPoint& point :
+       io::read_touchstone(io::touchstone_path(folder_, result, ports), ports)) {
     values.push_back(point.scattering[(to_port - 1) * ports + from_port - 1]);
   }
   return values;

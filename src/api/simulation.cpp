@@ -2,36 +2,35 @@
 
 #include "context.hpp"
 #include "core/text.hpp"
-#include "maxwell/energy_meter.hpp"
-#include "maxwell/initial_fields.hpp"
-#include "maxwell/point_sampler.hpp"
+#include "dg/access/energy_meter.hpp"
+#include "dg/access/initial_fields.hpp"
+#include "dg/access/point_sampler.hpp"
 #include "monitors/growth_guard.hpp"
-#include "simulation/advice.hpp"
-#include "simulation/rolling_plan.hpp"
-#include "simulation/time_loop.hpp"
-
-#include "physics/fixed_point.hpp"
+#include "simulation/loop/rolling_plan.hpp"
+#include "simulation/loop/time_loop.hpp"
+#include "simulation/model/advice.hpp"
+#include "tally/scoring/fixed_point.hpp"
 
 namespace curlew {
 namespace {
 
 /// Accepts a case without an end. Any other fault is thrown again by the second parse.
-CaseSettings with_any_end(const Case& setup, const Communicator& ranks) {
+simulation::CaseSettings with_any_end(const Case& setup, const parallel::Communicator& ranks) {
   try {
     return CaseParser::parse(setup, ranks);
-  } catch (const SharedError&) {
+  } catch (const parallel::SharedError&) {
     return CaseParser::parse(setup, ranks, {"solver.steps=0"});
   }
 }
 
-CaseSettings fields_alone(const Case& setup, const Communicator& ranks) {
-  CaseSettings settings = with_any_end(setup, ranks);
+simulation::CaseSettings fields_alone(const Case& setup, const parallel::Communicator& ranks) {
+  simulation::CaseSettings settings = with_any_end(setup, ranks);
   if (!settings.particles.empty() || !settings.clusters.empty() || !settings.tallies.empty()) {
     throw InputError(
         Origin{settings.file.string()},
         "a Simulation steps fields alone. For particles, clusters and tallies, use curlew::run.");
   }
-  return RollingPlan::prepared(std::move(settings));
+  return simulation::RollingPlan::prepared(std::move(settings));
 }
 
 }  // namespace
@@ -45,7 +44,7 @@ class __attribute__((visibility("hidden"))) Simulation::Parts {
     model.start_fields(settings.em.initial, context.log);
     plan.emplace(settings, model, context.log);
     // A formula may drive the fields again at any later time.
-    if (GrowthTest::applies_to(model.solver->space().media) && !settings.em.has_formula_source()) {
+    if (monitors::GrowthTest::applies_to(model.solver->space().media) && !settings.em.has_formula_source()) {
       growth.emplace(model.solver->space(), settings.em.sources, settings.solver.length.seconds(plan->step()),
                      plan->step());
     }
@@ -57,25 +56,25 @@ class __attribute__((visibility("hidden"))) Simulation::Parts {
         model.solver->step(start + grid.time(i), grid.step);
         ++steps;
         if (const double now = start + grid.time(i + 1); growth && growth->is_due(steps, now)) {
-          growth->note(steps, now, EnergyMeter(*model.solver).total_joules());
+          growth->note(steps, now, dg::EnergyMeter(*model.solver).total_joules());
         }
       }
     }
     time += duration;
     model.solver->request_blowup_check();
     model.device->stream().synchronize();
-    if (const std::optional<Blowup> blowup = model.solver->find_blowup(steps)) {
-      throw Error(describe(*blowup, std::nullopt, settings.solver.precision));
+    if (const std::optional<dg::Blowup> blowup = model.solver->find_blowup(steps)) {
+      throw Error(simulation::describe(*blowup, std::nullopt, settings.solver.precision));
     }
   }
 
   Context context;
-  CaseSettings settings;
-  Resumption choices;
-  FieldModel model;
-  std::optional<RollingPlan> plan;  // once the fields have been started
-  std::optional<GrowthTest> growth;
-  Locator locator{model.part};
+  simulation::CaseSettings settings;
+  simulation::Resumption choices;
+  simulation::FieldModel model;
+  std::optional<simulation::RollingPlan> plan;  // once the fields have been started
+  std::optional<monitors::GrowthTest> growth;
+  mesh::Locator locator{model.part};
   double time = 0;
   std::int64_t steps = 0;
 };
@@ -96,18 +95,18 @@ void Simulation::step(std::int64_t count) {
 
 void Simulation::step_to(double time) {
   const double span = time - parts_->time;
-  if (!(span >= 0 && span < time_step() * RunLength::most_steps)) {
+  if (!(span >= 0 && span < time_step() * simulation::RunLength::most_steps)) {
     throw InputError(Origin{fmt::format("step_to({})", time)},
                      fmt::format("the time is in seconds, and must lie within {} steps after {} s.",
-                                 RunLength::most_steps, parts_->time));
+                                 simulation::RunLength::most_steps, parts_->time));
   }
   if (span > 0) parts_->advance(span);
   parts_->time = time;
 }
 
 void Simulation::set_fields(const std::function<Fields(const Vector& position)>& fields) {
-  const InterpolationError error = parts_->context.ranks.make_together([&] {
-    return curlew::set_fields(*parts_->model.solver, [&](const FormulaPoint& site) {
+  const dg::InterpolationError error = parts_->context.ranks.make_together([&] {
+    return dg::set_fields(*parts_->model.solver, [&](const dg::FormulaPoint& site) {
       const auto [e, h] = fields(to_vector(site.position));
       const EH<double> value{to_point(e), to_point(h)};
       if (std::isfinite(norm(value.E) + norm(value.H))) return value;
@@ -116,15 +115,15 @@ void Simulation::set_fields(const std::function<Fields(const Vector& position)>&
     });
   });
   if (parts_->growth) parts_->growth->forget();
-  point_out_unresolved_start(error, parts_->model.solver->space(), parts_->context.log);
+  simulation::point_out_unresolved_start(error, parts_->model.solver->space(), parts_->context.log);
 }
 
 std::vector<Fields> Simulation::sample(const std::vector<Vector>& positions) const {
-  const Communicator& ranks = parts_->context.ranks;
+  const parallel::Communicator& ranks = parts_->context.ranks;
   std::vector<Point> points(positions.size());
   std::transform(positions.begin(), positions.end(), points.begin(), to_point);
-  std::vector<std::optional<PointInElement>> places;
-  for (const Locator::Found& found : parts_->locator(points, ranks)) {
+  std::vector<std::optional<mesh::PointInElement>> places;
+  for (const mesh::Locator::Found& found : parts_->locator(points, ranks)) {
     if (!found.is_in_the_mesh) {
       throw InputError(Origin{"sample"},
                        fmt::format("the point {} is outside the mesh. Positions are in metres.",
@@ -133,10 +132,10 @@ std::vector<Fields> Simulation::sample(const std::vector<Vector>& positions) con
     places.push_back(found.own);
   }
 
-  Device& device = *parts_->model.device;
-  const Buffer<double> values(device, field_components * points.size(), Memory::pinned);
+  device::Device& device = *parts_->model.device;
+  const device::Buffer<double> values(device, field_components * points.size(), device::Memory::pinned);
   std::fill_n(values.data(), values.size(), 0);
-  const PointSampler sampler(*parts_->model.solver, places);
+  const dg::PointSampler sampler(*parts_->model.solver, places);
   sampler.sample(values.data());
   device.stream().synchronize();
   ranks.sum(std::span(values.data(), values.size()));
@@ -151,6 +150,6 @@ std::vector<Fields> Simulation::sample(const std::vector<Vector>& positions) con
 
 Fields Simulation::sample_at(const Vector& position) const { return sample({position})[0]; }
 
-double Simulation::energy() const { return EnergyMeter(*parts_->model.solver).total_joules(); }
+double Simulation::energy() const { return dg::EnergyMeter(*parts_->model.solver).total_joules(); }
 
 }  // namespace curlew

@@ -10,7 +10,7 @@
 #include "element/node_counts.hpp"
 #include "parallel/mpi_session.hpp"
 
-namespace curlew {
+namespace curlew::app {
 namespace {
 
 template <class Enumeration>
@@ -53,7 +53,7 @@ CLI::Option* add_output(CLI::App& command, std::filesystem::path& output, const 
       "--out", [&output](const std::string& path) { output = path; }, help);
 }
 
-CLI::App* add_run(CLI::App& app, RunRequest& command) {
+CLI::App* add_run(CLI::App& app, studies::RunRequest& command) {
   CLI::App* const run = app.add_subcommand("run", "Run a case. Start it with mpirun to use several ranks.");
   add_case_options(*run, command.case_file, command.overrides);
   add_output(*run, command.output_folder, "Where the results go; by default the case's name with .out")
@@ -63,7 +63,7 @@ CLI::App* add_run(CLI::App& app, RunRequest& command) {
   return run;
 }
 
-CLI::App* add_converge(CLI::App& app, ConvergeRequest& command) {
+CLI::App* add_converge(CLI::App& app, studies::ConvergeRequest& command) {
   CLI::App* const converge =
       app.add_subcommand("converge", "Run a case at rising orders, and give each result an error bar.");
   add_case_options(*converge, command.run.case_file, command.run.overrides);
@@ -72,7 +72,7 @@ CLI::App* add_converge(CLI::App& app, ConvergeRequest& command) {
                    "Three or more, separated by commas; by default those around the case's own")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(CLI::Range(lowest_order, highest_order));
+      ->check(CLI::Range(element::lowest_order, element::highest_order));
   add_output(*converge, command.run.output_folder,
              "Where the runs go; by default the case's name with .converge")
       ->type_name("DIR");
@@ -88,7 +88,7 @@ CLI::App* add_example(CLI::App& app, ExampleCommand& command) {
   return example;
 }
 
-CLI::App* add_partition(CLI::App& app, PartitionRequest& command) {
+CLI::App* add_partition(CLI::App& app, simulation::PartitionRequest& command) {
   constexpr int most_ranks = 1 << 20;
   CLI::App* const partition = app.add_subcommand(
       "partition", "Cut a case's mesh for so many ranks, and save that for mesh.partition.");
@@ -146,10 +146,10 @@ struct BenchOptions {
           ->check(check);
     };
     bench->add_option("MESH", mesh_file, "A mesh file; by default a box that suits the device");
-    add_list("--order", orders, CLI::Range(lowest_order, highest_order));
-    add_list("--precision", precisions, CLI::IsMember(precision_names));
-    add_list("--pipeline", pipelines, CLI::IsMember(pipeline_names));
-    add_list("--integrator", integrators, CLI::IsMember(integrator_names));
+    add_list("--order", orders, CLI::Range(element::lowest_order, element::highest_order));
+    add_list("--precision", precisions, CLI::IsMember(dg::precision_names));
+    add_list("--pipeline", pipelines, CLI::IsMember(dg::pipeline_names));
+    add_list("--integrator", integrators, CLI::IsMember(dg::integrator_names));
     add_list("--elements", kinds, CLI::IsMember(element_kind_names));
     add_list("--parts", parts, CLI::IsMember(benchmark_part_names));
     bench->add_option("--backend", backend, "Where to run")->check(CLI::IsMember({"auto", "cpu", "cuda"}));
@@ -160,10 +160,11 @@ struct BenchOptions {
     BenchmarkRequest request;
     request.mesh_file = mesh_file;
     request.orders = orders;
-    request.precisions = values_of<Precision>(precisions, precision_names);
-    request.pipelines = values_of<PipelineKind>(pipelines, pipeline_names);
-    request.integrators = integrators.empty() ? std::vector{IntegratorKind::lsrk54}
-                                              : values_of<IntegratorKind>(integrators, integrator_names);
+    request.precisions = values_of<dg::Precision>(precisions, dg::precision_names);
+    request.pipelines = values_of<dg::PipelineKind>(pipelines, dg::pipeline_names);
+    request.integrators = integrators.empty()
+                              ? std::vector{dg::IntegratorKind::lsrk54}
+                              : values_of<dg::IntegratorKind>(integrators, dg::integrator_names);
     request.kinds =
         kinds.empty() ? std::vector{ElementKind::plain} : values_of<ElementKind>(kinds, element_kind_names);
     const bool is_about_fields =
@@ -171,9 +172,10 @@ struct BenchOptions {
     request.parts = parts.empty() && is_about_fields ? std::vector{BenchmarkPart::maxwell}
                                                      : values_of<BenchmarkPart>(parts, benchmark_part_names);
     if (backend != "auto") {
-      request.backend = {value_of<Backend>(backend, backend_names), Origin{"--backend " + backend}};
+      request.backend = {value_of<device::Backend>(backend, device::backend_names),
+                         Origin{"--backend " + backend}};
     }
-    for (int order = lowest_order; orders.empty() && order <= highest_order; ++order) {
+    for (int order = element::lowest_order; orders.empty() && order <= element::highest_order; ++order) {
       request.orders.push_back(order);
     }
     return {request, as_json};
@@ -185,13 +187,13 @@ struct BenchOptions {
 Command parse_command_line(const std::vector<std::string>& arguments) {
   CLI::App app("A time-domain Maxwell solver: nodal discontinuous Galerkin on tetrahedra, for GPUs and CPUs.",
                "curlew");
-  app.set_version_flag(
-      "--version", fmt::format("curlew {}\nCUDA: {}\nMPI: {}", version(), CURLEW_GPU_TARGETS, mpi_version()));
+  app.set_version_flag("--version", fmt::format("curlew {}\nCUDA: {}\nMPI: {}", version(), CURLEW_GPU_TARGETS,
+                                                parallel::mpi_version()));
   app.require_subcommand(1);
   ExampleCommand example;
-  RunRequest run;
-  ConvergeRequest converge;
-  PartitionRequest partition;
+  studies::RunRequest run;
+  studies::ConvergeRequest converge;
+  simulation::PartitionRequest partition;
   CheckRequest check;
   BenchOptions bench;
   const CLI::App* const example_command = add_example(app, example);
@@ -239,4 +241,4 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
   return bench.command();
 }
 
-}  // namespace curlew
+}  // namespace curlew::app

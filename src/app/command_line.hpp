@@ -4,13 +4,13 @@
 #include <variant>
 #include <vector>
 
-#include "app/benchmark.hpp"
-#include "app/check.hpp"
-#include "simulation/saved_partition.hpp"
+#include "app/bench/benchmark.hpp"
+#include "app/check/check.hpp"
+#include "simulation/model/saved_partition.hpp"
 #include "studies/order_study.hpp"
 #include "studies/run.hpp"
 
-namespace curlew {
+namespace curlew::app {
 
 struct BenchCommand {
   BenchmarkRequest request;
@@ -27,10 +27,10 @@ struct ExampleCommand {
   std::string name;
 };
 
-using Command = std::variant<RunRequest, ConvergeRequest, ExampleCommand, CheckRequest, PartitionRequest,
-                             BenchCommand, PrintCommand>;
+using Command = std::variant<studies::RunRequest, studies::ConvergeRequest, ExampleCommand, CheckRequest,
+                             simulation::PartitionRequest, BenchCommand, PrintCommand>;
 
 /// `arguments` leave out the program's name. Throws an InputError if they make no command.
 Command parse_command_line(const std::vector<std::string>& arguments);
 
-}  // namespace curlew
+}  // namespace curlew::app

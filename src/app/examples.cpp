@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "core/files.hpp"
 #include "core/text.hpp"
+#include "io/files/files.hpp"
 
-namespace curlew {
+namespace curlew::app {
 namespace {
 
 Example find_example(const std::string& name) {
@@ -36,14 +36,14 @@ void copy_example(const std::string& name, const std::filesystem::path& folder, 
   std::vector<std::string> names;
   for (const auto& [file, content] : example.files) {
     const Origin origin{names.emplace_back(file)};
-    if (std::filesystem::exists(folder / file) && read_file(folder / file, origin) != content) {
+    if (std::filesystem::exists(folder / file) && io::read_file(folder / file, origin) != content) {
       throw InputError(
           origin,
           "this file is there already, and differs from the example's. Move it away, or use another folder.");
     }
   }
-  for (const auto& [file, content] : example.files) write_file(folder / file, content);
+  for (const auto& [file, content] : example.files) io::write_file(folder / file, content);
   log.info(fmt::format("wrote {}. Next: curlew run {}", listed(names, "and"), names[0]));
 }
 
-}  // namespace curlew
+}  // namespace curlew::app

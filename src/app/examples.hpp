@@ -7,7 +7,7 @@
 
 #include "core/log.hpp"
 
-namespace curlew {
+namespace curlew::app {
 
 struct Example {
   struct File {
@@ -25,4 +25,4 @@ std::string list_examples();
 /// Writes nothing if the folder has a different file under one of the example's names.
 void copy_example(const std::string& name, const std::filesystem::path& folder, Log& log);
 
-}  // namespace curlew
+}  // namespace curlew::app

@@ -3,28 +3,28 @@
 #include <csignal>
 #include <iostream>
 
-#include "app/benchmark_report.hpp"
+#include "app/bench/benchmark_report.hpp"
 #include "app/command_line.hpp"
 #include "app/examples.hpp"
 #include "parallel/mpi_session.hpp"
 #include "simulation/stop_signals.hpp"
 
-namespace curlew {
+namespace curlew::app {
 namespace {
 
 /// Returns what goes to standard output.
 struct Execute {
-  const Communicator& ranks;
+  const parallel::Communicator& ranks;
   Log& log;
   ExitStatus& status;
 
   std::string operator()(const PrintCommand& command) const { return command.text; }
-  std::string operator()(const RunRequest& request) const {
+  std::string operator()(const studies::RunRequest& request) const {
     status = run_case(request, ranks, log).status;
     return "";
   }
-  std::string operator()(const ConvergeRequest& request) const {
-    const OrderStudy study = study_orders(request, ranks, log);
+  std::string operator()(const studies::ConvergeRequest& request) const {
+    const studies::OrderStudy study = study_orders(request, ranks, log);
     status = study.status;
     return study.report;
   }
@@ -34,7 +34,7 @@ struct Execute {
     return "";
   }
   std::string operator()(const CheckRequest& request) const { return check_file(request, ranks, log); }
-  std::string operator()(const PartitionRequest& request) const {
+  std::string operator()(const simulation::PartitionRequest& request) const {
     return save_partition(request, ranks, log);
   }
   std::string operator()(const BenchCommand& command) const {
@@ -48,11 +48,11 @@ ExitStatus run_program(const std::vector<std::string>& arguments) {
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then an error like a full disk
   // A signal may come before a run has started, between two, or again while one ends.
   if (!arguments.empty() && (arguments[0] == "run" || arguments[0] == "converge")) {
-    StopSignals::listen_until_exit();
+    simulation::StopSignals::listen_until_exit();
     std::signal(SIGPIPE, SIG_IGN);  // a stop signal may end a `tee` of the log before the checkpoint is saved
   }
-  const MpiSession session;
-  const Communicator ranks = Communicator::world();
+  const parallel::MpiSession session;
+  const parallel::Communicator ranks = parallel::Communicator::world();
   Log own_log(std::cerr, isatty(STDERR_FILENO) == 1);
   Log silent_log;
   Log& log = ranks.is_root() ? own_log : silent_log;
@@ -64,13 +64,13 @@ ExitStatus run_program(const std::vector<std::string>& arguments) {
       if (!(std::cout << output << std::flush)) throw Error("cannot write to standard output.");
     });
     return status;
-  } catch (const SharedError& error) {
+  } catch (const parallel::SharedError& error) {
     log.error(error.what());
     ranks.barrier();  // mpirun ends the others when one rank exits, so the message must be out first
     return error.status();
   } catch (const std::exception& exception) {
     // Only this rank knows, and the others may be waiting for it.
-    const Error error = as_error(exception);
+    const Error error = parallel::as_error(exception);
     own_log.error((ranks.size() > 1 ? "rank " + std::to_string(ranks.rank()) + ": " : "") + error.what());
     if (ranks.size() > 1) ranks.abort(error.status());
     return error.status();
@@ -78,11 +78,11 @@ ExitStatus run_program(const std::vector<std::string>& arguments) {
 }
 
 }  // namespace
-}  // namespace curlew
+}  // namespace curlew::app
 
 int main(int argc, char** argv) {
   try {
-    return static_cast<int>(curlew::run_program({argv + 1, argv + argc}));
+    return static_cast<int>(curlew::app::run_program({argv + 1, argv + argc}));
   } catch (const std::exception& exception) {
     std::cerr << "error: " << exception.what() << '\n';
     return static_cast<int>(curlew::ExitStatus::failed);

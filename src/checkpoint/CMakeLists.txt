@@ -1,4 +1,1 @@
-curlew_module(
-  ALL_SOURCES
-  PUBLIC curlew::device curlew::mesh
-  PRIVATE curlew::output)
+curlew_module(PUBLIC curlew::device curlew::io_hdf5 curlew::mesh_partition)

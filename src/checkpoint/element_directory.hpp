@@ -2,10 +2,10 @@
 
 #include <vector>
 
-#include "mesh/mesh_part.hpp"
-#include "parallel/homes.hpp"
+#include "mesh/partition/mesh_part.hpp"
+#include "parallel/owner_ranks.hpp"
 
-namespace curlew {
+namespace curlew::checkpoint {
 
 /// Finds the rank that has an element of the whole mesh. All ranks must make each call.
 class ElementDirectory {
@@ -15,26 +15,26 @@ class ElementDirectory {
     std::int32_t rank, element;
   };
 
-  ElementDirectory(const MeshPart& part, const Communicator& ranks)
-      : homes_(part.outline.element_count, ranks), addresses_(homes_.size()) {
+  ElementDirectory(const mesh::MeshPart& part, const parallel::Communicator& ranks)
+      : owners_(part.outline.element_count, ranks), addresses_(owners_.size()) {
     std::vector<Address> own(part.size());
     for (int element = 0; element < part.size(); ++element) {
       own[element] = {part.elements[element].number.value(), ranks.rank(), element};
     }
-    for (const Address& address : homes_.send(own)) addresses_[address.index - homes_.begin()] = address;
+    for (const Address& address : owners_.send(own)) addresses_[address.index - owners_.begin()] = address;
   }
 
   /// Completes addresses that have only their index.
   std::vector<Address> find(const std::vector<Address>& wanted) const {
-    return homes_.ask(wanted, [&](std::vector<Address> asked) {
-      for (Address& address : asked) address = addresses_[address.index - homes_.begin()];
+    return owners_.ask(wanted, [&](std::vector<Address> asked) {
+      for (Address& address : asked) address = addresses_[address.index - owners_.begin()];
       return asked;
     });
   }
 
  private:
-  Homes homes_;
+  parallel::OwnerRanks owners_;
   std::vector<Address> addresses_;
 };
 
-}  // namespace curlew
+}  // namespace curlew::checkpoint

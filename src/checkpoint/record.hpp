@@ -10,7 +10,7 @@
 #include "core/error.hpp"
 #include "core/serialize.hpp"
 
-namespace curlew {
+namespace curlew::checkpoint {
 
 struct Record {
   std::vector<std::int64_t> integers;
@@ -60,4 +60,4 @@ struct RecordReader {
   }
 };
 
-}  // namespace curlew
+}  // namespace curlew::checkpoint

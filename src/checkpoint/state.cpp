@@ -4,11 +4,11 @@
 #include <fmt/format.h>
 
 #include "checkpoint/element_directory.hpp"
-#include "core/descriptor.hpp"
-#include "core/files.hpp"
-#include "output/hdf5_file.hpp"
+#include "io/files/descriptor.hpp"
+#include "io/files/files.hpp"
+#include "io/hdf5/hdf5_file.hpp"
 
-namespace curlew {
+namespace curlew::checkpoint {
 namespace {
 
 [[noreturn]] void refuse(const std::string& table) {
@@ -34,7 +34,7 @@ std::vector<std::int64_t> offsets_of(const RowLayout& layout) {
 template <class T>
 struct HostRows {
   struct Row {
-    LocalFace owner;
+    mesh::LocalFace owner;
     T* start;
     const std::vector<std::int64_t>* offsets;
   };
@@ -60,7 +60,8 @@ struct HostRows {
 /// Hands each row to the rank of its element, which is its first integer.
 template <class T>
 void send_to_elements(const ElementDirectory& directory, std::int64_t count,
-                      std::vector<std::int64_t>& integers, std::vector<T>& reals, const Communicator& ranks) {
+                      std::vector<std::int64_t>& integers, std::vector<T>& reals,
+                      const parallel::Communicator& ranks) {
   const std::int64_t integer_width = count > 0 ? std::ssize(integers) / count : 0,
                      real_width = count > 0 ? std::ssize(reals) / count : 0;
   std::vector<ElementDirectory::Address> addresses(count);
@@ -87,7 +88,7 @@ void send_to_elements(const ElementDirectory& directory, std::int64_t count,
 
 }  // namespace
 
-State State::on(Device& device, const MeshPart* part) const {
+State State::on(device::Device& device, const mesh::MeshPart* part) const {
   State state = *this;
   state.device_ = &device;
   state.part_ = part;
@@ -157,9 +158,9 @@ void State::sum(const std::string& name, std::int64_t& share) const {
 void State::file(const std::string& name, const std::filesystem::path& path) const {
   if (is_restoring()) {
     return ranks_.on_root([&] {
-      Descriptor file(path, O_WRONLY | O_CREAT | O_TRUNC);
-      if (!file.is_open()) throw_write_error(path, errno);
-      const TableShape whole = reader_->shape(group_ + name);
+      io::Descriptor file(path, O_WRONLY | O_CREAT | O_TRUNC);
+      if (!file.is_open()) io::throw_write_error(path, errno);
+      const io::TableShape whole = reader_->shape(group_ + name);
       for (std::int64_t done = 0; done < whole.rows; done += whole.rows_at_once()) {
         const std::vector<char> bytes =
             reader_->read<char>(group_ + name, done, std::min(whole.rows - done, whole.rows_at_once()));
@@ -168,13 +169,13 @@ void State::file(const std::string& name, const std::filesystem::path& path) con
       file.close();
     });
   }
-  std::optional<Descriptor> file;
+  std::optional<io::Descriptor> file;
   const auto refuse_file = [&] {
     throw Error(fmt::format("\"{}\" has been removed or cut short during the run.", path.string()));
   };
   ranks_.on_root([&] {
     if (!file.emplace(path, O_RDONLY).is_open()) {
-      errno == ENOENT ? refuse_file() : throw_write_error(path, errno);
+      errno == ENOENT ? refuse_file() : io::throw_write_error(path, errno);
     }
   });
   writer_->write<char>(group_ + name, {file ? file->size() : 0, 1},
@@ -201,13 +202,13 @@ void State::write_records(const std::string& name, std::int64_t count,
 
 template <class T>
 void State::read_rows(const std::string& name, bool are_in_elements, const TakeRow<T>& take) const {
-  TableShape of_integers, of_reals;
+  io::TableShape of_integers, of_reals;
   ranks_.together([&] {
     of_integers = reader_->shape(integers_of(name));
     of_reals = reader_->shape(reals_of(name));
   });
-  const TableShape whole{std::max(of_integers.rows, of_reals.rows), of_integers.width + of_reals.width};
-  const Homes share(whole.rows, ranks_);
+  const io::TableShape whole{std::max(of_integers.rows, of_reals.rows), of_integers.width + of_reals.width};
+  const parallel::OwnerRanks share(whole.rows, ranks_);
   const std::int64_t largest_share = (whole.rows + ranks_.size() - 1) / ranks_.size();
 
   for (std::int64_t done = 0; done < largest_share; done += whole.rows_at_once()) {
@@ -302,4 +303,4 @@ template void State::read_rows(const std::string&, bool, const TakeRow<double>&)
 template void State::rows(const std::string&, const std::vector<Array<float>>&) const;
 template void State::rows(const std::string&, const std::vector<Array<double>>&) const;
 
-}  // namespace curlew
+}  // namespace curlew::checkpoint

@@ -12,14 +12,16 @@
 #include "device/device.hpp"
 #include "parallel/communicator.hpp"
 
-namespace curlew {
-
+namespace curlew::io {
 class Hdf5Reader;
 class Hdf5Writer;
+}  // namespace curlew::io
 
-/// A group of a checkpoint that is being saved or restored. Each part of a run has one function, `keep`, that
-/// passes all it must remember to a State, and so serves both ways. Nothing in the file depends on the ranks
-/// or the backend. All ranks must make each call.
+namespace curlew::checkpoint {
+
+/// A group of a checkpoint that is being saved or restored. Each part of a run has one function, `serialize`,
+/// that passes all it must remember to a State, and so serves both ways. Nothing in the file depends on the
+/// ranks or the backend. All ranks must make each call.
 class State {
  public:
   /// Of the files that this release writes. It reads all up to this one.
@@ -32,23 +34,24 @@ class State {
     RowLayout layout;
   };
 
-  State(Hdf5Writer& file, Communicator ranks) : writer_(&file), ranks_(std::move(ranks)) {}
-  State(const Hdf5Reader& file, Communicator ranks) : reader_(&file), ranks_(std::move(ranks)) {}
+  State(io::Hdf5Writer& file, parallel::Communicator ranks) : writer_(&file), ranks_(std::move(ranks)) {}
+  State(const io::Hdf5Reader& file, parallel::Communicator ranks)
+      : reader_(&file), ranks_(std::move(ranks)) {}
 
   /// The same, able to reach arrays. Without a mesh, the part is null.
-  State on(Device& device, const MeshPart* part) const;
+  State on(device::Device& device, const mesh::MeshPart* part) const;
   State operator/(const std::string& group) const;
 
   bool is_restoring() const { return reader_ != nullptr; }
   /// Of the file's format. A part whose state has changed since then migrates it.
   std::int64_t version() const;
-  const Communicator& ranks() const { return ranks_; }
+  const parallel::Communicator& ranks() const { return ranks_; }
 
   /// The root's are saved, and all ranks get them back.
   void text(const std::string& name, std::string& text) const;
-  void common(const std::string& name, auto&... values) const { keep_values(name, true, values...); }
+  void common(const std::string& name, auto&... values) const { serialize_values(name, true, values...); }
   /// Only the root gets them back.
-  void of_root(const std::string& name, auto&... values) const { keep_values(name, false, values...); }
+  void of_root(const std::string& name, auto&... values) const { serialize_values(name, false, values...); }
 
   /// Shares, on the device or the host, of which only the sums over the ranks matter. The root gets them
   /// back.
@@ -59,17 +62,17 @@ class State {
   /// The content of one of the root's files, which is streamed. It is replaced when restoring.
   void file(const std::string& name, const std::filesystem::path& path) const;
 
-  /// Items of one size, which any rank may hold. They come back in order, dealt out as Homes does it.
+  /// Items of one size, which any rank may hold. They come back in order, dealt out as OwnerRanks does it.
   template <class Item>
   void anywhere(const std::string& name, std::vector<Item>& items) const {
-    keep_items(
+    serialize_items(
         name, items, [](Item& /*item*/) -> std::int32_t* { return nullptr; }, false);
   }
   /// Items of one size, which go where their elements are. `element_of` returns a reference to the local
   /// number.
   template <class Item>
   void in_elements(const std::string& name, std::vector<Item>& items, const auto& element_of) const {
-    keep_items(
+    serialize_items(
         name, items, [&](Item& item) { return &element_of(item); }, true);
   }
 
@@ -83,7 +86,7 @@ class State {
   using TakeRow = std::function<void(std::int32_t element, std::span<const std::int64_t> integers,
                                      std::span<const T> reals)>;
 
-  void keep_values(const std::string& name, bool is_for_all, auto&... values) const {
+  void serialize_values(const std::string& name, bool is_for_all, auto&... values) const {
     Record record;
     if (!is_restoring()) {
       ranks_.on_root([&] { record(values...); });
@@ -96,8 +99,8 @@ class State {
   }
 
   template <class Item>
-  void keep_items(const std::string& name, std::vector<Item>& items, const auto& element_of,
-                  bool are_in_elements) const {
+  void serialize_items(const std::string& name, std::vector<Item>& items, const auto& element_of,
+                       bool are_in_elements) const {
     if (!is_restoring()) {
       return write_records(name, std::ssize(items), [&](std::int64_t index, Record& record) {
         if (const std::int32_t* element = element_of(items[index])) {
@@ -130,13 +133,13 @@ class State {
   std::string integers_of(const std::string& name) const { return group_ + name + "/integers"; }
   std::string reals_of(const std::string& name) const { return group_ + name + "/reals"; }
 
-  Hdf5Writer* writer_ = nullptr;
-  const Hdf5Reader* reader_ = nullptr;
-  Communicator ranks_;
+  io::Hdf5Writer* writer_ = nullptr;
+  const io::Hdf5Reader* reader_ = nullptr;
+  parallel::Communicator ranks_;
   std::string group_;
-  Device* device_ = nullptr;
-  const MeshPart* part_ = nullptr;
+  device::Device* device_ = nullptr;
+  const mesh::MeshPart* part_ = nullptr;
   std::shared_ptr<const class ElementDirectory> directory_;  // when restoring
 };
 
-}  // namespace curlew
+}  // namespace curlew::checkpoint

@@ -1,4 +1,1 @@
-curlew_module(
-  ALL_SOURCES
-  PUBLIC curlew::core
-  PRIVATE tomlplusplus::tomlplusplus)
+curlew_module(PUBLIC curlew::io_files PRIVATE tomlplusplus::tomlplusplus)

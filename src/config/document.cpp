@@ -8,13 +8,12 @@
 #include <set>
 #include <sstream>
 
-#include "config/schema.hpp"
-#include "core/plain_text.hpp"
-#include "core/text.hpp"
-
 #include "config/overrides.hpp"
+#include "config/schema.hpp"
+#include "core/text.hpp"
+#include "io/files/plain_text.hpp"
 
-namespace curlew {
+namespace curlew::config {
 namespace {
 
 constexpr std::size_t most_bytes = 1 << 24, most_tables = 10'000;
@@ -90,7 +89,7 @@ toml::table parse_toml(const std::string& text, const std::string& file_name, co
   if (text.size() > most_bytes) {
     throw InputError(origin, "a case may have 16 MB. Put long lists into files of their own.");
   }
-  const std::string plain = plain_text(text, file_name, TextKind::prose);
+  const std::string plain = io::plain_text(text, file_name, io::TextKind::prose);
   check_nesting(plain, origin);
   try {
     toml::table root = toml::parse(plain, file_name);
@@ -250,4 +249,4 @@ std::vector<std::string> changes_between(const std::string& earlier, const std::
   return changes;
 }
 
-}  // namespace curlew
+}  // namespace curlew::config

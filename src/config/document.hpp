@@ -1,10 +1,9 @@
 #pragma once
 
 #include "config/table.hpp"
-
 #include "core/immovable.hpp"
 
-namespace curlew {
+namespace curlew::config {
 
 /// A case as untyped TOML. Keys and the names of choices are normalised to the schema's letter case.
 class Document : Immovable {
@@ -33,4 +32,4 @@ std::vector<std::string> changes_between(const std::string& earlier, const std::
 /// Throws an InputError if the text is nested too deeply, which would overflow the recursive parser.
 void check_nesting(std::string_view text, const Origin& origin);
 
-}  // namespace curlew
+}  // namespace curlew::config

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <functional>
+
 #include "config/table.hpp"
 
-namespace curlew {
+namespace curlew::config {
 
 /// One value of a table's `type`, such as "dipole" under [[source]].
 template <class Product, class... Context>
@@ -34,4 +35,4 @@ const Type& type_of(const Table& table, const std::vector<Type>& types) {
   return types.at(table["type"].choice());
 }
 
-}  // namespace curlew
+}  // namespace curlew::config

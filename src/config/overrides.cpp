@@ -5,11 +5,10 @@
 #include <variant>
 
 #include "config/document.hpp"
-#include "config/schema.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace curlew {
+namespace curlew::config {
 namespace {
 
 using PathStep = std::variant<std::string, std::size_t>;  // a key or an index
@@ -124,4 +123,4 @@ void apply_override(const std::string& assignment, toml::table& root, const Sche
   }
 }
 
-}  // namespace curlew
+}  // namespace curlew::config

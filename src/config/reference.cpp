@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "config/schema.hpp"
 #include "core/text.hpp"
 
-namespace curlew {
+namespace curlew::config {
 
 std::string key_reference(const Schema& schema) {
   std::string page =
@@ -27,4 +26,4 @@ std::string key_reference(const Schema& schema) {
   return page;
 }
 
-}  // namespace curlew
+}  // namespace curlew::config

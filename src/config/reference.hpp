@@ -4,9 +4,9 @@
 
 #include "config/schema.hpp"
 
-namespace curlew {
+namespace curlew::config {
 
 /// The manual's page of keys, in Markdown.
 std::string key_reference(const Schema& schema);
 
-}  // namespace curlew
+}  // namespace curlew::config

@@ -8,7 +8,7 @@
 #include "core/band.hpp"
 #include "core/group_name.hpp"
 
-namespace curlew {
+namespace curlew::config {
 
 /// A file in the output folder.
 struct ResultFile {
@@ -75,4 +75,4 @@ inline constexpr double frame_index_bytes = 2000;
 
 inline std::string in_quotes(const std::string& name) { return '"' + name + '"'; }
 
-}  // namespace curlew
+}  // namespace curlew::config

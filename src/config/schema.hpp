@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace curlew {
+namespace curlew::config {
 
 struct Key {
   std::string name;
@@ -49,4 +49,4 @@ struct Schema {
   }
 };
 
-}  // namespace curlew
+}  // namespace curlew::config

@@ -6,13 +6,12 @@
 
 #include <algorithm>
 #include <limits>
-#include <map>
 #include <sstream>
 
 #include "core/constants.hpp"
 #include "core/text.hpp"
 
-namespace curlew {
+namespace curlew::config {
 namespace {
 
 /// The value on one line, much as the user typed it.
@@ -307,4 +306,4 @@ void Table::refuse_key(const std::string& key) const {
                         place.empty() ? suggestion(key, known) : place, listed(known, "and")));
 }
 
-}  // namespace curlew
+}  // namespace curlew::config

@@ -1,11 +1,10 @@
 // Typed, checked access to a parsed case. Every error names the file, the line, the key and the value.
 #pragma once
 
-#include <map>
-#include <memory>
-
 #include <cstdint>
 #include <filesystem>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,9 +12,8 @@
 #include "config/schema.hpp"
 #include "core/band.hpp"
 #include "core/formula.hpp"
-#include "core/units.hpp"
-
 #include "core/group_name.hpp"
+#include "core/units.hpp"
 
 // toml++ is slow to compile, and every feature includes this header.
 namespace toml::inline v3 {
@@ -23,7 +21,7 @@ class node;
 class table;
 }  // namespace toml::inline v3
 
-namespace curlew {
+namespace curlew::config {
 
 /// What all the values of one case share.
 struct CaseContext {
@@ -116,4 +114,4 @@ class Table {
   std::vector<const Section*> sections_;
 };
 
-}  // namespace curlew
+}  // namespace curlew::config

@@ -18,6 +18,7 @@ struct Band {
   Band joined(const std::optional<Band>& other) const {
     return other ? Band{std::min(low, other->low), std::max(high, other->high)} : *this;
   }
+  friend void serialize(auto& archive, Band& band) { archive(band.low, band.high); }
 };
 
 }  // namespace curlew

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/vec3.hpp"
+#include "core/mat3.hpp"
 
 namespace curlew {
 
@@ -30,6 +30,10 @@ CURLEW_HOST_DEVICE constexpr EH<T> operator*(T factor, const EH<T>& a) {
 template <class To, class From>
 CURLEW_HOST_DEVICE constexpr EH<To> convert(const EH<From>& a) {
   return {convert<To>(a.E), convert<To>(a.H)};
+}
+
+inline EH<double> operator*(const Tensor& matrix, const EH<double>& q) {
+  return {matrix * q.E, matrix * q.H};
 }
 
 }  // namespace curlew

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
-
 #include <variant>
+
 #include "core/error.hpp"
 
 namespace curlew {

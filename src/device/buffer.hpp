@@ -7,7 +7,7 @@
 
 #include "device/device.hpp"
 
-namespace curlew {
+namespace curlew::device {
 
 /// An array that a device's kernels can reach. Its device must outlive it.
 template <class T>
@@ -67,4 +67,4 @@ class Buffer {
   std::unique_ptr<T, Release> data_;
 };
 
-}  // namespace curlew
+}  // namespace curlew::device

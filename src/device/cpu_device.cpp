@@ -9,7 +9,7 @@
 #include "core/text.hpp"
 #include "device/device.hpp"
 
-namespace curlew {
+namespace curlew::device {
 namespace {
 
 constexpr std::size_t cache_line = 64;
@@ -83,4 +83,4 @@ class CpuDevice final : public Device {
 
 std::unique_ptr<Device> open_cpu() { return std::make_unique<CpuDevice>(); }
 
-}  // namespace curlew
+}  // namespace curlew::device

@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace curlew {
+namespace curlew::device {
 
 void* Device::allocate(std::size_t bytes, Memory memory) {
   void* const address = try_allocate(bytes, memory);
@@ -31,4 +31,4 @@ void Device::release(void* address, std::size_t bytes, Memory memory) noexcept {
   if (memory == Memory::device) held_bytes_ -= bytes;
 }
 
-}  // namespace curlew
+}  // namespace curlew::device

@@ -7,7 +7,7 @@
 
 #include "core/immovable.hpp"
 
-namespace curlew {
+namespace curlew::device {
 
 enum class Backend { cpu, cuda };
 inline const std::vector<std::string> backend_names{"cpu", "cuda"};
@@ -91,4 +91,4 @@ struct GpuSearch {
 /// Ranks take the visible GPUs in turn, and share them if there are too few.
 GpuSearch open_gpu(int rank_on_node);
 
-}  // namespace curlew
+}  // namespace curlew::device

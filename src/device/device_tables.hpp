@@ -4,7 +4,7 @@
 
 #include "device/buffer.hpp"
 
-namespace curlew {
+namespace curlew::device {
 
 /// Owns read-only arrays of any types on a device, for the views that point at them.
 class DeviceTables {
@@ -23,4 +23,4 @@ class DeviceTables {
   std::vector<std::shared_ptr<void>> buffers_;
 };
 
-}  // namespace curlew
+}  // namespace curlew::device

@@ -2,11 +2,12 @@
 
 #ifdef __SSE2__
 #include <xmmintrin.h>
+
 #endif
 
 #include "core/immovable.hpp"
 
-namespace curlew {
+namespace curlew::device {
 
 /// Treats subnormal numbers as zero while it lives. The far tail of a pulse is full of them, and many
 /// processors take a hundred times as long over each.
@@ -23,4 +24,4 @@ class FlushSubnormals : Immovable {
 #endif
 };
 
-}  // namespace curlew
+}  // namespace curlew::device

@@ -4,7 +4,7 @@
 #include "device/gpu_runtime.hpp"
 #include "device/pinning.hpp"
 
-namespace curlew {
+namespace curlew::device {
 namespace {
 
 using gpu::check;
@@ -165,4 +165,4 @@ int attribute(cudaDeviceAttr which) {
 }
 
 }  // namespace gpu
-}  // namespace curlew
+}  // namespace curlew::device

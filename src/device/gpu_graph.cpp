@@ -4,7 +4,7 @@
 #include "device/gpu_runtime.hpp"
 #include "device/graph.hpp"
 
-namespace curlew::gpu {
+namespace curlew::device::gpu {
 namespace {
 
 class GpuGraph final : public Graph {
@@ -86,4 +86,4 @@ void capture_branches(Device& device, int count, const std::function<void(int)>&
   if (!ends.empty()) go_on_from({ends.begin(), ends.end()}, stream);
 }
 
-}  // namespace curlew::gpu
+}  // namespace curlew::device::gpu

@@ -5,7 +5,7 @@
 
 #include "device/device.hpp"
 
-namespace curlew::gpu {
+namespace curlew::device::gpu {
 
 /// Throws an Error that names the `action` unless the call succeeded.
 void check(cudaError_t result, const char* action);
@@ -19,4 +19,4 @@ int attribute(cudaDeviceAttr which);
 /// Whether this program holds code that the calling thread's GPU can run.
 cudaError_t find_kernel_image();
 
-}  // namespace curlew::gpu
+}  // namespace curlew::device::gpu

@@ -6,7 +6,7 @@
 
 #include "device/device.hpp"
 
-namespace curlew {
+namespace curlew::device {
 
 /// Work that can be queued again and again, with the arguments that it first had.
 class Graph : Immovable {
@@ -36,4 +36,4 @@ void side_by_side(Device& device, int count, const Work& work) {
   for (int i = 0; i < count; ++i) work(i);
 }
 
-}  // namespace curlew
+}  // namespace curlew::device

@@ -9,7 +9,7 @@
 #include "core/text.hpp"
 #include "device/device.hpp"
 
-namespace curlew {
+namespace curlew::device {
 namespace {
 
 /// The number that follows `key` in one of the kernel's tables, or without a key the file's only one.
@@ -56,4 +56,4 @@ std::size_t free_host_bytes() {
   return std::max<std::int64_t>(within_control_groups(bytes), 0);
 }
 
-}  // namespace curlew
+}  // namespace curlew::device

@@ -1,6 +1,6 @@
 #include "device/gpu_runtime.hpp"
 
-namespace curlew::gpu {
+namespace curlew::device::gpu {
 namespace {
 
 __global__ void do_nothing() {}
@@ -12,4 +12,4 @@ cudaError_t find_kernel_image() {
   return cudaFuncGetAttributes(&attributes, do_nothing);
 }
 
-}  // namespace curlew::gpu
+}  // namespace curlew::device::gpu

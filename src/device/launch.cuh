@@ -1,14 +1,15 @@
 // The GPU side of launch.hpp.
 #pragma once
 
+#include "device/launch.hpp"
+
 #include <algorithm>
 #include <cub/block/block_reduce.cuh>
 
 #include "core/arithmetic.hpp"
 #include "device/gpu_runtime.hpp"
-#include "device/launch.hpp"
 
-namespace curlew::gpu {
+namespace curlew::device::gpu {
 
 inline constexpr int launch_threads = 256;
 
@@ -16,19 +17,21 @@ __device__ inline std::int64_t thread_in_grid() {
   return std::int64_t{blockIdx.x} * launch_threads + threadIdx.x;
 }
 
-template <int threads, int blocks_a_processor>
-struct Blocks {
-  static constexpr int size = threads, least_resident = blocks_a_processor;
+/// A functor whose items differ in length, or which would take too many registers, declares these two itself.
+template <class Function>
+struct BlockShape {
+  static constexpr int threads_per_block = launch_threads;
+  static constexpr int resident_blocks = 0;  ///< the least that must fit on one multiprocessor
 };
 
-/// Specialise this for a function whose items differ in length, or which would take too many registers.
 template <class Function>
-struct BlocksFor : Blocks<launch_threads, 0> {};
+requires(Function::threads_per_block > 0) struct BlockShape<Function> : Function {
+};
 
-template <class Function, class Shape = BlocksFor<Function>>
-__global__ void __launch_bounds__(Shape::size, Shape::least_resident)
+template <class Function, int threads = BlockShape<Function>::threads_per_block>
+__global__ void __launch_bounds__(threads, BlockShape<Function>::resident_blocks)
     for_each_kernel(std::int64_t count, Function function) {
-  if (const std::int64_t i = std::int64_t{blockIdx.x} * Shape::size + threadIdx.x; i < count) function(i);
+  if (const std::int64_t i = std::int64_t{blockIdx.x} * threads + threadIdx.x; i < count) function(i);
 }
 
 /// One sum for each block.
@@ -51,7 +54,7 @@ struct ReadValue {
 
 template <class Function>
 void for_each(Device& device, std::int64_t count, const Function& function) {
-  constexpr int threads = BlocksFor<Function>::size;
+  constexpr int threads = BlockShape<Function>::threads_per_block;
   for_each_kernel<<<static_cast<unsigned>(groups_of(threads, count)), threads, 0, native_stream(device)>>>(
       count, function);
   check(cudaGetLastError(), "launch a kernel");
@@ -67,9 +70,14 @@ void sum(Device& device, std::int64_t count, const Function& function, double* p
   check(cudaGetLastError(), "launch a sum");
 }
 
-/// Instantiates the launch of a function in both precisions.
-#define CURLEW_FOR_EACH(Function)                                        \
-  template void for_each(Device&, std::int64_t, const Function<float>&); \
-  template void for_each(Device&, std::int64_t, const Function<double>&)
+}  // namespace curlew::device::gpu
 
-}  // namespace curlew::gpu
+// The files that curlew_gpu_functors generates consist of these two. `space` is the functor's namespace.
+#define CURLEW_GPU_FOR_EACH(space, ...) \
+  using namespace curlew;               \
+  using namespace curlew::space;        \
+  template void device::gpu::for_each(device::Device&, std::int64_t, const __VA_ARGS__&);
+#define CURLEW_GPU_SUM(space, ...) \
+  using namespace curlew;          \
+  using namespace curlew::space;   \
+  template void device::gpu::sum(device::Device&, std::int64_t, const __VA_ARGS__&, double*, double*);

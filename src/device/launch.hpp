@@ -1,5 +1,5 @@
 // Runs one function, written for host and device, over a range of indices on either backend.
-// Each function type must also be instantiated for the GPU, in a .cu file that includes launch.cuh.
+// A functor's GPU instantiation is one line of its folder's CMakeLists.txt: see curlew_gpu_functors.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 #include "device/buffer.hpp"
 #include "device/flush_subnormals.hpp"
 
-namespace curlew {
+namespace curlew::device {
 namespace gpu {
 
 inline constexpr int most_partial_sums = 1024;
@@ -69,4 +69,4 @@ class Summation {
   Buffer<double> partial_sums_;
 };
 
-}  // namespace curlew
+}  // namespace curlew::device

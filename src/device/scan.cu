@@ -1,9 +1,10 @@
+#include "device/scan.hpp"
+
 #include <cub/device/device_scan.cuh>
 
 #include "device/gpu_runtime.hpp"
-#include "device/scan.hpp"
 
-namespace curlew::gpu {
+namespace curlew::device::gpu {
 
 void exclusive_scan(Device& device, const Buffer<int>& values, Buffer<std::byte>& workspace) {
   std::size_t bytes = 0;
@@ -17,4 +18,4 @@ void exclusive_scan(Device& device, const Buffer<int>& values, Buffer<std::byte>
   scan(workspace.data());
 }
 
-}  // namespace curlew::gpu
+}  // namespace curlew::device::gpu

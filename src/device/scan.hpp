@@ -4,7 +4,7 @@
 
 #include "device/buffer.hpp"
 
-namespace curlew {
+namespace curlew::device {
 namespace gpu {
 
 void exclusive_scan(Device& device, const Buffer<int>& values, Buffer<std::byte>& workspace);
@@ -19,4 +19,4 @@ inline void exclusive_scan(Device& device, const Buffer<int>& values, Buffer<std
   std::exclusive_scan(values.data(), values.data() + values.size(), values.data(), 0);
 }
 
-}  // namespace curlew
+}  // namespace curlew::device

@@ -1,4 +1,1 @@
-curlew_module(
-  ALL_SOURCES
-  PUBLIC curlew::core
-  PRIVATE Eigen3::Eigen)
+curlew_module(PUBLIC curlew::core PRIVATE Eigen3::Eigen)

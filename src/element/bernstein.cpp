@@ -4,7 +4,7 @@
 
 #include "element/nodes.hpp"
 
-namespace curlew {
+namespace curlew::element {
 
 Matrix bernstein_from(int order, std::span<const Barycentric> points) {
   const std::vector<MultiIndex> indices = multi_indices(4, order);
@@ -23,4 +23,4 @@ Matrix bernstein_from(int order, std::span<const Barycentric> points) {
   return matrix;
 }
 
-}  // namespace curlew
+}  // namespace curlew::element

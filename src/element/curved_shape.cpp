@@ -9,7 +9,7 @@
 #include "element/lattice.hpp"
 #include "element/node_counts.hpp"
 
-namespace curlew {
+namespace curlew::element {
 namespace {
 
 Eigen::MatrixXd bernstein_on(const Lattice& lattice) {
@@ -163,4 +163,4 @@ std::optional<Point> CurvedShape::find_fold_in(const Piece& piece, double sign, 
   return fold ? fold : find_fold_in(second, sign, depth + 1);
 }
 
-}  // namespace curlew
+}  // namespace curlew::element

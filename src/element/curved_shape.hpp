@@ -5,7 +5,7 @@
 
 #include "core/tetrahedron.hpp"
 
-namespace curlew {
+namespace curlew::element {
 
 /// A tetrahedron whose position is a polynomial of the reference coordinates.
 class CurvedShape {
@@ -51,4 +51,4 @@ class CurvedShape {
   std::vector<Point> nodes_;
 };
 
-}  // namespace curlew
+}  // namespace curlew::element

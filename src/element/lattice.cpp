@@ -1,6 +1,6 @@
 #include "element/lattice.hpp"
 
-namespace curlew {
+namespace curlew::element {
 
 const Lattice& Lattice::of_order(int order) {
   static const std::vector<Lattice> all = [] {
@@ -28,4 +28,4 @@ Lattice::Factors Lattice::factors_at(double weight) const {
   return factors;
 }
 
-}  // namespace curlew
+}  // namespace curlew::element

@@ -5,7 +5,7 @@
 #include "core/tetrahedron.hpp"
 #include "element/nodes.hpp"
 
-namespace curlew {
+namespace curlew::element {
 
 /// The evenly spaced points of one order, as mesh files and VTK have them, and their Lagrange polynomials.
 class Lattice {
@@ -50,4 +50,4 @@ class Lattice {
   std::vector<Barycentric> points_;
 };
 
-}  // namespace curlew
+}  // namespace curlew::element

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-namespace curlew {
+namespace curlew::element {
 
 /// One whole number for each corner of a simplex. It names a node, or the exponents of a basis function.
 using MultiIndex = std::vector<int>;
@@ -21,4 +21,4 @@ std::array<int, 4> corner_nodes(int order);
 /// is symmetric, its edges hold the Gauss-Lobatto points, and its faces hold the triangle's own nodes.
 std::vector<double> node_position(const MultiIndex& index);
 
-}  // namespace curlew
+}  // namespace curlew::element

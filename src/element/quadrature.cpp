@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace curlew {
+namespace curlew::element {
 namespace {
 
 /// A symmetry orbit: points with one weight, whose barycentric coordinates are permutations of each other.
@@ -116,4 +116,4 @@ Quadrature::Quadrature(int order) {
   }
 }
 
-}  // namespace curlew
+}  // namespace curlew::element

@@ -4,7 +4,7 @@
 
 #include "core/tetrahedron.hpp"
 
-namespace curlew {
+namespace curlew::element {
 
 /// A symmetric quadrature rule for the mean over a tetrahedron, exact to degree 2 `order`. Its weights are
 /// positive and its points are interior. It is empty beyond the highest order.
@@ -15,4 +15,4 @@ struct Quadrature {
   std::vector<double> weights;
 };
 
-}  // namespace curlew
+}  // namespace curlew::element

@@ -5,7 +5,7 @@
 
 #include "element/nodes.hpp"
 
-namespace curlew {
+namespace curlew::element {
 namespace {
 
 // Operators are built from Bernstein polynomials, whose integrals have a closed form. Their condition number
@@ -174,4 +174,4 @@ Matrix ReferenceElement::interpolation_to(std::span<const Barycentric> points) c
   return rounded(basis_->bernstein_at(points) * basis_->nodal_to_bernstein);
 }
 
-}  // namespace curlew
+}  // namespace curlew::element

@@ -10,7 +10,7 @@
 #include "element/node_counts.hpp"
 #include "element/quadrature.hpp"
 
-namespace curlew {
+namespace curlew::element {
 
 /// The nodes and operators of one polynomial order on the reference tetrahedron.
 class ReferenceElement {
@@ -77,4 +77,4 @@ class ReferenceElement {
   Matrix from_quadrature_;
 };
 
-}  // namespace curlew
+}  // namespace curlew::element

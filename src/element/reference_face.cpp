@@ -3,7 +3,7 @@
 #include <Eigen/Dense>
 #include <cmath>
 
-namespace curlew {
+namespace curlew::element {
 namespace {
 
 using RowMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
@@ -57,4 +57,4 @@ ReferenceFace::ReferenceFace(const ReferenceElement& element) : quadrature(eleme
   mass = as_matrix(means);
 }
 
-}  // namespace curlew
+}  // namespace curlew::element

@@ -6,7 +6,7 @@
 #include "core/matrix.hpp"
 #include "element/reference_element.hpp"
 
-namespace curlew {
+namespace curlew::element {
 
 /// Barycentric coordinates on a face, whose corners come in the element's order.
 using FacePoint = std::array<double, 3>;
@@ -42,4 +42,4 @@ struct ReferenceFace {
   Matrix mass;             ///< the mass matrix, divided by the area
 };
 
-}  // namespace curlew
+}  // namespace curlew::element

@@ -1,8 +1,8 @@
 #include "element/shape.hpp"
 
-namespace curlew {
+namespace curlew::element {
 
-Tensor Shape::bending(const Barycentric& at) const {
+Tensor Shape::deformation(const Barycentric& at) const {
   if (!is_curved()) return Tensor::identity();
   const Edges<double> bent = curved_->tangents(at);
   const Edges<double> straight = edges_of(corners_);
@@ -44,4 +44,4 @@ Bounds Shape::loose_bounds() const {
   return bounds.widened(spare_share * bounds.longest_side());
 }
 
-}  // namespace curlew
+}  // namespace curlew::element

@@ -4,7 +4,7 @@
 #include "core/mat3.hpp"
 #include "element/curved_shape.hpp"
 
-namespace curlew {
+namespace curlew::element {
 
 /// An element's geometry, affine or curved. Its "affine element" is the one with the same corners.
 class Shape {
@@ -20,7 +20,7 @@ class Shape {
     return is_curved() ? curved_->position(at) : position_in(corners_, at);
   }
   /// The Jacobian matrix G of the map from the affine element to this one.
-  Tensor bending(const Barycentric& at) const;
+  Tensor deformation(const Barycentric& at) const;
 
   /// The inverse of `position`. For a point far outside, the result only shows that it is outside.
   Barycentric weights_of(const Point& point) const;
@@ -32,4 +32,4 @@ class Shape {
   const CurvedShape* curved_;
 };
 
-}  // namespace curlew
+}  // namespace curlew::element

@@ -1,4 +1,2 @@
-curlew_module(
-  ALL_SOURCES
-  PUBLIC curlew::particles
-  PRIVATE curlew::cuda)
+curlew_module(PUBLIC curlew::particles_tracking)
+curlew_gpu_functors(track_fit.hpp FOR_EACH "FitTracks<particles::{Uniform|Solenoid|General}Field<T>>")

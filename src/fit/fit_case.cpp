@@ -1,14 +1,15 @@
 #include "fit/fit_case.hpp"
 
 #include <fmt/format.h>
+
 #include "core/constants.hpp"
 #include "particles/particle_case.hpp"
 
-namespace curlew {
+namespace curlew::fit {
 namespace {
 
-Chart pull_chart(const ResultTable& table) {
-  const std::vector<double> pulls = table.read({"pull"}, ResultTable::most_plotted_bytes)[0];
+results::Chart pull_chart(const results::ResultTable& table) {
+  const std::vector<double> pulls = table.read({"pull"}, results::ResultTable::most_plotted_bytes)[0];
   if (pulls.empty()) return {};
   const auto count = static_cast<double>(pulls.size());
   double mean = 0, mean_square = 0;
@@ -16,22 +17,22 @@ Chart pull_chart(const ResultTable& table) {
     mean += pull / count;
     mean_square += pull * pull / count;
   }
-  const Axis axis{"pull", "", -5, 5};
-  const int bins = histogram_bins(pulls.size());
-  Series normal{"normal, of width 1"};
+  const results::Axis axis{"pull", "", -5, 5};
+  const int bins = results::histogram_bins(pulls.size());
+  results::Series normal{"normal, of width 1"};
   for (int i = -50; i <= 50; ++i) {
     normal.x.push_back(i / 10.0);
     normal.y.push_back(count * (axis.high - axis.low) / bins * std::exp(-i * i / 200.0) / std::sqrt(two_pi));
   }
   const std::string name =
       fmt::format("mean {:.2f}, width {:.2f}", mean, std::sqrt(mean_square - mean * mean));
-  return {table.captioned("pulls"), axis, {"hits", ""}, {histogram(name, pulls, axis), normal}};
+  return {table.captioned("pulls"), axis, {"hits", ""}, {results::histogram(name, pulls, axis), normal}};
 }
 
-std::vector<Figure> figures_of_fit(const Dataset& result) {
+std::vector<results::Figure> figures_of_fit(const results::Dataset& result) {
   const auto table = result.table();
-  const ResultTable::Columns tracks =
-      table->read({"best", "chi2", "dof", "px_eV", "py_eV", "pz_eV"}, ResultTable::most_plotted_bytes);
+  const results::ResultTable::Columns tracks = table->read({"best", "chi2", "dof", "px_eV", "py_eV", "pz_eV"},
+                                                           results::ResultTable::most_plotted_bytes);
   std::vector<double> chi2, momenta;
   for (std::size_t i = 0; i < tracks[0].size(); ++i) {
     if (tracks[0][i] != 1) continue;
@@ -39,14 +40,15 @@ std::vector<Figure> figures_of_fit(const Dataset& result) {
     momenta.push_back(std::hypot(tracks[3][i], tracks[4][i], tracks[5][i]));
   }
   return {
-      pull_chart(ResultTable(result.folder, result.name + "_residuals")),
-      histogram_chart(table->captioned("χ² of the best hypothesis"), {"χ² / dof", "", 0, 2}, "tracks", chi2),
-      histogram_chart(table->captioned("fitted momenta"), {"momentum", "eV/c"}, "tracks", momenta)};
+      pull_chart(results::ResultTable(result.folder, result.name + "_residuals")),
+      results::histogram_chart(table->captioned("χ² of the best hypothesis"), {"χ² / dof", "", 0, 2},
+                               "tracks", chi2),
+      results::histogram_chart(table->captioned("fitted momenta"), {"momentum", "eV/c"}, "tracks", momenta)};
 }
 
 }  // namespace
 
-Section fit_section() {
+config::Section fit_section() {
   return {
       "fit",
       "[fit]",
@@ -58,12 +60,14 @@ Section fit_section() {
        {"hypotheses", "species", "The masses to try, such as `e`, `mu`, `pi`, `K` and `p`.", "[\"pi\"]"}}};
 }
 
-FitSettings read_fit(const Value& value) {
-  const Table table(value, {"fit"});
-  const auto file = [&](const std::string& key) { return InputFile{table[key].path(), table[key].origin()}; };
+FitSettings read_fit(const config::Value& value) {
+  const config::Table table(value, {"fit"});
+  const auto file = [&](const std::string& key) {
+    return io::InputFile{table[key].path(), table[key].origin()};
+  };
   FitSettings fit{table["name"].result_name(), file("wires"), file("hits"), file("guesses"), {}};
-  for (const Value& name : table["hypotheses"].list()) {
-    const Species& species = named_species(name);
+  for (const config::Value& name : table["hypotheses"].list()) {
+    const particles::Species& species = particles::named_species(name);
     if (std::abs(species.charge) != 1) name.fail("a fit takes species whose charge is 1 or -1.");
     fit.hypotheses.push_back({name.text(), species.charge, species.mass});
   }
@@ -71,10 +75,12 @@ FitSettings read_fit(const Value& value) {
   return fit;
 }
 
-Requirements requirements_of(const FitSettings& fit) {
-  return {in_quotes(fit.name), "fewer tracks", {{fit.name + ".csv"}, {fit.name + "_residuals.csv"}}};
+config::Requirements requirements_of(const FitSettings& fit) {
+  return {config::in_quotes(fit.name), "fewer tracks", {{fit.name + ".csv"}, {fit.name + "_residuals.csv"}}};
 }
 
-Dataset dataset_of(const FitSettings& fit) { return {.name = fit.name, .own_figures = figures_of_fit}; }
+results::Dataset dataset_of(const FitSettings& fit) {
+  return {.name = fit.name, .own_figures = figures_of_fit};
+}
 
-}  // namespace curlew
+}  // namespace curlew::fit

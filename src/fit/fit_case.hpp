@@ -6,11 +6,11 @@
 #include "fit/settings.hpp"
 #include "results/dataset.hpp"
 
-namespace curlew {
+namespace curlew::fit {
 
-Section fit_section();
-FitSettings read_fit(const Value& value);
-Requirements requirements_of(const FitSettings& fit);
-Dataset dataset_of(const FitSettings& fit);
+config::Section fit_section();
+FitSettings read_fit(const config::Value& value);
+config::Requirements requirements_of(const FitSettings& fit);
+results::Dataset dataset_of(const FitSettings& fit);
 
-}  // namespace curlew
+}  // namespace curlew::fit

@@ -5,18 +5,18 @@
 
 #include "parallel/threaded_rows.hpp"
 
-namespace curlew {
+namespace curlew::fit {
 namespace {
 
 using Places = std::unordered_map<std::int64_t, std::int64_t>;
 
-Places read_wires(const InputFile& source, FitInput& input) {
-  const CsvFile file(source.path, source.origin, {"wire", "x0", "y0", "z0", "x1", "y1", "z1"});
-  const CsvColumn number = file.require("wire");
+Places read_wires(const io::InputFile& source, FitInput& input) {
+  const io::CsvFile file(source.path, source.origin, {"wire", "x0", "y0", "z0", "x1", "y1", "z1"});
+  const io::CsvColumn number = file.require("wire");
   const std::array ends{file.require_vector("", "0", quantity::length),
                         file.require_vector("", "1", quantity::length)};
   Places places;
-  file.for_each_row(file.begin(), file.end(), [&](const CsvRow& row) {
+  file.for_each_row(file.begin(), file.end(), [&](const io::CsvRow& row) {
     const auto end = [&](int i) {
       return Point{row.number(ends[i][0]), row.number(ends[i][1]), row.number(ends[i][2])};
     };
@@ -32,16 +32,16 @@ Places read_wires(const InputFile& source, FitInput& input) {
 }
 
 /// An earlier fit's results may serve as guesses. Of a track's rows, the one marked "best" is then taken.
-Places read_guesses(const InputFile& source, FitInput& input) {
-  const CsvFile file(source.path, source.origin, {"track", "charge", "x", "y", "z", "px", "py", "pz"});
-  const CsvColumn track = file.require("track");
-  const std::optional<CsvColumn> in_e = file.find("charge_e");
-  const CsvColumn charge = in_e ? *in_e : file.require("charge");
-  const std::optional<CsvColumn> best = file.find("best");
+Places read_guesses(const io::InputFile& source, FitInput& input) {
+  const io::CsvFile file(source.path, source.origin, {"track", "charge", "x", "y", "z", "px", "py", "pz"});
+  const io::CsvColumn track = file.require("track");
+  const std::optional<io::CsvColumn> in_e = file.find("charge_e");
+  const io::CsvColumn charge = in_e ? *in_e : file.require("charge");
+  const std::optional<io::CsvColumn> best = file.find("best");
   const std::array columns{file.require_vector("", "", quantity::length),
                            file.require_vector("p", "", quantity::momentum)};
   Places places;
-  file.for_each_row(file.begin(), file.end(), [&](const CsvRow& row) {
+  file.for_each_row(file.begin(), file.end(), [&](const io::CsvRow& row) {
     const auto vector = [&](int i) {
       return Point{row.number_or_nan(columns[i][0]), row.number_or_nan(columns[i][1]),
                    row.number_or_nan(columns[i][2])};
@@ -67,12 +67,12 @@ struct TrackHit {
 
 std::vector<TrackHit> read_hits(const FitSettings& settings, const Places& wires, const Places& tracks,
                                 std::int64_t first, std::int64_t end) {
-  const CsvFile file(settings.hits.path, settings.hits.origin, {"track", "wire", "distance", "sigma"});
-  const CsvColumn track = file.require("track");
-  const CsvColumn wire = file.require("wire");
-  const CsvColumn distance = file.require("distance", quantity::length);
-  const CsvColumn sigma = file.require("sigma", quantity::length);
-  const auto parse = [&](const CsvRow& row, std::vector<TrackHit>& hits) {
+  const io::CsvFile file(settings.hits.path, settings.hits.origin, {"track", "wire", "distance", "sigma"});
+  const io::CsvColumn track = file.require("track");
+  const io::CsvColumn wire = file.require("wire");
+  const io::CsvColumn distance = file.require("distance", quantity::length);
+  const io::CsvColumn sigma = file.require("sigma", quantity::length);
+  const auto parse = [&](const io::CsvRow& row, std::vector<TrackHit>& hits) {
     const auto own_track = tracks.find(row.integer(track));
     if (own_track == tracks.end()) {
       row.fail(track,
@@ -91,7 +91,7 @@ std::vector<TrackHit> read_hits(const FitSettings& settings, const Places& wires
   std::vector<TrackHit> all;
   for (std::int64_t from = file.begin(); from < file.end(); from += piece) {
     const std::vector<TrackHit> more =
-        parse_rows<TrackHit>(file, from, std::min(from + piece, file.end()), parse);
+        parallel::parse_rows<TrackHit>(file, from, std::min(from + piece, file.end()), parse);
     all.insert(all.end(), more.begin(), more.end());
   }
   return all;
@@ -99,7 +99,7 @@ std::vector<TrackHit> read_hits(const FitSettings& settings, const Places& wires
 
 }  // namespace
 
-FitInput read_fit_input(const FitSettings& settings, const Communicator& ranks) {
+FitInput read_fit_input(const FitSettings& settings, const parallel::Communicator& ranks) {
   FitInput input;
   const Places wires = read_wires(settings.wires, input);
   const Places tracks = read_guesses(settings.guesses, input);
@@ -123,4 +123,4 @@ FitInput read_fit_input(const FitSettings& settings, const Communicator& ranks) 
   return input;
 }
 
-}  // namespace curlew
+}  // namespace curlew::fit

@@ -2,10 +2,10 @@
 
 #include "core/log.hpp"
 #include "fit/settings.hpp"
+#include "fit/track_fit.hpp"
 #include "parallel/communicator.hpp"
-#include "physics/track_fit.hpp"
 
-namespace curlew {
+namespace curlew::fit {
 
 /// One rank's tracks. Each rank has a contiguous range of the guesses, in rank order.
 struct FitInput {
@@ -17,6 +17,6 @@ struct FitInput {
 };
 
 /// Does not communicate. Every rank reads all three files, and keeps its share.
-FitInput read_fit_input(const FitSettings& settings, const Communicator& ranks);
+FitInput read_fit_input(const FitSettings& settings, const parallel::Communicator& ranks);
 
-}  // namespace curlew
+}  // namespace curlew::fit

@@ -4,7 +4,7 @@
 
 #include "parallel/threaded_rows.hpp"
 
-namespace curlew {
+namespace curlew::fit {
 namespace {
 
 std::string track_heading() {
@@ -51,12 +51,12 @@ void write_track(fmt::appender out, const Guess& guess, FitResult result, bool i
 }  // namespace
 
 FitResults::FitResults(const FitSettings& settings, const FitInput& input, const Fits& fits,
-                       const std::filesystem::path& folder, const Communicator& ranks)
+                       const std::filesystem::path& folder, const parallel::Communicator& ranks)
     : tracks_(folder / (settings.name + ".csv"), track_heading(), ranks),
       residuals_(folder / (settings.name + "_residuals.csv"), "track,species,wire,residual_m,pull\n", ranks) {
   const auto rows_of = [&](const auto& write) {
     return ranks.make_together([&] {
-      return format_rows(std::ssize(input.guesses), [&](std::int64_t track, fmt::appender out) {
+      return parallel::format_rows(std::ssize(input.guesses), [&](std::int64_t track, fmt::appender out) {
         for (int hypothesis = 0; hypothesis < std::ssize(settings.hypotheses); ++hypothesis) {
           write(out, fmt::format("{},{}", input.track_numbers[track], settings.hypotheses[hypothesis].name),
                 track, hypothesis);
@@ -89,4 +89,4 @@ void FitResults::commit() {
   residuals_.commit();
 }
 
-}  // namespace curlew
+}  // namespace curlew::fit

@@ -3,19 +3,19 @@
 #include "fit/fitter.hpp"
 #include "parallel/ordered_file.hpp"
 
-namespace curlew {
+namespace curlew::fit {
 
 /// Writes NAME.csv and NAME_residuals.csv. All calls are collective.
 class FitResults {
  public:
   FitResults(const FitSettings& settings, const FitInput& input, const Fits& fits,
-             const std::filesystem::path& folder, const Communicator& ranks);
+             const std::filesystem::path& folder, const parallel::Communicator& ranks);
 
   /// Moves the finished files to their final names.
   void commit();
 
  private:
-  OrderedFile tracks_, residuals_;
+  parallel::OrderedFile tracks_, residuals_;
 };
 
-}  // namespace curlew
+}  // namespace curlew::fit

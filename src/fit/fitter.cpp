@@ -2,19 +2,20 @@
 
 #include "core/stopwatch.hpp"
 #include "device/launch.hpp"
-#include "particles/field_gaps.hpp"
-#include "particles/stopping_power.hpp"
-#include "particles/swim_rules.hpp"
+#include "particles/fields/field_gaps.hpp"
+#include "particles/tracking/stopping_power.hpp"
+#include "particles/tracking/swim_rules.hpp"
 
-namespace curlew {
+namespace curlew::fit {
 
-Fits::Fits(const FitInput& input, const std::vector<Species>& hypotheses, const SwimSettings& swim,
-           const AppliedFields& fields, const DeviceFields& on_device)
+Fits::Fits(const FitInput& input, const std::vector<particles::Species>& hypotheses,
+           const particles::SwimSettings& swim, const particles::AppliedFields& fields,
+           const particles::DeviceFields& on_device)
     : input_(&input) {
   std::visit(
       [&]<class Field>(const Field& field) {
         using T = typename Field::Real;
-        const SwimRules<T> rules = rules_of<T>(
+        const particles::SwimRules<T> rules = rules_of<T>(
             {.tolerance = swim.tolerance, .max_step = swim.max_step, .energy_loss = swim.energy_loss}, fields,
             nullptr);
         const bool mass_counts = fields.has_e || rules.loss.exists() || rules.fields_change;
@@ -33,11 +34,11 @@ Fits::Fits(const FitInput& input, const std::vector<Species>& hypotheses, const 
   }
 }
 
-void Fits::refuse_radiating_electrons(const std::vector<Species>& hypotheses,
-                                      const SwimSettings& swim) const {
+void Fits::refuse_radiating_electrons(const std::vector<particles::Species>& hypotheses,
+                                      const particles::SwimSettings& swim) const {
   const double highest = highest_electron_momentum(swim);
   for (int hypothesis = 0; hypothesis < masses_; ++hypothesis) {
-    if (!is_electron_or_positron(hypotheses[hypothesis].mass)) continue;
+    if (!particles::is_electron_or_positron(hypotheses[hypothesis].mass)) continue;
     for (std::int64_t track = 0; track < std::ssize(input_->guesses); ++track) {
       const FitResult& own = result(track, hypothesis);
       if (own.status != FitStatus::converged) continue;
@@ -49,12 +50,12 @@ void Fits::refuse_radiating_electrons(const std::vector<Species>& hypotheses,
 
 template <class Field>
 void Fits::fit_all(const Field& field, const FitRules<typename Field::Real>& rules,
-                   const std::vector<double>& masses, Device& device) {
+                   const std::vector<double>& masses, device::Device& device) {
   const FitInput& input = *input_;
   results_.resize(input.guesses.size() * masses_);
   residuals_.resize(input.hits.size() * masses_);
-  const Buffer<Wire> wires(device, input.wires);
-  const Buffer<double> all_masses(device, masses);
+  const device::Buffer<Wire> wires(device, input.wires);
+  const device::Buffer<double> all_masses(device, masses);
 
   // Enough to fill any GPU, in about 1 GB.
   const std::int64_t most_hits = std::max(1, 12'000'000 / masses_);
@@ -69,12 +70,12 @@ void Fits::fit_all(const Field& field, const FitRules<typename Field::Real>& rul
       guesses.back().first_hit -= first_hit;
       hit_count = guesses.back().first_hit + guesses.back().hit_count;
     }
-    const Buffer<Hit> hits(device, hit_count);
+    const device::Buffer<Hit> hits(device, hit_count);
     device.stream().copy(hits.data(), input.hits.data() + first_hit, hits.bytes());
-    const Buffer<HitModel<typename Field::Real>> models(device, hit_count * masses_);
-    const auto residuals = Buffer<double>::zeros(device, hit_count * masses_);
-    const Buffer<FitResult> results(device, guesses.size() * masses_);
-    const Buffer<Guess> own_guesses(device, guesses);
+    const device::Buffer<HitModel<typename Field::Real>> models(device, hit_count * masses_);
+    const auto residuals = device::Buffer<double>::zeros(device, hit_count * masses_);
+    const device::Buffer<FitResult> results(device, guesses.size() * masses_);
+    const device::Buffer<Guess> own_guesses(device, guesses);
 
     const Stopwatch clock;
     for_each(device, std::ssize(results),
@@ -109,4 +110,4 @@ int Fits::best(std::int64_t track) const {
   return best;
 }
 
-}  // namespace curlew
+}  // namespace curlew::fit

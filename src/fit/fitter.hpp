@@ -3,9 +3,9 @@
 #include <span>
 
 #include "fit/fit_input.hpp"
-#include "particles/device_fields.hpp"
+#include "particles/fields/device_fields.hpp"
 
-namespace curlew {
+namespace curlew::fit {
 
 inline const std::vector<std::string> fit_status_names{"converged",    "too_few_hits", "no_guess",
                                                        "no_curvature", "undetermined", "hits_not_reached",
@@ -15,8 +15,9 @@ inline const std::vector<std::string> fit_status_names{"converged",    "too_few_
 class Fits {
  public:
   /// Streams the tracks through the device. The input must outlive this.
-  Fits(const FitInput& input, const std::vector<Species>& hypotheses, const SwimSettings& swim,
-       const AppliedFields& fields, const DeviceFields& on_device);
+  Fits(const FitInput& input, const std::vector<particles::Species>& hypotheses,
+       const particles::SwimSettings& swim, const particles::AppliedFields& fields,
+       const particles::DeviceFields& on_device);
 
   const FitResult& result(std::int64_t track, int hypothesis) const {
     return results_[track * masses_ + hypothesis % masses_];
@@ -31,10 +32,11 @@ class Fits {
   double kernel_seconds() const { return kernel_seconds_; }
 
  private:
-  void refuse_radiating_electrons(const std::vector<Species>& hypotheses, const SwimSettings& swim) const;
+  void refuse_radiating_electrons(const std::vector<particles::Species>& hypotheses,
+                                  const particles::SwimSettings& swim) const;
   template <class Field>
   void fit_all(const Field& field, const FitRules<typename Field::Real>& rules,
-               const std::vector<double>& masses, Device& device);
+               const std::vector<double>& masses, device::Device& device);
 
   const FitInput* input_;
   int masses_ = 1;
@@ -43,4 +45,4 @@ class Fits {
   double kernel_seconds_ = 0;
 };
 
-}  // namespace curlew
+}  // namespace curlew::fit

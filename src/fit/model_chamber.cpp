@@ -2,9 +2,9 @@
 
 #include <random>
 
-#include "particles/swimmer.hpp"
+#include "particles/tracking/swimmer.hpp"
 
-namespace curlew {
+namespace curlew::fit {
 namespace {
 
 struct Layer {
@@ -31,7 +31,7 @@ std::vector<Layer> add_wires(std::vector<Wire>& wires) {
   return layers;
 }
 
-double distance_between(const Wire& wire, std::span<const TrackPoint> track) {
+double distance_between(const Wire& wire, std::span<const particles::TrackPoint> track) {
   const auto across = [&](const Point& v) { return v - dot(v, wire.direction) * wire.direction; };
   double least = Bounds::infinity;
   for (std::size_t i = 1; i < track.size(); ++i) {
@@ -44,9 +44,9 @@ double distance_between(const Wire& wire, std::span<const TrackPoint> track) {
 
 /// The hit on the layer's nearest wire, if the track passes well through the layer.
 std::optional<Hit> hit_in(const Layer& layer, const std::vector<Wire>& wires,
-                          std::span<const TrackPoint> track) {
+                          std::span<const particles::TrackPoint> track) {
   constexpr std::ptrdiff_t margin = 40;
-  const auto crossing = std::find_if(track.begin(), track.end(), [&](const TrackPoint& point) {
+  const auto crossing = std::find_if(track.begin(), track.end(), [&](const particles::TrackPoint& point) {
     return std::hypot(point.state.position.x, point.state.position.y) >
            layer.radius * std::hypot(1, layer.twist * point.state.position.z);
   });
@@ -67,8 +67,9 @@ std::optional<Hit> hit_in(const Layer& layer, const std::vector<Wire>& wires,
 
 }  // namespace
 
-ModelChamber model_chamber(int tracks, const Species& species, double least_momentum, double most_momentum,
-                           const AppliedFields& fields, SwimSettings swim) {
+ModelChamber model_chamber(int tracks, const particles::Species& species, double least_momentum,
+                           double most_momentum, const particles::AppliedFields& fields,
+                           particles::SwimSettings swim) {
   ModelChamber chamber;
   FitInput& input = chamber.input;
   const std::vector<Layer> layers = add_wires(input.wires);
@@ -77,9 +78,9 @@ ModelChamber model_chamber(int tracks, const Species& species, double least_mome
   swim.fixed_step = 1e-3;
   swim.radius = 0.62;
   swim.max_path = 1.5;
-  const std::unique_ptr<Device> host = open_cpu();
-  const DeviceFields on_host(fields, true, *host);
-  SwimEngine engine(swim, fields, on_host);
+  const std::unique_ptr<device::Device> host = device::open_cpu();
+  const particles::DeviceFields on_host(fields, true, *host);
+  particles::SwimEngine engine(swim, fields, on_host);
   std::mt19937 random(1);
   const auto between = [&](double low, double high) {
     return std::uniform_real_distribution(low, high)(random);
@@ -89,12 +90,13 @@ ModelChamber model_chamber(int tracks, const Species& species, double least_mome
   for (int track = 0; track < tracks; ++track) {
     const double azimuth = between(0, two_pi);
     const Point heading{std::cos(azimuth), std::sin(azimuth), between(-1, 1)};
-    const Swimmer start{{{0, 0, between(-0.1, 0.1)}, between(least_momentum, most_momentum) * heading, 0, 0},
-                        track % 2 == 0 ? 1.0 : -1.0,
-                        species.mass};
-    Swimmer end = start;
+    const particles::Swimmer start{
+        {{0, 0, between(-0.1, 0.1)}, between(least_momentum, most_momentum) * heading, 0, 0},
+        track % 2 == 0 ? 1.0 : -1.0,
+        species.mass};
+    particles::Swimmer end = start;
     engine.swim({&end, 1});
-    const std::vector<TrackPoint> points = engine.trajectories({&start, 1}, {&end, 1});
+    const std::vector<particles::TrackPoint> points = engine.trajectories({&start, 1}, {&end, 1});
 
     const Vec3<double> askew = start.state.momentum + 0.01 * norm(start.state.momentum) * noise();
     Guess guess{start.state.position + 5e-4 * noise(), (1 + 0.05 * normal(random)) * askew, start.charge,
@@ -112,4 +114,4 @@ ModelChamber model_chamber(int tracks, const Species& species, double least_mome
   return chamber;
 }
 
-}  // namespace curlew
+}  // namespace curlew::fit

@@ -2,17 +2,15 @@
 
 #include <filesystem>
 
-#include "core/error.hpp"
+#include "io/files/files.hpp"
 #include "particles/species.hpp"
 
-#include "core/files.hpp"
-
-namespace curlew {
+namespace curlew::fit {
 
 struct FitSettings {
   std::string name;
-  InputFile wires, hits, guesses;
-  std::vector<Species> hypotheses;  ///< under the names that the case gives them
+  io::InputFile wires, hits, guesses;
+  std::vector<particles::Species> hypotheses;  ///< under the names that the case gives them
 };
 
-}  // namespace curlew
+}  // namespace curlew::fit

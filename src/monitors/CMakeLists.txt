@@ -1,4 +1,1 @@
-curlew_module(
-  ALL_SOURCES
-  PUBLIC curlew::maxwell
-  PRIVATE curlew::output Eigen3::Eigen)
+curlew_module(PUBLIC curlew::em_sources)

@@ -6,7 +6,7 @@
 
 #include "core/arithmetic.hpp"
 
-namespace curlew {
+namespace curlew::monitors {
 namespace {
 
 /// The energy is measured this many times during the drive, and then at intervals that grow with time.
@@ -27,14 +27,14 @@ TimeGrid Convergence::open_grid(const Timescales& times, double step, std::int64
   return grid;
 }
 
-Convergence::Convergence(const Solver& solver, const TimeGrid& grid, const Timescales& times,
+Convergence::Convergence(const dg::Solver& solver, const TimeGrid& grid, const Timescales& times,
                          std::span<Participant* const> monitors)
     : space_(solver.space()),
       grid_(grid),
       times_(times),
       monitors_(monitors),
-      meter_(solver, EnergyMeter::Poles::left_out),  // the results depend on the fields alone
-      joules_(space_.device, most_measures, Memory::pinned) {
+      meter_(solver, dg::EnergyMeter::Poles::left_out),  // the results depend on the fields alone
+      joules_(space_.device, most_measures, device::Memory::pinned) {
   start_block(0);
 }
 
@@ -66,7 +66,7 @@ double Convergence::take_energies() {
   return joules.empty() ? 0 : joules.back();
 }
 
-void Convergence::keep(const State& state, const Pause& pause) {
+void Convergence::serialize(const checkpoint::State& state, const Pause& pause) {
   take_energies();
   state.common("convergence", block_, error_, is_reached_, next_measure_, peak_, last_);
   if (pause.has_new_end) start_afresh(pause.instant);
@@ -104,4 +104,4 @@ void Convergence::after(std::int64_t instant) {
   if (!is_reached_ && instant < grid_.steps) start_block(instant);
 }
 
-}  // namespace curlew
+}  // namespace curlew::monitors

@@ -4,13 +4,12 @@
 #include <span>
 #include <vector>
 
-#include "maxwell/energy_meter.hpp"
-#include "monitors/monitor.hpp"
-
 #include "checkpoint/state.hpp"
+#include "dg/access/energy_meter.hpp"
+#include "monitors/monitor.hpp"
 #include "monitors/time_grid.hpp"
 
-namespace curlew {
+namespace curlew::monitors {
 
 /// The times that govern convergence, in seconds.
 struct Timescales {
@@ -29,7 +28,7 @@ class Convergence {
   static TimeGrid open_grid(const Timescales& times, double step, std::int64_t most_steps);
 
   /// Starts the first block. The monitors must outlive it.
-  Convergence(const Solver& solver, const TimeGrid& grid, const Timescales& times,
+  Convergence(const dg::Solver& solver, const TimeGrid& grid, const Timescales& times,
               std::span<Participant* const> monitors);
 
   /// Call it on all ranks, after the monitors' `observe`.
@@ -38,7 +37,7 @@ class Convergence {
   bool is_reached() const { return is_reached_; }
 
   /// Must be restored after the monitors.
-  void keep(const State& state, const Pause& pause);
+  void serialize(const checkpoint::State& state, const Pause& pause);
   /// Restarts the judging of convergence, with a block that begins at this instant.
   void start_afresh(std::int64_t instant);
 
@@ -51,7 +50,7 @@ class Convergence {
   double take_energies();
   Remainder remainder();
 
-  const Discretisation& space_;
+  const dg::Discretisation& space_;
   TimeGrid grid_;
   Timescales times_;
   std::span<Participant* const> monitors_;
@@ -59,11 +58,11 @@ class Convergence {
   double error_ = 1;
   bool is_reached_ = false;
 
-  EnergyMeter meter_;
-  Buffer<double> joules_;  // the energies measured in this block
+  dg::EnergyMeter meter_;
+  device::Buffer<double> joules_;  // the energies measured in this block
   std::size_t measured_ = 0;
   std::int64_t next_measure_ = 0;
   double peak_ = 0, last_ = 0;
 };
 
-}  // namespace curlew
+}  // namespace curlew::monitors

@@ -6,21 +6,21 @@
 #include <span>
 #include <string>
 
-#include "maxwell/resampler.hpp"
-#include "output/lagrange_piece.hpp"
-#include "output/vtk_series.hpp"
+#include "dg/access/resampler.hpp"
+#include "io/vtk/lagrange_piece.hpp"
+#include "io/vtk/vtk_series.hpp"
 
-namespace curlew {
+namespace curlew::monitors {
 
 /// The VTK files of a monitor that writes whole fields. The ranks of each node share one piece of each frame.
 /// The cells have the fields' order, or the geometry's if that is higher.
 class FieldFrames {
  public:
-  using Fields = std::function<ElementFields(LocalElement element, int suffix)>;
+  using Fields = std::function<dg::ElementFields(mesh::LocalElement element, int suffix)>;
 
   /// Deletes an earlier run's frames, except the first ones, at the `kept` times. All ranks must call it.
-  FieldFrames(const std::filesystem::path& folder, const std::string& name, const FieldArrays& arrays,
-              const Discretisation& space, std::span<const double> kept = {});
+  FieldFrames(const std::filesystem::path& folder, const std::string& name, const io::FieldArrays& arrays,
+              const dg::Discretisation& space, std::span<const double> kept = {});
 
   /// Writes this rank's cells. It does not communicate, so another thread may call it.
   void write(std::int64_t frame, const Fields& fields);
@@ -37,17 +37,17 @@ class FieldFrames {
  private:
   struct Share {
     int piece, pieces;
-    CellRun cells;
+    io::CellRun cells;
   };
-  static Share share_of(const Discretisation& space);
+  static Share share_of(const dg::Discretisation& space);
 
-  const Discretisation& space_;
-  FieldArrays arrays_;
+  const dg::Discretisation& space_;
+  io::FieldArrays arrays_;
   Share share_;
-  VtkSeries series_;
+  io::VtkSeries series_;
   std::int64_t published_, synced_;
-  std::optional<Resampler> resampler_;
-  std::optional<LagrangePiece> piece_;
+  std::optional<dg::Resampler> resampler_;
+  std::optional<io::LagrangePiece> piece_;
 };
 
-}  // namespace curlew
+}  // namespace curlew::monitors

@@ -5,25 +5,25 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "maxwell/energy_meter.hpp"
+#include "dg/access/energy_meter.hpp"
 
-namespace curlew {
+namespace curlew::monitors {
 namespace {
 
 class GrowthGuard final : public Participant {
  public:
-  GrowthGuard(const Solver& solver, std::vector<SourceSettings> sources)
+  GrowthGuard(const dg::Solver& solver, std::vector<em::SourceSettings> sources)
       : space_(solver.space()),
         sources_(std::move(sources)),
         meter_(solver),
-        joules_(space_.device, 1, Memory::pinned) {}
+        joules_(space_.device, 1, device::Memory::pinned) {}
 
   void plan(const TimeGrid& grid, Log& /*log*/) override {
     grid_ = grid;
     test_.emplace(space_, sources_, grid.end_time, grid.step);
   }
   /// Nothing is saved: a resumed run starts a new history.
-  void keep(const State& /*state*/, const Pause& /*pause*/) override {}
+  void serialize(const checkpoint::State& /*state*/, const Pause& /*pause*/) override {}
 
   void observe(std::int64_t instant) override {
     if (measured_ || !test_->is_due(instant < grid_.steps ? instant : INT64_MAX, grid_.time(instant))) return;
@@ -38,10 +38,10 @@ class GrowthGuard final : public Participant {
   }
 
  private:
-  const Discretisation& space_;
-  std::vector<SourceSettings> sources_;
-  EnergyMeter meter_;
-  Buffer<double> joules_;
+  const dg::Discretisation& space_;
+  std::vector<em::SourceSettings> sources_;
+  dg::EnergyMeter meter_;
+  device::Buffer<double> joules_;
   TimeGrid grid_{};
   std::optional<GrowthTest> test_;
   std::optional<std::int64_t> measured_;
@@ -49,20 +49,20 @@ class GrowthGuard final : public Participant {
 
 }  // namespace
 
-bool GrowthTest::applies_to(const Media& media) {
+bool GrowthTest::applies_to(const dg::Media& media) {
   return std::any_of(media.materials().begin(), media.materials().end(),
-                     [](const MaterialSettings& each) { return !each.material.is_physical(); });
+                     [](const dg::MaterialSettings& each) { return !each.material.is_physical(); });
 }
 
-GrowthTest::GrowthTest(const Discretisation& space, const std::vector<SourceSettings>& sources,
+GrowthTest::GrowthTest(const dg::Discretisation& space, const std::vector<em::SourceSettings>& sources,
                        double end_time, double step) {
-  for (const SourceSettings& source : sources) {
+  for (const em::SourceSettings& source : sources) {
     has_sines_ = has_sines_ || source.waveform.is_steady();
     start_ = std::max(start_, source.waveform.settled_from(end_time, step));
   }
   // A plane wave goes on entering until it has crossed its surface.
   double slowest = 1;
-  for (const MaterialSettings& each : space.media.materials()) {
+  for (const dg::MaterialSettings& each : space.media.materials()) {
     slowest = std::min(slowest, each.material.speed());
   }
   const Bounds& mesh = space.part.outline.bounds;
@@ -83,7 +83,7 @@ void GrowthTest::note(std::int64_t instant, double time, double joules) {
   }
   constexpr double most_growth = 10, negligible = 1e-5;
   if (history_.back() <= std::max(most_growth * lowest, negligible * history_.front())) return;
-  throw SharedError(fmt::format(
+  throw parallel::SharedError(fmt::format(
       "by t = {} the energy has grown {:.3g} times {}, so the results are wrong. A PML amplifies waves that "
       "run backwards, as they do along a metal film or a dielectric rod in a tube. End that structure before "
       R"(the PML, or at an "absorbing" wall.)",
@@ -91,9 +91,9 @@ void GrowthTest::note(std::int64_t instant, double time, double joules) {
       has_sines_ ? "more than the sources can explain" : "with nothing to drive it"));
 }
 
-std::unique_ptr<Participant> make_growth_guard(const Solver& solver,
-                                               const std::vector<SourceSettings>& sources) {
+std::unique_ptr<Participant> make_growth_guard(const dg::Solver& solver,
+                                               const std::vector<em::SourceSettings>& sources) {
   return solver.space().ranks.make_together([&] { return std::make_unique<GrowthGuard>(solver, sources); });
 }
 
-}  // namespace curlew
+}  // namespace curlew::monitors

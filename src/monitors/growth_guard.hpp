@@ -1,20 +1,19 @@
 #pragma once
 
 #include "monitors/monitor.hpp"
-
 #include "monitors/participant.hpp"
 
-namespace curlew {
+namespace curlew::monitors {
 
 /// Detects energy that grows faster than the sources can explain. A PML causes this where a guide with
 /// backward waves runs into it, and the media alone do not reveal every such guide.
 class GrowthTest {
  public:
   /// Whether the media can make the fields grow at all.
-  static bool applies_to(const Media& media);
+  static bool applies_to(const dg::Media& media);
 
   /// `end_time` and `step` bound the search for the end of a formula waveform.
-  GrowthTest(const Discretisation& space, const std::vector<SourceSettings>& sources, double end_time,
+  GrowthTest(const dg::Discretisation& space, const std::vector<em::SourceSettings>& sources, double end_time,
              double step);
 
   /// Whether the energy is to be measured now. The intervals grow with time.
@@ -32,7 +31,7 @@ class GrowthTest {
 };
 
 /// Ends a run with an error if it fails the GrowthTest. It writes nothing.
-std::unique_ptr<Participant> make_growth_guard(const Solver& solver,
-                                               const std::vector<SourceSettings>& sources);
+std::unique_ptr<Participant> make_growth_guard(const dg::Solver& solver,
+                                               const std::vector<em::SourceSettings>& sources);
 
-}  // namespace curlew
+}  // namespace curlew::monitors

@@ -4,7 +4,7 @@
 
 #include "parallel/gather.hpp"
 
-namespace curlew {
+namespace curlew::monitors {
 namespace {
 
 /// No more mirrors than this, through one point, can make a finite model.
@@ -12,13 +12,13 @@ constexpr std::size_t most_mirrors = 3;
 
 struct Wall {
   MirrorPlane plane;
-  GroupSet surfaces;
+  mesh::GroupSet surfaces;
   bool is_curved;
 };
 
 class WallList {
  public:
-  explicit WallList(const MeshOutline& mesh) : mesh_(mesh), slack_(1e-6 * mesh.bounds.longest_side()) {}
+  explicit WallList(const mesh::MeshOutline& mesh) : mesh_(mesh), slack_(1e-6 * mesh.bounds.longest_side()) {}
 
   const std::vector<Wall>& all() const { return walls_; }
   double slack() const { return slack_; }
@@ -61,24 +61,24 @@ class WallList {
            std::abs(a.plane.kept.height_of(middle) - b.plane.kept.height_of(middle)) < 100 * slack_;
   }
 
-  const MeshOutline& mesh_;
+  const mesh::MeshOutline& mesh_;
   double slack_;
   std::vector<Wall> walls_;
 };
 
-WallList own_walls(const Discretisation& space) {
+WallList own_walls(const dg::Discretisation& space) {
   WallList walls(space.part.outline);
-  const auto is_marked = [&](const PartElement& /*element*/, const Beyond& beyond) {
-    return space.media.wall_is(&Boundary::is_symmetry_plane, beyond);
+  const auto is_marked = [&](const mesh::PartElement& /*element*/, const mesh::FaceNeighbour& neighbour) {
+    return space.media.wall_is(&dg::Boundary::is_symmetry_plane, neighbour);
   };
-  for (const LocalFace& face : faces_where(space.part, is_marked)) {
-    const Triangle inward = space.part.triangle(face).flipped();
+  for (const mesh::LocalFace& face : faces_where(space.part, is_marked)) {
+    const mesh::Triangle inward = space.part.triangle(face).flipped();
     const HalfSpace kept{inward.normal(), dot(inward.normal(), inward.corners[0])};
     Barycentric middle{1.0 / 3, 1.0 / 3, 1.0 / 3, 1.0 / 3};
     middle[face.face] = 0;
-    const Beyond& beyond = space.part.beyond(face);
-    walls.add({{kept, space.media.wall_is(&Boundary::is_conductor, beyond)},
-               beyond.surfaces,
+    const mesh::FaceNeighbour& neighbour = space.part.neighbour(face);
+    walls.add({{kept, space.media.wall_is(&dg::Boundary::is_conductor, neighbour)},
+               neighbour.surfaces,
                std::abs(kept.height_of(space.part.shape(space.part[face.element]).position(middle))) >
                    walls.slack()});
   }
@@ -100,7 +100,7 @@ int count_images(const Point& point, const std::vector<MirrorPlane>& mirrors, do
 
 }  // namespace
 
-ModelSymmetry symmetry_of(const Discretisation& space) {
+ModelSymmetry symmetry_of(const dg::Discretisation& space) {
   WallList walls(space.part.outline);
   for (const Wall& wall : gathered(space.ranks, own_walls(space).all())) walls.add(wall);
   ModelSymmetry symmetry;
@@ -109,7 +109,7 @@ ModelSymmetry symmetry_of(const Discretisation& space) {
 
   // The mean of the elements' centroids lies well inside all the mirrors.
   std::array<double, 4> sums{};
-  for (const PartElement& element : space.part.elements) {
+  for (const mesh::PartElement& element : space.part.elements) {
     for (int axis = 0; axis < 3; ++axis) sums[axis] += centroid_of(element.corners)[axis];
     ++sums[3];
   }
@@ -119,7 +119,7 @@ ModelSymmetry symmetry_of(const Discretisation& space) {
   space.ranks.together([&] {
     walls.require_flat_walls();
     for (const Wall& wall : walls.all()) {
-      for (const PartElement& element : space.part.elements) {
+      for (const mesh::PartElement& element : space.part.elements) {
         if (wall.plane.kept.height_of(centroid_of(element.corners)) > 0) continue;
         walls.refuse(wall, "the whole mesh must lie on one side of a mirror plane.");
       }
@@ -134,4 +134,4 @@ ModelSymmetry symmetry_of(const Discretisation& space) {
   return symmetry;
 }
 
-}  // namespace curlew
+}  // namespace curlew::monitors

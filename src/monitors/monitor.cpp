@@ -1,23 +1,25 @@
 #include "monitors/monitor.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include <fmt/format.h>
 
-namespace curlew {
+#include <nlohmann/json.hpp>
 
-void SpectralReport::add_to(Json& summary) const {
-  const auto or_null = [](const std::optional<double>& share) { return share ? Json(*share) : Json(); };
-  Json& entry = summary["results"][name] = {{"truncation_error", truncation_error},
-                                            {"power_balance", or_null(power_balance)},
-                                            {"reciprocity", or_null(reciprocity)},
-                                            {"passivity", or_null(passivity)}};
+namespace curlew::monitors {
+
+void SpectralReport::add_to(results::Json& summary) const {
+  const auto or_null = [](const std::optional<double>& share) {
+    return share ? results::Json(*share) : results::Json();
+  };
+  results::Json& entry = summary["results"][name] = {{"truncation_error", truncation_error},
+                                                     {"power_balance", or_null(power_balance)},
+                                                     {"reciprocity", or_null(reciprocity)},
+                                                     {"passivity", or_null(passivity)}};
   for (const auto& [key, values] : series) entry[key] = values;
 }
 
-Dataset frames_dataset(const std::string& name, bool grows_during_the_run) {
-  const auto note = [](const Dataset& result) {
-    return std::vector<Figure>{fmt::format("The frames are in {}.pvd, for ParaView.", result.name)};
+results::Dataset frames_dataset(const std::string& name, bool grows_during_the_run) {
+  const auto note = [](const results::Dataset& result) {
+    return std::vector<results::Figure>{fmt::format("The frames are in {}.pvd, for ParaView.", result.name)};
   };
   return {.name = name, .own_figures = note, .grows_during_the_run = grows_during_the_run};
 }
@@ -25,9 +27,9 @@ Dataset frames_dataset(const std::string& name, bool grows_during_the_run) {
 std::optional<double> Subject::highest_frequency_present() const {
   if (!starts_at_zero(em.initial) || !em.is_pulsed() || particles != nullptr) return std::nullopt;
   double highest = 0;
-  for (const SourceSettings& source : em.sources)
-    highest = std::max(highest, source.waveform.as<Pulse>()->highest_frequency());
+  for (const em::SourceSettings& source : em.sources)
+    highest = std::max(highest, source.waveform.as<signal::Pulse>()->highest_frequency());
   return highest;
 }
 
-}  // namespace curlew
+}  // namespace curlew::monitors

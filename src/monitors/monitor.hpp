@@ -1,12 +1,11 @@
 #pragma once
 
-#include "maxwell/feeds.hpp"
-
-#include "maxwell/em_settings.hpp"
+#include "em/sources/em_settings.hpp"
+#include "em/sources/excitations.hpp"
 #include "monitors/participant.hpp"
 #include "results/dataset.hpp"
 
-namespace curlew {
+namespace curlew::monitors {
 
 /// A spectral result's own error estimates. Each is a relative error that should be near 0, and is empty
 /// where it does not apply.
@@ -17,7 +16,7 @@ struct SpectralReport {
   /// Named quantities with one value per frequency.
   std::vector<std::pair<std::string, std::vector<double>>> series;
 
-  void add_to(Json& summary) const;
+  void add_to(results::Json& summary) const;
 
   friend void serialize(auto& archive, SpectralReport& own) {
     archive(own.name, own.truncation_error, own.power_balance, own.reciprocity, own.passivity, own.series);
@@ -28,22 +27,22 @@ struct SpectralReport {
 class Monitor : public Participant {
  public:
   /// Unless the result streams to its file, the root has its values once the monitor is closed.
-  const Dataset& result() const { return result_; }
+  const results::Dataset& result() const { return result_; }
   /// Valid once the monitor is closed.
   virtual std::optional<SpectralReport> report() const { return std::nullopt; }
 
  protected:
-  explicit Monitor(Dataset result) : result_(std::move(result)) {}
+  explicit Monitor(results::Dataset result) : result_(std::move(result)) {}
 
   const std::string& name() const { return result_.name; }
-  Dataset& own_result() { return result_; }
+  results::Dataset& own_result() { return result_; }
 
  private:
-  Dataset result_;
+  results::Dataset result_;
 };
 
 /// The result of a monitor that writes only frames of the fields.
-Dataset frames_dataset(const std::string& name, bool grows_during_the_run);
+results::Dataset frames_dataset(const std::string& name, bool grows_during_the_run);
 
 /// The particle diagnostics that monitors may use. Each call queues this rank's share, into pinned memory.
 class ParticleMeters {
@@ -59,12 +58,12 @@ class ParticleMeters {
 
 /// The parts of a run that monitors observe. They must all outlive the monitors.
 struct Subject {
-  const EmSettings& em;
-  const Solver& solver;
-  const Feeds& feeds;
+  const em::EmSettings& em;
+  const dg::Solver& solver;
+  const em::Excitations& excitations;
   ParticleMeters* particles;  ///< may be null
 
-  const Discretisation& space() const { return solver.space(); }
+  const dg::Discretisation& space() const { return solver.space(); }
   /// The upper limit of the fields' spectrum, if it is known.
   std::optional<double> highest_frequency_present() const;
 };
@@ -75,4 +74,4 @@ struct MonitorSettings {
   std::optional<double> every;  ///< in seconds
 };
 
-}  // namespace curlew
+}  // namespace curlew::monitors

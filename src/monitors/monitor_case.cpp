@@ -1,9 +1,9 @@
 #include "monitors/monitor_case.hpp"
 
-namespace curlew {
+namespace curlew::monitors {
 
-std::vector<Section> monitor_sections(const std::vector<MonitorType>& types) {
-  return sections_of(
+std::vector<config::Section> monitor_sections(const std::vector<MonitorType>& types) {
+  return config::sections_of(
       {"monitor",
        "[[monitor]]",
        "",
@@ -11,7 +11,7 @@ std::vector<Section> monitor_sections(const std::vector<MonitorType>& types) {
       types);
 }
 
-MonitorRecipe read_monitor(const Table& table, const std::vector<MonitorType>& types,
+MonitorRecipe read_monitor(const config::Table& table, const std::vector<MonitorType>& types,
                            MonitorContext context) {
   context.settings = {table.find("name").value_or(table["type"]).result_name(),
                       table.find_positive("every", quantity::time)};
@@ -20,19 +20,19 @@ MonitorRecipe read_monitor(const Table& table, const std::vector<MonitorType>& t
   return recipe;
 }
 
-Key every_key(const std::string& left_out) {
+config::Key every_key(const std::string& left_out) {
   return {"every", "time",
           "The output interval, taken to the nearest step. The start and end are written too. Left out, " +
               left_out + "."};
 }
 
-Band band_of_pulses(const EmSettings& em, const Value& asker, const std::string& remedy) {
+Band band_of_pulses(const em::EmSettings& em, const config::Value& asker, const std::string& remedy) {
   std::optional<Band> all;
-  for (const SourceSettings& source : em.sources) {
-    if (const auto* pulse = source.waveform.as<Pulse>()) all = pulse->band.joined(all);
+  for (const em::SourceSettings& source : em.sources) {
+    if (const auto* pulse = source.waveform.as<signal::Pulse>()) all = pulse->band.joined(all);
   }
   if (!all) asker.fail("no source has a band that it could take. " + remedy);
   return *all;
 }
 
-}  // namespace curlew
+}  // namespace curlew::monitors

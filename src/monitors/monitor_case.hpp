@@ -2,22 +2,21 @@
 #pragma once
 
 #include "config/feature_type.hpp"
-
-#include "maxwell/em_settings.hpp"
+#include "em/sources/em_settings.hpp"
 #include "monitors/monitor.hpp"
 
-namespace curlew {
+namespace curlew::monitors {
 
 /// What a monitor's reader may ask of the rest of the case.
 struct MonitorContext {
   MonitorSettings settings;
-  const EmSettings& em;
+  const em::EmSettings& em;
   bool has_particles, has_clusters;
 };
 
 /// A monitor as read from a case: its requirements, and how to build it.
 struct MonitorRecipe {
-  std::function<Requirements(const RunSize&)> requirements;
+  std::function<config::Requirements(const config::RunSize&)> requirements;
   /// All ranks must call it.
   std::function<std::unique_ptr<Monitor>(const Subject&)> make;
   MonitorSettings settings;  ///< which `read_monitor` fills in
@@ -26,19 +25,20 @@ struct MonitorRecipe {
 struct MonitorType {
   std::string name;
   std::string help;
-  std::vector<Key> keys;
-  std::function<MonitorRecipe(const Table&, const MonitorContext&)> read;
+  std::vector<config::Key> keys;
+  std::function<MonitorRecipe(const config::Table&, const MonitorContext&)> read;
   /// Set for a monitor that drives the fields itself. It is called before any monitor is read.
-  std::function<void(const Table&, EmSettings&)> add_sources;
+  std::function<void(const config::Table&, em::EmSettings&)> add_sources;
 };
 
-std::vector<Section> monitor_sections(const std::vector<MonitorType>& types);
-MonitorRecipe read_monitor(const Table& table, const std::vector<MonitorType>& types, MonitorContext context);
+std::vector<config::Section> monitor_sections(const std::vector<MonitorType>& types);
+MonitorRecipe read_monitor(const config::Table& table, const std::vector<MonitorType>& types,
+                           MonitorContext context);
 
 /// The key `every`. `left_out` tells the manual when the monitor writes if the key is absent.
-Key every_key(const std::string& left_out = "every step");
+config::Key every_key(const std::string& left_out = "every step");
 /// The band that covers all pulses' bands. `asker` is the value that is blamed if there is none.
-Band band_of_pulses(const EmSettings& em, const Value& asker, const std::string& remedy);
+Band band_of_pulses(const em::EmSettings& em, const config::Value& asker, const std::string& remedy);
 
 /// A recipe's `make`, for a monitor whose constructor takes `arguments` and then the Subject, and does not
 /// communicate.
@@ -49,4 +49,4 @@ auto maker_of(const auto&... arguments) {
   };
 }
 
-}  // namespace curlew
+}  // namespace curlew::monitors

@@ -8,7 +8,7 @@
 #include "monitors/time_grid.hpp"
 #include "results/json.hpp"
 
-namespace curlew {
+namespace curlew::monitors {
 
 /// The time loop calls `collect` before more than this many observed instants are pending.
 inline constexpr int most_uncollected_instants = 256;
@@ -60,7 +60,7 @@ class Participant : Immovable {
 
   /// Serializes the state from the instants before the pause, which have been collected. It is restored
   /// between `plan` and `open`, and `open` then preserves the results so far.
-  virtual void keep(const State& state, const Pause& pause) = 0;
+  virtual void serialize(const checkpoint::State& state, const Pause& pause) = 0;
   /// The checkpoint group for that state, given the participant's number.
   virtual std::string checkpoint_group(int number) const { return "monitors/" + std::to_string(number); }
 
@@ -73,7 +73,7 @@ class Participant : Immovable {
   /// Ends the run at `instant`, and returns when its results are whole.
   virtual void close(std::int64_t instant, Log& /*log*/) { collect(instant); }
   /// Adds to summary.json, once it is closed. Only the root calls this.
-  virtual void add_to(Json& /*summary*/) const {}
+  virtual void add_to(results::Json& /*summary*/) const {}
 };
 
-}  // namespace curlew
+}  // namespace curlew::monitors

@@ -4,12 +4,12 @@
 
 #include "monitors/monitor.hpp"
 
-namespace curlew {
+namespace curlew::monitors {
 
-RowRing::RowRing(const Discretisation& space, int width)
+RowRing::RowRing(const dg::Discretisation& space, int width)
     : ranks_(space.ranks),
       width_(width),
-      rows_(space.device, most_uncollected_instants * width_, Memory::pinned) {
+      rows_(space.device, most_uncollected_instants * width_, device::Memory::pinned) {
   std::fill_n(rows_.data(), rows_.size(), 0.0);
 }
 
@@ -40,4 +40,4 @@ void RowRing::collect(std::int64_t instant, const Reader& read) {
   });
 }
 
-}  // namespace curlew
+}  // namespace curlew::monitors

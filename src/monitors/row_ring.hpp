@@ -4,9 +4,9 @@
 #include <span>
 
 #include "device/buffer.hpp"
-#include "maxwell/discretisation.hpp"
+#include "dg/space/discretisation.hpp"
 
-namespace curlew {
+namespace curlew::monitors {
 
 /// Rows of numbers on their way from the devices to the root, summed over the ranks. The device writes each
 /// row straight into pinned memory, and the host reads it long after.
@@ -14,7 +14,7 @@ class RowRing {
  public:
   using Reader = std::function<void(std::int64_t instant, std::span<double> row)>;
 
-  RowRing(const Discretisation& space, int width);
+  RowRing(const dg::Discretisation& space, int width);
 
   /// Where this rank's share of the instant's row goes. What it never writes stays zero.
   double* add(std::int64_t instant);
@@ -24,11 +24,11 @@ class RowRing {
  private:
   double* row(std::int64_t number) const;
 
-  Communicator ranks_;
+  parallel::Communicator ranks_;
   std::size_t width_;
-  Buffer<double> rows_;
+  device::Buffer<double> rows_;
   std::int64_t collected_ = 0;
   std::deque<std::int64_t> waiting_instants_;
 };
 
-}  // namespace curlew
+}  // namespace curlew::monitors

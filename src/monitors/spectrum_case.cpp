@@ -1,15 +1,16 @@
 #include "monitors/spectrum_case.hpp"
 
 #include <fmt/format.h>
+
 #include "core/text.hpp"
 
-namespace curlew {
+namespace curlew::monitors {
 namespace {
 
-std::vector<double> read_list_or_count(const Value& value, const EmSettings& em) {
+std::vector<double> read_list_or_count(const config::Value& value, const em::EmSettings& em) {
   std::vector<double> frequencies;
   if (value.is_list() || value.is_text()) {
-    for (const Value& item : value.list()) frequencies.push_back(item.frequency());
+    for (const config::Value& item : value.list()) frequencies.push_back(item.frequency());
     if (frequencies.empty()) value.fail("the list is empty. Give at least one frequency.");
     std::sort(frequencies.begin(), frequencies.end());
     frequencies.erase(std::unique(frequencies.begin(), frequencies.end()), frequencies.end());
@@ -33,23 +34,24 @@ std::vector<double> read_list_or_count(const Value& value, const EmSettings& em)
 
 /// Round-off from the top of the band swamps results far below it. A port's response falls towards low
 /// frequencies, and an odd pulse's spectrum does too.
-bool needs_double_precision(double lowest_hertz, const EmSettings& em) {
-  const auto* const pulse = em.sources.empty() ? nullptr : em.sources.front().waveform.as<Pulse>();
+bool needs_double_precision(double lowest_hertz, const em::EmSettings& em) {
+  const auto* const pulse = em.sources.empty() ? nullptr : em.sources.front().waveform.as<signal::Pulse>();
   return pulse != nullptr && pulse->band.high > (pulse->is_baseband ? 1000 : 300) * lowest_hertz;
 }
 
 }  // namespace
 
-Key frequencies_key() {
+config::Key frequencies_key() {
   return {
       "frequencies", "frequencies, or an integer",
       "A list of frequencies, or a count of them spread evenly over the sources' band. A sine needs none."};
 }
 
-Frequencies read_frequencies(const Table& table, const EmSettings& em) {
-  const auto* const sine = em.sources.empty() ? nullptr : em.sources.front().waveform.as<RampedSine>();
+dg::Frequencies read_frequencies(const config::Table& table, const em::EmSettings& em) {
+  const auto* const sine =
+      em.sources.empty() ? nullptr : em.sources.front().waveform.as<signal::RampedSine>();
   if (sine != nullptr && !table.find("frequencies")) return {{sine->frequency}, table["type"].origin()};
-  const Value value = table["frequencies"];
+  const config::Value value = table["frequencies"];
   const std::vector<double> hertz = read_list_or_count(value, em);
   constexpr double typing = 1e-6;
   if (sine != nullptr && (hertz.size() > 1 || std::abs(hertz[0] / sine->frequency - 1) > typing)) {
@@ -60,30 +62,31 @@ Frequencies read_frequencies(const Table& table, const EmSettings& em) {
   return {hertz, value.origin()};
 }
 
-GroupName read_response_surface(const Table& table, const EmSettings& em) {
+GroupName read_response_surface(const config::Table& table, const em::EmSettings& em) {
   if (em.sources.empty())
     table["type"].fail("this is the response to a source, and the case has none. Add a [[source]].");
   return table["surface"].group_name();
 }
 
-Requirements spectrum_requirements(const Frequencies& frequencies, const MonitorContext& context) {
+config::Requirements spectrum_requirements(const dg::Frequencies& frequencies,
+                                           const MonitorContext& context) {
   const std::vector<double>& hertz = frequencies.hertz;
-  return {.name = in_quotes(context.settings.name),
+  return {.name = config::in_quotes(context.settings.name),
           .remedy = "fewer frequencies",
           .band = Band{hertz.front(), hertz.back()},
           .lowest_result_hertz = hertz.front(),
           .needs_double_precision = needs_double_precision(hertz.front(), context.em),
-          .ending = Ending::after_decay};
+          .ending = config::Ending::after_decay};
 }
 
-Requirements surface_requirements(const Frequencies& frequencies, const GroupName& surface,
-                                  const MonitorContext& context) {
-  Requirements needs = spectrum_requirements(frequencies, context);
+config::Requirements surface_requirements(const dg::Frequencies& frequencies, const GroupName& surface,
+                                          const MonitorContext& context) {
+  config::Requirements needs = spectrum_requirements(frequencies, context);
   needs.results = {{context.settings.name + ".csv"}};
   needs.is_comparable = true;
   needs.surfaces = {surface};
-  needs.partition = Requirements::Partition::faces_uncut;
+  needs.partition = config::Requirements::Partition::faces_uncut;
   return needs;
 }
 
-}  // namespace curlew
+}  // namespace curlew::monitors

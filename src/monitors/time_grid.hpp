@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-namespace curlew {
+namespace curlew::monitors {
 
 /// A run's steps, which are equal but for the last of a run that was resumed with another end. Instant 0 is
 /// the start, and instant n follows step n. Times are in seconds.
@@ -64,4 +64,4 @@ struct TimeGrid {
   }
 };
 
-}  // namespace curlew
+}  // namespace curlew::monitors

@@ -1,3 +1,1 @@
-curlew_module(
-  ALL_SOURCES
-  PUBLIC curlew::core MPI::MPI_CXX OpenMP::OpenMP_CXX Threads::Threads)
+curlew_module(PUBLIC curlew::io_tables MPI::MPI_CXX OpenMP::OpenMP_CXX Threads::Threads)

@@ -9,7 +9,7 @@
 
 #include "core/serialize.hpp"
 
-namespace curlew {
+namespace curlew::parallel {
 
 struct MessageWriter {
   std::string message;
@@ -50,4 +50,4 @@ T from_message(std::string_view message) {
   return value;
 }
 
-}  // namespace curlew
+}  // namespace curlew::parallel

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-namespace curlew {
+namespace curlew::parallel {
 namespace {
 
 constexpr int message_tag = 1;
@@ -211,4 +211,4 @@ Error as_error(const std::exception& exception) {
   return Error(exception.what());
 }
 
-}  // namespace curlew
+}  // namespace curlew::parallel

@@ -13,7 +13,7 @@
 
 #include "core/error.hpp"
 
-namespace curlew {
+namespace curlew::parallel {
 
 /// An error that every rank throws, so that all can shut down cleanly.
 class SharedError : public Error {
@@ -102,4 +102,4 @@ class Communicator {
 /// What to tell the user about an exception of any kind.
 Error as_error(const std::exception& exception);
 
-}  // namespace curlew
+}  // namespace curlew::parallel

@@ -6,7 +6,7 @@
 #include "parallel/archive.hpp"
 #include "parallel/communicator.hpp"
 
-namespace curlew {
+namespace curlew::parallel {
 
 /// All-gather: every rank gets all ranks' items, in rank order.
 template <class T>
@@ -48,4 +48,4 @@ std::vector<std::vector<T>> all_to_all(const Communicator& ranks, std::vector<st
   return lists;
 }
 
-}  // namespace curlew
+}  // namespace curlew::parallel

@@ -1,6 +1,6 @@
 #include "parallel/halo_messages.hpp"
 
-namespace curlew {
+namespace curlew::parallel {
 
 constexpr int halo_tag = 2;
 
@@ -40,4 +40,4 @@ void HaloMessages::wait() {
   MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
 }
 
-}  // namespace curlew
+}  // namespace curlew::parallel

@@ -6,7 +6,7 @@
 #include "core/immovable.hpp"
 #include "parallel/communicator.hpp"
 
-namespace curlew {
+namespace curlew::parallel {
 
 /// A rank that shares faces with this one. Both list those faces in the same order.
 struct HaloPeer {
@@ -40,4 +40,4 @@ class HaloMessages : Immovable {
   std::vector<MPI_Request> requests_;
 };
 
-}  // namespace curlew
+}  // namespace curlew::parallel

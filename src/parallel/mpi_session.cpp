@@ -1,6 +1,7 @@
 #include "parallel/mpi_session.hpp"
 
 #include <mpi.h>
+
 #ifdef OPEN_MPI
 #include <mpi-ext.h>
 #endif
@@ -11,7 +12,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace curlew {
+namespace curlew::parallel {
 
 MpiSession::MpiSession() {
   int is_running = 0;
@@ -64,4 +65,4 @@ bool mpi_takes_gpu_buffers() {
 #endif
 }
 
-}  // namespace curlew
+}  // namespace curlew::parallel

@@ -4,7 +4,7 @@
 
 #include "core/immovable.hpp"
 
-namespace curlew {
+namespace curlew::parallel {
 
 /// Initialises MPI and finalises it on destruction, unless the program has initialised it. Only the thread
 /// that constructs this may call MPI.
@@ -23,4 +23,4 @@ bool mpi_takes_gpu_buffers();
 /// The library's name and version. MPI need not have started.
 std::string mpi_version();
 
-}  // namespace curlew
+}  // namespace curlew::parallel

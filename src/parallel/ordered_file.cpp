@@ -4,13 +4,13 @@
 
 #include <cerrno>
 
-#include "core/descriptor.hpp"
-#include "core/files.hpp"
+#include "io/files/descriptor.hpp"
+#include "io/files/files.hpp"
 
-namespace curlew {
+namespace curlew::parallel {
 
 OrderedFile::OrderedFile(std::filesystem::path path, const std::string& heading, Communicator ranks)
-    : path_(std::move(path)), draft_(draft_of(path_)), ranks_(std::move(ranks)) {
+    : path_(std::move(path)), draft_(io::draft_of(path_)), ranks_(std::move(ranks)) {
   ranks_.on_root([&] { write(heading, O_CREAT | O_TRUNC); });
 }
 
@@ -20,8 +20,8 @@ OrderedFile::~OrderedFile() {
 }
 
 void OrderedFile::write(std::string_view text, int flags) const {
-  Descriptor file(draft_, O_WRONLY | flags);
-  if (!file.is_open()) throw_write_error(path_, errno);
+  io::Descriptor file(draft_, O_WRONLY | flags);
+  if (!file.is_open()) io::throw_write_error(path_, errno);
   file.write(file.size(), text);
   file.close();
 }
@@ -49,4 +49,4 @@ void OrderedFile::commit() {
   ranks_.on_root([&] { std::filesystem::rename(draft_, path_); });
 }
 
-}  // namespace curlew
+}  // namespace curlew::parallel

@@ -5,7 +5,7 @@
 #include "core/immovable.hpp"
 #include "parallel/communicator.hpp"
 
-namespace curlew {
+namespace curlew::parallel {
 
 /// A file that all ranks append to, in rank order. It gets its final name only when complete, so a failed run
 /// destroys no earlier result. Only the root writes, since NFS may corrupt a page that two nodes share. All
@@ -28,4 +28,4 @@ class OrderedFile : Immovable {
   Communicator ranks_;
 };
 
-}  // namespace curlew
+}  // namespace curlew::parallel

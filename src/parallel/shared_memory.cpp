@@ -7,7 +7,7 @@
 
 #include <random>
 
-namespace curlew {
+namespace curlew::parallel {
 namespace {
 
 std::shared_ptr<char> map(const std::string& name, int flags, std::size_t bytes) {
@@ -39,4 +39,4 @@ std::shared_ptr<char> open_shared_memory(const std::string& name, std::size_t by
 
 void forget_shared_memory(const std::string& name) { shm_unlink(name.c_str()); }
 
-}  // namespace curlew
+}  // namespace curlew::parallel

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-namespace curlew {
+namespace curlew::parallel {
 
 // POSIX shared memory among the processes of one node. Creating or opening it returns null on failure.
 
@@ -16,4 +16,4 @@ std::shared_ptr<char> open_shared_memory(const std::string& name, std::size_t by
 /// Unlinks the name. The memory is freed when the last process that maps it ends, however it ends.
 void forget_shared_memory(const std::string& name);
 
-}  // namespace curlew
+}  // namespace curlew::parallel

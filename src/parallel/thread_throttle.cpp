@@ -8,7 +8,7 @@
 
 #include "parallel/threads.hpp"
 
-namespace curlew {
+namespace curlew::parallel {
 
 int threads_that_fit(int threads, const CoreUse& use) {
   // Threads that sleep through serial work also get little CPU time, but are not preempted.
@@ -51,4 +51,4 @@ bool ThreadThrottle::review() {
   return is_first;
 }
 
-}  // namespace curlew
+}  // namespace curlew::parallel

@@ -2,7 +2,7 @@
 
 #include "core/stopwatch.hpp"
 
-namespace curlew {
+namespace curlew::parallel {
 
 /// A process's use of the CPU over some time.
 struct CoreUse {
@@ -34,4 +34,4 @@ class ThreadThrottle {
   double next_try_ = 0;
 };
 
-}  // namespace curlew
+}  // namespace curlew::parallel

@@ -6,9 +6,9 @@
 
 #include <exception>
 
-#include "core/csv_file.hpp"
+#include "io/tables/csv_file.hpp"
 
-namespace curlew {
+namespace curlew::parallel {
 
 /// Calls `work(piece, from, to)` for a piece of the range on each thread, and joins the pieces in order. Of
 /// several errors, the first piece's is thrown.
@@ -40,10 +40,11 @@ Piece in_pieces(std::int64_t from, std::int64_t to, const Work& work) {
 
 /// Calls `parse(row, list)` for the rows that start in this byte range, and joins the lists in order.
 template <class Item, class Parse>
-std::vector<Item> parse_rows(const CsvFile& file, std::int64_t from, std::int64_t to, const Parse& parse) {
+std::vector<Item> parse_rows(const io::CsvFile& file, std::int64_t from, std::int64_t to,
+                             const Parse& parse) {
   return in_pieces<std::vector<Item>>(
       from, to, [&](std::vector<Item>& items, std::int64_t first, std::int64_t last) {
-        file.for_each_row(first, last, [&](const CsvRow& row) { parse(row, items); });
+        file.for_each_row(first, last, [&](const io::CsvRow& row) { parse(row, items); });
       });
 }
 
@@ -60,4 +61,4 @@ std::string format_rows(std::int64_t count, const Write& write) {
   });
 }
 
-}  // namespace curlew
+}  // namespace curlew::parallel

@@ -8,7 +8,7 @@
 #include <fstream>
 #include <limits>
 
-namespace curlew {
+namespace curlew::parallel {
 namespace {
 
 CpuMask own_cpus() {
@@ -62,4 +62,4 @@ void share_cores(const Communicator& node) {
   omp_set_num_threads(std::min(fair_thread_count(masks, node.rank()), granted));
 }
 
-}  // namespace curlew
+}  // namespace curlew::parallel

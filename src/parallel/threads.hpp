@@ -5,7 +5,7 @@
 
 #include "parallel/communicator.hpp"
 
-namespace curlew {
+namespace curlew::parallel {
 
 /// The logical CPUs that a process may run on.
 using CpuMask = std::bitset<1024>;
@@ -19,4 +19,4 @@ bool user_has_set_threads();
 /// Sets OpenMP's thread count to this rank's share of its node, unless the user has set it.
 void share_cores(const Communicator& node);
 
-}  // namespace curlew
+}  // namespace curlew::parallel

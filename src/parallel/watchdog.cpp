@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-namespace curlew {
+namespace curlew::parallel {
 
 Watchdog::Watchdog(const Communicator& ranks) : rank_(ranks.rank()) {
   if (ranks.size() > 1) thread_ = std::thread([this] { watch(); });
@@ -43,4 +43,4 @@ void Watchdog::watch() {
   }
 }
 
-}  // namespace curlew
+}  // namespace curlew::parallel

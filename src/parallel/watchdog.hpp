@@ -8,7 +8,7 @@
 #include "core/immovable.hpp"
 #include "parallel/communicator.hpp"
 
-namespace curlew {
+namespace curlew::parallel {
 
 /// Ends this process, with a message, if the ranks stop making progress. MPI would wait for ever for a rank
 /// that hangs or died unnoticed, whereas the launcher ends all ranks once one has failed.
@@ -32,4 +32,4 @@ class Watchdog : Immovable {
   std::thread thread_;
 };
 
-}  // namespace curlew
+}  // namespace curlew::parallel

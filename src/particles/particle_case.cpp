@@ -1,17 +1,18 @@
 #include "particles/particle_case.hpp"
 
 #include <fmt/format.h>
+
 #include "core/constants.hpp"
 #include "core/text.hpp"
 
-namespace curlew {
+namespace curlew::particles {
 namespace {
 
 constexpr Quantity a_speed{{.metre = 1, .second = -1}, "a speed", "m/s or km/s"};
 constexpr Quantity a_density{{.metre = -3}, "a number in a volume", "m^-3 or cm^-3"};
 constexpr Quantity a_current{{.ampere = 1}, "a current", "A or mA"};
 
-std::optional<Species> read_species(const Table& table, bool is_single_precision) {
+std::optional<Species> read_species(const config::Table& table, bool is_single_precision) {
   if (table.find("charge") || table.find("mass")) {
     Species species{custom_species, table["charge"].number(), read_mass(table["mass"])};
     if (species.mass == 0 && species.charge != 0) {
@@ -32,21 +33,21 @@ std::optional<Species> read_species(const Table& table, bool is_single_precision
   return species;
 }
 
-Vec3<double> read_momentum(const Value& value) {
-  const std::vector<Value> items = value.three("momenta");
+Vec3<double> read_momentum(const config::Value& value) {
+  const std::vector<config::Value> items = value.three("momenta");
   return {items[0].quantity(quantity::momentum), items[1].quantity(quantity::momentum),
           items[2].quantity(quantity::momentum)};
 }
 
-FormulaText read_formula(const Value& value, const Quantity& kind) {
+FormulaText read_formula(const config::Value& value, const Quantity& kind) {
   const bool is_formula = value.is_text() && !is_quantity(value.text());
   const Formula formula(is_formula ? value.text() : fmt::format("{}", value.quantity(kind)), value.origin());
   return {formula.text(), formula.origin()};
 }
 
-std::int64_t read_count(const Table& table) { return table["count"].integer(1, 1'000'000'000'000); }
+std::int64_t read_count(const config::Table& table) { return table["count"].integer(1, 1'000'000'000'000); }
 
-double read_temperature_of(const Value& value, const Species& species) {
+double read_temperature_of(const config::Value& value, const Species& species) {
   const double ev = read_temperature(value);
   if (ev > species.mass / 10) {
     value.fail("it may be up to a tenth of the rest energy. Give hotter particles in a file.");
@@ -54,20 +55,20 @@ double read_temperature_of(const Value& value, const Species& species) {
   return ev;
 }
 
-double read_size_of_momentum(const Value& kinetic_energy, const Species& species) {
+double read_size_of_momentum(const config::Value& kinetic_energy, const Species& species) {
   const double kinetic = kinetic_energy.positive(quantity::energy);
   return std::sqrt(kinetic * (kinetic + 2 * species.mass));
 }
 
 /// The mean momentum, or nullopt if no key gives both its size and its direction.
-std::optional<Vec3<double>> read_drift(const Table& table, const Species& species) {
+std::optional<Vec3<double>> read_drift(const config::Table& table, const Species& species) {
   if (table.find("direction")) {
     return read_size_of_momentum(table["kinetic_energy"], species) * table["direction"].direction();
   }
   if (const auto momentum = table.find("momentum")) return read_momentum(*momentum);
   const auto velocity = table.find("velocity");
   if (!velocity) return std::nullopt;
-  const std::vector<Value> items = velocity->three("speeds");
+  const std::vector<config::Value> items = velocity->three("speeds");
   const Point beta =
       1 / si::c0 * Point{items[0].quantity(a_speed), items[1].quantity(a_speed), items[2].quantity(a_speed)};
   if (!(norm(beta) < 1) || species.mass == 0) {
@@ -76,7 +77,7 @@ std::optional<Vec3<double>> read_drift(const Table& table, const Species& specie
   return species.mass / std::sqrt(1 - dot(beta, beta)) * beta;
 }
 
-Beam read_beam(const Table& table, const Species& species) {
+Beam read_beam(const config::Table& table, const Species& species) {
   Beam beam{table["position"].point(),
             {},
             table["position_spread"].point(),
@@ -95,7 +96,7 @@ Beam read_beam(const Table& table, const Species& species) {
   return beam;
 }
 
-Cloud read_cloud(const Table& table, const Species& species) {
+Cloud read_cloud(const config::Table& table, const Species& species) {
   Cloud cloud{table["regions"].group_names(),
               read_count(table),
               read_formula(table["density"], a_density),
@@ -109,7 +110,7 @@ Cloud read_cloud(const Table& table, const Species& species) {
   }
   if (table.find("kinetic_energy")) table["direction"].direction();
   if (const auto velocity = table.find("velocity")) {
-    for (const Value& item : velocity->three("formulas")) {
+    for (const config::Value& item : velocity->three("formulas")) {
       cloud.velocity.push_back(read_formula(item, a_speed));
     }
   } else {
@@ -125,7 +126,7 @@ Cloud read_cloud(const Table& table, const Species& species) {
   return cloud;
 }
 
-Emitter read_emitter(const Table& table, const Species& species) {
+Emitter read_emitter(const config::Table& table, const Species& species) {
   if (!table.find("count")) {
     throw InputError(table.origin(), R"(give the "count" of particles to emit over the whole run.)");
   }
@@ -135,7 +136,7 @@ Emitter read_emitter(const Table& table, const Species& species) {
           read_temperature_of(table["temperature"], species)};
 }
 
-FormulaText read_current(const Value& value, const Species& species) {
+FormulaText read_current(const config::Value& value, const Species& species) {
   FormulaText current = read_formula(value, a_current);
   if (Formula(current.text, current.origin).depends_on_position()) {
     value.fail("this is the whole current, so it can depend on t alone.");
@@ -146,7 +147,7 @@ FormulaText read_current(const Value& value, const Species& species) {
 
 }  // namespace
 
-Section particle_section() {
+config::Section particle_section() {
   return {
       "particles",
       "[[particles]]",
@@ -218,13 +219,13 @@ Section particle_section() {
        {"trajectories", "true or false", "Whether to write the particles' trajectories.", "false"}}};
 }
 
-const Species& named_species(const Value& value) {
+const Species& named_species(const config::Value& value) {
   const Species* const species = find_species(value.text());
   if (species == nullptr) value.fail(unknown_species(value.text()));
   return *species;
 }
 
-double read_mass(const Value& value) {
+double read_mass(const config::Value& value) {
   if (!value.is_text()) value.fail(R"(a mass needs its unit, as in "105.66 MeV/c^2", "4 u" or "1e-20 kg".)");
 
   const double mass = has_unit_of(value.text(), quantity::mass)
@@ -234,7 +235,7 @@ double read_mass(const Value& value) {
   return mass;
 }
 
-double read_temperature(const Value& value) {
+double read_temperature(const config::Value& value) {
   constexpr double ev_a_kelvin = 8.617333262e-5;
   const std::string text = value.is_text() ? value.text() : "";
   const std::optional<double> kelvins =
@@ -247,8 +248,8 @@ double read_temperature(const Value& value) {
   return ev;
 }
 
-ParticleSettings read_particles(const Value& value, const ParticleContext& context) {
-  const Table table(value, {"particles"});
+ParticleSettings read_particles(const config::Value& value, const ParticleContext& context) {
+  const config::Table table(value, {"particles"});
   ParticleSettings particles{.name = table["name"].result_name(),
                              .species = read_species(table, context.is_single_precision),
                              .drives_the_field = table["coupling"].choice() == 1,
@@ -280,4 +281,4 @@ ParticleSettings read_particles(const Value& value, const ParticleContext& conte
   return particles;
 }
 
-}  // namespace curlew
+}  // namespace curlew::particles

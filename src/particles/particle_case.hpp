@@ -6,7 +6,7 @@
 #include "particles/settings.hpp"
 #include "results/dataset.hpp"
 
-namespace curlew {
+namespace curlew::particles {
 
 /// What the rest of a case says about its particles.
 struct ParticleContext {
@@ -14,19 +14,19 @@ struct ParticleContext {
   bool is_single_precision;
 };
 
-Section particle_section();
-ParticleSettings read_particles(const Value& value, const ParticleContext& context);
+config::Section particle_section();
+ParticleSettings read_particles(const config::Value& value, const ParticleContext& context);
 
 /// The number of particles. For a file, it is estimated from the first rows.
 double expected_count(const ParticleSettings& set);
 /// The requirements of tracking without a mesh. That runs in rounds, so memory does not limit it.
-Requirements requirements_of(const ParticleSettings& set, double count);
+config::Requirements requirements_of(const ParticleSettings& set, double count);
 /// The final states, which stream to their file.
-Dataset dataset_of(const ParticleSettings& set);
+results::Dataset dataset_of(const ParticleSettings& set);
 
 // These values need their unit, and are returned in eV.
-double read_mass(const Value& value);
-double read_temperature(const Value& value);
-const Species& named_species(const Value& value);
+double read_mass(const config::Value& value);
+double read_temperature(const config::Value& value);
+const Species& named_species(const config::Value& value);
 
-}  // namespace curlew
+}  // namespace curlew::particles

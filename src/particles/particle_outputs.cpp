@@ -1,16 +1,16 @@
 // What a set of particles writes, and how the report shows it.
 #include <fcntl.h>
-#include "particles/particle_case.hpp"
-
 #include <fmt/format.h>
 
-namespace curlew {
+#include "particles/particle_case.hpp"
+
+namespace curlew::particles {
 namespace {
 
 double rows_in(const std::filesystem::path& table) {
   std::error_code unknown;
   if (!std::filesystem::is_regular_file(table, unknown)) return 0;
-  const Descriptor file(table, O_RDONLY);
+  const io::Descriptor file(table, O_RDONLY);
   if (!file.is_open()) return 0;
   std::string head(1 << 16, 0);
   head.resize(file.read(0, head.data(), head.size()));
@@ -18,23 +18,24 @@ double rows_in(const std::filesystem::path& table) {
          std::max(1.0, static_cast<double>(head.size()));
 }
 
-std::vector<Figure> figures_of_final_states(const Dataset& result) {
+std::vector<results::Figure> figures_of_final_states(const results::Dataset& result) {
   const auto table = result.table();
-  const ResultTable::Columns ends =
-      table->read({"x_m", "y_m", "z_m", "px_eV", "py_eV", "pz_eV"}, ResultTable::most_plotted_bytes);
+  const results::ResultTable::Columns ends =
+      table->read({"x_m", "y_m", "z_m", "px_eV", "py_eV", "pz_eV"}, results::ResultTable::most_plotted_bytes);
   std::vector<double> momenta(ends[0].size());
   for (std::size_t i = 0; i < momenta.size(); ++i) {
     momenta[i] = std::hypot(ends[3][i], ends[4][i], ends[5][i]);
   }
   const auto ends_in = [&](const char* across, int x, const char* up, int y) {
-    return Chart{table->captioned(fmt::format("where they end, in {} and {}", across, up)),
-                 {across, "m"},
-                 {up, "m"},
-                 {{"", ends[x], ends[y], Series::Style::dots}},
-                 x == 0};
+    return results::Chart{table->captioned(fmt::format("where they end, in {} and {}", across, up)),
+                          {across, "m"},
+                          {up, "m"},
+                          {{"", ends[x], ends[y], results::Series::Style::dots}},
+                          x == 0};
   };
   return {ends_in("x", 0, "y", 1), ends_in("z", 2, "x", 0),
-          histogram_chart(table->captioned("final momenta"), {"momentum", "eV/c"}, "particles", momenta)};
+          results::histogram_chart(table->captioned("final momenta"), {"momentum", "eV/c"}, "particles",
+                                   momenta)};
 }
 
 }  // namespace
@@ -50,23 +51,23 @@ double expected_count(const ParticleSettings& set) {
   return std::visit(count_of, set.source);
 }
 
-Requirements requirements_of(const ParticleSettings& set, double count) {
-  const double table = table_bytes(count, 9);
-  Requirements needs{.name = in_quotes(set.name),
-                     .remedy = "fewer particles",
-                     .results = {{set.name + ".csv", table}},
-                     .checkpoint_bytes = table,
-                     .is_comparable = true};
+config::Requirements requirements_of(const ParticleSettings& set, double count) {
+  const double table = config::table_bytes(count, 9);
+  config::Requirements needs{.name = config::in_quotes(set.name),
+                             .remedy = "fewer particles",
+                             .results = {{set.name + ".csv", table}},
+                             .checkpoint_bytes = table,
+                             .is_comparable = true};
   if (set.has_trajectories) needs.results.push_back({set.name + ".vtp"});
   if (const auto* emitter = std::get_if<Emitter>(&set.source)) needs.surfaces = emitter->surfaces;
   return needs;
 }
 
-Dataset dataset_of(const ParticleSettings& set) {
+results::Dataset dataset_of(const ParticleSettings& set) {
   return {.name = set.name,
           .variables = {{"position", "m", {"x_m", "y_m", "z_m"}, "position_m", false},
                         {"momentum", "eV/c", {"px_eV", "py_eV", "pz_eV"}, "momentum_eV", false}},
           .own_figures = figures_of_final_states};
 }
 
-}  // namespace curlew
+}  // namespace curlew::particles

@@ -1,9 +1,10 @@
 #include "particles/random_stream.hpp"
 
 #include <Random123/philox.h>
+
 #include <Random123/boxmuller.hpp>
 
-namespace curlew {
+namespace curlew::particles {
 
 std::array<std::uint64_t, 4> RandomStream::bits(std::int64_t id, int draw) const {
   const auto words = r123::Philox4x64()({{static_cast<std::uint64_t>(id), static_cast<std::uint64_t>(draw)}},
@@ -17,4 +18,4 @@ std::array<double, 2> RandomStream::normals(std::int64_t id, int draw) const {
   return {pair.x, pair.y};
 }
 
-}  // namespace curlew
+}  // namespace curlew::particles

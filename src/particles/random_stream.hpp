@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-namespace curlew {
+namespace curlew::particles {
 
 /// A counter-based RNG: its numbers depend only on the seed, the stream, a particle's id and the draw's
 /// index. So a particle gets the same numbers on any rank, with no state to carry.
@@ -18,4 +18,4 @@ class RandomStream {
   std::uint64_t seed_, stream_;
 };
 
-}  // namespace curlew
+}  // namespace curlew::particles

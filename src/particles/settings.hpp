@@ -7,10 +7,10 @@
 #include "core/bounds.hpp"
 #include "core/error.hpp"
 #include "core/mat3.hpp"
-#include "mesh/groups.hpp"
+#include "mesh/topology/groups.hpp"
 #include "particles/species.hpp"
 
-namespace curlew {
+namespace curlew::particles {
 
 enum class MapSymmetry { none, cylindrical, planar };
 inline const std::vector<std::string> map_symmetry_names{"none", "cylindrical", "planar"};
@@ -141,4 +141,4 @@ struct SwimSettings {
   }
 };
 
-}  // namespace curlew
+}  // namespace curlew::particles

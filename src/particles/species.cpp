@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "physics/energy_loss.hpp"
+#include "particles/energy_loss.hpp"
 
-namespace curlew {
+namespace curlew::particles {
 
 const std::vector<Species>& known_species() {
   // From the Particle Data Group (2022) and CODATA 2018.
@@ -62,4 +62,4 @@ std::string unknown_species(std::string_view name) {
                      listed(names, "and"));
 }
 
-}  // namespace curlew
+}  // namespace curlew::particles

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace curlew {
+namespace curlew::particles {
 
 struct Species {
   std::string name;
@@ -27,4 +27,4 @@ const Species* with_sign(const Species& species, double charge);
 /// The error message for a name that `find_species` does not know.
 std::string unknown_species(std::string_view name);
 
-}  // namespace curlew
+}  // namespace curlew::particles

@@ -1,3 +1,1 @@
-curlew_module(
-  ALL_SOURCES
-  PUBLIC curlew::results)
+curlew_module(PUBLIC curlew::results)

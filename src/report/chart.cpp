@@ -1,12 +1,11 @@
-#include "report/figures.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "report/figures.hpp"
 #include "report/frame.hpp"
 
-namespace curlew {
+namespace curlew::report {
 namespace {
 
 /// Keeps the lowest and the highest point in each half pixel, which looks the same as the whole line.
@@ -25,17 +24,19 @@ std::vector<Svg::Place> thinned(const std::vector<Svg::Place>& places) {
   return kept;
 }
 
-void draw(const Series& series, const Frame& frame, std::string_view colour, Svg& svg) {
+void draw(const results::Series& series, const Frame& frame, std::string_view colour, Svg& svg) {
   std::vector<Svg::Place> places(series.x.size());
   std::transform(series.x.begin(), series.x.end(), series.y.begin(), places.begin(), frame);
-  if (series.style == Series::Style::line) svg.path(Svg::line_through(thinned(places)), "line", colour);
+  if (series.style == results::Series::Style::line)
+    svg.path(Svg::line_through(thinned(places)), "line", colour);
 
   constexpr std::size_t few = 20, most_dots = 3000;
-  if (series.style == Series::Style::line && places.size() > few) return;
+  if (series.style == results::Series::Style::line && places.size() > few) return;
   std::string dots, stems;
   for (std::size_t i = 0; i < places.size(); i += 1 + places.size() / most_dots) {
     dots += Svg::line_through({places[i], places[i]});
-    if (series.style == Series::Style::stems) stems += Svg::line_through({places[i], frame(series.x[i], 0)});
+    if (series.style == results::Series::Style::stems)
+      stems += Svg::line_through({places[i], frame(series.x[i], 0)});
   }
   if (!stems.empty()) svg.path(stems, "line", colour);
   svg.path(dots, places.size() > 5 * few ? "specks" : "dots", colour);
@@ -43,22 +44,22 @@ void draw(const Series& series, const Frame& frame, std::string_view colour, Svg
 
 }  // namespace
 
-std::string html_of(const Chart& chart) {
+std::string html_of(const results::Chart& chart) {
   const auto& [caption, x, y, series, keeps_shapes] = chart;
-  Axis across = x, up = y;
+  results::Axis across = x, up = y;
   std::vector<std::string> legend;
   bool has_points = false;
-  for (const Series& own : series) {
+  for (const results::Series& own : series) {
     for (std::size_t i = 0; i < own.x.size(); ++i) {
       across.include(own.x[i]);
       up.include(own.y[i]);
       has_points = has_points || std::isfinite(own.x[i] + own.y[i]);
     }
-    if (own.style == Series::Style::stems) up.include(0);
+    if (own.style == results::Series::Style::stems) up.include(0);
     legend.push_back(own.name);
   }
   if (!has_points) return "";
-  if (series[0].style != Series::Style::line) across.round_off();
+  if (series[0].style != results::Series::Style::line) across.round_off();
   up.round_off();
 
   if (keeps_shapes) {
@@ -78,4 +79,4 @@ std::string html_of(const Chart& chart) {
   return svg.figure(caption, legend);
 }
 
-}  // namespace curlew
+}  // namespace curlew::report

@@ -3,12 +3,12 @@
 
 #include "results/figure.hpp"
 
-namespace curlew {
+namespace curlew::report {
 
-std::string html_of(const Chart& chart);
-std::string html_of(const PolarChart& chart);
-std::string html_of(const HeatMap& map);
+std::string html_of(const results::Chart& chart);
+std::string html_of(const results::PolarChart& chart);
+std::string html_of(const results::HeatMap& map);
 /// A long table is truncated, with a note.
-std::string html_of(const ValueTable& table);
+std::string html_of(const results::ValueTable& table);
 
-}  // namespace curlew
+}  // namespace curlew::report

@@ -6,7 +6,7 @@
 #include <array>
 #include <vector>
 
-namespace curlew {
+namespace curlew::report {
 namespace {
 
 struct Scale {
@@ -15,7 +15,7 @@ struct Scale {
 };
 
 /// Scales an axis by an SI prefix on its unit, or else by a power of ten.
-Scale scale_of(const Axis& axis, double most_ticks) {
+Scale scale_of(const results::Axis& axis, double most_ticks) {
   const double size = std::max(std::abs(axis.low), std::abs(axis.high));
   int exponent = 3 * static_cast<int>(std::floor(std::log10(size) / 3));
   constexpr std::array prefixes{"a", "f", "p", "n", "µ", "m", "", "k", "M", "G", "T", "P"};
@@ -44,7 +44,7 @@ Scale scale_of(const Axis& axis, double most_ticks) {
 
 }  // namespace
 
-Frame::Frame(Axis x, Axis y, double width, double height)
+Frame::Frame(results::Axis x, results::Axis y, double width, double height)
     : x_(std::move(x)), y_(std::move(y)), width_(width), height_(height) {
   x_.widen_if_flat();
   y_.widen_if_flat();
@@ -56,8 +56,8 @@ Svg::Place Frame::operator()(double x, double y) const {
 }
 
 void Frame::draw(Svg& svg) const {
-  const Scale across = scale_of(x_, std::max(2.0, Axis::usual_ticks * width_ / most_width)),
-              up = scale_of(y_, std::max(2.0, (Axis::usual_ticks + 2) * height_ / most_height));
+  const Scale across = scale_of(x_, std::max(2.0, results::Axis::usual_ticks * width_ / most_width)),
+              up = scale_of(y_, std::max(2.0, (results::Axis::usual_ticks + 2) * height_ / most_height));
   std::string grid;
   for (const auto& [value, label] : across.ticks) {
     const Svg::Place foot = (*this)(value, y_.low);
@@ -75,4 +75,4 @@ void Frame::draw(Svg& svg) const {
   svg.text({13, top + height_ / 2}, up.name, Svg::Anchor::middle, true);
 }
 
-}  // namespace curlew
+}  // namespace curlew::report

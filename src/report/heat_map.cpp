@@ -1,15 +1,16 @@
-#include "report/figures.hpp"
-
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
+
 #include "core/vec3.hpp"
+#include "report/figures.hpp"
 #include "report/frame.hpp"
 
-namespace curlew {
+namespace curlew::report {
 namespace {
 
-constexpr int pixels = HeatMap::pixels, shades = 32;
+constexpr int pixels = results::HeatMap::pixels, shades = 32;
 
 /// From dark blue through green to yellow, ever lighter.
 std::string colour_of(int shade) {
@@ -23,8 +24,8 @@ std::string colour_of(int shade) {
 
 }  // namespace
 
-std::string html_of(const HeatMap& map) {
-  Axis decades;
+std::string html_of(const results::HeatMap& map) {
+  results::Axis decades;
   for (const double value : map.values) decades.include(std::log10(value));
   if (decades.low > decades.high) return "";
   constexpr double most_decades = 6, least_decades = 0.1;
@@ -34,7 +35,7 @@ std::string html_of(const HeatMap& map) {
     return std::isfinite(share) ? std::clamp(static_cast<int>(share * shades), 0, shades - 1) : -1;
   };
 
-  const Axis &x = map.x, &y = map.y;
+  const results::Axis &x = map.x, &y = map.y;
   constexpr double room = Frame::most_width - 90;
   const double aspect = std::clamp((x.high - x.low) / (y.high - y.low), 0.4, 4.0);
   const double width = std::min(room, aspect * Frame::most_height), height = width / aspect;
@@ -66,4 +67,4 @@ std::string html_of(const HeatMap& map) {
   return svg.figure(map.caption);
 }
 
-}  // namespace curlew
+}  // namespace curlew::report

@@ -4,15 +4,14 @@
 
 #include "core/constants.hpp"
 #include "report/figures.hpp"
-
 #include "report/svg.hpp"
 
-namespace curlew {
+namespace curlew::report {
 
-std::string html_of(const PolarChart& chart) {
+std::string html_of(const results::PolarChart& chart) {
   const auto& [caption, series, spokes] = chart;
-  Axis levels;
-  for (const Series& own : series) {
+  results::Axis levels;
+  for (const results::Series& own : series) {
     for (const double level : own.y) levels.include(level);
   }
   if (levels.low > levels.high) return "";
@@ -41,7 +40,7 @@ std::string html_of(const PolarChart& chart) {
   }
 
   std::vector<std::string> legend;
-  for (const Series& own : series) {
+  for (const results::Series& own : series) {
     std::vector<Svg::Place> line(own.x.size());
     std::transform(own.x.begin(), own.x.end(), own.y.begin(), line.begin(),
                    [&](double degrees, double level) {
@@ -57,4 +56,4 @@ std::string html_of(const PolarChart& chart) {
   return svg.figure(caption, legend);
 }
 
-}  // namespace curlew
+}  // namespace curlew::report

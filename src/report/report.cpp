@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "core/files.hpp"
 #include "core/text.hpp"
+#include "io/files/files.hpp"
 #include "report/figures.hpp"
 #include "report/tables.hpp"
 
-namespace curlew {
+namespace curlew::report {
 namespace {
 
 namespace fs = std::filesystem;
@@ -42,8 +42,8 @@ pre { background: #f5f5f5; padding: 1em; white-space: pre-wrap }
 </style>
 )";
 
-std::string messages(const Json& summary) {
-  const auto note = [](std::string_view kind, const Json& text) {
+std::string messages(const results::Json& summary) {
+  const auto note = [](std::string_view kind, const results::Json& text) {
     return fmt::format("<p class=\"{}\">{}</p>\n", kind, as_markup(text.get<std::string>()));
   };
   std::string part = summary.contains("error") ? note("error", summary["error"]) : "";
@@ -55,11 +55,11 @@ std::string messages(const Json& summary) {
     part += note("error", "The run gave up before its results had converged. Do not rely on them.");
   }
   part += "<h2>Warnings</h2>\n";
-  for (const Json& warning : summary["warnings"]) part += note("warning", warning);
+  for (const results::Json& warning : summary["warnings"]) part += note("warning", warning);
   return summary["warnings"].empty() ? part + paragraph("None.") : part;
 }
 
-std::string figures_of(const Dataset& result) {
+std::string figures_of(const results::Dataset& result) {
   const auto draw = []<class Kind>(const Kind& figure) {
     if constexpr (std::is_same_v<Kind, std::string>) {
       return paragraph(figure);
@@ -69,33 +69,33 @@ std::string figures_of(const Dataset& result) {
   };
   try {
     std::string all;
-    for (const Figure& figure : result.figures()) all += std::visit(draw, figure);
+    for (const results::Figure& figure : result.figures()) all += std::visit(draw, figure);
     return all;
   } catch (const Error& error) {  // as after a full disk
     return paragraph(fmt::format("It cannot be shown: {}", error.what()));
   }
 }
 
-std::string results_part(const std::vector<Dataset>& results, const Json& summary) {
-  const Json facts = summary.value("results", Json::object());
+std::string results_part(const std::vector<results::Dataset>& results, const results::Json& summary) {
+  const results::Json facts = summary.value("results", results::Json::object());
   std::string part;
-  for (const Dataset& result : results) {
-    const bool is_there = result.grows_during_the_run || has_run_to_its_end(summary);
-    const std::string content =
-        (is_there ? figures_of(result) : "") + tables_of_facts(facts.value(result.name, Json::object()));
+  for (const results::Dataset& result : results) {
+    const bool is_there = result.grows_during_the_run || results::has_run_to_its_end(summary);
+    const std::string content = (is_there ? figures_of(result) : "") +
+                                tables_of_facts(facts.value(result.name, results::Json::object()));
     if (!content.empty()) part += fmt::format("<h3>{}</h3>\n{}", as_markup(result.name), content);
   }
   return part;
 }
 
 std::string page(const ReportContent& content) {
-  const Json& summary = content.summary;
-  Json cost = summary;
+  const results::Json& summary = content.summary;
+  results::Json cost = summary;
   for (const char* key : {"status", "version", "error", "warnings", "results", "fitted_materials"}) {
     cost.erase(key);
   }
   const std::string found = results_part(content.results, summary);
-  const std::string media = tables_of_facts({{"", summary.value("fitted_materials", Json())}});
+  const std::string media = tables_of_facts({{"", summary.value("fitted_materials", results::Json())}});
 
   return fmt::format("{0}<title>{1}</title>\n<h1>{1}</h1>\n", head, as_markup(content.title)) +
          paragraph(fmt::format(
@@ -112,10 +112,10 @@ std::string page(const ReportContent& content) {
 
 void write_report(const ReportContent& content, const fs::path& folder, Log& log) {
   try {
-    write_file(folder / report_name, page(content));
+    io::write_file(folder / report_name, page(content));
   } catch (const std::exception& fault) {
     log.warn(fmt::format("there is no report: {}", fault.what()));
   }
 }
 
-}  // namespace curlew
+}  // namespace curlew::report

@@ -4,19 +4,19 @@
 #include "results/dataset.hpp"
 #include "results/json.hpp"
 
-namespace curlew {
+namespace curlew::report {
 
 inline constexpr std::string_view report_name = "report.html";
 
 struct ReportContent {
   std::string title;
   const std::string& case_text;
-  const Json& summary;
-  const std::vector<Dataset>& results;
+  const results::Json& summary;
+  const std::vector<results::Dataset>& results;
 };
 
 /// The page has no script, and loads nothing. If it cannot be written, that is only a warning, since the
 /// results themselves are safe by then.
 void write_report(const ReportContent& content, const std::filesystem::path& folder, Log& log);
 
-}  // namespace curlew
+}  // namespace curlew::report

@@ -7,7 +7,7 @@
 
 #include "core/text.hpp"
 
-namespace curlew {
+namespace curlew::report {
 
 std::string_view Svg::colour(std::size_t series) {
   // The palette of Okabe and Ito.
@@ -49,4 +49,4 @@ std::string Svg::figure(std::string_view caption, const std::vector<std::string>
       as_markup(caption), keys, width, height, content_);
 }
 
-}  // namespace curlew
+}  // namespace curlew::report

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace curlew {
+namespace curlew::report {
 
 /// A drawing for a page, in pixels from its upper left corner. The page's style sheet has its classes.
 class Svg {
@@ -32,4 +32,4 @@ class Svg {
   std::string content_;
 };
 
-}  // namespace curlew
+}  // namespace curlew::report

@@ -1,7 +1,5 @@
 #include "report/tables.hpp"
 
-#include "report/figures.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -9,19 +7,20 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "report/figures.hpp"
 
-namespace curlew {
+namespace curlew::report {
 namespace {
 
 using Row = std::vector<std::string>;
 
 /// summary.json writes a figure that is not finite as null, and the page leaves both out.
-bool is_missing(const Json& value) {
+bool is_missing(const results::Json& value) {
   return value.empty() || (value.is_number_float() && !std::isfinite(value.get<double>()));
 }
 
 /// A frequency needs more digits than the rest.
-std::string cell_of(const Json& value, const std::string& name) {
+std::string cell_of(const results::Json& value, const std::string& name) {
   if (is_missing(value)) return "";
   if (value.is_number_float()) {
     return fmt::format("{:.{}g}", value.get<double>(), name == "frequency_Hz" ? 7 : 5);
@@ -58,11 +57,11 @@ std::string table_of(const Row& names, std::size_t rows, const auto& value_at) {
              : table + paragraph(fmt::format("These are the first {} of {} rows.", most_rows, rows));
 }
 
-std::string table_of_objects(const Json& objects) {
+std::string table_of_objects(const results::Json& objects) {
   Row names;
   for (const auto& [key, value] : objects[0].items()) names.push_back(key);
   return table_of(names, objects.size(), [&](std::size_t row, std::size_t column) {
-    return objects[row].value(names[column], Json());
+    return objects[row].value(names[column], results::Json());
   });
 }
 
@@ -70,15 +69,16 @@ std::string table_of_objects(const Json& objects) {
 
 std::string paragraph(std::string_view text) { return fmt::format("<p>{}</p>\n", as_markup(text)); }
 
-std::string html_of(const ValueTable& table) {
-  return table_of(table.names, table.columns.at(0).size(),
-                  [&](std::size_t row, std::size_t column) { return Json(table.columns[column][row]); });
+std::string html_of(const results::ValueTable& table) {
+  return table_of(table.names, table.columns.at(0).size(), [&](std::size_t row, std::size_t column) {
+    return results::Json(table.columns[column][row]);
+  });
 }
 
-std::string tables_of_facts(const Json& facts) {
+std::string tables_of_facts(const results::Json& facts) {
   std::string list, tables;
   Row series;
-  const std::size_t rows = facts.value("frequency_Hz", Json::array()).size();
+  const std::size_t rows = facts.value("frequency_Hz", results::Json::array()).size();
   for (const auto& [key, value] : facts.items()) {
     if (is_missing(value)) continue;
     if (value.is_array() && value[0].is_object()) {
@@ -96,4 +96,4 @@ std::string tables_of_facts(const Json& facts) {
          (list.empty() ? "" : "<dl>" + list + "</dl>\n");
 }
 
-}  // namespace curlew
+}  // namespace curlew::report

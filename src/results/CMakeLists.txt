@@ -1,4 +1,1 @@
-curlew_module(
-  ALL_SOURCES
-  PUBLIC curlew::core nlohmann_json::nlohmann_json
-  PRIVATE curlew::output)
+curlew_module(PUBLIC curlew::io_tables nlohmann_json::nlohmann_json)

@@ -1,9 +1,9 @@
 #include "results/dataset.hpp"
 
 #include "core/constants.hpp"
-#include "output/csv_writer.hpp"
+#include "io/tables/csv_writer.hpp"
 
-namespace curlew {
+namespace curlew::results {
 
 std::vector<std::string> Dataset::columns() const {
   std::vector<std::string> all;
@@ -28,7 +28,7 @@ std::vector<Figure> Dataset::figures() const {
 void Dataset::write_csv(const std::filesystem::path& to_folder) const {
   Dataset written{.axes = axes, .variables = variables};
   std::erase_if(written.variables, [](const Variable& variable) { return !variable.is_in_csv; });
-  CsvWriter file(to_folder / (name + ".csv"), written.columns());
+  io::CsvWriter file(to_folder / (name + ".csv"), written.columns());
   values->for_each_row(written.columns(), values->all_rows(),
                        [&](std::span<const double> row) { file.add_row(row[0], row.subspan(1)); });
   file.flush();
@@ -56,4 +56,4 @@ Chart line_chart(const ResultTable& table, const Variable& axis, const Variable&
   return chart;
 }
 
-}  // namespace curlew
+}  // namespace curlew::results

@@ -3,7 +3,7 @@
 #include "results/figure.hpp"
 #include "results/result_table.hpp"
 
-namespace curlew {
+namespace curlew::results {
 
 /// Columns that share a unit and a chart.
 struct Variable {
@@ -56,4 +56,4 @@ struct Dataset {
 /// A line for each of the variable's columns.
 Chart line_chart(const ResultTable& table, const Variable& axis, const Variable& variable);
 
-}  // namespace curlew
+}  // namespace curlew::results

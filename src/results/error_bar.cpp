@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace curlew {
+namespace curlew::results {
 namespace {
 
 ErrorBar error_bar(std::span<const int> orders, const std::vector<ResultCurve>& curves) {
@@ -62,4 +62,4 @@ std::vector<ErrorBar> error_bars(std::span<const int> orders,
   return bars;
 }
 
-}  // namespace curlew
+}  // namespace curlew::results

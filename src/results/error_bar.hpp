@@ -7,7 +7,7 @@
 
 #include "results/result_curves.hpp"
 
-namespace curlew {
+namespace curlew::results {
 
 /// How one quantity converges as the order rises. All numbers are in the quantity's unit.
 struct ErrorBar {
@@ -25,4 +25,4 @@ double remaining_error(std::span<const int> orders, std::span<const double> chan
 std::vector<ErrorBar> error_bars(std::span<const int> orders,
                                  const std::vector<std::vector<ResultCurve>>& runs);
 
-}  // namespace curlew
+}  // namespace curlew::results

@@ -5,7 +5,7 @@
 #include "core/text.hpp"
 #include "results/summary_file.hpp"
 
-namespace curlew {
+namespace curlew::results {
 namespace {
 
 std::string label_of(const ErrorBar& bar) {
@@ -65,4 +65,4 @@ void point_out_doubts(const std::vector<ErrorBar>& bars, Log& log) {
       listed(unsettled, "and")));
 }
 
-}  // namespace curlew
+}  // namespace curlew::results

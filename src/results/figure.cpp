@@ -1,6 +1,6 @@
 #include "results/figure.hpp"
 
-namespace curlew {
+namespace curlew::results {
 
 void Axis::include(double value) {
   if (constexpr double huge = 1e300; !(std::abs(value) < huge)) return;
@@ -59,4 +59,4 @@ Chart histogram_chart(const std::string& caption, Axis axis, const std::string& 
   return {caption, axis, {items, "", 0, 1}, {histogram("", values, axis)}};
 }
 
-}  // namespace curlew
+}  // namespace curlew::results

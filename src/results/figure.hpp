@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-namespace curlew {
+namespace curlew::results {
 
 /// What an axis shows, and the values that it must hold.
 struct Axis {
@@ -73,4 +73,4 @@ Chart histogram_chart(const std::string& caption, Axis axis, const std::string& 
 
 inline double decibels(double power) { return 10 * std::log10(power); }
 
-}  // namespace curlew
+}  // namespace curlew::results

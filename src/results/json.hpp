@@ -3,8 +3,8 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-namespace curlew {
+namespace curlew::results {
 
 using Json = nlohmann::ordered_json;
 
-}  // namespace curlew
+}  // namespace curlew::results

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace curlew {
+namespace curlew::results {
 namespace {
 
 using Rows = ResultCurve::Rows;
@@ -93,4 +93,4 @@ std::vector<ResultCurve> curves_of(const std::vector<Dataset>& results) {
   return curves;
 }
 
-}  // namespace curlew
+}  // namespace curlew::results

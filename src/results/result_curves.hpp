@@ -5,11 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "results/dataset.hpp"
 #include "results/result_table.hpp"
 
-#include "results/dataset.hpp"
-
-namespace curlew {
+namespace curlew::results {
 
 /// A quantity in each row of a result. A vector or a complex one has several components.
 struct ResultCurve {
@@ -32,4 +31,4 @@ struct ResultCurve {
 /// The curves of the variables with `is_compared`, in the same order for each run of a case.
 std::vector<ResultCurve> curves_of(const std::vector<Dataset>& results);
 
-}  // namespace curlew
+}  // namespace curlew::results

@@ -7,7 +7,7 @@
 
 #include "core/text.hpp"
 
-namespace curlew {
+namespace curlew::results {
 
 ResultTable::ResultTable(const std::filesystem::path& folder, const std::string& name)
     : path_(folder / (name + ".csv")),
@@ -18,7 +18,7 @@ bool ResultTable::has(const std::string& column) const {
   return std::find(names().begin(), names().end(), column) != names().end();
 }
 
-CsvColumn ResultTable::column_of(const std::string& name) const {
+io::CsvColumn ResultTable::column_of(const std::string& name) const {
   if (!has(name)) {
     throw InputError(Origin{path_.string()},
                      fmt::format("it has no column \"{}\", but {}.", excerpt(name), listed(names(), "and")));
@@ -26,7 +26,7 @@ CsvColumn ResultTable::column_of(const std::string& name) const {
   return {static_cast<std::size_t>(std::find(names().begin(), names().end(), name) - names().begin()), 1};
 }
 
-void ResultTable::in_pieces(const Range& range, const std::function<void(const CsvRow&)>& visit) const {
+void ResultTable::in_pieces(const Range& range, const std::function<void(const io::CsvRow&)>& visit) const {
   constexpr std::int64_t piece = 1 << 22;
   for (std::int64_t from = range.from; from < range.to; from += piece) {
     file_->for_each_row(from, std::min(range.to, from + piece), visit);
@@ -35,20 +35,20 @@ void ResultTable::in_pieces(const Range& range, const std::function<void(const C
 
 void ResultTable::for_each_row(const std::vector<std::string>& columns, const Range& range,
                                const RowVisitor& visit) const {
-  std::vector<CsvColumn> places(columns.size());
+  std::vector<io::CsvColumn> places(columns.size());
   std::transform(columns.begin(), columns.end(), places.begin(),
                  [&](const std::string& name) { return column_of(name); });
   std::vector<double> values(columns.size());
   if (!file_) {
     for (std::int64_t row = range.from; row < range.to; ++row) {
       std::transform(places.begin(), places.end(), values.begin(),
-                     [&](const CsvColumn& place) { return values_[row * names_.size() + place.index]; });
+                     [&](const io::CsvColumn& place) { return values_[row * names_.size() + place.index]; });
       visit(values);
     }
     return;
   }
-  in_pieces(range, [&](const CsvRow& row) {
-    std::transform(places.begin(), places.end(), values.begin(), [&](const CsvColumn& place) {
+  in_pieces(range, [&](const io::CsvRow& row) {
+    std::transform(places.begin(), places.end(), values.begin(), [&](const io::CsvColumn& place) {
       return to_real(row.text(place)).value_or(row.text(place) == "inf" ? INFINITY : NAN);
     });
     visit(values);
@@ -72,9 +72,9 @@ ResultTable::Columns ResultTable::read(const std::vector<std::string>& columns,
 }
 
 std::vector<std::string> ResultTable::read_text(const std::string& column) const {
-  const CsvColumn place = column_of(column);
+  const io::CsvColumn place = column_of(column);
   std::vector<std::string> cells;
-  in_pieces(all_rows(), [&](const CsvRow& row) { cells.emplace_back(row.text(place)); });
+  in_pieces(all_rows(), [&](const io::CsvRow& row) { cells.emplace_back(row.text(place)); });
   return cells;
 }
 
@@ -95,4 +95,4 @@ ResultTable::Range ResultTable::rows_around(const std::string& column, double lo
   return {bracket(low).from, bracket(high).to};
 }
 
-}  // namespace curlew
+}  // namespace curlew::results

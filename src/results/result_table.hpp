@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "core/csv_file.hpp"
+#include "io/tables/csv_file.hpp"
 
-namespace curlew {
+namespace curlew::results {
 
 /// The rows of a result. They are in memory, or else in the CSV file to which a long result streams. Columns
 /// go by their whole names, and text reads as NaN.
@@ -55,13 +55,13 @@ class ResultTable {
                     const RowVisitor& visit) const;
 
  private:
-  CsvColumn column_of(const std::string& name) const;
-  void in_pieces(const Range& range, const std::function<void(const CsvRow&)>& visit) const;
+  io::CsvColumn column_of(const std::string& name) const;
+  void in_pieces(const Range& range, const std::function<void(const io::CsvRow&)>& visit) const;
 
   std::filesystem::path path_;
-  std::optional<CsvFile> file_;
+  std::optional<io::CsvFile> file_;
   std::vector<std::string> names_;
   std::vector<double> values_;  // row after row
 };
 
-}  // namespace curlew
+}  // namespace curlew::results

@@ -1,16 +1,17 @@
 #include "results/summary_file.hpp"
 
-#include "core/files.hpp"
+#include "io/files/files.hpp"
 
-namespace curlew {
+namespace curlew::results {
 
 void save_summary(const std::filesystem::path& folder, const Json& summary) {
-  write_file(folder / summary_name, text_of(summary));
+  io::write_file(folder / summary_name, text_of(summary));
 }
 
 Json read_summary(const std::filesystem::path& folder) {
   const std::filesystem::path file = folder / summary_name;
-  Json summary = Json::parse(read_file(file, Origin{"the results of a run that has ended"}), nullptr, false);
+  Json summary =
+      Json::parse(io::read_file(file, Origin{"the results of a run that has ended"}), nullptr, false);
   if (!summary.contains("status") || !summary.contains("warnings")) {
     throw InputError(Origin{file.string()}, "this is not the summary of a run. Run the case again.");
   }
@@ -26,4 +27,4 @@ std::string text_of(const Json& value) {
   return value.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-}  // namespace curlew
+}  // namespace curlew::results

@@ -6,7 +6,7 @@
 
 #include "results/json.hpp"
 
-namespace curlew {
+namespace curlew::results {
 
 inline constexpr std::string_view summary_name = "summary.json";
 
@@ -20,4 +20,4 @@ bool has_run_to_its_end(const Json& summary);
 /// The JSON as indented text, with a final newline.
 std::string text_of(const Json& value);
 
-}  // namespace curlew
+}  // namespace curlew::results

@@ -1,4 +1,1 @@
-curlew_module(
-  ALL_SOURCES
-  PUBLIC curlew::coupling curlew::fit curlew::maxwell curlew::monitors curlew::tally
-  PRIVATE curlew::output curlew::report)
+curlew_module(PUBLIC curlew::em_boundaries curlew::monitors_time curlew::monitors_resonance curlew::monitors_surface curlew::monitors_network curlew::fit curlew::particles_pic curlew::particles_clusters)

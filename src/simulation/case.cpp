@@ -1,17 +1,18 @@
 #include "simulation/case.hpp"
 
 #include <fmt/format.h>
+
 #include "config/document.hpp"
 #include "core/text.hpp"
 #include "fit/fit_case.hpp"
-#include "particles/applied_field_case.hpp"
-#include "particles/cluster_case.hpp"
-#include "particles/swim_case.hpp"
+#include "particles/clusters/cluster_case.hpp"
+#include "particles/fields/applied_field_case.hpp"
+#include "particles/tracking/swim_case.hpp"
 #include "simulation/case_requirements.hpp"
 #include "simulation/features.hpp"
-#include "tally/tally_case.hpp"
+#include "tally/scoring/tally_case.hpp"
 
-namespace curlew {
+namespace curlew::simulation {
 namespace {
 
 /// Why the run needs an explicit end and cannot stop on convergence, if that is so.
@@ -22,21 +23,22 @@ std::optional<std::string> need_for_an_end(const CaseSettings& settings) {
   return std::nullopt;
 }
 
-void read_particles_and_tallies(const Table& top, CaseSettings& result) {
-  const ParticleContext context{result.mesh.has_value(), result.solver.precision == Precision::float32};
-  for (const Value& value : top.tables("applied_field")) {
-    result.applied_fields.push_back(read_applied_field(value));
+void read_particles_and_tallies(const config::Table& top, CaseSettings& result) {
+  const particles::ParticleContext context{result.mesh.has_value(),
+                                           result.solver.precision == dg::Precision::float32};
+  for (const config::Value& value : top.tables("applied_field")) {
+    result.applied_fields.push_back(particles::read_applied_field(value));
   }
-  for (const Value& value : top.tables("particles")) {
-    result.particles.push_back(read_particles(value, context));
+  for (const config::Value& value : top.tables("particles")) {
+    result.particles.push_back(particles::read_particles(value, context));
   }
-  if (const auto swim = top.find("swim")) result.swim = read_swim(*swim);
-  if (const auto fit = top.find("fit")) result.fit = read_fit(*fit);
-  for (const Value& value : top.tables("clusters")) {
-    result.clusters.push_back(read_clusters(value, result.swim, context));
+  if (const auto swim = top.find("swim")) result.swim = particles::read_swim(*swim);
+  if (const auto fit = top.find("fit")) result.fit = fit::read_fit(*fit);
+  for (const config::Value& value : top.tables("clusters")) {
+    result.clusters.push_back(particles::read_clusters(value, result.swim, context));
   }
   if (const auto swim = top.find("swim")) {
-    const Table table(*swim, {"swim"});
+    const config::Table table(*swim, {"swim"});
     if (result.clusters.empty()) {
       table.refuse_any({"time_step"},
                        R"(this is for [[clusters]]. Particles take a fixed "step", which is a length.)");
@@ -46,45 +48,45 @@ void read_particles_and_tallies(const Table& top, CaseSettings& result) {
                        "this is for [[particles]], and clusters do not heed it. Leave it out.");
     }
   }
-  for (const Value& value : top.tables("tally"))
-    result.tallies.push_back(read_tally(value, result.particles, context.has_mesh));
+  for (const config::Value& value : top.tables("tally"))
+    result.tallies.push_back(tally::read_tally(value, result.particles, context.has_mesh));
 }
 
-void read_em(const Table& top, EmSettings& em) {
-  for (const Value& value : top.tables("material"))
-    em.materials.push_back(read_material(value, features().poles));
-  for (const Value& value : top.tables("boundary"))
-    em.boundaries.push_back(read_boundary(value, features().boundaries));
-  if (const auto initial = top.find("initial")) em.initial = read_initial(*initial);
-  for (const Value& value : top.tables("port")) {
-    const Table table = Table::of_its_type(value, "port");
+void read_em(const config::Table& top, em::EmSettings& em) {
+  for (const config::Value& value : top.tables("material"))
+    em.materials.push_back(em::read_material(value, features().poles));
+  for (const config::Value& value : top.tables("boundary"))
+    em.boundaries.push_back(em::read_boundary(value, features().boundaries));
+  if (const auto initial = top.find("initial")) em.initial = dg::read_initial(*initial);
+  for (const config::Value& value : top.tables("port")) {
+    const config::Table table = config::Table::of_its_type(value, "port");
     em.ports.push_back(type_of(table, features().ports).read(table));
   }
-  for (const Value& value : top.tables("source")) {
-    const Table table = Table::of_its_type(value, "source");
+  for (const config::Value& value : top.tables("source")) {
+    const config::Table table = config::Table::of_its_type(value, "source");
     em.sources.push_back(type_of(table, features().sources).read(table, em));
   }
-  for (const Value& value : top.tables("monitor")) {
-    const Table table = Table::of_its_type(value, "monitor");
+  for (const config::Value& value : top.tables("monitor")) {
+    const config::Table table = config::Table::of_its_type(value, "monitor");
     if (const auto& add_sources = type_of(table, features().monitors).add_sources) add_sources(table, em);
   }
 }
 
 /// Runs last, since the fits must cover the bands of all the other features.
-void fit_materials(const Table& top, CaseSettings& result) {
+void fit_materials(const config::Table& top, CaseSettings& result) {
   const std::optional<Band> band = band_above_zero(result);
-  const bool prefers_constant = any_requires(result, &Requirements::needs_constant_background);
-  for (int number = 0; const Value& value : top.tables("material")) {
-    Material& material = result.em.materials[number].material;
-    if (const std::optional<FittedMedium> medium = read_fitted_medium(value, band, material)) {
+  const bool prefers_constant = any_requires(result, &config::Requirements::needs_constant_background);
+  for (int number = 0; const config::Value& value : top.tables("material")) {
+    dg::Material& material = result.em.materials[number].material;
+    if (const std::optional<em::FittedMedium> medium = em::read_fitted_medium(value, band, material)) {
       material = result.em.material_fits.add(number, *medium, prefers_constant);
     }
     ++number;
   }
 }
 
-void read_field_case(const Table& top, CaseSettings& result) {
-  const Table mesh(top["mesh"], {"mesh"});
+void read_field_case(const config::Table& top, CaseSettings& result) {
+  const config::Table mesh(top["mesh"], {"mesh"});
   result.mesh = read_mesh(mesh);
   if (const auto file = mesh.find("partition")) result.partition = {file->path(), file->origin()};
   top.refuse_any({"fit"}, "a fit takes applied fields alone. Give it a case of its own, without [mesh].");
@@ -92,35 +94,36 @@ void read_field_case(const Table& top, CaseSettings& result) {
     top.refuse_any({"swim", "applied_field"},
                    "this acts only on particles, and the case has none. Add [[particles]], or leave it out.");
   }
-  const Table solver(top["solver"], {"solver"});
+  const config::Table solver(top["solver"], {"solver"});
   result.solver = read_solver(solver);
 
   read_em(top, result.em);
   if (const auto swim = top.find("swim")) {
-    const Table table(*swim, {"swim"});
+    const config::Table table(*swim, {"swim"});
     table.refuse_any({"end_time"}, "with a [mesh], [solver] says when the run ends.");
     table.refuse_any({"step", "energy_loss"},
                      "particles in a [mesh] take sub-steps under \"tolerance\" and \"max_step\", and lose no "
                      "energy to matter. Leave this out.");
   }
   read_particles_and_tallies(top, result);
-  const MonitorContext context{{}, result.em, !result.particles.empty(), !result.clusters.empty()};
-  for (const Value& value : top.tables("monitor")) {
+  const monitors::MonitorContext context{{}, result.em, !result.particles.empty(), !result.clusters.empty()};
+  for (const config::Value& value : top.tables("monitor")) {
     result.monitors.push_back(
-        read_monitor(Table::of_its_type(value, "monitor"), features().monitors, context));
+        monitors::read_monitor(config::Table::of_its_type(value, "monitor"), features().monitors, context));
   }
   result.solver.length = read_length(solver, need_for_an_end(result));
-  if (!result.solver.is_precision_given && any_requires(result, &Requirements::needs_double_precision)) {
-    result.solver.precision = Precision::float64;
+  if (!result.solver.is_precision_given &&
+      any_requires(result, &config::Requirements::needs_double_precision)) {
+    result.solver.precision = dg::Precision::float64;
   }
   fit_materials(top, result);
 }
 
-void read_particle_case(const Table& top, CaseSettings& result) {
+void read_particle_case(const config::Table& top, CaseSettings& result) {
   top.refuse_any({"material", "boundary", "port", "initial", "source", "monitor"},
                  "this needs a [mesh], and the case has none.");
   if (const auto value = top.find("solver")) {
-    const Table solver(*value, {"solver"});
+    const config::Table solver(*value, {"solver"});
     solver.refuse_any({"order", "pipeline", "stepping", "integrator", "end_time", "steps"},
                       "this needs a [mesh]. Without one, [swim] says how particles move and when they end.");
     result.solver = read_solver(solver);
@@ -132,8 +135,8 @@ void read_particle_case(const Table& top, CaseSettings& result) {
 /// Names are compared in lower case, since some file systems ignore the case of letters.
 void refuse_colliding_results(const CaseSettings& settings) {
   std::map<std::string, std::string> taken;
-  for (const Requirements& feature : requirements_of(settings)) {
-    for (const ResultFile& result : feature.results) {
+  for (const config::Requirements& feature : requirements_of(settings)) {
+    for (const config::ResultFile& result : feature.results) {
       const auto other = taken.find(lower_case(result.stem()));
       if (other == taken.end()) continue;
       throw InputError(
@@ -142,7 +145,8 @@ void refuse_colliding_results(const CaseSettings& settings) {
               "another result is named \"{}\", and their files would collide. Give each its own name.",
               other->second));
     }
-    for (const ResultFile& result : feature.results) taken.emplace(lower_case(result.stem()), result.stem());
+    for (const config::ResultFile& result : feature.results)
+      taken.emplace(lower_case(result.stem()), result.stem());
   }
 }
 
@@ -150,8 +154,8 @@ void refuse_colliding_results(const CaseSettings& settings) {
 
 CaseSettings parse_case(const std::string& text, const std::filesystem::path& file,
                         const std::vector<std::string>& overrides) {
-  Document document(text, file, overrides, case_schema());
-  const Table top = document.top();
+  config::Document document(text, file, overrides, case_schema());
+  const config::Table top = document.top();
   constexpr std::int64_t largest_seed = std::int64_t{1} << 53;
   CaseSettings result{.file = file,
                       .length_unit = top.length_unit(),
@@ -160,7 +164,7 @@ CaseSettings parse_case(const std::string& text, const std::filesystem::path& fi
                              top.find("tally") || top.find("clusters");
   has_particles && !top.find("mesh") ? read_particle_case(top, result) : read_field_case(top, result);
   if (const auto checkpoint = top.find("checkpoint")) {
-    result.checkpoint = read_checkpoint(Table(*checkpoint, {"checkpoint"}));
+    result.checkpoint = read_checkpoint(config::Table(*checkpoint, {"checkpoint"}));
   }
 
   refuse_colliding_results(result);
@@ -170,11 +174,11 @@ CaseSettings parse_case(const std::string& text, const std::filesystem::path& fi
 }
 
 CaseSettings load_case(const std::filesystem::path& file, const std::vector<std::string>& overrides,
-                       const Communicator& ranks) {
+                       const parallel::Communicator& ranks) {
   std::string text;
-  ranks.on_root([&] { text = read_file(file, Origin{"the case file"}); });
+  ranks.on_root([&] { text = io::read_file(file, Origin{"the case file"}); });
   ranks.broadcast(text);
   return ranks.make_together([&] { return parse_case(text, file, overrides); });
 }
 
-}  // namespace curlew
+}  // namespace curlew::simulation

@@ -4,41 +4,41 @@
 
 #include "fit/settings.hpp"
 #include "monitors/monitor_case.hpp"
-#include "particles/cluster_settings.hpp"
+#include "particles/clusters/cluster_settings.hpp"
 #include "particles/settings.hpp"
 #include "simulation/run_settings.hpp"
 #include "tally/settings.hpp"
 
-namespace curlew {
+namespace curlew::simulation {
 
 /// A case file: typed, checked, and in SI.
 struct CaseSettings {
   std::filesystem::path file;
   double length_unit;  ///< in metres; only reports need it, since all else is converted
   std::uint64_t seed;
-  std::optional<MeshSettings> mesh;  ///< without one, particles see the applied fields alone
-  std::optional<InputFile> partition;
+  std::optional<mesh::MeshSettings> mesh;  ///< without one, particles see the applied fields alone
+  std::optional<io::InputFile> partition;
   SolverSettings solver;
   CheckpointSettings checkpoint;
-  EmSettings em;
-  std::vector<MonitorRecipe> monitors;
-  std::vector<AppliedFieldSettings> applied_fields;
-  std::vector<ParticleSettings> particles;
-  SwimSettings swim;
-  std::optional<FitSettings> fit;
-  std::vector<ClusterSettings> clusters;
-  std::vector<TallySettings> tallies;
+  em::EmSettings em;
+  std::vector<monitors::MonitorRecipe> monitors;
+  std::vector<particles::AppliedFieldSettings> applied_fields;
+  std::vector<particles::ParticleSettings> particles;
+  particles::SwimSettings swim;
+  std::optional<fit::FitSettings> fit;
+  std::vector<particles::ClusterSettings> clusters;
+  std::vector<tally::TallySettings> tallies;
   /// TOML with the overrides applied and absolute paths, so that it runs again from any folder.
   std::string as_run;
   /// The input files that the case names, by key.
   std::map<std::string, std::filesystem::path> inputs;
 
   /// The checkpoint format of the release that started the run. A resumed run keeps that release's methods.
-  int started_in_format = State::format_version;
+  int started_in_format = checkpoint::State::format_version;
 
   bool particles_drive_the_field() const {
     return std::any_of(particles.begin(), particles.end(),
-                       [](const ParticleSettings& set) { return set.drives_the_field; });
+                       [](const particles::ParticleSettings& set) { return set.drives_the_field; });
   }
   bool has_bodies() const { return !particles.empty() || !clusters.empty(); }
 };
@@ -49,9 +49,9 @@ CaseSettings parse_case(const std::string& text, const std::filesystem::path& fi
 
 /// Reads the file on the root, and parses it on all ranks.
 CaseSettings load_case(const std::filesystem::path& file, const std::vector<std::string>& overrides,
-                       const Communicator& ranks);
+                       const parallel::Communicator& ranks);
 
 /// The case file, the files that it names, and those that they name in turn.
-std::vector<InputFile> inputs_of(const CaseSettings& settings);
+std::vector<io::InputFile> inputs_of(const CaseSettings& settings);
 
-}  // namespace curlew
+}  // namespace curlew::simulation

@@ -3,14 +3,14 @@
 
 #include "simulation/case.hpp"
 
-namespace curlew {
+namespace curlew::simulation {
 
 /// All that is known of a run's size without the mesh.
-RunSize known_size(const CaseSettings& settings);
+config::RunSize known_size(const CaseSettings& settings);
 
 /// The requirements of each feature. It reads no file.
-std::vector<Requirements> requirements_of(const CaseSettings& settings, RunSize size = {});
-bool any_requires(const CaseSettings& settings, const std::function<bool(const Requirements&)>& test);
+std::vector<config::Requirements> requirements_of(const CaseSettings& settings, config::RunSize size = {});
+bool any_requires(const CaseSettings& settings, const std::function<bool(const config::Requirements&)>& test);
 /// The most passes of the time loop that any result takes.
 int pass_count(const CaseSettings& settings);
 
@@ -21,6 +21,6 @@ std::optional<Band> band_of(const CaseSettings& settings);
 std::optional<Band> band_above_zero(const CaseSettings& settings);
 
 /// The results of the particles, the clusters, the fit and the tallies, which stream to their files.
-std::vector<Dataset> particle_datasets(const CaseSettings& settings);
+std::vector<results::Dataset> particle_datasets(const CaseSettings& settings);
 
-}  // namespace curlew
+}  // namespace curlew::simulation

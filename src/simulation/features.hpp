@@ -1,24 +1,24 @@
 #pragma once
 
-#include "maxwell/boundary_case.hpp"
-#include "maxwell/material_case.hpp"
-#include "maxwell/port_case.hpp"
-#include "maxwell/source_case.hpp"
+#include "em/boundaries/boundary_case.hpp"
+#include "em/materials/material_case.hpp"
+#include "em/sources/port_case.hpp"
+#include "em/sources/source_case.hpp"
 #include "monitors/monitor_case.hpp"
 
-namespace curlew {
+namespace curlew::simulation {
 
 /// Every type that a table of a case may have.
 struct Features {
-  std::vector<PoleType> poles;
-  std::vector<BoundaryType> boundaries;
-  std::vector<PortType> ports;
-  std::vector<SourceType> sources;
-  std::vector<MonitorType> monitors;
+  std::vector<em::PoleType> poles;
+  std::vector<em::BoundaryType> boundaries;
+  std::vector<em::PortType> ports;
+  std::vector<em::SourceType> sources;
+  std::vector<monitors::MonitorType> monitors;
 };
 
 const Features& features();
 /// Every key of a case, from the features' own descriptions.
-const Schema& case_schema();
+const config::Schema& case_schema();
 
-}  // namespace curlew
+}  // namespace curlew::simulation

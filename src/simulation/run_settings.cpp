@@ -1,33 +1,34 @@
 #include "simulation/run_settings.hpp"
 
 #include <fmt/format.h>
-#include "element/node_counts.hpp"
-#include "mesh/mesh.hpp"
 
-namespace curlew {
+#include "element/node_counts.hpp"
+#include "mesh/topology/mesh.hpp"
+
+namespace curlew::simulation {
 namespace {
 
-Box read_box(const Table& table) {
-  Box box{{table["min"].point(), table["max"].point()}, {}};
-  const std::vector<Value> cells = table["cells"].three("whole numbers");
-  double tetrahedra = Box::tetrahedra_per_cell;
+mesh::Box read_box(const config::Table& table) {
+  mesh::Box box{{table["min"].point(), table["max"].point()}, {}};
+  const std::vector<config::Value> cells = table["cells"].three("whole numbers");
+  double tetrahedra = mesh::Box::tetrahedra_per_cell;
   for (int axis = 0; axis < 3; ++axis) {
     if (!(box.bounds.min[axis] < box.bounds.max[axis])) {
       table["max"].fail("max must lie above min on every axis.");
     }
-    box.cells[axis] = static_cast<int>(cells[axis].integer(1, GlobalFace::most_elements));
+    box.cells[axis] = static_cast<int>(cells[axis].integer(1, mesh::GlobalFace::most_elements));
     tetrahedra *= box.cells[axis];
   }
-  if (tetrahedra > GlobalFace::most_elements) {
+  if (tetrahedra > mesh::GlobalFace::most_elements) {
     table["cells"].fail(fmt::format("that makes {:.3g} tetrahedra, and a mesh may have {}. Use fewer cells.",
-                                    tetrahedra, GlobalFace::most_elements));
+                                    tetrahedra, mesh::GlobalFace::most_elements));
   }
   return box;
 }
 
 }  // namespace
 
-std::vector<Section> run_sections() {
+std::vector<config::Section> run_sections() {
   return {
       {"",
        "Top level",
@@ -52,12 +53,14 @@ std::vector<Section> run_sections() {
       {"mesh",
        "[mesh]",
        "Give `file` or `box`.",
-       {free_on_resume({.name = "file",
-                        .kind = "path",
-                        .help = "A `.msh`, `.neu` or `.vtu` mesh, or a `.geo` model for Gmsh to mesh.",
-                        .excludes = {"box"}}),
+       {config::free_on_resume(
+            {.name = "file",
+             .kind = "path",
+             .help = "A `.msh`, `.neu` or `.vtu` mesh, or a `.geo` model for Gmsh to mesh.",
+             .excludes = {"box"}}),
         {.name = "box", .kind = "table", .help = "A box aligned with the axes.", .excludes = {"file"}},
-        free_on_resume({"partition", "path", "A partition file that `curlew partition` has saved."})}},
+        config::free_on_resume(
+            {"partition", "path", "A partition file that `curlew partition` has saved."})}},
       {"mesh.box",
        "[mesh] box",
        "Each cell becomes six tetrahedra. The region is `box`, and the surfaces are `xmin`, `xmax`, `ymin`, "
@@ -73,16 +76,17 @@ std::vector<Section> run_sections() {
         {"precision", "",
          "The floating-point precision of the fields, swims, fits and tallies. Times are always double. Left "
          "out, it is double if a result's frequency lies far below the top of the pulse's band.",
-         "\"single\"", precision_names},
-        free_on_resume({"backend",
-                        "",
-                        "Where to compute. `auto` takes the GPU if every rank has one.",
-                        "\"auto\"",
-                        {"cpu", "cuda", "auto"}}),
-        free_on_resume({"pipeline", "",
-                        "How a stage is divided into kernels. Both give the same answer. Left out, it is "
-                        "`split`, with a warning, on a GPU that cannot run `fused`.",
-                        "\"fused\"", pipeline_names}),
+         "\"single\"", dg::precision_names},
+        config::free_on_resume({"backend",
+                                "",
+                                "Where to compute. `auto` takes the GPU if every rank has one.",
+                                "\"auto\"",
+                                {"cpu", "cuda", "auto"}}),
+        config::free_on_resume(
+            {"pipeline", "",
+             "How a stage is divided into kernels. Both give the same answer. Left out, it is "
+             "`split`, with a warning, on a GPU that cannot run `fused`.",
+             "\"fused\"", dg::pipeline_names}),
         {"stepping",
          "",
          "With local time stepping (LTS), large elements take fewer steps. `auto` uses it if it is faster.",
@@ -94,54 +98,57 @@ std::vector<Section> run_sections() {
          "accuracy.",
          "\"auto\"",
          {"lsrk54", "linear54", "linear144", "auto"}},
-        free_on_resume({.name = "end_time",
-                        .kind = "time",
-                        .help = "The simulated time at which the run ends, exactly.",
-                        .excludes = {"steps"}}),
-        free_on_resume({.name = "steps",
-                        .kind = "integer",
-                        .help = "The number of time steps.",
-                        .excludes = {"end_time"}})}},
+        config::free_on_resume({.name = "end_time",
+                                .kind = "time",
+                                .help = "The simulated time at which the run ends, exactly.",
+                                .excludes = {"steps"}}),
+        config::free_on_resume({.name = "steps",
+                                .kind = "integer",
+                                .help = "The number of time steps.",
+                                .excludes = {"end_time"}})}},
       {"checkpoint",
        "[checkpoint]",
        "With this table, a run also saves a checkpoint at its end.",
-       {free_on_resume({"every_steps", "integer", "The number of time steps between checkpoints."}),
-        free_on_resume({"every_wall_time", "time", "The wall-clock time between checkpoints."}),
-        free_on_resume(
+       {config::free_on_resume({"every_steps", "integer", "The number of time steps between checkpoints."}),
+        config::free_on_resume({"every_wall_time", "time", "The wall-clock time between checkpoints."}),
+        config::free_on_resume(
             {"wall_time_limit", "time",
              "The wall-clock time from the program's start at which it saves a checkpoint and stops."}),
-        free_on_resume({"stall_limit", "time",
-                        "Ranks that make no progress for this long end with an error. Left out, 5 min, or "
-                        "100 times their longest wait so far."})}},
+        config::free_on_resume(
+            {"stall_limit", "time",
+             "Ranks that make no progress for this long end with an error. Left out, 5 min, or "
+             "100 times their longest wait so far."})}},
   };
 }
 
-MeshSettings read_mesh(const Table& table) {
-  if (const auto box = table.find("box")) return {read_box(Table(*box, {"mesh.box"})), box->origin()};
-  const Value file = table["file"];
-  return {MeshFile{file.path(), table.length_unit()}, file.origin()};
+mesh::MeshSettings read_mesh(const config::Table& table) {
+  if (const auto box = table.find("box")) return {read_box(config::Table(*box, {"mesh.box"})), box->origin()};
+  const config::Value file = table["file"];
+  return {mesh::MeshFile{file.path(), table.length_unit()}, file.origin()};
 }
 
-SolverSettings read_solver(const Table& table) {
-  SolverSettings solver{.order = static_cast<int>(table["order"].integer(lowest_order, highest_order)),
-                        .precision = static_cast<Precision>(table["precision"].choice()),
-                        .is_precision_given = table.find("precision").has_value()};
-  if (const Value backend = table["backend"]; backend.choice() < std::ssize(backend_names)) {
-    solver.backend = {static_cast<Backend>(backend.choice()), backend.origin()};
+SolverSettings read_solver(const config::Table& table) {
+  SolverSettings solver{
+      .order = static_cast<int>(table["order"].integer(element::lowest_order, element::highest_order)),
+      .precision = static_cast<dg::Precision>(table["precision"].choice()),
+      .is_precision_given = table.find("precision").has_value()};
+  if (const config::Value backend = table["backend"]; backend.choice() < std::ssize(device::backend_names)) {
+    solver.backend = {static_cast<device::Backend>(backend.choice()), backend.origin()};
   }
   if (const auto pipeline = table.find("pipeline")) {
-    solver.pipeline = {static_cast<PipelineKind>(pipeline->choice()), pipeline->origin()};
+    solver.pipeline = {static_cast<dg::PipelineKind>(pipeline->choice()), pipeline->origin()};
   }
-  if (const Value stepping = table["stepping"]; stepping.choice() < std::ssize(stepping_names)) {
-    solver.stepping = {static_cast<Stepping>(stepping.choice()), stepping.origin()};
+  if (const config::Value stepping = table["stepping"]; stepping.choice() < std::ssize(dg::stepping_names)) {
+    solver.stepping = {static_cast<dg::Stepping>(stepping.choice()), stepping.origin()};
   }
-  if (const Value integrator = table["integrator"]; integrator.choice() < std::ssize(integrator_names)) {
-    solver.integrator = {static_cast<IntegratorKind>(integrator.choice()), integrator.origin()};
+  if (const config::Value integrator = table["integrator"];
+      integrator.choice() < std::ssize(dg::integrator_names)) {
+    solver.integrator = {static_cast<dg::IntegratorKind>(integrator.choice()), integrator.origin()};
   }
   return solver;
 }
 
-RunLength read_length(const Table& table, const std::optional<std::string>& need_for_an_end) {
+RunLength read_length(const config::Table& table, const std::optional<std::string>& need_for_an_end) {
   if (const auto steps = table.find("steps")) {
     return {.steps = steps->integer(0, RunLength::most_steps), .origin = steps->origin()};
   }
@@ -158,11 +165,11 @@ RunLength read_length(const Table& table, const std::optional<std::string>& need
   return {.origin = table.origin()};
 }
 
-CheckpointSettings read_checkpoint(const Table& table) {
+CheckpointSettings read_checkpoint(const config::Table& table) {
   const auto seconds = [&](const char* key) { return table.find_positive(key, quantity::time); };
   const auto steps = table.find("every_steps");
   return {true, steps ? std::optional(steps->integer(1, RunLength::most_steps)) : std::nullopt,
           seconds("every_wall_time"), seconds("wall_time_limit"), seconds("stall_limit")};
 }
 
-}  // namespace curlew
+}  // namespace curlew::simulation

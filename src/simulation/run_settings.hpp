@@ -1,13 +1,12 @@
 // The tables of a case that belong to no feature: [mesh], [solver] and [checkpoint].
 #pragma once
 
-#include "device/device.hpp"
-
 #include "config/table.hpp"
-#include "maxwell/scheme.hpp"
-#include "mesh/mesh_settings.hpp"
+#include "device/device.hpp"
+#include "dg/space/scheme.hpp"
+#include "mesh/read/mesh_settings.hpp"
 
-namespace curlew {
+namespace curlew::simulation {
 
 /// A choice that the user may leave to curlew. An explicit choice is honoured or refused, never changed.
 template <class T>
@@ -32,11 +31,11 @@ struct RunLength {
 
 struct SolverSettings {
   int order;
-  Precision precision;
-  Preference<Backend> backend;
-  Preference<PipelineKind> pipeline;
-  Preference<Stepping> stepping;
-  Preference<IntegratorKind> integrator;
+  dg::Precision precision;
+  Preference<device::Backend> backend;
+  Preference<dg::PipelineKind> pipeline;
+  Preference<dg::Stepping> stepping;
+  Preference<dg::IntegratorKind> integrator;
   RunLength length;
   bool is_precision_given = false;
   bool counts_launch_cost = true;  ///< Without it, the LTS levels are the same on every backend.
@@ -55,12 +54,12 @@ struct CheckpointSettings {
   bool has_interval() const { return every_steps || every_wall_time; }
 };
 
-std::vector<Section> run_sections();
-MeshSettings read_mesh(const Table& table);
+std::vector<config::Section> run_sections();
+mesh::MeshSettings read_mesh(const config::Table& table);
 /// Reads all of [solver] but the length of the run.
-SolverSettings read_solver(const Table& table);
+SolverSettings read_solver(const config::Table& table);
 /// `need_for_an_end` says why the run cannot stop on convergence, if it cannot.
-RunLength read_length(const Table& table, const std::optional<std::string>& need_for_an_end);
-CheckpointSettings read_checkpoint(const Table& table);
+RunLength read_length(const config::Table& table, const std::optional<std::string>& need_for_an_end);
+CheckpointSettings read_checkpoint(const config::Table& table);
 
-}  // namespace curlew
+}  // namespace curlew::simulation

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <ctime>
 
-namespace curlew {
+namespace curlew::simulation {
 namespace {
 
 constexpr std::array numbers{SIGTERM, SIGUSR1, SIGHUP, SIGXCPU, SIGINT};
@@ -62,4 +62,4 @@ std::string StopSignals::name(int number) {
   return names.at(std::find(numbers.begin(), numbers.end(), number) - numbers.begin());
 }
 
-}  // namespace curlew
+}  // namespace curlew::simulation

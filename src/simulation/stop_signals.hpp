@@ -6,7 +6,7 @@
 
 #include "core/immovable.hpp"
 
-namespace curlew {
+namespace curlew::simulation {
 
 /// While it exists, SIGTERM, SIGUSR1, SIGHUP, SIGXCPU and Ctrl-C are recorded instead of ending the process.
 /// A second Ctrl-C, a second or more after the first, still ends it. A nested instance keeps the record.
@@ -27,4 +27,4 @@ class StopSignals : Immovable {
   std::array<struct sigaction, 5> earlier_{};
 };
 
-}  // namespace curlew
+}  // namespace curlew::simulation

@@ -1,4 +1,1 @@
-curlew_module(
-  ALL_SOURCES
-  PUBLIC curlew::simulation
-  PRIVATE curlew::output curlew::report)
+curlew_module(PUBLIC curlew::tally_readers curlew::simulation_loop)

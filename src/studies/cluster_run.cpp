@@ -4,21 +4,21 @@
 
 #include "core/stopwatch.hpp"
 
-namespace curlew {
+namespace curlew::studies {
 
-ClusterRun::ClusterRun(const CaseSettings& settings, const ClusterContext& context,
-                       const Checkpoints& checkpoints, Log& log)
+ClusterRun::ClusterRun(const simulation::CaseSettings& settings, const particles::ClusterContext& context,
+                       const simulation::Checkpoints& checkpoints, Log& log)
     : settings_(settings), context_(context), checkpoints_(checkpoints), log_(log) {
-  const std::optional<State>& resumed = checkpoints_.resumed();
+  const std::optional<checkpoint::State>& resumed = checkpoints_.resumed();
   if (resumed) resumed->common("places", places_);
   places_.resize(settings_.clusters.size());
   for (int number = 0; Place & place : places_) {
-    const ClusterSettings& own = settings_.clusters[number];
+    const particles::ClusterSettings& own = settings_.clusters[number];
     if (!resumed) place.grid = cluster_grid(own, settings_.swim);
     if (resumed && place.grid.end_time != settings_.swim.end_time) {
       const bool has_ended = place.next_instant > place.grid.steps;
       const double reached = place.grid.time(has_ended ? place.grid.steps : place.next_instant - 1);
-      place.grid = TimeGrid::in_steps_of(place.grid.step, settings_.swim.end_time);
+      place.grid = monitors::TimeGrid::in_steps_of(place.grid.step, settings_.swim.end_time);
       context_.ranks.together([&] {
         if (place.grid.end_time <= reached || place.grid.steps < place.next_instant) {
           checkpoints_.refuse("the run now ends before it");
@@ -27,13 +27,13 @@ ClusterRun::ClusterRun(const CaseSettings& settings, const ClusterContext& conte
     }
     sets_.emplace_back(own, number++, context_).start(place.grid);
   }
-  if (resumed) keep_sets(*resumed);
+  if (resumed) serialize_sets(*resumed);
 }
 
-void ClusterRun::keep_sets(const State& state) {
-  for (int number = 0; Clusters & set : sets_) {
-    set.keep(state.on(context_.device, nullptr) / fmt::format("clusters/{}", number),
-             {places_[number].next_instant});
+void ClusterRun::serialize_sets(const checkpoint::State& state) {
+  for (int number = 0; particles::Clusters & set : sets_) {
+    set.serialize(state.on(context_.device, nullptr) / fmt::format("clusters/{}", number),
+                  {places_[number].next_instant});
     ++number;
   }
 }
@@ -44,13 +44,13 @@ std::int64_t ClusterRun::steps() const {
   return all;
 }
 
-void ClusterRun::save(const State& state) {
+void ClusterRun::save(const checkpoint::State& state) {
   state.common("places", places_);
-  keep_sets(state);
+  serialize_sets(state);
 }
 
 bool ClusterRun::move(std::vector<ParticleJob>& jobs, const std::function<bool(bool is_the_end)>& goes_on) {
-  for (int number = 0; Clusters & set : sets_) {
+  for (int number = 0; particles::Clusters & set : sets_) {
     const Stopwatch clock;
     Place& place = places_[number];
     bool is_whole = true;
@@ -61,7 +61,7 @@ bool ClusterRun::move(std::vector<ParticleJob>& jobs, const std::function<bool(b
     set.run(place.next_instant, pause, log_);
     if (!is_whole) return false;
     place.next_instant = place.grid.steps + 1;
-    const ClusterSettings& own = settings_.clusters[number++];
+    const particles::ClusterSettings& own = settings_.clusters[number++];
     jobs.push_back(
         {own.name, "clusters", {{"time_limit", own.count}}, std::nullopt, clock.seconds(), clock.seconds()});
   }
@@ -69,11 +69,11 @@ bool ClusterRun::move(std::vector<ParticleJob>& jobs, const std::function<bool(b
 }
 
 void ClusterRun::open(const std::filesystem::path& folder) {
-  for (Clusters& set : sets_) set.open(folder);
+  for (particles::Clusters& set : sets_) set.open(folder);
 }
 
 void ClusterRun::commit() {
-  for (Clusters& set : sets_) set.close(std::numeric_limits<std::int64_t>::max(), log_);
+  for (particles::Clusters& set : sets_) set.close(std::numeric_limits<std::int64_t>::max(), log_);
 }
 
-}  // namespace curlew
+}  // namespace curlew::studies

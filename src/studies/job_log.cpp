@@ -6,10 +6,10 @@
 
 #include "core/text.hpp"
 
-namespace curlew {
+namespace curlew::studies {
 
-void ParticleJob::add_to(Json& summary) const {
-  Json& entry = summary["results"][name];
+void ParticleJob::add_to(results::Json& summary) const {
+  results::Json& entry = summary["results"][name];
   std::int64_t count = 0;
   for (const auto& [status, own] : statuses) {
     entry["statuses"][status] = own;
@@ -37,4 +37,4 @@ void warn_of(const ParticleJob& job, std::int64_t count, std::string_view troubl
   if (count > 0) log.warn(fmt::format("{} of \"{}\" {}", count, job.name, trouble));
 }
 
-}  // namespace curlew
+}  // namespace curlew::studies

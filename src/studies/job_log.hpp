@@ -4,7 +4,7 @@
 #include "core/log.hpp"
 #include "results/json.hpp"
 
-namespace curlew {
+namespace curlew::studies {
 
 /// One set of particles, or a fit.
 struct ParticleJob {
@@ -14,7 +14,7 @@ struct ParticleJob {
   std::optional<double> steps;
   double kernel_seconds, wall_seconds;
 
-  void add_to(Json& summary) const;
+  void add_to(results::Json& summary) const;
 };
 
 /// Records the statuses that occur, both in the job and in the log.
@@ -24,4 +24,4 @@ void note_statuses(ParticleJob& job, const std::vector<std::int64_t>& counts,
 /// Warns that `count` of the job's items had this trouble, unless it is 0.
 void warn_of(const ParticleJob& job, std::int64_t count, std::string_view trouble, Log& log);
 
-}  // namespace curlew
+}  // namespace curlew::studies

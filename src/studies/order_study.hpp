@@ -5,7 +5,7 @@
 
 #include "studies/run.hpp"
 
-namespace curlew {
+namespace curlew::studies {
 
 struct ConvergeRequest {
   RunRequest run;           ///< if its folder is empty, the case's name with ".converge"
@@ -20,6 +20,6 @@ struct OrderStudy {
 
 /// A p-convergence study: runs a case at each order, in a folder of its own, and reports how much each result
 /// still changes. All ranks must call it.
-OrderStudy study_orders(const ConvergeRequest& request, const Communicator& ranks, Log& log);
+OrderStudy study_orders(const ConvergeRequest& request, const parallel::Communicator& ranks, Log& log);
 
-}  // namespace curlew
+}  // namespace curlew::studies

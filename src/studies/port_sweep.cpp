@@ -2,16 +2,16 @@
 
 #include <fmt/format.h>
 
-namespace curlew {
+namespace curlew::studies {
 
-std::vector<Monitor*> PortSweep::start_later_pass(int pass) {
-  std::vector<Port>& ports = simulation().model().feeds->ports;
+std::vector<monitors::Monitor*> PortSweep::start_later_pass(int pass) {
+  std::vector<em::Port>& ports = simulation().model().excitations->ports;
   log().info(fmt::format("driving port {} of {}", pass + 1, ports.size()));
-  for (Port& port : ports) port.stop_driving();
+  for (em::Port& port : ports) port.stop_driving();
   ports.at(pass).drive(settings().em.sources.front().waveform, 1);
   simulation().solver().clear();
 
-  std::vector<Monitor*> monitors;
+  std::vector<monitors::Monitor*> monitors;
   Log quiet;
   for (std::size_t i = 0; i < settings().monitors.size(); ++i) {
     if (settings().monitors[i].requirements({}).passes <= pass) continue;
@@ -21,4 +21,4 @@ std::vector<Monitor*> PortSweep::start_later_pass(int pass) {
   return monitors;
 }
 
-}  // namespace curlew
+}  // namespace curlew::studies

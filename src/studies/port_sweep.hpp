@@ -2,7 +2,7 @@
 
 #include "studies/transient.hpp"
 
-namespace curlew {
+namespace curlew::studies {
 
 /// Drives each port in turn, with a pass for each. The first pass is a transient study's, whose source is the
 /// pulse into the first port. Only the monitors that ask for more passes take part in the others.
@@ -11,7 +11,7 @@ class PortSweep final : public TransientStudy {
   using TransientStudy::TransientStudy;
 
  private:
-  std::vector<Monitor*> start_later_pass(int pass) override;
+  std::vector<monitors::Monitor*> start_later_pass(int pass) override;
 };
 
-}  // namespace curlew
+}  // namespace curlew::studies

@@ -4,43 +4,42 @@
 
 #include "core/text.hpp"
 #include "curlew/version.hpp"
-#include "mesh/gmsh_sources.hpp"
-#include "simulation/approximations.hpp"
-#include "simulation/field_simulation.hpp"
-#include "simulation/run_storage.hpp"
+#include "mesh/read/gmsh_sources.hpp"
+#include "simulation/case_requirements.hpp"
+#include "simulation/model/approximations.hpp"
 #include "simulation/stop_signals.hpp"
+#include "simulation/storage/run_storage.hpp"
+#include "studies/port_sweep.hpp"
 #include "studies/tracking.hpp"
 
-#include "simulation/case_requirements.hpp"
-#include "studies/port_sweep.hpp"
-
-namespace curlew {
+namespace curlew::studies {
 
 std::filesystem::path default_folder(const std::filesystem::path& case_file) {
   return case_file.stem().concat(".out");
 }
 
-RunOutcome run_case(const RunRequest& request, const Communicator& ranks, Log& log) {
+RunOutcome run_case(const RunRequest& request, const parallel::Communicator& ranks, Log& log) {
   const Stopwatch clock;
-  return run_case(load_case(request.case_file, request.overrides, ranks),
+  return run_case(simulation::load_case(request.case_file, request.overrides, ranks),
                   request.output_folder.empty() ? default_folder(request.case_file) : request.output_folder,
                   request.resumes, clock, ranks, log);
 }
 
-RunOutcome run_case(const CaseSettings& settings, const std::filesystem::path& folder, bool resumes,
-                    const Stopwatch& clock, const Communicator& ranks, Log& log) {
+RunOutcome run_case(const simulation::CaseSettings& settings, const std::filesystem::path& folder,
+                    bool resumes, const Stopwatch& clock, const parallel::Communicator& ranks, Log& log) {
   log.info(fmt::format("curlew {}: {}, on {}", version(), settings.file.string(),
                        counted(ranks.size(), "rank", "ranks")));
 
-  const StopSignals signals;  // a signal during the set-up counts too
-  RunStorage storage(settings, folder, resumes, clock, ranks, log);
+  const simulation::StopSignals signals;  // a signal during the set-up counts too
+  simulation::RunStorage storage(settings, folder, resumes, clock, ranks, log);
   if (!settings.mesh)
     return conduct(*make_tracking_study(settings, storage, ranks, log), settings, storage, clock, ranks, log);
 
-  Checkpoints& checkpoints = storage.checkpoints();
-  CaseSettings started = checkpoints.resumed() ? as_started(settings, *checkpoints.resumed()) : settings;
-  if (auto* const file = std::get_if<MeshFile>(&started.mesh->source);
-      file != nullptr && is_gmsh_model(file->path)) {
+  simulation::Checkpoints& checkpoints = storage.checkpoints();
+  simulation::CaseSettings started =
+      checkpoints.resumed() ? as_started(settings, *checkpoints.resumed()) : settings;
+  if (auto* const file = std::get_if<mesh::MeshFile>(&started.mesh->source);
+      file != nullptr && mesh::is_gmsh_model(file->path)) {
     file->meshed = checkpoints.mesh_model(file->path, started.mesh->origin);
   }
   const std::unique_ptr<Study> study =
@@ -49,4 +48,4 @@ RunOutcome run_case(const CaseSettings& settings, const std::filesystem::path& f
   return conduct(*study, started, storage, clock, ranks, log);
 }
 
-}  // namespace curlew
+}  // namespace curlew::studies

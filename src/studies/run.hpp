@@ -7,11 +7,10 @@
 #include "core/log.hpp"
 #include "core/stopwatch.hpp"
 #include "parallel/communicator.hpp"
-
 #include "simulation/case.hpp"
 #include "studies/study.hpp"
 
-namespace curlew {
+namespace curlew::studies {
 
 /// The case's name with ".out", in the current folder.
 std::filesystem::path default_folder(const std::filesystem::path& case_file);
@@ -24,9 +23,9 @@ struct RunRequest {
 };
 
 /// Runs a case from its file to its results, or until it is stopped. All ranks must call it.
-RunOutcome run_case(const RunRequest& request, const Communicator& ranks, Log& log);
+RunOutcome run_case(const RunRequest& request, const parallel::Communicator& ranks, Log& log);
 /// The same for a case that has been read. `clock` times the whole run.
-RunOutcome run_case(const CaseSettings& settings, const std::filesystem::path& folder, bool resumes,
-                    const Stopwatch& clock, const Communicator& ranks, Log& log);
+RunOutcome run_case(const simulation::CaseSettings& settings, const std::filesystem::path& folder,
+                    bool resumes, const Stopwatch& clock, const parallel::Communicator& ranks, Log& log);
 
-}  // namespace curlew
+}  // namespace curlew::studies

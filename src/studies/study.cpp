@@ -1,13 +1,13 @@
 #include "studies/study.hpp"
 
-#include "curlew/version.hpp"
-
 #include <fmt/format.h>
+
 #include "core/text.hpp"
+#include "curlew/version.hpp"
 #include "report/report.hpp"
 #include "results/summary_file.hpp"
 
-namespace curlew {
+namespace curlew::studies {
 namespace {
 
 std::string_view word_for(ExitStatus status) {
@@ -19,56 +19,56 @@ std::string_view word_for(ExitStatus status) {
   }
 }
 
-std::vector<Dataset> results_in(const std::filesystem::path& folder, const Study& study) {
-  std::vector<Dataset> results = study.results();
-  for (Dataset& result : results) result.folder = folder;
+std::vector<results::Dataset> results_in(const std::filesystem::path& folder, const Study& study) {
+  std::vector<results::Dataset> results = study.results();
+  for (results::Dataset& result : results) result.folder = folder;
   return results;
 }
 
 }  // namespace
 
-RunOutcome conduct(Study& study, const CaseSettings& settings, RunStorage& storage, const Stopwatch& clock,
-                   const Communicator& ranks, Log& log) {
+RunOutcome conduct(Study& study, const simulation::CaseSettings& settings, simulation::RunStorage& storage,
+                   const Stopwatch& clock, const parallel::Communicator& ranks, Log& log) {
   ExitStatus status = ExitStatus::failed;
   std::optional<std::string> error;
   const auto write_summary = [&] {
-    Json summary{{"status", word_for(status)},
-                 {"version", version()},
-                 {"backend", name_of(study.backend(), backend_names)},
-                 {"ranks", ranks.size()},
-                 {"wall_s", clock.seconds()},
-                 {"warnings", log.warnings()},
-                 {"resumed_from_step", storage.checkpoints().resumed_step()}};
+    results::Json summary{{"status", word_for(status)},
+                          {"version", version()},
+                          {"backend", name_of(study.backend(), device::backend_names)},
+                          {"ranks", ranks.size()},
+                          {"wall_s", clock.seconds()},
+                          {"warnings", log.warnings()},
+                          {"resumed_from_step", storage.checkpoints().resumed_step()}};
     study.add_to(summary);
     if (error) summary["error"] = *error;
-    save_summary(storage.workplace(), summary);
+    results::save_summary(storage.workplace(), summary);
     return summary;
   };
 
   storage.claim(ranks.make_together([&] { return study.size(); }));
   try {
     status = study.run(storage);
-  } catch (const SharedError& shared) {
+  } catch (const parallel::SharedError& shared) {
     if (!storage.has_begun()) throw;
     error = shared.what();
     status = shared.status();
   } catch (const std::exception& own) {
     // A device fault, which only this rank knows of, and which is about to abort all ranks.
-    error = as_error(own).what();
+    error = parallel::as_error(own).what();
     if (storage.has_begun()) write_summary();
     throw;
   }
 
   try {
     ranks.on_root([&] {
-      write_report(
+      report::write_report(
           {settings.file.stem(), settings.as_run, write_summary(), results_in(storage.workplace(), study)},
           storage.workplace(), log);
     });
-  } catch (const SharedError&) {
+  } catch (const parallel::SharedError&) {
     if (!error) throw;  // the first cause says more
   }
-  if (error) throw SharedError(*error, status);
+  if (error) throw parallel::SharedError(*error, status);
 
   const std::string folder = storage.folder().string();
   if (status != ExitStatus::stopped) storage.finish(status == ExitStatus::unconverged);
@@ -84,4 +84,4 @@ RunOutcome conduct(Study& study, const CaseSettings& settings, RunStorage& stora
   return {status, results_in(storage.workplace(), study)};
 }
 
-}  // namespace curlew
+}  // namespace curlew::studies

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "simulation/run_storage.hpp"
+#include "simulation/storage/run_storage.hpp"
 
-namespace curlew {
+namespace curlew::studies {
 
 /// What a run is for. A study owns the passes and decides when they are done; `conduct` does what all runs
 /// share. All ranks must make each call that is not const.
@@ -10,29 +10,29 @@ class Study : Immovable {
  public:
   virtual ~Study() = default;
 
-  virtual Backend backend() const = 0;
-  virtual RunSize size() const = 0;
+  virtual device::Backend backend() const = 0;
+  virtual config::RunSize size() const = 0;
 
   /// Runs with claimed storage, and calls its `begin` when ready. A failure is a SharedError.
-  virtual ExitStatus run(RunStorage& storage) = 0;
+  virtual ExitStatus run(simulation::RunStorage& storage) = 0;
 
   /// The steps taken, as checkpoints count them.
   virtual std::int64_t steps() const = 0;
   /// The text that follows "finished" in the log. `wall_seconds` is the time of the whole run.
   virtual std::string describe_effort(double wall_seconds) const = 0;
   /// The study's own entries in summary.json, even after a failure.
-  virtual void add_to(Json& summary) const = 0;
-  virtual std::vector<Dataset> results() const = 0;
+  virtual void add_to(results::Json& summary) const = 0;
+  virtual std::vector<results::Dataset> results() const = 0;
 };
 
 struct RunOutcome {
   ExitStatus status;
-  std::vector<Dataset> results;  ///< only the root's have values in memory
+  std::vector<results::Dataset> results;  ///< only the root's have values in memory
 };
 
 /// Runs a study, and leaves a summary and a report whether it finishes, is stopped, or fails once it has
 /// begun. `clock` times the whole run.
-RunOutcome conduct(Study& study, const CaseSettings& settings, RunStorage& storage, const Stopwatch& clock,
-                   const Communicator& ranks, Log& log);
+RunOutcome conduct(Study& study, const simulation::CaseSettings& settings, simulation::RunStorage& storage,
+                   const Stopwatch& clock, const parallel::Communicator& ranks, Log& log);
 
-}  // namespace curlew
+}  // namespace curlew::studies

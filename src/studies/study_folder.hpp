@@ -5,16 +5,16 @@
 #include <vector>
 
 #include "core/log.hpp"
-#include "simulation/input_guard.hpp"
+#include "simulation/storage/input_guard.hpp"
 
-namespace curlew {
+namespace curlew::studies {
 
 /// The folder of an order study, with a subfolder for each run. An earlier study stays complete until this
 /// one is. For one rank only.
 class StudyFolder {
  public:
   /// It changes no file.
-  StudyFolder(const CaseSettings& settings, std::filesystem::path path, std::vector<int> orders);
+  StudyFolder(const simulation::CaseSettings& settings, std::filesystem::path path, std::vector<int> orders);
 
   /// Where the run at this order is to write.
   std::filesystem::path workplace(int order) const;
@@ -28,10 +28,10 @@ class StudyFolder {
   /// Clears away what unfinished studies have left of the run at this order.
   void clear_staged(int order) const;
 
-  InputGuard inputs_;
+  simulation::InputGuard inputs_;
   std::filesystem::path path_, workplace_;
   std::vector<int> orders_, earlier_orders_;
   bool keeps_checkpoints_;
 };
 
-}  // namespace curlew
+}  // namespace curlew::studies

@@ -4,19 +4,19 @@
 #include <omp.h>
 
 #include "core/stopwatch.hpp"
-#include "particles/swim_rules.hpp"
-#include "studies/job_log.hpp"
+#include "particles/tracking/swim_rules.hpp"
 
-namespace curlew {
+namespace curlew::studies {
 
-SwimRun::Set::Set(const CaseSettings& all, std::size_t number, const std::filesystem::path& folder,
-                  const Communicator& ranks, Log& log)
+SwimRun::Set::Set(const simulation::CaseSettings& all, std::size_t number,
+                  const std::filesystem::path& folder, const parallel::Communicator& ranks, Log& log)
     : settings(all.particles[number]),
       source(open_particles(settings, all.seed, number, ranks, log)),
       results(settings, folder, ranks) {}
 
-SwimRun::SwimRun(const CaseSettings& settings, const AppliedFields& fields, const DeviceFields& on_device,
-                 Backend backend, const std::filesystem::path& folder, const Communicator& ranks, Log& log)
+SwimRun::SwimRun(const simulation::CaseSettings& settings, const particles::AppliedFields& fields,
+                 const particles::DeviceFields& on_device, device::Backend backend,
+                 const std::filesystem::path& folder, const parallel::Communicator& ranks, Log& log)
     : rules_(settings.swim),
       fields_(fields),
       on_device_(on_device),
@@ -25,22 +25,23 @@ SwimRun::SwimRun(const CaseSettings& settings, const AppliedFields& fields, cons
       coverage_(fields, on_device) {
   // A run can stop only between rounds, so on the CPU they start small. A GPU needs large ones to be busy.
   const double first_round =
-      backend == Backend::cuda ? 1 : std::min(1.0, ranks.max(omp_get_max_threads()) / 1024);
+      backend == device::Backend::cuda ? 1 : std::min(1.0, ranks.max(omp_get_max_threads()) / 1024);
   for (std::size_t number = 0; number < settings.particles.size(); ++number) {
     sets_.emplace_back(settings, number, folder, ranks, log).source->place().round_size = first_round;
   }
 }
 
-bool SwimRun::swim_round(Set& set, SwimEngine& engine, TallyRun& tallies) {
+bool SwimRun::swim_round(Set& set, particles::SwimEngine& engine, TallyRun& tallies) {
   const Stopwatch clock;
-  std::optional<ParticleBatch> batch = set.source->next();
+  std::optional<particles::ParticleBatch> batch = set.source->next();
   if (!batch) return false;
   const bool needs_starts = set.settings.has_trajectories || tallies.scores(set.settings.name);
-  const std::vector<Swimmer> starts = needs_starts ? batch->swimmers : std::vector<Swimmer>{};
+  const std::vector<particles::Swimmer> starts =
+      needs_starts ? batch->swimmers : std::vector<particles::Swimmer>{};
   ranks_.together([&] { engine.swim(batch->swimmers); });
   set.results.add(starts, *batch, engine);
   tallies.score(set.settings.name, starts, *batch, engine);
-  for (const Swimmer& swimmer : batch->swimmers) {
+  for (const particles::Swimmer& swimmer : batch->swimmers) {
     ++set.statuses[static_cast<int>(swimmer.status)];
     set.steps += swimmer.tries;
     set.coarse += swimmer.is_coarse ? 1 : 0;
@@ -55,11 +56,11 @@ bool SwimRun::swim_round(Set& set, SwimEngine& engine, TallyRun& tallies) {
 bool SwimRun::swim(TallyRun& tallies, std::vector<ParticleJob>& jobs, const std::function<bool()>& goes_on) {
   for (Set& set : sets_) {
     const Stopwatch clock;
-    SwimEngine engine(rules_, fields_, on_device_);
+    particles::SwimEngine engine(rules_, fields_, on_device_);
     for (Stopwatch since_report; swim_round(set, engine, tallies);) {
       if (!goes_on()) return false;
       if (since_report.seconds() < (log_.is_terminal() ? 0.5 : 10)) continue;
-      const ParticleSource::Place& place = set.source->place();
+      const particles::ParticleSource::Place& place = set.source->place();
       log_.progress(fmt::format("{}: {}%", set.settings.name, 100 * place.next / place.end));
       since_report = {};
     }
@@ -74,9 +75,9 @@ ParticleJob SwimRun::report(const Set& set, double kernel_seconds, double wall_s
   ranks_.sum_to_root(counts);
   ParticleJob job{set.settings.name, "particles", {}, ranks_.sum(static_cast<double>(set.steps)),
                   kernel_seconds,    wall_seconds};
-  note_statuses(job, counts, swim_status_names, log_);
+  note_statuses(job, counts, particles::swim_status_names, log_);
   for (std::size_t status = 0; status < counts.size(); ++status) {
-    const std::string_view trouble = trouble_with(static_cast<SwimStatus>(status));
+    const std::string_view trouble = trouble_with(static_cast<particles::SwimStatus>(status));
     if (!trouble.empty()) warn_of(job, counts[status], trouble, log_);
   }
   warn_of(
@@ -92,17 +93,17 @@ std::int64_t SwimRun::particles_done() const {
   return all;
 }
 
-void SwimRun::keep(const State& state) {
-  coverage_.keep(state / "modes");
+void SwimRun::serialize(const checkpoint::State& state) {
+  coverage_.serialize(state / "modes");
   for (int number = 0; Set & set : sets_) {
-    const State own = state / std::to_string(number++);
+    const checkpoint::State own = state / std::to_string(number++);
     own.common("place", set.source->place().next, set.source->place().particles);
     own.sum("steps", set.steps);
     own.sum("coarse", set.coarse);
     for (std::size_t i = 0; i < set.statuses.size(); ++i) {
-      own.sum("statuses/" + swim_status_names[i], set.statuses[i]);
+      own.sum("statuses/" + particles::swim_status_names[i], set.statuses[i]);
     }
-    set.results.keep(own);
+    set.results.serialize(own);
   }
 }
 
@@ -110,4 +111,4 @@ void SwimRun::commit() {
   for (Set& set : sets_) set.results.commit(log_);
 }
 
-}  // namespace curlew
+}  // namespace curlew::studies

@@ -5,14 +5,14 @@
 #include <utility>
 
 #include "tally/particle_types.hpp"
-#include "tally/tally_files.hpp"
+#include "tally/scoring/tally_files.hpp"
 
-namespace curlew {
+namespace curlew::studies {
 
-std::unique_ptr<TrackFile> open_tracks_for(const TallySettings& tally) {
-  const TrackFileSettings& tracks = tally.tracks.value();
-  std::unique_ptr<TrackFile> file = open_tracks(tracks);
-  const TrackFile::Header& header = file->header();
+std::unique_ptr<tally::TrackFile> open_tracks_for(const tally::TallySettings& tally) {
+  const tally::TrackFileSettings& tracks = tally.tracks.value();
+  std::unique_ptr<tally::TrackFile> file = open_tracks(tracks);
+  const tally::TrackFile::Header& header = file->header();
   refuse_bias(header, tally);
   if (tally.needs_energy() && !header.for_energies.empty()) {
     throw InputError(tracks.origin, "bins and responses need energies with a unit, and the file has none. " +
@@ -26,11 +26,11 @@ std::unique_ptr<TrackFile> open_tracks_for(const TallySettings& tally) {
   return file;
 }
 
-TallyRun::TallyRun(const std::vector<TallySettings>& settings, bool is_double, Device& device,
-                   const Communicator& ranks, Log& log)
+TallyRun::TallyRun(const std::vector<tally::TallySettings>& settings, bool is_double, device::Device& device,
+                   const parallel::Communicator& ranks, Log& log)
     : device_(device), ranks_(ranks), log_(log), flights_(device) {
-  for (const TallySettings& own : settings) {
-    std::unique_ptr<TrackFile> file =
+  for (const tally::TallySettings& own : settings) {
+    std::unique_ptr<tally::TrackFile> file =
         ranks.make_together([&] { return own.tracks ? open_tracks_for(own) : nullptr; });
     jobs_.emplace_back(own, is_double, room_, device, ranks, log).file = std::move(file);
   }
@@ -41,24 +41,24 @@ bool TallyRun::scores(const std::string& particles) const {
                      [&](const Job& job) { return job.tally.settings().scores(particles); });
 }
 
-void TallyRun::score(const std::string& particles, const std::vector<Swimmer>& starts,
-                     const ParticleBatch& ends, SwimEngine& engine) {
+void TallyRun::score(const std::string& particles, const std::vector<particles::Swimmer>& starts,
+                     const particles::ParticleBatch& ends, particles::SwimEngine& engine) {
   if (!scores(particles)) return;
-  TrackFacts facts{.histories = std::ssize(starts)};
+  tally::TrackFacts facts{.histories = std::ssize(starts)};
   ranks_.together([&] {
-    const Species* last = nullptr;
-    for (const ParticleLabel& label : ends.labels) {
+    const particles::Species* last = nullptr;
+    for (const particles::ParticleLabel& label : ends.labels) {
       if (std::exchange(last, label.species) == label.species) continue;
-      facts.types |= std::uint64_t{1} << particle_type_of(label.species->name).value_or(0);
+      facts.types |= std::uint64_t{1} << tally::particle_type_of(label.species->name).value_or(0);
     }
-    engine.record(starts, ends.swimmers, [&](const RecordedTracks& tracks) {
+    engine.record(starts, ends.swimmers, [&](const particles::RecordedTracks& tracks) {
       facts.segments += std::ssize(tracks.points) - std::ssize(tracks.first_points);
       for (Job& job : jobs_) {
         if (job.tally.settings().scores(particles)) flights_.score(tracks, ends, job.tally);
       }
     });
   });
-  for (const TrackFacts& of_a_rank : ranks_.all_gather(facts)) {
+  for (const tally::TrackFacts& of_a_rank : ranks_.all_gather(facts)) {
     for (Job& job : jobs_) {
       if (job.tally.settings().scores(particles)) job.scored.facts += of_a_rank;
     }
@@ -83,37 +83,38 @@ std::int64_t TallyRun::histories_read() const {
   return all;
 }
 
-void TallyRun::keep(const State& state) {
+void TallyRun::serialize(const checkpoint::State& state) {
   for (int number = 0; Job & job : jobs_) {
-    const State own = state / std::to_string(number++);
+    const checkpoint::State own = state / std::to_string(number++);
     own.common("scored", job.scored);
-    job.tally.keep(own);
+    job.tally.serialize(own);
   }
 }
 
 bool TallyRun::score_file(const std::vector<Job*>& jobs, const std::function<bool()>& goes_on) {
-  Buffer<Segment> on_device;
-  const auto reachable = [&](std::span<const Segment> segments) -> const Segment* {
-    if (device_.backend() == Backend::cpu) return segments.data();
+  device::Buffer<tally::Segment> on_device;
+  const auto reachable = [&](std::span<const tally::Segment> segments) -> const tally::Segment* {
+    if (device_.backend() == device::Backend::cpu) return segments.data();
     on_device.make_room(device_, segments.size());
     device_.stream().copy(on_device.data(), segments.data(), segments.size_bytes());
     return on_device.data();
   };
-  const HistorySink sink{[&](std::span<const Segment> segments, std::span<const std::int64_t> starts) {
-                           const SegmentBatch batch{reachable(segments), starts};
-                           for (Job* job : jobs) job->tally.add(batch);
-                         },
-                         [&](std::span<const Segment> segments) {
-                           const std::array<std::int64_t, 2> starts{0, std::ssize(segments)};
-                           const SegmentBatch piece{reachable(segments), starts};
-                           for (Job* job : jobs) job->tally.add_to_long_history(piece);
-                         },
-                         [&](bool is_whole) {
-                           for (Job* job : jobs) job->tally.end_long_history(is_whole);
-                         }};
+  const tally::HistorySink sink{
+      [&](std::span<const tally::Segment> segments, std::span<const std::int64_t> starts) {
+        const tally::SegmentBatch batch{reachable(segments), starts};
+        for (Job* job : jobs) job->tally.add(batch);
+      },
+      [&](std::span<const tally::Segment> segments) {
+        const std::array<std::int64_t, 2> starts{0, std::ssize(segments)};
+        const tally::SegmentBatch piece{reachable(segments), starts};
+        for (Job* job : jobs) job->tally.add_to_long_history(piece);
+      },
+      [&](bool is_whole) {
+        for (Job* job : jobs) job->tally.end_long_history(is_whole);
+      }};
   bool is_whole = true;
   stream_tracks(*jobs[0]->file, jobs[0]->tally.settings().tracks.value().path.string(), sink, ranks_, log_,
-                jobs[0]->scored, [&](const StreamPlace& place) {
+                jobs[0]->scored, [&](const tally::StreamPlace& place) {
                   for (Job* job : jobs) job->scored = place;
                   return is_whole = goes_on();
                 });
@@ -121,7 +122,7 @@ bool TallyRun::score_file(const std::vector<Job*>& jobs, const std::function<boo
 }
 
 std::int64_t TallyRun::histories_of(const Job& job) const {
-  const TallySettings& settings = job.tally.settings();
+  const tally::TallySettings& settings = job.tally.settings();
   const Origin& origin = settings.tracks ? settings.tracks->origin : settings.origin;
   if (job.scored.facts.histories == 0) throw InputError(origin, "there is no whole history to tally.");
   if (job.file) refuse_bias(job.file->header(), settings, job.scored.facts);
@@ -134,8 +135,8 @@ std::int64_t TallyRun::histories_of(const Job& job) const {
   return settings.histories.value_or(job.scored.facts.histories);
 }
 
-std::vector<TallyReport> TallyRun::conclude() {
-  std::vector<TallyReport> reports;
+std::vector<tally::TallyReport> TallyRun::conclude() {
+  std::vector<tally::TallyReport> reports;
   for (Job& job : jobs_) {
     job.result = job.tally.result(
         {ranks_.make_together([&] { return histories_of(job); }), job.scored.facts.histories}, ranks_);
@@ -154,4 +155,4 @@ void TallyRun::write(const std::filesystem::path& folder) const {
   });
 }
 
-}  // namespace curlew
+}  // namespace curlew::studies

@@ -7,24 +7,23 @@
 
 #include "core/text.hpp"
 #include "fit/fit_results.hpp"
-#include "particles/swim_rules.hpp"
-#include "simulation/memory_room.hpp"
-#include "simulation/placement.hpp"
+#include "particles/tracking/swim_rules.hpp"
+#include "simulation/case_requirements.hpp"
+#include "simulation/model/memory_room.hpp"
+#include "simulation/model/placement.hpp"
 #include "studies/cluster_run.hpp"
 #include "studies/job_log.hpp"
 #include "studies/swim_run.hpp"
 
-#include "simulation/case_requirements.hpp"
-
-namespace curlew {
+namespace curlew::studies {
 namespace {
 
 namespace fs = std::filesystem;
 
 class TrackingStudy final : public Study {
  public:
-  TrackingStudy(const CaseSettings& settings, RunStorage& storage, std::unique_ptr<Device> device,
-                const Communicator& ranks, Log& log)
+  TrackingStudy(const simulation::CaseSettings& settings, simulation::RunStorage& storage,
+                std::unique_ptr<device::Device> device, const parallel::Communicator& ranks, Log& log)
       : settings_(settings),
         checkpoints_(storage.checkpoints()),
         schedule_(storage.schedule()),
@@ -33,7 +32,8 @@ class TrackingStudy final : public Study {
         owned_device_(std::move(device)),
         device_(*owned_device_),
         fields_(ranks.make_together([&] { return load_applied_fields(settings.applied_fields, log); })),
-        on_device_(ranks.make_together([&] { return DeviceFields(fields_, is_double(), device_); })),
+        on_device_(
+            ranks.make_together([&] { return particles::DeviceFields(fields_, is_double(), device_); })),
         tallies_(settings.tallies, is_double(), device_, ranks, log),
         clusters_(settings, {settings.swim, fields_, nullptr, is_double(), settings.seed, device_, ranks},
                   checkpoints_, log) {
@@ -46,13 +46,13 @@ class TrackingStudy final : public Study {
     if (settings.fit) fit_input_ = ranks.make_together([&] { return read_fit_input(*settings.fit, ranks); });
   }
 
-  Backend backend() const override { return device_.backend(); }
-  RunSize size() const override { return known_size(settings_); }
+  device::Backend backend() const override { return device_.backend(); }
+  config::RunSize size() const override { return known_size(settings_); }
 
-  ExitStatus run(RunStorage& storage) override {
+  ExitStatus run(simulation::RunStorage& storage) override {
     clusters_.open(storage.workplace());
     swims_.emplace(settings_, fields_, on_device_, device_.backend(), storage.workplace(), ranks_, log_);
-    if (checkpoints_.resumed()) keep_swims_and_tallies(*checkpoints_.resumed());
+    if (checkpoints_.resumed()) serialize_swims_and_tallies(*checkpoints_.resumed());
     steps_saved_ = steps_seen_ = steps();
 
     const bool is_done = work(storage.workplace());
@@ -72,13 +72,13 @@ class TrackingStudy final : public Study {
     return " in " + format_duration(wall_seconds);
   }
 
-  void add_to(Json& summary) const override {
-    summary["precision"] = name_of(settings_.solver.precision, precision_names);
+  void add_to(results::Json& summary) const override {
+    summary["precision"] = name_of(settings_.solver.precision, dg::precision_names);
     for (const ParticleJob& job : jobs_) job.add_to(summary);
-    for (const TallyReport& tally : tally_reports_) tally.add_to(summary);
+    for (const tally::TallyReport& tally : tally_reports_) tally.add_to(summary);
   }
 
-  std::vector<Dataset> results() const override { return particle_datasets(settings_); }
+  std::vector<results::Dataset> results() const override { return particle_datasets(settings_); }
 
  private:
   /// Returns false if it was stopped, with a checkpoint.
@@ -96,7 +96,7 @@ class TrackingStudy final : public Study {
     return true;
   }
 
-  bool is_double() const { return settings_.solver.precision == Precision::float64; }
+  bool is_double() const { return settings_.solver.precision == dg::Precision::float64; }
 
   /// Saves a checkpoint if one is due, and returns whether to go on.
   bool pause(bool is_the_end) {
@@ -109,63 +109,64 @@ class TrackingStudy final : public Study {
 
   void save() {
     if (std::exchange(steps_saved_, steps()) == steps()) return;
-    const auto keep = [&](const State& state) {
+    const auto serialize = [&](const checkpoint::State& state) {
       clusters_.save(state);
-      keep_swims_and_tallies(state);
+      serialize_swims_and_tallies(state);
     };
-    schedule_.save([&] { checkpoints_.save(steps(), keep); }, log_);
+    schedule_.save([&] { checkpoints_.save(steps(), serialize); }, log_);
   }
 
-  void keep_swims_and_tallies(const State& state) {
+  void serialize_swims_and_tallies(const checkpoint::State& state) {
     double end_time = settings_.swim.end_time;
     if (!settings_.particles.empty()) state.common("end_time", end_time);
     ranks_.together([&] {
       if (end_time != settings_.swim.end_time) checkpoints_.refuse("particles have swum to another end_time");
     });
-    swims_->keep(state / "swims");
-    tallies_.keep(state / "tallies");
+    swims_->serialize(state / "swims");
+    tallies_.serialize(state / "tallies");
   }
 
-  void fit(const FitSettings& settings, const fs::path& folder) {
+  void fit(const fit::FitSettings& settings, const fs::path& folder) {
     const Stopwatch clock;
-    const Fits fits = ranks_.make_together(
-        [&] { return Fits(fit_input_, settings.hypotheses, settings_.swim, fields_, on_device_); });
+    const fit::Fits fits = ranks_.make_together(
+        [&] { return fit::Fits(fit_input_, settings.hypotheses, settings_.swim, fields_, on_device_); });
     fit_results_.emplace(settings, fit_input_, fits, folder, ranks_);
-    std::vector<std::int64_t> counts(fit_status_names.size());
+    std::vector<std::int64_t> counts(fit::fit_status_names.size());
     for (std::int64_t track = 0; track < std::ssize(fit_input_.guesses); ++track) {
       ++counts[static_cast<int>(fits.result(track, std::max(0, fits.best(track))).status)];
     }
     ranks_.sum_to_root(counts);
     jobs_.push_back(
         {settings.name, "tracks", {}, std::nullopt, ranks_.max(fits.kernel_seconds()), clock.seconds()});
-    note_statuses(jobs_.back(), counts, fit_status_names, log_);
+    note_statuses(jobs_.back(), counts, fit::fit_status_names, log_);
     warn_of(jobs_.back(), std::reduce(counts.begin() + 1, counts.end()),
             "could not be fitted. The column \"status\" says why.", log_);
   }
 
-  const CaseSettings& settings_;
-  Checkpoints& checkpoints_;
-  CheckpointSchedule& schedule_;
-  const Communicator& ranks_;
+  const simulation::CaseSettings& settings_;
+  simulation::Checkpoints& checkpoints_;
+  simulation::CheckpointSchedule& schedule_;
+  const parallel::Communicator& ranks_;
   Log& log_;
-  std::unique_ptr<Device> owned_device_;
-  Device& device_;
-  AppliedFields fields_;
-  DeviceFields on_device_;
+  std::unique_ptr<device::Device> owned_device_;
+  device::Device& device_;
+  particles::AppliedFields fields_;
+  particles::DeviceFields on_device_;
   TallyRun tallies_;
   ClusterRun clusters_;
   std::optional<SwimRun> swims_;  // once there is a folder
-  FitInput fit_input_;
-  std::optional<FitResults> fit_results_;
-  std::vector<TallyReport> tally_reports_;
+  fit::FitInput fit_input_;
+  std::optional<fit::FitResults> fit_results_;
+  std::vector<tally::TallyReport> tally_reports_;
   std::vector<ParticleJob> jobs_;
   std::int64_t steps_seen_ = 0, steps_saved_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Study> make_tracking_study(const CaseSettings& settings, RunStorage& storage,
-                                           const Communicator& ranks, Log& log) {
+std::unique_ptr<Study> make_tracking_study(const simulation::CaseSettings& settings,
+                                           simulation::RunStorage& storage,
+                                           const parallel::Communicator& ranks, Log& log) {
   ranks.on_root([&] {
     if (settings.particles.empty() && !settings.fit && settings.tallies.empty() &&
         settings.clusters.empty()) {
@@ -173,9 +174,9 @@ std::unique_ptr<Study> make_tracking_study(const CaseSettings& settings, RunStor
                        "there is nothing to run. Add [[particles]], [[clusters]], [fit] or [[tally]].");
     }
   });
-  std::unique_ptr<Device> device = choose_device(settings.solver.backend, ranks, log);
-  MemoryRoom(*device, ranks).check(settings);
+  std::unique_ptr<device::Device> device = choose_device(settings.solver.backend, ranks, log);
+  simulation::MemoryRoom(*device, ranks).check(settings);
   return std::make_unique<TrackingStudy>(settings, storage, std::move(device), ranks, log);
 }
 
-}  // namespace curlew
+}  // namespace curlew::studies

@@ -1,4 +1,1 @@
-curlew_module(
-  ALL_SOURCES
-  PUBLIC curlew::checkpoint curlew::mesh curlew::particles
-  PRIVATE curlew::cuda)
+curlew_module(PUBLIC curlew::physics curlew::mesh_read)

@@ -4,11 +4,10 @@
 
 #include <algorithm>
 #include <utility>
-#include <vector>
 
 #include "core/text.hpp"
 
-namespace curlew {
+namespace curlew::tally {
 namespace {
 
 /// The first name of each is the one that is reported.
@@ -51,4 +50,4 @@ std::vector<std::string> names_of_types(std::uint64_t types) {
   return names;
 }
 
-}  // namespace curlew
+}  // namespace curlew::tally

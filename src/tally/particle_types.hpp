@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace curlew {
+namespace curlew::tally {
 
 /// Types are below this, so that a set of them fits a 64-bit mask. Type 0 is any unknown particle.
 inline constexpr int particle_type_count = 64;
@@ -18,4 +18,4 @@ std::string unknown_particle_type(std::string_view name);
 /// The names of the types in a bit mask.
 std::vector<std::string> names_of_types(std::uint64_t types);
 
-}  // namespace curlew
+}  // namespace curlew::tally

@@ -3,9 +3,9 @@
 #include <optional>
 #include <vector>
 
-#include "mesh/mesh_settings.hpp"
+#include "mesh/read/mesh_settings.hpp"
 
-namespace curlew {
+namespace curlew::tally {
 
 /// The cells' edges along each axis, ascending and in metres.
 using GridEdges = std::array<std::vector<double>, 3>;
@@ -30,7 +30,7 @@ struct ResponseSettings {
 
 /// The tetrahedra of the case's own mesh.
 struct SolverCells {};
-using CellSettings = std::variant<GridEdges, MeshSettings, SolverCells>;
+using CellSettings = std::variant<GridEdges, mesh::MeshSettings, SolverCells>;
 
 struct TallySettings {
   /// The limit on cells times energy bins.
@@ -58,4 +58,4 @@ struct TallySettings {
   bool needs_energy() const { return !energy_edges.empty() || response; }
 };
 
-}  // namespace curlew
+}  // namespace curlew::tally

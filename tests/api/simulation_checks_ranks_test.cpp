@@ -3,9 +3,8 @@
 
 #include "core/constants.hpp"
 #include "curlew/curlew.hpp"
-#include "support/environment.hpp"
-
 #include "parallel/threaded_rows.hpp"
+#include "support/environment.hpp"
 
 namespace curlew::test {
 namespace {

@@ -3,15 +3,14 @@
 #include <numeric>
 
 #include "core/text.hpp"
-#include "output/touchstone.hpp"
+#include "io/tables/touchstone.hpp"
 #include "results/summary_file.hpp"
+#include "signal/band_filter.hpp"
 #include "support/jobs.hpp"
 #include "support/mie.hpp"
 #include "support/open_cases.hpp"
 #include "support/worst.hpp"
-
-#include "monitors/band_filter.hpp"
-#include "tally/tally.hpp"
+#include "tally/scoring/tally.hpp"
 
 namespace curlew::test {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "core/constants.hpp"
 #include "core/text.hpp"
-#include "output/touchstone.hpp"
+#include "io/tables/touchstone.hpp"
 #include "support/open_cases.hpp"
 #include "support/worst.hpp"
 

@@ -1,5 +1,3 @@
-#include "core/formula_bounds.hpp"
-
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
@@ -7,6 +5,8 @@
 #include <random>
 
 #include "core/formula.hpp"
+#include "core/formula_bounds.hpp"
+#include "support/namespaces.hpp"
 
 namespace curlew::test {
 namespace {

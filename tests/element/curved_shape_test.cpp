@@ -1,13 +1,13 @@
-#include "element/curved_shape.hpp"
-
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <functional>
 
+#include "element/curved_shape.hpp"
 #include "element/nodes.hpp"
+#include "support/namespaces.hpp"
 
-namespace curlew {
+namespace curlew::test {
 namespace {
 
 CurvedShape shape_of(int order, const std::function<Point(const Point&)>& map) {
@@ -48,4 +48,4 @@ TEST(CurvedShape, FindsAFoldThatNoCornerShows) {
 }
 
 }  // namespace
-}  // namespace curlew
+}  // namespace curlew::test

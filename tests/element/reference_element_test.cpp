@@ -1,10 +1,11 @@
-#include "element/reference_element.hpp"
-
 #include <gtest/gtest.h>
 
 #include <cmath>
 
-namespace curlew {
+#include "element/reference_element.hpp"
+#include "support/namespaces.hpp"
+
+namespace curlew::test {
 namespace {
 
 class Orders : public testing::TestWithParam<int> {
@@ -108,4 +109,4 @@ TEST_P(Orders, IntegrateByParts) {
 }
 
 }  // namespace
-}  // namespace curlew
+}  // namespace curlew::test

@@ -1,5 +1,3 @@
-#include "element/shape.hpp"
-
 #include <gtest/gtest.h>
 
 #include <numeric>
@@ -8,8 +6,10 @@
 #include "core/box_tree.hpp"
 #include "element/lattice.hpp"
 #include "element/reference_element.hpp"
+#include "element/shape.hpp"
+#include "support/namespaces.hpp"
 
-namespace curlew {
+namespace curlew::test {
 namespace {
 
 Barycentric random_point(std::mt19937& random) {
@@ -56,7 +56,7 @@ TEST(Shape, FindsPointsAgainAndKnowsItsBending) {
       EXPECT_TRUE(shape.loose_bounds().contains(map(at)));
       const Barycentric found = shape.weights_of(map(at));
       for (int corner = 0; corner < 4; ++corner) EXPECT_NEAR(found[corner], at[corner], 1e-12);
-      EXPECT_LT(norm(shape.bending(at).y - Point{0.6 * at[1] - 0.3, 1, 0}), 1e-12);
+      EXPECT_LT(norm(shape.deformation(at).y - Point{0.6 * at[1] - 0.3, 1, 0}), 1e-12);
     }
     EXPECT_GT(overshoot(shape.weights_of({0.5, 0.5, 0.5})), 0.1);
   }
@@ -82,4 +82,4 @@ TEST(BoxTree, FindsWhatASearchOfAllBoxesFinds) {
 }
 
 }  // namespace
-}  // namespace curlew
+}  // namespace curlew::test

@@ -5,18 +5,16 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/descriptor.hpp"
-#include "core/plain_text.hpp"
-#include "mesh/load_mesh.hpp"
-#include "mesh/survey.hpp"
-#include "particles/field_map.hpp"
-#include "particles/map_survey.hpp"
-#include "simulation/case.hpp"
-#include "tally/track_file.hpp"
-
 #include "config/document.hpp"
-
+#include "io/files/descriptor.hpp"
+#include "io/files/plain_text.hpp"
+#include "mesh/read/load_mesh.hpp"
+#include "mesh/topology/survey.hpp"
+#include "particles/maps/field_map.hpp"
+#include "particles/maps/map_survey.hpp"
+#include "simulation/case.hpp"
 #include "simulation/features.hpp"
+#include "tally/readers/track_file.hpp"
 
 namespace curlew::test {
 namespace {

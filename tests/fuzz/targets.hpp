@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/namespaces.hpp"
+
 namespace curlew::test {
 
 inline const std::vector<std::string> fuzz_targets{"mesh", "map", "track", "case"};

@@ -1,9 +1,10 @@
-#include "monitors/time_grid.hpp"
-
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-namespace curlew {
+#include "monitors/time_grid.hpp"
+#include "support/namespaces.hpp"
+
+namespace curlew::test {
 namespace {
 
 TEST(TimeGrid, LandsOnTheEndAndMeetsEachIntervalOnce) {
@@ -27,4 +28,4 @@ TEST(TimeGrid, LandsOnTheEndAndMeetsEachIntervalOnce) {
 }
 
 }  // namespace
-}  // namespace curlew
+}  // namespace curlew::test

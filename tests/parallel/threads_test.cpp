@@ -1,10 +1,10 @@
-#include "parallel/threads.hpp"
-
 #include <gtest/gtest.h>
 
 #include "parallel/thread_throttle.hpp"
+#include "parallel/threads.hpp"
+#include "support/namespaces.hpp"
 
-namespace curlew {
+namespace curlew::test {
 namespace {
 
 TEST(Threads, DivideEachCpuAmongTheRanksThatMayUseIt) {
@@ -24,4 +24,4 @@ TEST(Threads, AreGivenUpOnlyToOtherPrograms) {
 }
 
 }  // namespace
-}  // namespace curlew
+}  // namespace curlew::test

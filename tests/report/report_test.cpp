@@ -1,12 +1,11 @@
 #include <fmt/format.h>
 #include <rapidcheck.h>
 
-#include "core/files.hpp"
-#include "results/result_table.hpp"
-#include "support/open_cases.hpp"
-
+#include "io/files/files.hpp"
 #include "report/figures.hpp"
 #include "report/frame.hpp"
+#include "results/result_table.hpp"
+#include "support/open_cases.hpp"
 
 namespace curlew::test {
 namespace {

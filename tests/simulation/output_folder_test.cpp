@@ -6,15 +6,14 @@
 #include <set>
 
 #include "config/requirements.hpp"
-#include "simulation/disk_room.hpp"
-#include "simulation/handover.hpp"
-#include "simulation/run_files.hpp"
+#include "monitors/convergence.hpp"
+#include "simulation/case_requirements.hpp"
+#include "simulation/storage/disk_room.hpp"
+#include "simulation/storage/handover.hpp"
+#include "simulation/storage/run_files.hpp"
 #include "studies/order_study.hpp"
 #include "support/cluster_cases.hpp"
 #include "support/same_results.hpp"
-
-#include "monitors/convergence.hpp"
-#include "simulation/case_requirements.hpp"
 
 namespace curlew::test {
 namespace {

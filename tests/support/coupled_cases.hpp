@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "core/constants.hpp"
-#include "physics/motion.hpp"
+#include "particles/tracking/motion.hpp"
 #include "support/environment.hpp"
 #include "support/runs.hpp"
 

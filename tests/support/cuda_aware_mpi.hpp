@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/immovable.hpp"
+#include "support/namespaces.hpp"
 
 namespace curlew::test {
 

@@ -3,8 +3,9 @@
 
 #include <functional>
 
-#include "mesh/load_mesh.hpp"
-#include "mesh/mesh_builder.hpp"
+#include "mesh/read/load_mesh.hpp"
+#include "mesh/topology/mesh_builder.hpp"
+#include "support/namespaces.hpp"
 
 namespace curlew::test {
 

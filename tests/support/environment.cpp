@@ -12,8 +12,8 @@
 #include <thread>
 #include <utility>
 
-#include "core/files.hpp"
 #include "core/text.hpp"
+#include "io/files/files.hpp"
 
 namespace curlew::test {
 namespace {

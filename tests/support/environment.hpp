@@ -12,6 +12,7 @@
 
 #include "device/device.hpp"
 #include "parallel/communicator.hpp"
+#include "support/namespaces.hpp"
 
 namespace curlew::test {
 

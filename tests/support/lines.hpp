@@ -1,10 +1,9 @@
 // Short lines with a path for direct current between two ports, at a frequency where S21 is 1.
 #pragma once
 
+#include "signal/band_filter.hpp"
 #include "support/drawn_grid.hpp"
 #include "support/open_cases.hpp"
-
-#include "monitors/band_filter.hpp"
 
 namespace curlew::test {
 

@@ -7,9 +7,9 @@
 #include <random>
 
 #include "core/constants.hpp"
-#include "mesh/bend.hpp"
-#include "mesh/load_mesh.hpp"
-#include "mesh/mesh_builder.hpp"
+#include "mesh/read/load_mesh.hpp"
+#include "mesh/topology/bend.hpp"
+#include "mesh/topology/mesh_builder.hpp"
 
 namespace curlew::test {
 

@@ -2,8 +2,9 @@
 
 #include <functional>
 
-#include "mesh/mesh.hpp"
-#include "mesh/mesh_settings.hpp"
+#include "mesh/read/mesh_settings.hpp"
+#include "mesh/topology/mesh.hpp"
+#include "support/namespaces.hpp"
 
 namespace curlew::test {
 

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "support/namespaces.hpp"
+
 namespace curlew::test {
 
 /// All areas are in units of the sphere's outline, π a².

@@ -6,9 +6,8 @@
 #include <numeric>
 #include <sstream>
 
+#include "signal/band_filter.hpp"
 #include "support/runs.hpp"
-
-#include "monitors/band_filter.hpp"
 
 namespace curlew::test {
 

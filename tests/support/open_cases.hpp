@@ -1,14 +1,11 @@
 // Cases with layers, waves and ports, and what they write.
 #pragma once
 
-#include <complex>
-
+#include "core/complex.hpp"
 #include "support/environment.hpp"
 #include "support/meshes.hpp"
 
 namespace curlew::test {
-
-using Complex = std::complex<double>;
 
 /// Whether the build has meshed those of models.cmake.
 bool has_models();

@@ -1,8 +1,9 @@
 // Swims and fits from the text of a case, without files.
 #pragma once
 
-#include "particles/swimmer.hpp"
+#include "particles/tracking/swimmer.hpp"
 #include "simulation/case.hpp"
+#include "support/namespaces.hpp"
 
 namespace curlew::test {
 

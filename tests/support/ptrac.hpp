@@ -9,7 +9,8 @@
 #include <map>
 #include <random>
 
-#include "physics/segment.hpp"
+#include "support/namespaces.hpp"
+#include "tally/segment.hpp"
 
 namespace curlew::test {
 

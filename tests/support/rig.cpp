@@ -2,9 +2,9 @@
 
 #include <numbers>
 
-#include "maxwell/initial_fields.hpp"
-#include "maxwell/point_sampler.hpp"
-#include "maxwell/snapshot.hpp"
+#include "dg/access/initial_fields.hpp"
+#include "dg/access/point_sampler.hpp"
+#include "dg/access/snapshot.hpp"
 #include "monitors/time_grid.hpp"
 #include "support/worst.hpp"
 

@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "maxwell/energy_meter.hpp"
-#include "monitors/harmonic_inversion.hpp"
-#include "simulation/field_model.hpp"
+#include "dg/access/energy_meter.hpp"
+#include "signal/harmonic_inversion.hpp"
+#include "simulation/model/field_model.hpp"
 #include "support/meshes.hpp"
 
 namespace curlew::test {

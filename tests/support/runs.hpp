@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "device/device.hpp"
 #include "studies/run.hpp"
+#include "support/namespaces.hpp"
 
 namespace curlew::test {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "mesh/saved_fields.hpp"
+#include "mesh/read/saved_fields.hpp"
 #include "support/rig.hpp"
 #include "support/worst.hpp"
 

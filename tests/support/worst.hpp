@@ -7,6 +7,8 @@
 #include <cmath>
 #include <string>
 
+#include "support/namespaces.hpp"
+
 namespace curlew::test {
 
 /// The largest size among some numbers. It is NaN, which fails every comparison, if any of them is or if

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <complex>
+
+namespace curlew {
+
+using Complex = std::complex<double>;
+
+}  // namespace curlew

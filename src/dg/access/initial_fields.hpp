@@ -1,0 +1,40 @@
+// Sets the initial fields from formulas, a saved frame or noise.
+#pragma once
+
+#include <functional>
+
+#include "core/eh.hpp"
+#include "dg/access/field_formulas.hpp"
+#include "dg/access/initial_case.hpp"
+#include "dg/time/solver.hpp"
+
+namespace curlew::dg {
+
+/// Returns E and H in SI. Each thread calls its own copy.
+using FieldFunction = std::function<EH<double>(const FormulaPoint& site)>;
+
+/// The error of the elements' polynomials between their nodes, on this rank.
+struct InterpolationError {
+  double energy = 0, missed_energy = 0;  ///< in arbitrary but equal units
+  double worst_missed = 0;               ///< the largest `missed_energy` of one element
+  int worst_element = 0;
+};
+
+InterpolationError set_fields(Solver& solver, const FieldFunction& function);
+
+/// This rank's outcome of setting the fields. `time` and `overshoot` apply to SavedFields only.
+struct InitialFieldsReport {
+  std::optional<double> time;
+  double overshoot = 0;
+  InterpolationError error;
+};
+
+/// Throws an InputError if a formula is not finite in the solver's precision, or a file is unusable. Unlike
+/// the other functions here it communicates, so all ranks must call it.
+InitialFieldsReport set_fields(Solver& solver, const InitialFields& initial);
+
+/// Fills each element with noise that does not depend on the ranks or the backend. `amplitude` is that of
+/// E in V/m; H gets as much energy.
+void set_noise(Solver& solver, const std::function<double(const mesh::PartElement&)>& amplitude);
+
+}  // namespace curlew::dg

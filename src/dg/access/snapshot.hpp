@@ -1,0 +1,29 @@
+#pragma once
+
+#include "dg/access/resampler.hpp"
+#include "dg/time/solver.hpp"
+
+namespace curlew::dg {
+
+/// A copy of one rank's fields on the host, which another thread may read while the solver goes on.
+class Snapshot : Immovable {
+ public:
+  explicit Snapshot(const Solver& solver);
+  ~Snapshot();
+
+  /// Queues the copy.
+  void capture();
+  /// Returns when the copy has arrived.
+  void wait() const { arrived_->synchronize(); }
+
+  ElementFields read(mesh::LocalElement element) const;
+
+ private:
+  struct Copy;
+
+  const Solver* solver_;
+  std::unique_ptr<Copy> copy_;
+  std::unique_ptr<device::Event> arrived_;
+};
+
+}  // namespace curlew::dg

@@ -1,0 +1,44 @@
+#include "dg/cfl/element_cost.hpp"
+
+#include "dg/operator/capabilities.hpp"
+#include "element/node_counts.hpp"
+#include "physics/pml.hpp"
+
+namespace curlew::dg {
+namespace {
+
+int pole_numbers(const Material& material) {
+  int numbers = 0;
+  for (const signal::Pole& pole : material.poles)
+    numbers += kernels::PoleRates<double>{.resonance = pole.resonance}.numbers();
+  return numbers;
+}
+
+}  // namespace
+
+double element_cost(const Material& material, bool is_curved, int order) {
+  // Terms are memory-bound, so they matter less at high orders, where the main kernel is compute-bound.
+  const double pass = order <= 4 ? 1 : 3.5 / order;
+  const double weights = is_curved || !material.is_isotropic() ? (order <= 3   ? 0.3
+                                                                  : order == 4 ? 0.55
+                                                                               : 0.9)
+                                                               : 0;
+  const double term = material.is_pml ? 2.5 : material.carries_currents() ? 0.8 * pass : 0;
+  return 1 + weights + term + 0.12 * pass * pole_numbers(material);
+}
+
+double element_bytes(const Material& material, bool is_curved, const Scheme& scheme) {
+  const int points = element::quadrature_points(scheme.order);
+  int numbers = !material.is_isotropic() ? 12 * points : is_curved ? 6 * points : 0;
+  if (material.is_pml) {
+    const int geometry =
+        kernels::Pml<double>::strength_numbers + (is_curved ? kernels::Pml<double>::turn_numbers : 0);
+    numbers += points *
+               (geometry + 2 * (field_components + w_count(kernels::PmlPart::edge) + pole_numbers(material)));
+  } else {
+    numbers += 2 * element::nodes_per_element(scheme.order) * pole_numbers(material);
+  }
+  return device_bytes_per_element(scheme) + numbers * real_bytes(scheme.precision);
+}
+
+}  // namespace curlew::dg

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <span>
+
+#include "device/launch.hpp"
+#include "dg/dft/dft.hpp"
+#include "dg/dft/running_spectra.hpp"
+
+namespace curlew::dg {
+
+/// The running DFT of many real signals, under one or two windows, kept on the device in double precision.
+/// A sampler from dg/dft/dft.hpp supplies the signals.
+class RunningDft {
+ public:
+  /// `batch` and `windows` are the sampler's. Throws an InputError if the sums do not fit.
+  RunningDft(device::Device& device, std::int64_t signals, const Frequencies& frequencies, int batch,
+             int windows);
+
+  /// Queues the sampler's batch. Samples beyond the last of the instants get no weight.
+  template <class Sampler>
+  void add(const Sampler& sampler, std::span<const DftInstant> instants) const {
+    SetPhasors phasors{{}, Sampler::batch, Sampler::windows, frequencies_.data(), phasors_.data()};
+    std::copy(instants.begin(), instants.end(), phasors.instants);
+    for_each(*device_, std::ssize(phasors_), phasors);
+    for_each(*device_, sampler.items * groups_of(Sampler::frequencies_per_item, frequency_count()),
+             AddToDft<Sampler>{sampler, frequency_count(), phasors_.data(), sums_.data()});
+  }
+
+  void clear() const { device_->stream().fill(sums_.data(), 0, sums_.bytes()); }
+
+  int frequency_count() const { return static_cast<int>(frequencies_.size()); }
+  /// One sum for each signal. The frequencies of a window follow one another.
+  DeviceComplex* sums(int window, int frequency) const {
+    return sums_.data() + (std::int64_t{window} * frequency_count() + frequency) * signals_;
+  }
+  /// The real and imaginary parts of the sums of `count` frequencies.
+  std::span<double> numbers(int window, int frequency, int count) const {
+    return {reinterpret_cast<double*>(sums(window, frequency)),
+            static_cast<std::size_t>(2 * signals_ * count)};
+  }
+
+ private:
+  device::Device* device_;
+  std::int64_t signals_;
+  device::Buffer<double> frequencies_;
+  device::Buffer<DeviceComplex> phasors_, sums_;
+};
+
+}  // namespace curlew::dg

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/immovable.hpp"
+#include "device/buffer.hpp"
+#include "dg/time/solver.hpp"
+
+namespace curlew::checkpoint {
+class State;
+}
+
+namespace curlew::dg {
+
+struct DeviceComplex;
+struct DftInstant;
+class RunningDft;
+
+struct Frequencies {
+  std::vector<double> hertz;
+  Origin origin;
+};
+
+/// The time of a sample, in seconds, and its weights in the two sums of a RunningSpectra.
+struct Sample {
+  double time;
+  double in_total, in_estimate;
+};
+
+/// The running DFT of the values that a subclass samples, such as the fields on a surface.
+///
+/// A run is cut into blocks. The total takes every sample whole. The estimate is the total up to the present
+/// block, plus that block faded out, so that what still rings at other frequencies does not leak into it.
+class RunningSpectra : Immovable {
+ public:
+  static constexpr double bytes_per_sum = 32;
+
+  virtual ~RunningSpectra();
+
+  const std::vector<double>& frequencies() const { return frequencies_; }
+
+  /// Each queues its work, and does not communicate.
+  void add(const Sample& sample);
+  void start_block();
+  void clear();
+
+  void serialize(const checkpoint::State& state);
+
+ protected:
+  /// Throws an InputError if the sums do not fit.
+  RunningSpectra(const Solver& solver, std::int64_t values, const Frequencies& frequencies);
+
+  const Solver& solver() const { return *solver_; }
+  const Discretisation& space() const { return solver_->space(); }
+
+  /// The estimates of one frequency, on the device.
+  const DeviceComplex* estimates(int frequency);
+
+  /// Calls `queue(frequency, where its sum goes)` for each, and returns the sums over all ranks.
+  std::vector<double> integrate(const std::function<void(int, double*)>& queue) const;
+
+ private:
+  /// Queues the present values. Those that it leaves alone stay zero.
+  virtual void sample(double time, double* values) const = 0;
+
+  /// The faces or elements that the values belong to, in order and in equal numbers. It is empty if every
+  /// rank instead holds a partial sum of the same values.
+  virtual std::optional<std::vector<mesh::LocalFace>> owners() const = 0;
+
+  void flush();
+
+  const Solver* solver_;
+  std::int64_t values_;
+  std::vector<double> frequencies_;
+  std::unique_ptr<RunningDft> dft_;
+  std::vector<DftInstant> waiting_;
+  device::Buffer<double> samples_, integrals_;
+};
+
+}  // namespace curlew::dg

@@ -1,0 +1,178 @@
+#include "dg/dft/surface_spectra.hpp"
+
+#include "core/complex.hpp"
+#include "core/constants.hpp"
+#include "device/launch.hpp"
+#include "dg/dft/surface_fields.hpp"
+#include "dg/time/system.hpp"
+#include "element/reference_face.hpp"
+
+namespace curlew::dg {
+namespace {
+
+using ComplexVector = SurfaceSpectra::ComplexVector;
+
+mesh::Triangle affine_face_of(const SurfaceFace& own, const mesh::MeshPart& part) {
+  return own.faces_out ? part.triangle(own.face) : part.triangle(own.face).flipped();
+}
+
+std::vector<TracedFace> traced(const std::vector<SurfaceFace>& faces, const Discretisation& space) {
+  std::vector<TracedFace> all;
+  all.reserve(faces.size());
+  for (const SurfaceFace& own : faces) {
+    const mesh::Triangle affine = affine_face_of(own, space.part);
+    all.push_back({space.tiling.slot(own.face.element),
+                   own.face.face,
+                   {affine.tangents()[0], affine.tangents()[1]},
+                   affine.area()});
+  }
+  return all;
+}
+
+std::vector<RadiatingPoint> radiating(const std::vector<SurfaceFace>& faces,
+                                      const element::FaceQuadrature& rule, const mesh::MeshPart& part) {
+  std::vector<RadiatingPoint> points;
+  for (const SurfaceFace& own : faces) {
+    const mesh::Triangle affine = affine_face_of(own, part);
+    const element::Shape shape = part.shape(part[own.face.element]);
+    for (std::size_t i = 0; i < rule.points.size(); ++i) {
+      const Barycentric at = element::on_face(own.face.face, rule.points[i]);
+      const Tensor spread = rule.weights[i] * affine.area() * shape.deformation(at);
+      points.push_back({shape.position(at), {spread * affine.tangents()[0], spread * affine.tangents()[1]}});
+    }
+  }
+  return points;
+}
+
+ComplexVector joined(const Vec3<double>& real, const Vec3<double>& imaginary) {
+  return {{real.x, imaginary.x}, {real.y, imaginary.y}, {real.z, imaginary.z}};
+}
+
+}  // namespace
+
+struct SurfaceSpectra::Arrays {
+  element::ReferenceFace reference;
+  device::Buffer<TracedFace> faces;
+  device::Buffer<double> mass, to_quadrature;
+  device::Summation summation;
+  device::Buffer<RadiatingPoint> points;  // once a far field has been asked for
+};
+
+SurfaceSpectra::SurfaceSpectra(const Solver& solver, const std::vector<SurfaceFace>& faces,
+                               const Frequencies& frequencies)
+    : RunningSpectra(solver, std::ssize(faces) * values_per_face(solver.space()), frequencies),
+      faces_(faces) {
+  device::Device& device = space().device;
+  const element::ReferenceFace reference(space().element);
+  arrays_ = std::make_unique<Arrays>(Arrays{reference,
+                                            {device, traced(faces, space())},
+                                            {device, reference.mass.values()},
+                                            {device, reference.to_quadrature.values()},
+                                            device::Summation(device)});
+}
+
+SurfaceSpectra::~SurfaceSpectra() = default;
+
+std::int64_t SurfaceSpectra::values_per_face(const Discretisation& space) {
+  return std::int64_t{trace_components} * space.element.face_node_count();
+}
+
+void SurfaceSpectra::sample(double time, double* values) const {  // NOLINT(readability-non-const-parameter)
+  solver().visit([&]<class T>(System<T>& system) {
+    system.op.refresh_ghosts(system.state, time);
+    for_each(space().device, std::ssize(faces_) * system.op.view().nodes_per_face,
+             TraceFaces<T>{arrays_->faces.data(), system.op.view(), system.state.fields().read_only(),
+                           system.op.halo(), values});
+  });
+}
+
+std::optional<std::vector<mesh::LocalFace>> SurfaceSpectra::owners() const {
+  std::vector<mesh::LocalFace> faces;
+  faces.reserve(faces_.size());
+  for (const SurfaceFace& own : faces_) faces.push_back(own.face);
+  return faces;
+}
+
+std::vector<double> SurfaceSpectra::power() {
+  const int nodes = space().element.face_node_count();
+  std::vector<double> watts = integrate([&](int frequency, double* sum) {
+    arrays_->summation(std::ssize(faces_) * nodes,
+                       FluxTerms{arrays_->faces.data(), nodes, arrays_->mass.data(), estimates(frequency)},
+                       sum);
+  });
+  for (double& each : watts) each *= Scales::h_unit / 2;
+  return watts;
+}
+
+std::vector<ComplexVector> SurfaceSpectra::radiate(const std::vector<Point>& directions,
+                                                   const Material& medium) {
+  device::Device& device = space().device;
+  const element::FaceQuadrature& rule = arrays_->reference.quadrature;
+  if (arrays_->points.size() == 0) {
+    arrays_->points = device::Buffer<RadiatingPoint>(device, radiating(faces_, rule, space().part));
+  }
+  const std::int64_t point_count = std::ssize(arrays_->points);
+  const auto direction_count = static_cast<int>(directions.size());
+
+  // Enough slices to fill a GPU, even for a single direction.
+  const int slices = static_cast<int>(std::clamp<std::int64_t>(
+      std::min<std::int64_t>(point_count / 16, (1 << 17) / direction_count), 1, 4096));
+  constexpr std::int64_t numbers = sizeof(EquivalentCurrents) / sizeof(double);
+  const device::Buffer<Point> on_device(device, directions);
+  const device::Buffer<EquivalentCurrents> currents(device, point_count);
+  const device::Buffer<EquivalentCurrents> partial_sums(device, directions.size() * slices);
+  const device::Buffer<EquivalentCurrents> sums(device, directions.size() * frequencies().size());
+  for (int i = 0; i < std::ssize(frequencies()); ++i) {
+    for_each(device, point_count,
+             FindCurrents{arrays_->points.data(), static_cast<int>(rule.points.size()),
+                          space().element.face_node_count(), arrays_->to_quadrature.data(), estimates(i),
+                          currents.data()});
+    for_each(
+        device, std::ssize(partial_sums),
+        RadiateSlices{arrays_->points.data(), currents.data(), point_count, on_device.data(), direction_count,
+                      slices, medium.wave_number(frequencies()[i]), partial_sums.data()});
+    for_each(device, numbers * direction_count,
+             AddRows{&partial_sums.data()->real.E.x, slices, numbers * direction_count,
+                     &sums.data()[i * directions.size()].real.E.x});
+  }
+  std::vector<EquivalentCurrents> all = sums.to_host();
+  space().ranks.sum(std::span(&all.data()->real.E.x, all.size() * numbers));
+
+  std::vector<ComplexVector> fields(all.size());
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const Point& outward = directions[i % directions.size()];
+    const auto across = [&](const EH<double>& sum) {
+      return medium.impedance() * (sum.E - dot(sum.E, outward) * outward) + cross(sum.H, outward);
+    };
+    const Complex factor(0, -medium.wave_number(frequencies()[i / directions.size()]) / (2 * two_pi));
+    fields[i] = factor * joined(across(all[i].real), across(all[i].imaginary));
+  }
+  return fields;
+}
+
+std::vector<ComplexVector> SurfaceSpectra::far_field(const std::vector<Point>& directions,
+                                                     const Material& medium,
+                                                     const std::vector<Mirror>& mirrors) {
+  if (mirrors.empty()) return radiate(directions, medium);
+
+  // An image sends into one direction what the original sends into the reflected one.
+  const Mirror& mirror = mirrors.back();
+  std::vector<Point> both = directions;
+  for (const Point& direction : directions) both.push_back(mirror.reflected_vector(direction));
+  const std::vector<ComplexVector> parts = far_field(both, medium, {mirrors.begin(), mirrors.end() - 1});
+  const ComplexVector normal = joined(mirror.normal, {});
+  std::vector<ComplexVector> fields;
+  for (std::size_t frequency = 0; frequency < frequencies().size(); ++frequency) {
+    for (std::size_t i = 0; i < directions.size(); ++i) {
+      const ComplexVector& reflected = parts[frequency * both.size() + directions.size() + i];
+      const double phase = 2 * medium.wave_number(frequencies()[frequency]) * mirror.offset *
+                           dot(mirror.normal, directions[i]);
+      const Complex factor = (mirror.is_electric ? -1.0 : 1.0) * std::polar(1.0, phase);
+      fields.push_back(parts[frequency * both.size() + i] +
+                       factor * (reflected - 2.0 * dot(normal, reflected) * normal));
+    }
+  }
+  return fields;
+}
+
+}  // namespace curlew::dg

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <complex>
+#include <vector>
+
+#include "dg/dft/running_spectra.hpp"
+#include "dg/space/surface.hpp"
+
+namespace curlew::dg {
+
+/// The spectra of the fields on some faces. All ranks must ask for each result, and all get it.
+class SurfaceSpectra final : public RunningSpectra {
+ public:
+  using ComplexVector = Vec3<std::complex<double>>;
+
+  /// What is beyond each face must be on this rank.
+  SurfaceSpectra(const Solver& solver, const std::vector<SurfaceFace>& faces, const Frequencies& frequencies);
+  ~SurfaceSpectra() override;
+
+  static std::int64_t values_per_face(const Discretisation& space);
+
+  /// The mean power along the normal, in W, if the sums are taken as amplitudes.
+  std::vector<double> power();
+
+  /// The far field  r E exp(+jkr)  about the mesh's origin, in V, as [frequency][direction]. It is that of
+  /// the surface's equivalent currents, and of their images, in an endless transparent medium.
+  std::vector<ComplexVector> far_field(const std::vector<Point>& directions, const Material& medium,
+                                       const std::vector<Mirror>& mirrors);
+
+ private:
+  void sample(double time, double* values) const override;
+  std::optional<std::vector<mesh::LocalFace>> owners() const override;
+  std::vector<ComplexVector> radiate(const std::vector<Point>& directions, const Material& medium);
+
+  struct Arrays;
+  std::vector<SurfaceFace> faces_;
+  std::unique_ptr<Arrays> arrays_;
+};
+
+}  // namespace curlew::dg

@@ -1,0 +1,140 @@
+#include "dg/halo/halo_exchange.hpp"
+
+#include "device/launch.hpp"
+#include "element/nodes.hpp"
+#include "parallel/mpi_session.hpp"
+
+namespace curlew::dg {
+namespace {
+
+constexpr std::array<mesh::CornerOrder, 6> corner_orders{
+    {{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}}};
+
+/// [corner order][face][node]
+std::vector<std::uint8_t> node_lists_of(const element::ReferenceElement& element) {
+  std::vector<std::uint8_t> nodes;
+  for (const mesh::CornerOrder& order : corner_orders) {
+    for (int face = 0; face < faces_per_element; ++face) {
+      for (int i = 0; i < element.face_node_count(); ++i) nodes.push_back(element.face_node(face, i, order));
+    }
+  }
+  return nodes;
+}
+
+/// The faces of one level. `place_of` maps a face's index to its place among the packed faces.
+std::vector<kernels::FaceToPack> to_pack(const std::vector<mesh::SentFace>& faces, int level,
+                                         const Discretisation& space, const auto& place_of) {
+  std::vector<kernels::FaceToPack> list;
+  for (int index = 0; index < std::ssize(faces); ++index) {
+    const mesh::SentFace& face = faces[index];
+    if (space.part[face.own.element].level != level) continue;
+    const auto order = static_cast<int>(
+        std::find(corner_orders.begin(), corner_orders.end(), face.corner_order) - corner_orders.begin());
+    list.push_back({space.tiling.slot(face.own.element),
+                    (order * faces_per_element + face.own.face) * space.element.face_node_count(),
+                    place_of(index)});
+  }
+  return list;
+}
+
+}  // namespace
+
+template <class T>
+HaloExchange<T>::HaloExchange(const Discretisation& space, const HaloSlots& slots)
+    : device_(space.device),
+      nodes_per_face_(space.element.face_node_count()),
+      node_lists_(device_, node_lists_of(space.element)),
+      slots_(slots),
+      outgoing_(device_, space.part.shared_faces.size() * nodes_per_face_),
+      halo_(device::Buffer<EH<T>>::zeros(device_, std::int64_t{slots.first_ghost()} * nodes_per_face_)),
+      copies_(device_.make_stream()),
+      packed_(device_.make_event(device::Waiting::spin)),
+      ready_to_send_(device_.make_event(device::Waiting::spin)),
+      arrived_(device_.make_event(device::Waiting::spin)),
+      messages_(space.ranks, space.part.peers, nodes_per_face_ * sizeof(EH<T>)) {
+  if (device_.backend() == device::Backend::cuda && !parallel::mpi_takes_gpu_buffers()) {
+    staging_.emplace(device_, space.ranks, space.part.peers, nodes_per_face_ * sizeof(EH<T>));
+  }
+  const auto outgoing_place = [&](int index) { return slots.outgoing_place(index); };
+  const auto wrapped_slot = [&](int index) { return slots.of_wrapped(index); };
+  for (int level = 0; level < std::ssize(space.part.levels); ++level) {
+    faces_.push_back({{device_, to_pack(space.part.shared_faces, level, space, outgoing_place)},
+                      {device_, to_pack(space.part.wrapped_faces, level, space, wrapped_slot)}});
+  }
+}
+
+template <class T>
+int HaloExchange<T>::add_slots(int count) {
+  const auto first = static_cast<int>(halo_.size() / nodes_per_face_);
+  if (count == 0) return first;
+  device_.stream().synchronize();
+  halo_ = device::Buffer<EH<T>>::zeros(device_, std::int64_t{first + count} * nodes_per_face_);
+  return first;
+}
+
+template <class T>
+void HaloExchange<T>::pack(int level, kernels::FieldView<const T> fields) const {
+  const auto pack_into = [&](EH<T>* packed, const device::Buffer<kernels::FaceToPack>& faces) {
+    for_each(device_, faces.size() * nodes_per_face_,
+             kernels::PackFaces<T>{fields, faces.data(), node_lists_.data(), nodes_per_face_, packed});
+  };
+  pack_into(slot(0), faces_[level].wrapped);
+  pack_into(outgoing_.data(), faces_[level].shared);
+}
+
+// The buffers are free again by the time that they are reused: the packing waits in the main stream
+// behind the kernels that read the last halo, and everything else waits for the packing.
+template <class T>
+void HaloExchange<T>::begin(int level, StageRecorder* recorder) {
+  if (staging_) staging_->meet_peers();  // not before, since the constructor must not communicate
+  level_under_way_ = level;
+  if (std::all_of(shares().begin(), shares().end(),
+                  [](const parallel::HaloShare& share) { return share.outgoing + share.incoming == 0; })) {
+    for (const Moment moment : {Moment::packed, Moment::sent, Moment::arrived}) {
+      StageRecorder::mark(recorder, moment, device_.stream());
+    }
+    return;
+  }
+  StageRecorder::mark(recorder, Moment::packed, device_.stream());
+  device_.stream().record(*packed_);
+  copies_->wait_for(*packed_);
+  if (staging_) staging_->copy_out(*copies_, outgoing_.data(), shares());
+  StageRecorder::mark(recorder, Moment::sent, *copies_);
+  copies_->record(*ready_to_send_);
+  is_under_way_ = true;
+  // A GPU's host must first queue the kernel that hides the exchange, and only then wait for the packing.
+  if (device_.backend() == device::Backend::cpu) start_messages();
+}
+
+template <class T>
+void HaloExchange<T>::make_progress(StageRecorder* recorder) {
+  if (is_under_way_ && messages_.have_arrived()) deliver(recorder);
+}
+
+template <class T>
+void HaloExchange<T>::end(StageRecorder* recorder) {
+  if (!is_under_way_) return;
+  if (device_.backend() != device::Backend::cpu) start_messages();
+  messages_.wait();
+  deliver(recorder);
+}
+
+template <class T>
+void HaloExchange<T>::deliver(StageRecorder* recorder) {
+  if (staging_) staging_->copy_in(*copies_, incoming(), shares());
+  StageRecorder::mark(recorder, Moment::arrived, *copies_);
+  copies_->record(*arrived_);
+  device_.stream().wait_for(*arrived_);
+  is_under_way_ = false;
+}
+
+template <class T>
+void HaloExchange<T>::start_messages() {
+  ready_to_send_->synchronize();
+  staging_ ? staging_->start(messages_, shares()) : messages_.start(outgoing_.data(), incoming(), shares());
+}
+
+template class HaloExchange<float>;
+template class HaloExchange<double>;
+
+}  // namespace curlew::dg

@@ -1,0 +1,68 @@
+#include "dg/operator/field_state.hpp"
+
+#include <map>
+
+#include "checkpoint/state.hpp"
+#include "dg/operator/operator.hpp"
+#include "parallel/gather.hpp"
+
+namespace curlew::dg {
+
+template <class T>
+FieldState<T>::FieldState(const Operator<T>& op)
+    : op_(&op),
+      layout_(op.layout()),
+      fields_(device::Buffer<T>::zeros(op.space().device, layout_.tile_start(op.tile_count()))),
+      auxiliary_(op.level_count()) {
+  grow();
+}
+
+template <class T>
+void FieldState<T>::grow() {
+  for (int level = 0; level < op_->level_count(); ++level) {
+    const TermList<T>& terms = op_->terms(level);
+    for (auto i = static_cast<int>(auxiliary_[level].size()); i < terms.size(); ++i) {
+      auxiliary_[level].push_back(device::Buffer<T>::zeros(op_->space().device, terms[i].state_size()));
+    }
+  }
+}
+
+template <class T>
+void FieldState<T>::clear() {
+  device::Stream& stream = op_->space().device.stream();
+  stream.fill(fields_.data(), 0, fields_.bytes());
+  for (const std::vector<device::Buffer<T>>& arrays : auxiliary_) {
+    for (const device::Buffer<T>& array : arrays) stream.fill(array.data(), 0, array.bytes());
+  }
+}
+
+template <class T>
+void FieldState<T>::serialize(const checkpoint::State& state) {
+  const Discretisation& space = op_->space();
+  const auto start_of = [&](int element) { return layout_.offset(space.tiling.slot(element), 0); };
+  const checkpoint::RowLayout rows = checkpoint::RowLayout::of(
+      checkpoint::all_elements_of(space.part), start_of,
+      {{layout_.nodes, layout_.node_stride}, {2, layout_.e_to_h}, {3, layout_.axis_stride}});
+  state.rows<T>("fields", {{{fields_.data(), fields_.size()}, rows}});
+
+  std::map<std::string, std::vector<checkpoint::State::Array<T>>> tables;
+  std::vector<std::string> names;
+  for (int level = 0; level < op_->level_count(); ++level) {
+    for (int i = 0; i < op_->terms(level).size(); ++i) {
+      const device::Buffer<T>& values = auxiliary_[level][i];
+      if (values.size() == 0) continue;
+      StateTable table = op_->terms(level)[i].state_table();
+      if (table.name.empty()) throw std::logic_error("a term has state that no checkpoint would hold");
+      tables[table.name].push_back({{values.data(), values.size()}, std::move(table.layout)});
+      names.push_back(table.name);
+    }
+  }
+  // Every rank takes part in every table, even with no rows of its own.
+  for (const std::string& name : gathered(space.ranks, names)) tables.try_emplace(name);
+  for (const auto& [name, arrays] : tables) state.rows(name, arrays);
+}
+
+template class FieldState<float>;
+template class FieldState<double>;
+
+}  // namespace curlew::dg

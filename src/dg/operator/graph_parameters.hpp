@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "device/buffer.hpp"
+#include "physics/stage_time.hpp"
+
+namespace curlew::dg {
+
+/// The numbers of one step that depend on the time. Kernels usually get them as arguments. A CUDA graph
+/// freezes its arguments, so its kernels get addresses in an array that is filled before each launch.
+class GraphParameters {
+ public:
+  /// Outside a graph, it only counts the numbers.
+  GraphParameters() = default;
+  GraphParameters(device::Device& device, int capacity);
+
+  /// `function` takes a StageTime. It is copied, and what it refers to must outlive the graph.
+  template <class Function>
+  kernels::StepValue add(const kernels::StageTime& time, const Function& function) {
+    ++count_;
+    if (on_device_.size() == 0) return {function(time)};
+    entries_.push_back({time, function});
+    return {0, on_device_.data() + entries_.size() - 1};
+  }
+
+  int count() const { return count_; }
+
+  /// Queues the numbers for a step that is so many seconds later than the recorded one.
+  void upload(device::Stream& stream, double later);
+
+ private:
+  struct Entry {
+    kernels::StageTime time;
+    std::function<double(const kernels::StageTime&)> function;
+  };
+
+  device::Buffer<double> on_device_;
+  device::Buffer<double> on_host_;  // a ring, with a row for each step that may be in the queue
+  std::vector<std::unique_ptr<device::Event>> copied_;
+  std::size_t uploads_ = 0;
+  std::vector<Entry> entries_;
+  int count_ = 0;
+};
+
+}  // namespace curlew::dg

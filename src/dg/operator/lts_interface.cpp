@@ -1,0 +1,109 @@
+#include "dg/operator/lts_interface.hpp"
+
+#include <cmath>
+
+#include "device/launch.hpp"
+
+namespace curlew::dg {
+namespace {
+
+using Row = std::array<double, kernels::traces_per_step>;
+
+/// Writes a polynomial in h L as a weighted sum of the stages' inputs. Input k has degree k.
+Row in_terms_of_inputs(Row polynomial, const Integrator& integrator) {
+  Row weights{};
+  for (int trace = kernels::traces_per_step - 1; trace >= 0; --trace) {
+    const Integrator::Polynomial& input = integrator.inputs[trace];
+    weights[trace] = polynomial[trace] / input[trace];
+    for (int power = 0; power <= trace; ++power) polynomial[power] -= weights[trace] * input[power];
+  }
+  return weights;
+}
+
+/// A stage's input for a step that is `ratio` times the neighbour's, and starts when that is `late` of the
+/// way through its own. Between its ends, the neighbour follows the step's polynomial.
+Row input_for(int stage, double ratio, double late, const Integrator& integrator) {
+  Row polynomial{};
+  for (int power = 0; power < kernels::traces_per_step; ++power) {
+    double derivative = 1;  // of t to this power, without the power of t
+    for (int order = 0; order <= power; derivative *= power - order++) {
+      const double slope = late == 0
+                               ? (order == power ? 1 : 0)
+                               : integrator.inputs.back()[power] * derivative * std::pow(late, power - order);
+      polynomial[power] += integrator.inputs[stage][order] * std::pow(ratio, order) * slope;
+    }
+  }
+  return polynomial;
+}
+
+}  // namespace
+
+LtsWeights::LtsWeights(const Integrator& integrator) {
+  const auto weights = [&](int stage, double ratio, double late) {
+    return in_terms_of_inputs(input_for(stage, ratio, late, integrator), integrator);
+  };
+  for (int stage = 0; stage + 1 < kernels::traces_per_step; ++stage) {
+    from_finer[stage] = {stage, stage + 1, weights(stage, 2, 0)};
+    in_first_half[stage] = {stage, stage + 1, weights(stage, 0.5, 0)};
+    in_second_half[stage] = {stage == 0 ? kernels::traces_per_step - 1 : -1, kernels::traces_per_step,
+                             weights(stage, 0.5, 0.5)};
+  }
+}
+
+template <class T>
+LtsInterface<T>::LtsInterface(const Discretisation& space, int level, int other_level, OperatorData<T>& op,
+                              HaloExchange<T>& exchange)
+    : device_(&space.device), exchange_(&exchange), op_(op.view(level)) {
+  for (Faces* const faces : {&own_, &arrived_}) {
+    const mesh::FaceNeighbour::Kind kind =
+        faces == &own_ ? mesh::FaceNeighbour::Kind::own_element : mesh::FaceNeighbour::Kind::other_rank;
+    std::vector<GhostFace> ghosts;
+    std::vector<kernels::InterfaceFace> sources;
+    for (int index = space.part.levels[level].begin; index < space.part.levels[level].end; ++index) {
+      for (int face = 0; face < faces_per_element; ++face) {
+        const mesh::FaceNeighbour& neighbour = space.part.elements[index].faces[face];
+        if (neighbour.kind != kind || neighbour.level != other_level ||
+            space.media.wall(neighbour) != nullptr) {
+          continue;
+        }
+        ghosts.push_back({{mesh::LocalElement{index}, face}, false});
+        sources.push_back(faces == &own_ ? kernels::InterfaceFace{space.tiling.slot(neighbour.index),
+                                                                  neighbour.face * op_.nodes_per_face}
+                                         : kernels::InterfaceFace{op.slots().of_shared(neighbour.index),
+                                                                  faces_per_element * op_.nodes_per_face});
+      }
+    }
+    *faces = {{*device_, sources},
+              {*device_, kernels::traces_per_step * sources.size() * op_.nodes_per_face},
+              exchange.add_slots(static_cast<int>(sources.size()))};
+    op.link_ghosts(ghosts, faces->first_slot);
+  }
+}
+
+template <class T>
+void LtsInterface<T>::blend_arrived(const kernels::TraceBlend& rule) const {
+  blend(arrived_, rule, {exchange_->halo(), kernels::FieldLayout::by_element(op_.nodes_per_face)});
+}
+
+template <class T>
+void LtsInterface<T>::blend(const Faces& faces, const kernels::TraceBlend& rule,
+                            kernels::FieldView<const T> from) const {
+  const std::int64_t items = std::ssize(faces.sources) * op_.nodes_per_face;
+  kernels::BlendTraces<T> blend{from,
+                                faces.sources.data(),
+                                op_.face_nodes,
+                                op_.nodes_per_face,
+                                items,
+                                faces.traces.data(),
+                                rule.latest,
+                                rule.count,
+                                {},
+                                exchange_->slot(faces.first_slot)};
+  std::copy(rule.weights.begin(), rule.weights.end(), blend.weights);
+  for_each(*device_, items, blend);
+}
+
+template class LtsInterface<float>;
+template class LtsInterface<double>;
+
+}  // namespace curlew::dg

@@ -1,0 +1,186 @@
+#include "dg/operator/operator.hpp"
+
+#include "physics/field_operations.hpp"
+
+namespace curlew::dg {
+namespace {
+
+/// Interpolates to the quadrature's points, and scales each row by the root of its weight.
+Matrix weighted_to_quadrature(const element::ReferenceElement& element) {
+  Matrix matrix = element.to_quadrature();
+  for (int point = 0; point < matrix.rows(); ++point) {
+    for (int node = 0; node < matrix.columns(); ++node) {
+      matrix(point, node) *= std::sqrt(element.quadrature().weights[point]);
+    }
+  }
+  return matrix;
+}
+
+template <class T>
+std::vector<T> in_columns(const Matrix& matrix) {
+  return interleaved<T>({&matrix}, padded_to(kernels::EnergyTerms<T>::rows, matrix.rows()));
+}
+
+}  // namespace
+
+template <class T>
+Operator<T>::Operator(const Discretisation& space)
+    : space_(space),
+      data_(space),
+      exchange_(space, data_.slots()),
+      unread_fault_(space.device, std::vector{kernels::FaultRecord::none}),
+      mass_factor_(space.device, in_columns<T>(space.element.mass_factor())),
+      to_quadrature_(space.device, in_columns<T>(weighted_to_quadrature(space.element))),
+      summation_(space.device),
+      energies_(space.device, 1) {
+  const auto count = static_cast<int>(space.part.levels.size());
+  levels_.reserve(count);
+  for (int number = 0; number < count; ++number) {
+    Level& level = levels_.emplace_back(
+        Level{make_schedule(space, data_.view(number), data_.tiles(number)), TermList<T>(space.device)});
+    if (number > 0) level.to_finer.emplace(space, number, number - 1, data_, exchange_);
+    if (number + 1 < count) level.to_coarser.emplace(space, number, number + 1, data_, exchange_);
+  }
+}
+
+template <class T>
+void Operator<T>::add(int level, std::unique_ptr<Term<T>> term) {
+  const std::vector<GhostFace> faces = term->ghost_faces();
+  const int first_slot = exchange_.add_slots(static_cast<int>(faces.size()));
+  data_.link_ghosts(faces, first_slot);
+  if (term->stores_energy()) energies_ = device::Buffer<double>(space_.device, energies_.size() + 1);
+  levels_[level].terms.add(std::move(term), exchange_.slot(first_slot) - exchange_.slot(0));
+  ++term_count_;
+}
+
+template <class T>
+void Operator<T>::apply(const FieldState<T>& q, FieldState<T>& rates, Terms terms, double time) {
+  rates.clear();
+  const kernels::LowStorageUpdate<T> add_to_rates{.next_fields = rates.fields().values,
+                                                  .dt = 1,
+                                                  .b = 1,
+                                                  .adds_to_next = true,
+                                                  .fault = {unread_fault_.data(), 0}};
+  std::vector<LevelStage<T>> stages;
+  stages.reserve(levels_.size());
+  for (int level = 0; level < level_count(); ++level) {
+    stages.push_back({.fields = q.fields().read_only(),
+                      .auxiliary = q.auxiliary(level),
+                      .update = add_to_rates,
+                      .next_auxiliary = rates.auxiliary(level),
+                      .writes_plain_rates = true,
+                      .terms = terms,
+                      .time = kernels::StageTime::at(time)});
+  }
+  apply(stages, nullptr, nullptr);
+}
+
+template <class T>
+void Operator<T>::apply(std::span<const LevelStage<T>> stages, const T* waiting, StageRecorder* recorder) {
+  device::Stream& stream = space_.device.stream();
+  const auto count = static_cast<int>(stages.size());
+  const bool has_peers = !space_.part.peers.empty();
+  invalidate_ghosts();
+
+  StageRecorder::mark(recorder, Moment::start, stream);
+  for (int number = 0; number < count; ++number) exchange_.pack(number, stages[number].fields);
+  if (waiting != nullptr) exchange_.pack(count, {waiting, layout()});
+  exchange_.begin(waiting != nullptr ? count : count - 1, recorder);
+
+  side_by_side(space_.device, count, [&](int number) {
+    before_arrival(number, stages, waiting, recorder);
+    if (!has_peers) levels_[number].schedule->after_exchange(work_of(number, stages[number]));
+  });
+  StageRecorder::mark(recorder, Moment::overlap_done, stream);
+
+  exchange_.end(recorder);
+  for (int number = 0; has_peers && number < count; ++number) after_arrival(number, stages[number]);
+  StageRecorder::mark(recorder, Moment::done, stream);
+}
+
+template <class T>
+StageWork<T> Operator<T>::work_of(int level, const LevelStage<T>& stage) const {
+  return {stage, levels_[level].terms, {stage.fields.values, exchange_.halo()}};
+}
+
+template <class T>
+void Operator<T>::before_arrival(int number, std::span<const LevelStage<T>> stages, const T* waiting,
+                                 StageRecorder* recorder) {
+  const Level& level = levels_[number];
+  const LevelStage<T>& stage = stages[number];
+  const T* const coarser = number + 1 < std::ssize(stages) ? stages[number + 1].fields.values : waiting;
+  side_by_side(space_.device, 3, [&](int part) {
+    if (part == 0) level.terms.set_ghosts(stage, exchange_.slot(0));
+    if (part == 1 && level.to_finer) level.to_finer->blend_own(stage.from_finer, stages[number - 1].fields);
+    if (part == 2 && level.to_coarser) level.to_coarser->blend_own(stage.from_coarser, {coarser, layout()});
+  });
+  const StageWork<T> work = work_of(number, stage);
+  level.schedule->prepare(work);
+  const int pieces = exchange_.needs_progress() ? 4 : 1;
+  for (int piece = 0; piece < pieces; ++piece) {
+    if (piece > 0) exchange_.make_progress(recorder);
+    level.schedule->during_exchange(work, piece, pieces);
+  }
+}
+
+template <class T>
+void Operator<T>::after_arrival(int number, const LevelStage<T>& stage) const {
+  const Level& level = levels_[number];
+  if (level.to_finer) level.to_finer->blend_arrived(stage.from_finer);
+  if (level.to_coarser) level.to_coarser->blend_arrived(stage.from_coarser);
+  level.schedule->after_exchange(work_of(number, stage));
+}
+
+template <class T>
+void Operator<T>::field_product(const FieldState<T>& a, const FieldState<T>& b, double* joules) const {
+  const kernels::EnergyTerms<T> terms{
+      data_.view(0),          data_.weight_views().data(), static_cast<int>(data_.weight_views().size()),
+      a.fields().read_only(), b.fields().read_only(),      mass_factor_.data(),
+      to_quadrature_.data(),  space_.scales.joules()};
+  summation_(std::int64_t{space_.tiling.slot_count()} * terms.items_per_element(), terms, joules);
+}
+
+template <class T>
+void Operator<T>::inner_product(const FieldState<T>& a, const FieldState<T>& b, double* joules) const {
+  if (energies_.size() == 1) return field_product(a, b, joules);
+  double* next = energies_.data();
+  field_product(a, b, next++);
+  for (int level = 0; level < level_count(); ++level) {
+    for (int i = 0; i < terms(level).size(); ++i) {
+      const Term<T>& term = terms(level)[i];
+      if (!term.stores_energy()) continue;
+      term.energy_product(a.auxiliary(level)[i].data(), b.auxiliary(level)[i].data(), summation_, next++);
+    }
+  }
+  summation_(std::ssize(energies_), kernels::ListedTerms{energies_.data()}, joules);
+}
+
+template <class T>
+void Operator<T>::refresh_ghosts(const FieldState<T>& q, double time) {
+  if (std::exchange(ghosts_of_, &q) == &q) return;
+  // A term advances its variables as it sets its ghosts, so it gets an update in place with a step of zero.
+  for (int level = 0; level < level_count(); ++level) {
+    terms(level).set_ghosts({.fields = q.fields().read_only(),
+                             .auxiliary = q.auxiliary(level),
+                             .next_auxiliary = q.auxiliary(level),
+                             .time = kernels::StageTime::at(time)},
+                            exchange_.slot(0));
+  }
+}
+
+template <class T>
+double Operator<T>::radius_with_terms(double bare_radius) const {
+  double radius = bare_radius;
+  for (int level = 0; level < level_count(); ++level) {
+    for (int i = 0; i < terms(level).size(); ++i) {
+      radius =
+          std::max(radius, std::ldexp(terms(level)[i].radius_with(std::ldexp(bare_radius, -level)), level));
+    }
+  }
+  return radius;
+}
+
+template class Operator<float>;
+template class Operator<double>;
+
+}  // namespace curlew::dg

@@ -1,0 +1,111 @@
+#include "dg/operator/schedule.hpp"
+
+#include "cpu/stage_kernels.hpp"
+#include "cuda/fused_kernel.hpp"
+#include "cuda/split_kernels.hpp"
+
+namespace curlew::dg {
+namespace {
+
+/// A whole stage in one kernel: the interior during the exchange, and the partition boundary after it.
+///
+/// Terms add to the residual before the kernel reads it. In a stage that reads no residual they amend the
+/// kernel's output instead, so that elements without a term never pay for them.
+template <class T, class Kernels>
+class Fused final : public Schedule<T> {
+ public:
+  Fused(const Discretisation& space, const kernels::OperatorView<T>& op, LevelTiles tiles)
+      : kernels_(space.device, space.element, op), tiles_(tiles) {}
+
+  kernels::FieldLayout field_layout() const override { return kernels_.field_layout(); }
+
+  void prepare(const StageWork<T>& work) const override {
+    const kernels::LowStorageUpdate<T>& update = work.stage.update;
+    if (!update.reads_residual) return;
+    work.terms.add_rates(work.stage, {{{update.residual, kernels_.residual_layout()}, update.dt}, {}});
+  }
+
+  void during_exchange(const StageWork<T>& work, int piece, int pieces) const override {
+    launch(tiles_.interior.piece(piece, pieces), work);
+  }
+
+  void after_exchange(const StageWork<T>& work) const override {
+    const kernels::LowStorageUpdate<T>& update = work.stage.update;
+    launch(tiles_.partition_boundary, work);
+    if (update.reads_residual) return;
+    const kernels::FieldView<T> next{update.next_fields, field_layout()};
+    const kernels::FieldView<T> residual{update.writes_residual ? update.residual : nullptr,
+                                         kernels_.residual_layout()};
+    work.terms.add_rates(work.stage, {{next, update.b * update.dt}, {residual, update.next_a * update.dt}});
+  }
+
+ private:
+  void launch(kernels::TileRange tiles, const StageWork<T>& work) const {
+    if (tiles.size() > 0) kernels_.whole_stage(tiles, work.input, work.stage.update);
+  }
+
+  Kernels kernels_;
+  LevelTiles tiles_;
+};
+
+/// The volume kernel during the exchange; then the surface kernel, the weights, the terms and the update.
+template <class T, class Kernels>
+class Split final : public Schedule<T> {
+ public:
+  Split(const Discretisation& space, const kernels::OperatorView<T>& op, LevelTiles tiles)
+      : device_(space.device), kernels_(space.device, space.element, op), tiles_(tiles.all()) {}
+
+  kernels::FieldLayout field_layout() const override { return kernels_.field_layout(); }
+
+  void during_exchange(const StageWork<T>& work, int piece, int pieces) const override {
+    kernels_.set_volume_rates(tiles_.piece(piece, pieces), work.input, rates_of(work.stage));
+  }
+
+  void after_exchange(const StageWork<T>& work) const override {
+    const kernels::FieldView<T> rates{rates_of(work.stage), field_layout()};
+    kernels_.add_surface_rates(tiles_, work.input, rates.values);
+    kernels_.weigh_rates(rates.values);
+    work.terms.add_rates(work.stage, {{rates, 1}, {}});
+    if (work.stage.writes_plain_rates) return;
+    const auto runs_in = [&](int tiles) {
+      return rates.layout.tile_start(tiles) / kernels::UpdateRuns<T>::run_length;
+    };
+    for_each(device_, runs_in(tiles_.size()),
+             kernels::UpdateRuns<T>{work.stage.update, work.input.fields, rates.values, rates.layout,
+                                    runs_in(tiles_.begin)});
+  }
+
+ private:
+  /// The rates go in whichever array the update does not read.
+  static T* rates_of(const LevelStage<T>& stage) {
+    const kernels::LowStorageUpdate<T>& update = stage.update;
+    return update.adds_to_next && !stage.writes_plain_rates ? update.residual : update.next_fields;
+  }
+
+  device::Device& device_;
+  Kernels kernels_;
+  kernels::TileRange tiles_;
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<Schedule<T>> make_schedule(const Discretisation& space, const kernels::OperatorView<T>& op,
+                                           LevelTiles tiles) {
+  const bool is_fused = space.scheme.pipeline == PipelineKind::fused;
+  if constexpr (device::built_with_cuda) {
+    if (space.device.backend() == device::Backend::cuda) {
+      if (is_fused) return std::make_unique<Fused<T, kernels::gpu::FusedKernel<T>>>(space, op, tiles);
+      return std::make_unique<Split<T, kernels::gpu::SplitKernels<T>>>(space, op, tiles);
+    }
+  }
+  if (is_fused) return std::make_unique<Fused<T, kernels::cpu::StageKernels<T>>>(space, op, tiles);
+  return std::make_unique<Split<T, kernels::cpu::StageKernels<T>>>(space, op, tiles);
+}
+
+template std::unique_ptr<Schedule<float>> make_schedule(const Discretisation&,
+                                                        const kernels::OperatorView<float>&, LevelTiles);
+template std::unique_ptr<Schedule<double>> make_schedule(const Discretisation&,
+                                                         const kernels::OperatorView<double>&, LevelTiles);
+
+}  // namespace curlew::dg

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "device/launch.hpp"
+#include "dg/operator/operator_data.hpp"
+#include "dg/operator/term_list.hpp"
+
+namespace curlew::dg {
+
+template <class T>
+struct StageWork {
+  const LevelStage<T>& stage;
+  const TermList<T>& terms;
+  kernels::OperatorInput<T> input;
+};
+
+/// The kernels of one time level, in the order in which a pipeline launches them around the halo exchange.
+template <class T>
+class Schedule : Immovable {
+ public:
+  virtual ~Schedule() = default;
+
+  virtual kernels::FieldLayout field_layout() const = 0;
+
+  virtual void prepare(const StageWork<T>& /*work*/) const {}
+  /// Queues one of several pieces of the work that needs nothing from other ranks.
+  virtual void during_exchange(const StageWork<T>& work, int piece, int pieces) const = 0;
+  virtual void after_exchange(const StageWork<T>& work) const = 0;
+};
+
+/// For the pipeline and the backend of `space`.
+template <class T>
+std::unique_ptr<Schedule<T>> make_schedule(const Discretisation& space, const kernels::OperatorView<T>& op,
+                                           LevelTiles tiles);
+
+}  // namespace curlew::dg

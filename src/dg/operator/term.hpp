@@ -1,0 +1,79 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "checkpoint/row_layout.hpp"
+#include "core/immovable.hpp"
+#include "dg/operator/graph_parameters.hpp"
+#include "mesh/partition/mesh_part.hpp"
+#include "physics/term_views.hpp"
+
+namespace curlew::device {
+class Summation;
+}
+
+namespace curlew::dg {
+
+template <class T>
+struct TermInput {
+  kernels::StageTime time;  ///< in seconds
+  kernels::FieldView<const T> fields;
+  kernels::TermState<T> state;
+  bool is_driven;  ///< false for the homogeneous operator, in which every source is off
+  GraphParameters* parameters;
+
+  /// A source's function of the time, or `off` in the homogeneous operator. Whatever a kernel's arguments
+  /// take from the time must come through here; see GraphParameters::add.
+  kernels::StepValue varying(const auto& function, double off = 0) const {
+    if (!is_driven) return {off};
+    return parameters != nullptr ? parameters->add(time, function) : kernels::StepValue{function(time)};
+  }
+};
+
+/// A face whose outside fields, its ghost values, are set by a term.
+struct GhostFace {
+  mesh::LocalFace face;
+  bool is_wall;  ///< whether the kernel is to see a perfect conductor there, with the ghost's E along it
+};
+
+/// The checkpoint layout of a term's state. Terms with like rows share a name, on all ranks and levels.
+struct StateTable {
+  std::string name;
+  checkpoint::RowLayout layout;
+};
+
+/// Physics beyond curl, flux and lift, on its own elements or faces, which are all of one time level. A stage
+/// calls each hook once, with the same input, and the term advances its state in one of them.
+template <class T>
+class Term : Immovable {
+ public:
+  virtual ~Term() = default;
+
+  /// How many auxiliary variables it has. Each FieldState holds them, and they start at zero.
+  virtual std::int64_t state_size() const { return 0; }
+  /// Every term with auxiliary variables must give their checkpoint layout.
+  virtual StateTable state_table() const { return {}; }
+
+  /// The spectral radius of the operator with this term, from that without, in the solver's units.
+  virtual double radius_with(double bare_radius) const { return bare_radius; }
+
+  /// Whether it models its elements' medium. No two such terms share an element.
+  virtual bool is_of_medium() const { return false; }
+
+  /// Whether its state holds energy that counts with the fields'.
+  virtual bool stores_energy() const { return false; }
+  /// Queues the inner product of two such states, which is that energy if they are the same.
+  virtual void energy_product(const T* /*a*/, const T* /*b*/, const device::Summation& /*summation*/,
+                              double* /*joules*/) const {}
+
+  /// In the order of its ghosts.
+  virtual std::vector<GhostFace> ghost_faces() const { return {}; }
+
+  /// Queues the fields beyond its faces, for the main kernel to read.
+  virtual void set_ghosts(const TermInput<T>& /*input*/, EH<T>* /*ghosts*/) const {}
+  /// Queues its share of the rates.
+  virtual void add_rates(const TermInput<T>& /*input*/, const kernels::RateSink<T>& /*rates*/) const {}
+};
+
+}  // namespace curlew::dg

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <vector>
+
+#include "device/graph.hpp"
+#include "dg/operator/level_stage.hpp"
+#include "dg/operator/term.hpp"
+
+namespace curlew::dg {
+
+/// The terms of one time level.
+template <class T>
+class TermList {
+ public:
+  explicit TermList(device::Device& device) : device_(&device) {}
+
+  /// `first_ghost` is where the term's ghosts start among the halo's nodes.
+  void add(std::unique_ptr<Term<T>> term, std::int64_t first_ghost) {
+    terms_.push_back(std::move(term));
+    first_ghosts_.push_back(first_ghost);
+  }
+
+  int size() const { return static_cast<int>(terms_.size()); }
+  const Term<T>& operator[](int i) const { return *terms_[i]; }
+
+  void set_ghosts(const LevelStage<T>& stage, EH<T>* halo) const {
+    if (stage.terms == Terms::none) return;
+    side_by_side(*device_, size(),
+                 [&](int i) { terms_[i]->set_ghosts(input_of(i, stage), halo + first_ghosts_[i]); });
+  }
+
+  /// The media's terms share no element, so they may run at once. The others follow one by one.
+  void add_rates(const LevelStage<T>& stage, const kernels::RateSink<T>& rates) const {
+    if (stage.terms == Terms::none) return;
+    side_by_side(*device_, size(), [&](int i) {
+      if (terms_[i]->is_of_medium()) terms_[i]->add_rates(input_of(i, stage), rates);
+    });
+    for (int i = 0; i < size(); ++i) {
+      if (!terms_[i]->is_of_medium()) terms_[i]->add_rates(input_of(i, stage), rates);
+    }
+  }
+
+ private:
+  static TermInput<T> input_of(int i, const LevelStage<T>& stage) {
+    kernels::LowStorageUpdate<T> update = stage.update;
+    update.next_fields = stage.next_auxiliary[i].data();
+    update.residual = stage.auxiliary_residual.empty() ? nullptr : stage.auxiliary_residual[i].data();
+    return {stage.time, stage.fields, kernels::TermState<T>(stage.auxiliary[i].data(), update),
+            stage.terms == Terms::all, stage.parameters};
+  }
+
+  device::Device* device_;
+  std::vector<std::unique_ptr<Term<T>>> terms_;
+  std::vector<std::int64_t> first_ghosts_;
+};
+
+}  // namespace curlew::dg

@@ -1,0 +1,1 @@
+curlew_module(PUBLIC curlew::device curlew::physics curlew::mesh_partition curlew::signal)

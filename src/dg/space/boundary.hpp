@@ -1,0 +1,54 @@
+#pragma once
+
+#include <complex>
+
+#include "core/band.hpp"
+#include "core/log.hpp"
+#include "mesh/partition/mesh_part.hpp"
+
+namespace curlew::dg {
+
+class Solver;
+struct Discretisation;
+
+/// A boundary condition, described by its properties so that no other code depends on its type.
+struct Boundary {
+  std::string type;  ///< its name in a case, for messages
+
+  /// The exterior's share of the impedance in the upwind flux; see WallShare. A periodic pair has none.
+  std::optional<double> flux_share;
+  bool is_conductor = false;   ///< a metal, on which ports may end
+  bool is_magnetic = false;    ///< the tangential H is zero on it
+  bool is_open = false;        ///< it stands for free space, so it can only be an outer face
+  bool is_penetrable = false;  ///< tangential E is continuous across it inside the mesh
+  bool has_memory = false;     ///< its impedance is modelled by the scheme's WallLadder
+
+  /// The surface impedance in ohms, for exp(+jωt). It is empty unless the wall dissipates power.
+  std::function<std::complex<double>(double hertz)> surface_impedance;
+  /// Adds the wall's terms beyond the flux. It gets this rank's faces of all walls that share this function.
+  void (*add_terms)(Solver&, const std::vector<mesh::LocalFace>&) = nullptr;
+  /// Warns if the wall is a poor model over the case's band. It may be empty.
+  std::function<void(const Band&, Log&)> advise;
+
+  bool reflects_particles = false;
+  bool is_symmetry_plane = false;  ///< the model goes on beyond it as its mirror image
+
+  bool is_periodic() const { return !flux_share; }
+  bool is_lossy() const { return surface_impedance != nullptr; }
+  /// Whether the wall is lossless and fully reflecting, so that image theory is exact.
+  bool is_perfect() const { return (is_conductor || is_magnetic) && !is_lossy(); }
+
+  bool operator==(const Boundary& other) const {
+    return type == other.type && reflects_particles == other.reflects_particles &&
+           is_symmetry_plane == other.is_symmetry_plane &&
+           (!is_lossy() || surface_impedance(1) == other.surface_impedance(1));
+  }
+};
+
+struct BoundarySettings {
+  std::vector<GroupName> surfaces;  ///< two, if they are periodic
+  Boundary boundary;
+  Origin origin;
+};
+
+}  // namespace curlew::dg

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <variant>
+
+#include "device/buffer.hpp"
+#include "dg/halo/stage_timeline.hpp"
+#include "dg/operator/integrator.hpp"
+#include "dg/space/discretisation.hpp"
+
+namespace curlew::checkpoint {
+class State;
+}
+
+namespace curlew::dg {
+
+template <class T>
+struct System;
+
+/// Where and when the fields first stopped being finite.
+struct Blowup {
+  std::int64_t step;  ///< counted from 1
+  mesh::ElementTag element;
+  Point position;  ///< in metres
+};
+
+/// One rank's operator, state and stepper, behind an interface that hides their precision. The state starts
+/// at zero.
+class Solver : Immovable {
+ public:
+  /// It has no terms yet. This does not communicate.
+  explicit Solver(Discretisation space);
+  ~Solver();
+
+  const Discretisation& space() const { return space_; }
+
+  /// Queues one step of the coarsest time level, from the time `start`. All ranks must call it.
+  void step(double start, double seconds);
+
+  /// Sets the fields and the auxiliary variables to zero, and counts steps afresh.
+  void clear();
+
+  /// Saves or restores the state, between steps.
+  void serialize(const checkpoint::State& state);
+
+  /// Takes two steps, waits for them, and tells how each stage of the second went.
+  std::vector<StageTimeline> step_with_timelines(double seconds);
+
+  /// Queues the copy that lets `find_blowup` see the steps so far.
+  void request_blowup_check();
+  /// All ranks must call it, and get one answer. The request that followed `last_step` must be complete.
+  std::optional<Blowup> find_blowup(std::int64_t last_step) const;
+
+  // The rest needs system.hpp, which only this folder can include.
+
+  template <class T>
+  System<T>& system() const {
+    return *std::get<std::unique_ptr<System<T>>>(system_);
+  }
+  /// Calls `function` with the System of the solver's precision.
+  auto visit(const auto& function) const {
+    return std::visit([&](const auto& system) { return function(*system); }, system_);
+  }
+
+ private:
+  Discretisation space_;
+  std::variant<std::unique_ptr<System<float>>, std::unique_ptr<System<double>>> system_;
+  int stages_per_step_;
+  device::Buffer<unsigned long long> fault_on_host_;
+};
+
+}  // namespace curlew::dg

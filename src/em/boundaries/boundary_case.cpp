@@ -1,0 +1,37 @@
+#include "em/boundaries/boundary_case.hpp"
+
+namespace curlew::em {
+
+std::vector<config::Section> boundary_sections(const std::vector<BoundaryType>& types) {
+  return sections_of(
+      {"boundary",
+       "[[boundary]]",
+       "Outer faces that no boundary names are `pec`.",
+       {{"surfaces", "names or numbers", "The surfaces that have this boundary condition."},
+        {"particles",
+         "",
+         "What the wall does to particles that hit it. A periodic boundary wraps them round.",
+         "\"absorb\"",
+         {"absorb", "reflect"}},
+        {"symmetry", "true or false",
+         "Makes a flat `pec` or `pmc` wall a mirror plane. Cavity figures and saved modes are then those of "
+         "the whole model.",
+         "false"}}},
+      types);
+}
+
+dg::BoundarySettings read_boundary(const config::Value& value, const std::vector<BoundaryType>& types) {
+  const config::Table table = config::Table::of_its_type(value, "boundary");
+  const BoundaryType& type = type_of(table, types);
+  dg::BoundarySettings settings{table["surfaces"].group_names(), type.read(table), table.origin()};
+  dg::Boundary& boundary = settings.boundary;
+  boundary.type = type.name;
+  boundary.reflects_particles = table["particles"].choice() == 1;
+  boundary.is_symmetry_plane = table["symmetry"].flag();
+  if (boundary.is_symmetry_plane && !boundary.is_perfect()) {
+    table["symmetry"].fail(R"(a mirror plane is "pec" where E crosses it, and "pmc" where E lies in it.)");
+  }
+  return settings;
+}
+
+}  // namespace curlew::em

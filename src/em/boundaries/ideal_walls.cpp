@@ -1,0 +1,45 @@
+// The boundaries that need no term beside the upwind flux.
+#include "dg/space/media.hpp"
+#include "em/boundaries/boundary_case.hpp"
+#include "physics/upwind_flux.hpp"
+
+namespace curlew::em {
+
+BoundaryType pec_wall() {
+  return {"pec",
+          "A perfect electric conductor. It may also be a sheet inside the mesh.",
+          {},
+          [](const config::Table& /*table*/) { return dg::Media::default_boundary(); }};
+}
+
+BoundaryType pmc_wall() {
+  return {"pmc",
+          "A perfect magnetic conductor. It may also be a sheet inside the mesh.",
+          {},
+          [](const config::Table& /*table*/) {
+            return dg::Boundary{.flux_share = kernels::WallShare::pmc, .is_magnetic = true};
+          }};
+}
+
+BoundaryType absorbing_wall() {
+  return {"absorbing",
+          "The Silver-Müller condition, which absorbs waves at normal incidence.",
+          {},
+          [](const config::Table& /*table*/) {
+            return dg::Boundary{.flux_share = kernels::WallShare::absorbing, .is_open = true};
+          }};
+}
+
+BoundaryType periodic_pair() {
+  const auto read = [](const config::Table& table) {
+    if (table["surfaces"].list().size() != 2) {
+      table["surfaces"].fail(
+          R"(a periodic boundary joins two surfaces, as in ["xmin", "xmax"]. Give each pair its own [[boundary]].)");
+    }
+    table.refuse_any({"particles"}, "a periodic boundary wraps them round. Leave this out.");
+    return dg::Boundary{};
+  };
+  return {"periodic", "Joins two `surfaces`, one a translated copy of the other.", {}, read};
+}
+
+}  // namespace curlew::em

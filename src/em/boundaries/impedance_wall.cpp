@@ -1,0 +1,154 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "device/launch.hpp"
+#include "dg/space/element_rates.hpp"
+#include "dg/space/piola_map.hpp"
+#include "dg/time/system.hpp"
+#include "em/boundaries/boundary_case.hpp"
+#include "em/boundaries/conductor_wall.hpp"
+#include "em/boundaries/wall_ladder.hpp"
+#include "em/materials/material_case.hpp"
+#include "physics/upwind_flux.hpp"
+
+namespace curlew::em {
+namespace {
+
+/// The principal directions on an affine face, and the factors by which the curved map scales their loss.
+struct PrincipalStretches {
+  std::array<Point, 2> tangents;
+  std::array<double, 2> factors;
+};
+
+PrincipalStretches stretches_of(const Tensor& deformation, const Point& a, const Point& b) {
+  const auto [aa, ab, bb] = dg::PiolaMap{deformation}.face_metric(a, b);
+  const double angle = std::atan2(2 * ab, aa - bb) / 2;
+  const double spread = std::hypot(ab, (aa - bb) / 2);
+  return {{std::cos(angle) * a + std::sin(angle) * b, std::cos(angle) * b - std::sin(angle) * a},
+          {(aa + bb) / 2 + spread, (aa + bb) / 2 - spread}};
+}
+
+template <class T>
+void add_nodes(const mesh::LocalFace& face, const dg::Discretisation& space,
+               std::vector<WallNode<T>>& nodes) {
+  const mesh::PartElement& element = space.part[face.element];
+  const dg::Boundary& metal = space.media.boundary(element.faces[face.face].surfaces).value();
+  const Point edge =
+      element.corners[corner_of_face(face.face, 1)] - element.corners[corner_of_face(face.face, 0)];
+  const Point along = (1 / norm(edge)) * edge;
+  const Point across = cross(outward_normal(element.corners, face.face), along);
+
+  const double rate = top_of_ladder(dg::crossing_rate(element, space), space.scheme.order);
+  const double resistance =
+      std::abs(metal.surface_impedance(rate / two_pi / space.scales.seconds())) / si::z0;
+  for (int i = 0; i < space.element.face_node_count(); ++i) {
+    const int node = space.element.face_node(face.face, i);
+    const auto [tangents, factors] =
+        stretches_of(space.part.shape(element).deformation(space.element.nodes()[node]), along, across);
+    nodes.push_back({space.tiling.slot(face.element),
+                     node,
+                     {convert<T>(tangents[0]), convert<T>(tangents[1])},
+                     {static_cast<T>(resistance * factors[0]), static_cast<T>(resistance * factors[1])},
+                     static_cast<T>(rate),
+                     static_cast<T>(space.media.material(element.regions).impedance())});
+  }
+}
+
+template <class T>
+std::vector<WallNode<T>> nodes_of(const std::vector<mesh::LocalFace>& faces,
+                                  const dg::Discretisation& space) {
+  std::vector<WallNode<T>> nodes;
+  for (const mesh::LocalFace& face : faces) add_nodes(face, space, nodes);
+  return nodes;
+}
+
+template <class T>
+class WallTerm final : public dg::Term<T> {
+ public:
+  WallTerm(const dg::Discretisation& space, const std::vector<mesh::LocalFace>& faces)
+      : device_(space.device), faces_(faces), ladder_(make_ladder<T>(space.scheme.wall_ladder)) {
+    const std::vector<WallNode<T>> nodes = nodes_of<T>(faces, space);
+    for (const WallNode<T>& node : nodes) {
+      const T resistance = ladder_.total_resistance * node.resistance_units[0];
+      decay_ = std::max<double>(decay_, node.rate_unit * resistance / (resistance + node.impedance_inside));
+    }
+
+    nodes_ = device::Buffer<WallNode<T>>(device_, nodes);
+  }
+
+  std::int64_t state_size() const override { return items() * variables_per_item(); }
+  double radius_with(double bare_radius) const override { return bare_radius + decay_; }
+
+  dg::StateTable state_table() const override {
+    const std::int64_t nodes = items() / std::ssize(faces_);
+    const auto start_of = [&](int face) { return face * nodes; };
+    return {"walls",
+            checkpoint::RowLayout::of(faces_, start_of, {{variables_per_item(), items()}, {nodes, 1}})};
+  }
+
+  std::vector<dg::GhostFace> ghost_faces() const override {
+    std::vector<dg::GhostFace> ghosts;
+    ghosts.reserve(faces_.size());
+    for (const mesh::LocalFace& face : faces_) ghosts.push_back({face, true});
+    return ghosts;
+  }
+
+  void set_ghosts(const dg::TermInput<T>& input, EH<T>* ghosts) const override {
+    for_each(device_, items(),
+             ConductorWall<T>{ladder_, items(), nodes_.data(), input.fields, ghosts, input.state});
+  }
+
+ private:
+  int variables_per_item() const { return 2 * ladder_.rungs; }
+  std::int64_t items() const { return std::ssize(nodes_); }
+
+  device::Device& device_;
+  std::vector<mesh::LocalFace> faces_;
+  device::Buffer<WallNode<T>> nodes_;
+  Ladder<T> ladder_;
+  double decay_ = 0;
+};
+
+void add_wall_terms(dg::Solver& solver, const std::vector<mesh::LocalFace>& faces) {
+  const dg::Discretisation& space = solver.space();
+  for (const auto& [level, own] :
+       by_level(space.part, faces, [](const mesh::LocalFace& face) { return face.element.value(); })) {
+    add_term<WallTerm>(solver, level, space, own);
+  }
+}
+
+dg::Boundary read_impedance_wall(const config::Table& table) {
+  const double conductivity = table["conductivity"].positive(quantity::conductivity);
+  const double permeability = read_relative_scalar(table["permeability"]);
+  const auto impedance = [=](double hertz) {
+    return std::sqrt(std::complex(0.0, two_pi * hertz * si::mu0 * permeability / conductivity));
+  };
+  const auto advise = [=, origin = table.origin()](const Band& band, Log& log) {
+    constexpr double least_ratio = 100;
+    if (conductivity > least_ratio * two_pi * band.high * si::eps0 * permeability) return;
+    log.warn(
+        fmt::format("{}: {} is no good conductor at {}, so the wall's impedance is only a rough guide. Mesh "
+                    "it as a medium.",
+                    origin.text, format_quantity(conductivity, "S/m"), format_quantity(band.high, "Hz")));
+  };
+  return {.flux_share = kernels::WallShare::pec,
+          .is_conductor = true,
+          .has_memory = true,
+          .surface_impedance = impedance,
+          .add_terms = add_wall_terms,
+          .advise = advise};
+}
+
+}  // namespace
+
+BoundaryType impedance_wall() {
+  return {"impedance",
+          "A good conductor, by its surface impedance. It may also be a sheet inside the mesh.",
+          {{"conductivity", "conductivity", "The metal's conductivity, in S/m."},
+           {"permeability", "number", "The metal's relative permeability.", "1"}},
+          read_impedance_wall};
+}
+
+}  // namespace curlew::em

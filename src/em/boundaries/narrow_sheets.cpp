@@ -1,0 +1,98 @@
+#include "em/boundaries/narrow_sheets.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "core/disjoint_sets.hpp"
+#include "core/text.hpp"
+#include "parallel/gather.hpp"
+
+namespace curlew::em {
+namespace {
+
+/// The triangles of interior conducting sheets. Each appears twice, once from either side.
+std::vector<mesh::Triangle> sheet_triangles(const dg::Discretisation& space) {
+  std::vector<mesh::Triangle> own;
+  for (const mesh::LocalFace& face : faces_where(
+           space.part, [&](const mesh::PartElement& /*element*/, const mesh::FaceNeighbour& neighbour) {
+             return neighbour.kind != mesh::FaceNeighbour::Kind::nothing &&
+                    space.media.wall_is(&dg::Boundary::is_conductor, neighbour);
+           })) {
+    own.push_back(space.part.triangle(face));
+  }
+  return gathered(space.ranks, own);
+}
+
+/// The sheets' edges that adjoin neither more of a sheet nor an outer wall.
+std::set<mesh::EdgeKey> free_edges_of(const std::vector<mesh::Triangle>& triangles,
+                                      const dg::Discretisation& space) {
+  std::map<mesh::EdgeKey, int> uses;
+  for (const mesh::Triangle& triangle : triangles) {
+    for (int i = 0; i < 3; ++i) ++uses[triangle.edge(i)];
+  }
+  std::vector<mesh::EdgeKey> on_walls;
+  for (const mesh::LocalFace& face : faces_where(
+           space.part, [](const mesh::PartElement& /*element*/, const mesh::FaceNeighbour& neighbour) {
+             return neighbour.kind == mesh::FaceNeighbour::Kind::nothing;
+           })) {
+    const mesh::Triangle wall = space.part.triangle(face);
+    for (int i = 0; i < 3; ++i) {
+      if (uses.contains(wall.edge(i))) on_walls.push_back(wall.edge(i));
+    }
+  }
+  for (const mesh::EdgeKey& edge : gathered(space.ranks, on_walls)) uses.erase(edge);
+  std::set<mesh::EdgeKey> edges;
+  for (const auto& [edge, count] : uses) {
+    if (count <= 2) edges.insert(edge);
+  }
+  return edges;
+}
+
+struct Piece {
+  double area = 0, rim = 0;
+  int rim_edges = 0;
+  Point place{};
+
+  double elements_across() const { return 2 * area / rim / (rim / rim_edges); }
+};
+
+std::vector<Piece> pieces_of(const std::vector<mesh::Triangle>& triangles,
+                             const std::set<mesh::EdgeKey>& free_edges) {
+  DisjointSets joined(static_cast<int>(triangles.size()));
+  std::map<mesh::EdgeKey, int> first_users;
+  for (int index = 0; index < std::ssize(triangles); ++index) {
+    for (int i = 0; i < 3; ++i) {
+      joined.join(index, first_users.try_emplace(triangles[index].edge(i), index).first->second);
+    }
+  }
+  const DisjointSets::Numbering numbering = joined.numbered();
+  std::vector<Piece> pieces(numbering.count);
+  for (int index = 0; index < std::ssize(triangles); ++index) {
+    pieces[numbering.set_of[index]].area += triangles[index].area() / 2;
+  }
+  for (const mesh::EdgeKey& edge : free_edges) {
+    Piece& piece = pieces[numbering.set_of[first_users.at(edge)]];
+    piece = {piece.area, piece.rim + norm(edge.end(1) - edge.end(0)), piece.rim_edges + 1, edge.end(0)};
+  }
+  return pieces;
+}
+
+}  // namespace
+
+void point_out_narrow_sheets(const dg::Discretisation& space, Log& log) {
+  const std::vector<mesh::Triangle> triangles = sheet_triangles(space);
+  if (triangles.empty()) return;
+  for (const Piece& piece : pieces_of(triangles, free_edges_of(triangles, space))) {
+    if (constexpr double fewest = 1.5; piece.rim_edges == 0 || piece.elements_across() >= fewest) continue;
+    log.warn(
+        fmt::format("the metal sheet at {} m is only about one element wide, so waves along it come out "
+                    "several per cent too slow. "
+                    "Refine the mesh at its edges.",
+                    format_point(piece.place)));
+    return;
+  }
+}
+
+}  // namespace curlew::em

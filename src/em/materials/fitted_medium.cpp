@@ -1,0 +1,96 @@
+#include "em/materials/fitted_medium.hpp"
+
+#include <fmt/format.h>
+
+#include "core/constants.hpp"
+#include "core/text.hpp"
+#include "em/materials/medium_table.hpp"
+#include "signal/passive_poles.hpp"
+
+namespace curlew::em {
+namespace {
+
+/// Widens a narrow band, since even a single frequency needs the slope of ε(f).
+Band widened(const Band& band, const Band& limits = {0, INFINITY}) {
+  constexpr double least_ratio = 1.05;
+  return band.joined(Band{std::max(band.centre() / least_ratio, limits.low),
+                          std::min(band.centre() * least_ratio, limits.high)});
+}
+
+std::string describe(double hertz) {
+  constexpr double optical = 1e12;
+  const std::string frequency = format_quantity(hertz, "Hz");
+  return hertz < optical ? frequency
+                         : fmt::format("{} ({})", frequency, format_quantity(si::c0 / hertz, "m"));
+}
+
+}  // namespace
+
+signal::PoleFit FittedMedium::fit() const {
+  if (!table) return signal::fit_loss_tangent(given.permittivity.mean(), loss_tangent, widened(band));
+  const Band wide = widened(band, table->range_around(band));
+  try {
+    return fit_poles(table->samples_over(wide), wide);
+  } catch (const InputError&) {
+    // A resumed run may have started with the table's gain ignored, so refusing gain is left to `check`.
+    return fit_of_format_1();
+  }
+}
+
+signal::PoleFit FittedMedium::fit_of_format_1() const {
+  if (!table) {
+    constexpr double most_ratio = 100;
+    const Band wide = widened(band);
+    return signal::fit_loss_tangent(given.permittivity.mean(), loss_tangent,
+                                    {std::max(wide.low, wide.high / most_ratio), wide.high});
+  }
+  const Band wide = widened(band, table->range());
+  const std::vector<signal::PermittivitySample> samples =
+      table->samples_over(wide, MediumTable::Gain::ignored);
+  signal::PoleFit fit = fit_passive_poles(samples, wide);
+  compare(samples, fit);
+  return fit;
+}
+
+void FittedMedium::check(const signal::PoleFit& fit) const {
+  if (table) table->samples_over(band);
+  if (fit.is_acceptable()) return;
+  const bool is_loss = fit.typical_error <= signal::PoleFit::most_typical_error &&
+                       fit.largest_error <= signal::PoleFit::most_error;
+  const std::string miss =
+      is_loss ? fmt::format("its loss by {:.0f}% at {}, and may miss it by {:.0f}%", 100 * fit.loss_error,
+                            describe(fit.loss_error_hertz), 100 * signal::PoleFit::most_loss_error)
+              : fmt::format(
+                    "its permittivity by {:.0f}% at {} and by {:.2g}% typically, and may miss it by {:.0f}% "
+                    "and {:.0f}%",
+                    100 * fit.largest_error, describe(fit.largest_error_hertz), 100 * fit.typical_error,
+                    100 * signal::PoleFit::most_error, 100 * signal::PoleFit::most_typical_error);
+  throw InputError(
+      origin,
+      fmt::format(
+          "the best passive fit of this medium misses {}. {}", miss,
+          table
+              ? R"(The table is noisy or not causal there, or has too many lines. Narrow the band, smooth the table or take another, or give the medium as "poles".)"
+              : R"(Narrow the band, or give the medium as "poles".)"));
+}
+
+dg::Material FittedMedium::with(const signal::PoleFit& fit) const {
+  dg::Material material = given;
+  if (table) {
+    material.permittivity = fit.permittivity;
+  } else {
+    const Tensor& whole = given.permittivity.tensor();
+    const double in_poles = given.permittivity.mean() - fit.permittivity;
+    material.permittivity = dg::RelativeConstant(Tensor{
+        whole.x - Point{in_poles, 0, 0}, whole.y - Point{0, in_poles, 0}, whole.z - Point{0, 0, in_poles}});
+    if (!(material.permittivity.least() > 0)) {
+      throw InputError(
+          origin,
+          "the loss is the same along all axes, which this permittivity cannot have. Give poles instead.");
+    }
+  }
+  for (const signal::FittedPole& pole : fit.poles) material.poles.push_back(pole.pole());
+  return material;
+}
+
+}  // namespace curlew::em

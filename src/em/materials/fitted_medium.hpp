@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+
+#include "core/error.hpp"
+#include "dg/space/material.hpp"
+#include "signal/pole_fit.hpp"
+
+namespace curlew::em {
+
+class MediumTable;
+
+/// A medium given by a table or a loss tangent, to which poles are fitted over the case's band.
+struct FittedMedium {
+  dg::Material given;
+  std::shared_ptr<const MediumTable> table;  ///< null if a loss tangent is given
+  double loss_tangent;
+  Band band;
+  Origin origin;
+
+  /// The best fit that can be found, however poor.
+  signal::PoleFit fit() const;
+  /// The fit whose state a checkpoint of format 1 holds.
+  signal::PoleFit fit_of_format_1() const;
+  /// Throws an InputError if the table has gain within the band, or if the fit is too poor to run.
+  void check(const signal::PoleFit& fit) const;
+
+  dg::Material with(const signal::PoleFit& fit) const;
+};
+
+}  // namespace curlew::em

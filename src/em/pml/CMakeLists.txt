@@ -1,0 +1,1 @@
+curlew_module(PUBLIC curlew::em_materials PRIVATE curlew::cpu curlew::cuda)

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+
+#include "core/band.hpp"
+#include "dg/time/solver.hpp"
+
+namespace curlew::em {
+
+/// Adds the PML's terms, if the mesh has a PML. `band` is what it must absorb. All ranks must call it.
+void add_pml_terms(dg::Solver& solver, const std::optional<Band>& band, Log& log);
+
+}  // namespace curlew::em

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "em/ports/port.hpp"
+#include "em/ports/port_settings.hpp"
+#include "em/sources/source.hpp"
+#include "em/sources/tfsf_source.hpp"
+
+namespace curlew::em {
+
+/// The excitations of a run: currents, plane waves and ports.
+struct Excitations {
+  /// Adds their terms to the solver. `band` covers all frequencies of interest, if known. A resumed run keeps
+  /// the port model of the checkpoint format in which it started. All ranks must call it.
+  Excitations(dg::Solver& solver, const std::vector<SourceSettings>& sources,
+              const std::vector<PortSettings>& port_settings, const std::optional<Band>& band, Log& log,
+              int started_in_format);
+
+  std::vector<Port> ports;
+  std::vector<PlaneWaveDrive> plane_waves;  ///< all share one TF/SF surface
+  std::optional<TfsfSource> tfsf;
+  int current_count = 0;
+
+  /// The first source's delivered amplitude over its nominal one, for cos ωt. `port` is its port, if any.
+  std::complex<double> delivered(std::optional<int> port, double hertz) const;
+
+  bool drives_ports_alone() const { return current_count == 0 && !tfsf; }
+
+  /// This rank's elements in which the excitations deposit charge.
+  std::vector<int> driven_elements;
+};
+
+}  // namespace curlew::em

@@ -1,0 +1,239 @@
+#include "em/sources/tfsf_source.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <numbers>
+
+#include "core/text.hpp"
+#include "device/launch.hpp"
+#include "dg/space/piola_map.hpp"
+#include "dg/time/system.hpp"
+#include "em/sources/incident_wave.hpp"
+
+namespace curlew::em {
+namespace {
+
+/// A linearly polarised wave. An elliptical wave is the sum of two, one with a phase lag.
+struct Ray {
+  Vec3<double> direction;
+  EH<double> fields;  // in the solver's units
+  signal::Waveform waveform;
+  double lag;
+  double start;  // the wavefront's position along `direction` at t = 0, in metres
+};
+
+double first_contact(const Vec3<double>& direction, const dg::Surface& surface,
+                     const dg::Discretisation& space) {
+  double nearest = Bounds::infinity;
+  for (const dg::SurfaceFace& own : surface.own_faces()) {
+    const element::Shape shape = space.part.shape(space.part[own.face.element]);
+    for (int i = 0; i < space.element.face_node_count(); ++i) {
+      nearest = std::min(
+          nearest,
+          dot(direction, shape.position(space.element.nodes()[space.element.face_node(own.face.face, i)])));
+    }
+  }
+  return -space.ranks.max(-nearest);
+}
+
+/// The incident wave must satisfy the boundary condition of any wall that the TF/SF surface touches.
+void check_walls(const Ray& ray, const dg::Surface& surface, const Origin& origin) {
+  constexpr double within = 1e-3;
+  for (const dg::Surface::Contact& contact : surface.contacts()) {
+    const Vec3<double> along_wall = contact.is_magnetic() ? ray.fields.H : ray.fields.E;
+    const bool fits = contact.is_periodic()
+                          ? std::abs(dot(contact.normal, ray.direction)) < within
+                          : contact.boundary != nullptr &&
+                                norm(cross(contact.normal, along_wall)) < within * norm(along_wall);
+    if (fits) continue;
+    throw InputError(
+        origin,
+        fmt::format(
+            "the wave's surface touches a wall at {} m that this wave does not fit. {} Turn the wave, or "
+            "keep the surface clear of the wall.",
+            format_point(contact.edge.end(0)),
+            contact.is_periodic()
+                ? R"(A periodic cell takes only normal incidence: "direction" must lie along its walls.)"
+                : "E must be normal to a pec wall, and H to a pmc wall."));
+  }
+}
+
+/// A device ring buffer of waveform samples, reaching back by the wave's transit time across the surface.
+class WaveformTable {
+ public:
+  WaveformTable(device::Device& device, const Ray& ray, double spacing, double longest_delay)
+      : device_(&device),
+        waveform_(ray.waveform),
+        lag_(ray.lag),
+        spacing_(spacing),
+        reach_(static_cast<std::int64_t>(longest_delay) + IncidentWave<double>::stencil),
+        samples_(device, std::bit_ceil(static_cast<std::size_t>(reach_ + 4 * margin))) {}
+
+  /// Refills the ring if needed. Returns the stage's first time in samples, or -1 once a pulse has passed.
+  double cover(const kernels::StageTime& time) {
+    const double place = time.times[0] / spacing_;
+    const auto whole = static_cast<std::int64_t>(place);
+    const auto* const pulse = waveform_.as<signal::Pulse>();
+    if (pulse != nullptr && static_cast<double>(whole - reach_) * spacing_ > pulse->duration()) return -1;
+    if (first_ && whole - reach_ >= *first_ && whole + margin < *first_ + size()) return place;
+
+    first_ = whole - reach_ - margin;
+    std::vector<double> values(size());
+    for (std::int64_t sample = *first_; sample < *first_ + size(); ++sample) {
+      values[sample & (size() - 1)] =
+          sample < 0 ? 0 : waveform_(static_cast<double>(sample) * spacing_, lag_);
+    }
+    device_->stream().copy(samples_.data(), values.data(), samples_.bytes());
+    device_->stream().synchronize();
+    return place;
+  }
+
+  /// The stage's times, in samples after the first of them.
+  kernels::StageTime spread_of(kernels::StageTime time) const {
+    const double first = time.times[0];
+    for (double& each : time.times) each = (each - first) / spacing_;
+    return time;
+  }
+
+  const double* data() const { return samples_.data(); }
+  int size() const { return static_cast<int>(samples_.size()); }
+
+ private:
+  /// More samples than a step of any LTS level spans.
+  static constexpr std::int64_t margin = 1 << 14;
+
+  device::Device* device_;
+  signal::Waveform waveform_;
+  double lag_;
+  double spacing_;
+  std::int64_t reach_;
+  std::optional<std::int64_t> first_;
+  device::Buffer<double> samples_;
+};
+
+template <class T>
+class PlaneWaveTerm final : public dg::Term<T> {
+ public:
+  PlaneWaveTerm(const dg::Discretisation& space, const dg::Surface& surface,
+                const std::vector<dg::SurfaceFace>& faces, const std::vector<Ray>& rays)
+      : device_(space.device) {
+    for (const dg::SurfaceFace& outside : faces) {
+      faces_.insert(faces_.end(), {{outside.face, false}, {space.part.other_side(outside.face), false}});
+    }
+    // Take about 40 samples per shortest period that a typical face resolves, and at least 4 per time step
+    // that a formula waveform needs.
+    const mesh::Sheet& sheet = surface.sheet();
+    const double speed = si::c0 * surface.medium()->speed();
+    const double for_the_faces =
+        std::sqrt(sheet.area() / static_cast<double>(sheet.triangles().size())) / (8 * space.scheme.order);
+    for (const Ray& ray : rays) {
+      const double metres_per_sample = std::min(for_the_faces, speed * ray.waveform.longest_step() / 4);
+      const std::vector<LitNode<T>> nodes = nodes_of(ray, metres_per_sample, space);
+      const auto last = std::max_element(nodes.begin(), nodes.end(),
+                                         [](const auto& a, const auto& b) { return a.delay < b.delay; });
+      waves_.push_back({{device_, nodes}, {device_, ray, metres_per_sample / speed, last->delay}});
+    }
+  }
+
+  std::vector<dg::GhostFace> ghost_faces() const override { return faces_; }
+
+  void set_ghosts(const dg::TermInput<T>& input, EH<T>* ghosts) const override {
+    for (Wave& wave : waves_) {
+      const kernels::StepValue start = input.varying(
+          [&wave](const kernels::StageTime& time) { return wave.table.cover(time); }, /*off=*/-1);
+      for_each(
+          device_, std::ssize(wave.nodes),
+          IncidentWave<T>{wave.nodes.data(), wave.table.data(), wave.table.size(), start,
+                          wave.table.spread_of(input.time), &wave == waves_.data(), input.fields, ghosts});
+    }
+  }
+
+ private:
+  struct Wave {
+    device::Buffer<LitNode<T>> nodes;
+    WaveformTable table;
+  };
+
+  std::vector<LitNode<T>> nodes_of(const Ray& ray, double metres_per_sample,
+                                   const dg::Discretisation& space) const {
+    std::vector<LitNode<T>> nodes;
+    double sign = -1;  // the faces alternate between outside and inside
+    for (const dg::GhostFace& own : faces_) {
+      const mesh::LocalFace beyond = space.part.other_side(own.face);
+      const element::Shape shape = space.part.shape(space.part[own.face.element]);
+      for (int i = 0; i < space.element.face_node_count(); ++i) {
+        const Barycentric& at = space.element.nodes()[space.element.face_node(own.face.face, i)];
+        nodes.push_back(
+            {space.tiling.slot(beyond.element), space.element.face_node(beyond.face, i),
+             convert<T>(sign * (dg::PiolaMap{shape.deformation(at)}.to_stored() * ray.fields)),
+             std::max(0.0, dot(ray.direction, shape.position(at)) - ray.start) / metres_per_sample});
+      }
+      sign = -sign;
+    }
+    return nodes;
+  }
+
+  device::Device& device_;
+  std::vector<dg::GhostFace> faces_;
+  mutable std::vector<Wave> waves_;  // the ring buffers advance with time
+};
+
+}  // namespace
+
+TfsfSource::TfsfSource(dg::Solver& solver, const std::vector<PlaneWaveDrive>& sources)
+    : first_(sources.front().wave), surface_(first_.surface, solver.space(), -first_.direction) {
+  const dg::Discretisation& space = solver.space();
+  space.ranks.together([&] {
+    if (surface_.has_walls()) {
+      throw InputError(surface_.origin(),
+                       "this surface has faces on a wall or a port, and a wave can enter only where there is "
+                       "room on both sides. "
+                       "Put it inside the mesh, between the objects and the absorber.");
+    }
+    surface_.require_closed_in_one_medium("let a plane wave in");
+  });
+
+  // All waves share one start, so that they pass the origin at the same time.
+  double start = Bounds::infinity;
+  for (const PlaneWaveDrive& source : sources) {
+    start = std::min(start, first_contact(source.wave.direction, surface_, space));
+  }
+
+  std::vector<Ray> rays;
+  for (const PlaneWaveDrive& source : sources) {
+    const PlaneWave& wave = source.wave;
+    const bool is_on_surface =
+        &source == sources.data() || surface_.is_same_as(dg::Surface(wave.surface, space));
+
+    const auto add = [&](const Vec3<double>& axis, double lag) {
+      const Vec3<double> e = wave.amplitude / std::hypot(1.0, wave.ellipticity) * axis;
+      rays.push_back({wave.direction,
+                      {e, 1 / background().impedance() * cross(wave.direction, e)},
+                      source.waveform,
+                      lag,
+                      start});
+      check_walls(rays.back(), surface_, wave.origin);
+    };
+    space.ranks.together([&] {
+      if (!is_on_surface) {
+        throw InputError(wave.surface.origin,
+                         "all plane waves must enter through one surface. Name that of the first.");
+      }
+      add(wave.polarization, 0);
+      if (wave.ellipticity != 0) {
+        add(wave.ellipticity * cross(wave.direction, wave.polarization), std::numbers::pi / 2);
+      }
+    });
+  }
+  delay_at_origin_ = -start / (si::c0 * background().speed());
+  space.ranks.together([&] {
+    const auto element_of = [](const dg::SurfaceFace& own) { return own.face.element.value(); };
+    for (const auto& [level, faces] : by_level(space.part, surface_.own_faces(), element_of)) {
+      add_term<PlaneWaveTerm>(solver, level, space, surface_, faces, rays);
+    }
+  });
+}
+
+}  // namespace curlew::em

@@ -1,0 +1,1 @@
+curlew_module(PUBLIC curlew::parallel PRIVATE ParallelHDF5::ParallelHDF5)

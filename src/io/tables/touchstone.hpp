@@ -1,0 +1,31 @@
+#pragma once
+
+#include <complex>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace curlew::io {
+
+/// A network at one frequency.
+struct NetworkPoint {
+  double hertz;
+  std::vector<std::complex<double>> scattering;    ///< row-major
+  std::vector<std::complex<double>> impedances;    ///< each port's reference impedance, in ohms
+  std::vector<std::complex<double>> propagations;  ///< each port's γ, in 1/m
+};
+
+/// NAME.s2p, for two ports.
+std::filesystem::path touchstone_path(const std::filesystem::path& folder, const std::string& name,
+                                      int ports);
+
+/// Writes Touchstone version 1, which allows one real reference impedance. Any other impedances go into the
+/// comments that field solvers use for them, and that scikit-rf reads.
+void write_touchstone(const std::vector<NetworkPoint>& points, const std::filesystem::path& path);
+/// Reads the frequencies and matrices of a file from `write_touchstone`.
+std::vector<NetworkPoint> read_touchstone(const std::filesystem::path& path, int ports);
+
+/// The name of an entry of `scattering`, such as "S21".
+std::string scattering_name(int entry, int ports);
+
+}  // namespace curlew::io

@@ -1,0 +1,1 @@
+curlew_module(PUBLIC curlew::parallel curlew::mesh_topology PRIVATE METIS::METIS)

@@ -1,0 +1,178 @@
+#include "mesh/partition/distribute.hpp"
+
+#include <algorithm>
+
+#include "mesh/partition/curve_order.hpp"
+#include "mesh/partition/partition.hpp"
+#include "parallel/archive.hpp"
+
+namespace curlew::mesh {
+namespace {
+
+/// Cuts a partitioned mesh into parts, one at a time.
+class PartCutter {
+ public:
+  PartCutter(Mesh mesh, int ranks)
+      : mesh_(std::move(mesh)),
+        owners_(mesh_.owners.empty() ? partition(mesh_, ranks) : std::move(mesh_.owners)),
+        members_(ranks),
+        runs_(ranks),
+        local_numbers_(mesh_.size()) {
+    join_periodic_vertices();
+    for (const GlobalElement element : curve_order(mesh_)) members_[owner(element)].push_back(element);
+    for (int rank = 0; rank < ranks; ++rank) {
+      std::vector<GlobalElement>& members = members_[rank];
+      runs_[rank] = arrange(members);
+      for (int i = 0; i < std::ssize(members); ++i) local_numbers_[members[i].value()] = LocalElement{i};
+    }
+  }
+
+  MeshPart cut(int rank) const {
+    MeshPart part{.outline = mesh_.outline, .levels = runs_[rank]};
+    part.elements.reserve(members_[rank].size());
+    std::vector<SharedFace> shared;
+    for (const GlobalElement number : members_[rank]) {
+      const Tetrahedron& element = mesh_[number];
+      PartElement& own = part.elements.emplace_back(PartElement{mesh_.corners(element),
+                                                                element.vertices,
+                                                                element.tag,
+                                                                number,
+                                                                element.regions,
+                                                                -1,
+                                                                mesh_.level(number),
+                                                                {}});
+      for (std::int32_t& vertex : own.vertices) vertex = original_of(vertex);
+      if (const element::CurvedShape* const shape = mesh_.curved_shape(element)) {
+        own.curved_shape = static_cast<std::int32_t>(part.curved_shapes.size());
+        part.curved_shapes.push_back(*shape);
+      }
+      for (int face = 0; face < faces_per_element; ++face) {
+        const GlobalFace here(number, face);
+        const GlobalFace other = element.neighbours[face];
+        FaceNeighbour& neighbour = own.faces[face] = look_beyond(number, face);
+        if (neighbour.kind == FaceNeighbour::Kind::other_rank) {
+          shared.push_back({owner(other.element()), std::min(other, here), as_sent(here, other)});
+        } else if (neighbour.kind == FaceNeighbour::Kind::wrapped) {
+          neighbour.index = static_cast<std::int32_t>(part.wrapped_faces.size());
+          part.wrapped_faces.push_back(as_sent(other, here));
+        }
+      }
+    }
+    list_shared_faces(std::move(shared), part);
+    return part;
+  }
+
+ private:
+  struct SharedFace {
+    int peer;
+    GlobalFace name;  // identifies the face on both ranks
+    SentFace sent;
+  };
+
+  std::vector<LevelRun> arrange(std::vector<GlobalElement>& members) const {
+    std::vector<LevelRun> runs;
+    const auto place_of = [&](auto member) { return static_cast<int>(member - members.begin()); };
+    const auto is_plain = [&](GlobalElement element) { return !is_general(mesh_[element]); };
+    auto begin = members.begin();
+    for (int level = 0; level < mesh_.outline.level_count(); ++level) {
+      const auto end = std::stable_partition(
+          begin, members.end(), [&](GlobalElement element) { return mesh_.level(element) == level; });
+      const auto partition_boundary =
+          std::stable_partition(begin, end, [&](GlobalElement element) { return is_interior(element); });
+      std::stable_partition(begin, partition_boundary, is_plain);
+      std::stable_partition(partition_boundary, end, std::not_fn(is_plain));
+      runs.push_back({place_of(begin), place_of(partition_boundary), place_of(end)});
+      begin = end;
+    }
+    return runs;
+  }
+
+  int owner(GlobalElement element) const { return owners_[element.value()]; }
+  LocalElement local(GlobalElement element) const { return local_numbers_[element.value()]; }
+
+  std::int32_t original_of(std::int32_t vertex) const {
+    for (auto copy = originals_.find(vertex); copy != originals_.end(); copy = originals_.find(vertex)) {
+      vertex = copy->second;
+    }
+    return vertex;
+  }
+
+  void join_periodic_vertices() {
+    for (const auto& [face, order] : mesh_.periodic_faces) {
+      const GlobalFace other = mesh_[face.element()].neighbours[face.face()];
+      for (int corner = 0; corner < 3; ++corner) {
+        const std::int32_t a =
+            original_of(mesh_[face.element()].vertices[corner_of_face(face.face(), corner)]);
+        const std::int32_t b =
+            original_of(mesh_[other.element()].vertices[corner_of_face(other.face(), order[corner])]);
+        if (a != b) originals_[std::max(a, b)] = std::min(a, b);
+      }
+    }
+  }
+
+  bool is_general(const Tetrahedron& element) const {
+    const std::vector<GroupSet>& general = mesh_.general_regions;
+    return element.curved_shape >= 0 || std::count(general.begin(), general.end(), element.regions) > 0;
+  }
+
+  SentFace as_sent(GlobalFace sender, GlobalFace reader) const {
+    const auto periodic = mesh_.periodic_faces.find(reader);
+    return {{local(sender.element()), sender.face()},
+            periodic == mesh_.periodic_faces.end() ? same_corner_order : periodic->second};
+  }
+
+  bool is_interior(GlobalElement element) const {
+    const auto& neighbours = mesh_[element].neighbours;
+    return std::all_of(neighbours.begin(), neighbours.end(), [&](GlobalFace other) {
+      return !other.exists() || owner(other.element()) == owner(element);
+    });
+  }
+
+  FaceNeighbour look_beyond(GlobalElement element, int face) const {
+    const GlobalFace other = mesh_[element].neighbours[face];
+    const GroupSet surfaces = mesh_[element].surfaces[face];
+    if (!other.exists()) return {.kind = FaceNeighbour::Kind::nothing, .surfaces = surfaces};
+    const bool is_periodic = mesh_.periodic_faces.contains(other);
+    const FaceNeighbour::Kind if_own =
+        is_periodic ? FaceNeighbour::Kind::wrapped : FaceNeighbour::Kind::own_element;
+    return {owner(other.element()) == owner(element) ? if_own : FaceNeighbour::Kind::other_rank,
+            static_cast<std::uint8_t>(other.face()),
+            static_cast<std::uint8_t>(mesh_.level(other.element())),
+            local(other.element()).value(),
+            mesh_[other.element()].regions,
+            surfaces};
+  }
+
+  static void list_shared_faces(std::vector<SharedFace> shared, MeshPart& part) {
+    std::sort(shared.begin(), shared.end(), [](const SharedFace& a, const SharedFace& b) {
+      return std::pair(a.peer, a.name) < std::pair(b.peer, b.name);
+    });
+    for (const SharedFace& face : shared) {
+      if (part.peers.empty() || part.peers.back().rank != face.peer) part.peers.push_back({face.peer, 0});
+      ++part.peers.back().faces;
+      const LocalFace& own = face.sent.own;
+      part.elements[own.element.value()].faces[own.face].index =
+          static_cast<std::int32_t>(part.shared_faces.size());
+      part.shared_faces.push_back(face.sent);
+    }
+  }
+
+  Mesh mesh_;
+  std::vector<int> owners_;
+  std::vector<std::vector<GlobalElement>> members_;
+  std::vector<std::vector<LevelRun>> runs_;
+  std::vector<LocalElement> local_numbers_;
+  std::map<std::int32_t, std::int32_t> originals_;  // maps a periodic vertex to the one that it copies
+};
+
+}  // namespace
+
+MeshPart distribute_mesh(const std::function<Mesh()>& load, const parallel::Communicator& ranks) {
+  std::optional<PartCutter> cutter;
+  ranks.on_root([&] { cutter.emplace(load(), ranks.size()); });
+  if (!ranks.is_root()) return parallel::from_message<MeshPart>(ranks.receive(0));
+  for (int rank = 1; rank < ranks.size(); ++rank) ranks.send(parallel::to_message(cutter->cut(rank)), rank);
+  return cutter->cut(0);
+}
+
+}  // namespace curlew::mesh

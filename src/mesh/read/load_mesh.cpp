@@ -1,0 +1,86 @@
+#include "mesh/read/load_mesh.hpp"
+
+#include "core/text.hpp"
+#include "io/files/files.hpp"
+#include "io/files/plain_file.hpp"
+#include "io/files/plain_text.hpp"
+#include "mesh/read/box.hpp"
+#include "mesh/read/foreign_formats.hpp"
+#include "mesh/read/gambit_reader.hpp"
+#include "mesh/read/gmsh_program.hpp"
+#include "mesh/read/gmsh_reader.hpp"
+#include "mesh/read/gmsh_sources.hpp"
+#include "mesh/read/netgen_reader.hpp"
+#include "mesh/read/vtu_reader.hpp"
+
+namespace curlew::mesh {
+namespace {
+
+enum class Format { gmsh, gambit, vtu, netgen, unknown };
+
+constexpr std::size_t head_size = 1 << 16;
+
+Format format_of(std::string_view head) {
+  const auto starts_like = [&](std::string_view mark) { return head.find(mark) != std::string_view::npos; };
+  if (starts_like("$MeshFormat")) return Format::gmsh;
+  if (starts_like("CONTROL INFO") || starts_like("GAMBIT NEUTRAL")) return Format::gambit;
+  if (starts_like("<VTKFile")) return Format::vtu;
+  return starts_like_netgen(head) ? Format::netgen : Format::unknown;
+}
+
+}  // namespace
+
+bool looks_like_a_mesh(const std::filesystem::path& file, const Origin& origin) {
+  if (is_gmsh_model(file)) return true;
+  const std::string head = io::PlainFile(file, origin).read(0, head_size);
+  return format_of(head) != Format::unknown || advice_on_foreign_format(file, head);
+}
+
+Mesh load_mesh(const MeshSettings& settings, Log& log) {
+  if (const auto* supply = std::get_if<MeshSupplier>(&settings.source)) return (*supply)();
+  if (const auto* file = std::get_if<MeshFile>(&settings.source)) {
+    if (!is_gmsh_model(file->path)) return parse_mesh(io::read_file(file->path, settings.origin), *file, log);
+    return parse_mesh(file->meshed
+                          ? *file->meshed
+                          : io::read_file(mesh_with_gmsh(file->path, settings.origin, log), settings.origin),
+                      {"the mesh of " + file->path.string(), file->length_unit}, log);
+  }
+  MeshBuilder builder("the box", 1);
+  add_box(std::get<Box>(settings.source), builder);
+  Mesh box = std::move(builder).finish(log);
+  box.left_handed_count = 0;  // the count only matters for a file
+  return box;
+}
+
+Mesh parse_mesh(std::string content, const MeshFile& file, Log& log) {
+  const std::string name = file.path.string();
+  content = io::plain_text(std::move(content), name, io::TextKind::table);
+
+  const std::string_view head = std::string_view(content).substr(0, head_size);
+  const Format format = format_of(head);
+
+  Scanner scanner(content, name);
+  MeshBuilder builder(name, file.length_unit);
+  if (format == Format::gmsh) {
+    read_gmsh(scanner, builder, log);
+  } else if (format == Format::gambit) {
+    read_gambit(scanner, builder, log);
+  } else if (format == Format::vtu) {
+    read_vtu(content, builder, log);
+  } else if (format == Format::netgen) {
+    read_netgen(scanner, builder);
+  } else if (const std::optional<std::string> advice = advice_on_foreign_format(file.path, head)) {
+    throw InputError(Origin{name}, *advice);
+  } else {
+    throw InputError(
+        Origin{name},
+        std::string(content.empty() ? "the file is empty" : "the format is unknown") +
+            ". curlew reads Gmsh MSH 2.2 and 4.1, Gambit and Netgen neutral, and VTK .vtu meshes. A model's "
+            "name must "
+            "end in .geo. `check` also takes field maps, files of tracks, and cases that end in .toml.");
+  }
+  std::string().swap(content);  // free the memory before the elements are connected
+  return std::move(builder).finish(log);
+}
+
+}  // namespace curlew::mesh

@@ -1,0 +1,91 @@
+#include "monitors/incident_spectrum.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/constants.hpp"
+#include "core/text.hpp"
+
+namespace curlew::monitors {
+
+SpectrumSettings::SpectrumSettings(const dg::Frequencies& wanted, const Subject& subject)
+    : frequencies(wanted.hertz), origin(wanted.origin), highest_present(subject.highest_frequency_present()) {
+  const std::vector<em::SourceSettings>& sources = subject.em.sources;
+  if (sources.empty()) return;
+  reference = sources.front().waveform;
+  driven_port = sources.front().port;
+  waveforms_differ = std::any_of(sources.begin(), sources.end(), [&](const em::SourceSettings& source) {
+    return source.waveform != reference;
+  });
+}
+
+std::optional<std::string> SpectrumSettings::obstacle_to_new_end(const std::string& monitor,
+                                                                 const TimeGrid& grid,
+                                                                 std::int64_t instant) const {
+  if (sine() == nullptr) return std::nullopt;
+  constexpr double fewest_periods = 3;
+  const double needed = grid.time(instant) + fewest_periods / sine()->frequency;
+  if (grid.end_time >= needed) return std::nullopt;
+  return fmt::format(
+      "with another end, \"{}\" sums its sine anew, and the run ends before the {} that this needs", monitor,
+      format_quantity(needed, "s"));
+}
+
+std::int64_t sampling_stride(const SpectrumSettings& settings, const TimeGrid& grid) {
+  const double highest = settings.frequencies.back();
+  if (2 * highest * grid.step > 1) {
+    throw InputError(settings.origin,
+                     fmt::format("steps of {} cannot follow {}. Check the unit, and length_unit.",
+                                 format_quantity(grid.step, "s"), format_quantity(highest, "Hz")));
+  }
+  if (!settings.highest_present) return 1;
+  // Sample at twice the rate that keeps the fields' spectrum from aliasing onto the wanted frequencies.
+  const double interval = 1 / (2 * (highest + *settings.highest_present));
+  return static_cast<std::int64_t>(
+      std::clamp(interval / grid.step, 1.0, 1.0 + static_cast<double>(grid.steps)));
+}
+
+std::vector<std::complex<double>> sum_excitation(const SpectrumSettings& settings, const std::string& monitor,
+                                                 const TimeGrid& grid, std::int64_t stride,
+                                                 const std::function<double(std::int64_t)>& weight,
+                                                 Log& log) {
+  const std::optional<signal::Waveform>& waveform = settings.reference;
+  std::vector<std::complex<double>> sums(settings.frequencies.size());
+  double most_possible = 0;
+  for (std::int64_t instant = 0; instant <= grid.fewest_steps.value_or(grid.steps); instant += stride) {
+    const double time = grid.time(instant);
+    const double term = weight(instant) * (waveform ? (*waveform)(time) : 0.5);
+    most_possible += std::abs(term);
+    for (std::size_t i = 0; term != 0 && i < sums.size(); ++i) {
+      sums[i] += term * std::polar(1.0, waveform ? -two_pi * settings.frequencies[i] * time : 0);
+    }
+  }
+
+  const auto weakest =
+      std::min_element(sums.begin(), sums.end(), [](auto a, auto b) { return std::abs(a) < std::abs(b); });
+  const std::string frequency = format_quantity(settings.frequencies[weakest - sums.begin()], "Hz");
+  constexpr double nothing = 1e-7;
+  constexpr double little = 1e-3;
+  if (!(std::abs(*weakest) > nothing * most_possible)) {
+    throw InputError(settings.origin,
+                     fmt::format("in this run the first source has nothing at {}, so there "
+                                 "is no response to it. Widen its band, or lengthen the run.",
+                                 frequency));
+  }
+  if (std::abs(*weakest) < little * most_possible) {
+    log.warn(
+        fmt::format("monitor \"{}\": the first source has very little at {}, so the result there is mostly "
+                    "error. Widen its band.",
+                    monitor, frequency));
+  }
+  if (settings.waveforms_differ) {
+    log.warn(
+        fmt::format("monitor \"{}\" divides by the first source's waveform, so sources with another one "
+                    "count with a size and phase that change with frequency. Give all the same.",
+                    monitor));
+  }
+  return sums;
+}
+
+}  // namespace curlew::monitors

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "checkpoint/state.hpp"
+#include "core/complex.hpp"
+#include "em/ports/port_spectra.hpp"
+#include "em/sources/excitations.hpp"
+#include "monitors/incident_spectrum.hpp"
+#include "monitors/monitor.hpp"
+#include "monitors/monitor_case.hpp"
+#include "monitors/participant.hpp"
+#include "monitors/spectral/power_sinks.hpp"
+#include "monitors/spectral/radiating_surface.hpp"
+#include "monitors/spectral/slow_tail.hpp"
+#include "results/dataset.hpp"
+
+namespace curlew::monitors {
+
+/// A monitor of the steady-state response to the first source at some frequencies, by a running DFT. It also
+/// estimates how far that response has converged.
+class SpectralMonitor : public Monitor {
+ public:
+  /// It may be planned again, for another pass.
+  void plan(const TimeGrid& grid, Log& log) final;
+  void start_block(const Block& block) final;
+  void observe(std::int64_t instant) final;
+  std::optional<double> end_block(const Remainder& remainder) final;
+  void shorten(const TimeGrid& grid) final { grid_ = grid; }
+  std::optional<std::string> obstacle_to_new_end(const TimeGrid& /*earlier*/, const TimeGrid& grid,
+                                                 std::int64_t instant) const final {
+    return spectrum_.obstacle_to_new_end(name(), grid, instant);
+  }
+  void serialize(const checkpoint::State& state, const Pause& pause) final;
+  void close(std::int64_t instant, Log& log) final;
+  std::optional<SpectralReport> report() const final;
+
+ protected:
+  /// A value by which convergence is judged, and the scale against which its changes are measured.
+  struct Watched {
+    Complex value;
+    double scale;
+
+    friend void serialize(auto& archive, Watched& own) { archive(own.value, own.scale); }
+  };
+
+  /// The largest of some relative errors, and its frequency.
+  struct Worst {
+    std::optional<double> share;
+    double hertz = 0;
+
+    void note(double own, double at);
+  };
+
+  /// All ranks must call it.
+  SpectralMonitor(results::Dataset result, const dg::Frequencies& wanted, const Subject& subject,
+                  PowerSinks::Escape escape);
+
+  const dg::Discretisation& space() const { return solver_.space(); }
+  const em::Excitations& excitations() const { return excitations_; }
+  const std::vector<double>& hertz() const { return spectrum_.frequencies; }
+
+  /// Starts a running DFT on a surface. All ranks must call it.
+  std::unique_ptr<dg::SurfaceSpectra> follow(const dg::Surface& surface);
+
+  /// The divisor that turns a DFT sum into the response to a waveform of cos ωt.
+  Complex drive(int frequency) const;
+
+  // These give the response to cos ωt. All ranks must call them.
+  std::vector<double> power_through(dg::SurfaceSpectra& surface) const;
+  std::vector<dg::SurfaceSpectra::ComplexVector> far_field(dg::SurfaceSpectra& spectra,
+                                                           const RadiatingSurface& surface,
+                                                           const std::vector<Point>& directions) const;
+  std::vector<std::vector<em::PortPhasors>> port_phasors();
+  std::vector<PowerSinks::Budget> budgets();
+  const PowerSinks& sinks() const { return sinks_; }
+
+  // Each goes into the report, with a warning if it fails.
+  void check_balance(const Worst& worst, Log& log);
+  void check_passivity(const Worst& worst, Log& log);
+  void check_reciprocity(const Worst& worst, Log& log);
+  void add_series(const std::string& key, std::vector<double> values) {
+    report_.series.emplace_back(key, std::move(values));
+  }
+
+ private:
+  virtual void advise(Log& /*log*/) const {}
+  virtual void serialize_earlier_passes(const checkpoint::State& /*state*/) {}
+  virtual std::vector<Watched> watch() = 0;
+
+  /// Checks the result, and gives the root its values. Returns false if it takes another pass first.
+  virtual bool finish(Log& log) = 0;
+
+  double change_between(std::size_t later, std::size_t earlier) const;
+  dg::Frequencies frequencies() const { return {spectrum_.frequencies, spectrum_.origin}; }
+  bool is_steady() const { return spectrum_.sine() != nullptr; }
+
+  const dg::Solver& solver_;
+  const em::Excitations& excitations_;
+  SpectrumSettings spectrum_;
+  PowerSinks sinks_;
+  std::unique_ptr<em::PortSpectra> ports_;
+  std::vector<dg::RunningSpectra*> followed_;
+  std::optional<SlowTail> tail_;
+
+  TimeGrid grid_{};
+  std::int64_t stride_ = 1;
+  Block block_{};
+  std::vector<Complex> drive_totals_, drive_estimates_;
+  std::deque<std::vector<Watched>> history_;  // the latest first
+  double error_ = 1;
+  SpectralReport report_;
+  bool is_finished_ = false;
+};
+
+/// A recipe for a monitor whose constructor takes `arguments` and the Subject, with fixed requirements.
+template <class Kind>
+MonitorRecipe spectral_recipe(const config::Requirements& needs, const auto&... arguments) {
+  return {[needs](const config::RunSize& /*size*/) { return needs; },
+          [=](const Subject& subject) { return std::make_unique<Kind>(arguments..., subject); }};
+}
+
+}  // namespace curlew::monitors

@@ -1,0 +1,119 @@
+#include <algorithm>
+
+#include "monitors/spectral/spectral_monitor.hpp"
+#include "monitors/spectrum_case.hpp"
+
+namespace curlew::monitors {
+namespace {
+
+/// Scattering is the scattered field's flux, and absorption the heat in media, walls and ports. The optical
+/// theorem gives their sum independently, as a check.
+class CrossSectionMonitor final : public SpectralMonitor {
+ public:
+  CrossSectionMonitor(const std::string& name, const dg::Frequencies& wanted, const GroupName& surface,
+                      const Subject& subject)
+      : SpectralMonitor({name,
+                         {results::frequency_axis},
+                         {{"cross-section", "m²", {"scattering_m2", "absorption_m2", "extinction_m2"}},
+                          {"backscatter", "m²", {"backscatter_m2"}}}},
+                        wanted, subject, PowerSinks::Escape::left_out),
+        surface_(surface, space(), excitations()),
+        spectra_(follow(surface_.surface())) {}
+
+ private:
+  struct Areas {
+    double scattering, absorption, backscatter;
+    double forward_extinction;
+    bool has_heat;  ///< if not, the absorption is extinction minus scattering
+
+    double extinction() const { return scattering + absorption; }
+  };
+
+  std::vector<Areas> areas() {
+    const em::TfsfSource& light = excitations().tfsf.value();
+    const em::PlaneWave& wave = light.first_wave();
+    const double area_per_watt = surface_.copies() / light.intensity();
+    const std::vector<double> scattered = power_through(*spectra_);
+    const auto fields = far_field(*spectra_, surface_, {wave.direction, -wave.direction});
+    std::vector<Areas> all(hertz().size());
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const double extinction = surface_.extinction(wave, fields[2 * i], hertz()[i]);
+      all[i] = {area_per_watt * scattered[i], extinction - area_per_watt * scattered[i],
+                2 * two_pi * surface_.intensity(fields[2 * i + 1]) / light.intensity(), extinction, false};
+    }
+    const std::vector<std::vector<em::PortPhasors>> ports = port_phasors();
+    for (const PowerSinks::Budget& budget : budgets()) {
+      Areas& own = all[budget.frequency];
+      own.absorption = area_per_watt * (budget.heat() - accepted_power(ports[budget.frequency]));
+      own.has_heat = true;
+    }
+    return all;
+  }
+
+  void advise(Log& log) const override { surface_.point_out_strays(name(), log); }
+
+  std::vector<Watched> watch() override {
+    std::vector<Watched> watched;
+    for (const Areas& own : areas()) {
+      const double scattering = std::max(own.scattering, surface_.faint_area());
+      constexpr double minor = 0.05;
+      watched.insert(watched.end(), {{own.scattering, scattering},
+                                     {own.absorption, std::max(own.absorption, minor * scattering)},
+                                     {own.backscatter, std::max(own.backscatter, scattering)}});
+    }
+    return watched;
+  }
+
+  bool finish(Log& log) override {
+    const std::vector<Areas> all = areas();
+    Worst imbalance;
+    Worst gain;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      // The forward field is linear in the numerical noise, while the other areas are quadratic in it.
+      const double scale = std::max(all[i].extinction(), 1e4 * surface_.faint_area());
+      if (all[i].has_heat) {
+        imbalance.note(std::abs(all[i].forward_extinction - all[i].extinction()) / scale, hertz()[i]);
+      }
+      gain.note((all[i].scattering - all[i].forward_extinction) / scale, hertz()[i]);
+    }
+    check_balance(imbalance, log);
+    check_passivity(gain, log);
+    if (!sinks().has_all_frequencies()) {
+      log.info(name() +
+               ": the lossy regions are too large to follow at every frequency, so at some the absorption is "
+               "from the optical theorem");
+    }
+    space().ranks.on_root([&] {
+      results::ResultTable& table = own_result().start_values();
+      for (std::size_t i = 0; i < all.size(); ++i) {
+        table.add_row(std::array{hertz()[i], all[i].scattering, all[i].absorption, all[i].extinction(),
+                                 all[i].backscatter});
+      }
+    });
+    return true;
+  }
+
+  RadiatingSurface surface_;
+  std::unique_ptr<dg::SurfaceSpectra> spectra_;
+};
+
+}  // namespace
+
+MonitorType cross_sections_monitor() {
+  const auto read = [](const config::Table& table, const MonitorContext& context) {
+    if (context.em.sources.size() != 1 || !context.em.has_incident_wave()) {
+      table["type"].fail(
+          "cross-sections are those for one plane wave. Give the case that, and no other source.");
+    }
+    const GroupName surface = table["surface"].group_name();
+    const dg::Frequencies frequencies = read_frequencies(table, context.em);
+    return spectral_recipe<CrossSectionMonitor>(surface_requirements(frequencies, surface, context),
+                                                context.settings.name, frequencies, surface);
+  };
+  return {"cross_sections",
+          "The scattering, absorption and backscatter cross-sections for a plane wave.",
+          {RadiatingSurface::key(), frequencies_key()},
+          read};
+}
+
+}  // namespace curlew::monitors

@@ -1,0 +1,46 @@
+#include "dg/access/point_sampler.hpp"
+#include "monitors/monitor_case.hpp"
+#include "monitors/time/time_series.hpp"
+
+namespace curlew::monitors {
+namespace {
+
+class ProbeMonitor final : public TimeSeries {
+ public:
+  ProbeMonitor(const MonitorSettings& settings, const dg::Solver& solver,
+               const std::optional<mesh::PointInElement>& point)
+      : TimeSeries(settings,
+                   {{"E", "V/m", {"Ex_V_per_m", "Ey_V_per_m", "Ez_V_per_m"}, "E_V_per_m"},
+                    {"H", "A/m", {"Hx_A_per_m", "Hy_A_per_m", "Hz_A_per_m"}, "H_A_per_m"}},
+                   solver.space()),
+        sampler_(solver, {point}) {}
+
+ private:
+  void measure(double /*seconds*/, double* row) const override { sampler_.sample(row); }
+
+  dg::PointSampler sampler_;
+};
+
+MonitorRecipe read_probe(const config::Table& table, const MonitorContext& context) {
+  const auto make = [settings = context.settings, position = table["position"].point(),
+                     origin = table["position"].origin()](const Subject& subject) {
+    const dg::Discretisation& space = subject.space();
+    const std::optional<mesh::PointInElement> point = mesh::locate(position, origin, space.part, space.ranks);
+    return space.ranks.make_together(
+        [&] { return std::make_unique<ProbeMonitor>(settings, subject.solver, point); });
+  };
+  return {TimeSeries::requirements(context.settings, field_components), make};
+}
+
+}  // namespace
+
+MonitorType probe_monitor() {
+  return {"probe",
+          "E and H at a point, against time.",
+          {{"position", "3 lengths",
+            "The probe's position. On a face, the element that comes first in the mesh is read."},
+           every_key()},
+          read_probe};
+}
+
+}  // namespace curlew::monitors

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "particles/fields/applied_field.hpp"
+#include "particles/fields/saved_mode.hpp"
+#include "particles/maps/field_map.hpp"
+
+namespace curlew::particles {
+
+/// The sum of a case's applied fields, on the host.
+struct AppliedFields {
+  EB<double> uniform{};
+  std::vector<Instruction> formulas;  ///< for all six components, or empty
+  std::vector<FieldMap> maps;
+  std::vector<SavedMode> modes;
+  bool has_e = false;
+  bool formulas_use_time = false;
+
+  /// The highest frequency of any map or mode, in Hz.
+  double highest_frequency() const;
+};
+
+AppliedFields load_applied_fields(const std::vector<AppliedFieldSettings>& settings, Log& log);
+
+}  // namespace curlew::particles

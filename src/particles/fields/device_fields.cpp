@@ -1,0 +1,213 @@
+#include "particles/fields/device_fields.hpp"
+
+#include "particles/fields/field_gaps.hpp"
+#include "particles/fields/shape_series.hpp"
+
+namespace curlew::particles {
+namespace {
+
+bool is_plain_solenoid(const AppliedFields& fields) {
+  if (fields.maps.size() != 1 || !fields.formulas.empty() || fields.has_e || fields.uniform.B != Point{}) {
+    return false;
+  }
+  const FieldMap& map = fields.maps[0];
+  // SolenoidField takes positions rounded to T, which would blur a thin lens far from the origin.
+  const std::vector<double>& heights = map.grid.axes[2];
+  const bool is_near =
+      std::abs(map.offset.z) + std::abs(heights.front()) < 30 * (heights.back() - heights.front());
+  return is_near && map.is_cylindrical && !map.is_cubic && map.frequency == 0 &&
+         map.rotation == Tensor::identity() && map.grid.is_even(0) && map.grid.is_even(2) &&
+         map.grid.axes[0].size() % 2 == 1 && !map.grid.has_gaps() && map.grid.creases(0).empty() &&
+         map.grid.creases(2).empty();
+}
+
+/// The map's centre, which as an origin gives its coordinates the most precision.
+Point middle_of(const FieldMap& map) {
+  Point middle{};
+  for (int axis = map.is_cylindrical ? 2 : 0; axis < 3; ++axis) {
+    middle[axis] = (map.grid.axes[axis].front() + map.grid.axes[axis].back()) / 2;
+  }
+  return middle;
+}
+
+/// Whether the formulas are not polynomials, and so may have features between samples.
+bool may_hide_something(const std::vector<Instruction>& program) {
+  return std::any_of(program.begin(), program.end(), [](const Instruction& each) {
+    const Operation operation = each.operation;
+    return operation > Operation::negate && (operation < Operation::add || operation > Operation::multiply);
+  });
+}
+
+/// Each node's step limit: the least, over all cells, of half the distance to it plus a few of its widths.
+template <class T>
+std::vector<T> reaches_along(const std::vector<double>& nodes) {
+  std::vector<T> reaches(nodes.size(), endless<T>);
+  const auto pass_on = [&](std::size_t from, std::size_t to) {
+    const auto width = static_cast<T>(std::abs(nodes[to] - nodes[from]));
+    reaches[to] = std::min({reaches[to], cells_a_step * width, reaches[from] + width / 2});
+  };
+  for (std::size_t i = 1; i < nodes.size(); ++i) pass_on(i - 1, i);
+  for (std::size_t i = nodes.size() - 1; i > 0; --i) pass_on(i, i - 1);
+  return reaches;
+}
+
+}  // namespace
+
+DeviceFields::DeviceFields(const AppliedFields& fields, bool in_double, device::Device& device,
+                           bool may_be_a_solenoid)
+    : device_(&device),
+      mode_counts_(fields.modes.empty()
+                       ? device::Buffer<double>()
+                       : device::Buffer<double>::zeros(device, fields.modes.size() * ModeCount::entries)),
+      view_(in_double ? build<double>(fields, may_be_a_solenoid) : build<float>(fields, may_be_a_solenoid)) {}
+
+template <class T>
+MapSeams<T> DeviceFields::seams_of(const FieldMap& map, const Point& origin) {
+  MapSeams<T> seams{{}, map.is_cylindrical};
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::vector<double>& nodes = map.grid.axes[axis];
+    if (nodes.size() == 1) continue;
+    const double first = map.is_cylindrical && axis == 0 ? 0 : nodes.front();
+    std::vector<T> levels{static_cast<T>(first - origin[axis])};
+    for (const double crease : map.grid.creases(axis)) {
+      if (crease > first) levels.push_back(static_cast<T>(crease - origin[axis]));
+    }
+    levels.push_back(static_cast<T>(nodes.back() - origin[axis]));
+    seams.axes[axis] = {keep(levels), static_cast<int>(levels.size())};
+  }
+  return seams;
+}
+
+template <class T>
+PlacedMap<T> DeviceFields::place(const FieldMap& map) {
+  const Point middle = middle_of(map);
+  MapGrid centred{map.grid.axes, {}};
+  for (int i = 0; i < 3; ++i) {
+    for (double& node : centred.axes[i]) node -= middle[i];
+  }
+  const auto axis = [&](int i) {
+    return centred.axis_view(i, keep(std::vector<T>(centred.axes[i].begin(), centred.axes[i].end())));
+  };
+  std::vector<MapNode<T>> nodes;
+  nodes.reserve(map.grid.values.size());
+  for (const Vec3<double>& value : map.grid.values) nodes.push_back({convert<T>(value)});
+  return {{{axis(0), axis(1), axis(2)}, map.is_cubic, keep(nodes)},
+          map.is_electric,
+          map.is_cylindrical,
+          map.offset + map.rotation * middle,
+          convert<T>(map.rotation),
+          two_pi * map.frequency / si::c0,
+          map.phase,
+          {keep(reaches_along<T>(map.grid.axes[0])), keep(reaches_along<T>(map.grid.axes[1])),
+           keep(reaches_along<T>(map.grid.axes[2]))},
+          seams_of<T>(map, middle)};
+}
+
+template <class T>
+SolenoidField<T> DeviceFields::as_solenoid(const FieldMap& map) {
+  const MapGrid& grid = map.grid;
+  const std::size_t heights = grid.axes[2].size();
+  std::vector<typename SolenoidField<T>::Cell> cells;
+  std::vector<typename SolenoidField<T>::Twist> twists;
+  for (std::size_t i = grid.axes[0].size() / 2; i + 1 < grid.axes[0].size(); ++i) {
+    for (std::size_t k = 0; k + 1 < heights; ++k) {
+      const Vec3<double>* const inner = &grid.values[i * heights + k];
+      const Vec3<double>* const outer = inner + heights;
+      const std::array terms{inner[0], outer[0] - inner[0], inner[1] - inner[0],
+                             outer[1] - outer[0] - inner[1] + inner[0]};
+      auto& cell = cells.emplace_back();
+      auto& twist = twists.emplace_back();
+      for (int term = 0; term < 4; ++term) {
+        cell.radial[term] = static_cast<T>(terms[term].x);
+        twist.azimuthal[term] = static_cast<T>(terms[term].y);
+        cell.axial[term] = static_cast<T>(terms[term].z);
+      }
+    }
+  }
+  cells.emplace_back();
+  twists.emplace_back();
+  const bool has_twist = std::any_of(grid.values.begin(), grid.values.end(),
+                                     [](const Vec3<double>& value) { return value.y != 0; });
+  const Point corner{0, 0, grid.axes[2].front()};
+  const auto axis = [](double first, double last, std::size_t count, double offset) {
+    const auto per_length = static_cast<double>(count) / (last - first);
+    const double slack = 4 * std::numeric_limits<T>::epsilon() *
+                         (std::abs(first) + std::abs(last) + std::abs(offset)) * per_length;
+    return typename SolenoidField<T>::Axis{static_cast<T>(per_length), static_cast<T>(-slack),
+                                           static_cast<T>(static_cast<double>(count) + slack),
+                                           static_cast<int>(count)};
+  };
+  return {axis(0, grid.axes[0].back(), grid.axes[0].size() / 2, 0),
+          axis(grid.axes[2].front(), grid.axes[2].back(), heights - 1, map.offset.z),
+          convert<T>(map.offset + corner),
+          static_cast<T>(cells_a_step *
+                         std::min(grid.axes[0][1] - grid.axes[0][0], grid.axes[2][1] - grid.axes[2][0])),
+          keep(cells),
+          has_twist ? keep(twists) : nullptr,
+          keep(std::vector{seams_of<T>(map, corner)})};
+}
+
+template <class T>
+ModeField<T> DeviceFields::place(const SavedMode& mode) {
+  std::vector<ModeCell<T>> cells;
+  cells.reserve(mode.cells.size());
+  for (const ModeCell<double>& cell : mode.cells) {
+    cells.push_back({convert<T>(cell.origin), convert<T>(cell.gradients), cell.curved});
+  }
+  return {mode.offset,
+          tables_.keep(mode.tree),
+          keep(cells),
+          keep(converted<T>(mode.shapes)),
+          keep(converted<T>(mode.series)),
+          mode.order,
+          static_cast<int>(mode.series.size() / cells.size()),
+          static_cast<int>(cells.size()),
+          two_pi * mode.frequency / si::c0,
+          static_cast<T>(mode.cell_size),
+          tables_.keep(mode.mirrors),
+          tables_.keep(mode.cuts),
+          mode.surroundings,
+          tables_.keep(mode.walls),
+          mode.offset + 0.5 * (mode.bounds.min + mode.bounds.max)};
+}
+
+template <class T>
+DeviceFields::View DeviceFields::build(const AppliedFields& fields, bool may_be_a_solenoid) {
+  const EB<T> uniform{convert<T>(fields.uniform.E), convert<T>(fields.uniform.B)};
+  if (fields.maps.empty() && fields.formulas.empty() && fields.modes.empty()) return UniformField<T>{uniform};
+  if (may_be_a_solenoid && fields.modes.empty() && is_plain_solenoid(fields)) {
+    return as_solenoid<T>(fields.maps[0]);
+  }
+  std::vector<PlacedMap<T>> maps;
+  maps.reserve(fields.maps.size());
+  for (const FieldMap& map : fields.maps) maps.push_back(place<T>(map));
+  std::vector<ModeField<T>> modes;
+  modes.reserve(fields.modes.size());
+  for (const SavedMode& mode : fields.modes) modes.push_back(place<T>(mode));
+  return GeneralField<T>{keep(std::vector{FieldSum<T>{
+      uniform,
+      {keep(fields.formulas), static_cast<int>(fields.formulas.size()), may_hide_something(fields.formulas)},
+      keep(maps),
+      static_cast<int>(maps.size()),
+      keep(modes),
+      static_cast<int>(modes.size()),
+      mode_counts_.data()}})};
+}
+
+std::vector<EB<double>> sample(const AppliedFields& fields, const std::vector<Point>& points) {
+  const std::unique_ptr<device::Device> host = device::open_cpu();
+  const DeviceFields on_host(fields, true, *host);
+  std::vector<EB<double>> values;
+  std::visit(
+      [&](auto field) {
+        for (const Point& point : points) {
+          const auto value = field(convert<typename decltype(field)::Real>(point), 0);
+          if (std::isnan(value.E.x + value.B.x)) refuse_a_gap_at(fields, point, "a sample");
+          values.push_back({convert<double>(value.E), convert<double>(value.B)});
+        }
+      },
+      on_host.view());
+  return values;
+}
+
+}  // namespace curlew::particles

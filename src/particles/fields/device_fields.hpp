@@ -1,0 +1,50 @@
+#pragma once
+
+#include "device/device_tables.hpp"
+#include "particles/fields/applied_fields.hpp"
+
+namespace curlew::particles {
+
+/// Applied fields on a device, as the fastest kind that can hold them.
+class DeviceFields {
+ public:
+  using View = std::variant<UniformField<float>, SolenoidField<float>, GeneralField<float>,
+                            UniformField<double>, SolenoidField<double>, GeneralField<double>>;
+
+  /// If `may_be_a_solenoid` is false, the view is a UniformField or a GeneralField.
+  DeviceFields(const AppliedFields& fields, bool in_double, device::Device& device,
+               bool may_be_a_solenoid = true);
+
+  const View& view() const { return view_; }
+  device::Device& device() const { return *device_; }
+  /// A row of ModeCount for each mode, to which the tracks through these fields add.
+  const device::Buffer<double>& mode_counts() const { return mode_counts_; }
+
+ private:
+  template <class T>
+  View build(const AppliedFields& fields, bool may_be_a_solenoid);
+  template <class T>
+  ModeField<T> place(const SavedMode& mode);
+  template <class T>
+  PlacedMap<T> place(const FieldMap& map);
+  /// The map's seams, relative to `origin` in the map's own frame.
+  template <class T>
+  MapSeams<T> seams_of(const FieldMap& map, const Point& origin);
+  template <class T>
+  SolenoidField<T> as_solenoid(const FieldMap& map);
+  template <class T>
+  const T* keep(const std::vector<T>& values) {
+    return tables_.keep(values).data();
+  }
+
+  device::Device* device_;
+  device::DeviceTables tables_{*device_};
+  device::Buffer<double> mode_counts_;
+  View view_;
+};
+
+/// Evaluates E and B on the host, in double precision, at time 0 and at points in metres. Throws an
+/// InputError for a point in a gap of a map or a mode.
+std::vector<EB<double>> sample(const AppliedFields& fields, const std::vector<Point>& points);
+
+}  // namespace curlew::particles

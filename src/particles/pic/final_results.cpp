@@ -1,0 +1,218 @@
+#include "particles/pic/final_results.hpp"
+
+#include <fmt/compile.h>
+
+#include <nlohmann/json.hpp>
+#include <queue>
+#include <utility>
+
+#include "core/text.hpp"
+#include "parallel/archive.hpp"
+#include "parallel/ordered_file.hpp"
+#include "parallel/threaded_rows.hpp"
+#include "particles/tracking/particle_results.hpp"
+#include "particles/tracking/swimmer.hpp"
+
+namespace curlew::particles {
+namespace {
+
+constexpr std::size_t at_once = 1 << 16;
+
+/// A k-way merge, on the root, of all ranks' sorted records. The other ranks send theirs in chunks, and end
+/// with an empty chunk.
+class Merger {
+ public:
+  Merger(std::span<const ParticleRecord> own, const parallel::Communicator& ranks)
+      : ranks_(ranks), pieces_(ranks.size()), rests_(ranks.size()) {
+    rests_[0] = own;
+    for (int rank = 0; rank < ranks.size(); ++rank) offer(rank);
+  }
+
+  /// Returns the next records, or none at the end.
+  std::vector<ParticleRecord> next() {
+    std::vector<ParticleRecord> records;
+    while (records.size() < 4 * at_once && !fronts_.empty()) {
+      const int rank = fronts_.top().second;
+      fronts_.pop();
+      records.push_back(rests_[rank].front());
+      rests_[rank] = rests_[rank].subspan(1);
+      offer(rank);
+    }
+    return records;
+  }
+
+ private:
+  void offer(int rank) {
+    if (rests_[rank].empty() && rank > 0) {
+      rests_[rank] = pieces_[rank] =
+          parallel::from_message<std::vector<ParticleRecord>>(ranks_.receive(rank));
+    }
+    if (!rests_[rank].empty()) fronts_.emplace(rests_[rank].front().id, rank);
+  }
+
+  using Front = std::pair<std::int64_t, int>;
+
+  const parallel::Communicator& ranks_;
+  std::vector<std::vector<ParticleRecord>> pieces_;
+  std::vector<std::span<const ParticleRecord>> rests_;
+  std::priority_queue<Front, std::vector<Front>, std::greater<>> fronts_;
+};
+
+void count(const ParticleRecord& record, const Species& species, SetReport& report) {
+  ++report.statuses[record.status];
+  if (record.status != SwimStatus::absorbed) return;
+  SurfaceYield& yield = report.surfaces[record.surface];
+  ++yield.particles;
+  yield.coulombs += si::elementary_charge * record.weight * species.charge;
+  yield.joules += si::elementary_charge * record.weight * kinetic_energy(record.state.momentum, species.mass);
+}
+
+void write_merged(Merger& merger, const Kinds& kinds, const std::filesystem::path& folder,
+                  const parallel::Communicator& alone, SetReport& report) {
+  parallel::OrderedFile states(folder / (report.name + ".csv"), std::string(final_state_heading), alone);
+  parallel::OrderedFile hits(folder / (report.name + "_hits.csv"),
+                             "id,species,weight,x_m,y_m,z_m,time_s,kinetic_energy_eV,surface\n", alone);
+  for (std::vector<ParticleRecord> records; !(records = merger.next()).empty();) {
+    for (const ParticleRecord& record : records) count(record, kinds[record.kind].species, report);
+    states.append(parallel::format_rows(std::ssize(records), [&](std::int64_t i, fmt::appender out) {
+      write_final_state({records[i].id, &kinds[records[i].kind].species, records[i].weight}, records[i].state,
+                        records[i].status, out);
+    }));
+    hits.append(parallel::format_rows(std::ssize(records), [&](std::int64_t i, fmt::appender out) {
+      const ParticleRecord& own = records[i];
+      const Species& species = kinds[own.kind].species;
+      const Point& x = own.state.position;
+      if (own.status != SwimStatus::absorbed) return;
+      fmt::format_to(out, FMT_COMPILE("{},{},{},{},{},{},{},{},{}\n"), own.id, species.name, own.weight, x.x,
+                     x.y, x.z, own.state.time / si::c0, kinetic_energy(own.state.momentum, species.mass),
+                     own.surface);
+    }));
+  }
+  states.commit();
+  hits.commit();
+}
+
+/// Writes NAME.csv and NAME_hits.csv by ascending id, from each rank's records of one set.
+SetReport write_final_states(const std::string& name, std::span<ParticleRecord> own, const Kinds& kinds,
+                             const mesh::Groups& surfaces, const std::filesystem::path& folder,
+                             const parallel::Communicator& ranks) {
+  std::sort(own.begin(), own.end(),
+            [](const ParticleRecord& a, const ParticleRecord& b) { return a.id < b.id; });
+  const parallel::Communicator alone = ranks.split(ranks.rank());
+  SetReport report{name, {}, {}};
+  std::exception_ptr fault;
+  if (ranks.is_root()) {
+    Merger merger(own, ranks);
+    try {
+      write_merged(merger, kinds, folder, alone, report);
+    } catch (...) {
+      fault = std::current_exception();
+      while (!merger.next().empty()) {  // The other ranks are still sending.
+      }
+    }
+  } else {
+    for (bool is_last = false; !is_last;) {
+      const std::span<ParticleRecord> piece = own.first(std::min(at_once, own.size()));
+      ranks.send(parallel::to_message(std::vector(piece.begin(), piece.end())), 0);
+      own = own.subspan(piece.size());
+      is_last = piece.empty();
+    }
+  }
+  ranks.together([&] {
+    if (fault) std::rethrow_exception(fault);
+  });
+  for (const mesh::Group& surface : surfaces.all()) {
+    if (report.surfaces.contains(surface.number)) report.surfaces[surface.number].name = surface.name;
+  }
+  return report;
+}
+
+void log_statuses(const SetReport& report, bool has_beam_current, Log& log) {
+  std::vector<std::string> parts;
+  for (const auto& [status, count] : report.statuses) {
+    parts.push_back(fmt::format("{} {}", count, name_of(status, swim_status_names)));
+    if (const std::string_view trouble = trouble_with(status); !trouble.empty()) {
+      log.warn(fmt::format("{} of \"{}\" {}", count, report.name, trouble));
+    }
+  }
+  if (has_beam_current && report.statuses.contains(SwimStatus::time_limit)) {
+    log.warn(fmt::format(
+        "{} of \"{}\" have not landed, and are missing from the walls' power and current. Raise end_time.",
+        report.statuses.at(SwimStatus::time_limit), report.name));
+  }
+  log.info(fmt::format("{}: {}", report.name, parts.empty() ? "no particles" : listed(parts, "and")));
+}
+
+}  // namespace
+
+void FinalResults::add_ended(const MeshParticle& particle) {
+  ended_.push_back(record_of(particle, particle.status, setup_.space.part));
+  if (particle.status == SwimStatus::absorbed) wall_loads_.add(particle, injector_.kinds()[particle.kind]);
+}
+
+void FinalResults::serialize(const checkpoint::State& state) {
+  state.anywhere("ended", ended_);
+  wall_loads_.serialize(state);
+}
+
+std::optional<double> FinalResults::repeats_per_second(const ParticleSettings& set,
+                                                       std::span<const ParticleRecord> own,
+                                                       double end_time) const {
+  if (!set.beam_current) return set.current ? std::optional(1 / end_time) : std::nullopt;
+  double charge = 0;
+  for (const ParticleRecord& record : own) {
+    charge += record.weight * std::abs(injector_.kinds()[record.kind].species.charge);
+  }
+  charge = si::elementary_charge * setup_.space.ranks.sum(charge);
+  if (charge > 0) return *set.beam_current / charge;
+  setup_.log.warn(fmt::format("\"{}\" has no charge, so its beam_current has no effect.", set.name));
+  return std::nullopt;
+}
+
+void FinalResults::write(std::vector<MeshParticle> flying, double end_time,
+                         const std::filesystem::path& folder) {
+  const dg::Discretisation& space = setup_.space;
+  const Kinds& kinds = injector_.kinds();
+  std::vector<ParticleRecord> records = std::move(ended_);
+  const auto add_unfinished = [&](const std::vector<MeshParticle>& particles) {
+    for (const MeshParticle& each : particles)
+      records.push_back(record_of(each, SwimStatus::time_limit, space.part));
+  };
+  space.ranks.together([&] {
+    records.insert(records.end(), injector_.outside().begin(), injector_.outside().end());
+    add_unfinished(std::exchange(flying, {}));
+    add_unfinished(injector_.waiting());
+  });
+  auto first = records.begin();
+  for (int number = 0; const ParticleSettings& set : setup_.sets) {
+    const auto end = std::partition(
+        first, records.end(), [&](const ParticleRecord& record) { return kinds[record.kind].set == number; });
+    SetReport& report = reports_.emplace_back(
+        write_final_states(set.name, {first, end}, kinds, space.part.outline.surfaces, folder, space.ranks));
+    report.repeats_per_second = repeats_per_second(set, {first, end}, end_time);
+    wall_loads_.write(number++, report.repeats_per_second, folder / (set.name + "_walls.vtp"));
+    log_statuses(report, set.beam_current.has_value(), setup_.log);
+    first = end;
+  }
+}
+
+void FinalResults::add_to(results::Json& summary) const {
+  for (const auto& [name, statuses, surfaces, rate] : reports_) {
+    results::Json& entry = summary["results"][name] = {
+        {"particles", 0}, {"statuses", results::Json::object()}, {"surfaces", results::Json::array()}};
+    for (const auto& [status, count] : statuses) {
+      entry["statuses"][name_of(status, swim_status_names)] = count;
+      entry["particles"] = entry["particles"].get<std::int64_t>() + count;
+    }
+    for (const auto& [number, yield] : surfaces) {
+      results::Json& surface = entry["surfaces"].emplace_back(results::Json{{"number", number},
+                                                                            {"name", yield.name},
+                                                                            {"particles", yield.particles},
+                                                                            {"charge_C", yield.coulombs},
+                                                                            {"energy_J", yield.joules}});
+      if (rate) surface.update({{"current_A", *rate * yield.coulombs}, {"power_W", *rate * yield.joules}});
+    }
+  }
+}
+
+}  // namespace curlew::particles

@@ -1,0 +1,57 @@
+#include "particles/pic/injector.hpp"
+
+#include "particles/fields/mode_coverage.hpp"
+#include "particles/tracking/swim_rules.hpp"
+
+namespace curlew::particles {
+
+Injector::Injector(const PicSetup& setup) : setup_(setup) {
+  setup.space.ranks.together([&] { require_modes_near(setup.space.part.outline.bounds, setup.applied); });
+  load_sets(false, {});
+}
+
+void Injector::schedule(const monitors::TimeGrid& grid) {
+  load_sets(true, grid);
+  sort_latest_first();
+}
+
+void Injector::load_sets(bool with_currents, const monitors::TimeGrid& grid) {
+  for (int set = 0; set < std::ssize(setup_.sets); ++set) {
+    if (setup_.sets[set].current.has_value() == with_currents) load_particles(setup_, set, grid, loaded_);
+  }
+  // The tracking volume of [swim] may be smaller than the mesh.
+  const std::vector<Plane<double>> planes = planes_of<double>(setup_.swim);
+  const TrackEnds<double> ends = rules_of(setup_.swim, setup_.applied, planes.data()).ends;
+  if (ends.walls == 0 && std::isinf(ends.radius)) return;
+  std::erase_if(loaded_.inside, [&](const MeshParticle& particle) {
+    const ParticleRecord record = record_of(particle, SwimStatus::started_outside, setup_.space.part);
+    const bool is_outside = ends.is_outside(record.state);
+    if (is_outside) loaded_.outside.push_back(record);
+    return is_outside;
+  });
+}
+
+void Injector::sort_latest_first() {
+  const auto is_later = [](const MeshParticle& a, const MeshParticle& b) { return a.time > b.time; };
+  if (!std::is_sorted(loaded_.inside.begin(), loaded_.inside.end(), is_later)) {
+    std::sort(loaded_.inside.begin(), loaded_.inside.end(), is_later);
+  }
+}
+
+void Injector::inject(double until, const std::function<void(std::span<const MeshParticle>)>& take) {
+  std::vector<MeshParticle>& waiting = loaded_.inside;
+  const auto first = std::partition_point(waiting.begin(), waiting.end(), [&](const MeshParticle& each) {
+    return each.time >= until && each.time > 0;
+  });
+  take({first, waiting.end()});
+  waiting.erase(first, waiting.end());
+  if (until == 0) waiting.shrink_to_fit();
+}
+
+void Injector::serialize(const checkpoint::State& state) {
+  state.in_elements("waiting", loaded_.inside,
+                    [](MeshParticle& own) -> std::int32_t& { return own.element; });
+  if (state.is_restoring()) sort_latest_first();
+}
+
+}  // namespace curlew::particles

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+
+#include "particles/pic/particle_loader.hpp"
+
+namespace curlew::particles {
+
+/// Holds a rank's particles on the host until their start times.
+class Injector {
+ public:
+  /// Loads the sets whose start times do not depend on the run's length. This and `schedule` are collective.
+  explicit Injector(const PicSetup& setup);
+  /// Loads the sets that emit a current over the whole run, and orders all particles by start time.
+  void schedule(const monitors::TimeGrid& grid);
+
+  const Kinds& kinds() const { return loaded_.kinds; }
+  const std::vector<MeshParticle>& waiting() const { return loaded_.inside; }
+  const std::vector<ParticleRecord>& outside() const { return loaded_.outside; }
+
+  /// Hands over the particles that start before c t = `until`, or at t = 0.
+  void inject(double until, const std::function<void(std::span<const MeshParticle>)>& take);
+
+  void serialize(const checkpoint::State& state);
+
+ private:
+  void load_sets(bool with_currents, const monitors::TimeGrid& grid);
+  void sort_latest_first();
+
+  const PicSetup& setup_;
+  LoadedParticles loaded_;
+};
+
+}  // namespace curlew::particles

@@ -1,0 +1,117 @@
+#include "particles/tracking/swim_case.hpp"
+
+namespace curlew::particles {
+namespace {
+
+void read_volume(const config::Table& table, SwimSettings& swim) {
+  if (const auto radius = table.find("radius")) swim.radius = radius->positive(quantity::length);
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto range = table.find({static_cast<char>('x' + axis)});
+    if (!range) continue;
+    const std::vector<config::Value> ends = range->list();
+    if (ends.size() != 2 || ends[0].quantity(quantity::length) >= ends[1].quantity(quantity::length)) {
+      range->fail("expected two lengths, the lesser first.");
+    }
+    swim.inside.min[axis] = ends[0].quantity(quantity::length);
+    swim.inside.max[axis] = ends[1].quantity(quantity::length);
+  }
+}
+
+BetheSettings read_bethe(const config::Table& table) {
+  BetheSettings material{table["z_over_a"].number(), table["excitation_energy"].positive(quantity::energy),
+                         table["density"].positive(quantity::density), std::nullopt,
+                         table["density"].origin()};
+  if (const auto length = table.find("radiation_length")) {
+    material.radiation_length = length->positive(quantity::length);
+  }
+  if (!(material.z_over_a > 0 && material.z_over_a <= 1)) {
+    table["z_over_a"].fail("it must lie above 0 and at most at 1. Most elements have about 0.5.");
+  }
+  if (material.excitation < 5 || material.excitation > 2000) {
+    table["excitation_energy"].fail("materials have from 5 to 2000 eV. Check the unit.");
+  }
+  return material;
+}
+
+}  // namespace
+
+std::vector<config::Section> swim_sections() {
+  const auto range = [](const std::string& axis) {
+    return config::Key{axis, "2 lengths", "The least and the greatest " + axis + "."};
+  };
+  return {
+      {"swim",
+       "[swim]",
+       "Without a mesh, something must end the tracks. A fit takes only `tolerance`, `max_step` and "
+       "`energy_loss`.",
+       {{.name = "tolerance",
+         .kind = "length",
+         .help = "The position error allowed per step. By default, 1 µm in single precision and 1 nm in "
+                 "double; in a mesh, 1e-6 and 1e-8 of the mesh's size.",
+         .excludes = {"step"}},
+        {.name = "step",
+         .kind = "length",
+         .help = "A fixed step length, instead of adaptive steps.",
+         .excludes = {"tolerance", "max_step"}},
+        {"max_step", "length",
+         "The longest step; by default, the tracks' length. If a field is a formula, a step also lasts at "
+         "most 1% of `end_time`."},
+        {.name = "time_step",
+         .kind = "time",
+         .help = "A fixed step for clusters or, with `tolerance`, their longest step. By default, their "
+                 "steps adapt to `tolerance`, or to 1e-4 of their size."},
+        {"max_steps", "integer", "The most steps per particle; in a mesh, per field step.", "1000000"},
+        {"inside", "table", "A track ends where it leaves this volume."},
+        {"planes", "tables", "A track ends where it meets one of these planes, from either side."},
+        {"max_path", "length", "A track ends at this path length."},
+        config::free_on_resume({"end_time", "time", "A track ends at this time."}),
+        {"energy_loss", "eV/m, or a table",
+         "The stopping power everywhere: a constant such as `\"2 MeV/cm\"`, or a material for the Bethe and "
+         "Berger-Seltzer formulas."}}},
+      {"swim.inside",
+       "[swim] inside",
+       "Give any of these.",
+       {{"radius", "length", "Limits the distance from the z axis."}, range("x"), range("y"), range("z")}},
+      {"swim.planes",
+       "[swim] planes",
+       "",
+       {{"point", "3 lengths", "Any point of the plane."},
+        {"normal", "3 numbers", "The plane's normal, of any length."}}},
+      {"swim.energy_loss",
+       "[swim] energy_loss",
+       "",
+       {{"z_over_a", "number", "The atomic number over the atomic mass, in mol/g."},
+        {"excitation_energy", "energy", "The mean excitation energy I, in eV."},
+        {"density", "density", "The material's density, in kg/m³ or with a unit."},
+        {"radiation_length", "length",
+         "Adds the mean radiative loss of electrons and positrons. They need it above a few MeV."}}},
+  };
+}
+
+SwimSettings read_swim(const config::Value& value) {
+  const config::Table table(value, {"swim"});
+  const auto length = [&](const std::string& key) { return table.find_positive(key, quantity::length); };
+  SwimSettings swim{.tolerance = length("tolerance"),
+                    .fixed_step = length("step"),
+                    .max_step = length("max_step"),
+                    .max_steps = static_cast<int>(table["max_steps"].integer(1, 1'000'000'000)),
+                    .max_path = length("max_path").value_or(SwimSettings::endless)};
+  if (const auto time = table.find("end_time")) swim.end_time = time->positive(quantity::time);
+  if (const auto step = table.find("time_step")) swim.time_step = step->positive(quantity::time);
+  if (const auto inside = table.find("inside")) read_volume({*inside, {"swim.inside"}}, swim);
+  if (const auto planes = table.find("planes")) {
+    for (const config::Value& each : planes->list()) {
+      const config::Table plane(each, {"swim.planes"});
+      swim.planes.push_back({plane["point"].point(), plane["normal"].direction()});
+    }
+  }
+  if (const auto loss = table.find("energy_loss"); loss && loss->is_table()) {
+    swim.energy_loss = read_bethe({*loss, {"swim.energy_loss"}});
+  } else if (loss) {
+    swim.energy_loss = loss->quantity(quantity::energy_loss);
+    if (std::get<double>(swim.energy_loss) < 0) loss->fail("a loss cannot be negative.");
+  }
+  return swim;
+}
+
+}  // namespace curlew::particles

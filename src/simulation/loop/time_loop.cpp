@@ -1,0 +1,221 @@
+#include "simulation/loop/time_loop.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/stopwatch.hpp"
+#include "core/text.hpp"
+#include "monitors/convergence.hpp"
+#include "parallel/thread_throttle.hpp"
+#include "parallel/watchdog.hpp"
+#include "simulation/loop/progress.hpp"
+
+namespace curlew::simulation {
+namespace {
+
+/// Steps are queued in batches. The host looks at one batch while the device works on the next, so the
+/// device never waits for a check, a file or a message.
+class TimeLoop {
+ public:
+  TimeLoop(dg::Solver& solver, const monitors::TimeGrid& grid, Log& log, const LoopParts& parts)
+      : solver_(solver),
+        space_(solver.space()),
+        grid_(grid),
+        log_(log),
+        parts_(parts),
+        progress_(grid, parts.first_instant, space_, log) {
+    if (parts.schedule != nullptr) watchdog_.emplace(space_.ranks);
+    if (space_.device.backend() == device::Backend::cpu) throttle_.emplace();
+  }
+
+  LoopResult run() {
+    synchronize();
+    clock_ = {};
+    if (parts_.convergence != nullptr && parts_.convergence->is_reached()) end_at(parts_.first_instant);
+    take_steps();
+    if (observed_ < result_.steps) observe(result_.steps);
+    synchronize();
+    watchdog_.reset();  // closing may take the root a long time
+    result_.wall_seconds = space_.ranks.max(clock_.seconds());
+    result_.gdof_per_second = 1e-9 * updates_per_step(space_) *
+                              static_cast<double>(queued_ - parts_.first_instant) / result_.wall_seconds;
+
+    for (monitors::Participant* each : parts_.participants)
+      result_.noting_failure([&] { each->close(result_.steps, log_); });
+    return result_;
+  }
+
+ private:
+  struct Batch {
+    std::unique_ptr<device::Event> done;
+    std::int64_t last_step = 0;
+  };
+
+  void synchronize() const {
+    space_.device.stream().synchronize();
+    space_.ranks.barrier();
+  }
+
+  void take_steps() {
+    Batch earlier{space_.device.make_event(device::Waiting::sleep)};
+    Batch later{space_.device.make_event(device::Waiting::sleep)};
+    queue(earlier);
+    while (true) {
+      const bool pauses = queued_ == grid_.steps || wants_checkpoint();
+      if (!pauses) queue(later);
+      settle(earlier);
+      if (pauses && !result_.error && wants_checkpoint()) result_.noting_failure([&] { save(); });
+      if (!result_.has_finished() || (pauses && queued_ == grid_.steps)) return;
+      pauses ? queue(earlier) : std::swap(earlier, later);
+    }
+  }
+
+  /// A checkpoint cannot follow a short step, since a resumed run's instants would then lie off the grid.
+  std::int64_t last_regular_instant() const {
+    return grid_.is_regular(grid_.steps) ? grid_.steps : grid_.steps - 1;
+  }
+
+  /// The first instant after this one for which a checkpoint is planned, or else the end.
+  std::int64_t next_pause_after(std::int64_t instant) const {
+    if (parts_.schedule == nullptr) return grid_.steps;
+    const std::int64_t end = instant < last_regular_instant() ? last_regular_instant() : grid_.steps;
+    return std::min(parts_.schedule->next_after(instant), end);
+  }
+
+  bool wants_checkpoint() const {
+    const CheckpointSchedule* const schedule = parts_.schedule;
+    if (schedule == nullptr || queued_ == parts_.first_instant || !grid_.is_regular(queued_)) return false;
+    return schedule->is_due() || (schedule->saves_the_end() && next_pause_after(queued_ - 1) == queued_);
+  }
+
+  void save() {
+    constexpr double slower_than_a_step = 12;
+    watchdog_->expect_within(slower_than_a_step * patience());
+    parts_.schedule->save(
+        [&] { parts_.save({.instant = queued_, .is_urgent = parts_.schedule->must_stop()}); }, log_);
+    watchdog_->expect_within(patience());
+    result_.was_stopped = parts_.schedule->must_stop() && queued_ < grid_.steps;
+  }
+
+  double patience() const {
+    constexpr double least_seconds = 300, times_the_longest = 100;
+    return parts_.schedule->settings().stall_limit.value_or(
+        std::max(least_seconds, times_the_longest * longest_wait_));
+  }
+
+  void end_at(std::int64_t instant) {
+    grid_.steps = instant;
+    grid_.end_time = static_cast<double>(instant) * grid_.step;
+    for (monitors::Participant* each : parts_.participants) each->shorten(grid_);
+  }
+
+  void observe(std::int64_t instant) {
+    observed_ = instant;
+    for (monitors::Participant* each : parts_.participants) each->observe(instant);
+    if (parts_.convergence == nullptr) return;
+    parts_.convergence->after(instant);
+    // One more step lets the monitors see the end coming.
+    if (parts_.convergence->is_reached() && instant < grid_.steps) end_at(instant + 1);
+  }
+
+  /// Queues a batch of steps. Its last instant is left for the next batch to observe.
+  void queue(Batch& batch) {
+    const std::int64_t last = std::min(next_pause_after(queued_), queued_ + batch_size_);
+    while (queued_ < std::min(last, grid_.steps)) {
+      observe(queued_);
+      solver_.step(grid_.time(queued_), grid_.step_to(queued_ + 1));
+      ++queued_;
+      for (monitors::Participant* each : parts_.participants) each->advance(queued_);
+      if (throttle_ && throttle_->review()) {
+        log_.info("other programs want these cores: using fewer threads while they do");
+      }
+    }
+    batch.last_step = queued_;
+    solver_.request_blowup_check();
+    space_.device.stream().record(*batch.done);
+  }
+
+  void settle(const Batch& batch) {
+    batch.done->synchronize();
+    const std::int64_t taken = batch.last_step - parts_.first_instant;
+    if (std::optional<dg::Blowup> blowup = solver_.find_blowup(taken)) {
+      blowup->step += parts_.first_instant;
+      result_.steps = blowup->step - 1;
+      result_.error = describe(*blowup, grid_.time(blowup->step), space_.scheme.precision);
+      return;
+    }
+    result_.steps = batch.last_step;
+    for (monitors::Participant* each : parts_.participants) {
+      result_.noting_failure([&] { each->collect(batch.last_step - 1); });
+    }
+
+    // All ranks must size their batches alike, so they go by the slowest clock.
+    const double elapsed = space_.ranks.max(clock_.seconds());
+    progress_.report(batch.last_step, elapsed,
+                     parts_.convergence != nullptr ? parts_.convergence->error() : 1);
+    constexpr double batch_seconds = 0.1;
+    constexpr double most_steps = monitors::most_uncollected_instants / 2.0 - 1;
+    batch_size_ = static_cast<std::int64_t>(
+        std::clamp(batch_seconds * static_cast<double>(taken) / elapsed, 1.0, most_steps));
+
+    if (parts_.schedule == nullptr) return;
+    parts_.schedule->poll(space_.ranks);
+    longest_wait_ = std::max(longest_wait_, elapsed - std::exchange(last_settled_, elapsed));
+    watchdog_->expect_within(patience());
+  }
+
+  dg::Solver& solver_;
+  const dg::Discretisation& space_;
+  monitors::TimeGrid grid_;
+  Log& log_;
+  const LoopParts& parts_;
+  Progress progress_;
+  Stopwatch clock_;
+  std::int64_t queued_ = parts_.first_instant, observed_ = parts_.first_instant - 1;
+  std::int64_t batch_size_ = 1;
+  std::optional<parallel::Watchdog> watchdog_;
+  std::optional<parallel::ThreadThrottle> throttle_;
+  double last_settled_ = 0, longest_wait_ = 0;
+  LoopResult result_;
+};
+
+}  // namespace
+
+void LoopResult::noting_failure(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const parallel::SharedError& failure) {
+    if (error) return;
+    error = failure.what();
+    status = failure.status();
+  }
+}
+
+std::string describe(const dg::Blowup& blowup, std::optional<double> time, dg::Precision precision) {
+  return fmt::format("the fields stopped being finite in step {}{}, first in element {} at {} m. {}",
+                     blowup.step, time ? fmt::format(" (t = {})", format_quantity(*time, "s")) : "",
+                     blowup.element.value(), format_point(blowup.position),
+                     precision == dg::Precision::float32
+                         ? "Single precision ends at 3e38: scale the sources and initial fields down, use "
+                           "double, or check the mesh there."
+                         : "Scale the sources and initial fields down, or check the mesh there.");
+}
+
+LoopResult run_time_loop(dg::Solver& solver, const monitors::TimeGrid& grid, Log& log,
+                         const LoopParts& parts) {
+  return TimeLoop(solver, grid, log, parts).run();
+}
+
+LoopResult time_steps_for(double wall_seconds, dg::Solver& solver, double time_step) {
+  Log quiet;
+  const auto take = [&](std::int64_t steps) {
+    LoopResult loop = run_time_loop(solver, monitors::TimeGrid::of_steps(steps, time_step), quiet);
+    if (loop.error) throw parallel::SharedError(*loop.error);
+    return loop;
+  };
+  take(1);  // kernels are loaded at their first launch
+  return take(std::llround(std::max(2.0, wall_seconds / take(1).wall_seconds)));
+}
+
+}  // namespace curlew::simulation

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "monitors/participant.hpp"
+#include "simulation/storage/checkpoint_schedule.hpp"
+
+namespace curlew::monitors {
+class Convergence;
+}
+
+namespace curlew::simulation {
+
+struct LoopResult {
+  std::int64_t steps = 0;  ///< the steps that ended with finite fields
+  double wall_seconds = 0;
+  double gdof_per_second = 0;
+  std::optional<std::string> error;        ///< why it ended early
+  ExitStatus status = ExitStatus::failed;  ///< of that error
+
+  bool was_stopped = false;  ///< whether it stopped early, with a checkpoint
+
+  bool has_finished() const { return !error && !was_stopped; }
+
+  /// Does the work, and keeps the first SharedError, so that one result's failure does not cost the others.
+  void noting_failure(const std::function<void()>& work);
+
+  /// Adds the result of a later pass.
+  void add(const LoopResult& later) {
+    const double seconds = wall_seconds + later.wall_seconds;
+    *this = {steps + later.steps,
+             seconds,
+             (gdof_per_second * wall_seconds + later.gdof_per_second * later.wall_seconds) / seconds,
+             later.error,
+             later.status,
+             later.was_stopped};
+  }
+};
+
+/// What the loop works with, beside the fields. Each may be absent.
+struct LoopParts {
+  std::vector<monitors::Participant*> participants;  ///< they are closed at the end
+  monitors::Convergence* convergence = nullptr;
+  CheckpointSchedule* schedule = nullptr;
+  /// Saves a checkpoint.
+  std::function<void(const monitors::Pause& pause)> save;
+  std::int64_t first_instant = 0;
+};
+
+/// What to tell the user, with the time of that step if it is known.
+std::string describe(const dg::Blowup& blowup, std::optional<double> time, dg::Precision precision);
+
+/// Takes the grid's steps, or steps until the results have converged. Stops soon after the fields become
+/// non-finite, a participant fails or the schedule says so. All ranks must call it, and all get the same
+/// result.
+LoopResult run_time_loop(dg::Solver& solver, const monitors::TimeGrid& grid, Log& log,
+                         const LoopParts& parts = {});
+
+/// Steps without monitors for about `wall_seconds`, to measure the rate. Throws if it fails.
+LoopResult time_steps_for(double wall_seconds, dg::Solver& solver, double time_step);
+
+}  // namespace curlew::simulation

@@ -1,0 +1,1 @@
+curlew_module(PUBLIC curlew::dg_cfl curlew::simulation_storage)

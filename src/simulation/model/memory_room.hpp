@@ -1,0 +1,42 @@
+#pragma once
+
+#include "config/requirements.hpp"
+#include "device/device.hpp"
+#include "dg/space/media.hpp"
+#include "parallel/communicator.hpp"
+#include "simulation/case.hpp"
+
+namespace curlew::simulation {
+
+/// The free device and host memory of all ranks, measured before anything is allocated.
+class MemoryRoom {
+ public:
+  /// All ranks must call it.
+  MemoryRoom(const device::Device& device, parallel::Communicator ranks);
+
+  // Each throws an Error, which says how many devices would do, if the case cannot fit.
+  /// From the size of the mesh alone. One rank may call it.
+  void check_least(const CaseSettings& settings, double elements) const;
+  /// All ranks must call it.
+  void check(const CaseSettings& settings, const mesh::MeshPart& part, const dg::Media& media,
+             const dg::Scheme& scheme) const;
+  /// For a case without a mesh. All ranks must call it.
+  void check(const CaseSettings& settings) const;
+
+ private:
+  // This rank's shares. On the CPU, the device's includes the host's.
+  double own_device_bytes(const config::Requirements& feature) const;
+  double own_host_bytes(const config::Requirements& feature) const;
+  /// `mesh_bytes` is what this rank's elements take.
+  void check_each_rank(const std::vector<config::Requirements>& features, double mesh_bytes) const;
+  void check_hosts(const std::vector<config::Requirements>& features) const;
+  [[noreturn]] void refuse(double needed, const std::string& detail,
+                           const std::vector<config::Requirements>& features) const;
+
+  parallel::Communicator ranks_, sharers_;  // `sharers_` are the ranks on this rank's device
+  bool is_gpu_;
+  double own_bytes_, least_bytes_, all_bytes_;
+  int devices_;
+};
+
+}  // namespace curlew::simulation

@@ -1,0 +1,107 @@
+#include "simulation/model/placement.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+#include <unistd.h>
+
+#include <array>
+#include <filesystem>
+#include <thread>
+
+#include "dg/operator/capabilities.hpp"
+#include "parallel/mpi_session.hpp"
+#include "parallel/threads.hpp"
+
+namespace curlew::simulation {
+namespace {
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+/// Returns null unless every rank has a GPU.
+std::unique_ptr<device::Device> try_gpus(const Preference<device::Backend>& backend,
+                                         const parallel::Communicator& ranks, int rank_on_node, Log& log) {
+  device::GpuSearch search = ranks.make_together([&] { return device::open_gpu(rank_on_node); });
+  const std::string where = ranks.size() > 1 ? fmt::format("rank {} on {}: ", ranks.rank(), host_name()) : "";
+  const auto obstacle = ranks.first_of(search.device ? std::nullopt : std::optional(where + search.obstacle));
+  if (!obstacle) return std::move(search.device);
+
+  ranks.together([&] {
+    if (!backend.value) return;
+    throw InputError(backend.origin,
+                     fmt::format(R"(no GPU can be used ({}). Choose "auto" or "cpu".)", *obstacle));
+  });
+  // A build on a machine without a GPU leaves CUDA out, and its user may not know.
+  std::error_code unknown;
+  if (device::built_with_cuda || std::filesystem::exists("/dev/nvidiactl", unknown)) {
+    log.warn(fmt::format(
+        "no GPU can be used ({}), so this runs on the CPU. Choosing the backend \"cpu\" silences this.",
+        *obstacle));
+  }
+  return nullptr;
+}
+
+void log_placement(const device::Device& device, const parallel::Communicator& ranks, Log& log) {
+  const bool on_cpu = device.backend() == device::Backend::cpu;
+  const std::vector<std::string> places = ranks.all_gather(fmt::format(
+      "{}, {}{}", host_name(), device.description(), on_cpu ? ", " + dg::cpu_instruction_set() : ""));
+  for (std::size_t first = 0, end = 0; first < places.size(); first = end) {
+    while (end < places.size() && places[end] == places[first]) ++end;
+    const bool is_one = end == first + 1;
+    log.info(is_one ? fmt::format("rank {}: {}", first, places[first])
+                    : fmt::format("ranks {} to {}, each: {}", first, end - 1, places[first]));
+  }
+  if (!on_cpu && ranks.size() > 1) {
+    log.info(parallel::mpi_takes_gpu_buffers()
+                 ? "halo: sent from GPU memory, since MPI is CUDA-aware"
+                 : "halo: staged in pinned memory, since MPI is not known to be CUDA-aware");
+  }
+}
+
+void point_out_idle_cores(const parallel::Communicator& node, Log& log) {
+  const double used = node.sum(omp_get_max_threads());
+  const unsigned present = std::thread::hardware_concurrency();
+  if (2 * used < present) {
+    log.info(
+        fmt::format("threads: {} of this node's {} CPUs are used. \"mpirun --bind-to none\" lets the ranks "
+                    "share all that are free.",
+                    used, present));
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<device::Device> choose_device(const Preference<device::Backend>& backend,
+                                              const parallel::Communicator& ranks, Log& log) {
+  const parallel::Communicator node = ranks.on_this_node();
+  share_cores(node);
+  std::unique_ptr<device::Device> device =
+      backend.value == device::Backend::cpu ? nullptr : try_gpus(backend, ranks, node.rank(), log);
+  if (!device) device = device::open_cpu();
+  log_placement(*device, ranks, log);
+  if (device->backend() == device::Backend::cpu) point_out_idle_cores(node, log);
+  return device;
+}
+
+dg::Scheme choose_scheme(const SolverSettings& settings, bool has_general_elements,
+                         const device::Device& device, const parallel::Communicator& ranks, Log& log) {
+  dg::Scheme scheme{settings.order, settings.precision,
+                    settings.pipeline.value.value_or(dg::PipelineKind::fused)};
+  const auto obstacle = ranks.first_of(
+      ranks.make_together([&] { return pipeline_obstacle(scheme, device, has_general_elements); }));
+  if (!obstacle) return scheme;
+
+  ranks.together([&] {
+    if (!settings.pipeline.value) return;
+    throw InputError(settings.pipeline.origin,
+                     fmt::format("this pipeline cannot run: {}. Choose \"split\".", *obstacle));
+  });
+  log.warn(fmt::format("the fused pipeline cannot run ({}), so the slower split one does.", *obstacle));
+  scheme.pipeline = dg::PipelineKind::split;
+  return scheme;
+}
+
+}  // namespace curlew::simulation

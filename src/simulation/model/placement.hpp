@@ -1,0 +1,22 @@
+// Chooses the ranks' devices and scheme. All ranks must call each function, and all decide alike.
+#pragma once
+
+#include <memory>
+
+#include "core/log.hpp"
+#include "dg/space/scheme.hpp"
+#include "parallel/communicator.hpp"
+#include "simulation/case.hpp"
+#include "simulation/run_settings.hpp"
+
+namespace curlew::simulation {
+
+/// Gives each rank a GPU or its share of the cores, and logs which has which.
+std::unique_ptr<device::Device> choose_device(const Preference<device::Backend>& backend,
+                                              const parallel::Communicator& ranks, Log& log);
+
+/// The pipeline is `fused` wherever every rank can run it.
+dg::Scheme choose_scheme(const SolverSettings& settings, bool has_general_elements,
+                         const device::Device& device, const parallel::Communicator& ranks, Log& log);
+
+}  // namespace curlew::simulation

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "checkpoint/state.hpp"
+#include "core/log.hpp"
+#include "io/hdf5/hdf5_file.hpp"
+#include "simulation/case.hpp"
+
+namespace curlew::simulation {
+
+/// The checkpoints in a run's output folder. All ranks must make each call.
+class Checkpoints : Immovable {
+ public:
+  /// With `resumes`, opens the newest complete checkpoint, and refuses a case that has changed since.
+  /// Without, refuses a folder that has checkpoints. It changes no file. The settings must outlive it.
+  Checkpoints(const CaseSettings& settings, std::filesystem::path folder, bool resumes,
+              parallel::Communicator ranks, Log& log);
+  ~Checkpoints();
+
+  static std::filesystem::path folder_within(const std::filesystem::path& output) {
+    return output / "checkpoints";
+  }
+  /// For one rank only.
+  static void remove_all_in(const std::filesystem::path& output);
+
+  /// The run's random id, which stays the same when it is resumed.
+  std::int64_t run() const { return run_; }
+  /// Whether the case asks for checkpoints, or did so before the run was resumed.
+  bool are_asked_for() const { return are_asked_for_; }
+  /// The size of the checkpoints that were there at the start. For the root.
+  double bytes() const;
+  /// The checkpoint that the run resumes from.
+  const std::optional<checkpoint::State>& resumed() const { return resumed_; }
+  std::int64_t resumed_step() const { return resumed_step_; }
+  /// Throws an InputError that says why the run cannot be resumed. Any rank may call it.
+  [[noreturn]] void refuse(const std::string& change) const;
+
+  /// The mesh of a .geo model, on the root. Multithreaded Gmsh is not reproducible, so checkpoints store the
+  /// mesh, and a resumed run reuses it unless the model has changed.
+  std::shared_ptr<const std::string> mesh_model(const std::filesystem::path& model, const Origin& origin);
+
+  /// Call it once, when the run has claimed the folder. It clears away what a killed run has left.
+  void tidy();
+
+  /// Saves a checkpoint, and deletes all but it and the one before.
+  void save(std::int64_t step, const std::function<void(const checkpoint::State&)>& serialize);
+
+ private:
+  std::filesystem::path own_folder() const { return folder_within(folder_); }
+  std::filesystem::path path_of(std::int64_t step) const;
+
+  void sum_inputs();
+  void open_newest_of(const std::vector<std::int64_t>& steps);
+  void check_case() const;
+
+  const CaseSettings& settings_;
+  std::filesystem::path folder_;
+  parallel::Communicator ranks_;
+  Log& log_;
+  std::int64_t run_ = 0;
+  bool are_asked_for_;
+  std::shared_ptr<const std::string> model_mesh_;  // on the root
+  std::int64_t model_checksum_ = 0;
+  std::vector<std::pair<std::string, std::int64_t>> input_checksums_;  // by key, on the root
+  std::unique_ptr<io::Hdf5Reader> file_;
+  std::optional<checkpoint::State> resumed_;
+  std::int64_t resumed_step_ = 0;
+  std::vector<std::int64_t> steps_at_the_start_, damaged_;
+};
+
+}  // namespace curlew::simulation

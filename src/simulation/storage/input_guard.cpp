@@ -1,0 +1,61 @@
+#include "simulation/storage/input_guard.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include "io/vtk/frame_folder.hpp"
+
+namespace curlew::simulation {
+
+namespace fs = std::filesystem;
+
+InputGuard::InputGuard(const CaseSettings& settings) {
+  for (io::InputFile& input : inputs_of(settings)) {
+    if (const auto identity = identity_of(input.path)) inputs_.emplace(*identity, std::move(input));
+  }
+}
+
+std::optional<InputGuard::Identity> InputGuard::identity_of(const fs::path& path) {
+  struct stat facts {};
+  if (stat(path.c_str(), &facts) != 0) return std::nullopt;
+  return Identity{facts.st_dev, facts.st_ino};
+}
+
+const io::InputFile* InputGuard::find(const fs::path& folder, const std::string& result) const {
+  for (const fs::path& path : {folder / result, io::draft_of(folder / result)}) {
+    const std::optional<Identity> identity = identity_of(path);
+    if (identity && inputs_.contains(*identity)) return &inputs_.at(*identity);
+  }
+  if (const std::optional<io::FrameFolder> frames = io::FrameFolder::listed_by(folder / result)) {
+    for (const auto& [identity, input] : inputs_) {
+      if (frames->owns(input.path)) return &input;
+    }
+  }
+  return nullptr;
+}
+
+const io::InputFile* InputGuard::find_within(const fs::path& folder) const {
+  std::error_code missing;
+  const fs::path real = fs::canonical(folder, missing);
+  if (missing) return nullptr;
+  for (const auto& [identity, input] : inputs_) {
+    const fs::path way = fs::canonical(input.path, missing).lexically_relative(real);
+    if (!way.empty() && *way.begin() != "..") return &input;
+  }
+  return nullptr;
+}
+
+void InputGuard::protect(const fs::path& folder, const std::string& result) const {
+  const io::InputFile* const input = find(folder, result);
+  if (input == nullptr) return;
+  throw InputError(
+      input->origin,
+      io::FrameFolder::listed_by(result)
+          ? "this run would write its own frames over these. Choose another folder with --out, or rename the "
+            "monitor."
+          : fmt::format("this run would write its result \"{}\" over that file. Choose another folder with "
+                        "--out, or another name.",
+                        result));
+}
+
+}  // namespace curlew::simulation

@@ -1,0 +1,5 @@
+curlew_module(PUBLIC curlew::particles_tracking curlew::tally)
+curlew_gpu_functors(chords.hpp FOR_EACH CutIntoChords)
+curlew_gpu_functors(scoring.hpp FOR_EACH Carry FlagLayers SquareHistories SquareOneHistory)
+curlew_gpu_functors(grid_walk.hpp FOR_EACH "ScoreSegments<GridCells, {ToSums|ToHistories}>")
+curlew_gpu_functors(mesh_walk.hpp FOR_EACH "ScoreSegments<MeshCells, {ToSums|ToHistories}>")

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <span>
+
+#include "tally/scoring/cells.hpp"
+#include "tally/scoring/exact_sums.hpp"
+#include "tally/scoring/scoring.hpp"
+
+namespace curlew::tally {
+
+/// A history with more segments than this is scored in pieces. The limit is fixed, so that a history's last
+/// digits do not depend on the batches.
+inline constexpr std::int64_t most_segments_of_a_short_history = 1 << 16;
+
+/// Whole histories, numbered from 0, or one piece of a long one. Neither histories nor segments may exceed
+/// `fixed_point::most_terms`.
+struct SegmentBatch {
+  const Segment* segments;               ///< on the device
+  std::span<const std::int64_t> starts;  ///< each history's first segment, then the end; on the host
+};
+
+/// Scratch that the scorers on a device share.
+struct ScoringRoom {
+  device::Buffer<HistoryTable::Slot> slots;
+  device::Buffer<std::int64_t> crossings;
+};
+
+/// One quantity's sums over histories, and the sums of their squares.
+class Scorer {
+ public:
+  /// The cells and the room must outlive it.
+  Scorer(const Cells& cells, const ScoreRule& rule, const TallySettings& settings, bool is_double,
+         ScoringRoom& room, device::Device& device);
+
+  void add(const SegmentBatch& histories);
+  void add_to_long_history(const SegmentBatch& piece);
+  /// Finishes a long history, or drops it if it is not whole.
+  void end_long_history(bool is_whole);
+
+  std::int64_t crossings() const { return crossings_; }
+
+  /// Indexed [bin][cell], on the root. Without errors there are no squares, and each bin's total is 0.
+  struct Totals {
+    std::vector<double> sums, squares;
+  };
+  /// Collective.
+  Totals totals(const parallel::Communicator& ranks);
+  /// Call this only between histories.
+  void serialize(const checkpoint::State& state);
+
+ private:
+  /// Scores the batch. If errors are wanted, it returns each history's number of cell crossings.
+  std::vector<std::int64_t> add_to(ExactSums& sums, const SegmentBatch& batch);
+  void add_squares(const SegmentBatch& histories, std::int64_t keys);
+  template <class Target>
+  void score(const SegmentBatch& batch, const Target& target);
+
+  const Cells* cells_;
+  ScoreRule rule_;
+  bool is_double_, has_errors_;
+  ScoringRoom* room_;
+  device::Device* device_;
+  std::int64_t places_;
+  ExactSums sums_, squares_, long_history_;
+  std::int64_t crossings_ = 0;
+};
+
+}  // namespace curlew::tally
