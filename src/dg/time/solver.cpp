@@ -25,6 +25,10 @@ void Solver::step(double start, double seconds) {
   visit([&](auto& system) { system.stepper.step(start, seconds); });
 }
 
+void Solver::refresh_ghosts(double time) const {
+  visit([&](auto& system) { system.op.refresh_ghosts(system.state, time); });
+}
+
 void Solver::clear() {
   visit([](auto& system) {
     system.state.clear();

@@ -42,6 +42,10 @@ class Solver : Immovable {
   /// Sets the fields and the auxiliary variables to zero, and counts steps afresh.
   void clear();
 
+  /// Queues what ports and walls make of the present fields, which monitors then read. The time is in
+  /// seconds.
+  void refresh_ghosts(double time) const;
+
   /// Saves or restores the state, between steps.
   void serialize(const checkpoint::State& state);
 
@@ -53,7 +57,7 @@ class Solver : Immovable {
   /// All ranks must call it, and get one answer. The request that followed `last_step` must be complete.
   std::optional<Blowup> find_blowup(std::int64_t last_step) const;
 
-  // The rest needs system.hpp, which only this folder can include.
+  // The rest needs system.hpp, which only dg and em should include.
 
   template <class T>
   System<T>& system() const {

@@ -21,7 +21,7 @@ PortSpectra::PortSpectra(const dg::Solver& solver, const std::vector<Port>& port
     : dg::RunningSpectra(solver, 2 * std::ssize(ports), frequencies), ports_(&ports) {}
 
 void PortSpectra::sample(double time, double* values) const {
-  solver().visit([&](auto& system) { system.op.refresh_ghosts(system.state, time); });
+  solver().refresh_ghosts(time);
   for (const Port& port : *ports_) port.read(std::exchange(values, values + 2));
 }
 
