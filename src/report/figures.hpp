@@ -8,7 +8,5 @@ namespace curlew::report {
 std::string html_of(const results::Chart& chart);
 std::string html_of(const results::PolarChart& chart);
 std::string html_of(const results::HeatMap& map);
-/// A long table is truncated, with a note.
-std::string html_of(const results::ValueTable& table);
 
 }  // namespace curlew::report

@@ -36,19 +36,19 @@ void ResultTable::in_pieces(const Range& range, const std::function<void(const i
 void ResultTable::for_each_row(const std::vector<std::string>& columns, const Range& range,
                                const RowVisitor& visit) const {
   std::vector<io::CsvColumn> places(columns.size());
-  std::transform(columns.begin(), columns.end(), places.begin(),
-                 [&](const std::string& name) { return column_of(name); });
+  std::ranges::transform(columns, places.begin(), [&](const std::string& name) { return column_of(name); });
   std::vector<double> values(columns.size());
   if (!file_) {
     for (std::int64_t row = range.from; row < range.to; ++row) {
-      std::transform(places.begin(), places.end(), values.begin(),
-                     [&](const io::CsvColumn& place) { return values_[row * names_.size() + place.index]; });
+      std::ranges::transform(places, values.begin(), [&](const io::CsvColumn& place) {
+        return values_[row * names_.size() + place.index];
+      });
       visit(values);
     }
     return;
   }
   in_pieces(range, [&](const io::CsvRow& row) {
-    std::transform(places.begin(), places.end(), values.begin(), [&](const io::CsvColumn& place) {
+    std::ranges::transform(places, values.begin(), [&](const io::CsvColumn& place) {
       return to_real(row.text(place)).value_or(row.text(place) == "inf" ? INFINITY : NAN);
     });
     visit(values);

@@ -3,7 +3,7 @@
 
 #include "io/files/files.hpp"
 #include "report/figures.hpp"
-#include "report/frame.hpp"
+#include "report/svg.hpp"
 #include "results/result_table.hpp"
 #include "support/open_cases.hpp"
 
