@@ -29,6 +29,11 @@ void reduce(auto values, MPI_Op operation, MPI_Comm ranks) {
   });
 }
 
+auto reduced(auto value, MPI_Op operation, MPI_Comm ranks) {
+  reduce(std::span(&value, 1), operation, ranks);
+  return value;
+}
+
 void sum_to_first(auto values, const Communicator& ranks) {
   in_pieces(values.size(), [&](std::size_t start, int count) {
     void* const own = &values[start];
@@ -86,20 +91,9 @@ void Communicator::on_root(const std::function<void()>& work) const {
 
 void Communicator::barrier() const { MPI_Barrier(native()); }
 
-double Communicator::sum(double value) const {
-  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, native());
-  return value;
-}
-
-double Communicator::max(double value) const {
-  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, native());
-  return value;
-}
-
-std::int64_t Communicator::min(std::int64_t value) const {
-  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_MIN, native());
-  return value;
-}
+double Communicator::sum(double value) const { return reduced(value, MPI_SUM, native()); }
+double Communicator::max(double value) const { return reduced(value, MPI_MAX, native()); }
+std::int64_t Communicator::min(std::int64_t value) const { return reduced(value, MPI_MIN, native()); }
 
 void Communicator::sum(std::span<double> values) const { reduce(values, MPI_SUM, native()); }
 void Communicator::sum(std::span<std::int64_t> values) const { reduce(values, MPI_SUM, native()); }

@@ -30,6 +30,13 @@ std::vector<T> gathered_at_root(const Communicator& ranks, std::vector<T> own) {
   return own;
 }
 
+template <class T>
+std::vector<T> concatenated(const std::vector<std::vector<T>>& lists) {
+  std::vector<T> all;
+  for (const std::vector<T>& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
 /// Sends each rank its list, and returns the list from each.
 template <class T>
 std::vector<std::vector<T>> all_to_all(const Communicator& ranks, std::vector<std::vector<T>> lists) {

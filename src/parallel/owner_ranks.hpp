@@ -22,14 +22,14 @@ class OwnerRanks {
   /// Collective. Sends each item to its owner rank, and returns those that arrive here.
   template <class Item>
   std::vector<Item> send(const std::vector<Item>& items) const {
-    return joined(all_to_all(ranks_, by_owner(items)));
+    return concatenated(all_to_all(ranks_, by_owner(items)));
   }
 
   /// Collective. Returns each item's reply from its owner, where `answer(arrivals)` gives one per arrival.
   template <class Item>
   auto ask(const std::vector<Item>& items, const auto& answer) const {
     const std::vector<std::vector<Item>> arrivals = all_to_all(ranks_, by_owner(items));
-    const auto given = answer(joined(arrivals));
+    const auto given = answer(concatenated(arrivals));
     using Answers = std::remove_const_t<decltype(given)>;
     std::vector<Answers> replies;
     replies.reserve(arrivals.size());
@@ -56,13 +56,6 @@ class OwnerRanks {
     std::vector<std::vector<Item>> lists(ranks_.size());
     for (const Item& item : items) lists[owner_of(item)].push_back(item);
     return lists;
-  }
-
-  template <class Item>
-  static std::vector<Item> joined(const std::vector<std::vector<Item>>& lists) {
-    std::vector<Item> all;
-    for (const std::vector<Item>& list : lists) all.insert(all.end(), list.begin(), list.end());
-    return all;
   }
 
   std::int64_t count_;

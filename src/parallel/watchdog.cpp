@@ -9,16 +9,7 @@
 namespace curlew::parallel {
 
 Watchdog::Watchdog(const Communicator& ranks) : rank_(ranks.rank()) {
-  if (ranks.size() > 1) thread_ = std::thread([this] { watch(); });
-}
-
-Watchdog::~Watchdog() {
-  {
-    const std::scoped_lock lock(mutex_);
-    is_closing_ = true;
-  }
-  closing_.notify_all();
-  if (thread_.joinable()) thread_.join();
+  if (ranks.size() > 1) thread_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
 }
 
 void Watchdog::expect_within(std::optional<double> seconds) {
@@ -27,11 +18,11 @@ void Watchdog::expect_within(std::optional<double> seconds) {
   waited_ = 0;
 }
 
-void Watchdog::watch() {
+void Watchdog::watch(const std::stop_token& stop) {
   constexpr std::chrono::duration<double> tick(0.25);
   const double turn = 10.0 * std::min(rank_, 2);  // so that only the first rank that is still alive speaks
   std::unique_lock lock(mutex_);
-  while (!closing_.wait_for(lock, tick, [this] { return is_closing_; })) {
+  while (!closing_.wait_for(lock, stop, tick, [&] { return stop.stop_requested(); })) {
     waited_ += tick.count();
     if (!allowed_ || waited_ < *allowed_ + turn) continue;
     fmt::print(stderr,

@@ -15,21 +15,19 @@ namespace curlew::parallel {
 class Watchdog : Immovable {
  public:
   explicit Watchdog(const Communicator& ranks);
-  ~Watchdog();
 
   /// Requires the next call within `seconds`, if given. Time while the job is suspended does not count.
   void expect_within(std::optional<double> seconds);
 
  private:
-  void watch();
+  void watch(const std::stop_token& stop);
 
   int rank_;
   std::mutex mutex_;
-  std::condition_variable closing_;
-  bool is_closing_ = false;
+  std::condition_variable_any closing_;
   std::optional<double> allowed_;
   double waited_ = 0;
-  std::thread thread_;
+  std::jthread thread_;  // last, so that it ends before the others do
 };
 
 }  // namespace curlew::parallel

@@ -1,6 +1,5 @@
 #include <gtest/gtest.h>
 
-#include "parallel/thread_throttle.hpp"
 #include "parallel/threads.hpp"
 #include "support/namespaces.hpp"
 

@@ -2,17 +2,6 @@
 
 namespace curlew::io {
 
-BackgroundWorker::BackgroundWorker() : thread_([this] { work(); }) {}
-
-BackgroundWorker::~BackgroundWorker() {
-  {
-    const std::scoped_lock lock(mutex_);
-    is_closing_ = true;
-  }
-  changed_.notify_all();
-  thread_.join();
-}
-
 void BackgroundWorker::submit(std::function<void()> job) {
   const std::scoped_lock lock(mutex_);
   jobs_.push_back(std::move(job));
@@ -30,11 +19,11 @@ std::int64_t BackgroundWorker::finished() {
   return finished_;
 }
 
-void BackgroundWorker::work() {
+void BackgroundWorker::work(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (!fault_) {
-    changed_.wait(lock, [&] { return is_closing_ || !jobs_.empty(); });
-    if (is_closing_) return;
+    changed_.wait(lock, stop, [&] { return !jobs_.empty(); });
+    if (stop.stop_requested()) return;
     const std::function<void()> job = std::move(jobs_.front());
     jobs_.pop_front();
     lock.unlock();

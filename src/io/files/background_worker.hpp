@@ -11,13 +11,10 @@
 
 namespace curlew::io {
 
-/// Runs jobs in order on its own thread. After one has thrown, the rest are dropped.
+/// Runs jobs in order on its own thread. After one has thrown, the rest are dropped. The destructor waits for
+/// the running job, and drops the others.
 class BackgroundWorker : Immovable {
  public:
-  BackgroundWorker();
-  /// Waits for the running job, and drops the others.
-  ~BackgroundWorker();
-
   void submit(std::function<void()> job);
 
   /// Returns once `count` jobs are done, or one has failed.
@@ -26,15 +23,15 @@ class BackgroundWorker : Immovable {
   std::int64_t finished();
 
  private:
-  void work();
+  void work(const std::stop_token& stop);
 
   std::mutex mutex_;
-  std::condition_variable changed_;
+  std::condition_variable_any changed_;
   std::deque<std::function<void()>> jobs_;
   std::int64_t finished_ = 0;
   std::exception_ptr fault_;
-  bool is_closing_ = false;
-  std::thread thread_;
+  // Last, so that it ends before the others do.
+  std::jthread thread_{[this](const std::stop_token& stop) { work(stop); }};
 };
 
 }  // namespace curlew::io

@@ -54,7 +54,8 @@ class Hdf5Writer : Immovable {
   void write_attribute(const std::string& name, std::int64_t value);
 
  private:
-  Hdf5Writer(std::filesystem::path path, std::filesystem::path draft, parallel::Communicator ranks);
+  Hdf5Writer(std::filesystem::path path, std::filesystem::path draft, parallel::Communicator ranks)
+      : path_(std::move(path)), draft_(std::move(draft)), ranks_(std::move(ranks)) {}
 
   void create(const std::filesystem::path& way_to_draft);
   void close();

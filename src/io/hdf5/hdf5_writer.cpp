@@ -37,9 +37,6 @@ hid_t create_table(hid_t file, const std::string& name, hid_t type, hsize_t rows
 
 }  // namespace
 
-Hdf5Writer::Hdf5Writer(fs::path path, fs::path draft, parallel::Communicator ranks)
-    : path_(std::move(path)), draft_(std::move(draft)), ranks_(std::move(ranks)) {}
-
 bool Hdf5Writer::is_draft(const fs::path& path) { return path.filename().string().starts_with(draft_mark); }
 
 void Hdf5Writer::write_file(const fs::path& path, const parallel::Communicator& ranks,

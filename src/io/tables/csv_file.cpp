@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "core/text.hpp"
-#include "io/files/file_reader.hpp"
 
 namespace curlew::io {
 namespace {

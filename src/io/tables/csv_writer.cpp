@@ -18,8 +18,6 @@ CsvWriter::CsvWriter(std::filesystem::path path, const std::vector<std::string>&
   close_if_scarce();
 }
 
-CsvWriter::CsvWriter(std::filesystem::path path) : path_(std::move(path)) {}
-
 void CsvWriter::open(int flags) {
   file_ = std::make_unique<Descriptor>(path_, flags);
   if (!file_->is_open()) throw_write_error(path_, errno);

@@ -16,7 +16,7 @@ class CsvWriter {
  public:
   CsvWriter(std::filesystem::path path, const std::vector<std::string>& columns);
   /// Appends to an existing table.
-  explicit CsvWriter(std::filesystem::path path);
+  explicit CsvWriter(std::filesystem::path path) : path_(std::move(path)) {}
 
   void add_row(double first, std::span<const double> rest);
   /// Writes the buffered rows, so that they survive a killed run, or throws. Call it after the last row too.

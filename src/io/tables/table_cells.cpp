@@ -74,8 +74,7 @@ char separator_of(std::string_view line) {
     if (c == ',' && separator == any_gap) separator = c;
   }
   // A pair of bars may be a modulus, as in |E|.
-  const bool has_bars =
-      std::count(line.begin(), line.end(), '|') > 2 || line.find(" | ") != std::string_view::npos;
+  const bool has_bars = std::ranges::count(line, '|') > 2 || line.find(" | ") != std::string_view::npos;
   return separator == any_gap && has_bars ? '|' : separator;
 }
 

@@ -9,14 +9,13 @@
 
 #include "core/text.hpp"
 #include "core/units.hpp"
-#include "io/files/file_reader.hpp"
 
 namespace curlew::io {
 namespace {
 
 std::ptrdiff_t count_numbers(const TableCells& cells) {
-  return std::count_if(cells.begin(), cells.end(),
-                       [](std::string_view cell) { return !cell.empty() && number_in_cell(cell); });
+  return std::ranges::count_if(cells,
+                               [](std::string_view cell) { return !cell.empty() && number_in_cell(cell); });
 }
 
 /// Whether a line is mostly numbers. A row may have some columns of text.
@@ -89,7 +88,7 @@ class LayoutFinder {
   }
 
   std::size_t count_known(const std::vector<ColumnHeading>& columns) const {
-    return std::count_if(columns.begin(), columns.end(), [&](const ColumnHeading& column) {
+    return std::ranges::count_if(columns, [&](const ColumnHeading& column) {
       return known_.contains(column_key(column.name)) || (!column.name.empty() && is_unit(column.unit));
     });
   }
@@ -150,7 +149,7 @@ class LayoutFinder {
       if (!unit) return std::nullopt;
       units.push_back(*unit);
     }
-    return std::any_of(units.begin(), units.end(), is_unit) ? std::optional(units) : std::nullopt;
+    return std::ranges::any_of(units, is_unit) ? std::optional(units) : std::nullopt;
   }
 
   void take_units(std::size_t line, TableLayout& layout) const {
@@ -159,7 +158,7 @@ class LayoutFinder {
     if (!units) return;
     // Ignore a comment with one unit for the whole table, since it does not say for which columns.
     if (is_skipped(line) && units->size() != layout.columns.size() &&
-        std::count_if(units->begin(), units->end(), is_unit) == 1) {
+        std::ranges::count_if(*units, is_unit) == 1) {
       return;
     }
     const auto fail = [&](const std::string& problem) {

@@ -14,13 +14,13 @@ namespace {
 bool has_one_real_impedance(const std::vector<NetworkPoint>& points) {
   const double first = points.front().impedances.front().real();
   constexpr double within = 1e-4;
-  return std::all_of(points.begin(), points.end(), [&](const NetworkPoint& point) {
-    return std::all_of(point.impedances.begin(), point.impedances.end(),
-                       [&](std::complex<double> z) { return std::abs(z - first) < within * first; });
+  return std::ranges::all_of(points, [&](const NetworkPoint& point) {
+    return std::ranges::all_of(point.impedances,
+                               [&](Complex z) { return std::abs(z - first) < within * first; });
   });
 }
 
-std::string pair_of(std::complex<double> value) { return fmt::format(" {} {}", value.real(), value.imag()); }
+std::string pair_of(Complex value) { return fmt::format(" {} {}", value.real(), value.imag()); }
 
 /// Touchstone lists a two-port's matrix by columns, and larger ones by rows.
 std::size_t entry_at(std::size_t row, std::size_t column, std::size_t ports) {
@@ -40,8 +40,8 @@ std::string matrix_of(const NetworkPoint& point) {
   return text;
 }
 
-std::string comment(std::string text, const std::vector<std::complex<double>>& values) {
-  for (const std::complex<double> value : values) text += pair_of(value);
+std::string comment(std::string text, const std::vector<Complex>& values) {
+  for (const Complex value : values) text += pair_of(value);
   return text + '\n';
 }
 
@@ -79,8 +79,7 @@ std::vector<NetworkPoint> read_touchstone(const std::filesystem::path& path, int
   const int entries = ports * ports;
   std::vector<NetworkPoint> points;
   for (auto next = numbers.begin(); numbers.end() - next > 2 * entries;) {
-    NetworkPoint& point =
-        points.emplace_back(NetworkPoint{*next++, std::vector<std::complex<double>>(entries)});
+    NetworkPoint& point = points.emplace_back(NetworkPoint{*next++, std::vector<Complex>(entries)});
     for (int place = 0; place < entries; ++place, next += 2) {
       point.scattering[entry_at(place / ports, place % ports, ports)] = {next[0], next[1]};
     }

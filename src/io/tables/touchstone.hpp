@@ -1,18 +1,19 @@
 #pragma once
 
-#include <complex>
 #include <filesystem>
 #include <string>
 #include <vector>
+
+#include "core/complex.hpp"
 
 namespace curlew::io {
 
 /// A network at one frequency.
 struct NetworkPoint {
   double hertz;
-  std::vector<std::complex<double>> scattering;    ///< row-major
-  std::vector<std::complex<double>> impedances;    ///< each port's reference impedance, in ohms
-  std::vector<std::complex<double>> propagations;  ///< each port's γ, in 1/m
+  std::vector<Complex> scattering;    ///< row-major
+  std::vector<Complex> impedances;    ///< each port's reference impedance, in ohms
+  std::vector<Complex> propagations;  ///< each port's γ, in 1/m
 };
 
 /// NAME.s2p, for two ports.

@@ -21,12 +21,6 @@ std::optional<std::int64_t> frame_of(const fs::path& path) {
 
 }  // namespace
 
-FrameFolder::FrameFolder(fs::path folder, std::string name, std::string ending, std::string attributes)
-    : folder_(std::move(folder)),
-      name_(std::move(name)),
-      ending_(std::move(ending)),
-      attributes_(std::move(attributes)) {}
-
 std::optional<FrameFolder> FrameFolder::listed_by(const fs::path& collection) {
   if (collection.extension() != ".pvd") return std::nullopt;
   return FrameFolder(collection.parent_path(), collection.stem(), "");

@@ -15,8 +15,11 @@ namespace curlew::io {
 class FrameFolder {
  public:
   /// `ending` is that of the files which the .pvd lists. The `attributes` go into each entry as they are.
-  FrameFolder(std::filesystem::path folder, std::string name, std::string ending,
-              std::string attributes = "");
+  FrameFolder(std::filesystem::path folder, std::string name, std::string ending, std::string attributes = "")
+      : folder_(std::move(folder)),
+        name_(std::move(name)),
+        ending_(std::move(ending)),
+        attributes_(std::move(attributes)) {}
 
   /// The series that a .pvd lists, for reading only. Any other file gives nullopt.
   static std::optional<FrameFolder> listed_by(const std::filesystem::path& collection);

@@ -10,6 +10,7 @@
 #include <span>
 #include <utility>
 
+#include "element/node_counts.hpp"
 #include "io/files/descriptor.hpp"
 #include "io/files/files.hpp"
 #include "io/vtk/vtk_padding.hpp"
@@ -127,7 +128,7 @@ void write_fields(const SharedVtu& file, std::int64_t count, int suffix,
 }  // namespace
 
 std::vector<Barycentric> lagrange_points(int order) {
-  std::vector<Barycentric> points((order + 1) * (order + 2) * (order + 3) / 6);
+  std::vector<Barycentric> points(element::nodes_per_element(order));
   for (std::size_t i = 0; i < points.size(); ++i) {
     std::array<vtkIdType, 4> index{};  // r, s, t, and what is left
     vtkLagrangeTetra::BarycentricIndex(static_cast<vtkIdType>(i), index.data(), order);

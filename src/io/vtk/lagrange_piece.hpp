@@ -2,16 +2,25 @@
 
 #include <filesystem>
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "core/eh.hpp"
+#include "core/mirror_plane.hpp"
 #include "element/shape.hpp"
-#include "io/vtk/field_arrays.hpp"
 
 namespace curlew::io {
 
 /// The points of VTK's Lagrange tetrahedron of this order, in VTK's own order.
 std::vector<Barycentric> lagrange_points(int order);
+
+/// The point arrays of a file of fields: an E and an H for each suffix.
+struct FieldArrays {
+  std::vector<std::string> suffixes;
+  bool in_double;
+  bool hold_one_joule = false;  ///< normalised to 1 J, counting the mirror images
+  std::vector<MirrorPlane> mirrors;
+};
 
 /// One rank's range of cells, and the total in the file.
 struct CellRun {

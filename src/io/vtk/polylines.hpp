@@ -16,8 +16,8 @@ struct Polylines {
 
   std::vector<double> points;  ///< x, y and z of each
   std::vector<Array> point_arrays;
-  std::vector<std::int64_t> sizes,
-      ids;  ///< per line; with no sizes, each point is a vertex with its own id
+  /// Per line. With no sizes, each point is a vertex with its own id.
+  std::vector<std::int64_t> sizes, ids;
   std::vector<std::array<std::int64_t, 3>> triangles;  ///< point indices, for a surface instead of lines
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "io/vtk/point_series.hpp"
+#include "io/vtk/vtk_series.hpp"
 #include "monitors/spectral/spectral_monitor.hpp"
 #include "monitors/spectrum_case.hpp"
 #include "monitors/surface/direction_grid.hpp"

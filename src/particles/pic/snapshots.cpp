@@ -4,7 +4,7 @@
 
 #include <deque>
 
-#include "io/vtk/point_series.hpp"
+#include "io/vtk/vtk_series.hpp"
 #include "parallel/gather.hpp"
 #include "particles/tracking/particle_results.hpp"
 

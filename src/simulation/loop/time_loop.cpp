@@ -7,7 +7,7 @@
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
 #include "monitors/convergence.hpp"
-#include "parallel/thread_throttle.hpp"
+#include "parallel/threads.hpp"
 #include "parallel/watchdog.hpp"
 #include "simulation/loop/progress.hpp"
 

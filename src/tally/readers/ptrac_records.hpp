@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "io/files/file_reader.hpp"
+#include "io/files/plain_file.hpp"
 
 namespace curlew::tally {
 
