@@ -26,8 +26,9 @@ struct RowLayout {
                       std::vector<Axis> axes) {
     RowLayout layout{{}, std::move(axes)};
     layout.rows.reserve(owners.size());
-    for (int entry = 0; const mesh::LocalFace& owner : owners)
+    for (int entry = 0; const mesh::LocalFace& owner : owners) {
       layout.rows.push_back({owner, start_of(entry++)});
+    }
     return layout;
   }
 };

@@ -3,12 +3,44 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
-#include "checkpoint/element_directory.hpp"
+#include "core/arithmetic.hpp"
 #include "io/files/descriptor.hpp"
 #include "io/files/files.hpp"
 #include "io/hdf5/hdf5_file.hpp"
+#include "parallel/owner_ranks.hpp"
 
 namespace curlew::checkpoint {
+
+/// Finds the rank that has an element of the whole mesh. All ranks must make each call.
+class ElementDirectory {
+ public:
+  struct Address {
+    std::int32_t index;  ///< in the whole mesh
+    std::int32_t rank, element;
+  };
+
+  ElementDirectory(const mesh::MeshPart& part, const parallel::Communicator& ranks)
+      : owners_(part.outline.element_count, ranks), addresses_(owners_.size()) {
+    std::vector<Address> own(part.size());
+    for (int element = 0; element < part.size(); ++element) {
+      own[element] = {part.elements[element].number.value(), ranks.rank(), element};
+    }
+    for (const Address& address : owners_.send(own)) addresses_[address.index - owners_.begin()] = address;
+  }
+
+  /// Completes addresses that have only their index.
+  std::vector<Address> find(const std::vector<Address>& wanted) const {
+    return owners_.ask(wanted, [&](std::vector<Address> asked) {
+      for (Address& address : asked) address = addresses_[address.index - owners_.begin()];
+      return asked;
+    });
+  }
+
+ private:
+  parallel::OwnerRanks owners_;
+  std::vector<Address> addresses_;
+};
+
 namespace {
 
 [[noreturn]] void refuse(const std::string& table) {
@@ -76,10 +108,7 @@ void send_to_elements(const ElementDirectory& directory, std::int64_t count,
       lists[address.rank].insert(lists[address.rank].end(), row, row + width);
       row += width;
     }
-    numbers.clear();
-    for (const std::vector<Number>& list : all_to_all(ranks, std::move(lists))) {
-      numbers.insert(numbers.end(), list.begin(), list.end());
-    }
+    numbers = parallel::concatenated(all_to_all(ranks, std::move(lists)));
   };
   for (std::int64_t row = 0; row < count; ++row) integers[row * integer_width] = addresses[row].element;
   send(integers, integer_width);
@@ -178,10 +207,10 @@ void State::file(const std::string& name, const std::filesystem::path& path) con
       errno == ENOENT ? refuse_file() : io::throw_write_error(path, errno);
     }
   });
-  writer_->write<char>(group_ + name, {file ? file->size() : 0, 1},
-                       [&](std::int64_t first, std::span<char> to) {
-                         if (file->read(first, to.data(), to.size()) != to.size()) refuse_file();
-                       });
+  const io::TableShape shape{file ? file->size() : 0, 1};
+  writer_->write<char>(group_ + name, shape, [&](std::int64_t first, std::span<char> to) {
+    if (file->read(first, to.data(), to.size()) != to.size()) refuse_file();
+  });
 }
 
 void State::write_records(const std::string& name, std::int64_t count,
@@ -209,7 +238,7 @@ void State::read_rows(const std::string& name, bool are_in_elements, const TakeR
   });
   const io::TableShape whole{std::max(of_integers.rows, of_reals.rows), of_integers.width + of_reals.width};
   const parallel::OwnerRanks share(whole.rows, ranks_);
-  const std::int64_t largest_share = (whole.rows + ranks_.size() - 1) / ranks_.size();
+  const std::int64_t largest_share = groups_of(ranks_.size(), whole.rows);
 
   for (std::int64_t done = 0; done < largest_share; done += whole.rows_at_once()) {
     std::int64_t count = std::clamp<std::int64_t>(share.size() - done, 0, whole.rows_at_once());

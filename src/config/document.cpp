@@ -5,11 +5,8 @@
 #include <toml++/toml.h>
 
 #include <functional>
-#include <set>
 #include <sstream>
 
-#include "config/overrides.hpp"
-#include "config/schema.hpp"
 #include "core/text.hpp"
 #include "io/files/plain_text.hpp"
 
@@ -54,8 +51,7 @@ std::string joined(const std::string& path, std::string_view key) {
 void respell(toml::table& table, const std::string& section, const Schema& schema) {
   std::vector<std::string> names;
   for (const auto& entry : table) names.emplace_back(entry.first.str());
-  std::stable_partition(names.begin(), names.end(),
-                        [](const std::string& name) { return lower_case(name) == "type"; });
+  std::ranges::stable_partition(names, [](const std::string& name) { return lower_case(name) == "type"; });
 
   for (const std::string& name : names) {
     const Key* const key = find_key(table, section, name, schema);
@@ -149,16 +145,14 @@ std::string canonical_text(const toml::node& node) {
 std::map<std::string, std::string> values_of(const std::string& text, const Schema& schema) {
   toml::table root = parse_toml(text, "the checkpoint's case", schema);
   std::map<std::string, std::string> values;
-  for_each_value(root, "", "", schema,
-                 [&](const std::string& key, const toml::node& node, const Key* description) {
-                   if (description != nullptr && description->may_change_on_resume) return;
-                   const bool is_default =
-                       description != nullptr && !description->fallback.empty() &&
-                       canonical_text(node) ==
-                           canonical_text(toml::parse("value = " + description->fallback).at("value"));
-                   if (!is_default)
-                     values[key] = is_path(node, description) ? "a file" : canonical_text(node);
-                 });
+  const auto note = [&](const std::string& key, const toml::node& node, const Key* description) {
+    if (description != nullptr && description->may_change_on_resume) return;
+    const bool is_default =
+        description != nullptr && !description->fallback.empty() &&
+        canonical_text(node) == canonical_text(toml::parse("value = " + description->fallback).at("value"));
+    if (!is_default) values[key] = is_path(node, description) ? "a file" : canonical_text(node);
+  };
+  for_each_value(root, "", "", schema, note);
   return values;
 }
 

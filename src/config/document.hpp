@@ -29,6 +29,10 @@ class Document : Immovable {
 std::vector<std::string> changes_between(const std::string& earlier, const std::string& later,
                                          const Schema& schema);
 
+/// Applies one `--set KEY=VALUE`. The value is TOML, or else plain text. An index one past the end of a
+/// list adds to it. A key displaces one that it excludes, so `solver.steps` replaces `end_time`.
+void apply_override(const std::string& assignment, toml::table& root, const Schema& schema);
+
 /// Throws an InputError if the text is nested too deeply, which would overflow the recursive parser.
 void check_nesting(std::string_view text, const Origin& origin);
 

@@ -1,11 +1,9 @@
-#include "config/overrides.hpp"
-
 #include <fmt/format.h>
+#include <toml++/toml.h>
 
 #include <variant>
 
 #include "config/document.hpp"
-#include "core/error.hpp"
 #include "core/text.hpp"
 
 namespace curlew::config {

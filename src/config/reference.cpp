@@ -1,7 +1,6 @@
-#include "config/reference.hpp"
-
 #include <fmt/format.h>
 
+#include "config/schema.hpp"
 #include "core/text.hpp"
 
 namespace curlew::config {

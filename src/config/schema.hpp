@@ -25,15 +25,14 @@ inline Key free_on_resume(Key key) {
 
 /// The keys of one TOML table.
 struct Section {
-  std::string
-      path;  ///< "solver", "mesh.box", or for one type of table "monitor.probe"; empty for the top level
+  /// "solver", "mesh.box", or for one type of table "monitor.probe". It is empty for the top level.
+  std::string path;
   std::string heading;
   std::string help;
   std::vector<Key> keys;
 
   const Key* find(const std::string& name) const {
-    const auto found =
-        std::find_if(keys.begin(), keys.end(), [&](const Key& key) { return key.name == name; });
+    const auto found = std::ranges::find(keys, name, &Key::name);
     return found == keys.end() ? nullptr : &*found;
   }
 };
@@ -43,10 +42,12 @@ struct Schema {
 
   void add(const std::vector<Section>& more) { sections.insert(sections.end(), more.begin(), more.end()); }
   const Section* find(const std::string& path) const {
-    const auto found = std::find_if(sections.begin(), sections.end(),
-                                    [&](const Section& each) { return each.path == path; });
+    const auto found = std::ranges::find(sections, path, &Section::path);
     return found == sections.end() ? nullptr : &*found;
   }
 };
+
+/// The manual's page of keys, in Markdown.
+std::string key_reference(const Schema& schema);
 
 }  // namespace curlew::config

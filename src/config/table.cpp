@@ -173,7 +173,7 @@ std::string Value::result_name() const {
   constexpr std::size_t longest = 200;
   std::string name = text();
   const bool has_bad_character =
-      std::any_of(name.begin(), name.end(), [](char c) { return c == '/' || c == '\\' || is_control(c); });
+      std::ranges::any_of(name, [](char c) { return c == '/' || c == '\\' || is_control(c); });
   if (trim(name).empty() || name.starts_with('.') || has_bad_character || name.size() > longest) {
     fail(
         fmt::format("this names a file, so it must have 1 to {} bytes, no slash or control character, and no "

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/error.hpp"
@@ -40,5 +42,11 @@ class Formula {
   std::vector<Instruction> program_;
   int stack_depth_;
 };
+
+/// The program leaves one value on the stack. Throws an InputError if the text is not one valid expression.
+std::vector<Instruction> compile_formula(std::string_view text, const Origin& origin);
+
+/// The most values that a program holds on the stack at once.
+int stack_depth(std::span<const Instruction> program);
 
 }  // namespace curlew

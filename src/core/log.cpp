@@ -6,16 +6,10 @@
 
 namespace curlew {
 
-void Log::info(const std::string& message) { print(message, false); }
-
-void Log::progress(const std::string& message) { print(message, is_terminal_); }
-
 void Log::warn(const std::string& message) {
   warnings_.push_back(message);
   print("warning: " + message, false);
 }
-
-void Log::error(const std::string& message) { print("error: " + message, false); }
 
 void Log::print(const std::string& text, bool replaceable) {
   if (stream_ == nullptr) return;

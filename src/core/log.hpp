@@ -17,11 +17,11 @@ class Log {
   /// A new log to the same stream, with no warnings yet.
   Log afresh() const { return stream_ != nullptr ? Log(*stream_, is_terminal_) : Log(); }
 
-  void info(const std::string& message);
-  void progress(const std::string& message);
+  void info(const std::string& message) { print(message, false); }
+  void progress(const std::string& message) { print(message, is_terminal_); }
   /// Prints a warning, and keeps it for the run's summary.
   void warn(const std::string& message);
-  void error(const std::string& message);
+  void error(const std::string& message) { print("error: " + message, false); }
 
   bool is_terminal() const { return is_terminal_; }
   const std::vector<std::string>& warnings() const { return warnings_; }

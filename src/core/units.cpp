@@ -115,7 +115,7 @@ std::optional<Unit> find_simple_unit(std::string_view text) {
 /// Simple units with blanks or stars between them, each of which may have a power, as in "m^2" or "m2".
 std::optional<Unit> find_product(std::string_view text) {
   std::string spaced(text);
-  std::replace(spaced.begin(), spaced.end(), '*', ' ');
+  std::ranges::replace(spaced, '*', ' ');
   std::optional<Unit> product;
   for (std::string_view word : split_words(spaced)) {
     int power = 1;

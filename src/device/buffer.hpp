@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -65,6 +66,23 @@ class Buffer {
   };
 
   std::unique_ptr<T, Release> data_;
+};
+
+/// Owns read-only arrays of any types on a device, for the views that point at them.
+class DeviceTables {
+ public:
+  explicit DeviceTables(Device& device) : device_(&device) {}
+
+  template <class T>
+  std::span<const T> keep(const std::vector<T>& values) {
+    auto buffer = std::make_shared<Buffer<T>>(*device_, values);
+    buffers_.push_back(buffer);
+    return {buffer->data(), values.size()};
+  }
+
+ private:
+  Device* device_;
+  std::vector<std::shared_ptr<void>> buffers_;
 };
 
 }  // namespace curlew::device

@@ -2,7 +2,6 @@
 
 #ifdef __SSE2__
 #include <xmmintrin.h>
-
 #endif
 
 #include "core/immovable.hpp"

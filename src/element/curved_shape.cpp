@@ -141,9 +141,7 @@ std::optional<Point> CurvedShape::find_fold() const {
 
 std::optional<Point> CurvedShape::find_fold_in(const Piece& piece, double sign, int depth) const {
   const std::vector<double> coefficients = jacobian_coefficients(piece);
-  if (std::all_of(coefficients.begin(), coefficients.end(), [&](double c) { return sign * c > 0; })) {
-    return std::nullopt;
-  }
+  if (std::ranges::all_of(coefficients, [&](double c) { return sign * c > 0; })) return std::nullopt;
 
   // The bounds tighten as the pieces shrink. If pieces 1/32 as long do not decide, the Jacobian is near 0.
   constexpr int deepest = 15;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
+#include "core/matrix.hpp"
 #include "core/tetrahedron.hpp"
 #include "element/nodes.hpp"
 
@@ -49,5 +51,9 @@ class Lattice {
   std::vector<MultiIndex> indices_;
   std::vector<Barycentric> points_;
 };
+
+/// The matrix from a polynomial's values at `points` (one per term) to its coefficients in the unscaled
+/// Bernstein basis: the products of `order` barycentric coordinates, in the order of `multi_indices`.
+Matrix bernstein_from(int order, std::span<const Barycentric> points);
 
 }  // namespace curlew::element

@@ -44,9 +44,9 @@ std::vector<MultiIndex> multi_indices(int corners, int order) {
 }
 
 int place_of(const std::array<int, 4>& index) {
-  const int in_pml = index[0] + index[1] + index[2];
-  const int layers_below = nodes_per_element(in_pml + index[3]) - nodes_per_element(in_pml);
-  const int rows_before = nodes_per_face(in_pml) - nodes_per_face(in_pml - index[2]);
+  const int in_layer = index[0] + index[1] + index[2];
+  const int layers_below = nodes_per_element(in_layer + index[3]) - nodes_per_element(in_layer);
+  const int rows_before = nodes_per_face(in_layer) - nodes_per_face(in_layer - index[2]);
   return layers_below + rows_before + index[1];
 }
 

@@ -1,7 +1,7 @@
 #include <rapidcheck.h>
 
 #include "config/document.hpp"
-#include "config/reference.hpp"
+#include "config/schema.hpp"
 #include "io/files/files.hpp"
 #include "simulation/case.hpp"
 #include "simulation/features.hpp"

@@ -3,7 +3,7 @@
 #include "device/launch.hpp"
 #include "dg/access/field_exchange.hpp"
 #include "dg/time/system.hpp"
-#include "element/bernstein.hpp"
+#include "element/lattice.hpp"
 #include "physics/driven_current.hpp"
 
 namespace curlew::dg {

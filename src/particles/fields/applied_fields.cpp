@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/formula_compiler.hpp"
+#include "core/formula.hpp"
 
 namespace curlew::particles {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/device_tables.hpp"
+#include "device/buffer.hpp"
 #include "particles/fields/applied_fields.hpp"
 
 namespace curlew::particles {

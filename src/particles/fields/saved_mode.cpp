@@ -5,7 +5,7 @@
 #include <complex>
 
 #include "core/text.hpp"
-#include "element/bernstein.hpp"
+#include "element/lattice.hpp"
 #include "mesh/read/saved_fields.hpp"
 #include "particles/fields/mode_cuts.hpp"
 #include "particles/fields/shape_series.hpp"

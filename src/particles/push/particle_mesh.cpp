@@ -1,6 +1,6 @@
 #include "particles/push/particle_mesh.hpp"
 
-#include "element/bernstein.hpp"
+#include "element/lattice.hpp"
 #include "particles/fields/shape_series.hpp"
 #include "particles/push/migration.hpp"
 

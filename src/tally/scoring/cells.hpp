@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/log.hpp"
-#include "device/device_tables.hpp"
+#include "device/buffer.hpp"
 #include "io/vtk/cell_files.hpp"
 #include "mesh/topology/mesh.hpp"
 #include "parallel/communicator.hpp"
