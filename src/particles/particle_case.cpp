@@ -39,10 +39,9 @@ Vec3<double> read_momentum(const config::Value& value) {
           items[2].quantity(quantity::momentum)};
 }
 
-FormulaText read_formula(const config::Value& value, const Quantity& kind) {
+Formula read_formula(const config::Value& value, const Quantity& kind) {
   const bool is_formula = value.is_text() && !is_quantity(value.text());
-  const Formula formula(is_formula ? value.text() : fmt::format("{}", value.quantity(kind)), value.origin());
-  return {formula.text(), formula.origin()};
+  return {is_formula ? value.text() : fmt::format("{}", value.quantity(kind)), value.origin()};
 }
 
 std::int64_t read_count(const config::Table& table) { return table["count"].integer(1, 1'000'000'000'000); }
@@ -116,13 +115,14 @@ Cloud read_cloud(const config::Table& table, const Species& species) {
   } else {
     cloud.momentum = read_drift(table, species).value_or(Point{});
   }
-  const auto refuse_time = [](const FormulaText& formula) {
-    if (Formula(formula.text, formula.origin).depends_on_time()) {
-      throw InputError(formula.origin, "regions are filled once, at the start, so this cannot depend on t.");
+  const auto refuse_time = [](const Formula& formula) {
+    if (formula.depends_on_time()) {
+      throw InputError(formula.origin(),
+                       "regions are filled once, at the start, so this cannot depend on t.");
     }
   };
   refuse_time(cloud.density);
-  std::for_each(cloud.velocity.begin(), cloud.velocity.end(), refuse_time);
+  std::ranges::for_each(cloud.velocity, refuse_time);
   return cloud;
 }
 
@@ -136,11 +136,9 @@ Emitter read_emitter(const config::Table& table, const Species& species) {
           read_temperature_of(table["temperature"], species)};
 }
 
-FormulaText read_current(const config::Value& value, const Species& species) {
-  FormulaText current = read_formula(value, a_current);
-  if (Formula(current.text, current.origin).depends_on_position()) {
-    value.fail("this is the whole current, so it can depend on t alone.");
-  }
+Formula read_current(const config::Value& value, const Species& species) {
+  Formula current = read_formula(value, a_current);
+  if (current.depends_on_position()) value.fail("this is the whole current, so it can depend on t alone.");
   if (species.charge == 0) value.fail("neutral particles carry none.");
   return current;
 }

@@ -5,7 +5,7 @@
 #include <variant>
 
 #include "core/bounds.hpp"
-#include "core/error.hpp"
+#include "core/formula.hpp"
 #include "core/mat3.hpp"
 #include "mesh/topology/groups.hpp"
 #include "particles/species.hpp"
@@ -38,15 +38,9 @@ struct MapSettings {
   Origin origin;
 };
 
-/// The text of a formula that Formula accepts, in SI.
-struct FormulaText {
-  std::string text;
-  Origin origin;
-};
-
-/// Formulas for E and B. Each has three components, or none.
+/// Formulas for E and B, in SI. Each has three components, or none.
 struct FormulaFields {
-  std::vector<FormulaText> E, B;
+  std::vector<Formula> E, B;
 };
 
 /// The complex fields that a `resonances` or a `spectrum` monitor saved.
@@ -75,8 +69,8 @@ struct Beam {
 struct Cloud {
   std::vector<GroupName> regions;
   std::int64_t count;
-  FormulaText density;                ///< per m³
-  std::vector<FormulaText> velocity;  ///< three components, or empty to use `momentum`
+  Formula density;                ///< per m³
+  std::vector<Formula> velocity;  ///< three components, or empty to use `momentum`
   Vec3<double> momentum;
   double temperature;  ///< in eV
 };
@@ -94,7 +88,7 @@ struct ParticleSettings {
   std::string name;
   std::optional<Species> species;  ///< a file may have its own
   std::variant<Beam, std::filesystem::path, Cloud, Emitter> source;
-  std::optional<FormulaText> current;  ///< in amperes; it spreads the start times over the run
+  std::optional<Formula> current;  ///< in amperes; it spreads the start times over the run
   bool drives_the_field = false;
   bool has_trajectories;
   Origin origin;

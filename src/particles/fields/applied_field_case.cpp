@@ -3,15 +3,6 @@
 namespace curlew::particles {
 namespace {
 
-std::vector<FormulaText> read_components(const std::optional<config::Value>& value, const Quantity& kind) {
-  std::vector<FormulaText> components;
-  if (!value) return components;
-  for (const Formula& formula : value->three_formulas(kind)) {
-    components.push_back({formula.text(), formula.origin()});
-  }
-  return components;
-}
-
 /// Rodrigues' formula.
 Tensor read_rotation(const config::Table& table) {
   const Vec3<double> axis = table["axis"].direction();
@@ -155,8 +146,10 @@ AppliedFieldSettings read_applied_field(const config::Value& value) {
       table[key.name].fail("only a map takes this key. Put it into the formulas.");
     }
   }
-  return FormulaFields{read_components(table.find("E"), quantity::electric_field),
-                       read_components(table.find("B"), quantity::flux_density)};
+  FormulaFields formulas;
+  if (const auto e = table.find("E")) formulas.E = e->three_formulas(quantity::electric_field);
+  if (const auto b = table.find("B")) formulas.B = b->three_formulas(quantity::flux_density);
+  return formulas;
 }
 
 }  // namespace curlew::particles

@@ -17,16 +17,16 @@ void add_component(const std::vector<AppliedFieldSettings>& settings, int compon
   for (const AppliedFieldSettings& each : settings) {
     const auto* both = std::get_if<FormulaFields>(&each);
     if (both == nullptr || (is_electric ? both->E : both->B).empty()) continue;
-    const FormulaText& formula = (is_electric ? both->E : both->B)[component % 3];
-    const std::vector<Instruction> program = compile_formula(formula.text, formula.origin);
+    const Formula& formula = (is_electric ? both->E : both->B)[component % 3];
+    const std::vector<Instruction>& program = formula.program();
     if (component + 1 + stack_depth(program) > formula_stack_size) {
-      throw InputError(formula.origin,
+      throw InputError(formula.origin(),
                        "the formula is nested too deeply. Split it over two [[applied_field]] tables.");
     }
     if (std::none_of(program.begin(), program.end(), reads_variable)) {
       std::array<double, formula_stack_size> stack{};
       run_formulas(program.data(), static_cast<int>(program.size()), {}, 0.0, stack.data());
-      if (!std::isfinite(stack[0])) throw InputError(formula.origin, "the formula is not finite.");
+      if (!std::isfinite(stack[0])) throw InputError(formula.origin(), "the formula is not finite.");
       uniform += stack[0];
       continue;
     }

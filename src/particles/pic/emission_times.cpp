@@ -7,20 +7,19 @@
 
 namespace curlew::particles {
 
-EmissionTimes::EmissionTimes(const FormulaText& amperes, double end_time, std::int64_t steps) : charges_{0} {
+EmissionTimes::EmissionTimes(const Formula& amperes, double end_time, std::int64_t steps) : charges_{0} {
   const std::int64_t samples = std::clamp<std::int64_t>(64 * steps, 1 << 14, 1 << 22);
   interval_ = end_time / static_cast<double>(samples);
-  Formula current(amperes.text, amperes.origin);
   for (std::int64_t i = 0; i < samples; ++i) {
     const double time = (static_cast<double>(i) + 0.5) * interval_;
-    charges_.push_back(charges_.back() + interval_ * std::abs(current({}, time)));
+    charges_.push_back(charges_.back() + interval_ * std::abs(amperes({}, time)));
     if (!std::isfinite(charges_.back())) {
-      throw InputError(amperes.origin,
+      throw InputError(amperes.origin(),
                        fmt::format("the current is not finite at {}.", format_quantity(time, "s")));
     }
   }
   if (coulombs() == 0) {
-    throw InputError(amperes.origin,
+    throw InputError(amperes.origin(),
                      fmt::format("the current is 0 throughout the run, which lasts {}. Its t is in seconds.",
                                  format_quantity(end_time, "s")));
   }

@@ -10,7 +10,7 @@ namespace curlew::particles {
 class EmissionTimes {
  public:
   /// The current's sign is ignored. Throws an InputError if it is not finite or carries no charge.
-  EmissionTimes(const FormulaText& amperes, double end_time, std::int64_t steps);
+  EmissionTimes(const Formula& amperes, double end_time, std::int64_t steps);
 
   double coulombs() const { return charges_.back(); }
   /// Returns the time in seconds.

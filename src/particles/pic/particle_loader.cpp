@@ -4,7 +4,6 @@
 
 #include <numeric>
 
-#include "core/formula.hpp"
 #include "core/text.hpp"
 #include "mesh/search/locate.hpp"
 #include "mesh/topology/named_sets.hpp"
@@ -92,13 +91,11 @@ class Loader {
       const std::uint8_t kind = loaded_.kinds.number_of(set_, settings_.species.value(), settings_);
       append(parallel::in_pieces<std::vector<MeshParticle>>(
           0, std::ssize(cdf.own), [&](std::vector<MeshParticle>& own, std::int64_t from, std::int64_t to) {
-            std::vector<Formula> formulas{{cloud.density.text, cloud.density.origin}};
-            for (const FormulaText& text : cloud.velocity) formulas.emplace_back(text.text, text.origin);
             for (const Cdf::Interval& interval : std::span(cdf.own).subspan(from, to - from)) {
               for (std::int64_t id = id_at(interval.first); id < id_at(interval.end); ++id) {
                 MeshParticle& particle = own.emplace_back(MeshParticle{
                     .weight = unit / per_unit, .id = id, .element = interval.element, .kind = kind});
-                fill_in(particle, cloud, formulas);
+                fill_in(particle, cloud);
               }
             }
           }));
@@ -206,29 +203,26 @@ class Loader {
            (transposed(inverse(bending)) * edges.scaled_gradient(face));
   }
 
-  /// `formulas` holds the density, followed by the three components of the velocity if the cloud has one.
-  void fill_in(MeshParticle& particle, const Cloud& cloud, std::vector<Formula>& formulas) const {
+  void fill_in(MeshParticle& particle, const Cloud& cloud) const {
     std::array<double, 3> even = quasi_random_point(particle.id);
     std::sort(even.begin(), even.end());
     particle.place = {even[0], even[1] - even[0], even[2] - even[1]};
     const element::Shape shape = part_.shape(part_.elements[particle.element]);
     const Point position = shape.position(weights_of(particle.place));
-    const double density = formulas[0](position, 0);
+    const double density = cloud.density(position, 0);
     if (!(density >= 0 && std::isfinite(density))) {
-      throw InputError(cloud.density.origin,
+      throw InputError(cloud.density.origin(),
                        fmt::format("the density is {} at {} m. It must be finite, and not negative.", density,
                                    format_point(position)));
     }
     particle.weight *= density * determinant(shape.deformation(weights_of(particle.place))) /
                        volume_ratios_[particle.element];
     particle.momentum = cloud.momentum;
-    if (formulas.size() > 1) {
-      const Point beta =
-          1 / si::c0 * Point{formulas[1](position, 0), formulas[2](position, 0), formulas[3](position, 0)};
+    if (const std::vector<Formula>& v = cloud.velocity; !v.empty()) {
+      const Point beta = 1 / si::c0 * Point{v[0](position, 0), v[1](position, 0), v[2](position, 0)};
       if (!(norm(beta) < 1)) {
-        throw InputError(
-            cloud.velocity[0].origin,
-            fmt::format("the speed at {} m is not below that of light.", format_point(position)));
+        throw InputError(v[0].origin(), fmt::format("the speed at {} m is not below that of light.",
+                                                    format_point(position)));
       }
       particle.momentum = settings_.species.value().mass / std::sqrt(1 - dot(beta, beta)) * beta;
     }

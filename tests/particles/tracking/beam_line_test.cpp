@@ -104,9 +104,9 @@ class BeamLine {
     const double dipole = one_of({0.0, tesla}), gradient = 20 * tesla / length_;
     const std::string inside = window(from, size);
     formulas_.emplace_back(FormulaFields{{},
-                                         {{fmt::format("{} * y * {}", gradient, inside)},
-                                          {fmt::format("({} + {} * x) * {}", dipole, gradient, inside)},
-                                          {"0"}}});
+                                         {{fmt::format("{} * y * {}", gradient, inside), {}},
+                                          {fmt::format("({} + {} * x) * {}", dipole, gradient, inside), {}},
+                                          {"0", {}}}});
     elements_.push_back({{from, from + size}, [=](const Point& at) {
                            return EB<double>{{}, {gradient * at.y, dipole + gradient * at.x, 0}};
                          }});
@@ -115,7 +115,7 @@ class BeamLine {
   void add_gap(double from, double size, double tesla) {
     const double e = si::c0 * tesla;
     formulas_.emplace_back(
-        FormulaFields{{{"0"}, {"0"}, {fmt::format("{} * {}", e, window(from, size))}}, {}});
+        FormulaFields{{{"0", {}}, {"0", {}}, {fmt::format("{} * {}", e, window(from, size)), {}}}, {}});
     elements_.push_back({{from, from + size}, [=](const Point&) { return EB<double>{{0, 0, e}, {}}; }});
   }
 
@@ -135,7 +135,8 @@ class BeamLine {
     const double width = size / 2, middle = from + width;
     const std::string shape =
         fmt::format(fmt::runtime(profile.text), fmt::format("((z - {}) / {})", middle, width));
-    formulas_.emplace_back(FormulaFields{{}, {{fmt::format("{} * {}", tesla / 2, shape)}, {"0"}, {"0"}}});
+    formulas_.emplace_back(
+        FormulaFields{{}, {{fmt::format("{} * {}", tesla / 2, shape), {}}, {"0", {}}, {"0", {}}}});
     std::vector<double> breaks{middle};
     for (int i = -2; i < 32; ++i) {
       for (const double side : {-1, 1}) breaks.push_back(middle + side * width * std::pow(2, i / 2.0));

@@ -265,7 +265,8 @@ TEST(AppliedFormulas, GiveWhatOtherFormulasGive) {
     const double expected = Formula(text, {})(at, 0);
     Log log;
     const double value =
-        sample(load_applied_fields({FormulaFields{{{text}, {"0"}, {"0"}}, {}}}, log), {at})[0].E.x;
+        sample(load_applied_fields({FormulaFields{{{text, {}}, {"0", {}}, {"0", {}}}, {}}}, log), {at})[0]
+            .E.x;
     if (!std::isfinite(expected)) continue;
     EXPECT_NEAR(value, expected, 1e-9 * (1 + std::abs(expected))) << text;
     ++compared;
