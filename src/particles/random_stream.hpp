@@ -1,5 +1,8 @@
 #pragma once
 
+#include <Random123/philox.h>
+
+#include <Random123/boxmuller.hpp>
 #include <array>
 #include <cstdint>
 
@@ -11,8 +14,17 @@ class RandomStream {
  public:
   RandomStream(std::uint64_t seed, std::uint64_t stream) : seed_(seed), stream_(stream) {}
 
-  std::array<std::uint64_t, 4> bits(std::int64_t id, int draw) const;
-  std::array<double, 2> normals(std::int64_t id, int draw) const;
+  std::array<std::uint64_t, 4> bits(std::int64_t id, int draw) const {
+    const auto words = r123::Philox4x64()(
+        {{static_cast<std::uint64_t>(id), static_cast<std::uint64_t>(draw)}}, {{seed_, stream_}});
+    return {words[0], words[1], words[2], words[3]};
+  }
+
+  std::array<double, 2> normals(std::int64_t id, int draw) const {
+    const std::array<std::uint64_t, 4> words = bits(id, draw);
+    const auto pair = r123::boxmuller(words[0], words[1]);
+    return {pair.x, pair.y};
+  }
 
  private:
   std::uint64_t seed_, stream_;

@@ -3,7 +3,7 @@
 #include "fit/fit_case.hpp"
 #include "particles/clusters/clusters.hpp"
 #include "particles/particle_case.hpp"
-#include "particles/pic/requirements.hpp"
+#include "particles/pic/snapshots.hpp"
 #include "tally/scoring/tally_case.hpp"
 
 namespace curlew::simulation {

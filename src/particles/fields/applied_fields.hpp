@@ -21,4 +21,8 @@ struct AppliedFields {
 
 AppliedFields load_applied_fields(const std::vector<AppliedFieldSettings>& settings, Log& log);
 
+/// Throws an InputError that names the gap, if the point is in or at the edge of one in a map or a mode.
+/// `who` names what reached it, such as "a particle".
+void refuse_a_gap_at(const AppliedFields& fields, const Point& point, std::string_view who);
+
 }  // namespace curlew::particles

@@ -1,6 +1,5 @@
 #include "particles/fields/device_fields.hpp"
 
-#include "particles/fields/field_gaps.hpp"
 #include "particles/fields/shape_series.hpp"
 
 namespace curlew::particles {
@@ -51,18 +50,9 @@ std::vector<T> reaches_along(const std::vector<double>& nodes) {
   return reaches;
 }
 
-}  // namespace
-
-DeviceFields::DeviceFields(const AppliedFields& fields, bool in_double, device::Device& device,
-                           bool may_be_a_solenoid)
-    : device_(&device),
-      mode_counts_(fields.modes.empty()
-                       ? device::Buffer<double>()
-                       : device::Buffer<double>::zeros(device, fields.modes.size() * ModeCount::entries)),
-      view_(in_double ? build<double>(fields, may_be_a_solenoid) : build<float>(fields, may_be_a_solenoid)) {}
-
+/// The map's seams, relative to `origin` in the map's own frame.
 template <class T>
-MapSeams<T> DeviceFields::seams_of(const FieldMap& map, const Point& origin) {
+MapSeams<T> seams_of(const FieldMap& map, const Point& origin, device::DeviceTables& tables) {
   MapSeams<T> seams{{}, map.is_cylindrical};
   for (int axis = 0; axis < 3; ++axis) {
     const std::vector<double>& nodes = map.grid.axes[axis];
@@ -73,38 +63,39 @@ MapSeams<T> DeviceFields::seams_of(const FieldMap& map, const Point& origin) {
       if (crease > first) levels.push_back(static_cast<T>(crease - origin[axis]));
     }
     levels.push_back(static_cast<T>(nodes.back() - origin[axis]));
-    seams.axes[axis] = {keep(levels), static_cast<int>(levels.size())};
+    seams.axes[axis] = {tables.keep(levels).data(), static_cast<int>(levels.size())};
   }
   return seams;
 }
 
 template <class T>
-PlacedMap<T> DeviceFields::place(const FieldMap& map) {
+PlacedMap<T> place(const FieldMap& map, device::DeviceTables& tables) {
   const Point middle = middle_of(map);
   MapGrid centred{map.grid.axes, {}};
   for (int i = 0; i < 3; ++i) {
     for (double& node : centred.axes[i]) node -= middle[i];
   }
   const auto axis = [&](int i) {
-    return centred.axis_view(i, keep(std::vector<T>(centred.axes[i].begin(), centred.axes[i].end())));
+    return centred.axis_view(
+        i, tables.keep(std::vector<T>(centred.axes[i].begin(), centred.axes[i].end())).data());
   };
+  const auto reaches = [&](int i) { return tables.keep(reaches_along<T>(map.grid.axes[i])).data(); };
   std::vector<MapNode<T>> nodes;
   nodes.reserve(map.grid.values.size());
   for (const Vec3<double>& value : map.grid.values) nodes.push_back({convert<T>(value)});
-  return {{{axis(0), axis(1), axis(2)}, map.is_cubic, keep(nodes)},
+  return {{{axis(0), axis(1), axis(2)}, map.is_cubic, tables.keep(nodes).data()},
           map.is_electric,
           map.is_cylindrical,
           map.offset + map.rotation * middle,
           convert<T>(map.rotation),
           two_pi * map.frequency / si::c0,
           map.phase,
-          {keep(reaches_along<T>(map.grid.axes[0])), keep(reaches_along<T>(map.grid.axes[1])),
-           keep(reaches_along<T>(map.grid.axes[2]))},
-          seams_of<T>(map, middle)};
+          {reaches(0), reaches(1), reaches(2)},
+          seams_of<T>(map, middle, tables)};
 }
 
 template <class T>
-SolenoidField<T> DeviceFields::as_solenoid(const FieldMap& map) {
+SolenoidField<T> as_solenoid(const FieldMap& map, device::DeviceTables& tables) {
   const MapGrid& grid = map.grid;
   const std::size_t heights = grid.axes[2].size();
   std::vector<typename SolenoidField<T>::Cell> cells;
@@ -142,56 +133,70 @@ SolenoidField<T> DeviceFields::as_solenoid(const FieldMap& map) {
           convert<T>(map.offset + corner),
           static_cast<T>(cells_a_step *
                          std::min(grid.axes[0][1] - grid.axes[0][0], grid.axes[2][1] - grid.axes[2][0])),
-          keep(cells),
-          has_twist ? keep(twists) : nullptr,
-          keep(std::vector{seams_of<T>(map, corner)})};
+          tables.keep(cells).data(),
+          has_twist ? tables.keep(twists).data() : nullptr,
+          tables.keep(std::vector{seams_of<T>(map, corner, tables)}).data()};
 }
 
 template <class T>
-ModeField<T> DeviceFields::place(const SavedMode& mode) {
+ModeField<T> place(const SavedMode& mode, device::DeviceTables& tables) {
   std::vector<ModeCell<T>> cells;
   cells.reserve(mode.cells.size());
   for (const ModeCell<double>& cell : mode.cells) {
     cells.push_back({convert<T>(cell.origin), convert<T>(cell.gradients), cell.curved});
   }
   return {mode.offset,
-          tables_.keep(mode.tree),
-          keep(cells),
-          keep(converted<T>(mode.shapes)),
-          keep(converted<T>(mode.series)),
+          tables.keep(mode.tree),
+          tables.keep(cells).data(),
+          tables.keep(converted<T>(mode.shapes)).data(),
+          tables.keep(converted<T>(mode.series)).data(),
           mode.order,
           static_cast<int>(mode.series.size() / cells.size()),
           static_cast<int>(cells.size()),
           two_pi * mode.frequency / si::c0,
           static_cast<T>(mode.cell_size),
-          tables_.keep(mode.mirrors),
-          tables_.keep(mode.cuts),
+          tables.keep(mode.mirrors),
+          tables.keep(mode.cuts),
           mode.surroundings,
-          tables_.keep(mode.walls),
+          tables.keep(mode.walls),
           mode.offset + 0.5 * (mode.bounds.min + mode.bounds.max)};
 }
 
 template <class T>
-DeviceFields::View DeviceFields::build(const AppliedFields& fields, bool may_be_a_solenoid) {
+DeviceFields::View view_of(const AppliedFields& fields, bool may_be_a_solenoid,
+                           const device::Buffer<double>& mode_counts, device::DeviceTables& tables) {
   const EB<T> uniform{convert<T>(fields.uniform.E), convert<T>(fields.uniform.B)};
   if (fields.maps.empty() && fields.formulas.empty() && fields.modes.empty()) return UniformField<T>{uniform};
   if (may_be_a_solenoid && fields.modes.empty() && is_plain_solenoid(fields)) {
-    return as_solenoid<T>(fields.maps[0]);
+    return as_solenoid<T>(fields.maps[0], tables);
   }
   std::vector<PlacedMap<T>> maps;
   maps.reserve(fields.maps.size());
-  for (const FieldMap& map : fields.maps) maps.push_back(place<T>(map));
+  for (const FieldMap& map : fields.maps) maps.push_back(place<T>(map, tables));
   std::vector<ModeField<T>> modes;
   modes.reserve(fields.modes.size());
-  for (const SavedMode& mode : fields.modes) modes.push_back(place<T>(mode));
-  return GeneralField<T>{keep(std::vector{FieldSum<T>{
-      uniform,
-      {keep(fields.formulas), static_cast<int>(fields.formulas.size()), may_hide_something(fields.formulas)},
-      keep(maps),
-      static_cast<int>(maps.size()),
-      keep(modes),
-      static_cast<int>(modes.size()),
-      mode_counts_.data()}})};
+  for (const SavedMode& mode : fields.modes) modes.push_back(place<T>(mode, tables));
+  return GeneralField<T>{tables
+                             .keep(std::vector{FieldSum<T>{uniform,
+                                                           {tables.keep(fields.formulas).data(),
+                                                            static_cast<int>(fields.formulas.size()),
+                                                            may_hide_something(fields.formulas)},
+                                                           tables.keep(maps).data(),
+                                                           static_cast<int>(maps.size()),
+                                                           tables.keep(modes).data(),
+                                                           static_cast<int>(modes.size()),
+                                                           mode_counts.data()}})
+                             .data()};
+}
+
+}  // namespace
+
+DeviceFields::DeviceFields(const AppliedFields& fields, bool in_double, device::Device& device,
+                           bool may_be_a_solenoid)
+    : device_(&device) {
+  if (!fields.modes.empty())
+    mode_counts_ = device::Buffer<double>::zeros(device, fields.modes.size() * ModeCount::entries);
+  view_ = (in_double ? view_of<double> : view_of<float>)(fields, may_be_a_solenoid, mode_counts_, tables_);
 }
 
 std::vector<EB<double>> sample(const AppliedFields& fields, const std::vector<Point>& points) {

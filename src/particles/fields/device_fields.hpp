@@ -21,22 +21,6 @@ class DeviceFields {
   const device::Buffer<double>& mode_counts() const { return mode_counts_; }
 
  private:
-  template <class T>
-  View build(const AppliedFields& fields, bool may_be_a_solenoid);
-  template <class T>
-  ModeField<T> place(const SavedMode& mode);
-  template <class T>
-  PlacedMap<T> place(const FieldMap& map);
-  /// The map's seams, relative to `origin` in the map's own frame.
-  template <class T>
-  MapSeams<T> seams_of(const FieldMap& map, const Point& origin);
-  template <class T>
-  SolenoidField<T> as_solenoid(const FieldMap& map);
-  template <class T>
-  const T* keep(const std::vector<T>& values) {
-    return tables_.keep(values).data();
-  }
-
   device::Device* device_;
   device::DeviceTables tables_{*device_};
   device::Buffer<double> mode_counts_;

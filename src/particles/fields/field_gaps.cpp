@@ -1,8 +1,9 @@
-#include "particles/fields/field_gaps.hpp"
-
+// Places where an applied field is not known: the cells of a map that lack a node, and what lies beyond the
+// cut of a mode. The field is NaN there, so a track stops at the edge.
 #include <fmt/format.h>
 
 #include "core/text.hpp"
+#include "particles/fields/applied_fields.hpp"
 
 namespace curlew::particles {
 namespace {

@@ -3,15 +3,17 @@
 #include <fmt/format.h>
 
 #include <complex>
+#include <map>
 
 #include "core/text.hpp"
 #include "element/lattice.hpp"
 #include "mesh/read/saved_fields.hpp"
-#include "particles/fields/mode_cuts.hpp"
 #include "particles/fields/shape_series.hpp"
 
 namespace curlew::particles {
 namespace {
+
+using Cell = mesh::SavedFields::Cell;
 
 double choose_frequency(const ModeSettings& settings) {
   if (lower_case(settings.file.extension().string()) != ".pvd") {
@@ -65,7 +67,7 @@ std::complex<double> normalising_factor(const ModeSettings& settings, const mesh
                                    format_point(*settings.at)));
     }
   }
-  for (const mesh::SavedFields::Cell& cell : saved.cells()) {
+  for (const Cell& cell : saved.cells()) {
     const std::size_t nodes = cell.fields.size() / 2;
     for (std::size_t node = 0; node < nodes && !settings.at; ++node) {
       const Point &a = cell.fields[node].E, &b = cell.fields[nodes + node].E;
@@ -84,6 +86,115 @@ std::complex<double> normalising_factor(const ModeSettings& settings, const mesh
   const double largest =
       std::max({peak.x, peak.y, peak.z}, [](double a, double b) { return std::abs(a) < std::abs(b); });
   return std::copysign(1 / norm(peak), largest) * settings.amplitude.value_or(1) * std::polar(1.0, -angle);
+}
+
+/// The boundary faces in one plane, with the integrals of the squared tangential fields over them.
+struct Side {
+  HalfSpace kept;
+  double area = 0, e_squared = 0, h_squared = 0;  // H is scaled by Z0
+};
+
+struct CellFace {
+  const Cell* cell;
+  int face;
+};
+
+/// Saved cells share no points, so faces are matched by their corners' coordinates.
+auto outer_faces(const std::vector<Cell>& cells, double slack) {
+  using Key = std::array<std::array<std::int64_t, 3>, 3>;
+  std::map<Key, CellFace> unmatched;
+  for (const Cell& cell : cells) {
+    for (int face = 0; face < faces_per_element; ++face) {
+      Key key{};
+      for (int i = 0; i < 3; ++i) {
+        const Point corner = 1 / slack * cell.nodes.corners()[(face + 1 + i) % 4];
+        key[i] = {std::llround(corner.x), std::llround(corner.y), std::llround(corner.z)};
+      }
+      std::sort(key.begin(), key.end());
+      if (unmatched.erase(key) == 0) unmatched[key] = {&cell, face};
+    }
+  }
+  return unmatched;
+}
+
+/// Nodal means stand in for the integrals, since only rough sizes matter.
+void add_face(const Cell& cell, int face, Side& side) {
+  const Corners corners = cell.nodes.corners();
+  const double area = norm(edges_of(corners).scaled_gradient(face)) / 2;
+  const std::vector<Barycentric>& points = element::Lattice::of_order(cell.nodes.order()).points();
+  const auto along = [&](const Point& v) { return std::pow(norm(cross(side.kept.normal, v)), 2); };
+  const double share = 2 * area / ((cell.nodes.order() + 1) * (cell.nodes.order() + 2));
+  for (std::size_t i = 0; i < cell.fields.size(); ++i) {
+    if (std::abs(points[i % points.size()][face]) > 1e-9) continue;
+    side.e_squared += share * along(cell.fields[i].E);
+    side.h_squared += share * along(si::z0 * cell.fields[i].H);
+  }
+  side.area += area;
+}
+
+auto sides_of(const std::vector<Cell>& cells, double slack) {
+  std::map<std::array<std::int64_t, 4>, Side> by_plane;
+  for (const auto& unmatched : outer_faces(cells, slack)) {
+    const auto [cell, face] = unmatched.second;
+    const Corners corners = cell->nodes.corners();
+    const Point outward = outward_normal(corners, face);
+    const Point normal = -1 / norm(outward) * outward;
+    const HalfSpace kept{normal, dot(normal, corners[(face + 1) % 4])};
+    Barycentric middle{1.0 / 3, 1.0 / 3, 1.0 / 3, 1.0 / 3};
+    middle[face] = 0;
+    if (std::abs(kept.height_of(cell->shape().position(middle))) > slack) continue;  // it is curved
+    constexpr double fine = 1e4;
+    const std::array<std::int64_t, 4> key{std::llround(fine * normal.x), std::llround(fine * normal.y),
+                                          std::llround(fine * normal.z),
+                                          std::llround(kept.level / (100 * slack))};
+    add_face(*cell, face, by_plane.try_emplace(key, Side{kept}).first->second);
+  }
+  return by_plane;
+}
+
+double mean_e_squared(const std::vector<Cell>& cells) {
+  double integral = 0, volume = 0;
+  for (const Cell& cell : cells) {
+    const double own = volume_of(cell.nodes.corners());
+    for (const EH<double>& node : cell.fields) {
+      integral += own / static_cast<double>(cell.nodes.nodes().size()) * dot(node.E, node.E);
+    }
+    volume += own;
+  }
+  return integral / volume;
+}
+
+/// Finds the planes that bound a mode's mesh, other than its symmetry planes. It tells cuts from walls by the
+/// field: a strong tangential E shows that a side is not metal.
+void find_flat_sides(const std::vector<Cell>& cells, SavedMode& mode) {
+  Bounds bounds;
+  for (const Cell& cell : cells) {
+    for (const Point& corner : cell.nodes.corners()) bounds.include(corner);
+  }
+  const double slack = 1e-6 * bounds.longest_side();
+  // A side with a weaker field than this, such as the end of a beam pipe, is not a cut.
+  const double noticeable = 0.05 * 0.05 * mean_e_squared(cells);
+
+  const auto all = sides_of(cells, slack);
+  double whole_area = 0;
+  for (const auto& [plane, side] : all) whole_area += side.area;
+
+  for (const auto& [plane, side] : all) {
+    const bool is_cut = side.e_squared > noticeable * side.area && 4 * side.e_squared > side.h_squared;
+    // Skip small sides: they are facets of a round wall, not symmetry planes.
+    if (!is_cut && side.area < whole_area / 50) continue;
+    const auto is_this_plane = [&](const MirrorPlane& mirror) {
+      return norm(mirror.kept.normal - side.kept.normal) < 1e-3;
+    };
+    const auto is_on_its_side = [&](const Cell& cell) {
+      return std::ranges::all_of(cell.nodes.corners(), [&](const Point& corner) {
+        return side.kept.height_of(corner) > -100 * slack;
+      });
+    };
+    if (std::ranges::none_of(mode.mirrors, is_this_plane) && std::ranges::all_of(cells, is_on_its_side)) {
+      (is_cut ? mode.cuts : mode.walls).push_back(side.kept);
+    }
+  }
 }
 
 Bounds with_images(Bounds bounds, const std::vector<HalfSpace>& cuts) {
@@ -117,7 +228,7 @@ SavedMode load_mode(const ModeSettings& settings, Log& log) {
   int curved = 0;
   std::vector<Bounds> boxes;
   std::vector<double> sizes;
-  for (const mesh::SavedFields::Cell& cell : saved.cells()) {
+  for (const Cell& cell : saved.cells()) {
     if (cell.nodes.order() != mode.order) {
       throw InputError(settings.origin, "its cells differ in order. Give a monitor's own files.");
     }
@@ -140,9 +251,7 @@ SavedMode load_mode(const ModeSettings& settings, Log& log) {
     sizes.push_back(std::cbrt(volume_of(shape.corners())));
   }
   mode.tree = BoxTree(boxes).branches();
-  const FlatSides sides = find_flat_sides(saved.cells(), mode.mirrors);
-  mode.cuts = sides.cuts;
-  mode.walls = sides.walls;
+  find_flat_sides(saved.cells(), mode);
   mode.surroundings = with_images(mode.tree.front().bounds, mode.cuts);
   const auto small = sizes.begin() + std::ssize(sizes) / 10;
   std::nth_element(sizes.begin(), small, sizes.end());

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "particles/fields/field_gaps.hpp"
+#include "particles/particle_case.hpp"
 #include "particles/push/migration.hpp"
 
 namespace curlew::particles {
@@ -139,6 +139,17 @@ void Pic::add_to(results::Json& summary) const {
   diagnostics_.add_to(summary);
   results_.add_to(summary);
   tallies_.value().add_to(summary);
+}
+
+config::Requirements requirements_in_a_mesh(const ParticleSettings& set, double count) {
+  config::Requirements needs = requirements_of(set, count);
+  needs.results.insert(needs.results.end(), {{set.name + "_hits.csv"}, {set.name + "_walls.vtp"}});
+  needs.checkpoint_bytes = count * sizeof(MeshParticle);
+  // The host holds each particle before its injection and after its end. The sort needs a second copy.
+  needs.host_bytes = count * (sizeof(MeshParticle) + sizeof(ParticleRecord));
+  // The number in flight is unknown for an emitted current, but loading it takes as much on the host.
+  (set.current ? needs.host_bytes : needs.device_bytes) += 2 * count * sizeof(MeshParticle);
+  return needs;
 }
 
 }  // namespace curlew::particles

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "config/requirements.hpp"
 #include "monitors/monitor.hpp"
 #include "particles/pic/final_results.hpp"
 #include "particles/pic/live_tallies.hpp"
@@ -66,5 +67,7 @@ class Pic final : public monitors::Participant, public monitors::ParticleMeters 
   std::optional<std::filesystem::path> folder_;
   bool has_finished_ = false;
 };
+
+config::Requirements requirements_in_a_mesh(const ParticleSettings& set, double count);
 
 }  // namespace curlew::particles

@@ -11,6 +11,8 @@
 namespace curlew::particles {
 namespace {
 
+std::string snapshots_name(const std::string& monitor) { return monitor + "_particles"; }
+
 class Snapshots final : public monitors::Participant {
  public:
   Snapshots(const monitors::MonitorSettings& settings, Pic& pic, parallel::Communicator ranks)
@@ -87,6 +89,17 @@ class Snapshots final : public monitors::Participant {
 std::unique_ptr<monitors::Participant> make_snapshots(const monitors::MonitorSettings& settings, Pic& pic,
                                                       const parallel::Communicator& ranks) {
   return std::make_unique<Snapshots>(settings, pic, ranks);
+}
+
+config::ResultFile snapshot_file(const std::string& monitor, double frames,
+                                 const std::vector<ParticleSettings>& sets, const config::RunSize& size) {
+  // Particles may start late or end early, so only those that fill the model are sure to be in a frame.
+  double shown = 0;
+  for (std::size_t set = 0; set < size.particles.size(); ++set) {
+    if (std::holds_alternative<Cloud>(sets[set].source)) shown += size.particles[set];
+  }
+  return {snapshots_name(monitor) + ".pvd",
+          frames * (config::point_bytes(std::min(shown, 1e6), 15) + config::frame_index_bytes)};
 }
 
 }  // namespace curlew::particles

@@ -8,7 +8,8 @@ namespace curlew::particles {
 std::unique_ptr<monitors::Participant> make_snapshots(const monitors::MonitorSettings& settings, Pic& pic,
                                                       const parallel::Communicator& ranks);
 
-/// The name of the particle files that accompany a `fields` monitor's.
-inline std::string snapshots_name(const std::string& monitor) { return monitor + "_particles"; }
+/// The particle snapshots that accompany `frames` frames of a field monitor.
+config::ResultFile snapshot_file(const std::string& monitor, double frames,
+                                 const std::vector<ParticleSettings>& sets, const config::RunSize& size);
 
 }  // namespace curlew::particles

@@ -2,8 +2,6 @@
 
 #include "core/stopwatch.hpp"
 #include "device/launch.hpp"
-#include "particles/fields/field_gaps.hpp"
-#include "particles/tracking/stopping_power.hpp"
 #include "particles/tracking/swim_rules.hpp"
 
 namespace curlew::particles {

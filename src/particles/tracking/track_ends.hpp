@@ -1,7 +1,7 @@
 // Where a track ends: at the volume's wall, on a plane, or at a limit of path or time.
 #pragma once
 
-#include "particles/fields/first_root.hpp"
+#include "particles/fields/arc.hpp"
 #include "particles/tracking/motion.hpp"
 
 namespace curlew::particles {
