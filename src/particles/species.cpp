@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "core/text.hpp"
 #include "particles/energy_loss.hpp"
 
@@ -48,11 +46,10 @@ const Species* find_species(std::string_view name) {
 }
 
 const Species* with_sign(const Species& species, double charge) {
-  const std::vector<Species>& all = known_species();
-  const auto found = std::find_if(all.begin(), all.end(), [&](const Species& other) {
-    return other.mass == species.mass && other.charge * charge > 0;
-  });
-  return found == all.end() ? nullptr : &*found;
+  for (const Species& other : known_species()) {
+    if (other.mass == species.mass && other.charge * charge > 0) return &other;
+  }
+  return nullptr;
 }
 
 std::string unknown_species(std::string_view name) {

@@ -21,20 +21,6 @@ int site_named(const config::Value& value, const Sites& sites, const std::string
   value.fail(fmt::format("no site{} has that name.{}", among, suggestion(value.text(), names)));
 }
 
-/// Reads weights that must add up to `sum`. The first absorbs any rounding error, or the site would depend on
-/// the origin of the coordinates.
-std::vector<double> read_weights(const config::Value& value, std::size_t count, double sum) {
-  std::vector<double> weights;
-  for (const config::Value& item : value.list()) weights.push_back(item.number());
-  if (weights.size() != count) value.fail(fmt::format("give one for each of the {} sites.", count));
-  const double found = std::reduce(weights.begin(), weights.end());
-  if (!(std::abs(found - sum) <= 1e-4)) {
-    value.fail(fmt::format("they sum to {:.6g}, and must sum to {}.", found, sum));
-  }
-  weights[0] += sum - found;
-  return weights;
-}
-
 std::vector<SiteSettings::Parent> read_parents(const config::Value& value, const Sites& earlier,
                                                std::size_t fewest) {
   std::vector<SiteSettings::Parent> parents;
@@ -50,11 +36,20 @@ std::vector<SiteSettings::Parent> read_parents(const config::Value& value, const
   return parents;
 }
 
+/// Reads weights that must add up to `sum`. The first absorbs any rounding error, or the site would depend on
+/// the origin of the coordinates.
 void set_weights(const config::Value& value, double sum, double SiteSettings::Parent::*which,
                  SiteSettings& site) {
-  for (std::size_t i = 0; const double weight : read_weights(value, site.parents.size(), sum)) {
-    site.parents[i++].*which = weight;
+  const std::size_t count = site.parents.size();
+  std::vector<double> weights;
+  for (const config::Value& item : value.list()) weights.push_back(item.number());
+  if (weights.size() != count) value.fail(fmt::format("give one for each of the {} sites.", count));
+  const double found = std::reduce(weights.begin(), weights.end());
+  if (!(std::abs(found - sum) <= 1e-4)) {
+    value.fail(fmt::format("they sum to {:.6g}, and must sum to {}.", found, sum));
   }
+  weights[0] += sum - found;
+  for (std::size_t i = 0; i < count; ++i) site.parents[i].*which = weights[i];
 }
 
 /// Names are restricted because they go into a CSV file unquoted.
@@ -69,8 +64,7 @@ std::string read_site_name(const config::Value& value, const Sites& earlier) {
   if (name.empty() || !is_letter(name[0]) || !std::all_of(name.begin(), name.end(), is_allowed)) {
     value.fail("a site's name starts with a letter, and goes on with letters, digits or any of _'+-.");
   }
-  if (std::any_of(earlier.begin(), earlier.end(),
-                  [&](const SiteSettings& site) { return site.name == name; })) {
+  if (std::ranges::count(earlier, name, &SiteSettings::name) > 0) {
     value.fail("another site has that name. Give each its own.");
   }
   return name;
@@ -127,9 +121,7 @@ std::array<int, 2> read_constraint(const config::Value& value, const ClusterSett
     value.fail("these two start in one place. A constraint needs a length.");
   }
   std::sort(pair.begin(), pair.end());
-  if (std::count(so_far.constraints.begin(), so_far.constraints.end(), pair) > 0) {
-    value.fail("this pair is there twice. Keep one.");
-  }
+  if (std::ranges::count(so_far.constraints, pair) > 0) value.fail("this pair is there twice. Keep one.");
   return pair;
 }
 
@@ -220,8 +212,9 @@ ClusterSettings read_clusters(const config::Value& value, const SwimSettings& sw
     set.sites.push_back(read_site({site, {"clusters.sites"}}, set.sites, table.length_unit()));
   }
   if (set.sites.empty()) table["sites"].fail("the list is empty. Give at least one site with a mass.");
-  for (const config::Value& pair : table["constraints"].list())
+  for (const config::Value& pair : table["constraints"].list()) {
     set.constraints.push_back(read_constraint(pair, set));
+  }
   if (const auto tolerance = table.find("constraint_tolerance")) {
     set.constraint_tolerance = tolerance->number();
     const double finest = context.is_single_precision ? 1e-6 : 1e-14;

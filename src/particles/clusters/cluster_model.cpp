@@ -16,8 +16,8 @@ using Bond = std::array<int, 2>;
 using Bonds = std::vector<Bond>;
 using Method = ClusterSettings::Method;
 
-/// The connected components of the constraint graph.
-std::vector<Bonds> groups_of_bonds(const ClusterSettings& settings) {
+/// The connected components of the constraint graph, each under one of its sites.
+std::map<int, Bonds> groups_of_bonds(const ClusterSettings& settings) {
   std::vector<int> labels(settings.sites.size());
   std::iota(labels.begin(), labels.end(), 0);
   for (const auto& [a, b] : settings.constraints) {
@@ -25,10 +25,7 @@ std::vector<Bonds> groups_of_bonds(const ClusterSettings& settings) {
   }
   std::map<int, Bonds> by_label;
   for (const Bond& bond : settings.constraints) by_label[labels[bond[0]]].push_back(bond);
-  std::vector<Bonds> groups;
-  groups.reserve(by_label.size());
-  for (auto& entry : by_label) groups.push_back(std::move(entry.second));
-  return groups;
+  return by_label;
 }
 
 /// The rigidity analysis of one connected group of constraints.
@@ -44,8 +41,8 @@ class Framework {
   Point bond(const Bond& own) const { return sites_[own[0]].position - sites_[own[1]].position; }
 
   /// The number of independent constraints. It drops if the sites are in a singular configuration.
-  int rank() const { return rank_of(bonds_, false); }
-  bool is_singular() const { return rank() < rank_of(bonds_, true); }
+  int rank() const { return rank_of(false); }
+  bool is_singular() const { return rank() < rank_of(true); }
 
   std::string names() const {
     std::vector<std::string> all;
@@ -55,9 +52,8 @@ class Framework {
   }
 
   bool is_a_small_star() const {
-    return bonds_.size() <= 3 && std::any_of(degrees_.begin(), degrees_.end(), [&](const auto& entry) {
-             return entry.second == bonds_.size();
-           });
+    return bonds_.size() <= 3 &&
+           std::ranges::any_of(degrees_, [&](const auto& entry) { return entry.second == bonds_.size(); });
   }
 
   std::optional<Settle> as_settle(double metres) const {
@@ -125,10 +121,10 @@ class Framework {
     return rows;
   }
 
-  int rank_of(const Bonds& bonds, bool shaken) const {
+  int rank_of(bool shaken) const {
     Eigen::CompleteOrthogonalDecomposition<Eigen::MatrixXd> solver;
     return static_cast<int>(
-        solver.setThreshold(shaken ? 1e-9 : 1e-4).compute(gradients(bonds, shaken)).rank());
+        solver.setThreshold(shaken ? 1e-9 : 1e-4).compute(gradients(bonds_, shaken)).rank());
   }
 
   const std::vector<SiteSettings>& sites_;
@@ -156,7 +152,7 @@ void add_bonds(const Framework& shape, const Bonds& bonds, bool with_matrix, Clu
 
 template <class T>
 void add_constraints(const ClusterSettings& settings, ClusterModel<T>& model) {
-  for (const Bonds& bonds : groups_of_bonds(settings)) {
+  for (const auto& [label, bonds] : groups_of_bonds(settings)) {
     const Framework shape(settings, bonds);
     if (shape.is_singular()) {
       throw InputError(settings.origin,
@@ -213,8 +209,7 @@ void add_virtual_sites(const ClusterSettings& settings, ClusterModel<T>& model) 
 template <class T>
 ClusterModel<T>::ClusterModel(const ClusterSettings& settings) {
   const auto has_mass = [](const SiteSettings& site) { return site.mass > 0; };
-  anchor = static_cast<int>(std::find_if(settings.sites.begin(), settings.sites.end(), has_mass) -
-                            settings.sites.begin());
+  anchor = static_cast<int>(std::ranges::find_if(settings.sites, has_mass) - settings.sites.begin());
   for (const SiteSettings& site : settings.sites) kilograms += site.mass;
   double lightest = kilograms;
   for (const SiteSettings& site : settings.sites) {

@@ -112,8 +112,6 @@ class TypedClusterSet final : public ClusterSet {
                   const ClusterContext& context)
       : settings_(settings),
         context_(context),
-        device_(context.device),
-        ranks_(context.ranks),
         grid_(grid),
         random_(context.seed, (std::uint64_t{1} << 32) + stream),
         model_(ranks_.make_together([&] { return ClusterModel<T>(settings); })),
@@ -169,9 +167,7 @@ class TypedClusterSet final : public ClusterSet {
       }
     }
     all = gathered_at_root(ranks_, std::move(all));
-    std::sort(all.begin(), all.end(), [](const SiteRecord& a, const SiteRecord& b) {
-      return std::pair(a.cluster, a.site) < std::pair(b.cluster, b.site);
-    });
+    std::ranges::sort(all, {}, [](const SiteRecord& own) { return std::pair(own.cluster, own.site); });
     return all;
   }
 
@@ -288,8 +284,8 @@ class TypedClusterSet final : public ClusterSet {
 
   const ClusterSettings& settings_;
   ClusterContext context_;
-  device::Device& device_;
-  const parallel::Communicator& ranks_;
+  device::Device& device_ = context_.device;
+  const parallel::Communicator& ranks_ = context_.ranks;
   monitors::TimeGrid grid_;
   RandomStream random_;
   ClusterModel<T> model_;

@@ -8,11 +8,8 @@
 #include "particles/clusters/cluster_motion.hpp"
 
 namespace curlew::particles {
-namespace {
 
 constexpr double usual_rows = 100;
-
-}  // namespace
 
 monitors::TimeGrid cluster_grid(const ClusterSettings& settings, const SwimSettings& swim) {
   constexpr double rounding = 1 + 1e-9;
@@ -106,16 +103,10 @@ void Clusters::run(std::int64_t first, const std::function<bool(std::int64_t)>& 
 void Clusters::add_row(double time, const ClusterMeans& means) {
   if (rows_++ == 0) first_ = means;
   last_ = means;
-  const std::array row{time,
-                       means.count,
-                       means.dipole.x,
-                       means.dipole.y,
-                       means.dipole.z,
-                       means.kinetic_energy,
-                       means.dipole_energy,
-                       means.kinetic_energy + means.dipole_energy,
-                       means.temperature};
-  means_->append(context_.ranks.is_root() && means.count > 0 ? fmt::format("{}\n", fmt::join(row, ",")) : "");
+  const auto& [count, dipole, kinetic, in_the_field, temperature] = means;
+  const std::array row{
+      time, count, dipole.x, dipole.y, dipole.z, kinetic, in_the_field, kinetic + in_the_field, temperature};
+  means_->append(context_.ranks.is_root() && count > 0 ? fmt::format("{}\n", fmt::join(row, ",")) : "");
 }
 
 void Clusters::write_trajectories() const {
@@ -157,19 +148,18 @@ void Clusters::close(std::int64_t instant, Log& log) {
   }));
   file.commit();
 
-  const ClusterMeans& last = last_;
-  log.info(last.count == 0
+  log.info(last_.count == 0
                ? settings_.name + ": none is left in flight"
                : fmt::format("{}: {:.0f} of {} in flight, at {:.4g} K, with a mean dipole of {} C m",
-                             settings_.name, last.count, settings_.count, last.temperature,
-                             format_point(last.dipole)));
-  if (std::any_of(records.begin(), records.end(),
-                  [](const SiteRecord& site) { return norm(site.velocity) > si::c0 / 10; })) {
+                             settings_.name, last_.count, settings_.count, last_.temperature,
+                             format_point(last_.dipole)));
+  if (std::ranges::any_of(records,
+                          [](const SiteRecord& site) { return norm(site.velocity) > si::c0 / 10; })) {
     log.warn(fmt::format(
         "sites of \"{}\" end at over a tenth of the speed of light, but clusters move by Newton's laws.",
         settings_.name));
   }
-  if (std::any_of(records.begin(), records.end(), [](const SiteRecord& site) { return site.is_coarse; })) {
+  if (std::ranges::any_of(records, &SiteRecord::is_coarse)) {
     log.warn(
         fmt::format("the field on \"{}\" changed too suddenly for steps that adapt. Beside \"tolerance\", "
                     "give a \"time_step\" that resolves it.",

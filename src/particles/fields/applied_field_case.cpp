@@ -55,9 +55,7 @@ MapSettings read_map(const config::Table& table) {
   if (const auto rotation = table.find("rotation")) {
     map.rotation = read_rotation({*rotation, {"applied_field.rotation"}});
   }
-  if (const auto frequency = table.find("frequency")) {
-    map.frequency = frequency->positive(quantity::frequency);
-  }
+  map.frequency = table.find_positive("frequency", quantity::frequency);
   if (table.find("phase") && !map.frequency) table["phase"].fail(R"(a phase needs a "frequency".)");
   return map;
 }
@@ -68,12 +66,8 @@ ModeSettings read_mode(const config::Table& table) {
                     .phase = table["phase"].quantity(quantity::angle),
                     .offset = table["offset"].point(),
                     .origin = table["mode"].origin()};
-  if (const auto frequency = table.find("frequency")) {
-    mode.frequency = frequency->positive(quantity::frequency);
-  }
-  if (const auto energy = table.find("stored_energy")) {
-    mode.stored_energy = energy->positive(quantity::stored_energy);
-  }
+  mode.frequency = table.find_positive("frequency", quantity::frequency);
+  mode.stored_energy = table.find_positive("stored_energy", quantity::stored_energy);
   if (const auto at = table.find("at")) mode.at = at->point();
   if (mode.at || table.find("amplitude")) {
     mode.amplitude = table["amplitude"].quantity(quantity::electric_field);
@@ -136,9 +130,7 @@ std::vector<config::Section> applied_field_sections() {
 AppliedFieldSettings read_applied_field(const config::Value& value) {
   const config::Table table(value, {"applied_field"});
   if (table.find("mode")) return read_mode(table);
-  for (const char* key : {"amplitude", "at", "stored_energy"}) {
-    if (table.find(key)) table[key].fail(R"(only a "mode" takes this key.)");
-  }
+  table.refuse_any({"amplitude", "at", "stored_energy"}, R"(only a "mode" takes this key.)");
   if (!table.find("E") && !table.find("B")) return read_map(table);
   const std::vector<config::Section> sections = applied_field_sections();
   for (const config::Key& key : sections.front().keys) {

@@ -23,7 +23,7 @@ void add_component(const std::vector<AppliedFieldSettings>& settings, int compon
       throw InputError(formula.origin(),
                        "the formula is nested too deeply. Split it over two [[applied_field]] tables.");
     }
-    if (std::none_of(program.begin(), program.end(), reads_variable)) {
+    if (std::ranges::none_of(program, reads_variable)) {
       std::array<double, formula_stack_size> stack{};
       run_formulas(program.data(), static_cast<int>(program.size()), {}, 0.0, stack.data());
       if (!std::isfinite(stack[0])) throw InputError(formula.origin(), "the formula is not finite.");
@@ -49,10 +49,8 @@ double AppliedFields::highest_frequency() const {
 AppliedFields load_applied_fields(const std::vector<AppliedFieldSettings>& settings, Log& log) {
   AppliedFields fields;
   for (int component = 0; component < 6; ++component) add_component(settings, component, fields);
-  if (std::none_of(fields.formulas.begin(), fields.formulas.end(), reads_variable)) fields.formulas.clear();
-  fields.formulas_use_time =
-      std::any_of(fields.formulas.begin(), fields.formulas.end(),
-                  [](const Instruction& each) { return each.operation == Operation::t; });
+  if (std::ranges::none_of(fields.formulas, reads_variable)) fields.formulas.clear();
+  fields.formulas_use_time = std::ranges::count(fields.formulas, Operation::t, &Instruction::operation) > 0;
   for (const AppliedFieldSettings& each : settings) {
     if (const auto* mode = std::get_if<ModeSettings>(&each)) {
       fields.modes.push_back(load_mode(*mode, log));

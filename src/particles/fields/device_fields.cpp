@@ -31,7 +31,7 @@ Point middle_of(const FieldMap& map) {
 
 /// Whether the formulas are not polynomials, and so may have features between samples.
 bool may_hide_something(const std::vector<Instruction>& program) {
-  return std::any_of(program.begin(), program.end(), [](const Instruction& each) {
+  return std::ranges::any_of(program, [](const Instruction& each) {
     const Operation operation = each.operation;
     return operation > Operation::negate && (operation < Operation::add || operation > Operation::multiply);
   });
@@ -117,8 +117,7 @@ SolenoidField<T> as_solenoid(const FieldMap& map, device::DeviceTables& tables) 
   }
   cells.emplace_back();
   twists.emplace_back();
-  const bool has_twist = std::any_of(grid.values.begin(), grid.values.end(),
-                                     [](const Vec3<double>& value) { return value.y != 0; });
+  const bool has_twist = std::ranges::any_of(grid.values, [](const Point& value) { return value.y != 0; });
   const Point corner{0, 0, grid.axes[2].front()};
   const auto axis = [](double first, double last, std::size_t count, double offset) {
     const auto per_length = static_cast<double>(count) / (last - first);

@@ -44,8 +44,7 @@ bool is_at_a_cut(const SavedMode& mode, const Point& point) {
   const Point place = fold(point - mode.offset, mode.mirrors).point;
   const double slack = 0.02 * mode.cell_size;
   return mode.surroundings.widened(slack).contains(place) &&
-         std::any_of(mode.cuts.begin(), mode.cuts.end(),
-                     [&](const HalfSpace& cut) { return cut.height_of(place) < slack; });
+         std::ranges::any_of(mode.cuts, [&](const HalfSpace& cut) { return cut.height_of(place) < slack; });
 }
 
 }  // namespace

@@ -26,9 +26,7 @@ double choose_frequency(const ModeSettings& settings) {
         R"(its frames are over time. Give the .pvd file of a "resonances" or a "spectrum" monitor.)");
   }
   const double wanted = settings.frequency.value_or(saved[0]);
-  const double nearest = *std::min_element(saved.begin(), saved.end(), [&](double a, double b) {
-    return std::abs(a - wanted) < std::abs(b - wanted);
-  });
+  const double nearest = std::ranges::min(saved, {}, [&](double each) { return std::abs(each - wanted); });
   constexpr double typing = 1e-3;
   if (settings.frequency ? std::abs(nearest - wanted) <= typing * wanted : saved.size() == 1) return nearest;
   std::vector<std::string> names;
@@ -42,10 +40,9 @@ double choose_frequency(const ModeSettings& settings) {
                                                 listed(names, "and")));
 }
 
-double energy_factor(const ModeSettings& settings, double frequency) {
+double energy_factor(const ModeSettings& settings, double saved_joules) {
   if (!settings.stored_energy) return 1;
-  const double saved = mesh::find_frame({settings.file, frequency, settings.origin}).joules;
-  if (saved > 0) return std::sqrt(*settings.stored_energy / saved);
+  if (saved_joules > 0) return std::sqrt(*settings.stored_energy / saved_joules);
   throw InputError(
       settings.origin,
       R"(this file does not state its energy. Save the mode with a "resonances" monitor, or give an "amplitude".)");
@@ -83,8 +80,7 @@ std::complex<double> normalising_factor(const ModeSettings& settings, const mesh
   if (norm(peak) == 0) {
     throw InputError(settings.origin, R"(the mode has no E there, so it can have no "amplitude".)");
   }
-  const double largest =
-      std::max({peak.x, peak.y, peak.z}, [](double a, double b) { return std::abs(a) < std::abs(b); });
+  const double largest = std::ranges::max({peak.x, peak.y, peak.z}, {}, [](double a) { return std::abs(a); });
   return std::copysign(1 / norm(peak), largest) * settings.amplitude.value_or(1) * std::polar(1.0, -angle);
 }
 
@@ -215,11 +211,12 @@ SavedMode load_mode(const ModeSettings& settings, Log& log) {
       .frequency = choose_frequency(settings), .offset = settings.offset, .origin = settings.origin};
   const mesh::SavedFields saved({settings.file, mode.frequency, settings.origin},
                                 Bounds{{}, {}}.widened(Bounds::infinity), {"_real", "_imag"});
-  mode.mirrors = mesh::find_frame({settings.file, mode.frequency, settings.origin}).mirrors;
+  const auto frame = mesh::find_frame({settings.file, mode.frequency, settings.origin});
+  mode.mirrors = frame.mirrors;
   if (saved.cells().empty()) throw InputError(settings.origin, "it has no cells.");
   const std::complex<double> factor = settings.scale * std::polar(1.0, settings.phase) *
                                       (settings.amplitude ? normalising_factor(settings, saved, mode.mirrors)
-                                                          : energy_factor(settings, mode.frequency));
+                                                          : energy_factor(settings, frame.joules));
   mode.order = saved.cells()[0].nodes.order();
   const element::Lattice& lattice = element::Lattice::of_order(mode.order);
   const Matrix matrix = element::bernstein_from(mode.order, lattice.points());

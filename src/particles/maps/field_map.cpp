@@ -112,8 +112,7 @@ class Loader {
 
   bool is_cylindrical(const MapGrid& grid) const {
     const auto varies = [&](int axis) { return grid.axes[axis].size() > 1; };
-    const int dimensions =
-        static_cast<int>(varies(0)) + static_cast<int>(varies(1)) + static_cast<int>(varies(2));
+    const bool is_flat = !(varies(0) && varies(1) && varies(2));
     std::optional<MapSymmetry> symmetry = settings_.symmetry ? settings_.symmetry : table_.symmetry;
     if (columns_.has_radius && symmetry.value_or(MapSymmetry::cylindrical) != MapSymmetry::cylindrical) {
       fail(R"(a map over r is cylindrical. Leave "symmetry" out.)");
@@ -122,10 +121,10 @@ class Loader {
     if (symmetry == MapSymmetry::cylindrical && !(varies(0) && !varies(1) && varies(2))) {
       fail("a cylindrical map must vary along r (or x) and z, and along nothing else.");
     }
-    if (symmetry == MapSymmetry::planar && dimensions == 3) {
+    if (symmetry == MapSymmetry::planar && !is_flat) {
       fail(R"(this map varies along all three axes, so it is not planar. Leave "symmetry" out.)");
     }
-    if (symmetry.value_or(MapSymmetry::none) == MapSymmetry::none && dimensions < 3) {
+    if (symmetry.value_or(MapSymmetry::none) == MapSymmetry::none && is_flat) {
       fail(
           R"(the map is flat, and does not say how it fills space. Give symmetry = "cylindrical", to turn it about z, or "planar", to keep it the same along the missing axis.)");
     }
@@ -141,8 +140,7 @@ class Loader {
     const bool is_defined_by_the_format = table_.format == "G4beamline" ||
                                           table_.format == "Poisson Superfish SF7" ||
                                           table_.format == "Opera or Geant4 table";
-    const bool is_flat = std::any_of(grid.axes.begin(), grid.axes.end(),
-                                     [](const std::vector<double>& nodes) { return nodes.size() == 1; });
+    const bool is_flat = std::ranges::any_of(grid.axes, [](const auto& nodes) { return nodes.size() == 1; });
     if (is_defined_by_the_format || !settings_.columns.empty() || (is_flat && !turns)) return;
     const ThreeColumns& own = is_electric ? columns_.e : columns_.b;
     // In a cylindrical map, the φ component and the r-z pair are each a complete field.
@@ -183,10 +181,7 @@ class Loader {
           unit_of(columns_.coordinates[axis], quantity::length, settings_.coordinate_unit, "coordinate_unit");
       for (double& node : grid.axes[axis]) node *= unit;
     }
-    if (std::all_of(grid.values.begin(), grid.values.end(),
-                    [](const Vec3<double>& value) { return value == Vec3<double>{}; })) {
-      return;
-    }
+    if (std::ranges::all_of(grid.values, [](const Point& value) { return value == Point{}; })) return;
     maps.push_back({std::move(grid), is_electric, turns, settings_.is_cubic, settings_.offset,
                     settings_.rotation, settings_.frequency.value_or(0), settings_.phase + phase,
                     settings_.origin});

@@ -101,8 +101,8 @@ class G4beamlineReader {
     MapMirror& mirror = table_.mirrors.emplace_back(MapMirror{across - 'X', position, {}, {}});
     for (std::size_t i = 1; i < words.size(); ++i) {
       if (words[i] == "flip") continue;
-      for (const std::string_view name :
-           io::split_cells(words[i], io::any_gap)) {  // The list may be in quotes.
+      // The list may be in quotes.
+      for (const std::string_view name : io::split_cells(words[i], io::any_gap)) {
         const std::size_t axis =
             name.size() == 2 ? std::string_view("xyzr").find(name[1]) : std::string_view::npos;
         if (axis == std::string_view::npos || (name[0] != 'B' && name[0] != 'E')) {

@@ -11,8 +11,7 @@ namespace curlew::particles {
 namespace {
 
 bool is_a_map_column(std::string_view name) {
-  const std::vector<std::string>& known = map_column_names();
-  return std::count(known.begin(), known.end(), io::column_key(name)) > 0;
+  return std::ranges::count(map_column_names(), io::column_key(name)) > 0;
 }
 
 /// Opera writes units in capitals, and [LENGU] or [FLUXU] for those that the file does not state.
@@ -80,7 +79,7 @@ std::vector<MapTable::Column> map_columns_of(const std::vector<io::ColumnHeading
       std::erase_if(name, [](char c) { return c == '_' || c == ' '; });
       column.name = name;
     } else if (heading.unit.empty() && is_a_map_column(stem) &&
-               std::none_of(headings.begin(), headings.end(), has_the_stem)) {
+               std::ranges::none_of(headings, has_the_stem)) {
       column = {stem, name.substr(stem.size() + 1)};  // The suffix is taken as a unit, though unknown.
     }
   }
@@ -104,8 +103,7 @@ std::optional<MapTable> read_sf7(MapText text) {
   for (std::size_t i = 0; i < names.size(); ++i) {
     table.columns.push_back({std::string(names[i]), io::ColumnHeading::parse(units[i]).unit});
   }
-  table.symmetry =
-      std::count(names.begin(), names.end(), "R") > 0 ? MapSymmetry::cylindrical : MapSymmetry::planar;
+  table.symmetry = std::ranges::count(names, "R") > 0 ? MapSymmetry::cylindrical : MapSymmetry::planar;
   text.next_line();
 
   // Other numbers may follow the grid's rows.
@@ -166,8 +164,7 @@ std::optional<MapTable> read_opera(MapText text) {
   };
   const auto are_counts = [](const io::TableCells& cells) {
     return cells.size() > 1 && cells.size() <= 4 &&
-           std::all_of(cells.begin(), cells.end(),
-                       [](std::string_view cell) { return to_integer(cell).has_value(); });
+           std::ranges::all_of(cells, [](std::string_view cell) { return to_integer(cell).has_value(); });
   };
   constexpr int most_title_lines = 20;
   for (int line = 0; line < most_title_lines && !are_counts(words()); ++line) text.next_line();

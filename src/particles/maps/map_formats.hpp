@@ -13,7 +13,6 @@ class MapText {
   MapText(std::string_view content, const std::string& file)
       : content_(content), file_(io::PlainFile::of_text(content, file)) {}
 
-  std::string_view content() const { return content_; }
   const io::PlainFile& file() const { return file_; }
 
   std::int64_t offset() const { return offset_; }

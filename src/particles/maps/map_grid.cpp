@@ -85,7 +85,7 @@ std::vector<Layer> with_images(const std::vector<double>& nodes, double mirror, 
     layers.push_back({is_on_it ? mirror : nodes[i], i, is_on_it ? 0.0 : 1.0});
     if (!is_on_it) layers.push_back({2 * mirror - nodes[i], i, -1});
   }
-  std::sort(layers.begin(), layers.end(), [](const Layer& a, const Layer& b) { return a.place < b.place; });
+  std::ranges::sort(layers, {}, &Layer::place);
   return layers;
 }
 
@@ -108,8 +108,7 @@ bool MapGrid::is_even(int axis) const {
 }
 
 bool MapGrid::has_gaps() const {
-  return std::any_of(values.begin(), values.end(),
-                     [](const Vec3<double>& value) { return std::isnan(value.x); });
+  return std::ranges::any_of(values, [](const Vec3<double>& value) { return std::isnan(value.x); });
 }
 
 std::vector<double> MapGrid::creases(int axis) const {
@@ -233,10 +232,8 @@ MapGrid RowPlaces::grid_of(const ThreeColumns& components) const {
 std::int64_t RowPlaces::missing_nodes(const std::vector<ThreeColumns>& components) const {
   std::vector<bool> is_there(node_count_);
   for (std::int64_t row = 0; row < table_->rows(); ++row) {
-    if (std::all_of(components.begin(), components.end(),
-                    [&](const ThreeColumns& each) { return vector_in(*table_, row, each).has_value(); })) {
-      is_there[nodes_[row]] = true;
-    }
+    const auto is_given = [&](const ThreeColumns& each) { return vector_in(*table_, row, each).has_value(); };
+    if (std::ranges::all_of(components, is_given)) is_there[nodes_[row]] = true;
   }
   return std::count(is_there.begin(), is_there.end(), false);
 }

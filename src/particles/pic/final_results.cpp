@@ -96,8 +96,7 @@ void write_merged(Merger& merger, const Kinds& kinds, const std::filesystem::pat
 SetReport write_final_states(const std::string& name, std::span<ParticleRecord> own, const Kinds& kinds,
                              const mesh::Groups& surfaces, const std::filesystem::path& folder,
                              const parallel::Communicator& ranks) {
-  std::sort(own.begin(), own.end(),
-            [](const ParticleRecord& a, const ParticleRecord& b) { return a.id < b.id; });
+  std::ranges::sort(own, {}, &ParticleRecord::id);
   const parallel::Communicator alone = ranks.split(ranks.rank());
   SetReport report{name, {}, {}};
   std::exception_ptr fault;
@@ -175,8 +174,9 @@ void FinalResults::write(std::vector<MeshParticle> flying, double end_time,
   const Kinds& kinds = injector_.kinds();
   std::vector<ParticleRecord> records = std::move(ended_);
   const auto add_unfinished = [&](const std::vector<MeshParticle>& particles) {
-    for (const MeshParticle& each : particles)
+    for (const MeshParticle& each : particles) {
       records.push_back(record_of(each, SwimStatus::time_limit, space.part));
+    }
   };
   space.ranks.together([&] {
     records.insert(records.end(), injector_.outside().begin(), injector_.outside().end());

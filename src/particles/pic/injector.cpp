@@ -32,10 +32,8 @@ void Injector::load_sets(bool with_currents, const monitors::TimeGrid& grid) {
 }
 
 void Injector::sort_latest_first() {
-  const auto is_later = [](const MeshParticle& a, const MeshParticle& b) { return a.time > b.time; };
-  if (!std::is_sorted(loaded_.inside.begin(), loaded_.inside.end(), is_later)) {
-    std::sort(loaded_.inside.begin(), loaded_.inside.end(), is_later);
-  }
+  if (std::ranges::is_sorted(loaded_.inside, std::greater(), &MeshParticle::time)) return;
+  std::ranges::sort(loaded_.inside, std::greater(), &MeshParticle::time);
 }
 
 void Injector::inject(double until, const std::function<void(std::span<const MeshParticle>)>& take) {

@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "config/feature_type.hpp"
 #include "parallel/gather.hpp"
 #include "tally/particle_types.hpp"
 #include "tally/scoring/tally_files.hpp"
@@ -14,8 +13,7 @@ constexpr int batches = LiveTally::batches;
 
 /// The mean's relative error, from batches of unequal sizes.
 double relative_error(std::span<const double> sums, std::span<const double> histories) {
-  const auto used = static_cast<double>(
-      std::count_if(histories.begin(), histories.end(), [](double count) { return count > 0; }));
+  const auto used = static_cast<double>(std::ranges::count_if(histories, [](double n) { return n > 0; }));
   const double count = std::reduce(histories.begin(), histories.end());
   const double mean = std::reduce(sums.begin(), sums.end()) / count;
   if (used < 2) return NAN;
@@ -128,9 +126,7 @@ tally::Estimate LiveTallies::estimate(const Job& job, std::span<double> sums, co
   }
   ranks.sum_to_root(whole);
   scores = gathered_at_root(ranks, std::move(scores));
-  if (!job.cells) {
-    std::sort(scores.begin(), scores.end(), [](const Score& a, const Score& b) { return a.cell < b.cell; });
-  }
+  if (!job.cells) std::ranges::sort(scores, {}, &Score::cell);
 
   tally::Estimate result{{}, {}, job.settings.has_errors ? relative_error(whole, histories) : NAN};
   for (std::int32_t index = 0; index < std::ssize(scores); ++index) {

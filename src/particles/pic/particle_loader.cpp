@@ -61,9 +61,7 @@ struct Cdf {
       interval.first = *first++;
       interval.end += interval.first;
     }
-    std::sort(own.begin(), own.end(), [](const Interval& a, const Interval& b) {
-      return std::pair(a.first, a.end) < std::pair(b.first, b.end);
-    });
+    std::ranges::sort(own, {}, [](const Interval& each) { return std::pair(each.first, each.end); });
   }
 };
 
@@ -88,17 +86,14 @@ class Loader {
       return std::llround(per_unit * static_cast<double>(place));
     };
     ranks_.together([&] {
-      const std::uint8_t kind = loaded_.kinds.number_of(set_, settings_.species.value(), settings_);
-      append(parallel::in_pieces<std::vector<MeshParticle>>(
-          0, std::ssize(cdf.own), [&](std::vector<MeshParticle>& own, std::int64_t from, std::int64_t to) {
-            for (const Cdf::Interval& interval : std::span(cdf.own).subspan(from, to - from)) {
-              for (std::int64_t id = id_at(interval.first); id < id_at(interval.end); ++id) {
-                MeshParticle& particle = own.emplace_back(MeshParticle{
-                    .weight = unit / per_unit, .id = id, .element = interval.element, .kind = kind});
-                fill_in(particle, cloud);
-              }
-            }
-          }));
+      make_in_threads(std::ssize(cdf.own), [&](std::int64_t i, std::uint8_t kind, auto& own) {
+        const Cdf::Interval& interval = cdf.own[i];
+        for (std::int64_t id = id_at(interval.first); id < id_at(interval.end); ++id) {
+          MeshParticle& particle = own.emplace_back(
+              MeshParticle{.weight = unit / per_unit, .id = id, .element = interval.element, .kind = kind});
+          fill_in(particle, cloud);
+        }
+      });
     });
   }
 
@@ -110,31 +105,32 @@ class Loader {
         throw InputError(settings_.origin,
                          "this direction leads into the mesh from no face of these surfaces. Turn it round.");
       }
-      const std::uint8_t kind = loaded_.kinds.number_of(set_, settings_.species.value(), settings_);
-      append(parallel::in_pieces<std::vector<MeshParticle>>(
-          0, emitter.count, [&](std::vector<MeshParticle>& own, std::int64_t from, std::int64_t to) {
-            for (std::int64_t id = from; id < to; ++id) {
-              const std::array<double, 3> even = quasi_random_point(id);
-              const auto at = std::min(cdf.total - 1,
-                                       static_cast<std::int64_t>(even[0] * static_cast<double>(cdf.total)));
-              const auto interval = std::partition_point(
-                  cdf.own.begin(), cdf.own.end(), [&](const Cdf::Interval& each) { return each.end <= at; });
-              if (interval == cdf.own.end() || interval->first > at) continue;
-              const auto [low, high] = std::minmax(even[1], even[2]);
-              MeshParticle& particle = own.emplace_back(
-                  MeshParticle{.place = place_on(interval->face, {low, high - low, 1 - high}),
-                               .id = id,
-                               .element = interval->element,
-                               .kind = kind});
-              emit(particle, interval->face, emitter);
-              schedule(particle, emitter.count);
-            }
-          }));
+      make_in_threads(emitter.count, [&](std::int64_t id, std::uint8_t kind, auto& own) {
+        const std::array<double, 3> even = quasi_random_point(id);
+        const auto at =
+            std::min(cdf.total - 1, static_cast<std::int64_t>(even[0] * static_cast<double>(cdf.total)));
+        const auto interval = std::ranges::upper_bound(cdf.own, at, {}, &Cdf::Interval::end);
+        if (interval == cdf.own.end() || interval->first > at) return;
+        const auto [low, high] = std::minmax(even[1], even[2]);
+        MeshParticle& particle =
+            own.emplace_back(MeshParticle{.place = place_on(interval->face, {low, high - low, 1 - high}),
+                                          .id = id,
+                                          .element = interval->element,
+                                          .kind = kind});
+        emit(particle, interval->face, emitter);
+        schedule(particle, emitter.count);
+      });
     });
   }
 
  private:
-  void append(const std::vector<MeshParticle>& more) {
+  /// `make(index, kind, own)` adds to `own` the particles for one index below `count`.
+  void make_in_threads(std::int64_t count, const auto& make) {
+    const std::uint8_t kind = loaded_.kinds.number_of(set_, settings_.species.value(), settings_);
+    const auto more = parallel::in_pieces<std::vector<MeshParticle>>(
+        0, count, [&](std::vector<MeshParticle>& own, std::int64_t from, std::int64_t to) {
+          for (std::int64_t index = from; index < to; ++index) make(index, kind, own);
+        });
     loaded_.inside.insert(loaded_.inside.end(), more.begin(), more.end());
   }
 

@@ -118,7 +118,7 @@ void Pic::serialize(const checkpoint::State& state, const monitors::Pause& pause
   diagnostics_.serialize(state);
   mover_->serialize(state, pause.instant);
   tallies_.value().serialize(state / "tallies");
-  diagnostics_.keep_gauss_law(state);
+  diagnostics_.serialize_gauss_law(state);
   trajectories_.serialize(state);
 }
 

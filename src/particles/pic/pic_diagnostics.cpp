@@ -6,13 +6,10 @@
 #include <utility>
 
 namespace curlew::particles {
-namespace {
 
 /// Limits on ω_p Δt. At the first, a cold plasma oscillates 0.7% too fast, and its energy changes by 0.1% a
 /// period. Beyond the second it heats quickly.
 constexpr double safe_plasma_phase = 0.25, unsafe_plasma_phase = 0.5;
-
-}  // namespace
 
 void PicDiagnostics::note_injected(const MeshParticle& particle, const Kinds::Kind& kind) {
   ++injected_;
@@ -101,7 +98,7 @@ void PicDiagnostics::serialize(const checkpoint::State& state) {
   state.common("checks", gauss_law_error_, has_warned_of_density_);
 }
 
-void PicDiagnostics::keep_gauss_law(const checkpoint::State& state) {
+void PicDiagnostics::serialize_gauss_law(const checkpoint::State& state) {
   if (gauss_law_) gauss_law_->serialize(state / "gauss_law");
 }
 

@@ -34,7 +34,7 @@ class PicDiagnostics {
   /// Makes the last check, and logs the largest error of the run.
   void conclude();
   void serialize(const checkpoint::State& state);
-  void keep_gauss_law(const checkpoint::State& state);
+  void serialize_gauss_law(const checkpoint::State& state);
 
  private:
   void sum(ParticleTerms::Of of, std::int64_t from_the_host, double* total) const;

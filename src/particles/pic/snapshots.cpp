@@ -55,9 +55,7 @@ class Snapshots final : public monitors::Participant {
 
  private:
   io::Polylines points_of(std::vector<ParticleSample>& seen) const {
-    std::sort(seen.begin(), seen.end(), [](const ParticleSample& a, const ParticleSample& b) {
-      return std::pair(a.kind, a.id) < std::pair(b.kind, b.id);
-    });
+    std::ranges::sort(seen, {}, [](const ParticleSample& own) { return std::pair(own.kind, own.id); });
     io::Polylines points = empty_trajectories();
     std::array<io::Polylines::Array, 3> more{
         {{"kinetic_energy_eV", 1, {}}, {"weight", 1, {}}, {"set", 1, {}}}};

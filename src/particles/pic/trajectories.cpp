@@ -7,11 +7,6 @@
 #include "particles/tracking/particle_results.hpp"
 
 namespace curlew::particles {
-namespace {
-
-constexpr std::int64_t most_points = 20'000'000;  // The root has to hold all points of a set.
-
-}  // namespace
 
 Trajectories::Trajectories(const PicSetup& setup, const Kinds& kinds) : setup_(setup), kinds_(kinds) {
   for (int set = 0; set < std::ssize(setup.sets); ++set) {
@@ -42,10 +37,9 @@ void Trajectories::serialize(const checkpoint::State& state) {
 }
 
 io::Polylines Trajectories::lines_through(std::vector<Entry> points) {
-  const auto key = [](const Entry& entry) {
+  std::ranges::sort(points, {}, [](const Entry& entry) {
     return std::tuple(entry.id, entry.point.state.time, !entry.has_fields);
-  };
-  std::sort(points.begin(), points.end(), [&](const Entry& a, const Entry& b) { return key(a) < key(b); });
+  });
   const auto is_repeat = [](const Entry& a, const Entry& b) {
     return a.id == b.id && a.point.state.time == b.point.state.time;
   };

@@ -24,6 +24,8 @@ class Trajectories {
   void write(const std::filesystem::path& folder);
 
  private:
+  static constexpr std::int64_t most_points = 20'000'000;  // The root has to hold all points of a set.
+
   struct Entry {
     std::int64_t id;
     TrackPoint point;

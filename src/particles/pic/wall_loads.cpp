@@ -6,33 +6,22 @@
 #include "particles/tracking/motion.hpp"
 
 namespace curlew::particles {
-namespace {
-
-struct StoredLoad {
-  std::array<std::int32_t, 3> key;
-  double coulombs, joules;
-
-  friend void serialize(auto& archive, StoredLoad& own) {
-    archive(own.key[1], own.key[2], own.coulombs, own.joules);
-  }
-};
-
-}  // namespace
 
 void WallLoads::add(const MeshParticle& particle, const Kinds::Kind& kind) {
-  Load& load = loads_[{particle.element, particle.face, kind.set}];
+  const Key key{particle.element, particle.face, kind.set};
+  Load& load = loads_.try_emplace(key, Load{key}).first->second;
   load.coulombs += si::elementary_charge * particle.weight * kind.species.charge;
   load.joules +=
       si::elementary_charge * particle.weight * kinetic_energy(particle.momentum, kind.species.mass);
 }
 
 void WallLoads::serialize(const checkpoint::State& state) {
-  std::vector<StoredLoad> stored;
+  std::vector<Load> stored;
   stored.reserve(loads_.size());
-  for (const auto& [key, load] : loads_) stored.push_back({key, load.coulombs, load.joules});
-  state.in_elements("wall_loads", stored, [](StoredLoad& own) -> std::int32_t& { return own.key[0]; });
+  for (const auto& [key, load] : loads_) stored.push_back(load);
+  state.in_elements("wall_loads", stored, [](Load& own) -> std::int32_t& { return own.key[0]; });
   loads_.clear();
-  for (const StoredLoad& own : stored) loads_[own.key] = {own.coulombs, own.joules};
+  for (const Load& own : stored) loads_[own.key] = own;
 }
 
 void WallLoads::write(int set, std::optional<double> repeats_per_second,
@@ -55,8 +44,7 @@ void WallLoads::write(int set, std::optional<double> repeats_per_second,
   facets = gathered_at_root(space_.ranks, std::move(facets));
 
   space_.ranks.on_root([&] {
-    std::sort(facets.begin(), facets.end(),
-              [](const Facet& a, const Facet& b) { return a.number < b.number; });
+    std::ranges::sort(facets, {}, &Facet::number);
     io::Polylines map{.point_arrays = {{"charge_C_per_m2", 1, {}}, {"energy_J_per_m2", 1, {}}}};
     if (repeats_per_second) {
       map.point_arrays.insert(map.point_arrays.end(),

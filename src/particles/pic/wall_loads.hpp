@@ -25,12 +25,18 @@ class WallLoads {
   void write(int set, std::optional<double> repeats_per_second, const std::filesystem::path& path) const;
 
  private:
+  using Key = std::array<std::int32_t, 3>;  // the element, the face and the set
   struct Load {
+    Key key;
     double coulombs = 0, joules = 0;
+
+    friend void serialize(auto& archive, Load& own) {
+      archive(own.key[1], own.key[2], own.coulombs, own.joules);
+    }
   };
 
   const dg::Discretisation& space_;
-  std::map<std::array<std::int32_t, 3>, Load> loads_;  // by element, face and set
+  std::map<Key, Load> loads_;
 };
 
 }  // namespace curlew::particles

@@ -16,9 +16,8 @@ class Kinds {
 
   /// Finds or adds a kind. All ranks must ask in the same order.
   std::uint8_t number_of(int set, const Species& species, const ParticleSettings& settings) {
-    const auto known = std::find_if(all_.begin(), all_.end(), [&](const Kind& kind) {
-      return kind.set == set && kind.species.name == species.name;
-    });
+    const auto known = std::ranges::find_if(
+        all_, [&](const Kind& kind) { return kind.set == set && kind.species.name == species.name; });
     if (known != all_.end()) return static_cast<std::uint8_t>(known - all_.begin());
     if (all_.size() > std::numeric_limits<std::uint8_t>::max()) {
       throw InputError(settings.origin,

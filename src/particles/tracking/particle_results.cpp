@@ -2,6 +2,8 @@
 
 #include <fmt/compile.h>
 
+#include <numeric>
+
 #include "parallel/archive.hpp"
 #include "parallel/threaded_rows.hpp"
 
@@ -74,12 +76,9 @@ void ParticleResults::add_trajectories(const std::vector<Swimmer>& starts, const
   if (points_so_far_ > most_points) return;
   std::int64_t own_points = 0;
   for (const Swimmer& swimmer : ends.swimmers) own_points += swimmer.points;
-  std::int64_t place = 0;
   const std::vector<std::int64_t> counts = ranks_.all_gather(own_points);
-  for (int rank = 0; rank < ranks_.size(); ++rank) {
-    if (rank == ranks_.rank()) place = points_so_far_;
-    points_so_far_ += counts[rank];
-  }
+  std::int64_t place = std::accumulate(counts.begin(), counts.begin() + ranks_.rank(), points_so_far_);
+  points_so_far_ = std::accumulate(counts.begin(), counts.end(), points_so_far_);
 
   Trajectories own;
   for (std::size_t i = 0; i < starts.size() && (place += ends.swimmers[i].points) <= most_points; ++i) {

@@ -19,11 +19,9 @@ void read_volume(const config::Table& table, SwimSettings& swim) {
 
 BetheSettings read_bethe(const config::Table& table) {
   BetheSettings material{table["z_over_a"].number(), table["excitation_energy"].positive(quantity::energy),
-                         table["density"].positive(quantity::density), std::nullopt,
+                         table["density"].positive(quantity::density),
+                         table.find_positive("radiation_length", quantity::length),
                          table["density"].origin()};
-  if (const auto length = table.find("radiation_length")) {
-    material.radiation_length = length->positive(quantity::length);
-  }
   if (!(material.z_over_a > 0 && material.z_over_a <= 1)) {
     table["z_over_a"].fail("it must lie above 0 and at most at 1. Most elements have about 0.5.");
   }
