@@ -33,9 +33,10 @@ std::optional<Species> read_species(const config::Table& table, bool is_single_p
   return species;
 }
 
-Vec3<double> read_vector(const config::Value& value, const std::string& what, const Quantity& kind) {
-  const std::vector<config::Value> items = value.three(what);
-  return {items[0].quantity(kind), items[1].quantity(kind), items[2].quantity(kind)};
+Vec3<double> read_momentum(const config::Value& value) {
+  const std::vector<config::Value> items = value.three("momenta");
+  return {items[0].quantity(quantity::momentum), items[1].quantity(quantity::momentum),
+          items[2].quantity(quantity::momentum)};
 }
 
 Formula read_formula(const config::Value& value, const Quantity& kind) {
@@ -63,11 +64,12 @@ std::optional<Vec3<double>> read_drift(const config::Table& table, const Species
   if (table.find("direction")) {
     return read_size_of_momentum(table["kinetic_energy"], species) * table["direction"].direction();
   }
-  if (const auto momentum = table.find("momentum"))
-    return read_vector(*momentum, "momenta", quantity::momentum);
+  if (const auto momentum = table.find("momentum")) return read_momentum(*momentum);
   const auto velocity = table.find("velocity");
   if (!velocity) return std::nullopt;
-  const Point beta = 1 / si::c0 * read_vector(*velocity, "speeds", a_speed);
+  const std::vector<config::Value> items = velocity->three("speeds");
+  const Point beta =
+      1 / si::c0 * Point{items[0].quantity(a_speed), items[1].quantity(a_speed), items[2].quantity(a_speed)};
   if (!(norm(beta) < 1) || species.mass == 0) {
     velocity->fail("only a particle with mass has a speed to choose, and it must be below that of light.");
   }
@@ -78,15 +80,14 @@ Beam read_beam(const config::Table& table, const Species& species) {
   Beam beam{table["position"].point(),
             {},
             table["position_spread"].point(),
-            read_vector(table["momentum_spread"], "momenta", quantity::momentum),
+            read_momentum(table["momentum_spread"]),
             read_count(table),
             table["weight"].number()};
   if (beam.weight < 0) table["weight"].fail("a weight cannot be negative.");
   if (table.find("kinetic_energy")) table["direction"].direction();
   const std::optional<Vec3<double>> drift = read_drift(table, species);
-  beam.momentum = drift || table.find("temperature")
-                      ? drift.value_or(Point{})
-                      : read_vector(table["momentum"], "momenta", quantity::momentum);
+  beam.momentum =
+      drift || table.find("temperature") ? drift.value_or(Point{}) : read_momentum(table["momentum"]);
   const double thermal = std::sqrt(species.mass * read_temperature_of(table["temperature"], species));
   for (int axis = 0; axis < 3 && thermal > 0; ++axis) {
     beam.momentum_spread[axis] = std::hypot(beam.momentum_spread[axis], thermal);

@@ -8,7 +8,6 @@
 #include "particles/fields/formula_field.hpp"
 #include "particles/fields/map_seams.hpp"
 #include "particles/fields/mode_field.hpp"
-#include "particles/fields/mode_trace.hpp"
 #include "particles/maps/map_view.hpp"
 #include "physics/inverse_sqrt.hpp"
 

@@ -175,17 +175,16 @@ DeviceFields::View view_of(const AppliedFields& fields, bool may_be_a_solenoid,
   std::vector<ModeField<T>> modes;
   modes.reserve(fields.modes.size());
   for (const SavedMode& mode : fields.modes) modes.push_back(place<T>(mode, tables));
-  return GeneralField<T>{tables
-                             .keep(std::vector{FieldSum<T>{uniform,
-                                                           {tables.keep(fields.formulas).data(),
-                                                            static_cast<int>(fields.formulas.size()),
-                                                            may_hide_something(fields.formulas)},
-                                                           tables.keep(maps).data(),
-                                                           static_cast<int>(maps.size()),
-                                                           tables.keep(modes).data(),
-                                                           static_cast<int>(modes.size()),
-                                                           mode_counts.data()}})
-                             .data()};
+  const FormulaField formulas{tables.keep(fields.formulas).data(), static_cast<int>(fields.formulas.size()),
+                              may_hide_something(fields.formulas)};
+  const FieldSum<T> sum{uniform,
+                        formulas,
+                        tables.keep(maps).data(),
+                        static_cast<int>(maps.size()),
+                        tables.keep(modes).data(),
+                        static_cast<int>(modes.size()),
+                        mode_counts.data()};
+  return GeneralField<T>{tables.keep(std::vector{sum}).data()};
 }
 
 }  // namespace
@@ -193,8 +192,9 @@ DeviceFields::View view_of(const AppliedFields& fields, bool may_be_a_solenoid,
 DeviceFields::DeviceFields(const AppliedFields& fields, bool in_double, device::Device& device,
                            bool may_be_a_solenoid)
     : device_(&device) {
-  if (!fields.modes.empty())
+  if (!fields.modes.empty()) {
     mode_counts_ = device::Buffer<double>::zeros(device, fields.modes.size() * ModeCount::entries);
+  }
   view_ = (in_double ? view_of<double> : view_of<float>)(fields, may_be_a_solenoid, mode_counts_, tables_);
 }
 

@@ -175,7 +175,8 @@ void find_flat_sides(const std::vector<Cell>& cells, SavedMode& mode) {
   double whole_area = 0;
   for (const auto& [plane, side] : all) whole_area += side.area;
 
-  for (const auto& [plane, side] : all) {
+  for (const auto& entry : all) {
+    const Side& side = entry.second;
     const bool is_cut = side.e_squared > noticeable * side.area && 4 * side.e_squared > side.h_squared;
     // Skip small sides: they are facets of a round wall, not symmetry planes.
     if (!is_cut && side.area < whole_area / 50) continue;

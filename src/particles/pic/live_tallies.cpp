@@ -41,10 +41,10 @@ LiveTallies::LiveTallies(const PicSetup& setup, const Kinds& kinds, std::optiona
     space_.ranks.together([&] { prepare(job, setup.sets, kinds); });
     views.push_back(job.view);
   }
-  space_.ranks.together([&] { views_ = device::Buffer<LiveTally>(space_.device, views); });
+  space_.ranks.together([&] { views_ = tables_.keep(views); });
 }
 
-void LiveTallies::prepare(Job& job, const std::vector<ParticleSettings>& sets, const Kinds& kinds) const {
+void LiveTallies::prepare(Job& job, const std::vector<ParticleSettings>& sets, const Kinds& kinds) {
   const tally::TallySettings& settings = job.settings;
   const auto type_of = [](const Kinds::Kind& kind) {
     return tally::particle_type_of(kind.species.name).value_or(0);
@@ -54,16 +54,15 @@ void LiveTallies::prepare(Job& job, const std::vector<ParticleSettings>& sets, c
   for (const Kinds::Kind& kind : kinds.all()) {
     if (settings.scores(sets[kind.set].name)) job.types |= std::uint64_t{1} << type_of(kind);
   }
-  job.takes = device::Buffer<std::uint8_t>(space_.device, kinds.where([&](const Kinds::Kind& kind) {
+  const auto takes = kinds.where([&](const Kinds::Kind& kind) {
     return settings.scores(sets[kind.set].name) && (settings.type_bits() >> type_of(kind) & 1) != 0;
-  }));
-  job.energy_edges = device::Buffer<double>(space_.device, settings.energy_edges);
+  });
 
   LiveTally& view = job.view = {.on = LiveTally::On::own_elements,
                                 .cells = space_.part.size(),
                                 .sagitta = Bounds::infinity,
-                                .takes = job.takes.data(),
-                                .energy_edges = job.energy_edges.data(),
+                                .takes = tables_.keep(takes).data(),
+                                .energy_edges = tables_.keep(settings.energy_edges).data(),
                                 .bins = std::max(0, static_cast<int>(settings.energy_edges.size()) - 1)};
   if (job.cells) {
     const auto* const grid = std::get_if<tally::GridCells>(&job.cells->view());
@@ -74,9 +73,7 @@ void LiveTallies::prepare(Job& job, const std::vector<ParticleSettings>& sets, c
     view.sagitta = job.cells->sagitta();
   }
   if (const auto& response = settings.response) {
-    job.response_energies = device::Buffer<double>(space_.device, response->energies);
-    job.response_values = device::Buffer<double>(space_.device, response->values);
-    view.response = {job.response_energies.data(), job.response_values.data(),
+    view.response = {tables_.keep(response->energies).data(), tables_.keep(response->values).data(),
                      static_cast<int>(response->values.size()), response->is_logarithmic};
   }
   job.sums = device::Buffer<double>::zeros(

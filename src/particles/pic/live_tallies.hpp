@@ -3,6 +3,7 @@
 #include <list>
 
 #include "checkpoint/state.hpp"
+#include "device/buffer.hpp"
 #include "particles/pic/pic_setup.hpp"
 #include "particles/push/kinds.hpp"
 #include "particles/push/live_tally.hpp"
@@ -17,7 +18,7 @@ class LiveTallies {
   /// `whole` is the root's mesh, which is needed if a tally uses the solver's elements as cells.
   LiveTallies(const PicSetup& setup, const Kinds& kinds, std::optional<mesh::Mesh> whole);
 
-  std::span<const LiveTally> on_device() const { return {views_.data(), views_.size()}; }
+  std::span<const LiveTally> on_device() const { return views_; }
   /// Only one rank may count each history.
   void count_history(std::int64_t id, int kind);
 
@@ -34,21 +35,21 @@ class LiveTallies {
     std::vector<std::uint8_t> counts_kind;
     std::uint64_t types = 0;
     Batches histories{};
-    device::Buffer<std::uint8_t> takes;
-    device::Buffer<double> energy_edges, response_energies, response_values, sums;
+    device::Buffer<double> sums;
     LiveTally view{};
   };
 
-  void prepare(Job& job, const std::vector<ParticleSettings>& sets, const Kinds& kinds) const;
+  void prepare(Job& job, const std::vector<ParticleSettings>& sets, const Kinds& kinds);
   const tally::Cells& cells_of(const Job& job) const { return job.cells ? *job.cells : own_cells_.value(); }
   /// `sums` holds this rank's scores of one quantity, as [cell][batch].
   tally::Estimate estimate(const Job& job, std::span<double> sums, const Batches& histories,
                            double run) const;
 
   const dg::Discretisation& space_;
+  device::DeviceTables tables_{space_.device};
   std::optional<tally::Cells> own_cells_;
   std::list<Job> jobs_;
-  device::Buffer<LiveTally> views_;
+  std::span<const LiveTally> views_;
   std::vector<tally::TallyReport> reports_;  // on the root
 };
 

@@ -1,5 +1,4 @@
-#include "particles/pic/particle_loader.hpp"
-
+// The initial states of PIC particles, from each kind of source.
 #include <fmt/format.h>
 
 #include <numeric>
@@ -10,6 +9,7 @@
 #include "parallel/owner_ranks.hpp"
 #include "parallel/threaded_rows.hpp"
 #include "particles/pic/emission_times.hpp"
+#include "particles/pic/injector.hpp"
 #include "particles/random_stream.hpp"
 #include "particles/tracking/particle_source.hpp"
 

@@ -264,9 +264,8 @@ TEST(AppliedFormulas, GiveWhatOtherFormulasGive) {
     const std::string text = "0*x + (" + any(3) + ")";
     const double expected = Formula(text, {})(at, 0);
     Log log;
-    const double value =
-        sample(load_applied_fields({FormulaFields{{{text, {}}, {"0", {}}, {"0", {}}}, {}}}, log), {at})[0]
-            .E.x;
+    const FormulaFields formulas{{{text, {}}, {"0", {}}, {"0", {}}}, {}};
+    const double value = sample(load_applied_fields({formulas}, log), {at})[0].E.x;
     if (!std::isfinite(expected)) continue;
     EXPECT_NEAR(value, expected, 1e-9 * (1 + std::abs(expected))) << text;
     ++compared;
