@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/disjoint_sets.hpp"
 #include "mesh/partition/curve_order.hpp"
 #include "mesh/partition/partition.hpp"
 #include "parallel/archive.hpp"
@@ -17,7 +18,8 @@ class PartCutter {
         owners_(mesh_.owners.empty() ? partition(mesh_, ranks) : std::move(mesh_.owners)),
         members_(ranks),
         runs_(ranks),
-        local_numbers_(mesh_.size()) {
+        local_numbers_(mesh_.size()),
+        copies_(static_cast<int>(mesh_.vertices.size())) {
     join_periodic_vertices();
     for (const GlobalElement element : curve_order(mesh_)) members_[owner(element)].push_back(element);
     for (int rank = 0; rank < ranks; ++rank) {
@@ -27,21 +29,16 @@ class PartCutter {
     }
   }
 
-  MeshPart cut(int rank) const {
+  MeshPart cut(int rank) {
     MeshPart part{.outline = mesh_.outline, .levels = runs_[rank]};
     part.elements.reserve(members_[rank].size());
     std::vector<SharedFace> shared;
     for (const GlobalElement number : members_[rank]) {
       const Tetrahedron& element = mesh_[number];
-      PartElement& own = part.elements.emplace_back(PartElement{mesh_.corners(element),
-                                                                element.vertices,
-                                                                element.tag,
-                                                                number,
-                                                                element.regions,
-                                                                -1,
-                                                                mesh_.level(number),
-                                                                {}});
-      for (std::int32_t& vertex : own.vertices) vertex = original_of(vertex);
+      PartElement& own =
+          part.elements.emplace_back(PartElement{mesh_.corners(element), element.vertices, element.tag,
+                                                 number, element.regions, -1, mesh_.level(number)});
+      for (std::int32_t& vertex : own.vertices) vertex = copies_.first_of(vertex);
       if (const element::CurvedShape* const shape = mesh_.curved_shape(element)) {
         own.curved_shape = static_cast<std::int32_t>(part.curved_shapes.size());
         part.curved_shapes.push_back(*shape);
@@ -90,29 +87,18 @@ class PartCutter {
   int owner(GlobalElement element) const { return owners_[element.value()]; }
   LocalElement local(GlobalElement element) const { return local_numbers_[element.value()]; }
 
-  std::int32_t original_of(std::int32_t vertex) const {
-    for (auto copy = originals_.find(vertex); copy != originals_.end(); copy = originals_.find(vertex)) {
-      vertex = copy->second;
-    }
-    return vertex;
-  }
-
   void join_periodic_vertices() {
     for (const auto& [face, order] : mesh_.periodic_faces) {
       const GlobalFace other = mesh_[face.element()].neighbours[face.face()];
       for (int corner = 0; corner < 3; ++corner) {
-        const std::int32_t a =
-            original_of(mesh_[face.element()].vertices[corner_of_face(face.face(), corner)]);
-        const std::int32_t b =
-            original_of(mesh_[other.element()].vertices[corner_of_face(other.face(), order[corner])]);
-        if (a != b) originals_[std::max(a, b)] = std::min(a, b);
+        copies_.join(mesh_[face.element()].vertices[corner_of_face(face.face(), corner)],
+                     mesh_[other.element()].vertices[corner_of_face(other.face(), order[corner])]);
       }
     }
   }
 
   bool is_general(const Tetrahedron& element) const {
-    const std::vector<GroupSet>& general = mesh_.general_regions;
-    return element.curved_shape >= 0 || std::count(general.begin(), general.end(), element.regions) > 0;
+    return element.curved_shape >= 0 || std::ranges::count(mesh_.general_regions, element.regions) > 0;
   }
 
   SentFace as_sent(GlobalFace sender, GlobalFace reader) const {
@@ -122,8 +108,7 @@ class PartCutter {
   }
 
   bool is_interior(GlobalElement element) const {
-    const auto& neighbours = mesh_[element].neighbours;
-    return std::all_of(neighbours.begin(), neighbours.end(), [&](GlobalFace other) {
+    return std::ranges::all_of(mesh_[element].neighbours, [&](GlobalFace other) {
       return !other.exists() || owner(other.element()) == owner(element);
     });
   }
@@ -144,9 +129,7 @@ class PartCutter {
   }
 
   static void list_shared_faces(std::vector<SharedFace> shared, MeshPart& part) {
-    std::sort(shared.begin(), shared.end(), [](const SharedFace& a, const SharedFace& b) {
-      return std::pair(a.peer, a.name) < std::pair(b.peer, b.name);
-    });
+    std::ranges::sort(shared, {}, [](const SharedFace& face) { return std::pair(face.peer, face.name); });
     for (const SharedFace& face : shared) {
       if (part.peers.empty() || part.peers.back().rank != face.peer) part.peers.push_back({face.peer, 0});
       ++part.peers.back().faces;
@@ -162,7 +145,7 @@ class PartCutter {
   std::vector<std::vector<GlobalElement>> members_;
   std::vector<std::vector<LevelRun>> runs_;
   std::vector<LocalElement> local_numbers_;
-  std::map<std::int32_t, std::int32_t> originals_;  // maps a periodic vertex to the one that it copies
+  DisjointSets copies_;  // of each periodic vertex
 };
 
 }  // namespace

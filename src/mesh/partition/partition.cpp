@@ -82,8 +82,7 @@ void weigh_levels(const Mesh& mesh, const Lumps& lumps, int ranks, Graph& graph)
 Graph graph_of(const Mesh& mesh, const Lumps& lumps) {
   std::vector<int> by_lump(mesh.size());
   std::iota(by_lump.begin(), by_lump.end(), 0);
-  std::stable_sort(by_lump.begin(), by_lump.end(),
-                   [&](int a, int b) { return lumps.set_of[a] < lumps.set_of[b]; });
+  std::ranges::stable_sort(by_lump, {}, [&](int element) { return lumps.set_of[element]; });
   Graph graph{.sizes = std::vector<idx_t>(lumps.count)};
   graph.neighbours.reserve(mesh.tetrahedra.size() * faces_per_element);
   std::vector<int> last_met_by(lumps.count, -1);  // METIS takes each edge once
@@ -121,17 +120,6 @@ std::vector<int> cut_with_metis(Graph graph, int ranks) {
   return {owners.begin(), owners.end()};
 }
 
-/// Calls `visit(element, neighbour)` for each face on the surfaces.
-void for_each_face_on(const std::vector<GroupName>& surfaces, const Mesh& mesh, const auto& visit) {
-  const std::vector<bool> is_named = sets_named(surfaces, mesh.outline.surfaces, "surface");
-  for (int index = 0; index < mesh.size(); ++index) {
-    const Tetrahedron& element = mesh.tetrahedra[index];
-    for (int face = 0; face < faces_per_element; ++face) {
-      if (is_named[element.surfaces[face].value()]) visit(GlobalElement{index}, element.neighbours[face]);
-    }
-  }
-}
-
 }  // namespace
 
 std::vector<int> partition(const Mesh& mesh, int ranks) {
@@ -155,16 +143,16 @@ std::vector<int> partition(const Mesh& mesh, int ranks) {
 }
 
 void constrain_across(const GroupName& surface, Mesh& mesh) {
-  for_each_face_on({surface}, mesh, [&](GlobalElement element, GlobalFace beyond) {
-    if (beyond.exists()) mesh.partition_constraints.push_back({element, beyond.element()});
+  for_each_face_on({surface}, mesh, [&](GlobalFace face, GlobalFace beyond) {
+    if (beyond.exists()) mesh.partition_constraints.push_back({face.element(), beyond.element()});
   });
 }
 
 void constrain_along(const std::vector<GroupName>& surfaces, Mesh& mesh) {
   std::optional<GlobalElement> first;
-  for_each_face_on(surfaces, mesh, [&](GlobalElement element, GlobalFace /*beyond*/) {
-    first = first.value_or(element);
-    mesh.partition_constraints.push_back({*first, element});
+  for_each_face_on(surfaces, mesh, [&](GlobalFace face, GlobalFace /*beyond*/) {
+    first = first.value_or(face.element());
+    mesh.partition_constraints.push_back({*first, face.element()});
   });
 }
 

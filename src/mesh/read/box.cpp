@@ -1,14 +1,13 @@
-#include "mesh/read/box.hpp"
-
 #include <algorithm>
+
+#include "mesh/read/readers.hpp"
 
 namespace curlew::mesh {
 namespace {
 
 using GridPoint = std::array<int, 3>;
 
-template <class Visit>
-void for_each_point(const GridPoint& ends, const Visit& visit) {
+void for_each_point(const GridPoint& ends, const auto& visit) {
   for (int k = 0; k < ends[2]; ++k) {
     for (int j = 0; j < ends[1]; ++j) {
       for (int i = 0; i < ends[0]; ++i) visit(GridPoint{i, j, k});
@@ -32,14 +31,11 @@ void add_box(const Box& box, MeshBuilder& builder) {
 
   builder.regions().name(1, "box");
   const GroupSet region = builder.regions().set_of({1});
-  std::array<GroupSet, 3> low_sides;
-  std::array<GroupSet, 3> high_sides;
-  for (int axis = 0; axis < 3; ++axis) {
-    const std::string letter(1, static_cast<char>('x' + axis));
-    builder.surfaces().name(2 * axis + 1, letter + "min");
-    builder.surfaces().name(2 * axis + 2, letter + "max");
-    low_sides[axis] = builder.surfaces().set_of({2 * axis + 1});
-    high_sides[axis] = builder.surfaces().set_of({2 * axis + 2});
+  std::array<GroupSet, 6> sides;
+  for (int side = 0; const char* const name : {"xmin", "xmax", "ymin", "ymax", "zmin", "zmax"}) {
+    builder.surfaces().name(side + 1, name);
+    sides[side] = builder.surfaces().set_of({side + 1});
+    ++side;
   }
 
   // Each tetrahedron walks from the cell's lowest corner to its highest, along the axes in its own order.
@@ -54,8 +50,8 @@ void add_box(const Box& box, MeshBuilder& builder) {
         v[step + 1] = vertex_at(at);
       }
       builder.add_tetrahedron(ElementTag{++tag}, v, region);
-      if (cell[axes[2]] == 0) builder.add_triangle({v[0], v[1], v[2]}, low_sides[axes[2]]);
-      if (at[axes[0]] == box.cells[axes[0]]) builder.add_triangle({v[1], v[2], v[3]}, high_sides[axes[0]]);
+      if (cell[axes[2]] == 0) builder.add_triangle({v[0], v[1], v[2]}, sides[2 * axes[2]]);
+      if (at[axes[0]] == box.cells[axes[0]]) builder.add_triangle({v[1], v[2], v[3]}, sides[2 * axes[0] + 1]);
     } while (std::next_permutation(axes.begin(), axes.end()));
   });
 }

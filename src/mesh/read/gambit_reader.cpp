@@ -1,20 +1,13 @@
-#include "mesh/read/gambit_reader.hpp"
-
 #include <unordered_map>
 
 #include "core/text.hpp"
 #include "element/nodes.hpp"
-#include "mesh/read/file_nodes.hpp"
+#include "mesh/read/readers.hpp"
 
 namespace curlew::mesh {
 namespace {
 
 constexpr std::string_view end_of_section = "ENDOFSECTION";
-
-/// The counts in the file's header.
-struct Announced {
-  std::int64_t nodes, elements, groups, boundary_sets;
-};
 
 struct BoundarySet {
   std::string name;
@@ -24,8 +17,8 @@ struct BoundarySet {
 
 class GambitReader {
  public:
-  GambitReader(Scanner& scanner, MeshBuilder& builder, Log& log)
-      : in_(scanner), builder_(builder), log_(log) {}
+  GambitReader(std::string_view content, MeshBuilder& builder, Log& log)
+      : in_(content, builder.source()), builder_(builder), log_(log) {}
 
   void read() {
     read_header();
@@ -33,11 +26,17 @@ class GambitReader {
       const std::string_view title = in_.line();
       if (title.starts_with('/')) continue;  // a comment
       in_.enter(fmt::format("the section \"{}\"", excerpt(title)));
-      if (read_section(title)) {
-        in_.expect(end_of_section);
-      } else {
+      if (title.starts_with("NODAL COORDINATES")) {
+        read_nodes();
+      } else if (title.starts_with("ELEMENTS/CELLS")) {
+        read_elements();
+      } else if (title.starts_with("ELEMENT GROUP")) {
+        read_group();
+      } else if (!title.starts_with("BOUNDARY CONDITIONS") || !read_boundary_set()) {
         in_.skip_past_line(end_of_section);
+        continue;
       }
+      in_.expect(end_of_section);
     }
     check_completeness();
     for (const Element& element : elements_) {
@@ -59,25 +58,10 @@ class GambitReader {
     announced_ = {in_.integer("a count"), in_.integer("a count"), in_.integer("a count"),
                   in_.integer("a count")};
     if (const auto dimensions = in_.integer("a count of dimensions"); dimensions != 3) {
-      in_.fail(fmt::format("this mesh is {}-D (NDFCD = {}) and has no tetrahedra. Export a 3-D volume mesh.",
-                           dimensions, dimensions));
+      in_.fail("this mesh is {}-D (NDFCD = {}) and has no tetrahedra. Export a 3-D volume mesh.", dimensions,
+               dimensions);
     }
     in_.skip_past_line(end_of_section);
-  }
-
-  bool read_section(std::string_view title) {
-    if (title.starts_with("NODAL COORDINATES")) {
-      read_nodes();
-    } else if (title.starts_with("ELEMENTS/CELLS")) {
-      read_elements();
-    } else if (title.starts_with("ELEMENT GROUP")) {
-      read_group();
-    } else if (title.starts_with("BOUNDARY CONDITIONS")) {
-      return read_boundary_set();
-    } else {
-      return false;
-    }
-    return true;
   }
 
   void read_nodes() {
@@ -102,11 +86,10 @@ class GambitReader {
       if (shape == pyramid) builder_.note_other_shape("pyramids");
       if (shape == tetrahedron) add_tetrahedron(tag, nodes);
       if (shape < 1 || shape > pyramid) {
-        in_.fail(
-            fmt::format("element {} has the unknown type {}. Export the mesh again.", tag.value(), shape));
+        in_.fail("element {} has the unknown type {}. Export the mesh again.", tag.value(), shape);
       }
       if (!index_of_tag_.emplace(tag.value(), shape == tetrahedron ? std::ssize(elements_) - 1 : -1).second) {
-        in_.fail(fmt::format("element {} is defined twice. Export the mesh again.", tag.value()));
+        in_.fail("element {} is defined twice. Export the mesh again.", tag.value());
       }
     }
   }
@@ -114,8 +97,7 @@ class GambitReader {
   void add_tetrahedron(ElementTag tag, const std::vector<std::int32_t>& nodes) {
     // A ten-node element's nodes come layer by layer, which is the builder's order too.
     if (nodes.size() != 4 && nodes.size() != 10) {
-      in_.fail(fmt::format("tetrahedron {} has {} nodes, not 4 or 10. Export the mesh again.", tag.value(),
-                           nodes.size()));
+      in_.fail("tetrahedron {} has {} nodes, not 4 or 10. Export the mesh again.", tag.value(), nodes.size());
     }
     elements_.push_back({tag, nodes, GroupSet{0}});
   }
@@ -124,8 +106,7 @@ class GambitReader {
   Element* cited_element(std::int64_t tag) {
     const auto found = index_of_tag_.find(tag);
     if (found == index_of_tag_.end()) {
-      in_.fail(
-          fmt::format("element {} is cited, but the file does not define it. Export the mesh again.", tag));
+      in_.fail("element {} is cited, but the file does not define it. Export the mesh again.", tag);
     }
     return found->second < 0 ? nullptr : &elements_[found->second];
   }
@@ -143,8 +124,7 @@ class GambitReader {
     std::vector<std::int64_t> numbers;
     while (!in_.next_is(end_of_section)) numbers.push_back(in_.integer("an element number"));
     if (std::ssize(numbers) < count) {
-      in_.fail(
-          fmt::format("group {} lists fewer than its {} elements. Export the mesh again.", number, count));
+      in_.fail("group {} lists fewer than its {} elements. Export the mesh again.", number, count);
     }
     const GroupSet region = builder_.regions().set_of({number});
     for (const std::int64_t tag : std::span(numbers).last(count)) {
@@ -176,6 +156,7 @@ class GambitReader {
     return {std::string(words[0].begin(), words[first - 1].end()), lists_faces, number(1), number(2)};
   }
 
+  /// Returns false for a set that is to be skipped.
   bool read_boundary_set() {
     const int number = ++boundary_sets_;
     const BoundarySet set = read_boundary_header();
@@ -193,7 +174,7 @@ class GambitReader {
       for (auto values = set.values_per_entry; values > 0; --values) in_.word();
       if (element == nullptr) continue;
       if (face < 1 || face > faces_per_element) {
-        in_.fail(fmt::format("a tetrahedron has no face {}. Export the mesh again.", face));
+        in_.fail("a tetrahedron has no face {}. Export the mesh again.", face);
       }
       constexpr std::array<std::array<int, 3>, faces_per_element> faces{
           {{1, 0, 2}, {0, 1, 3}, {1, 2, 3}, {2, 0, 3}}};
@@ -218,10 +199,12 @@ class GambitReader {
     }
   }
 
-  Scanner& in_;
+  Scanner in_;
   MeshBuilder& builder_;
   Log& log_;
-  Announced announced_{};
+  struct {
+    std::int64_t nodes, elements, groups, boundary_sets;
+  } announced_{};  // the counts in the file's header
   bool has_elements_ = false;
   int groups_ = 0;
   int boundary_sets_ = 0;
@@ -231,8 +214,8 @@ class GambitReader {
 
 }  // namespace
 
-void read_gambit(Scanner& scanner, MeshBuilder& builder, Log& log) {
-  GambitReader(scanner, builder, log).read();
+void read_gambit(std::string_view content, MeshBuilder& builder, Log& log) {
+  GambitReader(content, builder, log).read();
 }
 
 }  // namespace curlew::mesh

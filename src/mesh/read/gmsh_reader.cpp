@@ -1,17 +1,16 @@
-#include "mesh/read/gmsh_reader.hpp"
-
 #include <map>
 
 #include "core/text.hpp"
-#include "mesh/read/file_nodes.hpp"
 #include "mesh/read/gmsh_elements.hpp"
+#include "mesh/read/readers.hpp"
 
 namespace curlew::mesh {
 namespace {
 
 class GmshReader {
  public:
-  GmshReader(Scanner& scanner, MeshBuilder& builder, Log& log) : in_(scanner), builder_(builder), log_(log) {}
+  GmshReader(std::string_view content, MeshBuilder& builder, Log& log)
+      : in_(content, builder.source()), builder_(builder), log_(log) {}
 
   void read() {
     bool has_elements = false;
@@ -20,12 +19,24 @@ class GmshReader {
       if (!section.starts_with('$')) continue;  // Gmsh also skips text between sections
       in_.enter(excerpt(section));
       const std::string end = "$End" + section.substr(1);
-      if (read_section(section)) {
-        in_.expect(end);
+      if (section == "$MeshFormat") {
+        read_format();
+      } else if (section == "$PhysicalNames") {
+        read_names();
+      } else if (section == "$Entities" || section == "$PartitionedEntities") {
+        read_entities(section == "$PartitionedEntities");
+      } else if (section == "$Nodes") {
+        is_version_4_ ? read_node_blocks() : read_node_list(false);
+      } else if (section == "$ParametricNodes") {
+        read_node_list(true);
+      } else if (section == "$Elements") {
+        is_version_4_ ? read_element_blocks() : read_element_list();
+        has_elements = true;
       } else {
         in_.skip_past_line(end);
+        continue;
       }
-      has_elements = has_elements || section == "$Elements";
+      in_.expect(end);
     }
     if (!has_elements) {
       in_.fail("the file ends before any $Elements section, so it is cut off. Copy or export it again.");
@@ -38,40 +49,20 @@ class GmshReader {
   }
 
  private:
-  /// Returns false for a section that is to be skipped.
-  bool read_section(const std::string& section) {
-    if (section == "$MeshFormat") {
-      read_format();
-    } else if (section == "$PhysicalNames") {
-      read_names();
-    } else if (section == "$Entities" || section == "$PartitionedEntities") {
-      read_entities(section == "$PartitionedEntities");
-    } else if (section == "$Nodes") {
-      is_version_4_ ? read_node_blocks() : read_node_list(false);
-    } else if (section == "$ParametricNodes") {
-      read_node_list(true);
-    } else if (section == "$Elements") {
-      is_version_4_ ? read_element_blocks() : read_element_list();
-    } else {
-      return false;
-    }
-    return true;
-  }
-
   void read_format() {
     const std::string_view version = in_.word();
     is_version_4_ = version == "4.1";
     if (!is_version_4_ && version != "2" && !version.starts_with("2.")) {
       in_.fail(
-          fmt::format("this is MSH version {}, and curlew reads 2.2 and 4.1. Save it again with "
-                      "\"gmsh FILE -save -format msh41\".",
-                      excerpt(version)));
+          "this is MSH version {}, and curlew reads 2.2 and 4.1. Save it again with "
+          "\"gmsh FILE -save -format msh41\".",
+          excerpt(version));
     }
     is_binary_ = in_.integer("the file type") != 0;
     size_bytes_ = in_.integer("the data size");
     if (!is_binary_) return;
     if (size_bytes_ != 8 && !(is_version_4_ && size_bytes_ == 4)) {
-      in_.fail(fmt::format("a data size of {} is not supported. Export the mesh as ASCII.", size_bytes_));
+      in_.fail("a data size of {} is not supported. Export the mesh as ASCII.", size_bytes_);
     }
     in_.line();
     in_.count_bytes();
@@ -208,10 +199,10 @@ class GmshReader {
     if (places_.size() != nodes_.size()) {
       const std::optional<int> order = element::CurvedShape::order_with(static_cast<int>(nodes_.size()));
       if (!order) {
-        in_.fail(fmt::format(
+        in_.fail(
             "a tetrahedron of {} nodes is not supported. Set Mesh.ElementOrder to at most {}, and "
             "Mesh.SecondOrderIncomplete to 0.",
-            nodes_.size(), element::CurvedShape::highest_geometry_order));
+            nodes_.size(), element::CurvedShape::highest_geometry_order);
       }
       places_ = gmsh_node_places(*order);
     }
@@ -223,9 +214,7 @@ class GmshReader {
   GmshElementType element_type() {
     const int number = integer("an element type");
     const auto type = find_gmsh_element_type(number);
-    if (!type) {
-      in_.fail(fmt::format("element type {} is not supported. Mesh the model with tetrahedra.", number));
-    }
+    if (!type) in_.fail("element type {} is not supported. Mesh the model with tetrahedra.", number);
     return *type;
   }
 
@@ -269,7 +258,7 @@ class GmshReader {
     }
   }
 
-  Scanner& in_;
+  Scanner in_;
   MeshBuilder& builder_;
   Log& log_;
   bool has_names_ = false;
@@ -285,6 +274,8 @@ class GmshReader {
 
 }  // namespace
 
-void read_gmsh(Scanner& scanner, MeshBuilder& builder, Log& log) { GmshReader(scanner, builder, log).read(); }
+void read_gmsh(std::string_view content, MeshBuilder& builder, Log& log) {
+  GmshReader(content, builder, log).read();
+}
 
 }  // namespace curlew::mesh

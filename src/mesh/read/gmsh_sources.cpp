@@ -60,8 +60,7 @@ class SourceScanner {
 
  private:
   bool mentions(std::initializer_list<std::string_view> words) const {
-    return std::any_of(words.begin(), words.end(),
-                       [&](std::string_view word) { return scripts_.find(word) != std::string::npos; });
+    return std::ranges::any_of(words, [&](auto word) { return scripts_.find(word) != std::string::npos; });
   }
 
   void add_if_there(const fs::path& file) {

@@ -1,31 +1,26 @@
 #include "mesh/read/load_mesh.hpp"
 
-#include "core/text.hpp"
 #include "io/files/files.hpp"
 #include "io/files/plain_file.hpp"
 #include "io/files/plain_text.hpp"
-#include "mesh/read/box.hpp"
-#include "mesh/read/foreign_formats.hpp"
-#include "mesh/read/gambit_reader.hpp"
 #include "mesh/read/gmsh_program.hpp"
-#include "mesh/read/gmsh_reader.hpp"
 #include "mesh/read/gmsh_sources.hpp"
-#include "mesh/read/netgen_reader.hpp"
-#include "mesh/read/vtu_reader.hpp"
+#include "mesh/read/readers.hpp"
 
 namespace curlew::mesh {
 namespace {
 
-enum class Format { gmsh, gambit, vtu, netgen, unknown };
+using Reader = void (*)(std::string_view content, MeshBuilder& builder, Log& log);
 
 constexpr std::size_t head_size = 1 << 16;
 
-Format format_of(std::string_view head) {
+/// Null if the format is unknown.
+Reader reader_for(std::string_view head) {
   const auto starts_like = [&](std::string_view mark) { return head.find(mark) != std::string_view::npos; };
-  if (starts_like("$MeshFormat")) return Format::gmsh;
-  if (starts_like("CONTROL INFO") || starts_like("GAMBIT NEUTRAL")) return Format::gambit;
-  if (starts_like("<VTKFile")) return Format::vtu;
-  return starts_like_netgen(head) ? Format::netgen : Format::unknown;
+  if (starts_like("$MeshFormat")) return read_gmsh;
+  if (starts_like("CONTROL INFO") || starts_like("GAMBIT NEUTRAL")) return read_gambit;
+  if (starts_like("<VTKFile")) return read_vtu;
+  return starts_like_netgen(head) ? read_netgen : nullptr;
 }
 
 }  // namespace
@@ -33,7 +28,7 @@ Format format_of(std::string_view head) {
 bool looks_like_a_mesh(const std::filesystem::path& file, const Origin& origin) {
   if (is_gmsh_model(file)) return true;
   const std::string head = io::PlainFile(file, origin).read(0, head_size);
-  return format_of(head) != Format::unknown || advice_on_foreign_format(file, head);
+  return reader_for(head) != nullptr || advice_on_foreign_format(file, head);
 }
 
 Mesh load_mesh(const MeshSettings& settings, Log& log) {
@@ -57,27 +52,16 @@ Mesh parse_mesh(std::string content, const MeshFile& file, Log& log) {
   content = io::plain_text(std::move(content), name, io::TextKind::table);
 
   const std::string_view head = std::string_view(content).substr(0, head_size);
-  const Format format = format_of(head);
-
-  Scanner scanner(content, name);
   MeshBuilder builder(name, file.length_unit);
-  if (format == Format::gmsh) {
-    read_gmsh(scanner, builder, log);
-  } else if (format == Format::gambit) {
-    read_gambit(scanner, builder, log);
-  } else if (format == Format::vtu) {
-    read_vtu(content, builder, log);
-  } else if (format == Format::netgen) {
-    read_netgen(scanner, builder);
+  if (const Reader read = reader_for(head)) {
+    read(content, builder, log);
   } else if (const std::optional<std::string> advice = advice_on_foreign_format(file.path, head)) {
-    throw InputError(Origin{name}, *advice);
+    builder.fail("{}", *advice);
   } else {
-    throw InputError(
-        Origin{name},
-        std::string(content.empty() ? "the file is empty" : "the format is unknown") +
-            ". curlew reads Gmsh MSH 2.2 and 4.1, Gambit and Netgen neutral, and VTK .vtu meshes. A model's "
-            "name must "
-            "end in .geo. `check` also takes field maps, files of tracks, and cases that end in .toml.");
+    builder.fail(
+        "{}. curlew reads Gmsh MSH 2.2 and 4.1, Gambit and Netgen neutral, and VTK .vtu meshes. A model's "
+        "name must end in .geo. `check` also takes field maps, files of tracks, and cases that end in .toml.",
+        content.empty() ? "the file is empty" : "the format is unknown");
   }
   std::string().swap(content);  // free the memory before the elements are connected
   return std::move(builder).finish(log);

@@ -1,36 +1,33 @@
-#include "mesh/read/netgen_reader.hpp"
-
 #include <algorithm>
+#include <functional>
 #include <sstream>
 
 #include "core/text.hpp"
-#include "mesh/read/file_nodes.hpp"
+#include "mesh/read/readers.hpp"
 
 namespace curlew::mesh {
 namespace {
 
+/// A count, and then a line for each element with its group and its nodes. Calls `add(tag, vertices, group)`.
 template <std::size_t Corners>
-struct NetgenElement {
-  GroupSet group;
-  std::array<std::int32_t, Corners> vertices;
-};
-
-/// A line has the element's group, and then its nodes.
-template <std::size_t Corners>
-NetgenElement<Corners> read_netgen_element(Scanner& scanner, const MeshBuilder& builder, ElementTag tag,
-                                           Groups& groups) {
-  const int number = scanner.narrowed(scanner.integer("the number of a group"));
-  NetgenElement<Corners> element{number > 0 ? groups.set_of({number}) : GroupSet{0}, {}};
-  for (std::int32_t& vertex : element.vertices) {
-    vertex = cited_vertex(builder, scanner, tag, scanner.integer("a node number"));
+void read_netgen_elements(const std::string& shapes, Scanner& scanner, const MeshBuilder& builder,
+                          Groups& groups, const auto& add) {
+  scanner.enter("its " + shapes);
+  const std::int64_t count = scanner.checked_count(scanner.integer("the number of " + shapes));
+  for (std::int64_t tag = 1; tag <= count; ++tag) {
+    const int number = scanner.narrowed(scanner.integer("the number of a group"));
+    const GroupSet group = number > 0 ? groups.set_of({number}) : GroupSet{0};
+    std::array<std::int32_t, Corners> vertices{};
+    for (std::int32_t& vertex : vertices) {
+      vertex = cited_vertex(builder, scanner, ElementTag{tag}, scanner.integer("a node number"));
+    }
+    if (!scanner.at_end_of_line()) {
+      scanner.fail(
+          "curlew reads only straight tetrahedra and triangles from Netgen's neutral format. Export others "
+          "in its Gmsh2 format.");
+    }
+    add(ElementTag{tag}, vertices, group);
   }
-  if (!scanner.at_end_of_line()) {
-    scanner.fail(
-        "curlew reads only straight tetrahedra and triangles from Netgen's neutral format. Export others in "
-        "its "
-        "Gmsh2 format.");
-  }
-  return element;
 }
 
 }  // namespace
@@ -50,7 +47,8 @@ bool starts_like_netgen(std::string_view head) {
   return std::getline(lines, line) ? to_integer(trim(line)).has_value() : seen < points;
 }
 
-void read_netgen(Scanner& scanner, MeshBuilder& builder) {
+void read_netgen(std::string_view content, MeshBuilder& builder, Log& /*log*/) {
+  Scanner scanner(content, builder.source());
   scanner.enter("its points");
   const std::int64_t points = scanner.checked_count(scanner.integer("the number of points"));
   for (NodeTag tag = 1; tag <= points; ++tag) {
@@ -58,18 +56,12 @@ void read_netgen(Scanner& scanner, MeshBuilder& builder) {
     for (int axis = 0; axis < 3; ++axis) position[axis] = scanner.real("a coordinate");
     define_node(builder, scanner, tag, position);
   }
-  scanner.enter("its tetrahedra");
-  const std::int64_t tetrahedra = scanner.checked_count(scanner.integer("the number of tetrahedra"));
-  for (std::int64_t tag = 1; tag <= tetrahedra; ++tag) {
-    const auto element = read_netgen_element<4>(scanner, builder, ElementTag{tag}, builder.regions());
-    builder.add_tetrahedron(ElementTag{tag}, element.vertices, element.group);
-  }
-  scanner.enter("its triangles");
-  const std::int64_t triangles = scanner.checked_count(scanner.integer("the number of triangles"));
-  for (std::int64_t tag = 1; tag <= triangles; ++tag) {
-    const auto element = read_netgen_element<3>(scanner, builder, ElementTag{tag}, builder.surfaces());
-    builder.add_triangle(element.vertices, element.group);
-  }
+  const auto add_tetrahedron = std::bind_front(&MeshBuilder::add_tetrahedron, &builder);
+  read_netgen_elements<4>("tetrahedra", scanner, builder, builder.regions(), add_tetrahedron);
+  read_netgen_elements<3>("triangles", scanner, builder, builder.surfaces(),
+                          [&](ElementTag /*tag*/, const FaceVertices& vertices, GroupSet group) {
+                            builder.add_triangle(vertices, group);
+                          });
 }
 
 }  // namespace curlew::mesh

@@ -75,9 +75,7 @@ Entry choose_frame(const SavedFrame& frame) {
   const std::vector<Entry> entries = entries_of(frame.file, "Collection", "DataSet", "file", frame.origin);
   if (!frame.time) return entries.back();
   const auto distance = [&](const Entry& entry) { return std::abs(entry.time - *frame.time); };
-  const auto nearest = std::min_element(entries.begin(), entries.end(), [&](const Entry& a, const Entry& b) {
-    return distance(a) < distance(b);
-  });
+  const auto nearest = std::ranges::min_element(entries, {}, distance);
   // Frames are saved at time steps, so none is at exactly the time that the earlier run asked for.
   const double spacing =
       (entries.back().time - entries.front().time) / std::max(1.0, static_cast<double>(entries.size()) - 1);
@@ -99,10 +97,9 @@ bool has_extension(const fs::path& file, std::string_view extension) {
 }  // namespace
 
 std::vector<double> frame_times(const fs::path& series, const Origin& origin) {
-  std::vector<double> times;
-  for (const Entry& entry : entries_of(series, "Collection", "DataSet", "file", origin)) {
-    times.push_back(entry.time);
-  }
+  const std::vector<Entry> frames = entries_of(series, "Collection", "DataSet", "file", origin);
+  std::vector<double> times(frames.size());
+  std::ranges::transform(frames, times.begin(), &Entry::time);
   return times;
 }
 
@@ -116,14 +113,13 @@ FrameFiles find_frame(const SavedFrame& frame) {
       .time = is_series ? std::optional(time) : std::nullopt, .joules = joules, .mirrors = mirrors};
   if (has_extension(file, ".vtu")) {
     found.pieces = {file};
-    return found;
-  }
-  if (!has_extension(file, ".pvtu")) {
+  } else if (has_extension(file, ".pvtu")) {
+    for (const Entry& entry : entries_of(file, "PUnstructuredGrid", "Piece", "Source", frame.origin)) {
+      found.pieces.push_back(entry.file);
+    }
+  } else {
     throw InputError(frame.origin,
-                     "expected the output of a \"fields\" monitor: a .pvd, .pvtu or .vtu file.");
-  }
-  for (const Entry& entry : entries_of(file, "PUnstructuredGrid", "Piece", "Source", frame.origin)) {
-    found.pieces.push_back(entry.file);
+                     R"(expected the output of a "fields" monitor: a .pvd, .pvtu or .vtu file.)");
   }
   return found;
 }

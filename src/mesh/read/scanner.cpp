@@ -1,22 +1,13 @@
 #include "mesh/read/scanner.hpp"
 
-#include <fmt/format.h>
-
 #include <utility>
 
 #include "core/text.hpp"
 
 namespace curlew::mesh {
 
-Scanner::Scanner(std::string_view content, std::string file_name)
-    : content_(content), file_name_(std::move(file_name)) {}
-
-void Scanner::skip_blanks() {
-  while (position_ < content_.size() && is_blank(content_[position_])) ++position_;
-}
-
 bool Scanner::at_end() {
-  skip_blanks();
+  while (position_ < content_.size() && is_blank(content_[position_])) ++position_;
   return position_ == content_.size();
 }
 
@@ -69,19 +60,19 @@ void Scanner::skip_past_line(std::string_view text) {
 }
 
 std::int64_t Scanner::checked_count(std::int64_t count) const {
-  if (count < 0) fail(fmt::format("a count is {}. Export the mesh again.", count));
+  if (count < 0) fail("a count is {}. Export the mesh again.", count);
   if (std::cmp_greater(count, content_.size() - position_)) {
     fail(
-        fmt::format("{} announces {} entries, but only {} bytes follow, so the file is cut off, or that "
-                    "count is wrong. Copy or export it again.",
-                    section_, count, content_.size() - position_));
+        "{} announces {} entries, but only {} bytes follow, so the file is cut off, or that "
+        "count is wrong. Copy or export it again.",
+        section_, count, content_.size() - position_);
   }
   return count;
 }
 
 int Scanner::narrowed(std::int64_t number) const {
   if (!std::in_range<int>(number) || !std::in_range<int>(-number)) {
-    fail(fmt::format("the number {} is too large here. Export the mesh again.", number));
+    fail("the number {} is too large here. Export the mesh again.", number);
   }
   return static_cast<int>(number);
 }
@@ -92,12 +83,6 @@ Origin Scanner::origin_at(std::size_t position) const {
   return {fmt::format("{}:{}", file_name_, line)};
 }
 
-void Scanner::fail(const std::string& problem) const {
-  // If the bad word runs into the end of the file, the real fault is that the file is truncated.
-  if (position_ == content_.size() && !content_.ends_with('\n') && !content_.ends_with('\r')) fail_at_end();
-  throw InputError(origin_at(mark_), problem);
-}
-
 void Scanner::fail_at_end() const {
   throw InputError(
       origin_at(content_.empty() ? 0 : content_.size() - 1),
@@ -105,8 +90,7 @@ void Scanner::fail_at_end() const {
 }
 
 void Scanner::fail_on_word(std::string_view expected, std::string_view found) const {
-  fail(fmt::format("expected {} in {}, but found \"{}\". Export the mesh again.", expected, section_,
-                   excerpt(found)));
+  fail("expected {} in {}, but found \"{}\". Export the mesh again.", expected, section_, excerpt(found));
 }
 
 }  // namespace curlew::mesh

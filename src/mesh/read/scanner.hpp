@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -15,7 +17,8 @@ namespace curlew::mesh {
 /// Reads words, lines and raw numbers from a file's content. Its errors say where they arose.
 class Scanner {
  public:
-  Scanner(std::string_view content, std::string file_name);
+  Scanner(std::string_view content, std::string file_name)
+      : content_(content), file_name_(std::move(file_name)) {}
 
   /// Names the part being read, for the message if the file ends there.
   void enter(std::string_view section) { section_ = section; }
@@ -55,10 +58,14 @@ class Scanner {
   int narrowed(std::int64_t number) const;
 
   /// Throws an InputError that cites what was read last.
-  [[noreturn]] void fail(const std::string& problem) const;
+  template <class... Values>
+  [[noreturn]] void fail(fmt::format_string<const Values&...> problem, const Values&... values) const {
+    // If the bad word runs into the end of the file, the real fault is that the file is truncated.
+    if (position_ == content_.size() && !content_.ends_with('\n') && !content_.ends_with('\r')) fail_at_end();
+    throw InputError(origin_at(mark_), fmt::format(problem, values...));
+  }
 
  private:
-  void skip_blanks();
   Origin origin_at(std::size_t position) const;
   [[noreturn]] void fail_at_end() const;
   [[noreturn]] void fail_on_word(std::string_view expected, std::string_view found) const;

@@ -1,5 +1,3 @@
-#include "mesh/read/vtu_reader.hpp"
-
 #include <fmt/format.h>
 #include <vtkCellData.h>
 #include <vtkCellTypes.h>
@@ -10,14 +8,11 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "mesh/read/readers.hpp"
 #include "mesh/read/vtu_file.hpp"
 
 namespace curlew::mesh {
 namespace {
-
-[[noreturn]] void refuse(const MeshBuilder& builder, const std::string& problem) {
-  throw InputError(Origin{builder.source()}, problem);
-}
 
 /// Finds the cell array of group numbers: one with a usual name, or else the only integer array.
 vtkDataArray* find_group_array(vtkCellData& cell_data, const MeshBuilder& builder, Log& log) {
@@ -31,12 +26,11 @@ vtkDataArray* find_group_array(vtkCellData& cell_data, const MeshBuilder& builde
   for (int i = 0; i < cell_data.GetNumberOfArrays(); ++i) {
     vtkDataArray* const array = cell_data.GetArray(i);
     if (array == nullptr || array->GetName() == nullptr || array->GetNumberOfComponents() != 1) continue;
-    if (const auto found = std::find(usual_names.begin(), best, lower_case(array->GetName()));
-        found != best) {
+    const std::string name = lower_case(array->GetName());
+    if (const auto found = std::find(usual_names.begin(), best, name); found != best) {
       best = found;
       named = array;
     }
-    const std::string name = lower_case(array->GetName());
     const bool is_bookkeeping = name.starts_with("vtk") || name.starts_with("global");
     if (is_bookkeeping || array->GetDataType() == VTK_FLOAT || array->GetDataType() == VTK_DOUBLE) continue;
     of_whole_numbers.push_back(array);
@@ -76,16 +70,14 @@ class CellReader {
   int dimension_of(int type, vtkIdType index) const {
     const auto cell = vtkSmartPointer<vtkCell>::Take(vtkGenericCell::InstantiateCell(type));
     if (cell == nullptr) {
-      refuse(builder_, fmt::format("cell {} has the unknown type {}. Export the mesh again.", index, type));
+      builder_.fail("cell {} has the unknown type {}. Export the mesh again.", index, type);
     }
     return cell->GetCellDimension();
   }
 
   [[noreturn]] void refuse_node_count(vtkIdType index) const {
-    refuse(builder_,
-           fmt::format(
-               "cell {} has {} points, which is no whole element of order 1 to {}. Export the mesh again.",
-               index, ids_->GetNumberOfIds(), element::CurvedShape::highest_geometry_order));
+    builder_.fail("cell {} has {} points, which is no whole element of order 1 to {}. Export the mesh again.",
+                  index, ids_->GetNumberOfIds(), element::CurvedShape::highest_geometry_order);
   }
 
   std::vector<std::int32_t> in_lattice_order(vtkIdType index) {
@@ -107,10 +99,8 @@ class CellReader {
     if (groups_ == nullptr) return GroupSet{0};
     const double number = groups_->GetComponent(index, 0);
     if (number != std::floor(number) || number > std::numeric_limits<int>::max()) {
-      refuse(builder_,
-             fmt::format(
-                 R"(cell {} has {} in "{}", which must number its group. Make that array whole numbers.)",
-                 index, number, excerpt(groups_->GetName())));
+      builder_.fail(R"(cell {} has {} in "{}", which must number its group. Make that array whole numbers.)",
+                    index, number, excerpt(groups_->GetName()));
     }
     return number > 0 ? groups.set_of({static_cast<int>(number)}) : GroupSet{0};
   }

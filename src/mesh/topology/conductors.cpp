@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <queue>
 #include <set>
-#include <tuple>
 #include <unordered_set>
 
 #include "core/bounds.hpp"
@@ -11,9 +10,7 @@
 namespace curlew::mesh {
 namespace {
 
-bool comes_before(const Point& a, const Point& b) {
-  return std::tie(a.x, a.y, a.z) < std::tie(b.x, b.y, b.z);
-}
+constexpr auto coordinates_of = [](const Point& point) { return std::array{point.x, point.y, point.z}; };
 
 }  // namespace
 
@@ -21,7 +18,7 @@ Conductors::Conductors(const std::vector<Triangle>& metal) {
   for (const Triangle& triangle : metal) {
     vertices_.insert(vertices_.end(), triangle.corners.begin(), triangle.corners.end());
   }
-  std::sort(vertices_.begin(), vertices_.end(), comes_before);
+  std::ranges::sort(vertices_, {}, coordinates_of);
   vertices_.erase(std::unique(vertices_.begin(), vertices_.end()), vertices_.end());
 
   areas_.resize(vertices_.size());
@@ -45,12 +42,12 @@ Conductors::Conductors(const std::vector<Triangle>& metal) {
 }
 
 bool Conductors::has_vertex(const Point& position) const {
-  return std::binary_search(vertices_.begin(), vertices_.end(), position, comes_before);
+  return std::ranges::binary_search(vertices_, coordinates_of(position), {}, coordinates_of);
 }
 
 int Conductors::vertex_at(const Point& position) const {
-  return static_cast<int>(std::lower_bound(vertices_.begin(), vertices_.end(), position, comes_before) -
-                          vertices_.begin());
+  const auto found = std::ranges::lower_bound(vertices_, coordinates_of(position), {}, coordinates_of);
+  return static_cast<int>(found - vertices_.begin());
 }
 
 void Conductors::search(const std::vector<EdgeKey>& from,

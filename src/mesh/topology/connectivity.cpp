@@ -10,18 +10,12 @@
 namespace curlew::mesh {
 namespace {
 
-FaceVertices triangle_of(const Tetrahedron& element, int face) {
-  const auto& v = element.vertices;
-  return {v[corner_of_face(face, 0)], v[corner_of_face(face, 1)], v[corner_of_face(face, 2)]};
-}
-
 /// Items sorted by their vertices. A counting sort on the first vertex keeps the cost linear.
 template <class Item>
 class SortedByVertices {
  public:
   /// `for_each_item(f)` calls `f(first_vertex, item)` for every item.
-  template <class ForEach>
-  SortedByVertices(std::size_t vertex_count, const ForEach& for_each_item) : starts_(vertex_count + 2) {
+  SortedByVertices(std::size_t vertex_count, const auto& for_each_item) : starts_(vertex_count + 2) {
     for_each_item([&](int vertex, const Item& /*item*/) { ++starts_[vertex + 2]; });
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     items_.resize(starts_.back());
@@ -128,8 +122,8 @@ void connect(Mesh& mesh, std::span<const SurfaceTriangle> triangles) {
   const SortedByVertices<FaceEntry> faces(mesh.vertices.size(), [&](const auto& add) {
     for (int element = 0; element < mesh.size(); ++element) {
       for (int face = 0; face < faces_per_element; ++face) {
-        const FaceVertices v = triangle_of(mesh.tetrahedra[element], face);
-        add(v[0], FaceEntry{{v[1], v[2]}, {GlobalElement{element}, face}});
+        const auto vertex = [&](int i) { return mesh.tetrahedra[element].vertices[corner_of_face(face, i)]; };
+        add(vertex(0), FaceEntry{{vertex(1), vertex(2)}, {GlobalElement{element}, face}});
       }
     }
   });

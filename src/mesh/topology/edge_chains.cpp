@@ -19,12 +19,10 @@ std::vector<std::vector<EdgeKey>> chains_of(const std::set<EdgeKey>& edges) {
   const DisjointSets::Numbering sets = joined.numbered();
   std::vector<std::vector<EdgeKey>> chains(sets.count);
   for (int index = 0; const EdgeKey& edge : edges) chains[sets.set_of[index++]].push_back(edge);
-  const auto size = [](const std::vector<EdgeKey>& chain) {
+  std::ranges::stable_sort(chains, {}, [](const std::vector<EdgeKey>& chain) {
     const Bounds bounds = bounds_of(chain);
     return norm(bounds.max - bounds.min);
-  };
-  std::stable_sort(chains.begin(), chains.end(),
-                   [&](const auto& a, const auto& b) { return size(a) < size(b); });
+  });
   return chains;
 }
 

@@ -18,8 +18,6 @@ void check_count(std::size_t count, std::size_t most, std::string_view what) {
                    fmt::format("it has over {} {}. Join some of its physical groups.", most, what));
 }
 
-bool by_name(const Group& a, const Group& b) { return a.name < b.name; }
-
 }  // namespace
 
 GroupSet Groups::set_of(std::vector<int> numbers) {
@@ -43,12 +41,10 @@ GroupSet Groups::union_of(GroupSet a, GroupSet b) {
   return set_of(std::move(numbers));
 }
 
-void Groups::name(int number, const std::string& name) { group(number).name = name; }
-
-void Groups::keep_only(const std::vector<bool>& used) {
+void Groups::drop_empty(const std::vector<std::int64_t>& elements_in_set) {
   std::set<int> kept;
   for (int set = 0; set < set_count(); ++set) {
-    if (used[set]) kept.insert(sets_[set].begin(), sets_[set].end());
+    if (elements_in_set[set] > 0) kept.insert(sets_[set].begin(), sets_[set].end());
   }
   std::erase_if(groups_, [&](const Group& group) { return !kept.contains(group.number); });
 }
@@ -63,15 +59,14 @@ void Groups::index() {
   for (const Group& group : groups_) {
     if (!group.name.empty()) names_.push_back({group.number, lower_case(group.name)});
   }
-  std::stable_sort(names_.begin(), names_.end(), by_name);
+  std::ranges::stable_sort(names_, {}, &Group::name);
 }
 
 std::vector<GroupSet> Groups::sets_with(const std::vector<int>& numbers) const {
   std::vector<GroupSet> found;
   for (const int number : numbers) {
-    for (auto each = std::lower_bound(memberships_.begin(), memberships_.end(), Membership{number, 0});
-         each != memberships_.end() && each->group == number; ++each) {
-      found.emplace_back(each->set);
+    for (const Membership& each : std::ranges::equal_range(memberships_, number, {}, &Membership::group)) {
+      found.emplace_back(each.set);
     }
   }
   std::sort(found.begin(), found.end());
@@ -81,8 +76,8 @@ std::vector<GroupSet> Groups::sets_with(const std::vector<int>& numbers) const {
 
 std::vector<int> Groups::find(const GroupName& wanted, const std::string& kind) const {
   const auto* const name = std::get_if<std::string>(&wanted.number_or_name);
-  const auto [first, last] = std::equal_range(names_.begin(), names_.end(),
-                                              Group{0, name != nullptr ? lower_case(*name) : ""}, by_name);
+  const auto [first, last] =
+      std::ranges::equal_range(names_, name != nullptr ? lower_case(*name) : "", {}, &Group::name);
   std::vector<int> exact;
   for (auto each = first; name != nullptr && each != last; ++each) {
     if (group_numbered(each->number)->name == *name) exact.push_back(each->number);
@@ -126,15 +121,13 @@ std::string Groups::describe(GroupSet set) const {
 }
 
 const Group* Groups::group_numbered(std::int64_t number) const {
-  const auto place = std::partition_point(groups_.begin(), groups_.end(),
-                                          [&](const Group& group) { return group.number < number; });
+  const auto place = std::ranges::lower_bound(groups_, number, {}, &Group::number);
   return place != groups_.end() && place->number == number ? &*place : nullptr;
 }
 
 Group& Groups::group(int number) {
   check_count(groups_.size(), most_groups, "regions or surfaces");
-  const auto place = std::partition_point(groups_.begin(), groups_.end(),
-                                          [&](const Group& group) { return group.number < number; });
+  const auto place = std::ranges::lower_bound(groups_, number, {}, &Group::number);
   return place != groups_.end() && place->number == number ? *place
                                                            : *groups_.insert(place, Group{number, ""});
 }

@@ -2,9 +2,7 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "core/group_name.hpp"
@@ -29,9 +27,9 @@ class Groups {
   /// The set of these group numbers, which is added if it is new.
   GroupSet set_of(std::vector<int> numbers);
   GroupSet union_of(GroupSet a, GroupSet b);
-  void name(int number, const std::string& name);
-  /// Drops every group that is in none of the `used` sets.
-  void keep_only(const std::vector<bool>& used);
+  void name(int number, const std::string& name) { group(number).name = name; }
+  /// Drops every group whose sets have no elements.
+  void drop_empty(const std::vector<std::int64_t>& elements_in_set);
 
   const std::vector<Group>& all() const { return groups_; }
   int set_count() const { return static_cast<int>(sets_.size()); }

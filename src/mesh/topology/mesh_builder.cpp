@@ -1,7 +1,5 @@
 #include "mesh/topology/mesh_builder.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <limits>
 
@@ -11,24 +9,15 @@
 
 namespace curlew::mesh {
 
-MeshBuilder::MeshBuilder(std::string source, double length_unit) : length_unit_(length_unit) {
-  mesh_.outline.source = std::move(source);
-}
-
 bool MeshBuilder::add_node(NodeTag tag, const Point& position) {
   if (find_node(tag)) return false;
-  if (constexpr auto most = std::numeric_limits<std::int32_t>::max() - 2;
-      std::ssize(mesh_.vertices) == most) {
-    throw InputError(Origin{source()},
-                     fmt::format("a mesh may have at most {} nodes. Use a coarser one.", most));
-  }
+  constexpr auto most = std::numeric_limits<std::int32_t>::max() - 2;
+  if (std::ssize(mesh_.vertices) == most) fail("a mesh may have at most {} nodes. Use a coarser one.", most);
   const auto vertex = static_cast<std::int32_t>(mesh_.vertices.size());
   constexpr double farthest = 1e30;  // the tenth power of a length stays finite
   if (!(norm(length_unit_ * position) < farthest)) {
-    throw InputError(
-        Origin{source()},
-        fmt::format("node {} is over {:g} m from the origin. Check length_unit, or export the mesh again.",
-                    tag, farthest));
+    fail("node {} is over {:g} m from the origin. Check length_unit, or export the mesh again.", tag,
+         farthest);
   }
   mesh_.vertices.push_back(length_unit_ * position);
   constexpr NodeTag slack = 1024;
@@ -49,10 +38,8 @@ std::optional<std::int32_t> MeshBuilder::find_node(NodeTag tag) const {
 
 void MeshBuilder::add_tetrahedron(ElementTag tag, std::span<const std::int32_t> nodes, GroupSet regions) {
   if (mesh_.size() == GlobalFace::most_elements) {
-    throw InputError(
-        Origin{mesh_.outline.source},
-        fmt::format("a mesh may have at most {} tetrahedra. Use a coarser one at a higher order.",
-                    GlobalFace::most_elements));
+    fail("a mesh may have at most {} tetrahedra. Use a coarser one at a higher order.",
+         GlobalFace::most_elements);
   }
   const std::array<int, 4> places =
       element::corner_nodes(element::CurvedShape::order_with(static_cast<int>(nodes.size())).value());
@@ -62,13 +49,11 @@ void MeshBuilder::add_tetrahedron(ElementTag tag, std::span<const std::int32_t> 
 
   if (nodes.size() > 4) {
     std::vector<Point> positions(nodes.size());
-    std::transform(nodes.begin(), nodes.end(), positions.begin(),
-                   [&](int node) { return mesh_.vertices[node]; });
+    std::ranges::transform(nodes, positions.begin(), [&](int node) { return mesh_.vertices[node]; });
     element::CurvedShape shape(std::move(positions));
     if (shape.flatten_slight_bulges()) {
       std::array ascending{0, 1, 2, 3};
-      std::sort(ascending.begin(), ascending.end(),
-                [&](int a, int b) { return element.vertices[a] < element.vertices[b]; });
+      std::ranges::sort(ascending, {}, [&](int corner) { return element.vertices[corner]; });
       element.curved_shape = static_cast<std::int32_t>(mesh_.curved_shapes.size());
       mesh_.curved_shapes.push_back(shape.renumbered(ascending));
     }
@@ -96,20 +81,19 @@ Mesh MeshBuilder::finish(Log& log) && {
 }
 
 void MeshBuilder::check_shapes() const {
-  const Origin origin{mesh_.outline.source};
   if (!other_shapes_.empty()) {
     std::vector<std::string> counts;
     counts.reserve(other_shapes_.size());
     for (const auto& [shapes, count] : other_shapes_) counts.push_back(fmt::format("{} {}", count, shapes));
-    throw InputError(origin,
-                     fmt::format("the mesh has {} beside {}, and curlew takes tetrahedra only. Mesh it again "
-                                 "with those alone; in Gmsh, without Recombine.",
-                                 listed(counts, "and"), counted(mesh_.size(), "tetrahedron", "tetrahedra")));
+    fail(
+        "the mesh has {} beside {}, and curlew takes tetrahedra only. Mesh it again "
+        "with those alone; in Gmsh, without Recombine.",
+        listed(counts, "and"), counted(mesh_.size(), "tetrahedron", "tetrahedra"));
   }
   if (mesh_.tetrahedra.empty()) {
-    throw InputError(origin,
-                     "the mesh has no tetrahedra. Mesh the volume (gmsh -3), and if the model has any "
-                     "physical group, put each volume in one.");
+    fail(
+        "the mesh has no tetrahedra. Mesh the volume (gmsh -3), and if the model has any "
+        "physical group, put each volume in one.");
   }
 }
 
@@ -120,10 +104,10 @@ void MeshBuilder::check_volumes() const {
     const double length = std::max({norm(edges.r), norm(edges.s), norm(edges.t)});
     constexpr double flattest = 1e-13;
     if (std::abs(edges.jacobian()) > flattest * length * length * length) continue;
-    throw InputError(Origin{mesh_.outline.source},
-                     fmt::format("element {} at {} m has no volume: its corners lie in one plane. Mesh the "
-                                 "model again, with Mesh.Optimize on.",
-                                 element.tag.value(), format_point(centroid_of(corners))));
+    fail(
+        "element {} at {} m has no volume: its corners lie in one plane. Mesh the "
+        "model again, with Mesh.Optimize on.",
+        element.tag.value(), format_point(centroid_of(corners)));
   }
 }
 
@@ -138,11 +122,10 @@ void MeshBuilder::check_curved_shapes() const {
     }
   }
   if (folded == 0) return;
-  throw InputError(
-      Origin{mesh_.outline.source},
-      fmt::format("the Jacobian changes sign, or all but vanishes, in {}, first in {}: the curved shape "
-                  "folds over itself. Refine the mesh there, or set Mesh.HighOrderOptimize = 2 in Gmsh.",
-                  counted(folded, "curved tetrahedron", "curved tetrahedra"), first));
+  fail(
+      "the Jacobian changes sign, or all but vanishes, in {}, first in {}: the curved shape "
+      "folds over itself. Refine the mesh there, or set Mesh.HighOrderOptimize = 2 in Gmsh.",
+      counted(folded, "curved tetrahedron", "curved tetrahedra"), first);
 }
 
 void MeshBuilder::complete_outline() {
@@ -150,22 +133,18 @@ void MeshBuilder::complete_outline() {
   outline.element_count = mesh_.size();
   const GroupSet region_zero = outline.regions.set_of({0});
   outline.elements_in_set.assign(outline.regions.set_count(), 0);
-  std::vector<bool> is_used(outline.regions.set_count());
   for (Tetrahedron& element : mesh_.tetrahedra) {
     if (element.regions == GroupSet{0}) element.regions = region_zero;
     ++outline.elements_in_set[element.regions.value()];
-    is_used[element.regions.value()] = true;
     for (const std::int32_t vertex : element.vertices) outline.bounds.include(mesh_.vertices[vertex]);
-  }
-  outline.regions.keep_only(is_used);
-  outline.regions.index();
-  outline.surfaces.index();
-  for (const Tetrahedron& element : mesh_.tetrahedra) {
     const element::CurvedShape* const shape = mesh_.curved_shape(element);
     if (shape == nullptr) continue;
     outline.geometry_order = std::max(outline.geometry_order, shape->order());
     for (const Point& node : shape->nodes()) outline.bounds.include(node);
   }
+  outline.regions.drop_empty(outline.elements_in_set);
+  outline.regions.index();
+  outline.surfaces.index();
 }
 
 void MeshBuilder::report(Log& log) const {

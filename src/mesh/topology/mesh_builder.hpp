@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <optional>
 #include <unordered_map>
 #include <vector>
@@ -15,7 +17,8 @@ using NodeTag = std::int64_t;
 class MeshBuilder {
  public:
   /// `source` names the mesh in messages. Coordinates are multiplied by `length_unit`.
-  MeshBuilder(std::string source, double length_unit);
+  MeshBuilder(std::string source, double length_unit)
+      : mesh_{.outline = {.source = std::move(source)}}, length_unit_(length_unit) {}
 
   const std::string& source() const { return mesh_.outline.source; }
   Groups& regions() { return mesh_.outline.regions; }
@@ -35,6 +38,12 @@ class MeshBuilder {
   void note_other_shape(const std::string& shapes) { ++other_shapes_[shapes]; }
 
   Mesh finish(Log& log) &&;
+
+  /// Throws an InputError that cites the source.
+  template <class... Values>
+  [[noreturn]] void fail(fmt::format_string<const Values&...> problem, const Values&... values) const {
+    throw InputError(Origin{source()}, fmt::format(problem, values...));
+  }
 
  private:
   void check_shapes() const;

@@ -6,6 +6,7 @@
 
 #include "core/box_tree.hpp"
 #include "core/text.hpp"
+#include "mesh/topology/named_sets.hpp"
 
 namespace curlew::mesh {
 namespace {
@@ -39,22 +40,15 @@ OuterFace describe_face(const Mesh& mesh, GlobalFace name) {
 }
 
 std::vector<OuterFace> faces_of(const Mesh& mesh, const GroupName& surface) {
-  const Groups& surfaces = mesh.outline.surfaces;
-  const std::vector<GroupSet> sets = surfaces.sets_with(surfaces.find(surface, "surface"));
   std::vector<OuterFace> faces;
-  for (int element = 0; element < mesh.size(); ++element) {
-    for (int face = 0; face < faces_per_element; ++face) {
-      if (std::count(sets.begin(), sets.end(), mesh.tetrahedra[element].surfaces[face]) == 0) continue;
-      faces.push_back(describe_face(mesh, {GlobalElement{element}, face}));
-      if (!mesh.tetrahedra[element].neighbours[face].exists()) continue;
-      throw InputError(
-          surface.origin,
-          fmt::format(
-              "the face at {} m is inside the mesh, or in another periodic pair. A periodic surface must be "
-              "an outer one, with one partner.",
-              format_point(faces.back().centre)));
-    }
-  }
+  for_each_face_on({surface}, mesh, [&](GlobalFace face, GlobalFace beyond) {
+    faces.push_back(describe_face(mesh, face));
+    if (!beyond.exists()) return;
+    throw InputError(surface.origin,
+                     fmt::format("the face at {} m is inside the mesh, or in another periodic pair. A "
+                                 "periodic surface must be an outer one, with one partner.",
+                                 format_point(faces.back().centre)));
+  });
   return faces;
 }
 

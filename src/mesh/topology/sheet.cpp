@@ -108,9 +108,7 @@ double Sheet::area() const {
 }
 
 bool Sheet::is_flat() const {
-  const Triangle& largest =
-      *std::max_element(triangles_.begin(), triangles_.end(),
-                        [](const Triangle& a, const Triangle& b) { return a.area() < b.area(); });
+  const Triangle& largest = *std::ranges::max_element(triangles_, {}, &Triangle::area);
   const Point normal = largest.normal();
   return std::all_of(edges_.begin(), edges_.end(), [&](const auto& entry) {
     const auto height = [&](int end) {

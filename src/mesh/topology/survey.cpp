@@ -10,24 +10,19 @@ ElementSurvey survey_element(ElementTag tag, const Corners& corners) {
   return {tag, centroid_of(corners), inradius, std::sqrt(24) * inradius / longest_edge_of(corners)};
 }
 
-/// The sets that hold a group, by their numbers.
-std::vector<int> sets_of(const Group& group, const Groups& groups) {
-  std::vector<int> numbers;
-  for (const GroupSet set : groups.sets_with({group.number})) numbers.push_back(set.value());
-  return numbers;
-}
-
 void survey_groups(const MeshOutline& outline, const std::vector<double>& volume_in_set, MeshSurvey& result) {
   for (const Group& group : outline.regions.all()) {
     RegionSurvey& region = result.regions.emplace_back(RegionSurvey{group});
-    for (const int set : sets_of(group, outline.regions)) {
-      region.elements += outline.elements_in_set[set];
-      region.volume += volume_in_set[set];
+    for (const GroupSet set : outline.regions.sets_with({group.number})) {
+      region.elements += outline.elements_in_set[set.value()];
+      region.volume += volume_in_set[set.value()];
     }
   }
   for (const Group& group : outline.surfaces.all()) {
     SurfaceSurvey& surface = result.surfaces.emplace_back(SurfaceSurvey{group});
-    for (const int set : sets_of(group, outline.surfaces)) surface.faces += outline.faces_in_set[set];
+    for (const GroupSet set : outline.surfaces.sets_with({group.number})) {
+      surface.faces += outline.faces_in_set[set.value()];
+    }
   }
   for (const FaceCounts& faces : outline.faces_in_set) result.outer_faces += faces.outer;
   result.outer_faces_on_no_surface = outline.faces_in_set[0].outer;
@@ -66,8 +61,7 @@ MeshSurvey survey(const Mesh& mesh) {
   result.smallest = least_by(&ElementSurvey::inradius, elements);
   result.flattest = least_by(&ElementSurvey::quality, elements);
   const auto middle = elements.begin() + mesh.size() / 2;
-  std::nth_element(elements.begin(), middle, elements.end(),
-                   [](const ElementSurvey& a, const ElementSurvey& b) { return a.inradius < b.inradius; });
+  std::ranges::nth_element(elements, middle, {}, &ElementSurvey::inradius);
   result.median_inradius = middle->inradius;
   return result;
 }

@@ -62,8 +62,7 @@ void arrange(std::span<Feeler> feelers, int axis) {
   arrange(feelers.subspan(middle + 1), (axis + 1) % 3);
 }
 
-template <class Visit>
-void for_each_within(const Bounds& bounds, std::span<Feeler> feelers, int axis, const Visit& visit) {
+void for_each_within(const Bounds& bounds, std::span<Feeler> feelers, int axis, const auto& visit) {
   if (feelers.empty()) return;
   const std::size_t middle = feelers.size() / 2;
   const Point& position = feelers[middle].position;
@@ -95,10 +94,8 @@ std::vector<UnjoinedFace> find_unjoined_faces(const Mesh& mesh) {
   for (const Feeler& feeler : feelers) {
     if (feeler.found) faces.push_back({feeler.from, *feeler.found, feeler.position});
   }
-  std::sort(faces.begin(), faces.end(), [](const auto& a, const auto& b) { return a.face < b.face; });
-  faces.erase(
-      std::unique(faces.begin(), faces.end(), [](const auto& a, const auto& b) { return a.face == b.face; }),
-      faces.end());
+  std::ranges::sort(faces, {}, &UnjoinedFace::face);
+  faces.erase(std::ranges::unique(faces, {}, &UnjoinedFace::face).begin(), faces.end());
   return faces;
 }
 
