@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/log.hpp"
 #include "fit/settings.hpp"
 #include "fit/track_fit.hpp"
 #include "parallel/communicator.hpp"

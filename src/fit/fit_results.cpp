@@ -12,15 +12,11 @@ std::string track_heading() {
       "track,species,charge,x_m,y_m,z_m,px_eV,py_eV,pz_eV,sigma_p_eV,chi2,dof,status,best,u_m,v_m,du,dv,qop_"
       "per_eV";
   constexpr std::array names{"u", "v", "du", "dv", "qop"};
+  constexpr std::array metres{"", "_m", "_m2"}, per_ev{"", "_per_eV", "_per_eV2"};  // by their power
   for (int i = 0; i < fit_parameters; ++i) {
     for (int j = i; j < fit_parameters; ++j) {
-      heading += fmt::format(",cov_{}_{}{}{}", names[i], names[j],
-                             j < 2   ? "_m2"
-                             : i < 2 ? "_m"
-                                     : "",
-                             i == 4   ? "_per_eV2"
-                             : j == 4 ? "_per_eV"
-                                      : "");
+      const int offsets = (i < 2 ? 1 : 0) + (j < 2 ? 1 : 0), curvatures = (i == 4 ? 1 : 0) + (j == 4 ? 1 : 0);
+      heading += fmt::format(",cov_{}_{}{}{}", names[i], names[j], metres[offsets], per_ev[curvatures]);
     }
   }
   return heading + "\n";
@@ -82,11 +78,6 @@ FitResults::FitResults(const FitSettings& settings, const FitInput& input, const
           ++hit;
         }
       }));
-}
-
-void FitResults::commit() {
-  tracks_.commit();
-  residuals_.commit();
 }
 
 }  // namespace curlew::fit

@@ -12,7 +12,10 @@ class FitResults {
              const std::filesystem::path& folder, const parallel::Communicator& ranks);
 
   /// Moves the finished files to their final names.
-  void commit();
+  void commit() {
+    tracks_.commit();
+    residuals_.commit();
+  }
 
  private:
   parallel::OrderedFile tracks_, residuals_;

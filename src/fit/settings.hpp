@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-
 #include "io/files/files.hpp"
 #include "particles/species.hpp"
 

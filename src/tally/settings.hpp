@@ -56,6 +56,7 @@ struct TallySettings {
     return std::find(particles.begin(), particles.end(), set) != particles.end();
   }
   bool needs_energy() const { return !energy_edges.empty() || response; }
+  std::string spectrum_file() const { return name + "_spectrum.csv"; }
 };
 
 }  // namespace curlew::tally

@@ -1,5 +1,3 @@
-#include "tally/readers/ptrac_file.hpp"
-
 #include <fmt/format.h>
 
 #include <tuple>
@@ -7,7 +5,9 @@
 
 #include "core/text.hpp"
 #include "tally/particle_types.hpp"
+#include "tally/readers/ptrac_header.hpp"
 #include "tally/readers/ptrac_records.hpp"
+#include "tally/readers/track_file.hpp"
 
 namespace curlew::tally {
 namespace {
@@ -210,12 +210,9 @@ class PtracCursor final : public TrackCursor {
     const Point start = centimetre * Point{values_[layout.position[0]], values_[layout.position[1]],
                                            values_[layout.position[2]]};
     const double type = value(layout.particle, header_.particle);
-    const Segment flight{start,
-                         start,
-                         value(layout.weight, 1),
-                         mev * value(layout.energy, 0),
-                         0,
-                         type > 0 && type < particle_type_count ? static_cast<std::int32_t>(type) : 0};
+    const std::int32_t particle =
+        type > 0 && type < particle_type_count ? static_cast<std::int32_t>(type) : 0;
+    const Segment flight{start, start, value(layout.weight, 1), mev * value(layout.energy, 0), 0, particle};
     if (const auto flaw = flaw_of(flight)) events_.fail(std::string(*flaw));
     return flight;
   }
@@ -232,36 +229,31 @@ class PtracCursor final : public TrackCursor {
   bool has_more_ = false, is_in_history_ = false, is_flying_ = false;
 };
 
+template <class Events>
 class PtracFile final : public TrackFile {
  public:
-  PtracFile(const PtracHeader& own, std::int64_t size)
+  explicit PtracFile(const PtracHeader& own)
       : own_(own),
         header_{.format = own.word == 0 ? "MCNP PTRAC, ASCII"
                                         : fmt::format("MCNP PTRAC, binary with {}-byte numbers", own.word),
                 .begin = own.size,
-                .end = size,
+                .end = own.file.size(),
                 .warnings = own.warnings} {
     if (own.layouts[0].energy < 0) header_.for_energies = "Set WRITE=ALL on MCNP's PTRAC card.";
     if (own.layouts[0].particle < 0 && own.particle == 0) {
       header_.for_types = "Set WRITE=ALL on MCNP's PTRAC card.";
     }
     header_.limits_events = own.limits_events;
-    if (own.word == 0) {
-      judge_filters<AsciiEvents>();
-    } else {
-      judge_filters<BinaryEvents>();
-    }
+    judge_filters();
   }
 
   const Header& header() const override { return header_; }
   std::unique_ptr<TrackCursor> cursor(std::int64_t from, std::int64_t to) const override {
-    if (own_.word == 0) return std::make_unique<PtracCursor<AsciiEvents>>(own_, from, to);
-    return std::make_unique<PtracCursor<BinaryEvents>>(own_, from, to);
+    return std::make_unique<PtracCursor<Events>>(own_, from, to);
   }
 
  private:
   /// Whether TYPE, or missing surface events, bias the flux depends on the problem, so sample its start.
-  template <class Events>
   void judge_filters() {
     if (!own_.history_filter.empty()) {
       header_.bias = fmt::format(
@@ -276,8 +268,7 @@ class PtracFile final : public TrackFile {
       if (first.has_bent()) {
         header_.bias =
             "EVENT leaves out sur, and the flights cannot be shown to be straight, as where a surface "
-            "reflects "
-            "them. Remove EVENT from MCNP's PTRAC card.";
+            "reflects them. Remove EVENT from MCNP's PTRAC card.";
       }
       if (own_.filters_types && first.skips_histories()) {
         header_.lost_histories =
@@ -295,8 +286,11 @@ class PtracFile final : public TrackFile {
 
 }  // namespace
 
-std::unique_ptr<TrackFile> open_ptrac(const PtracHeader& header, std::int64_t file_size) {
-  return std::make_unique<PtracFile>(header, file_size);
+std::unique_ptr<TrackFile> find_ptrac_tracks(const io::PlainFile& file, std::string_view head) {
+  const std::optional<PtracHeader> header = read_ptrac_header(file, head);
+  if (!header) return nullptr;
+  if (header->word == 0) return std::make_unique<PtracFile<AsciiEvents>>(*header);
+  return std::make_unique<PtracFile<BinaryEvents>>(*header);
 }
 
 }  // namespace curlew::tally

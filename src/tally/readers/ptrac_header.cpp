@@ -9,7 +9,6 @@
 #include <numeric>
 
 #include "core/text.hpp"
-#include "element/nodes.hpp"
 #include "tally/particle_types.hpp"
 #include "tally/readers/ptrac_records.hpp"
 
@@ -130,14 +129,11 @@ void read_layouts(const RawHeader& raw, PtracHeader& header) {
       const auto place = static_cast<int>(std::find(first, first + size, id) - first);
       return place < size ? place : -1;
     };
-    header.layouts[kind] = {first_line,
-                            size,
-                            place_of(7),
-                            place_of(16),
-                            {place_of(20), place_of(21), place_of(22)},
-                            place_of(26),
-                            place_of(27),
-                            {place_of(23), place_of(24), place_of(25)}};
+    const auto vector_at = [&](int id) {
+      return std::array{place_of(id), place_of(id + 1), place_of(id + 2)};
+    };
+    header.layouts[kind] = {first_line,    size,         place_of(7),  place_of(16),
+                            vector_at(20), place_of(26), place_of(27), vector_at(23)};
     first += size;
   }
   header.particle = static_cast<int>(raw.counts[lists_of_ids]);

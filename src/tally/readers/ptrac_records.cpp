@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
 #include "core/text.hpp"
 
@@ -116,10 +115,6 @@ std::span<const double> PtracLines::next() {
   return values_;
 }
 
-void PtracLines::fail(const std::string& problem) const {
-  throw InputError(file_.source().line_at(offset_), problem);
-}
-
 std::optional<std::string_view> PtracRecords::next() {
   offset_ = file_.offset();
   const std::string_view marker = file_.bytes(4);
@@ -139,22 +134,6 @@ std::optional<std::string_view> PtracRecords::next() {
 
 void PtracRecords::fail(const std::string& problem) const {
   throw InputError(Origin{fmt::format("{}: byte {}", file_.source().name(), offset_)}, problem);
-}
-
-template <class T>
-T PtracRecords::decode(std::string_view bytes) const {
-  std::array<char, sizeof(T)> own{};
-  std::copy_n(bytes.begin(), own.size(), own.begin());
-  if (is_swapped_) std::reverse(own.begin(), own.end());
-  return std::bit_cast<T>(own);
-}
-
-std::int64_t PtracRecords::integer(std::string_view bytes) const {
-  return bytes.size() == 4 ? decode<std::int32_t>(bytes) : decode<std::int64_t>(bytes);
-}
-
-double PtracRecords::real(std::string_view bytes) const {
-  return bytes.size() == 4 ? decode<float>(bytes) : decode<double>(bytes);
 }
 
 }  // namespace curlew::tally

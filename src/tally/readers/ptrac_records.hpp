@@ -1,6 +1,9 @@
 // The two encodings of a PTRAC file.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <span>
 #include <vector>
 
@@ -25,7 +28,9 @@ class PtracLines {
   /// Whether the file ended inside a line, when `next` came back empty.
   bool ends_in_a_line() const { return is_cut_; }
   bool lacks_its_end() const { return file_.line_lacks_its_end(); }
-  [[noreturn]] void fail(const std::string& problem) const;
+  [[noreturn]] void fail(const std::string& problem) const {
+    throw InputError(file_.source().line_at(offset_), problem);
+  }
 
  private:
   io::FileReader file_;
@@ -49,12 +54,21 @@ class PtracRecords {
   [[noreturn]] void fail(const std::string& problem) const;
 
   /// Both decode a number of 4 or 8 bytes.
-  std::int64_t integer(std::string_view bytes) const;
-  double real(std::string_view bytes) const;
+  std::int64_t integer(std::string_view bytes) const {
+    return bytes.size() == 4 ? decode<std::int32_t>(bytes) : decode<std::int64_t>(bytes);
+  }
+  double real(std::string_view bytes) const {
+    return bytes.size() == 4 ? decode<float>(bytes) : decode<double>(bytes);
+  }
 
  private:
   template <class T>
-  T decode(std::string_view bytes) const;
+  T decode(std::string_view bytes) const {
+    std::array<char, sizeof(T)> own{};
+    std::copy_n(bytes.begin(), own.size(), own.begin());
+    if (is_swapped_) std::reverse(own.begin(), own.end());
+    return std::bit_cast<T>(own);
+  }
 
   io::FileReader file_;
   bool is_swapped_;

@@ -1,5 +1,3 @@
-#include "tally/readers/row_tracks.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include "core/text.hpp"
 #include "io/tables/csv_file.hpp"
 #include "tally/particle_types.hpp"
+#include "tally/readers/track_file.hpp"
 
 namespace curlew::tally {
 namespace {
@@ -42,7 +41,11 @@ class RowTracks final : public TrackFile {
   std::unique_ptr<TrackCursor> cursor(std::int64_t from, std::int64_t to) const override;
 
   /// The rows that start in this byte range.
-  std::vector<Row> rows_in(std::int64_t from, std::int64_t to) const;
+  std::vector<Row> rows_in(std::int64_t from, std::int64_t to) const {
+    std::vector<Row> rows;
+    file_.for_each_row(from, to, [&](const io::CsvRow& row) { rows.push_back(parse(row)); });
+    return rows;
+  }
   bool is_cut() const { return is_cut_; }
   /// Whether enough of the truncated last row is left to show that it starts another history.
   bool cut_row_follows(const Row& last) const { return cut_row_ && !cut_row_->continues(last); }
@@ -189,12 +192,6 @@ void RowTracks::judge_last_row(const io::CsvFile::OpenRow& last, const std::file
   }
 }
 
-std::vector<Row> RowTracks::rows_in(std::int64_t from, std::int64_t to) const {
-  std::vector<Row> rows;
-  file_.for_each_row(from, to, [&](const io::CsvRow& row) { rows.push_back(parse(row)); });
-  return rows;
-}
-
 std::optional<Row> RowTracks::start_of(const std::vector<std::string>& cells) const {
   const auto number = [&](const io::CsvColumn& column) {
     return column.index < cells.size() ? to_real(cells[column.index]).value_or(NAN) * column.unit : NAN;
@@ -251,7 +248,7 @@ std::unique_ptr<TrackFile> find_row_tracks(const TrackFileSettings& settings, co
                                               "y0", "z0", "x1", "y1", "z1", "history", "weight", "species"});
   std::vector<io::ColumnHeading>& columns = layout.columns;
   const auto has = [&](std::string_view name) {
-    return std::any_of(columns.begin(), columns.end(), [&](const io::ColumnHeading& column) {
+    return std::ranges::any_of(columns, [&](const io::ColumnHeading& column) {
       return column.is_named(name) || lower_case(column.name.substr(0, column.name.find('_'))) == name;
     });
   };

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include "core/text.hpp"
-#include "tally/readers/ptrac_file.hpp"
-#include "tally/readers/row_tracks.hpp"
 
 namespace curlew::tally {
 
@@ -23,9 +21,7 @@ TrackFacts& TrackFacts::operator+=(const TrackFacts& other) {
 std::unique_ptr<TrackFile> find_tracks(const TrackFileSettings& settings) {
   const io::PlainFile file(settings.path, settings.origin);
   const std::string head = file.read(0, 1 << 16);
-  if (const std::optional<PtracHeader> header = read_ptrac_header(file, head)) {
-    return open_ptrac(*header, file.size());
-  }
+  if (std::unique_ptr<TrackFile> ptrac = find_ptrac_tracks(file, head)) return ptrac;
   // MCNP 6.3 keeps its records in the group /ptrack.
   if (head.starts_with("\x89HDF\r\n") && head.find("ptrack") != std::string::npos) {
     throw InputError(

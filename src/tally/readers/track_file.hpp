@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/log.hpp"
+#include "io/files/plain_file.hpp"
 #include "tally/segment.hpp"
 #include "tally/settings.hpp"
 
@@ -52,6 +53,12 @@ class TrackFile {
   /// Any thread may call it. The file must outlive the cursor.
   virtual std::unique_ptr<TrackCursor> cursor(std::int64_t from, std::int64_t to) const = 0;
 };
+
+// The formats. Each returns null for a file that is not its own.
+/// `head` is the start of the file.
+std::unique_ptr<TrackFile> find_ptrac_tracks(const io::PlainFile& file, std::string_view head);
+/// One segment a row: CSV, or plain rows of x y z u v w length E.
+std::unique_ptr<TrackFile> find_row_tracks(const TrackFileSettings& settings, const io::PlainFile& file);
 
 /// Detects the format from the content, and returns null if it is not a track file. Throws an InputError if
 /// the file cannot give a flux.

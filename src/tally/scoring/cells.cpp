@@ -27,11 +27,12 @@ void warn_if_it_misses_the_curves(const mesh::Mesh& mesh, const WalkMesh& walk, 
 }  // namespace
 
 Cells::Cells(const CellSettings& settings, device::Device& device, const parallel::Communicator& ranks,
-             Log& log) {
+             Log& log)
+    : tables_(std::in_place, device) {
   if (const auto* edges = std::get_if<GridEdges>(&settings)) {
-    ranks.together([&] { take_grid(*edges, device); });
+    ranks.together([&] { take_grid(*edges); });
   } else {
-    take_mesh(std::get<mesh::MeshSettings>(settings), device, ranks, log);
+    take_mesh(std::get<mesh::MeshSettings>(settings), ranks, log);
   }
 }
 
@@ -44,15 +45,14 @@ Cells::Cells(mesh::Mesh mesh)
   }
 }
 
-void Cells::take_grid(const GridEdges& edges, device::Device& device) {
+void Cells::take_grid(const GridEdges& edges) {
   edges_ = edges;
   GridCells grid{};
-  device::DeviceTables& tables = tables_.emplace(device);
   for (int axis = 0; axis < 3; ++axis) {
     const std::vector<double>& own = edges[axis];
     grid.bounds.min[axis] = own.front();
     grid.bounds.max[axis] = own.back();
-    grid.edges[axis] = tables.keep(own).data();
+    grid.edges[axis] = tables_->keep(own).data();
     grid.counts[axis] = static_cast<int>(own.size()) - 1;
     for (std::size_t i = 1; i < own.size(); ++i) fine_size_ = std::min(fine_size_, own[i] - own[i - 1]);
   }
@@ -60,8 +60,7 @@ void Cells::take_grid(const GridEdges& edges, device::Device& device) {
   view_ = grid;
 }
 
-void Cells::take_mesh(const mesh::MeshSettings& settings, device::Device& device,
-                      const parallel::Communicator& ranks, Log& log) {
+void Cells::take_mesh(const mesh::MeshSettings& settings, const parallel::Communicator& ranks, Log& log) {
   WalkMesh walk;
   ranks.on_root([&] {
     mesh_ = load_mesh(settings, log);
@@ -77,13 +76,12 @@ void Cells::take_mesh(const mesh::MeshSettings& settings, device::Device& device
     walk = parallel::from_message<WalkMesh>(message);
   }
   ranks.together([&] {
-    device::DeviceTables& tables = tables_.emplace(device);
     view_ = MeshCells{walk.bounds,
-                      tables.keep(walk.vertices).data(),
-                      tables.keep(walk.tets).data(),
-                      tables.keep(walk.links).data(),
-                      tables.keep(walk.all),
-                      tables.keep(walk.outer),
+                      tables_->keep(walk.vertices).data(),
+                      tables_->keep(walk.tets).data(),
+                      tables_->keep(walk.links).data(),
+                      tables_->keep(walk.all),
+                      tables_->keep(walk.outer),
                       walk.tet_bits,
                       walk.margin};
   });
@@ -111,8 +109,9 @@ Cells::Row Cells::row(std::int32_t index) const {
 }
 
 void Cells::write(std::filesystem::path stem, const std::vector<io::CellArray>& arrays) const {
-  if (std::holds_alternative<GridCells>(view_))
+  if (std::holds_alternative<GridCells>(view_)) {
     return io::write_grid_cells(edges_, arrays, stem.concat(".vtr"));
+  }
   std::vector<std::array<std::int32_t, 4>> tetrahedra;
   tetrahedra.reserve(count_);
   for (const mesh::Tetrahedron& element : mesh_.tetrahedra) tetrahedra.push_back(element.vertices);

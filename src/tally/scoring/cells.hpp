@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "core/log.hpp"
 #include "device/buffer.hpp"
 #include "io/vtk/cell_files.hpp"
@@ -46,9 +44,8 @@ class Cells {
   void write(std::filesystem::path stem, const std::vector<io::CellArray>& arrays) const;
 
  private:
-  void take_grid(const GridEdges& edges, device::Device& device);
-  void take_mesh(const mesh::MeshSettings& settings, device::Device& device,
-                 const parallel::Communicator& ranks, Log& log);
+  void take_grid(const GridEdges& edges);
+  void take_mesh(const mesh::MeshSettings& settings, const parallel::Communicator& ranks, Log& log);
 
   std::optional<device::DeviceTables> tables_;
   View view_;

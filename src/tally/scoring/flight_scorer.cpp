@@ -34,13 +34,8 @@ void FlightScorer::score(const particles::RecordedTracks& tracks, const particle
   const device::Buffer<ChordedParticle> particles(*device_, on_host);
   const device::Buffer<std::int64_t> device_counts(*device_, on_host.size());
 
-  CutIntoChords job{particles.data(),
-                    tracks.points.data(),
-                    tally.cells().sagitta(),
-                    tally.settings().needs_energy(),
-                    device_counts.data(),
-                    0,
-                    nullptr};
+  CutIntoChords job{particles.data(), tracks.points.data(), tally.cells().sagitta(),
+                    tally.settings().needs_energy(), device_counts.data()};
   for_each(*device_, std::ssize(on_host), job);
   const std::vector<std::int64_t> counts = device_counts.to_host();
 

@@ -83,8 +83,6 @@ void Scorer::add_squares(const SegmentBatch& histories, std::int64_t keys) {
            SquareHistories{table, squares_.prepare(std::ssize(histories.starts) - 1), nullptr});
 }
 
-void Scorer::add_to_long_history(const SegmentBatch& piece) { add_to(long_history_, piece); }
-
 void Scorer::end_long_history(bool is_whole) {
   if (is_whole) {
     const SumsView history = long_history_.view();

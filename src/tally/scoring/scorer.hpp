@@ -33,7 +33,7 @@ class Scorer {
          ScoringRoom& room, device::Device& device);
 
   void add(const SegmentBatch& histories);
-  void add_to_long_history(const SegmentBatch& piece);
+  void add_to_long_history(const SegmentBatch& piece) { add_to(long_history_, piece); }
   /// Finishes a long history, or drops it if it is not whole.
   void end_long_history(bool is_whole);
 

@@ -34,19 +34,15 @@ Tally::Tally(const TallySettings& settings, bool is_double, ScoringRoom& room, d
     is_double = is_double || cells_.fine_size() < 1e-4 * rule.bounds.longest_side();
 
     if (bins > 0) {
-      energy_edges_ = device::Buffer<double>(device, edges);
-      energy_range_ = device::Buffer<double>(device, std::vector{edges.front(), edges.back()});
-      rule.energy_edges = energy_edges_.data();
+      rule.energy_edges = tables_.keep(edges).data();
       rule.bins = bins;
       spectrum_.emplace(cells_, rule, settings, is_double, room, device);
-      rule.energy_edges = energy_range_.data();
+      rule.energy_edges = tables_.keep(std::vector{edges.front(), edges.back()}).data();
       rule.bins = 1;
     }
     flux_.emplace(cells_, rule, settings, is_double, room, device);
     if (const auto& response = settings.response) {
-      response_energies_ = device::Buffer<double>(device, response->energies);
-      response_values_ = device::Buffer<double>(device, response->values);
-      rule.response = {response_energies_.data(), response_values_.data(),
+      rule.response = {tables_.keep(response->energies).data(), tables_.keep(response->values).data(),
                        static_cast<int>(response->values.size()), response->is_logarithmic};
       response_.emplace(cells_, rule, settings, is_double, room, device);
     }
@@ -61,18 +57,6 @@ void Tally::for_each_scorer(const std::function<void(Scorer&)>& work) {
   }
   device_.stream().synchronize();
   kernel_seconds_ += clock.seconds();
-}
-
-void Tally::add(const SegmentBatch& histories) {
-  for_each_scorer([&](Scorer& scorer) { scorer.add(histories); });
-}
-
-void Tally::add_to_long_history(const SegmentBatch& piece) {
-  for_each_scorer([&](Scorer& scorer) { scorer.add_to_long_history(piece); });
-}
-
-void Tally::end_long_history(bool is_whole) {
-  for_each_scorer([&](Scorer& scorer) { scorer.end_long_history(is_whole); });
 }
 
 void Tally::serialize(const checkpoint::State& state) {

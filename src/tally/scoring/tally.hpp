@@ -31,9 +31,15 @@ class Tally : Immovable {
   const TallySettings& settings() const { return settings_; }
   const Cells& cells() const { return cells_; }
 
-  void add(const SegmentBatch& histories);
-  void add_to_long_history(const SegmentBatch& piece);
-  void end_long_history(bool is_whole);
+  void add(const SegmentBatch& histories) {
+    for_each_scorer([&](Scorer& scorer) { scorer.add(histories); });
+  }
+  void add_to_long_history(const SegmentBatch& piece) {
+    for_each_scorer([&](Scorer& scorer) { scorer.add_to_long_history(piece); });
+  }
+  void end_long_history(bool is_whole) {
+    for_each_scorer([&](Scorer& scorer) { scorer.end_long_history(is_whole); });
+  }
   /// Call this only between histories.
   void serialize(const checkpoint::State& state);
 
@@ -50,7 +56,7 @@ class Tally : Immovable {
   const TallySettings& settings_;
   device::Device& device_;
   Cells cells_;
-  device::Buffer<double> energy_range_, energy_edges_, response_energies_, response_values_;
+  device::DeviceTables tables_{device_};
   std::optional<Scorer> flux_, response_, spectrum_;
   double kernel_seconds_ = 0;
 };

@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 /// `write(index, out)` writes one row.
 void write_table(const fs::path& path, const std::string& heading, std::int64_t rows, const auto& write) {
-  const fs::path draft = path.string() + ".part";
+  const fs::path draft = io::draft_of(path);
   std::ofstream file(draft, std::ios::binary);
   file << heading << '\n';
   constexpr std::int64_t at_once = 1 << 18;
@@ -35,13 +35,8 @@ void write_flux(const Cells::Row& cell, const Estimate& flux, std::int32_t index
 
 }  // namespace
 
-std::vector<std::string> file_names_of(const std::string& tally_name) {
-  return {tally_name, tally_name + "_spectrum"};
-}
-
 void write_tally(const TallySettings& settings, const Cells& cells, const TallyResult& result,
                  const fs::path& folder) {
-  const std::vector<std::string> names = file_names_of(settings.name);
   const std::string heading =
       fmt::format("x_m,y_m,z_m,volume_m3,flux_per_m2,relative_error{}", cells.row(0).tag ? ",element" : "");
   std::vector<io::CellArray> arrays{{"flux_per_m2", result.flux.values},
@@ -53,7 +48,7 @@ void write_tally(const TallySettings& settings, const Cells& cells, const TallyR
     arrays.push_back({"response_relative_error", result.response->relative_errors});
     more = fmt::format(",{},{}", arrays[2].name, arrays[3].name);
   }
-  write_table(folder / (names[0] + ".csv"), heading + more, cells.count(),
+  write_table(folder / (settings.name + ".csv"), heading + more, cells.count(),
               [&](std::int64_t row, fmt::appender out) {
                 const auto index = static_cast<std::int32_t>(row);
                 write_flux(cells.row(index), result.flux, index, out);
@@ -73,14 +68,14 @@ void write_tally(const TallySettings& settings, const Cells& cells, const TallyR
         {fmt::format("relative_error {} ({})", bin + 1, range), result.spectrum[bin].relative_errors});
   }
   if (bins > 0) {
-    write_table(folder / (names[1] + ".csv"), heading + ",energy_min_eV,energy_max_eV", cells.count() * bins,
-                [&](std::int64_t row, fmt::appender out) {
+    write_table(folder / settings.spectrum_file(), heading + ",energy_min_eV,energy_max_eV",
+                cells.count() * bins, [&](std::int64_t row, fmt::appender out) {
                   const auto index = static_cast<std::int32_t>(row / bins);
                   write_flux(cells.row(index), result.spectrum[row % bins], index, out);
                   fmt::format_to(out, FMT_COMPILE(",{},{}\n"), edges[row % bins], edges[row % bins + 1]);
                 });
   }
-  cells.write(folder / names[0], arrays);
+  cells.write(folder / settings.name, arrays);
 }
 
 }  // namespace curlew::tally
