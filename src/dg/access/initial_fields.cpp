@@ -57,7 +57,7 @@ void evaluate(const Discretisation& space, std::vector<FieldFunction>& functions
                Scales::from_si(functions[thread](formula_point_at(shape, point, share)));
       };
       std::vector<EH<double>> values(sampling.points.size());
-      std::transform(sampling.points.begin(), sampling.points.end(), values.begin(), stored_at);
+      std::ranges::transform(sampling.points, values.begin(), stored_at);
       if (sampling.to_nodes) values = *sampling.to_nodes * values;
       for (int node = 0; node < chunk.layout.nodes; ++node) chunk.write(i, node, convert<T>(values[node]));
 

@@ -73,7 +73,7 @@ ParticleCurrent<T>::ParticleCurrent(Solver& solver) : solver_(&solver) {
 }
 
 template <class T>
-void ParticleCurrent<T>::find_kicks() const {
+void ParticleCurrent<T>::use_moments(bool corrects_fields) const {
   const Discretisation& space = solver_->space();
   const kernels::OperatorView<T> op = solver_->system<T>().op.view();
   const kernels::NodeItems items = all_nodes(space);
@@ -90,28 +90,10 @@ void ParticleCurrent<T>::find_kicks() const {
            WeighKicks<T>{op.weights, points, nodes, to_points_.data(), true, kicks, at_points_.data()});
   for_each(space.device, nodes.count(),
            WeighKicks<T>{op.weights, nodes, points, from_points_.data(), false, at_points_.data(), kicks});
-}
 
-template <class T>
-void ParticleCurrent<T>::start() const {
-  find_kicks();
-  const kernels::NodeItems items = all_nodes(solver_->space());
-  for_each(solver_->space().device, items.count(),
-           CorrectKicks<T>{items, kicks_.data(), last_kicks_.data(), foreseen_kicks_.data(), {}});
-}
-
-template <class T>
-void ParticleCurrent<T>::correct() const {
-  find_kicks();
-  const kernels::NodeItems items = all_nodes(solver_->space());
-  const kernels::FieldView<T> fields = solver_->system<T>().state.fields();
-  for_each(solver_->space().device, items.count(),
-           CorrectKicks<T>{items, kicks_.data(), last_kicks_.data(), foreseen_kicks_.data(), {fields, 1}});
-}
-
-template <class T>
-void ParticleCurrent<T>::expect_step_of(double seconds) {
-  *per_step_ = static_cast<T>(solver_->space().scales.seconds() / seconds);
+  CorrectKicks<T> correction{items, kicks_.data(), last_kicks_.data(), foreseen_kicks_.data(), {}};
+  if (corrects_fields) correction.fields = {solver_->system<T>().state.fields(), 1};
+  for_each(space.device, items.count(), correction);
 }
 
 template <class T>

@@ -15,20 +15,22 @@ class ParticleCurrent {
   explicit ParticleCurrent(Solver& solver);
 
   /// Must be called before any step whose length differs from the last.
-  void expect_step_of(double seconds);
+  void expect_step_of(double seconds) {
+    *per_step_ = static_cast<T>(solver_->space().scales.seconds() / seconds);
+  }
 
   /// [element][term]: Σ charge (in e) × the path integrals of `for_each_product` along dr, ds and dt.
   kernels::SummedVector<T>* moments() const { return moments_.data(); }
 
   /// Queues the use of the moments as the predicted current of the first step, and clears them.
-  void start() const;
+  void start() const { use_moments(false); }
   /// Queues the correction of the last step by its true moments, and clears them.
-  void correct() const;
+  void correct() const { use_moments(true); }
 
   void serialize(const checkpoint::State& state) const;
 
  private:
-  void find_kicks() const;
+  void use_moments(bool corrects_fields) const;
 
   const Solver* solver_;
   std::shared_ptr<T> per_step_ = std::make_shared<T>();

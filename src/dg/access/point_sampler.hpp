@@ -2,6 +2,7 @@
 
 #include "dg/time/solver.hpp"
 #include "mesh/search/locate.hpp"
+#include "physics/field_operations.hpp"
 
 namespace curlew::dg {
 
@@ -15,11 +16,9 @@ class PointSampler {
   void sample(double* values) const;
 
  private:
-  struct Points;
-
   const Solver* solver_;
-
-  std::shared_ptr<const Points> points_;
+  device::Buffer<kernels::PointToSample> places_;
+  device::Buffer<double> weights_;
 };
 
 }  // namespace curlew::dg

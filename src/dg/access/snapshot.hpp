@@ -9,7 +9,6 @@ namespace curlew::dg {
 class Snapshot : Immovable {
  public:
   explicit Snapshot(const Solver& solver);
-  ~Snapshot();
 
   /// Queues the copy.
   void capture();
@@ -19,10 +18,9 @@ class Snapshot : Immovable {
   ElementFields read(mesh::LocalElement element) const;
 
  private:
-  struct Copy;
-
   const Solver* solver_;
-  std::unique_ptr<Copy> copy_;
+  kernels::FieldLayout layout_{};
+  std::variant<device::Buffer<float>, device::Buffer<double>> values_;
   std::unique_ptr<device::Event> arrived_;
 };
 

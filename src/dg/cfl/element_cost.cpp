@@ -9,8 +9,9 @@ namespace {
 
 int pole_numbers(const Material& material) {
   int numbers = 0;
-  for (const signal::Pole& pole : material.poles)
+  for (const signal::Pole& pole : material.poles) {
     numbers += kernels::PoleRates<double>{.resonance = pole.resonance}.numbers();
+  }
   return numbers;
 }
 

@@ -140,7 +140,7 @@ double cost_to_beat(const Elements& elements, double shortest, const LevelReques
 
 double assign_time_levels(const Media& media, const LevelRequest& request, mesh::Mesh& mesh) {
   Elements elements = survey(mesh, media, request.order);
-  const double shortest = *std::min_element(elements.steps.begin(), elements.steps.end());
+  const double shortest = std::ranges::min(elements.steps);
   for (double& step : elements.steps) step = std::min(step, std::max(shortest, request.longest_step));
   double best_cost = cost_to_beat(elements, shortest, request);
 

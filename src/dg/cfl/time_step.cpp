@@ -114,14 +114,15 @@ MediumLimit limit_of_media(const Discretisation& space, double radius) {
 }  // namespace
 
 TimeStepLimit find_time_step(Solver& solver) {
-  const QuickestElement quickest = find_quickest(solver.space());
+  const Discretisation& space = solver.space();
+  const QuickestElement quickest = find_quickest(space);
   // Where levels meet, five stages turn unstable at a radius of about 4.0 instead of 4.66.
-  const double margin = has_levels(solver.space()) ? 1.14 : 1;
+  const double margin = has_levels(space) ? 1.14 : 1;
   const double bare_radius = margin * spectral_radius(solver, quickest);
-  const double radius = solver.space().ranks.max(
+  const double radius = space.ranks.max(
       solver.visit([&](const auto& system) { return system.op.radius_with_terms(bare_radius); }));
-  const MediumLimit media = limit_of_media(solver.space(), radius);
-  solver.space().ranks.together([&] {
+  const MediumLimit media = limit_of_media(space, radius);
+  space.ranks.together([&] {
     if (std::isnormal(radius)) return;
     throw Error(
         fmt::format("no stable time step was found: the operator overflows near element {} at {} m. Mend "
@@ -131,7 +132,6 @@ TimeStepLimit find_time_step(Solver& solver) {
   // Rounding down to a coarse ladder hides the last digits, which differ between ranks and backends.
   constexpr double rungs_per_octave = 32;
   const double rounded = std::exp2(std::floor(rungs_per_octave * std::log2(media.step)) / rungs_per_octave);
-  const Discretisation& space = solver.space();
   return {std::ldexp(rounded, space.part.outline.level_count() - 1) * space.scales.seconds(),
           quickest.tag,
           quickest.position,

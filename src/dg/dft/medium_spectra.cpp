@@ -10,24 +10,17 @@
 
 namespace curlew::dg {
 
-struct MediumSpectra::Arrays {
-  device::Buffer<int> elements;
-  device::Buffer<double> to_quadrature, volumes;
-  device::Buffer<Tensor> metrics;
-  device::Summation summation;
-};
-
 MediumSpectra::MediumSpectra(const Solver& solver, int material, const Frequencies& frequencies)
-    : MediumSpectra(solver, material, solver.space().elements_of_material(material), frequencies) {}
-
-MediumSpectra::MediumSpectra(const Solver& solver, int material, const std::vector<int>& elements,
-                             const Frequencies& frequencies)
-    : RunningSpectra(solver, std::ssize(elements) * values_per_element(solver.space()), frequencies),
+    : RunningSpectra(
+          solver,
+          std::ssize(solver.space().elements_of_material(material)) * values_per_element(solver.space()),
+          frequencies),
       number_(material),
-      material_(space().media.materials()[material].material) {
+      summation_(space().device) {
+  const std::vector<int>& elements = space().elements_of_material(material);
   const auto shape_of = [&](int element) { return space().part.shape(space().part.elements[element]); };
-  const bool has_curved = std::any_of(elements.begin(), elements.end(),
-                                      [&](int element) { return shape_of(element).is_curved(); });
+  const bool has_curved =
+      std::ranges::any_of(elements, [&](int element) { return shape_of(element).is_curved(); });
   const element::Quadrature& rule = space().element.quadrature();
   std::vector<double> volumes;
   std::vector<Tensor> metrics;
@@ -40,21 +33,17 @@ MediumSpectra::MediumSpectra(const Solver& solver, int material, const std::vect
       }
     }
   }
-  device::Device& device = space().device;
-  arrays_ = std::make_unique<Arrays>(Arrays{{device, space().tiling.slots(elements)},
-                                            {device, space().element.to_quadrature().values()},
-                                            {device, volumes},
-                                            {device, metrics},
-                                            device::Summation(device)});
+  slots_ = {space().device, space().tiling.slots(elements)};
+  to_quadrature_ = {space().device, space().element.to_quadrature().values()};
+  volumes_ = {space().device, volumes};
+  metrics_ = {space().device, metrics};
 }
-
-MediumSpectra::~MediumSpectra() = default;
 
 void MediumSpectra::sample(double /*time*/,
                            double* values) const {  // NOLINT(readability-non-const-parameter)
   solver().visit([&]<class T>(const System<T>& system) {
-    for_each(space().device, std::ssize(arrays_->elements) * system.op.view().nodes_per_element,
-             SampleElements<T>{arrays_->elements.data(), system.state.fields().read_only(), values});
+    for_each(space().device, std::ssize(slots_) * system.op.view().nodes_per_element,
+             SampleElements<T>{slots_.data(), system.state.fields().read_only(), values});
   });
 }
 
@@ -65,14 +54,14 @@ std::optional<std::vector<mesh::LocalFace>> MediumSpectra::owners() const {
 std::vector<double> MediumSpectra::loss() {
   const element::ReferenceElement& element = space().element;
   std::vector<double> watts = integrate([&](int frequency, double* sum) {
-    arrays_->summation(
-        std::ssize(arrays_->volumes),
-        SquareTerms{element.node_count(), element.to_quadrature().rows(), arrays_->to_quadrature.data(),
-                    arrays_->volumes.data(), arrays_->metrics.data(), estimates(frequency)},
-        sum);
+    summation_(std::ssize(volumes_),
+               SquareTerms{element.node_count(), element.to_quadrature().rows(), to_quadrature_.data(),
+                           volumes_.data(), metrics_.data(), estimates(frequency)},
+               sum);
   });
+  const Material& material = space().media.materials()[number_].material;
   for (std::size_t i = 0; i < watts.size(); ++i) {
-    watts[i] *= -two_pi * frequencies()[i] * si::eps0 * material_.susceptibility(frequencies()[i]).imag() / 2;
+    watts[i] *= -two_pi * frequencies()[i] * si::eps0 * material.susceptibility(frequencies()[i]).imag() / 2;
   }
   return watts;
 }

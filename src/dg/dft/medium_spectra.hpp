@@ -10,7 +10,6 @@ namespace curlew::dg {
 class MediumSpectra final : public RunningSpectra {
  public:
   MediumSpectra(const Solver& solver, int material, const Frequencies& frequencies);
-  ~MediumSpectra() override;
 
   static std::int64_t values_per_element(const Discretisation& space) {
     return std::int64_t{3} * space.element.node_count();
@@ -20,15 +19,14 @@ class MediumSpectra final : public RunningSpectra {
   std::vector<double> loss();
 
  private:
-  MediumSpectra(const Solver& solver, int material, const std::vector<int>& elements,
-                const Frequencies& frequencies);
   void sample(double time, double* values) const override;
   std::optional<std::vector<mesh::LocalFace>> owners() const override;
 
-  struct Arrays;
   int number_;
-  Material material_;
-  std::unique_ptr<Arrays> arrays_;
+  device::Buffer<int> slots_;
+  device::Buffer<double> to_quadrature_, volumes_;
+  device::Buffer<Tensor> metrics_;
+  device::Summation summation_;
 };
 
 }  // namespace curlew::dg

@@ -1,12 +1,18 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 
+#include "core/error.hpp"
 #include "device/launch.hpp"
 #include "dg/dft/dft.hpp"
-#include "dg/dft/running_spectra.hpp"
 
 namespace curlew::dg {
+
+struct Frequencies {
+  std::vector<double> hertz;
+  Origin origin;
+};
 
 /// The running DFT of many real signals, under one or two windows, kept on the device in double precision.
 /// A sampler from dg/dft/dft.hpp supplies the signals.

@@ -1,8 +1,5 @@
 #include "dg/dft/running_spectra.hpp"
 
-#include "checkpoint/state.hpp"
-#include "dg/dft/running_dft.hpp"
-
 namespace curlew::dg {
 
 constexpr int total_window = 0, estimate_window = 1;
@@ -11,12 +8,9 @@ RunningSpectra::RunningSpectra(const Solver& solver, std::int64_t values, const 
     : solver_(&solver),
       values_(values),
       frequencies_(frequencies.hertz),
-      dft_(std::make_unique<RunningDft>(space().device, values, frequencies, BufferedSampler::batch,
-                                        BufferedSampler::windows)),
+      dft_(space().device, values, frequencies, BufferedSampler::batch, BufferedSampler::windows),
       samples_(device::Buffer<double>::zeros(space().device, values * BufferedSampler::batch)),
       integrals_(space().device, frequencies_.size()) {}
-
-RunningSpectra::~RunningSpectra() = default;
 
 void RunningSpectra::add(const Sample& sample) {
   if (values_ == 0 || frequencies_.empty()) return;
@@ -27,20 +21,20 @@ void RunningSpectra::add(const Sample& sample) {
 
 void RunningSpectra::start_block() {
   flush();
-  const std::span<double> totals = dft_->numbers(total_window, 0, dft_->frequency_count());
-  space().device.stream().copy(dft_->sums(estimate_window, 0), totals.data(), totals.size_bytes());
+  const std::span<double> totals = dft_.numbers(total_window, 0, dft_.frequency_count());
+  space().device.stream().copy(dft_.sums(estimate_window, 0), totals.data(), totals.size_bytes());
 }
 
 void RunningSpectra::clear() {
   waiting_.clear();
-  dft_->clear();
+  dft_.clear();
 }
 
 void RunningSpectra::serialize(const checkpoint::State& state) {
   flush();
   const std::optional<std::vector<mesh::LocalFace>> places = owners();
   for (const auto& [name, window] : {std::pair{"totals", total_window}, {"estimates", estimate_window}}) {
-    const std::span<double> numbers = dft_->numbers(window, 0, dft_->frequency_count());
+    const std::span<double> numbers = dft_.numbers(window, 0, dft_.frequency_count());
     if (!places) {
       state.sums(name, numbers);
     } else if (numbers.empty()) {
@@ -56,13 +50,13 @@ void RunningSpectra::serialize(const checkpoint::State& state) {
 }
 
 void RunningSpectra::flush() {
-  if (!waiting_.empty()) dft_->add(BufferedSampler{values_, samples_.data()}, waiting_);
+  if (!waiting_.empty()) dft_.add(BufferedSampler{values_, samples_.data()}, waiting_);
   waiting_.clear();
 }
 
 const DeviceComplex* RunningSpectra::estimates(int frequency) {
   flush();
-  return dft_->sums(estimate_window, frequency);
+  return dft_.sums(estimate_window, frequency);
 }
 
 std::vector<double> RunningSpectra::integrate(const std::function<void(int, double*)>& queue) const {

@@ -1,28 +1,15 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <vector>
 
-#include "core/error.hpp"
+#include "checkpoint/state.hpp"
 #include "core/immovable.hpp"
 #include "device/buffer.hpp"
+#include "dg/dft/running_dft.hpp"
 #include "dg/time/solver.hpp"
 
-namespace curlew::checkpoint {
-class State;
-}
-
 namespace curlew::dg {
-
-struct DeviceComplex;
-struct DftInstant;
-class RunningDft;
-
-struct Frequencies {
-  std::vector<double> hertz;
-  Origin origin;
-};
 
 /// The time of a sample, in seconds, and its weights in the two sums of a RunningSpectra.
 struct Sample {
@@ -38,7 +25,7 @@ class RunningSpectra : Immovable {
  public:
   static constexpr double bytes_per_sum = 32;
 
-  virtual ~RunningSpectra();
+  virtual ~RunningSpectra() = default;
 
   const std::vector<double>& frequencies() const { return frequencies_; }
 
@@ -75,7 +62,7 @@ class RunningSpectra : Immovable {
   const Solver* solver_;
   std::int64_t values_;
   std::vector<double> frequencies_;
-  std::unique_ptr<RunningDft> dft_;
+  RunningDft dft_;
   std::vector<DftInstant> waiting_;
   device::Buffer<double> samples_, integrals_;
 };

@@ -1,11 +1,11 @@
 #include "dg/dft/surface_spectra.hpp"
 
+#include <algorithm>
+
 #include "core/complex.hpp"
 #include "core/constants.hpp"
 #include "device/launch.hpp"
-#include "dg/dft/surface_fields.hpp"
 #include "dg/time/system.hpp"
-#include "element/reference_face.hpp"
 
 namespace curlew::dg {
 namespace {
@@ -50,55 +50,36 @@ ComplexVector joined(const Vec3<double>& real, const Vec3<double>& imaginary) {
 
 }  // namespace
 
-struct SurfaceSpectra::Arrays {
-  element::ReferenceFace reference;
-  device::Buffer<TracedFace> faces;
-  device::Buffer<double> mass, to_quadrature;
-  device::Summation summation;
-  device::Buffer<RadiatingPoint> points;  // once a far field has been asked for
-};
-
 SurfaceSpectra::SurfaceSpectra(const Solver& solver, const std::vector<SurfaceFace>& faces,
                                const Frequencies& frequencies)
     : RunningSpectra(solver, std::ssize(faces) * values_per_face(solver.space()), frequencies),
-      faces_(faces) {
-  device::Device& device = space().device;
-  const element::ReferenceFace reference(space().element);
-  arrays_ = std::make_unique<Arrays>(Arrays{reference,
-                                            {device, traced(faces, space())},
-                                            {device, reference.mass.values()},
-                                            {device, reference.to_quadrature.values()},
-                                            device::Summation(device)});
-}
-
-SurfaceSpectra::~SurfaceSpectra() = default;
-
-std::int64_t SurfaceSpectra::values_per_face(const Discretisation& space) {
-  return std::int64_t{trace_components} * space.element.face_node_count();
-}
+      faces_(faces),
+      reference_(space().element),
+      traced_(space().device, traced(faces, space())),
+      mass_(space().device, reference_.mass.values()),
+      to_quadrature_(space().device, reference_.to_quadrature.values()),
+      summation_(space().device) {}
 
 void SurfaceSpectra::sample(double time, double* values) const {  // NOLINT(readability-non-const-parameter)
   solver().visit([&]<class T>(System<T>& system) {
     system.op.refresh_ghosts(system.state, time);
     for_each(space().device, std::ssize(faces_) * system.op.view().nodes_per_face,
-             TraceFaces<T>{arrays_->faces.data(), system.op.view(), system.state.fields().read_only(),
+             TraceFaces<T>{traced_.data(), system.op.view(), system.state.fields().read_only(),
                            system.op.halo(), values});
   });
 }
 
 std::optional<std::vector<mesh::LocalFace>> SurfaceSpectra::owners() const {
-  std::vector<mesh::LocalFace> faces;
-  faces.reserve(faces_.size());
-  for (const SurfaceFace& own : faces_) faces.push_back(own.face);
+  std::vector<mesh::LocalFace> faces(faces_.size());
+  std::ranges::transform(faces_, faces.begin(), &SurfaceFace::face);
   return faces;
 }
 
 std::vector<double> SurfaceSpectra::power() {
   const int nodes = space().element.face_node_count();
   std::vector<double> watts = integrate([&](int frequency, double* sum) {
-    arrays_->summation(std::ssize(faces_) * nodes,
-                       FluxTerms{arrays_->faces.data(), nodes, arrays_->mass.data(), estimates(frequency)},
-                       sum);
+    summation_(std::ssize(faces_) * nodes,
+               FluxTerms{traced_.data(), nodes, mass_.data(), estimates(frequency)}, sum);
   });
   for (double& each : watts) each *= Scales::h_unit / 2;
   return watts;
@@ -107,11 +88,9 @@ std::vector<double> SurfaceSpectra::power() {
 std::vector<ComplexVector> SurfaceSpectra::radiate(const std::vector<Point>& directions,
                                                    const Material& medium) {
   device::Device& device = space().device;
-  const element::FaceQuadrature& rule = arrays_->reference.quadrature;
-  if (arrays_->points.size() == 0) {
-    arrays_->points = device::Buffer<RadiatingPoint>(device, radiating(faces_, rule, space().part));
-  }
-  const std::int64_t point_count = std::ssize(arrays_->points);
+  const element::FaceQuadrature& rule = reference_.quadrature;
+  if (points_.size() == 0) points_ = {device, radiating(faces_, rule, space().part)};
+  const std::int64_t point_count = std::ssize(points_);
   const auto direction_count = static_cast<int>(directions.size());
 
   // Enough slices to fill a GPU, even for a single direction.
@@ -123,14 +102,13 @@ std::vector<ComplexVector> SurfaceSpectra::radiate(const std::vector<Point>& dir
   const device::Buffer<EquivalentCurrents> partial_sums(device, directions.size() * slices);
   const device::Buffer<EquivalentCurrents> sums(device, directions.size() * frequencies().size());
   for (int i = 0; i < std::ssize(frequencies()); ++i) {
-    for_each(device, point_count,
-             FindCurrents{arrays_->points.data(), static_cast<int>(rule.points.size()),
-                          space().element.face_node_count(), arrays_->to_quadrature.data(), estimates(i),
-                          currents.data()});
     for_each(
-        device, std::ssize(partial_sums),
-        RadiateSlices{arrays_->points.data(), currents.data(), point_count, on_device.data(), direction_count,
-                      slices, medium.wave_number(frequencies()[i]), partial_sums.data()});
+        device, point_count,
+        FindCurrents{points_.data(), static_cast<int>(rule.points.size()), space().element.face_node_count(),
+                     to_quadrature_.data(), estimates(i), currents.data()});
+    for_each(device, std::ssize(partial_sums),
+             RadiateSlices{points_.data(), currents.data(), point_count, on_device.data(), direction_count,
+                           slices, medium.wave_number(frequencies()[i]), partial_sums.data()});
     for_each(device, numbers * direction_count,
              AddRows{&partial_sums.data()->real.E.x, slices, numbers * direction_count,
                      &sums.data()[i * directions.size()].real.E.x});

@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "dg/dft/running_spectra.hpp"
+#include "dg/dft/surface_fields.hpp"
 #include "dg/space/surface.hpp"
+#include "element/reference_face.hpp"
 
 namespace curlew::dg {
 
@@ -15,9 +17,10 @@ class SurfaceSpectra final : public RunningSpectra {
 
   /// What is beyond each face must be on this rank.
   SurfaceSpectra(const Solver& solver, const std::vector<SurfaceFace>& faces, const Frequencies& frequencies);
-  ~SurfaceSpectra() override;
 
-  static std::int64_t values_per_face(const Discretisation& space);
+  static std::int64_t values_per_face(const Discretisation& space) {
+    return std::int64_t{trace_components} * space.element.face_node_count();
+  }
 
   /// The mean power along the normal, in W, if the sums are taken as amplitudes.
   std::vector<double> power();
@@ -32,9 +35,12 @@ class SurfaceSpectra final : public RunningSpectra {
   std::optional<std::vector<mesh::LocalFace>> owners() const override;
   std::vector<ComplexVector> radiate(const std::vector<Point>& directions, const Material& medium);
 
-  struct Arrays;
   std::vector<SurfaceFace> faces_;
-  std::unique_ptr<Arrays> arrays_;
+  element::ReferenceFace reference_;
+  device::Buffer<TracedFace> traced_;
+  device::Buffer<double> mass_, to_quadrature_;
+  device::Summation summation_;
+  device::Buffer<RadiatingPoint> points_;  // once a far field has been asked for
 };
 
 }  // namespace curlew::dg

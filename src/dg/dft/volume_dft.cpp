@@ -1,6 +1,5 @@
 #include "dg/dft/volume_dft.hpp"
 
-#include "dg/dft/running_dft.hpp"
 #include "dg/time/system.hpp"
 
 namespace curlew::dg {
@@ -16,10 +15,8 @@ std::int64_t signals_of(const Discretisation& space) { return nodes_of(space).co
 
 VolumeDft::VolumeDft(const Solver& solver, const Frequencies& frequencies)
     : solver_(&solver),
-      dft_(std::make_unique<RunningDft>(solver.space().device, signals_of(solver.space()), frequencies,
-                                        FieldSampler<double>::batch, FieldSampler<double>::windows)) {}
-
-VolumeDft::~VolumeDft() = default;
+      dft_(solver.space().device, signals_of(solver.space()), frequencies, FieldSampler<double>::batch,
+           FieldSampler<double>::windows) {}
 
 double VolumeDft::bytes_per_frequency(const Discretisation& space) {
   return static_cast<double>(signals_of(space) * sizeof(DeviceComplex));
@@ -29,11 +26,9 @@ void VolumeDft::add(double time, double weight) const {
   const kernels::NodeItems nodes = nodes_of(solver_->space());
   const DftInstant instant{time, {weight}};
   solver_->visit([&]<class T>(const System<T>& system) {
-    dft_->add(FieldSampler<T>{nodes.count(), nodes, system.state.fields().read_only()}, {&instant, 1});
+    dft_.add(FieldSampler<T>{nodes.count(), nodes, system.state.fields().read_only()}, {&instant, 1});
   });
 }
-
-void VolumeDft::clear() const { dft_->clear(); }
 
 void VolumeDft::serialize(const checkpoint::State& state) const {
   const Discretisation& space = solver_->space();
@@ -43,15 +38,15 @@ void VolumeDft::serialize(const checkpoint::State& state) const {
   const checkpoint::RowLayout layout = checkpoint::RowLayout::of(
       checkpoint::all_elements_of(space.part), start_of,
       {{2, 1}, {field_components, 2 * nodes.count()}, {nodes.nodes, 2L * kernels::tile_size}});
-  for (int frequency = 0; frequency < dft_->frequency_count(); ++frequency) {
-    state.rows<double>(std::to_string(frequency), {{dft_->numbers(0, frequency, 1), layout}});
+  for (int frequency = 0; frequency < dft_.frequency_count(); ++frequency) {
+    state.rows<double>(std::to_string(frequency), {{dft_.numbers(0, frequency, 1), layout}});
   }
 }
 
 VolumeDft::Copy VolumeDft::fetch(int frequency) const {
   const Discretisation& space = solver_->space();
   Copy copy{&space, std::vector<std::complex<double>>(signals_of(space))};
-  space.device.stream().copy(copy.sums.data(), dft_->sums(0, frequency),
+  space.device.stream().copy(copy.sums.data(), dft_.sums(0, frequency),
                              copy.sums.size() * sizeof(DeviceComplex));
   space.device.stream().synchronize();
   return copy;

@@ -22,7 +22,6 @@ class VolumeDft : Immovable {
 
   /// Throws an InputError if the sums do not fit.
   VolumeDft(const Solver& solver, const Frequencies& frequencies);
-  ~VolumeDft();
 
   static double bytes_per_frequency(const Discretisation& space);
 
@@ -31,12 +30,12 @@ class VolumeDft : Immovable {
   /// Waits for the device.
   Copy fetch(int frequency) const;
 
-  void clear() const;
+  void clear() const { dft_.clear(); }
   void serialize(const checkpoint::State& state) const;
 
  private:
   const Solver* solver_;
-  std::unique_ptr<RunningDft> dft_;
+  RunningDft dft_;
 };
 
 }  // namespace curlew::dg

@@ -1,7 +1,9 @@
 #include "dg/halo/halo_exchange.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "device/launch.hpp"
-#include "element/nodes.hpp"
 #include "parallel/mpi_session.hpp"
 
 namespace curlew::dg {
@@ -28,8 +30,8 @@ std::vector<kernels::FaceToPack> to_pack(const std::vector<mesh::SentFace>& face
   for (int index = 0; index < std::ssize(faces); ++index) {
     const mesh::SentFace& face = faces[index];
     if (space.part[face.own.element].level != level) continue;
-    const auto order = static_cast<int>(
-        std::find(corner_orders.begin(), corner_orders.end(), face.corner_order) - corner_orders.begin());
+    const auto order =
+        static_cast<int>(std::ranges::find(corner_orders, face.corner_order) - corner_orders.begin());
     list.push_back({space.tiling.slot(face.own.element),
                     (order * faces_per_element + face.own.face) * space.element.face_node_count(),
                     place_of(index)});
@@ -38,6 +40,28 @@ std::vector<kernels::FaceToPack> to_pack(const std::vector<mesh::SentFace>& face
 }
 
 }  // namespace
+
+HaloSlots::HaloSlots(const mesh::MeshPart& part)
+    : incoming_places_(part.shared_faces.size()),
+      outgoing_places_(part.shared_faces.size()),
+      shares_(part.levels.size()),
+      wrapped_count_(static_cast<int>(part.wrapped_faces.size())) {
+  int first = 0;
+  for (const parallel::HaloPeer& peer : part.peers) {
+    parallel::HaloShare share{};
+    for (int level = 0; level < part.outline.level_count(); ++level) {
+      for (int index = first; index < first + peer.faces; ++index) {
+        const mesh::LocalFace& face = part.shared_faces[index].own;
+        if (part[face.element].level == level) outgoing_places_[index] = first + share.outgoing++;
+        if (std::cmp_equal(part.neighbour(face).level, level)) {
+          incoming_places_[index] = first + share.incoming++;
+        }
+      }
+      shares_[level].push_back(share);
+    }
+    first += peer.faces;
+  }
+}
 
 template <class T>
 HaloExchange<T>::HaloExchange(const Discretisation& space, const HaloSlots& slots)
@@ -88,8 +112,7 @@ template <class T>
 void HaloExchange<T>::begin(int level, StageRecorder* recorder) {
   if (staging_) staging_->meet_peers();  // not before, since the constructor must not communicate
   level_under_way_ = level;
-  if (std::all_of(shares().begin(), shares().end(),
-                  [](const parallel::HaloShare& share) { return share.outgoing + share.incoming == 0; })) {
+  if (std::ranges::all_of(shares(), [](const auto& share) { return share.outgoing + share.incoming == 0; })) {
     for (const Moment moment : {Moment::packed, Moment::sent, Moment::arrived}) {
       StageRecorder::mark(recorder, moment, device_.stream());
     }
@@ -104,11 +127,6 @@ void HaloExchange<T>::begin(int level, StageRecorder* recorder) {
   is_under_way_ = true;
   // A GPU's host must first queue the kernel that hides the exchange, and only then wait for the packing.
   if (device_.backend() == device::Backend::cpu) start_messages();
-}
-
-template <class T>
-void HaloExchange<T>::make_progress(StageRecorder* recorder) {
-  if (is_under_way_ && messages_.have_arrived()) deliver(recorder);
 }
 
 template <class T>

@@ -1,13 +1,37 @@
 #pragma once
 
 #include "device/buffer.hpp"
-#include "dg/halo/halo_slots.hpp"
 #include "dg/halo/halo_staging.hpp"
 #include "dg/halo/stage_timeline.hpp"
 #include "dg/space/discretisation.hpp"
 #include "physics/field_operations.hpp"
 
 namespace curlew::dg {
+
+/// How one rank's halo is laid out. After the slot of zeros come the faces of other ranks, those from across
+/// periodic pairs, and last the ghosts. A peer's faces travel in the order of their senders' time levels, so
+/// that those which are due come first.
+class HaloSlots {
+ public:
+  static constexpr int first_shared = 1;
+
+  explicit HaloSlots(const mesh::MeshPart& part);
+
+  /// The slot in which the far side of a shared face arrives.
+  int of_shared(int index) const { return first_shared + incoming_places_[index]; }
+  /// The place from which its near side leaves.
+  int outgoing_place(int index) const { return outgoing_places_[index]; }
+  int of_wrapped(int index) const { return first_shared + static_cast<int>(incoming_places_.size()) + index; }
+  int first_ghost() const { return of_wrapped(wrapped_count_); }
+
+  /// For each peer, the faces whose senders are on this level or a finer one.
+  const std::vector<parallel::HaloShare>& shares_up_to(int level) const { return shares_[level]; }
+
+ private:
+  std::vector<int> incoming_places_, outgoing_places_;
+  std::vector<std::vector<parallel::HaloShare>> shares_;
+  int wrapped_count_;
+};
 
 /// Brings the fields on shared faces from the other ranks, and from across periodic pairs. Kernels that are
 /// queued between `begin` and `end` run while the values travel.
@@ -27,7 +51,9 @@ class HaloExchange {
   /// Most MPIs move a long message only while they are being called. A GPU's host is free to wait inside
   /// MPI, but a CPU must break off its work now and then to call `make_progress`.
   bool needs_progress() const { return is_under_way_ && device_.backend() == device::Backend::cpu; }
-  void make_progress(StageRecorder* recorder);
+  void make_progress(StageRecorder* recorder) {
+    if (is_under_way_ && messages_.have_arrived()) deliver(recorder);
+  }
 
   /// Makes room for ghosts, between stages, and returns the first new slot. The halo moves.
   int add_slots(int count);

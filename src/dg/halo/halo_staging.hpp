@@ -27,8 +27,8 @@ class HaloStaging : Immovable {
   struct Link {
     int rank;
     std::size_t offset, bytes;  ///< in this rank's buffers; twice as much in what it shares
-    std::shared_ptr<char>
-        theirs;  ///< the peer's two places for this rank; null if the faces travel in the messages
+    /// The peer's two places for this rank; null if the faces travel in the messages.
+    std::shared_ptr<char> theirs;
     int turn = 0;
   };
 

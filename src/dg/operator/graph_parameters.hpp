@@ -14,7 +14,12 @@ class GraphParameters {
  public:
   /// Outside a graph, it only counts the numbers.
   GraphParameters() = default;
-  GraphParameters(device::Device& device, int capacity);
+  GraphParameters(device::Device& device, int capacity)
+      : on_device_(device, capacity),
+        on_host_(device, most_queued_steps * capacity, device::Memory::pinned),
+        copied_(most_queued_steps) {
+    for (std::unique_ptr<device::Event>& event : copied_) event = device.make_event(device::Waiting::sleep);
+  }
 
   /// `function` takes a StageTime. It is copied, and what it refers to must outlive the graph.
   template <class Function>
@@ -28,9 +33,22 @@ class GraphParameters {
   int count() const { return count_; }
 
   /// Queues the numbers for a step that is so many seconds later than the recorded one.
-  void upload(device::Stream& stream, double later);
+  void upload(device::Stream& stream, double later) {
+    const std::size_t place = uploads_++ % most_queued_steps;
+    copied_[place]->synchronize();
+    double* const values = on_host_.data() + place * on_device_.size();
+    for (double* value = values; const Entry& entry : entries_) {
+      kernels::StageTime time = entry.time;
+      for (double& each : time.times) each += later;
+      *value++ = entry.function(time);
+    }
+    stream.copy(on_device_.data(), values, entries_.size() * sizeof(double));
+    stream.record(*copied_[place]);
+  }
 
  private:
+  static constexpr std::size_t most_queued_steps = 64;
+
   struct Entry {
     kernels::StageTime time;
     std::function<double(const kernels::StageTime&)> function;

@@ -81,11 +81,6 @@ LtsInterface<T>::LtsInterface(const Discretisation& space, int level, int other_
 }
 
 template <class T>
-void LtsInterface<T>::blend_arrived(const kernels::TraceBlend& rule) const {
-  blend(arrived_, rule, {exchange_->halo(), kernels::FieldLayout::by_element(op_.nodes_per_face)});
-}
-
-template <class T>
 void LtsInterface<T>::blend(const Faces& faces, const kernels::TraceBlend& rule,
                             kernels::FieldView<const T> from) const {
   const std::int64_t items = std::ssize(faces.sources) * op_.nodes_per_face;

@@ -34,7 +34,9 @@ class LtsInterface {
   void blend_own(const kernels::TraceBlend& rule, kernels::FieldView<const T> neighbours) const {
     blend(own_, rule, neighbours);
   }
-  void blend_arrived(const kernels::TraceBlend& rule) const;
+  void blend_arrived(const kernels::TraceBlend& rule) const {
+    blend(arrived_, rule, {exchange_->halo(), kernels::FieldLayout::by_element(op_.nodes_per_face)});
+  }
 
  private:
   struct Faces {

@@ -5,7 +5,13 @@
 namespace curlew::dg {
 namespace {
 
-/// Interpolates to the quadrature's points, and scales each row by the root of its weight.
+template <class T>
+std::vector<T> in_columns(const Matrix& matrix) {
+  return interleaved<T>({&matrix}, padded_to(kernels::EnergyTerms<T>::rows, matrix.rows()));
+}
+
+}  // namespace
+
 Matrix weighted_to_quadrature(const element::ReferenceElement& element) {
   Matrix matrix = element.to_quadrature();
   for (int point = 0; point < matrix.rows(); ++point) {
@@ -15,13 +21,6 @@ Matrix weighted_to_quadrature(const element::ReferenceElement& element) {
   }
   return matrix;
 }
-
-template <class T>
-std::vector<T> in_columns(const Matrix& matrix) {
-  return interleaved<T>({&matrix}, padded_to(kernels::EnergyTerms<T>::rows, matrix.rows()));
-}
-
-}  // namespace
 
 template <class T>
 Operator<T>::Operator(const Discretisation& space)
@@ -37,7 +36,7 @@ Operator<T>::Operator(const Discretisation& space)
   levels_.reserve(count);
   for (int number = 0; number < count; ++number) {
     Level& level = levels_.emplace_back(
-        Level{make_schedule(space, data_.view(number), data_.tiles(number)), TermList<T>(space.device)});
+        Level{Schedule<T>::make(space, data_.view(number), data_.tiles(number)), TermList<T>(space.device)});
     if (number > 0) level.to_finer.emplace(space, number, number - 1, data_, exchange_);
     if (number + 1 < count) level.to_coarser.emplace(space, number, number + 1, data_, exchange_);
   }
@@ -96,11 +95,6 @@ void Operator<T>::apply(std::span<const LevelStage<T>> stages, const T* waiting,
   exchange_.end(recorder);
   for (int number = 0; has_peers && number < count; ++number) after_arrival(number, stages[number]);
   StageRecorder::mark(recorder, Moment::done, stream);
-}
-
-template <class T>
-StageWork<T> Operator<T>::work_of(int level, const LevelStage<T>& stage) const {
-  return {stage, levels_[level].terms, {stage.fields.values, exchange_.halo()}};
 }
 
 template <class T>

@@ -12,6 +12,9 @@
 
 namespace curlew::dg {
 
+/// Interpolates to the quadrature's points, and scales each row by the root of its weight.
+Matrix weighted_to_quadrature(const element::ReferenceElement& element);
+
 /// The right-hand side of the semi-discrete equations  dq/dt = L q + f(t),  in the solver's units. It holds
 /// no q: its halo and its terms' buffers are scratch space, so it can serve any number of states in turn.
 /// Ranks that share faces must apply it together.
@@ -64,7 +67,9 @@ class Operator : Immovable {
     std::optional<LtsInterface<T>> to_finer, to_coarser;
   };
 
-  StageWork<T> work_of(int level, const LevelStage<T>& stage) const;
+  StageWork<T> work_of(int level, const LevelStage<T>& stage) const {
+    return {stage, levels_[level].terms, {stage.fields.values, exchange_.halo()}};
+  }
   void before_arrival(int number, std::span<const LevelStage<T>> stages, const T* waiting,
                       StageRecorder* recorder);
   void after_arrival(int number, const LevelStage<T>& stage) const;

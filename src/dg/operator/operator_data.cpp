@@ -1,6 +1,7 @@
 #include "dg/operator/operator_data.hpp"
 
 #include "device/launch.hpp"
+#include "dg/space/piola_map.hpp"
 #include "physics/field_operations.hpp"
 #include "physics/upwind_flux.hpp"
 
@@ -61,17 +62,83 @@ std::vector<std::uint8_t> face_node_table(const element::ReferenceElement& eleme
   return table;
 }
 
+/// A level's general tiles run from its first curved or anisotropic element to its last; a plain element
+/// among them has a weight of 1.
+template <class T>
+kernels::WeightView<T> plan_weights(const Discretisation& space, const mesh::LevelRun& run) {
+  kernels::WeightView<T> view{.points = element::quadrature_points(space.scheme.order)};
+  for (int index = run.begin; index < run.end; ++index) {
+    const mesh::PartElement& element = space.part.elements[index];
+    const bool is_isotropic = space.media.material(element.regions).is_isotropic();
+    if (is_isotropic && !space.part.shape(element).is_curved()) continue;
+    const int tile = space.tiling.slot(index) / kernels::tile_size;
+    view.tiles = {view.tiles.size() == 0 ? tile : view.tiles.begin, tile + 1};
+    view.has_two = view.has_two || !is_isotropic;
+  }
+  return view;
+}
+
+template <class T>
+void store_symmetric(T* first, const Tensor& weight) {
+  kernels::store_vector(first, kernels::tile_size, convert<T>(weight.x));
+  kernels::store_vector(first + 3 * kernels::tile_size, kernels::tile_size,
+                        convert<T>(Vec3<double>{weight.y.y, weight.y.z, weight.z.z}));
+}
+
+Tensor relative_inverse(const RelativeConstant& constant) {
+  return constant.mean() * inverse(constant.tensor());
+}
+
+/// `chunk` has the layout of `view`. Idle lanes have no fields, so any weight will do for them.
+template <class T>
+void fill_weights(const Discretisation& space, const kernels::WeightView<T>& view, T* chunk) {
+#pragma omp parallel for
+  for (int index = view.tiles.begin * kernels::tile_size; index < view.tiles.end * kernels::tile_size;
+       ++index) {
+    const mesh::PartElement* const own = space.tiling.element_in(index);
+    const mesh::PartElement& element =
+        own != nullptr ? *own : *space.tiling.element_in(view.tiles.begin * kernels::tile_size);
+    const Material& material = space.media.material(element.regions);
+    const Tensor for_e = relative_inverse(material.permittivity);
+    const Tensor for_h = relative_inverse(material.permeability);
+    for (int point = 0; point < view.points; ++point) {
+      const PiolaMap piola{space.part.shape(element).deformation(space.element.quadrature().points[point])};
+      T* const first = chunk + view.offset(index, point);
+      store_symmetric(first, piola.weight(for_e));
+      if (view.has_two) {
+        store_symmetric(first + view.matrix_entries * kernels::tile_size, piola.weight(for_h));
+      }
+    }
+  }
+}
+
+template <class T>
+device::Buffer<T> upload_weights(const Discretisation& space, const kernels::WeightView<T>& view) {
+  device::Buffer<T> values(space.device, view.offset(view.tiles.end * kernels::tile_size, 0));
+  constexpr int chunk_tiles = 1024;  // so that the host never holds them all
+  std::vector<T> chunk;
+  kernels::WeightView<T> part = view;
+  for (int tile = view.tiles.begin; tile < view.tiles.end; tile += chunk_tiles) {
+    part.tiles = {tile, std::min(tile + chunk_tiles, view.tiles.end)};
+    chunk.resize(part.offset(part.tiles.end * kernels::tile_size, 0));
+    fill_weights(space, part, chunk.data());
+    space.device.stream().copy(values.data() + view.offset(tile * kernels::tile_size, 0), chunk.data(),
+                               chunk.size() * sizeof(T));
+    space.device.stream().synchronize();
+  }
+  return values;
+}
+
 }  // namespace
 
 template <class T>
 OperatorData<T>::OperatorData(const Discretisation& space)
     : space_(space), slots_(space.part), face_nodes_(space.device, face_node_table(space.element)) {
   std::vector<kernels::WeightView<T>> views;
-  for (int level = 0; level < std::ssize(space.part.levels); ++level) {
-    if (const kernels::WeightView<T>& own = weights_.emplace_back(space, level).view();
-        own.tiles.size() > 0) {
-      views.push_back(own);
-    }
+  for (const mesh::LevelRun& run : space.part.levels) {
+    kernels::WeightView<T>& own = weights_.emplace_back(plan_weights<T>(space, run));
+    own.values = weight_values_.emplace_back(upload_weights(space, own)).data();
+    if (own.tiles.size() > 0) views.push_back(own);
   }
   weight_views_ = device::Buffer<kernels::WeightView<T>>(space.device, views);
 
@@ -99,16 +166,6 @@ OperatorData<T>::OperatorData(const Discretisation& space)
   }
   numbers_ = device::Buffer<T>(space.device, numbers);
   links_ = device::Buffer<kernels::FaceLink>(space.device, links);
-}
-
-template <class T>
-kernels::OperatorView<T> OperatorData<T>::view(int level) const {
-  return {space_.element.node_count(),
-          space_.element.face_node_count(),
-          numbers_.data(),
-          links_.data(),
-          face_nodes_.data(),
-          weights_[level].view()};
 }
 
 template <class T>

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "device/buffer.hpp"
-#include "dg/halo/halo_slots.hpp"
+#include "dg/halo/halo_exchange.hpp"
 #include "dg/operator/term.hpp"
-#include "dg/operator/weight_data.hpp"
 #include "dg/space/discretisation.hpp"
 #include "physics/operator_view.hpp"
 
@@ -16,14 +15,17 @@ struct LevelTiles {
   kernels::TileRange all() const { return {interior.begin, partition_boundary.end}; }
 };
 
-/// Owns the geometry, media and face links that an OperatorView points at. The levels' views differ only in
-/// their weights.
+/// Owns the geometry, media, weights and face links that an OperatorView points at. The levels' views
+/// differ only in their weights.
 template <class T>
 class OperatorData {
  public:
   explicit OperatorData(const Discretisation& space);
 
-  kernels::OperatorView<T> view(int level) const;
+  kernels::OperatorView<T> view(int level) const {
+    const int nodes = space_.element.node_count(), face_nodes = space_.element.face_node_count();
+    return {nodes, face_nodes, numbers_.data(), links_.data(), face_nodes_.data(), weights_[level]};
+  }
   LevelTiles tiles(int level) const;
   const HaloSlots& slots() const { return slots_; }
 
@@ -36,7 +38,8 @@ class OperatorData {
  private:
   const Discretisation& space_;
   HaloSlots slots_;
-  std::vector<WeightData<T>> weights_;
+  std::vector<kernels::WeightView<T>> weights_;  // for each level
+  std::vector<device::Buffer<T>> weight_values_;
   device::Buffer<kernels::WeightView<T>> weight_views_;
   device::Buffer<T> numbers_;
   device::Buffer<kernels::FaceLink> links_;

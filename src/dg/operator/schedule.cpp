@@ -90,8 +90,8 @@ class Split final : public Schedule<T> {
 }  // namespace
 
 template <class T>
-std::unique_ptr<Schedule<T>> make_schedule(const Discretisation& space, const kernels::OperatorView<T>& op,
-                                           LevelTiles tiles) {
+std::unique_ptr<Schedule<T>> Schedule<T>::make(const Discretisation& space,
+                                               const kernels::OperatorView<T>& op, LevelTiles tiles) {
   const bool is_fused = space.scheme.pipeline == PipelineKind::fused;
   if constexpr (device::built_with_cuda) {
     if (space.device.backend() == device::Backend::cuda) {
@@ -103,9 +103,7 @@ std::unique_ptr<Schedule<T>> make_schedule(const Discretisation& space, const ke
   return std::make_unique<Split<T, kernels::cpu::StageKernels<T>>>(space, op, tiles);
 }
 
-template std::unique_ptr<Schedule<float>> make_schedule(const Discretisation&,
-                                                        const kernels::OperatorView<float>&, LevelTiles);
-template std::unique_ptr<Schedule<double>> make_schedule(const Discretisation&,
-                                                         const kernels::OperatorView<double>&, LevelTiles);
+template class Schedule<float>;
+template class Schedule<double>;
 
 }  // namespace curlew::dg

@@ -17,6 +17,9 @@ struct StageWork {
 template <class T>
 class Schedule : Immovable {
  public:
+  /// For the pipeline and the backend of `space`.
+  static std::unique_ptr<Schedule> make(const Discretisation& space, const kernels::OperatorView<T>& op,
+                                        LevelTiles tiles);
   virtual ~Schedule() = default;
 
   virtual kernels::FieldLayout field_layout() const = 0;
@@ -26,10 +29,5 @@ class Schedule : Immovable {
   virtual void during_exchange(const StageWork<T>& work, int piece, int pieces) const = 0;
   virtual void after_exchange(const StageWork<T>& work) const = 0;
 };
-
-/// For the pipeline and the backend of `space`.
-template <class T>
-std::unique_ptr<Schedule<T>> make_schedule(const Discretisation& space, const kernels::OperatorView<T>& op,
-                                           LevelTiles tiles);
 
 }  // namespace curlew::dg

@@ -9,7 +9,6 @@
 namespace curlew::dg {
 
 class Solver;
-struct Discretisation;
 
 /// A boundary condition, described by its properties so that no other code depends on its type.
 struct Boundary {

@@ -31,6 +31,13 @@ struct Discretisation {
 
   const std::vector<int>& elements_of_material(int number) const { return elements_by_material_[number]; }
 
+  /// The faces for which `is_wanted(element, neighbour)` is true, each with its element's outward normal.
+  std::vector<mesh::Triangle> triangles_where(const auto& is_wanted) const {
+    std::vector<mesh::Triangle> triangles;
+    for (const mesh::LocalFace& face : faces_where(part, is_wanted)) triangles.push_back(part.triangle(face));
+    return triangles;
+  }
+
   const mesh::MeshPart& part;
   Tiling tiling;
   Media media;

@@ -41,7 +41,7 @@ struct Material {
   RelativeConstant permeability;
   double conductivity = 0;  ///< in S/m
   std::vector<signal::Pole> poles;
-  bool is_pml = false;  ///< whether it is a PML
+  bool is_pml = false;
 
   bool operator==(const Material&) const = default;
   bool is_isotropic() const { return permittivity.is_scalar() && permeability.is_scalar(); }

@@ -142,8 +142,9 @@ void constrain_pml_interface(const Media& media, mesh::Mesh& mesh) {
     const mesh::GlobalElement element{index};
     if (!is_pml(element)) continue;
     for (const mesh::GlobalFace neighbour : mesh[element].neighbours) {
-      if (neighbour.exists() && !is_pml(neighbour.element()))
+      if (neighbour.exists() && !is_pml(neighbour.element())) {
         mesh.partition_constraints.push_back({element, neighbour.element()});
+      }
     }
   }
 }
@@ -179,19 +180,17 @@ const Boundary* Media::wall(const mesh::FaceNeighbour& neighbour) const {
 }
 
 bool Media::has_walls_that(const std::function<bool(const Boundary&)>& question) const {
-  return std::any_of(boundaries_.begin(), boundaries_.end(),
-                     [&](const std::optional<Boundary>& each) { return each && question(*each); });
+  return std::ranges::any_of(boundaries_, [&](const auto& each) { return each && question(*each); });
 }
 
 bool Media::has_losses() const {
   const auto is_lossy = [](const MaterialSettings& each) { return each.material.stiffness().decay > 0; };
-  return is_open() || has_walls_that(&Boundary::is_lossy) ||
-         std::any_of(materials_.begin(), materials_.end(), is_lossy);
+  return is_open() || has_walls_that(&Boundary::is_lossy) || std::ranges::any_of(materials_, is_lossy);
 }
 
 bool Media::is_open() const {
   const auto is_pml = [](const MaterialSettings& each) { return each.material.is_pml; };
-  return std::any_of(materials_.begin(), materials_.end(), is_pml) || has_walls_that(&Boundary::is_open) ||
+  return std::ranges::any_of(materials_, is_pml) || has_walls_that(&Boundary::is_open) ||
          std::count(is_port_.begin(), is_port_.end(), true) > 0;
 }
 

@@ -69,20 +69,19 @@ Surface::Surface(const std::vector<GroupName>& names, const Discretisation& spac
     sets_ = mesh::sets_named(names, space.part.outline.surfaces, "surface");
     return list_faces(origin_, sets_, space);
   }));
-  std::sort(all.begin(), all.end(), [](const Listed& a, const Listed& b) { return a.number < b.number; });
+  std::ranges::sort(all, {}, &Listed::number);
   space.ranks.together([&] {
     if (all.empty()) {
       throw InputError(origin_,
                        "this surface has no faces but those of pec and pmc walls, where nothing passes. "
                        "Check its group, and the [[boundary]] tables.");
     }
-    std::vector<mesh::Triangle> triangles;
-    triangles.reserve(all.size());
-    for (const Listed& face : all) triangles.push_back(face.triangle);
+    std::vector<mesh::Triangle> triangles(all.size());
+    std::ranges::transform(all, triangles.begin(), &Listed::triangle);
     sheet_.emplace(std::move(triangles), if_flat, origin_);
   });
 
-  outer_count_ = std::count_if(all.begin(), all.end(), [](const Listed& face) { return face.is_outer; });
+  outer_count_ = std::ranges::count_if(all, &Listed::is_outer);
   medium_ = space.media.materials()[all.front().materials[0]].material;
   for (int index = 0; const Listed& face : all) {
     const bool faces_out = !sheet().was_flipped(index++) || !has_interior_faces();
@@ -109,9 +108,7 @@ void Surface::find_contacts(const Discretisation& space) {
     const mesh::GroupSet surfaces = space.part.neighbour(face).surfaces;
     const mesh::Triangle triangle = space.part.triangle(face);
     for (int i = 0; i < 3; ++i) {
-      if (sheet().has_edge(triangle.edge(i))) {
-        own.push_back({triangle.edge(i), surfaces, triangle.normal()});
-      }
+      if (sheet().has_edge(triangle.edge(i))) own.push_back({triangle.edge(i), surfaces, triangle.normal()});
     }
   }
   contacts_ = gathered(space.ranks, own);
@@ -119,23 +116,19 @@ void Surface::find_contacts(const Discretisation& space) {
     const std::optional<Boundary>& named = media.boundary(contact.surfaces);
     if (!media.is_port(contact.surfaces)) contact.boundary = named ? &*named : &Media::default_boundary();
   }
-  std::stable_sort(contacts_.begin(), contacts_.end(),
-                   [](const Contact& a, const Contact& b) { return a.edge < b.edge; });
+  std::ranges::stable_sort(contacts_, {}, &Contact::edge);
 }
 
-std::set<mesh::EdgeKey> Surface::metal_edges() const {
+std::set<mesh::EdgeKey> Surface::edges_where(const std::function<bool(const Contact&)>& question) const {
   std::set<mesh::EdgeKey> edges;
   for (const Contact& contact : contacts_) {
-    if (contact.is_metal()) edges.insert(contact.edge);
+    if (question(contact)) edges.insert(contact.edge);
   }
   return edges;
 }
 
 std::set<mesh::EdgeKey> Surface::magnetic_edges() const {
-  std::set<mesh::EdgeKey> edges;
-  for (const Contact& contact : contacts_) {
-    if (contact.is_magnetic()) edges.insert(contact.edge);
-  }
+  std::set<mesh::EdgeKey> edges = edges_where(&Contact::is_magnetic);
   for (const mesh::EdgeKey& edge : metal_edges()) edges.erase(edge);
   return edges;
 }
@@ -163,10 +156,8 @@ void Surface::require_closed_in_one_medium(const std::string& purpose) const {
 }
 
 std::optional<mesh::EdgeKey> Surface::open_edge() const {
-  std::set<mesh::EdgeKey> walled;
-  for (const Contact& contact : contacts_) {
-    if (contact.is_metal() || contact.is_magnetic() || contact.is_periodic()) walled.insert(contact.edge);
-  }
+  const std::set<mesh::EdgeKey> walled = edges_where(
+      [](const Contact& own) { return own.is_metal() || own.is_magnetic() || own.is_periodic(); });
   for (const mesh::EdgeKey& edge : sheet().rim()) {
     if (!walled.contains(edge)) return edge;
   }
@@ -187,16 +178,15 @@ std::vector<Mirror> Surface::mirrors() const {
              std::abs(dot(other.normal, contact.edge.end(0)) - other.offset) <
                  within * sheet().bounds().longest_side();
     };
-    if (std::any_of(mirrors.begin(), mirrors.end(), is_own)) continue;
+    if (std::ranges::any_of(mirrors, is_own)) continue;
     const auto is_square = [&](const Mirror& other) {
       return std::abs(dot(own.normal, other.normal)) < within;
     };
-    if ((!contact.is_metal() && !contact.is_magnetic()) ||
-        !std::all_of(mirrors.begin(), mirrors.end(), is_square)) {
+    if ((!contact.is_metal() && !contact.is_magnetic()) || !std::ranges::all_of(mirrors, is_square)) {
       throw InputError(origin_,
                        fmt::format("this surface ends on a wall at {} m that has no simple image. For far "
-                                   "fields it must be closed, "
-                                   "by itself or by up to three flat pec or pmc walls at right angles.",
+                                   "fields it must be closed, by itself or by up to three flat pec "
+                                   "or pmc walls at right angles.",
                                    format_point(contact.edge.end(0))));
     }
     mirrors.push_back(own);

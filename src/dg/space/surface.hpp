@@ -52,7 +52,7 @@ class Surface {
   const mesh::Sheet& sheet() const { return *sheet_; }
   const std::vector<Contact>& contacts() const { return contacts_; }
   /// The surface's edges on PEC and impedance walls, and its edges that are only on PMC walls.
-  std::set<mesh::EdgeKey> metal_edges() const;
+  std::set<mesh::EdgeKey> metal_edges() const { return edges_where(&Contact::is_metal); }
   std::set<mesh::EdgeKey> magnetic_edges() const;
   bool is_same_as(const Surface& other) const { return sets_ == other.sets_; }
   bool has_outer_faces() const { return outer_count_ > 0; }
@@ -78,6 +78,7 @@ class Surface {
 
  private:
   void find_contacts(const Discretisation& space);
+  std::set<mesh::EdgeKey> edges_where(const std::function<bool(const Contact&)>& question) const;
   std::optional<mesh::EdgeKey> open_edge() const;
 
   Origin origin_;

@@ -114,8 +114,9 @@ void Stepper<T>::queue_stages(double start, double seconds, kernels::FaultRecord
             time_of(index, start + sub_step * finest, std::ldexp(finest_dt, level) * space_.scales.seconds());
         stage.parameters = &parameters;
         if (level > 0) stage.from_finer = lts_.from_finer[index];
-        if (level < coarsest_)
+        if (level < coarsest_) {
           stage.from_coarser = (level < last ? lts_.in_first_half : lts_.in_second_half)[index];
+        }
       }
       const FieldState<T>& waiting = is_flipped(last + 1) ? twin_ : state_;
       op_.apply(stages, index == 0 && last < coarsest_ ? waiting.fields().values : nullptr,
