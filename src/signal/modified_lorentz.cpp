@@ -59,7 +59,7 @@ std::vector<PermittivitySample> telling_samples(const std::vector<PermittivitySa
   return thinned(samples, {.evenly = 50, .most = 140, .allowed = 0.5},
                  [&](const PermittivitySample& own, std::complex<double> miss) {
                    return std::max(
-                       std::abs(miss) / std::max(std::abs(own.value), 1.0) / good_error,
+                       std::abs(miss) / own.scale() / good_error,
                        std::abs(miss.imag()) / std::max(-own.value.imag(), floor.at(own)) / good_loss_error);
                  });
 }
@@ -83,7 +83,7 @@ class FactorFitter {
       each->resize(std::ssize(samples));
     }
     for (Eigen::Index i = 0; const PermittivitySample& sample : samples) {
-      const double size = std::max(std::abs(sample.value), 1.0), loss = -sample.value.imag();
+      const double size = sample.scale(), loss = -sample.value.imag();
       hertz_[i] = sample.hertz / band.high;
       real_[i] = sample.value.real();
       floor_[i] = floor.at(sample);
@@ -306,8 +306,7 @@ class FactorFitter {
 
     std::vector<Opening> best;
     while (std::ssize(best) < wanted && !all.empty()) {
-      const Opening next = *std::max_element(all.begin(), all.end(),
-                                             [](const auto& a, const auto& b) { return a.gain < b.gain; });
+      const Opening next = *std::ranges::max_element(all, {}, &Opening::gain);
       best.push_back(next);
       std::erase_if(all, [&](const Opening& own) {
         return std::abs(own.frequency - next.frequency) <= std::max(own.damping, next.damping) / 2 &&

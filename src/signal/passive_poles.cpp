@@ -159,12 +159,7 @@ std::vector<double> places_around(const Band& band) {
   return places;
 }
 
-std::vector<PermittivitySample> thinned(const std::vector<PermittivitySample>& samples) {
-  return thinned(samples, {.evenly = 70, .most = 130, .allowed = 0.01},
-                 [](const PermittivitySample& own, Complex miss) {
-                   return std::abs(miss) / std::max(std::abs(own.value), 1.0);
-                 });
-}
+double relative_error(const PermittivitySample& own, Complex miss) { return std::abs(miss) / own.scale(); }
 
 std::vector<FittedPole> candidates_for(const std::vector<PermittivitySample>& samples, const Band& band,
                                        double sharpest) {
@@ -187,11 +182,11 @@ std::vector<FittedPole> candidates_for(const std::vector<PermittivitySample>& sa
   return candidates;
 }
 
-void note_errors(const std::vector<PermittivitySample>& samples, const auto& error_at, PoleFit& fit) {
+void note_errors(const std::vector<PermittivitySample>& samples, const auto& error_of, PoleFit& fit) {
   double squares = 0, count = 0;
   for (const PermittivitySample& sample : samples) {
     if (sample.weight < 1) continue;
-    const double error = error_at(sample);
+    const double error = error_of(sample, fit(sample.hertz) - sample.value);
     fit.largest_error = std::max(fit.largest_error, error);
     squares += error * error;
     ++count;
@@ -202,7 +197,7 @@ void note_errors(const std::vector<PermittivitySample>& samples, const auto& err
 }  // namespace
 
 PoleFit fit_passive_poles(std::vector<PermittivitySample> samples, const Band& band) {
-  std::sort(samples.begin(), samples.end(), [](const auto& a, const auto& b) { return a.hertz < b.hertz; });
+  std::ranges::sort(samples, {}, &PermittivitySample::hertz);
   double peak_loss = 0, peak_tangent = 0, rows = 0;
   for (const PermittivitySample& sample : samples) {
     peak_loss = std::max(peak_loss, -sample.value.imag());
@@ -211,25 +206,18 @@ PoleFit fit_passive_poles(std::vector<PermittivitySample> samples, const Band& b
   }
   constexpr double least_tangent = 1e-5;  // so that clear water can be a background
   const double least_loss = peak_tangent < least_tangent ? INFINITY : peak_loss / 10;
-  const std::vector<PermittivitySample> few = thinned(samples);
+  const std::vector<PermittivitySample> few =
+      thinned(samples, {.evenly = 70, .most = 130, .allowed = 0.01}, relative_error);
 
+  const auto loss_error = [&](const PermittivitySample& own, Complex miss) {
+    return std::abs(miss.imag()) / std::max(-own.value.imag(), least_loss);
+  };
   const auto attempt = [&](const Fitter::Rules& rules) {
     constexpr double enough = 3e-3;
     PoleFit fit = Fitter(few, band, rules).fit(candidates_for(few, band, rules.sharpest), enough);
-    note_errors(
-        samples,
-        [&](const PermittivitySample& sample) {
-          return std::abs((fit(sample.hertz) - sample.value).imag()) /
-                 std::max(-sample.value.imag(), least_loss);
-        },
-        fit);
+    note_errors(samples, loss_error, fit);
     fit.loss_error = fit.largest_error;
-    note_errors(
-        samples,
-        [&](const PermittivitySample& sample) {
-          return std::abs(fit(sample.hertz) - sample.value) / std::max(std::abs(sample.value), 1.0);
-        },
-        fit);
+    note_errors(samples, relative_error, fit);
     return fit;
   };
 

@@ -37,8 +37,6 @@ std::complex<double> FittedPole::operator()(double hertz) const {
          (s * s + s * damping + (kind == Kind::drude ? 0 : square));
 }
 
-double FittedPole::relaxation_time() const { return 1 / (two_pi * frequency); }
-
 Pole FittedPole::pole() const {
   if (kind == Kind::drude) return Pole::drude(std::sqrt(strength) * frequency, damping);
   if (kind == Kind::lorentz) return Pole::lorentz(strength, frequency, damping);
@@ -66,7 +64,7 @@ LossFloor::LossFloor(const std::vector<PermittivitySample>& samples) {
   constexpr double clear = 1e-5;  // a less lossy medium, such as water, may need no poles
   double peak = 0;
   for (const PermittivitySample& sample : samples) {
-    peak = std::max(peak, -sample.value.imag() / std::max(std::abs(sample.value), 1.0));
+    peak = std::max(peak, -sample.value.imag() / sample.scale());
   }
   tangent_ = peak < clear ? usual : std::min(usual, peak / 10);
 }
@@ -100,7 +98,7 @@ void compare(const std::vector<PermittivitySample>& samples, PoleFit& fit) {
   for (const PermittivitySample& sample : samples) {
     if (sample.weight < 1) continue;
     const std::complex<double> miss = fit(sample.hertz) - sample.value;
-    const double error = std::abs(miss) / std::max(std::abs(sample.value), 1.0);
+    const double error = std::abs(miss) / sample.scale();
     note_error(error, sample.hertz, fit.largest_error, fit.largest_error_hertz);
     note_error(std::abs(miss.imag()) / std::max(-sample.value.imag(), floor.at(sample)), sample.hertz,
                fit.loss_error, fit.loss_error_hertz);
@@ -111,14 +109,14 @@ void compare(const std::vector<PermittivitySample>& samples, PoleFit& fit) {
 }
 
 PoleFit fit_poles(std::vector<PermittivitySample> samples, const Band& band) {
-  std::sort(samples.begin(), samples.end(), [](const auto& a, const auto& b) { return a.hertz < b.hertz; });
+  std::ranges::sort(samples, {}, &PermittivitySample::hertz);
   PoleFit fit = fit_with_few_poles(samples, band);
   // A wave travels many wavelengths in a low-loss medium, so any error of ε accumulates in its phase.
   constexpr double clear = 0.01, strictness = 40, worthwhile = 0.5;
   const auto is_clear = [](const PermittivitySample& own) {
     return -own.value.imag() < clear * own.value.real();
   };
-  if (!std::all_of(samples.begin(), samples.end(), is_clear) || misfit_of(fit, strictness) <= 1) return fit;
+  if (!std::ranges::all_of(samples, is_clear) || misfit_of(fit, strictness) <= 1) return fit;
   PoleFit closer = fit_modified_lorentz(samples, band, strictness);
   const bool gains = !fit.is_acceptable() || closer.typical_error < worthwhile * fit.typical_error;
   return closer.is_acceptable() && gains ? closer : fit;

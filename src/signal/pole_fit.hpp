@@ -16,6 +16,9 @@ struct PermittivitySample {
   double hertz;
   std::complex<double> value;
   double weight = 1;  ///< below 1 for a value that is interpolated
+
+  /// What the errors of ε are relative to.
+  double scale() const { return std::max(std::abs(value), 1.0); }
 };
 
 /// A pole with the parameters that a case's keys use. Frequencies are in Hz.
@@ -33,7 +36,7 @@ struct FittedPole {
 
   /// The pole's contribution to the relative permittivity.
   std::complex<double> operator()(double hertz) const;
-  double relaxation_time() const;
+  double relaxation_time() const { return 1 / (two_pi * frequency); }
   Pole pole() const;
   friend void serialize(auto& archive, FittedPole& pole) {
     archive(pole.kind, pole.strength, pole.frequency, pole.damping, pole.skew, pole.factor);
@@ -72,9 +75,7 @@ class LossFloor {
  public:
   explicit LossFloor(const std::vector<PermittivitySample>& samples);
 
-  double at(const PermittivitySample& sample) const {
-    return tangent_ * std::max(std::abs(sample.value), 1.0);
-  }
+  double at(const PermittivitySample& sample) const { return tangent_ * sample.scale(); }
 
  private:
   double tangent_;
