@@ -4,30 +4,27 @@
 #include "physics/upwind_flux.hpp"
 
 namespace curlew::em {
+namespace {
+
+BoundaryType without_keys(const char* name, const char* help, const dg::Boundary& boundary) {
+  return {name, help, {}, [boundary](const config::Table& /*table*/) { return boundary; }};
+}
+
+}  // namespace
 
 BoundaryType pec_wall() {
-  return {"pec",
-          "A perfect electric conductor. It may also be a sheet inside the mesh.",
-          {},
-          [](const config::Table& /*table*/) { return dg::Media::default_boundary(); }};
+  return without_keys("pec", "A perfect electric conductor. It may also be a sheet inside the mesh.",
+                      dg::Media::default_boundary());
 }
 
 BoundaryType pmc_wall() {
-  return {"pmc",
-          "A perfect magnetic conductor. It may also be a sheet inside the mesh.",
-          {},
-          [](const config::Table& /*table*/) {
-            return dg::Boundary{.flux_share = kernels::WallShare::pmc, .is_magnetic = true};
-          }};
+  return without_keys("pmc", "A perfect magnetic conductor. It may also be a sheet inside the mesh.",
+                      {.flux_share = kernels::WallShare::pmc, .is_magnetic = true});
 }
 
 BoundaryType absorbing_wall() {
-  return {"absorbing",
-          "The Silver-Müller condition, which absorbs waves at normal incidence.",
-          {},
-          [](const config::Table& /*table*/) {
-            return dg::Boundary{.flux_share = kernels::WallShare::absorbing, .is_open = true};
-          }};
+  return without_keys("absorbing", "The Silver-Müller condition, which absorbs waves at normal incidence.",
+                      {.flux_share = kernels::WallShare::absorbing, .is_open = true});
 }
 
 BoundaryType periodic_pair() {

@@ -57,19 +57,12 @@ void add_nodes(const mesh::LocalFace& face, const dg::Discretisation& space,
 }
 
 template <class T>
-std::vector<WallNode<T>> nodes_of(const std::vector<mesh::LocalFace>& faces,
-                                  const dg::Discretisation& space) {
-  std::vector<WallNode<T>> nodes;
-  for (const mesh::LocalFace& face : faces) add_nodes(face, space, nodes);
-  return nodes;
-}
-
-template <class T>
 class WallTerm final : public dg::Term<T> {
  public:
   WallTerm(const dg::Discretisation& space, const std::vector<mesh::LocalFace>& faces)
       : device_(space.device), faces_(faces), ladder_(make_ladder<T>(space.scheme.wall_ladder)) {
-    const std::vector<WallNode<T>> nodes = nodes_of<T>(faces, space);
+    std::vector<WallNode<T>> nodes;
+    for (const mesh::LocalFace& face : faces) add_nodes(face, space, nodes);
     for (const WallNode<T>& node : nodes) {
       const T resistance = ladder_.total_resistance * node.resistance_units[0];
       decay_ = std::max<double>(decay_, node.rate_unit * resistance / (resistance + node.impedance_inside));

@@ -14,15 +14,11 @@ namespace {
 
 /// The triangles of interior conducting sheets. Each appears twice, once from either side.
 std::vector<mesh::Triangle> sheet_triangles(const dg::Discretisation& space) {
-  std::vector<mesh::Triangle> own;
-  for (const mesh::LocalFace& face : faces_where(
-           space.part, [&](const mesh::PartElement& /*element*/, const mesh::FaceNeighbour& neighbour) {
-             return neighbour.kind != mesh::FaceNeighbour::Kind::nothing &&
-                    space.media.wall_is(&dg::Boundary::is_conductor, neighbour);
-           })) {
-    own.push_back(space.part.triangle(face));
-  }
-  return gathered(space.ranks, own);
+  const auto is_sheet = [&](const mesh::PartElement& /*element*/, const mesh::FaceNeighbour& neighbour) {
+    return neighbour.kind != mesh::FaceNeighbour::Kind::nothing &&
+           space.media.wall_is(&dg::Boundary::is_conductor, neighbour);
+  };
+  return gathered(space.ranks, space.triangles_where(is_sheet));
 }
 
 /// The sheets' edges that adjoin neither more of a sheet nor an outer wall.
@@ -32,12 +28,11 @@ std::set<mesh::EdgeKey> free_edges_of(const std::vector<mesh::Triangle>& triangl
   for (const mesh::Triangle& triangle : triangles) {
     for (int i = 0; i < 3; ++i) ++uses[triangle.edge(i)];
   }
+  const auto is_outer = [](const mesh::PartElement& /*element*/, const mesh::FaceNeighbour& neighbour) {
+    return neighbour.kind == mesh::FaceNeighbour::Kind::nothing;
+  };
   std::vector<mesh::EdgeKey> on_walls;
-  for (const mesh::LocalFace& face : faces_where(
-           space.part, [](const mesh::PartElement& /*element*/, const mesh::FaceNeighbour& neighbour) {
-             return neighbour.kind == mesh::FaceNeighbour::Kind::nothing;
-           })) {
-    const mesh::Triangle wall = space.part.triangle(face);
+  for (const mesh::Triangle& wall : space.triangles_where(is_outer)) {
     for (int i = 0; i < 3; ++i) {
       if (uses.contains(wall.edge(i))) on_walls.push_back(wall.edge(i));
     }
@@ -88,8 +83,7 @@ void point_out_narrow_sheets(const dg::Discretisation& space, Log& log) {
     if (constexpr double fewest = 1.5; piece.rim_edges == 0 || piece.elements_across() >= fewest) continue;
     log.warn(
         fmt::format("the metal sheet at {} m is only about one element wide, so waves along it come out "
-                    "several per cent too slow. "
-                    "Refine the mesh at its edges.",
+                    "several per cent too slow. Refine the mesh at its edges.",
                     format_point(piece.place)));
     return;
   }

@@ -44,10 +44,13 @@ signal::PoleFit FittedMedium::fit_of_format_1() const {
     return signal::fit_loss_tangent(given.permittivity.mean(), loss_tangent,
                                     {std::max(wide.low, wide.high / most_ratio), wide.high});
   }
-  const Band wide = widened(band, table->range());
+  return passive_fit(widened(band, table->range()));
+}
+
+signal::PoleFit FittedMedium::passive_fit(const Band& over) const {
   const std::vector<signal::PermittivitySample> samples =
-      table->samples_over(wide, MediumTable::Gain::ignored);
-  signal::PoleFit fit = fit_passive_poles(samples, wide);
+      table->samples_over(over, MediumTable::Gain::ignored);
+  signal::PoleFit fit = fit_passive_poles(samples, over);
   compare(samples, fit);
   return fit;
 }

@@ -22,6 +22,8 @@ struct FittedMedium {
   signal::PoleFit fit() const;
   /// The fit whose state a checkpoint of format 1 holds.
   signal::PoleFit fit_of_format_1() const;
+  /// Fits the table by poles that are each passive, and ignores its gain.
+  signal::PoleFit passive_fit(const Band& over) const;
   /// Throws an InputError if the table has gain within the band, or if the fit is too poor to run.
   void check(const signal::PoleFit& fit) const;
 

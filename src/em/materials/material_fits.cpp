@@ -5,8 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "core/text.hpp"
-#include "em/materials/medium_table.hpp"
-#include "signal/passive_poles.hpp"
 
 namespace curlew::em {
 namespace {
@@ -39,10 +37,7 @@ results::Json describe(const signal::FittedPole& pole) {
 dg::Material MaterialFits::add(int number, const FittedMedium& medium, bool prefers_constant) {
   signal::PoleFit fit = medium.fit();
   if (medium.table && prefers_constant) {
-    const std::vector<signal::PermittivitySample> samples =
-        medium.table->samples_over(fit.band, MediumTable::Gain::ignored);
-    signal::PoleFit constant = fit_passive_poles(samples, fit.band);
-    compare(samples, constant);
+    const signal::PoleFit constant = medium.passive_fit(fit.band);
     if (constant.poles.empty() && constant.is_acceptable()) fit = constant;
   }
   media_.emplace(number, medium);
@@ -69,8 +64,7 @@ void MaterialFits::report(const std::vector<dg::MaterialSettings>& materials, Lo
   for (const auto& [number, fit] : fits_) {
     log.info(fmt::format(
         "{}: {} from {} to {}, with an error of {:.2g}% at most and {:.2g}% typically. At each "
-        "frequency, the "
-        "loss is within {:.1f}%.",
+        "frequency, the loss is within {:.1f}%.",
         materials[number].origin.text, counted(std::ssize(fit.poles), "passive pole", "passive poles"),
         format_quantity(fit.band.low, "Hz"), format_quantity(fit.band.high, "Hz"), 100 * fit.largest_error,
         100 * fit.typical_error, 100 * fit.loss_error));

@@ -145,8 +145,7 @@ void MediumTable::refuse_gain(const Band& band) const {
   std::erase_if(inside, [&](const auto& row) { return !has_gain_at(row.first); });
   if (inside.empty()) return;
   const auto [hertz, value] =
-      *std::max_element(inside.begin(), inside.end(),
-                        [](const auto& a, const auto& b) { return std::abs(a.second) < std::abs(b.second); });
+      *std::ranges::max_element(inside, {}, [](const auto& row) { return std::abs(row.second); });
   throw InputError(
       origin_, fmt::format("the medium has gain within the band: {} is {:g} at {}, and loss is {} in this "
                            "table. curlew solves passive media only. If that is noise, set it to 0.",
@@ -176,9 +175,8 @@ std::vector<signal::PermittivitySample> MediumTable::samples_over(const Band& ba
   refuse_flaws(band);
   if (gain == Gain::refused) refuse_gain(band);
   const auto [below, above] = peaks_of(constants_.imaginary);
-  const std::vector<signal::PermittivitySample> all = rows(gain == Gain::refused ? loss_sign_
-                                                           : above >= below      ? 1
-                                                                                 : -1);
+  const double sign_of_peak = above >= below ? 1 : -1;
+  const std::vector<signal::PermittivitySample> all = rows(gain == Gain::refused ? loss_sign_ : sign_of_peak);
 
   constexpr std::size_t between = 25;
   std::vector<signal::PermittivitySample> samples;

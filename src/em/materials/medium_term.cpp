@@ -4,32 +4,80 @@
 
 #include "device/launch.hpp"
 #include "dg/space/piola_map.hpp"
-#include "em/materials/medium_data.hpp"
-#include "em/materials/pole_energy_meter.hpp"
+#include "dg/time/system.hpp"
+#include "em/materials/pole_energy.hpp"
+#include "em/materials/pole_energy_form.hpp"
+#include "signal/modified_lorentz.hpp"
 
 namespace curlew::em {
 namespace {
 
+static_assert(2 * signal::most_modified_poles <= PoleEnergy<float>::most_coupled);
+
 /// ε⁻¹ as it acts on the stored (covariant) fields. Empty unless ε is a tensor and an element is curved.
 template <class T>
-std::vector<Mat3<T>> bent_inverses_of(const dg::Discretisation& space, const dg::Material& material,
-                                      const std::vector<int>& elements, kernels::NodeItems items) {
+std::vector<Mat3<T>> curved_inverses_of(const dg::Discretisation& space, const dg::Material& material,
+                                        const std::vector<int>& elements, kernels::NodeItems items) {
   const auto shape = [&](int element) { return space.part.shape(space.part.elements[element]); };
   const auto is_curved = [&](int element) { return shape(element).is_curved(); };
-  if (material.permittivity.is_scalar() || std::none_of(elements.begin(), elements.end(), is_curved)) {
-    return {};
-  }
+  if (material.permittivity.is_scalar() || std::ranges::none_of(elements, is_curved)) return {};
 
-  const Tensor unbent = inverse(material.permittivity.tensor());
+  const Tensor physical = inverse(material.permittivity.tensor());
   std::vector<Mat3<T>> inverses(items.count());
   for (int entry = 0; entry < items.entries; ++entry) {
     for (int node = 0; node < items.nodes; ++node) {
       const dg::PiolaMap piola{shape(elements[entry]).deformation(space.element.nodes()[node])};
-      inverses[items.number(entry, node)] = convert<T>(piola.to_stored() * unbent * piola.from_stored());
+      inverses[items.number(entry, node)] = convert<T>(piola.to_stored() * physical * piola.from_stored());
     }
   }
   return inverses;
 }
+
+/// Integrates the poles' energy density over some elements of one medium.
+template <class T>
+class PoleEnergyMeter {
+ public:
+  PoleEnergyMeter(const dg::Discretisation& space, const dg::Material& material,
+                  const std::vector<int>& elements)
+      : nodes_{static_cast<int>(elements.size()), space.element.node_count()}, form_(material.poles) {
+    const element::ReferenceElement& reference = space.element;
+    std::vector<typename PoleEnergy<T>::Element> entries;
+    std::vector<Mat3<T>> metrics;
+    for (const int index : elements) {
+      const element::Shape shape = space.part.shape(space.part.elements[index]);
+      entries.push_back(
+          {si::eps0 * volume_of(shape.corners()) / 2, shape.is_curved() ? std::ssize(metrics) : -1});
+      if (!shape.is_curved()) continue;
+      for (const Barycentric& point : reference.quadrature().points) {
+        metrics.push_back(
+            convert<T>(inverse(dg::PiolaMap{shape.deformation(point)}.weight(Tensor::identity()))));
+      }
+    }
+    rows_ = {nodes_.entries, metrics.empty() ? nodes_.nodes : reference.to_quadrature().rows()};
+    elements_ = {space.device, entries};
+    metrics_ = {space.device, metrics};
+    weights_ = {space.device, form_.weights};
+    const Matrix weighted = dg::weighted_to_quadrature(reference);
+    mass_factor_ = {space.device, interleaved<T>({&reference.mass_factor()}, 1)};
+    to_quadrature_ = {space.device, interleaved<T>({&weighted}, 1)};
+  }
+
+  /// Queues the inner product of two states, which is the energy if they are the same.
+  void measure(const T* a, const T* b, const device::Summation& summation, double* joules) const {
+    summation(rows_.count(),
+              PoleEnergy<T>{rows_, nodes_, a, b, elements_.data(), mass_factor_.data(), to_quadrature_.data(),
+                            metrics_.data(), form_.lone, form_.coupled, weights_.data()},
+              joules);
+  }
+
+ private:
+  kernels::NodeItems nodes_, rows_{};
+  PoleEnergyForm form_;
+  device::Buffer<typename PoleEnergy<T>::Element> elements_;
+  device::Buffer<T> mass_factor_, to_quadrature_;
+  device::Buffer<Mat3<T>> metrics_;
+  device::Buffer<double> weights_;
+};
 
 template <class T>
 class MediumTerm final : public dg::Term<T> {
@@ -41,7 +89,7 @@ class MediumTerm final : public dg::Term<T> {
         owners_(checkpoint::as_owners(elements)),
         medium_(space, material),
         inverse_permittivity_(convert<T>(inverse(material.permittivity.tensor()))),
-        bent_inverses_(device_, bent_inverses_of<T>(space, material, elements, items_)) {
+        curved_inverses_(device_, curved_inverses_of<T>(space, material, elements, items_)) {
     if (!material.poles.empty()) energy_.emplace(space, material, elements);
   }
 
@@ -66,7 +114,7 @@ class MediumTerm final : public dg::Term<T> {
   void add_rates(const dg::TermInput<T>& input, const kernels::RateSink<T>& rates) const override {
     for_each(device_, items_.count(),
              kernels::MediumCurrents<T>{items_, elements_.data(), medium_.view(), inverse_permittivity_,
-                                        bent_inverses_.data(), input.fields, rates, input.state});
+                                        curved_inverses_.data(), input.fields, rates, input.state});
   }
 
  private:
@@ -76,7 +124,7 @@ class MediumTerm final : public dg::Term<T> {
   std::vector<mesh::LocalFace> owners_;
   MediumData<T> medium_;
   Mat3<T> inverse_permittivity_;
-  device::Buffer<Mat3<T>> bent_inverses_;
+  device::Buffer<Mat3<T>> curved_inverses_;
   std::optional<PoleEnergyMeter<T>> energy_;
 };
 
@@ -84,12 +132,12 @@ class MediumTerm final : public dg::Term<T> {
 
 void add_medium_terms(dg::Solver& solver) {
   const dg::Discretisation& space = solver.space();
-  for (int number = 0; const dg::MaterialSettings& settings : space.media.materials()) {
-    const int own = number++;
-    if (!settings.material.carries_currents() || settings.material.is_pml) continue;
+  for (int number = 0; number < std::ssize(space.media.materials()); ++number) {
+    const dg::Material& material = space.media.materials()[number].material;
+    if (!material.carries_currents() || material.is_pml) continue;
     for (const auto& [level, elements] :
-         by_level(space.part, space.elements_of_material(own), std::identity{})) {
-      add_term<MediumTerm>(solver, level, space, settings.material, elements);
+         by_level(space.part, space.elements_of_material(number), std::identity{})) {
+      add_term<MediumTerm>(solver, level, space, material, elements);
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include "core/text.hpp"
@@ -25,8 +26,8 @@ std::optional<double> find_frequency(const dg::Material& material, double highes
       frequencies.push_back(pole.resonance / two_pi * (1 + std::pow(10, -2 * decades * i / count)));
     }
   }
-  const auto found = std::find_if(frequencies.begin(), frequencies.end(),
-                                  [&](double hertz) { return hertz > 0 && hertz <= top && holds(hertz); });
+  const auto found = std::ranges::find_if(
+      frequencies, [&](double hertz) { return hertz > 0 && hertz <= top && holds(hertz); });
   return found != frequencies.end() ? std::optional(*found) : std::nullopt;
 }
 

@@ -57,9 +57,9 @@ class PmlSurvey {
     const auto is_square = [&](const mesh::Triangle& face) {
       return axis_of(face.normal(), shape_.axes).has_value();
     };
-    if (std::all_of(entrances.begin(), entrances.end(), is_square)) return;
+    if (std::ranges::all_of(entrances, is_square)) return;
     const Point first = entrances.front().normal();
-    const auto across = std::find_if(entrances.begin(), entrances.end(), [&](const mesh::Triangle& face) {
+    const auto across = std::ranges::find_if(entrances, [&](const mesh::Triangle& face) {
       return std::abs(dot(face.normal(), first)) < square_within;
     });
     const Point third =
@@ -74,8 +74,7 @@ class PmlSurvey {
     }
     const Point along = *axis == 0 ? shape_.axes.x : *axis == 1 ? shape_.axes.y : shape_.axes.z;
     const Point outward = dot(along, entrance.normal()) > 0 ? along : Point{} - along;  // avoids -0
-    const auto known = std::find_if(shape_.sides.begin(), shape_.sides.end(),
-                                    [&](const PmlShape::Side& side) { return side.outward == outward; });
+    const auto known = std::ranges::find(shape_.sides, outward, &PmlShape::Side::outward);
     if (known == shape_.sides.end()) {
       shape_.sides.push_back({outward, dot(outward, entrance.centre()), 0, *axis});
     } else if (std::abs(known->depth_of(entrance.centre())) > shape_.tolerance) {
@@ -123,11 +122,10 @@ class PmlSurvey {
   void measure(PmlShape::Side& side) const {
     double nearest = Bounds::infinity;
     double farthest = 0;
-    for (const mesh::LocalFace& face :
-         faces_where(space_.part, [&](const mesh::PartElement&element, const mesh::FaceNeighbour&neighbour) {
-           return is_pml(element) && neighbour.kind == mesh::FaceNeighbour::Kind::nothing;
-         })) {
-      const mesh::Triangle back = space_.part.triangle(face);
+    const auto is_backing = [&](const mesh::PartElement& element, const mesh::FaceNeighbour& neighbour) {
+      return is_pml(element) && neighbour.kind == mesh::FaceNeighbour::Kind::nothing;
+    };
+    for (const mesh::Triangle& back : space_.triangles_where(is_backing)) {
       const double depth = side.depth_of(back.centre());
       constexpr double facing = 0.8;
       if (depth <= shape_.tolerance || dot(back.normal(), side.outward) < facing) continue;

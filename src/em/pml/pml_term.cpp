@@ -12,7 +12,7 @@
 #include "dg/space/element_rates.hpp"
 #include "dg/space/piola_map.hpp"
 #include "dg/time/system.hpp"
-#include "em/materials/medium_data.hpp"
+#include "em/materials/medium_term.hpp"
 #include "em/pml/backward_waves.hpp"
 #include "em/pml/pml_shape.hpp"
 #include "physics/pml.hpp"
@@ -250,9 +250,7 @@ void add_pml_terms(dg::Solver& solver, const std::optional<Band>& band, Log& log
   const std::optional<PmlShape> shape = find_pml_shape(space);
   if (!shape) return;
   refuse_backward_waves(space, band);
-  const auto [thinnest, thickest] =
-      std::minmax_element(shape->sides.begin(), shape->sides.end(),
-                          [](const auto& a, const auto& b) { return a.thickness < b.thickness; });
+  const auto [thinnest, thickest] = std::ranges::minmax_element(shape->sides, {}, &PmlShape::Side::thickness);
   const std::string least = format_quantity(thinnest->thickness, "m");
   const std::string most = format_quantity(thickest->thickness, "m");
   log.info(fmt::format("PML: on {}, {} thick", counted(std::ssize(shape->sides), "side", "sides"),

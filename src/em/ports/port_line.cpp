@@ -66,9 +66,6 @@ Complex PortLine::impedance(Complex s) const {
   return s * si::mu0 * medium_.permeability.mean() / propagation(s);
 }
 
-Complex PortLine::propagation(double hertz) const { return propagation(Complex(0, two_pi * hertz)); }
-Complex PortLine::impedance(double hertz) const { return impedance(Complex(0, two_pi * hertz)); }
-
 double PortLine::cutoff_frequency(double wave_number, double hertz) const {
   return wave_number * si::c0 /
          (two_pi * std::sqrt(std::abs(permittivity(hertz).real()) * medium_.permeability.mean()));

@@ -27,13 +27,13 @@ class PortLine {
   double resistance() const { return resistance_; }
 
   /// V over I in a travelling wave.
-  Complex impedance(double hertz) const;
+  Complex impedance(double hertz) const { return impedance(Complex(0, two_pi * hertz)); }
 
   /// The reported impedance: the wave impedance of a hollow guide, or else voltage over current.
   Complex line_impedance(double hertz) const { return mode_.shape_factor * impedance(hertz); }
 
   /// The propagation constant γ, for a wave that goes as exp(-γz).
-  Complex propagation(double hertz) const;
+  Complex propagation(double hertz) const { return propagation(Complex(0, two_pi * hertz)); }
 
   /// The cutoff frequency in Hz for a transverse wave number, with the medium evaluated at `hertz`.
   double cutoff_frequency(double wave_number, double hertz) const;

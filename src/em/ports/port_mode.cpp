@@ -116,8 +116,7 @@ class PatternFinder {
     for (const auto& mode : operators.lowest_modes(metal_)) {
       modes.push_back({PortMode::Family::tm, mode.wave_number, gradient_of(operators, mode.shape)});
     }
-    std::stable_sort(modes.begin(), modes.end(),
-                     [](const Candidate& a, const Candidate& b) { return a.cutoff < b.cutoff; });
+    std::ranges::stable_sort(modes, {}, &Candidate::cutoff);
     return {modes.at(0), modes.at(1)};
   }
 
@@ -219,9 +218,10 @@ class PatternFinder {
       if (share_of(*settings_.direction) > suitable_share) return settings_.direction;
       refuse(no_such_polarization);
     }
-    const auto* const axis = std::find_if(preferred_axes.begin(), preferred_axes.end(),
-                                          [&](const Point& each) { return share_of(each) > suitable_share; });
-    return axis != preferred_axes.end() ? std::optional(*axis) : std::nullopt;
+    for (const Point& axis : preferred_axes) {
+      if (share_of(axis) > suitable_share) return axis;
+    }
+    return std::nullopt;
   }
 
   std::optional<Point> polarization_of(const Field& field) const {

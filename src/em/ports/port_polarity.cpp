@@ -21,8 +21,7 @@ struct Terminal {
   }
 
   bool meets(const Terminal& other) const {
-    return std::find_first_of(conductors.begin(), conductors.end(), other.conductors.begin(),
-                              other.conductors.end()) != conductors.end();
+    return std::ranges::find_first_of(conductors, other.conductors) != conductors.end();
   }
 
   std::vector<mesh::EdgeKey> edges;
@@ -33,6 +32,8 @@ struct Terminal {
 std::optional<bool> is_clearly_less(double a, double b, double factor) {
   return a * factor < b || b * factor < a ? std::optional(a < b) : std::nullopt;
 }
+
+bool is_lower(const Point& a, const Point& b) { return points_along_an_axis(b - a).value_or(true); }
 
 /// A port's two terminals. Each test answers whether the positive one should stay positive.
 class TerminalPair {
@@ -61,11 +62,8 @@ class TerminalPair {
  private:
   bool as_a_whole() const {
     constexpr double beyond_faceting = 1.03;
-    if (const auto is_smaller =
-            is_clearly_less(positive_.extent.area, negative_.extent.area, beyond_faceting)) {
-      return *is_smaller;
-    }
-    return points_along_an_axis(negative_.extent.centre() - positive_.extent.centre()).value_or(true);
+    return is_clearly_less(positive_.extent.area, negative_.extent.area, beyond_faceting)
+        .value_or(is_lower(positive_.extent.centre(), negative_.extent.centre()));
   }
 
   /// For terminals that metal joins: compares the metal's area within half the path's length of each. Only
@@ -73,11 +71,9 @@ class TerminalPair {
   bool near_the_port() const {
     const double reach = metal_->distance(positive_.edges, negative_.edges) / 2;
     constexpr double beyond_doubt = 2;
-    if (const auto is_smaller = is_clearly_less(metal_->area_within(reach, positive_.edges),
-                                                metal_->area_within(reach, negative_.edges), beyond_doubt)) {
-      return *is_smaller;
-    }
-    return points_along_an_axis(centre_of(negative_.edges) - centre_of(positive_.edges)).value_or(true);
+    return is_clearly_less(metal_->area_within(reach, positive_.edges),
+                           metal_->area_within(reach, negative_.edges), beyond_doubt)
+        .value_or(is_lower(centre_of(positive_.edges), centre_of(negative_.edges)));
   }
 
   const mesh::Conductors* metal_;

@@ -20,8 +20,7 @@ inline constexpr const char* no_such_polarization =
 /// The rule that `settle_polarities` follows, for the log.
 inline constexpr const char* polarity_rule =
     "the positive terminal is the inner or smaller conductor, or the one at lower y, x or z of two alike, "
-    "unless "
-    "a direction is given; ports between the same conductors agree";
+    "unless a direction is given; ports between the same conductors agree";
 
 /// Whether a vector points along the first suitable axis or against it. Empty for a zero vector.
 std::optional<bool> points_along_an_axis(const Point& vector);

@@ -20,7 +20,7 @@ std::vector<Contacts> contacts_by_piece(const mesh::Sheet& sheet, const std::set
   std::vector<std::set<mesh::EdgeKey>> edges(sheet.piece_count());
   for (const mesh::EdgeKey& edge : metal) edges[sheet.piece_of(edge)].insert(edge);
   std::vector<Contacts> contacts(edges.size());
-  std::transform(edges.begin(), edges.end(), contacts.begin(), mesh::chains_of);
+  std::ranges::transform(edges, contacts.begin(), mesh::chains_of);
   return contacts;
 }
 
@@ -31,8 +31,9 @@ class BranchFinder {
  public:
   BranchFinder(const PortSettings& settings, const dg::Surface& surface, const mesh::Conductors& metal)
       : settings_(settings), surface_(surface), metal_(metal) {
-    for (const mesh::Triangle& triangle : surface.sheet().triangles())
+    for (const mesh::Triangle& triangle : surface.sheet().triangles()) {
       faces_.push_back(dg::FaceShape::of(triangle));
+    }
   }
 
   /// The launched TEM mode drives the smallest conductor against all the others.
@@ -48,10 +49,9 @@ class BranchFinder {
   UnsignedPort lumped(const std::set<mesh::EdgeKey>& metal_edges) const {
     if (settings_.direction) check_along_surface(*settings_.direction);
     const std::vector<Contacts> contacts = contacts_by_piece(surface_.sheet(), metal_edges);
-    if (const auto odd = std::find_if(contacts.begin(), contacts.end(), lacks_a_terminal);
-        odd != contacts.end()) {
+    if (const auto odd = std::ranges::find_if(contacts, lacks_a_terminal); odd != contacts.end()) {
       check_for_point_contacts(metal_edges);
-      if (!settings_.direction || !std::all_of(contacts.begin(), contacts.end(), lacks_a_terminal)) {
+      if (!settings_.direction || !std::ranges::all_of(contacts, lacks_a_terminal)) {
         refuse_loose_piece(static_cast<int>(odd - contacts.begin()), *odd);
       }
       check_uniform_current(*settings_.direction, metal_edges);
@@ -69,12 +69,12 @@ class BranchFinder {
 
   [[noreturn]] void refuse_loose_piece(int piece, const Contacts& contacts) const {
     const Bounds& bounds = surface_.sheet().bounds_of_piece(piece);
-    refuse(
-        fmt::format("a lumped port joins two conductors, but {} at {} m touches {}. Check that the metal at "
-                    "its ends has a "
-                    "[[boundary]] and is meshed together with it, and that no metal runs along its side.",
-                    surface_.sheet().piece_count() > 1 ? "its piece" : "this one",
-                    format_point(0.5 * (bounds.min + bounds.max)), contacts.empty() ? "none" : "only one"));
+    refuse(fmt::format(
+        "a lumped port joins two conductors, but {} at {} m touches {}. Check that the metal at "
+        "its ends has a [[boundary]] and is meshed together with it, and that no metal runs along "
+        "its side.",
+        surface_.sheet().piece_count() > 1 ? "its piece" : "this one",
+        format_point(0.5 * (bounds.min + bounds.max)), contacts.empty() ? "none" : "only one"));
   }
 
   void check_along_surface(const Point& direction) const {
@@ -93,13 +93,10 @@ class BranchFinder {
         const auto ends_there = [&](const mesh::EdgeKey& each) {
           return each.end(0) == point || each.end(1) == point;
         };
-        if (!metal_.has_vertex(point) || std::any_of(metal_edges.begin(), metal_edges.end(), ends_there)) {
-          continue;
-        }
+        if (!metal_.has_vertex(point) || std::ranges::any_of(metal_edges, ends_there)) continue;
         refuse(
             fmt::format("this port touches the metal at {} m in a point alone, through which no current can "
-                        "pass. Let them "
-                        "share an edge.",
+                        "pass. Let them share an edge.",
                         format_point(point)));
       }
     }
@@ -123,9 +120,7 @@ class BranchFinder {
     }
     constexpr double rounding = 1e-4;
     for (const int end : {0, 1}) {
-      if (std::min(loose[end], all[end] - loose[end]) <= rounding * all[end]) {
-        continue;
-      }
+      if (std::min(loose[end], all[end] - loose[end]) <= rounding * all[end]) continue;
       refuse(fmt::format(
           R"(this port joins no two separate edges of metal, and {:.2g}% of a uniform current along its "direction" )"
           "would end on its bare rim. Let it touch metal at two ends, and nowhere between them.",
@@ -167,8 +162,7 @@ class BranchFinder {
     if (std::count(sides.begin(), sides.end(), true) != 1) {
       refuse(
           fmt::format("a lumped port has two terminals, but this one touches {} at {} m, and no one of them "
-                      "lies between the "
-                      "others. Give each gap a surface of its own.",
+                      "lies between the others. Give each gap a surface of its own.",
                       counted(count, "conductor", "conductors"), format_point(centre_of(contacts.front()))));
     }
     return sides;
@@ -178,8 +172,7 @@ class BranchFinder {
   PortBranches branches_of(const Contacts& contacts) const {
     const std::vector<bool> is_positive = sides_of(contacts);
     const auto first_that_is = [&](bool side) {
-      return static_cast<std::size_t>(std::find(is_positive.begin(), is_positive.end(), side) -
-                                      is_positive.begin());
+      return static_cast<std::size_t>(std::ranges::find(is_positive, side) - is_positive.begin());
     };
     const std::size_t positive = first_that_is(true), negative = first_that_is(false);
     PortBranches branches;
@@ -212,8 +205,7 @@ class BranchFinder {
     PortBranches all;
     std::vector<Way> ways(pieces.size());
     while (!pieces.empty()) {
-      const auto way = std::min_element(ways.begin(), ways.end(),
-                                        [](const Way& a, const Way& b) { return a.length() < b.length(); });
+      const auto way = std::ranges::min_element(ways, {}, &Way::length);
       PortBranches piece = std::move(pieces[way - ways.begin()]);
       const bool is_apart = !all.empty() && way->length() == Bounds::infinity;
       if (is_apart ? !runs_like(piece, all) : way->crossed < way->alike) reverse(piece);
@@ -233,8 +225,7 @@ class BranchFinder {
     if (!own || !theirs) {
       refuse(fmt::format(
           "the piece of this port at {} m shares no conductor with the others, so it is not known which of "
-          "its "
-          R"(terminals is positive. Give the "direction" of E in all of them, or a port to each.)",
+          R"(its terminals is positive. Give the "direction" of E in all of them, or a port to each.)",
           format_point(centre_of(piece.front().positive))));
     }
     return own == theirs;
@@ -304,27 +295,19 @@ std::vector<mesh::Triangle> conducting_skins(const std::vector<const dg::Surface
   const auto conducts = [&](mesh::GroupSet regions) {
     return space.media.material(regions).carries_currents() && admittivity(regions) > least;
   };
-  std::vector<mesh::Triangle> skins;
-  for (const mesh::LocalFace& face :
-       faces_where(space.part, [&](const mesh::PartElement&element, const mesh::FaceNeighbour&neighbour) {
-         return conducts(element.regions) &&
-                (neighbour.kind == mesh::FaceNeighbour::Kind::nothing || !conducts(neighbour.regions));
-       })) {
-    skins.push_back(space.part.triangle(face));
-  }
-  return gathered_at_root(space.ranks, std::move(skins));
+  const auto is_skin = [&](const mesh::PartElement& element, const mesh::FaceNeighbour& neighbour) {
+    return conducts(element.regions) &&
+           (neighbour.kind == mesh::FaceNeighbour::Kind::nothing || !conducts(neighbour.regions));
+  };
+  return gathered_at_root(space.ranks, space.triangles_where(is_skin));
 }
 
 /// The triangles of conducting walls, on the root rank. A sheet appears once for each side.
 std::vector<mesh::Triangle> metal_walls(const dg::Discretisation& space) {
-  std::vector<mesh::Triangle> walls;
-  for (const mesh::LocalFace& face : faces_where(
-           space.part, [&](const mesh::PartElement& /*element*/, const mesh::FaceNeighbour& neighbour) {
-             return space.media.wall_is(&dg::Boundary::is_conductor, neighbour);
-           })) {
-    walls.push_back(space.part.triangle(face));
-  }
-  return gathered_at_root(space.ranks, std::move(walls));
+  const auto is_metal = [&](const mesh::PartElement& /*element*/, const mesh::FaceNeighbour& neighbour) {
+    return space.media.wall_is(&dg::Boundary::is_conductor, neighbour);
+  };
+  return gathered_at_root(space.ranks, space.triangles_where(is_metal));
 }
 
 std::set<mesh::EdgeKey> metal_edges_with(const std::vector<mesh::Triangle>& skins,
@@ -347,7 +330,7 @@ std::vector<PortBranches> find_port_branches(const std::vector<PortSettings>& po
   std::vector<const dg::Surface*> loose;  // lumped ports that do not find both terminals on walls
   for (std::size_t i = 0; i < ports.size(); ++i) {
     const std::vector<Contacts> pieces = contacts_by_piece(surfaces[i].sheet(), surfaces[i].metal_edges());
-    const bool is_loose = std::any_of(pieces.begin(), pieces.end(), lacks_a_terminal);
+    const bool is_loose = std::ranges::any_of(pieces, lacks_a_terminal);
     if (ports[i].resistance && is_loose) loose.push_back(&surfaces[i]);
     needs_metal = needs_metal || ports[i].resistance || !is_loose;
   }
@@ -364,9 +347,9 @@ std::vector<PortBranches> find_port_branches(const std::vector<PortSettings>& po
     for (std::size_t i = 0; i < ports.size(); ++i) {
       const BranchFinder finder(ports[i], surfaces[i], metal);
       const bool is_loose = std::find(loose.begin(), loose.end(), &surfaces[i]) != loose.end();
-      found.push_back(!ports[i].resistance ? finder.waveguide()
-                      : is_loose           ? finder.lumped(metal_edges_with(skins, surfaces[i]))
-                                           : finder.lumped(surfaces[i].metal_edges()));
+      const std::set<mesh::EdgeKey> edges =
+          is_loose ? metal_edges_with(skins, surfaces[i]) : surfaces[i].metal_edges();
+      found.push_back(ports[i].resistance ? finder.lumped(edges) : finder.waveguide());
     }
     message = parallel::to_message(settle_polarities(std::move(found), metal));
   });

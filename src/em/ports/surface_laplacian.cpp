@@ -39,8 +39,8 @@ struct SurfaceLaplacian::System {
   std::vector<dg::FaceShape> faces;
   int order;
   int nodes = element::nodes_per_face(order);
-  std::multimap<mesh::EdgeKey, std::vector<int>>
-      edge_nodes;                      // of each face on that edge, from the key's first end
+  /// The nodes of each face on that edge, from the key's first end.
+  std::multimap<mesh::EdgeKey, std::vector<int>> edge_nodes;
   DisjointSets::Numbering unknowns{};  // of each node of each face
   Sparse stiffness, mass;
   double area = 0;
@@ -119,8 +119,6 @@ SurfaceLaplacian::SurfaceLaplacian(std::vector<dg::FaceShape> faces, int order,
   system->assemble();
   system_ = std::move(system);
 }
-
-SurfaceLaplacian::~SurfaceLaplacian() = default;
 
 SurfaceLaplacian::Function SurfaceLaplacian::potential(const std::map<mesh::EdgeKey, double>& values) const {
   Eigen::VectorXd all;

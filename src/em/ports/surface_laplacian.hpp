@@ -22,9 +22,6 @@ class SurfaceLaplacian {
 
   /// A function may jump across the `cuts`.
   SurfaceLaplacian(std::vector<dg::FaceShape> faces, int order, const std::set<mesh::EdgeKey>& cuts);
-  ~SurfaceLaplacian();
-  SurfaceLaplacian(const SurfaceLaplacian&) = delete;
-  SurfaceLaplacian& operator=(const SurfaceLaplacian&) = delete;
 
   /// The harmonic function with these values on these edges.
   Function potential(const std::map<mesh::EdgeKey, double>& values) const;
@@ -36,7 +33,7 @@ class SurfaceLaplacian {
 
  private:
   struct System;
-  std::unique_ptr<const System> system_;
+  std::shared_ptr<const System> system_;
 };
 
 }  // namespace curlew::em

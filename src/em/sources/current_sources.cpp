@@ -1,4 +1,5 @@
 // Current sources: the point dipole and the volume current.
+#include <algorithm>
 #include <limits>
 
 #include "device/launch.hpp"
@@ -37,8 +38,7 @@ struct Pattern {
   Pattern part_on(const std::vector<int>& run) const {
     const auto nodes = std::ssize(rates) / std::ssize(elements);
     const auto first =
-        rates.begin() +
-        nodes * (std::lower_bound(elements.begin(), elements.end(), run.front()) - elements.begin());
+        rates.begin() + nodes * (std::ranges::lower_bound(elements, run.front()) - elements.begin());
     return {run, {first, first + nodes * std::ssize(run)}, largest};
   }
 
@@ -159,7 +159,7 @@ void add_current(const Pattern& pattern, const SourceSettings& source, Excitatio
   ++excitations.current_count;
   excitations.driven_elements.insert(excitations.driven_elements.end(), pattern.elements.begin(),
                                      pattern.elements.end());
-  const bool is_absorbed = std::any_of(pattern.elements.begin(), pattern.elements.end(), [&](int element) {
+  const bool is_absorbed = std::ranges::any_of(pattern.elements, [&](int element) {
     return !space.media.material(space.part.elements[element].regions).is_physical();
   });
   if (space.ranks.max(is_absorbed ? 1 : 0) == 0) return;
@@ -174,15 +174,16 @@ SourceSettings current_source(const config::Table& table, const auto& shape) {
           }};
 }
 
-Dipole read_dipole(const config::Table& table) {
+SourceSettings read_dipole(const config::Table& table, const EmSettings& /*em*/) {
   const double amplitude = table["amplitude"].quantity(quantity::current_moment);
   if (amplitude == 0) {
     table["amplitude"].fail("such a dipole drives nothing. Give it an amplitude, or leave it out.");
   }
-  return {table["position"].point(), amplitude * table["direction"].direction(), table["position"].origin()};
+  return current_source(table, Dipole{table["position"].point(), amplitude * table["direction"].direction(),
+                                      table["position"].origin()});
 }
 
-VolumeCurrent read_current(const config::Table& table) {
+SourceSettings read_current(const config::Table& table, const EmSettings& /*em*/) {
   VolumeCurrent current{.density = table["density"].three_formulas(quantity::current_density)};
   if (const auto regions = table.find("regions")) current.regions = regions->group_names();
   for (const Formula& component : current.density) {
@@ -191,7 +192,7 @@ VolumeCurrent read_current(const config::Table& table) {
                      "the density is a formula in x, y and z. Put what depends on t in \"waveform\"; a sum "
                      "of sources makes a wave that travels.");
   }
-  return current;
+  return current_source(table, current);
 }
 
 }  // namespace
@@ -203,9 +204,7 @@ SourceType dipole_source() {
             "The dipole's position. On a face, it belongs to the element that comes first in the mesh."},
            {"direction", "3 numbers", "The current's direction, as a vector of any length."},
            {"amplitude", "current × length", "The peak current times the length, in A m.", "1"}},
-          [](const config::Table& table, const EmSettings& /*em*/) {
-            return current_source(table, read_dipole(table));
-          }};
+          read_dipole};
 }
 
 SourceType volume_current_source() {
@@ -213,9 +212,7 @@ SourceType volume_current_source() {
           "A current density in a volume.",
           {{"density", "3 formulas", "The peak current density, in A/m², as formulas in `x`, `y` and `z`."},
            {"regions", "names or numbers", "The regions in which the current flows. Left out, all."}},
-          [](const config::Table& table, const EmSettings& /*em*/) {
-            return current_source(table, read_current(table));
-          }};
+          read_current};
 }
 
 }  // namespace curlew::em

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <algorithm>
+
 #include "config/requirements.hpp"
 #include "dg/access/initial_case.hpp"
-#include "dg/space/boundary.hpp"
-#include "dg/space/material.hpp"
 #include "dg/space/media.hpp"
 #include "em/materials/material_fits.hpp"
 #include "em/ports/port_settings.hpp"
@@ -20,13 +20,34 @@ struct EmSettings {
   dg::InitialFields initial;
   std::vector<SourceSettings> sources;
 
-  std::vector<dg::PortSurfaces> port_surfaces() const;
-  bool has_incident_wave() const;
-  bool has_formula_source() const;
+  std::vector<dg::PortSurfaces> port_surfaces() const {
+    std::vector<dg::PortSurfaces> all(ports.size());
+    std::ranges::transform(ports, all.begin(), &PortSettings::surfaces);
+    return all;
+  }
+  bool has_incident_wave() const { return std::ranges::any_of(sources, &SourceSettings::is_incident_wave); }
+  bool has_formula_source() const {
+    return std::ranges::any_of(
+        sources, [](const SourceSettings& each) { return each.waveform.as<Formula>() != nullptr; });
+  }
   /// Whether there are sources, and all are pulses.
-  bool is_pulsed() const;
+  bool is_pulsed() const {
+    return !sources.empty() && std::ranges::all_of(sources, [](const SourceSettings& each) {
+      return each.waveform.as<signal::Pulse>() != nullptr;
+    });
+  }
   /// The requirements of the boundaries, ports and sources.
-  std::vector<config::Requirements> requirements() const;
+  std::vector<config::Requirements> requirements() const {
+    std::vector<config::Requirements> all;
+    for (const dg::BoundarySettings& boundary : boundaries) all.push_back({.surfaces = boundary.surfaces});
+    for (const SourceSettings& source : sources) {
+      all.emplace_back(source.requirements).band = source.waveform.band();
+    }
+    for (const PortSettings& port : ports) {
+      all.push_back({.surfaces = port.surfaces, .partition = config::Requirements::Partition::on_one_rank});
+    }
+    return all;
+  }
 };
 
 }  // namespace curlew::em

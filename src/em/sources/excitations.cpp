@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/constants.hpp"
 #include "core/text.hpp"
 #include "em/ports/port_polarity.hpp"
-#include "mesh/partition/partition.hpp"
 
 namespace curlew::em {
 namespace {
@@ -81,8 +82,7 @@ std::vector<Port> make_ports(dg::Solver& solver, const std::vector<PortSettings>
                                                       : find_port_branches(settings, surfaces, space, hertz);
   if (is_older && !settings.empty()) {
     log.info("ports: they keep the shapes and signs with which release 0.1 started this run");
-  } else if (std::any_of(branches.begin(), branches.end(),
-                         [](const PortBranches& own) { return !own.empty(); })) {
+  } else if (!std::ranges::all_of(branches, std::ranges::empty)) {
     log.info(fmt::format("ports: {}", polarity_rule));
   }
 

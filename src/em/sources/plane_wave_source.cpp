@@ -1,4 +1,3 @@
-
 #include "em/sources/excitations.hpp"
 #include "em/sources/source_case.hpp"
 
@@ -21,24 +20,22 @@ SourceSettings read_plane_wave(const config::Table& table, const EmSettings& /*e
   if (std::abs(wave.ellipticity) > 1) {
     table["ellipticity"].fail("this is the minor axis over the major, so it lies between -1 and 1.");
   }
-  if (wave.ellipticity != 0 && waveform.as<signal::RampedSine>() == nullptr) {
-    const std::optional<signal::Pulse> pulse =
-        waveform.as<signal::Pulse>() != nullptr
-            ? signal::Pulse::for_any_lag(waveform.as<signal::Pulse>()->band)
-            : std::nullopt;
+  if (wave.ellipticity != 0 && !waveform.is_steady()) {
+    const auto* const given = waveform.as<signal::Pulse>();
+    const auto pulse = given != nullptr ? signal::Pulse::for_any_lag(given->band) : std::nullopt;
     if (!pulse) {
       table["ellipticity"].fail(
           R"(an elliptical wave needs a "frequency", or a "band" whose ends are within a factor of 7.)");
     }
     waveform = {*pulse, waveform.origin()};
   }
+  const auto add = [wave](const SourceSettings& source, Excitations& excitations, dg::Solver& /*solver*/,
+                          Log& /*log*/) {
+    excitations.plane_waves.push_back({wave, source.waveform});
+  };
   return {.waveform = waveform,
           .origin = table.origin(),
-          .add =
-              [wave](const SourceSettings& source, Excitations& excitations, dg::Solver& /*solver*/,
-                     Log& /*log*/) {
-                excitations.plane_waves.push_back({wave, source.waveform});
-              },
+          .add = add,
           .requirements = {.needs_constant_background = true,
                            .surfaces = {wave.surface},
                            .partition = config::Requirements::Partition::faces_uncut},

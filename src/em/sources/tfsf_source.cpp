@@ -30,9 +30,8 @@ double first_contact(const Vec3<double>& direction, const dg::Surface& surface,
   for (const dg::SurfaceFace& own : surface.own_faces()) {
     const element::Shape shape = space.part.shape(space.part[own.face.element]);
     for (int i = 0; i < space.element.face_node_count(); ++i) {
-      nearest = std::min(
-          nearest,
-          dot(direction, shape.position(space.element.nodes()[space.element.face_node(own.face.face, i)])));
+      const Barycentric& at = space.element.nodes()[space.element.face_node(own.face.face, i)];
+      nearest = std::min(nearest, dot(direction, shape.position(at)));
     }
   }
   return -space.ranks.max(-nearest);
@@ -131,8 +130,7 @@ class PlaneWaveTerm final : public dg::Term<T> {
     for (const Ray& ray : rays) {
       const double metres_per_sample = std::min(for_the_faces, speed * ray.waveform.longest_step() / 4);
       const std::vector<LitNode<T>> nodes = nodes_of(ray, metres_per_sample, space);
-      const auto last = std::max_element(nodes.begin(), nodes.end(),
-                                         [](const auto& a, const auto& b) { return a.delay < b.delay; });
+      const auto last = std::ranges::max_element(nodes, {}, &LitNode<T>::delay);
       waves_.push_back({{device_, nodes}, {device_, ray, metres_per_sample / speed, last->delay}});
     }
   }
@@ -189,8 +187,7 @@ TfsfSource::TfsfSource(dg::Solver& solver, const std::vector<PlaneWaveDrive>& so
     if (surface_.has_walls()) {
       throw InputError(surface_.origin(),
                        "this surface has faces on a wall or a port, and a wave can enter only where there is "
-                       "room on both sides. "
-                       "Put it inside the mesh, between the objects and the absorber.");
+                       "room on both sides. Put it inside the mesh, between the objects and the absorber.");
     }
     surface_.require_closed_in_one_medium("let a plane wave in");
   });

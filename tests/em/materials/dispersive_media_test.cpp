@@ -4,7 +4,8 @@
 #include <random>
 
 #include "core/constants.hpp"
-#include "em/materials/pole_energy_meter.hpp"
+#include "dg/space/material.hpp"
+#include "em/materials/pole_energy_form.hpp"
 #include "signal/band_filter.hpp"
 #include "signal/modified_lorentz.hpp"
 #include "support/open_cases.hpp"
