@@ -1,4 +1,4 @@
-add_library(curlew_library SHARED case.cpp context.cpp results.cpp run.cpp simulation.cpp swim.cpp)
+add_library(curlew_library SHARED case.cpp context.cpp results.cpp run.cpp simulation.cpp)
 add_library(curlew::curlew ALIAS curlew_library)
 set_target_properties(curlew_library PROPERTIES OUTPUT_NAME curlew EXPORT_NAME curlew VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} UNITY_BUILD ${CURLEW_UNITY})

@@ -1,6 +1,4 @@
 #include "context.hpp"
-#include "core/log.hpp"
-#include "parallel/communicator.hpp"
 #include "parallel/mpi_session.hpp"
 
 namespace curlew {

@@ -9,7 +9,6 @@
 #include "simulation/loop/rolling_plan.hpp"
 #include "simulation/loop/time_loop.hpp"
 #include "simulation/model/advice.hpp"
-#include "tally/scoring/fixed_point.hpp"
 
 namespace curlew {
 namespace {

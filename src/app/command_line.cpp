@@ -53,17 +53,16 @@ CLI::Option* add_output(CLI::App& command, std::filesystem::path& output, const 
       "--out", [&output](const std::string& path) { output = path; }, help);
 }
 
-CLI::App* add_run(CLI::App& app, studies::RunRequest& command) {
+void add_run(CLI::App& app, studies::RunRequest& command) {
   CLI::App* const run = app.add_subcommand("run", "Run a case. Start it with mpirun to use several ranks.");
   add_case_options(*run, command.case_file, command.overrides);
   add_output(*run, command.output_folder, "Where the results go; by default the case's name with .out")
       ->type_name("DIR");
   run->add_flag("--resume", command.resumes,
                 "Go on from the newest checkpoint there, or start afresh if there is none");
-  return run;
 }
 
-CLI::App* add_converge(CLI::App& app, studies::ConvergeRequest& command) {
+void add_converge(CLI::App& app, studies::ConvergeRequest& command) {
   CLI::App* const converge =
       app.add_subcommand("converge", "Run a case at rising orders, and give each result an error bar.");
   add_case_options(*converge, command.run.case_file, command.run.overrides);
@@ -78,17 +77,9 @@ CLI::App* add_converge(CLI::App& app, studies::ConvergeRequest& command) {
       ->type_name("DIR");
   converge->add_flag("--resume", command.run.resumes, "Let each run go on from its newest checkpoint");
   converge->add_flag("--json", command.as_json, "Print JSON instead of a table");
-  return converge;
 }
 
-CLI::App* add_example(CLI::App& app, ExampleCommand& command) {
-  CLI::App* const example =
-      app.add_subcommand("example", "List the examples, or copy one into the current folder.");
-  example->add_option("NAME", command.name, "The one to copy");
-  return example;
-}
-
-CLI::App* add_partition(CLI::App& app, simulation::PartitionRequest& command) {
+void add_partition(CLI::App& app, simulation::PartitionRequest& command) {
   constexpr int most_ranks = 1 << 20;
   CLI::App* const partition = app.add_subcommand(
       "partition", "Cut a case's mesh for so many ranks, and save that for mesh.partition.");
@@ -98,10 +89,9 @@ CLI::App* add_partition(CLI::App& app, simulation::PartitionRequest& command) {
       ->check(CLI::Range(1, most_ranks));
   add_output(*partition, command.output_file, "By default CASE_RANKS.h5")->type_name("FILE");
   partition->add_flag("--json", command.as_json, "Print each part's size as JSON");
-  return partition;
 }
 
-CLI::App* add_check(CLI::App& app, CheckRequest& command) {
+void add_check(CLI::App& app, CheckRequest& command) {
   CLI::App* const check = app.add_subcommand(
       "check", "Say what a mesh, a field map or a track file holds, or what a case would cost.");
   check->add_option("FILE", command.file, "A mesh, a .geo model, a field map, a track file, or a .toml case")
@@ -122,19 +112,13 @@ CLI::App* add_check(CLI::App& app, CheckRequest& command) {
       ->trigger_on_parse();
   add_overrides(*check, command.overrides);
   check->add_flag("--json", command.as_json, "Print JSON instead of text");
-  return check;
 }
 
 struct BenchOptions {
+  BenchmarkRequest request;
   std::string mesh_file;
   std::string backend = "auto";
-  std::vector<int> orders;
-  std::vector<std::string> precisions;
-  std::vector<std::string> pipelines;
-  std::vector<std::string> integrators;
-  std::vector<std::string> kinds;
-  std::vector<std::string> parts;
-  bool as_json = false;
+  std::vector<std::string> precisions, pipelines, integrators, kinds, parts;
 
   void add_to(CLI::App& app) {
     CLI::App* const bench =
@@ -146,20 +130,18 @@ struct BenchOptions {
           ->check(check);
     };
     bench->add_option("MESH", mesh_file, "A mesh file; by default a box that suits the device");
-    add_list("--order", orders, CLI::Range(element::lowest_order, element::highest_order));
+    add_list("--order", request.orders, CLI::Range(element::lowest_order, element::highest_order));
     add_list("--precision", precisions, CLI::IsMember(dg::precision_names));
     add_list("--pipeline", pipelines, CLI::IsMember(dg::pipeline_names));
     add_list("--integrator", integrators, CLI::IsMember(dg::integrator_names));
     add_list("--elements", kinds, CLI::IsMember(element_kind_names));
     add_list("--parts", parts, CLI::IsMember(benchmark_part_names));
     bench->add_option("--backend", backend, "Where to run")->check(CLI::IsMember({"auto", "cpu", "cuda"}));
-    bench->add_flag("--json", as_json, "Print JSON instead of a table");
+    bench->add_flag("--json", request.as_json, "Print JSON instead of a table");
   }
 
-  BenchCommand command() const {
-    BenchmarkRequest request;
+  BenchmarkRequest command() {
     request.mesh_file = mesh_file;
-    request.orders = orders;
     request.precisions = values_of<dg::Precision>(precisions, dg::precision_names);
     request.pipelines = values_of<dg::PipelineKind>(pipelines, dg::pipeline_names);
     request.integrators = integrators.empty()
@@ -167,18 +149,19 @@ struct BenchOptions {
                               : values_of<dg::IntegratorKind>(integrators, dg::integrator_names);
     request.kinds =
         kinds.empty() ? std::vector{ElementKind::plain} : values_of<ElementKind>(kinds, element_kind_names);
-    const bool is_about_fields =
-        !mesh_file.empty() || !orders.empty() || !pipelines.empty() || !integrators.empty() || !kinds.empty();
+    const bool is_about_fields = !mesh_file.empty() || !request.orders.empty() || !pipelines.empty() ||
+                                 !integrators.empty() || !kinds.empty();
     request.parts = parts.empty() && is_about_fields ? std::vector{BenchmarkPart::maxwell}
                                                      : values_of<BenchmarkPart>(parts, benchmark_part_names);
     if (backend != "auto") {
       request.backend = {value_of<device::Backend>(backend, device::backend_names),
                          Origin{"--backend " + backend}};
     }
-    for (int order = element::lowest_order; orders.empty() && order <= element::highest_order; ++order) {
+    const bool takes_all_orders = request.orders.empty();
+    for (int order = element::lowest_order; takes_all_orders && order <= element::highest_order; ++order) {
       request.orders.push_back(order);
     }
-    return {request, as_json};
+    return request;
   }
 };
 
@@ -196,11 +179,12 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
   simulation::PartitionRequest partition;
   CheckRequest check;
   BenchOptions bench;
-  const CLI::App* const example_command = add_example(app, example);
-  const CLI::App* const run_command = add_run(app, run);
-  const CLI::App* const check_command = add_check(app, check);
-  const CLI::App* const converge_command = add_converge(app, converge);
-  const CLI::App* const partition_command = add_partition(app, partition);
+  app.add_subcommand("example", "List the examples, or copy one into the current folder.")
+      ->add_option("NAME", example.name, "The one to copy");
+  add_run(app, run);
+  add_check(app, check);
+  add_converge(app, converge);
+  add_partition(app, partition);
   bench.add_to(app);
   app.footer(R"(To get going:
   curlew example box_mode     writes box_mode.toml, a case with comments
@@ -214,7 +198,7 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
   const Origin origin{"the command line"};
   const std::vector<std::string> commands{"example", "run", "check", "converge", "partition", "bench"};
   if (arguments.empty() ||
-      !(arguments[0].starts_with('-') || std::count(commands.begin(), commands.end(), arguments[0]) > 0)) {
+      !(arguments[0].starts_with('-') || std::ranges::count(commands, arguments[0]) > 0)) {
     const std::string word = arguments.empty() ? "" : arguments[0];
     throw InputError(
         origin, fmt::format("expected {}{}.{} See \"curlew --help\".", listed(enclosed(commands, '"'), "or"),
@@ -233,11 +217,11 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
         app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
     throw InputError(origin, fmt::format("{}. See \"curlew {}--help\".", fault.what(), command));
   }
-  if (example_command->parsed()) return example;
-  if (converge_command->parsed()) return converge;
-  if (run_command->parsed()) return run;
-  if (partition_command->parsed()) return partition;
-  if (check_command->parsed()) return check;
+  if (app.got_subcommand("example")) return example;
+  if (app.got_subcommand("converge")) return converge;
+  if (app.got_subcommand("run")) return run;
+  if (app.got_subcommand("partition")) return partition;
+  if (app.got_subcommand("check")) return check;
   return bench.command();
 }
 

@@ -12,11 +12,6 @@
 
 namespace curlew::app {
 
-struct BenchCommand {
-  BenchmarkRequest request;
-  bool as_json = false;
-};
-
 /// The help or the version.
 struct PrintCommand {
   std::string text;
@@ -28,7 +23,7 @@ struct ExampleCommand {
 };
 
 using Command = std::variant<studies::RunRequest, studies::ConvergeRequest, ExampleCommand, CheckRequest,
-                             simulation::PartitionRequest, BenchCommand, PrintCommand>;
+                             simulation::PartitionRequest, BenchmarkRequest, PrintCommand>;
 
 /// `arguments` leave out the program's name. Throws an InputError if they make no command.
 Command parse_command_line(const std::vector<std::string>& arguments);

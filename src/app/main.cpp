@@ -3,7 +3,6 @@
 #include <csignal>
 #include <iostream>
 
-#include "app/bench/benchmark_report.hpp"
 #include "app/command_line.hpp"
 #include "app/examples.hpp"
 #include "parallel/mpi_session.hpp"
@@ -37,10 +36,10 @@ struct Execute {
   std::string operator()(const simulation::PartitionRequest& request) const {
     return save_partition(request, ranks, log);
   }
-  std::string operator()(const BenchCommand& command) const {
-    const BenchmarkResult result = run_benchmark(command.request, ranks, log);
+  std::string operator()(const BenchmarkRequest& request) const {
+    const BenchmarkResult result = run_benchmark(request, ranks, log);
     log.info("finished");
-    return command.as_json ? benchmark_as_json(result) : benchmark_as_table(result);
+    return request.as_json ? benchmark_as_json(result) : benchmark_as_table(result);
   }
 };
 

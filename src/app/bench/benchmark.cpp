@@ -102,19 +102,15 @@ class Benchmark {
     const std::vector<std::string> devices = node.all_gather(device_->description());
     const auto sharers = device_->backend() == device::Backend::cpu
                              ? node.size()
-                             : std::count(devices.begin(), devices.end(), device_->description());
+                             : std::ranges::count(devices, device_->description());
     device_count_ = ranks.sum(1 / static_cast<double>(sharers));
     room_bytes_ = -ranks.max(-static_cast<double>(device_->free_bytes()) / static_cast<double>(sharers));
   }
 
   BenchmarkResult run() {
     if (!request_.mesh_file.empty()) load(0, request_.kinds.front());  // a bad file is refused at once
-    BenchmarkResult result{device_->backend(),
-                           device_->description(),
-                           ranks_.size(),
-                           measure_copy_bandwidth(*device_, ranks_, room_bytes_),
-                           {},
-                           {}};
+    BenchmarkResult result{device_->backend(), device_->description(), ranks_.size(),
+                           measure_copy_bandwidth(*device_, ranks_, room_bytes_)};
     if (result.backend == device::Backend::cpu) result.single_flops = ranks_.sum(dg::cpu_single_flops());
     for (const BenchmarkPart part : request_.parts) {
       if (part == BenchmarkPart::maxwell) {
@@ -130,9 +126,7 @@ class Benchmark {
  private:
   void time_particles(BenchmarkPart part, dg::Precision precision, BenchmarkResult& result) {
     if (part == BenchmarkPart::tally) {
-      for (const TallyRate& rate : time_tallies(precision, *device_, ranks_)) {
-        result.tally_rates.push_back(rate);
-      }
+      std::ranges::copy(time_tallies(precision, *device_, ranks_), std::back_inserter(result.tally_rates));
     } else if (part == BenchmarkPart::coupled) {
       for (const bool is_two_way : {false, true}) {
         result.coupled_rates.push_back(
@@ -240,8 +234,7 @@ class Benchmark {
         loop.gdof_per_second,
         loop.gdof_per_second / floor_rate,
         limits.single_flops ? std::optional(loop.gdof_per_second / roofline(scheme, limits)) : std::nullopt,
-        ranks_.sum(static_cast<double>(device_->peak_bytes())),
-        {}};
+        ranks_.sum(static_cast<double>(device_->peak_bytes()))};
     if (ranks_.size() > 1) {
       for (const std::string& message :
            ranks_.all_gather(parallel::to_message(solver->step_with_timelines(step)))) {

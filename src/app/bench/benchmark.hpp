@@ -5,8 +5,6 @@
 #include <vector>
 
 #include "app/bench/particle_benchmark.hpp"
-#include "app/bench/pic_benchmark.hpp"
-#include "app/bench/tally_benchmark.hpp"
 #include "core/log.hpp"
 #include "parallel/communicator.hpp"
 #include "simulation/case.hpp"
@@ -30,6 +28,7 @@ struct BenchmarkRequest {
   std::vector<dg::IntegratorKind> integrators;
   std::vector<ElementKind> kinds;
   std::vector<BenchmarkPart> parts;
+  bool as_json = false;
 };
 
 struct SchemeRate {
@@ -60,5 +59,8 @@ struct BenchmarkResult {
 /// Times the whole time loop, within metal walls, for each scheme and kind of element; and the kernels that
 /// swim, fit and tally. All ranks must call it.
 BenchmarkResult run_benchmark(const BenchmarkRequest& request, const parallel::Communicator& ranks, Log& log);
+
+std::string benchmark_as_table(const BenchmarkResult& result);
+std::string benchmark_as_json(const BenchmarkResult& result);
 
 }  // namespace curlew::app

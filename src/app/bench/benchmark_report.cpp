@@ -1,9 +1,8 @@
-#include "app/bench/benchmark_report.hpp"
-
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
+#include "app/bench/benchmark.hpp"
 #include "core/text.hpp"
 #include "curlew/version.hpp"
 

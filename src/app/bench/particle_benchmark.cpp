@@ -2,20 +2,24 @@
 
 #include <random>
 
+#include <fmt/format.h>
+
 #include "core/stopwatch.hpp"
+#include "core/text.hpp"
 #include "fit/fitter.hpp"
 #include "fit/model_chamber.hpp"
 #include "particles/clusters/cluster_set.hpp"
 #include "particles/tracking/swimmer.hpp"
-#include "simulation/case.hpp"
+#include "simulation/loop/time_loop.hpp"
+#include "simulation/model/field_simulation.hpp"
+#include "tally/scoring/tally.hpp"
 
 namespace curlew::app {
 namespace {
 
 bool is_gpu(const device::Device& device) { return device.backend() == device::Backend::cuda; }
 
-}  // namespace
-
+/// A solenoid of 2 T and 3.5 m, as a map of 81 × 401 nodes an inch apart.
 particles::AppliedFields model_solenoid() {
   constexpr double inch = 0.0254;
   particles::FieldMap map{.is_cylindrical = true, .rotation = Tensor::identity()};
@@ -35,6 +39,35 @@ particles::AppliedFields model_solenoid() {
   }
   return {.maps = {std::move(map)}};
 }
+
+constexpr int segments_a_history = 4;
+
+std::vector<tally::Segment> random_walks(int count, int seed) {
+  std::mt19937 random(seed);
+  std::uniform_real_distribution<double> uniform;
+  std::vector<tally::Segment> segments(count);
+  Point at{0.5, 0.5, 0.5};
+  for (int i = 0; i < count; ++i) {
+    segments[i] = {at,
+                   {uniform(random), uniform(random), uniform(random)},
+                   0.5 + uniform(random),
+                   1e6,
+                   i / segments_a_history,
+                   1};
+    at = segments[i].end;
+  }
+  return segments;
+}
+
+tally::GridEdges even_edges(int cells) {
+  tally::GridEdges edges;
+  for (std::vector<double>& own : edges) {
+    for (int i = 0; i <= cells; ++i) own.push_back(static_cast<double>(i) / cells);
+  }
+  return edges;
+}
+
+}  // namespace
 
 ParticleRate time_swims(dg::Precision precision, device::Device& device,
                         const parallel::Communicator& ranks) {
@@ -113,10 +146,64 @@ ParticleRate time_fits(dg::Precision precision, device::Device& device, const pa
     return fit::Fits(many, pion, settings, fields, on_device);
   });
   const auto converged =
-      std::count_if(fits.distinct().begin(), fits.distinct().end(),
-                    [](const fit::FitResult& fit) { return fit.status == fit::FitStatus::converged; });
+      std::ranges::count(fits.distinct(), fit::FitStatus::converged, &fit::FitResult::status);
   return {"fit", precision, ranks.sum(static_cast<double>(converged)) / ranks.max(fits.kernel_seconds()),
           std::nullopt};
+}
+
+std::vector<TallyRate> time_tallies(dg::Precision precision, device::Device& device,
+                                    const parallel::Communicator& ranks) {
+  const int count = is_gpu(device) ? 1 << 22 : 1 << 14;
+  const device::Buffer<tally::Segment> segments = ranks.make_together(
+      [&] { return device::Buffer<tally::Segment>(device, random_walks(count, ranks.rank())); });
+  std::vector<std::int64_t> starts;
+  for (int start = 0; start <= count; start += segments_a_history) starts.push_back(start);
+
+  const int side = is_gpu(device) ? 56 : 20;
+  std::vector<TallyRate> rates;
+  tally::ScoringRoom room;
+  for (const bool is_grid : {true, false}) {
+    for (const bool has_errors : {false, true}) {
+      tally::TallySettings settings{.cells = even_edges(100), .has_errors = has_errors};
+      if (!is_grid) {
+        settings.cells = mesh::MeshSettings{mesh::Box{{{0, 0, 0}, {1, 1, 1}}, {side, side, side}}, {}};
+      }
+      Log log;
+      tally::Tally tally(settings, precision == dg::Precision::float64, room, device, ranks, log);
+      // The first pass loads the kernels and takes the memory.
+      ranks.together([&] { tally.add({segments.data(), starts}); });
+      const double first_pass = tally.kernel_seconds();
+      ranks.together([&] { tally.add({segments.data(), starts}); });
+      const double crossings = static_cast<double>(tally.result({1, 1}, ranks).crossings) / 2;
+      rates.push_back({is_grid ? "grid" : "tetrahedra", tally.cells().count(), precision, has_errors,
+                       crossings / ranks.max(tally.kernel_seconds() - first_pass),
+                       crossings / count / ranks.size()});
+    }
+  }
+  return rates;
+}
+
+CoupledRate time_coupled_particles(dg::Precision precision, bool is_two_way, device::Backend backend,
+                                   const parallel::Communicator& ranks) {
+  const int side = backend == device::Backend::cuda ? 24 : 4;
+  const std::int64_t count = std::int64_t{100} * mesh::Box::tetrahedra_per_cell * side * side * side;
+  const std::string text =
+      fmt::format(R"(
+      mesh.box = {{ min = [0, 0, 0], max = [1, 1, 1], cells = [{0}, {0}, {0}] }}
+      solver = {{ order = 3, steps = {1}, precision = "{2}", backend = "{3}" }}
+      boundary = [{{ type = "periodic", surfaces = ["xmin", "xmax"] }}, {{ type = "periodic", surfaces = ["ymin", "ymax"] }},
+                  {{ type = "periodic", surfaces = ["zmin", "zmax"] }}]
+      initial.E = ['1e4 * sin(2 * pi * z)', 0, 0]
+      particles = [{{ species = "e-", regions = "box", count = {4}, density = 1e15, temperature = "10 keV", coupling = "{5}" }}])",
+                  side, backend == device::Backend::cuda ? 100 : 10, name_of(precision, dg::precision_names),
+                  name_of(backend, device::backend_names), count, is_two_way ? "two_way" : "one_way");
+  const simulation::CaseSettings settings = simulation::parse_case(text, "benchmark", {});
+  Log quiet;
+  simulation::FieldSimulation run(settings, ranks, quiet);
+  const simulation::LoopResult loop =
+      simulation::run_time_loop(run.solver(), run.grid(), quiet, {.participants = {run.pic()}});
+  if (loop.error) throw parallel::SharedError(*loop.error);
+  return {precision, is_two_way, count, static_cast<double>(count * loop.steps) / loop.wall_seconds};
 }
 
 }  // namespace curlew::app

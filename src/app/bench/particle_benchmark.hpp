@@ -3,7 +3,6 @@
 #include "device/device.hpp"
 #include "dg/space/scheme.hpp"
 #include "parallel/communicator.hpp"
-#include "particles/fields/applied_fields.hpp"
 
 namespace curlew::app {
 
@@ -15,15 +14,38 @@ struct ParticleRate {
   std::optional<double> steps_per_second;
 };
 
-/// A solenoid of 2 T and 3.5 m, as a map of 81 × 401 nodes an inch apart.
-particles::AppliedFields model_solenoid();
-
-/// Pions through the model solenoid. All ranks must call each.
+/// Pions through a model solenoid. All ranks must call each.
 ParticleRate time_swims(dg::Precision precision, device::Device& device, const parallel::Communicator& ranks);
 /// Rigid four-site water in a uniform E, with a bath.
 ParticleRate time_clusters(dg::Precision precision, device::Device& device,
                            const parallel::Communicator& ranks);
 /// Tracks in the model chamber, inside that solenoid.
 ParticleRate time_fits(dg::Precision precision, device::Device& device, const parallel::Communicator& ranks);
+
+/// A rate over all ranks, counting kernel time only.
+struct TallyRate {
+  std::string cells;  ///< "grid" or "tetrahedra"
+  std::int64_t cell_count;
+  dg::Precision precision;
+  bool has_errors;
+  double crossings_per_second, crossings_per_segment;
+};
+
+/// Segments between random points of a cube, four to a history; on a grid and on tetrahedra, without errors
+/// and with. All ranks must call it.
+std::vector<TallyRate> time_tallies(dg::Precision precision, device::Device& device,
+                                    const parallel::Communicator& ranks);
+
+/// The PIC rate over all ranks, timed over the whole time loop, including the field updates.
+struct CoupledRate {
+  dg::Precision precision;
+  bool is_two_way;
+  std::int64_t particles;
+  double particle_steps_per_second;
+};
+
+/// A periodic box of electrons at 10 keV, 100 to an element of order 3. All ranks must call it.
+CoupledRate time_coupled_particles(dg::Precision precision, bool is_two_way, device::Backend backend,
+                                   const parallel::Communicator& ranks);
 
 }  // namespace curlew::app

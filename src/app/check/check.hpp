@@ -1,35 +1,9 @@
 #pragma once
 
-#include <filesystem>
-#include <optional>
-
-#include "dg/cfl/time_step.hpp"
-#include "dg/space/scheme.hpp"
-#include "mesh/topology/survey.hpp"
-#include "monitors/time_grid.hpp"
-#include "simulation/model/resolution.hpp"
+#include "core/log.hpp"
+#include "parallel/communicator.hpp"
 
 namespace curlew::app {
-
-/// What a case would take on the ranks and devices that checked it.
-struct RunForecast {
-  dg::Scheme scheme;
-  device::Backend backend;
-  int ranks;
-  monitors::TimeGrid grid;
-  dg::TimeStepLimit limit;
-  double device_bytes;  ///< over all ranks
-  double stepping_seconds;
-  std::optional<simulation::Resolution> resolution;
-  std::int64_t particles;
-  int time_levels;
-};
-
-struct CheckResult {
-  mesh::MeshSurvey mesh;   ///< only the root's is filled in
-  double length_unit = 1;  ///< of the mesh's coordinates; a mesh without a case is taken to be in metres
-  std::optional<RunForecast> run;
-};
 
 struct CheckRequest {
   std::string file;

@@ -1,8 +1,7 @@
-#include "app/check/check_fields.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "app/check/check_report.hpp"
 #include "core/text.hpp"
 #include "fit/fit_input.hpp"
 #include "io/files/plain_text.hpp"
@@ -10,23 +9,11 @@
 #include "particles/fields/device_fields.hpp"
 #include "particles/maps/map_survey.hpp"
 #include "particles/tracking/particle_source.hpp"
-#include "results/summary_file.hpp"
 #include "studies/tally_run.hpp"
 #include "tally/particle_types.hpp"
 
 namespace curlew::app {
 namespace {
-
-/// Collects each finding both as text and as JSON.
-struct Report {
-  std::string text;
-  results::Json json;
-
-  std::string finish(bool as_json, const Log& log) {
-    json["warnings"] = log.warnings();
-    return as_json ? results::text_of(json) : text;
-  }
-};
 
 Report describe(const particles::MapSurvey& map) {
   const auto name = [&](int column) {
@@ -150,35 +137,36 @@ void describe(const tally::TallySettings& tally, const parallel::Communicator& r
 
 }  // namespace
 
-std::optional<std::string> check_tracks(const std::filesystem::path& file, bool as_json,
-                                        const parallel::Communicator& ranks, Log& log) {
+std::optional<std::string> check_tracks(const CheckRequest& request, const parallel::Communicator& ranks,
+                                        Log& log) {
   const std::unique_ptr<tally::TrackFile> tracks = ranks.make_together([&] {
-    return std::filesystem::is_regular_file(file)
-               ? tally::find_tracks({.path = file, .origin = {"the file to check"}})
+    return std::filesystem::is_regular_file(request.file)
+               ? tally::find_tracks({.path = request.file, .origin = {"the file to check"}})
                : nullptr;
   });
   if (!tracks) return std::nullopt;
-  return describe(*tracks, file.string(), ranks, log).finish(as_json, log);
+  return describe(*tracks, request.file, ranks, log).finish(request.as_json, log);
 }
 
-std::optional<std::string> check_map(const std::filesystem::path& file, const CheckPoints& points,
-                                     bool as_json, const parallel::Communicator& ranks, Log& log) {
+std::optional<std::string> check_map(const CheckRequest& request, const parallel::Communicator& ranks,
+                                     Log& log) {
   std::optional<std::string> report;
   ranks.on_root([&] {
-    const std::string content = io::read_plain_text(file, Origin{"the file to check"}, io::TextKind::table);
-    if (const std::optional<particles::MapTable> table = particles::parse_map(content, file.string())) {
-      report = describe(survey(*table, points, log)).finish(as_json, log);
+    const std::string content =
+        io::read_plain_text(request.file, Origin{"the file to check"}, io::TextKind::table);
+    if (const std::optional<particles::MapTable> table = particles::parse_map(content, request.file)) {
+      report = describe(survey(*table, request.points, log)).finish(request.as_json, log);
     }
   });
   return ranks.first_of(report);
 }
 
-std::string check_particle_case(const simulation::CaseSettings& settings, const CheckPoints& points,
-                                bool as_json, const parallel::Communicator& ranks, Log& log) {
+Report check_particle_case(const simulation::CaseSettings& settings, const CheckRequest& request,
+                           const parallel::Communicator& ranks, Log& log) {
   Report report;
   ranks.on_root([&] {
     std::vector<Point> positions;
-    for (const std::vector<double>& point : points) {
+    for (const std::vector<double>& point : request.points) {
       if (point.size() != 3) {
         throw InputError(Origin{"--at"}, "a point of a case is x,y,z, in its length_unit.");
       }
@@ -205,9 +193,7 @@ std::string check_particle_case(const simulation::CaseSettings& settings, const 
   }
   for (const particles::ClusterSettings& set : settings.clusters) {
     const auto model = ranks.make_together([&] { return particles::ClusterModel<double>(set); });
-    const auto by_ccma =
-        std::count_if(model.groups.begin(), model.groups.end(),
-                      [](const particles::ConstraintGroup& group) { return group.has_matrix; });
+    const auto by_ccma = std::ranges::count_if(model.groups, &particles::ConstraintGroup::has_matrix);
     report.text += fmt::format(
         "{}: {} with {} degrees of freedom each; groups of constraints: {} by SETTLE, {} by SHAKE, {} by "
         "CCMA\n",
@@ -217,7 +203,7 @@ std::string check_particle_case(const simulation::CaseSettings& settings, const 
                                          {"degrees_of_freedom", model.degrees_of_freedom}};
   }
   for (const tally::TallySettings& tally : settings.tallies) describe(tally, ranks, log, report);
-  return report.finish(as_json, log);
+  return report;
 }
 
 }  // namespace curlew::app
