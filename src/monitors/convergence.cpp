@@ -77,12 +77,6 @@ void Convergence::start_afresh(std::int64_t instant) {
   start_block(instant - 1);
 }
 
-Remainder Convergence::remainder() {
-  const double before = std::exchange(last_, take_energies());
-  return {peak_ > 0 ? last_ / peak_ : 0, before > 0 ? last_ / before : 1,
-          grid_.time(times_.is_steady ? block_.first : block_.last) >= times_.drive_end + times_.crossing};
-}
-
 void Convergence::after(std::int64_t instant) {
   if (instant > block_.last) return;
   if (instant >= next_measure_ || instant == block_.last) {
@@ -93,7 +87,10 @@ void Convergence::after(std::int64_t instant) {
   }
   if (instant < block_.last) return;
 
-  const Remainder left = remainder();
+  const double before = std::exchange(last_, take_energies());
+  const Remainder left{
+      peak_ > 0 ? last_ / peak_ : 0, before > 0 ? last_ / before : 1,
+      grid_.time(times_.is_steady ? block_.first : block_.last) >= times_.drive_end + times_.crossing};
   std::optional<double> worst;
   for (Participant* monitor : monitors_) {
     if (const std::optional<double> own = monitor->end_block(left)) worst = std::max(worst.value_or(0), *own);

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <memory>
 #include <span>
-#include <vector>
 
 #include "checkpoint/state.hpp"
 #include "dg/access/energy_meter.hpp"
-#include "monitors/monitor.hpp"
-#include "monitors/time_grid.hpp"
+#include "monitors/participant.hpp"
 
 namespace curlew::monitors {
 
@@ -48,7 +45,6 @@ class Convergence {
   void start_block(std::int64_t first);
   /// Waits for the queued energy measurements, and returns the last.
   double take_energies();
-  Remainder remainder();
 
   const dg::Discretisation& space_;
   TimeGrid grid_;

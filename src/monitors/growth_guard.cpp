@@ -50,8 +50,8 @@ class GrowthGuard final : public Participant {
 }  // namespace
 
 bool GrowthTest::applies_to(const dg::Media& media) {
-  return std::any_of(media.materials().begin(), media.materials().end(),
-                     [](const dg::MaterialSettings& each) { return !each.material.is_physical(); });
+  return std::ranges::any_of(media.materials(),
+                             [](const dg::MaterialSettings& each) { return !each.material.is_physical(); });
 }
 
 GrowthTest::GrowthTest(const dg::Discretisation& space, const std::vector<em::SourceSettings>& sources,

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "monitors/monitor.hpp"
-#include "monitors/participant.hpp"
 
 namespace curlew::monitors {
 

@@ -15,9 +15,8 @@ SpectrumSettings::SpectrumSettings(const dg::Frequencies& wanted, const Subject&
   if (sources.empty()) return;
   reference = sources.front().waveform;
   driven_port = sources.front().port;
-  waveforms_differ = std::any_of(sources.begin(), sources.end(), [&](const em::SourceSettings& source) {
-    return source.waveform != reference;
-  });
+  waveforms_differ = std::ranges::any_of(
+      sources, [&](const em::SourceSettings& source) { return source.waveform != reference; });
 }
 
 std::optional<std::string> SpectrumSettings::obstacle_to_new_end(const std::string& monitor,
@@ -62,8 +61,7 @@ std::vector<std::complex<double>> sum_excitation(const SpectrumSettings& setting
     }
   }
 
-  const auto weakest =
-      std::min_element(sums.begin(), sums.end(), [](auto a, auto b) { return std::abs(a) < std::abs(b); });
+  const auto weakest = std::ranges::min_element(sums, {}, [](auto sum) { return std::abs(sum); });
   const std::string frequency = format_quantity(settings.frequencies[weakest - sums.begin()], "Hz");
   constexpr double nothing = 1e-7;
   constexpr double little = 1e-3;

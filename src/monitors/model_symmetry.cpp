@@ -29,7 +29,7 @@ class WallList {
       return is_one_plane(wall, other) && wall.plane.is_electric == other.plane.is_electric &&
              wall.is_curved == other.is_curved;
     };
-    if (walls_.size() <= most_mirrors && std::none_of(walls_.begin(), walls_.end(), is_alike)) {
+    if (walls_.size() <= most_mirrors && std::ranges::none_of(walls_, is_alike)) {
       walls_.push_back(wall);
     }
   }

@@ -27,8 +27,9 @@ results::Dataset frames_dataset(const std::string& name, bool grows_during_the_r
 std::optional<double> Subject::highest_frequency_present() const {
   if (!starts_at_zero(em.initial) || !em.is_pulsed() || particles != nullptr) return std::nullopt;
   double highest = 0;
-  for (const em::SourceSettings& source : em.sources)
+  for (const em::SourceSettings& source : em.sources) {
     highest = std::max(highest, source.waveform.as<signal::Pulse>()->highest_frequency());
+  }
   return highest;
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "monitors/monitor.hpp"
+#include "monitors/participant.hpp"
 
 namespace curlew::monitors {
 

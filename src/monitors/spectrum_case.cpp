@@ -63,8 +63,9 @@ dg::Frequencies read_frequencies(const config::Table& table, const em::EmSetting
 }
 
 GroupName read_response_surface(const config::Table& table, const em::EmSettings& em) {
-  if (em.sources.empty())
+  if (em.sources.empty()) {
     table["type"].fail("this is the response to a source, and the case has none. Add a [[source]].");
+  }
   return table["surface"].group_name();
 }
 

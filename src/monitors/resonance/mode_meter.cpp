@@ -74,10 +74,8 @@ ModeMeter::ModeMeter(const dg::Discretisation& space, std::optional<BeamAxis> ax
     pieces_.push_back(transposed(folding.for_e) * piece);
   }
   on_axis_ = mesh::Locator(space.part)(points, space.ranks);
-  share_outside_ =
-      static_cast<double>(std::count_if(on_axis_.begin(), on_axis_.end(),
-                                        [](const mesh::Locator::Found& at) { return !at.is_in_the_mesh; })) /
-      axis_pieces;
+  const auto outside = std::ranges::count(on_axis_, false, &mesh::Locator::Found::is_in_the_mesh);
+  share_outside_ = static_cast<double>(outside) / axis_pieces;
   space.ranks.together([&] {
     if (constexpr double hopeless = 0.95; share_outside_ < hopeless) return;
     const Bounds& mesh = space.part.outline.bounds;
@@ -124,8 +122,7 @@ ModeMeter::VolumeSums ModeMeter::sum_over_volume(const ModeField& field, double 
 
   VolumeSums all{};
   for (VolumeSums& own : of_elements) {
-    std::transform(own.numbers().begin(), own.numbers().end(), all.numbers().begin(), all.numbers().begin(),
-                   std::plus());
+    std::ranges::transform(own.numbers(), all.numbers(), all.numbers().begin(), std::plus());
   }
   space_.ranks.sum(all.numbers());
   return all;

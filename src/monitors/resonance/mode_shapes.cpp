@@ -9,8 +9,7 @@ namespace {
 
 std::vector<double> frequencies_of(const std::vector<Complex>& rates) {
   std::vector<double> hertz(rates.size());
-  std::transform(rates.begin(), rates.end(), hertz.begin(),
-                 [](Complex rate) { return rate.imag() / two_pi; });
+  std::ranges::transform(rates, hertz.begin(), [](Complex rate) { return rate.imag() / two_pi; });
   return hertz;
 }
 
@@ -50,8 +49,7 @@ void ModeShapes::observe(std::int64_t instant) const {
 
 std::vector<Complex>::const_iterator ModeShapes::nearest(double hertz) const {
   const auto distance = [&](Complex rate) { return std::abs(rate.imag() / two_pi - hertz); };
-  const auto own = std::min_element(rates_.begin(), rates_.end(),
-                                    [&](Complex a, Complex b) { return distance(a) < distance(b); });
+  const auto own = std::ranges::min_element(rates_, {}, distance);
   return own != rates_.end() && distance(*own) <= window_.reach() / 20 ? own : rates_.end();
 }
 
@@ -59,9 +57,7 @@ std::optional<ModeField> ModeShapes::field_at(double hertz) const {
   const auto own = nearest(hertz);
   // It has rung for as long before the window as within it.
   constexpr double most_decay = 6;
-  if (own == rates_.end() || -own->real() * 4 / window_.reach() > most_decay) {
-    return std::nullopt;
-  }
+  if (own == rates_.end() || -own->real() * 4 / window_.reach() > most_decay) return std::nullopt;
 
   // What each mode puts into each sum.
   const auto count = std::ssize(rates_);

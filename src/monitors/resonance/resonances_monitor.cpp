@@ -6,7 +6,6 @@
 #include "core/hash.hpp"
 #include "core/text.hpp"
 #include "dg/access/point_sampler.hpp"
-#include "monitors/monitor.hpp"
 #include "monitors/monitor_case.hpp"
 #include "monitors/resonance/resonance_report.hpp"
 #include "monitors/row_ring.hpp"
@@ -47,7 +46,7 @@ class ResonancesMonitor final : public Monitor {
   ResonancesMonitor(ResonancesSettings kind, const Subject& subject,
                     const std::vector<std::optional<mesh::PointInElement>>& points, ResonanceReport report)
       : Monitor(report.dataset()),
-        kind_(std::move(kind)),
+        settings_(std::move(kind)),
         sources_(subject.em.sources),
         highest_present_(subject.highest_frequency_present()),
         solver_(subject.solver),
@@ -61,28 +60,29 @@ class ResonancesMonitor final : public Monitor {
     const double quiet = quiet_from(grid);
     constexpr double fewest_periods = 3;
     constexpr double fewest_steps = 40;
-    const double needed = quiet + std::max(fewest_periods / kind_.band.high, fewest_steps * grid.step);
+    const double needed = quiet + std::max(fewest_periods / settings_.band.high, fewest_steps * grid.step);
     if (grid.end_time < needed) {
       throw InputError(
-          kind_.origin,
+          settings_.origin,
           fmt::format("resonances are heard once the sources have ended, at {}, so the run must last beyond "
                       "{}. It ends at {}. Raise end_time, or widen the sources' band.",
                       format_quantity(quiet, "s"), format_quantity(needed, "s"),
                       format_quantity(grid.end_time, "s")));
     }
-    if (2 * kind_.band.high * grid.step > 1) {
-      throw InputError(kind_.origin,
-                       fmt::format("steps of {} cannot follow {}. Check the band's unit, and length_unit.",
-                                   format_quantity(grid.step, "s"), format_quantity(kind_.band.high, "Hz")));
+    if (2 * settings_.band.high * grid.step > 1) {
+      throw InputError(
+          settings_.origin,
+          fmt::format("steps of {} cannot follow {}. Check the band's unit, and length_unit.",
+                      format_quantity(grid.step, "s"), format_quantity(settings_.band.high, "Hz")));
     }
     first_instant_ = static_cast<std::int64_t>(std::ceil(quiet / grid.step));
     last_instant_ = grid.is_regular(grid.steps) ? grid.steps : grid.steps - 1;
     if (grid.fewest_steps) {
       // A lossless mode never decays, so record for as long as it takes to separate close modes.
       constexpr double periods = 30, beats = 12;
-      const double span = (kind_.asks_for_shapes() ? 2 : 1) *
-                          std::max({periods / kind_.band.centre(), beats / (kind_.band.high - kind_.band.low),
-                                    needed - quiet});
+      const double span = (settings_.asks_for_shapes() ? 2 : 1) *
+                          std::max({periods / settings_.band.centre(),
+                                    beats / (settings_.band.high - settings_.band.low), needed - quiet});
       last_instant_ =
           std::min(grid.steps, first_instant_ + static_cast<std::int64_t>(std::ceil(span / grid.step)));
     }
@@ -158,13 +158,13 @@ class ResonancesMonitor final : public Monitor {
  private:
   /// Even if not requested, mode shapes are used to compute a closed cavity's Q from its losses.
   bool wants_shapes() const {
-    const bool is_long_enough = window_of_sums().reach() < kind_.band.high;
+    const bool is_long_enough = window_of_sums().reach() < settings_.band.high;
     return is_long_enough &&
-           (kind_.asks_for_shapes() || (space_.media.has_losses() && !space_.media.is_open()));
+           (settings_.asks_for_shapes() || (space_.media.has_losses() && !space_.media.is_open()));
   }
 
   ModeShapes::Window window_of_sums() const {
-    const double interval = highest_present_ ? 1 / (2 * (kind_.band.high + *highest_present_)) : 0;
+    const double interval = highest_present_ ? 1 / (2 * (settings_.band.high + *highest_present_)) : 0;
     return {window_.first, window_.last,
             std::max<std::int64_t>(1, static_cast<std::int64_t>(interval / step_)), step_};
   }
@@ -173,10 +173,10 @@ class ResonancesMonitor final : public Monitor {
     const double round_off =
         space_.scheme.precision == dg::Precision::float32 ? std::numeric_limits<float>::epsilon() : 0;
     const double span = static_cast<double>(filtered_.last - filtered_.first) * step_;
-    inversion_.emplace(kind_.band, channels, step_, span, round_off);
-    const double reach = std::min(window_of_sums().reach(), kind_.band.high);
-    scout_.emplace(Band{std::max(0.0, kind_.band.low - reach), kind_.band.high + reach}, channels, step_,
-                   span / 2, round_off);
+    inversion_.emplace(settings_.band, channels, step_, span, round_off);
+    const double reach = std::min(window_of_sums().reach(), settings_.band.high);
+    scout_.emplace(Band{std::max(0.0, settings_.band.low - reach), settings_.band.high + reach}, channels,
+                   step_, span / 2, round_off);
   }
 
   /// This is the only place where the monitor waits for the device and the other ranks.
@@ -201,7 +201,7 @@ class ResonancesMonitor final : public Monitor {
     const double bytes = dg::VolumeDft::bytes_per_frequency(space_) * static_cast<double>(rates_.size()),
                  free = static_cast<double>(space_.device.free_bytes());
     const bool is_dear = space_.ranks.max(rates_.size() > most_unasked || 4 * bytes > free ? 1 : 0) > 0;
-    if (is_dear && !kind_.asks_for_shapes()) rates_.clear();
+    if (is_dear && !settings_.asks_for_shapes()) rates_.clear();
     space_.ranks.together([&] {
       if (rates_.empty()) return;
       if (bytes > free) {
@@ -228,7 +228,7 @@ class ResonancesMonitor final : public Monitor {
     return quiet;
   }
 
-  ResonancesSettings kind_;
+  ResonancesSettings settings_;
   const std::vector<em::SourceSettings>& sources_;
   std::optional<double> highest_present_;
   const dg::Solver& solver_;

@@ -54,8 +54,9 @@ PowerSinks::PowerSinks(const dg::Solver& solver, const dg::Frequencies& frequenc
     kept.hertz.push_back(frequencies.hertz[kept_.back()]);
   }
   space.ranks.together([&] {
-    for (const int number : lossy)
+    for (const int number : lossy) {
       media_.push_back(std::make_unique<dg::MediumSpectra>(solver, number, kept));
+    }
     walls_.emplace(solver, walls, kept);
     exits_.emplace(solver, exits, kept);
   });

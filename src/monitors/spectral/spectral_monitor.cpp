@@ -11,10 +11,6 @@
 
 namespace curlew::monitors {
 
-void SpectralMonitor::Worst::note(double own, double at) {
-  if (!share || own > *share || std::isnan(own)) *this = {own, at};
-}
-
 SpectralMonitor::SpectralMonitor(results::Dataset result, const dg::Frequencies& wanted,
                                  const Subject& subject, PowerSinks::Escape escape)
     : Monitor(std::move(result)),
@@ -138,10 +134,6 @@ void SpectralMonitor::close(std::int64_t instant, Log& log) {
                                    : "100% or more",
       grid_.fewest_steps || is_steady() ? "Give a later end_time."
                                         : "Give a later end_time, or leave it out."));
-}
-
-std::optional<SpectralReport> SpectralMonitor::report() const {
-  return is_finished_ ? std::optional(report_) : std::nullopt;
 }
 
 Complex SpectralMonitor::drive(int frequency) const {

@@ -3,18 +3,13 @@
 #include <deque>
 #include <vector>
 
-#include "checkpoint/state.hpp"
 #include "core/complex.hpp"
 #include "em/ports/port_spectra.hpp"
-#include "em/sources/excitations.hpp"
 #include "monitors/incident_spectrum.hpp"
-#include "monitors/monitor.hpp"
 #include "monitors/monitor_case.hpp"
-#include "monitors/participant.hpp"
 #include "monitors/spectral/power_sinks.hpp"
 #include "monitors/spectral/radiating_surface.hpp"
 #include "monitors/spectral/slow_tail.hpp"
-#include "results/dataset.hpp"
 
 namespace curlew::monitors {
 
@@ -34,7 +29,9 @@ class SpectralMonitor : public Monitor {
   }
   void serialize(const checkpoint::State& state, const Pause& pause) final;
   void close(std::int64_t instant, Log& log) final;
-  std::optional<SpectralReport> report() const final;
+  std::optional<SpectralReport> report() const final {
+    return is_finished_ ? std::optional(report_) : std::nullopt;
+  }
 
  protected:
   /// A value by which convergence is judged, and the scale against which its changes are measured.
@@ -50,7 +47,9 @@ class SpectralMonitor : public Monitor {
     std::optional<double> share;
     double hertz = 0;
 
-    void note(double own, double at);
+    void note(double own, double at) {
+      if (!share || own > *share || std::isnan(own)) *this = {own, at};
+    }
   };
 
   /// All ranks must call it.

@@ -4,11 +4,9 @@
 
 #include "core/text.hpp"
 #include "dg/dft/volume_dft.hpp"
-#include "em/sources/excitations.hpp"
 #include "monitors/field_frames.hpp"
 #include "monitors/incident_spectrum.hpp"
 #include "monitors/model_symmetry.hpp"
-#include "monitors/monitor.hpp"
 #include "monitors/spectrum_case.hpp"
 
 namespace curlew::monitors {
@@ -21,24 +19,25 @@ class SpectrumMonitor final : public Monitor {
   SpectrumMonitor(const std::string& name, const dg::Frequencies& frequencies,
                   std::vector<MirrorPlane> mirrors, const Subject& subject)
       : Monitor(frames_dataset(name, false)),
-        kind_(frequencies, subject),
+        spectrum_(frequencies, subject),
         space_(subject.solver.space()),
-        excitations_(subject.excitations) {
-    arrays_.mirrors = std::move(mirrors);
-    sums_.emplace(subject.solver, dg::Frequencies{kind_.frequencies, kind_.origin});
-  }
+        excitations_(subject.excitations),
+        arrays_{.suffixes = {"_real", "_imag"},
+                .in_double = space_.scheme.precision == dg::Precision::float64,
+                .mirrors = std::move(mirrors)},
+        sums_(subject.solver, frequencies) {}
 
   void plan(const TimeGrid& grid, Log& log) override {
     grid_ = grid;
-    if (kind_.reference) kind_.reference = kind_.reference->in_steps_of(grid.step, grid.end_time);
-    stride_ = sampling_stride(kind_, grid);
+    if (spectrum_.reference) spectrum_.reference = spectrum_.reference->in_steps_of(grid.step, grid.end_time);
+    stride_ = sampling_stride(spectrum_, grid);
     window_start_ = grid.end_time / 2;
     sum_references(log);
-    if (kind_.sine() != nullptr && 2 * kind_.sine()->ramp > grid.end_time) {
+    if (spectrum_.sine() != nullptr && 2 * spectrum_.sine()->ramp > grid.end_time) {
       log.warn(
           fmt::format("monitor \"{}\" sums over the run's second half, but the sine's ramp lasts until {}. "
                       "Raise end_time.",
-                      name(), format_quantity(kind_.sine()->ramp, "s")));
+                      name(), format_quantity(spectrum_.sine()->ramp, "s")));
     }
   }
 
@@ -47,21 +46,21 @@ class SpectrumMonitor final : public Monitor {
   }
 
   void observe(std::int64_t instant) override {
-    if (instant % stride_ == 0 && weight(instant) > 0) sums_->add(grid_.time(instant), weight(instant));
+    if (instant % stride_ == 0 && weight(instant) > 0) sums_.add(grid_.time(instant), weight(instant));
   }
 
   std::optional<std::string> obstacle_to_new_end(const TimeGrid& /*earlier*/, const TimeGrid& grid,
                                                  std::int64_t instant) const override {
-    return kind_.obstacle_to_new_end(name(), grid, instant);
+    return spectrum_.obstacle_to_new_end(name(), grid, instant);
   }
   void shorten(const TimeGrid& grid) override { grid_ = grid; }
 
   void serialize(const checkpoint::State& state, const Pause& pause) override {
-    sums_->serialize(state / "sums");
+    sums_.serialize(state / "sums");
     state.common("window", window_start_, left_);
-    if (!state.is_restoring() || kind_.sine() == nullptr) return;
+    if (!state.is_restoring() || spectrum_.sine() == nullptr) return;
     if (pause.has_new_end) {
-      sums_->clear();
+      sums_.clear();
       window_start_ = std::max(grid_.end_time / 2, grid_.time(pause.instant - 1));
     }
     Log quiet;
@@ -74,45 +73,42 @@ class SpectrumMonitor final : public Monitor {
   }
 
   std::optional<SpectralReport> report() const override {
-    return kind_.reference && kind_.sine() == nullptr ? std::optional(SpectralReport{name(), left_})
-                                                      : std::nullopt;
+    return spectrum_.reference && spectrum_.sine() == nullptr ? std::optional(SpectralReport{name(), left_})
+                                                              : std::nullopt;
   }
 
   void close(std::int64_t instant, Log& log) override {
     if (instant < grid_.steps) return;  // the sums of a run that failed mean nothing
-    if (kind_.reference && kind_.sine() == nullptr) point_out_ringing(log);
+    if (constexpr double negligible = 0.01;
+        spectrum_.reference && spectrum_.sine() == nullptr && left_ > negligible) {
+      log.warn(
+          fmt::format("monitor \"{}\": the fields end at {:.0f}% of their peak, so the sums have not "
+                      "converged. At a resonance the shape is right, but not the size. Raise end_time.",
+                      name(), 100 * left_));
+    }
     space_.ranks.together([&] {
       for (int i = 0; i < std::ssize(references_); ++i) {
-        const dg::VolumeDft::Copy sums = sums_->fetch(i);
+        const dg::VolumeDft::Copy sums = sums_.fetch(i);
         const std::array<std::complex<double>, 2> parts{1.0 / references_[i],
                                                         std::complex(0.0, -1.0) / references_[i]};
         frames_->write(i,
                        [&](mesh::LocalElement element, int part) { return sums.read(element, parts[part]); });
       }
     });
-    frames_->publish(kind_.frequencies);
+    frames_->publish(spectrum_.frequencies);
   }
 
  private:
   void sum_references(Log& log) {
     references_ = sum_excitation(
-        kind_, name(), grid_, stride_, [&](std::int64_t instant) { return weight(instant); }, log);
+        spectrum_, name(), grid_, stride_, [&](std::int64_t instant) { return weight(instant); }, log);
     for (std::size_t i = 0; i < references_.size(); ++i) {
-      references_[i] *= excitations_.delivered(kind_.driven_port, kind_.frequencies[i]);
+      references_[i] *= excitations_.delivered(spectrum_.driven_port, spectrum_.frequencies[i]);
     }
   }
 
-  void point_out_ringing(Log& log) const {
-    constexpr double negligible = 0.01;
-    if (!(left_ > negligible)) return;
-    log.warn(
-        fmt::format("monitor \"{}\": the fields end at {:.0f}% of their peak, so the sums have not "
-                    "converged. At a resonance the shape is right, but not the size. Raise end_time.",
-                    name(), 100 * left_));
-  }
-
   double weight(std::int64_t instant) const {
-    if (kind_.sine() != nullptr) {
+    if (spectrum_.sine() != nullptr) {
       // A smooth window over the run's second half leaves the start behind.
       const double share = (grid_.time(instant) - window_start_) / (grid_.end_time - window_start_);
       return share > 0 ? (1 - std::cos(two_pi * share)) / 2 : 0;
@@ -120,12 +116,12 @@ class SpectrumMonitor final : public Monitor {
     return instant == 0 || instant == grid_.steps ? 0.5 : 1;
   }
 
-  SpectrumSettings kind_;
+  SpectrumSettings spectrum_;
   const dg::Discretisation& space_;
   const em::Excitations& excitations_;
   double left_ = 0;  // of the fields' peak, at the end
-  io::FieldArrays arrays_{{"_real", "_imag"}, space_.scheme.precision == dg::Precision::float64};
-  std::optional<dg::VolumeDft> sums_;
+  io::FieldArrays arrays_;
+  dg::VolumeDft sums_;
   TimeGrid grid_{};
   std::int64_t stride_ = 1;
   std::vector<std::complex<double>> references_;

@@ -47,8 +47,9 @@ results::Dataset far_field_dataset(const std::string& name, const std::vector<do
       name,
       {results::frequency_axis, results::unplotted("°", "theta_deg"), results::unplotted("°", "phi_deg")}};
   std::vector<results::Variable>& variables = result.variables;
-  for (const char* part : {"Etheta_real_V", "Etheta_imag_V", "Ephi_real_V", "Ephi_imag_V"})
+  for (const char* part : {"Etheta_real_V", "Etheta_imag_V", "Ephi_real_V", "Ephi_imag_V"}) {
     variables.push_back(results::unplotted("V", part));
+  }
   variables.push_back(results::unplotted("", "directivity", true));
   if (excitations.tfsf) {
     variables.push_back(results::unplotted("m²", "rcs_m2", true));

@@ -8,7 +8,6 @@
 #include "monitors/spectrum_case.hpp"
 #include "monitors/surface/direction_grid.hpp"
 #include "monitors/surface/far_field_dataset.hpp"
-#include "signal/band_filter.hpp"
 
 namespace curlew::monitors {
 namespace {
@@ -197,8 +196,7 @@ class FarFieldMonitor final : public SpectralMonitor {
     for (std::size_t i = 0; i < fields.size(); ++i) {
       const Point outward = grid_.outward(static_cast<int>(i % grid_.size()));
       constexpr double grazing = 1e-6;
-      if (std::any_of(grounds_.begin(), grounds_.end(),
-                      [&](const Point& down) { return dot(down, outward) > grazing; })) {
+      if (std::ranges::any_of(grounds_, [&](const Point& down) { return dot(down, outward) > grazing; })) {
         fields[i] = {};
       }
     }
@@ -218,9 +216,8 @@ class FarFieldMonitor final : public SpectralMonitor {
       own_result().start_values();
       for (std::size_t i = 0; i < all.size(); ++i) {
         const auto own = std::span(fields).subspan(i * grid_.size(), grid_.size());
-        const auto peak = std::max_element(own.begin(), own.end(), [&](const auto& a, const auto& b) {
-          return surface_.intensity(a) < surface_.intensity(b);
-        });
+        const auto peak = std::ranges::max_element(
+            own, {}, [&](const ComplexVector& at) { return surface_.intensity(at); });
         add_pattern(hertz()[i], own, all[i]);
         shapes_.value().add(hertz()[i], shape_of(own, surface_.intensity(*peak), measures(all[i])));
         for (const Measure& measure : measures(all[i])) {

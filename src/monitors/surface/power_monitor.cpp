@@ -27,8 +27,9 @@ class PowerMonitor final : public SpectralMonitor {
   double negligible_power() {
     double most = excitations().tfsf ? excitations().tfsf->intensity() * surface_.sheet().area() / 100 : 0;
     for (const PowerSinks::Budget& budget : budgets()) most = std::max(most, budget.heat() + budget.escaped);
-    for (const std::vector<em::PortPhasors>& ports : port_phasors())
+    for (const std::vector<em::PortPhasors>& ports : port_phasors()) {
       most = std::max(most, incident_power(ports));
+    }
     return 1e-3 * most;
   }
 

@@ -8,7 +8,6 @@
 #include "dg/operator/capabilities.hpp"
 #include "io/files/background_worker.hpp"
 #include "monitors/field_frames.hpp"
-#include "monitors/monitor.hpp"
 #include "monitors/monitor_case.hpp"
 
 namespace curlew::monitors {
