@@ -23,20 +23,21 @@ std::optional<std::string> need_for_an_end(const CaseSettings& settings) {
   return std::nullopt;
 }
 
+/// Reads each table of a list. `read` gets the table's value, and then the `arguments`.
+auto read_each(const config::Table& top, const char* key, const auto& read, const auto&... arguments) {
+  std::vector<decltype(read(top[key], arguments...))> all;
+  for (const config::Value& value : top.tables(key)) all.push_back(read(value, arguments...));
+  return all;
+}
+
 void read_particles_and_tallies(const config::Table& top, CaseSettings& result) {
   const particles::ParticleContext context{result.mesh.has_value(),
                                            result.solver.precision == dg::Precision::float32};
-  for (const config::Value& value : top.tables("applied_field")) {
-    result.applied_fields.push_back(particles::read_applied_field(value));
-  }
-  for (const config::Value& value : top.tables("particles")) {
-    result.particles.push_back(particles::read_particles(value, context));
-  }
+  result.applied_fields = read_each(top, "applied_field", particles::read_applied_field);
+  result.particles = read_each(top, "particles", particles::read_particles, context);
   if (const auto swim = top.find("swim")) result.swim = particles::read_swim(*swim);
   if (const auto fit = top.find("fit")) result.fit = fit::read_fit(*fit);
-  for (const config::Value& value : top.tables("clusters")) {
-    result.clusters.push_back(particles::read_clusters(value, result.swim, context));
-  }
+  result.clusters = read_each(top, "clusters", particles::read_clusters, result.swim, context);
   if (const auto swim = top.find("swim")) {
     const config::Table table(*swim, {"swim"});
     if (result.clusters.empty()) {
@@ -48,15 +49,12 @@ void read_particles_and_tallies(const config::Table& top, CaseSettings& result) 
                        "this is for [[particles]], and clusters do not heed it. Leave it out.");
     }
   }
-  for (const config::Value& value : top.tables("tally"))
-    result.tallies.push_back(tally::read_tally(value, result.particles, context.has_mesh));
+  result.tallies = read_each(top, "tally", tally::read_tally, result.particles, context.has_mesh);
 }
 
 void read_em(const config::Table& top, em::EmSettings& em) {
-  for (const config::Value& value : top.tables("material"))
-    em.materials.push_back(em::read_material(value, features().poles));
-  for (const config::Value& value : top.tables("boundary"))
-    em.boundaries.push_back(em::read_boundary(value, features().boundaries));
+  em.materials = read_each(top, "material", em::read_material, features().poles);
+  em.boundaries = read_each(top, "boundary", em::read_boundary, features().boundaries);
   if (const auto initial = top.find("initial")) em.initial = dg::read_initial(*initial);
   for (const config::Value& value : top.tables("port")) {
     const config::Table table = config::Table::of_its_type(value, "port");
@@ -145,8 +143,9 @@ void refuse_colliding_results(const CaseSettings& settings) {
               "another result is named \"{}\", and their files would collide. Give each its own name.",
               other->second));
     }
-    for (const config::ResultFile& result : feature.results)
+    for (const config::ResultFile& result : feature.results) {
       taken.emplace(lower_case(result.stem()), result.stem());
+    }
   }
 }
 

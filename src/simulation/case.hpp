@@ -37,8 +37,7 @@ struct CaseSettings {
   int started_in_format = checkpoint::State::format_version;
 
   bool particles_drive_the_field() const {
-    return std::any_of(particles.begin(), particles.end(),
-                       [](const particles::ParticleSettings& set) { return set.drives_the_field; });
+    return std::ranges::any_of(particles, &particles::ParticleSettings::drives_the_field);
   }
   bool has_bodies() const { return !particles.empty() || !clusters.empty(); }
 };
@@ -50,8 +49,5 @@ CaseSettings parse_case(const std::string& text, const std::filesystem::path& fi
 /// Reads the file on the root, and parses it on all ranks.
 CaseSettings load_case(const std::filesystem::path& file, const std::vector<std::string>& overrides,
                        const parallel::Communicator& ranks);
-
-/// The case file, the files that it names, and those that they name in turn.
-std::vector<io::InputFile> inputs_of(const CaseSettings& settings);
 
 }  // namespace curlew::simulation

@@ -14,8 +14,9 @@ config::RunSize known_size(const CaseSettings& settings) {
     size.duration = settings.swim.end_time;
     if (settings.swim.has_fixed_time_step()) size.step = settings.swim.time_step.value();
   }
-  for (const particles::ParticleSettings& set : settings.particles)
+  for (const particles::ParticleSettings& set : settings.particles) {
     size.particles.push_back(expected_count(set));
+  }
   return size;
 }
 
@@ -47,14 +48,12 @@ std::vector<config::Requirements> requirements_of(const CaseSettings& settings, 
 
 bool any_requires(const CaseSettings& settings,
                   const std::function<bool(const config::Requirements&)>& test) {
-  const std::vector<config::Requirements> all = requirements_of(settings);
-  return std::any_of(all.begin(), all.end(), test);
+  return std::ranges::any_of(requirements_of(settings), test);
 }
 
 int pass_count(const CaseSettings& settings) {
   int passes = 1;
-  for (const config::Requirements& feature : requirements_of(settings))
-    passes = std::max(passes, feature.passes);
+  for (const config::Requirements& needs : requirements_of(settings)) passes = std::max(passes, needs.passes);
   return passes;
 }
 
@@ -71,8 +70,9 @@ std::optional<Band> band_above_zero(const CaseSettings& settings) {
   if (!band || band->low > 0) return band;
   constexpr double least_ratio = 100;
   band->low = band->high / least_ratio;
-  for (const config::Requirements& feature : requirements_of(settings))
+  for (const config::Requirements& feature : requirements_of(settings)) {
     band->low = std::min(band->low, feature.lowest_result_hertz);
+  }
   return band;
 }
 

@@ -68,12 +68,4 @@ bool ClusterRun::move(std::vector<ParticleJob>& jobs, const std::function<bool(b
   return true;
 }
 
-void ClusterRun::open(const std::filesystem::path& folder) {
-  for (particles::Clusters& set : sets_) set.open(folder);
-}
-
-void ClusterRun::commit() {
-  for (particles::Clusters& set : sets_) set.close(std::numeric_limits<std::int64_t>::max(), log_);
-}
-
 }  // namespace curlew::studies

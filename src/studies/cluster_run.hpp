@@ -21,8 +21,12 @@ class ClusterRun {
   std::int64_t steps() const;
   void save(const checkpoint::State& state);
   /// Opens the drafts of the clusters' results.
-  void open(const std::filesystem::path& folder);
-  void commit();
+  void open(const std::filesystem::path& folder) {
+    for (particles::Clusters& set : sets_) set.open(folder);
+  }
+  void commit() {
+    for (particles::Clusters& set : sets_) set.close(std::numeric_limits<std::int64_t>::max(), log_);
+  }
 
  private:
   struct Place {

@@ -8,7 +8,6 @@
 #include "simulation/case_requirements.hpp"
 #include "simulation/model/approximations.hpp"
 #include "simulation/stop_signals.hpp"
-#include "simulation/storage/run_storage.hpp"
 #include "studies/port_sweep.hpp"
 #include "studies/tracking.hpp"
 
@@ -32,8 +31,9 @@ RunOutcome run_case(const simulation::CaseSettings& settings, const std::filesys
 
   const simulation::StopSignals signals;  // a signal during the set-up counts too
   simulation::RunStorage storage(settings, folder, resumes, clock, ranks, log);
-  if (!settings.mesh)
+  if (!settings.mesh) {
     return conduct(*make_tracking_study(settings, storage, ranks, log), settings, storage, clock, ranks, log);
+  }
 
   simulation::Checkpoints& checkpoints = storage.checkpoints();
   simulation::CaseSettings started =

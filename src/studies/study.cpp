@@ -73,7 +73,8 @@ RunOutcome conduct(Study& study, const simulation::CaseSettings& settings, simul
   const std::string folder = storage.folder().string();
   if (status != ExitStatus::stopped) storage.finish(status == ExitStatus::unconverged);
   if (status == ExitStatus::stopped) {
-    log.info(describe_stop(storage.schedule(), study.steps(), folder));
+    log.info(fmt::format("stopped by {} after step {}, with a checkpoint in {}. Go on with --resume.",
+                         storage.schedule().reason_to_stop(), study.steps(), folder));
   } else if (status == ExitStatus::unconverged) {
     log.info(fmt::format("gave up after {}. The results in {} have not converged",
                          counted(study.steps(), "step", "steps"), folder));

@@ -107,8 +107,4 @@ void SwimRun::serialize(const checkpoint::State& state) {
   }
 }
 
-void SwimRun::commit() {
-  for (Set& set : sets_) set.results.commit(log_);
-}
-
 }  // namespace curlew::studies

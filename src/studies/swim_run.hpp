@@ -22,7 +22,9 @@ class SwimRun {
   bool swim(TallyRun& tallies, std::vector<ParticleJob>& jobs, const std::function<bool()>& goes_on);
   std::int64_t particles_done() const;
   void serialize(const checkpoint::State& state);
-  void commit();
+  void commit() {
+    for (Set& set : sets_) set.results.commit(log_);
+  }
 
  private:
   struct Set {

@@ -37,8 +37,7 @@ TallyRun::TallyRun(const std::vector<tally::TallySettings>& settings, bool is_do
 }
 
 bool TallyRun::scores(const std::string& particles) const {
-  return std::any_of(jobs_.begin(), jobs_.end(),
-                     [&](const Job& job) { return job.tally.settings().scores(particles); });
+  return std::ranges::any_of(jobs_, [&](const Job& job) { return job.tally.settings().scores(particles); });
 }
 
 void TallyRun::score(const std::string& particles, const std::vector<particles::Swimmer>& starts,

@@ -1,7 +1,5 @@
 #include "studies/tracking.hpp"
 
-#include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
 #include <numeric>
 
@@ -12,7 +10,6 @@
 #include "simulation/model/memory_room.hpp"
 #include "simulation/model/placement.hpp"
 #include "studies/cluster_run.hpp"
-#include "studies/job_log.hpp"
 #include "studies/swim_run.hpp"
 
 namespace curlew::studies {
@@ -29,13 +26,12 @@ class TrackingStudy final : public Study {
         schedule_(storage.schedule()),
         ranks_(ranks),
         log_(log),
-        owned_device_(std::move(device)),
-        device_(*owned_device_),
+        device_(std::move(device)),
         fields_(ranks.make_together([&] { return load_applied_fields(settings.applied_fields, log); })),
         on_device_(
-            ranks.make_together([&] { return particles::DeviceFields(fields_, is_double(), device_); })),
-        tallies_(settings.tallies, is_double(), device_, ranks, log),
-        clusters_(settings, {settings.swim, fields_, nullptr, is_double(), settings.seed, device_, ranks},
+            ranks.make_together([&] { return particles::DeviceFields(fields_, is_double(), *device_); })),
+        tallies_(settings.tallies, is_double(), *device_, ranks, log),
+        clusters_(settings, {settings.swim, fields_, nullptr, is_double(), settings.seed, *device_, ranks},
                   checkpoints_, log) {
     constexpr double finest_in_single = 1e-7;
     if (!is_double() && (!settings.particles.empty() || settings.fit) &&
@@ -46,12 +42,12 @@ class TrackingStudy final : public Study {
     if (settings.fit) fit_input_ = ranks.make_together([&] { return read_fit_input(*settings.fit, ranks); });
   }
 
-  device::Backend backend() const override { return device_.backend(); }
+  device::Backend backend() const override { return device_->backend(); }
   config::RunSize size() const override { return known_size(settings_); }
 
   ExitStatus run(simulation::RunStorage& storage) override {
     clusters_.open(storage.workplace());
-    swims_.emplace(settings_, fields_, on_device_, device_.backend(), storage.workplace(), ranks_, log_);
+    swims_.emplace(settings_, fields_, on_device_, device_->backend(), storage.workplace(), ranks_, log_);
     if (checkpoints_.resumed()) serialize_swims_and_tallies(*checkpoints_.resumed());
     steps_saved_ = steps_seen_ = steps();
 
@@ -148,8 +144,7 @@ class TrackingStudy final : public Study {
   simulation::CheckpointSchedule& schedule_;
   const parallel::Communicator& ranks_;
   Log& log_;
-  std::unique_ptr<device::Device> owned_device_;
-  device::Device& device_;
+  std::unique_ptr<device::Device> device_;
   particles::AppliedFields fields_;
   particles::DeviceFields on_device_;
   TallyRun tallies_;

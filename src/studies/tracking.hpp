@@ -1,6 +1,5 @@
 #pragma once
 
-#include "simulation/storage/run_storage.hpp"
 #include "studies/study.hpp"
 
 namespace curlew::studies {

@@ -58,8 +58,9 @@ void TransientStudy::run_pass(simulation::RunStorage& storage, bool is_first) {
 
   const std::filesystem::path& folder = storage.workplace();
   if (is_first) {
-    if (checkpoints_.resumed())
+    if (checkpoints_.resumed()) {
       serialize(*checkpoints_.resumed(), {plan.instant, simulation_.has_new_end()}, parts);
+    }
     // A run that goes on beyond its earlier end must not leave the tables of that end behind.
     ranks_.on_root([&] {
       for (const monitors::Monitor* monitor : monitors) {
@@ -81,8 +82,9 @@ void TransientStudy::serialize(const checkpoint::State& file, const monitors::Pa
                                const simulation::LoopParts& parts) {
   const checkpoint::State state = file.on(simulation_.space().device, &simulation_.space().part);
   simulation_.solver().serialize(state / "solver");
-  for (int number = 0; monitors::Participant * each : parts.participants)
+  for (int number = 0; monitors::Participant * each : parts.participants) {
     each->serialize(state / each->checkpoint_group(number++), pause);
+  }
   bool had_blocks = parts.convergence != nullptr;  // a new end may have changed this
   state.common("has_blocks", had_blocks);
   if (parts.convergence != nullptr) {

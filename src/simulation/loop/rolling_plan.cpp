@@ -1,7 +1,5 @@
 #include "simulation/loop/rolling_plan.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "core/text.hpp"
@@ -31,16 +29,12 @@ RollingPlan::RollingPlan(const CaseSettings& settings, const FieldModel& model, 
   if (!starts_at_zero(settings.em.initial)) advise_on_the_start(settings, *model.solver, log);
   advise_on_the_model(settings, *model.solver, find_resolution(settings, space_), log);
   space_.ranks.together([&] {
-    for (const em::SourceSettings& source : settings.em.sources)
+    for (const em::SourceSettings& source : settings.em.sources) {
       source.waveform.check(grid.end_time, grid.step);
+    }
   });
   horizon_ = end_ = grid.end_time;
   step_ = first_limit_.seconds;
-}
-
-/// The linear integrators use a waveform's derivatives, and a plane wave has another delay at each face.
-bool RollingPlan::can_follow_late_changes(const em::SourceSettings& source) const {
-  return space_.scheme.integrator == dg::IntegratorKind::lsrk54 && !source.is_incident_wave;
 }
 
 void RollingPlan::plan_until(double horizon) {
@@ -58,8 +52,11 @@ void RollingPlan::plan_until(double horizon) {
       if (!survey) continue;
       constexpr double round_off = 1e-8;
       std::erase_if(survey->jumps, [&](const auto& jump) { return jump.after < end_ * (1 - round_off); });
-      if ((survey->jumps_after_the_start() || 2 * survey->longest_step < step()) &&
-          !can_follow_late_changes(source)) {
+      // After the case's end, a formula was not prepared for the steps. The linear integrators use its
+      // derivatives, and a plane wave has another delay at each face.
+      const bool can_follow =
+          space_.scheme.integrator == dg::IntegratorKind::lsrk54 && !source.is_incident_wave;
+      if ((survey->jumps_after_the_start() || 2 * survey->longest_step < step()) && !can_follow) {
         throw InputError(source.waveform.origin(),
                          "this formula jumps, or changes too fast, after the case's end. Give [solver] an "
                          "\"end_time\" that covers the stepping.");

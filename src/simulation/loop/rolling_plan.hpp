@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "monitors/time_grid.hpp"
 #include "simulation/model/field_model.hpp"
 
 namespace curlew::simulation {
@@ -32,8 +31,6 @@ class RollingPlan {
 
  private:
   void plan_until(double horizon);
-  /// Whether a formula may jump or speed up after the case's end, where it was not prepared for the steps.
-  bool can_follow_late_changes(const em::SourceSettings& source) const;
 
   CaseSettings settings_;
   const dg::Discretisation& space_;

@@ -6,25 +6,26 @@
 
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
+#include "dg/cfl/time_levels.hpp"
 #include "monitors/convergence.hpp"
 #include "parallel/threads.hpp"
 #include "parallel/watchdog.hpp"
-#include "simulation/loop/progress.hpp"
 
 namespace curlew::simulation {
 namespace {
+
+/// The degrees of freedom updated in one step, over all ranks: six per node and stage.
+double updates_per_step(const dg::Discretisation& space) {
+  return dg::updates_per_stage(space.part.outline) * space.element.node_count() * field_components *
+         dg::Integrator::of(space.scheme.integrator).stage_count();
+}
 
 /// Steps are queued in batches. The host looks at one batch while the device works on the next, so the
 /// device never waits for a check, a file or a message.
 class TimeLoop {
  public:
   TimeLoop(dg::Solver& solver, const monitors::TimeGrid& grid, Log& log, const LoopParts& parts)
-      : solver_(solver),
-        space_(solver.space()),
-        grid_(grid),
-        log_(log),
-        parts_(parts),
-        progress_(grid, parts.first_instant, space_, log) {
+      : solver_(solver), space_(solver.space()), planned_(grid), log_(log), parts_(parts) {
     if (parts.schedule != nullptr) watchdog_.emplace(space_.ranks);
     if (space_.device.backend() == device::Backend::cpu) throttle_.emplace();
   }
@@ -38,8 +39,8 @@ class TimeLoop {
     synchronize();
     watchdog_.reset();  // closing may take the root a long time
     result_.wall_seconds = space_.ranks.max(clock_.seconds());
-    result_.gdof_per_second = 1e-9 * updates_per_step(space_) *
-                              static_cast<double>(queued_ - parts_.first_instant) / result_.wall_seconds;
+    result_.gdof_per_second =
+        1e-9 * updates_per_step_ * static_cast<double>(queued_ - parts_.first_instant) / result_.wall_seconds;
 
     for (monitors::Participant* each : parts_.participants)
       result_.noting_failure([&] { each->close(result_.steps, log_); });
@@ -152,8 +153,7 @@ class TimeLoop {
 
     // All ranks must size their batches alike, so they go by the slowest clock.
     const double elapsed = space_.ranks.max(clock_.seconds());
-    progress_.report(batch.last_step, elapsed,
-                     parts_.convergence != nullptr ? parts_.convergence->error() : 1);
+    report_progress(batch.last_step, elapsed);
     constexpr double batch_seconds = 0.1;
     constexpr double most_steps = monitors::most_uncollected_instants / 2.0 - 1;
     batch_size_ = static_cast<std::int64_t>(
@@ -165,18 +165,46 @@ class TimeLoop {
     watchdog_->expect_within(patience());
   }
 
+  /// Tells how far the run is and how long it has left: often on a terminal, and seldom in a job's log.
+  void report_progress(std::int64_t step, double elapsed_seconds) {
+    // In a log the first line comes early, and the gaps then grow with the run, up to five minutes.
+    const bool is_first = last_report_ == 0;
+    const double gap = log_.is_terminal() ? 0.25 : std::clamp(last_report_, 1.0, 300.0);
+    const bool is_due = elapsed_seconds >= last_report_ + gap ||
+                        (is_first && 4 * step >= planned_.fewest_steps.value_or(planned_.steps));
+    if (step == parts_.first_instant || !is_due) return;
+    last_report_ = elapsed_seconds;
+
+    const double seconds_per_step = elapsed_seconds / static_cast<double>(step - parts_.first_instant);
+    if (planned_.fewest_steps) {
+      const double error = parts_.convergence != nullptr ? parts_.convergence->error() : 1;
+      return log_.progress(fmt::format("step {}, t = {}, {:.3g} GDOF/s, {}", step,
+                                       format_quantity(planned_.time(step), "s"),
+                                       1e-9 * updates_per_step_ / seconds_per_step,
+                                       error < 1 ? fmt::format("converged to {:.1e}", error)
+                                       : step < *planned_.fewest_steps ? "the pulse is under way"
+                                                                       : "the results are still settling"));
+    }
+    log_.progress(
+        fmt::format("step {} of {} ({}%), t = {}, {:.3g} GDOF/s, {} left", step, planned_.steps,
+                    100 * step / planned_.steps, format_quantity(planned_.time(step), "s"),
+                    1e-9 * updates_per_step_ / seconds_per_step,
+                    format_duration(seconds_per_step * static_cast<double>(planned_.steps - step))));
+  }
+
   dg::Solver& solver_;
   const dg::Discretisation& space_;
-  monitors::TimeGrid grid_;
+  const monitors::TimeGrid planned_;
+  monitors::TimeGrid grid_ = planned_;  // cut short once the results have converged
   Log& log_;
   const LoopParts& parts_;
-  Progress progress_;
+  double updates_per_step_ = updates_per_step(space_);
   Stopwatch clock_;
   std::int64_t queued_ = parts_.first_instant, observed_ = parts_.first_instant - 1;
   std::int64_t batch_size_ = 1;
   std::optional<parallel::Watchdog> watchdog_;
   std::optional<parallel::ThreadThrottle> throttle_;
-  double last_settled_ = 0, longest_wait_ = 0;
+  double last_settled_ = 0, longest_wait_ = 0, last_report_ = 0;
   LoopResult result_;
 };
 

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <optional>
-#include <span>
 
+#include "dg/time/solver.hpp"
 #include "monitors/participant.hpp"
 #include "simulation/storage/checkpoint_schedule.hpp"
 

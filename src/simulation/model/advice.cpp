@@ -88,22 +88,55 @@ void point_out_cut_pulses(const std::vector<em::SourceSettings>& sources, const 
   }
 }
 
-void point_out_lost_polarisation(const CaseSettings& settings, Log& log) {
-  const auto has_poles = [](const dg::MaterialSettings& each) { return each.material.is_dispersive(); };
-  if (std::holds_alternative<mesh::SavedFrame>(settings.em.initial) &&
-      std::any_of(settings.em.materials.begin(), settings.em.materials.end(), has_poles)) {
-    log.warn(
-        "saved fields hold only E and H, so the media's poles start at rest: this is not the earlier run "
-        "carried on.");
+struct LargestElement {
+  double edge;
+  mesh::ElementTag tag;
+  Point position;
+};
+
+LargestElement largest_of(int material, const dg::Discretisation& space) {
+  LargestElement own{};
+  for (const int index : space.elements_of_material(material)) {
+    const mesh::PartElement& element = space.part.elements[index];
+    if (const double edge = longest_edge_of(element.corners); edge > own.edge) {
+      own = {edge, element.tag, centroid_of(element.corners)};
+    }
   }
+  return std::ranges::max(space.ranks.all_gather(own), {}, &LargestElement::edge);
 }
 
 }  // namespace
 
+std::optional<Resolution> find_resolution(const CaseSettings& settings, const dg::Discretisation& space) {
+  const std::optional<Band> band = band_of(settings);
+  if (!band) return std::nullopt;
+
+  // Near a material's pole, the shortest wavelength may lie inside the band.
+  constexpr int samples = 65;
+  std::vector<Resolution::Worst> worst(samples, {std::numeric_limits<double>::max()});
+  for (int material = 0; material < std::ssize(space.media.materials()); ++material) {
+    if (!space.media.materials()[material].material.is_physical()) continue;  // waves decay in a PML anyway
+    const LargestElement largest = largest_of(material, space);
+    for (int i = 0; largest.edge > 0 && i < samples; ++i) {
+      const double frequency =
+          std::lerp(band->low > 0 ? band->low : band->high / samples, band->high, i / (samples - 1.0));
+      const double points = space.scheme.order *
+                            space.media.materials()[material].material.shortest_wavelength(frequency) /
+                            largest.edge;
+      if (points < worst[i].points_per_wavelength) {
+        worst[i] = {points, frequency, largest.tag, largest.position};
+      }
+    }
+  }
+  return Resolution{*band, worst.front(), worst.back(),
+                    std::ranges::min(worst, {}, &Resolution::Worst::points_per_wavelength)};
+}
+
 void advise_on_surfaces(const CaseSettings& settings, const mesh::MeshOutline& mesh, Log& log) {
   std::vector<GroupName> used;
-  for (const config::Requirements& feature : requirements_of(settings))
+  for (const config::Requirements& feature : requirements_of(settings)) {
     used.insert(used.end(), feature.surfaces.begin(), feature.surfaces.end());
+  }
   const std::vector<bool> is_used = mesh::sets_named(used, mesh.surfaces, "surface");
   std::map<int, std::int64_t> idle_faces;  // by surface
   for (int set = 0; set < mesh.surfaces.set_count(); ++set) {
@@ -138,15 +171,20 @@ void point_out_unresolved_start(const dg::InterpolationError& error, const dg::D
   }
   log.warn(
       fmt::format("the mesh does not resolve the [initial] field: between the nodes it is missed by {:.0f}%, "
-                  "most of all in {}. "
-                  "It has too few points per wavelength, and the scheme will damp it. Raise the order, or "
-                  "refine the mesh.",
+                  "most of all in {}. It has too few points per wavelength, and the scheme will damp it. "
+                  "Raise the order, or refine the mesh.",
                   100 * missed, space.ranks.first_of(place).value()));
 }
 
 void advise_on_the_start(const CaseSettings& settings, const dg::Solver& solver, Log& log) {
   if (settings.em.sources.empty() && !settings.has_bodies()) point_out_weak_fields(solver, log);
-  point_out_lost_polarisation(settings, log);
+  const auto has_poles = [](const dg::MaterialSettings& each) { return each.material.is_dispersive(); };
+  if (std::holds_alternative<mesh::SavedFrame>(settings.em.initial) &&
+      std::ranges::any_of(settings.em.materials, has_poles)) {
+    log.warn(
+        "saved fields hold only E and H, so the media's poles start at rest: this is not the earlier run "
+        "carried on.");
+  }
 }
 
 void advise_on_the_model(const CaseSettings& settings, const dg::Solver& solver,

@@ -4,21 +4,91 @@
 
 #include "core/text.hpp"
 #include "dg/access/initial_fields.hpp"
+#include "dg/cfl/element_cost.hpp"
 #include "em/boundaries/wall_ladder.hpp"
 #include "em/sources/model_terms.hpp"
+#include "mesh/partition/distribute.hpp"
+#include "mesh/partition/partition.hpp"
+#include "mesh/read/load_mesh.hpp"
+#include "parallel/gather.hpp"
 #include "simulation/case_requirements.hpp"
 #include "simulation/model/advice.hpp"
+#include "simulation/model/memory_room.hpp"
 #include "simulation/model/placement.hpp"
+#include "simulation/model/saved_partition.hpp"
 #include "simulation/model/stepping.hpp"
 #include "simulation/model/time_plan.hpp"
 
 namespace curlew::simulation {
 namespace {
 
+/// One line of a case can ask for a huge box, so its memory is checked before it is built.
+void check_room_for(const mesh::Box& box, const CaseSettings& settings, const MemoryRoom& room) {
+  constexpr double host_bytes_per_element = 200;
+  const double elements = 1.0 * mesh::Box::tetrahedra_per_cell * box.cells[0] * box.cells[1] * box.cells[2];
+  room.check_least(settings, elements);
+  if (const auto free = static_cast<double>(device::free_host_bytes());
+      host_bytes_per_element * elements > free) {
+    throw Error(
+        fmt::format("too little memory: the first rank needs {} on its host to build this mesh, and has {}. "
+                    "Give it a larger node, or use fewer cells.",
+                    format_quantity(host_bytes_per_element * elements, "B"), format_quantity(free, "B")));
+  }
+}
+
+void log_parts(const mesh::MeshPart& part, const parallel::Communicator& ranks, Log& log) {
+  const mesh::MeshOutline& mesh = part.outline;
+  log.info(fmt::format("mesh: {}, {}, from {} to {} m", mesh.source,
+                       counted(mesh.element_count, "tetrahedron", "tetrahedra"),
+                       format_point(mesh.bounds.min), format_point(mesh.bounds.max)));
+  if (ranks.size() > 1) {
+    const auto fewest = ranks.min(part.size());
+    const double most = ranks.max(part.size());
+    const double shared = ranks.sum(static_cast<double>(part.shared_faces.size())) / 2;
+    log.info(fmt::format("partition: {} to {} tetrahedra a rank, {} shared faces", fewest, most, shared));
+  }
+}
+
+/// Loads the mesh on the root and distributes it, collectively. A resumed run takes its LTS levels from
+/// `plan`, which must match the mesh. A fresh run records the mesh's fingerprint there.
+mesh::MeshPart load_part(const CaseSettings& settings, device::Backend backend, const MemoryRoom& room,
+                         const MeshInspector& inspect, const Checkpoints* resumed_from, Resumption& plan,
+                         const parallel::Communicator& ranks, Log& log) {
+  const parallel::Communicator alone = ranks.split(ranks.rank());
+  const auto saved_levels = gathered_at_root(ranks, std::exchange(plan.levels, {}));
+  const auto load = [&] {
+    if (const auto* box = std::get_if<mesh::Box>(&settings.mesh.value().source)) {
+      check_room_for(*box, settings, room);
+    }
+    mesh::Mesh whole = load_mesh(settings.mesh.value(), log);
+    const mesh::MeshFingerprint earlier = std::exchange(plan.mesh, mesh::MeshFingerprint(whole));
+    if (resumed_from != nullptr) {
+      if (const auto change = plan.mesh.change_from(earlier)) resumed_from->refuse(*change);
+    }
+    room.check_least(settings, whole.size());
+    if (inspect) inspect(whole);
+    fit_to_case(settings, whole, log);
+
+    if (resumed_from == nullptr) plan_time_levels(settings, backend, ranks.size(), whole, log);
+    if (!saved_levels.empty()) {
+      std::vector<std::uint8_t> levels(whole.size());
+      for (const auto& [element, level] : saved_levels) levels.at(element) = level;
+      whole.set_levels(std::move(levels));
+    }
+    if (settings.partition) {
+      use_saved_partition(*settings.partition, plan.mesh, ranks.size(), alone, whole, log);
+    }
+    return whole;
+  };
+  mesh::MeshPart part = mesh::distribute_mesh(load, ranks);
+  log_parts(part, ranks, log);
+  return part;
+}
+
 bool has_general_elements(const mesh::MeshOutline& mesh, const std::vector<dg::MaterialSettings>& materials) {
-  return mesh.geometry_order > 1 ||
-         std::any_of(materials.begin(), materials.end(),
-                     [](const dg::MaterialSettings& each) { return !each.material.is_isotropic(); });
+  return mesh.geometry_order > 1 || std::ranges::any_of(materials, [](const dg::MaterialSettings& each) {
+           return !each.material.is_isotropic();
+         });
 }
 
 dg::WallLadder wall_ladder_for(const CaseSettings& settings, const mesh::MeshPart& part,
@@ -40,13 +110,31 @@ std::vector<em::SourceSettings> sources_in_steps_of(double step, const CaseSetti
 
 }  // namespace
 
+void fit_to_case(const CaseSettings& settings, mesh::Mesh& mesh, Log& log) {
+  dg::prepare_mesh(mesh, settings.em.materials, settings.em.boundaries, log, settings.em.port_surfaces());
+  for (const config::Requirements& feature : requirements_of(settings)) {
+    if (feature.partition == config::Requirements::Partition::on_one_rank) {
+      mesh::constrain_along(feature.surfaces, mesh);
+    }
+    if (feature.partition != config::Requirements::Partition::faces_uncut) continue;
+    for (const GroupName& surface : feature.surfaces) mesh::constrain_across(surface, mesh);
+  }
+  Log quiet;
+  const dg::Media media(mesh.outline, settings.em.materials, settings.em.boundaries, quiet);
+  mesh.costs.reserve(mesh.tetrahedra.size());
+  for (const mesh::Tetrahedron& element : mesh.tetrahedra) {
+    mesh.costs.push_back(static_cast<float>(
+        element_cost(media.material(element.regions), element.curved_shape >= 0, settings.solver.order)));
+  }
+}
+
 FieldModel::FieldModel(const CaseSettings& settings, Resumption& plan, const parallel::Communicator& ranks,
                        Log& log, const MeshInspector& inspect, const Checkpoints* resumed_from)
     : device(choose_device(settings.solver.backend, ranks, log)) {
   if (resumed_from == nullptr) ranks.together([&] { settings.em.material_fits.check(); });
   const MemoryRoom room(*device, ranks);
   if (resumed_from != nullptr) plan.serialize(*resumed_from->resumed());
-  part = load_part({settings, device->backend(), room, inspect, resumed_from}, plan, ranks, log);
+  part = load_part(settings, device->backend(), room, inspect, resumed_from, plan, ranks, log);
 
   dg::Scheme scheme = choose_scheme(
       settings.solver, has_general_elements(part.outline, settings.em.materials), *device, ranks, log);

@@ -5,9 +5,38 @@
 
 #include "dg/cfl/time_step.hpp"
 #include "em/sources/excitations.hpp"
-#include "simulation/model/mesh_setup.hpp"
+#include "mesh/topology/fingerprint.hpp"
+#include "monitors/time_grid.hpp"
+#include "simulation/storage/checkpoints.hpp"
 
 namespace curlew::simulation {
+
+/// What a run has decided, and how far it has got. A resumed run restores it before building its parts, since
+/// another backend or rank count would decide differently.
+struct Resumption {
+  mesh::MeshFingerprint mesh{};
+  dg::IntegratorKind integrator{};
+  dg::WallLadder wall_ladder{};
+  monitors::TimeGrid grid{};
+  std::int64_t pass = 0;  ///< the port that is being driven, counted from 0
+  std::int64_t steps_of_earlier_passes = 0;
+  std::int64_t instant = 0;
+  /// Pairs of a global element number and its LTS level, if there are levels. Any rank may hold any pair.
+  std::vector<std::array<std::int32_t, 2>> levels;
+
+  void serialize(const checkpoint::State& state) {
+    state.common("mesh", mesh);
+    state.common("plan", integrator, grid, pass, steps_of_earlier_passes, instant);
+    if (state.version() >= 2) state.common("wall_ladder", wall_ladder.rungs, wall_ladder.spacing);
+    state.anywhere("levels", levels);
+  }
+};
+
+/// Joins periodic pairs, and sets the partition constraints and the elements' costs.
+void fit_to_case(const CaseSettings& settings, mesh::Mesh& mesh, Log& log);
+
+/// Is called on the root with the whole mesh, before it is partitioned.
+using MeshInspector = std::function<void(const mesh::Mesh&)>;
 
 /// Assembles a case's mesh, solver and sources on this rank's device, with the fields at zero. Runs, the API
 /// and the tests all build their model here. Every call is collective.

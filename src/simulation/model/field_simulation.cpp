@@ -7,7 +7,6 @@
 #include "particles/clusters/clusters.hpp"
 #include "particles/pic/snapshots.hpp"
 #include "simulation/case_requirements.hpp"
-#include "simulation/model/advice.hpp"
 #include "simulation/model/approximations.hpp"
 #include "simulation/model/time_plan.hpp"
 #include "simulation/storage/disk_room.hpp"
@@ -16,7 +15,7 @@ namespace curlew::simulation {
 namespace {
 
 bool tallies_on_its_mesh(const CaseSettings& settings) {
-  return std::any_of(settings.tallies.begin(), settings.tallies.end(), [](const tally::TallySettings& tally) {
+  return std::ranges::any_of(settings.tallies, [](const tally::TallySettings& tally) {
     return std::holds_alternative<tally::SolverCells>(tally.cells);
   });
 }
@@ -54,8 +53,9 @@ FieldSimulation::FieldSimulation(const CaseSettings& settings, const parallel::C
   if (has_new_end_) ranks.together([&] { check_new_end(earlier, *checkpoints); });
 
   model_.start_fields(resumes ? dg::InitialFields{} : settings.em.initial, log);
-  if (pic_)
+  if (pic_) {
     pic_->start(grid(), std::exchange(whole_mesh_, std::nullopt), model_.excitations->driven_elements);
+  }
   add_clusters();
   if (monitors::GrowthTest::applies_to(space().media) && !settings.particles_drive_the_field()) {
     add(monitors::make_growth_guard(solver(), settings.em.sources));
@@ -66,8 +66,9 @@ FieldSimulation::FieldSimulation(const CaseSettings& settings, const parallel::C
   if (!resumes) advise_on_the_start(settings, solver(), log);
   advise(settings, solver(), grid(), resolution_, log);
   ranks.together([&] {
-    for (const em::SourceSettings& source : settings.em.sources)
+    for (const em::SourceSettings& source : settings.em.sources) {
       source.waveform.check(grid().end_time, grid().step);
+    }
     for (monitors::Participant* each : participants_) each->plan(grid(), log);
   });
   // `curlew check` knows no output folder, and the run may use a larger disk, so this is only a warning.
@@ -117,8 +118,9 @@ void FieldSimulation::check_new_end(const monitors::TimeGrid& earlier, const Che
   std::vector<const monitors::Participant*> all(participants_.begin(), participants_.end());
   if (pic_) all.push_back(&*pic_);
   for (const monitors::Participant* each : all) {
-    if (const auto obstacle = each->obstacle_to_new_end(earlier, grid(), plan_.instant))
+    if (const auto obstacle = each->obstacle_to_new_end(earlier, grid(), plan_.instant)) {
       checkpoints.refuse(*obstacle);
+    }
   }
 }
 

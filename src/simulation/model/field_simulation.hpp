@@ -2,8 +2,8 @@
 
 #include "monitors/convergence.hpp"
 #include "particles/pic/pic.hpp"
+#include "simulation/model/advice.hpp"
 #include "simulation/model/field_model.hpp"
-#include "simulation/model/resolution.hpp"
 
 namespace curlew::simulation {
 

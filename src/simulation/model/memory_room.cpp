@@ -26,18 +26,12 @@ double bytes_of(const config::Requirements& feature) {
 
 /// Names the feature that takes the most, unless that is a small part of what is needed.
 std::string other_remedy(double needed, const std::vector<config::Requirements>& features) {
-  const auto largest = std::max_element(
-      features.begin(), features.end(),
-      [](const config::Requirements& a, const config::Requirements& b) { return bytes_of(a) < bytes_of(b); });
+  const auto largest = std::ranges::max_element(features, {}, bytes_of);
   if (largest == features.end() || 3 * bytes_of(*largest) < needed) {
     return "a lower order, single precision or a coarser mesh";
   }
   return fmt::format("{}, since {} takes {}", largest->remedy, largest->name,
                      format_quantity(bytes_of(*largest), "B"));
-}
-
-std::vector<config::Requirements> features_of(const CaseSettings& settings) {
-  return requirements_of(settings, known_size(settings));
 }
 
 /// Particles read two copies of the fields, and a two-way current takes as much again.
@@ -84,10 +78,11 @@ void MemoryRoom::check_least(const CaseSettings& settings, double elements) cons
   for (const dg::MaterialSettings& own : settings.em.materials) {
     each = std::min(each, element_bytes(own.material, false, scheme));
   }
-  const std::vector<config::Requirements> features = features_of(settings);
+  const std::vector<config::Requirements> features = requirements_of(settings, known_size(settings));
   double needed = elements * (each + coupling_bytes_per_element(settings, scheme));
-  for (const config::Requirements& feature : features)
+  for (const config::Requirements& feature : features) {
     needed += is_gpu_ ? feature.device_bytes : bytes_of(feature);
+  }
   if (needed > all_bytes_) refuse(needed, settings.em.materials.size() > 1 ? " or more" : "", features);
 }
 
@@ -100,24 +95,20 @@ void MemoryRoom::check(const CaseSettings& settings, const mesh::MeshPart& part,
   for (const mesh::PartElement& element : part.elements) {
     own += element_bytes(media.material(element.regions), element.curved_shape >= 0, scheme);
   }
-  check_each_rank(ranks_.make_together([&] { return features_of(settings); }), own);
+  check(settings, own);
 }
 
-void MemoryRoom::check(const CaseSettings& settings) const {
-  check_each_rank(ranks_.make_together([&] { return features_of(settings); }), 0);
-}
-
-double MemoryRoom::own_host_bytes(const config::Requirements& feature) const {
-  return feature.host_bytes / ranks_.size() + (ranks_.is_root() ? feature.root_bytes : 0);
-}
-
-double MemoryRoom::own_device_bytes(const config::Requirements& feature) const {
-  return feature.device_bytes / ranks_.size() + (is_gpu_ ? 0 : own_host_bytes(feature));
-}
-
-void MemoryRoom::check_each_rank(const std::vector<config::Requirements>& features, double mesh_bytes) const {
-  double own = mesh_bytes;
-  for (const config::Requirements& feature : features) own += own_device_bytes(feature);
+void MemoryRoom::check(const CaseSettings& settings, double mesh_bytes) const {
+  const std::vector<config::Requirements> features =
+      ranks_.make_together([&] { return requirements_of(settings, known_size(settings)); });
+  // This rank's shares. On the CPU, the device's includes the host's.
+  double own = mesh_bytes, on_host = 0;
+  for (const config::Requirements& feature : features) {
+    const double host_bytes =
+        feature.host_bytes / ranks_.size() + (ranks_.is_root() ? feature.root_bytes : 0);
+    own += feature.device_bytes / ranks_.size() + (is_gpu_ ? 0 : host_bytes);
+    on_host += host_bytes;
+  }
   const double on_device = sharers_.sum(own), needed = ranks_.sum(own);
   ranks_.together([&] {
     if (on_device <= own_bytes_) return;
@@ -127,20 +118,15 @@ void MemoryRoom::check_each_rank(const std::vector<config::Requirements>& featur
                                        ranks_.rank(), format_quantity(own_bytes_, "B")),
            features);
   });
-  if (is_gpu_) check_hosts(features);
-}
+  if (!is_gpu_) return;
 
-void MemoryRoom::check_hosts(const std::vector<config::Requirements>& features) const {
-  double own = 0;
-  for (const config::Requirements& feature : features) own += own_host_bytes(feature);
-  const double on_node = ranks_.on_this_node().sum(own);
+  const double on_node = ranks_.on_this_node().sum(on_host);
   ranks_.together([&] {
     const auto free = static_cast<double>(device::free_host_bytes());
     if (on_node <= free) return;
     throw Error(fmt::format(
         "too little memory: the run needs {} on the host of rank {}, which has {} free. Larger nodes would "
-        "do. "
-        "So might {}.",
+        "do. So might {}.",
         format_quantity(on_node, "B"), ranks_.rank(), format_quantity(free, "B"), other_remedy(0, features)));
   });
 }

@@ -20,16 +20,10 @@ class MemoryRoom {
   /// All ranks must call it.
   void check(const CaseSettings& settings, const mesh::MeshPart& part, const dg::Media& media,
              const dg::Scheme& scheme) const;
-  /// For a case without a mesh. All ranks must call it.
-  void check(const CaseSettings& settings) const;
+  /// `mesh_bytes` is what this rank's elements take, if there is a mesh. All ranks must call it.
+  void check(const CaseSettings& settings, double mesh_bytes = 0) const;
 
  private:
-  // This rank's shares. On the CPU, the device's includes the host's.
-  double own_device_bytes(const config::Requirements& feature) const;
-  double own_host_bytes(const config::Requirements& feature) const;
-  /// `mesh_bytes` is what this rank's elements take.
-  void check_each_rank(const std::vector<config::Requirements>& features, double mesh_bytes) const;
-  void check_hosts(const std::vector<config::Requirements>& features) const;
   [[noreturn]] void refuse(double needed, const std::string& detail,
                            const std::vector<config::Requirements>& features) const;
 

@@ -6,7 +6,6 @@
 #include "core/log.hpp"
 #include "dg/space/scheme.hpp"
 #include "parallel/communicator.hpp"
-#include "simulation/case.hpp"
 #include "simulation/run_settings.hpp"
 
 namespace curlew::simulation {

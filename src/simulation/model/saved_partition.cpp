@@ -13,7 +13,7 @@
 #include "io/hdf5/hdf5_file.hpp"
 #include "mesh/partition/partition.hpp"
 #include "mesh/read/load_mesh.hpp"
-#include "simulation/model/mesh_setup.hpp"
+#include "simulation/model/field_model.hpp"
 #include "simulation/model/stepping.hpp"
 
 namespace curlew::simulation {
@@ -128,8 +128,7 @@ void use_saved_partition(const io::InputFile& file, const mesh::MeshFingerprint&
     parts = reader.attribute("ranks").value_or(0);
     owners = reader.read<std::int64_t>("owners");
     if (std::ssize(owners) != mesh.size() ||
-        std::any_of(owners.begin(), owners.end(),
-                    [&](std::int64_t owner) { return owner < 0 || owner >= parts; })) {
+        std::ranges::any_of(owners, [&](std::int64_t owner) { return owner < 0 || owner >= parts; })) {
       throw Error("it does not give each element a rank");
     }
   } catch (const Error& error) {
@@ -138,11 +137,11 @@ void use_saved_partition(const io::InputFile& file, const mesh::MeshFingerprint&
                                  error.what()));
   }
 
-  const auto is_broken = [&](const auto& bond) { return owners[bond[0].value()] != owners[bond[1].value()]; };
+  const auto is_broken = [&](const auto& pair) { return owners[pair[0].value()] != owners[pair[1].value()]; };
   if (parts != ranks) {
     log.warn(fmt::format("{}: it is for {}, not {}, so the mesh is partitioned anew.", file.origin.text,
                          counted(parts, "rank", "ranks"), ranks));
-  } else if (std::any_of(mesh.partition_constraints.begin(), mesh.partition_constraints.end(), is_broken)) {
+  } else if (std::ranges::any_of(mesh.partition_constraints, is_broken)) {
     log.warn(
         file.origin.text +
         ": it cuts a port or a surface that this case needs on one rank, so the mesh is partitioned anew.");

@@ -51,10 +51,4 @@ void CheckpointSchedule::save(const std::function<void()>& write, Log& log) {
   writing_seconds_ = last_checkpoint_ - start;
 }
 
-std::string describe_stop(const CheckpointSchedule& schedule, std::int64_t step,
-                          const std::filesystem::path& folder) {
-  return fmt::format("stopped by {} after step {}, with a checkpoint in {}. Go on with --resume.",
-                     schedule.reason_to_stop(), step, folder.string());
-}
-
 }  // namespace curlew::simulation

@@ -2,13 +2,11 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 
 #include "core/log.hpp"
 #include "core/stopwatch.hpp"
 #include "parallel/communicator.hpp"
-#include "simulation/case.hpp"
 #include "simulation/run_settings.hpp"
 
 namespace curlew::simulation {
@@ -49,9 +47,5 @@ class CheckpointSchedule : Immovable {
   bool is_due_ = false, has_saved_ = false;
   std::string reason_to_stop_;
 };
-
-/// The last line of a run that has been stopped.
-std::string describe_stop(const CheckpointSchedule& schedule, std::int64_t step,
-                          const std::filesystem::path& folder);
 
 }  // namespace curlew::simulation

@@ -106,8 +106,6 @@ Checkpoints::Checkpoints(const CaseSettings& settings, fs::path folder, bool res
   log.info(fmt::format("resume: from step {}, in {}", resumed_step_, path_of(resumed_step_).string()));
 }
 
-Checkpoints::~Checkpoints() = default;
-
 void Checkpoints::sum_inputs() {
   if (!input_checksums_.empty()) return;
   for (const auto& [key, path] : settings_.inputs) {
@@ -198,10 +196,9 @@ void Checkpoints::check_case() const {
   ranks_.on_root([&] {
     std::vector<std::string> changes = config::changes_between(earlier_case, settings_.as_run, case_schema());
     for (const auto& [key, sum] : input_checksums_) {
-      const auto has_changed = [&, own = std::pair(key, sum)](const auto& earlier) {
-        return earlier.first == own.first && earlier.second != own.second;
-      };
-      if (std::none_of(earlier_checksums.begin(), earlier_checksums.end(), has_changed)) continue;
+      const auto earlier =
+          std::ranges::find(earlier_checksums, key, [](const auto& each) { return each.first; });
+      if (earlier == earlier_checksums.end() || earlier->second == sum) continue;
       changes.push_back(fmt::format("{}, which is \"{}\", is missing or has another content", key,
                                     settings_.inputs.at(key).string()));
     }

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,7 +21,6 @@ class Checkpoints : Immovable {
   /// Without, refuses a folder that has checkpoints. It changes no file. The settings must outlive it.
   Checkpoints(const CaseSettings& settings, std::filesystem::path folder, bool resumes,
               parallel::Communicator ranks, Log& log);
-  ~Checkpoints();
 
   static std::filesystem::path folder_within(const std::filesystem::path& output) {
     return output / "checkpoints";

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/text.hpp"
 #include "io/files/files.hpp"
@@ -19,10 +18,6 @@ namespace fs = std::filesystem;
 /// Two are kept while the next is written.
 constexpr int periodic_checkpoints = 3;
 
-int checkpoints_asked_for(const CheckpointSettings& settings) {
-  return settings.has_interval() ? periodic_checkpoints : static_cast<int>(settings.is_given);
-}
-
 bool share_a_disk(const fs::path& a, const fs::path& b) {
   struct stat first {};
   struct stat second {};
@@ -33,7 +28,9 @@ bool share_a_disk(const fs::path& a, const fs::path& b) {
 
 DiskRoom::DiskRoom(const CaseSettings& settings, const config::RunSize& size, const fs::path& folder,
                    double checkpoint_bytes, const std::function<double(const std::string&)>& reusable_bytes)
-    : features_(requirements_of(settings, size)), checkpoints_(checkpoints_asked_for(settings.checkpoint)) {
+    : features_(requirements_of(settings, size)),
+      checkpoints_(settings.checkpoint.has_interval() ? periodic_checkpoints
+                                                      : static_cast<int>(settings.checkpoint.is_given)) {
   disks_.push_back(
       {folder, io::free_disk_bytes(folder) + checkpoint_bytes, std::vector<double>(features_.size())});
   for (std::size_t i = 0; i < features_.size(); ++i) {
@@ -56,8 +53,6 @@ DiskRoom::Disk& DiskRoom::disk_of(const fs::path& result) {
   return disks_.emplace_back(
       Disk{folder, io::free_disk_bytes(folder), std::vector<double>(features_.size())});
 }
-
-double DiskRoom::Disk::needed_bytes() const { return std::accumulate(bytes.begin(), bytes.end(), 0.0); }
 
 double DiskRoom::needed_bytes() const {
   double bytes = 0;

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <numeric>
 #include <vector>
 
 #include "config/requirements.hpp"
@@ -31,7 +32,7 @@ class DiskRoom {
     double free_bytes;
     std::vector<double> bytes;  // of each feature
 
-    double needed_bytes() const;
+    double needed_bytes() const { return std::accumulate(bytes.begin(), bytes.end(), 0.0); }
   };
 
   Disk& disk_of(const std::filesystem::path& result);

@@ -1,6 +1,5 @@
 #include "simulation/storage/folder_lock.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -26,9 +25,6 @@ bool still_has_its_name(const io::Descriptor& file, const std::filesystem::path&
 FolderLock::~FolderLock() {
   if (file_) unlink(path_.c_str());
 }
-
-void FolderLock::take_if_present() { take(O_RDWR); }
-void FolderLock::take() { take(O_RDWR | O_CREAT); }
 
 void FolderLock::take(int flags) {
   constexpr double patience = 10;  // the ranks of a killed job may linger

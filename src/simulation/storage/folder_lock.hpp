@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fcntl.h>
+
 #include <filesystem>
 #include <optional>
 
@@ -16,9 +18,9 @@ class FolderLock : Immovable {
 
   // Each waits some seconds for another run, and then throws an Error.
   /// Creates nothing, so it leaves a folder free that no run holds.
-  void take_if_present();
+  void take_if_present() { take(O_RDWR); }
   /// The folder must exist.
-  void take();
+  void take() { take(O_RDWR | O_CREAT); }
 
  private:
   void take(int flags);

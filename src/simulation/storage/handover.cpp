@@ -6,14 +6,9 @@
 
 #include <algorithm>
 
-#include "simulation/storage/saved_case.hpp"
-
 namespace curlew::simulation {
 
 namespace fs = std::filesystem;
-
-Handover::Handover(fs::path folder, const InputGuard& inputs, Log& log)
-    : folder_(std::move(folder)), inputs_(inputs), log_(log) {}
 
 Handover::~Handover() {
   try {
@@ -39,7 +34,7 @@ void Handover::move(const fs::path& from, const fs::path& to, const std::string&
   move_result(from, to, result);
 }
 
-void Handover::serialize(const fs::path& place, const std::string& result, const Manifest& earlier) {
+void Handover::keep(const fs::path& place, const std::string& result, const Manifest& earlier) {
   if (!can_move(place, result)) return;
   for (int number = 1; kept_folder_.empty(); ++number) {
     const fs::path folder =
@@ -48,9 +43,7 @@ void Handover::serialize(const fs::path& place, const std::string& result, const
   }
   move(folder_ / place, kept_folder_ / place, result);
   const std::string name = place.empty() ? result : place.string();
-  if (result != Manifest::file_name && std::count(kept_.begin(), kept_.end(), name) == 0) {
-    kept_.push_back(name);
-  }
+  if (result != Manifest::file_name && std::ranges::count(kept_, name) == 0) kept_.push_back(name);
 }
 
 void Handover::replace(const fs::path& place, const std::string& result) {
@@ -69,9 +62,9 @@ void Handover::make_way(const fs::path& place, const std::optional<Manifest>& ea
     // The summary is moved first, since its presence means that all other results are there.
     for (auto result = earlier->results.rbegin(); result != earlier->results.rend(); ++result) {
       const bool is_replaced = std::count(next.results.begin(), next.results.end(), *result) > 0;
-      is_another_case || !is_replaced ? serialize(place, *result, *earlier) : replace(place, *result);
+      is_another_case || !is_replaced ? keep(place, *result, *earlier) : replace(place, *result);
     }
-    if (is_another_case && moves_.size() > moves_before) serialize(place, Manifest::file_name, *earlier);
+    if (is_another_case && moves_.size() > moves_before) keep(place, Manifest::file_name, *earlier);
   }
   std::for_each(next.results.rbegin(), next.results.rend(),
                 [&](const std::string& result) { replace(place, result); });

@@ -15,7 +15,8 @@ namespace curlew::simulation {
 /// and are moved back on destruction without it. A `place` is one run's subfolder. For one rank only.
 class Handover : Immovable {
  public:
-  Handover(std::filesystem::path folder, const InputGuard& inputs, Log& log);
+  Handover(std::filesystem::path folder, const InputGuard& inputs, Log& log)
+      : folder_(std::move(folder)), inputs_(inputs), log_(log) {}
   ~Handover();
 
   /// Clears a place of the earlier run's results, and of any files with the next run's names. A case replaces
@@ -23,7 +24,7 @@ class Handover : Immovable {
   void make_way(const std::filesystem::path& place, const std::optional<Manifest>& earlier,
                 const Manifest& next);
   /// Moves a result to earlier/NAME, where NAME is that of the first case to need it.
-  void serialize(const std::filesystem::path& place, const std::string& result, const Manifest& earlier);
+  void keep(const std::filesystem::path& place, const std::string& result, const Manifest& earlier);
   /// Moves a result out of the way, for `commit` to remove.
   void replace(const std::filesystem::path& place, const std::string& result);
   void move_in(const std::filesystem::path& from, const std::filesystem::path& place, const Manifest& run);

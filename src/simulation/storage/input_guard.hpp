@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
-#include <vector>
 
 #include "io/files/files.hpp"
 #include "simulation/case.hpp"

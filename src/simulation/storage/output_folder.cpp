@@ -9,7 +9,6 @@
 #include "report/report.hpp"
 #include "results/summary_file.hpp"
 #include "simulation/storage/handover.hpp"
-#include "simulation/storage/saved_case.hpp"
 
 namespace curlew::simulation {
 namespace {

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "simulation/case.hpp"
+
 namespace curlew::simulation {
 
 /// Lists a run's files in its folder, so that a later run can tell them from the user's.
@@ -55,5 +57,20 @@ void move_result(const std::filesystem::path& from, const std::filesystem::path&
 void copy_result(const std::filesystem::path& from, const std::filesystem::path& to, const std::string& name);
 /// The size of a result, including its draft.
 double bytes_of_result(const std::filesystem::path& folder, const std::string& name);
+
+/// The copy of its case that a run leaves is case.toml, case.2.toml or so on: the first that is free, from 1.
+std::string saved_case_name(int number);
+void save_case(const std::filesystem::path& path, const CaseSettings& settings);
+
+/// Whether a run wrote the file, though the user may have edited it since.
+bool is_a_saved_case(const std::filesystem::path& path);
+/// Whether there is a file that the user has written or edited, as there may be with `--out .`.
+bool is_a_users_case(const std::filesystem::path& path);
+
+/// The manifest of a run that saves its case as `saved_case`. The summary comes last, since its presence
+/// means that all other results are there.
+Manifest manifest_for(const CaseSettings& settings, const std::string& saved_case);
+/// The manifest of the run in a folder. If missing, it is rebuilt from the saved case, without `case_file`.
+std::optional<Manifest> manifest_in(const std::filesystem::path& folder);
 
 }  // namespace curlew::simulation
