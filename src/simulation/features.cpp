@@ -16,6 +16,7 @@
     return describe();                 \
   }()
 
+// clang-format off
 namespace curlew::em {
 
 std::vector<PoleType> pole_types() {
@@ -28,8 +29,10 @@ std::vector<PoleType> pole_types() {
 
 std::vector<BoundaryType> boundary_types() {
   return {
-      CURLEW_FEATURE(BoundaryType, pec_wall),       CURLEW_FEATURE(BoundaryType, pmc_wall),
-      CURLEW_FEATURE(BoundaryType, absorbing_wall), CURLEW_FEATURE(BoundaryType, impedance_wall),
+      CURLEW_FEATURE(BoundaryType, pec_wall),
+      CURLEW_FEATURE(BoundaryType, pmc_wall),
+      CURLEW_FEATURE(BoundaryType, absorbing_wall),
+      CURLEW_FEATURE(BoundaryType, impedance_wall),
       CURLEW_FEATURE(BoundaryType, periodic_pair),
   };
 }
@@ -56,15 +59,21 @@ namespace curlew::monitors {
 
 std::vector<MonitorType> monitor_types() {
   return {
-      CURLEW_FEATURE(MonitorType, probe_monitor),     CURLEW_FEATURE(MonitorType, energy_monitor),
-      CURLEW_FEATURE(MonitorType, fields_monitor),    CURLEW_FEATURE(MonitorType, resonances_monitor),
-      CURLEW_FEATURE(MonitorType, spectrum_monitor),  CURLEW_FEATURE(MonitorType, census_monitor),
-      CURLEW_FEATURE(MonitorType, power_monitor),     CURLEW_FEATURE(MonitorType, cross_sections_monitor),
-      CURLEW_FEATURE(MonitorType, far_field_monitor), CURLEW_FEATURE(MonitorType, s_parameters_monitor),
+      CURLEW_FEATURE(MonitorType, probe_monitor),
+      CURLEW_FEATURE(MonitorType, energy_monitor),
+      CURLEW_FEATURE(MonitorType, fields_monitor),
+      CURLEW_FEATURE(MonitorType, resonances_monitor),
+      CURLEW_FEATURE(MonitorType, spectrum_monitor),
+      CURLEW_FEATURE(MonitorType, census_monitor),
+      CURLEW_FEATURE(MonitorType, power_monitor),
+      CURLEW_FEATURE(MonitorType, cross_sections_monitor),
+      CURLEW_FEATURE(MonitorType, far_field_monitor),
+      CURLEW_FEATURE(MonitorType, s_parameters_monitor),
   };
 }
 
 }  // namespace curlew::monitors
+// clang-format on
 
 namespace curlew::simulation {
 
