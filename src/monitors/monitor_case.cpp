@@ -7,7 +7,7 @@ std::vector<config::Section> monitor_sections(const std::vector<MonitorType>& ty
       {"monitor",
        "[[monitor]]",
        "",
-       {{"name", "text", "The unique name of the monitor's files. Left out, the monitor's type."}}},
+       {{"name", "text", "The unique name of the monitor's files. By default, the monitor's type."}}},
       types);
 }
 
@@ -22,7 +22,7 @@ MonitorRecipe read_monitor(const config::Table& table, const std::vector<Monitor
 
 config::Key every_key(const std::string& left_out) {
   return {"every", "time",
-          "The output interval, taken to the nearest step. The start and end are written too. Left out, " +
+          "The output interval, taken to the nearest step. The start and end are written too. By default, " +
               left_out + "."};
 }
 

@@ -74,8 +74,8 @@ std::vector<config::Section> run_sections() {
        "mesh, only `precision` and `backend` apply.",
        {{"order", "integer", "The polynomial order, from 1 to 8.", "3"},
         {"precision", "",
-         "The floating-point precision of the fields, swims, fits and tallies. Times are always double. Left "
-         "out, it is double if a result's frequency lies far below the top of the pulse's band.",
+         "The floating-point precision of the fields, swims, fits and tallies. Times are always double. By "
+         "default, it is double if a result's frequency lies far below the top of the pulse's band.",
          "\"single\"", dg::precision_names},
         config::free_on_resume({"backend",
                                 "",
@@ -84,7 +84,7 @@ std::vector<config::Section> run_sections() {
                                 {"cpu", "cuda", "auto"}}),
         config::free_on_resume(
             {"pipeline", "",
-             "How a stage is divided into kernels. Both give the same answer. Left out, it is "
+             "How a stage is divided into kernels. Both give the same answer. By default, it is "
              "`split`, with a warning, on a GPU that cannot run `fused`.",
              "\"fused\"", dg::pipeline_names}),
         {"stepping",
@@ -116,7 +116,7 @@ std::vector<config::Section> run_sections() {
              "The wall-clock time from the program's start at which it saves a checkpoint and stops."}),
         config::free_on_resume(
             {"stall_limit", "time",
-             "Ranks that make no progress for this long end with an error. Left out, 5 min, or "
+             "Ranks that make no progress for this long end with an error. By default, 5 min, or "
              "100 times their longest wait so far."})}},
   };
 }

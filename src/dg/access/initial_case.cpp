@@ -19,7 +19,7 @@ config::Section initial_section() {
         .kind = "path",
         .help = "A `.pvd`, `.pvtu` or `.vtu` from a `fields` monitor, instead of `E` and `H`.",
         .excludes = {"E", "H"}},
-       {"time", "time", "The time of the `.pvd`'s frame to read. Left out, the last."}}};
+       {"time", "time", "The time of the `.pvd`'s frame to read. By default, the last."}}};
 }
 
 InitialFields read_initial(const config::Value& value) {

@@ -112,7 +112,7 @@ class PmlSurvey {
           continue;
         }
         throw InputError(space_.media.materials()[space_.media.material_number(element.regions)].origin,
-                         "a PML is unstable in a crystal whose axes are not those of the layers. End the "
+                         "a PML is unstable in a crystal whose axes are not those of the PML. End the "
                          "crystal before it.");
       }
     }

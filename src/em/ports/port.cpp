@@ -172,7 +172,7 @@ void check_place(const PortSettings& settings, const dg::Surface& surface, const
   for (const dg::SurfaceFace& own : surface.own_faces()) {
     if (!space.media.material(space.part[own.face.element].regions).is_pml) continue;
     throw InputError(surface.origin(),
-                     "this port lies in the PML. A port absorbs by itself, so end the layer before it.");
+                     "this port lies in the PML. A port absorbs by itself, so end the PML before it.");
   }
   if (settings.resistance) return;
   if (surface.has_interior_faces()) {

@@ -211,7 +211,7 @@ SourceType volume_current_source() {
   return {"current",
           "A current density in a volume.",
           {{"density", "3 formulas", "The peak current density, in A/m², as formulas in `x`, `y` and `z`."},
-           {"regions", "names or numbers", "The regions in which the current flows. Left out, all."}},
+           {"regions", "names or numbers", "The regions in which the current flows. By default, all."}},
           read_current};
 }
 

@@ -35,7 +35,7 @@ PortType waveguide_port() {
       "The end of a waveguide or transmission line. It uses the lowest mode of its cross-section.",
       {{"reference_offset", "length", "How far the S-parameters' reference plane lies into the guide.", "0"},
        {"polarization", "3 numbers",
-        "The direction of E. It sets the mode's sign, and picks among degenerate modes. Left out, a TEM "
+        "The direction of E. It sets the mode's sign, and picks among degenerate modes. By default, a TEM "
         "mode's signal conductor is positive, and other modes take the first suitable one of y, x and z."}},
       read};
 }

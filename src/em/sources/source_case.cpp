@@ -15,7 +15,7 @@ std::vector<config::Section> source_sections(const std::vector<SourceType>& type
          .kind = "frequency",
          .help = "The frequency of a sine that is switched on smoothly.",
          .excludes = {"band", "waveform"}},
-        {.name = "ramp", .kind = "time", .help = "The sine's turn-on time. Left out, five periods."},
+        {.name = "ramp", .kind = "time", .help = "The sine's turn-on time. By default, five periods."},
         {.name = "waveform",
          .kind = "formula",
          .help = "Any function of `t`, by which the source is multiplied.",

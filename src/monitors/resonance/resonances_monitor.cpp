@@ -290,7 +290,7 @@ MonitorRecipe read_resonances(const config::Table& table, const MonitorContext& 
 MonitorType resonances_monitor() {
   return {"resonances",
           "The frequency and Q of each mode that rings after the sources have ended.",
-          {{"band", "2 frequencies", "The band to search for modes. Left out, the sources' band."},
+          {{"band", "2 frequencies", "The band to search for modes. By default, the sources' band."},
            {"beam_axis", "2 points",
             "The ends of the line along which each mode's R/Q is computed, for a particle at the speed of "
             "light."},

@@ -281,7 +281,7 @@ MonitorType far_field_monitor() {
       "The radiation pattern with the gain, or the radar cross-section, by a near-to-far-field transform.",
       {RadiatingSurface::key(),
        frequencies_key(),
-       {"step", "angle", "The angle between directions. Left out, 5°, or less for a large surface."}},
+       {"step", "angle", "The angle between directions. By default, 5°, or less for a large surface."}},
       read_far_field};
 }
 

@@ -147,8 +147,9 @@ class Flight {
     }
     if (rules_.fixed_step > 0 && is_finite) {
       const Vec3<T>& p = state_.momentum;
-      if (length * norm(cross(kernels::inverse_sqrt(dot(p, p)) * p, rate_.momentum)) > norm(p))
+      if (length * norm(cross(kernels::inverse_sqrt(dot(p, p)) * p, rate_.momentum)) > norm(p)) {
         is_coarse_ = true;
+      }
       return true;
     }
     wanted_ = length * step.growth();

@@ -23,7 +23,7 @@ struct HistoryTable {
         (static_cast<std::uint64_t>(history) << place_bits | static_cast<std::uint64_t>(place)) *
             fixed_point::layers +
         layer;
-    std::uint32_t slot = owner_of(key);
+    std::uint32_t slot = first_slot(key);
     for (std::uint64_t held = 0; (held = kernels::atomic_claim(slots[slot].key, key)) != 0 && held != key;) {
       slot = after(slot);
     }
@@ -38,7 +38,7 @@ struct HistoryTable {
   CURLEW_HOST_DEVICE double sum_under(std::uint64_t key) const {
     constexpr int depth = 6;  // any lower layer is lost in the rounding
     std::int64_t sums[depth] = {};
-    for (std::uint32_t slot = owner_of(key); slots[slot].key != 0; slot = after(slot)) {
+    for (std::uint32_t slot = first_slot(key); slots[slot].key != 0; slot = after(slot)) {
       const Slot other = slots[slot];
       if (other.key / fixed_point::layers != key / fixed_point::layers) continue;
       if (other.key > key) return 0;
@@ -56,7 +56,7 @@ struct HistoryTable {
  private:
   static constexpr int place_bits = 32;
 
-  CURLEW_HOST_DEVICE std::uint32_t owner_of(std::uint64_t key) const {
+  CURLEW_HOST_DEVICE std::uint32_t first_slot(std::uint64_t key) const {
     constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
     std::uint64_t hash = key / fixed_point::layers * golden;
     hash = (hash ^ hash >> 32) * golden;
