@@ -33,6 +33,7 @@ std::vector<BoundaryType> boundary_types() {
       CURLEW_FEATURE(BoundaryType, pmc_wall),
       CURLEW_FEATURE(BoundaryType, absorbing_wall),
       CURLEW_FEATURE(BoundaryType, impedance_wall),
+      CURLEW_FEATURE(BoundaryType, resistive_sheet),
       CURLEW_FEATURE(BoundaryType, periodic_pair),
   };
 }
