@@ -62,6 +62,7 @@ std::vector<MonitorType> monitor_types() {
   return {
       CURLEW_FEATURE(MonitorType, probe_monitor),
       CURLEW_FEATURE(MonitorType, energy_monitor),
+      CURLEW_FEATURE(MonitorType, port_monitor),
       CURLEW_FEATURE(MonitorType, fields_monitor),
       CURLEW_FEATURE(MonitorType, resonances_monitor),
       CURLEW_FEATURE(MonitorType, spectrum_monitor),

@@ -1,0 +1,48 @@
+// A port's voltage and current against time.
+#include "monitors/monitor_case.hpp"
+#include "monitors/time/time_series.hpp"
+
+namespace curlew::monitors {
+namespace {
+
+class PortMonitor final : public TimeSeries {
+ public:
+  PortMonitor(const MonitorSettings& settings, std::int64_t port, const Subject& subject)
+      : TimeSeries(settings, {{"voltage", "V", {"voltage_V"}}, {"current", "A", {"current_A"}}},
+                   subject.space()),
+        solver_(subject.solver),
+        port_(subject.excitations.ports.at(port)) {}
+
+ private:
+  void measure(double seconds, double* row) const override {
+    solver_.refresh_ghosts(seconds);
+    port_.read(row);
+  }
+
+  /// The port counts its current out of the mesh, and a circuit counts it into the device under test.
+  void convert_to_si(std::span<double> row) const override {
+    const double volts = solver_.space().scales.metres();
+    row[0] *= volts;
+    row[1] *= -volts * dg::Scales::h_unit;
+  }
+
+  const dg::Solver& solver_;
+  const em::Port& port_;
+};
+
+MonitorRecipe read_port_monitor(const config::Table& table, const MonitorContext& context) {
+  if (context.em.ports.empty()) table["type"].fail("the case has no [[port]] to watch.");
+  const std::int64_t port = table["port"].integer(1, std::ssize(context.em.ports)) - 1;
+  return {TimeSeries::requirements(context.settings, 2), maker_of<PortMonitor>(context.settings, port)};
+}
+
+}  // namespace
+
+MonitorType port_monitor() {
+  return {"port",
+          "A port's voltage, and its current into the mesh, against time.",
+          {{"port", "integer", "The port's number, counted from 1.", "1"}, every_key()},
+          read_port_monitor};
+}
+
+}  // namespace curlew::monitors
