@@ -1,4 +1,4 @@
-# Every library comes from the system. ./quickstart names the Debian and Ubuntu packages.
+# Every library comes from the system. ./quickstart names the Debian packages.
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS C CXX)
