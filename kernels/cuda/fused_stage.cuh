@@ -8,10 +8,10 @@ namespace curlew::kernels::gpu {
 
 /// Applies the low-storage update to a lane's nodes of `own`. The residual (FieldLayout::by_fragment) uses
 /// streaming loads and stores, to leave the caches to the neighbour gather.
-template <class element::Shape, class T>
-__device__ __forceinline__ void apply(const LowStorageUpdate<T>& update, WarpRates<element::Shape>& rates,
+template <class Shape, class T>
+__device__ __forceinline__ void apply(const LowStorageUpdate<T>& update, WarpRates<Shape>& rates,
                                       const Medium<T>& medium, int element, T* own) {
-  constexpr int nodes = element::Shape::plan.nodes();
+  constexpr int nodes = Shape::plan.nodes();
   constexpr FieldLayout layout = FieldLayout::by_fragment(nodes);
   T* const first_residual = update.residual + layout.offset(element, rates.node(0));
   const auto residual = [&](int i, int axis) {
@@ -46,21 +46,20 @@ __device__ __forceinline__ void apply(const LowStorageUpdate<T>& update, WarpRat
 }
 
 /// Prefetches the array that the update reads besides the fields, if there is one.
-template <class element::Shape, class T>
-__device__ __forceinline__ void prefetch_stored(const Team<element::Shape>& team,
-                                                const LowStorageUpdate<T>& update, int tile) {
-  constexpr FieldLayout layout = FieldLayout::by_element(element::Shape::plan.nodes());
+template <class Shape, class T>
+__device__ __forceinline__ void prefetch_stored(const Team<Shape>& team, const LowStorageUpdate<T>& update,
+                                                int tile) {
+  constexpr FieldLayout layout = FieldLayout::by_element(Shape::plan.nodes());
   if (!update.reads_residual && !update.adds_to_next) return;
   team.prefetch((update.adds_to_next ? update.next_fields : update.residual) + layout.tile_start(tile),
                 layout.values_per_tile());
 }
 
-template <class element::Shape, class T>
-__device__ __forceinline__ void look_ahead(const Team<element::Shape>& team,
-                                           const FusedArguments<T>& arguments,
+template <class Shape, class T>
+__device__ __forceinline__ void look_ahead(const Team<Shape>& team, const FusedArguments<T>& arguments,
                                            const LowStorageUpdate<T>& update, int tile, FaceLink link) {
-  constexpr LookAhead reach = element::Shape::plan.tuning.look_ahead;
-  constexpr FieldLayout layout = FieldLayout::by_element(element::Shape::plan.nodes());
+  constexpr LookAhead reach = Shape::plan.tuning.look_ahead;
+  constexpr FieldLayout layout = FieldLayout::by_element(Shape::plan.nodes());
   if (const int next = tile + team.count_in_grid();
       reach != LookAhead::nothing && next < arguments.tiles.end) {
     if constexpr (reach == LookAhead::next_tile) {
@@ -84,17 +83,16 @@ __device__ __forceinline__ void look_ahead(const Team<element::Shape>& team,
   }
 }
 
-template <class element::Shape>
-inline constexpr int most_block_threads =
-    element::Shape::plan.team_threads() * element::Shape::plan.tuning.most_teams;
+template <class Shape>
+inline constexpr int most_block_threads = Shape::plan.team_threads() * Shape::plan.tuning.most_teams;
 
-template <class element::Shape>
-__global__ void __launch_bounds__(most_block_threads<element::Shape>, 1)
-    fused_stage([[maybe_unused]] const FusedArguments<typename element::Shape::Real> arguments,
-                [[maybe_unused]] const LowStorageUpdate<typename element::Shape::Real> update) {
+template <class Shape>
+__global__ void __launch_bounds__(most_block_threads<Shape>, 1)
+    fused_stage([[maybe_unused]] const FusedArguments<typename Shape::Real> arguments,
+                [[maybe_unused]] const LowStorageUpdate<typename Shape::Real> update) {
 #if __CUDA_ARCH__ >= 800
-  using T = typename element::Shape::Real;
-  constexpr FusedPlan plan = element::Shape::plan;
+  using T = typename Shape::Real;
+  constexpr FusedPlan plan = Shape::plan;
   constexpr int face_table_size = OperatorView<T>::face_node_rows * plan.face_nodes();
   constexpr int resident_words = plan.resident_bytes() / sizeof(uint4);
   const OperatorView<T>& op = arguments.op;
@@ -113,7 +111,7 @@ __global__ void __launch_bounds__(most_block_threads<element::Shape>, 1)
   }
   __syncthreads();
 
-  const Team<element::Shape> team(shared + resident_words);
+  const Team<Shape> team(shared + resident_words);
   const int lane = threadIdx.x % warp_size;
   const int face = lane % faces_per_element;
   T* const own = team.element(lane / faces_per_element);
@@ -130,7 +128,7 @@ __global__ void __launch_bounds__(most_block_threads<element::Shape>, 1)
     look_ahead(team, arguments, update, tile, link);
     team.finish_loading();
 
-    WarpRates<element::Shape> rates(operators, team.warp(), lane, own);
+    WarpRates<Shape> rates(operators, team.warp(), lane, own);
     rates.take_curl(edges);
     if constexpr (plan.tuning.look_ahead != LookAhead::next_tile) prefetch_stored(team, update, tile);
     if constexpr (plan.kind == TileKind::general) {
@@ -143,7 +141,7 @@ __global__ void __launch_bounds__(most_block_threads<element::Shape>, 1)
     rates.add_flux(UpwindFlux<T>(edges, face, medium, outside_share), face_nodes + face * plan.face_nodes(),
                    outside);
     if constexpr (plan.kind == TileKind::general) {
-      WarpWeigher<element::Shape>(team, operators, lane)(rates, op.weights, element);
+      WarpWeigher<Shape>(team, operators, lane)(rates, op.weights, element);
     }
 
     team.synchronize();

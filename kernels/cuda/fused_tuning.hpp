@@ -9,7 +9,7 @@ namespace curlew::kernels::gpu {
 inline constexpr int fully = 64;
 
 // The fastest settings on an H100, for orders 1 to 8. Most are close to spilling registers.
-inline constexpr std::array<FusedTuning, highest_order> single_tunings{{
+inline constexpr std::array<FusedTuning, element::highest_order> single_tunings{{
     {1, 24, true, fully, LookAhead::next_tile},
     {1, 20, true, fully},
     {1, 16, true, fully},
@@ -20,7 +20,7 @@ inline constexpr std::array<FusedTuning, highest_order> single_tunings{{
     {4, 2, false, 2},
 }};
 
-inline constexpr std::array<FusedTuning, highest_order> double_tunings{{
+inline constexpr std::array<FusedTuning, element::highest_order> double_tunings{{
     {1, 16, true, fully},
     {1, 12, true, fully},
     {1, 8, true, fully},
@@ -31,7 +31,7 @@ inline constexpr std::array<FusedTuning, highest_order> double_tunings{{
     {7, 1, false, 2},
 }};
 
-inline constexpr std::array<FusedTuning, highest_order> general_single_tunings{{
+inline constexpr std::array<FusedTuning, element::highest_order> general_single_tunings{{
     {1, 24, true, fully},
     {1, 20, true, fully},
     {1, 12, true, fully},
@@ -42,7 +42,7 @@ inline constexpr std::array<FusedTuning, highest_order> general_single_tunings{{
     {8, 2, false, 1},
 }};
 
-inline constexpr std::array<FusedTuning, highest_order> general_double_tunings{{
+inline constexpr std::array<FusedTuning, element::highest_order> general_double_tunings{{
     {1, 16, true, fully},
     {1, 12, true, fully},
     {1, 8, true, fully},

@@ -11,7 +11,7 @@ namespace {
 
 constexpr int usual_threads = 128;
 constexpr int most_threads =
-    tile_size * groups_of(rows_per_thread, element::quadrature_points(highest_order));
+    tile_size * groups_of(rows_per_thread, element::quadrature_points(element::highest_order));
 
 template <class T>
 struct Job {

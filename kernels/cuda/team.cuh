@@ -7,13 +7,13 @@
 namespace curlew::kernels::gpu {
 
 /// The warps that work on one tile, and that tile's shared memory.
-template <class element::Shape>
+template <class Shape>
 class Team {
-  using T = typename element::Shape::Real;
-  static constexpr int threads = element::Shape::plan.team_threads();
-  static constexpr int words = element::Shape::plan.tile_bytes() / sizeof(uint4);
-  static constexpr int room_words = element::Shape::plan.team_bytes() / sizeof(uint4);
-  static constexpr int values_per_element = element::Shape::plan.nodes() * field_components;
+  using T = typename Shape::Real;
+  static constexpr int threads = Shape::plan.team_threads();
+  static constexpr int words = Shape::plan.tile_bytes() / sizeof(uint4);
+  static constexpr int room_words = Shape::plan.team_bytes() / sizeof(uint4);
+  static constexpr int values_per_element = Shape::plan.nodes() * field_components;
 
  public:
   __device__ __forceinline__ explicit Team(uint4* room)

@@ -14,21 +14,21 @@
 namespace curlew::kernels::gpu {
 
 /// One lane's share of the rates of D and B on a tile.
-template <class element::Shape>
-class WarpRates : public LaneSums<typename element::Shape::Real, element::Shape::plan.blocks_per_warp(),
-                                  element::Shape::plan.rounds_sums()> {
-  using T = typename element::Shape::Real;
-  static constexpr int element_nodes = element::Shape::plan.nodes();
-  static constexpr int face_nodes = element::Shape::plan.face_nodes();
-  static constexpr int curl_steps = element::Shape::plan.curl_steps();
-  static constexpr int lift_steps = element::Shape::plan.lift_steps();
-  static constexpr int blocks = element::Shape::plan.blocks_per_warp();
-  static constexpr int output_blocks = element::Shape::plan.output_blocks();
-  static constexpr int lift_start = element::Shape::plan.lift_start();
-  static constexpr int unroll = element::Shape::plan.tuning.unroll;
+template <class Shape>
+class WarpRates
+    : public LaneSums<typename Shape::Real, Shape::plan.blocks_per_warp(), Shape::plan.rounds_sums()> {
+  using T = typename Shape::Real;
+  static constexpr int element_nodes = Shape::plan.nodes();
+  static constexpr int face_nodes = Shape::plan.face_nodes();
+  static constexpr int curl_steps = Shape::plan.curl_steps();
+  static constexpr int lift_steps = Shape::plan.lift_steps();
+  static constexpr int blocks = Shape::plan.blocks_per_warp();
+  static constexpr int output_blocks = Shape::plan.output_blocks();
+  static constexpr int lift_start = Shape::plan.lift_start();
+  static constexpr int unroll = Shape::plan.tuning.unroll;
 
  public:
-  using Base = LaneSums<T, blocks, element::Shape::plan.rounds_sums()>;
+  using Base = LaneSums<T, blocks, Shape::plan.rounds_sums()>;
   using Base::add_to_block, Base::add_products, Base::get, Base::set, Base::size;
 
   /// `warp` counts within the team. `own` is this lane's element, in shared memory.
@@ -53,7 +53,7 @@ class WarpRates : public LaneSums<typename element::Shape::Real, element::Shape:
         sources.set(half, curl_sources(edges, load_node(own_, source_node)));
       }
       // With `rounds_sums`, all three directions go at once. Otherwise one at a time is faster.
-      constexpr int directions = element::Shape::plan.rounds_sums() ? 3 : 1;
+      constexpr int directions = Shape::plan.rounds_sums() ? 3 : 1;
 #pragma unroll
       for (int first = 0; first < 3; first += directions) {
 #pragma unroll

@@ -9,24 +9,23 @@
 
 namespace curlew::kernels::gpu {
 
-template <class element::Shape>
+template <class Shape>
 class WarpWeigher {
-  using T = typename element::Shape::Real;
-  using AtPoints =
-      LaneSums<T, element::Shape::plan.point_blocks_per_warp(), element::Shape::plan.rounds_sums()>;
+  using T = typename Shape::Real;
+  using AtPoints = LaneSums<T, Shape::plan.point_blocks_per_warp(), Shape::plan.rounds_sums()>;
 
  public:
-  __device__ __forceinline__ WarpWeigher(const Team<element::Shape>& team,
-                                         const OperatorFragment<T>* operators, int lane)
+  __device__ __forceinline__ WarpWeigher(const Team<Shape>& team, const OperatorFragment<T>* operators,
+                                         int lane)
       : team_(team),
         operators_(operators + lane),
         handover_(reinterpret_cast<Pair<T>*>(team.handover()) + lane),
         slot_(lane % 4) {}
 
   /// The team must synchronise before the next call.
-  __device__ __forceinline__ void operator()(WarpRates<element::Shape>& rates, const WeightView<T>& weights,
+  __device__ __forceinline__ void operator()(WarpRates<Shape>& rates, const WeightView<T>& weights,
                                              int element) const {
-    constexpr FusedPlan plan = element::Shape::plan;
+    constexpr FusedPlan plan = Shape::plan;
     hand_over(rates);
     AtPoints at_points;
     multiply<plan.curl_steps(), plan.point_blocks()>(plan.to_points_start(), at_points);
@@ -63,7 +62,7 @@ class WarpWeigher {
 
   template <int steps, int output_blocks, class Outputs>
   __device__ __forceinline__ void multiply(int operator_start, Outputs& sums) const {
-    constexpr int unroll = element::Shape::plan.tuning.unroll;
+    constexpr int unroll = Shape::plan.tuning.unroll;
     const OperatorFragment<T>* const fragments =
         operators_ + operator_start + team_.warp() * Outputs::size / 2 * warp_size;
 #pragma unroll unroll
@@ -79,7 +78,7 @@ class WarpWeigher {
     }
   }
 
-  const Team<element::Shape>& team_;
+  const Team<Shape>& team_;
   const OperatorFragment<T>* operators_;
   Pair<T>* handover_;
   int slot_;
