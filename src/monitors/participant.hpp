@@ -53,7 +53,7 @@ class Participant : Immovable {
 
   /// Catches up with the fields, which have just reached this instant. All advance before any observes.
   virtual void advance(std::int64_t /*instant*/) {}
-  /// Queues its work on the present fields. It must not communicate, and should not wait.
+  /// Queues its work on the present fields. It should neither wait nor communicate, which stalls the queue.
   virtual void observe(std::int64_t /*instant*/) {}
   /// Writes out what it saw up to `instant`, which the device has reached.
   virtual void collect(std::int64_t /*instant*/) {}

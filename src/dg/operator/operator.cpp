@@ -151,7 +151,7 @@ void Operator<T>::inner_product(const FieldState<T>& a, const FieldState<T>& b, 
 
 template <class T>
 void Operator<T>::refresh_ghosts(const FieldState<T>& q, double time) {
-  if (std::exchange(ghosts_of_, &q) == &q) return;
+  if (std::exchange(ghosts_of_, {&q, time}) == std::pair(&q, time)) return;
   // A term advances its variables as it sets its ghosts, so it gets an update in place with a step of zero.
   for (int level = 0; level < level_count(); ++level) {
     terms(level).set_ghosts({.fields = q.fields().read_only(),

@@ -44,7 +44,7 @@ class Operator : Immovable {
   /// Queues the terms' ghosts for q, unless the halo still holds them. Monitors read them between steps.
   void refresh_ghosts(const FieldState<T>& q, double time);
   /// Must follow any change to a state that does not pass through `apply`.
-  void invalidate_ghosts() { ghosts_of_ = nullptr; }
+  void invalidate_ghosts() { ghosts_of_ = {}; }
 
   /// See Term::radius_with. Both radii are of L with each level's rows scaled by its step over the finest.
   double radius_with_terms(double bare_radius) const;
@@ -79,7 +79,7 @@ class Operator : Immovable {
   HaloExchange<T> exchange_;
   std::vector<Level> levels_;
   int term_count_ = 0;
-  const FieldState<T>* ghosts_of_ = nullptr;
+  std::pair<const FieldState<T>*, double> ghosts_of_;  // and their time
   device::Buffer<kernels::FaultRecord::Word> unread_fault_;
 
   device::Buffer<T> mass_factor_, to_quadrature_;

@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "mesh/partition/partition.hpp"
+#include "mesh/topology/named_sets.hpp"
 #include "mesh/topology/periodic.hpp"
 #include "mesh/topology/unjoined_faces.hpp"
 #include "physics/upwind_flux.hpp"
@@ -52,7 +53,7 @@ std::vector<int> assign_materials(const mesh::MeshOutline& mesh,
 }
 
 void check_surface(const GroupName& name, const Boundary& boundary, const mesh::FaceCounts& faces) {
-  if (faces.stray > 0 && boundary.type != Media::default_boundary().type) {
+  if (faces.stray > 0 && !(boundary.is_conductor && boundary.is_perfect())) {
     throw InputError(name.origin,
                      fmt::format("{} of this surface's triangles are no face of any tetrahedron, so the "
                                  "boundary would have holes. Mesh the surface and the volume together.",
@@ -124,14 +125,28 @@ void refuse_unnamed_joints(const Media& media, const mesh::Mesh& mesh) {
   std::vector<mesh::UnjoinedFace> unnamed = mesh.unjoined_faces;
   std::erase_if(unnamed, [&](const mesh::UnjoinedFace& each) {
     const mesh::GroupSet surfaces = mesh[each.face.element()].surfaces[each.face.face()];
-    return media.boundary(surfaces) || media.is_port(surfaces);
+    const std::optional<Boundary>& named = media.boundary(surfaces);
+    return (named && !named->is_penetrable) || media.is_port(surfaces);
   });
   if (unnamed.empty()) return;
   throw InputError(
       Origin{mesh.outline.source},
       fmt::format("volumes touch but are not joined, so no wave could cross between them. {} If a "
-                  "wall is meant, name the faces on both sides in a [[boundary]].",
+                  "solid wall is meant, name the faces on both sides in a [[boundary]].",
                   describe_unjoined(unnamed, mesh)));
+}
+
+/// The PML stretches its medium but not a sheet's conductance, so waves would reflect there.
+void refuse_sheet_at_pml(const GroupName& surface, const Media& media, const mesh::Mesh& mesh) {
+  const auto is_in_pml = [&](mesh::GlobalFace side) {
+    return side.exists() && !media.material(mesh[side.element()].regions).is_physical();
+  };
+  for_each_face_on({surface}, mesh, [&](mesh::GlobalFace face, mesh::GlobalFace neighbour) {
+    if (!is_in_pml(face) && !is_in_pml(neighbour)) return;
+    throw InputError(surface.origin,
+                     "this sheet has faces in or on the PML. End it before the PML, or let it end "
+                     "on periodic, pec or pmc walls.");
+  });
 }
 
 void constrain_pml_interface(const Media& media, mesh::Mesh& mesh) {
@@ -205,7 +220,9 @@ void prepare_mesh(mesh::Mesh& mesh, const std::vector<MaterialSettings>& materia
   }
   for (const BoundarySettings& settings : boundaries) {
     for (const GroupName& surface : settings.surfaces) {
-      if (settings.boundary.is_penetrable) mesh::constrain_across(surface, mesh);
+      if (!settings.boundary.is_penetrable) continue;
+      refuse_sheet_at_pml(surface, media, mesh);
+      mesh::constrain_across(surface, mesh);
     }
     if (!settings.boundary.is_periodic()) continue;
     const Point shift = join_periodic(mesh, settings.surfaces.at(0), settings.surfaces.at(1));

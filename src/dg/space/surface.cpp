@@ -47,6 +47,10 @@ std::vector<Listed> list_faces(const Origin& origin, const std::vector<bool>& se
     if (!is_outer && neighbour.kind != mesh::FaceNeighbour::Kind::own_element) {
       throw InputError(origin, "this surface has faces on a periodic boundary. Leave them out of its group.");
     }
+    if (!is_outer && space.media.wall_is(&Boundary::is_penetrable, neighbour)) {
+      throw InputError(origin,
+                       "this surface lies on a sheet, whose sides have different fields. Use one beside it.");
+    }
     if (!is_outer && part.elements[neighbour.index].number < element.number) continue;
     listed.push_back({{element.number, face.face},
                       part.triangle(face),

@@ -47,7 +47,7 @@ void Solver::serialize(const checkpoint::State& state) {
 std::vector<StageTimeline> Solver::step_with_timelines(double seconds) {
   std::vector<StageRecorder> recorders;
   while (std::ssize(recorders) < stages_per_step_) recorders.emplace_back(space_.device);
-  step(0, seconds);  // so that the ranks are in their stride
+  step(0, seconds);  // a warm-up, which also aligns the ranks
   visit([&](auto& system) { system.stepper.step(seconds, seconds, recorders); });
 
   std::vector<StageTimeline> timelines;

@@ -19,7 +19,7 @@ Stepper<T>::Stepper(Operator<T>& op, FieldState<T>& state, Terms terms)
       coarsest_(op.level_count() - 1),
       moves_coarsest_(op.tiles(coarsest_).size() < op.tiles(coarsest_).begin),
       state_(state),
-      twin_(op),
+      alternate_(op),
       fault_(space_.device, std::vector{kernels::FaultRecord::none}),
       fault_in_graph_(space_.device, std::vector{kernels::FaultRecord::none}) {
   if (integrator_.has_residual() || space_.scheme.pipeline == PipelineKind::split) {
@@ -42,15 +42,15 @@ void Stepper<T>::step(double start, double seconds, std::span<StageRecorder> rec
     parameter_count_ = parameters.count();
   }
   if (integrator_.stage_count() % 2 == 1) {  // the state takes the arrays that hold the result
-    if (!moves_coarsest_) state_.swap_fields(twin_);
-    if (!integrator_.has_residual()) state_.swap_auxiliary(twin_, coarsest_);
+    if (!moves_coarsest_) state_.swap_fields(alternate_);
+    if (!integrator_.has_residual()) state_.swap_auxiliary(alternate_, coarsest_);
   }
   stages_taken_ += stages_per_step();
 }
 
 template <class T>
 void Stepper<T>::take_rates(double finest_dt) {
-  twin_.clear();
+  alternate_.clear();
   std::vector<LevelStage<T>> stages;
   for (int level = 0; level <= coarsest_; ++level) {
     stages.push_back(
@@ -58,16 +58,16 @@ void Stepper<T>::take_rates(double finest_dt) {
     stages.back().terms = Terms::none;
   }
   op_.apply(stages, nullptr, nullptr);
-  state_.swap_fields(twin_);
+  state_.swap_fields(alternate_);
   last_seconds_ = 0;  // the graphs point at the old arrays
 }
 
-/// A level is flipped while the twin holds its fields, which is after an odd number of its stages.
+/// A level is flipped while the alternate holds its fields, which is after an odd number of its stages.
 template <class T>
 LevelStage<T> Stepper<T>::stage_of(int level, bool is_flipped, const Integrator::Stage& rule,
                                    double finest_dt, kernels::FaultRecord fault) const {
-  const FieldState<T>& from = is_flipped ? twin_ : state_;
-  const FieldState<T>& to = is_flipped ? state_ : twin_;
+  const FieldState<T>& from = is_flipped ? alternate_ : state_;
+  const FieldState<T>& to = is_flipped ? state_ : alternate_;
   const bool is_in_place = integrator_.has_residual();
   return {
       .fields = from.fields().read_only(),
@@ -76,7 +76,7 @@ LevelStage<T> Stepper<T>::stage_of(int level, bool is_flipped, const Integrator:
                  static_cast<T>(rule.b), static_cast<T>(rule.next_a), rule.reads_residual,
                  rule.writes_residual, rule.adds_to_next, fault},
       .next_auxiliary = (is_in_place ? state_ : to).auxiliary(level),
-      .auxiliary_residual = twin_.auxiliary(level),
+      .auxiliary_residual = alternate_.auxiliary(level),
       .terms = terms_};
 }
 
@@ -118,7 +118,7 @@ void Stepper<T>::queue_stages(double start, double seconds, kernels::FaultRecord
           stage.from_coarser = (level < last ? lts_.in_first_half : lts_.in_second_half)[index];
         }
       }
-      const FieldState<T>& waiting = is_flipped(last + 1) ? twin_ : state_;
+      const FieldState<T>& waiting = is_flipped(last + 1) ? alternate_ : state_;
       op_.apply(stages, index == 0 && last < coarsest_ ? waiting.fields().values : nullptr,
                 recorders.empty() ? nullptr : &recorders[index]);
       flipped ^= (2U << last) - 1;
@@ -127,16 +127,16 @@ void Stepper<T>::queue_stages(double start, double seconds, kernels::FaultRecord
   gather_levels();
 }
 
-/// An odd number of stages leaves the coarsest level in the twin, and all others in the state. The smaller
-/// side moves to join the other.
+/// An odd number of stages leaves the coarsest level in the alternate, and all others in the state. The
+/// smaller side moves to join the other.
 template <class T>
 void Stepper<T>::gather_levels() const {
   if (integrator_.stage_count() % 2 == 0) return;
   const kernels::TileRange coarsest = op_.tiles(coarsest_);
   const kernels::TileRange moved = moves_coarsest_ ? coarsest : kernels::TileRange{0, coarsest.begin};
   const std::int64_t first = op_.layout().tile_start(moved.begin);
-  space_.device.stream().copy((moves_coarsest_ ? state_ : twin_).fields().values + first,
-                              (moves_coarsest_ ? twin_ : state_).fields().values + first,
+  space_.device.stream().copy((moves_coarsest_ ? state_ : alternate_).fields().values + first,
+                              (moves_coarsest_ ? alternate_ : state_).fields().values + first,
                               op_.layout().tile_start(moved.size()) * sizeof(T));
 }
 

@@ -19,7 +19,7 @@ class Stepper : Immovable {
   /// Makes room in the state and the registers for the terms that the operator has gained.
   void grow() {
     state_.grow();
-    twin_.grow();
+    alternate_.grow();
   }
 
   /// Queues one step of the coarsest level. The recorders, if any, are for the stages of a single level.
@@ -58,9 +58,10 @@ class Stepper : Immovable {
   bool moves_coarsest_;  // see gather_levels
 
   // A stage reads its neighbours' fields, so it cannot work in place: the fields alternate between the
-  // state and its twin. If there is a residual, the auxiliary variables stay put and the twin holds theirs.
+  // state and its alternate. If there is a residual, the auxiliary variables stay put and the alternate holds
+  // theirs.
   FieldState<T>& state_;
-  FieldState<T> twin_;
+  FieldState<T> alternate_;
   device::Buffer<T> residual_;  // or the split pipeline's rates
 
   device::Buffer<kernels::FaultRecord::Word> fault_, fault_in_graph_;

@@ -9,7 +9,7 @@ Tensor outer(const Point& a, const Point& b) { return {a.x * b, a.y * b, a.z * b
 Tensor operator+(const Tensor& a, const Tensor& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
 
 /// The tensor that maps a sheet's conductance from a curved face to the affine one. It has no normal part.
-Tensor bent_conductance(const Tensor& deformation, const std::array<Point, 2>& tangents) {
+Tensor affine_conductance(const Tensor& deformation, const std::array<Point, 2>& tangents) {
   const auto& [a, b] = tangents;
   const auto [aa, ab, bb] = dg::PiolaMap{deformation}.face_metric(a, b);
   return bb * outer(a, a) + aa * outer(b, b) + -ab * (outer(a, b) + outer(b, a));
@@ -33,7 +33,7 @@ void SheetNodes<T>::add(const mesh::LocalFace& face, double conductance, const d
     const Barycentric& at = space.element.nodes()[space.element.face_node(face.face, i)];
     Tensor admittance =
         conductance *
-        bent_conductance(space.part.shape(space.part[face.element]).deformation(at), affine.tangents());
+        affine_conductance(space.part.shape(space.part[face.element]).deformation(at), affine.tangents());
     for (int side = 0; side < std::ssize(sides); ++side) {
       const double own = 1 / space.media.material(space.part[sides[side].element].regions).impedance();
       node.sides[side] = {space.tiling.slot(sides[side].element),

@@ -10,7 +10,7 @@ namespace curlew::em {
 /// One node of the TF/SF surface, as the element on one side sees it.
 template <class T>
 struct LitNode {
-  int element_beyond, node_beyond;
+  int neighbour, neighbour_node;
   EH<T> incident;  ///< for a unit waveform, as stored; negated if the neighbour holds the total field
   double delay;    ///< in samples of the waveform
 };
@@ -33,7 +33,7 @@ struct IncidentWave {
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
     const LitNode<T> at = nodes[item];
-    const EH<T> beyond = is_first ? fields.read(at.element_beyond, at.node_beyond) : ghosts[item];
+    const EH<T> beyond = is_first ? fields.read(at.neighbour, at.neighbour_node) : ghosts[item];
     const double first_place = start();
     double strength = 0;
     for (int i = 0; first_place >= 0 && i < now.samples; ++i) {

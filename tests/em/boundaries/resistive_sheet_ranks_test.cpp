@@ -4,6 +4,7 @@
 #include <random>
 
 #include "core/constants.hpp"
+#include "mesh/topology/bend.hpp"
 #include "support/drawn_grid.hpp"
 #include "support/open_cases.hpp"
 #include "support/worst.hpp"
@@ -65,6 +66,38 @@ TEST_P(ResistiveSheets, OfAnyResistanceAreAShuntBetweenAnyTwoMedia) {
   }
   EXPECT_LT(error.shown_as("error in S"), 1e-3);
   EXPECT_LT(imbalance.shown_as("power balance"), 1e-3);
+}
+
+TEST_P(ResistiveSheets, AreRightOnCurvedElementsWithLocalTimeSteps) {
+  // The cells shrink towards the film, whose faces stay in their plane but are bent within it.
+  const Mesh mesh =
+      DrawnGrid{.cells = {1, 1, 12},
+                .surface = [](const Point& at) { return at.z == 6 ? 10 : 0; },
+                .region = [](const Point& at) { return at.z < 6 ? 1 : 2; },
+                .move =
+                    [](const Point& at) {
+                      const double from_film = at.z - 6;
+                      return Point{at.x, at.y, std::abs(from_film) < 1.5 ? 0.05 * from_film : from_film};
+                    }}();
+  const auto sideways = [](const Point& at) { return Point{at.x + 0.2 * at.x * (1 - at.x), at.y, at.z}; };
+  const Outcome run(bent(mesh, 2, sideways), line, GetParam(), {"solver.stepping=local"}, 2);
+  EXPECT_GT(run.summary("/time_levels"), 1);
+  Worst error;
+  for (const Complex passed : run.network("s.s2p").s21) error.note(std::abs(passed) - 0.5);
+  EXPECT_LT(error.shown_as("error in S21"), 1e-3);
+  EXPECT_LT(run.summary("/results/s/power_balance"), 1e-3);
+}
+
+TEST(ResistiveSheetInput, IsRefusedAtThePmlAndUnderAMonitor) {
+  const auto refusal = [](const std::string& change) {
+    return input_error_of(
+        [&] { const Outcome run(cell_with_a_film(4, 2), line, Backend::cpu, {change}, 7); });
+  };
+  EXPECT_THAT(refusal("material[1].pml=true"), testing::HasSubstr("in or on the PML"));
+  EXPECT_THAT(
+      refusal(
+          R"(monitor=[{ type = "s_parameters", band = [2e9, 2e10] }, { type = "power", surface = 10, frequencies = 3 }])"),
+      testing::HasSubstr("lies on a sheet"));
 }
 
 /// Half a wave stands along z.

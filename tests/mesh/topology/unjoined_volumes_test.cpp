@@ -51,14 +51,20 @@ Mesh cubes(double gap) {
                                                                    }}});
 }
 
-void prepare(Mesh mesh, const std::vector<std::int64_t>& walls) {
+void prepare(Mesh mesh, const std::vector<std::int64_t>& walls,
+             const Boundary& wall = Media::default_boundary()) {
   std::vector<BoundarySettings> boundaries;
   boundaries.reserve(walls.size());
   for (const std::int64_t number : walls) {
-    boundaries.push_back({{GroupName{number, {}}}, Media::default_boundary(), {}});
+    boundaries.push_back({{GroupName{number, {}}}, wall, {}});
   }
   Log log;
   prepare_mesh(mesh, {}, boundaries, log);
+}
+
+TEST(UnjoinedVolumes, AreRefusedAtASheetThatWavesShouldCross) {
+  const Boundary film{.flux_share = 0, .is_penetrable = true};
+  EXPECT_THAT(input_error_of([&] { prepare(cubes(0), {2, 11}, film); }), HasSubstr("not joined"));
 }
 
 TEST(UnjoinedVolumes, AreRefusedUnlessTheirFacesAreNamed) {
