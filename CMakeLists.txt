@@ -48,6 +48,7 @@ curlew_layer(src/fit src/tally)
 curlew_layer(src/tally/scoring)
 curlew_layer(src/tally/readers src/particles/push) # particles score tallies as they move
 curlew_layer(src/particles/pic src/particles/clusters)
+curlew_layer(src/particles/sources)
 
 curlew_layer(src/simulation)
 curlew_layer(src/simulation/storage)

@@ -8,11 +8,10 @@
 namespace curlew::particles {
 namespace {
 
-constexpr Quantity a_speed{{.metre = 1, .second = -1}, "a speed", "m/s or km/s"};
-constexpr Quantity a_density{{.metre = -3}, "a number in a volume", "m^-3 or cm^-3"};
 constexpr Quantity a_current{{.ampere = 1}, "a current", "A or mA"};
 
-std::optional<Species> read_species(const config::Table& table, bool is_single_precision) {
+std::optional<Species> read_species(const config::Table& table, const ParticleSourceType& type,
+                                    bool is_single_precision) {
   if (table.find("charge") || table.find("mass")) {
     Species species{custom_species, table["charge"].number(), read_mass(table["mass"])};
     if (species.mass == 0 && species.charge != 0) {
@@ -25,13 +24,22 @@ std::optional<Species> read_species(const config::Table& table, bool is_single_p
     }
     return species;
   }
-  if (table.find("file") && !table.find("species")) return std::nullopt;
+  if (type.may_name_species && !table.find("species")) return std::nullopt;
   const Species& species = named_species(table["species"]);
   if (lacks_sign(table["species"].text(), species)) {
     table["species"].fail(fmt::format("add its sign, as in \"{}\".", species.name));
   }
   return species;
 }
+
+Formula read_current(const config::Value& value, const Species& species) {
+  Formula current = read_formula(value, a_current);
+  if (current.depends_on_position()) value.fail("this is the whole current, so it can depend on t alone.");
+  if (species.charge == 0) value.fail("neutral particles carry none.");
+  return current;
+}
+
+}  // namespace
 
 Vec3<double> read_momentum(const config::Value& value) {
   const std::vector<config::Value> items = value.three("momenta");
@@ -44,9 +52,8 @@ Formula read_formula(const config::Value& value, const Quantity& kind) {
   return {is_formula ? value.text() : fmt::format("{}", value.quantity(kind)), value.origin()};
 }
 
-std::int64_t read_count(const config::Table& table) { return table["count"].integer(1, 1'000'000'000'000); }
-
-double read_temperature_of(const config::Value& value, const Species& species) {
+double read_temperature_of(const config::Table& table, const Species& species) {
+  const config::Value value = table["temperature"];
   const double ev = read_temperature(value);
   if (ev > species.mass / 10) {
     value.fail("it may be up to a tenth of the rest energy. Give hotter particles in a file.");
@@ -59,7 +66,6 @@ double read_size_of_momentum(const config::Value& kinetic_energy, const Species&
   return std::sqrt(kinetic * (kinetic + 2 * species.mass));
 }
 
-/// The mean momentum, or nullopt if no key gives both its size and its direction.
 std::optional<Vec3<double>> read_drift(const config::Table& table, const Species& species) {
   if (table.find("direction")) {
     return read_size_of_momentum(table["kinetic_energy"], species) * table["direction"].direction();
@@ -76,75 +82,8 @@ std::optional<Vec3<double>> read_drift(const config::Table& table, const Species
   return species.mass / std::sqrt(1 - dot(beta, beta)) * beta;
 }
 
-Beam read_beam(const config::Table& table, const Species& species) {
-  Beam beam{table["position"].point(),
-            {},
-            table["position_spread"].point(),
-            read_momentum(table["momentum_spread"]),
-            read_count(table),
-            table["weight"].number()};
-  if (beam.weight < 0) table["weight"].fail("a weight cannot be negative.");
-  if (table.find("kinetic_energy")) table["direction"].direction();
-  const std::optional<Vec3<double>> drift = read_drift(table, species);
-  beam.momentum =
-      drift || table.find("temperature") ? drift.value_or(Point{}) : read_momentum(table["momentum"]);
-  const double thermal = std::sqrt(species.mass * read_temperature_of(table["temperature"], species));
-  for (int axis = 0; axis < 3 && thermal > 0; ++axis) {
-    beam.momentum_spread[axis] = std::hypot(beam.momentum_spread[axis], thermal);
-  }
-  return beam;
-}
-
-Cloud read_cloud(const config::Table& table, const Species& species) {
-  Cloud cloud{table["regions"].group_names(),
-              read_count(table),
-              read_formula(table["density"], a_density),
-              {},
-              {},
-              read_temperature_of(table["temperature"], species)};
-  if (!table.find("count")) {
-    throw InputError(
-        table.origin(),
-        R"(give the "count" of particles to fill the regions with: 100 for each element is usual.)");
-  }
-  if (table.find("kinetic_energy")) table["direction"].direction();
-  if (const auto velocity = table.find("velocity")) {
-    cloud.velocity = velocity->three_formulas(a_speed);
-  } else {
-    cloud.momentum = read_drift(table, species).value_or(Point{});
-  }
-  const auto refuse_time = [](const Formula& formula) {
-    if (formula.depends_on_time()) {
-      throw InputError(formula.origin(),
-                       "regions are filled once, at the start, so this cannot depend on t.");
-    }
-  };
-  refuse_time(cloud.density);
-  std::ranges::for_each(cloud.velocity, refuse_time);
-  return cloud;
-}
-
-Emitter read_emitter(const config::Table& table, const Species& species) {
-  if (!table.find("count")) {
-    throw InputError(table.origin(), R"(give the "count" of particles to emit over the whole run.)");
-  }
-  const auto energy = table.find("kinetic_energy");
-  return {table["surfaces"].group_names(), read_count(table), read_drift(table, species),
-          energy ? read_size_of_momentum(*energy, species) : 0,
-          read_temperature_of(table["temperature"], species)};
-}
-
-Formula read_current(const config::Value& value, const Species& species) {
-  Formula current = read_formula(value, a_current);
-  if (current.depends_on_position()) value.fail("this is the whole current, so it can depend on t alone.");
-  if (species.charge == 0) value.fail("neutral particles carry none.");
-  return current;
-}
-
-}  // namespace
-
-config::Section particle_section() {
-  return {
+config::Section particle_section(const std::vector<ParticleSourceType>& types) {
+  config::Section section{
       "particles",
       "[[particles]]",
       "Give a `file`, or a `position` with a momentum. In a mesh, `regions` or `surfaces` may take the "
@@ -159,16 +98,6 @@ config::Section particle_section() {
         .help = "A custom particle's charge, in e.",
         .excludes = {"species"}},
        {.name = "mass", .kind = "mass", .help = "A custom rest mass, with a unit.", .excludes = {"species"}},
-       {.name = "file",
-        .kind = "path",
-        .help = "A CSV file of initial positions and momenta.",
-        .excludes = {"position", "momentum", "kinetic_energy", "direction", "count", "position_spread",
-                     "momentum_spread", "regions", "surfaces", "velocity", "temperature", "weight", "density",
-                     "current"}},
-       {.name = "position",
-        .kind = "3 lengths",
-        .help = "The mean starting position.",
-        .excludes = {"file", "regions", "surfaces", "density"}},
        {.name = "momentum",
         .kind = "3 momenta",
         .help = "The mean initial momentum, in eV/c.",
@@ -185,23 +114,6 @@ config::Section particle_section() {
         .excludes = {"momentum", "kinetic_energy", "direction"}},
        {"temperature", "energy, or K", "Adds a thermal spread, of up to a tenth of the rest energy.", "0"},
        {"count", "integer", "The number of macroparticles.", "1"},
-       {"position_spread", "3 lengths", "The rms widths of a Gaussian spread of `position` in x, y and z.",
-        "[0, 0, 0]"},
-       {"momentum_spread", "3 momenta", "The rms widths of a Gaussian spread of the momentum.", "[0, 0, 0]"},
-       {.name = "weight",
-        .kind = "number",
-        .help = "The number of real particles in each macroparticle.",
-        .fallback = "1",
-        .excludes = {"density", "current"}},
-       {.name = "regions",
-        .kind = "names or numbers",
-        .help = "The regions of the mesh to fill uniformly.",
-        .excludes = {"surfaces", "current", "position_spread", "momentum_spread", "weight"}},
-       {"density", "formula", "The number density in `regions`, per m³. It sets the weights."},
-       {.name = "surfaces",
-        .kind = "names or numbers",
-        .help = "The surfaces of the mesh that emit, uniformly over their area.",
-        .excludes = {"density", "position_spread", "momentum_spread", "weight"}},
        {"current", "formula of t",
         "The emitted current in amperes, whose sign is ignored. It times the starts of `count` equal "
         "charges. `surfaces` need it, and a `position` in a mesh may have it."},
@@ -213,6 +125,11 @@ config::Section particle_section() {
         "\"one_way\"",
         {"one_way", "two_way"}},
        {"trajectories", "true or false", "Whether to write the particles' trajectories.", "false"}}};
+  auto place = std::ranges::find(section.keys, "momentum", &config::Key::name);
+  for (const ParticleSourceType& type : types) {
+    place = section.keys.insert(place, type.keys.begin(), type.keys.end()) + std::ssize(type.keys);
+  }
+  return section;
 }
 
 const Species& named_species(const config::Value& value) {
@@ -244,36 +161,34 @@ double read_temperature(const config::Value& value) {
   return ev;
 }
 
-ParticleSettings read_particles(const config::Value& value, const ParticleContext& context) {
+ParticleSettings read_particles(const config::Value& value, const std::vector<ParticleSourceType>& types,
+                                const ParticleContext& context) {
   const config::Table table(value, {"particles"});
+  const auto chosen = std::ranges::find_if(
+      types, [&](const auto& each) { return table.find(each.keys[0].name).has_value(); });
+  const ParticleSourceType& type = chosen == types.end() ? types.front() : *chosen;
   ParticleSettings particles{.name = table["name"].result_name(),
-                             .species = read_species(table, context.is_single_precision),
+                             .species = read_species(table, type, context.is_single_precision),
                              .drives_the_field = table["coupling"].choice() == 1,
-                             .has_trajectories = table["trajectories"].flag(),
-                             .origin = table.origin()};
-  for (const char* key : {"regions", "surfaces", "density", "current", "coupling", "beam_current"}) {
-    if (context.has_mesh || !table.find(key) ||
-        (key == std::string_view("coupling") && !particles.drives_the_field)) {
-      continue;
+                             .has_trajectories = table["trajectories"].flag()};
+  if (!context.has_mesh) {
+    const std::string problem = "this needs a [mesh], and the case has none.";
+    for (const ParticleSourceType& each : types) {
+      if (!each.needs_a_mesh) continue;
+      for (const config::Key& key : each.keys) table.refuse_any({key.name.c_str()}, problem);
     }
-    table[key].fail("this needs a [mesh], and the case has none.");
+    table.refuse_any({"current"}, problem);
+    if (particles.drives_the_field) table["coupling"].fail(problem);
+    table.refuse_any({"beam_current"}, problem);
   }
-  if (table.find("surfaces") || table.find("current")) {
+  if (type.needs_a_current || table.find("current")) {
     particles.current = read_current(table["current"], particles.species.value());
   }
   if (const auto current = table.find("beam_current")) {
     particles.beam_current = std::abs(current->quantity(quantity::current));
   }
-  if (const auto file = table.find("file")) {
-    particles.source = file->path();
-    particles.origin = file->origin();
-  } else if (table.find("regions")) {
-    particles.source = read_cloud(table, particles.species.value());
-  } else if (table.find("surfaces")) {
-    particles.source = read_emitter(table, particles.species.value());
-  } else {
-    particles.source = read_beam(table, particles.species.value());
-  }
+  particles.source = type.read(table, particles.species);
+  particles.origin = particles.source.origin.value_or(table.origin());
   return particles;
 }
 

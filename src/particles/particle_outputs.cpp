@@ -41,14 +41,9 @@ std::vector<results::Figure> figures_of_final_states(const results::Dataset& res
 }  // namespace
 
 double expected_count(const ParticleSettings& set) {
-  const auto count_of = []<class Source>(const Source& source) {
-    if constexpr (std::is_same_v<Source, std::filesystem::path>) {
-      return rows_in(source);
-    } else {
-      return static_cast<double>(source.count);
-    }
-  };
-  return std::visit(count_of, set.source);
+  auto count = static_cast<double>(set.source.count.value_or(0));
+  for (const std::filesystem::path& file : set.source.input_files) count += rows_in(file);
+  return count;
 }
 
 config::Requirements requirements_of(const ParticleSettings& set, double count) {
@@ -57,9 +52,9 @@ config::Requirements requirements_of(const ParticleSettings& set, double count) 
                              .remedy = "fewer particles",
                              .results = {{set.name + ".csv", table}},
                              .checkpoint_bytes = table,
-                             .is_comparable = true};
+                             .is_comparable = true,
+                             .surfaces = set.source.surfaces};
   if (set.has_trajectories) needs.results.push_back({set.name + ".vtp"});
-  if (const auto* emitter = std::get_if<Emitter>(&set.source)) needs.surfaces = emitter->surfaces;
   return needs;
 }
 

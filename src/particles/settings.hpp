@@ -2,6 +2,8 @@
 
 #include <array>
 #include <filesystem>
+#include <functional>
+#include <memory>
 #include <variant>
 
 #include "core/bounds.hpp"
@@ -57,37 +59,26 @@ struct ModeSettings {
 
 using AppliedFieldSettings = std::variant<FormulaFields, MapSettings, ModeSettings>;
 
-/// Particles with a normal distribution, in metres and eV. A single particle is a beam of one.
-struct Beam {
-  Point position;
-  Vec3<double> momentum, position_spread, momentum_spread;
-  std::int64_t count;
-  double weight = 1;
-};
+class ParticleLoader;
+class ParticleSource;
+struct ParticleSourceSetup;
 
-/// Regions of a mesh, filled evenly.
-struct Cloud {
-  std::vector<GroupName> regions;
-  std::int64_t count;
-  Formula density;                ///< per m³
-  std::vector<Formula> velocity;  ///< three components, or empty to use `momentum`
-  Vec3<double> momentum;
-  double temperature;  ///< in eV
-};
-
-/// Surfaces of a mesh, which emit evenly.
-struct Emitter {
+/// What the source of a set of particles answers, and how it makes them.
+struct ParticleSourceRecipe {
+  std::optional<std::int64_t> count;               ///< empty if only reading the particles tells
+  std::vector<std::filesystem::path> input_files;  ///< tables with a row for each particle
+  std::optional<Origin> origin;                    ///< where errors point, if not at the whole table
   std::vector<GroupName> surfaces;
-  std::int64_t count;
-  std::optional<Vec3<double>> momentum;
-  double normal_momentum;  ///< along the normal, if `momentum` is empty
-  double temperature;      ///< in eV
+  bool fills_the_model = false;  ///< whether its particles are all there from the start
+  /// Makes particles at positions in space. A mesh locates those, unless `load` makes them in its elements.
+  std::function<std::unique_ptr<ParticleSource>(const ParticleSourceSetup&)> open;
+  std::function<void(ParticleLoader&)> load;
 };
 
 struct ParticleSettings {
   std::string name;
   std::optional<Species> species;  ///< a file may have its own
-  std::variant<Beam, std::filesystem::path, Cloud, Emitter> source;
+  ParticleSourceRecipe source;
   std::optional<Formula> current;  ///< in amperes; it spreads the start times over the run
   bool drives_the_field = false;
   bool has_trajectories;

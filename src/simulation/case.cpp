@@ -34,7 +34,8 @@ void read_particles_and_tallies(const config::Table& top, CaseSettings& result) 
   const particles::ParticleContext context{result.mesh.has_value(),
                                            result.solver.precision == dg::Precision::float32};
   result.applied_fields = read_each(top, "applied_field", particles::read_applied_field);
-  result.particles = read_each(top, "particles", particles::read_particles, context);
+  result.particles =
+      read_each(top, "particles", particles::read_particles, features().particle_sources, context);
   if (const auto swim = top.find("swim")) result.swim = particles::read_swim(*swim);
   if (const auto fit = top.find("fit")) result.fit = fit::read_fit(*fit);
   result.clusters = read_each(top, "clusters", particles::read_clusters, result.swim, context);

@@ -75,13 +75,27 @@ std::vector<MonitorType> monitor_types() {
 }
 
 }  // namespace curlew::monitors
+
+namespace curlew::particles {
+
+std::vector<ParticleSourceType> particle_source_types() {
+  return {
+      CURLEW_FEATURE(ParticleSourceType, gaussian_beam),
+      CURLEW_FEATURE(ParticleSourceType, particle_file),
+      CURLEW_FEATURE(ParticleSourceType, filled_regions),
+      CURLEW_FEATURE(ParticleSourceType, emitting_surfaces),
+  };
+}
+
+}  // namespace curlew::particles
 // clang-format on
 
 namespace curlew::simulation {
 
 const Features& features() {
-  static const Features all{em::pole_types(), em::boundary_types(), em::port_types(), em::source_types(),
-                            monitors::monitor_types()};
+  static const Features all{em::pole_types(),          em::boundary_types(),
+                            em::port_types(),          em::source_types(),
+                            monitors::monitor_types(), particles::particle_source_types()};
   return all;
 }
 
@@ -95,7 +109,7 @@ const config::Schema& case_schema() {
     all.add(em::port_sections(features().ports));
     all.add(monitors::monitor_sections(features().monitors));
     all.add(particles::applied_field_sections());
-    all.add({particles::particle_section()});
+    all.add({particles::particle_section(features().particle_sources)});
     all.add(particles::swim_sections());
     all.add({fit::fit_section()});
     all.add(particles::cluster_sections());

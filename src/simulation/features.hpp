@@ -5,6 +5,7 @@
 #include "em/sources/port_case.hpp"
 #include "em/sources/source_case.hpp"
 #include "monitors/monitor_case.hpp"
+#include "particles/particle_case.hpp"
 
 namespace curlew::simulation {
 
@@ -15,6 +16,7 @@ struct Features {
   std::vector<em::PortType> ports;
   std::vector<em::SourceType> sources;
   std::vector<monitors::MonitorType> monitors;
+  std::vector<particles::ParticleSourceType> particle_sources;
 };
 
 const Features& features();

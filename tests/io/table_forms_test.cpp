@@ -12,6 +12,7 @@
 #include "particles/maps/field_map.hpp"
 #include "particles/tracking/particle_source.hpp"
 #include "results/summary_file.hpp"
+#include "simulation/case.hpp"
 #include "support/environment.hpp"
 #include "tally/readers/track_file.hpp"
 
@@ -35,11 +36,11 @@ void append(Numbers& numbers, const Point& point) {
 
 Numbers particles_in(const std::filesystem::path& file) {
   Log log;
-  ParticleSettings settings;
-  settings.species = *find_species("p");
-  settings.source = file;
+  const CaseSettings settings = parse_case(
+      fmt::format("[[particles]]\nspecies = 'p'\nfile = '{}'\n[swim]\nmax_path = 1\n", file.string()),
+      "case.toml", {});
   Numbers numbers;
-  const auto source = open_particles(settings, 0, 0, Communicator::world(), log);
+  const auto source = open_particles(settings.particles.at(0), 0, 0, Communicator::world(), log);
   const ParticleBatch batch = source->next().value();
   for (std::size_t i = 0; i < batch.labels.size(); ++i) {
     append(numbers, batch.swimmers[i].state.position);

@@ -85,7 +85,7 @@ void describe(const particles::AppliedFields& fields, const std::vector<Point>& 
 
 std::int64_t count_of(const particles::ParticleSettings& particles, const parallel::Communicator& ranks,
                       Log& log) {
-  if (const auto* beam = std::get_if<particles::Beam>(&particles.source)) return beam->count;
+  if (particles.source.count) return *particles.source.count;
   const std::unique_ptr<particles::ParticleSource> source = open_particles(particles, 0, 0, ranks, log);
   double count = 0;
   while (const std::optional<particles::ParticleBatch> batch = source->next()) {

@@ -1,6 +1,7 @@
 #include "particles/pic/injector.hpp"
 
 #include "particles/fields/mode_coverage.hpp"
+#include "particles/pic/particle_loader.hpp"
 #include "particles/tracking/swim_rules.hpp"
 
 namespace curlew::particles {
@@ -17,7 +18,8 @@ void Injector::schedule(const monitors::TimeGrid& grid) {
 
 void Injector::load_sets(bool with_currents, const monitors::TimeGrid& grid) {
   for (int set = 0; set < std::ssize(setup_.sets); ++set) {
-    if (setup_.sets[set].current.has_value() == with_currents) load_particles(setup_, set, grid, loaded_);
+    if (setup_.sets[set].current.has_value() != with_currents) continue;
+    ParticleLoader(setup_, set, grid, loaded_).load();
   }
   // The tracking volume of [swim] may be smaller than the mesh.
   const std::vector<Plane<double>> planes = planes_of<double>(setup_.swim);

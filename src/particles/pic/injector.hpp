@@ -16,9 +16,6 @@ struct LoadedParticles {
   std::vector<ParticleRecord> outside;  ///< Each that misses the mesh or the tracking volume is on one rank.
 };
 
-/// Adds one set's particles, collectively. Only a set with a `current` uses `grid`.
-void load_particles(const PicSetup& setup, int set, const monitors::TimeGrid& grid, LoadedParticles& loaded);
-
 /// Holds a rank's particles on the host until their start times.
 class Injector {
  public:

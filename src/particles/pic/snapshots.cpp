@@ -94,7 +94,7 @@ config::ResultFile snapshot_file(const std::string& monitor, double frames,
   // Particles may start late or end early, so only those that fill the model are sure to be in a frame.
   double shown = 0;
   for (std::size_t set = 0; set < size.particles.size(); ++set) {
-    if (std::holds_alternative<Cloud>(sets[set].source)) shown += size.particles[set];
+    if (sets[set].source.fills_the_model) shown += size.particles[set];
   }
   return {snapshots_name(monitor) + ".pvd",
           frames * (config::point_bytes(std::min(shown, 1e6), 15) + config::frame_index_bytes)};

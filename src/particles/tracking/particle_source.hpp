@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "core/log.hpp"
 #include "parallel/communicator.hpp"
 #include "particles/settings.hpp"
@@ -21,10 +19,18 @@ struct ParticleBatch {
   std::vector<ParticleLabel> labels;
 };
 
+struct ParticleSourceSetup {
+  const ParticleSettings& settings;
+  std::uint64_t seed, stream;
+  parallel::Communicator ranks;
+  Log& log;
+};
+
 /// Distributes particles to the ranks in rounds. Reading by round, and then by rank, gives their original
 /// order. All calls are collective.
 class ParticleSource {
  public:
+  explicit ParticleSource(ParticleSourceSetup setup) : setup_(std::move(setup)) {}
   virtual ~ParticleSource() = default;
 
   /// This rank's share of the next round, which may be empty, or nullopt after the last round.
@@ -39,14 +45,26 @@ class ParticleSource {
 
  protected:
   /// This rank's range in the next round, at most `largest` long.
-  std::pair<std::int64_t, std::int64_t> take_round(std::int64_t largest, const parallel::Communicator& ranks);
+  std::pair<std::int64_t, std::int64_t> take_round(std::int64_t largest) {
+    const std::int64_t piece =
+        std::min<std::int64_t>(std::llround(place_.round_size * static_cast<double>(largest)),
+                               (place_.end - place_.next + setup_.ranks.size() - 1) / setup_.ranks.size());
+    const auto start_of = [&, first = place_.next](int rank) {
+      return std::min(first + rank * piece, place_.end);
+    };
+    place_.next = start_of(setup_.ranks.size());
+    return {start_of(setup_.ranks.rank()), start_of(setup_.ranks.rank() + 1)};
+  }
 
+  ParticleSourceSetup setup_;
   Place place_{};
 };
 
-/// A beam's particle depends only on `seed`, `stream` and its id. The settings must outlive the source.
-std::unique_ptr<ParticleSource> open_particles(const ParticleSettings& settings, std::uint64_t seed,
-                                               std::uint64_t stream, const parallel::Communicator& ranks,
-                                               Log& log);
+/// A random particle depends only on `seed`, `stream` and its id. The settings must outlive the source.
+inline std::unique_ptr<ParticleSource> open_particles(const ParticleSettings& settings, std::uint64_t seed,
+                                                      std::uint64_t stream,
+                                                      const parallel::Communicator& ranks, Log& log) {
+  return ranks.make_together([&] { return settings.source.open({settings, seed, stream, ranks, log}); });
+}
 
 }  // namespace curlew::particles

@@ -1,84 +1,44 @@
-#include "particles/tracking/particle_source.hpp"
-
 #include <numeric>
 
 #include "core/text.hpp"
 #include "parallel/threaded_rows.hpp"
-#include "particles/random_stream.hpp"
+#include "particles/particle_case.hpp"
+#include "particles/tracking/particle_source.hpp"
 
 namespace curlew::particles {
 namespace {
 
-class BeamSource final : public ParticleSource {
- public:
-  BeamSource(const ParticleSettings& settings, const RandomStream& random, parallel::Communicator ranks)
-      : beam_(std::get<Beam>(settings.source)),
-        species_(*settings.species),
-        random_(random),
-        ranks_(std::move(ranks)) {
-    place_ = {0, beam_.count};
-  }
-
-  std::optional<ParticleBatch> next() override {
-    if (place_.next == place_.end) return std::nullopt;
-    const std::pair range = take_round(1 << 21, ranks_);
-    place_.particles = place_.next;
-    ParticleBatch batch;
-    batch.swimmers.resize(range.second - range.first);
-    batch.labels.resize(batch.swimmers.size());
-#pragma omp parallel for
-    for (std::int64_t id = range.first; id < range.second; ++id) {
-      Kinematics<double> state{beam_.position, beam_.momentum, 0, 0};
-      for (int axis = 0; axis < 3; ++axis) {
-        const std::array normal = random_.normals(id, axis);
-        state.position[axis] += normal[0] * beam_.position_spread[axis];
-        state.momentum[axis] += normal[1] * beam_.momentum_spread[axis];
-      }
-      batch.swimmers[id - range.first] = {state, species_.charge, species_.mass};
-      batch.labels[id - range.first] = {id, &species_, beam_.weight};
-    }
-    return batch;
-  }
-
- private:
-  Beam beam_;
-  const Species& species_;
-  RandomStream random_;
-  parallel::Communicator ranks_;
-};
-
 class FileSource final : public ParticleSource {
  public:
-  FileSource(const ParticleSettings& settings, parallel::Communicator ranks, Log& log)
-      : usual_(settings.species),
-        ranks_(std::move(ranks)),
-        file_(std::get<std::filesystem::path>(settings.source), settings.origin,
+  FileSource(const std::filesystem::path& path, const ParticleSourceSetup& setup)
+      : ParticleSource(setup),
+        file_(path, setup.settings.origin,
               {"id", "species", "charge", "weight", "x", "y", "z", "px", "py", "pz"}) {
     place_ = {file_.begin(), file_.end()};
     if (!usual_ && !species_) {
-      throw InputError(settings.origin,
+      throw InputError(setup.settings.origin,
                        R"(the file has no column "species". Give "species", or "charge" and "mass".)");
     }
     file_.find("status");  // so that an earlier run's column causes no warning
     if (const std::vector<std::string> unread = file_.unread_columns(); !unread.empty()) {
-      log.warn(
+      setup.log.warn(
           fmt::format("{}: the columns {} are skipped. Beside position and momentum, curlew reads id, "
                       "species, charge, weight, time and path.",
-                      std::get<std::filesystem::path>(settings.source).string(), listed(unread, "and")));
+                      path.string(), listed(unread, "and")));
     }
   }
 
   std::optional<ParticleBatch> next() override {
     if (place_.next >= place_.end) return std::nullopt;
-    const std::pair range = take_round(1 << 25, ranks_);
-    const std::vector<Row> rows = ranks_.make_together([&] {
+    const std::pair range = take_round(1 << 25);
+    const std::vector<Row> rows = setup_.ranks.make_together([&] {
       return parallel::parse_rows<Row>(
           file_, range.first, range.second,
           [&](const io::CsvRow& row, std::vector<Row>& list) { list.push_back(parse(row)); });
     });
-    const std::vector<std::int64_t> counts = ranks_.all_gather<std::int64_t>(std::ssize(rows));
-    std::int64_t number = std::accumulate(counts.begin(), counts.begin() + ranks_.rank(), place_.particles);
-    place_.particles = std::accumulate(counts.begin(), counts.end(), place_.particles);
+    const std::vector<std::int64_t> counts = setup_.ranks.all_gather<std::int64_t>(std::ssize(rows));
+    std::int64_t number = std::reduce(counts.begin(), counts.begin() + setup_.ranks.rank(), place_.particles);
+    place_.particles = std::reduce(counts.begin(), counts.end(), place_.particles);
 
     ParticleBatch batch;
     batch.swimmers.reserve(rows.size());
@@ -128,8 +88,7 @@ class FileSource final : public ParticleSource {
             {id_ ? row.integer(*id_) : 0, species_in(row), weight_ ? row.number(*weight_) : 1}};
   }
 
-  const std::optional<Species>& usual_;
-  parallel::Communicator ranks_;
+  const std::optional<Species>& usual_ = setup_.settings.species;
   io::CsvFile file_;
   std::array<io::CsvColumn, 3> position_ = file_.require_vector("", "", quantity::length);
   std::array<io::CsvColumn, 3> momentum_ = file_.require_vector("p", "", quantity::momentum);
@@ -140,29 +99,23 @@ class FileSource final : public ParticleSource {
                                path_ = file_.find("path", quantity::length);
 };
 
-}  // namespace
-
-std::pair<std::int64_t, std::int64_t> ParticleSource::take_round(std::int64_t largest,
-                                                                 const parallel::Communicator& ranks) {
-  const std::int64_t piece =
-      std::min<std::int64_t>(std::llround(place_.round_size * static_cast<double>(largest)),
-                             (place_.end - place_.next + ranks.size() - 1) / ranks.size());
-  const auto start_of = [&, first = place_.next](int rank) {
-    return std::min(first + rank * piece, place_.end);
-  };
-  place_.next = start_of(ranks.size());
-  return {start_of(ranks.rank()), start_of(ranks.rank() + 1)};
+ParticleSourceRecipe read_particle_file(const config::Table& table, const std::optional<Species>& /*usual*/) {
+  const std::filesystem::path path = table["file"].path();
+  const auto open = [path](const auto& setup) { return std::make_unique<FileSource>(path, setup); };
+  return {.input_files = {path}, .origin = table["file"].origin(), .open = open};
 }
 
-std::unique_ptr<ParticleSource> open_particles(const ParticleSettings& settings, std::uint64_t seed,
-                                               std::uint64_t stream, const parallel::Communicator& ranks,
-                                               Log& log) {
-  return ranks.make_together([&]() -> std::unique_ptr<ParticleSource> {
-    if (std::holds_alternative<Beam>(settings.source)) {
-      return std::make_unique<BeamSource>(settings, RandomStream(seed, stream), ranks);
-    }
-    return std::make_unique<FileSource>(settings, ranks, log);
-  });
+}  // namespace
+
+ParticleSourceType particle_file() {
+  return {.keys = {{.name = "file",
+                    .kind = "path",
+                    .help = "A CSV file of initial positions and momenta.",
+                    .excludes = {"position", "momentum", "kinetic_energy", "direction", "count",
+                                 "position_spread", "momentum_spread", "regions", "surfaces", "velocity",
+                                 "temperature", "weight", "density", "current"}}},
+          .read = read_particle_file,
+          .may_name_species = true};
 }
 
 }  // namespace curlew::particles
