@@ -217,7 +217,7 @@ TEST_P(Resume, ServesSwimsAndTalliesWithoutAMesh) {
   if (Communicator::world().is_root()) expect_same_results(trial.folder() / "whole", trial.out(), 0);
 }
 
-TEST_P(Resume, OpensTheCheckpointsOfEachFormatVersion) {
+TEST_P(Resume, OpensACheckpointOfFormatOne) {
   const fs::path stored = case_with_everything().parent_path() / "version_1";
   const Trial trial;
   Communicator::world().on_root([&] {
@@ -234,6 +234,16 @@ TEST_P(Resume, OpensTheCheckpointsOfEachFormatVersion) {
   ASSERT_EQ(joules.size(), without_poles.size());
   EXPECT_NEAR(joules[1] / without_poles[1], 1, 1e-12);
   EXPECT_THAT(joules.back() / without_poles.back(), testing::AllOf(testing::Gt(1), testing::Lt(2)));
+}
+
+TEST_P(Resume, OpensACheckpointOfFormatTwo) {
+  const Trial trial;
+  Communicator::world().on_root([&] {
+    fs::copy(case_with_everything().parent_path() / "version_2", trial.out(), fs::copy_options::recursive);
+  });
+  trial.resume(3, GetParam());
+  EXPECT_EQ(trial.summary("resumed_from_step"), 130);
+  trial.expect_as_unbroken();
 }
 
 TEST(Checkpoints, SayWhatHasChanged) {
