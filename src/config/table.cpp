@@ -243,7 +243,9 @@ Table::Table(Value value, const std::vector<std::string>& sections)
 }
 
 Table Table::of_its_type(const Value& value, const std::string& section) {
-  // The type decides which keys are valid, so those of every type are allowed while it is read.
+  // A table without a known type may have misspelt that key, which the keys of all types will then show.
+  const std::string named = section + "." + toml::node_view(value.node_)["type"].value_or(std::string());
+  if (value.context_->schema.find(named) != nullptr) return {value, {section, named}};
   std::vector<std::string> all_sections;
   for (const Section& each : value.context_->schema.sections) {
     if (each.path.starts_with(section)) all_sections.push_back(each.path);

@@ -138,11 +138,10 @@ void refuse_colliding_results(const CaseSettings& settings) {
     for (const config::ResultFile& result : feature.results) {
       const auto other = taken.find(lower_case(result.stem()));
       if (other == taken.end()) continue;
-      throw InputError(
-          Origin{fmt::format("{}: name = {}", settings.file.string(), excerpt(feature.name))},
-          fmt::format(
-              "another result is named \"{}\", and their files would collide. Give each its own name.",
-              other->second));
+      throw InputError(Origin{fmt::format("{}: name = {}", settings.file.string(), excerpt(feature.name))},
+                       fmt::format("another result is named \"{}\", and their files would collide. Give each "
+                                   "its own name; a monitor that has none is named after its type.",
+                                   other->second));
     }
     for (const config::ResultFile& result : feature.results) {
       taken.emplace(lower_case(result.stem()), result.stem());

@@ -34,15 +34,15 @@ class PortMonitors : public OnEachBackend {
 CURLEW_ON_EACH_BACKEND(PortMonitors);
 
 /// `sign` is that of the current into the mesh.
-double error_of_the_trace(const fs::path& file, double delay, double sign) {
+double error_of_the_trace(const fs::path& file, double delay, double sign, double ohms = si::z0) {
   Columns trace = read_csv(file);
   EXPECT_GT(trace["time_s"].size(), 40);
-  const double peak = std::sqrt(2 * si::z0 * 2);
+  const double peak = std::sqrt(2 * ohms * 2);
   Worst error;
   for (std::size_t i = 0; i < trace["time_s"].size(); ++i) {
     const double exact = std::exp(-std::pow((trace["time_s"][i] - delay - 2e-10) / 4e-11, 2));
     error.note(trace["voltage_V"][i] / peak - exact);
-    error.note(trace["current_A"][i] * si::z0 / peak - sign * exact);
+    error.note(trace["current_A"][i] * ohms / peak - sign * exact);
   }
   return error.shown_as("error of the trace");
 }
@@ -54,6 +54,17 @@ TEST_P(PortMonitors, FollowAPulseAlongALineAndArePlotted) {
   const std::string page = content_of(folder_ / "out/report.html");
   EXPECT_EQ(occurrences(page, R"(aria-label="voltage")"), 2);
   EXPECT_EQ(occurrences(page, R"(aria-label="current")"), 2);
+}
+
+TEST_P(PortMonitors, GiveTheVoltsAndAmperesOfATemLine) {
+  run_on(
+      2,
+      request(
+          "out",
+          {"mesh.box.max=[8, 2, 12]",
+           R"(port=[{ type = "waveguide", surface = "zmin" }, { type = "waveguide", surface = "zmax" }])"}));
+  EXPECT_LT(error_of_the_trace(folder_ / "out/near.csv", 0, 1, si::z0 / 4), 1e-4);
+  EXPECT_LT(error_of_the_trace(folder_ / "out/far.csv", 0.012 / si::c0, -1, si::z0 / 4), 1e-4);
 }
 
 TEST_P(PortMonitors, GoOnFromACheckpointOnOtherRanks) {
