@@ -13,7 +13,7 @@ PmlKernel<T>::PmlKernel(device::Device& /*device*/, const element::ReferenceElem
 template <class T>
 void PmlKernel<T>::operator()(const Pml<T>& pml) const {
   const int tiles = groups_of(tile_size, pml.entries);
-#pragma omp parallel if (std::int64_t{pml.entries} * pml.state_table.points >= \
+#pragma omp parallel if (std::int64_t{pml.entries} * pml.columns * pml.state_table.points >= \
                          device::fewest_items_for_threads)
   {
     [[maybe_unused]] const device::FlushSubnormals flush;
@@ -22,7 +22,8 @@ void PmlKernel<T>::operator()(const Pml<T>& pml) const {
     const PmlJob<T> job{pml, to_quadrature_.data(), from_quadrature_.data(), at_points.values.data(),
                         at_nodes.values.data()};
 #pragma omp for schedule(static) nowait
-    for (int tile = 0; tile < tiles; ++tile) kernels_.add_pml_rates(job, tile);
+    for (int i = 0; i < tiles * pml.columns; ++i)
+      kernels_.add_pml_rates(job, i / pml.columns, i % pml.columns);
   }
 }
 

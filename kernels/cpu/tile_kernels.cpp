@@ -301,17 +301,17 @@ void weigh_rates(const TileJob<T>& job, int index, T* rates) {
 }
 
 template <PmlPart part, class T>
-HWY_FLATTEN void advance_pml(const Pml<T> pml, int first, T* at_points) {
+HWY_FLATTEN void advance_pml(const Pml<T> pml, int first, int column, T* at_points) {
   for (int point = 0; point < pml.state_table.points; ++point) {
     for (int lane = 0; lane < tile_size; lane += LaneVector<T>::width) {
       write(at_points, lane, point,
-            pml.template advance<part>(first + lane, point, read(at_points, lane, point)));
+            pml.template advance<part>(first + lane, column, point, read(at_points, lane, point)));
     }
   }
 }
 
 template <class T>
-void add_pml_rates(const PmlJob<T>& job, int tile) {
+void add_pml_rates(const PmlJob<T>& job, int tile, int column) {
   const Pml<T>& pml = job.pml;
   const int nodes = pml.fields.layout.nodes;
   const int points = pml.state_table.points;
@@ -329,7 +329,7 @@ void add_pml_rates(const PmlJob<T>& job, int tile) {
     return at;
   };
   for (int lane = 0; lane < tile_size; lane += Vector::width) {
-    auto at = addresses(pml.fields, lane, pml.fields.values);
+    auto at = addresses(pml.fields.column(column), lane, pml.fields.values);
     for (int node = 0; node < nodes; ++node) {
       write(job.at_nodes, lane, node, Vector::gather(at));
       for (auto& address : at) address += field_components;
@@ -337,13 +337,14 @@ void add_pml_rates(const PmlJob<T>& job, int tile) {
   }
   multiply<Product::plain>(job.to_quadrature, points, nodes, job.at_nodes, job.at_points);
   switch (pml.part) {
-    case PmlPart::side: advance_pml<PmlPart::side>(pml, first, job.at_points); break;
-    case PmlPart::edge: advance_pml<PmlPart::edge>(pml, first, job.at_points); break;
-    case PmlPart::corner: advance_pml<PmlPart::corner>(pml, first, job.at_points); break;
+    case PmlPart::side: advance_pml<PmlPart::side>(pml, first, column, job.at_points); break;
+    case PmlPart::edge: advance_pml<PmlPart::edge>(pml, first, column, job.at_points); break;
+    case PmlPart::corner: advance_pml<PmlPart::corner>(pml, first, column, job.at_points); break;
   }
 
   multiply<Product::plain>(job.from_quadrature, nodes, points, job.at_points, job.at_nodes);
-  for (const auto& [array, scale] : {pml.rates.first, pml.rates.second}) {
+  const RateSink<T> rates = pml.rates.column(column);
+  for (const auto& [array, scale] : {rates.first, rates.second}) {
     for (int lane = 0; lane < lanes && array.values != nullptr; lane += Vector::width) {
       auto at = addresses(array, lane, job.at_points);
       for (int node = 0; node < nodes; ++node) {

@@ -46,7 +46,7 @@ struct TileKernels {
   void (*set_volume_rates)(const TileJob<T>& job, int tile, T* rates);
   void (*add_surface_rates)(const TileJob<T>& job, int tile, T* rates);
   void (*weigh_rates)(const TileJob<T>& job, int tile, T* rates);
-  void (*add_pml_rates)(const PmlJob<T>& job, int tile);
+  void (*add_pml_rates)(const PmlJob<T>& job, int tile, int column);
 };
 
 struct InstructionSet {

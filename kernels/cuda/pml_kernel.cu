@@ -36,7 +36,8 @@ __device__ void add_rows(const typename RateSink<T>::Target& target, int element
   }
 }
 
-/// The threads are [tile][group][lane], so that a tile's lanes read the state in whole sectors.
+/// The threads are [tile][group][lane], so that a tile's lanes read the state in whole sectors. The grid's
+/// second axis is the column.
 template <class T, PmlPart part>
 __global__ void __launch_bounds__(most_threads, sizeof(T) == 4 ? 2 : 1)
     pml_kernel(const __grid_constant__ Job<T> job) {
@@ -44,6 +45,7 @@ __global__ void __launch_bounds__(most_threads, sizeof(T) == 4 ? 2 : 1)
   const Pml<T>& pml = job.pml;
   const int nodes = pml.fields.layout.nodes;
   const int points = pml.state_table.points;
+  const int column = blockIdx.y;
   const int group = threadIdx.y;
   const int groups = blockDim.y;
   const int place = threadIdx.z * tile_size + threadIdx.x;
@@ -54,7 +56,7 @@ __global__ void __launch_bounds__(most_threads, sizeof(T) == 4 ? 2 : 1)
   __builtin_assume(element >= 0);
   T* const operands = reinterpret_cast<T*>(shared) + place * operand_stride(points);
 
-  const T* const fields = pml.fields.values + pml.fields.layout.offset(element, 0);
+  const T* const fields = pml.fields.column(column).values + pml.fields.layout.offset(element, 0);
   EH<T> values[rows_per_thread];
 #pragma unroll
   for (int i = 0; i < rows_per_thread; ++i) values[i] = load_node(fields, min(group + i * groups, nodes - 1));
@@ -79,14 +81,15 @@ __global__ void __launch_bounds__(most_threads, sizeof(T) == 4 ? 2 : 1)
 
 #pragma unroll 1
   for (int point = group; point < points && !is_idle; point += groups) {
-    store_node(operands, point, pml.template advance<part>(entry, point, load_node(operands, point)));
+    store_node(operands, point, pml.template advance<part>(entry, column, point, load_node(operands, point)));
   }
   __syncthreads();
 
   if (is_idle || first_row >= nodes) return;
   add_row_products(job.from_quadrature + group, groups_of(rows_per_thread, nodes), points, operands, values);
-  add_rows(pml.rates.first, element, first_row, values);
-  if (pml.rates.second.array.values != nullptr) add_rows(pml.rates.second, element, first_row, values);
+  const RateSink<T> rates = pml.rates.column(column);
+  add_rows(rates.first, element, first_row, values);
+  if (rates.second.array.values != nullptr) add_rows(rates.second, element, first_row, values);
 }
 
 }  // namespace
@@ -111,8 +114,8 @@ void PmlKernel<T>::operator()(const Pml<T>& pml) const {
     device::gpu::check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
                        "reserve shared memory for the PML");
   }
-  kernel<<<groups_of(tiles * tile_size, pml.entries), dim3(tile_size, groups, tiles), bytes,
-           device::gpu::native_stream(*device_)>>>(
+  kernel<<<dim3(groups_of(tiles * tile_size, pml.entries), pml.columns), dim3(tile_size, groups, tiles),
+           bytes, device::gpu::native_stream(*device_)>>>(
       {pml, reinterpret_cast<const Rows<T>*>(to_quadrature_.data()),
        reinterpret_cast<const Rows<T>*>(from_quadrature_.data())});
   device::gpu::check(cudaGetLastError(), "launch the PML's kernel");

@@ -29,10 +29,24 @@ struct TileRange {
   }
 };
 
+/// A batch has several columns, each a whole copy of the unknowns. Every tile is followed by its copies, so
+/// the main kernel sees one larger mesh, in which a run of tiles is still a run.
+struct Batch {
+  int columns = 1;
+
+  /// Where a column's copy of a slot lies in that larger mesh.
+  CURLEW_HOST_DEVICE int slot(int plain_slot, int column) const {
+    return (plain_slot / tile_size * columns + column) * tile_size + plain_slot % tile_size;
+  }
+  int plain_slot(int slot) const { return slot / tile_size / columns * tile_size + slot % tile_size; }
+  TileRange tiles(TileRange plain) const { return {plain.begin * columns, plain.end * columns}; }
+};
+
 /// The memory layout of a field array. Tiles are contiguous, and each backend chooses the order within one.
 struct FieldLayout {
   int nodes;
   int lane_stride, node_stride, axis_stride, e_to_h;
+  int tile_stride = 1;  ///< in tiles; one column of a Batch steps over the others
 
   /// [lane][node][E H][axis]. A node's six values are adjacent, which suits the GPU's neighbour gather.
   CURLEW_HOST_DEVICE static constexpr FieldLayout by_element(int nodes) {
@@ -47,9 +61,13 @@ struct FieldLayout {
     return {nodes, 2, 6 * tile_size, 2 * tile_size, 1};
   }
 
+  constexpr FieldLayout with_tile_stride(int tiles) const {
+    return {nodes, lane_stride, node_stride, axis_stride, e_to_h, tiles};
+  }
+
   CURLEW_HOST_DEVICE constexpr int values_per_tile() const { return tile_size * nodes * field_components; }
   CURLEW_HOST_DEVICE constexpr std::int64_t tile_start(int tile) const {
-    return std::int64_t{tile} * values_per_tile();
+    return std::int64_t{tile} * (tile_stride * values_per_tile());
   }
   CURLEW_HOST_DEVICE constexpr std::int64_t offset(int element, int node) const {
     return tile_start(element / tile_size) + (element % tile_size * lane_stride + node * node_stride);
@@ -149,6 +167,13 @@ struct FieldView {
   }
 
   CURLEW_HOST_DEVICE FieldView<const T> read_only() const { return {values, layout}; }
+
+  // These two are for the view of a batch's first column.
+  CURLEW_HOST_DEVICE FieldView column(int index) const {
+    return {values + index * layout.values_per_tile(), layout};
+  }
+  /// All columns, by their slots in the Batch.
+  FieldView whole_batch() const { return {values, layout.with_tile_stride(1)}; }
 };
 
 }  // namespace curlew::kernels

@@ -70,6 +70,8 @@ struct EnergyTerms {
   const T* mass_factor;     ///< [column][row], with rows padded to whole items
   const T* to_quadrature;   ///< the same
   double scale;
+  Batch batch;  ///< whose slots index `a` and `b`
+  int column;
 
   CURLEW_HOST_DEVICE int plain_rows() const { return padded_to(rows, op.nodes_per_element); }
   CURLEW_HOST_DEVICE int general_rows() const { return padded_to(rows, op.weights.points); }
@@ -85,7 +87,7 @@ struct EnergyTerms {
   }
 
   CURLEW_HOST_DEVICE double operator()(std::int64_t item) const {
-    const auto element = static_cast<int>(item / items_per_element());
+    const int element = batch.slot(static_cast<int>(item / items_per_element()), column);
     const int first_row = rows * static_cast<int>(item % items_per_element());
     const WeightView<T>* const general = weights_of(element);
     const bool is_general = general != nullptr;

@@ -67,13 +67,15 @@ struct MediumCurrents {
   RateSink<T> rates;
   TermState<T> state;
 
-  CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
+  CURLEW_HOST_DEVICE void operator()(std::int64_t item, int column) const {
     const NodeItems::Item at = items[item];
     if (at.entry >= items.entries) return;
     const int element = elements[at.entry];
-    const Vec3<T> current = medium.advance(fields.read(element, at.node).E, state, item, items.count());
-    rates.add(element, at.node,
-              -((bent_inverses != nullptr ? bent_inverses[item] : inverse_permittivity) * current));
+    const Vec3<T> current = medium.advance(fields.column(column).read(element, at.node).E, state,
+                                           state.start_of(column) + item, items.count());
+    rates.column(column).add(
+        element, at.node,
+        -((bent_inverses != nullptr ? bent_inverses[item] : inverse_permittivity) * current));
   }
 };
 

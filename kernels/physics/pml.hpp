@@ -36,7 +36,7 @@ template <class T>
 struct Pml {
   static constexpr int strength_numbers = 3, turn_numbers = 9;
 
-  int entries;
+  int entries, columns;
   const int* elements;
   PmlPart part;
   /// σ along each axis, then the 3 × 3 transform to the PML's axes if the stored fields need one.
@@ -52,11 +52,11 @@ struct Pml {
 
   /// Advances the ADEs at a point, and returns their term in the rates. `Value` may be a SIMD vector.
   template <PmlPart own_part, class Value>
-  CURLEW_HOST_DEVICE EH<Value> advance(int entry, int point, const EH<Value>& stored) const {
+  CURLEW_HOST_DEVICE EH<Value> advance(int entry, int column, int point, const EH<Value>& stored) const {
     const int stride = geometry_table.stride();
     const T* const numbers = geometry + geometry_table.first(entry, point);
     const auto row = [&](int i) { return load_vector<Value>(numbers + 3 * i * stride, stride); };
-    const std::int64_t first = state_table.first(entry, point);
+    const std::int64_t first = state.start_of(column) + state_table.first(entry, point);
     if (geometry_table.numbers == strength_numbers) {
       return advance_along_axes<own_part>(first, row(0), stored);
     }

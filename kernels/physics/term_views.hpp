@@ -5,6 +5,27 @@
 
 namespace curlew::kernels {
 
+/// Runs `function(item, column)` over all columns of a batch in one launch.
+template <class Function>
+struct InColumns {
+  std::int64_t items;  ///< of one column
+  Function function;
+
+  CURLEW_HOST_DEVICE void operator()(std::int64_t index) const {
+    const std::int64_t column = index < items ? 0 : index / items;
+    function(index - column * items, static_cast<int>(column));
+  }
+};
+
+/// The fields beyond a term's faces, as [column][face][node].
+template <class T>
+struct Ghosts {
+  EH<T>* values;
+  std::int64_t column_size;
+
+  CURLEW_HOST_DEVICE EH<T>* column(int index) const { return values + index * column_size; }
+};
+
 /// Takes a term's share of the rates, of E alone or of E and H, and adds it to one or two arrays, each with
 /// its scale.
 template <class T>
@@ -26,6 +47,12 @@ struct RateSink {
   Target first;
   Target second;  ///< may have no array
 
+  /// The sink of another column, from that of the first.
+  CURLEW_HOST_DEVICE RateSink column(int index) const {
+    return {{first.array.column(index), first.scale},
+            {second.array.column(second.array.values != nullptr ? index : 0), second.scale}};
+  }
+
   template <class Rate>
   CURLEW_HOST_DEVICE void add(int element, int node, const Rate& rate) const {
     first.add(element, node, rate);
@@ -33,7 +60,8 @@ struct RateSink {
   }
 };
 
-/// A term's auxiliary variables. In every stage, the term must load each once and hand it back with its rate.
+/// A term's auxiliary variables, column after column. In every stage, the term must load each once and hand
+/// it back with its rate.
 template <class T>
 class TermState {
  public:
@@ -44,12 +72,16 @@ class TermState {
   };
 
   /// The update's arrays are those of the state. Its next values may be the present ones.
-  TermState(const T* values, const LowStorageUpdate<T>& update)
+  TermState(const T* values, std::int64_t column_size, const LowStorageUpdate<T>& update)
       : values_(values),
+        column_size_(column_size),
         stored_(update.adds_to_next     ? update.next_fields
                 : update.reads_residual ? update.residual
                                         : nullptr),
         update_(update) {}
+
+  /// The index of a column's first number.
+  CURLEW_HOST_DEVICE std::int64_t start_of(int column) const { return column * column_size_; }
 
   /// A number that has yet to be advanced in this stage.
   CURLEW_HOST_DEVICE T peek(std::int64_t index) const { return values_[index]; }
@@ -73,6 +105,7 @@ class TermState {
 
  private:
   const T* values_;
+  std::int64_t column_size_;
   const T* stored_;  // what else the update reads, if anything
   LowStorageUpdate<T> update_;
 };

@@ -45,15 +45,26 @@ std::vector<std::complex<double>> Results::s_parameter(const std::string& result
                                                        int from_port) const {
   const results::ResultTable impedances(folder_, result);
   int ports = 0;
-  while (impedances.has(fmt::format("Z{}_input_real_ohm", ports + 1))) ++ports;
+  while (impedances.has(fmt::format("Z{}_line_real_ohm", ports + 1))) ++ports;
   if (std::min(to_port, from_port) < 1 || std::max(to_port, from_port) > ports) {
     throw InputError(Origin{fmt::format("the result \"{}\"", excerpt(result))},
                      fmt::format("it has {}, which count from 1.", counted(ports, "port", "ports")));
   }
+  if (!impedances.has(fmt::format("Z{}_input_real_ohm", from_port))) {
+    throw InputError(Origin{fmt::format("the result \"{}\"", excerpt(result))},
+                     fmt::format(R"(port {} was not driven. Add it to the monitor's "drive".)", from_port));
+  }
+  const int entry = (to_port - 1) * ports + from_port - 1;
   std::vector<std::complex<double>> values;
+  // Without all of S there is no Touchstone file, and the table has what is known.
+  if (const std::string name = io::scattering_name(entry, ports); impedances.has(name + "_real")) {
+    const results::ResultTable::Columns parts = impedances.read({name + "_real", name + "_imag"});
+    for (std::size_t row = 0; row < parts[0].size(); ++row) values.emplace_back(parts[0][row], parts[1][row]);
+    return values;
+  }
   for (const io::NetworkPoint& point :
        io::read_touchstone(io::touchstone_path(folder_, result, ports), ports)) {
-    values.push_back(point.scattering[(to_port - 1) * ports + from_port - 1]);
+    values.push_back(point.scattering[entry]);
   }
   return values;
 }

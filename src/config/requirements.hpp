@@ -41,7 +41,6 @@ struct Requirements {
   bool needs_double_precision = false;     ///< unless the case names a precision
   bool needs_constant_background = false;  ///< a medium without poles around the model
   Ending ending = Ending::any;
-  int passes = 1;  ///< of the time loop
 
   std::vector<GroupName> surfaces;  ///< the mesh's surfaces that it uses
   /// The partition constraint on `surfaces`: both sides of each face on one rank, or everything on one rank.
@@ -55,6 +54,7 @@ struct RunSize {
   std::vector<double> particles;  ///< the count in each set
   double nodes = 0;
   double real_bytes = 0;  ///< of one number, in the solver's precision
+  int columns = 1;        ///< how many turns advance together
 
   /// The number of output instants, at intervals of `every` seconds or else at each step.
   double instants(const std::optional<double>& every) const {

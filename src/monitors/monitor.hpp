@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "em/sources/em_settings.hpp"
 #include "em/sources/excitations.hpp"
 #include "monitors/participant.hpp"
@@ -62,6 +64,9 @@ struct Subject {
   const dg::Solver& solver;
   const em::Excitations& excitations;
   ParticleMeters* particles;  ///< may be null
+  /// All turns of the run, if it has any. The members above are those of the one at index `turn`.
+  std::span<const em::Turn> turns;
+  int turn = 0;
 
   const dg::Discretisation& space() const { return solver.space(); }
   /// The upper limit of the fields' spectrum, if it is known.

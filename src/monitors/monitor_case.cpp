@@ -1,6 +1,22 @@
 #include "monitors/monitor_case.hpp"
 
 namespace curlew::monitors {
+namespace {
+
+/// Joins the recipes of all turns. Their files add up, but a column's memory serves one turn after another.
+MonitorRecipe in_every_turn(const std::vector<MonitorRecipe>& recipes) {
+  const auto requirements = [recipes](const config::RunSize& size) {
+    config::Requirements needs = recipes.front().requirements(size);
+    for (const MonitorRecipe& later : std::span(recipes).subspan(1)) {
+      const std::vector<config::ResultFile> files = later.requirements(size).results;
+      needs.results.insert(needs.results.end(), files.begin(), files.end());
+    }
+    return needs;
+  };
+  return {requirements, [recipes](const Subject& subject) { return recipes.at(subject.turn).make(subject); }};
+}
+
+}  // namespace
 
 std::vector<config::Section> monitor_sections(const std::vector<MonitorType>& types) {
   return config::sections_of(
@@ -13,11 +29,23 @@ std::vector<config::Section> monitor_sections(const std::vector<MonitorType>& ty
 
 MonitorRecipe read_monitor(const config::Table& table, const std::vector<MonitorType>& types,
                            MonitorContext context) {
-  context.settings = {table.find("name").value_or(table["type"]).result_name(),
-                      table.find_positive("every", quantity::time)};
-  MonitorRecipe recipe = type_of(table, types).read(table, context);
-  recipe.settings = context.settings;
+  const MonitorSettings settings{table.find("name").value_or(table["type"]).result_name(),
+                                 table.find_positive("every", quantity::time)};
+  std::vector<MonitorRecipe> recipes;
+  for (const std::string& suffix : context.em.turns.suffixes) {
+    context.settings = {settings.name + suffix, settings.every};
+    if (recipes.emplace_back(type_of(table, types).read(table, context)).across_turns) break;
+  }
+  MonitorRecipe recipe = recipes.size() == 1 ? recipes.front() : in_every_turn(recipes);
+  recipe.settings = settings;
   return recipe;
+}
+
+void require_sole_drive(const config::Table& table, const em::EmSettings& em, const std::string& action) {
+  if (em.sources.empty() && starts_at_zero(em.initial)) return;
+  table["type"].fail("this " + action +
+                     ", and nothing else may drive the fields. Leave out [[source]], [initial] and any other "
+                     "monitor that drives them.");
 }
 
 config::Key every_key(const std::string& left_out) {

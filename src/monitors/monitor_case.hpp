@@ -14,12 +14,17 @@ struct MonitorContext {
   bool has_particles, has_clusters;
 };
 
+/// Builds the monitor of one turn. All ranks must call it.
+using MonitorMaker = std::function<std::unique_ptr<Monitor>(const Subject&)>;
+
 /// A monitor as read from a case: its requirements, and how to build it.
 struct MonitorRecipe {
   std::function<config::Requirements(const config::RunSize&)> requirements;
-  /// All ranks must call it.
-  std::function<std::unique_ptr<Monitor>(const Subject&)> make;
+  MonitorMaker make;
   MonitorSettings settings;  ///< which `read_monitor` fills in
+  /// Takes the place of `make` for one result that spans all turns. A run calls it once, and the monitors
+  /// from that maker pool what they find. The last of them has the result.
+  std::function<MonitorMaker()> across_turns;
 };
 
 struct MonitorType {
@@ -32,6 +37,7 @@ struct MonitorType {
 };
 
 std::vector<config::Section> monitor_sections(const std::vector<MonitorType>& types);
+/// Unless its result spans the turns, the recipe makes a monitor of another name for each turn.
 MonitorRecipe read_monitor(const config::Table& table, const std::vector<MonitorType>& types,
                            MonitorContext context);
 
@@ -48,5 +54,20 @@ auto maker_of(const auto&... arguments) {
     return subject.space().ranks.make_together([&] { return std::make_unique<Kind>(arguments..., subject); });
   };
 }
+
+/// A recipe's `across_turns`. The constructor takes `arguments`, the `Kind::Pool` that the monitors share,
+/// and then the Subject.
+template <class Kind>
+auto pooled_maker_of(const auto&... arguments) {
+  return [=]() -> MonitorMaker {
+    return [=, pool = std::make_shared<typename Kind::Pool>()](const Subject& subject) {
+      return std::make_unique<Kind>(arguments..., pool, subject);
+    };
+  };
+}
+
+/// Throws an InputError unless nothing else drives the fields, as a monitor with `add_sources` needs.
+/// `action` says what it does.
+void require_sole_drive(const config::Table& table, const em::EmSettings& em, const std::string& action);
 
 }  // namespace curlew::monitors

@@ -123,7 +123,7 @@ void read_particle_case(const config::Table& top, CaseSettings& result) {
                  "this needs a [mesh], and the case has none.");
   if (const auto value = top.find("solver")) {
     const config::Table solver(*value, {"solver"});
-    solver.refuse_any({"order", "pipeline", "stepping", "integrator", "end_time", "steps"},
+    solver.refuse_any({"order", "pipeline", "stepping", "integrator", "batch", "end_time", "steps"},
                       "this needs a [mesh]. Without one, [swim] says how particles move and when they end.");
     result.solver = read_solver(solver);
   }

@@ -29,10 +29,12 @@ std::vector<config::Requirements> requirements_of(const CaseSettings& settings, 
   if (settings.mesh) {
     all.push_back({.name = "the fields",
                    .remedy = "a lower order, single precision or a coarser mesh",
-                   .checkpoint_bytes = size.nodes * field_components * size.real_bytes});
+                   .checkpoint_bytes = size.nodes * field_components * size.real_bytes * size.columns});
   }
   for (const monitors::MonitorRecipe& monitor : settings.monitors) {
     config::Requirements& needs = all.emplace_back(monitor.requirements(size));
+    for (double* bytes : {&needs.checkpoint_bytes, &needs.device_bytes, &needs.host_bytes})
+      *bytes *= size.columns;
     if (needs.frames_in_time == 0 || settings.particles.empty()) continue;
     needs.results.push_back(
         particles::snapshot_file(monitor.settings.name, needs.frames_in_time, settings.particles, size));
@@ -49,12 +51,6 @@ std::vector<config::Requirements> requirements_of(const CaseSettings& settings, 
 bool any_requires(const CaseSettings& settings,
                   const std::function<bool(const config::Requirements&)>& test) {
   return std::ranges::any_of(requirements_of(settings), test);
-}
-
-int pass_count(const CaseSettings& settings) {
-  int passes = 1;
-  for (const config::Requirements& needs : requirements_of(settings)) passes = std::max(passes, needs.passes);
-  return passes;
 }
 
 std::optional<Band> band_of(const CaseSettings& settings) {

@@ -11,8 +11,6 @@ config::RunSize known_size(const CaseSettings& settings);
 /// The requirements of each feature. It reads no file.
 std::vector<config::Requirements> requirements_of(const CaseSettings& settings, config::RunSize size = {});
 bool any_requires(const CaseSettings& settings, const std::function<bool(const config::Requirements&)>& test);
-/// The most passes of the time loop that any result takes.
-int pass_count(const CaseSettings& settings);
 
 /// The band that covers all frequencies named by the sources and monitors, if they name any.
 std::optional<Band> band_of(const CaseSettings& settings);

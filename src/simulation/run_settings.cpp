@@ -98,6 +98,9 @@ std::vector<config::Section> run_sections() {
          "accuracy.",
          "\"auto\"",
          {"lsrk54", "linear54", "linear144", "auto"}},
+        {"batch", "integer",
+         "How many ports or incident waves take their turns at once. By default, as many as fill a GPU, and "
+         "one on a CPU. The results are the same."},
         config::free_on_resume({.name = "end_time",
                                 .kind = "time",
                                 .help = "The simulated time at which the run ends, exactly.",
@@ -144,6 +147,9 @@ SolverSettings read_solver(const config::Table& table) {
   if (const config::Value integrator = table["integrator"];
       integrator.choice() < std::ssize(dg::integrator_names)) {
     solver.integrator = {static_cast<dg::IntegratorKind>(integrator.choice()), integrator.origin()};
+  }
+  if (const auto batch = table.find("batch")) {
+    solver.batch = static_cast<int>(batch->integer(1, SolverSettings::largest_batch));
   }
   return solver;
 }

@@ -30,6 +30,8 @@ struct RunLength {
 };
 
 struct SolverSettings {
+  static constexpr int largest_batch = 256;
+
   int order;
   dg::Precision precision;
   Preference<device::Backend> backend;
@@ -37,6 +39,7 @@ struct SolverSettings {
   Preference<dg::Stepping> stepping;
   Preference<dg::IntegratorKind> integrator;
   RunLength length;
+  std::optional<int> batch;  ///< how many turns advance together
   bool is_precision_given = false;
   bool counts_launch_cost = true;  ///< Without it, the LTS levels are the same on every backend.
 };

@@ -5,11 +5,10 @@
 #include "core/text.hpp"
 #include "curlew/version.hpp"
 #include "mesh/read/gmsh_sources.hpp"
-#include "simulation/case_requirements.hpp"
 #include "simulation/model/approximations.hpp"
 #include "simulation/stop_signals.hpp"
-#include "studies/port_sweep.hpp"
 #include "studies/tracking.hpp"
+#include "studies/transient.hpp"
 
 namespace curlew::studies {
 
@@ -42,10 +41,8 @@ RunOutcome run_case(const simulation::CaseSettings& settings, const std::filesys
       file != nullptr && mesh::is_gmsh_model(file->path)) {
     file->meshed = checkpoints.mesh_model(file->path, started.mesh->origin);
   }
-  const std::unique_ptr<Study> study =
-      pass_count(started) > 1 ? std::make_unique<PortSweep>(started, checkpoints, ranks, log)
-                              : std::make_unique<TransientStudy>(started, checkpoints, ranks, log);
-  return conduct(*study, started, storage, clock, ranks, log);
+  TransientStudy study(started, checkpoints, ranks, log);
+  return conduct(study, started, storage, clock, ranks, log);
 }
 
 }  // namespace curlew::studies

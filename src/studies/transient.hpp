@@ -7,8 +7,9 @@
 
 namespace curlew::studies {
 
-/// A single pass of the time loop, with all participants.
-class TransientStudy : public Study {
+/// Steps the fields with all participants. If ports or waves take turns, it makes a pass of the time loop for
+/// each batch of them.
+class TransientStudy final : public Study {
  public:
   /// All that it is given must outlive it.
   TransientStudy(const simulation::CaseSettings& settings, simulation::Checkpoints& checkpoints,
@@ -22,22 +23,17 @@ class TransientStudy : public Study {
   void add_to(results::Json& summary) const override;
   std::vector<results::Dataset> results() const override;
 
- protected:
-  const simulation::CaseSettings& settings() const { return settings_; }
-  simulation::FieldSimulation& simulation() { return simulation_; }
-  Log& log() const { return log_; }
-
  private:
-  /// Sets the model up for a pass after the first, which a derived study may have, and returns the monitors
-  /// that take part in it.
-  virtual std::vector<monitors::Monitor*> start_later_pass(int /*pass*/) { return {}; }
-
   /// `is_first` marks the first pass that this process runs, which after a resume need not be pass 0.
   void run_pass(simulation::RunStorage& storage, bool is_first);
+  void announce_turns();
   void serialize(const checkpoint::State& file, const monitors::Pause& pause,
-                 const simulation::LoopParts& parts);
-  void take_results(const std::vector<monitors::Monitor*>& monitors, const std::filesystem::path& folder);
-  void judge_the_end(const monitors::Convergence& convergence, std::int64_t steps);
+                 std::span<simulation::LoopColumn> columns);
+  void open_results(const std::filesystem::path& folder);
+  void take_results(const std::filesystem::path& folder);
+  void judge_the_end(std::span<const simulation::LoopColumn> columns, std::int64_t steps);
+  /// The monitors of the present pass.
+  std::vector<const monitors::Monitor*> monitors() const;
 
   const simulation::CaseSettings& settings_;
   simulation::Checkpoints& checkpoints_;
@@ -46,6 +42,7 @@ class TransientStudy : public Study {
   simulation::FieldSimulation simulation_;
 
   simulation::LoopResult so_far_;
+  std::vector<results::Dataset> earlier_results_;  // of the passes before the present one
   std::vector<monitors::SpectralReport> reports_;  // of the monitors that have finished
   std::int64_t warnings_of_the_set_up_ = 0;
   bool gave_up_ = false;     // in any pass

@@ -42,7 +42,7 @@ struct Bench {
 
   std::vector<std::span<double>> arrays_of(const Vector& q) const {
     std::vector<std::span<double>> arrays;
-    arrays.emplace_back(q.fields().values, op.layout().tile_start(op.tile_count()));
+    arrays.emplace_back(q.fields(0).values, op.layout().tile_start(op.tile_count()));
     for (int level = 0; level < op.level_count(); ++level) {
       for (const Buffer<double>& array : q.auxiliary(level)) arrays.emplace_back(array.data(), array.size());
     }
@@ -84,7 +84,7 @@ struct Bench {
   double product(const Values& a, const Values& b) const {
     const Vector left = state_with(a), right = state_with(b);
     const Buffer<double> joules(op.space().device, 1);
-    op.inner_product(left, right, joules.data());
+    op.inner_product(left, right, 0, joules.data());
     return joules.to_host().front();
   }
 

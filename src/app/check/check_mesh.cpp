@@ -145,17 +145,18 @@ Report check_field_case(const simulation::CaseSettings& settings, const parallel
 
   monitors::TimeGrid grid = run.grid();
   if (const auto fewest = grid.fewest_steps) grid = {*fewest, grid.step, grid.time(*fewest), fewest};
-  const std::int64_t all_steps = grid.steps * pass_count(settings);
+  const std::int64_t all_steps = grid.steps * run.pass_count();
   constexpr double sample_seconds = 0.2;
   constexpr std::int64_t steps_with_particles = 4;
   particles::Pic* const pic = grid.steps > 0 ? run.pic() : nullptr;
+  std::array columns{simulation::LoopColumn{.participants = {pic}}};
   Log quiet;
   const simulation::LoopResult sample =
       pic == nullptr ? simulation::time_steps_for(sample_seconds, run.solver(), grid.step)
                      : simulation::run_time_loop(run.solver(),
                                                  monitors::TimeGrid::of_steps(
                                                      std::min(grid.steps, steps_with_particles), grid.step),
-                                                 quiet, {.participants = {pic}});
+                                                 quiet, {.columns = columns});
   const double bytes = ranks.sum(static_cast<double>(space.device.peak_bytes()));
   const double seconds =
       sample.wall_seconds / static_cast<double>(sample.steps) * static_cast<double>(all_steps);

@@ -26,7 +26,7 @@ void FieldSeries<T>::capture(std::int64_t step) const {
   const kernels::NodeItems items{space.part.size(),
                                  groups_of(FieldsToSeries<T>::rows, space.element.node_count())};
   for_each(space.device, items.count(),
-           FieldsToSeries<T>{system.op.view(), system.state.fields().read_only(), items, matrix_.data(),
+           FieldsToSeries<T>{system.op.view(), system.fields().read_only(), items, matrix_.data(),
                              static_cast<int>(step % 2), series_.data()});
 }
 

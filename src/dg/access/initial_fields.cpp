@@ -86,18 +86,18 @@ template <class T>
 InterpolationError upload(const Discretisation& space, const System<T>& system, const FieldFunction& function,
                           const Sampling& sampling) {
   constexpr int chunk_tiles = 1024;  // so that the host never holds a whole copy
-  const kernels::FieldLayout layout = system.op.layout();
+  const kernels::FieldLayout layout = system.op.layout().with_tile_stride(1);
   std::vector<FieldFunction> functions(omp_get_max_threads(), function);
   std::vector<InterpolationError> errors(functions.size());
   std::vector<T> chunk;
   for (int tile = 0; tile < system.op.tile_count(); tile += chunk_tiles) {
-    chunk.assign(layout.tile_start(std::min(chunk_tiles, system.op.tile_count() - tile)), 0);
+    const kernels::TileRange tiles{tile, std::min(tile + chunk_tiles, system.op.tile_count())};
+    chunk.assign(layout.tile_start(tiles.size()), 0);
     const int first = tile * kernels::tile_size;
     evaluate<T>(space, functions, sampling, first,
                 std::min(chunk_tiles * kernels::tile_size, space.tiling.slot_count() - first),
                 {chunk.data(), layout}, errors);
-    space.device.stream().copy(system.state.fields().values + layout.tile_start(tile), chunk.data(),
-                               chunk.size() * sizeof(T));
+    system.state.upload(system.column, tiles, chunk.data());
     space.device.stream().synchronize();
   }
   InterpolationError sum;
@@ -165,7 +165,7 @@ void set_noise(Solver& solver, const std::function<double(const mesh::PartElemen
     }
     const device::Buffer<Element> table(space.device, elements);
     for_each(space.device, std::ssize(elements) * space.element.node_count(),
-             kernels::FillWithNoise<T>{system.state.fields(), table.data()});
+             kernels::FillWithNoise<T>{system.fields(), table.data()});
     space.device.stream().synchronize();
   });
 }

@@ -92,7 +92,7 @@ void ParticleCurrent<T>::use_moments(bool corrects_fields) const {
            WeighKicks<T>{op.weights, nodes, points, from_points_.data(), false, at_points_.data(), kicks});
 
   CorrectKicks<T> correction{items, kicks_.data(), last_kicks_.data(), foreseen_kicks_.data(), {}};
-  if (corrects_fields) correction.fields = {solver_->system<T>().state.fields(), 1};
+  if (corrects_fields) correction.fields = {solver_->system<T>().fields(), 1};
   for_each(space.device, items.count(), correction);
 }
 

@@ -26,7 +26,7 @@ PointSampler::PointSampler(const Solver& solver,
 void PointSampler::sample(double* values) const {  // NOLINT(readability-non-const-parameter)
   solver_->visit([&]<class T>(const System<T>& system) {
     for_each(solver_->space().device, places_.size(),
-             kernels::SamplePoints<T>{system.state.fields().read_only(), places_.data(), weights_.data(),
+             kernels::SamplePoints<T>{system.fields().read_only(), places_.data(), weights_.data(),
                                       Scales::h_unit, values});
   });
 }

@@ -7,7 +7,7 @@ namespace curlew::dg {
 Snapshot::Snapshot(const Solver& solver)
     : solver_(&solver), arrived_(solver.space().device.make_event(device::Waiting::sleep)) {
   solver.visit([&]<class T>(const System<T>& system) {
-    layout_ = system.op.layout();
+    layout_ = system.op.layout().with_tile_stride(1);
     values_ = device::Buffer<T>(solver.space().device, layout_.tile_start(system.op.tile_count()),
                                 device::Memory::pinned);
   });
@@ -16,8 +16,8 @@ Snapshot::Snapshot(const Solver& solver)
 void Snapshot::capture() {
   device::Stream& stream = solver_->space().device.stream();
   solver_->visit([&]<class T>(const System<T>& system) {
-    const auto& values = std::get<device::Buffer<T>>(values_);
-    stream.copy(values.data(), system.state.fields().values, values.bytes());
+    system.state.download(system.column, {0, system.op.tile_count()},
+                          std::get<device::Buffer<T>>(values_).data());
   });
   stream.record(*arrived_);
 }

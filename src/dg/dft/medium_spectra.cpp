@@ -43,7 +43,7 @@ void MediumSpectra::sample(double /*time*/,
                            double* values) const {  // NOLINT(readability-non-const-parameter)
   solver().visit([&]<class T>(const System<T>& system) {
     for_each(space().device, std::ssize(slots_) * system.op.view().nodes_per_element,
-             SampleElements<T>{slots_.data(), system.state.fields().read_only(), values});
+             SampleElements<T>{slots_.data(), system.fields().read_only(), values});
   });
 }
 

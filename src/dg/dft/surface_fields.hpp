@@ -15,7 +15,7 @@ namespace curlew::dg {
 inline constexpr int trace_components = 4;
 
 struct TracedFace {
-  int element, face;
+  int element, face;         ///< the element by its slot in the batch, as the links have it
   Vec3<double> tangents[2];  ///< of the affine face; their cross product is the surface's normal
   double area;
 };

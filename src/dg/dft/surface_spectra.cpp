@@ -16,12 +16,13 @@ mesh::Triangle affine_face_of(const SurfaceFace& own, const mesh::MeshPart& part
   return own.faces_out ? part.triangle(own.face) : part.triangle(own.face).flipped();
 }
 
-std::vector<TracedFace> traced(const std::vector<SurfaceFace>& faces, const Discretisation& space) {
+std::vector<TracedFace> traced(const std::vector<SurfaceFace>& faces, const Solver& solver) {
+  const Discretisation& space = solver.space();
   std::vector<TracedFace> all;
   all.reserve(faces.size());
   for (const SurfaceFace& own : faces) {
     const mesh::Triangle affine = affine_face_of(own, space.part);
-    all.push_back({space.tiling.slot(own.face.element),
+    all.push_back({space.batch().slot(space.tiling.slot(own.face.element), solver.column_index()),
                    own.face.face,
                    {affine.tangents()[0], affine.tangents()[1]},
                    affine.area()});
@@ -55,7 +56,7 @@ SurfaceSpectra::SurfaceSpectra(const Solver& solver, const std::vector<SurfaceFa
     : RunningSpectra(solver, std::ssize(faces) * values_per_face(solver.space()), frequencies),
       faces_(faces),
       reference_(space().element),
-      traced_(space().device, traced(faces, space())),
+      traced_(space().device, traced(faces, solver)),
       mass_(space().device, reference_.mass.values()),
       to_quadrature_(space().device, reference_.to_quadrature.values()),
       summation_(space().device) {}
@@ -64,7 +65,7 @@ void SurfaceSpectra::sample(double time, double* values) const {  // NOLINT(read
   solver().visit([&]<class T>(System<T>& system) {
     system.op.refresh_ghosts(system.state, time);
     for_each(space().device, std::ssize(faces_) * system.op.view().nodes_per_face,
-             TraceFaces<T>{traced_.data(), system.op.view(), system.state.fields().read_only(),
+             TraceFaces<T>{traced_.data(), system.op.view(), system.state.fields(0).whole_batch().read_only(),
                            system.op.halo(), values});
   });
 }

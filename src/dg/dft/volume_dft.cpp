@@ -26,7 +26,7 @@ void VolumeDft::add(double time, double weight) const {
   const kernels::NodeItems nodes = nodes_of(solver_->space());
   const DftInstant instant{time, {weight}};
   solver_->visit([&]<class T>(const System<T>& system) {
-    dft_.add(FieldSampler<T>{nodes.count(), nodes, system.state.fields().read_only()}, {&instant, 1});
+    dft_.add(FieldSampler<T>{nodes.count(), nodes, system.fields().read_only()}, {&instant, 1});
   });
 }
 

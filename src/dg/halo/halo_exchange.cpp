@@ -23,7 +23,7 @@ std::vector<std::uint8_t> node_lists_of(const element::ReferenceElement& element
   return nodes;
 }
 
-/// The faces of one level. `place_of` maps a face's index to its place among the packed faces.
+/// The faces of one level. `place_of` maps a face's index and a column to its place among the packed faces.
 std::vector<kernels::FaceToPack> to_pack(const std::vector<mesh::SentFace>& faces, int level,
                                          const Discretisation& space, const auto& place_of) {
   std::vector<kernels::FaceToPack> list;
@@ -32,20 +32,29 @@ std::vector<kernels::FaceToPack> to_pack(const std::vector<mesh::SentFace>& face
     if (space.part[face.own.element].level != level) continue;
     const auto order =
         static_cast<int>(std::ranges::find(corner_orders, face.corner_order) - corner_orders.begin());
-    list.push_back({space.tiling.slot(face.own.element),
-                    (order * faces_per_element + face.own.face) * space.element.face_node_count(),
-                    place_of(index)});
+    for (int column = 0; column < space.scheme.columns; ++column) {
+      list.push_back({space.batch().slot(space.tiling.slot(face.own.element), column),
+                      (order * faces_per_element + face.own.face) * space.element.face_node_count(),
+                      place_of(index, column)});
+    }
   }
   return list;
 }
 
+/// A face's share of a message.
+template <class T>
+std::size_t bytes_per_face(const Discretisation& space) {
+  return sizeof(EH<T>) * space.element.face_node_count() * space.scheme.columns;
+}
+
 }  // namespace
 
-HaloSlots::HaloSlots(const mesh::MeshPart& part)
+HaloSlots::HaloSlots(const mesh::MeshPart& part, int columns)
     : incoming_places_(part.shared_faces.size()),
       outgoing_places_(part.shared_faces.size()),
       shares_(part.levels.size()),
-      wrapped_count_(static_cast<int>(part.wrapped_faces.size())) {
+      wrapped_count_(static_cast<int>(part.wrapped_faces.size())),
+      columns_(columns) {
   int first = 0;
   for (const parallel::HaloPeer& peer : part.peers) {
     parallel::HaloShare share{};
@@ -69,18 +78,18 @@ HaloExchange<T>::HaloExchange(const Discretisation& space, const HaloSlots& slot
       nodes_per_face_(space.element.face_node_count()),
       node_lists_(device_, node_lists_of(space.element)),
       slots_(slots),
-      outgoing_(device_, space.part.shared_faces.size() * nodes_per_face_),
+      outgoing_(device_, space.part.shared_faces.size() * space.scheme.columns * nodes_per_face_),
       halo_(device::Buffer<EH<T>>::zeros(device_, std::int64_t{slots.first_ghost()} * nodes_per_face_)),
       copies_(device_.make_stream()),
       packed_(device_.make_event(device::Waiting::spin)),
       ready_to_send_(device_.make_event(device::Waiting::spin)),
       arrived_(device_.make_event(device::Waiting::spin)),
-      messages_(space.ranks, space.part.peers, nodes_per_face_ * sizeof(EH<T>)) {
+      messages_(space.ranks, space.part.peers, bytes_per_face<T>(space)) {
   if (device_.backend() == device::Backend::cuda && !parallel::mpi_takes_gpu_buffers()) {
-    staging_.emplace(device_, space.ranks, space.part.peers, nodes_per_face_ * sizeof(EH<T>));
+    staging_.emplace(device_, space.ranks, space.part.peers, bytes_per_face<T>(space));
   }
-  const auto outgoing_place = [&](int index) { return slots.outgoing_place(index); };
-  const auto wrapped_slot = [&](int index) { return slots.of_wrapped(index); };
+  const auto outgoing_place = [&](int index, int column) { return slots.outgoing_place(index, column); };
+  const auto wrapped_slot = [&](int index, int column) { return slots.of_wrapped(index, column); };
   for (int level = 0; level < std::ssize(space.part.levels); ++level) {
     faces_.push_back({{device_, to_pack(space.part.shared_faces, level, space, outgoing_place)},
                       {device_, to_pack(space.part.wrapped_faces, level, space, wrapped_slot)}});
@@ -100,7 +109,8 @@ template <class T>
 void HaloExchange<T>::pack(int level, kernels::FieldView<const T> fields) const {
   const auto pack_into = [&](EH<T>* packed, const device::Buffer<kernels::FaceToPack>& faces) {
     for_each(device_, faces.size() * nodes_per_face_,
-             kernels::PackFaces<T>{fields, faces.data(), node_lists_.data(), nodes_per_face_, packed});
+             kernels::PackFaces<T>{fields.whole_batch(), faces.data(), node_lists_.data(), nodes_per_face_,
+                                   packed});
   };
   pack_into(slot(0), faces_[level].wrapped);
   pack_into(outgoing_.data(), faces_[level].shared);

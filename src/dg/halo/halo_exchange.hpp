@@ -10,19 +10,24 @@ namespace curlew::dg {
 
 /// How one rank's halo is laid out. After the slot of zeros come the faces of other ranks, those from across
 /// periodic pairs, and last the ghosts. A peer's faces travel in the order of their senders' time levels, so
-/// that those which are due come first.
+/// that those which are due come first. Each face that travels has adjacent slots for all columns, so that
+/// one message carries the batch.
 class HaloSlots {
  public:
   static constexpr int first_shared = 1;
 
-  explicit HaloSlots(const mesh::MeshPart& part);
+  HaloSlots(const mesh::MeshPart& part, int columns);
 
   /// The slot in which the far side of a shared face arrives.
-  int of_shared(int index) const { return first_shared + incoming_places_[index]; }
+  int of_shared(int index, int column) const {
+    return first_shared + incoming_places_[index] * columns_ + column;
+  }
   /// The place from which its near side leaves.
-  int outgoing_place(int index) const { return outgoing_places_[index]; }
-  int of_wrapped(int index) const { return first_shared + static_cast<int>(incoming_places_.size()) + index; }
-  int first_ghost() const { return of_wrapped(wrapped_count_); }
+  int outgoing_place(int index, int column) const { return outgoing_places_[index] * columns_ + column; }
+  int of_wrapped(int index, int column) const {
+    return first_shared + (static_cast<int>(incoming_places_.size()) + index) * columns_ + column;
+  }
+  int first_ghost() const { return of_wrapped(wrapped_count_, 0); }
 
   /// For each peer, the faces whose senders are on this level or a finer one.
   const std::vector<parallel::HaloShare>& shares_up_to(int level) const { return shares_[level]; }
@@ -30,7 +35,7 @@ class HaloSlots {
  private:
   std::vector<int> incoming_places_, outgoing_places_;
   std::vector<std::vector<parallel::HaloShare>> shares_;
-  int wrapped_count_;
+  int wrapped_count_, columns_;
 };
 
 /// Brings the fields on shared faces from the other ranks, and from across periodic pairs. Kernels that are
@@ -40,7 +45,7 @@ class HaloExchange {
  public:
   HaloExchange(const Discretisation& space, const HaloSlots& slots);
 
-  /// Queues the packing of one time level's faces.
+  /// Queues the packing of one time level's faces. The fields are the first column's.
   void pack(int level, kernels::FieldView<const T> fields) const;
 
   /// Sends the packed faces of this level and all finer ones.

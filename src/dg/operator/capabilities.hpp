@@ -23,7 +23,7 @@ double cpu_single_flops();
 /// The size of one copy of an element's fields.
 int field_bytes_per_element(const Scheme& scheme);
 
-/// The device memory of an affine, isotropic element, without the halo.
+/// The device memory of an affine, isotropic element in one column, without the halo.
 int device_bytes_per_element(const Scheme& scheme);
 
 }  // namespace curlew::dg

@@ -7,6 +7,20 @@
 #include "parallel/gather.hpp"
 
 namespace curlew::dg {
+namespace {
+
+/// Visits each contiguous run of a column's tiles, with its offset in a gapless copy and its size in bytes.
+template <class T>
+void for_each_run(const kernels::FieldView<T>& fields, kernels::TileRange tiles, const auto& visit) {
+  const int length = fields.layout.tile_stride == 1 ? tiles.size() : 1;
+  const std::int64_t per_tile = fields.layout.values_per_tile();
+  for (int tile = tiles.begin; tile < tiles.end; tile += length) {
+    visit(fields.values + fields.layout.tile_start(tile), (tile - tiles.begin) * per_tile,
+          length * per_tile * sizeof(T));
+  }
+}
+
+}  // namespace
 
 template <class T>
 FieldState<T>::FieldState(const Operator<T>& op)
@@ -22,7 +36,8 @@ void FieldState<T>::grow() {
   for (int level = 0; level < op_->level_count(); ++level) {
     const TermList<T>& terms = op_->terms(level);
     for (auto i = static_cast<int>(auxiliary_[level].size()); i < terms.size(); ++i) {
-      auxiliary_[level].push_back(device::Buffer<T>::zeros(op_->space().device, terms[i].state_size()));
+      auxiliary_[level].push_back(
+          device::Buffer<T>::zeros(op_->space().device, terms[i].state_size() * op_->space().scheme.columns));
     }
   }
 }
@@ -37,12 +52,29 @@ void FieldState<T>::clear() {
 }
 
 template <class T>
+void FieldState<T>::download(int column, kernels::TileRange tiles, T* to) const {
+  for_each_run(fields(column), tiles, [&](const T* own, std::int64_t offset, std::size_t bytes) {
+    op_->space().device.stream().copy(to + offset, own, bytes);
+  });
+}
+
+template <class T>
+void FieldState<T>::upload(int column, kernels::TileRange tiles, const T* from) const {
+  for_each_run(fields(column), tiles, [&](T* own, std::int64_t offset, std::size_t bytes) {
+    op_->space().device.stream().copy(own, from + offset, bytes);
+  });
+}
+
+template <class T>
 void FieldState<T>::serialize(const checkpoint::State& state) {
   const Discretisation& space = op_->space();
   const auto start_of = [&](int element) { return layout_.offset(space.tiling.slot(element), 0); };
-  const checkpoint::RowLayout rows = checkpoint::RowLayout::of(
-      checkpoint::all_elements_of(space.part), start_of,
-      {{layout_.nodes, layout_.node_stride}, {2, layout_.e_to_h}, {3, layout_.axis_stride}});
+  const checkpoint::RowLayout rows =
+      checkpoint::RowLayout::of(checkpoint::all_elements_of(space.part), start_of,
+                                {{space.scheme.columns, layout_.values_per_tile()},
+                                 {layout_.nodes, layout_.node_stride},
+                                 {2, layout_.e_to_h},
+                                 {3, layout_.axis_stride}});
   state.rows<T>("fields", {{{fields_.data(), fields_.size()}, rows}});
 
   std::map<std::string, std::vector<checkpoint::State::Array<T>>> tables;
@@ -53,6 +85,8 @@ void FieldState<T>::serialize(const checkpoint::State& state) {
       if (values.size() == 0) continue;
       StateTable table = op_->terms(level)[i].state_table();
       if (table.name.empty()) throw std::logic_error("a term has state that no checkpoint would hold");
+      table.layout.axes.insert(table.layout.axes.begin(),
+                               {space.scheme.columns, op_->terms(level)[i].state_size()});
       tables[table.name].push_back({{values.data(), values.size()}, std::move(table.layout)});
       names.push_back(table.name);
     }

@@ -15,7 +15,8 @@ namespace curlew::dg {
 template <class T>
 class Operator;
 
-/// One vector q of an operator's unknowns on one rank: the fields, and the auxiliary variables of its terms.
+/// One vector q of an operator's unknowns on one rank: the fields, and the auxiliary variables of its terms,
+/// for each column of the batch.
 template <class T>
 class FieldState {
  public:
@@ -28,9 +29,21 @@ class FieldState {
   void serialize(const checkpoint::State& state);
 
   /// Elements are in the slots of the Tiling. A step may move the arrays.
-  kernels::FieldView<T> fields() const { return {fields_.data(), layout_}; }
-  /// One array for each of the level's terms.
+  kernels::FieldView<T> fields(int column) const {
+    return kernels::FieldView<T>{fields_.data(), layout_}.column(column);
+  }
+  /// One array for each of the level's terms, with one column after another.
   std::span<const device::Buffer<T>> auxiliary(int level) const { return auxiliary_[level]; }
+  /// One column of one of those arrays.
+  std::span<T> auxiliary(int level, int term, int column) const {
+    const device::Buffer<T>& all = auxiliary_[level][term];
+    const std::size_t size = all.size() / layout_.tile_stride;
+    return {all.data() + column * size, size};
+  }
+
+  // Each queues a copy of some tiles of one column. On the host, they follow one another without gaps.
+  void download(int column, kernels::TileRange tiles, T* to) const;
+  void upload(int column, kernels::TileRange tiles, const T* from) const;
 
   void swap_fields(FieldState& other) { std::swap(fields_, other.fields_); }
   void swap_auxiliary(FieldState& other, int level) { auxiliary_[level].swap(other.auxiliary_[level]); }

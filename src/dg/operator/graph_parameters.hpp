@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "device/buffer.hpp"
@@ -24,10 +25,19 @@ class GraphParameters {
   /// `function` takes a StageTime. It is copied, and what it refers to must outlive the graph.
   template <class Function>
   kernels::StepValue add(const kernels::StageTime& time, const Function& function) {
-    ++count_;
-    if (on_device_.size() == 0) return {function(time)};
-    entries_.push_back({time, function});
-    return {0, on_device_.data() + entries_.size() - 1};
+    const double* const address = add(
+        time, 1,
+        [function](const kernels::StageTime& now, std::span<double> values) { values[0] = function(now); });
+    return {address == nullptr ? function(time) : 0, address};
+  }
+
+  /// The same for several numbers, which `function` writes to a span. Returns null outside a graph.
+  template <class Function>
+  const double* add(const kernels::StageTime& time, int count, const Function& function) {
+    count_ += count;
+    if (on_device_.size() == 0) return nullptr;
+    entries_.push_back({time, static_cast<std::size_t>(count), function});
+    return on_device_.data() + count_ - count;
   }
 
   int count() const { return count_; }
@@ -40,9 +50,10 @@ class GraphParameters {
     for (double* value = values; const Entry& entry : entries_) {
       kernels::StageTime time = entry.time;
       for (double& each : time.times) each += later;
-      *value++ = entry.function(time);
+      entry.function(time, {value, entry.count});
+      value += entry.count;
     }
-    stream.copy(on_device_.data(), values, entries_.size() * sizeof(double));
+    stream.copy(on_device_.data(), values, count_ * sizeof(double));
     stream.record(*copied_[place]);
   }
 
@@ -51,7 +62,8 @@ class GraphParameters {
 
   struct Entry {
     kernels::StageTime time;
-    std::function<double(const kernels::StageTime&)> function;
+    std::size_t count;
+    std::function<void(const kernels::StageTime&, std::span<double>)> function;
   };
 
   device::Buffer<double> on_device_;

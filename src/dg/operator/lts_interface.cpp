@@ -36,6 +36,22 @@ Row input_for(int stage, double ratio, double late, const Integrator& integrator
   return polynomial;
 }
 
+/// The faces of a level that meet neighbours of one kind on another level, with no wall between them.
+std::vector<GhostFace> faces_towards(int other_level, mesh::FaceNeighbour::Kind kind, int level,
+                                     const Discretisation& space) {
+  std::vector<GhostFace> faces;
+  for (int index = space.part.levels[level].begin; index < space.part.levels[level].end; ++index) {
+    for (int face = 0; face < faces_per_element; ++face) {
+      const mesh::FaceNeighbour& neighbour = space.part.elements[index].faces[face];
+      if (neighbour.kind == kind && neighbour.level == other_level &&
+          space.media.wall(neighbour) == nullptr) {
+        faces.push_back({{mesh::LocalElement{index}, face}, false});
+      }
+    }
+  }
+  return faces;
+}
+
 }  // namespace
 
 LtsWeights::LtsWeights(const Integrator& integrator) {
@@ -57,20 +73,17 @@ LtsInterface<T>::LtsInterface(const Discretisation& space, int level, int other_
   for (Faces* const faces : {&own_, &arrived_}) {
     const mesh::FaceNeighbour::Kind kind =
         faces == &own_ ? mesh::FaceNeighbour::Kind::own_element : mesh::FaceNeighbour::Kind::other_rank;
-    std::vector<GhostFace> ghosts;
+    const std::vector<GhostFace> ghosts = faces_towards(other_level, kind, level, space);
     std::vector<kernels::InterfaceFace> sources;
-    for (int index = space.part.levels[level].begin; index < space.part.levels[level].end; ++index) {
-      for (int face = 0; face < faces_per_element; ++face) {
-        const mesh::FaceNeighbour& neighbour = space.part.elements[index].faces[face];
-        if (neighbour.kind != kind || neighbour.level != other_level ||
-            space.media.wall(neighbour) != nullptr) {
-          continue;
-        }
-        ghosts.push_back({{mesh::LocalElement{index}, face}, false});
-        sources.push_back(faces == &own_ ? kernels::InterfaceFace{space.tiling.slot(neighbour.index),
-                                                                  neighbour.face * op_.nodes_per_face}
-                                         : kernels::InterfaceFace{op.slots().of_shared(neighbour.index),
-                                                                  faces_per_element * op_.nodes_per_face});
+    for (int column = 0; column < space.scheme.columns; ++column) {
+      for (const GhostFace& ghost : ghosts) {
+        const mesh::FaceNeighbour& neighbour = space.part.neighbour(ghost.face);
+        sources.push_back(
+            faces == &own_
+                ? kernels::InterfaceFace{space.batch().slot(space.tiling.slot(neighbour.index), column),
+                                         neighbour.face * op_.nodes_per_face}
+                : kernels::InterfaceFace{op.slots().of_shared(neighbour.index, column),
+                                         faces_per_element * op_.nodes_per_face});
       }
     }
     *faces = {{*device_, sources},

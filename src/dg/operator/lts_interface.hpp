@@ -32,7 +32,7 @@ class LtsInterface {
 
   // Each queues ghosts: from this rank's neighbours, or from those that have arrived from other ranks.
   void blend_own(const kernels::TraceBlend& rule, kernels::FieldView<const T> neighbours) const {
-    blend(own_, rule, neighbours);
+    blend(own_, rule, neighbours.whole_batch());
   }
   void blend_arrived(const kernels::TraceBlend& rule) const {
     blend(arrived_, rule, {exchange_->halo(), kernels::FieldLayout::by_element(op_.nodes_per_face)});

@@ -35,8 +35,10 @@ Operator<T>::Operator(const Discretisation& space)
   const auto count = static_cast<int>(space.part.levels.size());
   levels_.reserve(count);
   for (int number = 0; number < count; ++number) {
-    Level& level = levels_.emplace_back(
-        Level{Schedule<T>::make(space, data_.view(number), data_.tiles(number)), TermList<T>(space.device)});
+    const LevelTiles own = data_.tiles(number);
+    const LevelTiles all{space.batch().tiles(own.interior), space.batch().tiles(own.partition_boundary)};
+    Level& level = levels_.emplace_back(Level{Schedule<T>::make(space, data_.view(number), all),
+                                              TermList<T>(space.device, space.scheme.columns)});
     if (number > 0) level.to_finer.emplace(space, number, number - 1, data_, exchange_);
     if (number + 1 < count) level.to_coarser.emplace(space, number, number + 1, data_, exchange_);
   }
@@ -45,17 +47,18 @@ Operator<T>::Operator(const Discretisation& space)
 template <class T>
 void Operator<T>::add(int level, std::unique_ptr<Term<T>> term) {
   const std::vector<GhostFace> faces = term->ghost_faces();
-  const int first_slot = exchange_.add_slots(static_cast<int>(faces.size()));
+  const int first_slot = exchange_.add_slots(static_cast<int>(faces.size()) * space_.scheme.columns);
   data_.link_ghosts(faces, first_slot);
   if (term->stores_energy()) energies_ = device::Buffer<double>(space_.device, energies_.size() + 1);
-  levels_[level].terms.add(std::move(term), exchange_.slot(first_slot) - exchange_.slot(0));
+  levels_[level].terms.add(std::move(term), exchange_.slot(first_slot) - exchange_.slot(0),
+                           std::ssize(faces) * space_.element.face_node_count());
   ++term_count_;
 }
 
 template <class T>
 void Operator<T>::apply(const FieldState<T>& q, FieldState<T>& rates, Terms terms, double time) {
   rates.clear();
-  const kernels::LowStorageUpdate<T> add_to_rates{.next_fields = rates.fields().values,
+  const kernels::LowStorageUpdate<T> add_to_rates{.next_fields = rates.fields(0).values,
                                                   .dt = 1,
                                                   .b = 1,
                                                   .adds_to_next = true,
@@ -63,7 +66,7 @@ void Operator<T>::apply(const FieldState<T>& q, FieldState<T>& rates, Terms term
   std::vector<LevelStage<T>> stages;
   stages.reserve(levels_.size());
   for (int level = 0; level < level_count(); ++level) {
-    stages.push_back({.fields = q.fields().read_only(),
+    stages.push_back({.fields = q.fields(0).read_only(),
                       .auxiliary = q.auxiliary(level),
                       .update = add_to_rates,
                       .next_auxiliary = rates.auxiliary(level),
@@ -126,24 +129,33 @@ void Operator<T>::after_arrival(int number, const LevelStage<T>& stage) const {
 }
 
 template <class T>
-void Operator<T>::field_product(const FieldState<T>& a, const FieldState<T>& b, double* joules) const {
-  const kernels::EnergyTerms<T> terms{
-      data_.view(0),          data_.weight_views().data(), static_cast<int>(data_.weight_views().size()),
-      a.fields().read_only(), b.fields().read_only(),      mass_factor_.data(),
-      to_quadrature_.data(),  space_.scales.joules()};
+void Operator<T>::field_product(const FieldState<T>& a, const FieldState<T>& b, int column,
+                                double* joules) const {
+  const kernels::EnergyTerms<T> terms{data_.view(0),
+                                      data_.weight_views().data(),
+                                      static_cast<int>(data_.weight_views().size()),
+                                      a.fields(0).whole_batch().read_only(),
+                                      b.fields(0).whole_batch().read_only(),
+                                      mass_factor_.data(),
+                                      to_quadrature_.data(),
+                                      space_.scales.joules(),
+                                      space_.batch(),
+                                      column};
   summation_(std::int64_t{space_.tiling.slot_count()} * terms.items_per_element(), terms, joules);
 }
 
 template <class T>
-void Operator<T>::inner_product(const FieldState<T>& a, const FieldState<T>& b, double* joules) const {
-  if (energies_.size() == 1) return field_product(a, b, joules);
+void Operator<T>::inner_product(const FieldState<T>& a, const FieldState<T>& b, int column,
+                                double* joules) const {
+  if (energies_.size() == 1) return field_product(a, b, column, joules);
   double* next = energies_.data();
-  field_product(a, b, next++);
+  field_product(a, b, column, next++);
   for (int level = 0; level < level_count(); ++level) {
     for (int i = 0; i < terms(level).size(); ++i) {
       const Term<T>& term = terms(level)[i];
       if (!term.stores_energy()) continue;
-      term.energy_product(a.auxiliary(level)[i].data(), b.auxiliary(level)[i].data(), summation_, next++);
+      term.energy_product(a.auxiliary(level, i, column).data(), b.auxiliary(level, i, column).data(),
+                          summation_, next++);
     }
   }
   summation_(std::ssize(energies_), kernels::ListedTerms{energies_.data()}, joules);
@@ -154,7 +166,7 @@ void Operator<T>::refresh_ghosts(const FieldState<T>& q, double time) {
   if (std::exchange(ghosts_of_, {&q, time}) == std::pair(&q, time)) return;
   // A term advances its variables as it sets its ghosts, so it gets an update in place with a step of zero.
   for (int level = 0; level < level_count(); ++level) {
-    terms(level).set_ghosts({.fields = q.fields().read_only(),
+    terms(level).set_ghosts({.fields = q.fields(0).read_only(),
                              .auxiliary = q.auxiliary(level),
                              .next_auxiliary = q.auxiliary(level),
                              .time = kernels::StageTime::at(time)},

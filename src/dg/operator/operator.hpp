@@ -17,7 +17,7 @@ Matrix weighted_to_quadrature(const element::ReferenceElement& element);
 
 /// The right-hand side of the semi-discrete equations  dq/dt = L q + f(t),  in the solver's units. It holds
 /// no q: its halo and its terms' buffers are scratch space, so it can serve any number of states in turn.
-/// Ranks that share faces must apply it together.
+/// It acts on all columns of a state at once. Ranks that share faces must apply it together.
 template <class T>
 class Operator : Immovable {
  public:
@@ -35,11 +35,11 @@ class Operator : Immovable {
   /// next coarser level, if that has just ended a step. The recorder may be null.
   void apply(std::span<const LevelStage<T>> stages, const T* waiting, StageRecorder* recorder);
 
-  /// Queues this rank's share of the energy inner product, in joules: <q, q> is the energy of q's fields and
-  /// poles. The auxiliary variables of walls, ports and the PML have no part in it.
-  void inner_product(const FieldState<T>& a, const FieldState<T>& b, double* joules) const;
+  /// Queues this rank's share of one column's energy inner product, in joules: <q, q> is the energy of q's
+  /// fields and poles. The auxiliary variables of walls, ports and the PML have no part in it.
+  void inner_product(const FieldState<T>& a, const FieldState<T>& b, int column, double* joules) const;
   /// The same for the fields alone.
-  void field_product(const FieldState<T>& a, const FieldState<T>& b, double* joules) const;
+  void field_product(const FieldState<T>& a, const FieldState<T>& b, int column, double* joules) const;
 
   /// Queues the terms' ghosts for q, unless the halo still holds them. Monitors read them between steps.
   void refresh_ghosts(const FieldState<T>& q, double time);
@@ -50,10 +50,12 @@ class Operator : Immovable {
   double radius_with_terms(double bare_radius) const;
 
   const Discretisation& space() const { return space_; }
-  /// It has the weights of the finest level.
+  /// It has the weights of the finest level, and is indexed by the slots of the whole batch.
   kernels::OperatorView<T> view() const { return data_.view(0); }
-  kernels::TileRange tiles(int level) const { return data_.tiles(level).all(); }
   const EH<T>* halo() const { return exchange_.slot(0); }
+
+  // The tiles and the layout are those of one column.
+  kernels::TileRange tiles(int level) const { return data_.tiles(level).all(); }
   kernels::FieldLayout layout() const { return levels_.front().schedule->field_layout(); }
   int level_count() const { return static_cast<int>(levels_.size()); }
   int tile_count() const { return tiles(level_count() - 1).end; }

@@ -8,33 +8,29 @@
 namespace curlew::dg {
 namespace {
 
-struct FaceCoupling {
-  kernels::FaceLink link = kernels::FaceLink::to_wall();
-  double outside_share = 0;
-};
-
 struct ElementCoupling {
   Edges<double> edges{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
   kernels::Medium<double> medium{1, 1};
-  std::array<FaceCoupling, faces_per_element> faces;
+  std::array<double, faces_per_element> outside_shares{};
 };
 
-kernels::FaceLink link_to(const mesh::FaceNeighbour& neighbour, const Tiling& tiling,
+kernels::FaceLink link_to(const mesh::FaceNeighbour& neighbour, int column, const Discretisation& space,
                           const HaloSlots& slots) {
+  if (space.media.wall(neighbour) != nullptr) return kernels::FaceLink::to_wall();
   switch (neighbour.kind) {
     case mesh::FaceNeighbour::Kind::own_element:
-      return kernels::FaceLink::to_element(tiling.slot(neighbour.index), neighbour.face);
+      return kernels::FaceLink::to_element(space.batch().slot(space.tiling.slot(neighbour.index), column),
+                                           neighbour.face);
     case mesh::FaceNeighbour::Kind::other_rank:
-      return kernels::FaceLink::to_halo(slots.of_shared(neighbour.index));
+      return kernels::FaceLink::to_halo(slots.of_shared(neighbour.index, column));
     case mesh::FaceNeighbour::Kind::wrapped:
-      return kernels::FaceLink::to_halo(slots.of_wrapped(neighbour.index));
+      return kernels::FaceLink::to_halo(slots.of_wrapped(neighbour.index, column));
     case mesh::FaceNeighbour::Kind::nothing: break;
   }
   return kernels::FaceLink::to_wall();
 }
 
-ElementCoupling couple(const mesh::PartElement& element, const Discretisation& space,
-                       const HaloSlots& slots) {
+ElementCoupling couple(const mesh::PartElement& element, const Discretisation& space) {
   const Material& inside = space.media.material(element.regions);
   ElementCoupling coupling{space.scales.edges(element.corners),
                            {1 / inside.permittivity.mean(), 1 / inside.permeability.mean()},
@@ -42,11 +38,10 @@ ElementCoupling couple(const mesh::PartElement& element, const Discretisation& s
   for (int face = 0; face < faces_per_element; ++face) {
     const mesh::FaceNeighbour& neighbour = element.faces[face];
     if (const Boundary* wall = space.media.wall(neighbour)) {
-      coupling.faces[face] = {kernels::FaceLink::to_wall(), wall->flux_share.value()};
+      coupling.outside_shares[face] = wall->flux_share.value();
     } else {
-      coupling.faces[face] = {
-          link_to(neighbour, space.tiling, slots),
-          kernels::outside_share(inside.impedance(), space.media.material(neighbour.regions).impedance())};
+      coupling.outside_shares[face] =
+          kernels::outside_share(inside.impedance(), space.media.material(neighbour.regions).impedance());
     }
   }
   return coupling;
@@ -75,6 +70,7 @@ kernels::WeightView<T> plan_weights(const Discretisation& space, const mesh::Lev
     view.tiles = {view.tiles.size() == 0 ? tile : view.tiles.begin, tile + 1};
     view.has_two = view.has_two || !is_isotropic;
   }
+  view.tiles = space.batch().tiles(view.tiles);
   return view;
 }
 
@@ -92,12 +88,13 @@ Tensor relative_inverse(const RelativeConstant& constant) {
 /// `chunk` has the layout of `view`. Idle lanes have no fields, so any weight will do for them.
 template <class T>
 void fill_weights(const Discretisation& space, const kernels::WeightView<T>& view, T* chunk) {
+  const auto element_in = [&](int slot) { return space.tiling.element_in(space.batch().plain_slot(slot)); };
 #pragma omp parallel for
   for (int index = view.tiles.begin * kernels::tile_size; index < view.tiles.end * kernels::tile_size;
        ++index) {
-    const mesh::PartElement* const own = space.tiling.element_in(index);
+    const mesh::PartElement* const own = element_in(index);
     const mesh::PartElement& element =
-        own != nullptr ? *own : *space.tiling.element_in(view.tiles.begin * kernels::tile_size);
+        own != nullptr ? *own : *element_in(view.tiles.begin * kernels::tile_size);
     const Material& material = space.media.material(element.regions);
     const Tensor for_e = relative_inverse(material.permittivity);
     const Tensor for_h = relative_inverse(material.permeability);
@@ -133,7 +130,9 @@ device::Buffer<T> upload_weights(const Discretisation& space, const kernels::Wei
 
 template <class T>
 OperatorData<T>::OperatorData(const Discretisation& space)
-    : space_(space), slots_(space.part), face_nodes_(space.device, face_node_table(space.element)) {
+    : space_(space),
+      slots_(space.part, space.scheme.columns),
+      face_nodes_(space.device, face_node_table(space.element)) {
   std::vector<kernels::WeightView<T>> views;
   for (const mesh::LevelRun& run : space.part.levels) {
     kernels::WeightView<T>& own = weights_.emplace_back(plan_weights<T>(space, run));
@@ -142,13 +141,14 @@ OperatorData<T>::OperatorData(const Discretisation& space)
   }
   weight_views_ = device::Buffer<kernels::WeightView<T>>(space.device, views);
 
-  const int elements = space.tiling.slot_count();
+  const int elements = space.tiling.slot_count() * space.scheme.columns;
   std::vector<T> numbers(kernels::ElementRows::number(elements, 0));
   std::vector<kernels::FaceLink> links(kernels::ElementRows::link(elements, 0));
 #pragma omp parallel for
   for (int index = 0; index < elements; ++index) {
-    const mesh::PartElement* const own = space.tiling.element_in(index);
-    const ElementCoupling element = own != nullptr ? couple(*own, space, slots_) : ElementCoupling{};
+    const mesh::PartElement* const own = space.tiling.element_in(space.batch().plain_slot(index));
+    const int column = index / kernels::tile_size % space.scheme.columns;
+    const ElementCoupling element = own != nullptr ? couple(*own, space) : ElementCoupling{};
     const auto set = [&](int row, double value) {
       numbers[kernels::ElementRows::number(index, row)] = static_cast<T>(value);
     };
@@ -160,8 +160,9 @@ OperatorData<T>::OperatorData(const Discretisation& space)
     set(kernels::ElementRows::medium, element.medium.inverse_permittivity);
     set(kernels::ElementRows::medium + 1, element.medium.inverse_permeability);
     for (int face = 0; face < faces_per_element; ++face) {
-      set(kernels::ElementRows::outside_share + face, element.faces[face].outside_share);
-      links[kernels::ElementRows::link(index, face)] = element.faces[face].link;
+      set(kernels::ElementRows::outside_share + face, element.outside_shares[face]);
+      links[kernels::ElementRows::link(index, face)] =
+          own != nullptr ? link_to(own->faces[face], column, space, slots_) : kernels::FaceLink::to_wall();
     }
   }
   numbers_ = device::Buffer<T>(space.device, numbers);
@@ -184,9 +185,12 @@ void OperatorData<T>::link_ghosts(const std::vector<GhostFace>& faces, int first
   if (faces.empty()) return;
   device::Device& device = space_.device;
   std::vector<kernels::GhostLink> ghosts;
-  ghosts.reserve(faces.size());
-  for (const auto& [face, is_wall] : faces) {
-    ghosts.push_back({space_.tiling.slot(face.element), face.face, first_slot++, is_wall});
+  ghosts.reserve(faces.size() * space_.scheme.columns);
+  for (int column = 0; column < space_.scheme.columns; ++column) {
+    for (const auto& [face, is_wall] : faces) {
+      ghosts.push_back(
+          {space_.batch().slot(space_.tiling.slot(face.element), column), face.face, first_slot++, is_wall});
+    }
   }
   const device::Buffer<kernels::GhostLink> on_device(device, ghosts);
   for_each(device, std::ssize(ghosts),

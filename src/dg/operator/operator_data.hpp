@@ -16,7 +16,7 @@ struct LevelTiles {
 };
 
 /// Owns the geometry, media, weights and face links that an OperatorView points at. The levels' views
-/// differ only in their weights.
+/// differ only in their weights. A view covers the whole batch, and is indexed by its slots.
 template <class T>
 class OperatorData {
  public:
@@ -26,13 +26,14 @@ class OperatorData {
     const int nodes = space_.element.node_count(), face_nodes = space_.element.face_node_count();
     return {nodes, face_nodes, numbers_.data(), links_.data(), face_nodes_.data(), weights_[level]};
   }
+  /// Those of one column.
   LevelTiles tiles(int level) const;
   const HaloSlots& slots() const { return slots_; }
 
   /// The weights of all levels that have any, on the device.
   const device::Buffer<kernels::WeightView<T>>& weight_views() const { return weight_views_; }
 
-  /// Links the faces to the halo slots from `first_slot` on.
+  /// Links the faces to the halo slots from `first_slot` on, one column after another.
   void link_ghosts(const std::vector<GhostFace>& faces, int first_slot);
 
  private:

@@ -15,14 +15,16 @@ template <class T, class Kernels>
 class Fused final : public Schedule<T> {
  public:
   Fused(const Discretisation& space, const kernels::OperatorView<T>& op, LevelTiles tiles)
-      : kernels_(space.device, space.element, op), tiles_(tiles) {}
+      : kernels_(space.device, space.element, op), tiles_(tiles), columns_(space.scheme.columns) {}
 
-  kernels::FieldLayout field_layout() const override { return kernels_.field_layout(); }
+  kernels::FieldLayout field_layout() const override {
+    return kernels_.field_layout().with_tile_stride(columns_);
+  }
 
   void prepare(const StageWork<T>& work) const override {
     const kernels::LowStorageUpdate<T>& update = work.stage.update;
     if (!update.reads_residual) return;
-    work.terms.add_rates(work.stage, {{{update.residual, kernels_.residual_layout()}, update.dt}, {}});
+    work.terms.add_rates(work.stage, {{{update.residual, residual_layout()}, update.dt}, {}});
   }
 
   void during_exchange(const StageWork<T>& work, int piece, int pieces) const override {
@@ -35,17 +37,22 @@ class Fused final : public Schedule<T> {
     if (update.reads_residual) return;
     const kernels::FieldView<T> next{update.next_fields, field_layout()};
     const kernels::FieldView<T> residual{update.writes_residual ? update.residual : nullptr,
-                                         kernels_.residual_layout()};
+                                         residual_layout()};
     work.terms.add_rates(work.stage, {{next, update.b * update.dt}, {residual, update.next_a * update.dt}});
   }
 
  private:
+  kernels::FieldLayout residual_layout() const {
+    return kernels_.residual_layout().with_tile_stride(columns_);
+  }
+
   void launch(kernels::TileRange tiles, const StageWork<T>& work) const {
     if (tiles.size() > 0) kernels_.whole_stage(tiles, work.input, work.stage.update);
   }
 
   Kernels kernels_;
   LevelTiles tiles_;
+  int columns_;
 };
 
 /// The volume kernel during the exchange; then the surface kernel, the weights, the terms and the update.
@@ -53,9 +60,14 @@ template <class T, class Kernels>
 class Split final : public Schedule<T> {
  public:
   Split(const Discretisation& space, const kernels::OperatorView<T>& op, LevelTiles tiles)
-      : device_(space.device), kernels_(space.device, space.element, op), tiles_(tiles.all()) {}
+      : device_(space.device),
+        kernels_(space.device, space.element, op),
+        tiles_(tiles.all()),
+        columns_(space.scheme.columns) {}
 
-  kernels::FieldLayout field_layout() const override { return kernels_.field_layout(); }
+  kernels::FieldLayout field_layout() const override {
+    return kernels_.field_layout().with_tile_stride(columns_);
+  }
 
   void during_exchange(const StageWork<T>& work, int piece, int pieces) const override {
     kernels_.set_volume_rates(tiles_.piece(piece, pieces), work.input, rates_of(work.stage));
@@ -67,11 +79,12 @@ class Split final : public Schedule<T> {
     kernels_.weigh_rates(rates.values);
     work.terms.add_rates(work.stage, {{rates, 1}, {}});
     if (work.stage.writes_plain_rates) return;
+    const kernels::FieldLayout layout = kernels_.field_layout();
     const auto runs_in = [&](int tiles) {
-      return rates.layout.tile_start(tiles) / kernels::UpdateRuns<T>::run_length;
+      return layout.tile_start(tiles) / kernels::UpdateRuns<T>::run_length;
     };
     for_each(device_, runs_in(tiles_.size()),
-             kernels::UpdateRuns<T>{work.stage.update, work.input.fields, rates.values, rates.layout,
+             kernels::UpdateRuns<T>{work.stage.update, work.input.fields, rates.values, layout,
                                     runs_in(tiles_.begin)});
   }
 
@@ -85,6 +98,7 @@ class Split final : public Schedule<T> {
   device::Device& device_;
   Kernels kernels_;
   kernels::TileRange tiles_;
+  int columns_;
 };
 
 }  // namespace

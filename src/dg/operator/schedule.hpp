@@ -17,11 +17,12 @@ struct StageWork {
 template <class T>
 class Schedule : Immovable {
  public:
-  /// For the pipeline and the backend of `space`.
+  /// For the pipeline and the backend of `space`. The tiles are those of the whole batch.
   static std::unique_ptr<Schedule> make(const Discretisation& space, const kernels::OperatorView<T>& op,
                                         LevelTiles tiles);
   virtual ~Schedule() = default;
 
+  /// That of one column.
   virtual kernels::FieldLayout field_layout() const = 0;
 
   virtual void prepare(const StageWork<T>& /*work*/) const {}

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "checkpoint/row_layout.hpp"
@@ -18,7 +20,8 @@ namespace curlew::dg {
 template <class T>
 struct TermInput {
   kernels::StageTime time;  ///< in seconds
-  kernels::FieldView<const T> fields;
+  int columns;
+  kernels::FieldView<const T> fields;  ///< of the first column
   kernels::TermState<T> state;
   bool is_driven;  ///< false for the homogeneous operator, in which every source is off
   GraphParameters* parameters;
@@ -28,6 +31,31 @@ struct TermInput {
   kernels::StepValue varying(const auto& function, double off = 0) const {
     if (!is_driven) return {off};
     return parameters != nullptr ? parameters->add(time, function) : kernels::StepValue{function(time)};
+  }
+
+  /// The same for as many numbers as `room` holds, which `function` adds to a span of zeros. Returns where
+  /// they are on the device, or null in the homogeneous operator.
+  const double* varying(device::Device& device, const device::Buffer<double>& room,
+                        const auto& function) const {
+    if (!is_driven) return nullptr;
+    const auto fill = [function](const kernels::StageTime& now, std::span<double> values) {
+      std::ranges::fill(values, 0);
+      function(now, values);
+    };
+    if (parameters != nullptr) {
+      if (const double* address = parameters->add(time, static_cast<int>(room.size()), fill)) return address;
+    }
+    std::vector<double> values(room.size());
+    fill(time, values);
+    device.stream().copy(room.data(), values.data(), room.bytes());  // pageable memory is read at once
+    return room.data();
+  }
+
+  /// Queues `function(item, column)` for every item below `items`, in all columns. It needs
+  /// device/launch.hpp.
+  template <class Function>
+  void launch(device::Device& device, std::int64_t items, const Function& function) const {
+    for_each(device, items * columns, kernels::InColumns<Function>{items, function});
   }
 };
 
@@ -44,13 +72,14 @@ struct StateTable {
 };
 
 /// Physics beyond curl, flux and lift, on its own elements or faces, which are all of one time level. A stage
-/// calls each hook once, with the same input, and the term advances its state in one of them.
+/// calls each hook once, with the same input, and the term advances its state in one of them. One term serves
+/// all columns of a batch.
 template <class T>
 class Term : Immovable {
  public:
   virtual ~Term() = default;
 
-  /// How many auxiliary variables it has. Each FieldState holds them, and they start at zero.
+  /// How many auxiliary variables it has in each column. Each FieldState holds them, and they start at zero.
   virtual std::int64_t state_size() const { return 0; }
   /// Every term with auxiliary variables must give their checkpoint layout.
   virtual StateTable state_table() const { return {}; }
@@ -63,7 +92,7 @@ class Term : Immovable {
 
   /// Whether its state holds energy that counts with the fields'.
   virtual bool stores_energy() const { return false; }
-  /// Queues the inner product of two such states, which is that energy if they are the same.
+  /// Queues the inner product of two columns' states, which is that energy if they are the same.
   virtual void energy_product(const T* /*a*/, const T* /*b*/, const device::Summation& /*summation*/,
                               double* /*joules*/) const {}
 
@@ -71,7 +100,7 @@ class Term : Immovable {
   virtual std::vector<GhostFace> ghost_faces() const { return {}; }
 
   /// Queues the fields beyond its faces, for the main kernel to read.
-  virtual void set_ghosts(const TermInput<T>& /*input*/, EH<T>* /*ghosts*/) const {}
+  virtual void set_ghosts(const TermInput<T>& /*input*/, const kernels::Ghosts<T>& /*ghosts*/) const {}
   /// Queues its share of the rates.
   virtual void add_rates(const TermInput<T>& /*input*/, const kernels::RateSink<T>& /*rates*/) const {}
 };

@@ -18,7 +18,7 @@ enum class Terms { all, homogeneous, none };
 /// One application of the operator to one time level. Auxiliary variables have an array for each term.
 template <class T>
 struct LevelStage {
-  kernels::FieldView<const T> fields;
+  kernels::FieldView<const T> fields;  ///< of the first column
   std::span<const device::Buffer<T>> auxiliary;
 
   // The sink for the rates. The update's coefficients serve the auxiliary variables too.
@@ -36,12 +36,12 @@ struct LevelStage {
 template <class T>
 class TermList {
  public:
-  explicit TermList(device::Device& device) : device_(&device) {}
+  TermList(device::Device& device, int columns) : device_(&device), columns_(columns) {}
 
-  /// `first_ghost` is where the term's ghosts start among the halo's nodes.
-  void add(std::unique_ptr<Term<T>> term, std::int64_t first_ghost) {
+  /// `first_ghost` is where the term's ghosts start among the halo's nodes, and each column has `ghosts`.
+  void add(std::unique_ptr<Term<T>> term, std::int64_t first_ghost, std::int64_t ghosts) {
     terms_.push_back(std::move(term));
-    first_ghosts_.push_back(first_ghost);
+    ghosts_.push_back({first_ghost, ghosts});
   }
 
   int size() const { return static_cast<int>(terms_.size()); }
@@ -49,8 +49,9 @@ class TermList {
 
   void set_ghosts(const LevelStage<T>& stage, EH<T>* halo) const {
     if (stage.terms == Terms::none) return;
-    side_by_side(*device_, size(),
-                 [&](int i) { terms_[i]->set_ghosts(input_of(i, stage), halo + first_ghosts_[i]); });
+    side_by_side(*device_, size(), [&](int i) {
+      terms_[i]->set_ghosts(input_of(i, stage), {halo + ghosts_[i].first, ghosts_[i].column_size});
+    });
   }
 
   /// The media's terms share no element, so they may run at once. The others follow one by one.
@@ -65,17 +66,26 @@ class TermList {
   }
 
  private:
-  static TermInput<T> input_of(int i, const LevelStage<T>& stage) {
+  struct GhostRun {
+    std::int64_t first, column_size;
+  };
+
+  TermInput<T> input_of(int i, const LevelStage<T>& stage) const {
     kernels::LowStorageUpdate<T> update = stage.update;
     update.next_fields = stage.next_auxiliary[i].data();
     update.residual = stage.auxiliary_residual.empty() ? nullptr : stage.auxiliary_residual[i].data();
-    return {stage.time, stage.fields, kernels::TermState<T>(stage.auxiliary[i].data(), update),
-            stage.terms == Terms::all, stage.parameters};
+    return {stage.time,
+            columns_,
+            stage.fields,
+            kernels::TermState<T>(stage.auxiliary[i].data(), terms_[i]->state_size(), update),
+            stage.terms == Terms::all,
+            stage.parameters};
   }
 
   device::Device* device_;
+  int columns_;
   std::vector<std::unique_ptr<Term<T>>> terms_;
-  std::vector<std::int64_t> first_ghosts_;
+  std::vector<GhostRun> ghosts_;
 };
 
 }  // namespace curlew::dg

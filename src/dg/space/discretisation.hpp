@@ -29,6 +29,7 @@ struct Discretisation {
     }
   }
 
+  kernels::Batch batch() const { return {scheme.columns}; }
   const std::vector<int>& elements_of_material(int number) const { return elements_by_material_[number]; }
 
   /// The faces for which `is_wanted(element, neighbour)` is true, each with its element's outward normal.

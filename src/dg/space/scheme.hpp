@@ -31,6 +31,7 @@ struct Scheme {
   PipelineKind pipeline;
   IntegratorKind integrator = IntegratorKind::lsrk54;
   WallLadder wall_ladder{};
+  int columns = 1;  ///< how many copies of the fields advance together, each with its own excitation
 };
 
 }  // namespace curlew::dg

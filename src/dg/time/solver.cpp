@@ -9,7 +9,8 @@
 namespace curlew::dg {
 
 Solver::Solver(Discretisation space)
-    : space_(std::move(space)), fault_on_host_(space_.device, 1, device::Memory::pinned) {
+    : shared_space_(std::make_shared<Discretisation>(std::move(space))),
+      fault_on_host_(space_.device, 1, device::Memory::pinned) {
   *fault_on_host_.data() = kernels::FaultRecord::none;
   if (space_.scheme.precision == Precision::float32) {
     system_ = std::make_unique<System<float>>(space_);
@@ -17,6 +18,15 @@ Solver::Solver(Discretisation space)
     system_ = std::make_unique<System<double>>(space_);
   }
   stages_per_step_ = visit([](const auto& system) { return system.stepper.stages_per_step(); });
+  for (int column = 1; column < space_.scheme.columns; ++column) {
+    other_columns_.push_back(std::unique_ptr<Solver>(new Solver(*this, column)));
+  }
+}
+
+Solver::Solver(const Solver& first, int column)
+    : shared_space_(first.shared_space_), column_(column), stages_per_step_(first.stages_per_step_) {
+  first.visit(
+      [&]<class T>(const System<T>& system) { system_ = std::make_unique<System<T>>(system, column); });
 }
 
 Solver::~Solver() = default;
@@ -72,7 +82,8 @@ std::optional<Blowup> Solver::find_blowup(std::int64_t last_step) const {
 
   std::optional<std::string> report;
   if (own_stage == stage) {
-    const mesh::PartElement& element = *space_.tiling.element_in(kernels::FaultRecord::element_of(word));
+    const mesh::PartElement& element =
+        *space_.tiling.element_in(space_.batch().plain_slot(kernels::FaultRecord::element_of(word)));
     report =
         parallel::to_message(Blowup{stage / stages_per_step_ + 1, element.tag, centroid_of(element.corners)});
   }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <variant>
+#include <vector>
 
 #include "device/buffer.hpp"
 #include "dg/halo/stage_timeline.hpp"
@@ -17,7 +18,7 @@ class State;
 namespace curlew::dg {
 
 template <class T>
-struct System;
+class System;
 
 /// Where and when the fields first stopped being finite.
 struct Blowup {
@@ -28,6 +29,9 @@ struct Blowup {
 
 /// One rank's operator, state and stepper, behind an interface that hides their precision. The state starts
 /// at zero.
+///
+/// A Solver stands for one column of the state: whatever is built on it reads or drives that column alone.
+/// Steps, terms and checkpoints are those of all columns.
 class Solver : Immovable {
  public:
   /// It has no terms yet. This does not communicate.
@@ -35,6 +39,10 @@ class Solver : Immovable {
   ~Solver();
 
   const Discretisation& space() const { return space_; }
+
+  /// The solver of any column, from that of the first, which owns the others.
+  Solver& column(int index) { return index == 0 ? *this : *other_columns_.at(index - 1); }
+  int column_index() const { return column_; }
 
   /// Queues one step of the coarsest time level, from the time `start`. All ranks must call it.
   void step(double start, double seconds);
@@ -52,6 +60,7 @@ class Solver : Immovable {
   /// Takes two steps, waits for them, and tells how each stage of the second went.
   std::vector<StageTimeline> step_with_timelines(double seconds);
 
+  // These two are for the first column's solver, and cover all columns.
   /// Queues the copy that lets `find_blowup` see the steps so far.
   void request_blowup_check();
   /// All ranks must call it, and get one answer. The request that followed `last_step` must be complete.
@@ -69,10 +78,15 @@ class Solver : Immovable {
   }
 
  private:
-  Discretisation space_;
+  Solver(const Solver& first, int column);
+
+  std::shared_ptr<const Discretisation> shared_space_;
+  const Discretisation& space_ = *shared_space_;
+  int column_ = 0;
   std::variant<std::unique_ptr<System<float>>, std::unique_ptr<System<double>>> system_;
   int stages_per_step_;
   device::Buffer<unsigned long long> fault_on_host_;
+  std::vector<std::unique_ptr<Solver>> other_columns_;
 };
 
 }  // namespace curlew::dg

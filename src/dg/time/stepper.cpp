@@ -69,15 +69,15 @@ LevelStage<T> Stepper<T>::stage_of(int level, bool is_flipped, const Integrator:
   const FieldState<T>& from = is_flipped ? alternate_ : state_;
   const FieldState<T>& to = is_flipped ? state_ : alternate_;
   const bool is_in_place = integrator_.has_residual();
-  return {
-      .fields = from.fields().read_only(),
-      .auxiliary = (is_in_place ? state_ : from).auxiliary(level),
-      .update = {residual_.data(), to.fields().values, static_cast<T>(rule.dt * std::ldexp(finest_dt, level)),
-                 static_cast<T>(rule.b), static_cast<T>(rule.next_a), rule.reads_residual,
-                 rule.writes_residual, rule.adds_to_next, fault},
-      .next_auxiliary = (is_in_place ? state_ : to).auxiliary(level),
-      .auxiliary_residual = alternate_.auxiliary(level),
-      .terms = terms_};
+  return {.fields = from.fields(0).read_only(),
+          .auxiliary = (is_in_place ? state_ : from).auxiliary(level),
+          .update = {residual_.data(), to.fields(0).values,
+                     static_cast<T>(rule.dt * std::ldexp(finest_dt, level)), static_cast<T>(rule.b),
+                     static_cast<T>(rule.next_a), rule.reads_residual, rule.writes_residual,
+                     rule.adds_to_next, fault},
+          .next_auxiliary = (is_in_place ? state_ : to).auxiliary(level),
+          .auxiliary_residual = alternate_.auxiliary(level),
+          .terms = terms_};
 }
 
 template <class T>
@@ -119,7 +119,7 @@ void Stepper<T>::queue_stages(double start, double seconds, kernels::FaultRecord
         }
       }
       const FieldState<T>& waiting = is_flipped(last + 1) ? alternate_ : state_;
-      op_.apply(stages, index == 0 && last < coarsest_ ? waiting.fields().values : nullptr,
+      op_.apply(stages, index == 0 && last < coarsest_ ? waiting.fields(0).values : nullptr,
                 recorders.empty() ? nullptr : &recorders[index]);
       flipped ^= (2U << last) - 1;
     }
@@ -135,8 +135,8 @@ void Stepper<T>::gather_levels() const {
   const kernels::TileRange coarsest = op_.tiles(coarsest_);
   const kernels::TileRange moved = moves_coarsest_ ? coarsest : kernels::TileRange{0, coarsest.begin};
   const std::int64_t first = op_.layout().tile_start(moved.begin);
-  space_.device.stream().copy((moves_coarsest_ ? state_ : alternate_).fields().values + first,
-                              (moves_coarsest_ ? alternate_ : state_).fields().values + first,
+  space_.device.stream().copy((moves_coarsest_ ? state_ : alternate_).fields(0).values + first,
+                              (moves_coarsest_ ? alternate_ : state_).fields(0).values + first,
                               op_.layout().tile_start(moved.size()) * sizeof(T));
 }
 

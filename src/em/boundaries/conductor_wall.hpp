@@ -36,21 +36,21 @@ struct ConductorWall {
   std::int64_t items;
   const WallNode<T>* nodes;
   kernels::FieldView<const T> fields;
-  EH<T>* ghosts;
+  kernels::Ghosts<T> ghosts;
   kernels::TermState<T> state;
 
-  CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
+  CURLEW_HOST_DEVICE void operator()(std::int64_t item, int column) const {
     const WallNode<T> at = nodes[item];
-    const EH<T> inside = fields.read(at.element, at.node);
+    const EH<T> inside = fields.column(column).read(at.element, at.node);
     const Vec3<T> arriving =
         inside.E + at.impedance_inside * cross(inside.H, cross(at.tangents[0], at.tangents[1]));
     Vec3<T> along_wall{};
     for (int i = 0; i < 2; ++i) {
-      const T e =
-          advance(at, at.resistance_units[i], dot(arriving, at.tangents[i]), item + i * ladder.rungs * items);
+      const T e = advance(at, at.resistance_units[i], dot(arriving, at.tangents[i]),
+                          state.start_of(column) + item + i * ladder.rungs * items);
       along_wall = along_wall + e * at.tangents[i];
     }
-    ghosts[item] = {along_wall, {}};
+    ghosts.column(column)[item] = {along_wall, {}};
   }
 
  private:

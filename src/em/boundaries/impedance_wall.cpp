@@ -88,9 +88,9 @@ class WallTerm final : public dg::Term<T> {
     return ghosts;
   }
 
-  void set_ghosts(const dg::TermInput<T>& input, EH<T>* ghosts) const override {
-    for_each(device_, items(),
-             ConductorWall<T>{ladder_, items(), nodes_.data(), input.fields, ghosts, input.state});
+  void set_ghosts(const dg::TermInput<T>& input, const kernels::Ghosts<T>& ghosts) const override {
+    input.launch(device_, items(),
+                 ConductorWall<T>{ladder_, items(), nodes_.data(), input.fields, ghosts, input.state});
   }
 
  private:

@@ -112,9 +112,9 @@ class MediumTerm final : public dg::Term<T> {
   }
 
   void add_rates(const dg::TermInput<T>& input, const kernels::RateSink<T>& rates) const override {
-    for_each(device_, items_.count(),
-             kernels::MediumCurrents<T>{items_, elements_.data(), medium_.view(), inverse_permittivity_,
-                                        curved_inverses_.data(), input.fields, rates, input.state});
+    input.launch(device_, items_.count(),
+                 kernels::MediumCurrents<T>{items_, elements_.data(), medium_.view(), inverse_permittivity_,
+                                            curved_inverses_.data(), input.fields, rates, input.state});
   }
 
  private:

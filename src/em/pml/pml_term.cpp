@@ -158,8 +158,8 @@ class PmlTerm final : public dg::Term<T> {
   bool is_of_medium() const override { return true; }
 
   void add_rates(const dg::TermInput<T>& input, const kernels::RateSink<T>& rates) const override {
-    kernel_({entries(), elements_.data(), part_, geometry_.data(), geometry_table_, memory_table_, shift_,
-             medium_.view(), inverse_permittivity_, input.fields, rates, input.state});
+    kernel_({entries(), input.columns, elements_.data(), part_, geometry_.data(), geometry_table_,
+             memory_table_, shift_, medium_.view(), inverse_permittivity_, input.fields, rates, input.state});
   }
 
  private:

@@ -22,7 +22,7 @@ PortSpectra::PortSpectra(const dg::Solver& solver, const std::vector<Port>& port
 
 void PortSpectra::sample(double time, double* values) const {
   solver().refresh_ghosts(time);
-  for (const Port& port : *ports_) port.read(std::exchange(values, values + 2));
+  Port::read_all(*ports_, values);
 }
 
 std::vector<std::vector<PortPhasors>> PortSpectra::phasors() {

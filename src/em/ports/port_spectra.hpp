@@ -23,6 +23,8 @@ struct PortPhasors {
 
   /// The mean power that enters the mesh.
   double power() const { return (voltage * std::conj(current)).real() / 2; }
+
+  friend void serialize(auto& archive, PortPhasors& own) { archive(own.voltage, own.current, own.impedance); }
 };
 
 /// The mean power that enters through all the ports, and the power incident on them.

@@ -1,2 +1,2 @@
 curlew_module(PUBLIC curlew::em_pml curlew::em_ports)
-curlew_gpu_functors(incident_wave.hpp FOR_EACH IncidentWave<T>)
+curlew_gpu_functors(incident_wave.hpp FOR_EACH kernels::InColumns<IncidentWave<T>>)

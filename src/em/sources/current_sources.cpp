@@ -109,8 +109,9 @@ Pattern pattern_of(const VolumeCurrent& current, const dg::Discretisation& space
 template <class T>
 class SourceTerm final : public dg::Term<T> {
  public:
-  SourceTerm(const dg::Discretisation& space, const Pattern& pattern, signal::Waveform waveform)
+  SourceTerm(const dg::Discretisation& space, const Pattern& pattern, signal::Waveform waveform, int column)
       : device_(space.device),
+        column_(column),
         items_{static_cast<int>(pattern.elements.size()), space.element.node_count()},
         elements_(device_, space.tiling.slots(pattern.elements)),
         scale_(pattern.largest),
@@ -130,11 +131,13 @@ class SourceTerm final : public dg::Term<T> {
         input.varying([this](const kernels::StageTime& time) { return scale_ * time.of(waveform_); });
     if (strength.address == nullptr && strength.value == 0) return;
     for_each(device_, items_.count(),
-             kernels::DrivenCurrent<T>{items_, elements_.data(), pattern_.data(), strength, rates});
+             kernels::DrivenCurrent<T>{items_, elements_.data(), pattern_.data(), strength,
+                                       rates.column(column_)});
   }
 
  private:
   device::Device& device_;
+  int column_;
   kernels::NodeItems items_;
   device::Buffer<int> elements_;
   double scale_;  // factored out of the pattern, so that only scale × waveform must fit in T
@@ -153,7 +156,8 @@ void add_current(const Pattern& pattern, const SourceSettings& source, Excitatio
           "this current is zero at every node, so it drives nothing. Check its formulas, which are in SI.");
     }
     for (const auto& [level, elements] : by_level(space.part, pattern.elements, std::identity{})) {
-      add_term<SourceTerm>(solver, level, space, pattern.part_on(elements), source.waveform);
+      add_term<SourceTerm>(solver, level, space, pattern.part_on(elements), source.waveform,
+                           solver.column_index());
     }
   });
   ++excitations.current_count;

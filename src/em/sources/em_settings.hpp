@@ -8,6 +8,7 @@
 #include "em/materials/material_fits.hpp"
 #include "em/ports/port_settings.hpp"
 #include "em/sources/source.hpp"
+#include "em/sources/turns.hpp"
 
 namespace curlew::em {
 
@@ -19,6 +20,15 @@ struct EmSettings {
   std::vector<PortSettings> ports;
   dg::InitialFields initial;
   std::vector<SourceSettings> sources;
+  TurnSettings turns;
+
+  /// The settings of a run that has this turn's source alone.
+  EmSettings in_turn(const Turn& turn) const {
+    EmSettings own = *this;
+    own.sources = {turn.source};
+    own.sources.front().waveform = sources.front().waveform;
+    return own;
+  }
 
   std::vector<dg::PortSurfaces> port_surfaces() const {
     std::vector<dg::PortSurfaces> all(ports.size());

@@ -88,13 +88,14 @@ std::vector<Port> make_ports(dg::Solver& solver, const std::vector<PortSettings>
 
   std::vector<Port> ports;
   for (int i = 0; i < std::ssize(settings); ++i) {
-    const Port& port = ports.emplace_back(solver, settings[i], surfaces[i],
-                                          is_older ? std::nullopt : std::optional(branches[i]), band);
+    const Port& port = ports.emplace_back(space, settings[i], surfaces[i],
+                                          is_older ? std::nullopt : std::optional(branches[i]));
     log.info(fmt::format("port {}: {}{}", i + 1, describe(port.line(), hertz),
                          describe_sign(port.line().mode(), branches[i])));
     if (band) point_out_modes(port, i + 1, *band, log);
     point_out_far_plane(settings[i], i + 1, space.part.outline.bounds, log);
   }
+  Port::connect(ports, solver, band);
   return ports;
 }
 
@@ -105,7 +106,7 @@ Excitations::Excitations(dg::Solver& solver, const std::vector<SourceSettings>& 
                          Log& log, int started_in_format)
     : ports(make_ports(solver, port_settings, band, started_in_format, log)) {
   for (const Port& port : ports) {
-    driven_elements.insert(driven_elements.end(), port.elements().begin(), port.elements().end());
+    for (const mesh::LocalFace& face : port.faces()) driven_elements.push_back(face.element.value());
   }
 
   for (const SourceSettings& source : sources) source.add(source, *this, solver, log);
@@ -114,6 +115,15 @@ Excitations::Excitations(dg::Solver& solver, const std::vector<SourceSettings>& 
   for (const dg::SurfaceFace& own : tfsf->surface().own_faces()) {
     driven_elements.push_back(own.face.element.value());
   }
+}
+
+Excitations Excitations::in_column(dg::Solver& column, const SourceSettings& source, Log& log) const {
+  Excitations own = *this;
+  for (Port& port : own.ports) port.move_to_column(column.column_index());
+  own.plane_waves.clear();
+  source.add(source, own, column, log);
+  if (own.tfsf) own.tfsf->aim(column, own.plane_waves);
+  return own;
 }
 
 std::complex<double> Excitations::delivered(std::optional<int> port, double hertz) const {

@@ -10,13 +10,17 @@
 
 namespace curlew::em {
 
-/// The excitations of a run: currents, plane waves and ports.
+/// The excitations of one column of a run: currents, plane waves and ports.
 struct Excitations {
   /// Adds their terms to the solver. `band` covers all frequencies of interest, if known. A resumed run keeps
   /// the port model of the checkpoint format in which it started. All ranks must call it.
   Excitations(dg::Solver& solver, const std::vector<SourceSettings>& sources,
               const std::vector<PortSettings>& port_settings, const std::optional<Band>& band, Log& log,
               int started_in_format);
+
+  /// Drives a column with a turn's source, in place of whatever port or plane wave drove it before. The
+  /// source must be of the kind that these were made with. All ranks must call it.
+  Excitations in_column(dg::Solver& column, const SourceSettings& source, Log& log) const;
 
   std::vector<Port> ports;
   std::vector<PlaneWaveDrive> plane_waves;  ///< all share one TF/SF surface

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "physics/field_layout.hpp"
 #include "physics/stage_time.hpp"
+#include "physics/term_views.hpp"
 
 namespace curlew::em {
 
@@ -22,24 +22,25 @@ struct IncidentWave {
   /// The number of samples in the waveform's interpolation stencil.
   static constexpr int stencil = 6;
 
-  const LitNode<T>* nodes;
+  const LitNode<T>* nodes;   ///< [column][item]
   const double* waveform;    ///< a ring buffer; double, since the stage's weights nearly cancel
   int ring_size;             ///< a power of two
   kernels::StepValue start;  ///< in samples; negative once the wave has passed
   kernels::StageTime now;    ///< in samples after the start
   bool is_first;             ///< later waves add to the ghosts that the first has set
   kernels::FieldView<const T> fields;
-  EH<T>* ghosts;
+  kernels::Ghosts<T> ghosts;
 
-  CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
-    const LitNode<T> at = nodes[item];
-    const EH<T> beyond = is_first ? fields.read(at.neighbour, at.neighbour_node) : ghosts[item];
+  CURLEW_HOST_DEVICE void operator()(std::int64_t item, int column) const {
+    const LitNode<T> at = nodes[column * ghosts.column_size + item];
+    EH<T>& ghost = ghosts.column(column)[item];
+    const EH<T> beyond = is_first ? fields.column(column).read(at.neighbour, at.neighbour_node) : ghost;
     const double first_place = start();
     double strength = 0;
     for (int i = 0; first_place >= 0 && i < now.samples; ++i) {
       strength += now.weights[i] * value_at(first_place + now.times[i] - at.delay);
     }
-    ghosts[item] = beyond + static_cast<T>(strength) * at.incident;
+    ghost = beyond + static_cast<T>(strength) * at.incident;
   }
 
  private:

@@ -1,3 +1,5 @@
+#include "em/sources/plane_wave_source.hpp"
+
 #include "em/sources/excitations.hpp"
 #include "em/sources/source_case.hpp"
 
@@ -29,20 +31,25 @@ SourceSettings read_plane_wave(const config::Table& table, const EmSettings& /*e
     }
     waveform = {*pulse, waveform.origin()};
   }
+  return plane_wave_drive(wave, waveform, table.origin());
+}
+
+}  // namespace
+
+SourceSettings plane_wave_drive(const PlaneWave& wave, const signal::Waveform& waveform,
+                                const Origin& origin) {
   const auto add = [wave](const SourceSettings& source, Excitations& excitations, dg::Solver& /*solver*/,
                           Log& /*log*/) {
     excitations.plane_waves.push_back({wave, source.waveform});
   };
   return {.waveform = waveform,
-          .origin = table.origin(),
+          .origin = origin,
           .add = add,
           .requirements = {.needs_constant_background = true,
                            .surfaces = {wave.surface},
                            .partition = config::Requirements::Partition::faces_uncut},
           .is_incident_wave = true};
 }
-
-}  // namespace
 
 SourceType plane_wave_source() {
   return {"plane_wave",

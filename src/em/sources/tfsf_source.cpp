@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <numbers>
+#include <span>
 
 #include "core/text.hpp"
 #include "device/launch.hpp"
@@ -13,16 +14,26 @@
 #include "em/sources/incident_wave.hpp"
 
 namespace curlew::em {
-namespace {
 
 /// A linearly polarised wave. An elliptical wave is the sum of two, one with a phase lag.
-struct Ray {
+struct TfsfSource::Ray {
   Vec3<double> direction;
   EH<double> fields;  // in the solver's units
   signal::Waveform waveform;
   double lag;
   double start;  // the wavefront's position along `direction` at t = 0, in metres
 };
+
+class TfsfSource::AimedTerm {
+ public:
+  virtual ~AimedTerm() = default;
+  /// The rays must have the waveforms that the term was made with.
+  virtual void aim(int column, const std::vector<Ray>& rays) = 0;
+};
+
+namespace {
+
+using Ray = TfsfSource::Ray;
 
 double first_contact(const Vec3<double>& direction, const dg::Surface& surface,
                      const dg::Discretisation& space) {
@@ -113,11 +124,12 @@ class WaveformTable {
 };
 
 template <class T>
-class PlaneWaveTerm final : public dg::Term<T> {
+class PlaneWaveTerm final : public dg::Term<T>, public TfsfSource::AimedTerm {
  public:
+  /// All columns start dark.
   PlaneWaveTerm(const dg::Discretisation& space, const dg::Surface& surface,
                 const std::vector<dg::SurfaceFace>& faces, const std::vector<Ray>& rays)
-      : device_(space.device) {
+      : space_(space) {
     for (const dg::SurfaceFace& outside : faces) {
       faces_.insert(faces_.end(), {{outside.face, false}, {space.part.other_side(outside.face), false}});
     }
@@ -127,22 +139,41 @@ class PlaneWaveTerm final : public dg::Term<T> {
     const double speed = si::c0 * surface.medium()->speed();
     const double for_the_faces =
         std::sqrt(sheet.area() / static_cast<double>(sheet.triangles().size())) / (8 * space.scheme.order);
-    for (const Ray& ray : rays) {
+    // A ray that is aimed later needs no longer than this to cross the surface, even where that bulges.
+    const double widest = 2 * norm(sheet.bounds().max - sheet.bounds().min);
+    for (Ray ray : rays) {
+      ray.fields = {};
       const double metres_per_sample = std::min(for_the_faces, speed * ray.waveform.longest_step() / 4);
-      const std::vector<LitNode<T>> nodes = nodes_of(ray, metres_per_sample, space);
+      const std::vector<LitNode<T>> nodes = nodes_of(ray, metres_per_sample);
       const auto last = std::ranges::max_element(nodes, {}, &LitNode<T>::delay);
-      waves_.push_back({{device_, nodes}, {device_, ray, metres_per_sample / speed, last->delay}});
+      std::vector<LitNode<T>> all;
+      for (int column = 0; column < space.scheme.columns; ++column)
+        all.insert(all.end(), nodes.begin(), nodes.end());
+      waves_.push_back(
+          {{space.device, all},
+           {space.device, ray, metres_per_sample / speed, std::max(last->delay, widest / metres_per_sample)},
+           metres_per_sample});
+    }
+  }
+
+  void aim(int column, const std::vector<Ray>& rays) override {
+    device::Stream& stream = space_.device.stream();
+    for (std::size_t i = 0; i < waves_.size(); ++i) {
+      const std::vector<LitNode<T>> nodes = nodes_of(rays.at(i), waves_[i].metres_per_sample);
+      stream.copy(waves_[i].nodes.data() + column * nodes.size(), nodes.data(),
+                  std::span(nodes).size_bytes());
+      stream.synchronize();
     }
   }
 
   std::vector<dg::GhostFace> ghost_faces() const override { return faces_; }
 
-  void set_ghosts(const dg::TermInput<T>& input, EH<T>* ghosts) const override {
+  void set_ghosts(const dg::TermInput<T>& input, const kernels::Ghosts<T>& ghosts) const override {
     for (Wave& wave : waves_) {
       const kernels::StepValue start = input.varying(
           [&wave](const kernels::StageTime& time) { return wave.table.cover(time); }, /*off=*/-1);
-      for_each(
-          device_, std::ssize(wave.nodes),
+      input.launch(
+          space_.device, ghosts.column_size,
           IncidentWave<T>{wave.nodes.data(), wave.table.data(), wave.table.size(), start,
                           wave.table.spread_of(input.time), &wave == waves_.data(), input.fields, ghosts});
     }
@@ -152,19 +183,19 @@ class PlaneWaveTerm final : public dg::Term<T> {
   struct Wave {
     device::Buffer<LitNode<T>> nodes;
     WaveformTable table;
+    double metres_per_sample;
   };
 
-  std::vector<LitNode<T>> nodes_of(const Ray& ray, double metres_per_sample,
-                                   const dg::Discretisation& space) const {
+  std::vector<LitNode<T>> nodes_of(const Ray& ray, double metres_per_sample) const {
     std::vector<LitNode<T>> nodes;
     double sign = -1;  // the faces alternate between outside and inside
     for (const dg::GhostFace& own : faces_) {
-      const mesh::LocalFace beyond = space.part.other_side(own.face);
-      const element::Shape shape = space.part.shape(space.part[own.face.element]);
-      for (int i = 0; i < space.element.face_node_count(); ++i) {
-        const Barycentric& at = space.element.nodes()[space.element.face_node(own.face.face, i)];
+      const mesh::LocalFace beyond = space_.part.other_side(own.face);
+      const element::Shape shape = space_.part.shape(space_.part[own.face.element]);
+      for (int i = 0; i < space_.element.face_node_count(); ++i) {
+        const Barycentric& at = space_.element.nodes()[space_.element.face_node(own.face.face, i)];
         nodes.push_back(
-            {space.tiling.slot(beyond.element), space.element.face_node(beyond.face, i),
+            {space_.tiling.slot(beyond.element), space_.element.face_node(beyond.face, i),
              convert<T>(sign * (dg::PiolaMap{shape.deformation(at)}.to_stored() * ray.fields)),
              std::max(0.0, dot(ray.direction, shape.position(at)) - ray.start) / metres_per_sample});
       }
@@ -173,7 +204,7 @@ class PlaneWaveTerm final : public dg::Term<T> {
     return nodes;
   }
 
-  device::Device& device_;
+  const dg::Discretisation& space_;
   std::vector<dg::GhostFace> faces_;
   mutable std::vector<Wave> waves_;  // the ring buffers advance with time
 };
@@ -181,28 +212,53 @@ class PlaneWaveTerm final : public dg::Term<T> {
 }  // namespace
 
 TfsfSource::TfsfSource(dg::Solver& solver, const std::vector<PlaneWaveDrive>& sources)
-    : first_(sources.front().wave), surface_(first_.surface, solver.space(), -first_.direction) {
+    : first_(sources.front().wave),
+      surface_(std::make_shared<dg::Surface>(first_.surface, solver.space(), -first_.direction)) {
   const dg::Discretisation& space = solver.space();
   space.ranks.together([&] {
-    if (surface_.has_walls()) {
-      throw InputError(surface_.origin(),
+    if (surface_->has_walls()) {
+      throw InputError(surface_->origin(),
                        "this surface has faces on a wall or a port, and a wave can enter only where there is "
                        "room on both sides. Put it inside the mesh, between the objects and the absorber.");
     }
-    surface_.require_closed_in_one_medium("let a plane wave in");
+    surface_->require_closed_in_one_medium("let a plane wave in");
   });
 
+  const std::vector<Ray> rays = adopt(sources, space);
+  space.ranks.together([&] {
+    const auto element_of = [](const dg::SurfaceFace& own) { return own.face.element.value(); };
+    solver.visit([&]<class T>(dg::System<T>& system) {
+      for (const auto& [level, faces] : by_level(space.part, surface_->own_faces(), element_of)) {
+        auto term = std::make_unique<PlaneWaveTerm<T>>(space, *surface_, faces, rays);
+        term->aim(system.column, rays);
+        terms_.push_back(term.get());
+        system.add(level, std::move(term));
+      }
+    });
+  });
+}
+
+void TfsfSource::aim(const dg::Solver& column, const std::vector<PlaneWaveDrive>& sources) {
+  const std::vector<Ray> rays = adopt(sources, column.space());
+  column.space().ranks.together([&] {
+    for (AimedTerm* term : terms_) term->aim(column.column_index(), rays);
+  });
+}
+
+std::vector<TfsfSource::Ray> TfsfSource::adopt(const std::vector<PlaneWaveDrive>& sources,
+                                               const dg::Discretisation& space) {
+  first_ = sources.front().wave;
   // All waves share one start, so that they pass the origin at the same time.
   double start = Bounds::infinity;
   for (const PlaneWaveDrive& source : sources) {
-    start = std::min(start, first_contact(source.wave.direction, surface_, space));
+    start = std::min(start, first_contact(source.wave.direction, *surface_, space));
   }
 
   std::vector<Ray> rays;
   for (const PlaneWaveDrive& source : sources) {
     const PlaneWave& wave = source.wave;
     const bool is_on_surface =
-        &source == sources.data() || surface_.is_same_as(dg::Surface(wave.surface, space));
+        &source == sources.data() || surface_->is_same_as(dg::Surface(wave.surface, space));
 
     const auto add = [&](const Vec3<double>& axis, double lag) {
       const Vec3<double> e = wave.amplitude / std::hypot(1.0, wave.ellipticity) * axis;
@@ -211,7 +267,7 @@ TfsfSource::TfsfSource(dg::Solver& solver, const std::vector<PlaneWaveDrive>& so
                       source.waveform,
                       lag,
                       start});
-      check_walls(rays.back(), surface_, wave.origin);
+      check_walls(rays.back(), *surface_, wave.origin);
     };
     space.ranks.together([&] {
       if (!is_on_surface) {
@@ -225,12 +281,7 @@ TfsfSource::TfsfSource(dg::Solver& solver, const std::vector<PlaneWaveDrive>& so
     });
   }
   delay_at_origin_ = -start / (si::c0 * background().speed());
-  space.ranks.together([&] {
-    const auto element_of = [](const dg::SurfaceFace& own) { return own.face.element.value(); };
-    for (const auto& [level, faces] : by_level(space.part, surface_.own_faces(), element_of)) {
-      add_term<PlaneWaveTerm>(solver, level, space, surface_, faces, rays);
-    }
-  });
+  return rays;
 }
 
 }  // namespace curlew::em

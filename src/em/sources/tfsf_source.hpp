@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "dg/space/material.hpp"
@@ -26,11 +27,15 @@ struct PlaneWaveDrive {
 /// the total field inside it and the scattered field outside.
 class TfsfSource {
  public:
-  /// Adds the TF/SF term to the solver. All ranks must call it.
+  /// Adds the TF/SF term to the solver, and lights that solver's column. All ranks must call it.
   TfsfSource(dg::Solver& solver, const std::vector<PlaneWaveDrive>& sources);
 
-  const dg::Surface& surface() const { return surface_; }
-  const dg::Material& background() const { return *surface_.medium(); }
+  /// Lights a column with other waves, and stands for those from now on. They may differ from the first waves
+  /// only in direction and polarization. All ranks must call it.
+  void aim(const dg::Solver& column, const std::vector<PlaneWaveDrive>& sources);
+
+  const dg::Surface& surface() const { return *surface_; }
+  const dg::Material& background() const { return *surface_->medium(); }
   const PlaneWave& first_wave() const { return first_; }
 
   /// The intensity of the first wave, in W/m².
@@ -41,9 +46,16 @@ class TfsfSource {
   /// The delay of the first wave at the mesh's origin, relative to its waveform, in seconds.
   double delay_at_origin() const { return delay_at_origin_; }
 
+  struct Ray;
+  class AimedTerm;
+
  private:
+  /// Takes the waves as its own, and splits them into linearly polarised ones. All ranks must call it.
+  std::vector<Ray> adopt(const std::vector<PlaneWaveDrive>& sources, const dg::Discretisation& space);
+
   PlaneWave first_;
-  dg::Surface surface_;
+  std::shared_ptr<const dg::Surface> surface_;
+  std::vector<AimedTerm*> terms_;  // which the solver owns
   double delay_at_origin_ = 0;
 };
 

@@ -2,102 +2,67 @@
 
 #include <Eigen/Dense>
 #include <algorithm>
+#include <numeric>
 
 #include "em/sources/port_case.hpp"
 #include "io/tables/touchstone.hpp"
+#include "monitors/network/network_dataset.hpp"
 #include "monitors/spectral/spectral_monitor.hpp"
 #include "monitors/spectrum_case.hpp"
 
 namespace curlew::monitors {
 namespace {
 
-std::vector<std::string> parts_of(const std::string& number, const std::string& unit = "") {
-  return {number + "_real" + unit, number + "_imag" + unit};
-}
-
-results::Chart chart_of_drive(const results::ResultTable& table, int driven, int ports) {
-  constexpr double floor = -100;
-  results::Chart chart{ports == 1 ? "S11" : fmt::format("port {} driven", driven + 1),
-                       {"frequency", "Hz"},
-                       {"magnitude", "dB", 0, 0}};
-  for (int entry = driven; entry < ports * ports; entry += ports) {
-    results::Series& series = chart.series.emplace_back(
-        results::Series{io::scattering_name(entry, ports), table.read({"frequency_Hz"})[0]});
-    table.for_each_row(parts_of(series.name), table.all_rows(), [&](std::span<const double> s) {
-      series.y.push_back(std::max(results::decibels(s[0] * s[0] + s[1] * s[1]), floor));
-    });
-  }
-  return chart;
-}
-
-results::Chart input_impedance_chart(const results::ResultTable& table) {
-  const results::ResultTable::Columns ohms =
-      table.read({"frequency_Hz", "Z1_input_real_ohm", "Z1_input_imag_ohm"});
-  return results::Chart{"input impedance at port 1",
-                        {"frequency", "Hz"},
-                        {"impedance", "Ω"},
-                        {{"resistance", ohms[0], ohms[1]}, {"reactance", ohms[0], ohms[2]}}};
-}
-
-/// A row for each frequency: each port's input and line impedance, and then S, row after row. Each complex
-/// number is two columns. S is left out of the CSV file, since the Touchstone file has it.
-results::Dataset network_dataset(const std::string& name, int ports) {
-  results::Dataset result{name, {results::frequency_axis}};
-  for (int port = 1; port <= ports; ++port) {
-    for (const char* what : {"input", "line"}) {
-      const std::string label = fmt::format("Z{}_{}", port, what);
-      result.variables.push_back({label, "Ω", parts_of(label, "_ohm"), label + "_ohm", false, false});
-    }
-  }
-  for (int entry = 0; entry < ports * ports; ++entry) {
-    const std::string label = io::scattering_name(entry, ports);
-    result.variables.push_back({.label = label,
-                                .columns = parts_of(label),
-                                .whole = label,
-                                .is_plotted = false,
-                                .is_in_csv = false});
-  }
-  result.own_figures = [ports](const results::Dataset& own) {
-    std::vector<results::Figure> figures(ports + 1, input_impedance_chart(*own.table()));
-    for (int driven = 0; driven < ports; ++driven) {
-      figures[driven] = chart_of_drive(*own.table(), driven, ports);
-    }
-    return figures;
-  };
-  return result;
-}
-
-/// The largest ratio of output to input power, for the passivity check. With a complex line impedance Z, the
-/// squared travelling waves are not powers, so S is first renormalised to |Z|.
-double largest_gain(const Eigen::MatrixXcd& s, const std::vector<std::complex<double>>& impedances) {
+/// The largest ratio of output to input power, for the passivity check. `s` has a column for each driven
+/// port. With a complex line impedance Z, the squared travelling waves are not powers, so S is first
+/// renormalised to |Z|.
+double largest_gain(const Eigen::MatrixXcd& s, const std::vector<int>& driven,
+                    const std::vector<Complex>& impedances) {
   const Eigen::VectorXcd turns =
       Eigen::VectorXcd::Map(impedances.data(), s.rows()).unaryExpr([](std::complex<double> z) {
         return std::polar(1.0, std::arg(z) / 2);
       });
-  const Eigen::MatrixXcd one = Eigen::MatrixXcd::Identity(s.rows(), s.rows());
-  const Eigen::MatrixXcd voltages = turns.asDiagonal() * (one + s);
-  const Eigen::MatrixXcd currents = turns.conjugate().asDiagonal() * (one - s);
-  const Eigen::MatrixXcd renormalised = (voltages - currents) * (voltages + currents).inverse();
+  Eigen::MatrixXcd incident = Eigen::MatrixXcd::Zero(s.rows(), s.cols());
+  for (Eigen::Index turn = 0; turn < s.cols(); ++turn) incident(driven[turn], turn) = 1;
+  const Eigen::MatrixXcd voltages = turns.asDiagonal() * (incident + s);
+  const Eigen::MatrixXcd currents = turns.conjugate().asDiagonal() * (incident - s);
+  const Eigen::MatrixXcd in = voltages + currents, out = voltages - currents;
+  const Eigen::MatrixXcd pseudo_inverse = Eigen::MatrixXcd(in.adjoint() * in).inverse() * in.adjoint();
+  const Eigen::MatrixXcd renormalised = out * pseudo_inverse;
   return Eigen::SelfAdjointEigenSolver<Eigen::MatrixXcd>(renormalised.adjoint() * renormalised)
       .eigenvalues()
       .maxCoeff();
 }
 
-/// Takes one pass per port, in order. S = B A⁻¹, for the matrices of reflected and incident waves, so the
-/// terminations' small reflections drop out.
+/// Watches one port's turn. After the last,  S = B A⁻¹,  for the matrices of reflected and incident waves, so
+/// that the small reflections of the driven ports' terminations drop out.
 class SParameterMonitor final : public SpectralMonitor {
  public:
-  SParameterMonitor(const std::string& name, const dg::Frequencies& wanted, const Subject& subject)
-      : SpectralMonitor(network_dataset(name, static_cast<int>(subject.excitations.ports.size())), wanted,
-                        subject, PowerSinks::Escape::measured),
+  struct Pool {
+    int turns = 0;                                      ///< that have finished
+    std::vector<Eigen::MatrixXcd> incident, reflected;  ///< for each frequency, with a column for each turn
+    Worst imbalance;
+    double truncation_error = 0;
+  };
+
+  SParameterMonitor(const std::string& name, const dg::Frequencies& wanted, const std::vector<int>& driven,
+                    std::shared_ptr<Pool> pool, const Subject& subject)
+      : SpectralMonitor(network_dataset(name, static_cast<int>(subject.excitations.ports.size()), driven),
+                        wanted, subject, PowerSinks::Escape::measured),
         pulse_(*subject.em.sources.front().waveform.as<signal::Pulse>()),
         count_(static_cast<int>(excitations().ports.size())),
-        incident_(hertz().size(), Eigen::MatrixXcd(count_, count_)),
-        reflected_(incident_) {}
+        all_driven_(driven),
+        turn_(subject.turn),
+        driven_(driven.at(turn_)),
+        pool_(std::move(pool)) {
+    pool_->incident.resize(hertz().size(), Eigen::MatrixXcd::Zero(count_, std::ssize(driven)));
+    pool_->reflected.resize(hertz().size(), pool_->incident.front());
+  }
 
   void open(const std::filesystem::path& folder) override {
-    path_ = io::touchstone_path(folder, name(), count_);
-    space().ranks.on_root([&] { std::filesystem::remove(path_); });
+    if (std::ssize(all_driven_) < count_) return;
+    touchstone_ = io::touchstone_path(folder, name(), count_);
+    space().ranks.on_root([&] { std::filesystem::remove(*touchstone_); });
   }
 
  private:
@@ -141,33 +106,37 @@ class SParameterMonitor final : public SpectralMonitor {
   void serialize_earlier_passes(const checkpoint::State& state) override {
     std::vector<Complex> waves;
     const auto for_each_wave = [&](const auto& visit) {
-      for (std::vector<Eigen::MatrixXcd>* matrices : {&incident_, &reflected_}) {
-        for (Eigen::MatrixXcd& matrix : *matrices) std::for_each_n(matrix.data(), driven_ * count_, visit);
+      for (std::vector<Eigen::MatrixXcd>* matrices : {&pool_->incident, &pool_->reflected}) {
+        for (Eigen::MatrixXcd& matrix : *matrices) std::for_each_n(matrix.data(), turn_ * count_, visit);
       }
     };
     for_each_wave([&](Complex wave) { waves.push_back(wave); });
-    state.common("passes", driven_, waves, imbalance_.share, imbalance_.hertz);
+    state.common("passes", pool_->turns, waves, pool_->imbalance.share, pool_->imbalance.hertz);
+    if (state.version() >= 2) state.common("truncation", pool_->truncation_error);
     std::size_t next = 0;
     for_each_wave([&](Complex& wave) { wave = waves.at(next++); });
   }
 
-  void end_pass() {
+  void pool_this_turn() {
     const std::vector<std::vector<em::PortPhasors>> ports = port_phasors();
     for (std::size_t i = 0; i < ports.size(); ++i) {
       for (int port = 0; port < count_; ++port) {
-        incident_[i](port, driven_) = ports[i][port].incident();
-        reflected_[i](port, driven_) = ports[i][port].reflected();
+        pool_->incident[i](port, turn_) = ports[i][port].incident();
+        pool_->reflected[i](port, turn_) = ports[i][port].reflected();
       }
     }
     for (const PowerSinks::Budget& budget : budgets()) {
       const std::vector<em::PortPhasors>& own = ports[budget.frequency];
       if (!all_travel(hertz()[budget.frequency])) continue;
-      imbalance_.note(std::abs(accepted_power(own) - budget.heat() - budget.escaped) / incident_power(own),
-                      hertz()[budget.frequency]);
+      pool_->imbalance.note(
+          std::abs(accepted_power(own) - budget.heat() - budget.escaped) / incident_power(own),
+          hertz()[budget.frequency]);
     }
+    pool_truncation_error(pool_->truncation_error);
+    ++pool_->turns;
   }
 
-  /// The network's parameters, de-embedded to the ports' reference planes.
+  /// The network's parameters, de-embedded to the ports' reference planes. What no turn has measured is NaN.
   io::NetworkPoint network_at(double frequency, const Eigen::MatrixXcd& at_ports) const {
     io::NetworkPoint point{frequency};
     std::vector<Complex> shifts;
@@ -176,68 +145,83 @@ class SParameterMonitor final : public SpectralMonitor {
       point.propagations.push_back(port.line().propagation(frequency));
       shifts.push_back(std::exp(point.propagations.back() * port.settings().reference_offset));
     }
+    point.scattering.assign(shifts.size() * shifts.size(), NAN);
     for (int row = 0; row < count_; ++row) {
-      for (int column = 0; column < count_; ++column) {
-        point.scattering.push_back(shifts[row] * at_ports(row, column) * shifts[column]);
+      for (int turn = 0; const int column : all_driven_) {
+        point.scattering[row * count_ + column] = shifts[row] * at_ports(row, turn++) * shifts[column];
       }
     }
     return point;
   }
 
-  std::vector<double> row_of(const io::NetworkPoint& point) const {
-    std::vector<double> row{point.hertz};
-    for (int port = 0; port < count_; ++port) {
-      const Complex line = point.impedances[port];
-      const Complex reflection = point.scattering[port * count_ + port];
-      const Complex input = line * (1.0 + reflection) / (1.0 - reflection);
-      row.insert(row.end(), {input.real(), input.imag(), line.real(), line.imag()});
-    }
-    for (const Complex entry : point.scattering) row.insert(row.end(), {entry.real(), entry.imag()});
-    return row;
+  Eigen::MatrixXcd rows_of_driven_ports(const Eigen::MatrixXcd& matrix) const {
+    return matrix(all_driven_, Eigen::all);
   }
 
   bool finish(Log& log) override {
-    end_pass();
-    if (++driven_ < count_) return false;
+    pool_this_turn();
+    if (pool_->turns < std::ssize(all_driven_)) return false;
     std::vector<io::NetworkPoint> network;
     Worst gain;
     Worst asymmetry;
     for (std::size_t i = 0; i < hertz().size(); ++i) {
-      const Eigen::MatrixXcd s = reflected_[i] * incident_[i].inverse();
+      const Eigen::MatrixXcd s = pool_->reflected[i] * rows_of_driven_ports(pool_->incident[i]).inverse();
       network.push_back(network_at(hertz()[i], s));
       if (!all_travel(hertz()[i])) continue;
-      gain.note(largest_gain(s, network.back().impedances) - 1, hertz()[i]);
-      asymmetry.note((s - s.transpose()).cwiseAbs().maxCoeff(), hertz()[i]);
+      gain.note(largest_gain(s, all_driven_, network.back().impedances) - 1, hertz()[i]);
+      const Eigen::MatrixXcd square = rows_of_driven_ports(s);
+      if (square.rows() > 1 || count_ == 1)
+        asymmetry.note((square - square.transpose()).cwiseAbs().maxCoeff(), hertz()[i]);
     }
-    check_balance(imbalance_, log);
+    check_balance(pool_->imbalance, log);
     check_passivity(gain, log);
     check_reciprocity(asymmetry, log);
     space().ranks.on_root([&] {
-      write_touchstone(network, path_);
+      if (touchstone_) write_touchstone(network, *touchstone_);
       results::ResultTable& table = own_result().start_values();
-      for (const io::NetworkPoint& point : network) table.add_row(row_of(point));
+      for (const io::NetworkPoint& point : network) table.add_row(network_row(point, all_driven_));
     });
     return true;
   }
 
   signal::Pulse pulse_;
   int count_;
-  int driven_ = 0;
-  std::vector<Eigen::MatrixXcd> incident_, reflected_;  // a column for each pass
-  Worst imbalance_;
-  std::filesystem::path path_;
+  std::vector<int> all_driven_;  // the port of each turn
+  int turn_, driven_;
+  std::shared_ptr<Pool> pool_;
+  std::optional<std::filesystem::path> touchstone_;  // which takes the whole matrix
 };
 
-/// For other monitors, the pulse into the first port is the case's source.
-void add_port_pulse(const config::Table& table, em::EmSettings& em) {
-  if (em.ports.empty()) table["type"].fail("the case has no [[port]]. Add one for each way in.");
-  if (!em.sources.empty() || !starts_at_zero(em.initial)) {
-    table["type"].fail(
-        "this drives each port in turn, and nothing else may drive the fields. Leave out [[source]], "
-        "[initial] and any other monitor of this type.");
+/// The ports to drive, counted from 0.
+std::vector<int> read_drive(const config::Table& table, const em::EmSettings& em) {
+  std::vector<int> ports;
+  const std::optional<config::Value> drive = table.find("drive");
+  if (!drive) {
+    ports.resize(em.ports.size());
+    std::iota(ports.begin(), ports.end(), 0);
+    return ports;
   }
-  em.sources.push_back(em::port_drive(
-      0, 1, {signal::Pulse::for_ports(table["band"].band()), table["band"].origin()}, table.origin()));
+  for (const config::Value& item : drive->list()) {
+    const int port = static_cast<int>(item.integer(1, std::ssize(em.ports))) - 1;
+    if (std::ranges::find(ports, port) != ports.end())
+      item.fail("this port is listed twice. Each takes one turn.");
+    ports.push_back(port);
+  }
+  if (ports.empty()) drive->fail("the list is empty. Give at least one port, or leave it out to drive all.");
+  return ports;
+}
+
+void add_port_turns(const config::Table& table, em::EmSettings& em) {
+  if (em.ports.empty()) table["type"].fail("the case has no [[port]]. Add one for each way in.");
+  require_sole_drive(table, em, "drives each port in turn");
+  const signal::Waveform pulse{signal::Pulse::for_ports(table["band"].band()), table["band"].origin()};
+  std::vector<em::Turn> turns;
+  for (const int port : read_drive(table, em)) {
+    if (!turns.empty()) em.turns.suffixes.push_back(fmt::format("_port{}", port + 1));
+    turns.push_back({em::port_drive(port, 1, pulse, table.origin()), fmt::format("port {}", port + 1), port});
+  }
+  em.sources.push_back(turns.front().source);
+  em.turns.plan = [turns](const dg::Discretisation& /*space*/) { return turns; };
 }
 
 MonitorRecipe read_s_parameters(const config::Table& table, const MonitorContext& context) {
@@ -247,22 +231,27 @@ MonitorRecipe read_s_parameters(const config::Table& table, const MonitorContext
   const std::string& name = context.settings.name;
   const dg::Frequencies frequencies = read_frequencies(table, context.em);
   config::Requirements needs = spectrum_requirements(frequencies, context);
-  needs.passes = static_cast<int>(context.em.ports.size());
-  needs.results = {{name + ".csv"}, {io::touchstone_path("", name, needs.passes)}};
+  const std::vector<int> driven = read_drive(table, context.em);
+  needs.results = {{name + ".csv"}};
+  if (driven.size() == context.em.ports.size()) {
+    needs.results.push_back({io::touchstone_path("", name, static_cast<int>(driven.size()))});
+  }
   needs.is_comparable = true;
-  return spectral_recipe<SParameterMonitor>(needs, name, frequencies);
+  return pooled_recipe<SParameterMonitor>(needs, name, frequencies, driven);
 }
 
 }  // namespace
 
 MonitorType s_parameters_monitor() {
   return {"s_parameters",
-          "The scattering matrix and the input impedances. It drives each port in turn.",
+          "The scattering matrix and the input impedances. It drives each port in turn, and every other "
+          "monitor sees each turn.",
           {{"band", "2 frequencies", "The band of the pulse that drives the ports."},
            {"frequencies", "frequencies, or an integer",
-            "A list of frequencies, or a count of them spread evenly over `band`.", "201"}},
+            "A list of frequencies, or a count of them spread evenly over `band`.", "201"},
+           {"drive", "integers", "The ports that take a turn, counted from 1. By default, all."}},
           read_s_parameters,
-          add_port_pulse};
+          add_port_turns};
 }
 
 }  // namespace curlew::monitors

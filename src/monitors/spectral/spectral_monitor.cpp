@@ -80,7 +80,7 @@ void SpectralMonitor::serialize(const checkpoint::State& state, const Pause& /*p
     spectra->serialize(state / fmt::format("sums_{}", number++));
   }
   if (tail_) tail_->serialize(state / "tail");
-  serialize_earlier_passes(state);
+  if (solver_.column_index() == 0) serialize_earlier_passes(state);
 }
 
 double SpectralMonitor::change_between(std::size_t later, std::size_t earlier) const {

@@ -17,7 +17,6 @@ namespace curlew::monitors {
 /// estimates how far that response has converged.
 class SpectralMonitor : public Monitor {
  public:
-  /// It may be planned again, for another pass.
   void plan(const TimeGrid& grid, Log& log) final;
   void start_block(const Block& block) final;
   void observe(std::int64_t instant) final;
@@ -82,13 +81,18 @@ class SpectralMonitor : public Monitor {
   void add_series(const std::string& key, std::vector<double> values) {
     report_.series.emplace_back(key, std::move(values));
   }
+  /// For `finish` in a result that spans turns, whose truncation error is the worst of them all.
+  void pool_truncation_error(double& worst) {
+    worst = report_.truncation_error = std::max(worst, report_.truncation_error);
+  }
 
  private:
   virtual void advise(Log& /*log*/) const {}
+  /// What a result that spans turns has pooled so far. Only the first column's monitor is asked.
   virtual void serialize_earlier_passes(const checkpoint::State& /*state*/) {}
   virtual std::vector<Watched> watch() = 0;
 
-  /// Checks the result, and gives the root its values. Returns false if it takes another pass first.
+  /// Checks the result, and gives the root its values. Returns false if it waits for other turns.
   virtual bool finish(Log& log) = 0;
 
   double change_between(std::size_t later, std::size_t earlier) const;
@@ -118,6 +122,13 @@ template <class Kind>
 MonitorRecipe spectral_recipe(const config::Requirements& needs, const auto&... arguments) {
   return {[needs](const config::RunSize& /*size*/) { return needs; },
           [=](const Subject& subject) { return std::make_unique<Kind>(arguments..., subject); }};
+}
+
+/// The same for a result that spans all turns; see `pooled_maker_of`.
+template <class Kind>
+MonitorRecipe pooled_recipe(const config::Requirements& needs, const auto&... arguments) {
+  return {.requirements = [needs](const config::RunSize& /*size*/) { return needs; },
+          .across_turns = pooled_maker_of<Kind>(arguments...)};
 }
 
 }  // namespace curlew::monitors

@@ -1,11 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 
 #include "io/vtk/vtk_series.hpp"
 #include "monitors/spectral/spectral_monitor.hpp"
 #include "monitors/spectrum_case.hpp"
+#include "monitors/surface/array_beam.hpp"
 #include "monitors/surface/direction_grid.hpp"
 #include "monitors/surface/far_field_dataset.hpp"
 
@@ -18,7 +20,8 @@ constexpr double whole_sphere = 2 * two_pi;
 struct FarFieldSettings {
   dg::Frequencies frequencies;
   GroupName surface;
-  std::optional<double> angle_step;  ///< in radians
+  std::optional<double> angle_step;   ///< in radians
+  std::vector<Complex> beam_weights;  ///< for each turn, if their patterns are to be combined
 };
 
 /// By default, about four directions span the narrowest lobe that a surface of this size can radiate.
@@ -42,12 +45,24 @@ DirectionGrid grid_for(const FarFieldSettings& settings, const RadiatingSurface&
 
 class FarFieldMonitor final : public SpectralMonitor {
  public:
-  FarFieldMonitor(const std::string& name, const FarFieldSettings& kind, const Subject& subject)
+  /// What the turns of a combined pattern share.
+  struct Pool {
+    ArrayBeam beam;
+    Worst imbalance, gain;
+    double truncation_error = 0;
+  };
+
+  /// Without a pool, it has the pattern of its own turn.
+  FarFieldMonitor(const std::string& name, const FarFieldSettings& kind, std::shared_ptr<Pool> pool,
+                  const Subject& subject)
       : SpectralMonitor(far_field_dataset(name, kind.frequencies.hertz, subject.excitations),
                         kind.frequencies, subject, PowerSinks::Escape::left_out),
         surface_(kind.surface, space(), excitations()),
         grid_(space().ranks.make_together([&] { return grid_for(kind, surface_); })),
-        spectra_(follow(surface_.surface())) {
+        spectra_(follow(surface_.surface())),
+        weights_(kind.beam_weights),
+        turn_(subject.turn),
+        pool_(std::move(pool)) {
     // A PEC wall under an antenna is a ground plane. Any other wall is a symmetry plane.
     for (const dg::Mirror& mirror : surface_.mirrors()) {
       if (mirror.is_electric && !excitations().tfsf) grounds_.push_back(mirror.normal);
@@ -84,8 +99,31 @@ class FarFieldMonitor final : public SpectralMonitor {
     return all;
   }
 
+  /// How many copies of the mesh make up the model. An image in a ground plane is not one.
+  double model_copies() const { return surface_.copies() >> grounds_.size(); }
+
+  /// The power in one frequency's pattern, before the part behind any ground plane is hidden.
+  double power_in(const std::vector<ComplexVector>& fields, std::size_t frequency) const {
+    double total = 0;
+    for (int k = 0; k < grid_.size(); ++k) {
+      total += grid_.solid_angle(k) * surface_.intensity(fields[frequency * grid_.size() + k]);
+    }
+    return total / (1 << grounds_.size());
+  }
+
+  std::vector<Powers> powers_of(const ArrayBeam& beam) const {
+    std::vector<Powers> all(hertz().size());
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      all[i] = {power_in(beam.fields, i),
+                model_copies() * accepted_power(beam.ports[i]),
+                model_copies() * incident_power(beam.ports[i]),
+                {}};
+    }
+    return all;
+  }
+
   std::vector<Powers> powers() {
-    const double copies = surface_.copies() >> grounds_.size();
+    const double copies = model_copies();
     const std::vector<double> flux = power_through(*spectra_);
     const std::vector<std::vector<em::PortPhasors>> ports = port_phasors();
     std::vector<Powers> all(flux.size());
@@ -133,25 +171,17 @@ class FarFieldMonitor final : public SpectralMonitor {
   }
 
   /// The pattern must integrate to the surface's flux, and flux plus heat must equal the ports' supply.
-  void check(const std::vector<Powers>& all, const std::vector<ComplexVector>& fields, Log& log) {
-    Worst imbalance;
-    Worst gain;
+  void check(const std::vector<Powers>& all, const std::vector<ComplexVector>& fields, Worst& imbalance,
+             Worst& gain) const {
     for (std::size_t i = 0; i < all.size(); ++i) {
-      double total = 0;
-      for (int k = 0; k < grid_.size(); ++k) {
-        total += grid_.solid_angle(k) * surface_.intensity(fields[i * grid_.size() + k]);
-      }
       const Powers& own = all[i];
-      imbalance.note(std::abs(total / (1 << grounds_.size()) - own.radiated) / noticeable(own.radiated),
-                     hertz()[i]);
+      imbalance.note(std::abs(power_in(fields, i) - own.radiated) / noticeable(own.radiated), hertz()[i]);
       if (!excitations().drives_ports_alone()) continue;
       gain.note((own.radiated - own.supplied) / own.incident, hertz()[i]);
       if (own.budget) {
         imbalance.note(std::abs(1 - (own.radiated + own.budget->heat()) / own.supplied), hertz()[i]);
       }
     }
-    check_balance(imbalance, log);
-    check_passivity(gain, log);
   }
 
   void add_pattern(double frequency, std::span<const ComplexVector> fields, const Powers& powers) {
@@ -202,10 +232,33 @@ class FarFieldMonitor final : public SpectralMonitor {
     }
   }
 
+  void serialize_earlier_passes(const checkpoint::State& state) override {
+    if (!pool_) return;
+    pool_->beam.serialize(state);
+    state.common("checks", pool_->imbalance.share, pool_->imbalance.hertz, pool_->gain.share,
+                 pool_->gain.hertz, pool_->truncation_error);
+  }
+
   bool finish(Log& log) override {
-    const std::vector<Powers> all = powers();
+    std::vector<Powers> all = powers();
     std::vector<ComplexVector> fields = far_field(*spectra_, surface_, grid_.directions());
-    check(all, fields, log);
+    Pool alone;
+    Pool& pool = pool_ ? *pool_ : alone;
+    check(all, fields, pool.imbalance, pool.gain);
+    if (pool_) {
+      pool.beam.add(weights_[turn_], fields, port_phasors());
+      pool_truncation_error(pool.truncation_error);
+      if (pool.beam.turns < std::ssize(weights_)) return false;
+      all = powers_of(pool.beam);
+      fields = pool.beam.fields;
+    }
+    check_balance(pool.imbalance, log);
+    check_passivity(pool.gain, log);
+    write(all, fields, log);
+    return true;
+  }
+
+  void write(const std::vector<Powers>& all, std::vector<ComplexVector>& fields, Log& log) {
     hide_behind_grounds(fields);
     if (!grounds_.empty()) {
       log.info(name() + ": a pec wall closes its surface, and counts as an endless ground plane");
@@ -230,7 +283,6 @@ class FarFieldMonitor final : public SpectralMonitor {
     });
     add_series("frequency_Hz", hertz());
     for (const auto& [key, values] : series) add_series(key, values);
-    return true;
   }
 
   void note_powers(const Powers& own, std::map<std::string, std::vector<double>>& series) const {
@@ -246,6 +298,9 @@ class FarFieldMonitor final : public SpectralMonitor {
   RadiatingSurface surface_;
   DirectionGrid grid_;
   std::unique_ptr<dg::SurfaceSpectra> spectra_;
+  std::vector<Complex> weights_;
+  int turn_;
+  std::shared_ptr<Pool> pool_;
   std::vector<Point> grounds_;  // the ground planes' normals
   std::optional<io::PointSeries> shapes_;
 };
@@ -256,7 +311,8 @@ MonitorRecipe read_far_field(const config::Table& table, const MonitorContext& c
   }
   const GroupName surface = read_response_surface(table, context.em);
   const FarFieldSettings settings{read_frequencies(table, context.em), surface,
-                                  table.find_positive("step", quantity::angle)};
+                                  table.find_positive("step", quantity::angle),
+                                  read_beam_weights(table, context.em)};
   constexpr double degree = two_pi / 360;
   const double step = settings.angle_step.value_or(5 * degree);
   if (step < 0.099 * degree || step > 15.1 * degree) {
@@ -270,19 +326,22 @@ MonitorRecipe read_far_field(const config::Table& table, const MonitorContext& c
   needs.results = {{name + ".csv", config::table_bytes(rows, 8)},
                    {name + ".pvd", config::point_bytes(rows, 6)}};
   needs.needs_constant_background = true;
-  return spectral_recipe<FarFieldMonitor>(needs, name, settings);
+  if (!settings.beam_weights.empty()) return pooled_recipe<FarFieldMonitor>(needs, name, settings);
+  return spectral_recipe<FarFieldMonitor>(needs, name, settings, nullptr);
 }
 
 }  // namespace
 
 MonitorType far_field_monitor() {
+  std::vector<config::Key> keys{
+      RadiatingSurface::key(),
+      frequencies_key(),
+      {"step", "angle", "The angle between directions. By default, 5°, or less for a large surface."}};
+  std::ranges::copy(beam_keys(), std::back_inserter(keys));
   return {
       "far_field",
       "The radiation pattern with the gain, or the radar cross-section, by a near-to-far-field transform.",
-      {RadiatingSurface::key(),
-       frequencies_key(),
-       {"step", "angle", "The angle between directions. By default, 5°, or less for a large surface."}},
-      read_far_field};
+      keys, read_far_field};
 }
 
 }  // namespace curlew::monitors

@@ -14,10 +14,10 @@
 namespace curlew::simulation {
 namespace {
 
-/// The degrees of freedom updated in one step, over all ranks: six per node and stage.
+/// The degrees of freedom updated in one step, over all ranks: six per node, column and stage.
 double updates_per_step(const dg::Discretisation& space) {
   return dg::updates_per_stage(space.part.outline) * space.element.node_count() * field_components *
-         dg::Integrator::of(space.scheme.integrator).stage_count();
+         space.scheme.columns * dg::Integrator::of(space.scheme.integrator).stage_count();
 }
 
 /// Steps are queued in batches. The host looks at one batch while the device works on the next, so the
@@ -33,7 +33,11 @@ class TimeLoop {
   LoopResult run() {
     synchronize();
     clock_ = {};
-    if (parts_.convergence != nullptr && parts_.convergence->is_reached()) end_at(parts_.first_instant);
+    for (LoopColumn& column : parts_.columns) {
+      if (column.last_instant || (column.convergence != nullptr && column.convergence->is_reached())) {
+        end_at(column.last_instant.value_or(parts_.first_instant), column);
+      }
+    }
     take_steps();
     if (observed_ < result_.steps) observe(result_.steps);
     synchronize();
@@ -42,8 +46,11 @@ class TimeLoop {
     result_.gdof_per_second =
         1e-9 * updates_per_step_ * static_cast<double>(queued_ - parts_.first_instant) / result_.wall_seconds;
 
-    for (monitors::Participant* each : parts_.participants)
-      result_.noting_failure([&] { each->close(result_.steps, log_); });
+    for (const LoopColumn& column : parts_.columns) {
+      for (monitors::Participant* each : column.participants) {
+        result_.noting_failure([&] { each->close(column.up_to(result_.steps), log_); });
+      }
+    }
     return result_;
   }
 
@@ -105,19 +112,30 @@ class TimeLoop {
         std::max(least_seconds, times_the_longest * longest_wait_));
   }
 
-  void end_at(std::int64_t instant) {
-    grid_.steps = instant;
-    grid_.end_time = static_cast<double>(instant) * grid_.step;
-    for (monitors::Participant* each : parts_.participants) each->shorten(grid_);
+  monitors::TimeGrid grid_up_to(std::int64_t instant) const {
+    return {instant, planned_.step, static_cast<double>(instant) * planned_.step, planned_.fewest_steps};
+  }
+
+  void end_at(std::int64_t instant, LoopColumn& column) {
+    column.last_instant = instant;
+    for (monitors::Participant* each : column.participants) each->shorten(grid_up_to(instant));
+    if (std::ranges::all_of(parts_.columns,
+                            [](const LoopColumn& each) { return each.last_instant.has_value(); })) {
+      grid_ = grid_up_to(
+          std::ranges::max_element(parts_.columns, {}, &LoopColumn::last_instant)->last_instant.value());
+    }
   }
 
   void observe(std::int64_t instant) {
     observed_ = instant;
-    for (monitors::Participant* each : parts_.participants) each->observe(instant);
-    if (parts_.convergence == nullptr) return;
-    parts_.convergence->after(instant);
-    // One more step lets the monitors see the end coming.
-    if (parts_.convergence->is_reached() && instant < grid_.steps) end_at(instant + 1);
+    for (LoopColumn& column : parts_.columns) {
+      if (column.up_to(instant) < instant) continue;
+      for (monitors::Participant* each : column.participants) each->observe(instant);
+      if (column.convergence == nullptr || column.last_instant) continue;
+      column.convergence->after(instant);
+      // One more step lets the monitors see the end coming.
+      if (column.convergence->is_reached() && instant < grid_.steps) end_at(instant + 1, column);
+    }
   }
 
   /// Queues a batch of steps. Its last instant is left for the next batch to observe.
@@ -127,7 +145,9 @@ class TimeLoop {
       observe(queued_);
       solver_.step(grid_.time(queued_), grid_.step_to(queued_ + 1));
       ++queued_;
-      for (monitors::Participant* each : parts_.participants) each->advance(queued_);
+      for (const LoopColumn& column : parts_.columns) {
+        for (monitors::Participant* each : column.participants) each->advance(queued_);
+      }
       if (throttle_ && throttle_->review()) {
         log_.info("other programs want these cores: using fewer threads while they do");
       }
@@ -147,8 +167,10 @@ class TimeLoop {
       return;
     }
     result_.steps = batch.last_step;
-    for (monitors::Participant* each : parts_.participants) {
-      result_.noting_failure([&] { each->collect(batch.last_step - 1); });
+    for (const LoopColumn& column : parts_.columns) {
+      for (monitors::Participant* each : column.participants) {
+        result_.noting_failure([&] { each->collect(column.up_to(batch.last_step - 1)); });
+      }
     }
 
     // All ranks must size their batches alike, so they go by the slowest clock.
@@ -165,6 +187,14 @@ class TimeLoop {
     watchdog_->expect_within(patience());
   }
 
+  double worst_error() const {
+    double worst = parts_.columns.empty() ? 1 : 0;
+    for (const LoopColumn& column : parts_.columns) {
+      worst = std::max(worst, column.convergence != nullptr ? column.convergence->error() : 1);
+    }
+    return worst;
+  }
+
   /// Tells how far the run is and how long it has left: often on a terminal, and seldom in a job's log.
   void report_progress(std::int64_t step, double elapsed_seconds) {
     // In a log the first line comes early, and the gaps then grow with the run, up to five minutes.
@@ -177,7 +207,7 @@ class TimeLoop {
 
     const double seconds_per_step = elapsed_seconds / static_cast<double>(step - parts_.first_instant);
     if (planned_.fewest_steps) {
-      const double error = parts_.convergence != nullptr ? parts_.convergence->error() : 1;
+      const double error = worst_error();
       return log_.progress(fmt::format("step {}, t = {}, {:.3g} GDOF/s, {}", step,
                                        format_quantity(planned_.time(step), "s"),
                                        1e-9 * updates_per_step_ / seconds_per_step,
@@ -195,7 +225,7 @@ class TimeLoop {
   dg::Solver& solver_;
   const dg::Discretisation& space_;
   const monitors::TimeGrid planned_;
-  monitors::TimeGrid grid_ = planned_;  // cut short once the results have converged
+  monitors::TimeGrid grid_ = planned_;  // cut short once all columns have converged
   Log& log_;
   const LoopParts& parts_;
   double updates_per_step_ = updates_per_step(space_);

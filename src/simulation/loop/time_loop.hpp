@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
+#include <span>
 
 #include "dg/time/solver.hpp"
 #include "monitors/participant.hpp"
@@ -39,10 +41,20 @@ struct LoopResult {
   }
 };
 
+/// What takes part in the steps of one column. It ends when its own results have converged, as it would if it
+/// ran alone.
+struct LoopColumn {
+  std::vector<monitors::Participant*> participants;  ///< they are closed at the loop's end
+  monitors::Convergence* convergence = nullptr;
+  std::optional<std::int64_t> last_instant;  ///< which the loop sets on convergence
+
+  /// The instant, or the column's last if that comes first.
+  std::int64_t up_to(std::int64_t instant) const { return std::min(instant, last_instant.value_or(instant)); }
+};
+
 /// What the loop works with, beside the fields. Each may be absent.
 struct LoopParts {
-  std::vector<monitors::Participant*> participants;  ///< they are closed at the end
-  monitors::Convergence* convergence = nullptr;
+  std::span<LoopColumn> columns;
   CheckpointSchedule* schedule = nullptr;
   /// Saves a checkpoint.
   std::function<void(const monitors::Pause& pause)> save;
@@ -52,9 +64,9 @@ struct LoopParts {
 /// What to tell the user, with the time of that step if it is known.
 std::string describe(const dg::Blowup& blowup, std::optional<double> time, dg::Precision precision);
 
-/// Takes the grid's steps, or steps until the results have converged. Stops soon after the fields become
-/// non-finite, a participant fails or the schedule says so. All ranks must call it, and all get the same
-/// result.
+/// Takes the grid's steps, or steps until the results of all columns have converged. Stops soon after the
+/// fields become non-finite, a participant fails or the schedule says so. All ranks must call it, and all get
+/// the same result.
 LoopResult run_time_loop(dg::Solver& solver, const monitors::TimeGrid& grid, Log& log,
                          const LoopParts& parts = {});
 

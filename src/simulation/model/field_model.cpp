@@ -13,6 +13,7 @@
 #include "parallel/gather.hpp"
 #include "simulation/case_requirements.hpp"
 #include "simulation/model/advice.hpp"
+#include "simulation/model/batch_size.hpp"
 #include "simulation/model/memory_room.hpp"
 #include "simulation/model/placement.hpp"
 #include "simulation/model/saved_partition.hpp"
@@ -149,8 +150,14 @@ FieldModel::FieldModel(const CaseSettings& settings, Resumption& plan, const par
   }
   scheme.integrator = plan.integrator;
   scheme.wall_ladder = plan.wall_ladder;
-  room.check(settings, part, media, scheme);
-  ranks.together([&] { solver.emplace(dg::Discretisation(part, media, scheme, *device, ranks)); });
+  dg::Discretisation space =
+      ranks.make_together([&] { return dg::Discretisation(part, media, scheme, *device, ranks); });
+  if (settings.em.turns.plan) turns = settings.em.turns.plan(space);
+  if (resumed_from == nullptr)
+    plan.columns = choose_batch_size(settings, static_cast<int>(turns.size()), space, room);
+  space.scheme.columns = plan.columns;
+  room.check(settings, part, media, space.scheme);
+  ranks.together([&] { solver.emplace(std::move(space)); });
   log.info(fmt::format("solver: order {}, {} precision, {} pipeline, {} integrator", scheme.order,
                        name_of(scheme.precision, dg::precision_names),
                        name_of(scheme.pipeline, dg::pipeline_names),

@@ -18,7 +18,8 @@ struct Resumption {
   dg::IntegratorKind integrator{};
   dg::WallLadder wall_ladder{};
   monitors::TimeGrid grid{};
-  std::int64_t pass = 0;  ///< the port that is being driven, counted from 0
+  int columns = 1;        ///< the turns in each pass
+  std::int64_t pass = 0;  ///< counted from 0
   std::int64_t steps_of_earlier_passes = 0;
   std::int64_t instant = 0;
   /// Pairs of a global element number and its LTS level, if there are levels. Any rank may hold any pair.
@@ -28,6 +29,7 @@ struct Resumption {
     state.common("mesh", mesh);
     state.common("plan", integrator, grid, pass, steps_of_earlier_passes, instant);
     if (state.version() >= 2) state.common("wall_ladder", wall_ladder.rungs, wall_ladder.spacing);
+    if (state.version() >= 2) state.common("columns", columns);
     state.anywhere("levels", levels);
   }
 };
@@ -51,7 +53,8 @@ struct FieldModel : Immovable {
   mesh::MeshPart part;
   std::optional<dg::Solver> solver;
   dg::TimeStepLimit limit{};
-  std::optional<em::Excitations> excitations;
+  std::optional<em::Excitations> excitations;  ///< the case's own sources, in the first column
+  std::vector<em::Turn> turns;
 };
 
 }  // namespace curlew::simulation

@@ -43,7 +43,15 @@ FieldSimulation::FieldSimulation(const CaseSettings& settings, const parallel::C
     pic_.emplace(particles::PicSetup{settings.particles, settings.swim, applied_, settings.tallies,
                                      settings.seed, settings.particles_drive_the_field(), solver(), log});
   }
-  add_monitors();
+  for (const monitors::MonitorRecipe& recipe : settings.monitors) {
+    makers_.push_back(recipe.across_turns ? recipe.across_turns() : recipe.make);
+  }
+  if (turn_count() > 1) {
+    log.info(fmt::format("turns: {}, in {} of {}", turn_count(), counted(pass_count(), "pass", "passes"),
+                         plan_.columns));
+  }
+  describe_earlier_results();
+  add_columns();
   const TimePlan times = plan_time(settings, solver().space(), pic(),
                                    resumes ? std::optional(plan_.grid) : std::nullopt, model_.limit, log);
   timescales_ = times.timescales;
@@ -57,10 +65,8 @@ FieldSimulation::FieldSimulation(const CaseSettings& settings, const parallel::C
     pic_->start(grid(), std::exchange(whole_mesh_, std::nullopt), model_.excitations->driven_elements);
   }
   add_clusters();
-  if (monitors::GrowthTest::applies_to(space().media) && !settings.particles_drive_the_field()) {
-    add(monitors::make_growth_guard(solver(), settings.em.sources));
-  }
-  if (pic_) participants_.push_back(pic());
+  add_growth_guards();
+  if (pic_) columns_.front().participants.push_back(pic());
 
   resolution_ = find_resolution(settings, solver().space());
   if (!resumes) advise_on_the_start(settings, solver(), log);
@@ -69,8 +75,8 @@ FieldSimulation::FieldSimulation(const CaseSettings& settings, const parallel::C
     for (const em::SourceSettings& source : settings.em.sources) {
       source.waveform.check(grid().end_time, grid().step);
     }
-    for (monitors::Participant* each : participants_) each->plan(grid(), log);
   });
+  plan_participants(log);
   // `curlew check` knows no output folder, and the run may use a larger disk, so this is only a warning.
   ranks.on_root([&] {
     if (checkpoints != nullptr) return;
@@ -78,21 +84,71 @@ FieldSimulation::FieldSimulation(const CaseSettings& settings, const parallel::C
   });
 }
 
-void FieldSimulation::add(std::unique_ptr<monitors::Participant> participant) {
-  participants_.push_back(participant.get());
-  owned_.push_back(std::move(participant));
+void FieldSimulation::start_pass() {
+  columns_.clear();
+  solver().clear();
+  add_columns();
+  add_growth_guards();
+  Log quiet;
+  plan_participants(quiet);
 }
 
-void FieldSimulation::add_monitors() {
-  for (const monitors::MonitorRecipe& recipe : settings_.monitors) {
-    std::unique_ptr<monitors::Monitor> monitor =
-        recipe.make({settings_.em, solver(), *model_.excitations, pic()});
-    monitors_.push_back(monitor.get());
-    add(std::move(monitor));
-    if (pic_ && recipe.requirements({}).frames_in_time > 0) {
-      add(particles::make_snapshots(recipe.settings, *pic_, space().ranks));
+bool FieldSimulation::has_own_result(const monitors::MonitorRecipe& recipe, int turn) const {
+  // Release 0.1 showed the monitors only the first turn.
+  const std::int64_t watched = settings_.started_in_format < 2 ? 1 : std::ssize(settings_.em.turns.suffixes);
+  return !recipe.across_turns && turn < watched;
+}
+
+void FieldSimulation::describe_earlier_results() {
+  for (int turn = 0; turn < plan_.pass * plan_.columns; ++turn) {
+    for (const monitors::MonitorRecipe& recipe : settings_.monitors) {
+      if (!has_own_result(recipe, turn)) continue;
+      earlier_results_.push_back(
+          recipe.make({settings_.em, solver(), *model_.excitations, nullptr, model_.turns, turn})->result());
     }
   }
+}
+
+void FieldSimulation::add_columns() {
+  if (model_.turns.empty())
+    return add_monitors(columns_.emplace_back(Column{0, solver(), settings_.em, *model_.excitations}));
+  const int first = static_cast<int>(plan_.pass) * plan_.columns;
+  for (int turn = first; turn < std::min(first + plan_.columns, turn_count()); ++turn) {
+    dg::Solver& own = solver().column(turn - first);
+    const em::EmSettings em = settings_.em.in_turn(model_.turns[turn]);
+    Log quiet;
+    add_monitors(columns_.emplace_back(
+        Column{turn, own, em, model_.excitations->in_column(own, em.sources.front(), quiet)}));
+  }
+}
+
+void FieldSimulation::add_monitors(Column& column) {
+  for (std::size_t i = 0; i < makers_.size(); ++i) {
+    const monitors::MonitorRecipe& recipe = settings_.monitors[i];
+    if (!recipe.across_turns && !has_own_result(recipe, column.turn)) continue;
+    std::unique_ptr<monitors::Monitor> monitor =
+        makers_[i]({column.em, column.solver, column.excitations, pic(), model_.turns, column.turn});
+    column.monitors.push_back(monitor.get());
+    column.add(std::move(monitor));
+    if (pic_ && recipe.requirements({}).frames_in_time > 0) {
+      column.add(particles::make_snapshots(recipe.settings, *pic_, space().ranks));
+    }
+  }
+}
+
+void FieldSimulation::add_growth_guards() {
+  if (!monitors::GrowthTest::applies_to(space().media) || settings_.particles_drive_the_field()) return;
+  for (Column& column : columns_) column.add(monitors::make_growth_guard(column.solver, column.em.sources));
+}
+
+void FieldSimulation::plan_participants(Log& log) {
+  space().ranks.together([&] {
+    Log quiet;
+    for (const Column& column : columns_) {
+      for (monitors::Participant* each : column.participants)
+        each->plan(grid(), &column == &columns_.front() ? log : quiet);
+    }
+  });
 }
 
 void FieldSimulation::add_clusters() {
@@ -102,7 +158,7 @@ void FieldSimulation::add_clusters() {
   for (int stream = 0; const particles::ClusterSettings& set : settings_.clusters) {
     auto clusters = std::make_unique<particles::Clusters>(set, stream++, context);
     clusters->start(grid());
-    add(std::move(clusters));
+    columns_.front().add(std::move(clusters));
   }
 }
 
@@ -112,10 +168,10 @@ void FieldSimulation::check_new_end(const monitors::TimeGrid& earlier, const Che
                                    format_quantity(static_cast<double>(plan_.instant) * grid().step, "s")));
   }
   if (plan_.pass > 0) {
-    checkpoints.refuse(
-        "the run's end has changed, but the first port's turn is over, and all must last as long");
+    checkpoints.refuse("the run's end has changed, but the first turn is over, and all must last as long");
   }
-  std::vector<const monitors::Participant*> all(participants_.begin(), participants_.end());
+  std::vector<const monitors::Participant*> all(columns_.front().participants.begin(),
+                                                columns_.front().participants.end());
   if (pic_) all.push_back(&*pic_);
   for (const monitors::Participant* each : all) {
     if (const auto obstacle = each->obstacle_to_new_end(earlier, grid(), plan_.instant)) {
@@ -137,9 +193,12 @@ config::RunSize FieldSimulation::size() const {
   config::RunSize size = known_size(settings_);
   size.elements = static_cast<double>(model_.part.outline.element_count);
   size.step = grid().step;
-  // Only the first pass writes series.
-  const std::int64_t steps = plan_.pass > 0 ? 0 : grid().fewest_steps.value_or(grid().steps) - plan_.instant;
-  size.duration = grid().step * static_cast<double>(std::max<std::int64_t>(steps, 0));
+  size.columns = plan_.columns;
+  // The forecasts are for all turns, so they get the mean of the steps that each has left.
+  const std::int64_t each = grid().fewest_steps.value_or(grid().steps);
+  const std::int64_t steps =
+      ((pass_count() - plan_.pass) * each - std::min(plan_.instant, each)) / pass_count();
+  size.duration = grid().step * static_cast<double>(steps);
   return size;
 }
 

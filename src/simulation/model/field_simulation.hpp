@@ -1,11 +1,29 @@
 #pragma once
 
+#include <deque>
+
 #include "monitors/convergence.hpp"
 #include "particles/pic/pic.hpp"
 #include "simulation/model/advice.hpp"
 #include "simulation/model/field_model.hpp"
 
 namespace curlew::simulation {
+
+/// One column of the solver during one pass: what drives it, and all that takes part in its steps.
+struct Column {
+  int turn;
+  dg::Solver& solver;
+  em::EmSettings em;
+  em::Excitations excitations;
+  std::vector<std::unique_ptr<monitors::Participant>> owned;
+  std::vector<monitors::Monitor*> monitors;          ///< in the order in which the case lists them
+  std::vector<monitors::Participant*> participants;  ///< their order numbers them in a checkpoint
+
+  void add(std::unique_ptr<monitors::Participant> participant) {
+    participants.push_back(participant.get());
+    owned.push_back(std::move(participant));
+  }
+};
 
 /// A case with a mesh that has passed every check and is ready to step: its model and all participants.
 /// Building it touches no result. All ranks must make each call.
@@ -20,9 +38,16 @@ class FieldSimulation : Immovable {
   const dg::Discretisation& space() const { return model_.solver->space(); }
   /// Null without particles.
   particles::Pic* pic() { return pic_ ? &*pic_ : nullptr; }
-  /// In the order in which the case lists them.
-  const std::vector<monitors::Monitor*>& monitors() const { return monitors_; }
-  const std::vector<monitors::Participant*>& participants() const { return participants_; }
+
+  /// Each pass of the time loop takes as many turns as the solver has columns. A run without turns has one.
+  int turn_count() const { return std::max(1, static_cast<int>(model_.turns.size())); }
+  int pass_count() const { return groups_of(plan_.columns, turn_count()); }
+  /// The columns of the present pass. The last pass may leave some of the solver's idle.
+  const std::deque<Column>& columns() const { return columns_; }
+  /// Clears the fields, and replaces the columns by those of the plan's pass.
+  void start_pass();
+  /// Describes the results that earlier passes have left in the output folder, for a resumed run.
+  const std::vector<results::Dataset>& earlier_results() const { return earlier_results_; }
 
   /// What the run has decided, and how far it has got.
   Resumption& plan() { return plan_; }
@@ -39,8 +64,14 @@ class FieldSimulation : Immovable {
   void save_plan(const checkpoint::State& state) const;
 
  private:
-  void add(std::unique_ptr<monitors::Participant> participant);
-  void add_monitors();
+  /// Whether a monitor has a result of its own for a turn.
+  bool has_own_result(const monitors::MonitorRecipe& recipe, int turn) const;
+  void describe_earlier_results();
+  void add_columns();
+  void add_monitors(Column& column);
+  void add_growth_guards();
+  /// Only the first column's warnings go to the log, since the others would repeat them.
+  void plan_participants(Log& log);
   void add_clusters();
   void check_new_end(const monitors::TimeGrid& earlier, const Checkpoints& checkpoints) const;
 
@@ -51,9 +82,9 @@ class FieldSimulation : Immovable {
   FieldModel model_;
   particles::AppliedFields applied_;
   std::optional<particles::Pic> pic_;
-  std::vector<std::unique_ptr<monitors::Participant>> owned_;
-  std::vector<monitors::Monitor*> monitors_;
-  std::vector<monitors::Participant*> participants_;  // their order numbers them in a checkpoint
+  std::vector<monitors::MonitorMaker> makers_;  // one for each of the case's monitors
+  std::deque<Column> columns_;
+  std::vector<results::Dataset> earlier_results_;
   std::optional<monitors::Timescales> timescales_;
   std::optional<Resolution> resolution_;
 };

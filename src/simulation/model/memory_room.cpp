@@ -43,6 +43,19 @@ double coupling_bytes_per_element(const CaseSettings& settings, const dg::Scheme
          2 * (users + (drives ? 1 : 0)) * field_bytes_per_element(scheme);
 }
 
+/// What one column of the fields takes on this rank.
+double column_bytes(const CaseSettings& settings, const mesh::MeshPart& part, const dg::Media& media,
+                    const dg::Scheme& scheme) {
+  const double face_bytes =
+      field_components * element::nodes_per_face(scheme.order) * real_bytes(scheme.precision);
+  double own = face_bytes * static_cast<double>(2 * part.shared_faces.size() + part.wrapped_faces.size()) +
+               coupling_bytes_per_element(settings, scheme) * part.size();
+  for (const mesh::PartElement& element : part.elements) {
+    own += element_bytes(media.material(element.regions), element.curved_shape >= 0, scheme);
+  }
+  return own;
+}
+
 }  // namespace
 
 MemoryRoom::MemoryRoom(const device::Device& device, parallel::Communicator ranks)
@@ -88,19 +101,30 @@ void MemoryRoom::check_least(const CaseSettings& settings, double elements) cons
 
 void MemoryRoom::check(const CaseSettings& settings, const mesh::MeshPart& part, const dg::Media& media,
                        const dg::Scheme& scheme) const {
-  const double face_bytes =
-      field_components * element::nodes_per_face(scheme.order) * real_bytes(scheme.precision);
-  double own = face_bytes * static_cast<double>(2 * part.shared_faces.size() + part.wrapped_faces.size()) +
-               coupling_bytes_per_element(settings, scheme) * part.size();
-  for (const mesh::PartElement& element : part.elements) {
-    own += element_bytes(media.material(element.regions), element.curved_shape >= 0, scheme);
-  }
-  check(settings, own);
+  check(settings, scheme.columns * column_bytes(settings, part, media, scheme), scheme.columns);
 }
 
-void MemoryRoom::check(const CaseSettings& settings, double mesh_bytes) const {
-  const std::vector<config::Requirements> features =
-      ranks_.make_together([&] { return requirements_of(settings, known_size(settings)); });
+int MemoryRoom::columns_that_fit(const CaseSettings& settings, const mesh::MeshPart& part,
+                                 const dg::Media& media, const dg::Scheme& scheme) const {
+  // The DFTs on surfaces are not forecast, so each monitor with a DFT gets an allowance.
+  constexpr double for_a_dft = 1e9, usable_share = 0.8, plenty = 1e6;
+  config::RunSize size = known_size(settings);
+  size.elements = static_cast<double>(part.outline.element_count);
+  double own = column_bytes(settings, part, media, scheme);
+  for (const config::Requirements& feature : requirements_of(settings, size)) {
+    if (feature.ending == config::Ending::after_decay)
+      own += (for_a_dft + feature.checkpoint_bytes) / ranks_.size();
+  }
+  const double columns = std::clamp(usable_share * own_bytes_ / sharers_.sum(own), 1.0, plenty);
+  return static_cast<int>(ranks_.min(static_cast<std::int64_t>(columns)));
+}
+
+void MemoryRoom::check(const CaseSettings& settings, double mesh_bytes, int columns) const {
+  const std::vector<config::Requirements> features = ranks_.make_together([&] {
+    config::RunSize size = known_size(settings);
+    size.columns = columns;
+    return requirements_of(settings, size);
+  });
   // This rank's shares. On the CPU, the device's includes the host's.
   double own = mesh_bytes, on_host = 0;
   for (const config::Requirements& feature : features) {

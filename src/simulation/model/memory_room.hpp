@@ -21,7 +21,11 @@ class MemoryRoom {
   void check(const CaseSettings& settings, const mesh::MeshPart& part, const dg::Media& media,
              const dg::Scheme& scheme) const;
   /// `mesh_bytes` is what this rank's elements take, if there is a mesh. All ranks must call it.
-  void check(const CaseSettings& settings, double mesh_bytes = 0) const;
+  void check(const CaseSettings& settings, double mesh_bytes = 0, int columns = 1) const;
+
+  /// How many columns leave ample room on every device; at least one. All ranks must call it.
+  int columns_that_fit(const CaseSettings& settings, const mesh::MeshPart& part, const dg::Media& media,
+                       const dg::Scheme& scheme) const;
 
  private:
   [[noreturn]] void refuse(double needed, const std::string& detail,

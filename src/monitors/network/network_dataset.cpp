@@ -1,0 +1,89 @@
+#include "monitors/network/network_dataset.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace curlew::monitors {
+namespace {
+
+bool is_among(int port, const std::vector<int>& driven) {
+  return std::ranges::find(driven, port) != driven.end();
+}
+
+std::vector<std::string> parts_of(const std::string& number, const std::string& unit = "") {
+  return {number + "_real" + unit, number + "_imag" + unit};
+}
+
+results::Chart chart_of_drive(const results::ResultTable& table, int driven, int ports) {
+  constexpr double floor = -100;
+  results::Chart chart{ports == 1 ? "S11" : fmt::format("port {} driven", driven + 1),
+                       {"frequency", "Hz"},
+                       {"magnitude", "dB", 0, 0}};
+  for (int entry = driven; entry < ports * ports; entry += ports) {
+    results::Series& series = chart.series.emplace_back(
+        results::Series{io::scattering_name(entry, ports), table.read({"frequency_Hz"})[0]});
+    table.for_each_row(parts_of(series.name), table.all_rows(), [&](std::span<const double> s) {
+      series.y.push_back(std::max(results::decibels(s[0] * s[0] + s[1] * s[1]), floor));
+    });
+  }
+  return chart;
+}
+
+results::Chart input_impedance_chart(const results::ResultTable& table, int port) {
+  std::vector<std::string> columns = parts_of(fmt::format("Z{}_input", port + 1), "_ohm");
+  columns.emplace_back("frequency_Hz");
+  const results::ResultTable::Columns ohms = table.read(columns);
+  return results::Chart{fmt::format("input impedance at port {}", port + 1),
+                        {"frequency", "Hz"},
+                        {"impedance", "Ω"},
+                        {{"resistance", ohms[2], ohms[0]}, {"reactance", ohms[2], ohms[1]}}};
+}
+
+}  // namespace
+
+results::Dataset network_dataset(const std::string& name, int ports, const std::vector<int>& driven) {
+  results::Dataset result{name, {results::frequency_axis}};
+  const auto add_impedance = [&](int port, const char* what) {
+    const std::string label = fmt::format("Z{}_{}", port + 1, what);
+    result.variables.push_back({label, "Ω", parts_of(label, "_ohm"), label + "_ohm", false, false});
+  };
+  for (int port = 0; port < ports; ++port) {
+    if (is_among(port, driven)) add_impedance(port, "input");
+    add_impedance(port, "line");
+  }
+  for (int entry = 0; entry < ports * ports; ++entry) {
+    if (!is_among(entry % ports, driven)) continue;
+    const std::string label = io::scattering_name(entry, ports);
+    result.variables.push_back({.label = label,
+                                .columns = parts_of(label),
+                                .whole = label,
+                                .is_plotted = false,
+                                .is_in_csv = std::ssize(driven) < ports});
+  }
+  result.own_figures = [ports, driven](const results::Dataset& own) {
+    std::vector<results::Figure> figures;
+    figures.reserve(driven.size() + 1);
+    for (const int port : driven) figures.emplace_back(chart_of_drive(*own.table(), port, ports));
+    figures.emplace_back(input_impedance_chart(*own.table(), driven.front()));
+    return figures;
+  };
+  return result;
+}
+
+std::vector<double> network_row(const io::NetworkPoint& point, const std::vector<int>& driven) {
+  const auto ports = static_cast<int>(point.impedances.size());
+  std::vector<double> row{point.hertz};
+  const auto add = [&](Complex value) { row.insert(row.end(), {value.real(), value.imag()}); };
+  for (int port = 0; port < ports; ++port) {
+    const Complex reflection = point.scattering[port * ports + port];
+    if (is_among(port, driven)) add(point.impedances[port] * (1.0 + reflection) / (1.0 - reflection));
+    add(point.impedances[port]);
+  }
+  for (int entry = 0; entry < ports * ports; ++entry) {
+    if (is_among(entry % ports, driven)) add(point.scattering[entry]);
+  }
+  return row;
+}
+
+}  // namespace curlew::monitors
