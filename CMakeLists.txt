@@ -26,7 +26,7 @@ curlew_layer(src/mesh/read src/mesh/partition)
 curlew_layer(src/mesh/search src/checkpoint)
 
 curlew_layer(src/dg/space)
-curlew_layer(src/dg/halo)
+curlew_layer(src/dg/halo src/dg/edges)
 curlew_layer(src/dg/operator)
 curlew_layer(src/dg/time)
 curlew_layer(src/dg/access)

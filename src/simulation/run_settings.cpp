@@ -101,6 +101,10 @@ std::vector<config::Section> run_sections() {
         {"batch", "integer",
          "How many ports or incident waves take their turns at once. By default, as many as fill a GPU, and "
          "one on a CPU. The results are the same."},
+        {"edge_correction", "true or false",
+         "Whether to correct ε and μ in the elements along sharp metal edges, where waves are otherwise too "
+         "slow.",
+         "true"},
         config::free_on_resume({.name = "end_time",
                                 .kind = "time",
                                 .help = "The simulated time at which the run ends, exactly.",
@@ -134,6 +138,7 @@ SolverSettings read_solver(const config::Table& table) {
   SolverSettings solver{
       .order = static_cast<int>(table["order"].integer(element::lowest_order, element::highest_order)),
       .precision = static_cast<dg::Precision>(table["precision"].choice()),
+      .corrects_edges = table["edge_correction"].flag(),
       .is_precision_given = table.find("precision").has_value()};
   if (const config::Value backend = table["backend"]; backend.choice() < std::ssize(device::backend_names)) {
     solver.backend = {static_cast<device::Backend>(backend.choice()), backend.origin()};

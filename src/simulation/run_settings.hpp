@@ -40,6 +40,7 @@ struct SolverSettings {
   Preference<dg::IntegratorKind> integrator;
   RunLength length;
   std::optional<int> batch;  ///< how many turns advance together
+  bool corrects_edges = true;
   bool is_precision_given = false;
   bool counts_launch_cost = true;  ///< Without it, the LTS levels are the same on every backend.
 };

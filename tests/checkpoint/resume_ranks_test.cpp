@@ -7,6 +7,7 @@
 #include "support/guides.hpp"
 #include "support/runs.hpp"
 #include "support/same_results.hpp"
+#include "support/stripline.hpp"
 
 namespace curlew::test {
 namespace {
@@ -78,6 +79,20 @@ TEST_P(Resume, HoldsEveryKindOfStateOnAnyRanksAndBackend) {
   trial.drop_newest_checkpoint();
   trial.resume(5, GetParam());
   EXPECT_EQ(trial.summary("resumed_from_step"), 130);
+  trial.expect_as_unbroken();
+}
+
+TEST_P(Resume, KeepsTheEdgeCorrection) {
+  const Trial trial(R"(
+    mesh.file = "strip.msh"
+    solver = { order = 2, precision = "double", steps = 40 }
+    boundary = [{ surfaces = 10, type = "pec" }]
+    initial = { E = ["0", "sin(z / 4) * y", "0"] }
+    monitor = [{ type = "energy" }])",
+                    {});
+  trial.folder().write("strip.msh", as_msh(Stripline{}(), std::identity{}));
+  trial.stop_and_go(GetParam());
+  trial.resume(2, GetParam());
   trial.expect_as_unbroken();
 }
 

@@ -6,6 +6,7 @@
 #include "support/environment.hpp"
 #include "support/rig.hpp"
 #include "support/separate_nodes.hpp"
+#include "support/stripline.hpp"
 
 namespace curlew::test {
 namespace {
@@ -51,6 +52,13 @@ TEST_P(Ranks, AgreeWithLocalSteps) {
   problem.mesh = swirled(graded(problem.mesh, 2), 0.01);
   problem.stepping = Stepping::local;
   expect_ranks_to_agree(problem, 2, GetParam(), IntegratorKind::linear54);
+}
+
+TEST_P(Ranks, AgreeAtCorrectedEdges) {
+  const std::string board = R"(
+    material = [{ regions = 1, permittivity = 4, conductivity = 1e-3 }, { regions = 2 }]
+    boundary = [{ surfaces = 10, type = "impedance", conductivity = 1e4 }])";
+  expect_ranks_to_agree(problem_on(Stripline{.thickness = 0.4}, board), 2, GetParam());
 }
 
 TEST_P(Ranks, AgreeWhenTheyOutnumberTheElements) {

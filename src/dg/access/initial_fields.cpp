@@ -159,7 +159,7 @@ void set_noise(Solver& solver, const std::function<double(const mesh::PartElemen
     for (int index = 0; index < space.part.size(); ++index) {
       const mesh::PartElement& element = space.part.elements[index];
       const double e = amplitude(element);
-      const double h = e / space.media.material(element.regions).impedance();
+      const double h = e / space.media.impedance(element);
       elements[space.tiling.slot(index)] = {static_cast<std::uint64_t>(element.number.value()),
                                             static_cast<T>(e), static_cast<T>(h)};
     }

@@ -29,7 +29,8 @@ Elements survey(const mesh::Mesh& mesh, const Media& media, int order) {
   for (const mesh::Tetrahedron& element : mesh.tetrahedra) {
     const Material& material = media.material(element.regions);
     const Stiffness& stiffness = stiffnesses[media.material_number(element.regions)];
-    const double radius = radius_bound(si::c0 * material.speed() / inradius_of(mesh.corners(element)), order);
+    const double radius =
+        radius_bound(si::c0 * media.speed(element) / inradius_of(mesh.corners(element)), order);
     elements.steps.push_back(integrator.longest_step(radius + stiffness.decay, stiffness.oscillation));
     elements.costs.push_back(element_cost(material, element.curved_shape >= 0, order));
     elements.shortest_for_waves = std::min(elements.shortest_for_waves, integrator.longest_step(radius));

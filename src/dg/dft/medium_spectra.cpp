@@ -26,8 +26,9 @@ MediumSpectra::MediumSpectra(const Solver& solver, int material, const Frequenci
   std::vector<Tensor> metrics;
   for (const int element : elements) {
     const element::Shape shape = shape_of(element);
+    const double factor = space().part.elements[element].factors.permittivity;
     for (std::size_t i = 0; i < rule.points.size(); ++i) {
-      volumes.push_back(rule.weights[i] * volume_of(shape.corners()));
+      volumes.push_back(factor * rule.weights[i] * volume_of(shape.corners()));
       if (has_curved) {
         metrics.push_back(inverse(PiolaMap{shape.deformation(rule.points[i])}.weight(Tensor::identity())));
       }

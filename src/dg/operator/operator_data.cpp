@@ -31,9 +31,8 @@ kernels::FaceLink link_to(const mesh::FaceNeighbour& neighbour, int column, cons
 }
 
 ElementCoupling couple(const mesh::PartElement& element, const Discretisation& space) {
-  const Material& inside = space.media.material(element.regions);
   ElementCoupling coupling{space.scales.edges(element.corners),
-                           {1 / inside.permittivity.mean(), 1 / inside.permeability.mean()},
+                           {1 / space.media.permittivity(element), 1 / space.media.permeability(element)},
                            {}};
   for (int face = 0; face < faces_per_element; ++face) {
     const mesh::FaceNeighbour& neighbour = element.faces[face];
@@ -41,7 +40,7 @@ ElementCoupling couple(const mesh::PartElement& element, const Discretisation& s
       coupling.outside_shares[face] = wall->flux_share.value();
     } else {
       coupling.outside_shares[face] =
-          kernels::outside_share(inside.impedance(), space.media.material(neighbour.regions).impedance());
+          kernels::outside_share(space.media.impedance(element), space.media.impedance(neighbour));
     }
   }
   return coupling;

@@ -7,7 +7,7 @@ namespace curlew::dg {
 
 /// The wave speed divided by the element's inradius.
 inline double crossing_rate(const mesh::PartElement& element, const Discretisation& space) {
-  return space.media.material(element.regions).speed() * space.scales.metres() / inradius_of(element.corners);
+  return space.media.speed(element) * space.scales.metres() / inradius_of(element.corners);
 }
 
 /// An empirical upper estimate of the spectral radius of an affine mesh, from its largest crossing rate.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <vector>
 
@@ -27,6 +28,26 @@ class Media {
   const Material& material(mesh::GroupSet regions) const {
     return materials_[material_number(regions)].material;
   }
+
+  // The operator's values in an element or beyond a face: the material's, with the edge correction's factors.
+  // ε and μ are those at high frequency. The factor on ε also applies to conduction and to the poles.
+  double permittivity(const auto& element) const {
+    return element.factors.permittivity * material(element.regions).permittivity.mean();
+  }
+  double permeability(const auto& element) const {
+    return element.factors.permeability * material(element.regions).permeability.mean();
+  }
+  Tensor permittivity_tensor(const auto& element) const {
+    return double{element.factors.permittivity} * material(element.regions).permittivity.tensor();
+  }
+  double impedance(const auto& element) const {
+    return std::sqrt(permeability(element) / permittivity(element));
+  }
+  double speed(const auto& element) const {
+    return material(element.regions).speed() /
+           std::sqrt(double{element.factors.permittivity} * element.factors.permeability);
+  }
+
   /// Empty where the case names no boundary. Outer faces then get `default_boundary`.
   const std::optional<Boundary>& boundary(mesh::GroupSet surfaces) const {
     return boundaries_[surfaces.value()];

@@ -52,7 +52,7 @@ void add_nodes(const mesh::LocalFace& face, const dg::Discretisation& space,
                      {convert<T>(tangents[0]), convert<T>(tangents[1])},
                      {static_cast<T>(resistance * factors[0]), static_cast<T>(resistance * factors[1])},
                      static_cast<T>(rate),
-                     static_cast<T>(space.media.material(element.regions).impedance())});
+                     static_cast<T>(space.media.impedance(element))});
   }
 }
 

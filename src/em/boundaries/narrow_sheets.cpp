@@ -81,10 +81,10 @@ void point_out_narrow_sheets(const dg::Discretisation& space, Log& log) {
   if (triangles.empty()) return;
   for (const Piece& piece : pieces_of(triangles, free_edges_of(triangles, space))) {
     if (constexpr double fewest = 1.5; piece.rim_edges == 0 || piece.elements_across() >= fewest) continue;
-    log.warn(
-        fmt::format("the metal sheet at {} m is only about one element wide, so waves along it come out "
-                    "several per cent too slow. Refine the mesh at its edges.",
-                    format_point(piece.place)));
+    log.warn(fmt::format(
+        "the metal sheet at {} m is only about one element wide, so waves along it come out "
+        "several per cent too slow. Turn \"edge_correction\" on, or refine the mesh at its edges.",
+        format_point(piece.place)));
     return;
   }
 }

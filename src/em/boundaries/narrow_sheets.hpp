@@ -5,7 +5,7 @@
 namespace curlew::em {
 
 /// Warns of metal strips that are one element wide. The field is singular along their edges, and waves on
-/// them come out slow. All ranks must call it.
+/// them come out slow without the edge correction. All ranks must call it.
 void point_out_narrow_sheets(const dg::Discretisation& space, Log& log);
 
 }  // namespace curlew::em

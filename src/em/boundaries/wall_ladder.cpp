@@ -13,8 +13,7 @@ dg::WallLadder choose_wall_ladder(const mesh::MeshPart& part, const dg::Media& m
       return media.wall_is(&dg::Boundary::has_memory, neighbour);
     };
     if (std::ranges::none_of(element.faces, is_metal)) continue;
-    crossing =
-        std::max(crossing, si::c0 * media.material(element.regions).speed() / inradius_of(element.corners));
+    crossing = std::max(crossing, si::c0 * media.speed(element) / inradius_of(element.corners));
   }
   dg::WallLadder ladder;
   if (is_followed_in_time) ladder.spacing = 0.7;

@@ -45,8 +45,9 @@ class PoleEnergyMeter {
     std::vector<Mat3<T>> metrics;
     for (const int index : elements) {
       const element::Shape shape = space.part.shape(space.part.elements[index]);
+      const double factor = space.part.elements[index].factors.permittivity;
       entries.push_back(
-          {si::eps0 * volume_of(shape.corners()) / 2, shape.is_curved() ? std::ssize(metrics) : -1});
+          {factor * si::eps0 * volume_of(shape.corners()) / 2, shape.is_curved() ? std::ssize(metrics) : -1});
       if (!shape.is_curved()) continue;
       for (const Barycentric& point : reference.quadrature().points) {
         metrics.push_back(
@@ -123,7 +124,7 @@ class MediumTerm final : public dg::Term<T> {
   device::Buffer<int> elements_;
   std::vector<mesh::LocalFace> owners_;
   MediumData<T> medium_;
-  Mat3<T> inverse_permittivity_;
+  Mat3<T> inverse_permittivity_;  // an element's factor is on both ε and the currents, and cancels
   device::Buffer<Mat3<T>> curved_inverses_;
   std::optional<PoleEnergyMeter<T>> energy_;
 };

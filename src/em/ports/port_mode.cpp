@@ -24,17 +24,18 @@ Field scaled(double factor, Field field) {
 
 class PatternFinder {
  public:
-  PatternFinder(const PortSettings& settings, const dg::Surface& surface, const dg::Discretisation& space)
+  PatternFinder(const PortSettings& settings, const dg::Surface& surface, const mesh::MeshPart& part,
+                const element::ReferenceElement& element)
       : settings_(settings),
         surface_(surface),
-        element_(space.element),
-        face_(space.element),
-        order_(space.scheme.order),
+        element_(element),
+        face_(element),
+        order_(element.order()),
         metal_(surface.metal_edges()),
         magnetic_(surface.magnetic_edges()) {
     for (const dg::SurfaceFace& own : surface.own_faces()) {
       const dg::FaceShape& shape =
-          faces_.emplace_back(dg::FaceShape{space.part.shape(space.part[own.face.element]), own.face.face});
+          faces_.emplace_back(dg::FaceShape{part.shape(part[own.face.element]), own.face.face});
       for (std::size_t i = 0; i < face_.quadrature.points.size(); ++i) {
         const auto [a, b] = shape.edges_at(face_.quadrature.points[i]);
         areas_.push_back(face_.quadrature.weights[i] * norm(cross(a, b)) / 2);
@@ -54,8 +55,14 @@ class PatternFinder {
     return pattern;
   }
 
-  PortPattern waveguide(const PortBranches& branches) const {
-    const auto [first, second] = lowest_two_modes();
+  /// `line` has better values for the cutoffs and the impedance than this order gives, if there are any.
+  PortPattern waveguide(const PortBranches& branches, const std::optional<PortMode>& line = {}) const {
+    auto [first, second] = lowest_two_modes();
+    const bool knows_line = line && line->family == first.family;
+    if (knows_line) {
+      first.cutoff = line->cutoff;
+      second.cutoff = line->next_cutoff;
+    }
     if (first.family != PortMode::Family::tem) {
       const Field field = wound_as_usual(hollow_field(first, second));
       const auto [current, square] = conducted(field);
@@ -65,7 +72,8 @@ class PatternFinder {
     const Field one_volt = between_conductors(branches.front(), order_ + 1);
     const Field current = one_ampere(branches.front());
     // The discrete C and L are both too large, so their errors partly cancel in √(L / C).
-    const double shape_factor = std::sqrt(square_of(current) / square_of(one_volt));
+    const double shape_factor =
+        knows_line ? line->shape_factor : std::sqrt(square_of(current) / square_of(one_volt));
     const auto [field, square] = conducted(scaled(std::sqrt(shape_factor), one_volt));
     return {{first.family, first.cutoff, second.cutoff, shape_factor},
             {on_affine(scaled(1 / std::sqrt(shape_factor), current)), field},
@@ -334,10 +342,22 @@ class PatternFinder {
 }  // namespace
 
 PortPattern find_port_pattern(const PortSettings& settings, const dg::Surface& surface,
-                              const std::optional<PortBranches>& branches, const dg::Discretisation& space) {
-  const PatternFinder finder(settings, surface, space);
+                              const std::optional<PortBranches>& branches, const dg::Discretisation& space,
+                              bool has_corrected_edges) {
+  const PatternFinder finder(settings, surface, space.part, space.element);
   if (!branches) return finder.as_in_format_1();
-  return settings.resistance ? finder.lumped(*branches) : finder.waveguide(*branches);
+  if (settings.resistance) return finder.lumped(*branches);
+
+  // A corrected line has the true cutoff and impedance, and its port must match those. A high order finds
+  // them, and a finely meshed port has no need of it.
+  constexpr int fine_order = 7;
+  constexpr std::size_t most_faces = 2000;
+  if (!has_corrected_edges || space.scheme.order >= fine_order || surface.own_faces().size() > most_faces) {
+    return finder.waveguide(*branches);
+  }
+  const element::ReferenceElement fine(fine_order);
+  return finder.waveguide(*branches,
+                          PatternFinder(settings, surface, space.part, fine).waveguide(*branches).mode);
 }
 
 }  // namespace curlew::em

@@ -35,6 +35,7 @@ struct PortPattern {
 /// pattern and sign of a run that began in checkpoint format 1. That format stores neither, and its fields
 /// and partial DFTs must continue with the same port.
 PortPattern find_port_pattern(const PortSettings& settings, const dg::Surface& surface,
-                              const std::optional<PortBranches>& branches, const dg::Discretisation& space);
+                              const std::optional<PortBranches>& branches, const dg::Discretisation& space,
+                              bool has_corrected_edges);
 
 }  // namespace curlew::em

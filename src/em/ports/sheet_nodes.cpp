@@ -35,7 +35,7 @@ void SheetNodes<T>::add(const mesh::LocalFace& face, double conductance, const d
         conductance *
         affine_conductance(space.part.shape(space.part[face.element]).deformation(at), affine.tangents());
     for (int side = 0; side < std::ssize(sides); ++side) {
-      const double own = 1 / space.media.material(space.part[sides[side].element].regions).impedance();
+      const double own = 1 / space.media.impedance(space.part[sides[side].element]);
       node.sides[side] = {space.tiling.slot(sides[side].element),
                           space.element.face_node(sides[side].face, i),
                           (static_cast<int>(faces.size()) + side) * count + i, static_cast<T>(own)};

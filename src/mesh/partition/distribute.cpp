@@ -38,6 +38,7 @@ class PartCutter {
       PartElement& own =
           part.elements.emplace_back(PartElement{mesh_.corners(element), element.vertices, element.tag,
                                                  number, element.regions, -1, mesh_.level(number)});
+      own.factors = element.factors;
       for (std::int32_t& vertex : own.vertices) vertex = copies_.first_of(vertex);
       if (const element::CurvedShape* const shape = mesh_.curved_shape(element)) {
         own.curved_shape = static_cast<std::int32_t>(part.curved_shapes.size());
@@ -125,7 +126,8 @@ class PartCutter {
             static_cast<std::uint8_t>(mesh_.level(other.element())),
             local(other.element()).value(),
             mesh_[other.element()].regions,
-            surfaces};
+            surfaces,
+            mesh_[other.element()].factors};
   }
 
   static void list_shared_faces(std::vector<SharedFace> shared, MeshPart& part) {

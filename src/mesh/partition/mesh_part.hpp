@@ -24,11 +24,12 @@ struct FaceNeighbour {
   enum class Kind : std::uint8_t { nothing, own_element, other_rank, wrapped };
 
   Kind kind;
-  std::uint8_t face;   ///< the neighbour's face
-  std::uint8_t level;  ///< the neighbour's LTS level
-  std::int32_t index;  ///< the neighbour's local index, or this face's among the shared or wrapped faces
-  GroupSet regions;    ///< the neighbour's regions
-  GroupSet surfaces;   ///< the surfaces that the face lies on
+  std::uint8_t face;        ///< the neighbour's face
+  std::uint8_t level;       ///< the neighbour's LTS level
+  std::int32_t index;       ///< the neighbour's local index, or this face's among the shared or wrapped faces
+  GroupSet regions;         ///< the neighbour's regions
+  GroupSet surfaces;        ///< the surfaces that the face lies on
+  MediumFactors factors{};  ///< the neighbour's
 };
 
 struct PartElement {
@@ -40,6 +41,7 @@ struct PartElement {
   std::int32_t curved_shape;  ///< its index in MeshPart::curved_shapes, or -1
   std::int32_t level;         ///< its LTS level
   std::array<FaceNeighbour, faces_per_element> faces;
+  MediumFactors factors{};
 };
 
 /// One LTS level's elements on a rank. The interior ones come first, and then those that touch other ranks.

@@ -38,6 +38,13 @@ class GlobalFace {
   std::int32_t code_ = -1;
 };
 
+/// Factors on an element's ε and μ at every frequency. They are 1 but for the edge correction; see dg/edges.
+struct MediumFactors {
+  float permittivity = 1, permeability = 1;
+
+  bool operator==(const MediumFactors&) const = default;
+};
+
 struct Tetrahedron {
   /// Ascending, so that the nodes of adjoining faces match without a search. The Jacobian has either sign.
   std::array<std::int32_t, 4> vertices;
@@ -46,6 +53,7 @@ struct Tetrahedron {
   std::int32_t curved_shape = -1;  ///< its index in Mesh::curved_shapes, or -1 if it is affine
   std::array<GlobalFace, faces_per_element> neighbours{};
   std::array<GroupSet, faces_per_element> surfaces{};
+  MediumFactors factors{};
 };
 
 /// How many faces lie on one set of surfaces.

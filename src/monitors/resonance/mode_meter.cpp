@@ -96,6 +96,7 @@ ModeMeter::VolumeSums ModeMeter::sum_over_volume(const ModeField& field, double 
     const dg::Material& material = space_.media.material(space_.part.elements[index].regions);
     if (!material.is_physical()) continue;
     const element::Shape shape = space_.part.shape(space_.part.elements[index]);
+    const mesh::MediumFactors& factors = space_.part.elements[index].factors;
     const Complex susceptibility = material.susceptibility(hertz);
     const double dispersion = dispersive_share(material, hertz);
     const auto real = at_points(mesh::LocalElement{index}, field.real[index]),
@@ -105,10 +106,11 @@ ModeMeter::VolumeSums ModeMeter::sum_over_volume(const ModeField& field, double 
       const Point &a = real[i].E, &b = imaginary[i].E;
       const double volume =
           rule.weights[i] * volume_of(shape.corners()) * determinant(shape.deformation(rule.points[i]));
-      const double quick = volume * si::eps0 / 4 * square_in(material.permittivity.tensor(), a, b),
-                   per_unit = volume * si::eps0 / 4 * square_of(a, b);
-      const double magnetic =
-          volume * si::mu0 / 4 * square_in(material.permeability.tensor(), real[i].H, imaginary[i].H);
+      const double capacity = volume * factors.permittivity * si::eps0 / 4;
+      const double quick = capacity * square_in(material.permittivity.tensor(), a, b),
+                   per_unit = capacity * square_of(a, b);
+      const double magnetic = volume * factors.permeability * si::mu0 / 4 *
+                              square_in(material.permeability.tensor(), real[i].H, imaginary[i].H);
       sums = {sums.electric + quick + susceptibility.real() * per_unit,
               sums.magnetic + magnetic,
               sums.energy + quick + dispersion * per_unit + magnetic,
@@ -142,7 +144,7 @@ void ModeMeter::sum_over_walls(const ModeField& field, double hertz, ModeFigures
     const int element = side.element.value();
     return WallSide{on_faces[side.face](side.element, field.real[element]),
                     on_faces[side.face](side.element, field.imaginary[element]),
-                    1 / (si::z0 * media.material(space_.part[side.element].regions).impedance())};
+                    1 / (si::z0 * media.impedance(space_.part[side.element]))};
   };
   double watts = 0, e_squared = 0, h_squared = 0;
   for (const auto& [element, face] :

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "dg/access/initial_fields.hpp"
 #include "dg/cfl/element_cost.hpp"
+#include "dg/edges/edge_correction.hpp"
 #include "em/boundaries/wall_ladder.hpp"
 #include "em/sources/model_terms.hpp"
 #include "mesh/partition/distribute.hpp"
@@ -50,13 +51,14 @@ void log_parts(const mesh::MeshPart& part, const parallel::Communicator& ranks, 
   }
 }
 
-/// Loads the mesh on the root and distributes it, collectively. A resumed run takes its LTS levels from
-/// `plan`, which must match the mesh. A fresh run records the mesh's fingerprint there.
+/// Loads the mesh on the root and distributes it, collectively. A resumed run takes its LTS levels and its
+/// edge correction from `plan`, which must match the mesh. A fresh run records the mesh's fingerprint there.
 mesh::MeshPart load_part(const CaseSettings& settings, device::Backend backend, const MemoryRoom& room,
                          const MeshInspector& inspect, const Checkpoints* resumed_from, Resumption& plan,
                          const parallel::Communicator& ranks, Log& log) {
   const parallel::Communicator alone = ranks.split(ranks.rank());
   const auto saved_levels = gathered_at_root(ranks, std::exchange(plan.levels, {}));
+  const auto saved_factors = gathered_at_root(ranks, std::exchange(plan.corrected, {}));
   const auto load = [&] {
     if (const auto* box = std::get_if<mesh::Box>(&settings.mesh.value().source)) {
       check_room_for(*box, settings, room);
@@ -70,7 +72,11 @@ mesh::MeshPart load_part(const CaseSettings& settings, device::Backend backend, 
     if (inspect) inspect(whole);
     fit_to_case(settings, whole, log);
 
-    if (resumed_from == nullptr) plan_time_levels(settings, backend, ranks.size(), whole, log);
+    if (resumed_from == nullptr) {
+      correct_edges(settings, whole, log);
+      plan_time_levels(settings, backend, ranks.size(), whole, log);
+    }
+    for (const auto& [element, factors] : saved_factors) whole.tetrahedra.at(element).factors = factors;
     if (!saved_levels.empty()) {
       std::vector<std::uint8_t> levels(whole.size());
       for (const auto& [element, level] : saved_levels) levels.at(element) = level;
@@ -127,6 +133,24 @@ void fit_to_case(const CaseSettings& settings, mesh::Mesh& mesh, Log& log) {
     mesh.costs.push_back(static_cast<float>(
         element_cost(media.material(element.regions), element.curved_shape >= 0, settings.solver.order)));
   }
+}
+
+void correct_edges(const CaseSettings& settings, mesh::Mesh& mesh, Log& log) {
+  if (!settings.solver.corrects_edges) return;
+  Log quiet;
+  const dg::Media media(mesh.outline, settings.em.materials, settings.em.boundaries, quiet,
+                        settings.em.port_surfaces());
+  const std::optional<Band> band = band_of(settings);
+  const int edges = dg::correct_edges(media, settings.solver.order,
+                                      band ? std::optional(band->centre()) : std::nullopt, mesh);
+  if (edges == 0) return;
+  float least = 1;
+  for (const mesh::Tetrahedron& element : mesh.tetrahedra) {
+    least = std::min({least, element.factors.permittivity, element.factors.permeability});
+  }
+  log.info(fmt::format("edge correction: along {}, permittivity and permeability are up to {:.1f}% lower",
+                       counted(edges, "sharp edge of the mesh", "sharp edges of the mesh"),
+                       100 * (1 - least)));
 }
 
 FieldModel::FieldModel(const CaseSettings& settings, Resumption& plan, const parallel::Communicator& ranks,

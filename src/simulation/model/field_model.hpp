@@ -11,6 +11,16 @@
 
 namespace curlew::simulation {
 
+/// An element to which the edge correction has given factors.
+struct CorrectedElement {
+  std::int32_t number;  ///< the global one
+  mesh::MediumFactors factors;
+
+  friend void serialize(auto& archive, CorrectedElement& own) {
+    archive(own.number, own.factors.permittivity, own.factors.permeability);
+  }
+};
+
 /// What a run has decided, and how far it has got. A resumed run restores it before building its parts, since
 /// another backend or rank count would decide differently.
 struct Resumption {
@@ -24,6 +34,8 @@ struct Resumption {
   std::int64_t instant = 0;
   /// Pairs of a global element number and its LTS level, if there are levels. Any rank may hold any pair.
   std::vector<std::array<std::int32_t, 2>> levels;
+  /// Any rank may hold any of these. A run that began in format 1 has none.
+  std::vector<CorrectedElement> corrected;
 
   void serialize(const checkpoint::State& state) {
     state.common("mesh", mesh);
@@ -31,11 +43,15 @@ struct Resumption {
     if (state.version() >= 2) state.common("wall_ladder", wall_ladder.rungs, wall_ladder.spacing);
     if (state.version() >= 2) state.common("columns", columns);
     state.anywhere("levels", levels);
+    if (state.version() >= 2) state.anywhere("corrected_elements", corrected);
   }
 };
 
 /// Joins periodic pairs, and sets the partition constraints and the elements' costs.
 void fit_to_case(const CaseSettings& settings, mesh::Mesh& mesh, Log& log);
+
+/// Applies the edge correction to a mesh that fits the case, unless the case turns it off.
+void correct_edges(const CaseSettings& settings, mesh::Mesh& mesh, Log& log);
 
 /// Is called on the root with the whole mesh, before it is partitioned.
 using MeshInspector = std::function<void(const mesh::Mesh&)>;

@@ -185,6 +185,10 @@ void FieldSimulation::save_plan(const checkpoint::State& state) const {
   for (int index = 0; model_.part.outline.level_count() > 1 && index < model_.part.size(); ++index) {
     plan.levels.push_back({model_.part.elements[index].number.value(), model_.part.elements[index].level});
   }
+  for (const mesh::PartElement& element : model_.part.elements) {
+    if (element.factors == mesh::MediumFactors{}) continue;
+    plan.corrected.push_back({element.number.value(), element.factors});
+  }
   plan.serialize(state);
   save_approximations(settings_, state);
 }

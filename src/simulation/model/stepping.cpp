@@ -105,7 +105,7 @@ dg::IntegratorKind choose_integrator(const CaseSettings& settings, const mesh::M
   double oscillation = dg::Integrator::safe_oscillation / longest_useful_step(settings);
   for (const mesh::PartElement& element : part.elements) {
     const dg::Material& material = media.material(element.regions);
-    crossing = std::max(crossing, si::c0 * material.speed() / inradius_of(element.corners));
+    crossing = std::max(crossing, si::c0 * media.speed(element) / inradius_of(element.corners));
     if (material.is_dispersive()) oscillation = std::max(oscillation, material.stiffness().oscillation);
   }
   const double radius = dg::radius_bound(ranks.max(crossing), settings.solver.order) / 2;

@@ -111,9 +111,13 @@ TEST_P(QuietPmls, AroundAStripOnASlab) {
 
 using Strips = WithModels<testing::Test>;
 
-TEST_F(Strips, ThatAreOneElementWideArePointedOut) {
-  EXPECT_THAT(Outcome("strip", strip_media, Backend::cpu, {"solver.steps=0", "solver.order=1"}).warnings(),
-              testing::Contains(HasSubstr("about one element wide")));
+TEST_F(Strips, ThatAreOneElementWideArePointedOutIfTheyAreNotCorrected) {
+  const auto warnings_with = [](const std::string& key) {
+    return Outcome("strip", strip_media, Backend::cpu, {"solver.steps=0", "solver.order=1", key}).warnings();
+  };
+  const auto has_it = testing::Contains(HasSubstr("about one element wide"));
+  EXPECT_THAT(warnings_with("solver.edge_correction=false"), has_it);
+  EXPECT_THAT(warnings_with("solver.edge_correction=true"), testing::Not(has_it));
 }
 
 using LongPmls = WithModels<OnGpu>;

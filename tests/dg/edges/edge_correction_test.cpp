@@ -1,0 +1,274 @@
+#include "dg/edges/edge_correction.hpp"
+
+#include <fmt/format.h>
+
+#include <numbers>
+#include <random>
+
+#include "dg/edges/singular_field.hpp"
+#include "mesh/topology/bend.hpp"
+#include "support/open_cases.hpp"
+#include "support/rig.hpp"
+#include "support/stripline.hpp"
+#include "support/worst.hpp"
+
+namespace curlew::test {
+namespace {
+
+using std::numbers::pi;
+
+/// With a sector for each quadrant.
+Wedge wedge_of(int quadrants) {
+  Wedge wedge{.angle = quadrants * pi / 2};
+  const auto ray = [](int i) { return Point{std::cos(i * pi / 2), std::sin(i * pi / 2), 0}; };
+  for (int i = 0; i < quadrants; ++i) wedge.sectors.push_back({GlobalElement{i}, ray(i), ray(i + 1)});
+  return wedge;
+}
+
+TEST(SingularFields, HaveMeixnersExponents) {
+  const Tensor air = Tensor::identity(), crystal{{3, 1, 0.5}, {1, 7, 0}, {0.5, 0, 2}};
+  const auto exponent = [](const std::vector<Tensor>& media, bool first, bool last) {
+    return SingularField(wedge_of(static_cast<int>(media.size())), media, {first, last}).exponent();
+  };
+  EXPECT_NEAR(exponent({air, air, air}, true, true), 2.0 / 3, 1e-8);
+  EXPECT_NEAR(exponent({air, air, air}, false, false), 2.0 / 3, 1e-8);
+  EXPECT_NEAR(exponent({air, air, air}, true, false), 1.0 / 3, 1e-8);
+  EXPECT_NEAR(exponent({air, air, 9.0 * air, 9.0 * air}, true, true), 0.5, 1e-8);
+  EXPECT_NEAR(exponent({crystal, crystal, crystal, crystal}, true, true), 0.5, 1e-8);
+  // This is the foot of a thick strip on a board.
+  EXPECT_NEAR(exponent({air, 9.0 * air, 9.0 * air}, true, true), 2 / pi * std::atan(std::sqrt(1 + 2.0 / 9)),
+              1e-8);
+}
+
+TEST(SingularFields, MeetTheConditionsAtInterfacesAndWalls) {
+  const std::vector<Tensor> media{
+      Tensor::identity(), {{3, 1, 0.5}, {1, 7, 0}, {0.5, 0, 2}}, 4.0 * Tensor::identity()};
+  const Wedge wedge = wedge_of(3);
+  const SingularField field(wedge, media, {true, false});
+  const auto along_and_flux = [&](int sector, const Point& ray) {
+    const Point value = field.at(sector, in_cross_section(0.7 * ray));
+    return Complex(dot(value, ray), cross(ray, media[sector] * value).z);
+  };
+  for (int i = 1; i < 3; ++i) {
+    const Point& ray = wedge.sectors[i].first;
+    EXPECT_LT(std::abs(along_and_flux(i, ray) / along_and_flux(i - 1, ray) - 1.0), 1e-12);
+  }
+  EXPECT_NEAR(along_and_flux(0, wedge.sectors[0].first).real(), 0, 1e-12);
+  EXPECT_NEAR(along_and_flux(2, wedge.sectors[2].second).imag(), 0, 1e-8);
+}
+
+const std::string metal_strip = "{ surfaces = 10, type = 'pec' }";
+
+std::string with_walls(const std::string& walls) { return "boundary = [" + walls + "]\n"; }
+
+/// The factors below 1, in ascending order.
+std::vector<double> factors_of(Mesh mesh, const std::string& toml, int order = 2) {
+  Log log;
+  const Problem problem = problem_on({}, toml);
+  prepare_mesh(mesh, problem.materials, problem.boundaries, log);
+  correct_edges(Media(mesh.outline, problem.materials, problem.boundaries, log), order, std::nullopt, mesh);
+  std::vector<double> factors;
+  for (const Tetrahedron& element : mesh.tetrahedra) {
+    if (element.factors == MediumFactors{}) continue;
+    factors.insert(factors.end(), {element.factors.permittivity, element.factors.permeability});
+  }
+  std::ranges::sort(factors);
+  return factors;
+}
+
+/// A quarter of a coaxial line, whose wire has so many facets on that quarter.
+Mesh quarter_coax(int facets, bool is_curved) {
+  const auto wrapped = [&](const Point& at) {
+    const double angle = at.y * pi / 2 / facets;
+    return Point{(1 + at.x) * std::cos(angle), (1 + at.x) * std::sin(angle), at.z};
+  };
+  DrawnGrid grid{{2, facets, 2}, [](const Point& /*at*/) { return 0; }};
+  if (!is_curved) grid.move = wrapped;
+  return is_curved ? bent(grid(), 2, wrapped) : grid();
+}
+
+TEST(EdgeFactors, LeaveSmoothWallsAlone) {
+  EXPECT_THAT(factors_of(curved_ball(2, 1), ""), testing::IsEmpty());
+  EXPECT_THAT(factors_of(curved_ball(1, 3), ""), testing::IsEmpty());
+  EXPECT_THAT(factors_of(swirled(TestBox{.cells = {3, 3, 3}, .jitter = 0.15})(),
+                         with_walls("{ surfaces = ['xmin', 'zmax'], type = 'pmc' }")),
+              testing::IsEmpty());
+  EXPECT_THAT(factors_of(quarter_coax(3, false), ""), testing::IsEmpty());
+  // The same corners make an octagon, or a smooth wire.
+  EXPECT_THAT(factors_of(quarter_coax(2, false), ""),
+              testing::AllOf(testing::Not(testing::IsEmpty()), testing::Each(testing::Gt(0.98))));
+  EXPECT_THAT(factors_of(quarter_coax(2, true), ""), testing::IsEmpty());
+}
+
+/// A strip in a periodic cell, from x = `start` to 6 more.
+Mesh periodic_strip(int start) {
+  const auto surface = [&](const Point& at) {
+    return at.y == 1 && is_within(std::fmod(at.x - start + 12, 12), 0, 6) ? 10 : 0;
+  };
+  return DrawnGrid{{12, 2, 2}, surface}();
+}
+
+TEST(EdgeFactors, DoNotDependOnWhereAPeriodicCellIsCut) {
+  const std::string walls = with_walls(metal_strip + ", { surfaces = ['xmin', 'xmax'], type = 'periodic' }");
+  const std::vector<double> inside = factors_of(periodic_strip(3), walls);
+  ASSERT_EQ(inside.size(), 2 * 2 * 2 * 6);
+  // The other rim is six cells away, and is seen on one side of the cut alone.
+  EXPECT_THAT(factors_of(periodic_strip(0), walls), testing::Pointwise(testing::DoubleNear(0.01), inside));
+}
+
+TEST(EdgeFactors, DoNotDependOnPlaceSizeOrKindOfMetal) {
+  const Stripline line{.thickness = 0.3};
+  const std::vector<double> plain = factors_of(line(), with_walls(metal_strip));
+  ASSERT_FALSE(plain.empty());
+  Mesh moved = line();
+  for (Point& at : moved.vertices) {
+    at = 1e-6 * Point{50 + at.z, 0.6 * at.x + 0.8 * at.y, 0.6 * at.y - 0.8 * at.x};
+  }
+  EXPECT_THAT(factors_of(moved, with_walls(metal_strip)),
+              testing::Pointwise(testing::DoubleNear(1e-6), plain));
+  EXPECT_EQ(factors_of(line(), with_walls("{ surfaces = 10, type = 'impedance', conductivity = 5e7 }")),
+            plain);
+}
+
+TEST(EdgeFactors, NearOneAsTheOrderRises) {
+  double last = 1;
+  for (int order = 1; order <= 8; ++order) {
+    const double lowering = 1 - factors_of(Stripline{}(), with_walls(metal_strip), order).at(0);
+    EXPECT_THAT(lowering / last, testing::AllOf(testing::Gt(0.3), testing::Lt(0.9))) << order;
+    last = lowering;
+  }
+}
+
+/// The relative error in the frequency of a shorted line's lowest mode, whose exact value is `hertz`.
+double frequency_error(const std::function<Mesh()>& mesh, const std::string& toml, int order, Backend backend,
+                       double hertz = Stripline::half_wave_hertz) {
+  Problem problem = problem_on(mesh, toml);
+  const Band band{0.4 * hertz, 1.5 * hertz};
+  problem.sources = {dipole_at({0.2, -1.4, 5.3}, {0, 1, 0}, band)};
+  Rig rig(problem, {order, Precision::float32, PipelineKind::fused, IntegratorKind::linear144}, backend);
+  const std::vector<Resonance> modes = rig.resonances(band, 3 / hertz, {0, -1.4, 6});
+  if (modes.empty()) return NAN;
+  const double error = std::ranges::max(modes, {}, &Resonance::amplitude).frequency / hertz - 1;
+  fmt::print("order {}: {:+.2f}%\n", order, 100 * error);
+  return error;
+}
+
+using CorrectedStrips = OnEachBackend;
+CURLEW_ON_EACH_BACKEND(CorrectedStrips);
+
+TEST_P(CorrectedStrips, OfAnyWidthHeightAndThicknessHaveTheSpeedOfLight) {
+  std::mt19937 random(5);
+  const auto between = [&](double least, double most) {
+    return std::lerp(least, most, static_cast<double>(random()) / std::mt19937::max());
+  };
+  for (int i = 0; i < 8; ++i) {
+    const Stripline line{between(1, 4), i % 2 == 0 ? 0 : between(0.3, 1), between(-0.7, 0.3)};
+    const int order = i < 6 ? 2 : 3;
+    EXPECT_NEAR(frequency_error(line, with_walls(metal_strip), order, GetParam()), 0,
+                order == 2 ? 0.01 : 0.005)
+        << line.width << " by " << line.thickness << " at " << line.height;
+  }
+}
+
+TEST_P(CorrectedStrips, MayLieInASymmetryPlane) {
+  const std::string walls = with_walls(metal_strip + ", { surfaces = 'ymax', type = 'pmc' }");
+  EXPECT_NEAR(frequency_error(Stripline{.is_half = true}, walls, 2, GetParam()), 0, 0.01);
+}
+
+TEST_P(CorrectedStrips, MayBeMagnetic) {
+  const std::string walls =
+      with_walls("{ surfaces = [10, 'xmin', 'xmax', 'ymin', 'ymax', 'zmin', 'zmax'], type = 'pmc' }");
+  Problem problem = problem_on(Stripline{}, walls);
+  const Band band{0.4 * Stripline::half_wave_hertz, 1.5 * Stripline::half_wave_hertz};
+  problem.sources = {dipole_at({0.2, -1.4, 1.3}, {1, 0, 0}, band)};
+  Rig rig(problem, {2, Precision::float32, PipelineKind::fused}, GetParam());
+  EXPECT_NEAR(rig.resonances(band, 3 / Stripline::half_wave_hertz, {0, -1.4, 2}).at(0).frequency /
+                  Stripline::half_wave_hertz,
+              1, 0.01);
+}
+
+TEST_P(CorrectedStrips, MayLieInACrystal) {
+  const std::string crystal = "material = [{ regions = [1, 2], permittivity = [4, 4, 9] }]\n";
+  EXPECT_NEAR(frequency_error(Stripline{}, crystal + with_walls(metal_strip), 2, GetParam(),
+                              Stripline::half_wave_hertz / 2),
+              0, 0.01);
+}
+
+TEST_P(CorrectedStrips, MayHaveCurvedElements) {
+  // The mesh slides within the box and along the strip, and neither changes its shape.
+  const auto mesh = [] {
+    return bent(Stripline{}(), 2, [](const Point& at) {
+      return at + Point{0, 0, 0.5 * std::sin(pi * at.z / Stripline::length) * std::cos(at.x + at.y)};
+    });
+  };
+  EXPECT_NEAR(frequency_error(mesh, with_walls(metal_strip), 2, GetParam()), 0, 0.01);
+}
+
+TEST_P(CorrectedStrips, NeverGainEnergy) {
+  const std::string toml = R"(
+    material = [{ regions = 1, permittivity = 10, conductivity = 1e-4, poles = [{ type = "debye", strength = 2, relaxation_time = 1e-8 }] },
+                { regions = 2, permeability = 2 }]
+    boundary = [{ surfaces = 10, type = "pec" }])";
+  Rig rig(problem_on(Stripline{.width = 0.5, .thickness = 0.2}, toml),
+          {1, Precision::float64, PipelineKind::fused}, GetParam());
+  rig.start_from_noise();
+  for (int round = 0; round < 40; ++round) {
+    const double before = rig.energy();
+    rig.take_steps(10);
+    ASSERT_LT(rig.energy(), before) << round;
+  }
+}
+
+const std::string resonator = R"(
+  solver = { order = 2, end_time = "700 ns" }
+  boundary = [{ surfaces = 10, type = "pec" }]
+  source = [{ type = "dipole", position = [0.2, -1.4, 5.3], direction = [0, 1, 0], band = ["5 MHz", "18 MHz"] }]
+  monitor = [{ type = "resonances", name = "modes" }])";
+
+TEST_P(CorrectedStrips, AreSlowOnceTheKeyTurnsTheCorrectionOff) {
+  const Outcome run(Stripline{}(), resonator, GetParam(), {"solver.edge_correction=false"});
+  EXPECT_THAT(run.table("modes").at("frequency_Hz").at(0) / Stripline::half_wave_hertz,
+              testing::AllOf(testing::Gt(0.9), testing::Lt(0.97)));
+}
+
+TEST_P(CorrectedStrips, HaveTheQOfTheirFilling) {
+  constexpr double conductivity = 1e-6;
+  const Outcome run(Stripline{}(), resonator, GetParam(),
+                    {fmt::format("material=[{{ regions = [1, 2], conductivity = {} }}]", conductivity)});
+  const Columns modes = run.table("modes");
+  EXPECT_NEAR(modes.at("Q").at(0) * conductivity / (two_pi * modes.at("frequency_Hz").at(0) * si::eps0), 1,
+              2e-3);
+}
+
+TEST_P(CorrectedStrips, HaveTheirImpedanceAtPortsAndInS) {
+  const std::string through = R"(
+    solver = { order = 2 }
+    boundary = [{ surfaces = 10, type = "pec" }]
+    port = [{ type = "waveguide", surface = "zmin" }, { type = "waveguide", surface = "zmax" }]
+    monitor = [{ type = "s_parameters", name = "s", band = ["3 MHz", "15 MHz"], frequencies = ["6.2457 MHz"] }])";
+  const Stripline line{.width = 1.2};
+  const Outcome run(line(), through, GetParam());
+
+  // The conformal map of a strip between endless plates. The side walls lower this by 0.3%.
+  const double k = 1 / std::cosh(pi * line.width / 8);
+  const double exact = si::z0 / 4 * std::comp_ellint_1(k) / std::comp_ellint_1(std::sqrt(1 - k * k));
+  const double reported = run.table("s").at("Z1_line_real_ohm").at(0) / exact - 1;
+  // The line is a quarter wave long, so S11 is the relative difference of its impedance from the ports'.
+  const Network network = run.network("s.s2p");
+  fmt::print("reported {:+.2f}%, S11 {:.4f}\n", 100 * reported, std::abs(network.s11.at(0)));
+  EXPECT_NEAR(reported, -0.003, 0.004);
+  EXPECT_LT(std::abs(network.s11.at(0)), 0.01);
+  EXPECT_NEAR(std::arg(network.s21.at(0)) / (-pi / 2), 1, 0.01);
+}
+
+TEST(EdgeCorrection, LeavesAnErrorThatFallsOnRefinement) {
+  const std::string walls = with_walls(metal_strip + ", { surfaces = 'ymax', type = 'pmc' }");
+  const auto error = [&](int refinement) {
+    const Stripline line{.cells_along = 4 * refinement, .refinement = refinement, .is_half = true};
+    return std::abs(frequency_error(line, walls, 1, Backend::cpu));
+  };
+  EXPECT_LT(error(3), 0.6 * error(1));
+}
+
+}  // namespace
+}  // namespace curlew::test
