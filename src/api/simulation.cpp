@@ -40,6 +40,7 @@ class __attribute__((visibility("hidden"))) Simulation::Parts {
       : context(options),
         settings(fields_alone(setup, context.ranks)),
         model(settings, choices, context.ranks, context.log) {
+    model.add_sources(settings, context.log);
     model.start_fields(settings.em.initial, context.log);
     plan.emplace(settings, model, context.log);
     // A formula may drive the fields again at any later time.

@@ -25,6 +25,13 @@ enum class Ending {
   after_decay     ///< the decay of the fields, since it is a DFT
 };
 
+/// How a feature's results depend on the shape of the sources' pulse.
+enum class PulseDependence {
+  none,          ///< they are spectra, divided by the pulse's
+  if_cut_short,  ///< likewise, but only if the fields have decayed by the end
+  full
+};
+
 /// Sizes are forecasts, in bytes.
 struct Requirements {
   std::string name;
@@ -41,6 +48,9 @@ struct Requirements {
   bool needs_double_precision = false;     ///< unless the case names a precision
   bool needs_constant_background = false;  ///< a medium without poles around the model
   Ending ending = Ending::any;
+  double ringing_seconds = 0;  ///< how long it records after the sources, if that is fixed
+  PulseDependence pulse_dependence = PulseDependence::full;  ///< which counts only if it has `results`
+  bool lags_the_pulse = false;  ///< it drives a copy of the pulse whose carrier lags
 
   std::vector<GroupName> surfaces;  ///< the mesh's surfaces that it uses
   /// The partition constraint on `surfaces`: both sides of each face on one rank, or everything on one rank.

@@ -77,7 +77,8 @@ config::Requirements spectrum_requirements(const dg::Frequencies& frequencies,
           .band = Band{hertz.front(), hertz.back()},
           .lowest_result_hertz = hertz.front(),
           .needs_double_precision = needs_double_precision(hertz.front(), context.em),
-          .ending = config::Ending::after_decay};
+          .ending = config::Ending::after_decay,
+          .pulse_dependence = config::PulseDependence::none};
 }
 
 config::Requirements surface_requirements(const dg::Frequencies& frequencies, const GroupName& surface,

@@ -16,7 +16,12 @@ namespace {
 /// more, since at its low edge a result may depend on the ninth digit of S.
 double cut_off_of(const Pulse& pulse) { return pulse.is_baseband ? 7.5 : 6; }
 
-double deviation_of(const Pulse& pulse) { return pulse.edge_deviations / (two_pi * pulse.band.half_width()); }
+double deviation_of(const Pulse& pulse) { return 1 / (two_pi * pulse.spread); }
+
+/// The spread that makes the negative-frequency image 1e-4 of the wanted spectrum at the band's lower edge.
+double widest_one_sided(const Pulse& pulse) {
+  return std::sqrt(2 * pulse.band.low * pulse.carrier / std::log(1e4));
+}
 
 }  // namespace
 
@@ -26,28 +31,35 @@ Pulse Pulse::for_ports(const Band& band) {
 }
 
 std::optional<Pulse> Pulse::for_any_lag(const Band& band) {
-  // This makes the negative-frequency image 1e-4 of the wanted spectrum at the band's lower edge.
-  const double needed = band.half_width() * std::sqrt(std::log(1e4) / (2 * band.low * band.centre()));
-  constexpr double most_deviations = 3.5;
-  if (needed > most_deviations) return std::nullopt;
   Pulse pulse{band};
-  pulse.edge_deviations = std::max(pulse.edge_deviations, needed);
-  return pulse;
+  pulse.spread = std::min(pulse.spread, widest_one_sided(pulse));
+  constexpr double most_deviations = 3.5;  // from the carrier to the band's edges
+  return band.half_width() <= most_deviations * pulse.spread ? std::optional(pulse) : std::nullopt;
+}
+
+bool Pulse::suits_any_lag() const {
+  constexpr double deviations_from_dc = 3.7;  // which leave a lagged copy 1e-3 there
+  return spread <= std::min(widest_one_sided(*this), carrier / deviations_from_dc);
 }
 
 double Pulse::operator()(double seconds, double lag) const {
   const double from_middle = seconds - duration() / 2;
   const double deviations = from_middle / deviation_of(*this);
   if (std::abs(deviations) >= cut_off_of(*this)) return 0;
-  const double phase = two_pi * band.centre() * from_middle - lag;
+  const double phase = two_pi * carrier * from_middle - lag;
   return std::exp(-deviations * deviations / 2) * (is_baseband ? std::cos(phase) : std::sin(phase));
 }
 
 double Pulse::duration() const { return 2 * cut_off_of(*this) * deviation_of(*this); }
 
-double Pulse::highest_frequency() const {
-  return band.centre() + cut_off_of(*this) / edge_deviations * band.half_width();
+double Pulse::highest_frequency() const { return carrier + cut_off_of(*this) * spread; }
+
+double Pulse::spectrum(double hertz) const {
+  const auto gaussian = [&](double centre) { return std::exp(-std::pow((hertz - centre) / spread, 2) / 2); };
+  return gaussian(carrier) + (is_baseband ? 1 : -1) * gaussian(-carrier);
 }
+
+Band Pulse::strong_band() const { return {std::max(0.0, carrier - 3 * spread), carrier + 3 * spread}; }
 
 double RampedSine::operator()(double seconds, double lag) const {
   const double phase = two_pi * frequency * seconds - lag;

@@ -10,12 +10,13 @@
 
 namespace curlew::signal {
 
-/// A Gaussian-modulated sine of height 1, whose spectrum falls to about a third at the band's edges. It is
-/// odd about its centre, so it leaves no static charge behind.
+/// A Gaussian-modulated sine of height 1. By default, its spectrum falls to about a third at the band's
+/// edges. It is odd about its centre, so it leaves no static charge behind.
 struct Pulse {
-  Band band;
-  double edge_deviations = 1.5;  ///< the band's half-width, in standard deviations of the spectrum
-  bool is_baseband = false;      ///< whether it is a cosine, whose spectrum stays strong down to DC
+  Band band;                                ///< the frequencies that it is meant to drive
+  double carrier = band.centre();           ///< in Hz
+  double spread = band.half_width() / 1.5;  ///< the standard deviation of its spectrum, in Hz
+  bool is_baseband = false;  ///< whether it is a cosine, whose spectrum stays strong down to DC
 
   /// Ports get a baseband pulse if the band is wide, where the odd pulse would be weak at the low edge. A
   /// port drains the charge that it leaves.
@@ -31,10 +32,16 @@ struct Pulse {
   double duration() const;
   /// The frequency above which the spectrum is negligible.
   double highest_frequency() const;
+  /// The magnitude of the spectrum, whose peak is about 1.
+  double spectrum(double hertz) const;
+  /// Where the spectrum exceeds about 1% of its peak.
+  Band strong_band() const;
+  /// Whether it has as little near DC as one that `for_any_lag` gives.
+  bool suits_any_lag() const;
 
   bool operator==(const Pulse&) const = default;
   friend void serialize(auto& archive, Pulse& own) {
-    archive(own.band, own.edge_deviations, own.is_baseband);
+    archive(own.band, own.carrier, own.spread, own.is_baseband);
   }
 };
 

@@ -42,8 +42,7 @@ void serialize_column(const checkpoint::State& state, monitors::Pause pause, sim
 
 TransientStudy::TransientStudy(const simulation::CaseSettings& settings, simulation::Checkpoints& checkpoints,
                                const parallel::Communicator& ranks, Log& log)
-    : settings_(settings),
-      checkpoints_(checkpoints),
+    : checkpoints_(checkpoints),
       ranks_(ranks),
       log_(log),
       simulation_(settings, ranks, log, {}, &checkpoints),

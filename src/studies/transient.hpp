@@ -35,11 +35,11 @@ class TransientStudy final : public Study {
   /// The monitors of the present pass.
   std::vector<const monitors::Monitor*> monitors() const;
 
-  const simulation::CaseSettings& settings_;
   simulation::Checkpoints& checkpoints_;
   const parallel::Communicator& ranks_;
   Log& log_;
   simulation::FieldSimulation simulation_;
+  const simulation::CaseSettings& settings_ = simulation_.settings();
 
   simulation::LoopResult so_far_;
   std::vector<results::Dataset> earlier_results_;  // of the passes before the present one

@@ -94,6 +94,7 @@ EH<double> cube_mode(const Point& position, double time) {
 
 Rig::Rig(const Problem& problem, const Scheme& scheme, Backend backend, const Communicator& ranks)
     : model_(case_of(problem, scheme, backend), plan_, ranks, log_) {
+  model_.add_sources(case_of(problem, scheme, backend), log_);
   for (const SourceSettings& source : problem.sources) {
     if (const auto* pulse = source.waveform.as<Pulse>()) {
       quiet_from_ = std::max(quiet_from_, pulse->duration());

@@ -1,11 +1,10 @@
 #include <fmt/format.h>
 
 #include "app/check/check_report.hpp"
+#include "app/check/run_time.hpp"
 #include "core/text.hpp"
 #include "mesh/read/load_mesh.hpp"
 #include "mesh/topology/survey.hpp"
-#include "simulation/case_requirements.hpp"
-#include "simulation/loop/time_loop.hpp"
 #include "simulation/model/field_simulation.hpp"
 
 namespace curlew::app {
@@ -143,46 +142,25 @@ Report check_field_case(const simulation::CaseSettings& settings, const parallel
                                   [&](const mesh::Mesh& mesh) { found = survey(mesh); });
   const dg::Discretisation& space = run.solver().space();
 
-  monitors::TimeGrid grid = run.grid();
-  if (const auto fewest = grid.fewest_steps) grid = {*fewest, grid.step, grid.time(*fewest), fewest};
-  const std::int64_t all_steps = grid.steps * run.pass_count();
-  constexpr double sample_seconds = 0.2;
-  constexpr std::int64_t steps_with_particles = 4;
-  particles::Pic* const pic = grid.steps > 0 ? run.pic() : nullptr;
-  std::array columns{simulation::LoopColumn{.participants = {pic}}};
-  Log quiet;
-  const simulation::LoopResult sample =
-      pic == nullptr ? simulation::time_steps_for(sample_seconds, run.solver(), grid.step)
-                     : simulation::run_time_loop(run.solver(),
-                                                 monitors::TimeGrid::of_steps(
-                                                     std::min(grid.steps, steps_with_particles), grid.step),
-                                                 quiet, {.columns = columns});
+  const monitors::TimeGrid& grid = run.grid();
+  const Report run_time = forecast_run_time(run);
   const double bytes = ranks.sum(static_cast<double>(space.device.peak_bytes()));
-  const double seconds =
-      sample.wall_seconds / static_cast<double>(sample.steps) * static_cast<double>(all_steps);
-  const std::int64_t count = pic != nullptr ? pic->count() : 0;
+  const std::int64_t count = run.pic() != nullptr && grid.steps > 0 ? run.pic()->count() : 0;
   const int levels = space.part.outline.level_count();
   const dg::TimeStepLimit& limit = run.model().limit;
 
   Report report = describe(found, settings.length_unit);
-  report.text += fmt::format(
-      "\n{}time step: {}{}, limited by {}\nsteps: {}{}, to {}\nmemory: {}\n"
-      "time: {} {} on {} of this {}, without the monitors\n",
-      resolution_as_text(run.resolution()), format_quantity(grid.step, "s"),
-      levels > 1 ? fmt::format(" on the coarsest of {} levels", levels) : "", limit_as_text(limit),
-      grid.fewest_steps ? "at least " : "", grid.steps, format_quantity(grid.end_time, "s"),
-      format_quantity(bytes, "B"), grid.fewest_steps ? "at least" : "about", format_duration(seconds),
-      counted(ranks.size(), "rank", "ranks"),
-      space.device.backend() == device::Backend::cuda ? "GPU" : "CPU");
+  report.text += fmt::format("\n{}time step: {}{}, limited by {}\nmemory: {}\n{}",
+                             resolution_as_text(run.resolution()), format_quantity(grid.step, "s"),
+                             levels > 1 ? fmt::format(" on the coarsest of {} levels", levels) : "",
+                             limit_as_text(limit), format_quantity(bytes, "B"), run_time.text);
+  report.json.update(run_time.json);
   report.json.update({{"backend", name_of(space.device.backend(), device::backend_names)},
                       {"time_step_s", grid.step},
                       {"time_levels", levels},
                       {"integrator", name_of(space.scheme.integrator, dg::integrator_names)},
                       {"limiting_element", limit.element.value()},
-                      {"steps", grid.steps},
-                      {"ends_by_itself", grid.fewest_steps.has_value()},
-                      {"device_memory_bytes", static_cast<std::int64_t>(bytes)},
-                      {"estimated_stepping_wall_s", seconds}});
+                      {"device_memory_bytes", static_cast<std::int64_t>(bytes)}});
   if (count > 0) report.json["particles"] = count;
   if (limit.medium) {
     report.json["limiting_material"] = {{"origin", limit.medium->origin.text},

@@ -20,6 +20,9 @@
 namespace curlew::em {
 namespace {
 
+/// The frequency shift over the lowest frequency to absorb.
+constexpr double shift_share = 0.3;
+
 /// The PML's conductivity profile σ and complex frequency shift α, in the solver's units.
 class Profile {
  public:
@@ -33,8 +36,7 @@ class Profile {
     strength_times_thickness_ = (power + 1) * speed * space.scales.metres() * std::log(1 / reflection) / 2;
 
     // The PML is transparent below ω = α, but with α = 0 static fields grow and near fields are not absorbed.
-    const double lowest = band ? two_pi * space.scales.seconds() * std::max(band->low, band->high / 50) : 1;
-    shift_ = shift_share * lowest;
+    shift_ = band ? two_pi * space.scales.seconds() * pml_shift_hertz(*band) : shift_share;
   }
 
   const PmlShape& shape() const { return shape_; }
@@ -53,7 +55,6 @@ class Profile {
 
  private:
   static constexpr double power = 2;
-  static constexpr double shift_share = 0.3;
   static constexpr double reflection = 1e-5;  // at normal incidence, before discretisation
 
   PmlShape shape_;
@@ -244,6 +245,8 @@ void point_out_changes_of_medium(const dg::Discretisation& space, Log& log) {
 }
 
 }  // namespace
+
+double pml_shift_hertz(const Band& band) { return shift_share * std::max(band.low, band.high / 50); }
 
 void add_pml_terms(dg::Solver& solver, const std::optional<Band>& band, Log& log) {
   const dg::Discretisation& space = solver.space();

@@ -101,14 +101,15 @@ std::vector<Port> make_ports(dg::Solver& solver, const std::vector<PortSettings>
 
 }  // namespace
 
-Excitations::Excitations(dg::Solver& solver, const std::vector<SourceSettings>& sources,
-                         const std::vector<PortSettings>& port_settings, const std::optional<Band>& band,
-                         Log& log, int started_in_format)
+Excitations::Excitations(dg::Solver& solver, const std::vector<PortSettings>& port_settings,
+                         const std::optional<Band>& band, Log& log, int started_in_format)
     : ports(make_ports(solver, port_settings, band, started_in_format, log)) {
   for (const Port& port : ports) {
     for (const mesh::LocalFace& face : port.faces()) driven_elements.push_back(face.element.value());
   }
+}
 
+void Excitations::add_sources(dg::Solver& solver, const std::vector<SourceSettings>& sources, Log& log) {
   for (const SourceSettings& source : sources) source.add(source, *this, solver, log);
   if (plane_waves.empty()) return;
   tfsf.emplace(solver, plane_waves);

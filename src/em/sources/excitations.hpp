@@ -12,11 +12,13 @@ namespace curlew::em {
 
 /// The excitations of one column of a run: currents, plane waves and ports.
 struct Excitations {
-  /// Adds their terms to the solver. `band` covers all frequencies of interest, if known. A resumed run keeps
-  /// the port model of the checkpoint format in which it started. All ranks must call it.
-  Excitations(dg::Solver& solver, const std::vector<SourceSettings>& sources,
-              const std::vector<PortSettings>& port_settings, const std::optional<Band>& band, Log& log,
-              int started_in_format);
+  /// Adds the ports' terms to the solver. `band` covers all frequencies of interest, if known. A resumed run
+  /// keeps the port model of the checkpoint format in which it started. All ranks must call it.
+  Excitations(dg::Solver& solver, const std::vector<PortSettings>& port_settings,
+              const std::optional<Band>& band, Log& log, int started_in_format);
+
+  /// Adds the sources' terms, once. All ranks must call it.
+  void add_sources(dg::Solver& solver, const std::vector<SourceSettings>& sources, Log& log);
 
   /// Drives a column with a turn's source, in place of whatever port or plane wave drove it before. The
   /// source must be of the kind that these were made with. All ranks must call it.

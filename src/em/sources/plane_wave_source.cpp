@@ -46,6 +46,7 @@ SourceSettings plane_wave_drive(const PlaneWave& wave, const signal::Waveform& w
           .origin = origin,
           .add = add,
           .requirements = {.needs_constant_background = true,
+                           .lags_the_pulse = wave.ellipticity != 0,
                            .surfaces = {wave.surface},
                            .partition = config::Requirements::Partition::faces_uncut},
           .is_incident_wave = true};

@@ -17,6 +17,12 @@ struct ResonancesSettings {
   bool saves_fields = false;
 
   bool asks_for_shapes() const { return axis || saves_fields; }
+  /// A lossless mode never decays, so a run that ends by itself records until close modes can be told apart.
+  double seconds_to_record(double at_least = 0) const {
+    constexpr double periods = 30, beats = 12;
+    return (asks_for_shapes() ? 2 : 1) *
+           std::max({periods / band.centre(), beats / (band.high - band.low), at_least});
+  }
 };
 
 /// The results and the messages of a `resonances` monitor. All ranks must make each call.

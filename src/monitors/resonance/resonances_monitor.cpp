@@ -78,11 +78,7 @@ class ResonancesMonitor final : public Monitor {
     first_instant_ = static_cast<std::int64_t>(std::ceil(quiet / grid.step));
     last_instant_ = grid.is_regular(grid.steps) ? grid.steps : grid.steps - 1;
     if (grid.fewest_steps) {
-      // A lossless mode never decays, so record for as long as it takes to separate close modes.
-      constexpr double periods = 30, beats = 12;
-      const double span = (settings_.asks_for_shapes() ? 2 : 1) *
-                          std::max({periods / settings_.band.centre(),
-                                    beats / (settings_.band.high - settings_.band.low), needed - quiet});
+      const double span = settings_.seconds_to_record(needed - quiet);
       last_instant_ =
           std::min(grid.steps, first_instant_ + static_cast<std::int64_t>(std::ceil(span / grid.step)));
     }
@@ -272,7 +268,8 @@ MonitorRecipe read_resonances(const config::Table& table, const MonitorContext& 
                                .results = {{name + ".csv"}},
                                .is_comparable = true,
                                .band = kind.band,
-                               .ending = config::Ending::after_ringing};
+                               .ending = config::Ending::after_ringing,
+                               .ringing_seconds = kind.seconds_to_record()};
     if (kind.saves_fields) needs.results.push_back({name + ".pvd", size.frame_bytes(2)});
     return needs;
   };

@@ -137,6 +137,8 @@ MonitorRecipe read_spectrum(const config::Table& table, const MonitorContext& co
         config::Requirements needs = fixed;
         needs.results = {{name + ".pvd", count * size.frame_bytes(2)}};
         needs.checkpoint_bytes = count * size.nodes * 2 * field_components * sizeof(double);
+        // In a run that ends while a cavity rings, a narrow band is what singles out one mode's shape.
+        needs.pulse_dependence = config::PulseDependence::if_cut_short;
         return needs;
       };
   const auto make = [name = context.settings.name, frequencies](const Subject& subject) {

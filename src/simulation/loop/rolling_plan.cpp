@@ -24,7 +24,7 @@ RollingPlan::RollingPlan(const CaseSettings& settings, const FieldModel& model, 
   settings_.monitors.clear();  // they record nothing
   Log quiet;
   const monitors::TimeGrid grid =
-      plan_time(settings_, space_, nullptr, std::nullopt, first_limit_, quiet).grid;
+      plan_time(settings_, space_, {}, nullptr, std::nullopt, first_limit_, quiet).grid;
   for (const std::string& warning : quiet.warnings()) log.warn(warning);
   if (!starts_at_zero(settings.em.initial)) advise_on_the_start(settings, *model.solver, log);
   advise_on_the_model(settings, *model.solver, find_resolution(settings, space_), log);
@@ -42,7 +42,7 @@ void RollingPlan::plan_until(double horizon) {
                              .origin = Origin{"stepping to " + format_quantity(horizon, "s")}};
   dg::TimeStepLimit limit = first_limit_;
   Log quiet;
-  plan_time(settings_, space_, nullptr, std::nullopt, limit, quiet);
+  plan_time(settings_, space_, {}, nullptr, std::nullopt, limit, quiet);
 
   std::vector<signal::WaveformSurvey::Jump> jumps;
   space_.ranks.together([&] {

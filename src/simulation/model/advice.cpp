@@ -107,11 +107,7 @@ LargestElement largest_of(int material, const dg::Discretisation& space) {
 
 }  // namespace
 
-std::optional<Resolution> find_resolution(const CaseSettings& settings, const dg::Discretisation& space) {
-  const std::optional<Band> band = band_of(settings);
-  if (!band) return std::nullopt;
-
-  // Near a material's pole, the shortest wavelength may lie inside the band.
+std::vector<Resolution::Worst> resolution_over(const Band& band, const dg::Discretisation& space) {
   constexpr int samples = 65;
   std::vector<Resolution::Worst> worst(samples, {std::numeric_limits<double>::max()});
   for (int material = 0; material < std::ssize(space.media.materials()); ++material) {
@@ -119,7 +115,7 @@ std::optional<Resolution> find_resolution(const CaseSettings& settings, const dg
     const LargestElement largest = largest_of(material, space);
     for (int i = 0; largest.edge > 0 && i < samples; ++i) {
       const double frequency =
-          std::lerp(band->low > 0 ? band->low : band->high / samples, band->high, i / (samples - 1.0));
+          std::lerp(band.low > 0 ? band.low : band.high / samples, band.high, i / (samples - 1.0));
       const double points = space.scheme.order *
                             space.media.materials()[material].material.shortest_wavelength(frequency) /
                             largest.edge;
@@ -128,6 +124,14 @@ std::optional<Resolution> find_resolution(const CaseSettings& settings, const dg
       }
     }
   }
+  return worst;
+}
+
+std::optional<Resolution> find_resolution(const CaseSettings& settings, const dg::Discretisation& space) {
+  const std::optional<Band> band = band_of(settings);
+  if (!band) return std::nullopt;
+  // Near a material's pole, the shortest wavelength may lie inside the band.
+  const std::vector<Resolution::Worst> worst = resolution_over(*band, space);
   return Resolution{*band, worst.front(), worst.back(),
                     std::ranges::min(worst, {}, &Resolution::Worst::points_per_wavelength)};
 }

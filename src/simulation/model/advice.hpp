@@ -20,6 +20,8 @@ struct Resolution {
   Worst at_lowest, at_highest, in_band;
 };
 
+/// At frequencies that are spread evenly over a band, in ascending order. All ranks must call it.
+std::vector<Resolution::Worst> resolution_over(const Band& band, const dg::Discretisation& space);
 /// Over all frequencies that the case's sources and monitors name, if any do. All ranks must call it.
 std::optional<Resolution> find_resolution(const CaseSettings& settings, const dg::Discretisation& space);
 

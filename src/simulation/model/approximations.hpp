@@ -1,4 +1,4 @@
-// The choices that curlew makes before it has a mesh: pole fits, pulses and precision. Checkpoints store
+// The choices that curlew makes for a case: pole fits, pulses and precision. Checkpoints store
 // them, since a later release may choose differently and a resumed run must continue as it started.
 #pragma once
 

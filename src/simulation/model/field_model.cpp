@@ -191,8 +191,11 @@ FieldModel::FieldModel(const CaseSettings& settings, Resumption& plan, const par
   em::add_terms_of_media_and_walls(*solver, band, log);
   limit = find_time_step(*solver);
   ranks.together([&] { shorten_for_formulas(settings, std::nullopt, limit, log); });
-  excitations.emplace(*solver, sources_in_steps_of(limit.seconds, settings), settings.em.ports, band, log,
-                      settings.started_in_format);
+  excitations.emplace(*solver, settings.em.ports, band, log, settings.started_in_format);
+}
+
+void FieldModel::add_sources(const CaseSettings& settings, Log& log) {
+  excitations->add_sources(*solver, sources_in_steps_of(limit.seconds, settings), log);
 }
 
 void FieldModel::start_fields(const dg::InitialFields& initial, Log& log) {

@@ -56,13 +56,15 @@ void correct_edges(const CaseSettings& settings, mesh::Mesh& mesh, Log& log);
 /// Is called on the root with the whole mesh, before it is partitioned.
 using MeshInspector = std::function<void(const mesh::Mesh&)>;
 
-/// Assembles a case's mesh, solver and sources on this rank's device, with the fields at zero. Runs, the API
+/// Assembles a case's mesh, solver and ports on this rank's device, with the fields at zero. Runs, the API
 /// and the tests all build their model here. Every call is collective.
 struct FieldModel : Immovable {
   /// A resumed run follows `plan`, and a fresh run records its choices there.
   FieldModel(const CaseSettings& settings, Resumption& plan, const parallel::Communicator& ranks, Log& log,
              const MeshInspector& inspect = {}, const Checkpoints* resumed_from = nullptr);
 
+  /// A step of its own, since the model's ports and time step may decide the sources' pulse.
+  void add_sources(const CaseSettings& settings, Log& log);
   void start_fields(const dg::InitialFields& initial, Log& log);
 
   std::unique_ptr<device::Device> device;

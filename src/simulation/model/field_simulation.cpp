@@ -8,6 +8,7 @@
 #include "particles/pic/snapshots.hpp"
 #include "simulation/case_requirements.hpp"
 #include "simulation/model/approximations.hpp"
+#include "simulation/model/pulse_choice.hpp"
 #include "simulation/model/time_plan.hpp"
 #include "simulation/storage/disk_room.hpp"
 
@@ -20,6 +21,18 @@ bool tallies_on_its_mesh(const CaseSettings& settings) {
   });
 }
 
+void log_pulses(const std::vector<em::SourceSettings>& sources, Log& log) {
+  std::vector<signal::Pulse> named;
+  for (const em::SourceSettings& source : sources) {
+    const std::optional<signal::Pulse> pulse = source.waveform.chosen_shape();
+    if (!pulse || std::ranges::count(named, *pulse) > 0) continue;
+    named.push_back(*pulse);
+    log.info(fmt::format("pulse: {} long, on a carrier of {}, with 1% of its peak spectrum at {}",
+                         format_quantity(pulse->duration(), "s"), format_quantity(pulse->carrier, "Hz"),
+                         format_quantity(pulse->strong_band().high, "Hz")));
+  }
+}
+
 /// Null for a run that starts afresh.
 const Checkpoints* if_resumed(const Checkpoints* checkpoints) {
   return checkpoints != nullptr && checkpoints->resumed() ? checkpoints : nullptr;
@@ -27,23 +40,26 @@ const Checkpoints* if_resumed(const Checkpoints* checkpoints) {
 
 }  // namespace
 
-FieldSimulation::FieldSimulation(const CaseSettings& settings, const parallel::Communicator& ranks, Log& log,
+FieldSimulation::FieldSimulation(CaseSettings settings, const parallel::Communicator& ranks, Log& log,
                                  const MeshInspector& inspect, const Checkpoints* checkpoints)
-    : settings_(settings),
+    : settings_(std::move(settings)),
       model_(
-          settings, plan_, ranks, log,
+          settings_, plan_, ranks, log,
           [&](const mesh::Mesh& mesh) {
             if (inspect) inspect(mesh);
-            if (tallies_on_its_mesh(settings)) whole_mesh_ = mesh;
+            if (tallies_on_its_mesh(settings_)) whole_mesh_ = mesh;
           },
           if_resumed(checkpoints)) {
   const bool resumes = if_resumed(checkpoints) != nullptr;
-  ranks.together([&] { applied_ = load_applied_fields(settings.applied_fields, log); });
-  if (!settings.particles.empty()) {
-    pic_.emplace(particles::PicSetup{settings.particles, settings.swim, applied_, settings.tallies,
-                                     settings.seed, settings.particles_drive_the_field(), solver(), log});
+  if (!resumes) shorten_pulses(settings_, model_, log);
+  log_pulses(settings_.em.sources, log);
+  model_.add_sources(settings_, log);
+  ranks.together([&] { applied_ = load_applied_fields(settings_.applied_fields, log); });
+  if (!settings_.particles.empty()) {
+    pic_.emplace(particles::PicSetup{settings_.particles, settings_.swim, applied_, settings_.tallies,
+                                     settings_.seed, settings_.particles_drive_the_field(), solver(), log});
   }
-  for (const monitors::MonitorRecipe& recipe : settings.monitors) {
+  for (const monitors::MonitorRecipe& recipe : settings_.monitors) {
     makers_.push_back(recipe.across_turns ? recipe.across_turns() : recipe.make);
   }
   if (turn_count() > 1) {
@@ -52,7 +68,7 @@ FieldSimulation::FieldSimulation(const CaseSettings& settings, const parallel::C
   }
   describe_earlier_results();
   add_columns();
-  const TimePlan times = plan_time(settings, solver().space(), pic(),
+  const TimePlan times = plan_time(settings_, solver().space(), model_.excitations->ports, pic(),
                                    resumes ? std::optional(plan_.grid) : std::nullopt, model_.limit, log);
   timescales_ = times.timescales;
   has_new_end_ = resumes && !times.grid.ends_like(plan_.grid);
@@ -60,7 +76,7 @@ FieldSimulation::FieldSimulation(const CaseSettings& settings, const parallel::C
 
   if (has_new_end_) ranks.together([&] { check_new_end(earlier, *checkpoints); });
 
-  model_.start_fields(resumes ? dg::InitialFields{} : settings.em.initial, log);
+  model_.start_fields(resumes ? dg::InitialFields{} : settings_.em.initial, log);
   if (pic_) {
     pic_->start(grid(), std::exchange(whole_mesh_, std::nullopt), model_.excitations->driven_elements);
   }
@@ -68,11 +84,11 @@ FieldSimulation::FieldSimulation(const CaseSettings& settings, const parallel::C
   add_growth_guards();
   if (pic_) columns_.front().participants.push_back(pic());
 
-  resolution_ = find_resolution(settings, solver().space());
-  if (!resumes) advise_on_the_start(settings, solver(), log);
-  advise(settings, solver(), grid(), resolution_, log);
+  resolution_ = find_resolution(settings_, solver().space());
+  if (!resumes) advise_on_the_start(settings_, solver(), log);
+  advise(settings_, solver(), grid(), resolution_, log);
   ranks.together([&] {
-    for (const em::SourceSettings& source : settings.em.sources) {
+    for (const em::SourceSettings& source : settings_.em.sources) {
       source.waveform.check(grid().end_time, grid().step);
     }
   });
@@ -80,7 +96,7 @@ FieldSimulation::FieldSimulation(const CaseSettings& settings, const parallel::C
   // `curlew check` knows no output folder, and the run may use a larger disk, so this is only a warning.
   ranks.on_root([&] {
     if (checkpoints != nullptr) return;
-    if (const auto shortage = DiskRoom(settings, size(), ".").shortage()) log.warn(*shortage);
+    if (const auto shortage = DiskRoom(settings_, size(), ".").shortage()) log.warn(*shortage);
   });
 }
 

@@ -29,10 +29,12 @@ struct Column {
 /// Building it touches no result. All ranks must make each call.
 class FieldSimulation : Immovable {
  public:
-  /// Only a run needs checkpoints. They and the settings must outlive it.
-  FieldSimulation(const CaseSettings& settings, const parallel::Communicator& ranks, Log& log,
+  /// Only a run needs checkpoints. They must outlive it.
+  FieldSimulation(CaseSettings settings, const parallel::Communicator& ranks, Log& log,
                   const MeshInspector& inspect = {}, const Checkpoints* checkpoints = nullptr);
 
+  /// The case, with the pulse that was chosen for its model.
+  const CaseSettings& settings() const { return settings_; }
   FieldModel& model() { return model_; }
   dg::Solver& solver() { return *model_.solver; }
   const dg::Discretisation& space() const { return model_.solver->space(); }
@@ -75,7 +77,7 @@ class FieldSimulation : Immovable {
   void add_clusters();
   void check_new_end(const monitors::TimeGrid& earlier, const Checkpoints& checkpoints) const;
 
-  const CaseSettings& settings_;
+  CaseSettings settings_;
   Resumption plan_;
   bool has_new_end_ = false;
   std::optional<mesh::Mesh> whole_mesh_;  // on the root, until a tally on the mesh takes it

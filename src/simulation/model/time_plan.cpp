@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "core/constants.hpp"
 #include "core/text.hpp"
 #include "simulation/case_requirements.hpp"
+#include "simulation/model/propagation.hpp"
 #include "simulation/model/stepping.hpp"
 
 namespace curlew::simulation {
@@ -95,40 +95,19 @@ void point_out_limiting_element(const dg::TimeStepLimit& limit, bool has_levels,
   }
 }
 
-/// A wave's transit time along the mesh's diagonal, passing through the whole of each slow medium.
-double crossing_time(const dg::Discretisation& space, double hertz) {
-  const Bounds& whole = space.part.outline.bounds;
-  double slowest = 1;
-  double path = norm(whole.max - whole.min);
-  for (int number = 0; number < std::ssize(space.media.materials()); ++number) {
-    Bounds own;
-    for (const int element : space.elements_of_material(number)) {
-      for (const Point& corner : space.part.elements[element].corners) own.include(corner);
-    }
-    Bounds all;
-    for (const Bounds& part : space.ranks.all_gather(own)) {
-      if (part.min.x > part.max.x) continue;
-      all.include(part.min);
-      all.include(part.max);
-    }
-    if (all.min.x > all.max.x) continue;
-    // A wave that a medium damps does not cross it, so only the real part of the permittivity counts.
-    const dg::Material& material = space.media.materials()[number].material;
-    const double permittivity =
-        material.permittivity.most() + std::max(0.0, material.susceptibility(hertz).real());
-    const double index = std::max(1.0, std::sqrt(permittivity * material.permeability.most()));
-    slowest = std::max(slowest, index);
-    path += (index - 1) * norm(all.max - all.min);
-  }
-  return std::min(path, slowest * norm(whole.max - whole.min)) / si::c0;
+double crossing_time(const CaseSettings& settings, const dg::Discretisation& space,
+                     std::span<const em::Port> ports) {
+  const double natural = 1 / space.scales.seconds();
+  const Band band = band_of(settings).value_or(Band{natural, natural});
+  // Release 0.1 took the phase velocity at the band's centre, and a run that it began keeps its end.
+  return settings.started_in_format < 2 ? transit_time(space, {}, {band.centre(), band.centre()})
+                                        : transit_time(space, ports, band);
 }
 
 /// `end_time` and `step` are those of the run, as far as they are known. All ranks must call it.
 monitors::Timescales find_timescales(const CaseSettings& settings, const dg::Discretisation& space,
-                                     double end_time, double step) {
-  const std::optional<Band> band = band_of(settings);
-  monitors::Timescales times{0, crossing_time(space, band ? band->centre() : 1 / space.scales.seconds()),
-                             false};
+                                     std::span<const em::Port> ports, double end_time, double step) {
+  monitors::Timescales times{0, crossing_time(settings, space, ports), false};
   space.ranks.together([&] {
     for (const em::SourceSettings& source : settings.em.sources) {
       times.is_steady = times.is_steady || source.waveform.is_steady();
@@ -165,7 +144,8 @@ void shorten_for_formulas(const CaseSettings& settings, std::optional<double> ea
   log.info(needs.origin.text + ": " + cost);
 }
 
-TimePlan plan_time(const CaseSettings& settings, const dg::Discretisation& space, particles::Pic* pic,
+TimePlan plan_time(const CaseSettings& settings, const dg::Discretisation& space,
+                   std::span<const em::Port> ports, particles::Pic* pic,
                    const std::optional<monitors::TimeGrid>& earlier, dg::TimeStepLimit& limit, Log& log) {
   const RunLength& length = settings.solver.length;
   space.ranks.together([&] {
@@ -178,7 +158,7 @@ TimePlan plan_time(const CaseSettings& settings, const dg::Discretisation& space
   const double step = earlier ? earlier->step : limit.seconds;
 
   TimePlan plan;
-  if (length.ends_by_itself()) plan.timescales = find_timescales(settings, space, 0, step);
+  if (length.ends_by_itself()) plan.timescales = find_timescales(settings, space, ports, 0, step);
   space.ranks.together([&] {
     check_stiffness(plan.timescales ? plan.timescales->drive_end : length.end_time.value_or(0), limit, log);
     plan.grid = plan.timescales ? open_grid(settings, space.media, *plan.timescales, step, log)
@@ -187,7 +167,7 @@ TimePlan plan_time(const CaseSettings& settings, const dg::Discretisation& space
   point_out_limiting_element(limit, space.part.outline.level_count() > 1, log);
 
   if (!plan.timescales && any_ends(settings, config::Ending::after_decay)) {
-    plan.timescales = find_timescales(settings, space, plan.grid.end_time, plan.grid.step);
+    plan.timescales = find_timescales(settings, space, ports, plan.grid.end_time, plan.grid.step);
   }
   return plan;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "dg/cfl/time_step.hpp"
 #include "monitors/convergence.hpp"
@@ -21,7 +22,8 @@ void shorten_for_formulas(const CaseSettings& settings, std::optional<double> ea
 
 /// Plans a run's time steps, and refuses a practically endless run. Formulas and dense particles shorten
 /// `limit`. `pic` may be null. A resumed run keeps the step of its `earlier` grid. All ranks must call it.
-TimePlan plan_time(const CaseSettings& settings, const dg::Discretisation& space, particles::Pic* pic,
+TimePlan plan_time(const CaseSettings& settings, const dg::Discretisation& space,
+                   std::span<const em::Port> ports, particles::Pic* pic,
                    const std::optional<monitors::TimeGrid>& earlier, dg::TimeStepLimit& limit, Log& log);
 
 }  // namespace curlew::simulation

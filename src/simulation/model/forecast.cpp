@@ -1,0 +1,106 @@
+#include "simulation/model/forecast.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "simulation/case_requirements.hpp"
+#include "simulation/model/propagation.hpp"
+
+namespace curlew::simulation {
+namespace {
+
+/// The ring-down that the fit of poles needs, whatever their Q, over the time of the pulse and its transit.
+constexpr double ring_down_factor = 2;
+/// A ring-down usually lies within this factor of its forecast.
+constexpr double uncertainty = 3;
+
+/// Ports whose guides have a cutoff in the band, or just below it.
+std::optional<std::string> cutoff_within(const Band& band, const std::vector<em::Port>& ports) {
+  for (int number = 1; const em::Port& port : ports) {
+    const em::PortLine& line = port.line();
+    const double cutoff = line.cutoff_frequency(line.mode().cutoff, band.centre());
+    if (cutoff > 0 && band.low <= line.lowest_useful_frequency(band.centre()) && cutoff <= band.high) {
+      return fmt::format(
+          "the band reaches the cutoff of port {} at {}, where waves stand still and die away only as a "
+          "power "
+          "of time. Start the band higher",
+          number, format_quantity(cutoff, "Hz"));
+    }
+    ++number;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> too_many_modes(const dg::Discretisation& space, const Band& excited) {
+  constexpr double most_modes = 100;
+  const double modes = ModeDensity(space, excited.centre()).modes_in(excited);
+  if (modes <= most_modes) return std::nullopt;
+  return fmt::format(
+      "by Weyl's law the model has some {:.0f} modes within the pulse's spectrum. If they ring, they are too "
+      "many to fit, and the run lasts until they have decayed",
+      modes);
+}
+
+/// Ringing at a cutoff takes a beat to tell from the band's lower edge, if the pulse excites it.
+double beat_with_cutoffs(const Band& band, const signal::Pulse& pulse, const std::vector<em::Port>& ports) {
+  constexpr double negligible = 1e-3;
+  double longest = 0;
+  for (const em::Port& port : ports) {
+    const double cutoff = port.line().cutoff_frequency(port.line().mode().cutoff, band.centre());
+    if (cutoff > 0 && cutoff < band.low && pulse.spectrum(cutoff) > negligible * pulse.spectrum(band.low)) {
+      longest = std::max(longest, 1 / (band.low - cutoff));
+    }
+  }
+  return longest;
+}
+
+/// Adds the ring-down that DFTs need.
+void add_decay(FieldSimulation& run, Forecast& forecast) {
+  const Band band = band_of(run.settings()).value();
+  const std::vector<em::Port>& ports = run.model().excitations->ports;
+  std::optional<Band> excited;
+  double beat = 0;
+  for (const em::SourceSettings& source : run.settings().em.sources) {
+    const signal::Pulse pulse = source.waveform.chosen_shape().value();
+    excited = pulse.strong_band().joined(excited);
+    beat = std::max(beat, beat_with_cutoffs(band, pulse, ports));
+  }
+  forecast.obstacle = cutoff_within(band, ports);
+  if (!forecast.obstacle) forecast.obstacle = too_many_modes(run.space(), excited.value());
+  if (forecast.obstacle) return;
+  const double likely = ring_down_factor * (forecast.pulse + forecast.transit + beat);
+  forecast.ring_down = std::max(forecast.ring_down, likely);
+  forecast.least_ring_down = std::max(forecast.least_ring_down, likely / uncertainty);
+  forecast.most_ring_down = std::max(forecast.most_ring_down, likely * uncertainty);
+}
+
+}  // namespace
+
+std::optional<Forecast> forecast_of(FieldSimulation& run) {
+  if (!run.grid().fewest_steps) return std::nullopt;
+  const monitors::Timescales& times = run.timescales().value();
+  Forecast forecast{times.drive_end, times.crossing};
+
+  bool listens = false, waits_for_decay = false;
+  for (const config::Requirements& feature : requirements_of(run.settings())) {
+    listens = listens || feature.ending == config::Ending::after_ringing;
+    waits_for_decay = waits_for_decay || feature.ending == config::Ending::after_decay;
+    forecast.ring_down = std::max(forecast.ring_down, feature.ringing_seconds - forecast.transit);
+  }
+  // A run is judged only now and then, so it may overshoot a time that is known.
+  constexpr double overshoot = 0.2;
+  forecast.least_ring_down = forecast.ring_down;
+  forecast.most_ring_down = forecast.ring_down + overshoot * forecast.likely() + forecast.pulse / 3;
+
+  if (waits_for_decay) {
+    add_decay(run, forecast);
+  } else if (!listens) {
+    forecast.obstacle =
+        "no result is a spectrum, so the run lasts until the fields have died away, which depends on their Q";
+  }
+  return forecast;
+}
+
+}  // namespace curlew::simulation

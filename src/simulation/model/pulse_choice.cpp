@@ -1,0 +1,164 @@
+#include "simulation/model/pulse_choice.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.hpp"
+#include "em/pml/pml_term.hpp"
+#include "signal/pulse_design.hpp"
+#include "simulation/case_requirements.hpp"
+#include "simulation/model/advice.hpp"
+#include "simulation/model/propagation.hpp"
+
+namespace curlew::simulation {
+namespace {
+
+using signal::Pulse;
+using signal::PulseSpecification;
+
+// The levels of stopbands. Waves at a driven mode's cutoff ring as a power of t, which no few poles describe.
+// Other modes and resonances are reached only by scattering, and the rest does not ring at all.
+constexpr double at_a_cutoff = 1e-4, where_it_may_ring = 1e-2, where_it_is_useless = 0.1;
+
+/// Whether the results are the same for any pulse that covers their frequencies.
+bool is_pulse_free(const CaseSettings& settings, const dg::Media& media) {
+  const std::vector<em::SourceSettings>& sources = settings.em.sources;
+  if (!settings.em.is_pulsed() || !starts_at_zero(settings.em.initial) || settings.has_bodies()) return false;
+  const auto differs = [&](const em::SourceSettings& each) { return each.waveform != sources[0].waveform; };
+  // Without losses the fields never decay, so every DFT is cut short.
+  if (std::ranges::any_of(sources, differs) || !media.has_losses()) return false;
+
+  std::vector<config::Requirements> features = requirements_of(settings);
+  std::erase_if(features, [](const config::Requirements& each) { return each.results.empty(); });
+  return !features.empty() && std::ranges::all_of(features, [&](const config::Requirements& each) {
+    return each.pulse_dependence == config::PulseDependence::none ||
+           (each.pulse_dependence == config::PulseDependence::if_cut_short &&
+            settings.solver.length.ends_by_itself());
+  });
+}
+
+void avoid_cutoffs(const FieldModel& model, PulseSpecification& wanted) {
+  const double centre = wanted.passband.centre();
+  for (const em::Port& port : model.excitations->ports) {
+    const em::PortLine& line = port.line();
+    const double first = line.cutoff_frequency(line.mode().cutoff, centre);
+    double second = line.cutoff_frequency(line.mode().next_cutoff, centre);
+    // In a round or square guide the second mode is the other polarisation, and the third lies this far up.
+    if (constexpr double alike = 1.01, third = 1.3; second < alike * first) second = third * first;
+    if (first > 0) wanted.stopbands.push_back({first, at_a_cutoff, "a port's cutoff"});
+    if (std::isfinite(second)) wanted.stopbands.push_back({second, where_it_may_ring, "a port's next mode"});
+  }
+  for (const double cutoff : cutoffs_of_open_ends(model.solver->space(), wanted.passband)) {
+    wanted.stopbands.push_back({cutoff, where_it_may_ring, "a cutoff between the model's sides"});
+  }
+}
+
+/// The first frequency, on the way from `edge` to `end`, at which a medium of low loss has half the
+/// permittivity. Beyond it lie the slow waves and plasmons around ε = 0.
+std::optional<double> approach_to_zero(const dg::Material& material, double edge, double end) {
+  const auto permittivity = [&](double hertz) {
+    return material.permittivity.least() + material.susceptibility(hertz);
+  };
+  constexpr int samples = 500;
+  constexpr double most_loss_tangent = 0.5;
+  for (int i = 1; i <= samples; ++i) {
+    const double hertz = edge * std::pow(end / edge, 1.0 * i / samples);
+    const Complex own = permittivity(hertz);
+    if (own.real() / permittivity(edge).real() < 0.5 &&
+        -own.imag() < most_loss_tangent * std::abs(own.real())) {
+      return hertz;
+    }
+  }
+  return std::nullopt;
+}
+
+/// A fit says nothing about its medium outside the band, so it is judged by its poles like any other.
+void avoid_resonant_media(const dg::Media& media, PulseSpecification& wanted) {
+  const Band& band = wanted.passband;
+  const auto avoid = [&](std::optional<double> hertz) {
+    if (hertz && !band.contains(*hertz)) {
+      wanted.stopbands.push_back({*hertz, where_it_may_ring, "a medium's resonance"});
+    }
+  };
+  for (const dg::MaterialSettings& each : media.materials()) {
+    if (!each.material.is_dispersive()) continue;
+    constexpr double least_quality = 3, reach = 10;
+    for (const signal::Pole& pole : each.material.poles) {
+      if (pole.resonance > least_quality * pole.decay) avoid(pole.resonance / two_pi);
+    }
+    avoid(approach_to_zero(each.material, band.low, band.low / reach));
+    avoid(approach_to_zero(each.material, band.high, band.high * reach));
+  }
+}
+
+/// The scheme only damps what it cannot resolve, but the steps must sample the whole pulse.
+void stay_resolved(const FieldModel& model, PulseSpecification& wanted) {
+  constexpr double fewest_points = 2.5, reach = 4;
+  const double top = wanted.passband.high;
+  for (const Resolution::Worst& worst : resolution_over({top, reach * top}, model.solver->space())) {
+    if (worst.points_per_wavelength >= fewest_points) continue;
+    wanted.stopbands.push_back({worst.frequency, where_it_is_useless, "the mesh's resolution"});
+    break;
+  }
+  const auto is_sampled = [step = model.limit.seconds](const Pulse& pulse) {
+    return 2 * pulse.highest_frequency() * step <= 1;
+  };
+  wanted.conditions.push_back({is_sampled, "the time step"});
+}
+
+/// A shorter pulse saves little once the waves' transit takes longer, and each resonance that it excites
+/// makes the ring-down harder to fit.
+void keep_worthwhile(const FieldModel& model, const Pulse& given, PulseSpecification& wanted) {
+  const dg::Discretisation& space = model.solver->space();
+  constexpr double reach = 2;
+  wanted.stopbands.push_back({reach * wanted.passband.high, where_it_may_ring, "the octave above the band"});
+
+  const double transit = transit_time(space, model.excitations->ports, wanted.passband);
+  wanted.conditions.push_back(
+      {[=](const Pulse& pulse) { return pulse.duration() >= transit; }, "the waves' transit time"});
+
+  constexpr double few_modes = 20;
+  const ModeDensity density(space, wanted.passband.centre());
+  const double most_modes = std::max(few_modes, density.modes_in(given.strong_band()));
+  wanted.conditions.push_back(
+      {[=](const Pulse& pulse) { return density.modes_in(pulse.strong_band()) <= most_modes; },
+       "the model's many modes"});
+}
+
+PulseSpecification specify(const CaseSettings& settings, const FieldModel& model, const Pulse& given) {
+  const dg::Media& media = model.solver->space().media;
+  PulseSpecification wanted{band_above_zero(settings).value()};
+  avoid_cutoffs(model, wanted);
+  avoid_resonant_media(media, wanted);
+  stay_resolved(model, wanted);
+  keep_worthwhile(model, given, wanted);
+  if (std::ranges::any_of(media.materials(), [](const auto& each) { return each.material.is_pml; })) {
+    // At half its frequency shift, the PML returns a tenth of a wave.
+    wanted.stopbands.push_back({em::pml_shift_hertz(band_of(settings).value()) / 2, where_it_is_useless,
+                                "the PML's lowest frequency"});
+  }
+  if (any_requires(settings, &config::Requirements::lags_the_pulse)) {
+    wanted.conditions.push_back({&Pulse::suits_any_lag, "the elliptical wave"});
+  }
+  return wanted;
+}
+
+}  // namespace
+
+void shorten_pulses(CaseSettings& settings, const FieldModel& model, Log& log) {
+  if (!is_pulse_free(settings, model.solver->space().media)) return;
+  const Pulse given = settings.em.sources.front().waveform.chosen_shape().value();
+  // A baseband pulse already spans all frequencies up to the band's top.
+  if (given.is_baseband) return;
+
+  const signal::PulseDesign design = shortest_pulse(given, specify(settings, model, given));
+  for (em::SourceSettings& source : settings.em.sources) {
+    source.waveform = {design.pulse, source.waveform.origin()};
+  }
+  log.info(fmt::format("the results are all spectra, so the pulse is as short as {} {}",
+                       listed(design.limits, "and"), design.limits.size() > 1 ? "allow" : "allows"));
+}
+
+}  // namespace curlew::simulation
