@@ -38,7 +38,7 @@ curlew_layer(src/em/boundaries src/em/sources)
 
 curlew_layer(src/monitors)
 curlew_layer(src/monitors/time src/monitors/resonance src/monitors/spectral)
-curlew_layer(src/monitors/surface src/monitors/network)
+curlew_layer(src/monitors/surface src/monitors/network src/monitors/radar)
 
 curlew_layer(src/particles)
 curlew_layer(src/particles/maps)

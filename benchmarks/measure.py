@@ -9,6 +9,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import microstrips
 import spheres
 from harness import ROOT, bench, mesh, run
 
@@ -83,6 +84,20 @@ def jobs() -> None:
         print(f"{name}: {done.summary['tetrahedra']} elements, {done.wall_s:.1f} s", flush=True)
 
 
+def batch() -> None:
+    model = microstrips.mesh()
+    variants = {"one port": ["monitor[0].drive=[1]"], "eight": [], "eight in turn": ["solver.batch=1"]}
+    runs = {name: run(microstrips.CASE, model, *overrides) for name, overrides in variants.items()}
+    one = runs["one port"]
+    for name, done in runs.items():
+        stepping = done.summary["stepping_wall_s"]
+        print(
+            f"{name}, in batches of {done.summary['batch']}: {done.summary['steps']} steps in {stepping:.2f} s "
+            f"({stepping / one.summary['stepping_wall_s']:.1f} times), "
+            f"{done.wall_s:.2f} s in all ({done.wall_s / one.wall_s:.1f} times)"
+        )
+
+
 def set_up() -> None:
     for cells in (44, 95):
         case = f"""
@@ -149,7 +164,7 @@ def meep() -> None:
 
 PARTS = {
     each.__name__: each
-    for each in (set_up, kernels, others, integrators, local_steps, open_problems, jobs, cpu, meep)
+    for each in (set_up, kernels, others, integrators, local_steps, open_problems, jobs, batch, cpu, meep)
 }
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 // The registry: one line for each feature.
 #include "simulation/features.hpp"
 
+#include "config/range.hpp"
 #include "fit/fit_case.hpp"
 #include "particles/clusters/cluster_case.hpp"
 #include "particles/fields/applied_field_case.hpp"
@@ -71,6 +72,7 @@ std::vector<MonitorType> monitor_types() {
       CURLEW_FEATURE(MonitorType, cross_sections_monitor),
       CURLEW_FEATURE(MonitorType, far_field_monitor),
       CURLEW_FEATURE(MonitorType, s_parameters_monitor),
+      CURLEW_FEATURE(MonitorType, monostatic_rcs_monitor),
   };
 }
 
@@ -108,6 +110,7 @@ const config::Schema& case_schema() {
     all.add(em::source_sections(features().sources));
     all.add(em::port_sections(features().ports));
     all.add(monitors::monitor_sections(features().monitors));
+    all.add({config::range_section()});
     all.add(particles::applied_field_sections());
     all.add({particles::particle_section(features().particle_sources)});
     all.add(particles::swim_sections());

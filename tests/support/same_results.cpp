@@ -9,10 +9,17 @@
 namespace curlew::test {
 namespace {
 
+/// The monitor's name, without the suffix of a port's turn.
+std::string monitor_of(const fs::path& file) {
+  const std::string stem = file.stem();
+  return stem.substr(0, stem.rfind("_port"));
+}
+
 /// Fields at a few points of the last frame.
 std::vector<double> samples_of(const fs::path& series) {
-  const std::vector<std::string> suffixes =
-      series.stem() == "spectrum" ? std::vector<std::string>{"_real", "_imag"} : std::vector<std::string>{""};
+  const std::vector<std::string> suffixes = monitor_of(series) == "spectrum"
+                                                ? std::vector<std::string>{"_real", "_imag"}
+                                                : std::vector<std::string>{""};
   const SavedFields fields({series}, {{-9, -9, -9}, {9, 9, 9}}, suffixes);
   std::vector<double> values;
   for (const Point& point : {Point{0.31, 0.23, 0.17}, Point{0.71, 0.62, 0.93}}) {
@@ -49,7 +56,7 @@ double expect_same_results(const fs::path& expected, const fs::path& found, doub
     const fs::path other = found / file.filename();
     if (file.extension() == ".pvd") {
       EXPECT_EQ(content_of(file), content_of(other));
-      if (file.stem() == "fields" || file.stem() == "spectrum") {
+      if (monitor_of(file) == "fields" || monitor_of(file) == "spectrum") {
         compare(samples_of(file), samples_of(other), file.filename());
       }
     }

@@ -1,0 +1,1 @@
+curlew_module(PUBLIC curlew::monitors_spectral PRIVATE Eigen3::Eigen)

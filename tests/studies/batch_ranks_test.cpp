@@ -1,0 +1,122 @@
+// A batch of turns gives the results of single runs, on any ranks, and across a checkpoint.
+#include <fmt/format.h>
+
+#include "curlew/results.hpp"
+#include "io/tables/touchstone.hpp"
+#include "support/coupled_cases.hpp"
+#include "support/guides.hpp"
+#include "support/port_array.hpp"
+#include "support/rig.hpp"
+#include "support/runs.hpp"
+#include "support/same_results.hpp"
+
+namespace curlew::test {
+namespace {
+
+using Overrides = std::vector<std::string>;
+
+using Batches = OnEachBackend;
+CURLEW_ON_EACH_BACKEND(Batches);
+
+/// The array, with a monitor for each way of reading the fields.
+std::string watched_array() {
+  std::string text = port_array_case;
+  text.insert(text.rfind(']'),
+              R"(, { type = "energy", every = "5 ns" }, { type = "port", port = 2, every = "5 ns" },
+      { type = "probe", position = [3.6, 1.4, 2.3], every = "5 ns" }, { type = "fields" }, { type = "spectrum", frequencies = 1 })");
+  return text;
+}
+
+std::vector<double> entries_of(const fs::path& touchstone, int ports) {
+  std::vector<double> values;
+  for (const io::NetworkPoint& point : io::read_touchstone(touchstone, ports)) {
+    for (const Complex entry : point.scattering) values.insert(values.end(), {entry.real(), entry.imag()});
+  }
+  return values;
+}
+
+void expect_same_array(const fs::path& single, const fs::path& batched) {
+  if (!Communicator::world().is_root()) return;
+  ASSERT_EQ(entries_of(single / "s.s3p", 3).size(), 4 * 18);
+  EXPECT_LT(relative_difference(entries_of(single / "s.s3p", 3), entries_of(batched / "s.s3p", 3)), 1e-10);
+  expect_same_results(single, batched, 1e-9);
+}
+
+TEST_P(Batches, GiveTheResultsOfSingleTurns) {
+  const auto expect_same = [&](const Overrides& scheme, const std::string& batch, int ranks) {
+    Overrides alone = scheme, together = scheme;
+    alone.emplace_back("solver.batch=1");
+    together.push_back("solver.batch=" + batch);
+    const Outcome single(port_array(), watched_array(), GetParam(), alone);
+    const Outcome batched(port_array(), watched_array(), GetParam(), together, ranks);
+    expect_same_array(single.file(""), batched.file(""));
+    EXPECT_EQ(batched.summary("/batch"), std::stoi(batch));
+    EXPECT_LT(batched.summary("/steps"), single.summary("/steps"));
+    EXPECT_NEAR(
+        batched.summary("/results/s/truncation_error") / single.summary("/results/s/truncation_error"), 1,
+        1e-3);
+    return batched.summary("/time_levels");
+  };
+  EXPECT_GT(expect_same({"solver.stepping=local", "solver.end_time=2e-7"}, "3", 3), 1);
+  expect_same({"solver.stepping=global", "solver.pipeline=split", "solver.end_time=2e-7"}, "2", 2);
+  expect_same({"solver.stepping=global", "solver.integrator=lsrk54", "solver.end_time=2e-7",
+               "boundary[2].surfaces=['zmin', 'zmax']", "boundary[2].type=periodic"},
+              "3", 1);
+}
+
+TEST_P(Batches, CarryTheMemoryOfEachGuidesTermination) {
+  const auto entries = [&](const std::string& batch, int ranks) {
+    const Outcome run(plugged_guide(), plug_case, GetParam(),
+                      {"solver.order=2", "solver.precision=double", "material[2].permittivity=1.2", batch},
+                      ranks);
+    return entries_of(run.file("plug.s2p"), 2);
+  };
+  const std::vector<double> single = entries("solver.batch=1", 1);
+  ASSERT_EQ(single.size(), 43 * 8);
+  EXPECT_LT(relative_difference(single, entries("solver.batch=2", 1)), 1e-10);
+  EXPECT_LT(relative_difference(single, entries("solver.batch=2", 7)), 1e-10);
+}
+
+TEST_P(Batches, LetEachTurnEndByItselfAndResume) {
+  const Outcome single(port_array(), watched_array(), GetParam(), {"solver.batch=1"});
+  const auto end_of = [&](const std::string& name) {
+    return std::llround(single.table(name)["time_s"].back() / single.summary("/time_step_s"));
+  };
+  const auto [soonest, latest] =
+      std::minmax({end_of("energy"), end_of("energy_port2"), end_of("energy_port3")});
+  ASSERT_LT(soonest + 1, latest);
+
+  const ScratchFolder folder;
+  folder.write("model.msh", Model(port_array()).text);
+  const fs::path file = folder.write("case.toml", watched_array());
+  // Each runs to its end, and then again from the last checkpoint but one.
+  const auto resumed_step = [&](int batch, std::int64_t every_steps) {
+    const fs::path out = folder / std::to_string(batch);
+    const RunRequest request{
+        file,
+        out,
+        {"mesh.file=" + (folder / "model.msh").string(), fmt::format("solver.batch={}", batch),
+         backend_override(GetParam()), fmt::format("checkpoint.every_steps={}", every_steps)},
+        true};
+    run_on(1, request);
+    expect_same_array(single.file(""), out);
+    Communicator::world().on_root([&] { fs::remove(checkpoints_in(out).back()); });
+    run_on(2, request);
+    expect_same_array(single.file(""), out);
+    EXPECT_THAT(content_of(out / "report.html"), testing::HasSubstr("element_port2"));
+    return number_in_summary(out, "resumed_from_step");
+  };
+  EXPECT_GT(resumed_step(3, soonest + 1), soonest);  // one column has ended by then
+  EXPECT_GT(resumed_step(2, soonest / 3), latest);   // in the second pass
+}
+
+TEST(SomePorts, GiveTheLibraryTheirColumnsOfS) {
+  const Outcome run(plugged_guide(), plug_case, Backend::cpu, {"solver.order=1", "monitor[0].drive=[2]"});
+  const Results results(run.file(""));
+  EXPECT_EQ(results.s_parameter("plug", 1, 2).at(5).imag(), run.table("plug")["S12_imag"].at(5));
+  EXPECT_THAT(input_error_of([&] { results.s_parameter("plug", 2, 1); }),
+              testing::HasSubstr("port 1 was not driven"));
+}
+
+}  // namespace
+}  // namespace curlew::test
