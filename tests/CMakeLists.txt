@@ -26,7 +26,8 @@ file(GLOB_RECURSE other_tests CONFIGURE_DEPENDS *_test.cpp)
 list(REMOVE_ITEM other_tests ${rank_tests})
 
 add_executable(curlew_tests ${other_tests})
-target_link_libraries(curlew_tests PRIVATE test_support fuzz_targets rapidcheck Eigen3::Eigen hwy::hwy)
+target_link_libraries(curlew_tests PRIVATE test_support fuzz_targets rapidcheck Eigen3::Eigen hwy::hwy
+                                           curlew::dg_edges)
 add_dependencies(curlew_tests curlew)
 
 add_executable(curlew_rank_tests ${rank_tests} support/cuda_aware_mpi.cpp support/separate_nodes.cpp)
