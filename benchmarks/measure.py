@@ -162,9 +162,53 @@ def meep() -> None:
         print(f", Meep {theirs:.2%} in {time.perf_counter() - start:.0f} s", flush=True)
 
 
+def our_patch() -> tuple[float, float]:
+    """As in openEMS, a conductivity stands for the loss tangent of 0.0009."""
+    case = """
+        length_unit = "mm"
+        solver = { order = 2, backend = "cpu" }
+        material = [{ regions = "board", permittivity = 2.2, conductivity = 8.26e-4 }, { regions = "air" }]
+        boundary = [{ surfaces = ["patch", "ground"], type = "pec" }, { surfaces = "outside", type = "absorbing" }]
+        port = [{ type = "lumped", surface = "port", resistance = 50 }]
+        monitor = [{ type = "s_parameters", name = "s", band = ["5 GHz", "10 GHz"], frequencies = 501 }]"""
+    done = run(case, mesh("open_patch", "open_patch"), threads=1)
+    impedances = map(complex, done.column("s", "Z1_input_real_ohm"), done.column("s", "Z1_input_imag_ohm"))
+    reflections = [abs((z - 50) / (z + 50)) for z in impedances]
+    return min(zip(reflections, done.column("s", "frequency_Hz")))[1], done.wall_s
+
+
+def openems() -> None:
+    """It needs Debian's python3-openems."""
+
+    def report(name: str, dip: float, seconds: float) -> None:
+        converged_dip = 7.56e9  # fine runs of both codes span 7.55 to 7.57 GHz
+        print(f"{name}: {dip / 1e9:.3f} GHz, {dip / converged_dip - 1:+.2%}, in {seconds:.1f} s", flush=True)
+
+    report("curlew", *our_patch())
+    for cell_mm in (0.8, 0.4, 0.2):
+        start = time.perf_counter()
+        output = subprocess.check_output(
+            ["/usr/bin/python3", "-B", str(ROOT / "benchmarks/openems_jobs.py"), str(cell_mm)], text=True
+        )
+        dip = next(float(line.split()[1]) for line in output.splitlines() if line.startswith("dip"))
+        report(f"openEMS with cells of {cell_mm} mm", dip, time.perf_counter() - start)
+
+
 PARTS = {
     each.__name__: each
-    for each in (set_up, kernels, others, integrators, local_steps, open_problems, jobs, batch, cpu, meep)
+    for each in (
+        set_up,
+        kernels,
+        others,
+        integrators,
+        local_steps,
+        open_problems,
+        jobs,
+        batch,
+        cpu,
+        meep,
+        openems,
+    )
 }
 
 if __name__ == "__main__":
