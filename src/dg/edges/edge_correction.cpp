@@ -21,11 +21,17 @@ constexpr int highest_solved_degree = 6;
 /// The excess over the ring's own error, fitted to striplines and irises. The ring misses the error in the
 /// elements that touch the edge at a vertex only, most of all at a low degree. Against that, the factors also
 /// act on the regular part of the field, which counts for more at a blunt edge.
-double calibration(int degree, const Wedge& wedge) {
+double calibration(int degree, const Wedge& wedge, const Envelope& envelope) {
   using FromDegreeTwo = std::array<double, highest_solved_degree - 1>;
   constexpr FromDegreeTwo at_a_rim{1.92, 1.48, 1.30, 1.21, 1.16};
-  constexpr FromDegreeTwo at_a_right_angle{2.05, 1.40, 1.03, 0.95, 0.88};
-  const double bluntness = std::clamp((wedge.exponent() - 1.0 / 2) / (2.0 / 3 - 1.0 / 2), 0.0, 1.0);
+  constexpr FromDegreeTwo at_a_right_angle{2.05, 1.42, 1.02, 0.95, 0.88};
+  // Two corners that are much closer than the ring is wide act as one rim.
+  double radius = 0;
+  for (const Wedge::Sector& sector : wedge.sectors) {
+    radius += std::abs(in_cross_section(sector.first)) / static_cast<double>(wedge.sectors.size());
+  }
+  const double exponent = wedge.exponent() + envelope.power_at(radius / 5);
+  const double bluntness = std::clamp((exponent - 1.0 / 2) / (2.0 / 3 - 1.0 / 2), 0.0, 1.0);
   return std::lerp(at_a_rim.at(degree - 2), at_a_right_angle.at(degree - 2), bluntness);
 }
 
@@ -66,9 +72,9 @@ class ExcessEstimator {
     if (field.exponent() >= 1) return 0;  // the media have made this field regular
     // At an edge, the error in energy falls as the degree to the power -4ν.
     const double beyond_solved = std::pow((solved_degree_ + 0.25) / (degree_ + 0.25), 4 * field.exponent());
-    const double error =
-        galerkin_.relative_error(wedge, field, envelope.weakened_by(wedge.exponent() - field.exponent()));
-    return error > 0 ? calibration(solved_degree_, wedge) * beyond_solved * error : 0;
+    const Envelope in_media = envelope.weakened_by(wedge.exponent() - field.exponent());
+    const double error = galerkin_.relative_error(wedge, field, in_media);
+    return error > 0 ? calibration(solved_degree_, wedge, in_media) * beyond_solved * error : 0;
   }
 
   const mesh::Mesh& mesh_;
