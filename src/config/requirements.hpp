@@ -57,6 +57,13 @@ struct Requirements {
   enum class Partition { free, faces_uncut, on_one_rank } partition = Partition::free;
 };
 
+/// A place where power leaves the fields, on all ranks together.
+struct SinkSize {
+  enum class Kind { medium, walls, exits } kind;
+  double values = 0;  ///< of the fields there, at one instant
+  double delay = 0;   ///< the time that a wave takes to cross it, in seconds
+};
+
 /// What the sizes depend on, beside a feature's own settings. What is not yet known is 0.
 struct RunSize {
   double elements = 0;
@@ -65,6 +72,7 @@ struct RunSize {
   double nodes = 0;
   double real_bytes = 0;  ///< of one number, in the solver's precision
   int columns = 1;        ///< how many turns advance together
+  std::vector<SinkSize> sinks;
 
   /// The number of output instants, at intervals of `every` seconds or else at each step.
   double instants(const std::optional<double>& every) const {

@@ -67,6 +67,8 @@ struct Subject {
   /// All turns of the run, if it has any. The members above are those of the one at index `turn`.
   std::span<const em::Turn> turns;
   int turn = 0;
+  /// A resumed run keeps the sums of the checkpoint format in which it started.
+  int started_in_format = checkpoint::State::format_version;
 
   const dg::Discretisation& space() const { return solver.space(); }
   /// The upper limit of the fields' spectrum, if it is known.

@@ -1,6 +1,7 @@
 #include "dg/dft/medium_spectra.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/constants.hpp"
 #include "device/launch.hpp"
@@ -11,9 +12,9 @@
 namespace curlew::dg {
 
 MediumSpectra::MediumSpectra(const Solver& solver, int material, const Frequencies& frequencies)
-    : RunningSpectra(
+    : PowerSpectra(
           solver,
-          std::ssize(solver.space().elements_of_material(material)) * values_per_element(solver.space()),
+          std::ssize(solver.space().elements_of_material(material)) * 3 * solver.space().element.node_count(),
           frequencies),
       number_(material),
       summation_(space().device) {
@@ -22,22 +23,23 @@ MediumSpectra::MediumSpectra(const Solver& solver, int material, const Frequenci
   const bool has_curved =
       std::ranges::any_of(elements, [&](int element) { return shape_of(element).is_curved(); });
   const element::Quadrature& rule = space().element.quadrature();
-  std::vector<double> volumes;
-  std::vector<Tensor> metrics;
+  std::vector<double> roots;
+  std::vector<Tensor> maps;
   for (const int element : elements) {
     const element::Shape shape = shape_of(element);
     const double factor = space().part.elements[element].factors.permittivity;
     for (std::size_t i = 0; i < rule.points.size(); ++i) {
-      volumes.push_back(factor * rule.weights[i] * volume_of(shape.corners()));
+      roots.push_back(std::sqrt(factor * rule.weights[i] * volume_of(shape.corners())));
       if (has_curved) {
-        metrics.push_back(inverse(PiolaMap{shape.deformation(rule.points[i])}.weight(Tensor::identity())));
+        const PiolaMap map{shape.deformation(rule.points[i])};
+        maps.push_back(std::sqrt(determinant(map.gradient)) * map.from_stored());
       }
     }
   }
   slots_ = {space().device, space().tiling.slots(elements)};
   to_quadrature_ = {space().device, space().element.to_quadrature().values()};
-  volumes_ = {space().device, volumes};
-  metrics_ = {space().device, metrics};
+  roots_ = {space().device, roots};
+  maps_ = {space().device, maps};
 }
 
 void MediumSpectra::sample(double /*time*/,
@@ -52,18 +54,22 @@ std::optional<std::vector<mesh::LocalFace>> MediumSpectra::owners() const {
   return checkpoint::as_owners(space().elements_of_material(number_));
 }
 
-std::vector<double> MediumSpectra::loss() {
+Weighting MediumSpectra::weighting() const {
   const element::ReferenceElement& element = space().element;
-  std::vector<double> watts = integrate([&](int frequency, double* sum) {
-    summation_(std::ssize(volumes_),
-               SquareTerms{element.node_count(), element.to_quadrature().rows(), to_quadrature_.data(),
-                           volumes_.data(), metrics_.data(), estimates(frequency)},
-               sum);
-  });
+  return {element.node_count(), element.to_quadrature().rows(), 1, 3, to_quadrature_.data(), roots_.data(),
+          maps_.data()};
+}
+
+double MediumSpectra::watts_per_product(double hertz) const {
   const Material& material = space().media.materials()[number_].material;
-  for (std::size_t i = 0; i < watts.size(); ++i) {
-    watts[i] *= -two_pi * frequencies()[i] * si::eps0 * material.susceptibility(frequencies()[i]).imag() / 2;
-  }
+  return -two_pi * hertz * si::eps0 * material.susceptibility(hertz).imag() / 2;
+}
+
+std::vector<double> MediumSpectra::power() {
+  std::vector<double> watts = integrate([&](int frequency, double* sum) {
+    summation_(std::ssize(roots_), SquareTerms{weighting(), estimates(frequency)}, sum);
+  });
+  for (std::size_t i = 0; i < watts.size(); ++i) watts[i] *= watts_per_product(frequencies()[i]);
   return watts;
 }
 

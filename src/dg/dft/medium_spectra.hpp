@@ -2,30 +2,28 @@
 
 #include <vector>
 
-#include "dg/dft/running_spectra.hpp"
+#include "dg/dft/power_spectra.hpp"
 
 namespace curlew::dg {
 
 /// The spectra of E in one lossy material.
-class MediumSpectra final : public RunningSpectra {
+class MediumSpectra final : public PowerSpectra {
  public:
   MediumSpectra(const Solver& solver, int material, const Frequencies& frequencies);
 
-  static std::int64_t values_per_element(const Discretisation& space) {
-    return std::int64_t{3} * space.element.node_count();
-  }
+  /// That which becomes heat.
+  std::vector<double> power() override;
+  Weighting weighting() const override;
+  double watts_per_product(double hertz) const override;
 
-  /// The mean power that becomes heat, in W, if the sums are taken as amplitudes. All ranks must call it.
-  std::vector<double> loss();
-
- private:
   void sample(double time, double* values) const override;
   std::optional<std::vector<mesh::LocalFace>> owners() const override;
 
+ private:
   int number_;
   device::Buffer<int> slots_;
-  device::Buffer<double> to_quadrature_, volumes_;
-  device::Buffer<Tensor> metrics_;
+  device::Buffer<double> to_quadrature_, roots_;
+  device::Buffer<Tensor> maps_;
   device::Summation summation_;
 };
 

@@ -59,6 +59,11 @@ const DeviceComplex* RunningSpectra::estimates(int frequency) {
   return dft_.sums(estimate_window, frequency);
 }
 
+const DeviceComplex* RunningSpectra::totals(int frequency) {
+  flush();
+  return dft_.sums(total_window, frequency);
+}
+
 std::vector<double> RunningSpectra::integrate(const std::function<void(int, double*)>& queue) const {
   for (int i = 0; i < std::ssize(frequencies_); ++i) queue(i, integrals_.data() + i);
   std::vector<double> integrals = integrals_.to_host();

@@ -43,8 +43,9 @@ class RunningSpectra : Immovable {
   const Solver& solver() const { return *solver_; }
   const Discretisation& space() const { return solver_->space(); }
 
-  /// The estimates of one frequency, on the device.
+  /// The sums of one frequency, on the device.
   const DeviceComplex* estimates(int frequency);
+  const DeviceComplex* totals(int frequency);
 
   /// Calls `queue(frequency, where its sum goes)` for each, and returns the sums over all ranks.
   std::vector<double> integrate(const std::function<void(int, double*)>& queue) const;

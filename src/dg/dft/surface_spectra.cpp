@@ -1,10 +1,12 @@
 #include "dg/dft/surface_spectra.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/complex.hpp"
 #include "core/constants.hpp"
 #include "device/launch.hpp"
+#include "dg/dft/add_rows.hpp"
 #include "dg/time/system.hpp"
 
 namespace curlew::dg {
@@ -45,6 +47,16 @@ std::vector<RadiatingPoint> radiating(const std::vector<SurfaceFace>& faces,
   return points;
 }
 
+std::vector<double> roots_of_areas(const std::vector<SurfaceFace>& faces, const element::FaceQuadrature& rule,
+                                   const mesh::MeshPart& part) {
+  std::vector<double> roots;
+  for (const SurfaceFace& own : faces) {
+    for (const double weight : rule.weights)
+      roots.push_back(std::sqrt(weight * part.triangle(own.face).area()));
+  }
+  return roots;
+}
+
 ComplexVector joined(const Vec3<double>& real, const Vec3<double>& imaginary) {
   return {{real.x, imaginary.x}, {real.y, imaginary.y}, {real.z, imaginary.z}};
 }
@@ -53,12 +65,14 @@ ComplexVector joined(const Vec3<double>& real, const Vec3<double>& imaginary) {
 
 SurfaceSpectra::SurfaceSpectra(const Solver& solver, const std::vector<SurfaceFace>& faces,
                                const Frequencies& frequencies)
-    : RunningSpectra(solver, std::ssize(faces) * values_per_face(solver.space()), frequencies),
+    : PowerSpectra(solver, std::ssize(faces) * trace_components * solver.space().element.face_node_count(),
+                   frequencies),
       faces_(faces),
       reference_(space().element),
       traced_(space().device, traced(faces, solver)),
       mass_(space().device, reference_.mass.values()),
       to_quadrature_(space().device, reference_.to_quadrature.values()),
+      roots_(space().device, roots_of_areas(faces, reference_.quadrature, space().part)),
       summation_(space().device) {}
 
 void SurfaceSpectra::sample(double time, double* values) const {  // NOLINT(readability-non-const-parameter)
@@ -76,13 +90,23 @@ std::optional<std::vector<mesh::LocalFace>> SurfaceSpectra::owners() const {
   return faces;
 }
 
+Weighting SurfaceSpectra::weighting() const {
+  return {space().element.face_node_count(),
+          reference_.to_quadrature.rows(),
+          2,
+          2,
+          to_quadrature_.data(),
+          roots_.data(),
+          nullptr};
+}
+
 std::vector<double> SurfaceSpectra::power() {
   const int nodes = space().element.face_node_count();
   std::vector<double> watts = integrate([&](int frequency, double* sum) {
     summation_(std::ssize(faces_) * nodes,
                FluxTerms{traced_.data(), nodes, mass_.data(), estimates(frequency)}, sum);
   });
-  for (double& each : watts) each *= Scales::h_unit / 2;
+  for (std::size_t i = 0; i < watts.size(); ++i) watts[i] *= watts_per_product(frequencies()[i]);
   return watts;
 }
 

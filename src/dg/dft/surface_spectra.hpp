@@ -3,7 +3,7 @@
 #include <complex>
 #include <vector>
 
-#include "dg/dft/running_spectra.hpp"
+#include "dg/dft/power_spectra.hpp"
 #include "dg/dft/surface_fields.hpp"
 #include "dg/space/surface.hpp"
 #include "element/reference_face.hpp"
@@ -11,19 +11,20 @@
 namespace curlew::dg {
 
 /// The spectra of the fields on some faces. All ranks must ask for each result, and all get it.
-class SurfaceSpectra final : public RunningSpectra {
+class SurfaceSpectra final : public PowerSpectra {
  public:
   using ComplexVector = Vec3<std::complex<double>>;
 
   /// What is beyond each face must be on this rank.
   SurfaceSpectra(const Solver& solver, const std::vector<SurfaceFace>& faces, const Frequencies& frequencies);
 
-  static std::int64_t values_per_face(const Discretisation& space) {
-    return std::int64_t{trace_components} * space.element.face_node_count();
-  }
+  /// That along the normal.
+  std::vector<double> power() override;
+  Weighting weighting() const override;
+  double watts_per_product(double /*hertz*/) const override { return Scales::h_unit / 2; }
 
-  /// The mean power along the normal, in W, if the sums are taken as amplitudes.
-  std::vector<double> power();
+  void sample(double time, double* values) const override;
+  std::optional<std::vector<mesh::LocalFace>> owners() const override;
 
   /// The far field  r E exp(+jkr)  about the mesh's origin, in V, as [frequency][direction]. It is that of
   /// the surface's equivalent currents, and of their images, in an endless transparent medium.
@@ -31,14 +32,12 @@ class SurfaceSpectra final : public RunningSpectra {
                                        const std::vector<Mirror>& mirrors);
 
  private:
-  void sample(double time, double* values) const override;
-  std::optional<std::vector<mesh::LocalFace>> owners() const override;
   std::vector<ComplexVector> radiate(const std::vector<Point>& directions, const Material& medium);
 
   std::vector<SurfaceFace> faces_;
   element::ReferenceFace reference_;
   device::Buffer<TracedFace> traced_;
-  device::Buffer<double> mass_, to_quadrature_;
+  device::Buffer<double> mass_, to_quadrature_, roots_;
   device::Summation summation_;
   device::Buffer<RadiatingPoint> points_;  // once a far field has been asked for
 };

@@ -1,8 +1,8 @@
 // Functors that measure the power dissipated in a medium.
 #pragma once
 
-#include "core/mat3.hpp"
 #include "dg/dft/dft.hpp"
+#include "dg/dft/weighting.hpp"
 
 namespace curlew::dg {
 
@@ -23,23 +23,14 @@ struct SampleElements {
 
 /// The terms of  ∫ |E|²,  from the DFT of those samples. One item is one quadrature point of an element.
 struct SquareTerms {
-  int nodes, points;
-  const double* to_quadrature;
-  const double* volumes;  ///< for each item
-  const Tensor* metrics;  ///< per item, |E|² = q · metric q for stored q; null if none is curved
+  Weighting weighting;
   const DeviceComplex* spectra;
 
   CURLEW_HOST_DEVICE double operator()(std::int64_t item) const {
-    const DeviceComplex* e = spectra + item / points * nodes * 3;
-    const double* const row = to_quadrature + item % points * nodes;
-    Vec3<double> real{};
-    Vec3<double> imaginary{};
-    for (int node = 0; node < nodes; ++node, e += 3) {
-      real = real + row[node] * Vec3<double>{e[0].real, e[1].real, e[2].real};
-      imaginary = imaginary + row[node] * Vec3<double>{e[0].imaginary, e[1].imaginary, e[2].imaginary};
-    }
-    const Tensor metric = metrics != nullptr ? metrics[item] : Tensor::identity();
-    return volumes[item] * (dot(real, metric * real) + dot(imaginary, metric * imaginary));
+    const auto* const parts =
+        reinterpret_cast<const double*>(spectra + item / weighting.points * weighting.values_per_owner());
+    const Vec3<double> real = weighting.at(item, parts, 2), imaginary = weighting.at(item, parts + 1, 2);
+    return dot(real, real) + dot(imaginary, imaginary);
   }
 };
 

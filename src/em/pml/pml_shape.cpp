@@ -18,7 +18,9 @@ class PmlSurvey {
 
   PmlShape run() {
     std::vector<mesh::Triangle> own;
-    for (const mesh::LocalFace& face : faces_into_pml(space_)) own.push_back(space_.part.triangle(face));
+    for (const mesh::LocalFace& face : faces_into_pml(space_.part, space_.media)) {
+      own.push_back(space_.part.triangle(face));
+    }
     const std::vector<mesh::Triangle> entrances = gathered(space_.ranks, own);
     space_.ranks.together([&] {
       if (entrances.empty()) refuse("no other region borders on this one, so nothing can reach it");
@@ -152,10 +154,10 @@ class PmlSurvey {
 
 }  // namespace
 
-std::vector<mesh::LocalFace> faces_into_pml(const dg::Discretisation& space) {
-  return faces_where(space.part, [&](const mesh::PartElement& element, const mesh::FaceNeighbour& neighbour) {
-    return !space.media.material(element.regions).is_pml && space.media.wall(neighbour) == nullptr &&
-           space.media.material(neighbour.regions).is_pml;
+std::vector<mesh::LocalFace> faces_into_pml(const mesh::MeshPart& part, const dg::Media& media) {
+  return faces_where(part, [&](const mesh::PartElement& element, const mesh::FaceNeighbour& neighbour) {
+    return !media.material(element.regions).is_pml && media.wall(neighbour) == nullptr &&
+           media.material(neighbour.regions).is_pml;
   });
 }
 

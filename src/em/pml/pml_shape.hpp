@@ -29,6 +29,6 @@ struct PmlShape {
 std::optional<PmlShape> find_pml_shape(const dg::Discretisation& space);
 
 /// The faces of non-PML elements that border on the PML.
-std::vector<mesh::LocalFace> faces_into_pml(const dg::Discretisation& space);
+std::vector<mesh::LocalFace> faces_into_pml(const mesh::MeshPart& part, const dg::Media& media);
 
 }  // namespace curlew::em

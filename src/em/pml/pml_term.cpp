@@ -228,7 +228,7 @@ void point_out_thin_pmls(const PmlShape& shape, const dg::Discretisation& space,
 /// A PML is reflectionless only towards the medium that it is filled with.
 void point_out_changes_of_medium(const dg::Discretisation& space, Log& log) {
   std::optional<std::string> change;
-  for (const mesh::LocalFace& face : faces_into_pml(space)) {
+  for (const mesh::LocalFace& face : faces_into_pml(space.part, space.media)) {
     const mesh::GroupSet before = space.part[face.element].regions,
                          within = space.part.neighbour(face).regions;
     dg::Material absorbing = space.media.material(before);

@@ -38,6 +38,8 @@ double largest_gain(const Eigen::MatrixXcd& s, const std::vector<int>& driven,
 /// that the small reflections of the driven ports' terminations drop out.
 class SParameterMonitor final : public SpectralMonitor {
  public:
+  static constexpr auto escape = PowerSinks::Escape::measured;
+
   struct Pool {
     int turns = 0;                                      ///< that have finished
     std::vector<Eigen::MatrixXcd> incident, reflected;  ///< for each frequency, with a column for each turn
@@ -48,7 +50,7 @@ class SParameterMonitor final : public SpectralMonitor {
   SParameterMonitor(const std::string& name, const dg::Frequencies& wanted, const std::vector<int>& driven,
                     std::shared_ptr<Pool> pool, const Subject& subject)
       : SpectralMonitor(network_dataset(name, static_cast<int>(subject.excitations.ports.size()), driven),
-                        wanted, subject, PowerSinks::Escape::measured),
+                        wanted, subject, escape),
         pulse_(*subject.em.sources.front().waveform.as<signal::Pulse>()),
         count_(static_cast<int>(excitations().ports.size())),
         all_driven_(driven),
@@ -125,12 +127,11 @@ class SParameterMonitor final : public SpectralMonitor {
         pool_->reflected[i](port, turn_) = ports[i][port].reflected();
       }
     }
-    for (const PowerSinks::Budget& budget : budgets()) {
-      const std::vector<em::PortPhasors>& own = ports[budget.frequency];
-      if (!all_travel(hertz()[budget.frequency])) continue;
-      pool_->imbalance.note(
-          std::abs(accepted_power(own) - budget.heat() - budget.escaped) / incident_power(own),
-          hertz()[budget.frequency]);
+    const std::vector<PowerSinks::Budget> spent = budgets();
+    for (std::size_t i = 0; i < ports.size(); ++i) {
+      if (!all_travel(hertz()[i]) || !spent[i].is_known()) continue;
+      pool_->imbalance.note(spent[i].mismatch(accepted_power(ports[i])) / incident_power(ports[i]),
+                            hertz()[i]);
     }
     pool_truncation_error(pool_->truncation_error);
     ++pool_->turns;
@@ -237,7 +238,7 @@ MonitorRecipe read_s_parameters(const config::Table& table, const MonitorContext
     needs.results.push_back({io::touchstone_path("", name, static_cast<int>(driven.size()))});
   }
   needs.is_comparable = true;
-  return pooled_recipe<SParameterMonitor>(needs, name, frequencies, driven);
+  return pooled_recipe<SParameterMonitor>(needs, frequencies, name, frequencies, driven);
 }
 
 }  // namespace

@@ -25,6 +25,8 @@ struct RadarSettings {
 /// Watches one wave's turn, which gives a row of the bistatic matrix.
 class MonostaticMonitor final : public SpectralMonitor {
  public:
+  static constexpr auto escape = PowerSinks::Escape::left_out;
+
   struct Pool {
     std::optional<RadiatingSurface> surface;
     std::vector<int> waves;                      ///< the number of each turn's wave
@@ -36,7 +38,7 @@ class MonostaticMonitor final : public SpectralMonitor {
   MonostaticMonitor(const std::string& name, const RadarSettings& settings, std::shared_ptr<Pool> pool,
                     const Subject& subject)
       : SpectralMonitor(rcs_dataset(name, settings.frequencies.hertz, settings.aspects), settings.frequencies,
-                        subject, PowerSinks::Escape::left_out),
+                        subject, escape),
         aspects_(settings.aspects),
         turn_(subject.turn),
         pool_(std::move(pool)) {
@@ -231,7 +233,7 @@ MonitorRecipe read_monostatic_rcs(const config::Table& table, const MonitorConte
       settings.aspects.size() * static_cast<double>(settings.frequencies.hertz.size()), 6);
   needs.remedy = "fewer angles or frequencies";
   needs.needs_constant_background = true;
-  return pooled_recipe<MonostaticMonitor>(needs, context.settings.name, settings);
+  return pooled_recipe<MonostaticMonitor>(needs, settings.frequencies, context.settings.name, settings);
 }
 
 }  // namespace

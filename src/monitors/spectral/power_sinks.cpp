@@ -1,83 +1,124 @@
 #include "monitors/spectral/power_sinks.hpp"
 
-#include <algorithm>
+#include <memory>
+#include <cstdio> // TUNE
+#include <sstream> // TUNE
+#include <ctime> // TUNE
 
-#include "em/pml/pml_shape.hpp"
+#include "dg/dft/medium_spectra.hpp"
+#include "dg/dft/surface_spectra.hpp"
+#include "monitors/sinks.hpp"
 
 namespace curlew::monitors {
 namespace {
 
-/// The memory limit is the total over all ranks, so that results do not depend on their number.
-constexpr double most_bytes = 2e9;
+std::vector<std::pair<std::string,PowerSinks*>> shadows; PowerSinks* heat_first = nullptr; // TUNE
+using SinkKind = config::SinkSize::Kind;
 
-std::vector<dg::SurfaceFace> walls_that(const std::function<bool(const dg::Boundary&)>& question,
-                                        const dg::Discretisation& space) {
-  std::vector<dg::SurfaceFace> walls;
-  for (const mesh::LocalFace& face :
-       faces_where(space.part, [&](const mesh::PartElement&element, const mesh::FaceNeighbour&neighbour) {
-         return space.media.wall_is(question, neighbour) &&
-                space.media.material(element.regions).is_physical();
-       })) {
-    walls.push_back({face, true});
-  }
-  return walls;
+int factors_of(const config::SinkSize& sink) { return sink.kind == SinkKind::medium ? 1 : 2; }
+
+bool is_left_out(const config::SinkSize& sink, PowerSinks::Escape escape) {
+  return sink.kind == SinkKind::exits && escape == PowerSinks::Escape::left_out;
+}
+
+dg::SweepPlan plan_for(const config::SinkSize& sink, const std::vector<double>& hertz) {
+  return dg::SweepPlan::choose(static_cast<int>(hertz.size()), sink.values, factors_of(sink),
+                               (hertz.back() - hertz.front()) * sink.delay);
+}
+
+/// Release 0.1 kept direct sums, at as many frequencies as fit in 2 GB.
+double frequencies_in_format_1(const std::vector<Sink>& sinks, double wanted) {
+  constexpr double most_bytes = 2e9;
+  double values = 0;
+  for (const Sink& sink : sinks) values += sink.size.values;
+  return std::min(wanted, std::floor(most_bytes / std::max(dg::RunningSpectra::bytes_per_sum * values, 1.0)));
+}
+
+double& share_of(SinkKind kind, PowerSinks::Budget& budget) {
+  if (kind == SinkKind::medium) return budget.media;
+  return kind == SinkKind::walls ? budget.walls : budget.escaped;
 }
 
 }  // namespace
 
-PowerSinks::PowerSinks(const dg::Solver& solver, const dg::Frequencies& frequencies, Escape escape) {
-  const dg::Discretisation& space = solver.space();
-  const std::vector<dg::SurfaceFace> walls = walls_that(&dg::Boundary::is_lossy, space);
-  std::vector<dg::SurfaceFace> exits;
-  if (escape == Escape::measured) {
-    exits = walls_that(&dg::Boundary::is_open, space);
-    for (const mesh::LocalFace& face : em::faces_into_pml(space)) exits.push_back({face, true});
-  }
-  std::vector<int> lossy;
-  std::int64_t values = std::ssize(walls) * dg::SurfaceSpectra::values_per_face(space);
-  for (int number = 0; number < std::ssize(space.media.materials()); ++number) {
-    const dg::Material& material = space.media.materials()[number].material;
-    if (!material.is_physical() || material.stiffness().decay == 0) continue;
-    lossy.push_back(number);
-    values += std::ssize(space.elements_of_material(number)) * dg::MediumSpectra::values_per_element(space);
-  }
-  makes_heat_ = space.ranks.sum(static_cast<double>(values)) > 0;
-  values += std::ssize(exits) * dg::SurfaceSpectra::values_per_face(space);
-
-  const auto all = static_cast<double>(frequencies.hertz.size());
-  const double bytes_each = dg::RunningSpectra::bytes_per_sum * space.ranks.sum(static_cast<double>(values));
-  const double count = std::min(all, std::floor(most_bytes / std::max(bytes_each, 1.0)));
-  has_all_ = count == all;
-  dg::Frequencies kept{{}, frequencies.origin};
-  for (int i = 0; i < count; ++i) {
-    kept_.push_back(static_cast<int>((i + 0.5) * all / count));
-    kept.hertz.push_back(frequencies.hertz[kept_.back()]);
-  }
-  space.ranks.together([&] {
-    for (const int number : lossy) {
-      media_.push_back(std::make_unique<dg::MediumSpectra>(solver, number, kept));
+std::function<config::Requirements(const config::RunSize&)> PowerSinks::added_to(const config::Requirements& needs, const dg::Frequencies& frequencies, Escape escape) {
+  return [needs, hertz = frequencies.hertz, escape](const config::RunSize& size) {
+    config::Requirements all = needs;
+    for (const config::SinkSize& sink : size.sinks) {
+      if (is_left_out(sink, escape)) continue;
+      const dg::SweepPlan plan = plan_for(sink, hertz);
+      const double sums = plan.bytes_of_sums(static_cast<int>(hertz.size()), sink.values, factors_of(sink));
+      all.checkpoint_bytes += sums;
+      all.device_bytes += sums + plan.working_bytes(sink.values);
     }
-    walls_.emplace(solver, walls, kept);
-    exits_.emplace(solver, exits, kept);
+    return all;
+  };
+}
+
+PowerSinks::PowerSinks(const dg::Solver& solver, const dg::Frequencies& frequencies, Escape escape,
+                       int started_in_format)
+    : frequency_count_(frequencies.hertz.size()) {
+  const dg::Discretisation& space = solver.space();
+  std::vector<Sink> sinks =
+      find_sinks(space.part, space.media, space.scheme.order,
+                 Band{frequencies.hertz.front(), frequencies.hertz.back()}, space.ranks);
+  if (getenv("H_CMP") && !heat_first) { heat_first = this; shadows.push_back({"direct", new PowerSinks(solver, frequencies, escape, 1)}); std::istringstream in(getenv("H_CMP")); for (std::string b, p; in >> b >> p;) { setenv("H_BASE", b.c_str(), 1); setenv("H_PER", p.c_str(), 1); shadows.push_back({b + " " + p, new PowerSinks(solver, frequencies, escape, 2)}); } unsetenv("H_BASE"); unsetenv("H_PER"); } // TUNE
+  // Empty sinks keep their places, by which a checkpoint names the sums.
+  for (Sink& sink : sinks) {
+    if (is_left_out(sink.size, escape)) sink = {{sink.size.kind}};
+  }
+
+  const bool is_older = started_in_format < 2;
+  const auto all = static_cast<double>(frequency_count_);
+  const double count = is_older ? frequencies_in_format_1(sinks, all) : all;
+  dg::Frequencies known{{}, frequencies.origin};
+  for (int i = 0; i < count; ++i) {
+    known_.push_back(static_cast<int>((i + 0.5) * all / count));
+    known.hertz.push_back(frequencies.hertz[known_.back()]);
+  }
+
+  space.ranks.together([&] {
+    for (const Sink& sink : sinks) {
+      const auto make = [&](const dg::Frequencies& own) -> std::unique_ptr<dg::PowerSpectra> {
+        if (sink.size.kind == SinkKind::medium)
+          return std::make_unique<dg::MediumSpectra>(solver, sink.material, own);
+        return std::make_unique<dg::SurfaceSpectra>(solver, sink.faces, own);
+      };
+      const dg::SweepPlan plan =
+          is_older ? dg::SweepPlan{static_cast<int>(count)} : plan_for(sink.size, known.hertz);
+      meters_.push_back({sink.size, {make, known, plan}});
+    }
   });
 }
 
 std::vector<dg::RunningSpectra*> PowerSinks::spectra() {
-  std::vector<dg::RunningSpectra*> all{&walls_.value(), &exits_.value()};
-  for (const auto& medium : media_) all.push_back(medium.get());
+  std::vector<dg::RunningSpectra*> all;
+  if (this == heat_first) for (auto& s : shadows) for (auto* o : s.second->spectra()) all.push_back(o); // TUNE
+  for (Meter& meter : meters_) {
+    for (dg::RunningSpectra* own : meter.sweep.spectra()) all.push_back(own);
+  }
   return all;
 }
 
 std::vector<PowerSinks::Budget> PowerSinks::budgets() {
-  const std::vector<double> walls = makes_heat_ ? walls_.value().power() : std::vector<double>(kept_.size());
-  const std::vector<double> escaped = exits_.value().power();
-  std::vector<Budget> budgets(kept_.size());
-  for (std::size_t i = 0; i < kept_.size(); ++i) budgets[i] = {kept_[i], 0, walls[i], escaped[i]};
-  for (const auto& medium : media_) {
-    const std::vector<double> loss = medium->loss();
-    for (std::size_t i = 0; i < kept_.size(); ++i) budgets[i].media += loss[i];
+  if (this == heat_first) { auto ex = shadows[0].second->budgets(); for (std::size_t k = 1; k < shadows.size(); ++k) for (const char* thr : {"1e-4", "1e-5", "1e-6"}) { setenv("H_THR", thr, 1); auto t0 = std::clock(); auto b = shadows[k].second->budgets(); double m = 0, w = 0, e = 0, d = 0, o = 0; for (std::size_t i = 0; i < b.size(); ++i) { m = std::max(m, std::abs(b[i].media / ex[i].media - 1)); w = std::max(w, std::abs(b[i].walls / ex[i].walls - 1)); e = std::max(e, std::abs(b[i].escaped / ex[i].escaped - 1)); double t = ex[i].heat() + ex[i].escaped; d = std::max(d, b[i].doubt / t); o = std::max(o, std::abs(b[i].heat() + b[i].escaped - t) / (b[i].doubt + 1e-10 * t)); } std::fprintf(stderr, "CMP %s thr %s: media %.1e walls %.1e esc %.1e doubt %.1e over %.2f  %.0f ms\n", shadows[k].first.c_str(), thr, m, w, e, d, o, 1e-3 * static_cast<double>(std::clock() - t0)); } unsetenv("H_THR"); } // TUNE
+  std::vector<Budget> budgets(frequency_count_, Budget::unknown());
+  for (const int frequency : known_) budgets[frequency] = {};
+  for (Meter& meter : meters_) {
+    if (meter.size.values == 0) continue;
+    for (auto frequency = known_.begin(); const dg::PowerSweep::Power& power : meter.sweep.powers()) {
+      Budget& budget = budgets[*frequency++];
+      share_of(meter.size.kind, budget) += power.watts;
+      budget.doubt += power.doubt;
+    }
   }
   return budgets;
+}
+
+bool PowerSinks::makes_heat() const {
+  return std::ranges::any_of(meters_, [](const Meter& meter) {
+    return meter.size.kind != SinkKind::exits && meter.size.values > 0;
+  });
 }
 
 }  // namespace curlew::monitors

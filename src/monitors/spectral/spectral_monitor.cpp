@@ -17,7 +17,7 @@ SpectralMonitor::SpectralMonitor(results::Dataset result, const dg::Frequencies&
       solver_(subject.solver),
       excitations_(subject.excitations),
       spectrum_(wanted, subject),
-      sinks_(solver_, frequencies(), escape),
+      sinks_(solver_, frequencies(), escape, subject.started_in_format),
       ports_(space().ranks.make_together(
           [&] { return std::make_unique<em::PortSpectra>(solver_, excitations_.ports, frequencies()); })),
       followed_(sinks_.spectra()),
@@ -172,10 +172,7 @@ std::vector<std::vector<em::PortPhasors>> SpectralMonitor::port_phasors() {
 
 std::vector<PowerSinks::Budget> SpectralMonitor::budgets() {
   std::vector<PowerSinks::Budget> all = sinks_.budgets();
-  for (PowerSinks::Budget& budget : all) {
-    const double scale = std::norm(drive(budget.frequency));
-    budget = {budget.frequency, budget.media / scale, budget.walls / scale, budget.escaped / scale};
-  }
+  for (int i = 0; i < std::ssize(all); ++i) all[i] = 1 / std::norm(drive(i)) * all[i];
   return all;
 }
 
@@ -190,6 +187,20 @@ void SpectralMonitor::check_balance(const Worst& worst, Log& log) {
                   excitations_.current_count > 0
                       ? " Keep the surface three elements from any dipole, and the PML out of its near field."
                       : ""));
+}
+
+void SpectralMonitor::check_heat(const std::vector<PowerSinks::Budget>& all, Log& log) const {
+  constexpr double limit = 0.01;
+  Worst doubt;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (all[i].is_known() && all[i].heat() > 0) doubt.note(all[i].doubt / all[i].heat(), hertz()[i]);
+  }
+  if (doubt.share.value_or(0) <= limit) return;
+  log.warn(
+      fmt::format("monitor \"{}\": its losses may be off by {:.2g}% at {}, since the fields change their "
+                  "shape too often over "
+                  "the band. Divide the band among several monitors.",
+                  name(), 100 * *doubt.share, format_quantity(doubt.hertz, "Hz")));
 }
 
 void SpectralMonitor::check_passivity(const Worst& worst, Log& log) {

@@ -78,6 +78,8 @@ class SpectralMonitor : public Monitor {
   void check_balance(const Worst& worst, Log& log);
   void check_passivity(const Worst& worst, Log& log);
   void check_reciprocity(const Worst& worst, Log& log);
+  /// Warns if the heat is in doubt. It is for monitors that give it as a result.
+  void check_heat(const std::vector<PowerSinks::Budget>& all, Log& log) const;
   void add_series(const std::string& key, std::vector<double> values) {
     report_.series.emplace_back(key, std::move(values));
   }
@@ -117,17 +119,20 @@ class SpectralMonitor : public Monitor {
   bool is_finished_ = false;
 };
 
-/// A recipe for a monitor whose constructor takes `arguments` and the Subject, with fixed requirements.
+/// A recipe for a monitor whose constructor takes `arguments` and the Subject. Its requirements are
+/// these, and those of its PowerSinks.
 template <class Kind>
-MonitorRecipe spectral_recipe(const config::Requirements& needs, const auto&... arguments) {
-  return {[needs](const config::RunSize& /*size*/) { return needs; },
+MonitorRecipe spectral_recipe(const config::Requirements& needs, const dg::Frequencies& frequencies,
+                              const auto&... arguments) {
+  return {PowerSinks::added_to(needs, frequencies, Kind::escape),
           [=](const Subject& subject) { return std::make_unique<Kind>(arguments..., subject); }};
 }
 
 /// The same for a result that spans all turns; see `pooled_maker_of`.
 template <class Kind>
-MonitorRecipe pooled_recipe(const config::Requirements& needs, const auto&... arguments) {
-  return {.requirements = [needs](const config::RunSize& /*size*/) { return needs; },
+MonitorRecipe pooled_recipe(const config::Requirements& needs, const dg::Frequencies& frequencies,
+                            const auto&... arguments) {
+  return {.requirements = PowerSinks::added_to(needs, frequencies, Kind::escape),
           .across_turns = pooled_maker_of<Kind>(arguments...)};
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "monitors/convergence.hpp"
 #include "monitors/spectral/spectral_monitor.hpp"
 #include "monitors/spectrum_case.hpp"
 
@@ -10,13 +11,15 @@ namespace {
 /// theorem gives their sum independently, as a check.
 class CrossSectionMonitor final : public SpectralMonitor {
  public:
+  static constexpr auto escape = PowerSinks::Escape::left_out;
+
   CrossSectionMonitor(const std::string& name, const dg::Frequencies& wanted, const GroupName& surface,
                       const Subject& subject)
       : SpectralMonitor({name,
                          {results::frequency_axis},
                          {{"cross-section", "m²", {"scattering_m2", "absorption_m2", "extinction_m2"}},
                           {"backscatter", "m²", {"backscatter_m2"}}}},
-                        wanted, subject, PowerSinks::Escape::left_out),
+                        wanted, subject, escape),
         surface_(surface, space(), excitations()),
         spectra_(follow(surface_.surface())) {}
 
@@ -24,7 +27,7 @@ class CrossSectionMonitor final : public SpectralMonitor {
   struct Areas {
     double scattering, absorption, backscatter;
     double forward_extinction;
-    bool has_heat;  ///< if not, the absorption is extinction minus scattering
+    double doubt;  ///< of the absorption
 
     double extinction() const { return scattering + absorption; }
   };
@@ -35,17 +38,17 @@ class CrossSectionMonitor final : public SpectralMonitor {
     const double area_per_watt = surface_.copies() / light.intensity();
     const std::vector<double> scattered = power_through(*spectra_);
     const auto fields = far_field(*spectra_, surface_, {wave.direction, -wave.direction});
+    const std::vector<std::vector<em::PortPhasors>> ports = port_phasors();
+    const std::vector<PowerSinks::Budget> spent = budgets();
     std::vector<Areas> all(hertz().size());
     for (std::size_t i = 0; i < all.size(); ++i) {
-      const double extinction = surface_.extinction(wave, fields[2 * i], hertz()[i]);
-      all[i] = {area_per_watt * scattered[i], extinction - area_per_watt * scattered[i],
-                2 * two_pi * surface_.intensity(fields[2 * i + 1]) / light.intensity(), extinction, false};
-    }
-    const std::vector<std::vector<em::PortPhasors>> ports = port_phasors();
-    for (const PowerSinks::Budget& budget : budgets()) {
-      Areas& own = all[budget.frequency];
-      own.absorption = area_per_watt * (budget.heat() - accepted_power(ports[budget.frequency]));
-      own.has_heat = true;
+      Areas& own = all[i];
+      own = {area_per_watt * scattered[i], area_per_watt * (spent[i].heat() - accepted_power(ports[i])),
+             2 * two_pi * surface_.intensity(fields[2 * i + 1]) / light.intensity(),
+             surface_.extinction(wave, fields[2 * i], hertz()[i]), area_per_watt * spent[i].doubt};
+      if (spent[i].is_known()) continue;
+      own.absorption = own.forward_extinction - own.scattering;  // as release 0.1 would have ended its run
+      own.doubt = 0;
     }
     return all;
   }
@@ -57,8 +60,11 @@ class CrossSectionMonitor final : public SpectralMonitor {
     for (const Areas& own : areas()) {
       const double scattering = std::max(own.scattering, surface_.faint_area());
       constexpr double minor = 0.05;
+      // Changes within the doubt do not count, since a longer run would not end them.
+      const double absorption =
+          std::max({own.absorption, minor * scattering, own.doubt / Convergence::tolerance});
       watched.insert(watched.end(), {{own.scattering, scattering},
-                                     {own.absorption, std::max(own.absorption, minor * scattering)},
+                                     {own.absorption, absorption},
                                      {own.backscatter, std::max(own.backscatter, scattering)}});
     }
     return watched;
@@ -71,18 +77,12 @@ class CrossSectionMonitor final : public SpectralMonitor {
     for (std::size_t i = 0; i < all.size(); ++i) {
       // The forward field is linear in the numerical noise, while the other areas are quadratic in it.
       const double scale = std::max(all[i].extinction(), 1e4 * surface_.faint_area());
-      if (all[i].has_heat) {
-        imbalance.note(std::abs(all[i].forward_extinction - all[i].extinction()) / scale, hertz()[i]);
-      }
+      imbalance.note(std::abs(all[i].forward_extinction - all[i].extinction()) / scale, hertz()[i]);
       gain.note((all[i].scattering - all[i].forward_extinction) / scale, hertz()[i]);
     }
     check_balance(imbalance, log);
     check_passivity(gain, log);
-    if (!sinks().has_all_frequencies()) {
-      log.info(name() +
-               ": the lossy regions are too large to follow at every frequency, so at some the absorption is "
-               "from the optical theorem");
-    }
+    check_heat(budgets(), log);
     space().ranks.on_root([&] {
       results::ResultTable& table = own_result().start_values();
       for (std::size_t i = 0; i < all.size(); ++i) {
@@ -108,7 +108,7 @@ MonitorType cross_sections_monitor() {
     const GroupName surface = table["surface"].group_name();
     const dg::Frequencies frequencies = read_frequencies(table, context.em);
     return spectral_recipe<CrossSectionMonitor>(surface_requirements(frequencies, surface, context),
-                                                context.settings.name, frequencies, surface);
+                                                frequencies, context.settings.name, frequencies, surface);
   };
   return {"cross_sections",
           "The scattering, absorption and backscatter cross-sections for a plane wave.",

@@ -45,6 +45,8 @@ DirectionGrid grid_for(const FarFieldSettings& settings, const RadiatingSurface&
 
 class FarFieldMonitor final : public SpectralMonitor {
  public:
+  static constexpr auto escape = PowerSinks::Escape::left_out;
+
   /// What the turns of a combined pattern share.
   struct Pool {
     ArrayBeam beam;
@@ -56,7 +58,7 @@ class FarFieldMonitor final : public SpectralMonitor {
   FarFieldMonitor(const std::string& name, const FarFieldSettings& kind, std::shared_ptr<Pool> pool,
                   const Subject& subject)
       : SpectralMonitor(far_field_dataset(name, kind.frequencies.hertz, subject.excitations),
-                        kind.frequencies, subject, PowerSinks::Escape::left_out),
+                        kind.frequencies, subject, escape),
         surface_(kind.surface, space(), excitations()),
         grid_(space().ranks.make_together([&] { return grid_for(kind, surface_); })),
         spectra_(follow(surface_.surface())),
@@ -79,7 +81,7 @@ class FarFieldMonitor final : public SpectralMonitor {
     double radiated;
     double supplied;  ///< by the ports, or else radiated plus dissipated
     double incident;
-    std::optional<PowerSinks::Budget> budget;
+    PowerSinks::Budget budget;
   };
 
   /// A quantity proportional to the radiation intensity, such as the directivity.
@@ -114,10 +116,8 @@ class FarFieldMonitor final : public SpectralMonitor {
   std::vector<Powers> powers_of(const ArrayBeam& beam) const {
     std::vector<Powers> all(hertz().size());
     for (std::size_t i = 0; i < all.size(); ++i) {
-      all[i] = {power_in(beam.fields, i),
-                model_copies() * accepted_power(beam.ports[i]),
-                model_copies() * incident_power(beam.ports[i]),
-                {}};
+      all[i] = {power_in(beam.fields, i), model_copies() * accepted_power(beam.ports[i]),
+                model_copies() * incident_power(beam.ports[i]), PowerSinks::Budget::unknown()};
     }
     return all;
   }
@@ -126,19 +126,13 @@ class FarFieldMonitor final : public SpectralMonitor {
     const double copies = model_copies();
     const std::vector<double> flux = power_through(*spectra_);
     const std::vector<std::vector<em::PortPhasors>> ports = port_phasors();
+    const std::vector<PowerSinks::Budget> spent = budgets();
     std::vector<Powers> all(flux.size());
     for (std::size_t i = 0; i < all.size(); ++i) {
-      all[i] = {copies * flux[i],
-                excitations().drives_ports_alone() ? copies * accepted_power(ports[i]) : NAN,
-                copies * incident_power(ports[i]),
-                {}};
-    }
-    for (const PowerSinks::Budget& budget : budgets()) {
-      const int i = budget.frequency;
-      all[i].budget = {i, copies * budget.media, copies * budget.walls, 0};
-      if (!excitations().drives_ports_alone()) {
-        all[i].supplied = all[i].radiated + copies * (budget.heat() - accepted_power(ports[i]));
-      }
+      const double accepted = accepted_power(ports[i]);
+      const double supplied =
+          excitations().drives_ports_alone() ? accepted : flux[i] + spent[i].heat() - accepted;
+      all[i] = {copies * flux[i], copies * supplied, copies * incident_power(ports[i]), copies * spent[i]};
     }
     return all;
   }
@@ -178,8 +172,8 @@ class FarFieldMonitor final : public SpectralMonitor {
       imbalance.note(std::abs(power_in(fields, i) - own.radiated) / noticeable(own.radiated), hertz()[i]);
       if (!excitations().drives_ports_alone()) continue;
       gain.note((own.radiated - own.supplied) / own.incident, hertz()[i]);
-      if (own.budget) {
-        imbalance.note(std::abs(1 - (own.radiated + own.budget->heat()) / own.supplied), hertz()[i]);
+      if (own.budget.is_known()) {
+        imbalance.note(own.budget.mismatch(own.supplied - own.radiated) / std::abs(own.supplied), hertz()[i]);
       }
     }
   }
@@ -245,6 +239,7 @@ class FarFieldMonitor final : public SpectralMonitor {
     Pool alone;
     Pool& pool = pool_ ? *pool_ : alone;
     check(all, fields, pool.imbalance, pool.gain);
+    if (!pool_ && !excitations().tfsf) check_heat(budgets(), log);
     if (pool_) {
       pool.beam.add(weights_[turn_], fields, port_phasors());
       pool_truncation_error(pool.truncation_error);
@@ -290,8 +285,8 @@ class FarFieldMonitor final : public SpectralMonitor {
     if (excitations().tfsf) return;
     series["directivity_dBi"].push_back(10 * std::log10(series["directivity"].back()));
     series["radiation_efficiency"].push_back(own.radiated / own.supplied);
-    series["medium_loss_W"].push_back(own.budget ? own.budget->media : NAN);
-    series["wall_loss_W"].push_back(own.budget ? own.budget->walls : NAN);
+    series["medium_loss_W"].push_back(own.budget.media);
+    series["wall_loss_W"].push_back(own.budget.walls);
     if (excitations().drives_ports_alone()) series["accepted_W"].push_back(own.supplied);
   }
 
@@ -326,8 +321,9 @@ MonitorRecipe read_far_field(const config::Table& table, const MonitorContext& c
   needs.results = {{name + ".csv", config::table_bytes(rows, 8)},
                    {name + ".pvd", config::point_bytes(rows, 6)}};
   needs.needs_constant_background = true;
-  if (!settings.beam_weights.empty()) return pooled_recipe<FarFieldMonitor>(needs, name, settings);
-  return spectral_recipe<FarFieldMonitor>(needs, name, settings, nullptr);
+  if (!settings.beam_weights.empty())
+    return pooled_recipe<FarFieldMonitor>(needs, settings.frequencies, name, settings);
+  return spectral_recipe<FarFieldMonitor>(needs, settings.frequencies, name, settings, nullptr);
 }
 
 }  // namespace

@@ -15,10 +15,12 @@ dg::Surface surface_for(const GroupName& name, const Subject& subject) {
 
 class PowerMonitor final : public SpectralMonitor {
  public:
+  static constexpr auto escape = PowerSinks::Escape::measured;
+
   PowerMonitor(const std::string& name, const dg::Frequencies& wanted, const GroupName& surface,
                const Subject& subject)
       : SpectralMonitor({name, {results::frequency_axis}, {{"power", "W", {"power_W"}}}}, wanted, subject,
-                        PowerSinks::Escape::measured),
+                        escape),
         surface_(surface_for(surface, subject)),
         spectra_(follow(surface_)) {}
 
@@ -26,7 +28,9 @@ class PowerMonitor final : public SpectralMonitor {
   /// The floor below which changes do not count, relative to the total power.
   double negligible_power() {
     double most = excitations().tfsf ? excitations().tfsf->intensity() * surface_.sheet().area() / 100 : 0;
-    for (const PowerSinks::Budget& budget : budgets()) most = std::max(most, budget.heat() + budget.escaped);
+    for (const PowerSinks::Budget& budget : budgets()) {
+      if (budget.is_known()) most = std::max(most, budget.heat() + budget.escaped);
+    }
     for (const std::vector<em::PortPhasors>& ports : port_phasors()) {
       most = std::max(most, incident_power(ports));
     }
@@ -53,17 +57,17 @@ class PowerMonitor final : public SpectralMonitor {
     const std::vector<std::vector<em::PortPhasors>> ports = port_phasors();
     Worst imbalance;
     Worst gain;
-    for (const PowerSinks::Budget& budget : budgets()) {
-      const int i = budget.frequency;
+    const std::vector<PowerSinks::Budget> spent = budgets();
+    for (std::size_t i = 0; i < spent.size(); ++i) {
+      const PowerSinks::Budget& budget = spent[i];
+      if (!budget.is_known()) continue;
       if (excitations().drives_ports_alone()) {
-        imbalance.note(
-            std::abs(accepted_power(ports[i]) - budget.heat() - budget.escaped) / incident_power(ports[i]),
-            hertz()[i]);
+        imbalance.note(budget.mismatch(accepted_power(ports[i])) / incident_power(ports[i]), hertz()[i]);
         gain.note(-accepted_power(ports[i]) / incident_power(ports[i]), hertz()[i]);
       } else if (has_one_way_out && floor > 0) {
-        imbalance.note(std::min(std::abs(watts[i]), std::abs(watts[i] - budget.escaped)) /
-                           std::max(budget.escaped, floor),
-                       hertz()[i]);
+        imbalance.note(
+            std::min(std::abs(watts[i]), budget.mismatch(watts[i])) / std::max(budget.escaped, floor),
+            hertz()[i]);
       }
     }
     check_balance(imbalance, log);
@@ -90,7 +94,7 @@ MonitorType power_monitor() {
   const auto read = [](const config::Table& table, const MonitorContext& context) {
     const GroupName surface = read_response_surface(table, context.em);
     const dg::Frequencies frequencies = read_frequencies(table, context.em);
-    return spectral_recipe<PowerMonitor>(surface_requirements(frequencies, surface, context),
+    return spectral_recipe<PowerMonitor>(surface_requirements(frequencies, surface, context), frequencies,
                                          context.settings.name, frequencies, surface);
   };
   return {"power",

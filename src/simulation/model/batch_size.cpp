@@ -25,13 +25,13 @@ int columns_that_fill_a_gpu(const dg::Discretisation& space) {
 }  // namespace
 
 int choose_batch_size(const CaseSettings& settings, int turns, const dg::Discretisation& space,
-                      const MemoryRoom& room) {
+                      const std::vector<config::SinkSize>& sinks, const MemoryRoom& room) {
   if (turns <= 1) return 1;
   if (settings.solver.batch) return std::min(*settings.solver.batch, turns);
   // One column keeps a CPU busy, and more would only push it out of the cache.
   if (space.device.backend() == device::Backend::cpu) return 1;
   const int most = std::min(columns_that_fill_a_gpu(space),
-                            room.columns_that_fit(settings, space.part, space.media, space.scheme));
+                            room.columns_that_fit(settings, space.part, space.media, space.scheme, sinks));
   // An idle column costs as much as any other, so the passes share the turns evenly.
   return groups_of(groups_of(most, turns), turns);
 }

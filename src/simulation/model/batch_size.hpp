@@ -7,6 +7,6 @@ namespace curlew::simulation {
 
 /// How many of the turns are to advance together, as columns of one state. All ranks must call it.
 int choose_batch_size(const CaseSettings& settings, int turns, const dg::Discretisation& space,
-                      const MemoryRoom& room);
+                      const std::vector<config::SinkSize>& sinks, const MemoryRoom& room);
 
 }  // namespace curlew::simulation

@@ -11,6 +11,7 @@
 #include "mesh/partition/distribute.hpp"
 #include "mesh/partition/partition.hpp"
 #include "mesh/read/load_mesh.hpp"
+#include "monitors/sinks.hpp"
 #include "parallel/gather.hpp"
 #include "simulation/case_requirements.hpp"
 #include "simulation/model/advice.hpp"
@@ -176,11 +177,12 @@ FieldModel::FieldModel(const CaseSettings& settings, Resumption& plan, const par
   scheme.wall_ladder = plan.wall_ladder;
   dg::Discretisation space =
       ranks.make_together([&] { return dg::Discretisation(part, media, scheme, *device, ranks); });
+  sinks = sizes_of(monitors::find_sinks(part, media, scheme.order, band_of(settings), ranks));
   if (settings.em.turns.plan) turns = settings.em.turns.plan(space);
   if (resumed_from == nullptr)
-    plan.columns = choose_batch_size(settings, static_cast<int>(turns.size()), space, room);
+    plan.columns = choose_batch_size(settings, static_cast<int>(turns.size()), space, sinks, room);
   space.scheme.columns = plan.columns;
-  room.check(settings, part, media, space.scheme);
+  room.check(settings, part, media, space.scheme, sinks);
   ranks.together([&] { solver.emplace(std::move(space)); });
   log.info(fmt::format("solver: order {}, {} precision, {} pipeline, {} integrator", scheme.order,
                        name_of(scheme.precision, dg::precision_names),

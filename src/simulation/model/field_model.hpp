@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "config/requirements.hpp"
 #include "dg/cfl/time_step.hpp"
 #include "em/sources/excitations.hpp"
 #include "mesh/topology/fingerprint.hpp"
@@ -69,6 +70,7 @@ struct FieldModel : Immovable {
 
   std::unique_ptr<device::Device> device;
   mesh::MeshPart part;
+  std::vector<config::SinkSize> sinks;
   std::optional<dg::Solver> solver;
   dg::TimeStepLimit limit{};
   std::optional<em::Excitations> excitations;  ///< the case's own sources, in the first column

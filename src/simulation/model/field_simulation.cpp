@@ -143,7 +143,8 @@ void FieldSimulation::add_monitors(Column& column) {
     const monitors::MonitorRecipe& recipe = settings_.monitors[i];
     if (!recipe.across_turns && !has_own_result(recipe, column.turn)) continue;
     std::unique_ptr<monitors::Monitor> monitor =
-        makers_[i]({column.em, column.solver, column.excitations, pic(), model_.turns, column.turn});
+        makers_[i]({column.em, column.solver, column.excitations, pic(), model_.turns, column.turn,
+                    settings_.started_in_format});
     column.monitors.push_back(monitor.get());
     column.add(std::move(monitor));
     if (pic_ && recipe.requirements({}).frames_in_time > 0) {
@@ -212,6 +213,7 @@ void FieldSimulation::save_plan(const checkpoint::State& state) const {
 config::RunSize FieldSimulation::size() const {
   config::RunSize size = known_size(settings_);
   size.elements = static_cast<double>(model_.part.outline.element_count);
+  size.sinks = model_.sinks;
   size.step = grid().step;
   size.columns = plan_.columns;
   // The forecasts are for all turns, so they get the mean of the steps that each has left.

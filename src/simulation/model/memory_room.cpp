@@ -100,29 +100,33 @@ void MemoryRoom::check_least(const CaseSettings& settings, double elements) cons
 }
 
 void MemoryRoom::check(const CaseSettings& settings, const mesh::MeshPart& part, const dg::Media& media,
-                       const dg::Scheme& scheme) const {
-  check(settings, scheme.columns * column_bytes(settings, part, media, scheme), scheme.columns);
+                       const dg::Scheme& scheme, const std::vector<config::SinkSize>& sinks) const {
+  check(settings, scheme.columns * column_bytes(settings, part, media, scheme), scheme.columns, sinks);
 }
 
 int MemoryRoom::columns_that_fit(const CaseSettings& settings, const mesh::MeshPart& part,
-                                 const dg::Media& media, const dg::Scheme& scheme) const {
-  // The DFTs on surfaces are not forecast, so each monitor with a DFT gets an allowance.
+                                 const dg::Media& media, const dg::Scheme& scheme,
+                                 const std::vector<config::SinkSize>& sinks) const {
+  // The DFTs on a monitor's own surface are not forecast, so each monitor with a DFT gets an allowance.
   constexpr double for_a_dft = 1e9, usable_share = 0.8, plenty = 1e6;
   config::RunSize size = known_size(settings);
   size.elements = static_cast<double>(part.outline.element_count);
+  size.sinks = sinks;
   double own = column_bytes(settings, part, media, scheme);
   for (const config::Requirements& feature : requirements_of(settings, size)) {
     if (feature.ending == config::Ending::after_decay)
-      own += (for_a_dft + feature.checkpoint_bytes) / ranks_.size();
+      own += (for_a_dft + std::max(feature.checkpoint_bytes, feature.device_bytes)) / ranks_.size();
   }
   const double columns = std::clamp(usable_share * own_bytes_ / sharers_.sum(own), 1.0, plenty);
   return static_cast<int>(ranks_.min(static_cast<std::int64_t>(columns)));
 }
 
-void MemoryRoom::check(const CaseSettings& settings, double mesh_bytes, int columns) const {
+void MemoryRoom::check(const CaseSettings& settings, double mesh_bytes, int columns,
+                       const std::vector<config::SinkSize>& sinks) const {
   const std::vector<config::Requirements> features = ranks_.make_together([&] {
     config::RunSize size = known_size(settings);
     size.columns = columns;
+    size.sinks = sinks;
     return requirements_of(settings, size);
   });
   // This rank's shares. On the CPU, the device's includes the host's.

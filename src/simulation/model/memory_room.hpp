@@ -19,13 +19,14 @@ class MemoryRoom {
   void check_least(const CaseSettings& settings, double elements) const;
   /// All ranks must call it.
   void check(const CaseSettings& settings, const mesh::MeshPart& part, const dg::Media& media,
-             const dg::Scheme& scheme) const;
+             const dg::Scheme& scheme, const std::vector<config::SinkSize>& sinks) const;
   /// `mesh_bytes` is what this rank's elements take, if there is a mesh. All ranks must call it.
-  void check(const CaseSettings& settings, double mesh_bytes = 0, int columns = 1) const;
+  void check(const CaseSettings& settings, double mesh_bytes = 0, int columns = 1,
+             const std::vector<config::SinkSize>& sinks = {}) const;
 
   /// How many columns leave ample room on every device; at least one. All ranks must call it.
   int columns_that_fit(const CaseSettings& settings, const mesh::MeshPart& part, const dg::Media& media,
-                       const dg::Scheme& scheme) const;
+                       const dg::Scheme& scheme, const std::vector<config::SinkSize>& sinks) const;
 
  private:
   [[noreturn]] void refuse(double needed, const std::string& detail,
