@@ -95,6 +95,8 @@ class Term : Immovable {
   /// Queues the inner product of two columns' states, which is that energy if they are the same.
   virtual void energy_product(const T* /*a*/, const T* /*b*/, const device::Summation& /*summation*/,
                               double* /*joules*/) const {}
+  /// The diagonal of that product, relative to E in vacuum. Its `state_table` must be [variable][node].
+  virtual std::vector<double> energy_weights() const { return {}; }
 
   /// In the order of its ghosts.
   virtual std::vector<GhostFace> ghost_faces() const { return {}; }

@@ -63,6 +63,16 @@ class PoleEnergyMeter {
     to_quadrature_ = {space.device, interleaved<T>({&weighted}, 1)};
   }
 
+  /// The form's diagonal, with an entry for each axis of each variable.
+  std::vector<double> diagonal() const {
+    std::vector<double> all;
+    for (int i = 0; i < form_.lone; ++i) all.insert(all.end(), 3, form_.weights[i]);
+    for (int i = 0; i < form_.coupled; ++i) {
+      all.insert(all.end(), 3, std::abs(form_.weights[form_.lone + i * (form_.coupled + 1)]));
+    }
+    return all;
+  }
+
   /// Queues the inner product of two states, which is the energy if they are the same.
   void measure(const T* a, const T* b, const device::Summation& summation, double* joules) const {
     summation(rows_.count(),
@@ -111,6 +121,7 @@ class MediumTerm final : public dg::Term<T> {
                       double* joules) const override {
     energy_->measure(a, b, summation, joules);
   }
+  std::vector<double> energy_weights() const override { return energy_->diagonal(); }
 
   void add_rates(const dg::TermInput<T>& input, const kernels::RateSink<T>& rates) const override {
     input.launch(device_, items_.count(),
