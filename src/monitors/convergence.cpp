@@ -35,27 +35,37 @@ Convergence::Convergence(const dg::Solver& solver, const TimeGrid& grid, const T
       monitors_(monitors),
       meter_(solver, dg::EnergyMeter::Poles::left_out),  // the results depend on the fields alone
       joules_(space_.device, most_measures, device::Memory::pinned) {
+  if (times.free_from) record_.emplace(solver, grid, grid.stride_for(times.highest_hertz), *times.free_from);
   start_block(0);
 }
 
-void Convergence::start_block(std::int64_t first) {
-  std::int64_t length = 0;
+std::int64_t Convergence::length_of_block(std::int64_t first) const {
   if (grid_.fewest_steps) {
     // A window of a third of a pulse is about long enough to separate the band from what lies outside it.
-    length = std::max(steps_in(times_.drive_end / 3, grid_.step), first / 8);
-    if (first + 2 * length > grid_.steps) length = grid_.steps;
-  } else if (times_.is_steady) {
-    const std::int64_t third = std::max<std::int64_t>(groups_of(3, grid_.steps), 1);
-    length = third - first % third;
-    if (2 * length < third) length += third;  // a resumed run may start anywhere
-  } else {
-    // Only the last few eighths of the run say anything about its final error.
-    const std::int64_t eighth = std::max<std::int64_t>(groups_of(8, grid_.steps), 1),
-                       left = grid_.steps - first;
-    length = left - eighth * std::min<std::int64_t>(3, (left - 1) / eighth);
+    // A fit of the ring-down gains more from a longer block than the run loses by a later end.
+    constexpr std::int64_t fewest_samples = 16;
+    const std::int64_t length =
+        std::max(steps_in(times_.drive_end / 3, grid_.step),
+                 record_ ? std::max(fewest_samples * record_->stride(), first / 5) : first / 8);
+    return first + 2 * length > grid_.steps ? grid_.steps : length;
   }
-  block_ = {first, std::min(first + std::max<std::int64_t>(length, 1), grid_.steps)};
-  for (Participant* monitor : monitors_) monitor->start_block(block_);
+  if (times_.is_steady) {
+    const std::int64_t third = std::max<std::int64_t>(groups_of(3, grid_.steps), 1);
+    const std::int64_t length = third - first % third;
+    return 2 * length < third ? length + third : length;  // a resumed run may start anywhere
+  }
+  // Only the last few eighths of the run say anything about its final error.
+  const std::int64_t eighth = std::max<std::int64_t>(groups_of(8, grid_.steps), 1), left = grid_.steps - first;
+  return left - eighth * std::min<std::int64_t>(3, (left - 1) / eighth);
+}
+
+void Convergence::start_block(std::int64_t first) {
+  const auto end_of_block = [&](std::int64_t from) {
+    return std::min(from + std::max<std::int64_t>(length_of_block(from), 1), grid_.steps);
+  };
+  block_ = {first, end_of_block(first)};
+  if (record_) record_->start_block(block_, end_of_block(block_.last) - block_.last);
+  for (Participant* monitor : monitors_) monitor->start_block(block_, record_ ? &*record_ : nullptr);
 }
 
 double Convergence::take_energies() {
@@ -69,6 +79,7 @@ double Convergence::take_energies() {
 void Convergence::serialize(const checkpoint::State& state, const Pause& pause) {
   take_energies();
   state.common("convergence", block_, error_, is_reached_, next_measure_, peak_, last_);
+  if (record_) record_->serialize(state / "ring_down");
   if (pause.has_new_end) start_afresh(pause.instant);
 }
 
@@ -79,6 +90,7 @@ void Convergence::start_afresh(std::int64_t instant) {
 
 void Convergence::after(std::int64_t instant) {
   if (instant > block_.last) return;
+  if (record_) record_->observe(instant);
   if (instant >= next_measure_ || instant == block_.last) {
     meter_.measure(joules_.data() + measured_++);
     next_measure_ =
@@ -87,6 +99,7 @@ void Convergence::after(std::int64_t instant) {
   }
   if (instant < block_.last) return;
 
+  if (record_) record_->end_block();
   const double before = std::exchange(last_, take_energies());
   const Remainder left{
       peak_ > 0 ? last_ / peak_ : 0, before > 0 ? last_ / before : 1,

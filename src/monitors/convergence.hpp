@@ -5,6 +5,7 @@
 #include "checkpoint/state.hpp"
 #include "dg/access/energy_meter.hpp"
 #include "monitors/participant.hpp"
+#include "monitors/ring_down_record.hpp"
 
 namespace curlew::monitors {
 
@@ -13,6 +14,9 @@ struct Timescales {
   double drive_end;  ///< the end of the last pulse, or of a sine's ramp
   double crossing;   ///< a wave's transit time across the mesh
   bool is_steady;    ///< whether a source goes on for ever
+  /// From when the fields ring down freely, if they ever do and a DFT waits for that.
+  std::optional<double> free_from;
+  std::optional<double> highest_hertz;  ///< of the fields' spectrum, if it is known
 };
 
 /// Cuts a run into blocks, and asks the monitors after each how far their results have converged.
@@ -42,6 +46,7 @@ class Convergence {
   double error() const { return error_; }
 
  private:
+  std::int64_t length_of_block(std::int64_t first) const;
   void start_block(std::int64_t first);
   /// Waits for the queued energy measurements, and returns the last.
   double take_energies();
@@ -50,6 +55,7 @@ class Convergence {
   TimeGrid grid_;
   Timescales times_;
   std::span<Participant* const> monitors_;
+  std::optional<RingDownRecord> record_;
   Block block_{};
   double error_ = 1;
   bool is_reached_ = false;

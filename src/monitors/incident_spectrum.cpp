@@ -38,11 +38,21 @@ std::int64_t sampling_stride(const SpectrumSettings& settings, const TimeGrid& g
                      fmt::format("steps of {} cannot follow {}. Check the unit, and length_unit.",
                                  format_quantity(grid.step, "s"), format_quantity(highest, "Hz")));
   }
-  if (!settings.highest_present) return 1;
-  // Sample at twice the rate that keeps the fields' spectrum from aliasing onto the wanted frequencies.
-  const double interval = 1 / (2 * (highest + *settings.highest_present));
-  return static_cast<std::int64_t>(
-      std::clamp(interval / grid.step, 1.0, 1.0 + static_cast<double>(grid.steps)));
+  return grid.stride_for(settings.highest_present);
+}
+
+std::vector<double> drive_densities(const SpectrumSettings& settings, const TimeGrid& grid, std::int64_t stride,
+                                    const std::vector<std::complex<double>>& sums) {
+  double square = 0;
+  for (std::int64_t instant = 0; instant <= grid.fewest_steps.value_or(grid.steps); instant += stride) {
+    square += std::pow(settings.reference.value()(grid.time(instant)), 2);
+  }
+  std::vector<double> densities;
+  densities.reserve(sums.size());
+  for (const std::complex<double> sum : sums) {
+    densities.push_back(2 * static_cast<double>(stride) * grid.step * std::norm(sum) / square);
+  }
+  return densities;
 }
 
 std::vector<std::complex<double>> sum_excitation(const SpectrumSettings& settings, const std::string& monitor,

@@ -12,6 +12,7 @@ void SpectralReport::add_to(results::Json& summary) const {
   };
   results::Json& entry = summary["results"][name] = {{"truncation_error", truncation_error},
                                                      {"power_balance", or_null(power_balance)},
+{"numerical_loss", or_null(numerical_loss)},
                                                      {"reciprocity", or_null(reciprocity)},
                                                      {"passivity", or_null(passivity)}};
   for (const auto& [key, values] : series) entry[key] = values;
@@ -25,12 +26,7 @@ results::Dataset frames_dataset(const std::string& name, bool grows_during_the_r
 }
 
 std::optional<double> Subject::highest_frequency_present() const {
-  if (!starts_at_zero(em.initial) || !em.is_pulsed() || particles != nullptr) return std::nullopt;
-  double highest = 0;
-  for (const em::SourceSettings& source : em.sources) {
-    highest = std::max(highest, source.waveform.as<signal::Pulse>()->highest_frequency());
-  }
-  return highest;
+  return particles == nullptr ? em.highest_frequency() : std::nullopt;
 }
 
 }  // namespace curlew::monitors

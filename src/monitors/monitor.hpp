@@ -15,6 +15,7 @@ struct SpectralReport {
   std::string name;
   double truncation_error = 0;
   std::optional<double> power_balance, reciprocity, passivity;
+  std::optional<double> numerical_loss;  ///< the largest share of the incident power that was given back
   /// Named quantities with one value per frequency.
   std::vector<std::pair<std::string, std::vector<double>>> series;
 

@@ -10,6 +10,8 @@
 
 namespace curlew::monitors {
 
+class RingDownRecord;
+
 /// The time loop calls `collect` before more than this many observed instants are pending.
 inline constexpr int most_uncollected_instants = 256;
 
@@ -64,7 +66,8 @@ class Participant : Immovable {
   /// The checkpoint group for that state, given the participant's number.
   virtual std::string checkpoint_group(int number) const { return "monitors/" + std::to_string(number); }
 
-  virtual void start_block(const Block& /*block*/) {}
+  /// The record lasts until the participant is closed. It is null if the fields never ring freely.
+  virtual void start_block(const Block& /*block*/, const RingDownRecord* /*record*/) {}
   /// The estimated relative error of its results, if they are of a kind that converges. It may wait.
   virtual std::optional<double> end_block(const Remainder& /*remainder*/) { return std::nullopt; }
   /// Announces that a run which stops on convergence will end at this grid's last step, still to come.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <optional>
@@ -52,6 +53,13 @@ struct TimeGrid {
 
   double time(std::int64_t instant) const {
     return instant == steps ? end_time : static_cast<double>(instant) * step;
+  }
+
+  /// The steps between samples of fields whose spectrum ends at this frequency, if it is known to.
+  std::int64_t stride_for(std::optional<double> highest_hertz) const {
+    constexpr double samples_per_period = 2.2, longest = 1e15;
+    if (!highest_hertz) return 1;
+    return static_cast<std::int64_t>(std::clamp(1 / (samples_per_period * *highest_hertz * step), 1.0, longest));
   }
 
   /// Whether the instant is the first, the last, or the nearest to a multiple of `interval`.

@@ -143,6 +143,12 @@ void TransientStudy::serialize(const checkpoint::State& file, const monitors::Pa
 
   std::vector<std::string> warnings(log_.warnings().begin() + warnings_of_the_set_up_, log_.warnings().end());
   state.of_root("reports", reports_, warnings);
+  if (state.version() >= 2) {
+    std::vector<std::optional<double>> losses(reports_.size());
+    std::ranges::transform(reports_, losses.begin(), &monitors::SpectralReport::numerical_loss);
+    state.of_root("numerical_losses", losses);
+    for (std::size_t i = 0; i < reports_.size(); ++i) reports_[i].numerical_loss = losses.at(i);
+  }
   if (state.version() >= 2) state.common("gave_up", gave_up_);
   for (std::size_t i = 0; state.is_restoring() && i < warnings.size(); ++i) log_.warn(warnings[i]);
 }

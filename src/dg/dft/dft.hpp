@@ -15,6 +15,14 @@ struct alignas(16) DeviceComplex {
 struct DftInstant {
   double time;
   double weights[2];
+  int stretch = 0;  ///< its column in a table of TailWeights
+};
+
+/// Complex weights that depend on the frequency, and replace those of the last window.
+struct TailWeights {
+  const DeviceComplex* table = nullptr;  ///< [frequency][stretch]
+  int stretches = 0;
+  double lowest_hertz = 0;  ///< lower frequencies keep their real weights
 };
 
 /// Samples of any real signals, which wait in an array so that the sums pass through memory seldom.
@@ -52,13 +60,20 @@ struct SetPhasors {
   DftInstant instants[BufferedSampler::batch];
   int batch, windows;
   const double* frequencies;
+  TailWeights tail;
   DeviceComplex* phasors;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
     const DftInstant& instant = instants[item / windows % batch];
-    const double weight = instant.weights[item % windows];
-    const double angle = two_pi * frequencies[item / windows / batch] * instant.time;
-    phasors[item] = {weight * std::cos(angle), -weight * std::sin(angle)};
+    const std::int64_t frequency = item / windows / batch;
+    DeviceComplex weight{instant.weights[item % windows], 0};
+    if (tail.table != nullptr && item % windows == windows - 1 && frequencies[frequency] >= tail.lowest_hertz &&
+        weight.real != 0) {
+      weight = tail.table[frequency * tail.stretches + instant.stretch];
+    }
+    const double angle = two_pi * frequencies[frequency] * instant.time;
+    const double c = std::cos(angle), s = std::sin(angle);
+    phasors[item] = {weight.real * c + weight.imaginary * s, weight.imaginary * c - weight.real * s};
   }
 };
 

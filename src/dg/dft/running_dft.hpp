@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <complex>
+#include <functional>
 #include <span>
 
 #include "core/error.hpp"
@@ -25,12 +27,18 @@ class RunningDft {
   /// Queues the sampler's batch. Samples beyond the last of the instants get no weight.
   template <class Sampler>
   void add(const Sampler& sampler, std::span<const DftInstant> instants) const {
-    SetPhasors phasors{{}, Sampler::batch, Sampler::windows, frequencies_.data(), phasors_.data()};
+    SetPhasors phasors{{}, Sampler::batch, Sampler::windows, frequencies_.data(), tail_, phasors_.data()};
     std::copy(instants.begin(), instants.end(), phasors.instants);
     for_each(*device_, std::ssize(phasors_), phasors);
     for_each(*device_, sampler.items * groups_of(Sampler::frequencies_per_item, frequency_count()),
              AddToDft<Sampler>{sampler, frequency_count(), phasors_.data(), sums_.data()});
   }
+
+  /// The weights of a frequency for each stretch of time, if the function is not empty.
+  using WeightsAt = std::function<std::vector<std::complex<double>>(double hertz)>;
+  /// From now on, these replace the last window's weights from `lowest_hertz` up. A sample whose weight is
+  /// zero stays out.
+  void weigh_tail(const WeightsAt& weights_at, double lowest_hertz);
 
   void clear() const { device_->stream().fill(sums_.data(), 0, sums_.bytes()); }
 
@@ -48,7 +56,10 @@ class RunningDft {
  private:
   device::Device* device_;
   std::int64_t signals_;
+  std::vector<double> hertz_;
   device::Buffer<double> frequencies_;
+  device::Buffer<DeviceComplex> tail_table_;
+  TailWeights tail_;
   device::Buffer<DeviceComplex> phasors_, sums_;
 };
 

@@ -15,7 +15,7 @@ RunningSpectra::RunningSpectra(const Solver& solver, std::int64_t values, const 
 void RunningSpectra::add(const Sample& sample) {
   if (values_ == 0 || frequencies_.empty()) return;
   this->sample(sample.time, samples_.data() + std::ssize(waiting_) * values_);
-  waiting_.push_back({sample.time, {sample.in_total, sample.in_estimate}});
+  waiting_.push_back({sample.time, {sample.in_total, sample.in_estimate}, sample.stretch});
   if (waiting_.size() == BufferedSampler::batch) flush();
 }
 

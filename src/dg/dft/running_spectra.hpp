@@ -15,12 +15,14 @@ namespace curlew::dg {
 struct Sample {
   double time;
   double in_total, in_estimate;
+  int stretch = 0;  ///< see RunningDft::weigh_tail
 };
 
 /// The running DFT of the values that a subclass samples, such as the fields on a surface.
 ///
 /// A run is cut into blocks. The total takes every sample whole. The estimate is the total up to the present
 /// block, plus that block faded out, so that what still rings at other frequencies does not leak into it.
+/// Once the ring-down has been fitted, weights that also sum its tail take the place of that fade.
 class RunningSpectra : Immovable {
  public:
   static constexpr double bytes_per_sum = 32;
@@ -32,6 +34,10 @@ class RunningSpectra : Immovable {
   /// Each queues its work, and does not communicate.
   void add(const Sample& sample);
   void start_block();
+  void weigh_tail(const RunningDft::WeightsAt& weights_at, double lowest_hertz) {
+    flush();
+    dft_.weigh_tail(weights_at, lowest_hertz);
+  }
   void clear();
 
   void serialize(const checkpoint::State& state);

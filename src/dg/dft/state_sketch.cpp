@@ -44,8 +44,8 @@ std::vector<SketchEntry> entries_of(const EnergyArray& array, int salt, const Di
   }
 
   const auto longest = std::ranges::max_element(by_channel, {}, &std::vector<SketchEntry>::size);
-  std::vector<SketchEntry> entries(
-      StateSketch::channels * padded_to(ProjectEntries<double>::entries_per_slice, std::ssize(*longest)));
+  const std::size_t rows = padded_to(ProjectEntries<double>::entries_per_slice, static_cast<int>(longest->size()));
+  std::vector<SketchEntry> entries(rows * StateSketch::channels);
   for (std::size_t channel = 0; channel < by_channel.size(); ++channel) {
     for (std::size_t i = 0; i < by_channel[channel].size(); ++i) {
       entries[i * StateSketch::channels + channel] = by_channel[channel][i];
@@ -98,15 +98,15 @@ StateSketch::StateSketch(const Solver& solver) : device_(&solver.space().device)
     };
 
     for (const int is_h : {0, 1}) {
-      add(array_of_field(system.state.fields().layout, is_h == 1, space), is_h,
-          [&system] { return system.state.fields().values; });
+      add(array_of_field(system.fields().layout, is_h == 1, space), is_h,
+          [&system] { return system.fields().values; });
     }
     for (int level = 0; level < system.op.level_count(); ++level) {
       for (int i = 0; i < system.op.terms(level).size(); ++i) {
         const Term<T>& term = system.op.terms(level)[i];
         if (!term.stores_energy()) continue;
         add(array_of_term(term.state_table().layout, term.energy_weights()), 2,
-            [&system, level, i] { return system.state.auxiliary(level)[i].data(); });
+            [&system, level, i] { return system.auxiliary(level, i).data(); });
       }
     }
   });

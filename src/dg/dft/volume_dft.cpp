@@ -22,9 +22,9 @@ double VolumeDft::bytes_per_frequency(const Discretisation& space) {
   return static_cast<double>(signals_of(space) * sizeof(DeviceComplex));
 }
 
-void VolumeDft::add(double time, double weight) const {
+void VolumeDft::add(double time, double weight, int stretch) const {
   const kernels::NodeItems nodes = nodes_of(solver_->space());
-  const DftInstant instant{time, {weight}};
+  const DftInstant instant{time, {weight}, stretch};
   solver_->visit([&]<class T>(const System<T>& system) {
     dft_.add(FieldSampler<T>{nodes.count(), nodes, system.fields().read_only()}, {&instant, 1});
   });

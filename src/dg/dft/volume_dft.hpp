@@ -26,7 +26,10 @@ class VolumeDft : Immovable {
   static double bytes_per_frequency(const Discretisation& space);
 
   /// Queues the present fields as a sample. The time is in seconds.
-  void add(double time, double weight) const;
+  void add(double time, double weight, int stretch = 0) const;
+  void weigh_tail(const RunningDft::WeightsAt& weights_at, double lowest_hertz) {
+    dft_.weigh_tail(weights_at, lowest_hertz);
+  }
   /// Waits for the device.
   Copy fetch(int frequency) const;
 

@@ -47,6 +47,11 @@ class PortLine {
     return margin * cutoff_frequency(mode_.cutoff, hertz);
   }
 
+  /// Whether its own mode travels at this frequency, and no other can carry power away unmeasured.
+  bool carries_one_mode(double hertz) const {
+    return hertz > lowest_useful_frequency(hertz) && hertz < cutoff_frequency(mode_.next_cutoff, hertz);
+  }
+
   /// Fits a passive filter to the reflection  (Z - R) / (Z + R)  in the band. Well below cutoff the filter
   /// absorbs instead, so that trapped modes die away.
   std::vector<Pole> fit_termination(const std::optional<Band>& band) const;

@@ -28,21 +28,25 @@ void PortSpectra::sample(double time, double* values) const {
 std::vector<std::vector<PortPhasors>> PortSpectra::phasors() {
   std::vector<std::vector<PortPhasors>> all(frequencies().size());
   if (ports_->empty()) return all;
-  std::vector<double> sums(frequencies().size() * ports_->size() * 4);
+  std::vector<std::complex<double>> sums(all.size() * signal_count());
   device::Stream& stream = space().device.stream();
-  stream.copy(sums.data(), estimates(0), sums.size() * sizeof(double));
+  stream.copy(sums.data(), estimates(0), sums.size() * sizeof(dg::DeviceComplex));
   stream.synchronize();
-  space().ranks.sum(sums);
-
-  const double volts = space().scales.metres();
-  const double* next = sums.data();
+  space().ranks.sum(std::span(reinterpret_cast<double*>(sums.data()), 2 * sums.size()));
   for (std::size_t i = 0; i < all.size(); ++i) {
-    for (const Port& port : *ports_) {
-      all[i].push_back({volts * std::complex(next[0], next[1]),
-                        -volts * dg::Scales::h_unit * std::complex(next[2], next[3]),
-                        port.line().impedance(frequencies()[i])});
-      next += 4;
-    }
+    all[i] = phasors_of(std::span(sums).subspan(i * signal_count()), frequencies()[i]);
+  }
+  return all;
+}
+
+std::vector<PortPhasors> PortSpectra::phasors_of(std::span<const std::complex<double>> sums,
+                                                 double hertz) const {
+  const double volts = space().scales.metres();
+  std::vector<PortPhasors> all;
+  all.reserve(ports_->size());
+  for (const Port& port : *ports_) {
+    all.push_back({volts * sums[0], -volts * dg::Scales::h_unit * sums[1], port.line().impedance(hertz)});
+    sums = sums.subspan(2);
   }
   return all;
 }

@@ -40,8 +40,13 @@ class PortSpectra final : public dg::RunningSpectra {
   /// [frequency][port]. All ranks must call it, and all get it.
   std::vector<std::vector<PortPhasors>> phasors();
 
- private:
+  /// Each port's voltage and then its current, in the solver's units.
+  int signal_count() const { return 2 * static_cast<int>(ports_->size()); }
   void sample(double time, double* values) const override;
+  /// From the DFTs of those signals at one frequency.
+  std::vector<PortPhasors> phasors_of(std::span<const std::complex<double>> sums, double hertz) const;
+
+ private:
   std::optional<std::vector<mesh::LocalFace>> owners() const override { return std::nullopt; }
 
   const std::vector<Port>* ports_;

@@ -46,6 +46,16 @@ struct EmSettings {
       return each.waveform.as<signal::Pulse>() != nullptr;
     });
   }
+  /// The upper limit of the spectrum that these excite, if it is known.
+  std::optional<double> highest_frequency() const {
+    if (!starts_at_zero(initial) || !is_pulsed()) return std::nullopt;
+    double highest = 0;
+    for (const SourceSettings& source : sources) {
+      highest = std::max(highest, source.waveform.as<signal::Pulse>()->highest_frequency());
+    }
+    return highest;
+  }
+
   /// The requirements of the boundaries, ports and sources.
   std::vector<config::Requirements> requirements() const {
     std::vector<config::Requirements> all;

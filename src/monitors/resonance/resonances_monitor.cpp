@@ -112,7 +112,7 @@ class ResonancesMonitor final : public Monitor {
     return fmt::format("the run now ends sooner, and \"{}\" has laid out its time", name());
   }
 
-  void start_block(const Block& block) override { block_ = block; }
+  void start_block(const Block& block, const RingDownRecord* /*record*/) override { block_ = block; }
   std::optional<double> end_block(const Remainder& /*remainder*/) override {
     return block_.last < last_instant_ ? 1 : 0;
   }

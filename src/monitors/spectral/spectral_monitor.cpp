@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <numbers>
 
 #include "core/constants.hpp"
@@ -33,6 +34,7 @@ std::unique_ptr<dg::SurfaceSpectra> SpectralMonitor::follow(const dg::Surface& s
   auto spectra = space().ranks.make_together(
       [&] { return std::make_unique<dg::SurfaceSpectra>(solver_, surface.own_faces(), frequencies()); });
   followed_.push_back(spectra.get());
+  follows_surfaces_ = true;
   return spectra;
 }
 
@@ -41,19 +43,38 @@ void SpectralMonitor::plan(const TimeGrid& grid, Log& log) {
   grid_ = grid;
   spectrum_.reference = spectrum_.reference.value().in_steps_of(grid.step, grid.end_time);
   stride_ = sampling_stride(spectrum_, grid);
-  sum_excitation(
-      spectrum_, name(), grid, stride_, [](std::int64_t /*instant*/) { return 1.0; }, log);
+  const auto whole = [](std::int64_t /*instant*/) { return 1.0; };
+  drive_densities_ =
+      drive_densities(spectrum_, grid, stride_, sum_excitation(spectrum_, name(), grid, stride_, whole, log));
   drive_totals_.assign(hertz().size(), 0);
-  history_.clear();
+  settling_ = {};
+  port_history_.reset();
   for (dg::RunningSpectra* spectra : followed_) spectra->clear();
   if (tail_) tail_->clear();
 }
 
-void SpectralMonitor::start_block(const Block& block) {
+void SpectralMonitor::start_block(const Block& block, const RingDownRecord* record) {
   block_ = block;
+  record_ = record;
+  has_weighed_tail_ = false;
+  if (record != nullptr && !excitations_.ports.empty() && !port_history_) port_history_.emplace(space(), *ports_);
   drive_estimates_ = drive_totals_;
   for (dg::RunningSpectra* spectra : followed_) spectra->start_block();
   if (tail_) tail_->start_block();
+}
+
+void SpectralMonitor::weigh_tail() {
+  has_weighed_tail_ = true;
+  if (record_ == nullptr) return;
+  const std::optional<TailFit>& fit = record_->forecast();
+  std::map<double, std::vector<Complex>> known;  // since the spectra share most frequencies
+  const dg::RunningDft::WeightsAt weights_at = [&](double frequency) {
+    if (!known.contains(frequency)) known[frequency] = fit->filter(frequency).weights;
+    return known[frequency];
+  };
+  for (dg::RunningSpectra* spectra : followed_) {
+    fit ? spectra->weigh_tail(weights_at, fit->lowest_hertz()) : spectra->weigh_tail({}, 0);
+  }
 }
 
 void SpectralMonitor::observe(std::int64_t instant) {
@@ -61,11 +82,14 @@ void SpectralMonitor::observe(std::int64_t instant) {
   // For a pulse, the DFT is tapered to zero over the block. For a sine, it is a Hann window on the block.
   const double angle = std::numbers::pi * static_cast<double>(instant - block_.first) /
                        static_cast<double>(block_.last + 1 - block_.first);
-  const dg::Sample sample{grid_.time(instant), is_steady() ? 0.0 : 1.0,
-                          std::pow(is_steady() ? std::sin(angle) : std::cos(angle / 2), 2)};
+  dg::Sample sample{grid_.time(instant), is_steady() ? 0.0 : 1.0,
+                    std::pow(is_steady() ? std::sin(angle) : std::cos(angle / 2), 2)};
+  if (!has_weighed_tail_) weigh_tail();
+  if (record_ != nullptr && record_->forecast()) sample.stretch = record_->forecast()->taps_reached(instant);
   for (dg::RunningSpectra* spectra : followed_) spectra->add(sample);
   if (tail_) tail_->add(sample.time, angle);
   const double value = spectrum_.reference.value()(sample.time);
+  if (port_history_) port_history_->add(sample.time, value);
   for (std::size_t i = 0; value != 0 && i < hertz().size(); ++i) {
     const Complex term = value * std::polar(1.0, -two_pi * hertz()[i] * sample.time);
     drive_totals_[i] += sample.in_total * term;
@@ -74,53 +98,70 @@ void SpectralMonitor::observe(std::int64_t instant) {
 }
 
 void SpectralMonitor::serialize(const checkpoint::State& state, const Pause& /*pause*/) {
-  state.common("progress", stride_, block_, drive_totals_, drive_estimates_, history_, error_,
+  state.common("progress", stride_, block_, drive_totals_, drive_estimates_, settling_, error_,
                report_.truncation_error);
   for (int number = 0; dg::RunningSpectra * spectra : followed_) {
     spectra->serialize(state / fmt::format("sums_{}", number++));
   }
   if (tail_) tail_->serialize(state / "tail");
+  if (port_history_) port_history_->serialize(state / "history");
+  if (record_ != nullptr) state.common("round_off", round_off_);
   if (solver_.column_index() == 0) serialize_earlier_passes(state);
 }
 
-double SpectralMonitor::change_between(std::size_t later, std::size_t earlier) const {
-  if (earlier >= history_.size()) return 1;
-  double change = 0;
-  for (std::size_t i = 0; i < history_[later].size(); ++i) {
-    const double step = std::abs(history_[later][i].value - history_[earlier][i].value);
-    const double share = step == 0 ? 0 : step / history_.front()[i].scale;
-    change = std::max(change, std::isnan(share) ? 1 : share);
+bool SpectralMonitor::is_too_slow_to_judge(double frequency) const {
+  constexpr double fewest_periods = 2, low_share = 0.1;
+  const double periods = frequency * grid_.time(block_.last);
+  const double top = spectrum_.reference.value().band().value_or(Band{0, hertz().back()}).high;
+  return periods < fewest_periods && frequency < low_share * top;
+}
+
+SpectralMonitor::Outlook SpectralMonitor::outlook() const {
+  if (record_ == nullptr) return {{}, false};
+  const std::optional<TailFit>&forecast = record_->forecast(), &hindsight = record_->hindsight();
+  // A run that can go on waits for a fit, without which a sharp resonance looks like nothing at all.
+  if (!forecast) return {{.hidden_peak = grid_.fewest_steps ? 1.0 : 0.0}, false};
+
+  Outlook all{{}, hertz().front() >= forecast->lowest_hertz(), is_too_slow_to_judge(hertz().front())};
+  for (std::size_t i = 0; i < hertz().size(); ++i) {
+    if (is_too_slow_to_judge(hertz()[i])) continue;
+    RingDownRecord::Verdict own = record_->judge_forecast(hertz()[i], drive_densities_[i]);
+    if (hindsight && !follows_surfaces_) {
+      // The forecast then serves the losses alone, for which it need only have found each mode.
+      constexpr double leeway = 100;
+      const double of_losses = own.hidden_peak / leeway;
+      own = record_->judge(*hindsight, hertz()[i], drive_densities_[i]);
+      own.hidden_peak = std::max(own.hidden_peak, of_losses);
+    }
+    all.hidden_peak = std::max(all.hidden_peak, std::isnan(own.hidden_peak) ? 1 : own.hidden_peak);
+    all.round_off = std::max(all.round_off, own.round_off);
   }
-  return change;
+  return all;
 }
 
 std::optional<double> SpectralMonitor::end_block(const Remainder& remainder) {
-  constexpr std::size_t blocks_kept = 4;
+  if (port_history_) port_history_->collect();
   if (tail_) {
     tail_->end_block(static_cast<double>(block_.first) * grid_.step,
                      static_cast<double>(block_.last + 1) * grid_.step,
                      static_cast<double>(stride_) * grid_.step);
   }
-  history_.push_front(watch());
-  history_.resize(std::min(history_.size(), blocks_kept));
+  settling_.add(watch());
 
-  // A resonance that still rings adds a geometric series of further changes.
-  constexpr double longest_series = 30;
-  const double last = change_between(0, 1);
-  const double ratio =
-      std::min(last > 0 ? last / change_between(1, 2) : 0, std::sqrt(remainder.energy_ratio));
-  error_ = last * (ratio < 1 ? std::clamp(ratio / (1 - ratio), 1.0, longest_series) : longest_series);
-
-  // Remaining energy may still reach the monitor, so the more there is, the more blocks must agree.
-  const double left = is_steady() ? 0 : remainder.energy_share;
-  constexpr double trace = 1e-6, little = 1e-4, much = 1e-2;
-  // Two estimates of a slow tail may agree by chance, so a run that can go on waits for a third.
+  const Outlook fits = outlook();
   const bool waits_for_tail = tail_ && tail_->is_found() && grid_.fewest_steps;
-  if (left > trace || waits_for_tail) error_ = std::max(error_, change_between(0, 2));
-  if (left > little) error_ = std::max(error_, change_between(0, 3));
-  if (left > much || !remainder.has_crossed) error_ = std::max(error_, std::sqrt(remainder.energy_share));
-  error_ = std::min(error_, 1.0);
-  return error_;
+  error_ = fits.is_fitted
+               ? settling_.error_with_fit(fits.has_slow_frequencies && grid_.fewest_steps)
+               : settling_.error_with_taper(remainder, is_steady() ? 0 : remainder.energy_share, waits_for_tail);
+  if (!remainder.has_crossed) error_ = std::max(error_, std::sqrt(remainder.energy_share));
+  const double changes = error_;
+  error_ = std::min(changes + fits.hidden_peak, 1.0);
+
+  // Going on cannot mend round-off.
+  constexpr double most_round_off = 0.3;
+  round_off_ = std::min(fits.round_off, most_round_off);
+  if (getenv("DBG")) fprintf(stderr, "t %.3g left %.1e changes %.1e hidden %.1e round %.1e fitted %d\n", grid_.time(block_.last), remainder.energy_share, changes, fits.hidden_peak, fits.round_off, fits.is_fitted);
+  return changes <= round_off_ ? fits.hidden_peak : error_;
 }
 
 void SpectralMonitor::close(std::int64_t instant, Log& log) {
@@ -162,7 +203,15 @@ std::vector<dg::SurfaceSpectra::ComplexVector> SpectralMonitor::far_field(
 std::vector<std::vector<em::PortPhasors>> SpectralMonitor::port_phasors() {
   std::vector<std::vector<em::PortPhasors>> all = ports_->phasors();
   for (int i = 0; i < std::ssize(all); ++i) {
-    if (tail_) tail_->complete(all[i], hertz()[i]);
+    const auto serves = [&](const std::optional<TailFit>& fit) {
+      return fit && hertz()[i] >= fit->lowest_hertz();
+    };
+    if (port_history_ && serves(record_->hindsight())) {
+      const TailFit& fit = *record_->hindsight();
+      all[i] = port_history_->at(fit, fit.filter(hertz()[i]), hertz()[i]).ports;
+    } else if (tail_ && (record_ == nullptr || !serves(record_->forecast()))) {
+      tail_->complete(all[i], hertz()[i]);
+    }
     for (em::PortPhasors& port : all[i]) {
       port = {port.voltage / drive(i), port.current / drive(i), port.impedance};
     }
@@ -173,6 +222,30 @@ std::vector<std::vector<em::PortPhasors>> SpectralMonitor::port_phasors() {
 std::vector<PowerSinks::Budget> SpectralMonitor::budgets() {
   std::vector<PowerSinks::Budget> all = sinks_.budgets();
   for (int i = 0; i < std::ssize(all); ++i) all[i] = 1 / std::norm(drive(i)) * all[i];
+  return all;
+}
+
+std::vector<Undamping::Correction> SpectralMonitor::undamped(const std::vector<double>& physical,
+                                                             const std::vector<double>& doubts) {
+  std::vector<Undamping::Correction> all;
+  for (std::vector<em::PortPhasors>& ports : port_phasors()) all.push_back({std::move(ports)});
+  // Other sources supply power that is not measured, and a run that was cut short has not lost all of it.
+  const bool has_settled = error_ <= std::max(4 * Convergence::tolerance, round_off_);
+  if (!port_history_ || !excitations_.drives_ports_alone() || !has_settled) return all;
+
+  const Undamping undamping(*record_, *port_history_);
+  std::vector<double> losses(all.size());
+#pragma omp parallel for schedule(dynamic)
+  for (int i = 0; i < static_cast<int>(all.size()); ++i) {
+    const auto measures_all = [&](const em::Port& port) { return port.line().carries_one_mode(hertz()[i]); };
+    if (is_too_slow_to_judge(hertz()[i]) || !std::ranges::all_of(excitations_.ports, measures_all)) continue;
+    const std::vector<em::PortPhasors> before = all[i].ports;
+    all[i] = undamping({hertz()[i], drive_densities_[i], before, physical[i], doubts[i]},
+                       excitations_.delivered(spectrum_.driven_port, hertz()[i]));
+    losses[i] = (accepted_power(before) - physical[i] - accepted_power(all[i].ports) + all[i].gain * physical[i]) /
+                incident_power(before);
+  }
+  report_.numerical_loss = std::max(report_.numerical_loss.value_or(0), std::ranges::max(losses));
   return all;
 }
 

@@ -1,15 +1,17 @@
 #pragma once
 
-#include <deque>
 #include <vector>
 
 #include "core/complex.hpp"
 #include "em/ports/port_spectra.hpp"
 #include "monitors/incident_spectrum.hpp"
 #include "monitors/monitor_case.hpp"
+#include "monitors/spectral/port_history.hpp"
 #include "monitors/spectral/power_sinks.hpp"
 #include "monitors/spectral/radiating_surface.hpp"
+#include "monitors/spectral/settling.hpp"
 #include "monitors/spectral/slow_tail.hpp"
+#include "monitors/spectral/undamping.hpp"
 
 namespace curlew::monitors {
 
@@ -18,7 +20,7 @@ namespace curlew::monitors {
 class SpectralMonitor : public Monitor {
  public:
   void plan(const TimeGrid& grid, Log& log) final;
-  void start_block(const Block& block) final;
+  void start_block(const Block& block, const RingDownRecord* record) final;
   void observe(std::int64_t instant) final;
   std::optional<double> end_block(const Remainder& remainder) final;
   void shorten(const TimeGrid& grid) final { grid_ = grid; }
@@ -33,14 +35,6 @@ class SpectralMonitor : public Monitor {
   }
 
  protected:
-  /// A value by which convergence is judged, and the scale against which its changes are measured.
-  struct Watched {
-    Complex value;
-    double scale;
-
-    friend void serialize(auto& archive, Watched& own) { archive(own.value, own.scale); }
-  };
-
   /// The largest of some relative errors, and its frequency.
   struct Worst {
     std::optional<double> share;
@@ -72,6 +66,10 @@ class SpectralMonitor : public Monitor {
                                                            const std::vector<Point>& directions) const;
   std::vector<std::vector<em::PortPhasors>> port_phasors();
   std::vector<PowerSinks::Budget> budgets();
+  /// The ports' phasors without the scheme's damping, where that can be taken out. `physical` is the power
+  /// that leaves or becomes heat at each frequency, and `doubts` are its errors. It is for `finish`.
+  std::vector<Undamping::Correction> undamped(const std::vector<double>& physical,
+                                              const std::vector<double>& doubts);
   const PowerSinks& sinks() const { return sinks_; }
 
   // Each goes into the report, with a warning if it fails.
@@ -97,7 +95,16 @@ class SpectralMonitor : public Monitor {
   /// Checks the result, and gives the root its values. Returns false if it waits for other turns.
   virtual bool finish(Log& log) = 0;
 
-  double change_between(std::size_t later, std::size_t earlier) const;
+  /// What the fits of the ring-down say about all the frequencies together.
+  struct Outlook : RingDownRecord::Verdict {
+    bool is_fitted = true;  ///< whether they complete every frequency
+    bool has_slow_frequencies = false;
+  };
+
+  Outlook outlook() const;
+  /// Whether the run so far is too short to tell a resonance at this frequency from a slow relaxation.
+  bool is_too_slow_to_judge(double hertz) const;
+  void weigh_tail();
   dg::Frequencies frequencies() const { return {spectrum_.frequencies, spectrum_.origin}; }
   bool is_steady() const { return spectrum_.sine() != nullptr; }
 
@@ -107,14 +114,20 @@ class SpectralMonitor : public Monitor {
   PowerSinks sinks_;
   std::unique_ptr<em::PortSpectra> ports_;
   std::vector<dg::RunningSpectra*> followed_;
+  bool follows_surfaces_ = false;
   std::optional<SlowTail> tail_;
 
   TimeGrid grid_{};
   std::int64_t stride_ = 1;
   Block block_{};
   std::vector<Complex> drive_totals_, drive_estimates_;
-  std::deque<std::vector<Watched>> history_;  // the latest first
+  std::vector<double> drive_densities_;
+  const RingDownRecord* record_ = nullptr;
+  bool has_weighed_tail_ = false;  // in this block
+  std::optional<PortHistory> port_history_;
+  Settling settling_;
   double error_ = 1;
+  double round_off_ = 0;  // see RingDownRecord::Verdict
   SpectralReport report_;
   bool is_finished_ = false;
 };

@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "dg/dft/volume_dft.hpp"
+#include "monitors/convergence.hpp"
 #include "monitors/field_frames.hpp"
 #include "monitors/incident_spectrum.hpp"
 #include "monitors/model_symmetry.hpp"
@@ -45,21 +46,35 @@ class SpectrumMonitor final : public Monitor {
     frames_.emplace(folder, name(), arrays_, space_);
   }
 
+  void start_block(const Block& block, const RingDownRecord* record) override {
+    record_ = record;
+    const bool is_wanted = grid_.fewest_steps || block.last == grid_.steps;
+    if (ending_ || record == nullptr || !record->forecast() || !is_wanted || !trial_.has_passed()) return;
+    ending_ = record->forecast();
+    weigh_tail();
+  }
+
   void observe(std::int64_t instant) override {
-    if (instant % stride_ == 0 && weight(instant) > 0) sums_.add(grid_.time(instant), weight(instant));
+    observed_ = instant;
+    if (instant % stride_ != 0 || weight(instant) <= 0 || has_ended_by(instant)) return;
+    sums_.add(grid_.time(instant), weight(instant), ending_ ? ending_->taps_reached(instant) : 0);
   }
 
   std::optional<std::string> obstacle_to_new_end(const TimeGrid& /*earlier*/, const TimeGrid& grid,
                                                  std::int64_t instant) const override {
     return spectrum_.obstacle_to_new_end(name(), grid, instant);
   }
+
   void shorten(const TimeGrid& grid) override { grid_ = grid; }
 
   void serialize(const checkpoint::State& state, const Pause& pause) override {
     sums_.serialize(state / "sums");
     state.common("window", window_start_, left_);
-    if (!state.is_restoring() || spectrum_.sine() == nullptr) return;
-    if (pause.has_new_end) {
+    if (state.version() >= 2) state.common("tail", stride_, trial_.error, trial_.round_off, ending_);
+    if (!state.is_restoring()) return;
+    if (state.version() < 2) stride_ = stride_of_format_1();
+    if (ending_) weigh_tail();
+    if (pause.has_new_end && spectrum_.sine() != nullptr) {
       sums_.clear();
       window_start_ = std::max(grid_.end_time / 2, grid_.time(pause.instant - 1));
     }
@@ -69,18 +84,23 @@ class SpectrumMonitor final : public Monitor {
 
   std::optional<double> end_block(const Remainder& remainder) override {
     left_ = std::sqrt(remainder.energy_share);
+    if (ending_) {
+      left_ = 1;  // which counts only if the run ends before the fit's last tap
+      return has_ended_by(observed_) ? 0 : 1;
+    }
+    if (record_ != nullptr) trial_ = try_forecast();
     return left_ / 2;
   }
 
   std::optional<SpectralReport> report() const override {
-    return spectrum_.reference && spectrum_.sine() == nullptr ? std::optional(SpectralReport{name(), left_})
-                                                              : std::nullopt;
+    if (!spectrum_.reference || spectrum_.sine() != nullptr) return std::nullopt;
+    return SpectralReport{name(), is_completed() ? trial_.error + trial_.round_off : left_};
   }
 
   void close(std::int64_t instant, Log& log) override {
     if (instant < grid_.steps) return;  // the sums of a run that failed mean nothing
     if (constexpr double negligible = 0.01;
-        spectrum_.reference && spectrum_.sine() == nullptr && left_ > negligible) {
+        spectrum_.reference && spectrum_.sine() == nullptr && !is_completed() && left_ > negligible) {
       log.warn(
           fmt::format("monitor \"{}\": the fields end at {:.0f}% of their peak, so the sums have not "
                       "converged. At a resonance the shape is right, but not the size. Raise end_time.",
@@ -99,9 +119,43 @@ class SpectrumMonitor final : public Monitor {
   }
 
  private:
+  /// How well the last block's forecast of the ring-down would have completed the sums.
+  struct Trial {
+    double error = 1, round_off = 0;
+    bool has_passed() const { return error <= std::max(Convergence::tolerance, round_off); }
+  };
+
+  /// The sums are too large to keep a second set, so a forecast is first tried on the state's sketch.
+  Trial try_forecast() const {
+    const std::optional<TailFit>&forecast = record_->forecast(), &hindsight = record_->hindsight();
+    if (!forecast || spectrum_.frequencies.front() < forecast->lowest_hertz()) return {};
+    Trial trial{0};
+    for (std::size_t i = 0; i < densities_.size(); ++i) {
+      const double hertz = spectrum_.frequencies[i];
+      const RingDownRecord::Verdict verdict = record_->judge_forecast(hertz, densities_[i]);
+      const double miss = hindsight ? record_->distance(*forecast, *hindsight, hertz) : 0;
+      trial = {std::max(trial.error, verdict.hidden_peak + miss), std::max(trial.round_off, verdict.round_off)};
+    }
+    return trial;
+  }
+
+  void weigh_tail() {
+    sums_.weigh_tail([&](double hertz) { return ending_->filter(hertz).weights; }, 0);
+  }
+  bool has_ended_by(std::int64_t instant) const { return ending_ && instant >= ending_->last * stride_; }
+  bool is_completed() const { return has_ended_by(grid_.steps); }
+
+  /// Release 0.1 sampled more often, and a DFT must keep its rate.
+  std::int64_t stride_of_format_1() const {
+    if (!spectrum_.highest_present) return 1;
+    const double interval = 1 / (2 * (spectrum_.frequencies.back() + *spectrum_.highest_present));
+    return static_cast<std::int64_t>(std::max(interval / grid_.step, 1.0));
+  }
+
   void sum_references(Log& log) {
     references_ = sum_excitation(
         spectrum_, name(), grid_, stride_, [&](std::int64_t instant) { return weight(instant); }, log);
+    if (spectrum_.reference) densities_ = drive_densities(spectrum_, grid_, stride_, references_);
     for (std::size_t i = 0; i < references_.size(); ++i) {
       references_[i] *= excitations_.delivered(spectrum_.driven_port, spectrum_.frequencies[i]);
     }
@@ -125,6 +179,11 @@ class SpectrumMonitor final : public Monitor {
   TimeGrid grid_{};
   std::int64_t stride_ = 1;
   std::vector<std::complex<double>> references_;
+  std::vector<double> densities_;
+  const RingDownRecord* record_ = nullptr;
+  std::int64_t observed_ = 0;
+  Trial trial_;
+  std::optional<TailFit> ending_;  // the fit that completes the sums, after which they rest
   double window_start_ = 0;  // of a sine's sums
   std::optional<FieldFrames> frames_;
 };

@@ -1,0 +1,113 @@
+// Runs that end long before their resonances have died away.
+#include <random>
+
+#include "mesh/read/saved_fields.hpp"
+#include "support/narrow_lines.hpp"
+#include "support/worst.hpp"
+
+namespace curlew::test {
+namespace {
+
+using testing::IsEmpty;
+
+using RingDownByPoles = OnEachBackend;
+CURLEW_ON_EACH_BACKEND(RingDownByPoles);
+
+/// The error of the mesh, which no truncation error covers.
+constexpr double of_the_mesh = 2e-5;
+
+double seconds_of(const Outcome& run) { return run.summary("/steps") * run.summary("/time_step_s"); }
+
+NarrowLines random_lines(unsigned seed) {
+  std::mt19937 random(seed);
+  std::uniform_real_distribution<double> uniform;
+  NarrowLines slab;
+  for (unsigned i = 0; i <= seed % 3; ++i) {
+    slab.lines.push_back({5.5e9 + 4e9 * uniform(random), std::pow(10, 1 + 5 * uniform(random)),
+                          std::pow(10, -3 + 2.5 * uniform(random))});
+  }
+  if (seed % 4 == 0) slab.lines.front() = {slab.lines.front().hertz, 1e6, 1e-3};
+  return slab;
+}
+
+TEST_P(RingDownByPoles, MissesNoRandomPeakAndBoundsItsError) {
+  for (unsigned seed = 1; seed <= 24; ++seed) {
+    SCOPED_TRACE(seed);
+    const NarrowLines slab = random_lines(seed);
+    const Outcome run(NarrowLines::mesh(), slab.with_s_parameters(), GetParam(),
+                      {seed % 5 == 0 ? "solver.precision=double" : "solver.precision=single"});
+    const Network s = run.network("s.s2p");
+    ASSERT_EQ(s.s21.size(), slab.frequencies().size());
+    Worst error;
+    Worst of_its_own_size;
+    for (std::size_t i = 0; i < s.s21.size(); ++i) {
+      const auto [s11, s21] = slab.exact(slab.frequencies()[i]);
+      error.note(std::abs(s.s11[i] - s11));
+      error.note(std::abs(s.s21[i] - s21));
+      if (std::abs(s11) > 5e-4) of_its_own_size.note(std::abs(s.s11[i] / s11 - 1.0));
+    }
+    fmt::print("seed {}: error {:.1e}, own {:.1e}, bound {:.1e}, {:.1f} ns, {} warnings\n", seed, error.value(), of_its_own_size.value(), run.summary("/results/s/truncation_error"), 1e9 * seconds_of(run), run.warnings().size());
+    EXPECT_LT(error.value(), run.summary("/results/s/truncation_error") + of_the_mesh);
+    EXPECT_LT(of_its_own_size.value(), 0.05);
+    EXPECT_LT(seconds_of(run), 2 * 20e-9);
+  }
+}
+
+TEST_P(RingDownByPoles, CompletesSurfacesAndVolumesToo) {
+  const NarrowLines slab{{{7e9, 2e4, 0.3}}};
+  const Outcome run(NarrowLines::mesh(), slab.model() + R"(
+    source = [{ type = "port", band = [5e9, 10e9] }]
+    monitor = [{ type = "power", surface = "zmax", frequencies = [7e9] },
+               { type = "spectrum", frequencies = [7e9] }])",
+                    GetParam());
+  EXPECT_THAT(run.warnings(), IsEmpty());
+  EXPECT_LT(seconds_of(run), 20e-9);
+  const Complex s21 = slab.exact(7e9).second;
+  EXPECT_NEAR(run.table("power")["power_W"].at(0), std::norm(s21), 2e-3);
+
+  const Point beyond{1e-3, 0.7e-3, 5e-3};
+  const SavedFields fields(SavedFrame{run.file("spectrum.pvd")}, {beyond, beyond},
+                           {"_real", "_imag"});
+  const double volts = 2e-3 * std::hypot(fields.at(beyond, beyond, 0).E.y, fields.at(beyond, beyond, 1).E.y);
+  EXPECT_NEAR(volts / std::sqrt(2 * si::z0), std::abs(s21), 2e-3);
+}
+
+TEST_P(RingDownByPoles, ServesARunOfAGivenLength) {
+  const NarrowLines slab{{{7e9, 1e4, 0.1}}};
+  // The longer run outlasts the samples that are kept.
+  for (const char* end : {"solver.end_time=4 ns", "solver.end_time=150 ns"}) {
+    const Outcome run(NarrowLines::mesh(), slab.with_s_parameters(), GetParam(), {end, "solver.order=2"});
+    EXPECT_THAT(run.warnings(), IsEmpty());
+    const Network s = run.network("s.s2p");
+    Worst error;
+    for (std::size_t i = 0; i < s.s21.size(); ++i) {
+      error.note(std::abs(s.s21[i] - slab.exact(slab.frequencies().at(i)).second));
+    }
+    EXPECT_LT(error.shown_as("error in S21"), 5e-4);
+  }
+}
+
+/// On elements this long, the scheme damps a wave as much as a loss tangent of 1% would.
+constexpr const char* coarse_line = R"(
+  length_unit = "mm"
+  solver = { order = 1 }
+  material = [{ regions = 1 }]
+  boundary = [{ surfaces = ["xmin", "xmax"], type = "pmc" }]
+  port = [{ type = "waveguide", surface = "zmin" }, { type = "waveguide", surface = "zmax" }]
+  monitor = [{ type = "s_parameters", name = "s", band = [5e9, 10e9], frequencies = 11 }])";
+
+TEST_P(RingDownByPoles, TakesTheSchemesDampingOutOfS) {
+  for (const double conductivity : {0.0, 0.01}) {
+    const Outcome run(guide(4, 4, {60}, {1, 1, 15}), coarse_line, GetParam(),
+                      {fmt::format("material[0].conductivity={}", conductivity)});
+    EXPECT_GT(run.summary("/results/s/numerical_loss"), 0.03);
+    EXPECT_LT(run.summary("/results/s/power_balance"), 1e-3);
+    const Network s = run.network("s.s2p");
+    Worst error;
+    for (const Complex s21 : s.s21) error.note(std::abs(s21) - std::exp(-0.06 * conductivity * si::z0 / 2));
+    EXPECT_LT(error.shown_as("error in |S21|"), 2e-3);
+  }
+}
+
+}  // namespace
+}  // namespace curlew::test
