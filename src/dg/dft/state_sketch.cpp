@@ -6,8 +6,8 @@
 #include "core/arithmetic.hpp"
 #include "core/constants.hpp"
 #include "device/launch.hpp"
+#include "dg/dft/add_rows.hpp"
 #include "dg/dft/random_projection.hpp"
-#include "dg/dft/surface_fields.hpp"
 #include "dg/time/system.hpp"
 
 namespace curlew::dg {

@@ -34,6 +34,49 @@ double largest_gain(const Eigen::MatrixXcd& s, const std::vector<int>& driven,
       .maxCoeff();
 }
 
+/// S without the scheme's damping. Each turn has taken out its own mean damping, so their corrections agree
+/// only roughly, and are made to keep S as reciprocal and as passive as it was.
+Eigen::MatrixXcd reconciled(const Eigen::MatrixXcd& damped, const Eigen::MatrixXcd& undamped,
+                            const std::vector<int>& driven, const std::vector<Complex>& impedances) {
+  if (undamped == damped) return damped;
+  Eigen::MatrixXcd s = undamped - damped;
+  const Eigen::MatrixXcd square = s(driven, Eigen::all);
+  s(driven, Eigen::all) = (square + square.transpose()) / 2;
+  s += damped;
+  if (std::ranges::any_of(impedances, [](Complex z) { return std::abs(std::arg(z)) > 1e-6; })) return s;
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXcd> gains(s.adjoint() * s);
+  const Eigen::VectorXcd cuts = gains.eigenvalues().cwiseMax(1.0).cwiseInverse().cwiseSqrt();
+  return s * gains.eigenvectors() * cuts.asDiagonal() * gains.eigenvectors().adjoint();
+}
+
+/// The waves at the ports, for each frequency, with a column for each turn.
+struct Waves {
+  std::vector<Eigen::MatrixXcd> incident, reflected;
+
+  void resize(std::size_t frequencies, int ports, std::int64_t turns) {
+    incident.resize(frequencies, Eigen::MatrixXcd::Zero(ports, turns));
+    reflected.resize(frequencies, incident.front());
+  }
+
+  void set(std::size_t frequency, int turn, const std::vector<em::PortPhasors>& ports) {
+    for (int port = 0; port < std::ssize(ports); ++port) {
+      incident[frequency](port, turn) = ports[port].incident();
+      reflected[frequency](port, turn) = ports[port].reflected();
+    }
+  }
+
+  /// Those of the first turns, in one list.
+  void for_each(int turns, const std::function<void(Complex&)>& visit) {
+    for (std::vector<Eigen::MatrixXcd>* matrices : {&incident, &reflected}) {
+      for (Eigen::MatrixXcd& matrix : *matrices) std::for_each_n(matrix.data(), turns * matrix.rows(), visit);
+    }
+  }
+
+  Eigen::MatrixXcd scattering(std::size_t frequency, const std::vector<int>& driven) const {
+    return reflected[frequency] * Eigen::MatrixXcd(incident[frequency](driven, Eigen::all)).inverse();
+  }
+};
+
 /// Watches one port's turn. After the last,  S = B A⁻¹,  for the matrices of reflected and incident waves, so
 /// that the small reflections of the driven ports' terminations drop out.
 class SParameterMonitor final : public SpectralMonitor {
@@ -41,8 +84,9 @@ class SParameterMonitor final : public SpectralMonitor {
   static constexpr auto escape = PowerSinks::Escape::measured;
 
   struct Pool {
-    int turns = 0;                                      ///< that have finished
-    std::vector<Eigen::MatrixXcd> incident, reflected;  ///< for each frequency, with a column for each turn
+    int turns = 0;  ///< that have finished
+    Waves damped, undamped;
+    std::optional<double> numerical_loss;
     Worst imbalance;
     double truncation_error = 0;
   };
@@ -57,8 +101,9 @@ class SParameterMonitor final : public SpectralMonitor {
         turn_(subject.turn),
         driven_(driven.at(turn_)),
         pool_(std::move(pool)) {
-    pool_->incident.resize(hertz().size(), Eigen::MatrixXcd::Zero(count_, std::ssize(driven)));
-    pool_->reflected.resize(hertz().size(), pool_->incident.front());
+    for (Waves* waves : {&pool_->damped, &pool_->undamped}) {
+      waves->resize(hertz().size(), count_, std::ssize(driven));
+    }
   }
 
   void open(const std::filesystem::path& folder) override {
@@ -99,7 +144,9 @@ class SParameterMonitor final : public SpectralMonitor {
       const double own = *frequency++;
       if (!all_travel(own) && !takes_all) continue;
       for (const em::PortPhasors& port : ports) {
-        watched.push_back({port.reflected() / ports[driven_].incident(), scale_of(ports, own)});
+        // A small entry counts too: to 1% of itself, down to -60 dB.
+        const Complex s = port.reflected() / ports[driven_].incident();
+        watched.push_back({s, std::min(scale_of(ports, own), 20 * std::max(std::abs(s), 1e-3))});
       }
     }
     return watched;
@@ -107,33 +154,31 @@ class SParameterMonitor final : public SpectralMonitor {
 
   void serialize_earlier_passes(const checkpoint::State& state) override {
     std::vector<Complex> waves;
-    const auto for_each_wave = [&](const auto& visit) {
-      for (std::vector<Eigen::MatrixXcd>* matrices : {&pool_->incident, &pool_->reflected}) {
-        for (Eigen::MatrixXcd& matrix : *matrices) std::for_each_n(matrix.data(), turn_ * count_, visit);
-      }
+    const auto for_each_wave = [&](const std::function<void(Complex&)>& visit) {
+      pool_->damped.for_each(turn_, visit);
+      if (state.version() >= 2) pool_->undamped.for_each(turn_, visit);
     };
     for_each_wave([&](Complex wave) { waves.push_back(wave); });
     state.common("passes", pool_->turns, waves, pool_->imbalance.share, pool_->imbalance.hertz);
-    if (state.version() >= 2) state.common("truncation", pool_->truncation_error);
+    if (state.version() >= 2) state.common("errors", pool_->truncation_error, pool_->numerical_loss);
     std::size_t next = 0;
     for_each_wave([&](Complex& wave) { wave = waves.at(next++); });
+    if (state.version() < 2) pool_->undamped = pool_->damped;
   }
 
   void pool_this_turn() {
     const std::vector<std::vector<em::PortPhasors>> ports = port_phasors();
-    for (std::size_t i = 0; i < ports.size(); ++i) {
-      for (int port = 0; port < count_; ++port) {
-        pool_->incident[i](port, turn_) = ports[i][port].incident();
-        pool_->reflected[i](port, turn_) = ports[i][port].reflected();
-      }
-    }
     const std::vector<PowerSinks::Budget> spent = budgets();
+    const std::vector<Undamping::Correction> corrections = undamped(spent);
     for (std::size_t i = 0; i < ports.size(); ++i) {
+      const auto& [corrected, gain] = corrections[i];
+      pool_->damped.set(i, turn_, ports[i]);
+      pool_->undamped.set(i, turn_, corrected);
       if (!all_travel(hertz()[i]) || !spent[i].is_known()) continue;
-      pool_->imbalance.note(spent[i].mismatch(accepted_power(ports[i])) / incident_power(ports[i]),
+      pool_->imbalance.note((gain * spent[i]).mismatch(accepted_power(corrected)) / incident_power(corrected),
                             hertz()[i]);
     }
-    pool_truncation_error(pool_->truncation_error);
+    pool_errors(pool_->truncation_error, pool_->numerical_loss);
     ++pool_->turns;
   }
 
@@ -155,10 +200,6 @@ class SParameterMonitor final : public SpectralMonitor {
     return point;
   }
 
-  Eigen::MatrixXcd rows_of_driven_ports(const Eigen::MatrixXcd& matrix) const {
-    return matrix(all_driven_, Eigen::all);
-  }
-
   bool finish(Log& log) override {
     pool_this_turn();
     if (pool_->turns < std::ssize(all_driven_)) return false;
@@ -166,11 +207,13 @@ class SParameterMonitor final : public SpectralMonitor {
     Worst gain;
     Worst asymmetry;
     for (std::size_t i = 0; i < hertz().size(); ++i) {
-      const Eigen::MatrixXcd s = pool_->reflected[i] * rows_of_driven_ports(pool_->incident[i]).inverse();
-      network.push_back(network_at(hertz()[i], s));
+      const Eigen::MatrixXcd s = pool_->damped.scattering(i, all_driven_);
+      const Eigen::MatrixXcd best = reconciled(s, pool_->undamped.scattering(i, all_driven_), all_driven_,
+                                               network_at(hertz()[i], s).impedances);
+      network.push_back(network_at(hertz()[i], best));
       if (!all_travel(hertz()[i])) continue;
       gain.note(largest_gain(s, all_driven_, network.back().impedances) - 1, hertz()[i]);
-      const Eigen::MatrixXcd square = rows_of_driven_ports(s);
+      const Eigen::MatrixXcd square = s(all_driven_, Eigen::all);
       if (square.rows() > 1 || count_ == 1)
         asymmetry.note((square - square.transpose()).cwiseAbs().maxCoeff(), hertz()[i]);
     }

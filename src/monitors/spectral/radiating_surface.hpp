@@ -27,6 +27,7 @@ class RadiatingSurface {
 
   /// Warns of any object, wall or source outside it, since the far field takes no account of those.
   void point_out_strays(const std::string& monitor, Log& log) const;
+  bool has_strays() const { return stray_.has_value(); }
 
   /// The number of copies of the surface, counting its mirror images.
   int copies() const { return 1 << mirrors_.size(); }

@@ -225,8 +225,7 @@ std::vector<PowerSinks::Budget> SpectralMonitor::budgets() {
   return all;
 }
 
-std::vector<Undamping::Correction> SpectralMonitor::undamped(const std::vector<double>& physical,
-                                                             const std::vector<double>& doubts) {
+std::vector<Undamping::Correction> SpectralMonitor::undamped(const std::vector<PowerSinks::Budget>& spent) {
   std::vector<Undamping::Correction> all;
   for (std::vector<em::PortPhasors>& ports : port_phasors()) all.push_back({std::move(ports)});
   // Other sources supply power that is not measured, and a run that was cut short has not lost all of it.
@@ -239,10 +238,11 @@ std::vector<Undamping::Correction> SpectralMonitor::undamped(const std::vector<d
   for (int i = 0; i < static_cast<int>(all.size()); ++i) {
     const auto measures_all = [&](const em::Port& port) { return port.line().carries_one_mode(hertz()[i]); };
     if (is_too_slow_to_judge(hertz()[i]) || !std::ranges::all_of(excitations_.ports, measures_all)) continue;
+    const double physical = spent[i].heat() + spent[i].escaped;
     const std::vector<em::PortPhasors> before = all[i].ports;
-    all[i] = undamping({hertz()[i], drive_densities_[i], before, physical[i], doubts[i]},
+    all[i] = undamping({hertz()[i], drive_densities_[i], before, physical, spent[i].doubt},
                        excitations_.delivered(spectrum_.driven_port, hertz()[i]));
-    losses[i] = (accepted_power(before) - physical[i] - accepted_power(all[i].ports) + all[i].gain * physical[i]) /
+    losses[i] = (accepted_power(before) - physical - accepted_power(all[i].ports) + all[i].gain * physical) /
                 incident_power(before);
   }
   report_.numerical_loss = std::max(report_.numerical_loss.value_or(0), std::ranges::max(losses));

@@ -66,10 +66,9 @@ class SpectralMonitor : public Monitor {
                                                            const std::vector<Point>& directions) const;
   std::vector<std::vector<em::PortPhasors>> port_phasors();
   std::vector<PowerSinks::Budget> budgets();
-  /// The ports' phasors without the scheme's damping, where that can be taken out. `physical` is the power
-  /// that leaves or becomes heat at each frequency, and `doubts` are its errors. It is for `finish`.
-  std::vector<Undamping::Correction> undamped(const std::vector<double>& physical,
-                                              const std::vector<double>& doubts);
+  /// The ports' phasors without the scheme's damping, where that can be taken out. `spent` is all the power
+  /// that escapes or becomes heat. It is for `finish`.
+  std::vector<Undamping::Correction> undamped(const std::vector<PowerSinks::Budget>& spent);
   const PowerSinks& sinks() const { return sinks_; }
 
   // Each goes into the report, with a warning if it fails.
@@ -84,6 +83,11 @@ class SpectralMonitor : public Monitor {
   /// For `finish` in a result that spans turns, whose truncation error is the worst of them all.
   void pool_truncation_error(double& worst) {
     worst = report_.truncation_error = std::max(worst, report_.truncation_error);
+  }
+  /// The same, for one that is also `undamped`.
+  void pool_errors(double& truncation_error, std::optional<double>& numerical_loss) {
+    pool_truncation_error(truncation_error);
+    numerical_loss = report_.numerical_loss = std::max(numerical_loss, report_.numerical_loss);
   }
 
  private:

@@ -52,6 +52,7 @@ class FarFieldMonitor final : public SpectralMonitor {
     ArrayBeam beam;
     Worst imbalance, gain;
     double truncation_error = 0;
+    std::optional<double> numerical_loss;
   };
 
   /// Without a pool, it has the pattern of its own turn.
@@ -122,11 +123,32 @@ class FarFieldMonitor final : public SpectralMonitor {
     return all;
   }
 
-  std::vector<Powers> powers() {
+  /// What the sums give at each frequency, for the part of the model that is meshed.
+  struct Measured {
+    std::vector<double> flux;
+    std::vector<std::vector<em::PortPhasors>> ports;
+    std::vector<PowerSinks::Budget> spent;
+  };
+
+  Measured measure() { return {power_through(*spectra_), port_phasors(), budgets()}; }
+
+  /// The power that the scheme has damped goes back to the radiation and the heat, and to the ports.
+  void undamp(Measured& own, std::vector<ComplexVector>& fields) {
+    if (surface_.has_strays()) return;
+    std::vector<PowerSinks::Budget> with_flux = own.spent;
+    for (std::size_t i = 0; i < with_flux.size(); ++i) with_flux[i].escaped = own.flux[i];
+    auto field = fields.begin();
+    for (std::size_t i = 0; const auto& [ports, gain] : undamped(with_flux)) {
+      own.flux[i] *= gain;
+      own.spent[i] = gain * own.spent[i];
+      own.ports[i++] = ports;
+      for (const auto end = field + grid_.size(); field != end; ++field) *field = Complex(std::sqrt(gain)) * *field;
+    }
+  }
+
+  std::vector<Powers> powers_of(const Measured& own) const {
     const double copies = model_copies();
-    const std::vector<double> flux = power_through(*spectra_);
-    const std::vector<std::vector<em::PortPhasors>> ports = port_phasors();
-    const std::vector<PowerSinks::Budget> spent = budgets();
+    const auto& [flux, ports, spent] = own;
     std::vector<Powers> all(flux.size());
     for (std::size_t i = 0; i < all.size(); ++i) {
       const double accepted = accepted_power(ports[i]);
@@ -150,7 +172,7 @@ class FarFieldMonitor final : public SpectralMonitor {
     const std::vector<ComplexVector> fields = far_field(*spectra_, surface_, directions);
     std::vector<Watched> watched;
     auto field = fields.begin();
-    for (const Powers& own : powers()) {
+    for (const Powers& own : powers_of(measure())) {
       watched.push_back({own.radiated, noticeable(own.radiated)});
       if (excitations().drives_ports_alone()) {
         watched.push_back({own.supplied, std::max(own.supplied, own.incident / 100)});
@@ -230,19 +252,21 @@ class FarFieldMonitor final : public SpectralMonitor {
     if (!pool_) return;
     pool_->beam.serialize(state);
     state.common("checks", pool_->imbalance.share, pool_->imbalance.hertz, pool_->gain.share,
-                 pool_->gain.hertz, pool_->truncation_error);
+                 pool_->gain.hertz, pool_->truncation_error, pool_->numerical_loss);
   }
 
   bool finish(Log& log) override {
-    std::vector<Powers> all = powers();
+    Measured measured = measure();
     std::vector<ComplexVector> fields = far_field(*spectra_, surface_, grid_.directions());
+    undamp(measured, fields);
+    std::vector<Powers> all = powers_of(measured);
     Pool alone;
     Pool& pool = pool_ ? *pool_ : alone;
     check(all, fields, pool.imbalance, pool.gain);
     if (!pool_ && !excitations().tfsf) check_heat(budgets(), log);
     if (pool_) {
-      pool.beam.add(weights_[turn_], fields, port_phasors());
-      pool_truncation_error(pool.truncation_error);
+      pool.beam.add(weights_[turn_], fields, measured.ports);
+      pool_errors(pool.truncation_error, pool.numerical_loss);
       if (pool.beam.turns < std::ssize(weights_)) return false;
       all = powers_of(pool.beam);
       fields = pool.beam.fields;
