@@ -139,8 +139,8 @@ TEST_P(TheOperator, SwitchesOffEachKindOfSource) {
                 GetParam());
     const EmSettings em = parse_case("mesh.file = 'unused'\nsolver.steps = 0\n" + source, "test.toml", {}).em;
     Log log;
-    const Excitations excitations(bench.rig.solver(), em.sources, em.ports, std::nullopt, log,
-                                  State::format_version);
+    Excitations excitations(bench.rig.solver(), em.ports, std::nullopt, log, State::format_version);
+    excitations.add_sources(bench.rig.solver(), em.sources, log);
     const Values zero = bench.read(Vector(bench.op));
     EXPECT_GT(largest_of(bench.rates(zero, Terms::all, 3.1e-8)), 0) << source;
     EXPECT_EQ(largest_of(bench.rates(zero, Terms::homogeneous, 3.1e-8)), 0) << source;
