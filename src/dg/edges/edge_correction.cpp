@@ -68,12 +68,24 @@ class ExcessEstimator {
            material.permittivity.tensor();
   }
 
+  double error_of(const SingularField& field, const Wedge& wedge, const Envelope& envelope) const {
+    const double direct = galerkin_.relative_error(wedge, field, field.is_grounded(), envelope);
+    if (envelope.factors.empty()) return direct;
+    // An envelope turns the field a little, so that it misses the conditions at walls and interfaces. That
+    // false error is bounded by taking the envelope's effect from a uniform medium with free walls.
+    const SingularField uniform(wedge, std::vector(wedge.sectors.size(), Tensor::identity()),
+                                {false, wedge.is_mixed()});
+    const double gain =
+        galerkin_.relative_error(wedge, uniform, {}, envelope) / galerkin_.relative_error(wedge, uniform, {});
+    return std::min(direct, gain * galerkin_.relative_error(wedge, field, field.is_grounded()));
+  }
+
   double excess_of(const SingularField& field, const Wedge& wedge, const Envelope& envelope) const {
     if (field.exponent() >= 1) return 0;  // the media have made this field regular
     // At an edge, the error in energy falls as the degree to the power -4ν.
     const double beyond_solved = std::pow((solved_degree_ + 0.25) / (degree_ + 0.25), 4 * field.exponent());
     const Envelope in_media = envelope.weakened_by(wedge.exponent() - field.exponent());
-    const double error = galerkin_.relative_error(wedge, field, in_media);
+    const double error = error_of(field, wedge, in_media);
     return error > 0 ? calibration(solved_degree_, wedge, in_media) * beyond_solved * error : 0;
   }
 

@@ -51,17 +51,17 @@ std::vector<QuadratureLine> lines_for(const element::Lattice& lattice, int degre
   return lines;
 }
 
-/// Numbers the ring's unknowns: one for each node that no grounded wall holds at 0.
+/// Numbers the ring's unknowns: one for each node that no wall holds at 0.
 class RingUnknowns {
  public:
   static constexpr int held = -1;
 
-  RingUnknowns(const element::Lattice& lattice, int sectors, const SingularField& field) {
+  RingUnknowns(const element::Lattice& lattice, int sectors, std::array<bool, 2> is_held) {
     const auto nodes = static_cast<int>(lattice.indices().size());
     // Each sector has a block of slots for its inner nodes, its first face and, in sector 0, the edge.
     constexpr int unnumbered = -2;
     std::vector<int> numbers(static_cast<std::size_t>(sectors + 1) * nodes, unnumbered);
-    const bool is_floating = !field.is_grounded(0) && !field.is_grounded(1);
+    const bool is_floating = !is_held[0] && !is_held[1];
     if (is_floating) numbers[0] = held;  // this fixes the potential's constant
     of_sectors.resize(sectors);
     for (int sector = 0; sector < sectors; ++sector) {
@@ -75,7 +75,7 @@ class RingUnknowns {
         const bool is_on_first_wall = block == 0 && place[3] == 0;
         const bool is_on_last_wall = block == sectors || place[2] == 0;
         int& number = numbers[block * nodes + element::place_of(place)];
-        if ((is_on_first_wall && field.is_grounded(0)) || (is_on_last_wall && field.is_grounded(1))) {
+        if ((is_on_first_wall && is_held[0]) || (is_on_last_wall && is_held[1])) {
           number = held;
         }
         if (number == unnumbered) number = count++;
@@ -162,9 +162,9 @@ struct RingGalerkin::Tables {
 RingGalerkin::RingGalerkin(int degree) : tables_(std::make_shared<Tables>(degree)) {}
 
 double RingGalerkin::relative_error(const Wedge& wedge, const SingularField& field,
-                                    const Envelope& envelope) const {
+                                    std::array<bool, 2> is_held, const Envelope& envelope) const {
   const auto sectors = static_cast<int>(wedge.sectors.size());
-  const RingUnknowns unknowns(tables_->lattice, sectors, field);
+  const RingUnknowns unknowns(tables_->lattice, sectors, is_held);
   GalerkinSystem system(unknowns.count);
   for (int sector = 0; sector < sectors; ++sector) {
     system.add(tables_->of_sector(sector, wedge, field, envelope), unknowns.of_sectors[sector]);

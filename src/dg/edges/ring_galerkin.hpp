@@ -13,8 +13,10 @@ class RingGalerkin {
  public:
   explicit RingGalerkin(int degree);
 
-  /// The energy of the approximation's error, over that of the approximation.
-  double relative_error(const Wedge& wedge, const SingularField& field, const Envelope& envelope) const;
+  /// The energy of the approximation's error, over that of the approximation. The potential is 0 on the walls
+  /// that are held.
+  double relative_error(const Wedge& wedge, const SingularField& field, std::array<bool, 2> is_held,
+                        const Envelope& envelope = {}) const;
 
  private:
   struct Tables;

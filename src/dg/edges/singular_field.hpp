@@ -16,7 +16,7 @@ class SingularField {
 
   double exponent() const { return exponent_; }
   const Tensor& constant(int sector) const { return constants_[sector]; }
-  bool is_grounded(int wall) const { return is_grounded_[wall]; }
+  std::array<bool, 2> is_grounded() const { return is_grounded_; }
 
   /// The field at a point of a sector's cross-section, with its analytic function multiplied by `envelope`.
   Point at(int sector, Complex position, Complex envelope = 1) const;
