@@ -61,12 +61,16 @@ TEST_P(Turns, GiveEachElementsPatternAndTheirSum) {
 }
 
 TEST_P(Turns, CombineToTheGainOfPortsThatAreDrivenTogether) {
+  // Each run takes out its own mean of the scheme's damping, which is not linear in the drive. A medium
+  // outside the monitor's surface keeps both from doing so.
+  const std::string stray = "material[2]={regions = 4, permittivity = 2}";
   const Outcome combined(
       port_array(), port_array_case, GetParam(),
-      {"monitor[0].drive=[3, 2]", "monitor[2].amplitudes=[1, 2]", "monitor[2].phases=[0, 0]"});
+      {stray, "monitor[0].drive=[3, 2]", "monitor[2].amplitudes=[1, 2]", "monitor[2].phases=[0, 0]"});
   const Outcome together(
       port_array(), port_array_case, GetParam(),
-      {"source=[{type = 'port', port = 3, band = [1e7, 4e7]}, {type = 'port', port = 2, power = 4, band = "
+      {stray,
+       "source=[{type = 'port', port = 3, band = [1e7, 4e7]}, {type = 'port', port = 2, power = 4, band = "
        "[1e7, 4e7]}]",
        "monitor=[{type = 'far_field', name = 'beam', surface = 14, frequencies = [2e7], step = '15 deg'}]"});
   Columns beam = combined.table("beam");
