@@ -4,17 +4,13 @@
 #include <Eigen/QR>
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
+#include <utility>
 
+#include "core/arithmetic.hpp"
 #include "dg/dft/gram_matrix.hpp"
 
 namespace curlew::dg {
 namespace {
-
-double tuned(const char* name, double otherwise) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::atof(text) : otherwise;
-}  // TUNE
 
 /// Spreads the anchors evenly over both the band and the list, which may crowd around a resonance.
 std::vector<int> anchors_among(const std::vector<double>& hertz, int count) {
@@ -57,7 +53,7 @@ struct Candidates {
 Candidates candidates_of(PowerSpectra& fields, const std::vector<int>& anchors,
                          const Eigen::MatrixXd& estimates, const Eigen::MatrixXd& totals) {
   // A smaller difference is not scaled up, so that its round-off stays out of the basis.
-  const double least_difference = tuned("H_FLOOR", 1e-6);
+  constexpr double least_difference = 1e-6;
   const Eigen::Index count = std::ssize(anchors), all = estimates.cols() / 2;
   Candidates found{{}, Eigen::MatrixXd(estimates.rows(), 4 * count)};
   const auto add = [&](const Eigen::MatrixX2d& sketch, double norm, const DeviceComplex* sums,
@@ -84,11 +80,11 @@ Candidates candidates_of(PowerSpectra& fields, const std::vector<int>& anchors,
 struct SketchFit {
   std::vector<BasisVector> basis;
   Eigen::MatrixXd coefficients;
-  Eigen::MatrixXd whole, fitted;  ///< sketches
+  Eigen::MatrixXd whole, fitted, missed;  ///< sketches
 
   SketchFit(const Candidates& candidates, Eigen::MatrixXd sketches) : whole(std::move(sketches)) {
     // The Gram matrix squares the condition number that this allows.
-    const double least_independence = tuned("H_THR", 1e-5);
+    constexpr double least_independence = 1e-5;
     Eigen::ColPivHouseholderQR<Eigen::MatrixXd> qr(candidates.sketches);
     const Eigen::Index rank = qr.setThreshold(least_independence).rank();
     for (Eigen::Index i = 0; i < rank; ++i)
@@ -97,8 +93,14 @@ struct SketchFit {
         qr.householderQ().setLength(rank) * Eigen::MatrixXd::Identity(whole.rows(), rank);
     coefficients = q.transpose() * whole;
     fitted = q * coefficients;
-    if (rank > 0)
-      qr.matrixR().topLeftCorner(rank, rank).triangularView<Eigen::Upper>().solveInPlace(coefficients);
+    missed = whole - fitted;
+    if (rank == 0) return;
+    qr.matrixR().topLeftCorner(rank, rank).triangularView<Eigen::Upper>().solveInPlace(coefficients);
+  }
+
+  /// The channels that the fit uses up, over those that are left.
+  double overfit() const {
+    return static_cast<double>(basis.size()) / static_cast<double>(whole.rows() - std::ssize(basis));
   }
 
   Eigen::ArrayXd norms() const { return products(whole, whole).sqrt(); }
@@ -106,7 +108,6 @@ struct SketchFit {
   /// The standard deviation, at most, of the sketch's product of what the fit misses with a unit vector. The
   /// fit hides some of that, and uses up channels.
   Eigen::ArrayXd deviations() const {
-    const Eigen::MatrixXd missed = whole - fitted;
     const auto channels = static_cast<double>(whole.rows());
     return (products(missed, missed) * channels).sqrt() / (channels - static_cast<double>(basis.size()));
   }
@@ -129,12 +130,16 @@ Eigen::ArrayXd exact_products(const PowerSpectra& fields, const std::vector<Sket
 
 SweepPlan SweepPlan::choose(int frequencies, double values, int factors, double periods) {
   // Standing waves need two anchors for each period, and the rest is for resonances and the band's edges.
-  const int anchors = static_cast<int>(
-      std::min(tuned("H_BASE", 8) + std::ceil(tuned("H_PER", 3) * periods), 1.0 * frequencies));
-  // An anchor offers four vectors, and the fit needs a few times as many channels as it takes vectors.
-  const SweepPlan direct{frequencies}, sketched{anchors, 3 * PowerSketch::copies * anchors};
+  const double anchors = std::min(8 + std::ceil(3 * periods), 1.0 * frequencies);
+  // An anchor offers four vectors, and the fit needs a few times as many channels as it takes vectors. More
+  // channels help where the basis runs out, so a large mesh spends up to a sixteenth of its sums on them.
+  constexpr double most_for_size = 2048;
+  const double channels =
+      std::max(12 * anchors, std::min(values * anchors / (16.0 * factors * frequencies), most_for_size));
+  const SweepPlan direct{frequencies},
+      sketched{static_cast<int>(anchors), padded_to(PowerSketch::copies, static_cast<int>(channels))};
   // Direct sums have no error, which is worth something.
-  const double least_saving = tuned("H_SAVING", 2);
+  constexpr double least_saving = 2;
   const bool saves = least_saving * sketched.bytes_of_sums(frequencies, values, factors) <
                      direct.bytes_of_sums(frequencies, values, factors);
   return saves ? sketched : direct;
@@ -186,11 +191,11 @@ std::vector<PowerSweep::Power> PowerSweep::powers() {
   }
 
   const SketchFit &left = fits.front(), &right = fits.back();
-  if (tuned("H_SHOW", 0) > 0)
-    std::fprintf(stderr, "factors %d anchors %zu ranks %zu %zu\n", factors, anchors_.size(),
-                 left.basis.size(), right.basis.size());  // TUNE
+  // The fit's coefficients follow the sketch's noise, which adds this share of the remainder on average.
+  const double bias = left.overfit() * right.overfit();
   const Eigen::ArrayXd product = exact_products(*at_anchors_, fits) +
-                                 (products(left.whole, right.whole) - products(left.fitted, right.fitted));
+                                 (products(left.whole, right.whole) - products(left.fitted, right.fitted)) -
+                                 bias * products(left.missed, right.missed);
   const Eigen::ArrayXd deviation = left.norms() * right.deviations() + right.norms() * left.deviations();
   for (Eigen::Index i = 0; i < product.size(); ++i) {
     const double scale = at_anchors_->watts_per_product(sketch_->frequencies()[i]);

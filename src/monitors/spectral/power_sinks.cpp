@@ -1,9 +1,6 @@
 #include "monitors/spectral/power_sinks.hpp"
 
 #include <memory>
-#include <cstdio> // TUNE
-#include <sstream> // TUNE
-#include <ctime> // TUNE
 
 #include "dg/dft/medium_spectra.hpp"
 #include "dg/dft/surface_spectra.hpp"
@@ -12,7 +9,6 @@
 namespace curlew::monitors {
 namespace {
 
-std::vector<std::pair<std::string,PowerSinks*>> shadows; PowerSinks* heat_first = nullptr; // TUNE
 using SinkKind = config::SinkSize::Kind;
 
 int factors_of(const config::SinkSize& sink) { return sink.kind == SinkKind::medium ? 1 : 2; }
@@ -41,7 +37,8 @@ double& share_of(SinkKind kind, PowerSinks::Budget& budget) {
 
 }  // namespace
 
-std::function<config::Requirements(const config::RunSize&)> PowerSinks::added_to(const config::Requirements& needs, const dg::Frequencies& frequencies, Escape escape) {
+std::function<config::Requirements(const config::RunSize&)> PowerSinks::added_to(
+    const config::Requirements& needs, const dg::Frequencies& frequencies, Escape escape) {
   return [needs, hertz = frequencies.hertz, escape](const config::RunSize& size) {
     config::Requirements all = needs;
     for (const config::SinkSize& sink : size.sinks) {
@@ -62,7 +59,6 @@ PowerSinks::PowerSinks(const dg::Solver& solver, const dg::Frequencies& frequenc
   std::vector<Sink> sinks =
       find_sinks(space.part, space.media, space.scheme.order,
                  Band{frequencies.hertz.front(), frequencies.hertz.back()}, space.ranks);
-  if (getenv("H_CMP") && !heat_first) { heat_first = this; shadows.push_back({"direct", new PowerSinks(solver, frequencies, escape, 1)}); std::istringstream in(getenv("H_CMP")); for (std::string b, p; in >> b >> p;) { setenv("H_BASE", b.c_str(), 1); setenv("H_PER", p.c_str(), 1); shadows.push_back({b + " " + p, new PowerSinks(solver, frequencies, escape, 2)}); } unsetenv("H_BASE"); unsetenv("H_PER"); } // TUNE
   // Empty sinks keep their places, by which a checkpoint names the sums.
   for (Sink& sink : sinks) {
     if (is_left_out(sink.size, escape)) sink = {{sink.size.kind}};
@@ -80,8 +76,9 @@ PowerSinks::PowerSinks(const dg::Solver& solver, const dg::Frequencies& frequenc
   space.ranks.together([&] {
     for (const Sink& sink : sinks) {
       const auto make = [&](const dg::Frequencies& own) -> std::unique_ptr<dg::PowerSpectra> {
-        if (sink.size.kind == SinkKind::medium)
+        if (sink.size.kind == SinkKind::medium) {
           return std::make_unique<dg::MediumSpectra>(solver, sink.material, own);
+        }
         return std::make_unique<dg::SurfaceSpectra>(solver, sink.faces, own);
       };
       const dg::SweepPlan plan =
@@ -93,7 +90,6 @@ PowerSinks::PowerSinks(const dg::Solver& solver, const dg::Frequencies& frequenc
 
 std::vector<dg::RunningSpectra*> PowerSinks::spectra() {
   std::vector<dg::RunningSpectra*> all;
-  if (this == heat_first) for (auto& s : shadows) for (auto* o : s.second->spectra()) all.push_back(o); // TUNE
   for (Meter& meter : meters_) {
     for (dg::RunningSpectra* own : meter.sweep.spectra()) all.push_back(own);
   }
@@ -101,7 +97,6 @@ std::vector<dg::RunningSpectra*> PowerSinks::spectra() {
 }
 
 std::vector<PowerSinks::Budget> PowerSinks::budgets() {
-  if (this == heat_first) { auto ex = shadows[0].second->budgets(); for (std::size_t k = 1; k < shadows.size(); ++k) for (const char* thr : {"1e-4", "1e-5", "1e-6"}) { setenv("H_THR", thr, 1); auto t0 = std::clock(); auto b = shadows[k].second->budgets(); double m = 0, w = 0, e = 0, d = 0, o = 0; for (std::size_t i = 0; i < b.size(); ++i) { m = std::max(m, std::abs(b[i].media / ex[i].media - 1)); w = std::max(w, std::abs(b[i].walls / ex[i].walls - 1)); e = std::max(e, std::abs(b[i].escaped / ex[i].escaped - 1)); double t = ex[i].heat() + ex[i].escaped; d = std::max(d, b[i].doubt / t); o = std::max(o, std::abs(b[i].heat() + b[i].escaped - t) / (b[i].doubt + 1e-10 * t)); } std::fprintf(stderr, "CMP %s thr %s: media %.1e walls %.1e esc %.1e doubt %.1e over %.2f  %.0f ms\n", shadows[k].first.c_str(), thr, m, w, e, d, o, 1e-3 * static_cast<double>(std::clock() - t0)); } unsetenv("H_THR"); } // TUNE
   std::vector<Budget> budgets(frequency_count_, Budget::unknown());
   for (const int frequency : known_) budgets[frequency] = {};
   for (Meter& meter : meters_) {
