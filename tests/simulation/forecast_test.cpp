@@ -72,7 +72,7 @@ void expect_the_forecast_to_hold(const Mesh& mesh, const std::string& toml, cons
   fmt::print("{:.3g} s, forecast as {:.3g} to {:.3g}\n", seconds, least, most);
   EXPECT_GE(seconds, least * (1 - 1e-9));
   EXPECT_LE(seconds, most);
-  EXPECT_LT(most, 5 * least);
+  EXPECT_LT(std::abs(std::log(report["simulated_time_s"].get<double>() / seconds)), std::log(3));
 }
 
 TEST(AForecast, HoldsForAGuideFarFromItsCutoffAndCloseToIt) {

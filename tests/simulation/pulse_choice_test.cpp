@@ -85,7 +85,8 @@ TEST(ThePulse, AvoidsAGuidesCutoffsAndIsMatchedAtItsPorts) {
     Assembled guide(plugged_guide(), plug_case,
                     {fmt::format("monitor[0].band=[{}, {}]", centre - 1e7, centre + 1e7)});
     const Pulse pulse = guide.pulse();
-    EXPECT_LT(pulse.duration(), 12e-9);
+    // At 7 GHz the levels allow no less than 11.7 ns, and the ladder of spreads adds up to 5%.
+    EXPECT_LT(pulse.duration(), 12.3e-9);
     EXPECT_LT(guide.level_at(cutoff), 1.1e-4);
     EXPECT_LT(guide.level_at(2 * cutoff), 1.1e-2);
 

@@ -13,7 +13,7 @@ namespace {
 
 /// The ring-down that the fit of poles needs, whatever their Q, over the time of the pulse and its transit.
 constexpr double ring_down_factor = 2;
-/// A ring-down usually lies within this factor of its forecast.
+/// A ring-down rarely exceeds its forecast by more than this factor. A matched model has almost none.
 constexpr double uncertainty = 3;
 
 /// Ports whose guides have a cutoff in the band, or just below it.
@@ -43,7 +43,7 @@ std::optional<std::string> too_many_modes(const dg::Discretisation& space, const
       modes);
 }
 
-/// Ringing at a cutoff takes a beat to tell from the band's lower edge, if the pulse excites it.
+/// Ringing at a cutoff may take a beat to tell from the band's lower edge, if the pulse excites it.
 double beat_with_cutoffs(const Band& band, const signal::Pulse& pulse, const std::vector<em::Port>& ports) {
   constexpr double negligible = 1e-3;
   double longest = 0;
@@ -70,10 +70,9 @@ void add_decay(FieldSimulation& run, Forecast& forecast) {
   forecast.obstacle = cutoff_within(band, ports);
   if (!forecast.obstacle) forecast.obstacle = too_many_modes(run.space(), excited.value());
   if (forecast.obstacle) return;
-  const double likely = ring_down_factor * (forecast.pulse + forecast.transit + beat);
+  const double likely = ring_down_factor * (forecast.pulse + forecast.transit);
   forecast.ring_down = std::max(forecast.ring_down, likely);
-  forecast.least_ring_down = std::max(forecast.least_ring_down, likely / uncertainty);
-  forecast.most_ring_down = std::max(forecast.most_ring_down, likely * uncertainty);
+  forecast.most_ring_down = std::max(forecast.most_ring_down, uncertainty * (likely + beat));
 }
 
 }  // namespace
