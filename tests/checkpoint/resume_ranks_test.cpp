@@ -5,6 +5,7 @@
 #include "mesh/topology/bend.hpp"
 #include "support/cluster_cases.hpp"
 #include "support/guides.hpp"
+#include "support/narrow_lines.hpp"
 #include "support/runs.hpp"
 #include "support/same_results.hpp"
 #include "support/stripline.hpp"
@@ -311,6 +312,18 @@ TEST(Checkpoints, ThatAreDamagedGiveWayToTheOneBefore) {
     EXPECT_TRUE(fs::exists(newest.string() + ".damaged"));
   }
   trial.expect_as_unbroken();
+}
+
+TEST_P(Resume, GoesOnInTheMiddleOfARingDown) {
+  const NarrowLines slab{{{7e9, 2e4, 0.3}}};
+  Trial trial(slab.with_s_parameters(),
+              {"mesh.file=slab.msh", "solver.precision=double", "solver.order=2", "checkpoint.every_steps=50",
+               "monitor[1]={ type = 'spectrum', frequencies = [7e9] }", "monitor[0].drive=[1]"});
+  trial.folder().write("slab.msh", Model(NarrowLines::mesh()).text);
+  trial.resume(3, GetParam());
+  trial.drop_newest_checkpoint();
+  trial.resume(2, GetParam());
+  trial.expect_as_unbroken({}, 1e-7);
 }
 
 }  // namespace
