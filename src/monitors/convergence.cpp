@@ -55,7 +55,8 @@ std::int64_t Convergence::length_of_block(std::int64_t first) const {
     return 2 * length < third ? length + third : length;  // a resumed run may start anywhere
   }
   // Only the last few eighths of the run say anything about its final error.
-  const std::int64_t eighth = std::max<std::int64_t>(groups_of(8, grid_.steps), 1), left = grid_.steps - first;
+  const std::int64_t eighth = std::max<std::int64_t>(groups_of(8, grid_.steps), 1),
+                     left = grid_.steps - first;
   return left - eighth * std::min<std::int64_t>(3, (left - 1) / eighth);
 }
 

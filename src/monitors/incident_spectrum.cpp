@@ -41,8 +41,8 @@ std::int64_t sampling_stride(const SpectrumSettings& settings, const TimeGrid& g
   return grid.stride_for(settings.highest_present);
 }
 
-std::vector<double> drive_densities(const SpectrumSettings& settings, const TimeGrid& grid, std::int64_t stride,
-                                    const std::vector<std::complex<double>>& sums) {
+std::vector<double> drive_densities(const SpectrumSettings& settings, const TimeGrid& grid,
+                                    std::int64_t stride, const std::vector<std::complex<double>>& sums) {
   double square = 0;
   for (std::int64_t instant = 0; instant <= grid.fewest_steps.value_or(grid.steps); instant += stride) {
     square += std::pow(settings.reference.value()(grid.time(instant)), 2);

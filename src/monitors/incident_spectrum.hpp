@@ -41,7 +41,7 @@ std::vector<std::complex<double>> sum_excitation(const SpectrumSettings& setting
                                                  const std::function<double(std::int64_t)>& weight, Log& log);
 
 /// The share of the first source's energy in one hertz, at each frequency. `sums` is its unweighted DFT.
-std::vector<double> drive_densities(const SpectrumSettings& settings, const TimeGrid& grid, std::int64_t stride,
-                                    const std::vector<std::complex<double>>& sums);
+std::vector<double> drive_densities(const SpectrumSettings& settings, const TimeGrid& grid,
+                                    std::int64_t stride, const std::vector<std::complex<double>>& sums);
 
 }  // namespace curlew::monitors

@@ -12,7 +12,7 @@ void SpectralReport::add_to(results::Json& summary) const {
   };
   results::Json& entry = summary["results"][name] = {{"truncation_error", truncation_error},
                                                      {"power_balance", or_null(power_balance)},
-{"numerical_loss", or_null(numerical_loss)},
+                                                     {"numerical_loss", or_null(numerical_loss)},
                                                      {"reciprocity", or_null(reciprocity)},
                                                      {"passivity", or_null(passivity)}};
   for (const auto& [key, values] : series) entry[key] = values;

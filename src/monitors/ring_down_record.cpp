@@ -48,7 +48,8 @@ void RingDownRecord::start_block(const Block& block, std::int64_t next_length) {
   }
 
   planned_.clear();
-  const std::int64_t span = std::min(block_end_ - std::max(before, first_free_ - 1), next_length / stride_ - 1);
+  const std::int64_t span =
+      std::min(block_end_ - std::max(before, first_free_ - 1), next_length / stride_ - 1);
   for (const std::int64_t tap : signal::RingDown::pick_taps(span)) {
     planned_.push_back(block_end_ + 1 - span + tap);
   }
@@ -112,11 +113,13 @@ RingDownRecord::Verdict RingDownRecord::verdict_on(const signal::RingDown& state
   if (states.size() == 0) return {};
   // No run can bring the residual below the round-off in the tail itself.
   constexpr double backward_error = 8;
-  const double unexplained = std::max(residual.unexplained - backward_error * round_off_ * residual.tail, 0.0);
+  const double unexplained =
+      std::max(residual.unexplained - backward_error * round_off_ * residual.tail, 0.0);
   // A mode that couples with the rate γ takes γ times the drive's energy in one hertz, half of it at the
   // positive frequency. Its peak is 2γ over its own decay rate.
   const double coupling = 2 * unexplained * unexplained / (peak_ * drive_density);
-  return {2 * coupling / (std::numbers::pi * hertz / highest_quality), round_off_ * residual.tail / states.size()};
+  return {2 * coupling / (std::numbers::pi * hertz / highest_quality),
+          round_off_ * residual.tail / states.size()};
 }
 
 RingDownRecord::Verdict RingDownRecord::judge(const TailFit& fit, double hertz, double drive_density) const {

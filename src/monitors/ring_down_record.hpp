@@ -52,7 +52,8 @@ class RingDownRecord {
   Verdict judge_forecast(double hertz, double drive_density) const;
 
   /// The whole DFTs of some of the sketch's channels, by a fit that ends within the history.
-  std::vector<Complex> spectra(const TailFit& fit, const signal::RingDown::Filter& filter, int channels) const;
+  std::vector<Complex> spectra(const TailFit& fit, const signal::RingDown::Filter& filter,
+                               int channels) const;
 
   /// How far apart those of two such fits are, relative to the second.
   double distance(const TailFit& fit, const TailFit& better, double hertz) const;

@@ -17,9 +17,10 @@ struct TailFit {
   double end_time() const { return static_cast<double>(last) * interval; }
 
   /// It serves from this frequency on. Far below, a static field's round-off would swamp the result.
-  double lowest_hertz() const {
+  double lowest_hertz() const { return lowest_hertz_at(end_time()); }
+  static double lowest_hertz_at(double time) {
     constexpr double fewest_radians = 0.1;
-    return fewest_radians / (two_pi * end_time());
+    return fewest_radians / (two_pi * time);
   }
 
   /// `undamping` is a rate, in 1/s, by which every decay is slowed.

@@ -59,7 +59,8 @@ struct TimeGrid {
   std::int64_t stride_for(std::optional<double> highest_hertz) const {
     constexpr double samples_per_period = 2.2, longest = 1e15;
     if (!highest_hertz) return 1;
-    return static_cast<std::int64_t>(std::clamp(1 / (samples_per_period * *highest_hertz * step), 1.0, longest));
+    return static_cast<std::int64_t>(
+        std::clamp(1 / (samples_per_period * *highest_hertz * step), 1.0, longest));
   }
 
   /// Whether the instant is the first, the last, or the nearest to a multiple of `interval`.

@@ -42,7 +42,8 @@ RingDown::RingDown(std::vector<std::int64_t> ages, const std::vector<std::span<c
   for (Eigen::Index tap = 0; tap < taps; ++tap) {
     matrix(channels + tap, tap) = round_off / 10 * std::max(matrix.col(tap).norm(), round_off);
   }
-  const Eigen::MatrixXd factor = matrix.householderQr().matrixQR().topRows(taps).triangularView<Eigen::Upper>();
+  const Eigen::MatrixXd factor =
+      matrix.householderQr().matrixQR().topRows(taps).triangularView<Eigen::Upper>();
   triangle_.assign(factor.data(), factor.data() + factor.size());
 }
 

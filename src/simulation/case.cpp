@@ -84,6 +84,22 @@ void fit_materials(const config::Table& top, CaseSettings& result) {
   }
 }
 
+/// Single precision changes a pole's damping by about a millionth of its frequency, which a spectrum shows.
+bool has_sharp_line(const CaseSettings& settings) {
+  const std::optional<Band> band = band_of(settings);
+  const auto is_spectrum = [](const config::Requirements& each) {
+    return each.ending == config::Ending::after_decay;
+  };
+  if (!band || !any_requires(settings, is_spectrum)) return false;
+  const auto is_sharp = [&](const signal::Pole& pole) {
+    constexpr double highest_quality = 1000;
+    return pole.resonance > highest_quality * pole.decay && band->contains(pole.resonance / two_pi);
+  };
+  return std::ranges::any_of(settings.em.materials, [&](const dg::MaterialSettings& each) {
+    return std::ranges::any_of(each.material.poles, is_sharp);
+  });
+}
+
 void read_field_case(const config::Table& top, CaseSettings& result) {
   const config::Table mesh(top["mesh"], {"mesh"});
   result.mesh = read_mesh(mesh);
@@ -112,7 +128,7 @@ void read_field_case(const config::Table& top, CaseSettings& result) {
   }
   result.solver.length = read_length(solver, need_for_an_end(result));
   if (!result.solver.is_precision_given &&
-      any_requires(result, &config::Requirements::needs_double_precision)) {
+      (any_requires(result, &config::Requirements::needs_double_precision) || has_sharp_line(result))) {
     result.solver.precision = dg::Precision::float64;
   }
   fit_materials(top, result);

@@ -75,7 +75,8 @@ std::vector<config::Section> run_sections() {
        {{"order", "integer", "The polynomial order, from 1 to 8.", "3"},
         {"precision", "",
          "The floating-point precision of the fields, swims, fits and tallies. Times are always double. By "
-         "default, it is double if a result's frequency lies far below the top of the pulse's band.",
+         "default, it is double if a result's frequency lies far below the top of the pulse's band, or if a "
+         "spectrum covers a sharp line of a medium.",
          "\"single\"", dg::precision_names},
         config::free_on_resume({"backend",
                                 "",

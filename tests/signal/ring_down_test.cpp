@@ -77,8 +77,8 @@ TEST(RingDown, SumsRandomResonancesAtTheirPeaksAndBetween) {
     const std::vector<double> rows = ringing.rows(seed % 2 == 0 ? 64 : 150);
     const RingDown fit = fit_of(rows, std::ssize(rows) / channels);
     for (const Complex rate : rates) {
-      for (const Complex exponent : {Complex(0, rate.imag()), Complex(0, rate.imag() + 0.01),
-                                     Complex(rate.real() / 2, rate.imag())}) {
+      for (const Complex exponent :
+           {Complex(0, rate.imag()), Complex(0, rate.imag() + 0.01), Complex(rate.real() / 2, rate.imag())}) {
         const Complex sum = fit.spectra(fit.filter(exponent), rows, channels, 1).front();
         EXPECT_LT(std::abs(sum / ringing.spectrum(exponent) - 1.0), 1e-5) << "seed " << seed;
       }
@@ -91,7 +91,8 @@ TEST(RingDown, AFilterServesLaterSamples) {
   const RingDown::Filter filter = fit_of(ringing.rows(30), 30).filter({0, 1});
   const std::vector<double> rows = ringing.rows(90);
   const RingDown later = fit_of(rows, 30);
-  EXPECT_LT(std::abs(later.spectra(filter, rows, channels, 1).front() / ringing.spectrum({0, 1}) - 1.0), 1e-6);
+  EXPECT_LT(std::abs(later.spectra(filter, rows, channels, 1).front() / ringing.spectrum({0, 1}) - 1.0),
+            1e-6);
   EXPECT_LT(later.residual(filter).unexplained, 1e-8);
 }
 

@@ -67,8 +67,8 @@ struct SetPhasors {
     const DftInstant& instant = instants[item / windows % batch];
     const std::int64_t frequency = item / windows / batch;
     DeviceComplex weight{instant.weights[item % windows], 0};
-    if (tail.table != nullptr && item % windows == windows - 1 && frequencies[frequency] >= tail.lowest_hertz &&
-        weight.real != 0) {
+    if (tail.table != nullptr && item % windows == windows - 1 &&
+        frequencies[frequency] >= tail.lowest_hertz && weight.real != 0) {
       weight = tail.table[frequency * tail.stretches + instant.stretch];
     }
     const double angle = two_pi * frequencies[frequency] * instant.time;

@@ -44,7 +44,8 @@ std::vector<SketchEntry> entries_of(const EnergyArray& array, int salt, const Di
   }
 
   const auto longest = std::ranges::max_element(by_channel, {}, &std::vector<SketchEntry>::size);
-  const std::size_t rows = padded_to(ProjectEntries<double>::entries_per_slice, static_cast<int>(longest->size()));
+  const std::size_t rows =
+      padded_to(ProjectEntries<double>::entries_per_slice, static_cast<int>(longest->size()));
   std::vector<SketchEntry> entries(rows * StateSketch::channels);
   for (std::size_t channel = 0; channel < by_channel.size(); ++channel) {
     for (std::size_t i = 0; i < by_channel[channel].size(); ++i) {

@@ -8,8 +8,8 @@
 
 namespace curlew::monitors {
 
-/// The ports' voltages and currents, and the drive, at each sample of a RingDownRecord's history. They are few
-/// enough to keep, so a fit can complete them in hindsight, and at complex frequencies too.
+/// The ports' voltages and currents, and the drive, at each sample of a RingDownRecord's history. They are
+/// few enough to keep, so a fit can complete them in hindsight, and at complex frequencies too.
 class PortHistory {
  public:
   /// The DFTs at one frequency.

@@ -57,7 +57,8 @@ void SpectralMonitor::start_block(const Block& block, const RingDownRecord* reco
   block_ = block;
   record_ = record;
   has_weighed_tail_ = false;
-  if (record != nullptr && !excitations_.ports.empty() && !port_history_) port_history_.emplace(space(), *ports_);
+  if (record != nullptr && !excitations_.ports.empty() && !port_history_)
+    port_history_.emplace(space(), *ports_);
   drive_estimates_ = drive_totals_;
   for (dg::RunningSpectra* spectra : followed_) spectra->start_block();
   if (tail_) tail_->start_block();
@@ -128,7 +129,7 @@ SpectralMonitor::Outlook SpectralMonitor::outlook() const {
     RingDownRecord::Verdict own = record_->judge_forecast(hertz()[i], drive_densities_[i]);
     if (hindsight && !follows_surfaces_) {
       // The forecast then serves the losses alone, for which it need only have found each mode.
-      constexpr double leeway = 100;
+      constexpr double leeway = 1000;
       const double of_losses = own.hidden_peak / leeway;
       own = record_->judge(*hindsight, hertz()[i], drive_densities_[i]);
       own.hidden_peak = std::max(own.hidden_peak, of_losses);
@@ -150,9 +151,9 @@ std::optional<double> SpectralMonitor::end_block(const Remainder& remainder) {
 
   const Outlook fits = outlook();
   const bool waits_for_tail = tail_ && tail_->is_found() && grid_.fewest_steps;
-  error_ = fits.is_fitted
-               ? settling_.error_with_fit(fits.has_slow_frequencies && grid_.fewest_steps)
-               : settling_.error_with_taper(remainder, is_steady() ? 0 : remainder.energy_share, waits_for_tail);
+  error_ = fits.is_fitted ? settling_.error_with_fit(fits.has_slow_frequencies && grid_.fewest_steps)
+                          : settling_.error_with_taper(remainder, is_steady() ? 0 : remainder.energy_share,
+                                                       waits_for_tail);
   if (!remainder.has_crossed) error_ = std::max(error_, std::sqrt(remainder.energy_share));
   const double changes = error_;
   error_ = std::min(changes + fits.hidden_peak, 1.0);
@@ -160,15 +161,23 @@ std::optional<double> SpectralMonitor::end_block(const Remainder& remainder) {
   // Going on cannot mend round-off.
   constexpr double most_round_off = 0.3;
   round_off_ = std::min(fits.round_off, most_round_off);
-  if (getenv("DBG")) fprintf(stderr, "t %.3g left %.1e changes %.1e hidden %.1e round %.1e fitted %d\n", grid_.time(block_.last), remainder.energy_share, changes, fits.hidden_peak, fits.round_off, fits.is_fitted);
+  if (getenv("DBG"))
+    fprintf(stderr, "t %.3g left %.1e changes %.1e hidden %.1e round %.1e fitted %d\n",
+            grid_.time(block_.last), remainder.energy_share, changes, fits.hidden_peak, fits.round_off,
+            fits.is_fitted);
   return changes <= round_off_ ? fits.hidden_peak : error_;
 }
 
 void SpectralMonitor::close(std::int64_t instant, Log& log) {
   if (instant < grid_.steps) return;  // the sums of a run that failed mean nothing
-  report_.truncation_error = std::max(report_.truncation_error, error_);
+  report_.truncation_error = std::max(report_.truncation_error, error_ + round_off_);
   is_finished_ = finish(log);
   if (!is_finished_ || report_.truncation_error <= 4 * Convergence::tolerance) return;
+  if (error_ <= round_off_ + Convergence::tolerance) {
+    return log.warn(fmt::format(
+        R"(monitor "{}": a resonance is so sharp that round-off may change its peak by {:.2g}%. Give precision = "double".)",
+        name(), 100 * report_.truncation_error));
+  }
   log.warn(fmt::format(
       "monitor \"{}\" had not converged when the run ended: its results may be off by {}. {}", name(),
       report_.truncation_error < 1 ? fmt::format("about {:.2g}%", 100 * report_.truncation_error)

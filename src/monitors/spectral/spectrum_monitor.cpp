@@ -88,8 +88,12 @@ class SpectrumMonitor final : public Monitor {
       left_ = 1;  // which counts only if the run ends before the fit's last tap
       return has_ended_by(observed_) ? 0 : 1;
     }
-    if (record_ != nullptr) trial_ = try_forecast();
-    return left_ / 2;
+    if (record_ == nullptr) return left_ / 2;
+    trial_ = try_forecast();
+    // A sharp resonance can be faint at all times, and still make up most of the sums.
+    const bool can_be_fitted =
+        spectrum_.frequencies.front() >= TailFit::lowest_hertz_at(grid_.time(observed_));
+    return can_be_fitted ? 1 : left_ / 2;
   }
 
   std::optional<SpectralReport> report() const override {
@@ -134,7 +138,8 @@ class SpectrumMonitor final : public Monitor {
       const double hertz = spectrum_.frequencies[i];
       const RingDownRecord::Verdict verdict = record_->judge_forecast(hertz, densities_[i]);
       const double miss = hindsight ? record_->distance(*forecast, *hindsight, hertz) : 0;
-      trial = {std::max(trial.error, verdict.hidden_peak + miss), std::max(trial.round_off, verdict.round_off)};
+      trial = {std::max(trial.error, verdict.hidden_peak + miss),
+               std::max(trial.round_off, verdict.round_off)};
     }
     return trial;
   }
@@ -184,7 +189,7 @@ class SpectrumMonitor final : public Monitor {
   std::int64_t observed_ = 0;
   Trial trial_;
   std::optional<TailFit> ending_;  // the fit that completes the sums, after which they rest
-  double window_start_ = 0;  // of a sine's sums
+  double window_start_ = 0;        // of a sine's sums
   std::optional<FieldFrames> frames_;
 };
 

@@ -142,7 +142,8 @@ class FarFieldMonitor final : public SpectralMonitor {
       own.flux[i] *= gain;
       own.spent[i] = gain * own.spent[i];
       own.ports[i++] = ports;
-      for (const auto end = field + grid_.size(); field != end; ++field) *field = Complex(std::sqrt(gain)) * *field;
+      for (const auto end = field + grid_.size(); field != end; ++field)
+        *field = Complex(std::sqrt(gain)) * *field;
     }
   }
 

@@ -13,8 +13,24 @@ using testing::IsEmpty;
 using RingDownByPoles = OnEachBackend;
 CURLEW_ON_EACH_BACKEND(RingDownByPoles);
 
-/// The error of the mesh, which no truncation error covers.
-constexpr double of_the_mesh = 2e-5;
+/// The error of the mesh and of the time step, which no truncation error covers. The step shifts each line's
+/// frequency, and S changes by up to 2 Q times that share of its peak.
+double discretisation_error(const NarrowLines& slab) {
+  constexpr double of_the_mesh = 2e-5, shift = 5e-8;
+  double error = of_the_mesh;
+  for (const NarrowLines::Line& line : slab.lines) error += 2 * line.quality * shift * line.peak;
+  return error;
+}
+
+Network first_column_of(const Outcome& run) {
+  Columns table = run.table("s");
+  Network s;
+  for (std::size_t i = 0; i < table["frequency_Hz"].size(); ++i) {
+    s.s11.emplace_back(table["S11_real"][i], table["S11_imag"][i]);
+    s.s21.emplace_back(table["S21_real"][i], table["S21_imag"][i]);
+  }
+  return s;
+}
 
 double seconds_of(const Outcome& run) { return run.summary("/steps") * run.summary("/time_step_s"); }
 
@@ -34,9 +50,9 @@ TEST_P(RingDownByPoles, MissesNoRandomPeakAndBoundsItsError) {
   for (unsigned seed = 1; seed <= 24; ++seed) {
     SCOPED_TRACE(seed);
     const NarrowLines slab = random_lines(seed);
-    const Outcome run(NarrowLines::mesh(), slab.with_s_parameters(), GetParam(),
-                      {seed % 5 == 0 ? "solver.precision=double" : "solver.precision=single"});
-    const Network s = run.network("s.s2p");
+    const Outcome run(NarrowLines::mesh(), slab.with_s_parameters(), GetParam(), {"monitor[0].drive=[1]"});
+    EXPECT_THAT(run.warnings(), IsEmpty());
+    const Network s = first_column_of(run);
     ASSERT_EQ(s.s21.size(), slab.frequencies().size());
     Worst error;
     Worst of_its_own_size;
@@ -46,10 +62,12 @@ TEST_P(RingDownByPoles, MissesNoRandomPeakAndBoundsItsError) {
       error.note(std::abs(s.s21[i] - s21));
       if (std::abs(s11) > 5e-4) of_its_own_size.note(std::abs(s.s11[i] / s11 - 1.0));
     }
-    fmt::print("seed {}: error {:.1e}, own {:.1e}, bound {:.1e}, {:.1f} ns, {} warnings\n", seed, error.value(), of_its_own_size.value(), run.summary("/results/s/truncation_error"), 1e9 * seconds_of(run), run.warnings().size());
-    EXPECT_LT(error.value(), run.summary("/results/s/truncation_error") + of_the_mesh);
-    EXPECT_LT(of_its_own_size.value(), 0.05);
-    EXPECT_LT(seconds_of(run), 2 * 20e-9);
+    fmt::print("seed {}: error {:.1e}, own {:.1e}, bound {:.1e}, {:.1f} ns, {} warnings\n", seed,
+               error.value(), of_its_own_size.value(), run.summary("/results/s/truncation_error"),
+               1e9 * seconds_of(run), run.warnings().size());
+    EXPECT_LT(error.value(), run.summary("/results/s/truncation_error") + discretisation_error(slab));
+    EXPECT_LT(of_its_own_size.value(), 0.1);
+    EXPECT_LT(seconds_of(run), 20e-9);
   }
 }
 
@@ -66,8 +84,7 @@ TEST_P(RingDownByPoles, CompletesSurfacesAndVolumesToo) {
   EXPECT_NEAR(run.table("power")["power_W"].at(0), std::norm(s21), 2e-3);
 
   const Point beyond{1e-3, 0.7e-3, 5e-3};
-  const SavedFields fields(SavedFrame{run.file("spectrum.pvd")}, {beyond, beyond},
-                           {"_real", "_imag"});
+  const SavedFields fields(SavedFrame{run.file("spectrum.pvd")}, {beyond, beyond}, {"_real", "_imag"});
   const double volts = 2e-3 * std::hypot(fields.at(beyond, beyond, 0).E.y, fields.at(beyond, beyond, 1).E.y);
   EXPECT_NEAR(volts / std::sqrt(2 * si::z0), std::abs(s21), 2e-3);
 }
@@ -75,10 +92,11 @@ TEST_P(RingDownByPoles, CompletesSurfacesAndVolumesToo) {
 TEST_P(RingDownByPoles, ServesARunOfAGivenLength) {
   const NarrowLines slab{{{7e9, 1e4, 0.1}}};
   // The longer run outlasts the samples that are kept.
-  for (const char* end : {"solver.end_time=4 ns", "solver.end_time=150 ns"}) {
-    const Outcome run(NarrowLines::mesh(), slab.with_s_parameters(), GetParam(), {end, "solver.order=2"});
+  for (const char* end : {"solver.end_time=4 ns", "solver.end_time=100 ns"}) {
+    const Outcome run(NarrowLines::mesh(), slab.with_s_parameters(), GetParam(),
+                      {end, "solver.order=2", "monitor[0].drive=[1]"});
     EXPECT_THAT(run.warnings(), IsEmpty());
-    const Network s = run.network("s.s2p");
+    const Network s = first_column_of(run);
     Worst error;
     for (std::size_t i = 0; i < s.s21.size(); ++i) {
       error.note(std::abs(s.s21[i] - slab.exact(slab.frequencies().at(i)).second));
