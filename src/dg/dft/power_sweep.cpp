@@ -129,8 +129,8 @@ Eigen::ArrayXd exact_products(const PowerSpectra& fields, const std::vector<Sket
 }  // namespace
 
 SweepPlan SweepPlan::choose(int frequencies, double values, int factors, double periods) {
-  // Standing waves need two anchors for each period, and the rest is for resonances and the band's edges.
-  const double anchors = std::min(8 + std::ceil(3 * periods), 1.0 * frequencies);
+  // Standing waves need two anchors for each period, and the rest is for echoes, resonances and the edges.
+  const double anchors = std::min(8 + std::ceil(4 * periods), 1.0 * frequencies);
   // An anchor offers four vectors, and the fit needs a few times as many channels as it takes vectors. More
   // channels help where the basis runs out, so a large mesh spends up to a sixteenth of its sums on them.
   constexpr double most_for_size = 2048;
