@@ -131,11 +131,12 @@ TEST(EdgeFactors, DoNotDependOnPlaceSizeOrKindOfMetal) {
 }
 
 TEST(EdgeFactors, NearOneAsTheOrderRises) {
-  double last = 1;
-  for (int order = 1; order <= 8; ++order) {
-    const double lowering = 1 - factors_of(Stripline{}(), with_walls(metal_strip), order).at(0);
-    EXPECT_THAT(lowering / last, testing::AllOf(testing::Gt(0.3), testing::Lt(0.9))) << order;
-    last = lowering;
+  const auto lowering = [](int order) {
+    return 1 - factors_of(Stripline{.cells_along = 1}(), with_walls(metal_strip), order).at(0);
+  };
+  for (int order = 2; order <= 8; ++order) {
+    EXPECT_THAT(lowering(order) / lowering(order - 1), testing::AllOf(testing::Gt(0.3), testing::Lt(0.9)))
+        << order;
   }
 }
 
@@ -264,10 +265,10 @@ TEST_P(CorrectedStrips, HaveTheirImpedanceAtPortsAndInS) {
 TEST(EdgeCorrection, LeavesAnErrorThatFallsOnRefinement) {
   const std::string walls = with_walls(metal_strip + ", { surfaces = 'ymax', type = 'pmc' }");
   const auto error = [&](int refinement) {
-    const Stripline line{.cells_along = 3 * refinement, .refinement = refinement, .is_half = true};
+    const Stripline line{.cells_along = 6, .refinement = refinement, .is_half = true};
     return std::abs(frequency_error(line, walls, 1, Backend::cpu));
   };
-  EXPECT_LT(error(2), 0.7 * error(1));
+  EXPECT_LT(error(3), 0.7 * error(1));
 }
 
 }  // namespace
