@@ -26,7 +26,7 @@ inline Mesh port_array() {
   return DrawnGrid{{8, 3, 5}, surface, region, move}();
 }
 
-/// The ports are very unlike, so that their turns converge at different times.
+/// The first two ports close a loop whose current decays slowly, so the turns converge at different times.
 inline constexpr const char* port_array_case = R"(
   solver = { order = 1, precision = "double" }
   material = [{ regions = 1 }, { regions = 3, permittivity = [2, 3, 4] }, { regions = 4, pml = true },
@@ -34,8 +34,8 @@ inline constexpr const char* port_array_case = R"(
   boundary = [{ surfaces = 10, type = "impedance", conductivity = 100 },
               { surfaces = 15, type = "resistive", resistance_per_square = 500 },
               { surfaces = ["xmin", "ymax", "zmin", "zmax"], type = "absorbing" }]
-  port = [{ type = "lumped", surface = 11, resistance = 1 }, { type = "lumped", surface = 12, resistance = 1e4 },
-          { type = "lumped", surface = 13, resistance = 50 }]
+  port = [{ type = "lumped", surface = 11, resistance = 1 }, { type = "lumped", surface = 12, resistance = 1 },
+          { type = "lumped", surface = 13, resistance = 200 }]
   monitor = [{ type = "s_parameters", name = "s", band = ["10 MHz", "40 MHz"], frequencies = 4 },
              { type = "far_field", name = "element", surface = 14, frequencies = ["20 MHz"], step = "15 deg" },
              { type = "far_field", name = "beam", surface = 14, frequencies = ["20 MHz"], step = "15 deg", amplitudes = [1, 2, 0.5], phases = [0, "90 deg", "-40 deg"] }])";
