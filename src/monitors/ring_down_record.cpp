@@ -135,9 +135,9 @@ std::vector<Complex> RingDownRecord::spectra(const TailFit& fit, const signal::R
   return fit.ring_down.spectra(filter, log_.rows(0, fit.last + 1), log_.width(), channels);
 }
 
-double RingDownRecord::distance(const TailFit& fit, const TailFit& better, double hertz) const {
-  const std::vector<Complex> own = spectra(fit, fit.filter(hertz), log_.width());
-  const std::vector<Complex> right = spectra(better, better.filter(hertz), log_.width());
+double RingDownRecord::distance(const TailFit& fit, const TailFit& better, double hertz, int channels) const {
+  const std::vector<Complex> own = spectra(fit, fit.filter(hertz), channels);
+  const std::vector<Complex> right = spectra(better, better.filter(hertz), channels);
   double gap = 0, square = 0;
   for (std::size_t i = 0; i < own.size(); ++i) {
     gap += std::norm(own[i] - right[i]);

@@ -56,7 +56,7 @@ class RingDownRecord {
                                int channels) const;
 
   /// How far apart those of two such fits are, relative to the second.
-  double distance(const TailFit& fit, const TailFit& better, double hertz) const;
+  double distance(const TailFit& fit, const TailFit& better, double hertz, int channels) const;
 
  private:
   std::int64_t last_sample_of(const Block& block) const;

@@ -23,6 +23,9 @@ class SlowTail {
   void serialize(const checkpoint::State& state);
 
   bool is_found() const { return !windows_.empty() && windows_.back().decay; }
+  bool is_power_law() const { return is_found() && windows_.back().decay->power > 0; }
+  /// Above this frequency, a run of that length leaves little to such a tail.
+  static double highest_hertz(double seconds) { return 2 / seconds; }
   /// Adds the tail that is missing from a DFT which was tapered over the last block. It adds nothing unless
   /// that block and the one before fit such a tail.
   void complete(std::vector<em::PortPhasors>& ports, double hertz) const;

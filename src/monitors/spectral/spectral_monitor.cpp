@@ -74,8 +74,28 @@ void SpectralMonitor::weigh_tail() {
     return known[frequency];
   };
   for (dg::RunningSpectra* spectra : followed_) {
-    fit ? spectra->weigh_tail(weights_at, fit->lowest_hertz()) : spectra->weigh_tail({}, 0);
+    if (!fit) {
+      spectra->weigh_tail({}, 0);
+    } else if (spectra == ports_.get() && tail_ && sinks_.makes_heat()) {
+      spectra->weigh_tail(weights_at,
+                          SlowTail::highest_hertz(grid_.time(block_.last)));  // in case there is one
+    } else {
+      spectra->weigh_tail(weights_at, fit->lowest_hertz());
+    }
   }
+}
+
+SpectralMonitor::PortTail SpectralMonitor::port_tail_at(double frequency) const {
+  if (record_ == nullptr) return PortTail::taper;
+  const auto serves = [&](const std::optional<TailFit>& fit) {
+    return fit && frequency >= fit->lowest_hertz();
+  };
+  // Exponentials follow a power of t only for about as long again as they have seen it.
+  const bool may_be_slow =
+      tail_ && sinks_.makes_heat() && frequency < SlowTail::highest_hertz(grid_.time(block_.last));
+  if (may_be_slow && tail_->is_power_law()) return PortTail::taper;
+  if (port_history_ && serves(record_->hindsight())) return PortTail::hindsight;
+  return serves(record_->forecast()) && !may_be_slow ? PortTail::forecast : PortTail::taper;
 }
 
 void SpectralMonitor::observe(std::int64_t instant) {
@@ -123,7 +143,7 @@ SpectralMonitor::Outlook SpectralMonitor::outlook() const {
   // A run that can go on waits for a fit, without which a sharp resonance looks like nothing at all.
   if (!forecast) return {{.hidden_peak = grid_.fewest_steps ? 1.0 : 0.0}, false};
 
-  Outlook all{{}, hertz().front() >= forecast->lowest_hertz(), is_too_slow_to_judge(hertz().front())};
+  Outlook all{{}, port_tail_at(hertz().front()) != PortTail::taper, is_too_slow_to_judge(hertz().front())};
   for (std::size_t i = 0; i < hertz().size(); ++i) {
     if (is_too_slow_to_judge(hertz()[i])) continue;
     RingDownRecord::Verdict own = record_->judge_forecast(hertz()[i], drive_densities_[i]);
@@ -161,10 +181,6 @@ std::optional<double> SpectralMonitor::end_block(const Remainder& remainder) {
   // Going on cannot mend round-off.
   constexpr double most_round_off = 0.3;
   round_off_ = std::min(fits.round_off, most_round_off);
-  if (getenv("DBG"))
-    fprintf(stderr, "t %.3g left %.1e changes %.1e hidden %.1e round %.1e fitted %d\n",
-            grid_.time(block_.last), remainder.energy_share, changes, fits.hidden_peak, fits.round_off,
-            fits.is_fitted);
   return changes <= round_off_ ? fits.hidden_peak : error_;
 }
 
@@ -212,13 +228,11 @@ std::vector<dg::SurfaceSpectra::ComplexVector> SpectralMonitor::far_field(
 std::vector<std::vector<em::PortPhasors>> SpectralMonitor::port_phasors() {
   std::vector<std::vector<em::PortPhasors>> all = ports_->phasors();
   for (int i = 0; i < std::ssize(all); ++i) {
-    const auto serves = [&](const std::optional<TailFit>& fit) {
-      return fit && hertz()[i] >= fit->lowest_hertz();
-    };
-    if (port_history_ && serves(record_->hindsight())) {
-      const TailFit& fit = *record_->hindsight();
+    const PortTail method = port_tail_at(hertz()[i]);
+    if (method == PortTail::hindsight) {
+      const TailFit& fit = record_->hindsight().value();
       all[i] = port_history_->at(fit, fit.filter(hertz()[i]), hertz()[i]).ports;
-    } else if (tail_ && (record_ == nullptr || !serves(record_->forecast()))) {
+    } else if (method == PortTail::taper && tail_) {
       tail_->complete(all[i], hertz()[i]);
     }
     for (em::PortPhasors& port : all[i]) {

@@ -105,6 +105,10 @@ class SpectralMonitor : public Monitor {
     bool has_slow_frequencies = false;
   };
 
+  /// What completes the ports' DFTs. A SlowTail may add to a taper.
+  enum class PortTail { taper, forecast, hindsight };
+
+  PortTail port_tail_at(double hertz) const;
   Outlook outlook() const;
   /// Whether the run so far is too short to tell a resonance at this frequency from a slow relaxation.
   bool is_too_slow_to_judge(double hertz) const;

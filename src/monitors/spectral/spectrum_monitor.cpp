@@ -137,7 +137,8 @@ class SpectrumMonitor final : public Monitor {
     for (std::size_t i = 0; i < densities_.size(); ++i) {
       const double hertz = spectrum_.frequencies[i];
       const RingDownRecord::Verdict verdict = record_->judge_forecast(hertz, densities_[i]);
-      const double miss = hindsight ? record_->distance(*forecast, *hindsight, hertz) : 0;
+      const double miss =
+          hindsight ? record_->distance(*forecast, *hindsight, hertz, dg::StateSketch::channels) : 0;
       trial = {std::max(trial.error, verdict.hidden_peak + miss),
                std::max(trial.round_off, verdict.round_off)};
     }

@@ -55,53 +55,44 @@ const TailFit& Undamping::fit_for(const Balance& balance, double rate) const {
   return fits_[chosen];
 }
 
-/// At a sharp peak, the forecast has the mode's shape right long before its size.
-Undamping::Balance Undamping::in_hindsight(Balance balance) const {
+/// The losses come from the forecast and the ports from hindsight, so their gap counts as doubt.
+double Undamping::doubt_of(const Balance& balance) const {
   const std::optional<TailFit>&forecast = record_.forecast(), &hindsight = record_.hindsight();
-  if (!forecast || !hindsight || balance.physical == 0) return balance;
-  const std::vector<Complex> early = record_.spectra(*forecast, forecast->filter(balance.hertz), channels);
-  const std::vector<Complex> late = record_.spectra(*hindsight, hindsight->filter(balance.hertz), channels);
-  Complex overlap;
-  for (int i = 0; i < channels; ++i) overlap += std::conj(early[i]) * late[i];
-  const double growth = square_of(late) / square_of(early);
-  const double sine = std::sqrt(std::max(0.0, 1 - std::norm(overlap) / (square_of(early) * square_of(late))));
-  balance.physical *= growth;
-  balance.doubt = growth * balance.doubt + 2 * sine * balance.physical;
-  return balance;
+  if (!forecast || !hindsight || balance.physical == 0) return balance.doubt;
+  return balance.doubt +
+         2 * std::abs(balance.physical) * record_.distance(*forecast, *hindsight, balance.hertz, channels);
 }
 
 Undamping::Correction Undamping::operator()(const Balance& balance, Complex delivered) const {
   Correction result{balance.ports};
   if (fits_.empty()) return result;
-  const Balance best = in_hindsight(balance);
-  const double imbalance = accepted_power(best.ports) - best.physical;
-  const double excess = std::copysign(std::max(std::abs(imbalance) - best.doubt, 0.0), imbalance);
+  const double imbalance = accepted_power(balance.ports) - balance.physical;
+  const double excess = std::copysign(std::max(std::abs(imbalance) - doubt_of(balance), 0.0), imbalance);
   constexpr double negligible = 1e-7;
-  if (!(std::abs(excess) > negligible * incident_power(best.ports))) return result;
+  if (!(std::abs(excess) > negligible * incident_power(balance.ports))) return result;
 
-  Shifted start = at(fits_.front(), best.hertz, 0);
+  Shifted start = at(fits_.front(), balance.hertz, 0);
   double rate = excess * std::norm(delivered) / (2 * start.joules);
-  const TailFit& fit = fit_for(best, rate);
-  if (&fit != fits_.data()) start = at(fit, best.hertz, 0);
-  const double most = std::min(std::numbers::pi * best.hertz / least_quality, most_growth / fit.end_time());
+  const TailFit& fit = fit_for(balance, rate);
+  if (&fit != fits_.data()) start = at(fit, balance.hertz, 0);
+  const double most =
+      std::min(std::numbers::pi * balance.hertz / least_quality, most_growth / fit.end_time());
 
   // The excess over the stored energy is nearly linear in the rate, so the secant method needs few steps.
-  const double physical = accepted_power(best.ports) - excess;
+  const double physical = accepted_power(balance.ports) - excess;
   double earlier_rate = 0, earlier_excess = excess;
   for (int step = 0; step < 8; ++step) {
     rate = std::clamp(rate, -most, most);
     if (rate == earlier_rate) break;
-    const Shifted shifted = at(fit, best.hertz, rate);
-    Correction own{best.ports, shifted.joules / start.joules};
+    const Shifted shifted = at(fit, balance.hertz, rate);
+    Correction own{balance.ports, shifted.joules / start.joules};
     for (std::size_t i = 0; i < own.ports.size(); ++i) {
       own.ports[i].voltage += (shifted.ports[i].voltage - start.ports[i].voltage) / delivered;
       own.ports[i].current += (shifted.ports[i].current - start.ports[i].current) / delivered;
     }
     const double left = accepted_power(own.ports) / own.gain - physical;
     if (!(std::abs(left) < std::abs(earlier_excess)) && step > 0) break;
-    if (std::abs(left) < std::abs(excess)) {
-      result = {own.ports, own.gain * (balance.physical != 0 ? best.physical / balance.physical : 1)};
-    }
+    if (std::abs(left) < std::abs(excess)) result = own;
     if (constexpr double enough = 1e-4; std::abs(left * own.gain) < enough * std::abs(excess)) break;
     const double next = rate + left * (rate - earlier_rate) / (earlier_excess - left);
     earlier_rate = std::exchange(rate, next);

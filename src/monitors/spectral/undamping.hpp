@@ -43,7 +43,7 @@ class Undamping {
 
   Shifted at(const TailFit& fit, double hertz, double rate) const;
   const TailFit& fit_for(const Balance& balance, double rate) const;
-  Balance in_hindsight(Balance balance) const;
+  double doubt_of(const Balance& balance) const;
 
   const RingDownRecord& record_;
   const PortHistory& history_;
