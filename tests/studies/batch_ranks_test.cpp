@@ -35,11 +35,12 @@ std::vector<double> entries_of(const fs::path& touchstone, int ports) {
   return values;
 }
 
-void expect_same_array(const fs::path& single, const fs::path& batched) {
+void expect_same_array(const fs::path& single, const fs::path& batched, double tolerance = 1e-10) {
   if (!Communicator::world().is_root()) return;
   ASSERT_EQ(entries_of(single / "s.s3p", 3).size(), 4 * 18);
-  EXPECT_LT(relative_difference(entries_of(single / "s.s3p", 3), entries_of(batched / "s.s3p", 3)), 1e-10);
-  expect_same_results(single, batched, 1e-9);
+  EXPECT_LT(relative_difference(entries_of(single / "s.s3p", 3), entries_of(batched / "s.s3p", 3)),
+            tolerance);
+  expect_same_results(single, batched, 10 * tolerance);
 }
 
 TEST_P(Batches, GiveTheResultsOfSingleTurns) {
@@ -100,9 +101,12 @@ TEST_P(Batches, LetEachTurnEndByItselfAndResume) {
         true};
     run_on(1, request);
     expect_same_array(single.file(""), out);
-    Communicator::world().on_root([&] { fs::remove(checkpoints_in(out).back()); });
-    run_on(2, request);
-    expect_same_array(single.file(""), out);
+    // Other ranks add up in another order, and the fit of the ring-down magnifies that round-off.
+    for (const auto& [ranks, tolerance] : {std::pair{1, 1e-10}, {2, 1e-7}}) {
+      Communicator::world().on_root([&] { fs::remove(checkpoints_in(out).back()); });
+      run_on(ranks, request);
+      expect_same_array(single.file(""), out, tolerance);
+    }
     EXPECT_THAT(content_of(out / "report.html"), testing::HasSubstr("element_port2"));
     return number_in_summary(out, "resumed_from_step");
   };
