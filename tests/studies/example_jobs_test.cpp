@@ -107,10 +107,11 @@ TEST_P(Jobs, ACoarsePatchOnFr4SaysHowMuchPowerTheSchemeDamps) {
   Overrides overrides = on_fr4;
   overrides.emplace_back("solver.order=1");
   const Outcome run("coarse_patch", example_text("patch.toml"), GetParam(), overrides);
-  const double missing = missing_power_of(run);
-  EXPECT_THAT(missing, testing::AllOf(testing::Gt(0), testing::Lt(0.55)));
+  EXPECT_NEAR(missing_power_of(run), 0, 0.01);
+  const double damped = run.summary("/results/far_field/numerical_loss");
+  EXPECT_THAT(damped, testing::AllOf(testing::Gt(0.1), testing::Lt(0.55)));
   EXPECT_THAT(run.warnings(),
-              Contains(HasSubstr(fmt::format("the power does not balance, by {:.3g}%", 100 * missing))));
+              Contains(HasSubstr(fmt::format("the scheme damps up to {:.3g}%", 100 * damped))));
 }
 
 TEST_F(LongJobs, SheensPatchDipsWhereItWasMeasuredTo) {

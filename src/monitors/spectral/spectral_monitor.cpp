@@ -275,6 +275,12 @@ std::vector<Undamping::Correction> SpectralMonitor::undamped(const std::vector<P
 void SpectralMonitor::check_balance(const Worst& worst, Log& log) {
   constexpr double limit = 0.02;
   report_.power_balance = worst.share;
+  if (constexpr double heavy = 0.1; report_.numerical_loss > heavy) {
+    log.warn(fmt::format(
+        "monitor \"{}\": the scheme damps up to {:.3g}% of the incident power. Its mean is taken out of "
+        "the results, but the mesh is coarse: raise the order, or refine it, at sharp edges too.",
+        name(), 100 * *report_.numerical_loss));
+  }
   if (worst.share.value_or(0) <= limit) return;
   log.warn(
       fmt::format("monitor \"{}\": the power does not balance, by {:.3g}% at {}. The scheme damps what the "

@@ -62,9 +62,6 @@ TEST_P(RingDownByPoles, MissesNoRandomPeakAndBoundsItsError) {
       error.note(std::abs(s.s21[i] - s21));
       if (std::abs(s11) > 5e-4) of_its_own_size.note(std::abs(s.s11[i] / s11 - 1.0));
     }
-    fmt::print("seed {}: error {:.1e}, own {:.1e}, bound {:.1e}, {:.1f} ns, {} warnings\n", seed,
-               error.value(), of_its_own_size.value(), run.summary("/results/s/truncation_error"),
-               1e9 * seconds_of(run), run.warnings().size());
     EXPECT_LT(error.value(), run.summary("/results/s/truncation_error") + discretisation_error(slab));
     EXPECT_LT(of_its_own_size.value(), 0.1);
     EXPECT_LT(seconds_of(run), 20e-9);
