@@ -13,6 +13,9 @@ namespace {
 constexpr std::int64_t measures_per_drive = 16;
 constexpr std::size_t most_measures = 512;
 
+/// The length of a block in which the ring-down is to be fitted.
+constexpr std::int64_t fewest_samples = 16;
+
 std::int64_t steps_in(double seconds, double step) {
   return static_cast<std::int64_t>(std::min(std::ceil(seconds / step), 1e18));
 }
@@ -43,7 +46,6 @@ std::int64_t Convergence::length_of_block(std::int64_t first) const {
   if (grid_.fewest_steps) {
     // A window of a third of a pulse is about long enough to separate the band from what lies outside it.
     // A fit of the ring-down gains more from a longer block than the run loses by a later end.
-    constexpr std::int64_t fewest_samples = 16;
     const std::int64_t length =
         std::max(steps_in(times_.drive_end / 3, grid_.step),
                  record_ ? std::max(fewest_samples * record_->stride(), first / 5) : first / 8);
@@ -55,7 +57,8 @@ std::int64_t Convergence::length_of_block(std::int64_t first) const {
     return 2 * length < third ? length + third : length;  // a resumed run may start anywhere
   }
   // Only the last few eighths of the run say anything about its final error.
-  const std::int64_t eighth = std::max<std::int64_t>(groups_of(8, grid_.steps), 1),
+  const std::int64_t for_a_fit = record_ ? std::min(fewest_samples * record_->stride(), grid_.steps / 5) : 0;
+  const std::int64_t eighth = std::max<std::int64_t>({groups_of(8, grid_.steps), for_a_fit, 1}),
                      left = grid_.steps - first;
   return left - eighth * std::min<std::int64_t>(3, (left - 1) / eighth);
 }

@@ -112,14 +112,14 @@ RingDownRecord::Verdict RingDownRecord::verdict_on(const signal::RingDown& state
   const signal::RingDown::Residual residual = states.residual(filter);
   if (states.size() == 0) return {};
   // No run can bring the residual below the round-off in the tail itself.
-  constexpr double backward_error = 8;
+  constexpr double backward_error = 8, most_round_off = 0.3;
   const double unexplained =
       std::max(residual.unexplained - backward_error * round_off_ * residual.tail, 0.0);
   // A mode that couples with the rate γ takes γ times the drive's energy in one hertz, half of it at the
   // positive frequency. Its peak is 2γ over its own decay rate.
   const double coupling = 2 * unexplained * unexplained / (peak_ * drive_density);
   return {2 * coupling / (std::numbers::pi * hertz / highest_quality),
-          round_off_ * residual.tail / states.size()};
+          std::min(round_off_ * residual.tail / states.size(), most_round_off)};
 }
 
 RingDownRecord::Verdict RingDownRecord::judge(const TailFit& fit, double hertz, double drive_density) const {
@@ -143,7 +143,7 @@ double RingDownRecord::distance(const TailFit& fit, const TailFit& better, doubl
     gap += std::norm(own[i] - right[i]);
     square += std::norm(right[i]);
   }
-  return gap > 0 ? std::sqrt(gap / square) : 0;
+  return gap == 0 ? 0 : std::sqrt(gap / square);
 }
 
 }  // namespace curlew::monitors

@@ -45,7 +45,12 @@ Eigen::MatrixXcd reconciled(const Eigen::MatrixXcd& damped, const Eigen::MatrixX
   s += damped;
   if (std::ranges::any_of(impedances, [](Complex z) { return std::abs(std::arg(z)) > 1e-6; })) return s;
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXcd> gains(s.adjoint() * s);
-  const Eigen::VectorXcd cuts = gains.eigenvalues().cwiseMax(1.0).cwiseInverse().cwiseSqrt();
+  // What one combination of the ports loses by the cut goes to the others, so that the total loss stays.
+  const Eigen::ArrayXd found = gains.eigenvalues().array().max(1e-30), losses = (1 - found).max(0.0);
+  const double surplus = (found - 1).max(0.0).sum();
+  const Eigen::ArrayXd passive = 1 - losses * (surplus < losses.sum() ? 1 - surplus / losses.sum() : 0);
+  // A combination that is all but absorbed has no direction in which to grow.
+  const Eigen::VectorXcd cuts = (passive / found).min(2.0).sqrt().matrix();
   return s * gains.eigenvectors() * cuts.asDiagonal() * gains.eigenvectors().adjoint();
 }
 

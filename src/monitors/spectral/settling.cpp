@@ -1,5 +1,7 @@
 #include "monitors/spectral/settling.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -45,6 +47,13 @@ double Settling::error_with_taper(const Remainder& remainder, double energy_left
   if (energy_left > little) error = std::max(error, change_between(0, 3));
   if (energy_left > much) error = std::max(error, std::sqrt(energy_left));
   return error;
+}
+
+std::string round_off_warning(const std::string& monitor, double share) {
+  return fmt::format(
+      "monitor \"{}\": a resonance is so sharp that round-off may change its peak by {:.2g}%. Give "
+      "precision = \"double\".",
+      monitor, 100 * share);
 }
 
 }  // namespace curlew::monitors

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <string>
 #include <vector>
 
 #include "core/complex.hpp"
@@ -33,5 +34,8 @@ class Settling {
 
   std::deque<std::vector<Watched>> history_;  // the latest first
 };
+
+/// For a result that round-off may change by this share.
+std::string round_off_warning(const std::string& monitor, double share);
 
 }  // namespace curlew::monitors

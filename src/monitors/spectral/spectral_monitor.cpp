@@ -152,7 +152,11 @@ SpectralMonitor::Outlook SpectralMonitor::outlook() const {
       constexpr double leeway = 1000;
       const double of_losses = own.hidden_peak / leeway;
       own = record_->judge(*hindsight, hertz()[i], drive_densities_[i]);
-      own.hidden_peak = std::max(own.hidden_peak, of_losses);
+      // A mode that couples strongly to another port transmits the root of that. This weight lets none stay
+      // above -40 dB at the highest Q.
+      constexpr double weight = 0.07;
+      const double transmitted = excitations_.ports.size() > 1 ? weight * std::sqrt(own.hidden_peak) : 0;
+      own.hidden_peak = std::max({own.hidden_peak, transmitted, of_losses});
     }
     all.hidden_peak = std::max(all.hidden_peak, std::isnan(own.hidden_peak) ? 1 : own.hidden_peak);
     all.round_off = std::max(all.round_off, own.round_off);
@@ -179,8 +183,7 @@ std::optional<double> SpectralMonitor::end_block(const Remainder& remainder) {
   error_ = std::min(changes + fits.hidden_peak, 1.0);
 
   // Going on cannot mend round-off.
-  constexpr double most_round_off = 0.3;
-  round_off_ = std::min(fits.round_off, most_round_off);
+  round_off_ = fits.round_off;
   return changes <= round_off_ ? fits.hidden_peak : error_;
 }
 
@@ -190,9 +193,7 @@ void SpectralMonitor::close(std::int64_t instant, Log& log) {
   is_finished_ = finish(log);
   if (!is_finished_ || report_.truncation_error <= 4 * Convergence::tolerance) return;
   if (error_ <= round_off_ + Convergence::tolerance) {
-    return log.warn(fmt::format(
-        R"(monitor "{}": a resonance is so sharp that round-off may change its peak by {:.2g}%. Give precision = "double".)",
-        name(), 100 * report_.truncation_error));
+    return log.warn(round_off_warning(name(), report_.truncation_error));
   }
   log.warn(fmt::format(
       "monitor \"{}\" had not converged when the run ended: its results may be off by {}. {}", name(),

@@ -8,6 +8,7 @@
 #include "monitors/field_frames.hpp"
 #include "monitors/incident_spectrum.hpp"
 #include "monitors/model_symmetry.hpp"
+#include "monitors/spectral/settling.hpp"
 #include "monitors/spectrum_case.hpp"
 
 namespace curlew::monitors {
@@ -103,13 +104,7 @@ class SpectrumMonitor final : public Monitor {
 
   void close(std::int64_t instant, Log& log) override {
     if (instant < grid_.steps) return;  // the sums of a run that failed mean nothing
-    if (constexpr double negligible = 0.01;
-        spectrum_.reference && spectrum_.sine() == nullptr && !is_completed() && left_ > negligible) {
-      log.warn(
-          fmt::format("monitor \"{}\": the fields end at {:.0f}% of their peak, so the sums have not "
-                      "converged. At a resonance the shape is right, but not the size. Raise end_time.",
-                      name(), 100 * left_));
-    }
+    point_out_errors(log);
     space_.ranks.together([&] {
       for (int i = 0; i < std::ssize(references_); ++i) {
         const dg::VolumeDft::Copy sums = sums_.fetch(i);
@@ -129,6 +124,22 @@ class SpectrumMonitor final : public Monitor {
     bool has_passed() const { return error <= std::max(Convergence::tolerance, round_off); }
   };
 
+  void point_out_errors(Log& log) const {
+    constexpr double negligible = 0.01;
+    if (is_completed() && trial_.round_off > negligible) {
+      log.warn(round_off_warning(name(), trial_.round_off));
+    } else if (ending_ && !is_completed()) {
+      log.warn(
+          fmt::format("monitor \"{}\" is wrong, since its sums need the run to go on to {}. Raise end_time.",
+                      name(), format_quantity(ending_->end_time(), "s")));
+    } else if (!ending_ && spectrum_.reference && spectrum_.sine() == nullptr && left_ > negligible) {
+      log.warn(
+          fmt::format("monitor \"{}\": the fields end at {:.0f}% of their peak, so the sums have not "
+                      "converged. At a resonance the shape is right, but not the size. Raise end_time.",
+                      name(), 100 * left_));
+    }
+  }
+
   /// The sums are too large to keep a second set, so a forecast is first tried on the state's sketch.
   Trial try_forecast() const {
     const std::optional<TailFit>&forecast = record_->forecast(), &hindsight = record_->hindsight();
@@ -139,6 +150,7 @@ class SpectrumMonitor final : public Monitor {
       const RingDownRecord::Verdict verdict = record_->judge_forecast(hertz, densities_[i]);
       const double miss =
           hindsight ? record_->distance(*forecast, *hindsight, hertz, dg::StateSketch::channels) : 0;
+      if (std::isnan(verdict.hidden_peak + miss)) return {};
       trial = {std::max(trial.error, verdict.hidden_peak + miss),
                std::max(trial.round_off, verdict.round_off)};
     }

@@ -19,6 +19,9 @@ constexpr double comfortable_growth = 4, most_growth = 10;
 /// Heavier damping than this Q means that the mesh misses the field itself, so it stays in the results.
 constexpr double least_quality = 20;
 
+/// Only round-off can make the scheme damp too little, and by no more than this.
+constexpr double round_off_per_sample = 5e-7;
+
 double square_of(const std::vector<Complex>& sums) {
   double square = 0;
   for (const Complex sum : sums) square += std::norm(sum);
@@ -82,7 +85,7 @@ Undamping::Correction Undamping::operator()(const Balance& balance, Complex deli
   const double physical = accepted_power(balance.ports) - excess;
   double earlier_rate = 0, earlier_excess = excess;
   for (int step = 0; step < 8; ++step) {
-    rate = std::clamp(rate, -most, most);
+    rate = std::clamp(rate, -round_off_per_sample / fit.interval, most);
     if (rate == earlier_rate) break;
     const Shifted shifted = at(fit, balance.hertz, rate);
     Correction own{balance.ports, shifted.joules / start.joules};

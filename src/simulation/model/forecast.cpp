@@ -12,7 +12,7 @@ namespace curlew::simulation {
 namespace {
 
 /// The ring-down that the fit of poles needs, whatever their Q, over the time of the pulse and its transit.
-constexpr double ring_down_factor = 1.5;
+constexpr double ring_down_factor = 1;
 /// A ring-down rarely exceeds its forecast by more than this factor. A matched model has almost none.
 constexpr double uncertainty = 3;
 

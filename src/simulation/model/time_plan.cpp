@@ -114,9 +114,9 @@ monitors::Timescales find_timescales(const CaseSettings& settings, const dg::Dis
       times.drive_end = std::max(times.drive_end, source.waveform.settled_from(end_time, step));
     }
   });
-  // A run that release 0.1 began has no record of its ring-down so far.
-  if (any_ends(settings, config::Ending::after_decay) && !settings.em.sources.empty() && !times.is_steady &&
-      times.drive_end < RunLength::most_steps * step && !settings.has_bodies() &&
+  // A formula may start again after the end, if the run is resumed. A run that release 0.1 began has no
+  // record of its ring-down so far.
+  if (any_ends(settings, config::Ending::after_decay) && settings.em.is_pulsed() && !settings.has_bodies() &&
       settings.started_in_format >= 2) {
     // A plane wave goes on entering until it has crossed its surface.
     times.free_from = times.drive_end + (settings.em.has_incident_wave() ? times.crossing : 0);
