@@ -79,8 +79,14 @@ TEST(RingDown, SumsRandomResonancesAtTheirPeaksAndBetween) {
     for (const Complex rate : rates) {
       for (const Complex exponent :
            {Complex(0, rate.imag()), Complex(0, rate.imag() + 0.01), Complex(rate.real() / 2, rate.imag())}) {
-        const Complex sum = fit.spectra(fit.filter(exponent), rows, channels, 1).front();
-        EXPECT_LT(std::abs(sum / ringing.spectrum(exponent) - 1.0), 1e-5) << "seed " << seed;
+        const RingDown::Filter filter = fit.filter(exponent);
+        const Complex sum = fit.spectra(filter, rows, channels, 1).front(),
+                      exact = ringing.spectrum(exponent);
+        // Among many modes the samples' round-off limits the fit, and its residual must then say so.
+        const double residual = fit.residual(filter).unexplained;
+        EXPECT_LT(residual, 1e-6) << "seed " << seed;
+        EXPECT_LT(std::abs(sum - exact), 1e-5 * std::abs(exact) + residual / std::abs(exponent - rate))
+            << "seed " << seed;
       }
     }
   }

@@ -163,10 +163,19 @@ void set_noise(Solver& solver, const std::function<double(const mesh::PartElemen
       elements[space.tiling.slot(index)] = {static_cast<std::uint64_t>(element.number.value()),
                                             static_cast<T>(e), static_cast<T>(h)};
     }
-    const device::Buffer<Element> table(space.device, elements);
-    for_each(space.device, std::ssize(elements) * space.element.node_count(),
-             kernels::FillWithNoise<T>{system.fields(), table.data()});
-    space.device.stream().synchronize();
+    // In pieces, so that the table adds little to the device's peak memory.
+    const int count = space.tiling.slot_count();
+    const int piece = padded_to(kernels::tile_size, std::max(1024, count / 64));
+    for (int first = 0; first < count; first += piece) {
+      const device::Buffer<Element> table(
+          space.device,
+          std::vector(elements.begin() + first, elements.begin() + std::min(first + piece, count)));
+      kernels::FieldView<T> fields = system.fields();
+      fields.values += fields.layout.offset(first, 0);
+      for_each(space.device, std::ssize(table) * space.element.node_count(),
+               kernels::FillWithNoise<T>{fields, table.data()});
+      space.device.stream().synchronize();
+    }
   });
 }
 

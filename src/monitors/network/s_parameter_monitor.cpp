@@ -124,6 +124,11 @@ class SParameterMonitor final : public SpectralMonitor {
     });
   }
 
+  bool is_low_edge(double frequency) const {
+    constexpr double share = 0.05;
+    return pulse_.is_baseband && frequency < share * pulse_.band.high;
+  }
+
   /// The scale against which changes of S are judged. An electrically small open or short has S near ±1. Its
   /// impedance then depends on the distance from ±1, and its resistance on the still smaller loss.
   double scale_of(const std::vector<em::PortPhasors>& ports, double frequency) const {
@@ -135,8 +140,8 @@ class SParameterMonitor final : public SpectralMonitor {
     if (!(nearness < small)) {
       // At a wide band's low edge, a line's loss is small too, and most of it lies in a slow tail.
       constexpr double least_loss = 1e-3;
-      const bool is_low_edge = pulse_.is_baseband && frequency < small * pulse_.band.high;
-      return is_low_edge && loss < small ? std::max(loss, least_loss) / small : 1;
+      const bool has_slow_loss = is_low_edge(frequency) && sinks().makes_heat();
+      return has_slow_loss && loss < small ? std::max(loss, least_loss) / small : 1;
     }
     const double round_off = space().scheme.precision == dg::Precision::float32 ? 1e-4 : 1e-9;
     return std::max(std::clamp(loss, nearness / highest_quality, nearness), round_off) / small;
@@ -149,9 +154,10 @@ class SParameterMonitor final : public SpectralMonitor {
       const double own = *frequency++;
       if (!all_travel(own) && !takes_all) continue;
       for (const em::PortPhasors& port : ports) {
-        // A small entry counts too: to 1% of itself, down to -60 dB.
+        // A small entry counts too: to 1% of itself, down to -60 dB. Towards DC many vanish by nature.
         const Complex s = port.reflected() / ports[driven_].incident();
-        watched.push_back({s, std::min(scale_of(ports, own), 20 * std::max(std::abs(s), 1e-3))});
+        const double size = is_low_edge(own) ? 1 : 20 * std::max(std::abs(s), 1e-3);
+        watched.push_back({s, std::min(scale_of(ports, own), size)});
       }
     }
     return watched;

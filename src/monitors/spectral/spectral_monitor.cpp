@@ -144,9 +144,11 @@ SpectralMonitor::Outlook SpectralMonitor::outlook() const {
   if (!forecast) return {{.hidden_peak = grid_.fewest_steps ? 1.0 : 0.0}, false};
 
   Outlook all{{}, port_tail_at(hertz().front()) != PortTail::taper, is_too_slow_to_judge(hertz().front())};
+  std::vector<RingDownRecord::Verdict> verdicts(hertz().size());
+#pragma omp parallel for schedule(dynamic, 8)
   for (std::size_t i = 0; i < hertz().size(); ++i) {
     if (is_too_slow_to_judge(hertz()[i])) continue;
-    RingDownRecord::Verdict own = record_->judge_forecast(hertz()[i], drive_densities_[i]);
+    RingDownRecord::Verdict& own = verdicts[i] = record_->judge_forecast(hertz()[i], drive_densities_[i]);
     if (hindsight && !follows_surfaces_) {
       // The forecast then serves the losses alone, for which it need only have found each mode.
       constexpr double leeway = 1000;
@@ -158,6 +160,8 @@ SpectralMonitor::Outlook SpectralMonitor::outlook() const {
       const double transmitted = excitations_.ports.size() > 1 ? weight * std::sqrt(own.hidden_peak) : 0;
       own.hidden_peak = std::max({own.hidden_peak, transmitted, of_losses});
     }
+  }
+  for (const RingDownRecord::Verdict& own : verdicts) {
     all.hidden_peak = std::max(all.hidden_peak, std::isnan(own.hidden_peak) ? 1 : own.hidden_peak);
     all.round_off = std::max(all.round_off, own.round_off);
   }
@@ -228,7 +232,8 @@ std::vector<dg::SurfaceSpectra::ComplexVector> SpectralMonitor::far_field(
 
 std::vector<std::vector<em::PortPhasors>> SpectralMonitor::port_phasors() {
   std::vector<std::vector<em::PortPhasors>> all = ports_->phasors();
-  for (int i = 0; i < std::ssize(all); ++i) {
+#pragma omp parallel for schedule(dynamic, 8)
+  for (int i = 0; i < static_cast<int>(all.size()); ++i) {
     const PortTail method = port_tail_at(hertz()[i]);
     if (method == PortTail::hindsight) {
       const TailFit& fit = record_->hindsight().value();
