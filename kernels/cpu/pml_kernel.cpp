@@ -22,8 +22,9 @@ void PmlKernel<T>::operator()(const Pml<T>& pml) const {
     const PmlJob<T> job{pml, to_quadrature_.data(), from_quadrature_.data(), at_points.values.data(),
                         at_nodes.values.data()};
 #pragma omp for schedule(static) nowait
-    for (int i = 0; i < tiles * pml.columns; ++i)
+    for (int i = 0; i < tiles * pml.columns; ++i) {
       kernels_.add_pml_rates(job, i / pml.columns, i % pml.columns);
+    }
   }
 }
 

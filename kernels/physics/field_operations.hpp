@@ -127,8 +127,9 @@ struct EnergyTerms {
     Products sums{};
     for (int node = first_node; node < op.nodes_per_element; ++node) {
       const EH<T> q = fields.read(element, node);
-      for (int row = 0; row < rows; ++row)
+      for (int row = 0; row < rows; ++row) {
         sums.values[row] = sums.values[row] + matrix[node * height + row] * q;
+      }
     }
     return sums;
   }

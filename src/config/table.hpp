@@ -17,8 +17,8 @@
 
 // toml++ is slow to compile, and every feature includes this header.
 namespace toml::inline v3 {
-class node;
-class table;
+class node;   // NOLINT(readability-identifier-naming)
+class table;  // NOLINT(readability-identifier-naming)
 }  // namespace toml::inline v3
 
 namespace curlew::config {

@@ -176,7 +176,7 @@ class Compiler {
   void number() {
     double value = 0;
     const auto [end, fault] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
-    const std::string_view digits(rest_.data(), end);
+    const std::string_view digits = rest_.substr(0, end - rest_.data());
     const bool underflows =
         fault == std::errc::result_out_of_range && digits.find('-') != std::string_view::npos;
     if (fault != std::errc() && !underflows) refuse_without("a finite number");

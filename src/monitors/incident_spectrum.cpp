@@ -9,6 +9,18 @@
 
 namespace curlew::monitors {
 
+namespace {
+
+[[noreturn]] void refuse_silence(const SpectrumSettings& settings, double hertz) {
+  throw InputError(
+      settings.origin,
+      fmt::format("in this run the first source has nothing at {}, so there is no response to it. "
+                  "Widen its band, or lengthen the run.",
+                  format_quantity(hertz, "Hz")));
+}
+
+}  // namespace
+
 SpectrumSettings::SpectrumSettings(const dg::Frequencies& wanted, const Subject& subject)
     : frequencies(wanted.hertz), origin(wanted.origin), highest_present(subject.highest_frequency_present()) {
   const std::vector<em::SourceSettings>& sources = subject.em.sources;
@@ -38,6 +50,8 @@ std::int64_t sampling_stride(const SpectrumSettings& settings, const TimeGrid& g
                      fmt::format("steps of {} cannot follow {}. Check the unit, and length_unit.",
                                  format_quantity(grid.step, "s"), format_quantity(highest, "Hz")));
   }
+  // The samples would take a frequency above the pulse's for one of its aliases.
+  if (highest > settings.highest_present.value_or(INFINITY)) refuse_silence(settings, highest);
   return grid.stride_for(settings.highest_present);
 }
 
@@ -72,20 +86,15 @@ std::vector<std::complex<double>> sum_excitation(const SpectrumSettings& setting
   }
 
   const auto weakest = std::ranges::min_element(sums, {}, [](auto sum) { return std::abs(sum); });
-  const std::string frequency = format_quantity(settings.frequencies[weakest - sums.begin()], "Hz");
+  const double hertz = settings.frequencies[weakest - sums.begin()];
   constexpr double nothing = 1e-7;
   constexpr double little = 1e-3;
-  if (!(std::abs(*weakest) > nothing * most_possible)) {
-    throw InputError(settings.origin,
-                     fmt::format("in this run the first source has nothing at {}, so there "
-                                 "is no response to it. Widen its band, or lengthen the run.",
-                                 frequency));
-  }
+  if (!(std::abs(*weakest) > nothing * most_possible)) refuse_silence(settings, hertz);
   if (std::abs(*weakest) < little * most_possible) {
     log.warn(
         fmt::format("monitor \"{}\": the first source has very little at {}, so the result there is mostly "
                     "error. Widen its band.",
-                    monitor, frequency));
+                    monitor, format_quantity(hertz, "Hz")));
   }
   if (settings.waveforms_differ) {
     log.warn(

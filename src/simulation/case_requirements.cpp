@@ -33,8 +33,9 @@ std::vector<config::Requirements> requirements_of(const CaseSettings& settings, 
   }
   for (const monitors::MonitorRecipe& monitor : settings.monitors) {
     config::Requirements& needs = all.emplace_back(monitor.requirements(size));
-    for (double* bytes : {&needs.checkpoint_bytes, &needs.device_bytes, &needs.host_bytes})
+    for (double* bytes : {&needs.checkpoint_bytes, &needs.device_bytes, &needs.host_bytes}) {
       *bytes *= size.columns;
+    }
     if (needs.frames_in_time == 0 || settings.particles.empty()) continue;
     needs.results.push_back(
         particles::snapshot_file(monitor.settings.name, needs.frames_in_time, settings.particles, size));

@@ -114,8 +114,9 @@ void TransientStudy::announce_turns() {
 
 std::vector<const monitors::Monitor*> TransientStudy::monitors() const {
   std::vector<const monitors::Monitor*> all;
-  for (const simulation::Column& column : simulation_.columns())
+  for (const simulation::Column& column : simulation_.columns()) {
     all.insert(all.end(), column.monitors.begin(), column.monitors.end());
+  }
   return all;
 }
 

@@ -61,8 +61,9 @@ void read_as(std::string_view target, const std::string& bytes) {
     if (target == "track") read_tracks(bytes);
     if (target == "case") {
       const std::string as_run = parse_case(bytes, "case.toml", {}).as_run;
-      if (!changes_between(as_run, as_run, case_schema()).empty())
+      if (!changes_between(as_run, as_run, case_schema()).empty()) {
         throw std::logic_error("a case differs from itself");
+      }
     }
   } catch (const Error& error) {
     if (error.status() != ExitStatus::bad_input) throw;

@@ -16,8 +16,9 @@ Complex transform_of(const Pulse& pulse, double hertz, double lag = 0) {
   constexpr int samples = 20'000;
   const double step = pulse.duration() / samples;
   Complex sum;
-  for (int i = 0; i < samples; ++i)
+  for (int i = 0; i < samples; ++i) {
     sum += pulse(i * step, lag) * std::polar(step, -two_pi * hertz * i * step);
+  }
   return 2 * std::sqrt(two_pi) * pulse.spread * sum;
 }
 

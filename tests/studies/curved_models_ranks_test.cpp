@@ -201,7 +201,7 @@ TEST(Advice, NamesAStiffMediumAndWhatElseIsAmiss) {
       {{"solver.order=1"}, "Raise the order"},
       {{"solver.end_time=20 ns"}, "this pulse lasts"},
       {{"boundary=[{surfaces='xmin', type='impedance', conductivity=0.5}]"}, "no good conductor"},
-      {{"monitor=[{type='spectrum', frequencies=1}]"}, "have not converged"},
+      {{"monitor=[{type='spectrum', frequencies=1}]", "solver.end_time=25 ns"}, "have not converged"},
       {{"monitor=[{type='spectrum', frequencies=1}]",
         "source[1]={type='current', density=[0, 0, 1], band=[1e8, 2e8]}"},
        "Give all the same"},

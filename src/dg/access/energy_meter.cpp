@@ -9,8 +9,9 @@ EnergyMeter::EnergyMeter(const Solver& solver, Poles poles)
 
 void EnergyMeter::measure(double* joules) const {
   solver_->visit([&](const auto& system) {
-    if (poles_ == Poles::left_out)
+    if (poles_ == Poles::left_out) {
       return system.op.field_product(system.state, system.state, system.column, joules);
+    }
     system.op.inner_product(system.state, system.state, system.column, joules);
   });
 }

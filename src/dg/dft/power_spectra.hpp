@@ -17,9 +17,6 @@ class PowerSpectra : public RunningSpectra {
   virtual Weighting weighting() const = 0;
   virtual double watts_per_product(double hertz) const = 0;
 
-  void sample(double time, double* values) const override = 0;
-  std::optional<std::vector<mesh::LocalFace>> owners() const override = 0;
-
   using RunningSpectra::estimates;
   using RunningSpectra::solver;
   using RunningSpectra::totals;

@@ -87,8 +87,9 @@ struct SketchFit {
     constexpr double least_independence = 1e-5;
     Eigen::ColPivHouseholderQR<Eigen::MatrixXd> qr(candidates.sketches);
     const Eigen::Index rank = qr.setThreshold(least_independence).rank();
-    for (Eigen::Index i = 0; i < rank; ++i)
+    for (Eigen::Index i = 0; i < rank; ++i) {
       basis.push_back(candidates.vectors[qr.colsPermutation().indices()[i]]);
+    }
     const Eigen::MatrixXd q =
         qr.householderQ().setLength(rank) * Eigen::MatrixXd::Identity(whole.rows(), rank);
     coefficients = q.transpose() * whole;

@@ -28,8 +28,9 @@ void RunningDft::weigh_tail(const WeightsAt& weights_at, double lowest_hertz) {
   if (!weights_at || sums_.size() == 0) return;
   std::vector<DeviceComplex> table;
   for (const double hertz : hertz_) {
-    for (const std::complex<double> weight : weights_at(hertz))
+    for (const std::complex<double> weight : weights_at(hertz)) {
       table.push_back({weight.real(), weight.imag()});
+    }
   }
   tail_table_.make_room(*device_, table.size());
   device_->stream().copy(tail_table_.data(), table.data(), table.size() * sizeof(DeviceComplex));

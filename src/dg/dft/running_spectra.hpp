@@ -42,6 +42,13 @@ class RunningSpectra : Immovable {
 
   void serialize(const checkpoint::State& state);
 
+  /// Queues the present values. Those that it leaves alone stay zero.
+  virtual void sample(double time, double* values) const = 0;
+
+  /// The faces or elements that the values belong to, in order and in equal numbers. It is empty if every
+  /// rank instead holds a partial sum of the same values.
+  virtual std::optional<std::vector<mesh::LocalFace>> owners() const = 0;
+
  protected:
   /// Throws an InputError if the sums do not fit.
   RunningSpectra(const Solver& solver, std::int64_t values, const Frequencies& frequencies);
@@ -57,13 +64,6 @@ class RunningSpectra : Immovable {
   std::vector<double> integrate(const std::function<void(int, double*)>& queue) const;
 
  private:
-  /// Queues the present values. Those that it leaves alone stay zero.
-  virtual void sample(double time, double* values) const = 0;
-
-  /// The faces or elements that the values belong to, in order and in equal numbers. It is empty if every
-  /// rank instead holds a partial sum of the same values.
-  virtual std::optional<std::vector<mesh::LocalFace>> owners() const = 0;
-
   void flush();
 
   const Solver* solver_;

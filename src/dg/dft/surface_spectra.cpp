@@ -51,8 +51,9 @@ std::vector<double> roots_of_areas(const std::vector<SurfaceFace>& faces, const 
                                    const mesh::MeshPart& part) {
   std::vector<double> roots;
   for (const SurfaceFace& own : faces) {
-    for (const double weight : rule.weights)
+    for (const double weight : rule.weights) {
       roots.push_back(std::sqrt(weight * part.triangle(own.face).area()));
+    }
   }
   return roots;
 }

@@ -22,8 +22,9 @@ Complex outside_the_ring(Complex position, const Wedge& wedge) {
     const double of_first = cross_of(position, second) / cross_of(first, second);
     const double of_second = cross_of(first, position) / cross_of(first, second);
     constexpr double rounding = 1e-9;
-    if (std::min(of_first, of_second) > -rounding && of_first + of_second < 1)
+    if (std::min(of_first, of_second) > -rounding && of_first + of_second < 1) {
       position /= of_first + of_second;
+    }
   }
   return position;
 }

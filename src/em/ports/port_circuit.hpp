@@ -112,8 +112,9 @@ struct PortCircuits {
       entering += own_poles[i].real_residue * state.peek(first + 2 * i) -
                   own_poles[i].imaginary_residue * state.peek(first + 2 * i + 1);
     }
-    for (int i = 0; i < port.pattern_count; ++i)
+    for (int i = 0; i < port.pattern_count; ++i) {
       injected[first_pattern + i] = respond(port, i, open, entering);
+    }
     const double voltage = respond(port, port.pattern_count, open, entering);
     const double current = (voltage - entering) / port.resistance;
     readings[column * readings_per_column + port.number] = {voltage, current};

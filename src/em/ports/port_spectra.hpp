@@ -45,10 +45,9 @@ class PortSpectra final : public dg::RunningSpectra {
   void sample(double time, double* values) const override;
   /// From the DFTs of those signals at one frequency.
   std::vector<PortPhasors> phasors_of(std::span<const std::complex<double>> sums, double hertz) const;
-
- private:
   std::optional<std::vector<mesh::LocalFace>> owners() const override { return std::nullopt; }
 
+ private:
   const std::vector<Port>* ports_;
 };
 

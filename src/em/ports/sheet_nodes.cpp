@@ -20,8 +20,9 @@ Tensor affine_conductance(const Tensor& deformation, const std::array<Point, 2>&
 template <class T>
 void SheetNodes<T>::add(const mesh::LocalFace& face, double conductance, const dg::Discretisation& space) {
   std::vector<mesh::LocalFace> sides{face};
-  if (space.part.neighbour(face).kind != mesh::FaceNeighbour::Kind::nothing)
+  if (space.part.neighbour(face).kind != mesh::FaceNeighbour::Kind::nothing) {
     sides.push_back(space.part.other_side(face));
+  }
   const mesh::Triangle affine = space.part.triangle(face);
   const Tensor across = outer(affine.normal(), affine.normal());
   const Tensor along = Tensor::identity() + -1.0 * across;

@@ -59,6 +59,7 @@ struct EmSettings {
   /// The requirements of the boundaries, ports and sources.
   std::vector<config::Requirements> requirements() const {
     std::vector<config::Requirements> all;
+    all.reserve(boundaries.size() + sources.size() + ports.size());
     for (const dg::BoundarySettings& boundary : boundaries) all.push_back({.surfaces = boundary.surfaces});
     for (const SourceSettings& source : sources) {
       all.emplace_back(source.requirements).band = source.waveform.band();

@@ -147,8 +147,9 @@ class PlaneWaveTerm final : public dg::Term<T>, public TfsfSource::AimedTerm {
       const std::vector<LitNode<T>> nodes = nodes_of(ray, metres_per_sample);
       const auto last = std::ranges::max_element(nodes, {}, &LitNode<T>::delay);
       std::vector<LitNode<T>> all;
-      for (int column = 0; column < space.scheme.columns; ++column)
+      for (int column = 0; column < space.scheme.columns; ++column) {
         all.insert(all.end(), nodes.begin(), nodes.end());
+      }
       waves_.push_back(
           {{space.device, all},
            {space.device, ray, metres_per_sample / speed, std::max(last->delay, widest / metres_per_sample)},

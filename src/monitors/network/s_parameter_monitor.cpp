@@ -225,8 +225,9 @@ class SParameterMonitor final : public SpectralMonitor {
       if (!all_travel(hertz()[i])) continue;
       gain.note(largest_gain(s, all_driven_, network.back().impedances) - 1, hertz()[i]);
       const Eigen::MatrixXcd square = s(all_driven_, Eigen::all);
-      if (square.rows() > 1 || count_ == 1)
+      if (square.rows() > 1 || count_ == 1) {
         asymmetry.note((square - square.transpose()).cwiseAbs().maxCoeff(), hertz()[i]);
+      }
     }
     check_balance(pool_->imbalance, log);
     check_passivity(gain, log);
@@ -258,8 +259,9 @@ std::vector<int> read_drive(const config::Table& table, const em::EmSettings& em
   }
   for (const config::Value& item : drive->list()) {
     const int port = static_cast<int>(item.integer(1, std::ssize(em.ports))) - 1;
-    if (std::ranges::find(ports, port) != ports.end())
+    if (std::ranges::find(ports, port) != ports.end()) {
       item.fail("this port is listed twice. Each takes one turn.");
+    }
     ports.push_back(port);
   }
   if (ports.empty()) drive->fail("the list is empty. Give at least one port, or leave it out to drive all.");

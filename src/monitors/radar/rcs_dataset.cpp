@@ -41,8 +41,9 @@ results::Chart chart_of(const Cut& cut, const results::ResultTable& table) {
 /// Along the angle that has more values, at the middle value of the other, for up to three frequencies.
 std::vector<Cut> cuts_for(const std::vector<double>& hertz, const Aspects& aspects) {
   const std::size_t thetas = aspects.theta.size(), phis = aspects.phi.size();
-  if (aspects.size() == 1)
+  if (aspects.size() == 1) {
     return {{"monostatic RCS", {"frequency", "Hz"}, "frequency_Hz", 0, hertz.size(), 1}};
+  }
   std::vector<Cut> cuts;
   for (const std::size_t i : std::set<std::size_t>{0, hertz.size() / 2, hertz.size() - 1}) {
     const auto caption = [&](const char* angle, double radians) {

@@ -101,8 +101,9 @@ class WaveBasis {
 /// The numbers of both waves of every `stride`th aspect from `first` to `end`.
 std::vector<int> wave_numbers(int first, int end, int stride) {
   std::vector<int> numbers;
-  for (int aspect = first; aspect < end; aspect += stride)
+  for (int aspect = first; aspect < end; aspect += stride) {
     numbers.insert(numbers.end(), {2 * aspect, 2 * aspect + 1});
+  }
   return numbers;
 }
 
@@ -122,8 +123,9 @@ std::vector<int> choose_waves(const Aspects& aspects, const TargetExtent& target
   const int blocks = groups_of(aspects_per_block, aspects.size());
   for (int block = 0; block < blocks && basis.size() <= most; ++block) {
     const std::vector<int> numbers = wave_numbers(block, aspects.size(), blocks);
-    for (const int index : basis.extend(waves_of(numbers, aspects), tolerance, most))
+    for (const int index : basis.extend(waves_of(numbers, aspects), tolerance, most)) {
       chosen.push_back(numbers[index]);
+    }
   }
   return chosen;
 }
@@ -158,8 +160,9 @@ EchoSweep interpolate_echoes(const Aspects& aspects, const TargetExtent& target,
       return Complex(weights.col(received).dot(in_phase.col(sent)),
                      weights.col(received).dot(in_quadrature.col(sent)));
     };
-    for (Eigen::Index v = 0; v < weights.cols(); v += 2)
+    for (Eigen::Index v = 0; v < weights.cols(); v += 2) {
       sweep.echoes.push_back({echo(v, v), echo(v + 1, v + 1), echo(v + 1, v)});
+    }
   }
   return sweep;
 }

@@ -57,8 +57,9 @@ void SpectralMonitor::start_block(const Block& block, const RingDownRecord* reco
   block_ = block;
   record_ = record;
   has_weighed_tail_ = false;
-  if (record != nullptr && !excitations_.ports.empty() && !port_history_)
+  if (record != nullptr && !excitations_.ports.empty() && !port_history_) {
     port_history_.emplace(space(), *ports_);
+  }
   drive_estimates_ = drive_totals_;
   for (dg::RunningSpectra* spectra : followed_) spectra->start_block();
   if (tail_) tail_->start_block();

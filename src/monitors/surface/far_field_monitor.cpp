@@ -142,8 +142,9 @@ class FarFieldMonitor final : public SpectralMonitor {
       own.flux[i] *= gain;
       own.spent[i] = gain * own.spent[i];
       own.ports[i++] = ports;
-      for (const auto end = field + grid_.size(); field != end; ++field)
+      for (const auto end = field + grid_.size(); field != end; ++field) {
         *field = Complex(std::sqrt(gain)) * *field;
+      }
     }
   }
 
@@ -346,8 +347,9 @@ MonitorRecipe read_far_field(const config::Table& table, const MonitorContext& c
   needs.results = {{name + ".csv", config::table_bytes(rows, 8)},
                    {name + ".pvd", config::point_bytes(rows, 6)}};
   needs.needs_constant_background = true;
-  if (!settings.beam_weights.empty())
+  if (!settings.beam_weights.empty()) {
     return pooled_recipe<FarFieldMonitor>(needs, settings.frequencies, name, settings);
+  }
   return spectral_recipe<FarFieldMonitor>(needs, settings.frequencies, name, settings, nullptr);
 }
 

@@ -179,8 +179,9 @@ FieldModel::FieldModel(const CaseSettings& settings, Resumption& plan, const par
       ranks.make_together([&] { return dg::Discretisation(part, media, scheme, *device, ranks); });
   sinks = sizes_of(monitors::find_sinks(part, media, scheme.order, band_of(settings), ranks));
   if (settings.em.turns.plan) turns = settings.em.turns.plan(space);
-  if (resumed_from == nullptr)
+  if (resumed_from == nullptr) {
     plan.columns = choose_batch_size(settings, static_cast<int>(turns.size()), space, sinks, room);
+  }
   space.scheme.columns = plan.columns;
   room.check(settings, part, media, space.scheme, sinks);
   ranks.together([&] { solver.emplace(std::move(space)); });

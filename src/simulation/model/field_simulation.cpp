@@ -126,8 +126,9 @@ void FieldSimulation::describe_earlier_results() {
 }
 
 void FieldSimulation::add_columns() {
-  if (model_.turns.empty())
+  if (model_.turns.empty()) {
     return add_monitors(columns_.emplace_back(Column{0, solver(), settings_.em, *model_.excitations}));
+  }
   const int first = static_cast<int>(plan_.pass) * plan_.columns;
   for (int turn = first; turn < std::min(first + plan_.columns, turn_count()); ++turn) {
     dg::Solver& own = solver().column(turn - first);
@@ -162,8 +163,9 @@ void FieldSimulation::plan_participants(Log& log) {
   space().ranks.together([&] {
     Log quiet;
     for (const Column& column : columns_) {
-      for (monitors::Participant* each : column.participants)
+      for (monitors::Participant* each : column.participants) {
         each->plan(grid(), &column == &columns_.front() ? log : quiet);
+      }
     }
   });
 }

@@ -39,8 +39,9 @@ TEST_P(ResistiveSheets, OfHalfTheImpedanceOfVacuumAbsorbHalfOfAPlaneWave) {
   const Network s = run.network("s.s2p");
   ASSERT_EQ(s.s21.size(), 5);
   Worst error;
-  for (std::size_t i = 0; i < s.s21.size(); ++i)
+  for (std::size_t i = 0; i < s.s21.size(); ++i) {
     error.note(1 - std::norm(s.s11[i]) - std::norm(s.s21[i]) - 0.5);
+  }
   EXPECT_LT(error.shown_as("error of the absorbed share"), 2e-4);
   EXPECT_LT(run.summary("/results/s/power_balance"), 1e-3) << "the sheet's heat is counted";
   EXPECT_THAT(run.warnings(), testing::IsEmpty());

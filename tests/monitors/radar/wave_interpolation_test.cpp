@@ -54,8 +54,9 @@ class Cloud {
   double error(const Aspects& aspects, const std::vector<int>& solved, double k) const {
     std::vector<Complex> bistatic;
     for (const int sent : solved) {
-      for (const int received : solved)
+      for (const int received : solved) {
         bistatic.push_back(echo(aspects.wave(received), aspects.wave(sent), k));
+      }
     }
     const monitors::EchoSweep sweep = interpolate_echoes(aspects, extent, k, solved, bistatic);
     Worst error, peak;
