@@ -15,9 +15,9 @@ constexpr std::int64_t fewest_taps = 8;
 /// A weak resonance can have any peak if it is sharp enough, so the bound on it must stop at some Q.
 constexpr double highest_quality = 1e6;
 
+/// A fit to the last digits of a double would follow their noise, and so differ with the ranks.
 double round_off_of(dg::Precision precision) {
-  return precision == dg::Precision::float32 ? std::numeric_limits<float>::epsilon()
-                                             : std::numeric_limits<double>::epsilon();
+  return precision == dg::Precision::float32 ? std::numeric_limits<float>::epsilon() : 1e-10;
 }
 
 }  // namespace

@@ -135,7 +135,7 @@ TEST_P(Resume, KnowsWhichPortIsDrivenAndItsTimeLevels) {
   const Trial trial(
       plug_case,
       {fmt::format("mesh.file='{}'", meshes.write("guide.msh", Model(guide).text).string()), "solver.order=1",
-       "solver.precision=double", "solver.stepping=local", "material[1].conductivity=0.05",
+       "solver.precision=double", "solver.stepping=local", "solver.batch=1", "material[1].conductivity=0.05",
        "monitor[0].frequencies=5", "monitor[1]={type = 'probe', position = [5, 5, 12]}"});
   trial.stop_and_go(GetParam());
   trial.resume(2, GetParam(), {"checkpoint.every_steps=200"});

@@ -25,11 +25,10 @@ class PowerSketch final : public RunningSpectra {
   // All ranks must call these, and all get [frequency][factor][channel].
   std::vector<Complex> all_estimates();
   std::vector<Complex> totals_at(const std::vector<int>& frequency_numbers);
+  void sample(double time, double* values) const override;
   std::optional<std::vector<mesh::LocalFace>> owners() const override { return std::nullopt; }
 
  private:
-  void sample(double time, double* values) const override;
-
   void choose_channels(const std::vector<mesh::LocalFace>& places);
   std::vector<Complex> summed_over_ranks(const std::vector<const DeviceComplex*>& pieces,
                                          std::size_t length) const;

@@ -90,6 +90,7 @@ StateSketch::StateSketch(const Solver& solver) : device_(&solver.space().device)
                                       .node_step = entries_per_element(space),
                                       .node_stride = array.node_stride};
       const std::int64_t items = std::ssize(entries) / unbound.entries_per_slice;
+      // NOLINTNEXTLINE(readability-non-const-parameter): the kernel writes there
       parts_.push_back({items / channels, [=, device = device_](double* sums) {
                           ProjectEntries<T> project = unbound;
                           project.values = values();

@@ -1,5 +1,7 @@
 #include "dg/operator/lts_interface.hpp"
 
+#include <utility>
+
 #include <cmath>
 
 #include "device/launch.hpp"
@@ -43,7 +45,7 @@ std::vector<GhostFace> faces_towards(int other_level, mesh::FaceNeighbour::Kind 
   for (int index = space.part.levels[level].begin; index < space.part.levels[level].end; ++index) {
     for (int face = 0; face < faces_per_element; ++face) {
       const mesh::FaceNeighbour& neighbour = space.part.elements[index].faces[face];
-      if (neighbour.kind == kind && neighbour.level == other_level &&
+      if (neighbour.kind == kind && std::cmp_equal(neighbour.level, other_level) &&
           space.media.wall(neighbour) == nullptr) {
         faces.push_back({{mesh::LocalElement{index}, face}, false});
       }

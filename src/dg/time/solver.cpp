@@ -31,6 +31,7 @@ Solver::Solver(const Solver& first, int column)
 
 Solver::~Solver() = default;
 
+// NOLINTBEGIN(readability-make-member-function-const): these change the state, which `visit` hides.
 void Solver::step(double start, double seconds) {
   visit([&](auto& system) { system.stepper.step(start, seconds); });
 }
@@ -53,6 +54,7 @@ void Solver::serialize(const checkpoint::State& state) {
     system.op.invalidate_ghosts();
   });
 }
+// NOLINTEND(readability-make-member-function-const)
 
 std::vector<StageTimeline> Solver::step_with_timelines(double seconds) {
   std::vector<StageRecorder> recorders;

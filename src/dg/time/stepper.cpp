@@ -93,6 +93,17 @@ kernels::StageTime Stepper<T>::time_of(int index, double start, double seconds) 
   return time;
 }
 
+namespace {
+
+/// A level ignores the blend towards a neighbour that it does not have.
+template <class T>
+void set_blends(LevelStage<T>& stage, const LtsWeights& lts, int index, bool is_first_half) {
+  stage.from_finer = lts.from_finer[index];
+  stage.from_coarser = (is_first_half ? lts.in_first_half : lts.in_second_half)[index];
+}
+
+}  // namespace
+
 /// Level l takes a step in every 2^l-th sub-step. The levels that are due go through their stages together.
 template <class T>
 void Stepper<T>::queue_stages(double start, double seconds, kernels::FaultRecord fault,
@@ -105,6 +116,7 @@ void Stepper<T>::queue_stages(double start, double seconds, kernels::FaultRecord
   std::vector<LevelStage<T>> stages;
   for (unsigned sub_step = 0; sub_step < sub_steps; ++sub_step) {
     const int last = std::countr_zero(sub_step | sub_steps);
+    const unsigned due = (sub_step | sub_steps) ^ ((sub_step | sub_steps) - 1);  // the levels up to it
     for (int index = 0; index < integrator_.stage_count(); ++index, ++fault.stage) {
       stages.clear();
       for (int level = 0; level <= last; ++level) {
@@ -113,15 +125,12 @@ void Stepper<T>::queue_stages(double start, double seconds, kernels::FaultRecord
         stage.time =
             time_of(index, start + sub_step * finest, std::ldexp(finest_dt, level) * space_.scales.seconds());
         stage.parameters = &parameters;
-        if (level > 0) stage.from_finer = lts_.from_finer[index];
-        if (level < coarsest_) {
-          stage.from_coarser = (level < last ? lts_.in_first_half : lts_.in_second_half)[index];
-        }
+        if (coarsest_ > 0) set_blends(stage, lts_, index, level < last);
       }
       const FieldState<T>& waiting = is_flipped(last + 1) ? alternate_ : state_;
       op_.apply(stages, index == 0 && last < coarsest_ ? waiting.fields(0).values : nullptr,
                 recorders.empty() ? nullptr : &recorders[index]);
-      flipped ^= (2U << last) - 1;
+      flipped ^= due;
     }
   }
   gather_levels();

@@ -21,7 +21,8 @@ struct DeflatedInverse {
 
   const Sparse &stiffness, &mass;
   Eigen::MatrixXd known{mass.rows(), 0};  // M-orthonormal columns
-  Eigen::SimplicialLDLT<Sparse> factors{};
+  Eigen::SimplicialLDLT<Sparse>
+      factors{};  // NOLINT(readability-redundant-member-init): its constructor is explicit
 
   Eigen::Index rows() const { return mass.rows(); }
   void set_shift(double shift) {

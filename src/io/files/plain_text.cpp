@@ -46,7 +46,7 @@ class PlainText::Decoder : Immovable {
   explicit Decoder(std::string_view head) {
     UErrorCode status = U_ZERO_ERROR;
     const auto size = static_cast<std::int32_t>(head.size());
-    const char* marked =
+    const char* marked =  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it gets the size
         head.empty() ? "UTF-8" : ucnv_detectUnicodeSignature(head.data(), size, &mark_size_, &status);
     from_.adoptInstead(ucnv_open(marked != nullptr ? marked : likeliest_encoding(head), &status));
     to_.adoptInstead(ucnv_open("UTF-8", &status));

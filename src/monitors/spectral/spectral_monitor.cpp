@@ -234,7 +234,7 @@ std::vector<dg::SurfaceSpectra::ComplexVector> SpectralMonitor::far_field(
 std::vector<std::vector<em::PortPhasors>> SpectralMonitor::port_phasors() {
   std::vector<std::vector<em::PortPhasors>> all = ports_->phasors();
 #pragma omp parallel for schedule(dynamic, 8)
-  for (int i = 0; i < static_cast<int>(all.size()); ++i) {
+  for (std::size_t i = 0; i < all.size(); ++i) {
     const PortTail method = port_tail_at(hertz()[i]);
     if (method == PortTail::hindsight) {
       const TailFit& fit = record_->hindsight().value();
@@ -242,8 +242,9 @@ std::vector<std::vector<em::PortPhasors>> SpectralMonitor::port_phasors() {
     } else if (method == PortTail::taper && tail_) {
       tail_->complete(all[i], hertz()[i]);
     }
+    const Complex divisor = drive(static_cast<int>(i));
     for (em::PortPhasors& port : all[i]) {
-      port = {port.voltage / drive(i), port.current / drive(i), port.impedance};
+      port = {port.voltage / divisor, port.current / divisor, port.impedance};
     }
   }
   return all;
@@ -265,7 +266,7 @@ std::vector<Undamping::Correction> SpectralMonitor::undamped(const std::vector<P
   const Undamping undamping(*record_, *port_history_);
   std::vector<double> losses(all.size());
 #pragma omp parallel for schedule(dynamic)
-  for (int i = 0; i < static_cast<int>(all.size()); ++i) {
+  for (std::size_t i = 0; i < all.size(); ++i) {
     const auto measures_all = [&](const em::Port& port) { return port.line().carries_one_mode(hertz()[i]); };
     if (is_too_slow_to_judge(hertz()[i]) || !std::ranges::all_of(excitations_.ports, measures_all)) continue;
     const double physical = spent[i].heat() + spent[i].escaped;

@@ -108,10 +108,10 @@ class SpectralMonitor : public Monitor {
   /// What completes the ports' DFTs. A SlowTail may add to a taper.
   enum class PortTail { taper, forecast, hindsight };
 
-  PortTail port_tail_at(double hertz) const;
+  PortTail port_tail_at(double frequency) const;
   Outlook outlook() const;
   /// Whether the run so far is too short to tell a resonance at this frequency from a slow relaxation.
-  bool is_too_slow_to_judge(double hertz) const;
+  bool is_too_slow_to_judge(double frequency) const;
   void weigh_tail();
   dg::Frequencies frequencies() const { return {spectrum_.frequencies, spectrum_.origin}; }
   bool is_steady() const { return spectrum_.sine() != nullptr; }
