@@ -316,9 +316,10 @@ TEST(Checkpoints, ThatAreDamagedGiveWayToTheOneBefore) {
 
 TEST_P(Resume, GoesOnInTheMiddleOfARingDown) {
   const NarrowLines slab{{{7e9, 2e4, 0.3}}};
-  Trial trial(slab.with_s_parameters(),
-              {"mesh.file=slab.msh", "solver.precision=double", "solver.order=2", "checkpoint.every_steps=50",
-               "monitor[1]={ type = 'spectrum', frequencies = [7e9] }", "monitor[0].drive=[1]"});
+  Trial trial(
+      slab.with_s_parameters(),
+      {"mesh.file=slab.msh", "solver.precision=double", "solver.order=2", "checkpoint.every_steps=50",
+       "monitor[1]={ type = 'spectrum', name = 'volume', frequencies = [7e9] }", "monitor[0].drive=[1]"});
   trial.folder().write("slab.msh", Model(NarrowLines::mesh()).text);
   trial.resume(3, GetParam());
   trial.drop_newest_checkpoint();
