@@ -15,10 +15,13 @@ constexpr std::int64_t fewest_taps = 8;
 /// A weak resonance can have any peak if it is sharp enough, so the bound on it must stop at some Q.
 constexpr double highest_quality = 1e6;
 
-/// A fit to the last digits of a double would follow their noise, and so differ with the ranks.
 double round_off_of(dg::Precision precision) {
-  return precision == dg::Precision::float32 ? std::numeric_limits<float>::epsilon() : 1e-10;
+  return precision == dg::Precision::float32 ? std::numeric_limits<float>::epsilon()
+                                             : std::numeric_limits<double>::epsilon();
 }
+
+/// A fit to the last digits of a double would follow their noise, and so differ with the ranks.
+double noise_floor(double round_off) { return std::max(round_off, 1e-10); }
 
 }  // namespace
 
@@ -103,7 +106,7 @@ signal::RingDown RingDownRecord::fit_at(std::int64_t last, const std::vector<std
   for (const std::int64_t age : ages) {
     states.push_back(log_.rows(std::ranges::lower_bound(numbers_, last - age) - numbers_.begin(), 1));
   }
-  return {ages, states, round_off_};
+  return {ages, states, noise_floor(round_off_)};
 }
 
 RingDownRecord::Verdict RingDownRecord::verdict_on(const signal::RingDown& states,
@@ -114,7 +117,7 @@ RingDownRecord::Verdict RingDownRecord::verdict_on(const signal::RingDown& state
   // No run can bring the residual below the round-off in the tail itself.
   constexpr double backward_error = 8, most_round_off = 0.3;
   const double unexplained =
-      std::max(residual.unexplained - backward_error * round_off_ * residual.tail, 0.0);
+      std::max(residual.unexplained - backward_error * noise_floor(round_off_) * residual.tail, 0.0);
   // A mode that couples with the rate γ takes γ times the drive's energy in one hertz, half of it at the
   // positive frequency. Its peak is 2γ over its own decay rate.
   const double coupling = 2 * unexplained * unexplained / (peak_ * drive_density);

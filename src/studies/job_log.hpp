@@ -1,6 +1,9 @@
 // Tells what became of a job's particles or tracks.
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "core/log.hpp"
 #include "results/json.hpp"
 

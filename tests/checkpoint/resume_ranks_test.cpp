@@ -253,13 +253,15 @@ TEST_P(Resume, OpensACheckpointOfFormatOne) {
 }
 
 TEST_P(Resume, OpensACheckpointOfFormatTwo) {
+  const fs::path stored = case_with_everything().parent_path() / "version_2";
   const Trial trial;
   Communicator::world().on_root([&] {
-    fs::copy(case_with_everything().parent_path() / "version_2", trial.out(), fs::copy_options::recursive);
+    fs::create_directories(trial.out());
+    fs::copy(stored / "checkpoints", trial.out() / "checkpoints");
   });
   trial.resume(3, GetParam());
   EXPECT_EQ(trial.summary("resumed_from_step"), 130);
-  trial.expect_as_unbroken();
+  if (Communicator::world().is_root()) expect_same_results(stored, trial.out(), 1e-10);
 }
 
 TEST(Checkpoints, SayWhatHasChanged) {

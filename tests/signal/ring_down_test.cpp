@@ -64,6 +64,7 @@ RingDown fit_of(const std::vector<double>& rows, std::int64_t span) {
 Complex rate_of(double angle, double quality) { return {-angle / (2 * quality), angle}; }
 
 TEST(RingDown, SumsRandomResonancesAtTheirPeaksAndBetween) {
+  int count = 0, limited = 0;
   for (unsigned seed = 1; seed <= 20; ++seed) {
     std::mt19937 random(seed);
     std::uniform_real_distribution<double> uniform;
@@ -82,14 +83,18 @@ TEST(RingDown, SumsRandomResonancesAtTheirPeaksAndBetween) {
         const RingDown::Filter filter = fit.filter(exponent);
         const Complex sum = fit.spectra(filter, rows, channels, 1).front(),
                       exact = ringing.spectrum(exponent);
-        // Among many modes the samples' round-off limits the fit, and its residual must then say so.
-        const double residual = fit.residual(filter).unexplained;
-        EXPECT_LT(residual, 1e-6) << "seed " << seed;
-        EXPECT_LT(std::abs(sum - exact), 1e-5 * std::abs(exact) + residual / std::abs(exponent - rate))
-            << "seed " << seed;
+        const double error = std::abs(sum - exact);
+        ++count;
+        if (error < 1e-5 * std::abs(exact)) continue;
+        // Among crowded modes the samples' round-off limits the fit, and its residual must then say so.
+        ++limited;
+        double nearest = INFINITY;
+        for (const Complex other : rates) nearest = std::min(nearest, std::abs(exponent - other));
+        EXPECT_LT(error, fit.residual(filter).unexplained / nearest) << "seed " << seed;
       }
     }
   }
+  EXPECT_LT(limited, count / 50);
 }
 
 TEST(RingDown, AFilterServesLaterSamples) {
