@@ -5,25 +5,26 @@
 
 namespace curlew::test {
 
+inline int port_array_surface(const Point& at) {
+  if (is_within(at.z, 2, 3)) {
+    if (at.y == 1 && is_within(at.x, 3, 5)) return 10;
+    if (at.y < 1 && (at.x == 3 || at.x == 4 || at.x == 5)) return 8 + static_cast<int>(at.x);
+  }
+  if (at.z == 3 && is_within(at.x, 4, 5) && is_within(at.y, 1, 2)) return 15;
+  const double outside = std::max({std::abs(at.x - 4) - 2, at.y - 2, std::abs(at.z - 2.5) - 1.5});
+  return outside == 0 ? 14 : 0;
+}
+
 /// A strip (10) at y = 1 over the ground, on three ports (11 to 13), in a Huygens box (14). Region 2 lies
 /// under its short, finely cut end, region 3 under the other, and region 4 is the PML. Surface 15 is a film
 /// beside it.
 inline Mesh port_array() {
-  const auto surface = [](const Point& at) {
-    if (is_within(at.z, 2, 3)) {
-      if (at.y == 1 && is_within(at.x, 3, 5)) return 10;
-      if (at.y < 1 && (at.x == 3 || at.x == 4 || at.x == 5)) return 8 + static_cast<int>(at.x);
-    }
-    if (at.z == 3 && is_within(at.x, 4, 5) && is_within(at.y, 1, 2)) return 15;
-    const double outside = std::max({std::abs(at.x - 4) - 2, at.y - 2, std::abs(at.z - 2.5) - 1.5});
-    return outside == 0 ? 14 : 0;
-  };
   const auto region = [](const Point& at) {
     if (at.x > 7) return 4;
     return at.y < 1 && is_within(at.z, 2, 3) && is_within(at.x, 3, 5) ? (at.x < 4 ? 2 : 3) : 1;
   };
   const auto move = [](const Point& at) { return Point{at.x - (at.x > 3 ? 0.7 : 0), at.y, at.z}; };
-  return DrawnGrid{{8, 3, 5}, surface, region, move}();
+  return DrawnGrid{{8, 3, 5}, port_array_surface, region, move}();
 }
 
 /// The first two ports close a loop whose current decays slowly, so the turns converge at different times.

@@ -14,8 +14,10 @@ CURLEW_ON_EACH_BACKEND(Turns);
 
 std::vector<Complex> complex_column(Columns table, const std::string& name, const std::string& unit = "") {
   std::vector<Complex> values;
-  for (std::size_t row = 0; const double real : table.at(name + "_real" + unit)) {
-    values.emplace_back(real, table.at(name + "_imag" + unit).at(row++));
+  const std::vector<double>& imaginary = table.at(name + "_imag" + unit);
+  const std::vector<double>& reals = table.at(name + "_real" + unit);
+  for (std::size_t row = 0; const double real : reals) {
+    values.emplace_back(real, imaginary.at(row++));
   }
   return values;
 }
