@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/constants.hpp"
 #include "core/text.hpp"
 #include "simulation/case_requirements.hpp"
 #include "simulation/model/propagation.hpp"
@@ -62,6 +63,23 @@ monitors::TimeGrid fixed_grid(const RunLength& length, double step, bool keeps_s
 bool any_ends(const CaseSettings& settings, config::Ending ending) {
   return any_requires(settings,
                       [&](const config::Requirements& feature) { return feature.ending == ending; });
+}
+
+/// A step shifts a medium's line by up to 3e-4 (ω Δt)⁴ of its frequency. In a spectrum, that must stay within
+/// a hundredth of the line's width.
+double longest_step_for_lines(const CaseSettings& settings) {
+  constexpr double shift = 3e-4, share = 0.01, highest_quality = 1e6;
+  const std::optional<Band> band = band_of(settings);
+  double longest = INFINITY;
+  if (!band || !any_ends(settings, config::Ending::after_decay)) return longest;
+  for (const dg::MaterialSettings& each : settings.em.materials) {
+    for (const signal::Pole& pole : each.material.poles) {
+      if (pole.resonance == 0 || !band->contains(pole.resonance / two_pi)) continue;
+      const double width = std::max(pole.decay / pole.resonance, 1 / highest_quality);
+      longest = std::min(longest, std::pow(share * width / shift, 0.25) / pole.resonance);
+    }
+  }
+  return longest;
 }
 
 monitors::TimeGrid open_grid(const CaseSettings& settings, const dg::Media& media,
@@ -163,6 +181,7 @@ TimePlan plan_time(const CaseSettings& settings, const dg::Discretisation& space
     const double longest = pic->longest_step();
     space.ranks.together([&] { shorten_for(longest, settings, limit, log); });
   }
+  limit.seconds = std::min(limit.seconds, longest_step_for_lines(settings));
   const double step = earlier ? earlier->step : limit.seconds;
 
   TimePlan plan;

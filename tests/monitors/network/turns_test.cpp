@@ -16,6 +16,7 @@ std::vector<Complex> complex_column(Columns table, const std::string& name, cons
   std::vector<Complex> values;
   const std::vector<double>& imaginary = table.at(name + "_imag" + unit);
   const std::vector<double>& reals = table.at(name + "_real" + unit);
+  values.reserve(reals.size());
   for (std::size_t row = 0; const double real : reals) {
     values.emplace_back(real, imaginary.at(row++));
   }
