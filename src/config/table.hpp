@@ -16,10 +16,12 @@
 #include "core/units.hpp"
 
 // toml++ is slow to compile, and every feature includes this header.
+// clang-format off
 namespace toml::inline v3 {
 class node;   // NOLINT(readability-identifier-naming)
 class table;  // NOLINT(readability-identifier-naming)
 }  // namespace toml::inline v3
+// clang-format on
 
 namespace curlew::config {
 
