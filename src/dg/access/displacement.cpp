@@ -51,7 +51,7 @@ Vectors displacement_on_affine(const element::ReferenceElement& reference, const
 std::array<double, 4> corner_charges(const Discretisation& space, mesh::LocalElement element,
                                      const ElementFields& fields) {
   const element::Shape shape = space.part.shape(space.part[element]);
-  const Tensor permittivity = space.media.permittivity_tensor(space.part[element]);
+  const Tensor permittivity = space.media.permittivity(space.part[element]);
   Vectors d;
   for (const EH<double>& q : fields) d.push_back(shape.is_curved() ? q.E : permittivity * q.E);
   if (shape.is_curved()) d = displacement_on_affine(space.element, shape, permittivity, d);

@@ -15,25 +15,27 @@ int pole_numbers(const Material& material) {
   return numbers;
 }
 
+bool is_anisotropic(const Material& material, ElementKind kind) {
+  return kind.is_corrected || !material.is_isotropic();
+}
+
 }  // namespace
 
-double element_cost(const Material& material, bool is_curved, int order) {
+double element_cost(const Material& material, ElementKind kind, int order) {
   // Terms are memory-bound, so they matter less at high orders, where the main kernel is compute-bound.
   const double pass = order <= 4 ? 1 : 3.5 / order;
-  const double weights = is_curved || !material.is_isotropic() ? (order <= 3   ? 0.3
-                                                                  : order == 4 ? 0.55
-                                                                               : 0.9)
-                                                               : 0;
+  const double of_weights = order <= 3 ? 0.3 : order == 4 ? 0.55 : 0.9;
+  const double weights = kind.is_curved || is_anisotropic(material, kind) ? of_weights : 0;
   const double term = material.is_pml ? 2.5 : material.carries_currents() ? 0.8 * pass : 0;
   return 1 + weights + term + 0.12 * pass * pole_numbers(material);
 }
 
-double element_bytes(const Material& material, bool is_curved, const Scheme& scheme) {
+double element_bytes(const Material& material, ElementKind kind, const Scheme& scheme) {
   const int points = element::quadrature_points(scheme.order);
-  int numbers = !material.is_isotropic() ? 12 * points : is_curved ? 6 * points : 0;
+  int numbers = is_anisotropic(material, kind) ? 12 * points : kind.is_curved ? 6 * points : 0;
   if (material.is_pml) {
     const int geometry =
-        kernels::Pml<double>::strength_numbers + (is_curved ? kernels::Pml<double>::turn_numbers : 0);
+        kernels::Pml<double>::strength_numbers + (kind.is_curved ? kernels::Pml<double>::turn_numbers : 0);
     numbers += points *
                (geometry + 2 * (field_components + w_count(kernels::PmlPart::edge) + pole_numbers(material)));
   } else {

@@ -26,13 +26,15 @@ Elements survey(const mesh::Mesh& mesh, const Media& media, int order) {
   std::vector<Stiffness> stiffnesses;
   for (const MaterialSettings& each : media.materials()) stiffnesses.push_back(each.material.stiffness());
   Elements elements;
-  for (const mesh::Tetrahedron& element : mesh.tetrahedra) {
+  for (int index = 0; index < mesh.size(); ++index) {
+    const mesh::GlobalElement number{index};
+    const mesh::Tetrahedron& element = mesh[number];
     const Material& material = media.material(element.regions);
     const Stiffness& stiffness = stiffnesses[media.material_number(element.regions)];
-    const double radius =
-        radius_bound(si::c0 * media.speed(element) / inradius_of(mesh.corners(element)), order);
+    const double speed = si::c0 * material.speed() * mesh.factors(number).speed_up();
+    const double radius = radius_bound(speed / inradius_of(mesh.corners(element)), order);
     elements.steps.push_back(integrator.longest_step(radius + stiffness.decay, stiffness.oscillation));
-    elements.costs.push_back(element_cost(material, element.curved_shape >= 0, order));
+    elements.costs.push_back(element_cost(material, ElementKind::of(number, mesh), order));
     elements.shortest_for_waves = std::min(elements.shortest_for_waves, integrator.longest_step(radius));
   }
   return elements;

@@ -55,7 +55,8 @@ double spectral_radius(Solver& solver, const QuickestElement& quickest) {
     meter.emplace(solver);
     // The extreme modes live in the quickest elements, however few and small those are. Start there.
     set_noise(solver, [&](const mesh::PartElement& element) {
-      const double capacity = volume_of(element.corners) * space.media.permittivity(element);
+      const double capacity =
+          volume_of(element.corners) * space.media.material(element.regions).permittivity.mean();
       return std::pow(std::ldexp(crossing_rate(element, space), element.level) / quickest.rate, 4) *
              std::sqrt(quickest.volume / capacity);
     });

@@ -19,21 +19,21 @@ MediumSpectra::MediumSpectra(const Solver& solver, int material, const Frequenci
       number_(material),
       summation_(space().device) {
   const std::vector<int>& elements = space().elements_of_material(material);
-  const auto shape_of = [&](int element) { return space().part.shape(space().part.elements[element]); };
-  const bool has_curved =
-      std::ranges::any_of(elements, [&](int element) { return shape_of(element).is_curved(); });
+  const bool needs_maps = std::ranges::any_of(elements, [&](int index) {
+    const mesh::PartElement& element = space().part.elements[index];
+    return space().part.shape(element).is_curved() || !element.factors.are_one();
+  });
   const element::Quadrature& rule = space().element.quadrature();
   std::vector<double> roots;
   std::vector<Tensor> maps;
-  for (const int element : elements) {
-    const element::Shape shape = shape_of(element);
-    const double factor = space().part.elements[element].factors.permittivity;
-    for (std::size_t i = 0; i < rule.points.size(); ++i) {
-      roots.push_back(std::sqrt(factor * rule.weights[i] * volume_of(shape.corners())));
-      if (has_curved) {
-        const PiolaMap map{shape.deformation(rule.points[i])};
-        maps.push_back(std::sqrt(determinant(map.gradient)) * map.from_stored());
-      }
+  for (const int index : elements) {
+    const mesh::PartElement& element = space().part.elements[index];
+    const element::Shape shape = space().part.shape(element);
+    for (const double weight : rule.weights) roots.push_back(std::sqrt(weight * volume_of(shape.corners())));
+    if (!needs_maps) continue;
+    for (const Barycentric& point : rule.points) {
+      const PiolaMap map{shape.deformation(point)};
+      maps.push_back(std::sqrt(determinant(map.gradient)) * element.factors.electric() * map.from_stored());
     }
   }
   slots_ = {space().device, space().tiling.slots(elements)};

@@ -1,43 +1,32 @@
 #include "dg/edges/edge_correction.hpp"
 
+#include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <vector>
 
-#include "dg/edges/ring_galerkin.hpp"
+#include "dg/edges/ring_medium.hpp"
 
 namespace curlew::dg {
 namespace {
 
-/// The share by which a ring's electric and magnetic energies are too large.
-struct Excess {
-  double electric = 0, magnetic = 0;
+/// For each sector of a ring, the change in the logarithms of ε and of μ.
+struct RingChanges {
+  std::vector<Tensor> electric, magnetic;
 };
 
 /// A ring's cost grows as the ninth power of the degree, and beyond this the error follows its asymptote.
 constexpr int highest_solved_degree = 6;
 
-/// The excess over the ring's own error, fitted to striplines and irises. The ring misses the error in the
-/// elements that touch the edge at a vertex only, most of all at a low degree. Against that, the factors also
-/// act on the regular part of the field, which counts for more at a blunt edge.
-double calibration(int degree, const Wedge& wedge, const Envelope& envelope) {
-  using FromDegreeTwo = std::array<double, highest_solved_degree - 1>;
-  constexpr FromDegreeTwo at_a_rim{1.92, 1.48, 1.30, 1.21, 1.16};
-  constexpr FromDegreeTwo at_a_right_angle{2.05, 1.42, 1.02, 0.95, 0.88};
-  // Two corners that are much closer than the ring is wide act as one rim.
-  double radius = 0;
-  for (const Wedge::Sector& sector : wedge.sectors) {
-    radius += std::abs(in_cross_section(sector.first)) / static_cast<double>(wedge.sectors.size());
-  }
-  const double exponent = wedge.exponent() + envelope.power_at(radius / 5);
-  const double bluntness = std::clamp((exponent - 1.0 / 2) / (2.0 / 3 - 1.0 / 2), 0.0, 1.0);
-  return std::lerp(at_a_rim.at(degree - 2), at_a_right_angle.at(degree - 2), bluntness);
-}
+/// The whole excess over the ring's own, which misses the elements that touch the edge at a vertex only. The
+/// constant is fitted to strips, fins, irises and ridges, at orders 1 to 5.
+double share_beyond_the_ring(int order) { return 1 + 1.05 / order; }
 
-class ExcessEstimator {
+class RingCorrector {
  public:
-  ExcessEstimator(const mesh::Mesh& mesh, const Media& media, int order, std::optional<double> hertz)
+  RingCorrector(const mesh::Mesh& mesh, const Media& media, int order, std::optional<double> hertz)
       : mesh_(mesh),
         media_(media),
         hertz_(hertz),
@@ -45,7 +34,7 @@ class ExcessEstimator {
         solved_degree_(std::min(degree_, highest_solved_degree)),
         galerkin_(solved_degree_) {}
 
-  Excess operator()(const Wedge& wedge, const Envelope& envelope) const {
+  RingChanges operator()(const Wedge& wedge, const Envelope& envelope) const {
     std::vector<Tensor> permittivities, permeabilities;
     for (const Wedge::Sector& sector : wedge.sectors) {
       const Material& material = media_.material(mesh_[sector.element].regions);
@@ -56,8 +45,8 @@ class ExcessEstimator {
       permeabilities.push_back(turned(material.permeability.tensor()));
     }
     const std::array is_magnetic{!wedge.is_electric[0], !wedge.is_electric[1]};
-    return {excess_of({wedge, std::move(permittivities), wedge.is_electric}, wedge, envelope),
-            excess_of({wedge, std::move(permeabilities), is_magnetic}, wedge, envelope)};
+    return {changes_for({wedge, std::move(permittivities), wedge.is_electric}, wedge, envelope),
+            changes_for({wedge, std::move(permeabilities), is_magnetic}, wedge, envelope)};
   }
 
  private:
@@ -80,13 +69,25 @@ class ExcessEstimator {
     return std::min(direct, gain * galerkin_.relative_error(wedge, field, field.is_grounded()));
   }
 
-  double excess_of(const SingularField& field, const Wedge& wedge, const Envelope& envelope) const {
-    if (field.exponent() >= 1) return 0;  // the media have made this field regular
-    // At an edge, the error in energy falls as the degree to the power -4ν.
-    const double beyond_solved = std::pow((solved_degree_ + 0.25) / (degree_ + 0.25), 4 * field.exponent());
+  std::vector<Tensor> changes_for(const SingularField& field, const Wedge& wedge,
+                                  const Envelope& envelope) const {
+    const std::size_t sectors = wedge.sectors.size();
+    if (field.exponent() >= 1) return std::vector<Tensor>(sectors);  // the media have made this field regular
     const Envelope in_media = envelope.weakened_by(wedge.exponent() - field.exponent());
     const double error = error_of(field, wedge, in_media);
-    return error > 0 ? calibration(solved_degree_, wedge, in_media) * beyond_solved * error : 0;
+    if (!(error > 0)) return std::vector<Tensor>(sectors);
+    // At an edge, the error in energy falls as the degree to the power -4ν.
+    const double beyond_solved = std::pow((solved_degree_ + 0.25) / (degree_ + 0.25), 4 * field.exponent());
+    const double excess = share_beyond_the_ring(degree_ - 1) * beyond_solved * error;
+
+    // The PML is stable only in a medium that has its axes.
+    const bool touches_the_pml = std::ranges::any_of(wedge.sectors, [&](const Wedge::Sector& sector) {
+      return media_.material(mesh_[sector.element].regions).is_pml;
+    });
+    std::vector<Tensor> changes = touches_the_pml ? std::vector(sectors, Tensor::identity())
+                                                  : selective_change(wedge, field, in_media, galerkin_);
+    for (Tensor& change : changes) change = -excess * change;
+    return changes;
   }
 
   const mesh::Mesh& mesh_;
@@ -96,10 +97,21 @@ class ExcessEstimator {
   RingGalerkin galerkin_;
 };
 
-/// The field moves out of a ring whose constant is lowered. To second order, exp(-excess) allows for that.
-float lowered(float factor, double excess) {
-  constexpr double least = 0.4;  // this bounds the cost in the time step where the estimate means little
-  return static_cast<float>(std::max(factor * std::exp(-excess), least));
+Eigen::Matrix3d matrix_of(const Tensor& tensor) {
+  const auto& [x, y, z] = tensor;
+  return Eigen::Matrix3d{{x.x, x.y, x.z}, {y.x, y.y, y.z}, {z.x, z.y, z.z}};
+}
+
+/// The field moves out of a ring whose constant is lowered. To second order, the exponential allows for that.
+Tensor factor_of(const Eigen::Matrix3d& logarithm) {
+  const auto root_of = [](double exponent) {
+    constexpr double least = 0.4;  // this bounds the cost in the time step where the estimate means little
+    return std::sqrt(std::clamp(std::exp(exponent), least, 1 / least));
+  };
+  const Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d> principal(logarithm);
+  const Eigen::Matrix3d& axes = principal.eigenvectors();
+  const Eigen::Matrix3d m = axes * principal.eigenvalues().unaryExpr(root_of).asDiagonal() * axes.transpose();
+  return {{m(0, 0), m(0, 1), m(0, 2)}, {m(0, 1), m(1, 1), m(1, 2)}, {m(0, 2), m(1, 2), m(2, 2)}};
 }
 
 }  // namespace
@@ -114,18 +126,24 @@ int correct_edges(const Media& media, int order, std::optional<double> hertz, me
 
   const auto count = static_cast<int>(sharp.size());
   const EnvelopeFinder envelope_of(mesh, media, wedges);
-  const ExcessEstimator excess_of(mesh, media, order, hertz);
-  std::vector<Excess> excesses(count);
+  const RingCorrector changes_of(mesh, media, order, hertz);
+  std::vector<RingChanges> changes(count);
 #pragma omp parallel for schedule(dynamic)
-  for (int i = 0; i < count; ++i) excesses[i] = excess_of(*sharp[i], envelope_of(*sharp[i]));
+  for (int i = 0; i < count; ++i) changes[i] = changes_of(*sharp[i], envelope_of(*sharp[i]));
 
+  struct Logarithms {
+    Eigen::Matrix3d electric = Eigen::Matrix3d::Zero(), magnetic = Eigen::Matrix3d::Zero();
+  };
+  std::map<mesh::GlobalElement, Logarithms> sums;
   for (int i = 0; i < count; ++i) {
-    for (const Wedge::Sector& sector : sharp[i]->sectors) {
-      mesh::MediumFactors& factors = mesh[sector.element].factors;
-      factors = {lowered(factors.permittivity, excesses[i].electric),
-                 lowered(factors.permeability, excesses[i].magnetic)};
+    for (std::size_t j = 0; j < sharp[i]->sectors.size(); ++j) {
+      Logarithms& own = sums[sharp[i]->sectors[j].element];
+      own.electric += matrix_of(changes[i].electric[j]);
+      own.magnetic += matrix_of(changes[i].magnetic[j]);
     }
   }
+  for (const auto& [element, own] : sums)
+    mesh.corrected[element] = {factor_of(own.electric), factor_of(own.magnetic)};
   return count;
 }
 

@@ -1,6 +1,6 @@
 // The edge correction. At a sharp edge, the polynomials hold too much electric and magnetic energy, so that
-// C and L are too large and waves are slow. Smaller values of ε and μ in the elements along the edge take the
-// excess out again. It comes from a static problem on each ring of those elements.
+// C and L are too large and waves are slow. Anisotropic factors on ε and μ in the elements along the edge
+// take the excess out again. It comes from a static problem on each ring of those elements.
 #pragma once
 
 #include "dg/space/media.hpp"

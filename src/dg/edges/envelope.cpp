@@ -64,12 +64,6 @@ Complex Envelope::operator()(Complex at) const {
   return std::exp(logarithm);
 }
 
-double Envelope::power_at(double distance) const {
-  double sum = 0;
-  for (const Factor& factor : factors) sum += factor.power / (1 + std::norm(factor.position / distance));
-  return sum;
-}
-
 Envelope Envelope::weakened_by(double amount) const {
   Envelope weaker = *this;
   for (Factor& factor : weaker.factors) {

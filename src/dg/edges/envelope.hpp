@@ -19,9 +19,6 @@ struct Envelope {
 
   Complex operator()(Complex at) const;
 
-  /// Roughly what it adds to the field's exponent, at this distance from the edge.
-  double power_at(double distance) const;
-
   /// The envelope for media that have already lowered the wedge's exponent by `amount`. From afar, the edges
   /// together look as they do in a uniform medium: a thick strip on a board looks like a sheet.
   Envelope weakened_by(double amount) const;

@@ -174,4 +174,22 @@ double RingGalerkin::relative_error(const Wedge& wedge, const SingularField& fie
   return system.energy / approximated - 1;
 }
 
+std::vector<Tensor> RingGalerkin::second_moments(const Wedge& wedge, const SingularField& field,
+                                                 const Envelope& envelope) const {
+  std::vector<Tensor> moments;
+  for (int number = 0; const Wedge::Sector& sector : wedge.sectors) {
+    const double area = std::abs(cross(sector.first, sector.second).z);
+    Tensor& sum = moments.emplace_back();
+    for (const QuadratureLine& line : tables_->lines) {
+      const Complex position =
+          in_cross_section(line.of_first * sector.first + line.of_second * sector.second);
+      const Point value = field.at(number, position, envelope(position));
+      sum.x = sum.x + area * line.weight * value.x * value;
+      sum.y = sum.y + area * line.weight * value.y * value;
+    }
+    ++number;
+  }
+  return moments;
+}
+
 }  // namespace curlew::dg

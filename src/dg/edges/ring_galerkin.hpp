@@ -18,6 +18,10 @@ class RingGalerkin {
   double relative_error(const Wedge& wedge, const SingularField& field, std::array<bool, 2> is_held,
                         const Envelope& envelope = {}) const;
 
+  /// The integral of F Fᵀ over each sector, for the field F in the wedge's frame.
+  std::vector<Tensor> second_moments(const Wedge& wedge, const SingularField& field,
+                                     const Envelope& envelope) const;
+
  private:
   struct Tables;
   std::shared_ptr<const Tables> tables_;

@@ -7,8 +7,8 @@
 namespace curlew::dg {
 
 SingularField::SingularField(const Wedge& wedge, std::vector<Tensor> constants,
-                             std::array<bool, 2> is_grounded)
-    : constants_(std::move(constants)), is_grounded_(is_grounded) {
+                             std::array<bool, 2> is_grounded, int term)
+    : constants_(std::move(constants)), is_grounded_(is_grounded), term_(term) {
   for (std::size_t i = 0; i < constants_.size(); ++i) {
     const Tensor& constant = constants_[i];
     const double mean = std::sqrt(constant.x.x * constant.y.y - constant.x.y * constant.x.y);
@@ -17,10 +17,10 @@ SingularField::SingularField(const Wedge& wedge, std::vector<Tensor> constants,
     pieces_.push_back({skew, mean, skewed(wedge.sectors[i].first), skewed(wedge.sectors[i].second)});
   }
 
-  // The lowest solution turns by π between like walls, and by half of that between unlike ones.
-  const double wanted = is_grounded[0] == is_grounded[1] ? std::numbers::pi : std::numbers::pi / 2;
+  // The leading term turns by π between like walls, and by half of that between unlike ones.
+  const double wanted = std::numbers::pi * (term + (is_grounded[0] == is_grounded[1] ? 1 : 0.5));
   constexpr int bisections = 32;
-  double low = 0, high = 2;
+  double low = 0, high = 2 * (term + 1);
   for (int i = 0; i < bisections; ++i) {
     exponent_ = (low + high) / 2;
     (shoot(exponent_) < wanted ? low : high) = exponent_;

@@ -6,15 +6,19 @@
 
 namespace curlew::dg {
 
-/// Meixner's leading term for E or for H at a wedge: the gradient of a static potential r^ν Φ(φ). Each sector
-/// has its own medium, which may be anisotropic.
+/// A term of Meixner's series for E or for H at a wedge: the gradient of a static potential r^ν Φ(φ). Each
+/// sector has its own medium, which may be anisotropic.
 class SingularField {
  public:
   /// `constants` has ε or μ of each sector, in the wedge's frame. The potential vanishes on a grounded wall,
-  /// which is an electric one for E and a magnetic one for H. No flux passes through any other wall.
-  SingularField(const Wedge& wedge, std::vector<Tensor> constants, std::array<bool, 2> is_grounded);
+  /// which is an electric one for E and a magnetic one for H. No flux passes through any other wall. Term 0
+  /// is the leading one.
+  SingularField(const Wedge& wedge, std::vector<Tensor> constants, std::array<bool, 2> is_grounded,
+                int term = 0);
 
   double exponent() const { return exponent_; }
+  /// The following term of the series, which is a uniform field at a sheet's rim.
+  SingularField next(const Wedge& wedge) const { return {wedge, constants_, is_grounded_, term_ + 1}; }
   const Tensor& constant(int sector) const { return constants_[sector]; }
   std::array<bool, 2> is_grounded() const { return is_grounded_; }
 
@@ -37,6 +41,7 @@ class SingularField {
 
   std::vector<Tensor> constants_;
   std::array<bool, 2> is_grounded_;
+  int term_;
   std::vector<Piece> pieces_;
   double exponent_ = 0;
 };

@@ -31,8 +31,9 @@ kernels::FaceLink link_to(const mesh::FaceNeighbour& neighbour, int column, cons
 }
 
 ElementCoupling couple(const mesh::PartElement& element, const Discretisation& space) {
+  const Material& material = space.media.material(element.regions);
   ElementCoupling coupling{space.scales.edges(element.corners),
-                           {1 / space.media.permittivity(element), 1 / space.media.permeability(element)},
+                           {1 / material.permittivity.mean(), 1 / material.permeability.mean()},
                            {}};
   for (int face = 0; face < faces_per_element; ++face) {
     const mesh::FaceNeighbour& neighbour = element.faces[face];
@@ -56,14 +57,15 @@ std::vector<std::uint8_t> face_node_table(const element::ReferenceElement& eleme
   return table;
 }
 
-/// A level's general tiles run from its first curved or anisotropic element to its last; a plain element
-/// among them has a weight of 1.
+/// A level's general tiles run from its first curved, anisotropic or corrected element to its last; a plain
+/// element among them has a weight of 1.
 template <class T>
 kernels::WeightView<T> plan_weights(const Discretisation& space, const mesh::LevelRun& run) {
   kernels::WeightView<T> view{.points = element::quadrature_points(space.scheme.order)};
   for (int index = run.begin; index < run.end; ++index) {
     const mesh::PartElement& element = space.part.elements[index];
-    const bool is_isotropic = space.media.material(element.regions).is_isotropic();
+    const bool is_isotropic =
+        space.media.material(element.regions).is_isotropic() && element.factors.are_one();
     if (is_isotropic && !space.part.shape(element).is_curved()) continue;
     const int tile = space.tiling.slot(index) / kernels::tile_size;
     view.tiles = {view.tiles.size() == 0 ? tile : view.tiles.begin, tile + 1};
@@ -80,10 +82,6 @@ void store_symmetric(T* first, const Tensor& weight) {
                         convert<T>(Vec3<double>{weight.y.y, weight.y.z, weight.z.z}));
 }
 
-Tensor relative_inverse(const RelativeConstant& constant) {
-  return constant.mean() * inverse(constant.tensor());
-}
-
 /// `chunk` has the layout of `view`. Idle lanes have no fields, so any weight will do for them.
 template <class T>
 void fill_weights(const Discretisation& space, const kernels::WeightView<T>& view, T* chunk) {
@@ -95,8 +93,8 @@ void fill_weights(const Discretisation& space, const kernels::WeightView<T>& vie
     const mesh::PartElement& element =
         own != nullptr ? *own : *element_in(view.tiles.begin * kernels::tile_size);
     const Material& material = space.media.material(element.regions);
-    const Tensor for_e = relative_inverse(material.permittivity);
-    const Tensor for_h = relative_inverse(material.permeability);
+    const Tensor for_e = material.permittivity.mean() * inverse(space.media.permittivity(element));
+    const Tensor for_h = material.permeability.mean() * inverse(space.media.permeability(element));
     for (int point = 0; point < view.points; ++point) {
       const PiolaMap piola{space.part.shape(element).deformation(space.element.quadrature().points[point])};
       T* const first = chunk + view.offset(index, point);

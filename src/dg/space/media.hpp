@@ -29,24 +29,20 @@ class Media {
     return materials_[material_number(regions)].material;
   }
 
-  // The operator's values in an element or beyond a face: the material's, with the edge correction's factors.
-  // ε and μ are those at high frequency. The factor on ε also applies to conduction and to the poles.
-  double permittivity(const auto& element) const {
-    return element.factors.permittivity * material(element.regions).permittivity.mean();
+  // An element's own constants at high frequency: the material's, with the edge correction's factors.
+  Tensor permittivity(const mesh::PartElement& element) const {
+    const Tensor factor = element.factors.electric();
+    return factor * material(element.regions).permittivity.tensor() * factor;
   }
-  double permeability(const auto& element) const {
-    return element.factors.permeability * material(element.regions).permeability.mean();
+  Tensor permeability(const mesh::PartElement& element) const {
+    const Tensor factor = element.factors.magnetic();
+    return factor * material(element.regions).permeability.tensor() * factor;
   }
-  Tensor permittivity_tensor(const auto& element) const {
-    return double{element.factors.permittivity} * material(element.regions).permittivity.tensor();
+  double speed(const mesh::PartElement& element) const {
+    return element.factors.speed_up() * material(element.regions).speed();
   }
-  double impedance(const auto& element) const {
-    return std::sqrt(permeability(element) / permittivity(element));
-  }
-  double speed(const auto& element) const {
-    return material(element.regions).speed() /
-           std::sqrt(double{element.factors.permittivity} * element.factors.permeability);
-  }
+  /// The flux's impedance in an element or beyond a face, which the edge correction leaves as it is.
+  double impedance(const auto& element) const { return material(element.regions).impedance(); }
 
   /// Empty where the case names no boundary. Outer faces then get `default_boundary`.
   const std::optional<Boundary>& boundary(mesh::GroupSet surfaces) const {

@@ -14,20 +14,27 @@ namespace {
 
 static_assert(2 * signal::most_modified_poles <= PoleEnergy<float>::most_coupled);
 
-/// ε⁻¹ as it acts on the stored (covariant) fields. Empty unless ε is a tensor and an element is curved.
+/// Whether the stored E differs from the field that the medium feels, by the Piola map or the edge
+/// correction.
+bool is_mapped(const mesh::PartElement& element) {
+  return element.curved_shape >= 0 || !element.factors.are_one();
+}
+
+/// ε⁻¹ as it acts on the stored fields. Empty unless ε is a tensor and an element is mapped.
 template <class T>
-std::vector<Mat3<T>> curved_inverses_of(const dg::Discretisation& space, const dg::Material& material,
+std::vector<Mat3<T>> mapped_inverses_of(const dg::Discretisation& space, const dg::Material& material,
                                         const std::vector<int>& elements, kernels::NodeItems items) {
-  const auto shape = [&](int element) { return space.part.shape(space.part.elements[element]); };
-  const auto is_curved = [&](int element) { return shape(element).is_curved(); };
-  if (material.permittivity.is_scalar() || std::ranges::none_of(elements, is_curved)) return {};
+  const auto has_a_map = [&](int index) { return is_mapped(space.part.elements[index]); };
+  if (material.permittivity.is_scalar() || std::ranges::none_of(elements, has_a_map)) return {};
 
   const Tensor physical = inverse(material.permittivity.tensor());
   std::vector<Mat3<T>> inverses(items.count());
   for (int entry = 0; entry < items.entries; ++entry) {
+    const mesh::PartElement& element = space.part.elements[elements[entry]];
     for (int node = 0; node < items.nodes; ++node) {
-      const dg::PiolaMap piola{shape(elements[entry]).deformation(space.element.nodes()[node])};
-      inverses[items.number(entry, node)] = convert<T>(piola.to_stored() * physical * piola.from_stored());
+      const dg::PiolaMap piola{space.part.shape(element).deformation(space.element.nodes()[node])};
+      const Tensor to_felt = element.factors.electric() * piola.from_stored();
+      inverses[items.number(entry, node)] = convert<T>(inverse(to_felt) * physical * to_felt);
     }
   }
   return inverses;
@@ -44,14 +51,14 @@ class PoleEnergyMeter {
     std::vector<typename PoleEnergy<T>::Element> entries;
     std::vector<Mat3<T>> metrics;
     for (const int index : elements) {
-      const element::Shape shape = space.part.shape(space.part.elements[index]);
-      const double factor = space.part.elements[index].factors.permittivity;
+      const mesh::PartElement& element = space.part.elements[index];
+      const element::Shape shape = space.part.shape(element);
       entries.push_back(
-          {factor * si::eps0 * volume_of(shape.corners()) / 2, shape.is_curved() ? std::ssize(metrics) : -1});
-      if (!shape.is_curved()) continue;
+          {si::eps0 * volume_of(shape.corners()) / 2, is_mapped(element) ? std::ssize(metrics) : -1});
+      if (!is_mapped(element)) continue;
+      const Tensor inverse_factor = inverse(element.factors.electric() * element.factors.electric());
       for (const Barycentric& point : reference.quadrature().points) {
-        metrics.push_back(
-            convert<T>(inverse(dg::PiolaMap{shape.deformation(point)}.weight(Tensor::identity()))));
+        metrics.push_back(convert<T>(inverse(dg::PiolaMap{shape.deformation(point)}.weight(inverse_factor))));
       }
     }
     rows_ = {nodes_.entries, metrics.empty() ? nodes_.nodes : reference.to_quadrature().rows()};
@@ -100,7 +107,7 @@ class MediumTerm final : public dg::Term<T> {
         owners_(checkpoint::as_owners(elements)),
         medium_(space, material),
         inverse_permittivity_(convert<T>(inverse(material.permittivity.tensor()))),
-        curved_inverses_(device_, curved_inverses_of<T>(space, material, elements, items_)) {
+        mapped_inverses_(device_, mapped_inverses_of<T>(space, material, elements, items_)) {
     if (!material.poles.empty()) energy_.emplace(space, material, elements);
   }
 
@@ -126,7 +133,7 @@ class MediumTerm final : public dg::Term<T> {
   void add_rates(const dg::TermInput<T>& input, const kernels::RateSink<T>& rates) const override {
     input.launch(device_, items_.count(),
                  kernels::MediumCurrents<T>{items_, elements_.data(), medium_.view(), inverse_permittivity_,
-                                            curved_inverses_.data(), input.fields, rates, input.state});
+                                            mapped_inverses_.data(), input.fields, rates, input.state});
   }
 
  private:
@@ -135,8 +142,8 @@ class MediumTerm final : public dg::Term<T> {
   device::Buffer<int> elements_;
   std::vector<mesh::LocalFace> owners_;
   MediumData<T> medium_;
-  Mat3<T> inverse_permittivity_;  // an element's factor is on both ε and the currents, and cancels
-  device::Buffer<Mat3<T>> curved_inverses_;
+  Mat3<T> inverse_permittivity_;
+  device::Buffer<Mat3<T>> mapped_inverses_;
   std::optional<PoleEnergyMeter<T>> energy_;
 };
 

@@ -32,11 +32,7 @@ Port::Port(const dg::Discretisation& space, const PortSettings& settings, const 
            const std::optional<PortBranches>& branches)
     : settings_(settings) {
   const bool is_own = !surface.own_faces().empty();
-  const auto is_corrected = [](const mesh::PartElement& each) {
-    return each.factors != mesh::MediumFactors{};
-  };
-  const bool has_corrected_edges =
-      space.ranks.max(std::ranges::any_of(space.part.elements, is_corrected) ? 1 : 0) > 0;
+  const bool has_corrected_edges = space.ranks.max(space.part.has_corrected_elements() ? 1 : 0) > 0;
   pattern_ = space.ranks.make_together([&] {
     check_place(settings, surface, space);
     return is_own ? find_port_pattern(settings, surface, branches, space, has_corrected_edges)

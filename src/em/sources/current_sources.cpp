@@ -46,8 +46,7 @@ struct Pattern {
   void add(const dg::Discretisation& space, int index, NodalVectors density) {
     const mesh::PartElement& element = space.part.elements[index];
     const element::Shape shape = space.part.shape(element);
-    const Tensor response =
-        -space.scales.metres() * si::z0 * inverse(space.media.permittivity_tensor(element));
+    const Tensor response = -space.scales.metres() * si::z0 * inverse(space.media.permittivity(element));
     if (shape.is_curved()) {
       NodalVectors at_points = space.element.to_quadrature() * density;
       for (std::size_t i = 0; i < at_points.size(); ++i) {

@@ -38,7 +38,7 @@ class PartCutter {
       PartElement& own =
           part.elements.emplace_back(PartElement{mesh_.corners(element), element.vertices, element.tag,
                                                  number, element.regions, -1, mesh_.level(number)});
-      own.factors = element.factors;
+      own.factors = mesh_.factors(number);
       for (std::int32_t& vertex : own.vertices) vertex = copies_.first_of(vertex);
       if (const element::CurvedShape* const shape = mesh_.curved_shape(element)) {
         own.curved_shape = static_cast<std::int32_t>(part.curved_shapes.size());
@@ -70,7 +70,7 @@ class PartCutter {
   std::vector<LevelRun> arrange(std::vector<GlobalElement>& members) const {
     std::vector<LevelRun> runs;
     const auto place_of = [&](auto member) { return static_cast<int>(member - members.begin()); };
-    const auto is_plain = [&](GlobalElement element) { return !is_general(mesh_[element]); };
+    const auto is_plain = [&](GlobalElement element) { return !is_general(element); };
     auto begin = members.begin();
     for (int level = 0; level < mesh_.outline.level_count(); ++level) {
       const auto end = std::stable_partition(
@@ -98,8 +98,9 @@ class PartCutter {
     }
   }
 
-  bool is_general(const Tetrahedron& element) const {
-    return element.curved_shape >= 0 || std::ranges::count(mesh_.general_regions, element.regions) > 0;
+  bool is_general(GlobalElement element) const {
+    return mesh_[element].curved_shape >= 0 || mesh_.corrected.contains(element) ||
+           std::ranges::count(mesh_.general_regions, mesh_[element].regions) > 0;
   }
 
   SentFace as_sent(GlobalFace sender, GlobalFace reader) const {
@@ -126,8 +127,7 @@ class PartCutter {
             static_cast<std::uint8_t>(mesh_.level(other.element())),
             local(other.element()).value(),
             mesh_[other.element()].regions,
-            surfaces,
-            mesh_[other.element()].factors};
+            surfaces};
   }
 
   static void list_shared_faces(std::vector<SharedFace> shared, MeshPart& part) {

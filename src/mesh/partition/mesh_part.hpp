@@ -24,12 +24,11 @@ struct FaceNeighbour {
   enum class Kind : std::uint8_t { nothing, own_element, other_rank, wrapped };
 
   Kind kind;
-  std::uint8_t face;        ///< the neighbour's face
-  std::uint8_t level;       ///< the neighbour's LTS level
-  std::int32_t index;       ///< the neighbour's local index, or this face's among the shared or wrapped faces
-  GroupSet regions;         ///< the neighbour's regions
-  GroupSet surfaces;        ///< the surfaces that the face lies on
-  MediumFactors factors{};  ///< the neighbour's
+  std::uint8_t face;   ///< the neighbour's face
+  std::uint8_t level;  ///< the neighbour's LTS level
+  std::int32_t index;  ///< the neighbour's local index, or this face's among the shared or wrapped faces
+  GroupSet regions;    ///< the neighbour's regions
+  GroupSet surfaces;   ///< the surfaces that the face lies on
 };
 
 struct PartElement {
@@ -53,8 +52,8 @@ struct LevelRun {
 struct MeshPart {
   MeshOutline outline;
   /// Sorted by LTS level. In each level, the interior elements precede those on the partition boundary.
-  /// General elements (curved, or in a general region) end the interior and begin the boundary, so they are
-  /// contiguous. Each of these runs follows a space-filling curve.
+  /// General elements (curved, corrected or in a general region) end the interior and begin the boundary, so
+  /// they are contiguous. Each of these runs follows a space-filling curve.
   std::vector<PartElement> elements;
   std::vector<element::CurvedShape> curved_shapes;
   std::vector<LevelRun> levels;
@@ -77,6 +76,9 @@ struct MeshPart {
     return {LocalElement{neighbour(face).index}, neighbour(face).face};
   }
   int size() const { return static_cast<int>(elements.size()); }
+  bool has_corrected_elements() const {
+    return std::ranges::any_of(elements, [](const PartElement& each) { return !each.factors.are_one(); });
+  }
 
   element::Shape shape(const PartElement& element) const {
     return {element.corners, element.curved_shape < 0 ? nullptr : &curved_shapes[element.curved_shape]};

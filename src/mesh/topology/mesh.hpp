@@ -11,6 +11,7 @@
 #include "core/tetrahedron.hpp"
 #include "element/shape.hpp"
 #include "mesh/topology/groups.hpp"
+#include "mesh/topology/medium_factors.hpp"
 
 namespace curlew::mesh {
 
@@ -38,13 +39,6 @@ class GlobalFace {
   std::int32_t code_ = -1;
 };
 
-/// Factors on an element's ε and μ at every frequency. They are 1 but for the edge correction; see dg/edges.
-struct MediumFactors {
-  float permittivity = 1, permeability = 1;
-
-  bool operator==(const MediumFactors&) const = default;
-};
-
 struct Tetrahedron {
   /// Ascending, so that the nodes of adjoining faces match without a search. The Jacobian has either sign.
   std::array<std::int32_t, 4> vertices;
@@ -53,7 +47,6 @@ struct Tetrahedron {
   std::int32_t curved_shape = -1;  ///< its index in Mesh::curved_shapes, or -1 if it is affine
   std::array<GlobalFace, faces_per_element> neighbours{};
   std::array<GroupSet, faces_per_element> surfaces{};
-  MediumFactors factors{};
 };
 
 /// How many faces lie on one set of surfaces.
@@ -111,6 +104,8 @@ struct Mesh {
   std::map<GlobalFace, CornerOrder> periodic_faces;
   /// Regions whose elements use the same kernel as curved ones, and so are stored next to them.
   std::vector<GroupSet> general_regions;
+  /// The elements that the edge correction has changed. They use that kernel too.
+  std::map<GlobalElement, MediumFactors> corrected;
   /// Partition constraints: pairs of elements that must share a rank and an LTS level.
   std::vector<std::array<GlobalElement, 2>> partition_constraints;
   /// Each element's LTS level, or empty if there is one level. Neighbours differ by at most one.
@@ -121,6 +116,11 @@ struct Mesh {
   std::vector<int> owners;
 
   int level(GlobalElement element) const { return levels.empty() ? 0 : levels[element.value()]; }
+
+  MediumFactors factors(GlobalElement element) const {
+    const auto found = corrected.find(element);
+    return found == corrected.end() ? MediumFactors{} : found->second;
+  }
 
   /// Sets the levels, and the outline's count of each.
   void set_levels(std::vector<std::uint8_t> all) {

@@ -93,10 +93,12 @@ ModeMeter::VolumeSums ModeMeter::sum_over_volume(const ModeField& field, double 
   std::vector<VolumeSums> of_elements(space_.part.size());
 #pragma omp parallel for
   for (int index = 0; index < space_.part.size(); ++index) {
-    const dg::Material& material = space_.media.material(space_.part.elements[index].regions);
+    const mesh::PartElement& element = space_.part.elements[index];
+    const dg::Material& material = space_.media.material(element.regions);
     if (!material.is_physical()) continue;
-    const element::Shape shape = space_.part.shape(space_.part.elements[index]);
-    const mesh::MediumFactors& factors = space_.part.elements[index].factors;
+    const element::Shape shape = space_.part.shape(element);
+    const Tensor permittivity = space_.media.permittivity(element),
+                 permeability = space_.media.permeability(element), factor = element.factors.electric();
     const Complex susceptibility = material.susceptibility(hertz);
     const double dispersion = dispersive_share(material, hertz);
     const auto real = at_points(mesh::LocalElement{index}, field.real[index]),
@@ -106,11 +108,10 @@ ModeMeter::VolumeSums ModeMeter::sum_over_volume(const ModeField& field, double 
       const Point &a = real[i].E, &b = imaginary[i].E;
       const double volume =
           rule.weights[i] * volume_of(shape.corners()) * determinant(shape.deformation(rule.points[i]));
-      const double capacity = volume * factors.permittivity * si::eps0 / 4;
-      const double quick = capacity * square_in(material.permittivity.tensor(), a, b),
-                   per_unit = capacity * square_of(a, b);
-      const double magnetic = volume * factors.permeability * si::mu0 / 4 *
-                              square_in(material.permeability.tensor(), real[i].H, imaginary[i].H);
+      const double capacity = volume * si::eps0 / 4;
+      const double quick = capacity * square_in(permittivity, a, b),
+                   per_unit = capacity * square_of(factor * a, factor * b);
+      const double magnetic = volume * si::mu0 / 4 * square_in(permeability, real[i].H, imaginary[i].H);
       sums = {sums.electric + quick + susceptibility.real() * per_unit,
               sums.magnetic + magnetic,
               sums.energy + quick + dispersion * per_unit + magnetic,

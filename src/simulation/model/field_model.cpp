@@ -71,13 +71,8 @@ mesh::MeshPart load_part(const CaseSettings& settings, device::Backend backend, 
     }
     room.check_least(settings, whole.size());
     if (inspect) inspect(whole);
-    fit_to_case(settings, whole, log);
-
-    if (resumed_from == nullptr) {
-      correct_edges(settings, whole, log);
-      plan_time_levels(settings, backend, ranks.size(), whole, log);
-    }
-    for (const auto& [element, factors] : saved_factors) whole.tetrahedra.at(element).factors = factors;
+    fit_to_case(settings, whole, log, resumed_from != nullptr ? &saved_factors : nullptr);
+    if (resumed_from == nullptr) plan_time_levels(settings, backend, ranks.size(), whole, log);
     if (!saved_levels.empty()) {
       std::vector<std::uint8_t> levels(whole.size());
       for (const auto& [element, level] : saved_levels) levels.at(element) = level;
@@ -93,10 +88,11 @@ mesh::MeshPart load_part(const CaseSettings& settings, device::Backend backend, 
   return part;
 }
 
-bool has_general_elements(const mesh::MeshOutline& mesh, const std::vector<dg::MaterialSettings>& materials) {
-  return mesh.geometry_order > 1 || std::ranges::any_of(materials, [](const dg::MaterialSettings& each) {
-           return !each.material.is_isotropic();
-         });
+bool has_general_elements(const mesh::MeshPart& part, const std::vector<dg::MaterialSettings>& materials,
+                          const parallel::Communicator& ranks) {
+  const auto is_anisotropic = [](const dg::MaterialSettings& each) { return !each.material.is_isotropic(); };
+  return ranks.max(part.has_corrected_elements() ? 1 : 0) > 0 || part.outline.geometry_order > 1 ||
+         std::ranges::any_of(materials, is_anisotropic);
 }
 
 dg::WallLadder wall_ladder_for(const CaseSettings& settings, const mesh::MeshPart& part,
@@ -116,9 +112,22 @@ std::vector<em::SourceSettings> sources_in_steps_of(double step, const CaseSetti
   return sources;
 }
 
+void correct_edges(const CaseSettings& settings, const dg::Media& media, mesh::Mesh& mesh, Log& log) {
+  const std::optional<Band> band = band_of(settings);
+  const int edges = dg::correct_edges(media, settings.solver.order,
+                                      band ? std::optional(band->centre()) : std::nullopt, mesh);
+  if (edges == 0) return;
+  double most = 1;
+  for (const auto& [element, factors] : mesh.corrected) most = std::max(most, factors.speed_up());
+  log.info(fmt::format("edge correction: along {}, permittivity and permeability change by up to {:.2g}%",
+                       counted(edges, "sharp edge of the mesh", "sharp edges of the mesh"),
+                       100 * (most - 1)));
+}
+
 }  // namespace
 
-void fit_to_case(const CaseSettings& settings, mesh::Mesh& mesh, Log& log) {
+void fit_to_case(const CaseSettings& settings, mesh::Mesh& mesh, Log& log,
+                 const std::vector<CorrectedElement>* saved_correction) {
   dg::prepare_mesh(mesh, settings.em.materials, settings.em.boundaries, log, settings.em.port_surfaces());
   for (const config::Requirements& feature : requirements_of(settings)) {
     if (feature.partition == config::Requirements::Partition::on_one_rank) {
@@ -128,30 +137,21 @@ void fit_to_case(const CaseSettings& settings, mesh::Mesh& mesh, Log& log) {
     for (const GroupName& surface : feature.surfaces) mesh::constrain_across(surface, mesh);
   }
   Log quiet;
-  const dg::Media media(mesh.outline, settings.em.materials, settings.em.boundaries, quiet);
-  mesh.costs.reserve(mesh.tetrahedra.size());
-  for (const mesh::Tetrahedron& element : mesh.tetrahedra) {
-    mesh.costs.push_back(static_cast<float>(
-        element_cost(media.material(element.regions), element.curved_shape >= 0, settings.solver.order)));
-  }
-}
-
-void correct_edges(const CaseSettings& settings, mesh::Mesh& mesh, Log& log) {
-  if (!settings.solver.corrects_edges) return;
-  Log quiet;
   const dg::Media media(mesh.outline, settings.em.materials, settings.em.boundaries, quiet,
                         settings.em.port_surfaces());
-  const std::optional<Band> band = band_of(settings);
-  const int edges = dg::correct_edges(media, settings.solver.order,
-                                      band ? std::optional(band->centre()) : std::nullopt, mesh);
-  if (edges == 0) return;
-  float least = 1;
-  for (const mesh::Tetrahedron& element : mesh.tetrahedra) {
-    least = std::min({least, element.factors.permittivity, element.factors.permeability});
+  if (saved_correction != nullptr) {
+    for (const auto& [element, factors] : *saved_correction) {
+      mesh.corrected[mesh::GlobalElement{element}] = factors;
+    }
+  } else if (settings.solver.corrects_edges) {
+    correct_edges(settings, media, mesh, log);
   }
-  log.info(fmt::format("edge correction: along {}, permittivity and permeability are up to {:.1f}% lower",
-                       counted(edges, "sharp edge of the mesh", "sharp edges of the mesh"),
-                       100 * (1 - least)));
+  mesh.costs.reserve(mesh.tetrahedra.size());
+  for (int index = 0; index < mesh.size(); ++index) {
+    const mesh::GlobalElement element{index};
+    mesh.costs.push_back(static_cast<float>(element_cost(
+        media.material(mesh[element].regions), dg::ElementKind::of(element, mesh), settings.solver.order)));
+  }
 }
 
 FieldModel::FieldModel(const CaseSettings& settings, Resumption& plan, const parallel::Communicator& ranks,
@@ -162,8 +162,8 @@ FieldModel::FieldModel(const CaseSettings& settings, Resumption& plan, const par
   if (resumed_from != nullptr) plan.serialize(*resumed_from->resumed());
   part = load_part(settings, device->backend(), room, inspect, resumed_from, plan, ranks, log);
 
-  dg::Scheme scheme = choose_scheme(
-      settings.solver, has_general_elements(part.outline, settings.em.materials), *device, ranks, log);
+  dg::Scheme scheme = choose_scheme(settings.solver, has_general_elements(part, settings.em.materials, ranks),
+                                    *device, ranks, log);
   const dg::Media media = ranks.make_together([&] {
     return dg::Media(part.outline, settings.em.materials, settings.em.boundaries, log,
                      settings.em.port_surfaces());

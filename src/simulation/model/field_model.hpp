@@ -17,9 +17,7 @@ struct CorrectedElement {
   std::int32_t number;  ///< the global one
   mesh::MediumFactors factors;
 
-  friend void serialize(auto& archive, CorrectedElement& own) {
-    archive(own.number, own.factors.permittivity, own.factors.permeability);
-  }
+  friend void serialize(auto& archive, CorrectedElement& own) { archive(own.number, own.factors); }
 };
 
 /// What a run has decided, and how far it has got. A resumed run restores it before building its parts, since
@@ -48,11 +46,10 @@ struct Resumption {
   }
 };
 
-/// Joins periodic pairs, and sets the partition constraints and the elements' costs.
-void fit_to_case(const CaseSettings& settings, mesh::Mesh& mesh, Log& log);
-
-/// Applies the edge correction to a mesh that fits the case, unless the case turns it off.
-void correct_edges(const CaseSettings& settings, mesh::Mesh& mesh, Log& log);
+/// Joins periodic pairs, corrects the edges, and sets the partition constraints and the elements' costs. A
+/// resumed run brings the correction that it started with.
+void fit_to_case(const CaseSettings& settings, mesh::Mesh& mesh, Log& log,
+                 const std::vector<CorrectedElement>* saved_correction = nullptr);
 
 /// Is called on the root with the whole mesh, before it is partitioned.
 using MeshInspector = std::function<void(const mesh::Mesh&)>;

@@ -51,7 +51,7 @@ double column_bytes(const CaseSettings& settings, const mesh::MeshPart& part, co
   double own = face_bytes * static_cast<double>(2 * part.shared_faces.size() + part.wrapped_faces.size()) +
                coupling_bytes_per_element(settings, scheme) * part.size();
   for (const mesh::PartElement& element : part.elements) {
-    own += element_bytes(media.material(element.regions), element.curved_shape >= 0, scheme);
+    own += element_bytes(media.material(element.regions), dg::ElementKind::of(element), scheme);
   }
   return own;
 }
@@ -87,9 +87,9 @@ void MemoryRoom::check_least(const CaseSettings& settings, double elements) cons
                           solver.pipeline.value.value_or(dg::PipelineKind::fused),
                           solver.integrator.value.value_or(dg::IntegratorKind::linear54)};
   // The cheapest medium gives a lower bound.
-  double each = settings.em.materials.empty() ? dg::element_bytes({}, false, scheme) : Bounds::infinity;
+  double each = settings.em.materials.empty() ? dg::element_bytes({}, {}, scheme) : Bounds::infinity;
   for (const dg::MaterialSettings& own : settings.em.materials) {
-    each = std::min(each, element_bytes(own.material, false, scheme));
+    each = std::min(each, element_bytes(own.material, {}, scheme));
   }
   const std::vector<config::Requirements> features = requirements_of(settings, known_size(settings));
   double needed = elements * (each + coupling_bytes_per_element(settings, scheme));

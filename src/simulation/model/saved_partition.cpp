@@ -93,7 +93,6 @@ std::string save_partition(const PartitionRequest& request, const parallel::Comm
     mesh::Mesh mesh = load_mesh(*settings.mesh, log);
     mesh::MeshFingerprint fingerprint(mesh);
     fit_to_case(settings, mesh, log);
-    correct_edges(settings, mesh, log);
     // A partition is often made on a node without a GPU, for a run on GPUs.
     plan_time_levels(settings,
                      settings.solver.backend.value.value_or(device::built_with_cuda ? device::Backend::cuda

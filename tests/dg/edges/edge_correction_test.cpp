@@ -61,16 +61,15 @@ const std::string metal_strip = "{ surfaces = 10, type = 'pec' }";
 
 std::string with_walls(const std::string& walls) { return "boundary = [" + walls + "]\n"; }
 
-/// The factors below 1, in ascending order.
+/// The least principal factors on ε and on μ of the corrected elements, in ascending order.
 std::vector<double> factors_of(Mesh mesh, const std::string& toml, int order = 2) {
   Log log;
   const Problem problem = problem_on({}, toml);
   prepare_mesh(mesh, problem.materials, problem.boundaries, log);
   correct_edges(Media(mesh.outline, problem.materials, problem.boundaries, log), order, std::nullopt, mesh);
   std::vector<double> factors;
-  for (const Tetrahedron& element : mesh.tetrahedra) {
-    if (element.factors == MediumFactors{}) continue;
-    factors.insert(factors.end(), {element.factors.permittivity, element.factors.permeability});
+  for (const auto& [element, own] : mesh.corrected) {
+    for (const Tensor& root : {own.electric(), own.magnetic()}) factors.push_back(eigenvalues(root * root).x);
   }
   std::ranges::sort(factors);
   return factors;
@@ -205,10 +204,47 @@ TEST_P(CorrectedStrips, MayHaveCurvedElements) {
   EXPECT_NEAR(frequency_error(mesh, with_walls(metal_strip), 2, GetParam()), 0, 0.01);
 }
 
+/// The error in the frequency of a cavity's mode, which a dipole along y drives.
+double cavity_error(const std::function<Mesh()>& mesh, const Point& dipole, double hertz, int order,
+                    Backend backend) {
+  Problem problem = problem_on(mesh, with_walls(metal_strip));
+  const Band band{0.7 * hertz, 1.2 * hertz};
+  problem.sources = {dipole_at(dipole, {0, 1, 0}, {0.3 * hertz, 1.5 * hertz})};
+  Rig rig(problem, {order, Precision::float32, PipelineKind::fused, IntegratorKind::linear144}, backend);
+  const std::vector<Resonance> modes = rig.resonances(band, 8 / hertz, dipole);
+  const auto error_of = [&](const Resonance& mode) { return std::abs(mode.frequency / hertz - 1); };
+  if (modes.empty()) return NAN;
+  const double error = std::ranges::min(modes, {}, error_of).frequency / hertz - 1;
+  fmt::print("order {}: {:+.2f}%\n", order, 100 * error);
+  return error;
+}
+
+TEST_P(CorrectedStrips, DoNotDisturbAWaveThatGrazesThem) {
+  // E is normal to the strip, so this mode of the empty box has no singular part.
+  const double hertz = si::c0 / 2 * std::hypot(1.0 / 8, 1 / Stripline::length);
+  for (const double width : {1, 3}) {
+    EXPECT_NEAR(cavity_error(Stripline{.width = width}, {0.2, -1.4, 5.3}, hertz, 2, GetParam()), 0, 0.002)
+        << width;
+  }
+}
+
+TEST_P(CorrectedStrips, AreRightWithEAlongTheEdge) {
+  // A square with a side of 4, and with a fin from one wall to its centre or without one quadrant. The
+  // Laplacian's lowest eigenvalues for a side of 2 are 8.3713 and 9.6397 (Trefethen and Betcke, 2006).
+  const auto fin = [](const Point& at) { return at.z == 2 && at.x > 2; };
+  const auto corner = [&](const Point& at) { return fin(at) || (at.x == 2 && at.z > 2); };
+  const auto error = [&](const auto& is_metal, double eigenvalue) {
+    const DrawnGrid grid{{4, 1, 4}, [&](const Point& at) { return is_metal(at) ? 10 : 0; }};
+    return cavity_error(grid, {1.3, 0.5, 1.4}, si::c0 * std::sqrt(eigenvalue) / 2 / two_pi, 2, GetParam());
+  };
+  EXPECT_NEAR(error(fin, 8.3713), 0, 0.003);
+  EXPECT_NEAR(error(corner, 9.6397), 0, 0.001);
+}
+
 TEST_P(CorrectedStrips, NeverGainEnergy) {
   const std::string toml = R"(
-    material = [{ regions = 1, permittivity = 10, conductivity = 1e-4, poles = [{ type = "debye", strength = 2, relaxation_time = 1e-8 }] },
-                { regions = 2, permeability = 2 }]
+    material = [{ regions = 1, permittivity = [10, 2, 5], conductivity = 1e-4, poles = [{ type = "debye", strength = 2, relaxation_time = 1e-8 }] },
+                { regions = 2, permeability = 2, poles = [{ type = "lorentz", strength = 3, frequency = "30 MHz", damping = "1 kHz" }] }]
     boundary = [{ surfaces = 10, type = "pec" }])";
   Rig rig(problem_on(Stripline{.width = 0.5, .thickness = 0.2}, toml),
           {1, Precision::float64, PipelineKind::fused}, GetParam());
