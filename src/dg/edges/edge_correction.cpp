@@ -59,7 +59,7 @@ class RingCorrector {
 
   double error_of(const SingularField& field, const Wedge& wedge, const Envelope& envelope) const {
     const double direct = galerkin_.relative_error(wedge, field, field.is_grounded(), envelope);
-    if (envelope.factors.empty()) return direct;
+    if (envelope.is_one()) return direct;
     // An envelope turns the field a little, so that it misses the conditions at walls and interfaces. That
     // false error is bounded by taking the envelope's effect from a uniform medium with free walls.
     const SingularField uniform(wedge, std::vector(wedge.sectors.size(), Tensor::identity()),

@@ -56,7 +56,7 @@ std::optional<Envelope::Factor> factor_of(const Wedge& other, const Wedge& wedge
 }  // namespace
 
 Complex Envelope::operator()(Complex at) const {
-  Complex logarithm = 0;
+  Complex logarithm = ground ? ground->log_factor(at) : 0;
   for (const Factor& factor : factors) {
     const Complex base = 1.0 - at / factor.position;
     logarithm += factor.power * Complex(std::log(std::norm(base)) / 2, std::arg(base));
@@ -83,24 +83,29 @@ EnvelopeFinder::EnvelopeFinder(const mesh::Mesh& mesh, const Media& media, const
   }
 }
 
-std::vector<const Wedge*> EnvelopeFinder::wedges_near(const Wedge& wedge) const {
+std::vector<mesh::GlobalElement> EnvelopeFinder::elements_near(const Wedge& wedge) const {
   // A breadth-first search of so many elements reaches about three edge lengths.
   constexpr std::size_t most_elements = 300;
   std::vector<mesh::GlobalElement> queue;
   std::unordered_set<int> seen;
   const auto visit = [&](mesh::GlobalElement element) {
-    if (seen.insert(element.value()).second) queue.push_back(element);
+    if (queue.size() < most_elements && seen.insert(element.value()).second) queue.push_back(element);
   };
   for (const Wedge::Sector& sector : wedge.sectors) visit(sector.element);
-
-  std::vector<const Wedge*> near;
-  for (std::size_t next = 0; next < std::min(queue.size(), most_elements); ++next) {
+  for (std::size_t next = 0; next < queue.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
     const mesh::GlobalElement element = queue[next];
-    if (const auto own = wedges_by_element_.find(element.value()); own != wedges_by_element_.end()) {
-      near.insert(near.end(), own->second.begin(), own->second.end());
-    }
     for (int face = 0; face < faces_per_element; ++face) {
       if (is_passable({element, face}, mesh_, media_)) visit(mesh_[element].neighbours[face].element());
+    }
+  }
+  return queue;
+}
+
+std::vector<const Wedge*> EnvelopeFinder::wedges_in(const std::vector<mesh::GlobalElement>& elements) const {
+  std::vector<const Wedge*> near;
+  for (const mesh::GlobalElement element : elements) {
+    if (const auto own = wedges_by_element_.find(element.value()); own != wedges_by_element_.end()) {
+      near.insert(near.end(), own->second.begin(), own->second.end());
     }
   }
   std::ranges::sort(near);
@@ -109,8 +114,9 @@ std::vector<const Wedge*> EnvelopeFinder::wedges_near(const Wedge& wedge) const 
 }
 
 Envelope EnvelopeFinder::operator()(const Wedge& wedge) const {
-  Envelope envelope;
-  for (const Wedge* other : wedges_near(wedge)) {
+  const std::vector<mesh::GlobalElement> near = elements_near(wedge);
+  Envelope envelope{.ground = find_ground_plane(wedge, near, mesh_, media_)};
+  for (const Wedge* other : wedges_in(near)) {
     if (const auto factor = factor_of(*other, wedge)) envelope.factors.push_back(*factor);
   }
   // Far away, the field falls no faster than a line charge's, and does not grow. The nearest edges count

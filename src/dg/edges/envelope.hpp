@@ -3,7 +3,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "dg/edges/wedge.hpp"
+#include "dg/edges/ground_plane.hpp"
 
 namespace curlew::dg {
 
@@ -16,7 +16,9 @@ struct Envelope {
     double power;
   };
   std::vector<Factor> factors;
+  std::optional<GroundPlane> ground;  ///< which adds a factor of its own
 
+  bool is_one() const { return factors.empty() && !ground; }
   Complex operator()(Complex at) const;
 
   /// The envelope for media that have already lowered the wedge's exponent by `amount`. From afar, the edges
@@ -24,7 +26,7 @@ struct Envelope {
   Envelope weakened_by(double amount) const;
 };
 
-/// Finds the edges that run beside a wedge, and that no wall screens from it.
+/// Finds the edges and the ground that run beside a wedge, and that no wall screens from it.
 class EnvelopeFinder {
  public:
   /// The arguments must outlive this.
@@ -33,7 +35,8 @@ class EnvelopeFinder {
   Envelope operator()(const Wedge& wedge) const;
 
  private:
-  std::vector<const Wedge*> wedges_near(const Wedge& wedge) const;
+  std::vector<mesh::GlobalElement> elements_near(const Wedge& wedge) const;
+  std::vector<const Wedge*> wedges_in(const std::vector<mesh::GlobalElement>& elements) const;
 
   const mesh::Mesh& mesh_;
   const Media& media_;

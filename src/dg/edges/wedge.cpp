@@ -28,16 +28,6 @@ Turn next_turn(const Turn& turn, const mesh::Mesh& mesh) {
   return {beyond.element(), matched(turn.a), matched(turn.b), matched(turn.d), beyond.face()};
 }
 
-/// Whether a face is an electric wall, or else a magnetic one. Empty if it is neither.
-std::optional<bool> is_electric_wall(mesh::GlobalFace face, const mesh::Mesh& mesh, const Media& media) {
-  const mesh::GroupSet surfaces = mesh[face.element()].surfaces[face.face()];
-  if (is_passable(face, mesh, media) || media.is_port(surfaces)) return std::nullopt;
-  const std::optional<Boundary>& named = media.boundary(surfaces);
-  const Boundary& wall = named ? *named : Media::default_boundary();
-  if (!wall.is_conductor && !wall.is_magnetic) return std::nullopt;
-  return wall.is_conductor;
-}
-
 /// The linearised element's corners, from the middle of the edge. These offsets are the same for all
 /// periodic copies of an element.
 struct Offsets {
@@ -93,6 +83,15 @@ bool is_passable(mesh::GlobalFace face, const mesh::Mesh& mesh, const Media& med
   const mesh::Tetrahedron& element = mesh[face.element()];
   const std::optional<Boundary>& named = media.boundary(element.surfaces[face.face()]);
   return element.neighbours[face.face()].exists() && (!named || named->is_periodic() || named->is_penetrable);
+}
+
+std::optional<bool> is_electric_wall(mesh::GlobalFace face, const mesh::Mesh& mesh, const Media& media) {
+  const mesh::GroupSet surfaces = mesh[face.element()].surfaces[face.face()];
+  if (is_passable(face, mesh, media) || media.is_port(surfaces)) return std::nullopt;
+  const std::optional<Boundary>& named = media.boundary(surfaces);
+  const Boundary& wall = named ? *named : Media::default_boundary();
+  if (!wall.is_conductor && !wall.is_magnetic) return std::nullopt;
+  return wall.is_conductor;
 }
 
 std::vector<Wedge> find_wedges(const mesh::Mesh& mesh, const Media& media) {

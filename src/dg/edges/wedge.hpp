@@ -2,6 +2,7 @@
 
 #include <array>
 #include <numbers>
+#include <optional>
 #include <vector>
 
 #include "core/complex.hpp"
@@ -43,6 +44,9 @@ inline Complex in_cross_section(const Point& point) { return {point.x, point.y};
 /// The wedges that are sharp, concave or mixed, in an order that depends on the mesh alone. An edge on an
 /// absorbing wall or on a port's outer face is no wedge, since the model goes on beyond those.
 std::vector<Wedge> find_wedges(const mesh::Mesh& mesh, const Media& media);
+
+/// Whether a face is an electric wall, or else a magnetic one. Empty if it is neither.
+std::optional<bool> is_electric_wall(mesh::GlobalFace face, const mesh::Mesh& mesh, const Media& media);
 
 /// Whether the field goes on through a face, as it does through periodic walls, ports and resistive sheets.
 bool is_passable(mesh::GlobalFace face, const mesh::Mesh& mesh, const Media& media);

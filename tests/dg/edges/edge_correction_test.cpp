@@ -5,6 +5,7 @@
 #include <numbers>
 #include <random>
 
+#include "dg/edges/ground_plane.hpp"
 #include "dg/edges/singular_field.hpp"
 #include "mesh/topology/bend.hpp"
 #include "support/open_cases.hpp"
@@ -55,6 +56,24 @@ TEST(SingularFields, MeetTheConditionsAtInterfacesAndWalls) {
   }
   EXPECT_NEAR(along_and_flux(0, wedge.sectors[0].first).real(), 0, 1e-12);
   EXPECT_NEAR(along_and_flux(2, wedge.sectors[2].second).imag(), 0, 1e-8);
+}
+
+TEST(GroundPlanes, GiveTheFieldOfACapacitorsRim) {
+  // Maxwell's map gives the position and the field for each value of the complex potential.
+  const Complex along = std::polar(1.0, 0.7);
+  constexpr double gap = 0.3;
+  Worst error;
+  for (int flux = -40; flux <= 6; ++flux) {
+    for (const double potential : {0.02, 0.5, 1.5, 2.5, 3.1}) {
+      const Complex w(flux, potential), a = std::exp(w) - 1.0 - w;
+      const Complex exact = Complex(0, 1) * std::sqrt(-2.0 * a) / (std::exp(w) - 1.0);
+      const GroundPlane below{along, Complex(0, -gap) * along, 1}, above{along, -below.foot, 1};
+      error.note(std::abs(std::exp(below.log_factor(gap / pi * a * along)) / exact - 1.0));
+      error.note(
+          std::abs(std::exp(above.log_factor(gap / pi * std::conj(a) * along)) / std::conj(exact) - 1.0));
+    }
+  }
+  EXPECT_LT(error.value(), 1e-8);
 }
 
 const std::string metal_strip = "{ surfaces = 10, type = 'pec' }";
@@ -167,6 +186,25 @@ TEST_P(CorrectedStrips, OfAnyWidthHeightAndThicknessHaveTheSpeedOfLight) {
     EXPECT_NEAR(frequency_error(line, with_walls(metal_strip), order, GetParam()), 0,
                 order == 2 ? 0.01 : 0.005)
         << line.width << " by " << line.thickness << " at " << line.height;
+  }
+}
+
+TEST_P(CorrectedStrips, MayLieCloseToTheGround) {
+  // The elements at the rims are three times as wide as the gap, and those above them are as high.
+  for (const double thickness : {0.0, 0.2}) {
+    const std::array xs{-7.0, -4.0, -2.0, 0.0, 2.0, 4.0, 7.0};
+    std::vector ys{-1.7, -1.05, 1.0, 4.0};
+    if (thickness > 0) ys.insert(ys.begin() + 2, ys[1] + thickness);
+    const double top = thickness > 0 ? 2 : 1;
+    const auto surface = [&](const Point& at) {
+      const bool is_flat_side = is_within(at.x, 2, 4) && (at.y == 1 || at.y == top);
+      return is_flat_side || (is_within(at.y, 1, top) && (at.x == 2 || at.x == 4)) ? 10 : 0;
+    };
+    DrawnGrid grid{{6, static_cast<int>(ys.size()) - 1, 4}, surface};
+    grid.move = [&](const Point& at) {
+      return Point{xs.at(std::lround(at.x)), ys.at(std::lround(at.y)), at.z * Stripline::length / 4};
+    };
+    EXPECT_NEAR(frequency_error(grid, with_walls(metal_strip), 2, GetParam()), 0, 0.01) << thickness;
   }
 }
 
