@@ -264,6 +264,19 @@ TEST_P(Resume, OpensACheckpointOfFormatTwo) {
   if (Communicator::world().is_root()) expect_same_results(stored, trial.out(), 1e-10);
 }
 
+TEST_P(Resume, GoesOnWithAStoredEdgeCorrection) {
+  const fs::path inputs = case_with_everything().parent_path(), stored = inputs / "version_2_fin";
+  const Trial trial(content_of(inputs / "fin.toml"), {});
+  trial.folder().write("fin.msh", content_of(inputs / "fin.msh"));
+  Communicator::world().on_root([&] {
+    fs::create_directories(trial.out());
+    fs::copy(stored / "checkpoints", trial.out() / "checkpoints");
+  });
+  trial.resume(3, GetParam());
+  EXPECT_EQ(trial.summary("resumed_from_step"), 25);
+  if (Communicator::world().is_root()) expect_same_results(stored, trial.out(), 1e-10);
+}
+
 TEST(Checkpoints, SayWhatHasChanged) {
   const Trial trial;
   trial.resume(2, Backend::cpu, {"solver.steps=120", "checkpoint={}"});

@@ -50,7 +50,7 @@ std::optional<Envelope::Factor> factor_of(const Wedge& other, const Wedge& wedge
   }
   // The power is -1/2 for two rims, and vanishes as either edge flattens or as they turn to cross.
   const double alignment = std::pow((to.z - from.z) / norm(to - from), 2);
-  return {{outside_the_ring(position, wedge), -2 * (1 - wedge.exponent()) * strength * alignment}};
+  return {{position, -2 * (1 - wedge.exponent()) * strength * alignment}};
 }
 
 }  // namespace
@@ -115,10 +115,15 @@ std::vector<const Wedge*> EnvelopeFinder::wedges_in(const std::vector<mesh::Glob
 
 Envelope EnvelopeFinder::operator()(const Wedge& wedge) const {
   const std::vector<mesh::GlobalElement> near = elements_near(wedge);
-  Envelope envelope{.ground = find_ground_plane(wedge, near, mesh_, media_)};
+  Envelope envelope;
+  std::vector<Complex> sharp_edges;
   for (const Wedge* other : wedges_in(near)) {
-    if (const auto factor = factor_of(*other, wedge)) envelope.factors.push_back(*factor);
+    const std::optional<Envelope::Factor> factor = factor_of(*other, wedge);
+    if (!factor) continue;
+    if (factor->power < 0) sharp_edges.push_back(factor->position);
+    envelope.factors.push_back({outside_the_ring(factor->position, wedge), factor->power});
   }
+  envelope.ground = find_ground_plane(wedge, sharp_edges, near, mesh_, media_);
   // Far away, the field falls no faster than a line charge's, and does not grow. The nearest edges count
   // first.
   std::ranges::stable_sort(envelope.factors, {},

@@ -13,14 +13,15 @@ namespace curlew::dg {
 struct GroundPlane {
   Complex along;    ///< the direction of the wedge's wall, in the cross-section
   Complex foot;     ///< the nearest point of the ground
-  double strength;  ///< 1, or less if there is a second ground on the other side
+  double strength;  ///< 1, or less where the model is unlike a strip on a board
 
   /// The logarithm of the factor on the singular field. It is exact for a wide sheet in a uniform medium.
   Complex log_factor(Complex at) const;
 };
 
-/// Looks for the nearest one among the faces of these elements.
-std::optional<GroundPlane> find_ground_plane(const Wedge& wedge,
+/// Looks for the nearest one among the faces of these elements. `other_edges` has the positions of the sharp
+/// edges nearby, which bound the conductor.
+std::optional<GroundPlane> find_ground_plane(const Wedge& wedge, std::span<const Complex> other_edges,
                                              std::span<const mesh::GlobalElement> elements,
                                              const mesh::Mesh& mesh, const Media& media);
 

@@ -31,6 +31,9 @@ std::vector<Tensor> selective_change(const Wedge& wedge, const SingularField& fi
   const double left = effect_on(galerkin.second_moments(wedge, field.next(wedge), {}), changes, field);
   constexpr double most_cancelled = 0.5;  // two terms can look alike on a ring of few, flat sectors
   const double effect = effect_on(moments, changes, field);
+  // In a very anisotropic medium, the field may have no direction that serves.
+  if (constexpr double least_effect = 0.1; !(effect > least_effect))
+    return {changes.size(), Tensor::identity()};
   const double even = std::min(left, most_cancelled * effect);
   for (Tensor& change : changes) {
     change.x.x -= even;

@@ -50,8 +50,12 @@ double column_bytes(const CaseSettings& settings, const mesh::MeshPart& part, co
       field_components * element::nodes_per_face(scheme.order) * real_bytes(scheme.precision);
   double own = face_bytes * static_cast<double>(2 * part.shared_faces.size() + part.wrapped_faces.size()) +
                coupling_bytes_per_element(settings, scheme) * part.size();
+  // Curved elements store separate weights for E and H if any others near them do.
+  const bool has_corrected = part.has_corrected_elements();
   for (const mesh::PartElement& element : part.elements) {
-    own += element_bytes(media.material(element.regions), dg::ElementKind::of(element), scheme);
+    dg::ElementKind kind = dg::ElementKind::of(element);
+    kind.is_corrected = kind.is_corrected || (kind.is_curved && has_corrected);
+    own += element_bytes(media.material(element.regions), kind, scheme);
   }
   return own;
 }

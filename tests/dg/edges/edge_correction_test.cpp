@@ -118,6 +118,18 @@ TEST(EdgeFactors, LeaveSmoothWallsAlone) {
   EXPECT_THAT(factors_of(quarter_coax(2, true), ""), testing::IsEmpty());
 }
 
+TEST(EdgeFactors, FadeAsAStepFlattens) {
+  const auto lowering = [](double height) {
+    const auto surface = [](const Point& at) {
+      return (at.x == 2 && at.y < 1) || (at.y == 1 && at.x > 2) ? 10 : 0;
+    };
+    DrawnGrid grid{{4, 5, 2}, surface};
+    grid.move = [&](const Point& at) { return Point{at.x, at.y < 1 ? 1 - height : at.y, at.z}; };
+    return 1 - factors_of(grid(), with_walls(metal_strip)).at(0);
+  };
+  EXPECT_LT(lowering(0.1), lowering(1));
+}
+
 /// A strip in a periodic cell, from x = `start` to 6 more.
 Mesh periodic_strip(int start) {
   const auto surface = [&](const Point& at) {
