@@ -16,19 +16,19 @@ constexpr double ring_down_factor = 1;
 /// A ring-down rarely exceeds its forecast by more than this factor. A matched model has almost none.
 constexpr double uncertainty = 3;
 
-/// Ports whose guides have a cutoff in the band, or just below it.
-std::optional<std::string> cutoff_within(const Band& band, const std::vector<em::Port>& ports) {
-  for (int number = 1; const em::Port& port : ports) {
-    const em::PortLine& line = port.line();
-    const double cutoff = line.cutoff_frequency(line.mode().cutoff, band.centre());
-    if (cutoff > 0 && band.low <= line.lowest_useful_frequency(band.centre()) && cutoff <= band.high) {
-      return fmt::format(
-          "the band reaches the cutoff of port {} at {}, where waves stand still and die away only as a "
-          "power "
-          "of time. Start the band higher",
-          number, format_quantity(cutoff, "Hz"));
-    }
-    ++number;
+std::optional<std::string> cutoff_within(const Band& band, const std::vector<Cutoff>& cutoffs) {
+  constexpr const char* cause = "stand still there, and die away only as a power of time";
+  for (const Cutoff& cutoff : cutoffs) {
+    if (!cutoff.is_driven || band.low > cutoff.useful_from || cutoff.hertz > band.high) continue;
+    return fmt::format(
+        "the band reaches the cutoff of port {} at {}, or comes close to it. Waves {}. Start the band above "
+        "{}",
+        cutoff.port, format_quantity(cutoff.hertz, "Hz"), cause, format_quantity(cutoff.useful_from, "Hz"));
+  }
+  for (const Cutoff& cutoff : cutoffs) {
+    if (!band.contains(cutoff.hertz)) continue;
+    return fmt::format("the band reaches {}, at {}. If the model scatters into those waves, they {}",
+                       cutoff.name, format_quantity(cutoff.hertz, "Hz"), cause);
   }
   return std::nullopt;
 }
@@ -44,13 +44,13 @@ std::optional<std::string> too_many_modes(const dg::Discretisation& space, const
 }
 
 /// Ringing at a cutoff may take a beat to tell from the band's lower edge, if the pulse excites it.
-double beat_with_cutoffs(const Band& band, const signal::Pulse& pulse, const std::vector<em::Port>& ports) {
+double beat_with_cutoffs(const Band& band, const signal::Pulse& pulse, const std::vector<Cutoff>& cutoffs) {
   constexpr double negligible = 1e-3;
   double longest = 0;
-  for (const em::Port& port : ports) {
-    const double cutoff = port.line().cutoff_frequency(port.line().mode().cutoff, band.centre());
-    if (cutoff > 0 && cutoff < band.low && pulse.spectrum(cutoff) > negligible * pulse.spectrum(band.low)) {
-      longest = std::max(longest, 1 / (band.low - cutoff));
+  for (const Cutoff& cutoff : cutoffs) {
+    if (cutoff.is_driven && cutoff.hertz < band.low &&
+        pulse.spectrum(cutoff.hertz) > negligible * pulse.spectrum(band.low)) {
+      longest = std::max(longest, 1 / (band.low - cutoff.hertz));
     }
   }
   return longest;
@@ -59,15 +59,15 @@ double beat_with_cutoffs(const Band& band, const signal::Pulse& pulse, const std
 /// Adds the ring-down that DFTs need.
 void add_decay(FieldSimulation& run, Forecast& forecast) {
   const Band band = band_of(run.settings()).value();
-  const std::vector<em::Port>& ports = run.model().excitations->ports;
+  const std::vector<Cutoff> cutoffs = cutoffs_of(run.space(), run.model().excitations->ports, band);
   std::optional<Band> excited;
   double beat = 0;
   for (const em::SourceSettings& source : run.settings().em.sources) {
     const signal::Pulse pulse = source.waveform.chosen_shape().value();
     excited = pulse.strong_band().joined(excited);
-    beat = std::max(beat, beat_with_cutoffs(band, pulse, ports));
+    beat = std::max(beat, beat_with_cutoffs(band, pulse, cutoffs));
   }
-  forecast.obstacle = cutoff_within(band, ports);
+  forecast.obstacle = cutoff_within(band, cutoffs);
   if (!forecast.obstacle) forecast.obstacle = too_many_modes(run.space(), excited.value());
   if (forecast.obstacle) return;
   const double likely = ring_down_factor * (forecast.pulse + forecast.transit);
@@ -93,7 +93,9 @@ std::optional<Forecast> forecast_of(FieldSimulation& run) {
   forecast.least_ring_down = forecast.ring_down;
   forecast.most_ring_down = forecast.ring_down + overshoot * forecast.likely() + forecast.pulse / 3;
 
-  if (waits_for_decay) {
+  if (waits_for_decay && !times.free_from) {
+    forecast.obstacle = "its ring-down cannot be fitted, so the run lasts until the fields have died away";
+  } else if (waits_for_decay) {
     add_decay(run, forecast);
   } else if (!listens) {
     forecast.obstacle =

@@ -109,6 +109,27 @@ void narrow_to_cutoffs(double first, double second, const Band& band, Band& gap)
   }
 }
 
+/// The cutoffs nearest to the band, below and above it, of a model that is open along some axes and has walls
+/// or periodic pairs along the others. They are those of a rectangular guide that fills the bounding box.
+std::vector<double> cutoffs_of_open_ends(const dg::Discretisation& space, const Band& band) {
+  const Outlets outlets(space);
+  const Bounds& bounds = space.part.outline.bounds;
+  Band gap{0, INFINITY};
+  for (const int number : outlets.materials) {
+    const double index = index_of(space.media.materials()[number].material, band.centre()).real();
+    std::vector<double> lowest;  // the first cutoff across each closed axis
+    for (int axis = 0; axis < 3 && index > 0; ++axis) {
+      if (outlets.along_axis[axis]) continue;
+      lowest.push_back(si::c0 / (2 * index * (bounds.max[axis] - bounds.min[axis])));
+    }
+    if (!lowest.empty()) narrow_to_cutoffs(lowest[0], lowest.size() > 1 ? lowest[1] : INFINITY, band, gap);
+  }
+  std::vector<double> cutoffs;
+  if (gap.low > 0) cutoffs.push_back(gap.low);
+  if (std::isfinite(gap.high)) cutoffs.push_back(gap.high);
+  return cutoffs;
+}
+
 }  // namespace
 
 double transit_time(const dg::Discretisation& space, std::span<const em::Port> ports, const Band& band) {
@@ -162,22 +183,28 @@ double ModeDensity::modes_in(const Band& band) const {
   return modes_below(band.high) - modes_below(band.low);
 }
 
-std::vector<double> cutoffs_of_open_ends(const dg::Discretisation& space, const Band& band) {
-  const Outlets outlets(space);
-  const Bounds& bounds = space.part.outline.bounds;
-  Band gap{0, INFINITY};
-  for (const int number : outlets.materials) {
-    const double index = index_of(space.media.materials()[number].material, band.centre()).real();
-    std::vector<double> lowest;  // the first cutoff across each closed axis
-    for (int axis = 0; axis < 3 && index > 0; ++axis) {
-      if (outlets.along_axis[axis]) continue;
-      lowest.push_back(si::c0 / (2 * index * (bounds.max[axis] - bounds.min[axis])));
-    }
-    if (!lowest.empty()) narrow_to_cutoffs(lowest[0], lowest.size() > 1 ? lowest[1] : INFINITY, band, gap);
+std::vector<Cutoff> cutoffs_of(const dg::Discretisation& space, std::span<const em::Port> ports,
+                               const Band& band) {
+  std::vector<Cutoff> cutoffs;
+  for (int number = 1; const em::Port& port : ports) {
+    const em::PortLine& line = port.line();
+    const double first = line.cutoff_frequency(line.mode().cutoff, band.centre());
+    double second = line.cutoff_frequency(line.mode().next_cutoff, band.centre());
+    // In a round or square guide the second mode is the other polarisation, and the third lies this far up.
+    if (constexpr double alike = 1.01, third = 1.3; second < alike * first) second = third * first;
+    if (first > 0)
+      cutoffs.push_back(
+          {first, true, "a port's cutoff", number, line.lowest_useful_frequency(band.centre())});
+    if (std::isfinite(second)) cutoffs.push_back({second, false, "a port's next mode"});
+    ++number;
   }
-  std::vector<double> cutoffs;
-  if (gap.low > 0) cutoffs.push_back(gap.low);
-  if (std::isfinite(gap.high)) cutoffs.push_back(gap.high);
+  // The second search finds the lowest one within the band.
+  for (const Band& around : {band, Band{band.low, band.low}}) {
+    for (const double hertz : cutoffs_of_open_ends(space, around)) {
+      if (around == band || band.contains(hertz))
+        cutoffs.push_back({hertz, false, "a cutoff between the model's sides"});
+    }
+  }
   return cutoffs;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <vector>
 
 #include "dg/space/discretisation.hpp"
@@ -28,8 +29,17 @@ class ModeDensity {
   double per_squared_hertz_ = 0;  // for a model that is thinner than half a wavelength
 };
 
-/// The cutoffs nearest to the band, below and above it, of a model that is open along some axes and has walls
-/// or periodic pairs along the others. They are those of a rectangular guide that fills the bounding box.
-std::vector<double> cutoffs_of_open_ends(const dg::Discretisation& space, const Band& band);
+/// A frequency at which some wave stands still, and so rings as a power of t, which no few poles describe.
+struct Cutoff {
+  double hertz;
+  bool is_driven;  ///< whether a port launches that wave, which otherwise only scattering reaches
+  std::string name;
+  int port = 0;            ///< counted from 1, if it is driven
+  double useful_from = 0;  ///< where that port's results begin
+};
+
+/// Those of the ports' first two modes, and of the model's open ends near the band.
+std::vector<Cutoff> cutoffs_of(const dg::Discretisation& space, std::span<const em::Port> ports,
+                               const Band& band);
 
 }  // namespace curlew::simulation

@@ -40,18 +40,9 @@ bool is_pulse_free(const CaseSettings& settings, const dg::Media& media) {
 }
 
 void avoid_cutoffs(const FieldModel& model, PulseSpecification& wanted) {
-  const double centre = wanted.passband.centre();
-  for (const em::Port& port : model.excitations->ports) {
-    const em::PortLine& line = port.line();
-    const double first = line.cutoff_frequency(line.mode().cutoff, centre);
-    double second = line.cutoff_frequency(line.mode().next_cutoff, centre);
-    // In a round or square guide the second mode is the other polarisation, and the third lies this far up.
-    if (constexpr double alike = 1.01, third = 1.3; second < alike * first) second = third * first;
-    if (first > 0) wanted.stopbands.push_back({first, at_a_cutoff, "a port's cutoff"});
-    if (std::isfinite(second)) wanted.stopbands.push_back({second, where_it_may_ring, "a port's next mode"});
-  }
-  for (const double cutoff : cutoffs_of_open_ends(model.solver->space(), wanted.passband)) {
-    wanted.stopbands.push_back({cutoff, where_it_may_ring, "a cutoff between the model's sides"});
+  for (const Cutoff& cutoff : cutoffs_of(model.solver->space(), model.excitations->ports, wanted.passband)) {
+    wanted.stopbands.push_back(
+        {cutoff.hertz, cutoff.is_driven ? at_a_cutoff : where_it_may_ring, cutoff.name});
   }
 }
 
