@@ -26,12 +26,11 @@ class Run:
 
 
 def mesh(name: str, geo: str, scale: float = 1, **constants: float) -> Path:
-    """Meshes a file of meshes/, unless that has been done."""
-    path = FOLDER / f"{name}.msh"
-    if not path.exists():
+    """Meshes a file of meshes/, unless that has been done since it last changed."""
+    path, source = FOLDER / f"{name}.msh", ROOT / "meshes" / f"{geo}.geo"
+    if not path.exists() or path.stat().st_mtime < source.stat().st_mtime:
         FOLDER.mkdir(parents=True, exist_ok=True)
         numbers = [word for key, value in constants.items() for word in ("-setnumber", key, str(value))]
-        source = ROOT / "meshes" / f"{geo}.geo"
         options = ["-3", "-bin", "-v", "1", "-clscale", str(scale), *numbers]
         subprocess.run(["gmsh", *options, str(source), "-o", str(path)], check=True)
     return path

@@ -22,10 +22,12 @@ std::int64_t steps_in(double seconds, double step) {
 
 }  // namespace
 
-TimeGrid Convergence::open_grid(const Timescales& times, double step, std::int64_t most_steps) {
+TimeGrid Convergence::open_grid(const Timescales& times, double plain_drive, double step,
+                                std::int64_t most_steps) {
   constexpr double patience = 300;
   const double shortest = times.drive_end + times.crossing;
-  TimeGrid grid = TimeGrid::of_steps(std::min(steps_in(patience * shortest, step), most_steps), step);
+  const double longest = patience * (std::max(times.drive_end, plain_drive) + times.crossing);
+  TimeGrid grid = TimeGrid::of_steps(std::min(steps_in(longest, step), most_steps), step);
   grid.fewest_steps = steps_in(shortest, step);
   return grid;
 }

@@ -25,8 +25,10 @@ class Convergence {
   /// The relative error at which a run without an end time stops.
   static constexpr double tolerance = 5e-4;
 
-  /// The time grid of a run that stops on convergence.
-  static TimeGrid open_grid(const Timescales& times, double step, std::int64_t most_steps);
+  /// The time grid of a run that stops on convergence. `plain_drive` is how long its pulses would last if
+  /// they had not been shortened, since a shorter one does not hasten the decay.
+  static TimeGrid open_grid(const Timescales& times, double plain_drive, double step,
+                            std::int64_t most_steps);
 
   /// Starts the first block. The monitors must outlive it.
   Convergence(const dg::Solver& solver, const TimeGrid& grid, const Timescales& times,

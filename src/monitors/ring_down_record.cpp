@@ -88,7 +88,7 @@ void RingDownRecord::serialize(const checkpoint::State& state) {
   state.common("plan", numbers_, planned_, block_end_, measured_, peak_, forecast_, hindsight_, at_forecast_);
 }
 
-std::optional<TailFit> RingDownRecord::fit_up_to(std::int64_t last) const { return fit(last, last / 2); }
+std::optional<TailFit> RingDownRecord::fit_up_to(std::int64_t last) const { return fit(last, 3 * last / 4); }
 
 std::optional<TailFit> RingDownRecord::fit(std::int64_t last, std::int64_t span) const {
   const auto first = std::ranges::lower_bound(numbers_, std::max(last + 1 - span, first_free_));

@@ -106,7 +106,7 @@ void MeshBuilder::check_volumes() const {
     if (std::abs(edges.jacobian()) > flattest * length * length * length) continue;
     fail(
         "element {} at {} m has no volume: its corners lie in one plane. Mesh the "
-        "model again, with Mesh.Optimize on.",
+        "model again, with slightly different sizes there, or with Mesh.OptimizeNetgen = 1.",
         element.tag.value(), format_point(centroid_of(corners)));
   }
 }

@@ -150,17 +150,15 @@ SpectralMonitor::Outlook SpectralMonitor::outlook() const {
   for (std::size_t i = 0; i < hertz().size(); ++i) {
     if (is_too_slow_to_judge(hertz()[i])) continue;
     RingDownRecord::Verdict& own = verdicts[i] = record_->judge_forecast(hertz()[i], drive_densities_[i]);
-    if (hindsight && !follows_surfaces_) {
-      // The forecast then serves the losses alone, for which it need only have found each mode.
-      constexpr double leeway = 1000;
-      const double of_losses = own.hidden_peak / leeway;
-      own = record_->judge(*hindsight, hertz()[i], drive_densities_[i]);
-      // A mode that couples strongly to another port transmits the root of that. This weight lets none stay
-      // above -40 dB at the highest Q.
-      constexpr double weight = 0.07;
-      const double transmitted = excitations_.ports.size() > 1 ? weight * std::sqrt(own.hidden_peak) : 0;
-      own.hidden_peak = std::max({own.hidden_peak, transmitted, of_losses});
-    }
+    if (follows_surfaces_) continue;
+    // With hindsight the forecast serves the losses alone, for which it need only have found each mode.
+    constexpr double leeway = 1000;
+    const double of_losses = own.hidden_peak / leeway;
+    if (hindsight) own = record_->judge(*hindsight, hertz()[i], drive_densities_[i]);
+    // A mode that couples strongly to another port transmits the root of its peak in reflection.
+    constexpr double highest_transmitted = 1e-3, weight = Convergence::tolerance / highest_transmitted;
+    const double transmitted = excitations_.ports.size() > 1 ? weight * std::sqrt(own.hidden_peak) : 0;
+    own.hidden_peak = std::max({own.hidden_peak, transmitted, of_losses});
   }
   for (const RingDownRecord::Verdict& own : verdicts) {
     all.hidden_peak = std::max(all.hidden_peak, std::isnan(own.hidden_peak) ? 1 : own.hidden_peak);

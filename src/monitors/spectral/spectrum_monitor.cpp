@@ -93,7 +93,7 @@ class SpectrumMonitor final : public Monitor {
     trial_ = try_forecast();
     // A sharp resonance can be faint at all times, and still make up most of the sums.
     const bool can_be_fitted =
-        spectrum_.frequencies.front() >= TailFit::lowest_hertz_at(grid_.time(observed_));
+        spectrum_.frequencies.back() >= TailFit::lowest_hertz_at(grid_.time(observed_));
     return can_be_fitted ? 1 : left_ / 2;
   }
 
@@ -143,10 +143,14 @@ class SpectrumMonitor final : public Monitor {
   /// The sums are too large to keep a second set, so a forecast is first tried on the state's sketch.
   Trial try_forecast() const {
     const std::optional<TailFit>&forecast = record_->forecast(), &hindsight = record_->hindsight();
-    if (!forecast || spectrum_.frequencies.front() < forecast->lowest_hertz()) return {};
+    if (!forecast || spectrum_.frequencies.back() < forecast->lowest_hertz()) return {};
     Trial trial{0};
     for (std::size_t i = 0; i < densities_.size(); ++i) {
       const double hertz = spectrum_.frequencies[i];
+      if (hertz < forecast->lowest_hertz()) {
+        trial.error = std::max(trial.error, left_ / 2);  // this sum is merely cut short
+        continue;
+      }
       const RingDownRecord::Verdict verdict = record_->judge_forecast(hertz, densities_[i]);
       const double miss =
           hindsight ? record_->distance(*forecast, *hindsight, hertz, dg::StateSketch::channels) : 0;
@@ -158,7 +162,7 @@ class SpectrumMonitor final : public Monitor {
   }
 
   void weigh_tail() {
-    sums_.weigh_tail([&](double hertz) { return ending_->filter(hertz).weights; }, 0);
+    sums_.weigh_tail([&](double hertz) { return ending_->filter(hertz).weights; }, ending_->lowest_hertz());
   }
   bool has_ended_by(std::int64_t instant) const { return ending_ && instant >= ending_->last * stride_; }
   bool is_completed() const { return has_ended_by(grid_.steps); }

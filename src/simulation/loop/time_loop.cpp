@@ -211,7 +211,7 @@ class TimeLoop {
       return log_.progress(fmt::format("step {}, t = {}, {:.3g} GDOF/s, {}", step,
                                        format_quantity(planned_.time(step), "s"),
                                        1e-9 * updates_per_step_ / seconds_per_step,
-                                       error < 1 ? fmt::format("converged to {:.1e}", error)
+                                       error < 1 ? fmt::format("truncation error {:.1e}", error)
                                        : step < *planned_.fewest_steps ? "the pulse is under way"
                                                                        : "the results are still settling"));
     }

@@ -99,7 +99,8 @@ monitors::TimeGrid open_grid(const CaseSettings& settings, const dg::Media& medi
   }
   log.info(fmt::format("time: steps of {}, until the results have converged, and at least to {}",
                        format_quantity(step, "s"), format_quantity(shortest, "s")));
-  return monitors::Convergence::open_grid(times, step, RunLength::most_steps);
+  const double plain_drive = signal::Pulse{settings.em.sources.front().waveform.band().value()}.duration();
+  return monitors::Convergence::open_grid(times, plain_drive, step, RunLength::most_steps);
 }
 
 void point_out_limiting_element(const dg::TimeStepLimit& limit, bool has_levels, Log& log) {

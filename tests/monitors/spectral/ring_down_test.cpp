@@ -1,7 +1,9 @@
 // Runs that end long before their resonances have died away.
+#include <numbers>
 #include <random>
 
 #include "mesh/read/saved_fields.hpp"
+#include "support/drawn_grid.hpp"
 #include "support/narrow_lines.hpp"
 #include "support/worst.hpp"
 
@@ -65,6 +67,77 @@ TEST_P(RingDownByPoles, MissesNoRandomPeakAndBoundsItsError) {
     EXPECT_LT(error.value(), run.summary("/results/s/truncation_error") + discretisation_error(slab));
     EXPECT_LT(of_its_own_size.value(), 0.1);
     EXPECT_LT(seconds_of(run), 20e-9);
+  }
+}
+
+/// A cavity between two mirrors in a parallel-plate line, in mm. A mirror is a quarter wave of a medium with
+/// a low impedance and the speed of light, so the resonance comes from the geometry alone.
+struct Etalon {
+  double length;
+  std::array<double, 2> impedances;
+
+  Mesh mesh() const {
+    DrawnGrid grid{{1, 1, 10}, [](const Point& /*at*/) { return 0; }};
+    grid.region = [](const Point& at) { return is_within(at.z, 1, 3) ? 2 : is_within(at.z, 7, 9) ? 3 : 1; };
+    grid.move = [&](const Point& at) {
+      return 5.0 * at + Point{0, 0, (length / 4 - 5) * std::clamp(at.z - 3, 0.0, 4.0)};
+    };
+    return grid();
+  }
+
+  Complex s21(double hertz) const {
+    Complex volts = 1, amperes = 1;
+    for (const auto& [mm, impedance] :
+         {std::pair(5.0, 1.0), {10, impedances[1]}, {length, 1}, {10, impedances[0]}, {5, 1}}) {
+      const double angle = two_pi * hertz * 1e-3 * mm / si::c0;
+      const Complex sine(0, std::sin(angle));
+      std::tie(volts, amperes) = std::pair(std::cos(angle) * volts + sine * impedance * amperes,
+                                           std::cos(angle) * amperes + sine / impedance * volts);
+    }
+    return 2.0 / (volts + amperes);
+  }
+
+  double peak_hertz() const {
+    double peak = 7.5e9;
+    for (int round = 0; round < 4; ++round) {
+      const double centre = peak, spacing = 1e7 * std::pow(0.01, round);
+      for (int i = -200; i <= 200; ++i) {
+        if (std::abs(s21(centre + i * spacing)) > std::abs(s21(peak))) peak = centre + i * spacing;
+      }
+    }
+    return peak;
+  }
+};
+
+TEST_P(RingDownByPoles, FindsThePeakOfACavityWithUnequalCouplingsInSinglePrecision) {
+  for (unsigned seed = 1; seed <= 12; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    std::uniform_real_distribution<double> uniform;
+    const double quality = std::pow(10, 1 + 4 * uniform(random));
+    const double open = std::sqrt(std::numbers::pi / 4 / quality);
+    const double tight = std::max(open * std::pow(10, -3 * uniform(random)) / 2, 1e-5);
+    const Etalon etalon{17 + 7 * uniform(random),
+                        seed % 2 == 0 ? std::array{open, tight} : std::array{tight, open}};
+    const double hertz = etalon.peak_hertz();
+    const Outcome run(etalon.mesh(),
+                      fmt::format(R"(
+      length_unit = "mm"
+      solver = {{ order = 4, precision = "single" }}
+      material = [{{ regions = 1 }}, {{ regions = 2, permittivity = {}, permeability = {} }},
+                  {{ regions = 3, permittivity = {}, permeability = {} }}]
+      boundary = [{{ surfaces = ["xmin", "xmax"], type = "pmc" }}]
+      port = [{{ type = "waveguide", surface = "zmin" }}, {{ type = "waveguide", surface = "zmax" }}]
+      monitor = [{{ type = "s_parameters", name = "s", drive = [1], band = [5e9, 10e9], frequencies = [5e9, {}, 10e9] }}])",
+                                  1 / etalon.impedances[0], etalon.impedances[0], 1 / etalon.impedances[1],
+                                  etalon.impedances[1], hertz),
+                      GetParam());
+    const Complex found = first_column_of(run).s21.at(1), exact = etalon.s21(hertz);
+    EXPECT_NEAR(decibels(std::abs(found / exact)), 0, 0.2);
+    constexpr double shift_by_the_mesh = 3e-7;
+    EXPECT_LT(std::abs(found - exact),
+              run.summary("/results/s/truncation_error") + 2 * quality * shift_by_the_mesh * std::abs(exact));
+    EXPECT_LT(seconds_of(run), 5e-9);
   }
 }
 
