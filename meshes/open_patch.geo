@@ -1,6 +1,6 @@
 // The patch of examples/patch.geo, in mm, in a plain box of air whose walls are to absorb.
 SetFactory("OpenCASCADE");
-DefineConstant[at_edges = 1.5, in_air = 12, gap = 12];
+DefineConstant[at_edges = 2.8, in_air = 12, gap = 12];
 height = 0.794; width = 12.45; length = 16; feed_x = 2.09; feed_width = 2.46; feed_length = 8; margin = 6;
 
 x0 = -margin; x1 = width + margin; y0 = -feed_length - 3; y1 = length + margin;

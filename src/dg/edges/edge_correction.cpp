@@ -7,14 +7,20 @@
 #include <map>
 #include <vector>
 
+#include "dg/edges/metal_corners.hpp"
 #include "dg/edges/ring_medium.hpp"
 
 namespace curlew::dg {
 namespace {
 
-/// For each sector of a ring, the change in the logarithms of ε and of μ.
+/// The correction of one ring, for E or for H.
+struct RingChange {
+  double excess = 0;            ///< the logarithm of the factor by which the energy is too large
+  std::vector<Tensor> sectors;  ///< the change in the logarithm of each one's constant
+};
+
 struct RingChanges {
-  std::vector<Tensor> electric, magnetic;
+  RingChange electric, magnetic;
 };
 
 /// A ring's cost grows as the ninth power of the degree, and beyond this the error follows its asymptote.
@@ -69,13 +75,13 @@ class RingCorrector {
     return std::min(direct, gain * galerkin_.relative_error(wedge, field, field.is_grounded()));
   }
 
-  std::vector<Tensor> changes_for(const SingularField& field, const Wedge& wedge,
-                                  const Envelope& envelope) const {
+  RingChange changes_for(const SingularField& field, const Wedge& wedge, const Envelope& envelope) const {
     const std::size_t sectors = wedge.sectors.size();
-    if (field.exponent() >= 1) return std::vector<Tensor>(sectors);  // the media have made this field regular
+    if (field.exponent() >= 1)
+      return {0, std::vector<Tensor>(sectors)};  // the media have made this field regular
     const Envelope in_media = envelope.weakened_by(wedge.exponent() - field.exponent());
     const double error = error_of(field, wedge, in_media);
-    if (!(error > 0)) return std::vector<Tensor>(sectors);
+    if (!(error > 0)) return {0, std::vector<Tensor>(sectors)};
     // At an edge, the error in energy falls as the degree to the power -4ν.
     const double beyond_solved = std::pow((solved_degree_ + 0.25) / (degree_ + 0.25), 4 * field.exponent());
     const double excess = share_beyond_the_ring(degree_ - 1) * beyond_solved * error;
@@ -87,7 +93,7 @@ class RingCorrector {
     std::vector<Tensor> changes = touches_the_pml ? std::vector(sectors, Tensor::identity())
                                                   : selective_change(wedge, field, in_media, galerkin_);
     for (Tensor& change : changes) change = -excess * change;
-    return changes;
+    return {excess, changes};
   }
 
   const mesh::Mesh& mesh_;
@@ -96,6 +102,16 @@ class RingCorrector {
   int degree_, solved_degree_;
   RingGalerkin galerkin_;
 };
+
+/// A corner's excess follows that of its edges, whatever the order and the elements' shapes. The constant is
+/// fitted to open-ended strips and patches.
+double excess_at(const MetalCorner& corner, const std::vector<RingChanges>& rings) {
+  constexpr double share = 0.33;
+  double sum = 0;
+  for (const int wedge : corner.wedges)
+    sum += (corner.is_electric ? rings[wedge].electric : rings[wedge].magnetic).excess;
+  return share * corner.sharpness * sum / static_cast<double>(corner.wedges.size());
+}
 
 Eigen::Matrix3d matrix_of(const Tensor& tensor) {
   const auto& [x, y, z] = tensor;
@@ -138,8 +154,15 @@ int correct_edges(const Media& media, int order, std::optional<double> hertz, me
   for (int i = 0; i < count; ++i) {
     for (std::size_t j = 0; j < sharp[i]->sectors.size(); ++j) {
       Logarithms& own = sums[sharp[i]->sectors[j].element];
-      own.electric += matrix_of(changes[i].electric[j]);
-      own.magnetic += matrix_of(changes[i].magnetic[j]);
+      own.electric += matrix_of(changes[i].electric.sectors[j]);
+      own.magnetic += matrix_of(changes[i].magnetic.sectors[j]);
+    }
+  }
+  for (const MetalCorner& corner : find_corners(sharp, mesh, media)) {
+    const double excess = excess_at(corner, changes);
+    for (const mesh::GlobalElement element : corner.elements) {
+      Logarithms& own = sums[element];
+      (corner.is_electric ? own.electric : own.magnetic).diagonal().array() -= excess;
     }
   }
   for (const auto& [element, own] : sums)

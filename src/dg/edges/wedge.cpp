@@ -65,6 +65,7 @@ std::optional<Wedge> wedge_from(const Turn& start, const mesh::Mesh& mesh, const
   const Corners corners = mesh.corners(mesh[start.element]);
   const Offsets first = offsets_of(start, mesh);
   Wedge wedge{.ends = {corners[start.a], corners[start.b]},
+              .vertices = {mesh[start.element].vertices[start.a], mesh[start.element].vertices[start.b]},
               .axes = axes_of(first),
               .length = 2 * norm(first.b),
               .is_electric = {is_electric_wall(start.entry(), mesh, media).value(), *ends_electric}};

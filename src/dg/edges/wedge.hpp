@@ -22,8 +22,9 @@ struct Wedge {
     Point first, second;
   };
 
-  std::array<Point, 2> ends;  ///< in the mesh's frame
-  Tensor axes;                ///< the rotation from the mesh's frame to the wedge's
+  std::array<Point, 2> ends;    ///< in the mesh's frame
+  std::array<int, 2> vertices;  ///< of those ends
+  Tensor axes;                  ///< the rotation from the mesh's frame to the wedge's
   double length;
   std::array<bool, 2> is_electric;  ///< of each wall, which is otherwise magnetic
   std::vector<Sector> sectors;

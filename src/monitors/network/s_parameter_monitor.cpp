@@ -50,7 +50,8 @@ Eigen::MatrixXcd reconciled(const Eigen::MatrixXcd& damped, const Eigen::MatrixX
   const double surplus = (found - 1).max(0.0).sum();
   const Eigen::ArrayXd passive = 1 - losses * (surplus < losses.sum() ? 1 - surplus / losses.sum() : 0);
   // A combination that is all but absorbed has no direction in which to grow.
-  const Eigen::VectorXcd cuts = (passive / found).min(2.0).sqrt().matrix();
+  constexpr double least_found = 0.1;
+  const Eigen::VectorXcd cuts = (passive / found).min(1 + surplus / least_found).sqrt().matrix();
   return s * gains.eigenvectors() * cuts.asDiagonal() * gains.eigenvectors().adjoint();
 }
 

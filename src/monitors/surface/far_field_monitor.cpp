@@ -123,6 +123,15 @@ class FarFieldMonitor final : public SpectralMonitor {
     return all;
   }
 
+  /// Each turn has its own damping taken out, so their sum may radiate a little more than the ports supply.
+  void keep_passive(std::vector<Powers>& all, Worst& imbalance) const {
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (all[i].radiated <= all[i].supplied) continue;
+      imbalance.note((all[i].radiated - all[i].supplied) / all[i].incident, hertz()[i]);
+      all[i].supplied = all[i].radiated;
+    }
+  }
+
   /// What the sums give at each frequency, for the part of the model that is meshed.
   struct Measured {
     std::vector<double> flux;
@@ -271,6 +280,7 @@ class FarFieldMonitor final : public SpectralMonitor {
       pool_errors(pool.truncation_error, pool.numerical_loss);
       if (pool.beam.turns < std::ssize(weights_)) return false;
       all = powers_of(pool.beam);
+      keep_passive(all, pool.imbalance);
       fields = pool.beam.fields;
     }
     check_balance(pool.imbalance, log);

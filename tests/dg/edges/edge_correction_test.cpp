@@ -256,8 +256,8 @@ TEST_P(CorrectedStrips, MayHaveCurvedElements) {
 
 /// The error in the frequency of a cavity's mode, which a dipole along y drives.
 double cavity_error(const std::function<Mesh()>& mesh, const Point& dipole, double hertz, int order,
-                    Backend backend) {
-  Problem problem = problem_on(mesh, with_walls(metal_strip));
+                    Backend backend, const std::string& walls = metal_strip) {
+  Problem problem = problem_on(mesh, with_walls(walls));
   const Band band{0.7 * hertz, 1.2 * hertz};
   problem.sources = {dipole_at(dipole, {0, 1, 0}, {0.3 * hertz, 1.5 * hertz})};
   Rig rig(problem, {order, Precision::float32, PipelineKind::fused, IntegratorKind::linear144}, backend);
@@ -280,7 +280,7 @@ TEST_P(CorrectedStrips, DoNotDisturbAWaveThatGrazesThem) {
 
 TEST_P(CorrectedStrips, AreRightWithEAlongTheEdge) {
   // A square with a side of 4, and with a fin from one wall to its centre or without one quadrant. The
-  // Laplacian's lowest eigenvalues for a side of 2 are 8.3713 and 9.6397 (Trefethen and Betcke, 2006).
+  // Laplacian's lowest eigenvalues for a side of 2 are 8.3713 and 9.6397.
   const auto fin = [](const Point& at) { return at.z == 2 && at.x > 2; };
   const auto corner = [&](const Point& at) { return fin(at) || (at.x == 2 && at.z > 2); };
   const auto error = [&](const auto& is_metal, double eigenvalue) {
@@ -289,6 +289,39 @@ TEST_P(CorrectedStrips, AreRightWithEAlongTheEdge) {
   };
   EXPECT_NEAR(error(fin, 8.3713), 0, 0.003);
   EXPECT_NEAR(error(corner, 9.6397), 0, 0.001);
+}
+
+/// A strip of 4 by 14 in the middle of a box of 10 by 8 by 22, or a sheet across the box with such a slot.
+Mesh open_strip(bool is_slot) {
+  const std::array xs{-5.0, -2.0, 0.0, 2.0, 5.0}, ys{-4.0, -1.5, 0.0, 1.5, 4.0};
+  const std::array zs{-11.0, -7.0, -4.0, 0.0, 4.0, 7.0, 11.0};
+  const auto surface = [&](const Point& at) {
+    return at.y == 2 && (is_within(at.x, 1, 3) && is_within(at.z, 1, 5)) != is_slot ? 10 : 0;
+  };
+  DrawnGrid grid{{4, 4, 6}, surface};
+  grid.move = [&](const Point& at) {
+    return Point{xs.at(std::lround(at.x)), ys.at(std::lround(at.y)), zs.at(std::lround(at.z))};
+  };
+  return grid();
+}
+
+TEST_P(CorrectedStrips, MayHaveOpenEndsOrBeSlots) {
+  // This is from the spectral-domain method. By Babinet's principle, the slot between magnetic walls has it
+  // too.
+  constexpr double hertz = 9.137e6;
+  EXPECT_NEAR(cavity_error([] { return open_strip(false); }, {0.2, -2.1, 5.3}, hertz, 2, GetParam()), 0,
+              0.01);
+  const std::string walls =
+      metal_strip + ", { surfaces = ['xmin', 'xmax', 'ymin', 'ymax', 'zmin', 'zmax'], type = 'pmc' }";
+  EXPECT_NEAR(cavity_error([] { return open_strip(true); }, {2.3, -1.1, 0.3}, hertz, 2, GetParam(), walls), 0,
+              0.01);
+}
+
+TEST_P(CorrectedStrips, MayMeetAtFicherasCorner) {
+  // A cube with a side of 4 lacks one octant. For a side of 2, the lowest eigenvalue is 3.21987.
+  const auto surface = [](const Point& at) { return std::min({at.x, at.y, at.z}) == 2 ? 10 : 0; };
+  const double hertz = si::c0 * std::sqrt(3.21987) / 2 / two_pi;
+  EXPECT_NEAR(cavity_error(DrawnGrid{{4, 4, 4}, surface}, {1.3, 1.6, 1.4}, hertz, 2, GetParam()), 0, 0.003);
 }
 
 TEST_P(CorrectedStrips, NeverGainEnergy) {
