@@ -48,6 +48,13 @@ class Trial {
     }
   }
 
+  void adopt_checkpoints_of(const fs::path& stored) const {
+    Communicator::world().on_root([&] {
+      fs::create_directories(out());
+      fs::copy(stored / "checkpoints", out() / "checkpoints");
+    });
+  }
+
   void drop_newest_checkpoint() const {
     Communicator::world().barrier();
     Communicator::world().on_root([&] { fs::remove(checkpoints_in(out()).back()); });
@@ -236,10 +243,7 @@ TEST_P(Resume, ServesSwimsAndTalliesWithoutAMesh) {
 TEST_P(Resume, OpensACheckpointOfFormatOne) {
   const fs::path stored = case_with_everything().parent_path() / "version_1";
   const Trial trial;
-  Communicator::world().on_root([&] {
-    fs::create_directories(trial.out());
-    fs::copy(stored / "checkpoints", trial.out() / "checkpoints");
-  });
+  trial.adopt_checkpoints_of(stored);
   trial.resume(3, GetParam());
   EXPECT_EQ(trial.summary("resumed_from_step"), 130);
   if (!Communicator::world().is_root()) return;
@@ -255,10 +259,7 @@ TEST_P(Resume, OpensACheckpointOfFormatOne) {
 TEST_P(Resume, OpensACheckpointOfFormatTwo) {
   const fs::path stored = case_with_everything().parent_path() / "version_2";
   const Trial trial;
-  Communicator::world().on_root([&] {
-    fs::create_directories(trial.out());
-    fs::copy(stored / "checkpoints", trial.out() / "checkpoints");
-  });
+  trial.adopt_checkpoints_of(stored);
   trial.resume(3, GetParam());
   EXPECT_EQ(trial.summary("resumed_from_step"), 130);
   if (Communicator::world().is_root()) expect_same_results(stored, trial.out(), 1e-10);
@@ -268,10 +269,7 @@ TEST_P(Resume, GoesOnWithAStoredEdgeCorrection) {
   const fs::path inputs = case_with_everything().parent_path(), stored = inputs / "version_2_fin";
   const Trial trial(content_of(inputs / "fin.toml"), {});
   trial.folder().write("fin.msh", content_of(inputs / "fin.msh"));
-  Communicator::world().on_root([&] {
-    fs::create_directories(trial.out());
-    fs::copy(stored / "checkpoints", trial.out() / "checkpoints");
-  });
+  trial.adopt_checkpoints_of(stored);
   trial.resume(3, GetParam());
   EXPECT_EQ(trial.summary("resumed_from_step"), 25);
   if (Communicator::world().is_root()) expect_same_results(stored, trial.out(), 1e-10);

@@ -79,7 +79,10 @@ TEST_P(Batches, CarryTheMemoryOfEachGuidesTermination) {
 }
 
 TEST_P(Batches, LetEachTurnEndByItselfAndResume) {
-  const Outcome single(port_array(), watched_array(), GetParam(), {"solver.batch=1"});
+  // The first two ports ring this line more than the third does, so their turns last longer.
+  const std::string line =
+      "material[3].poles=[{ type = 'lorentz', strength = 5, frequency = 2.5e7, damping = 5e5 }]";
+  const Outcome single(port_array(), watched_array(), GetParam(), {line, "solver.batch=1"});
   const auto end_of = [&](const std::string& name) {
     return std::llround(single.table(name)["time_s"].back() / single.summary("/time_step_s"));
   };
@@ -96,7 +99,7 @@ TEST_P(Batches, LetEachTurnEndByItselfAndResume) {
     const RunRequest request{
         file,
         out,
-        {"mesh.file=" + (folder / "model.msh").string(), fmt::format("solver.batch={}", batch),
+        {line, "mesh.file=" + (folder / "model.msh").string(), fmt::format("solver.batch={}", batch),
          backend_override(GetParam()), fmt::format("checkpoint.every_steps={}", every_steps)},
         true};
     run_on(1, request);

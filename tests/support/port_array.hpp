@@ -27,7 +27,7 @@ inline Mesh port_array() {
   return DrawnGrid{{8, 3, 5}, port_array_surface, region, move}();
 }
 
-/// The first two ports close a loop whose current decays slowly, so the turns converge at different times.
+/// The first two ports close a loop whose current decays slowly.
 inline constexpr const char* port_array_case = R"(
   solver = { order = 1, precision = "double" }
   material = [{ regions = 1 }, { regions = 3, permittivity = [2, 3, 4] }, { regions = 4, pml = true },

@@ -77,8 +77,9 @@ class RingCorrector {
 
   RingChange changes_for(const SingularField& field, const Wedge& wedge, const Envelope& envelope) const {
     const std::size_t sectors = wedge.sectors.size();
-    if (field.exponent() >= 1)
+    if (field.exponent() >= 1) {
       return {0, std::vector<Tensor>(sectors)};  // the media have made this field regular
+    }
     const Envelope in_media = envelope.weakened_by(wedge.exponent() - field.exponent());
     const double error = error_of(field, wedge, in_media);
     if (!(error > 0)) return {0, std::vector<Tensor>(sectors)};
@@ -108,8 +109,9 @@ class RingCorrector {
 double excess_at(const MetalCorner& corner, const std::vector<RingChanges>& rings) {
   constexpr double share = 0.33;
   double sum = 0;
-  for (const int wedge : corner.wedges)
+  for (const int wedge : corner.wedges) {
     sum += (corner.is_electric ? rings[wedge].electric : rings[wedge].magnetic).excess;
+  }
   return share * corner.sharpness * sum / static_cast<double>(corner.wedges.size());
 }
 
@@ -165,8 +167,9 @@ int correct_edges(const Media& media, int order, std::optional<double> hertz, me
       (corner.is_electric ? own.electric : own.magnetic).diagonal().array() -= excess;
     }
   }
-  for (const auto& [element, own] : sums)
+  for (const auto& [element, own] : sums) {
     mesh.corrected[element] = {factor_of(own.electric), factor_of(own.magnetic)};
+  }
   return count;
 }
 

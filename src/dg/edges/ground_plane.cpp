@@ -34,8 +34,9 @@ double distance_to(const Corners& corners, int face, const Point& start, const P
   if (std::abs(dot(normal, ray)) < least_cosine * norm(normal)) return INFINITY;
   const auto depth_of = [&](const Point& at) { return dot(normal, at) / dot(normal, ray); };
   const double distance = depth_of(corner(0));
-  if (distance < rounding * norm(corner(1) - corner(0)) || depth_of(corners[face] - start) > distance)
+  if (distance < rounding * norm(corner(1) - corner(0)) || depth_of(corners[face] - start) > distance) {
     return INFINITY;
+  }
   const Point weights = inverse(transposed(Tensor{corner(0), corner(1), corner(2)})) * (distance * ray);
   return std::min({weights.x, weights.y, weights.z}) > -rounding ? distance : INFINITY;
 }
@@ -47,8 +48,9 @@ double likeness_to_a_board(const GroundPlane& ground, const Wedge& wedge,
   const auto extent_along = [&](Complex direction) {
     double nearest = INFINITY;
     for (const Complex edge : other_edges) {
-      if (constexpr double radians = 0.5; std::abs(std::arg(edge / direction)) < radians)
+      if (constexpr double radians = 0.5; std::abs(std::arg(edge / direction)) < radians) {
         nearest = std::min(nearest, std::abs(edge));
+      }
     }
     return nearest;
   };

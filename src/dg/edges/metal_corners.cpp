@@ -36,8 +36,9 @@ std::vector<mesh::GlobalElement> elements_around(int vertex, const std::vector<A
                                                  const mesh::Mesh& mesh, const Media& media) {
   std::vector<mesh::GlobalElement> found;
   const auto visit = [&](mesh::GlobalElement element) {
-    if (std::ranges::count(mesh[element].vertices, vertex) > 0 && std::ranges::count(found, element) == 0)
+    if (std::ranges::count(mesh[element].vertices, vertex) > 0 && std::ranges::count(found, element) == 0) {
       found.push_back(element);
+    }
   };
   for (const Arm& arm : arms) visit(arm.wedge->sectors.front().element);
   for (std::size_t next = 0; next < found.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows

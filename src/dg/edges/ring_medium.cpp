@@ -32,8 +32,9 @@ std::vector<Tensor> selective_change(const Wedge& wedge, const SingularField& fi
   constexpr double most_cancelled = 0.5;  // two terms can look alike on a ring of few, flat sectors
   const double effect = effect_on(moments, changes, field);
   // In a very anisotropic medium, the field may have no direction that serves.
-  if (constexpr double least_effect = 0.1; !(effect > least_effect))
+  if (constexpr double least_effect = 0.1; !(effect > least_effect)) {
     return {changes.size(), Tensor::identity()};
+  }
   const double even = std::min(left, most_cancelled * effect);
   for (Tensor& change : changes) {
     change.x.x -= even;

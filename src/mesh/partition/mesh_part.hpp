@@ -40,7 +40,7 @@ struct PartElement {
   std::int32_t curved_shape;  ///< its index in MeshPart::curved_shapes, or -1
   std::int32_t level;         ///< its LTS level
   std::array<FaceNeighbour, faces_per_element> faces;
-  MediumFactors factors{};
+  MediumFactors factors;
 };
 
 /// One LTS level's elements on a rank. The interior ones come first, and then those that touch other ranks.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/mat3.hpp"
 
 namespace curlew::mesh {
@@ -16,9 +18,11 @@ class MediumFactors {
   Tensor magnetic() const { return convert<double>(magnetic_); }
 
   bool are_one() const { return *this == MediumFactors{}; }
-  /// A bound on the factor by which waves are faster.
+  /// A bound on the factor by which the fields' rates grow. The flux's penalties act on E and on H apart.
   double speed_up() const {
-    return are_one() ? 1 : 1 / (eigenvalues(electric()).x * eigenvalues(magnetic()).x);
+    if (are_one()) return 1;
+    const double least = std::min(eigenvalues(electric()).x, eigenvalues(magnetic()).x);
+    return 1 / (least * least);
   }
 
   bool operator==(const MediumFactors&) const = default;

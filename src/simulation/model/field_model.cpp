@@ -117,14 +117,12 @@ void correct_edges(const CaseSettings& settings, const dg::Media& media, mesh::M
   const int edges = dg::correct_edges(media, settings.solver.order,
                                       band ? std::optional(band->centre()) : std::nullopt, mesh);
   if (edges == 0) return;
-  double least = 1;
-  for (const auto& [element, factors] : mesh.corrected) {
-    least = std::min({least, eigenvalues(factors.electric()).x, eigenvalues(factors.magnetic()).x});
-  }
+  double most = 1;
+  for (const auto& [element, factors] : mesh.corrected) most = std::max(most, factors.speed_up());
   log.info(fmt::format(
       "edge correction: along {}, the singular field meets a permittivity and permeability up to {:.1f}% "
       "lower",
-      counted(edges, "sharp edge of the mesh", "sharp edges of the mesh"), 100 * (1 - least * least)));
+      counted(edges, "sharp edge of the mesh", "sharp edges of the mesh"), 100 * (1 - 1 / most)));
 }
 
 }  // namespace

@@ -192,17 +192,19 @@ std::vector<Cutoff> cutoffs_of(const dg::Discretisation& space, std::span<const 
     double second = line.cutoff_frequency(line.mode().next_cutoff, band.centre());
     // In a round or square guide the second mode is the other polarisation, and the third lies this far up.
     if (constexpr double alike = 1.01, third = 1.3; second < alike * first) second = third * first;
-    if (first > 0)
+    if (first > 0) {
       cutoffs.push_back(
           {first, true, "a port's cutoff", number, line.lowest_useful_frequency(band.centre())});
+    }
     if (std::isfinite(second)) cutoffs.push_back({second, false, "a port's next mode"});
     ++number;
   }
   // The second search finds the lowest one within the band.
   for (const Band& around : {band, Band{band.low, band.low}}) {
     for (const double hertz : cutoffs_of_open_ends(space, around)) {
-      if (around == band || band.contains(hertz))
+      if (around == band || band.contains(hertz)) {
         cutoffs.push_back({hertz, false, "a cutoff between the model's sides"});
+      }
     }
   }
   return cutoffs;
