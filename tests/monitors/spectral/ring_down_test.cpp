@@ -159,6 +159,19 @@ TEST_P(RingDownByPoles, CompletesSurfacesAndVolumesToo) {
   EXPECT_NEAR(volts / std::sqrt(2 * si::z0), std::abs(s21), 2e-3);
 }
 
+TEST_P(RingDownByPoles, FindsAWeakLineInASpectrumThatAlsoHasAVeryLowFrequency) {
+  const NarrowLines slab{{{7e9, 1e5, 0.05}}};
+  const Outcome run(NarrowLines::mesh(), slab.model() + R"(
+    source = [{ type = "port", band = [1e6, 10e9] }]
+    monitor = [{ type = "spectrum", frequencies = [1e6, 7e9] }])",
+                    GetParam());
+  EXPECT_LT(seconds_of(run), 20e-9);
+  const Point beyond{1e-3, 0.7e-3, 5e-3};
+  const SavedFields fields(SavedFrame{run.file("spectrum.pvd")}, {beyond, beyond}, {"_real", "_imag"});
+  const double volts = 2e-3 * std::hypot(fields.at(beyond, beyond, 0).E.y, fields.at(beyond, beyond, 1).E.y);
+  EXPECT_NEAR(volts / std::sqrt(2 * si::z0), std::abs(slab.exact(7e9).second), 2e-3);
+}
+
 TEST_P(RingDownByPoles, ServesARunOfAGivenLength) {
   const NarrowLines slab{{{7e9, 1e4, 0.1}}};
   // The longer run outlasts the samples that are kept.
