@@ -28,4 +28,12 @@ void add_terms_of_media_and_walls(dg::Solver& solver, const std::optional<Band>&
   add_pml_terms(solver, band, log);
 }
 
+std::optional<LowestAbsorbed> lowest_absorbed(const dg::Media& media, const Band& band) {
+  if (std::ranges::none_of(media.materials(), [](const auto& each) { return each.material.is_pml; })) {
+    return std::nullopt;
+  }
+  // At half its frequency shift, the PML returns a tenth of a wave.
+  return LowestAbsorbed{pml_shift_hertz(band) / 2, "the PML's lowest frequency"};
+}
+
 }  // namespace curlew::em

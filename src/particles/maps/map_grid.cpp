@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "core/text.hpp"
 
@@ -98,6 +99,17 @@ std::optional<Vec3<double>> vector_in(const MapTable& table, std::int64_t row,
   return std::isnan(value.x + value.y + value.z) ? std::nullopt : std::optional(value);
 }
 
+/// Whether a layer's kinks far exceed those of the layers around it, as at the edge of a weak magnet that
+/// lies in a smooth field.
+bool stands_out(std::span<const double> kinks, std::size_t layer) {
+  constexpr std::size_t reach = 5;
+  constexpr double times_the_median = 10;
+  std::vector around(kinks.begin() + static_cast<std::ptrdiff_t>(layer - std::min(layer, reach)),
+                     kinks.begin() + static_cast<std::ptrdiff_t>(std::min(layer + reach + 1, kinks.size())));
+  std::ranges::sort(around);
+  return kinks[layer] > times_the_median * around[around.size() / 2];
+}
+
 }  // namespace
 
 bool MapGrid::is_even(int axis) const {
@@ -120,7 +132,8 @@ std::vector<double> MapGrid::creases(int axis) const {
   constexpr std::size_t coarse = 17;
   const bool is_coarse = nodes.size() <= coarse;
   const double least_kink = (is_coarse ? 1e-9 : 0.1) * peak;
-  std::vector<double> levels;
+  std::vector<double> mean_kinks(nodes.size());
+  std::vector<bool> is_crease(nodes.size());
   for (std::size_t layer = 1; layer + 1 < nodes.size(); ++layer) {
     const double before = nodes[layer] - nodes[layer - 1], after = nodes[layer + 1] - nodes[layer];
     std::size_t sharp = 0, changing = 0;
@@ -129,12 +142,22 @@ std::vector<double> MapGrid::creases(int axis) const {
         const Vec3<double> first = values[i] - values[i - run], second = values[i + run] - values[i];
         const Vec3<double> kink = 1 / after * second - 1 / before * first;
         changing += norm(first) + norm(second) > least_kink / 1000 ? 1 : 0;
-        sharp += norm(kink) * std::max(before, after) > least_kink ? 1 : 0;
+        const double size = std::fmax(norm(kink) * std::max(before, after), 0);  // a missing node has none
+        sharp += size > least_kink ? 1 : 0;
+        mean_kinks[layer] += size * static_cast<double>(nodes.size()) / static_cast<double>(values.size());
       }
     }
     // An iron yoke has scattered sharp kinks in most layers, and stopping at them all would be slow.
     const bool is_an_edge = 2 * sharp * nodes.size() >= values.size() || 4 * sharp >= 3 * changing;
-    if (sharp > 0 && (is_coarse || is_an_edge)) levels.push_back(nodes[layer]);
+    is_crease[layer] = sharp > 0 && (is_coarse || is_an_edge);
+  }
+
+  const double rounding_of_values = 3e-4 * peak;
+  std::vector<double> levels;
+  for (std::size_t layer = 0; layer < nodes.size(); ++layer) {
+    if (is_crease[layer] || (mean_kinks[layer] > rounding_of_values && stands_out(mean_kinks, layer))) {
+      levels.push_back(nodes[layer]);
+    }
   }
   return levels;
 }

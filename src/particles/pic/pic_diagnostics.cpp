@@ -38,9 +38,7 @@ double PicDiagnostics::plasma_frequency(const std::vector<ElementCharge>& sums) 
   double highest = 0;
   for (std::size_t index = 0; index < sums.size(); ++index) {
     const mesh::PartElement& element = space.part.elements[index];
-    const double permittivity = element.factors.are_one()
-                                    ? space.media.material(element.regions).permittivity.least()
-                                    : eigenvalues(space.media.permittivity(element)).x;
+    const double permittivity = eigenvalues(space.media.permittivity(element)).x;
     highest = std::max(highest, sums[index].stiffness / (volume_of(element.corners) * permittivity));
   }
   return si::c0 * std::sqrt(space.ranks.max(highest) * si::elementary_charge / si::eps0);

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "core/text.hpp"
-#include "em/pml/pml_term.hpp"
+#include "em/sources/model_terms.hpp"
 #include "signal/pulse_design.hpp"
 #include "simulation/case_requirements.hpp"
 #include "simulation/model/advice.hpp"
@@ -125,10 +125,8 @@ PulseSpecification specify(const CaseSettings& settings, const FieldModel& model
   avoid_resonant_media(media, wanted);
   stay_resolved(model, wanted);
   keep_worthwhile(model, given, wanted);
-  if (std::ranges::any_of(media.materials(), [](const auto& each) { return each.material.is_pml; })) {
-    // At half its frequency shift, the PML returns a tenth of a wave.
-    wanted.stopbands.push_back({em::pml_shift_hertz(band_of(settings).value()) / 2, where_it_is_useless,
-                                "the PML's lowest frequency"});
+  if (const auto lowest = em::lowest_absorbed(media, band_of(settings).value())) {
+    wanted.stopbands.push_back({lowest->hertz, where_it_is_useless, lowest->name});
   }
   if (any_requires(settings, &config::Requirements::lags_the_pulse)) {
     wanted.conditions.push_back({&Pulse::suits_any_lag, "the elliptical wave"});

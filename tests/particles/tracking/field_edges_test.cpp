@@ -110,6 +110,21 @@ TEST_P(Edges, AMagnetThatFillsLittleOfAFineMapKicksInFull) {
   }
 }
 
+TEST_P(Edges, AWeakMagnetInASmoothlyVaryingMapKicksInFull) {
+  const auto kick_with = [&](double tesla) {
+    std::string rows = "x_m,y_m,z_m,Bx_T,By_T,Bz_T\n";
+    for (int i = 0; i < 2 * 2 * 401; ++i) {
+      const int z = i / 4;
+      rows += fmt::format("{},{},{},0,{},0\n", i % 2 * 2 - 1, i / 2 % 2 * 2 - 1, 0.01 * z,
+                          0.0005 * z + (z == 228 ? tesla : 0));
+    }
+    const ParticleRig rig(in_double + with_map(rows) + "swim = {max_path = 10, tolerance = 1e-6}",
+                          GetParam());
+    return -rig.swim("p", {0, 0, -0.3}, {0, 0, 1e11}).state.momentum.x / si::c0;
+  };
+  EXPECT_NEAR((kick_with(1e-3) - kick_with(0)) / 1e-5, 1, 1e-3);
+}
+
 TEST_P(Edges, ANarrowBumpWithLongTailsKicksInFull) {
   Worst kick;
   for (int i = 0; i < 20; ++i) {
