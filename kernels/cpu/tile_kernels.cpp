@@ -62,7 +62,7 @@ class Tile {
     ahead_.set_runs({fields, streams(update) ? fields : update.next_fields + next * stride_,
                      has_residual ? update.residual + next * stride_ : fields},
                     tile_size * element_bytes);
-    ahead_.add(op_.numbers + ElementRows::number(next, 0), sizeof(T) * ElementRows::count * tile_size);
+    ahead_.add(op_.number(next, 0), sizeof(T) * ElementRows::count * tile_size);
     for (const int face : {0, 2}) __builtin_prefetch(op_.links + ElementRows::link(newest, face));
 
     // A branch on whether a neighbour is out of cache would be unpredictable, so this builds a mask.

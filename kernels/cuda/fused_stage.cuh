@@ -66,8 +66,7 @@ __device__ __forceinline__ void look_ahead(const Team<Shape>& team, const FusedA
       team.prefetch(arguments.input.fields + layout.tile_start(next), layout.values_per_tile());
       prefetch_stored(team, update, next);
     }
-    team.prefetch(arguments.op.numbers + ElementRows::number(next * tile_size, 0),
-                  ElementRows::count * tile_size);
+    team.prefetch(arguments.op.number(next * tile_size, 0), ElementRows::count * tile_size);
     team.prefetch(arguments.op.links + ElementRows::link(next * tile_size, 0), faces_per_element * tile_size);
   }
 

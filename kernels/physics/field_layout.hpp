@@ -38,7 +38,12 @@ struct Batch {
   CURLEW_HOST_DEVICE int slot(int plain_slot, int column) const {
     return (plain_slot / tile_size * columns + column) * tile_size + plain_slot % tile_size;
   }
-  int plain_slot(int slot) const { return slot / tile_size / columns * tile_size + slot % tile_size; }
+  CURLEW_HOST_DEVICE int plain_tile(int tile) const {
+    return columns == 1 ? tile : static_cast<int>(static_cast<unsigned>(tile) / columns);
+  }
+  CURLEW_HOST_DEVICE int plain_slot(int slot) const {
+    return plain_tile(slot / tile_size) * tile_size + slot % tile_size;
+  }
   TileRange tiles(TileRange plain) const { return {plain.begin * columns, plain.end * columns}; }
 };
 

@@ -37,7 +37,7 @@ struct PackFaces {
 struct GhostLink {
   int element, face;
   int slot;
-  bool is_wall;
+  bool is_wall;  ///< set for the first column alone, since all share the number
 };
 
 /// Links faces to their ghost slots. One item is one face.
@@ -46,12 +46,14 @@ struct LinkGhosts {
   const GhostLink* ghosts;
   FaceLink* links;
   T* numbers;
+  Batch batch;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
     const GhostLink ghost = ghosts[item];
     links[ElementRows::link(ghost.element, ghost.face)] = FaceLink::to_halo(ghost.slot);
     if (ghost.is_wall) {
-      numbers[ElementRows::number(ghost.element, ElementRows::outside_share + ghost.face)] = WallShare::pec;
+      const int row = ElementRows::outside_share + ghost.face;
+      numbers[ElementRows::number(batch.plain_slot(ghost.element), row)] = WallShare::pec;
     }
   }
 };

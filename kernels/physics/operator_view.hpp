@@ -54,6 +54,7 @@ struct ElementRows {
   }
 };
 
+/// It is indexed by the slots of a batch. Each column has its own links, and all share the other numbers.
 template <class T>
 struct OperatorView {
   /// `face_nodes` has a row for each face, and a last one that counts 0, 1, 2... for the halo.
@@ -66,9 +67,13 @@ struct OperatorView {
   const std::uint8_t* face_nodes;
   WeightView<T> weights;
 
+  CURLEW_HOST_DEVICE const T* number(int element, int row) const {
+    return numbers + ElementRows::number(weights.batch.plain_slot(element), row);
+  }
+
   template <class Value = T>
   CURLEW_HOST_DEVICE Edges<Value> edges(int element) const {
-    const T* const at = numbers + ElementRows::number(element, ElementRows::edges);
+    const T* const at = number(element, ElementRows::edges);
     constexpr int next = 3 * tile_size;
     return {load_vector<Value>(at, tile_size), load_vector<Value>(at + next, tile_size),
             load_vector<Value>(at + next + next, tile_size)};
@@ -76,13 +81,13 @@ struct OperatorView {
 
   template <class Value = T>
   CURLEW_HOST_DEVICE Medium<Value> medium(int element) const {
-    const T* const at = numbers + ElementRows::number(element, ElementRows::medium);
+    const T* const at = number(element, ElementRows::medium);
     return {load<Value>(at), load<Value>(at + tile_size)};
   }
 
   template <class Value = T>
   CURLEW_HOST_DEVICE Value outside_share(int element, int face) const {
-    return load<Value>(numbers + ElementRows::number(element, ElementRows::outside_share + face));
+    return load<Value>(number(element, ElementRows::outside_share + face));
   }
 
   CURLEW_HOST_DEVICE FaceLink link(int element, int face) const {

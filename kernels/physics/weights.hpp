@@ -12,6 +12,7 @@
 namespace curlew::kernels {
 
 /// The weights of the general tiles, relative to each element's scalar medium: [tile][point][entry][lane].
+/// The tiles and elements are those of a batch, whose columns share one copy of the values.
 template <class T>
 struct WeightView {
   static constexpr int matrix_entries = 6;  // xx xy xz yy yz zz
@@ -20,11 +21,12 @@ struct WeightView {
   int points;
   bool has_two;  ///< whether H has its own weight, as only anisotropic media need
   const T* values;
+  Batch batch;
 
   CURLEW_HOST_DEVICE int values_per_point() const { return (has_two ? 2 : 1) * matrix_entries * tile_size; }
   CURLEW_HOST_DEVICE int values_per_tile() const { return points * values_per_point(); }
   CURLEW_HOST_DEVICE std::int64_t offset(int element, int point) const {
-    return std::int64_t{element / tile_size - tiles.begin} * values_per_tile() +
+    return std::int64_t{batch.plain_tile(element / tile_size - tiles.begin)} * values_per_tile() +
            (point * values_per_point() + element % tile_size);
   }
 

@@ -58,7 +58,7 @@ std::vector<std::uint8_t> face_node_table(const element::ReferenceElement& eleme
 }
 
 /// A level's general tiles run from its first curved, anisotropic or corrected element to its last; a plain
-/// element among them has a weight of 1.
+/// element among them has a weight of 1. The view is that of one column.
 template <class T>
 kernels::WeightView<T> plan_weights(const Discretisation& space, const mesh::LevelRun& run) {
   kernels::WeightView<T> view{.points = element::quadrature_points(space.scheme.order)};
@@ -71,7 +71,6 @@ kernels::WeightView<T> plan_weights(const Discretisation& space, const mesh::Lev
     view.tiles = {view.tiles.size() == 0 ? tile : view.tiles.begin, tile + 1};
     view.has_two = view.has_two || !is_isotropic;
   }
-  view.tiles = space.batch().tiles(view.tiles);
   return view;
 }
 
@@ -85,13 +84,12 @@ void store_symmetric(T* first, const Tensor& weight) {
 /// `chunk` has the layout of `view`. Idle lanes have no fields, so any weight will do for them.
 template <class T>
 void fill_weights(const Discretisation& space, const kernels::WeightView<T>& view, T* chunk) {
-  const auto element_in = [&](int slot) { return space.tiling.element_in(space.batch().plain_slot(slot)); };
 #pragma omp parallel for
   for (int index = view.tiles.begin * kernels::tile_size; index < view.tiles.end * kernels::tile_size;
        ++index) {
-    const mesh::PartElement* const own = element_in(index);
+    const mesh::PartElement* const own = space.tiling.element_in(index);
     const mesh::PartElement& element =
-        own != nullptr ? *own : *element_in(view.tiles.begin * kernels::tile_size);
+        own != nullptr ? *own : *space.tiling.element_in(view.tiles.begin * kernels::tile_size);
     const Material& material = space.media.material(element.regions);
     const Tensor for_e = material.permittivity.mean() * inverse(space.media.permittivity(element));
     const Tensor for_h = material.permeability.mean() * inverse(space.media.permeability(element));
@@ -134,17 +132,18 @@ OperatorData<T>::OperatorData(const Discretisation& space)
   for (const mesh::LevelRun& run : space.part.levels) {
     kernels::WeightView<T>& own = weights_.emplace_back(plan_weights<T>(space, run));
     own.values = weight_values_.emplace_back(upload_weights(space, own)).data();
+    own.batch = space.batch();
+    own.tiles = space.batch().tiles(own.tiles);
     if (own.tiles.size() > 0) views.push_back(own);
   }
   weight_views_ = device::Buffer<kernels::WeightView<T>>(space.device, views);
 
-  const int elements = space.tiling.slot_count() * space.scheme.columns;
+  const int elements = space.tiling.slot_count();
   std::vector<T> numbers(kernels::ElementRows::number(elements, 0));
-  std::vector<kernels::FaceLink> links(kernels::ElementRows::link(elements, 0));
+  std::vector<kernels::FaceLink> links(kernels::ElementRows::link(elements * space.scheme.columns, 0));
 #pragma omp parallel for
   for (int index = 0; index < elements; ++index) {
-    const mesh::PartElement* const own = space.tiling.element_in(space.batch().plain_slot(index));
-    const int column = index / kernels::tile_size % space.scheme.columns;
+    const mesh::PartElement* const own = space.tiling.element_in(index);
     const ElementCoupling element = own != nullptr ? couple(*own, space) : ElementCoupling{};
     const auto set = [&](int row, double value) {
       numbers[kernels::ElementRows::number(index, row)] = static_cast<T>(value);
@@ -158,8 +157,10 @@ OperatorData<T>::OperatorData(const Discretisation& space)
     set(kernels::ElementRows::medium + 1, element.medium.inverse_permeability);
     for (int face = 0; face < faces_per_element; ++face) {
       set(kernels::ElementRows::outside_share + face, element.outside_shares[face]);
-      links[kernels::ElementRows::link(index, face)] =
-          own != nullptr ? link_to(own->faces[face], column, space, slots_) : kernels::FaceLink::to_wall();
+      for (int column = 0; column < space.scheme.columns; ++column) {
+        links[kernels::ElementRows::link(space.batch().slot(index, column), face)] =
+            own != nullptr ? link_to(own->faces[face], column, space, slots_) : kernels::FaceLink::to_wall();
+      }
     }
   }
   numbers_ = device::Buffer<T>(space.device, numbers);
@@ -185,13 +186,13 @@ void OperatorData<T>::link_ghosts(const std::vector<GhostFace>& faces, int first
   ghosts.reserve(faces.size() * space_.scheme.columns);
   for (int column = 0; column < space_.scheme.columns; ++column) {
     for (const auto& [face, is_wall] : faces) {
-      ghosts.push_back(
-          {space_.batch().slot(space_.tiling.slot(face.element), column), face.face, first_slot++, is_wall});
+      ghosts.push_back({space_.batch().slot(space_.tiling.slot(face.element), column), face.face,
+                        first_slot++, is_wall && column == 0});
     }
   }
   const device::Buffer<kernels::GhostLink> on_device(device, ghosts);
   for_each(device, std::ssize(ghosts),
-           kernels::LinkGhosts<T>{on_device.data(), links_.data(), numbers_.data()});
+           kernels::LinkGhosts<T>{on_device.data(), links_.data(), numbers_.data(), space_.batch()});
   device.stream().synchronize();
 }
 
