@@ -12,8 +12,9 @@ namespace {
 
 template <class T, TileKind kind, int... built_orders>
 CompiledKernel find_kernel_among(int order) {
+  const int room = device::gpu::shared_bytes_per_block();
   CompiledKernel kernel;
-  ((kernel = order == built_orders ? compiled_fused_kernel<T, built_orders, kind>() : kernel), ...);
+  ((kernel = order == built_orders ? compiled_fused_kernel<T, built_orders, kind>(room) : kernel), ...);
   return kernel;
 }
 
@@ -27,12 +28,6 @@ cudaFuncAttributes attributes_of(const CompiledKernel& kernel) {
   cudaFuncAttributes attributes{};
   device::gpu::check(cudaFuncGetAttributes(&attributes, kernel.function), "load the fused kernel");
   return attributes;
-}
-
-int teams_that_fit(const CompiledKernel& kernel) {
-  const int room = device::gpu::attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) -
-                   static_cast<int>(attributes_of(kernel).sharedSizeBytes) - kernel.plan.resident_bytes();
-  return std::min(room / kernel.plan.team_bytes(), kernel.plan.tuning.most_teams);
 }
 
 int shared_bytes(const FusedPlan& plan, int teams) {
@@ -79,8 +74,7 @@ std::vector<OperatorFragment<T>> in_lane_order(const element::ReferenceElement& 
 }
 
 bool has_room_for(const CompiledKernel& kernel) {
-  constexpr int fewest_useful_warps = 4;
-  return teams_that_fit(kernel) * kernel.plan.tuning.team_warps >= fewest_useful_warps;
+  return kernel.plan.fits(device::gpu::shared_bytes_per_block());
 }
 
 }  // namespace
@@ -104,7 +98,7 @@ template <class T>
 FusedKernel<T>::Variant::Variant(device::Device& device, const element::ReferenceElement& element,
                                  TileKind kind)
     : kernel_(find_kernel<T>(element.order(), kind)),
-      most_teams_(teams_that_fit(kernel_)),
+      most_teams_(kernel_.plan.teams_within(device::gpu::shared_bytes_per_block())),
       multiprocessors_(device::gpu::attribute(cudaDevAttrMultiProcessorCount)),
       operators_(device, in_lane_order<T>(element, kernel_.plan)) {
   device::gpu::check(cudaFuncSetAttribute(kernel_.function, cudaFuncAttributeMaxDynamicSharedMemorySize,

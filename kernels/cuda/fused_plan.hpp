@@ -23,6 +23,7 @@ struct FusedTuning {
   int unroll;      ///< of the loops over the products
   LookAhead look_ahead = LookAhead::nothing;
   bool shares_tile = false;  ///< whether neighbours within the tile are read from shared memory
+  bool reuses_tile = false;  ///< whether the handover overwrites the tile, which is then loaded again
 };
 
 /// General tiles hold curved or anisotropic elements; see weights.hpp.
@@ -70,8 +71,20 @@ struct FusedPlan {
     const int blocks = kind == TileKind::general ? std::max(output_blocks(), point_blocks()) : 0;
     return FieldLayout::by_element(blocks * node_block).values_per_tile() * real_bytes;
   }
-  constexpr int team_bytes() const { return tile_bytes() + handover_bytes(); }
+  constexpr int handover_start() const { return tuning.reuses_tile ? 0 : tile_bytes(); }
+  constexpr int team_bytes() const { return std::max(tile_bytes(), handover_start() + handover_bytes()); }
   constexpr int resident_bytes() const { return tuning.resident ? fragments() * 16 : 0; }
+
+  /// The teams in a block that may have so much shared memory.
+  constexpr int teams_within(int shared_bytes) const {
+    constexpr int for_the_face_table = 256;
+    return std::clamp((shared_bytes - for_the_face_table - resident_bytes()) / team_bytes(), 0,
+                      tuning.most_teams);
+  }
+  constexpr bool fits(int shared_bytes) const {
+    constexpr int fewest_useful_warps = 4;
+    return teams_within(shared_bytes) * tuning.team_warps >= fewest_useful_warps;
+  }
 };
 
 /// The update is a separate argument, since nvcc makes slower code for one of over 128 bytes.
@@ -90,8 +103,9 @@ struct CompiledKernel {
   FusedPlan plan{};
 };
 
-/// Defined for the orders that the build asks for.
+/// The fastest kernel for a GPU with so much shared memory in a block. It is defined for the orders that the
+/// build asks for.
 template <class T, int order, TileKind kind>
-CompiledKernel compiled_fused_kernel();
+CompiledKernel compiled_fused_kernel(int shared_bytes);
 
 }  // namespace curlew::kernels::gpu

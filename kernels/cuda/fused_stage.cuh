@@ -140,12 +140,13 @@ __global__ void __launch_bounds__(most_block_threads<Shape>, 1)
     rates.add_flux(UpwindFlux<T>(edges, face, medium, outside_share), face_nodes + face * plan.face_nodes(),
                    outside);
     if constexpr (plan.kind == TileKind::general) {
+      if constexpr (plan.tuning.reuses_tile) team.synchronize();
       WarpWeigher<Shape>(team, operators, lane)(rates, op.weights, element);
     }
 
     team.synchronize();
-    if (update.adds_to_next) {
-      team.start_loading(update.next_fields, tile);
+    if (update.adds_to_next || plan.tuning.reuses_tile) {
+      team.start_loading(update.adds_to_next ? update.next_fields : arguments.input.fields, tile);
       team.finish_loading();
     }
     apply(update, rates, medium, element, own);

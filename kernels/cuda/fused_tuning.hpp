@@ -63,4 +63,20 @@ struct TunedShape {
            : (sizeof(T) == 4 ? general_single_tunings : general_double_tunings))[order - 1]};
 };
 
+/// The least that a GPU with TF32 tensor cores gives a block, as on an RTX 4090 or an L40.
+inline constexpr int least_shared_bytes = 99 * 1024;
+
+/// The fallback for a GPU with too little shared memory for the tuned shape.
+template <class Tuned>
+struct CompactShape {
+  using Real = typename Tuned::Real;
+  static constexpr FusedPlan plan = [] {
+    FusedPlan compact = Tuned::plan;
+    compact.tuning.resident = false;
+    compact.tuning.reuses_tile = compact.kind == TileKind::general;
+    return compact;
+  }();
+  static_assert(plan.fits(least_shared_bytes));
+};
+
 }  // namespace curlew::kernels::gpu

@@ -12,6 +12,7 @@ class Team {
   using T = typename Shape::Real;
   static constexpr int threads = Shape::plan.team_threads();
   static constexpr int words = Shape::plan.tile_bytes() / sizeof(uint4);
+  static constexpr int handover_start = Shape::plan.handover_start() / sizeof(uint4);
   static constexpr int room_words = Shape::plan.team_bytes() / sizeof(uint4);
   static constexpr int values_per_element = Shape::plan.nodes() * field_components;
 
@@ -26,7 +27,7 @@ class Team {
     return reinterpret_cast<T*>(tile_) + lane * values_per_element;
   }
 
-  __device__ __forceinline__ T* handover() const { return reinterpret_cast<T*>(tile_ + words); }
+  __device__ __forceinline__ T* handover() const { return reinterpret_cast<T*>(tile_ + handover_start); }
 
   __device__ __forceinline__ void synchronize() const {
     if constexpr (threads == warp_size) {

@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 
+#include <cstdlib>
+
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "device/gpu_runtime.hpp"
 #include "device/pinning.hpp"
 
@@ -162,6 +165,15 @@ int attribute(cudaDeviceAttr which) {
   check(cudaGetDevice(&ordinal), "name the GPU");
   check(cudaDeviceGetAttribute(&value, which, ordinal), "describe the GPU");
   return value;
+}
+
+int shared_bytes_per_block() {
+  const std::int64_t own = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  const char* const cap = std::getenv("CURLEW_SHARED_KB");  // NOLINT(concurrency-mt-unsafe)
+  if (cap == nullptr) return static_cast<int>(own);
+  const std::optional<std::int64_t> kilobytes = to_integer(cap);
+  if (kilobytes.value_or(0) <= 0) throw Error("CURLEW_SHARED_KB must be a whole number above 0.");
+  return static_cast<int>(std::min(*kilobytes, own / 1024) * 1024);
 }
 
 }  // namespace gpu

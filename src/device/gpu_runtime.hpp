@@ -16,6 +16,9 @@ cudaStream_t native_stream(Device& device);
 /// A property of the calling thread's GPU.
 int attribute(cudaDeviceAttr which);
 
+/// The most shared memory that a block may have. CURLEW_SHARED_KB lowers it, to stand in for a smaller GPU.
+int shared_bytes_per_block();
+
 /// Whether this program holds code that the calling thread's GPU can run.
 cudaError_t find_kernel_image();
 

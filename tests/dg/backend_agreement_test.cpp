@@ -123,6 +123,20 @@ TEST_F(LongAgreement, HoldsWhenEachWarpTakesManyTiles) {
   }
 }
 
+// An A100 gives a block 163 kB, and an RTX 4090 or an L40 gives it 99.
+TEST_F(LongAgreement, HoldsInTheFusedKernelWithLessSharedMemory) {
+  for (const char* kilobytes : {"163", "99"}) {
+    const ScopedVariable cap("CURLEW_SHARED_KB", kilobytes);
+    for (int order = lowest_order; order <= highest_order; ++order) {
+      for (const Precision precision : {Precision::float32, Precision::float64}) {
+        EXPECT_EQ(pipeline_obstacle({order, precision, PipelineKind::fused}, *open_gpu(0).device, true),
+                  std::nullopt);
+      }
+      if (order >= 4) expect_agreement(general_problem({8, 8, 8}, order % 2 == 0), order, Backend::cuda);
+    }
+  }
+}
+
 TEST_P(Agreement, MemoryIsThreeCopiesOfTheFieldsAndLittleMore) {
   for (const PipelineKind pipeline : {PipelineKind::fused, PipelineKind::split}) {
     const Scheme scheme{1, Precision::float64, pipeline};

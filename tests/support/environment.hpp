@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include <cstdlib>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -42,6 +43,18 @@ class ScratchFolder : Immovable {
  private:
   Communicator ranks_;
   fs::path path_;
+};
+
+/// Sets an environment variable of this process while it lives.
+class ScopedVariable : Immovable {
+ public:
+  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread reads the environment
+  ScopedVariable(const char* name, const char* value) : name_(name) { setenv(name, value, 1); }
+  ~ScopedVariable() { unsetenv(name_); }
+  // NOLINTEND(concurrency-mt-unsafe)
+
+ private:
+  const char* name_;
 };
 
 struct ProgramResult {
