@@ -76,15 +76,18 @@ std::vector<Piece> pieces_of(const std::vector<mesh::Triangle>& triangles,
 
 }  // namespace
 
-void point_out_narrow_sheets(const dg::Discretisation& space, Log& log) {
+void point_out_narrow_sheets(const dg::Discretisation& space, bool are_corrected, Log& log) {
   const std::vector<mesh::Triangle> triangles = sheet_triangles(space);
   if (triangles.empty()) return;
   for (const Piece& piece : pieces_of(triangles, free_edges_of(triangles, space))) {
-    if (constexpr double fewest = 1.5; piece.rim_edges == 0 || piece.elements_across() >= fewest) continue;
+    if (piece.rim_edges == 0 || piece.elements_across() >= (are_corrected ? 0.45 : 1.5)) continue;
     log.warn(fmt::format(
-        "the metal sheet at {} m is only about one element wide, so waves along it come out "
-        "several per cent too slow. Turn \"edge_correction\" on, or refine the mesh at its edges.",
-        format_point(piece.place)));
+        "the metal sheet at {} m is {}", format_point(piece.place),
+        are_corrected
+            ? "less than half as wide as its elements are long, so its resonances may come out a few "
+              "per cent low. Refine the mesh at its edges, or check with \"curlew converge\"."
+            : "only about one element wide, so waves along it come out several per cent too slow. Turn "
+              "\"edge_correction\" on, or refine the mesh at its edges."));
     return;
   }
 }

@@ -4,8 +4,8 @@
 
 namespace curlew::em {
 
-/// Warns of metal strips that are one element wide. The field is singular along their edges, and waves on
-/// them come out slow without the edge correction. All ranks must call it.
-void point_out_narrow_sheets(const dg::Discretisation& space, Log& log);
+/// Warns of metal strips that are narrow against their elements. The edge correction allows far narrower
+/// ones, but it mends only the elements at the edge. All ranks must call it.
+void point_out_narrow_sheets(const dg::Discretisation& space, bool are_corrected, Log& log);
 
 }  // namespace curlew::em

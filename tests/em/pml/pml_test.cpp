@@ -5,6 +5,7 @@
 #include "signal/band_filter.hpp"
 #include "signal/waveform.hpp"
 #include "support/guides.hpp"
+#include "support/stripline.hpp"
 #include "support/worst.hpp"
 
 namespace curlew::test {
@@ -118,6 +119,19 @@ TEST_F(Strips, ThatAreOneElementWideArePointedOutIfTheyAreNotCorrected) {
   const auto has_it = testing::Contains(HasSubstr("about one element wide"));
   EXPECT_THAT(warnings_with("solver.edge_correction=false"), has_it);
   EXPECT_THAT(warnings_with("solver.edge_correction=true"), testing::Not(has_it));
+}
+
+TEST(CorrectedNeedles, ArePointedOut) {
+  const auto warnings_at = [](double width) {
+    const std::string text = R"(
+      solver = { steps = 0, order = 1 }
+      material = [{ regions = [1, 2] }]
+      boundary = [{ surfaces = 10, type = "pec" }])";
+    return Outcome(Stripline{.width = width}(), text, Backend::cpu).warnings();
+  };
+  const auto has_it = testing::Contains(HasSubstr("less than half as wide"));
+  EXPECT_THAT(warnings_at(1), has_it);
+  EXPECT_THAT(warnings_at(3), testing::Not(has_it));
 }
 
 using LongPmls = WithModels<OnGpu>;
