@@ -4,6 +4,7 @@ project(curlew VERSION 0.1.0 DESCRIPTION "A time-domain Maxwell solver for GPU c
 
 set(CURLEW_CUDA AUTO CACHE STRING "Build the GPU backend: ON, OFF, AUTO (where nvcc is found), or NATIVE (for the GPUs that are here)")
 set(CURLEW_FUSED_ORDERS "1;2;3;4;5;6;7;8" CACHE STRING "Orders that get the fused GPU kernel")
+option(CURLEW_NCCL "Exchange halos through NCCL, where its header is found" ON)
 option(CURLEW_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CURLEW_INSTALL "Install the programs, the library and the manual" ${PROJECT_IS_TOP_LEVEL})
 option(CURLEW_FUZZ "Build the fuzzer instead of the tests; see tests/fuzz/run" OFF)
@@ -21,7 +22,7 @@ curlew_layer(src/core)
 curlew_layer(src/io/files src/element src/device src/signal kernels/physics)
 curlew_layer(src/io/tables src/io/vtk src/config kernels/cpu kernels/cuda)
 curlew_layer(src/parallel src/results)
-curlew_layer(src/io/hdf5 src/report src/mesh/topology)
+curlew_layer(src/parallel/transport src/io/hdf5 src/report src/mesh/topology)
 curlew_layer(src/mesh/read src/mesh/partition)
 curlew_layer(src/mesh/search src/checkpoint)
 

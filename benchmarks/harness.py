@@ -36,12 +36,16 @@ def mesh(name: str, geo: str, scale: float = 1, **constants: float) -> Path:
     return path
 
 
-def run(case: str, model: Path | None, *overrides: str, threads: int | None = None) -> Run:
+def launcher(ranks: int) -> list[str]:
+    return ["mpirun", "--bind-to", "none", "-n", str(ranks)] if ranks > 1 else []
+
+
+def run(case: str, model: Path | None, *overrides: str, threads: int | None = None, ranks: int = 1) -> Run:
     FOLDER.mkdir(parents=True, exist_ok=True)
     file, out = FOLDER / "case.toml", FOLDER / "out"
     file.write_text(case)
     settings = [*overrides, *([f"mesh.file={json.dumps(str(model))}"] if model else [])]
-    command = [str(PROGRAM), "run", str(file), "--out", str(out)]
+    command = [*launcher(ranks), str(PROGRAM), "run", str(file), "--out", str(out)]
     environment = os.environ | ({"OMP_NUM_THREADS": str(threads)} if threads else {})
     start = time.perf_counter()
     ended = subprocess.run(

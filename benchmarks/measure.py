@@ -25,6 +25,14 @@ SCATTERING = """
     polarization = [1, 0, 0]
     band = ["23.86 MHz", "143.1 MHz"]"""
 
+THROUGH_LINE = """
+    length_unit = "mm"
+    solver = { stepping = "local", end_time = "60 ps" }
+    material = [{ regions = "board", permittivity = 2.2 }, { regions = "air" }, { regions = "absorber", pml = true }]
+    boundary = [{ surfaces = "strip", type = "pec" }]
+    port = [{ type = "lumped", surface = "near" }, { type = "lumped", surface = "far" }]
+    monitor = [{ type = "s_parameters", band = ["1 GHz", "20 GHz"] }]"""
+
 
 def kernels() -> None:
     ball = str(mesh("ball", "ball"))
@@ -95,6 +103,31 @@ def batch() -> None:
             f"{name}, in batches of {done.summary['batch']}: {done.summary['steps']} steps in {stepping:.2f} s "
             f"({stepping / one.summary['stepping_wall_s']:.1f} times), "
             f"{done.wall_s:.2f} s in all ({done.wall_s / one.wall_s:.1f} times)"
+        )
+
+
+def shared_gpu() -> None:
+    """Several ranks on one GPU. Start NVIDIA's MPS first."""
+    for cells, steps in ((8, 6000), (17, 2500), (27, 800), (43, 300)):
+        case = f"""
+            mesh.box = {{ min = [0, 0, 0], max = [1, 1, 1], cells = [{cells}, {cells}, {cells}] }}
+            solver.steps = {steps}
+            initial.E = [0, 0, "sin(pi * x) * sin(pi * y)"]"""
+        for ranks in (1, 2, 4):
+            done = run(case, None, *GLOBAL_LSRK, ranks=ranks).summary
+            stage = done["stepping_wall_s"] / steps / done["stages_per_step"]
+            print(f"{done['tetrahedra']} elements, {ranks} ranks {done['halo']}: {1e6 * stage:.1f} µs", flush=True)
+
+
+def shared_line() -> None:
+    """The same with local steps, a PML and two ports. Ranks choose their own levels, so the time counts."""
+    model = mesh("through_line", "through_line")
+    for ranks, groups in ((1, 1), (4, 1), (4, 2)):
+        done = run(THROUGH_LINE, model, f"solver.groups={groups}", ranks=ranks).summary
+        print(
+            f"{done['tetrahedra']} elements, {ranks} ranks in {groups} groups, {done['time_levels']} levels: "
+            f"{done['gdof_per_s']:.1f} GDOF/s, {done['stepping_wall_s']:.2f} s",
+            flush=True,
         )
 
 
@@ -205,6 +238,8 @@ PARTS = {
         open_problems,
         jobs,
         batch,
+        shared_gpu,
+        shared_line,
         cpu,
         meep,
         openems,

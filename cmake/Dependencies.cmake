@@ -17,5 +17,8 @@ find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 find_package(Random123 REQUIRED)
 find_package(hwy 1 REQUIRED)
+if(CURLEW_WITH_CUDA AND CURLEW_NCCL) # only the header: the library is loaded when a run needs it
+  find_path(NCCL_INCLUDE_DIR nccl.h HINTS ENV NCCL_ROOT ENV NCCL_HOME ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES include)
+endif()
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(yaml-cpp REQUIRED IMPORTED_TARGET yaml-cpp)

@@ -108,12 +108,13 @@ FusedKernel<T>::Variant::Variant(device::Device& device, const element::Referenc
 
 template <class T>
 void FusedKernel<T>::Variant::launch(device::Device& device, FusedArguments<T> arguments,
-                                     LowStorageUpdate<T> update) const {
+                                     LowStorageUpdate<T> update, int spared) const {
   const int tiles = arguments.tiles.size();
   if (tiles == 0) return;
   // A short range of tiles uses fewer teams per block, so that it still spreads over all SMs.
-  const int teams = std::min(most_teams_, groups_of(multiprocessors_, tiles));
-  const int blocks = std::min(multiprocessors_, groups_of(teams, tiles));
+  const int most_blocks = multiprocessors_ - std::min(spared, multiprocessors_ / 8);
+  const int teams = std::min(most_teams_, groups_of(most_blocks, tiles));
+  const int blocks = std::min(most_blocks, groups_of(teams, tiles));
   arguments.operators = operators_.data();
   std::array<void*, 2> argument_list{&arguments, &update};
   device::gpu::check(cudaLaunchKernel(kernel_.function, dim3(blocks),
@@ -131,11 +132,11 @@ FusedKernel<T>::FusedKernel(device::Device& device, const element::ReferenceElem
 
 template <class T>
 void FusedKernel<T>::whole_stage(TileRange tiles, const OperatorInput<T>& input,
-                                 const LowStorageUpdate<T>& update) const {
+                                 const LowStorageUpdate<T>& update, int spared) const {
   const std::array runs = tiles.cut_at(op_.weights.tiles);
   device::side_by_side(*device_, general_ ? 3 : 1, [&](int i) {
-    if (!general_) return plain_.launch(*device_, {tiles, op_, input, nullptr}, update);
-    (i == 1 ? *general_ : plain_).launch(*device_, {runs[i], op_, input, nullptr}, update);
+    if (!general_) return plain_.launch(*device_, {tiles, op_, input, nullptr}, update, spared);
+    (i == 1 ? *general_ : plain_).launch(*device_, {runs[i], op_, input, nullptr}, update, spared);
   });
 }
 

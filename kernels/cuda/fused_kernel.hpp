@@ -21,14 +21,18 @@ class FusedKernel {
   FieldLayout field_layout() const { return FieldLayout::by_element(op_.nodes_per_element); }
   FieldLayout residual_layout() const { return FieldLayout::by_fragment(op_.nodes_per_element); }
 
-  void whole_stage(TileRange tiles, const OperatorInput<T>& input, const LowStorageUpdate<T>& update) const;
+  /// A block holds its multiprocessor until the kernel ends, so `spared` of them are left free for other
+  /// kernels.
+  void whole_stage(TileRange tiles, const OperatorInput<T>& input, const LowStorageUpdate<T>& update,
+                   int spared) const;
 
  private:
   /// The kernel for one kind of tile.
   class Variant {
    public:
     Variant(device::Device& device, const element::ReferenceElement& element, TileKind kind);
-    void launch(device::Device& device, FusedArguments<T> arguments, LowStorageUpdate<T> update) const;
+    void launch(device::Device& device, FusedArguments<T> arguments, LowStorageUpdate<T> update,
+                int spared) const;
 
    private:
     CompiledKernel kernel_;

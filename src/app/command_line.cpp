@@ -87,6 +87,10 @@ void add_partition(CLI::App& app, simulation::PartitionRequest& command) {
   partition->add_option("--ranks", command.ranks, "The number of parts")
       ->required()
       ->check(CLI::Range(1, most_ranks));
+  partition
+      ->add_option("--per-node", command.ranks_per_node,
+                   "The ranks on a node, for the model of efficiency; 4")
+      ->check(CLI::Range(1, most_ranks));
   add_output(*partition, command.output_file, "By default CASE_RANKS.h5")->type_name("FILE");
   partition->add_flag("--json", command.as_json, "Print each part's size as JSON");
 }

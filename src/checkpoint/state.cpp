@@ -125,6 +125,12 @@ State State::on(device::Device& device, const mesh::MeshPart* part) const {
   return state;
 }
 
+State State::among(const parallel::Communicator& group) const {
+  State state = *this;
+  state.ranks_ = group;
+  return state;
+}
+
 std::int64_t State::version() const {
   return is_restoring() ? reader_->attribute(version_attribute).value() : format_version;
 }

@@ -40,6 +40,8 @@ class State {
 
   /// The same, able to reach arrays. Without a mesh, the part is null.
   State on(device::Device& device, const mesh::MeshPart* part) const;
+  /// The same for a group of the ranks, which restores its own share.
+  State among(const parallel::Communicator& group) const;
   State operator/(const std::string& group) const;
 
   bool is_restoring() const { return reader_ != nullptr; }

@@ -1,6 +1,7 @@
 #include "core/log.hpp"
 
 #include <ostream>
+#include <utility>
 
 #include "core/text.hpp"
 
@@ -9,6 +10,17 @@ namespace curlew {
 void Log::warn(const std::string& message) {
   warnings_.push_back(message);
   print("warning: " + message, false);
+}
+
+void Log::muted(const std::function<void()>& work) {
+  const Log loud = std::exchange(*this, Log());
+  try {
+    work();
+  } catch (...) {
+    *this = loud;
+    throw;
+  }
+  *this = loud;
 }
 
 void Log::print(const std::string& text, bool replaceable) {

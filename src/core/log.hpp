@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <iosfwd>
 #include <string>
 #include <vector>
@@ -22,6 +23,9 @@ class Log {
   /// Prints a warning, and keeps it for the run's summary.
   void warn(const std::string& message);
   void error(const std::string& message) { print("error: " + message, false); }
+
+  /// Does work that is a repeat, and drops all that it logs.
+  void muted(const std::function<void()>& work);
 
   bool is_terminal() const { return is_terminal_; }
   const std::vector<std::string>& warnings() const { return warnings_; }

@@ -1,6 +1,6 @@
 curlew_module(SOURCES cpu_device.cpp device.cpp PUBLIC curlew::core OpenMP::OpenMP_CXX)
 if(CURLEW_WITH_CUDA)
-  target_sources(curlew_device PRIVATE gpu_device.cpp gpu_graph.cpp kernel_image.cu scan.cu)
+  target_sources(curlew_device PRIVATE gpu_device.cpp gpu_graph.cpp gpu_sharing.cpp kernel_image.cu scan.cu)
   target_link_libraries(curlew_device PUBLIC CUDA::cudart_static)
 else()
   target_sources(curlew_device PRIVATE no_gpu.cpp)

@@ -86,6 +86,7 @@ class CpuStream final : public Stream {
   void record(Event& event) override { dynamic_cast<CpuEvent&>(event).mark(); }
   void wait_for(const Event& /*event*/) override {}
   void synchronize() override {}
+  bool is_idle() override { return true; }
 };
 
 class CpuDevice final : public Device {

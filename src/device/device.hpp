@@ -44,6 +44,8 @@ class Stream : Immovable {
   /// Holds this stream's later work, but not the host, until the event.
   virtual void wait_for(const Event& event) = 0;
   virtual void synchronize() = 0;
+  /// Whether all its work is done. This does not wait.
+  virtual bool is_idle() = 0;
 };
 
 /// What one rank computes on: its share of the CPU, or a GPU.
@@ -57,12 +59,17 @@ class Device : Immovable {
 
   /// The stream that all kernels run on.
   virtual Stream& stream() = 0;
+  /// Its work goes before the main stream's where the two compete.
   virtual std::unique_ptr<Stream> make_stream() = 0;
   virtual std::unique_ptr<Event> make_event(Waiting waiting) = 0;
 
   /// For Buffer. Throws an Error if the memory is not there.
   void* allocate(std::size_t bytes, Memory memory);
   void release(void* address, std::size_t bytes, Memory memory) noexcept;
+
+  /// How many ranks compute on this GPU.
+  int sharers() const { return sharers_; }
+  void set_sharers(int count) { sharers_ = count; }
 
   /// The most device memory that buffers have held at one time, since the last reset.
   std::size_t peak_bytes() const { return peak_bytes_; }
@@ -73,6 +80,7 @@ class Device : Immovable {
   virtual void* try_allocate(std::size_t bytes, Memory memory) = 0;
   virtual void deallocate(void* address, Memory memory) noexcept = 0;
 
+  int sharers_ = 1;
   std::size_t held_bytes_ = 0;
   std::size_t peak_bytes_ = 0;
 };

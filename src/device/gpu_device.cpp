@@ -5,7 +5,6 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "device/gpu_runtime.hpp"
-#include "device/pinning.hpp"
 
 namespace curlew::device {
 namespace {
@@ -41,7 +40,10 @@ class GpuEvent final : public Event {
 
 class GpuStream final : public Stream {
  public:
-  GpuStream() { check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "create a stream"); }
+  /// A lower priority goes first.
+  explicit GpuStream(int priority = 0) {
+    check(cudaStreamCreateWithPriority(&stream_, cudaStreamNonBlocking, priority), "create a stream");
+  }
   ~GpuStream() override { cudaStreamDestroy(stream_); }
 
   void copy(void* to, const void* from, std::size_t bytes) override {
@@ -57,6 +59,11 @@ class GpuStream final : public Stream {
     check(cudaStreamWaitEvent(stream_, GpuEvent::native(event), 0), "wait for an event");
   }
   void synchronize() override { check(cudaStreamSynchronize(stream_), "finish its work"); }
+  bool is_idle() override {
+    const cudaError_t result = cudaStreamQuery(stream_);
+    if (result != cudaErrorNotReady) check(result, "finish its work");
+    return result == cudaSuccess;
+  }
 
   cudaStream_t native() const { return stream_; }
 
@@ -78,7 +85,7 @@ class GpuDevice final : public Device {
     return free;
   }
   Stream& stream() override { return stream_; }
-  std::unique_ptr<Stream> make_stream() override { return std::make_unique<GpuStream>(); }
+  std::unique_ptr<Stream> make_stream() override { return std::make_unique<GpuStream>(-1); }
   std::unique_ptr<Event> make_event(Waiting waiting) override {
     return std::make_unique<GpuEvent>(ordinal_, waiting);
   }
@@ -146,18 +153,7 @@ void check(cudaError_t result, const char* action) {
   }
 }
 
-std::shared_ptr<char> pinned(const std::shared_ptr<char>& memory, std::size_t bytes) {
-  if (!memory || cudaHostRegister(memory.get(), bytes, cudaHostRegisterDefault) != cudaSuccess) {
-    cudaGetLastError();
-    return nullptr;
-  }
-  return {memory.get(), [memory](char* start) {
-            cudaDeviceSynchronize();  // queued copies may still use it
-            cudaHostUnregister(start);
-          }};
-}
-
-cudaStream_t native_stream(Device& device) { return dynamic_cast<GpuStream&>(device.stream()).native(); }
+cudaStream_t native_stream(Stream& stream) { return dynamic_cast<GpuStream&>(stream).native(); }
 
 int attribute(cudaDeviceAttr which) {
   int ordinal = 0;

@@ -10,8 +10,9 @@ namespace curlew::device::gpu {
 /// Throws an Error that names the `action` unless the call succeeded.
 void check(cudaError_t result, const char* action);
 
+cudaStream_t native_stream(Stream& stream);
 /// The device's main stream.
-cudaStream_t native_stream(Device& device);
+inline cudaStream_t native_stream(Device& device) { return native_stream(device.stream()); }
 
 /// A property of the calling thread's GPU.
 int attribute(cudaDeviceAttr which);

@@ -25,13 +25,17 @@ void capture_branches(Device& device, int count, const std::function<void(int)>&
 
 }  // namespace gpu
 
+/// Whether the work that is now queued goes into a graph.
+inline bool is_in_a_graph([[maybe_unused]] Device& device) {
+  if constexpr (built_with_cuda) return device.backend() == Backend::cuda && gpu::is_capturing(device);
+  return false;
+}
+
 /// Calls `work(i)` for each i below `count`. In a graph, what they queue may run at the same time.
 template <class Work>
 void side_by_side(Device& device, int count, const Work& work) {
   if constexpr (built_with_cuda) {
-    if (count > 1 && device.backend() == Backend::cuda && gpu::is_capturing(device)) {
-      return gpu::capture_branches(device, count, work);
-    }
+    if (count > 1 && is_in_a_graph(device)) return gpu::capture_branches(device, count, work);
   }
   for (int i = 0; i < count; ++i) work(i);
 }

@@ -4,6 +4,8 @@
 #include "config/feature_type.hpp"
 #include "em/sources/em_settings.hpp"
 #include "monitors/monitor.hpp"
+#include "parallel/archive.hpp"
+#include "parallel/rank_groups.hpp"
 
 namespace curlew::monitors {
 
@@ -17,6 +19,13 @@ struct MonitorContext {
 /// Builds the monitor of one turn. All ranks must call it.
 using MonitorMaker = std::function<std::unique_ptr<Monitor>(const Subject&)>;
 
+/// Makes the monitors of a result that spans turns, which share a pool.
+struct PooledMaker {
+  MonitorMaker make;
+  /// Gives all groups of ranks one group's pool, once that has added its turns.
+  std::function<void(const parallel::RankGroups&, int from_group)> hand_on;
+};
+
 /// A monitor as read from a case: its requirements, and how to build it.
 struct MonitorRecipe {
   std::function<config::Requirements(const config::RunSize&)> requirements;
@@ -24,7 +33,7 @@ struct MonitorRecipe {
   MonitorSettings settings;  ///< which `read_monitor` fills in
   /// Takes the place of `make` for one result that spans all turns. A run calls it once, and the monitors
   /// from that maker pool what they find. The last of them has the result.
-  std::function<MonitorMaker()> across_turns;
+  std::function<PooledMaker()> across_turns;
 };
 
 struct MonitorType {
@@ -59,10 +68,18 @@ auto maker_of(const auto&... arguments) {
 /// and then the Subject.
 template <class Kind>
 auto pooled_maker_of(const auto&... arguments) {
-  return [=]() -> MonitorMaker {
-    return [=, pool = std::make_shared<typename Kind::Pool>()](const Subject& subject) {
+  return [=]() -> PooledMaker {
+    const auto pool = std::make_shared<typename Kind::Pool>();
+    const auto make = [=](const Subject& subject) {
       return std::make_unique<Kind>(arguments..., pool, subject);
     };
+    const auto hand_on = [pool](const parallel::RankGroups& groups, int from_group) {
+      parallel::MessageWriter writer;
+      if (groups.index() == from_group) writer(*pool);
+      groups.broadcast(writer.message, from_group);
+      if (groups.index() != from_group) parallel::MessageReader{writer.message}(*pool);
+    };
+    return {make, hand_on};
   };
 }
 

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "parallel/abandon.hpp"
+
 namespace curlew::parallel {
 namespace {
 
@@ -24,6 +26,7 @@ MPI_Datatype type_of(std::span<double> /*values*/) { return MPI_DOUBLE; }
 MPI_Datatype type_of(std::span<std::int64_t> /*values*/) { return MPI_INT64_T; }
 
 void reduce(auto values, MPI_Op operation, MPI_Comm ranks) {
+  halt_if_abandoned();
   in_pieces(values.size(), [&](std::size_t start, int count) {
     MPI_Allreduce(MPI_IN_PLACE, &values[start], count, type_of(values), operation, ranks);
   });
@@ -60,9 +63,9 @@ Communicator Communicator::world() {
   return Communicator(handle);
 }
 
-Communicator Communicator::split(int group) const {
+Communicator Communicator::split(int group, int place) const {
   MPI_Comm handle = MPI_COMM_NULL;
-  MPI_Comm_split(native(), group, rank_, &handle);
+  MPI_Comm_split(native(), group, place, &handle);
   return Communicator(handle);
 }
 
@@ -70,6 +73,10 @@ Communicator Communicator::on_this_node() const {
   MPI_Comm handle = MPI_COMM_NULL;
   MPI_Comm_split_type(native(), MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &handle);
   return Communicator(handle);
+}
+
+std::vector<int> Communicator::nodes() const {
+  return all_gather(static_cast<int>(on_this_node().min(rank_)));
 }
 
 void Communicator::together(const std::function<void()>& work) const {
@@ -81,6 +88,19 @@ void Communicator::together(const std::function<void()>& work) const {
     report = static_cast<char>(error.status()) + std::string(error.what());
   }
   if (const auto first = first_of(report)) throw SharedError(first->substr(1), ExitStatus{first->front()});
+}
+
+// Any other exception is one rank's alone. Its subset may be waiting for it, so it must not wait here.
+void Communicator::in_subsets(const std::function<void()>& work) const {
+  std::exception_ptr failure;
+  try {
+    work();
+  } catch (const SharedError&) {
+    failure = std::current_exception();
+  }
+  together([&] {
+    if (failure) std::rethrow_exception(failure);
+  });
 }
 
 void Communicator::on_root(const std::function<void()>& work) const {

@@ -31,10 +31,12 @@ class Communicator {
   bool is_root() const { return rank_ == 0; }
   MPI_Comm native() const { return *handle_; }
 
-  /// The ranks that pass the same `group`.
-  Communicator split(int group) const;
+  /// The ranks that pass the same `group`, in the order of their `place` and then of their rank.
+  Communicator split(int group, int place = 0) const;
   /// The ranks that share this rank's node.
   Communicator on_this_node() const;
+  /// Each rank's node, which is named by the first rank on it.
+  std::vector<int> nodes() const;
 
   /// Does local `work`, which must not communicate. If it throws on any rank, every rank throws the
   /// first one's error as a SharedError, and none is left waiting in the next collective call.
@@ -47,6 +49,10 @@ class Communicator {
     together([&] { result.emplace(make()); });
     return std::move(*result);
   }
+
+  /// As `together`, for work that communicates within subsets of the ranks, and fails only by a SharedError
+  /// of one.
+  void in_subsets(const std::function<void()>& work) const;
 
   /// As `together`, but only the root does the work.
   void on_root(const std::function<void()>& work) const;

@@ -10,7 +10,6 @@
 #include <cstdlib>
 
 #include "core/error.hpp"
-#include "core/text.hpp"
 
 namespace curlew::parallel {
 
@@ -47,14 +46,8 @@ std::string mpi_version() {
   return text;
 }
 
-bool mpi_takes_gpu_buffers() {
-#if defined(OMPI_HAVE_MPI_EXT_CUDA) && OMPI_MAJOR_VERSION < 5
-  // In these versions the query says only how the library was built. CUDA support may be off, or the
-  // transport may lack it, and a GPU buffer then crashes the run. So the user must enable it explicitly.
-  const char* const setting = std::getenv("OMPI_MCA_opal_cuda_support");  // NOLINT(concurrency-mt-unsafe)
-  const std::string word = lower_case(setting != nullptr ? setting : "");
-  return (word == "1" || word == "true" || word == "yes") && MPIX_Query_cuda_support() == 1;
-#elif defined(OMPI_HAVE_MPI_EXT_CUDA)
+bool mpi_claims_gpu_buffers() {
+#if defined(OMPI_HAVE_MPI_EXT_CUDA)
   return MPIX_Query_cuda_support() == 1;
 #elif defined(MPIX_GPU_SUPPORT_CUDA)
   // MPICH 3.4, on which Cray's MPI is built, aborts in MPIX_Query_cuda_support.

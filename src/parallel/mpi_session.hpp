@@ -17,8 +17,8 @@ class MpiSession : Immovable {
   bool has_started_it_ = false;
 };
 
-/// Whether MPI is known to be able to send from and receive into GPU memory.
-bool mpi_takes_gpu_buffers();
+/// Whether MPI says that it can reach GPU memory. Open MPI 4 says so even if that is switched off.
+bool mpi_claims_gpu_buffers();
 
 /// The library's name and version. MPI need not have started.
 std::string mpi_version();

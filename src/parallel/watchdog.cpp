@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "parallel/abandon.hpp"
+
 namespace curlew::parallel {
 
 Watchdog::Watchdog(const Communicator& ranks) : rank_(ranks.rank()) {
@@ -30,6 +32,7 @@ void Watchdog::watch(const std::stop_token& stop) {
                "the network or the disk. Go on from the last checkpoint with --resume. If the job was only "
                "slow, raise checkpoint.stall_limit.\n",
                rank_, waited_);
+    abandon_peers();
     std::_Exit(static_cast<int>(ExitStatus::failed));  // only the main thread may call MPI_Abort
   }
 }

@@ -26,6 +26,17 @@ mesh::Box read_box(const config::Table& table) {
   return box;
 }
 
+parallel::TransportChoice read_halo(const config::Value& value) {
+  parallel::TransportChoice choice{.origin = value.origin()};
+  const std::vector<config::Value> items = value.list();
+  if (items.empty()) value.fail("the list is empty. Name a transport, or leave it out.");
+  for (const config::Value& item : items) {
+    if (item.choice() == std::ssize(parallel::transport_names)) return {.origin = value.origin()};
+    choice.allowed.push_back(static_cast<parallel::TransportKind>(item.choice()));
+  }
+  return choice;
+}
+
 }  // namespace
 
 std::vector<config::Section> run_sections() {
@@ -102,6 +113,21 @@ std::vector<config::Section> run_sections() {
         {"batch", "integer",
          "How many ports or incident waves take their turns at once. By default, as many as fill a GPU, and "
          "one on a CPU. The results are the same."},
+        config::free_on_resume({"groups", "integer",
+                                "Into how many equal groups the ranks split, each with the whole mesh and a "
+                                "share of the turns. By default, "
+                                "as many as are fastest."}),
+        config::free_on_resume({"halo",
+                                "",
+                                "How ranks exchange the fields on their shared faces. With `auto` or a list, "
+                                "each pair of ranks takes the "
+                                "first that works, in the order given here.",
+                                "\"auto\"",
+                                {"peer", "nccl", "mpi", "host", "auto"}}),
+        config::free_on_resume({"balance_every", "integer",
+                                "The steps after which the mesh is partitioned anew if the particles have "
+                                "unbalanced it, or 0 for never. By "
+                                "default, that happens when it pays."}),
         {"edge_correction", "true or false",
          "Whether to correct ε and μ in the elements along sharp metal edges, where waves are otherwise too "
          "slow.",
@@ -157,6 +183,13 @@ SolverSettings read_solver(const config::Table& table) {
   if (const auto batch = table.find("batch")) {
     solver.batch = static_cast<int>(batch->integer(1, SolverSettings::largest_batch));
   }
+  if (const auto groups = table.find("groups")) {
+    solver.groups = {static_cast<int>(groups->integer(1, SolverSettings::largest_batch)), groups->origin()};
+  }
+  if (const auto every = table.find("balance_every")) {
+    solver.balance_every = static_cast<int>(every->integer(0, RunLength::most_steps));
+  }
+  solver.halo = read_halo(table["halo"]);
   return solver;
 }
 

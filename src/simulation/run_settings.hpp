@@ -5,6 +5,7 @@
 #include "device/device.hpp"
 #include "dg/space/scheme.hpp"
 #include "mesh/read/mesh_settings.hpp"
+#include "parallel/transport/transport_kind.hpp"
 
 namespace curlew::simulation {
 
@@ -39,7 +40,10 @@ struct SolverSettings {
   Preference<dg::Stepping> stepping;
   Preference<dg::IntegratorKind> integrator;
   RunLength length;
-  std::optional<int> batch;  ///< how many turns advance together
+  std::optional<int> batch;          ///< how many turns advance together
+  std::optional<int> balance_every;  ///< the steps between looks at the particles' balance
+  Preference<int> groups;            ///< of ranks, which share the turns among them
+  parallel::TransportChoice halo;
   bool corrects_edges = true;
   bool is_precision_given = false;
   bool counts_launch_cost = true;  ///< Without it, the LTS levels are the same on every backend.

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/text.hpp"
+#include "parallel/archive.hpp"
 #include "simulation/case_requirements.hpp"
 
 namespace curlew::studies {
@@ -17,6 +18,12 @@ void add_results(const std::vector<const monitors::Monitor*>& monitors, std::vec
   for (const monitors::Monitor* monitor : monitors) {
     const auto same = std::ranges::find(all, monitor->result().name, &results::Dataset::name);
     (same != all.end() ? *same : all.emplace_back()) = monitor->result();
+  }
+}
+
+void warn_of_new(const std::vector<std::string>& warnings, Log& log) {
+  for (const std::string& warning : warnings) {
+    if (std::ranges::count(log.warnings(), warning) == 0) log.warn(warning);
   }
 }
 
@@ -42,70 +49,116 @@ void serialize_column(const checkpoint::State& state, monitors::Pause pause, sim
 
 TransientStudy::TransientStudy(const simulation::CaseSettings& settings, simulation::Checkpoints& checkpoints,
                                const parallel::Communicator& ranks, Log& log)
-    : checkpoints_(checkpoints),
-      ranks_(ranks),
-      log_(log),
-      simulation_(settings, ranks, log, {}, &checkpoints),
-      earlier_results_(simulation_.earlier_results()) {}
+    : checkpoints_(checkpoints), ranks_(ranks), log_(log), balance_(settings) {
+  build(settings, {});
+  if (!checkpoints.resumed() && balances() && balance_.could_gain()) partition_anew(settings);
+}
+
+void TransientStudy::build(const simulation::CaseSettings& settings, simulation::ModelOptions options) {
+  const Stopwatch clock;
+  simulation_.emplace(settings, ranks_, log_, std::move(options), &checkpoints_);
+  transports_ = simulation_->solver().transports();
+  backend_ = simulation_->space().device.backend();
+  if (balances()) balance_.watch(*simulation_, clock.seconds());
+}
+
+void TransientStudy::partition_anew(const simulation::CaseSettings& settings) {
+  log_.info(
+      fmt::format("balance: the particles make a step {:.2f} times as long as it need be, so the mesh is "
+                  "partitioned anew",
+                  balance_.imbalance()));
+  simulation::ModelOptions options{.particles = balance_.counts_at_root()};
+  log_.muted([&] { build(settings, std::move(options)); });
+  ++new_partitions_;
+}
 
 ExitStatus TransientStudy::run(simulation::RunStorage& storage) {
   storage.begin();
   warnings_of_the_set_up_ = std::ssize(log_.warnings());
-  simulation::Resumption& plan = simulation_.plan();
-  so_far_.steps = plan.steps_of_earlier_passes;
-  for (const std::int64_t first = plan.pass, passes = simulation_.pass_count();
-       plan.pass < passes && so_far_.has_finished(); ++plan.pass) {
-    run_pass(storage, plan.pass == first);
+  so_far_.steps = simulation_->plan().steps_of_earlier_passes;
+  for (bool restores = true;;) {
+    simulation::LoopResult loop = run_pass(storage, restores);
+    restores = loop.needs_new_partition && !loop.error;
+    if (restores) {
+      checkpoints_.reopen(so_far_.steps + std::exchange(loop.steps, 0));
+      loop.was_stopped = false;
+      so_far_.add(loop);
+      partition_anew(simulation::CaseSettings(simulation_->settings()));
+      continue;
+    }
+    so_far_.add(loop);
+    simulation::Resumption& plan = simulation_->plan();
+    if (!so_far_.has_finished() || plan.pass + 1 == simulation_->pass_count()) break;
+    add_results(monitors(), earlier_results_);
+    described_turns_ = simulation_->first_turn() + plan.columns;
+    ++plan.pass;
     plan.steps_of_earlier_passes = so_far_.steps;
     plan.instant = 0;
+    simulation_->groups().together([&] { simulation_->start_pass(); });
   }
-  device_bytes_ = ranks_.max(static_cast<double>(simulation_.space().device.peak_bytes()));
+  device_bytes_ = ranks_.max(static_cast<double>(simulation_->space().device.peak_bytes()));
   if (so_far_.error) throw parallel::SharedError(*so_far_.error, so_far_.status);
   return so_far_.was_stopped ? ExitStatus::stopped : gave_up_ ? ExitStatus::unconverged : ExitStatus::done;
 }
 
-void TransientStudy::run_pass(simulation::RunStorage& storage, bool is_first) {
-  if (!is_first) {
-    add_results(monitors(), earlier_results_);
-    simulation_.start_pass();
-  }
+simulation::LoopResult TransientStudy::run_pass(simulation::RunStorage& storage, bool restores) {
   announce_turns();
-
-  simulation::Resumption& plan = simulation_.plan();
+  const simulation::Resumption& plan = simulation_->plan();
+  const parallel::RankGroups& groups = simulation_->groups();
   std::vector<simulation::LoopColumn> columns;
   std::deque<monitors::Convergence> convergences;
-  for (const simulation::Column& column : simulation_.columns()) {
-    columns.push_back({column.participants});
-    if (const std::optional<monitors::Timescales>& times = simulation_.timescales()) {
-      ranks_.together([&] {
-        columns.back().convergence =
-            &convergences.emplace_back(column.solver, plan.grid, *times, column.participants);
-      });
+  groups.together([&] {
+    if (groups.has_root()) {
+      std::ranges::move(simulation_->describe_results_since(described_turns_),
+                        std::back_inserter(earlier_results_));
     }
-  }
-  const auto save = [&](const monitors::Pause& pause) {
-    plan.instant = pause.instant;
-    checkpoints_.save(plan.steps_of_earlier_passes + pause.instant, [&](const checkpoint::State& state) {
-      simulation_.save_plan(state);
-      serialize(state, pause, columns);
-    });
-  };
-  if (is_first && checkpoints_.resumed()) {
-    serialize(*checkpoints_.resumed(), {plan.instant, simulation_.has_new_end()}, columns);
-  }
-  open_results(storage.workplace());
+    for (const simulation::Column& column : simulation_->columns()) {
+      columns.push_back({column.participants});
+      if (const std::optional<monitors::Timescales>& times = simulation_->timescales()) {
+        groups.own().together([&] {
+          columns.back().convergence =
+              &convergences.emplace_back(column.solver, plan.grid, *times, column.participants);
+        });
+      }
+    }
+    if (restores && checkpoints_.resumed()) {
+      serialize(checkpoints_.resumed()->among(groups.own()), {plan.instant, simulation_->has_new_end()},
+                columns);
+    }
+    open_results(storage.workplace());
+  });
 
-  const simulation::LoopResult loop = simulation::run_time_loop(
-      simulation_.solver(), plan.grid, log_, {columns, &storage.schedule(), save, plan.instant});
-  so_far_.add(loop);
+  simulation::LoopResult loop =
+      simulation::run_time_loop(simulation_->solver(), plan.grid, log_,
+                                {.columns = columns,
+                                 .schedule = &storage.schedule(),
+                                 .save = [&](const monitors::Pause& pause) { save(pause, columns); },
+                                 .first_instant = plan.instant,
+                                 .groups = &groups,
+                                 .after_closing = [&](int group) { simulation_->hand_on_pools(group); },
+                                 .balance = balances() ? &balance_ : nullptr});
+  gather_warnings();
   if (plan.grid.fewest_steps && loop.has_finished()) judge_the_end(columns, loop.steps);
-  if (!loop.was_stopped) take_results(storage.workplace());
+  if (!loop.was_stopped) take_results(storage.workplace(), loop);
+  return loop;
+}
+
+void TransientStudy::save(const monitors::Pause& pause, std::span<simulation::LoopColumn> columns) {
+  simulation::Resumption& plan = simulation_->plan();
+  plan.instant = pause.instant;
+  gather_warnings();
+  checkpoints_.save(plan.steps_of_earlier_passes + pause.instant, simulation_->groups(),
+                    [&](const checkpoint::State& state) {
+                      if (simulation_->groups().has_root()) simulation_->save_plan(state);
+                      serialize(state, pause, columns);
+                    });
 }
 
 void TransientStudy::announce_turns() {
-  if (simulation_.turn_count() == 1) return;
-  const std::vector<em::Turn>& turns = simulation_.model().turns;
-  const int first = simulation_.columns().front().turn, last = simulation_.columns().back().turn;
+  if (simulation_->turn_count() == 1) return;
+  const std::vector<em::Turn>& turns = simulation_->model().turns;
+  const int first = simulation_->first_turn();
+  const int last = std::min(first + simulation_->plan().columns, simulation_->turn_count()) - 1;
   log_.info(first == last
                 ? fmt::format("turn {} of {}: driving {}", first + 1, turns.size(), turns[first].description)
                 : fmt::format("turns {} to {} of {}: driving {}, and {} more", first + 1, last + 1,
@@ -114,7 +167,7 @@ void TransientStudy::announce_turns() {
 
 std::vector<const monitors::Monitor*> TransientStudy::monitors() const {
   std::vector<const monitors::Monitor*> all;
-  for (const simulation::Column& column : simulation_.columns()) {
+  for (const simulation::Column& column : simulation_->columns()) {
     all.insert(all.end(), column.monitors.begin(), column.monitors.end());
   }
   return all;
@@ -122,26 +175,31 @@ std::vector<const monitors::Monitor*> TransientStudy::monitors() const {
 
 void TransientStudy::open_results(const std::filesystem::path& folder) {
   // A run that goes on beyond its earlier end must not leave the tables of that end behind.
-  ranks_.on_root([&] {
+  simulation_->groups().own().on_root([&] {
     for (const monitors::Monitor* monitor : monitors()) {
       const results::Dataset& result = monitor->result();
       if (result.axes.empty() || result.grows_during_the_run) continue;
       std::filesystem::remove(folder / (result.name + ".csv"));
     }
   });
-  for (const simulation::Column& column : simulation_.columns()) {
+  for (const simulation::Column& column : simulation_->columns()) {
     for (monitors::Participant* each : column.participants) each->open(folder);
   }
 }
 
 void TransientStudy::serialize(const checkpoint::State& file, const monitors::Pause& pause,
                                std::span<simulation::LoopColumn> columns) {
-  const checkpoint::State state = file.on(simulation_.space().device, &simulation_.space().part);
-  simulation_.solver().serialize(state / "solver");
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    serialize_column(i == 0 ? state : state / fmt::format("column_{}", i), pause, columns[i]);
+  const checkpoint::State state = file.on(simulation_->space().device, &simulation_->space().part);
+  for (auto own = columns.begin(); const simulation::Column& column : simulation_->columns()) {
+    const int place = column.turn - simulation_->first_turn();
+    const checkpoint::State its = place == 0 ? state : state / fmt::format("column_{}", place);
+    column.solver.serialize(its / "solver");
+    serialize_column(its, pause, *own++);
   }
+  if (state.is_restoring() || simulation_->groups().has_root()) serialize_outcomes(state);
+}
 
+void TransientStudy::serialize_outcomes(const checkpoint::State& state) {
   std::vector<std::string> warnings(log_.warnings().begin() + warnings_of_the_set_up_, log_.warnings().end());
   state.of_root("reports", reports_, warnings);
   if (state.version() >= 2) {
@@ -151,29 +209,48 @@ void TransientStudy::serialize(const checkpoint::State& file, const monitors::Pa
     for (std::size_t i = 0; i < reports_.size(); ++i) reports_[i].numerical_loss = losses.at(i);
   }
   if (state.version() >= 2) state.common("gave_up", gave_up_);
-  for (std::size_t i = 0; state.is_restoring() && i < warnings.size(); ++i) log_.warn(warnings[i]);
+  warn_of_new(warnings, log_);
+}
+
+void TransientStudy::gather_warnings() {
+  const std::vector<std::string> own(log_.warnings().begin() + warnings_of_the_set_up_,
+                                     log_.warnings().end());
+  for (const std::string& message : simulation_->groups().all_gather(parallel::to_message(own))) {
+    warn_of_new(parallel::from_message<std::vector<std::string>>(message), log_);
+  }
 }
 
 void TransientStudy::judge_the_end(std::span<const simulation::LoopColumn> columns, std::int64_t steps) {
-  const std::string end = format_quantity(simulation_.grid().time(steps), "s");
+  const std::string end = format_quantity(simulation_->grid().time(steps), "s");
   const auto has_converged = [](const simulation::LoopColumn& column) {
     return column.convergence->error() <= monitors::Convergence::tolerance;
   };
-  if (std::ranges::all_of(columns, has_converged)) return log_.info("converged at t = " + end);
+  if (ranks_.min(std::ranges::all_of(columns, has_converged) ? 1 : 0) == 1)
+    return log_.info("converged at t = " + end);
   gave_up_ = true;
   log_.warn(fmt::format(
       "the run gave up at t = {}, since something still rings. For a sharp resonance, give a later end_time.",
       end));
 }
 
-void TransientStudy::take_results(const std::filesystem::path& folder) {
+void TransientStudy::take_results(const std::filesystem::path& folder, simulation::LoopResult& loop) {
+  const parallel::RankGroups& groups = simulation_->groups();
+  // A report's own list of fields is that of checkpoint format 1, which lacks the loss.
+  using Reports = std::vector<std::pair<monitors::SpectralReport, std::optional<double>>>;
+  Reports own;
   for (const monitors::Monitor* monitor : monitors()) {
-    if (auto report = monitor->report()) reports_.push_back(std::move(*report));
-    so_far_.noting_failure([&] {
-      ranks_.on_root([&] {
+    if (const auto report = monitor->report()) own.emplace_back(*report, report->numerical_loss);
+    loop.noting_failure([&] {
+      groups.own().on_root([&] {
         if (monitor->result().values) monitor->result().write_csv(folder);
       });
     });
+  }
+  loop.share_among(groups);
+  for (const std::string& message : groups.all_gather(parallel::to_message(own))) {
+    for (const auto& [report, loss] : parallel::from_message<Reports>(message)) {
+      reports_.emplace_back(report).numerical_loss = loss;
+    }
   }
 }
 
@@ -184,34 +261,46 @@ std::string TransientStudy::describe_effort(double /*wall_seconds*/) const {
 }
 
 void TransientStudy::add_to(results::Json& summary) const {
-  const dg::Discretisation& space = simulation_.space();
+  if (!simulation_) return;
+  const dg::Discretisation& space = simulation_->space();
+  std::vector<std::string> transports;
+  for (const parallel::TransportKind kind : transports_) {
+    transports.push_back(name_of(kind, parallel::transport_names));
+  }
   summary.update({
       {"tetrahedra", space.part.outline.element_count},
       {"order", space.scheme.order},
       {"precision", name_of(space.scheme.precision, dg::precision_names)},
       {"pipeline", name_of(space.scheme.pipeline, dg::pipeline_names)},
       {"steps", so_far_.steps},
-      {"turns", simulation_.turn_count()},
+      {"turns", simulation_->turn_count()},
       {"batch", space.scheme.columns},
+      {"groups", simulation_->groups().count()},
+      {"halo", transports},
       {"integrator", name_of(space.scheme.integrator, dg::integrator_names)},
       {"time_levels", space.part.outline.level_count()},
       {"stages_per_step", dg::Integrator::of(space.scheme.integrator).stage_count()},
-      {"time_step_s", simulation_.grid().step},
+      {"time_step_s", simulation_->grid().step},
       {"stepping_wall_s", so_far_.wall_seconds},
       {"gdof_per_s", so_far_.gdof_per_second},
       {"device_memory_bytes", static_cast<std::int64_t>(device_bytes_)},
   });
-  settings_.em.material_fits.add_to(summary);
+  if (ranks_.size() > 1 && !simulation_->settings().particles.empty()) {
+    summary.update({{"imbalance", balance_.imbalance()}, {"new_partitions", new_partitions_}});
+  }
+  simulation_->settings().em.material_fits.add_to(summary);
   for (const monitors::SpectralReport& report : reports_) report.add_to(summary);
-  for (const simulation::Column& column : simulation_.columns()) {
+  for (const simulation::Column& column : simulation_->columns()) {
     for (const monitors::Participant* each : column.participants) each->add_to(summary);
   }
 }
 
 std::vector<results::Dataset> TransientStudy::results() const {
   std::vector<results::Dataset> all = earlier_results_;
+  if (!simulation_) return all;
   add_results(monitors(), all);
-  for (results::Dataset& result : particle_datasets(settings_)) all.push_back(std::move(result));
+  for (results::Dataset& result : particle_datasets(simulation_->settings()))
+    all.push_back(std::move(result));
   return all;
 }
 

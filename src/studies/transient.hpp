@@ -1,6 +1,7 @@
 #pragma once
 
 #include "monitors/convergence.hpp"
+#include "simulation/loop/particle_balance.hpp"
 #include "simulation/loop/time_loop.hpp"
 #include "simulation/model/field_simulation.hpp"
 #include "studies/study.hpp"
@@ -8,15 +9,15 @@
 namespace curlew::studies {
 
 /// Steps the fields with all participants. If ports or waves take turns, it makes a pass of the time loop for
-/// each batch of them.
+/// each batch of them. If particles unbalance the ranks, it builds all its parts anew from a checkpoint.
 class TransientStudy final : public Study {
  public:
   /// All that it is given must outlive it.
   TransientStudy(const simulation::CaseSettings& settings, simulation::Checkpoints& checkpoints,
                  const parallel::Communicator& ranks, Log& log);
 
-  device::Backend backend() const override { return simulation_.space().device.backend(); }
-  config::RunSize size() const override { return simulation_.size(); }
+  device::Backend backend() const override { return backend_; }
+  config::RunSize size() const override { return simulation_->size(); }
   ExitStatus run(simulation::RunStorage& storage) override;
   std::int64_t steps() const override { return so_far_.steps; }
   std::string describe_effort(double wall_seconds) const override;
@@ -24,13 +25,21 @@ class TransientStudy final : public Study {
   std::vector<results::Dataset> results() const override;
 
  private:
-  /// `is_first` marks the first pass that this process runs, which after a resume need not be pass 0.
-  void run_pass(simulation::RunStorage& storage, bool is_first);
+  /// Builds the simulation, in place of any earlier one.
+  void build(const simulation::CaseSettings& settings, simulation::ModelOptions options);
+  void partition_anew(const simulation::CaseSettings& settings);
+  bool balances() { return ranks_.size() > 1 && simulation_->pic() != nullptr; }
+  /// `restores` says whether the pass goes on from the open checkpoint, if there is one.
+  simulation::LoopResult run_pass(simulation::RunStorage& storage, bool restores);
+  void save(const monitors::Pause& pause, std::span<simulation::LoopColumn> columns);
+  void serialize_outcomes(const checkpoint::State& state);
+  /// Gives the root's log what the other groups of ranks have warned of.
+  void gather_warnings();
   void announce_turns();
   void serialize(const checkpoint::State& file, const monitors::Pause& pause,
                  std::span<simulation::LoopColumn> columns);
   void open_results(const std::filesystem::path& folder);
-  void take_results(const std::filesystem::path& folder);
+  void take_results(const std::filesystem::path& folder, simulation::LoopResult& loop);
   void judge_the_end(std::span<const simulation::LoopColumn> columns, std::int64_t steps);
   /// The monitors of the present pass.
   std::vector<const monitors::Monitor*> monitors() const;
@@ -38,11 +47,15 @@ class TransientStudy final : public Study {
   simulation::Checkpoints& checkpoints_;
   const parallel::Communicator& ranks_;
   Log& log_;
-  simulation::FieldSimulation simulation_;
-  const simulation::CaseSettings& settings_ = simulation_.settings();
+  simulation::ParticleBalance balance_;
+  std::optional<simulation::FieldSimulation> simulation_;  // empty only if a new partition has failed
+  device::Backend backend_{};
+  std::vector<parallel::TransportKind> transports_;
+  int new_partitions_ = 0;
 
   simulation::LoopResult so_far_;
-  std::vector<results::Dataset> earlier_results_;  // of the passes before the present one
+  std::vector<results::Dataset> earlier_results_;  // of the turns before this group's present ones
+  int described_turns_ = 0;
   std::vector<monitors::SpectralReport> reports_;  // of the monitors that have finished
   std::int64_t warnings_of_the_set_up_ = 0;
   bool gave_up_ = false;     // in any pass

@@ -75,9 +75,12 @@ TEST(Faults, SignalsStopARunWithACheckpoint) {
 }
 
 TEST(Faults, ARankThatDiesOrHangsEndsAll) {
-  for (const int number : {SIGKILL, SIGSTOP}) {
+  for (const auto& [number, halo] : {std::pair{SIGKILL, "solver.halo=auto"},
+                                     {SIGSTOP, "solver.halo=auto"},
+                                     {SIGKILL, "solver.halo=peer"},
+                                     {SIGSTOP, "solver.halo=peer"}}) {
     const ScratchFolder folder;
-    StartedProgram program(3, run_with({endless[0], endless[1], "checkpoint.stall_limit=3"}), folder);
+    StartedProgram program(3, run_with({endless[0], endless[1], "checkpoint.stall_limit=3", halo}), folder);
     ASSERT_TRUE(program.wait_until([&] {
       return fs::exists(folder / "out/probe.csv") && fs::file_size(folder / "out/probe.csv") > 1000;
     }));

@@ -168,6 +168,23 @@ TEST(Program, SamplesAMapAndBenchmarksSwims) {
   EXPECT_THAT(bench.output, HasSubstr("swim      single"));
 }
 
+TEST(Program, BenchmarksTheTransportsAndTheScaling) {
+  const ScratchFolder folder;
+  const std::vector<std::string> arguments{"bench", "--parts",   "scaling", "--order",
+                                           "1",     "--backend", "cpu",     "--json"};
+  EXPECT_THAT(run_program(1, arguments, folder).messages, HasSubstr("needs several ranks"));
+  const ProgramResult result = run_program(3, arguments, folder);
+  ASSERT_EQ(result.status, 0) << result.messages;
+  const auto report = nlohmann::json::parse(result.output)["scaling"];
+  ASSERT_EQ(report["exchanges"].size(), 6U);
+  EXPECT_EQ(report["exchanges"][0]["transport"], "peer");
+  ASSERT_EQ(report["weak"].size(), 3U);
+  EXPECT_EQ(report["weak"][2]["ranks"], 3);
+  EXPECT_GT(report["weak"][2]["tetrahedra"], report["weak"][0]["tetrahedra"]);
+  EXPECT_EQ(report["strong"][2]["tetrahedra"], report["strong"][0]["tetrahedra"]);
+  EXPECT_EQ(report["strong"][0]["efficiency"], 1);
+}
+
 TEST(Program, BenchmarksAMeshFile) {
   const ScratchFolder folder;
   const ProgramResult result = run_program(2,

@@ -2,10 +2,8 @@
 #include <fmt/format.h>
 
 #include "dg/operator/capabilities.hpp"
-#include "support/cuda_aware_mpi.hpp"
 #include "support/environment.hpp"
 #include "support/rig.hpp"
-#include "support/separate_nodes.hpp"
 #include "support/stripline.hpp"
 
 namespace curlew::test {
@@ -64,22 +62,6 @@ TEST_P(Ranks, AgreeAtCorrectedEdges) {
 TEST_P(Ranks, AgreeWhenTheyOutnumberTheElements) {
   const TestBox six{.cells = {1, 1, 1}, .region = [](const Point& at) { return at.x < 0.4 ? 1 : 2; }};
   expect_ranks_to_agree({six, {material_in(1, {}), material_in(2, {3, 2})}}, 6, GetParam());
-}
-
-using DeviceBuffers = OnEachBackend;
-INSTANTIATE_TEST_SUITE_P(, DeviceBuffers, testing::Values(Backend::cuda), backend_label);
-
-TEST_P(DeviceBuffers, GoStraightToACudaAwareMpi) {
-  const PretendCudaAwareMpi pretence;
-  expect_ranks_to_agree(mixed_problem({6, 5, 5}), 2, Backend::cuda);
-  EXPECT_GT(PretendCudaAwareMpi::gpu_messages(), 0);
-}
-
-TEST_P(DeviceBuffers, AreSharedWithinANodeAndSentBeyondIt) {
-  const int rank = Communicator::world().rank();
-  const PretendSeparateNodes pretence(rank == 1 || rank == 3);
-  expect_ranks_to_agree(mixed_problem({6, 5, 5}), 5, Backend::cuda);
-  EXPECT_GT(Communicator::world().max(PretendSeparateNodes::opened()), 1);
 }
 
 }  // namespace

@@ -27,6 +27,10 @@ std::string watched_array() {
   return text;
 }
 
+/// The first two ports ring this line more than the third does, so their turns last longer.
+constexpr const char* sharp_line =
+    "material[3].poles=[{ type = 'lorentz', strength = 5, frequency = 2.5e7, damping = 5e5 }]";
+
 std::vector<double> entries_of(const fs::path& touchstone, int ports) {
   std::vector<double> values;
   for (const io::NetworkPoint& point : io::read_touchstone(touchstone, ports)) {
@@ -47,7 +51,7 @@ TEST_P(Batches, GiveTheResultsOfSingleTurns) {
   const auto expect_same = [&](const Overrides& scheme, const std::string& batch, int ranks) {
     Overrides alone = scheme, together = scheme;
     alone.emplace_back("solver.batch=1");
-    together.push_back("solver.batch=" + batch);
+    together.insert(together.end(), {"solver.batch=" + batch, "solver.groups=1"});
     const Outcome single(port_array(), watched_array(), GetParam(), alone);
     const Outcome batched(port_array(), watched_array(), GetParam(), together, ranks);
     expect_same_array(single.file(""), batched.file(""));
@@ -79,10 +83,7 @@ TEST_P(Batches, CarryTheMemoryOfEachGuidesTermination) {
 }
 
 TEST_P(Batches, LetEachTurnEndByItselfAndResume) {
-  // The first two ports ring this line more than the third does, so their turns last longer.
-  const std::string line =
-      "material[3].poles=[{ type = 'lorentz', strength = 5, frequency = 2.5e7, damping = 5e5 }]";
-  const Outcome single(port_array(), watched_array(), GetParam(), {line, "solver.batch=1"});
+  const Outcome single(port_array(), watched_array(), GetParam(), {sharp_line, "solver.batch=1"});
   const auto end_of = [&](const std::string& name) {
     return std::llround(single.table(name)["time_s"].back() / single.summary("/time_step_s"));
   };
@@ -99,7 +100,7 @@ TEST_P(Batches, LetEachTurnEndByItselfAndResume) {
     const RunRequest request{
         file,
         out,
-        {line, "mesh.file=" + (folder / "model.msh").string(), fmt::format("solver.batch={}", batch),
+        {sharp_line, "mesh.file=" + (folder / "model.msh").string(), fmt::format("solver.batch={}", batch),
          backend_override(GetParam()), fmt::format("checkpoint.every_steps={}", every_steps)},
         true};
     run_on(1, request);
@@ -115,6 +116,68 @@ TEST_P(Batches, LetEachTurnEndByItselfAndResume) {
   };
   EXPECT_GT(resumed_step(3, soonest + 1), soonest);  // one column has ended by then
   EXPECT_GT(resumed_step(2, soonest / 3), latest);   // in the second pass
+}
+
+using GroupsOfRanks = OnEachBackend;
+CURLEW_ON_EACH_BACKEND(GroupsOfRanks);
+
+TEST_P(GroupsOfRanks, GiveTheResultsOfSingleTurns) {
+  const Overrides both{sharp_line, "solver.stepping=global"};
+  const Outcome single(port_array(), watched_array(), GetParam(), {both[0], both[1], "solver.batch=1"});
+  // With two groups, a column or a whole group is idle at some time.
+  for (const auto& [ranks, groups, batch] : {std::array{3, 3, 1}, {2, 2, 1}, {4, 2, 2}}) {
+    const Outcome shared(
+        port_array(), watched_array(), GetParam(),
+        {both[0], both[1], fmt::format("solver.groups={}", groups), fmt::format("solver.batch={}", batch)},
+        ranks);
+    expect_same_array(single.file(""), shared.file(""), ranks == groups ? 1e-10 : 1e-7);
+    EXPECT_EQ(shared.summary("/groups"), groups);
+    for (const char* result : {"element", "element_port2", "element_port3", "beam"}) {
+      const std::string key = fmt::format("/results/{}/directivity/0", result);
+      EXPECT_NEAR(shared.summary(key) / single.summary(key), 1, 1e-6) << result;
+      EXPECT_THAT(content_of(shared.file("report.html")), testing::HasSubstr(result));
+    }
+  }
+}
+
+TEST_P(GroupsOfRanks, ResumeInAnyGroupingAndOnAnyTransport) {
+  const Overrides both{sharp_line, "solver.stepping=global"};
+  const Outcome single(port_array(), watched_array(), GetParam(), {both[0], both[1], "solver.batch=1"});
+  const ScratchFolder folder;
+  folder.write("model.msh", Model(port_array()).text);
+  const fs::path file = folder.write("case.toml", watched_array());
+  // The last checkpoint but one lies in the second pass, or after one of three columns has ended.
+  const double first_turn = single.table("energy")["time_s"].back() / single.summary("/time_step_s");
+  for (const auto& [batch, share] : {std::pair{1, 0.2}, {2, 0.95}}) {
+    const fs::path out = folder / std::to_string(batch);
+    const auto run = [&, batch = batch, share = share](int ranks, int groups, const std::string& halo) {
+      run_on(ranks,
+             {file,
+              out,
+              {both[0], both[1], "mesh.file=" + (folder / "model.msh").string(), backend_override(GetParam()),
+               fmt::format("solver.batch={}", batch), fmt::format("solver.groups={}", groups),
+               "solver.halo=" + halo, fmt::format("checkpoint.every_steps={:.0f}", share * first_turn)},
+              true});
+      expect_same_array(single.file(""), out, 1e-7);
+    };
+    run(4, 2, "host");
+    for (const auto& [ranks, groups] : {std::pair{1, 1}, {2, 2}, {batch + 1, batch + 1}, {3, 1}}) {
+      Communicator::world().on_root([&] { fs::remove(checkpoints_in(out).back()); });
+      run(ranks, groups, "auto");
+      EXPECT_GT(number_in_summary(out, "resumed_from_step"), 0);
+    }
+  }
+}
+
+TEST(ImpossibleGroups, AreRefused) {
+  const ScratchFolder folder;
+  folder.write("model.msh", Model(port_array()).text);
+  const fs::path file = folder.write("case.toml", port_array_case);
+  for (const char* groups : {"solver.groups=2", "solver.groups=7"}) {
+    const RunRequest request{file, folder / "out", {"mesh.file=" + (folder / "model.msh").string(), groups}};
+    EXPECT_THAT(input_error_of([&] { run_on(7, request); }),
+                testing::HasSubstr("must divide the 7 ranks evenly, and cannot outnumber the 3 turns"));
+  }
 }
 
 TEST(SomePorts, GiveTheLibraryTheirColumnsOfS) {

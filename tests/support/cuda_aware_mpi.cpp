@@ -3,7 +3,6 @@
 
 #include <mpi.h>
 
-#include <cstdlib>
 #include <list>
 #include <vector>
 
@@ -20,7 +19,7 @@ struct Transfer {
 };
 
 struct Pretence {
-  bool is_on = false;
+  bool claims = false, is_on = false;
   int gpu_messages = 0;
   std::list<Transfer> transfers;
 };
@@ -32,17 +31,11 @@ Pretence& pretence() {
 
 }  // namespace
 
-// NOLINTBEGIN(concurrency-mt-unsafe): no other thread reads the environment
-PretendCudaAwareMpi::PretendCudaAwareMpi() {
-  pretence() = {.is_on = true};
-  setenv("OMPI_MCA_opal_cuda_support", "true", 1);
+PretendCudaAwareMpi::PretendCudaAwareMpi(bool keeps_its_word) {
+  pretence() = {.claims = true, .is_on = keeps_its_word};
 }
 
-PretendCudaAwareMpi::~PretendCudaAwareMpi() {
-  pretence().is_on = false;
-  unsetenv("OMPI_MCA_opal_cuda_support");
-}
-// NOLINTEND(concurrency-mt-unsafe)
+PretendCudaAwareMpi::~PretendCudaAwareMpi() { pretence() = {}; }
 
 int PretendCudaAwareMpi::gpu_messages() { return pretence().gpu_messages; }
 
@@ -72,7 +65,7 @@ std::vector<char>* stand_in_for(const void* buffer, int count, MPI_Datatype type
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 extern "C" {
 
-int MPIX_Query_cuda_support() { return pretence().is_on ? 1 : 0; }
+int MPIX_Query_cuda_support() { return pretence().claims ? 1 : 0; }
 
 int MPIX_GPU_query_support(int /*kind*/, int* is_supported) {
   *is_supported = MPIX_Query_cuda_support();

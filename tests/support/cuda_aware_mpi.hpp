@@ -9,7 +9,8 @@ namespace curlew::test {
 /// host. This lets the device-buffer path run under an MPI that lacks the feature.
 class PretendCudaAwareMpi : Immovable {
  public:
-  PretendCudaAwareMpi();
+  /// Unless it `keeps_its_word`, it only says so, as Open MPI 4 does with its CUDA support switched off.
+  explicit PretendCudaAwareMpi(bool keeps_its_word = true);
   ~PretendCudaAwareMpi();
 
   /// How many GPU buffers MPI has been handed.

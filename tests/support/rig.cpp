@@ -38,6 +38,7 @@ CaseSettings case_of(const Problem& problem, const Scheme& scheme, Backend backe
                      .stepping = {problem.stepping},
                      .integrator = {scheme.integrator},
                      .length = settings.solver.length,
+                     .halo = {problem.halo},
                      .counts_launch_cost = false};
   return settings;
 }

@@ -15,6 +15,7 @@ struct Problem {
   std::vector<BoundarySettings> boundaries;
   std::vector<SourceSettings> sources;
   Stepping stepping = Stepping::global;
+  std::vector<TransportKind> halo;  ///< those that this rank allows
 };
 
 /// With the materials, boundaries and sources of a piece of a case file.

@@ -10,9 +10,6 @@ class PretendSeparateNodes : Immovable {
  public:
   explicit PretendSeparateNodes(bool is_alone);
   ~PretendSeparateNodes();
-
-  /// How often this rank has opened such memory, its own included.
-  static int opened();
 };
 
 }  // namespace curlew::test

@@ -108,6 +108,10 @@ class Benchmark {
   }
 
   BenchmarkResult run() {
+    ranks_.together([&] {
+      if (ranks_.size() > 1 || request_.parts != std::vector{BenchmarkPart::scaling}) return;
+      throw InputError(Origin{"--parts scaling"}, "this needs several ranks. Start it with mpirun.");
+    });
     if (!request_.mesh_file.empty()) load(0, request_.kinds.front());  // a bad file is refused at once
     BenchmarkResult result{device_->backend(), device_->description(), ranks_.size(),
                            measure_copy_bandwidth(*device_, ranks_, room_bytes_)};
@@ -117,6 +121,11 @@ class Benchmark {
         time_fields(result);
         continue;
       }
+      if (part == BenchmarkPart::scaling) {
+        if (ranks_.size() > 1)
+          result.scaling = time_scaling(scheme_for_scaling(), request_.mesh_file, *device_, ranks_, log_);
+        continue;
+      }
       log_.progress("timing " + name_of(part, benchmark_part_names));
       for (const dg::Precision precision : request_.precisions) time_particles(part, precision, result);
     }
@@ -124,6 +133,16 @@ class Benchmark {
   }
 
  private:
+  /// It takes one scheme alone: the first that was asked for, and order 3 if that is among them.
+  dg::Scheme scheme_for_scaling() {
+    constexpr int usual_order = 3;
+    const int order =
+        std::ranges::count(request_.orders, usual_order) > 0 ? usual_order : request_.orders.front();
+    dg::Scheme scheme = schemes_of(order).front();
+    if (ranks_.first_of(pipeline_obstacle(scheme, *device_, true))) scheme.pipeline = dg::PipelineKind::split;
+    return scheme;
+  }
+
   void time_particles(BenchmarkPart part, dg::Precision precision, BenchmarkResult& result) {
     if (part == BenchmarkPart::tally) {
       std::ranges::copy(time_tallies(precision, *device_, ranks_), std::back_inserter(result.tally_rates));
@@ -217,6 +236,7 @@ class Benchmark {
                                         dg::Media(part_.outline, medium_for(kind, part_.outline), {}, quiet),
                                         scheme, *device_, ranks_));
     });
+    solver->connect({}, quiet);
     em::add_terms_of_media_and_walls(*solver, std::nullopt, quiet);
     // Zeros would run faster.
     ranks_.together([&] { set_noise(*solver, [](const mesh::PartElement& /*element*/) { return 1; }); });

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "app/bench/particle_benchmark.hpp"
+#include "app/bench/scaling_benchmark.hpp"
 #include "core/log.hpp"
 #include "parallel/communicator.hpp"
 #include "simulation/case.hpp"
@@ -15,9 +16,9 @@ namespace curlew::app {
 enum class ElementKind { plain, curved, conducting, drude, lorentz };
 inline const std::vector<std::string> element_kind_names{"plain", "curved", "conducting", "drude", "lorentz"};
 
-enum class BenchmarkPart { maxwell, swim, fit, tally, coupled, clusters };
-inline const std::vector<std::string> benchmark_part_names{"maxwell", "swim",    "fit",
-                                                           "tally",   "coupled", "clusters"};
+enum class BenchmarkPart { maxwell, swim, fit, tally, coupled, clusters, scaling };
+inline const std::vector<std::string> benchmark_part_names{"maxwell", "swim",     "fit",    "tally",
+                                                           "coupled", "clusters", "scaling"};
 
 struct BenchmarkRequest {
   std::filesystem::path mesh_file;  ///< if empty, a box that suits the device
@@ -54,10 +55,11 @@ struct BenchmarkResult {
   std::vector<ParticleRate> particle_rates;
   std::vector<TallyRate> tally_rates;
   std::vector<CoupledRate> coupled_rates;
+  std::optional<ScalingResult> scaling;
 };
 
-/// Times the whole time loop, within metal walls, for each scheme and kind of element; and the kernels that
-/// swim, fit and tally. All ranks must call it.
+/// Times the whole time loop, within metal walls, for each scheme and kind of element; the kernels that
+/// swim, fit and tally; and the scaling over the ranks. All ranks must call it.
 BenchmarkResult run_benchmark(const BenchmarkRequest& request, const parallel::Communicator& ranks, Log& log);
 
 std::string benchmark_as_table(const BenchmarkResult& result);

@@ -37,6 +37,43 @@ std::string timeline_table(const BenchmarkResult& result) {
   return table;
 }
 
+std::string scaling_table(const ScalingResult& result) {
+  std::string table =
+      "\nAn exchange alone, and a whole stage on a share of the ranks, with this scheme:\n"
+      "order  precision  pipeline  integrator\n" +
+      scheme_columns(result.scheme) + "\n\ntransport  sent by a rank  microseconds\n";
+  for (const ExchangeCost& cost : result.exchanges) {
+    table += fmt::format("{:9}  {:>14}  {:12.1f}\n", cost.transports, format_quantity(cost.bytes, "B"),
+                         1e6 * cost.seconds);
+  }
+  table += "\nscaling  ranks  tetrahedra  microseconds  efficiency\n";
+  for (const auto& [name, points] : {std::pair{"strong", &result.strong}, {"weak", &result.weak}}) {
+    for (const ScalingPoint& point : *points) {
+      table += fmt::format("{:7}  {:5}  {:10}  {:12.1f}  {:9.0f}%\n", name, point.ranks, point.tetrahedra,
+                           1e6 * point.stage_seconds, 100 * point.efficiency);
+    }
+  }
+  return table;
+}
+
+results::Json scaling_as_json(const ScalingResult& result) {
+  results::Json json{{"order", result.scheme.order},
+                     {"precision", name_of(result.scheme.precision, dg::precision_names)}};
+  for (const ExchangeCost& cost : result.exchanges) {
+    json["exchanges"].push_back(
+        {{"transport", cost.transports}, {"bytes", cost.bytes}, {"exchange_s", cost.seconds}});
+  }
+  for (const auto& [name, points] : {std::pair{"strong", &result.strong}, {"weak", &result.weak}}) {
+    for (const ScalingPoint& point : *points) {
+      json[name].push_back({{"ranks", point.ranks},
+                            {"tetrahedra", point.tetrahedra},
+                            {"stage_s", point.stage_seconds},
+                            {"efficiency", point.efficiency}});
+    }
+  }
+  return json;
+}
+
 }  // namespace
 
 std::string benchmark_as_table(const BenchmarkResult& result) {
@@ -79,6 +116,7 @@ std::string benchmark_as_table(const BenchmarkResult& result) {
                          name_of(rate.precision, dg::precision_names), rate.particles,
                          1e-9 * rate.particle_steps_per_second);
   }
+  if (result.scaling) table += scaling_table(*result.scaling);
   return result.ranks > 1 && !result.rates.empty() ? table + timeline_table(result) : table;
 }
 
@@ -136,6 +174,7 @@ std::string benchmark_as_json(const BenchmarkResult& result) {
                                  {"particles", rate.particles},
                                  {"particle_steps_per_s", rate.particle_steps_per_second}});
   }
+  if (result.scaling) report["scaling"] = scaling_as_json(*result.scaling);
   return report.dump(2) + "\n";
 }
 

@@ -139,11 +139,13 @@ Report check_field_case(const simulation::CaseSettings& settings, const parallel
                         Log& log) {
   mesh::MeshSurvey found;
   simulation::FieldSimulation run(settings, ranks, log,
-                                  [&](const mesh::Mesh& mesh) { found = survey(mesh); });
+                                  {.inspect = [&](const mesh::Mesh& mesh) { found = survey(mesh); }});
   const dg::Discretisation& space = run.solver().space();
 
   const monitors::TimeGrid& grid = run.grid();
-  const Report run_time = forecast_run_time(run);
+  const Report gpus = advise_on_gpus(run);
+  Report run_time;
+  run.groups().together([&] { run_time = forecast_run_time(run); });
   const double bytes = ranks.sum(static_cast<double>(space.device.peak_bytes()));
   const std::int64_t count = run.pic() != nullptr && grid.steps > 0 ? run.pic()->count() : 0;
   const int levels = space.part.outline.level_count();
@@ -154,7 +156,9 @@ Report check_field_case(const simulation::CaseSettings& settings, const parallel
                              resolution_as_text(run.resolution()), format_quantity(grid.step, "s"),
                              levels > 1 ? fmt::format(" on the coarsest of {} levels", levels) : "",
                              limit_as_text(limit), format_quantity(bytes, "B"), run_time.text);
+  report.text += gpus.text;
   report.json.update(run_time.json);
+  report.json.update(gpus.json);
   report.json.update({{"backend", name_of(space.device.backend(), device::backend_names)},
                       {"time_step_s", grid.step},
                       {"time_levels", levels},

@@ -7,7 +7,10 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "dg/cfl/element_cost.hpp"
+#include "mesh/partition/partition.hpp"
 #include "simulation/loop/time_loop.hpp"
+#include "simulation/model/batch_size.hpp"
 #include "simulation/model/forecast.hpp"
 
 namespace curlew::app {
@@ -36,7 +39,7 @@ class Wording {
       : grid_(run.grid()),
         passes_(run.pass_count()),
         wall_per_step_(wall_seconds_per_step(run) * passes_),
-        machine_(fmt::format("{} of this {}", counted(run.space().ranks.size(), "rank", "ranks"),
+        machine_(fmt::format("{} of this {}", counted(run.groups().all().size(), "rank", "ranks"),
                              run.space().device.backend() == device::Backend::cuda ? "GPU" : "CPU")) {}
 
   Report given_end() const { return report(grid_.steps, "", "about", ""); }
@@ -102,6 +105,26 @@ Report forecast_run_time(simulation::FieldSimulation& run) {
   const Wording wording(run);
   if (!forecast) return wording.given_end();
   return forecast->obstacle ? wording.lower_bound(*forecast) : wording.range(*forecast);
+}
+
+Report advise_on_gpus(simulation::FieldSimulation& run) {
+  const dg::Discretisation& space = run.space();
+  const double particles = run.pic() != nullptr ? space.ranks.sum(run.pic()->own_count()) : 0;
+  const double cost = mean_element_cost(space) +
+                      mesh::particle_cost * particles / static_cast<double>(space.part.outline.element_count);
+  const simulation::ScalingModel model(device::Backend::cuda, space.scheme, simulation::usual_gpus_per_node,
+                                       cost);
+  const auto [count, speed_up] =
+      worthwhile_gpus({space.part.outline, device::Backend::cuda, space.scheme.order, run.turn_count(),
+                       run.settings().solver.batch, run.turn_count()},
+                      model);
+  return {
+      count == 1
+          ? "GPUs: by a model of H100s, more than one are not worth using\n"
+          : fmt::format(
+                "GPUs: by a model of H100s, up to {} are worth using, for {:.1f} times the speed of one\n",
+                count, speed_up),
+      {{"worthwhile_gpus", count}}};
 }
 
 }  // namespace curlew::app

@@ -9,4 +9,7 @@ namespace curlew::app {
 /// call it.
 Report forecast_run_time(simulation::FieldSimulation& run);
 
+/// How many GPUs are worth using, by the model of scaling. All ranks must call it.
+Report advise_on_gpus(simulation::FieldSimulation& run);
+
 }  // namespace curlew::app

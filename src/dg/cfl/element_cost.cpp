@@ -30,6 +30,18 @@ double element_cost(const Material& material, ElementKind kind, int order) {
   return 1 + weights + term + 0.12 * pass * pole_numbers(material);
 }
 
+double cost_of_part(const Discretisation& space) {
+  double cost = 0;
+  for (const mesh::PartElement& element : space.part.elements) {
+    cost += element_cost(space.media.material(element.regions), ElementKind::of(element), space.scheme.order);
+  }
+  return cost;
+}
+
+double mean_element_cost(const Discretisation& space) {
+  return space.ranks.sum(cost_of_part(space)) / static_cast<double>(space.part.outline.element_count);
+}
+
 double element_bytes(const Material& material, ElementKind kind, const Scheme& scheme) {
   const int points = element::quadrature_points(scheme.order);
   int numbers = is_anisotropic(material, kind) ? 12 * points : kind.is_curved ? 6 * points : 0;

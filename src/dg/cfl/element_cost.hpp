@@ -1,8 +1,6 @@
 #pragma once
 
-#include "dg/space/material.hpp"
-#include "dg/space/scheme.hpp"
-#include "mesh/partition/mesh_part.hpp"
+#include "dg/space/discretisation.hpp"
 
 namespace curlew::dg {
 
@@ -21,6 +19,11 @@ struct ElementKind {
 
 /// The time to update an element on a GPU, relative to an affine, isotropic, lossless one.
 double element_cost(const Material& material, ElementKind kind, int order);
+
+/// Its sum over this rank's elements.
+double cost_of_part(const Discretisation& space);
+/// Its mean over the whole mesh. All ranks must call it.
+double mean_element_cost(const Discretisation& space);
 
 /// The device memory of an element's fields, geometry and terms.
 double element_bytes(const Material& material, ElementKind kind, const Scheme& scheme);

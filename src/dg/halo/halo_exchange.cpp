@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "device/launch.hpp"
-#include "parallel/mpi_session.hpp"
 
 namespace curlew::dg {
 namespace {
@@ -41,7 +40,31 @@ std::vector<kernels::FaceToPack> to_pack(const std::vector<mesh::SentFace>& face
   return list;
 }
 
-/// A face's share of a message.
+/// The exchange of each level is one of the links' patterns.
+std::vector<parallel::Link> links_of(const mesh::MeshPart& part, const HaloSlots& slots,
+                                     std::size_t face_bytes) {
+  std::vector<parallel::Link> links;
+  std::size_t offset = 0;
+  for (std::size_t peer = 0; peer < part.peers.size(); ++peer) {
+    parallel::Link& link = links.emplace_back(parallel::Link{part.peers[peer].rank, offset});
+    for (int level = 0; level < part.outline.level_count(); ++level) {
+      const HaloSlots::Share share = slots.shares_up_to(level)[peer];
+      link.shares.push_back({share.outgoing * face_bytes, share.incoming * face_bytes});
+    }
+    offset += link.capacity();
+  }
+  return links;
+}
+
+/// Enough blocks to move the faces while the other multiprocessors work on the interior, and no more.
+int blocks_for(const mesh::MeshPart& part, std::size_t face_bytes) {
+  constexpr double per_face_and_element = 60, least_bytes_each = 32e3, most = 8;
+  const auto faces = static_cast<double>(part.shared_faces.size());
+  const double wanted = std::min(per_face_and_element * faces / std::max(part.size(), 1),
+                                 faces * static_cast<double>(face_bytes) / least_bytes_each);
+  return static_cast<int>(std::clamp(std::ceil(wanted), 1.0, most));
+}
+
 template <class T>
 std::size_t bytes_per_face(const Discretisation& space) {
   return sizeof(EH<T>) * space.element.face_node_count() * space.scheme.columns;
@@ -56,8 +79,8 @@ HaloSlots::HaloSlots(const mesh::MeshPart& part, int columns)
       wrapped_count_(static_cast<int>(part.wrapped_faces.size())),
       columns_(columns) {
   int first = 0;
-  for (const parallel::HaloPeer& peer : part.peers) {
-    parallel::HaloShare share{};
+  for (const mesh::HaloPeer& peer : part.peers) {
+    Share share{};
     for (int level = 0; level < part.outline.level_count(); ++level) {
       for (int index = first; index < first + peer.faces; ++index) {
         const mesh::LocalFace& face = part.shared_faces[index].own;
@@ -74,20 +97,16 @@ HaloSlots::HaloSlots(const mesh::MeshPart& part, int columns)
 
 template <class T>
 HaloExchange<T>::HaloExchange(const Discretisation& space, const HaloSlots& slots)
-    : device_(space.device),
+    : space_(space),
       nodes_per_face_(space.element.face_node_count()),
       node_lists_(device_, node_lists_of(space.element)),
       slots_(slots),
       outgoing_(device_, space.part.shared_faces.size() * space.scheme.columns * nodes_per_face_),
       halo_(device::Buffer<EH<T>>::zeros(device_, std::int64_t{slots.first_ghost()} * nodes_per_face_)),
-      copies_(device_.make_stream()),
+      side_(device_.make_stream()),
       packed_(device_.make_event(device::Waiting::spin)),
-      ready_to_send_(device_.make_event(device::Waiting::spin)),
       arrived_(device_.make_event(device::Waiting::spin)),
-      messages_(space.ranks, space.part.peers, bytes_per_face<T>(space)) {
-  if (device_.backend() == device::Backend::cuda && !parallel::mpi_takes_gpu_buffers()) {
-    staging_.emplace(device_, space.ranks, space.part.peers, bytes_per_face<T>(space));
-  }
+      blocks_(blocks_for(space.part, bytes_per_face<T>(space))) {
   const auto outgoing_place = [&](int index, int column) { return slots.outgoing_place(index, column); };
   const auto wrapped_slot = [&](int index, int column) { return slots.of_wrapped(index, column); };
   for (int level = 0; level < std::ssize(space.part.levels); ++level) {
@@ -106,60 +125,68 @@ int HaloExchange<T>::add_slots(int count) {
 }
 
 template <class T>
-void HaloExchange<T>::pack(int level, kernels::FieldView<const T> fields) const {
-  const auto pack_into = [&](EH<T>* packed, const device::Buffer<kernels::FaceToPack>& faces) {
-    for_each(device_, faces.size() * nodes_per_face_,
-             kernels::PackFaces<T>{fields.whole_batch(), faces.data(), node_lists_.data(), nodes_per_face_,
-                                   packed});
-  };
-  pack_into(slot(0), faces_[level].wrapped);
-  pack_into(outgoing_.data(), faces_[level].shared);
+void HaloExchange<T>::connect(const parallel::TransportChoice& choice, Log& log) {
+  transports_ = choose_transports(
+      {device_, space_.ranks, links_of(space_.part, slots_, bytes_per_face<T>(space_)), blocks_}, choice,
+      log);
+  needs_host_ = std::ranges::any_of(transports_.own, &parallel::Transport::needs_host);
+  has_kernels_ = !std::ranges::all_of(transports_.own, &parallel::Transport::needs_host);
+  // NCCL wants both ends of a message in a graph, or neither.
+  suits_graphs_ = space_.ranks.max(needs_host_ ? 1 : 0) == 0;
+}
+
+template <class T>
+void HaloExchange<T>::pack_into(EH<T>* packed, const device::Buffer<kernels::FaceToPack>& faces,
+                                kernels::FieldView<const T> fields) const {
+  for_each(
+      device_, faces.size() * nodes_per_face_,
+      kernels::PackFaces<T>{fields.whole_batch(), faces.data(), node_lists_.data(), nodes_per_face_, packed});
+}
+
+template <class T>
+parallel::Messages HaloExchange<T>::messages() const {
+  return {level_under_way_, reinterpret_cast<const char*>(outgoing_.data()),
+          reinterpret_cast<char*>(slot(HaloSlots::first_shared))};
 }
 
 // The buffers are free again by the time that they are reused: the packing waits in the main stream
 // behind the kernels that read the last halo, and everything else waits for the packing.
 template <class T>
 void HaloExchange<T>::begin(int level, StageRecorder* recorder) {
-  if (staging_) staging_->meet_peers();  // not before, since the constructor must not communicate
   level_under_way_ = level;
-  if (std::ranges::all_of(shares(), [](const auto& share) { return share.outgoing + share.incoming == 0; })) {
-    for (const Moment moment : {Moment::packed, Moment::sent, Moment::arrived}) {
+  is_under_way_ = std::ranges::any_of(slots_.shares_up_to(level), [](const HaloSlots::Share& share) {
+    return share.outgoing + share.incoming > 0;
+  });
+  StageRecorder::mark(recorder, Moment::packed, device_.stream());
+  if (!is_under_way_) {
+    for (const Moment moment : {Moment::sent, Moment::arrived})
       StageRecorder::mark(recorder, moment, device_.stream());
-    }
     return;
   }
-  StageRecorder::mark(recorder, Moment::packed, device_.stream());
+  if (transports_.own.empty()) throw std::logic_error("the halo exchange has not been connected");
   device_.stream().record(*packed_);
-  copies_->wait_for(*packed_);
-  if (staging_) staging_->copy_out(*copies_, outgoing_.data(), shares());
-  StageRecorder::mark(recorder, Moment::sent, *copies_);
-  copies_->record(*ready_to_send_);
-  is_under_way_ = true;
-  // A GPU's host must first queue the kernel that hides the exchange, and only then wait for the packing.
-  if (device_.backend() == device::Backend::cpu) start_messages();
+  side_->wait_for(*packed_);
+  if (!needs_host_ && transports_.own.size() == 1 && recorder == nullptr) {
+    transports_.own.front()->exchange(messages(), *side_);
+    return side_->record(*arrived_);
+  }
+  for (const auto& transport : transports_.own) transport->send(messages(), *side_);
+  StageRecorder::mark(recorder, Moment::sent, *side_);
+  awaits_host_ = needs_host_;
+  if (!awaits_host_) receive(recorder);
+}
+
+template <class T>
+void HaloExchange<T>::receive(StageRecorder* recorder) {
+  for (const auto& transport : transports_.own) transport->receive(messages(), *side_);
+  StageRecorder::mark(recorder, Moment::arrived, *side_);
+  side_->record(*arrived_);
 }
 
 template <class T>
 void HaloExchange<T>::end(StageRecorder* recorder) {
-  if (!is_under_way_) return;
-  if (device_.backend() != device::Backend::cpu) start_messages();
-  messages_.wait();
-  deliver(recorder);
-}
-
-template <class T>
-void HaloExchange<T>::deliver(StageRecorder* recorder) {
-  if (staging_) staging_->copy_in(*copies_, incoming(), shares());
-  StageRecorder::mark(recorder, Moment::arrived, *copies_);
-  copies_->record(*arrived_);
-  device_.stream().wait_for(*arrived_);
-  is_under_way_ = false;
-}
-
-template <class T>
-void HaloExchange<T>::start_messages() {
-  ready_to_send_->synchronize();
-  staging_ ? staging_->start(messages_, shares()) : messages_.start(outgoing_.data(), incoming(), shares());
+  if (std::exchange(awaits_host_, false)) receive(recorder);
+  if (is_under_way_) device_.stream().wait_for(*arrived_);
 }
 
 template class HaloExchange<float>;

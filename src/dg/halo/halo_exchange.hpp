@@ -1,9 +1,9 @@
 #pragma once
 
 #include "device/buffer.hpp"
-#include "dg/halo/halo_staging.hpp"
 #include "dg/halo/stage_timeline.hpp"
 #include "dg/space/discretisation.hpp"
+#include "parallel/transport/choose.hpp"
 #include "physics/field_operations.hpp"
 
 namespace curlew::dg {
@@ -15,6 +15,11 @@ namespace curlew::dg {
 class HaloSlots {
  public:
   static constexpr int first_shared = 1;
+
+  /// How many of a peer's faces are sent and received in one exchange, counted from the first.
+  struct Share {
+    int outgoing, incoming;
+  };
 
   HaloSlots(const mesh::MeshPart& part, int columns);
 
@@ -30,11 +35,11 @@ class HaloSlots {
   int first_ghost() const { return of_wrapped(wrapped_count_, 0); }
 
   /// For each peer, the faces whose senders are on this level or a finer one.
-  const std::vector<parallel::HaloShare>& shares_up_to(int level) const { return shares_[level]; }
+  const std::vector<Share>& shares_up_to(int level) const { return shares_[level]; }
 
  private:
   std::vector<int> incoming_places_, outgoing_places_;
-  std::vector<std::vector<parallel::HaloShare>> shares_;
+  std::vector<std::vector<Share>> shares_;
   int wrapped_count_, columns_;
 };
 
@@ -45,19 +50,34 @@ class HaloExchange {
  public:
   HaloExchange(const Discretisation& space, const HaloSlots& slots);
 
-  /// Queues the packing of one time level's faces. The fields are the first column's.
-  void pack(int level, kernels::FieldView<const T> fields) const;
+  /// Chooses the transports. All ranks must call it before the first exchange, unless there is only one.
+  void connect(const parallel::TransportChoice& choice, Log& log);
+  /// Those that any pair of ranks uses.
+  const std::vector<parallel::TransportKind>& transports() const { return transports_.kinds; }
+  /// Whether no rank's host takes part, so that exchanges may go into a CUDA graph.
+  bool suits_graphs() const { return suits_graphs_; }
+  /// The multiprocessors that the transports' kernels need while they run beside others.
+  int busy_multiprocessors() const { return has_kernels_ ? blocks_ : 0; }
+
+  // Each queues the copying of one time level's faces: across periodic pairs, or into the outgoing messages.
+  // The fields are the first column's.
+  void wrap(int level, kernels::FieldView<const T> fields) const {
+    pack_into(slot(0), faces_[level].wrapped, fields);
+  }
+  void pack(int level, kernels::FieldView<const T> fields) const {
+    pack_into(outgoing_.data(), faces_[level].shared, fields);
+  }
 
   /// Sends the packed faces of this level and all finer ones.
   void begin(int level, StageRecorder* recorder);
-  /// Kernels that are queued after this see the new halo.
+  /// Kernels that are queued after this see the new halo. Each branch of a graph may call it.
   void end(StageRecorder* recorder);
 
   /// Most MPIs move a long message only while they are being called. A GPU's host is free to wait inside
   /// MPI, but a CPU must break off its work now and then to call `make_progress`.
-  bool needs_progress() const { return is_under_way_ && device_.backend() == device::Backend::cpu; }
-  void make_progress(StageRecorder* recorder) {
-    if (is_under_way_ && messages_.have_arrived()) deliver(recorder);
+  bool needs_progress() const { return awaits_host_ && device_.backend() == device::Backend::cpu; }
+  void make_progress() const {
+    for (const auto& transport : transports_.own) transport->make_progress();
   }
 
   /// Makes room for ghosts, between stages, and returns the first new slot. The halo moves.
@@ -71,24 +91,28 @@ class HaloExchange {
     device::Buffer<kernels::FaceToPack> shared, wrapped;
   };
 
-  EH<T>* incoming() const { return slot(HaloSlots::first_shared); }
-  const std::vector<parallel::HaloShare>& shares() const { return slots_.shares_up_to(level_under_way_); }
-  void start_messages();
-  void deliver(StageRecorder* recorder);
+  void pack_into(EH<T>* packed, const device::Buffer<kernels::FaceToPack>& faces,
+                 kernels::FieldView<const T> fields) const;
+  parallel::Messages messages() const;
+  void receive(StageRecorder* recorder);
 
-  device::Device& device_;
+  const Discretisation& space_;
+  device::Device& device_ = space_.device;
   int nodes_per_face_;
   device::Buffer<std::uint8_t> node_lists_;
   const HaloSlots& slots_;
   std::vector<LevelFaces> faces_;
   device::Buffer<EH<T>> outgoing_;
   device::Buffer<EH<T>> halo_;
-  std::optional<HaloStaging> staging_;
-  std::unique_ptr<device::Stream> copies_;
-  std::unique_ptr<device::Event> packed_, ready_to_send_, arrived_;
-  parallel::HaloMessages messages_;
-  bool is_under_way_ = false;
+  std::unique_ptr<device::Stream> side_;  // on which the transports work
+  std::unique_ptr<device::Event> packed_, arrived_;
+
+  parallel::Transports transports_;
+  int blocks_;
+  bool needs_host_ = false, has_kernels_ = false, suits_graphs_ = true;
+
   int level_under_way_ = 0;
+  bool is_under_way_ = false, awaits_host_ = false;
 };
 
 }  // namespace curlew::dg

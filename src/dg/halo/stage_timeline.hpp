@@ -11,7 +11,7 @@ namespace curlew::dg {
 enum class Moment {
   start,
   packed,        ///< the kernel that overlaps the halo exchange starts here
-  sent,          ///< the faces are where MPI can reach them
+  sent,          ///< the faces have left, or are where MPI can reach them
   arrived,       ///< the other ranks' faces are in the halo
   overlap_done,  ///< the interior or volume kernel has ended
   done,

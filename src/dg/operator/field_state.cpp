@@ -66,33 +66,41 @@ void FieldState<T>::upload(int column, kernels::TileRange tiles, const T* from) 
 }
 
 template <class T>
-void FieldState<T>::serialize(const checkpoint::State& state) {
+void FieldState<T>::serialize_fields(const checkpoint::State& state, int column) {
   const Discretisation& space = op_->space();
-  const auto start_of = [&](int element) { return layout_.offset(space.tiling.slot(element), 0); };
-  const checkpoint::RowLayout rows =
-      checkpoint::RowLayout::of(checkpoint::all_elements_of(space.part), start_of,
-                                {{space.scheme.columns, layout_.values_per_tile()},
-                                 {layout_.nodes, layout_.node_stride},
-                                 {2, layout_.e_to_h},
-                                 {3, layout_.axis_stride}});
-  state.rows<T>("fields", {{{fields_.data(), fields_.size()}, rows}});
+  const kernels::FieldLayout gapless = layout_.with_tile_stride(1);
+  const auto start_of = [&](int element) { return gapless.offset(space.tiling.slot(element), 0); };
+  const checkpoint::RowLayout rows = checkpoint::RowLayout::of(
+      checkpoint::all_elements_of(space.part), start_of,
+      {{layout_.nodes, layout_.node_stride}, {2, layout_.e_to_h}, {3, layout_.axis_stride}});
+  if (space.scheme.columns == 1) return state.rows<T>("fields", {{{fields_.data(), fields_.size()}, rows}});
 
+  const kernels::TileRange tiles{0, op_->tile_count()};
+  std::vector<T> values(gapless.tile_start(tiles.end));
+  if (!state.is_restoring()) download(column, tiles, values.data());
+  space.device.stream().synchronize();
+  state.rows<T>("fields", {{values, rows}});
+  if (state.is_restoring()) upload(column, tiles, values.data());
+  space.device.stream().synchronize();
+}
+
+template <class T>
+void FieldState<T>::serialize(const checkpoint::State& state, int column) {
+  serialize_fields(state, column);
   std::map<std::string, std::vector<checkpoint::State::Array<T>>> tables;
   std::vector<std::string> names;
   for (int level = 0; level < op_->level_count(); ++level) {
     for (int i = 0; i < op_->terms(level).size(); ++i) {
-      const device::Buffer<T>& values = auxiliary_[level][i];
-      if (values.size() == 0) continue;
+      const std::span<T> values = auxiliary(level, i, column);
+      if (values.empty()) continue;
       StateTable table = op_->terms(level)[i].state_table();
       if (table.name.empty()) throw std::logic_error("a term has state that no checkpoint would hold");
-      table.layout.axes.insert(table.layout.axes.begin(),
-                               {space.scheme.columns, op_->terms(level)[i].state_size()});
-      tables[table.name].push_back({{values.data(), values.size()}, std::move(table.layout)});
+      tables[table.name].push_back({values, std::move(table.layout)});
       names.push_back(table.name);
     }
   }
   // Every rank takes part in every table, even with no rows of its own.
-  for (const std::string& name : gathered(space.ranks, names)) tables.try_emplace(name);
+  for (const std::string& name : gathered(op_->space().ranks, names)) tables.try_emplace(name);
   for (const auto& [name, arrays] : tables) state.rows(name, arrays);
 }
 

@@ -26,7 +26,8 @@ class FieldState {
   /// Adds zeros for the terms that the operator has gained.
   void grow();
   void clear();
-  void serialize(const checkpoint::State& state);
+  /// A checkpoint has each column apart, so that it can resume in any batch.
+  void serialize(const checkpoint::State& state, int column);
 
   /// Elements are in the slots of the Tiling. A step may move the arrays.
   kernels::FieldView<T> fields(int column) const {
@@ -49,6 +50,8 @@ class FieldState {
   void swap_auxiliary(FieldState& other, int level) { auxiliary_[level].swap(other.auxiliary_[level]); }
 
  private:
+  void serialize_fields(const checkpoint::State& state, int column);
+
   const Operator<T>* op_;
   kernels::FieldLayout layout_;
   device::Buffer<T> fields_;

@@ -79,30 +79,53 @@ void Operator<T>::apply(const FieldState<T>& q, FieldState<T>& rates, Terms term
 
 template <class T>
 void Operator<T>::apply(std::span<const LevelStage<T>> stages, const T* waiting, StageRecorder* recorder) {
-  device::Stream& stream = space_.device.stream();
+  device::Device& device = space_.device;
   const auto count = static_cast<int>(stages.size());
-  const bool has_peers = !space_.part.peers.empty();
+  const int senders = count + (waiting != nullptr ? 1 : 0);
+  const auto fields_of = [&](int level) {
+    return level < count ? stages[level].fields : kernels::FieldView<const T>{waiting, layout()};
+  };
+  const auto send = [&] {
+    side_by_side(device, senders, [&](int level) { exchange_.pack(level, fields_of(level)); });
+    exchange_.begin(senders - 1, recorder);
+  };
+  const auto finish = [&](int level) { levels_[level].schedule->finish(work_of(level, stages[level])); };
   invalidate_ghosts();
+  StageRecorder::mark(recorder, Moment::start, device.stream());
+  side_by_side(device, senders, [&](int level) { exchange_.wrap(level, fields_of(level)); });
 
-  StageRecorder::mark(recorder, Moment::start, stream);
-  for (int number = 0; number < count; ++number) exchange_.pack(number, stages[number].fields);
-  if (waiting != nullptr) exchange_.pack(count, {waiting, layout()});
-  exchange_.begin(waiting != nullptr ? count : count - 1, recorder);
-
-  side_by_side(space_.device, count, [&](int number) {
-    before_arrival(number, stages, waiting, recorder);
-    if (!has_peers) levels_[number].schedule->after_exchange(work_of(number, stages[number]));
-  });
-  StageRecorder::mark(recorder, Moment::overlap_done, stream);
-
-  exchange_.end(recorder);
-  for (int number = 0; has_peers && number < count; ++number) after_arrival(number, stages[number]);
-  StageRecorder::mark(recorder, Moment::done, stream);
+  if (is_in_a_graph(device) || space_.part.peers.empty()) {
+    // No level waits for another, and only its partition boundary waits for the halo.
+    side_by_side(device, 1 + count, [&](int branch) {
+      if (branch == 0) return send();
+      const int level = branch - 1;
+      prepare(level, stages, waiting);
+      side_by_side(device, 2, [&](int part) {
+        if (part == 0) return during_exchange(level, stages[level]);
+        exchange_.end(recorder);
+        on_arrival(level, stages[level]);
+      });
+      finish(level);
+    });
+    StageRecorder::mark(recorder, Moment::overlap_done, device.stream());
+  } else {
+    send();
+    for (int level = 0; level < count; ++level) {
+      prepare(level, stages, waiting);
+      during_exchange(level, stages[level]);
+    }
+    StageRecorder::mark(recorder, Moment::overlap_done, device.stream());
+    exchange_.end(recorder);
+    for (int level = 0; level < count; ++level) {
+      on_arrival(level, stages[level]);
+      finish(level);
+    }
+  }
+  StageRecorder::mark(recorder, Moment::done, device.stream());
 }
 
 template <class T>
-void Operator<T>::before_arrival(int number, std::span<const LevelStage<T>> stages, const T* waiting,
-                                 StageRecorder* recorder) {
+void Operator<T>::prepare(int number, std::span<const LevelStage<T>> stages, const T* waiting) const {
   const Level& level = levels_[number];
   const LevelStage<T>& stage = stages[number];
   const T* const coarser = number + 1 < std::ssize(stages) ? stages[number + 1].fields.values : waiting;
@@ -111,21 +134,26 @@ void Operator<T>::before_arrival(int number, std::span<const LevelStage<T>> stag
     if (part == 1 && level.to_finer) level.to_finer->blend_own(stage.from_finer, stages[number - 1].fields);
     if (part == 2 && level.to_coarser) level.to_coarser->blend_own(stage.from_coarser, {coarser, layout()});
   });
-  const StageWork<T> work = work_of(number, stage);
-  level.schedule->prepare(work);
+  level.schedule->prepare(work_of(number, stage));
+}
+
+template <class T>
+void Operator<T>::during_exchange(int number, const LevelStage<T>& stage) const {
   const int pieces = exchange_.needs_progress() ? 4 : 1;
   for (int piece = 0; piece < pieces; ++piece) {
-    if (piece > 0) exchange_.make_progress(recorder);
-    level.schedule->during_exchange(work, piece, pieces);
+    if (piece > 0) exchange_.make_progress();
+    levels_[number].schedule->during_exchange(work_of(number, stage), piece, pieces);
   }
 }
 
 template <class T>
-void Operator<T>::after_arrival(int number, const LevelStage<T>& stage) const {
+void Operator<T>::on_arrival(int number, const LevelStage<T>& stage) const {
   const Level& level = levels_[number];
-  if (level.to_finer) level.to_finer->blend_arrived(stage.from_finer);
-  if (level.to_coarser) level.to_coarser->blend_arrived(stage.from_coarser);
-  level.schedule->after_exchange(work_of(number, stage));
+  side_by_side(space_.device, 2, [&](int part) {
+    if (part == 0 && level.to_finer) level.to_finer->blend_arrived(stage.from_finer);
+    if (part == 1 && level.to_coarser) level.to_coarser->blend_arrived(stage.from_coarser);
+  });
+  level.schedule->on_arrival(work_of(number, stage));
 }
 
 template <class T>

@@ -24,6 +24,9 @@ class Operator : Immovable {
   /// L has the curl and the flux alone, until terms are added. This does not communicate.
   explicit Operator(const Discretisation& space);
 
+  /// For its transports; see HaloExchange::connect.
+  HaloExchange<T>& exchange() { return exchange_; }
+
   /// Existing states need FieldState::grow afterwards.
   void add(int level, std::unique_ptr<Term<T>> term);
 
@@ -70,11 +73,14 @@ class Operator : Immovable {
   };
 
   StageWork<T> work_of(int level, const LevelStage<T>& stage) const {
-    return {stage, levels_[level].terms, {stage.fields.values, exchange_.halo()}};
+    return {stage,
+            levels_[level].terms,
+            {stage.fields.values, exchange_.halo()},
+            exchange_.busy_multiprocessors()};
   }
-  void before_arrival(int number, std::span<const LevelStage<T>> stages, const T* waiting,
-                      StageRecorder* recorder);
-  void after_arrival(int number, const LevelStage<T>& stage) const;
+  void prepare(int number, std::span<const LevelStage<T>> stages, const T* waiting) const;
+  void during_exchange(int number, const LevelStage<T>& stage) const;
+  void on_arrival(int number, const LevelStage<T>& stage) const;
 
   const Discretisation& space_;
   OperatorData<T> data_;

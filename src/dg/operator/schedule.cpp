@@ -28,12 +28,13 @@ class Fused final : public Schedule<T> {
   }
 
   void during_exchange(const StageWork<T>& work, int piece, int pieces) const override {
-    launch(tiles_.interior.piece(piece, pieces), work);
+    launch(tiles_.interior.piece(piece, pieces), work, work.busy_multiprocessors);
   }
 
-  void after_exchange(const StageWork<T>& work) const override {
+  void on_arrival(const StageWork<T>& work) const override { launch(tiles_.partition_boundary, work, 0); }
+
+  void finish(const StageWork<T>& work) const override {
     const kernels::LowStorageUpdate<T>& update = work.stage.update;
-    launch(tiles_.partition_boundary, work);
     if (update.reads_residual) return;
     const kernels::FieldView<T> next{update.next_fields, field_layout()};
     const kernels::FieldView<T> residual{update.writes_residual ? update.residual : nullptr,
@@ -46,8 +47,13 @@ class Fused final : public Schedule<T> {
     return kernels_.residual_layout().with_tile_stride(columns_);
   }
 
-  void launch(kernels::TileRange tiles, const StageWork<T>& work) const {
-    if (tiles.size() > 0) kernels_.whole_stage(tiles, work.input, work.stage.update);
+  void launch(kernels::TileRange tiles, const StageWork<T>& work, [[maybe_unused]] int spared) const {
+    if (tiles.size() == 0) return;
+    if constexpr (std::is_same_v<Kernels, kernels::cpu::StageKernels<T>>) {
+      kernels_.whole_stage(tiles, work.input, work.stage.update);
+    } else {
+      kernels_.whole_stage(tiles, work.input, work.stage.update, spared);
+    }
   }
 
   Kernels kernels_;
@@ -73,7 +79,7 @@ class Split final : public Schedule<T> {
     kernels_.set_volume_rates(tiles_.piece(piece, pieces), work.input, rates_of(work.stage));
   }
 
-  void after_exchange(const StageWork<T>& work) const override {
+  void finish(const StageWork<T>& work) const override {
     const kernels::FieldView<T> rates{rates_of(work.stage), field_layout()};
     kernels_.add_surface_rates(tiles_, work.input, rates.values);
     kernels_.weigh_rates(rates.values);

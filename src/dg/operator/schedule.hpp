@@ -11,6 +11,7 @@ struct StageWork {
   const LevelStage<T>& stage;
   const TermList<T>& terms;
   kernels::OperatorInput<T> input;
+  int busy_multiprocessors;  ///< which the work during the exchange must leave to it
 };
 
 /// The kernels of one time level, in the order in which a pipeline launches them around the halo exchange.
@@ -28,7 +29,9 @@ class Schedule : Immovable {
   virtual void prepare(const StageWork<T>& /*work*/) const {}
   /// Queues one of several pieces of the work that needs nothing from other ranks.
   virtual void during_exchange(const StageWork<T>& work, int piece, int pieces) const = 0;
-  virtual void after_exchange(const StageWork<T>& work) const = 0;
+  /// Queues work that needs the halo, and that may run beside those pieces.
+  virtual void on_arrival(const StageWork<T>& /*work*/) const {}
+  virtual void finish(const StageWork<T>& work) const = 0;
 };
 
 }  // namespace curlew::dg

@@ -32,6 +32,14 @@ Solver::Solver(const Solver& first, int column)
 Solver::~Solver() = default;
 
 // NOLINTBEGIN(readability-make-member-function-const): these change the state, which `visit` hides.
+void Solver::connect(const parallel::TransportChoice& choice, Log& log) {
+  if (space_.ranks.size() > 1) visit([&](auto& system) { system.op.exchange().connect(choice, log); });
+}
+
+std::vector<parallel::TransportKind> Solver::transports() const {
+  return visit([](const auto& system) { return system.op.exchange().transports(); });
+}
+
 void Solver::step(double start, double seconds) {
   visit([&](auto& system) { system.stepper.step(start, seconds); });
 }
@@ -50,7 +58,7 @@ void Solver::clear() {
 
 void Solver::serialize(const checkpoint::State& state) {
   visit([&](auto& system) {
-    system.state.serialize(state);
+    system.state.serialize(state, column_);
     system.op.invalidate_ghosts();
   });
 }

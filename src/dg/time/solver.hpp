@@ -10,6 +10,7 @@
 #include "dg/halo/stage_timeline.hpp"
 #include "dg/operator/integrator.hpp"
 #include "dg/space/discretisation.hpp"
+#include "parallel/transport/transport_kind.hpp"
 
 namespace curlew::checkpoint {
 class State;
@@ -31,7 +32,7 @@ struct Blowup {
 /// at zero.
 ///
 /// A Solver stands for one column of the state: whatever is built on it reads or drives that column alone.
-/// Steps, terms and checkpoints are those of all columns.
+/// Steps and terms are those of all columns.
 class Solver : Immovable {
  public:
   /// It has no terms yet. This does not communicate.
@@ -39,6 +40,11 @@ class Solver : Immovable {
   ~Solver();
 
   const Discretisation& space() const { return space_; }
+
+  /// Chooses how the halo travels. All ranks must call it before the first step, unless there is only one.
+  void connect(const parallel::TransportChoice& choice, Log& log);
+  /// Those that any pair of ranks uses.
+  std::vector<parallel::TransportKind> transports() const;
 
   /// The solver of any column, from that of the first, which owns the others.
   Solver& column(int index) { return index == 0 ? *this : *other_columns_.at(index - 1); }
@@ -54,7 +60,7 @@ class Solver : Immovable {
   /// seconds.
   void refresh_ghosts(double time) const;
 
-  /// Saves or restores the state, between steps.
+  /// Saves or restores this column of the state, between steps.
   void serialize(const checkpoint::State& state);
 
   /// Takes two steps, waits for them, and tells how each stage of the second went.

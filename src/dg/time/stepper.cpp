@@ -29,8 +29,9 @@ Stepper<T>::Stepper(Operator<T>& op, FieldState<T>& state, Terms terms)
 
 template <class T>
 void Stepper<T>::step(double start, double seconds, std::span<StageRecorder> recorders) {
-  const bool suits_graphs = space_.device.backend() == device::Backend::cuda && space_.part.peers.empty() &&
-                            coarsest_ < most_levels_in_graph && recorders.empty();
+  const bool suits_graphs = space_.device.backend() == device::Backend::cuda &&
+                            op_.exchange().suits_graphs() && coarsest_ < most_levels_in_graph &&
+                            recorders.empty();
   if (suits_graphs && seconds == last_seconds_ && op_.term_count() == last_term_count_) {
     replay(start, seconds);
   } else {

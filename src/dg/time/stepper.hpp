@@ -9,7 +9,8 @@
 namespace curlew::dg {
 
 /// Advances one state in time, with local time stepping (LTS) if the mesh has several time levels. Steppers
-/// may share an operator. On a GPU without peers, a step like the one before is launched as a CUDA graph.
+/// may share an operator. On a GPU, a step like the one before is launched as a CUDA graph, unless the halo
+/// passes through the host.
 template <class T>
 class Stepper : Immovable {
  public:

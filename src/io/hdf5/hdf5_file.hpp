@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "core/immovable.hpp"
-#include "parallel/communicator.hpp"
+#include "parallel/rank_groups.hpp"
 
 namespace curlew::io {
 
@@ -36,6 +36,11 @@ class Hdf5Writer : Immovable {
 
   /// Writes under a temporary name, syncs, and only then renames the file to `path`.
   static void write_file(const std::filesystem::path& path, const parallel::Communicator& ranks,
+                         const std::function<void(Hdf5Writer&)>& write) {
+    write_file(path, parallel::RankGroups(ranks), write);
+  }
+  /// The groups write one after another, from the root's, and each with a writer of its own.
+  static void write_file(const std::filesystem::path& path, const parallel::RankGroups& groups,
                          const std::function<void(Hdf5Writer&)>& write);
   /// Whether the path is such a temporary file, or belongs to one.
   static bool is_draft(const std::filesystem::path& path);
@@ -57,7 +62,7 @@ class Hdf5Writer : Immovable {
   Hdf5Writer(std::filesystem::path path, std::filesystem::path draft, parallel::Communicator ranks)
       : path_(std::move(path)), draft_(std::move(draft)), ranks_(std::move(ranks)) {}
 
-  void create(const std::filesystem::path& way_to_draft);
+  void open(const std::filesystem::path& way_to_draft, bool creates);
   void close();
   void reserve(std::int64_t more_bytes);
   void attempt(const std::function<void()>& work) const;

@@ -39,22 +39,29 @@ hid_t create_table(hid_t file, const std::string& name, hid_t type, hsize_t rows
 
 bool Hdf5Writer::is_draft(const fs::path& path) { return path.filename().string().starts_with(draft_mark); }
 
-void Hdf5Writer::write_file(const fs::path& path, const parallel::Communicator& ranks,
+void Hdf5Writer::write_file(const fs::path& path, const parallel::RankGroups& groups,
                             const std::function<void(Hdf5Writer&)>& write) {
+  const parallel::Communicator& ranks = groups.all();
   // The name is random: Open MPI names a semaphore after it, which a killed run may leave locked.
   std::string name = fmt::format("{}{:08x}", draft_mark, std::random_device()());
   ranks.broadcast(name);
   const fs::path folder = fs::absolute(path).parent_path();
-  Hdf5Writer writer(path, folder / name, ranks);
+  Hdf5Writer writer(path, folder / name, groups.own());
   // ROMIO reads what precedes a colon as the file system's type, so reach such a folder by descriptor.
   const Descriptor opened(folder, O_PATH);
   const bool has_colon = folder.string().find(':') != std::string::npos;
   try {
-    writer.create(has_colon ? fs::path(fmt::format("/proc/self/fd/{}/{}", opened.number(), name))
-                            : writer.draft_);
-    write(writer);
-    writer.close();
-    ranks.together([&] { sync_to_disk(writer.draft_); });
+    for (int group = groups.count() - 1; group >= 0; --group) {
+      groups.together([&] {
+        if (group != groups.index()) return;
+        writer.open(
+            has_colon ? fs::path(fmt::format("/proc/self/fd/{}/{}", opened.number(), name)) : writer.draft_,
+            groups.has_root());
+        write(writer);
+        writer.close();
+        groups.own().together([&] { sync_to_disk(writer.draft_); });
+      });
+    }
     ranks.on_root([&] {
       if (std::rename(writer.draft_.c_str(), path.c_str()) != 0) throw_write_error(path, errno);
       sync_to_disk(folder);
@@ -98,8 +105,8 @@ void Hdf5Writer::reserve(std::int64_t more_bytes) {
   });
 }
 
-void Hdf5Writer::create(const fs::path& way_to_draft) {
-  reserve(room_for_the_file);
+void Hdf5Writer::open(const fs::path& way_to_draft, bool creates) {
+  if (creates) reserve(room_for_the_file);
   attempt([&] {
     start_hdf5();
     const Handle access(H5Pcreate(H5P_FILE_ACCESS));
@@ -108,9 +115,10 @@ void Hdf5Writer::create(const fs::path& way_to_draft) {
     do_without_locks(access);
     // From format 1.8 on, HDF5's metadata has checksums.
     checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
-    file_ = checked(H5Fcreate(way_to_draft.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    file_ = checked(creates ? H5Fcreate(way_to_draft.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)
+                            : H5Fopen(way_to_draft.c_str(), H5F_ACC_RDWR, access));
+    reserved_ = creates ? 0 : static_cast<std::int64_t>(fs::file_size(draft_));
   });
-  reserved_ = 0;
   reserve(room_for_the_file);
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/disjoint_sets.hpp"
 #include "mesh/partition/curve_order.hpp"
+#include "mesh/partition/node_mapping.hpp"
 #include "mesh/partition/partition.hpp"
 #include "parallel/archive.hpp"
 
@@ -13,9 +14,10 @@ namespace {
 /// Cuts a partitioned mesh into parts, one at a time.
 class PartCutter {
  public:
-  PartCutter(Mesh mesh, int ranks)
+  PartCutter(Mesh mesh, int ranks, const std::vector<int>& nodes)
       : mesh_(std::move(mesh)),
-        owners_(mesh_.owners.empty() ? partition(mesh_, ranks) : std::move(mesh_.owners)),
+        owners_(mapped_to_nodes(mesh_.owners.empty() ? partition(mesh_, ranks) : std::move(mesh_.owners),
+                                mesh_, nodes)),
         members_(ranks),
         runs_(ranks),
         local_numbers_(mesh_.size()),
@@ -152,11 +154,14 @@ class PartCutter {
 
 }  // namespace
 
-MeshPart distribute_mesh(const std::function<Mesh()>& load, const parallel::Communicator& ranks) {
+MeshPart distribute_mesh(const std::function<Mesh()>& load, const parallel::RankGroups& groups) {
+  const parallel::Communicator& ranks = groups.all();
+  const std::vector<int> nodes = groups.own().nodes(), parts = ranks.all_gather(groups.own().rank());
   std::optional<PartCutter> cutter;
-  ranks.on_root([&] { cutter.emplace(load(), ranks.size()); });
+  ranks.on_root([&] { cutter.emplace(load(), groups.own().size(), nodes); });
   if (!ranks.is_root()) return parallel::from_message<MeshPart>(ranks.receive(0));
-  for (int rank = 1; rank < ranks.size(); ++rank) ranks.send(parallel::to_message(cutter->cut(rank)), rank);
+  for (int rank = 1; rank < ranks.size(); ++rank)
+    ranks.send(parallel::to_message(cutter->cut(parts[rank])), rank);
   return cutter->cut(0);
 }
 

@@ -4,7 +4,6 @@
 
 #include "mesh/topology/mesh.hpp"
 #include "mesh/topology/triangle.hpp"
-#include "parallel/halo_messages.hpp"
 
 namespace curlew::mesh {
 
@@ -17,6 +16,12 @@ struct LocalFace {
 struct SentFace {
   LocalFace own;
   CornerOrder corner_order;  ///< in the order of the face that reads it
+};
+
+/// A rank that shares faces with this one. Both list those faces in the same order.
+struct HaloPeer {
+  int rank;
+  int faces;
 };
 
 /// The neighbour across one face of a rank's element. `wrapped` is a periodic neighbour on the same rank.
@@ -57,7 +62,7 @@ struct MeshPart {
   std::vector<PartElement> elements;
   std::vector<element::CurvedShape> curved_shapes;
   std::vector<LevelRun> levels;
-  std::vector<parallel::HaloPeer> peers;
+  std::vector<HaloPeer> peers;
   /// Grouped by peer, in an order that both ranks agree on.
   std::vector<SentFace> shared_faces;
   /// Periodic faces whose partners are on this rank too.

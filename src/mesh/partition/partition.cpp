@@ -24,16 +24,21 @@ double cost_of(GlobalElement element, const Mesh& mesh) {
   return std::ldexp(mesh.costs.empty() ? 1.0 : mesh.costs[element.value()], -mesh.level(element));
 }
 
+double whole_cost_of(GlobalElement element, const Mesh& mesh) {
+  return cost_of(element, mesh) +
+         (mesh.particles.empty() ? 0 : particle_cost * mesh.particles[element.value()]);
+}
+
 std::vector<int> cut_along_curve(const Mesh& mesh, const Lumps& lumps, int ranks) {
   const std::vector<GlobalElement> order = curve_order(mesh);
   double total = 0;
-  for (const GlobalElement element : order) total += cost_of(element, mesh);
+  for (const GlobalElement element : order) total += whole_cost_of(element, mesh);
 
   std::vector<int> owners(lumps.count);
   double before = 0;
   for (const GlobalElement element : order) {
     owners[lumps.set_of[element.value()]] = std::min(ranks - 1, static_cast<int>(before * ranks / total));
-    before += cost_of(element, mesh);
+    before += whole_cost_of(element, mesh);
   }
   return owners;
 }
@@ -77,6 +82,25 @@ void weigh_levels(const Mesh& mesh, const Lumps& lumps, int ranks, Graph& graph)
     graph.weights[static_cast<std::size_t>(lumps.set_of[element]) * graph.constraints + group] +=
         static_cast<idx_t>(std::max(1.0, std::round(weight)));
   }
+}
+
+/// Ranks wait for each other after the fields and again after the push, so particles are a constraint of
+/// their own.
+void weigh_particles(const Mesh& mesh, const Lumps& lumps, int ranks, Graph& graph) {
+  const double total = std::accumulate(mesh.particles.begin(), mesh.particles.end(), 0.0);
+  if (total == 0) return;
+  std::vector<double> shares(lumps.count);
+  for (int element = 0; element < mesh.size(); ++element)
+    shares[lumps.set_of[element]] += mesh.particles[element] / total;
+  std::vector<idx_t> weights;
+  for (auto first = graph.weights.begin(); const double share : shares) {
+    weights.insert(weights.end(), first, first + graph.constraints);
+    first += graph.constraints;
+    // No partition can divide a lump, and METIS would spoil the other constraint in trying.
+    weights.push_back(static_cast<idx_t>(std::round(0x1p28 * std::min(share, 1.0 / ranks))));
+  }
+  graph.weights = std::move(weights);
+  ++graph.constraints;
 }
 
 Graph graph_of(const Mesh& mesh, const Lumps& lumps) {
@@ -129,6 +153,7 @@ std::vector<int> partition(const Mesh& mesh, int ranks) {
   const Lumps lumps = inseparable.numbered();
   Graph graph = graph_of(mesh, lumps);
   weigh_levels(mesh, lumps, ranks, graph);
+  weigh_particles(mesh, lumps, ranks, graph);
 
   // METIS fails, or complains on standard output, when some parts would be nearly empty.
   constexpr int fewest_lumps_per_part = 16;

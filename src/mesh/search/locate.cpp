@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/text.hpp"
+#include "parallel/gather.hpp"
 
 namespace curlew::mesh {
 
@@ -36,7 +37,47 @@ Locator::Locator(const MeshPart& part) : part_(&part) {
   std::vector<Bounds> boxes;
   boxes.reserve(part.elements.size());
   for (const PartElement& element : part.elements) boxes.push_back(part.shape(element).loose_bounds());
+  for (const Bounds& box : boxes) {
+    bounds_.include(box.min);
+    bounds_.include(box.max);
+  }
   tree_ = BoxTree(boxes);
+}
+
+std::vector<std::optional<Locator::Address>> Locator::find_anywhere(
+    const std::vector<Point>& points, const parallel::Communicator& ranks) const {
+  const std::vector<Bounds> parts = ranks.all_gather(bounds_);
+  std::vector<std::vector<Point>> questions(ranks.size());
+  std::vector<std::vector<std::size_t>> asked(ranks.size());
+  for (int rank = 0; rank < ranks.size(); ++rank) {
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      if (!parts[rank].contains(points[i])) continue;
+      questions[rank].push_back(points[i]);
+      asked[rank].push_back(i);
+    }
+  }
+
+  std::vector<std::vector<Claim>> answers;
+  for (const std::vector<Point>& list : all_to_all(ranks, std::move(questions))) {
+    std::vector<Claim>& claims = answers.emplace_back(list.size());
+#pragma omp parallel for
+    for (std::size_t i = 0; i < list.size(); ++i) {
+      tree_.for_each_around(list[i], [&](int index) { claims[i].consider(index, list[i], *part_); });
+    }
+  }
+  answers = all_to_all(ranks, std::move(answers));
+
+  std::vector<std::optional<Address>> addresses(points.size());
+  std::vector<std::int64_t> winners(points.size(), nowhere);
+  for (int rank = 0; rank < ranks.size(); ++rank) {
+    for (auto point = asked[rank].begin(); const Claim& claim : answers[rank]) {
+      const std::size_t i = *point++;
+      if (claim.order >= winners[i]) continue;
+      winners[i] = claim.order;
+      addresses[i] = Address{rank, claim.point};
+    }
+  }
+  return addresses;
 }
 
 std::vector<Locator::Found> Locator::operator()(const std::vector<Point>& points,

@@ -30,8 +30,18 @@ class Locator {
   /// Collective: all ranks must pass the same points.
   std::vector<Found> operator()(const std::vector<Point>& points, const parallel::Communicator& ranks) const;
 
+  struct Address {
+    int rank;
+    PointInElement point;  ///< on that rank
+  };
+  /// Collective: each rank passes its own points, which go only to the ranks that might have them. A point
+  /// outside the mesh gets no address.
+  std::vector<std::optional<Address>> find_anywhere(const std::vector<Point>& points,
+                                                    const parallel::Communicator& ranks) const;
+
  private:
   const MeshPart* part_;
+  Bounds bounds_;
   BoxTree tree_;
 };
 

@@ -112,6 +112,8 @@ struct Mesh {
   std::vector<std::uint8_t> levels;
   /// Each element's relative cost per update, or empty if all cost the same.
   std::vector<float> costs;
+  /// The particles in each element, or empty if there are none to balance.
+  std::vector<float> particles;
   /// Each element's owner rank, or empty until the mesh is partitioned.
   std::vector<int> owners;
 

@@ -78,6 +78,15 @@ struct Waves {
     }
   }
 
+  friend void serialize(auto& archive, Waves& own) {
+    std::size_t frequencies = own.incident.size();
+    Eigen::Index ports = frequencies > 0 ? own.incident[0].rows() : 0,
+                 turns = frequencies > 0 ? own.incident[0].cols() : 0;
+    archive(frequencies, ports, turns);
+    own.resize(frequencies, static_cast<int>(ports), turns);
+    own.for_each(static_cast<int>(turns), [&](Complex& wave) { archive(wave); });
+  }
+
   Eigen::MatrixXcd scattering(std::size_t frequency, const std::vector<int>& driven) const {
     return reflected[frequency] * Eigen::MatrixXcd(incident[frequency](driven, Eigen::all)).inverse();
   }
@@ -95,6 +104,10 @@ class SParameterMonitor final : public SpectralMonitor {
     std::optional<double> numerical_loss;
     Worst imbalance;
     double truncation_error = 0;
+
+    friend void serialize(auto& archive, Pool& own) {
+      archive(own.turns, own.damped, own.undamped, own.numerical_loss, own.imbalance, own.truncation_error);
+    }
   };
 
   SParameterMonitor(const std::string& name, const dg::Frequencies& wanted, const std::vector<int>& driven,

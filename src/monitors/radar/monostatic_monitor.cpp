@@ -33,6 +33,10 @@ class MonostaticMonitor final : public SpectralMonitor {
     int turns = 0;                               ///< that have finished
     std::vector<std::vector<Complex>> bistatic;  ///< [frequency][sent][received], on the root
     double truncation_error = 0;
+
+    friend void serialize(auto& archive, Pool& own) {
+      archive(own.turns, own.bistatic, own.truncation_error);
+    }
   };
 
   MonostaticMonitor(const std::string& name, const RadarSettings& settings, std::shared_ptr<Pool> pool,

@@ -53,6 +53,11 @@ class FarFieldMonitor final : public SpectralMonitor {
     Worst imbalance, gain;
     double truncation_error = 0;
     std::optional<double> numerical_loss;
+
+    friend void serialize(auto& archive, Pool& own) {
+      archive(own.beam.turns, own.beam.fields, own.beam.ports, own.imbalance, own.gain, own.truncation_error,
+              own.numerical_loss);
+    }
   };
 
   /// Without a pool, it has the pattern of its own turn.

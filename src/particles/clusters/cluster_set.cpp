@@ -69,12 +69,17 @@ Cluster<T> initial_cluster(std::int64_t id, const ClusterSettings& settings, con
   return cluster;
 }
 
-/// Whether this rank owns a located cluster. The root owns those outside the mesh.
-bool claim_cluster(const mesh::Locator::Found& found, ClusterHead& head,
-                   const parallel::Communicator& ranks) {
-  if (found.own) head.element = found.own->element.value();
-  if (!found.is_in_the_mesh) head.status = ClusterStatus::started_outside;
-  return found.is_in_the_mesh ? found.own.has_value() : ranks.is_root();
+/// The ids of this rank's clusters in a mesh, each with its element, from the anchors of the ids that it has
+/// drawn. The root takes those outside the mesh, whose element is -1.
+std::vector<std::array<std::int64_t, 2>> claim_clusters(std::int64_t first_id,
+                                                        const std::vector<Point>& anchors,
+                                                        const mesh::MeshPart& part,
+                                                        const parallel::Communicator& ranks) {
+  std::vector<std::vector<std::array<std::int64_t, 2>>> lists(ranks.size());
+  for (std::int64_t id = first_id; const auto& address : mesh::Locator(part).find_anywhere(anchors, ranks)) {
+    lists[address ? address->rank : 0].push_back({id++, address ? address->point.element.value() : -1});
+  }
+  return parallel::concatenated(all_to_all(ranks, std::move(lists)));
 }
 
 /// Makes this rank's clusters, collectively: those that start in its part of the mesh, or a range of ids if
@@ -83,24 +88,20 @@ template <class T>
 std::vector<Cluster<T>> load_clusters(const ClusterSettings& settings, const ClusterModel<T>& model,
                                       const ClusterRules<T>& rules, const RandomStream& random,
                                       const mesh::MeshPart* part, const parallel::Communicator& ranks) {
-  const std::int64_t count = settings.count;
-  const std::int64_t end = part != nullptr ? count : count * (ranks.rank() + 1) / ranks.size();
-  const std::optional<mesh::Locator> locator =
-      part != nullptr ? std::optional(mesh::Locator(*part)) : std::nullopt;
-  constexpr std::int64_t at_once = 1 << 16;
+  const std::int64_t first = settings.count * ranks.rank() / ranks.size();
+  const std::int64_t end = settings.count * (ranks.rank() + 1) / ranks.size();
+  const auto make = [&](std::int64_t id) { return initial_cluster(id, settings, model, rules, random); };
   std::vector<Cluster<T>> own;
-  for (std::int64_t first = part != nullptr ? 0 : count * ranks.rank() / ranks.size(); first < end;
-       first += at_once) {
-    std::vector<Cluster<T>> some;
-    std::vector<Point> anchors;
-    for (std::int64_t id = first; id < std::min(end, first + at_once); ++id) {
-      anchors.push_back(some.emplace_back(initial_cluster(id, settings, model, rules, random)).head.anchor);
-    }
-    const std::vector<mesh::Locator::Found> found =
-        locator ? (*locator)(anchors, ranks) : std::vector<mesh::Locator::Found>{};
-    for (std::size_t i = 0; i < some.size(); ++i) {
-      if (!locator || claim_cluster(found[i], some[i].head, ranks)) own.push_back(std::move(some[i]));
-    }
+  if (part == nullptr) {
+    for (std::int64_t id = first; id < end; ++id) own.push_back(make(id));
+    return own;
+  }
+  std::vector<Point> anchors;
+  for (std::int64_t id = first; id < end; ++id) anchors.push_back(make(id).head.anchor);
+  for (const auto& [id, element] : claim_clusters(first, anchors, *part, ranks)) {
+    ClusterHead& head = own.emplace_back(make(id)).head;
+    if (element >= 0) head.element = static_cast<std::int32_t>(element);
+    if (element < 0) head.status = ClusterStatus::started_outside;
   }
   return own;
 }

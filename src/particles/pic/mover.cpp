@@ -5,7 +5,7 @@
 #include "dg/access/particle_current.hpp"
 #include "particles/fields/mode_coverage.hpp"
 #include "particles/push/particle_mesh.hpp"
-#include "particles/push/push.hpp"
+#include "particles/push/peer_migration.hpp"
 #include "particles/tracking/swim_rules.hpp"
 
 namespace curlew::particles {
@@ -66,6 +66,11 @@ class TypedMover final : public Mover {
     is_general ? launch<true>(first) : launch<false>(first);
   }
 
+  void migrate(const MigrationView& view) override {
+    for_each(space_.device, view.threads,
+             Migrate<T>{pusher<true>(0, 0), view, particles_.slots(), particles_.vacated()});
+  }
+
   void end_step() override {
     if (!current_) return;
     current_->correct();
@@ -113,12 +118,29 @@ class TypedMover final : public Mover {
   }
 
   template <bool is_general>
+  Push<T, is_general> pusher(int first, int items) const {
+    return {fields<is_general>(),
+            rules_,
+            particles_.kinds(),
+            mesh_.periodic_maps.data(),
+            current_ ? current_->moments() : nullptr,
+            tallies_.data(),
+            static_cast<int>(tallies_.size()),
+            particles_.data(),
+            first,
+            items,
+            particles_.slots(),
+            particles_.leavers(),
+            particles_.leaver_count()};
+  }
+
+  template <bool is_general>
   void launch(int first) const {
-    for_each(space_.device, particles_.size() - first,
-             Push<T, is_general>{fields<is_general>(), rules_, particles_.kinds(), mesh_.periodic_maps.data(),
-                                 current_ ? current_->moments() : nullptr, tallies_.data(),
-                                 static_cast<int>(tallies_.size()), particles_.data(), first,
-                                 particles_.leavers(), particles_.leaver_count()});
+    int items = particles_.likely_size() - first;
+    // Any number may have arrived since the last sort, so the launch must be able to fill a GPU.
+    constexpr int for_arrivals = 1 << 16;
+    if (particles_.slots() != nullptr) items += std::min(for_arrivals, particles_.most_slots() - items);
+    for_each(space_.device, items, pusher<is_general>(first, items));
   }
 
   const PicSetup& setup_;

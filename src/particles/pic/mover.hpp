@@ -8,6 +8,8 @@
 
 namespace curlew::particles {
 
+struct MigrationView;
+
 /// Launches the PIC kernels in the solver's precision: field gather, particle push and current deposition.
 /// Each call queues its work on the device.
 class Mover : Immovable {
@@ -20,6 +22,8 @@ class Mover : Immovable {
   virtual void begin_step(std::int64_t step) = 0;
   /// Pushes the container's particles from index `first` on to the end of the step.
   virtual void push(int first) = 0;
+  /// Takes the leavers to their new ranks, and on to the end of the step. All ranks must call it.
+  virtual void migrate(const MigrationView& view) = 0;
   /// Corrects the fields for the difference between the predicted and the deposited current.
   virtual void end_step() = 0;
   /// Throws if the particles have missed a saved mode. It is collective, and follows the last step.

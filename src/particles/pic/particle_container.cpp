@@ -23,20 +23,41 @@ void ParticleContainer::set_kinds(const Kinds& kinds) {
   kinds_ = device::Buffer<ParticleKind>(device_, table);
 }
 
+void ParticleContainer::make_room(std::size_t size) {
+  if (size <= particles_.size()) return;
+  spare_.make_room(device_, size);
+  if (size_ > 0) device_.stream().copy(spare_.data(), particles_.data(), size_ * sizeof(MeshParticle));
+  device_.stream().synchronize();
+  std::swap(spare_, particles_);
+  spare_ = {};
+  spare_ = device::Buffer<MeshParticle>(device_, particles_.size());
+  places_ = device::Buffer<int>(device_, particles_.size());
+}
+
+void ParticleContainer::set_size(int size) {
+  size_ = sorted_size_ = size;
+  const SlotCounts counts{size, 0};
+  if (slots() != nullptr) device_.stream().copy(slots(), &counts, sizeof(counts));
+}
+
+void ParticleContainer::let_device_count(int capacity) {
+  make_room(capacity);
+  vacated_ = device::Buffer<int>(device_, capacity);
+  slots_ = device::Buffer<SlotCounts>(device_, 1);
+  set_size(size_);
+}
+
 void ParticleContainer::append(std::span<const MeshParticle> more) {
   if (more.empty()) return;
   const std::size_t size = size_ + more.size();
   if (size > std::numeric_limits<int>::max()) throw Error("a rank can hold 2^31 particles. Use more ranks.");
-  if (size > particles_.size()) {
-    spare_.make_room(device_, size);
-    if (size_ > 0) device_.stream().copy(spare_.data(), particles_.data(), size_ * sizeof(MeshParticle));
-    device_.stream().synchronize();
-    std::swap(spare_, particles_);
-    spare_ = {};
-    spare_ = device::Buffer<MeshParticle>(device_, particles_.size());
-    places_ = device::Buffer<int>(device_, particles_.size());
+  if (slots() != nullptr) {
+    device_.stream().copy(spare_.data(), more.data(), more.size_bytes());
+    for_each(device_, std::ssize(more), AppendParticles{spare_.data(), particles_.data(), slots()});
+  } else {
+    make_room(size);
+    device_.stream().copy(particles_.data() + size_, more.data(), more.size_bytes());
   }
-  device_.stream().copy(particles_.data() + size_, more.data(), more.size_bytes());
   size_ = static_cast<int>(size);
 }
 
@@ -49,7 +70,14 @@ std::vector<T> ParticleContainer::download(const T* from, int count) const {
   return values;
 }
 
-std::vector<MeshParticle> ParticleContainer::to_host() const { return download(data(), size_); }
+std::vector<MeshParticle> ParticleContainer::to_host() const { return download(data(), size()); }
+
+std::vector<int> ParticleContainer::count_by_element() {
+  device_.stream().fill(bins_.data(), 0, bins_.bytes());
+  for_each(device_, size(),
+           CountByElement{particles_.data(), space_.part.size(), bins_.data(), places_.data()});
+  return download(bins_.data(), space_.part.size());
+}
 
 std::vector<MeshParticle> ParticleContainer::take_leavers() {
   const int count = leaver_count_.to_host()[0];
@@ -61,6 +89,7 @@ std::vector<MeshParticle> ParticleContainer::take_leavers() {
 std::vector<MeshParticle> ParticleContainer::sort() {
   constexpr int longest_interval = 64;
   const int steps = std::exchange(steps_since_sort_, 0);
+  size_ = size();
   if (size_ == 0) return {};
   const CountByElement counting{particles_.data(), space_.part.size(), bins_.data(), places_.data()};
   device_.stream().fill(bins_.data(), 0, bins_.bytes());
@@ -71,7 +100,7 @@ std::vector<MeshParticle> ParticleContainer::sort() {
   const int ended = offsets[1] - offsets[0];
   const double crossed = static_cast<double>(offsets[2] - offsets[1]) * CountByElement::sample / size_;
   std::swap(particles_, spare_);
-  size_ = offsets[0];
+  set_size(offsets[0]);
 
   // A sort costs less than a step. It pays once this share of the particles has changed element and so lost
   // memory locality, but never for a small number of them.
@@ -91,7 +120,7 @@ void ParticleContainer::serialize(const checkpoint::State& state) {
   state.in_elements("flying", flying, [](MeshParticle& own) -> std::int32_t& { return own.element; });
   if (!state.is_restoring()) return;
   space_.ranks.together([&] {
-    size_ = 0;
+    set_size(0);
     append(flying);
     sort();
   });

@@ -17,7 +17,22 @@ class ParticleContainer {
   void set_kinds(const Kinds& kinds);
   const ParticleKind* kinds() const { return kinds_.data(); }
   MeshParticle* data() const { return particles_.data(); }
-  int size() const { return size_; }
+  /// The slots in use. This waits if the device counts them.
+  int size() const { return slots() != nullptr ? slots_.to_host()[0].used : size_; }
+  // These two do not wait.
+  int likely_size() const { return size_; }
+  int most_slots() const { return slots() != nullptr ? static_cast<int>(particles_.size()) : size_; }
+  /// The particles in flight at the last sort.
+  int sorted_size() const { return sorted_size_; }
+  /// Those in flight in each element.
+  std::vector<int> count_by_element();
+
+  /// Makes room for so many, once and for all, and leaves the count of the slots to the device.
+  void let_device_count(int capacity);
+  /// Null unless the device counts.
+  SlotCounts* slots() const { return slots_.data(); }
+  int* vacated() const { return vacated_.data(); }
+
   std::vector<MeshParticle> to_host() const;
   /// The caller may reuse `more` once this returns.
   void append(std::span<const MeshParticle> more);
@@ -38,13 +53,17 @@ class ParticleContainer {
  private:
   template <class T>
   std::vector<T> download(const T* from, int count) const;
+  void make_room(std::size_t size);
+  /// For slots without gaps.
+  void set_size(int size);
 
   const dg::Discretisation& space_;
   device::Device& device_ = space_.device;
-  int size_ = 0;
+  int size_ = 0, sorted_size_ = 0;
   device::Buffer<ParticleKind> kinds_;
   device::Buffer<MeshParticle> particles_, spare_;
-  device::Buffer<int> places_, bins_, leaver_count_;
+  device::Buffer<int> places_, bins_, leaver_count_, vacated_;
+  device::Buffer<SlotCounts> slots_;
   device::Buffer<std::byte> scan_workspace_;
   int steps_since_sort_ = 0, interval_ = 4;
 };

@@ -153,27 +153,49 @@ class ParticleLoader {
   const parallel::Communicator& ranks = space.ranks;
 
  private:
-  /// Every rank reads all particles, and keeps those in its own elements.
+  /// Each rank reads or draws a share of the particles, and sends them to the ranks of their elements.
   void locate_all() {
-    const parallel::Communicator alone = ranks.split(ranks.rank());
     const mesh::Locator locator(part);
-    const auto source =
-        ranks.make_together([&] { return open_particles(settings, setup_.seed, set_, alone, setup_.log); });
-    while (const std::optional<ParticleBatch> batch = ranks.make_together([&] { return source->next(); })) {
+    const auto source = open_particles(settings, setup_.seed, set_, ranks, setup_.log);
+    while (const std::optional<ParticleBatch> batch = source->next()) {
+      number_kinds(batch->labels);
       std::vector<Point> positions;
       positions.reserve(batch->swimmers.size());
       for (const Swimmer& swimmer : batch->swimmers) positions.push_back(swimmer.state.position);
-      const std::vector<mesh::Locator::Found> found = locator(positions, ranks);
+      const auto addresses = locator.find_anywhere(positions, ranks);
+      std::vector<std::vector<MeshParticle>> lists(ranks.size());
       ranks.together([&] {
-        for (std::size_t i = 0; i < found.size(); ++i) {
-          add_located(batch->swimmers[i].state, batch->labels[i], found[i]);
+        for (std::size_t i = 0; i < addresses.size(); ++i) {
+          add_located(batch->swimmers[i].state, batch->labels[i], addresses[i], lists);
         }
       });
+      for (const std::vector<MeshParticle>& list : all_to_all(ranks, std::move(lists))) {
+        loaded_.inside.insert(loaded_.inside.end(), list.begin(), list.end());
+      }
     }
   }
 
+  /// All ranks number the species in the order in which they first appear, which checkpoints rely on.
+  void number_kinds(const std::vector<ParticleLabel>& labels) {
+    using Listed = std::pair<std::string, std::array<double, 2>>;
+    std::vector<const Species*> seen;
+    std::vector<Listed> own;
+    for (const ParticleLabel& label : labels) {
+      if (std::ranges::find(seen, label.species) != seen.end()) continue;
+      seen.push_back(label.species);
+      own.push_back({label.species->name, {label.species->charge, label.species->mass}});
+    }
+    const std::vector<Listed> all = gathered(ranks, own);
+    ranks.together([&] {
+      for (const Listed& each : all) {
+        loaded_.kinds.number_of(set_, {each.first, each.second[0], each.second[1]}, settings);
+      }
+    });
+  }
+
   void add_located(const Kinematics<double>& state, const ParticleLabel& label,
-                   const mesh::Locator::Found& found) {
+                   const std::optional<mesh::Locator::Address>& address,
+                   std::vector<std::vector<MeshParticle>>& lists) {
     if (state.time < 0) {
       throw InputError(
           settings.origin,
@@ -186,17 +208,17 @@ class ParticleLoader {
                           .id = label.id,
                           .kind = loaded_.kinds.number_of(set_, *label.species, settings)};
     schedule(particle);
-    if (!found.is_in_the_mesh && ranks.is_root()) {
+    if (!address) {
       loaded_.outside.push_back(
           {state, particle.weight, label.id, SwimStatus::started_outside, particle.kind, 0});
+      return;
     }
-    if (!found.own) return;
-    Barycentric weights = found.own->weights;
+    Barycentric weights = address->point.weights;
     for (double& weight : weights) weight = std::max(weight, 0.0);
     particle.place =
         1 / std::reduce(weights.begin(), weights.end()) * Point{weights[1], weights[2], weights[3]};
-    particle.element = found.own->element.value();
-    loaded_.inside.push_back(particle);
+    particle.element = address->point.element.value();
+    lists[address->rank].push_back(particle);
   }
 
   const PicSetup& setup_;

@@ -4,6 +4,7 @@
 #include "monitors/monitor.hpp"
 #include "particles/pic/final_results.hpp"
 #include "particles/pic/live_tallies.hpp"
+#include "particles/pic/node_migration.hpp"
 #include "particles/pic/pic_diagnostics.hpp"
 #include "particles/pic/trajectories.hpp"
 
@@ -20,7 +21,7 @@ class Pic final : public monitors::Participant, public monitors::ParticleMeters 
   /// The initial fields must be set. `whole` goes to LiveTallies, and `driven` to GaussLaw.
   void start(const monitors::TimeGrid& grid, std::optional<mesh::Mesh> whole, const std::vector<int>& driven);
 
-  /// This waits for the device when it sorts, and on several ranks when it migrates.
+  /// This waits for the device when it sorts, and whenever it migrates through the host.
   void advance(std::int64_t step) override;
   std::optional<std::string> obstacle_to_new_end(const monitors::TimeGrid& earlier,
                                                  const monitors::TimeGrid& grid,
@@ -38,6 +39,10 @@ class Pic final : public monitors::Participant, public monitors::ParticleMeters 
 
   /// The number of particles on all ranks, which is known after `start`.
   std::int64_t count() const { return count_; }
+  /// This rank's particles in flight, as of their last sort.
+  int own_count() const { return particles_.sorted_size(); }
+  /// Those in each of its elements, now. This waits for the device, and does not communicate.
+  std::vector<int> count_by_element() { return particles_.count_by_element(); }
   const Kinds& kinds() const { return injector_.kinds(); }
   /// Samples this rank's particles whose ids are multiples of `id_step`.
   std::vector<ParticleSample> sample(std::int64_t id_step);
@@ -62,6 +67,7 @@ class Pic final : public monitors::Participant, public monitors::ParticleMeters 
   Trajectories trajectories_{setup_, injector_.kinds()};
   std::optional<LiveTallies> tallies_;
   std::unique_ptr<Mover> mover_;
+  std::unique_ptr<NodeMigration> node_migration_;  // null if the host takes the leavers
   monitors::TimeGrid grid_{};
   std::int64_t count_ = 0;
   std::optional<std::filesystem::path> folder_;

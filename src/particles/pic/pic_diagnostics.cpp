@@ -21,9 +21,9 @@ void PicDiagnostics::note_ended(const MeshParticle& particle, const Kinds::Kind&
 }
 
 void PicDiagnostics::sum(ParticleTerms::Of of, std::int64_t from_the_host, double* total) const {
-  summation_(particles_.size() + 1,
-             ParticleTerms{of, particles_.data(), particles_.size(), particles_.kinds(),
-                           static_cast<double>(from_the_host)},
+  summation_(particles_.most_slots() + 1,
+             ParticleTerms{of, particles_.data(), particles_.most_slots(), particles_.slots(),
+                           particles_.kinds(), static_cast<double>(from_the_host)},
              total);
 }
 

@@ -24,6 +24,12 @@ struct alignas(16) MeshParticle {
   bool has_crossed;   ///< whether it has changed element since the last sort
 };
 
+/// The slots of a container, as the device counts them when it migrates the particles itself.
+struct SlotCounts {
+  int used;    ///< the slots from here on hold nothing
+  int vacant;  ///< those before it that leavers have freed
+};
+
 struct ParticleKind {
   double charge, mass;
   bool drives;  ///< whether its current drives the field

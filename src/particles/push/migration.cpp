@@ -24,7 +24,7 @@ std::vector<MeshParticle> migrate(std::vector<MeshParticle> leavers, const mesh:
                                   const parallel::Communicator& ranks, std::vector<std::string>* cargo) {
   std::vector<int> peers;
   std::vector<int> first_faces{0};
-  for (const parallel::HaloPeer& peer : part.peers) {
+  for (const mesh::HaloPeer& peer : part.peers) {
     peers.push_back(peer.rank);
     first_faces.push_back(first_faces.back() + peer.faces);
   }

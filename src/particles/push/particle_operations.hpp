@@ -47,6 +47,16 @@ struct PickParticles {
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const { picked[item] = particles[places[item]]; }
 };
 
+struct AppendParticles {
+  const MeshParticle* more;
+  MeshParticle* particles;
+  SlotCounts* slots;
+
+  CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
+    particles[kernels::take_a_number(slots->used)] = more[item];
+  }
+};
+
 /// The terms of a sum over the particles. One extra term carries what the host adds.
 struct ParticleTerms {
   enum class Of { flying, ended, kinetic_joules };
@@ -54,11 +64,13 @@ struct ParticleTerms {
   Of of;
   const MeshParticle* particles;
   std::int64_t count;
+  const SlotCounts* slots;  ///< if not null, `count` is only a bound
   const ParticleKind* kinds;
   double from_the_host;
 
   CURLEW_HOST_DEVICE double operator()(std::int64_t item) const {
     if (item == count) return from_the_host;
+    if (slots != nullptr && item >= slots->used) return 0;
     const MeshParticle& particle = particles[item];
     if (particle.fate != (of == Of::ended ? Fate::ended : Fate::flying)) return 0;
     return of == Of::kinetic_joules ? si::elementary_charge * particle.weight *

@@ -30,11 +30,18 @@ struct Push {
   const LiveTally* tallies;
   int tally_count;
   MeshParticle* particles;
-  int first;
+  int first, items;
+  const SlotCounts*
+      slots;  ///< null if the host knows the count; otherwise an item may take several particles
   int *leavers, *leaver_count;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
-    MeshParticle particle = particles[first + item];
+    const int end = slots != nullptr ? slots->used : first + items;
+    for (std::int64_t slot = first + item; slot < end; slot += items) advance(static_cast<int>(slot));
+  }
+
+  CURLEW_HOST_DEVICE void advance(int slot) const {
+    MeshParticle particle = particles[slot];
     if (particle.fate != Fate::flying) return;
     ParticleFields<T, is_general> own_fields = fields;
     const ParticleKind kind = kinds[particle.kind];
@@ -45,10 +52,8 @@ struct Push {
       if (particle.fate == Fate::flying) try_to_move(particle, kind, own_fields, trusted);
     }
     if constexpr (is_general) own_fields.applied.count_the_track();
-    particles[first + item] = particle;
-    if (particle.fate == Fate::leaving) {
-      leavers[kernels::take_a_number(*leaver_count)] = first + static_cast<int>(item);
-    }
+    particles[slot] = particle;
+    if (particle.fate == Fate::leaving) leavers[kernels::take_a_number(*leaver_count)] = slot;
   }
 
  private:

@@ -57,21 +57,22 @@ void emit_from_surfaces(const Emitter& emitter, ParticleLoader& loader) {
       throw InputError(loader.settings.origin,
                        "this direction leads into the mesh from no face of these surfaces. Turn it round.");
     }
-    loader.make_in_threads(emitter.count, [&](std::int64_t id, std::uint8_t kind, auto& own) {
-      const std::array<double, 3> even = loader.quasi_random_point(id);
-      const auto at =
-          std::min(cdf.total - 1, static_cast<std::int64_t>(even[0] * static_cast<double>(cdf.total)));
-      const auto interval = std::ranges::upper_bound(cdf.own, at, {}, &Cdf::Interval::end);
-      if (interval == cdf.own.end() || interval->first > at) return;
-      const auto [low, high] = std::minmax(even[1], even[2]);
-      MeshParticle& particle =
-          own.emplace_back(MeshParticle{.place = place_on(interval->face, {low, high - low, 1 - high}),
-                                        .id = id,
-                                        .element = interval->element,
-                                        .kind = kind});
-      emit(particle, interval->face, emitter, loader);
-      loader.schedule(particle);
-    });
+    loader.make_in_threads(
+        cdf.own.empty() ? 0 : emitter.count, [&](std::int64_t id, std::uint8_t kind, auto& own) {
+          const std::array<double, 3> even = loader.quasi_random_point(id);
+          const auto at =
+              std::min(cdf.total - 1, static_cast<std::int64_t>(even[0] * static_cast<double>(cdf.total)));
+          const auto interval = std::ranges::upper_bound(cdf.own, at, {}, &Cdf::Interval::end);
+          if (interval == cdf.own.end() || interval->first > at) return;
+          const auto [low, high] = std::minmax(even[1], even[2]);
+          MeshParticle& particle =
+              own.emplace_back(MeshParticle{.place = place_on(interval->face, {low, high - low, 1 - high}),
+                                            .id = id,
+                                            .element = interval->element,
+                                            .kind = kind});
+          emit(particle, interval->face, emitter, loader);
+          loader.schedule(particle);
+        });
   });
 }
 

@@ -10,6 +10,7 @@
 #include "monitors/convergence.hpp"
 #include "parallel/threads.hpp"
 #include "parallel/watchdog.hpp"
+#include "simulation/loop/particle_balance.hpp"
 
 namespace curlew::simulation {
 namespace {
@@ -21,12 +22,13 @@ double updates_per_step(const dg::Discretisation& space) {
 }
 
 /// Steps are queued in batches. The host looks at one batch while the device works on the next, so the
-/// device never waits for a check, a file or a message.
+/// device never waits for a check, a file or a message. Groups of ranks meet after each batch, so that they
+/// pause and end at the same instants.
 class TimeLoop {
  public:
   TimeLoop(dg::Solver& solver, const monitors::TimeGrid& grid, Log& log, const LoopParts& parts)
       : solver_(solver), space_(solver.space()), planned_(grid), log_(log), parts_(parts) {
-    if (parts.schedule != nullptr) watchdog_.emplace(space_.ranks);
+    if (parts.schedule != nullptr) watchdog_.emplace(ranks_);
     if (space_.device.backend() == device::Backend::cpu) throttle_.emplace();
   }
 
@@ -38,19 +40,18 @@ class TimeLoop {
         end_at(column.last_instant.value_or(parts_.first_instant), column);
       }
     }
+    if (groups_.count() > 1 && parts_.columns.empty()) own_end_ = parts_.first_instant;
+    agree_on_the_end();
     take_steps();
-    if (observed_ < result_.steps) observe(result_.steps);
+    groups_.together([&] {
+      if (observed_ < result_.steps) observe(result_.steps);
+    });
     synchronize();
     watchdog_.reset();  // closing may take the root a long time
-    result_.wall_seconds = space_.ranks.max(clock_.seconds());
-    result_.gdof_per_second =
-        1e-9 * updates_per_step_ * static_cast<double>(queued_ - parts_.first_instant) / result_.wall_seconds;
-
-    for (const LoopColumn& column : parts_.columns) {
-      for (monitors::Participant* each : column.participants) {
-        result_.noting_failure([&] { each->close(column.up_to(result_.steps), log_); });
-      }
-    }
+    result_.wall_seconds = ranks_.max(clock_.seconds());
+    const double steps = ranks_.sum(space_.ranks.is_root() ? static_cast<double>(own_steps_) : 0);
+    result_.gdof_per_second = 1e-9 * updates_per_step_ * steps / result_.wall_seconds;
+    close_columns();
     return result_;
   }
 
@@ -62,7 +63,20 @@ class TimeLoop {
 
   void synchronize() const {
     space_.device.stream().synchronize();
-    space_.ranks.barrier();
+    ranks_.barrier();
+  }
+
+  /// The groups go in the order of their turns, in which pooled results expect them.
+  void close_columns() {
+    for (int group = 0; group < groups_.count(); ++group) {
+      for (const LoopColumn& column : group == groups_.index() ? parts_.columns : std::span<LoopColumn>()) {
+        for (monitors::Participant* each : column.participants) {
+          result_.noting_failure([&] { each->close(column.up_to(result_.steps), log_); });
+        }
+      }
+      if (parts_.after_closing) parts_.after_closing(group);
+    }
+    result_.share_among(groups_);
   }
 
   void take_steps() {
@@ -94,16 +108,24 @@ class TimeLoop {
   bool wants_checkpoint() const {
     const CheckpointSchedule* const schedule = parts_.schedule;
     if (schedule == nullptr || queued_ == parts_.first_instant || !grid_.is_regular(queued_)) return false;
-    return schedule->is_due() || (schedule->saves_the_end() && next_pause_after(queued_ - 1) == queued_);
+    return is_unbalanced_ || schedule->is_due() ||
+           (schedule->saves_the_end() && next_pause_after(queued_ - 1) == queued_);
   }
 
   void save() {
     constexpr double slower_than_a_step = 12;
     watchdog_->expect_within(slower_than_a_step * patience());
-    parts_.schedule->save(
-        [&] { parts_.save({.instant = queued_, .is_urgent = parts_.schedule->must_stop()}); }, log_);
+    bool has_saved = false;
+    const auto write = [&] {
+      parts_.save({.instant = queued_, .is_urgent = parts_.schedule->must_stop()});
+      has_saved = true;
+    };
+    parts_.schedule->save(write, log_);
     watchdog_->expect_within(patience());
-    result_.was_stopped = parts_.schedule->must_stop() && queued_ < grid_.steps;
+    if (is_unbalanced_ && !has_saved) parts_.balance->give_up();
+    const bool would_rebalance = std::exchange(is_unbalanced_, false) && has_saved;
+    result_.was_stopped = (parts_.schedule->must_stop() || would_rebalance) && queued_ < grid_.steps;
+    result_.needs_new_partition = result_.was_stopped && !parts_.schedule->must_stop();
   }
 
   double patience() const {
@@ -121,9 +143,14 @@ class TimeLoop {
     for (monitors::Participant* each : column.participants) each->shorten(grid_up_to(instant));
     if (std::ranges::all_of(parts_.columns,
                             [](const LoopColumn& each) { return each.last_instant.has_value(); })) {
-      grid_ = grid_up_to(
-          std::ranges::max_element(parts_.columns, {}, &LoopColumn::last_instant)->last_instant.value());
+      own_end_ = std::ranges::max_element(parts_.columns, {}, &LoopColumn::last_instant)->last_instant;
     }
+  }
+
+  void agree_on_the_end() {
+    double end = own_end_ ? static_cast<double>(*own_end_) : Bounds::infinity;
+    if (groups_.count() > 1) end = ranks_.max(end);
+    if (end < Bounds::infinity) grid_ = grid_up_to(std::llround(end));
   }
 
   void observe(std::int64_t instant) {
@@ -138,29 +165,40 @@ class TimeLoop {
     }
   }
 
+  void queue_step() {
+    observe(queued_);
+    solver_.step(grid_.time(queued_), grid_.step_to(queued_ + 1));
+    ++queued_;
+    ++own_steps_;
+    for (const LoopColumn& column : parts_.columns) {
+      for (monitors::Participant* each : column.participants) each->advance(queued_);
+    }
+    if (throttle_ && throttle_->review()) {
+      log_.info("other programs want these cores: using fewer threads while they do");
+    }
+  }
+
   /// Queues a batch of steps. Its last instant is left for the next batch to observe.
   void queue(Batch& batch) {
     const std::int64_t last = std::min(next_pause_after(queued_), queued_ + batch_size_);
-    while (queued_ < std::min(last, grid_.steps)) {
+    groups_.together([&] {
+      while (queued_ < std::min(last, own_end_.value_or(grid_.steps))) queue_step();
+    });
+    agree_on_the_end();
+    // A group whose columns have all ended only counts the steps of the others.
+    groups_.together([&] {
+      const std::int64_t reached = std::min(last, grid_.steps);
+      if (queued_ >= reached) return;
       observe(queued_);
-      solver_.step(grid_.time(queued_), grid_.step_to(queued_ + 1));
-      ++queued_;
-      for (const LoopColumn& column : parts_.columns) {
-        for (monitors::Participant* each : column.participants) each->advance(queued_);
-      }
-      if (throttle_ && throttle_->review()) {
-        log_.info("other programs want these cores: using fewer threads while they do");
-      }
-    }
+      queued_ = reached;
+    });
     batch.last_step = queued_;
     solver_.request_blowup_check();
     space_.device.stream().record(*batch.done);
   }
 
-  void settle(const Batch& batch) {
-    batch.done->synchronize();
-    const std::int64_t taken = batch.last_step - parts_.first_instant;
-    if (std::optional<dg::Blowup> blowup = solver_.find_blowup(taken)) {
+  void collect(const Batch& batch) {
+    if (std::optional<dg::Blowup> blowup = solver_.find_blowup(batch.last_step - parts_.first_instant)) {
       blowup->step += parts_.first_instant;
       result_.steps = blowup->step - 1;
       result_.error = describe(*blowup, grid_.time(blowup->step), space_.scheme.precision);
@@ -172,9 +210,18 @@ class TimeLoop {
         result_.noting_failure([&] { each->collect(column.up_to(batch.last_step - 1)); });
       }
     }
+  }
+
+  void settle(const Batch& batch) {
+    batch.done->synchronize();
+    const std::int64_t taken = batch.last_step - parts_.first_instant;
+    const std::int64_t new_steps = batch.last_step - std::exchange(last_settled_step_, batch.last_step);
+    collect(batch);
+    result_.share_among(groups_);
+    if (result_.error) return;
 
     // All ranks must size their batches alike, so they go by the slowest clock.
-    const double elapsed = space_.ranks.max(clock_.seconds());
+    const double elapsed = ranks_.max(clock_.seconds());
     report_progress(batch.last_step, elapsed);
     constexpr double batch_seconds = 0.1;
     constexpr double most_steps = monitors::most_uncollected_instants / 2.0 - 1;
@@ -182,8 +229,14 @@ class TimeLoop {
         std::clamp(batch_seconds * static_cast<double>(taken) / elapsed, 1.0, most_steps));
 
     if (parts_.schedule == nullptr) return;
-    parts_.schedule->poll(space_.ranks);
-    longest_wait_ = std::max(longest_wait_, elapsed - std::exchange(last_settled_, elapsed));
+    parts_.schedule->poll(ranks_);
+    const double waited = elapsed - std::exchange(last_settled_, elapsed);
+    longest_wait_ = std::max(longest_wait_, waited);
+    if (parts_.balance != nullptr) {
+      batch_size_ = std::min(batch_size_, parts_.balance->longest_interval());
+      const bool is_due = parts_.balance->is_due(batch.last_step, new_steps, waited, grid_.steps - queued_);
+      is_unbalanced_ = (is_unbalanced_ || is_due) && queued_ < last_regular_instant();
+    }
     watchdog_->expect_within(patience());
   }
 
@@ -210,7 +263,7 @@ class TimeLoop {
       const double error = worst_error();
       return log_.progress(fmt::format("step {}, t = {}, {:.3g} GDOF/s, {}", step,
                                        format_quantity(planned_.time(step), "s"),
-                                       1e-9 * updates_per_step_ / seconds_per_step,
+                                       1e-9 * groups_.count() * updates_per_step_ / seconds_per_step,
                                        error < 1 ? fmt::format("truncation error {:.1e}", error)
                                        : step < *planned_.fewest_steps ? "the pulse is under way"
                                                                        : "the results are still settling"));
@@ -218,7 +271,7 @@ class TimeLoop {
     log_.progress(
         fmt::format("step {} of {} ({}%), t = {}, {:.3g} GDOF/s, {} left", step, planned_.steps,
                     100 * step / planned_.steps, format_quantity(planned_.time(step), "s"),
-                    1e-9 * updates_per_step_ / seconds_per_step,
+                    1e-9 * groups_.count() * updates_per_step_ / seconds_per_step,
                     format_duration(seconds_per_step * static_cast<double>(planned_.steps - step))));
   }
 
@@ -228,6 +281,12 @@ class TimeLoop {
   monitors::TimeGrid grid_ = planned_;  // cut short once all columns have converged
   Log& log_;
   const LoopParts& parts_;
+  parallel::RankGroups groups_ =
+      parts_.groups != nullptr ? *parts_.groups : parallel::RankGroups(space_.ranks);
+  const parallel::Communicator& ranks_ = groups_.all();
+  std::optional<std::int64_t> own_end_;  // once all of this group's columns have converged
+  std::int64_t own_steps_ = 0, last_settled_step_ = parts_.first_instant;
+  bool is_unbalanced_ = false;
   double updates_per_step_ = updates_per_step(space_);
   Stopwatch clock_;
   std::int64_t queued_ = parts_.first_instant, observed_ = parts_.first_instant - 1;
@@ -248,6 +307,16 @@ void LoopResult::noting_failure(const std::function<void()>& work) {
     error = failure.what();
     status = failure.status();
   }
+}
+
+void LoopResult::share_among(const parallel::RankGroups& groups) {
+  if (groups.count() == 1) return;
+  steps = groups.all().min(steps);
+  noting_failure([&] {
+    groups.together([&] {
+      if (error) throw parallel::SharedError(*std::exchange(error, std::nullopt), status);
+    });
+  });
 }
 
 std::string describe(const dg::Blowup& blowup, std::optional<double> time, dg::Precision precision) {

@@ -7,6 +7,7 @@
 
 #include "dg/time/solver.hpp"
 #include "monitors/participant.hpp"
+#include "parallel/rank_groups.hpp"
 #include "simulation/storage/checkpoint_schedule.hpp"
 
 namespace curlew::monitors {
@@ -15,6 +16,8 @@ class Convergence;
 
 namespace curlew::simulation {
 
+class ParticleBalance;
+
 struct LoopResult {
   std::int64_t steps = 0;  ///< the steps that ended with finite fields
   double wall_seconds = 0;
@@ -22,12 +25,16 @@ struct LoopResult {
   std::optional<std::string> error;        ///< why it ended early
   ExitStatus status = ExitStatus::failed;  ///< of that error
 
-  bool was_stopped = false;  ///< whether it stopped early, with a checkpoint
+  bool was_stopped = false;          ///< whether it stopped early, with a checkpoint
+  bool needs_new_partition = false;  ///< whether that is why it stopped
 
   bool has_finished() const { return !error && !was_stopped; }
 
   /// Does the work, and keeps the first SharedError, so that one result's failure does not cost the others.
   void noting_failure(const std::function<void()>& work);
+
+  /// Gives all groups of ranks the first error that any has.
+  void share_among(const parallel::RankGroups& groups);
 
   /// Adds the result of a later pass.
   void add(const LoopResult& later) {
@@ -59,6 +66,11 @@ struct LoopParts {
   /// Saves a checkpoint.
   std::function<void(const monitors::Pause& pause)> save;
   std::int64_t first_instant = 0;
+  /// Groups of ranks with other columns, which keep in step with the solver's.
+  const parallel::RankGroups* groups = nullptr;
+  /// All ranks call it when a group has closed its columns, and before the next does.
+  std::function<void(int group)> after_closing;
+  ParticleBalance* balance = nullptr;  ///< which needs the schedule
 };
 
 /// What to tell the user, with the time of that step if it is known.

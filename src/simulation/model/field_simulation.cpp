@@ -41,15 +41,22 @@ const Checkpoints* if_resumed(const Checkpoints* checkpoints) {
 }  // namespace
 
 FieldSimulation::FieldSimulation(CaseSettings settings, const parallel::Communicator& ranks, Log& log,
-                                 const MeshInspector& inspect, const Checkpoints* checkpoints)
+                                 ModelOptions options, const Checkpoints* checkpoints)
     : settings_(std::move(settings)),
-      model_(
-          settings_, plan_, ranks, log,
-          [&](const mesh::Mesh& mesh) {
-            if (inspect) inspect(mesh);
-            if (tallies_on_its_mesh(settings_)) whole_mesh_ = mesh;
-          },
-          if_resumed(checkpoints)) {
+      model_(settings_, plan_, ranks, log,
+             {.inspect =
+                  [&](const mesh::Mesh& mesh) {
+                    if (options.inspect) options.inspect(mesh);
+                    if (tallies_on_its_mesh(settings_)) whole_mesh_ = mesh;
+                  },
+              .resumed_from = if_resumed(checkpoints),
+              .particles = std::move(options.particles),
+              .may_form_groups = true}) {
+  groups().together([&] { set_up(checkpoints, log); });
+}
+
+void FieldSimulation::set_up(const Checkpoints* checkpoints, Log& log) {
+  const parallel::Communicator& ranks = groups().own();
   const bool resumes = if_resumed(checkpoints) != nullptr;
   if (!resumes) shorten_pulses(settings_, model_, log);
   log_pulses(settings_.em.sources, log);
@@ -60,13 +67,12 @@ FieldSimulation::FieldSimulation(CaseSettings settings, const parallel::Communic
                                      settings_.seed, settings_.particles_drive_the_field(), solver(), log});
   }
   for (const monitors::MonitorRecipe& recipe : settings_.monitors) {
-    makers_.push_back(recipe.across_turns ? recipe.across_turns() : recipe.make);
+    makers_.push_back(recipe.across_turns ? recipe.across_turns() : monitors::PooledMaker{recipe.make});
   }
   if (turn_count() > 1) {
     log.info(fmt::format("turns: {}, in {} of {}", turn_count(), counted(pass_count(), "pass", "passes"),
                          plan_.columns));
   }
-  describe_earlier_results();
   add_columns();
   const TimePlan times = plan_time(settings_, solver().space(), model_.excitations->ports, pic(),
                                    resumes ? std::optional(plan_.grid) : std::nullopt, model_.limit, log);
@@ -115,13 +121,26 @@ bool FieldSimulation::has_own_result(const monitors::MonitorRecipe& recipe, int 
   return !recipe.across_turns && turn < watched;
 }
 
-void FieldSimulation::describe_earlier_results() {
-  for (int turn = 0; turn < plan_.pass * plan_.columns; ++turn) {
+int FieldSimulation::first_turn_of(int group) const {
+  return first_turn() + std::min(plan_.columns, turn_count() - first_turn()) * group / groups().count();
+}
+
+std::vector<results::Dataset> FieldSimulation::describe_results_since(int first) {
+  std::vector<results::Dataset> results;
+  for (int turn = first; turn < first_turn_of(groups().index()); ++turn) {
     for (const monitors::MonitorRecipe& recipe : settings_.monitors) {
       if (!has_own_result(recipe, turn)) continue;
-      earlier_results_.push_back(
+      results.push_back(
           recipe.make({settings_.em, solver(), *model_.excitations, nullptr, model_.turns, turn})->result());
     }
+  }
+  return results;
+}
+
+void FieldSimulation::hand_on_pools(int from_group) const {
+  if (groups().count() == 1 || first_turn_of(from_group) == first_turn_of(from_group + 1)) return;
+  for (const monitors::PooledMaker& maker : makers_) {
+    if (maker.hand_on) maker.hand_on(groups(), from_group);
   }
 }
 
@@ -129,8 +148,8 @@ void FieldSimulation::add_columns() {
   if (model_.turns.empty()) {
     return add_monitors(columns_.emplace_back(Column{0, solver(), settings_.em, *model_.excitations}));
   }
-  const int first = static_cast<int>(plan_.pass) * plan_.columns;
-  for (int turn = first; turn < std::min(first + plan_.columns, turn_count()); ++turn) {
+  const int first = first_turn_of(groups().index());
+  for (int turn = first; turn < first_turn_of(groups().index() + 1); ++turn) {
     dg::Solver& own = solver().column(turn - first);
     const em::EmSettings em = settings_.em.in_turn(model_.turns[turn]);
     Log quiet;
@@ -144,8 +163,8 @@ void FieldSimulation::add_monitors(Column& column) {
     const monitors::MonitorRecipe& recipe = settings_.monitors[i];
     if (!recipe.across_turns && !has_own_result(recipe, column.turn)) continue;
     std::unique_ptr<monitors::Monitor> monitor =
-        makers_[i]({column.em, column.solver, column.excitations, pic(), model_.turns, column.turn,
-                    settings_.started_in_format});
+        makers_[i].make({column.em, column.solver, column.excitations, pic(), model_.turns, column.turn,
+                         settings_.started_in_format});
     column.monitors.push_back(monitor.get());
     column.add(std::move(monitor));
     if (pic_ && recipe.requirements({}).frames_in_time > 0) {

@@ -29,27 +29,34 @@ struct Column {
 /// Building it touches no result. All ranks must make each call.
 class FieldSimulation : Immovable {
  public:
-  /// Only a run needs checkpoints. They must outlive it.
+  /// Only a run needs checkpoints. They must outlive it. The options' `resumed_from` follows from them.
   FieldSimulation(CaseSettings settings, const parallel::Communicator& ranks, Log& log,
-                  const MeshInspector& inspect = {}, const Checkpoints* checkpoints = nullptr);
+                  ModelOptions options = {}, const Checkpoints* checkpoints = nullptr);
 
   /// The case, with the pulse that was chosen for its model.
   const CaseSettings& settings() const { return settings_; }
   FieldModel& model() { return model_; }
   dg::Solver& solver() { return *model_.solver; }
   const dg::Discretisation& space() const { return model_.solver->space(); }
+  const parallel::RankGroups& groups() const { return model_.groups; }
   /// Null without particles.
   particles::Pic* pic() { return pic_ ? &*pic_ : nullptr; }
 
-  /// Each pass of the time loop takes as many turns as the solver has columns. A run without turns has one.
+  /// Each pass of the time loop takes as many turns as the solvers of all groups have columns. A run without
+  /// turns has one.
   int turn_count() const { return std::max(1, static_cast<int>(model_.turns.size())); }
   int pass_count() const { return groups_of(plan_.columns, turn_count()); }
-  /// The columns of the present pass. The last pass may leave some of the solver's idle.
+  /// The first turn of the present pass.
+  int first_turn() const { return static_cast<int>(plan_.pass) * plan_.columns; }
+  /// This group's columns in the present pass. The last pass may leave some idle, or even all.
   const std::deque<Column>& columns() const { return columns_; }
   /// Clears the fields, and replaces the columns by those of the plan's pass.
   void start_pass();
-  /// Describes the results that earlier passes have left in the output folder, for a resumed run.
-  const std::vector<results::Dataset>& earlier_results() const { return earlier_results_; }
+  /// Describes the results that the turns from `first` up to this group's leave in the output folder. Only
+  /// this group takes part.
+  std::vector<results::Dataset> describe_results_since(int first);
+  /// Gives all groups the pools of one, which has closed its monitors.
+  void hand_on_pools(int from_group) const;
 
   /// What the run has decided, and how far it has got.
   Resumption& plan() { return plan_; }
@@ -68,7 +75,9 @@ class FieldSimulation : Immovable {
  private:
   /// Whether a monitor has a result of its own for a turn.
   bool has_own_result(const monitors::MonitorRecipe& recipe, int turn) const;
-  void describe_earlier_results();
+  /// The turns of the present pass are dealt evenly, and the last group is never without one.
+  int first_turn_of(int group) const;
+  void set_up(const Checkpoints* checkpoints, Log& log);
   void add_columns();
   void add_monitors(Column& column);
   void add_growth_guards();
@@ -84,9 +93,8 @@ class FieldSimulation : Immovable {
   FieldModel model_;
   particles::AppliedFields applied_;
   std::optional<particles::Pic> pic_;
-  std::vector<monitors::MonitorMaker> makers_;  // one for each of the case's monitors
+  std::vector<monitors::PooledMaker> makers_;  // one for each of the case's monitors
   std::deque<Column> columns_;
-  std::vector<results::Dataset> earlier_results_;
   std::optional<monitors::Timescales> timescales_;
   std::optional<Resolution> resolution_;
 };

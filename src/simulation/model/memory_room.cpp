@@ -104,8 +104,10 @@ void MemoryRoom::check_least(const CaseSettings& settings, double elements) cons
 }
 
 void MemoryRoom::check(const CaseSettings& settings, const mesh::MeshPart& part, const dg::Media& media,
-                       const dg::Scheme& scheme, const std::vector<config::SinkSize>& sinks) const {
-  check(settings, scheme.columns * column_bytes(settings, part, media, scheme), scheme.columns, sinks);
+                       const dg::Scheme& scheme, const std::vector<config::SinkSize>& sinks,
+                       int groups) const {
+  check(settings, scheme.columns * column_bytes(settings, part, media, scheme), groups * scheme.columns,
+        sinks);
 }
 
 int MemoryRoom::columns_that_fit(const CaseSettings& settings, const mesh::MeshPart& part,

@@ -17,9 +17,9 @@ class MemoryRoom {
   // Each throws an Error, which says how many devices would do, if the case cannot fit.
   /// From the size of the mesh alone. One rank may call it.
   void check_least(const CaseSettings& settings, double elements) const;
-  /// All ranks must call it.
+  /// All ranks must call it. Each of the `groups` has the scheme's columns.
   void check(const CaseSettings& settings, const mesh::MeshPart& part, const dg::Media& media,
-             const dg::Scheme& scheme, const std::vector<config::SinkSize>& sinks) const;
+             const dg::Scheme& scheme, const std::vector<config::SinkSize>& sinks, int groups) const;
   /// `mesh_bytes` is what this rank's elements take, if there is a mesh. All ranks must call it.
   void check(const CaseSettings& settings, double mesh_bytes = 0, int columns = 1,
              const std::vector<config::SinkSize>& sinks = {}) const;

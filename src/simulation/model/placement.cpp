@@ -9,7 +9,6 @@
 #include <thread>
 
 #include "dg/operator/capabilities.hpp"
-#include "parallel/mpi_session.hpp"
 #include "parallel/threads.hpp"
 
 namespace curlew::simulation {
@@ -54,11 +53,6 @@ void log_placement(const device::Device& device, const parallel::Communicator& r
     log.info(is_one ? fmt::format("rank {}: {}", first, places[first])
                     : fmt::format("ranks {} to {}, each: {}", first, end - 1, places[first]));
   }
-  if (!on_cpu && ranks.size() > 1) {
-    log.info(parallel::mpi_takes_gpu_buffers()
-                 ? "halo: sent from GPU memory, since MPI is CUDA-aware"
-                 : "halo: staged in pinned memory, since MPI is not known to be CUDA-aware");
-  }
 }
 
 void point_out_idle_cores(const parallel::Communicator& node, Log& log) {
@@ -81,6 +75,10 @@ std::unique_ptr<device::Device> choose_device(const Preference<device::Backend>&
   std::unique_ptr<device::Device> device =
       backend.value == device::Backend::cpu ? nullptr : try_gpus(backend, ranks, node.rank(), log);
   if (!device) device = device::open_cpu();
+  if (device->backend() == device::Backend::cuda) {
+    device->set_sharers(
+        static_cast<int>(std::ranges::count(node.all_gather(device->description()), device->description())));
+  }
   log_placement(*device, ranks, log);
   if (device->backend() == device::Backend::cpu) point_out_idle_cores(node, log);
   return device;

@@ -11,9 +11,10 @@
 #include "io/files/descriptor.hpp"
 #include "io/files/files.hpp"
 #include "io/hdf5/hdf5_file.hpp"
+#include "mesh/partition/node_mapping.hpp"
 #include "mesh/partition/partition.hpp"
 #include "mesh/read/load_mesh.hpp"
-#include "simulation/model/field_model.hpp"
+#include "simulation/model/part_loader.hpp"
 #include "simulation/model/stepping.hpp"
 
 namespace curlew::simulation {
@@ -23,13 +24,14 @@ constexpr int format_version = 1;
 constexpr const char* version_attribute = "partition_version";
 
 struct Part {
-  std::int64_t elements = 0, shared_faces = 0;
+  std::int64_t elements = 0, shared_faces = 0, network_faces = 0;
   double cost = 0;
   std::set<int> peers;
 };
 
-std::vector<Part> parts_of(const mesh::Mesh& mesh, const std::vector<int>& owners, int count) {
-  std::vector<Part> parts(count);
+std::vector<Part> parts_of(const mesh::Mesh& mesh, const std::vector<int>& owners,
+                           const std::vector<int>& nodes) {
+  std::vector<Part> parts(nodes.size());
   for (int element = 0; element < mesh.size(); ++element) {
     Part& part = parts[owners[element]];
     ++part.elements;
@@ -37,19 +39,37 @@ std::vector<Part> parts_of(const mesh::Mesh& mesh, const std::vector<int>& owner
     for (const mesh::GlobalFace face : mesh.tetrahedra[element].neighbours) {
       if (!face.exists() || owners[face.element().value()] == owners[element]) continue;
       ++part.shared_faces;
+      if (nodes[owners[face.element().value()]] != nodes[owners[element]]) ++part.network_faces;
       part.peers.insert(owners[face.element().value()]);
     }
   }
   return parts;
 }
 
-std::string report_on(const std::vector<Part>& parts, const std::filesystem::path& file, bool as_json) {
+/// On H100s with global steps, against one that is given the whole mesh.
+double efficiency_of(const std::vector<Part>& parts, const SolverSettings& solver, int ranks_per_node) {
+  const ScalingModel model(device::Backend::cuda, {solver.order, solver.precision, dg::PipelineKind::fused},
+                           ranks_per_node);
+  double elements = 0, slowest = 0;
+  for (const Part& part : parts) {
+    elements += part.cost;
+    slowest = std::max(
+        slowest, model.stage_seconds({part.cost, static_cast<double>(part.shared_faces - part.network_faces),
+                                      static_cast<double>(part.network_faces)}));
+  }
+  return model.stage_seconds({elements}) / (static_cast<double>(parts.size()) * slowest);
+}
+
+std::string report_on(const std::vector<Part>& parts, std::optional<double> efficiency,
+                      const std::filesystem::path& file, bool as_json) {
   nlohmann::ordered_json list;
   double total = 0, highest = 0;
   std::int64_t elements = 0, faces = 0, peers = 0;
   for (const Part& part : parts) {
-    list.push_back(
-        {{"tetrahedra", part.elements}, {"shared_faces", part.shared_faces}, {"peers", part.peers.size()}});
+    list.push_back({{"tetrahedra", part.elements},
+                    {"shared_faces", part.shared_faces},
+                    {"peers", part.peers.size()},
+                    {"network_faces", part.network_faces}});
     total += part.cost;
     highest = std::max(highest, part.cost);
     elements = std::max(elements, part.elements);
@@ -57,11 +77,14 @@ std::string report_on(const std::vector<Part>& parts, const std::filesystem::pat
     peers = std::max<std::int64_t>(peers, std::ssize(part.peers));
   }
   const double imbalance = highest * static_cast<double>(parts.size()) / total - 1;
-  if (as_json) return nlohmann::ordered_json{{"imbalance", imbalance}, {"parts", list}}.dump(2) + "\n";
+  nlohmann::ordered_json json{{"imbalance", imbalance}, {"parts", list}};
+  if (efficiency) json["modelled_efficiency"] = *efficiency;
+  if (as_json) return json.dump(2) + "\n";
   return fmt::format(
       "{}: {}, each of at most {} tetrahedra, {} shared faces and {} peers. The dearest costs {:.1f}% over "
-      "the mean.\n",
-      file.string(), counted(std::ssize(parts), "part", "parts"), elements, faces, peers, 100 * imbalance);
+      "the mean.{}\n",
+      file.string(), counted(std::ssize(parts), "part", "parts"), elements, faces, peers, 100 * imbalance,
+      efficiency ? fmt::format(" A model of H100s gives an efficiency of {:.0f}%.", 100 * *efficiency) : "");
 }
 
 bool is_partition(const std::filesystem::path& path) {
@@ -98,7 +121,9 @@ std::string save_partition(const PartitionRequest& request, const parallel::Comm
                      settings.solver.backend.value.value_or(device::built_with_cuda ? device::Backend::cuda
                                                                                     : device::Backend::cpu),
                      request.ranks, mesh, log);
-    const std::vector<int> owners = partition(mesh, request.ranks);
+    std::vector<int> nodes(request.ranks);
+    for (int rank = 0; rank < request.ranks; ++rank) nodes[rank] = rank / request.ranks_per_node;
+    const std::vector<int> owners = mapped_to_nodes(partition(mesh, request.ranks), mesh, nodes);
 
     io::Hdf5Writer::write_file(path, alone, [&](io::Hdf5Writer& file) {
       file.write_attribute(version_attribute, format_version);
@@ -106,7 +131,11 @@ std::string save_partition(const PartitionRequest& request, const parallel::Comm
       checkpoint::State(file, alone).common("mesh", fingerprint);
       file.write_column<std::int64_t>("owners", std::vector<std::int64_t>(owners.begin(), owners.end()));
     });
-    report = report_on(parts_of(mesh, owners, request.ranks), path, request.as_json);
+    const std::vector<Part> parts = parts_of(mesh, owners, nodes);
+    std::optional<double> efficiency;
+    if (mesh.outline.level_count() == 1)
+      efficiency = efficiency_of(parts, settings.solver, request.ranks_per_node);
+    report = report_on(parts, efficiency, path, request.as_json);
   });
   return report;
 }

@@ -8,6 +8,7 @@
 #include "mesh/topology/fingerprint.hpp"
 #include "parallel/communicator.hpp"
 #include "simulation/case.hpp"
+#include "simulation/model/scaling_model.hpp"
 
 namespace curlew::simulation {
 
@@ -16,6 +17,7 @@ struct PartitionRequest {
   std::filesystem::path output_file;  ///< if empty, it is named after the case and the ranks
   std::vector<std::string> overrides;
   int ranks = 0;
+  int ranks_per_node = usual_gpus_per_node;  ///< for the report alone
   bool as_json = false;
 };
 

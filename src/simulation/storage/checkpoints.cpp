@@ -227,7 +227,30 @@ void Checkpoints::tidy() {
   });
 }
 
-void Checkpoints::save(std::int64_t step, const std::function<void(const checkpoint::State&)>& serialize) {
+void Checkpoints::write_header(std::int64_t step, io::Hdf5Writer& file, const parallel::Communicator& ranks) {
+  file.write_attribute(checkpoint::State::version_attribute, checkpoint::State::format_version);
+  file.write_attribute("step", step);
+  // HDF5 needs an attribute's value on all ranks.
+  const auto roots = [&](std::int64_t value) { return ranks.all_gather(value).front(); };
+  file.write_attribute("run", roots(run_));
+  file.write_attribute("is_asked_for", are_asked_for_ ? 1 : 0);
+  if (roots(model_mesh_ ? 1 : 0) != 0) {
+    file.write_attribute("model_crc32", roots(model_checksum_));
+    file.write_column<char>("model_mesh", model_mesh_ ? std::string_view(*model_mesh_) : std::string_view());
+  }
+  const checkpoint::State state(file, ranks);
+  std::string text = settings_.as_run;
+  state.text("case", text);
+  state.of_root("inputs", input_checksums_);
+}
+
+void Checkpoints::reopen(std::int64_t step) {
+  ranks_.together([&] { file_ = std::make_unique<io::Hdf5Reader>(path_of(step)); });
+  resumed_.emplace(*file_, ranks_);
+}
+
+void Checkpoints::save(std::int64_t step, const parallel::RankGroups& groups,
+                       const std::function<void(const checkpoint::State&)>& serialize) {
   const Stopwatch clock;
   resumed_.reset();
   file_.reset();
@@ -235,23 +258,9 @@ void Checkpoints::save(std::int64_t step, const std::function<void(const checkpo
     sum_inputs();
     io::create_folder(own_folder());
   });
-  io::Hdf5Writer::write_file(path_of(step), ranks_, [&](io::Hdf5Writer& file) {
-    file.write_attribute(checkpoint::State::version_attribute, checkpoint::State::format_version);
-    file.write_attribute("step", step);
-    // HDF5 needs an attribute's value on all ranks.
-    const auto roots = [&](std::int64_t value) { return ranks_.all_gather(value).front(); };
-    file.write_attribute("run", roots(run_));
-    file.write_attribute("is_asked_for", are_asked_for_ ? 1 : 0);
-    if (roots(model_mesh_ ? 1 : 0) != 0) {
-      file.write_attribute("model_crc32", roots(model_checksum_));
-      file.write_column<char>("model_mesh",
-                              model_mesh_ ? std::string_view(*model_mesh_) : std::string_view());
-    }
-    const checkpoint::State state(file, ranks_);
-    std::string text = settings_.as_run;
-    state.text("case", text);
-    state.of_root("inputs", input_checksums_);
-    serialize(state);
+  io::Hdf5Writer::write_file(path_of(step), groups, [&](io::Hdf5Writer& file) {
+    if (groups.has_root()) write_header(step, file, groups.own());
+    serialize(checkpoint::State(file, groups.own()));
   });
   ranks_.on_root([&] {
     const std::vector<std::int64_t> steps = steps_in(own_folder());

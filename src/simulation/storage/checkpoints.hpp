@@ -48,7 +48,14 @@ class Checkpoints : Immovable {
   void tidy();
 
   /// Saves a checkpoint, and deletes all but it and the one before.
-  void save(std::int64_t step, const std::function<void(const checkpoint::State&)>& serialize);
+  void save(std::int64_t step, const std::function<void(const checkpoint::State&)>& serialize) {
+    save(step, parallel::RankGroups(ranks_), serialize);
+  }
+  /// Each group serializes in its turn, among its own ranks.
+  void save(std::int64_t step, const parallel::RankGroups& groups,
+            const std::function<void(const checkpoint::State&)>& serialize);
+  /// Makes the checkpoint that has just been saved the `resumed` one, for a run that builds its parts anew.
+  void reopen(std::int64_t step);
 
  private:
   std::filesystem::path own_folder() const { return folder_within(folder_); }
@@ -57,6 +64,7 @@ class Checkpoints : Immovable {
   void sum_inputs();
   void open_newest_of(const std::vector<std::int64_t>& steps);
   void check_case() const;
+  void write_header(std::int64_t step, io::Hdf5Writer& file, const parallel::Communicator& ranks);
 
   const CaseSettings& settings_;
   std::filesystem::path folder_;

@@ -35,6 +35,21 @@ constexpr const char* cube_case = R"(
               { surfaces = ["xmin", "xmax", "ymin", "ymax", "zmin", "zmax"], type = "absorbing" }]
   monitor = [{ type = "monostatic_rcs", name = "rcs", surface = 11, frequencies = ["25 MHz", "75 MHz"], theta = "75 deg", phi = { from = 0, to = "40 deg", count = 41 } }])";
 
+TEST(GroupsOfWaves, GiveTheSweepOfOneRank) {
+  const ScratchFolder folder;
+  folder.write("model.msh", Model(boxed_cube(1)).text);
+  folder.write("case.toml", std::string("mesh.file = 'model.msh'\n") + cube_case);
+  for (const int ranks : {1, 3}) {
+    const ProgramResult result =
+        run_program(ranks,
+                    {"run", "case.toml", "--out", std::to_string(ranks), "--set", "monitor[0].phi=[0, 0.3]",
+                     "--set", fmt::format("solver.groups={}", ranks), "--set", "solver.backend=cpu"},
+                    folder);
+    ASSERT_EQ(result.status, 0) << result.messages;
+  }
+  expect_same_results(folder / "1", folder / "3");
+}
+
 /// Runs single waves at some values of φ, in whole degrees, and compares within 20 dB of the sweep's peak.
 void expect_as_single_runs(int side, Backend backend, const std::vector<std::string>& overrides,
                            const std::vector<int>& angles) {

@@ -71,7 +71,7 @@ const std::string crowded_case = R"(
     material = [{ regions = "box", permittivity = 400, permeability = 4 }]
     boundary = [{ type = "periodic", surfaces = ["xmin", "xmax"] }, { type = "periodic", surfaces = ["ymin", "ymax"] }, { type = "pec", surfaces = "zmin", particles = "reflect" }]
     particles = [
-      { name = "crowd", species = "p", position = [0, 0, 0], momentum = [1e10, 1e10, 1e9], count = 3000 },
+      { name = "crowd", species = "p", position = [0, 0, 0], momentum = [1e10, 1e10, 1e9], count = 9000 },
       { name = "cloud", species = "e-", regions = "box", count = 1000, density = 1e12, temperature = "30 keV", coupling = "two_way" },
       { name = "jet", species = "e+", surfaces = "zmin", count = 500, current = 1e-3, kinetic_energy = "20 keV", temperature = "1 keV", coupling = "two_way" }]
     tally = [{ particles = ["cloud", "jet"] }]
@@ -81,14 +81,15 @@ TEST_P(Migration, LosesNoParticleAndChangesNoResult) {
   const ScratchFolder folder;
   const fs::path file = folder.write("case.toml", crowded_case);
   run_on(1, {file, folder / "one", {backend_override(GetParam())}});
-  for (const int ranks : {2, 7}) {
-    run_on(ranks, {file, folder / "many", {backend_override(GetParam())}});
+  for (const auto& [ranks, halo] : {std::pair{2, "host"}, {7, "host"}, {2, "peer"}, {7, "peer"}}) {
+    run_on(ranks,
+           {file, folder / "many", {backend_override(GetParam()), std::string("solver.halo=") + halo}});
     Columns census = read_csv(folder / "many/census.csv");
     for (std::size_t row = 0; row <= 12; ++row) {
       EXPECT_EQ(census["injected"].at(row), census["alive"].at(row) + census["absorbed"].at(row));
       EXPECT_LT(census["gauss_law_error"].at(row), 1e-11);
     }
-    EXPECT_EQ(census["injected"].back(), 4500);
+    EXPECT_EQ(census["injected"].back(), 10'500);
     EXPECT_GT(census["absorbed"].back(), 100);
     for (const auto& [name, column] : {std::pair{"crowd", "x_m"},
                                        {"cloud", "y_m"},

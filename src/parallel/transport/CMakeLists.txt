@@ -1,0 +1,12 @@
+curlew_module(SOURCES choose.cpp mpi_transport.cpp peer_transport.cpp peer_windows.cpp proof.cpp
+              PUBLIC curlew::parallel curlew::device)
+if(CURLEW_WITH_CUDA)
+  target_sources(curlew_parallel_transport PRIVATE peer_kernel.cu)
+endif()
+if(CURLEW_WITH_CUDA AND CURLEW_NCCL AND NCCL_INCLUDE_DIR)
+  target_sources(curlew_parallel_transport PRIVATE nccl_transport.cpp)
+  target_include_directories(curlew_parallel_transport SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
+  target_link_libraries(curlew_parallel_transport PRIVATE ${CMAKE_DL_LIBS})
+else()
+  target_sources(curlew_parallel_transport PRIVATE no_nccl.cpp)
+endif()
