@@ -99,7 +99,6 @@ FusedKernel<T>::Variant::Variant(device::Device& device, const element::Referenc
                                  TileKind kind)
     : kernel_(find_kernel<T>(element.order(), kind)),
       most_teams_(kernel_.plan.teams_within(device::gpu::shared_bytes_per_block())),
-      multiprocessors_(device::gpu::attribute(cudaDevAttrMultiProcessorCount)),
       operators_(device, in_lane_order<T>(element, kernel_.plan)) {
   device::gpu::check(cudaFuncSetAttribute(kernel_.function, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                           shared_bytes(kernel_.plan, most_teams_)),
@@ -108,13 +107,12 @@ FusedKernel<T>::Variant::Variant(device::Device& device, const element::Referenc
 
 template <class T>
 void FusedKernel<T>::Variant::launch(device::Device& device, FusedArguments<T> arguments,
-                                     LowStorageUpdate<T> update, int spared) const {
+                                     LowStorageUpdate<T> update, LaunchRoom room) const {
   const int tiles = arguments.tiles.size();
   if (tiles == 0) return;
   // A short range of tiles uses fewer teams per block, so that it still spreads over all SMs.
-  const int most_blocks = multiprocessors_ - std::min(spared, multiprocessors_ / 8);
-  const int teams = std::min(most_teams_, groups_of(most_blocks, tiles));
-  const int blocks = std::min(most_blocks, groups_of(teams, tiles));
+  const int teams = std::min(most_teams_, std::max(room.least_teams, groups_of(room.most_blocks, tiles)));
+  const int blocks = std::min(room.most_blocks, groups_of(teams, tiles));
   arguments.operators = operators_.data();
   std::array<void*, 2> argument_list{&arguments, &update};
   device::gpu::check(cudaLaunchKernel(kernel_.function, dim3(blocks),
@@ -132,11 +130,11 @@ FusedKernel<T>::FusedKernel(device::Device& device, const element::ReferenceElem
 
 template <class T>
 void FusedKernel<T>::whole_stage(TileRange tiles, const OperatorInput<T>& input,
-                                 const LowStorageUpdate<T>& update, int spared) const {
+                                 const LowStorageUpdate<T>& update, LaunchRoom room) const {
   const std::array runs = tiles.cut_at(op_.weights.tiles);
   device::side_by_side(*device_, general_ ? 3 : 1, [&](int i) {
-    if (!general_) return plain_.launch(*device_, {tiles, op_, input, nullptr}, update, spared);
-    (i == 1 ? *general_ : plain_).launch(*device_, {runs[i], op_, input, nullptr}, update, spared);
+    if (!general_) return plain_.launch(*device_, {tiles, op_, input, nullptr}, update, room);
+    (i == 1 ? *general_ : plain_).launch(*device_, {runs[i], op_, input, nullptr}, update, room);
   });
 }
 

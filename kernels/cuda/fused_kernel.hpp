@@ -9,6 +9,12 @@
 
 namespace curlew::kernels::gpu {
 
+/// How a launch shares the GPU. Each block holds a multiprocessor, or a part of one, until the kernel ends.
+struct LaunchRoom {
+  int most_blocks;
+  int least_teams = 1;  ///< in a block; more of them crowd a short range of tiles onto fewer multiprocessors
+};
+
 /// The fused pipeline's kernel on a GPU.
 template <class T>
 class FusedKernel {
@@ -21,10 +27,8 @@ class FusedKernel {
   FieldLayout field_layout() const { return FieldLayout::by_element(op_.nodes_per_element); }
   FieldLayout residual_layout() const { return FieldLayout::by_fragment(op_.nodes_per_element); }
 
-  /// A block holds its multiprocessor until the kernel ends, so `spared` of them are left free for other
-  /// kernels.
   void whole_stage(TileRange tiles, const OperatorInput<T>& input, const LowStorageUpdate<T>& update,
-                   int spared) const;
+                   LaunchRoom room) const;
 
  private:
   /// The kernel for one kind of tile.
@@ -32,12 +36,11 @@ class FusedKernel {
    public:
     Variant(device::Device& device, const element::ReferenceElement& element, TileKind kind);
     void launch(device::Device& device, FusedArguments<T> arguments, LowStorageUpdate<T> update,
-                int spared) const;
+                LaunchRoom room) const;
 
    private:
     CompiledKernel kernel_;
     int most_teams_;
-    int multiprocessors_;
     device::Buffer<OperatorFragment<T>> operators_;
   };
 

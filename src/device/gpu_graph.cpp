@@ -10,8 +10,7 @@ namespace {
 class GpuGraph final : public Graph {
  public:
   GpuGraph(cudaStream_t stream, cudaGraph_t graph) : stream_(stream) {
-    const cudaError_t result =
-        cudaGraphInstantiateWithFlags(&graph_, graph, cudaGraphInstantiateFlagUseNodePriority);
+    const cudaError_t result = cudaGraphInstantiateWithFlags(&graph_, graph, 0);
     cudaGraphDestroy(graph);
     check(result, "build a graph");
   }

@@ -70,6 +70,7 @@ struct Subject {
   int turn = 0;
   /// A resumed run keeps the sums of the checkpoint format in which it started.
   int started_in_format = checkpoint::State::format_version;
+  bool leads_its_pass = true;  ///< whether no earlier turn advances with this one, on any ranks
 
   const dg::Discretisation& space() const { return solver.space(); }
   /// The upper limit of the fields' spectrum, if it is known.

@@ -127,6 +127,7 @@ simulation::LoopResult TransientStudy::run_pass(simulation::RunStorage& storage,
     }
     open_results(storage.workplace());
   });
+  if (restores && checkpoints_.resumed()) simulation_->share_restored_pools();
 
   simulation::LoopResult loop =
       simulation::run_time_loop(simulation_->solver(), plan.grid, log_,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "device/graph.hpp"
 #include "device/launch.hpp"
 
 namespace curlew::dg {
@@ -58,7 +59,7 @@ std::vector<parallel::Link> links_of(const mesh::MeshPart& part, const HaloSlots
 
 /// Enough blocks to move the faces while the other multiprocessors work on the interior, and no more.
 int blocks_for(const mesh::MeshPart& part, std::size_t face_bytes) {
-  constexpr double per_face_and_element = 60, least_bytes_each = 32e3, most = 8;
+  constexpr double per_face_and_element = 60, least_bytes_each = 8e3, most = 8;
   const auto faces = static_cast<double>(part.shared_faces.size());
   const double wanted = std::min(per_face_and_element * faces / std::max(part.size(), 1),
                                  faces * static_cast<double>(face_bytes) / least_bytes_each);
@@ -105,8 +106,7 @@ HaloExchange<T>::HaloExchange(const Discretisation& space, const HaloSlots& slot
       halo_(device::Buffer<EH<T>>::zeros(device_, std::int64_t{slots.first_ghost()} * nodes_per_face_)),
       side_(device_.make_stream()),
       packed_(device_.make_event(device::Waiting::spin)),
-      arrived_(device_.make_event(device::Waiting::spin)),
-      blocks_(blocks_for(space.part, bytes_per_face<T>(space))) {
+      arrived_(device_.make_event(device::Waiting::spin)) {
   const auto outgoing_place = [&](int index, int column) { return slots.outgoing_place(index, column); };
   const auto wrapped_slot = [&](int index, int column) { return slots.of_wrapped(index, column); };
   for (int level = 0; level < std::ssize(space.part.levels); ++level) {
@@ -126,11 +126,12 @@ int HaloExchange<T>::add_slots(int count) {
 
 template <class T>
 void HaloExchange<T>::connect(const parallel::TransportChoice& choice, Log& log) {
+  const std::size_t face_bytes = bytes_per_face<T>(space_);
+  const GpuShare share = GpuShare::beside_exchange(device_, blocks_for(space_.part, face_bytes));
   transports_ = choose_transports(
-      {device_, space_.ranks, links_of(space_.part, slots_, bytes_per_face<T>(space_)), blocks_}, choice,
-      log);
+      {device_, space_.ranks, links_of(space_.part, slots_, face_bytes), share.spared}, choice, log);
   needs_host_ = std::ranges::any_of(transports_.own, &parallel::Transport::needs_host);
-  has_kernels_ = !std::ranges::all_of(transports_.own, &parallel::Transport::needs_host);
+  if (!std::ranges::all_of(transports_.own, &parallel::Transport::needs_host)) share_ = share;
   // NCCL wants both ends of a message in a graph, or neither.
   suits_graphs_ = space_.ranks.max(needs_host_ ? 1 : 0) == 0;
 }
@@ -164,28 +165,32 @@ void HaloExchange<T>::begin(int level, StageRecorder* recorder) {
     return;
   }
   if (transports_.own.empty()) throw std::logic_error("the halo exchange has not been connected");
-  device_.stream().record(*packed_);
-  side_->wait_for(*packed_);
-  if (!needs_host_ && transports_.own.size() == 1 && recorder == nullptr) {
-    transports_.own.front()->exchange(messages(), *side_);
-    return side_->record(*arrived_);
+  // In a graph, the caller has put this on a branch of its own.
+  device::Stream& stream = is_in_a_graph(device_) ? device_.stream() : *side_;
+  if (&stream == side_.get()) {
+    device_.stream().record(*packed_);
+    stream.wait_for(*packed_);
   }
-  for (const auto& transport : transports_.own) transport->send(messages(), *side_);
-  StageRecorder::mark(recorder, Moment::sent, *side_);
+  if (!needs_host_ && transports_.own.size() == 1 && recorder == nullptr) {
+    transports_.own.front()->exchange(messages(), stream);
+    return stream.record(*arrived_);
+  }
+  for (const auto& transport : transports_.own) transport->send(messages(), stream);
+  StageRecorder::mark(recorder, Moment::sent, stream);
   awaits_host_ = needs_host_;
-  if (!awaits_host_) receive(recorder);
+  if (!awaits_host_) receive(stream, recorder);
 }
 
 template <class T>
-void HaloExchange<T>::receive(StageRecorder* recorder) {
-  for (const auto& transport : transports_.own) transport->receive(messages(), *side_);
-  StageRecorder::mark(recorder, Moment::arrived, *side_);
-  side_->record(*arrived_);
+void HaloExchange<T>::receive(device::Stream& stream, StageRecorder* recorder) {
+  for (const auto& transport : transports_.own) transport->receive(messages(), stream);
+  StageRecorder::mark(recorder, Moment::arrived, stream);
+  stream.record(*arrived_);
 }
 
 template <class T>
 void HaloExchange<T>::end(StageRecorder* recorder) {
-  if (std::exchange(awaits_host_, false)) receive(recorder);
+  if (std::exchange(awaits_host_, false)) receive(*side_, recorder);
   if (is_under_way_) device_.stream().wait_for(*arrived_);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "device/buffer.hpp"
+#include "dg/halo/gpu_share.hpp"
 #include "dg/halo/stage_timeline.hpp"
 #include "dg/space/discretisation.hpp"
 #include "parallel/transport/choose.hpp"
@@ -56,8 +57,7 @@ class HaloExchange {
   const std::vector<parallel::TransportKind>& transports() const { return transports_.kinds; }
   /// Whether no rank's host takes part, so that exchanges may go into a CUDA graph.
   bool suits_graphs() const { return suits_graphs_; }
-  /// The multiprocessors that the transports' kernels need while they run beside others.
-  int busy_multiprocessors() const { return has_kernels_ ? blocks_ : 0; }
+  const GpuShare& gpu_share() const { return share_; }
 
   // Each queues the copying of one time level's faces: across periodic pairs, or into the outgoing messages.
   // The fields are the first column's.
@@ -94,7 +94,7 @@ class HaloExchange {
   void pack_into(EH<T>* packed, const device::Buffer<kernels::FaceToPack>& faces,
                  kernels::FieldView<const T> fields) const;
   parallel::Messages messages() const;
-  void receive(StageRecorder* recorder);
+  void receive(device::Stream& stream, StageRecorder* recorder);
 
   const Discretisation& space_;
   device::Device& device_ = space_.device;
@@ -104,12 +104,12 @@ class HaloExchange {
   std::vector<LevelFaces> faces_;
   device::Buffer<EH<T>> outgoing_;
   device::Buffer<EH<T>> halo_;
-  std::unique_ptr<device::Stream> side_;  // on which the transports work
+  std::unique_ptr<device::Stream> side_;  // on which the transports work outside a graph
   std::unique_ptr<device::Event> packed_, arrived_;
 
   parallel::Transports transports_;
-  int blocks_;
-  bool needs_host_ = false, has_kernels_ = false, suits_graphs_ = true;
+  GpuShare share_ = GpuShare::whole(device_);
+  bool needs_host_ = false, suits_graphs_ = true;
 
   int level_under_way_ = 0;
   bool is_under_way_ = false, awaits_host_ = false;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "device/buffer.hpp"
+#include "device/graph.hpp"
 #include "physics/stage_time.hpp"
 
 namespace curlew::dg {
@@ -18,7 +19,8 @@ class GraphParameters {
   GraphParameters(device::Device& device, int capacity)
       : on_device_(device, capacity),
         on_host_(device, most_queued_steps * capacity, device::Memory::pinned),
-        copied_(most_queued_steps) {
+        copied_(most_queued_steps),
+        read_(device.make_event(device::Waiting::spin)) {
     for (std::unique_ptr<device::Event>& event : copied_) event = device.make_event(device::Waiting::sleep);
   }
 
@@ -42,8 +44,10 @@ class GraphParameters {
 
   int count() const { return count_; }
 
-  /// Queues the numbers for a step that is so many seconds later than the recorded one.
-  void upload(device::Stream& stream, double later) {
+  /// Queues a launch of the graph, for a step that is so many seconds later than the recorded one. The
+  /// numbers go up on the side stream, while the main one is still at the step before, which must be another
+  /// graph's.
+  void launch(device::Graph& graph, device::Stream& main, device::Stream& side, double later) {
     const std::size_t place = uploads_++ % most_queued_steps;
     copied_[place]->synchronize();
     double* const values = on_host_.data() + place * on_device_.size();
@@ -53,8 +57,12 @@ class GraphParameters {
       entry.function(time, {value, entry.count});
       value += entry.count;
     }
-    stream.copy(on_device_.data(), values, count_ * sizeof(double));
-    stream.record(*copied_[place]);
+    side.wait_for(*read_);
+    side.copy(on_device_.data(), values, count_ * sizeof(double));
+    side.record(*copied_[place]);
+    main.wait_for(*copied_[place]);
+    graph.launch();
+    main.record(*read_);
   }
 
  private:
@@ -69,6 +77,7 @@ class GraphParameters {
   device::Buffer<double> on_device_;
   device::Buffer<double> on_host_;  // a ring, with a row for each step that may be in the queue
   std::vector<std::unique_ptr<device::Event>> copied_;
+  std::unique_ptr<device::Event> read_;  // by the last launch
   std::size_t uploads_ = 0;
   std::vector<Entry> entries_;
   int count_ = 0;

@@ -73,10 +73,7 @@ class Operator : Immovable {
   };
 
   StageWork<T> work_of(int level, const LevelStage<T>& stage) const {
-    return {stage,
-            levels_[level].terms,
-            {stage.fields.values, exchange_.halo()},
-            exchange_.busy_multiprocessors()};
+    return {stage, levels_[level].terms, {stage.fields.values, exchange_.halo()}, exchange_.gpu_share()};
   }
   void prepare(int number, std::span<const LevelStage<T>> stages, const T* waiting) const;
   void during_exchange(int number, const LevelStage<T>& stage) const;

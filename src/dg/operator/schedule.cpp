@@ -28,10 +28,16 @@ class Fused final : public Schedule<T> {
   }
 
   void during_exchange(const StageWork<T>& work, int piece, int pieces) const override {
-    launch(tiles_.interior.piece(piece, pieces), work, work.busy_multiprocessors);
+    if (!is_tiny(work.gpu))
+      launch(tiles_.interior.piece(piece, pieces), work, {work.gpu.own - work.gpu.spared});
   }
 
-  void on_arrival(const StageWork<T>& work) const override { launch(tiles_.partition_boundary, work, 0); }
+  /// The boundary starts on the spared multiprocessors, so its blocks should be few and full.
+  void on_arrival(const StageWork<T>& work) const override {
+    constexpr int least_teams = 8;
+    is_tiny(work.gpu) ? launch(tiles_.all(), work, {work.gpu.own})
+                      : launch(tiles_.partition_boundary, work, {work.gpu.own, least_teams});
+  }
 
   void finish(const StageWork<T>& work) const override {
     const kernels::LowStorageUpdate<T>& update = work.stage.update;
@@ -47,12 +53,20 @@ class Fused final : public Schedule<T> {
     return kernels_.residual_layout().with_tile_stride(columns_);
   }
 
-  void launch(kernels::TileRange tiles, const StageWork<T>& work, [[maybe_unused]] int spared) const {
+  /// With so few tiles, a kernel takes hardly more than its latency, and one launch is faster than two.
+  bool is_tiny(const GpuShare& gpu) const {
+    constexpr int tiles_per_multiprocessor = 4;
+    return gpu.spared > 0 && tiles_.partition_boundary.size() > 0 &&
+           tiles_.all().size() <= tiles_per_multiprocessor * gpu.own;
+  }
+
+  void launch(kernels::TileRange tiles, const StageWork<T>& work,
+              [[maybe_unused]] kernels::gpu::LaunchRoom room) const {
     if (tiles.size() == 0) return;
     if constexpr (std::is_same_v<Kernels, kernels::cpu::StageKernels<T>>) {
       kernels_.whole_stage(tiles, work.input, work.stage.update);
     } else {
-      kernels_.whole_stage(tiles, work.input, work.stage.update, spared);
+      kernels_.whole_stage(tiles, work.input, work.stage.update, room);
     }
   }
 

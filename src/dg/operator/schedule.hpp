@@ -11,7 +11,7 @@ struct StageWork {
   const LevelStage<T>& stage;
   const TermList<T>& terms;
   kernels::OperatorInput<T> input;
-  int busy_multiprocessors;  ///< which the work during the exchange must leave to it
+  GpuShare gpu;
 };
 
 /// The kernels of one time level, in the order in which a pipeline launches them around the halo exchange.

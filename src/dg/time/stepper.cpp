@@ -164,8 +164,7 @@ void Stepper<T>::replay([[maybe_unused]] double start, [[maybe_unused]] double s
         for_each(space_.device, 1, kernels::PassOnFault{fault_in_graph_.data(), fault_.data(), first_stage});
       });
     }
-    recording.parameters.upload(space_.device.stream(), start - recording.start);
-    recording.graph->launch();
+    recording.parameters.launch(*recording.graph, space_.device.stream(), *uploads_, start - recording.start);
     op_.invalidate_ghosts();
   }
 }

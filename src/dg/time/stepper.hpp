@@ -72,6 +72,7 @@ class Stepper : Immovable {
   double last_seconds_ = 0;
   int last_term_count_ = 0;
   int parameter_count_ = 0;
+  std::unique_ptr<device::Stream> uploads_ = space_.device.make_stream();
   std::array<Recording, 2> recordings_;
   int turn_ = 0;
 };

@@ -16,6 +16,7 @@ SpectralMonitor::SpectralMonitor(results::Dataset result, const dg::Frequencies&
                                  const Subject& subject, PowerSinks::Escape escape)
     : Monitor(std::move(result)),
       solver_(subject.solver),
+      leads_its_pass_(subject.leads_its_pass),
       excitations_(subject.excitations),
       spectrum_(wanted, subject),
       sinks_(solver_, frequencies(), escape, subject.started_in_format),
@@ -128,7 +129,7 @@ void SpectralMonitor::serialize(const checkpoint::State& state, const Pause& /*p
   if (tail_) tail_->serialize(state / "tail");
   if (port_history_) port_history_->serialize(state / "history");
   if (record_ != nullptr) state.common("round_off", round_off_);
-  if (solver_.column_index() == 0) serialize_earlier_passes(state);
+  if (leads_its_pass_) serialize_earlier_passes(state);
 }
 
 bool SpectralMonitor::is_too_slow_to_judge(double frequency) const {

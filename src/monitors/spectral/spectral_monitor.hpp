@@ -92,7 +92,7 @@ class SpectralMonitor : public Monitor {
 
  private:
   virtual void advise(Log& /*log*/) const {}
-  /// What a result that spans turns has pooled so far. Only the first column's monitor is asked.
+  /// What a result that spans turns has pooled so far. Only the first monitor of a pass is asked.
   virtual void serialize_earlier_passes(const checkpoint::State& /*state*/) {}
   virtual std::vector<Watched> watch() = 0;
 
@@ -117,6 +117,7 @@ class SpectralMonitor : public Monitor {
   bool is_steady() const { return spectrum_.sine() != nullptr; }
 
   const dg::Solver& solver_;
+  bool leads_its_pass_;
   const em::Excitations& excitations_;
   SpectrumSettings spectrum_;
   PowerSinks sinks_;

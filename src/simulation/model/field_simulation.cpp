@@ -144,6 +144,12 @@ void FieldSimulation::hand_on_pools(int from_group) const {
   }
 }
 
+void FieldSimulation::share_restored_pools() const {
+  int leader = 0;
+  while (first_turn_of(leader + 1) == first_turn()) ++leader;
+  hand_on_pools(leader);
+}
+
 void FieldSimulation::add_columns() {
   if (model_.turns.empty()) {
     return add_monitors(columns_.emplace_back(Column{0, solver(), settings_.em, *model_.excitations}));
@@ -164,7 +170,7 @@ void FieldSimulation::add_monitors(Column& column) {
     if (!recipe.across_turns && !has_own_result(recipe, column.turn)) continue;
     std::unique_ptr<monitors::Monitor> monitor =
         makers_[i].make({column.em, column.solver, column.excitations, pic(), model_.turns, column.turn,
-                         settings_.started_in_format});
+                         settings_.started_in_format, column.turn == first_turn()});
     column.monitors.push_back(monitor.get());
     column.add(std::move(monitor));
     if (pic_ && recipe.requirements({}).frames_in_time > 0) {

@@ -57,6 +57,8 @@ class FieldSimulation : Immovable {
   std::vector<results::Dataset> describe_results_since(int first);
   /// Gives all groups the pools of one, which has closed its monitors.
   void hand_on_pools(int from_group) const;
+  /// The same from the group with the pass's first turn, which alone has them in a checkpoint.
+  void share_restored_pools() const;
 
   /// What the run has decided, and how far it has got.
   Resumption& plan() { return plan_; }

@@ -30,7 +30,7 @@ ScalingModel::ScalingModel(device::Backend backend, const dg::Scheme& scheme, in
   launch_seconds_ = is_gpu ? 5.3e-6 : 1e-6;
   element_seconds_ = element_cost * plain_seconds;
   packing_seconds_ = (is_gpu ? 0.5 : 0.2) * plain_seconds;
-  node_ = is_gpu ? Link{8e-6, face_bytes / 100e9} : Link{3e-6, face_bytes / 5e9};
+  node_ = is_gpu ? Link{6e-6, face_bytes / 60e9} : Link{3e-6, face_bytes / 5e9};
   network_ = is_gpu ? Link{25e-6, face_bytes / 25e9} : Link{10e-6, face_bytes / 1e9};
 }
 

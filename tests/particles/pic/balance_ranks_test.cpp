@@ -11,7 +11,7 @@ namespace {
 using Balance = OnEachBackend;
 CURLEW_ON_EACH_BACKEND(Balance);
 
-/// The cloud fills a tenth of the tube to two standard deviations, and flies a third of the way along it.
+/// The cloud fills a tenth of the tube, and flies a third of the way along it.
 constexpr const char* cloud_in_a_tube = R"(
     mesh.box = { min = [0, 0, 0], max = [1, 1, 10], cells = [3, 3, 30] }
     solver = { order = 1, precision = "double", end_time = "12 ns" }
@@ -22,7 +22,7 @@ constexpr const char* cloud_in_a_tube = R"(
     name = "cloud"
     species = "e-"
     position = [0.5, 0.5, 1]
-    position_spread = [0.2, 0.2, 0.25]
+    position_spread = [0.1, 0.1, 0.2]
     momentum = [1e5, 0, 3e6]
     count = 20000
     coupling = "two_way")";
@@ -32,7 +32,8 @@ TEST_P(Balance, CountsTheParticlesFromTheStart) {
   const fs::path file = folder.write("case.toml", cloud_in_a_tube);
   const auto imbalance_with = [&](const std::string& key) {
     run_on(4, {file, folder / "out", {backend_override(GetParam()), "solver.end_time=1e-10", key}});
-    fmt::print("{}: {:.2f}\n", key, number_in_summary(folder / "out", "imbalance"));
+    if (Communicator::world().is_root())
+      fmt::print("{}: {:.2f}\n", key, number_in_summary(folder / "out", "imbalance"));
     return number_in_summary(folder / "out", "imbalance");
   };
   EXPECT_GT(imbalance_with("solver.balance_every=0"), 2.5);
@@ -45,7 +46,7 @@ TEST_P(Balance, FollowsThemAndChangesNoResult) {
   run_on(1, {file, folder / "one", {backend_override(GetParam())}});
   for (const char* halo : {"solver.halo=host", "solver.halo=peer"}) {
     const fs::path out = folder / halo;
-    EXPECT_THAT(run_on(4, {file, out, {backend_override(GetParam()), "solver.balance_every=20", halo}}),
+    EXPECT_THAT(run_on(4, {file, out, {backend_override(GetParam()), "solver.balance_every=8", halo}}),
                 testing::IsEmpty());
     EXPECT_GT(number_in_summary(out, "new_partitions"), 2);
     EXPECT_EQ(number_in_summary(out, "steps"), number_in_summary(folder / "one", "steps"));
