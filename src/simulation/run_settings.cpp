@@ -121,7 +121,7 @@ std::vector<config::Section> run_sections() {
                                 "",
                                 "How ranks exchange the fields on their shared faces. With `auto` or a list, "
                                 "each pair of ranks takes the "
-                                "first that works, in the order given here.",
+                                "first that works, in the order peer, nccl, mpi, host.",
                                 "\"auto\"",
                                 {"peer", "nccl", "mpi", "host", "auto"}}),
         config::free_on_resume({"balance_every", "integer",
