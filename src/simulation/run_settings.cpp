@@ -113,10 +113,10 @@ std::vector<config::Section> run_sections() {
         {"batch", "integer",
          "How many ports or incident waves take their turns at once. By default, as many as fill a GPU, and "
          "one on a CPU. The results are the same."},
-        config::free_on_resume({"groups", "integer",
-                                "Into how many equal groups the ranks split, each with the whole mesh and a "
-                                "share of the turns. By default, "
-                                "as many as are fastest."}),
+        config::free_on_resume(
+            {"groups", "integer, or `auto`",
+             "Into how many equal groups the ranks split, each with the whole mesh and a share of the turns.",
+             "\"auto\""}),
         config::free_on_resume({"halo",
                                 "",
                                 "How ranks exchange the fields on their shared faces. With `auto` or a list, "
@@ -183,7 +183,7 @@ SolverSettings read_solver(const config::Table& table) {
   if (const auto batch = table.find("batch")) {
     solver.batch = static_cast<int>(batch->integer(1, SolverSettings::largest_batch));
   }
-  if (const auto groups = table.find("groups")) {
+  if (const auto groups = table.find("groups"); groups && !(groups->is_text() && groups->text() == "auto")) {
     solver.groups = {static_cast<int>(groups->integer(1, SolverSettings::largest_batch)), groups->origin()};
   }
   if (const auto every = table.find("balance_every")) {

@@ -8,6 +8,7 @@
 
 #include "core/text.hpp"
 #include "parallel/archive.hpp"
+#include "parallel/watchdog.hpp"
 #include "simulation/case_requirements.hpp"
 
 namespace curlew::studies {
@@ -49,9 +50,10 @@ void serialize_column(const checkpoint::State& state, monitors::Pause pause, sim
 
 TransientStudy::TransientStudy(const simulation::CaseSettings& settings, simulation::Checkpoints& checkpoints,
                                const parallel::Communicator& ranks, Log& log)
-    : checkpoints_(checkpoints), ranks_(ranks), log_(log), balance_(settings) {
+    : checkpoints_(checkpoints), ranks_(ranks), log_(log), balance_(settings, log) {
   build(settings, {});
-  if (!checkpoints.resumed() && balances() && balance_.could_gain()) partition_anew(settings);
+  if (!checkpoints.resumed() && !settings.partition && balances() && balance_.could_gain())
+    partition_anew(settings);
 }
 
 void TransientStudy::build(const simulation::CaseSettings& settings, simulation::ModelOptions options) {
@@ -68,12 +70,23 @@ void TransientStudy::partition_anew(const simulation::CaseSettings& settings) {
                   "partitioned anew",
                   balance_.imbalance()));
   simulation::ModelOptions options{.particles = balance_.counts_at_root()};
-  log_.muted([&] { build(settings, std::move(options)); });
-  ++new_partitions_;
+  constexpr double slower_than_a_step = 12, usual_stall_limit = 300;
+  parallel::Watchdog watchdog(ranks_);
+  watchdog.expect_within(slower_than_a_step *
+                         std::max(settings.checkpoint.stall_limit.value_or(0), usual_stall_limit));
+  try {
+    log_.muted([&] { build(settings, std::move(options)); });
+    ++new_partitions_;
+  } catch (const parallel::SharedError& error) {
+    log_.warn(fmt::format("the run goes on without balancing its particles: {}", error.what()));
+    balance_.give_up();
+    log_.muted([&] { build(settings, {}); });
+  }
 }
 
 ExitStatus TransientStudy::run(simulation::RunStorage& storage) {
   storage.begin();
+  if (!storage.schedule().has_room()) balance_.give_up();
   warnings_of_the_set_up_ = std::ssize(log_.warnings());
   so_far_.steps = simulation_->plan().steps_of_earlier_passes;
   for (bool restores = true;;) {
@@ -148,11 +161,13 @@ void TransientStudy::save(const monitors::Pause& pause, std::span<simulation::Lo
   simulation::Resumption& plan = simulation_->plan();
   plan.instant = pause.instant;
   gather_warnings();
+  const Stopwatch clock;
   checkpoints_.save(plan.steps_of_earlier_passes + pause.instant, simulation_->groups(),
                     [&](const checkpoint::State& state) {
                       if (simulation_->groups().has_root()) simulation_->save_plan(state);
                       serialize(state, pause, columns);
                     });
+  if (balances()) balance_.note_checkpoint(clock.seconds());
 }
 
 void TransientStudy::announce_turns() {
@@ -300,6 +315,12 @@ std::vector<results::Dataset> TransientStudy::results() const {
   std::vector<results::Dataset> all = earlier_results_;
   if (!simulation_) return all;
   add_results(monitors(), all);
+  // The first turn's come first, in the case's order, whichever pass or group has made them.
+  const std::vector<monitors::MonitorRecipe>& recipes = simulation_->settings().monitors;
+  std::ranges::stable_sort(all, {}, [&](const results::Dataset& result) {
+    return std::ranges::find(recipes, result.name,
+                             [](const monitors::MonitorRecipe& each) { return each.settings.name; });
+  });
   for (results::Dataset& result : particle_datasets(simulation_->settings()))
     all.push_back(std::move(result));
   return all;

@@ -78,7 +78,8 @@ TEST(Faults, ARankThatDiesOrHangsEndsAll) {
   for (const auto& [number, halo] : {std::pair{SIGKILL, "solver.halo=auto"},
                                      {SIGSTOP, "solver.halo=auto"},
                                      {SIGKILL, "solver.halo=peer"},
-                                     {SIGSTOP, "solver.halo=peer"}}) {
+                                     {SIGSTOP, "solver.halo=peer"},
+                                     {SIGKILL, "solver.halo=host"}}) {
     const ScratchFolder folder;
     StartedProgram program(3, run_with({endless[0], endless[1], "checkpoint.stall_limit=3", halo}), folder);
     ASSERT_TRUE(program.wait_until([&] {

@@ -44,7 +44,11 @@ struct NcclOnOneGpu {
 
 class Halos : public OnEachBackend {
  protected:
-  static bool has_nccl() { return GetParam() == Backend::cuda && !nccl_obstacle(); }
+  static bool has_nccl() {
+    if (GetParam() != Backend::cuda) return false;
+    if (const auto obstacle = nccl_obstacle()) fmt::print("NCCL is left out, as {}\n", *obstacle);
+    return !nccl_obstacle();
+  }
 
   /// `allowed` has a list for each rank. Steps from the second on go into graphs, where the transports allow.
   static void expect_one_ranks_fields(const std::vector<Allowed>& allowed, const Allowed& expected) {
@@ -112,14 +116,18 @@ TEST(ForcedTransports, AreRefusedIfTheyFail) {
 
 /// Two runs on the same parts must agree to the last bit, however their ranks are delayed. The cavity is
 /// lossless and holds a resolved mode, so a halo that was stale once would show until the end.
-void expect_no_stale_halo(Backend backend, int steps) {
+void expect_no_stale_halo(Backend backend, Stepping stepping, int steps) {
+  Problem problem{.mesh = TestBox{.cells = {5, 5, 5}, .jitter = 0.15},
+                  .materials = {material_in(1, {})},
+                  .stepping = stepping,
+                  .halo = {peer}};
+  if (stepping == Stepping::local) problem.mesh = graded(problem.mesh, 2);
   on_first(4, [&](const Communicator& ranks) {
     std::mt19937 random(ranks.rank());
     const auto run = [&](bool is_delayed) {
-      Rig rig({.mesh = TestBox{.cells = {5, 5, 5}, .jitter = 0.15},
-               .materials = {material_in(1, {})},
-               .halo = {peer}},
-              {3, Precision::float32, PipelineKind::fused, IntegratorKind::lsrk54}, backend, ranks);
+      Rig rig(problem, {3, Precision::float32, PipelineKind::fused, IntegratorKind::linear54}, backend,
+              ranks);
+      EXPECT_EQ(rig.solver().space().part.outline.level_count() > 1, stepping == Stepping::local);
       rig.start_from(cube_mode);
       const double energy = rig.energy();
       for (int step = 0; step < steps; ++step) {
@@ -138,7 +146,10 @@ void expect_no_stale_halo(Backend backend, int steps) {
   });
 }
 
-TEST(PeerMemory, IsNeverStaleWhenRanksAreDelayed) { expect_no_stale_halo(Backend::cpu, 300); }
+TEST(PeerMemory, IsNeverStaleWhenRanksAreDelayed) {
+  for (const Stepping stepping : {Stepping::global, Stepping::local})
+    expect_no_stale_halo(Backend::cpu, stepping, 200);
+}
 
 using LongPeerMemory = OnGpu;
 
@@ -148,7 +159,8 @@ TEST_F(LongPeerMemory, IsNeverStaleWhenRanksAreDelayed) {
           obstacle_to_waiting_kernels(*choose_device({Backend::cuda}, Communicator::world(), quiet))) {
     GTEST_SKIP() << *obstacle;
   }
-  expect_no_stale_halo(Backend::cuda, 100'000);
+  expect_no_stale_halo(Backend::cuda, Stepping::global, 100'000);
+  expect_no_stale_halo(Backend::cuda, Stepping::local, 5000);
 }
 
 }  // namespace

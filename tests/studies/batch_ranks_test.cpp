@@ -163,10 +163,34 @@ TEST_P(GroupsOfRanks, ResumeInAnyGroupingAndOnAnyTransport) {
     run(4, 2, "host");
     for (const auto& [ranks, groups] : {std::pair{1, 1}, {2, 2}, {batch + 1, batch + 1}, {3, 1}}) {
       Communicator::world().on_root([&] { fs::remove(checkpoints_in(out).back()); });
-      run(ranks, groups, "auto");
+      run(ranks, groups, groups == 1 ? "peer" : "auto");
       EXPECT_GT(number_in_summary(out, "resumed_from_step"), 0);
     }
   }
+}
+
+// An order study compares its runs result by result, and may group their ranks differently.
+TEST(Groups, LeaveTheResultsInTheirOrder) {
+  const ScratchFolder folder;
+  folder.write("model.msh", Model(port_array()).text);
+  const fs::path file = folder.write("case.toml", watched_array());
+  const Communicator world = Communicator::world();
+  const Communicator three = world.split(world.rank() < 3 ? 0 : 1);
+  const auto names_with = [&](const std::string& groups) {
+    Log log;
+    const RunRequest request{
+        file,
+        folder / groups,
+        {"mesh.file=" + (folder / "model.msh").string(), "solver.end_time=2e-7", "solver.groups=" + groups}};
+    std::vector<std::string> names;
+    for (const Dataset& result : run_case(request, three, log).results) names.push_back(result.name);
+    return names;
+  };
+  if (world.rank() >= 3) return;
+  const std::vector<std::string> plain = names_with("1"), grouped = names_with("3");
+  if (!world.is_root()) return;
+  EXPECT_EQ(plain.at(0), "s");
+  EXPECT_EQ(grouped, plain);
 }
 
 TEST(ImpossibleGroups, AreRefused) {

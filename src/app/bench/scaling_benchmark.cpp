@@ -119,7 +119,7 @@ class Vacuum : Immovable {
 
 ScalingResult time_scaling(const dg::Scheme& scheme, const std::filesystem::path& mesh_file,
                            device::Device& device, const parallel::Communicator& ranks, Log& log) {
-  constexpr double few_elements = 1500;
+  const double few_elements = device.backend() == device::Backend::cuda ? 1500 : 100;
   const double elements = device.backend() == device::Backend::cuda ? 150'000 : 4000;  // for each rank
   ScalingResult result{scheme};
   Log quiet;

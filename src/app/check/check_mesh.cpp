@@ -138,7 +138,10 @@ Report check_mesh(const std::filesystem::path& file, const parallel::Communicato
 Report check_field_case(const simulation::CaseSettings& settings, const parallel::Communicator& ranks,
                         Log& log) {
   mesh::MeshSurvey found;
-  simulation::FieldSimulation run(settings, ranks, log,
+  // A case for a cluster is often checked on one rank.
+  simulation::CaseSettings checked = settings;
+  if (ranks.size() == 1) checked.solver.groups = {};
+  simulation::FieldSimulation run(std::move(checked), ranks, log,
                                   {.inspect = [&](const mesh::Mesh& mesh) { found = survey(mesh); }});
   const dg::Discretisation& space = run.solver().space();
 

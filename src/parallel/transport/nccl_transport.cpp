@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <future>
 #include <thread>
 
 #include "device/gpu_runtime.hpp"
@@ -51,7 +52,10 @@ class NcclTransport final : public Transport {
   explicit NcclTransport(const TransportSetup& setup) : Transport(setup.links) {
     const Communicator users = setup.ranks.split(links().empty() ? 0 : 1);
     if (links().empty()) return;
-    members_ = users.all_gather(setup.ranks.rank());
+    const std::vector<int> members = users.all_gather(setup.ranks.rank());
+    for (const Link& link : links()) {
+      peers_.push_back(static_cast<int>(std::ranges::find(members, link.rank) - members.begin()));
+    }
     try {
       connect(users, setup.blocks);
     } catch (const SharedError& error) {
@@ -62,7 +66,7 @@ class NcclTransport final : public Transport {
 
   ~NcclTransport() override {
     if (std::uncaught_exceptions() > 0) give_up();
-    if (ncclComm* const own = communicator_.exchange(nullptr)) {
+    if (ncclComm* const own = communicator_->exchange(nullptr)) {
       cudaDeviceSynchronize();
       nccl().destroy(own);
     }
@@ -74,18 +78,18 @@ class NcclTransport final : public Transport {
   void send(const Messages& /*messages*/, device::Stream& /*stream*/) override {}
 
   void receive(const Messages& messages, device::Stream& stream) override {
-    if (communicator_ == nullptr) return;
+    if (*communicator_ == nullptr) return;
     auto* const queue = device::gpu::native_stream(stream);
     check(nccl().start_group());
-    for (const Link& link : links()) {
+    for (auto next = peers_.begin(); const Link& link : links()) {
       const auto [outgoing, incoming] = link.shares[messages.pattern];
-      const auto peer = static_cast<int>(std::ranges::find(members_, link.rank) - members_.begin());
+      const int peer = *next++;
       if (outgoing > 0) {
-        check(nccl().send(messages.outgoing + link.offset, outgoing, ncclInt8, peer, communicator_, queue));
+        check(nccl().send(messages.outgoing + link.offset, outgoing, ncclInt8, peer, *communicator_, queue));
       }
       if (incoming > 0) {
         check(
-            nccl().receive(messages.incoming + link.offset, incoming, ncclInt8, peer, communicator_, queue));
+            nccl().receive(messages.incoming + link.offset, incoming, ncclInt8, peer, *communicator_, queue));
       }
     }
     check(nccl().end_group());
@@ -93,7 +97,7 @@ class NcclTransport final : public Transport {
 
   /// The abort ends NCCL's kernels at once, but may then wait for the graphs that hold them.
   void give_up() override {
-    if (ncclComm* const own = communicator_.exchange(nullptr)) std::thread(nccl().abort, own).detach();
+    if (ncclComm* const own = communicator_->exchange(nullptr)) std::thread(nccl().abort, own).detach();
   }
 
  private:
@@ -103,22 +107,51 @@ class NcclTransport final : public Transport {
     if (result != ncclSuccess) throw Error(fmt::format("NCCL reports \"{}\"", nccl().describe(result)));
   }
 
+  /// NCCL connects two ranks at their first message, so this sends one to each peer.
+  static void greet(const std::vector<int>& peers, ncclComm* communicator) {
+    void* bytes = nullptr;
+    device::gpu::check(cudaMalloc(&bytes, peers.size() + 1), "allocate memory");
+    const std::unique_ptr<char, decltype(&cudaFree)> buffer(static_cast<char*>(bytes), cudaFree);
+    check(nccl().start_group());
+    for (char* place = buffer.get(); const int peer : peers) {
+      check(nccl().send(buffer.get(), 1, ncclInt8, peer, communicator, cudaStreamPerThread));
+      check(nccl().receive(++place, 1, ncclInt8, peer, communicator, cudaStreamPerThread));
+    }
+    check(nccl().end_group());
+    device::gpu::check(cudaStreamSynchronize(cudaStreamPerThread), "finish its work");
+  }
+
+  /// With a wrong network interface or a firewall, NCCL waits for ever. So a thread connects, and may be left
+  /// behind.
   void connect(const Communicator& users, int blocks) {
     ncclUniqueId id{};
     users.on_root([&] { check(nccl().unique_id(&id)); });
     id = users.all_gather(id).front();
+    ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
+    config.minCTAs = 1;
+    config.maxCTAs = static_cast<int>(users.min(blocks));  // both ends must cut a message alike
     users.together([&] {
-      ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
-      config.minCTAs = 1;
-      config.maxCTAs = blocks;
-      ncclComm* own = nullptr;
-      check(nccl().init(&own, users.size(), id, users.rank(), &config));
-      communicator_ = own;
+      int ordinal = 0;
+      device::gpu::check(cudaGetDevice(&ordinal), "name the GPU");
+      std::packaged_task<void()> work([id, config, ordinal, size = users.size(), rank = users.rank(),
+                                       peers = peers_, result = communicator_]() mutable {
+        device::gpu::check(cudaSetDevice(ordinal), "select the GPU");
+        ncclComm* own = nullptr;
+        check(nccl().init(&own, size, id, rank, &config));
+        *result = own;
+        greet(peers, own);
+      });
+      std::future<void> done = work.get_future();
+      std::thread(std::move(work)).detach();
+      constexpr std::chrono::minutes patience(2);
+      if (done.wait_for(patience) != std::future_status::ready)
+        throw Error("NCCL did not connect in two minutes");
+      done.get();
     });
   }
 
-  std::vector<int> members_;  // the rank of each of NCCL's
-  std::atomic<ncclComm*> communicator_ = nullptr;
+  std::vector<int> peers_;  // NCCL's rank for each link
+  std::shared_ptr<std::atomic<ncclComm*>> communicator_ = std::make_shared<std::atomic<ncclComm*>>();
   WaitRelease release_{[this] { give_up(); }};
 };
 

@@ -19,7 +19,8 @@ std::filesystem::file_time_type last_written(const std::filesystem::path& path) 
 
 }  // namespace
 
-ParticleBalance::ParticleBalance(const CaseSettings& settings) : every_(settings.solver.balance_every) {
+ParticleBalance::ParticleBalance(const CaseSettings& settings, Log& log)
+    : log_(log), every_(settings.solver.balance_every) {
   for (const auto& [key, path] : settings.inputs) inputs_[path] = last_written(path);
 }
 
@@ -31,14 +32,14 @@ bool ParticleBalance::inputs_have_changed() const {
 
 void ParticleBalance::watch(FieldSimulation& simulation, double seconds) {
   // A bunch that outruns each new partition must not cause ever more of them.
-  if (simulation_ != nullptr && imbalance_before_ > 1) patience_ = saved_ < cost_ ? 4 * patience_ : 1;
+  if (simulation_ != nullptr && imbalance_before_ > 1) patience_ = saved_ < cost() ? 4 * patience_ : 1;
   imbalance_before_ = imbalance_;
   simulation_ = &simulation;
   const parallel::Communicator& ranks = simulation.space().ranks;
   const double own = cost_of_part(simulation.space());
   most_field_work_ = ranks.max(own);
   mean_field_work_ = ranks.sum(own) / ranks.size();
-  cost_ = ranks.max(seconds);
+  build_seconds_ = ranks.max(seconds);
   saved_ = lost_ = 0;
   measure(simulation.pic()->own_count());
 }
@@ -57,7 +58,11 @@ bool ParticleBalance::could_gain() {
   measure(std::reduce(counts.begin(), counts.end(), 0.0));
   const double fullest = simulation_->space().ranks.max(counts.empty() ? 0 : std::ranges::max(counts));
   const double best = most_field_work_ + std::max(mean_particle_work_, mesh::particle_cost * fullest);
-  return imbalance_ * (mean_field_work_ + mean_particle_work_) > noticeable * best && !inputs_have_changed();
+  if (imbalance_ * (mean_field_work_ + mean_particle_work_) <= noticeable * best) return false;
+  if (!inputs_have_changed()) return true;
+  log_.info("balance: an input file has changed since the start, so the run keeps its partition");
+  give_up();
+  return false;
 }
 
 // Waiting until the loss equals the cost is never more than twice as dear as the best choice in hindsight.
@@ -69,8 +74,8 @@ bool ParticleBalance::is_due(std::int64_t instant, std::int64_t steps, double se
   if (imbalance_ <= noticeable || steps == 0) return false;
   const double loss = seconds * (1 - 1 / imbalance_);
   lost_ += loss;
-  if (lost_ < patience_ * cost_ ||
-      loss * static_cast<double>(steps_left) < 2 * cost_ * static_cast<double>(steps)) {
+  if (lost_ < patience_ * cost() ||
+      loss * static_cast<double>(steps_left) < 2 * cost() * static_cast<double>(steps)) {
     return false;
   }
   lost_ = 0;

@@ -9,10 +9,12 @@ namespace curlew::simulation {
 class ParticleBalance {
  public:
   /// It must be made before the case's files are read.
-  explicit ParticleBalance(const CaseSettings& settings);
+  ParticleBalance(const CaseSettings& settings, Log& log);
 
   /// Watches a simulation that took so long to build. It must have particles.
   void watch(FieldSimulation& simulation, double seconds);
+  /// A new partition also writes a checkpoint, and reads it back.
+  void note_checkpoint(double seconds) { checkpoint_seconds_ = simulation_->space().ranks.max(seconds); }
   /// The time of a step over that of a perfect partition, as last seen.
   double imbalance() const { return imbalance_; }
   /// Whether a new partition could make a step noticeably faster. This waits for the device.
@@ -32,7 +34,10 @@ class ParticleBalance {
   void measure(double own_particles);
 
   bool inputs_have_changed() const;
+  /// That of a new partition, in seconds.
+  double cost() const { return build_seconds_ + 2 * checkpoint_seconds_.value_or(build_seconds_); }
 
+  Log& log_;
   std::optional<int> every_;
   // A new partition reads the case's files again, and users edit them while a job runs.
   std::map<std::filesystem::path, std::filesystem::file_time_type> inputs_;
@@ -40,8 +45,9 @@ class ParticleBalance {
   double most_field_work_ = 0, mean_field_work_ = 0, mean_particle_work_ = 0;
   double imbalance_ = 1, imbalance_before_ = 1;  // now, and before the last new partition
 
-  // In seconds: what a new partition costs, what the last has saved, and what has been lost since.
-  double cost_ = 0, saved_ = 0, lost_ = 0;
+  double build_seconds_ = 0;
+  std::optional<double> checkpoint_seconds_;
+  double saved_ = 0, lost_ = 0;  // the seconds that the last new partition has saved, and those lost since
   double patience_ = 1;
 };
 

@@ -87,6 +87,8 @@ class TimeLoop {
       const bool pauses = queued_ == grid_.steps || wants_checkpoint();
       if (!pauses) queue(later);
       settle(earlier);
+      // The particles have moved on by a batch since they were counted.
+      if (pauses && !result_.error && is_unbalanced_) is_unbalanced_ = parts_.balance->could_gain();
       if (pauses && !result_.error && wants_checkpoint()) result_.noting_failure([&] { save(); });
       if (!result_.has_finished() || (pauses && queued_ == grid_.steps)) return;
       pauses ? queue(earlier) : std::swap(earlier, later);

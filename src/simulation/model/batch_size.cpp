@@ -34,7 +34,8 @@ int choose_batch_size(const TurnWork& work, int ranks, int groups) {
 }
 
 Grouping best_grouping(const TurnWork& work, const ScalingModel& model, int ranks, int most_groups) {
-  constexpr double least_gain = 1.1;  // for the memory that more groups take
+  // Groups take more memory. They also wait for their slowest turn, which a CPU without them does not.
+  const double least_gain = work.backend == device::Backend::cpu ? 1.3 : 1.1;
   Grouping best{1, Bounds::infinity};
   for (int groups = 1; groups <= std::min({ranks, most_groups, work.turns}); ++groups) {
     const int columns = choose_batch_size(work, ranks, groups);

@@ -8,6 +8,7 @@
 #include "em/boundaries/wall_ladder.hpp"
 #include "em/sources/model_terms.hpp"
 #include "monitors/sinks.hpp"
+#include "parallel/watchdog.hpp"
 #include "simulation/case_requirements.hpp"
 #include "simulation/model/advice.hpp"
 #include "simulation/model/batch_size.hpp"
@@ -42,18 +43,31 @@ std::vector<em::SourceSettings> sources_in_steps_of(double step, const CaseSetti
   return sources;
 }
 
+/// A test message that MPI never delivers cannot be called back, so the run ends instead of hanging.
+void connect(dg::Solver& solver, const CaseSettings& settings, Log& log) {
+  constexpr double least_seconds = 300;
+  parallel::Watchdog watchdog(solver.space().ranks);
+  watchdog.expect_within(std::max(least_seconds, settings.checkpoint.stall_limit.value_or(0)));
+  solver.connect(settings.solver.halo, log);
+}
+
+/// Whether the ranks might split into groups, as far as the case tells.
+bool may_regroup(const CaseSettings& settings, int ranks) {
+  return ranks > 1 && settings.em.turns.plan &&
+         settings.solver.groups.value.value_or(settings.partition ? 1 : ranks) > 1;
+}
+
 /// `most` is the number of turns in a pass, at most.
 int choose_groups(const CaseSettings& settings, const TurnWork& work, const dg::Discretisation& space,
                   int most) {
   const parallel::Communicator& ranks = space.ranks;
   if (const auto& [asked, origin] = settings.solver.groups; asked) {
     if (ranks.size() % *asked == 0 && *asked <= most) return *asked;
-    throw parallel::SharedError(
-        InputError(origin,
-                   fmt::format("the groups must divide the {} evenly, and cannot outnumber the {} in a pass.",
-                               counted(ranks.size(), "rank", "ranks"), counted(most, "turn", "turns")))
-            .what(),
-        ExitStatus::bad_input);
+    const std::string problem =
+        fmt::format("the groups must divide the {} evenly, and cannot outnumber the {}{}.",
+                    counted(ranks.size(), "rank", "ranks"), counted(most, "turn", "turns"),
+                    most < work.turns ? " that the checkpoint has under way" : "");
+    throw parallel::SharedError(InputError(origin, problem).what(), ExitStatus::bad_input);
   }
   if (most == 1 || settings.partition) return 1;
   const ScalingModel model(work.backend, space.scheme,
@@ -79,7 +93,7 @@ dg::Discretisation FieldModel::lay_out(const CaseSettings& settings, Resumption&
   const bool resumes = options.resumed_from != nullptr;
   const MemoryRoom room(*device, ranks);
   PartLoader loader(settings, options, device->backend(), plan, log);
-  part = loader.load(room, ranks, options.may_form_groups && ranks.size() > 1 && settings.em.turns.plan);
+  part = loader.load(room, ranks, options.may_form_groups && may_regroup(settings, ranks.size()));
   const dg::Scheme scheme = choose_scheme(
       settings.solver, has_general_elements(part, settings.em.materials, ranks), *device, ranks, log);
   std::optional space = discretise(settings, scheme, log);
@@ -105,6 +119,7 @@ dg::Discretisation FieldModel::lay_out(const CaseSettings& settings, Resumption&
     Log quiet;
     space.emplace(discretise(settings, scheme, quiet));
   }
+  log_partition(part, groups.own(), log);
 
   if (!resumes) {
     plan.integrator = choose_integrator(settings, part, space->media, ranks);
@@ -137,7 +152,7 @@ FieldModel::FieldModel(const CaseSettings& settings, Resumption& plan, const par
 
   const std::optional<Band> band = band_of(settings);
   groups.together([&] {
-    solver->connect(settings.solver.halo, log);
+    connect(*solver, settings, log);
     em::add_terms_of_media_and_walls(*solver, band, log);
     limit = find_time_step(*solver);
   });

@@ -36,15 +36,6 @@ void log_mesh(const mesh::MeshOutline& mesh, Log& log) {
                        format_point(mesh.bounds.min), format_point(mesh.bounds.max)));
 }
 
-void log_parts(const mesh::MeshPart& part, const parallel::Communicator& ranks, Log& log) {
-  if (ranks.size() > 1) {
-    const auto fewest = ranks.min(part.size());
-    const double most = ranks.max(part.size());
-    const double shared = ranks.sum(static_cast<double>(part.shared_faces.size())) / 2;
-    log.info(fmt::format("partition: {} to {} tetrahedra a rank, {} shared faces", fewest, most, shared));
-  }
-}
-
 void correct_edges(const CaseSettings& settings, const dg::Media& media, mesh::Mesh& mesh, Log& log) {
   const std::optional<Band> band = band_of(settings);
   const int edges = dg::correct_edges(media, settings.solver.order,
@@ -59,6 +50,15 @@ void correct_edges(const CaseSettings& settings, const dg::Media& media, mesh::M
 }
 
 }  // namespace
+
+void log_partition(const mesh::MeshPart& part, const parallel::Communicator& ranks, Log& log) {
+  if (ranks.size() > 1) {
+    const auto fewest = ranks.min(part.size());
+    const double most = ranks.max(part.size());
+    const double shared = ranks.sum(static_cast<double>(part.shared_faces.size())) / 2;
+    log.info(fmt::format("partition: {} to {} tetrahedra a rank, {} shared faces", fewest, most, shared));
+  }
+}
 
 void fit_to_case(const CaseSettings& settings, mesh::Mesh& mesh, Log& log,
                  const std::vector<CorrectedElement>* saved_correction) {
@@ -110,8 +110,7 @@ mesh::MeshPart PartLoader::load(const MemoryRoom& room, const parallel::Communic
   const auto saved_levels = gathered_at_root(ranks, std::exchange(plan_.levels, {}));
   const auto saved_factors = gathered_at_root(ranks, std::exchange(plan_.corrected, {}));
   // A saved partition is for the ranks of one group.
-  const bool is_final = !may_regroup || settings_.solver.groups.value.value_or(1) == 1;
-  mesh::MeshPart part = distribute(parallel::RankGroups(ranks), is_final, [&] {
+  mesh::MeshPart part = distribute(parallel::RankGroups(ranks), !may_regroup, [&] {
     mesh::Mesh whole = read(room, saved_factors);
     if (!saved_levels.empty()) {
       std::vector<std::uint8_t> levels(whole.size());
@@ -122,14 +121,11 @@ mesh::MeshPart PartLoader::load(const MemoryRoom& room, const parallel::Communic
     return whole;
   });
   log_mesh(part.outline, log_);
-  log_parts(part, ranks, log_);
   return part;
 }
 
 mesh::MeshPart PartLoader::load_again(const parallel::RankGroups& groups) {
-  mesh::MeshPart part = distribute(groups, true, [&] { return std::move(kept_).value(); });
-  log_parts(part, groups.own(), log_);
-  return part;
+  return distribute(groups, true, [&] { return std::move(kept_).value(); });
 }
 
 mesh::MeshPart PartLoader::distribute(const parallel::RankGroups& groups, bool takes_saved_partition,
@@ -138,7 +134,16 @@ mesh::MeshPart PartLoader::distribute(const parallel::RankGroups& groups, bool t
   const int ranks = groups.own().size();
   const auto load = [&] {
     mesh::Mesh whole = take();
-    if (options_.resumed_from == nullptr) plan_time_levels(settings_, backend_, ranks, whole, log_);
+    if (options_.resumed_from == nullptr) {
+      // Groups plan their levels anew, and the log gets them again only if they differ.
+      Log quiet;
+      plan_time_levels(settings_, backend_, ranks, whole, levels_ ? quiet : log_);
+      const int levels = whole.outline.level_count();
+      if (std::exchange(levels_, levels).value_or(levels) != levels) {
+        log_.info(
+            fmt::format("local steps: each group takes {} instead", counted(levels, "level", "levels")));
+      }
+    }
     if (settings_.partition && takes_saved_partition && whole.particles.empty()) {
       use_saved_partition(*settings_.partition, plan_.mesh, ranks, alone, whole, log_);
     }

@@ -16,6 +16,9 @@ void fit_to_case(const CaseSettings& settings, mesh::Mesh& mesh, Log& log,
 /// Is called on the root with the whole mesh, before it is partitioned.
 using MeshInspector = std::function<void(const mesh::Mesh&)>;
 
+/// All ranks must call it.
+void log_partition(const mesh::MeshPart& part, const parallel::Communicator& ranks, Log& log);
+
 /// What the builder of a model may add to its case.
 struct ModelOptions {
   MeshInspector inspect;
@@ -49,6 +52,7 @@ class PartLoader {
   Resumption& plan_;
   Log& log_;
   std::optional<mesh::Mesh> kept_;
+  std::optional<int> levels_;  // as last planned, on the root
 };
 
 }  // namespace curlew::simulation

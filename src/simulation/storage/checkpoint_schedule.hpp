@@ -22,7 +22,12 @@ class CheckpointSchedule : Immovable {
   /// Whether the run is to end with a checkpoint.
   bool saves_the_end() const { return settings_.is_given || (settings_.outlast_the_run && has_saved_); }
   /// Limits the checkpoints to those that the case or a signal asks for.
-  void forgo_automatic_checkpoints() { is_automatic_ = false; }
+  void forgo_automatic_checkpoints() {
+    is_automatic_ = false;
+    has_room_ = false;
+  }
+  /// Whether the run may save checkpoints for its own ends.
+  bool has_room() const { return has_room_; }
 
   /// The first instant after this one that `every_steps` asks for.
   std::int64_t next_after(std::int64_t instant) const;
@@ -44,7 +49,7 @@ class CheckpointSchedule : Immovable {
   const Stopwatch& clock_;
   double last_checkpoint_ = 0, writing_seconds_ = 0;
   bool is_automatic_ = !settings_.has_interval();
-  bool is_due_ = false, has_saved_ = false;
+  bool is_due_ = false, has_saved_ = false, has_room_ = true;
   std::string reason_to_stop_;
 };
 

@@ -1,6 +1,7 @@
 // Partitions that follow the particles.
 #include <fmt/format.h>
 
+#include "simulation/loop/particle_balance.hpp"
 #include "support/coupled_cases.hpp"
 #include "support/runs.hpp"
 #include "support/same_results.hpp"
@@ -38,6 +39,22 @@ TEST_P(Balance, CountsTheParticlesFromTheStart) {
   };
   EXPECT_GT(imbalance_with("solver.balance_every=0"), 2.5);
   EXPECT_LT(imbalance_with("seed=0"), 1.15);
+}
+
+TEST(NewPartitions, AreDueOnceTheyPay) {
+  const Communicator ranks = Communicator::world();
+  const CaseSettings settings = parse_case(cloud_in_a_tube, "case.toml", {"solver.backend=cpu"});
+  Log log;
+  ParticleBalance balance(settings, log);
+  FieldSimulation simulation(settings, ranks, log);
+  balance.watch(simulation, 6);
+  balance.note_checkpoint(2);
+  // A new partition thus costs 10 s, and a step of 1 s loses most of that second.
+  const int steps_to_lose_it = static_cast<int>(std::ceil(10 / (1 - 1 / balance.imbalance())));
+  ASSERT_GT(balance.imbalance(), 3);
+  for (int step = 1; step < steps_to_lose_it; ++step) EXPECT_FALSE(balance.is_due(step, 1, 1, 1000));
+  EXPECT_FALSE(balance.is_due(steps_to_lose_it, 1, 1, 10));  // the run ends too soon
+  EXPECT_TRUE(balance.is_due(steps_to_lose_it + 1, 1, 1, 1000));
 }
 
 TEST_P(Balance, FollowsThemAndChangesNoResult) {
