@@ -116,7 +116,10 @@ def shared_gpu() -> None:
         for ranks in (1, 2, 4):
             done = run(case, None, *GLOBAL_LSRK, ranks=ranks).summary
             stage = done["stepping_wall_s"] / steps / done["stages_per_step"]
-            print(f"{done['tetrahedra']} elements, {ranks} ranks {done['halo']}: {1e6 * stage:.1f} µs", flush=True)
+            print(
+                f"{done['tetrahedra']} elements, {ranks} ranks {done['halo']}: {1e6 * stage:.1f} µs",
+                flush=True,
+            )
 
 
 def shared_line() -> None:

@@ -52,8 +52,9 @@ TransientStudy::TransientStudy(const simulation::CaseSettings& settings, simulat
                                const parallel::Communicator& ranks, Log& log)
     : checkpoints_(checkpoints), ranks_(ranks), log_(log), balance_(settings, log) {
   build(settings, {});
-  if (!checkpoints.resumed() && !settings.partition && balances() && balance_.could_gain())
+  if (!checkpoints.resumed() && !settings.partition && balances() && balance_.could_gain()) {
     partition_anew(settings);
+  }
 }
 
 void TransientStudy::build(const simulation::CaseSettings& settings, simulation::ModelOptions options) {
@@ -241,8 +242,9 @@ void TransientStudy::judge_the_end(std::span<const simulation::LoopColumn> colum
   const auto has_converged = [](const simulation::LoopColumn& column) {
     return column.convergence->error() <= monitors::Convergence::tolerance;
   };
-  if (ranks_.min(std::ranges::all_of(columns, has_converged) ? 1 : 0) == 1)
+  if (ranks_.min(std::ranges::all_of(columns, has_converged) ? 1 : 0) == 1) {
     return log_.info("converged at t = " + end);
+  }
   gave_up_ = true;
   log_.warn(fmt::format(
       "the run gave up at t = {}, since something still rings. For a sharp resonance, give a later end_time.",
@@ -321,8 +323,9 @@ std::vector<results::Dataset> TransientStudy::results() const {
     return std::ranges::find(recipes, result.name,
                              [](const monitors::MonitorRecipe& each) { return each.settings.name; });
   });
-  for (results::Dataset& result : particle_datasets(simulation_->settings()))
+  for (results::Dataset& result : particle_datasets(simulation_->settings())) {
     all.push_back(std::move(result));
+  }
   return all;
 }
 

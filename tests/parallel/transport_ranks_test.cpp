@@ -147,8 +147,9 @@ void expect_no_stale_halo(Backend backend, Stepping stepping, int steps) {
 }
 
 TEST(PeerMemory, IsNeverStaleWhenRanksAreDelayed) {
-  for (const Stepping stepping : {Stepping::global, Stepping::local})
+  for (const Stepping stepping : {Stepping::global, Stepping::local}) {
     expect_no_stale_halo(Backend::cpu, stepping, 200);
+  }
 }
 
 using LongPeerMemory = OnGpu;

@@ -122,8 +122,9 @@ class Benchmark {
         continue;
       }
       if (part == BenchmarkPart::scaling) {
-        if (ranks_.size() > 1)
+        if (ranks_.size() > 1) {
           result.scaling = time_scaling(scheme_for_scaling(), request_.mesh_file, *device_, ranks_, log_);
+        }
         continue;
       }
       log_.progress("timing " + name_of(part, benchmark_part_names));

@@ -79,8 +79,9 @@ class Vacuum : Immovable {
       halo->end(nullptr);
     });
     std::vector<std::string> names;
-    for (const parallel::TransportKind each : halo->transports())
+    for (const parallel::TransportKind each : halo->transports()) {
       names.push_back(name_of(each, parallel::transport_names));
+    }
     const auto bytes = part_.shared_faces.size() * space_.element.face_node_count() * sizeof(EH<T>);
     return ExchangeCost{fmt::format("{}", fmt::join(names, "+")),
                         space_.ranks.max(static_cast<double>(bytes)), seconds};

@@ -160,8 +160,9 @@ void HaloExchange<T>::begin(int level, StageRecorder* recorder) {
   });
   StageRecorder::mark(recorder, Moment::packed, device_.stream());
   if (!is_under_way_) {
-    for (const Moment moment : {Moment::sent, Moment::arrived})
+    for (const Moment moment : {Moment::sent, Moment::arrived}) {
       StageRecorder::mark(recorder, moment, device_.stream());
+    }
     return;
   }
   if (transports_.own.empty()) throw std::logic_error("the halo exchange has not been connected");

@@ -28,8 +28,9 @@ class Fused final : public Schedule<T> {
   }
 
   void during_exchange(const StageWork<T>& work, int piece, int pieces) const override {
-    if (!is_tiny(work.gpu))
+    if (!is_tiny(work.gpu)) {
       launch(tiles_.interior.piece(piece, pieces), work, {work.gpu.own - work.gpu.spared});
+    }
   }
 
   /// The boundary starts on the spared multiprocessors, so its blocks should be few and full.

@@ -160,8 +160,9 @@ MeshPart distribute_mesh(const std::function<Mesh()>& load, const parallel::Rank
   std::optional<PartCutter> cutter;
   ranks.on_root([&] { cutter.emplace(load(), groups.own().size(), nodes); });
   if (!ranks.is_root()) return parallel::from_message<MeshPart>(ranks.receive(0));
-  for (int rank = 1; rank < ranks.size(); ++rank)
+  for (int rank = 1; rank < ranks.size(); ++rank) {
     ranks.send(parallel::to_message(cutter->cut(parts[rank])), rank);
+  }
   return cutter->cut(0);
 }
 

@@ -38,8 +38,9 @@ class Mapping {
     std::ranges::fill(node_of_, no_node);
     std::vector<std::int64_t> open_faces(size());  // towards parts without a node
     std::set<std::pair<std::int64_t, int>> left;
-    for (int part = 0; part < size(); ++part)
+    for (int part = 0; part < size(); ++part) {
       left.emplace(open_faces[part] = faces_between(part, no_node), part);
+    }
     for (const auto& [node, ranks] : places) {
       std::map<int, std::int64_t> touching;
       for (std::size_t i = 0; i < ranks.size(); ++i) {

@@ -90,8 +90,9 @@ void weigh_particles(const Mesh& mesh, const Lumps& lumps, int ranks, Graph& gra
   const double total = std::accumulate(mesh.particles.begin(), mesh.particles.end(), 0.0);
   if (total == 0) return;
   std::vector<double> shares(lumps.count);
-  for (int element = 0; element < mesh.size(); ++element)
+  for (int element = 0; element < mesh.size(); ++element) {
     shares[lumps.set_of[element]] += mesh.particles[element] / total;
+  }
   std::vector<idx_t> weights;
   for (auto first = graph.weights.begin(); const double share : shares) {
     weights.insert(weights.end(), first, first + graph.constraints);

@@ -39,8 +39,9 @@ class Chooser {
                                      counted(pairs, "pair of ranks", "pairs of ranks"), last_reason_));
       });
     }
-    if (!uses_.empty() && (is_on_gpu_ || !is_automatic()))
+    if (!uses_.empty() && (is_on_gpu_ || !is_automatic())) {
       log_.info(fmt::format("halo: {}", fmt::join(uses_, ", ")));
+    }
     return std::move(chosen_);
   }
 
@@ -130,8 +131,9 @@ class Chooser {
 
   void note_failure(const Link& link, const std::string& reason) {
     failed_.push_back(link);
-    if (!first_failure_)
+    if (!first_failure_) {
       first_failure_ = fmt::format("for ranks {} and {}, {}", ranks_.rank(), link.rank, reason);
+    }
   }
 
   void report_failures(TransportKind kind) {

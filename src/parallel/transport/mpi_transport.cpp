@@ -22,8 +22,9 @@ class MpiTransport final : public Transport {
   bool needs_host() const override { return true; }
 
   void send(const Messages& messages, device::Stream& stream) override {
-    if (is_staged())
+    if (is_staged()) {
       copy(outgoing_.data(), messages.outgoing, messages.pattern, &Link::Share::outgoing, stream);
+    }
     // A GPU's host must first queue the kernel that hides the exchange, and only then wait for the packing.
     is_on_gpu_ ? stream.record(*sent_) : start(messages);
   }
@@ -39,8 +40,9 @@ class MpiTransport final : public Transport {
       start(messages);
     }
     MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
-    if (is_staged())
+    if (is_staged()) {
       copy(messages.incoming, incoming_.data(), messages.pattern, &Link::Share::incoming, stream);
+    }
   }
 
  private:

@@ -144,8 +144,9 @@ class NcclTransport final : public Transport {
       std::future<void> done = work.get_future();
       std::thread(std::move(work)).detach();
       constexpr std::chrono::minutes patience(2);
-      if (done.wait_for(patience) != std::future_status::ready)
+      if (done.wait_for(patience) != std::future_status::ready) {
         throw Error("NCCL did not connect in two minutes");
+      }
       done.get();
     });
   }

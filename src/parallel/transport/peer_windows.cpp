@@ -72,14 +72,16 @@ PeerWindows::PeerWindows(device::Device& device, const Communicator& ranks, cons
 
   std::vector<std::string> messages;
   messages.reserve(pairs_.size());
-  for (const Pair& pair : pairs_)
+  for (const Pair& pair : pairs_) {
     messages.push_back(to_message(Offer{own.handle, own.obstacle, own.bytes, pair.offset}));
+  }
   messages = ranks.exchange(peers, messages);
   const auto agree = [&] {
     std::ranges::transform(pairs_, messages.begin(), &Pair::obstacle);
     messages = ranks.exchange(peers, messages);
-    for (std::size_t i = 0; i < pairs_.size(); ++i)
+    for (std::size_t i = 0; i < pairs_.size(); ++i) {
       pairs_[i].obstacle = std::max(pairs_[i].obstacle, messages[i]);
+    }
   };
 
   device::Stream& stream = device.stream();

@@ -22,8 +22,9 @@ class Trial {
  public:
   Trial(Transport& transport, device::Device& device, int rank)
       : transport_(transport), stream_(device.stream()), rank_(rank), faults_(links().size()) {
-    for (const Link& link : links())
+    for (const Link& link : links()) {
       words_ = std::max(words_, (link.offset + link.capacity()) / sizeof(Word));
+    }
     buffers_ = device::Buffer<Word>::zeros(device, 2 * words_);
   }
 
@@ -49,8 +50,9 @@ class Trial {
     words = buffers_.to_host();
     for (std::size_t number = 0; const Link& link : links()) {
       for (std::size_t i = 0; i < link.shares[pattern].incoming / sizeof(Word); ++i) {
-        if (words[words_ + link.offset / sizeof(Word) + i] == test_word(link.rank, rank_, pattern, i))
+        if (words[words_ + link.offset / sizeof(Word) + i] == test_word(link.rank, rank_, pattern, i)) {
           continue;
+        }
         faults_[number] = "a test message arrived wrong";
         break;
       }

@@ -38,8 +38,9 @@ struct Migrate {
       trade_counts(thread, round, leaving > 0);
       barrier();
       is_busy = leaving > 0;
-      for (int link = 0; link < view.link_count; ++link)
+      for (int link = 0; link < view.link_count; ++link) {
         is_busy = is_busy || (view.links[link].received & busy) != 0;
+      }
       if (!is_busy) break;
       receive(thread, round, counts);
       barrier();

@@ -39,8 +39,9 @@ Grouping best_grouping(const TurnWork& work, const ScalingModel& model, int rank
   Grouping best{1, Bounds::infinity};
   for (int groups = 1; groups <= std::min({ranks, most_groups, work.turns}); ++groups) {
     const int columns = choose_batch_size(work, ranks, groups);
-    if (ranks % groups != 0 || (groups > 1 && std::min(groups * columns, work.turns) > work.most_columns))
+    if (ranks % groups != 0 || (groups > 1 && std::min(groups * columns, work.turns) > work.most_columns)) {
       continue;
+    }
     const double seconds =
         groups_of(groups * columns, work.turns) * model.step_seconds(work.mesh, ranks / groups, columns);
     if (least_gain * seconds < best.seconds) best = {groups, seconds};

@@ -89,8 +89,9 @@ void fit_to_case(const CaseSettings& settings, mesh::Mesh& mesh, Log& log,
 }
 
 mesh::Mesh PartLoader::read(const MemoryRoom& room, const std::vector<CorrectedElement>& saved_factors) {
-  if (const auto* box = std::get_if<mesh::Box>(&settings_.mesh.value().source))
+  if (const auto* box = std::get_if<mesh::Box>(&settings_.mesh.value().source)) {
     check_room_for(*box, settings_, room);
+  }
   mesh::Mesh whole = load_mesh(settings_.mesh.value(), log_);
   const mesh::MeshFingerprint earlier = std::exchange(plan_.mesh, mesh::MeshFingerprint(whole));
   if (options_.resumed_from != nullptr) {
@@ -100,8 +101,9 @@ mesh::Mesh PartLoader::read(const MemoryRoom& room, const std::vector<CorrectedE
   if (options_.inspect) options_.inspect(whole);
   fit_to_case(settings_, whole, log_, options_.resumed_from != nullptr ? &saved_factors : nullptr);
   if (!options_.particles.empty()) whole.particles.resize(whole.size());
-  for (const auto& [element, count] : options_.particles)
+  for (const auto& [element, count] : options_.particles) {
     whole.particles.at(element) = static_cast<float>(count);
+  }
   return whole;
 }
 

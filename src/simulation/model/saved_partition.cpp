@@ -133,8 +133,9 @@ std::string save_partition(const PartitionRequest& request, const parallel::Comm
     });
     const std::vector<Part> parts = parts_of(mesh, owners, nodes);
     std::optional<double> efficiency;
-    if (mesh.outline.level_count() == 1)
+    if (mesh.outline.level_count() == 1) {
       efficiency = efficiency_of(parts, settings.solver, request.ranks_per_node);
+    }
     report = report_on(parts, efficiency, path, request.as_json);
   });
   return report;

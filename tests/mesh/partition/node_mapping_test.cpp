@@ -20,16 +20,18 @@ TEST(NodeMapping, KeepsNeighbouringPartsOnOneNode) {
     std::iota(number_of_slice.begin(), number_of_slice.end(), 0);
     std::ranges::shuffle(number_of_slice, random);
     const int node_count = 2 + static_cast<int>(seed % 4);
-    for (int rank = 0; rank < parts; ++rank)
+    for (int rank = 0; rank < parts; ++rank) {
       nodes[rank] = rank % node_count;  // as `--map-by node` deals them
-    for (const Tetrahedron& element : rod.tetrahedra) {
-      owners.push_back(number_of_slice[static_cast<int>(centroid_of(rod.corners(element)).x * parts)]);
+      for (const Tetrahedron& element : rod.tetrahedra) {
+        owners.push_back(number_of_slice[static_cast<int>(centroid_of(rod.corners(element)).x * parts)]);
+      }
     }
 
     const std::vector<int> mapped = mapped_to_nodes(owners, rod, nodes);
     std::map<int, int> rank_of_part;
-    for (int i = 0; i < rod.size(); ++i)
+    for (int i = 0; i < rod.size(); ++i) {
       EXPECT_EQ(rank_of_part.try_emplace(owners[i], mapped[i]).first->second, mapped[i]);
+    }
     EXPECT_EQ(std::set(mapped.begin(), mapped.end()).size(), parts);
     int cuts = 0;
     for (int slice = 1; slice < parts; ++slice) {

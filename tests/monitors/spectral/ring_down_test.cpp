@@ -143,8 +143,8 @@ TEST_P(RingDownByPoles, FindsThePeakOfACavityWithUnequalCouplingsInSinglePrecisi
                                   etalon.impedances[1], hertz),
                       GetParam());
     const Complex found = first_column_of(run).s21.at(1);
-    // Tensor cores truncate their sums, which lowers every frequency by a few parts in a million.
-    const double lag = GetParam() == Backend::cuda ? etalon.best_lag(hertz, found, 3e-6) : 0;
+    // Tensor cores truncate their sums, which lowers every frequency by about a part in a million.
+    const double lag = GetParam() == Backend::cuda ? etalon.best_lag(hertz, found, 1.2e-6) : 0;
     fmt::print("Q = {:.2g}: the frequency is {:.1e} low\n", quality, lag);
     const Complex exact = etalon.s21(hertz * (1 + lag));
     EXPECT_NEAR(decibels(std::abs(found / exact)), 0, 0.2);

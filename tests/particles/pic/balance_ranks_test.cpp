@@ -33,8 +33,9 @@ TEST_P(Balance, CountsTheParticlesFromTheStart) {
   const fs::path file = folder.write("case.toml", cloud_in_a_tube);
   const auto imbalance_with = [&](const std::string& key) {
     run_on(4, {file, folder / "out", {backend_override(GetParam()), "solver.end_time=1e-10", key}});
-    if (Communicator::world().is_root())
+    if (Communicator::world().is_root()) {
       fmt::print("{}: {:.2f}\n", key, number_in_summary(folder / "out", "imbalance"));
+    }
     return number_in_summary(folder / "out", "imbalance");
   };
   EXPECT_GT(imbalance_with("solver.balance_every=0"), 2.5);
