@@ -47,7 +47,7 @@ std::string mpi_version() {
 }
 
 bool mpi_claims_gpu_buffers() {
-#if defined(OMPI_HAVE_MPI_EXT_CUDA)
+#ifdef OMPI_HAVE_MPI_EXT_CUDA
   return MPIX_Query_cuda_support() == 1;
 #elif defined(MPIX_GPU_SUPPORT_CUDA)
   // MPICH 3.4, on which Cray's MPI is built, aborts in MPIX_Query_cuda_support.

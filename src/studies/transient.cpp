@@ -282,6 +282,7 @@ void TransientStudy::add_to(results::Json& summary) const {
   if (!simulation_) return;
   const dg::Discretisation& space = simulation_->space();
   std::vector<std::string> transports;
+  transports.reserve(transports_.size());
   for (const parallel::TransportKind kind : transports_) {
     transports.push_back(name_of(kind, parallel::transport_names));
   }

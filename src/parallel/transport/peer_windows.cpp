@@ -1,5 +1,7 @@
 #include "parallel/transport/peer_windows.hpp"
 
+#include <algorithm>
+
 #include "device/gpu_sharing.hpp"
 #include "parallel/archive.hpp"
 #include "parallel/shared_memory.hpp"
