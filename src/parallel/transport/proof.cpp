@@ -30,8 +30,9 @@ class Trial {
 
   /// Returns false if the host cannot be kept from crashing on the buffers.
   bool lay_decoy() {
-    if constexpr (device::built_with_cuda)
+    if constexpr (device::built_with_cuda) {
       decoy_ = device::gpu::host_decoy(buffers_.data(), buffers_.bytes());
+    }
     return words_ == 0 || decoy_;
   }
 
