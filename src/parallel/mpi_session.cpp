@@ -24,7 +24,7 @@ MpiSession::MpiSession() {
   // overruns a buffer on long paths and one makes two files per rank. "sm" does nothing across nodes.
   setenv("OMPI_MCA_sharedfp", "sm", 0);  // NOLINT(concurrency-mt-unsafe): likewise
   int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);
   if (provided < MPI_THREAD_FUNNELED) {
     MPI_Finalize();
     throw Error("this MPI does not allow threads. Use one that provides MPI_THREAD_FUNNELED.");
@@ -36,6 +36,12 @@ MpiSession::~MpiSession() {
   int has_ended = 0;
   MPI_Finalized(&has_ended);
   if (has_started_it_ && has_ended == 0) MPI_Finalize();
+}
+
+bool mpi_serves_all_threads() {
+  int provided = 0;
+  MPI_Query_thread(&provided);
+  return provided == MPI_THREAD_MULTIPLE;
 }
 
 std::string mpi_version() {

@@ -6,8 +6,7 @@
 
 namespace curlew::parallel {
 
-/// Initialises MPI and finalises it on destruction, unless the program has initialised it. Only the thread
-/// that constructs this may call MPI.
+/// Initialises MPI and finalises it on destruction, unless the program has initialised it.
 class MpiSession : Immovable {
  public:
   MpiSession();
@@ -16,6 +15,9 @@ class MpiSession : Immovable {
  private:
   bool has_started_it_ = false;
 };
+
+/// If not, only the thread that started MPI may call it.
+bool mpi_serves_all_threads();
 
 /// Whether MPI says that it can reach GPU memory. Open MPI 4 says so even if that is switched off.
 bool mpi_claims_gpu_buffers();

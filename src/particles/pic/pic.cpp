@@ -23,7 +23,7 @@ void Pic::start(const monitors::TimeGrid& grid, std::optional<mesh::Mesh> whole,
     mover_->start();
     trajectories_.sample(*mover_);
   });
-  node_migration_ = NodeMigration::try_to_make(setup_, count_, particles_);
+  device_migration_ = DeviceMigration::try_to_make(setup_, count_, particles_);
   check_diagnostics();
   setup_.log.info(fmt::format("particles: {}, {}", count_,
                               setup_.is_two_way ? "which drive the field" : "which do not drive the field"));
@@ -57,7 +57,7 @@ void Pic::inject(double until) {
 
 void Pic::push_and_migrate() {
   mover_->push(0);
-  if (node_migration_) return mover_->migrate(node_migration_->view());
+  if (device_migration_) return device_migration_->queue(*mover_);
   while (ranks_.size() > 1) {
     std::vector<MeshParticle> leavers = particles_.take_leavers();
     if (ranks_.max(static_cast<double>(leavers.size())) == 0) return;

@@ -2,9 +2,9 @@
 
 #include "config/requirements.hpp"
 #include "monitors/monitor.hpp"
+#include "particles/pic/device_migration.hpp"
 #include "particles/pic/final_results.hpp"
 #include "particles/pic/live_tallies.hpp"
-#include "particles/pic/node_migration.hpp"
 #include "particles/pic/pic_diagnostics.hpp"
 #include "particles/pic/trajectories.hpp"
 
@@ -67,7 +67,7 @@ class Pic final : public monitors::Participant, public monitors::ParticleMeters 
   Trajectories trajectories_{setup_, injector_.kinds()};
   std::optional<LiveTallies> tallies_;
   std::unique_ptr<Mover> mover_;
-  std::unique_ptr<NodeMigration> node_migration_;  // null if the host takes the leavers
+  std::unique_ptr<DeviceMigration> device_migration_;  // null if the host takes the leavers
   monitors::TimeGrid grid_{};
   std::int64_t count_ = 0;
   std::optional<std::filesystem::path> folder_;

@@ -9,8 +9,12 @@ namespace curlew::particles {
 /// What one rank stores for another. Rounds use the two halves in turn.
 struct MigrationWindow {
   static constexpr int capacity = 4096;
+  /// A flag holds the round, then a bit that asks for another round, and then the count.
+  static constexpr int round_shift = 16;
+  static constexpr parallel::PeerFlag busy = 1U << (round_shift - 1);
+  static_assert(capacity < busy);
 
-  parallel::PeerFlag flags[2];  ///< the round, whether the sender had leavers for anyone, and the count
+  parallel::PeerFlag flags[2];
   MeshParticle particles[2][capacity];
 };
 
@@ -28,7 +32,7 @@ struct MigrationView {
     parallel::PeerFlag rounds, at_the_barrier;
   };
 
-  MigrationLink* links;  ///< to all other ranks
+  MigrationLink* links;  ///< to all other ranks, or through a relay to the neighbours
   int link_count;
   const int* link_of_face;
   const PeriodicMap* entrances;  ///< for each shared face

@@ -1,7 +1,7 @@
-// Migration between the ranks of one node, without the host.
+// Migration for which the time loop never waits.
 //
 // A particle may change rank any number of times in a step, so one kernel repeats rounds until no rank has a
-// leaver: it stores leavers in their new ranks' windows, trades counts with all ranks, and pushes the
+// leaver: it stores leavers in their new ranks' windows, trades counts with the other ranks, and pushes the
 // arrivals on.
 #pragma once
 
@@ -51,9 +51,8 @@ struct Migrate {
   }
 
  private:
-  static constexpr int round_shift = 16;
-  static constexpr parallel::PeerFlag busy = 1U << (round_shift - 1);
-  static_assert(MigrationWindow::capacity < busy);
+  static constexpr int round_shift = MigrationWindow::round_shift;
+  static constexpr parallel::PeerFlag busy = MigrationWindow::busy;
 
   /// In transit, `element` holds the index of the particle's face among those that the two ranks share.
   CURLEW_HOST_DEVICE void send(int slot, parallel::PeerFlag round) const {

@@ -81,7 +81,10 @@ TEST_P(Migration, LosesNoParticleAndChangesNoResult) {
   const ScratchFolder folder;
   const fs::path file = folder.write("case.toml", crowded_case);
   run_on(1, {file, folder / "one", {backend_override(GetParam())}});
-  for (const auto& [ranks, halo] : {std::pair{2, "host"}, {7, "host"}, {2, "peer"}, {7, "peer"}}) {
+  // A mix of transports stands for several nodes, between which the relay carries the particles.
+  const char* const mixed = parallel::Communicator::world().rank() == 0 ? "host" : "['peer', 'host']";
+  for (const auto& [ranks, halo] :
+       {std::pair{2, "host"}, {7, "host"}, {2, "peer"}, {7, "peer"}, {4, mixed}, {7, mixed}}) {
     run_on(ranks,
            {file, folder / "many", {backend_override(GetParam()), std::string("solver.halo=") + halo}});
     Columns census = read_csv(folder / "many/census.csv");
