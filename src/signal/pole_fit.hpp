@@ -21,6 +21,9 @@ struct PermittivitySample {
   double scale() const { return std::max(std::abs(value), 1.0); }
 };
 
+/// Whether a pole's Q is high enough to prolong a run that excites it.
+inline bool rings(const Pole& pole) { return pole.resonance > 3 * pole.decay; }
+
 /// A pole with the parameters that a case's keys use. Frequencies are in Hz.
 struct FittedPole {
   enum class Kind { drude, lorentz, debye, modified_lorentz };

@@ -78,7 +78,8 @@ void fit_materials(const config::Table& top, CaseSettings& result) {
   for (int number = 0; const config::Value& value : top.tables("material")) {
     dg::Material& material = result.em.materials[number].material;
     if (const std::optional<em::FittedMedium> medium = em::read_fitted_medium(value, band, material)) {
-      material = result.em.material_fits.add(number, *medium, prefers_constant);
+      material =
+          result.em.material_fits.add(number, *medium, prefers_constant, reach_of_a_short_pulse(result));
     }
     ++number;
   }

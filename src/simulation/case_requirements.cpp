@@ -73,6 +73,25 @@ std::optional<Band> band_above_zero(const CaseSettings& settings) {
   return band;
 }
 
+std::optional<Band> reach_of_a_short_pulse(const CaseSettings& settings) {
+  const std::vector<em::SourceSettings>& sources = settings.em.sources;
+  const auto differs = [&](const em::SourceSettings& each) { return each.waveform != sources[0].waveform; };
+  if (!settings.em.is_pulsed() || !starts_at_zero(settings.em.initial) || settings.has_bodies() ||
+      std::ranges::any_of(sources, differs)) {
+    return std::nullopt;
+  }
+  std::vector<config::Requirements> features = requirements_of(settings);
+  std::erase_if(features, [](const config::Requirements& each) { return each.results.empty(); });
+  const auto is_free = [&](const config::Requirements& each) {
+    return each.pulse_dependence == config::PulseDependence::none ||
+           (each.pulse_dependence == config::PulseDependence::if_cut_short &&
+            settings.solver.length.ends_by_itself());
+  };
+  const std::optional<Band> band = band_above_zero(settings);
+  if (!band || features.empty() || !std::ranges::all_of(features, is_free)) return std::nullopt;
+  return Band{band->low / 2, 2 * band->high};
+}
+
 std::vector<results::Dataset> particle_datasets(const CaseSettings& settings) {
   std::vector<results::Dataset> all;
   const auto add = [&](const auto& features) {

@@ -18,6 +18,9 @@ std::optional<Band> band_of(const CaseSettings& settings);
 /// Like `band_of`, but a band that starts at 0 Hz starts at the lowest frequency of any result instead.
 std::optional<Band> band_above_zero(const CaseSettings& settings);
 
+/// If no result depends on the pulse's shape, the frequencies that a shorter one may cover.
+std::optional<Band> reach_of_a_short_pulse(const CaseSettings& settings);
+
 /// The results of the particles, the clusters, the fit and the tallies, which stream to their files.
 std::vector<results::Dataset> particle_datasets(const CaseSettings& settings);
 

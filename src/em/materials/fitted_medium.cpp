@@ -37,6 +37,26 @@ signal::PoleFit FittedMedium::fit() const {
   }
 }
 
+signal::PoleFit FittedMedium::fit_for_pulse(const Band& reach) const {
+  signal::PoleFit narrow = fit();
+  if (!table || !narrow.is_acceptable()) return narrow;
+  const Band valid = table->range_around(band);
+  const Band wide{std::max(reach.low, valid.low), std::min(reach.high, valid.high)};
+  const auto rings_beside = [&](const signal::FittedPole& each) {
+    const double hertz = each.pole().resonance / two_pi;
+    return rings(each.pole()) && wide.contains(hertz) && !narrow.band.contains(hertz);
+  };
+  if (std::ranges::none_of(narrow.poles, rings_beside)) return narrow;
+
+  signal::PoleFit wider = fit_poles(table->samples_over(wide), wide);
+  compare(table->samples_over(narrow.band), wider);
+  constexpr double unnoticed = 1e-3, unnoticed_in_loss = 1e-2;
+  const bool is_as_good = wider.poles.size() <= narrow.poles.size() + 1 &&
+                          wider.largest_error <= std::max(narrow.largest_error, unnoticed) &&
+                          wider.loss_error <= std::max(narrow.loss_error, unnoticed_in_loss);
+  return is_as_good ? wider : narrow;
+}
+
 signal::PoleFit FittedMedium::fit_of_format_1() const {
   if (!table) {
     constexpr double most_ratio = 100;

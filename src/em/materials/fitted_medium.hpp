@@ -20,6 +20,9 @@ struct FittedMedium {
 
   /// The best fit that can be found, however poor.
   signal::PoleFit fit() const;
+  /// The fit for a pulse that covers `reach`. Outside its band a fit may have resonances that the medium
+  /// lacks, which the pulse would have to avoid. A wider fit replaces it if that is as good in the band.
+  signal::PoleFit fit_for_pulse(const Band& reach) const;
   /// The fit whose state a checkpoint of format 1 holds.
   signal::PoleFit fit_of_format_1() const;
   /// Fits the table by poles that are each passive, and ignores its gain.

@@ -34,8 +34,9 @@ results::Json describe(const signal::FittedPole& pole) {
 
 }  // namespace
 
-dg::Material MaterialFits::add(int number, const FittedMedium& medium, bool prefers_constant) {
-  signal::PoleFit fit = medium.fit();
+dg::Material MaterialFits::add(int number, const FittedMedium& medium, bool prefers_constant,
+                               const std::optional<Band>& reach) {
+  signal::PoleFit fit = reach ? medium.fit_for_pulse(*reach) : medium.fit();
   if (medium.table && prefers_constant) {
     const signal::PoleFit constant = medium.passive_fit(fit.band);
     if (constant.poles.empty() && constant.is_acceptable()) fit = constant;

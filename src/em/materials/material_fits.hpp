@@ -15,7 +15,9 @@ class MaterialFits {
 
   /// Fits the medium, and returns the material with the fitted poles. With `prefers_constant`, a nearly
   /// constant table gets no poles, since the background of a plane wave or a far field may have none.
-  dg::Material add(int number, const FittedMedium& medium, bool prefers_constant);
+  /// `reach` is what a shortened pulse may cover.
+  dg::Material add(int number, const FittedMedium& medium, bool prefers_constant,
+                   const std::optional<Band>& reach);
 
   const Fits& fits() const { return fits_; }
   /// The fits whose state a checkpoint of format 1 holds.

@@ -22,23 +22,6 @@ using signal::PulseSpecification;
 // Other modes and resonances are reached only by scattering, and the rest does not ring at all.
 constexpr double at_a_cutoff = 1e-4, where_it_may_ring = 1e-2, where_it_is_useless = 0.1;
 
-/// Whether the results are the same for any pulse that covers their frequencies.
-bool is_pulse_free(const CaseSettings& settings, const dg::Media& media) {
-  const std::vector<em::SourceSettings>& sources = settings.em.sources;
-  if (!settings.em.is_pulsed() || !starts_at_zero(settings.em.initial) || settings.has_bodies()) return false;
-  const auto differs = [&](const em::SourceSettings& each) { return each.waveform != sources[0].waveform; };
-  // Without losses the fields never decay, so every DFT is cut short.
-  if (std::ranges::any_of(sources, differs) || !media.has_losses()) return false;
-
-  std::vector<config::Requirements> features = requirements_of(settings);
-  std::erase_if(features, [](const config::Requirements& each) { return each.results.empty(); });
-  return !features.empty() && std::ranges::all_of(features, [&](const config::Requirements& each) {
-    return each.pulse_dependence == config::PulseDependence::none ||
-           (each.pulse_dependence == config::PulseDependence::if_cut_short &&
-            settings.solver.length.ends_by_itself());
-  });
-}
-
 void avoid_cutoffs(const FieldModel& model, PulseSpecification& wanted) {
   for (const Cutoff& cutoff : cutoffs_of(model.solver->space(), model.excitations->ports, wanted.passband)) {
     wanted.stopbands.push_back(
@@ -75,9 +58,9 @@ void avoid_resonant_media(const dg::Media& media, PulseSpecification& wanted) {
   };
   for (const dg::MaterialSettings& each : media.materials()) {
     if (!each.material.is_dispersive()) continue;
-    constexpr double least_quality = 3, reach = 10;
+    constexpr double reach = 10;
     for (const signal::Pole& pole : each.material.poles) {
-      if (pole.resonance > least_quality * pole.decay) avoid(pole.resonance / two_pi);
+      if (rings(pole)) avoid(pole.resonance / two_pi);
     }
     avoid(approach_to_zero(each.material, band.low, band.low / reach));
     avoid(approach_to_zero(each.material, band.high, band.high * reach));
@@ -103,8 +86,6 @@ void stay_resolved(const FieldModel& model, PulseSpecification& wanted) {
 /// makes the ring-down harder to fit.
 void keep_worthwhile(const FieldModel& model, const Pulse& given, PulseSpecification& wanted) {
   const dg::Discretisation& space = model.solver->space();
-  constexpr double reach = 2;
-  wanted.stopbands.push_back({reach * wanted.passband.high, where_it_may_ring, "the octave above the band"});
 
   const double transit = transit_time(space, model.excitations->ports, wanted.passband);
   wanted.conditions.push_back(
@@ -124,6 +105,8 @@ PulseSpecification specify(const CaseSettings& settings, const FieldModel& model
   avoid_cutoffs(model, wanted);
   avoid_resonant_media(media, wanted);
   stay_resolved(model, wanted);
+  wanted.stopbands.push_back(
+      {reach_of_a_short_pulse(settings).value().high, where_it_may_ring, "the octave above the band"});
   keep_worthwhile(model, given, wanted);
   if (const auto lowest = em::lowest_absorbed(media, band_of(settings).value())) {
     wanted.stopbands.push_back({lowest->hertz, where_it_is_useless, lowest->name});
@@ -137,7 +120,8 @@ PulseSpecification specify(const CaseSettings& settings, const FieldModel& model
 }  // namespace
 
 void shorten_pulses(CaseSettings& settings, const FieldModel& model, Log& log) {
-  if (!is_pulse_free(settings, model.solver->space().media)) return;
+  // Without losses the fields never decay, so every DFT is cut short.
+  if (!reach_of_a_short_pulse(settings) || !model.solver->space().media.has_losses()) return;
   const Pulse given = settings.em.sources.front().waveform.chosen_shape().value();
   // A baseband pulse already spans all frequencies up to the band's top.
   if (given.is_baseband) return;
