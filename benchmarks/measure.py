@@ -86,9 +86,9 @@ def open_problems() -> None:
 
 def jobs() -> None:
     for name in ("cavity", "gold_sphere", "patch"):
-        case = (ROOT / "examples" / f"{name}.toml").read_text()
+        case = (ROOT / "meshes" / f"{name}.toml").read_text()
         table = [f"material[0].file='{ROOT}/examples/gold_sphere_nk.csv'"] if name == "gold_sphere" else []
-        done = run(case, mesh(name, f"../examples/{name}"), *table)
+        done = run(case, mesh(name, name), *table)
         print(f"{name}: {done.summary['tetrahedra']} elements, {done.wall_s:.1f} s", flush=True)
 
 

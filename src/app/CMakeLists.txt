@@ -5,7 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "main.cpp$")
 curlew_module(
   SOURCES ${sources} ${CMAKE_CURRENT_BINARY_DIR}/example_files.cpp
-  PUBLIC curlew::app_bench curlew::app_check curlew::studies
+  PUBLIC curlew::app_bench curlew::app_check curlew::studies_sweep
   PRIVATE CLI11::CLI11)
 
 set(gpu_targets "none, built without CUDA")

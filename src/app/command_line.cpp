@@ -79,6 +79,21 @@ void add_converge(CLI::App& app, studies::ConvergeRequest& command) {
   converge->add_flag("--json", command.as_json, "Print JSON instead of a table");
 }
 
+void add_sweep(CLI::App& app, studies::SweepRequest& command) {
+  CLI::App* const sweep =
+      app.add_subcommand("sweep", "Run a case for each combination of some values, with one report.");
+  add_case_options(*sweep, command.run.case_file, command.run.overrides);
+  sweep
+      ->add_option_function<std::string>(
+          "--over", [&command](const std::string& axis) { command.over.push_back(axis); },
+          "A key or a parameter with its values, as in length=15,16,17; may be repeated")
+      ->type_name("KEY=V1,V2,...")
+      ->trigger_on_parse();
+  add_output(*sweep, command.run.output_folder, "Where the runs go; by default the case's name with .sweep")
+      ->type_name("DIR");
+  sweep->add_flag("--resume")->description("Go on where it stopped, as a sweep always does");
+}
+
 void add_partition(CLI::App& app, simulation::PartitionRequest& command) {
   constexpr int most_ranks = 1 << 20;
   CLI::App* const partition = app.add_subcommand(
@@ -114,6 +129,8 @@ void add_check(CLI::App& app, CheckRequest& command) {
                                          "Sample a map or a case's applied fields here; may be repeated")
       ->type_name("X,Y,Z")
       ->trigger_on_parse();
+  check->add_option("--mesh", command.mesh_file, "Write the mesh with its regions and surfaces, for ParaView")
+      ->type_name("FILE.vtu");
   add_overrides(*check, command.overrides);
   check->add_flag("--json", command.as_json, "Print JSON instead of text");
 }
@@ -180,6 +197,7 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
   ExampleCommand example;
   studies::RunRequest run;
   studies::ConvergeRequest converge;
+  studies::SweepRequest sweep;
   simulation::PartitionRequest partition;
   CheckRequest check;
   BenchOptions bench;
@@ -188,6 +206,7 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
   add_run(app, run);
   add_check(app, check);
   add_converge(app, converge);
+  add_sweep(app, sweep);
   add_partition(app, partition);
   bench.add_to(app);
   app.footer(R"(To get going:
@@ -200,7 +219,8 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
   if (arguments == std::vector<std::string>{"help"}) return PrintCommand{app.help()};
 
   const Origin origin{"the command line"};
-  const std::vector<std::string> commands{"example", "run", "check", "converge", "partition", "bench"};
+  const std::vector<std::string> commands{"example", "run",       "check", "converge",
+                                          "sweep",   "partition", "bench"};
   if (arguments.empty() ||
       !(arguments[0].starts_with('-') || std::ranges::count(commands, arguments[0]) > 0)) {
     const std::string word = arguments.empty() ? "" : arguments[0];
@@ -223,6 +243,10 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
   }
   if (app.got_subcommand("example")) return example;
   if (app.got_subcommand("converge")) return converge;
+  if (app.got_subcommand("sweep")) {
+    if (sweep.over.empty()) throw InputError(origin, R"(a sweep needs --over. See "curlew sweep --help".)");
+    return sweep;
+  }
   if (app.got_subcommand("run")) return run;
   if (app.got_subcommand("partition")) return partition;
   if (app.got_subcommand("check")) return check;

@@ -9,6 +9,7 @@
 #include "simulation/model/saved_partition.hpp"
 #include "studies/order_study.hpp"
 #include "studies/run.hpp"
+#include "studies/sweep/sweep.hpp"
 
 namespace curlew::app {
 
@@ -22,8 +23,9 @@ struct ExampleCommand {
   std::string name;
 };
 
-using Command = std::variant<studies::RunRequest, studies::ConvergeRequest, ExampleCommand, CheckRequest,
-                             simulation::PartitionRequest, BenchmarkRequest, PrintCommand>;
+using Command =
+    std::variant<studies::RunRequest, studies::ConvergeRequest, studies::SweepRequest, ExampleCommand,
+                 CheckRequest, simulation::PartitionRequest, BenchmarkRequest, PrintCommand>;
 
 /// `arguments` leave out the program's name. Throws an InputError if they make no command.
 Command parse_command_line(const std::vector<std::string>& arguments);

@@ -27,6 +27,10 @@ struct Execute {
     status = study.status;
     return study.report;
   }
+  std::string operator()(const studies::SweepRequest& request) const {
+    status = run_sweep(request, ranks, log);
+    return "";
+  }
   std::string operator()(const ExampleCommand& command) const {
     if (command.name.empty()) return list_examples();
     ranks.on_root([&] { copy_example(command.name, ".", log); });
@@ -46,7 +50,8 @@ struct Execute {
 ExitStatus run_program(const std::vector<std::string>& arguments) {
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then an error like a full disk
   // A signal may come before a run has started, between two, or again while one ends.
-  if (!arguments.empty() && (arguments[0] == "run" || arguments[0] == "converge")) {
+  if (!arguments.empty() &&
+      (arguments[0] == "run" || arguments[0] == "converge" || arguments[0] == "sweep")) {
     simulation::StopSignals::listen_until_exit();
     std::signal(SIGPIPE, SIG_IGN);  // a stop signal may end a `tee` of the log before the checkpoint is saved
   }

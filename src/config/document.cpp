@@ -206,6 +206,8 @@ Document::~Document() = default;
 
 Table Document::top() const { return {Value(*root_, "", context_, nullptr), {""}}; }
 
+void Document::set(const std::string& assignment) { apply_override(assignment, *root_, context_.schema); }
+
 std::map<std::string, std::filesystem::path> Document::anchor_paths() {
   const std::filesystem::path folder = std::filesystem::path(context_.file_name).parent_path();
   std::map<std::string, std::filesystem::path> paths;

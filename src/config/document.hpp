@@ -15,6 +15,9 @@ class Document : Immovable {
 
   Table top() const;
 
+  /// Applies one more override.
+  void set(const std::string& assignment);
+
   /// Makes each path absolute, and returns them by key.
   std::map<std::string, std::filesystem::path> anchor_paths();
   std::string as_text() const;

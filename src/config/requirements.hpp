@@ -7,6 +7,7 @@
 
 #include "core/band.hpp"
 #include "core/group_name.hpp"
+#include "core/vec3.hpp"
 
 namespace curlew::config {
 
@@ -55,6 +56,7 @@ struct Requirements {
   std::vector<GroupName> surfaces;  ///< the mesh's surfaces that it uses
   /// The partition constraint on `surfaces`: both sides of each face on one rank, or everything on one rank.
   enum class Partition { free, faces_uncut, on_one_rank } partition = Partition::free;
+  std::optional<Point> position;  ///< a point that the mesh must hold
 };
 
 /// A place where power leaves the fields, on all ranks together.

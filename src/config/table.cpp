@@ -223,6 +223,15 @@ std::vector<Value> Value::tables() const {
   return list();
 }
 
+std::vector<std::pair<std::string, Value>> Value::members() const {
+  if (!is_table()) fail("expected a table, as in { length = 16, height = 0.8 }.");
+  std::vector<std::pair<std::string, Value>> all;
+  for (const auto& [name, node] : *node_->as_table()) {
+    all.emplace_back(name.str(), Value(node, fmt::format("{}.{}", key_, name.str()), *context_, nullptr));
+  }
+  return all;
+}
+
 Table::Table(Value value, const std::vector<std::string>& sections)
     : value_(std::move(value)), table_(value_.node_->as_table()) {
   if (table_ == nullptr) {

@@ -75,6 +75,8 @@ class Value {
   /// `what` names the items: "lengths".
   std::vector<Value> three(const std::string& what) const;
   std::vector<Value> tables() const;
+  /// The entries of a table whose keys are the user's own.
+  std::vector<std::pair<std::string, Value>> members() const;
 
  private:
   friend class Table;
@@ -98,6 +100,8 @@ class Table {
   std::optional<Value> find(const std::string& key) const;
   /// The value, or else the default, or else an error.
   Value operator[](const std::string& key) const;
+  /// Whether this kind of table has such a key.
+  bool takes(const std::string& key) const { return description(key) != nullptr; }
   /// A quantity above 0, if the case gives it.
   std::optional<double> find_positive(const std::string& key, const Quantity& expected) const;
   /// The tables of a [[list]], which may be absent.

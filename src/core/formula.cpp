@@ -63,7 +63,8 @@ const std::map<std::string_view, Instruction>& formula_names() {
 /// Parses by precedence climbing, and emits postfix code.
 class Compiler {
  public:
-  Compiler(std::string_view text, const Origin& origin) : text_(text), origin_(origin), rest_(text) {}
+  Compiler(std::string_view text, const Origin& origin, const Constants* constants = nullptr)
+      : text_(text), origin_(origin), constants_(constants), rest_(text) {}
 
   std::vector<Instruction> compile() && {
     expression();
@@ -90,6 +91,11 @@ class Compiler {
 
   [[noreturn]] void refuse_name(std::string_view name) const {
     std::vector<std::string> known;
+    if (constants_ != nullptr) {
+      for (const auto& entry : *constants_) known.push_back(entry.first);
+      refuse(fmt::format("there is no parameter \"{}\".{} The parameters are {}.", excerpt(name),
+                         suggestion(name, known), known.empty() ? "none" : listed(known, "and")));
+    }
     for (const auto& entry : formula_names()) known.emplace_back(entry.first);
     refuse(
         fmt::format("the formula cannot use \"{}\".{} It may hold x, y, z, t, pi, c0, eps0, mu0, and "
@@ -167,9 +173,14 @@ class Compiler {
     if (rest_.find_first_of("0123456789.") == 0) return number();
     const std::string_view name = rest_.substr(0, rest_.find_first_of(" \t\r\n()+-*/^<>=!&|?:,"));
     if (name.empty()) refuse_without("a value");
+    if (constants_ != nullptr && constants_->contains(name)) {
+      take(name);
+      return program_.push_back({Operation::number, constants_->find(name)->second});
+    }
     if (!formula_names().contains(name)) refuse_name(name);
-    take(name);
     const Instruction meaning = formula_names().at(name);
+    if (constants_ != nullptr && is_variable(meaning.operation)) refuse_name(name);
+    take(name);
     operand_count(meaning.operation) == 0 ? program_.push_back(meaning) : call(name, meaning.operation);
   }
 
@@ -210,6 +221,7 @@ class Compiler {
 
   std::string_view text_;
   const Origin& origin_;
+  const Constants* constants_;
   std::string_view rest_;
   int depth_ = 0;
   std::vector<Instruction> program_;
@@ -219,6 +231,10 @@ class Compiler {
 
 std::vector<Instruction> compile_formula(std::string_view text, const Origin& origin) {
   return Compiler(text, origin).compile();
+}
+
+double evaluate_formula(std::string_view text, const Constants& constants, const Origin& origin) {
+  return Compiler(text, origin, &constants).compile().front().number;  // constants fold as they compile
 }
 
 int stack_depth(std::span<const Instruction> program) {

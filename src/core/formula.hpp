@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -45,6 +46,10 @@ class Formula {
 
 /// The program leaves one value on the stack. Throws an InputError if the text is not one valid expression.
 std::vector<Instruction> compile_formula(std::string_view text, const Origin& origin);
+
+using Constants = std::map<std::string, double, std::less<>>;
+/// The value of a formula in these constants, which take the place of x, y, z and t.
+double evaluate_formula(std::string_view text, const Constants& constants, const Origin& origin);
 
 /// The most values that a program holds on the stack at once.
 int stack_depth(std::span<const Instruction> program);

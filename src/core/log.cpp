@@ -1,5 +1,6 @@
 #include "core/log.hpp"
 
+#include <algorithm>
 #include <ostream>
 #include <utility>
 
@@ -9,7 +10,13 @@ namespace curlew {
 
 void Log::warn(const std::string& message) {
   warnings_.push_back(message);
-  print("warning: " + message, false);
+  if (prints_warnings_) print("warning: " + message, false);
+}
+
+void Log::warn_of_new(const std::vector<std::string>& messages) {
+  for (const std::string& message : messages) {
+    if (std::ranges::count(warnings_, message) == 0) warn(message);
+  }
 }
 
 void Log::muted(const std::function<void()>& work) {

@@ -18,10 +18,19 @@ class Log {
   /// A new log to the same stream, with no warnings yet.
   Log afresh() const { return stream_ != nullptr ? Log(*stream_, is_terminal_) : Log(); }
 
+  /// The same, but it only keeps its warnings, for work whose results may yet be replaced.
+  Log holding_warnings() const {
+    Log own = afresh();
+    own.prints_warnings_ = false;
+    return own;
+  }
+
   void info(const std::string& message) { print(message, false); }
   void progress(const std::string& message) { print(message, is_terminal_); }
   /// Prints a warning, and keeps it for the run's summary.
   void warn(const std::string& message);
+  /// Those that it has not had yet.
+  void warn_of_new(const std::vector<std::string>& messages);
   void error(const std::string& message) { print("error: " + message, false); }
 
   /// Does work that is a repeat, and drops all that it logs.
@@ -35,7 +44,7 @@ class Log {
 
   std::ostream* stream_ = nullptr;
   bool is_terminal_ = false;
-  bool line_is_open_ = false;
+  bool line_is_open_ = false, prints_warnings_ = true;
   std::vector<std::string> warnings_;
 };
 

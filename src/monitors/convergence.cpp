@@ -116,7 +116,7 @@ void Convergence::after(std::int64_t instant) {
   }
   // Without a spectral monitor, the run has converged once the fields have died away.
   error_ = space_.ranks.max(worst.value_or(std::sqrt(left.energy_share) / 2));
-  is_reached_ = grid_.fewest_steps && left.has_crossed && error_ <= tolerance;
+  is_reached_ = grid_.fewest_steps && left.has_crossed && error_ <= std::min(tolerance, times_.most_error);
   if (!is_reached_ && instant < grid_.steps) start_block(instant);
 }
 

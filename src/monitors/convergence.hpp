@@ -17,6 +17,7 @@ struct Timescales {
   /// From when the fields ring down freely, if they ever do and a DFT waits for that.
   std::optional<double> free_from;
   std::optional<double> highest_hertz;  ///< of the fields' spectrum, if it is known
+  double most_error = INFINITY;         ///< below the usual tolerance, if the case asks for such accuracy
 };
 
 /// Cuts a run into blocks, and asks the monitors after each how far their results have converged.

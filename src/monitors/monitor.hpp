@@ -26,6 +26,15 @@ struct SpectralReport {
   }
 };
 
+/// How a result of one turn feels the errors of the fields.
+struct Sensitivity {
+  std::vector<double> hertz;  ///< ascending
+  /// At each, the power that would have to go astray to change the result's amplitude by its peak, for a
+  /// drive of cos ωt. It is empty for modes, and for the fields themselves.
+  std::vector<double> watts;
+  bool is_undamped = false;  ///< whether the scheme's damping has been taken out
+};
+
 /// A participant that watches the fields, and has a result.
 class Monitor : public Participant {
  public:
@@ -33,6 +42,8 @@ class Monitor : public Participant {
   const results::Dataset& result() const { return result_; }
   /// Valid once the monitor is closed.
   virtual std::optional<SpectralReport> report() const { return std::nullopt; }
+  /// Likewise. A result without one gets no estimate of its error.
+  virtual std::optional<Sensitivity> sensitivity() const { return std::nullopt; }
 
  protected:
   explicit Monitor(results::Dataset result) : result_(std::move(result)) {}

@@ -63,6 +63,12 @@ Communicator Communicator::world() {
   return Communicator(handle);
 }
 
+Communicator Communicator::self() {
+  MPI_Comm handle = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_SELF, &handle);
+  return Communicator(handle);
+}
+
 Communicator Communicator::split(int group, int place) const {
   MPI_Comm handle = MPI_COMM_NULL;
   MPI_Comm_split(native(), group, place, &handle);

@@ -25,6 +25,8 @@ class SharedError : public Error {
 class Communicator {
  public:
   static Communicator world();
+  /// This rank alone. Making it involves no other.
+  static Communicator self();
 
   int rank() const { return rank_; }
   int size() const { return size_; }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <complex>
 
 #include "core/constants.hpp"
 #include "core/vec3.hpp"
@@ -140,6 +141,87 @@ std::string html_of(const results::PolarChart& chart) {
              Svg::Anchor::start);
   }
   return svg.figure(caption, legend);
+}
+
+std::string html_of(const results::SmithChart& chart) {
+  constexpr double radius = Svg::height / 2 - 24;
+  const auto place = [](std::complex<double> s) {
+    return Svg::Place{Svg::width / 2 + radius * s.real(), Svg::height / 2 - radius * s.imag()};
+  };
+  const auto of_impedance = [&](std::complex<double> z) { return place((z - 1.0) / (z + 1.0)); };
+  Svg svg;
+  // Either part of the impedance runs to infinity as the tangent of an angle.
+  const auto trace = [&](double from_degrees, const auto& impedance_at, std::string_view style) {
+    std::vector<Svg::Place> line;
+    for (int i = 0; i <= 90; ++i)
+      line.push_back(
+          of_impedance(impedance_at(std::tan(std::lerp(from_degrees, 90, i / 90.0) * two_pi / 360))));
+    svg.path(Svg::line_through(line), style);
+  };
+  trace(
+      0, [](double r) { return r; }, "grid");
+  trace(
+      -90, [](double x) { return std::complex(0.0, x); }, "outline");
+  for (const double level : {0.2, 0.5, 1.0, 2.0, 5.0}) {
+    trace(
+        -90, [&](double x) { return std::complex(level, (1 + level) * x); }, "grid");
+    svg.text(of_impedance(level), fmt::format("{}", level), Svg::Anchor::start);
+    for (const double x : {level, -level}) {
+      trace(
+          0, [&](double r) { return std::complex((1 + level) * r, x); }, "grid");
+      const Svg::Place at = place(1.1 * std::complex(-1.0, x) / std::complex(1.0, x));
+      svg.text({at.x, at.y + 4}, fmt::format("{}j", x), Svg::Anchor::middle);
+    }
+  }
+  std::vector<std::string> legend;
+  for (const results::Series& own : chart.series) {
+    std::vector<Svg::Place> line(own.x.size());
+    std::ranges::transform(own.x, own.y, line.begin(), [&](double real, double imaginary) {
+      return place({real, imaginary});
+    });
+    if (line.empty()) continue;
+    svg.path(Svg::line_through(line), "line", Svg::colour(legend.size()));
+    svg.path(Svg::line_through({line.front(), line.front()}), "dots", Svg::colour(legend.size()));
+    legend.push_back(own.name);
+  }
+  return legend.empty() ? "" : svg.figure(chart.caption, legend);
+}
+
+std::string html_of(const results::Drawing& drawing) {
+  results::Axis x, y;
+  for (const results::Drawing::Layer& layer : drawing.layers) {
+    const auto include = [&](const auto& corners) {
+      for (const auto& [across, up] : corners) {
+        x.include(across);
+        y.include(up);
+      }
+    };
+    std::ranges::for_each(layer.triangles, include);
+    std::ranges::for_each(layer.edges, include);
+  }
+  if (x.low > x.high) return "";
+  const double scale = 0.92 * std::min(Svg::width / (x.high - x.low), Svg::height / (y.high - y.low));
+  const auto place = [&](const results::Drawing::Place& at) {
+    return Svg::Place{Svg::width / 2 + scale * (at[0] - (x.low + x.high) / 2),
+                      Svg::height / 2 - scale * (at[1] - (y.low + y.high) / 2)};
+  };
+  Svg svg;
+  std::vector<std::string> legend;
+  for (const auto& [name, triangles, edges] : drawing.layers) {
+    std::string faces, lines;
+    for (const auto& [a, b, c] : triangles) {
+      // Triangles that turn the same way fill their union once.
+      const bool turns_left = (b[0] - a[0]) * (c[1] - a[1]) > (b[1] - a[1]) * (c[0] - a[0]);
+      faces += Svg::line_through({place(a), place(turns_left ? b : c), place(turns_left ? c : b)});
+    }
+    for (const auto& [from, to] : edges) lines += Svg::line_through({place(from), place(to)});
+    svg.path(faces, "faces", Svg::colour(legend.size()));
+    svg.path(lines, "edges", Svg::colour(legend.size()));
+    legend.push_back(faces.empty() && lines.empty() ? "" : name);
+  }
+  for (const auto& [at, label] : drawing.labels)
+    svg.text({place(at).x + 8, place(at).y - 8}, label, Svg::Anchor::start);
+  return svg.figure(drawing.caption, legend);
 }
 
 std::string html_of(const results::HeatMap& map) {

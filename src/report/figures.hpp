@@ -7,6 +7,8 @@ namespace curlew::report {
 
 std::string html_of(const results::Chart& chart);
 std::string html_of(const results::PolarChart& chart);
+std::string html_of(const results::SmithChart& chart);
 std::string html_of(const results::HeatMap& map);
+std::string html_of(const results::Drawing& drawing);
 
 }  // namespace curlew::report

@@ -124,6 +124,7 @@ path { fill: none; stroke: currentColor }
 .grid { stroke: #e4e4e4 } .outline { stroke: #777 } .line { stroke-width: 1.6; stroke-linejoin: round }
 .line:has(+ .line):not(.line + .line) { stroke-width: 3.2 } /* so that it shows under an equal one */
 .dots { stroke-width: 7; stroke-linecap: round } .specks { stroke-width: 2.5; stroke-linecap: round }
+.faces { fill: currentColor; fill-opacity: .22; stroke: none } .edges { stroke-width: 1.1 }
 .pixels { stroke-width: 1.8; shape-rendering: crispEdges } .bar { stroke-width: 14 }
 .table { max-height: 24em; overflow: auto; margin: .6em 0; overflow-wrap: normal }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
@@ -144,19 +145,34 @@ std::string messages(const results::Json& summary) {
         note("warning", "The run was stopped with a checkpoint. Its other results come when it is resumed.");
   }
   if (summary["status"] == "unconverged") {
-    part += note("error", "The run gave up before its results had converged. Do not rely on them.");
+    part += note("error",
+                 "The run gave up before its results had converged. Do not rely on them beyond their "
+                 "estimated errors.");
   }
   part += "<h2>Warnings</h2>\n";
   for (const results::Json& warning : summary["warnings"]) part += note("warning", warning);
   return summary["warnings"].empty() ? part + paragraph("None.") : part;
 }
 
+std::string drawn(const std::vector<results::Figure>& figures) {
+  std::string all;
+  for (const results::Figure& figure : figures)
+    all += std::visit([](const auto& own) { return html_of(own); }, figure);
+  return all;
+}
+
+std::string chapters_part(const std::vector<results::Chapter>& chapters) {
+  std::string part;
+  for (const auto& [heading, figures] : chapters) {
+    if (const std::string content = drawn(figures); !content.empty())
+      part += fmt::format("<h2>{}</h2>\n{}", as_markup(heading), content);
+  }
+  return part;
+}
+
 std::string figures_of(const results::Dataset& result) {
-  const auto draw = [](const auto& figure) { return html_of(figure); };
   try {
-    std::string all;
-    for (const results::Figure& figure : result.figures()) all += std::visit(draw, figure);
-    return all;
+    return drawn(result.figures());
   } catch (const Error& error) {  // as after a full disk
     return paragraph(fmt::format("It cannot be shown: {}", error.what()));
   }
@@ -177,7 +193,8 @@ std::string results_part(const std::vector<results::Dataset>& results, const res
 std::string page(const ReportContent& content) {
   const results::Json& summary = content.summary;
   results::Json cost = summary;
-  for (const char* key : {"status", "version", "error", "warnings", "results", "fitted_materials"}) {
+  for (const char* key :
+       {"status", "version", "error", "warnings", "results", "fitted_materials", "refinement"}) {
     cost.erase(key);
   }
   const std::string found = results_part(content.results, summary);
@@ -188,7 +205,8 @@ std::string page(const ReportContent& content) {
              "This run of curlew {} {} after {}.", summary["version"].get<std::string>(),
              summary["status"] == "unconverged" ? "gave up" : summary["status"].get<std::string>(),
              format_duration(summary["wall_s"].get<double>()))) +
-         messages(summary) + "<h2>Results</h2>\n" + (found.empty() ? paragraph("None.") : found) +
+         messages(summary) + chapters_part(content.chapters) +
+         (found.empty() ? "" : "<h2>Results</h2>\n" + found) +
          (media.empty() ? "" : "<h2>Fitted media</h2>\n" + media) + "<h2>Cost</h2>\n" +
          tables_of_facts(cost) +
          fmt::format("<h2>Case</h2>\n<pre>{}</pre>\n</html>\n", as_markup(content.case_text));

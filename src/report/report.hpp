@@ -13,6 +13,7 @@ struct ReportContent {
   const std::string& case_text;
   const results::Json& summary;
   const std::vector<results::Dataset>& results;
+  std::vector<results::Chapter> chapters;  ///< which come before the results
 };
 
 /// The page has no script, and loads nothing. If it cannot be written, that is only a warning, since the

@@ -5,6 +5,9 @@
 
 namespace curlew::results {
 
+/// What a variable is to `[solver] accuracy`, which is a share of amplitudes.
+enum class Measure { none, amplitude, power };
+
 /// Columns that share a unit and a chart.
 struct Variable {
   std::string label, unit;
@@ -14,6 +17,12 @@ struct Variable {
   bool is_plotted = true;  ///< as lines along the first axis
   bool is_compared = true;
   bool is_in_csv = true;
+  Measure measure = Measure::none;
+
+  Variable measured_as(Measure own) && {
+    measure = own;
+    return std::move(*this);
+  }
 };
 
 /// A variable of one column, which only a result's own figures show.

@@ -1,6 +1,7 @@
 // A result's figures as plain data, which the report draws.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <string>
 #include <variant>
@@ -56,13 +57,40 @@ struct HeatMap {
   std::vector<double> values;  ///< row after row, from the lowest y
 };
 
+/// The series have the real and imaginary parts of reflection coefficients.
+struct SmithChart {
+  std::string caption;
+  std::vector<Series> series;
+};
+
+/// A view of a model. Its coordinates are in any unit, with y upwards.
+struct Drawing {
+  using Place = std::array<double, 2>;
+  /// Translucent triangles, and the edges that outline them.
+  struct Layer {
+    std::string name;
+    std::vector<std::array<Place, 3>> triangles;
+    std::vector<std::array<Place, 2>> edges;
+  };
+
+  std::string caption;
+  std::vector<Layer> layers;
+  std::vector<std::pair<Place, std::string>> labels;
+};
+
 struct ValueTable {
   std::vector<std::string> names;
   std::vector<std::vector<double>> columns;
 };
 
 /// A string is a paragraph of plain text.
-using Figure = std::variant<Chart, PolarChart, HeatMap, ValueTable, std::string>;
+using Figure = std::variant<Chart, PolarChart, SmithChart, HeatMap, Drawing, ValueTable, std::string>;
+
+/// Figures of a report that belong to no one result.
+struct Chapter {
+  std::string heading;
+  std::vector<Figure> figures;
+};
 
 /// The outline of a histogram over the axis. Values outside its range are left out.
 Series histogram(const std::string& name, const std::vector<double>& values, const Axis& axis);

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/complex.hpp"
+#include "signal/nonnegative_fit.hpp"
 
 namespace curlew::signal {
 namespace {
@@ -97,7 +98,7 @@ class Fitter {
     return pole;
   }
 
-  /// Finds the strengths by least squares. A negative one is set to 0, and the others are solved for again.
+  /// Finds the strengths by least squares.
   Trial solve(std::vector<FittedPole> poles) const {
     Eigen::MatrixXd columns(wanted_.size(), 1 + poles.size());
     for (Eigen::Index row = 0; row < wanted_.size(); row += 2) {
@@ -106,14 +107,7 @@ class Fitter {
         columns.col(column).segment<2>(row) << weights_[row] * value.real(), weights_[row + 1] * value.imag();
       }
     }
-    Eigen::VectorXd strengths;
-    for (Eigen::Index lowest = 0;
-         (strengths = columns.colPivHouseholderQr().solve(wanted_)).minCoeff(&lowest) < 0;) {
-      if (columns.col(lowest).isZero(0) || columns.isZero(0)) break;
-      columns.col(lowest).setZero();
-    }
-    strengths =
-        columns.isZero(0) ? Eigen::VectorXd::Zero(columns.cols()) : Eigen::VectorXd(strengths.cwiseMax(0.0));
+    const Eigen::VectorXd strengths = nonnegative_fit(columns, wanted_);
 
     for (Eigen::Index i = 1; FittedPole & pole : poles) pole.strength = strengths[i++];
     return {{band_, least_ + strengths[0], std::move(poles)},

@@ -5,11 +5,14 @@
 #include "config/document.hpp"
 #include "core/text.hpp"
 #include "fit/fit_case.hpp"
+#include "mesh/model/lengths.hpp"
+#include "mesh/model/model_case.hpp"
 #include "particles/clusters/cluster_case.hpp"
 #include "particles/fields/applied_field_case.hpp"
 #include "particles/tracking/swim_case.hpp"
 #include "simulation/case_requirements.hpp"
 #include "simulation/features.hpp"
+#include "simulation/model_case.hpp"
 #include "tally/scoring/tally_case.hpp"
 
 namespace curlew::simulation {
@@ -75,13 +78,16 @@ void read_em(const config::Table& top, em::EmSettings& em) {
 void fit_materials(const config::Table& top, CaseSettings& result) {
   const std::optional<Band> band = band_above_zero(result);
   const bool prefers_constant = any_requires(result, &config::Requirements::needs_constant_background);
-  for (int number = 0; const config::Value& value : top.tables("material")) {
+  const std::optional<Band> reach = reach_of_a_short_pulse(result);
+  const std::vector<config::Value> tables = top.tables("material");
+  const std::vector<std::optional<int>> sources =
+      add_open_space(result.model.value_or(mesh::model::ModelSettings{}), result.em.materials);
+  for (int number = 0; number < std::ssize(sources); ++number) {
     dg::Material& material = result.em.materials[number].material;
-    if (const std::optional<em::FittedMedium> medium = em::read_fitted_medium(value, band, material)) {
-      material =
-          result.em.material_fits.add(number, *medium, prefers_constant, reach_of_a_short_pulse(result));
+    const std::optional<int> source = sources[number];
+    if (const auto medium = source ? em::read_fitted_medium(tables[*source], band, material) : std::nullopt) {
+      material = result.em.material_fits.add(number, *medium, prefers_constant, reach);
     }
-    ++number;
   }
 }
 
@@ -101,10 +107,34 @@ bool has_sharp_line(const CaseSettings& settings) {
   });
 }
 
-void read_field_case(const config::Table& top, CaseSettings& result) {
+/// Refinement needs results whose errors are known, and passes that all end at the same time.
+void check_accuracy(const config::Table& solver, const CaseSettings& settings) {
+  if (refines(settings)) return;
+  solver.refuse_any(
+      {"accuracy", "memory_limit_GB"},
+      settings.solver.length.steps
+          ? R"(each mesh has a step of its own, so give "end_time" in place of "steps".)"
+      : has_estimates(settings)
+          ? R"(this limits a refinement, which needs an "accuracy".)"
+          : "this is for spectra and modes, and the case has none. Choose an \"order\" instead.");
+}
+
+void read_geometry(config::Document& document, CaseSettings& result) {
+  const config::Table top = document.top();
+  if (const auto model = top.find("model")) {
+    result.model = mesh::model::read_model({*model, {"model"}});
+    result.mesh = {mesh::MeshSupplier(), model->origin()};
+    if (result.model->is_open()) imply_surfaces(document);
+    return;
+  }
   const config::Table mesh(top["mesh"], {"mesh"});
   result.mesh = read_mesh(mesh);
   if (const auto file = mesh.find("partition")) result.partition = {file->path(), file->origin()};
+}
+
+void read_field_case(config::Document& document, CaseSettings& result) {
+  read_geometry(document, result);
+  const config::Table top = document.top();
   top.refuse_any({"fit"}, "a fit takes applied fields alone. Give it a case of its own, without [mesh].");
   if (!top.find("particles") && !top.find("clusters")) {
     top.refuse_any({"swim", "applied_field"},
@@ -112,6 +142,7 @@ void read_field_case(const config::Table& top, CaseSettings& result) {
   }
   const config::Table solver(top["solver"], {"solver"});
   result.solver = read_solver(solver);
+  if (constexpr double usual = 0.02; result.model && !result.solver.accuracy) result.solver.accuracy = usual;
 
   read_em(top, result.em);
   if (const auto swim = top.find("swim")) {
@@ -133,6 +164,12 @@ void read_field_case(const config::Table& top, CaseSettings& result) {
     result.solver.precision = dg::Precision::float64;
   }
   fit_materials(top, result);
+  check_accuracy(solver, result);
+  if (result.model) mesh_from_model(result);
+  if (result.partition && has_own_mesh(result)) {
+    throw InputError(result.partition->origin,
+                     R"(with an "accuracy", each pass has a new mesh. Leave this out.)");
+  }
 }
 
 void read_particle_case(const config::Table& top, CaseSettings& result) {
@@ -140,7 +177,8 @@ void read_particle_case(const config::Table& top, CaseSettings& result) {
                  "this needs a [mesh], and the case has none.");
   if (const auto value = top.find("solver")) {
     const config::Table solver(*value, {"solver"});
-    solver.refuse_any({"order", "pipeline", "stepping", "integrator", "batch", "end_time", "steps"},
+    solver.refuse_any({"order", "pipeline", "stepping", "integrator", "batch", "end_time", "steps",
+                       "accuracy", "memory_limit_GB"},
                       "this needs a [mesh]. Without one, [swim] says how particles move and when they end.");
     result.solver = read_solver(solver);
   }
@@ -178,7 +216,8 @@ CaseSettings parse_case(const std::string& text, const std::filesystem::path& fi
                       .seed = static_cast<std::uint64_t>(top["seed"].integer(0, largest_seed))};
   const bool has_particles = top.find("particles") || top.find("fit") || top.find("applied_field") ||
                              top.find("tally") || top.find("clusters");
-  has_particles && !top.find("mesh") ? read_particle_case(top, result) : read_field_case(top, result);
+  has_particles && !top.find("mesh") && !top.find("model") ? read_particle_case(top, result)
+                                                           : read_field_case(document, result);
   if (const auto checkpoint = top.find("checkpoint")) {
     result.checkpoint = read_checkpoint(config::Table(*checkpoint, {"checkpoint"}));
   }
@@ -189,11 +228,28 @@ CaseSettings parse_case(const std::string& text, const std::filesystem::path& fi
   return result;
 }
 
-CaseSettings load_case(const std::filesystem::path& file, const std::vector<std::string>& overrides,
-                       const parallel::Communicator& ranks) {
+std::pair<std::string, std::vector<std::string>> parameters_in(const std::string& text,
+                                                               const std::filesystem::path& file,
+                                                               const std::vector<std::string>& overrides) {
+  const config::Document document(text, file, overrides, case_schema());
+  const std::string owner = document.top().find("model") ? "model" : "mesh";
+  std::vector<std::string> names;
+  if (const auto table = document.top().find(owner)) {
+    for (const auto& [name, value] : mesh::model::read_parameters({*table, {owner}})) names.push_back(name);
+  }
+  return {owner + ".parameters", names};
+}
+
+std::string read_case(const std::filesystem::path& file, const parallel::Communicator& ranks) {
   std::string text;
   ranks.on_root([&] { text = io::read_file(file, Origin{"the case file"}); });
   ranks.broadcast(text);
+  return text;
+}
+
+CaseSettings load_case(const std::filesystem::path& file, const std::vector<std::string>& overrides,
+                       const parallel::Communicator& ranks) {
+  const std::string text = read_case(file, ranks);
   return ranks.make_together([&] { return parse_case(text, file, overrides); });
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "fit/settings.hpp"
+#include "mesh/model/model_settings.hpp"
 #include "monitors/monitor_case.hpp"
 #include "particles/clusters/cluster_settings.hpp"
 #include "particles/settings.hpp"
@@ -16,7 +17,8 @@ struct CaseSettings {
   std::filesystem::path file;
   double length_unit;  ///< in metres; only reports need it, since all else is converted
   std::uint64_t seed;
-  std::optional<mesh::MeshSettings> mesh;  ///< without one, particles see the applied fields alone
+  std::optional<mesh::MeshSettings> mesh;           ///< without one, particles see the applied fields alone
+  std::optional<mesh::model::ModelSettings> model;  ///< from which that mesh is made, if curlew makes it
   std::optional<io::InputFile> partition;
   SolverSettings solver;
   CheckpointSettings checkpoint;
@@ -46,6 +48,13 @@ struct CaseSettings {
 CaseSettings parse_case(const std::string& text, const std::filesystem::path& file,
                         const std::vector<std::string>& overrides);
 
+/// The key of the table in which a case has its parameters, and their names.
+std::pair<std::string, std::vector<std::string>> parameters_in(const std::string& text,
+                                                               const std::filesystem::path& file,
+                                                               const std::vector<std::string>& overrides);
+
+/// Reads the file on the root, and gives all ranks its text.
+std::string read_case(const std::filesystem::path& file, const parallel::Communicator& ranks);
 /// Reads the file on the root, and parses it on all ranks.
 CaseSettings load_case(const std::filesystem::path& file, const std::vector<std::string>& overrides,
                        const parallel::Communicator& ranks);

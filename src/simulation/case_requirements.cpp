@@ -1,12 +1,62 @@
 #include "simulation/case_requirements.hpp"
 
+#include "dg/dft/modal_content.hpp"
 #include "fit/fit_case.hpp"
+#include "mesh/model/mesher.hpp"
+#include "mesh/read/gmsh_sources.hpp"
 #include "particles/clusters/clusters.hpp"
 #include "particles/particle_case.hpp"
 #include "particles/pic/snapshots.hpp"
 #include "tally/scoring/tally_case.hpp"
 
 namespace curlew::simulation {
+namespace {
+
+std::vector<Band> bands_of_spectra(const CaseSettings& settings) {
+  std::vector<Band> bands;
+  for (const monitors::MonitorRecipe& monitor : settings.monitors) {
+    const config::Requirements needs = monitor.requirements({});
+    if (needs.ending != config::Ending::any && needs.band) bands.push_back(*needs.band);
+  }
+  return bands;
+}
+
+}  // namespace
+
+// A run that release 0.1 began has not measured its errors so far.
+bool has_estimates(const CaseSettings& settings) {
+  return settings.started_in_format >= 2 && !bands_of_spectra(settings).empty();
+}
+
+std::vector<double> frequencies_for_errors(const CaseSettings& settings) {
+  std::vector<double> hertz;
+  for (const Band& band : bands_of_spectra(settings)) {
+    // The errors are largest at the top, and a band's own pulse has nothing at 0 Hz.
+    for (const double share : {0.1, 0.5, 0.75, 1.0}) hertz.push_back(std::lerp(band.low, band.high, share));
+  }
+  std::ranges::sort(hertz);
+  hertz.erase(std::unique(hertz.begin(), hertz.end()), hertz.end());
+  while (std::ssize(hertz) > dg::most_modal_frequencies) {
+    auto nearest = hertz.begin();
+    for (auto each = hertz.begin(); each + 1 != hertz.end(); ++each) {
+      if (each[1] / each[0] < nearest[1] / nearest[0]) nearest = each;
+    }
+    hertz.erase(nearest);
+  }
+  return hertz;
+}
+
+bool refines(const CaseSettings& settings) {
+  return settings.solver.accuracy && !settings.solver.length.steps && has_estimates(settings);
+}
+
+bool has_own_mesh(const CaseSettings& settings) {
+  const auto* const file = settings.mesh ? std::get_if<mesh::MeshFile>(&settings.mesh->source) : nullptr;
+  const bool is_geo = file != nullptr ? mesh::is_gmsh_model(file->path)
+                                      : settings.inputs.contains("mesh.file") &&
+                                            mesh::is_gmsh_model(settings.inputs.at("mesh.file"));
+  return settings.solver.accuracy && (settings.model || is_geo);
+}
 
 config::RunSize known_size(const CaseSettings& settings) {
   config::RunSize size;
@@ -30,6 +80,22 @@ std::vector<config::Requirements> requirements_of(const CaseSettings& settings, 
     all.push_back({.name = "the fields",
                    .remedy = "a lower order, single precision or a coarser mesh",
                    .checkpoint_bytes = size.nodes * field_components * size.real_bytes * size.columns});
+  }
+  if (has_own_mesh(settings)) {
+    using mesh::model::MadeMesh;
+    all.push_back({.name = "the model's files",
+                   .results = {{MadeMesh::script_name},
+                               {MadeMesh::sizes_name},
+                               {MadeMesh::mesh_name, 200 * size.elements}},
+                   .pulse_dependence = config::PulseDependence::none});
+  }
+  if (size.elements > 0 && has_estimates(settings)) {
+    const double bytes = size.elements * size.columns *
+                         dg::ModalContent::bytes_per_element(frequencies_for_errors(settings).size());
+    all.push_back({.name = "the estimate of the errors",
+                   .remedy = "a coarser mesh at a higher order",
+                   .checkpoint_bytes = bytes,
+                   .device_bytes = bytes});
   }
   for (const monitors::MonitorRecipe& monitor : settings.monitors) {
     config::Requirements& needs = all.emplace_back(monitor.requirements(size));

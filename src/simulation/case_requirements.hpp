@@ -18,6 +18,15 @@ std::optional<Band> band_of(const CaseSettings& settings);
 /// Like `band_of`, but a band that starts at 0 Hz starts at the lowest frequency of any result instead.
 std::optional<Band> band_above_zero(const CaseSettings& settings);
 
+/// Whether any result is a spectrum or a mode, whose error is estimated.
+bool has_estimates(const CaseSettings& settings);
+/// The few frequencies at which the errors of the fields are measured for those results.
+std::vector<double> frequencies_for_errors(const CaseSettings& settings);
+/// Whether the run goes on to finer passes until it meets an accuracy.
+bool refines(const CaseSettings& settings);
+/// Whether curlew chooses the mesh's sizes, and keeps the mesh with the results.
+bool has_own_mesh(const CaseSettings& settings);
+
 /// If no result depends on the pulse's shape, the frequencies that a shorter one may cover.
 std::optional<Band> reach_of_a_short_pulse(const CaseSettings& settings);
 

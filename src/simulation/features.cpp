@@ -3,6 +3,7 @@
 
 #include "config/range.hpp"
 #include "fit/fit_case.hpp"
+#include "mesh/model/model_case.hpp"
 #include "particles/clusters/cluster_case.hpp"
 #include "particles/fields/applied_field_case.hpp"
 #include "particles/tracking/swim_case.hpp"
@@ -104,6 +105,7 @@ const Features& features() {
 const config::Schema& case_schema() {
   static const config::Schema schema = [] {
     config::Schema all{run_sections()};
+    all.add(mesh::model::model_sections());
     all.add(em::material_sections(features().poles));
     all.add(em::boundary_sections(features().boundaries));
     all.add({dg::initial_section()});

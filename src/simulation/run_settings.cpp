@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "element/node_counts.hpp"
+#include "mesh/model/lengths.hpp"
+#include "mesh/read/gmsh_sources.hpp"
 #include "mesh/topology/mesh.hpp"
 
 namespace curlew::simulation {
@@ -46,7 +48,11 @@ std::vector<config::Section> run_sections() {
        "",
        {{"length_unit", "unit", "The unit of bare lengths, and of the mesh's coordinates.", "\"m\""},
         {"seed", "integer", "The seed of all random numbers.", "0"},
-        {"mesh", "table", "The mesh. Without one, particles see the applied fields alone."},
+        {"mesh", "table", "The mesh. Without one or a model, particles see the applied fields alone."},
+        {.name = "model",
+         .kind = "table",
+         .help = "Shapes and CAD files, for curlew to mesh.",
+         .excludes = {"mesh"}},
         {"solver", "table", "The numerical method, and the length of the run.", "{}"},
         {"material", "tables", "The materials of the mesh's regions."},
         {"boundary", "tables", "The boundary conditions on the mesh's surfaces."},
@@ -70,6 +76,8 @@ std::vector<config::Section> run_sections() {
              .help = "A `.msh`, `.neu` or `.vtu` mesh, or a `.geo` model for Gmsh to mesh.",
              .excludes = {"box"}}),
         {.name = "box", .kind = "table", .help = "A box aligned with the axes.", .excludes = {"file"}},
+        {"parameters", "table",
+         "Numbers by name for a `.geo` model, which gives their defaults by `DefineConstant`."},
         config::free_on_resume(
             {"partition", "path", "A partition file that `curlew partition` has saved."})}},
       {"mesh.box",
@@ -83,7 +91,16 @@ std::vector<config::Section> run_sections() {
        "[solver]",
        "Given neither `end_time` nor `steps`, a pulsed run ends when its results have converged. Without a "
        "mesh, only `precision` and `backend` apply.",
-       {{"order", "integer", "The polynomial order, from 1 to 8.", "3"},
+       {{"order", "integer",
+         "The polynomial order, from 1 to 8. If curlew refines the mesh, it chooses the order unless this is "
+         "given.",
+         "3"},
+        {"accuracy", "number",
+         "The error down to which the run refines its mesh, or raises the order of a fixed one. It is 0.02 "
+         "for a `[model]`. By default, a `[mesh]` is solved once."},
+        config::free_on_resume(
+            {"memory_limit_GB", "number",
+             "The memory on each rank's device at which the refinement ends. By default, all that is free."}),
         {"precision", "",
          "The floating-point precision of the fields, swims, fits and tallies. Times are always double. By "
          "default, it is double if a result's frequency lies far below the top of the pulse's band, or if a "
@@ -156,9 +173,13 @@ std::vector<config::Section> run_sections() {
 }
 
 mesh::MeshSettings read_mesh(const config::Table& table) {
-  if (const auto box = table.find("box")) return {read_box(config::Table(*box, {"mesh.box"})), box->origin()};
+  const std::optional<config::Value> box = table.find("box");
+  if (box || !mesh::is_gmsh_model(table["file"].path()))
+    table.refuse_any({"parameters"}, "only a .geo model takes parameters.");
+  if (box) return {read_box(config::Table(*box, {"mesh.box"})), box->origin()};
   const config::Value file = table["file"];
-  return {mesh::MeshFile{file.path(), table.length_unit()}, file.origin()};
+  return {mesh::MeshFile{file.path(), table.length_unit(), nullptr, mesh::model::read_parameters(table)},
+          file.origin()};
 }
 
 SolverSettings read_solver(const config::Table& table) {
@@ -166,6 +187,7 @@ SolverSettings read_solver(const config::Table& table) {
       .order = static_cast<int>(table["order"].integer(element::lowest_order, element::highest_order)),
       .precision = static_cast<dg::Precision>(table["precision"].choice()),
       .corrects_edges = table["edge_correction"].flag(),
+      .is_order_given = table.find("order").has_value(),
       .is_precision_given = table.find("precision").has_value()};
   if (const config::Value backend = table["backend"]; backend.choice() < std::ssize(device::backend_names)) {
     solver.backend = {static_cast<device::Backend>(backend.choice()), backend.origin()};
@@ -188,6 +210,15 @@ SolverSettings read_solver(const config::Table& table) {
   }
   if (const auto every = table.find("balance_every")) {
     solver.balance_every = static_cast<int>(every->integer(0, RunLength::most_steps));
+  }
+  if (const auto accuracy = table.find("accuracy")) {
+    solver.accuracy = accuracy->number();
+    if (solver.accuracy < 1e-6 || solver.accuracy > 0.5)
+      accuracy->fail("it is a share, such as 0.02, from 1e-6 to 0.5.");
+  }
+  if (const auto limit = table.find("memory_limit_GB")) {
+    if (limit->number() <= 0) limit->fail("expected a number above 0.");
+    solver.memory_limit = 1e9 * limit->number();
   }
   solver.halo = read_halo(table["halo"]);
   return solver;

@@ -30,6 +30,11 @@ struct RunLength {
   }
 };
 
+/// A rank's place on a node that it shares with the ranks of other runs.
+struct Seat {
+  int rank_on_node, gpu_sharers;
+};
+
 struct SolverSettings {
   static constexpr int largest_batch = 256;
 
@@ -44,7 +49,11 @@ struct SolverSettings {
   std::optional<int> balance_every;  ///< the steps between looks at the particles' balance
   Preference<int> groups;            ///< of ranks, which share the turns among them
   parallel::TransportChoice halo;
+  std::optional<double> accuracy;      ///< which a [model] always has
+  std::optional<double> memory_limit;  ///< of the refinement, in bytes on one rank's device
+  std::optional<Seat> seat;
   bool corrects_edges = true;
+  bool is_order_given = false;
   bool is_precision_given = false;
   bool counts_launch_cost = true;  ///< Without it, the LTS levels are the same on every backend.
 };

@@ -188,6 +188,9 @@ OrderStudy study_orders(const ConvergeRequest& request, const parallel::Communic
     simulation::CaseSettings own = simulation::load_case(
         given.case_file, overrides_for(order, ranks.max(clock.seconds()), settings, given.overrides), ranks);
     own.checkpoint.outlast_the_run = true;  // or a resumed study would do its long runs again
+    // Each order is solved once, and on the same mesh.
+    own.solver.accuracy.reset();
+    own.mesh = settings.mesh;
     Log run_log = log.afresh();
     const RunOutcome outcome = run_case(own, workplace, given.resumes, run_clock, ranks, run_log);
     const ExitStatus status = outcome.status;

@@ -7,10 +7,44 @@
 #include "mesh/read/gmsh_sources.hpp"
 #include "simulation/model/approximations.hpp"
 #include "simulation/stop_signals.hpp"
+#include "studies/adaptive_run.hpp"
 #include "studies/tracking.hpp"
 #include "studies/transient.hpp"
 
 namespace curlew::studies {
+namespace {
+
+RunOutcome run_once(const simulation::CaseSettings& settings, const std::filesystem::path& folder,
+                    bool resumes, const Stopwatch& clock, const parallel::Communicator& ranks, Log& log) {
+  simulation::RunStorage storage(settings, folder, resumes, clock, ranks, log);
+  if (!settings.mesh) {
+    return conduct(*make_tracking_study(settings, storage, ranks, log), settings, storage, clock, ranks, log);
+  }
+
+  simulation::Checkpoints& checkpoints = storage.checkpoints();
+  simulation::CaseSettings started =
+      checkpoints.resumed() ? as_started(settings, *checkpoints.resumed()) : settings;
+  if (auto* const file = std::get_if<mesh::MeshFile>(&started.mesh->source);
+      file != nullptr && mesh::is_gmsh_model(file->path)) {
+    file->meshed = checkpoints.mesh_model(*file, started.mesh->origin);
+  }
+  TransientStudy study(started, checkpoints, ranks, log);
+  return conduct(study, started, storage, clock, ranks, log);
+}
+
+std::string last_words_on(const RunOutcome& outcome, const std::string& folder) {
+  if (outcome.status == ExitStatus::stopped) {
+    return fmt::format("stopped by {} after step {}, with a checkpoint in {}. Go on with --resume.",
+                       outcome.effort, outcome.steps, folder);
+  }
+  if (outcome.status == ExitStatus::unconverged) {
+    return fmt::format("gave up after {}. The results in {} have not converged",
+                       counted(outcome.steps, "step", "steps"), folder);
+  }
+  return fmt::format("finished{}. The results are in {}", outcome.effort, folder);
+}
+
+}  // namespace
 
 std::filesystem::path default_folder(const std::filesystem::path& case_file) {
   return case_file.stem().concat(".out");
@@ -29,20 +63,10 @@ RunOutcome run_case(const simulation::CaseSettings& settings, const std::filesys
                        counted(ranks.size(), "rank", "ranks")));
 
   const simulation::StopSignals signals;  // a signal during the set-up counts too
-  simulation::RunStorage storage(settings, folder, resumes, clock, ranks, log);
-  if (!settings.mesh) {
-    return conduct(*make_tracking_study(settings, storage, ranks, log), settings, storage, clock, ranks, log);
-  }
-
-  simulation::Checkpoints& checkpoints = storage.checkpoints();
-  simulation::CaseSettings started =
-      checkpoints.resumed() ? as_started(settings, *checkpoints.resumed()) : settings;
-  if (auto* const file = std::get_if<mesh::MeshFile>(&started.mesh->source);
-      file != nullptr && mesh::is_gmsh_model(file->path)) {
-    file->meshed = checkpoints.mesh_model(file->path, started.mesh->origin);
-  }
-  TransientStudy study(started, checkpoints, ranks, log);
-  return conduct(study, started, storage, clock, ranks, log);
+  const RunOutcome outcome =
+      (settings.solver.accuracy ? run_adaptively : run_once)(settings, folder, resumes, clock, ranks, log);
+  log.info(last_words_on(outcome, folder.string()));
+  return outcome;
 }
 
 }  // namespace curlew::studies

@@ -8,7 +8,6 @@
 #include "results/summary_file.hpp"
 
 namespace curlew::studies {
-namespace {
 
 std::string_view word_for(ExitStatus status) {
   switch (status) {
@@ -18,6 +17,8 @@ std::string_view word_for(ExitStatus status) {
     default: return "failed";
   }
 }
+
+namespace {
 
 std::vector<results::Dataset> results_in(const std::filesystem::path& folder, const Study& study) {
   std::vector<results::Dataset> results = study.results();
@@ -61,28 +62,19 @@ RunOutcome conduct(Study& study, const simulation::CaseSettings& settings, simul
 
   try {
     ranks.on_root([&] {
-      report::write_report(
-          {settings.file.stem(), settings.as_run, write_summary(), results_in(storage.workplace(), study)},
-          storage.workplace(), log);
+      report::write_report({settings.file.stem(), settings.as_run, write_summary(),
+                            results_in(storage.workplace(), study), study.chapters()},
+                           storage.workplace(), log);
     });
   } catch (const parallel::SharedError&) {
     if (!error) throw;  // the first cause says more
   }
   if (error) throw parallel::SharedError(*error, status);
 
-  const std::string folder = storage.folder().string();
   if (status != ExitStatus::stopped) storage.finish(status == ExitStatus::unconverged);
-  if (status == ExitStatus::stopped) {
-    log.info(fmt::format("stopped by {} after step {}, with a checkpoint in {}. Go on with --resume.",
-                         storage.schedule().reason_to_stop(), study.steps(), folder));
-  } else if (status == ExitStatus::unconverged) {
-    log.info(fmt::format("gave up after {}. The results in {} have not converged",
-                         counted(study.steps(), "step", "steps"), folder));
-  } else {
-    log.info(
-        fmt::format("finished{}. The results are in {}", study.describe_effort(clock.seconds()), folder));
-  }
-  return {status, results_in(storage.workplace(), study)};
+  return {status, results_in(storage.workplace(), study), study.steps(),
+          status == ExitStatus::stopped ? storage.schedule().reason_to_stop()
+                                        : study.describe_effort(clock.seconds())};
 }
 
 }  // namespace curlew::studies

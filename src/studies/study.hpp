@@ -23,12 +23,19 @@ class Study : Immovable {
   /// The study's own entries in summary.json, even after a failure.
   virtual void add_to(results::Json& summary) const = 0;
   virtual std::vector<results::Dataset> results() const = 0;
+  /// What the report shows beside those.
+  virtual std::vector<results::Chapter> chapters() const { return {}; }
 };
 
 struct RunOutcome {
   ExitStatus status;
   std::vector<results::Dataset> results;  ///< only the root's have values in memory
+  std::int64_t steps = 0;
+  std::string effort;  ///< as the study describes it, or else why it was stopped
 };
+
+/// As summary.json has it.
+std::string_view word_for(ExitStatus status);
 
 /// Runs a study, and leaves a summary and a report whether it finishes, is stopped, or fails once it has
 /// begun. `clock` times the whole run.

@@ -169,7 +169,8 @@ std::unique_ptr<Study> make_tracking_study(const simulation::CaseSettings& setti
                        "there is nothing to run. Add [[particles]], [[clusters]], [fit] or [[tally]].");
     }
   });
-  std::unique_ptr<device::Device> device = choose_device(settings.solver.backend, ranks, log);
+  std::unique_ptr<device::Device> device =
+      choose_device(settings.solver.backend, ranks, log, settings.solver.seat);
   simulation::MemoryRoom(*device, ranks).check(settings);
   return std::make_unique<TrackingStudy>(settings, storage, std::move(device), ranks, log);
 }

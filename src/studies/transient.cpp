@@ -22,12 +22,6 @@ void add_results(const std::vector<const monitors::Monitor*>& monitors, std::vec
   }
 }
 
-void warn_of_new(const std::vector<std::string>& warnings, Log& log) {
-  for (const std::string& warning : warnings) {
-    if (std::ranges::count(log.warnings(), warning) == 0) log.warn(warning);
-  }
-}
-
 void serialize_column(const checkpoint::State& state, monitors::Pause pause, simulation::LoopColumn& column) {
   if (state.version() >= 2) state.common("last_instant", column.last_instant);
   // A column that has ended before the pause has missed instants, so it cannot go on to a new end.
@@ -50,7 +44,11 @@ void serialize_column(const checkpoint::State& state, monitors::Pause pause, sim
 
 TransientStudy::TransientStudy(const simulation::CaseSettings& settings, simulation::Checkpoints& checkpoints,
                                const parallel::Communicator& ranks, Log& log)
-    : checkpoints_(checkpoints), ranks_(ranks), log_(log), balance_(settings, log) {
+    : checkpoints_(checkpoints),
+      ranks_(ranks),
+      log_(log),
+      balance_(settings, log),
+      estimates_(refines(settings)) {
   build(settings, {});
   if (!checkpoints.resumed() && !settings.partition && balances() && balance_.could_gain()) {
     partition_anew(settings);
@@ -87,6 +85,28 @@ void TransientStudy::partition_anew(const simulation::CaseSettings& settings) {
 
 ExitStatus TransientStudy::run(simulation::RunStorage& storage) {
   storage.begin();
+  const ExitStatus status = step_to_the_end(storage);
+  ranks_.on_root([&] { publish_estimates(storage.workplace()); });
+  return status;
+}
+
+void TransientStudy::publish_estimates(const std::filesystem::path& folder) const {
+  for (const results::Dataset& result : results()) {
+    const auto found = estimates_.all().find(result.name);
+    if (found == estimates_.all().end()) continue;
+    const simulation::ErrorEstimate& estimate = found->second;
+    if (estimate.curves.are_modes) result.write_csv(folder);
+    constexpr double rough = 0.05;
+    const bool needs_advice = estimate.of_the_mesh() > rough && !simulation_->settings().solver.accuracy;
+    log_.info(fmt::format(
+        "{}: the estimated error is {:.2g}%, and {:.2g}% in frequency{}", result.name, 100 * estimate.total(),
+        100 * estimate.in_frequency(),
+        needs_advice ? R"(. With an "accuracy" under [solver], curlew refines until it is less.)" : ""));
+  }
+}
+
+ExitStatus TransientStudy::step_to_the_end(simulation::RunStorage& storage) {
+  workplace_ = storage.workplace();
   if (!storage.schedule().has_room()) balance_.give_up();
   warnings_of_the_set_up_ = std::ssize(log_.warnings());
   so_far_.steps = simulation_->plan().steps_of_earlier_passes;
@@ -112,6 +132,12 @@ ExitStatus TransientStudy::run(simulation::RunStorage& storage) {
   }
   device_bytes_ = ranks_.max(static_cast<double>(simulation_->space().device.peak_bytes()));
   if (so_far_.error) throw parallel::SharedError(*so_far_.error, so_far_.status);
+  ranks_.on_root([&] {
+    if (so_far_.was_stopped) return;
+    const simulation::CaseSettings& settings = simulation_->settings();
+    const bool has_converged = !gave_up_ && !settings.solver.length.end_time && !settings.solver.length.steps;
+    estimates_.conclude(plain_results(), reports_, settings, has_converged);
+  });
   return so_far_.was_stopped ? ExitStatus::stopped : gave_up_ ? ExitStatus::unconverged : ExitStatus::done;
 }
 
@@ -226,14 +252,15 @@ void TransientStudy::serialize_outcomes(const checkpoint::State& state) {
     for (std::size_t i = 0; i < reports_.size(); ++i) reports_[i].numerical_loss = losses.at(i);
   }
   if (state.version() >= 2) state.common("gave_up", gave_up_);
-  warn_of_new(warnings, log_);
+  if (has_estimates(simulation_->settings())) estimates_.serialize(state);
+  log_.warn_of_new(warnings);
 }
 
 void TransientStudy::gather_warnings() {
   const std::vector<std::string> own(log_.warnings().begin() + warnings_of_the_set_up_,
                                      log_.warnings().end());
   for (const std::string& message : simulation_->groups().all_gather(parallel::to_message(own))) {
-    warn_of_new(parallel::from_message<std::vector<std::string>>(message), log_);
+    log_.warn_of_new(parallel::from_message<std::vector<std::string>>(message));
   }
 }
 
@@ -265,6 +292,13 @@ void TransientStudy::take_results(const std::filesystem::path& folder, simulatio
     });
   }
   loop.share_among(groups);
+  if (!loop.error && has_estimates(simulation_->settings())) {
+    groups.together([&] {
+      for (const simulation::Column& column : simulation_->columns())
+        estimates_.add(*column.error_meter, column.monitors);
+    });
+    estimates_.gather(groups);
+  }
   for (const std::string& message : groups.all_gather(parallel::to_message(own))) {
     for (const auto& [report, loss] : parallel::from_message<Reports>(message)) {
       reports_.emplace_back(report).numerical_loss = loss;
@@ -309,12 +343,24 @@ void TransientStudy::add_to(results::Json& summary) const {
   }
   simulation_->settings().em.material_fits.add_to(summary);
   for (const monitors::SpectralReport& report : reports_) report.add_to(summary);
+  estimates_.add_to(summary);
   for (const simulation::Column& column : simulation_->columns()) {
     for (const monitors::Participant* each : column.participants) each->add_to(summary);
   }
 }
 
+std::vector<results::Chapter> TransientStudy::chapters() const {
+  if (!simulation_) return {};
+  return {{"Model", {simulation_->picture()}}};
+}
+
 std::vector<results::Dataset> TransientStudy::results() const {
+  std::vector<results::Dataset> all = plain_results();
+  for (results::Dataset& result : all) estimates_.annotate(result);
+  return all;
+}
+
+std::vector<results::Dataset> TransientStudy::plain_results() const {
   std::vector<results::Dataset> all = earlier_results_;
   if (!simulation_) return all;
   add_results(monitors(), all);
@@ -327,6 +373,7 @@ std::vector<results::Dataset> TransientStudy::results() const {
   for (results::Dataset& result : particle_datasets(simulation_->settings())) {
     all.push_back(std::move(result));
   }
+  for (results::Dataset& result : all) result.folder = workplace_;
   return all;
 }
 

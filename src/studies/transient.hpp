@@ -1,6 +1,7 @@
 #pragma once
 
 #include "monitors/convergence.hpp"
+#include "simulation/accuracy/error_estimates.hpp"
 #include "simulation/loop/particle_balance.hpp"
 #include "simulation/loop/time_loop.hpp"
 #include "simulation/model/field_simulation.hpp"
@@ -23,6 +24,15 @@ class TransientStudy final : public Study {
   std::string describe_effort(double wall_seconds) const override;
   void add_to(results::Json& summary) const override;
   std::vector<results::Dataset> results() const override;
+  std::vector<results::Chapter> chapters() const override;
+
+  // `run` begins the storage, and then calls these two.
+  ExitStatus step_to_the_end(simulation::RunStorage& storage);
+  /// On the root. Logs the estimates, and adds them to the tables of modes.
+  void publish_estimates(const std::filesystem::path& folder) const;
+
+  simulation::ErrorEstimates& estimates() { return estimates_; }
+  double device_bytes() const { return device_bytes_; }
 
  private:
   /// Builds the simulation, in place of any earlier one.
@@ -41,6 +51,7 @@ class TransientStudy final : public Study {
   void open_results(const std::filesystem::path& folder);
   void take_results(const std::filesystem::path& folder, simulation::LoopResult& loop);
   void judge_the_end(std::span<const simulation::LoopColumn> columns, std::int64_t steps);
+  std::vector<results::Dataset> plain_results() const;
   /// The monitors of the present pass.
   std::vector<const monitors::Monitor*> monitors() const;
 
@@ -53,10 +64,12 @@ class TransientStudy final : public Study {
   std::vector<parallel::TransportKind> transports_;
   int new_partitions_ = 0;
 
+  std::filesystem::path workplace_;
   simulation::LoopResult so_far_;
   std::vector<results::Dataset> earlier_results_;  // of the turns before this group's present ones
   int described_turns_ = 0;
   std::vector<monitors::SpectralReport> reports_;  // of the monitors that have finished
+  simulation::ErrorEstimates estimates_;
   std::int64_t warnings_of_the_set_up_ = 0;
   bool gave_up_ = false;     // in any pass
   double device_bytes_ = 0;  // the most that one rank has held

@@ -79,9 +79,9 @@ TEST(Examples, AreListedAndNeverReplaceAUsersFile) {
 
   EXPECT_EQ(run_program(2, {"example", "cavity"}, folder).status, 0);
   fs::remove(folder / "cavity.toml");
-  folder.write("cavity.geo", "mine");
+  folder.write("cavity_solenoid.csv", "mine");
   EXPECT_EQ(run_program(1, {"example", "cavity"}, folder).status, 2);
-  EXPECT_EQ(content_of(folder / "cavity.geo"), "mine");
+  EXPECT_EQ(content_of(folder / "cavity_solenoid.csv"), "mine");
   EXPECT_FALSE(fs::exists(folder / "cavity.toml"));
   EXPECT_THAT(run_program(1, {"example", "plazma"}, folder).messages, HasSubstr(R"(Did you mean "plasma")"));
 }

@@ -53,6 +53,20 @@ TEST_P(ShortPulses, GiveWhatTheBandsOwnPulseGivesWithFittedMediaAndWalls) {
   EXPECT_LT(difference.shown_as("difference in S"), 5e-4);
 }
 
+TEST(ThePulse, WidensTheFitOfATableUnlessItStaysAsGiven) {
+  const auto band_of_fit = [](const std::string& monitor) {
+    const std::string text =
+        fmt::format(R"(mesh.box = {{ min = [0, 0, 0], max = [1e-6, 1e-6, 1e-6], cells = [1, 1, 1] }}
+      material = [{{ regions = 1, file = '{}' }}]
+      source = [{{ type = 'dipole', position = [5e-7, 5e-7, 5e-7], direction = [0, 0, 1], band = [330e12, 660e12] }}]
+      monitor = [{{ {} }}])",
+                    (source_folder() / "examples/gold_sphere_nk.csv").string(), monitor);
+    return parse_case(text, "case.toml", {}).em.material_fits.fits().at(0).second.band;
+  };
+  EXPECT_GT(band_of_fit("type = 'power', surface = 'zmax', frequencies = 3").high, 740e12);
+  EXPECT_EQ(band_of_fit("type = 'energy'").high, 660e12);
+}
+
 TEST(ThePulse, StaysWhereAResultDependsOnIt) {
   EXPECT_LT(Assembled(short_line(), unlimited).pulse().duration(), 0.6e-9);
   for (const char* monitor : {"type = 'energy'", "type = 'probe', position = [1, 1, 1]",

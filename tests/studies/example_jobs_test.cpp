@@ -21,7 +21,7 @@ using LongJobs = WithModels<OnGpu>;
 
 TEST_F(LongJobs, APillboxInBothPrecisions) {
   for (const char* precision : {"solver.precision=single", "solver.precision=double"}) {
-    const Outcome run("cavity", example_text("cavity.toml"), Backend::cuda, {precision});
+    const Outcome run("cavity", meshed_example("cavity.toml"), Backend::cuda, {precision});
     EXPECT_THAT(run.warnings(), IsEmpty());
     expect_pillbox_mode(run.table("modes"));
   }
@@ -33,7 +33,7 @@ void expect_gold(const Model& model, const fs::path& table, double background, B
   overrides.insert(overrides.end(), {fmt::format("material[0].file='{}'", table.string()),
                                      fmt::format("material[1].permittivity={}", background),
                                      fmt::format("material[2].permittivity={}", background)});
-  const std::string text = example_text("gold_sphere.toml");
+  const std::string text = meshed_example("gold_sphere.toml");
   const PoleFit fit = parse_case(text, "case.toml", overrides).em.material_fits.fits().at(0).second;
   const Outcome run(model, text, backend, overrides);
   EXPECT_EQ(run.summary("/fitted_materials/0/largest_error"), fit.largest_error);
@@ -106,7 +106,7 @@ double missing_power_of(const Outcome& run) {
 TEST_P(Jobs, ACoarsePatchOnFr4SaysHowMuchPowerTheSchemeDamps) {
   Overrides overrides = on_fr4;
   overrides.emplace_back("solver.order=1");
-  const Outcome run("coarse_patch", example_text("patch.toml"), GetParam(), overrides);
+  const Outcome run("coarse_patch", meshed_example("patch.toml"), GetParam(), overrides);
   EXPECT_NEAR(missing_power_of(run), 0, 0.01);
   const double damped = run.summary("/results/far_field/numerical_loss");
   EXPECT_THAT(damped, testing::AllOf(testing::Gt(0.1), testing::Lt(0.55)));
@@ -115,13 +115,14 @@ TEST_P(Jobs, ACoarsePatchOnFr4SaysHowMuchPowerTheSchemeDamps) {
 }
 
 TEST_F(LongJobs, SheensPatchDipsWhereItWasMeasuredTo) {
-  const Outcome run("patch", example_text("patch.toml"), Backend::cuda);
+  const Outcome run("patch", meshed_example("patch.toml"), Backend::cuda);
   EXPECT_THAT(run.warnings(), IsEmpty());
   EXPECT_NEAR(dip_of(run.network("patch.s1p")) / 7.5e9, 1, 0.02);
 }
 
 TEST_F(LongJobs, APatchOnFr4AccountsForItsPower) {
-  EXPECT_NEAR(missing_power_of(Outcome("patch", example_text("patch.toml"), Backend::cuda, on_fr4)), 0, 0.02);
+  EXPECT_NEAR(missing_power_of(Outcome("patch", meshed_example("patch.toml"), Backend::cuda, on_fr4)), 0,
+              0.02);
 }
 
 using Patch = WithModels<testing::Test>;
@@ -130,7 +131,7 @@ TEST_F(Patch, ThatNothingNamesIsPointedOutBeforeItsPortFails) {
   const ScratchFolder folder;
   const ProgramResult result =
       run_program(1,
-                  {"check", source_folder() / "examples/patch.toml", "--set", "solver.order=1", "--set",
+                  {"check", source_folder() / "meshes/patch.toml", "--set", "solver.order=1", "--set",
                    "boundary[0].surfaces=ground", "--set",
                    fmt::format("mesh.file='{}'", model_file("coarse_patch").string())},
                   folder);

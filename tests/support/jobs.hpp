@@ -8,8 +8,9 @@
 
 namespace curlew::test {
 
-inline std::string example_text(const std::string& name) {
-  return content_of(source_folder() / "examples" / name);
+/// The case of an example, for a fixed mesh.
+inline std::string meshed_example(const std::string& name) {
+  return content_of(source_folder() / "meshes" / name);
 }
 
 /// The TM010 mode of a copper pillbox of radius 88 mm and length 100 mm, holding 1 J.

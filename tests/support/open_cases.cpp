@@ -22,8 +22,11 @@ Model::Model(const Mesh& mesh, double scale)
 
 Outcome::Outcome(const Model& model, const std::string& toml, Backend backend,
                  std::vector<std::string> overrides, int ranks) {
-  const fs::path mesh = model.name.empty() ? folder_.write("model.msh", model.text) : model_file(model.name);
-  overrides.push_back(fmt::format("mesh.file='{}'", mesh.string()));
+  if (&model != &as_in_the_case) {
+    const fs::path mesh =
+        model.name.empty() ? folder_.write("model.msh", model.text) : model_file(model.name);
+    overrides.push_back(fmt::format("mesh.file='{}'", mesh.string()));
+  }
   overrides.push_back(backend_override(backend));
   warnings_ = run_on(ranks, {folder_.write("case.toml", toml), folder_ / "out", overrides});
 }

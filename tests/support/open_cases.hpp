@@ -25,9 +25,13 @@ class WithModels : public Base {
 struct Model {
   std::string name, text;
 
+  Model() = default;
   Model(const char* built) : name(built) {}   // NOLINT(google-explicit-constructor)
   Model(const Mesh& mesh, double scale = 1);  // NOLINT(google-explicit-constructor)
 };
+
+/// For a case that has its own [model] or [mesh].
+inline const Model as_in_the_case;
 
 /// A Touchstone file of one or two ports.
 struct Network {

@@ -31,12 +31,15 @@ std::string check_file(const CheckRequest& request, const parallel::Communicator
     throw InputError(Origin{request.file},
                      "a medium's table is fitted over a case's band. Check a case that names it.");
   });
-  if (ending == ".toml") {
-    settings = simulation::load_case(file, request.overrides, ranks);
-    if (!settings->mesh) {
-      return check_particle_case(*settings, request, ranks, log).finish(request.as_json, log);
-    }
-  } else if (!is_mesh(file, ranks)) {
+  if (ending == ".toml") settings = simulation::load_case(file, request.overrides, ranks);
+  const bool has_mesh = settings ? settings->mesh.has_value() : is_mesh(file, ranks);
+  ranks.together([&] {
+    if (!has_mesh && !request.mesh_file.empty())
+      throw InputError(Origin{"--mesh"}, "this file has no mesh to write.");
+  });
+  if (settings && !has_mesh)
+    return check_particle_case(*settings, request, ranks, log).finish(request.as_json, log);
+  if (!has_mesh) {
     if (const auto tracks = request.points.empty() ? check_tracks(request, ranks, log) : std::nullopt) {
       return *tracks;
     }
@@ -47,7 +50,8 @@ std::string check_file(const CheckRequest& request, const parallel::Communicator
       throw InputError(Origin{"--at"}, "only a field map, or a case with applied fields, can be sampled.");
     }
   });
-  Report report = settings ? check_field_case(*settings, ranks, log) : check_mesh(file, ranks, log);
+  Report report =
+      settings ? check_field_case(*settings, request, ranks, log) : check_mesh(request, ranks, log);
   return report.finish(request.as_json, log);
 }
 

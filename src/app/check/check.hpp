@@ -10,6 +10,7 @@ struct CheckRequest {
   std::vector<std::vector<double>> points;  ///< at which to sample a map or a case's applied fields
   bool as_json = false;
   std::vector<std::string> overrides;
+  std::string mesh_file;  ///< where to write the mesh for ParaView, or empty
 };
 
 /// Reads a mesh or a field map, or sets a case (a .toml file) up as a run would, and returns the report. It

@@ -2,9 +2,11 @@
 
 #include "app/check/check_report.hpp"
 #include "app/check/run_time.hpp"
+#include "app/check/tagged_mesh.hpp"
 #include "core/text.hpp"
 #include "mesh/read/load_mesh.hpp"
 #include "mesh/topology/survey.hpp"
+#include "simulation/case_requirements.hpp"
 #include "simulation/model/field_simulation.hpp"
 
 namespace curlew::app {
@@ -124,25 +126,36 @@ void point_out_tiny_elements(const mesh::MeshSurvey& mesh, Log& log) {
       smallest.tag.value(), format_point(smallest.position), mesh.median_inradius / smallest.inradius));
 }
 
+/// The mesh is written before the case is checked against it, since it shows the cause of many errors.
+mesh::MeshSurvey inspect(const mesh::Mesh& mesh, const CheckRequest& request, Log& log) {
+  if (!request.mesh_file.empty()) {
+    write_tagged_mesh(mesh, request.mesh_file);
+    log.info("the mesh is in " + request.mesh_file);
+  }
+  return survey(mesh);
+}
+
 }  // namespace
 
-Report check_mesh(const std::filesystem::path& file, const parallel::Communicator& ranks, Log& log) {
+Report check_mesh(const CheckRequest& request, const parallel::Communicator& ranks, Log& log) {
   mesh::MeshSurvey found;
   ranks.on_root([&] {
-    found = survey(mesh::load_mesh({mesh::MeshFile{file}, Origin{"the mesh file"}}, log));
+    found =
+        inspect(mesh::load_mesh({mesh::MeshFile{request.file}, Origin{"the mesh file"}}, log), request, log);
     point_out_tiny_elements(found, log);
   });
   return describe(found, std::nullopt);
 }
 
-Report check_field_case(const simulation::CaseSettings& settings, const parallel::Communicator& ranks,
-                        Log& log) {
+Report check_field_case(const simulation::CaseSettings& settings, const CheckRequest& request,
+                        const parallel::Communicator& ranks, Log& log) {
   mesh::MeshSurvey found;
   // A case for a cluster is often checked on one rank.
   simulation::CaseSettings checked = settings;
   if (ranks.size() == 1) checked.solver.groups = {};
-  simulation::FieldSimulation run(std::move(checked), ranks, log,
-                                  {.inspect = [&](const mesh::Mesh& mesh) { found = survey(mesh); }});
+  simulation::FieldSimulation run(std::move(checked), ranks, log, {.inspect = [&](const mesh::Mesh& mesh) {
+                                    found = inspect(mesh, request, log);
+                                  }});
   const dg::Discretisation& space = run.solver().space();
 
   const monitors::TimeGrid& grid = run.grid();
@@ -160,6 +173,8 @@ Report check_field_case(const simulation::CaseSettings& settings, const parallel
                              levels > 1 ? fmt::format(" on the coarsest of {} levels", levels) : "",
                              limit_as_text(limit), format_quantity(bytes, "B"), run_time.text);
   report.text += gpus.text;
+  if (refines(settings))
+    report.text += "These figures are for the first mesh. A run refines it until it meets its accuracy.\n";
   report.json.update(run_time.json);
   report.json.update(gpus.json);
   report.json.update({{"backend", name_of(space.device.backend(), device::backend_names)},

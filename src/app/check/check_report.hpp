@@ -18,10 +18,10 @@ struct Report {
   }
 };
 
-Report check_mesh(const std::filesystem::path& file, const parallel::Communicator& ranks, Log& log);
+Report check_mesh(const CheckRequest& request, const parallel::Communicator& ranks, Log& log);
 /// Also says what the case would take on these ranks and devices.
-Report check_field_case(const simulation::CaseSettings& settings, const parallel::Communicator& ranks,
-                        Log& log);
+Report check_field_case(const simulation::CaseSettings& settings, const CheckRequest& request,
+                        const parallel::Communicator& ranks, Log& log);
 /// Reads all that a case without a mesh would. The request's points are in its length unit.
 Report check_particle_case(const simulation::CaseSettings& settings, const CheckRequest& request,
                            const parallel::Communicator& ranks, Log& log);

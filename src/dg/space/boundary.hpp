@@ -9,6 +9,19 @@
 namespace curlew::dg {
 
 class Solver;
+class SheetRims;
+
+/// The impedances of a metal sheet whose sides are coupled: for equal currents on both, and for opposite
+/// ones. Each is a side's E over its current, in ohms.
+struct SheetImpedance {
+  std::complex<double> even, odd;
+};
+
+/// A face's place at the rim of a sheet, where the current is more singular than its polynomials.
+struct RimFace {
+  double height;  ///< of the face over the rim, in metres
+  int order;
+};
 
 /// A boundary condition, described by its properties so that no other code depends on its type.
 struct Boundary {
@@ -24,8 +37,12 @@ struct Boundary {
 
   /// The surface impedance in ohms, for exp(+jωt). It is empty unless the wall dissipates power.
   std::function<std::complex<double>(double hertz)> surface_impedance;
+  /// For metal that the field reaches through. With a `rim`, it is for currents along that, and holds the
+  /// loss that the face cannot resolve. The sheet's outer faces have `surface_impedance`.
+  std::function<SheetImpedance(double hertz, const std::optional<RimFace>& rim)> sheet_impedance;
+  double diffusion_rate = 0;  ///< of the field through that metal, in 1/s
   /// Adds the wall's terms beyond the flux. It gets this rank's faces of all walls that share this function.
-  void (*add_terms)(Solver&, const std::vector<mesh::LocalFace>&) = nullptr;
+  void (*add_terms)(Solver&, const std::vector<mesh::LocalFace>&, const SheetRims&) = nullptr;
   /// Warns if the wall is a poor model over the case's band. It may be empty.
   std::function<void(const Band&, Log&)> advise;
 
@@ -34,6 +51,8 @@ struct Boundary {
 
   bool is_periodic() const { return !flux_share; }
   bool is_lossy() const { return surface_impedance != nullptr; }
+  /// Whether both sides of each of its faces must be on one rank.
+  bool joins_its_sides() const { return is_penetrable || sheet_impedance != nullptr; }
   /// Whether the wall is lossless and fully reflecting, so that image theory is exact.
   bool is_perfect() const { return (is_conductor || is_magnetic) && !is_lossy(); }
 

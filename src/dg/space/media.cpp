@@ -220,9 +220,8 @@ void prepare_mesh(mesh::Mesh& mesh, const std::vector<MaterialSettings>& materia
   }
   for (const BoundarySettings& settings : boundaries) {
     for (const GroupName& surface : settings.surfaces) {
-      if (!settings.boundary.is_penetrable) continue;
-      refuse_sheet_at_pml(surface, media, mesh);
-      mesh::constrain_across(surface, mesh);
+      if (settings.boundary.is_penetrable) refuse_sheet_at_pml(surface, media, mesh);
+      if (settings.boundary.joins_its_sides()) mesh::constrain_across(surface, mesh);
     }
     if (!settings.boundary.is_periodic()) continue;
     const Point shift = join_periodic(mesh, settings.surfaces.at(0), settings.surfaces.at(1));

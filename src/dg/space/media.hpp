@@ -58,6 +58,7 @@ class Media {
   }
   bool is_port(mesh::GroupSet surfaces) const { return is_port_[surfaces.value()]; }
 
+  bool has_walls_that(const std::function<bool(const Boundary&)>& question) const;
   /// Whether the model loses energy other than by numerical dissipation.
   bool has_losses() const;
   /// Whether energy can leave the mesh, through a PML, an absorbing wall or a port.
@@ -67,8 +68,6 @@ class Media {
   static const Boundary& default_boundary();
 
  private:
-  bool has_walls_that(const std::function<bool(const Boundary&)>& question) const;
-
   std::vector<MaterialSettings> materials_;
   std::vector<int> material_numbers_;
   std::vector<std::optional<Boundary>> boundaries_;

@@ -176,7 +176,8 @@ std::vector<Mirror> Surface::mirrors() const {
     const bool faces_away =
         dot(contact.normal, contact.edge.end(0) - sheet().triangles().front().centre()) > 0;
     const Point normal = faces_away ? contact.normal : -contact.normal;
-    const Mirror own{normal, dot(normal, contact.edge.end(0)), contact.is_metal()};
+    const Mirror own{normal, dot(normal, contact.edge.end(0)), contact.is_metal(),
+                     contact.boundary != nullptr && contact.boundary->is_symmetry_plane};
     const auto is_own = [&](const Mirror& other) {
       return norm(cross(own.normal, other.normal)) < within && own.is_electric == other.is_electric &&
              std::abs(dot(other.normal, contact.edge.end(0)) - other.offset) <

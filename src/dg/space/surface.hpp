@@ -20,6 +20,7 @@ struct Mirror {
   Point normal;   ///< into the wall
   double offset;  ///< of the wall along the normal, in metres
   bool is_electric;
+  bool is_symmetry_plane = false;  ///< whether the case says that the model goes on beyond it
 
   Point reflected_vector(const Point& vector) const { return vector - 2 * dot(normal, vector) * normal; }
   Point reflected_point(const Point& point) const { return reflected_vector(point) + 2 * offset * normal; }

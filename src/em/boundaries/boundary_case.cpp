@@ -14,7 +14,7 @@ std::vector<config::Section> boundary_sections(const std::vector<BoundaryType>& 
          "\"absorb\"",
          {"absorb", "reflect"}},
         {"symmetry", "true or false",
-         "Makes a flat `pec` or `pmc` wall a mirror plane. Cavity figures and saved modes are then those of "
+         "Makes a flat `pec` or `pmc` wall a mirror plane. Results and saved modes are then those of "
          "the whole model.",
          "false"}}},
       types);

@@ -5,30 +5,18 @@
 #include "core/text.hpp"
 #include "device/launch.hpp"
 #include "dg/space/element_rates.hpp"
-#include "dg/space/piola_map.hpp"
 #include "dg/time/system.hpp"
 #include "em/boundaries/boundary_case.hpp"
 #include "em/boundaries/conductor_wall.hpp"
+#include "em/boundaries/face_stretches.hpp"
+#include "em/boundaries/layer_term.hpp"
+#include "em/boundaries/metal_layer.hpp"
 #include "em/boundaries/wall_ladder.hpp"
 #include "em/materials/material_case.hpp"
 #include "physics/upwind_flux.hpp"
 
 namespace curlew::em {
 namespace {
-
-/// The principal directions on an affine face, and the factors by which the curved map scales their loss.
-struct PrincipalStretches {
-  std::array<Point, 2> tangents;
-  std::array<double, 2> factors;
-};
-
-PrincipalStretches stretches_of(const Tensor& deformation, const Point& a, const Point& b) {
-  const auto [aa, ab, bb] = dg::PiolaMap{deformation}.face_metric(a, b);
-  const double angle = std::atan2(2 * ab, aa - bb) / 2;
-  const double spread = std::hypot(ab, (aa - bb) / 2);
-  return {{std::cos(angle) * a + std::sin(angle) * b, std::cos(angle) * b - std::sin(angle) * a},
-          {(aa + bb) / 2 + spread, (aa + bb) / 2 - spread}};
-}
 
 template <class T>
 void add_nodes(const mesh::LocalFace& face, const dg::Discretisation& space,
@@ -104,7 +92,8 @@ class WallTerm final : public dg::Term<T> {
   double decay_ = 0;
 };
 
-void add_wall_terms(dg::Solver& solver, const std::vector<mesh::LocalFace>& faces) {
+void add_wall_terms(dg::Solver& solver, const std::vector<mesh::LocalFace>& faces,
+                    const dg::SheetRims& /*rims*/) {
   const dg::Discretisation& space = solver.space();
   for (const auto& [level, own] :
        by_level(space.part, faces, [](const mesh::LocalFace& face) { return face.element.value(); })) {
@@ -115,9 +104,9 @@ void add_wall_terms(dg::Solver& solver, const std::vector<mesh::LocalFace>& face
 dg::Boundary read_impedance_wall(const config::Table& table) {
   const double conductivity = table["conductivity"].positive(quantity::conductivity);
   const double permeability = read_relative_scalar(table["permeability"]);
-  const auto impedance = [=](double hertz) {
-    return std::sqrt(std::complex(0.0, two_pi * hertz * si::mu0 * permeability / conductivity));
-  };
+  const MetalLayer metal{conductivity, permeability, table.find_positive("thickness", quantity::length),
+                         table["roughness"].quantity(quantity::length)};
+  if (metal.roughness < 0) table["roughness"].fail("a root mean square cannot be negative.");
   const auto advise = [=, origin = table.origin()](const Band& band, Log& log) {
     constexpr double least_ratio = 100;
     if (conductivity > least_ratio * two_pi * band.high * si::eps0 * permeability) return;
@@ -126,22 +115,33 @@ dg::Boundary read_impedance_wall(const config::Table& table) {
                     "it as a medium.",
                     origin.text, format_quantity(conductivity, "S/m"), format_quantity(band.high, "Hz")));
   };
-  return {.flux_share = kernels::WallShare::pec,
-          .is_conductor = true,
-          .has_memory = true,
-          .surface_impedance = impedance,
-          .add_terms = add_wall_terms,
-          .advise = advise};
+  dg::Boundary wall{.flux_share = kernels::WallShare::pec,
+                    .is_conductor = true,
+                    .has_memory = true,
+                    .surface_impedance = [metal](double hertz) { return metal.of_one_side(hertz); },
+                    .add_terms = metal.thickness || metal.roughness > 0 ? add_layer_terms : add_wall_terms,
+                    .advise = advise};
+  if (!metal.thickness) return wall;
+  wall.sheet_impedance = [metal](double hertz, const std::optional<dg::RimFace>& rim) {
+    return metal.of_sheet(hertz, rim);
+  };
+  wall.diffusion_rate = metal.diffusion_rate();
+  return wall;
 }
 
 }  // namespace
 
 BoundaryType impedance_wall() {
-  return {"impedance",
-          "A good conductor, by its surface impedance. It may also be a sheet inside the mesh.",
-          {{"conductivity", "conductivity", "The metal's conductivity, in S/m."},
-           {"permeability", "number", "The metal's relative permeability.", "1"}},
-          read_impedance_wall};
+  return {
+      "impedance",
+      "A good conductor, by its surface impedance. It may also be a sheet inside the mesh.",
+      {{"conductivity", "conductivity", "The metal's conductivity, in S/m."},
+       {"permeability", "number", "The metal's relative permeability.", "1"},
+       {"thickness", "length",
+        "The metal's thickness, which sets the loss at low frequencies and at a sheet's rim. By default, the "
+        "metal is much thicker than its skin depth."},
+       {"roughness", "length", "The root mean square height of the surface, for Hammerstad's model.", "0"}},
+      read_impedance_wall};
 }
 
 }  // namespace curlew::em

@@ -7,43 +7,10 @@
 
 #include "core/disjoint_sets.hpp"
 #include "core/text.hpp"
-#include "parallel/gather.hpp"
+#include "dg/space/sheet_rims.hpp"
 
 namespace curlew::em {
 namespace {
-
-/// The triangles of interior conducting sheets. Each appears twice, once from either side.
-std::vector<mesh::Triangle> sheet_triangles(const dg::Discretisation& space) {
-  const auto is_sheet = [&](const mesh::PartElement& /*element*/, const mesh::FaceNeighbour& neighbour) {
-    return neighbour.kind != mesh::FaceNeighbour::Kind::nothing &&
-           space.media.wall_is(&dg::Boundary::is_conductor, neighbour);
-  };
-  return gathered(space.ranks, space.triangles_where(is_sheet));
-}
-
-/// The sheets' edges that adjoin neither more of a sheet nor an outer wall.
-std::set<mesh::EdgeKey> free_edges_of(const std::vector<mesh::Triangle>& triangles,
-                                      const dg::Discretisation& space) {
-  std::map<mesh::EdgeKey, int> uses;
-  for (const mesh::Triangle& triangle : triangles) {
-    for (int i = 0; i < 3; ++i) ++uses[triangle.edge(i)];
-  }
-  const auto is_outer = [](const mesh::PartElement& /*element*/, const mesh::FaceNeighbour& neighbour) {
-    return neighbour.kind == mesh::FaceNeighbour::Kind::nothing;
-  };
-  std::vector<mesh::EdgeKey> on_walls;
-  for (const mesh::Triangle& wall : space.triangles_where(is_outer)) {
-    for (int i = 0; i < 3; ++i) {
-      if (uses.contains(wall.edge(i))) on_walls.push_back(wall.edge(i));
-    }
-  }
-  for (const mesh::EdgeKey& edge : gathered(space.ranks, on_walls)) uses.erase(edge);
-  std::set<mesh::EdgeKey> edges;
-  for (const auto& [edge, count] : uses) {
-    if (count <= 2) edges.insert(edge);
-  }
-  return edges;
-}
 
 struct Piece {
   double area = 0, rim = 0;

@@ -36,7 +36,8 @@ class ResistiveTerm final : public dg::Term<T> {
   device::Buffer<PortNode<T>> nodes_;
 };
 
-void add_resistive_terms(dg::Solver& solver, const std::vector<mesh::LocalFace>& sides) {
+void add_resistive_terms(dg::Solver& solver, const std::vector<mesh::LocalFace>& sides,
+                         const dg::SheetRims& /*rims*/) {
   const mesh::MeshPart& part = solver.space().part;
   // A face inside the mesh is listed from both of its sides, and is needed once.
   std::vector<mesh::LocalFace> faces = sides;

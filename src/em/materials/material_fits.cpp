@@ -61,6 +61,13 @@ void MaterialFits::check() const {
   for (const auto& [number, fit] : fits_) media_.at(number).check(fit);
 }
 
+double MaterialFits::error_of_tables() const {
+  double largest = 0;
+  for (const auto& [number, fit] : fits_)
+    largest = std::max(largest, media_.at(number).table ? fit.typical_error : 0);
+  return largest;
+}
+
 void MaterialFits::report(const std::vector<dg::MaterialSettings>& materials, Log& log) const {
   for (const auto& [number, fit] : fits_) {
     log.info(fmt::format(

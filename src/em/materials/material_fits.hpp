@@ -27,6 +27,8 @@ class MaterialFits {
 
   /// Throws an InputError for a table with gain, or a fit that is too poor to run.
   void check() const;
+  /// The largest typical error of a table's fit, or 0.
+  double error_of_tables() const;
   void report(const std::vector<dg::MaterialSettings>& materials, Log& log) const;
   void add_to(results::Json& summary) const;
 

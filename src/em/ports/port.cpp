@@ -1,5 +1,6 @@
 #include "em/ports/port.hpp"
 
+#include "dg/space/model_symmetry.hpp"
 #include "em/ports/port_settings.hpp"
 #include "em/ports/port_term.hpp"
 #include "parallel/archive.hpp"
@@ -26,6 +27,34 @@ void check_place(const PortSettings& settings, const dg::Surface& surface, const
   }
 }
 
+/// How many pieces make up a port that mirror planes cut: magnetic ones into pieces in parallel, and electric
+/// ones into pieces in series.
+struct PortPieces {
+  int in_parallel = 1, in_series = 1;
+};
+
+PortPieces pieces_of(const dg::Surface& surface, const dg::ModelSymmetry& symmetry) {
+  PortPieces pieces;
+  std::vector<Point> normals;
+  for (const MirrorPlane& mirror : symmetry.mirrors) {
+    const auto is_on_it = [&](const dg::Surface::Contact& contact) {
+      return contact.boundary != nullptr && contact.boundary->is_symmetry_plane &&
+             norm(cross(contact.normal, mirror.kept.normal)) < 1e-4;
+    };
+    if (std::ranges::none_of(surface.contacts(), is_on_it)) continue;
+    const bool is_square = std::ranges::all_of(
+        normals, [&](const Point& other) { return std::abs(dot(other, mirror.kept.normal)) < 1e-4; });
+    // Two planes that meet at 180° / n make 2 n pieces.
+    const int count =
+        is_square ? 2
+                  : static_cast<int>(
+                        std::lround(std::numbers::pi / std::acos(-dot(normals.back(), mirror.kept.normal))));
+    (mirror.is_electric ? pieces.in_series : pieces.in_parallel) *= count;
+    normals.push_back(mirror.kept.normal);
+  }
+  return pieces;
+}
+
 }  // namespace
 
 Port::Port(const dg::Discretisation& space, const PortSettings& settings, const dg::Surface& surface,
@@ -38,10 +67,17 @@ Port::Port(const dg::Discretisation& space, const PortSettings& settings, const 
     return is_own ? find_port_pattern(settings, surface, branches, space, has_corrected_edges)
                   : PortPattern{};
   });
-  const auto mode = parallel::from_message<PortMode>(
+  auto mode = parallel::from_message<PortMode>(
       space.ranks.first_of(is_own ? std::optional(parallel::to_message(pattern_.mode)) : std::nullopt)
           .value());
-  line_.emplace(mode, surface.medium().value_or(dg::Material{}), settings.resistance);
+  const dg::ModelSymmetry symmetry = symmetry_of(space);
+  const auto [in_parallel, in_series] = pieces_of(surface, symmetry);
+  model_copies_ = symmetry.copies;
+  pieces_ = in_parallel * in_series;
+  const double whole_over_piece = 1.0 * in_series / in_parallel;
+  if (mode.cutoff == 0) mode.shape_factor *= whole_over_piece;
+  line_.emplace(mode, surface.medium().value_or(dg::Material{}),
+                settings.resistance ? std::optional(*settings.resistance / whole_over_piece) : std::nullopt);
   for (const dg::SurfaceFace& own : surface.own_faces()) faces_.push_back(own.face);
 }
 
@@ -69,7 +105,7 @@ void Port::drive(const signal::Waveform& waveform, double watts) {
       hertz > line().lowest_useful_frequency(hertz) ? 1 / std::abs(line().launched(hertz)) : 1;
   first_gain_ = first_gain_.value_or(gain);
   signals_->drives[place()].push_back(
-      {waveform, gain * std::sqrt(8 * line().resistance() * watts) / signals_->volts});
+      {waveform, gain * std::sqrt(8 * line().resistance() * watts / model_copies_) / signals_->volts});
 }
 
 void Port::move_to_column(int column) {

@@ -26,10 +26,14 @@ class Port {
   const PortSettings& settings() const { return settings_; }
   const PortLine& line() const { return *line_; }
 
+  /// Into how many pieces mirror planes cut the port. The mesh has one, and so that share of its power.
+  int pieces() const { return pieces_; }
+
   /// Empty except on the rank that owns the port.
   const std::vector<mesh::LocalFace>& faces() const { return faces_; }
 
   /// Adds an incident wave whose mean power is `watts` for a waveform of cos ωt at the centre of its band.
+  /// The port's mirror images share in that power.
   void drive(const signal::Waveform& waveform, double watts);
   /// From now on it stands for the port in that column, where it removes any drive.
   void move_to_column(int column);
@@ -56,6 +60,7 @@ class Port {
   PortPattern pattern_;  // until it is connected
   std::shared_ptr<PortSignals> signals_;
   int number_ = 0, column_ = 0;
+  int pieces_ = 1, model_copies_ = 1;
 };
 
 }  // namespace curlew::em

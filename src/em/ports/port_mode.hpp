@@ -14,7 +14,7 @@ struct PortMode {
   Family family;
   double cutoff = 0;                      ///< the transverse wave number, in 1/m
   double next_cutoff = Bounds::infinity;  ///< the same for the second mode
-  double shape_factor = 1;                ///< a TEM line's impedance over that of its medium
+  double shape_factor = 1;  ///< the whole line's impedance over its medium's, or over a lumped piece's
   /// The direction of E, if it has one. It fixes the mode's sign where there are no terminals.
   std::optional<Point> polarization;
 };

@@ -182,8 +182,11 @@ SourceSettings read_dipole(const config::Table& table, const EmSettings& /*em*/)
   if (amplitude == 0) {
     table["amplitude"].fail("such a dipole drives nothing. Give it an amplitude, or leave it out.");
   }
-  return current_source(table, Dipole{table["position"].point(), amplitude * table["direction"].direction(),
-                                      table["position"].origin()});
+  const Dipole dipole{table["position"].point(), amplitude * table["direction"].direction(),
+                      table["position"].origin()};
+  SourceSettings source = current_source(table, dipole);
+  source.requirements.position = dipole.position;
+  return source;
 }
 
 SourceSettings read_current(const config::Table& table, const EmSettings& /*em*/) {

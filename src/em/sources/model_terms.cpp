@@ -1,5 +1,6 @@
 #include "em/sources/model_terms.hpp"
 
+#include "dg/space/sheet_rims.hpp"
 #include "em/materials/medium_term.hpp"
 #include "em/pml/pml_term.hpp"
 
@@ -7,6 +8,7 @@ namespace curlew::em {
 
 void add_terms_of_media_and_walls(dg::Solver& solver, const std::optional<Band>& band, Log& log) {
   const dg::Discretisation& space = solver.space();
+  const dg::SheetRims rims(space);
   space.ranks.together([&] {
     add_medium_terms(solver);
     std::vector<mesh::LocalFace> faces = faces_where(
@@ -21,7 +23,7 @@ void add_terms_of_media_and_walls(dg::Solver& solver, const std::optional<Band>&
       const auto add = adder_of(faces.front());
       const auto others = std::stable_partition(
           faces.begin(), faces.end(), [&](const mesh::LocalFace& face) { return adder_of(face) == add; });
-      add(solver, {faces.begin(), others});
+      add(solver, {faces.begin(), others}, rims);
       faces.erase(faces.begin(), others);
     }
   });

@@ -7,9 +7,12 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <system_error>
+#include <thread>
 
 #include "core/error.hpp"
+#include "core/stopwatch.hpp"
 
 namespace curlew::io {
 namespace {
@@ -22,7 +25,8 @@ bool marks_an_mpi_rank(std::string_view variable) {
 
 }  // namespace
 
-std::optional<int> run_subprocess(std::vector<std::string> command, const std::filesystem::path& log_file) {
+std::optional<int> run_subprocess(std::vector<std::string> command, const std::filesystem::path& log_file,
+                                  double most_seconds) {
   std::vector<char*> arguments;
   arguments.reserve(command.size() + 1);
   for (std::string& word : command) arguments.push_back(word.data());
@@ -47,7 +51,12 @@ std::optional<int> run_subprocess(std::vector<std::string> command, const std::f
   if (fault == ENOENT) return std::nullopt;
 
   int status = 0;
-  while (fault == 0 && waitpid(child, &status, 0) != child) fault = errno == EINTR ? 0 : errno;
+  for (const Stopwatch clock; fault == 0; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
+    const pid_t ended = waitpid(child, &status, WNOHANG);
+    if (ended == child) break;
+    if (ended < 0 && errno != EINTR) fault = errno;
+    if (ended == 0 && clock.seconds() > most_seconds) kill(child, SIGKILL);
+  }
   if (fault != 0) {
     throw Error(fmt::format("cannot run {}: {}.", command[0], std::generic_category().message(fault)));
   }

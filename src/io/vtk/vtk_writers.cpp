@@ -108,7 +108,8 @@ void write_grid_cells(const std::array<std::vector<double>, 3>& edges, const std
 
 void write_mesh_cells(const std::vector<Point>& vertices,
                       const std::vector<std::array<std::int32_t, 4>>& tetrahedra,
-                      const std::vector<CellArray>& arrays, const std::filesystem::path& path) {
+                      const std::vector<CellArray>& arrays, const std::filesystem::path& path,
+                      const std::vector<std::array<std::int32_t, 3>>& triangles) {
   const vtkNew<vtkPoints> points;
   points->SetDataTypeToDouble();
   for (const Point& vertex : vertices) points->InsertNextPoint(vertex.x, vertex.y, vertex.z);
@@ -121,6 +122,8 @@ void write_mesh_cells(const std::vector<Point>& vertices,
     const std::array<vtkIdType, 4> corners{a, b, is_right_handed ? c : d, is_right_handed ? d : c};
     mesh->InsertNextCell(VTK_TETRA, 4, corners.data());
   }
+  for (const auto& [a, b, c] : triangles)
+    mesh->InsertNextCell(VTK_TRIANGLE, 3, std::array<vtkIdType, 3>{a, b, c}.data());
   add(arrays, std::identity(), *mesh);
   write_raw_vtk(*vtkNew<vtkXMLUnstructuredGridWriter>(), *mesh, path);
 }

@@ -8,8 +8,10 @@
 #include <csignal>
 #include <cstdlib>
 #include <random>
+#include <regex>
 #include <sstream>
 
+#include "core/stopwatch.hpp"
 #include "core/text.hpp"
 #include "io/files/files.hpp"
 #include "io/files/subprocess.hpp"
@@ -19,16 +21,6 @@ namespace curlew::mesh {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Runs after the model, which may have meshed itself or chosen another format.
-constexpr std::string_view closing_script = R"(
-If (Mesh.NbTetrahedra == 0)
-  Mesh 3;
-EndIf
-Mesh.Format = 1;
-Mesh.MshFileVersion = 4.1;
-Mesh.Binary = 1;
-)";
 
 fs::path cache_folder() {
   for (const auto& [variable, below] : {std::pair{"XDG_CACHE_HOME", "curlew"}, {"HOME", ".cache/curlew"}}) {
@@ -54,9 +46,16 @@ std::optional<std::string> first_error_in(const std::string& report) {
   return std::nullopt;
 }
 
-bool was_stopped(int status) {
+/// Throws if there is no gmsh, or if a signal that stops runs has stopped it.
+void refuse_unless_ended(std::optional<int> status, const Origin& origin) {
+  if (!status) {
+    throw InputError(origin,
+                     "a model needs the gmsh program, which is not on the path. Install it, or give a mesh.");
+  }
   constexpr std::array signals{SIGINT, SIGTERM, SIGUSR1, SIGHUP, SIGXCPU};
-  return std::find(signals.begin(), signals.end(), status - 128) != signals.end();
+  if (std::ranges::count(signals, *status - 128) > 0) {
+    throw Error("a signal has stopped gmsh, before the run began.", ExitStatus::stopped);
+  }
 }
 
 /// What gmsh prints when it is run with these arguments, if it is on the path.
@@ -99,9 +98,58 @@ std::vector<fs::path> files_read_for(const fs::path& model, const Origin& origin
   return sources.files;
 }
 
-fs::path mesh_with_gmsh(const fs::path& model, const Origin& origin, Log& log) {
+std::string check_of_parameters(const MeshFile& model, const Origin& origin) {
+  if (model.parameters.empty()) return "";
+  const std::string scripts = scan_gmsh_sources(model.path, origin).scripts;
+  std::string lines;
+  for (const auto& [name, value] : model.parameters) {
+    if (!std::regex_search(scripts, std::regex("\\b" + name + "\\b"))) {
+      throw InputError(origin,
+                       fmt::format("this model does not use the parameter \"{}\". Check its name.", name));
+    }
+    lines += fmt::format(
+        "If ({0} != {1})\n  Error(\"it overwrites the parameter {0}. Give that its default by "
+        "DefineConstant[{0} = ...]\");\nEndIf\n",
+        name, value);
+  }
+  return lines;
+}
+
+GmshRun run_gmsh(const GmshJob& job, const Origin& origin) {
+  std::string name = (fs::temp_directory_path() / "curlew.XXXXXX").string();
+  if (mkdtemp(name.data()) == nullptr) io::throw_write_error(name, errno);
+  const auto remove = [](const fs::path* path) {
+    std::error_code ignored;
+    fs::remove_all(*path, ignored);
+  };
+  const fs::path folder = fs::absolute(name);
+  const std::unique_ptr<const fs::path, decltype(remove)> remover(&folder);
+  for (const auto& [file, content] : job.files) io::write_file(folder / file, content);
+  io::write_file(folder / "job.geo",
+                 fmt::format("Delete Options;\nGeneral.Terminal = 1;\n{}\n{}\n", job.model, job.closing));
+
+  const Stopwatch clock;
+  const auto status =
+      io::run_subprocess({"gmsh", folder / "job.geo", "-parse_and_exit"}, folder / "job.log", job.seconds);
+  refuse_unless_ended(status, origin);
+  GmshRun run{.report = io::read_file(folder / "job.log", origin),
+              .has_timed_out = clock.seconds() > job.seconds};
+  run.error = run.has_timed_out ? "it had not finished after " + format_duration(job.seconds)
+                                : first_error_in(run.report);
+  if (!run.error && status != 0) run.error = fmt::format("it ended with status {}", *status);
+  for (const fs::path& file : fs::directory_iterator(folder)) {
+    if (file.extension() == ".msh") run.meshes[file.filename()] = io::read_file(file, origin);
+  }
+  return run;
+}
+
+fs::path mesh_with_gmsh(const MeshFile& file, const Origin& origin, Log& log) {
+  const fs::path& model = file.path;
   const GmshSources sources = scan_gmsh_sources(model, origin);
-  const fs::path stem = cache_folder() / fmt::format("{:016x}", sources.digest);
+  const std::string check = check_of_parameters(file, origin);
+  const fs::path stem =
+      cache_folder() /
+      fmt::format("{:016x}", sources.digest ^ (check.empty() ? 0 : std::hash<std::string>()(check)));
   fs::path mesh = stem.string() + ".msh";
   // A cluster node without gmsh uses the cached mesh, whichever version made it.
   const std::optional<std::string> version = gmsh_version(origin);
@@ -116,20 +164,17 @@ fs::path mesh_with_gmsh(const fs::path& model, const Origin& origin, Log& log) {
   log.info(fmt::format("gmsh: meshing {} into {}", model.string(), mesh.string()));
   // Other jobs may be meshing the same model, so each writes under a name of its own.
   const std::string draft = fmt::format("{}.{:08x}", stem.string(), std::random_device()());
-  io::write_file(draft + ".geo", closing_script);
-  const auto status = io::run_subprocess(
-      {"gmsh", fs::absolute(model).string(), draft + ".geo", "-save", "-o", draft + ".msh"}, draft + ".log");
+  io::write_file(draft + ".geo", check + std::string(meshing_script));
+  std::vector<std::string> command{"gmsh",        fs::absolute(model).string(), draft + ".geo", "-save", "-o",
+                                   draft + ".msh"};
+  for (const auto& [name, value] : file.parameters)
+    command.insert(command.end(), {"-setnumber", name, fmt::format("{}", value)});
+  const auto status = io::run_subprocess(std::move(command), draft + ".log");
   fs::remove(draft + ".geo");
   const fs::path report = stem.string() + ".log";
   fs::rename(draft + ".log", report);
-  if (!status) {
-    throw InputError(
-        origin, "a .geo file needs the gmsh program, which is not on the path. Install it, or give a mesh.");
-  }
-  if (was_stopped(*status)) {
-    fs::remove(draft + ".msh");
-    throw Error("a signal has stopped gmsh, before the run began.", ExitStatus::stopped);
-  }
+  if (status != 0) fs::remove(draft + ".msh");
+  refuse_unless_ended(status, origin);
   const std::optional<std::string> error = first_error_in(io::read_file(report, origin));
   if (status != 0 || error || !fs::exists(draft + ".msh")) {
     fs::remove(draft + ".msh");

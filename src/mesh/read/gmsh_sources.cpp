@@ -55,7 +55,8 @@ class SourceScanner {
     const bool computes_text = mentions({"Sprintf", "Str(", "Str[", "StrCat", "StrReplace", "StrSub",
                                          "StrPrefix", "StrRelative", "LowerCase", "UpperCase", "Today"});
     const bool asks_outside = mentions({"GetEnv", "SystemCall", "System ", "OnelabRun", "ExternalProcess"});
-    return {files_, std::hash<std::string>{}(listing_), !(reads_files && computes_text) && !asks_outside};
+    return {files_, std::hash<std::string>{}(listing_), !(reads_files && computes_text) && !asks_outside,
+            scripts_};
   }
 
  private:

@@ -17,6 +17,7 @@ struct GmshSources {
   std::size_t digest = 0;  ///< of their names and contents
   /// False if a script computes the name of a file, or asks the environment or another program.
   bool are_complete = true;
+  std::string scripts;  ///< the text of all that are scripts
 };
 
 GmshSources scan_gmsh_sources(const std::filesystem::path& model, const Origin& origin);

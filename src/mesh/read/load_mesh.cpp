@@ -37,7 +37,7 @@ Mesh load_mesh(const MeshSettings& settings, Log& log) {
     if (!is_gmsh_model(file->path)) return parse_mesh(io::read_file(file->path, settings.origin), *file, log);
     return parse_mesh(file->meshed
                           ? *file->meshed
-                          : io::read_file(mesh_with_gmsh(file->path, settings.origin, log), settings.origin),
+                          : io::read_file(mesh_with_gmsh(*file, settings.origin, log), settings.origin),
                       {"the mesh of " + file->path.string(), file->length_unit}, log);
   }
   MeshBuilder builder("the box", 1);

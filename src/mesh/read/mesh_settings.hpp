@@ -3,6 +3,7 @@
 #include <array>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <variant>
@@ -17,6 +18,7 @@ struct MeshFile {
   double length_unit = 1;  ///< of its coordinates, in metres
   /// For a .geo model that Gmsh has already meshed, the content of the mesh file. Otherwise null.
   std::shared_ptr<const std::string> meshed;
+  std::map<std::string, double, std::less<>> parameters;  ///< that a .geo model is given
 };
 
 struct Box {

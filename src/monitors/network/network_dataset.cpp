@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/constants.hpp"
+
 namespace curlew::monitors {
 namespace {
 
@@ -26,6 +28,42 @@ results::Chart chart_of_drive(const results::ResultTable& table, int driven, int
     table.for_each_row(parts_of(series.name), table.all_rows(), [&](std::span<const double> s) {
       series.y.push_back(std::max(results::decibels(s[0] * s[0] + s[1] * s[1]), floor));
     });
+  }
+  return chart;
+}
+
+/// The phase of each entry in a driven port's column, and the group delay of those that transmit.
+std::array<results::Chart, 2> phase_charts(const results::ResultTable& table, int driven, int ports) {
+  const std::string of_port = ports == 1 ? "" : fmt::format(", port {} driven", driven + 1);
+  results::Chart phases{"phase" + of_port, {"frequency", "Hz"}, {"phase", "°"}};
+  results::Chart delays{"group delay" + of_port, {"frequency", "Hz"}, {"group delay", "s"}};
+  const std::vector<double> hertz = table.read({"frequency_Hz"})[0];
+  for (int entry = driven; entry < ports * ports; entry += ports) {
+    results::Series phase{io::scattering_name(entry, ports), hertz}, delay{phase.name};
+    const results::ResultTable::Columns parts = table.read(parts_of(phase.name));
+    const auto at = [&](std::size_t i) { return Complex(parts[0][i], parts[1][i]); };
+    for (std::size_t i = 0; i < hertz.size(); ++i) {
+      phase.y.push_back(360 / two_pi * std::arg(at(i)));
+      if (i == 0) continue;
+      // Near a null the phase jumps, and a sparse sweep cannot tell how often it has turned.
+      const double turn = std::arg(at(i) / at(i - 1));
+      const bool is_known = std::abs(turn) < 1.5 && std::abs(at(i)) > 1e-3;
+      delay.x.push_back((hertz[i] + hertz[i - 1]) / 2);
+      delay.y.push_back(is_known ? -turn / (two_pi * (hertz[i] - hertz[i - 1])) : NAN);
+    }
+    phases.series.push_back(std::move(phase));
+    if (ports == 1 || entry / ports != driven) delays.series.push_back(std::move(delay));
+  }
+  return {phases, delays};
+}
+
+results::SmithChart smith_chart(const results::ResultTable& table, const std::vector<int>& driven,
+                                int ports) {
+  results::SmithChart chart{"Smith chart, from the dot at the lowest frequency"};
+  for (const int port : driven) {
+    const std::string name = io::scattering_name(port * ports + port, ports);
+    const results::ResultTable::Columns parts = table.read(parts_of(name));
+    chart.series.push_back({name, parts[0], parts[1]});
   }
   return chart;
 }
@@ -59,13 +97,16 @@ results::Dataset network_dataset(const std::string& name, int ports, const std::
                                 .columns = parts_of(label),
                                 .whole = label,
                                 .is_plotted = false,
-                                .is_in_csv = std::ssize(driven) < ports});
+                                .is_in_csv = std::ssize(driven) < ports,
+                                .measure = results::Measure::amplitude});
   }
   result.own_figures = [ports, driven](const results::Dataset& own) {
     std::vector<results::Figure> figures;
     figures.reserve(driven.size() + 1);
     for (const int port : driven) figures.emplace_back(chart_of_drive(*own.table(), port, ports));
     figures.emplace_back(input_impedance_chart(*own.table(), driven.front()));
+    figures.emplace_back(smith_chart(*own.table(), driven, ports));
+    std::ranges::copy(phase_charts(*own.table(), driven.front(), ports), std::back_inserter(figures));
     return figures;
   };
   return result;

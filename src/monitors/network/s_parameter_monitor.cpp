@@ -203,6 +203,10 @@ class SParameterMonitor final : public SpectralMonitor {
       pool_->imbalance.note((gain * spent[i]).mismatch(accepted_power(corrected)) / incident_power(corrected),
                             hertz()[i]);
     }
+    std::vector<double> incident(ports.size());
+    for (std::size_t i = 0; i < ports.size(); ++i)
+      incident[i] = all_travel(hertz()[i]) ? incident_power(ports[i]) : INFINITY;
+    set_reference_powers(std::move(incident));
     pool_errors(pool_->truncation_error, pool_->numerical_loss);
     ++pool_->turns;
   }

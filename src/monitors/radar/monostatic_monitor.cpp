@@ -105,6 +105,8 @@ class MonostaticMonitor final : public SpectralMonitor {
   bool finish(Log& /*log*/) override {
     const std::vector<Complex> values = received_by(pool_->waves);
     const std::int64_t count = std::ssize(pool_->waves);
+    const Complex strongest = std::ranges::max(values, {}, [](Complex echo) { return std::norm(echo); });
+    set_reference_powers(surface().powers_of_echo(2 * two_pi * std::norm(strongest), excitations(), hertz()));
     space().ranks.on_root([&] {
       for (auto first = values.begin(); std::vector<Complex> & matrix : pool_->bistatic) {
         matrix.insert(matrix.end(), first, first + count);

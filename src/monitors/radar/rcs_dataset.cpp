@@ -75,7 +75,8 @@ results::Dataset rcs_dataset(const std::string& name, const std::vector<double>&
   results::Dataset result{
       name,
       {results::frequency_axis, results::unplotted("°", "theta_deg"), results::unplotted("°", "phi_deg")},
-      {results::unplotted("m²", "rcs_vv_m2", true), results::unplotted("m²", "rcs_hh_m2", true),
+      {results::unplotted("m²", "rcs_vv_m2", true).measured_as(results::Measure::power),
+       results::unplotted("m²", "rcs_hh_m2", true).measured_as(results::Measure::power),
        results::unplotted("m²", "rcs_hv_m2")}};
   result.own_figures = [cuts = cuts_for(hertz, aspects)](const results::Dataset& own) {
     std::vector<results::Figure> figures;

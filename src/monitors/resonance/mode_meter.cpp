@@ -34,22 +34,55 @@ struct WallSide {
   double admittance;  // of the medium there, in S
 };
 
-/// |K|² of the surface current from the upwind flux, which is more accurate than the elements' own H. The
-/// normal points out of the first side.
-double squared_current(const std::vector<WallSide>& sides, std::size_t point, Point normal,
-                       Complex wall_impedance) {
-  Point real{}, imaginary{};  // of the current that a perfect conductor would carry
+/// The surface current that a perfect conductor would carry on one side, from the upwind flux. That is more
+/// accurate than the element's own H. The normal points out of the side.
+Vec3<Complex> shorted_current(const WallSide& side, std::size_t point, const Point& normal) {
+  const auto current = [&](const EH<double>& q) {
+    return cross(q.H, normal) + side.admittance * (q.E - dot(q.E, normal) * normal);
+  };
+  const Point real = current(side.real[point]), imaginary = current(side.imaginary[point]);
+  return {{real.x, imaginary.x}, {real.y, imaginary.y}, {real.z, imaginary.z}};
+}
+
+/// At a point of a wall, seen from its first side.
+struct WallLoad {
+  double watts_per_area, squared_current;
+};
+
+/// For a wall with one E on all its sides, each of which gets an equal share of the heat.
+WallLoad load_of(const std::vector<WallSide>& sides, std::size_t point, Point normal, Complex impedance) {
+  Vec3<Complex> current{};
   double admittance = 0;
   for (const WallSide& side : sides) {
-    const auto current = [&](const EH<double>& q) {
-      return cross(q.H, normal) + side.admittance * (q.E - dot(q.E, normal) * normal);
-    };
-    real = real + current(side.real[point]);
-    imaginary = imaginary + current(side.imaginary[point]);
+    current = current + shorted_current(side, point, normal);
     admittance += side.admittance;
     normal = -normal;
   }
-  return square_of(real, imaginary) / std::norm(1.0 + wall_impedance * admittance);
+  const double square = (std::norm(current.x) + std::norm(current.y) + std::norm(current.z)) /
+                        std::norm(1.0 + impedance * admittance);
+  return {impedance.real() * square / 2 / static_cast<double>(sides.size()), square};
+}
+
+/// For a sheet whose sides are coupled. The first impedances hold along `tangent`, and the second across it.
+WallLoad load_of(const std::vector<WallSide>& sides, std::size_t point, const Point& normal, Point tangent,
+                 const std::array<dg::SheetImpedance, 2>& impedances) {
+  WallLoad load{};
+  for (const auto& [even, odd] : impedances) {
+    const auto drive_of = [&](const WallSide& side, const Point& outward) {
+      const Vec3<Complex> current = shorted_current(side, point, outward);
+      return (tangent.x * current.x + tangent.y * current.y + tangent.z * current.z) / side.admittance;
+    };
+    const Complex own = (even + odd) / 2.0, mutual = (even - odd) / 2.0;
+    const Complex first = own + 1 / sides[0].admittance, second = own + 1 / sides[1].admittance;
+    const Complex here = drive_of(sides[0], normal), there = drive_of(sides[1], -normal),
+                  determinant = first * second - mutual * mutual;
+    const Complex near = (second * here - mutual * there) / determinant,
+                  far = (first * there - mutual * here) / determinant;
+    load.watts_per_area += (even.real() * std::norm(near + far) + odd.real() * std::norm(near - far)) / 8;
+    load.squared_current += std::norm(near);
+    tangent = cross(normal, tangent);
+  }
+  return load;
 }
 
 }  // namespace
@@ -63,8 +96,9 @@ struct ModeMeter::VolumeSums {
   std::span<double> numbers() { return {&electric, sizeof(VolumeSums) / sizeof(double)}; }
 };
 
-ModeMeter::ModeMeter(const dg::Discretisation& space, std::optional<BeamAxis> axis, ModelSymmetry symmetry)
-    : space_(space), axis_(std::move(axis)), symmetry_(std::move(symmetry)) {
+ModeMeter::ModeMeter(const dg::Discretisation& space, std::optional<BeamAxis> axis,
+                     dg::ModelSymmetry symmetry)
+    : space_(space), axis_(std::move(axis)), symmetry_(std::move(symmetry)), rims_(space) {
   if (!axis_) return;
   std::vector<Point> points(axis_pieces);
   for (int i = 0; i < axis_pieces; ++i) {
@@ -159,19 +193,25 @@ void ModeMeter::sum_over_walls(const ModeField& field, double hertz, ModeFigures
     if (wall.is_symmetry_plane) continue;
     const Complex impedance = wall.is_lossy() ? wall.surface_impedance(hertz) : 0;
     std::vector<WallSide> sides{side_of({element, face})};
-    if (wall.is_penetrable && own.faces[face].kind != mesh::FaceNeighbour::Kind::nothing) {
+    if (wall.joins_its_sides() && own.faces[face].kind == mesh::FaceNeighbour::Kind::own_element) {
       sides.push_back(side_of(space_.part.other_side({element, face})));
     }
+    const mesh::Triangle triangle = space_.part.triangle({element, face});
+    const std::optional<dg::SheetRims::Rim> rim = rims_.of(triangle);
     for (std::size_t i = 0; i < rule.points.size(); ++i) {
-      const Point area = dg::PiolaMap{space_.part.shape(own).deformation(points[face][i])}.true_area(
-          space_.part.triangle({element, face}).area_vector());
-      const Point normal = 1 / norm(area) * area;
-      const double square = squared_current(sides, i, normal, impedance);
-      // A sheet is met once from each side.
-      watts +=
-          rule.weights[i] * norm(area) * impedance.real() * square / 2 / static_cast<double>(sides.size());
+      const Tensor bend = space_.part.shape(own).deformation(points[face][i]);
+      const Point area = dg::PiolaMap{bend}.true_area(triangle.area_vector());
+      const Point normal = 1 / norm(area) * area,
+                  tangent = bend * (rim ? rim->along : triangle.tangents()[0]);
+      const WallLoad load =
+          wall.sheet_impedance && sides.size() == 2
+              ? load_of(sides, i, normal, 1 / norm(tangent) * tangent,
+                        {wall.sheet_impedance(hertz, rim ? std::optional(rim->face) : std::nullopt),
+                         wall.sheet_impedance(hertz, {})})
+              : load_of(sides, i, normal, impedance);
+      watts += rule.weights[i] * norm(area) * load.watts_per_area;
       if (!wall.is_conductor) continue;
-      h_squared = std::max(h_squared, square);
+      h_squared = std::max(h_squared, load.squared_current);
       e_squared = std::max(e_squared, std::pow(dot(sides[0].real[i].E, normal), 2) +
                                           std::pow(dot(sides[0].imaginary[i].E, normal), 2));
     }

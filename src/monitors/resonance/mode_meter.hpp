@@ -3,8 +3,9 @@
 #include <optional>
 #include <vector>
 
+#include "dg/space/model_symmetry.hpp"
+#include "dg/space/sheet_rims.hpp"
 #include "mesh/search/locate.hpp"
-#include "monitors/model_symmetry.hpp"
 #include "monitors/resonance/mode_shapes.hpp"
 
 namespace curlew::monitors {
@@ -25,9 +26,9 @@ struct ModeFigures {
 class ModeMeter {
  public:
   /// Throws an InputError if the axis misses the mesh.
-  ModeMeter(const dg::Discretisation& space, std::optional<BeamAxis> axis, ModelSymmetry symmetry);
+  ModeMeter(const dg::Discretisation& space, std::optional<BeamAxis> axis, dg::ModelSymmetry symmetry);
 
-  const ModelSymmetry& symmetry() const { return symmetry_; }
+  const dg::ModelSymmetry& symmetry() const { return symmetry_; }
 
   /// The share of the axis that lies outside the mesh and its mirror images.
   double share_outside() const { return share_outside_; }
@@ -45,7 +46,8 @@ class ModeMeter {
 
   const dg::Discretisation& space_;
   std::optional<BeamAxis> axis_;
-  ModelSymmetry symmetry_;
+  dg::ModelSymmetry symmetry_;
+  dg::SheetRims rims_;
   std::vector<mesh::Locator::Found> on_axis_;  // the midpoints of its equal pieces, mirrored into the mesh
   std::vector<Point> pieces_;                  // each piece's vector dl, for E · dl
   double share_outside_ = 0;

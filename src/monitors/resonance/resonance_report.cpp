@@ -14,7 +14,7 @@ ResonanceReport::ResonanceReport(std::string name, ResonancesSettings settings,
     : name_(std::move(name)),
       settings_(std::move(settings)),
       space_(space),
-      meter_(space, settings_.axis, settings_.asks_for_shapes() ? symmetry_of(space) : ModelSymmetry{}) {}
+      meter_(space, settings_.axis, settings_.asks_for_shapes() ? symmetry_of(space) : dg::ModelSymmetry{}) {}
 
 void ResonanceReport::advise(Log& log) const {
   if (constexpr double noticeable = 0.01; meter_.share_outside() > noticeable) {
@@ -29,8 +29,11 @@ void ResonanceReport::advise(Log& log) const {
 }
 
 results::Dataset ResonanceReport::dataset() const {
-  std::vector variables{results::unplotted("", "Q", true), results::unplotted("V/m", "amplitude"),
-                        results::unplotted("Hz", "fit_error_Hz")};
+  // Only a Q from the losses is free of the scheme's damping and of the fit's noise.
+  const bool is_from_losses = space_.media.has_losses() && !space_.media.is_open();
+  std::vector variables{results::unplotted("", "Q", true)
+                            .measured_as(is_from_losses ? results::Measure::power : results::Measure::none),
+                        results::unplotted("V/m", "amplitude"), results::unplotted("Hz", "fit_error_Hz")};
   if (settings_.axis) {
     variables.insert(variables.end(), {results::unplotted("Ω", "R_over_Q_ohm", true),
                                        results::unplotted("Ω", "shunt_impedance_ohm", true),

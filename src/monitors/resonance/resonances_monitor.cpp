@@ -136,6 +136,10 @@ class ResonancesMonitor final : public Monitor {
     });
   }
 
+  std::optional<Sensitivity> sensitivity() const override {
+    return Sensitivity{{settings_.band.low, settings_.band.high}};
+  }
+
   void close(std::int64_t instant, Log& log) override {
     collect(instant);
     if (instant < last_instant_) return;

@@ -112,6 +112,16 @@ void RadiatingSurface::point_out_strays(const std::string& monitor, Log& log) co
                   monitor, *stray_));
 }
 
+std::vector<double> RadiatingSurface::powers_of_echo(double area, const em::Excitations& excitations,
+                                                     const std::vector<double>& hertz) const {
+  std::vector<double> watts(hertz.size());
+  std::ranges::transform(hertz, watts.begin(), [&](double frequency) {
+    return excitations.tfsf.value().intensity() * std::sqrt(2 * two_pi * std::max(area, faint_area())) /
+           (wave_number(frequency) * copies());
+  });
+  return watts;
+}
+
 double RadiatingSurface::extinction(const em::PlaneWave& wave,
                                     const dg::SurfaceSpectra::ComplexVector& forward, double hertz) const {
   const auto along = [&](const Point& axis) {

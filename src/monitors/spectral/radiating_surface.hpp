@@ -44,6 +44,11 @@ class RadiatingSurface {
   double extinction(const em::PlaneWave& wave, const dg::SurfaceSpectra::ComplexVector& forward,
                     double hertz) const;
 
+  /// At each frequency, the incident power that the mesh would have to lose to send an echo of this radar
+  /// cross-section; see `Sensitivity`.
+  std::vector<double> powers_of_echo(double area, const em::Excitations& excitations,
+                                     const std::vector<double>& hertz) const;
+
   /// Below this cross-section, in m², there is only the noise of the incident wave.
   double faint_area() const { return 1e-6 * copies() * surface_.sheet().area(); }
 

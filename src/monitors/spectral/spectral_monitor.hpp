@@ -33,6 +33,10 @@ class SpectralMonitor : public Monitor {
   std::optional<SpectralReport> report() const final {
     return is_finished_ ? std::optional(report_) : std::nullopt;
   }
+  std::optional<Sensitivity> sensitivity() const final {
+    if (reference_powers_.empty()) return std::nullopt;
+    return Sensitivity{hertz(), reference_powers_, report_.numerical_loss.has_value()};
+  }
 
  protected:
   /// The largest of some relative errors, and its frequency.
@@ -80,6 +84,8 @@ class SpectralMonitor : public Monitor {
   void add_series(const std::string& key, std::vector<double> values) {
     report_.series.emplace_back(key, std::move(values));
   }
+  /// For `finish`; see `Sensitivity`.
+  void set_reference_powers(std::vector<double> watts) { reference_powers_ = std::move(watts); }
   /// For `finish` in a result that spans turns, whose truncation error is the worst of them all.
   void pool_truncation_error(double& worst) {
     worst = report_.truncation_error = std::max(worst, report_.truncation_error);
@@ -138,6 +144,7 @@ class SpectralMonitor : public Monitor {
   double error_ = 1;
   double round_off_ = 0;  // see RingDownRecord::Verdict
   SpectralReport report_;
+  std::vector<double> reference_powers_;
   bool is_finished_ = false;
 };
 

@@ -4,10 +4,10 @@
 
 #include "core/text.hpp"
 #include "dg/dft/volume_dft.hpp"
+#include "dg/space/model_symmetry.hpp"
 #include "monitors/convergence.hpp"
 #include "monitors/field_frames.hpp"
 #include "monitors/incident_spectrum.hpp"
-#include "monitors/model_symmetry.hpp"
 #include "monitors/spectral/settling.hpp"
 #include "monitors/spectrum_case.hpp"
 
@@ -101,6 +101,8 @@ class SpectrumMonitor final : public Monitor {
     if (!spectrum_.reference || spectrum_.sine() != nullptr) return std::nullopt;
     return SpectralReport{name(), is_completed() ? trial_.error + trial_.round_off : left_};
   }
+
+  std::optional<Sensitivity> sensitivity() const override { return Sensitivity{spectrum_.frequencies}; }
 
   void close(std::int64_t instant, Log& log) override {
     if (instant < grid_.steps) return;  // the sums of a run that failed mean nothing

@@ -15,11 +15,14 @@ class CrossSectionMonitor final : public SpectralMonitor {
 
   CrossSectionMonitor(const std::string& name, const dg::Frequencies& wanted, const GroupName& surface,
                       const Subject& subject)
-      : SpectralMonitor({name,
-                         {results::frequency_axis},
-                         {{"cross-section", "m²", {"scattering_m2", "absorption_m2", "extinction_m2"}},
-                          {"backscatter", "m²", {"backscatter_m2"}}}},
-                        wanted, subject, escape),
+      : SpectralMonitor(
+            {name,
+             {results::frequency_axis},
+             {results::Variable{"cross-section", "m²", {"scattering_m2", "absorption_m2", "extinction_m2"}}
+                  .measured_as(results::Measure::power),
+              results::Variable{"backscatter", "m²", {"backscatter_m2"}}.measured_as(
+                  results::Measure::power)}},
+            wanted, subject, escape),
         surface_(surface, space(), excitations()),
         spectra_(follow(surface_.surface())) {}
 
@@ -80,6 +83,8 @@ class CrossSectionMonitor final : public SpectralMonitor {
       imbalance.note(std::abs(all[i].forward_extinction - all[i].extinction()) / scale, hertz()[i]);
       gain.note((all[i].scattering - all[i].forward_extinction) / scale, hertz()[i]);
     }
+    set_reference_powers(surface_.powers_of_echo(std::ranges::max(all, {}, &Areas::scattering).scattering,
+                                                 excitations(), hertz()));
     check_balance(imbalance, log);
     check_passivity(gain, log);
     check_heat(budgets(), log);

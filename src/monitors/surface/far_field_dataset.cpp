@@ -50,11 +50,11 @@ results::Dataset far_field_dataset(const std::string& name, const std::vector<do
   for (const char* part : {"Etheta_real_V", "Etheta_imag_V", "Ephi_real_V", "Ephi_imag_V"}) {
     variables.push_back(results::unplotted("V", part));
   }
-  variables.push_back(results::unplotted("", "directivity", true));
+  variables.push_back(results::unplotted("", "directivity", true).measured_as(results::Measure::power));
   if (excitations.tfsf) {
-    variables.push_back(results::unplotted("m²", "rcs_m2", true));
+    variables.push_back(results::unplotted("m²", "rcs_m2", true).measured_as(results::Measure::power));
   } else {
-    variables.push_back(results::unplotted("", "gain", true));
+    variables.push_back(results::unplotted("", "gain", true).measured_as(results::Measure::power));
     if (excitations.drives_ports_alone()) variables.push_back(results::unplotted("", "realised_gain", true));
     variables.push_back(results::unplotted("", "radiation_efficiency", true));
   }

@@ -71,9 +71,10 @@ class FarFieldMonitor final : public SpectralMonitor {
         weights_(kind.beam_weights),
         turn_(subject.turn),
         pool_(std::move(pool)) {
-    // A PEC wall under an antenna is a ground plane. Any other wall is a symmetry plane.
+    // A PEC wall under an antenna is a ground plane, unless the case calls it a symmetry plane.
     for (const dg::Mirror& mirror : surface_.mirrors()) {
-      if (mirror.is_electric && !excitations().tfsf) grounds_.push_back(mirror.normal);
+      if (mirror.is_electric && !mirror.is_symmetry_plane && !excitations().tfsf)
+        grounds_.push_back(mirror.normal);
     }
   }
 
@@ -254,6 +255,15 @@ class FarFieldMonitor final : public SpectralMonitor {
     return shape;
   }
 
+  std::vector<double> powers_behind(const std::vector<double>& flux,
+                                    const std::vector<ComplexVector>& fields) const {
+    if (!excitations().tfsf) return flux;
+    double peak = 0;
+    for (const ComplexVector& field : fields) peak = std::max(peak, surface_.intensity(field));
+    return surface_.powers_of_echo(whole_sphere * peak / excitations().tfsf->intensity(), excitations(),
+                                   hertz());
+  }
+
   void hide_behind_grounds(std::vector<ComplexVector>& fields) const {
     for (std::size_t i = 0; i < fields.size(); ++i) {
       const Point outward = grid_.outward(static_cast<int>(i % grid_.size()));
@@ -276,6 +286,7 @@ class FarFieldMonitor final : public SpectralMonitor {
     std::vector<ComplexVector> fields = far_field(*spectra_, surface_, grid_.directions());
     undamp(measured, fields);
     std::vector<Powers> all = powers_of(measured);
+    set_reference_powers(powers_behind(measured.flux, fields));
     Pool alone;
     Pool& pool = pool_ ? *pool_ : alone;
     check(all, fields, pool.imbalance, pool.gain);

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "dg/space/model_symmetry.hpp"
 #include "monitors/spectral/spectral_monitor.hpp"
 #include "monitors/spectrum_case.hpp"
 
@@ -19,10 +20,13 @@ class PowerMonitor final : public SpectralMonitor {
 
   PowerMonitor(const std::string& name, const dg::Frequencies& wanted, const GroupName& surface,
                const Subject& subject)
-      : SpectralMonitor({name, {results::frequency_axis}, {{"power", "W", {"power_W"}}}}, wanted, subject,
-                        escape),
+      : SpectralMonitor({name,
+                         {results::frequency_axis},
+                         {results::Variable{"power", "W", {"power_W"}}.measured_as(results::Measure::power)}},
+                        wanted, subject, escape),
         surface_(surface_for(surface, subject)),
-        spectra_(follow(surface_)) {}
+        spectra_(follow(surface_)),
+        copies_(symmetry_of(space()).copies) {}
 
  private:
   /// The floor below which changes do not count, relative to the total power.
@@ -77,15 +81,19 @@ class PowerMonitor final : public SpectralMonitor {
   bool finish(Log& log) override {
     const std::vector<double> watts = power_through(*spectra_);
     check(watts, log);
+    const double peak = std::abs(std::ranges::max(watts, {}, [](double each) { return std::abs(each); }));
+    set_reference_powers(std::vector(watts.size(), std::max(peak, negligible_power())));
     space().ranks.on_root([&] {
       results::ResultTable& table = own_result().start_values();
-      for (std::size_t i = 0; i < watts.size(); ++i) table.add_row(std::array{hertz()[i], watts[i]});
+      for (std::size_t i = 0; i < watts.size(); ++i)
+        table.add_row(std::array{hertz()[i], copies_ * watts[i]});
     });
     return true;
   }
 
   dg::Surface surface_;
   std::unique_ptr<dg::SurfaceSpectra> spectra_;
+  int copies_;  // of the mesh in the whole model
 };
 
 }  // namespace

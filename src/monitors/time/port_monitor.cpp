@@ -22,7 +22,7 @@ class PortMonitor final : public TimeSeries {
   /// The port holds modal amplitudes, whose ratio is the wave impedance and not a TEM line's. Its current
   /// flows out of the mesh.
   void convert_to_si(std::span<double> row) const override {
-    const double volts = solver_.space().scales.metres();
+    const double volts = solver_.space().scales.metres() * std::sqrt(port_.pieces());
     const double turns = std::sqrt(port_.line().mode().shape_factor);
     row[0] *= volts * turns;
     row[1] = 0 - row[1] * volts * dg::Scales::h_unit / turns;  // which leaves no -0 in the file

@@ -29,7 +29,13 @@ MonitorRecipe read_probe(const config::Table& table, const MonitorContext& conte
     return space.ranks.make_together(
         [&] { return std::make_unique<ProbeMonitor>(settings, subject.solver, point); });
   };
-  return {TimeSeries::requirements(context.settings, field_components), make};
+  const auto requirements = [of_series = TimeSeries::requirements(context.settings, field_components),
+                             position = table["position"].point()](const config::RunSize& size) {
+    config::Requirements needs = of_series(size);
+    needs.position = position;
+    return needs;
+  };
+  return {requirements, make};
 }
 
 }  // namespace

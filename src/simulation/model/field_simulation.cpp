@@ -4,10 +4,12 @@
 
 #include "core/text.hpp"
 #include "monitors/growth_guard.hpp"
+#include "parallel/gather.hpp"
 #include "particles/clusters/clusters.hpp"
 #include "particles/pic/snapshots.hpp"
 #include "simulation/case_requirements.hpp"
 #include "simulation/model/approximations.hpp"
+#include "simulation/model/model_picture.hpp"
 #include "simulation/model/pulse_choice.hpp"
 #include "simulation/model/time_plan.hpp"
 #include "simulation/storage/disk_room.hpp"
@@ -47,12 +49,42 @@ FieldSimulation::FieldSimulation(CaseSettings settings, const parallel::Communic
              {.inspect =
                   [&](const mesh::Mesh& mesh) {
                     if (options.inspect) options.inspect(mesh);
-                    if (tallies_on_its_mesh(settings_)) whole_mesh_ = mesh;
+                    inspect(mesh);
                   },
               .resumed_from = if_resumed(checkpoints),
               .particles = std::move(options.particles),
               .may_form_groups = true}) {
+  share_displacements();
   groups().together([&] { set_up(checkpoints, log); });
+}
+
+void FieldSimulation::inspect(const mesh::Mesh& mesh) {
+  if (tallies_on_its_mesh(settings_)) whole_mesh_ = mesh;
+  Log quiet;
+  const dg::Media media(mesh.outline, settings_.em.materials, settings_.em.boundaries, quiet,
+                        settings_.em.port_surfaces());
+  picture_ = picture_of(mesh, media, settings_);
+  if (!has_estimates(settings_)) return;
+  const auto scatters = [&](const mesh::Tetrahedron& element, int face) {
+    const dg::Material& material = media.material(element.regions);
+    const mesh::GlobalFace beyond = element.neighbours[face];
+    if (material.is_pml) return false;
+    if (const std::optional<dg::Boundary>& named = media.boundary(element.surfaces[face]))
+      return !named->is_open && !named->is_periodic();
+    if (!beyond.exists()) return true;
+    const dg::Material& other = media.material(mesh[beyond.element()].regions);
+    return !other.is_pml && other != material;
+  };
+  found_displacements_ =
+      find_displacements(mesh, mesh.outline.geometry_order == 1 && !has_own_mesh(settings_), scatters);
+}
+
+void FieldSimulation::share_displacements() {
+  const std::vector<Displacement> all = gathered(groups().all(), std::exchange(found_displacements_, {}));
+  for (const mesh::PartElement& element : model_.part.elements) {
+    const auto own = std::ranges::equal_range(all, element.number.value(), {}, &Displacement::element);
+    displacements_.push_back(own.empty() ? 0 : own.front().share);
+  }
 }
 
 void FieldSimulation::set_up(const Checkpoints* checkpoints, Log& log) {
@@ -87,7 +119,7 @@ void FieldSimulation::set_up(const Checkpoints* checkpoints, Log& log) {
     pic_->start(grid(), std::exchange(whole_mesh_, std::nullopt), model_.excitations->driven_elements);
   }
   add_clusters();
-  add_growth_guards();
+  add_guards_and_meters();
   if (pic_) columns_.front().participants.push_back(pic());
 
   resolution_ = find_resolution(settings_, solver().space());
@@ -110,7 +142,7 @@ void FieldSimulation::start_pass() {
   columns_.clear();
   solver().clear();
   add_columns();
-  add_growth_guards();
+  add_guards_and_meters();
   Log quiet;
   plan_participants(quiet);
 }
@@ -179,9 +211,17 @@ void FieldSimulation::add_monitors(Column& column) {
   }
 }
 
-void FieldSimulation::add_growth_guards() {
-  if (!monitors::GrowthTest::applies_to(space().media) || settings_.particles_drive_the_field()) return;
-  for (Column& column : columns_) column.add(monitors::make_growth_guard(column.solver, column.em.sources));
+void FieldSimulation::add_guards_and_meters() {
+  const bool is_guarded =
+      monitors::GrowthTest::applies_to(space().media) && !settings_.particles_drive_the_field();
+  for (Column& column : columns_) {
+    if (is_guarded) column.add(monitors::make_growth_guard(column.solver, column.em.sources));
+    if (!has_estimates(settings_)) continue;
+    auto meter = space().ranks.make_together(
+        [&] { return std::make_unique<ErrorMeter>(settings_, column.solver, displacements_); });
+    column.error_meter = meter.get();
+    column.add(std::move(meter));
+  }
 }
 
 void FieldSimulation::plan_participants(Log& log) {

@@ -4,6 +4,8 @@
 
 #include "monitors/convergence.hpp"
 #include "particles/pic/pic.hpp"
+#include "simulation/accuracy/error_meter.hpp"
+#include "simulation/accuracy/geometry_error.hpp"
 #include "simulation/model/advice.hpp"
 #include "simulation/model/field_model.hpp"
 
@@ -18,6 +20,7 @@ struct Column {
   std::vector<std::unique_ptr<monitors::Participant>> owned;
   std::vector<monitors::Monitor*> monitors;          ///< in the order in which the case lists them
   std::vector<monitors::Participant*> participants;  ///< their order numbers them in a checkpoint
+  const ErrorMeter* error_meter = nullptr;           ///< one of them, if any result has an estimate
 
   void add(std::unique_ptr<monitors::Participant> participant) {
     participants.push_back(participant.get());
@@ -68,6 +71,8 @@ class FieldSimulation : Immovable {
   /// Empty unless there are results that converge.
   const std::optional<monitors::Timescales>& timescales() const { return timescales_; }
   const std::optional<Resolution>& resolution() const { return resolution_; }
+  /// On the root.
+  const results::Drawing& picture() const { return picture_; }
   /// The size of the rest of the run. A run that stops on convergence counts with its fewest steps.
   config::RunSize size() const;
 
@@ -79,10 +84,14 @@ class FieldSimulation : Immovable {
   bool has_own_result(const monitors::MonitorRecipe& recipe, int turn) const;
   /// The turns of the present pass are dealt evenly, and the last group is never without one.
   int first_turn_of(int group) const;
+  /// On the root, before the mesh is partitioned.
+  void inspect(const mesh::Mesh& mesh);
+  void share_displacements();
   void set_up(const Checkpoints* checkpoints, Log& log);
   void add_columns();
   void add_monitors(Column& column);
-  void add_growth_guards();
+  /// These come last, so that the others keep their numbers in a checkpoint.
+  void add_guards_and_meters();
   /// Only the first column's warnings go to the log, since the others would repeat them.
   void plan_participants(Log& log);
   void add_clusters();
@@ -92,6 +101,9 @@ class FieldSimulation : Immovable {
   Resumption plan_;
   bool has_new_end_ = false;
   std::optional<mesh::Mesh> whole_mesh_;  // on the root, until a tally on the mesh takes it
+  results::Drawing picture_;
+  std::vector<Displacement> found_displacements_;  // on the root, until they are shared
+  std::vector<double> displacements_;              // of this rank's elements
   FieldModel model_;
   particles::AppliedFields applied_;
   std::optional<particles::Pic> pic_;

@@ -69,19 +69,27 @@ void point_out_idle_cores(const parallel::Communicator& node, Log& log) {
 }  // namespace
 
 std::unique_ptr<device::Device> choose_device(const Preference<device::Backend>& backend,
-                                              const parallel::Communicator& ranks, Log& log) {
+                                              const parallel::Communicator& ranks, Log& log,
+                                              const std::optional<Seat>& seat) {
   const parallel::Communicator node = ranks.on_this_node();
-  share_cores(node);
+  if (!seat) share_cores(node);
   std::unique_ptr<device::Device> device =
-      backend.value == device::Backend::cpu ? nullptr : try_gpus(backend, ranks, node.rank(), log);
+      backend.value == device::Backend::cpu
+          ? nullptr
+          : try_gpus(backend, ranks, seat ? seat->rank_on_node : node.rank(), log);
   if (!device) device = device::open_cpu();
   if (device->backend() == device::Backend::cuda) {
-    device->set_sharers(
-        static_cast<int>(std::ranges::count(node.all_gather(device->description()), device->description())));
+    const auto sharers = std::ranges::count(node.all_gather(device->description()), device->description());
+    device->set_sharers(std::max(static_cast<int>(sharers), seat ? seat->gpu_sharers : 1));
   }
   log_placement(*device, ranks, log);
-  if (device->backend() == device::Backend::cpu) point_out_idle_cores(node, log);
+  if (device->backend() == device::Backend::cpu && !seat) point_out_idle_cores(node, log);
   return device;
+}
+
+Seat take_seat(const Preference<device::Backend>& backend, const parallel::Communicator& ranks) {
+  Log quiet;
+  return {ranks.on_this_node().rank(), choose_device(backend, ranks, quiet)->sharers()};
 }
 
 dg::Scheme choose_scheme(const SolverSettings& settings, bool has_general_elements,

@@ -12,7 +12,10 @@ namespace curlew::simulation {
 
 /// Gives each rank a GPU or its share of the cores, and logs which has which.
 std::unique_ptr<device::Device> choose_device(const Preference<device::Backend>& backend,
-                                              const parallel::Communicator& ranks, Log& log);
+                                              const parallel::Communicator& ranks, Log& log,
+                                              const std::optional<Seat>& seat = std::nullopt);
+/// The same for ranks that are about to split into separate runs, each of which then chooses with its seat.
+Seat take_seat(const Preference<device::Backend>& backend, const parallel::Communicator& ranks);
 
 /// The pipeline is `fused` wherever every rank can run it.
 dg::Scheme choose_scheme(const SolverSettings& settings, bool has_general_elements,

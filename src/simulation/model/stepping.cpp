@@ -12,10 +12,12 @@
 namespace curlew::simulation {
 namespace {
 
-/// More stages or LTS levels may lengthen a step only up to ω Δt = 1 at the top of the band.
+/// More stages or LTS levels may lengthen a step only up to ω Δt = 1 at the top of the band. The error goes
+/// as the fourth power of that, so a tight accuracy allows less.
 double longest_useful_step(const CaseSettings& settings) {
   const std::optional<Band> band = band_of(settings);
-  return band ? 1 / (two_pi * band->high) : Bounds::infinity;
+  const double radians = std::min(1.0, std::pow(settings.solver.accuracy.value_or(1) / 0.02, 0.25));
+  return band ? radians / (two_pi * band->high) : Bounds::infinity;
 }
 
 /// The 14-stage scheme's error is ten times the 5-stage one's, which shows above order 4. Particles

@@ -127,6 +127,7 @@ double crossing_time(const CaseSettings& settings, const dg::Discretisation& spa
 monitors::Timescales find_timescales(const CaseSettings& settings, const dg::Discretisation& space,
                                      std::span<const em::Port> ports, double end_time, double step) {
   monitors::Timescales times{0, crossing_time(settings, space, ports), false};
+  times.most_error = settings.solver.accuracy.value_or(INFINITY) / 4;
   space.ranks.together([&] {
     for (const em::SourceSettings& source : settings.em.sources) {
       times.is_steady = times.is_steady || source.waveform.is_steady();

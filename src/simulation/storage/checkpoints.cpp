@@ -14,6 +14,7 @@
 #include "io/files/descriptor.hpp"
 #include "io/files/files.hpp"
 #include "mesh/read/gmsh_program.hpp"
+#include "mesh/read/gmsh_sources.hpp"
 #include "parallel/gather.hpp"
 #include "simulation/features.hpp"
 
@@ -67,7 +68,45 @@ std::int64_t checksum_of_model(const fs::path& model, const Origin& origin) {
   return sum.value();
 }
 
+[[noreturn]] void refuse_to_resume(const std::string& change, const Origin& checkpoint) {
+  throw InputError(checkpoint,
+                   fmt::format("the run cannot go on from this checkpoint: {}. Undo that, or start afresh in "
+                               "another folder with --out.",
+                               change));
+}
+
 }  // namespace
+
+InputChecksums checksums_of_inputs(const CaseSettings& settings, bool with_mesh) {
+  InputChecksums sums;
+  for (const auto& [key, path] : settings.inputs) {
+    if (!with_mesh && !must_keep_its_content(key)) continue;
+    sums.emplace_back(key, mesh::is_gmsh_model(path) && key == "mesh.file"
+                               ? checksum_of_model(path, settings.mesh.value().origin)
+                               : checksum_of(path));
+  }
+  return sums;
+}
+
+bool has_same_keys(const std::string& earlier_case, const CaseSettings& settings) {
+  return config::changes_between(earlier_case, settings.as_run, case_schema()).empty();
+}
+
+void refuse_changes(const std::string& earlier_case, const InputChecksums& earlier,
+                    const CaseSettings& settings, const InputChecksums& present, const Origin& checkpoint) {
+  std::vector<std::string> changes = config::changes_between(earlier_case, settings.as_run, case_schema());
+  for (const auto& [key, sum] : present) {
+    const auto before = std::ranges::find(earlier, key, [](const auto& each) { return each.first; });
+    if (before == earlier.end() || before->second == sum) continue;
+    changes.push_back(fmt::format("{}, which is \"{}\", is missing or has another content", key,
+                                  settings.inputs.at(key).string()));
+  }
+  if (constexpr std::size_t shown = 5; changes.size() > shown + 1) {
+    changes[shown] = fmt::format("{} more keys have changed", changes.size() - shown);
+    changes.resize(shown + 1);
+  }
+  if (!changes.empty()) refuse_to_resume(fmt::format("{}", fmt::join(changes, "; ")), checkpoint);
+}
 
 Checkpoints::Checkpoints(const CaseSettings& settings, fs::path folder, bool resumes,
                          parallel::Communicator ranks, Log& log)
@@ -107,10 +146,7 @@ Checkpoints::Checkpoints(const CaseSettings& settings, fs::path folder, bool res
 }
 
 void Checkpoints::sum_inputs() {
-  if (!input_checksums_.empty()) return;
-  for (const auto& [key, path] : settings_.inputs) {
-    if (must_keep_its_content(key)) input_checksums_.emplace_back(key, checksum_of(path));
-  }
+  if (input_checksums_.empty()) input_checksums_ = checksums_of_inputs(settings_, false);
 }
 
 fs::path Checkpoints::path_of(std::int64_t step) const { return own_folder() / file_name_of(step); }
@@ -129,7 +165,8 @@ void Checkpoints::remove_all_in(const fs::path& output) {
   rmdir(folder.c_str());
 }
 
-std::shared_ptr<const std::string> Checkpoints::mesh_model(const fs::path& model, const Origin& origin) {
+std::shared_ptr<const std::string> Checkpoints::mesh_model(const mesh::MeshFile& file, const Origin& origin) {
+  const fs::path& model = file.path;
   ranks_.on_root([&] {
     if (resumed_) model_checksum_ = checksum_of_model(model, origin);
     if (resumed_ && file_->attribute("model_crc32") == model_checksum_) {
@@ -138,7 +175,7 @@ std::shared_ptr<const std::string> Checkpoints::mesh_model(const fs::path& model
       log_.info(fmt::format("resume: the mesh of {} is taken from the checkpoint", model.string()));
     } else {
       model_mesh_ =
-          std::make_shared<std::string>(io::read_file(mesh::mesh_with_gmsh(model, origin, log_), origin));
+          std::make_shared<std::string>(io::read_file(mesh::mesh_with_gmsh(file, origin, log_), origin));
       // A model may write files that it names, so its checksum is taken after meshing, as a resume finds it.
       model_checksum_ = checksum_of_model(model, origin);
     }
@@ -182,10 +219,7 @@ void Checkpoints::open_newest_of(const std::vector<std::int64_t>& steps) {
 }
 
 void Checkpoints::refuse(const std::string& change) const {
-  throw InputError(Origin{path_of(resumed_step_).string()},
-                   fmt::format("the run cannot go on from this checkpoint: {}. Undo that, or start afresh in "
-                               "another folder with --out.",
-                               change));
+  refuse_to_resume(change, Origin{path_of(resumed_step_).string()});
 }
 
 void Checkpoints::check_case() const {
@@ -194,19 +228,8 @@ void Checkpoints::check_case() const {
   resumed_->text("case", earlier_case);
   resumed_->of_root("inputs", earlier_checksums);
   ranks_.on_root([&] {
-    std::vector<std::string> changes = config::changes_between(earlier_case, settings_.as_run, case_schema());
-    for (const auto& [key, sum] : input_checksums_) {
-      const auto earlier =
-          std::ranges::find(earlier_checksums, key, [](const auto& each) { return each.first; });
-      if (earlier == earlier_checksums.end() || earlier->second == sum) continue;
-      changes.push_back(fmt::format("{}, which is \"{}\", is missing or has another content", key,
-                                    settings_.inputs.at(key).string()));
-    }
-    if (constexpr std::size_t shown = 5; changes.size() > shown + 1) {
-      changes[shown] = fmt::format("{} more keys have changed", changes.size() - shown);
-      changes.resize(shown + 1);
-    }
-    if (!changes.empty()) refuse(fmt::format("{}", fmt::join(changes, "; ")));
+    refuse_changes(earlier_case, earlier_checksums, settings_, input_checksums_,
+                   Origin{path_of(resumed_step_).string()});
   });
 }
 

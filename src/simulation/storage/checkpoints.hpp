@@ -14,6 +14,17 @@
 
 namespace curlew::simulation {
 
+/// The checksums of a case's input files, by key.
+using InputChecksums = std::vector<std::pair<std::string, std::int64_t>>;
+/// Without `with_mesh`, it leaves out those whose content a checkpoint holds or checks in another way.
+InputChecksums checksums_of_inputs(const CaseSettings& settings, bool with_mesh);
+
+/// Whether a run of an earlier case could go on as this one, as far as their keys tell.
+bool has_same_keys(const std::string& earlier_case, const CaseSettings& settings);
+/// Throws an InputError if a run of the earlier case and inputs cannot go on as this one.
+void refuse_changes(const std::string& earlier_case, const InputChecksums& earlier,
+                    const CaseSettings& settings, const InputChecksums& present, const Origin& checkpoint);
+
 /// The checkpoints in a run's output folder. All ranks must make each call.
 class Checkpoints : Immovable {
  public:
@@ -28,6 +39,8 @@ class Checkpoints : Immovable {
   /// For one rank only.
   static void remove_all_in(const std::filesystem::path& output);
 
+  /// The output folder that they belong to.
+  const std::filesystem::path& home() const { return folder_; }
   /// The run's random id, which stays the same when it is resumed.
   std::int64_t run() const { return run_; }
   /// Whether the case asks for checkpoints, or did so before the run was resumed.
@@ -42,7 +55,7 @@ class Checkpoints : Immovable {
 
   /// The mesh of a .geo model, on the root. Multithreaded Gmsh is not reproducible, so checkpoints store the
   /// mesh, and a resumed run reuses it unless the model has changed.
-  std::shared_ptr<const std::string> mesh_model(const std::filesystem::path& model, const Origin& origin);
+  std::shared_ptr<const std::string> mesh_model(const mesh::MeshFile& file, const Origin& origin);
 
   /// Call it once, when the run has claimed the folder. It clears away what a killed run has left.
   void tidy();
@@ -74,7 +87,7 @@ class Checkpoints : Immovable {
   bool are_asked_for_;
   std::shared_ptr<const std::string> model_mesh_;  // on the root
   std::int64_t model_checksum_ = 0;
-  std::vector<std::pair<std::string, std::int64_t>> input_checksums_;  // by key, on the root
+  InputChecksums input_checksums_;  // on the root
   std::unique_ptr<io::Hdf5Reader> file_;
   std::optional<checkpoint::State> resumed_;
   std::int64_t resumed_step_ = 0;

@@ -11,11 +11,10 @@
 #include "simulation/storage/handover.hpp"
 
 namespace curlew::simulation {
-namespace {
 
 namespace fs = std::filesystem;
 
-bool has_whole_results(const fs::path& folder) {
+bool OutputFolder::has_whole_results(const fs::path& folder) {
   try {
     return fs::is_regular_file(folder / results::summary_name) &&
            results::has_run_to_its_end(results::read_summary(folder));
@@ -23,8 +22,6 @@ bool has_whole_results(const fs::path& folder) {
     return false;
   }
 }
-
-}  // namespace
 
 OutputFolder::OutputFolder(const CaseSettings& settings, fs::path path, parallel::Communicator ranks,
                            Log& log)

@@ -29,6 +29,7 @@ class OutputFolder : Immovable {
   const std::filesystem::path& path() const { return path_; }
   /// Where the results are written, once the folder has been claimed.
   const std::filesystem::path& workplace() const { return workplace_; }
+  static bool has_whole_results(const std::filesystem::path& folder);
   /// Where the last run in a folder has left its summary.
   static std::filesystem::path last_workplace(const std::filesystem::path& path);
 

@@ -17,12 +17,13 @@ CheckpointSettings as_resumed(CheckpointSettings settings, const Checkpoints& ch
 }  // namespace
 
 RunStorage::RunStorage(const CaseSettings& settings, const std::filesystem::path& folder, bool resumes,
-                       const Stopwatch& clock, const parallel::Communicator& ranks, Log& log)
+                       const Stopwatch& clock, const parallel::Communicator& ranks, Log& log,
+                       const std::optional<std::filesystem::path>& home)
     : settings_(settings),
       ranks_(ranks),
       log_(log),
       output_(settings, folder, ranks, log),
-      checkpoints_(settings, folder, resumes, ranks, log),
+      checkpoints_(settings, home.value_or(folder), resumes, ranks, log),
       schedule_(as_resumed(settings.checkpoint, checkpoints_), clock) {}
 
 void RunStorage::claim(const config::RunSize& size) {
@@ -50,7 +51,7 @@ void RunStorage::claim(const config::RunSize& size) {
 void RunStorage::finish(bool gave_up) {
   output_.publish();
   if (gave_up || checkpoints_.are_asked_for() || settings_.checkpoint.outlast_the_run) return;
-  ranks_.on_root([&] { Checkpoints::remove_all_in(folder()); });
+  ranks_.on_root([&] { Checkpoints::remove_all_in(checkpoints_.home()); });
 }
 
 }  // namespace curlew::simulation

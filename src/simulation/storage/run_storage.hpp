@@ -11,9 +11,11 @@ namespace curlew::simulation {
 /// unless it is stopped or fails. All ranks must make each call.
 class RunStorage : Immovable {
  public:
-  /// Changes no file. The settings and the clock must outlive it.
+  /// Changes no file. The settings and the clock must outlive it. The checkpoints belong to the output folder
+  /// `home`, if that is another.
   RunStorage(const CaseSettings& settings, const std::filesystem::path& folder, bool resumes,
-             const Stopwatch& clock, const parallel::Communicator& ranks, Log& log);
+             const Stopwatch& clock, const parallel::Communicator& ranks, Log& log,
+             const std::optional<std::filesystem::path>& home = std::nullopt);
 
   Checkpoints& checkpoints() { return checkpoints_; }
   CheckpointSchedule& schedule() { return schedule_; }

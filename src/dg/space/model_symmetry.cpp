@@ -1,10 +1,10 @@
-#include "monitors/model_symmetry.hpp"
+#include "dg/space/model_symmetry.hpp"
 
 #include <fmt/format.h>
 
 #include "parallel/gather.hpp"
 
-namespace curlew::monitors {
+namespace curlew::dg {
 namespace {
 
 /// No more mirrors than this, through one point, can make a finite model.
@@ -66,10 +66,10 @@ class WallList {
   std::vector<Wall> walls_;
 };
 
-WallList own_walls(const dg::Discretisation& space) {
+WallList own_walls(const Discretisation& space) {
   WallList walls(space.part.outline);
   const auto is_marked = [&](const mesh::PartElement& /*element*/, const mesh::FaceNeighbour& neighbour) {
-    return space.media.wall_is(&dg::Boundary::is_symmetry_plane, neighbour);
+    return space.media.wall_is(&Boundary::is_symmetry_plane, neighbour);
   };
   for (const mesh::LocalFace& face : faces_where(space.part, is_marked)) {
     const mesh::Triangle inward = space.part.triangle(face).flipped();
@@ -77,7 +77,7 @@ WallList own_walls(const dg::Discretisation& space) {
     Barycentric middle{1.0 / 3, 1.0 / 3, 1.0 / 3, 1.0 / 3};
     middle[face.face] = 0;
     const mesh::FaceNeighbour& neighbour = space.part.neighbour(face);
-    walls.add({{kept, space.media.wall_is(&dg::Boundary::is_conductor, neighbour)},
+    walls.add({{kept, space.media.wall_is(&Boundary::is_conductor, neighbour)},
                neighbour.surfaces,
                std::abs(kept.height_of(space.part.shape(space.part[face.element]).position(middle))) >
                    walls.slack()});
@@ -100,7 +100,7 @@ int count_images(const Point& point, const std::vector<MirrorPlane>& mirrors, do
 
 }  // namespace
 
-ModelSymmetry symmetry_of(const dg::Discretisation& space) {
+ModelSymmetry symmetry_of(const Discretisation& space) {
   WallList walls(space.part.outline);
   for (const Wall& wall : gathered(space.ranks, own_walls(space).all())) walls.add(wall);
   ModelSymmetry symmetry;
@@ -134,4 +134,4 @@ ModelSymmetry symmetry_of(const dg::Discretisation& space) {
   return symmetry;
 }
 
-}  // namespace curlew::monitors
+}  // namespace curlew::dg

@@ -3,7 +3,7 @@
 #include "core/mirror_plane.hpp"
 #include "dg/space/discretisation.hpp"
 
-namespace curlew::monitors {
+namespace curlew::dg {
 
 /// The mirror planes (walls with `symmetry = true`) that extend the mesh to the whole model.
 struct ModelSymmetry {
@@ -13,6 +13,6 @@ struct ModelSymmetry {
 
 /// Throws an InputError unless those walls are flat sides of the mesh with a finite set of images. All ranks
 /// must call it.
-ModelSymmetry symmetry_of(const dg::Discretisation& space);
+ModelSymmetry symmetry_of(const Discretisation& space);
 
-}  // namespace curlew::monitors
+}  // namespace curlew::dg

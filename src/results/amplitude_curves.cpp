@@ -1,0 +1,125 @@
+#include "results/amplitude_curves.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace curlew::results {
+namespace {
+
+/// Between samples that are further apart than this share, a curve is not known.
+constexpr double widest_gap = 0.06;
+
+bool are_close(double low, double high) { return high - low <= widest_gap * high; }
+
+/// Whether each value of `other` is near one that `own` takes within the shift.
+bool covers(const AmplitudeCurves& own, const AmplitudeCurves& other, double error) {
+  const std::vector<double>& hertz = own.hertz;
+  const std::int64_t count = std::ssize(hertz);
+  for (std::size_t curve = 0; curve < own.curves.size(); ++curve) {
+    const std::vector<Complex>& values = own.curves[curve];
+    const std::int64_t per_frequency = std::ssize(values) / count;
+    for (std::int64_t row = 0; row < std::ssize(values); ++row) {
+      const std::int64_t at = row / per_frequency;
+      double least = std::abs(values[row]), most = least;
+      for (const int way : {-1, 1}) {
+        const double end = hertz[at] * (1 + way * shift_per_error * error);
+        for (std::int64_t i = at; i + way >= 0 && i + way < count && way * (end - hertz[i]) > 0; i += way) {
+          if (!are_close(std::min(hertz[i], hertz[i + way]), std::max(hertz[i], hertz[i + way]))) break;
+          const Complex from = values[row + (i - at) * per_frequency];
+          const Complex change = std::min((end - hertz[i]) / (hertz[i + way] - hertz[i]), 1.0) *
+                                 (values[row + (i + way - at) * per_frequency] - from);
+          // A complex value may pass close by 0 between its samples.
+          const double nearest = std::norm(change) > 0 ? std::clamp(-std::real(from / change), 0.0, 1.0) : 0;
+          least = std::min(least, std::abs(from + nearest * change));
+          most = std::max(most, std::abs(from + change));
+        }
+      }
+      const double wanted = std::abs(other.curves[curve][row]), slack = error * own.peaks[curve];
+      if (wanted < least - slack || wanted > most + slack) return false;
+    }
+  }
+  return true;
+}
+
+/// A mode that has just crossed an end of the band has no partner.
+std::optional<double> distance_of_modes(const AmplitudeCurves& own, const AmplitudeCurves& other) {
+  std::optional<double> worst;
+  for (std::size_t i = 0; i < own.hertz.size() && !other.hertz.empty(); ++i) {
+    const auto shift_to = [&](double hertz) { return std::abs(hertz / own.hertz[i] - 1); };
+    const auto partner = std::ranges::min_element(other.hertz, {}, shift_to);
+    if (shift_to(*partner) > widest_gap / 2 && own.hertz.size() != other.hertz.size()) continue;
+    worst = std::max(worst.value_or(0), shift_to(*partner) / shift_per_error);
+    for (std::size_t curve = 0; curve < own.curves.size(); ++curve) {
+      const double change =
+          std::abs(own.curves[curve][i] - other.curves[curve][partner - other.hertz.begin()]) /
+          own.peaks[curve];
+      if (change > *worst) worst = change;
+    }
+  }
+  return worst;
+}
+
+}  // namespace
+
+AmplitudeCurves AmplitudeCurves::of(const Dataset& result) {
+  const std::shared_ptr<const ResultTable> table = result.table();
+  AmplitudeCurves own{result.rows == Dataset::Rows::modes, table->read(frequency_axis.columns).front()};
+  if (!own.are_modes) own.hertz.erase(std::unique(own.hertz.begin(), own.hertz.end()), own.hertz.end());
+  std::vector<std::string> units;
+  std::map<std::string, double> strongest;
+  for (const Variable& variable : result.variables) {
+    if (variable.measure == Measure::none) continue;
+    const ResultTable::Columns columns = table->read(variable.columns);
+    const bool is_complex = !variable.whole.empty();
+    for (std::size_t first = 0; first < columns.size(); first += is_complex ? 2 : 1) {
+      std::vector<Complex>& curve = own.curves.emplace_back();
+      double& peak = own.peaks.emplace_back();
+      for (std::size_t row = 0; row < columns[first].size(); ++row) {
+        const Complex value(columns[first][row], is_complex ? columns[first + 1][row] : 0);
+        curve.push_back(variable.measure == Measure::power ? std::sqrt(std::abs(value)) : value);
+        peak = std::fmax(peak, std::abs(curve.back()));
+      }
+      units.push_back(variable.unit);
+      strongest[variable.unit] = std::max(strongest[variable.unit], peak);
+    }
+  }
+  for (std::size_t i = 0; i < units.size(); ++i)
+    own.peaks[i] = std::max(own.peaks[i], strongest[units[i]] / 10);
+  return own;
+}
+
+double AmplitudeCurves::steepness() const {
+  double steepest = 0;
+  for (std::size_t curve = 0; !are_modes && curve < curves.size(); ++curve) {
+    const std::vector<Complex>& values = curves[curve];
+    const std::size_t per_frequency = values.size() / hertz.size();
+    for (std::size_t row = per_frequency; row < values.size(); ++row) {
+      const double low = hertz[row / per_frequency - 1], high = hertz[row / per_frequency];
+      if (!are_close(low, high)) continue;
+      const double change = std::abs(std::abs(values[row]) - std::abs(values[row - per_frequency]));
+      steepest = std::fmax(steepest, change / (peaks[curve] * std::log(high / low)));
+    }
+  }
+  return steepest;
+}
+
+double AmplitudeCurves::weakest_share() const {
+  if (peaks.empty()) return 1;
+  const auto [weakest, strongest] = std::ranges::minmax(peaks);
+  return strongest > 0 ? weakest / strongest : 1;
+}
+
+std::optional<double> AmplitudeCurves::distance_to(const AmplitudeCurves& other) const {
+  if (curves.size() != other.curves.size()) return std::nullopt;
+  if (are_modes) return distance_of_modes(*this, other);
+  if (curves.empty() || hertz != other.hertz || curves[0].size() != other.curves[0].size())
+    return std::nullopt;
+  double low = 1e-8, high = 2;
+  while (high > 1.02 * low) {
+    const double middle = std::sqrt(low * high);
+    (covers(*this, other, middle) && covers(other, *this, middle) ? high : low) = middle;
+  }
+  return high;
+}
+
+}  // namespace curlew::results

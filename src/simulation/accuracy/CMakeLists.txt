@@ -1,0 +1,1 @@
+curlew_module(PUBLIC curlew::simulation PRIVATE curlew::dg_cfl curlew::dg_edges)

@@ -1,0 +1,125 @@
+#include "simulation/accuracy/error_estimates.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "monitors/convergence.hpp"
+#include "parallel/gather.hpp"
+
+namespace curlew::simulation {
+namespace {
+
+ErrorEstimate estimate_of(const ErrorBudget& budget, results::AmplitudeCurves curves) {
+  // A weak curve takes less of the error than a strong one, but counts on its own scale.
+  const double weakness = 1 / std::sqrt(curves.weakest_share()), steepness = curves.steepness();
+  ErrorEstimate worst;
+  double shift = 0;
+  const auto note = [&](const ErrorBudget::Entry& entry) {
+    // The meter's few frequencies may all lie beside a resonance that the result shows.
+    const double per_shift =
+        error_per_shift(entry.dwell > 0 ? std::max(weakness * entry.dwell, steepness) : 0);
+    const ErrorEstimate own{per_shift * entry.scheme + weakness * entry.amplitude,
+                            per_shift * entry.geometry};
+    if (own.of_the_mesh() > worst.of_the_mesh()) worst = own;
+    shift = std::max(shift, entry.shift());
+  };
+  if (curves.are_modes && !curves.hertz.empty()) {
+    for (const double hertz : curves.hertz) note(budget.at(hertz));
+  } else {
+    std::ranges::for_each(budget.entries, note);
+  }
+  if (worst.of_the_mesh() > 0)
+    worst.shift_share = std::min(shift / worst.of_the_mesh(), results::shift_per_error);
+  worst.curves = std::move(curves);
+  return worst;
+}
+
+}  // namespace
+
+void ErrorEstimates::add(const ErrorMeter& meter, std::span<monitors::Monitor* const> monitors) {
+  const mesh::MeshPart& part = meter.space().part;
+  const auto errors = meter.space().ranks.make_together([&] { return meter.errors(); });
+  std::vector<ErrorIndicator> indicators(keeps_indicators_ ? part.size() : 0);
+  for (const monitors::Monitor* monitor : monitors) {
+    const std::optional<monitors::Sensitivity> sensitivity = monitor->sensitivity();
+    if (!sensitivity) continue;
+    ErrorBudget budget = ErrorBudget::of(monitor->result().name, *sensitivity, meter, errors, indicators);
+    if (meter.space().ranks.is_root()) added_.push_back(std::move(budget));
+  }
+  own_indicators_.resize(indicators.size());
+  for (std::size_t i = 0; i < indicators.size(); ++i) {
+    own_indicators_[i].first = part.elements[i].number.value();
+    own_indicators_[i].second.add(indicators[i]);
+  }
+  element_count_ = part.outline.element_count;
+}
+
+void ErrorEstimates::take(const ErrorBudget& budget) {
+  const auto known = std::ranges::find(budgets_, budget.name, &ErrorBudget::name);
+  known != budgets_.end() ? known->join(budget) : budgets_.push_back(budget);
+}
+
+void ErrorEstimates::gather(const parallel::RankGroups& groups) {
+  for (const ErrorBudget& budget : gathered_at_root(groups.all(), std::exchange(added_, {}))) take(budget);
+  for (const auto& [element, own] : gathered_at_root(groups.all(), std::exchange(own_indicators_, {}))) {
+    indicators_.resize(element_count_);
+    indicators_.at(element).add(own);
+  }
+}
+
+void ErrorEstimates::serialize(const checkpoint::State& state) {
+  state.of_root("errors", budgets_, indicators_);
+}
+
+void ErrorEstimates::conclude(const std::vector<results::Dataset>& results,
+                              const std::vector<monitors::SpectralReport>& reports,
+                              const CaseSettings& settings, bool has_converged) {
+  for (const ErrorBudget& budget : budgets_) {
+    const auto result = std::ranges::find(results, budget.name, &results::Dataset::name);
+    const bool has_table = result != results.end() && !result->axes.empty();
+    ErrorEstimate& estimate = estimates_[budget.name] =
+        estimate_of(budget, has_table ? results::AmplitudeCurves::of(*result) : results::AmplitudeCurves{});
+    // An amplitude changes by about half as much as a permittivity.
+    estimate.other = settings.em.material_fits.error_of_tables() / 2;
+    if (const auto report = std::ranges::find(reports, budget.name, &monitors::SpectralReport::name);
+        report != reports.end()) {
+      // What is left beyond the tolerance of a converged run is round-off, which only shifts a peak.
+      estimate.other += has_converged ? std::min(report->truncation_error, monitors::Convergence::tolerance)
+                                      : report->truncation_error;
+    }
+    if (result == results.end() || !estimate.curves.are_modes) continue;
+    const results::ResultTable::Columns modes = result->table()->read({"frequency_Hz", "fit_error_Hz"});
+    double spread = 0;
+    for (std::size_t i = 0; i < modes[0].size(); ++i) spread = std::fmax(spread, modes[1][i] / modes[0][i]);
+    estimate.other += spread / results::shift_per_error;
+  }
+}
+
+void ErrorEstimates::annotate(results::Dataset& result) const {
+  const auto found = estimates_.find(result.name);
+  if (found == estimates_.end() || !found->second.curves.are_modes) return;
+  const ErrorEstimate& estimate = found->second;
+  const ErrorBudget& budget = *std::ranges::find(budgets_, result.name, &ErrorBudget::name);
+  double worst = std::numeric_limits<double>::min();
+  for (const double hertz : estimate.curves.hertz) worst = std::max(worst, budget.at(hertz).shift());
+
+  const std::shared_ptr<const results::ResultTable> old = result.table();
+  const std::vector<std::string> columns = result.columns();
+  result.variables.insert(result.variables.end(), {results::unplotted("", "estimated_error"),
+                                                   results::unplotted("", "estimated_frequency_error")});
+  results::ResultTable& table = result.start_values();
+  old->for_each_row(columns, old->all_rows(), [&](std::span<const double> row) {
+    const double share = budget.at(row[0]).shift() / worst;
+    table.add_row(row);
+    table.add_row(std::array{std::min(share * estimate.of_the_mesh() + estimate.other, 1.0),
+                             share * estimate.in_frequency()});
+  });
+}
+
+void ErrorEstimates::add_to(results::Json& summary) const {
+  for (const auto& [name, estimate] : estimates_) {
+    summary["results"][name]["estimated_error"] = estimate.total();
+    summary["results"][name]["estimated_frequency_error"] = estimate.in_frequency();
+  }
+}
+
+}  // namespace curlew::simulation

@@ -1,0 +1,116 @@
+#include "studies/sweep/sweep_report.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "core/text.hpp"
+#include "report/report.hpp"
+
+namespace curlew::studies {
+namespace {
+
+using results::Json;
+
+/// JSON has null for what is not finite.
+std::vector<double> numbers_of(const Json& list) {
+  std::vector<double> numbers;
+  for (const Json& each : list) numbers.push_back(each.is_number() ? each.get<double>() : NAN);
+  return numbers;
+}
+
+void add_lines(const std::string& result, const std::string& caption, const std::vector<results::Series>& all,
+               const Json& axes, Json& curves) {
+  constexpr std::size_t most_points = 4000;
+  for (const results::Series& series : all) {
+    Json x = Json::array(), y = Json::array();
+    for (std::size_t i = 0; i < series.x.size(); i += 1 + series.x.size() / most_points) {
+      x.push_back(series.x[i]);
+      y.push_back(series.y[i]);
+    }
+    const bool needs_name = all.size() > 1 && !series.name.empty();
+    curves.push_back({{"result", result},
+                      {"caption", needs_name ? fmt::format("{}: {}", caption, series.name) : caption},
+                      {"axes", axes},
+                      {"style", series.style},
+                      {"x", x},
+                      {"y", y}});
+  }
+}
+
+/// Each curve's lines from all runs, in one chart.
+std::vector<results::Chapter> overlays_of(const SweepPlan& plan, const std::vector<Json>& records) {
+  std::vector<results::Chapter> chapters;
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    for (const Json& curve : records[i].value("curves", Json::array())) {
+      const std::string result = curve.at("result"), caption = curve.at("caption");
+      auto chapter = std::ranges::find(chapters, result, &results::Chapter::heading);
+      if (chapter == chapters.end()) chapter = chapters.insert(chapter, {result});
+      auto figure = std::ranges::find(chapter->figures, caption, [](const results::Figure& each) {
+        return std::get<results::Chart>(each).caption;
+      });
+      if (const Json& axes = curve.at("axes"); figure == chapter->figures.end()) {
+        figure = chapter->figures.insert(
+            figure, results::Chart{caption, {axes.at(0), axes.at(1)}, {axes.at(2), axes.at(3)}});
+      }
+      std::get<results::Chart>(*figure).series.push_back(
+          {fmt::format("{}", fmt::join(plan.points[i].values, ", ")), numbers_of(curve.at("x")),
+           numbers_of(curve.at("y")), curve.at("style")});
+    }
+  }
+  return chapters;
+}
+
+/// A spreadsheet would run a cell that starts like a formula.
+std::string cell_of(const std::string& text) {
+  const bool is_risky = !to_real(text) && !is_quantity(text) && text.find_first_of("=+-@\t\r") == 0;
+  if (!is_risky && text.find_first_of(",\"\n\r") == std::string::npos) return text;
+  std::string cell = is_risky ? "\"'" : "\"";
+  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
+  return cell + '"';
+}
+
+std::string line_of(std::vector<std::string> cells) {
+  std::ranges::transform(cells, cells.begin(), cell_of);
+  return fmt::format("{}\n", fmt::join(cells, ","));
+}
+
+}  // namespace
+
+Json curves_for_a_sweep(const std::vector<results::Dataset>& results) {
+  Json curves = Json::array();
+  for (const results::Dataset& result : results) {
+    for (const results::Figure& figure : result.figures()) {
+      if (const auto* chart = std::get_if<results::Chart>(&figure)) {
+        add_lines(result.name, chart->caption, chart->series,
+                  {chart->x.quantity, chart->x.unit, chart->y.quantity, chart->y.unit}, curves);
+      } else if (const auto* polar = std::get_if<results::PolarChart>(&figure)) {
+        add_lines(result.name, polar->caption, polar->series,
+                  {"angle from " + polar->spokes.front(), "°", "level", "dB"}, curves);
+      }
+    }
+  }
+  return curves;
+}
+
+void write_sweep_report(const SweepPlan& plan, const std::vector<Json>& records,
+                        const simulation::CaseSettings& settings, Json summary,
+                        const std::filesystem::path& folder, Log& log) {
+  std::vector<std::string> heading = plan.keys;
+  heading.insert(heading.end(), {"folder", "status", "estimated_error"});
+  std::string table = line_of(heading);
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    const Json error = records[i].value("estimated_error", Json());
+    std::vector<std::string> cells = plan.points[i].values;
+    cells.insert(cells.end(), {plan.points[i].folder, records[i].value("status", "waiting"),
+                               error.is_number() ? fmt::format("{:.3g}", error.get<double>()) : ""});
+    Json& row = summary["runs"].emplace_back();
+    for (std::size_t column = 0; column < cells.size(); ++column) row[heading[column]] = cells[column];
+    table += line_of(cells);
+  }
+  io::write_file(folder / sweep_table_name, table);
+  const std::string title =
+      fmt::format("{}, over {}", settings.file.stem().string(), listed(plan.keys, "and"));
+  report::write_report({title, settings.as_run, summary, {}, overlays_of(plan, records)}, folder, log);
+}
+
+}  // namespace curlew::studies

@@ -1,0 +1,106 @@
+// Metal with a thickness or a roughness, against a slab in a line and the loss of a microstrip.
+#include <fmt/format.h>
+
+#include <random>
+
+#include "core/constants.hpp"
+#include "support/open_cases.hpp"
+#include "support/worst.hpp"
+
+namespace curlew::test {
+namespace {
+
+using std::numbers::pi;
+
+using ThinMetal = WithModels<OnEachBackend>;
+CURLEW_ON_EACH_BACKEND(ThinMetal);
+
+/// A parallel-plate line of 377 ohms, from 0.1 to 10 GHz.
+constexpr const char* crossed_line = R"(
+  length_unit = "mm"
+  solver = { order = 3, precision = "double" }
+  model.solid = [{ name = "air", box = { min = [0, 0, 0], max = [3, 3, 6] } }]
+  model.sheet = [{ name = "foil", rectangle = { min = [0, 0, 3], max = [3, 3, 3] } }]
+  boundary = [{ surfaces = "foil", type = "impedance" }, { surfaces = ["xmin", "xmax"], type = "pmc" }]
+  port = [{ type = "waveguide", surface = "zmin" }, { type = "waveguide", surface = "zmax" }]
+  monitor = [{ type = "s_parameters", name = "s", band = [1e8, 1e10], frequencies = 12 }])";
+
+TEST_P(ThinMetal, ReflectsAndTransmitsAsASlabFromFarBelowItsSkinDepth) {
+  std::mt19937 random(3);
+  std::uniform_real_distribution<double> share(0, 1);
+  for (const int ranks : {1, 3}) {
+    const double conductivity = 3e3 * std::pow(10, share(random));
+    const double thickness = (2 + 3 * share(random)) / std::sqrt(pi * 1e10 * si::mu0 * conductivity);
+    const Network found = Outcome(as_in_the_case, crossed_line, GetParam(),
+                                  {fmt::format("boundary[0].conductivity={}", conductivity),
+                                   fmt::format("boundary[0].thickness={}", 1e3 * thickness)},
+                                  ranks)
+                              .network("s.s2p");
+    Worst absorbed, passed;
+    for (std::size_t i = 0; i < found.hertz.size(); ++i) {
+      const Complex metal = std::sqrt(Complex(0, two_pi * found.hertz[i] * si::mu0 / conductivity));
+      const Complex depth = metal * conductivity * thickness, z = metal / si::z0;
+      const Complex sum = 2.0 * std::cosh(depth) + (z + 1.0 / z) * std::sinh(depth);
+      absorbed.note((1 - std::abs(found.s11[i])) / (1 - std::abs((z - 1.0 / z) * std::sinh(depth) / sum)) -
+                    1);
+      passed.note((std::abs(found.s21[i]) - std::abs(2.0 / sum)) / std::abs(2.0 * z / std::tanh(depth)));
+    }
+    EXPECT_LT(absorbed.shown_as("loss"), 0.02);
+    EXPECT_LT(passed.shown_as("transmission"), 0.02);
+  }
+}
+
+TEST_P(ThinMetal, RoughnessRaisesTheLossByHammerstadsFactor) {
+  const Network found = Outcome(as_in_the_case, crossed_line, GetParam(),
+                                {"boundary[0].conductivity=1e5", "boundary[0].roughness='25 um'"})
+                            .network("s.s2p");
+  Worst error;
+  for (std::size_t i = 0; i < found.hertz.size(); ++i) {
+    const double depth = 1 / std::sqrt(pi * found.hertz[i] * si::mu0 * 1e5);
+    const double ohms = (1 + 2 / pi * std::atan(1.4 * std::pow(25e-6 / depth, 2))) / (1e5 * depth);
+    error.note((1 - std::norm(found.s11[i])) / (4 * ohms / si::z0) - 1);
+  }
+  EXPECT_LT(error.shown_as("loss"), 0.02);
+}
+
+/// Hammerstad and Jensen's, without the substrate.
+double impedance_in_air(double width, double height, double thickness) {
+  const double t = thickness / height, coth = 1 / std::tanh(std::sqrt(6.517 * width / height));
+  const double u = width / height + t / pi * std::log(1 + 4 * std::numbers::e / (t * coth * coth));
+  const double f = 6 + (two_pi - 6) * std::exp(-std::pow(30.666 / u, 0.7528));
+  return si::z0 / two_pi * std::log(f / u + std::sqrt(1 + 4 / (u * u)));
+}
+
+TEST_P(ThinMetal, GivesAMicrostripTheLossOfWheelersRule) {
+  constexpr double thickness = 0.035, skin = 1e-6;
+  const Outcome run(as_in_the_case, R"(
+    length_unit = "mm"
+    solver = { order = 2, accuracy = 0.5 }
+    model.solid = [{ name = "air", box = { min = [-6, -3, 0], max = [6, 23, 5] } },
+                   { name = "board", box = { min = [-6, -3, 0], max = [6, 23, 0.508] } }]
+    model.sheet = [{ name = "strip", rectangle = { min = [-0.55, 0, 0.508], max = [0.55, 20, 0.508] } },
+                   { name = "in", rectangle = { min = [-0.55, 0, 0], max = [0.55, 0, 0.508] } },
+                   { name = "out", rectangle = { min = [-0.55, 20, 0], max = [0.55, 20, 0.508] } }]
+    material = [{ regions = "air" }, { regions = "board", permittivity = 3.66 }]
+    boundary = [{ surfaces = ["strip", "zmin"], type = "impedance", conductivity = "58 MS/m", thickness = "35 um" }]
+    port = [{ type = "lumped", surface = "in" }, { type = "lumped", surface = "out" }]
+    monitor = [{ type = "s_parameters", name = "s", band = [1e9, 6e9], frequencies = 6, drive = [1] }])",
+                    GetParam(), {}, 2);
+  const double ohms = impedance_in_air(1.1, 0.508, thickness);
+  const double slope =
+      (impedance_in_air(1.1 - 2 * skin, 0.508 + 2 * skin, thickness - 2 * skin) - ohms) / (1e-3 * skin);
+  Columns s = run.table("s");
+  Worst error;
+  for (std::size_t i = 0; i < s["frequency_Hz"].size(); ++i) {
+    constexpr double effective_permittivity = 2.83;
+    const double resistance = std::sqrt(pi * s["frequency_Hz"][i] * si::mu0 / 58e6);
+    const double nepers = 0.02 * resistance / si::z0 * slope * std::sqrt(effective_permittivity) / (2 * ohms);
+    const double kept = std::norm(Complex(s["S11_real"][i], s["S11_imag"][i])) +
+                        std::norm(Complex(s["S21_real"][i], s["S21_imag"][i]));
+    error.note(-std::log(kept) / 2 / nepers - 1);
+  }
+  EXPECT_LT(error.shown_as("attenuation"), 0.06);
+}
+
+}  // namespace
+}  // namespace curlew::test
