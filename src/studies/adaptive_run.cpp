@@ -144,8 +144,8 @@ class AdaptiveRun {
                                                  : highest_when_remeshing;
     // Each pass must gain enough to be told from the last, and no more than its indicators can foresee.
     constexpr double margin = 0.7, least_share = 0.08, most_share = 0.4;
-    // The indicators alone err on the high side, which a second pass will show.
-    const double likely = findings_.error_of_the_mesh * (state_.passes.empty() ? 0.5 : 1);
+    // An estimate errs on the high side, which the next pass will show.
+    const double likely = findings_.error_of_the_mesh / 2;
     simulation::RefinementGoal goal{state_.order, highest, has_own_mesh(settings_),
                                     std::clamp(margin * findings_.allowed / likely, least_share, most_share)};
     for (; goal.error_share < 1;

@@ -11,7 +11,7 @@ namespace {
 /// left is Δ r / (1 - r). Two passes may agree by chance, so a share of the indicators' own figure stays as a
 /// floor.
 double sharpened(double indicated, double indicated_before, double change) {
-  constexpr double safety = 1.3, floor_share = 0.35;
+  constexpr double safety = 1.3, floor_share = 0.3;
   const double ratio = std::clamp(indicated / indicated_before, 0.05, 0.6);
   return std::max(safety * change * ratio / (1 - ratio), floor_share * indicated);
 }

@@ -87,7 +87,7 @@ TEST(Examples, AreListedAndNeverReplaceAUsersFile) {
 }
 
 TEST(Examples, BoxMode) {
-  EXPECT_LT(largest_error(ExampleRun("box_mode", 3).table("probe"),
+  EXPECT_LT(largest_error(ExampleRun("box_mode", 4).table("probe"),
                           [](const auto& row) {
                             return row.at("Ez_V_per_m") -
                                    std::sin(0.4 * pi) * std::sin(0.3 * pi) *
@@ -99,10 +99,10 @@ TEST(Examples, BoxMode) {
 using MeshedExamples = WithModels<testing::Test>;
 
 TEST_F(MeshedExamples, Cavity) {
-  ExampleRun example("cavity", 1);
+  ExampleRun example("cavity", 3);
   expect_pillbox_mode(example.table("modes"));
 
-  example.run("cavity_beam", 3);
+  example.run("cavity_beam", 4);
   const double volts = std::sqrt(215.95 * two_pi * 1.303892e9 * 0.25);
   EXPECT_NEAR(example.summary("/results/beam/surfaces/0/current_A"), -0.01, 1e-12);
   EXPECT_NEAR((example.summary("/results/beam/surfaces/0/power_W") / 0.01 - 5e6) / volts, 1, 0.01);
@@ -110,7 +110,7 @@ TEST_F(MeshedExamples, Cavity) {
 }
 
 TEST_F(MeshedExamples, Scattering) {
-  EXPECT_LT(largest_error(ExampleRun("scattering", 4).table("cross_sections"),
+  EXPECT_LT(largest_error(ExampleRun("scattering", 6).table("cross_sections"),
                           [](const auto& row) {
                             const MieSphere exact(two_pi * row.at("frequency_Hz") / si::c0, 2.25);
                             return row.at("scattering_m2") / pi / exact.scattering() - 1;
@@ -119,7 +119,7 @@ TEST_F(MeshedExamples, Scattering) {
 }
 
 TEST_F(MeshedExamples, Waveguide) {
-  const ExampleRun example("waveguide", 3);
+  const ExampleRun example("waveguide", 8);
   const std::vector<NetworkPoint> points = read_touchstone(example.out() / "window.s2p", 2);
   ASSERT_EQ(points.size(), 113);
   Worst error;
@@ -135,7 +135,7 @@ TEST_F(MeshedExamples, Waveguide) {
 }
 
 TEST_F(MeshedExamples, Antenna) {
-  const ExampleRun example("antenna", 4);
+  const ExampleRun example("antenna", 9);
   EXPECT_NEAR(example.summary("/results/pattern/directivity_dBi/0"), 2.15, 0.1);
   EXPECT_NEAR(example.summary("/results/pattern/radiation_efficiency/0"), 1, 0.02);
 }
@@ -186,7 +186,7 @@ TEST(Examples, Tally) {
 TEST(Examples, ParticlesInACavity) {
   const double omega = pi * std::sqrt(2) * si::c0 / 0.2;
   const double volts = 2 * 8.55e6 * si::c0 / omega * std::sin(omega * 0.03 / si::c0);
-  EXPECT_LT(largest_error(ExampleRun("particles_in_cavity", 4).table("beam_hits"),
+  EXPECT_LT(largest_error(ExampleRun("particles_in_cavity", 5).table("beam_hits"),
                           [&](const auto& row) {
                             return (row.at("kinetic_energy_eV") - 20e6) / volts +
                                    std::cos(omega * (row.at("time_s") - 0.03 / si::c0));
@@ -198,7 +198,7 @@ TEST(Examples, Plasma) {
   constexpr double electron_mass = 9.1093837e-31;
   const double omega = si::elementary_charge * std::sqrt(1e16 / (si::eps0 * electron_mass));
   const double peak = 1e16 * si::elementary_charge * 2e4 / (si::eps0 * omega);
-  EXPECT_LT(largest_error(ExampleRun("plasma", 6).table("energy"),
+  EXPECT_LT(largest_error(ExampleRun("plasma", 7).table("energy"),
                           [&](const auto& row) {
                             return row.at("field_J") / (si::eps0 * peak * peak * 1e-3 / 2) -
                                    std::pow(std::sin(omega * row.at("time_s")), 2);

@@ -71,7 +71,7 @@ TEST_F(Manual, TheReadmeGivesTheModesOfItsBox) {
 
 TEST_F(Manual, TheTutorialGivesTheSParametersOfItsBead) {
   const Reader reader("docs/tutorial.md");
-  EXPECT_THAT(reader.output(), HasSubstr("bead: S21"));
+  EXPECT_EQ(occurrences(content_of(reader / "coax.sweep/sweep.csv"), ",finished,"), 2);
   Worst error;
   for (const NetworkPoint& point : read_touchstone(reader / "coax.out/bead.s2p", 2)) {
     const auto [s11, s21] =

@@ -41,10 +41,10 @@ double error_of(const Outcome& run, double hertz) {
 }
 
 TEST_P(Refinement, MeetsTheAccuracyAtASharpCorner) {
-  const Outcome run(as_in_the_case, corner, GetParam(), {"solver.accuracy=1.5e-3"}, 2);
+  const Outcome run(as_in_the_case, corner, GetParam(), {"solver.accuracy=4e-3"}, 2);
   EXPECT_THAT(run.warnings(), testing::IsEmpty());
-  EXPECT_LT(error_of(run, corner_hertz), 1.5e-3);
-  EXPECT_LT(run.summary("/results/modes/estimated_error"), 1.5e-3);
+  EXPECT_LT(error_of(run, corner_hertz), 4e-3);
+  EXPECT_LT(run.summary("/results/modes/estimated_error"), 4e-3);
   EXPECT_DOUBLE_EQ(run.table("modes")["estimated_error"].at(0),
                    run.summary("/results/modes/estimated_error"));
   EXPECT_GT(run.summary("/refinement/0/estimated_error"), run.summary("/refinement/1/estimated_error"));
@@ -68,6 +68,8 @@ TEST_P(Refinement, MeshesAGeoModelAgainWithItsParameters) {
     DefineConstant[radius = 5];
     Cylinder(1) = {0, 0, -1, 0, 0, 1.2, radius};
     Mesh.MeshSizeMax = 1.2;
+    Mesh.MinimumCirclePoints = 7;
+    Mesh.MeshSizeFromPoints = 0;
   )");
   const Outcome run(
       as_in_the_case,

@@ -9,6 +9,7 @@
 #include "dg/cfl/element_cost.hpp"
 #include "dg/operator/integrator.hpp"
 #include "dg/space/element_rates.hpp"
+#include "element/stable_length.hpp"
 
 namespace curlew::dg {
 namespace {
@@ -32,7 +33,7 @@ Elements survey(const mesh::Mesh& mesh, const Media& media, int order) {
     const Material& material = media.material(element.regions);
     const Stiffness& stiffness = stiffnesses[media.material_number(element.regions)];
     const double speed = si::c0 * material.speed() * mesh.factors(number).speed_up();
-    const double radius = radius_bound(speed / inradius_of(mesh.corners(element)), order);
+    const double radius = radius_bound(speed / stable_length_of(mesh.shape(element)), order);
     elements.steps.push_back(integrator.longest_step(radius + stiffness.decay, stiffness.oscillation));
     elements.costs.push_back(element_cost(material, ElementKind::of(number, mesh), order));
     elements.shortest_for_waves = std::min(elements.shortest_for_waves, integrator.longest_step(radius));

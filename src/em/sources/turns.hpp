@@ -25,6 +25,8 @@ struct TurnSettings {
   /// Lists the turns, which may depend on the mesh. All ranks must call it. It is empty if nothing takes
   /// turns.
   std::function<std::vector<Turn>(const dg::Discretisation&)> plan;
+  /// About how many there will be, for choices that come before the mesh is known.
+  int rough_count = 1;
   /// Every monitor sees the first so many turns, and adds these to the names of its results.
   std::vector<std::string> suffixes{""};
 };

@@ -1,5 +1,6 @@
 #include "mesh/model/mesher.hpp"
 
+#include "element/stable_length.hpp"
 #include "mesh/model/first_sizes.hpp"
 #include "mesh/model/flaws.hpp"
 #include "mesh/model/msh_text.hpp"
@@ -26,20 +27,6 @@ struct StepCost {
   double cost = 0;
   bool has_sliver = false;  ///< whether a flat element, and not a short edge, sets the step
 };
-
-/// The length that an element's time step follows.
-double stable_length_of(const element::Shape& shape) {
-  double least = inradius_of(shape.corners());
-  for (int corner = 0; shape.is_curved() && corner < 4; ++corner) {
-    Barycentric near{0.05, 0.05, 0.05, 0.05};
-    near[corner] = 0.85;
-    const Tensor bend = shape.deformation(near);
-    Corners bent = shape.corners();
-    for (Point& point : bent) point = bend * point;
-    least = std::min(least, inradius_of(bent));
-  }
-  return least;
-}
 
 /// Local steps make up for most of a small element's cost, but not all.
 StepCost step_cost_of(const Mesh& mesh) {

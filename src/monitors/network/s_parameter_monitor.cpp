@@ -296,6 +296,7 @@ void add_port_turns(const config::Table& table, em::EmSettings& em) {
     turns.push_back({em::port_drive(port, 1, pulse, table.origin()), fmt::format("port {}", port + 1), port});
   }
   em.sources.push_back(turns.front().source);
+  em.turns.rough_count = static_cast<int>(turns.size());
   em.turns.plan = [turns](const dg::Discretisation& /*space*/) { return turns; };
 }
 

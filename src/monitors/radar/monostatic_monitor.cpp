@@ -221,6 +221,7 @@ void add_wave_turns(const config::Table& table, em::EmSettings& em) {
         number};
   };
   em.sources.push_back(turn_of(0).source);
+  em.turns.rough_count = 2 * settings.aspects.size();
   em.turns.plan = [settings, turn_of](const dg::Discretisation& space) {
     std::vector<em::Turn> turns;
     for (const int number : waves_to_solve(settings, space)) turns.push_back(turn_of(number));

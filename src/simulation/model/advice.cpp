@@ -53,7 +53,7 @@ void point_out_idle_monitors(const std::vector<monitors::MonitorRecipe>& monitor
   }
 }
 
-void point_out_resolution(const Resolution& resolution, const dg::Scales& scales, Log& log) {
+void point_out_resolution(const Resolution& resolution, const dg::Scales& scales, bool is_refined, Log& log) {
   const Resolution::Worst& worst = resolution.in_band;
   const double wavelength = si::c0 / resolution.band.high;
   const std::string sizes =
@@ -66,7 +66,7 @@ void point_out_resolution(const Resolution& resolution, const dg::Scales& scales
   if (scales.metres() < suspect_share * wavelength) {
     log.warn(sizes + ". Check length_unit, and the frequencies' unit (a bare number is in Hz).");
   }
-  if (worst.points_per_wavelength >= fewest_points) return;
+  if (worst.points_per_wavelength >= (is_refined ? hopeless_points : fewest_points)) return;
   log.warn(fmt::format(
       "at {}, element {} at {} m has {:.3g} points per wavelength, and it takes {} for a useful result. {}",
       format_quantity(worst.frequency, "Hz"), worst.element.value(), format_point(worst.position),
@@ -194,13 +194,13 @@ void advise_on_the_start(const CaseSettings& settings, const dg::Solver& solver,
 void advise_on_the_model(const CaseSettings& settings, const dg::Solver& solver,
                          const std::optional<Resolution>& resolution, Log& log) {
   if (resolution) {
-    point_out_resolution(*resolution, solver.space().scales, log);
+    point_out_resolution(*resolution, solver.space().scales, refines(settings), log);
     for (const dg::BoundarySettings& each : settings.em.boundaries) {
       if (each.boundary.advise) each.boundary.advise(resolution->band, log);
     }
   }
   settings.em.material_fits.report(settings.em.materials, log);
-  em::point_out_narrow_sheets(solver.space(), settings.solver.corrects_edges, log);
+  if (!refines(settings)) em::point_out_narrow_sheets(solver.space(), settings.solver.corrects_edges, log);
 }
 
 void advise(const CaseSettings& settings, const dg::Solver& solver, const monitors::TimeGrid& grid,

@@ -76,8 +76,12 @@ void plan_time_levels(const CaseSettings& settings, device::Backend backend, int
   if (obstacle || stepping.value == dg::Stepping::global) return;
   const double longest_step = std::min(longest_useful_step(settings), formulas.longest_step);
 
-  // A kernel launch's latency, in node updates. All GPUs wait for their launches at the same time.
-  const double launch_nodes = backend == device::Backend::cuda ? 1.5e5 * ranks : 100;
+  // A kernel launch's latency, in node updates. All GPUs wait for their launches at the same time, and the
+  // turns of a batch share them.
+  constexpr int usual_batch = 16;
+  const double launch_nodes = backend == device::Backend::cuda
+                                  ? 1.5e5 * ranks / std::min(settings.em.turns.rough_count, usual_batch)
+                                  : 100;
   const double head_start = suits_fourteen_stages(settings)
                                 ? time_per_stage(dg::IntegratorKind::linear144, 1, 0) /
                                       time_per_stage(dg::IntegratorKind::linear54, 1, 0)

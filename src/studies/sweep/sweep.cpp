@@ -34,9 +34,11 @@ bool has_the_input_of(const Json& record, const simulation::CaseSettings& settin
          simulation::has_same_keys(record["case"], settings);
 }
 
-/// A run may be resumed with another end, but a finished one does not stand for it.
+/// A run may be resumed with another end, or with its default order spelt out, but a finished one does not
+/// stand for it.
 Json end_of(const simulation::CaseSettings& settings) {
-  return {settings.solver.length.end_time.value_or(-1), settings.solver.length.steps.value_or(-1)};
+  return {settings.solver.length.end_time.value_or(-1), settings.solver.length.steps.value_or(-1),
+          settings.solver.is_order_given};
 }
 
 Json largest_error_in(const Json& summary) {
