@@ -3,7 +3,7 @@
 #include <map>
 
 #include "fit/settings.hpp"
-#include "mesh/model/model_settings.hpp"
+#include "mesh/shapes/model_settings.hpp"
 #include "monitors/monitor_case.hpp"
 #include "particles/clusters/cluster_settings.hpp"
 #include "particles/settings.hpp"

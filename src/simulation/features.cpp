@@ -3,7 +3,7 @@
 
 #include "config/range.hpp"
 #include "fit/fit_case.hpp"
-#include "mesh/model/model_case.hpp"
+#include "mesh/shapes/model_case.hpp"
 #include "particles/clusters/cluster_case.hpp"
 #include "particles/fields/applied_field_case.hpp"
 #include "particles/tracking/swim_case.hpp"

@@ -37,6 +37,14 @@ double shortest_wavelength_in(const dg::Material& material, const Band& band) {
   return shortest;
 }
 
+bool is_foil(const dg::Boundary& wall, const CaseSettings& settings) {
+  const std::optional<Band> band = band_above_zero(settings);
+  if (!wall.sheet_impedance || !band) return false;
+  const dg::SheetImpedance sheet = wall.sheet_impedance(band->low, std::nullopt);
+  constexpr double negligible_transmission = 1e-5;
+  return std::abs(sheet.even - sheet.odd) > negligible_transmission * si::z0;
+}
+
 void note_media(const CaseSettings& settings, Purpose& purpose) {
   const std::optional<Band> band = band_above_zero(settings);
   if (band) {
@@ -113,7 +121,10 @@ Purpose purpose_of(const CaseSettings& settings) {
     if (each.boundary.is_periodic())
       purpose.periodic_pairs.push_back({each.surfaces.at(0), each.surfaces.at(1)});
     if (!each.boundary.is_conductor && !each.boundary.is_magnetic) continue;
-    for (const GroupName& surface : each.surfaces) purpose.walls.add(name_in(surface));
+    for (const GroupName& surface : each.surfaces) {
+      purpose.walls.add(name_in(surface));
+      if (is_foil(each.boundary, settings)) purpose.foils.add(name_in(surface));
+    }
   }
   return purpose;
 }

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "element/node_counts.hpp"
-#include "mesh/model/lengths.hpp"
 #include "mesh/read/gmsh_sources.hpp"
+#include "mesh/shapes/lengths.hpp"
 #include "mesh/topology/mesh.hpp"
 
 namespace curlew::simulation {

@@ -25,6 +25,8 @@ class AdaptiveRun {
       : settings_(settings), folder_(std::move(folder)), clock_(clock), ranks_(ranks), log_(log) {}
 
   RunOutcome run(bool resumes) {
+    // The passes may work in a subfolder, but their results end up here, where they must replace no input.
+    static_cast<void>(simulation::OutputFolder(settings_, folder_, ranks_, log_));
     ranks_.on_root([&] { resumes = start(resumes); });
     resumes = from_root(resumes ? 1 : 0) == 1;
     workplace_ = from_root(state_.is_staged ? 1 : 0) == 1 ? simulation::staging_folder(folder_) : folder_;

@@ -96,7 +96,7 @@ void TransientStudy::publish_estimates(const std::filesystem::path& folder) cons
     if (found == estimates_.all().end()) continue;
     const simulation::ErrorEstimate& estimate = found->second;
     if (estimate.curves.are_modes) result.write_csv(folder);
-    constexpr double rough = 0.05;
+    constexpr double rough = 0.02;
     const bool needs_advice = estimate.of_the_mesh() > rough && !simulation_->settings().solver.accuracy;
     log_.info(fmt::format(
         "{}: the estimated error is {:.2g}%, and {:.2g}% in frequency{}", result.name, 100 * estimate.total(),

@@ -67,9 +67,7 @@ TEST_P(Refinement, MeshesAGeoModelAgainWithItsParameters) {
   const fs::path model = folder.write("pillbox.geo", R"(SetFactory("OpenCASCADE");
     DefineConstant[radius = 5];
     Cylinder(1) = {0, 0, -1, 0, 0, 1.2, radius};
-    Mesh.MeshSizeMax = 1.2;
-    Mesh.MinimumCirclePoints = 7;
-    Mesh.MeshSizeFromPoints = 0;
+    MeshSize{:} = 1.2;
   )");
   const Outcome run(
       as_in_the_case,
@@ -136,6 +134,19 @@ TEST_P(Refinement, AMirroredHalfGivesTheWholeModelsPort) {
   Worst difference;
   for (std::size_t i = 0; i < full.hertz.size(); ++i) difference.note(std::abs(full.s11[i] - half.s11.at(i)));
   EXPECT_LT(difference.shown_as("S11"), 2e-3);
+}
+
+TEST_P(Refinement, ADipoleOnTwoMirrorsRadiatesAsTheWholeOne) {
+  const Outcome run(as_in_the_case, R"(
+    model = { open = true, sides = { xmin = 0, ymin = 0 } }
+    boundary = [{ surfaces = ["xmin", "ymin"], type = "pmc", symmetry = true }]
+    source = [{ type = "dipole", position = [0, 0, 0], direction = [0, 0, 1], band = [2e8, 3e8] }]
+    monitor = [{ type = "far_field", name = "far", frequencies = [3e8] }])",
+                    GetParam(), {}, 2);
+  EXPECT_THAT(run.warnings(), testing::IsEmpty());
+  EXPECT_NEAR(
+      run.summary("/results/far/radiated_W/0") / (si::z0 * std::pow(two_pi * 3e8 / si::c0, 2) / (12 * pi)), 1,
+      0.02);
 }
 
 TEST_F(LongRefinement, SpheresMatchMiesSeriesAtEachAccuracy) {

@@ -4,6 +4,7 @@
 
 #include "device/launch.hpp"
 #include "dg/access/field_formulas.hpp"
+#include "dg/space/model_symmetry.hpp"
 #include "dg/space/piola_map.hpp"
 #include "dg/time/system.hpp"
 #include "em/sources/excitations.hpp"
@@ -67,17 +68,33 @@ struct Pattern {
   }
 };
 
+/// A dipole on mirror planes is shared among the copies of the mesh that meet there.
+int copies_at(const Point& point, const dg::Discretisation& space) {
+  std::vector<MirrorPlane> through = symmetry_of(space).mirrors;
+  std::erase_if(through, [&](const MirrorPlane& mirror) {
+    return std::abs(mirror.kept.height_of(point)) > 1e-9 * space.scales.metres();
+  });
+  // Two planes that meet at 180° / n make 2 n copies, and a third is at right angles to both.
+  double angle = std::numbers::pi;
+  for (std::size_t a = 0; a < through.size(); ++a) {
+    for (std::size_t b = 0; b < a; ++b)
+      angle = std::min(angle, std::acos(-dot(through[a].kept.normal, through[b].kept.normal)));
+  }
+  return through.empty() ? 1 : static_cast<int>(std::lround(two_pi / angle)) * (through.size() == 3 ? 2 : 1);
+}
+
 /// A dipole on a face, edge or vertex belongs to the element that comes first in the mesh.
 Pattern pattern_of(const Dipole& dipole, const dg::Discretisation& space) {
   Pattern pattern;
   const std::optional<mesh::PointInElement> point =
       mesh::locate(dipole.position, dipole.origin, space.part, space.ranks);
+  const double share = 1.0 / copies_at(dipole.position, space);
   if (!point) return pattern;
   const element::Shape shape = space.part.shape(space.part[point->element]);
   const Vec3<double> moment = inverse(shape.deformation(point->weights)) * dipole.moment;
   NodalVectors density;
   for (const double delta : space.element.delta_at(point->weights)) {
-    density.push_back(delta / volume_of(shape.corners()) * moment);
+    density.push_back(share * delta / volume_of(shape.corners()) * moment);
   }
   pattern.add(space, point->element.value(), std::move(density));
   return pattern;

@@ -1,1 +1,1 @@
-curlew_module(PUBLIC curlew::mesh_read curlew::config)
+curlew_module(PUBLIC curlew::mesh_shapes PRIVATE curlew::mesh_draft)

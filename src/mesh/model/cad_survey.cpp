@@ -67,7 +67,8 @@ std::string name_in_label(std::string label) {
   constexpr std::string_view per_cent = "<per cent>";
   for (std::size_t at = 0; (at = label.find(per_cent, at)) != std::string::npos;)
     label.replace(at, per_cent.size(), "%");
-  return std::string(trim(std::string_view(label).substr(label.rfind('/') + 1)));
+  const std::string name(trim(std::string_view(label).substr(label.rfind('/') + 1)));
+  return name.starts_with("Open CASCADE ") ? "" : name;  // which is what it writes for a solid without a name
 }
 
 /// The names of the bodies of a STEP file that has one part, which Gmsh does not pass on.

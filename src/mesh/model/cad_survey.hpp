@@ -1,7 +1,7 @@
 #pragma once
 
-#include "mesh/model/model_settings.hpp"
 #include "mesh/model/polyhedron.hpp"
+#include "mesh/shapes/model_settings.hpp"
 
 namespace curlew::mesh::model {
 

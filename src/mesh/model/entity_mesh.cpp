@@ -1,6 +1,6 @@
 #include "mesh/model/entity_mesh.hpp"
 
-#include "mesh/model/msh_text.hpp"
+#include "mesh/draft/msh_text.hpp"
 
 namespace curlew::mesh::model {
 

@@ -1,10 +1,10 @@
 #include "mesh/model/mesher.hpp"
 
 #include "element/stable_length.hpp"
+#include "mesh/draft/msh_text.hpp"
+#include "mesh/draft/untangle.hpp"
 #include "mesh/model/first_sizes.hpp"
 #include "mesh/model/flaws.hpp"
-#include "mesh/model/msh_text.hpp"
-#include "mesh/model/untangle.hpp"
 #include "mesh/read/gmsh_program.hpp"
 #include "mesh/read/load_mesh.hpp"
 
@@ -75,6 +75,10 @@ Mesher::Mesher(const ModelSettings& model, const Purpose& purpose, Log& log)
   refuse_slivers(groups.field(), space.scale, assembly.pieces, model.origin);
   log.info(fmt::format("model: {}, from {} to {} m", counted(std::ssize(model.parts), "part", "parts"),
                        format_point(space.parts.min), format_point(space.parts.max)));
+  if (!groups.metal().empty()) {
+    log.info(fmt::format("model: cut out as metal: {}",
+                         listed(enclosed({groups.metal().begin(), groups.metal().end()}, '"'), "and")));
+  }
 
   first_count_ = elements_for_the_waves(assembly, groups, purpose);
   if (constexpr double most_elements = 2e7; first_count_ > most_elements) {

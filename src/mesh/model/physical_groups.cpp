@@ -70,11 +70,43 @@ void PhysicalGroups::cut_out() {
     };
     (std::ranges::any_of(names, is_wall) ? walled : kept_).insert(volume);
   }
-  // A cavity that is the only solid can have meant its boundary only as its walls.
-  if (kept_.empty()) kept_ = walled;
+  if (kept_.empty()) keep_as_cavities(walled);
+  for (const int volume : walled) {
+    if (!kept_.contains(volume)) metal_.insert(names_of(volume).back());
+  }
   if (kept_.empty()) throw InputError(model_.origin, R"(no solid lies within the "sides".)");
   std::erase_if(field_.tetrahedra,
                 [&](const EntityMesh::Cell& cell) { return !kept_.contains(cell.entity); });
+  for (const Point& source : purpose_.sources) refuse_source_in_metal(source, walled);
+}
+
+// With nothing else for the field to fill, the boundaries can have meant only walls, save for a part within
+// another.
+void PhysicalGroups::keep_as_cavities(const std::set<int>& walled) {
+  for (const int volume : walled) {
+    const auto own = assembly_.pieces.begin() + owners_.of_volumes.at(volume).piece;
+    const auto holds_it = [&](const Piece& earlier) {
+      const Bounds room = earlier.survey.bounds.widened(1e-6 * earlier.survey.bounds.longest_side());
+      return room.contains(own->survey.bounds.min) && room.contains(own->survey.bounds.max);
+    };
+    if (std::none_of(assembly_.pieces.begin(), own, holds_it)) kept_.insert(volume);
+  }
+}
+
+void PhysicalGroups::refuse_source_in_metal(const Point& source, const std::set<int>& walled) const {
+  const auto outside = [&](const EntityMesh::Cell& cell) {
+    return overshoot(weights_in(field_.corners(cell), source));
+  };
+  const auto holder = std::ranges::min_element(assembly_.survey.tetrahedra, {}, outside);
+  // The survey's chords cut into a curved wall.
+  constexpr double slack = 0.3;
+  if (!walled.contains(holder->entity) || outside(std::ranges::min(field_.tetrahedra, {}, outside)) < slack)
+    return;
+  const Part& part = assembly_.pieces[owners_.of_volumes.at(holder->entity).piece].part;
+  throw InputError(part.origin, fmt::format("\"{}\" is metal, since a [[boundary]] names it, but it holds "
+                                            "the source at {} m. If it is a cavity "
+                                            "with those walls, name it in a [[material]] too.",
+                                            excerpt(part.name), format_point(source)));
 }
 
 void PhysicalGroups::find_faces() {
@@ -168,7 +200,10 @@ void PhysicalGroups::name_skins() {
     const auto skin = std::ranges::find_if(names, [&](const std::string& name) {
       const auto has_it = [&](int volume) { return std::ranges::count(names_of(volume), name) > 0; };
       const bool is_within_it = kept.size() == 2 && std::ranges::all_of(kept, has_it);
-      return purpose_.surfaces.has(name) && !is_within_it;
+      // A cavity's walls do not wrap what it holds, nor close its openings into other solids.
+      const bool is_between_solids =
+          kept.size() == 2 && !names_of(kept[0]).empty() && !names_of(kept[1]).empty();
+      return purpose_.surfaces.has(name) && !is_within_it && !(is_between_solids && purpose_.walls.has(name));
     });
     if (skin != names.end()) add(*skin, surface, surfaces_);
   }

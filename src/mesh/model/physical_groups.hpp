@@ -19,6 +19,8 @@ class PhysicalGroups {
   /// Removes what is cut out, defines the groups, and ties the meshes of periodic pairs.
   void write(GeoScript& script) const;
   GroupNames names() const;
+  /// The solids that are cut out.
+  const std::set<std::string>& metal() const { return metal_; }
 
   /// The survey's cells within the field, and on its faces.
   const EntityMesh& field() const { return field_; }
@@ -40,6 +42,8 @@ class PhysicalGroups {
   /// That of its solid, and then that of its body in the solid's file.
   std::vector<std::string> names_of(int volume) const;
   void cut_out();
+  void keep_as_cavities(const std::set<int>& walled);
+  void refuse_source_in_metal(const Point& source, const std::set<int>& walled) const;
   void find_faces();
   void name_regions();
   void name_surfaces();
@@ -53,6 +57,7 @@ class PhysicalGroups {
   const Purpose& purpose_;
   const Ownership& owners_ = *assembly_.ownership;
   std::set<int> kept_, walls_;
+  std::set<std::string> metal_;
   EntityMesh field_;
   std::map<int, std::vector<int>> beside_, all_beside_;
   std::vector<Group> regions_, surfaces_;

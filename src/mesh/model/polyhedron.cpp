@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/disjoint_sets.hpp"
-#include "mesh/model/outline.hpp"
+#include "mesh/shapes/outline.hpp"
 
 namespace curlew::mesh::model {
 namespace {

@@ -22,7 +22,8 @@ class NameSet {
 /// What the rest of a case asks of its model. Lengths are in metres.
 struct Purpose {
   NameSet surfaces;  ///< all that it uses
-  NameSet walls;     ///< those that no field passes
+  NameSet walls;     ///< those that are metal or magnetic
+  NameSet foils;     ///< those of the walls that are thin enough to let a little through
   NameSet regions;   ///< those that have a material of their own
   bool has_materials = false;
   std::vector<std::array<GroupName, 2>> periodic_pairs;

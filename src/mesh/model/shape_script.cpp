@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "mesh/model/outline.hpp"
+#include "mesh/shapes/outline.hpp"
 
 namespace curlew::mesh::model {
 namespace {

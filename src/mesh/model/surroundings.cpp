@@ -32,33 +32,48 @@ Bounds bounds_of_parts(const std::vector<Piece>& pieces, const Purpose& purpose)
   return counted;
 }
 
-/// Nothing passes an endless wall, so there is no need for space behind it.
-void close_behind_grounds(const std::vector<Piece>& pieces, const Purpose& purpose, const Bounds& parts,
-                          Sides& open) {
-  for (int side = 0; side < side_count; ++side) {
-    const auto is_ground = [&](const Piece& piece) {
-      for (int other = 0; other < side_count; ++other) {
-        if (other / 2 == side / 2) continue;
-        const bool reaches =
-            outward_sign(other) * (position_of(other, piece.survey.bounds) - position_of(other, parts)) >= 0;
-        if (open[other] ? !piece.part.endless[other] : !reaches) return false;
-      }
-      return piece.part.endless != Sides{} && purpose.walls.has(piece.part.name) &&
-             position_of(side, piece.survey.bounds) == position_of(side, parts);
-    };
-    if (std::ranges::any_of(pieces, is_ground)) open[side] = false;
+/// Whether the piece is a wall without holes across the whole of this side.
+bool is_ground(std::vector<Piece>::const_iterator piece, int side, const std::vector<Piece>& pieces,
+               const Purpose& purpose, const Bounds& parts, const Sides& open) {
+  const Part& part = piece->part;
+  const double plane = position_of(side, parts);
+  if (part.endless == Sides{} || !purpose.walls.has(part.name) ||
+      position_of(side, piece->survey.bounds) != plane)
+    return false;
+  if (!open[side]) return true;
+  for (int other = 0; other < side_count; ++other) {
+    const bool reaches =
+        outward_sign(other) * (position_of(other, piece->survey.bounds) - position_of(other, parts)) >= 0;
+    if (other / 2 != side / 2 && (open[other] ? !part.endless[other] : !reaches)) return false;
   }
+  const auto is_hole = [&](const Piece& later) {
+    return later.part.is_solid == part.is_solid && !purpose.walls.has(later.part.name) &&
+           position_of(part.is_solid ? side : side ^ 1, later.survey.bounds) == plane;
+  };
+  return (part.is_solid || !purpose.foils.has(part.name)) && std::none_of(piece + 1, pieces.end(), is_hole);
 }
 
-void refuse_endless_parts_at_huygens(const std::vector<Piece>& pieces, const Purpose& purpose) {
-  for (const Piece& piece : pieces) {
-    if (piece.part.endless == Sides{} || purpose.walls.has(piece.part.name)) continue;
+/// Nothing passes a ground, so there is no need for space behind it. Returns the sides that stay open.
+Sides closed_behind_grounds(const std::vector<Piece>& pieces, const Purpose& purpose, const Bounds& parts,
+                            const Sides& given) {
+  Sides open = given;
+  for (auto piece = pieces.begin(); piece != pieces.end(); ++piece) {
+    bool is_any = false;
+    for (int side = 0; side < side_count; ++side) {
+      const Bounds& own = piece->survey.bounds;
+      const bool is_along = piece->part.is_solid || own.min[side / 2] == own.max[side / 2];
+      if (!is_along || !is_ground(piece, side, pieces, purpose, parts, given)) continue;
+      open[side] = false;
+      is_any = true;
+    }
+    if (is_any || piece->part.endless == Sides{} || !purpose.surfaces.has(huygens_name)) continue;
     throw InputError(
-        piece.part.origin,
-        fmt::format("\"{}\" is endless, and plane waves and far fields need free space all round, or a "
-                    "metal ground. Give it its real size.",
-                    excerpt(piece.part.name)));
+        piece->part.origin,
+        fmt::format("\"{}\" is endless, and plane waves and far fields need free space all round, or a metal "
+                    "ground with nothing behind it and no hole. Give it its real size.",
+                    excerpt(piece->part.name)));
   }
+  return open;
 }
 
 }  // namespace
@@ -99,10 +114,7 @@ Surroundings::Surroundings(const ModelSettings& model, const Purpose& purpose, s
   constexpr double largest_ratio = 12;
   element_size =
       std::min(purpose.shortest_wavelength, largest_ratio * size) / purpose.elements_per_wavelength;
-  Sides open = model.open;
-  close_behind_grounds(pieces, purpose, parts, open);
-  open_up(open, purpose);
-  if (huygens) refuse_endless_parts_at_huygens(pieces, purpose);
+  open_up(closed_behind_grounds(pieces, purpose, parts, model.open), purpose);
 
   for (Piece& piece : pieces) {
     for (int side = 0; side < side_count; ++side) {
@@ -131,7 +143,7 @@ void Surroundings::open_up(const Sides& open, const Purpose& purpose) {
   const double gap = std::clamp(purpose.longest_wavelength / 16, 0.4 * unit, unit);
   air = moved_out(inner, open, gap);
   const double decades = std::max(0.0, std::log10(0.02 / purpose.accuracy));
-  whole = moved_out(*air, open, (1.6 + 0.6 * decades) * unit);
+  whole = moved_out(*air, open, (1.9 + 0.6 * decades) * unit);
 }
 
 }  // namespace curlew::mesh::model

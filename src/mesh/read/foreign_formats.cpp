@@ -15,10 +15,7 @@ constexpr std::string_view by_meshio =
     "Convert it with `meshio convert {0} {1}` (pip install meshio). Its groups then go by number, as "
     "`curlew check` lists them.";
 constexpr std::string_view by_gmsh = "Convert it with `gmsh {0} -save -o {2}`.";
-constexpr std::string_view by_a_model =
-    R"(Write a .geo model with `Merge "{0}";` and the physical groups, and give that.)";
-constexpr std::string_view by_a_filled_model =
-    R"(Write a .geo model with `Merge "{0}"; Surface Loop(1) = Surface{{:}}; Volume(1) = {{1}};`, and give that.)";
+constexpr std::string_view by_a_model = "Give it as the file of a [[model.solid]], in a case with no [mesh].";
 constexpr std::string_view by_export =
     "Export it as Gmsh MSH, Gambit neutral or VTK .vtu; or as NASTRAN or Abaqus, which meshio converts.";
 
@@ -53,7 +50,7 @@ const std::vector<ForeignFormat> foreign_formats{
     {"a STEP model", by_a_model, {"iso-10303-21"}, {}},
     {"an OpenCASCADE model", by_a_model, {"cascade topology"}, {}},
     {"an IGES model", by_a_model, {}, {".igs", ".iges"}},
-    {"an STL surface", by_a_filled_model, {"facet normal"}, {".stl"}}};
+    {"an STL surface", by_a_model, {"facet normal"}, {".stl"}}};
 
 /// The text in lower case, with each line trimmed and enclosed in line feeds.
 std::string plain_lines(std::string_view head) {

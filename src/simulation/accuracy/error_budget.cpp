@@ -42,7 +42,7 @@ ErrorBudget ErrorBudget::of(std::string name, const monitors::Sensitivity& sensi
     Entry& entry = budget.entries.emplace_back(Entry{hertz[i]});
     if (!(energy > 0 && watts > 0 && std::isfinite(watts))) continue;
     // Taking the damping out leaves the differences between its places.
-    const double per_watt = (sensitivity.is_undamped ? 0.15 : is_response ? 1 : 0) / (2 * watts);
+    const double per_watt = (sensitivity.is_undamped ? 0.15 : 1) / (2 * watts);
     entry = {hertz[i], scheme / energy, geometry / energy, is_response ? omega * energy / watts : 0,
              per_watt * stray_power};
 
@@ -75,7 +75,8 @@ ErrorBudget::Entry ErrorBudget::at(double hertz) const {
   const double share =
       above == below ? 0 : std::min((hertz - below->hertz) / (above->hertz - below->hertz), 1.0);
   return {hertz, std::lerp(below->scheme, above->scheme, share),
-          std::lerp(below->geometry, above->geometry, share)};
+          std::lerp(below->geometry, above->geometry, share), 0,
+          std::lerp(below->amplitude, above->amplitude, share)};
 }
 
 }  // namespace curlew::simulation

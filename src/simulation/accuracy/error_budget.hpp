@@ -24,7 +24,7 @@ struct ErrorBudget {
     double hertz = 0;
     double scheme = 0, geometry = 0;  ///< relative shifts in frequency
     double dwell = 0;                 ///< the change of the amplitude for each unit of shift, or 0 for a mode
-    double amplitude = 0;             ///< the change of the amplitude by the stray power
+    double amplitude = 0;  ///< the change of the amplitude by the stray power; for a mode, over its Q
 
     double shift() const { return scheme + geometry; }
     friend void serialize(auto& archive, Entry& own) {
@@ -40,7 +40,7 @@ struct ErrorBudget {
 
   /// Takes the worse of this and another turn's.
   void join(const ErrorBudget& other);
-  /// The shifts between the entries, for a mode.
+  /// The errors between the entries, for a mode.
   Entry at(double hertz) const;
 
   std::string name;

@@ -8,11 +8,26 @@
 namespace curlew::simulation {
 namespace {
 
-ErrorEstimate estimate_of(const ErrorBudget& budget, results::AmplitudeCurves curves) {
+/// The Q by which the scheme's damping counts for each mode. Only an open model's Q comes from the decay
+/// rate, and includes that damping. A mode with a far higher Q is trapped, and has a warning of its own.
+std::vector<double> qualities_in(const results::Dataset& modes, const em::EmSettings& em) {
+  const bool is_open = !em.ports.empty() || std::ranges::any_of(em.materials, [](const auto& each) {
+    return each.material.is_pml;
+  }) || std::ranges::any_of(em.boundaries, [](const auto& each) { return each.boundary.is_open; });
+  constexpr double trapped = 1000;
+  std::vector<double> qualities = modes.table()->read({"Q"}).front();
+  for (double& quality : qualities) quality = is_open && quality < trapped ? quality : 0;
+  return qualities;
+}
+
+ErrorEstimate estimate_of(const ErrorBudget& budget, const results::Dataset* result,
+                          const em::EmSettings& em) {
+  results::AmplitudeCurves curves =
+      result != nullptr ? results::AmplitudeCurves::of(*result) : results::AmplitudeCurves{};
   // A weak curve takes less of the error than a strong one, but counts on its own scale.
   const double weakness = 1 / std::sqrt(curves.weakest_share()), steepness = curves.steepness();
   ErrorEstimate worst;
-  double shift = 0;
+  double shift = 0, of_quality = 0;
   const auto note = [&](const ErrorBudget::Entry& entry) {
     // The meter's few frequencies may all lie beside a resonance that the result shows.
     const double per_shift =
@@ -22,14 +37,21 @@ ErrorEstimate estimate_of(const ErrorBudget& budget, results::AmplitudeCurves cu
     if (own.of_the_mesh() > worst.of_the_mesh()) worst = own;
     shift = std::max(shift, entry.shift());
   };
-  if (curves.are_modes && !curves.hertz.empty()) {
-    for (const double hertz : curves.hertz) note(budget.at(hertz));
+  if (result != nullptr && curves.are_modes && !curves.hertz.empty()) {
+    const std::vector<double> qualities = qualities_in(*result, em);
+    for (std::size_t i = 0; i < qualities.size(); ++i) {
+      ErrorBudget::Entry entry = budget.at(curves.hertz[i]);
+      entry.amplitude *= 3 * qualities[i];  // 2, and a margin
+      of_quality = std::max(of_quality, entry.amplitude);
+      note(entry);
+    }
   } else {
     std::ranges::for_each(budget.entries, note);
   }
   if (worst.of_the_mesh() > 0)
     worst.shift_share = std::min(shift / worst.of_the_mesh(), results::shift_per_error);
   worst.curves = std::move(curves);
+  worst.of_quality = of_quality;
   return worst;
 }
 
@@ -77,7 +99,7 @@ void ErrorEstimates::conclude(const std::vector<results::Dataset>& results,
     const auto result = std::ranges::find(results, budget.name, &results::Dataset::name);
     const bool has_table = result != results.end() && !result->axes.empty();
     ErrorEstimate& estimate = estimates_[budget.name] =
-        estimate_of(budget, has_table ? results::AmplitudeCurves::of(*result) : results::AmplitudeCurves{});
+        estimate_of(budget, has_table ? &*result : nullptr, settings.em);
     // An amplitude changes by about half as much as a permittivity.
     estimate.other = settings.em.material_fits.error_of_tables() / 2;
     if (const auto report = std::ranges::find(reports, budget.name, &monitors::SpectralReport::name);
@@ -86,6 +108,8 @@ void ErrorEstimates::conclude(const std::vector<results::Dataset>& results,
       estimate.other += has_converged ? std::min(report->truncation_error, monitors::Convergence::tolerance)
                                       : report->truncation_error;
     }
+    const auto is_measured = [](const ErrorBudget::Entry& entry) { return entry.scheme > 0; };
+    if (std::ranges::none_of(budget.entries, is_measured)) estimate.other = 1;
     if (result == results.end() || !estimate.curves.are_modes) continue;
     const results::ResultTable::Columns modes = result->table()->read({"frequency_Hz", "fit_error_Hz"});
     double spread = 0;

@@ -15,6 +15,7 @@ struct ErrorEstimate {
   double other = 0;     ///< of the run's end and of the media's fits, which no mesh changes
   double shift_share = results::shift_per_error;  ///< the error in frequency, over the first two
   results::AmplitudeCurves curves;
+  double of_quality = 0;  ///< the part of `scheme` that is in a mode's Q, which the curves do not show
 
   double of_the_mesh() const { return scheme + geometry; }
   double total() const { return std::min(of_the_mesh() + other, 1.0); }

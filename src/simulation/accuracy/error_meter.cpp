@@ -40,11 +40,12 @@ void ErrorMeter::serialize(const checkpoint::State& state, const monitors::Pause
   content_.serialize(state);
 }
 
-// No order resolves the field there, and no result depends on it.
+// No order resolves the field there, and no result depends on it, unless a part lies that close.
 bool ErrorMeter::is_at_a_point_source(const mesh::PartElement& element) const {
+  const double reach = element.factors.are_one() && !space_.part.shape(element).is_curved() ? 1.5 : 0.6;
   return start_ == 0 && std::ranges::any_of(settings_.em.sources, [&](const em::SourceSettings& source) {
            const std::optional<Point>& at = source.requirements.position;
-           return at && norm(*at - centroid_of(element.corners)) < 1.5 * longest_edge_of(element.corners);
+           return at && norm(*at - centroid_of(element.corners)) < reach * longest_edge_of(element.corners);
          });
 }
 

@@ -143,11 +143,12 @@ class Sweep {
 
     const fs::path place = folder_ / plan_.points[point].folder;
     log_.info("sweep: running " + plan_.points[point].folder);
+    const bool resumes = ranks.max(fs::exists(simulation::Checkpoints::folder_within(place)) ? 1 : 0) == 1;
     Log log = log_.afresh();
     RunOutcome outcome{ExitStatus::failed};
     std::optional<std::string> error;
     try {
-      outcome = run_case(settings, place, true, Stopwatch(), ranks, log);
+      outcome = run_case(settings, place, resumes, Stopwatch(), ranks, log);
     } catch (const parallel::SharedError& failure) {
       error = failure.what();
       outcome.status = failure.status();

@@ -170,6 +170,29 @@ TEST_F(Models, AnEndlessBoardRunsThroughThePmlAndItsGroundClosesTheModel) {
   EXPECT_GT(volume_in(mesh, "pml"), volume_in(mesh, "background"));
 }
 
+TEST_F(Models, AGroundWithASlotHasSpaceBehindIt) {
+  const Mesh mesh = mesh_of(R"(open = true
+    sheet = [{ name = 'ground', rectangle = { min = [-5, -5, 0], max = [5, 5, 0] }, endless = true },
+             { name = 'slot', rectangle = { min = [-4, -1, 0], max = [4, 1, 0] } }])",
+                            R"(boundary = [{ surfaces = 'ground', type = 'pec' }]
+    source = [{ type = 'dipole', position = [0, 0, 2], direction = [0, 1, 0], band = [8e9, 12e9] }])");
+  EXPECT_LT(mesh.outline.bounds.min.z, -0.01);
+}
+
+TEST_F(Models, ACavitysWallsNeitherWrapADielectricNorCloseAPipe) {
+  const std::string solids = R"(solid = [{ name = 'pipe', box = { min = [1, 1, 4], max = [2, 2, 6] } },
+    { name = 'cell', box = { min = [0, 0, 0], max = [4, 4, 4] } }, { name = 'puck', box = { min = [1, 1, 1], max = [2, 2, 2] } }])";
+  const std::string wall = "boundary = [{ surfaces = 'cell', type = 'pec' }]\n";
+  EXPECT_NEAR(area_of(mesh_of(solids, wall + "material = [{ regions = ['pipe', 'cell', 'puck'] }]"), "cell"),
+              95, 1e-9);
+  EXPECT_NEAR(
+      volume_in(mesh_of(solids, "boundary = [{ surfaces = ['pipe', 'cell', 'puck'], type = 'pec' }]")), 65,
+      1e-9);
+  EXPECT_THAT(flaw_in(solids, wall + "source = [{ type = 'dipole', position = [3.5, 3.5, 3], direction = [0, "
+                                     "0, 1], band = [8e9, 12e9] }]"),
+              HasSubstr("name it in a [[material]] too"));
+}
+
 TEST_F(Models, EachCadFormatGivesTheSamePart) {
   const std::string notched =
       block +
@@ -242,6 +265,14 @@ TEST_F(Models, AnExpertCanTakeOverWhateverTheNames) {
     EXPECT_THAT(run_program(1, {"check", file}, folder).output, HasSubstr("volume: 6 m^3")) << file;
   }
   EXPECT_FALSE(fs::exists(folder / "ran"));
+  const std::string script = content_of(folder / "case.out/model.geo");
+  folder.write(
+      "case.toml",
+      "solver.accuracy = 0.1\nmesh.file = 'case.out/model.geo'\nmonitor = [{ type = 'resonances' }]\n"
+      "source = [{ type = 'dipole', position = [1, 1, 0.5], direction = [0, 0, 1], band = [8e7, 1e8] }]");
+  EXPECT_EQ(run_program(1, {"run", "case.toml"}, folder).status, 2);
+  EXPECT_EQ(content_of(folder / "case.out/model.geo"), script);
+  folder.write("case.toml", "solver.steps = 1\nmesh.file = 'case.out/model.msh'");
   folder.write("mine.vtu", "my own");
   EXPECT_EQ(run_program(1, {"check", "case.toml", "--mesh", "mine.vtu"}, folder).status, 2);
   EXPECT_EQ(content_of(folder / "mine.vtu"), "my own");

@@ -31,7 +31,8 @@ TEST(ForeignMeshes, AreNamedWithAWayToConvertThem) {
       HasSubstr("legacy VTK"));
   EXPECT_THAT(refusal("a.msh", "(2 3)\n(10 (0 1 17 0))\n"), HasSubstr("Fluent"));
   EXPECT_THAT(refusal("a.MED", std::string("\x89HDF\r\n\x1a\n\0\0", 10)), HasSubstr("MED"));
-  EXPECT_THAT(refusal("a.stp", "ISO-10303-21;\nHEADER;\n"), AllOf(HasSubstr("STEP"), HasSubstr("Merge")));
+  EXPECT_THAT(refusal("a.stp", "ISO-10303-21;\nHEADER;\n"),
+              AllOf(HasSubstr("STEP"), HasSubstr("[[model.solid]]")));
 }
 
 TEST(ForeignMeshes, AreNamedInACaseToo) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mesh/model/model_settings.hpp"
+#include "mesh/shapes/model_settings.hpp"
 
 namespace curlew::mesh::model {
 

@@ -1,4 +1,4 @@
-#include "mesh/model/msh_text.hpp"
+#include "mesh/draft/msh_text.hpp"
 
 #include <fmt/format.h>
 

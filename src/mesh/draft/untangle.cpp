@@ -1,4 +1,4 @@
-#include "mesh/model/untangle.hpp"
+#include "mesh/draft/untangle.hpp"
 
 #include <map>
 #include <set>

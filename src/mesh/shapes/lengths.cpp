@@ -1,4 +1,4 @@
-#include "mesh/model/lengths.hpp"
+#include "mesh/shapes/lengths.hpp"
 
 #include <fmt/format.h>
 

@@ -1,11 +1,11 @@
-#include "mesh/model/shape_case.hpp"
+#include "mesh/shapes/shape_case.hpp"
 
 #include <fmt/format.h>
 
 #include <map>
 
 #include "core/text.hpp"
-#include "mesh/model/outline.hpp"
+#include "mesh/shapes/outline.hpp"
 
 namespace curlew::mesh::model {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mesh/model/draft_mesh.hpp"
+#include "mesh/draft/draft_mesh.hpp"
 
 namespace curlew::mesh::model {
 

@@ -1,4 +1,4 @@
-#include "mesh/model/draft_mesh.hpp"
+#include "mesh/draft/draft_mesh.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "element/lattice.hpp"
-#include "mesh/model/msh_text.hpp"
+#include "mesh/draft/msh_text.hpp"
 
 namespace curlew::mesh::model {
 namespace {

@@ -1,8 +1,8 @@
 // The shapes that a case may give to a solid or a sheet.
 #pragma once
 
-#include "mesh/model/lengths.hpp"
-#include "mesh/model/model_settings.hpp"
+#include "mesh/shapes/lengths.hpp"
+#include "mesh/shapes/model_settings.hpp"
 
 namespace curlew::mesh::model {
 

@@ -1,4 +1,4 @@
-#include "mesh/model/outline.hpp"
+#include "mesh/shapes/outline.hpp"
 
 #include <fmt/format.h>
 

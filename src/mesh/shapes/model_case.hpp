@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/table.hpp"
-#include "mesh/model/model_settings.hpp"
+#include "mesh/shapes/model_settings.hpp"
 
 namespace curlew::mesh::model {
 

@@ -1,9 +1,9 @@
-#include "mesh/model/model_case.hpp"
+#include "mesh/shapes/model_case.hpp"
 
 #include <fmt/format.h>
 
 #include "core/text.hpp"
-#include "mesh/model/shape_case.hpp"
+#include "mesh/shapes/shape_case.hpp"
 
 namespace curlew::mesh::model {
 namespace {
