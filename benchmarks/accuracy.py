@@ -36,7 +36,10 @@ def measure(name: str, mode: str, overrides: list[str]) -> float:
         run = Run(time.perf_counter() - start, json.loads((out / "summary.json").read_text()), out)
         true, estimated = CASES[name].true_error(run), float(run.summary["results"]["r"]["estimated_error"])
     passes = ", ".join(f"{each['tetrahedra']} of order {each['order']}" for each in run.summary["refinement"])
-    print(f"{name:22} {mode:8} true {true:.1e} estimated {estimated:.1e} {run.wall_s:5.1f} s  {passes}", flush=True)
+    print(
+        f"{name:22} {mode:8} true {true:.1e} estimated {estimated:.1e} {run.wall_s:5.1f} s  {passes}",
+        flush=True,
+    )
     return true / estimated
 
 
@@ -48,7 +51,11 @@ def main() -> None:
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     arguments = parser.parse_args()
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        runs = [pool.submit(measure, name, mode, arguments.set) for mode in arguments.modes for name in arguments.cases]
+        runs = [
+            pool.submit(measure, name, mode, arguments.set)
+            for mode in arguments.modes
+            for name in arguments.cases
+        ]
         ratios = [run.result() for run in runs]
     print(
         f"The true error is below the estimate in {sum(ratio < 1 for ratio in ratios)} of {len(ratios)} runs, and at "

@@ -66,4 +66,6 @@ def dipole_power(hertz: float, height: float = math.inf) -> float:
     """In watts, for 1 A m, upright at this height above a ground."""
     k = wave_number(hertz)
     x = 2 * k * height
-    return Z0 * k * k / (12 * math.pi) * (1 if math.isinf(x) else 1 + 3 * (math.sin(x) / x - math.cos(x)) / x**2)
+    return (
+        Z0 * k * k / (12 * math.pi) * (1 if math.isinf(x) else 1 + 3 * (math.sin(x) / x - math.cos(x)) / x**2)
+    )

@@ -120,7 +120,7 @@ std::optional<RefinementPlan> plan_refinement(const mesh::Mesh& mesh, const Case
   // A plan that falls short is charged for the pass that must follow it.
   const auto time_to_goal = [&](const RefinementPlan& plan) {
     // A new mesh costs more than foreseen and gains less, since the indicators are noisy.
-    constexpr double for_remeshing = 1.7;
+    constexpr double for_remeshing = 2.5;
     return plan.time_growth * (plan.size_factors.empty() ? 1 : for_remeshing) *
            std::pow(std::max(1.0, plan.error_share / goal.error_share), 1.5);
   };
