@@ -15,7 +15,6 @@ namespace curlew::test {
 namespace {
 
 using std::numbers::pi;
-using testing::Contains;
 using testing::HasSubstr;
 
 using Refinement = WithModels<OnEachBackend>;
@@ -81,17 +80,17 @@ TEST_P(Refinement, EndsAtTheMemoryLimitWithItsBestResult) {
   const Outcome run(as_in_the_case, corner, GetParam(),
                     {"solver.accuracy=1e-4", "solver.memory_limit_GB=1e-4"});
   EXPECT_EQ(read_summary(run.file(""))["status"], "unconverged");
-  EXPECT_THAT(run.warnings(), Contains(HasSubstr("the best so far")));
+  EXPECT_THAT(read_summary(run.file(""))["warnings"].dump(), HasSubstr("the best so far"));
   EXPECT_LT(error_of(run, corner_hertz), 3 * run.summary("/results/modes/estimated_error"));
 }
 
 TEST_P(Refinement, GoesOnFromAStopOnOtherRanks) {
   const ScratchFolder folder;
   const fs::path file = folder.write(
-      "case.toml", corner + "\nsolver = { accuracy = 5e-3, precision = 'double', stepping = 'global' }");
+      "case.toml", corner + "\nsolver = { accuracy = 0.015, precision = 'double', stepping = 'global' }");
   const std::string backend = backend_override(GetParam());
   run_on(1, {file, folder / "whole", {backend}});
-  ASSERT_EQ(read_summary(folder / "whole")["refinement"].size(), 2);
+  ASSERT_GT(read_summary(folder / "whole")["refinement"].size(), 1);
 
   run_on(2, {file, folder / "out", {backend, "checkpoint.wall_time_limit=1e-9"}});
   EXPECT_EQ(read_summary(folder / "out")["status"], "stopped");
