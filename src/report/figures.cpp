@@ -153,9 +153,10 @@ std::string html_of(const results::SmithChart& chart) {
   // Either part of the impedance runs to infinity as the tangent of an angle.
   const auto trace = [&](double from_degrees, const auto& impedance_at, std::string_view style) {
     std::vector<Svg::Place> line;
-    for (int i = 0; i <= 90; ++i)
+    for (int i = 0; i <= 90; ++i) {
       line.push_back(
           of_impedance(impedance_at(std::tan(std::lerp(from_degrees, 90, i / 90.0) * two_pi / 360))));
+    }
     svg.path(Svg::line_through(line), style);
   };
   trace(
@@ -219,8 +220,9 @@ std::string html_of(const results::Drawing& drawing) {
     svg.path(lines, "edges", Svg::colour(legend.size()));
     legend.push_back(faces.empty() && lines.empty() ? "" : name);
   }
-  for (const auto& [at, label] : drawing.labels)
+  for (const auto& [at, label] : drawing.labels) {
     svg.text({place(at).x + 8, place(at).y - 8}, label, Svg::Anchor::start);
+  }
   return svg.figure(drawing.caption, legend);
 }
 

@@ -156,16 +156,18 @@ std::string messages(const results::Json& summary) {
 
 std::string drawn(const std::vector<results::Figure>& figures) {
   std::string all;
-  for (const results::Figure& figure : figures)
+  for (const results::Figure& figure : figures) {
     all += std::visit([](const auto& own) { return html_of(own); }, figure);
+  }
   return all;
 }
 
 std::string chapters_part(const std::vector<results::Chapter>& chapters) {
   std::string part;
   for (const auto& [heading, figures] : chapters) {
-    if (const std::string content = drawn(figures); !content.empty())
+    if (const std::string content = drawn(figures); !content.empty()) {
       part += fmt::format("<h2>{}</h2>\n{}", as_markup(heading), content);
+    }
   }
   return part;
 }

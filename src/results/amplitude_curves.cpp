@@ -83,8 +83,9 @@ AmplitudeCurves AmplitudeCurves::of(const Dataset& result) {
       strongest[variable.unit] = std::max(strongest[variable.unit], peak);
     }
   }
-  for (std::size_t i = 0; i < units.size(); ++i)
+  for (std::size_t i = 0; i < units.size(); ++i) {
     own.peaks[i] = std::max(own.peaks[i], strongest[units[i]] / 10);
+  }
   return own;
 }
 
@@ -112,8 +113,9 @@ double AmplitudeCurves::weakest_share() const {
 std::optional<double> AmplitudeCurves::distance_to(const AmplitudeCurves& other) const {
   if (curves.size() != other.curves.size()) return std::nullopt;
   if (are_modes) return distance_of_modes(*this, other);
-  if (curves.empty() || hertz != other.hertz || curves[0].size() != other.curves[0].size())
+  if (curves.empty() || hertz != other.hertz || curves[0].size() != other.curves[0].size()) {
     return std::nullopt;
+  }
   double low = 1e-8, high = 2;
   while (high > 1.02 * low) {
     const double middle = std::sqrt(low * high);

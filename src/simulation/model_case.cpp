@@ -100,8 +100,9 @@ std::vector<std::optional<int>> add_open_space(const mesh::model::ModelSettings&
   add(mesh::model::pml_name, material_named(mesh::model::background_name, given), true);
   for (const mesh::model::Part& part : model.parts) {
     const std::optional<int> own = material_named(part.name, given);
-    if (own && part.is_solid && part.endless != mesh::model::Sides{})
+    if (own && part.is_solid && part.endless != mesh::model::Sides{}) {
       add(mesh::model::name_in_pml(part.name), own, true);
+    }
   }
   return sources;
 }
@@ -114,12 +115,14 @@ Purpose purpose_of(const CaseSettings& settings) {
   note_media(settings, purpose);
   for (const config::Requirements& feature : requirements_of(settings)) {
     for (const GroupName& surface : feature.surfaces) purpose.surfaces.add(name_in(surface));
-    if (feature.position)
+    if (feature.position) {
       (feature.results.empty() ? purpose.sources : purpose.probes).push_back(*feature.position);
+    }
   }
   for (const dg::BoundarySettings& each : settings.em.boundaries) {
-    if (each.boundary.is_periodic())
+    if (each.boundary.is_periodic()) {
       purpose.periodic_pairs.push_back({each.surfaces.at(0), each.surfaces.at(1)});
+    }
     if (!each.boundary.is_conductor && !each.boundary.is_magnetic) continue;
     for (const GroupName& surface : each.surfaces) {
       purpose.walls.add(name_in(surface));

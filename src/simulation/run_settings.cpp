@@ -174,8 +174,9 @@ std::vector<config::Section> run_sections() {
 
 mesh::MeshSettings read_mesh(const config::Table& table) {
   const std::optional<config::Value> box = table.find("box");
-  if (box || !mesh::is_gmsh_model(table["file"].path()))
+  if (box || !mesh::is_gmsh_model(table["file"].path())) {
     table.refuse_any({"parameters"}, "only a .geo model takes parameters.");
+  }
   if (box) return {read_box(config::Table(*box, {"mesh.box"})), box->origin()};
   const config::Value file = table["file"];
   return {mesh::MeshFile{file.path(), table.length_unit(), nullptr, mesh::model::read_parameters(table)},
@@ -213,8 +214,9 @@ SolverSettings read_solver(const config::Table& table) {
   }
   if (const auto accuracy = table.find("accuracy")) {
     solver.accuracy = accuracy->number();
-    if (solver.accuracy < 1e-6 || solver.accuracy > 0.5)
+    if (solver.accuracy < 1e-6 || solver.accuracy > 0.5) {
       accuracy->fail("it is a share, such as 0.02, from 1e-6 to 0.5.");
+    }
   }
   if (const auto limit = table.find("memory_limit_GB")) {
     if (limit->number() <= 0) limit->fail("expected a number above 0.");

@@ -75,8 +75,9 @@ class AdaptiveRun {
     if (!has_own_mesh(settings_)) return resumes;
     // The first pass only has to show where the errors are.
     constexpr double tight = 0.005;
-    if (refines(settings_) && !settings_.solver.is_order_given && settings_.solver.accuracy >= tight)
+    if (refines(settings_) && !settings_.solver.is_order_given && settings_.solver.accuracy >= tight) {
       --state_.order;
+    }
     state_.mesh = mesher().first_mesh();
     return resumes;
   }
@@ -84,8 +85,9 @@ class AdaptiveRun {
   simulation::CaseSettings settings_of_pass() {
     simulation::CaseSettings own = settings_;
     own.solver.order = from_root(state_.order);
-    if (has_own_mesh(settings_))
+    if (has_own_mesh(settings_)) {
       own.mesh.value().source = mesh::MeshSupplier([this] { return state_.mesh.value().load(log_); });
+    }
     return own;
   }
 
@@ -128,8 +130,9 @@ class AdaptiveRun {
     const auto is_as_good = [&](const RefinementState::Pass& pass) {
       return least_gain * pass.estimated_error < findings_.pass->estimated_error;
     };
-    if (passes.size() >= 3 && std::all_of(passes.end() - 2, passes.end(), is_as_good))
+    if (passes.size() >= 3 && std::all_of(passes.end() - 2, passes.end(), is_as_good)) {
       return "the error has stopped falling";
+    }
     if (!has_own_mesh(settings_) && !passes.empty() &&
         findings_.error_of_geometry > std::max(findings_.allowed, 0.7 * findings_.error_of_the_mesh)) {
       return "the error now comes from the facets of the mesh. Give it curved or smaller elements";
@@ -154,8 +157,9 @@ class AdaptiveRun {
          goal.error_share *= 2, goal.highest_order = std::max(goal.highest_order - 1, goal.order)) {
       std::optional<simulation::RefinementPlan> plan =
           plan_refinement(mesh, settings_, findings_.indicators, goal);
-      if (!plan || plan->memory_growth * findings_.device_bytes <= solver.memory_limit.value_or(INFINITY))
+      if (!plan || plan->memory_growth * findings_.device_bytes <= solver.memory_limit.value_or(INFINITY)) {
         return plan;
+      }
     }
     return std::nullopt;
   }
@@ -166,9 +170,10 @@ class AdaptiveRun {
     Log quiet;
     const mesh::Mesh mesh = state_.mesh ? state_.mesh->load(quiet) : load_mesh(settings_.mesh.value(), quiet);
     const std::optional<simulation::RefinementPlan> plan = plan_for(mesh);
-    if (!plan)
+    if (!plan) {
       return settings_.solver.memory_limit ? "no finer pass fits the memory limit"
                                            : "no higher order would help";
+    }
 
     const double elements = plan->element_growth * mesh.size();
     log_.info(fmt::format(

@@ -54,10 +54,11 @@ bool RefinementPass::judge() {
     const auto before = state_.results.find(name);
     const std::optional<double> change =
         before != state_.results.end() ? estimate.curves.distance_to(before->second.curves) : std::nullopt;
-    if (change && before->second.indicated > 0)
+    if (change && before->second.indicated > 0) {
       estimate.scheme = std::max(sharpened(estimate.scheme, before->second.indicated, *change,
                                            state_.passes.back().order == settings_.solver.order),
                                  estimate.of_quality);
+    }
     // The indicators alone may be too low by half.
     const double doubt = state_.passes.empty() ? 2 : 1;
     const double allowed = std::max(accuracy - estimate.other, accuracy / 2);

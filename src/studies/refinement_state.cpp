@@ -19,6 +19,7 @@ fs::path path_in(const fs::path& output) {
 void serialize_all(const checkpoint::State& file, RefinementState& own) {
   std::size_t passes = own.passes.size();
   std::vector<std::string> names;
+  names.reserve(own.results.size());
   for (const auto& [name, result] : own.results) names.push_back(name);
   bool has_mesh = own.mesh.has_value();
   file.text("case", own.case_text);

@@ -294,8 +294,9 @@ void TransientStudy::take_results(const std::filesystem::path& folder, simulatio
   loop.share_among(groups);
   if (!loop.error && has_estimates(simulation_->settings())) {
     groups.together([&] {
-      for (const simulation::Column& column : simulation_->columns())
+      for (const simulation::Column& column : simulation_->columns()) {
         estimates_.add(*column.error_meter, column.monitors);
+      }
     });
     estimates_.gather(groups);
   }

@@ -95,8 +95,9 @@ TEST_P(Refinement, GoesOnFromAStopOnOtherRanks) {
   run_on(2, {file, folder / "out", {backend, "checkpoint.wall_time_limit=1e-9"}});
   EXPECT_EQ(read_summary(folder / "out")["status"], "stopped");
   run_on(3, {file, folder / "out", {backend}, true});
-  if (Communicator::world().is_root())
+  if (Communicator::world().is_root()) {
     expect_same_results(folder / "whole", folder / "out", 1e-5, {"fit_error_Hz"});
+  }
   EXPECT_FALSE(fs::exists(folder / "out/checkpoints"));
 }
 

@@ -34,11 +34,13 @@ std::string check_file(const CheckRequest& request, const parallel::Communicator
   if (ending == ".toml") settings = simulation::load_case(file, request.overrides, ranks);
   const bool has_mesh = settings ? settings->mesh.has_value() : is_mesh(file, ranks);
   ranks.together([&] {
-    if (!has_mesh && !request.mesh_file.empty())
+    if (!has_mesh && !request.mesh_file.empty()) {
       throw InputError(Origin{"--mesh"}, "this file has no mesh to write.");
+    }
   });
-  if (settings && !has_mesh)
+  if (settings && !has_mesh) {
     return check_particle_case(*settings, request, ranks, log).finish(request.as_json, log);
+  }
   if (!has_mesh) {
     if (const auto tracks = request.points.empty() ? check_tracks(request, ranks, log) : std::nullopt) {
       return *tracks;

@@ -173,8 +173,9 @@ Report check_field_case(const simulation::CaseSettings& settings, const CheckReq
                              levels > 1 ? fmt::format(" on the coarsest of {} levels", levels) : "",
                              limit_as_text(limit), format_quantity(bytes, "B"), run_time.text);
   report.text += gpus.text;
-  if (refines(settings))
+  if (refines(settings)) {
     report.text += "These figures are for the first mesh. A run refines it until it meets its accuracy.\n";
+  }
   report.json.update(run_time.json);
   report.json.update(gpus.json);
   report.json.update({{"backend", name_of(space.device.backend(), device::backend_names)},

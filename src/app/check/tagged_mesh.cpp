@@ -39,8 +39,9 @@ void write_tagged_mesh(const mesh::Mesh& mesh, const std::filesystem::path& path
     for (int face = 0; face < faces_per_element; ++face) {
       const mesh::GlobalFace beyond = element.neighbours[face];
       if (element.surfaces[face] == mesh::GroupSet{0} ||
-          (beyond.exists() && beyond.element().value() < index))
+          (beyond.exists() && beyond.element().value() < index)) {
         continue;
+      }
       const auto corner = [&](int i) { return element.vertices[corner_of_face(face, i)]; };
       triangles.push_back({corner(0), corner(1), corner(2)});
       surfaces.values.push_back(number_of(mesh.outline.surfaces, element.surfaces[face]));

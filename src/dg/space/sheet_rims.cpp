@@ -46,8 +46,9 @@ std::optional<SheetRims::Rim> SheetRims::of(const mesh::Triangle& face) const {
   std::optional<std::pair<double, mesh::EdgeKey>> longest;
   for (int i = 0; i < 3; ++i) {
     const mesh::EdgeKey edge = face.edge(i);
-    if (edges_.contains(edge))
+    if (edges_.contains(edge)) {
       longest = std::max(longest, std::optional(std::pair(norm(edge.end(1) - edge.end(0)), edge)));
+    }
   }
   if (!longest) return std::nullopt;
   const auto& [length, edge] = *longest;

@@ -32,8 +32,9 @@ class LadderTable {
   /// The index of the first rung. `top` is the highest pole, in the solver's units.
   int find(const dg::Boundary& wall, Currents currents, double top, std::optional<dg::RimFace> rim) {
     top = std::exp2(std::floor(steps_per_octave * std::log2(top)) / steps_per_octave);
-    if (rim)
+    if (rim) {
       rim->height = std::exp2(std::round(steps_per_octave * std::log2(rim->height)) / steps_per_octave);
+    }
     const auto [place, is_new] =
         known_.try_emplace({&wall, currents, top, rim ? rim->height : 0}, all_.size());
     if (is_new) fit(wall, currents, top, rim);
@@ -64,8 +65,9 @@ class LadderTable {
     const std::vector<double> resistances = signal::fit_foster(impedance_at, range, poles);
     all_.push_back({static_cast<T>(resistances[0]),
                     static_cast<T>(std::reduce(resistances.begin(), resistances.end()))});
-    for (std::size_t i = 0; i < poles.size(); ++i)
+    for (std::size_t i = 0; i < poles.size(); ++i) {
       all_.push_back({static_cast<T>(resistances[i + 1]), static_cast<T>(poles[i])});
+    }
   }
 
   const dg::Discretisation& space_;
@@ -83,8 +85,9 @@ class LayerTerm final : public dg::Term<T> {
       : device_(space.device), faces_(faces), side_count_(side_count) {
     LadderTable<T> table(space);
     std::vector<LayerNode<T>> nodes;
-    for (const mesh::LocalFace& face : faces)
+    for (const mesh::LocalFace& face : faces) {
       add_nodes(face, rims.of(space.part.triangle(face)), space, table, nodes);
+    }
     rungs_ = table.rungs();
     nodes_ = {device_, nodes};
     ladders_ = {device_, table.all()};
@@ -177,8 +180,9 @@ void add_layer_terms(dg::Solver& solver, const std::vector<mesh::LocalFace>& fac
     if (is_sheet && part.elements[neighbour.index].number < part[face.element].number) continue;
     groups[{part[face.element].level, is_sheet ? 2 : 1}].push_back(face);
   }
-  for (const auto& [kind, own] : groups)
+  for (const auto& [kind, own] : groups) {
     add_term<LayerTerm>(solver, kind.first, space, own, kind.second, rims);
+  }
 }
 
 }  // namespace curlew::em

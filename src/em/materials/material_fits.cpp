@@ -63,8 +63,9 @@ void MaterialFits::check() const {
 
 double MaterialFits::error_of_tables() const {
   double largest = 0;
-  for (const auto& [number, fit] : fits_)
+  for (const auto& [number, fit] : fits_) {
     largest = std::max(largest, media_.at(number).table ? fit.typical_error : 0);
+  }
   return largest;
 }
 

@@ -77,8 +77,9 @@ int copies_at(const Point& point, const dg::Discretisation& space) {
   // Two planes that meet at 180° / n make 2 n copies, and a third is at right angles to both.
   double angle = std::numbers::pi;
   for (std::size_t a = 0; a < through.size(); ++a) {
-    for (std::size_t b = 0; b < a; ++b)
+    for (std::size_t b = 0; b < a; ++b) {
       angle = std::min(angle, std::acos(-dot(through[a].kept.normal, through[b].kept.normal)));
+    }
   }
   return through.empty() ? 1 : static_cast<int>(std::lround(two_pi / angle)) * (through.size() == 3 ? 2 : 1);
 }

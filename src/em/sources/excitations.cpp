@@ -13,8 +13,9 @@ namespace {
 
 std::string describe(const PortLine& line, double hertz) {
   const PortMode& mode = line.mode();
-  if (mode.family == PortMode::Family::lumped)
+  if (mode.family == PortMode::Family::lumped) {
     return fmt::format("lumped, {:.4g} ohm", line.line_impedance(hertz).real());
+  }
   const std::string second = format_quantity(line.cutoff_frequency(mode.next_cutoff, hertz), "Hz");
   if (mode.family == PortMode::Family::tem) {
     return fmt::format("a TEM mode of {:.4g} ohm; the next starts at {}", line.line_impedance(hertz).real(),

@@ -122,8 +122,9 @@ void write_mesh_cells(const std::vector<Point>& vertices,
     const std::array<vtkIdType, 4> corners{a, b, is_right_handed ? c : d, is_right_handed ? d : c};
     mesh->InsertNextCell(VTK_TETRA, 4, corners.data());
   }
-  for (const auto& [a, b, c] : triangles)
+  for (const auto& [a, b, c] : triangles) {
     mesh->InsertNextCell(VTK_TRIANGLE, 3, std::array<vtkIdType, 3>{a, b, c}.data());
+  }
   add(arrays, std::identity(), *mesh);
   write_raw_vtk(*vtkNew<vtkXMLUnstructuredGridWriter>(), *mesh, path);
 }

@@ -84,8 +84,9 @@ std::string DraftMesh::text() const {
       if (is_new) nodes.push_back(element.nodes[places[i]]);
       own.push_back(place->second);
     }
-    for (const int group : element.groups)
+    for (const int group : element.groups) {
       add(tetrahedron_types.at(is_curved ? order - 1 : 0), group, element.entity, own);
+    }
   }
   for (const Marker& marker : markers) add(marker.type, marker.group, marker.entity, marker.vertices);
 

@@ -65,13 +65,14 @@ Point best_move(const std::vector<Sample>& samples) {
       probe[axis] += 1e-5 * length;
       slope[axis] = distortion_of(samples, probe) - least;
     }
-    for (; stride > 1e-3 * length; stride /= 2) {
+    while (stride > 1e-3 * length) {
       const Point trial = move - stride / norm(slope) * slope;
       if (const double own = distortion_of(samples, trial); own < least) {
         least = own;
         move = trial;
         break;
       }
+      stride /= 2;
     }
   }
   constexpr double least_gain = 0.97;
@@ -133,8 +134,9 @@ class Untangler {
       for (const Barycentric& at : places()) own.samples.push_back(shape.tangents(at));
     }
     own.quality = INFINITY;
-    for (const Edges<double>& each : own.samples)
+    for (const Edges<double>& each : own.samples) {
       own.quality = std::min(own.quality, quality_of(each, own.length));
+    }
   }
 
   void pin(std::span<const int> vertices) {
@@ -153,8 +155,9 @@ class Untangler {
           return other.entity == element.entity && corner_at(other, corner(1)) < 4 &&
                  corner_at(other, corner(2)) < 4;
         };
-        if (std::ranges::count_if(around_[corner(0)], shares_it) == 1)
+        if (std::ranges::count_if(around_[corner(0)], shares_it) == 1) {
           pin(std::array{corner(0), corner(1), corner(2)});
+        }
       }
     }
   }
@@ -174,8 +177,9 @@ class Untangler {
     std::vector<Handle> all;
     for (const int a : mesh_.elements[index].vertices) {
       for (const int b : mesh_.elements[index].vertices) {
-        if ((a == b || (a < b && states_[index].is_curved())) && !pinned_.contains({a, b}))
+        if ((a == b || (a < b && states_[index].is_curved())) && !pinned_.contains({a, b})) {
           all.emplace_back(a, b);
+        }
       }
     }
     return all;
@@ -197,8 +201,9 @@ class Untangler {
       const State& own = states_[index];
       const int a = corner_at(mesh_.elements[index], handle.first),
                 b = corner_at(mesh_.elements[index], handle.second);
-      for (std::size_t i = 0; a == b && i < own.samples.size(); ++i)
+      for (std::size_t i = 0; a == b && i < own.samples.size(); ++i) {
         all.push_back({own.samples[i], own.length, slopes[a]});
+      }
       for (std::size_t i = 0; a != b && i < places().size(); ++i) {
         all.push_back({own.samples[own.is_curved() ? i + 1 : 0], own.length,
                        4 * places()[i][a] * slopes[b] + 4 * places()[i][b] * slopes[a]});
@@ -290,8 +295,9 @@ class Untangler {
   void straighten(int index) {
     const Element folded = mesh_.elements[index];
     std::set<int> neighbours;
-    for (const int vertex : folded.vertices)
+    for (const int vertex : folded.vertices) {
       neighbours.insert(around_[vertex].begin(), around_[vertex].end());
+    }
     for (const int other : neighbours) {
       Element& element = mesh_.elements[other];
       const Corners corners = CurvedShape(element.nodes).corners();
@@ -300,8 +306,9 @@ class Untangler {
         const auto is_shared = [&](int corner) {
           return at[corner] == 0 || corner_at(folded, element.vertices[corner]) < 4;
         };
-        if (std::ranges::all_of(std::array{0, 1, 2, 3}, is_shared))
+        if (std::ranges::all_of(std::array{0, 1, 2, 3}, is_shared)) {
           *node = 0.5 * (*node + position_in(corners, at));
+        }
         ++node;
       }
       refresh(other);

@@ -58,15 +58,17 @@ Import import_file(const Part& part, double sewing) {
   }
   Import found{EntityMesh::parse(run.meshes.at("part.msh"), file.unit), printed("solid", run.report)};
   for (Point& node : found.mesh.nodes) node = node + file.offset;
-  for (const std::string& face : printed("face", run.report))
+  for (const std::string& face : printed("face", run.report)) {
     found.faces_of_solids.insert(static_cast<int>(numbers_in(face).at(0)));
+  }
   return found;
 }
 
 std::string name_in_label(std::string label) {
   constexpr std::string_view per_cent = "<per cent>";
-  for (std::size_t at = 0; (at = label.find(per_cent, at)) != std::string::npos;)
+  for (std::size_t at = 0; (at = label.find(per_cent, at)) != std::string::npos;) {
     label.replace(at, per_cent.size(), "%");
+  }
   const std::string name(trim(std::string_view(label).substr(label.rfind('/') + 1)));
   return name.starts_with("Open CASCADE ") ? "" : name;  // which is what it writes for a solid without a name
 }
@@ -95,8 +97,9 @@ std::vector<std::string> body_names_in(const std::string& step) {
   std::vector<std::string> names;
   const std::string_view items = record_at(list_at);
   for (std::size_t at = 0; (at = items.find('#', at + 1)) != std::string_view::npos;) {
-    if (const auto body = bodies.find(number_at(items.substr(at + 1))); body != bodies.end())
+    if (const auto body = bodies.find(number_at(items.substr(at + 1))); body != bodies.end()) {
       names.push_back(body->second);
+    }
   }
   return names;
 }
@@ -163,8 +166,9 @@ CadSurvey survey_file(const Part& part) {
   if (found.mesh.triangles.empty()) refuse_file(part, "has no faces. Export it again.");
   if (part.is_solid) {
     keep_closed_solids(part, found);
-    if (!is_stl && found.labels.empty())
+    if (!is_stl && found.labels.empty()) {
       refuse_file(part, "has faces that make no solid. Export it as a solid.");
+    }
   } else if (!found.labels.empty()) {
     refuse_file(part, "is a solid. Give it as a [[model.solid]].");
   }

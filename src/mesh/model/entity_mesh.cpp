@@ -42,8 +42,9 @@ Point nearest_on(const Triangle& triangle, const Point& point) {
   for (int i = 0; i < 3; ++i) {
     const Point &from = triangle.corners[i], &to = triangle.corners[(i + 1) % 3];
     is_above = is_above && dot(cross(to - from, point - from), area) >= 0;
-    if (const Point own = nearest_on_segment(from, to, point); norm(own - point) < norm(nearest - point))
+    if (const Point own = nearest_on_segment(from, to, point); norm(own - point) < norm(nearest - point)) {
       nearest = own;
+    }
   }
   return is_above ? point - dot(point - nearest, area) / dot(area, area) * area : nearest;
 }

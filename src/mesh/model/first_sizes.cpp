@@ -50,13 +50,15 @@ class Neighbourhood {
     const std::set<int>& own = surfaces_at_.at(sharp.line->nodes[2]);
     faces_.for_each_around(middle, [&](int index) {
       const Cell& cell = mesh_.triangles[index];
-      if (groups_.is_wall(cell.entity) && !own.contains(cell.entity))
+      if (groups_.is_wall(cell.entity) && !own.contains(cell.entity)) {
         note(nearest_on(mesh_.triangle(cell), middle));
+      }
     });
     edges_.for_each_around(middle, [&](int index) {
       const Cell& other = *sharp_[index].line;
-      if (other.entity != sharp.line->entity)
+      if (other.entity != sharp.line->entity) {
         note(nearest_on_segment(mesh_.nodes[other.nodes[0]], mesh_.nodes[other.nodes[1]], middle));
+      }
     });
     return gap;
   }
@@ -68,8 +70,9 @@ class Neighbourhood {
     faces_.for_each_around(at, [&](int index) {
       const Cell& cell = mesh_.triangles[index];
       const Point way = nearest_on(mesh_.triangle(cell), at) - at;
-      if (!surfaces_at_.at(node).contains(cell.entity) && std::abs(dot(way, normal)) > 0.8 * norm(way))
+      if (!surfaces_at_.at(node).contains(cell.entity) && std::abs(dot(way, normal)) > 0.8 * norm(way)) {
         gap = std::min(gap, norm(way));
+      }
     });
     return gap;
   }
@@ -172,8 +175,9 @@ double radius_of(const Cell& triangle, const EntityMesh& mesh) {
     const Point &from = mesh.nodes[triangle.nodes[i]], &to = mesh.nodes[triangle.nodes[(i + 1) % 3]];
     const Point& middle = mesh.nodes[triangle.nodes[3 + i]];
     const double sagitta = norm(nearest_on_segment(from, to, middle) - middle);
-    if (sagitta > 1e-6 * norm(to - from))
+    if (sagitta > 1e-6 * norm(to - from)) {
       radius = std::min(radius, dot(to - from, to - from) / (8 * sagitta) + sagitta / 2);
+    }
   }
   return radius;
 }
@@ -211,8 +215,9 @@ SizeField write_first_sizes(const Assembly& assembly, const PhysicalGroups& grou
   for (const Cell& cell : mesh.tetrahedra) volumes.insert(cell.entity);
   std::map<double, std::vector<int>> volumes_by_size;
   for (const int volume : volumes) {
-    if (const double size = size_in(volume, assembly, groups, purpose); size < largest)
+    if (const double size = size_in(volume, assembly, groups, purpose); size < largest) {
       volumes_by_size[size].push_back(volume);
+    }
   }
   write_media_sizes(volumes_by_size, script);
   const Neighbourhood near(groups, largest / 2);

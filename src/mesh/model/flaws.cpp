@@ -19,8 +19,9 @@ namespace {
   std::ranges::stable_sort(
       near, {}, [](const Piece* piece) { return norm(piece->survey.bounds.max - piece->survey.bounds.min); });
   std::vector<std::string> names;
-  for (std::size_t i = 0; i < std::min<std::size_t>(near.size(), 2); ++i)
+  for (std::size_t i = 0; i < std::min<std::size_t>(near.size(), 2); ++i) {
     names.push_back(excerpt(near[i]->part.name));
+  }
   throw InputError(near.empty() ? model : near.front()->part.origin,
                    fmt::format("at {} m{}, {}", format_point(place),
                                near.empty() ? "" : ", on " + listed(enclosed(names, '"'), "or"), problem));

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <iterator>
 #include <span>
+#include <vector>
 
 #include "core/error.hpp"
 #include "core/vec3.hpp"

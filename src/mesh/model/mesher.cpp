@@ -134,8 +134,9 @@ MadeMesh Mesher::mesh_with(const SizeField& sizes, double expected_elements) con
     common.line(
         "f = newf; Field[f] = PostView; Field[f].ViewIndex = PostProcessing.NbViews - 1; curlew_sizes() += "
         "f;");
-    if (is_a_users_)
+    if (is_a_users_) {
       common.line("Delete Meshes;\nMesh.MeshSizeMin = 0;\nMesh.MeshSizeExtendFromBoundary = 0;");
+    }
   }
   common.line(
       "If (#curlew_sizes() > 0)\n  f = newf; Field[f] = Min; Field[f].FieldsList = {{curlew_sizes()}}; "
@@ -179,8 +180,9 @@ MadeMesh Mesher::mesh_with(const SizeField& sizes, double expected_elements) con
       error = folded.what();
     }
   }
-  if (!best)
+  if (!best) {
     throw InputError(origin_, fmt::format("Gmsh finds no sound mesh for it. In the last try: {}", error));
+  }
   return *best;
 }
 

@@ -17,8 +17,9 @@ Probes probes_in_volumes(const EntityMesh& mesh) {
     if (!(radius > thickest[cell.entity])) continue;
     thickest[cell.entity] = radius;
     Point& centre = probes[cell.entity] = {};
-    for (std::size_t i = 0; i < cell.nodes.size(); ++i)
+    for (std::size_t i = 0; i < cell.nodes.size(); ++i) {
       centre = centre + (i < 4 ? -0.125 : 0.25) * mesh.nodes[cell.nodes[i]];
+    }
   }
   return probes;
 }
@@ -43,8 +44,9 @@ int surface_under(const NamedFace& face, const EntityMesh& mesh) {
   for (const EntityMesh::Cell& cell : mesh.triangles) {
     const auto node = [&](int i) { return mesh.nodes[cell.nodes[i]]; };
     double slack = 1e-3 * norm(node(1) - node(0));
-    for (int i = 0; i < 3; ++i)
+    for (int i = 0; i < 3; ++i) {
       slack = std::max(slack, norm(node(3 + i) - 0.5 * (node(i) + node((i + 1) % 3))));
+    }
     for (const auto& [a, b, c] : {std::array{0, 3, 5}, {1, 4, 3}, {2, 5, 4}, {3, 4, 5}}) {
       const double distance = norm(nearest_on({{node(a), node(b), node(c)}}, face.at) - face.at);
       nearest = std::min(nearest, distance);
@@ -163,9 +165,10 @@ Ownership::Ownership(const EntityMesh& mesh, const std::vector<Piece>& pieces, c
 
   const double patience = 60 + 0.1 * static_cast<double>(on_surfaces.size());
   const GmshRun run = run_gmsh({.closing = inquiry.script.text(), .seconds = patience}, model.origin);
-  if (run.error)
+  if (run.error) {
     throw InputError(model.origin,
                      fmt::format("Gmsh cannot tell the parts apart: {}. Mend the CAD files.", *run.error));
+  }
   inquiry.read("solid", true, run.report, [&](int volume, int piece, int body) {
     of_volumes[volume] = {piece, body};
   });

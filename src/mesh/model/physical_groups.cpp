@@ -54,8 +54,9 @@ std::vector<std::string> PhysicalGroups::names_of(int volume) const {
   const Piece& piece = assembly_.pieces[owner->second.piece];
   std::vector names{piece.part.name};
   const std::vector<std::string>& bodies = piece.survey.solid_names;
-  if (const int body = owner->second.body; body < std::ssize(bodies) && !bodies[body].empty())
+  if (const int body = owner->second.body; body < std::ssize(bodies) && !bodies[body].empty()) {
     names.push_back(bodies[body]);
+  }
   return names;
 }
 
@@ -100,8 +101,9 @@ void PhysicalGroups::refuse_source_in_metal(const Point& source, const std::set<
   const auto holder = std::ranges::min_element(assembly_.survey.tetrahedra, {}, outside);
   // The survey's chords cut into a curved wall.
   constexpr double slack = 0.3;
-  if (!walled.contains(holder->entity) || outside(std::ranges::min(field_.tetrahedra, {}, outside)) < slack)
+  if (!walled.contains(holder->entity) || outside(std::ranges::min(field_.tetrahedra, {}, outside)) < slack) {
     return;
+  }
   const Part& part = assembly_.pieces[owners_.of_volumes.at(holder->entity).piece].part;
   throw InputError(part.origin, fmt::format("\"{}\" is metal, since a [[boundary]] names it, but it holds "
                                             "the source at {} m. If it is a cavity "
@@ -112,8 +114,9 @@ void PhysicalGroups::refuse_source_in_metal(const Point& source, const std::set<
 void PhysicalGroups::find_faces() {
   std::map<std::array<int, 3>, int> samples;
   for (const EntityMesh::Cell& cell : field_.triangles) {
-    if (all_beside_.try_emplace(cell.entity).second)
+    if (all_beside_.try_emplace(cell.entity).second) {
       samples[sorted_corners(cell.nodes[0], cell.nodes[1], cell.nodes[2])] = cell.entity;
+    }
   }
   for (const EntityMesh::Cell& cell : assembly_.survey.tetrahedra) {
     for (int face = 0; face < faces_per_element; ++face) {
@@ -168,15 +171,17 @@ void PhysicalGroups::name_sides() {
     for (const int node : cell.nodes) bounds[cell.entity].include(field_.nodes[node]);
   }
   for (const Group& group : surfaces_) {
-    if (purpose_.surfaces.has(group.name))
+    if (purpose_.surfaces.has(group.name)) {
       std::erase_if(bounds, [&](const auto& each) { return group.entities.contains(each.first); });
+    }
   }
   const Bounds all = field_.bounds_of(field_.triangles);
   for (int side = 0; side < side_count; ++side) {
     for (const auto& [surface, own] : bounds) {
       const double farthest = position_of(side ^ 1, own);
-      if (std::abs(farthest - position_of(side, all)) < 1e-6 * all.longest_side())
+      if (std::abs(farthest - position_of(side, all)) < 1e-6 * all.longest_side()) {
         add(side_names[side], surface, surfaces_);
+      }
     }
   }
 }
@@ -194,8 +199,9 @@ void PhysicalGroups::name_skins() {
     std::vector<std::string> names;
     for (const int volume : volumes) {
       const std::optional<Bounds>& whole = assembly_.surroundings.whole;
-      if (!whole || whole->contains(owners_.within_volumes.at(volume)))
+      if (!whole || whole->contains(owners_.within_volumes.at(volume))) {
         std::ranges::copy(names_of(volume), std::back_inserter(names));
+      }
     }
     const auto skin = std::ranges::find_if(names, [&](const std::string& name) {
       const auto has_it = [&](int volume) { return std::ranges::count(names_of(volume), name) > 0; };
@@ -230,8 +236,9 @@ void PhysicalGroups::refuse_idle_parts() const {
 
 std::optional<double> PhysicalGroups::wavelength_in(int volume) const {
   for (const std::string& name : names_of(volume)) {
-    if (const auto found = purpose_.wavelengths.find(lower_case(name)); found != purpose_.wavelengths.end())
+    if (const auto found = purpose_.wavelengths.find(lower_case(name)); found != purpose_.wavelengths.end()) {
       return found->second;
+    }
   }
   return std::nullopt;
 }

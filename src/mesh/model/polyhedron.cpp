@@ -76,12 +76,14 @@ Polyhedron::Polyhedron(const EntityMesh& facets) : points(facets.nodes) {
     };
     for (std::size_t next = 0; next < 3 * patch.size(); ++next) {
       for (const int other : users.at(edge_of(patch[next / 3], static_cast<int>(next % 3)))) {
-        if (is_taken[other] || !std::ranges::all_of(facets.triangle(all[other]).corners, is_in_plane))
+        if (is_taken[other] || !std::ranges::all_of(facets.triangle(all[other]).corners, is_in_plane)) {
           continue;
+        }
         is_taken[other] = true;
         EntityMesh::Cell& facet = patch.emplace_back(all[other]);
-        if (dot(facets.triangle(facet).area_vector(), plane.normal()) < 0)
+        if (dot(facets.triangle(facet).area_vector(), plane.normal()) < 0) {
           std::swap(facet.nodes[0], facet.nodes[1]);
+        }
       }
     }
     add_patch(patch, shells[numbering.set_of[seed]]);
@@ -124,8 +126,9 @@ std::vector<std::vector<int>> Polyhedron::solids() const {
     if (around[outer].size() % 2 == 1) continue;
     std::vector<int>& solid = all.emplace_back(1, outer);
     for (int inner = 0; inner < count; ++inner) {
-      if (around[inner].size() == around[outer].size() + 1 && std::ranges::count(around[inner], outer) > 0)
+      if (around[inner].size() == around[outer].size() + 1 && std::ranges::count(around[inner], outer) > 0) {
         solid.push_back(inner);
+      }
     }
   }
   return all;

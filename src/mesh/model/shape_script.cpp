@@ -16,8 +16,9 @@ struct BoundsOfShape {
 
   void add_circle(const Point& centre, const Point& normal, double radius) {
     Point reach{};
-    for (int axis = 0; axis < 3; ++axis)
+    for (int axis = 0; axis < 3; ++axis) {
       reach[axis] = radius * std::sqrt(std::max(0.0, 1 - normal[axis] * normal[axis]));
+    }
     (*this)(Block{{centre - reach, centre + reach}});
   }
 
@@ -26,8 +27,9 @@ struct BoundsOfShape {
     bounds.include(block.bounds.max);
   }
   void operator()(const Cylinder& own) {
-    for (const Point& centre : {own.base, own.base + own.axis})
+    for (const Point& centre : {own.base, own.base + own.axis}) {
       add_circle(centre, as_unit(own.axis), own.radius);
+    }
   }
   void operator()(const Sphere& own) { add_circle(own.centre, {}, own.radius); }
   void operator()(const Disk& own) { add_circle(own.centre, own.normal, own.radius); }
@@ -58,8 +60,9 @@ struct Draughtsman {
     const std::vector<Point>& points = outline.points;
     const std::size_t count = points.size();
     script.line("p = newp; c = newl;");
-    for (std::size_t i = 0; i < count; ++i)
+    for (std::size_t i = 0; i < count; ++i) {
       script.line("Point(p + {}) = {{{}}};", i, script.point(points[i]));
+    }
     for (std::size_t i = 0; i < count; ++i) {
       const std::size_t next = (i + 1) % count, middle = outline.is_on_arc[i] ? i : next;
       if (!outline.is_on_arc[middle]) {
@@ -166,7 +169,7 @@ struct Draughtsman {
 
 }  // namespace
 
-Piece::Piece(const Part& given) : part(given) {
+Piece::Piece(Part given) : part(std::move(given)) {
   if (std::holds_alternative<CadFile>(part.shape)) {
     survey = survey_file(part);
     return;

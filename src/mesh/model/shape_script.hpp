@@ -7,7 +7,7 @@ namespace curlew::mesh::model {
 
 /// A part, with what is known of it before it meets the others.
 struct Piece {
-  explicit Piece(const Part& given);
+  explicit Piece(Part given);
 
   Part part;
   CadSurvey survey;  ///< of which a plain shape has only the bounds

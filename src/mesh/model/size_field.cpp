@@ -28,8 +28,9 @@ std::vector<double> sizes_at_vertices(const Mesh& mesh) {
     for (const auto& [a, b, c, d] :
          {std::array{0, 1, 2, 3}, {0, 2, 1, 3}, {0, 3, 1, 2}, {1, 2, 0, 3}, {1, 3, 0, 2}, {2, 3, 0, 1}}) {
       const double length = norm(mesh.vertices[element.vertices[a]] - mesh.vertices[element.vertices[b]]);
-      for (const int end : {a, b})
+      for (const int end : {a, b}) {
         (is_surface(c) || is_surface(d) ? on_surfaces : all)[element.vertices[end]].add(length);
+      }
     }
   }
   std::vector<double> sizes(all.size());
@@ -49,8 +50,9 @@ SizeField SizeField::of(const Mesh& mesh, std::span<const double> factors) {
     Cell& cell = field.cells.emplace_back(Cell{element.vertices});
     const bool is_outer = !std::ranges::all_of(element.neighbours, &GlobalFace::exists);
     if (const element::CurvedShape* shape = mesh.curved_shape(element); shape != nullptr && is_outer) {
-      for (const Point& node : shape->nodes())
+      for (const Point& node : shape->nodes()) {
         cell.swell = std::max(cell.swell, 1 + 5 * overshoot(weights_in(corners, node)));
+      }
     }
   }
   std::ranges::transform(field.sizes, factors, field.sizes.begin(), std::multiplies());
@@ -98,8 +100,9 @@ std::string SizeField::as_view(const GeoScript& script) const {
       const Point at = 1 / script.unit() * (centre + swell * (vertices[v[i]] - centre));
       fmt::format_to(out, "{}{:.9g},{:.9g},{:.9g}", i == 0 ? "SS(" : ",", at.x, at.y, at.z);
     }
-    for (int i = 0; i < 4; ++i)
+    for (int i = 0; i < 4; ++i) {
       fmt::format_to(out, "{}{:.4g}", i == 0 ? "){" : ",", sizes[v[i]] / script.unit());
+    }
     view += "};\n";
   }
   return view + "};\n";

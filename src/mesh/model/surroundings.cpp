@@ -38,8 +38,9 @@ bool is_ground(std::vector<Piece>::const_iterator piece, int side, const std::ve
   const Part& part = piece->part;
   const double plane = position_of(side, parts);
   if (part.endless == Sides{} || !purpose.walls.has(part.name) ||
-      position_of(side, piece->survey.bounds) != plane)
+      position_of(side, piece->survey.bounds) != plane) {
     return false;
+  }
   if (!open[side]) return true;
   for (int other = 0; other < side_count; ++other) {
     const bool reaches =
@@ -80,8 +81,9 @@ Sides closed_behind_grounds(const std::vector<Piece>& pieces, const Purpose& pur
 
 Surroundings::Surroundings(const ModelSettings& model, const Purpose& purpose, std::vector<Piece>& pieces)
     : parts(bounds_of_parts(pieces, model.is_open() ? purpose : Purpose{})) {
-  if (std::isinf(parts.longest_side()))
+  if (std::isinf(parts.longest_side())) {
     throw InputError(model.origin, "the model is empty. Add a [[model.solid]].");
+  }
   const Bounds uncut = parts;
   for (int side = 0; side < side_count; ++side) {
     if (!model.sides[side]) continue;

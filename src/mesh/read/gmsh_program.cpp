@@ -167,8 +167,9 @@ fs::path mesh_with_gmsh(const MeshFile& file, const Origin& origin, Log& log) {
   io::write_file(draft + ".geo", check + std::string(meshing_script));
   std::vector<std::string> command{"gmsh",        fs::absolute(model).string(), draft + ".geo", "-save", "-o",
                                    draft + ".msh"};
-  for (const auto& [name, value] : file.parameters)
+  for (const auto& [name, value] : file.parameters) {
     command.insert(command.end(), {"-setnumber", name, fmt::format("{}", value)});
+  }
   const auto status = io::run_subprocess(std::move(command), draft + ".log");
   fs::remove(draft + ".geo");
   const fs::path report = stem.string() + ".log";

@@ -10,7 +10,7 @@ namespace curlew::mesh {
 
 /// Meshes a .geo model with the gmsh program, and returns the mesh's path. The mesh stays in the user's cache
 /// folder until its parameters or one of its GmshSources change, or Gmsh's version does.
-std::filesystem::path mesh_with_gmsh(const MeshFile& model, const Origin& origin, Log& log);
+std::filesystem::path mesh_with_gmsh(const MeshFile& file, const Origin& origin, Log& log);
 
 /// The model and the files that it reads. If a script computes their names, Gmsh is run to find them.
 std::vector<std::filesystem::path> files_read_for(const std::filesystem::path& model, const Origin& origin);

@@ -98,8 +98,9 @@ config::Section part_section(bool of_a_solid) {
 std::vector<config::Section> model_sections() {
   config::Section sides{"model.sides", "[model] sides",
                         "A side that is given here is closed, and cuts off what lies beyond it."};
-  for (const std::string& side : side_names)
+  for (const std::string& side : side_names) {
     sides.keys.push_back({side, "length", "The position of this side."});
+  }
   std::vector<config::Section> all{
       {"model",
        "[model]",
@@ -132,14 +133,16 @@ ModelSettings read_model(const config::Table& table) {
                       .length_unit = table.length_unit(),
                       .origin = table.origin()};
   if (const auto sides = table.find("sides")) read_closed_sides({*sides, {"model.sides"}}, lengths, model);
-  for (const config::Value& value : table.tables("solid"))
+  for (const config::Value& value : table.tables("solid")) {
     model.parts.push_back(read_part(value, true, model, lengths));
+  }
   if (model.parts.empty() && !model.is_open()) {
     throw InputError(model.origin,
                      "the field has nowhere to be. Add a [[model.solid]] that it fills, or open = true.");
   }
-  for (const config::Value& value : table.tables("sheet"))
+  for (const config::Value& value : table.tables("sheet")) {
     model.parts.push_back(read_part(value, false, model, lengths));
+  }
   if (constexpr std::size_t most_parts = 5000; model.parts.size() > most_parts) {
     throw InputError(model.origin, "a model may have 5,000 solids and sheets. Join them in a CAD file.");
   }

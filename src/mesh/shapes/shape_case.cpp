@@ -52,8 +52,9 @@ struct ShapeReader {
     if (own.points.back() == own.points.front()) own.points.pop_back();
     own.is_on_arc.resize(own.points.size());
     if (const auto arcs = owner.find("arcs")) {
-      for (const config::Value& each : arcs->list())
+      for (const config::Value& each : arcs->list()) {
         own.is_on_arc[each.integer(1, std::ssize(own.points)) - 1] = true;
+      }
     }
     if (const std::optional<std::string> flaw = flaw_of(own)) refuse(list, *flaw);
     return own;
@@ -79,8 +80,9 @@ struct ShapeReader {
     const auto read_point = [&](const config::Value& item) {
       const std::vector<config::Value> pair = item.list();
       if (pair.size() != 2) item.fail("expected a radius and a height, as in [r, z].");
-      if (lengths(pair[0]) < 0)
+      if (lengths(pair[0]) < 0) {
         refuse(item, fmt::format("this radius comes to {}", lengths.shown(lengths(pair[0]))));
+      }
       return base + lengths(pair[0]) * radial + lengths(pair[1]) * axis;
     };
     return {outline(table["profile"], table, read_point), base, axis};
@@ -92,8 +94,9 @@ struct ShapeReader {
         {".step", step}, {".stp", step}, {".iges", iges}, {".igs", iges}, {".brep", brep}, {".stl", stl}};
     const config::Value value = part["file"];
     const auto format = formats.find(lower_case(value.path().extension().string()));
-    if (format == formats.end())
+    if (format == formats.end()) {
       value.fail("expected a file that ends in .step, .stp, .iges, .igs, .brep or .stl.");
+    }
     CadFile own{
         {value.path(), value.origin()}, format->second, part.length_unit(), lengths.point(part["offset"])};
     if (own.format == step || own.format == iges) {

@@ -39,7 +39,8 @@ std::array<results::Chart, 2> phase_charts(const results::ResultTable& table, in
   results::Chart delays{"group delay" + of_port, {"frequency", "Hz"}, {"group delay", "s"}};
   const std::vector<double> hertz = table.read({"frequency_Hz"})[0];
   for (int entry = driven; entry < ports * ports; entry += ports) {
-    results::Series phase{io::scattering_name(entry, ports), hertz}, delay{phase.name};
+    const std::string name = io::scattering_name(entry, ports);
+    results::Series phase{name, hertz}, delay{name};
     const results::ResultTable::Columns parts = table.read(parts_of(phase.name));
     const auto at = [&](std::size_t i) { return Complex(parts[0][i], parts[1][i]); };
     for (std::size_t i = 0; i < hertz.size(); ++i) {

@@ -204,8 +204,9 @@ class SParameterMonitor final : public SpectralMonitor {
                             hertz()[i]);
     }
     std::vector<double> incident(ports.size());
-    for (std::size_t i = 0; i < ports.size(); ++i)
+    for (std::size_t i = 0; i < ports.size(); ++i) {
       incident[i] = all_travel(hertz()[i]) ? incident_power(ports[i]) : INFINITY;
+    }
     set_reference_powers(std::move(incident));
     pool_errors(pool_->truncation_error, pool_->numerical_loss);
     ++pool_->turns;

@@ -85,6 +85,14 @@ WallLoad load_of(const std::vector<WallSide>& sides, std::size_t point, const Po
   return load;
 }
 
+/// Along a rim and across it, if the wall has a thickness.
+std::optional<std::array<dg::SheetImpedance, 2>> sheet_impedances(
+    const dg::Boundary& wall, double hertz, const std::optional<dg::SheetRims::Rim>& rim) {
+  if (!wall.sheet_impedance) return std::nullopt;
+  const dg::SheetImpedance plain = wall.sheet_impedance(hertz, {});
+  return std::array{rim ? wall.sheet_impedance(hertz, rim->face) : plain, plain};
+}
+
 }  // namespace
 
 struct ModeMeter::VolumeSums {
@@ -198,17 +206,14 @@ void ModeMeter::sum_over_walls(const ModeField& field, double hertz, ModeFigures
     }
     const mesh::Triangle triangle = space_.part.triangle({element, face});
     const std::optional<dg::SheetRims::Rim> rim = rims_.of(triangle);
+    const Point along = rim ? rim->along : triangle.tangents()[0];
+    const auto sheet = sides.size() == 2 ? sheet_impedances(wall, hertz, rim) : std::nullopt;
     for (std::size_t i = 0; i < rule.points.size(); ++i) {
       const Tensor bend = space_.part.shape(own).deformation(points[face][i]);
       const Point area = dg::PiolaMap{bend}.true_area(triangle.area_vector());
-      const Point normal = 1 / norm(area) * area,
-                  tangent = bend * (rim ? rim->along : triangle.tangents()[0]);
-      const WallLoad load =
-          wall.sheet_impedance && sides.size() == 2
-              ? load_of(sides, i, normal, 1 / norm(tangent) * tangent,
-                        {wall.sheet_impedance(hertz, rim ? std::optional(rim->face) : std::nullopt),
-                         wall.sheet_impedance(hertz, {})})
-              : load_of(sides, i, normal, impedance);
+      const Point normal = 1 / norm(area) * area, tangent = bend * along;
+      const WallLoad load = sheet ? load_of(sides, i, normal, 1 / norm(tangent) * tangent, *sheet)
+                                  : load_of(sides, i, normal, impedance);
       watts += rule.weights[i] * norm(area) * load.watts_per_area;
       if (!wall.is_conductor) continue;
       h_squared = std::max(h_squared, load.squared_current);

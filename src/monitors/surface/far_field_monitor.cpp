@@ -73,8 +73,9 @@ class FarFieldMonitor final : public SpectralMonitor {
         pool_(std::move(pool)) {
     // A PEC wall under an antenna is a ground plane, unless the case calls it a symmetry plane.
     for (const dg::Mirror& mirror : surface_.mirrors()) {
-      if (mirror.is_electric && !mirror.is_symmetry_plane && !excitations().tfsf)
+      if (mirror.is_electric && !mirror.is_symmetry_plane && !excitations().tfsf) {
         grounds_.push_back(mirror.normal);
+      }
     }
   }
 

@@ -85,8 +85,9 @@ class PowerMonitor final : public SpectralMonitor {
     set_reference_powers(std::vector(watts.size(), std::max(peak, negligible_power())));
     space().ranks.on_root([&] {
       results::ResultTable& table = own_result().start_values();
-      for (std::size_t i = 0; i < watts.size(); ++i)
+      for (std::size_t i = 0; i < watts.size(); ++i) {
         table.add_row(std::array{hertz()[i], copies_ * watts[i]});
+      }
     });
     return true;
   }

@@ -48,8 +48,9 @@ ErrorEstimate estimate_of(const ErrorBudget& budget, const results::Dataset* res
   } else {
     std::ranges::for_each(budget.entries, note);
   }
-  if (worst.of_the_mesh() > 0)
+  if (worst.of_the_mesh() > 0) {
     worst.shift_share = std::min(shift / worst.of_the_mesh(), results::shift_per_error);
+  }
   worst.curves = std::move(curves);
   worst.of_quality = of_quality;
   return worst;

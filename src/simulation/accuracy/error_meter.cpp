@@ -31,8 +31,9 @@ void ErrorMeter::observe(std::int64_t instant) {
   if (instant % stride_ != 0 || time < start_) return;
   content_.add(time);
   const double drive = settings_.em.sources.empty() ? 0 : settings_.em.sources.front().waveform(time);
-  for (std::size_t i = 0; i < hertz_.size(); ++i)
+  for (std::size_t i = 0; i < hertz_.size(); ++i) {
     drives_[i] += drive * std::polar(1.0, -two_pi * hertz_[i] * time);
+  }
 }
 
 void ErrorMeter::serialize(const checkpoint::State& state, const monitors::Pause& /*pause*/) {

@@ -36,8 +36,9 @@ std::vector<Patch> patches_of(const mesh::Mesh& mesh, const CaseSettings& settin
                         settings.em.port_surfaces());
   std::vector<Patch> patches(mesh.vertices.size());
   for (const dg::Wedge& wedge : find_wedges(mesh, media)) {
-    for (const int vertex : wedge.vertices)
+    for (const int vertex : wedge.vertices) {
       patches[vertex].is_singular = patches[vertex].is_singular || wedge.is_sharp();
+    }
   }
   for (auto indicator = indicators.begin(); const mesh::Tetrahedron& element : mesh.tetrahedra) {
     const dg::Material& material = media.material(element.regions);
@@ -95,12 +96,14 @@ RefinementPlan cheapest_at(int order, const std::vector<Patch>& patches, const R
   same_mesh.size_factors.clear();
   // A new mesh differs everywhere by chance, so a small gain is not worth one.
   constexpr double leeway = 1.25;
-  if (!goal.may_remesh || same_mesh.error_share <= (order > goal.order ? leeway : 1) * goal.error_share)
+  if (!goal.may_remesh || same_mesh.error_share <= (order > goal.order ? leeway : 1) * goal.error_share) {
     return same_mesh;
+  }
   double high = 0;
   for (const Patch& patch : patches) {
-    if (patch.cost > 0)
+    if (patch.cost > 0) {
       high = std::max(high, 10 * (patch.errors.scheme + patch.errors.geometry) / patch.cost);
+    }
   }
   double low = 1e-8 * high;
   while (high > 1.05 * low) {
@@ -128,8 +131,9 @@ std::optional<RefinementPlan> plan_refinement(const mesh::Mesh& mesh, const Case
        order <= std::min(goal.order + (goal.may_remesh ? 2 : 1), goal.highest_order); ++order) {
     RefinementPlan plan = cheapest_at(order, patches, goal);
     constexpr double least_gain = 0.9;
-    if (plan.error_share < least_gain && (!best || time_to_goal(plan) < time_to_goal(*best)))
+    if (plan.error_share < least_gain && (!best || time_to_goal(plan) < time_to_goal(*best))) {
       best = std::move(plan);
+    }
   }
   return best;
 }

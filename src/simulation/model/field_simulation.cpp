@@ -69,8 +69,9 @@ void FieldSimulation::inspect(const mesh::Mesh& mesh) {
     const dg::Material& material = media.material(element.regions);
     const mesh::GlobalFace beyond = element.neighbours[face];
     if (material.is_pml) return false;
-    if (const std::optional<dg::Boundary>& named = media.boundary(element.surfaces[face]))
+    if (const std::optional<dg::Boundary>& named = media.boundary(element.surfaces[face])) {
       return !named->is_open && !named->is_periodic();
+    }
     if (!beyond.exists()) return true;
     const dg::Material& other = media.material(mesh[beyond.element()].regions);
     return !other.is_pml && other != material;

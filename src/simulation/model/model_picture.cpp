@@ -41,31 +41,39 @@ results::Drawing::Layer layer_of(std::string name, const std::vector<mesh::Trian
   return layer;
 }
 
+enum class Look { hidden, border, metal, port };
+
+Look look_of(int index, int face, const mesh::Mesh& mesh, const dg::Media& media) {
+  const mesh::Tetrahedron& element = mesh.tetrahedra[index];
+  const dg::Material& own = media.material(element.regions);
+  const mesh::GlobalFace beyond = element.neighbours[face];
+  const dg::Material* const other =
+      beyond.exists() ? &media.material(mesh[beyond.element()].regions) : nullptr;
+  if (!own.is_physical() || (other != nullptr && (beyond.element().value() < index || other->is_pml))) {
+    return Look::hidden;
+  }
+  if (media.is_port(element.surfaces[face])) return Look::port;
+  const std::optional<dg::Boundary>& named = media.boundary(element.surfaces[face]);
+  if (named ? (named->is_conductor || named->is_lossy()) && !named->is_symmetry_plane : other == nullptr) {
+    return Look::metal;
+  }
+  return other == nullptr || *other != own ? Look::border : Look::hidden;
+}
+
 }  // namespace
 
 results::Drawing picture_of(const mesh::Mesh& mesh, const dg::Media& media, const CaseSettings& settings) {
-  std::vector<mesh::Triangle> borders, metal, ports;
+  std::map<Look, std::vector<mesh::Triangle>> faces;
   for (int index = 0; index < mesh.size(); ++index) {
-    const mesh::Tetrahedron& element = mesh.tetrahedra[index];
-    for (int face = 0; face < faces_per_element && media.material(element.regions).is_physical(); ++face) {
-      const mesh::GlobalFace beyond = element.neighbours[face];
-      const dg::Material* const other =
-          beyond.exists() ? &media.material(mesh[beyond.element()].regions) : nullptr;
-      if (other != nullptr && (beyond.element().value() < index || other->is_pml)) continue;
-      const std::optional<dg::Boundary>& named = media.boundary(element.surfaces[face]);
-      const bool is_wall =
-          named ? (named->is_conductor || named->is_lossy()) && !named->is_symmetry_plane : other == nullptr;
-      std::vector<mesh::Triangle>* const layer =
-          media.is_port(element.surfaces[face])                           ? &ports
-          : is_wall                                                       ? &metal
-          : other == nullptr || *other != media.material(element.regions) ? &borders
-                                                                          : nullptr;
-      if (layer != nullptr) layer->push_back(mesh::Triangle::of_face(mesh.corners(element), face));
+    for (int face = 0; face < faces_per_element; ++face) {
+      const Look look = look_of(index, face, mesh, media);
+      if (look == Look::hidden) continue;
+      faces[look].push_back(mesh::Triangle::of_face(mesh.corners(mesh.tetrahedra[index]), face));
     }
   }
-  results::Drawing drawing{
-      "the model, with x to the right and z up",
-      {layer_of("media and other sides", borders), layer_of("metal", metal), layer_of("ports", ports)}};
+  results::Drawing drawing{"the model, with x to the right and z up",
+                           {layer_of("media and other sides", faces[Look::border]),
+                            layer_of("metal", faces[Look::metal]), layer_of("ports", faces[Look::port])}};
   for (const em::PortSettings& port : settings.em.ports) {
     Bounds bounds;
     for_each_face_on(port.surfaces, mesh, [&](mesh::GlobalFace face, mesh::GlobalFace /*beyond*/) {

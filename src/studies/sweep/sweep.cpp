@@ -43,8 +43,9 @@ Json end_of(const simulation::CaseSettings& settings) {
 
 Json largest_error_in(const Json& summary) {
   Json largest;
-  for (const Json& result : summary.value("results", Json::object()))
+  for (const Json& result : summary.value("results", Json::object())) {
     largest = std::max(largest, result.value("estimated_error", Json()));
+  }
   return largest;
 }
 
@@ -76,8 +77,9 @@ class Sweep {
     const parallel::Communicator own = ranks_.split(group);
     bool was_stopped = false;
     ranks_.in_subsets([&] {
-      for (int i = group; i < std::ssize(pending) && !was_stopped; i += groups)
+      for (int i = group; i < std::ssize(pending) && !was_stopped; i += groups) {
         was_stopped = run_point(pending[i], own) == ExitStatus::stopped;
+      }
     });
     ExitStatus status = ExitStatus::done;
     ranks_.on_root([&] { status = conclude(first); });
@@ -109,8 +111,9 @@ class Sweep {
       const Json record = record_in(place);
       const bool is_whole = simulation::OutputFolder::has_whole_results(place);
       if (!is_whole || record.value("status", "") != "finished" || !has_the_input_of(record, settings) ||
-          record.value("end", Json()) != end_of(settings))
+          record.value("end", Json()) != end_of(settings)) {
         pending.push_back(point);
+      }
     }
     io::create_folder(folder_);
     lock_.emplace(folder_).take();
@@ -136,8 +139,9 @@ class Sweep {
     simulation::CaseSettings settings = ranks.make_together([&] { return settings_at(point); });
     std::optional<double>& limit = settings.checkpoint.wall_time_limit;
     const double spent = ranks.max(clock_.seconds());
-    if (ranks.max(simulation::StopSignals::received()) > 0 || spent >= limit.value_or(INFINITY))
+    if (ranks.max(simulation::StopSignals::received()) > 0 || spent >= limit.value_or(INFINITY)) {
       return ExitStatus::stopped;
+    }
     if (limit) *limit -= spent;
     settings.solver.seat = seat_;
 
@@ -182,8 +186,9 @@ class Sweep {
     for (const SweepPoint& point : plan_.points) {
       const Json& record = records.emplace_back(record_in(folder_ / point.folder));
       status = std::ranges::max(status, record.value("exit_status", ExitStatus::stopped), {}, weight_of);
-      for (const std::string warning : record.value("warnings", Json::array()))
+      for (const std::string warning : record.value("warnings", Json::array())) {
         warnings.push_back(fmt::format("{}: {}", point.folder, warning));
+      }
       if (!record.contains("error")) continue;
       log_.error(
           warnings.emplace_back(fmt::format("{}: {}", point.folder, record["error"].get<std::string>())));

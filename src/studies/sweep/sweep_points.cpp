@@ -13,7 +13,7 @@ namespace curlew::studies {
 namespace {
 
 /// Splits at the commas that lie outside all brackets and quotes.
-std::vector<std::string> values_in(std::string_view list, const Origin& origin) {
+std::vector<std::string> split_at_commas(std::string_view list) {
   std::vector<std::string> values(1);
   int depth = 0;
   char quote = 0;
@@ -26,12 +26,19 @@ std::vector<std::string> values_in(std::string_view list, const Origin& origin) 
       values.back() += c;
     }
   }
+  return values;
+}
+
+std::vector<std::string> values_in(std::string_view list, const Origin& origin) {
+  std::vector<std::string> values = split_at_commas(list);
   for (std::string& value : values) value = std::string(trim(value));
   for (const std::string& value : values) {
-    if (value.empty())
+    if (value.empty()) {
       throw InputError(origin, "expected KEY=V1,V2,..., as in length=15,16,17, with no value left out.");
-    if (std::ranges::count(values, value) > 1)
+    }
+    if (std::ranges::count(values, value) > 1) {
       throw InputError(origin, fmt::format("{} is listed twice.", excerpt(value)));
+    }
   }
   return values;
 }
@@ -42,8 +49,9 @@ std::string folder_for(const std::string& settings) {
   std::string name;
   for (const char c : settings) {
     if (std::isalnum(static_cast<unsigned char>(c)) != 0 ||
-        std::string_view("._=+-").find(c) != std::string_view::npos)
+        std::string_view("._=+-").find(c) != std::string_view::npos) {
       name += c;
+    }
   }
   if (name == settings && name.size() <= longest && name == lower_case(name)) return name;
   Checksum sum;
@@ -62,8 +70,9 @@ SweepPlan::SweepPlan(const std::vector<std::string>& over, const std::vector<std
     const std::string key(trim(axis.substr(0, equals)));
     const std::vector<std::string> values =
         values_in(equals == std::string::npos ? "" : axis.substr(equals + 1), origin);
-    if (std::ranges::count(keys, key) > 0)
+    if (std::ranges::count(keys, key) > 0) {
       throw InputError(origin, "this key is swept twice. Give all its values in one list.");
+    }
     if (constexpr std::size_t most_points = 10'000; points.size() * values.size() > most_points) {
       throw InputError(origin, "a sweep may have 10,000 runs. Give fewer values.");
     }

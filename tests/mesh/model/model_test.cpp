@@ -53,8 +53,9 @@ double volume_in(const Mesh& mesh, const std::string& region = "") {
   double sum = 0;
   for (const Tetrahedron& element : mesh.tetrahedra) {
     const auto is_it = [&](int number) { return name_in(mesh.outline.regions, number) == region; };
-    if (!region.empty() && std::ranges::none_of(mesh.outline.regions.members(element.regions), is_it))
+    if (!region.empty() && std::ranges::none_of(mesh.outline.regions.members(element.regions), is_it)) {
       continue;
+    }
     sum += 1e9 * (element.curved_shape < 0 ? volume_of(mesh.corners(element))
                                            : mesh.curved_shape(element)->volume());
   }
