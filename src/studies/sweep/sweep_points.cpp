@@ -18,8 +18,9 @@ std::vector<std::string> split_at_commas(std::string_view list) {
   int depth = 0;
   char quote = 0;
   for (const char c : list) {
-    if (quote == 0) depth += c == '[' || c == '{' || c == '(' ? 1 : c == ']' || c == '}' || c == ')' ? -1 : 0;
-    if (c == '"' || c == '\'') quote = quote == 0 ? c : quote == c ? char{0} : quote;
+    if (quote == 0 && (c == '[' || c == '{' || c == '(')) ++depth;
+    if (quote == 0 && (c == ']' || c == '}' || c == ')')) --depth;
+    if (quote == 0 ? c == '"' || c == '\'' : c == quote) quote = quote == 0 ? c : char{0};
     if (c == ',' && depth == 0 && quote == 0) {
       values.emplace_back();
     } else {
