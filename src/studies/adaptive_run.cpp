@@ -31,7 +31,7 @@ class AdaptiveRun {
     resumes = from_root(resumes ? 1 : 0) == 1;
     workplace_ = from_root(state_.is_staged ? 1 : 0) == 1 ? simulation::staging_folder(folder_) : folder_;
     RunOutcome outcome = run_pass(resumes);
-    while (outcome.status == ExitStatus::unconverged && from_root(findings_.pass ? 1 : 0) == 1) {
+    while (outcome.status == ExitStatus::unconverged && from_root(findings_.wants_finer_mesh ? 1 : 0) == 1) {
       try {
         std::optional<std::string> obstacle;
         ranks_.on_root([&] { obstacle = plan_next_pass(); });

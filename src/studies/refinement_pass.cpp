@@ -79,7 +79,8 @@ bool RefinementPass::judge() {
             ? "These results are the best so far."
             : "A finer mesh would not help: the rest comes from a medium's fit, or from the run's end."));
   }
-  return excess <= 1;
+  findings_.wants_finer_mesh = excess > 1;
+  return excess <= 1 && worst <= accuracy;
 }
 
 std::vector<RefinementState::Pass> RefinementPass::history() const {

@@ -17,6 +17,7 @@ class RefinementPass final : public Study {
     double error_of_the_mesh = 0, error_of_geometry = 0,
            allowed = 0;  ///< of the result that is furthest from its goal
     double device_bytes = 0;
+    bool wants_finer_mesh = false;
   };
 
   /// `state` counts on the root only. All must outlive it.

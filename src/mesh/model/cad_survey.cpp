@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "io/files/plain_text.hpp"
 #include "mesh/model/geo_script.hpp"
 #include "mesh/read/gmsh_program.hpp"
 
@@ -42,16 +43,20 @@ struct Import {
 Import import_file(const Part& part, double sewing) {
   const auto& file = std::get<CadFile>(part.shape);
   const bool is_stl = file.format == CadFile::Format::stl;
-  const std::string path = geo_path(file.file.path, file.file.origin);
-  const std::string script = is_stl
-                                 ? fmt::format("Merge {};\n", path)
-                                 : fmt::format("SetFactory(\"OpenCASCADE\");\n{}Merge {};\nBoundingBox;{}",
-                                               import_options(part, sewing, file.unit), path, listing_script);
+  GmshJob job;
+  if (is_stl) {
+    job.closing = "Merge \"part.stl\";\n";
+    job.files["part.stl"] = io::read_plain_text(file.file.path, file.file.origin, io::TextKind::prose);
+  } else {
+    job.closing = fmt::format("SetFactory(\"OpenCASCADE\");\n{}Merge {};\nBoundingBox;{}",
+                              import_options(part, sewing, file.unit),
+                              geo_path(file.file.path, file.file.origin), listing_script);
+  }
+  job.closing += EntityMesh::saving_as("part.msh");
   constexpr double least_seconds = 60, seconds_per_byte = 1e-5;
-  const double patience =
+  job.seconds =
       least_seconds + seconds_per_byte * static_cast<double>(std::filesystem::file_size(file.file.path));
-  const GmshRun run =
-      run_gmsh({.closing = script + EntityMesh::saving_as("part.msh"), .seconds = patience}, part.origin);
+  const GmshRun run = run_gmsh(job, part.origin);
   if (run.error || !run.meshes.contains("part.msh")) {
     refuse_file(
         part, fmt::format("cannot be read. Gmsh says: {}. Export it again.", run.error.value_or("nothing")));

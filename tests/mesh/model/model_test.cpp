@@ -76,6 +76,33 @@ double area_of(const Mesh& mesh, const std::string& surface) {
   return sum;
 }
 
+/// A box in inches as six loose bilinear patches, which is how IGES files hold solids.
+std::string iges_box(const Point& size) {
+  std::string directory, parameters;
+  int lines = 0;
+  for (int face = 0; face < 6; ++face) {
+    std::vector<std::string> rows{"128,1,1,1,1,0,0,1,0,0,0,0,1,1,0,0,1,1,1,1,1,1,"};
+    for (int corner = 0; corner < 4; ++corner) {
+      Point at = size;
+      at[face % 3] *= face < 3 ? 0 : 1;
+      at[(face + 1) % 3] *= corner % 2;
+      at[(face + 2) % 3] *= corner < 2 ? 0 : 1;
+      rows.push_back(fmt::format("{:.3f},{:.3f},{:.3f},", at.x, at.y, at.z));
+    }
+    rows.emplace_back("0,1,0,1;");
+    directory +=
+        fmt::format("{0:8}{1:8}{2:8}{2:8}{2:8}{2:8}{2:8}{2:8}00000000D{3:7}\n", 128, lines + 1, 0,
+                    2 * face + 1) +
+        fmt::format("{0:8}{1:8}{1:8}{2:8}{1:8}{3:32}D{4:7}\n", 128, 0, rows.size(), "", 2 * face + 2);
+    for (const std::string& row : rows)
+      parameters += fmt::format("{:64}{:8}P{:7}\n", row, 2 * face + 1, ++lines);
+  }
+  return fmt::format("{:72}S{:7}\n{:72}G{:7}\n{:72}G{:7}\n{}{}{:72}T{:7}\n", "", 1,
+                     "1H,,1H;,1Ha,1Ha,1Ha,1Ha,32,38,6,308,15,1Ha,1.,1,4HINCH,1,1.,", 1,
+                     "15H20200101.000000,1.E-6,10.,1Ha,1Ha,11,0;", 2, directory, parameters,
+                     fmt::format("S{:7}G{:7}D{:7}P{:7}", 1, 2, 12, lines), 1);
+}
+
 constexpr const char* block = "Box(1) = {0, 0, 0, 20, 15, 10};";
 const std::string open_block = block + std::string("\nDelete { Volume{1}; }\nDelete { Surface{6}; }");
 
@@ -206,6 +233,21 @@ TEST_F(Models, EachCadFormatGivesTheSamePart) {
   EXPECT_NEAR(moved.outline.bounds.max.x, 0.207, 1e-12);
   EXPECT_NEAR(volume_in(mesh_of(cad_file("faces.step", block + std::string("\nDelete { Volume{1}; }")))),
               3000, 1e-6);
+}
+
+TEST_F(Models, AnIgesFilesLooseFacesMakeASolidInItsOwnUnit) {
+  folder.write("part.igs", iges_box({1, 2, 0.5}));
+  EXPECT_NEAR(volume_in(mesh_of("solid = [{ name = 'part', file = 'part.igs' }]"), "part"), std::pow(25.4, 3),
+              1e-6);
+}
+
+TEST_F(Models, AnStlFileMayBeBinaryOrHaveAnyLineEnds) {
+  EXPECT_NEAR(volume_in(mesh_of(cad_file("part.stl", block + std::string("\nMesh.Binary = 1;")))), 3000,
+              1e-6);
+  const std::string model = cad_file("part.stl", block);
+  folder.write("part.stl",
+               "\xef\xbb\xbf" + std::regex_replace(content_of(folder / "part.stl"), std::regex("\n"), "\r"));
+  EXPECT_NEAR(volume_in(mesh_of(model)), 3000, 1e-6);
 }
 
 TEST_F(Models, AStepFileKeepsItsInchesAndItsSolidsNames) {
