@@ -16,6 +16,13 @@ struct FaceToPack {
   int place;       ///< its index among the packed faces
 };
 
+/// How a face of one part of a Bloch wave takes in the other part, on its way across a periodic pair.
+template <class T>
+struct BlochTurn {
+  int other_element;
+  T of_own, of_other;
+};
+
 /// Copies faces into halo slots. One item is one node of one face.
 template <class T>
 struct PackFaces {
@@ -24,12 +31,18 @@ struct PackFaces {
   const std::uint8_t* node_lists;
   int nodes_per_face;
   EH<T>* packed;
+  const BlochTurn<T>* turns;  ///< one for each face, or null
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
     const FaceToPack face = faces[item / nodes_per_face];
     const auto i = static_cast<int>(item % nodes_per_face);
-    packed[std::int64_t{face.place} * nodes_per_face + i] =
-        fields.read(face.element, node_lists[face.first_node + i]);
+    const int node = node_lists[face.first_node + i];
+    EH<T> value = fields.read(face.element, node);
+    if (turns != nullptr) {
+      const BlochTurn<T> turn = turns[item / nodes_per_face];
+      value = turn.of_own * value + turn.of_other * fields.read(turn.other_element, node);
+    }
+    packed[std::int64_t{face.place} * nodes_per_face + i] = value;
   }
 };
 

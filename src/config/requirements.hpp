@@ -13,7 +13,7 @@ namespace curlew::config {
 
 /// A file in the output folder.
 struct ResultFile {
-  std::string name;  ///< with its ending. A .pvd stands for its frames too.
+  std::string name;  ///< with its ending. A .pvd stands for its frames too, and .snp for any count of ports.
   double bytes = 0;
 
   std::string stem() const { return name.substr(0, name.rfind('.')); }

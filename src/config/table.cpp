@@ -109,6 +109,13 @@ double Value::positive(const Quantity& expected) const {
   return value;
 }
 
+double Value::angle() const {
+  const double radians = quantity(quantity::angle);
+  if (!is_text() && std::abs(radians) > 2 * two_pi)
+    fail(R"(a bare number is in radians. Write degrees as in "90 deg".)");
+  return radians;
+}
+
 double Value::frequency() const {
   return is_wavelength(*this) ? si::c0 / positive(quantity::length) : positive(quantity::frequency);
 }

@@ -61,6 +61,8 @@ class Value {
   /// A name for a file in the output folder.
   std::string result_name() const;
   /// In Hz. A length with its unit stands for that wavelength in vacuum.
+  /// In radians. A bare number beyond two turns is refused, since it was meant in degrees.
+  double angle() const;
   double frequency() const;
   Band band() const;
   GroupName group_name() const;

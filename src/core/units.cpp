@@ -57,6 +57,8 @@ constexpr std::array symbols{
     Symbol{"Ohm", {quantity::resistance.dimension}, true},
     Symbol{"\u03a9", {quantity::resistance.dimension}, true},
     Symbol{"\u2126", {quantity::resistance.dimension}, true},
+    Symbol{"H", {quantity::inductance.dimension}, true},
+    Symbol{"F", {quantity::capacitance.dimension}, true},
     Symbol{"W", {quantity::power.dimension}, true},
     Symbol{"J", {quantity::stored_energy.dimension}, true},
     Symbol{"T", {quantity::flux_density.dimension}, true},

@@ -31,6 +31,10 @@ inline constexpr Quantity frequency{{.second = -1}, "a frequency", "Hz, MHz, GHz
 inline constexpr Quantity conductivity{
     {.metre = -1, .volt = -1, .ampere = 1}, "a conductivity", "S/m or MS/m"};
 inline constexpr Quantity resistance{{.volt = 1, .ampere = -1}, "a resistance", "ohm or kohm"};
+inline constexpr Quantity inductance{
+    {.second = 1, .volt = 1, .ampere = -1}, "an inductance", "H, uH, nH or pH"};
+inline constexpr Quantity capacitance{
+    {.second = 1, .volt = -1, .ampere = 1}, "a capacitance", "F, uF, nF, pF or fF"};
 inline constexpr Quantity power{{.volt = 1, .ampere = 1}, "a power", "W, mW or kW"};
 inline constexpr Quantity current{{.ampere = 1}, "a current", "A, mA or uA"};
 inline constexpr Quantity stored_energy{{.second = 1, .volt = 1, .ampere = 1}, "a stored energy", "J or mJ"};

@@ -17,6 +17,16 @@ inline Barycentric on_face(int face, const FacePoint& point) {
   return weights;
 }
 
+/// The element's nodes on one of its faces.
+inline std::vector<FacePoint> nodes_on(const ReferenceElement& element, int face) {
+  std::vector<FacePoint> points(element.face_node_count());
+  for (int i = 0; FacePoint & point : points) {
+    const Barycentric& at = element.nodes()[element.face_node(face, i++)];
+    for (int corner = 0; corner < 3; ++corner) point[corner] = at[corner_of_face(face, corner)];
+  }
+  return points;
+}
+
 /// The Gauss-Legendre rule on [0, 1], exact for products of two polynomials of `order`.
 struct LineQuadrature {
   explicit LineQuadrature(int order);

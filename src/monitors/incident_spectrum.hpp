@@ -20,7 +20,7 @@ struct SpectrumSettings {
   Origin origin;
   std::optional<double> highest_present;      ///< the upper limit of the fields' spectrum, if known
   std::optional<signal::Waveform> reference;  ///< the first source's waveform
-  std::optional<int> driven_port;             ///< the port that the first source drives
+  std::optional<em::PortMode> driven_port;    ///< the port that the first source drives
   bool waveforms_differ = false;
 
   /// The reference waveform if it is a sine, or else null.

@@ -1,5 +1,7 @@
 #include "monitors/monitor_case.hpp"
 
+#include <fmt/ranges.h>
+
 namespace curlew::monitors {
 namespace {
 
@@ -14,6 +16,24 @@ MonitorRecipe in_every_turn(const std::vector<MonitorRecipe>& recipes) {
     return needs;
   };
   return {requirements, [recipes](const Subject& subject) { return recipes.at(subject.turn).make(subject); }};
+}
+
+void check_periodic_cell(const config::Table& table, const std::vector<MonitorType>& types,
+                         const em::EmSettings& em) {
+  const auto holds = [&](const MonitorType& type) {
+    return (em.incidence.theta == 0 || type.holds.at_an_angle) &&
+           (!em.has_bloch_phase() || type.holds.with_a_phase);
+  };
+  if (holds(type_of(table, types))) return;
+  std::vector<std::string> others;
+  for (const MonitorType& type : types) {
+    if (holds(type)) others.push_back(type.name);
+  }
+  table["type"].fail(fmt::format("a periodic cell {} takes only these monitors: {}.",
+                                 em.has_bloch_phase()
+                                     ? R"(with a "phase", unlike one with Floquet ports and a "theta",)"
+                                     : "that is lit at an angle",
+                                 fmt::join(others, ", ")));
 }
 
 }  // namespace
@@ -31,6 +51,7 @@ MonitorRecipe read_monitor(const config::Table& table, const std::vector<Monitor
                            MonitorContext context) {
   const MonitorSettings settings{table.find("name").value_or(table["type"]).result_name(),
                                  table.find_positive("every", quantity::time)};
+  check_periodic_cell(table, types, context.em);
   std::vector<MonitorRecipe> recipes;
   for (const std::string& suffix : context.em.turns.suffixes) {
     context.settings = {settings.name + suffix, settings.every};

@@ -43,6 +43,10 @@ struct MonitorType {
   std::function<MonitorRecipe(const config::Table&, const MonitorContext&)> read;
   /// Set for a monitor that drives the fields itself. It is called before any monitor is read.
   std::function<void(const config::Table&, em::EmSettings&)> add_sources;
+  /// Whether its results hold in a periodic cell that is lit at an angle, and in one with a `phase`.
+  struct Holds {
+    bool at_an_angle = false, with_a_phase = false;
+  } holds;
 };
 
 std::vector<config::Section> monitor_sections(const std::vector<MonitorType>& types);

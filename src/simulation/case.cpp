@@ -58,7 +58,9 @@ void read_particles_and_tallies(const config::Table& top, CaseSettings& result) 
 
 void read_em(const config::Table& top, em::EmSettings& em) {
   em.materials = read_each(top, "material", em::read_material, features().poles);
-  em.boundaries = read_each(top, "boundary", em::read_boundary, features().boundaries);
+  for (const config::Value& value : top.tables("boundary")) {
+    em::read_boundary(value, features().boundaries, em.boundaries, em.lumped_parts);
+  }
   if (const auto initial = top.find("initial")) em.initial = dg::read_initial(*initial);
   for (const config::Value& value : top.tables("port")) {
     const config::Table table = config::Table::of_its_type(value, "port");
@@ -119,6 +121,23 @@ void check_accuracy(const config::Table& solver, const CaseSettings& settings) {
           : "this is for spectra and modes, and the case has none. Choose an \"order\" instead.");
 }
 
+void check_bloch_case(const config::Table& top, const em::EmSettings& em) {
+  top.refuse_any({"particles", "clusters"},
+                 R"(a periodic "phase" makes the fields complex, and these need real ones.)");
+  for (const em::PortSettings& port : em.ports) {
+    if (port.kind != em::PortSettings::Kind::floquet) continue;
+    throw InputError(
+        port.origin(),
+        R"(a Floquet port takes its phases from "theta" and "phi" of s_parameters. Leave out "phase".)");
+  }
+  for (const em::SourceSettings& source : em.sources) {
+    if (!source.is_incident_wave) continue;
+    throw InputError(
+        source.origin,
+        R"(a plane wave does not fit a periodic "phase". Light the cell through a Floquet port.)");
+  }
+}
+
 void read_geometry(config::Document& document, CaseSettings& result) {
   const config::Table top = document.top();
   if (const auto model = top.find("model")) {
@@ -152,6 +171,7 @@ void read_field_case(config::Document& document, CaseSettings& result) {
                      "particles in a [mesh] take sub-steps under \"tolerance\" and \"max_step\", and lose no "
                      "energy to matter. Leave this out.");
   }
+  if (result.em.has_bloch_phase()) check_bloch_case(top, result.em);
   read_particles_and_tallies(top, result);
   const monitors::MonitorContext context{{}, result.em, !result.particles.empty(), !result.clusters.empty()};
   for (const config::Value& value : top.tables("monitor")) {

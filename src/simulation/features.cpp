@@ -36,6 +36,7 @@ std::vector<BoundaryType> boundary_types() {
       CURLEW_FEATURE(BoundaryType, absorbing_wall),
       CURLEW_FEATURE(BoundaryType, impedance_wall),
       CURLEW_FEATURE(BoundaryType, resistive_sheet),
+      CURLEW_FEATURE(BoundaryType, lumped_part),
       CURLEW_FEATURE(BoundaryType, periodic_pair),
   };
 }
@@ -44,6 +45,7 @@ std::vector<PortType> port_types() {
   return {
       CURLEW_FEATURE(PortType, waveguide_port),
       CURLEW_FEATURE(PortType, lumped_port),
+      CURLEW_FEATURE(PortType, floquet_port),
   };
 }
 

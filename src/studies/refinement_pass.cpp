@@ -10,10 +10,12 @@ namespace {
 /// The indicators tell well by what factor r the error has fallen, and the change Δ tells its size: what is
 /// left is Δ r / (1 - r). Two passes may agree by chance, so a share of the indicators' own figure stays as a
 /// floor.
-double sharpened(double indicated, double indicated_before, double change, bool has_same_order) {
+double sharpened(double indicated, double indicated_before, double change, bool has_same_order,
+                 bool is_confirmed) {
   constexpr double safety = 1.3;
   // A new mesh leaves much of the old one's error as it was, which the change does not show.
-  const double floor_share = has_same_order ? 0.6 : 0.3;
+  // A third pass has two changes behind it, which seldom are both small by chance.
+  const double floor_share = (has_same_order ? 0.6 : 0.3) * (is_confirmed ? 0.6 : 1);
   const double ratio = std::clamp(indicated / indicated_before, 0.05, 0.6);
   return std::max(safety * change * ratio / (1 - ratio), floor_share * indicated);
 }
@@ -55,9 +57,10 @@ bool RefinementPass::judge() {
     const std::optional<double> change =
         before != state_.results.end() ? estimate.curves.distance_to(before->second.curves) : std::nullopt;
     if (change && before->second.indicated > 0) {
-      estimate.scheme = std::max(sharpened(estimate.scheme, before->second.indicated, *change,
-                                           state_.passes.back().order == settings_.solver.order),
-                                 estimate.of_quality);
+      estimate.scheme =
+          std::max(sharpened(estimate.scheme, before->second.indicated, *change,
+                             state_.passes.back().order == settings_.solver.order, state_.passes.size() > 1),
+                   estimate.of_quality);
     }
     // The indicators alone may be too low by half.
     const double doubt = state_.passes.empty() ? 2 : 1;

@@ -3,6 +3,7 @@
 
 #include "checkpoint/state.hpp"
 #include "dg/time/system.hpp"
+#include "em/ports/port_setup.hpp"
 #include "simulation/case.hpp"
 #include "support/environment.hpp"
 #include "support/rig.hpp"
@@ -139,7 +140,9 @@ TEST_P(TheOperator, SwitchesOffEachKindOfSource) {
                 GetParam());
     const EmSettings em = parse_case("mesh.file = 'unused'\nsolver.steps = 0\n" + source, "test.toml", {}).em;
     Log log;
-    Excitations excitations(bench.rig.solver(), em.ports, std::nullopt, log, State::format_version);
+    std::vector<PortModel> models;
+    Excitations excitations(
+        make_ports(bench.rig.solver(), em, std::nullopt, State::format_version, models, log));
     excitations.add_sources(bench.rig.solver(), em.sources, log);
     const Values zero = bench.read(Vector(bench.op));
     EXPECT_GT(largest_of(bench.rates(zero, Terms::all, 3.1e-8)), 0) << source;

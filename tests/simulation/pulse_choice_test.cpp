@@ -104,19 +104,11 @@ TEST(ThePulse, AvoidsAGuidesCutoffsAndIsMatchedAtItsPorts) {
     EXPECT_LT(guide.level_at(cutoff), 1.1e-4);
     EXPECT_LT(guide.level_at(2 * cutoff), 1.1e-2);
 
-    const PortLine& line = guide.run().model().excitations->ports.at(0).line();
-    const std::vector<PortLine::Pole> poles = line.fit_termination(pulse.band);
+    const PortLine& line = guide.run().model().excitations->ports.at(0).lines().front();
     Worst echo;
     for (int i = 1; i < 200; ++i) {
       const double hertz = std::lerp(cutoff, pulse.highest_frequency(), i / 200.0);
-      Complex miss =
-          (line.impedance(hertz) - line.resistance()) / (line.impedance(hertz) + line.resistance());
-      for (const auto& [decay, frequency, residue] : poles) {
-        miss -= decay / 2 *
-                (residue / Complex(decay, two_pi * hertz - frequency) +
-                 std::conj(residue) / Complex(decay, two_pi * hertz + frequency));
-      }
-      echo.note(std::abs(miss) * pulse.spectrum(hertz));
+      echo.note(line.echo(hertz) * pulse.spectrum(hertz));
     }
     EXPECT_LT(echo.shown_as("echo over the pulse's peak"), 1e-3);
   }

@@ -104,8 +104,10 @@ MediumLimit limit_of_media(const Discretisation& space, double radius) {
     if (level < 0) continue;
     const Stiffness stiffness = settings.material.stiffness();
     const double unit = std::ldexp(space.scales.seconds(), level);
-    const double step =
-        integrator.longest_step(radius + stiffness.decay * unit, stiffness.oscillation * unit);
+    // Tilted time lowers the permittivity that a current meets.
+    const double tilted = unit / (1 - std::pow(norm(space.scheme.tilt) * settings.material.speed(), 2));
+    const double step = integrator.longest_step(radius + stiffness.decay * tilted,
+                                                stiffness.oscillation * std::sqrt(unit * tilted));
     if (step < limit.step) limit = {step, &settings};
   }
   return limit;

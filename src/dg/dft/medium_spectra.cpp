@@ -19,7 +19,8 @@ MediumSpectra::MediumSpectra(const Solver& solver, int material, const Frequenci
       number_(material),
       summation_(space().device) {
   const std::vector<int>& elements = space().elements_of_material(material);
-  const bool needs_maps = std::ranges::any_of(elements, [&](int index) {
+  const Material& medium = space().media.materials()[material].material;
+  const bool needs_maps = !medium.has_isotropic_currents() || std::ranges::any_of(elements, [&](int index) {
     const mesh::PartElement& element = space().part.elements[index];
     return space().part.shape(element).is_curved() || !element.factors.are_one();
   });
@@ -33,7 +34,8 @@ MediumSpectra::MediumSpectra(const Solver& solver, int material, const Frequenci
     if (!needs_maps) continue;
     for (const Barycentric& point : rule.points) {
       const PiolaMap map{shape.deformation(point)};
-      maps.push_back(std::sqrt(determinant(map.gradient)) * element.factors.electric() * map.from_stored());
+      maps.push_back(std::sqrt(determinant(map.gradient)) * medium.root_of_shares() *
+                     element.factors.electric() * map.from_stored());
     }
   }
   slots_ = {space().device, space().tiling.slots(elements)};

@@ -41,6 +41,24 @@ std::vector<kernels::FaceToPack> to_pack(const std::vector<mesh::SentFace>& face
   return list;
 }
 
+/// The far side of a periodic pair sees a Bloch wave times exp(-j phase).
+template <class T>
+std::vector<kernels::BlochTurn<T>> turns_of(const std::vector<mesh::SentFace>& faces, int level,
+                                            const Discretisation& space) {
+  std::vector<kernels::BlochTurn<T>> turns;
+  for (const mesh::SentFace& face : faces) {
+    if (!space.scheme.is_bloch || space.part[face.own.element].level != level) continue;
+    const std::optional<Boundary>& pair = space.media.boundary(space.part.neighbour(face.own).surfaces);
+    const double phase = pair ? pair->phase : 0;
+    for (const int column : {0, 1}) {
+      turns.push_back({space.batch().slot(space.tiling.slot(face.own.element), 1 - column),
+                       static_cast<T>(std::cos(phase)),
+                       static_cast<T>(std::sin(column == 0 ? phase : -phase))});
+    }
+  }
+  return turns;
+}
+
 /// The exchange of each level is one of the links' patterns.
 std::vector<parallel::Link> links_of(const mesh::MeshPart& part, const HaloSlots& slots,
                                      std::size_t face_bytes) {
@@ -110,8 +128,12 @@ HaloExchange<T>::HaloExchange(const Discretisation& space, const HaloSlots& slot
   const auto outgoing_place = [&](int index, int column) { return slots.outgoing_place(index, column); };
   const auto wrapped_slot = [&](int index, int column) { return slots.of_wrapped(index, column); };
   for (int level = 0; level < std::ssize(space.part.levels); ++level) {
-    faces_.push_back({{device_, to_pack(space.part.shared_faces, level, space, outgoing_place)},
-                      {device_, to_pack(space.part.wrapped_faces, level, space, wrapped_slot)}});
+    const auto faces_of = [&](const std::vector<mesh::SentFace>& sent, const auto& place_of) {
+      return Faces{{device_, to_pack(sent, level, space, place_of)},
+                   {device_, turns_of<T>(sent, level, space)}};
+    };
+    faces_.push_back({faces_of(space.part.shared_faces, outgoing_place),
+                      faces_of(space.part.wrapped_faces, wrapped_slot)});
   }
 }
 
@@ -137,11 +159,10 @@ void HaloExchange<T>::connect(const parallel::TransportChoice& choice, Log& log)
 }
 
 template <class T>
-void HaloExchange<T>::pack_into(EH<T>* packed, const device::Buffer<kernels::FaceToPack>& faces,
-                                kernels::FieldView<const T> fields) const {
-  for_each(
-      device_, faces.size() * nodes_per_face_,
-      kernels::PackFaces<T>{fields.whole_batch(), faces.data(), node_lists_.data(), nodes_per_face_, packed});
+void HaloExchange<T>::pack_into(EH<T>* packed, const Faces& faces, kernels::FieldView<const T> fields) const {
+  for_each(device_, faces.list.size() * nodes_per_face_,
+           kernels::PackFaces<T>{fields.whole_batch(), faces.list.data(), node_lists_.data(), nodes_per_face_,
+                                 packed, faces.turns.data()});
 }
 
 template <class T>

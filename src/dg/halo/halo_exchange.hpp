@@ -87,12 +87,15 @@ class HaloExchange {
   EH<T>* slot(int number) const { return halo_.data() + std::int64_t{number} * nodes_per_face_; }
 
  private:
+  struct Faces {
+    device::Buffer<kernels::FaceToPack> list;
+    device::Buffer<kernels::BlochTurn<T>> turns;
+  };
   struct LevelFaces {
-    device::Buffer<kernels::FaceToPack> shared, wrapped;
+    Faces shared, wrapped;
   };
 
-  void pack_into(EH<T>* packed, const device::Buffer<kernels::FaceToPack>& faces,
-                 kernels::FieldView<const T> fields) const;
+  void pack_into(EH<T>* packed, const Faces& faces, kernels::FieldView<const T> fields) const;
   parallel::Messages messages() const;
   void receive(device::Stream& stream, StageRecorder* recorder);
 

@@ -31,7 +31,7 @@ Operator<T>::Operator(const Discretisation& space)
       mass_factor_(space.device, in_columns<T>(space.element.mass_factor())),
       to_quadrature_(space.device, in_columns<T>(weighted_to_quadrature(space.element))),
       summation_(space.device),
-      energies_(space.device, 1) {
+      energies_(space.device, space.scheme.parts()) {
   const auto count = static_cast<int>(space.part.levels.size());
   levels_.reserve(count);
   for (int number = 0; number < count; ++number) {
@@ -49,7 +49,8 @@ void Operator<T>::add(int level, std::unique_ptr<Term<T>> term) {
   const std::vector<GhostFace> faces = term->ghost_faces();
   const int first_slot = exchange_.add_slots(static_cast<int>(faces.size()) * space_.scheme.columns);
   data_.link_ghosts(faces, first_slot);
-  if (term->stores_energy()) energies_ = device::Buffer<double>(space_.device, energies_.size() + 1);
+  if (term->stores_energy())
+    energies_ = device::Buffer<double>(space_.device, energies_.size() + space_.scheme.parts());
   levels_[level].terms.add(std::move(term), exchange_.slot(first_slot) - exchange_.slot(0),
                            std::ssize(faces) * space_.element.face_node_count());
   ++term_count_;
@@ -157,8 +158,8 @@ void Operator<T>::on_arrival(int number, const LevelStage<T>& stage) const {
 }
 
 template <class T>
-void Operator<T>::field_product(const FieldState<T>& a, const FieldState<T>& b, int column,
-                                double* joules) const {
+void Operator<T>::product_of_fields(const FieldState<T>& a, const FieldState<T>& b, int column,
+                                    double* joules) const {
   const kernels::EnergyTerms<T> terms{data_.view(0),
                                       data_.weight_views().data(),
                                       static_cast<int>(data_.weight_views().size()),
@@ -173,20 +174,23 @@ void Operator<T>::field_product(const FieldState<T>& a, const FieldState<T>& b, 
 }
 
 template <class T>
-void Operator<T>::inner_product(const FieldState<T>& a, const FieldState<T>& b, int column,
-                                double* joules) const {
-  if (energies_.size() == 1) return field_product(a, b, column, joules);
+void Operator<T>::product(const FieldState<T>& a, const FieldState<T>& b, int column, bool with_terms,
+                          double* joules) const {
+  const int parts = space_.scheme.parts();
+  if (parts == 1 && (!with_terms || energies_.size() == 1)) return product_of_fields(a, b, column, joules);
   double* next = energies_.data();
-  field_product(a, b, column, next++);
-  for (int level = 0; level < level_count(); ++level) {
-    for (int i = 0; i < terms(level).size(); ++i) {
-      const Term<T>& term = terms(level)[i];
-      if (!term.stores_energy()) continue;
-      term.energy_product(a.auxiliary(level, i, column).data(), b.auxiliary(level, i, column).data(),
-                          summation_, next++);
+  for (int own = column; own < column + parts; ++own) {
+    product_of_fields(a, b, own, next++);
+    for (int level = 0; with_terms && level < level_count(); ++level) {
+      for (int i = 0; i < terms(level).size(); ++i) {
+        const Term<T>& term = terms(level)[i];
+        if (!term.stores_energy()) continue;
+        term.energy_product(a.auxiliary(level, i, own).data(), b.auxiliary(level, i, own).data(), summation_,
+                            next++);
+      }
     }
   }
-  summation_(std::ssize(energies_), kernels::ListedTerms{energies_.data()}, joules);
+  summation_(next - energies_.data(), kernels::ListedTerms{energies_.data()}, joules);
 }
 
 template <class T>

@@ -40,9 +40,14 @@ class Operator : Immovable {
 
   /// Queues this rank's share of one column's energy inner product, in joules: <q, q> is the energy of q's
   /// fields and poles. The auxiliary variables of walls, ports and the PML have no part in it.
-  void inner_product(const FieldState<T>& a, const FieldState<T>& b, int column, double* joules) const;
+  /// A Bloch wave's two columns count together.
+  void inner_product(const FieldState<T>& a, const FieldState<T>& b, int column, double* joules) const {
+    product(a, b, column, true, joules);
+  }
   /// The same for the fields alone.
-  void field_product(const FieldState<T>& a, const FieldState<T>& b, int column, double* joules) const;
+  void field_product(const FieldState<T>& a, const FieldState<T>& b, int column, double* joules) const {
+    product(a, b, column, false, joules);
+  }
 
   /// Queues the terms' ghosts for q, unless the halo still holds them. Monitors read them between steps.
   void refresh_ghosts(const FieldState<T>& q, double time);
@@ -75,6 +80,9 @@ class Operator : Immovable {
   StageWork<T> work_of(int level, const LevelStage<T>& stage) const {
     return {stage, levels_[level].terms, {stage.fields.values, exchange_.halo()}, exchange_.gpu_share()};
   }
+  void product_of_fields(const FieldState<T>& a, const FieldState<T>& b, int column, double* joules) const;
+  void product(const FieldState<T>& a, const FieldState<T>& b, int column, bool with_terms,
+               double* joules) const;
   void prepare(int number, std::span<const LevelStage<T>> stages, const T* waiting) const;
   void during_exchange(int number, const LevelStage<T>& stage) const;
   void on_arrival(int number, const LevelStage<T>& stage) const;
@@ -89,7 +97,7 @@ class Operator : Immovable {
 
   device::Buffer<T> mass_factor_, to_quadrature_;
   device::Summation summation_;
-  device::Buffer<double> energies_;  // of the fields, and then of each term that stores any
+  device::Buffer<double> energies_;  // of the fields, and then of each term that stores any, for each part
 };
 
 }  // namespace curlew::dg

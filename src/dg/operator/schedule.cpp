@@ -3,6 +3,7 @@
 #include "cpu/stage_kernels.hpp"
 #include "cuda/fused_kernel.hpp"
 #include "cuda/split_kernels.hpp"
+#include "dg/operator/tilted_time.hpp"
 
 namespace curlew::dg {
 namespace {
@@ -76,7 +77,8 @@ class Fused final : public Schedule<T> {
   int columns_;
 };
 
-/// The volume kernel during the exchange; then the surface kernel, the weights, the terms and the update.
+/// The volume kernel during the exchange; then the surface kernel, the weights, the terms, any tilt and the
+/// update.
 template <class T, class Kernels>
 class Split final : public Schedule<T> {
  public:
@@ -84,7 +86,9 @@ class Split final : public Schedule<T> {
       : device_(space.device),
         kernels_(space.device, space.element, op),
         tiles_(tiles.all()),
-        columns_(space.scheme.columns) {}
+        columns_(space.scheme.columns) {
+    if (space.scheme.tilt != Point{}) tilted_time_.emplace(space, tiles_);
+  }
 
   kernels::FieldLayout field_layout() const override {
     return kernels_.field_layout().with_tile_stride(columns_);
@@ -99,6 +103,7 @@ class Split final : public Schedule<T> {
     kernels_.add_surface_rates(tiles_, work.input, rates.values);
     kernels_.weigh_rates(rates.values);
     work.terms.add_rates(work.stage, {{rates, 1}, {}});
+    if (tilted_time_) tilted_time_->apply(rates.whole_batch());
     if (work.stage.writes_plain_rates) return;
     const kernels::FieldLayout layout = kernels_.field_layout();
     const auto runs_in = [&](int tiles) {
@@ -120,6 +125,7 @@ class Split final : public Schedule<T> {
   Kernels kernels_;
   kernels::TileRange tiles_;
   int columns_;
+  std::optional<TiltedTime<T>> tilted_time_;
 };
 
 }  // namespace

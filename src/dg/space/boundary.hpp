@@ -21,6 +21,11 @@ struct SheetImpedance {
 struct RimFace {
   double height;  ///< of the face over the rim, in metres
   int order;
+
+  /// The loss goes as 1 / x at a distance x from the rim, and the polynomials have that which ends at
+  /// `resolved`. This is fitted to microstrips at orders 2 to 4.
+  double logarithm() const { return std::log(order + 1) + 4.3; }
+  double resolved() const { return height * std::exp(-logarithm()); }
 };
 
 /// A boundary condition, described by its properties so that no other code depends on its type.
@@ -46,6 +51,7 @@ struct Boundary {
   /// Warns if the wall is a poor model over the case's band. It may be empty.
   std::function<void(const Band&, Log&)> advise;
 
+  double phase = 0;  ///< of a periodic pair, by which the other surface lags behind this one
   bool reflects_particles = false;
   bool is_symmetry_plane = false;  ///< the model goes on beyond it as its mirror image
 
@@ -57,8 +63,8 @@ struct Boundary {
   bool is_perfect() const { return (is_conductor || is_magnetic) && !is_lossy(); }
 
   bool operator==(const Boundary& other) const {
-    return type == other.type && reflects_particles == other.reflects_particles &&
-           is_symmetry_plane == other.is_symmetry_plane &&
+    return type == other.type && std::abs(phase) == std::abs(other.phase) &&
+           reflects_particles == other.reflects_particles && is_symmetry_plane == other.is_symmetry_plane &&
            (!is_lossy() || surface_impedance(1) == other.surface_impedance(1));
   }
 };

@@ -42,9 +42,22 @@ struct Material {
   double conductivity = 0;  ///< in S/m
   std::vector<signal::Pole> poles;
   bool is_pml = false;
+  /// The share of the currents of conduction and the poles that flows along x, y and z. The largest is 1.
+  Point current_shares{1, 1, 1};
 
   bool operator==(const Material&) const = default;
-  bool is_isotropic() const { return permittivity.is_scalar() && permeability.is_scalar(); }
+  Tensor current_by_axis() const {
+    return Tensor::diagonal(current_shares.x, current_shares.y, current_shares.z);
+  }
+  /// Takes E to the field whose square the currents and their heat follow.
+  Tensor root_of_shares() const {
+    return Tensor::diagonal(std::sqrt(current_shares.x), std::sqrt(current_shares.y),
+                            std::sqrt(current_shares.z));
+  }
+  bool has_isotropic_currents() const { return current_shares == Point{1, 1, 1}; }
+  bool is_isotropic() const {
+    return permittivity.is_scalar() && permeability.is_scalar() && has_isotropic_currents();
+  }
   bool is_dispersive() const { return !poles.empty(); }
   /// Whether its fields are physical, which those in a PML are not.
   bool is_physical() const { return !is_pml; }

@@ -89,6 +89,7 @@ std::vector<std::optional<Boundary>> assign_boundaries(const mesh::MeshOutline& 
                           mesh.surfaces.describe(set), boundary->type, sources[set.value()]->text));
         }
         boundary = settings.boundary;
+        if (&name != settings.surfaces.data()) boundary->phase *= -1;
         sources[set.value()] = &settings.origin;
       }
       check_surface(name, settings.boundary, total);

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "core/vec3.hpp"
+
 namespace curlew::dg {
 
 enum class Precision { float32, float64 };
@@ -31,7 +33,11 @@ struct Scheme {
   PipelineKind pipeline;
   IntegratorKind integrator = IntegratorKind::lsrk54;
   WallLadder wall_ladder{};
-  int columns = 1;  ///< how many copies of the fields advance together, each with its own excitation
+  int columns = 1;        ///< how many copies of the fields advance together, each with its own excitation
+  Point tilt{};           ///< see TiltedTime
+  bool is_bloch = false;  ///< whether two columns are the real and the imaginary part of one field
+
+  int parts() const { return is_bloch ? 2 : 1; }
 };
 
 }  // namespace curlew::dg

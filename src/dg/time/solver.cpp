@@ -59,6 +59,7 @@ void Solver::clear() {
 void Solver::serialize(const checkpoint::State& state) {
   visit([&](auto& system) {
     system.state.serialize(state, column_);
+    if (space_.scheme.is_bloch) system.state.serialize(state / "imaginary", 1);
     system.op.invalidate_ghosts();
   });
 }

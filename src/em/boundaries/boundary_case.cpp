@@ -20,18 +20,25 @@ std::vector<config::Section> boundary_sections(const std::vector<BoundaryType>& 
       types);
 }
 
-dg::BoundarySettings read_boundary(const config::Value& value, const std::vector<BoundaryType>& types) {
+void read_boundary(const config::Value& value, const std::vector<BoundaryType>& types,
+                   std::vector<dg::BoundarySettings>& walls, std::vector<PortSettings>& lumped_parts) {
   const config::Table table = config::Table::of_its_type(value, "boundary");
   const BoundaryType& type = type_of(table, types);
-  dg::BoundarySettings settings{table["surfaces"].group_names(), type.read(table), table.origin()};
-  dg::Boundary& boundary = settings.boundary;
+  const std::vector<GroupName> surfaces = table["surfaces"].group_names();
+  const auto product = type.read(table);
+  if (const auto* parts = std::get_if<std::vector<PortSettings>>(&product)) {
+    lumped_parts.insert(lumped_parts.end(), parts->begin(), parts->end());
+    return;
+  }
+  dg::Boundary& boundary =
+      walls.emplace_back(dg::BoundarySettings{surfaces, std::get<dg::Boundary>(product), table.origin()})
+          .boundary;
   boundary.type = type.name;
   boundary.reflects_particles = table["particles"].choice() == 1;
   boundary.is_symmetry_plane = table["symmetry"].flag();
   if (boundary.is_symmetry_plane && !boundary.is_perfect()) {
     table["symmetry"].fail(R"(a mirror plane is "pec" where E crosses it, and "pmc" where E lies in it.)");
   }
-  return settings;
 }
 
 }  // namespace curlew::em

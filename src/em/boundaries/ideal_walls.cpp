@@ -34,9 +34,13 @@ BoundaryType periodic_pair() {
           R"(a periodic boundary joins two surfaces, as in ["xmin", "xmax"]. Give each pair its own [[boundary]].)");
     }
     table.refuse_any({"particles"}, "a periodic boundary wraps them round. Leave this out.");
-    return dg::Boundary{};
+    return dg::Boundary{.phase = table["phase"].angle()};
   };
-  return {"periodic", "Joins two `surfaces`, one a translated copy of the other.", {}, read};
+  return {"periodic",
+          "Joins two `surfaces`, one a translated copy of the other.",
+          {{"phase", "angle",
+            "The phase by which the fields on the second surface lag behind those on the first.", "0"}},
+          read};
 }
 
 }  // namespace curlew::em

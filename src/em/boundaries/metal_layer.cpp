@@ -33,16 +33,13 @@ dg::SheetImpedance MetalLayer::of_sheet(double hertz, const std::optional<dg::Ri
   dg::SheetImpedance own{thick / depth_factor + rough, thick * depth_factor + rough};
   if (!rim) return own;
 
-  // At a distance x from the rim, the loss goes as 1 / x. Metal with square edges has the loss that ends at
-  // Lewin and Vainshtein's stopping distance. The polynomials have that which ends at `resolved`, which is
-  // fitted to microstrips at orders 2 to 4.
+  // Metal with square edges has the loss that ends at Lewin and Vainshtein's stopping distance.
   const double stopping = *thickness / (2 * two_pi * std::exp(std::numbers::pi));
-  const double logarithm = std::log(rim->order + 1) + 4.3;
-  const double resolved = std::max(rim->height * std::exp(-logarithm), stopping);
+  const double resolved = std::max(rim->resolved(), stopping);
   // At low frequencies, the sheet's resistance spreads the current over this width.
   const Complex spread = 0.3 / Complex(0, two_pi * hertz * si::mu0 * conductivity * *thickness);
   // A triangle tapers away from the rim, so its own share of the logarithm is 1 less.
-  own.even *= 1.0 + std::log((resolved + spread) / (stopping + spread)) / (logarithm - 1);
+  own.even *= 1.0 + std::log((resolved + spread) / (stopping + spread)) / (rim->logarithm() - 1);
   return own;
 }
 

@@ -26,8 +26,7 @@ class ResistiveTerm final : public dg::Term<T> {
   std::vector<dg::GhostFace> ghost_faces() const override { return faces_; }
 
   void set_ghosts(const dg::TermInput<T>& input, const kernels::Ghosts<T>& ghosts) const override {
-    input.launch(device_, std::ssize(nodes_),
-                 PortGhosts<T>{.nodes = nodes_.data(), .fields = input.fields, .ghosts = ghosts});
+    input.launch(device_, std::ssize(nodes_), SheetGhosts<T>{nodes_.data(), input.fields, ghosts});
   }
 
  private:

@@ -26,8 +26,24 @@ std::string describe(double hertz) {
 
 }  // namespace
 
+FittedMedium FittedMedium::by_axis(dg::Material given, const Point& tangents, const Band& band,
+                                   const Origin& origin) {
+  const Point losses = given.permittivity.tensor() * tangents;
+  const int axis = std::ranges::max({0, 1, 2}, {}, [&](int each) { return losses[each]; });
+  // The poles' energy needs every share above 0. In a PML all axes take the largest, which absorbs as well.
+  constexpr double least_share = 1e-9;
+  for (int i = 0; i < 3 && !given.is_pml; ++i)
+    given.current_shares[i] = std::max(losses[i] / losses[axis], least_share);
+  return {given, nullptr, tangents[axis], band, origin, axis};
+}
+
+double FittedMedium::permittivity() const {
+  return lossiest_axis ? (given.permittivity.tensor() * Point{1, 1, 1})[*lossiest_axis]
+                       : given.permittivity.mean();
+}
+
 signal::PoleFit FittedMedium::fit() const {
-  if (!table) return signal::fit_loss_tangent(given.permittivity.mean(), loss_tangent, widened(band));
+  if (!table) return signal::fit_loss_tangent(permittivity(), loss_tangent, widened(band));
   const Band wide = widened(band, table->range_around(band));
   try {
     return fit_poles(table->samples_over(wide), wide);
@@ -103,13 +119,14 @@ dg::Material FittedMedium::with(const signal::PoleFit& fit) const {
     material.permittivity = fit.permittivity;
   } else {
     const Tensor& whole = given.permittivity.tensor();
-    const double in_poles = given.permittivity.mean() - fit.permittivity;
-    material.permittivity = dg::RelativeConstant(Tensor{
-        whole.x - Point{in_poles, 0, 0}, whole.y - Point{0, in_poles, 0}, whole.z - Point{0, 0, in_poles}});
+    const Point in_poles = (permittivity() - fit.permittivity) * given.current_shares;
+    material.permittivity =
+        dg::RelativeConstant(Tensor{whole.x - Point{in_poles.x, 0, 0}, whole.y - Point{0, in_poles.y, 0},
+                                    whole.z - Point{0, 0, in_poles.z}});
     if (!(material.permittivity.least() > 0)) {
-      throw InputError(
-          origin,
-          "the loss is the same along all axes, which this permittivity cannot have. Give poles instead.");
+      throw InputError(origin,
+                       "the loss is the same along all axes, which this permittivity cannot have. Give a "
+                       "loss tangent for each axis, or poles.");
     }
   }
   for (const signal::FittedPole& pole : fit.poles) material.poles.push_back(pole.pole());

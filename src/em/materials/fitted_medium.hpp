@@ -17,6 +17,11 @@ struct FittedMedium {
   double loss_tangent;
   Band band;
   Origin origin;
+  std::optional<int> lossiest_axis;  ///< for which a loss tangent holds, if it is given by axis
+
+  /// The axes share the poles of the one with the largest Im ε, each in its own measure.
+  static FittedMedium by_axis(dg::Material given, const Point& tangents, const Band& band,
+                              const Origin& origin);
 
   /// The best fit that can be found, however poor.
   signal::PoleFit fit() const;
@@ -30,6 +35,8 @@ struct FittedMedium {
   /// Throws an InputError if the table has gain within the band, or if the fit is too poor to run.
   void check(const signal::PoleFit& fit) const;
 
+  /// Re ε at the band's centre, where the loss tangent holds.
+  double permittivity() const;
   dg::Material with(const signal::PoleFit& fit) const;
 };
 

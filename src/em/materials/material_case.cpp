@@ -52,6 +52,21 @@ double passive(const config::Value& value, double amount) {
   return amount;
 }
 
+Point read_tangents(const config::Value& value, const dg::Material& given) {
+  const Point tangents = value.is_list() ? value.three_numbers() : value.number() * Point{1, 1, 1};
+  for (const double tangent : {tangents.x, tangents.y, tangents.z}) {
+    if (passive(value, tangent) <= 1) continue;
+    value.fail(
+        "it is a ratio, not a percentage, and may be at most 1. Give a stronger loss as a conductivity.");
+  }
+  const Tensor& tensor = given.permittivity.tensor();
+  if (value.is_list() &&
+      (tensor != Tensor::diagonal(tensor.x.x, tensor.y.y, tensor.z.z) || given.conductivity > 0)) {
+    value.fail("a loss by axis needs a permittivity whose axes are x, y and z, and no conductivity.");
+  }
+  return tangents;
+}
+
 config::Key damping_key() {
   return {"damping", "frequency", "The damping γ: a collision rate over 2π.", "0"};
 }
@@ -116,9 +131,9 @@ std::vector<config::Section> material_sections(const std::vector<PoleType>& pole
          "The conductivity, in S/m. For a metal, use an `impedance` wall instead.", "0"},
         {"poles", "tables", "Dispersive terms, which add to the permittivity."},
         {.name = "loss_tangent",
-         .kind = "number",
-         .help =
-             "tan δ, held constant over the case's band. `permittivity` is then Re ε at the band's centre.",
+         .kind = "number, or 3 numbers",
+         .help = "tan δ, held constant over the case's band. `permittivity` is then Re ε at the band's "
+                 "centre. Three numbers are the values along x, y and z.",
          .excludes = {"poles", "file"}},
         {.name = "file",
          .kind = "path",
@@ -159,17 +174,15 @@ std::optional<FittedMedium> read_fitted_medium(const config::Value& value, const
                                                const dg::Material& given) {
   const config::Table table(value, {"material"});
   const std::optional<config::Value> file = table.find("file"), tangent = table.find("loss_tangent");
-  if (tangent && (passive(*tangent, tangent->number()) > 1)) {
-    tangent->fail(
-        "it is a ratio, not a percentage, and may be at most 1. Give a stronger loss as a conductivity.");
-  }
-  if (!file && (!tangent || tangent->number() < 1e-12)) return std::nullopt;
+  const Point tangents = tangent ? read_tangents(*tangent, given) : Point{};
+  if (!file && norm(tangents) < 1e-12) return std::nullopt;
   if (!band) {
     (file ? *file : *tangent)
         .fail("this holds over a band, and no source or monitor has a band or a frequency. Give one.");
   }
 
-  if (!file) return FittedMedium{given, nullptr, tangent->number(), *band, tangent->origin()};
+  if (!file && tangent->is_list()) return FittedMedium::by_axis(given, tangents, *band, tangent->origin());
+  if (!file) return FittedMedium{given, nullptr, tangents.x, *band, tangent->origin()};
   return FittedMedium{given, std::make_shared<MediumTable>(file->path(), file->origin()), 0, *band,
                       file->origin()};
 }

@@ -20,14 +20,21 @@ bool is_mapped(const mesh::PartElement& element) {
   return element.curved_shape >= 0 || !element.factors.are_one();
 }
 
-/// ε⁻¹ as it acts on the stored fields. Empty unless ε is a tensor and an element is mapped.
+/// ε⁻¹, times each axis's share of the currents.
+Tensor rates_per_current(const dg::Material& material) {
+  return inverse(material.permittivity.tensor()) * material.current_by_axis();
+}
+
+/// That as it acts on the stored fields. Empty unless it is a tensor and an element is mapped.
 template <class T>
 std::vector<Mat3<T>> mapped_inverses_of(const dg::Discretisation& space, const dg::Material& material,
                                         const std::vector<int>& elements, kernels::NodeItems items) {
   const auto has_a_map = [&](int index) { return is_mapped(space.part.elements[index]); };
-  if (material.permittivity.is_scalar() || std::ranges::none_of(elements, has_a_map)) return {};
+  if ((material.permittivity.is_scalar() && material.has_isotropic_currents()) ||
+      std::ranges::none_of(elements, has_a_map))
+    return {};
 
-  const Tensor physical = inverse(material.permittivity.tensor());
+  const Tensor physical = rates_per_current(material);
   std::vector<Mat3<T>> inverses(items.count());
   for (int entry = 0; entry < items.entries; ++entry) {
     const mesh::PartElement& element = space.part.elements[elements[entry]];
@@ -53,12 +60,14 @@ class PoleEnergyMeter {
     for (const int index : elements) {
       const mesh::PartElement& element = space.part.elements[index];
       const element::Shape shape = space.part.shape(element);
-      entries.push_back(
-          {si::eps0 * volume_of(shape.corners()) / 2, is_mapped(element) ? std::ssize(metrics) : -1});
-      if (!is_mapped(element)) continue;
-      const Tensor inverse_factor = inverse(element.factors.electric() * element.factors.electric());
+      const bool has_metric = is_mapped(element) || !material.has_isotropic_currents();
+      entries.push_back({si::eps0 * volume_of(shape.corners()) / 2, has_metric ? std::ssize(metrics) : -1});
+      if (!has_metric) continue;
       for (const Barycentric& point : reference.quadrature().points) {
-        metrics.push_back(convert<T>(inverse(dg::PiolaMap{shape.deformation(point)}.weight(inverse_factor))));
+        const dg::PiolaMap piola{shape.deformation(point)};
+        const Tensor to_felt = element.factors.electric() * piola.from_stored();
+        metrics.push_back(convert<T>(determinant(piola.gradient) * transposed(to_felt) *
+                                     material.current_by_axis() * to_felt));
       }
     }
     rows_ = {nodes_.entries, metrics.empty() ? nodes_.nodes : reference.to_quadrature().rows()};
@@ -106,7 +115,7 @@ class MediumTerm final : public dg::Term<T> {
         elements_(device_, space.tiling.slots(elements)),
         owners_(checkpoint::as_owners(elements)),
         medium_(space, material),
-        inverse_permittivity_(convert<T>(inverse(material.permittivity.tensor()))),
+        inverse_permittivity_(convert<T>(rates_per_current(material))),
         mapped_inverses_(device_, mapped_inverses_of<T>(space, material, elements, items_)) {
     if (!material.poles.empty()) energy_.emplace(space, material, elements);
   }

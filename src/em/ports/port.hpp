@@ -4,63 +4,82 @@
 #include <optional>
 #include <vector>
 
-#include "dg/time/solver.hpp"
+#include "dg/space/surface.hpp"
 #include "em/ports/port_line.hpp"
-#include "signal/waveform.hpp"
+#include "em/ports/port_settings.hpp"
+#include "em/ports/port_term.hpp"
 
 namespace curlew::em {
 
-struct PortSignals;
+/// How many pieces make up a port that mirror planes cut: magnetic ones into pieces in parallel, and electric
+/// ones into pieces in series. The mesh has one.
+struct PortPieces {
+  /// All ranks must call it.
+  PortPieces(const dg::Surface& surface, const dg::Discretisation& space);
 
-/// A waveguide or lumped port, which absorbs outgoing waves and may be driven. A partition constraint must
-/// keep its whole surface on one rank. A Port drives and reads one column of a batch.
+  int count() const { return in_parallel * in_series; }
+  /// Of their impedances.
+  double whole_over_piece() const { return 1.0 * in_series / in_parallel; }
+
+  int in_parallel = 1, in_series = 1;
+  int model_copies;  ///< the same for the whole model
+};
+
+/// A port, which absorbs outgoing waves and may be driven, or a lumped part. A partition constraint must keep
+/// its whole surface on one rank. A Port drives and reads one column of a batch.
 class Port {
  public:
-  /// Finds its mode. `branches` are as for `find_port_pattern`. All ranks must call it.
-  Port(const dg::Discretisation& space, const PortSettings& settings, const dg::Surface& surface,
-       const std::optional<PortBranches>& branches);
-  /// Adds the terms of all the case's ports, with terminations that are matched over `band`. All ranks must
-  /// call it, before they drive or read a port.
+  Port(PortSettings settings, PortModel model, const dg::Surface& surface, const PortPieces& pieces);
+  /// Adds the terms of all the case's ports. All ranks must call it, before they drive or read a port.
   static void connect(std::vector<Port>& ports, dg::Solver& solver, const std::optional<Band>& band);
 
   const PortSettings& settings() const { return settings_; }
-  const PortLine& line() const { return *line_; }
+  const PortModel& model() const { return *model_; }
+  const PortPieces& pieces() const { return pieces_; }
+  /// One for each mode that it measures, of which the first are listed.
+  const std::vector<PortLine>& lines() const { return lines_; }
 
-  /// Into how many pieces mirror planes cut the port. The mesh has one, and so that share of its power.
-  int pieces() const { return pieces_; }
+  /// Whether its first mode travels, no other is near its cutoff, and none can carry power away unmeasured.
+  bool measures_all(double hertz) const;
 
   /// Empty except on the rank that owns the port.
   const std::vector<mesh::LocalFace>& faces() const { return faces_; }
 
   /// Adds an incident wave whose mean power is `watts` for a waveform of cos ωt at the centre of its band.
   /// The port's mirror images share in that power.
-  void drive(const signal::Waveform& waveform, double watts);
+  void drive(int mode, const signal::Waveform& waveform, double watts);
   /// From now on it stands for the port in that column, where it removes any drive.
   void move_to_column(int column);
 
   /// The first drive's actual incident wave at a frequency, divided by the nominal one.
-  std::complex<double> launched(double hertz) const {
-    return first_gain_.value_or(1) * line().launched(hertz);
+  Complex launched(int mode, double hertz) const {
+    return first_gain_.value_or(1) * lines_[mode].launched(hertz);
   }
 
-  /// Queues a copy of the V and I last used for the ghost states, in the solver's units. They are zero except
-  /// on the owning rank.
-  void read(double* voltage_and_current) const;
-  /// The same for all the case's ports, in one copy.
+  /// Queues a copy of a mode's V and I as last used for the ghost states, in the solver's units. They are
+  /// zero except on the owning rank.
+  void read(int mode, double* voltage_and_current) const;
+  /// The same for the signals of all the case's ports, in one copy.
   static void read_all(const std::vector<Port>& ports, double* voltages_and_currents);
 
  private:
-  /// Its index in the lists of PortSignals.
-  std::size_t place() const;
-
   PortSettings settings_;
-  std::optional<PortLine> line_;
-  std::optional<double> first_gain_;
+  std::shared_ptr<const PortModel> model_;
+  PortPieces pieces_;
+  std::vector<PortLine> lines_;
   std::vector<mesh::LocalFace> faces_;
-  PortPattern pattern_;  // until it is connected
+  std::optional<double> first_gain_;
   std::shared_ptr<PortSignals> signals_;
-  int number_ = 0, column_ = 0;
-  int pieces_ = 1, model_copies_ = 1;
+  SignalPlace place_;
+  std::int64_t column_ = 0;
 };
+
+/// A port's mode in the order of S: the listed modes by port, and then the others.
+struct NumberedLine {
+  const Port* port;
+  const PortLine* line;
+  int first_signal;  ///< of the port, among those of all ports
+};
+std::vector<NumberedLine> numbered_lines(const std::vector<Port>& ports);
 
 }  // namespace curlew::em

@@ -1,69 +1,54 @@
 #pragma once
 
-#include <optional>
-#include <vector>
+#include <memory>
 
-#include "core/band.hpp"
-#include "core/complex.hpp"
-#include "em/ports/port_mode.hpp"
+#include "em/ports/port_model.hpp"
 
 namespace curlew::em {
 
-/// The semi-infinite line that terminates a port, in SI. V and I are the modal amplitudes of E and H.
+/// One mode of a port as a semi-infinite line, in SI. V and I are its amplitudes of E and H.
 class PortLine {
  public:
-  /// One term of the termination filter:  residue · decay / (s + decay - j frequency),  averaged with its
-  /// conjugate pole so that the response is real. The rates are in 1/s.
-  struct Pole {
-    double decay, frequency;
-    Complex residue;
-  };
+  /// `whole_over_piece` scales the impedance of a line that mirror planes cut.
+  PortLine(std::shared_ptr<const PortModel> model, int mode, double whole_over_piece = 1)
+      : model_(std::move(model)),
+        mode_(mode),
+        shape_factor_(model_->shape_factor * (table().has_cutoff ? 1 : whole_over_piece)) {}
 
-  PortLine(const PortMode& mode, dg::Material medium, std::optional<double> resistance);
-
-  const PortMode& mode() const { return mode_; }
-
-  /// The impedance far above cutoff.
-  double resistance() const { return resistance_; }
+  const ModeTable& table() const { return model_->modes[mode_]; }
+  bool is_listed() const { return mode_ < model_->listed; }
 
   /// V over I in a travelling wave.
-  Complex impedance(double hertz) const { return impedance(Complex(0, two_pi * hertz)); }
+  Complex impedance(double hertz) const { return table().impedance(hertz); }
+  /// The reported impedance: the wave impedance of a mode with a cutoff, or else that of power and current.
+  Complex line_impedance(double hertz) const { return shape_factor_ * impedance(hertz); }
+  double shape_factor() const { return shape_factor_; }
 
-  /// The reported impedance: the wave impedance of a hollow guide, or else voltage over current.
-  Complex line_impedance(double hertz) const { return mode_.shape_factor * impedance(hertz); }
+  /// In Hz.
+  double cutoff() const { return table().cutoff; }
+  /// Around the cutoff waves are very slow or evanescent, so convergence tests and checks mean little.
+  double lowest_useful_frequency() const { return cutoff_margin * cutoff(); }
+  bool travels(double hertz) const { return hertz > lowest_useful_frequency(); }
+  bool is_near_cutoff(double hertz) const { return !travels(hertz) && cutoff_margin * hertz > cutoff(); }
 
-  /// The propagation constant γ, for a wave that goes as exp(-γz).
-  Complex propagation(double hertz) const { return propagation(Complex(0, two_pi * hertz)); }
+  /// The shares of the signals' V in this mode's, and of their I.
+  std::array<std::vector<Complex>, 2> weights(double hertz) const;
 
-  /// The cutoff frequency in Hz for a transverse wave number, with the medium evaluated at `hertz`.
-  double cutoff_frequency(double wave_number, double hertz) const;
-
-  /// The power wave that a drive launches, relative to the one that it would launch into `resistance`.
+  /// The power wave that a drive launches, over the one that it would launch into the port's resistance.
   Complex launched(double hertz) const;
-
-  /// Below this frequency waves are very slow or evanescent, so convergence tests and checks mean little.
-  double lowest_useful_frequency(double hertz) const {
-    constexpr double margin = 1.02;
-    return margin * cutoff_frequency(mode_.cutoff, hertz);
-  }
-
-  /// Whether its own mode travels at this frequency, and no other can carry power away unmeasured.
-  bool carries_one_mode(double hertz) const {
-    return hertz > lowest_useful_frequency(hertz) && hertz < cutoff_frequency(mode_.next_cutoff, hertz);
-  }
-
-  /// Fits a passive filter to the reflection  (Z - R) / (Z + R)  in the band. Well below cutoff the filter
-  /// absorbs instead, so that trapped modes die away.
-  std::vector<Pole> fit_termination(const std::optional<Band>& band) const;
+  /// The share of an outgoing wave that the termination sends back, in any shape.
+  double echo(double hertz) const;
 
  private:
-  Complex permittivity(double hertz) const;
-  Complex propagation(Complex s) const;
-  Complex impedance(Complex s) const;
+  /// Of an outgoing wave of 1 V: the signals' leaving waves and their entering ones, each followed by zero
+  /// drives.
+  std::array<std::vector<Complex>, 2> waves(double hertz) const;
 
-  PortMode mode_;
-  dg::Material medium_;
-  double resistance_;
+  static constexpr double cutoff_margin = 1.02;
+
+  std::shared_ptr<const PortModel> model_;
+  int mode_;
+  double shape_factor_;
 };
 
 }  // namespace curlew::em

@@ -93,13 +93,6 @@ std::optional<bool> follow_or_judge(const TerminalPair& own, const std::vector<T
 
 }  // namespace
 
-std::optional<bool> points_along_an_axis(const Point& vector) {
-  for (const Point& axis : preferred_axes) {
-    if (std::abs(dot(vector, axis)) > suitable_share * norm(vector)) return dot(vector, axis) > 0;
-  }
-  return std::nullopt;
-}
-
 void reverse(PortBranches& branches) {
   for (PortBranch& branch : branches) std::swap(branch.positive, branch.negative);
 }

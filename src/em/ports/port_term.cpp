@@ -15,55 +15,78 @@
 namespace curlew::em {
 namespace {
 
-/// One equation per pattern:  on_voltages V + on_currents J = (incident wave, 0, 0, ...).
-struct CircuitEquations {
-  Eigen::MatrixXd on_voltages, on_currents;
+using Eigen::MatrixXd;
+
+int size_of(const auto& list) { return static_cast<int>(list.size()); }
+
+/// A port's patterns in the solver's units, with three rows for each node. See port_circuit.hpp for the
+/// symbols.
+struct Patterns {
+  Patterns(const std::vector<FaceField>& fields, std::span<const Tensor> weights,
+           const dg::Discretisation& space)
+      : currents(3 * weights.size(), fields.size()), tests(currents.rows(), currents.cols()) {
+    const element::ReferenceFace reference(space.element);
+    const int per_face = space.element.face_node_count();
+    const double length = space.scales.metres();
+    for (Eigen::Index column = 0; const FaceField& own : fields) {
+      for (std::int64_t node = 0; node < std::ssize(own);) {
+        const auto first = own.begin() + node;
+        for (const Vec3<double>& moment : reference.mass* std::vector(first, first + per_face)) {
+          const Vec3<double> test = weights[node] * (length * moment), current = length * own[node];
+          tests.col(column).segment<3>(3 * node) << test.x, test.y, test.z;
+          currents.col(column).segment<3>(3 * node++) << current.x, current.y, current.z;
+        }
+      }
+      ++column;
+    }
+  }
+
+  /// κ.
+  MatrixXd coupling() const { return tests.transpose() * currents; }
+
+  MatrixXd currents, tests;
 };
 
-CircuitEquations equations_of(const PortPattern& pattern, double resistance) {
-  const auto count = std::ssize(pattern.currents);
-  CircuitEquations circuit{Eigen::MatrixXd::Zero(count, count),
-                           resistance * Eigen::MatrixXd::Identity(count, count)};
-  if (pattern.mode.family == PortMode::Family::lumped) {
-    // The branches have one voltage, and their currents add up.
-    circuit.on_voltages.setIdentity();
-    circuit.on_voltages.col(0).tail(count - 1).setConstant(-1);
-    circuit.on_currents.setZero();
-    circuit.on_currents.row(0).setConstant(resistance);
-  } else if (count == 2) {
-    // The patterns are a TEM mode's h and e. The sheet must act only on E - V e and put no current into the
-    // mode, so its current is  I h + (1 - h ∫e·) (E - V e) / R,  which is passive and reciprocal.
-    circuit.on_voltages << 1 + pattern.square_of_field, -1, -1, 0;
+/// The solution of the circuit behind a port, with a column for each of its inputs.
+struct Circuit {
+  Circuit(const PortSheet& port, const MatrixXd& coupling) {
+    const Termination& termination = port.model->termination;
+    const Eigen::Index patterns = coupling.rows(), signals = termination.signal_count();
+    const double resistance = port.model->resistance / si::z0;
+    const MatrixXd direct = MatrixXd::NullaryExpr(
+        signals, signals,
+        [&](Eigen::Index row, Eigen::Index column) { return termination.direct[row][column]; });
+
+    // These have a column for each J, and then for each input.
+    const MatrixXd unknowns = MatrixXd::Identity(2 * patterns + signals, 2 * patterns + signals);
+    const MatrixXd all_voltages =
+        coupling * unknowns.topRows(patterns) + unknowns.middleRows(patterns, patterns);
+    const MatrixXd v = all_voltages.topRows(signals);
+    // A lumped port's branches have one voltage, and their currents add up. Any other sheet is a load by
+    // itself.
+    const MatrixXd i = port.is_lumped ? MatrixXd(-unknowns.topRows(patterns).colwise().sum())
+                                      : v / resistance - unknowns.topRows(patterns);
+    MatrixXd equations = all_voltages.rowwise() - all_voltages.row(0);
+    equations.topRows(signals) =
+        v - resistance * i - direct * (v + resistance * i) - unknowns.bottomRows(signals);
+
+    injected = -equations.leftCols(patterns).partialPivLu().solve(equations.rightCols(patterns + signals));
+    voltages = v.leftCols(patterns) * injected + v.rightCols(injected.cols());
+    currents = i.leftCols(patterns) * injected + i.rightCols(injected.cols());
+    leaving = voltages + resistance * currents;
   }
-  // With a single pattern, a guide's sheet is already its matched load.
-  return circuit;
-}
 
-/// Precomputes a `response` of PortCircuits, the solution of the circuit behind a port. See port_circuit.hpp
-/// for the symbols: `coupling` is κ, and `resistance` is R, in the solver's units.
-std::vector<double> solve_port_circuit(const PortPattern& pattern, const Matrix& coupling,
-                                       double resistance) {
-  const int count = coupling.rows();
-  const Eigen::MatrixXd kappa =
-      Eigen::MatrixXd::NullaryExpr(count, count, [&](Eigen::Index row, Eigen::Index column) {
-        return coupling(static_cast<int>(row), static_cast<int>(column));
-      });
-  const CircuitEquations circuit = equations_of(pattern, resistance);
-  Eigen::MatrixXd loads(count, count + 1);
-  loads << -circuit.on_voltages, Eigen::VectorXd::Unit(count, 0);
-  const Eigen::MatrixXd injected =
-      (circuit.on_voltages * kappa + circuit.on_currents).partialPivLu().solve(loads);
-
-  Eigen::MatrixXd by_columns(count + 1, count + 1);
-  by_columns << injected.transpose(), (kappa.row(0) * injected).transpose();
-  by_columns(0, count) += 1;
-  return {by_columns.data(), by_columns.data() + by_columns.size()};
-}
+  MatrixXd injected, voltages, currents, leaving;
+};
 
 /// One GPU thread adds up a slice of nodes, and another all the slices. This many balance their times.
-int slices_for(int nodes, int patterns) {
-  constexpr double sums_per_node = 24;  // in the time that it takes to read one
-  return std::min(nodes, static_cast<int>(std::ceil(std::sqrt(sums_per_node * nodes / patterns))));
+int slices_for(int nodes) {
+  constexpr double sums_per_node = 12;  // in the time that it takes to read one
+  return std::min(nodes, static_cast<int>(std::ceil(std::sqrt(sums_per_node * nodes))));
+}
+
+Eigen::RowVectorXd row_of(std::span<const double> values) {
+  return Eigen::RowVectorXd::Map(values.data(), std::ssize(values));
 }
 
 /// The constants of some ports, on the host, one port after another.
@@ -71,60 +94,93 @@ template <class T>
 struct PortTables {
   std::vector<PortPlace> places;
   SheetNodes<T> sheet;
-  std::vector<Vec3<T>> patterns, tests;
+  std::vector<Vec3<T>> tests, currents;
   std::vector<int> port_of_sum;
-  std::vector<double> responses;
-  std::vector<PortPole> poles;
-  int pattern_count = 0;
+  std::vector<double> gains;
+  std::vector<InputRow> inputs;
+  std::vector<PoleRow> poles;
+  std::vector<ReadingRow> readings;
+  std::vector<int> drives;  ///< their places in the PortSignals
 
   void add(const PortSheet& port, const dg::Discretisation& space) {
-    const auto size_of = [](const auto& list) { return static_cast<int>(list.size()); };
     const int index = size_of(places), first_node = size_of(sheet.nodes);
-    const double resistance = port.resistance / si::z0;
-    const double conductance = port.pattern.mode.family == PortMode::Family::lumped ? 0 : 1 / resistance;
-    for (const mesh::LocalFace& face : port.faces) sheet.add(face, conductance, space);
-    for (PortNode<T>& node : std::span(sheet.nodes).subspan(first_node)) node.port = index;
-
-    const int nodes = size_of(sheet.nodes) - first_node, own_patterns = size_of(port.pattern.currents);
-    const int slices = slices_for(nodes, own_patterns);
-    places.push_back({port.number, first_node, nodes, pattern_count, own_patterns, size_of(patterns),
-                      size_of(port_of_sum), slices, size_of(responses), resistance});
-    pattern_count += own_patterns;
-    port_of_sum.insert(port_of_sum.end(), std::int64_t{own_patterns} * slices, index);
-
-    const Matrix coupling = add_patterns(port.pattern, std::span(sheet.weights).subspan(first_node), space);
-    const std::vector<double> response = solve_port_circuit(port.pattern, coupling, resistance);
-    responses.insert(responses.end(), response.begin(), response.end());
-    for (const PortLine::Pole& pole : port.termination) {
-      poles.push_back({pole.decay * space.scales.seconds(), pole.frequency * space.scales.seconds(),
-                       pole.residue.real(), pole.residue.imag()});
+    for (const mesh::LocalFace& face : port.faces) {
+      sheet.add(face, port.is_lumped ? 0 : 1 / space.media.impedance(space.part[face.element]), space);
     }
+    for (PortNode<T>& node : std::span(sheet.nodes).subspan(first_node)) node.port = index;
+    const Patterns patterns(port.model->patterns, std::span(sheet.weights).subspan(first_node), space);
+    const Circuit circuit(port, patterns.coupling());
+
+    const int nodes = size_of(sheet.nodes) - first_node, slices = slices_for(nodes);
+    const PortPlace place{first_node,
+                          nodes,
+                          size_of(tests),
+                          size_of(port_of_sum),
+                          slices,
+                          size_of(inputs),
+                          static_cast<int>(circuit.injected.cols()),
+                          size_of(currents)};
+    places.push_back(place);
+    append(patterns.tests, tests);
+    append(patterns.currents * circuit.injected, currents);
+    for (int pattern = 0; pattern < patterns.tests.cols(); ++pattern) {
+      inputs.push_back({run_of(Eigen::RowVectorXd::Ones(slices), size_of(port_of_sum))});
+      port_of_sum.insert(port_of_sum.end(), slices, index);
+    }
+    add_termination(port.model->termination, circuit, place.first_input, space.scales.seconds());
+    for (int mode = 0; mode < port.model->listed; ++mode) drives.push_back(port.place.drive + mode);
+    add_readings(port, circuit, place.first_input);
   }
 
  private:
-  /// Returns the patterns' coupling, κ.
-  Matrix add_patterns(const PortPattern& pattern, std::span<const Tensor> weights,
-                      const dg::Discretisation& space) {
-    const element::ReferenceFace reference(space.element);
-    const int per_face = space.element.face_node_count();
-    const double length = space.scales.metres();
-    const auto count = static_cast<int>(pattern.currents.size());
-    Matrix coupling(count, count);
-    for (int row = 0; row < count; ++row) {
-      const std::vector<Vec3<double>>& own = pattern.currents[row];
-      for (std::int64_t node = 0; node < std::ssize(own);) {
-        const auto first = own.begin() + node;
-        for (const Vec3<double>& moment : reference.mass* std::vector(first, first + per_face)) {
-          const Vec3<double> test = weights[node] * (length * moment);
-          for (int column = 0; column < count; ++column) {
-            coupling(row, column) += length * dot(test, pattern.currents[column][node]);
-          }
-          tests.push_back(convert<T>(test));
-          patterns.push_back(convert<T>(length * own[node++]));
-        }
-      }
+  static void append(const MatrixXd& fields, std::vector<Vec3<T>>& all) {
+    for (const auto& vector : MatrixXd::Map(fields.data(), 3, fields.size() / 3).colwise())
+      all.push_back(convert<T>(Vec3<double>{vector[0], vector[1], vector[2]}));
+  }
+
+  /// Without the zeros at its ends.
+  GainRun run_of(const Eigen::RowVectorXd& own, int first) {
+    int begin = 0, end = size_of(own);
+    while (begin < end && own[begin] == 0) ++begin;
+    while (begin < end && own[end - 1] == 0) --end;
+    gains.insert(gains.end(), own.begin() + begin, own.begin() + end);
+    return {size_of(gains) - (end - begin), first + begin, end - begin};
+  }
+
+  void add_termination(const Termination& termination, const Circuit& circuit, int first_input,
+                       double seconds) {
+    const int signals = termination.signal_count(), first_drive = size_of(drives);
+    for (int signal = 0; signal < signals; ++signal) {
+      std::vector<double> of_state;
+      for (const Termination::Pole& pole : termination.poles)
+        of_state.insert(of_state.end(), {pole.residues[signal].real(), -pole.residues[signal].imag()});
+      inputs.push_back({{},
+                        run_of(row_of(of_state), 2 * size_of(poles)),
+                        run_of(row_of(std::span(termination.direct[signal]).subspan(signals)), first_drive)});
     }
-    return coupling;
+    for (const Termination::Pole& pole : termination.poles) {
+      poles.push_back({pole.decay * seconds, pole.frequency * seconds,
+                       run_of(row_of(std::span(pole.gains).first(signals)) * circuit.leaving, first_input),
+                       run_of(row_of(std::span(pole.gains).subspan(signals)), first_drive)});
+    }
+  }
+
+  void add_readings(const PortSheet& port, const Circuit& circuit, int first_input) {
+    for (int signal = 0; signal < circuit.voltages.rows(); ++signal) {
+      readings.push_back({port.place.signal + 2 * signal, run_of(circuit.voltages.row(signal), first_input)});
+      readings.push_back(
+          {port.place.signal + 2 * signal + 1, run_of(circuit.currents.row(signal), first_input)});
+    }
+    for (int mode = 0; mode < port.model->listed; ++mode) {
+      const ModeSample shape = port.model->modes[mode].at(port.centre_hertz);
+      const auto real_row = [](const std::vector<Complex>& values) -> Eigen::RowVectorXd {
+        return Eigen::RowVectorXcd::Map(values.data(), std::ssize(values)).real();
+      };
+      readings.push_back(
+          {port.place.mode + 2 * mode, run_of(real_row(shape.h) * circuit.voltages, first_input)});
+      readings.push_back(
+          {port.place.mode + 2 * mode + 1, run_of(real_row(shape.e) * circuit.currents, first_input)});
+    }
   }
 };
 
@@ -135,33 +191,33 @@ class PortTerm final : public dg::Term<T> {
            std::shared_ptr<PortSignals> signals)
       : device_(space.device),
         signals_(std::move(signals)),
-        poles_per_port_(std::ssize(ports.front()->termination)) {
+        poles_per_port_(std::ssize(ports.front()->model->termination.poles)) {
     PortTables<T> tables;
     for (const PortSheet* port : ports) {
       tables.add(*port, space);
-      numbers_.push_back(port->number);
       first_faces_.push_back(port->faces.front());
     }
     faces_ = tables.sheet.faces;
-    pattern_count_ = tables.pattern_count;
+    drive_places_ = tables.drives;
     places_ = {device_, tables.places};
     nodes_ = {device_, tables.sheet.nodes};
-    patterns_ = {device_, tables.patterns};
     tests_ = {device_, tables.tests};
+    currents_ = {device_, tables.currents};
     port_of_sum_ = {device_, tables.port_of_sum};
-    responses_ = {device_, tables.responses};
-    poles_ = {device_, tables.poles};
+    gains_ = {device_, tables.gains};
+    input_rows_ = {device_, tables.inputs};
+    pole_rows_ = {device_, tables.poles};
+    reading_rows_ = {device_, tables.readings};
 
     const auto in_each_column = [&](std::size_t count) {
       return device::Buffer<double>(device_, count * space.scheme.columns);
     };
     sums_ = in_each_column(port_of_sum_.size());
-    open_voltages_ = in_each_column(pattern_count_);
-    injected_ = in_each_column(pattern_count_);
-    drives_ = in_each_column(ports.size());
+    inputs_ = in_each_column(input_rows_.size());
+    drives_ = in_each_column(drive_places_.size());
   }
 
-  std::int64_t state_size() const override { return 2 * std::ssize(poles_); }
+  std::int64_t state_size() const override { return 2 * std::ssize(pole_rows_); }
   dg::StateTable state_table() const override {
     const std::int64_t each = 2 * poles_per_port_;
     const auto start_of = [&](int port) { return port * each; };
@@ -170,29 +226,48 @@ class PortTerm final : public dg::Term<T> {
   std::vector<dg::GhostFace> ghost_faces() const override { return faces_; }
 
   void set_ghosts(const dg::TermInput<T>& input, const kernels::Ghosts<T>& ghosts) const override {
-    const double* const drives = input.varying(
-        device_, drives_,
-        [this](const kernels::StageTime& time, std::span<double> values) { add_drives(time, values); });
-    const std::int64_t ports = std::ssize(places_), sums = std::ssize(port_of_sum_);
+    const auto fill = [this](const kernels::StageTime& time, std::span<double> values) {
+      add_drives(time, values);
+    };
+    const ColumnValues drives{drive_places_.empty() ? nullptr : input.varying(device_, drives_, fill),
+                              std::ssize(drive_places_)};
+    const std::int64_t sums = std::ssize(port_of_sum_), inputs = std::ssize(input_rows_);
     input.launch(device_, sums,
                  OpenVoltages<T>{places_.data(), port_of_sum_.data(), nodes_.data(), tests_.data(),
                                  input.fields, sums, sums_.data()});
-    input.launch(device_, ports,
-                 PortCircuits<T>{places_.data(), ports, pattern_count_, sums, responses_.data(), sums_.data(),
-                                 open_voltages_.data(), injected_.data(), poles_.data(), poles_per_port_,
-                                 drives, signals_->readings.data(), signals_->port_count, input.state});
-    input.launch(device_, std::ssize(nodes_),
-                 PortGhosts<T>{nodes_.data(), places_.data(), patterns_.data(), pattern_count_,
-                               injected_.data(), input.fields, ghosts});
+    input.launch(device_, inputs,
+                 CircuitInputs<T>{input_rows_.data(),
+                                  gains_.data(),
+                                  {sums_.data(), sums},
+                                  drives,
+                                  input.state,
+                                  inputs,
+                                  inputs_.data()});
+    input.launch(device_, std::ssize(nodes_) + std::ssize(pole_rows_) + std::ssize(reading_rows_),
+                 CircuitOutputs<T>{places_.data(),
+                                   nodes_.data(),
+                                   currents_.data(),
+                                   pole_rows_.data(),
+                                   reading_rows_.data(),
+                                   std::ssize(nodes_),
+                                   std::ssize(pole_rows_),
+                                   gains_.data(),
+                                   {inputs_.data(), inputs},
+                                   drives,
+                                   input.fields,
+                                   ghosts,
+                                   input.state,
+                                   signals_->readings.data(),
+                                   signals_->counts.mode});
   }
 
  private:
-  /// The values are [column][port].
+  /// The values are [column][drive].
   void add_drives(const kernels::StageTime& time, std::span<double> values) const {
     for (std::size_t i = 0; i < values.size(); ++i) {
-      const std::size_t column = i / numbers_.size();
+      const std::size_t column = i / drive_places_.size();
       for (const PortSignals::Drive& drive :
-           signals_->drives[column * signals_->port_count + numbers_[i % numbers_.size()]]) {
+           signals_->drives[column * signals_->counts.drive + drive_places_[i % drive_places_.size()]]) {
         values[i] += drive.amplitude * time.of(drive.waveform);
       }
     }
@@ -200,18 +275,20 @@ class PortTerm final : public dg::Term<T> {
 
   device::Device& device_;
   std::shared_ptr<PortSignals> signals_;
-  std::int64_t poles_per_port_, pattern_count_;
-  std::vector<int> numbers_;
+  std::int64_t poles_per_port_;
+  std::vector<int> drive_places_;
   std::vector<mesh::LocalFace> first_faces_;  // which stand for the ports in a checkpoint
   std::vector<dg::GhostFace> faces_;
 
   device::Buffer<PortPlace> places_;
   device::Buffer<PortNode<T>> nodes_;
-  device::Buffer<Vec3<T>> patterns_, tests_;
+  device::Buffer<Vec3<T>> tests_, currents_;
   device::Buffer<int> port_of_sum_;
-  device::Buffer<double> responses_;
-  device::Buffer<PortPole> poles_;
-  device::Buffer<double> sums_, open_voltages_, injected_, drives_;  // scratch space
+  device::Buffer<double> gains_;
+  device::Buffer<InputRow> input_rows_;
+  device::Buffer<PoleRow> pole_rows_;
+  device::Buffer<ReadingRow> reading_rows_;
+  device::Buffer<double> sums_, inputs_, drives_;  // scratch space
 };
 
 }  // namespace
@@ -221,9 +298,18 @@ void add_port_terms(dg::Solver& solver, const std::vector<PortSheet>& sheets,
   const dg::Discretisation& space = solver.space();
   std::map<std::pair<int, std::size_t>, std::vector<const PortSheet*>> groups;
   for (const PortSheet& sheet : sheets) {
-    groups[{space.part[sheet.faces.front().element].level, sheet.termination.size()}].push_back(&sheet);
+    groups[{space.part[sheet.faces.front().element].level, sheet.model->termination.poles.size()}].push_back(
+        &sheet);
   }
   for (const auto& [kind, ports] : groups) add_term<PortTerm>(solver, kind.first, space, ports, signals);
+}
+
+double gap_resistance(const dg::Surface& surface, const std::vector<FaceField>& patterns,
+                      const dg::Discretisation& space) {
+  SheetNodes<double> sheet;
+  for (const dg::SurfaceFace& own : surface.own_faces()) sheet.add(own.face, 0, space);
+  const MatrixXd coupling = Patterns(patterns, sheet.weights, space).coupling();
+  return si::z0 / coupling.partialPivLu().solve(Eigen::VectorXd::Ones(coupling.rows())).sum();
 }
 
 }  // namespace curlew::em

@@ -3,46 +3,60 @@
 #include <memory>
 #include <vector>
 
+#include "dg/space/surface.hpp"
 #include "dg/time/solver.hpp"
-#include "em/ports/port_circuit.hpp"
-#include "em/ports/port_line.hpp"
+#include "em/ports/port_model.hpp"
 #include "signal/waveform.hpp"
 
 namespace curlew::em {
 
-/// A port as its term sees it, on the rank that owns it.
-struct PortSheet {
-  int number;  ///< counted from 0
-  std::vector<mesh::LocalFace> faces;
-  PortPattern pattern;
-  double resistance;  ///< in ohms
-  std::vector<PortLine::Pole> termination;
+/// Where a port's numbers start in each column of the PortSignals.
+struct SignalPlace {
+  int drive = 0;   ///< of its listed modes
+  int signal = 0;  ///< of the V and I of each signal
+  int mode = 0;    ///< of the V and I of each listed mode, with its shape in the middle of the band
 };
 
-/// What all ports share with their terms, in the solver's units. Both lists are [column][port].
+/// A port as its term sees it, on the rank that owns it.
+struct PortSheet {
+  const PortModel* model;
+  bool is_lumped;
+  std::vector<mesh::LocalFace> faces;
+  SignalPlace place;
+  double centre_hertz;
+};
+
+/// What all ports share with their terms, in the solver's units. The currents flow out of the mesh.
 struct PortSignals {
   struct Drive {
     signal::Waveform waveform;
     double amplitude;
   };
 
-  PortSignals(const dg::Discretisation& space, int ports)
+  /// `end` lies just beyond the last port.
+  PortSignals(const dg::Discretisation& space, const SignalPlace& end)
       : device(&space.device),
         volts(space.scales.metres()),
-        port_count(ports),
-        drives(static_cast<std::size_t>(space.scheme.columns) * ports),
-        readings(device::Buffer<PortReading>::zeros(space.device, drives.size())) {}
+        counts(end),
+        drives(static_cast<std::size_t>(space.scheme.columns) * end.drive),
+        readings(device::Buffer<double>::zeros(space.device,
+                                               static_cast<std::size_t>(space.scheme.columns) * end.mode)) {}
 
   device::Device* device;
   double volts;  ///< the unit of V
-  int port_count;
+  SignalPlace counts;
   std::vector<std::vector<Drive>> drives;
-  device::Buffer<PortReading> readings;  ///< those of other ranks' ports stay zero
+  device::Buffer<double>
+      readings;  ///< all signals, and then all modes. Those of other ranks' ports stay zero.
 };
 
 /// Adds the terms of this rank's ports. Ports of one time level share a term, and so their launches, if their
 /// terminations have equally many poles.
 void add_port_terms(dg::Solver& solver, const std::vector<PortSheet>& sheets,
                     const std::shared_ptr<PortSignals>& signals);
+
+/// The resistance in ohms that the elements beside a lumped gap offer to a sudden current in these branches.
+double gap_resistance(const dg::Surface& surface, const std::vector<FaceField>& patterns,
+                      const dg::Discretisation& space);
 
 }  // namespace curlew::em

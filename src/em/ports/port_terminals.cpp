@@ -38,7 +38,7 @@ class BranchFinder {
 
   /// The launched TEM mode drives the smallest conductor against all the others.
   UnsignedPort waveguide() const {
-    const Contacts contacts = chains_of(surface_.metal_edges());
+    const Contacts contacts = conductors_of(surface_);
     if (contacts.size() < 2) return {};
     const PortBranches branches{{contacts.front(), mesh::all_but(0, contacts)}};
     const std::optional<bool> is_as_directed = runs_as_directed(branches);
@@ -263,7 +263,7 @@ class BranchFinder {
         answers.insert(along > 0);
       }
     }
-    if (answers.empty() && across && settings_.resistance) {
+    if (answers.empty() && across && settings_.is_lumped()) {
       refuse(fmt::format(
           R"(the current between this port's conductors flows along {}, across its "direction". Turn that, or leave it out.)",
           format_point(*across)));
@@ -331,8 +331,8 @@ std::vector<PortBranches> find_port_branches(const std::vector<PortSettings>& po
   for (std::size_t i = 0; i < ports.size(); ++i) {
     const std::vector<Contacts> pieces = contacts_by_piece(surfaces[i].sheet(), surfaces[i].metal_edges());
     const bool is_loose = std::ranges::any_of(pieces, lacks_a_terminal);
-    if (ports[i].resistance && is_loose) loose.push_back(&surfaces[i]);
-    needs_metal = needs_metal || ports[i].resistance || !is_loose;
+    if (ports[i].is_lumped() && is_loose) loose.push_back(&surfaces[i]);
+    needs_metal = needs_metal || ports[i].is_lumped() || !is_loose;
   }
   if (!needs_metal) return std::vector<PortBranches>(ports.size());
 
@@ -349,7 +349,7 @@ std::vector<PortBranches> find_port_branches(const std::vector<PortSettings>& po
       const bool is_loose = std::find(loose.begin(), loose.end(), &surfaces[i]) != loose.end();
       const std::set<mesh::EdgeKey> edges =
           is_loose ? metal_edges_with(skins, surfaces[i]) : surfaces[i].metal_edges();
-      found.push_back(ports[i].resistance ? finder.lumped(edges) : finder.waveguide());
+      found.push_back(ports[i].is_lumped() ? finder.lumped(edges) : finder.waveguide());
     }
     message = parallel::to_message(settle_polarities(std::move(found), metal));
   });

@@ -6,7 +6,7 @@
 
 namespace curlew::em {
 
-/// The nodes of faces that carry a surface current, for PortGhosts. The main kernel treats each side as a PEC
+/// The nodes of faces that carry a surface current. The main kernel treats each side as a PEC
 /// with a prescribed tangential E, which follows from the currents and the waves arriving from both sides.
 template <class T>
 struct SheetNodes {

@@ -13,11 +13,10 @@
 namespace curlew::em {
 
 /// The electromagnetic part of a case: media, boundaries, ports, initial fields and sources.
-struct EmSettings {
+struct EmSettings : PortCase {
   std::vector<dg::MaterialSettings> materials;
   MaterialFits material_fits;
   std::vector<dg::BoundarySettings> boundaries;
-  std::vector<PortSettings> ports;
   dg::InitialFields initial;
   std::vector<SourceSettings> sources;
   TurnSettings turns;
@@ -31,9 +30,13 @@ struct EmSettings {
   }
 
   std::vector<dg::PortSurfaces> port_surfaces() const {
-    std::vector<dg::PortSurfaces> all(ports.size());
-    std::ranges::transform(ports, all.begin(), &PortSettings::surfaces);
+    std::vector<dg::PortSurfaces> all;
+    std::ranges::transform(ports_and_parts(), std::back_inserter(all), &PortSettings::surfaces);
     return all;
+  }
+  bool has_bloch_phase() const {
+    return std::ranges::any_of(boundaries,
+                               [](const dg::BoundarySettings& each) { return each.boundary.phase != 0; });
   }
   bool has_incident_wave() const { return std::ranges::any_of(sources, &SourceSettings::is_incident_wave); }
   bool has_formula_source() const {
@@ -64,7 +67,7 @@ struct EmSettings {
     for (const SourceSettings& source : sources) {
       all.emplace_back(source.requirements).band = source.waveform.band();
     }
-    for (const PortSettings& port : ports) {
+    for (const PortSettings& port : ports_and_parts()) {
       all.push_back({.surfaces = port.surfaces, .partition = config::Requirements::Partition::on_one_rank});
     }
     return all;

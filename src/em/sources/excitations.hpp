@@ -12,10 +12,7 @@ namespace curlew::em {
 
 /// The excitations of one column of a run: currents, plane waves and ports.
 struct Excitations {
-  /// Adds the ports' terms to the solver. `band` covers all frequencies of interest, if known. A resumed run
-  /// keeps the port model of the checkpoint format in which it started. All ranks must call it.
-  Excitations(dg::Solver& solver, const std::vector<PortSettings>& port_settings,
-              const std::optional<Band>& band, Log& log, int started_in_format);
+  explicit Excitations(std::vector<Port> own_ports);
 
   /// Adds the sources' terms, once. All ranks must call it.
   void add_sources(dg::Solver& solver, const std::vector<SourceSettings>& sources, Log& log);
@@ -24,13 +21,13 @@ struct Excitations {
   /// source must be of the kind that these were made with. All ranks must call it.
   Excitations in_column(dg::Solver& column, const SourceSettings& source, Log& log) const;
 
-  std::vector<Port> ports;
+  std::vector<Port> ports;                  ///< and then the lumped parts
   std::vector<PlaneWaveDrive> plane_waves;  ///< all share one TF/SF surface
   std::optional<TfsfSource> tfsf;
   int current_count = 0;
 
   /// The first source's delivered amplitude over its nominal one, for cos ωt. `port` is its port, if any.
-  std::complex<double> delivered(std::optional<int> port, double hertz) const;
+  std::complex<double> delivered(const std::optional<PortMode>& port, double hertz) const;
 
   bool drives_ports_alone() const { return current_count == 0 && !tfsf; }
 

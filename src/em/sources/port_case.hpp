@@ -12,6 +12,11 @@ using PortType = config::FeatureType<PortSettings>;
 std::vector<config::Section> port_sections(const std::vector<PortType>& types);
 
 /// A source that sends a wave of mean power `watts` into a port. Ports are counted from 0.
-SourceSettings port_drive(int port, double watts, const signal::Waveform& waveform, const Origin& origin);
+SourceSettings port_drive(const PortMode& port, double watts, const signal::Waveform& waveform,
+                          const Origin& origin);
+
+/// The keys `port` and `mode` of a source or a monitor.
+PortMode read_port_mode(const config::Table& table, const EmSettings& em);
+config::Key mode_key();
 
 }  // namespace curlew::em

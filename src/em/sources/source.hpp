@@ -4,6 +4,7 @@
 
 #include "config/requirements.hpp"
 #include "core/log.hpp"
+#include "em/ports/port_settings.hpp"
 #include "signal/waveform.hpp"
 
 namespace curlew::dg {
@@ -22,7 +23,7 @@ struct SourceSettings {
   std::function<void(const SourceSettings&, Excitations&, dg::Solver&, Log&)> add;
 
   config::Requirements requirements;
-  std::optional<int> port;        ///< the port that it drives, counted from 0
+  std::optional<PortMode> port;   ///< that it drives
   bool is_incident_wave = false;  ///< whether it arrives from afar, with a delay that depends on position
 };
 

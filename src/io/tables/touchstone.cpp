@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <regex>
 #include <sstream>
 
 #include "core/text.hpp"
@@ -52,11 +53,19 @@ std::filesystem::path touchstone_path(const std::filesystem::path& folder, const
   return folder / fmt::format("{}.s{}p", name, ports);
 }
 
-void write_touchstone(const std::vector<NetworkPoint>& points, const std::filesystem::path& path) {
+bool is_touchstone_of(const std::filesystem::path& file, const std::string& name) {
+  static const std::regex ending(R"(\.s[0-9]+p)");
+  return file.stem() == name && std::regex_match(file.extension().string(), ending);
+}
+
+void write_touchstone(const std::vector<NetworkPoint>& points, const std::filesystem::path& path,
+                      const TouchstoneHead& head) {
   const bool is_plain = has_one_real_impedance(points);
-  std::string text = "! S-parameters from curlew, for exp(+jwt)\n";
+  std::string text = fmt::format("! S-parameters from curlew, {}, for exp(+jwt)\n", head.waves);
+  for (int number = 1; const std::string& name : head.names)
+    text += fmt::format("! Port[{}] = {}\n", number++, name);
   if (!is_plain) {
-    text += "! Each port is normalised to its own line, as given after each frequency, and not to R\n";
+    text += "! The impedances are those given after each frequency, and not R\n";
   }
   text += fmt::format("# Hz S RI R {}\n", is_plain ? points.front().impedances.front().real() : 50);
   for (const NetworkPoint& point : points) {

@@ -43,6 +43,13 @@ Assembly::Assembly(const ModelSettings& model, const Purpose& purpose)
   ownership.emplace(survey, pieces, model, script.unit());
 }
 
+double Assembly::patience_for_files() const {
+  constexpr double times_the_rough_mesh = 150;
+  double seconds = 0;
+  for (const Piece& piece : pieces) seconds += piece.survey.seconds;
+  return times_the_rough_mesh * seconds;
+}
+
 void Assembly::join() {
   script.line(
       "// A model as curlew meshed it. To take over, give it as the file of [mesh], with a length_unit of "
@@ -75,7 +82,7 @@ void Assembly::take_survey(const ModelSettings& model) {
                                             script.length(size), per_circle, algorithm) +
                                 EntityMesh::saving_as("faces.msh") + "Mesh 3;\nSetOrder 2;\n" +
                                 EntityMesh::saving_as("all.msh");
-    const double patience = 45 + 1e-4 * static_cast<double>(script.text().size());
+    const double patience = 45 + 1e-4 * static_cast<double>(script.text().size()) + patience_for_files();
     const GmshRun run =
         run_gmsh({.model = script.text(), .closing = closing, .seconds = patience}, model.origin);
     if (!run.error && run.meshes.contains("all.msh")) {

@@ -20,6 +20,10 @@ struct Assembly {
   EntityMesh survey;
   std::optional<Ownership> ownership;
 
+  /// What the parts' files add to the time after which Gmsh is taken to hang. Free-form faces are slow to
+  /// mesh.
+  double patience_for_files() const;
+
  private:
   void join();
   void take_survey(const ModelSettings& model);

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "core/stopwatch.hpp"
 #include "core/text.hpp"
 #include "io/files/plain_text.hpp"
 #include "mesh/model/geo_script.hpp"
@@ -161,7 +162,9 @@ CadSurvey survey_file(const Part& part) {
   const std::string content = io::read_file(file.file.path, file.file.origin);
   const bool is_stl = file.format == CadFile::Format::stl;
   CadSurvey survey;
+  const Stopwatch clock;
   Import found = import_file(part, 0);
+  survey.seconds = clock.seconds();
   const bool is_loose =
       part.is_solid ? !is_stl && found.labels.empty() : file.format == CadFile::Format::iges;
   if (is_loose && !found.mesh.triangles.empty()) {

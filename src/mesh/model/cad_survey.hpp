@@ -9,7 +9,8 @@ namespace curlew::mesh::model {
 struct CadSurvey {
   Bounds bounds;                         ///< in metres, with the part's offset
   std::vector<std::string> solid_names;  ///< in Gmsh's order; some may be empty
-  double sewing = 0;  ///< if it has loose faces, the widest gap that is closed between them, in metres
+  double sewing = 0;   ///< if it has loose faces, the widest gap that is closed between them, in metres
+  double seconds = 0;  ///< that Gmsh took for a rough mesh, which measures the part and the machine alike
   std::optional<Polyhedron> facets;  ///< of an STL file, in metres and with the offset
 };
 

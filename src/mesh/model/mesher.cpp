@@ -91,6 +91,7 @@ Mesher::Mesher(const ModelSettings& model, const Purpose& purpose, Log& log)
                                  format_quantity(space.scale, "m"), first_count_, most_elements));
   }
   script_ = assembly.script;
+  patience_for_files_ = assembly.patience_for_files();
   groups.write(script_);
   names_ = groups.names();
   script_.line("\ncurlew_sizes() = {{}};");
@@ -154,7 +155,8 @@ MadeMesh Mesher::mesh_with(const SizeField& sizes, double expected_elements) con
     made.script = common.text() + fmt::format("Mesh.MeshSizeFactor {}= {};\nMesh.Algorithm = {};\n",
                                               keeps_users_sizes ? "*" : "", attempt.size_factor,
                                               attempt.surface_algorithm);
-    const double patience = 60 + 0.005 * expected_elements / std::pow(attempt.size_factor, 3);
+    const double patience =
+        60 + patience_for_files_ + 0.005 * expected_elements / std::pow(attempt.size_factor, 3);
     GmshRun run = run_gmsh({.model = made.script,
                             .closing = std::string(meshing_script) + MshText::saving_as(MadeMesh::mesh_name),
                             .files = {{MadeMesh::sizes_name, made.sizes}},

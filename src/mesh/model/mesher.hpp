@@ -38,6 +38,7 @@ class Mesher {
   GeoScript script_{1};
   SizeField first_sizes_;
   double first_count_ = 0;
+  double patience_for_files_ = 0;
   GroupNames names_;
   int geometry_order_;
   bool is_a_users_ = false;

@@ -79,9 +79,41 @@ results::Chart input_impedance_chart(const results::ResultTable& table, int port
                         {{"resistance", ohms[2], ohms[0]}, {"reactance", ohms[2], ohms[1]}}};
 }
 
+results::Chart line_impedance_chart(const results::ResultTable& table, int ports) {
+  results::Variable ohms{"line impedance", "Ω"};
+  for (int port = 1; port <= ports; ++port) ohms.columns.push_back(fmt::format("Z{}_line_real_ohm", port));
+  return line_chart(table, results::frequency_axis, ohms);
+}
+
+void add_line_variables(const NetworkLayout& layout, std::vector<results::Variable>& variables) {
+  std::array all{
+      results::Variable{.label = "effective permittivity", .is_compared = false},
+      results::Variable{.label = "attenuation", .unit = "dB/m", .is_compared = false},
+      results::Variable{.label = "share of the power that leaves in unlisted modes", .is_compared = false}};
+  for (int port = 0; port < layout.size(); ++port) {
+    if (layout.listed[port].port->settings().is_lumped()) continue;
+    all[0].columns.push_back(fmt::format("effective_permittivity{}", port + 1));
+    all[1].columns.push_back(fmt::format("attenuation{}_dB_per_m", port + 1));
+  }
+  for (const int port : layout.unlisted.empty() ? std::vector<int>{} : layout.driven)
+    all[2].columns.push_back(fmt::format("unlisted_power{}", port + 1));
+  std::ranges::copy_if(all, std::back_inserter(variables),
+                       [](const results::Variable& each) { return !each.columns.empty(); });
+}
+
 }  // namespace
 
-results::Dataset network_dataset(const std::string& name, int ports, const std::vector<int>& driven) {
+NetworkLayout::NetworkLayout(const std::vector<em::Port>& ports, std::vector<int> own_driven)
+    : driven(std::move(own_driven)) {
+  for (const em::NumberedLine& each : em::numbered_lines(ports)) {
+    if (!each.port->settings().circuit) (each.line->is_listed() ? listed : unlisted).push_back(each);
+  }
+}
+
+results::Dataset network_dataset(const std::string& name, const NetworkLayout& layout,
+                                 std::vector<results::Figure> pictures) {
+  const int ports = layout.size();
+  const std::vector<int>& driven = layout.driven;
   results::Dataset result{name, {results::frequency_axis}};
   const auto add_impedance = [&](int port, const char* what) {
     const std::string label = fmt::format("Z{}_{}", port + 1, what);
@@ -101,30 +133,44 @@ results::Dataset network_dataset(const std::string& name, int ports, const std::
                                 .is_in_csv = std::ssize(driven) < ports,
                                 .measure = results::Measure::amplitude});
   }
-  result.own_figures = [ports, driven](const results::Dataset& own) {
+  add_line_variables(layout, result.variables);
+  result.own_figures = [ports, driven, pictures = std::move(pictures)](const results::Dataset& own) {
     std::vector<results::Figure> figures;
     figures.reserve(driven.size() + 1);
     for (const int port : driven) figures.emplace_back(chart_of_drive(*own.table(), port, ports));
     figures.emplace_back(input_impedance_chart(*own.table(), driven.front()));
+    if (!pictures.empty()) figures.emplace_back(line_impedance_chart(*own.table(), ports));
     figures.emplace_back(smith_chart(*own.table(), driven, ports));
     std::ranges::copy(phase_charts(*own.table(), driven.front(), ports), std::back_inserter(figures));
+    figures.insert(figures.end(), pictures.begin(), pictures.end());
     return figures;
   };
   return result;
 }
 
-std::vector<double> network_row(const io::NetworkPoint& point, const std::vector<int>& driven) {
-  const auto ports = static_cast<int>(point.impedances.size());
+std::vector<double> network_row(const io::NetworkPoint& point, const NetworkLayout& layout,
+                                const std::vector<double>& unlisted_powers) {
+  const int ports = layout.size();
+  const std::vector<int>& driven = layout.driven;
   std::vector<double> row{point.hertz};
   const auto add = [&](Complex value) { row.insert(row.end(), {value.real(), value.imag()}); };
   for (int port = 0; port < ports; ++port) {
     const Complex reflection = point.scattering[port * ports + port];
     if (is_among(port, driven)) add(point.impedances[port] * (1.0 + reflection) / (1.0 - reflection));
-    add(point.impedances[port]);
+    add(layout.listed[port].line->line_impedance(point.hertz));
   }
   for (int entry = 0; entry < ports * ports; ++entry) {
     if (is_among(entry % ports, driven)) add(point.scattering[entry]);
   }
+  for (const bool is_attenuation : {false, true}) {
+    for (int port = 0; port < ports; ++port) {
+      if (layout.listed[port].port->settings().is_lumped()) continue;
+      const Complex gamma = point.propagations[port];
+      row.push_back(is_attenuation ? 20 * std::numbers::log10e * gamma.real()
+                                   : std::pow(gamma.imag() * si::c0 / (two_pi * point.hertz), 2));
+    }
+  }
+  if (!layout.unlisted.empty()) row.insert(row.end(), unlisted_powers.begin(), unlisted_powers.end());
   return row;
 }
 

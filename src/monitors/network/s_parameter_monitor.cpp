@@ -1,99 +1,30 @@
 #include <fmt/format.h>
 
-#include <Eigen/Dense>
 #include <algorithm>
-#include <numeric>
 
-#include "em/sources/port_case.hpp"
-#include "io/tables/touchstone.hpp"
-#include "monitors/network/network_dataset.hpp"
+#include "core/text.hpp"
+#include "monitors/network/mode_pictures.hpp"
+#include "monitors/network/network_files.hpp"
+#include "monitors/network/port_turns.hpp"
+#include "monitors/network/scattering_matrix.hpp"
 #include "monitors/spectral/spectral_monitor.hpp"
 #include "monitors/spectrum_case.hpp"
 
 namespace curlew::monitors {
 namespace {
 
-/// The largest ratio of output to input power, for the passivity check. `s` has a column for each driven
-/// port. With a complex line impedance Z, the squared travelling waves are not powers, so S is first
-/// renormalised to |Z|.
-double largest_gain(const Eigen::MatrixXcd& s, const std::vector<int>& driven,
-                    const std::vector<Complex>& impedances) {
-  const Eigen::VectorXcd turns =
-      Eigen::VectorXcd::Map(impedances.data(), s.rows()).unaryExpr([](std::complex<double> z) {
-        return std::polar(1.0, std::arg(z) / 2);
-      });
-  Eigen::MatrixXcd incident = Eigen::MatrixXcd::Zero(s.rows(), s.cols());
-  for (Eigen::Index turn = 0; turn < s.cols(); ++turn) incident(driven[turn], turn) = 1;
-  const Eigen::MatrixXcd voltages = turns.asDiagonal() * (incident + s);
-  const Eigen::MatrixXcd currents = turns.conjugate().asDiagonal() * (incident - s);
-  const Eigen::MatrixXcd in = voltages + currents, out = voltages - currents;
-  const Eigen::MatrixXcd pseudo_inverse = Eigen::MatrixXcd(in.adjoint() * in).inverse() * in.adjoint();
-  const Eigen::MatrixXcd renormalised = out * pseudo_inverse;
-  return Eigen::SelfAdjointEigenSolver<Eigen::MatrixXcd>(renormalised.adjoint() * renormalised)
-      .eigenvalues()
-      .maxCoeff();
+NetworkLayout layout_of(const Subject& subject) {
+  std::vector<int> driven(subject.turns.size());
+  std::ranges::transform(subject.turns, driven.begin(), &em::Turn::number);
+  return {subject.excitations.ports, driven};
 }
 
-/// S without the scheme's damping. Each turn has taken out its own mean damping, so their corrections agree
-/// only roughly, and are made to keep S as reciprocal and as passive as it was.
-Eigen::MatrixXcd reconciled(const Eigen::MatrixXcd& damped, const Eigen::MatrixXcd& undamped,
-                            const std::vector<int>& driven, const std::vector<Complex>& impedances) {
-  if (undamped == damped) return damped;
-  Eigen::MatrixXcd s = undamped - damped;
-  const Eigen::MatrixXcd square = s(driven, Eigen::all);
-  s(driven, Eigen::all) = (square + square.transpose()) / 2;
-  s += damped;
-  if (std::ranges::any_of(impedances, [](Complex z) { return std::abs(std::arg(z)) > 1e-6; })) return s;
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXcd> gains(s.adjoint() * s);
-  // What one combination of the ports loses by the cut goes to the others, so that the total loss stays.
-  const Eigen::ArrayXd found = gains.eigenvalues().array().max(1e-30), losses = (1 - found).max(0.0);
-  const double surplus = (found - 1).max(0.0).sum();
-  const Eigen::ArrayXd passive = 1 - losses * (surplus < losses.sum() ? 1 - surplus / losses.sum() : 0);
-  // A combination that is all but absorbed has no direction in which to grow.
-  constexpr double least_found = 0.1;
-  const Eigen::VectorXcd cuts = (passive / found).min(1 + surplus / least_found).sqrt().matrix();
-  return s * gains.eigenvectors() * cuts.asDiagonal() * gains.eigenvectors().adjoint();
+results::Dataset dataset_of(const std::string& name, const Subject& subject) {
+  return network_dataset(name, layout_of(subject),
+                         mode_drawings(subject.excitations.ports, subject.space().scheme.order));
 }
 
-/// The waves at the ports, for each frequency, with a column for each turn.
-struct Waves {
-  std::vector<Eigen::MatrixXcd> incident, reflected;
-
-  void resize(std::size_t frequencies, int ports, std::int64_t turns) {
-    incident.resize(frequencies, Eigen::MatrixXcd::Zero(ports, turns));
-    reflected.resize(frequencies, incident.front());
-  }
-
-  void set(std::size_t frequency, int turn, const std::vector<em::PortPhasors>& ports) {
-    for (int port = 0; port < std::ssize(ports); ++port) {
-      incident[frequency](port, turn) = ports[port].incident();
-      reflected[frequency](port, turn) = ports[port].reflected();
-    }
-  }
-
-  /// Those of the first turns, in one list.
-  void for_each(int turns, const std::function<void(Complex&)>& visit) {
-    for (std::vector<Eigen::MatrixXcd>* matrices : {&incident, &reflected}) {
-      for (Eigen::MatrixXcd& matrix : *matrices) std::for_each_n(matrix.data(), turns * matrix.rows(), visit);
-    }
-  }
-
-  friend void serialize(auto& archive, Waves& own) {
-    std::size_t frequencies = own.incident.size();
-    Eigen::Index ports = frequencies > 0 ? own.incident[0].rows() : 0,
-                 turns = frequencies > 0 ? own.incident[0].cols() : 0;
-    archive(frequencies, ports, turns);
-    own.resize(frequencies, static_cast<int>(ports), turns);
-    own.for_each(static_cast<int>(turns), [&](Complex& wave) { archive(wave); });
-  }
-
-  Eigen::MatrixXcd scattering(std::size_t frequency, const std::vector<int>& driven) const {
-    return reflected[frequency] * Eigen::MatrixXcd(incident[frequency](driven, Eigen::all)).inverse();
-  }
-};
-
-/// Watches one port's turn. After the last,  S = B A⁻¹,  for the matrices of reflected and incident waves, so
-/// that the small reflections of the driven ports' terminations drop out.
+/// Watches the turn of one mode of one port. The last one has the result.
 class SParameterMonitor final : public SpectralMonitor {
  public:
   static constexpr auto escape = PowerSinks::Escape::measured;
@@ -110,32 +41,36 @@ class SParameterMonitor final : public SpectralMonitor {
     }
   };
 
-  SParameterMonitor(const std::string& name, const dg::Frequencies& wanted, const std::vector<int>& driven,
-                    std::shared_ptr<Pool> pool, const Subject& subject)
-      : SpectralMonitor(network_dataset(name, static_cast<int>(subject.excitations.ports.size()), driven),
-                        wanted, subject, escape),
+  SParameterMonitor(NetworkFiles files, const dg::Frequencies& wanted, std::shared_ptr<Pool> pool,
+                    const Subject& subject)
+      : SpectralMonitor(dataset_of(files.name, subject), wanted, subject, escape),
+        files_(std::move(files)),
+        layout_(layout_of(subject)),
+        lines_(layout_.listed),
         pulse_(*subject.em.sources.front().waveform.as<signal::Pulse>()),
-        count_(static_cast<int>(excitations().ports.size())),
-        all_driven_(driven),
         turn_(subject.turn),
-        driven_(driven.at(turn_)),
+        driven_(layout_.driven.at(turn_)),
         pool_(std::move(pool)) {
+    lines_.insert(lines_.end(), layout_.unlisted.begin(), layout_.unlisted.end());
     for (Waves* waves : {&pool_->damped, &pool_->undamped}) {
-      waves->resize(hertz().size(), count_, std::ssize(driven));
+      waves->resize(hertz().size(), static_cast<int>(lines_.size()), std::ssize(layout_.driven));
     }
   }
 
   void open(const std::filesystem::path& folder) override {
-    if (std::ssize(all_driven_) < count_) return;
-    touchstone_ = io::touchstone_path(folder, name(), count_);
-    space().ranks.on_root([&] { std::filesystem::remove(*touchstone_); });
+    folder_ = folder;
+    if (layout_.is_whole()) space().ranks.on_root([&] { files_.clear(folder, layout_.size()); });
   }
 
  private:
-  bool all_travel(double frequency) const {
-    return std::all_of(excitations().ports.begin(), excitations().ports.end(), [&](const em::Port& port) {
-      return frequency > port.line().lowest_useful_frequency(frequency);
+  /// Whether each port's first mode travels, and no mode is near its cutoff.
+  bool is_checked(double frequency) const {
+    return std::ranges::none_of(lines_, [&](const em::NumberedLine& each) {
+      return each.line->is_near_cutoff(frequency) || !each.port->lines().front().travels(frequency);
     });
+  }
+  bool is_judged(double frequency) const {
+    return is_checked(frequency) && drives_a_travelling_wave(frequency);
   }
 
   bool is_low_edge(double frequency) const {
@@ -163,13 +98,17 @@ class SParameterMonitor final : public SpectralMonitor {
 
   std::vector<Watched> watch() override {
     std::vector<Watched> watched;
-    const bool takes_all = !all_travel(hertz().back());
+    const bool takes_all = std::ranges::none_of(hertz(), [&](double own) { return is_judged(own); });
     for (auto frequency = hertz().begin(); const std::vector<em::PortPhasors>& ports : port_phasors()) {
       const double own = *frequency++;
-      if (!all_travel(own) && !takes_all) continue;
-      for (const em::PortPhasors& port : ports) {
+      if (!is_judged(own) && !takes_all) continue;
+      // The drive of a diffraction order also launches its opposite, and the other polarisation.
+      const bool is_mixed = lines_[driven_].line->table().is_diffracted;
+      const Complex incident = is_mixed ? std::sqrt(incident_power(ports)) : ports[driven_].incident();
+      for (int row = 0; row < layout_.size(); ++row) {
+        if (!lines_[row].line->travels(own) && !takes_all) continue;
         // A small entry counts too: to 1% of itself, down to -60 dB. Towards DC many vanish by nature.
-        const Complex s = port.reflected() / ports[driven_].incident();
+        const Complex s = ports[row].reflected() / incident;
         const double size = is_low_edge(own) ? 1 : 20 * std::max(std::abs(s), 1e-3);
         watched.push_back({s, std::min(scale_of(ports, own), size)});
       }
@@ -199,13 +138,13 @@ class SParameterMonitor final : public SpectralMonitor {
       const auto& [corrected, gain] = corrections[i];
       pool_->damped.set(i, turn_, ports[i]);
       pool_->undamped.set(i, turn_, corrected);
-      if (!all_travel(hertz()[i]) || !spent[i].is_known()) continue;
+      if (!is_judged(hertz()[i]) || !spent[i].is_known()) continue;
       pool_->imbalance.note((gain * spent[i]).mismatch(accepted_power(corrected)) / incident_power(corrected),
                             hertz()[i]);
     }
     std::vector<double> incident(ports.size());
     for (std::size_t i = 0; i < ports.size(); ++i) {
-      incident[i] = all_travel(hertz()[i]) ? incident_power(ports[i]) : INFINITY;
+      incident[i] = is_judged(hertz()[i]) ? incident_power(ports[i]) : INFINITY;
     }
     set_reference_powers(std::move(incident));
     pool_errors(pool_->truncation_error, pool_->numerical_loss);
@@ -215,120 +154,166 @@ class SParameterMonitor final : public SpectralMonitor {
   /// The network's parameters, de-embedded to the ports' reference planes. What no turn has measured is NaN.
   io::NetworkPoint network_at(double frequency, const Eigen::MatrixXcd& at_ports) const {
     io::NetworkPoint point{frequency};
-    std::vector<Complex> shifts;
-    for (const em::Port& port : excitations().ports) {
-      point.impedances.push_back(port.line().line_impedance(frequency));
-      point.propagations.push_back(port.line().propagation(frequency));
-      shifts.push_back(std::exp(point.propagations.back() * port.settings().reference_offset));
+    std::vector<Complex> leaving, entering;
+    for (const auto& [port, line, first_signal] : layout_.listed) {
+      point.impedances.push_back(line->line_impedance(frequency));
+      point.propagations.push_back(line->table().propagation(frequency));
+      // An order that does not travel carries no power.
+      const bool is_silent =
+          port->settings().kind == em::PortSettings::Kind::floquet && frequency <= line->cutoff();
+      const Complex shift =
+          is_silent ? 0 : std::exp(point.propagations.back() * port->settings().reference_offset);
+      const Complex delay = std::polar(1.0, -two_pi * frequency * port->model().delay);
+      leaving.push_back(shift * delay);
+      entering.push_back(shift / delay);
     }
-    point.scattering.assign(shifts.size() * shifts.size(), NAN);
-    for (int row = 0; row < count_; ++row) {
-      for (int turn = 0; const int column : all_driven_) {
-        point.scattering[row * count_ + column] = shifts[row] * at_ports(row, turn++) * shifts[column];
+    point.scattering.assign(leaving.size() * leaving.size(), NAN);
+    for (int row = 0; row < layout_.size(); ++row) {
+      for (int turn = 0; const int column : layout_.driven) {
+        point.scattering[row * layout_.size() + column] =
+            leaving[row] * at_ports(row, turn++) * entering[column];
       }
     }
     return point;
   }
 
-  bool finish(Log& log) override {
-    pool_this_turn();
-    if (pool_->turns < std::ssize(all_driven_)) return false;
-    std::vector<io::NetworkPoint> network;
-    Worst gain;
-    Worst asymmetry;
-    for (std::size_t i = 0; i < hertz().size(); ++i) {
-      const Eigen::MatrixXcd s = pool_->damped.scattering(i, all_driven_);
-      const Eigen::MatrixXcd best = reconciled(s, pool_->undamped.scattering(i, all_driven_), all_driven_,
-                                               network_at(hertz()[i], s).impedances);
-      network.push_back(network_at(hertz()[i], best));
-      if (!all_travel(hertz()[i])) continue;
-      gain.note(largest_gain(s, all_driven_, network.back().impedances) - 1, hertz()[i]);
-      const Eigen::MatrixXcd square = s(all_driven_, Eigen::all);
-      if (square.rows() > 1 || count_ == 1) {
-        asymmetry.note((square - square.transpose()).cwiseAbs().maxCoeff(), hertz()[i]);
+  struct Checks {
+    Worst gain, asymmetry, unlisted;
+  };
+
+  /// S at the ports, with a row for every line. The checks and the corrections are of the modes that travel.
+  Eigen::MatrixXcd best_scattering(std::size_t i, Checks& checks) const {
+    const double frequency = hertz()[i];
+    Eigen::MatrixXcd all = pool_->damped.scattering(i, layout_.driven);
+    std::vector<int> rows, turns, driven;
+    std::vector<Complex> impedances;
+    for (int row = 0; row < std::ssize(lines_); ++row) {
+      if (!lines_[row].line->travels(frequency)) continue;
+      if (const auto turn = std::ranges::find(layout_.driven, row); turn != layout_.driven.end()) {
+        turns.push_back(static_cast<int>(turn - layout_.driven.begin()));
+        driven.push_back(static_cast<int>(rows.size()));
+      }
+      rows.push_back(row);
+      impedances.push_back(lines_[row].line->impedance(frequency));
+    }
+    if (turns.empty() || !is_checked(frequency)) return all;
+
+    // Reciprocity ties a wave at an angle, or a diffraction order, to the opposite one.
+    const bool is_reciprocal = space().scheme.tilt == Point{} && std::ranges::none_of(rows, [&](int row) {
+                                 return lines_[row].line->table().is_diffracted;
+                               });
+    const Eigen::MatrixXcd s = all(rows, turns), square = s(driven, Eigen::all);
+    checks.gain.note(largest_gain(s, driven, impedances) - 1, frequency);
+    if (is_reciprocal && (square.rows() > 1 || layout_.size() == 1)) {
+      checks.asymmetry.note((square - square.transpose()).cwiseAbs().maxCoeff(), frequency);
+    }
+    all(rows, turns) = reconciled(s, pool_->undamped.scattering(i, layout_.driven)(rows, turns), driven,
+                                  impedances, is_reciprocal);
+    return all;
+  }
+
+  std::vector<double> unlisted_powers(double frequency, const Eigen::MatrixXcd& s) const {
+    std::vector<double> shares(s.cols());
+    for (int row = layout_.size(); row < s.rows(); ++row) {
+      for (int turn = 0; turn < s.cols(); ++turn) {
+        const bool both_travel =
+            frequency > std::max(lines_[row].line->cutoff(), lines_[layout_.driven[turn]].line->cutoff());
+        shares[turn] += both_travel ? std::norm(s(row, turn)) : 0;
       }
     }
+    return shares;
+  }
+
+  bool finish(Log& log) override {
+    pool_this_turn();
+    if (pool_->turns < std::ssize(layout_.driven)) return false;
+    std::vector<io::NetworkPoint> network;
+    std::vector<std::vector<double>> unlisted;
+    Checks checks;
+    for (std::size_t i = 0; i < hertz().size(); ++i) {
+      const Eigen::MatrixXcd s = best_scattering(i, checks);
+      network.push_back(network_at(hertz()[i], s));
+      checks.unlisted.note(std::ranges::max(unlisted.emplace_back(unlisted_powers(hertz()[i], s))),
+                           hertz()[i]);
+    }
     check_balance(pool_->imbalance, log);
-    check_passivity(gain, log);
-    check_reciprocity(asymmetry, log);
+    check_passivity(checks.gain, log);
+    check_reciprocity(checks.asymmetry, log);
+    if (constexpr double noticeable = 1e-3; checks.unlisted.share > noticeable) {
+      log.warn(fmt::format(
+          R"(monitor "{}": up to {:.3g}% of the power leaves through modes that S does not list, at {}. It is )"
+          R"(not lost in the model. Give the ports more "modes" to see where it goes.)",
+          name(), 100 * checks.unlisted.share.value(), format_quantity(checks.unlisted.hertz, "Hz")));
+    }
     space().ranks.on_root([&] {
-      if (touchstone_) write_touchstone(network, *touchstone_);
+      if (layout_.is_whole()) files_.write(network, layout_, folder_);
+      write_port_modes(excitations().ports, space().scheme.order, folder_ / files_.of_modes());
       results::ResultTable& table = own_result().start_values();
-      for (const io::NetworkPoint& point : network) table.add_row(network_row(point, all_driven_));
+      for (std::size_t i = 0; i < network.size(); ++i)
+        table.add_row(network_row(files_.as_asked(network[i]), layout_, unlisted[i]));
     });
     return true;
   }
 
+  NetworkFiles files_;
+  NetworkLayout layout_;
+  std::vector<em::NumberedLine> lines_;  // the listed ones, and then the others
   signal::Pulse pulse_;
-  int count_;
-  std::vector<int> all_driven_;  // the port of each turn
   int turn_, driven_;
   std::shared_ptr<Pool> pool_;
-  std::optional<std::filesystem::path> touchstone_;  // which takes the whole matrix
+  std::filesystem::path folder_;
 };
 
-/// The ports to drive, counted from 0.
-std::vector<int> read_drive(const config::Table& table, const em::EmSettings& em) {
-  std::vector<int> ports;
-  const std::optional<config::Value> drive = table.find("drive");
-  if (!drive) {
-    ports.resize(em.ports.size());
-    std::iota(ports.begin(), ports.end(), 0);
-    return ports;
+std::vector<double> read_reference(const config::Value& value, const std::vector<em::PortSettings>& ports,
+                                   bool is_whole) {
+  if (!is_whole) value.fail(R"(this needs the whole of S. Leave out "drive".)");
+  std::int64_t modes = 0;
+  for (const em::PortSettings& port : ports) {
+    if (port.kind == em::PortSettings::Kind::floquet)
+      value.fail("the modes of a Floquet port keep their own impedances.");
+    modes += port.modes.value();
   }
-  for (const config::Value& item : drive->list()) {
-    const int port = static_cast<int>(item.integer(1, std::ssize(em.ports))) - 1;
-    if (std::ranges::find(ports, port) != ports.end()) {
-      item.fail("this port is listed twice. Each takes one turn.");
-    }
-    ports.push_back(port);
-  }
-  if (ports.empty()) drive->fail("the list is empty. Give at least one port, or leave it out to drive all.");
-  return ports;
-}
-
-void add_port_turns(const config::Table& table, em::EmSettings& em) {
-  if (em.ports.empty()) table["type"].fail("the case has no [[port]]. Add one for each way in.");
-  require_sole_drive(table, em, "drives each port in turn");
-  const signal::Waveform pulse{signal::Pulse::for_ports(table["band"].band()), table["band"].origin()};
-  std::vector<em::Turn> turns;
-  for (const int port : read_drive(table, em)) {
-    if (!turns.empty()) em.turns.suffixes.push_back(fmt::format("_port{}", port + 1));
-    turns.push_back({em::port_drive(port, 1, pulse, table.origin()), fmt::format("port {}", port + 1), port});
-  }
-  em.sources.push_back(turns.front().source);
-  em.turns.rough_count = static_cast<int>(turns.size());
-  em.turns.plan = [turns](const dg::Discretisation& /*space*/) { return turns; };
+  std::vector<double> ohms;
+  for (const config::Value& item : value.list()) ohms.push_back(item.positive(quantity::resistance));
+  if (ohms.size() != 1 && std::ssize(ohms) != modes)
+    value.fail(fmt::format("give one impedance, or one for each of the {} modes in S.", modes));
+  return ohms;
 }
 
 MonitorRecipe read_s_parameters(const config::Table& table, const MonitorContext& context) {
   if (context.has_particles || context.has_clusters) {
     table["type"].fail("S-parameters are those of the fields alone. Give the particles a case of their own.");
   }
-  const std::string& name = context.settings.name;
   const dg::Frequencies frequencies = read_frequencies(table, context.em);
+  const bool is_whole = read_drive(table, context.em).size() == context.em.ports.size();
+  NetworkFiles files{context.settings.name};
+  if (const auto value = table.find("reference_impedance"))
+    files.reference_ohms = read_reference(*value, context.em.ports, is_whole);
   config::Requirements needs = spectrum_requirements(frequencies, context);
-  const std::vector<int> driven = read_drive(table, context.em);
-  needs.results = {{name + ".csv"}};
-  if (driven.size() == context.em.ports.size()) {
-    needs.results.push_back({io::touchstone_path("", name, static_cast<int>(driven.size()))});
-  }
+  needs.results = files.list(context.em.ports, is_whole);
   needs.is_comparable = true;
-  return pooled_recipe<SParameterMonitor>(needs, frequencies, name, frequencies, driven);
+  return pooled_recipe<SParameterMonitor>(needs, frequencies, files, frequencies);
 }
 
 }  // namespace
 
 MonitorType s_parameters_monitor() {
-  return {"s_parameters",
-          "The scattering matrix and the input impedances. It drives each port in turn, and every other "
-          "monitor sees each turn.",
-          {{"band", "2 frequencies", "The band of the pulse that drives the ports."},
-           {"frequencies", "frequencies, or an integer",
-            "A list of frequencies, or a count of them spread evenly over `band`.", "201"},
-           {"drive", "integers", "The ports that take a turn, counted from 1. By default, all."}},
-          read_s_parameters,
-          add_port_turns};
+  return {
+      "s_parameters",
+      "The scattering matrix and the input impedances. It drives each mode of each port in turn, and every "
+      "other "
+      "monitor sees each turn.",
+      {{"band", "2 frequencies", "The band of the pulse that drives the ports."},
+       {"frequencies", "frequencies, or an integer",
+        "A list of frequencies, or a count of them spread evenly over `band`.", "201"},
+       {"drive", "integers", "The ports whose modes take turns, counted from 1. By default, all."},
+       {"reference_impedance", "resistance, or a list",
+        "Renormalises S to this impedance, or to one for each mode. By default, each mode keeps its own."},
+       {"theta", "angle", "The angle of incidence at the first Floquet port, from its normal.", "0"},
+       {"phi", "angle", "The azimuth of the plane of incidence: from x towards y, for ports across z.", "0"}},
+      read_s_parameters,
+      add_port_turns,
+      {.at_an_angle = true}};
 }
 
 }  // namespace curlew::monitors

@@ -140,7 +140,8 @@ ModeMeter::VolumeSums ModeMeter::sum_over_volume(const ModeField& field, double 
     if (!material.is_physical()) continue;
     const element::Shape shape = space_.part.shape(element);
     const Tensor permittivity = space_.media.permittivity(element),
-                 permeability = space_.media.permeability(element), factor = element.factors.electric();
+                 permeability = space_.media.permeability(element),
+                 factor = material.root_of_shares() * element.factors.electric();
     const Complex susceptibility = material.susceptibility(hertz);
     const double dispersion = dispersive_share(material, hertz);
     const auto real = at_points(mesh::LocalElement{index}, field.real[index]),

@@ -296,7 +296,9 @@ MonitorType resonances_monitor() {
             "The ends of the line along which each mode's R/Q is computed, for a particle at the speed of "
             "light."},
            {"save_fields", "true or false", "Whether to write each mode's fields, scaled to 1 J.", "false"}},
-          read_resonances};
+          read_resonances,
+          nullptr,
+          {.with_a_phase = true}};
 }
 
 }  // namespace curlew::monitors

@@ -39,9 +39,12 @@ std::complex<double> spectrum_from(double start, double power, double omega) {
 }  // namespace
 
 SlowTail::SlowTail(const dg::Solver& solver, const std::vector<em::Port>& ports, const signal::Pulse& pulse)
-    : ports_(ports), middle_(pulse.duration() / 2), means_(solver.space().ranks.make_together([&] {
+    : middle_(pulse.duration() / 2), means_(solver.space().ranks.make_together([&] {
         return std::make_unique<em::PortSpectra>(solver, ports, dg::Frequencies{{0}});
-      })) {}
+      })) {
+  for (const em::NumberedLine& each : em::numbered_lines(ports))
+    ohms_.push_back(std::abs(each.line->impedance(pulse.band.high)));
+}
 
 void SlowTail::clear() {
   means_->clear();
@@ -58,7 +61,7 @@ double SlowTail::moment(const Window& window, const Decay& decay) {
 std::optional<SlowTail::Decay> SlowTail::decay_between(const Window& earlier, const Window& later) const {
   double along = 0, earlier_square = 0, later_square = 0;
   for (std::size_t i = 0; i < later.sums.size(); ++i) {
-    const double in_volts = i % 2 == 0 ? 1 : ports_[i / 2].line().resistance();
+    const double in_volts = i % 2 == 0 ? 1 : ohms_[i / 2];
     const double a = in_volts * earlier.sums[i], b = in_volts * later.sums[i];
     along += a * b;
     earlier_square += a * a;

@@ -54,7 +54,7 @@ class SlowTail {
   std::complex<double> missing_of(const Decay& decay, double hertz) const;
   std::optional<Decay> decay_between(const Window& earlier, const Window& later) const;
 
-  const std::vector<em::Port>& ports_;
+  std::vector<double> ohms_;  // of each line
   double middle_;
   std::unique_ptr<em::PortSpectra> means_;
   std::vector<Window> windows_;  // the last few

@@ -147,6 +147,7 @@ SpectralMonitor::Outlook SpectralMonitor::outlook() const {
 
   Outlook all{{}, port_tail_at(hertz().front()) != PortTail::taper, is_too_slow_to_judge(hertz().front())};
   std::vector<RingDownRecord::Verdict> verdicts(hertz().size());
+  const bool has_several_lines = em::numbered_lines(excitations_.ports).size() > 1;
 #pragma omp parallel for schedule(dynamic, 8)
   for (std::size_t i = 0; i < hertz().size(); ++i) {
     if (is_too_slow_to_judge(hertz()[i])) continue;
@@ -158,7 +159,7 @@ SpectralMonitor::Outlook SpectralMonitor::outlook() const {
     if (hindsight) own = record_->judge(*hindsight, hertz()[i], drive_densities_[i]);
     // A mode that couples strongly to another port transmits the root of its peak in reflection.
     constexpr double highest_transmitted = 1e-3, weight = Convergence::tolerance / highest_transmitted;
-    const double transmitted = excitations_.ports.size() > 1 ? weight * std::sqrt(own.hidden_peak) : 0;
+    const double transmitted = has_several_lines ? weight * std::sqrt(own.hidden_peak) : 0;
     own.hidden_peak = std::max({own.hidden_peak, transmitted, of_losses});
   }
   for (const RingDownRecord::Verdict& own : verdicts) {
@@ -242,9 +243,7 @@ std::vector<std::vector<em::PortPhasors>> SpectralMonitor::port_phasors() {
       tail_->complete(all[i], hertz()[i]);
     }
     const Complex divisor = drive(static_cast<int>(i));
-    for (em::PortPhasors& port : all[i]) {
-      port = {port.voltage / divisor, port.current / divisor, port.impedance};
-    }
+    for (em::PortPhasors& port : all[i]) port = port.over(divisor);
   }
   return all;
 }
@@ -253,6 +252,11 @@ std::vector<PowerSinks::Budget> SpectralMonitor::budgets() {
   std::vector<PowerSinks::Budget> all = sinks_.budgets();
   for (int i = 0; i < std::ssize(all); ++i) all[i] = 1 / std::norm(drive(i)) * all[i];
   return all;
+}
+
+bool SpectralMonitor::drives_a_travelling_wave(double frequency) const {
+  const std::optional<em::PortMode>& driven = spectrum_.driven_port;
+  return !driven || excitations_.ports[driven->port].lines()[driven->mode].travels(frequency);
 }
 
 std::vector<Undamping::Correction> SpectralMonitor::undamped(const std::vector<PowerSinks::Budget>& spent) {
@@ -266,8 +270,9 @@ std::vector<Undamping::Correction> SpectralMonitor::undamped(const std::vector<P
   std::vector<double> losses(all.size());
 #pragma omp parallel for schedule(dynamic)
   for (std::size_t i = 0; i < all.size(); ++i) {
-    const auto measures_all = [&](const em::Port& port) { return port.line().carries_one_mode(hertz()[i]); };
+    const auto measures_all = [&](const em::Port& port) { return port.measures_all(hertz()[i]); };
     if (is_too_slow_to_judge(hertz()[i]) || !std::ranges::all_of(excitations_.ports, measures_all)) continue;
+    if (!drives_a_travelling_wave(hertz()[i])) continue;
     const double physical = spent[i].heat() + spent[i].escaped;
     const std::vector<em::PortPhasors> before = all[i].ports;
     all[i] = undamping({hertz()[i], drive_densities_[i], before, physical, spent[i].doubt},

@@ -73,6 +73,8 @@ class SpectralMonitor : public Monitor {
   /// The ports' phasors without the scheme's damping, where that can be taken out. `spent` is all the power
   /// that escapes or becomes heat. It is for `finish`.
   std::vector<Undamping::Correction> undamped(const std::vector<PowerSinks::Budget>& spent);
+  /// False below the cutoff of a port's mode that the first source drives.
+  bool drives_a_travelling_wave(double frequency) const;
   const PowerSinks& sinks() const { return sinks_; }
 
   // Each goes into the report, with a warning if it fails.

@@ -110,16 +110,31 @@ class SpectrumMonitor final : public Monitor {
     space_.ranks.together([&] {
       for (int i = 0; i < std::ssize(references_); ++i) {
         const dg::VolumeDft::Copy sums = sums_.fetch(i);
-        const std::array<std::complex<double>, 2> parts{1.0 / references_[i],
-                                                        std::complex(0.0, -1.0) / references_[i]};
-        frames_->write(i,
-                       [&](mesh::LocalElement element, int part) { return sums.read(element, parts[part]); });
+        frames_->write(i, [&](mesh::LocalElement element, int part) {
+          const Complex factor = (part == 0 ? 1.0 : Complex(0, -1)) / references_[i];
+          return real_part_of(sums, factor, element, spectrum_.frequencies[i]);
+        });
       }
     });
     frames_->publish(spectrum_.frequencies);
   }
 
  private:
+  /// Tilted time has taken the incident wave's phase out of the sums.
+  dg::ElementFields real_part_of(const dg::VolumeDft::Copy& sums, Complex factor, mesh::LocalElement element,
+                                 double hertz) const {
+    dg::ElementFields fields = sums.read(element, factor);
+    if (space_.scheme.tilt == Point{}) return fields;
+    const dg::ElementFields imaginary = sums.read(element, Complex(0, -1) * factor);
+    const element::Shape shape = space_.part.shape(space_.part[element]);
+    for (std::size_t node = 0; node < fields.size(); ++node) {
+      const double lag =
+          two_pi * hertz / si::c0 * dot(space_.scheme.tilt, shape.position(space_.element.nodes()[node]));
+      fields[node] = std::cos(lag) * fields[node] + std::sin(lag) * imaginary[node];
+    }
+    return fields;
+  }
+
   /// How well the last block's forecast of the ring-down would have completed the sums.
   struct Trial {
     double error = 1, round_off = 0;
@@ -236,7 +251,9 @@ MonitorType spectrum_monitor() {
   return {"spectrum",
           "The complex fields in the whole mesh at some frequencies, by a running DFT.",
           {frequencies_key()},
-          read_spectrum};
+          read_spectrum,
+          nullptr,
+          {.at_an_angle = true}};
 }
 
 }  // namespace curlew::monitors

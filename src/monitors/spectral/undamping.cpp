@@ -41,7 +41,7 @@ Undamping::Undamping(const RingDownRecord& record, const PortHistory& history)
 Undamping::Shifted Undamping::at(const TailFit& fit, double hertz, double rate) const {
   const signal::RingDown::Filter filter = fit.filter(hertz, rate);
   auto [ports, drive] = history_.at(fit, filter, hertz);
-  for (em::PortPhasors& port : ports) port = {port.voltage / drive, port.current / drive, port.impedance};
+  for (em::PortPhasors& port : ports) port = port.over(drive);
   const double square =
       square_of(record_.spectra(fit, filter, channels)) * dg::StateSketch::channels / channels;
   return {ports, square / std::norm(drive) / 2};

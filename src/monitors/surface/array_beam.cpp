@@ -44,11 +44,7 @@ std::vector<Complex> read_beam_weights(const config::Table& table, const em::EmS
   }
   if (!phases) return weights;
   for (auto weight = weights.begin(); const config::Value& item : one_for_each_turn(*phases, em)) {
-    const double angle = item.quantity(quantity::angle);
-    if (!item.is_text() && std::abs(angle) > 2 * two_pi) {
-      item.fail(R"(a bare number is in radians. Write degrees as in "90 deg".)");
-    }
-    *weight++ *= std::polar(1.0, angle);
+    *weight++ *= std::polar(1.0, item.angle());
   }
   return weights;
 }
@@ -59,7 +55,8 @@ void ArrayBeam::add(Complex weight, const Fields& own_fields, const Ports& own_p
   ports.resize(own_ports.size(), std::vector<em::PortPhasors>(own_ports.front().size()));
   for (std::size_t i = 0; i < ports.size(); ++i) {
     for (auto own = own_ports[i].begin(); em::PortPhasors & sum : ports[i]) {
-      sum = {sum.voltage + weight * own->voltage, sum.current + weight * own->current, own->impedance};
+      sum = {sum.voltage + weight * own->voltage, sum.current + weight * own->current, own->impedance,
+             own->is_lumped_part};
       ++own;
     }
   }

@@ -124,7 +124,8 @@ class FarFieldMonitor final : public SpectralMonitor {
   std::vector<Powers> powers_of(const ArrayBeam& beam) const {
     std::vector<Powers> all(hertz().size());
     for (std::size_t i = 0; i < all.size(); ++i) {
-      all[i] = {power_in(beam.fields, i), model_copies() * accepted_power(beam.ports[i]),
+      all[i] = {power_in(beam.fields, i),
+                model_copies() * (accepted_power(beam.ports[i]) + power_of_lumped_parts(beam.ports[i])),
                 model_copies() * incident_power(beam.ports[i]), PowerSinks::Budget::unknown()};
     }
     return all;
@@ -169,10 +170,12 @@ class FarFieldMonitor final : public SpectralMonitor {
     const auto& [flux, ports, spent] = own;
     std::vector<Powers> all(flux.size());
     for (std::size_t i = 0; i < all.size(); ++i) {
-      const double accepted = accepted_power(ports[i]);
+      PowerSinks::Budget lost = spent[i];
+      lost.walls += power_of_lumped_parts(ports[i]);
+      const double accepted = accepted_power(ports[i]) + power_of_lumped_parts(ports[i]);
       const double supplied =
-          excitations().drives_ports_alone() ? accepted : flux[i] + spent[i].heat() - accepted;
-      all[i] = {copies * flux[i], copies * supplied, copies * incident_power(ports[i]), copies * spent[i]};
+          excitations().drives_ports_alone() ? accepted : flux[i] + lost.heat() - accepted;
+      all[i] = {copies * flux[i], copies * supplied, copies * incident_power(ports[i]), copies * lost};
     }
     return all;
   }

@@ -109,7 +109,9 @@ MonitorType power_monitor() {
   return {"power",
           "The mean power through a surface, against frequency.",
           {{"surface", "name or number", "The surface that the power crosses."}, frequencies_key()},
-          read};
+          read,
+          nullptr,
+          {.at_an_angle = true}};
 }
 
 }  // namespace curlew::monitors

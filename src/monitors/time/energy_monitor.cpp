@@ -33,7 +33,9 @@ MonitorType energy_monitor() {
     return MonitorRecipe{TimeSeries::requirements(context.settings, 1),
                          maker_of<EnergyMonitor>(context.settings)};
   };
-  return {"energy", "The energy of the fields, and of any particles, against time.", {every_key()}, read};
+  return {"energy",      "The energy of the fields, and of any particles, against time.",
+          {every_key()}, read,
+          nullptr,       {.at_an_angle = true, .with_a_phase = true}};
 }
 
 }  // namespace curlew::monitors

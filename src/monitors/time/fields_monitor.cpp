@@ -147,7 +147,12 @@ MonitorType fields_monitor() {
     };
     return MonitorRecipe{requirements, maker_of<FieldsMonitor>(context.settings)};
   };
-  return {"fields", "Frames of the whole fields, for ParaView.", {every_key("only at the end")}, read};
+  return {"fields",
+          "Frames of the whole fields, for ParaView.",
+          {every_key("only at the end")},
+          read,
+          nullptr,
+          {.with_a_phase = true}};
 }
 
 }  // namespace curlew::monitors

@@ -46,7 +46,9 @@ MonitorType probe_monitor() {
           {{"position", "3 lengths",
             "The probe's position. On a face, the element that comes first in the mesh is read."},
            every_key()},
-          read_probe};
+          read_probe,
+          nullptr,
+          {.with_a_phase = true}};
 }
 
 }  // namespace curlew::monitors

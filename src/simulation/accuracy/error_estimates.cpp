@@ -11,7 +11,7 @@ namespace {
 /// The Q by which the scheme's damping counts for each mode. Only an open model's Q comes from the decay
 /// rate, and includes that damping. A mode with a far higher Q is trapped, and has a warning of its own.
 std::vector<double> qualities_in(const results::Dataset& modes, const em::EmSettings& em) {
-  const bool is_open = !em.ports.empty() || std::ranges::any_of(em.materials, [](const auto& each) {
+  const bool is_open = !em.port_surfaces().empty() || std::ranges::any_of(em.materials, [](const auto& each) {
     return each.material.is_pml;
   }) || std::ranges::any_of(em.boundaries, [](const auto& each) { return each.boundary.is_open; });
   constexpr double trapped = 1000;

@@ -6,6 +6,7 @@
 #include "dg/access/initial_fields.hpp"
 #include "dg/cfl/element_cost.hpp"
 #include "em/boundaries/wall_ladder.hpp"
+#include "em/ports/port_setup.hpp"
 #include "em/sources/model_terms.hpp"
 #include "monitors/sinks.hpp"
 #include "parallel/watchdog.hpp"
@@ -94,9 +95,10 @@ dg::Discretisation FieldModel::lay_out(const CaseSettings& settings, Resumption&
   const MemoryRoom room(*device, ranks);
   PartLoader loader(settings, options, device->backend(), plan, log);
   part = loader.load(room, ranks, options.may_form_groups && may_regroup(settings, ranks.size()));
-  const dg::Scheme scheme = choose_scheme(
-      settings.solver, has_general_elements(part, settings.em.materials, ranks), *device, ranks, log);
+  dg::Scheme scheme =
+      choose_scheme(settings, has_general_elements(part, settings.em.materials, ranks), *device, ranks, log);
   std::optional space = discretise(settings, scheme, log);
+  space->scheme.tilt = scheme.tilt = tilt_of(settings.em, *space);
   advise_on_surfaces(settings, part.outline, log);
   sinks = sizes_of(monitors::find_sinks(part, space->media, scheme.order, band_of(settings), ranks));
   if (settings.em.turns.plan) turns = settings.em.turns.plan(*space);
@@ -129,7 +131,7 @@ dg::Discretisation FieldModel::lay_out(const CaseSettings& settings, Resumption&
   }
   space->scheme.integrator = plan.integrator;
   space->scheme.wall_ladder = plan.wall_ladder;
-  space->scheme.columns = groups_of(groups.count(), plan.columns);
+  space->scheme.columns = scheme.parts() * groups_of(groups.count(), plan.columns);
   room.check(settings, part, space->media, space->scheme, sinks, groups.count());
   return std::move(*space);
 }
@@ -158,8 +160,9 @@ FieldModel::FieldModel(const CaseSettings& settings, Resumption& plan, const par
   });
   limit.seconds = -ranks.max(-limit.seconds);  // the groups must step together, whatever their round-off
   ranks.together([&] { shorten_for_formulas(settings, std::nullopt, limit, log); });
-  groups.together(
-      [&] { excitations.emplace(*solver, settings.em.ports, band, log, settings.started_in_format); });
+  groups.together([&] {
+    excitations.emplace(make_ports(*solver, settings.em, band, settings.started_in_format, plan.ports, log));
+  });
 }
 
 void FieldModel::add_sources(const CaseSettings& settings, Log& log) {

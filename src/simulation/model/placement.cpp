@@ -92,12 +92,18 @@ Seat take_seat(const Preference<device::Backend>& backend, const parallel::Commu
   return {ranks.on_this_node().rank(), choose_device(backend, ranks, quiet)->sharers()};
 }
 
-dg::Scheme choose_scheme(const SolverSettings& settings, bool has_general_elements,
+dg::Scheme choose_scheme(const CaseSettings& whole_case, bool has_general_elements,
                          const device::Device& device, const parallel::Communicator& ranks, Log& log) {
-  dg::Scheme scheme{settings.order, settings.precision,
-                    settings.pipeline.value.value_or(dg::PipelineKind::fused)};
-  const auto obstacle = ranks.first_of(
-      ranks.make_together([&] { return pipeline_obstacle(scheme, device, has_general_elements); }));
+  const SolverSettings& settings = whole_case.solver;
+  const bool is_tilted = whole_case.em.incidence.theta != 0;
+  dg::Scheme scheme{
+      settings.order, settings.precision,
+      settings.pipeline.value.value_or(is_tilted ? dg::PipelineKind::split : dg::PipelineKind::fused)};
+  scheme.is_bloch = whole_case.em.has_bloch_phase();
+  const auto obstacle = ranks.first_of(ranks.make_together([&]() -> std::optional<std::string> {
+    if (is_tilted && scheme.pipeline == dg::PipelineKind::fused) return "the cell is lit at an angle";
+    return pipeline_obstacle(scheme, device, has_general_elements);
+  }));
   if (!obstacle) return scheme;
 
   ranks.together([&] {

@@ -6,7 +6,7 @@
 #include "core/log.hpp"
 #include "dg/space/scheme.hpp"
 #include "parallel/communicator.hpp"
-#include "simulation/run_settings.hpp"
+#include "simulation/case.hpp"
 
 namespace curlew::simulation {
 
@@ -18,7 +18,7 @@ std::unique_ptr<device::Device> choose_device(const Preference<device::Backend>&
 Seat take_seat(const Preference<device::Backend>& backend, const parallel::Communicator& ranks);
 
 /// The pipeline is `fused` wherever every rank can run it.
-dg::Scheme choose_scheme(const SolverSettings& settings, bool has_general_elements,
+dg::Scheme choose_scheme(const CaseSettings& whole_case, bool has_general_elements,
                          const device::Device& device, const parallel::Communicator& ranks, Log& log);
 
 }  // namespace curlew::simulation

@@ -54,8 +54,8 @@ double group_index(const dg::Material& material, const Band& band) {
 
 /// How many times slower than in its medium a port's mode travels, at the lowest frequency that is judged.
 double slowing_in(const em::PortLine& line, const Band& band) {
-  const double lowest = std::max(band.low, line.lowest_useful_frequency(band.centre()));
-  const double cutoff = line.cutoff_frequency(line.mode().cutoff, band.centre());
+  const double lowest = std::max(band.low, line.lowest_useful_frequency());
+  const double cutoff = line.cutoff();
   if (!(cutoff > 0) || lowest > band.high) return 1;
   // Rounding hides the cutoff's last digits, so that a run that resumes on other ranks plans the same end.
   constexpr double rungs = 32;
@@ -144,7 +144,12 @@ double transit_time(const dg::Discretisation& space, std::span<const em::Port> p
     path += (index - 1) * norm(bounds->max - bounds->min);
   }
   double slowing = 1;
-  for (const em::Port& port : ports) slowing = std::max(slowing, slowing_in(port.line(), band));
+  for (const em::Port& port : ports) {
+    for (const em::PortLine& line : port.lines())
+      slowing = std::max(slowing, line.is_listed() ? slowing_in(line, band) : 1);
+  }
+  // In tilted time, a wave that runs against the tilt is slower.
+  slowing *= 1 + norm(space.scheme.tilt);
   return slowing * std::min(path, slowest * norm(whole.max - whole.min)) / si::c0;
 }
 
@@ -187,16 +192,17 @@ std::vector<Cutoff> cutoffs_of(const dg::Discretisation& space, std::span<const 
                                const Band& band) {
   std::vector<Cutoff> cutoffs;
   for (int number = 1; const em::Port& port : ports) {
-    const em::PortLine& line = port.line();
-    const double first = line.cutoff_frequency(line.mode().cutoff, band.centre());
-    double second = line.cutoff_frequency(line.mode().next_cutoff, band.centre());
-    // In a round or square guide the second mode is the other polarisation, and the third lies this far up.
-    if (constexpr double alike = 1.01, third = 1.3; second < alike * first) second = third * first;
-    if (first > 0) {
-      cutoffs.push_back(
-          {first, true, "a port's cutoff", number, line.lowest_useful_frequency(band.centre())});
+    double highest = 0;
+    for (const em::PortLine& line : port.lines()) {
+      // In a round or square guide, the second mode is the first one's other polarisation.
+      if (constexpr double alike = 1.01; line.cutoff() <= alike * highest) continue;
+      highest = line.cutoff();
+      cutoffs.push_back(&line == port.lines().data()
+                            ? Cutoff{highest, true, "a port's cutoff", number, line.lowest_useful_frequency()}
+                            : Cutoff{highest, false, "a port's next mode"});
     }
-    if (std::isfinite(second)) cutoffs.push_back({second, false, "a port's next mode"});
+    if (std::isfinite(port.model().next_cutoff))
+      cutoffs.push_back({port.model().next_cutoff, false, "a port's next mode"});
     ++number;
   }
   // The second search finds the lowest one within the band.

@@ -38,7 +38,7 @@ struct Cutoff {
   double useful_from = 0;  ///< where that port's results begin
 };
 
-/// Those of the ports' first two modes, and of the model's open ends near the band.
+/// Those of the ports' modes and the next one, and of the model's open ends near the band.
 std::vector<Cutoff> cutoffs_of(const dg::Discretisation& space, std::span<const em::Port> ports,
                                const Band& band);
 

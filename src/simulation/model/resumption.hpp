@@ -2,6 +2,7 @@
 
 #include "checkpoint/state.hpp"
 #include "dg/space/scheme.hpp"
+#include "em/ports/port_model.hpp"
 #include "mesh/topology/fingerprint.hpp"
 #include "monitors/time_grid.hpp"
 
@@ -30,6 +31,7 @@ struct Resumption {
   std::vector<std::array<std::int32_t, 2>> levels;
   /// Any rank may hold any of these. A run that began in format 1 has none.
   std::vector<CorrectedElement> corrected;
+  std::vector<em::PortModel> ports;
 
   void serialize(const checkpoint::State& state) {
     state.common("mesh", mesh);
@@ -38,6 +40,7 @@ struct Resumption {
     if (state.version() >= 2) state.common("columns", columns);
     state.anywhere("levels", levels);
     if (state.version() >= 2) state.anywhere("corrected_elements", corrected);
+    if (state.version() >= 2) state.common("ports", ports);
   }
 };
 

@@ -7,6 +7,7 @@
 
 #include "core/checksum.hpp"
 #include "io/files/files.hpp"
+#include "io/tables/touchstone.hpp"
 #include "io/vtk/frame_folder.hpp"
 #include "report/report.hpp"
 #include "results/summary_file.hpp"
@@ -24,6 +25,11 @@ std::vector<fs::path> files_of(const fs::path& folder, const std::string& name) 
     files = frames->files();
   }
   if (fs::is_regular_file(folder / name)) files.emplace_back(name);
+  if (name.ends_with(".snp") && fs::is_directory(folder)) {
+    for (const fs::path& file : fs::directory_iterator(folder)) {
+      if (io::is_touchstone_of(file, fs::path(name).stem())) files.push_back(file.filename());
+    }
+  }
   return files;
 }
 

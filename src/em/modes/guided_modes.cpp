@@ -1,0 +1,169 @@
+#include "em/modes/guided_modes.hpp"
+
+#include "em/modes/face_projection.hpp"
+#include "em/modes/mode_order.hpp"
+#include "em/modes/mode_search.hpp"
+
+namespace curlew::em {
+namespace {
+
+using Eigen::VectorXcd;
+
+/// Beyond those asked for. Any more meet the port's plain absorbing sheet.
+constexpr int most_unlisted_modes = 12;
+
+Complex product(const VectorXcd& a, const VectorXcd& b) { return a.cwiseProduct(b).sum(); }
+VectorXcd vector_of(const std::vector<Complex>& values) {
+  return VectorXcd::Map(values.data(), std::ssize(values));
+}
+std::vector<Complex> list_of(const VectorXcd& vector) { return {vector.begin(), vector.end()}; }
+
+/// Follows modes from one frequency to the next by their overlaps. The first ones are the TEM modes.
+class Follower {
+ public:
+  Follower(const ReducedGuide& reduced, const ModalFields& fields)
+      : reduced_(reduced),
+        e_squares_(fields.electric.transpose() * fields.electric),
+        h_squares_(fields.current.transpose() * fields.current) {}
+
+  ModeSample start(const NamedMode& mode) const {
+    return {.e = list_of(mode.v),
+            .h = list_of(mode.w),
+            .currents = list_of(reduced_.statics().transpose() * mode.w)};
+  }
+
+  static std::pair<Eigen::MatrixXcd, Eigen::MatrixXcd> columns_of(const std::vector<ModeSample>& modes,
+                                                                  Eigen::Index rows) {
+    Eigen::MatrixXcd v(rows, modes.size()), w = v;
+    for (Eigen::Index i = 0; i < v.cols(); ++i) {
+      v.col(i) = vector_of(modes[i].e);
+      w.col(i) = vector_of(modes[i].h);
+    }
+    return {v, w};
+  }
+
+  std::vector<ModeSample> operator()(double hertz, const std::vector<ModeSample>& near) const {
+    const Eigenmodes all(reduced_, hertz);
+    auto [v, w] = columns_of(near, all.v.rows());
+    for (Eigen::Index i = 0; const Eigen::Index match : all.matching(v, w)) {
+      const std::vector<Eigen::Index> own = all.degenerate_with(match);
+      v.col(i) = all.v(Eigen::all, own) * (all.w(Eigen::all, own).transpose() * v.col(i));
+      w.col(i) = all.w(Eigen::all, own) * (all.v(Eigen::all, own).transpose() * w.col(i));
+      ++i;
+    }
+    w *= (v.transpose() * w).inverse();
+
+    // Rayleigh's quotients give the metal's loss to first order.
+    const auto line_at = [&](double k) {
+      ReducedGuide::Line line = reduced_.line_at(hertz, k);
+      reduced_.add_walls(hertz, k, line);
+      return line;
+    };
+    const ReducedGuide::Line for_tem = line_at(all.k),
+                             for_others = line_at(reduced_.guide().wave_number(hertz));
+    std::vector<ModeSample> samples;
+    samples.reserve(near.size());
+    for (Eigen::Index i = 0; i < v.cols(); ++i) {
+      const bool is_tem = i < reduced_.statics().cols();
+      const Complex scale = is_tem ? current_of(w.col(i), near[i]) : balance_of(v.col(i), w.col(i));
+      ModeSample& own = samples.emplace_back(start({"", scale * v.col(i), w.col(i) / scale}));
+      const ReducedGuide::Line& line = is_tem ? for_tem : for_others;
+      own.inductance = product(w.col(i), line.inductance * w.col(i)) / (scale * scale);
+      own.capacitance = product(v.col(i), line.capacitance * v.col(i)) * (scale * scale);
+    }
+    return samples;
+  }
+
+  /// The cutoff of a mode, if it went on as it does here.
+  double cutoff_of(const NamedMode& mode, double hertz) const {
+    const double k = reduced_.guide().wave_number(hertz);
+    const auto square_at = [&](double own) {
+      const ReducedGuide::Line line = reduced_.line_at(hertz, own);
+      return own * own * product(mode.w, line.inductance * (line.capacitance * mode.v)).real();
+    };
+    return hertz * std::sqrt(std::abs(1 - 3 * square_at(k) / (square_at(2 * k) - square_at(k))));
+  }
+
+ private:
+  /// All the current that flows one way. As I, it makes V / I the power-current impedance.
+  Complex current_of(const VectorXcd& w, const ModeSample& near) const {
+    const VectorXcd currents = reduced_.statics().transpose() * w, before = vector_of(near.currents);
+    const auto sign_of = [](Complex current) { return current.real() < 0 ? -1.0 : 1.0; };
+    return (product(before.unaryExpr(sign_of), currents) + sign_of(before.sum()) * currents.sum()) / 2.0;
+  }
+
+  /// The factor that makes e and h equally large, and so V / I the wave impedance.
+  Complex balance_of(const VectorXcd& v, const VectorXcd& w) const {
+    return std::pow(product(w, h_squares_ * w) / product(v, e_squares_ * v), 0.25);
+  }
+
+  const ReducedGuide& reduced_;
+  Eigen::MatrixXd e_squares_, h_squares_;
+};
+
+/// A coarse port can afford a higher degree than the volume's, and needs it.
+int degree_for(const CrossSection& section, int order) {
+  const std::size_t faces = section.faces.size();
+  return std::max(order + 1, faces < 40 ? 5 : faces < 400 ? 4 : 3);
+}
+
+/// Without a band, a line serves up to its first cutoff, and a hollow guide for an octave or so above its
+/// own.
+Band likely_band(const GuideMatrices& guide, const ModeRequest& request) {
+  const double low = guide.least_wave_number(1 / guide.wave_number(1)) / guide.wave_number(1);
+  const int tem = guide.section.signal_conductors();
+  const Eigen::VectorXcd squares =
+      ModeSearch(guide, low).slowest(std::max(request.count, tem + 1), 0).squares;
+  const double last =
+      std::sqrt(std::abs(squares[squares.size() - 1]) / guide.extremes(low).real) / guide.wave_number(1);
+  if (request.count <= tem) return {0, last / 2};
+  return {tem > 0 ? 0 : 1.1 * last * std::sqrt(std::abs(squares[0] / squares[squares.size() - 1])), 3 * last};
+}
+
+}  // namespace
+
+GuidedModes find_guided_modes(const dg::Surface& surface, const dg::Discretisation& space,
+                              const ModeRequest& request) {
+  const CrossSection section(surface, space);
+  const GuideMatrices guide(section, degree_for(section, space.scheme.order), space.scheme.order);
+  const Band band = request.band && request.band->high > 0 ? *request.band : likely_band(guide, request);
+  const int tem = section.signal_conductors(), least = std::max(request.count, tem);
+  const int most = request.band ? least + most_unlisted_modes : least;
+  const std::vector<double> frequencies =
+      first_frequencies(band.low > 0 ? std::min(band.low, band.high / 100) : band.high / 1e4, band.high);
+  const ReducedGuide reduced(guide, frequencies.front(), band.high, least, most);
+  ModalFields fields = project_onto_faces(reduced, space.element);
+  const Follower follow(reduced, fields);
+
+  // The TEM modes are told by their static fields, and the others by their speeds at the top of the band.
+  std::vector<ModeSample> top;
+  const auto add = [&](const NamedMode& mode, bool has_cutoff) {
+    fields.modes.push_back({.name = mode.name, .has_cutoff = has_cutoff});
+    top.push_back(follow.start(mode));
+  };
+  if (tem > 0) {
+    const bool by_pairs = section.has_pairs() && request.count > 1;
+    for (const NamedMode& mode : order_tem_modes(reduced, {reduced, frequencies.front()}, by_pairs))
+      add(mode, false);
+    for (const double hertz : frequencies) top = follow(hertz, top);
+  }
+  const Eigenmodes all(reduced, band.high);
+  const int count = std::clamp(static_cast<int>((all.squares.array().real() < 0).count()), least, most);
+  const auto [v, w] = Follower::columns_of(top, all.v.rows());
+  const std::vector<NamedMode> others =
+      order_other_modes(reduced, all, all.matching(v, w), count - tem + 1, request.polarization);
+  if (std::ssize(others) < count - tem) {
+    throw InputError(surface.origin(),
+                     "the mesh of this port is too coarse for so many modes. Refine it, or ask for fewer.");
+  }
+  for (int i = 0; i < count - tem; ++i) add(others[i], true);
+  fields.next_cutoff =
+      std::ssize(others) > count - tem ? follow.cutoff_of(others[count - tem], band.high) : INFINITY;
+
+  tabulate(fields.modes, frequencies, [&](double hertz, const std::vector<ModeSample>& near) {
+    return follow(hertz, near.empty() ? top : near);
+  });
+  return {std::move(fields), band};
+}
+
+}  // namespace curlew::em
