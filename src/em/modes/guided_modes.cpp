@@ -21,8 +21,9 @@ std::vector<Complex> list_of(const VectorXcd& vector) { return {vector.begin(), 
 /// Follows modes from one frequency to the next by their overlaps. The first ones are the TEM modes.
 class Follower {
  public:
-  Follower(const ReducedGuide& reduced, const ModalFields& fields)
+  Follower(const ReducedGuide& reduced, const ModalFields& fields, std::vector<NamedMode> tem_modes)
       : reduced_(reduced),
+        tem_modes_(std::move(tem_modes)),
         e_squares_(fields.electric.transpose() * fields.electric),
         h_squares_(fields.current.transpose() * fields.current) {}
 
@@ -45,11 +46,15 @@ class Follower {
   std::vector<ModeSample> operator()(double hertz, const std::vector<ModeSample>& near) const {
     const Eigenmodes all(reduced_, hertz);
     auto [v, w] = columns_of(near, all.v.rows());
-    for (Eigen::Index i = 0; const Eigen::Index match : all.matching(v, w)) {
-      const std::vector<Eigen::Index> own = all.degenerate_with(match);
+    const std::vector<Eigen::Index> matches = all.matching(v, w);
+    for (Eigen::Index i = 0; i < v.cols(); ++i) {
+      const std::vector<Eigen::Index> own = span_for(i, matches, all);
+      if (i < std::ssize(tem_modes_) && own.size() > 1) {
+        v.col(i) = tem_modes_[i].v;
+        w.col(i) = tem_modes_[i].w;
+      }
       v.col(i) = all.v(Eigen::all, own) * (all.w(Eigen::all, own).transpose() * v.col(i));
       w.col(i) = all.w(Eigen::all, own) * (all.v(Eigen::all, own).transpose() * w.col(i));
-      ++i;
     }
     w *= (v.transpose() * w).inverse();
 
@@ -85,6 +90,18 @@ class Follower {
   }
 
  private:
+  /// TEM modes that start degenerate keep their voltages over the band, as a coplanar line's does beside its
+  /// slot mode. The true modes would be mixtures, which the least asymmetry of the port decides.
+  std::vector<Eigen::Index> span_for(Eigen::Index mode, const std::vector<Eigen::Index>& matches,
+                                     const Eigenmodes& all) const {
+    const auto tem = std::ssize(tem_modes_);
+    std::vector<Eigen::Index> own;
+    for (Eigen::Index other = 0; mode < tem && other < tem; ++other) {
+      if (tem_modes_[other].family == tem_modes_[mode].family) own.push_back(matches[other]);
+    }
+    return mode < tem ? own : all.degenerate_with(matches[mode]);
+  }
+
   /// All the current that flows one way. As I, it makes V / I the power-current impedance.
   Complex current_of(const VectorXcd& w, const ModeSample& near) const {
     const VectorXcd currents = reduced_.statics().transpose() * w, before = vector_of(near.currents);
@@ -98,6 +115,7 @@ class Follower {
   }
 
   const ReducedGuide& reduced_;
+  std::vector<NamedMode> tem_modes_;
   Eigen::MatrixXd e_squares_, h_squares_;
 };
 
@@ -133,7 +151,10 @@ GuidedModes find_guided_modes(const dg::Surface& surface, const dg::Discretisati
       first_frequencies(band.low > 0 ? std::min(band.low, band.high / 100) : band.high / 1e4, band.high);
   const ReducedGuide reduced(guide, frequencies.front(), band.high, least, most);
   ModalFields fields = project_onto_faces(reduced, space.element);
-  const Follower follow(reduced, fields);
+  const bool by_pairs = section.has_pairs() && request.count > 1;
+  const std::vector<NamedMode> tem_modes =
+      tem > 0 ? order_tem_modes(reduced, {reduced, frequencies.front()}, by_pairs) : std::vector<NamedMode>{};
+  const Follower follow(reduced, fields, tem_modes);
 
   // The TEM modes are told by their static fields, and the others by their speeds at the top of the band.
   std::vector<ModeSample> top;
@@ -141,12 +162,8 @@ GuidedModes find_guided_modes(const dg::Surface& surface, const dg::Discretisati
     fields.modes.push_back({.name = mode.name, .has_cutoff = has_cutoff});
     top.push_back(follow.start(mode));
   };
-  if (tem > 0) {
-    const bool by_pairs = section.has_pairs() && request.count > 1;
-    for (const NamedMode& mode : order_tem_modes(reduced, {reduced, frequencies.front()}, by_pairs))
-      add(mode, false);
-    for (const double hertz : frequencies) top = follow(hertz, top);
-  }
+  for (const NamedMode& mode : tem_modes) add(mode, false);
+  for (std::size_t i = 0; tem > 0 && i < frequencies.size(); ++i) top = follow(frequencies[i], top);
   const Eigenmodes all(reduced, band.high);
   const int count = std::clamp(static_cast<int>((all.squares.array().real() < 0).count()), least, most);
   const auto [v, w] = Follower::columns_of(top, all.v.rows());

@@ -13,6 +13,7 @@ using Eigen::VectorXcd;
 /// The span of some degenerate modes, from which one mode after another is taken.
 struct Subspace {
   MatrixXcd projector;
+  Eigen::Index family;
 
   int dimension() const { return static_cast<int>(std::lround(projector.trace().real())); }
 
@@ -20,7 +21,7 @@ struct Subspace {
     const VectorXcd v = projector * probe, weighted = reduced.permittivity() * v;
     const VectorXcd w = projector.transpose() * weighted / (v.transpose() * weighted).value();
     projector -= v * w.transpose();
-    return {std::move(name), v, w};
+    return {std::move(name), v, w, family};
   }
 };
 
@@ -28,7 +29,7 @@ struct Subspace {
 Subspace next_subspace(const Eigenmodes& all, std::vector<Eigen::Index>& left) {
   std::vector<Eigen::Index> own = all.degenerate_with(left.front());
   std::erase_if(own, [&](Eigen::Index mode) { return std::erase(left, mode) == 0; });
-  return {all.v(Eigen::all, own) * all.w(Eigen::all, own).transpose()};
+  return {all.v(Eigen::all, own) * all.w(Eigen::all, own).transpose(), own.front()};
 }
 
 /// Fields of unit norm in the reduced basis, in groups of rising degree.
@@ -79,8 +80,10 @@ std::vector<MatrixXd> polynomial_probes(const ReducedGuide& reduced,
   moments *= squares.cwiseSqrt().cwiseInverse().asDiagonal();
   std::vector<MatrixXd> groups;
   groups.reserve(ends.size());
-  for (Eigen::Index first = 0; const Eigen::Index end : ends)
-    groups.emplace_back(moments.middleCols(first, end - std::exchange(first, end)));
+  for (Eigen::Index first = 0; const Eigen::Index end : ends) {
+    groups.emplace_back(moments.middleCols(first, end - first));
+    first = end;
+  }
   return groups;
 }
 
@@ -107,7 +110,7 @@ std::vector<std::pair<std::string, Subspace>> families_of(const Subspace& subspa
   const Eigen::VectorXd has_curl = (reduced.stiffness().diagonal().array() > 0).cast<double>();
   const MatrixXcd te = subspace.projector * has_curl.asDiagonal() * subspace.projector;
   if (constexpr double pure = 1e-4; (te * te - te).norm() > pure) return {{"hybrid", subspace}};
-  return {{"TE", {te}}, {"TM", {subspace.projector - te}}};
+  return {{"TE", {te, subspace.family}}, {"TM", {subspace.projector - te, subspace.family}}};
 }
 
 }  // namespace

@@ -24,6 +24,7 @@ struct Eigenmodes {
 struct NamedMode {
   std::string name;
   Eigen::VectorXcd v, w;
+  Eigen::Index family = 0;  ///< which the modes of one degenerate set share
 };
 
 /// The TEM or quasi-TEM modes at a low frequency. Each is the one that some voltages excite most: 1 V on each

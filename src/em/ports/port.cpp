@@ -57,8 +57,7 @@ void Port::connect(std::vector<Port>& ports, dg::Solver& solver, const std::opti
 }
 
 bool Port::measures_all(double hertz) const {
-  return lines_.front().travels(hertz) && hertz < model_->next_cutoff &&
-         std::ranges::none_of(lines_, [&](const PortLine& line) { return line.is_near_cutoff(hertz); });
+  return lines_.front().travels(hertz) && hertz < model_->next_cutoff;
 }
 
 void Port::drive(int mode, const signal::Waveform& waveform, double watts) {

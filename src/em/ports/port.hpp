@@ -39,7 +39,7 @@ class Port {
   /// One for each mode that it measures, of which the first are listed.
   const std::vector<PortLine>& lines() const { return lines_; }
 
-  /// Whether its first mode travels, no other is near its cutoff, and none can carry power away unmeasured.
+  /// Whether its first mode travels, and no other can carry power away unmeasured.
   bool measures_all(double hertz) const;
 
   /// Empty except on the rank that owns the port.

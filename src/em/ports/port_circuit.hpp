@@ -58,33 +58,45 @@ struct SheetGhosts {
 /// Where one port's data start in the arrays that it shares with others.
 struct PortPlace {
   int first_node, node_count;
-  int first_test;         ///< as [pattern][node]
-  int first_sum, slices;  ///< of its partial sums, which are [pattern][slice]
+  int first_test, pattern_count;  ///< the tests are [pattern][node]
+  int first_item;                 ///< of OpenVoltages
+  int first_sum, slices;          ///< of its partial sums, which are [pattern][slice]
   int first_input, input_count;
   int first_current;  ///< of the currents for a unit of each input, which are [input][node]
 };
 
-/// One item is the part of a pattern's W that comes from one slice of the port's nodes.
+/// One item is the part of a few patterns' W that comes from one slice of the port's nodes.
 template <class T>
 struct OpenVoltages {
+  static constexpr int patterns_per_item = 4;
+
   const PortPlace* ports;
-  const int* port_of_sum;
+  const int* port_of_item;
   const PortNode<T>* nodes;
   const Vec3<T>* tests;  ///< W = Σ tests · A
   kernels::FieldView<const T> fields;
   std::int64_t sum_count;
-  double* sums;  ///< [column][item]
+  double* sums;  ///< [column][sum]
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item, int column) const {
-    const PortPlace port = ports[port_of_sum[item]];
-    const int own = static_cast<int>(item) - port.first_sum;
-    const Vec3<T>* const own_tests = tests + (port.first_test + own / port.slices * port.node_count);
-    double sum = 0;
-    for (int node = own % port.slices; node < port.node_count; node += port.slices) {
-      sum += dot(convert<double>(own_tests[node]),
-                 convert<double>(nodes[port.first_node + node].arriving(fields.column(column))));
+    const PortPlace port = ports[port_of_item[item]];
+    const int own = static_cast<int>(item) - port.first_item;
+    const int slice = own % port.slices, first = own / port.slices * patterns_per_item;
+    const int count = port.pattern_count - first;
+    double own_sums[patterns_per_item] = {};
+    for (int node = slice; node < port.node_count; node += port.slices) {
+      const Vec3<double> arriving =
+          convert<double>(nodes[port.first_node + node].arriving(fields.column(column)));
+      for (int i = 0; i < patterns_per_item; ++i) {
+        if (i < count)
+          own_sums[i] +=
+              dot(convert<double>(tests[port.first_test + (first + i) * port.node_count + node]), arriving);
+      }
     }
-    sums[column * sum_count + item] = sum;
+    for (int i = 0; i < patterns_per_item; ++i) {
+      if (i < count)
+        sums[column * sum_count + (port.first_sum + (first + i) * port.slices + slice)] = own_sums[i];
+    }
   }
 };
 

@@ -95,7 +95,8 @@ struct PortTables {
   std::vector<PortPlace> places;
   SheetNodes<T> sheet;
   std::vector<Vec3<T>> tests, currents;
-  std::vector<int> port_of_sum;
+  std::vector<int> port_of_item;
+  int sum_count = 0;
   std::vector<double> gains;
   std::vector<InputRow> inputs;
   std::vector<PoleRow> poles;
@@ -112,10 +113,13 @@ struct PortTables {
     const Circuit circuit(port, patterns.coupling());
 
     const int nodes = size_of(sheet.nodes) - first_node, slices = slices_for(nodes);
+    const int count = size_of(port.model->patterns);
     const PortPlace place{first_node,
                           nodes,
                           size_of(tests),
-                          size_of(port_of_sum),
+                          count,
+                          size_of(port_of_item),
+                          sum_count,
                           slices,
                           size_of(inputs),
                           static_cast<int>(circuit.injected.cols()),
@@ -123,9 +127,10 @@ struct PortTables {
     places.push_back(place);
     append(patterns.tests, tests);
     append(patterns.currents * circuit.injected, currents);
-    for (int pattern = 0; pattern < patterns.tests.cols(); ++pattern) {
-      inputs.push_back({run_of(Eigen::RowVectorXd::Ones(slices), size_of(port_of_sum))});
-      port_of_sum.insert(port_of_sum.end(), slices, index);
+    for (int pattern = 0; pattern < count; ++pattern, sum_count += slices) {
+      inputs.push_back({run_of(Eigen::RowVectorXd::Ones(slices), sum_count)});
+      if (pattern % OpenVoltages<T>::patterns_per_item == 0)
+        port_of_item.insert(port_of_item.end(), slices, index);
     }
     add_termination(port.model->termination, circuit, place.first_input, space.scales.seconds());
     for (int mode = 0; mode < port.model->listed; ++mode) drives.push_back(port.place.drive + mode);
@@ -203,7 +208,7 @@ class PortTerm final : public dg::Term<T> {
     nodes_ = {device_, tables.sheet.nodes};
     tests_ = {device_, tables.tests};
     currents_ = {device_, tables.currents};
-    port_of_sum_ = {device_, tables.port_of_sum};
+    port_of_item_ = {device_, tables.port_of_item};
     gains_ = {device_, tables.gains};
     input_rows_ = {device_, tables.inputs};
     pole_rows_ = {device_, tables.poles};
@@ -212,7 +217,8 @@ class PortTerm final : public dg::Term<T> {
     const auto in_each_column = [&](std::size_t count) {
       return device::Buffer<double>(device_, count * space.scheme.columns);
     };
-    sums_ = in_each_column(port_of_sum_.size());
+    sum_count_ = tables.sum_count;
+    sums_ = in_each_column(sum_count_);
     inputs_ = in_each_column(input_rows_.size());
     drives_ = in_each_column(drive_places_.size());
   }
@@ -231,9 +237,9 @@ class PortTerm final : public dg::Term<T> {
     };
     const ColumnValues drives{drive_places_.empty() ? nullptr : input.varying(device_, drives_, fill),
                               std::ssize(drive_places_)};
-    const std::int64_t sums = std::ssize(port_of_sum_), inputs = std::ssize(input_rows_);
-    input.launch(device_, sums,
-                 OpenVoltages<T>{places_.data(), port_of_sum_.data(), nodes_.data(), tests_.data(),
+    const std::int64_t sums = sum_count_, inputs = std::ssize(input_rows_);
+    input.launch(device_, std::ssize(port_of_item_),
+                 OpenVoltages<T>{places_.data(), port_of_item_.data(), nodes_.data(), tests_.data(),
                                  input.fields, sums, sums_.data()});
     input.launch(device_, inputs,
                  CircuitInputs<T>{input_rows_.data(),
@@ -275,7 +281,7 @@ class PortTerm final : public dg::Term<T> {
 
   device::Device& device_;
   std::shared_ptr<PortSignals> signals_;
-  std::int64_t poles_per_port_;
+  std::int64_t poles_per_port_, sum_count_;
   std::vector<int> drive_places_;
   std::vector<mesh::LocalFace> first_faces_;  // which stand for the ports in a checkpoint
   std::vector<dg::GhostFace> faces_;
@@ -283,7 +289,7 @@ class PortTerm final : public dg::Term<T> {
   device::Buffer<PortPlace> places_;
   device::Buffer<PortNode<T>> nodes_;
   device::Buffer<Vec3<T>> tests_, currents_;
-  device::Buffer<int> port_of_sum_;
+  device::Buffer<int> port_of_item_;
   device::Buffer<double> gains_;
   device::Buffer<InputRow> input_rows_;
   device::Buffer<PoleRow> pole_rows_;

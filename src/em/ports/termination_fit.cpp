@@ -3,6 +3,7 @@
 #include <Eigen/Dense>
 
 #include "core/constants.hpp"
+#include "em/ports/filter_fit.hpp"
 
 namespace curlew::em {
 namespace {
@@ -11,77 +12,6 @@ using Eigen::MatrixXcd;
 using Eigen::MatrixXd;
 using Eigen::VectorXcd;
 using Eigen::VectorXd;
-
-/// An output that an input should give, at an angular frequency.
-struct Wish {
-  double omega;
-  VectorXcd input, output;
-};
-
-/// A filter with fixed poles, whose output is linear in its coefficients.
-struct FilterForm {
-  struct Pole {
-    Termination::Pole rates;
-    VectorXd gains;
-  };
-
-  Eigen::Index inputs;
-  std::vector<Pole> poles;
-
-  Eigen::Index size() const { return inputs + 2 * std::ssize(poles); }
-
-  void add(double decay, double frequency, const MatrixXd& directions) {
-    for (const auto& gains : directions.colwise()) poles.push_back({{decay, frequency}, gains});
-  }
-
-  /// What each coefficient multiplies, with a row for each input.
-  MatrixXcd terms(double omega) const {
-    MatrixXcd all = MatrixXcd::Identity(inputs, size());
-    for (Eigen::Index column = inputs; const Pole& pole : poles) {
-      const auto [real, imaginary] = pole.rates.responses(omega);
-      all.col(column++) = real * pole.gains;
-      all.col(column++) = -imaginary * pole.gains;
-    }
-    return all;
-  }
-};
-
-/// The normal equations of some wishes.
-struct Wishes {
-  Wishes(const FilterForm& form, const std::vector<Wish>& all, Eigen::Index outputs)
-      : rows(2 * all.size(), form.size()), values(2 * all.size(), outputs) {
-    for (Eigen::Index row = 0; const Wish& wish : all) {
-      const Eigen::RowVectorXcd terms = wish.input.transpose() * form.terms(wish.omega);
-      rows.middleRows<2>(row) << terms.real(), terms.imag();
-      values.middleRows<2>(row) << wish.output.real().transpose(), wish.output.imag().transpose();
-      row += 2;
-    }
-    gram = rows.transpose() * rows;
-    loads = rows.transpose() * values;
-  }
-
-  double worst_miss(const MatrixXd& coefficients) const {
-    return rows.rows() == 0 ? 0 : (rows * coefficients - values).rowwise().norm().maxCoeff();
-  }
-
-  MatrixXd rows, values, gram, loads;
-};
-
-/// The ridge keeps the residues small enough for single precision.
-MatrixXd solve(MatrixXd gram, const MatrixXd& loads) {
-  gram.diagonal().array() += 1e-9;
-  return gram.ldlt().solve(loads);
-}
-
-std::vector<Wish> wishes_for_nothing(const std::vector<double>& omegas, Eigen::Index inputs,
-                                     Eigen::Index outputs, double weight) {
-  std::vector<Wish> all;
-  for (const double omega : omegas) {
-    for (Eigen::Index i = 0; i < inputs; ++i)
-      all.push_back({omega, weight * VectorXcd::Unit(inputs, i), VectorXcd::Zero(outputs)});
-  }
-  return all;
-}
 
 class GroupFitter {
  public:
@@ -102,7 +32,7 @@ class GroupFitter {
 
   void fit_reflection() {
     FilterForm form{size_};
-    for (const double cutoff : cutoffs_) add_poles_at(cutoff, form);
+    for (const double cutoff : cutoffs_) add_poles_at(cutoff, starting_at(cutoff), form);
     Fit best = passive_fit(form);
     if (best.miss > good_enough) {
       add_broad_poles(form);
@@ -123,7 +53,12 @@ class GroupFitter {
       std::vector<Wish> wishes;
       const VectorXd reference =
           needed_drive(table, centre, drive.coefficients.transpose()).real().normalized();
-      for (const double omega : in_band(lowest, two_pi * table.cutoff)) {
+      std::vector<double> omegas = in_band(lowest, two_pi * table.cutoff);
+      for (const double cutoff : cutoffs_) {
+        std::ranges::copy_if(around(cutoff, gap_at(cutoff) / 20, high_, 20), std::back_inserter(omegas),
+                             [&](double omega) { return omega > lowest && omega < high_; });
+      }
+      for (const double omega : omegas) {
         wishes.push_back({omega, VectorXcd::Ones(1), needed_drive(table, omega, reference)});
       }
       drive = free_fit(drive.form, wishes);
@@ -131,20 +66,21 @@ class GroupFitter {
         add_broad_poles(drive.form);
         drive = free_fit(drive.form, wishes);
       }
+      // The drive has to undo what the reflection makes of the incident wave, which has the poles of both.
+      if (drive.miss > 3 * good_enough && !reflection_.form.poles.empty()) {
+        for (const double share : {0.05, 0.55, 1.05, 1.55})
+          drive.form.add(0.3 * high_, share * high_, MatrixXd::Ones(1, 1));
+        for (const double cutoff : cutoffs_) add_poles_at(cutoff, MatrixXd::Ones(1, 1), drive.form);
+        drive = free_fit(drive.form, wishes);
+      }
     }
     store(drive, model_.termination.signal_count() + mode);
   }
 
  private:
-  struct Fit {
-    FilterForm form;
-    MatrixXd coefficients;  ///< [term][output]
-    double miss = INFINITY;
+  using Fit = FilterFit;
 
-    MatrixXcd at(double omega) const { return (form.terms(omega) * coefficients).transpose(); }
-  };
-
-  static constexpr double good_enough = 7e-4;
+  static constexpr double good_enough = 7e-4, faint_weight = 1e-3;
 
   /// How far above a cutoff the match begins.
   double gap_at(double cutoff) const { return std::max(low_ - cutoff, top_for(cutoff) / 200); }
@@ -199,13 +135,13 @@ class GroupFitter {
     for (const double omega : around(cutoff, gap / 100, 100 * top_for(cutoff), 100)) {
       const bool is_in_band = omega > low_ && omega < high_ && omega < lowest;
       constexpr double evanescent_weight = 0.01;
-      add(is_in_band ? evanescent_ : elsewhere_, outgoing(table, omega, gap / 20),
-          is_in_band ? evanescent_weight : 1);
+      add(is_in_band ? matched_ : elsewhere_, outgoing(table, omega, gap / 20),
+          is_in_band ? weight * evanescent_weight : faint_weight);
     }
   }
 
   /// The reflection has a branch point at a cutoff, in the span of the modes that start there.
-  void add_poles_at(double cutoff, FilterForm& form) const {
+  MatrixXd starting_at(double cutoff) const {
     MatrixXd spread = MatrixXd::Zero(size_, size_);
     for (const int mode : group_.modes) {
       const ModeTable& table = model_.modes[mode];
@@ -214,7 +150,10 @@ class GroupFitter {
       spread += (wave * wave.adjoint()).real();
     }
     const Eigen::SelfAdjointEigenSolver<MatrixXd> axes(spread);
-    const MatrixXd directions = axes.eigenvectors().rightCols((axes.eigenvalues().array() > 1e-4).count());
+    return axes.eigenvectors().rightCols((axes.eigenvalues().array() > 1e-4).count());
+  }
+
+  void add_poles_at(double cutoff, const MatrixXd& directions, FilterForm& form) const {
     const double slowest = gap_at(cutoff) / 20, fastest = 1.5 * top_for(cutoff);
     for (const double decay :
          geometric(slowest, fastest, 2 + static_cast<int>(std::log2(fastest / slowest)))) {
@@ -248,46 +187,25 @@ class GroupFitter {
     return omegas;
   }
 
-  static double largest_gain(const Fit& fit, const std::vector<MatrixXcd>& terms) {
-    double square = 0;
-    for (const MatrixXcd& own : terms) {
-      const MatrixXcd gains = own * fit.coefficients;
-      if (gains.squaredNorm() <= std::max(square, 0.99)) continue;
-      square = std::max(
-          square, Eigen::SelfAdjointEigenSolver<MatrixXcd>(gains.adjoint() * gains, Eigen::EigenvaluesOnly)
-                      .eigenvalues()
-                      .maxCoeff());
-    }
-    return std::sqrt(square) * (1 + 1e-4);
+  Fit passive_fit(const FilterForm& form) const {
+    // Outside the band the filter need only be passive, and had better absorb.
+    std::vector<Wish> faint = wishes_for_nothing(everywhere(40), size_, size_, 0.3 * faint_weight);
+    faint.insert(faint.end(), elsewhere_.begin(), elsewhere_.end());
+    return fit_filter(form, matched_, faint, everywhere(form.poles.empty() ? 2 : 300));
   }
 
-  /// Outside the band the filter need only be passive, so the wishes there get the least weight that ensures
-  /// it.
-  Fit passive_fit(const FilterForm& form) const {
-    const Wishes matched(form, matched_, size_), evanescent(form, evanescent_, size_),
-        elsewhere(form, elsewhere_, size_);
-    const Wishes quiet(form, wishes_for_nothing(everywhere(40), size_, size_, 0.3), size_);
-    std::vector<MatrixXcd> terms;
-    for (const double omega : everywhere(form.poles.empty() ? 2 : 400)) terms.push_back(form.terms(omega));
+  /// A shape that changes with frequency as a lossless line's does is not causal, but is so with a short
+  /// delay.
+  Fit free_fit(const FilterForm& form, const std::vector<Wish>& wishes) const {
     Fit best;
-    for (const double weight : geometric(1e-8, 1, 12)) {
-      Fit own{form, solve(matched.gram + evanescent.gram + weight * (elsewhere.gram + quiet.gram),
-                          matched.loads + evanescent.loads + weight * elsewhere.loads)};
-      const double gain = largest_gain(own, terms);
-      own.coefficients /= std::max(gain, 1.0);
-      own.miss = std::max(matched.worst_miss(own.coefficients), evanescent.worst_miss(own.coefficients));
-      if (!(own.miss >= best.miss)) best = std::move(own);
-      if (gain <= 1) break;
+    for (const double radians : {0, 2, 4, 6}) {
+      std::vector<Wish> delayed = wishes;
+      for (Wish& wish : delayed) wish.output *= std::polar(1.0, -radians * wish.omega / high_);
+      Fit own = fit_filter(form, delayed, wishes_for_nothing(everywhere(40), 1, size_, faint_weight / 3), {});
+      if (!(own.miss > best.miss / 2)) best = std::move(own);
+      if (best.miss < 3 * good_enough || form.poles.empty()) break;
     }
     return best;
-  }
-
-  Fit free_fit(const FilterForm& form, const std::vector<Wish>& wishes) const {
-    const Wishes wanted(form, wishes, size_),
-        quiet(form, wishes_for_nothing(everywhere(40), 1, size_, 1e-3), size_);
-    Fit fit{form, solve(wanted.gram + quiet.gram, wanted.loads)};
-    fit.miss = wanted.worst_miss(fit.coefficients);
-    return fit;
   }
 
   void store(const Fit& fit, int first_input) {
@@ -313,7 +231,7 @@ class GroupFitter {
   Eigen::Index size_;
   double low_, high_;  // angular, as all frequencies here are
   std::vector<double> cutoffs_;
-  std::vector<Wish> matched_, evanescent_, elsewhere_;
+  std::vector<Wish> matched_, elsewhere_;
   Fit reflection_{};
 };
 

@@ -124,14 +124,27 @@ MatrixXd snapshots_of(const ModeTable& mode, const Band& band, bool is_listed) {
   return all;
 }
 
-/// Modes whose shapes overlap at any frequency share their signals.
+/// The fewest orthonormal columns that hold the snapshots.
+MatrixXd span_of(MatrixXd rest) {
+  const MatrixXd axes =
+      Eigen::SelfAdjointEigenSolver<MatrixXd>(rest * rest.transpose()).eigenvectors().rowwise().reverse();
+  // A mode's amplitude is off by the square of this.
+  constexpr double left_out = 1.5e-3;
+  Eigen::Index count = 0;
+  for (; rest.colwise().norm().maxCoeff() > left_out; ++count)
+    rest -= axes.col(count) * (axes.col(count).transpose() * rest);
+  return axes.leftCols(count);
+}
+
+/// Modes share their signals if one has a part in the other's span.
 std::vector<ModeGroup> groups_of(const std::vector<MatrixXd>& snapshots) {
   const auto count = static_cast<int>(snapshots.size());
   DisjointSets joined(count);
   for (int a = 0; a < count; ++a) {
-    for (int b = 0; b < a; ++b) {
-      if (constexpr double faint = 3e-3;
-          (snapshots[a].transpose() * snapshots[b]).cwiseAbs().maxCoeff() > faint)
+    const MatrixXd span = span_of(snapshots[a]);
+    for (int b = 0; b < count; ++b) {
+      if (constexpr double faint = 1e-3;
+          (span.transpose() * snapshots[b]).colwise().norm().maxCoeff() > faint)
         joined.join(a, b);
     }
   }
@@ -144,20 +157,13 @@ std::vector<ModeGroup> groups_of(const std::vector<MatrixXd>& snapshots) {
 /// Adds orthonormal columns to the basis, until it holds the group's modes.
 void extend(MatrixXd& basis, ModeGroup& group, const std::vector<MatrixXd>& snapshots) {
   const Eigen::Index each = snapshots.front().cols();
-  MatrixXd rest(basis.rows(), each * std::ssize(group.modes));
-  for (Eigen::Index i = 0; const int mode : group.modes) rest.middleCols(each * i++, each) = snapshots[mode];
-  rest -= basis * (basis.transpose() * rest);
-  const MatrixXd axes =
-      Eigen::SelfAdjointEigenSolver<MatrixXd>(rest * rest.transpose()).eigenvectors().rowwise().reverse();
+  MatrixXd all(basis.rows(), each * std::ssize(group.modes));
+  for (Eigen::Index i = 0; const int mode : group.modes) all.middleCols(each * i++, each) = snapshots[mode];
+  const MatrixXd added = span_of(all - basis * (basis.transpose() * all));
   group.first_signal = static_cast<int>(basis.cols());
-  // A mode's amplitude is off by the square of this.
-  constexpr double left_out = 1.5e-3;
-  while (rest.colwise().norm().maxCoeff() > left_out) {
-    const Eigen::VectorXd axis = axes.col(group.signal_count++);
-    rest -= axis * (axis.transpose() * rest);
-    basis.conservativeResize(Eigen::NoChange, basis.cols() + 1);
-    basis.rightCols<1>() = axis;
-  }
+  group.signal_count = static_cast<int>(added.cols());
+  basis.conservativeResize(Eigen::NoChange, basis.cols() + added.cols());
+  basis.rightCols(added.cols()) = added;
 }
 
 /// Restores  ∫ e · h = 1  for each mode, and 0 between modes, which the mesh has spoilt a little.

@@ -188,7 +188,7 @@ class SParameterMonitor final : public SpectralMonitor {
     std::vector<int> rows, turns, driven;
     std::vector<Complex> impedances;
     for (int row = 0; row < std::ssize(lines_); ++row) {
-      if (!lines_[row].line->travels(frequency)) continue;
+      if (frequency <= lines_[row].line->cutoff()) continue;
       if (const auto turn = std::ranges::find(layout_.driven, row); turn != layout_.driven.end()) {
         turns.push_back(static_cast<int>(turn - layout_.driven.begin()));
         driven.push_back(static_cast<int>(rows.size()));
@@ -196,15 +196,15 @@ class SParameterMonitor final : public SpectralMonitor {
       rows.push_back(row);
       impedances.push_back(lines_[row].line->impedance(frequency));
     }
-    if (turns.empty() || !is_checked(frequency)) return all;
+    if (turns.empty()) return all;
 
     // Reciprocity ties a wave at an angle, or a diffraction order, to the opposite one.
     const bool is_reciprocal = space().scheme.tilt == Point{} && std::ranges::none_of(rows, [&](int row) {
                                  return lines_[row].line->table().is_diffracted;
                                });
     const Eigen::MatrixXcd s = all(rows, turns), square = s(driven, Eigen::all);
-    checks.gain.note(largest_gain(s, driven, impedances) - 1, frequency);
-    if (is_reciprocal && (square.rows() > 1 || layout_.size() == 1)) {
+    if (is_checked(frequency)) checks.gain.note(largest_gain(s, driven, impedances) - 1, frequency);
+    if (is_checked(frequency) && is_reciprocal && (square.rows() > 1 || layout_.size() == 1)) {
       checks.asymmetry.note((square - square.transpose()).cwiseAbs().maxCoeff(), frequency);
     }
     all(rows, turns) = reconciled(s, pool_->undamped.scattering(i, layout_.driven)(rows, turns), driven,
