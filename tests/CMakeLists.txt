@@ -31,8 +31,8 @@ target_link_libraries(curlew_tests PRIVATE test_support fuzz_targets rapidcheck 
 add_dependencies(curlew_tests curlew)
 
 add_executable(curlew_rank_tests ${rank_tests} support/cuda_aware_mpi.cpp support/separate_nodes.cpp)
-target_link_libraries(curlew_rank_tests PRIVATE test_support curlew::curlew VTK::CommonDataModel VTK::IOXML
-                      VTK::IOXMLParser)
+target_link_libraries(curlew_rank_tests PRIVATE test_support curlew::curlew Eigen3::Eigen VTK::CommonDataModel
+                      VTK::IOXML VTK::IOXMLParser)
 
 # The tests' own code takes far longer to optimise fully than it takes to run.
 foreach(target curlew_tests curlew_rank_tests)

@@ -112,12 +112,16 @@ Purpose purpose_of(const CaseSettings& settings) {
   const int order = settings.solver.order;
   Purpose purpose{.accuracy = settings.solver.accuracy.value(),
                   .elements_per_wavelength = std::max((refines(settings) ? 9.0 : 13.0) / order, 1.5)};
+  purpose.has_incident_wave = settings.em.has_incident_wave();
   note_media(settings, purpose);
   for (const config::Requirements& feature : requirements_of(settings)) {
     for (const GroupName& surface : feature.surfaces) purpose.surfaces.add(name_in(surface));
     if (feature.position) {
       (feature.results.empty() ? purpose.sources : purpose.probes).push_back(*feature.position);
     }
+  }
+  for (const em::PortSettings& port : settings.em.ports) {
+    for (const GroupName& surface : port.surfaces) purpose.ports.add(name_in(surface));
   }
   for (const dg::BoundarySettings& each : settings.em.boundaries) {
     if (each.boundary.is_periodic()) {

@@ -119,7 +119,7 @@ TEST_F(MeshedExamples, Scattering) {
 }
 
 TEST_F(MeshedExamples, Waveguide) {
-  const ExampleRun example("waveguide", 8);
+  const ExampleRun example("waveguide", 12);
   const std::vector<NetworkPoint> points = read_touchstone(example.out() / "window.s2p", 2);
   ASSERT_EQ(points.size(), 113);
   Worst error;

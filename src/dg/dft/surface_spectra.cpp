@@ -111,12 +111,52 @@ std::vector<double> SurfaceSpectra::power() {
   return watts;
 }
 
+void SurfaceSpectra::find_currents(int frequency, const device::Buffer<EquivalentCurrents>& currents) {
+  const element::FaceQuadrature& rule = reference_.quadrature;
+  if (points_.size() == 0) points_ = {space().device, radiating(faces_, rule, space().part)};
+  for_each(
+      space().device, std::ssize(points_),
+      FindCurrents{points_.data(), static_cast<int>(rule.points.size()), space().element.face_node_count(),
+                   to_quadrature_.data(), estimates(frequency), currents.data()});
+}
+
+std::vector<EquivalentCurrents> SurfaceSpectra::currents_on_host(int frequency) {
+  const device::Buffer<EquivalentCurrents> currents(space().device,
+                                                    faces_.size() * reference_.quadrature.points.size());
+  find_currents(frequency, currents);
+  return currents.to_host();
+}
+
+std::vector<ComplexVector> SurfaceSpectra::radiate(const std::vector<Point>& directions,
+                                                   const Material& medium, const LayerStack& layers) {
+  const std::vector<RadiatingPoint> points = radiating(faces_, reference_.quadrature, space().part);
+  std::vector<ComplexVector> fields(frequencies().size() * directions.size());
+  for (int i = 0; i < std::ssize(frequencies()); ++i) {
+    const LayeredRadiation radiation(layers, points, currents_on_host(i), frequencies()[i]);
+#pragma omp parallel for schedule(dynamic)
+    for (std::size_t j = 0; j < directions.size(); ++j)
+      fields[i * directions.size() + j] = radiation.far_field(directions[j], medium);
+  }
+  space().ranks.sum(std::span(reinterpret_cast<double*>(fields.data()),
+                              fields.size() * sizeof(ComplexVector) / sizeof(double)));
+  return fields;
+}
+
+std::vector<double> SurfaceSpectra::extinction(const LayerStack& layers, const Point& direction,
+                                               const std::vector<ComplexVector>& e) {
+  const std::vector<RadiatingPoint> points = radiating(faces_, reference_.quadrature, space().part);
+  std::vector<double> watts(frequencies().size());
+  for (int i = 0; i < std::ssize(watts); ++i)
+    watts[i] =
+        LayeredRadiation(layers, points, currents_on_host(i), frequencies()[i]).extinction(direction, e[i]);
+  space().ranks.sum(std::span(watts));
+  return watts;
+}
+
 std::vector<ComplexVector> SurfaceSpectra::radiate(const std::vector<Point>& directions,
                                                    const Material& medium) {
   device::Device& device = space().device;
-  const element::FaceQuadrature& rule = reference_.quadrature;
-  if (points_.size() == 0) points_ = {device, radiating(faces_, rule, space().part)};
-  const std::int64_t point_count = std::ssize(points_);
+  const std::int64_t point_count = std::ssize(faces_) * std::ssize(reference_.quadrature.points);
   const auto direction_count = static_cast<int>(directions.size());
 
   // Enough slices to fill a GPU, even for a single direction.
@@ -128,10 +168,7 @@ std::vector<ComplexVector> SurfaceSpectra::radiate(const std::vector<Point>& dir
   const device::Buffer<EquivalentCurrents> partial_sums(device, directions.size() * slices);
   const device::Buffer<EquivalentCurrents> sums(device, directions.size() * frequencies().size());
   for (int i = 0; i < std::ssize(frequencies()); ++i) {
-    for_each(
-        device, point_count,
-        FindCurrents{points_.data(), static_cast<int>(rule.points.size()), space().element.face_node_count(),
-                     to_quadrature_.data(), estimates(i), currents.data()});
+    find_currents(i, currents);
     for_each(device, std::ssize(partial_sums),
              RadiateSlices{points_.data(), currents.data(), point_count, on_device.data(), direction_count,
                            slices, medium.wave_number(frequencies()[i]), partial_sums.data()});
@@ -156,21 +193,25 @@ std::vector<ComplexVector> SurfaceSpectra::radiate(const std::vector<Point>& dir
 
 std::vector<ComplexVector> SurfaceSpectra::far_field(const std::vector<Point>& directions,
                                                      const Material& medium,
-                                                     const std::vector<Mirror>& mirrors) {
-  if (mirrors.empty()) return radiate(directions, medium);
+                                                     const std::vector<Mirror>& mirrors,
+                                                     const LayerStack* layers) {
+  if (mirrors.empty())
+    return layers != nullptr ? radiate(directions, medium, *layers) : radiate(directions, medium);
 
   // An image sends into one direction what the original sends into the reflected one.
   const Mirror& mirror = mirrors.back();
   std::vector<Point> both = directions;
   for (const Point& direction : directions) both.push_back(mirror.reflected_vector(direction));
-  const std::vector<ComplexVector> parts = far_field(both, medium, {mirrors.begin(), mirrors.end() - 1});
+  const std::vector<ComplexVector> parts =
+      far_field(both, medium, {mirrors.begin(), mirrors.end() - 1}, layers);
   const ComplexVector normal = joined(mirror.normal, {});
   std::vector<ComplexVector> fields;
   for (std::size_t frequency = 0; frequency < frequencies().size(); ++frequency) {
     for (std::size_t i = 0; i < directions.size(); ++i) {
       const ComplexVector& reflected = parts[frequency * both.size() + directions.size() + i];
-      const double phase = 2 * medium.wave_number(frequencies()[frequency]) * mirror.offset *
-                           dot(mirror.normal, directions[i]);
+      const Material* const far = layers != nullptr ? layers->medium_before(-directions[i]) : nullptr;
+      const double phase = 2 * (far != nullptr ? *far : medium).wave_number(frequencies()[frequency]) *
+                           mirror.offset * dot(mirror.normal, directions[i]);
       const Complex factor = (mirror.is_electric ? -1.0 : 1.0) * std::polar(1.0, phase);
       fields.push_back(parts[frequency * both.size() + i] +
                        factor * (reflected - 2.0 * dot(normal, reflected) * normal));

@@ -3,6 +3,7 @@
 #include <complex>
 #include <vector>
 
+#include "dg/dft/layered_radiation.hpp"
 #include "dg/dft/power_spectra.hpp"
 #include "dg/dft/surface_fields.hpp"
 #include "dg/space/surface.hpp"
@@ -27,12 +28,23 @@ class SurfaceSpectra final : public PowerSpectra {
   std::optional<std::vector<mesh::LocalFace>> owners() const override;
 
   /// The far field  r E exp(+jkr)  about the mesh's origin, in V, as [frequency][direction]. It is that of
-  /// the surface's equivalent currents, and of their images, in an endless transparent medium.
+  /// the surface's equivalent currents, and of their images, in an endless transparent medium or else in
+  /// `layers`; see LayeredRadiation.
   std::vector<ComplexVector> far_field(const std::vector<Point>& directions, const Material& medium,
-                                       const std::vector<Mirror>& mirrors);
+                                       const std::vector<Mirror>& mirrors,
+                                       const LayerStack* layers = nullptr);
+
+  /// At each frequency, the power that these scattered fields take from the wave with that E at the origin.
+  std::vector<double> extinction(const LayerStack& layers, const Point& direction,
+                                 const std::vector<ComplexVector>& e);
 
  private:
   std::vector<ComplexVector> radiate(const std::vector<Point>& directions, const Material& medium);
+  std::vector<ComplexVector> radiate(const std::vector<Point>& directions, const Material& medium,
+                                     const LayerStack& layers);
+  /// Queues the equivalent currents at one frequency.
+  void find_currents(int frequency, const device::Buffer<EquivalentCurrents>& currents);
+  std::vector<EquivalentCurrents> currents_on_host(int frequency);
 
   std::vector<SurfaceFace> faces_;
   element::ReferenceFace reference_;

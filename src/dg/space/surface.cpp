@@ -137,24 +137,29 @@ std::set<mesh::EdgeKey> Surface::magnetic_edges() const {
   return edges;
 }
 
+void Surface::refuse(const std::string& fault, const std::string& purpose, const std::string& remedy) const {
+  throw InputError(origin_, fmt::format("this surface {}, so it cannot {}. {}", fault, purpose, remedy));
+}
+
 void Surface::require_closed_in_one_medium(const std::string& purpose) const {
-  const auto refuse = [&](const std::string& fault, const std::string& remedy) {
-    throw InputError(origin_, fmt::format("this surface {}, so it cannot {}. {}", fault, purpose, remedy));
-  };
   if (!medium_ || !medium_->is_transparent()) {
     refuse(medium_ && medium_->is_pml ? "lies in the PML"
            : medium_                  ? "lies in a lossy, dispersive or anisotropic medium"
                                       : "touches two different media, or the PML",
+           purpose,
            medium_ && !medium_->is_pml
                ? "The background must have a constant permittivity, with no table and no loss, and the "
                  "surface must lie in it."
                : "Put it in the background medium, clear of the objects and of the PML.");
   }
-  if (sheet().has_nested_pieces()) {
-    refuse("has one piece inside another", "Keep only the outer one in its group.");
-  }
+  require_closed(purpose);
+}
+
+void Surface::require_closed(const std::string& purpose) const {
+  if (sheet().has_nested_pieces())
+    refuse("has one piece inside another", purpose, "Keep only the outer one in its group.");
   if (const std::optional<mesh::EdgeKey> edge = open_edge()) {
-    refuse(fmt::format("is open at {} m", format_point(edge->end(0))),
+    refuse(fmt::format("is open at {} m", format_point(edge->end(0))), purpose,
            "It must be closed, by itself or by pec and pmc walls.");
   }
 }

@@ -71,6 +71,12 @@ class Surface {
   /// itself or by walls. `purpose` completes the message "… so it cannot".
   void require_closed_in_one_medium(const std::string& purpose) const;
 
+  /// Throws an InputError: "this surface `fault`, so it cannot `purpose`. `remedy`"
+  [[noreturn]] void refuse(const std::string& fault, const std::string& purpose,
+                           const std::string& remedy) const;
+  /// Throws an InputError unless each piece is closed.
+  void require_closed(const std::string& purpose) const;
+
   /// Whether each piece is closed, by itself or by walls.
   bool is_closed() const { return !open_edge(); }
 

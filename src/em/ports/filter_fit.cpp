@@ -12,7 +12,8 @@ struct Equations {
   Equations(const FilterForm& form, const std::vector<Wish>& all, Eigen::Index outputs)
       : rows(2 * all.size(), form.size()), values(2 * all.size(), outputs) {
     for (Eigen::Index row = 0; const Wish& wish : all) {
-      const Eigen::RowVectorXcd terms = wish.input.transpose() * form.terms(wish.omega);
+      const Eigen::RowVectorXcd terms =
+          (wish.input.transpose() * form.gains).cwiseProduct(form.responses(wish.omega));
       rows.middleRows<2>(row) << terms.real(), terms.imag();
       values.middleRows<2>(row) << wish.output.real().transpose(), wish.output.imag().transpose();
       row += 2;
@@ -22,36 +23,82 @@ struct Equations {
   MatrixXd rows, values;
 };
 
+/// With a row for each frequency.
+MatrixXcd responses_at(const std::vector<double>& omegas, const FilterForm& form) {
+  MatrixXcd all(omegas.size(), form.size());
+  for (Eigen::Index row = 0; const double omega : omegas) all.row(row++) = form.responses(omega);
+  return all;
+}
+
+/// Evaluates a filter at many frequencies. Its terms have few distinct gains, so it adds up those of each
+/// first.
+class Sweep {
+ public:
+  Sweep(const FilterForm& form, std::vector<double> omegas) : form_(form), directions_(form.inputs(), 0) {
+    std::ranges::sort(omegas);
+    responses_ = responses_at(omegas, form);
+    for (Eigen::Index term = 0; term < form.size(); ++term) {
+      Eigen::Index known = 0;
+      while (known < directions_.cols() && directions_.col(known) != form.gains.col(term)) ++known;
+      if (known == directions_.cols()) {
+        directions_.conservativeResize(Eigen::NoChange, known + 1);
+        directions_.col(known) = form.gains.col(term);
+        terms_.emplace_back();
+      }
+      terms_[known].push_back(term);
+    }
+  }
+
+  /// Each is [input][output].
+  std::vector<MatrixXcd> gains(const MatrixXd& coefficients) const {
+    const Eigen::Index outputs = coefficients.cols();
+    MatrixXcd sums(directions_.cols(), outputs * responses_.rows());
+    for (Eigen::Index i = 0; const std::vector<Eigen::Index>& terms : terms_) {
+      const MatrixXcd own = responses_(Eigen::all, terms) * coefficients(terms, Eigen::all);
+      sums.row(i++) = own.transpose().reshaped().transpose();
+    }
+    const MatrixXcd all = directions_ * sums;
+    std::vector<MatrixXcd> each(responses_.rows());
+    for (Eigen::Index i = 0; MatrixXcd & own : each) own = all.middleCols(outputs * i++, outputs);
+    return each;
+  }
+
+  Eigen::RowVectorXcd terms_for(const Eigen::RowVectorXcd& input, Eigen::Index sample) const {
+    return (input * form_.gains).cwiseProduct(responses_.row(sample));
+  }
+
+ private:
+  const FilterForm& form_;
+  MatrixXcd responses_;
+  MatrixXd directions_;
+  std::vector<std::vector<Eigen::Index>> terms_;  // of each direction
+};
+
 /// The gain between the samples may be this much above theirs.
 constexpr double margin = 1e-4;
 
 /// Keeps a fit passive by cutting planes. A gain is convex in the coefficients, so each cut is a tangent.
 class Cuts {
  public:
-  Cuts(const FilterForm& form, std::vector<double> omegas, const Eigen::LDLT<MatrixXd>& gram) : gram_(gram) {
-    std::ranges::sort(omegas);
-    terms_.resize(std::ssize(omegas) * 2 * form.inputs, form.size());
-    for (const double omega : omegas) {
-      const MatrixXcd terms = form.terms(omega);
-      terms_.middleRows(2 * form.inputs * count_++, 2 * form.inputs) << terms.real(), terms.imag();
-    }
-  }
+  Cuts(const Sweep& sweep, const Eigen::LDLT<MatrixXd>& gram) : sweep_(sweep), gram_(gram) {}
 
   /// Adds cuts at the peaks of the gain that are too high, and returns the largest gain.
   double add_for(const MatrixXd& coefficients) {
-    if (count_ == 0) return 0;
-    const MatrixXd all = terms_ * coefficients;
-    std::vector<double> squares(count_ + 2);  // with a 0 at each end
-    for (Eigen::Index i = 0; i < count_; ++i) {
-      const MatrixXcd gains = block_of(all, i), square = gains * gains.adjoint();
-      // This bound saves most of the eigenvalues.
-      if (square.norm() > 0.99)
-        squares[i + 1] =
-            Eigen::SelfAdjointEigenSolver<MatrixXcd>(square, Eigen::EigenvaluesOnly).eigenvalues().maxCoeff();
+    const std::vector<MatrixXcd> gains = sweep_.gains(coefficients);
+    std::vector<double> squares(gains.size() + 2);  // with a 0 at each end
+    constexpr double highest = 1 - 2 * margin;
+#pragma omp parallel for schedule(dynamic, 16)
+    for (std::size_t i = 0; i < gains.size(); ++i) {
+      const MatrixXcd square = gains[i] * gains[i].adjoint();
+      // Cholesky's test saves most of the eigenvalues.
+      if ((highest * MatrixXcd::Identity(square.rows(), square.rows()) - square).llt().info() ==
+          Eigen::Success)
+        continue;
+      squares[i + 1] =
+          Eigen::SelfAdjointEigenSolver<MatrixXcd>(square, Eigen::EigenvaluesOnly).eigenvalues().maxCoeff();
     }
-    for (Eigen::Index i = 0; i < count_; ++i) {
-      if (squares[i + 1] > 1 - 2 * margin && squares[i + 1] > squares[i] && squares[i + 1] >= squares[i + 2])
-        add_at(i, block_of(all, i));
+    for (Eigen::Index i = 0; i < std::ssize(gains); ++i) {
+      if (squares[i + 1] > squares[i] && squares[i + 1] >= squares[i + 2]) add_at(i, gains[i]);
     }
     return std::sqrt(std::ranges::max(squares));
   }
@@ -74,19 +121,13 @@ class Cuts {
     MatrixXd normal, step;
   };
 
-  MatrixXcd block_of(const MatrixXd& all, Eigen::Index sample) const {
-    const Eigen::Index inputs = all.rows() / count_ / 2;
-    return all.middleRows(2 * inputs * sample, inputs) +
-           Complex(0, 1) * all.middleRows((2 * sample + 1) * inputs, inputs);
-  }
-
   void add_at(Eigen::Index sample, const MatrixXcd& gains) {
     const Eigen::SelfAdjointEigenSolver<MatrixXcd> axes(gains * gains.adjoint());
     for (Eigen::Index i = 0; i < gains.rows(); ++i) {
       if (axes.eigenvalues()[i] <= 1 - 2 * margin) continue;
       const Eigen::RowVectorXcd input = axes.eigenvectors().col(i).adjoint();
       const MatrixXd normal =
-          ((input * block_of(terms_, sample)).transpose() * (input * gains).normalized().conjugate()).real();
+          (sweep_.terms_for(input, sample).transpose() * (input * gains).normalized().conjugate()).real();
       cuts_.push_back({normal, gram_.solve(normal)});
     }
   }
@@ -115,46 +156,43 @@ class Cuts {
     return all;
   }
 
+  const Sweep& sweep_;
   const Eigen::LDLT<MatrixXd>& gram_;
-  MatrixXd terms_;  // the real and then the imaginary parts at each sample
-  Eigen::Index count_ = 0;
   std::vector<Cut> cuts_;
 };
 
 }  // namespace
 
-std::vector<Wish> wishes_for_nothing(const std::vector<double>& omegas, Eigen::Index inputs,
-                                     Eigen::Index outputs, double weight) {
-  std::vector<Wish> all;
-  for (const double omega : omegas) {
-    for (Eigen::Index i = 0; i < inputs; ++i)
-      all.push_back({omega, weight * Eigen::VectorXcd::Unit(inputs, i), Eigen::VectorXcd::Zero(outputs)});
+FilterForm::FilterForm(Eigen::Index inputs) : gains(MatrixXd::Identity(inputs, inputs)) {}
+
+void FilterForm::add(double decay, double frequency, const MatrixXd& own_gains) {
+  for (const auto& own : own_gains.colwise()) {
+    poles.push_back({decay, frequency});
+    gains.conservativeResize(Eigen::NoChange, size() + 2);
+    gains.rightCols<2>().colwise() = own;
+  }
+}
+
+Eigen::RowVectorXcd FilterForm::responses(double omega) const {
+  Eigen::RowVectorXcd all = Eigen::RowVectorXcd::Ones(size());
+  for (Eigen::Index term = inputs(); const Termination::Pole& pole : poles) {
+    const auto [real, imaginary] = pole.responses(omega);
+    all[term++] = real;
+    all[term++] = -imaginary;
   }
   return all;
 }
 
-void FilterForm::add(double decay, double frequency, const MatrixXd& gains) {
-  for (const auto& own : gains.colwise()) poles.push_back({{decay, frequency}, own});
-}
-
-MatrixXcd FilterForm::terms(double omega) const {
-  MatrixXcd all = MatrixXcd::Identity(inputs, size());
-  for (Eigen::Index column = inputs; const Pole& pole : poles) {
-    const auto [real, imaginary] = pole.rates.responses(omega);
-    all.col(column++) = real * pole.gains;
-    all.col(column++) = -imaginary * pole.gains;
-  }
-  return all;
-}
-
-FilterFit fit_filter(const FilterForm& form, const std::vector<Wish>& wishes, const std::vector<Wish>& faint,
-                     std::vector<double> passive_at) {
-  const Eigen::Index outputs = faint.front().output.size();
-  const Equations counted(form, wishes, outputs), others(form, faint, outputs);
+FilterFit fit_filter(const FilterForm& form, const FilterGoal& goal) {
+  const Equations counted(form, goal.wishes, goal.outputs), others(form, goal.faint, goal.outputs);
   // The ridge keeps the residues small enough for single precision.
   const MatrixXd own_gram =
       counted.rows.transpose() * counted.rows + 1e-9 * MatrixXd::Identity(form.size(), form.size());
-  const MatrixXd other_gram = others.rows.transpose() * others.rows;
+  const MatrixXcd quiet = goal.quiet_weight * responses_at(goal.quiet_at, form);
+  const MatrixXd other_gram =
+      others.rows.transpose() * others.rows +
+      (quiet.adjoint() * quiet).real().cwiseProduct(form.gains.transpose() * form.gains);
+  const Sweep sweep(form, goal.passive_at);
   FilterFit best{form};
   // Where little holds the filter, each cut only moves the excess elsewhere. The faint wishes then weigh
   // more.
@@ -162,14 +200,14 @@ FilterFit fit_filter(const FilterForm& form, const std::vector<Wish>& wishes, co
     const Eigen::LDLT<MatrixXd> gram(own_gram + weight * other_gram);
     const MatrixXd free = gram.solve(counted.rows.transpose() * counted.values +
                                      weight * others.rows.transpose() * others.values);
-    Cuts cuts(form, passive_at, gram);
+    Cuts cuts(sweep, gram);
     MatrixXd coefficients = free;
     constexpr int most_rounds = 12;
     for (int round = 0; round < most_rounds; ++round, coefficients = cuts.applied_to(free)) {
       const double gain = cuts.add_for(coefficients) + margin;
       const MatrixXd passive = coefficients / std::max(gain, 1.0);
       const double miss =
-          wishes.empty() ? 0 : (counted.rows * passive - counted.values).rowwise().norm().maxCoeff();
+          goal.wishes.empty() ? 0 : (counted.rows * passive - counted.values).rowwise().norm().maxCoeff();
       if (!(miss >= best.miss)) best = {form, passive, miss};
       if (gain < 1 + 3 * margin) return best;
     }

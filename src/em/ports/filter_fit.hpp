@@ -13,25 +13,20 @@ struct Wish {
   Eigen::VectorXcd input, output;
 };
 
-/// That every input gives no output at these frequencies.
-std::vector<Wish> wishes_for_nothing(const std::vector<double>& omegas, Eigen::Index inputs,
-                                     Eigen::Index outputs, double weight);
-
 /// The terms of a filter: each input itself, and then the two parts of each pole's state.
 struct FilterForm {
-  struct Pole {
-    Termination::Pole rates;
-    Eigen::VectorXd gains;
-  };
+  FilterForm() = default;
+  explicit FilterForm(Eigen::Index inputs);
 
-  Eigen::Index inputs;
-  std::vector<Pole> poles;
-
-  Eigen::Index size() const { return inputs + 2 * std::ssize(poles); }
+  Eigen::Index inputs() const { return gains.rows(); }
+  Eigen::Index size() const { return gains.cols(); }
   /// Adds a pole for each column of gains.
-  void add(double decay, double frequency, const Eigen::MatrixXd& gains);
-  /// With a row for each input.
-  Eigen::MatrixXcd terms(double omega) const;
+  void add(double decay, double frequency, const Eigen::MatrixXd& own_gains);
+  /// Of each term, to the sum of its gains times the inputs.
+  Eigen::RowVectorXcd responses(double omega) const;
+
+  std::vector<Termination::Pole> poles;  ///< with their rates alone
+  Eigen::MatrixXd gains;                 ///< [input][term]
 };
 
 struct FilterFit {
@@ -39,11 +34,21 @@ struct FilterFit {
   Eigen::MatrixXd coefficients;  ///< [term][output]
   double miss = INFINITY;        ///< of the worst wish that counts
 
-  Eigen::MatrixXcd at(double omega) const { return (form.terms(omega) * coefficients).transpose(); }
+  Eigen::MatrixXcd at(double omega) const {
+    return (form.gains * form.responses(omega).asDiagonal() * coefficients).transpose();
+  }
 };
 
-/// The `faint` wishes do not count in the miss. At the frequencies `passive_at`, no gain exceeds 1.
-FilterFit fit_filter(const FilterForm& form, const std::vector<Wish>& wishes, const std::vector<Wish>& faint,
-                     std::vector<double> passive_at);
+struct FilterGoal {
+  Eigen::Index outputs;
+  std::vector<Wish> wishes;
+  std::vector<Wish> faint;  ///< which do not count in the miss
+  /// At these frequencies it is a faint wish, of this weight, that no input gives any output.
+  std::vector<double> quiet_at;
+  double quiet_weight;
+  std::vector<double> passive_at;  ///< where no gain may exceed 1
+};
+
+FilterFit fit_filter(const FilterForm& form, const FilterGoal& goal);
 
 }  // namespace curlew::em

@@ -31,13 +31,12 @@ class GroupFitter {
   }
 
   void fit_reflection() {
-    FilterForm form{size_};
+    FilterForm form(size_);
     for (const double cutoff : cutoffs_) add_poles_at(cutoff, starting_at(cutoff), form);
-    Fit best = passive_fit(form);
-    if (best.miss > good_enough) {
-      add_broad_poles(form);
-      if (Fit fuller = passive_fit(form); fuller.miss < best.miss / 2) best = std::move(fuller);
-    }
+    FilterGoal goal{size_, matched_, elsewhere_, everywhere(40), 0.3 * faint_weight};
+    if (fit_filter(form, goal).miss > good_enough) add_broad_poles(form);
+    goal.passive_at = everywhere(form.poles.empty() ? 2 : 300);
+    Fit best = fit_filter(form, goal);
     store(best, group_.first_signal);
     reflection_ = std::move(best);
   }
@@ -47,7 +46,7 @@ class GroupFitter {
     const double lowest = std::min(first_matched(table), high_), centre = (lowest + high_) / 2;
     const VectorXcd shape = part_of(table.at(centre / two_pi).e);
     Fit drive{
-        FilterForm{1},
+        FilterForm(1),
         (table.takes_the_sine ? VectorXd(shape.imag()) : VectorXd(shape.real())).normalized().transpose()};
     if (!table.is_diffracted && size_ > 1) {
       std::vector<Wish> wishes;
@@ -131,6 +130,13 @@ class GroupFitter {
     for (const double omega : lowest < high_ ? in_band(lowest, cutoff) : std::vector<double>{}) {
       add(matched_, outgoing(table, omega), weight);
     }
+    // A short pulse reaches beyond a narrow band, and what the port returns there rings on.
+    for (int i = 1; cutoff > 0 && weight == 1 && top_for(cutoff) > high_ && i <= 30; ++i) {
+      add(elsewhere_,
+          outgoing(table, std::lerp(std::max(high_, lowest), top_for(cutoff), std::pow(i / 30.0, 2))), 0.3);
+    }
+    for (int i = 1; cutoff > 0 && weight == 1 && low_ > cutoff && i < 10; ++i)
+      add(elsewhere_, outgoing(table, lowest - gap * i / 12), 0.03);
     // A passive filter cannot return all of an evanescent wave, so it aims at a line with a little loss.
     for (const double omega : around(cutoff, gap / 100, 100 * top_for(cutoff), 100)) {
       const bool is_in_band = omega > low_ && omega < high_ && omega < lowest;
@@ -163,7 +169,7 @@ class GroupFitter {
 
   /// For shapes that change over the band, and for a loss, which matters most at its low end.
   void add_broad_poles(FilterForm& form) const {
-    const MatrixXd all = MatrixXd::Identity(form.inputs, form.inputs);
+    const MatrixXd all = MatrixXd::Identity(form.inputs(), form.inputs());
     for (const double share : {0.3, 0.8, 1.3, 1.9}) form.add(0.5 * high_, share * high_, all);
     const auto is_lossy = [&](int mode) {
       const ModeTable& table = model_.modes[mode];
@@ -187,13 +193,6 @@ class GroupFitter {
     return omegas;
   }
 
-  Fit passive_fit(const FilterForm& form) const {
-    // Outside the band the filter need only be passive, and had better absorb.
-    std::vector<Wish> faint = wishes_for_nothing(everywhere(40), size_, size_, 0.3 * faint_weight);
-    faint.insert(faint.end(), elsewhere_.begin(), elsewhere_.end());
-    return fit_filter(form, matched_, faint, everywhere(form.poles.empty() ? 2 : 300));
-  }
-
   /// A shape that changes with frequency as a lossless line's does is not causal, but is so with a short
   /// delay.
   Fit free_fit(const FilterForm& form, const std::vector<Wish>& wishes) const {
@@ -201,7 +200,7 @@ class GroupFitter {
     for (const double radians : {0, 2, 4, 6}) {
       std::vector<Wish> delayed = wishes;
       for (Wish& wish : delayed) wish.output *= std::polar(1.0, -radians * wish.omega / high_);
-      Fit own = fit_filter(form, delayed, wishes_for_nothing(everywhere(40), 1, size_, faint_weight / 3), {});
+      Fit own = fit_filter(form, {size_, delayed, {}, everywhere(40), faint_weight / 3});
       if (!(own.miss > best.miss / 2)) best = std::move(own);
       if (best.miss < 3 * good_enough || form.poles.empty()) break;
     }
@@ -210,15 +209,15 @@ class GroupFitter {
 
   void store(const Fit& fit, int first_input) {
     Termination& termination = model_.termination;
-    for (Eigen::Index i = 0; i < fit.form.inputs * size_; ++i) {
+    for (Eigen::Index i = 0; i < fit.form.inputs() * size_; ++i) {
       termination.direct[group_.first_signal + i % size_][first_input + i / size_] =
           fit.coefficients(i / size_, i % size_);
     }
-    for (Eigen::Index row = fit.form.inputs; const FilterForm::Pole& pole : fit.form.poles) {
-      Termination::Pole& own = termination.poles.emplace_back(pole.rates);
+    for (Eigen::Index row = fit.form.inputs(); const Termination::Pole& pole : fit.form.poles) {
+      Termination::Pole& own = termination.poles.emplace_back(pole);
       own.gains.resize(termination.direct.front().size());
       own.residues.resize(termination.direct.size());
-      std::ranges::copy(pole.gains, own.gains.begin() + first_input);
+      std::ranges::copy(fit.form.gains.col(row), own.gains.begin() + first_input);
       for (Eigen::Index i = 0; i < size_; ++i) {
         own.residues[group_.first_signal + i] = {fit.coefficients(row, i), fit.coefficients(row + 1, i)};
       }
@@ -232,7 +231,7 @@ class GroupFitter {
   double low_, high_;  // angular, as all frequencies here are
   std::vector<double> cutoffs_;
   std::vector<Wish> matched_, elsewhere_;
-  Fit reflection_{};
+  Fit reflection_;
 };
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "dg/space/piola_map.hpp"
 #include "dg/time/system.hpp"
 #include "em/sources/incident_wave.hpp"
+#include "em/sources/layered_source.hpp"
 
 namespace curlew::em {
 
@@ -49,7 +50,8 @@ double first_contact(const Vec3<double>& direction, const dg::Surface& surface,
 }
 
 /// The incident wave must satisfy the boundary condition of any wall that the TF/SF surface touches.
-void check_walls(const Ray& ray, const dg::Surface& surface, const Origin& origin) {
+void check_walls(const Ray& ray, const dg::Surface& surface, const dg::LayerStack* layers,
+                 const Origin& origin) {
   constexpr double within = 1e-3;
   for (const dg::Surface::Contact& contact : surface.contacts()) {
     const Vec3<double> along_wall = contact.is_magnetic() ? ray.fields.H : ray.fields.E;
@@ -57,7 +59,7 @@ void check_walls(const Ray& ray, const dg::Surface& surface, const Origin& origi
                           ? std::abs(dot(contact.normal, ray.direction)) < within
                           : contact.boundary != nullptr &&
                                 norm(cross(contact.normal, along_wall)) < within * norm(along_wall);
-    if (fits) continue;
+    if (fits || (layers != nullptr && layers->is_ground(contact.normal))) continue;
     throw InputError(
         origin,
         fmt::format(
@@ -68,6 +70,13 @@ void check_walls(const Ray& ray, const dg::Surface& surface, const Origin& origi
                 ? R"(A periodic cell takes only normal incidence: "direction" must lie along its walls.)"
                 : "E must be normal to a pec wall, and H to a pmc wall."));
   }
+}
+
+void check_way_in(const PlaneWave& wave, const dg::LayerStack& layers) {
+  if (layers.medium_before(wave.direction) != nullptr) return;
+  throw InputError(
+      wave.origin,
+      R"(this wave would come along the layers, out of a ground, or from a medium with loss or poles. Turn its "direction".)");
 }
 
 /// A device ring buffer of waveform samples, reaching back by the wave's transit time across the surface.
@@ -216,16 +225,27 @@ TfsfSource::TfsfSource(dg::Solver& solver, const std::vector<PlaneWaveDrive>& so
     : first_(sources.front().wave),
       surface_(std::make_shared<dg::Surface>(first_.surface, solver.space(), -first_.direction)) {
   const dg::Discretisation& space = solver.space();
+  const std::string purpose = "let a plane wave in";
   space.ranks.together([&] {
     if (surface_->has_walls()) {
       throw InputError(surface_->origin(),
                        "this surface has faces on a wall or a port, and a wave can enter only where there is "
                        "room on both sides. Put it inside the mesh, between the objects and the absorber.");
     }
-    surface_->require_closed_in_one_medium("let a plane wave in");
+    if (surface_->medium()) surface_->require_closed_in_one_medium(purpose);
   });
+  if (!surface_->medium()) {
+    layers_ = std::make_shared<dg::LayerStack>(*surface_, space, purpose);
+    space.ranks.together([&] {
+      for (const PlaneWaveDrive& source : sources) check_way_in(source.wave, *layers_);
+    });
+  }
 
   const std::vector<Ray> rays = adopt(sources, space);
+  if (layers_) {
+    delay_at_origin_ = add_layered_waves(solver, *surface_, *layers_, sources);
+    return;
+  }
   space.ranks.together([&] {
     const auto element_of = [](const dg::SurfaceFace& own) { return own.face.element.value(); };
     solver.visit([&]<class T>(dg::System<T>& system) {
@@ -268,7 +288,7 @@ std::vector<TfsfSource::Ray> TfsfSource::adopt(const std::vector<PlaneWaveDrive>
                       source.waveform,
                       lag,
                       start});
-      check_walls(rays.back(), *surface_, wave.origin);
+      check_walls(rays.back(), *surface_, layers(), wave.origin);
     };
     space.ranks.together([&] {
       if (!is_on_surface) {

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "dg/space/material.hpp"
+#include "dg/space/layer_stack.hpp"
 #include "dg/space/surface.hpp"
 #include "dg/time/solver.hpp"
 #include "signal/waveform.hpp"
@@ -16,6 +16,13 @@ struct PlaneWave {
   double amplitude;                      ///< in V/m
   double ellipticity;                    ///< minor axis / major axis; positive for a right-handed wave
   Origin origin;                         ///< where the case gives the polarization
+
+  /// E at the origin.
+  Vec3<Complex> phasor() const {
+    const Point major = amplitude / std::hypot(1.0, ellipticity) * polarization,
+                minor = -ellipticity * cross(direction, major);
+    return {{major.x, minor.x}, {major.y, minor.y}, {major.z, minor.z}};
+  }
 };
 
 struct PlaneWaveDrive {
@@ -31,11 +38,16 @@ class TfsfSource {
   TfsfSource(dg::Solver& solver, const std::vector<PlaneWaveDrive>& sources);
 
   /// Lights a column with other waves, and stands for those from now on. They may differ from the first waves
-  /// only in direction and polarization. All ranks must call it.
+  /// only in direction and polarization, and the background must be uniform. All ranks must call it.
   void aim(const dg::Solver& column, const std::vector<PlaneWaveDrive>& sources);
 
   const dg::Surface& surface() const { return *surface_; }
-  const dg::Material& background() const { return *surface_->medium(); }
+  /// Null unless the surface crosses layers.
+  const dg::LayerStack* layers() const { return layers_.get(); }
+  /// The medium from which the first wave comes.
+  const dg::Material& background() const {
+    return layers_ ? *layers_->medium_before(first_.direction) : *surface_->medium();
+  }
   const PlaneWave& first_wave() const { return first_; }
 
   /// The intensity of the first wave, in W/m².
@@ -55,6 +67,7 @@ class TfsfSource {
 
   PlaneWave first_;
   std::shared_ptr<const dg::Surface> surface_;
+  std::shared_ptr<const dg::LayerStack> layers_;
   std::vector<AimedTerm*> terms_;  // which the solver owns
   double delay_at_origin_ = 0;
 };

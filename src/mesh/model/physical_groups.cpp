@@ -176,8 +176,12 @@ void PhysicalGroups::name_sides() {
     }
   }
   const Bounds all = field_.bounds_of(field_.triangles);
+  const std::optional<Bounds>& air = assembly_.surroundings.air;
   for (int side = 0; side < side_count; ++side) {
     for (const auto& [surface, own] : bounds) {
+      // A port ends where the PML begins.
+      const bool is_in_pml = air && !air->contains(owners_.within_volumes.at(beside_.at(surface).front()));
+      if (is_in_pml && purpose_.ports.has(side_names[side])) continue;
       const double farthest = position_of(side ^ 1, own);
       if (std::abs(farthest - position_of(side, all)) < 1e-6 * all.longest_side()) {
         add(side_names[side], surface, surfaces_);

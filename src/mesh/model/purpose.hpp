@@ -24,8 +24,10 @@ struct Purpose {
   NameSet surfaces;  ///< all that it uses
   NameSet walls;     ///< those that are metal or magnetic
   NameSet foils;     ///< those of the walls that are thin enough to let a little through
+  NameSet ports;     ///< those that are ports
   NameSet regions;   ///< those that have a material of their own
   bool has_materials = false;
+  bool has_incident_wave = false;  ///< which may light endless layers
   std::vector<std::array<GroupName, 2>> periodic_pairs;
   std::vector<Point> sources, probes;
 

@@ -67,11 +67,15 @@ Sides closed_behind_grounds(const std::vector<Piece>& pieces, const Purpose& pur
       open[side] = false;
       is_any = true;
     }
-    if (is_any || piece->part.endless == Sides{} || !purpose.surfaces.has(huygens_name)) continue;
+    const bool is_a_lit_layer =
+        purpose.has_incident_wave && piece->part.is_solid && !purpose.walls.has(piece->part.name);
+    if (is_any || is_a_lit_layer || piece->part.endless == Sides{} || !purpose.surfaces.has(huygens_name))
+      continue;
     throw InputError(
         piece->part.origin,
         fmt::format("\"{}\" is endless, and plane waves and far fields need free space all round, or a metal "
-                    "ground with nothing behind it and no hole. Give it its real size.",
+                    "ground with nothing behind it and no hole. Only a plane wave may light endless layers "
+                    "of media. Give it its real size.",
                     excerpt(piece->part.name)));
   }
   return open;

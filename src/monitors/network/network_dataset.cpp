@@ -88,10 +88,13 @@ results::Chart line_impedance_chart(const results::ResultTable& table, int ports
 void add_line_variables(const NetworkLayout& layout, std::vector<results::Variable>& variables) {
   std::array all{
       results::Variable{.label = "effective permittivity", .is_compared = false},
-      results::Variable{.label = "attenuation", .unit = "dB/m", .is_compared = false},
+      results::Variable{.label = "attenuation", .unit = "dB/m", .is_plotted = false, .is_compared = false},
       results::Variable{.label = "share of the power that leaves in unlisted modes", .is_compared = false}};
   for (int port = 0; port < layout.size(); ++port) {
     if (layout.listed[port].port->settings().is_lumped()) continue;
+    const em::ModeTable& mode = layout.listed[port].line->table();
+    const Complex gamma = mode.propagation(mode.hertz.back());
+    all[1].is_plotted = all[1].is_plotted || gamma.real() > 1e-9 * gamma.imag();
     all[0].columns.push_back(fmt::format("effective_permittivity{}", port + 1));
     all[1].columns.push_back(fmt::format("attenuation{}_dB_per_m", port + 1));
   }

@@ -69,7 +69,11 @@ std::optional<std::string> find_stray(const dg::Surface& surface, const std::vec
   std::vector<Point> media;
   for (const mesh::PartElement& element : space.part.elements) {
     const dg::Material& material = space.media.material(element.regions);
-    if (material.is_physical() && material != surface.medium()) media.push_back(centroid_of(element.corners));
+    const Point centre = centroid_of(element.corners);
+    const dg::LayerStack* const layers = excitations.tfsf ? excitations.tfsf->layers() : nullptr;
+    if (material.is_physical() &&
+        material != (layers != nullptr ? layers->material_at(centre) : surface.medium()))
+      media.push_back(centre);
   }
   std::vector<Point> sources;
   for (const int element : excitations.driven_elements) {
@@ -89,9 +93,12 @@ std::optional<std::string> find_stray(const dg::Surface& surface, const std::vec
 
 RadiatingSurface::RadiatingSurface(const GroupName& name, const dg::Discretisation& space,
                                    const em::Excitations& excitations)
-    : surface_(name, space) {
+    : surface_(name, space), layers_(excitations.tfsf ? excitations.tfsf->layers() : nullptr) {
+  const std::string purpose = "give a far field";
+  if (layers_ != nullptr) static_cast<void>(dg::LayerStack(surface_, space, purpose));  // which checks it
   space.ranks.together([&] {
-    surface_.require_closed_in_one_medium("give a far field");
+    if (layers_ == nullptr) surface_.require_closed_in_one_medium(purpose);
+    medium_ = layers_ != nullptr ? excitations.tfsf->background() : surface_.medium().value();
     mirrors_ = surface_.mirrors();
     if (!excitations.tfsf ||
         holds_total_field(surface_.sheet(), mirrors_, excitations.tfsf->surface().sheet())) {
@@ -102,6 +109,9 @@ RadiatingSurface::RadiatingSurface(const GroupName& name, const dg::Discretisati
                      "one around it.");
   });
   stray_ = space.ranks.first_of(find_stray(surface_, mirrors_, space, excitations));
+  std::erase_if(mirrors_, [&](const dg::Mirror& each) {
+    return layers_ != nullptr && layers_->is_ground(each.normal);
+  });
 }
 
 void RadiatingSurface::point_out_strays(const std::string& monitor, Log& log) const {

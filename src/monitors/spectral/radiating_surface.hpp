@@ -9,8 +9,8 @@
 
 namespace curlew::monitors {
 
-/// A closed Huygens surface for the near-to-far-field transform. It lies in one transparent medium, and
-/// outside any total-field region.
+/// A closed Huygens surface for the near-to-far-field transform. It lies in one transparent medium or in a
+/// plane wave's layers, and outside any total-field region.
 class RadiatingSurface {
  public:
   static config::Key key() {
@@ -22,7 +22,10 @@ class RadiatingSurface {
                    const em::Excitations& excitations);
 
   const dg::Surface& surface() const { return surface_; }
-  const dg::Material& medium() const { return surface_.medium().value(); }
+  /// In a layered background, it is that from which the wave comes.
+  const dg::Material& medium() const { return medium_; }
+  /// Null unless it crosses those of a plane wave's background.
+  const dg::LayerStack* layers() const { return layers_; }
   const std::vector<dg::Mirror>& mirrors() const { return mirrors_; }
 
   /// Warns of any object, wall or source outside it, since the far field takes no account of those.
@@ -54,7 +57,9 @@ class RadiatingSurface {
 
  private:
   dg::Surface surface_;
-  std::vector<dg::Mirror> mirrors_;
+  const dg::LayerStack* layers_;
+  dg::Material medium_;
+  std::vector<dg::Mirror> mirrors_;  // but for the layers' ground
   std::optional<std::string> stray_;
 };
 

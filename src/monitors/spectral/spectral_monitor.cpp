@@ -222,7 +222,7 @@ std::vector<dg::SurfaceSpectra::ComplexVector> SpectralMonitor::far_field(
     dg::SurfaceSpectra& spectra, const RadiatingSurface& surface,
     const std::vector<Point>& directions) const {
   std::vector<dg::SurfaceSpectra::ComplexVector> fields =
-      spectra.far_field(directions, surface.medium(), surface.mirrors());
+      spectra.far_field(directions, surface.medium(), surface.mirrors(), surface.layers());
   auto field = fields.begin();
   for (int i = 0; i < std::ssize(hertz()); ++i) {
     const Complex factor = 1.0 / drive(i);

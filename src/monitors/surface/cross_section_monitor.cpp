@@ -35,6 +35,13 @@ class CrossSectionMonitor final : public SpectralMonitor {
     double extinction() const { return scattering + absorption; }
   };
 
+  std::vector<double> power_taken_from(const em::PlaneWave& wave, const dg::LayerStack& layers) {
+    std::vector<dg::SurfaceSpectra::ComplexVector> incident(hertz().size());
+    for (int i = 0; i < std::ssize(incident); ++i)
+      incident[i] = 1 / std::norm(drive(i)) * drive(i) * wave.phasor();
+    return spectra_->extinction(layers, wave.direction, incident);
+  }
+
   std::vector<Areas> areas() {
     const em::TfsfSource& light = excitations().tfsf.value();
     const em::PlaneWave& wave = light.first_wave();
@@ -43,14 +50,19 @@ class CrossSectionMonitor final : public SpectralMonitor {
     const auto fields = far_field(*spectra_, surface_, {wave.direction, -wave.direction});
     const std::vector<std::vector<em::PortPhasors>> ports = port_phasors();
     const std::vector<PowerSinks::Budget> spent = budgets();
+    const dg::LayerStack* const layers = surface_.layers();
+    const std::vector<double> taken =
+        layers != nullptr ? power_taken_from(wave, *layers) : std::vector<double>{};
     std::vector<Areas> all(hertz().size());
     for (std::size_t i = 0; i < all.size(); ++i) {
       Areas& own = all[i];
       own = {area_per_watt * scattered[i], area_per_watt * (spent[i].heat() - accepted_power(ports[i])),
              2 * two_pi * surface_.intensity(fields[2 * i + 1]) / light.intensity(),
              surface_.extinction(wave, fields[2 * i], hertz()[i]), area_per_watt * spent[i].doubt};
-      if (spent[i].is_known()) continue;
-      own.absorption = own.forward_extinction - own.scattering;  // as release 0.1 would have ended its run
+      if (layers != nullptr) own.forward_extinction = area_per_watt * taken[i];
+      // Lossy layers make heat of their own, and a run that release 0.1 began may lack the sums.
+      if (spent[i].is_known() && (layers == nullptr || layers->is_lossless())) continue;
+      own.absorption = own.forward_extinction - own.scattering;
       own.doubt = 0;
     }
     return all;
@@ -87,7 +99,7 @@ class CrossSectionMonitor final : public SpectralMonitor {
                                                  excitations(), hertz()));
     check_balance(imbalance, log);
     check_passivity(gain, log);
-    check_heat(budgets(), log);
+    if (surface_.layers() == nullptr || surface_.layers()->is_lossless()) check_heat(budgets(), log);
     space().ranks.on_root([&] {
       results::ResultTable& table = own_result().start_values();
       for (std::size_t i = 0; i < all.size(); ++i) {

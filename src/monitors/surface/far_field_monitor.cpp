@@ -212,6 +212,8 @@ class FarFieldMonitor final : public SpectralMonitor {
              Worst& gain) const {
     for (std::size_t i = 0; i < all.size(); ++i) {
       const Powers& own = all[i];
+      // Layers may guide or absorb a part of the flux.
+      if (surface_.layers() != nullptr) continue;
       imbalance.note(std::abs(power_in(fields, i) - own.radiated) / noticeable(own.radiated), hertz()[i]);
       if (!excitations().drives_ports_alone()) continue;
       gain.note((own.radiated - own.supplied) / own.incident, hertz()[i]);

@@ -139,6 +139,7 @@ dg::Discretisation FieldModel::lay_out(const CaseSettings& settings, Resumption&
 FieldModel::FieldModel(const CaseSettings& settings, Resumption& plan, const parallel::Communicator& ranks,
                        Log& log, const ModelOptions& options)
     : device(choose_device(settings.solver.backend, ranks, log, settings.solver.seat)), groups(ranks) {
+  plan.has_ports = !settings.em.port_surfaces().empty();
   if (options.resumed_from != nullptr) {
     plan.serialize(*options.resumed_from->resumed());
   } else {

@@ -31,6 +31,7 @@ struct Resumption {
   std::vector<std::array<std::int32_t, 2>> levels;
   /// Any rank may hold any of these. A run that began in format 1 has none.
   std::vector<CorrectedElement> corrected;
+  bool has_ports = false;  ///< which the case tells, before a checkpoint is read
   std::vector<em::PortModel> ports;
 
   void serialize(const checkpoint::State& state) {
@@ -40,7 +41,7 @@ struct Resumption {
     if (state.version() >= 2) state.common("columns", columns);
     state.anywhere("levels", levels);
     if (state.version() >= 2) state.anywhere("corrected_elements", corrected);
-    if (state.version() >= 2) state.common("ports", ports);
+    if (state.version() >= 2 && has_ports) state.common("ports", ports);
   }
 };
 

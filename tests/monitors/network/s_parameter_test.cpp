@@ -150,7 +150,7 @@ TEST(Ports, SayWhenTheBandIsNotThatOfOneMode) {
   const Outcome run(plugged_guide(), plug_case, Backend::cpu,
                     {R"(monitor[0].band=["6 GHz", "14 GHz"])", "solver.end_time=1e-9"});
   EXPECT_THAT(run.warnings(), Contains(HasSubstr("port 1 is below cutoff up to 6.55")));
-  EXPECT_THAT(run.warnings(), Contains(HasSubstr("port 2 carries a second mode from 13.1")));
+  EXPECT_EQ(run.table("plug")["unlisted_power1"].size(), 43) << "the second mode starts at 13.1 GHz";
 }
 
 TEST(Ports, ASquareGuideTakesThePolarisationThatIsAskedFor) {
@@ -181,8 +181,11 @@ TEST(Ports, WhatCannotWorkIsRefused) {
   const auto refusal = [](const std::string& change) {
     return refusal_of(plugged_guide(), plug_case, {change});
   };
-  EXPECT_THAT(refusal("port[1].surface=xmin"), HasSubstr("wall all round"));
-  EXPECT_THAT(refusal("material[2].permittivity=[1,2,3]"), HasSubstr("one isotropic medium"));
+  EXPECT_THAT(refusal("material[2].permittivity=[[2,0,1],[0,2,0],[1,0,2]]"),
+              HasSubstr("no principal axis along the line"));
+  EXPECT_THAT(refusal("port[0].polarization=[1,0,0]"), HasSubstr("no E along"));
+  EXPECT_THAT(refusal("monitor[0].theta=0.1"), HasSubstr("for Floquet ports"));
+  EXPECT_THAT(refusal("monitor[0].reference_impedance=[50,60,70]"), HasSubstr("each of the 2 modes"));
   EXPECT_THAT(refusal("port[1].surface=zmin"), HasSubstr("zmin"));
   EXPECT_THAT(refusal("material[2].pml=true"), HasSubstr("lies in the PML"));
   EXPECT_THAT(refusal("port=[]"), HasSubstr("no [[port]]"));
