@@ -62,7 +62,7 @@ inline double wave_number(double hertz) { return two_pi * hertz / si::c0; }
 /// The energy never exceeds what it was at any earlier time after `start`, beyond a share of its peak.
 inline double largest_rise(const Outcome& run, double start) {
   Columns table = run.table("energy");
-  const std::vector<double>& joules = table["energy_J"];
+  const std::vector<double>& joules = table["field_J"];
   Worst rise;
   double least = INFINITY;
   for (std::size_t i = 0; i < joules.size(); ++i) {

@@ -54,7 +54,8 @@ double Outcome::summary(const std::string& pointer) const {
 
 std::string refusal_of(const Model& model, const std::string& toml,
                        const std::vector<std::string>& overrides) {
-  return input_error_of([&] { const Outcome outcome(model, toml, Backend::cpu, overrides); });
+  const int ranks = Communicator::world().size();
+  return input_error_of([&] { const Outcome outcome(model, toml, Backend::cpu, overrides, ranks); });
 }
 
 Mesh guide(double width, double height, const std::vector<double>& lengths, std::array<int, 3> cells) {

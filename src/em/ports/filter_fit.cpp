@@ -104,31 +104,40 @@ class Cuts {
   }
 
   /// The nearest coefficients that meet the cuts.
-  MatrixXd applied_to(MatrixXd free) {
+  MatrixXd applied_to(const MatrixXd& free) const {
     const auto count = std::ssize(cuts_);
-    const MatrixXd products = MatrixXd::NullaryExpr(count, count, [&](Eigen::Index a, Eigen::Index b) {
-      return cuts_[a].normal.cwiseProduct(cuts_[b].step).sum();
-    });
-    const Eigen::VectorXd excess = Eigen::VectorXd::NullaryExpr(
-        count, [&](Eigen::Index a) { return cuts_[a].normal.cwiseProduct(free).sum() - (1 - 2 * margin); });
-    const Eigen::VectorXd multipliers = multipliers_of(products, excess);
-    for (Eigen::Index i = 0; i < count; ++i) free -= multipliers[i] * cuts_[i].step;
-    return free;
+    MatrixXd terms(free.rows(), 2 * count), outputs(free.cols(), 2 * count);
+    for (Eigen::Index i = 0; i < count; ++i) {
+      terms.middleCols<2>(2 * i) = cuts_[i].terms;
+      outputs.middleCols<2>(2 * i) = cuts_[i].outputs;
+    }
+    const MatrixXd steps = gram_.solve(terms);
+    const MatrixXd parts = (terms.transpose() * steps).cwiseProduct(outputs.transpose() * outputs);
+    const MatrixXd products = MatrixXd::NullaryExpr(
+        count, count, [&](Eigen::Index a, Eigen::Index b) { return parts.block<2, 2>(2 * a, 2 * b).sum(); });
+    const MatrixXd gains = (free.transpose() * terms).cwiseProduct(outputs).reshaped(2 * free.cols(), count);
+    const Eigen::VectorXd multipliers =
+        multipliers_of(products, gains.colwise().sum().array() - (1 - 2 * margin));
+    for (Eigen::Index i = 0; i < count; ++i) outputs.middleCols<2>(2 * i) *= multipliers[i];
+    return free - steps * outputs.transpose();
   }
 
  private:
+  /// Its normal is  terms outputsᵀ, which is far cheaper to keep in these factors.
   struct Cut {
-    MatrixXd normal, step;
+    Eigen::MatrixX2d terms, outputs;
   };
+
+  static Eigen::MatrixX2d parts_of(const Eigen::RowVectorXcd& row) {
+    return (Eigen::MatrixX2d(row.size(), 2) << row.real().transpose(), row.imag().transpose()).finished();
+  }
 
   void add_at(Eigen::Index sample, const MatrixXcd& gains) {
     const Eigen::SelfAdjointEigenSolver<MatrixXcd> axes(gains * gains.adjoint());
     for (Eigen::Index i = 0; i < gains.rows(); ++i) {
       if (axes.eigenvalues()[i] <= 1 - 2 * margin) continue;
       const Eigen::RowVectorXcd input = axes.eigenvectors().col(i).adjoint();
-      const MatrixXd normal =
-          (sweep_.terms_for(input, sample).transpose() * (input * gains).normalized().conjugate()).real();
-      cuts_.push_back({normal, gram_.solve(normal)});
+      cuts_.push_back({parts_of(sweep_.terms_for(input, sample)), parts_of((input * gains).normalized())});
     }
   }
 

@@ -87,8 +87,8 @@ TEST_P(PeriodicCells, TakeCrystalsWithALossByAxisOnCurvedElements) {
 
 /// Bars 12 mm wide and 5 mm high along y, every 30 mm.
 Mesh grating() {
-  return drawn_line({{{0, 6, 12, 21, 30}, {0, 3, 6}, {-12, -5, 0, 5, 10, 17}}}, nothing,
-                    [](const Point& at) { return at.x < 2 && is_within(at.z, 2, 3) ? 2 : 1; });
+  return drawn_line({{{0, 6, 12, 21, 30}, {0, 3, 6}, {-22, -13, -5, 0, 5, 10, 18, 27}}}, nothing,
+                    [](const Point& at) { return at.x < 2 && is_within(at.z, 3, 4) ? 2 : 1; });
 }
 
 TEST_P(PeriodicCells, ShareOutAllPowerAmongTheOrders) {

@@ -182,16 +182,16 @@ TEST_P(WavePorts, LetNoEnergyGrowInRandomLines) {
     const Outcome run(mesh,
                       fmt::format(R"(
       length_unit = "mm"
-      solver = {{ order = 2, end_time = 18e-9 }}
+      solver = {{ order = 2, end_time = 30e-9 }}
       material = [{{ regions = 1 }}, {{ regions = 2, permittivity = {} }}]
       boundary = [{{ surfaces = "xmax", type = "{}" }}{}]
       port = [{{ type = "waveguide", surface = "zmin" }}]
-      source = [{{ type = "dipole", position = [7, 5, 2], direction = [1, 1, 1], band = [5e9, 20e9] }}]
+      source = [{{ type = "dipole", position = [7, 5, 2], direction = [1, 1, 1], band = [2e9, 11e9] }}]
       monitor = [{{ type = "energy", every = 2e-10 }}])",
                                   2 + 4 * uniform(random), trial == 1 ? "pmc" : "pec",
                                   trial > 0 ? R"(, { surfaces = 10, type = "pec" })" : ""),
                       GetParam());
-    EXPECT_LT(largest_rise(run, 1e-9), 1e-5);
+    EXPECT_LT(largest_rise(run, 2e-9), 1e-5);
   }
 }
 

@@ -53,6 +53,7 @@ TEST_P(LayeredBackgrounds, OfRandomMediaLeakNothing) {
   std::uniform_real_distribution<double> uniform;
   const std::array films{"permeability = 1.5", "conductivity = 0.01",
                          "poles = [{ type = 'drude', plasma_frequency = 2e8, damping = 5e7 }]"};
+  Worst leak;
   for (int trial = 0; trial < 6; ++trial) {
     // Every other wave comes from below, and two of those are totally reflected.
     const double theta = trial % 2 == 0 ? pi - 0.25 * trial : 0.25 * trial;
@@ -77,9 +78,9 @@ TEST_P(LayeredBackgrounds, OfRandomMediaLeakNothing) {
     };
     const double inside = std::max(strongest("in"), strongest("top"));
     EXPECT_GT(inside, 0.2);
-    EXPECT_LT(largest_of(std::array{strongest("out") / inside}), 2e-3) << trial;
-    fmt::print("leak: {:.1e}\n", strongest("out") / inside);
+    leak.note(strongest("out") / inside);
   }
+  EXPECT_LT(leak.shown_as("leak"), 5e-4);
 }
 
 constexpr const char* of_a_cube =
@@ -104,22 +105,30 @@ TEST_P(LayeredBackgrounds, ThatAreAllButAlikeGiveTheUniformCrossSections) {
 }
 
 TEST_P(LayeredBackgrounds, RadiateTheScatteredPowerIntoBothHalves) {
-  const std::string media =
-      "{ regions = 1 }, { regions = [2, 3], permittivity = 2.25 }, { regions = 4, permittivity = 5, "
-      "conductivity = 0.002 }";
-  const std::string monitors =
-      of_a_cube +
-      std::string(
-          R"(, { type = "far_field", name = "far", surface = 10, frequencies = [9e7], step = "3 deg" })");
-  const Outcome run(layers(), lit(media, wave_at(2.7, 0, 1), monitors), GetParam());
+  if (!has_models()) GTEST_SKIP() << "the build found no Gmsh";
+  const Outcome run(as_in_the_case, R"(
+    model = { open = true, solid = [
+      { name = "glass", box = { min = [-0.2, -0.2, -0.3], max = [0.2, 0.2, 0] }, endless = ["xmin", "xmax", "ymin", "ymax", "zmin"] },
+      { name = "cube", box = { min = [-0.2, -0.2, 0], max = [0.2, 0.2, 0.4] } }] }
+    material = [{ regions = "glass", permittivity = 2.25 }, { regions = "cube", permittivity = 5, conductivity = 0.002 }]
+    source = [{ type = "plane_wave", direction = [0.4, 0, -0.9], polarization = [0.9, 1, 0.4], band = [6e7, 12e7] }]
+    monitor = [{ type = "cross_sections", name = "areas", frequencies = [9e7] },
+               { type = "far_field", name = "far", frequencies = [9e7], step = "2 deg" }])",
+                    GetParam(), {"solver.accuracy=0.1"}, 2);
   EXPECT_LT(run.summary("/results/areas/power_balance"), 0.01)
       << "the wave loses what is scattered and absorbed";
   Columns far = run.table("far");
   double scattered = 0;
-  for (std::size_t i = 0; i < far["rcs_m2"].size(); ++i)
+  for (std::size_t i = 0; i < far["rcs_m2"].size(); ++i) {
     scattered +=
-        far["rcs_m2"][i] * std::sin(far["theta_deg"][i] * pi / 180) * std::pow(pi / 60, 2) / (4 * pi);
-  EXPECT_NEAR(scattered / run.table("areas")["scattering_m2"].at(1), 1, 0.03);
+        far["rcs_m2"][i] * std::sin(far["theta_deg"][i] * pi / 180) * std::pow(pi / 90, 2) / (4 * pi);
+  }
+  EXPECT_NEAR(scattered / run.table("areas")["scattering_m2"].at(0), 1, 0.01);
+}
+
+TEST_P(LayeredBackgrounds, TakeLocalStepsAndResume) {
+  const std::string media =
+      "{ regions = 1 }, { regions = [2, 3], permittivity = 2.25 }, { regions = 4, permittivity = 12 }";
   expect_to_resume_alike(layers(), lit(media, wave_at(2.7, 0, 1), of_a_cube), GetParam());
 }
 
