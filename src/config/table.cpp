@@ -111,8 +111,9 @@ double Value::positive(const Quantity& expected) const {
 
 double Value::angle() const {
   const double radians = quantity(quantity::angle);
-  if (!is_text() && std::abs(radians) > 2 * two_pi)
+  if (!is_text() && std::abs(radians) > 2 * two_pi) {
     fail(R"(a bare number is in radians. Write degrees as in "90 deg".)");
+  }
   return radians;
 }
 

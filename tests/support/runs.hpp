@@ -14,8 +14,9 @@ namespace curlew::test {
 inline void sleep_until_all_are_here() {
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Ibarrier(MPI_COMM_WORLD, &request);
-  for (int is_done = 0; is_done == 0; MPI_Test(&request, &is_done, MPI_STATUS_IGNORE))
+  for (int is_done = 0; is_done == 0; MPI_Test(&request, &is_done, MPI_STATUS_IGNORE)) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
 }
 
 /// On the first `count` ranks, while the others wait. Returns this rank's warnings.

@@ -134,8 +134,9 @@ std::vector<ComplexVector> SurfaceSpectra::radiate(const std::vector<Point>& dir
   for (int i = 0; i < std::ssize(frequencies()); ++i) {
     const LayeredRadiation radiation(layers, points, currents_on_host(i), frequencies()[i]);
 #pragma omp parallel for schedule(dynamic)
-    for (std::size_t j = 0; j < directions.size(); ++j)
+    for (std::size_t j = 0; j < directions.size(); ++j) {
       fields[i * directions.size() + j] = radiation.far_field(directions[j], medium);
+    }
   }
   space().ranks.sum(std::span(reinterpret_cast<double*>(fields.data()),
                               fields.size() * sizeof(ComplexVector) / sizeof(double)));
@@ -146,9 +147,10 @@ std::vector<double> SurfaceSpectra::extinction(const LayerStack& layers, const P
                                                const std::vector<ComplexVector>& e) {
   const std::vector<RadiatingPoint> points = radiating(faces_, reference_.quadrature, space().part);
   std::vector<double> watts(frequencies().size());
-  for (int i = 0; i < std::ssize(watts); ++i)
+  for (int i = 0; i < std::ssize(watts); ++i) {
     watts[i] =
         LayeredRadiation(layers, points, currents_on_host(i), frequencies()[i]).extinction(direction, e[i]);
+  }
   space().ranks.sum(std::span(watts));
   return watts;
 }
@@ -195,8 +197,9 @@ std::vector<ComplexVector> SurfaceSpectra::far_field(const std::vector<Point>& d
                                                      const Material& medium,
                                                      const std::vector<Mirror>& mirrors,
                                                      const LayerStack* layers) {
-  if (mirrors.empty())
+  if (mirrors.empty()) {
     return layers != nullptr ? radiate(directions, medium, *layers) : radiate(directions, medium);
+  }
 
   // An image sends into one direction what the original sends into the reflected one.
   const Mirror& mirror = mirrors.back();

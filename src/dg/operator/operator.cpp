@@ -49,8 +49,9 @@ void Operator<T>::add(int level, std::unique_ptr<Term<T>> term) {
   const std::vector<GhostFace> faces = term->ghost_faces();
   const int first_slot = exchange_.add_slots(static_cast<int>(faces.size()) * space_.scheme.columns);
   data_.link_ghosts(faces, first_slot);
-  if (term->stores_energy())
+  if (term->stores_energy()) {
     energies_ = device::Buffer<double>(space_.device, energies_.size() + space_.scheme.parts());
+  }
   levels_[level].terms.add(std::move(term), exchange_.slot(first_slot) - exchange_.slot(0),
                            std::ssize(faces) * space_.element.face_node_count());
   ++term_count_;

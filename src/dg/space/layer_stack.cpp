@@ -25,16 +25,18 @@ std::vector<Sample> samples_of(const Surface& surface, const Discretisation& spa
   };
   for (const SurfaceFace& each : surface.own_faces()) {
     add(each.face, space.part[each.face.element].regions, false);
-    if (space.part.neighbour(each.face).kind != mesh::FaceNeighbour::Kind::nothing)
+    if (space.part.neighbour(each.face).kind != mesh::FaceNeighbour::Kind::nothing) {
       add(each.face, space.part.neighbour(each.face).regions, false);
+    }
   }
   const auto is_an_open_side = [&](const mesh::PartElement& element, const mesh::FaceNeighbour& neighbour) {
     return neighbour.kind == mesh::FaceNeighbour::Kind::nothing &&
            (space.media.material(element.regions).is_pml ||
             space.media.wall_is(&Boundary::is_open, neighbour));
   };
-  for (const mesh::LocalFace& face : faces_where(space.part, is_an_open_side))
+  for (const mesh::LocalFace& face : faces_where(space.part, is_an_open_side)) {
     add(face, space.part[face.element].regions, true);
+  }
   return gathered(space.ranks, own);
 }
 
@@ -58,10 +60,12 @@ std::optional<Layers> layers_across(int axis, std::vector<Sample> samples, const
       if (!found.materials.empty()) found.interfaces.push_back(top);
       found.materials.push_back(material);
     }
-    if (!found.interfaces.empty() && sample.bounds.max[axis] < found.interfaces.back() + slack)
+    if (!found.interfaces.empty() && sample.bounds.max[axis] < found.interfaces.back() + slack) {
       return std::nullopt;
-    if (!found.interfaces.empty() && sample.bounds.min[axis] < found.interfaces.back() - slack)
+    }
+    if (!found.interfaces.empty() && sample.bounds.min[axis] < found.interfaces.back() - slack) {
       return std::nullopt;
+    }
     top = std::max(top, sample.bounds.max[axis]);
   }
   return found;
@@ -92,8 +96,9 @@ LayerStack::LayerStack(const Surface& surface, const Discretisation& space, cons
              "Put it clear of the objects and of the PML. It may cross only flat layers across x, y or z "
              "that run to the mesh's sides.");
     }
-    if (!std::ranges::all_of(layers_, &Material::is_isotropic))
+    if (!std::ranges::all_of(layers_, &Material::is_isotropic)) {
       refuse("crosses an anisotropic layer", "Give the layers isotropic media.");
+    }
     surface.require_closed(purpose);
     for (const Surface::Contact& contact : surface.contacts()) {
       if (!is_ground(contact.normal)) continue;
@@ -117,8 +122,9 @@ bool LayerStack::is_lossless() const { return std::ranges::all_of(layers_, &Mate
 const Material* LayerStack::medium_before(const Point& direction) const {
   const double rise = dot(direction, normal_);
   if (constexpr double grazing = 1e-6;
-      std::abs(rise) < grazing || (ground_ && ground_->is_below == (rise > 0)))
+      std::abs(rise) < grazing || (ground_ && ground_->is_below == (rise > 0))) {
     return nullptr;
+  }
   const Material& first = rise > 0 ? layers_.front() : layers_.back();
   return first.is_transparent() ? &first : nullptr;
 }

@@ -156,8 +156,9 @@ void Surface::require_closed_in_one_medium(const std::string& purpose) const {
 }
 
 void Surface::require_closed(const std::string& purpose) const {
-  if (sheet().has_nested_pieces())
+  if (sheet().has_nested_pieces()) {
     refuse("has one piece inside another", purpose, "Keep only the outer one in its group.");
+  }
   if (const std::optional<mesh::EdgeKey> edge = open_edge()) {
     refuse(fmt::format("is open at {} m", format_point(edge->end(0))), purpose,
            "It must be closed, by itself or by pec and pmc walls.");

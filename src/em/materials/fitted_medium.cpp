@@ -32,8 +32,9 @@ FittedMedium FittedMedium::by_axis(dg::Material given, const Point& tangents, co
   const int axis = std::ranges::max({0, 1, 2}, {}, [&](int each) { return losses[each]; });
   // The poles' energy needs every share above 0. In a PML all axes take the largest, which absorbs as well.
   constexpr double least_share = 1e-9;
-  for (int i = 0; i < 3 && !given.is_pml; ++i)
+  for (int i = 0; i < 3 && !given.is_pml; ++i) {
     given.current_shares[i] = std::max(losses[i] / losses[axis], least_share);
+  }
   return {given, nullptr, tangents[axis], band, origin, axis};
 }
 

@@ -31,8 +31,9 @@ std::vector<Mat3<T>> mapped_inverses_of(const dg::Discretisation& space, const d
                                         const std::vector<int>& elements, kernels::NodeItems items) {
   const auto has_a_map = [&](int index) { return is_mapped(space.part.elements[index]); };
   if ((material.permittivity.is_scalar() && material.has_isotropic_currents()) ||
-      std::ranges::none_of(elements, has_a_map))
+      std::ranges::none_of(elements, has_a_map)) {
     return {};
+  }
 
   const Tensor physical = rates_per_current(material);
   std::vector<Mat3<T>> inverses(items.count());

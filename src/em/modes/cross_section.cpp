@@ -72,8 +72,9 @@ void cut_around(const Point& tip, bool is_rim, Triangulation& triangles) {
     for (int i = 0; i < 2; ++i) {
       far[i] = {cell.vertices[(at + 1 + i) % 3], cell.corners[(at + 1 + i) % 3]};
       near[i].vertex = towards(far[i].vertex);
-      for (int j = 0; j < 3; ++j)
+      for (int j = 0; j < 3; ++j) {
         near[i].on_face[j] = std::lerp(cell.corners[at][j], far[i].on_face[j], Triangulation::grading);
+      }
       const auto old = triangles.walls.extract({tip, far[i].vertex});
       if (!old) continue;
       Wall outer = old.mapped(), inner = outer;
@@ -114,8 +115,9 @@ std::array<Point, 2> axes_across(const Point& normal) {
 
 void check(const dg::Surface& surface, const CrossSection& section) {
   const auto refuse = [&](const std::string& problem) { throw InputError(surface.origin(), problem); };
-  if (surface.sheet().piece_count() > 1)
+  if (surface.sheet().piece_count() > 1) {
     refuse("this surface is in several pieces. Give each guide a port of its own.");
+  }
   if (!surface.sheet().is_flat()) refuse("a waveguide port must be flat. Cut the guide square to its axis.");
   for (const dg::Surface::Contact& contact : surface.contacts()) {
     if (!contact.is_periodic()) continue;
@@ -126,8 +128,9 @@ void check(const dg::Surface& surface, const CrossSection& section) {
   for (const dg::Material* const material : section.materials) {
     for (const Tensor& tensor : {material->permittivity.tensor(), material->permeability.tensor()}) {
       const Point turned = tensor * section.normal;
-      if (constexpr double rounding = 1e-4; norm(cross(turned, section.normal)) < rounding * norm(turned))
+      if (constexpr double rounding = 1e-4; norm(cross(turned, section.normal)) < rounding * norm(turned)) {
         continue;
+      }
       refuse(
           "a medium at this port has no principal axis along the line, so its modes differ in the two "
           "directions. "

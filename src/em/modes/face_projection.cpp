@@ -18,8 +18,9 @@ std::vector<element::FacePoint> in_cell(const Triangulation::Cell& cell,
                                         std::vector<element::FacePoint> points) {
   for (element::FacePoint& point : points) {
     const element::FacePoint on_face = point;
-    for (int i = 0; i < 3; ++i)
+    for (int i = 0; i < 3; ++i) {
       point[i] = on_face[std::ranges::max_element(cell.corners[i]) - cell.corners[i].begin()];
+    }
   }
   return points;
 }

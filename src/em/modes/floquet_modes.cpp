@@ -51,6 +51,19 @@ std::optional<std::array<Point, 2>> lattice_of(const std::vector<Point>& shifts,
   return best;
 }
 
+/// Spreads a sample along the two axes over its order's patterns, which start at `first` of `count`.
+ModeSample in_the_patterns(ModeSample own, std::size_t first, std::size_t count, const ModeSample* near) {
+  // An order that passes through the normal would flip.
+  const bool flips =
+      near != nullptr && (own.e[0] * near->e[first] + own.e[1] * near->e[first + 1]).real() < 0;
+  own.h.resize(count);
+  for (std::size_t i = 0; i < 4; ++i) {
+    own.h[first + i] = (flips ? -1.0 : 1.0) * own.e[i % 2] * (i < 2 ? Complex(1, 0) : Complex(0, -1));
+  }
+  own.e = own.h;
+  return own;
+}
+
 }  // namespace
 
 std::array<Point, 2> floquet_axes(const Point& normal) {
@@ -107,8 +120,9 @@ std::vector<FloquetOrders::Order> FloquetOrders::orders(double hertz) const {
   const double square =
       (medium.permittivity.mean() + medium.susceptibility(hertz).real()) * medium.permeability.mean();
   const double excess = square - dot(tilt_, tilt_);
-  if (!(excess > 0))
+  if (!(excess > 0)) {
     throw InputError(surface_.origin(), "no wave travels in this port's medium at this angle and frequency.");
+  }
   std::vector<Order> all;
   for (int m = -most_modes / 2; m <= most_modes / 2; ++m) {
     for (int n = -most_modes / 2; n <= most_modes / 2; ++n) {
@@ -185,17 +199,8 @@ ModalFields FloquetOrders::fields(int count, const Band& band) const {
   const auto follow = [&](double hertz, const std::vector<ModeSample>& near) {
     std::vector<ModeSample> samples;
     for (std::size_t mode = 0; mode < fields.modes.size(); ++mode) {
-      ModeSample& own = samples.emplace_back(samples_of(all[mode / 2], hertz)[mode % 2]);
-      const std::size_t first = mode / 2 * 4;
-      // An order that passes through the normal would flip.
-      const double sign =
-          !near.empty() && (own.e[0] * near[mode].e[first] + own.e[1] * near[mode].e[first + 1]).real() < 0
-              ? -1
-              : 1;
-      own.h.resize(4 * order_count);
-      for (std::size_t i = 0; i < 4; ++i)
-        own.h[first + i] = sign * own.e[i % 2] * (i < 2 ? Complex(1, 0) : Complex(0, -1));
-      own.e = own.h;
+      samples.push_back(in_the_patterns(samples_of(all[mode / 2], hertz)[mode % 2], mode / 2 * 4,
+                                        4 * order_count, near.empty() ? nullptr : &near[mode]));
     }
     return samples;
   };

@@ -6,6 +6,7 @@
 
 #include <functional>
 
+#include "core/complex.hpp"
 #include "core/immovable.hpp"
 #include "em/modes/nedelec_space.hpp"
 

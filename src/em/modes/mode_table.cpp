@@ -117,8 +117,9 @@ void ModeTable::find_cutoff() {
 std::vector<double> first_frequencies(double lowest, double highest) {
   constexpr double least_ratio = 0.55, most_share = 0.1;
   std::vector<double> all{highest};
-  while (all.back() > lowest)
+  while (all.back() > lowest) {
     all.push_back(std::max(least_ratio * all.back(), all.back() - most_share * highest));
+  }
   std::ranges::reverse(all);
   return all;
 }

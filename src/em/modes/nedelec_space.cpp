@@ -40,6 +40,15 @@ Polynomial bernstein(const Powers& powers, const element::FacePoint& point) {
 
 double curl_of(const Eigen::Vector2d& a, const Eigen::Vector2d& b) { return a.x() * b.y() - a.y() * b.x(); }
 
+/// Those of the edge opposite a corner, in a cell whose slots start at `first`.
+std::vector<int> slots_of_edge(int first, int corner, int degree) {
+  std::vector own{first + edge_ends[corner][0], first + edge_ends[corner][1], first + 3 + corner};
+  for (int i = 0; i < degree - 1; ++i) own.push_back(first + 6 + corner * (degree - 1) + i);
+  return own;
+}
+
+int slot_of_scalar(int scalar) { return scalar < 3 ? scalar : scalar + 3; }
+
 }  // namespace
 
 NedelecSpace::NedelecSpace(const CrossSection& section, const Triangulation& triangles, Field field,
@@ -73,14 +82,14 @@ void NedelecSpace::number(Field field) {
   std::map<int, int> fixed;  // to the conductor
   for (int side = 0; side < 3 * cells; ++side) {
     const int first = side / 3 * slots, corner = side % 3;
-    std::vector own{first + edge_ends[corner][0], first + edge_ends[corner][1], first + 3 + corner};
-    for (int i = 0; i < degree_ - 1; ++i) own.push_back(first + 6 + corner * (degree_ - 1) + i);
+    const std::vector<int> own = slots_of_edge(first, corner, degree_);
     const mesh::EdgeKey edge = triangles_.cells[side / 3].edge(corner);
-    if (const auto wall = triangles_.walls.find(edge); wall != triangles_.walls.end()) {
-      for (std::size_t i = 0; wall->second.kind == fixing && i < own.size(); ++i)
-        fixed[own[i]] = wall->second.conductor;
-      if (wall->second.kind != Kind::film || field == Field::magnetic) continue;
+    const auto wall = triangles_.walls.find(edge);
+    const bool is_wall = wall != triangles_.walls.end();
+    for (std::size_t i = 0; is_wall && wall->second.kind == fixing && i < own.size(); ++i) {
+      fixed[own[i]] = wall->second.conductor;
     }
+    if (is_wall && (wall->second.kind != Kind::film || field == Field::magnetic)) continue;
     const std::vector<int>& other = first_side.try_emplace(edge, own).first->second;
     for (std::size_t i = 0; i < own.size(); ++i) same.join(own[i], other[i]);
   }
@@ -96,8 +105,9 @@ void NedelecSpace::number(Field field) {
   scalars_.resize(cells);
   for (int cell = 0; cell < cells; ++cell) {
     for (int i = 3; i < slots; ++i) vectors_[cell].push_back(unknown(vector_numbers, cell * slots + i));
-    for (int i = 0; i < scalars; ++i)
-      scalars_[cell].push_back(unknown(scalar_numbers, cell * slots + (i < 3 ? i : i + 3)));
+    for (int i = 0; i < scalars; ++i) {
+      scalars_[cell].push_back(unknown(scalar_numbers, cell * slots + slot_of_scalar(i)));
+    }
   }
   vector_count_ = static_cast<int>(vector_numbers.size());
   scalar_count_ = static_cast<int>(scalar_numbers.size());
@@ -151,8 +161,9 @@ Sparse NedelecSpace::gradient() const {
     for (int i = 0; const auto& [from, to] : edge_ends) {
       rows[vectors_[cell][i++]] = {{vertex_columns_[cell][from], -1}, {vertex_columns_[cell][to], 1}};
     }
-    for (std::size_t i = 3; i < scalar_powers_.size(); ++i)
+    for (std::size_t i = 3; i < scalar_powers_.size(); ++i) {
       rows[vectors_[cell][i]] = {{scalars_[cell][i], 1}};
+    }
   }
   rows.erase(-1);
   std::vector<Eigen::Triplet<double>> terms;

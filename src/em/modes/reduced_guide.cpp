@@ -77,8 +77,9 @@ class BasisBuilder {
 /// The scalar that is 1 everywhere, on a section without metal.
 VectorXd constant_scalar(const GuideMatrices& guide) {
   VectorXd constant = VectorXd::Zero(guide.space.scalar_count());
-  for (int i = 0; i < 3 * std::ssize(guide.triangles.cells); ++i)
+  for (int i = 0; i < 3 * std::ssize(guide.triangles.cells); ++i) {
     constant[guide.space.scalars_of(i / 3)[i % 3]] = 1;
+  }
   return constant;
 }
 
@@ -124,8 +125,9 @@ ReducedGuide::ReducedGuide(const GuideMatrices& guide, double lowest, double hig
   const int decades =
       guide.extremes(lowest).loss_tangent > 0.2 ? static_cast<int>(std::log10(highest / lowest)) : 0;
   for (int i = 1; i <= decades; ++i) frequencies.push_back(highest * std::pow(10, -i));
-  for (const double share : {0.7, 0.4, 0.9, 0.2, 0.55, 0.8, 0.3, 0.95, 0.1})
+  for (const double share : {0.7, 0.4, 0.9, 0.2, 0.55, 0.8, 0.3, 0.95, 0.1}) {
     frequencies.push_back(share * highest);
+  }
   for (int i = 0; i < std::ssize(frequencies); ++i) {
     const double fresh = add(ModeSearch(guide, frequencies[i]).slowest(mode_count_ + spare_modes, i + 1));
     if (fresh < small_enough && i >= decades) break;
@@ -146,8 +148,9 @@ ReducedGuide::ReducedGuide(const GuideMatrices& guide, double lowest, double hig
   for (const auto& [factor, transverse, axial] : guide.media) {
     media_.push_back({factor, projected(transverse, basis_), projected(axial, builder.potentials)});
   }
-  for (const auto& [factor, series, shunt] : guide.walls)
+  for (const auto& [factor, series, shunt] : guide.walls) {
     walls_.push_back({factor, projected(series, basis_), of_curls(shunt)});
+  }
 }
 
 ReducedGuide::Line ReducedGuide::line_at(double hertz, double k) const {

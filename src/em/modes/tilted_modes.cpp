@@ -20,8 +20,8 @@ double tilt_modes(ModalFields& fields, const dg::Surface& surface, const dg::Dis
   // The phase factor is a Taylor series, each of whose terms has its own copy of the fields.
   const Eigen::Index columns = fields.electric.cols();
   Eigen::Index terms = 1;
-  for (double size = angles.cwiseAbs().maxCoeff(); size > 1e-4;
-       size *= angles.cwiseAbs().maxCoeff() / static_cast<double>(++terms)) {
+  const double widest = angles.cwiseAbs().maxCoeff();
+  for (; std::pow(widest, terms) / std::tgamma(terms + 1) > 1e-4; ++terms) {
     for (Eigen::MatrixXd* all : {&fields.electric, &fields.current}) {
       all->conservativeResize(Eigen::NoChange, (terms + 1) * columns);
       all->rightCols(columns) = (angles / static_cast<double>(terms)).asDiagonal() *

@@ -92,8 +92,9 @@ class Cuts {
       const MatrixXcd square = gains[i] * gains[i].adjoint();
       // Cholesky's test saves most of the eigenvalues.
       if ((highest * MatrixXcd::Identity(square.rows(), square.rows()) - square).llt().info() ==
-          Eigen::Success)
+          Eigen::Success) {
         continue;
+      }
       squares[i + 1] =
           Eigen::SelfAdjointEigenSolver<MatrixXcd>(square, Eigen::EigenvaluesOnly).eigenvalues().maxCoeff();
     }

@@ -46,8 +46,9 @@ class ScalarModes {
       for (Vec3<double>& value : field) value = cross(normal, value);
       modes.push_back({"TE", mode.wave_number, std::move(field)});
     }
-    for (const auto& mode : laplacian_.lowest_modes(surface_.metal_edges()))
+    for (const auto& mode : laplacian_.lowest_modes(surface_.metal_edges())) {
       modes.push_back({"TM", mode.wave_number, gradient_of(mode.shape)});
+    }
     std::ranges::stable_sort(modes, {}, &ScalarMode::wave_number);
     ScalarMode &first = modes.at(0), &second = modes.at(1);
     const bool is_pair = first.family == second.family && second.wave_number < 1.003 * first.wave_number;
@@ -79,8 +80,9 @@ class ScalarModes {
   std::optional<Point> direction_for(const Point& a, const Point& b) const {
     if (settings_.direction) return settings_.direction;
     for (const Point& axis : preferred_axes) {
-      if (std::hypot(dot(a, axis), dot(b, axis)) > suitable_share * std::max(norm(a), suitable_share))
+      if (std::hypot(dot(a, axis), dot(b, axis)) > suitable_share * std::max(norm(a), suitable_share)) {
         return axis;
+      }
     }
     return std::nullopt;
   }
@@ -193,8 +195,9 @@ std::vector<Termination::Pole> poles_for(const UniformLine& line, double resista
     if (largest <= 1) break;
   }
   residues /= std::max(largest, 1.0);
-  for (Eigen::Index i = 0; i < std::ssize(poles); ++i)
+  for (Eigen::Index i = 0; i < std::ssize(poles); ++i) {
     poles[i].residues = {{residues[2 * i], residues[2 * i + 1]}};
+  }
   return poles;
 }
 

@@ -27,8 +27,9 @@ Termination reflection_of(const Immittance& x, double sign) {
   const double a = (1 + x.constant) * x.lag + x.rising, b = 1 + x.constant + x.falling * x.lag;
   double c = x.falling;
   // The residues of a double pole would cancel.
-  if (constexpr double apart = 1e-4; std::abs(b * b - 4 * a * c) < apart * b * b)
+  if (constexpr double apart = 1e-4; std::abs(b * b - 4 * a * c) < apart * b * b) {
     c = (1 - apart) * b * b / (4 * a);
+  }
   const Complex half_sum = -(b + std::sqrt(Complex(b * b - 4 * a * c))) / 2.0;
 
   Termination filter{{{sign * (1 - 2 * (a > 0 ? x.lag / a : 1 / b))}}};

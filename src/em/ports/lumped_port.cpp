@@ -29,8 +29,9 @@ std::vector<FaceField> patterns_of(const PortSettings& settings, const dg::Surfa
 /// A pole up to this rate lies well within the spectrum of the gap's own elements, and so costs no time step.
 double fastest_rate(const dg::Surface& surface, const dg::Discretisation& space) {
   double crossing = 0;
-  for (const dg::SurfaceFace& own : surface.own_faces())
+  for (const dg::SurfaceFace& own : surface.own_faces()) {
     crossing = std::max(crossing, dg::crossing_rate(space.part[own.face.element], space));
+  }
   return dg::radius_bound(crossing, space.scheme.order) / 6 / space.scales.seconds();
 }
 

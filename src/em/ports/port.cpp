@@ -30,8 +30,9 @@ Port::Port(PortSettings settings, PortModel model, const dg::Surface& surface, c
     : settings_(std::move(settings)),
       model_(std::make_shared<const PortModel>(std::move(model))),
       pieces_(pieces) {
-  for (int mode = 0; mode < std::ssize(model_->modes); ++mode)
+  for (int mode = 0; mode < std::ssize(model_->modes); ++mode) {
     lines_.emplace_back(model_, mode, pieces.whole_over_piece());
+  }
   for (const dg::SurfaceFace& own : surface.own_faces()) faces_.push_back(own.face);
 }
 
@@ -71,8 +72,9 @@ void Port::drive(int mode, const signal::Waveform& waveform, double watts) {
 void Port::move_to_column(int column) {
   column_ = column;
   first_gain_.reset();
-  for (int mode = 0; mode < model_->listed; ++mode)
+  for (int mode = 0; mode < model_->listed; ++mode) {
     signals_->drives[column_ * signals_->counts.drive + place_.drive + mode].clear();
+  }
 }
 
 void Port::read(int mode, double* voltage_and_current) const {

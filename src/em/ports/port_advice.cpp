@@ -10,8 +10,9 @@ namespace {
 
 std::string describe(const PortLine& line, double hertz) {
   const ModeTable& mode = line.table();
-  if (mode.has_cutoff)
+  if (mode.has_cutoff) {
     return fmt::format("a {} mode from {}", mode.name, format_quantity(line.cutoff(), "Hz"));
+  }
   const double index = mode.propagation(hertz).imag() * si::c0 / (two_pi * hertz);
   const bool is_plain = mode.name == "TEM" || mode.name.ends_with(')');
   return fmt::format(
@@ -91,7 +92,7 @@ std::optional<Point> direction_of(const FaceField& field) {
   const double least =
       suitable_share *
       std::max(norm(sum), suitable_share * std::sqrt(square * static_cast<double>(field.size())));
-  const auto axis =
+  const auto* const axis =
       std::ranges::find_if(preferred_axes, [&](const Point& each) { return dot(sum, each) > least; });
   return axis == preferred_axes.end() ? std::nullopt : std::optional(*axis);
 }

@@ -88,14 +88,16 @@ struct OpenVoltages {
       const Vec3<double> arriving =
           convert<double>(nodes[port.first_node + node].arriving(fields.column(column)));
       for (int i = 0; i < patterns_per_item; ++i) {
-        if (i < count)
+        if (i < count) {
           own_sums[i] +=
               dot(convert<double>(tests[port.first_test + (first + i) * port.node_count + node]), arriving);
+        }
       }
     }
     for (int i = 0; i < patterns_per_item; ++i) {
-      if (i < count)
+      if (i < count) {
         sums[column * sum_count + (port.first_sum + (first + i) * port.slices + slice)] = own_sums[i];
+      }
     }
   }
 };
@@ -187,8 +189,9 @@ struct CircuitOutputs {
     const double* const own_inputs = inputs.values + (column * inputs.per_column + port.first_input);
     const Vec3<T>* const own = currents + (port.first_current + node - port.first_node);
     Vec3<T> current = at.arriving(fields.column(column));
-    for (std::int64_t i = 0; i < port.input_count; ++i)
+    for (std::int64_t i = 0; i < port.input_count; ++i) {
       current = current + static_cast<T>(own_inputs[i]) * own[i * port.node_count];
+    }
     at.set_ghosts(current, ghosts.column(column));
   }
 

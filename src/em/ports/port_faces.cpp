@@ -20,8 +20,9 @@ PortFaces::Field PortFaces::tabulate(
     const std::function<Vec3<double>(int face, const element::FacePoint&)>& function) const {
   Field field;
   for (int face = 0; face < std::ssize(shapes_); ++face) {
-    for (const element::FacePoint& point : reference_.quadrature.points)
+    for (const element::FacePoint& point : reference_.quadrature.points) {
       field.push_back(function(face, point));
+    }
   }
   return field;
 }
@@ -78,8 +79,9 @@ FaceField PortFaces::on_affine(const Field& current) const {
   for (const dg::FaceShape& shape : shapes_) {
     std::vector<Vec3<double>> at_points;
     at_points.reserve(reference_.quadrature.points.size());
-    for (const element::FacePoint& point : reference_.quadrature.points)
+    for (const element::FacePoint& point : reference_.quadrature.points) {
       at_points.push_back(on_affine(shape, point, *value++));
+    }
     for (const Vec3<double>& own : reference_.from_quadrature* at_points) at_nodes.push_back(own);
   }
   return at_nodes;

@@ -1,5 +1,6 @@
 #include "em/ports/port_model.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "core/constants.hpp"

@@ -112,9 +112,10 @@ Point tilt_of(const PortCase& settings, const dg::Discretisation& space) {
     }
     const double size = std::sin(settings.incidence.theta) / first.medium()->speed();
     for (const dg::MaterialSettings& each : space.media.materials()) {
-      if (each.material.is_pml)
+      if (each.material.is_pml) {
         throw InputError(each.origin,
                          "a cell that is lit at an angle takes no PML. End it with a Floquet port.");
+      }
       if (size * each.material.speed() < 0.999) continue;
       throw InputError(
           each.origin,
@@ -152,10 +153,12 @@ std::vector<Port> make_ports(dg::Solver& solver, const PortCase& settings, const
   std::vector<PortPieces> pieces;
   surfaces.reserve(all.size());
   pieces.reserve(all.size());
-  for (const PortSettings& port : all)
+  for (const PortSettings& port : all) {
     pieces.emplace_back(surfaces.emplace_back(port.surfaces, space), space);
-  if (models.empty())
+  }
+  if (models.empty()) {
     models = find_models(all, settings.incidence, surfaces, pieces, band, started_in_format == 1, space);
+  }
   if (started_in_format == 1 && !all.empty()) {
     log.info("ports: they keep the shapes and signs with which release 0.1 started this run");
   } else if (std::ranges::any_of(models.begin(), models.begin() + std::ssize(settings.ports),
@@ -165,8 +168,9 @@ std::vector<Port> make_ports(dg::Solver& solver, const PortCase& settings, const
 
   std::vector<Port> ports;
   ports.reserve(all.size());
-  for (std::size_t i = 0; i < all.size(); ++i)
+  for (std::size_t i = 0; i < all.size(); ++i) {
     ports.emplace_back(all[i], models.at(i), surfaces[i], pieces[i]);
+  }
   describe_ports(std::span(ports).first(settings.ports.size()), band, space, log);
   Port::connect(ports, solver, band);
   return ports;

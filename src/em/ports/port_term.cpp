@@ -129,8 +129,9 @@ struct PortTables {
     append(patterns.currents * circuit.injected, currents);
     for (int pattern = 0; pattern < count; ++pattern, sum_count += slices) {
       inputs.push_back({run_of(Eigen::RowVectorXd::Ones(slices), sum_count)});
-      if (pattern % OpenVoltages<T>::patterns_per_item == 0)
+      if (pattern % OpenVoltages<T>::patterns_per_item == 0) {
         port_of_item.insert(port_of_item.end(), slices, index);
+      }
     }
     add_termination(port.model->termination, circuit, place.first_input, space.scales.seconds());
     for (int mode = 0; mode < port.model->listed; ++mode) drives.push_back(port.place.drive + mode);
@@ -139,8 +140,9 @@ struct PortTables {
 
  private:
   static void append(const MatrixXd& fields, std::vector<Vec3<T>>& all) {
-    for (const auto& vector : MatrixXd::Map(fields.data(), 3, fields.size() / 3).colwise())
+    for (const auto& vector : MatrixXd::Map(fields.data(), 3, fields.size() / 3).colwise()) {
       all.push_back(convert<T>(Vec3<double>{vector[0], vector[1], vector[2]}));
+    }
   }
 
   /// Without the zeros at its ends.
@@ -157,8 +159,9 @@ struct PortTables {
     const int signals = termination.signal_count(), first_drive = size_of(drives);
     for (int signal = 0; signal < signals; ++signal) {
       std::vector<double> of_state;
-      for (const Termination::Pole& pole : termination.poles)
+      for (const Termination::Pole& pole : termination.poles) {
         of_state.insert(of_state.end(), {pole.residues[signal].real(), -pole.residues[signal].imag()});
+      }
       inputs.push_back({{},
                         run_of(row_of(of_state), 2 * size_of(poles)),
                         run_of(row_of(std::span(termination.direct[signal]).subspan(signals)), first_drive)});

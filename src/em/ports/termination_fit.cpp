@@ -25,8 +25,9 @@ class GroupFitter {
       add_wishes(model.modes[mode], mode < model.listed ? 1 : 0.3);
       const double cutoff = two_pi * model.modes[mode].cutoff;
       const auto is_it = [&](double other) { return std::abs(other - cutoff) < gap_at(cutoff) / 20; };
-      if (cutoff > 0 && cutoff < 2 * high_ && std::ranges::none_of(cutoffs_, is_it))
+      if (cutoff > 0 && cutoff < 2 * high_ && std::ranges::none_of(cutoffs_, is_it)) {
         cutoffs_.push_back(cutoff);
+      }
     }
   }
 
@@ -57,6 +58,7 @@ class GroupFitter {
         std::ranges::copy_if(around(cutoff, gap_at(cutoff) / 20, high_, 20), std::back_inserter(omegas),
                              [&](double omega) { return omega > lowest && omega < high_; });
       }
+      wishes.reserve(omegas.size());
       for (const double omega : omegas) {
         wishes.push_back({omega, VectorXcd::Ones(1), needed_drive(table, omega, reference)});
       }
@@ -67,8 +69,9 @@ class GroupFitter {
       }
       // The drive has to undo what the reflection makes of the incident wave, which has the poles of both.
       if (drive.miss > 3 * good_enough && !reflection_.form.poles.empty()) {
-        for (const double share : {0.05, 0.55, 1.05, 1.55})
+        for (const double share : {0.05, 0.55, 1.05, 1.55}) {
           drive.form.add(0.3 * high_, share * high_, MatrixXd::Ones(1, 1));
+        }
         for (const double cutoff : cutoffs_) add_poles_at(cutoff, MatrixXd::Ones(1, 1), drive.form);
         drive = free_fit(drive.form, wishes);
       }
@@ -135,8 +138,9 @@ class GroupFitter {
       add(elsewhere_,
           outgoing(table, std::lerp(std::max(high_, lowest), top_for(cutoff), std::pow(i / 30.0, 2))), 0.3);
     }
-    for (int i = 1; cutoff > 0 && weight == 1 && low_ > cutoff && i < 10; ++i)
+    for (int i = 1; cutoff > 0 && weight == 1 && low_ > cutoff && i < 10; ++i) {
       add(elsewhere_, outgoing(table, lowest - gap * i / 12), 0.03);
+    }
     // A passive filter cannot return all of an evanescent wave, so it aims at a line with a little loss.
     for (const double omega : around(cutoff, gap / 100, 100 * top_for(cutoff), 100)) {
       const bool is_in_band = omega > low_ && omega < high_ && omega < lowest;
@@ -179,8 +183,9 @@ class GroupFitter {
     if (std::ranges::none_of(group_.modes, is_lossy)) return;
     const double lowest = std::max(low_, high_ / 1000) / 2;
     for (const double decay :
-         geometric(lowest, high_ / 4, 2 + static_cast<int>(std::log(high_ / lowest) / 2)))
+         geometric(lowest, high_ / 4, 2 + static_cast<int>(std::log(high_ / lowest) / 2))) {
       form.add(decay, decay / 2, all);
+    }
   }
 
   std::vector<double> everywhere(int count) const {

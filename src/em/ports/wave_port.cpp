@@ -24,8 +24,9 @@ Eigen::VectorXcd vector_of(const std::vector<Complex>& values) {
 
 FaceField field_of(const Eigen::VectorXd& values) {
   FaceField field(values.size() / 3);
-  for (Eigen::Index i = 0; i < std::ssize(field); ++i)
+  for (Eigen::Index i = 0; i < std::ssize(field); ++i) {
     field[i] = {values[3 * i], values[3 * i + 1], values[3 * i + 2]};
+  }
   return field;
 }
 
@@ -131,8 +132,9 @@ MatrixXd span_of(MatrixXd rest) {
   // A mode's amplitude is off by the square of this.
   constexpr double left_out = 1.5e-3;
   Eigen::Index count = 0;
-  for (; rest.colwise().norm().maxCoeff() > left_out; ++count)
+  for (; rest.colwise().norm().maxCoeff() > left_out; ++count) {
     rest -= axes.col(count) * (axes.col(count).transpose() * rest);
+  }
   return axes.leftCols(count);
 }
 
@@ -144,8 +146,9 @@ std::vector<ModeGroup> groups_of(const std::vector<MatrixXd>& snapshots) {
     const MatrixXd span = span_of(snapshots[a]);
     for (int b = 0; b < count; ++b) {
       if (constexpr double faint = 1e-3;
-          (span.transpose() * snapshots[b]).colwise().norm().maxCoeff() > faint)
+          (span.transpose() * snapshots[b]).colwise().norm().maxCoeff() > faint) {
         joined.join(a, b);
+      }
     }
   }
   const DisjointSets::Numbering numbering = joined.numbered();
@@ -181,8 +184,9 @@ void make_orthonormal(std::vector<ModeTable>& modes, const Origin& origin) {
                                MatrixXcd::Identity(count, count);
       Eigen::Index worst = 0;
       if (excess.cwiseAbs().rowwise().sum().maxCoeff(&worst) > 0.7) {
-        if (node + 1 < modes.front().hertz.size())
+        if (node + 1 < modes.front().hertz.size()) {
           break;  // the patterns need not hold an evanescent mode well
+        }
         throw InputError(origin, fmt::format("the mesh of this port is too coarse for its mode {}. Refine "
                                              "it, raise the order, or lower the band.",
                                              worst + 1));
@@ -243,8 +247,9 @@ PortModel wave_port_model(ModalFields fields, int listed, const Band& band, cons
 
   std::vector<MatrixXd> snapshots;
   snapshots.reserve(model.modes.size());
-  for (const ModeTable& mode : model.modes)
+  for (const ModeTable& mode : model.modes) {
     snapshots.push_back(snapshots_of(mode, band, std::ssize(snapshots) < listed));
+  }
   std::vector<ModeGroup> groups = groups_of(snapshots);
   MatrixXd basis(rank, 0);
   for (ModeGroup& group : groups) extend(basis, group, snapshots);

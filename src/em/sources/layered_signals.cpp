@@ -84,8 +84,9 @@ void LayeredSignals::take_harmonics(const dg::LayerStack& stack, const PlaneWave
     const double hertz = (number + 0.5) / period;
     if (pulse.spectrum(hertz) < 1e-7) continue;
     Complex sum = 0;
-    for (int i = 0; i * step < pulse.duration(); ++i)
+    for (int i = 0; i * step < pulse.duration(); ++i) {
       sum += pulse(i * step) * std::polar(1.0, -two_pi * hertz * (i * step + delay_));
+    }
     harmonics_.push_back({hertz, {stack, hertz, wave.direction, 2 * step / period * sum * wave.phasor()}});
   }
 }
@@ -117,8 +118,9 @@ double LayeredSignals::compress(const dg::LayerStack& stack, const Bounds& bound
   }
   count_ = static_cast<int>(basis.cols());
   basis_.resize(harmonics * count_);
-  for (Eigen::Index i = 0; i < std::ssize(basis_); ++i)
+  for (Eigen::Index i = 0; i < std::ssize(basis_); ++i) {
     basis_[i] = {basis(2 * (i / count_), i % count_), basis(2 * (i / count_) + 1, i % count_)};
+  }
 
   constexpr double samples_per_period = 24;
   spacing_ = 1 / (samples_per_period * harmonics_.back().hertz);
@@ -167,10 +169,12 @@ void LayeredSignals::add(double seconds, double weight, std::span<double> signal
   if (first < 0 || (first + stencil) * count_ > std::ssize(table_)) return;
   for (int i = 0; i < stencil; ++i) {
     double share = weight;
-    for (int j = 0; j < stencil; ++j)
+    for (int j = 0; j < stencil; ++j) {
       share *= j == i ? 1 : (place - static_cast<double>(first + j)) / (i - j);
-    for (int signal = 0; signal < count_; ++signal)
+    }
+    for (int signal = 0; signal < count_; ++signal) {
       signals[signal] += share * table_[(first + i) * count_ + signal];
+    }
   }
 }
 

@@ -17,8 +17,9 @@ class LayeredTerm final : public dg::Term<T> {
   LayeredTerm(const dg::Discretisation& space, const dg::LayerStack& stack,
               const std::vector<dg::SurfaceFace>& faces, Waves waves)
       : device_(space.device), waves_(std::move(waves)) {
-    for (const dg::SurfaceFace& outside : faces)
+    for (const dg::SurfaceFace& outside : faces) {
       faces_.insert(faces_.end(), {{outside.face, false}, {space.part.other_side(outside.face), false}});
+    }
     std::int64_t count = 0;
     for (const LayeredSignals& wave : *waves_) count += wave.count();
     const std::int64_t per_face = space.element.face_node_count(), items = per_face * std::ssize(faces_);
@@ -34,11 +35,13 @@ class LayeredTerm final : public dg::Term<T> {
         const element::Shape shape = space.part.shape(space.part[own.element]);
         const Barycentric& at = space.element.nodes()[space.element.face_node(own.face, node)];
         neighbours[item] = {space.tiling.slot(beyond.element), space.element.face_node(beyond.face, node)};
-        if (side == 0)
+        if (side == 0) {
           physical = patterns_at(shape.position(at), stack.layer_at(space.part.triangle(own).centre()));
+        }
         const Tensor to_stored = (side == 0 ? -1.0 : 1.0) * dg::PiolaMap{shape.deformation(at)}.to_stored();
-        for (std::int64_t signal = 0; signal < count; ++signal)
+        for (std::int64_t signal = 0; signal < count; ++signal) {
           patterns[signal * items + item] = convert<T>(to_stored * physical[signal]);
+        }
       }
     }
     neighbours_ = {device_, neighbours};
@@ -64,8 +67,9 @@ class LayeredTerm final : public dg::Term<T> {
  private:
   std::vector<EH<double>> patterns_at(const Point& point, int layer) const {
     std::vector<EH<double>> all;
-    for (const LayeredSignals& wave : *waves_)
+    for (const LayeredSignals& wave : *waves_) {
       std::ranges::copy(wave.patterns_at(point, layer), std::back_inserter(all));
+    }
     return all;
   }
 
@@ -80,8 +84,9 @@ class LayeredTerm final : public dg::Term<T> {
 /// How long before it would reach the origin a wave can first touch the bounds, by way of any layer.
 double lead_of(const Point& direction, const dg::LayerStack& stack, const Bounds& bounds) {
   Point nearest = bounds.min;
-  for (int axis = 0; axis < 3; ++axis)
+  for (int axis = 0; axis < 3; ++axis) {
     nearest[axis] = direction[axis] > 0 ? bounds.min[axis] : bounds.max[axis];
+  }
   double first = dot(direction, nearest);
   for (const double place : stack.interfaces()) {
     first =
@@ -97,8 +102,9 @@ double add_layered_waves(dg::Solver& solver, const dg::Surface& surface, const d
   const dg::Discretisation& space = solver.space();
   const Bounds& bounds = surface.sheet().bounds();
   double delay = -Bounds::infinity;
-  for (const PlaneWaveDrive& source : sources)
+  for (const PlaneWaveDrive& source : sources) {
     delay = std::max(delay, lead_of(source.wave.direction, stack, bounds));
+  }
   space.ranks.together([&] {
     const auto waves = std::make_shared<std::vector<LayeredSignals>>();
     for (const PlaneWaveDrive& source : sources) waves->emplace_back(stack, source, delay, bounds);

@@ -7,6 +7,8 @@
 
 namespace curlew::em {
 
+struct EmSettings;
+
 using PortType = config::FeatureType<PortSettings>;
 
 std::vector<config::Section> port_sections(const std::vector<PortType>& types);

@@ -62,8 +62,9 @@ void write_touchstone(const std::vector<NetworkPoint>& points, const std::filesy
                       const TouchstoneHead& head) {
   const bool is_plain = has_one_real_impedance(points);
   std::string text = fmt::format("! S-parameters from curlew, {}, for exp(+jwt)\n", head.waves);
-  for (int number = 1; const std::string& name : head.names)
+  for (int number = 1; const std::string& name : head.names) {
     text += fmt::format("! Port[{}] = {}\n", number++, name);
+  }
   if (!is_plain) {
     text += "! The impedances are those given after each frequency, and not R\n";
   }

@@ -69,8 +69,9 @@ Sides closed_behind_grounds(const std::vector<Piece>& pieces, const Purpose& pur
     }
     const bool is_a_lit_layer =
         purpose.has_incident_wave && piece->part.is_solid && !purpose.walls.has(piece->part.name);
-    if (is_any || is_a_lit_layer || piece->part.endless == Sides{} || !purpose.surfaces.has(huygens_name))
+    if (is_any || is_a_lit_layer || piece->part.endless == Sides{} || !purpose.surfaces.has(huygens_name)) {
       continue;
+    }
     throw InputError(
         piece->part.origin,
         fmt::format("\"{}\" is endless, and plane waves and far fields need free space all round, or a metal "

@@ -65,8 +65,9 @@ results::Drawing drawing_of(const em::PortModel& model, int mode, int order) {
     Square& own = squares[{std::lround(x / spacing), std::lround(y / spacing)}];
     own.area += triangle.area();
     own.moment = own.moment + triangle.area() * triangle.centre();
-    for (const std::int64_t node : corners)
+    for (const std::int64_t node : corners) {
       own.field = own.field + triangle.area() * model.fields[mode][0][node];
+    }
   }
   double strongest = 0;
   for (const auto& [place, own] : squares) strongest = std::max(strongest, norm(own.field) / own.area);
@@ -74,8 +75,9 @@ results::Drawing drawing_of(const em::PortModel& model, int mode, int order) {
     if (norm(own.field) < 0.01 * strongest * own.area) continue;
     const Point half = 0.7 * spacing / std::sqrt(strongest * own.area * norm(own.field)) * own.field;
     const Point centre = 1 / own.area * own.moment, barb = 0.3 * cross(cross(axes[0], axes[1]), half);
-    for (const Point& from : {-half, 0.3 * half + barb, 0.3 * half - barb})
+    for (const Point& from : {-half, 0.3 * half + barb, 0.3 * half - barb}) {
       arrows.edges.push_back({flat(centre + from), flat(centre + half)});
+    }
   }
   return {
       fmt::format("E of its {} mode at {}", model.modes[mode].name, format_quantity(model.shown_hertz, "Hz")),
@@ -93,12 +95,14 @@ void write_port_modes(const std::vector<em::Port>& ports, int order, const std::
     std::ranges::copy(triangles_between(first, std::ssize(model.positions), order),
                       std::back_inserter(surface.triangles));
     for (std::size_t i = 0; i < 2 * model.fields.size(); ++i) {
-      if (i == surface.point_arrays.size())
+      if (i == surface.point_arrays.size()) {
         surface.point_arrays.push_back({fmt::format("{}_mode{}", "EH"[i % 2], i / 2 + 1), 3});
+      }
       std::vector<double>& values = surface.point_arrays[i].values;
       values.resize(3 * first);
-      for (const Point& value : model.fields[i / 2][i % 2])
+      for (const Point& value : model.fields[i / 2][i % 2]) {
         values.insert(values.end(), {value.x, value.y, value.z});
+      }
     }
   }
   for (io::Polylines::Array& array : surface.point_arrays) array.values.resize(surface.points.size());

@@ -98,8 +98,9 @@ void add_line_variables(const NetworkLayout& layout, std::vector<results::Variab
     all[0].columns.push_back(fmt::format("effective_permittivity{}", port + 1));
     all[1].columns.push_back(fmt::format("attenuation{}_dB_per_m", port + 1));
   }
-  for (const int port : layout.unlisted.empty() ? std::vector<int>{} : layout.driven)
+  for (const int port : layout.unlisted.empty() ? std::vector<int>{} : layout.driven) {
     all[2].columns.push_back(fmt::format("unlisted_power{}", port + 1));
+  }
   std::ranges::copy_if(all, std::back_inserter(variables),
                        [](const results::Variable& each) { return !each.columns.empty(); });
 }

@@ -59,9 +59,10 @@ io::NetworkPoint by_conductor(const io::NetworkPoint& modal, std::span<const em:
     for (Eigen::Index mode = first; count > 0 && mode < first + count; ++mode) {
       references[mode] = ohms;
       // A single conductor keeps its port's polarity.
-      if (count > 1)
+      if (count > 1) {
         currents.col(mode).segment(first, count) =
             Eigen::VectorXcd::Map(lines[mode].line->table().at(modal.hertz).currents.data(), count);
+      }
     }
     for (Eigen::Index row = first; is_mixed && starts_pairs(lines[first]) && row < first + count; row += 2) {
       currents.middleRows<2>(row) = Eigen::Matrix2cd{{0.5, -0.5}, {1, 1}} * currents.middleRows<2>(row);

@@ -249,8 +249,9 @@ class SParameterMonitor final : public SpectralMonitor {
       if (layout_.is_whole()) files_.write(network, layout_, folder_);
       write_port_modes(excitations().ports, space().scheme.order, folder_ / files_.of_modes());
       results::ResultTable& table = own_result().start_values();
-      for (std::size_t i = 0; i < network.size(); ++i)
+      for (std::size_t i = 0; i < network.size(); ++i) {
         table.add_row(network_row(files_.as_asked(network[i]), layout_, unlisted[i]));
+      }
     });
     return true;
   }
@@ -269,14 +270,16 @@ std::vector<double> read_reference(const config::Value& value, const std::vector
   if (!is_whole) value.fail(R"(this needs the whole of S. Leave out "drive".)");
   std::int64_t modes = 0;
   for (const em::PortSettings& port : ports) {
-    if (port.kind == em::PortSettings::Kind::floquet)
+    if (port.kind == em::PortSettings::Kind::floquet) {
       value.fail("the modes of a Floquet port keep their own impedances.");
+    }
     modes += port.modes.value();
   }
   std::vector<double> ohms;
   for (const config::Value& item : value.list()) ohms.push_back(item.positive(quantity::resistance));
-  if (ohms.size() != 1 && std::ssize(ohms) != modes)
+  if (ohms.size() != 1 && std::ssize(ohms) != modes) {
     value.fail(fmt::format("give one impedance, or one for each of the {} modes in S.", modes));
+  }
   return ohms;
 }
 
@@ -287,8 +290,9 @@ MonitorRecipe read_s_parameters(const config::Table& table, const MonitorContext
   const dg::Frequencies frequencies = read_frequencies(table, context.em);
   const bool is_whole = read_drive(table, context.em).size() == context.em.ports.size();
   NetworkFiles files{context.settings.name};
-  if (const auto value = table.find("reference_impedance"))
+  if (const auto value = table.find("reference_impedance")) {
     files.reference_ohms = read_reference(*value, context.em.ports, is_whole);
+  }
   config::Requirements needs = spectrum_requirements(frequencies, context);
   needs.results = files.list(context.em.ports, is_whole);
   needs.is_comparable = true;

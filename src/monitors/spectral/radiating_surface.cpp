@@ -72,8 +72,9 @@ std::optional<std::string> find_stray(const dg::Surface& surface, const std::vec
     const Point centre = centroid_of(element.corners);
     const dg::LayerStack* const layers = excitations.tfsf ? excitations.tfsf->layers() : nullptr;
     if (material.is_physical() &&
-        material != (layers != nullptr ? layers->material_at(centre) : surface.medium()))
+        material != (layers != nullptr ? layers->material_at(centre) : surface.medium())) {
       media.push_back(centre);
+    }
   }
   std::vector<Point> sources;
   for (const int element : excitations.driven_elements) {

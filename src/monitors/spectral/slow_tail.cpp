@@ -42,8 +42,9 @@ SlowTail::SlowTail(const dg::Solver& solver, const std::vector<em::Port>& ports,
     : middle_(pulse.duration() / 2), means_(solver.space().ranks.make_together([&] {
         return std::make_unique<em::PortSpectra>(solver, ports, dg::Frequencies{{0}});
       })) {
-  for (const em::NumberedLine& each : em::numbered_lines(ports))
+  for (const em::NumberedLine& each : em::numbered_lines(ports)) {
     ohms_.push_back(std::abs(each.line->impedance(pulse.band.high)));
+  }
 }
 
 void SlowTail::clear() {

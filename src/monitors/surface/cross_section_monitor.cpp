@@ -37,8 +37,9 @@ class CrossSectionMonitor final : public SpectralMonitor {
 
   std::vector<double> power_taken_from(const em::PlaneWave& wave, const dg::LayerStack& layers) {
     std::vector<dg::SurfaceSpectra::ComplexVector> incident(hertz().size());
-    for (int i = 0; i < std::ssize(incident); ++i)
+    for (int i = 0; i < std::ssize(incident); ++i) {
       incident[i] = 1 / std::norm(drive(i)) * drive(i) * wave.phasor();
+    }
     return spectra_->extinction(layers, wave.direction, incident);
   }
 

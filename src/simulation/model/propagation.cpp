@@ -145,8 +145,9 @@ double transit_time(const dg::Discretisation& space, std::span<const em::Port> p
   }
   double slowing = 1;
   for (const em::Port& port : ports) {
-    for (const em::PortLine& line : port.lines())
+    for (const em::PortLine& line : port.lines()) {
       slowing = std::max(slowing, line.is_listed() ? slowing_in(line, band) : 1);
+    }
   }
   // In tilted time, a wave that runs against the tilt is slower.
   slowing *= 1 + norm(space.scheme.tilt);
@@ -201,8 +202,9 @@ std::vector<Cutoff> cutoffs_of(const dg::Discretisation& space, std::span<const 
                             ? Cutoff{highest, true, "a port's cutoff", number, line.lowest_useful_frequency()}
                             : Cutoff{highest, false, "a port's next mode"});
     }
-    if (std::isfinite(port.model().next_cutoff))
+    if (std::isfinite(port.model().next_cutoff)) {
       cutoffs.push_back({port.model().next_cutoff, false, "a port's next mode"});
+    }
     ++number;
   }
   // The second search finds the lowest one within the band.

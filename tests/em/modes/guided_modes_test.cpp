@@ -13,8 +13,9 @@ const Port& first_port(Assembled& model) { return model.run().model().excitation
 
 /// Newton's method, from a guess.
 Complex root_of(const std::function<Complex(Complex)>& function, Complex guess) {
-  for (int i = 0; i < 50; ++i)
+  for (int i = 0; i < 50; ++i) {
     guess -= function(guess) * 2e-6 * guess / (function(guess * (1 + 1e-6)) - function(guess * (1 - 1e-6)));
+  }
   return guess;
 }
 

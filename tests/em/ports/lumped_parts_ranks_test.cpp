@@ -30,7 +30,7 @@ struct Circuit {
 
   std::string keys() const {
     std::string text = fmt::format("circuit = '{}'", is_series ? "series" : "parallel");
-    for (auto value = values.begin(); const char* key : {"resistance", "inductance", "capacitance"}) {
+    for (const auto* value = values.begin(); const char* key : {"resistance", "inductance", "capacitance"}) {
       if (const std::optional<double> own = *value++) text += fmt::format(", {} = {}", key, *own);
     }
     return text;
@@ -48,6 +48,7 @@ struct Circuit {
 
 TEST_P(LumpedParts, OfAnyValuesMatchTheirCircuitsAndKeepTheTimeStep) {
   std::vector<Circuit> circuits;
+  circuits.reserve(36);
   for (int corner = 0; corner < 8; ++corner) {
     circuits.push_back({{corner % 3 == 0 ? std::nullopt : std::optional(50.0),
                          (corner & 1) != 0 ? 1e-6 : 1e-12, (corner & 2) != 0 ? 1e-6 : 1e-15},

@@ -98,16 +98,18 @@ TEST_P(PeriodicCells, ShareOutAllPowerAmongTheOrders) {
   Worst imbalance;
   for (const auto& [hertz, s] : all) {
     if (std::abs(hertz / 7.446e9 - 1) < 0.02) continue;
-    for (const int column : {0, 1, 2, 3})
+    for (const int column : {0, 1, 2, 3}) {
       imbalance.note(s.col(column).squaredNorm() - (column < 2 || hertz > 7.446e9 ? 1 : 0));
+    }
   }
   EXPECT_LT(imbalance.shown_as("imbalance"), 2e-3);
   // The powers of the orders 0 and -1, back and onward, at 10 GHz. They are from grcwa with 201 orders.
   const std::array<std::array<double, 4>, 2> rcwa{
       {{0.0654, 0.0340, 0.8531, 0.0476}, {0.0227, 0.0214, 0.9389, 0.0171}}};
   for (const int tm : {0, 1}) {
-    for (int order = 0; order < 4; ++order)
+    for (int order = 0; order < 4; ++order) {
       EXPECT_NEAR(std::norm(all.at(10).s(2 * order + tm, tm)), rcwa[tm][order], 3e-3);
+    }
   }
 }
 

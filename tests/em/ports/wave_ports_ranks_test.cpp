@@ -91,13 +91,15 @@ TEST_P(WavePorts, GiveAPairByConductorAndInMixedModes) {
 TEST_P(WavePorts, AgreeOnDegenerateModesWhateverTheirMeshes) {
   TestBox box{.cells = {3, 3, 1}, .bounds = {{0, 0, 0}, {20, 20, 6}}};
   Mesh mesh = box();
-  for (Point& at : mesh.vertices)
+  for (Point& at : mesh.vertices) {
     at.x += at.z > 0 && is_within(at.x, 1, 19) && is_within(at.y, 1, 19) ? at.y / 8 : 0;
+  }
   const Outcome run(mesh, between_ports(12, 14, 4), GetParam(),
                     {"solver.order=4", "port[1].reference_offset=6"});
   Worst error;
-  for (const auto& [hertz, s] : scattering_of(run, 8))
+  for (const auto& [hertz, s] : scattering_of(run, 8)) {
     error.note((s.bottomLeftCorner(4, 4) - Eigen::Matrix4cd::Identity()).cwiseAbs().maxCoeff());
+  }
   EXPECT_LT(error.shown_as("error of the transmission"), 2e-3);
 }
 
@@ -130,17 +132,17 @@ Eigen::MatrixXcd matched_step(double hertz, double wide, double narrow, int list
 
 /// 36 mm wide up to z = 0, and then 24 mm. The field does not enter the box behind the step's sheets.
 Mesh step() {
-  const auto is_metal = [](const Point& at) { return at.x >= 4 && (at.z == 3 || (at.z > 3 && at.x == 4)); };
+  const auto is_metal = [](const Point& at) { return at.x >= 4 && (at.z == 4 || (at.z > 4 && at.x == 4)); };
   return drawn_line(
-      {{{0, 8, 16, 21.5, 24, 26.5, 31, 36}, {0, 4}, {-16, -8, -2.5, 0, 2.5, 8, 14}}},
+      {{{0, 8, 16, 21.5, 24, 26.5, 31, 36}, {0, 4}, {-30, -18, -8, -2.5, 0, 2.5, 8, 16, 26}}},
       [&](const Point& at) { return is_metal(at)            ? 10
-                                    : at.z == 6 && at.x > 4 ? 11
+                                    : at.z == 8 && at.x > 4 ? 11
                                                             : 0; }, one_region);
 }
 
 TEST_P(WavePorts, GiveAllModesOfAStepInAnOvermodedGuide) {
   const std::string rest = R"(boundary = [{ surfaces = 10, type = "pec" }])";
-  const std::vector<std::string> planes{"port[0].reference_offset=16", "port[1].reference_offset=14",
+  const std::vector<std::string> planes{"port[0].reference_offset=30", "port[1].reference_offset=26",
                                         "solver.order=4"};
   const Outcome run(step(), between_ports(9, 14, 3, rest), GetParam(), planes);
   Worst error;
@@ -167,7 +169,9 @@ TEST_P(WavePorts, GiveAllModesOfAStepInAnOvermodedGuide) {
   const Outcome single(step(), between_ports(9, 14, 1, rest), GetParam(), one_turn, 2);
   EXPECT_THAT(single.table("s")["unlisted_power1"],
               testing::Pointwise(testing::DoubleNear(2e-3), std::span(second).first(7)));
-  EXPECT_THAT(single.warnings(), Contains(HasSubstr("modes that S does not list")));
+  if (Communicator::world().is_root()) {
+    EXPECT_THAT(single.warnings(), Contains(HasSubstr("modes that S does not list")));
+  }
   EXPECT_LT(single.summary("/results/s/power_balance"), 1e-3) << "their power is no loss";
 }
 

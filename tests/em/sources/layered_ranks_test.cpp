@@ -99,8 +99,9 @@ TEST_P(LayeredBackgrounds, ThatAreAllButAlikeGiveTheUniformCrossSections) {
   };
   Columns uniform = areas_with(1), layered = areas_with(1.00001);
   for (const char* column : {"scattering_m2", "absorption_m2", "backscatter_m2"}) {
-    for (const int row : {0, 1})
+    for (const int row : {0, 1}) {
       EXPECT_NEAR(layered[column].at(row) / uniform[column].at(row), 1, 2e-3) << column;
+    }
   }
 }
 

@@ -94,8 +94,9 @@ std::string iges_box(const Point& size) {
         fmt::format("{0:8}{1:8}{2:8}{2:8}{2:8}{2:8}{2:8}{2:8}00000000D{3:7}\n", 128, lines + 1, 0,
                     2 * face + 1) +
         fmt::format("{0:8}{1:8}{1:8}{2:8}{1:8}{3:32}D{4:7}\n", 128, 0, rows.size(), "", 2 * face + 2);
-    for (const std::string& row : rows)
+    for (const std::string& row : rows) {
       parameters += fmt::format("{:64}{:8}P{:7}\n", row, 2 * face + 1, ++lines);
+    }
   }
   return fmt::format("{:72}S{:7}\n{:72}G{:7}\n{:72}G{:7}\n{}{}{:72}T{:7}\n", "", 1,
                      "1H,,1H;,1Ha,1Ha,1Ha,1Ha,32,38,6,308,15,1Ha,1.,1,4HINCH,1,1.,", 1,
