@@ -134,27 +134,32 @@ TEST_F(MeshedExamples, Waveguide) {
   EXPECT_LT(error.shown_as("S"), 0.005);
 }
 
-/// The frequency at which an entry of S is smallest, after the first pass of an example that wants a GPU.
-double null_of(const std::string& example, const std::vector<std::string>& overrides, const std::string& name,
-               const std::string& entry) {
-  const Outcome run(as_in_the_case, content_of(source_folder() / "examples" / example),
-                    has_gpu() ? Backend::cuda : Backend::cpu, overrides);
-  Columns table = run.table(name);
-  std::vector<double> sizes(table["frequency_Hz"].size());
-  for (std::size_t i = 0; i < sizes.size(); ++i) {
-    sizes[i] = std::hypot(table[entry + "_real"].at(i), table[entry + "_imag"].at(i));
-  }
-  EXPECT_LT(std::ranges::min(sizes), 0.05);
-  return table["frequency_Hz"].at(std::ranges::min_element(sizes) - sizes.begin());
+/// The first pass of an example that wants a GPU.
+Outcome first_pass_of(const std::string& example) {
+  return {as_in_the_case,
+          content_of(source_folder() / "examples" / example),
+          has_gpu() ? Backend::cuda : Backend::cpu,
+          {"solver.accuracy=0.2"}};
 }
 
 TEST_F(MeshedExamples, FilterOnACoarseMesh) {
-  const std::vector<std::string> overrides{"solver.accuracy=0.2", "solver.order=2", "monitor[0].drive=1"};
-  EXPECT_NEAR(null_of("filter.toml", overrides, "filter", "S21") / 9.6e9, 1, 0.05);
+  const std::vector<NetworkPoint> points =
+      read_touchstone(first_pass_of("filter.toml").file("filter.s2p"), 2);
+  const auto passing = [](const NetworkPoint& point) { return std::abs(point.scattering[2]); };
+  const NetworkPoint notch = std::ranges::min(points, {}, passing);
+  EXPECT_LT(passing(notch), 0.05);
+  EXPECT_NEAR(notch.hertz / 9.6e9, 1, 0.05);
 }
 
 TEST_F(MeshedExamples, SelectiveSurfaceOnACoarseMesh) {
-  EXPECT_NEAR(null_of("selective_surface.toml", {"solver.accuracy=0.2"}, "surface", "S31") / 19.1e9, 1, 0.05);
+  Columns table = first_pass_of("selective_surface.toml").table("surface");
+  std::vector<double> passing(table["frequency_Hz"].size());
+  for (std::size_t i = 0; i < passing.size(); ++i) {
+    passing[i] = std::hypot(table["S31_real"].at(i), table["S31_imag"].at(i));
+  }
+  const auto notch = std::ranges::min_element(passing);
+  EXPECT_LT(*notch, 0.05);
+  EXPECT_NEAR(table["frequency_Hz"].at(notch - passing.begin()) / 19.1e9, 1, 0.05);
 }
 
 TEST_F(MeshedExamples, Antenna) {
