@@ -238,7 +238,7 @@ TEST_F(ScatteringInput, WhatCannotWorkIsRefused) {
   EXPECT_THAT(refusal("source[0].polarization=[1,0,1]"), HasSubstr("right angles"));
   EXPECT_THAT(refusal("source[0].polarization=[0,1,0]"), HasSubstr("that this wave does not fit"));
   EXPECT_THAT(refusal("source[0].surface=cut_y"), HasSubstr("where nothing passes"));
-  EXPECT_THAT(refusal("source[0].surface=skin"), HasSubstr("medium"));
+  EXPECT_THAT(refusal("source[0].surface=skin"), HasSubstr("two different media"));
   EXPECT_THAT(refusal("monitor[0].surface=skin"), HasSubstr("medium"));
   EXPECT_THAT(refusal("material[0].pml=true"), HasSubstr("this cannot be a PML"));
   EXPECT_THAT(refusal("material[2].pml=false"), HasSubstr("nothing in this model absorbs"));
