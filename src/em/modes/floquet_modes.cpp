@@ -198,6 +198,7 @@ ModalFields FloquetOrders::fields(int count, const Band& band) const {
   }
   const auto follow = [&](double hertz, const std::vector<ModeSample>& near) {
     std::vector<ModeSample> samples;
+    samples.reserve(fields.modes.size());
     for (std::size_t mode = 0; mode < fields.modes.size(); ++mode) {
       samples.push_back(in_the_patterns(samples_of(all[mode / 2], hertz)[mode % 2], mode / 2 * 4,
                                         4 * order_count, near.empty() ? nullptr : &near[mode]));
