@@ -36,6 +36,13 @@ double distance(const std::vector<Complex>& a, const std::vector<Complex>& b) {
   return std::sqrt(square / of_a);
 }
 
+/// The eigenvectors are complex, so a lossless line would show a loss or gain that depends on the threads.
+Complex without_round_off(Complex per_length) {
+  constexpr double round_off = 1e-10;
+  return std::abs(per_length.imag()) < round_off * std::abs(per_length.real()) ? per_length.real()
+                                                                               : per_length;
+}
+
 bool foresees(const ModeTable& table, double hertz, const ModeSample& found, double tolerance) {
   const ModeSample guess = table.at(hertz);
   const Complex product = found.inductance * found.capacitance;
@@ -51,8 +58,8 @@ ModeSample ModeTable::line_at(double frequency) const {
   const auto add = [&](std::int64_t i, double weight) {
     // Times f², a cutoff's term is as smooth as the others.
     if (has_cutoff) weight *= std::pow(hertz[i] / frequency, 2);
-    line.inductance += weight * samples[i].inductance;
-    line.capacitance += weight * samples[i].capacitance;
+    line.inductance += weight * without_round_off(samples[i].inductance);
+    line.capacitance += weight * without_round_off(samples[i].capacitance);
   };
   if (within == frequency || !has_cutoff) {
     for_each_weight(hertz, within, add);
