@@ -34,7 +34,8 @@ curlew_layer(src/dg/time)
 curlew_layer(src/dg/access)
 curlew_layer(src/dg/dft src/dg/cfl)
 
-curlew_layer(src/em/materials src/em/modes)
+curlew_layer(src/em/materials src/em/modes src/em/potentials)
+curlew_layer(src/em/terminations)
 curlew_layer(src/em/pml src/em/ports)
 curlew_layer(src/em/boundaries src/em/sources)
 

@@ -206,7 +206,10 @@ Document::~Document() = default;
 
 Table Document::top() const { return {Value(*root_, "", context_, nullptr), {""}}; }
 
-void Document::set(const std::string& assignment) { apply_override(assignment, *root_, context_.schema); }
+void Document::imply(const std::string& key, const std::string& value) {
+  apply_override(key + '=' + value, *root_, context_.schema);
+  context_.implied.push_back(key);
+}
 
 std::map<std::string, std::filesystem::path> Document::anchor_paths() {
   const std::filesystem::path folder = std::filesystem::path(context_.file_name).parent_path();

@@ -15,8 +15,8 @@ class Document : Immovable {
 
   Table top() const;
 
-  /// Applies one more override.
-  void set(const std::string& assignment);
+  /// Gives a key that the case leaves out a value.
+  void imply(const std::string& key, const std::string& value);
 
   /// Makes each path absolute, and returns them by key.
   std::map<std::string, std::filesystem::path> anchor_paths();

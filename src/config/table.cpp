@@ -57,7 +57,10 @@ bool is_wavelength(const Value& value) {
 
 Origin Value::origin() const {
   if (key_.empty()) return {context_->file_name};
-  // Only what came from the command line has no line.
+  if (std::ranges::count(context_->implied, key_) > 0) {
+    return {fmt::format("{}: {}, by default {}", context_->file_name, key_, spelled(*node_))};
+  }
+  // Otherwise, only what came from the command line has no line.
   const auto line = node_->source().begin.line;
   const std::string place =
       line > 0 ? fmt::format("{}:{}:", context_->file_name, line) : context_->file_name + ", --set";

@@ -31,6 +31,7 @@ struct CaseContext {
   const Schema& schema;
   double length_unit = 1;
   mutable std::map<const Key*, std::shared_ptr<const toml::table>> defaults;  ///< parsed on first use
+  std::vector<std::string> implied;  ///< the keys that the program has filled in
 };
 
 class Value {

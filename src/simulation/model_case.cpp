@@ -75,7 +75,7 @@ void imply_surfaces(config::Document& document) {
     for (int number = 0; const config::Value& value : document.top().tables(kind)) {
       const config::Table table = config::Table::of_its_type(value, kind);
       if (table.takes("surface") && !table.find("surface")) {
-        document.set(fmt::format("{}[{}].surface={}", kind, number, mesh::model::huygens_name));
+        document.imply(fmt::format("{}[{}].surface", kind, number), mesh::model::huygens_name);
       }
       ++number;
     }

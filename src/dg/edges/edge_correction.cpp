@@ -173,4 +173,11 @@ int correct_edges(const Media& media, int order, std::optional<double> hertz, me
   return count;
 }
 
+void limit_correction(double tilt, const Media& media, mesh::MeshPart& part) {
+  for (mesh::PartElement& element : part.elements) {
+    if (element.factors.are_one()) continue;
+    element.factors.limit_to(std::sqrt((1 + tilt * media.material(element.regions).speed()) / 2));
+  }
+}
+
 }  // namespace curlew::dg

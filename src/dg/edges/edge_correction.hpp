@@ -11,4 +11,8 @@ namespace curlew::dg {
 /// number of those mesh edges. Dispersive and lossy media count with |ε| at `hertz`, or else with ε∞.
 int correct_edges(const Media& media, int order, std::optional<double> hertz, mesh::Mesh& mesh);
 
+/// The correction makes elements faster, and tilted time bears no speed of 1 / `tilt`. This weakens it where
+/// it takes more than half of the medium's margin to that.
+void limit_correction(double tilt, const Media& media, mesh::MeshPart& part);
+
 }  // namespace curlew::dg

@@ -1,7 +1,10 @@
 #include "dg/space/layer_stack.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "core/text.hpp"
 #include "parallel/gather.hpp"
 
 namespace curlew::dg {
@@ -14,6 +17,12 @@ struct Sample {
   int material;
   bool is_outer;
 };
+
+bool is_an_open_side(const mesh::PartElement& element, const mesh::FaceNeighbour& neighbour,
+                     const Media& media) {
+  return neighbour.kind == mesh::FaceNeighbour::Kind::nothing &&
+         (media.material(element.regions).is_pml || media.wall_is(&Boundary::is_open, neighbour));
+}
 
 std::vector<Sample> samples_of(const Surface& surface, const Discretisation& space) {
   std::vector<Sample> own;
@@ -29,14 +38,27 @@ std::vector<Sample> samples_of(const Surface& surface, const Discretisation& spa
       add(each.face, space.part.neighbour(each.face).regions, false);
     }
   }
-  const auto is_an_open_side = [&](const mesh::PartElement& element, const mesh::FaceNeighbour& neighbour) {
-    return neighbour.kind == mesh::FaceNeighbour::Kind::nothing &&
-           (space.media.material(element.regions).is_pml ||
-            space.media.wall_is(&Boundary::is_open, neighbour));
+  const auto is_open = [&](const mesh::PartElement& element, const mesh::FaceNeighbour& neighbour) {
+    return is_an_open_side(element, neighbour, space.media);
   };
-  for (const mesh::LocalFace& face : faces_where(space.part, is_an_open_side)) {
+  for (const mesh::LocalFace& face : faces_where(space.part, is_open)) {
     add(face, space.part[face.element].regions, true);
   }
+  return gathered(space.ranks, own);
+}
+
+/// The outer walls that close the mesh, other than behind a PML.
+std::vector<mesh::Triangle> closed_sides(const Discretisation& space) {
+  const auto is_closed = [&](const mesh::PartElement& element, const mesh::FaceNeighbour& neighbour) {
+    return neighbour.kind == mesh::FaceNeighbour::Kind::nothing &&
+           !is_an_open_side(element, neighbour, space.media);
+  };
+  const Bounds& bounds = space.part.outline.bounds;
+  std::vector<mesh::Triangle> own = space.triangles_where(is_closed);
+  std::erase_if(own, [&](const mesh::Triangle& face) {
+    const double farthest = std::max(dot(bounds.min, face.normal()), dot(bounds.max, face.normal()));
+    return std::abs(dot(face.centre(), face.normal()) - farthest) > 1e-7 * space.scales.metres();
+  });
   return gathered(space.ranks, own);
 }
 
@@ -77,6 +99,7 @@ Vec3<Complex> complex_of(const Point& real) { return {real.x, real.y, real.z}; }
 
 LayerStack::LayerStack(const Surface& surface, const Discretisation& space, const std::string& purpose) {
   const std::vector<Sample> samples = samples_of(surface, space);
+  const std::vector<mesh::Triangle> closed = closed_sides(space);
   space.ranks.together([&] {
     const auto refuse = [&](const std::string& fault, const std::string& remedy) {
       surface.refuse(fault, purpose, remedy);
@@ -94,23 +117,39 @@ LayerStack::LayerStack(const Surface& surface, const Discretisation& space, cons
     if (layers_.empty()) {
       refuse("touches two different media, or the PML",
              "Put it clear of the objects and of the PML. It may cross only flat layers across x, y or z "
-             "that run to the mesh's sides.");
+             "that run to the mesh's sides, as \"endless\" ones do in a model.");
     }
     if (!std::ranges::all_of(layers_, &Material::is_isotropic)) {
       refuse("crosses an anisotropic layer", "Give the layers isotropic media.");
     }
     surface.require_closed(purpose);
-    for (const Surface::Contact& contact : surface.contacts()) {
-      if (!is_ground(contact.normal)) continue;
-      const Ground own{dot(contact.edge.end(0), normal_), dot(contact.normal, normal_) < 0,
-                       contact.is_metal()};
-      if (contact.is_periodic() ||
-          (ground_ && std::abs(ground_->place - own.place) > 1e-7 * space.scales.metres())) {
-        refuse("ends on more than one wall along the layers", "Leave one side of the layers open.");
-      }
-      ground_ = own;
-    }
+    find_ground(surface, closed, 1e-7 * space.scales.metres(), purpose);
   });
+}
+
+void LayerStack::find_ground(const Surface& surface, const std::vector<mesh::Triangle>& closed, double slack,
+                             const std::string& purpose) {
+  const auto is_on_it = [&](const Point& at) {
+    return ground_ && std::abs(ground_->place - dot(at, normal_)) < slack;
+  };
+  for (const Surface::Contact& contact : surface.contacts()) {
+    if (!is_ground(contact.normal)) continue;
+    if (contact.is_periodic() || (ground_ && !is_on_it(contact.edge.end(0)))) {
+      surface.refuse("ends on more than one wall along the layers", purpose,
+                     "Leave one side of the layers open.");
+    }
+    if (contact.boundary != nullptr && contact.boundary->is_symmetry_plane) {
+      surface.refuse("ends on a symmetry plane along the layers", purpose,
+                     R"(Draw the whole model, or leave out "symmetry" if that wall is a ground.)");
+    }
+    ground_ = {dot(contact.edge.end(0), normal_), dot(contact.normal, normal_) < 0, contact.is_metal()};
+  }
+  for (const mesh::Triangle& face : closed) {
+    if (!is_ground(face.normal()) || is_on_it(face.centre())) continue;
+    surface.refuse(
+        fmt::format("does not reach the wall that closes the layers at {} m", format_point(face.centre())),
+        purpose, "End the surface on that wall, or make that side open.");
+  }
 }
 
 int LayerStack::layer_at(const Point& point) const {
@@ -119,14 +158,18 @@ int LayerStack::layer_at(const Point& point) const {
 
 bool LayerStack::is_lossless() const { return std::ranges::all_of(layers_, &Material::is_transparent); }
 
-const Material* LayerStack::medium_before(const Point& direction) const {
+std::optional<std::string> LayerStack::obstacle_to(const Point& direction) const {
   const double rise = dot(direction, normal_);
-  if (constexpr double grazing = 1e-6;
-      std::abs(rise) < grazing || (ground_ && ground_->is_below == (rise > 0))) {
-    return nullptr;
-  }
-  const Material& first = rise > 0 ? layers_.front() : layers_.back();
-  return first.is_transparent() ? &first : nullptr;
+  if (constexpr double grazing = 1e-6; std::abs(rise) < grazing) return "along the layers";
+  if (ground_ && ground_->is_below == (rise > 0)) return "out of the ground";
+  if (!(rise > 0 ? layers_.front() : layers_.back()).is_transparent())
+    return "from a medium with loss or poles";
+  return std::nullopt;
+}
+
+const Material* LayerStack::medium_before(const Point& direction) const {
+  if (obstacle_to(direction)) return nullptr;
+  return dot(direction, normal_) > 0 ? &layers_.front() : &layers_.back();
 }
 
 LayerStack::Wave::Wave(const LayerStack& stack, double hertz, const Point& direction, const Vec3<Complex>& e)

@@ -26,6 +26,8 @@ class LayerStack {
   /// The half-space from which a wave in this direction comes. Null if that is not transparent, or is the
   /// ground.
   const Material* medium_before(const Point& direction) const;
+  /// Completes "it would come", if there is no such medium.
+  std::optional<std::string> obstacle_to(const Point& direction) const;
 
   /// A plane wave with all its reflections, at one frequency. H is times Z0.
   class Wave {
@@ -58,6 +60,10 @@ class LayerStack {
     double place;
     bool is_below, is_electric;
   };
+
+  /// `closed` are the faces of the mesh's sides that are walls.
+  void find_ground(const Surface& surface, const std::vector<mesh::Triangle>& closed, double slack,
+                   const std::string& purpose);
 
   Point normal_{};
   std::vector<double> interfaces_;

@@ -163,11 +163,18 @@ std::array<ModeSample, 2> FloquetOrders::samples_of(const Order& order, double h
            {permeability - square / permittivity, permittivity, shape_of(tm)}}};
 }
 
-ModalFields FloquetOrders::fields(int count, const Band& band) const {
+ModalFields FloquetOrders::fields(int count, const Band& band, double lead) const {
   std::vector<Order> all = orders(band.high);
-  const Eigen::Index order_count = (std::max(count, modes_below(band.high)) + 1) / 2;
-  ModalFields fields{.next_cutoff = all[order_count].cutoff * si::c0 / two_pi};
-  all.resize(order_count);
+  const int measured = (std::max(count, modes_below(band.high)) + 1) / 2;
+  ModalFields fields{.measured = 2 * measured, .next_cutoff = all[measured].cutoff * si::c0 / two_pi};
+  const auto has_decayed = [&](const Order& order) {
+    const ModeSample line = samples_of(order, band.high)[0];
+    return two_pi * band.high / si::c0 * std::sqrt(-line.inductance * line.capacitance).real() >
+           reaching_attenuation(lead);
+  };
+  all.erase(std::remove_if(all.begin() + measured, all.end(), has_decayed), all.end());
+  all.resize(std::min<std::size_t>(all.size(), measured + most_unlisted_modes / 2));
+  const Eigen::Index order_count = std::ssize(all);
 
   // Each order has its cosine and its sine along each axis.
   const Eigen::Index per_face = std::int64_t{3} * space_.element.face_node_count();
@@ -187,13 +194,11 @@ ModalFields FloquetOrders::fields(int count, const Band& band) const {
   }
   fields.current = fields.electric;
 
-  for (auto order = all.begin(); order != all.end(); ++order) {
-    const bool is_diffracted = order != all.begin();
-    const bool follows_its_opposite = std::any_of(
-        all.begin(), order, [&](const Order& each) { return each.m == -order->m && each.n == -order->n; });
+  for (const Order& order : all) {
+    const bool is_diffracted = &order != all.data();
     for (const char* family : {"TE", "TM"}) {
-      fields.modes.push_back({fmt::format("{}({}, {})", family, order->m, order->n), is_diffracted,
-                              is_diffracted, follows_its_opposite});
+      fields.modes.push_back(
+          {fmt::format("{}({}, {})", family, order.m, order.n), is_diffracted, is_diffracted});
     }
   }
   const auto follow = [&](double hertz, const std::vector<ModeSample>& near) {
@@ -205,7 +210,7 @@ ModalFields FloquetOrders::fields(int count, const Band& band) const {
     }
     return samples;
   };
-  tabulate(fields.modes,
+  tabulate(fields.modes, fields.measured,
            first_frequencies(band.low > 0 ? std::min(band.low, band.high / 4) : band.high / 1e4, band.high),
            follow);
   return fields;

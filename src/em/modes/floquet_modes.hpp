@@ -22,9 +22,9 @@ class FloquetOrders {
   int modes_below(double hertz) const;
 
   /// TE and then TM for each order, by rising cutoff: at least `count` modes, and all that travel in the
-  /// band. They are in the tilted time of dg::TiltedTime, in which each order's pattern repeats from cell to
-  /// cell.
-  ModalFields fields(int count, const Band& band) const;
+  /// band or reach across a `lead` of so many metres. They are in the tilted time of dg::TiltedTime, in which
+  /// each order's pattern repeats from cell to cell.
+  ModalFields fields(int count, const Band& band, double lead) const;
 
   /// More would take too many turns, and too much time in each.
   static constexpr int most_modes = 100;

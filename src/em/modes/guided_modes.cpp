@@ -9,13 +9,7 @@ namespace {
 
 using Eigen::VectorXcd;
 
-/// Beyond those asked for. Any more meet the port's plain absorbing sheet.
-constexpr int most_unlisted_modes = 12;
-
 Complex product(const VectorXcd& a, const VectorXcd& b) { return a.cwiseProduct(b).sum(); }
-VectorXcd vector_of(const std::vector<Complex>& values) {
-  return VectorXcd::Map(values.data(), std::ssize(values));
-}
 std::vector<Complex> list_of(const VectorXcd& vector) { return {vector.begin(), vector.end()}; }
 
 /// Follows modes from one frequency to the next by their overlaps. The first ones are the TEM modes.
@@ -149,9 +143,11 @@ GuidedModes find_guided_modes(const dg::Surface& surface, const dg::Discretisati
   const int most = request.band ? least + most_unlisted_modes : least;
   const std::vector<double> frequencies =
       first_frequencies(band.low > 0 ? std::min(band.low, band.high / 100) : band.high / 1e4, band.high);
-  const ReducedGuide reduced(guide, frequencies.front(), band.high, least, most);
+  const ModeCounts counts{least, most, std::pow(reaching_attenuation(request.lead / section.size), 2)};
+  const ReducedGuide reduced(guide, frequencies.front(), band.high, counts);
   ModalFields fields = project_onto_faces(reduced, space.element);
-  const bool by_pairs = section.has_pairs() && request.count > 1;
+  fields.has_pairs = section.has_pairs();
+  const bool by_pairs = fields.has_pairs && request.count > 1;
   const std::vector<NamedMode> tem_modes =
       tem > 0 ? order_tem_modes(reduced, {reduced, frequencies.front()}, by_pairs) : std::vector<NamedMode>{};
   const Follower follow(reduced, fields, tem_modes);
@@ -165,19 +161,20 @@ GuidedModes find_guided_modes(const dg::Surface& surface, const dg::Discretisati
   for (const NamedMode& mode : tem_modes) add(mode, false);
   for (std::size_t i = 0; tem > 0 && i < frequencies.size(); ++i) top = follow(frequencies[i], top);
   const Eigenmodes all(reduced, band.high);
-  const int count = std::clamp(static_cast<int>((all.squares.array().real() < 0).count()), least, most);
+  const int count = fields.measured = counts.measured(all.squares);
+  const int matched = std::max(count, reduced.mode_count());
   const auto [v, w] = Follower::columns_of(top, all.v.rows());
   const std::vector<NamedMode> others =
-      order_other_modes(reduced, all, all.matching(v, w), count - tem + 1, request.polarization);
+      order_other_modes(reduced, all, all.matching(v, w), matched - tem + 1, request.polarization);
   if (std::ssize(others) < count - tem) {
     throw InputError(surface.origin(),
                      "the mesh of this port is too coarse for so many modes. Refine it, or ask for fewer.");
   }
-  for (int i = 0; i < count - tem; ++i) add(others[i], true);
+  for (int i = 0; i < std::min<std::int64_t>(matched - tem, std::ssize(others)); ++i) add(others[i], true);
   fields.next_cutoff =
       std::ssize(others) > count - tem ? follow.cutoff_of(others[count - tem], band.high) : INFINITY;
 
-  tabulate(fields.modes, frequencies, [&](double hertz, const std::vector<ModeSample>& near) {
+  tabulate(fields.modes, count, frequencies, [&](double hertz, const std::vector<ModeSample>& near) {
     return follow(hertz, near.empty() ? top : near);
   });
   return {std::move(fields), band};

@@ -119,9 +119,16 @@ Eigenmodes::Eigenmodes(const ReducedGuide& reduced, double hertz)
     : k(std::max(reduced.guide().wave_number(hertz), reduced.guide().least_wave_number(hertz))),
       slowest(k * k * reduced.guide().extremes(hertz).real) {
   const ReducedGuide::Line line = reduced.line_at(hertz, k);
-  const Eigen::ComplexEigenSolver<MatrixXcd> solver(-k * k * line.inductance * line.capacitance);
-  squares = solver.eigenvalues();
-  v = solver.eigenvectors();
+  const auto take = [&](const auto& solver) {
+    squares = solver.eigenvalues();
+    v = solver.eigenvectors();
+  };
+  // A lossless line is real, which is several times as fast.
+  if (line.inductance.imag().isZero(0) && line.capacitance.imag().isZero(0)) {
+    take(Eigen::EigenSolver<MatrixXd>(-k * k * line.inductance.real() * line.capacitance.real()));
+  } else {
+    take(Eigen::ComplexEigenSolver<MatrixXcd>(-k * k * line.inductance * line.capacitance));
+  }
   w = v.inverse().transpose();
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "core/constants.hpp"
 
@@ -131,7 +132,7 @@ std::vector<double> first_frequencies(double lowest, double highest) {
   return all;
 }
 
-void tabulate(std::vector<ModeTable>& modes, const std::vector<double>& frequencies,
+void tabulate(std::vector<ModeTable>& modes, int measured, const std::vector<double>& frequencies,
               const ModeFollower& follow, double tolerance) {
   const auto insert = [&](std::int64_t place, double hertz, const std::vector<ModeSample>& samples) {
     for (auto sample = samples.begin(); ModeTable & mode : modes) {
@@ -149,7 +150,7 @@ void tabulate(std::vector<ModeTable>& modes, const std::vector<double>& frequenc
   constexpr int most_halvings = 6;
   std::vector<double> doubtful(frequencies.begin() + 1, frequencies.end());  // the intervals' upper ends
   for (int halving = 0; halving < most_halvings; ++halving) {
-    const std::vector<ModeTable> before = modes;
+    const std::vector<ModeTable> before(modes.begin(), modes.begin() + measured);
     for (const double high : std::exchange(doubtful, {})) {
       const std::vector<double>& known = modes.front().hertz;
       const std::int64_t place = std::ranges::lower_bound(known, high) - known.begin();
@@ -160,7 +161,9 @@ void tabulate(std::vector<ModeTable>& modes, const std::vector<double>& frequenc
       const auto is_foreseen = [&](const ModeTable& table, const ModeSample& sample) {
         return foresees(table, middle, sample, tolerance);
       };
-      if (!std::ranges::equal(before, found, is_foreseen)) doubtful.insert(doubtful.end(), {middle, high});
+      if (!std::ranges::equal(before, std::span(found).first(measured), is_foreseen)) {
+        doubtful.insert(doubtful.end(), {middle, high});
+      }
     }
   }
   for (ModeTable& mode : modes) mode.find_cutoff();

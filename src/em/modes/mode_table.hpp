@@ -27,8 +27,7 @@ struct ModeTable {
   bool has_cutoff = false;  ///< a TEM or quasi-TEM mode has none
   /// A diffracted order is orthogonal to the conjugates of the others, and a guide's mode to the others.
   bool is_diffracted = false;
-  bool takes_the_sine = false;  ///< of two opposite orders, whose drives are their cosine and their sine
-  std::vector<double> hertz;    ///< ascending
+  std::vector<double> hertz;  ///< ascending
   std::vector<ModeSample> samples;
   double cutoff = 0;  ///< in Hz
 
@@ -45,8 +44,7 @@ struct ModeTable {
   void find_cutoff();
 
   friend void serialize(auto& archive, ModeTable& own) {
-    archive(own.name, own.has_cutoff, own.is_diffracted, own.takes_the_sine, own.hertz, own.samples,
-            own.cutoff);
+    archive(own.name, own.has_cutoff, own.is_diffracted, own.hertz, own.samples, own.cutoff);
   }
 };
 
@@ -58,8 +56,8 @@ using ModeFollower =
 std::vector<double> first_frequencies(double lowest, double highest);
 
 /// Fills the tables at the ascending `frequencies`, and between them until interpolation gives γ² within
-/// `tolerance` and the shapes within its tenfold.
-void tabulate(std::vector<ModeTable>& modes, const std::vector<double>& frequencies,
+/// `tolerance` and the shapes within its tenfold, for the first `measured` modes.
+void tabulate(std::vector<ModeTable>& modes, int measured, const std::vector<double>& frequencies,
               const ModeFollower& follow, double tolerance = 1e-5);
 
 }  // namespace curlew::em

@@ -86,14 +86,12 @@ VectorXd constant_scalar(const GuideMatrices& guide) {
 /// The next mode is needed for its cutoff, and one more in case the two change places.
 constexpr int spare_modes = 2;
 
-/// Finds the modes at the highest frequency, and how many of them count.
-std::pair<FoundModes, int> first_search(const GuideMatrices& guide, double hertz, int least, int most) {
+/// Finds the modes at the highest frequency, until it has all that count.
+FoundModes first_search(const GuideMatrices& guide, double hertz, const ModeCounts& counts) {
   const ModeSearch search(guide, hertz);
-  for (int asked = least + spare_modes;; asked = std::min(2 * asked, most + spare_modes)) {
+  for (int asked = counts.least + spare_modes;; asked = std::min(2 * asked, counts.most + spare_modes)) {
     FoundModes found = search.slowest(asked, 0);
-    const auto travelling = static_cast<int>((found.squares.array().real() < 0).count());
-    const int count = std::min({std::max(travelling, least), most, static_cast<int>(found.squares.size())});
-    if (count + spare_modes <= asked) return {std::move(found), count};
+    if (counts.matched(found.squares) + spare_modes <= asked) return found;
   }
 }
 
@@ -103,20 +101,21 @@ MatrixXd projected(const Sparse& matrix, const MatrixXd& basis) {
 
 }  // namespace
 
-ReducedGuide::ReducedGuide(const GuideMatrices& guide, double lowest, double highest, int least_modes,
-                           int most_modes)
+ReducedGuide::ReducedGuide(const GuideMatrices& guide, double lowest, double highest,
+                           const ModeCounts& counts)
     : guide_(guide) {
+  const FoundModes first = first_search(guide, highest, counts);
+  mode_count_ = std::min(counts.matched(first.squares), static_cast<int>(first.squares.size()));
+  const int measured = counts.measured(first.squares);
   BasisBuilder builder(guide);
   const auto add = [&](const FoundModes& modes) {
     double most = 0;
     for (int i = 0; i < std::min<Eigen::Index>(modes.squares.size(), mode_count_ + spare_modes); ++i) {
       const double share = builder.add(modes, i);
-      if (i < mode_count_) most = std::max(most, share);
+      if (i < measured) most = std::max(most, share);
     }
     return most;
   };
-  FoundModes first;
-  std::tie(first, mode_count_) = first_search(guide, highest, least_modes, most_modes);
   add(first);
 
   // The error of γ² is the square of the shape's. A strong loss changes the shapes over decades of frequency.
@@ -128,8 +127,10 @@ ReducedGuide::ReducedGuide(const GuideMatrices& guide, double lowest, double hig
   for (const double share : {0.7, 0.4, 0.9, 0.2, 0.55, 0.8, 0.3, 0.95, 0.1}) {
     frequencies.push_back(share * highest);
   }
+  // The two ends of the band hold the modes that are only matched well enough.
   for (int i = 0; i < std::ssize(frequencies); ++i) {
-    const double fresh = add(ModeSearch(guide, frequencies[i]).slowest(mode_count_ + spare_modes, i + 1));
+    const double fresh = add(
+        ModeSearch(guide, frequencies[i]).slowest((i == 0 ? mode_count_ : measured) + spare_modes, i + 1));
     if (fresh < small_enough && i >= decades) break;
   }
 

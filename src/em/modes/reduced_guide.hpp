@@ -4,14 +4,27 @@
 
 namespace curlew::em {
 
+/// How many modes a port follows, given their γ² at the top of the band.
+struct ModeCounts {
+  int least, most;
+  double reaching;  ///< the largest γ² of an evanescent mode that it has to match
+
+  int measured(const Eigen::VectorXcd& squares) const { return below(0, squares); }
+  int matched(const Eigen::VectorXcd& squares) const { return below(reaching, squares); }
+
+ private:
+  int below(double limit, const Eigen::VectorXcd& squares) const {
+    return std::clamp(static_cast<int>((squares.array().real() < limit).count()), least, most);
+  }
+};
+
 /// A line's equations in the span of its slowest modes at a few frequencies, in which any frequency is cheap.
 /// The basis is M-orthonormal, and has the gradients, the static TEM fields and the rest apart, so that it
 /// keeps curl grad = 0 and has no false modes.
 class ReducedGuide {
  public:
-  /// It covers `least_modes` and those that travel, but no more than `most_modes`, from `lowest` to `highest`
-  /// Hz. The guide must outlive it.
-  ReducedGuide(const GuideMatrices& guide, double lowest, double highest, int least_modes, int most_modes);
+  /// It covers the matched modes from `lowest` to `highest` Hz. The guide must outlive it.
+  ReducedGuide(const GuideMatrices& guide, double lowest, double highest, const ModeCounts& counts);
 
   /// L and C.
   struct Line {

@@ -4,8 +4,20 @@
 
 namespace curlew::em {
 
-double tilt_modes(ModalFields& fields, const dg::Surface& surface, const dg::Discretisation& space) {
-  const Point centre = 0.5 * (surface.sheet().bounds().min + surface.sheet().bounds().max);
+namespace {
+
+Point centre_of(const dg::Surface& surface) {
+  return 0.5 * (surface.sheet().bounds().min + surface.sheet().bounds().max);
+}
+
+}  // namespace
+
+double delay_at(const dg::Surface& surface, const dg::Discretisation& space) {
+  return dot(space.scheme.tilt, centre_of(surface)) / si::c0;
+}
+
+void tilt_modes(ModalFields& fields, const dg::Surface& surface, const dg::Discretisation& space) {
+  const Point centre = centre_of(surface);
   const double highest = fields.modes.front().hertz.back();
   Eigen::VectorXd angles(fields.electric.rows());  // at the highest frequency
   for (Eigen::Index row = 0; const dg::SurfaceFace& own : surface.own_faces()) {
@@ -38,7 +50,6 @@ double tilt_modes(ModalFields& fields, const dg::Surface& surface, const dg::Dis
       }
     }
   }
-  return dot(space.scheme.tilt, centre) / si::c0;
 }
 
 }  // namespace curlew::em

@@ -6,8 +6,8 @@
 #include "em/modes/cross_section.hpp"
 #include "em/ports/lumped_port.hpp"
 #include "em/ports/port_faces.hpp"
-#include "em/ports/surface_laplacian.hpp"
-#include "em/ports/termination_fit.hpp"
+#include "em/potentials/surface_laplacian.hpp"
+#include "em/terminations/termination_fit.hpp"
 #include "mesh/topology/edge_chains.hpp"
 
 namespace curlew::em {
@@ -226,7 +226,7 @@ PortModel first_format_port(const PortSettings& settings, const dg::Surface& sur
   model.modes = {{.name = first.family, .has_cutoff = first.wave_number > 0}};
   const double lowest = band && band->low > 0 ? band->low / 2 : highest / 1e4;
   tabulate(
-      model.modes, first_frequencies(lowest, highest),
+      model.modes, 1, first_frequencies(lowest, highest),
       [&](double hertz, const auto& /*near*/) { return std::vector{line.sample(hertz)}; }, 1e-12);
   return model;
 }

@@ -2,8 +2,8 @@
 
 #include "core/band.hpp"
 #include "dg/space/surface.hpp"
-#include "em/ports/port_model.hpp"
 #include "em/ports/port_settings.hpp"
+#include "em/terminations/port_model.hpp"
 
 namespace curlew::em {
 

@@ -1,10 +1,10 @@
 #include "em/ports/lumped_port.hpp"
 
 #include "dg/space/element_rates.hpp"
-#include "em/ports/lumped_circuit.hpp"
 #include "em/ports/port_faces.hpp"
 #include "em/ports/port_term.hpp"
-#include "em/ports/surface_flow.hpp"
+#include "em/potentials/surface_flow.hpp"
+#include "em/terminations/lumped_circuit.hpp"
 
 namespace curlew::em {
 namespace {

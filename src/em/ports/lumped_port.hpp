@@ -1,7 +1,7 @@
 #pragma once
 
-#include "em/ports/port_model.hpp"
 #include "em/ports/port_terminals.hpp"
+#include "em/terminations/port_model.hpp"
 
 namespace curlew::em {
 

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "dg/space/surface.hpp"
-#include "em/ports/port_line.hpp"
 #include "em/ports/port_settings.hpp"
 #include "em/ports/port_term.hpp"
+#include "em/terminations/port_line.hpp"
 
 namespace curlew::em {
 

@@ -1,6 +1,7 @@
 #include "em/ports/port_advice.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/text.hpp"
 #include "em/modes/cross_section.hpp"
@@ -55,9 +56,16 @@ void point_out_modes(const Port& port, int number, const Band& band, Log& log) {
   if (first.cutoff() > 0 && !first.travels(band.low)) {
     log.warn(
         fmt::format("port {} is below cutoff up to {}, and its results up to {} are neither converged nor "
-                    "checked. Start the band higher, or check length_unit.",
+                    "checked. Start the band higher, or check length_unit. If it is to be a TEM line, only "
+                    "one conductor reaches it.",
                     number, format_quantity(first.cutoff(), "Hz"),
                     format_quantity(first.lowest_useful_frequency(), "Hz")));
+  }
+  if (port.model().has_pairs && port.model().listed == 1) {
+    log.warn(
+        fmt::format("port {} has a pair of conductors, and S lists only a wave on the first. For their "
+                    "differential and common modes, give it modes = {}.",
+                    number, std::ranges::count(port.model().modes, false, &ModeTable::has_cutoff)));
   }
   for (const PortLine& line : port.lines()) {
     if (line.is_listed()) continue;
@@ -107,9 +115,31 @@ std::string describe_sign(const PortModel& model, const PortSettings& settings,
                                                : direction_of(model.fields.front()[0]);
     return direction ? "; E points along " + format_point(*direction) : "";
   }
+  if (model.has_pairs && model.listed > 1) {
+    return fmt::format("; its positive conductor is at {} m", place_of(branches.front().positive));
+  }
   return fmt::format("{}; positive at {} m, negative at {} m",
                      branches.size() > 1 ? fmt::format(", over {} gaps in parallel", branches.size()) : "",
                      place_of(branches.front().positive), place_of(branches.front().negative));
+}
+
+void describe_part(const PortSettings& part, Log& log) {
+  const LumpedCircuit& circuit = part.circuit.value();
+  const std::string name = std::visit([](const auto& own) { return fmt::format("lumped part {}", own); },
+                                      part.surfaces.front().number_or_name);
+  std::vector<std::string> values;
+  for (const auto& [value, unit] :
+       {std::pair{circuit.resistance, "ohm"}, {circuit.inductance, "H"}, {circuit.capacitance, "F"}}) {
+    if (value) values.push_back(format_quantity(*value, unit));
+  }
+  log.info(fmt::format("{}: {}", name,
+                       fmt::join(values, circuit.is_series ? " in series with " : " in parallel with ")));
+  if (constexpr double huge = 1e-3;
+      std::max(circuit.inductance.value_or(0), circuit.capacitance.value_or(0)) > huge) {
+    log.warn(fmt::format(R"({} is an open or a short at any radio frequency. A bare number is in henries or )"
+                         R"(farads: write "3 nH" or "1 pF".)",
+                         name));
+  }
 }
 
 void describe_ports(std::span<const Port> ports, const std::optional<Band>& band,

@@ -13,4 +13,7 @@ std::string describe_sign(const PortModel& model, const PortSettings& settings, 
 void describe_ports(std::span<const Port> ports, const std::optional<Band>& band,
                     const dg::Discretisation& space, Log& log);
 
+/// Logs a lumped part's values, and warns if they look like ones without their unit.
+void describe_part(const PortSettings& part, Log& log);
+
 }  // namespace curlew::em

@@ -4,8 +4,8 @@
 
 #include "dg/space/face_shape.hpp"
 #include "dg/space/surface.hpp"
-#include "em/ports/port_model.hpp"
 #include "em/ports/port_terminals.hpp"
+#include "em/terminations/port_model.hpp"
 
 namespace curlew::em {
 

@@ -6,14 +6,9 @@
 
 #include "core/group_name.hpp"
 #include "core/vec3.hpp"
+#include "em/terminations/lumped_circuit.hpp"
 
 namespace curlew::em {
-
-/// A resistor, an inductor and a capacitor in SI, any of which may be left out.
-struct LumpedCircuit {
-  std::optional<double> resistance, inductance, capacitance;
-  bool is_series = false;
-};
 
 /// The wave that lights a periodic cell, from the medium of the first Floquet port. The angles are in
 /// radians.

@@ -9,6 +9,7 @@
 #include "em/ports/first_format_port.hpp"
 #include "em/ports/lumped_port.hpp"
 #include "em/ports/port_advice.hpp"
+#include "em/ports/port_lead.hpp"
 #include "em/ports/port_polarity.hpp"
 #include "em/ports/wave_port.hpp"
 #include "parallel/archive.hpp"
@@ -33,6 +34,21 @@ void check_place(const PortSettings& settings, const dg::Surface& surface, const
                   settings.kind == Kind::floquet ? "Floquet" : "waveguide"));
 }
 
+/// The pieces of a lumped port share one voltage in tilted time, and so not in true time.
+void check_spread(const dg::Surface& surface, double hertz, const dg::Discretisation& space) {
+  if (surface.sheet().piece_count() < 2) return;
+  const auto phase_at = [&](const mesh::Triangle& face) {
+    return two_pi * hertz / si::c0 * dot(space.scheme.tilt, face.centre());
+  };
+  const auto [first, last] = std::ranges::minmax(surface.sheet().triangles(), {}, phase_at);
+  if (constexpr double small = 0.2; phase_at(last) - phase_at(first) < small) return;
+  throw InputError(
+      surface.origin(),
+      fmt::format("the wave reaches the pieces of this surface up to {:.0f} deg apart, so they cannot "
+                  "share one voltage. Make each a port or a part of its own.",
+                  360 / two_pi * (phase_at(last) - phase_at(first))));
+}
+
 /// Calls `find` on the rank that has the surface, and gives all ranks its result.
 template <class Find>
 auto from_the_owner(const dg::Surface& surface, const parallel::Communicator& ranks, const Find& find) {
@@ -47,18 +63,18 @@ int modes_of(const PortSettings& settings, const Incidence& incidence, const Flo
 }
 
 PortModel floquet_model(const PortSettings& settings, const Incidence& incidence, const dg::Surface& surface,
-                        const std::optional<Band>& band, const dg::Discretisation& space) {
+                        const std::optional<Band>& band, double lead, const dg::Discretisation& space) {
   const FloquetOrders orders(surface, space, space.scheme.tilt, incidence.phi);
   const int listed = modes_of(settings, incidence, orders);
   const Band own = band.value_or(Band{0, si::c0 / surface.sheet().bounds().longest_side() / 10});
-  return wave_port_model(orders.fields(listed, own), listed, own, surface, space);
+  return wave_port_model(orders.fields(listed, own, lead), listed, own, surface, space);
 }
 
 PortModel waveguide_model(const PortSettings& settings, const dg::Surface& surface,
-                          const PortBranches& branches, const std::optional<Band>& band,
+                          const PortBranches& branches, const std::optional<Band>& band, double lead,
                           const dg::Discretisation& space) {
   auto [fields, own_band] =
-      find_guided_modes(surface, space, {settings.modes.value(), band, settings.direction});
+      find_guided_modes(surface, space, {settings.modes.value(), band, settings.direction, lead});
   ModeTable& first = fields.modes.front();
   const bool is_reversed = !branches.empty() && branches.front().positive != conductors_of(surface).front();
   for (ModeSample& sample : first.samples) {
@@ -66,10 +82,8 @@ PortModel waveguide_model(const PortSettings& settings, const dg::Surface& surfa
       for (Complex& value : *values) value *= is_reversed ? -1 : 1;
     }
   }
-  const double delay = tilt_modes(fields, surface, space);
-  PortModel model = wave_port_model(std::move(fields), settings.modes.value(), own_band, surface, space);
-  model.delay = delay;
-  return model;
+  tilt_modes(fields, surface, space);
+  return wave_port_model(std::move(fields), settings.modes.value(), own_band, surface, space);
 }
 
 std::vector<PortModel> find_models(const std::vector<PortSettings>& all, const Incidence& incidence,
@@ -83,13 +97,18 @@ std::vector<PortModel> find_models(const std::vector<PortSettings>& all, const I
   std::vector<PortModel> models;
   models.reserve(all.size());
   for (std::size_t i = 0; i < all.size(); ++i) {
+    const double lead = band && !all[i].is_lumped() ? lead_of(surfaces[i], space) : INFINITY;
     models.push_back(from_the_owner(surfaces[i], space.ranks, [&] {
       check_place(all[i], surfaces[i], space);
+      if (all[i].is_lumped() && band) check_spread(surfaces[i], band->high, space);
       if (is_first_format) return first_format_port(all[i], surfaces[i], band, space);
-      if (all[i].kind == Kind::floquet) return floquet_model(all[i], incidence, surfaces[i], band, space);
-      PortModel model = all[i].is_lumped() ? lumped_port_model(all[i], surfaces[i], branches[i],
-                                                               1 / pieces[i].whole_over_piece(), space)
-                                           : waveguide_model(all[i], surfaces[i], branches[i], band, space);
+      if (all[i].kind == Kind::floquet)
+        return floquet_model(all[i], incidence, surfaces[i], band, lead, space);
+      PortModel model =
+          all[i].is_lumped()
+              ? lumped_port_model(all[i], surfaces[i], branches[i], 1 / pieces[i].whole_over_piece(), space)
+              : waveguide_model(all[i], surfaces[i], branches[i], band, lead, space);
+      model.delay = delay_at(surfaces[i], space);
       model.sign = describe_sign(model, all[i], branches[i]);
       model.has_terminals = !branches[i].empty();
       return model;
@@ -116,7 +135,7 @@ Point tilt_of(const PortCase& settings, const dg::Discretisation& space) {
         throw InputError(each.origin,
                          "a cell that is lit at an angle takes no PML. End it with a Floquet port.");
       }
-      if (size * each.material.speed() < 0.999) continue;
+      if (std::abs(size) * each.material.speed() < 0.999) continue;
       throw InputError(
           each.origin,
           fmt::format("at this angle the wave sweeps along the cell more slowly than light in this medium, "
@@ -172,6 +191,7 @@ std::vector<Port> make_ports(dg::Solver& solver, const PortCase& settings, const
     ports.emplace_back(all[i], models.at(i), surfaces[i], pieces[i]);
   }
   describe_ports(std::span(ports).first(settings.ports.size()), band, space, log);
+  for (const PortSettings& part : settings.lumped_parts) describe_part(part, log);
   Port::connect(ports, solver, band);
   return ports;
 }

@@ -5,7 +5,7 @@
 
 #include "dg/space/surface.hpp"
 #include "dg/time/solver.hpp"
-#include "em/ports/port_model.hpp"
+#include "em/terminations/port_model.hpp"
 #include "signal/waveform.hpp"
 
 namespace curlew::em {

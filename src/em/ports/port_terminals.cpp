@@ -6,7 +6,7 @@
 
 #include "core/text.hpp"
 #include "em/ports/port_polarity.hpp"
-#include "em/ports/surface_flow.hpp"
+#include "em/potentials/surface_flow.hpp"
 #include "mesh/topology/edge_chains.hpp"
 #include "parallel/gather.hpp"
 
@@ -70,7 +70,7 @@ class BranchFinder {
   [[noreturn]] void refuse_loose_piece(int piece, const Contacts& contacts) const {
     const Bounds& bounds = surface_.sheet().bounds_of_piece(piece);
     refuse(fmt::format(
-        "a lumped port joins two conductors, but {} at {} m touches {}. Check that the metal at "
+        "a lumped port or part joins two conductors, but {} at {} m touches {}. Check that the metal at "
         "its ends has a [[boundary]] and is meshed together with it, and that no metal runs along "
         "its side.",
         surface_.sheet().piece_count() > 1 ? "its piece" : "this one",
@@ -160,10 +160,10 @@ class BranchFinder {
     // Failing that, look for a strip between its grounds.
     for (int i = 0; i < count; ++i) sides[i] = lies_between(contacts[i], mesh::all_but(i, contacts));
     if (std::count(sides.begin(), sides.end(), true) != 1) {
-      refuse(
-          fmt::format("a lumped port has two terminals, but this one touches {} at {} m, and no one of them "
-                      "lies between the others. Give each gap a surface of its own.",
-                      counted(count, "conductor", "conductors"), format_point(centre_of(contacts.front()))));
+      refuse(fmt::format(
+          "a lumped port or part has two terminals, but this one touches {} at {} m, and no one of them "
+          "lies between the others. Give each gap a surface of its own.",
+          counted(count, "conductor", "conductors"), format_point(centre_of(contacts.front()))));
     }
     return sides;
   }

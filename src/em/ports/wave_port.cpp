@@ -6,8 +6,8 @@
 
 #include "core/disjoint_sets.hpp"
 #include "em/ports/port_faces.hpp"
-#include "em/ports/port_line.hpp"
-#include "em/ports/termination_fit.hpp"
+#include "em/terminations/port_line.hpp"
+#include "em/terminations/termination_fit.hpp"
 
 namespace curlew::em {
 namespace {
@@ -17,9 +17,6 @@ using Eigen::MatrixXd;
 
 Eigen::Matrix3d matrix_of(const Tensor& m) {
   return Eigen::Matrix3d{{m.x.x, m.x.y, m.x.z}, {m.y.x, m.y.y, m.y.z}, {m.z.x, m.z.y, m.z.z}};
-}
-Eigen::VectorXcd vector_of(const std::vector<Complex>& values) {
-  return Eigen::VectorXcd::Map(values.data(), std::ssize(values));
 }
 
 FaceField field_of(const Eigen::VectorXd& values) {
@@ -106,6 +103,30 @@ void map_shapes(std::vector<ModeTable>& modes, const MatrixXd& for_e, const Matr
       sample.e.assign(e.begin(), e.end());
       sample.h.assign(h.begin(), h.end());
     }
+  }
+}
+
+/// Frees each mode that is only matched from all before it, so that what the mesh has spoilt of it cannot
+/// spoil them. Leaves out those that the mesh cannot hold.
+void separate_matched_modes(std::vector<ModeTable>& modes, int measured) {
+  const bool takes_conjugates = std::ranges::any_of(modes, &ModeTable::is_diffracted);
+  const auto product = [&](const Eigen::VectorXcd& test, const Eigen::VectorXcd& field) {
+    return takes_conjugates ? test.dot(field) : test.conjugate().dot(field);
+  };
+  for (auto mode = modes.begin() + measured; mode != modes.end();) {
+    bool is_held = true;
+    for (std::size_t node = 0; ModeSample & sample : mode->samples) {
+      Eigen::Map<Eigen::VectorXcd> e(sample.e.data(), std::ssize(sample.e)), h(sample.h.data(), e.size());
+      for (const ModeTable& earlier : std::span(modes.begin(), mode)) {
+        const Eigen::VectorXcd other_e = vector_of(earlier.samples[node].e),
+                               other_h = vector_of(earlier.samples[node].h);
+        e -= product(other_h, e) / product(other_h, other_e) * other_e;
+        h -= product(other_e, h) / product(other_e, other_h) * other_h;
+      }
+      is_held = is_held && std::abs(product(h, e) - 1.0) < 0.3;
+      ++node;
+    }
+    mode = is_held ? mode + 1 : modes.erase(mode);
   }
 }
 
@@ -222,6 +243,7 @@ PortModel wave_port_model(ModalFields fields, int listed, const Band& band, cons
   PortModel model{.resistance = sheet.resistance,
                   .listed = listed,
                   .next_cutoff = fields.next_cutoff,
+                  .has_pairs = fields.has_pairs,
                   .positions = sheet.positions,
                   .shown_hertz = band.high};
   const Point inward = -space.part.triangle(surface.own_faces().front().face).normal();
@@ -244,6 +266,7 @@ PortModel wave_port_model(ModalFields fields, int listed, const Band& band, cons
   model.modes = std::move(fields.modes);
   map_shapes(model.modes, coordinates.leftCols(fields.electric.cols()),
              coordinates.rightCols(fields.current.cols()));
+  separate_matched_modes(model.modes, fields.measured);
 
   std::vector<MatrixXd> snapshots;
   snapshots.reserve(model.modes.size());
@@ -261,6 +284,7 @@ PortModel wave_port_model(ModalFields fields, int listed, const Band& band, cons
 
   model.termination.direct.assign(basis.cols(), std::vector<double>(basis.cols() + listed));
   for (const ModeGroup& group : groups) fit_termination(group, band, model);
+  model.modes.resize(fields.measured);
   scale_drives(model, band);
   return model;
 }

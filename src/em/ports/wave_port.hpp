@@ -3,7 +3,7 @@
 #include "core/band.hpp"
 #include "dg/space/surface.hpp"
 #include "em/modes/modal_fields.hpp"
-#include "em/ports/port_model.hpp"
+#include "em/terminations/port_model.hpp"
 
 namespace curlew::em {
 

@@ -76,7 +76,9 @@ void check_way_in(const PlaneWave& wave, const dg::LayerStack& layers) {
   if (layers.medium_before(wave.direction) != nullptr) return;
   throw InputError(
       wave.origin,
-      R"(this wave would come along the layers, out of a ground, or from a medium with loss or poles. Turn its "direction".)");
+      fmt::format(
+          R"(a wave with the "direction" {} would come {}. It must come from a transparent half-space.)",
+          format_point(wave.direction), layers.obstacle_to(wave.direction).value()));
 }
 
 /// A device ring buffer of waveform samples, reaching back by the wave's transit time across the surface.

@@ -54,10 +54,13 @@ bool is_ground(std::vector<Piece>::const_iterator piece, int side, const std::ve
   return (part.is_solid || !purpose.foils.has(part.name)) && std::none_of(piece + 1, pieces.end(), is_hole);
 }
 
-/// Nothing passes a ground, so there is no need for space behind it. Returns the sides that stay open.
+/// Nothing passes a ground or a port, so there is no need for space behind it. Returns the sides that stay
+/// open.
 Sides closed_behind_grounds(const std::vector<Piece>& pieces, const Purpose& purpose, const Bounds& parts,
                             const Sides& given) {
   Sides open = given;
+  for (int side = 0; side < side_count; ++side)
+    open[side] = open[side] && !purpose.ports.has(side_names[side]);
   for (auto piece = pieces.begin(); piece != pieces.end(); ++piece) {
     bool is_any = false;
     for (int side = 0; side < side_count; ++side) {
@@ -74,10 +77,11 @@ Sides closed_behind_grounds(const std::vector<Piece>& pieces, const Purpose& pur
     }
     throw InputError(
         piece->part.origin,
-        fmt::format("\"{}\" is endless, and plane waves and far fields need free space all round, or a metal "
-                    "ground with nothing behind it and no hole. Only a plane wave may light endless layers "
-                    "of media. Give it its real size.",
-                    excerpt(piece->part.name)));
+        fmt::format(
+            "\"{}\" is endless, and a far field needs free space all round, or a metal "
+            "ground with nothing behind it and no hole. Endless layers of media are possible only under a "
+            "plane_wave source. Give it its real size.",
+            excerpt(piece->part.name)));
   }
   return open;
 }

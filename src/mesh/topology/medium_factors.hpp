@@ -25,14 +25,33 @@ class MediumFactors {
     return 1 / (least * least);
   }
 
+  /// Raises the least eigenvalue of each factor to `least`, by moving the factor towards 1.
+  void limit_to(double least) {
+    const double before = speed_up();
+    for (Mat3<float>* stored : {&electric_, &magnetic_}) {
+      const Tensor factor = convert<double>(*stored);
+      // A resumed run has the limited factors, rounded, and must keep them.
+      constexpr double round_off = 1e-6;
+      if (eigenvalues(factor).x > least - round_off) continue;
+      const double share = (1 - least) / (1 - eigenvalues(factor).x);
+      const Tensor own = share * factor, rest = (1 - share) * Tensor::identity();
+      *stored = convert<float>(Tensor{own.x + rest.x, own.y + rest.y, own.z + rest.z});
+    }
+    withheld_ += static_cast<float>(1 / speed_up() - 1 / before);
+  }
+  /// The share of ε or μ by which a limit has left them too high.
+  double withheld() const { return withheld_; }
+
   bool operator==(const MediumFactors&) const = default;
 
   friend void serialize(auto& archive, MediumFactors& own) {
     for (Mat3<float>* factor : {&own.electric_, &own.magnetic_}) archive(factor->x, factor->y, factor->z);
+    archive(own.withheld_);
   }
 
  private:
   Mat3<float> electric_ = Mat3<float>::identity(), magnetic_ = Mat3<float>::identity();
+  float withheld_ = 0;
 };
 
 }  // namespace curlew::mesh

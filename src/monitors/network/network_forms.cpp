@@ -33,7 +33,7 @@ int conductors_from(const em::NumberedLine& first) {
 }
 
 bool starts_pairs(const em::NumberedLine& first) {
-  return conductors_from(first) > 0 && first.line->table().name == "differential";
+  return conductors_from(first) > 0 && first.port->model().has_pairs;
 }
 
 }  // namespace

@@ -23,18 +23,16 @@ em::Incidence read_incidence(const config::Table& table, const em::EmSettings& e
   return incidence;
 }
 
-/// Other monitors see the turns as long as each drives one mode, whose number is known before the mesh.
+/// Other monitors see the turns that are known before the mesh, which are all but those of diffracted orders.
 std::vector<std::string> suffixes_of(const std::vector<int>& driven,
                                      const std::vector<em::PortSettings>& ports) {
   std::vector<std::string> suffixes;
   for (const int port : driven) {
-    const int plain = ports[port].plain_modes();
-    for (int mode = 1; mode <= plain; ++mode) {
+    for (int mode = 1; mode <= ports[port].plain_modes(); ++mode) {
       suffixes.push_back(suffixes.empty() ? ""
                                           : fmt::format("_port{}{}", port + 1,
                                                         mode > 1 ? fmt::format("_mode{}", mode) : ""));
     }
-    if (ports[port].modes != plain) break;
   }
   return suffixes;
 }
@@ -73,16 +71,18 @@ void add_port_turns(const config::Table& table, em::EmSettings& em) {
   em.turns.plan = [driven, pulse, origin = table.origin(),
                    ports = em::PortCase{em.ports, {}, em.incidence}](const dg::Discretisation& space) {
     const std::vector<int> counts = listed_modes(ports, space);
-    std::vector<em::Turn> turns;
+    std::vector<em::Turn> turns, diffracted;
     for (const int port : driven) {
       const int first = std::reduce(counts.begin(), counts.begin() + port);
       for (int mode = 0; mode < counts[port]; ++mode) {
-        turns.push_back(
-            {em::port_drive({port, mode}, 1, pulse, origin),
-             fmt::format("port {}{}", port + 1, counts[port] > 1 ? fmt::format(", mode {}", mode + 1) : ""),
-             first + mode});
+        (mode < ports.ports[port].plain_modes() ? turns : diffracted)
+            .push_back({em::port_drive({port, mode}, 1, pulse, origin),
+                        fmt::format("port {}{}", port + 1,
+                                    counts[port] > 1 ? fmt::format(", mode {}", mode + 1) : ""),
+                        first + mode});
       }
     }
+    turns.insert(turns.end(), diffracted.begin(), diffracted.end());
     return turns;
   };
 }

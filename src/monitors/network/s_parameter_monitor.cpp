@@ -102,9 +102,7 @@ class SParameterMonitor final : public SpectralMonitor {
     for (auto frequency = hertz().begin(); const std::vector<em::PortPhasors>& ports : port_phasors()) {
       const double own = *frequency++;
       if (!is_judged(own) && !takes_all) continue;
-      // The drive of a diffraction order also launches its opposite, and the other polarisation.
-      const bool is_mixed = lines_[driven_].line->table().is_diffracted;
-      const Complex incident = is_mixed ? std::sqrt(incident_power(ports)) : ports[driven_].incident();
+      const Complex incident = ports[driven_].incident();
       for (int row = 0; row < layout_.size(); ++row) {
         if (!lines_[row].line->travels(own) && !takes_all) continue;
         // A small entry counts too: to 1% of itself, down to -60 dB. Towards DC many vanish by nature.

@@ -156,10 +156,11 @@ class ResonancesMonitor final : public Monitor {
   }
 
  private:
-  /// Even if not requested, mode shapes are used to compute a closed cavity's Q from its losses.
+  /// Even if not requested, mode shapes are used to compute a closed cavity's Q from its losses. The real
+  /// part of a Bloch wave is no mode.
   bool wants_shapes() const {
     const bool is_long_enough = window_of_sums().reach() < settings_.band.high;
-    return is_long_enough &&
+    return is_long_enough && !space_.scheme.is_bloch &&
            (settings_.asks_for_shapes() || (space_.media.has_losses() && !space_.media.is_open()));
   }
 
@@ -265,6 +266,10 @@ MonitorRecipe read_resonances(const config::Table& table, const MonitorContext& 
       .origin = table.origin(),
       .saves_fields = table["save_fields"].flag()};
   if (const auto axis = table.find("beam_axis")) kind.axis = read_axis(*axis);
+  if (kind.asks_for_shapes() && context.em.has_bloch_phase()) {
+    table[kind.axis ? "beam_axis" : "save_fields"].fail(
+        R"(with a periodic "phase", this monitor gives only the frequency and Q of each mode. Leave this out.)");
+  }
 
   const auto requirements = [kind, name = context.settings.name](const config::RunSize& size) {
     config::Requirements needs{.name = config::in_quotes(name),

@@ -322,7 +322,7 @@ void SpectralMonitor::check_passivity(const Worst& worst, Log& log) {
   if (worst.share) report_.passivity = std::max(*worst.share, 0.0);
   if (worst.share.value_or(0) <= limit) return;
   log.warn(
-      fmt::format("monitor \"{}\" is not passive: at {}, {:.2g}% more comes out than goes in. The run is too "
+      fmt::format("monitor \"{}\" is not passive: at {}, {:.3g}% more comes out than goes in. The run is too "
                   "short, or the mesh too coarse.",
                   name(), format_quantity(worst.hertz, "Hz"), 100 * *worst.share));
 }

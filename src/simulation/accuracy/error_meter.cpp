@@ -68,9 +68,10 @@ ErrorMeter::ElementErrors ErrorMeter::errors_of(int index, double hertz,
   ElementErrors own{energies.all, 4e-4 * std::pow(omega * step, 4) * energies.all,
                     0.8 * displacements_[index] * energies.all, damping, decay};
   if (!element.factors.are_one()) {
-    // The edge correction misses by a share of what it changes.
+    // The edge correction misses by a share of what it changes, and by all that a tilt withholds.
     const double change = 1 - 1 / element.factors.speed_up();
-    own.scheme += 0.15 * top + 0.36 * energies.all * change / (1 + 18 * change);
+    own.scheme +=
+        0.15 * top + energies.all * (0.36 * change / (1 + 18 * change) + 2.5 * element.factors.withheld());
     return own;
   }
   // The missing degrees would hold about the next term of the series. What no wave of this length could put

@@ -200,7 +200,7 @@ std::vector<Cutoff> cutoffs_of(const dg::Discretisation& space, std::span<const 
       highest = line.cutoff();
       cutoffs.push_back(&line == port.lines().data()
                             ? Cutoff{highest, true, "a port's cutoff", number, line.lowest_useful_frequency()}
-                            : Cutoff{highest, false, "a port's next mode"});
+                            : Cutoff{highest, false, "the cutoff of a port's higher mode"});
     }
     if (std::isfinite(port.model().next_cutoff)) {
       cutoffs.push_back({port.model().next_cutoff, false, "a port's next mode"});

@@ -2,7 +2,7 @@
 
 #include "checkpoint/state.hpp"
 #include "dg/space/scheme.hpp"
-#include "em/ports/port_model.hpp"
+#include "em/terminations/port_model.hpp"
 #include "mesh/topology/fingerprint.hpp"
 #include "monitors/time_grid.hpp"
 

@@ -113,6 +113,67 @@ TEST_P(PeriodicCells, ShareOutAllPowerAmongTheOrders) {
   }
 }
 
+TEST_P(PeriodicCells, LaunchEachOrderWithoutItsOpposite) {
+  const std::string toml = cell_case("permittivity = 2.5", 0, 0, 0, "[11e9, 13e9]");
+  const std::vector<std::string> first_port{"solver.order=2", "monitor[0].drive=1"};
+  std::vector<std::string> one_of_two = first_port;
+  one_of_two.emplace_back("port[0].modes=4");
+  Columns all = Outcome(grating(), toml, GetParam(), first_port).table("s"),
+          some = Outcome(grating(), toml, GetParam(), one_of_two).table("s");
+  for (const auto& [row, column] : {std::pair{2, 2}, {0, 2}, {3, 3}, {1, 3}}) {
+    const std::vector<double> expected = all[io::scattering_name(12 * row + column, 12) + "_real"];
+    ASSERT_FALSE(expected.empty());
+    EXPECT_THAT(some[io::scattering_name(10 * row + column, 10) + "_real"],
+                testing::Pointwise(testing::DoubleNear(3e-3), expected));
+  }
+}
+
+TEST_P(PeriodicCells, WithSharpEdgesStayWithinTheirEstimateAtSteepAngles) {
+  // Metal strips, half as wide as the lattice's 3 mm, with E across them. This is Weinstein's exact solution.
+  const Mesh mesh = drawn_line(
+      {{{0, 0.75, 1.1, 1.9, 2.25, 3}, {0, 0.8, 1.6}, {-2, -0.5, 0, 0.5, 2}}},
+      [](const Point& at) { return at.z == 2 && is_within(at.x, 1, 4) ? 10 : 0; },
+      [](const Point& at) { return at.z > 3 ? 2 : 1; });
+  for (const double theta : {55, -70}) {
+    const Outcome run(mesh, cell_case("permittivity = 1", theta, 90, 2, "[15e9, 30e9]"), GetParam(),
+                      {"solver.order=2", "boundary[2]={surfaces=10, type='pec'}", "monitor[0].drive=1"},
+                      theta > 0 ? 2 : 1);
+    Columns table = run.table("s");
+    Worst error;
+    for (std::size_t i = 0; i < table["frequency_Hz"].size(); ++i) {
+      const double x = table["frequency_Hz"][i] / si::c0 * 3e-3 * std::cos(theta * pi / 180);
+      double angle = 0;
+      for (int n = 1; n < 10000; ++n) angle += std::asin(x / (2 * n - 1)) - std::asin(x / (2 * n));
+      error.note(std::hypot(table["S11_real"].at(i), table["S11_imag"].at(i)) - std::sin(angle));
+    }
+    // The reflection's peak is about a tenth, on which the estimate counts.
+    EXPECT_LT(10 * error.shown_as("error of the reflection"), 2 * run.summary("/results/s/estimated_error"));
+    EXPECT_LT(run.summary("/results/s/estimated_error"), theta > 0 ? 0.2 : 0.9);
+  }
+}
+
+TEST_P(PeriodicCells, AtAnAngleGiveLumpedPortsTheirTruePhases) {
+  // A short strip over the ground, with a port at each end, hardly feels its neighbours.
+  const auto surface = [](const Point& at) {
+    if (!is_within(at.y, 1, 2) || at.z > 1) return 0;
+    return at.x == 1 ? 11 : at.x == 3 ? 12 : at.z == 1 && is_within(at.x, 1, 3) ? 10 : 0;
+  };
+  const Outcome run(drawn_line({{{0, 4, 10, 16, 20}, {0, 2, 6, 8}, {0, 2, 5, 10}}}, surface, one_region), R"(
+    length_unit = "mm"
+    solver.order = 2
+    boundary = [{ surfaces = ["xmin", "xmax"], type = "periodic" }, { surfaces = ["ymin", "ymax"], type = "periodic" },
+                { surfaces = 10, type = "pec" }]
+    port = [{ type = "floquet", surface = "zmax" }, { type = "lumped", surface = 11, resistance = 90 },
+            { type = "lumped", surface = 12, resistance = 90 }]
+    monitor = [{ type = "s_parameters", name = "s", band = [2e9, 4e9], frequencies = 3, theta = "30 deg" },
+               { type = "port", name = "feed", port = 3 }])",
+                    GetParam());
+  Worst asymmetry;
+  for (const auto& [hertz, s] : scattering_of(run, 4)) asymmetry.note(std::arg(s(3, 2) / s(2, 3)));
+  EXPECT_LT(asymmetry.shown_as("difference of the phases"), 0.1) << "in tilted time it is 1 at 4 GHz";
+  EXPECT_TRUE(fs::exists(run.file("feed_port3.csv"))) << "it sees the turns after a Floquet port's";
+}
+
 TEST_P(PeriodicCells, AtAnAngleLetNoEnergyGrowAndResume) {
   const std::string toml = cell_case("permittivity = 2.5", 50, 25, 0, "[12e9, 30e9]");
   const Mesh mesh = drawn_line({{{0, 0.6, 4}, {0, 2, 4}, {-4, -2, 0, 0.5, 3, 5}}}, nothing,
@@ -157,6 +218,8 @@ TEST(PeriodicCell, RefusesWhatCannotBeLit) {
   const std::string toml = cell_case("permittivity = 4", 40, 0, 2, "[4e9, 16e9]");
   const auto refusal = [&](const std::string& change) { return refusal_of(slab(), toml, {change}); };
   EXPECT_THAT(refusal("material[0].permittivity=12"), HasSubstr("must stay below 35.2 deg"));
+  EXPECT_THAT(refusal_of(slab(), toml, {"material[0].permittivity=12", "monitor[0].theta=-0.7"}),
+              HasSubstr("must stay below"));
   EXPECT_THAT(refusal("monitor[0].theta=30"), HasSubstr("radians"));
   EXPECT_THAT(refusal("monitor[0].theta='89 deg'"), HasSubstr("85 deg at most"));
   EXPECT_THAT(refusal("boundary[0].type=pec"), HasSubstr("periodic boundaries all round"));
@@ -170,8 +233,7 @@ constexpr const char* bloch_case = R"(
   boundary = [{ surfaces = ["xmin", "xmax"], type = "periodic", phase = "70 deg" }, { surfaces = ["ymin", "ymax"], type = "periodic", phase = "-40 deg" }]
   solver.end_time = 120e-9
   source = [{ type = "dipole", position = [0.3, 0.4, 0.1], direction = [0, 0, 1], band = [40e6, 290e6] }]
-  monitor = [{ type = "resonances" }, { type = "energy", every = 5e-9 },
-             { type = "probe", name = "first", position = [1e-9, 0.5, 0.1] }, { type = "probe", name = "second", position = [0.999999999, 0.5, 0.1] }])";
+  monitor = [{ type = "resonances" }, { type = "energy", every = 5e-9 }])";
 
 TEST_P(PeriodicCells, WithAPhaseHaveBlochsModes) {
   const Mesh mesh =
@@ -185,6 +247,20 @@ TEST_P(PeriodicCells, WithAPhaseHaveBlochsModes) {
     EXPECT_LT(largest_rise(run, 30e-9), 1e-6) << "the two parts' energies are one";
   }
   expect_to_resume_alike(mesh, bloch_case, GetParam());
+}
+
+TEST_P(PeriodicCells, WithAPhaseHaveTheQOfTheirLoss) {
+  const Mesh mesh = drawn_line({{even_planes(0, 1, 4), {0, 0.3}, {0, 0.3}}}, nothing, one_region);
+  const std::string toml = R"(
+    solver.end_time = 300e-9
+    material = [{ regions = 1, conductivity = 2e-5 }]
+    boundary = [{ surfaces = ["xmin", "xmax"], type = "periodic", phase = "100 deg" }, { surfaces = ["ymin", "ymax"], type = "pmc" }]
+    source = [{ type = "dipole", position = [0.02, 0.14, 0.1], direction = [0, 0, 1], band = [60e6, 110e6] }]
+    monitor = [{ type = "resonances" }])";
+  const double hertz = si::c0 * 100 / 360;
+  EXPECT_THAT(Outcome(mesh, toml, GetParam()).table("resonances")["Q"],
+              testing::ElementsAre(testing::DoubleNear(two_pi * hertz * si::eps0 / 2e-5, 0.5)));
+  EXPECT_THAT(refusal_of(mesh, toml, {"monitor[0].save_fields=true"}), HasSubstr("only the frequency and Q"));
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ TEST_P(WavePorts, MatchPlainLinesAndLoseNothing) {
        const auto& [mesh, modes] : {std::pair{microstrip(), 1}, {coplanar(), 1}, {strip_pair(), 2}}) {
     const Outcome run(mesh, between_ports(6, 24, modes, on_a_board), GetParam(), {}, ranks++ == 2 ? 2 : 1);
     Columns lines = run.table("s");
-    Worst stray, loss, delay;
+    Worst stray, conversion, loss, delay;
     for (std::size_t row = 0; auto& [hertz, s] : scattering_of(run, 2 * modes)) {
       for (int mode = 0; mode < modes; ++mode) {
         const Complex through = std::exchange(s(modes + mode, mode), 0);
@@ -51,10 +51,15 @@ TEST_P(WavePorts, MatchPlainLinesAndLoseNothing) {
         loss.note(decibels(std::abs(through)));
         delay.note(-std::arg(through) / (1.6e-3 * wave_number(hertz) * index) - 1);
       }
+      if (modes == 2)
+        conversion.note(Eigen::Vector4cd(s(1, 0), s(3, 0), s(0, 1), s(2, 1)).cwiseAbs().maxCoeff());
       stray.note(s.leftCols(modes).cwiseAbs().maxCoeff());
       ++row;
     }
-    EXPECT_LT(decibels(stray.shown_as("reflection or conversion")), -45);
+    EXPECT_LT(decibels(stray.shown_as("reflection")), -45);
+    if (modes == 2) {
+      EXPECT_LT(decibels(conversion.shown_as("conversion")), -50);
+    }
     EXPECT_LT(loss.shown_as("loss in dB"), 0.01);
     EXPECT_LT(delay.shown_as("error of the delay"), 0.01);
   }
@@ -86,6 +91,14 @@ TEST_P(WavePorts, GiveAPairByConductorAndInMixedModes) {
   EXPECT_THAT(content_of(run.file("s.s4p")), testing::AllOf(HasSubstr("renormalised"), HasSubstr("R 60\n"),
                                                             HasSubstr("Port[2] = port 1, common")));
   EXPECT_TRUE(fs::exists(run.file("s_modes.vtp")));
+}
+
+TEST(WavePort, PointsOutAPairThatListsOneMode) {
+  const Outcome run(strip_pair(), between_ports(10, 24, 1, on_a_board), device::Backend::cpu,
+                    {"solver.order=1"});
+  if (Communicator::world().is_root()) {
+    EXPECT_THAT(run.warnings(), Contains(HasSubstr("give it modes = 2")));
+  }
 }
 
 TEST_P(WavePorts, AgreeOnDegenerateModesWhateverTheirMeshes) {
@@ -131,20 +144,40 @@ Eigen::MatrixXcd matched_step(double hertz, double wide, double narrow, int list
 }
 
 /// 36 mm wide up to z = 0, and then 24 mm. The field does not enter the box behind the step's sheets.
-Mesh step() {
-  const auto is_metal = [](const Point& at) { return at.x >= 4 && (at.z == 4 || (at.z > 4 && at.x == 4)); };
-  return drawn_line(
-      {{{0, 8, 16, 21.5, 24, 26.5, 31, 36}, {0, 4}, {-30, -18, -8, -2.5, 0, 2.5, 8, 16, 26}}},
-      [&](const Point& at) { return is_metal(at)            ? 10
-                                    : at.z == 8 && at.x > 4 ? 11
-                                                            : 0; }, one_region);
+Mesh step(const std::vector<double>& along) {
+  const auto place = static_cast<double>(std::ranges::find(along, 0) - along.begin());
+  const auto surface = [=, end = static_cast<double>(along.size() - 1)](const Point& at) {
+    if (at.x >= 4 && (at.z == place || (at.z > place && at.x == 4))) return 10;
+    return at.z == end && at.x > 4 ? 11 : 0;
+  };
+  return drawn_line({{{0, 8, 16, 21.5, 24, 26.5, 31, 36}, {0, 4}, along}}, surface, one_region);
+}
+constexpr const char* metal_step = R"(boundary = [{ surfaces = 10, type = "pec" }])";
+
+TEST_P(WavePorts, MatchTheEvanescentModesThatReachThem) {
+  std::mt19937 random(3);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the test is to be repeatable
+  std::uniform_real_distribution<double> lead(4, 12);
+  Worst error;
+  for (const int ranks : {1, 3, 1}) {
+    // The band ends 2% below the wide guide's second cutoff.
+    const double before = lead(random), after = lead(random);
+    const Outcome run(step({-before, -2.5, 0, 2.5, after}), between_ports(6.8, 8.16, 1, metal_step),
+                      GetParam(),
+                      {fmt::format("port[0].reference_offset={}", before),
+                       fmt::format("port[1].reference_offset={}", after)},
+                      ranks);
+    for (const auto& [hertz, s] : scattering_of(run, 2)) {
+      error.note((s - matched_step(hertz, 36e-3, 24e-3, 1)).cwiseAbs().maxCoeff());
+    }
+  }
+  EXPECT_LT(error.shown_as("error against mode matching"), 5e-3);
 }
 
 TEST_P(WavePorts, GiveAllModesOfAStepInAnOvermodedGuide) {
-  const std::string rest = R"(boundary = [{ surfaces = 10, type = "pec" }])";
-  const std::vector<std::string> planes{"port[0].reference_offset=30", "port[1].reference_offset=26",
+  const Mesh mesh = step({-16, -8, -2.5, 0, 2.5, 8, 14});
+  const std::vector<std::string> planes{"port[0].reference_offset=16", "port[1].reference_offset=14",
                                         "solver.order=4"};
-  const Outcome run(step(), between_ports(9, 14, 3, rest), GetParam(), planes);
+  const Outcome run(mesh, between_ports(9, 14, 3, metal_step), GetParam(), planes);
   Worst error;
   std::vector<double> second;
   for (const auto& [hertz, s] : scattering_of(run, 6)) {
@@ -166,7 +199,7 @@ TEST_P(WavePorts, GiveAllModesOfAStepInAnOvermodedGuide) {
   std::vector<std::string> one_turn = planes;
   one_turn.insert(one_turn.end(),
                   {"monitor[0].drive=1", "monitor[0].band=[9e9, 11.5e9]", "monitor[0].frequencies=7"});
-  const Outcome single(step(), between_ports(9, 14, 1, rest), GetParam(), one_turn, 2);
+  const Outcome single(mesh, between_ports(9, 14, 1, metal_step), GetParam(), one_turn, 2);
   EXPECT_THAT(single.table("s")["unlisted_power1"],
               testing::Pointwise(testing::DoubleNear(2e-3), std::span(second).first(7)));
   if (Communicator::world().is_root()) {

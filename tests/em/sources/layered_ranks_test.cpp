@@ -127,6 +127,29 @@ TEST_P(LayeredBackgrounds, RadiateTheScatteredPowerIntoBothHalves) {
   EXPECT_NEAR(scattered / run.table("areas")["scattering_m2"].at(0), 1, 0.01);
 }
 
+TEST_P(LayeredBackgrounds, OnAGroundLeakNothingOrAreRefused) {
+  const std::vector<double> across{-1.1, -0.55, 0, 0.55, 1.1};
+  const auto is_on_the_box = [](const Point& at) {
+    return std::max({std::abs(at.x - 2) - 1, std::abs(at.y - 2) - 1, at.z - 2}) == 0 ? 10 : 0;
+  };
+  const Mesh mesh = drawn_line({{across, across, {-0.4, 0, 0.5, 1}}}, is_on_the_box,
+                               [](const Point& at) { return at.z < 1 ? 2 : 1; });
+  const std::string toml = lit("{ regions = 1 }, { regions = 2, permittivity = 3 }", wave_at(2.6, 0.4, 0.7),
+                               R"({ type = "probe", name = "in", position = [0.1, 0.1, 0.3] },
+                                  { type = "probe", name = "out", position = [0.8, 0.7, 0.3] })");
+  const std::string grounded = "boundary[0].surfaces=['xmin', 'xmax', 'ymin', 'ymax', 'zmax']";
+  const Outcome run(mesh, toml, GetParam(), {grounded, "solver.end_time=1e-7"});
+  EXPECT_GT(largest_of(run.table("in")["Ey_V_per_m"]), 0.2);
+  EXPECT_LT(largest_of(run.table("out")["Ey_V_per_m"]), 5e-4);
+
+  EXPECT_THAT(
+      refusal_of(mesh, toml,
+                 {grounded, "solver.steps=1", "boundary[1]={surfaces='zmin', type='pec', symmetry=true}"}),
+      HasSubstr("symmetry plane along the layers"));
+  EXPECT_THAT(refusal_of(layers(false), toml, {grounded, "solver.steps=1", "material[1].regions=[2, 3]"}),
+              HasSubstr("does not reach the wall"));
+}
+
 TEST_P(LayeredBackgrounds, TakeLocalStepsAndResume) {
   const std::string media =
       "{ regions = 1 }, { regions = [2, 3], permittivity = 2.25 }, { regions = 4, permittivity = 12 }";

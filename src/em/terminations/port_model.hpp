@@ -53,6 +53,7 @@ struct PortModel {
   double delay = 0;               ///< of the time at the port behind tilted time, in seconds
   std::string sign;               ///< for the log
   bool has_terminals = false;
+  bool has_pairs = false;  ///< whose modes are differential and common, if S lists more than one
 
   /// For pictures: the nodes, and E and H of each listed mode, for 1 W at `shown_hertz`.
   FaceField positions;
@@ -61,8 +62,8 @@ struct PortModel {
 
   friend void serialize(auto& archive, PortModel& own) {
     archive(own.resistance, own.patterns, own.termination, own.modes, own.listed, own.next_cutoff,
-            own.shape_factor, own.delay, own.sign, own.has_terminals, own.positions, own.fields,
-            own.shown_hertz);
+            own.shape_factor, own.delay, own.sign, own.has_terminals, own.has_pairs, own.positions,
+            own.fields, own.shown_hertz);
   }
 };
 

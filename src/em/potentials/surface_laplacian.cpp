@@ -1,4 +1,4 @@
-#include "em/ports/surface_laplacian.hpp"
+#include "em/potentials/surface_laplacian.hpp"
 
 #include <Spectra/SymGEigsShiftSolver.h>
 
@@ -8,7 +8,7 @@
 #include "core/disjoint_sets.hpp"
 #include "core/error.hpp"
 #include "element/lattice.hpp"
-#include "em/ports/surface_basis.hpp"
+#include "em/potentials/surface_basis.hpp"
 
 namespace curlew::em {
 namespace {

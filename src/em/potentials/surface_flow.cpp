@@ -1,12 +1,12 @@
 // On each face the current is the curl of a stream function ψ. The unknowns are the potentials λ on the
 // edges. Each face has  K ψ = -C λ,  where K is its stiffness matrix, and C λ integrates λ against the
 // outflows. Continuity of the current between faces gives a definite system for λ.
-#include "em/ports/surface_flow.hpp"
+#include "em/potentials/surface_flow.hpp"
 
 #include <Eigen/Sparse>
 #include <map>
 
-#include "em/ports/surface_basis.hpp"
+#include "em/potentials/surface_basis.hpp"
 
 namespace curlew::em {
 namespace {

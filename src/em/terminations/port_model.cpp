@@ -1,4 +1,4 @@
-#include "em/ports/port_model.hpp"
+#include "em/terminations/port_model.hpp"
 
 #include <algorithm>
 #include <numeric>

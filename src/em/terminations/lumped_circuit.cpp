@@ -1,6 +1,8 @@
-#include "em/ports/lumped_circuit.hpp"
+#include "em/terminations/lumped_circuit.hpp"
 
 #include <algorithm>
+
+#include "em/terminations/port_model.hpp"
 
 namespace curlew::em {
 namespace {

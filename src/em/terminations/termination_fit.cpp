@@ -1,9 +1,9 @@
-#include "em/ports/termination_fit.hpp"
+#include "em/terminations/termination_fit.hpp"
 
 #include <Eigen/Dense>
 
 #include "core/constants.hpp"
-#include "em/ports/filter_fit.hpp"
+#include "em/terminations/filter_fit.hpp"
 
 namespace curlew::em {
 namespace {
@@ -34,9 +34,9 @@ class GroupFitter {
   void fit_reflection() {
     FilterForm form(size_);
     for (const double cutoff : cutoffs_) add_poles_at(cutoff, starting_at(cutoff), form);
-    FilterGoal goal{size_, matched_, elsewhere_, everywhere(40), 0.3 * faint_weight};
+    FilterGoal goal{size_, matched_, elsewhere_, everywhere(), 0.3 * faint_weight};
     if (fit_filter(form, goal).miss > good_enough) add_broad_poles(form);
-    goal.passive_at = everywhere(form.poles.empty() ? 2 : 300);
+    goal.is_passive = true;
     Fit best = fit_filter(form, goal);
     store(best, group_.first_signal);
     reflection_ = std::move(best);
@@ -46,10 +46,8 @@ class GroupFitter {
     const ModeTable& table = model_.modes[mode];
     const double lowest = std::min(first_matched(table), high_), centre = (lowest + high_) / 2;
     const VectorXcd shape = part_of(table.at(centre / two_pi).e);
-    Fit drive{
-        FilterForm(1),
-        (table.takes_the_sine ? VectorXd(shape.imag()) : VectorXd(shape.real())).normalized().transpose()};
-    if (!table.is_diffracted && size_ > 1) {
+    Fit drive{FilterForm(1), shape.real().normalized().transpose()};
+    if (size_ > 1) {
       std::vector<Wish> wishes;
       const VectorXd reference =
           needed_drive(table, centre, drive.coefficients.transpose()).real().normalized();
@@ -85,7 +83,9 @@ class GroupFitter {
   static constexpr double good_enough = 7e-4, faint_weight = 1e-3;
 
   /// How far above a cutoff the match begins.
-  double gap_at(double cutoff) const { return std::max(low_ - cutoff, top_for(cutoff) / 200); }
+  double gap_at(double cutoff) const {
+    return std::max({low_ - cutoff, std::min(cutoff - high_, high_ / 2), top_for(cutoff) / 200});
+  }
   double top_for(double cutoff) const { return std::max(high_, 2 * cutoff); }
   double first_matched(const ModeTable& table) const {
     const double cutoff = two_pi * table.cutoff;
@@ -142,9 +142,11 @@ class GroupFitter {
       add(elsewhere_, outgoing(table, lowest - gap * i / 12), 0.03);
     }
     // A passive filter cannot return all of an evanescent wave, so it aims at a line with a little loss.
-    for (const double omega : around(cutoff, gap / 100, 100 * top_for(cutoff), 100)) {
+    const double evanescent_weight = cutoff > high_ ? 0.1 : 0.01;
+    std::vector<double> omegas = around(cutoff, gap / 100, 100 * top_for(cutoff), 100);
+    for (int i = 0; cutoff > high_ && i < 16; ++i) omegas.push_back(std::lerp(low_, high_, (i + 0.5) / 16));
+    for (const double omega : omegas) {
       const bool is_in_band = omega > low_ && omega < high_ && omega < lowest;
-      constexpr double evanescent_weight = 0.01;
       add(is_in_band ? matched_ : elsewhere_, outgoing(table, omega, gap / 20),
           is_in_band ? weight * evanescent_weight : faint_weight);
     }
@@ -164,7 +166,8 @@ class GroupFitter {
   }
 
   void add_poles_at(double cutoff, const MatrixXd& directions, FilterForm& form) const {
-    const double slowest = gap_at(cutoff) / 20, fastest = 1.5 * top_for(cutoff);
+    const double slowest = std::max(gap_at(cutoff) / 20, (cutoff - high_) / 2),
+                 fastest = 1.5 * top_for(cutoff);
     for (const double decay :
          geometric(slowest, fastest, 2 + static_cast<int>(std::log2(fastest / slowest)))) {
       form.add(decay, cutoff, directions);
@@ -188,7 +191,8 @@ class GroupFitter {
     }
   }
 
-  std::vector<double> everywhere(int count) const {
+  std::vector<double> everywhere() const {
+    constexpr int count = 40;
     std::vector<double> omegas = around(0, std::max(low_, high_ / 1000) / 30, 300 * high_, count);
     for (int i = 0; i <= count / 2; ++i) omegas.push_back(8 * high_ * i / count);
     for (const double cutoff : cutoffs_) {
@@ -205,7 +209,7 @@ class GroupFitter {
     for (const double radians : {0, 2, 4, 6}) {
       std::vector<Wish> delayed = wishes;
       for (Wish& wish : delayed) wish.output *= std::polar(1.0, -radians * wish.omega / high_);
-      Fit own = fit_filter(form, {size_, delayed, {}, everywhere(40), faint_weight / 3});
+      Fit own = fit_filter(form, {size_, delayed, {}, everywhere(), faint_weight / 3});
       if (!(own.miss > best.miss / 2)) best = std::move(own);
       if (best.miss < 3 * good_enough || form.poles.empty()) break;
     }

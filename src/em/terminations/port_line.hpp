@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "em/ports/port_model.hpp"
+#include "em/terminations/port_model.hpp"
 
 namespace curlew::em {
 

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "core/constants.hpp"
-#include "em/ports/surface_laplacian.hpp"
+#include "em/potentials/surface_laplacian.hpp"
 #include "support/namespaces.hpp"
 
 namespace curlew::test {

@@ -3,7 +3,7 @@
 
 #include <Eigen/Core>
 
-#include "em/ports/port_model.hpp"
+#include "em/terminations/port_model.hpp"
 
 namespace curlew::em {
 
@@ -46,7 +46,7 @@ struct FilterGoal {
   /// At these frequencies it is a faint wish, of this weight, that no input gives any output.
   std::vector<double> quiet_at;
   double quiet_weight;
-  std::vector<double> passive_at;  ///< where no gain may exceed 1
+  bool is_passive = false;  ///< whether no gain may exceed 1, at any frequency
 };
 
 FilterFit fit_filter(const FilterForm& form, const FilterGoal& goal);

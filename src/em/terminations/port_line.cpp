@@ -1,4 +1,4 @@
-#include "em/ports/port_line.hpp"
+#include "em/terminations/port_line.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/band.hpp"
-#include "em/ports/port_model.hpp"
+#include "em/terminations/port_model.hpp"
 
 namespace curlew::em {
 

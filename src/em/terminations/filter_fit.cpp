@@ -1,4 +1,4 @@
-#include "em/ports/filter_fit.hpp"
+#include "em/terminations/filter_fit.hpp"
 
 #include <Eigen/Dense>
 
@@ -30,37 +30,52 @@ MatrixXcd responses_at(const std::vector<double>& omegas, const FilterForm& form
   return all;
 }
 
+/// Angular frequencies from 0 to far beyond the poles. Each step is a `share` of the distance to the nearest
+/// pole, which is the scale on which a response can change.
+std::vector<double> samples_for(const FilterForm& form, double share) {
+  double farthest = 0;
+  for (const Termination::Pole& pole : form.poles) farthest = std::max(farthest, pole.decay + pole.frequency);
+  std::vector<double> omegas{0};
+  while (omegas.back() < 300 * farthest) {
+    double nearest = INFINITY;
+    for (const Termination::Pole& pole : form.poles) {
+      nearest = std::min(nearest, std::abs(Complex(pole.decay, omegas.back() - pole.frequency)));
+    }
+    omegas.push_back(omegas.back() + share * nearest);
+  }
+  return omegas;
+}
+
 /// Evaluates a filter at many frequencies. Its terms have few distinct gains, so it adds up those of each
-/// first.
+/// first. Real products are several times as fast as complex ones.
 class Sweep {
  public:
-  Sweep(const FilterForm& form, std::vector<double> omegas) : form_(form), directions_(form.inputs(), 0) {
-    std::ranges::sort(omegas);
-    responses_ = responses_at(omegas, form);
+  Sweep(const FilterForm& form, const std::vector<double>& omegas)
+      : form_(form), responses_(responses_at(omegas, form)), directions_(form.inputs(), 0) {
     for (Eigen::Index term = 0; term < form.size(); ++term) {
       Eigen::Index known = 0;
       while (known < directions_.cols() && directions_.col(known) != form.gains.col(term)) ++known;
       if (known == directions_.cols()) {
         directions_.conservativeResize(Eigen::NoChange, known + 1);
         directions_.col(known) = form.gains.col(term);
-        terms_.emplace_back();
       }
-      terms_[known].push_back(term);
+      direction_of_.push_back(known);
     }
   }
 
-  /// Each is [input][output].
-  std::vector<MatrixXcd> gains(const MatrixXd& coefficients) const {
-    const Eigen::Index outputs = coefficients.cols();
-    MatrixXcd sums(directions_.cols(), outputs * responses_.rows());
-    for (Eigen::Index i = 0; const std::vector<Eigen::Index>& terms : terms_) {
-      const MatrixXcd own = responses_(Eigen::all, terms) * coefficients(terms, Eigen::all);
-      sums.row(i++) = own.transpose().reshaped().transpose();
+  Eigen::Index size() const { return responses_.rows(); }
+
+  /// [input][output], from the coefficients as [output][term].
+  MatrixXcd gains(const MatrixXd& by_output, Eigen::Index sample) const {
+    const Eigen::Index outputs = by_output.rows();
+    MatrixXd sums = MatrixXd::Zero(2 * outputs, directions_.cols());
+    for (Eigen::Index term = 0; const Eigen::Index direction : direction_of_) {
+      sums.col(direction).head(outputs) += responses_(sample, term).real() * by_output.col(term);
+      sums.col(direction).tail(outputs) += responses_(sample, term).imag() * by_output.col(term);
+      ++term;
     }
-    const MatrixXcd all = directions_ * sums;
-    std::vector<MatrixXcd> each(responses_.rows());
-    for (Eigen::Index i = 0; MatrixXcd & own : each) own = all.middleCols(outputs * i++, outputs);
-    return each;
+    const MatrixXd parts = directions_ * sums.transpose();
+    return parts.leftCols(outputs) + Complex(0, 1) * parts.rightCols(outputs);
   }
 
   Eigen::RowVectorXcd terms_for(const Eigen::RowVectorXcd& input, Eigen::Index sample) const {
@@ -69,10 +84,17 @@ class Sweep {
 
  private:
   const FilterForm& form_;
-  MatrixXcd responses_;
+  Eigen::Matrix<Complex, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> responses_;
   MatrixXd directions_;
-  std::vector<std::vector<Eigen::Index>> terms_;  // of each direction
+  std::vector<Eigen::Index> direction_of_;  // each term
 };
+
+/// The lower triangle of a matrix times its adjoint.
+MatrixXcd square_of(const MatrixXcd& gains) {
+  MatrixXcd square = MatrixXcd::Zero(gains.rows(), gains.rows());
+  square.selfadjointView<Eigen::Lower>().rankUpdate(gains);
+  return square;
+}
 
 /// The gain between the samples may be this much above theirs.
 constexpr double margin = 1e-4;
@@ -80,16 +102,16 @@ constexpr double margin = 1e-4;
 /// Keeps a fit passive by cutting planes. A gain is convex in the coefficients, so each cut is a tangent.
 class Cuts {
  public:
-  Cuts(const Sweep& sweep, const Eigen::LDLT<MatrixXd>& gram) : sweep_(sweep), gram_(gram) {}
+  explicit Cuts(const Eigen::LDLT<MatrixXd>& gram) : gram_(gram) {}
 
   /// Adds cuts at the peaks of the gain that are too high, and returns the largest gain.
-  double add_for(const MatrixXd& coefficients) {
-    const std::vector<MatrixXcd> gains = sweep_.gains(coefficients);
-    std::vector<double> squares(gains.size() + 2);  // with a 0 at each end
+  double add_for(const MatrixXd& coefficients, const Sweep& sweep) {
+    const MatrixXd by_output = coefficients.transpose();
+    std::vector<double> squares(sweep.size() + 2);  // with a 0 at each end
     constexpr double highest = 1 - 2 * margin;
 #pragma omp parallel for schedule(dynamic, 16)
-    for (std::size_t i = 0; i < gains.size(); ++i) {
-      const MatrixXcd square = gains[i] * gains[i].adjoint();
+    for (Eigen::Index i = 0; i < sweep.size(); ++i) {
+      const MatrixXcd square = square_of(sweep.gains(by_output, i));
       // Cholesky's test saves most of the eigenvalues.
       if ((highest * MatrixXcd::Identity(square.rows(), square.rows()) - square).llt().info() ==
           Eigen::Success) {
@@ -98,8 +120,9 @@ class Cuts {
       squares[i + 1] =
           Eigen::SelfAdjointEigenSolver<MatrixXcd>(square, Eigen::EigenvaluesOnly).eigenvalues().maxCoeff();
     }
-    for (Eigen::Index i = 0; i < std::ssize(gains); ++i) {
-      if (squares[i + 1] > squares[i] && squares[i + 1] >= squares[i + 2]) add_at(i, gains[i]);
+    for (Eigen::Index i = 0; i < sweep.size(); ++i) {
+      if (squares[i + 1] <= squares[i] || squares[i + 1] < squares[i + 2]) continue;
+      add_at(sweep, i, sweep.gains(by_output, i));
     }
     return std::sqrt(std::ranges::max(squares));
   }
@@ -133,12 +156,12 @@ class Cuts {
     return (Eigen::MatrixX2d(row.size(), 2) << row.real().transpose(), row.imag().transpose()).finished();
   }
 
-  void add_at(Eigen::Index sample, const MatrixXcd& gains) {
-    const Eigen::SelfAdjointEigenSolver<MatrixXcd> axes(gains * gains.adjoint());
+  void add_at(const Sweep& sweep, Eigen::Index sample, const MatrixXcd& gains) {
+    const Eigen::SelfAdjointEigenSolver<MatrixXcd> axes(square_of(gains));
     for (Eigen::Index i = 0; i < gains.rows(); ++i) {
       if (axes.eigenvalues()[i] <= 1 - 2 * margin) continue;
       const Eigen::RowVectorXcd input = axes.eigenvectors().col(i).adjoint();
-      cuts_.push_back({parts_of(sweep_.terms_for(input, sample)), parts_of((input * gains).normalized())});
+      cuts_.push_back({parts_of(sweep.terms_for(input, sample)), parts_of((input * gains).normalized())});
     }
   }
 
@@ -166,7 +189,6 @@ class Cuts {
     return all;
   }
 
-  const Sweep& sweep_;
   const Eigen::LDLT<MatrixXd>& gram_;
   std::vector<Cut> cuts_;
 };
@@ -202,23 +224,36 @@ FilterFit fit_filter(const FilterForm& form, const FilterGoal& goal) {
   const MatrixXd other_gram =
       others.rows.transpose() * others.rows +
       (quiet.adjoint() * quiet).real().cwiseProduct(form.gains.transpose() * form.gains);
-  const Sweep sweep(form, goal.passive_at);
+  const auto miss_of = [&](const MatrixXd& coefficients) {
+    return goal.wishes.empty() ? 0
+                               : (counted.rows * coefficients - counted.values).rowwise().norm().maxCoeff();
+  };
+  const auto fit_with = [&](double weight, const Eigen::LDLT<MatrixXd>& gram) -> MatrixXd {
+    return gram.solve(counted.rows.transpose() * counted.values +
+                      weight * others.rows.transpose() * others.values);
+  };
+  if (!goal.is_passive) {
+    const MatrixXd free = fit_with(1, Eigen::LDLT<MatrixXd>(own_gram + other_gram));
+    return {form, free, miss_of(free)};
+  }
+
+  const Sweep coarse(form, samples_for(form, 0.16)), fine(form, samples_for(form, 0.04));
   FilterFit best{form};
   // Where little holds the filter, each cut only moves the excess elsewhere. The faint wishes then weigh
   // more.
   for (const double weight : {1.0, 30.0, 1e3, 3e4}) {
     const Eigen::LDLT<MatrixXd> gram(own_gram + weight * other_gram);
-    const MatrixXd free = gram.solve(counted.rows.transpose() * counted.values +
-                                     weight * others.rows.transpose() * others.values);
-    Cuts cuts(sweep, gram);
+    const MatrixXd free = fit_with(weight, gram);
+    Cuts cuts(gram);
     MatrixXd coefficients = free;
     constexpr int most_rounds = 12;
-    for (int round = 0; round < most_rounds; ++round, coefficients = cuts.applied_to(free)) {
-      const double gain = cuts.add_for(coefficients) + margin;
+    for (int round = 1; round <= most_rounds; ++round, coefficients = cuts.applied_to(free)) {
+      // The coarse sweep serves to cut until the fit is nearly passive.
+      constexpr double nearly = 1.003;
+      if (round < most_rounds && cuts.add_for(coefficients, coarse) > nearly) continue;
+      const double gain = cuts.add_for(coefficients, fine) + margin;
       const MatrixXd passive = coefficients / std::max(gain, 1.0);
-      const double miss =
-          goal.wishes.empty() ? 0 : (counted.rows * passive - counted.values).rowwise().norm().maxCoeff();
-      if (!(miss >= best.miss)) best = {form, passive, miss};
+      if (const double miss = miss_of(passive); !(miss >= best.miss)) best = {form, passive, miss};
       if (gain < 1 + 3 * margin) return best;
     }
   }

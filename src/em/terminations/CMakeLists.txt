@@ -1,0 +1,1 @@
+curlew_module(PUBLIC curlew::em_modes PRIVATE Eigen3::Eigen)
