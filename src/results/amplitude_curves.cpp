@@ -89,6 +89,20 @@ AmplitudeCurves AmplitudeCurves::of(const Dataset& result) {
   return own;
 }
 
+AmplitudeCurves AmplitudeCurves::without(const std::vector<double>& left_out) const {
+  AmplitudeCurves rest{are_modes, {}, std::vector<std::vector<Complex>>(curves.size()), peaks};
+  for (std::size_t at = 0; at < hertz.size(); ++at) {
+    if (std::ranges::count(left_out, hertz[at]) > 0) continue;
+    rest.hertz.push_back(hertz[at]);
+    for (std::size_t curve = 0; curve < curves.size(); ++curve) {
+      const std::size_t each = curves[curve].size() / hertz.size();
+      std::ranges::copy(std::span(curves[curve]).subspan(at * each, each),
+                        std::back_inserter(rest.curves[curve]));
+    }
+  }
+  return rest.hertz.empty() ? *this : rest;
+}
+
 double AmplitudeCurves::steepness() const {
   double steepest = 0;
   for (std::size_t curve = 0; !are_modes && curve < curves.size(); ++curve) {

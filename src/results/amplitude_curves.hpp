@@ -17,6 +17,9 @@ struct AmplitudeCurves {
   /// The result's first axis must be the frequency, and it must have its values.
   static AmplitudeCurves of(const Dataset& result);
 
+  /// The same curves at the other frequencies.
+  AmplitudeCurves without(const std::vector<double>& left_out) const;
+
   /// The largest slope against the logarithm of the frequency, as a share of the peak. It is 0 for sparse
   /// samples.
   double steepness() const;

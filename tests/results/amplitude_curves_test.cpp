@@ -22,6 +22,14 @@ TEST(AmplitudeCurves, AShiftCountsFourTimesAndAHeightOnce) {
   EXPECT_NEAR(own.steepness(), 200 * 2 / std::sqrt(27), 1);
 }
 
+TEST(AmplitudeCurves, LeaveOutFrequenciesThatHaveNotConverged) {
+  const AmplitudeCurves own = resonance(1, 2);
+  AmplitudeCurves spoilt = own;
+  spoilt.curves[0][7] += 0.2;
+  EXPECT_GT(own.distance_to(spoilt).value(), 0.03);
+  EXPECT_LT(own.without({own.hertz[7]}).distance_to(spoilt.without({own.hertz[7]})).value(), 1e-7);
+}
+
 TEST(AmplitudeCurves, ModesArePairedByFrequency) {
   const AmplitudeCurves two{.are_modes = true, .hertz = {1, 2}},
       three{.are_modes = true, .hertz = {1.001, 2.004, 3}};

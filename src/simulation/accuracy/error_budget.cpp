@@ -23,6 +23,9 @@ ErrorBudget ErrorBudget::of(std::string name, const monitors::Sensitivity& sensi
                             const std::vector<std::vector<ErrorMeter::ElementErrors>>& errors,
                             std::span<ErrorIndicator> indicators) {
   ErrorBudget budget{std::move(name)};
+  for (std::size_t i = 0; i < sensitivity.watts.size(); ++i) {
+    if (std::isinf(sensitivity.watts[i])) budget.unjudged.push_back(sensitivity.hertz[i]);
+  }
   const std::vector<double>& hertz = meter.hertz();
   for (std::size_t i = nearest_to(sensitivity.hertz.front(), hertz);
        i <= nearest_to(sensitivity.hertz.back(), hertz); ++i) {
@@ -59,6 +62,7 @@ ErrorBudget ErrorBudget::of(std::string name, const monitors::Sensitivity& sensi
 }
 
 void ErrorBudget::join(const ErrorBudget& other) {
+  std::erase_if(unjudged, [&](double hertz) { return std::ranges::count(other.unjudged, hertz) == 0; });
   for (auto more = other.entries.begin(); Entry & own : entries) {
     const double scheme = std::max(own.scheme, more->scheme);
     const double dwell =

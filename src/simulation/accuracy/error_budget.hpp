@@ -45,8 +45,9 @@ struct ErrorBudget {
 
   std::string name;
   std::vector<Entry> entries;
+  std::vector<double> unjudged;  ///< the result's frequencies that no turn has converged, as at a cutoff
 
-  friend void serialize(auto& archive, ErrorBudget& own) { archive(own.name, own.entries); }
+  friend void serialize(auto& archive, ErrorBudget& own) { archive(own.name, own.entries, own.unjudged); }
 };
 
 /// The error, in the measure of `accuracy`, for each unit of shift. `dwell` is as in an Entry.

@@ -22,8 +22,9 @@ std::vector<double> qualities_in(const results::Dataset& modes, const em::EmSett
 
 ErrorEstimate estimate_of(const ErrorBudget& budget, const results::Dataset* result,
                           const em::EmSettings& em) {
-  results::AmplitudeCurves curves =
-      result != nullptr ? results::AmplitudeCurves::of(*result) : results::AmplitudeCurves{};
+  results::AmplitudeCurves curves = result != nullptr
+                                        ? results::AmplitudeCurves::of(*result).without(budget.unjudged)
+                                        : results::AmplitudeCurves{};
   // A weak curve takes less of the error than a strong one, but counts on its own scale.
   const double weakness = 1 / std::sqrt(curves.weakest_share()), steepness = curves.steepness();
   ErrorEstimate worst;
