@@ -150,9 +150,7 @@ class AdaptiveRun {
     // Each pass must gain enough to be told from the last, and no more than its indicators can foresee.
     constexpr double margin = 0.7, least_share = 0.08, most_share = 0.4;
     // An estimate errs on the high side, which the second pass shows and the third confirms.
-    constexpr std::array left_after_next{0.5, 0.6, 1.0};
-    const double likely = findings_.error_of_the_mesh *
-                          left_after_next[std::min(state_.passes.size(), left_after_next.size() - 1)];
+    const double likely = findings_.error_of_the_mesh / (state_.passes.size() < 2 ? 2 : 1);
     simulation::RefinementGoal goal{state_.order, highest, has_own_mesh(settings_),
                                     std::clamp(margin * findings_.allowed / likely, least_share, most_share)};
     for (; goal.error_share < 1;

@@ -10,13 +10,15 @@ namespace {
 /// The indicators tell well by what factor r the error has fallen, and the change Δ tells its size: what is
 /// left is Δ r / (1 - r). Two passes may agree by chance, so a share of the indicators' own figure stays as a
 /// floor.
-double sharpened(double indicated, double indicated_before, double change, bool has_same_order,
+double sharpened(double indicated, const RefinementState::Result& before, double change, bool has_same_order,
                  bool is_confirmed) {
   constexpr double safety = 1.3;
   // A new mesh leaves much of the old one's error as it was, which the change does not show.
   // A third pass has two changes behind it, which seldom are both small by chance.
-  const double floor_share = (has_same_order ? 0.6 : 0.3) * (is_confirmed ? 0.6 : 1);
-  const double ratio = std::clamp(indicated / indicated_before, 0.05, 0.6);
+  // What earlier changes have shown of the indicators still holds.
+  const double floor_share =
+      std::min((has_same_order ? 0.6 : 0.3) * (is_confirmed ? 0.5 : 1), before.estimated / before.indicated);
+  const double ratio = std::clamp(indicated / before.indicated, 0.05, 0.6);
   return std::max(safety * change * ratio / (1 - ratio), floor_share * indicated);
 }
 
@@ -52,16 +54,17 @@ bool RefinementPass::judge() {
   const double accuracy = settings_.solver.accuracy.value();
   double worst = 0, excess = 0;
   for (auto& [name, estimate] : solve_.estimates().all()) {
-    findings_.results[name] = {estimate.scheme, estimate.curves};
+    const double indicated = estimate.scheme;
     const auto before = state_.results.find(name);
     const std::optional<double> change =
         before != state_.results.end() ? estimate.curves.distance_to(before->second.curves) : std::nullopt;
     if (change && before->second.indicated > 0) {
       estimate.scheme =
-          std::max(sharpened(estimate.scheme, before->second.indicated, *change,
+          std::max(sharpened(estimate.scheme, before->second, *change,
                              state_.passes.back().order == settings_.solver.order, state_.passes.size() > 1),
                    estimate.of_quality);
     }
+    findings_.results[name] = {indicated, estimate.scheme, estimate.curves};
     // The indicators alone may be too low by half.
     const double doubt = state_.passes.empty() ? 2 : 1;
     const double allowed = std::max(accuracy - estimate.other, accuracy / 2);

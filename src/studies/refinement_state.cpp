@@ -30,9 +30,9 @@ void serialize_all(const checkpoint::State& file, RefinementState& own) {
                 pass.wall_seconds);
   }
   for (int number = 0; const std::string& name : names) {
-    auto& [indicated, curves] = own.results[name];
-    file.common(fmt::format("result_{}", number++), indicated, curves.are_modes, curves.hertz, curves.curves,
-                curves.peaks);
+    auto& [indicated, estimated, curves] = own.results[name];
+    file.common(fmt::format("result_{}", number++), indicated, estimated, curves.are_modes, curves.hertz,
+                curves.curves, curves.peaks);
   }
   if (!has_mesh) return;
   mesh::model::MadeMesh& mesh = own.mesh ? *own.mesh : own.mesh.emplace();

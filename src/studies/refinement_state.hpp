@@ -18,6 +18,7 @@ struct RefinementState {
   /// What the last finished pass found for one result.
   struct Result {
     double indicated;  ///< the scheme's error by the indicators alone
+    double estimated;  ///< and with the changes between the passes
     results::AmplitudeCurves curves;
   };
 

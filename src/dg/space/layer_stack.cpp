@@ -162,8 +162,9 @@ std::optional<std::string> LayerStack::obstacle_to(const Point& direction) const
   const double rise = dot(direction, normal_);
   if (constexpr double grazing = 1e-6; std::abs(rise) < grazing) return "along the layers";
   if (ground_ && ground_->is_below == (rise > 0)) return "out of the ground";
-  if (!(rise > 0 ? layers_.front() : layers_.back()).is_transparent())
+  if (!(rise > 0 ? layers_.front() : layers_.back()).is_transparent()) {
     return "from a medium with loss or poles";
+  }
   return std::nullopt;
 }
 

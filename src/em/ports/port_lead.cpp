@@ -88,8 +88,9 @@ std::vector<Border> borders_along(const LineFrame& line, const dg::Discretisatio
 
 double lead_of(const dg::Surface& port, const dg::Discretisation& space) {
   std::vector<Point> inward;
-  if (!port.own_faces().empty())
+  if (!port.own_faces().empty()) {
     inward.push_back(-space.part.triangle(port.own_faces().front().face).normal());
+  }
   const LineFrame line(port.sheet(), gathered(space.ranks, inward).front());
   double lead = INFINITY;
   // An edge with a wall's face on one side only is a rim, as where a strip ends or changes its width.

@@ -102,8 +102,9 @@ std::vector<PortModel> find_models(const std::vector<PortSettings>& all, const I
       check_place(all[i], surfaces[i], space);
       if (all[i].is_lumped() && band) check_spread(surfaces[i], band->high, space);
       if (is_first_format) return first_format_port(all[i], surfaces[i], band, space);
-      if (all[i].kind == Kind::floquet)
+      if (all[i].kind == Kind::floquet) {
         return floquet_model(all[i], incidence, surfaces[i], band, lead, space);
+      }
       PortModel model =
           all[i].is_lumped()
               ? lumped_port_model(all[i], surfaces[i], branches[i], 1 / pieces[i].whole_over_piece(), space)

@@ -59,8 +59,9 @@ bool is_ground(std::vector<Piece>::const_iterator piece, int side, const std::ve
 Sides closed_behind_grounds(const std::vector<Piece>& pieces, const Purpose& purpose, const Bounds& parts,
                             const Sides& given) {
   Sides open = given;
-  for (int side = 0; side < side_count; ++side)
+  for (int side = 0; side < side_count; ++side) {
     open[side] = open[side] && !purpose.ports.has(side_names[side]);
+  }
   for (auto piece = pieces.begin(); piece != pieces.end(); ++piece) {
     bool is_any = false;
     for (int side = 0; side < side_count; ++side) {
