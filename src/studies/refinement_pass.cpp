@@ -17,7 +17,7 @@ double sharpened(double indicated, const RefinementState::Result& before, double
   // A third pass has two changes behind it, which seldom are both small by chance.
   // What earlier changes have shown of the indicators still holds.
   const double floor_share =
-      std::min((has_same_order ? 0.6 : 0.3) * (is_confirmed ? 0.5 : 1), before.estimated / before.indicated);
+      std::min((has_same_order ? 0.6 : 0.3) * (is_confirmed ? 0.6 : 1), before.estimated / before.indicated);
   const double ratio = std::clamp(indicated / before.indicated, 0.05, 0.6);
   return std::max(safety * change * ratio / (1 - ratio), floor_share * indicated);
 }

@@ -45,7 +45,8 @@ TEST(AForecast, SaysWhyThereCanBeNone) {
   const std::string spectrum = "monitor=[{type = 'spectrum', frequencies = 1}]";
   EXPECT_THAT(obstacle(plugged_guide(), plug_case, {"monitor[0].band=[6.6e9, 9e9]"}),
               HasSubstr("cutoff of port 1"));
-  EXPECT_THAT(obstacle(plugged_guide(), plug_case, {"monitor[0].band=[9e9, 14e9]"}), HasSubstr("next mode"));
+  EXPECT_THAT(obstacle(plugged_guide(), plug_case, {"monitor[0].band=[9e9, 14e9]"}),
+              HasSubstr("higher mode"));
   EXPECT_THAT(obstacle(box(), ringing_box, {lossy, "monitor=[{type = 'energy'}]"}), HasSubstr("their Q"));
   EXPECT_THAT(obstacle(box(), ringing_box, {lossy, spectrum, "source[0].band=[4e9, 8e9]"}),
               HasSubstr("Weyl"));

@@ -14,8 +14,8 @@ class MediumFactors {
   MediumFactors(const Tensor& electric, const Tensor& magnetic)
       : electric_(convert<float>(electric)), magnetic_(convert<float>(magnetic)) {}
 
-  Tensor electric() const { return convert<double>(electric_); }
-  Tensor magnetic() const { return convert<double>(magnetic_); }
+  Tensor electric() const { return limited(electric_); }
+  Tensor magnetic() const { return limited(magnetic_); }
 
   bool are_one() const { return *this == MediumFactors{}; }
   /// A bound on the factor by which the fields' rates grow. The flux's penalties act on E and on H apart.
@@ -25,33 +25,31 @@ class MediumFactors {
     return 1 / (least * least);
   }
 
-  /// Raises the least eigenvalue of each factor to `least`, by moving the factor towards 1.
-  void limit_to(double least) {
-    const double before = speed_up();
-    for (Mat3<float>* stored : {&electric_, &magnetic_}) {
-      const Tensor factor = convert<double>(*stored);
-      // A resumed run has the limited factors, rounded, and must keep them.
-      constexpr double round_off = 1e-6;
-      if (eigenvalues(factor).x > least - round_off) continue;
-      const double share = (1 - least) / (1 - eigenvalues(factor).x);
-      const Tensor own = share * factor, rest = (1 - share) * Tensor::identity();
-      *stored = convert<float>(Tensor{own.x + rest.x, own.y + rest.y, own.z + rest.z});
-    }
-    withheld_ += static_cast<float>(1 / speed_up() - 1 / before);
+  /// Moves each factor towards 1, until none of its eigenvalues is below `least`. The limit is not stored.
+  void limit_to(double least) { least_ = static_cast<float>(least); }
+  /// The share of ε or μ by which that limit leaves them too high.
+  double withheld() const {
+    return 1 / speed_up() -
+           1 / MediumFactors(convert<double>(electric_), convert<double>(magnetic_)).speed_up();
   }
-  /// The share of ε or μ by which a limit has left them too high.
-  double withheld() const { return withheld_; }
 
   bool operator==(const MediumFactors&) const = default;
 
   friend void serialize(auto& archive, MediumFactors& own) {
     for (Mat3<float>* factor : {&own.electric_, &own.magnetic_}) archive(factor->x, factor->y, factor->z);
-    archive(own.withheld_);
   }
 
  private:
+  Tensor limited(const Mat3<float>& stored) const {
+    const Tensor factor = convert<double>(stored);
+    if (least_ == 0 || eigenvalues(factor).x >= least_) return factor;
+    const double share = (1 - least_) / (1 - eigenvalues(factor).x);
+    const Tensor own = share * factor, rest = (1 - share) * Tensor::identity();
+    return {own.x + rest.x, own.y + rest.y, own.z + rest.z};
+  }
+
   Mat3<float> electric_ = Mat3<float>::identity(), magnetic_ = Mat3<float>::identity();
-  float withheld_ = 0;
+  float least_ = 0;
 };
 
 }  // namespace curlew::mesh
