@@ -125,7 +125,7 @@ std::string describe_sign(const PortModel& model, const PortSettings& settings,
 
 void describe_part(const PortSettings& part, Log& log) {
   const LumpedCircuit& circuit = part.circuit.value();
-  const std::string name = std::visit([](const auto& own) { return fmt::format("lumped part {}", own); },
+  const std::string name = std::visit([](const auto& own) { return fmt::format("lumped part \"{}\"", own); },
                                       part.surfaces.front().number_or_name);
   std::vector<std::string> values;
   for (const auto& [value, unit] :

@@ -54,14 +54,20 @@ bool is_ground(std::vector<Piece>::const_iterator piece, int side, const std::ve
   return (part.is_solid || !purpose.foils.has(part.name)) && std::none_of(piece + 1, pieces.end(), is_hole);
 }
 
-/// Nothing passes a ground or a port, so there is no need for space behind it. Returns the sides that stay
-/// open.
-Sides closed_behind_grounds(const std::vector<Piece>& pieces, const Purpose& purpose, const Bounds& parts,
-                            const Sides& given) {
-  Sides open = given;
+/// A port ends the mesh. Returns the sides that stay open.
+Sides closed_at_ports(const ModelSettings& model, const Purpose& purpose) {
+  Sides open = model.open;
   for (int side = 0; side < side_count; ++side) {
     open[side] = open[side] && !purpose.ports.has(side_names[side]);
   }
+  if (open != Sides{}) return open;
+  throw InputError(model.origin, R"(each open side is a port, which absorbs by itself. Leave out "open".)");
+}
+
+/// Nothing passes a ground, so there is no need for space behind it. Returns the sides that stay open.
+Sides closed_behind_grounds(const std::vector<Piece>& pieces, const Purpose& purpose, const Bounds& parts,
+                            const Sides& given) {
+  Sides open = given;
   for (auto piece = pieces.begin(); piece != pieces.end(); ++piece) {
     bool is_any = false;
     for (int side = 0; side < side_count; ++side) {
@@ -126,7 +132,7 @@ Surroundings::Surroundings(const ModelSettings& model, const Purpose& purpose, s
   constexpr double largest_ratio = 12;
   element_size =
       std::min(purpose.shortest_wavelength, largest_ratio * size) / purpose.elements_per_wavelength;
-  open_up(closed_behind_grounds(pieces, purpose, parts, model.open), purpose);
+  open_up(closed_behind_grounds(pieces, purpose, parts, closed_at_ports(model, purpose)), purpose);
 
   for (Piece& piece : pieces) {
     for (int side = 0; side < side_count; ++side) {

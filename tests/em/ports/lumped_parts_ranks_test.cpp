@@ -113,6 +113,14 @@ TEST_P(LumpedParts, LetNoEnergyGrow) {
   }
 }
 
+TEST(LumpedPart, PointsOutAValueWithoutItsUnit) {
+  const Outcome run(uneven_plates(), plates_with("10", "capacitance = 1"), device::Backend::cpu,
+                    {"solver.order=1"});
+  if (Communicator::world().is_root()) {
+    EXPECT_THAT(run.warnings(), testing::Contains(HasSubstr("A bare number is in henries or farads")));
+  }
+}
+
 TEST(LumpedPart, IsRefusedWithoutValuesOrTerminals) {
   EXPECT_THAT(refusal_of(uneven_plates(), plates_with("10", "circuit = 'series'")),
               HasSubstr("give a \"resistance\""));

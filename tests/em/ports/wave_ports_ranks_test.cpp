@@ -101,6 +101,14 @@ TEST(WavePort, PointsOutAPairThatListsOneMode) {
   }
 }
 
+TEST(WavePort, KeepsItsSideOfAnOpenModelClosed) {
+  if (!has_models()) GTEST_SKIP() << "the build found no Gmsh";
+  const std::string toml = between_ports(
+      8, 12, 1,
+      R"(model = { open = ["zmin"], solid = [{ name = "air", box = { min = [0, 0, 0], max = [23, 10, 9] } }] })");
+  EXPECT_THAT(refusal_of(as_in_the_case, toml), HasSubstr("each open side is a port"));
+}
+
 TEST_P(WavePorts, AgreeOnDegenerateModesWhateverTheirMeshes) {
   TestBox box{.cells = {3, 3, 1}, .bounds = {{0, 0, 0}, {20, 20, 6}}};
   Mesh mesh = box();
