@@ -51,8 +51,9 @@ TEST_P(WavePorts, MatchPlainLinesAndLoseNothing) {
         loss.note(decibels(std::abs(through)));
         delay.note(-std::arg(through) / (1.6e-3 * wave_number(hertz) * index) - 1);
       }
-      if (modes == 2)
+      if (modes == 2) {
         conversion.note(Eigen::Vector4cd(s(1, 0), s(3, 0), s(0, 1), s(2, 1)).cwiseAbs().maxCoeff());
+      }
       stray.note(s.leftCols(modes).cwiseAbs().maxCoeff());
       ++row;
     }
