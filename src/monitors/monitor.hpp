@@ -33,6 +33,7 @@ struct Sensitivity {
   /// drive of cos ωt. It is empty for modes, and for the fields themselves.
   std::vector<double> watts;
   bool is_undamped = false;  ///< whether the scheme's damping has been taken out
+  double of_the_ports = 0;   ///< the error by what the ports fail to match, which no finer mesh would lower
 };
 
 /// A participant that watches the fields, and has a result.

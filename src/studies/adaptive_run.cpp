@@ -148,7 +148,9 @@ class AdaptiveRun {
                         : solver.is_order_given  ? state_.order
                                                  : highest_when_remeshing;
     // Each pass must gain enough to be told from the last, and no more than its indicators can foresee.
-    constexpr double margin = 0.7, least_share = 0.08, most_share = 0.4;
+    // After three, the changes have calibrated the indicators, and a near miss needs only a small step.
+    constexpr double margin = 0.7, least_share = 0.08;
+    const double most_share = state_.passes.size() < 2 ? 0.4 : 0.6;
     // An estimate errs on the high side, which the second pass shows and the third confirms.
     const double likely = findings_.error_of_the_mesh / (state_.passes.size() < 2 ? 2 : 1);
     simulation::RefinementGoal goal{state_.order, highest, has_own_mesh(settings_),

@@ -83,7 +83,7 @@ bool RefinementPass::judge() {
         "the estimated error is {:.2g}, and the accuracy asked for is {:g}. {}", worst, accuracy,
         excess > 1
             ? "These results are the best so far."
-            : "A finer mesh would not help: the rest comes from a medium's fit, or from the run's end."));
+            : "A finer mesh would not help: the rest comes from a medium's fit, a port, or the run's end."));
   }
   findings_.wants_finer_mesh = excess > 1;
   return excess <= 1 && worst <= accuracy;

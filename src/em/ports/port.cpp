@@ -1,6 +1,7 @@
 #include "em/ports/port.hpp"
 
 #include "dg/space/model_symmetry.hpp"
+#include "em/modes/modal_fields.hpp"
 
 namespace curlew::em {
 
@@ -26,7 +27,8 @@ PortPieces::PortPieces(const dg::Surface& surface, const dg::Discretisation& spa
   }
 }
 
-Port::Port(PortSettings settings, PortModel model, const dg::Surface& surface, const PortPieces& pieces)
+Port::Port(PortSettings settings, PortModel model, const dg::Surface& surface, const PortPieces& pieces,
+           double lead)
     : settings_(std::move(settings)),
       model_(std::make_shared<const PortModel>(std::move(model))),
       pieces_(pieces) {
@@ -34,6 +36,13 @@ Port::Port(PortSettings settings, PortModel model, const dg::Surface& surface, c
     lines_.emplace_back(model_, mode, pieces.whole_over_piece());
   }
   for (const dg::SurfaceFace& own : surface.own_faces()) faces_.push_back(own.face);
+  // By Weyl's law, a cross-section of area A has a further mode for each 2π / A in the square of the wave
+  // number.
+  const auto spare = static_cast<double>(model_->listed + most_unlisted_modes - std::ssize(model_->modes));
+  const double attenuation = std::sqrt(two_pi * std::max(spare, 0.0) / surface.sheet().area());
+  if (attenuation < reaching_attenuation(lead) || model_->next_cutoff < model_->shown_hertz) {
+    stray_attenuation_ = attenuation;
+  }
 }
 
 void Port::connect(std::vector<Port>& ports, dg::Solver& solver, const std::optional<Band>& band) {

@@ -29,7 +29,9 @@ struct PortPieces {
 /// its whole surface on one rank. A Port drives and reads one column of a batch.
 class Port {
  public:
-  Port(PortSettings settings, PortModel model, const dg::Surface& surface, const PortPieces& pieces);
+  /// `lead` is the length of uniform line in front of it, in metres.
+  Port(PortSettings settings, PortModel model, const dg::Surface& surface, const PortPieces& pieces,
+       double lead);
   /// Adds the terms of all the case's ports. All ranks must call it, before they drive or read a port.
   static void connect(std::vector<Port>& ports, dg::Solver& solver, const std::optional<Band>& band);
 
@@ -41,6 +43,8 @@ class Port {
 
   /// Whether its first mode travels, and no other can carry power away unmeasured.
   bool measures_all(double hertz) const;
+  /// If modes may reach it that it does not match, the attenuation of the first, in nepers per metre.
+  std::optional<double> stray_attenuation() const { return stray_attenuation_; }
 
   /// Empty except on the rank that owns the port.
   const std::vector<mesh::LocalFace>& faces() const { return faces_; }
@@ -68,7 +72,7 @@ class Port {
   PortPieces pieces_;
   std::vector<PortLine> lines_;
   std::vector<mesh::LocalFace> faces_;
-  std::optional<double> first_gain_;
+  std::optional<double> stray_attenuation_, first_gain_;
   std::shared_ptr<PortSignals> signals_;
   SignalPlace place_;
   std::int64_t column_ = 0;

@@ -88,8 +88,9 @@ PortModel waveguide_model(const PortSettings& settings, const dg::Surface& surfa
 
 std::vector<PortModel> find_models(const std::vector<PortSettings>& all, const Incidence& incidence,
                                    const std::vector<dg::Surface>& surfaces,
-                                   const std::vector<PortPieces>& pieces, const std::optional<Band>& band,
-                                   bool is_first_format, const dg::Discretisation& space) {
+                                   const std::vector<PortPieces>& pieces, const std::vector<double>& leads,
+                                   const std::optional<Band>& band, bool is_first_format,
+                                   const dg::Discretisation& space) {
   const double hertz = band ? band->centre() : 1 / space.scales.seconds();
   const std::vector<PortBranches> branches = is_first_format
                                                  ? std::vector<PortBranches>(all.size())
@@ -97,18 +98,17 @@ std::vector<PortModel> find_models(const std::vector<PortSettings>& all, const I
   std::vector<PortModel> models;
   models.reserve(all.size());
   for (std::size_t i = 0; i < all.size(); ++i) {
-    const double lead = band && !all[i].is_lumped() ? lead_of(surfaces[i], space) : INFINITY;
     models.push_back(from_the_owner(surfaces[i], space.ranks, [&] {
       check_place(all[i], surfaces[i], space);
       if (all[i].is_lumped() && band) check_spread(surfaces[i], band->high, space);
       if (is_first_format) return first_format_port(all[i], surfaces[i], band, space);
       if (all[i].kind == Kind::floquet) {
-        return floquet_model(all[i], incidence, surfaces[i], band, lead, space);
+        return floquet_model(all[i], incidence, surfaces[i], band, leads[i], space);
       }
       PortModel model =
           all[i].is_lumped()
               ? lumped_port_model(all[i], surfaces[i], branches[i], 1 / pieces[i].whole_over_piece(), space)
-              : waveguide_model(all[i], surfaces[i], branches[i], band, lead, space);
+              : waveguide_model(all[i], surfaces[i], branches[i], band, leads[i], space);
       model.delay = delay_at(surfaces[i], space);
       model.sign = describe_sign(model, all[i], branches[i]);
       model.has_terminals = !branches[i].empty();
@@ -171,13 +171,17 @@ std::vector<Port> make_ports(dg::Solver& solver, const PortCase& settings, const
   const std::vector<PortSettings> all = settings.ports_and_parts();
   std::vector<dg::Surface> surfaces;
   std::vector<PortPieces> pieces;
+  std::vector<double> leads;
   surfaces.reserve(all.size());
   pieces.reserve(all.size());
+  leads.reserve(all.size());
   for (const PortSettings& port : all) {
     pieces.emplace_back(surfaces.emplace_back(port.surfaces, space), space);
+    leads.push_back(band && !port.is_lumped() ? lead_of(surfaces.back(), space) : INFINITY);
   }
   if (models.empty()) {
-    models = find_models(all, settings.incidence, surfaces, pieces, band, started_in_format == 1, space);
+    models =
+        find_models(all, settings.incidence, surfaces, pieces, leads, band, started_in_format == 1, space);
   }
   if (started_in_format == 1 && !all.empty()) {
     log.info("ports: they keep the shapes and signs with which release 0.1 started this run");
@@ -189,7 +193,7 @@ std::vector<Port> make_ports(dg::Solver& solver, const PortCase& settings, const
   std::vector<Port> ports;
   ports.reserve(all.size());
   for (std::size_t i = 0; i < all.size(); ++i) {
-    ports.emplace_back(all[i], models.at(i), surfaces[i], pieces[i]);
+    ports.emplace_back(all[i], models.at(i), surfaces[i], pieces[i], leads[i]);
   }
   describe_ports(std::span(ports).first(settings.ports.size()), band, space, log);
   for (const PortSettings& part : settings.lumped_parts) describe_part(part, log);

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "monitors/network/mode_pictures.hpp"
 #include "monitors/network/network_files.hpp"
+#include "monitors/network/port_mismatch.hpp"
 #include "monitors/network/port_turns.hpp"
 #include "monitors/network/scattering_matrix.hpp"
 #include "monitors/spectral/spectral_monitor.hpp"
@@ -50,7 +51,9 @@ class SParameterMonitor final : public SpectralMonitor {
         pulse_(*subject.em.sources.front().waveform.as<signal::Pulse>()),
         turn_(subject.turn),
         driven_(layout_.driven.at(turn_)),
-        pool_(std::move(pool)) {
+        pool_(std::move(pool)),
+        strays_(subject, {hertz(), wanted.origin}) {
+    follow_too(strays_.spectra());
     lines_.insert(lines_.end(), layout_.unlisted.begin(), layout_.unlisted.end());
     for (Waves* waves : {&pool_->damped, &pool_->undamped}) {
       waves->resize(hertz().size(), static_cast<int>(lines_.size()), std::ssize(layout_.driven));
@@ -128,8 +131,48 @@ class SParameterMonitor final : public SpectralMonitor {
     if (state.version() < 2) pool_->undamped = pool_->damped;
   }
 
-  void pool_this_turn() {
+  /// The turns cancel the echoes of their own modes. By reciprocity, any other's acts on S as strongly as its
+  /// mode is excited.
+  PortMismatch echoes_at(double frequency, const std::vector<em::PortPhasors>& ports) const {
+    PortMismatch strongest;
+    double sum = 0;
+    for (int row = 0; row < std::ssize(lines_); ++row) {
+      const auto& [port, line, first_signal] = lines_[row];
+      if (port->settings().is_lumped() || !line->travels(frequency)) continue;
+      if (std::ranges::count(layout_.driven, row) > 0) continue;
+      const double own =
+          std::abs(ports[row].incident() * ports[row].reflected()) / std::norm(ports[driven_].incident());
+      strongest.note({own, static_cast<int>(port - excitations().ports.data()) + 1});
+      sum += own;
+    }
+    return {sum, strongest.port};
+  }
+
+  void check_the_ports(const std::vector<std::vector<em::PortPhasors>>& ports, Log& log) {
+    const PortMismatch stray = strays_.worst([&](double frequency) { return is_judged(frequency); });
+    PortMismatch echo;
+    for (std::size_t i = 0; i < ports.size(); ++i) {
+      if (is_judged(hertz()[i])) echo.note(echoes_at(hertz()[i], ports[i]));
+    }
+    set_error_of_the_ports(stray.error + echo.error);
+    constexpr double noticeable = 0.005;
+    if (stray.error > noticeable) {
+      log.warn_of_new({fmt::format(
+          R"(monitor "{}": more modes reach port {} than it can match, and their echo counts in the estimated )"
+          R"(error. Lengthen the uniform line in front of it, or give it more "modes".)",
+          name(), stray.port)});
+    }
+    if (echo.error > noticeable) {
+      log.warn_of_new({fmt::format(
+          R"(monitor "{}": port {} returns some of a mode that takes no turn, and that counts in the estimated )"
+          R"(error. List all that travel with "modes", and drive all ports.)",
+          name(), echo.port)});
+    }
+  }
+
+  void pool_this_turn(Log& log) {
     const std::vector<std::vector<em::PortPhasors>> ports = port_phasors();
+    check_the_ports(ports, log);
     const std::vector<PowerSinks::Budget> spent = budgets();
     const std::vector<Undamping::Correction> corrections = undamped(spent);
     for (std::size_t i = 0; i < ports.size(); ++i) {
@@ -223,7 +266,7 @@ class SParameterMonitor final : public SpectralMonitor {
   }
 
   bool finish(Log& log) override {
-    pool_this_turn();
+    pool_this_turn(log);
     if (pool_->turns < std::ssize(layout_.driven)) return false;
     std::vector<io::NetworkPoint> network;
     std::vector<std::vector<double>> unlisted;
@@ -260,6 +303,7 @@ class SParameterMonitor final : public SpectralMonitor {
   signal::Pulse pulse_;
   int turn_, driven_;
   std::shared_ptr<Pool> pool_;
+  StrayFields strays_;
   std::filesystem::path folder_;
 };
 

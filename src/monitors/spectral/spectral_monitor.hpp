@@ -35,7 +35,7 @@ class SpectralMonitor : public Monitor {
   }
   std::optional<Sensitivity> sensitivity() const final {
     if (reference_powers_.empty()) return std::nullopt;
-    return Sensitivity{hertz(), reference_powers_, report_.numerical_loss.has_value()};
+    return Sensitivity{hertz(), reference_powers_, report_.numerical_loss.has_value(), error_of_the_ports_};
   }
 
  protected:
@@ -59,6 +59,10 @@ class SpectralMonitor : public Monitor {
 
   /// Starts a running DFT on a surface. All ranks must call it.
   std::unique_ptr<dg::SurfaceSpectra> follow(const dg::Surface& surface);
+  /// Feeds sums that only check the result, which therefore does not wait for them to converge.
+  void follow_too(const std::vector<dg::RunningSpectra*>& spectra) {
+    followed_.insert(followed_.end(), spectra.begin(), spectra.end());
+  }
 
   /// The divisor that turns a DFT sum into the response to a waveform of cos ωt.
   Complex drive(int frequency) const;
@@ -88,6 +92,7 @@ class SpectralMonitor : public Monitor {
   }
   /// For `finish`; see `Sensitivity`.
   void set_reference_powers(std::vector<double> watts) { reference_powers_ = std::move(watts); }
+  void set_error_of_the_ports(double error) { error_of_the_ports_ = error; }
   /// For `finish` in a result that spans turns, whose truncation error is the worst of them all.
   void pool_truncation_error(double& worst) {
     worst = report_.truncation_error = std::max(worst, report_.truncation_error);
@@ -147,6 +152,7 @@ class SpectralMonitor : public Monitor {
   double round_off_ = 0;  // see RingDownRecord::Verdict
   SpectralReport report_;
   std::vector<double> reference_powers_;
+  double error_of_the_ports_ = 0;
   bool is_finished_ = false;
 };
 

@@ -22,7 +22,7 @@ ErrorBudget ErrorBudget::of(std::string name, const monitors::Sensitivity& sensi
                             const ErrorMeter& meter,
                             const std::vector<std::vector<ErrorMeter::ElementErrors>>& errors,
                             std::span<ErrorIndicator> indicators) {
-  ErrorBudget budget{std::move(name)};
+  ErrorBudget budget{.name = std::move(name), .of_the_ports = sensitivity.of_the_ports};
   for (std::size_t i = 0; i < sensitivity.watts.size(); ++i) {
     if (std::isinf(sensitivity.watts[i])) budget.unjudged.push_back(sensitivity.hertz[i]);
   }
@@ -62,6 +62,7 @@ ErrorBudget ErrorBudget::of(std::string name, const monitors::Sensitivity& sensi
 }
 
 void ErrorBudget::join(const ErrorBudget& other) {
+  of_the_ports = std::max(of_the_ports, other.of_the_ports);
   std::erase_if(unjudged, [&](double hertz) { return std::ranges::count(other.unjudged, hertz) == 0; });
   for (auto more = other.entries.begin(); Entry & own : entries) {
     const double scheme = std::max(own.scheme, more->scheme);

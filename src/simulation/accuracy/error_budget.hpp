@@ -46,8 +46,11 @@ struct ErrorBudget {
   std::string name;
   std::vector<Entry> entries;
   std::vector<double> unjudged;  ///< the result's frequencies that no turn has converged, as at a cutoff
+  double of_the_ports = 0;       ///< see Sensitivity
 
-  friend void serialize(auto& archive, ErrorBudget& own) { archive(own.name, own.entries, own.unjudged); }
+  friend void serialize(auto& archive, ErrorBudget& own) {
+    archive(own.name, own.entries, own.unjudged, own.of_the_ports);
+  }
 };
 
 /// The error, in the measure of `accuracy`, for each unit of shift. `dwell` is as in an Entry.

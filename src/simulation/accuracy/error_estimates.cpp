@@ -103,7 +103,7 @@ void ErrorEstimates::conclude(const std::vector<results::Dataset>& results,
     ErrorEstimate& estimate = estimates_[budget.name] =
         estimate_of(budget, has_table ? &*result : nullptr, settings.em);
     // An amplitude changes by about half as much as a permittivity.
-    estimate.other = settings.em.material_fits.error_of_tables() / 2;
+    estimate.other = settings.em.material_fits.error_of_tables() / 2 + budget.of_the_ports;
     if (const auto report = std::ranges::find(reports, budget.name, &monitors::SpectralReport::name);
         report != reports.end()) {
       // What is left beyond the tolerance of a converged run is round-off, which only shifts a peak.
