@@ -54,9 +54,10 @@ PortMismatch StrayFields::worst(const std::function<bool(double)>& counts) {
       for (std::size_t line = 0; line < lines.size(); ++line) {
         if (lines[line].port == &port) stray += phasors[i][line].power();
       }
-      // An evanescent mode's impedance differs from the sheet's by α / k, and so does its reactive power.
+      // An evanescent mode's impedance differs from the sheet's by α / k, and so does its reactive power. For
+      // irises, this gives about twice the true error.
       const double steepness = port.stray_attenuation().value() * si::c0 / (two_pi * hertz);
-      found.note({std::abs(stray) / incident_power(phasors[i]) * std::hypot(1, steepness), index + 1});
+      found.note({std::abs(stray) / incident_power(phasors[i]) * std::hypot(1, steepness) / 2, index + 1});
     }
   }
   return found;

@@ -141,6 +141,10 @@ void ErrorEstimates::annotate(results::Dataset& result) const {
   });
 }
 
+double ErrorEstimates::of_the_ports() const {
+  return budgets_.empty() ? 0 : std::ranges::max(budgets_, {}, &ErrorBudget::of_the_ports).of_the_ports;
+}
+
 void ErrorEstimates::add_to(results::Json& summary) const {
   for (const auto& [name, estimate] : estimates_) {
     summary["results"][name]["estimated_error"] = estimate.total();

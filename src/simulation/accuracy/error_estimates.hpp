@@ -47,6 +47,8 @@ class ErrorEstimates {
 
   /// Gives a table of modes the errors of each.
   void annotate(results::Dataset& result) const;
+  /// The largest error that ports cause in any result.
+  double of_the_ports() const;
   void add_to(results::Json& summary) const;
 
  private:

@@ -11,6 +11,7 @@ namespace {
 using std::numbers::pi;
 using testing::Contains;
 using testing::HasSubstr;
+using testing::Not;
 
 using WavePorts = OnEachBackend;
 CURLEW_ON_EACH_BACKEND(WavePorts);
@@ -180,6 +181,30 @@ TEST_P(WavePorts, MatchTheEvanescentModesThatReachThem) {
     }
   }
   EXPECT_LT(error.shown_as("error against mode matching"), 5e-3);
+}
+
+TEST_P(WavePorts, OwnUpToTheModesThatTheyCannotMatch) {
+  // A capacitive window across half of a guide's height, whose near field has far more modes than are matched.
+  const auto with_lead = [](double lead, int ranks) {
+    const Mesh mesh = drawn_line(
+        {{even_planes(0, 23, 3), {0, 3.5, 5, 6.5, 10}, {-lead, -lead / 2, 0, 2, 6, 11}}},
+        [](const Point& at) { return at.z == 2 && at.y < 2 ? 10 : 0; }, one_region);
+    return Outcome(mesh, between_ports(8.2, 12.4, 1, metal_step), GetParam(), {}, ranks);
+  };
+  const Outcome far = with_lead(8, 1), near = with_lead(1.5, 2);
+  EXPECT_EQ(far.summary()["status"], "finished");
+  EXPECT_THAT(far.warnings(), Not(Contains(HasSubstr("than it can match"))));
+  EXPECT_EQ(near.summary()["status"], "unconverged");
+  EXPECT_THAT(near.warnings(), Contains(HasSubstr("more modes reach port 1 than it can match")));
+
+  Worst error;
+  const std::vector<Scattering> right = scattering_of(far, 2);
+  for (std::size_t i = 0; const auto& [hertz, s] : scattering_of(near, 2)) {
+    error.note((s.cwiseAbs() - right[i++].s.cwiseAbs()).cwiseAbs().maxCoeff());
+  }
+  const double estimate = near.summary()["results"]["s"]["estimated_error"];
+  EXPECT_LT(error.shown_as("error by the short lead"), estimate);
+  EXPECT_GT(10 * error.shown_as("error by the short lead"), estimate);
 }
 
 TEST_P(WavePorts, GiveAllModesOfAStepInAnOvermodedGuide) {
