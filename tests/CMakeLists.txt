@@ -57,6 +57,18 @@ gtest_discover_tests(curlew_rank_tests TEST_FILTER "Long*" TEST_PREFIX SevenRank
 
 add_test(NAME Package.IsFoundWhereverItIsMoved
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/run installed ${PROJECT_BINARY_DIR})
+if(CURLEW_PYTHON)
+  file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
+  foreach(file IN LISTS python_tests)
+    string(REGEX REPLACE ".*test_(.*)\\.py" "Python.\\1" name ${file})
+    add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -B -m pytest ${file} -m "not long")
+    set_tests_properties(${name} PROPERTIES TIMEOUT 1200
+                         ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;OMP_NUM_THREADS=1;${mpi_environment}")
+  endforeach()
+  add_test(NAME Python.LongNotebooks
+           COMMAND ${Python_EXECUTABLE} -B -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/python/test_notebooks.py -m long)
+  set_tests_properties(Python.LongNotebooks PROPERTIES LABELS long ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endif()
 add_test(NAME View.SavesPictures COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/app/view_test ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 set_tests_properties(Package.IsFoundWhereverItIsMoved PROPERTIES ENVIRONMENT OMP_NUM_THREADS=1)
 set_tests_properties(View.SavesPictures PROPERTIES SKIP_RETURN_CODE 77)

@@ -17,8 +17,13 @@ class CURLEW_PUBLIC Case {
 
   /// Not collective: each rank that calls it reads the file, and throws on its own.
   static Case from_file(const std::filesystem::path& file);
-  /// Paths in the text are relative to the current folder.
-  static Case from_text(std::string toml);
+  /// The text stands for a file, which need not exist. That names the case in messages and results, and paths
+  /// in the text are relative to its folder.
+  static Case from_text(std::string toml, std::filesystem::path file = "case");
+
+  /// With the overrides applied, keys and choices in the manual's letter case, and absolute paths. It is not
+  /// collective, and checks little beyond the syntax.
+  std::string to_toml() const;
 
   /// Sets a key, as `--set KEY=VALUE` does. The value is parsed as TOML, or else taken as plain text. So text
   /// that is valid TOML needs quotes: "'2024'".
@@ -38,5 +43,8 @@ class CURLEW_PUBLIC Case {
   std::string text_;
   std::vector<std::string> overrides_;
 };
+
+/// Every table and key of a case with its help, as JSON: what the manual's page of keys is made from.
+CURLEW_PUBLIC std::string describe_keys();
 
 }  // namespace curlew

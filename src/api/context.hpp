@@ -3,7 +3,7 @@
 #include "core/log.hpp"
 #include "curlew/curlew.hpp"
 #include "parallel/communicator.hpp"
-#include "simulation/case.hpp"
+#include "studies/run.hpp"
 
 namespace curlew {
 
@@ -19,6 +19,8 @@ struct CaseParser {
   /// `overrides` come after the case's own.
   static simulation::CaseSettings parse(const Case& setup, const parallel::Communicator& ranks,
                                         const std::vector<std::string>& overrides = {});
+  static studies::RunRequest request(const Case& setup, const std::filesystem::path& folder,
+                                     const Options& options);
 };
 
 inline Point to_point(const Vector& v) { return {v[0], v[1], v[2]}; }

@@ -1,69 +1,64 @@
-#include <fmt/format.h>
-
+#include "app/check/check.hpp"
 #include "context.hpp"
-#include "core/constants.hpp"
-#include "core/text.hpp"
-#include "particles/tracking/swimmer.hpp"
-#include "simulation/model/placement.hpp"
-#include "simulation/storage/output_folder.hpp"
-#include "studies/run.hpp"
+#include "mesh/read/load_mesh.hpp"
+#include "report/figure_data.hpp"
+#include "results/summary_file.hpp"
+#include "simulation/model/model_picture.hpp"
+#include "simulation/stop_signals.hpp"
+#include "studies/order_study.hpp"
+#include "studies/sweep/sweep.hpp"
 
 namespace curlew {
-namespace {
-
-particles::Swimmer swimmer_of(const Particle& particle, std::size_t index) {
-  const particles::Kinematics<double> state{to_point(particle.position), to_point(particle.momentum),
-                                            particle.path, si::c0 * particle.time};
-  const double sum =
-      norm(state.position) + norm(state.momentum) + state.path + state.time + particle.charge + particle.mass;
-  if (!std::isfinite(sum) || particle.mass < 0 || (particle.mass == 0 && particle.charge != 0)) {
-    throw InputError(Origin{fmt::format("particle {}", index)},
-                     "its numbers must be finite, and a charged one needs a mass above 0, in eV/c².");
-  }
-  return {state, particle.charge, particle.mass};
-}
-
-}  // namespace
 
 Results run(const Case& setup, const std::filesystem::path& folder, const Options& options) {
+  const simulation::StopSignals signals;
   Context context(options);
-  const Stopwatch clock;
-  const simulation::CaseSettings settings = CaseParser::parse(setup, context.ranks);
-  const std::filesystem::path own_folder = folder.empty() ? studies::default_folder(settings.file) : folder;
-  studies::run_case(settings, own_folder, options.resume, clock, context.ranks, context.log);
+  studies::RunRequest request = CaseParser::request(setup, folder, options);
+  if (folder.empty()) request.output_folder = studies::default_folder(request.case_file);
+  studies::run_case(request, context.ranks, context.log);
   return context.ranks.make_together(
-      [&] { return Results(simulation::OutputFolder::last_workplace(own_folder)); });
+      [&] { return Results(simulation::OutputFolder::last_workplace(request.output_folder)); });
 }
 
-std::vector<Particle> swim(const Case& setup, std::vector<Particle> particles, const Options& options) {
+std::string check(const Case& setup, const std::filesystem::path& mesh_file, const Options& options) {
+  Context context(options);
+  std::string report = app::check_case(CaseParser::parse(setup, context.ranks),
+                                       {.as_json = true, .mesh_file = mesh_file}, context.ranks, context.log);
+  context.ranks.broadcast(report);
+  return report;
+}
+
+std::string picture(const Case& setup, const Options& options) {
   Context context(options);
   const simulation::CaseSettings settings = CaseParser::parse(setup, context.ranks);
-  const Origin origin{settings.file.string()};
-  if (settings.mesh) {
-    throw InputError(origin, "swim takes applied fields alone. For particles in a mesh, use curlew::run.");
-  }
-  settings.swim.require_an_end(origin);
-
-  const std::unique_ptr<device::Device> device =
-      choose_device(settings.solver.backend, context.ranks, context.log);
-  context.ranks.together([&] {
-    const particles::AppliedFields fields = load_applied_fields(settings.applied_fields, context.log);
-    const particles::DeviceFields on_device(fields, settings.solver.precision == dg::Precision::float64,
-                                            *device);
-    std::vector<particles::Swimmer> swimmers(particles.size());
-    for (std::size_t i = 0; i < particles.size(); ++i) swimmers[i] = swimmer_of(particles[i], i);
-    particles::SwimEngine(settings.swim, fields, on_device).swim(swimmers);
-    std::transform(swimmers.begin(), swimmers.end(), particles.begin(), [](const particles::Swimmer& end) {
-      return Particle{end.charge,
-                      end.mass,
-                      to_vector(end.state.position),
-                      to_vector(end.state.momentum),
-                      end.state.time / si::c0,
-                      end.state.path,
-                      name_of(end.status, particles::swim_status_names)};
-    });
+  std::string figures;
+  context.ranks.on_root([&] {
+    if (!settings.mesh) throw InputError(Origin{settings.file.string()}, "it has no model or mesh to draw.");
+    const mesh::Mesh mesh = load_mesh(*settings.mesh, context.log);
+    const dg::Media media(mesh.outline, settings.em.materials, settings.em.boundaries, context.log,
+                          settings.em.port_surfaces());
+    figures = results::text_of(report::data_of({simulation::picture_of(mesh, media, settings)}));
   });
-  return particles;
+  context.ranks.broadcast(figures);
+  return figures;
+}
+
+OrderStudy converge(const Case& setup, const std::filesystem::path& folder, const std::vector<int>& orders,
+                    const Options& options) {
+  const simulation::StopSignals signals;
+  Context context(options);
+  studies::OrderStudy study = studies::study_orders(
+      {CaseParser::request(setup, folder, options), orders, true}, context.ranks, context.log);
+  context.ranks.broadcast(study.report);
+  return {study.status, study.report};
+}
+
+ExitStatus sweep(const Case& setup, const std::filesystem::path& folder, const std::vector<std::string>& over,
+                 const Options& options) {
+  const simulation::StopSignals signals;
+  Context context(options);
+  if (over.empty()) throw InputError(Origin{"sweep"}, "give at least one key with its values.");
+  return studies::run_sweep({CaseParser::request(setup, folder, options), over}, context.ranks, context.log);
 }
 
 }  // namespace curlew

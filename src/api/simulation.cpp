@@ -1,130 +1,128 @@
 #include <fmt/format.h>
 
-#include "context.hpp"
 #include "core/text.hpp"
 #include "dg/access/energy_meter.hpp"
 #include "dg/access/initial_fields.hpp"
 #include "dg/access/point_sampler.hpp"
-#include "monitors/growth_guard.hpp"
-#include "simulation/loop/rolling_plan.hpp"
-#include "simulation/loop/time_loop.hpp"
+#include "parallel/gather.hpp"
 #include "simulation/model/advice.hpp"
+#include "stepping.hpp"
 
 namespace curlew {
 namespace {
 
-/// Accepts a case without an end. Any other fault is thrown again by the second parse.
-simulation::CaseSettings with_any_end(const Case& setup, const parallel::Communicator& ranks) {
-  try {
-    return CaseParser::parse(setup, ranks);
-  } catch (const parallel::SharedError&) {
-    return CaseParser::parse(setup, ranks, {"solver.steps=0"});
-  }
-}
-
-simulation::CaseSettings fields_alone(const Case& setup, const parallel::Communicator& ranks) {
-  simulation::CaseSettings settings = with_any_end(setup, ranks);
-  if (!settings.particles.empty() || !settings.clusters.empty() || !settings.tallies.empty()) {
-    throw InputError(
-        Origin{settings.file.string()},
-        "a Simulation steps fields alone. For particles, clusters and tallies, use curlew::run.");
-  }
-  return simulation::RollingPlan::prepared(std::move(settings));
+EH<double> checked(const Fields& fields, const Point& position) {
+  const EH<double> value{to_point(fields.E), to_point(fields.H)};
+  if (std::isfinite(norm(value.E) + norm(value.H))) return value;
+  throw InputError(Origin{"set_fields"},
+                   fmt::format("the fields at {} m are not finite.", format_point(position)));
 }
 
 }  // namespace
 
 class __attribute__((visibility("hidden"))) Simulation::Parts {
  public:
-  Parts(const Case& setup, const Options& options)
-      : context(options),
-        settings(fields_alone(setup, context.ranks)),
-        model(settings, choices, context.ranks, context.log) {
-    model.add_sources(settings, context.log);
-    model.start_fields(settings.em.initial, context.log);
-    plan.emplace(settings, model, context.log);
-    // A formula may drive the fields again at any later time.
-    if (monitors::GrowthTest::applies_to(model.solver->space().media) && !settings.em.has_formula_source()) {
-      growth.emplace(model.solver->space(), settings.em.sources, settings.solver.length.seconds(plan->step()),
-                     plan->step());
-    }
+  Parts(const Options& options, const std::function<std::unique_ptr<Stepping>(Context&)>& make)
+      : context(options), stepping(make(context)) {}
+
+  studies::SteppedRun& recording(const std::string& call) const {
+    if (stepping->run() != nullptr) return *stepping->run();
+    throw InputError(Origin{call}, "this Simulation does not record.");
   }
 
-  void advance(double duration) {
-    for (const auto& [start, grid] : plan->stretches(time, duration)) {
-      for (std::int64_t i = 0; i < grid.steps; ++i) {
-        model.solver->step(start + grid.time(i), grid.step);
-        ++steps;
-        if (const double now = start + grid.time(i + 1); growth && growth->is_due(steps, now)) {
-          growth->note(steps, now, dg::EnergyMeter(*model.solver).total_joules());
-        }
-      }
-    }
-    time += duration;
-    model.solver->request_blowup_check();
-    model.device->stream().synchronize();
-    if (const std::optional<dg::Blowup> blowup = model.solver->find_blowup(steps)) {
-      throw Error(simulation::describe(*blowup, std::nullopt, settings.solver.precision));
-    }
+  void set_fields(const std::function<dg::InterpolationError()>& set) {
+    stepping->expect_new_fields();
+    simulation::point_out_unresolved_start(context.ranks.make_together(set), model.solver->space(),
+                                           context.log);
   }
 
   Context context;
-  simulation::CaseSettings settings;
-  simulation::Resumption choices;
-  simulation::FieldModel model;
-  std::optional<simulation::RollingPlan> plan;  // once the fields have been started
-  std::optional<monitors::GrowthTest> growth;
+  std::unique_ptr<Stepping> stepping;
+  simulation::FieldModel& model = stepping->model();
   mesh::Locator locator{model.part};
-  double time = 0;
-  std::int64_t steps = 0;
 };
 
+Simulation::Simulation(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 Simulation::Simulation(const Case& setup, const Options& options)
-    : parts_(std::make_unique<Parts>(setup, options)) {}
+    : Simulation(std::make_unique<Parts>(
+          options, [&](Context& context) { return Stepping::open_ended(setup, context); })) {}
+Simulation Simulation::recording(const Case& setup, const std::filesystem::path& folder,
+                                 const Options& options) {
+  return Simulation(std::make_unique<Parts>(
+      options, [&](Context& context) { return Stepping::recorded(setup, folder, options.resume, context); }));
+}
 Simulation::Simulation(Simulation&& other) noexcept = default;
 Simulation& Simulation::operator=(Simulation&& other) noexcept = default;
 Simulation::~Simulation() = default;
 
-double Simulation::time() const { return parts_->time; }
-double Simulation::time_step() const { return parts_->plan->step(); }
+double Simulation::time() const { return parts_->stepping->time(); }
+double Simulation::time_step() const { return parts_->stepping->time_step(); }
 
 void Simulation::step(std::int64_t count) {
   if (count < 0) throw InputError(Origin{fmt::format("step({})", count)}, "the count cannot be negative.");
-  parts_->advance(static_cast<double>(count) * time_step());
+  if (count > 0) parts_->stepping->step(count);
 }
 
 void Simulation::step_to(double time) {
-  const double span = time - parts_->time;
-  if (!(span >= 0 && span < time_step() * simulation::RunLength::most_steps)) {
+  const double span = time - this->time();
+  // A recording may stand half a step beyond the time that it was last asked for.
+  const double least = parts_->stepping->run() != nullptr ? -time_step() : 0;
+  if (!(span >= least && span < time_step() * simulation::RunLength::most_steps)) {
     throw InputError(Origin{fmt::format("step_to({})", time)},
                      fmt::format("the time is in seconds, and must lie within {} steps after {} s.",
-                                 simulation::RunLength::most_steps, parts_->time));
+                                 simulation::RunLength::most_steps, this->time()));
   }
-  if (span > 0) parts_->advance(span);
-  parts_->time = time;
+  if (span > 0) parts_->stepping->step_to(time);
 }
+
+bool Simulation::has_ended() const {
+  return parts_->stepping->run() != nullptr && parts_->stepping->run()->has_ended();
+}
+
+Results Simulation::finish() {
+  studies::SteppedRun& run = parts_->recording("finish");
+  run.advance_to(run.parts().grid().steps);
+  return parts_->context.ranks.make_together([&] { return Results(run.folder()); });
+}
+
+std::filesystem::path Simulation::folder() const { return parts_->recording("folder").folder(); }
 
 void Simulation::set_fields(const std::function<Fields(const Vector& position)>& fields) {
-  const dg::InterpolationError error = parts_->context.ranks.make_together([&] {
+  parts_->set_fields([&] {
     return dg::set_fields(*parts_->model.solver, [&](const dg::FormulaPoint& site) {
-      const auto [e, h] = fields(to_vector(site.position));
-      const EH<double> value{to_point(e), to_point(h)};
-      if (std::isfinite(norm(value.E) + norm(value.H))) return value;
-      throw InputError(Origin{"set_fields"},
-                       fmt::format("the fields at {} m are not finite.", format_point(site.position)));
+      return checked(fields(to_vector(site.position)), site.position);
     });
   });
-  if (parts_->growth) parts_->growth->forget();
-  simulation::point_out_unresolved_start(error, parts_->model.solver->space(), parts_->context.log);
 }
 
-std::vector<Fields> Simulation::sample(const std::vector<Vector>& positions) const {
+void Simulation::set_fields_at_once(
+    const std::function<std::vector<Fields>(const std::vector<Vector>&)>& fields) {
+  parts_->set_fields([&] {
+    const std::vector<Point> sites = dg::field_sites(parts_->model.solver->space());
+    std::vector<Vector> positions(sites.size());
+    std::ranges::transform(sites, positions.begin(), to_vector);
+    const std::vector<Fields> given = fields(positions);
+    if (given.size() != sites.size()) {
+      throw InputError(Origin{"set_fields"},
+                       fmt::format("it got {} values for {} positions.", given.size(), sites.size()));
+    }
+    std::vector<EH<double>> values(sites.size());
+    std::ranges::transform(given, sites, values.begin(), checked);
+    return dg::set_fields_at_sites(*parts_->model.solver, values);
+  });
+}
+
+std::vector<Fields> Simulation::sample(const std::vector<Vector>& positions, Outside outside) const {
   const parallel::Communicator& ranks = parts_->context.ranks;
   std::vector<Point> points(positions.size());
-  std::transform(positions.begin(), positions.end(), points.begin(), to_point);
+  std::ranges::transform(positions, points.begin(), to_point);
+  if (!std::ranges::all_of(points, [](const Point& point) { return std::isfinite(norm(point)); })) {
+    throw InputError(Origin{"sample"}, "the positions must be finite.");
+  }
+  const std::vector<mesh::Locator::Found> located = parts_->locator(points, ranks);
   std::vector<std::optional<mesh::PointInElement>> places;
-  for (const mesh::Locator::Found& found : parts_->locator(points, ranks)) {
-    if (!found.is_in_the_mesh) {
+  for (const mesh::Locator::Found& found : located) {
+    if (!found.is_in_the_mesh && outside == Outside::refuse) {
       throw InputError(Origin{"sample"},
                        fmt::format("the point {} is outside the mesh. Positions are in metres.",
                                    format_point(points[places.size()])));
@@ -140,10 +138,10 @@ std::vector<Fields> Simulation::sample(const std::vector<Vector>& positions) con
   device.stream().synchronize();
   ranks.sum(std::span(values.data(), values.size()));
 
-  std::vector<Fields> fields(points.size());
-  for (const double* own = values.data(); Fields & each : fields) {
-    each = {{own[0], own[1], own[2]}, {own[3], own[4], own[5]}};
-    own += field_components;
+  std::vector<Fields> fields(points.size(), {{NAN, NAN, NAN}, {NAN, NAN, NAN}});
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const double* const own = values.data() + field_components * i;
+    if (located[i].is_in_the_mesh) fields[i] = {{own[0], own[1], own[2]}, {own[3], own[4], own[5]}};
   }
   return fields;
 }
@@ -151,5 +149,21 @@ std::vector<Fields> Simulation::sample(const std::vector<Vector>& positions) con
 Fields Simulation::sample_at(const Vector& position) const { return sample({position})[0]; }
 
 double Simulation::energy() const { return dg::EnergyMeter(*parts_->model.solver).total_joules(); }
+
+std::vector<LiveParticle> Simulation::particles() const {
+  studies::SteppedRun* const run = parts_->stepping->run();
+  particles::Pic* const pic = run != nullptr ? run->parts().pic() : nullptr;
+  std::vector<LiveParticle> all;
+  if (pic == nullptr) return all;
+  if (run->has_ended())
+    throw InputError(Origin{"particles"}, "the run has ended. Its results have their final states.");
+  for (const auto& [point, id, weight, number] : gathered(parts_->context.ranks, pic->sample(1))) {
+    const particles::Kinds::Kind& kind = pic->kinds()[number];
+    all.push_back({to_vector(point.state.position), to_vector(point.state.momentum), kind.species.charge,
+                   kind.species.mass, weight, point.state.time / si::c0, point.state.path, id, kind.set});
+  }
+  std::ranges::sort(all, {}, [](const LiveParticle& own) { return std::pair(own.set, own.id); });
+  return all;
+}
 
 }  // namespace curlew

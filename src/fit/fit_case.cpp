@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "core/constants.hpp"
-#include "particles/particle_case.hpp"
 
 namespace curlew::fit {
 namespace {
@@ -60,6 +59,14 @@ config::Section fit_section() {
        {"hypotheses", "species", "The masses to try, such as `e`, `mu`, `pi`, `K` and `p`.", "[\"pi\"]"}}};
 }
 
+particles::Species hypothesis_named(const std::string& name, const Origin& origin) {
+  const particles::Species* const species = particles::find_species(name);
+  if (species == nullptr) throw InputError(origin, particles::unknown_species(name));
+  if (std::abs(species->charge) != 1)
+    throw InputError(origin, "a fit takes species whose charge is 1 or -1.");
+  return {name, species->charge, species->mass};
+}
+
 FitSettings read_fit(const config::Value& value) {
   const config::Table table(value, {"fit"});
   const auto file = [&](const std::string& key) {
@@ -67,9 +74,7 @@ FitSettings read_fit(const config::Value& value) {
   };
   FitSettings fit{table["name"].result_name(), file("wires"), file("hits"), file("guesses"), {}};
   for (const config::Value& name : table["hypotheses"].list()) {
-    const particles::Species& species = particles::named_species(name);
-    if (std::abs(species.charge) != 1) name.fail("a fit takes species whose charge is 1 or -1.");
-    fit.hypotheses.push_back({name.text(), species.charge, species.mass});
+    fit.hypotheses.push_back(hypothesis_named(name.text(), name.origin()));
   }
   if (fit.hypotheses.empty()) table["hypotheses"].fail("the list is empty. Give at least one species.");
   return fit;
@@ -80,7 +85,7 @@ config::Requirements requirements_of(const FitSettings& fit) {
 }
 
 results::Dataset dataset_of(const FitSettings& fit) {
-  return {.name = fit.name, .own_figures = figures_of_fit};
+  return {.name = fit.name, .own_figures = figures_of_fit, .index = {"track", "species"}};
 }
 
 }  // namespace curlew::fit

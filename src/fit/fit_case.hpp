@@ -9,6 +9,7 @@
 namespace curlew::fit {
 
 config::Section fit_section();
+particles::Species hypothesis_named(const std::string& name, const Origin& origin);
 FitSettings read_fit(const config::Value& value);
 config::Requirements requirements_of(const FitSettings& fit);
 results::Dataset dataset_of(const FitSettings& fit);

@@ -20,12 +20,12 @@ Places read_wires(const io::InputFile& source, FitInput& input) {
     const auto end = [&](int i) {
       return Point{row.number(ends[i][0]), row.number(ends[i][1]), row.number(ends[i][2])};
     };
-    const Vec3<double> span = end(1) - end(0);
-    if (!std::isnormal(norm(span))) row.fail("the wire's two ends are the same point. Give it a length.");
+    const std::optional<Wire> wire = wire_between(end(0), end(1));
+    if (!wire) row.fail("the wire's two ends are the same point. Give it a length.");
     if (!places.emplace(row.integer(number), input.wires.size()).second) {
       row.fail(number, "an earlier row has this wire too. Give each its own number.");
     }
-    input.wires.push_back({end(0) + 0.5 * span, 1 / norm(span) * span});
+    input.wires.push_back(*wire);
     input.wire_numbers.push_back(row.integer(number));
   });
   return places;
@@ -59,11 +59,6 @@ Places read_guesses(const io::InputFile& source, FitInput& input) {
   });
   return places;
 }
-
-struct TrackHit {
-  std::int64_t track;  // the index among this rank's tracks
-  Hit hit;
-};
 
 std::vector<TrackHit> read_hits(const FitSettings& settings, const Places& wires, const Places& tracks,
                                 std::int64_t first, std::int64_t end) {
@@ -99,6 +94,26 @@ std::vector<TrackHit> read_hits(const FitSettings& settings, const Places& wires
 
 }  // namespace
 
+std::optional<Wire> wire_between(const Point& from, const Point& to) {
+  const Vec3<double> span = to - from;
+  if (!std::isnormal(norm(span))) return std::nullopt;
+  return Wire{from + 0.5 * span, 1 / norm(span) * span};
+}
+
+void FitInput::set_hits(const std::vector<TrackHit>& all) {
+  for (const TrackHit& each : all) ++guesses[each.track].hit_count;
+  std::int64_t count = 0;
+  for (Guess& guess : guesses) {
+    guess.first_hit = count;
+    count += std::exchange(guess.hit_count, 0);
+  }
+  hits.resize(count);
+  for (const TrackHit& each : all) {
+    Guess& guess = guesses[each.track];
+    hits[guess.first_hit + guess.hit_count++] = each.hit;
+  }
+}
+
 FitInput read_fit_input(const FitSettings& settings, const parallel::Communicator& ranks) {
   FitInput input;
   const Places wires = read_wires(settings.wires, input);
@@ -108,18 +123,7 @@ FitInput read_fit_input(const FitSettings& settings, const parallel::Communicato
   input.guesses = std::vector(input.guesses.begin() + first, input.guesses.begin() + end);
   input.track_numbers = std::vector(input.track_numbers.begin() + first, input.track_numbers.begin() + end);
 
-  const std::vector<TrackHit> hits = read_hits(settings, wires, tracks, first, end);
-  for (const TrackHit& each : hits) ++input.guesses[each.track].hit_count;
-  std::int64_t count = 0;
-  for (Guess& guess : input.guesses) {
-    guess.first_hit = count;
-    count += std::exchange(guess.hit_count, 0);
-  }
-  input.hits.resize(count);
-  for (const TrackHit& each : hits) {
-    Guess& guess = input.guesses[each.track];
-    input.hits[guess.first_hit + guess.hit_count++] = each.hit;
-  }
+  input.set_hits(read_hits(settings, wires, tracks, first, end));
   return input;
 }
 

@@ -22,24 +22,20 @@ std::string track_heading() {
   return heading + "\n";
 }
 
-void write_track(fmt::appender out, const Guess& guess, FitResult result, bool is_best) {
-  const bool is_fitted = result.status == FitStatus::converged;
-  const auto write = [&](double value) { fmt::format_to(out, FMT_COMPILE(",{}"), is_fitted ? value : NAN); };
-  const FitFrame frame(guess);
-  const FitVector& p = result.parameters;
-  const Point position = frame.position_at(p);
-  const Vec3<double> momentum = frame.momentum_at(p);
-  for (const double value :
-       {std::copysign(1.0, p.at[4]), position.x, position.y, position.z, momentum.x, momentum.y, momentum.z,
-        norm(momentum) * std::sqrt(result.covariance[4].at[4]) / std::abs(p.at[4]), result.chi2}) {
-    write(value);
-  }
-  fmt::format_to(out, ",{},{},{:d}", std::max(0, guess.hit_count - fit_parameters),
-                 fit_status_names[static_cast<int>(result.status)], is_best);
-  const auto unit = [&](int i) { return i == 4 ? 1 / frame.momentum : 1; };
-  for (int i = 0; i < fit_parameters; ++i) write(p.at[i] * unit(i));
+void write_track(fmt::appender out, const FittedTrack& track) {
+  // A NaN with a sign would be written with it.
+  const auto write = [&](double value) {
+    fmt::format_to(out, FMT_COMPILE(",{}"), std::isnan(value) ? NAN : value);
+  };
+  write(track.charge);
+  std::ranges::for_each(track.position, write);
+  std::ranges::for_each(track.momentum, write);
+  write(track.sigma_p);
+  write(track.chi2);
+  fmt::format_to(out, ",{},{},{:d}", track.dof, fit_status_names[track.status], track.is_best);
+  std::ranges::for_each(track.parameters, write);
   for (int i = 0; i < fit_parameters; ++i) {
-    for (int j = i; j < fit_parameters; ++j) write(result.covariance[i].at[j] * unit(i) * unit(j));
+    for (int j = i; j < fit_parameters; ++j) write(track.covariance[i][j]);
   }
   *out++ = '\n';
 }
@@ -60,21 +56,18 @@ FitResults::FitResults(const FitSettings& settings, const FitInput& input, const
       });
     });
   };
-  tracks_.append(rows_of([&](fmt::appender out, const std::string& start, std::int64_t track,
-                             int hypothesis) {
-    fmt::format_to(out, "{}", start);
-    write_track(out, input.guesses[track], fits.result(track, hypothesis), fits.best(track) == hypothesis);
-  }));
+  tracks_.append(
+      rows_of([&](fmt::appender out, const std::string& start, std::int64_t track, int hypothesis) {
+        fmt::format_to(out, "{}", start);
+        write_track(out, fits.fitted(track, hypothesis));
+      }));
   residuals_.append(
       rows_of([&](fmt::appender out, const std::string& start, std::int64_t track, int hypothesis) {
         if (fits.result(track, hypothesis).status != FitStatus::converged) return;
-        const Guess& guess = input.guesses[track];
-        const Hit* hit = &input.hits[guess.first_hit];
-        // The fit follows the hits a little, so its residuals are narrower than their errors.
-        const double narrowing = std::sqrt(1 - 1.0 * fit_parameters / guess.hit_count);
-        for (const double residual : fits.residuals(track, hypothesis)) {
-          fmt::format_to(out, FMT_COMPILE("{},{},{},{}\n"), start, input.wire_numbers[hit->wire], residual,
-                         residual / (narrowing * hit->sigma));
+        const Hit* const hits = &input.hits[input.guesses[track].first_hit];
+        for (int hit = 0; const double residual : fits.residuals(track, hypothesis)) {
+          fmt::format_to(out, FMT_COMPILE("{},{},{},{}\n"), start, input.wire_numbers[hits[hit].wire],
+                         residual, fits.pull(track, hypothesis, hit));
           ++hit;
         }
       }));

@@ -89,6 +89,38 @@ void Fits::fit_all(const Field& field, const FitRules<typename Field::Real>& rul
   }
 }
 
+FittedTrack Fits::fitted(std::int64_t track, int hypothesis) const {
+  const Guess& guess = input_->guesses[track];
+  const FitResult& own = result(track, hypothesis);
+  const FitFrame frame(guess);
+  const FitVector& p = own.parameters;
+  const double known = own.status == FitStatus::converged ? 1 : NAN;
+  const Point position = known * frame.position_at(p), momentum = known * frame.momentum_at(p);
+  FittedTrack all{.charge = known * std::copysign(1.0, p.at[4]),
+                  .position = {position.x, position.y, position.z},
+                  .momentum = {momentum.x, momentum.y, momentum.z},
+                  .sigma_p = norm(momentum) * std::sqrt(own.covariance[4].at[4]) / std::abs(p.at[4]),
+                  .chi2 = known * own.chi2,
+                  .dof = std::max(0, guess.hit_count - fit_parameters),
+                  .status = static_cast<std::uint8_t>(own.status),
+                  .is_best = best(track) == hypothesis};
+  const auto unit = [&](int i) { return i == 4 ? known / frame.momentum : known; };
+  for (int i = 0; i < fit_parameters; ++i) {
+    all.parameters[i] = p.at[i] * unit(i);
+    for (int j = i; j < fit_parameters; ++j) {
+      all.covariance[i][j] = all.covariance[j][i] = own.covariance[i].at[j] * unit(i) * unit(j);
+    }
+  }
+  return all;
+}
+
+double Fits::pull(std::int64_t track, int hypothesis, int hit) const {
+  const Guess& guess = input_->guesses[track];
+  // The fit follows the hits a little, so its residuals are narrower than their errors.
+  const double narrowing = std::sqrt(1 - 1.0 * fit_parameters / guess.hit_count);
+  return residuals(track, hypothesis)[hit] / (narrowing * input_->hits[guess.first_hit + hit].sigma);
+}
+
 std::span<const double> Fits::residuals(std::int64_t track, int hypothesis) const {
   const Guess& guess = input_->guesses[track];
   return std::span(residuals_)

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "curlew/fitted_track.hpp"
 #include "fit/fit_input.hpp"
 #include "particles/fields/device_fields.hpp"
 
@@ -22,6 +23,10 @@ class Fits {
   const FitResult& result(std::int64_t track, int hypothesis) const {
     return results_[track * masses_ + hypothesis % masses_];
   }
+  /// The same in SI and eV.
+  FittedTrack fitted(std::int64_t track, int hypothesis) const;
+  /// The residual of one of the track's hits, on the scale on which such have a width of 1.
+  double pull(std::int64_t track, int hypothesis, int hit) const;
   /// Each hit's measured distance minus the track's, if the fit converged.
   std::span<const double> residuals(std::int64_t track, int hypothesis) const;
   /// The hypothesis with the least chi2 (the first, if several tie within noise), or -1 if none converged.

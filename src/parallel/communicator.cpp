@@ -47,7 +47,10 @@ void sum_to_first(auto values, const Communicator& ranks) {
 
 void free_communicator(MPI_Comm* handle) {
   const std::unique_ptr<MPI_Comm> owner(handle);
-  MPI_Comm_free(handle);
+  // An interpreter may end MPI before it destroys its last objects.
+  int has_ended = 0;
+  MPI_Finalized(&has_ended);
+  if (has_ended == 0) MPI_Comm_free(handle);
 }
 
 }  // namespace
@@ -57,15 +60,9 @@ Communicator::Communicator(MPI_Comm handle) : handle_(new MPI_Comm(handle), free
   MPI_Comm_size(handle, &size_);
 }
 
-Communicator Communicator::world() {
+Communicator Communicator::copy_of(MPI_Comm original) {
   MPI_Comm handle = MPI_COMM_NULL;
-  MPI_Comm_dup(MPI_COMM_WORLD, &handle);
-  return Communicator(handle);
-}
-
-Communicator Communicator::self() {
-  MPI_Comm handle = MPI_COMM_NULL;
-  MPI_Comm_dup(MPI_COMM_SELF, &handle);
+  MPI_Comm_dup(original, &handle);
   return Communicator(handle);
 }
 

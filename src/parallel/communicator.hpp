@@ -24,9 +24,11 @@ class SharedError : public Error {
 /// An MPI communicator. All calls are collective unless noted.
 class Communicator {
  public:
-  static Communicator world();
+  static Communicator world() { return copy_of(MPI_COMM_WORLD); }
+  /// Its messages do not mix with those of the original.
+  static Communicator copy_of(MPI_Comm original);
   /// This rank alone. Making it involves no other.
-  static Communicator self();
+  static Communicator self() { return copy_of(MPI_COMM_SELF); }
 
   int rank() const { return rank_; }
   int size() const { return size_; }

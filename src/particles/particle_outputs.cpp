@@ -62,7 +62,8 @@ results::Dataset dataset_of(const ParticleSettings& set) {
   return {.name = set.name,
           .variables = {{"position", "m", {"x_m", "y_m", "z_m"}, "position_m", false},
                         {"momentum", "eV/c", {"px_eV", "py_eV", "pz_eV"}, "momentum_eV", false}},
-          .own_figures = figures_of_final_states};
+          .own_figures = figures_of_final_states,
+          .index = {"id"}};
 }
 
 }  // namespace curlew::particles

@@ -8,6 +8,7 @@
 
 #include "core/text.hpp"
 #include "io/files/files.hpp"
+#include "report/figure_data.hpp"
 #include "report/figures.hpp"
 #include "results/summary_file.hpp"
 
@@ -172,34 +173,52 @@ std::string chapters_part(const std::vector<results::Chapter>& chapters) {
   return part;
 }
 
-std::string figures_of(const results::Dataset& result) {
-  try {
-    return drawn(result.figures());
-  } catch (const Error& error) {  // as after a full disk
-    return paragraph(fmt::format("It cannot be shown: {}", error.what()));
+/// One for each result.
+std::vector<results::Chapter> figures_of(const ReportContent& content) {
+  std::vector<results::Chapter> all;
+  for (const results::Dataset& result : content.results) {
+    std::vector<results::Figure>& figures = all.emplace_back(results::Chapter{result.name}).figures;
+    try {
+      if (result.grows_during_the_run || results::has_run_to_its_end(content.summary))
+        figures = result.figures();
+    } catch (const Error& error) {  // as after a full disk
+      figures = {fmt::format("It cannot be shown: {}", error.what())};
+    }
   }
+  return all;
 }
 
-std::string results_part(const std::vector<results::Dataset>& results, const results::Json& summary) {
+std::string results_part(const std::vector<results::Chapter>& results, const results::Json& summary) {
   const results::Json facts = summary.value("results", results::Json::object());
   std::string part;
-  for (const results::Dataset& result : results) {
-    const bool is_there = result.grows_during_the_run || results::has_run_to_its_end(summary);
-    const std::string content = (is_there ? figures_of(result) : "") +
-                                tables_of_facts(facts.value(result.name, results::Json::object()));
-    if (!content.empty()) part += fmt::format("<h3>{}</h3>\n{}", as_markup(result.name), content);
+  for (const auto& [name, figures] : results) {
+    const std::string content = drawn(figures) + tables_of_facts(facts.value(name, results::Json::object()));
+    if (!content.empty()) part += fmt::format("<h3>{}</h3>\n{}", as_markup(name), content);
   }
   return part;
 }
 
-std::string page(const ReportContent& content) {
+std::string data_page(const ReportContent& content, const std::vector<results::Chapter>& of_results) {
+  results::Json data{{"results", results::Json::object()}, {"chapters", results::Json::object()}};
+  for (auto shown = of_results.begin(); const results::Dataset& result : content.results) {
+    std::vector<std::string> axes = result.index;
+    for (const results::Variable& axis : result.axes) axes.push_back(axis.columns.at(0));
+    data["results"][result.name] = {{"axes", axes},
+                                    {"are_modes", result.rows == results::Dataset::Rows::modes},
+                                    {"figures", data_of(shown++->figures)}};
+  }
+  for (const auto& [heading, figures] : content.chapters) data["chapters"][heading] = data_of(figures);
+  return data.dump(-1, ' ', false, results::Json::error_handler_t::replace);
+}
+
+std::string page(const ReportContent& content, const std::vector<results::Chapter>& of_results) {
   const results::Json& summary = content.summary;
   results::Json cost = summary;
   for (const char* key :
        {"status", "version", "error", "warnings", "results", "fitted_materials", "refinement"}) {
     cost.erase(key);
   }
-  const std::string found = results_part(content.results, summary);
+  const std::string found = results_part(of_results, summary);
   const std::string media = tables_of_facts({{"", summary.value("fitted_materials", results::Json())}});
 
   return fmt::format("{0}<title>{1}</title>\n<h1>{1}</h1>\n", head, as_markup(content.title)) +
@@ -218,7 +237,9 @@ std::string page(const ReportContent& content) {
 
 void write_report(const ReportContent& content, const std::filesystem::path& folder, Log& log) {
   try {
-    io::write_file(folder / report_name, page(content));
+    const std::vector<results::Chapter> of_results = figures_of(content);
+    io::write_file(folder / report_name, page(content, of_results));
+    io::write_file(folder / figures_name, data_page(content, of_results));
   } catch (const std::exception& fault) {
     log.warn(fmt::format("there is no report: {}", fault.what()));
   }

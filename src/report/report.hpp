@@ -7,6 +7,8 @@
 namespace curlew::report {
 
 inline constexpr std::string_view report_name = "report.html";
+/// The report's figures as data, with the axes of each result's table.
+inline constexpr std::string_view figures_name = "report.json";
 
 struct ReportContent {
   std::string title;

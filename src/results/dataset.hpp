@@ -46,6 +46,7 @@ struct Dataset {
   /// Makes any figures beyond the variables' line charts.
   std::function<std::vector<Figure>(const Dataset&)> own_figures;
   bool grows_during_the_run = false;  ///< so that a run that has not finished has it too
+  std::vector<std::string> index;     ///< the columns that tell the rows apart, if it has no axes
 
   /// Null for a result that streams to NAME.csv in the folder, and on all ranks but the first.
   std::shared_ptr<ResultTable> values;

@@ -235,7 +235,7 @@ CaseSettings parse_case(const std::string& text, const std::filesystem::path& fi
                       .length_unit = top.length_unit(),
                       .seed = static_cast<std::uint64_t>(top["seed"].integer(0, largest_seed))};
   const bool has_particles = top.find("particles") || top.find("fit") || top.find("applied_field") ||
-                             top.find("tally") || top.find("clusters");
+                             top.find("tally") || top.find("clusters") || top.find("swim");
   has_particles && !top.find("mesh") && !top.find("model") ? read_particle_case(top, result)
                                                            : read_field_case(document, result);
   if (const auto checkpoint = top.find("checkpoint")) {

@@ -15,11 +15,12 @@ constexpr std::array names{"SIGTERM", "SIGUSR1", "SIGHUP", "SIGXCPU", "Ctrl-C"};
 
 int listeners = 0;
 bool is_under_nohup = false;
+std::atomic<bool> may_exit;
 std::atomic<int> last_signal;
 std::atomic<std::int64_t> first_interrupt;  // in milliseconds
 
 void note(int number) {
-  if (number == SIGINT) {
+  if (number == SIGINT && may_exit) {
     timespec clock{};
     clock_gettime(CLOCK_MONOTONIC, &clock);
     const std::int64_t now = 1000 * clock.tv_sec + clock.tv_nsec / 1'000'000;
@@ -36,6 +37,7 @@ StopSignals::StopSignals() {
   if (listeners++ == 0) {
     last_signal = 0;
     first_interrupt = 0;
+    may_exit = isatty(STDIN_FILENO) == 1;
     sigaction(SIGHUP, nullptr, earlier_.data());
     is_under_nohup = earlier_.front().sa_handler == SIG_IGN;
   }
@@ -54,6 +56,7 @@ StopSignals::~StopSignals() {
 
 void StopSignals::listen_until_exit() {
   [[maybe_unused]] static const auto* const never_destroyed = new StopSignals;
+  may_exit = true;
 }
 
 int StopSignals::received() { return last_signal; }

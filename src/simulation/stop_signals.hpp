@@ -9,7 +9,8 @@
 namespace curlew::simulation {
 
 /// While it exists, SIGTERM, SIGUSR1, SIGHUP, SIGXCPU and Ctrl-C are recorded instead of ending the process.
-/// A second Ctrl-C, a second or more after the first, still ends it. A nested instance keeps the record.
+/// A second Ctrl-C, a second or more after the first, still ends the command, or a program at a terminal; a
+/// notebook would lose its session by that. A nested instance keeps the record.
 class StopSignals : Immovable {
  public:
   StopSignals();

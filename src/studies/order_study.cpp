@@ -25,8 +25,13 @@ std::vector<int> choose_orders(const std::vector<int>& given, int own) {
     return {middle - 1, middle, middle + 1};
   }
   const std::set<int> sorted(given.begin(), given.end());
+  const Origin origin{fmt::format("--orders {}", fmt::join(given, ","))};
+  if (*sorted.begin() < element::lowest_order || *sorted.rbegin() > element::highest_order) {
+    throw InputError(origin,
+                     fmt::format("orders go from {} to {}.", element::lowest_order, element::highest_order));
+  }
   if (sorted.size() < 3) {
-    throw InputError(Origin{fmt::format("--orders {}", fmt::join(given, ","))},
+    throw InputError(origin,
                      "it takes three orders to see whether the changes fall. Give some such as 2,3,4.");
   }
   return {sorted.begin(), sorted.end()};
@@ -168,7 +173,10 @@ class StudyFolder {
 OrderStudy study_orders(const ConvergeRequest& request, const parallel::Communicator& ranks, Log& log) {
   const Stopwatch clock;
   const RunRequest& given = request.run;
-  const simulation::CaseSettings settings = simulation::load_case(given.case_file, given.overrides, ranks);
+  const auto parsed = [&, text = given.case_text(ranks)](const std::vector<std::string>& overrides) {
+    return ranks.make_together([&] { return simulation::parse_case(text, given.case_file, overrides); });
+  };
+  const simulation::CaseSettings settings = parsed(given.overrides);
   const std::vector<int> orders = ranks.make_together([&] {
     check_case(settings);
     return choose_orders(request.orders, settings.solver.order);
@@ -185,8 +193,8 @@ OrderStudy study_orders(const ConvergeRequest& request, const parallel::Communic
     std::string workplace = ranks.is_root() ? study_folder->workplace(order) : "";
     ranks.broadcast(workplace);
     const Stopwatch run_clock;
-    simulation::CaseSettings own = simulation::load_case(
-        given.case_file, overrides_for(order, ranks.max(clock.seconds()), settings, given.overrides), ranks);
+    simulation::CaseSettings own =
+        parsed(overrides_for(order, ranks.max(clock.seconds()), settings, given.overrides));
     own.checkpoint.outlast_the_run = true;  // or a resumed study would do its long runs again
     // Each order is solved once, and on the same mesh.
     own.solver.accuracy.reset();

@@ -21,15 +21,22 @@ RunOutcome run_once(const simulation::CaseSettings& settings, const std::filesys
     return conduct(*make_tracking_study(settings, storage, ranks, log), settings, storage, clock, ranks, log);
   }
 
-  simulation::Checkpoints& checkpoints = storage.checkpoints();
+  const simulation::CaseSettings started = settings_to_step(settings, storage.checkpoints());
+  TransientStudy study(started, storage.checkpoints(), ranks, log);
+  return conduct(study, started, storage, clock, ranks, log);
+}
+
+}  // namespace
+
+simulation::CaseSettings settings_to_step(const simulation::CaseSettings& settings,
+                                          simulation::Checkpoints& checkpoints) {
   simulation::CaseSettings started =
       checkpoints.resumed() ? as_started(settings, *checkpoints.resumed()) : settings;
-  if (auto* const file = std::get_if<mesh::MeshFile>(&started.mesh->source);
+  if (auto* const file = std::get_if<mesh::MeshFile>(&started.mesh.value().source);
       file != nullptr && mesh::is_gmsh_model(file->path)) {
     file->meshed = checkpoints.mesh_model(*file, started.mesh->origin);
   }
-  TransientStudy study(started, checkpoints, ranks, log);
-  return conduct(study, started, storage, clock, ranks, log);
+  return started;
 }
 
 std::string last_words_on(const RunOutcome& outcome, const std::string& folder) {
@@ -44,17 +51,17 @@ std::string last_words_on(const RunOutcome& outcome, const std::string& folder) 
   return fmt::format("finished{}. The results are in {}", outcome.effort, folder);
 }
 
-}  // namespace
-
 std::filesystem::path default_folder(const std::filesystem::path& case_file) {
   return case_file.stem().concat(".out");
 }
 
 RunOutcome run_case(const RunRequest& request, const parallel::Communicator& ranks, Log& log) {
   const Stopwatch clock;
-  return run_case(simulation::load_case(request.case_file, request.overrides, ranks),
-                  request.output_folder.empty() ? default_folder(request.case_file) : request.output_folder,
-                  request.resumes, clock, ranks, log);
+  const std::string text = request.case_text(ranks);
+  return run_case(
+      ranks.make_together([&] { return simulation::parse_case(text, request.case_file, request.overrides); }),
+      request.output_folder.empty() ? default_folder(request.case_file) : request.output_folder,
+      request.resumes, clock, ranks, log);
 }
 
 RunOutcome run_case(const simulation::CaseSettings& settings, const std::filesystem::path& folder,

@@ -20,7 +20,19 @@ struct RunRequest {
   std::filesystem::path output_folder;  ///< if empty, the default one
   std::vector<std::string> overrides;   ///< each is KEY=VALUE
   bool resumes = false;
+  std::optional<std::string> text;  ///< stands for the file's content
+
+  /// All ranks must call it.
+  std::string case_text(const parallel::Communicator& ranks) const {
+    return text ? *text : simulation::read_case(case_file, ranks);
+  }
 };
+
+/// The settings with which a run on a mesh starts or goes on: its fits as they were, and a .geo model meshed.
+simulation::CaseSettings settings_to_step(const simulation::CaseSettings& settings,
+                                          simulation::Checkpoints& checkpoints);
+/// The log's last line.
+std::string last_words_on(const RunOutcome& outcome, const std::string& folder);
 
 /// Runs a case from its file to its results, or until it is stopped. All ranks must call it.
 RunOutcome run_case(const RunRequest& request, const parallel::Communicator& ranks, Log& log);

@@ -46,7 +46,7 @@ RunOutcome conduct(Study& study, const simulation::CaseSettings& settings, simul
     return summary;
   };
 
-  storage.claim(ranks.make_together([&] { return study.size(); }));
+  if (!storage.has_begun()) storage.claim(ranks.make_together([&] { return study.size(); }));
   try {
     status = study.run(storage);
   } catch (const parallel::SharedError& shared) {

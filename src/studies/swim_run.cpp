@@ -8,6 +8,20 @@
 
 namespace curlew::studies {
 
+void note_ends_of_swims(ParticleJob& job, std::vector<std::int64_t> counts, std::int64_t coarse,
+                        const parallel::Communicator& ranks, Log& log) {
+  ranks.sum_to_root(counts);
+  note_statuses(job, counts, particles::swim_status_names, log);
+  for (std::size_t status = 0; status < counts.size(); ++status) {
+    const std::string_view trouble = trouble_with(static_cast<particles::SwimStatus>(status));
+    if (!trouble.empty()) warn_of(job, counts[status], trouble, log);
+  }
+  warn_of(
+      job, std::llround(ranks.sum(static_cast<double>(coarse))),
+      R"(turned by over a radian in one step, so their results are wrong. Shorten "step", or leave it out.)",
+      log);
+}
+
 SwimRun::Set::Set(const simulation::CaseSettings& all, std::size_t number,
                   const std::filesystem::path& folder, const parallel::Communicator& ranks, Log& log)
     : settings(all.particles[number]),
@@ -59,9 +73,10 @@ bool SwimRun::swim(TallyRun& tallies, std::vector<ParticleJob>& jobs, const std:
     particles::SwimEngine engine(rules_, fields_, on_device_);
     for (Stopwatch since_report; swim_round(set, engine, tallies);) {
       if (!goes_on()) return false;
-      if (since_report.seconds() < (log_.is_terminal() ? 0.5 : 10)) continue;
+      if (since_report.seconds() < (log_.is_live() ? 0.5 : 10)) continue;
       const particles::ParticleSource::Place& place = set.source->place();
-      log_.progress(fmt::format("{}: {}%", set.settings.name, 100 * place.next / place.end));
+      log_.progress(fmt::format("{}: {}%", set.settings.name, 100 * place.next / place.end),
+                    static_cast<double>(place.next) / static_cast<double>(place.end));
       since_report = {};
     }
     jobs.push_back(report(set, ranks_.max(engine.kernel_seconds()), clock.seconds()));
@@ -71,19 +86,9 @@ bool SwimRun::swim(TallyRun& tallies, std::vector<ParticleJob>& jobs, const std:
 }
 
 ParticleJob SwimRun::report(const Set& set, double kernel_seconds, double wall_seconds) const {
-  std::vector<std::int64_t> counts = set.statuses;
-  ranks_.sum_to_root(counts);
   ParticleJob job{set.settings.name, "particles", {}, ranks_.sum(static_cast<double>(set.steps)),
                   kernel_seconds,    wall_seconds};
-  note_statuses(job, counts, particles::swim_status_names, log_);
-  for (std::size_t status = 0; status < counts.size(); ++status) {
-    const std::string_view trouble = trouble_with(static_cast<particles::SwimStatus>(status));
-    if (!trouble.empty()) warn_of(job, counts[status], trouble, log_);
-  }
-  warn_of(
-      job, std::llround(ranks_.sum(static_cast<double>(set.coarse))),
-      R"(turned by over a radian in one step, so their results are wrong. Shorten "step", or leave it out.)",
-      log_);
+  note_ends_of_swims(job, set.statuses, set.coarse, ranks_, log_);
   return job;
 }
 

@@ -10,6 +10,11 @@
 
 namespace curlew::studies {
 
+/// Adds up each rank's counts of statuses and of coarse tracks, and warns of any trouble. All ranks must call
+/// it.
+void note_ends_of_swims(ParticleJob& job, std::vector<std::int64_t> counts, std::int64_t coarse,
+                        const parallel::Communicator& ranks, Log& log);
+
 /// The particles of a case without a mesh, one set after another. All ranks must make each call.
 class SwimRun {
  public:

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <deque>
 #include <nlohmann/json.hpp>
 
 #include "core/text.hpp"
@@ -13,6 +12,9 @@
 
 namespace curlew::studies {
 namespace {
+
+/// An error that a user would not expect without being told.
+constexpr double rough = 0.02;
 
 /// A result that spans turns has a monitor in each, and the latest stands for them all.
 void add_results(const std::vector<const monitors::Monitor*>& monitors, std::vector<results::Dataset>& all) {
@@ -84,10 +86,12 @@ void TransientStudy::partition_anew(const simulation::CaseSettings& settings) {
 }
 
 ExitStatus TransientStudy::run(simulation::RunStorage& storage) {
-  storage.begin();
+  if (!storage.has_begun()) storage.begin();
   const ExitStatus status = step_to_the_end(storage);
   ranks_.on_root([&] { publish_estimates(storage.workplace()); });
-  return status;
+  // A coarse mesh is its user's choice, but nobody chooses a port that fails.
+  const bool ports_fail = ranks_.max(estimates_.of_the_ports()) > rough;
+  return status == ExitStatus::done && ports_fail ? ExitStatus::unconverged : status;
 }
 
 void TransientStudy::publish_estimates(const std::filesystem::path& folder) const {
@@ -96,7 +100,6 @@ void TransientStudy::publish_estimates(const std::filesystem::path& folder) cons
     if (found == estimates_.all().end()) continue;
     const simulation::ErrorEstimate& estimate = found->second;
     if (estimate.curves.are_modes) result.write_csv(folder);
-    constexpr double rough = 0.02;
     const bool needs_advice = estimate.of_the_mesh() > rough && !simulation_->settings().solver.accuracy;
     log_.info(fmt::format(
         "{}: the estimated error is {:.2g}%, and {:.2g}% in frequency{}", result.name, 100 * estimate.total(),
@@ -105,19 +108,25 @@ void TransientStudy::publish_estimates(const std::filesystem::path& folder) cons
   }
 }
 
-ExitStatus TransientStudy::step_to_the_end(simulation::RunStorage& storage) {
+simulation::TimeLoop& TransientStudy::first_loop(simulation::RunStorage& storage) {
+  if (pass_) return *pass_->loop;
   workplace_ = storage.workplace();
   if (!storage.schedule().has_room()) balance_.give_up();
   warnings_of_the_set_up_ = std::ssize(log_.warnings());
   so_far_.steps = simulation_->plan().steps_of_earlier_passes;
-  for (bool restores = true;;) {
-    simulation::LoopResult loop = run_pass(storage, restores);
-    restores = loop.needs_new_partition && !loop.error;
-    if (restores) {
+  open_pass(storage, true);
+  return *pass_->loop;
+}
+
+ExitStatus TransientStudy::step_to_the_end(simulation::RunStorage& storage) {
+  for (first_loop(storage);;) {
+    simulation::LoopResult loop = finish_pass();
+    if (loop.needs_new_partition && !loop.error) {
       checkpoints_.reopen(so_far_.steps + std::exchange(loop.steps, 0));
       loop.was_stopped = false;
       so_far_.add(loop);
       partition_anew(simulation::CaseSettings(simulation_->settings()));
+      open_pass(storage, true);
       continue;
     }
     so_far_.add(loop);
@@ -129,6 +138,7 @@ ExitStatus TransientStudy::step_to_the_end(simulation::RunStorage& storage) {
     plan.steps_of_earlier_passes = so_far_.steps;
     plan.instant = 0;
     simulation_->groups().together([&] { simulation_->start_pass(); });
+    open_pass(storage, false);
   }
   device_bytes_ = ranks_.max(static_cast<double>(simulation_->space().device.peak_bytes()));
   if (so_far_.error) throw parallel::SharedError(*so_far_.error, so_far_.status);
@@ -141,12 +151,12 @@ ExitStatus TransientStudy::step_to_the_end(simulation::RunStorage& storage) {
   return so_far_.was_stopped ? ExitStatus::stopped : gave_up_ ? ExitStatus::unconverged : ExitStatus::done;
 }
 
-simulation::LoopResult TransientStudy::run_pass(simulation::RunStorage& storage, bool restores) {
+void TransientStudy::open_pass(simulation::RunStorage& storage, bool restores) {
   announce_turns();
   const simulation::Resumption& plan = simulation_->plan();
   const parallel::RankGroups& groups = simulation_->groups();
-  std::vector<simulation::LoopColumn> columns;
-  std::deque<monitors::Convergence> convergences;
+  pass_ = std::make_unique<Pass>();
+  std::vector<simulation::LoopColumn>& columns = pass_->columns;
   groups.together([&] {
     if (groups.has_root()) {
       std::ranges::move(simulation_->describe_results_since(described_turns_),
@@ -157,7 +167,7 @@ simulation::LoopResult TransientStudy::run_pass(simulation::RunStorage& storage,
       if (const std::optional<monitors::Timescales>& times = simulation_->timescales()) {
         groups.own().together([&] {
           columns.back().convergence =
-              &convergences.emplace_back(column.solver, plan.grid, *times, column.participants);
+              &pass_->convergences.emplace_back(column.solver, plan.grid, *times, column.participants);
         });
       }
     }
@@ -169,18 +179,23 @@ simulation::LoopResult TransientStudy::run_pass(simulation::RunStorage& storage,
   });
   if (restores && checkpoints_.resumed()) simulation_->share_restored_pools();
 
-  simulation::LoopResult loop =
-      simulation::run_time_loop(simulation_->solver(), plan.grid, log_,
-                                {.columns = columns,
-                                 .schedule = &storage.schedule(),
-                                 .save = [&](const monitors::Pause& pause) { save(pause, columns); },
-                                 .first_instant = plan.instant,
-                                 .groups = &groups,
-                                 .after_closing = [&](int group) { simulation_->hand_on_pools(group); },
-                                 .balance = balances() ? &balance_ : nullptr});
+  pass_->loop = simulation::TimeLoop::start(
+      simulation_->solver(), plan.grid, log_,
+      {.columns = columns,
+       .schedule = &storage.schedule(),
+       .save = [this](const monitors::Pause& pause) { save(pause, pass_->columns); },
+       .first_instant = plan.instant,
+       .groups = &groups,
+       .after_closing = [this](int group) { simulation_->hand_on_pools(group); },
+       .balance = balances() ? &balance_ : nullptr});
+}
+
+simulation::LoopResult TransientStudy::finish_pass() {
+  simulation::LoopResult loop = pass_->loop->finish();
   gather_warnings();
-  if (plan.grid.fewest_steps && loop.has_finished()) judge_the_end(columns, loop.steps);
-  if (!loop.was_stopped) take_results(storage.workplace(), loop);
+  if (simulation_->grid().fewest_steps && loop.has_finished()) judge_the_end(pass_->columns, loop.steps);
+  if (!loop.was_stopped) take_results(workplace_, loop);
+  pass_.reset();
   return loop;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "monitors/convergence.hpp"
 #include "simulation/accuracy/error_estimates.hpp"
 #include "simulation/loop/particle_balance.hpp"
@@ -31,16 +33,28 @@ class TransientStudy final : public Study {
   /// On the root. Logs the estimates, and adds them to the tables of modes.
   void publish_estimates(const std::filesystem::path& folder) const;
 
+  /// Opens the first pass, for a program that wants to look at it before `run` takes the remaining steps. The
+  /// storage must have begun.
+  simulation::TimeLoop& first_loop(simulation::RunStorage& storage);
+  simulation::FieldSimulation& parts() { return simulation_.value(); }
+
   simulation::ErrorEstimates& estimates() { return estimates_; }
   double device_bytes() const { return device_bytes_; }
 
  private:
+  struct Pass {
+    std::vector<simulation::LoopColumn> columns;
+    std::deque<monitors::Convergence> convergences;
+    std::unique_ptr<simulation::TimeLoop> loop;
+  };
+
   /// Builds the simulation, in place of any earlier one.
   void build(const simulation::CaseSettings& settings, simulation::ModelOptions options);
   void partition_anew(const simulation::CaseSettings& settings);
   bool balances() { return ranks_.size() > 1 && simulation_->pic() != nullptr; }
   /// `restores` says whether the pass goes on from the open checkpoint, if there is one.
-  simulation::LoopResult run_pass(simulation::RunStorage& storage, bool restores);
+  void open_pass(simulation::RunStorage& storage, bool restores);
+  simulation::LoopResult finish_pass();
   void save(const monitors::Pause& pause, std::span<simulation::LoopColumn> columns);
   void serialize_outcomes(const checkpoint::State& state);
   /// Gives the root's log what the other groups of ranks have warned of.
@@ -60,6 +74,7 @@ class TransientStudy final : public Study {
   Log& log_;
   simulation::ParticleBalance balance_;
   std::optional<simulation::FieldSimulation> simulation_;  // empty only if a new partition has failed
+  std::unique_ptr<Pass> pass_;
   device::Backend backend_{};
   std::vector<parallel::TransportKind> transports_;
   int new_partitions_ = 0;

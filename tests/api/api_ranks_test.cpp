@@ -88,5 +88,43 @@ TEST_P(Api, SwimsEachRanksOwnParticles) {
   EXPECT_THAT(input_error_of([&] { swim(setup, {{1, 0}}, quiet); }), HasSubstr("needs a mass"));
 }
 
+TEST_P(Api, TakesACommunicator) {
+  const Communicator half = Communicator::world().split(Communicator::world().rank() % 2);
+  const double sign = Communicator::world().rank() % 2 == 0 ? 1 : -1;
+  Simulation simulation(cube(), {.log = nullptr, .communicator = MPI_Comm_c2f(half.native())});
+  simulation.set_fields_at_once([&](const std::vector<Vector>& positions) {
+    std::vector<Fields> fields(positions.size());
+    for (std::size_t i = 0; i < fields.size(); ++i) fields[i].E[2] = sign * mode(positions[i], 0);
+    return fields;
+  });
+  simulation.step_to(1e-9);
+  const std::vector<Fields> fields = simulation.sample({{0.4, 0.3, 0.6}, {2, 0, 0}}, Simulation::Outside::nan);
+  EXPECT_NEAR(fields.at(0).E[2], sign * mode({0.4, 0.3, 0.6}, 1e-9), 5e-3);
+  EXPECT_TRUE(std::isnan(fields.at(1).E[2]));
+}
+
+TEST_P(Api, RecordsWhatARunDoesWhenSteppedByHand) {
+  const ScratchFolder folder;
+  const Case setup = on_its_backend(Case::from_file(source_folder() / "examples/particles_in_cavity.toml"))
+                         .set("solver.end_time", 3e-10)
+                         .set("solver.order", 2);
+  const Results whole = run(setup, folder / "whole", quiet);
+  Simulation simulation = Simulation::recording(setup, folder / "by hand", quiet);
+  simulation.step(2);
+  simulation.step_to(1.5e-10);
+  EXPECT_NEAR(simulation.time(), 1.5e-10, simulation.time_step() / 2);
+  const std::vector<LiveParticle> beam = simulation.particles();
+  ASSERT_GT(beam.size(), 50);
+  EXPECT_NEAR(beam.front().position[2] / (si::c0 * simulation.time()), 1, 0.02);
+  EXPECT_THAT(input_error_of([&] { simulation.step_to(1e-9); }), HasSubstr("later end_time"));
+  EXPECT_FALSE(simulation.has_ended());
+
+  const Results stepped = simulation.finish();
+  EXPECT_EQ(stepped.status(), ExitStatus::done);
+  EXPECT_EQ(stepped.column("beam", "pz_eV"), whole.column("beam", "pz_eV"));
+  EXPECT_EQ(stepped.column("census", "time_s"), whole.column("census", "time_s"));
+  EXPECT_THAT(input_error_of([&] { simulation.step(); }), HasSubstr("has ended"));
+}
+
 }  // namespace
 }  // namespace curlew::test

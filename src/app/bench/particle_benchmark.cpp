@@ -202,7 +202,7 @@ CoupledRate time_coupled_particles(dg::Precision precision, bool is_two_way, dev
   simulation::FieldSimulation run(settings, ranks, quiet);
   std::array columns{simulation::LoopColumn{.participants = {run.pic()}}};
   const simulation::LoopResult loop =
-      simulation::run_time_loop(run.solver(), run.grid(), quiet, {.columns = columns});
+      simulation::TimeLoop::start(run.solver(), run.grid(), quiet, {.columns = columns})->finish();
   if (loop.error) throw parallel::SharedError(*loop.error);
   return {precision, is_two_way, count, static_cast<double>(count * loop.steps) / loop.wall_seconds};
 }

@@ -25,10 +25,11 @@ double wall_seconds_per_step(simulation::FieldSimulation& run) {
   Log quiet;
   const simulation::LoopResult sample =
       pic == nullptr ? simulation::time_steps_for(sample_seconds, run.solver(), grid.step)
-                     : simulation::run_time_loop(run.solver(),
-                                                 monitors::TimeGrid::of_steps(
-                                                     std::min(grid.steps, steps_with_particles), grid.step),
-                                                 quiet, {.columns = columns});
+                     : simulation::TimeLoop::start(run.solver(),
+                                                   monitors::TimeGrid::of_steps(
+                                                       std::min(grid.steps, steps_with_particles), grid.step),
+                                                   quiet, {.columns = columns})
+                           ->finish();
   return sample.wall_seconds / static_cast<double>(sample.steps);
 }
 

@@ -38,9 +38,18 @@ void add(const InterpolationError& part, InterpolationError& sum) {
   sum.worst_element = part.worst_element;
 }
 
+/// Also gets the site's place in the list of `field_sites`.
+using SiteFunction = std::function<EH<double>(const FormulaPoint& site, std::size_t place)>;
+
+SiteFunction by_position(FieldFunction function) {
+  return [function = std::move(function)](const FormulaPoint& site, std::size_t /*place*/) {
+    return function(site);
+  };
+}
+
 /// Evaluates the slots from `first` on into `chunk`. If several elements fail, it throws the first's error.
 template <class T>
-void evaluate(const Discretisation& space, std::vector<FieldFunction>& functions, const Sampling& sampling,
+void evaluate(const Discretisation& space, std::vector<SiteFunction>& functions, const Sampling& sampling,
               int first, int count, kernels::FieldView<T> chunk, std::vector<InterpolationError>& errors) {
   const Matrix to_checks = space.element.interpolation_to(check_points);
   std::vector<std::exception_ptr> faults(functions.size());
@@ -52,12 +61,15 @@ void evaluate(const Discretisation& space, std::vector<FieldFunction>& functions
     try {
       const element::Shape shape = space.part.shape(*element);
       const double share = std::max(sampling.least_inward_share, round_off_share(shape.corners()));
+      const auto index = static_cast<int>(element - space.part.elements.data());
+      std::size_t place = index * (sampling.points.size() + check_points.size());
       const auto stored_at = [&](const Barycentric& point) {
         return PiolaMap{shape.deformation(point)}.to_stored() *
-               Scales::from_si(functions[thread](formula_point_at(shape, point, share)));
+               Scales::from_si(functions[thread](formula_point_at(shape, point, share), place++));
       };
-      std::vector<EH<double>> values(sampling.points.size());
-      std::ranges::transform(sampling.points, values.begin(), stored_at);
+      std::vector<EH<double>> values;
+      values.reserve(sampling.points.size());
+      for (const Barycentric& point : sampling.points) values.push_back(stored_at(point));
       if (sampling.to_nodes) values = *sampling.to_nodes * values;
       for (int node = 0; node < chunk.layout.nodes; ++node) chunk.write(i, node, convert<T>(values[node]));
 
@@ -66,7 +78,7 @@ void evaluate(const Discretisation& space, std::vector<FieldFunction>& functions
         return volume_of(element->corners) *
                (medium.permittivity.mean() * dot(q.E, q.E) + medium.permeability.mean() * dot(q.H, q.H));
       };
-      InterpolationError own{.worst_element = static_cast<int>(element - space.part.elements.data())};
+      InterpolationError own{.worst_element = index};
       for (std::size_t point = 0; const EH<double>& interpolated : to_checks* values) {
         const EH<double> exact = stored_at(check_points[point++]);
         own.energy += energy_of(exact);
@@ -83,11 +95,11 @@ void evaluate(const Discretisation& space, std::vector<FieldFunction>& functions
 }
 
 template <class T>
-InterpolationError upload(const Discretisation& space, const System<T>& system, const FieldFunction& function,
+InterpolationError upload(const Discretisation& space, const System<T>& system, const SiteFunction& function,
                           const Sampling& sampling) {
   constexpr int chunk_tiles = 1024;  // so that the host never holds a whole copy
   const kernels::FieldLayout layout = system.op.layout().with_tile_stride(1);
-  std::vector<FieldFunction> functions(omp_get_max_threads(), function);
+  std::vector<SiteFunction> functions(omp_get_max_threads(), function);
   std::vector<InterpolationError> errors(functions.size());
   std::vector<T> chunk;
   for (int tile = 0; tile < system.op.tile_count(); tile += chunk_tiles) {
@@ -105,7 +117,7 @@ InterpolationError upload(const Discretisation& space, const System<T>& system, 
   return sum;
 }
 
-InterpolationError sample(Solver& solver, const FieldFunction& function, const Sampling& sampling) {
+InterpolationError sample(Solver& solver, const SiteFunction& function, const Sampling& sampling) {
   return solver.visit([&](const auto& system) { return upload(solver.space(), system, function, sampling); });
 }
 
@@ -118,7 +130,7 @@ InitialFieldsReport set_from(Solver& solver, const FieldFormulas& formulas) {
                       evaluate(formulas.H, site, largest * Scales::h_unit)};
   };
   return {.error = solver.space().ranks.make_together(
-              [&] { return sample(solver, function, {solver.space().element.nodes()}); })};
+              [&] { return sample(solver, by_position(function), {solver.space().element.nodes()}); })};
 }
 
 InitialFieldsReport set_from(Solver& solver, const mesh::SavedFrame& frame) {
@@ -135,7 +147,9 @@ InitialFieldsReport set_from(Solver& solver, const mesh::SavedFrame& frame) {
   const std::vector<Barycentric>& points = element::Lattice::of_order(space.scheme.order).points();
   constexpr double clear_of_the_search = 1e-6;
   const InterpolationError error = space.ranks.make_together([&] {
-    return sample(solver, [&](const FormulaPoint& site) { return saved.at(site.position, site.just_inside); },
+    return sample(solver, by_position([&](const FormulaPoint& site) {
+                    return saved.at(site.position, site.just_inside);
+                  }),
                   {points, space.element.interpolation_from(points), clear_of_the_search});
   });
   return {saved.time(), saved.overshoot_so_far(), error};
@@ -144,7 +158,22 @@ InitialFieldsReport set_from(Solver& solver, const mesh::SavedFrame& frame) {
 }  // namespace
 
 InterpolationError set_fields(Solver& solver, const FieldFunction& function) {
-  return sample(solver, function, {solver.space().element.nodes()});
+  return sample(solver, by_position(function), {solver.space().element.nodes()});
+}
+
+std::vector<Point> field_sites(const Discretisation& space) {
+  std::vector<Point> sites;
+  for (const mesh::PartElement& element : space.part.elements) {
+    const element::Shape shape = space.part.shape(element);
+    for (const Barycentric& node : space.element.nodes()) sites.push_back(shape.position(node));
+    for (const Barycentric& point : check_points) sites.push_back(shape.position(point));
+  }
+  return sites;
+}
+
+InterpolationError set_fields_at_sites(Solver& solver, const std::vector<EH<double>>& values) {
+  return sample(solver, [&](const FormulaPoint& /*site*/, std::size_t place) { return values.at(place); },
+                {solver.space().element.nodes()});
 }
 
 InitialFieldsReport set_fields(Solver& solver, const InitialFields& initial) {

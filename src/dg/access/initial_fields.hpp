@@ -22,6 +22,10 @@ struct InterpolationError {
 
 InterpolationError set_fields(Solver& solver, const FieldFunction& function);
 
+/// The same in two steps, for fields that are cheaper to find at all of this rank's sites at once.
+std::vector<Point> field_sites(const Discretisation& space);
+InterpolationError set_fields_at_sites(Solver& solver, const std::vector<EH<double>>& values);
+
 /// This rank's outcome of setting the fields. `time` and `overshoot` apply to SavedFields only.
 struct InitialFieldsReport {
   std::optional<double> time;

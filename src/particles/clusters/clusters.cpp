@@ -93,8 +93,9 @@ void Clusters::run(std::int64_t first, const std::function<bool(std::int64_t)>& 
     if (instant > first && moves_at(instant) && !pause(instant)) return;
     const std::int64_t rows = rows_;
     observe(instant);
-    if (rows_ == rows || since_report.seconds() < (log.is_terminal() ? 0.5 : 10)) continue;
-    log.progress(fmt::format("{}: {:.0f}%", settings_.name, 100 * grid_.time(instant) / grid_.end_time));
+    if (rows_ == rows || since_report.seconds() < (log.is_live() ? 0.5 : 10)) continue;
+    const double share = grid_.time(instant) / grid_.end_time;
+    log.progress(fmt::format("{}: {:.0f}%", settings_.name, 100 * share), share);
     since_report = {};
   }
   collect(grid_.steps);
@@ -203,7 +204,8 @@ results::Dataset dataset_of(const ClusterSettings& set) {
   };
   return {.name = set.name,
           .variables = {{"position", "m", {"x_m", "y_m", "z_m"}, "position_m", false}},
-          .own_figures = means};
+          .own_figures = means,
+          .index = {"cluster", "site"}};
 }
 
 }  // namespace curlew::particles

@@ -103,13 +103,18 @@ void SwimEngine::swim(std::span<Swimmer> swimmers) {
         launch(swimmers.subspan(first, std::min(most_at_once, swimmers.size() - first)), nullptr, nullptr);
   }
   refuse_radiating_electrons(swimmers, *settings_);  // again, since E may have accelerated them
+  bool met_a_bad_field = false;
+#pragma omp parallel for reduction(|| : met_a_bad_field)
+  for (Swimmer& swimmer : swimmers) {
+    land_exactly(swimmer, *settings_);
+    met_a_bad_field = met_a_bad_field || swimmer.status == SwimStatus::bad_field;
+  }
+  if (!met_a_bad_field) return;
   for (const Swimmer& swimmer : swimmers) {
     if (swimmer.status == SwimStatus::bad_field) {
       refuse_a_gap_at(*fields_, swimmer.state.position, "a particle");
     }
   }
-#pragma omp parallel for
-  for (Swimmer& swimmer : swimmers) land_exactly(swimmer, *settings_);
 }
 
 void SwimEngine::record(std::span<const Swimmer> starts, std::span<const Swimmer> ends,

@@ -24,17 +24,11 @@ double updates_per_step(const dg::Discretisation& space) {
 /// Steps are queued in batches. The host looks at one batch while the device works on the next, so the
 /// device never waits for a check, a file or a message. Groups of ranks meet after each batch, so that they
 /// pause and end at the same instants.
-class TimeLoop {
+class BatchedLoop final : public TimeLoop {
  public:
-  TimeLoop(dg::Solver& solver, const monitors::TimeGrid& grid, Log& log, const LoopParts& parts)
-      : solver_(solver), space_(solver.space()), planned_(grid), log_(log), parts_(parts) {
-    if (parts.schedule != nullptr) watchdog_.emplace(ranks_);
-    if (space_.device.backend() == device::Backend::cpu) throttle_.emplace();
-  }
-
-  LoopResult run() {
-    synchronize();
-    clock_ = {};
+  BatchedLoop(dg::Solver& solver, const monitors::TimeGrid& grid, Log& log, LoopParts parts)
+      : solver_(solver), space_(solver.space()), planned_(grid), log_(log), parts_(std::move(parts)) {
+    if (parts_.schedule != nullptr) watchdog_.emplace(ranks_);
     for (LoopColumn& column : parts_.columns) {
       if (column.last_instant || (column.convergence != nullptr && column.convergence->is_reached())) {
         end_at(column.last_instant.value_or(parts_.first_instant), column);
@@ -42,13 +36,32 @@ class TimeLoop {
     }
     if (groups_.count() > 1 && parts_.columns.empty()) own_end_ = parts_.first_instant;
     agree_on_the_end();
+  }
+
+  std::int64_t instant() const override { return queued_; }
+
+  bool advance_to(std::int64_t instant) override {
+    if (has_ended_) return false;
+    synchronize();
+    clock_ = {};
+    if (space_.device.backend() == device::Backend::cpu) throttle_.emplace();
+    rest_at_ = instant;
     take_steps();
+    throttle_.reset();
+    earlier_seconds_ += clock_.seconds();
+    if (watchdog_) watchdog_->expect_within(std::nullopt);
+    has_ended_ = !result_.has_finished() || queued_ == grid_.steps;
+    return !has_ended_;
+  }
+
+  LoopResult finish() override {
+    advance_to(planned_.steps);
+    clock_ = {};
     groups_.together([&] {
       if (observed_ < result_.steps) observe(result_.steps);
     });
     synchronize();
-    watchdog_.reset();  // closing may take the root a long time
-    result_.wall_seconds = ranks_.max(clock_.seconds());
+    result_.wall_seconds = ranks_.max(earlier_seconds_ + clock_.seconds());
     const double steps = ranks_.sum(space_.ranks.is_root() ? static_cast<double>(own_steps_) : 0);
     result_.gdof_per_second = 1e-9 * updates_per_step_ * steps / result_.wall_seconds;
     close_columns();
@@ -84,16 +97,18 @@ class TimeLoop {
     Batch later{space_.device.make_event(device::Waiting::sleep)};
     queue(earlier);
     while (true) {
-      const bool pauses = queued_ == grid_.steps || wants_checkpoint();
+      const bool pauses = is_at_rest() || wants_checkpoint();
       if (!pauses) queue(later);
       settle(earlier);
       // The particles have moved on by a batch since they were counted.
       if (pauses && !result_.error && is_unbalanced_) is_unbalanced_ = parts_.balance->could_gain();
       if (pauses && !result_.error && wants_checkpoint()) result_.noting_failure([&] { save(); });
-      if (!result_.has_finished() || (pauses && queued_ == grid_.steps)) return;
+      if (!result_.has_finished() || (pauses && is_at_rest())) return;
       pauses ? queue(earlier) : std::swap(earlier, later);
     }
   }
+
+  bool is_at_rest() const { return queued_ >= std::min(grid_.steps, rest_at_); }
 
   /// A checkpoint cannot follow a short step, since a resumed run's instants would then lie off the grid.
   std::int64_t last_regular_instant() const {
@@ -182,7 +197,7 @@ class TimeLoop {
 
   /// Queues a batch of steps. Its last instant is left for the next batch to observe.
   void queue(Batch& batch) {
-    const std::int64_t last = std::min(next_pause_after(queued_), queued_ + batch_size_);
+    const std::int64_t last = std::min({next_pause_after(queued_), queued_ + batch_size_, rest_at_});
     groups_.together([&] {
       while (queued_ < std::min(last, own_end_.value_or(grid_.steps))) queue_step();
     });
@@ -223,7 +238,7 @@ class TimeLoop {
     if (result_.error) return;
 
     // All ranks must size their batches alike, so they go by the slowest clock.
-    const double elapsed = ranks_.max(clock_.seconds());
+    const double elapsed = ranks_.max(earlier_seconds_ + clock_.seconds());
     report_progress(batch.last_step, elapsed);
     constexpr double batch_seconds = 0.1;
     constexpr double most_steps = monitors::most_uncollected_instants / 2.0 - 1;
@@ -250,11 +265,21 @@ class TimeLoop {
     return worst;
   }
 
+  /// Of a run that ends on convergence. The pulse counts as one half, and the decades of the error as the
+  /// other.
+  double share_at(std::int64_t step, double error) const {
+    const double of_the_pulse =
+        static_cast<double>(step) / static_cast<double>(planned_.fewest_steps.value());
+    return (std::min(of_the_pulse, 1.0) +
+            std::clamp(std::log(error) / std::log(monitors::Convergence::tolerance), 0.0, 1.0)) /
+           2;
+  }
+
   /// Tells how far the run is and how long it has left: often on a terminal, and seldom in a job's log.
   void report_progress(std::int64_t step, double elapsed_seconds) {
     // In a log the first line comes early, and the gaps then grow with the run, up to five minutes.
     const bool is_first = last_report_ == 0;
-    const double gap = log_.is_terminal() ? 0.25 : std::clamp(last_report_, 1.0, 300.0);
+    const double gap = log_.is_live() ? 0.25 : std::clamp(last_report_, 1.0, 300.0);
     const bool is_due = elapsed_seconds >= last_report_ + gap ||
                         (is_first && 4 * step >= planned_.fewest_steps.value_or(planned_.steps));
     if (step == parts_.first_instant || !is_due) return;
@@ -263,18 +288,19 @@ class TimeLoop {
     const double seconds_per_step = elapsed_seconds / static_cast<double>(step - parts_.first_instant);
     if (planned_.fewest_steps) {
       const double error = worst_error();
-      return log_.progress(fmt::format("step {}, t = {}, {:.3g} GDOF/s, {}", step,
-                                       format_quantity(planned_.time(step), "s"),
-                                       1e-9 * groups_.count() * updates_per_step_ / seconds_per_step,
-                                       error < 1 ? fmt::format("truncation error {:.1e}", error)
-                                       : step < *planned_.fewest_steps ? "the pulse is under way"
-                                                                       : "the results are still settling"));
+      return log_.progress(
+          fmt::format("step {}, t = {}, {:.3g} GDOF/s, {}", step, format_quantity(planned_.time(step), "s"),
+                      1e-9 * groups_.count() * updates_per_step_ / seconds_per_step,
+                      error < 1                       ? fmt::format("truncation error {:.1e}", error)
+                      : step < *planned_.fewest_steps ? "the pulse is under way"
+                                                      : "the results are still settling"),
+          share_at(step, error));
     }
-    log_.progress(
-        fmt::format("step {} of {} ({}%), t = {}, {:.3g} GDOF/s, {} left", step, planned_.steps,
-                    100 * step / planned_.steps, format_quantity(planned_.time(step), "s"),
-                    1e-9 * groups_.count() * updates_per_step_ / seconds_per_step,
-                    format_duration(seconds_per_step * static_cast<double>(planned_.steps - step))));
+    log_.progress(fmt::format("step {} of {} ({}%), t = {}, {:.3g} GDOF/s, {} left", step, planned_.steps,
+                              100 * step / planned_.steps, format_quantity(planned_.time(step), "s"),
+                              1e-9 * groups_.count() * updates_per_step_ / seconds_per_step,
+                              format_duration(seconds_per_step * static_cast<double>(planned_.steps - step))),
+                  static_cast<double>(step) / static_cast<double>(planned_.steps));
   }
 
   dg::Solver& solver_;
@@ -282,15 +308,17 @@ class TimeLoop {
   const monitors::TimeGrid planned_;
   monitors::TimeGrid grid_ = planned_;  // cut short once all columns have converged
   Log& log_;
-  const LoopParts& parts_;
+  const LoopParts parts_;
   parallel::RankGroups groups_ =
       parts_.groups != nullptr ? *parts_.groups : parallel::RankGroups(space_.ranks);
   const parallel::Communicator& ranks_ = groups_.all();
   std::optional<std::int64_t> own_end_;  // once all of this group's columns have converged
   std::int64_t own_steps_ = 0, last_settled_step_ = parts_.first_instant;
-  bool is_unbalanced_ = false;
+  std::int64_t rest_at_ = 0;
+  bool is_unbalanced_ = false, has_ended_ = false;
   double updates_per_step_ = updates_per_step(space_);
-  Stopwatch clock_;
+  Stopwatch clock_;  // since the loop last left its rest
+  double earlier_seconds_ = 0;
   std::int64_t queued_ = parts_.first_instant, observed_ = parts_.first_instant - 1;
   std::int64_t batch_size_ = 1;
   std::optional<parallel::Watchdog> watchdog_;
@@ -331,15 +359,16 @@ std::string describe(const dg::Blowup& blowup, std::optional<double> time, dg::P
                          : "Scale the sources and initial fields down, or check the mesh there.");
 }
 
-LoopResult run_time_loop(dg::Solver& solver, const monitors::TimeGrid& grid, Log& log,
-                         const LoopParts& parts) {
-  return TimeLoop(solver, grid, log, parts).run();
+std::unique_ptr<TimeLoop> TimeLoop::start(dg::Solver& solver, const monitors::TimeGrid& grid, Log& log,
+                                          LoopParts parts) {
+  return std::make_unique<BatchedLoop>(solver, grid, log, std::move(parts));
 }
 
 LoopResult time_steps_for(double wall_seconds, dg::Solver& solver, double time_step) {
   Log quiet;
   const auto take = [&](std::int64_t steps) {
-    LoopResult loop = run_time_loop(solver, monitors::TimeGrid::of_steps(steps, time_step), quiet);
+    LoopResult loop =
+        TimeLoop::start(solver, monitors::TimeGrid::of_steps(steps, time_step), quiet)->finish();
     if (loop.error) throw parallel::SharedError(*loop.error);
     return loop;
   };

@@ -76,11 +76,23 @@ struct LoopParts {
 /// What to tell the user, with the time of that step if it is known.
 std::string describe(const dg::Blowup& blowup, std::optional<double> time, dg::Precision precision);
 
-/// Takes the grid's steps, or steps until the results of all columns have converged. Stops soon after the
-/// fields become non-finite, a participant fails or the schedule says so. All ranks must call it, and all get
-/// the same result.
-LoopResult run_time_loop(dg::Solver& solver, const monitors::TimeGrid& grid, Log& log,
-                         const LoopParts& parts = {});
+/// Takes the grid's steps, or steps until the results of all columns have converged. It ends soon after the
+/// fields become non-finite, a participant fails or the schedule says so. All ranks must make each call, and
+/// all get the same result.
+class TimeLoop : Immovable {
+ public:
+  /// Takes no step yet. All that it is given must outlive it.
+  static std::unique_ptr<TimeLoop> start(dg::Solver& solver, const monitors::TimeGrid& grid, Log& log,
+                                         LoopParts parts = {});
+  virtual ~TimeLoop() = default;
+
+  /// That of the fields, which the monitors have yet to observe.
+  virtual std::int64_t instant() const = 0;
+  /// Steps to a later instant, and rests there. Returns false if the loop has ended.
+  virtual bool advance_to(std::int64_t instant) = 0;
+  /// Takes the remaining steps, and closes the participants.
+  virtual LoopResult finish() = 0;
+};
 
 /// Steps without monitors for about `wall_seconds`, to measure the rate. Throws if it fails.
 LoopResult time_steps_for(double wall_seconds, dg::Solver& solver, double time_step);

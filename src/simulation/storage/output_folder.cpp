@@ -139,6 +139,7 @@ void OutputFolder::begin() {
     }
     fs::remove(workplace_ / results::summary_name);
     fs::remove(workplace_ / report::report_name);
+    fs::remove(workplace_ / report::figures_name);
     manifest_.write(workplace_);
     save_case(workplace_ / saved_case, settings_);
   });

@@ -191,7 +191,8 @@ Manifest manifest_for(const CaseSettings& settings, const std::string& saved_cas
     for (const config::ResultFile& result : feature.results) manifest.results.push_back(result.name);
   }
   manifest.results.insert(manifest.results.end(),
-                          {saved_case, std::string(report::report_name), std::string(results::summary_name)});
+                          {saved_case, std::string(report::report_name), std::string(report::figures_name),
+                           std::string(results::summary_name)});
   return manifest;
 }
 

@@ -57,7 +57,7 @@ class Sweep {
                                              : given_.output_folder),
         ranks_(ranks),
         log_(log),
-        text_(simulation::read_case(given_.case_file, ranks)),
+        text_(given_.case_text(ranks)),
         plan_(ranks.make_together([&] {
           const auto [table, names] = simulation::parameters_in(text_, given_.case_file, given_.overrides);
           return SweepPlan(request.over, names, table);
@@ -104,7 +104,8 @@ class Sweep {
     std::vector<int> pending;
     for (int point = 0; point < std::ssize(plan_.points); ++point) {
       const simulation::CaseSettings settings = settings_at(point);
-      for (const std::string_view own : {report::report_name, std::string_view(sweep_table_name)}) {
+      for (const std::string_view own :
+           {report::report_name, report::figures_name, std::string_view(sweep_table_name)}) {
         simulation::InputGuard(settings).protect(folder_, std::string(own));
       }
       const fs::path place = folder_ / plan_.points[point].folder;

@@ -183,8 +183,9 @@ StreamPlace stream_tracks(const TrackFile& file, const std::string& name, const 
     for (const TrackFacts& facts : ranks.all_gather(own)) place.facts += facts;
     place.bytes = start_of(ranks.size());
     if (goes_on && !goes_on(place)) return place;
-    if (since_report.seconds() < (log.is_terminal() ? 0.5 : 10)) continue;
-    log.progress(fmt::format("{}: {}%", name, 100 * place.bytes / size));
+    if (since_report.seconds() < (log.is_live() ? 0.5 : 10)) continue;
+    log.progress(fmt::format("{}: {}%", name, 100 * place.bytes / size),
+                 static_cast<double>(place.bytes) / static_cast<double>(size));
     since_report = {};
   }
   warn_of(place.facts, name, log);

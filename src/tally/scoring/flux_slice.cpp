@@ -142,7 +142,10 @@ results::Dataset dataset_of(const TallySettings& tally) {
   };
   return {.name = tally.name,
           .variables = {results::unplotted("1/m²", "flux_per_m2", true)},
-          .own_figures = slice};
+          .own_figures = slice,
+          .index = std::holds_alternative<GridEdges>(tally.cells)
+                       ? std::vector<std::string>{"x_m", "y_m", "z_m"}
+                       : std::vector<std::string>{"element"}};
 }
 
 }  // namespace curlew::tally

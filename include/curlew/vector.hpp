@@ -1,0 +1,9 @@
+#pragma once
+
+#include <array>
+
+namespace curlew {
+
+using Vector = std::array<double, 3>;
+
+}  // namespace curlew

@@ -1,0 +1,43 @@
+"""Each example, built in Python, gives the command's results."""
+
+import tomllib
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+
+import curlew
+
+# The others run at order 1 on their first mesh, which is enough to tell any two cases apart.
+WHOLE = {"box_mode", "waveguide", "swimming", "fitting", "tally", "particles_in_cavity", "cavity", "cavity_beam"}
+
+
+def as_run(folder):
+    case = curlew.load(Path(folder, "case.toml"))
+    return case.to_dict(lambda file: file.name)
+
+
+@pytest.mark.filterwarnings("ignore::curlew.UnconvergedWarning")
+@pytest.mark.parametrize("name", sorted(curlew.examples().keys() - {"cavity_beam"}))
+def test_example(name, backend, python):
+    python("-m", "curlew", "example", name)
+    for own in [name, "cavity_beam"] if name == "cavity" else [name]:
+        changes = {"solver.backend": backend}
+        keys = tomllib.loads(Path(f"{own}.toml").read_text())
+        if own not in WHOLE and ("model" in keys or "mesh" in keys):
+            changes |= {"solver.order": 1} | ({"solver.accuracy": 0.5} if "model" in keys else {})
+        settings = [word for key, value in changes.items() for word in ("--set", f"{key}={value}")]
+        python("-m", "curlew", "run", f"{own}.toml", *settings, statuses=(0, 4))
+
+        case = eval(repr(curlew.example(own)), vars(curlew))
+        for key, value in changes.items():
+            case.set(key, value)
+        results, expected = curlew.run(case, f"python_{own}"), curlew.Results(f"{own}.out")
+        assert as_run(results.folder) == as_run(expected.folder)
+        assert list(results) == list(expected) != []
+        for table in results:
+            for column, values in results[table].data_vars.items():
+                np.testing.assert_array_equal(values, expected[table][column], f"{table}: {column}")
+        results.plot().savefig("all.png", dpi=20)
+        plt.close("all")

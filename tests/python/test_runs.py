@@ -1,0 +1,145 @@
+import gc
+import logging
+import os
+import signal
+import subprocess
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import curlew
+from curlew import _build
+
+C0 = 299792458
+
+
+def exact(probe, permittivity=1):
+    return np.sin(0.4 * np.pi) * np.sin(0.3 * np.pi) * np.cos(np.pi * C0 * np.sqrt(2 / permittivity) * probe.time_s)
+
+
+@pytest.mark.parametrize("ranks", [None, 3])
+def test_a_run_gives_the_exact_mode(cube, ranks, caplog):
+    with caplog.at_level(logging.INFO, "curlew"):
+        results = curlew.run(cube, ranks=ranks)
+    assert results.folder == Path("cube.out").absolute()
+    assert results.summary["ranks"] == (ranks or 1)
+    assert abs(results["probe"].Ez_V_per_m - exact(results["probe"])).max(skipna=False) < 0.01
+    assert caplog.messages[-1].startswith("finished")
+
+
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_a_failed_run_leaves_the_next_one_working(cube, ranks):
+    with pytest.raises(curlew.InputError, match=r"^cube.toml: solver.order = 11: "):
+        curlew.run(cube.copy().set("solver.order", 11), ranks=ranks)
+    with pytest.raises(curlew.Error, match="stopped being finite") as caught:
+        curlew.run(cube.copy().set("initial.E[2]", 3e38), ranks=ranks)
+    assert not isinstance(caught.value, curlew.InputError)
+    assert curlew.run(cube, ranks=ranks).status == "finished"
+
+
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_ctrl_c_stops_with_a_checkpoint(cube, ranks, monkeypatch):
+    cube.set("solver.end_time", 1e-3).set("monitor[0].every", "1 ns")
+    shares = []
+
+    def interrupt(_listener, message, share):
+        shares.append(share)
+        if len(shares) == 1:
+            threading.Thread(target=signal.pthread_kill, args=(threading.main_thread().ident, signal.SIGINT)).start()
+
+    monkeypatch.setattr(curlew.calls.Listener, "progress", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        curlew.run(cube, ranks=ranks)
+    assert 0 < shares[0] < 1
+    stopped = curlew.open_results("cube.out")
+    assert stopped.status == "stopped"
+
+    end = (stopped.summary["steps"] + 10) * stopped.summary["time_step_s"]
+    resumed = curlew.run(cube.set("solver.end_time", end), resume=True)
+    assert resumed.summary["resumed_from_step"] == stopped.summary["steps"]
+    assert resumed["probe"].time_s[-1] == end
+
+
+def test_a_time_limit_is_an_exception(cube):
+    with pytest.raises(curlew.Stopped, match="resume=True"):
+        curlew.run(cube.set("checkpoint.wall_time_limit", 1e-9))
+
+
+def test_the_progress_bar_shows_the_share(cube, capsys):
+    curlew.run(cube, progress=True)
+    assert "%|" in capsys.readouterr().err
+    curlew.run(cube, progress=False)
+    assert capsys.readouterr().err == ""
+
+
+def test_a_script_under_mpirun_uses_its_communicators(cube, python):
+    cube.save("cube.toml")
+    Path("script.py").write_text("""
+import curlew
+from mpi4py import MPI
+assert curlew.run("cube.toml").summary["ranks"] == 3
+group = MPI.COMM_WORLD.rank % 2
+case = curlew.load("cube.toml").set("material[0]", {"regions": "box", "permittivity": 2 + group})
+curlew.run(case, f"group_{group}", comm=MPI.COMM_WORLD.Split(group))
+left_open = curlew.Simulation(case, record=False)
+""")
+    python("-m", "mpi4py", "script.py", under=[_build.MPIEXEC, "-n", "3"])
+    for group in 0, 1:
+        results = curlew.open_results(f"group_{group}")
+        assert results.summary["ranks"] == 2 - group
+        assert abs(results["probe"].Ez_V_per_m - exact(results["probe"], 2 + group)).max(skipna=False) < 0.01
+
+
+def resources(backend):
+    gc.collect()
+    pages = int(Path("/proc/self/statm").read_text().split()[1])
+    held = [pages * os.sysconf("SC_PAGESIZE") / 1e6, len(os.listdir("/proc/self/fd")), len(os.listdir("/proc/self/task"))]
+    if backend == "cuda":
+        query = ["nvidia-smi", "--query-gpu=memory.used", "--format=csv,noheader,nounits"]
+        held.append(sum(map(float, subprocess.check_output(query).split())))
+    return np.array(held)
+
+
+def test_a_hundred_runs_leak_nothing(cube, backend):
+    cube.set("mesh.box.cells", [4, 4, 4]).set("solver.steps", 3).set("monitor[1].type", "fields")
+    for number in range(120):
+        if number == 20:
+            before = resources(backend)
+        assert curlew.run(cube)["probe"].sizes == {"time_s": 4}
+        if number % 10 == 0:
+            with pytest.raises(curlew.InputError):
+                curlew.run(cube.copy().set("monitor[0].position", [2, 0, 0]))
+    # One run's fields alone take a megabyte.
+    megabytes, *others = resources(backend) - before
+    assert megabytes < 5
+    assert max(others) <= 0
+
+
+def test_check_converge_and_sweep(cube):
+    assert curlew.check(cube, mesh="cube.vtu")["tetrahedra"] == 48
+    assert Path("cube.vtu").exists()
+
+    study = curlew.converge(cube, [3, 4, 5])
+    true_error = abs(study.runs[5]["probe"].Ez_V_per_m - exact(study.runs[5]["probe"])).max(skipna=False)
+    assert true_error < max(own["error"] for own in study.errors) < 0.05
+    with pytest.raises(curlew.InputError, match="from 1 to 8"):
+        curlew.converge(cube, [7, 8, 9])
+
+    cube.set("material[0].regions", "box")
+    over = {"material[0].permittivity": np.array([1, 4]), "monitor[0].name": ["probe"], "solver.end_time": ["1 ns", "2 ns"]}
+    swept = curlew.sweep(cube, over, ranks=2)
+    assert [point["solver.end_time"] for point in swept.points] == 2 * ["1 ns", "2 ns"]
+    probe = swept["probe"].sel({"material[0].permittivity": 4, "solver.end_time": "2 ns"}).squeeze().dropna("time_s")
+    assert probe.time_s[-1] == 2e-9
+    assert abs(probe.Ez_V_per_m - exact(probe, 4)).max(skipna=False) < 0.01
+    assert len(swept.plot().axes[0].lines) == 4
+
+
+def test_a_sweep_keeps_text_as_text_and_reports_failures(cube):
+    names = ['a", b', "=1+1"]
+    swept = curlew.sweep(cube, {"monitor[0].name": names})
+    assert [list(run) for run in swept.runs] == [[name] for name in names]
+    with pytest.raises(curlew.Error, match="has failed"):
+        curlew.sweep(cube, {"initial.E[2]": [1, 3e38]}, "other")
