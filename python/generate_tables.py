@@ -88,7 +88,12 @@ class Generator:
         if table:
             either = f"{table} | Mapping[str, Any]"
             annotation = {"table": either, "tables": f"list[{table}]"}.get(kind, f"{either} | {annotation}")
-        rules = {"table": table, "is_list": kind == "tables", "is_path": kind == "path", "excludes": key["excludes"]}
+        rules = {
+            "table": table,
+            "is_list": kind == "tables",
+            "is_path": kind == "path",
+            "excludes": key["excludes"],
+        }
         arguments = "".join(f", {rule}={value}" for rule, value in rules.items() if value)
         if kind == "table" and table:
             annotation = table
@@ -97,17 +102,23 @@ class Generator:
         source = f"    {attribute}: {annotation}{optional} = key({name!r}{arguments})\n{docstring([text])}"
         return source, f"{attribute} ({kind or ', '.join(key['choices'])}): {text}"
 
-    def write(self, section: Section, name: str, base: str = "Table", inherited: tuple[str, ...] = ()) -> None:
+    def write(
+        self, section: Section, name: str, base: str = "Table", inherited: tuple[str, ...] = ()
+    ) -> None:
         members = [self.member(section, key) for key in section["keys"]]
         helps = (*inherited, *(text for _, text in members))
         body = [docstring([section["heading"], section["help"], *helps]), *(source for source, _ in members)]
         if base != "Table":
             own_type = section["path"].rpartition(".")[2]
             body.append(f"    type: Literal[{own_type!r}] = key('type', default={own_type!r})")
-        self.classes[name] = f"@dataclass(kw_only=True, repr=False)\nclass {name}({base}):\n" + "\n".join(body)
+        self.classes[name] = f"@dataclass(kw_only=True, repr=False)\nclass {name}({base}):\n" + "\n".join(
+            body
+        )
         for choice in next((key["choices"] for key in section["keys"] if key["name"] == "type"), []):
             family = re.findall("[A-Z][a-z]*", name)[-1]
-            self.write(self.sections[f"{section['path']}.{choice}"], class_name(choice) + family, name, helps[1:])
+            self.write(
+                self.sections[f"{section['path']}.{choice}"], class_name(choice) + family, name, helps[1:]
+            )
 
 
 def main() -> None:

@@ -24,11 +24,14 @@ struct Options {
   std::function<void(const Progress&)> progress{};
   /// The ranks that make the call, as `MPI_Comm_c2f` gives them. By default, MPI_COMM_WORLD.
   std::optional<int> communicator{};
+  /// Whether a Simulation handles the stop signals while it steps, as `run` always does. The program must
+  /// then ask for the `caught_signal` after each call.
+  bool handles_signals = false;
 };
 // NOLINTEND(readability-redundant-member-init)
 
 /// The signal, such as SIGINT, that this rank caught during the last call that handles them, or 0. It may
-/// have come too late to stop that call.
+/// have come too late to stop that call. Each is returned once.
 CURLEW_PUBLIC int caught_signal();
 
 }  // namespace curlew

@@ -43,8 +43,9 @@ class CURLEW_PUBLIC Simulation {
   double time_step() const;
 
   /// Advances by `count` times `time_step()`, but not beyond a recording's end. Where a source's formula
-  /// needs it, `step` and `step_to` take shorter steps, or end a step at a jump. A stop signal makes both
-  /// throw an Error with ExitStatus::stopped; a recording has then ended, with a checkpoint.
+  /// needs it, `step` and `step_to` take shorter steps, or end a step at a jump. With `handles_signals`, a
+  /// stop signal makes both throw an Error with ExitStatus::stopped; a recording has then ended, with a
+  /// checkpoint.
   void step(std::int64_t count = 1);
   /// Advances to exactly this time, in the fewest steps. A recording goes to the nearest step.
   void step_to(double time);

@@ -20,7 +20,9 @@ TRIANGLES = {3: 2, 6: 9, 10: 21}
 def checked_cells(cells: ArrayLike, types: Mapping[int, int], point_count: int, what: str) -> NDArray[Any]:
     array = np.asarray(cells)
     if array.ndim != 2 or array.shape[1] not in types or array.dtype.kind not in "iu" or not array.size:
-        raise InputError(f"{what}: expected rows of {' or '.join(map(str, types))} integers, not {array.shape} {array.dtype}.")
+        raise InputError(
+            f"{what}: expected rows of {' or '.join(map(str, types))} integers, not {array.shape} {array.dtype}."
+        )
     if array.min() < 0 or array.max() >= point_count:
         raise InputError(f"{what}: the points are numbered from 0 to {point_count - 1}.")
     return array
@@ -28,12 +30,17 @@ def checked_cells(cells: ArrayLike, types: Mapping[int, int], point_count: int, 
 
 def numbered(labels: list[Any], dimension: int, names: list[str]) -> list[int]:
     """Gives each text a number that no other label has, and adds its line to `names`."""
+    for label in labels:
+        if not isinstance(label, str) and not (1 <= label < 2**30 and label == int(label)):
+            raise InputError(f"{label!r}: regions and surfaces have names, or whole numbers from 1.")
     free = 1 + max((int(label) for label in labels if not isinstance(label, str)), default=0)
     numbers = [free + i if isinstance(label, str) else int(label) for i, label in enumerate(labels)]
     for label, number in zip(labels, numbers, strict=True):
         if isinstance(label, str):
             if '"' in label or not label.isprintable():
-                raise InputError(f"{label!r}: a name in a mesh can hold neither quotes nor control characters.")
+                raise InputError(
+                    f"{label!r}: a name in a mesh can hold neither quotes nor control characters."
+                )
             names.append(f'{dimension} {number} "{label}"\n')
     return numbers
 
@@ -58,7 +65,9 @@ def mesh_from_arrays(
     labels, which = np.unique(np.broadcast_to(regions, len(cells)), return_inverse=True)
     names: list[str] = []
     blocks = [(TETRAHEDRA, np.array(numbered(labels.tolist(), 3, names))[which], cells)]
-    for (label, triangles), number in zip((surfaces or {}).items(), numbered(list(surfaces or {}), 2, names), strict=True):
+    for (label, triangles), number in zip(
+        (surfaces or {}).items(), numbered(list(surfaces or {}), 2, names), strict=True
+    ):
         own = checked_cells(triangles, TRIANGLES, len(places), f"the surface {label!r}")
         blocks.append((TRIANGLES, np.full(len(own), number), own))
 
@@ -67,8 +76,12 @@ def mesh_from_arrays(
     nodes["tag"], nodes["at"] = 1 + np.arange(len(places)), places
     elements, count = b"", 0
     for types, groups, corners in blocks:
-        rows = np.column_stack([count + 1 + np.arange(len(corners)), groups, groups, 1 + corners.astype("i4")])
-        elements += np.array([types[corners.shape[1]], len(rows), 2], "i4").tobytes() + rows.astype("i4").tobytes()
+        rows = np.column_stack(
+            [count + 1 + np.arange(len(corners)), groups, groups, 1 + corners.astype("i4")]
+        )
+        elements += (
+            np.array([types[corners.shape[1]], len(rows), 2], "i4").tobytes() + rows.astype("i4").tobytes()
+        )
         count += len(rows)
     parts = [
         b"$MeshFormat\n2.2 1 8\n" + np.int32(1).tobytes() + b"\n$EndMeshFormat\n",

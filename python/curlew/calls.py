@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 LOG = logging.getLogger("curlew")
 # MPI, HDF5 and the handlers of signals belong to the whole process.
 ONE_AT_A_TIME = threading.RLock()
+KEYWORDS = {"resume": "resume=True"}
 
 
 def handle_of(comm: Intracomm | None) -> int | None:
@@ -47,8 +48,11 @@ class Listener:
         self.shows_progress = is_watched if shows_progress is None else shows_progress
         self.bar: tqdm[NoReturn] | None = None
 
-    def without_lines(self, message: str) -> str:
-        """The solver has read a text that the user never saw, so its line numbers would mislead."""
+    def reworded(self, message: str) -> str:
+        """The user has seen neither the text whose lines the solver counts, nor the command's flags."""
+        message = re.sub(
+            r"(?<!\S)--(resume|out|orders|over)\b", lambda flag: KEYWORDS.get(flag[1], flag[1]), message
+        )
         return re.sub(f"(?<={re.escape(self.file)}):[0-9]+", "", message)
 
     def log(self, line: str) -> None:
@@ -56,7 +60,7 @@ class Listener:
         level = {"warning": logging.WARNING, "error": logging.ERROR}.get(kind)
         if LOG.isEnabledFor(level or logging.INFO):
             self.close()
-            LOG.log(level or logging.INFO, "%s", self.without_lines(rest if level else line).rstrip())
+            LOG.log(level or logging.INFO, "%s", self.reworded(rest if level else line).rstrip())
 
     def progress(self, message: str, share: float | None) -> None:
         if not self.shows_progress:
@@ -89,9 +93,11 @@ class Calls:
     ) -> None:
         if ranks is not None and (comm is not None or ranks < 1):
             raise InputError("give either a number of ranks from 1, or a communicator.")
+        if ranks is not None and launcher.is_under_mpi():
+            raise InputError('this script already runs under MPI. Leave out "ranks", or give "comm".')
         self.out, self.resume, self.ranks = out, resume, ranks or 1
         self.scratch: tempfile.TemporaryDirectory[str] | None = None
-        self.text = case._text(lambda file: file.save(self.inputs()) if isinstance(file, InMemory) else file.absolute())
+        self.text = case._text(self.place)
         self.file = case.folder / f"{case.name}.toml"
         self.listener = Listener(str(self.file), progress)
         self.case = _native.Case.from_text(self.text, self.file)
@@ -110,23 +116,22 @@ class Calls:
         if self.scratch:
             self.scratch.cleanup()
 
+    def place(self, file: Path | InMemory) -> Path:
+        return file.save(self.inputs()) if isinstance(file, InMemory) else file.absolute()
+
     @contextlib.contextmanager
-    def guarded(self, handles_signals: bool = False) -> Iterator[None]:
-        """Goes around native calls. If they handle signals, Python does not see a Ctrl-C by itself."""
+    def guarded(self) -> Iterator[None]:
+        """Goes around native calls. While they handle signals, Python does not see a Ctrl-C by itself."""
         with ONE_AT_A_TIME:
             try:
                 yield
             except Error as error:
-                if isinstance(error, Stopped) and handles_signals:
-                    self.raise_caught_signal()
-                raise type(error)(self.listener.without_lines(str(error))) from None
+                raise type(error)(self.listener.reworded(str(error))) from None
             finally:
                 self.listener.close()
-            if handles_signals:
-                self.raise_caught_signal()
+                self.heed(_native.caught_signal())
 
-    def raise_caught_signal(self) -> None:
-        number = _native.caught_signal()
+    def heed(self, number: int) -> None:
         hint = f" If {self.out} has a checkpoint, resume=True goes on from there." if self.out else ""
         if number == signal.SIGINT:
             raise KeyboardInterrupt(f"curlew has stopped.{hint}") from None
@@ -135,8 +140,8 @@ class Calls:
 
     def command(self, name: str, *arguments: Any) -> Any:
         """Calls a native function here, or on ranks that are launched for it."""
-        with self.guarded(handles_signals=self.ranks == 1 and self.out is not None):
+        with self.guarded():
             if self.ranks == 1:
                 return getattr(_native, name)(self.case, self.call, *arguments)
             job = launcher.Job(name, self.text, str(self.file), self.resume, list(arguments))
-            return launcher.launch(job, self.ranks, self.listener)
+            return launcher.launch(job, self.ranks, self.listener, self.heed)

@@ -76,9 +76,9 @@ def converge(
     case = as_case(case)
     folder = folder_for(case, out, ".converge")
     with Calls(case, folder, resume=resume, ranks=ranks, comm=comm, progress=progress) as calls:
-        status, report = calls.command("converge", folder, plain(list(orders)))
+        status, _ = calls.command("converge", folder, plain(list(orders)))
     heed_status(STATUSES[status], folder)
-    return OrderStudy(folder, json.loads(report))
+    return OrderStudy(folder)
 
 
 def sweep(
@@ -100,16 +100,27 @@ def sweep(
     if any(isinstance(values, str) or not isinstance(values, Iterable) for values in over.values()):
         raise InputError('give a list of values for each key, as in {"width": [12, 13]}.')
     lists = {key: plain(list(values)) for key, values in over.items()}
-    axes = [f"{key}={','.join(map(inline, values))}" for key, values in lists.items()]
     with Calls(case, folder, ranks=ranks, comm=comm, progress=progress) as calls:
+        axes = [
+            f"{key}={','.join(inline(placed(calls, case, key, own)) for own in lists[key])}" for key in over
+        ]
         status = calls.command("sweep", folder, axes)
     if status not in STATUSES:
         raise error_for(status, f"a run of the sweep has failed. The others' results are in {folder}.")
     heed_status(STATUSES[status], folder)
-    return Sweep(folder, lists)
+    return Sweep(folder)
 
 
 STATUSES = {0: "finished", 3: "stopped", 4: "unconverged"}
+
+
+def placed(calls: Calls, case: Case, key: str, value: Any) -> Any:
+    """The value with absolute paths for its files and arrays. A model's parameter has none."""
+    if value is None:
+        raise InputError(f"{key}: a sweep cannot leave a key out. Give its default in place of None.")
+    if key.isidentifier() and key not in case._keys():
+        return value
+    return Case.from_dict(case.copy().set(key, value).to_dict(calls.place)).get(key)
 
 
 def inline(value: Any) -> str:
@@ -122,5 +133,7 @@ def inline(value: Any) -> str:
         return f"[{', '.join(map(inline, value))}]"
     if isinstance(value, Path):
         return inline(str(value.absolute()))
+    if isinstance(value, float):
+        return repr(value)
     # The sweep splits its list at commas, and must be able to tell where a text ends.
-    return json.dumps(value, ensure_ascii=False).replace('\\\\', '\\u005c').replace('\\"', "\\u0022")
+    return json.dumps(value, ensure_ascii=False).replace("\\\\", "\\u005c").replace('\\"', "\\u0022")

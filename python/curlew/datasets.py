@@ -81,7 +81,9 @@ def grid_of(columns: list[NDArray[Any]]) -> list[NDArray[Any]] | None:
 
 def read_table(text: bytes, description: Mapping[str, Any]) -> Result:
     """`description` is the table's entry in report.json, if it has one."""
-    frame = pd.read_csv(io.BytesIO(text), float_precision="round_trip", keep_default_na=False, na_values=["nan", "-nan"])
+    frame = pd.read_csv(
+        io.BytesIO(text), float_precision="round_trip", keep_default_na=False, na_values=["nan", "-nan"]
+    )
     columns = {}
     for name, column in frame.items():
         is_text = len(column) > 0 and not pd.api.types.is_numeric_dtype(column)
@@ -94,9 +96,12 @@ def read_table(text: bytes, description: Mapping[str, Any]) -> Result:
     elif axes and (grid := grid_of([columns[axis] for axis in axes])):
         dimensions, coords = axes, dict(zip(axes, grid, strict=True))
     else:
-        dimensions, coords = ["row"], {}
+        dimensions, coords = ["row"], {"row": np.arange(len(frame))}
     shape = [len(values) for values in coords.values()] or [len(frame)]
-    result = dataset_of({name: (dimensions, own.reshape(shape)) for name, own in columns.items() if name not in coords}, coords)
+    result = dataset_of(
+        {name: (dimensions, own.reshape(shape)) for name, own in columns.items() if name not in coords},
+        coords,
+    )
     result._figures = description.get("figures", [])
     return result
 

@@ -37,15 +37,19 @@ def columns_of(table: Any) -> Mapping[str, Any]:
     import pandas as pd
     import xarray as xr
 
+    from .datasets import unit_of
+
     if isinstance(table, xr.Dataset):
         columns = {}
         for name, variable in table.variables.items():
             unit = variable.attrs.get("units")
-            label = f"{name} ({unit})" if unit and "_" not in str(name) else str(name)
+            label = f"{name} ({unit})" if unit and unit != unit_of(str(name)) else str(name)
             columns[label] = variable.set_dims(dict(table.sizes)).values
         return columns
     if isinstance(table, pd.DataFrame):
-        return {str(name): column for name, column in table.reset_index(drop=table.index.names == [None]).items()}
+        return {
+            str(name): column for name, column in table.reset_index(drop=table.index.names == [None]).items()
+        }
     if isinstance(table, np.ndarray) and table.dtype.names:
         return {name: table[name] for name in table.dtype.names}
     if isinstance(table, Mapping):

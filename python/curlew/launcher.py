@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import shutil
@@ -9,16 +10,20 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _build, _native
-from .errors import Error, InputError, error_for
+from .errors import Error, error_for
 
 if TYPE_CHECKING:
     from .calls import Listener
 
 MARK = "curlew event: "
+STOP_SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGXCPU
 # Open MPI otherwise refuses root, as in containers, and more ranks than cores, and gives a rank only one core.
 SETTINGS = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
@@ -38,16 +43,27 @@ class Job(NamedTuple):
     arguments: list[Any]
 
 
-def start(job_file: str, ranks: int) -> subprocess.Popen[str]:
-    if "OMPI_COMM_WORLD_SIZE" in os.environ or "PMI_SIZE" in os.environ:
-        raise InputError('this script already runs under MPI. Leave out "ranks", or give "comm".')
+def is_under_mpi() -> bool:
+    return "OMPI_COMM_WORLD_SIZE" in os.environ or "PMI_SIZE" in os.environ
+
+
+def start(job_file: Path, ranks: int) -> subprocess.Popen[str]:
     mpiexec = shutil.which(_build.MPIEXEC) or shutil.which("mpiexec")
     if not mpiexec:
         raise Error("there is no mpiexec. On Debian or Ubuntu, run: sudo apt-get install openmpi-bin")
     # os.environ lacks what MPI has set in this process, which would make mpiexec take it for one of its ranks.
     environment = SETTINGS | dict(os.environ) | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     return subprocess.Popen(
-        [mpiexec, "-n", str(ranks), sys.executable, "-P", "-c", f"import {__name__} as own; own.serve()", job_file],
+        [
+            mpiexec,
+            "-n",
+            str(ranks),
+            sys.executable,
+            "-P",
+            "-c",
+            f"import {__name__} as own; own.serve()",
+            job_file,
+        ],
         env=environment,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
@@ -57,59 +73,61 @@ def start(job_file: str, ranks: int) -> subprocess.Popen[str]:
     )
 
 
-def launch(job: Job, ranks: int, listener: Listener) -> Any:
-    endings: dict[str, list[Any]] = {}
+@contextlib.contextmanager
+def forwarding_signals(process: subprocess.Popen[str], caught: list[int]) -> Iterator[None]:
+    def forward(number: int, _frame: object) -> None:
+        # mpiexec passes SIGUSR1 on, and ends the ranks on SIGTERM.
+        process.send_signal(signal.SIGTERM if caught and number == signal.SIGINT else signal.SIGUSR1)
+        caught.append(number)
+
+    with contextlib.ExitStack() as undo:
+        for number in STOP_SIGNALS if threading.current_thread() is threading.main_thread() else ():
+            if signal.getsignal(number) not in (signal.SIG_IGN, None):
+                undo.callback(signal.signal, number, signal.signal(number, forward))
+        undo.callback(process.terminate)
+        yield
+        process.wait()
+
+
+def launch(job: Job, ranks: int, listener: Listener, heed: Callable[[int], None]) -> Any:
+    """`heed` gets any signal that has come meanwhile."""
+    errors: list[Error] = []
     others: list[str] = []
-
-    def follow(process: subprocess.Popen[str]) -> None:
-        for line in process.stdout or ():
-            if not line.startswith(MARK):
-                others.append(line)
-                continue
-            kind, *values = json.loads(line.removeprefix(MARK))
-            if kind in ("log", "progress"):
-                getattr(listener, kind)(*values)
-            else:
-                endings.setdefault(kind, values)
-
-    with tempfile.NamedTemporaryFile("w", prefix="curlew-", suffix=".json") as job_file:
-        json.dump(job, job_file, default=os.fspath)
-        job_file.flush()
-        with start(job_file.name, ranks) as process:
-            try:
-                follow(process)
-            except KeyboardInterrupt:
-                process.send_signal(signal.SIGUSR1)  # which mpiexec passes on
-                follow(process)
-                raise
-            finally:
-                if sys.exception():
-                    process.terminate()
-    if "error" in endings:
-        raise error_for(*endings["error"])
-    if "value" not in endings:
-        raise Error(f"the ranks ended with the status {process.returncode}:\n{''.join(others[-40:])}")
-    return endings["value"][0]
+    caught: list[int] = []
+    with tempfile.TemporaryDirectory(prefix="curlew-") as folder:
+        job_file = Path(folder, "job.json")
+        job_file.write_text(json.dumps(job, default=os.fspath))
+        with start(job_file, ranks) as process, forwarding_signals(process, caught):
+            for line in process.stdout or ():
+                if not line.startswith(MARK):
+                    others.append(line)
+                    continue
+                kind, *values = json.loads(line.removeprefix(MARK))
+                if kind == "error":
+                    errors.append(error_for(*values))
+                else:
+                    getattr(listener, kind)(*values)
+        heed(caught[0] if caught else 0)
+        if errors:
+            raise errors[0]
+        if process.returncode != 0:
+            raise Error(f"the ranks ended with the status {process.returncode}:\n{''.join(others[-40:])}")
+        return json.loads(next(Path(folder).glob("value_*")).read_text())
 
 
 def serve() -> None:
-    """What each rank does."""
+    """What each rank does. Only the first has a log, but all have the value."""
 
     def tell(*event: Any) -> None:
-        os.write(sys.stdout.fileno(), f"{MARK}{json.dumps(event, default=os.fspath)}\n".encode())
+        os.write(sys.stdout.fileno(), f"{MARK}{json.dumps(event)}\n".encode())
 
-    speaks: list[bool] = []
-
-    def log(line: str) -> None:
-        speaks.append(True)
-        tell("log", line)
-
-    job = Job(*json.loads(Path(sys.argv[1]).read_text()))
-    call = _native.Call(log, lambda *progress: tell("progress", *progress), job.resume, None)
+    job_file = Path(sys.argv[1])
+    job = Job(*json.loads(job_file.read_text()))
+    call = _native.Call(partial(tell, "log"), partial(tell, "progress"), job.resume, None)
     try:
-        value = getattr(_native, job.function)(_native.Case.from_text(job.text, Path(job.file)), call, *job.arguments)
+        case = _native.Case.from_text(job.text, Path(job.file))
+        value = getattr(_native, job.function)(case, call, *job.arguments)
     except Exception as error:
         tell("error", getattr(error, "status", Error.status), str(error))
         os._exit(1)  # the other ranks may not know, and mpiexec then ends them
-    if speaks:  # only the first rank has a log, and long lines of several would mix
-        tell("value", value)
+    job_file.with_name(f"value_{os.getpid()}").write_text(json.dumps(value, default=os.fspath))

@@ -33,7 +33,9 @@ def draw_series(axes: Any, figure: Data) -> None:
     for series in figure["series"]:
         x, y = numbers(series["x"]), numbers(series["y"])
         style = {"line": ".-" if len(x) <= 20 else "-", "dots": ".", "stems": "o"}[series["style"]]
-        (line,) = axes.plot(np.radians(x) if axes.name == "polar" else x, y, style, label=text(series["name"]))
+        (line,) = axes.plot(
+            np.radians(x) if axes.name == "polar" else x, y, style, label=text(series["name"])
+        )
         if series["style"] == "stems":
             axes.vlines(x, 0, y, color=line.get_color())
 
@@ -49,8 +51,12 @@ def chart(axes: Any, figure: Data) -> None:
 def polar(axes: Any, figure: Data) -> None:
     levels = np.concatenate([numbers(series["y"]) for series in figure["series"]])
     rim = 5 * np.ceil(np.nanmax(levels, initial=-300) / 5)
-    draw_series(axes, {"series": [own | {"y": np.fmax(numbers(own["y"]), rim - 40)} for own in figure["series"]]})
-    axes.set(theta_zero_location="N", theta_direction=-1, rlim=(rim - 40, rim), rticks=rim - 10 * np.arange(4))
+    draw_series(
+        axes, {"series": [own | {"y": np.fmax(numbers(own["y"]), rim - 40)} for own in figure["series"]]}
+    )
+    axes.set(
+        theta_zero_location="N", theta_direction=-1, rlim=(rim - 40, rim), rticks=rim - 10 * np.arange(4)
+    )
     axes.set_thetagrids(90 * np.arange(len(figure["spokes"])), figure["spokes"])
 
 
@@ -79,9 +85,13 @@ def drawing(axes: Any, figure: Data) -> None:
 
     for number, layer in enumerate(figure["layers"]):
         colour = f"C{number}"
-        axes.add_collection(PolyCollection(layer["triangles"], facecolor=colour, alpha=0.2, antialiased=False))
+        axes.add_collection(
+            PolyCollection(layer["triangles"], facecolor=colour, alpha=0.2, antialiased=False)
+        )
         if layer["triangles"] or layer["edges"]:
-            axes.add_collection(LineCollection(layer["edges"], color=colour, linewidth=1, label=text(layer["name"])))
+            axes.add_collection(
+                LineCollection(layer["edges"], color=colour, linewidth=1, label=text(layer["name"]))
+            )
     for place, words in figure["labels"]:
         axes.annotate(text(words), place, (5, 5), textcoords="offset points")
     axes.autoscale()
@@ -101,7 +111,13 @@ def charts_of(dataset: xr.Dataset) -> list[Data]:
             continue
         axis, unit = variable[variable.dims[0]], variable.attrs.get("units", "")
         x = {"quantity": axis.attrs.get("long_name", axis.name), "unit": axis.attrs.get("units", "")}
-        empty = {"kind": "chart", "caption": "", "x": x, "y": {"quantity": "", "unit": unit}, "keeps_shapes": False}
+        empty = {
+            "kind": "chart",
+            "caption": "",
+            "x": x,
+            "y": {"quantity": "", "unit": unit},
+            "keeps_shapes": False,
+        }
         style = "line" if axis.dtype.kind == "f" else "dots"
         own = charts.setdefault((str(axis.name), unit or str(name)), empty | {"series": []})
         own["series"].append({"name": str(name), "style": style, "x": axis.values, "y": variable.values})
@@ -111,10 +127,14 @@ def charts_of(dataset: xr.Dataset) -> list[Data]:
 def draw(figures: list[Data]) -> Figure:
     figures = [figure for figure in figures if figure.get("series", True)]
     if not figures:
-        raise InputError("there is nothing to draw here. Select along all axes but one, or use xarray's plots.")
+        raise InputError(
+            "there is nothing to draw here. Select along all axes but one, or use xarray's plots."
+        )
     columns = min(len(figures), 2 if len(figures) == 4 else 3)
     rows = -(-len(figures) // columns)
-    page: Figure = optional("matplotlib.pyplot", "matplotlib").figure(figsize=(5 * columns, 3.8 * rows), layout="constrained")
+    page: Figure = optional("matplotlib.pyplot", "matplotlib").figure(
+        figsize=(5 * columns, 3.8 * rows), layout="constrained"
+    )
     for place, figure in enumerate(figures, 1):
         axes = page.add_subplot(rows, columns, place, polar=figure["kind"] == "polar")
         KINDS[figure["kind"]](axes, figure)

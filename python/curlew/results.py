@@ -12,7 +12,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 
 from .errors import Error, InputError, Stopped, UnconvergedWarning, optional
 from .table import Place, suggestion
@@ -33,7 +32,11 @@ def heed_status(status: str, folder: Path) -> None:
     if status == "stopped":
         raise Stopped(f"stopped, with a checkpoint in {folder}. Go on with resume=True, or the same sweep.")
     if status != "finished":
-        words = "have not converged. See their estimated errors" if status == "unconverged" else "are of a run that failed"
+        words = (
+            "have not converged. See their estimated errors"
+            if status == "unconverged"
+            else "are of a run that failed"
+        )
         warnings.warn(f"The results in {folder} {words}.", UnconvergedWarning, stacklevel=3)
 
 
@@ -51,6 +54,9 @@ class Results(Mapping[str, "Result"]):
     def __init__(self, folder: Place) -> None:
         self.folder = Path(folder).absolute()
         if not (self.folder / "summary.json").is_file():
+            for file, opener in ("sweep.csv", "Sweep"), ("convergence.json", "OrderStudy"):
+                if (self.folder / file).is_file():
+                    raise InputError(f"{folder}: this holds several runs. Open it with curlew.{opener}.")
             raise InputError(f"{folder}: no run has ended here, since there is no summary.json.")
         self._identity = identity_of(self.folder / "summary.json")
         self.summary: dict[str, Any] = json.loads((self.folder / "summary.json").read_bytes())
@@ -59,7 +65,8 @@ class Results(Mapping[str, "Result"]):
         self._kept = {
             name: (self.folder / name).read_bytes()
             for name in self._files
-            if re.search(rf"(\.csv|\.json|{TOUCHSTONE})$", name) and (self.folder / name).stat().st_size < MOST_BYTES_KEPT
+            if re.search(rf"(\.csv|\.json|{TOUCHSTONE})$", name)
+            and (self.folder / name).stat().st_size < MOST_BYTES_KEPT
         }
 
     def _own_files(self) -> list[str]:
@@ -120,7 +127,9 @@ class Results(Mapping[str, "Result"]):
             if touchstone := self._named(TOUCHSTONE).get(name):
                 result["S"] = scattering_of(self._read(touchstone), int(Path(touchstone).suffix[2:-1]))
             facts = self.summary.get("results", {}).get(name, {})
-            result.attrs = {key: value for key, value in facts.items() if isinstance(value, int | float | str)}
+            result.attrs = {
+                key: value for key, value in facts.items() if isinstance(value, int | float | str)
+            }
             self._datasets[name] = result
         return self._datasets[name]
 
@@ -156,7 +165,9 @@ class Results(Mapping[str, "Result"]):
         """Draws the report's figures: all of them, or those of one result or of the "Model"."""
         from .plots import draw
 
-        parts = self._report["chapters"] | {name: own["figures"] for name, own in self._report["results"].items()}
+        parts = self._report["chapters"] | {
+            name: own["figures"] for name, own in self._report["results"].items()
+        }
         if name is None:
             return draw([figure for figures in parts.values() for figure in figures])
         return draw(parts[name]) if name in parts and name not in self else self[name].plot()

@@ -85,12 +85,12 @@ class Simulation:
 
     def step(self, count: int = 1) -> None:
         """Takes so many steps, or those that a recording has left."""
-        with self._calls.guarded(handles_signals=count > 0):
+        with self._calls.guarded():
             self._native.step(count)
 
     def step_to(self, time: float) -> None:
         """Steps to exactly this time. A recording goes to the nearest of its steps."""
-        with self._calls.guarded(handles_signals=time > self.time + self.time_step):
+        with self._calls.guarded():
             self._native.step_to(time)
 
     def set_fields(self, E: FieldFunction | None = None, H: FieldFunction | None = None) -> None:
@@ -101,7 +101,7 @@ class Simulation:
             values = np.zeros((len(points), 6))
             try:
                 for first, function in (0, E), (3, H):
-                    parts = function(*points.T) if function else (0, 0, 0)
+                    parts = function(*points.T) if function and len(points) else (0, 0, 0)
                     if len(parts) != 3 or np.iscomplexobj(sum(parts)):
                         raise InputError("a field's function must return three real components.")
                     for column, part in enumerate(parts, first):
@@ -137,7 +137,10 @@ class Simulation:
         with self._calls.guarded():
             values, ids = self._native.particles()
         columns = dict(zip([*STATE, "charge_e", "mass_eV", "weight"], values.T[:-1], strict=True))
-        labels = {"set": ("particle", values[:, -1].astype(int)), "id": ("particle", np.array(ids, dtype=int))}
+        labels = {
+            "set": ("particle", values[:, -1].astype(int)),
+            "id": ("particle", np.array(ids, dtype=int)),
+        }
         return dataset_of({name: ("particle", own) for name, own in columns.items()}, labels)
 
     def __getitem__(self, name: str) -> Result:
@@ -153,7 +156,7 @@ class Simulation:
 
     def finish(self) -> Results:
         """Takes a recording's remaining steps, closes it, and returns its results."""
-        with self._calls.guarded(handles_signals=not self.has_ended):
+        with self._calls.guarded():
             results = Results(self._native.finish())
         self.close()
         heed_status(results.status, results.folder)

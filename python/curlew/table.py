@@ -62,6 +62,8 @@ def key(name: str, default: str | None = None, **rules: Any) -> Any:
 
 def plain(value: Any) -> Any:
     if hasattr(value, "__array__"):
+        if unit := getattr(value, "units", None) or getattr(value, "unit", None):  # xarray, pint and astropy
+            return np.char.add(np.asarray(value).astype(str), f" {unit}").tolist()
         return np.asarray(value).tolist()
     if isinstance(value, Mapping):
         return {name: plain(item) for name, item in value.items()}
@@ -103,7 +105,9 @@ class Table:
         if name not in types:
             raise InputError(f'{family.__name__} has no type "{name}". {suggestion(str(name), types)}')
         if not issubclass(types[name], cls):
-            raise InputError(f'a {cls.__name__} cannot be of the type "{name}". Make a {types[name].__name__}.')
+            raise InputError(
+                f'a {cls.__name__} cannot be of the type "{name}". Make a {types[name].__name__}.'
+            )
         return types[name]
 
     @classmethod
@@ -134,7 +138,11 @@ class Table:
 
     def _given(self) -> dict[str, Any]:
         values = {name: getattr(self, name, None) for name in self._keys()}
-        return {name: value for name, value in values.items() if value is not None and (value != [] or not self._keys()[name].is_list)}
+        return {
+            name: value
+            for name, value in values.items()
+            if value is not None and (value != [] or not self._keys()[name].is_list)
+        }
 
     def __repr__(self) -> str:
         shown = (f"{name}={value!r}" for name, value in self._given().items() if name != "type")
@@ -152,7 +160,11 @@ class Table:
         for name, given in self._given().items():
             own = self._keys()[name]
             value = own.adopt(given)  # a list may have been added to
-            keys[own.name] = place(value if isinstance(value, InMemory) else Path(value)) if own.is_path else exported(value)
+            keys[own.name] = (
+                place(value if isinstance(value, InMemory) else Path(value))
+                if own.is_path
+                else exported(value)
+            )
         return keys
 
     def get(self, path: str) -> Any:
@@ -183,7 +195,11 @@ class Table:
         name = self._attribute(steps[0])
         own = self._keys()[name]
         present = getattr(self, name, None)
-        setattr(self, name, changed(own.table() if present is None and own.table else present, steps[1:], value, own))
+        setattr(
+            self,
+            name,
+            changed(own.table() if present is None and own.table else present, steps[1:], value, own),
+        )
         for rival in own.excludes if value is not None else ():
             setattr(self, self._attribute(rival), None)
 

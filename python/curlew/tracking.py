@@ -57,12 +57,16 @@ def as_columns(*arrays: Any) -> list[NDArray[np.float64]]:
     own = [np.atleast_1d(np.require(array, float, "A")) for array in arrays]
     if any(array.ndim > 1 for array in own) or len({len(array) for array in own} - {1}) > 1:
         shapes = ", ".join(sorted({str(array.shape) for array in own}))
-        raise InputError(f"give one value or vector for each row, or one for all. These have the shapes {shapes}.")
+        raise InputError(
+            f"give one value or vector for each row, or one for all. These have the shapes {shapes}."
+        )
     return [np.broadcast_to(array, np.broadcast_shapes(*(each.shape for each in own))) for array in own]
 
 
 def fields_alone(case: Case) -> Case:
-    return dataclasses.replace(case, swim=case.swim or Swim(), particles=[], clusters=[], tallies=[], fit=None)
+    return dataclasses.replace(
+        case, swim=case.swim or Swim(), particles=[], clusters=[], tallies=[], fit=None
+    )
 
 
 def swim(
@@ -95,14 +99,33 @@ def swim(
     with Calls(fields_alone(as_case(case)), comm=comm) as calls, calls.guarded():
         _native.swim(calls.case, calls.call, charges, masses, starts, list(ends), statuses)
     # As text, the statuses would take as much memory as all the rest.
-    status = pd.Categorical.from_codes(statuses.view(np.int8), pd.Index(_native.swim_statuses()), validate=False)
-    return dataset_of({name: ("id", own) for name, own in zip([*STATE, "status"], [*ends, status], strict=True)})
+    status = pd.Categorical.from_codes(
+        statuses.view(np.int8), pd.Index(_native.swim_statuses()), validate=False
+    )
+    return dataset_of(
+        {name: ("id", own) for name, own in zip([*STATE, "status"], [*ends, status], strict=True)}
+    )
 
 
 def fit_columns() -> list[str]:
-    names = ["charge", *STATE[:6], "sigma_p_eV", "chi2", "dof", "status", "best", "u_m", "v_m", "du", "dv", "qop_per_eV"]
+    names = [
+        "charge",
+        *STATE[:6],
+        "sigma_p_eV",
+        "chi2",
+        "dof",
+        "status",
+        "best",
+        "u_m",
+        "v_m",
+        "du",
+        "dv",
+        "qop_per_eV",
+    ]
     for i, j in zip(*np.triu_indices(5), strict=True):
-        unit = ["", "_m", "_m2"][int(i < 2) + int(j < 2)] + ["", "_per_eV", "_per_eV2"][int(i == 4) + int(j == 4)]
+        unit = ["", "_m", "_m2"][int(i < 2) + int(j < 2)] + ["", "_per_eV", "_per_eV2"][
+            int(i == 4) + int(j == 4)
+        ]
         names.append(f"cov_{PARAMETERS[i]}_{PARAMETERS[j]}{unit}")
     return names
 
@@ -129,13 +152,20 @@ def fit(
     ends = vectors(wires, "wires")
     if ends.shape[1:] != (2, 3):
         raise InputError(f"wires: expected the shape (n, 2, 3), not {ends.shape}.")
-    starts = as_columns(guesses.charge, *vectors(guesses.position, "position").T, *vectors(guesses.momentum, "momentum").T)
+    starts = as_columns(
+        guesses.charge, *vectors(guesses.position, "position").T, *vectors(guesses.momentum, "momentum").T
+    )
     measured = np.column_stack(as_columns(*hits))
     if np.any(measured[:, :2] != np.round(measured[:, :2])):
         raise InputError("hits: each track and wire is a whole number.")
     with Calls(fields_alone(case), comm=comm) as calls, calls.guarded():
         tracks, residuals, pulls = _native.fit(
-            calls.case, calls.call, np.ascontiguousarray(ends.reshape(-1, 6)), np.column_stack(starts), measured, species
+            calls.case,
+            calls.call,
+            np.ascontiguousarray(ends.reshape(-1, 6)),
+            np.column_stack(starts),
+            measured,
+            species,
         )
     columns = {name: own.reshape(-1, len(species)) for name, own in zip(fit_columns(), tracks.T, strict=True)}
     columns |= {name: columns[name].astype(int) for name in ("dof", "best")}

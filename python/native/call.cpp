@@ -20,7 +20,7 @@ Call::Call(nb::callable log, nb::callable progress, bool resume, std::optional<i
     : log_(std::move(log)),
       progress_(std::move(progress)),
       options_{&stream_, resume, [this](const Progress& now) { tell(progress_, now.message, now.share); },
-               communicator} {}
+               communicator, true} {}
 
 int Call::sync() {
   tell(log_, view());

@@ -29,7 +29,7 @@ Log log_of(const Options& options) {
 Context::Context(const Options& options)
     : ranks(ranks_of(options)), log(ranks.is_root() ? log_of(options) : Log()) {}
 
-int caught_signal() { return simulation::StopSignals::received(); }
+int caught_signal() { return simulation::StopSignals::take(); }
 
 std::string mpi_library() { return parallel::mpi_version(); }
 

@@ -6,6 +6,7 @@
 #include "dg/access/point_sampler.hpp"
 #include "parallel/gather.hpp"
 #include "simulation/model/advice.hpp"
+#include "simulation/stop_signals.hpp"
 #include "stepping.hpp"
 
 namespace curlew {
@@ -23,7 +24,12 @@ EH<double> checked(const Fields& fields, const Point& position) {
 class __attribute__((visibility("hidden"))) Simulation::Parts {
  public:
   Parts(const Options& options, const std::function<std::unique_ptr<Stepping>(Context&)>& make)
-      : context(options), stepping(make(context)) {}
+      : handles_signals(options.handles_signals), context(options), stepping(make(context)) {}
+
+  /// Holds the signals during a call, unless they stay the program's own.
+  std::unique_ptr<simulation::StopSignals> listen() const {
+    return handles_signals ? std::make_unique<simulation::StopSignals>() : nullptr;
+  }
 
   studies::SteppedRun& recording(const std::string& call) const {
     if (stepping->run() != nullptr) return *stepping->run();
@@ -36,6 +42,7 @@ class __attribute__((visibility("hidden"))) Simulation::Parts {
                                            context.log);
   }
 
+  bool handles_signals;
   Context context;
   std::unique_ptr<Stepping> stepping;
   simulation::FieldModel& model = stepping->model();
@@ -60,6 +67,7 @@ double Simulation::time_step() const { return parts_->stepping->time_step(); }
 
 void Simulation::step(std::int64_t count) {
   if (count < 0) throw InputError(Origin{fmt::format("step({})", count)}, "the count cannot be negative.");
+  const auto signals = parts_->listen();
   if (count > 0) parts_->stepping->step(count);
 }
 
@@ -72,6 +80,7 @@ void Simulation::step_to(double time) {
                      fmt::format("the time is in seconds, and must lie within {} steps after {} s.",
                                  simulation::RunLength::most_steps, this->time()));
   }
+  const auto signals = parts_->listen();
   if (span > 0) parts_->stepping->step_to(time);
 }
 
@@ -81,6 +90,7 @@ bool Simulation::has_ended() const {
 
 Results Simulation::finish() {
   studies::SteppedRun& run = parts_->recording("finish");
+  const auto signals = parts_->listen();
   run.advance_to(run.parts().grid().steps);
   return parts_->context.ranks.make_together([&] { return Results(run.folder()); });
 }

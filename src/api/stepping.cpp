@@ -68,7 +68,6 @@ class OpenEnded final : public Stepping {
 
  private:
   void advance(double duration) {
-    const simulation::StopSignals signals;
     const double end = time_ + duration;
     for (const auto& [start, grid] : plan_->stretches(time_, duration)) {
       for (std::int64_t i = 0; i < grid.steps; ++i) {

@@ -59,7 +59,9 @@ void StopSignals::listen_until_exit() {
   may_exit = true;
 }
 
-int StopSignals::received() { return last_signal; }
+int StopSignals::received() { return listeners > 0 ? last_signal.load() : 0; }
+
+int StopSignals::take() { return last_signal.exchange(0); }
 
 std::string StopSignals::name(int number) {
   return names.at(std::find(numbers.begin(), numbers.end(), number) - numbers.begin());

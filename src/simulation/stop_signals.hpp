@@ -20,8 +20,10 @@ class StopSignals : Immovable {
   /// ended, and must still get each one's own exit status.
   static void listen_until_exit();
 
-  /// The number of the last signal received, or 0.
+  /// The number of the last signal that the present instances have received, or 0.
   static int received();
+  /// The same for those that have ended too. It clears the record.
+  static int take();
   static std::string name(int number);
 
  private:

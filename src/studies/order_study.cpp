@@ -188,6 +188,7 @@ OrderStudy study_orders(const ConvergeRequest& request, const parallel::Communic
   ranks.on_root([&] { study_folder.emplace(settings, folder, orders); });
 
   OrderStudy study{ExitStatus::done};
+  bool gave_up = false;
   std::vector<std::vector<results::ResultCurve>> runs;
   for (const int order : orders) {
     std::string workplace = ranks.is_root() ? study_folder->workplace(order) : "";
@@ -204,6 +205,7 @@ OrderStudy study_orders(const ConvergeRequest& request, const parallel::Communic
     const ExitStatus status = outcome.status;
     if (status == ExitStatus::stopped) return {status};
     if (status != ExitStatus::done) study.status = status;
+    gave_up = gave_up || outcome.gave_up;
     ranks.on_root([&] {
       study_folder->note_a_run();
       runs.push_back(curves_of(outcome.results));
@@ -213,7 +215,6 @@ OrderStudy study_orders(const ConvergeRequest& request, const parallel::Communic
   ranks.on_root([&] {
     const std::vector<results::ErrorBar> bars = results::error_bars(orders, runs);
     const std::string json = results::as_json(orders, bars);
-    const bool gave_up = study.status == ExitStatus::unconverged;
     study_folder->publish(json, gave_up, log);
     if (gave_up) log.warn("a run gave up, so the errors leave out what a later end_time would change.");
     point_out_doubts(bars, log);

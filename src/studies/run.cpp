@@ -44,9 +44,13 @@ std::string last_words_on(const RunOutcome& outcome, const std::string& folder) 
     return fmt::format("stopped by {} after step {}, with a checkpoint in {}. Go on with --resume.",
                        outcome.effort, outcome.steps, folder);
   }
-  if (outcome.status == ExitStatus::unconverged) {
+  if (outcome.gave_up) {
     return fmt::format("gave up after {}. The results in {} have not converged",
                        counted(outcome.steps, "step", "steps"), folder);
+  }
+  if (outcome.status == ExitStatus::unconverged) {
+    return fmt::format("ended{}. The results in {} are not accurate, as the warnings say", outcome.effort,
+                       folder);
   }
   return fmt::format("finished{}. The results are in {}", outcome.effort, folder);
 }

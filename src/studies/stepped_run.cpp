@@ -1,7 +1,6 @@
 #include "studies/stepped_run.hpp"
 
 #include "simulation/case_requirements.hpp"
-#include "simulation/stop_signals.hpp"
 #include "studies/run.hpp"
 
 namespace curlew::studies {
@@ -38,15 +37,11 @@ SteppedRun::SteppedRun(simulation::CaseSettings settings, const std::filesystem:
 }
 
 void SteppedRun::advance_to(std::int64_t instant) {
-  const simulation::StopSignals signals;
   if (has_ended()) return;
-  simulation::TimeLoop* const loop = std::exchange(loop_, nullptr);
-  const bool goes_on = loop->advance_to(instant);
-  instant_ = loop->instant();
-  if (goes_on) {
-    loop_ = loop;
-    return;
-  }
+  const bool goes_on = loop_->advance_to(instant);
+  instant_ = loop_->instant();
+  if (goes_on) return;
+  loop_ = nullptr;
   const RunOutcome outcome = conduct(study_, started_, storage_, clock_, ranks_, log_);
   const std::string words = last_words_on(outcome, storage_.folder());
   if (outcome.status == ExitStatus::stopped) throw parallel::SharedError(words, outcome.status);

@@ -71,10 +71,12 @@ RunOutcome conduct(Study& study, const simulation::CaseSettings& settings, simul
   }
   if (error) throw parallel::SharedError(*error, status);
 
-  if (status != ExitStatus::stopped) storage.finish(status == ExitStatus::unconverged);
+  const bool gave_up = status == ExitStatus::unconverged && study.was_cut_short();
+  if (status != ExitStatus::stopped) storage.finish(gave_up);
   return {status, results_in(storage.workplace(), study), study.steps(),
           status == ExitStatus::stopped ? storage.schedule().reason_to_stop()
-                                        : study.describe_effort(clock.seconds())};
+                                        : study.describe_effort(clock.seconds()),
+          gave_up};
 }
 
 }  // namespace curlew::studies

@@ -16,6 +16,8 @@ class Study : Immovable {
   /// Runs with claimed storage, and calls its `begin` when ready. A failure is a SharedError.
   virtual ExitStatus run(simulation::RunStorage& storage) = 0;
 
+  /// Of a run that is unconverged: whether it was cut short, so that it may go on from its checkpoints.
+  virtual bool was_cut_short() const { return true; }
   /// The steps taken, as checkpoints count them.
   virtual std::int64_t steps() const = 0;
   /// The text that follows "finished" in the log. `wall_seconds` is the time of the whole run.
@@ -31,7 +33,8 @@ struct RunOutcome {
   ExitStatus status;
   std::vector<results::Dataset> results;  ///< only the root's have values in memory
   std::int64_t steps = 0;
-  std::string effort;  ///< as the study describes it, or else why it was stopped
+  std::string effort;    ///< as the study describes it, or else why it was stopped
+  bool gave_up = false;  ///< whether it is unconverged since it was cut short
 };
 
 /// As summary.json has it.

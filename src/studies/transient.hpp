@@ -22,6 +22,7 @@ class TransientStudy final : public Study {
   device::Backend backend() const override { return backend_; }
   config::RunSize size() const override { return simulation_->size(); }
   ExitStatus run(simulation::RunStorage& storage) override;
+  bool was_cut_short() const override { return gave_up_; }
   std::int64_t steps() const override { return so_far_.steps; }
   std::string describe_effort(double wall_seconds) const override;
   void add_to(results::Json& summary) const override;

@@ -98,9 +98,32 @@ TEST_P(Api, TakesACommunicator) {
     return fields;
   });
   simulation.step_to(1e-9);
-  const std::vector<Fields> fields = simulation.sample({{0.4, 0.3, 0.6}, {2, 0, 0}}, Simulation::Outside::nan);
+  const std::vector<Fields> fields =
+      simulation.sample({{0.4, 0.3, 0.6}, {2, 0, 0}}, Simulation::Outside::nan);
   EXPECT_NEAR(fields.at(0).E[2], sign * mode({0.4, 0.3, 0.6}, 1e-9), 5e-3);
   EXPECT_TRUE(std::isnan(fields.at(1).E[2]));
+}
+
+TEST_P(Api, LeavesSignalsToTheProgramUnlessAsked) {
+  for (const bool handles : {false, true}) {
+    const ScratchFolder folder;
+    const Case setup = cube().set("solver.steps", 4);
+    // The progress is the one call that a program gets during its steps.
+    std::optional<bool> was_taken;
+    const auto look = [&](const Progress&) {
+      struct sigaction present {};
+      sigaction(SIGTERM, nullptr, &present);
+      was_taken = present.sa_handler != SIG_IGN;
+    };
+    const auto earlier = std::signal(SIGTERM, SIG_IGN);
+    Simulation::recording(setup, folder / "out",
+                          {.log = nullptr, .progress = look, .handles_signals = handles})
+        .step(2);
+    EXPECT_EQ(std::signal(SIGTERM, earlier), SIG_IGN);
+    if (Communicator::world().is_root()) {
+      EXPECT_EQ(was_taken, handles);
+    }
+  }
 }
 
 TEST_P(Api, RecordsWhatARunDoesWhenSteppedByHand) {

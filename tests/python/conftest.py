@@ -12,7 +12,9 @@ os.environ["MPLBACKEND"] = "Agg"
 
 @functools.cache
 def has_gpu():
-    case = curlew.Case(applied_fields=[curlew.AppliedField(B=[0, 0, 1])], solver=curlew.Solver(backend="cuda"))
+    case = curlew.Case(
+        applied_fields=[curlew.AppliedField(B=[0, 0, 1])], solver=curlew.Solver(backend="cuda")
+    )
     try:
         curlew.swim(case.set("swim.max_path", 1), [0, 0, 0], [1e6, 0, 0], "e-")
     except curlew.InputError:
@@ -49,7 +51,9 @@ def python():
     """Runs the interpreter, and returns what it prints. os.environ lacks what MPI has set in this process."""
 
     def run(*arguments, under=(), statuses=(0,), **settings):
-        done = subprocess.run([*under, sys.executable, *arguments], env=os.environ | settings, capture_output=True, text=True)
+        done = subprocess.run(
+            [*under, sys.executable, *arguments], env=os.environ | settings, capture_output=True, text=True
+        )
         assert done.returncode in statuses, done.stderr
         return done.stdout + done.stderr
 

@@ -15,7 +15,11 @@ C0 = 299792458
 
 def error_of_the_mode(results, permittivity=1):
     probe = results["probe"]
-    exact = np.sin(0.4 * np.pi) * np.sin(0.3 * np.pi) * np.cos(np.pi * C0 * np.sqrt(2 / permittivity) * probe.time_s)
+    exact = (
+        np.sin(0.4 * np.pi)
+        * np.sin(0.3 * np.pi)
+        * np.cos(np.pi * C0 * np.sqrt(2 / permittivity) * probe.time_s)
+    )
     return abs(probe.Ez_V_per_m - exact).max(skipna=False)
 
 
@@ -26,12 +30,29 @@ def test_a_mesh_from_arrays(cube):
     cube.mesh = curlew.mesh_from_arrays(points, cells, 3 * ["glass", "more glass"], {"lid": lid})
     cube.materials = [curlew.Material(regions=["glass", "more glass"], permittivity=2)]
     cube.set("solver.order", 8)
-    assert error_of_the_mode(curlew.run(cube.set("boundary[0]", curlew.PecBoundary(surfaces="lid"))), 2) < 2e-3
+    assert (
+        error_of_the_mode(curlew.run(cube.set("boundary[0]", curlew.PecBoundary(surfaces="lid"))), 2) < 2e-3
+    )
     assert error_of_the_mode(curlew.run(cube.set("boundary[0]", curlew.PmcBoundary(surfaces="lid"))), 2) > 0.1
     assert curlew.run("cube.out/case.toml", "again").status == "finished"
     for bad, message in ((cells + 1, "from 0 to 7"), (cells[:, :3], "rows of 4"), (1.0 * cells, "integers")):
         with pytest.raises(curlew.InputError, match=message):
             curlew.mesh_from_arrays(points, bad)
+
+
+@pytest.mark.parametrize("label", [0, -1, 1.5, np.nan])
+def test_a_region_that_a_mesh_cannot_hold_is_refused(label):
+    with pytest.raises(curlew.InputError, match="whole numbers from 1"):
+        curlew.mesh_from_arrays(np.eye(4, 3), [[0, 1, 2, 3]], label)
+
+
+def test_arrays_keep_their_units():
+    table = xr.Dataset({"B_x": ("x_m", [1], {"units": "mT"})}, {"x_m": ("x_m", [2], {"units": "m"})})
+    assert curlew.AppliedField(file=table).file.content == b"B_x (mT),x_m\n1,2\n"
+    assert curlew.ProbeMonitor(position=xr.DataArray([1, 2], attrs={"units": "cm"})).position == [
+        "1 cm",
+        "2 cm",
+    ]
 
 
 def test_a_mesh_from_gmsh(cube):
@@ -51,7 +72,9 @@ def test_a_mesh_from_gmsh(cube):
 
 
 def test_a_medium_from_arrays(cube):
-    table = np.rec.fromarrays([np.linspace(0.5, 4, 30), np.full(30, 1.5), np.zeros(30)], names="wavelength_m,n,k")
+    table = np.rec.fromarrays(
+        [np.linspace(0.5, 4, 30), np.full(30, 1.5), np.zeros(30)], names="wavelength_m,n,k"
+    )
     cube.materials = [curlew.Material(regions="box", file=table)]
     cube.monitors.append(curlew.ResonancesMonitor(band=["100 MHz", "200 MHz"]))
     assert error_of_the_mode(curlew.run(cube.set("solver.end_time", "40 ns")), 2.25) < 0.02
@@ -85,7 +108,9 @@ def test_swims_follow_helices_from_arrays_of_any_layout(solenoid, seed):
     start, momentum, charge = table[:, :3], 1e9 * table[:, 3:6], np.sign(table[:, 6]).astype(int)
     before = table.copy()
     ends = curlew.swim(solenoid, start, momentum, charge=charge, mass=1e8)
-    np.testing.assert_allclose(positions(ends), helix(start, momentum, charge, 0.5), atol=1e-7, equal_nan=False)
+    np.testing.assert_allclose(
+        positions(ends), helix(start, momentum, charge, 0.5), atol=1e-7, equal_nan=False
+    )
     np.testing.assert_array_equal(table, before)
     assert (ends.status == "path_limit").all()
 
@@ -94,12 +119,16 @@ def test_maps_and_particles_from_arrays_give_what_a_swim_does(solenoid):
     axis = np.linspace(-1000, 1000, 3)
     grid = {name: (name, axis, {"units": "mm"}) for name in "xyz"}
     field = xr.Dataset({"Bx_T": 0.0, "By_T": 0.0, "Bz_T": (("z", "x", "y"), np.full((3, 3, 3), 2.0))}, grid)
-    starts = pd.DataFrame({"x_cm": [1, 2], "y_cm": 0, "z_cm": 0, "px_MeV": 300, "py_MeV": 0, "pz_MeV": [0, 100]})
+    starts = pd.DataFrame(
+        {"x_cm": [1, 2], "y_cm": 0, "z_cm": 0, "px_MeV": 300, "py_MeV": 0, "pz_MeV": [0, 100]}
+    )
     position, momentum = starts.values[:, :3] / 100, starts.values[:, 3:] * 1e6
     solenoid.applied_fields = [curlew.AppliedField(file=field)]
     solenoid.particles = [curlew.Particles(species="mu-", file=starts)]
     for ends in curlew.run(solenoid)["particles"], curlew.swim(solenoid, position, momentum, "mu-"):
-        np.testing.assert_allclose(positions(ends), helix(position, momentum, -1, 0.5), atol=1e-7, equal_nan=False)
+        np.testing.assert_allclose(
+            positions(ends), helix(position, momentum, -1, 0.5), atol=1e-7, equal_nan=False
+        )
 
 
 def test_bad_swims_are_named(solenoid, caplog):
@@ -120,21 +149,31 @@ def test_bad_swims_are_named(solenoid, caplog):
 def test_a_fit_of_arrays_is_that_of_its_files(backend):
     case = curlew.example("fitting").set("fit.hypotheses", ["pi", "p"]).set("solver.backend", backend)
     case.set("swim.energy_loss", "5 keV/cm")
-    wires, hits, guesses = (pd.read_csv(own, comment="#") for own in (case.fit.wires, case.fit.hits, case.fit.guesses))
-    hits = hits.sample(frac=1, random_state=1).sort_values("wire", kind="stable")  # so that the tracks interleave
+    wires, hits, guesses = (
+        pd.read_csv(own, comment="#") for own in (case.fit.wires, case.fit.hits, case.fit.guesses)
+    )
+    hits = hits.sample(frac=1, random_state=1).sort_values(
+        "wire", kind="stable"
+    )  # so that the tracks interleave
     case.fit.hits = hits.reset_index(drop=True)
     expected = curlew.run(case)
 
-    measured = curlew.Hits(hits.track, pd.Index(wires.wire).get_indexer(hits.wire), hits.distance_cm / 100, hits.sigma_cm / 100)
+    measured = curlew.Hits(
+        hits.track, pd.Index(wires.wire).get_indexer(hits.wire), hits.distance_cm / 100, hits.sigma_cm / 100
+    )
     starts = curlew.Guesses(guesses.charge, guesses.values[:, 2:5] / 100, guesses.values[:, 5:] * 1e6)
     ends = wires.values[:, 1:].reshape(-1, 2, 3) / 100
     fitted = curlew.fit(case, ends, measured, starts)
     assert (fitted.status == "converged").all()
     assert fitted.data_vars.keys() - expected["tracks"].data_vars.keys() == {"residual_m", "pull"}
     for name, column in expected["tracks"].drop_vars("status").items():
-        np.testing.assert_allclose(fitted[name], column, atol=1e-3 * float(abs(column).max()), equal_nan=False, err_msg=name)
+        np.testing.assert_allclose(
+            fitted[name], column, atol=1e-3 * float(abs(column).max()), equal_nan=False, err_msg=name
+        )
     pulls = expected["tracks_residuals"].to_pandas().set_index(["species", "track", "wire"]).pull["p"]
-    np.testing.assert_allclose(fitted.pull.sel(species="p"), pulls[list(zip(hits.track, hits.wire, strict=True))], atol=0.01)
+    np.testing.assert_allclose(
+        fitted.pull.sel(species="p"), pulls[list(zip(hits.track, hits.wire, strict=True))], atol=0.01
+    )
 
     with pytest.raises(curlew.InputError, match="hit 0: there is no such wire"):
         curlew.fit(case, ends, measured._replace(wire=-1), starts)

@@ -21,9 +21,14 @@ def counterparts(table=curlew.Case, path=""):
     yield path, table
     for key in table._keys().values():
         if key.table:
-            yield from counterparts(key.table, "range" if key.table is curlew.Range else f"{path}.{key.name}".lstrip("."))
+            yield from counterparts(
+                key.table, "range" if key.table is curlew.Range else f"{path}.{key.name}".lstrip(".")
+            )
     for typed in table.__subclasses__():
-        yield from ((f"{path}.{typed.type}", typed), *(("range", key.table) for key in typed._keys().values() if key.table is curlew.Range))
+        yield from (
+            (f"{path}.{typed.type}", typed),
+            *(("range", key.table) for key in typed._keys().values() if key.table is curlew.Range),
+        )
 
 
 def test_every_key_of_the_registry_has_a_counterpart_with_its_help():
@@ -48,8 +53,17 @@ def test_examples_go_to_and_from_toml_and_python_source(name):
 
 def test_random_keys_are_set_as_the_command_sets_them():
     chooser = random.Random(5)
-    keys = ["solver.steps", "solver.end_time", "seed", "material[0].permittivity", "material[1].conductivity",
-            "model.parameters.width", "model.solid[0].box.max[2]", "monitor[1].step", "swim.inside.radius"]
+    keys = [
+        "solver.steps",
+        "solver.end_time",
+        "seed",
+        "material[0].permittivity",
+        "material[1].conductivity",
+        "model.parameters.width",
+        "model.solid[0].box.max[2]",
+        "monitor[1].step",
+        "swim.inside.radius",
+    ]
     for _ in range(30):
         case = curlew.example("patch")
         changes = {key: chooser.choice([3, 0.1, "2 mm", 'a "b" \\ c']) for key in chooser.sample(keys, 4)}
@@ -70,7 +84,11 @@ def test_lists_grow_shrink_and_take_dicts_and_arrays():
         "material": [{"regions": [1, 2]}],
         "monitor": [{"type": "probe", "position": [0, 1, 2]}, {"type": "energy"}],
     }
-    assert case.monitors[0] == curlew.ProbeMonitor(position=[0, 1, 2]) == curlew.Monitor(type="probe", position=(0, 1, 2))
+    assert (
+        case.monitors[0]
+        == curlew.ProbeMonitor(position=[0, 1, 2])
+        == curlew.Monitor(type="probe", position=(0, 1, 2))
+    )
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,16 @@ import pytest
 import curlew
 
 # The others run at order 1 on their first mesh, which is enough to tell any two cases apart.
-WHOLE = {"box_mode", "waveguide", "swimming", "fitting", "tally", "particles_in_cavity", "cavity", "cavity_beam"}
+WHOLE = {
+    "box_mode",
+    "waveguide",
+    "swimming",
+    "fitting",
+    "tally",
+    "particles_in_cavity",
+    "cavity",
+    "cavity_beam",
+}
 
 
 def as_run(folder):
@@ -37,6 +46,7 @@ def test_example(name, backend, python):
         assert as_run(results.folder) == as_run(expected.folder)
         assert list(results) == list(expected) != []
         for table in results:
+            assert 2 * sum(bool(own.isnull().any()) for own in results[table].values()) < len(results[table])
             for column, values in results[table].data_vars.items():
                 np.testing.assert_array_equal(values, expected[table][column], f"{table}: {column}")
         results.plot().savefig("all.png", dpi=20)

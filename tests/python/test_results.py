@@ -13,8 +13,17 @@ C0 = 299792458
 
 @pytest.mark.parametrize(
     ("column", "unit"),
-    [("Ex_V_per_m", "V/m"), ("s_m", "m"), ("flux_per_m2", "1/m^2"), ("dipole_x_C_m", "C m"), ("R_over_Q_ohm", "ohm"),
-     ("peak_surface_H_A_per_m", "A/m"), ("cov_u_qop_m_per_eV", "m/eV"), ("S21_real", None), ("Q_of_decay", None)],
+    [
+        ("Ex_V_per_m", "V/m"),
+        ("s_m", "m"),
+        ("flux_per_m2", "1/m^2"),
+        ("dipole_x_C_m", "C m"),
+        ("R_over_Q_ohm", "ohm"),
+        ("peak_surface_H_A_per_m", "A/m"),
+        ("cov_u_qop_m_per_eV", "m/eV"),
+        ("S21_real", None),
+        ("Q_of_decay", None),
+    ],
 )
 def test_units_follow_from_names(column, unit):
     assert datasets.unit_of(column) == unit
@@ -28,11 +37,15 @@ def test_a_network_is_the_exact_one(backend):
     np.testing.assert_array_equal(table.frequency_Hz, network.f)
     np.testing.assert_allclose(network.z0[:, 0], table.Z1_line_real_ohm)
 
-    air, glass = (np.sqrt(own * (2 * np.pi * network.f / C0) ** 2 - (np.pi / 15.8e-3) ** 2) for own in (1, 3.8))
+    air, glass = (
+        np.sqrt(own * (2 * np.pi * network.f / C0) ** 2 - (np.pi / 15.8e-3) ** 2) for own in (1, 3.8)
+    )
     step, trip = (air - glass) / (air + glass), np.exp(-2j * glass * 5e-3)
     s11 = step * (1 - trip) / (1 - step**2 * trip)
     np.testing.assert_allclose(table.S.sel(to_port=1, from_port=1), s11, atol=0.01)
-    np.testing.assert_allclose(table.S.sel(to_port=2, from_port=2), s11 * np.exp(-2j * air * 10e-3), atol=0.01)
+    np.testing.assert_allclose(
+        table.S.sel(to_port=2, from_port=2), s11 * np.exp(-2j * air * 10e-3), atol=0.01
+    )
     assert 0 < table.estimated_error < 0.02
 
     assert any("Smith" in axes.get_title() for axes in table.plot().axes)
@@ -45,7 +58,9 @@ def test_a_tally_has_its_grid_as_axes(backend):
     flux = results["flux"].flux_per_m2
     assert flux.sizes == {"x_m": 21, "y_m": 21, "z_m": 11}
     assert flux.units == "1/m^2"
-    assert flux.sel(x_m=0.03, y_m=0, z_m=0.04, method="nearest") * 4 * np.pi * 0.05**2 == pytest.approx(1, abs=0.2)
+    assert flux.sel(x_m=0.03, y_m=0, z_m=0.04, method="nearest") * 4 * np.pi * 0.05**2 == pytest.approx(
+        1, abs=0.2
+    )
     assert results.mesh("flux")["flux_per_m2"].sum() == pytest.approx(float(flux.sum()))
     assert results["photons"].sizes == {"id": 100000}
 
@@ -78,8 +93,13 @@ def test_plots_show_the_values_at_hand(cube):
     assert isinstance(probe, xr.Dataset)
     assert probe.Ez_V_per_m.attrs == {"long_name": "Ez", "units": "V/m"}
     np.testing.assert_array_equal(probe.plot().axes[0].lines[2].get_ydata(), probe.Ez_V_per_m)
-    np.testing.assert_array_equal((2 * probe[["Ez_V_per_m"]]).plot().axes[0].lines[0].get_ydata(), 2 * probe.Ez_V_per_m)
-    assert probe.plot.scatter(x="Ez_V_per_m", y="Hx_A_per_m").get_offsets().shape == (probe.sizes["time_s"], 2)
+    np.testing.assert_array_equal(
+        (2 * probe[["Ez_V_per_m"]]).plot().axes[0].lines[0].get_ydata(), 2 * probe.Ez_V_per_m
+    )
+    assert probe.plot.scatter(x="Ez_V_per_m", y="Hx_A_per_m").get_offsets().shape == (
+        probe.sizes["time_s"],
+        2,
+    )
 
 
 def test_a_folder_of_release_0_1_opens():

@@ -3,7 +3,6 @@ import logging
 import os
 import signal
 import subprocess
-import threading
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +15,11 @@ C0 = 299792458
 
 
 def exact(probe, permittivity=1):
-    return np.sin(0.4 * np.pi) * np.sin(0.3 * np.pi) * np.cos(np.pi * C0 * np.sqrt(2 / permittivity) * probe.time_s)
+    return (
+        np.sin(0.4 * np.pi)
+        * np.sin(0.3 * np.pi)
+        * np.cos(np.pi * C0 * np.sqrt(2 / permittivity) * probe.time_s)
+    )
 
 
 @pytest.mark.parametrize("ranks", [None, 3])
@@ -40,21 +43,26 @@ def test_a_failed_run_leaves_the_next_one_working(cube, ranks):
 
 
 @pytest.mark.parametrize("ranks", [None, 2])
-def test_ctrl_c_stops_with_a_checkpoint(cube, ranks, monkeypatch):
+@pytest.mark.parametrize(
+    ("number", "raised"), [(signal.SIGINT, KeyboardInterrupt), (signal.SIGTERM, curlew.Stopped)]
+)
+def test_a_signal_stops_with_a_checkpoint(cube, ranks, number, raised, monkeypatch):
     cube.set("solver.end_time", 1e-3).set("monitor[0].every", "1 ns")
     shares = []
 
     def interrupt(_listener, message, share):
         shares.append(share)
         if len(shares) == 1:
-            threading.Thread(target=signal.pthread_kill, args=(threading.main_thread().ident, signal.SIGINT)).start()
+            signal.raise_signal(number)
 
     monkeypatch.setattr(curlew.calls.Listener, "progress", interrupt)
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(raised):
         curlew.run(cube, ranks=ranks)
     assert 0 < shares[0] < 1
     stopped = curlew.open_results("cube.out")
     assert stopped.status == "stopped"
+    with pytest.raises(curlew.InputError, match="resume=True"):
+        curlew.run(cube)
 
     end = (stopped.summary["steps"] + 10) * stopped.summary["time_step_s"]
     resumed = curlew.run(cube.set("solver.end_time", end), resume=True)
@@ -95,7 +103,11 @@ left_open = curlew.Simulation(case, record=False)
 def resources(backend):
     gc.collect()
     pages = int(Path("/proc/self/statm").read_text().split()[1])
-    held = [pages * os.sysconf("SC_PAGESIZE") / 1e6, len(os.listdir("/proc/self/fd")), len(os.listdir("/proc/self/task"))]
+    held = [
+        pages * os.sysconf("SC_PAGESIZE") / 1e6,
+        len(os.listdir("/proc/self/fd")),
+        len(os.listdir("/proc/self/task")),
+    ]
     if backend == "cuda":
         query = ["nvidia-smi", "--query-gpu=memory.used", "--format=csv,noheader,nounits"]
         held.append(sum(map(float, subprocess.check_output(query).split())))
@@ -124,14 +136,24 @@ def test_check_converge_and_sweep(cube):
     study = curlew.converge(cube, [3, 4, 5])
     true_error = abs(study.runs[5]["probe"].Ez_V_per_m - exact(study.runs[5]["probe"])).max(skipna=False)
     assert true_error < max(own["error"] for own in study.errors) < 0.05
+    assert len(curlew.OrderStudy("cube.converge").plot().axes[0].lines) == len(study.errors)
     with pytest.raises(curlew.InputError, match="from 1 to 8"):
         curlew.converge(cube, [7, 8, 9])
 
     cube.set("material[0].regions", "box")
-    over = {"material[0].permittivity": np.array([1, 4]), "monitor[0].name": ["probe"], "solver.end_time": ["1 ns", "2 ns"]}
+    over = {
+        "material[0].permittivity": np.array([1, 4]),
+        "monitor[0].name": ["probe"],
+        "solver.end_time": ["1 ns", "2 ns"],
+    }
     swept = curlew.sweep(cube, over, ranks=2)
     assert [point["solver.end_time"] for point in swept.points] == 2 * ["1 ns", "2 ns"]
-    probe = swept["probe"].sel({"material[0].permittivity": 4, "solver.end_time": "2 ns"}).squeeze().dropna("time_s")
+    probe = (
+        swept["probe"]
+        .sel({"material[0].permittivity": 4, "solver.end_time": "2 ns"})
+        .squeeze()
+        .dropna("time_s")
+    )
     assert probe.time_s[-1] == 2e-9
     assert abs(probe.Ez_V_per_m - exact(probe, 4)).max(skipna=False) < 0.01
     assert len(swept.plot().axes[0].lines) == 4
@@ -143,3 +165,18 @@ def test_a_sweep_keeps_text_as_text_and_reports_failures(cube):
     assert [list(run) for run in swept.runs] == [[name] for name in names]
     with pytest.raises(curlew.Error, match="has failed"):
         curlew.sweep(cube, {"initial.E[2]": [1, 3e38]}, "other")
+
+
+def test_a_sweep_takes_arrays_and_opens_again(cube):
+    tables = [{"wavelength_m": np.linspace(0.5, 4, 30), "n": n, "k": 0} for n in (1.25, 1.5)]
+    cube.set("material[0].regions", "box").set("monitor[1]", curlew.ResonancesMonitor(band=[1e8, 2e8]))
+    curlew.sweep(cube.set("solver.end_time", "60 ns"), {"material[0].file": tables})
+    found = curlew.Sweep("cube.sweep")["resonances"].frequency_Hz.sel(mode=1)
+    np.testing.assert_allclose(found * [1.25, 1.5], C0 / np.sqrt(2), rtol=1e-3, equal_nan=False)
+    with pytest.raises(curlew.InputError, match="curlew.Sweep"):
+        curlew.open_results("cube.sweep")
+
+
+def test_launched_ranks_check_a_case_without_a_mesh():
+    case = curlew.example("swimming").set("applied_field", [{"B": [0, 0, 1]}])
+    assert curlew.check(case, ranks=2).keys() == curlew.check(case).keys()

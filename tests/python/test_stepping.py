@@ -44,13 +44,17 @@ def test_any_pieces_give_the_results_of_a_run(seed, backend):
     for count in np.random.default_rng(seed).integers(0, 12, 5):
         simulation.step(count)
     if case.particles:
+        assert simulation.particles().sizes["particle"] > 0
         assert simulation.particles().time_s.values == pytest.approx(simulation.time, rel=1e-5, abs=0)
     results = simulation.finish()
     assert list(results) == list(whole)
     for name in whole:
+        assert all(own.notnull().all() for own in whole[name].values())
         for column, values in whole[name].items():
             if values.dtype.kind in "fc" and backend == "cuda":  # whose sums have no fixed order
-                np.testing.assert_allclose(results[name][column], values, atol=1e-4 * float(abs(values).max()))
+                np.testing.assert_allclose(
+                    results[name][column], values, atol=1e-4 * float(abs(values).max())
+                )
             else:
                 np.testing.assert_array_equal(results[name][column], values)
 
@@ -74,14 +78,18 @@ def test_a_recording_shows_its_traces_and_ends(cube):
 
 
 @pytest.mark.parametrize("record", [False, True])
-def test_ctrl_c_ends_a_long_call(cube, record):
-    simulation = curlew.Simulation(cube.set("solver.end_time", 1e-3).set("monitor[0].every", 1e-9), record=record)
+@pytest.mark.parametrize("span", [1e-3, 1e-12])
+def test_ctrl_c_ends_long_calls_and_loops_of_short_ones(cube, record, span):
+    simulation = curlew.Simulation(
+        cube.set("solver.end_time", 1e-3).set("monitor[0].every", 1e-9), record=record
+    )
     threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
-        simulation.step_to(1e-3)
+        for time in np.arange(1, 100_000) * span:
+            simulation.step_to(time)
     reached = simulation.time
     assert 0 < reached < 1e-3
-    if record:
+    if simulation.has_ended:
         simulation = curlew.Simulation(cube, resume=True)
     simulation.step(2)
     assert simulation.time == pytest.approx(reached + 2 * simulation.time_step, rel=1e-9, abs=0)

@@ -13,7 +13,8 @@ struct PortMismatch {
   int port = 0;
 
   void note(const PortMismatch& other) {
-    if (!(other.error <= error)) *this = other;
+    const double own = std::fmin(other.error, 1);  // which NaN counts as, too
+    if (own > error) *this = {own, other.port};
   }
 };
 

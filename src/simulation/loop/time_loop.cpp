@@ -42,25 +42,35 @@ class BatchedLoop final : public TimeLoop {
 
   bool advance_to(std::int64_t instant) override {
     if (has_ended_) return false;
+    watch(true);
     synchronize();
     clock_ = {};
     if (space_.device.backend() == device::Backend::cpu) throttle_.emplace();
     rest_at_ = instant;
-    take_steps();
+    try {
+      take_steps();
+    } catch (const parallel::SharedError&) {
+      failure_ = std::current_exception();
+    }
     throttle_.reset();
     earlier_seconds_ += clock_.seconds();
-    if (watchdog_) watchdog_->expect_within(std::nullopt);
-    has_ended_ = !result_.has_finished() || queued_ == grid_.steps;
+    watch(false);
+    has_ended_ = failure_ || !result_.has_finished() || queued_ == grid_.steps;
     return !has_ended_;
   }
 
   LoopResult finish() override {
     advance_to(planned_.steps);
+    if (failure_) std::rethrow_exception(failure_);
     clock_ = {};
-    groups_.together([&] {
-      if (observed_ < result_.steps) observe(result_.steps);
+    watch(true);
+    result_.noting_failure([&] {
+      groups_.together([&] {
+        if (observed_ < result_.steps) observe(result_.steps);
+      });
     });
     synchronize();
+    watch(false);  // closing may take the root a long time
     result_.wall_seconds = ranks_.max(earlier_seconds_ + clock_.seconds());
     const double steps = ranks_.sum(space_.ranks.is_root() ? static_cast<double>(own_steps_) : 0);
     result_.gdof_per_second = 1e-9 * updates_per_step_ * steps / result_.wall_seconds;
@@ -77,6 +87,12 @@ class BatchedLoop final : public TimeLoop {
   void synchronize() const {
     space_.device.stream().synchronize();
     ranks_.barrier();
+  }
+
+  /// Before the first batch, nothing tells how long one may take.
+  void watch(bool is_on) {
+    if (!watchdog_) return;
+    watchdog_->expect_within(is_on && longest_wait_ > 0 ? std::optional(patience()) : std::nullopt);
   }
 
   /// The groups go in the order of their turns, in which pooled results expect them.
@@ -325,6 +341,7 @@ class BatchedLoop final : public TimeLoop {
   std::optional<parallel::ThreadThrottle> throttle_;
   double last_settled_ = 0, longest_wait_ = 0, last_report_ = 0;
   LoopResult result_;
+  std::exception_ptr failure_;  // in the middle of a step, after which nothing can be closed
 };
 
 }  // namespace

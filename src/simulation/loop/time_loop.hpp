@@ -88,7 +88,8 @@ class TimeLoop : Immovable {
 
   /// That of the fields, which the monitors have yet to observe.
   virtual std::int64_t instant() const = 0;
-  /// Steps to a later instant, and rests there. Returns false if the loop has ended.
+  /// Steps to a later instant, and rests there. Returns false if the loop has ended, and `finish` then
+  /// tells why.
   virtual bool advance_to(std::int64_t instant) = 0;
   /// Takes the remaining steps, and closes the participants.
   virtual LoopResult finish() = 0;

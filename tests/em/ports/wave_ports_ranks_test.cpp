@@ -184,7 +184,8 @@ TEST_P(WavePorts, MatchTheEvanescentModesThatReachThem) {
 }
 
 TEST_P(WavePorts, OwnUpToTheModesThatTheyCannotMatch) {
-  // A capacitive window across half of a guide's height, whose near field has far more modes than are matched.
+  // A capacitive window across half of a guide's height, whose near field has far more modes than are
+  // matched.
   const auto with_lead = [](double lead, int ranks) {
     const Mesh mesh = drawn_line(
         {{even_planes(0, 23, 3), {0, 3.5, 5, 6.5, 10}, {-lead, -lead / 2, 0, 2, 6, 11}}},
