@@ -29,7 +29,7 @@ def test_a_mesh_from_arrays(cube):
     lid = [[1, 3, 7], [1, 5, 7]]
     cube.mesh = curlew.mesh_from_arrays(points, cells, 3 * ["glass", "more glass"], {"lid": lid})
     cube.materials = [curlew.Material(regions=["glass", "more glass"], permittivity=2)]
-    cube.set("solver.order", 8)
+    cube.set("solver.order", 8).set("solver.end_time", "4 ns")
     assert (
         error_of_the_mode(curlew.run(cube.set("boundary[0]", curlew.PecBoundary(surfaces="lid"))), 2) < 2e-3
     )
