@@ -9,7 +9,7 @@ import pytest
 
 import curlew
 
-# The others run at order 1 on their first mesh, which is enough to tell any two cases apart.
+# The others take a few steps on a coarse mesh, which is enough to tell any two cases apart.
 WHOLE = {
     "box_mode",
     "waveguide",
@@ -34,8 +34,8 @@ def test_example(name, backend, python):
     for own in [name, "cavity_beam"] if name == "cavity" else [name]:
         changes = {"solver.backend": backend}
         keys = tomllib.loads(Path(f"{own}.toml").read_text())
-        if own not in WHOLE and ("model" in keys or "mesh" in keys):
-            changes |= {"solver.order": 1} | ({"solver.accuracy": 0.5} if "model" in keys else {})
+        if own not in WHOLE and "model" in keys:
+            changes |= {"solver.accuracy": 0.5, "solver.steps": 100}
         settings = [word for key, value in changes.items() for word in ("--set", f"{key}={value}")]
         python("-m", "curlew", "run", f"{own}.toml", *settings, statuses=(0, 4))
 
