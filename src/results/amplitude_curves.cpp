@@ -1,7 +1,10 @@
 #include "results/amplitude_curves.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
+#include <span>
+#include <utility>
 
 namespace curlew::results {
 namespace {
@@ -11,31 +14,120 @@ constexpr double widest_gap = 0.06;
 
 bool are_close(double low, double high) { return high - low <= widest_gap * high; }
 
+/// The magnitudes that a curve takes.
+struct Range {
+  /// Includes a straight path. A complex value may pass close by 0 on it.
+  void include(Complex from, Complex to) {
+    const Complex change = to - from;
+    const double nearest = std::norm(change) > 0 ? std::clamp(-std::real(from / change), 0.0, 1.0) : 0;
+    least = std::min(least, std::abs(from + nearest * change));
+    most = std::max(most, std::abs(to));
+  }
+
+  double least, most;
+};
+
+/// One pole on a straight background, through four samples.
+class Resonance {
+ public:
+  static constexpr int samples = 4;
+
+  Resonance(std::span<const double, samples> hertz, const std::array<Complex, samples>& values)
+      : hertz_(hertz), terms_(values) {
+    // Taking the pole out leaves a parabola, whose third divided difference is 0.
+    Complex difference, moment;
+    for (int i = 0; i < samples; ++i) {
+      for (int j = 0; j < samples; ++j) terms_[i] /= i == j ? 1 : hertz[i] - hertz[j];
+      difference += terms_[i];
+      moment += terms_[i] * (hertz[i] - hertz[0]);
+    }
+    pole_ = hertz[0] + moment / difference;
+  }
+
+  /// Whether it decays, lies among the samples, and is narrower than their spacing.
+  bool is_sharp() const {
+    const double spacing = (hertz_.back() - hertz_.front()) / (samples - 1);
+    return pole_.imag() > 0 && pole_.imag() < spacing && pole_.real() > hertz_.front() &&
+           pole_.real() < hertz_.back();
+  }
+
+  Complex at(double frequency) const {
+    Complex sum;
+    for (int i = 0; i < samples; ++i) {
+      Complex term = terms_[i] * (hertz_[i] - pole_);
+      for (int j = 0; j < samples; ++j) term *= i == j ? 1 : frequency - hertz_[j];
+      sum += term;
+    }
+    return sum / (frequency - pole_);
+  }
+
+ private:
+  std::span<const double, samples> hertz_;
+  std::array<Complex, samples> terms_;
+  Complex pole_;
+};
+
+/// A curve's values against the frequency, for one of its directions.
+class Trace {
+ public:
+  Trace(std::span<const double> hertz, std::span<const Complex> curve, std::int64_t direction)
+      : hertz_(hertz), values_(curve.subspan(direction)), stride_(std::ssize(curve) / std::ssize(hertz)) {}
+
+  Complex operator[](std::int64_t at) const { return values_[at * stride_]; }
+
+  /// Within a share of a sample's frequency.
+  Range around(std::int64_t at, double shift) const {
+    Range range{std::abs((*this)[at]), std::abs((*this)[at])};
+    for (const int way : {-1, 1}) {
+      const double end = hertz_[at] * (1 + way * shift);
+      for (std::int64_t i = at; way * (end - hertz_[i]) > 0 && is_known_above(std::min(i, i + way)); i += way) {
+        follow(i, i + way, std::min((end - hertz_[i]) / (hertz_[i + way] - hertz_[i]), 1.0), range);
+      }
+    }
+    return range;
+  }
+
+ private:
+  bool is_known_above(std::int64_t at) const {
+    return at >= 0 && at + 1 < std::ssize(hertz_) && are_close(hertz_[at], hertz_[at + 1]);
+  }
+
+  /// Includes a share of the way from a sample to its neighbour.
+  void follow(std::int64_t from, std::int64_t to, double share, Range& range) const {
+    range.include((*this)[from], (*this)[from] + share * ((*this)[to] - (*this)[from]));
+    // Beside a resonance that the samples miss, the curve is far steeper than their chord.
+    const std::int64_t first = std::min(from, to) - 1;
+    if (!is_known_above(first) || !is_known_above(first + 2)) return;
+    const Resonance resonance(hertz_.subspan(first).first<Resonance::samples>(),
+                              {(*this)[first], (*this)[first + 1], (*this)[first + 2], (*this)[first + 3]});
+    if (!resonance.is_sharp()) return;
+    constexpr int pieces = 16;
+    Complex last = (*this)[from];
+    for (int piece = 1; piece <= pieces; ++piece) {
+      const Complex next = resonance.at(std::lerp(hertz_[from], hertz_[to], share * piece / pieces));
+      range.include(std::exchange(last, next), next);
+    }
+  }
+
+  std::span<const double> hertz_;
+  std::span<const Complex> values_;
+  std::int64_t stride_;
+};
+
 /// Whether each value of `other` is near one that `own` takes within the shift.
 bool covers(const AmplitudeCurves& own, const AmplitudeCurves& other, double error) {
-  const std::vector<double>& hertz = own.hertz;
-  const std::int64_t count = std::ssize(hertz);
+  const std::int64_t count = std::ssize(own.hertz);
   for (std::size_t curve = 0; curve < own.curves.size(); ++curve) {
-    const std::vector<Complex>& values = own.curves[curve];
-    const std::int64_t per_frequency = std::ssize(values) / count;
-    for (std::int64_t row = 0; row < std::ssize(values); ++row) {
-      const std::int64_t at = row / per_frequency;
-      double least = std::abs(values[row]), most = least;
-      for (const int way : {-1, 1}) {
-        const double end = hertz[at] * (1 + way * shift_per_error * error);
-        for (std::int64_t i = at; i + way >= 0 && i + way < count && way * (end - hertz[i]) > 0; i += way) {
-          if (!are_close(std::min(hertz[i], hertz[i + way]), std::max(hertz[i], hertz[i + way]))) break;
-          const Complex from = values[row + (i - at) * per_frequency];
-          const Complex change = std::min((end - hertz[i]) / (hertz[i + way] - hertz[i]), 1.0) *
-                                 (values[row + (i + way - at) * per_frequency] - from);
-          // A complex value may pass close by 0 between its samples.
-          const double nearest = std::norm(change) > 0 ? std::clamp(-std::real(from / change), 0.0, 1.0) : 0;
-          least = std::min(least, std::abs(from + nearest * change));
-          most = std::max(most, std::abs(from + change));
-        }
+    const double slack = error * own.peaks[curve];
+    for (std::int64_t direction = 0; direction < std::ssize(own.curves[curve]) / count; ++direction) {
+      const Trace trace(own.hertz, own.curves[curve], direction),
+          others(other.hertz, other.curves[curve], direction);
+      for (std::int64_t at = 0; at < count; ++at) {
+        const double wanted = std::abs(others[at]);
+        if (std::abs(wanted - std::abs(trace[at])) <= slack) continue;
+        const Range range = trace.around(at, shift_per_error * error);
+        if (wanted < range.least - slack || wanted > range.most + slack) return false;
       }
-      const double wanted = std::abs(other.curves[curve][row]), slack = error * own.peaks[curve];
-      if (wanted < least - slack || wanted > most + slack) return false;
     }
   }
   return true;

@@ -22,6 +22,22 @@ TEST(AmplitudeCurves, AShiftCountsFourTimesAndAHeightOnce) {
   EXPECT_NEAR(own.steepness(), 200 * 2 / std::sqrt(27), 1);
 }
 
+TEST(AmplitudeCurves, FollowAResonanceThatIsNarrowerThanTheirSamples) {
+  const auto fano = [](double centre, double height) {
+    AmplitudeCurves own{.curves = {{}}, .peaks = {1}};
+    for (int i = 0; i <= 20; ++i) {
+      const double hertz = own.hertz.emplace_back(0.9 + 0.01 * i);
+      own.curves[0].push_back(std::polar(height, -15 * hertz) *
+                              (0.3 + Complex(0, 0.7) / Complex(1, 2000 * (hertz / centre - 1))));
+    }
+    return own;
+  };
+  for (const double centre : {0.999, 0.9997, 1.0, 1.0006, 1.0015}) {
+    EXPECT_LT(fano(centre, 1).distance_to(fano(centre + 5e-4, 1)).value(), 1.2 * 5e-4 / results::shift_per_error);
+    EXPECT_GT(fano(centre, 1).distance_to(fano(centre, 1.05)).value(), 0.012);
+  }
+}
+
 TEST(AmplitudeCurves, LeaveOutFrequenciesThatHaveNotConverged) {
   const AmplitudeCurves own = resonance(1, 2);
   AmplitudeCurves spoilt = own;
