@@ -81,9 +81,7 @@ def grid_of(columns: list[NDArray[Any]]) -> list[NDArray[Any]] | None:
 
 def read_table(text: bytes, description: Mapping[str, Any]) -> Result:
     """`description` is the table's entry in report.json, if it has one."""
-    frame = pd.read_csv(
-        io.BytesIO(text), keep_default_na=False, na_values=["nan", "-nan"]
-    )
+    frame = pd.read_csv(io.BytesIO(text), keep_default_na=False, na_values=["nan", "-nan"])
     columns = {}
     for name, column in frame.items():
         is_text = len(column) > 0 and not pd.api.types.is_numeric_dtype(column)

@@ -80,7 +80,8 @@ class Trace {
     Range range{std::abs((*this)[at]), std::abs((*this)[at])};
     for (const int way : {-1, 1}) {
       const double end = hertz_[at] * (1 + way * shift);
-      for (std::int64_t i = at; way * (end - hertz_[i]) > 0 && is_known_above(std::min(i, i + way)); i += way) {
+      for (std::int64_t i = at; way * (end - hertz_[i]) > 0 && is_known_above(std::min(i, i + way));
+           i += way) {
         follow(i, i + way, std::min((end - hertz_[i]) / (hertz_[i + way] - hertz_[i]), 1.0), range);
       }
     }

@@ -67,7 +67,9 @@ def test_a_tally_has_its_grid_as_axes(backend):
 
 def test_fields_are_meshes(cube):
     results = curlew.run(cube.set("monitor[1]", curlew.FieldsMonitor(every="1 ns")), ranks=2)
-    assert results.frames("fields") == pytest.approx([0, 1e-9, 2e-9], abs=0.51 * results.summary["time_step_s"])
+    assert results.frames("fields") == pytest.approx(
+        [0, 1e-9, 2e-9], abs=0.51 * results.summary["time_step_s"]
+    )
     mesh = results.mesh("fields", 0)
     x, y, _ = mesh.points.T
     assert mesh.n_cells == 48

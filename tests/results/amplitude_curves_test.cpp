@@ -33,7 +33,8 @@ TEST(AmplitudeCurves, FollowAResonanceThatIsNarrowerThanTheirSamples) {
     return own;
   };
   for (const double centre : {0.999, 0.9997, 1.0, 1.0006, 1.0015}) {
-    EXPECT_LT(fano(centre, 1).distance_to(fano(centre + 5e-4, 1)).value(), 1.2 * 5e-4 / results::shift_per_error);
+    EXPECT_LT(fano(centre, 1).distance_to(fano(centre + 5e-4, 1)).value(),
+              1.2 * 5e-4 / results::shift_per_error);
     EXPECT_GT(fano(centre, 1).distance_to(fano(centre, 1.05)).value(), 0.012);
   }
 }
