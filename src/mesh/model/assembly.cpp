@@ -38,7 +38,6 @@ Assembly::Assembly(const ModelSettings& model, const Purpose& purpose)
     : pieces(model.parts.begin(), model.parts.end()),
       surroundings(model, purpose, pieces),
       script(unit_for(surroundings, model.length_unit)) {
-  join();
   take_survey(model);
   ownership.emplace(survey, pieces, model, script.unit());
 }
@@ -50,7 +49,8 @@ double Assembly::patience_for_files() const {
   return times_the_rough_mesh * seconds;
 }
 
-void Assembly::join() {
+void Assembly::join(bool turns_spheres) {
+  script = GeoScript(script.unit());
   script.line(
       "// A model as curlew meshed it. To take over, give it as the file of [mesh], with a length_unit of "
       "{}.",
@@ -58,6 +58,10 @@ void Assembly::join() {
   script.line("SetFactory(\"OpenCASCADE\");\nsolids() = {{}}; sheets() = {{}};");
   const auto add = [&](const Piece& piece) {
     draw(piece, "part", script);
+    if (const auto* sphere = std::get_if<Sphere>(&piece.part.shape); sphere != nullptr && turns_spheres) {
+      // This takes the poles to a diagonal, and the seam away from each axis.
+      script.line("Rotate {{{{-1, 1, 1 + Sqrt(3)}}, {{{}}}, Pi}} {{ Volume{{part()}}; }}", script.point(sphere->centre));
+    }
     script.line("{}() += part();", piece.part.is_solid ? "solids" : "sheets");
   };
   std::ranges::for_each(pieces, add);
@@ -78,6 +82,8 @@ void Assembly::take_survey(const ModelSettings& model) {
   // Where curved faces are close, their chords cross unless they are short.
   constexpr int frontal = 6, mesh_adapt = 1;
   for (const auto& [per_circle, algorithm] : {std::pair{10, frontal}, {20, mesh_adapt}, {50, frontal}}) {
+    // OpenCASCADE may fail to cut a sphere along its seam.
+    join(!error.empty());
     const std::string closing = fmt::format(survey_script, script.length(surroundings.scale),
                                             script.length(size), per_circle, algorithm) +
                                 EntityMesh::saving_as("faces.msh") + "Mesh 3;\nSetOrder 2;\n" +
@@ -85,11 +91,13 @@ void Assembly::take_survey(const ModelSettings& model) {
     const double patience = 45 + 1e-4 * static_cast<double>(script.text().size()) + patience_for_files();
     const GmshRun run =
         run_gmsh({.model = script.text(), .closing = closing, .seconds = patience}, model.origin);
-    if (!run.error && run.meshes.contains("all.msh")) {
+    // Gmsh only warns of a solid that joining has broken, though that leaves a hole in the mesh.
+    const bool has_hole = run.report.find("No elements in volume") != std::string::npos;
+    if (!run.error && !has_hole && run.meshes.contains("all.msh")) {
       survey = EntityMesh::parse(run.meshes.at("all.msh"), script.unit());
       return;
     }
-    error = run.error.value_or("it ended early");
+    error = run.error.value_or(has_hole ? "it left a volume empty" : "it ended early");
     if (run.meshes.contains("faces.msh")) {
       survey = EntityMesh::parse(run.meshes.at("faces.msh"), script.unit());
       refuse_slivers(survey, surroundings.scale, pieces, model.origin);

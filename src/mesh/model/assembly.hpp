@@ -25,7 +25,7 @@ struct Assembly {
   double patience_for_files() const;
 
  private:
-  void join();
+  void join(bool turns_spheres);
   void take_survey(const ModelSettings& model);
 };
 
