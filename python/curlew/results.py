@@ -153,13 +153,20 @@ class Results(Mapping[str, "Result"]):
         """The times of a monitor's frames, or the frequencies of a spectrum's or of saved modes."""
         return list(getattr(self._reader(name), "time_values", []))
 
-    def mesh(self, name: str | None = None, frame: int = -1) -> pyvista.DataSet:
-        """Fields, a tally, tracks or a pattern, as a PyVista mesh. By default, a series gives its last frame."""
+    def mesh(self, name: str | None = None, frame: int = -1, *, high_order: bool = False) -> pyvista.DataSet:
+        """Fields, a tally, tracks or a pattern, as a PyVista mesh. By default, a series gives its last frame.
+
+        Elements are split into linear cells between their nodes, unless `high_order`. VTK misses many points in
+        a curved cell of a high order, and samples 0 there, unless it is given a `tolerance`.
+        """
         reader = self._reader(name)
-        if not hasattr(reader, "time_values"):
-            return reader.read()
-        reader.set_active_time_value(reader.time_values[frame])
-        return reader.read()[0]
+        if hasattr(reader, "time_values"):
+            reader.set_active_time_value(reader.time_values[frame])
+            mesh = reader.read()[0]
+        else:
+            mesh = reader.read()
+        is_lagrange = mesh.n_cells > 0 and mesh.get_cell(0).type.name.startswith("LAGRANGE")
+        return mesh.triangulate() if is_lagrange and not high_order else mesh
 
     def plot(self, name: str | None = None) -> Figure:
         """Draws the report's figures: all of them, or those of one result or of the "Model"."""

@@ -1,6 +1,5 @@
 """Each example, built in Python, gives the command's results."""
 
-import tomllib
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -9,16 +8,12 @@ import pytest
 
 import curlew
 
-# The others take a few steps on a coarse mesh, which is enough to tell any two cases apart.
-WHOLE = {
-    "box_mode",
-    "waveguide",
-    "swimming",
-    "fitting",
-    "tally",
-    "particles_in_cavity",
-    "cavity",
-    "cavity_beam",
+# A coarse first pass is enough to tell any two cases apart.
+COARSE = {"solver.accuracy": 0.5}
+CHANGES = dict.fromkeys(["antenna", "filter", "gold_sphere", "scattering", "selective_surface"], COARSE) | {
+    "patch": COARSE | {"solver.end_time": 6e-10},
+    "cavity": {"solver.order": 3},
+    "cavity_beam": {"solver.order": 3},
 }
 
 
@@ -32,10 +27,7 @@ def as_run(folder):
 def test_example(name, backend, python):
     python("-m", "curlew", "example", name)
     for own in [name, "cavity_beam"] if name == "cavity" else [name]:
-        changes = {"solver.backend": backend}
-        keys = tomllib.loads(Path(f"{own}.toml").read_text())
-        if own not in WHOLE and "model" in keys:
-            changes |= {"solver.accuracy": 0.5, "solver.steps": 100}
+        changes = {"solver.backend": backend} | CHANGES.get(own, {})
         settings = [word for key, value in changes.items() for word in ("--set", f"{key}={value}")]
         python("-m", "curlew", "run", f"{own}.toml", *settings, statuses=(0, 4))
 

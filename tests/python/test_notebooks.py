@@ -45,5 +45,5 @@ def test_the_cavity_has_its_modes():
 def test_the_lens_has_its_focal_length():
     run(
         "tracking_in_a_map",
-        'assert abs(focal_length / thin_lens - 1) < 0.02 and (ends.status == "plane").all()',
+        'assert abs(focal_length / thin_lens - 1) < 0.02 and (ends.status == "met_plane").all()',
     )

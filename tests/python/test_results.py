@@ -72,7 +72,7 @@ def test_fields_are_meshes(cube):
     )
     mesh = results.mesh("fields", 0)
     x, y, _ = mesh.points.T
-    assert mesh.n_cells == 48
+    assert mesh.n_cells > results.mesh("fields", 0, high_order=True).n_cells == 48
     np.testing.assert_allclose(mesh["E"][:, 2], np.sin(np.pi * x) * np.sin(np.pi * y), atol=0.02)
     with pytest.raises(KeyError, match="use mesh"):
         results["fields"]

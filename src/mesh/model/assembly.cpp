@@ -60,7 +60,8 @@ void Assembly::join(bool turns_spheres) {
     draw(piece, "part", script);
     if (const auto* sphere = std::get_if<Sphere>(&piece.part.shape); sphere != nullptr && turns_spheres) {
       // This takes the poles to a diagonal, and the seam away from each axis.
-      script.line("Rotate {{{{-1, 1, 1 + Sqrt(3)}}, {{{}}}, Pi}} {{ Volume{{part()}}; }}", script.point(sphere->centre));
+      script.line("Rotate {{{{-1, 1, 1 + Sqrt(3)}}, {{{}}}, Pi}} {{ Volume{{part()}}; }}",
+                  script.point(sphere->centre));
     }
     script.line("{}() += part();", piece.part.is_solid ? "solids" : "sheets");
   };
