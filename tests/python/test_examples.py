@@ -12,8 +12,7 @@ import curlew
 COARSE = {"solver.accuracy": 0.5}
 CHANGES = dict.fromkeys(["antenna", "filter", "gold_sphere", "scattering", "selective_surface"], COARSE) | {
     "patch": COARSE | {"solver.end_time": 6e-10},
-    "cavity": {"solver.order": 3},
-    "cavity_beam": {"solver.order": 3},
+    "cavity_beam": {"particles[0].count": 1000},
 }
 
 

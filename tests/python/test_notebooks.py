@@ -23,7 +23,7 @@ TUNED = "assert abs(dip(width) / 7e9 - 1) < 0.002 and solve.cache_info().currsiz
 def test_a_coarse_patch_is_tuned():
     # A thick board has large elements, and rings briefly.
     coarse = """
-case.set("model.parameters.h", 2).set("solver.accuracy", 0.5).set("material[0].loss_tangent", None)
+case.set("model.parameters.h", 1.3).set("solver.accuracy", 0.5).set("material[0].loss_tangent", None)
 case.boundaries = [curlew.PecBoundary(surfaces=["patch", "ground"])]
 """
     run("tune_a_patch", TUNED, coarse)
