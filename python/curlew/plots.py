@@ -62,7 +62,7 @@ def polar(axes: Any, figure: Data) -> None:
 
 def smith(axes: Any, figure: Data) -> None:
     endless = np.tan(np.linspace(-np.pi / 2, np.pi / 2, 181))
-    lines = [r + 1j * (1 + r) * endless for r in (0, 0.2, 0.5, 1, 2, 5)]
+    lines: list[Any] = [r + 1j * (1 + r) * endless for r in (0, 0.2, 0.5, 1, 2, 5)]
     lines += [(1 + abs(x)) * endless[90:] + 1j * x for x in (0, 0.2, 0.5, 1, 2, 5, -0.2, -0.5, -1, -2, -5)]
     for z in lines:
         s = (z - 1) / (z + 1)

@@ -30,7 +30,7 @@ def levels_of(pixels: Any, tint: float) -> Any:
 def faults_of(kind: str, pixels: Any) -> list[str]:
     levels = levels_of(pixels, 0.1 if kind == "walls" else 0.02)  # walls are not quite clear
     red, green, blue = pixels.T
-    checks = {}
+    checks: dict[str, bool | numpy.bool_] = {}
     if kind != "tracks":
         checks["a slice fills a twentieth of the picture"] = len(levels) > len(pixels) / 20
         checks["the slice has low and high values"] = len(levels) > 0 and numpy.ptp(levels) > 0.7
