@@ -1,5 +1,7 @@
 """Each example, built in Python, gives the command's results."""
 
+import os
+import sysconfig
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -42,3 +44,10 @@ def test_example(name, backend, python):
                 np.testing.assert_array_equal(values, expected[table][column], f"{table}: {column}")
         results.plot().savefig("all.png", dpi=20)
         plt.close("all")
+
+
+@pytest.mark.parametrize("name", ["cavity", "patch", "scattering", "selective_surface"])
+def test_the_gmsh_that_pip_installs_meshes_it_alike(name, monkeypatch):
+    tetrahedra = curlew.check(curlew.example(name))["mesh"]["tetrahedra"]
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+    assert curlew.check(curlew.example(name))["mesh"]["tetrahedra"] == pytest.approx(tetrahedra, rel=0.5)
