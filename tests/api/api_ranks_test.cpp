@@ -1,8 +1,8 @@
 // The public API, through the shared library.
 #include <csignal>
+
 #include "core/constants.hpp"
 #include "curlew/curlew.hpp"
-
 #include "support/environment.hpp"
 
 namespace curlew::test {

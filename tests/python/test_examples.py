@@ -48,6 +48,6 @@ def test_example(name, backend, python):
 
 @pytest.mark.parametrize("name", ["cavity", "patch", "scattering", "selective_surface"])
 def test_the_gmsh_that_pip_installs_meshes_it_alike(name, monkeypatch):
-    tetrahedra = curlew.check(curlew.example(name))["mesh"]["tetrahedra"]
+    tetrahedra = curlew.check(curlew.example(name))["tetrahedra"]
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
-    assert curlew.check(curlew.example(name))["mesh"]["tetrahedra"] == pytest.approx(tetrahedra, rel=0.5)
+    assert curlew.check(curlew.example(name))["tetrahedra"] == pytest.approx(tetrahedra, rel=0.5)

@@ -193,9 +193,9 @@ TEST_P(WavePorts, OwnUpToTheModesThatTheyCannotMatch) {
     return Outcome(mesh, between_ports(8.2, 12.4, 1, metal_step), GetParam(), {}, ranks);
   };
   const Outcome far = with_lead(8, 1), near = with_lead(1.5, 2);
-  EXPECT_EQ(far.summary()["status"], "finished");
+  EXPECT_THAT(content_of(far.file("summary.json")), HasSubstr(R"("status": "finished")"));
   EXPECT_THAT(far.warnings(), Not(Contains(HasSubstr("than it can match"))));
-  EXPECT_EQ(near.summary()["status"], "unconverged");
+  EXPECT_THAT(content_of(near.file("summary.json")), HasSubstr(R"("status": "unconverged")"));
   EXPECT_THAT(near.warnings(), Contains(HasSubstr("more modes reach port 1 than it can match")));
 
   Worst error;
@@ -203,7 +203,7 @@ TEST_P(WavePorts, OwnUpToTheModesThatTheyCannotMatch) {
   for (std::size_t i = 0; const auto& [hertz, s] : scattering_of(near, 2)) {
     error.note((s.cwiseAbs() - right[i++].s.cwiseAbs()).cwiseAbs().maxCoeff());
   }
-  const double estimate = near.summary()["results"]["s"]["estimated_error"];
+  const double estimate = near.summary("/results/s/estimated_error");
   EXPECT_LT(error.shown_as("error by the short lead"), estimate);
   EXPECT_GT(10 * error.shown_as("error by the short lead"), estimate);
 }
