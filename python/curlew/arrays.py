@@ -59,6 +59,8 @@ def mesh_from_arrays(
     places = np.asarray(points, dtype=float)
     if places.ndim != 2 or places.shape[1] != 3:
         raise InputError(f"points: expected the shape (n, 3), not {places.shape}.")
+    if not np.isfinite(places).all():
+        raise InputError(f"points: the one at index {np.argwhere(~np.isfinite(places))[0, 0]} is not finite.")
     cells = checked_cells(tetrahedra, TETRAHEDRA, len(places), "tetrahedra")
     if np.shape(regions) not in ((), (len(cells),)):
         raise InputError(f"regions: expected one for each of the {len(cells)} tetrahedra, or one for all.")
@@ -89,7 +91,7 @@ def mesh_from_arrays(
         f"$Nodes\n{len(nodes)}\n".encode() + nodes.tobytes() + b"\n$EndNodes\n",
         f"$Elements\n{count}\n".encode() + elements + b"\n$EndElements\n",
     ]
-    return Mesh(file=InMemory(".msh", b"".join(parts)))
+    return Mesh(file=InMemory(".msh", "the mesh from arrays", b"".join(parts)))
 
 
 def mesh_from_gmsh() -> Mesh:
@@ -100,4 +102,4 @@ def mesh_from_gmsh() -> Mesh:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model.msh")
         gmsh.write(str(path))
-        return Mesh(file=InMemory(".msh", path.read_bytes()))
+        return Mesh(file=InMemory(".msh", "the mesh from Gmsh", path.read_bytes()))

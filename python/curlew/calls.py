@@ -39,6 +39,11 @@ def handle_of(comm: Intracomm | None) -> int | None:
     return comm.py2f()
 
 
+def as_index(line: re.Match[str]) -> str:
+    """A table's first line is its heading."""
+    return f", at index {int(line[1]) - 2}" if int(line[1]) > 1 else ""
+
+
 class Listener:
     """Takes the solver's lines. They go to the logger "curlew", which by default shows only warnings."""
 
@@ -47,9 +52,14 @@ class Listener:
         is_watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
         self.shows_progress = is_watched if shows_progress is None else shows_progress
         self.bar: tqdm[NoReturn] | None = None
+        self.arrays: dict[str, str] = {}  # their labels, by the files that hold them
+        self.warnings: set[str] = set()
 
     def reworded(self, message: str) -> str:
-        """The user has seen neither the text whose lines the solver counts, nor the command's flags."""
+        """The user has seen neither the files whose lines the solver counts, nor the command's flags."""
+        for file, label in self.arrays.items():
+            first, *rests = message.split(file)
+            message = label.join([first, *(re.sub(r"^:(\d+)", as_index, rest) for rest in rests)])
         message = re.sub(
             r"(?<!\S)--(resume|out|orders|over)\b", lambda flag: KEYWORDS.get(flag[1], flag[1]), message
         )
@@ -58,6 +68,10 @@ class Listener:
     def log(self, line: str) -> None:
         kind, _, rest = line.partition(": ")
         level = {"warning": logging.WARNING, "error": logging.ERROR}.get(kind)
+        if line in self.warnings:  # each run of a study has the same to say of the machine
+            return
+        if level == logging.WARNING:
+            self.warnings.add(line)
         if LOG.isEnabledFor(level or logging.INFO):
             self.close()
             LOG.log(level or logging.INFO, "%s", self.reworded(rest if level else line).rstrip())
@@ -97,9 +111,9 @@ class Calls:
             raise InputError('this script already runs under MPI. Leave out "ranks", or give "comm".')
         self.out, self.resume, self.ranks = out, resume, ranks or 1
         self.scratch: tempfile.TemporaryDirectory[str] | None = None
-        self.text = case._text(self.place)
         self.file = case.folder / f"{case.name}.toml"
         self.listener = Listener(str(self.file), progress)
+        self.text = case._text(self.place)
         self.case = _native.Case.from_text(self.text, self.file)
         self.call = _native.Call(self.listener.log, self.listener.progress, resume, handle_of(comm))
 
@@ -117,7 +131,11 @@ class Calls:
             self.scratch.cleanup()
 
     def place(self, file: Path | InMemory) -> Path:
-        return file.save(self.inputs()) if isinstance(file, InMemory) else file.absolute()
+        if not isinstance(file, InMemory):
+            return file.absolute()
+        path = file.save(self.inputs())
+        self.listener.arrays[str(path)] = file.label
+        return path
 
     @contextlib.contextmanager
     def guarded(self) -> Iterator[None]:

@@ -18,6 +18,8 @@ class InMemory:
     """The content of a file that is written only when the solver needs it."""
 
     ending: str
+    label: str
+    """Stands for the file's name in messages."""
     content: bytes = field(repr=False)
 
     def save(self, folder: Path) -> Path:
@@ -62,10 +64,15 @@ def table_in_memory(table: Any) -> InMemory:
     import pandas as pd
 
     columns = {name: np.asarray(column) for name, column in columns_of(table).items()}
+    for name, column in columns.items():
+        if np.iscomplexobj(column):
+            raise InputError(f"{name}: give the real and the imaginary part a column each, as with n and k.")
     try:
         arrays = np.broadcast_arrays(*columns.values())
     except ValueError:
         shapes = ", ".join(f"{name} is {column.shape}" for name, column in columns.items())
         raise InputError(f"the columns' shapes do not fit together: {shapes}.") from None
     frame = pd.DataFrame({name: array.ravel() for name, array in zip(columns, arrays, strict=True)})
-    return InMemory(".csv", frame.to_csv(index=False, na_rep="NaN").encode())
+    return InMemory(
+        ".csv", f"the arrays {', '.join(map(str, columns))}", frame.to_csv(index=False, na_rep="NaN").encode()
+    )

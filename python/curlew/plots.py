@@ -44,6 +44,8 @@ def chart(axes: Any, figure: Data) -> None:
     draw_series(axes, figure)
     axes.set(xlabel=label(figure["x"]), ylabel=label(figure["y"]))
     axes.grid(alpha=0.3)
+    axes.locator_params("x", nbins=5)
+    axes.ticklabel_format(scilimits=(-2, 4), useMathText=True)
     if figure["keeps_shapes"]:
         axes.set_aspect("equal", "datalim")
 
@@ -102,6 +104,22 @@ def drawing(axes: Any, figure: Data) -> None:
 KINDS = {each.__name__: each for each in (chart, polar, smith, heat_map, drawing)}
 
 
+def histogram(quantity: str, counted: str, values: Any, names: list[str]) -> Data:
+    """A chart with a line for each column of the values."""
+    edges = np.histogram_bin_edges(values[np.isfinite(values)], 40)
+    series = [
+        {
+            "name": name,
+            "style": "line",
+            "x": (edges[1:] + edges[:-1]) / 2,
+            "y": np.histogram(column, edges)[0],
+        }
+        for name, column in zip(names, values.T, strict=True)
+    ]
+    axes = {"x": {"quantity": quantity, "unit": ""}, "y": {"quantity": counted, "unit": ""}}
+    return {"kind": "chart", "caption": "", "keeps_shapes": False, "series": series} | axes
+
+
 def charts_of(dataset: xr.Dataset) -> list[Data]:
     """A chart for each unit, with the real variables that have one axis."""
     charts: dict[tuple[str, str], Data] = {}
@@ -140,5 +158,7 @@ def draw(figures: list[Data]) -> Figure:
         KINDS[figure["kind"]](axes, figure)
         axes.set_title(text(figure["caption"]), fontsize="medium")
         if 0 < len(axes.get_legend_handles_labels()[1]) <= 16:
-            axes.legend(fontsize="small")
+            # Within a drawing, a legend may hide a label.
+            beside = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if figure["kind"] == "drawing" else {}
+            axes.legend(fontsize="small", **beside)
     return page

@@ -141,6 +141,11 @@ class Results(Mapping[str, "Result"]):
 
         A monitor that drives only some ports writes none. Its table has the entries that are known.
         """
+        if not self._named(TOUCHSTONE):
+            raise InputError(
+                f'{self.folder} has no Touchstone file. It takes an s_parameters monitor without "drive": with '
+                "that, the table has the known entries, such as S21_real."
+            )
         file = self._choose(name, TOUCHSTONE, "Touchstone file")
         text = io.StringIO(self._read(file).decode(errors="replace"))
         text.name = file

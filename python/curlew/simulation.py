@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -17,7 +17,7 @@ from .commands import folder_for
 from .errors import InputError
 from .results import Results, heed_status
 from .table import Place, suggestion
-from .tracking import STATE, vectors
+from .tracking import STATE, numbers, vectors
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from .datasets import Result
 
 Array = NDArray[np.float64]
-FieldFunction = Callable[[Array, Array, Array], Any]
+Field = Callable[[Array, Array, Array], Any] | Sequence[float] | Array
 
 # A notebook's cell that is run again still holds its last Simulation, which would keep the folder locked.
 RECORDING: weakref.WeakValueDictionary[Path, Simulation] = weakref.WeakValueDictionary()
@@ -52,6 +52,7 @@ class Simulation:
         case = as_case(case)
         if record is None:
             record = bool(out or resume or case.monitors or case.particles or case.clusters or case.tallies)
+        self._records = record
         folder = folder_for(case, out, ".out").resolve() if record else None
         if folder and (earlier := RECORDING.get(folder)):
             earlier.close()
@@ -85,25 +86,27 @@ class Simulation:
 
     def step(self, count: int = 1) -> None:
         """Takes so many steps, or those that a recording has left."""
+        if not isinstance(count, int | np.integer):
+            raise InputError(f"step: expected a whole number, not {count!r}.")
         with self._calls.guarded():
-            self._native.step(count)
+            self._native.step(int(count))
 
     def step_to(self, time: float) -> None:
         """Steps to exactly this time. A recording goes to the nearest of its steps."""
         with self._calls.guarded():
-            self._native.step_to(time)
+            self._native.step_to(float(numbers(time, "the time in seconds")))
 
-    def set_fields(self, E: FieldFunction | None = None, H: FieldFunction | None = None) -> None:
-        """Each function takes arrays x, y and z, and returns three components. A missing field is 0."""
+    def set_fields(self, E: Field = (0, 0, 0), H: Field = (0, 0, 0)) -> None:
+        """Each field is three components, or a function of arrays x, y and z that returns them."""
         faults: list[BaseException] = []
 
         def evaluate(points: Array) -> Array:
             values = np.zeros((len(points), 6))
             try:
-                for first, function in (0, E), (3, H):
-                    parts = function(*points.T) if function and len(points) else (0, 0, 0)
+                for first, field in ((0, E), (3, H)) if len(points) else ():
+                    parts = field(*points.T) if callable(field) else field
                     if len(parts) != 3 or np.iscomplexobj(sum(parts)):
-                        raise InputError("a field's function must return three real components.")
+                        raise InputError("a field must have three real components.")
                     for column, part in enumerate(parts, first):
                         values[:, column] = part
             except BaseException as fault:
@@ -147,6 +150,8 @@ class Simulation:
         """A monitor's trace so far. It lags the fields by one step."""
         from .datasets import read_table
 
+        if not self._records:
+            raise InputError("this Simulation does not record, so it has no traces. Use sample().")
         if self.has_ended:
             return Results(self._native.folder())[name]
         traces = {path.stem: path for path in self._native.folder().glob("*.csv")}

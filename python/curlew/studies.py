@@ -34,6 +34,18 @@ def value_of(cell: str) -> Any:
         return cell
 
 
+def with_figures(result: xr.Dataset) -> xr.Dataset:
+    """Makes variables of the summary's numbers, which differ from run to run."""
+    figures = {name: own for name, own in result.attrs.items() if not isinstance(own, str)}
+    return result.assign({name: own for name, own in figures.items() if name not in result.variables})
+
+
+def numbered(result: xr.Dataset, axis: str) -> xr.Dataset:
+    """Joining by the axis itself would leave a gap in each run for every sample of another."""
+    number = f"{axis.partition('_')[0]}_index"
+    return result.assign_coords({number: (axis, range(result.sizes[axis]))}).swap_dims({axis: number})
+
+
 class OrderStudy:
     """What `converge` has found, from its folder."""
 
@@ -86,16 +98,27 @@ class Sweep:
         self._report = content_of(self.folder, "report.json")
 
     def __getitem__(self, name: str) -> xr.Dataset:
-        """Where the runs' own axes differ, it has the values of all, and NaN for those that a run lacks."""
+        """If the runs differ in an axis such as the time, it is a coordinate of each run's numbered samples."""
         import xarray as xr
 
-        parts: list[xr.Dataset] = [run[name] for run in self.runs]
+        parts: list[xr.Dataset] = [with_figures(run[name]) for run in self.runs]
+        for own, index in parts[0].indexes.items():
+            if index.dtype.kind == "f" and not all(index.equals(part.indexes.get(own)) for part in parts):
+                parts = [numbered(part, str(own)) for part in parts]
         for key, values in reversed(list(self.over.items())):
             labels = [value if isinstance(value, int | float | str) else str(value) for value in values]
             axis = xr.DataArray(labels, dims=key, name=key)
             groups = [parts[first : first + len(values)] for first in range(0, len(parts), len(values))]
             parts = [
-                xr.concat(group, axis, data_vars="all", join="outer", combine_attrs="drop_conflicts")
+                xr.concat(
+                    group,
+                    axis,
+                    data_vars="all",
+                    coords="different",
+                    compat="equals",
+                    join="outer",
+                    combine_attrs="drop_conflicts",
+                )
                 for group in groups
             ]
         return parts[0]

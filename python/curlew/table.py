@@ -50,7 +50,17 @@ class Key:
             return self.table.from_dict(value)
         if isinstance(value, Table) and not (self.table and isinstance(value, self.table)):
             raise InputError(f'"{self.name}" does not take a {type(value).__name__}.')
-        return plain(value)
+        own = plain(value)
+        for item in own if isinstance(own, list) else [own]:
+            if isinstance(item, complex):
+                raise InputError(
+                    f'"{self.name}" is real. A loss or a phase has its own key, such as loss_tangent.'
+                )
+            if callable(item):
+                raise InputError(
+                    f'"{self.name}" takes no function. Give a formula as text, such as "sin(x)".'
+                )
+        return own
 
 
 def key(name: str, default: str | None = None, **rules: Any) -> Any:

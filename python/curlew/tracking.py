@@ -16,6 +16,7 @@ from . import _native
 from .calls import Calls
 from .case import Case, as_case
 from .errors import InputError
+from .plots import histogram
 from .table import Place
 from .tables import Swim
 
@@ -45,22 +46,43 @@ class Hits(NamedTuple):
     sigma: ArrayLike
 
 
+def numbers(values: Any, what: str) -> NDArray[np.float64]:
+    """It copies nothing that is already in doubles."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "fiu":
+        raise InputError(f"{what}: expected real numbers, with no unit.")
+    return np.require(array, float, "A")
+
+
 def vectors(values: ArrayLike, what: str) -> NDArray[np.float64]:
-    array = np.asarray(values, dtype=float)
+    array = numbers(values, what)
     if array.shape[-1:] != (3,):
         raise InputError(f"{what}: expected the shape (n, 3), not {array.shape}.")
     return array
 
 
-def as_columns(*arrays: Any) -> list[NDArray[np.float64]]:
-    """Views of equal length, which copy nothing that is already in doubles."""
-    own = [np.atleast_1d(np.require(array, float, "A")) for array in arrays]
-    if any(array.ndim > 1 for array in own) or len({len(array) for array in own} - {1}) > 1:
-        shapes = ", ".join(sorted({str(array.shape) for array in own}))
-        raise InputError(
-            f"give one value or vector for each row, or one for all. These have the shapes {shapes}."
-        )
-    return [np.broadcast_to(array, np.broadcast_shapes(*(each.shape for each in own))) for array in own]
+def as_columns(**arrays: Any) -> list[NDArray[np.float64]]:
+    """Views of equal length. A position or a momentum gives three."""
+    columns, counts = [], {}
+    for name, given in arrays.items():
+        for column in vectors(given, name).T if name in ("position", "momentum") else [numbers(given, name)]:
+            if column.ndim > 1:
+                raise InputError(f"{name}: give one for each row, not the shape {np.shape(given)}.")
+            columns.append(column)
+            if column.size != 1:
+                counts[name] = column.size
+    if len(set(counts.values())) > 1:
+        found = ", ".join(f"{name} has {count}" for name, count in counts.items())
+        raise InputError(f"give one value or vector for each row, or one for all. Here {found}.")
+    return [np.broadcast_to(column, max(counts.values(), default=1)) for column in columns]
+
+
+def in_atomic_units(values: Any, what: str) -> NDArray[np.float64]:
+    """No particle's charge or mass is this small, so such a one is in SI units."""
+    array = numbers(values, what)
+    if np.any((array != 0) & (abs(array) < 1e-9)):
+        raise InputError(f"{what}: this looks like a value in SI units.")
+    return array
 
 
 def fields_alone(case: Case) -> Case:
@@ -92,9 +114,18 @@ def swim(
 
     if [charge is None, mass is None] != [species is not None] * 2:
         raise InputError("give either a species, or a charge and a mass.")
-    kind = (charge, mass) if species is None else _native.charge_and_mass(species)
-    states = (*vectors(position, "position").T, *vectors(momentum, "momentum").T, time, path)
-    charges, masses, *starts = as_columns(*kind, *states)
+    if not isinstance(species, str | None):
+        raise InputError("species: give one name. For a mixture, give each particle's charge and mass.")
+    if species is not None:
+        charge, mass = _native.charge_and_mass(species)
+    charges, masses, *starts = as_columns(
+        charge=in_atomic_units(charge, "charge, in e"),
+        mass=in_atomic_units(mass, "mass, in eV/c²"),
+        position=position,
+        momentum=momentum,
+        time=time,
+        path=path,
+    )
     ends, statuses = np.empty((len(STATE), len(charges))), np.empty(len(charges), np.uint8)
     with Calls(fields_alone(as_case(case)), comm=comm) as calls, calls.guarded():
         _native.swim(calls.case, calls.call, charges, masses, starts, list(ends), statuses)
@@ -149,13 +180,11 @@ def fit(
     case = as_case(case)
     chosen = (case.fit and case.fit.hypotheses) or "pi" if hypotheses is None else hypotheses
     species = np.atleast_1d(chosen).astype(str).tolist()
-    ends = vectors(wires, "wires")
+    ends = numbers(wires, "wires")
     if ends.shape[1:] != (2, 3):
         raise InputError(f"wires: expected the shape (n, 2, 3), not {ends.shape}.")
-    starts = as_columns(
-        guesses.charge, *vectors(guesses.position, "position").T, *vectors(guesses.momentum, "momentum").T
-    )
-    measured = np.column_stack(as_columns(*hits))
+    starts = as_columns(**Guesses(*guesses)._asdict())
+    measured = np.column_stack(as_columns(**Hits(*hits)._asdict()))
     if np.any(measured[:, :2] != np.round(measured[:, :2])):
         raise InputError("hits: each track and wire is a whole number.")
     with Calls(fields_alone(case), comm=comm) as calls, calls.guarded():
@@ -172,4 +201,9 @@ def fit(
     columns["status"] = np.array(_native.fit_statuses())[columns["status"].astype(int)]
     variables = {name: (("track", "species"), own) for name, own in columns.items()}
     variables |= {"residual_m": (("hit", "species"), residuals), "pull": (("hit", "species"), pulls)}
-    return dataset_of(variables, {"track": np.arange(len(starts[0])), "species": species})
+    result = dataset_of(variables, {"track": np.arange(len(starts[0])), "species": species})
+    result._figures = [
+        histogram("pull", "hits", pulls, species),
+        histogram("chi2 / dof", "tracks", columns["chi2"] / np.maximum(columns["dof"], 1), species),
+    ]
+    return result

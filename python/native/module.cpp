@@ -65,6 +65,7 @@ void add_commands(nb::module_& module) {
 }  // namespace curlew::python
 
 NB_MODULE(_native, module) {
+  nanobind::set_leak_warnings(false);  // Python need not free a script's globals when it exits
   nanobind::register_exception_translator(curlew::python::translate);
   curlew::python::add_cases(module);
   curlew::python::add_commands(module);

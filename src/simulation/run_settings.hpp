@@ -54,6 +54,7 @@ struct SolverSettings {
   std::optional<Seat> seat;
   bool corrects_edges = true;
   bool is_order_given = false;
+  bool is_stepped_by_hand = false;  ///< by a program, which may set the fields later
   bool is_precision_given = false;
   bool counts_launch_cost = true;  ///< Without it, the LTS levels are the same on every backend.
 };

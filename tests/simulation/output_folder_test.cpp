@@ -126,7 +126,7 @@ TEST(Requirements, NameEveryFileThatARunWritesAndForecastItsSize) {
       size.duration = size.step * number_in_summary(out, "steps");
     }
 
-    std::set<std::string> named{".manifest.json", "case.toml", "summary.json", "report.html"};
+    std::set<std::string> named{".manifest.json", "case.toml", "summary.json", "report.html", "report.json"};
     for (const Requirements& feature : requirements_of(settings, size)) {
       for (const ResultFile& result : feature.results) {
         named.insert(result.name);
@@ -168,8 +168,8 @@ TEST(Reruns, ThatAreInterruptedLeaveTheEarlierResultsWhole) {
   EXPECT_EQ(run_into(out, file, {steps, "monitor[0].name=q2", "monitor[0].every=1e-6"}, true),
             ExitStatus::done);
   EXPECT_THAT(names_in(out),
-              UnorderedElementsAre(".manifest.json", "case.toml", "summary.json", "report.html", "q2.csv",
-                                   "fields.pvd", "fields_frames", "earlier"));
+              UnorderedElementsAre(".manifest.json", "case.toml", "summary.json", "report.html",
+                                   "report.json", "q2.csv", "fields.pvd", "fields_frames", "earlier"));
   EXPECT_EQ(names_in(out / "fields_frames").size(), 4);
 }
 
@@ -228,9 +228,9 @@ TEST(Reruns, NeverMixWhateverTheirOrder) {
     run_into(out, file, overrides, fate == 3);
     whole = files_in(out);
     EXPECT_EQ(read_csv(out / (table + ".csv")).at("time_s").size(), steps + 1);
-    // The user's two, the run's own four, its table, and a series with two files for each frame.
+    // The user's two, the run's own five, its table, and a series with two files for each frame.
     const auto is_current = [](const auto& entry) { return !entry.first.starts_with("earlier/"); };
-    ASSERT_EQ(std::count_if(whole.begin(), whole.end(), is_current), 2 + 4 + 1 + 1 + 2 * (steps + 1)) << run;
+    ASSERT_EQ(std::count_if(whole.begin(), whole.end(), is_current), 2 + 5 + 1 + 1 + 2 * (steps + 1)) << run;
     EXPECT_FALSE(fs::exists(out / "unfinished"));
   }
 }

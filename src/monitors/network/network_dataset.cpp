@@ -17,11 +17,24 @@ std::vector<std::string> parts_of(const std::string& number, const std::string& 
   return {number + "_real" + unit, number + "_imag" + unit};
 }
 
-results::Chart chart_of_drive(const results::ResultTable& table, int driven, int ports) {
+/// A caption for each column of S. Where ports have several modes, a column's number is not its port's.
+std::vector<std::string> drives_of(const NetworkLayout& layout) {
+  std::vector<std::string> drives(layout.size());
+  for (int column = 0, port = 0, mode = 0; column < layout.size(); ++column) {
+    const em::Port* own = layout.listed[column].port;
+    mode = column > 0 && layout.listed[column - 1].port == own ? mode + 1 : 1;
+    port += mode == 1 ? 1 : 0;
+    const bool has_several = std::ranges::count(layout.listed, own, &em::NumberedLine::port) > 1;
+    drives[column] = fmt::format("port {}{} driven", port, has_several ? fmt::format(", mode {}", mode) : "");
+  }
+  return drives;
+}
+
+results::Chart chart_of_drive(const results::ResultTable& table, int driven,
+                              const std::vector<std::string>& drives) {
   constexpr double floor = -100;
-  results::Chart chart{ports == 1 ? "S11" : fmt::format("port {} driven", driven + 1),
-                       {"frequency", "Hz"},
-                       {"magnitude", "dB", 0, 0}};
+  const int ports = static_cast<int>(drives.size());
+  results::Chart chart{ports == 1 ? "S11" : drives[driven], {"frequency", "Hz"}, {"magnitude", "dB", 0, 0}};
   for (int entry = driven; entry < ports * ports; entry += ports) {
     results::Series& series = chart.series.emplace_back(
         results::Series{io::scattering_name(entry, ports), table.read({"frequency_Hz"})[0]});
@@ -33,8 +46,10 @@ results::Chart chart_of_drive(const results::ResultTable& table, int driven, int
 }
 
 /// The phase of each entry in a driven port's column, and the group delay of those that transmit.
-std::array<results::Chart, 2> phase_charts(const results::ResultTable& table, int driven, int ports) {
-  const std::string of_port = ports == 1 ? "" : fmt::format(", port {} driven", driven + 1);
+std::array<results::Chart, 2> phase_charts(const results::ResultTable& table, int driven,
+                                           const std::vector<std::string>& drives) {
+  const int ports = static_cast<int>(drives.size());
+  const std::string of_port = ports == 1 ? "" : ", " + drives[driven];
   results::Chart phases{"phase" + of_port, {"frequency", "Hz"}, {"phase", "°"}};
   results::Chart delays{"group delay" + of_port, {"frequency", "Hz"}, {"group delay", "s"}};
   const std::vector<double> hertz = table.read({"frequency_Hz"})[0];
@@ -138,14 +153,15 @@ results::Dataset network_dataset(const std::string& name, const NetworkLayout& l
                                 .measure = results::Measure::amplitude});
   }
   add_line_variables(layout, result.variables);
-  result.own_figures = [ports, driven, pictures = std::move(pictures)](const results::Dataset& own) {
+  result.own_figures = [ports, driven, drives = drives_of(layout),
+                        pictures = std::move(pictures)](const results::Dataset& own) {
     std::vector<results::Figure> figures;
     figures.reserve(driven.size() + 1);
-    for (const int port : driven) figures.emplace_back(chart_of_drive(*own.table(), port, ports));
+    for (const int port : driven) figures.emplace_back(chart_of_drive(*own.table(), port, drives));
     figures.emplace_back(input_impedance_chart(*own.table(), driven.front()));
     if (!pictures.empty()) figures.emplace_back(line_impedance_chart(*own.table(), ports));
     figures.emplace_back(smith_chart(*own.table(), driven, ports));
-    std::ranges::copy(phase_charts(*own.table(), driven.front(), ports), std::back_inserter(figures));
+    std::ranges::copy(phase_charts(*own.table(), driven.front(), drives), std::back_inserter(figures));
     figures.insert(figures.end(), pictures.begin(), pictures.end());
     return figures;
   };

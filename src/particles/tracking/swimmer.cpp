@@ -59,7 +59,9 @@ std::string_view trouble_with(SwimStatus status) {
     case SwimStatus::started_outside:
       return R"(started outside the volume, and did not move. Check length_unit, and "inside" or the mesh.)";
     case SwimStatus::step_limit:
-      return "took over max_steps steps, and ended there. Give max_path or end_time, or raise max_steps.";
+      return "took over max_steps steps, and ended there. Check the momentum's unit, give a nearer max_path "
+             "or "
+             "end_time, or raise max_steps.";
     case SwimStatus::bad_field: return "met a field that is not finite, and ended there. Check the formulas.";
     default: return {};
   }

@@ -181,7 +181,10 @@ void point_out_unresolved_start(const dg::InterpolationError& error, const dg::D
 }
 
 void advise_on_the_start(const CaseSettings& settings, const dg::Solver& solver, Log& log) {
-  if (settings.em.sources.empty() && !settings.has_bodies()) point_out_weak_fields(solver, log);
+  const bool may_get_fields = settings.solver.is_stepped_by_hand && starts_at_zero(settings.em.initial);
+  if (settings.em.sources.empty() && !settings.has_bodies() && !may_get_fields) {
+    point_out_weak_fields(solver, log);
+  }
   const auto has_poles = [](const dg::MaterialSettings& each) { return each.material.is_dispersive(); };
   if (std::holds_alternative<mesh::SavedFrame>(settings.em.initial) &&
       std::ranges::any_of(settings.em.materials, has_poles)) {

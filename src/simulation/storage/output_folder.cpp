@@ -129,17 +129,18 @@ void OutputFolder::begin() {
       handover.make_way("", meet_earlier_run(), manifest_);
       handover.commit();
     }
+    constexpr std::array written_last{results::summary_name, report::report_name, report::figures_name};
     if (workplace_ != path_ && !is_of_this_run(workplace_)) {
       clear_staging_folder();
       for (const std::string& result : manifest_.results) follow_frames_link(path_, workplace_, result);
       // A run resumed beyond its end needs its frames and earlier passes' tables, which no checkpoint holds.
       if (settings_.mesh && is_of_this_run(path_)) {
-        for (const std::string& result : manifest_.results) copy_result(path_, workplace_, result);
+        for (const std::string& result : manifest_.results) {
+          if (std::ranges::count(written_last, result) == 0) copy_result(path_, workplace_, result);
+        }
       }
     }
-    fs::remove(workplace_ / results::summary_name);
-    fs::remove(workplace_ / report::report_name);
-    fs::remove(workplace_ / report::figures_name);
+    for (const std::string_view name : written_last) fs::remove(workplace_ / name);
     manifest_.write(workplace_);
     save_case(workplace_ / saved_case, settings_);
   });

@@ -37,6 +37,16 @@ void add_lines(const std::string& result, const std::string& caption, const std:
   }
 }
 
+/// A key is named by its last part, to keep a legend short.
+std::string label_of(const SweepPlan& plan, std::size_t point) {
+  std::vector<std::string> parts(plan.keys.size());
+  std::ranges::transform(plan.keys, plan.points[point].values, parts.begin(),
+                         [](const auto& key, const auto& value) {
+                           return fmt::format("{} = {}", key.substr(key.rfind('.') + 1), value);
+                         });
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
 /// Each curve's lines from all runs, in one chart.
 std::vector<results::Chapter> overlays_of(const SweepPlan& plan, const std::vector<Json>& records) {
   std::vector<results::Chapter> chapters;
@@ -53,8 +63,7 @@ std::vector<results::Chapter> overlays_of(const SweepPlan& plan, const std::vect
             figure, results::Chart{caption, {axes.at(0), axes.at(1)}, {axes.at(2), axes.at(3)}});
       }
       std::get<results::Chart>(*figure).series.push_back(
-          {fmt::format("{}", fmt::join(plan.points[i].values, ", ")), numbers_of(curve.at("x")),
-           numbers_of(curve.at("y")), curve.at("style")});
+          {label_of(plan, i), numbers_of(curve.at("x")), numbers_of(curve.at("y")), curve.at("style")});
     }
   }
   return chapters;
