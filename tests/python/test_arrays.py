@@ -136,14 +136,33 @@ def test_bad_swims_are_named(solenoid, caplog):
     for arguments, message in [
         (([0, 0, 0], [[1, 0, 0], [np.nan, 0, 0]], "p"), "particle 1: its numbers must be finite"),
         ((np.zeros((3, 5)), [1, 0, 0], "p"), r"shape \(n, 3\)"),
-        ((np.zeros((2, 3)), np.ones((3, 3)), "p"), "one for all"),
+        ((np.zeros((2, 3)), np.ones((3, 3)), "p"), "position has 2, momentum has 3"),
+        (([0, 0, 0], [1, 0, 0], ["p", "e-"]), "give one name"),
         (([0, 0, 0], [1, 0, 0], "pi"), "sign"),
         (([0, 0, 0], [1, 0, 0]), "either a species"),
     ]:
         with pytest.raises(curlew.InputError, match=message):
             curlew.swim(solenoid, *arguments)
+    for charge, mass in (1, 1.67e-27), (1.6e-19, 9.38e8), (1, "938 MeV"):
+        with pytest.raises(curlew.InputError, match="in e"):
+            curlew.swim(solenoid, [0, 0, 0], [1e9, 0, 0], charge=charge, mass=mass)
     curlew.swim(solenoid.set("swim.inside.radius", 1), [2, 0, 0], [1, 0, 0], "p")
     assert "started outside" in caplog.text
+
+
+def test_bad_arrays_are_named(solenoid):
+    starts = dict.fromkeys(["x_mm", "y_mm", "z_mm", "px_MeV", "py_MeV", "pz_MeV"], 1) | {"x_mm": [0, np.nan]}
+    solenoid.particles = [curlew.Particles(species="p", file=starts)]
+    with pytest.raises(curlew.InputError, match="^the arrays x_mm, .*, at index 1: x_mm"):
+        curlew.run(solenoid)
+    with pytest.raises(curlew.InputError, match="n and k"):
+        curlew.Material(file={"wavelength_um": [1, 2], "n": 1 + 2j})
+    with pytest.raises(curlew.InputError, match="loss_tangent"):
+        curlew.Material(permittivity=4 - 0.1j)
+    with pytest.raises(curlew.InputError, match="formula as text"):
+        curlew.Initial(E=[0, 0, np.sin])
+    with pytest.raises(curlew.InputError, match="index 3 is not finite"):
+        curlew.mesh_from_arrays([*np.eye(3), [0, np.nan, 0]], [[0, 1, 2, 3]])
 
 
 def test_a_fit_of_arrays_is_that_of_its_files(backend):
@@ -165,6 +184,7 @@ def test_a_fit_of_arrays_is_that_of_its_files(backend):
     ends = wires.values[:, 1:].reshape(-1, 2, 3) / 100
     fitted = curlew.fit(case, ends, measured, starts)
     assert (fitted.status == "converged").all()
+    assert fitted.plot().axes[0].lines[0].get_ydata().sum() == len(hits)
     assert fitted.data_vars.keys() - expected["tracks"].data_vars.keys() == {"residual_m", "pull"}
     for name, column in expected["tracks"].drop_vars("status").items():
         np.testing.assert_allclose(

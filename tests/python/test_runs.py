@@ -152,11 +152,15 @@ def test_check_converge_and_sweep(cube):
         swept["probe"]
         .sel({"material[0].permittivity": 4, "solver.end_time": "2 ns"})
         .squeeze()
-        .dropna("time_s")
+        .dropna("time_index")
     )
     assert probe.time_s[-1] == 2e-9
     assert abs(probe.Ez_V_per_m - exact(probe, 4)).max(skipna=False) < 0.01
-    assert len(swept.plot().axes[0].lines) == 4
+    assert probe.sizes["time_index"] == swept.runs[3]["probe"].sizes["time_s"]
+    longest = swept["probe"].Ez_V_per_m.sel({"solver.end_time": "2 ns"}).squeeze()
+    assert len(longest.plot.line(x="time_s", hue="material[0].permittivity")) == 2
+    lines = swept.plot().axes[0].lines
+    assert len(lines) == 4 and "permittivity = 4" in lines[3].get_label()
 
 
 def test_a_sweep_keeps_text_as_text_and_reports_failures(cube):
@@ -175,6 +179,13 @@ def test_a_sweep_takes_arrays_and_opens_again(cube):
     np.testing.assert_allclose(found * [1.25, 1.5], C0 / np.sqrt(2), rtol=1e-3, equal_nan=False)
     with pytest.raises(curlew.InputError, match="curlew.Sweep"):
         curlew.open_results("cube.sweep")
+
+
+def test_a_sweep_keeps_each_runs_estimate(backend):
+    case = curlew.example("waveguide").set("solver.backend", backend).set("solver.accuracy", 0.5)
+    swept = curlew.sweep(case, {"material[0].permittivity": [1.5, 2]})
+    assert swept["window"].S.dims[:2] == ("material[0].permittivity", "frequency_Hz")
+    assert list(swept["window"].estimated_error) == [run["window"].estimated_error for run in swept.runs]
 
 
 def test_launched_ranks_check_a_case_without_a_mesh():

@@ -32,6 +32,16 @@ def test_fields_are_set_stepped_and_sampled_by_arrays(cube):
     np.testing.assert_array_equal(simulation.sample(points)[0], e)
 
 
+def test_fields_that_are_set_later_need_no_warning_and_slips_are_named(cube):
+    simulation = curlew.Simulation(cube.set("initial", None))
+    simulation.set_fields(H=[0, 0, 2])
+    np.testing.assert_allclose(simulation.sample([0.3, 0.4, 0.5])[1], [0, 0, 2], atol=1e-5)
+    for slip in lambda: simulation.step(2.5), lambda: simulation.step_to("1 ns"):
+        with pytest.raises(curlew.InputError, match="expected"):
+            slip()
+    assert simulation.finish().summary["warnings"] == []
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_any_pieces_give_the_results_of_a_run(seed, backend):
     case = curlew.example(["particles_in_cavity", "plasma", "waveguide"][seed]).set("solver.backend", backend)
