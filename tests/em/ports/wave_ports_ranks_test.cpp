@@ -196,7 +196,7 @@ TEST_P(WavePorts, OwnUpToTheModesThatTheyCannotMatch) {
   EXPECT_THAT(content_of(far.file("summary.json")), HasSubstr(R"("status": "finished")"));
   EXPECT_THAT(far.warnings(), Not(Contains(HasSubstr("than it can match"))));
   EXPECT_THAT(content_of(near.file("summary.json")), HasSubstr(R"("status": "unconverged")"));
-  EXPECT_THAT(near.warnings(), Contains(HasSubstr("more modes reach port 1 than it can match")));
+  EXPECT_THAT(content_of(near.file("summary.json")), HasSubstr("more modes reach port 1 than it can match"));
 
   Worst error;
   const std::vector<Scattering> right = scattering_of(far, 2);
