@@ -102,7 +102,7 @@ def test_lists_grow_shrink_and_take_dicts_and_arrays():
         (lambda: curlew.Case().set("material[1].pml", True), r"Use \[0\] to add one"),
         (lambda: curlew.Case().set("material.pml", True), "It is a list"),
         (lambda: curlew.Case().set("solver..order", 1), "is no key"),
-        (lambda: curlew.Case().set("seed", 1j).to_toml(), "takes numbers"),
+        (lambda: curlew.Case().set("seed", object()).to_toml(), "takes numbers"),
         (lambda: curlew.loads("[solver]\noder = 2"), 'Did you mean "order"'),
         (lambda: curlew.loads("[solver"), "not valid TOML"),
         (lambda: curlew.load("absent.toml"), "absent.toml"),

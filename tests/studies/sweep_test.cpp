@@ -37,7 +37,7 @@ TEST_F(Sweeps, RunEachCombinationOnceAcrossTheRanks) {
                 1, 0.005);
   }
   EXPECT_EQ(occurrences(content_of(folder / "box.sweep/sweep.csv"), ",finished,"), 4);
-  EXPECT_THAT(content_of(folder / "box.sweep/report.html"), HasSubstr("1.2, 1.21"));
+  EXPECT_THAT(content_of(folder / "box.sweep/report.html"), HasSubstr("side = 1.2, permittivity = 1.21"));
 
   const ProgramResult more =
       sweep(1, {"--over", "side=1,1.2,1.1", "--over", "material[0].permittivity=1,1.21"});
