@@ -159,6 +159,8 @@ def draw(figures: list[Data]) -> Figure:
         axes.set_title(text(figure["caption"]), fontsize="medium")
         if 0 < len(axes.get_legend_handles_labels()[1]) <= 16:
             # Within a drawing, a legend may hide a label.
-            beside = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if figure["kind"] == "drawing" else {}
+            beside: Data = (
+                {"loc": "upper left", "bbox_to_anchor": (1, 1)} if figure["kind"] == "drawing" else {}
+            )
             axes.legend(fontsize="small", **beside)
     return page
