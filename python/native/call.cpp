@@ -29,7 +29,8 @@ int Call::sync() {
 }
 
 nb::str text_of(std::string_view bytes) {
-  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));
+  return nb::steal<nb::str>(
+      PyUnicode_DecodeUTF8(bytes.data(), static_cast<Py_ssize_t>(bytes.size()), "replace"));
 }
 
 Table table_of(std::vector<double> values, std::size_t width) {

@@ -8,8 +8,9 @@ Table sample(const Simulation& simulation, const Rows<3>& points, bool may_lie_o
   {
     const nb::gil_scoped_release unlocked;
     std::vector<Vector> positions(points.shape(0));
-    for (std::size_t i = 0; i < positions.size(); ++i)
+    for (std::size_t i = 0; i < positions.size(); ++i) {
       positions[i] = {points(i, 0), points(i, 1), points(i, 2)};
+    }
     values.reserve(6 * positions.size());
     for (const auto& [e, h] : simulation.sample(
              positions, may_lie_outside ? Simulation::Outside::nan : Simulation::Outside::refuse)) {

@@ -40,8 +40,9 @@ std::tuple<Table, Table, Table> fit_arrays(const Case& setup, const Call& call, 
   const auto vector_at = [](const auto& rows, std::size_t i, int first) {
     return Vector{rows(i, first), rows(i, first + 1), rows(i, first + 2)};
   };
-  for (std::size_t i = 0; i < wires.shape(0); ++i)
+  for (std::size_t i = 0; i < wires.shape(0); ++i) {
     problem.wires.push_back({vector_at(wires, i, 0), vector_at(wires, i, 3)});
+  }
   for (std::size_t i = 0; i < guesses.shape(0); ++i) {
     problem.guesses.push_back({guesses(i, 0), vector_at(guesses, i, 1), vector_at(guesses, i, 4)});
   }

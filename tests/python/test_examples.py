@@ -13,7 +13,7 @@ import curlew
 # A coarse first pass is enough to tell any two cases apart.
 COARSE = {"solver.accuracy": 0.5}
 CHANGES = dict.fromkeys(["antenna", "filter", "gold_sphere", "scattering", "selective_surface"], COARSE) | {
-    "patch": COARSE | {"solver.end_time": 6e-10},
+    "patch": COARSE | {"model.parameters.h": 2},
     "cavity_beam": {"particles[0].count": 1000},
 }
 
