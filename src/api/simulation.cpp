@@ -165,8 +165,9 @@ std::vector<LiveParticle> Simulation::particles() const {
   particles::Pic* const pic = run != nullptr ? run->parts().pic() : nullptr;
   std::vector<LiveParticle> all;
   if (pic == nullptr) return all;
-  if (run->has_ended())
+  if (run->has_ended()) {
     throw InputError(Origin{"particles"}, "the run has ended. Its results have their final states.");
+  }
   for (const auto& [point, id, weight, number] : gathered(parts_->context.ranks, pic->sample(1))) {
     const particles::Kinds::Kind& kind = pic->kinds()[number];
     all.push_back({to_vector(point.state.position), to_vector(point.state.momentum), kind.species.charge,

@@ -96,8 +96,9 @@ fit::FitInput input_of(const FitProblem& problem) {
     };
     if (track < 0 || track >= std::ssize(input.guesses)) refuse("its track has no guess.");
     if (wire < 0 || wire >= std::ssize(input.wires)) refuse("there is no such wire.");
-    if (!std::isfinite(distance + sigma) || sigma <= 0)
+    if (!std::isfinite(distance + sigma) || sigma <= 0) {
       refuse("its distance must be finite, and its error above 0.");
+    }
     hits.push_back({track, {static_cast<std::int32_t>(wire), distance, sigma}});
   }
   input.set_hits(hits);

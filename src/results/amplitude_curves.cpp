@@ -1,7 +1,6 @@
 #include "results/amplitude_curves.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <span>
 #include <utility>
@@ -14,78 +13,38 @@ constexpr double widest_gap = 0.06;
 
 bool are_close(double low, double high) { return high - low <= widest_gap * high; }
 
-/// The magnitudes that a curve takes.
-struct Range {
-  /// Includes a straight path. A complex value may pass close by 0 on it.
-  void include(Complex from, Complex to) {
-    const Complex change = to - from;
-    const double nearest = std::norm(change) > 0 ? std::clamp(-std::real(from / change), 0.0, 1.0) : 0;
-    least = std::min(least, std::abs(from + nearest * change));
-    most = std::max(most, std::abs(to));
-  }
-
-  double least, most;
-};
-
-/// One pole on a straight background, through four samples.
-class Resonance {
- public:
-  static constexpr int samples = 4;
-
-  Resonance(std::span<const double, samples> hertz, const std::array<Complex, samples>& values)
-      : hertz_(hertz), terms_(values) {
-    // Taking the pole out leaves a parabola, whose third divided difference is 0.
-    Complex difference, moment;
-    for (int i = 0; i < samples; ++i) {
-      for (int j = 0; j < samples; ++j) terms_[i] /= i == j ? 1 : hertz[i] - hertz[j];
-      difference += terms_[i];
-      moment += terms_[i] * (hertz[i] - hertz[0]);
-    }
-    pole_ = hertz[0] + moment / difference;
-  }
-
-  /// Whether it decays, lies among the samples, and is narrower than their spacing.
-  bool is_sharp() const {
-    const double spacing = (hertz_.back() - hertz_.front()) / (samples - 1);
-    return pole_.imag() > 0 && pole_.imag() < spacing && pole_.real() > hertz_.front() &&
-           pole_.real() < hertz_.back();
-  }
-
-  Complex at(double frequency) const {
-    Complex sum;
-    for (int i = 0; i < samples; ++i) {
-      Complex term = terms_[i] * (hertz_[i] - pole_);
-      for (int j = 0; j < samples; ++j) term *= i == j ? 1 : frequency - hertz_[j];
-      sum += term;
-    }
-    return sum / (frequency - pole_);
-  }
-
- private:
-  std::span<const double, samples> hertz_;
-  std::array<Complex, samples> terms_;
-  Complex pole_;
-};
-
 /// A curve's values against the frequency, for one of its directions.
 class Trace {
  public:
   Trace(std::span<const double> hertz, std::span<const Complex> curve, std::int64_t direction)
-      : hertz_(hertz), values_(curve.subspan(direction)), stride_(std::ssize(curve) / std::ssize(hertz)) {}
+      : hertz_(hertz), values_(curve.subspan(direction)), stride_(std::ssize(curve) / std::ssize(hertz)) {
+    Complex turn;
+    for (std::int64_t i = 1; i < std::ssize(hertz); ++i) turn += (*this)[i] * std::conj((*this)[i - 1]);
+    if (turn.imag() == 0) return;
+    radians_per_hertz_ =
+        std::arg(turn) * static_cast<double>(hertz.size() - 1) / (hertz.back() - hertz.front());
+  }
 
   Complex operator[](std::int64_t at) const { return values_[at * stride_]; }
 
-  /// Within a share of a sample's frequency.
-  Range around(std::int64_t at, double shift) const {
-    Range range{std::abs((*this)[at]), std::abs((*this)[at])};
+  /// The least and the largest magnitude within a share of a sample's frequency.
+  std::pair<double, double> range_around(std::int64_t at, double shift) const {
+    const double unseen = shift * hertz_[at] * std::max(unseen_slope(at - 2), unseen_slope(at - 1));
+    double least = std::abs((*this)[at]) - unseen, most = std::abs((*this)[at]) + unseen;
     for (const int way : {-1, 1}) {
       const double end = hertz_[at] * (1 + way * shift);
       for (std::int64_t i = at; way * (end - hertz_[i]) > 0 && is_known_above(std::min(i, i + way));
            i += way) {
-        follow(i, i + way, std::min((end - hertz_[i]) / (hertz_[i + way] - hertz_[i]), 1.0), range);
+        const Complex from = (*this)[i];
+        const Complex change =
+            std::min((end - hertz_[i]) / (hertz_[i + way] - hertz_[i]), 1.0) * ((*this)[i + way] - from);
+        // A complex value may pass close by 0 between its samples.
+        const double nearest = std::norm(change) > 0 ? std::clamp(-std::real(from / change), 0.0, 1.0) : 0;
+        least = std::min(least, std::abs(from + nearest * change));
+        most = std::max(most, std::abs(from + change));
       }
     }
-    return range;
+    return {least, most};
   }
 
  private:
@@ -93,26 +52,32 @@ class Trace {
     return at >= 0 && at + 1 < std::ssize(hertz_) && are_close(hertz_[at], hertz_[at + 1]);
   }
 
-  /// Includes a share of the way from a sample to its neighbour.
-  void follow(std::int64_t from, std::int64_t to, double share, Range& range) const {
-    range.include((*this)[from], (*this)[from] + share * ((*this)[to] - (*this)[from]));
-    // Beside a resonance that the samples miss, the curve is far steeper than their chord.
-    const std::int64_t first = std::min(from, to) - 1;
-    if (!is_known_above(first) || !is_known_above(first + 2)) return;
-    const Resonance resonance(hertz_.subspan(first).first<Resonance::samples>(),
-                              {(*this)[first], (*this)[first + 1], (*this)[first + 2], (*this)[first + 3]});
-    if (!resonance.is_sharp()) return;
-    constexpr int pieces = 16;
-    Complex last = (*this)[from];
-    for (int piece = 1; piece <= pieces; ++piece) {
-      const Complex next = resonance.at(std::lerp(hertz_[from], hertz_[to], share * piece / pieces));
-      range.include(std::exchange(last, next), next);
+  /// Beside a resonance that is narrower than the samples' spacing, the curve is steeper than their chords,
+  /// in either direction. The third difference of four samples shows such a one, once a line's delay is taken
+  /// out.
+  double unseen_slope(std::int64_t first) const {
+    constexpr std::int64_t samples = 4;
+    first = std::max<std::int64_t>(std::min(first, std::ssize(hertz_) - samples), 0);
+    for (std::int64_t i = first; i + 1 < first + samples; ++i) {
+      if (!is_known_above(i)) return 0;
     }
+    const double spacing = (hertz_[first + samples - 1] - hertz_[first]) / (samples - 1);
+    Complex difference;
+    for (std::int64_t i = first; i < first + samples; ++i) {
+      Complex term = std::polar(6.0, -radians_per_hertz_ * hertz_[i]) * (*this)[i];
+      for (std::int64_t j = first; j < first + samples; ++j) {
+        if (j != i) term *= spacing / (hertz_[i] - hertz_[j]);
+      }
+      difference += term;
+    }
+    // This is the slope of a pole that lies a sixth of the spacing from a sample.
+    return 2 * std::abs(difference) / spacing;
   }
 
   std::span<const double> hertz_;
   std::span<const Complex> values_;
   std::int64_t stride_;
+  double radians_per_hertz_ = 0;
 };
 
 /// Whether each value of `other` is near one that `own` takes within the shift.
@@ -126,8 +91,8 @@ bool covers(const AmplitudeCurves& own, const AmplitudeCurves& other, double err
       for (std::int64_t at = 0; at < count; ++at) {
         const double wanted = std::abs(others[at]);
         if (std::abs(wanted - std::abs(trace[at])) <= slack) continue;
-        const Range range = trace.around(at, shift_per_error * error);
-        if (wanted < range.least - slack || wanted > range.most + slack) return false;
+        const auto [least, most] = trace.range_around(at, shift_per_error * error);
+        if (wanted < least - slack || wanted > most + slack) return false;
       }
     }
   }

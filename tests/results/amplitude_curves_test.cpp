@@ -22,20 +22,22 @@ TEST(AmplitudeCurves, AShiftCountsFourTimesAndAHeightOnce) {
   EXPECT_NEAR(own.steepness(), 200 * 2 / std::sqrt(27), 1);
 }
 
-TEST(AmplitudeCurves, FollowAResonanceThatIsNarrowerThanTheirSamples) {
-  const auto fano = [](double centre, double height) {
+TEST(AmplitudeCurves, TakeAChangeBesideAResonanceThatTheyMissForAShift) {
+  const auto behind_a_line = [](double centre, double height) {
     AmplitudeCurves own{.curves = {{}}, .peaks = {1}};
     for (int i = 0; i <= 20; ++i) {
       const double hertz = own.hertz.emplace_back(0.9 + 0.01 * i);
-      own.curves[0].push_back(std::polar(height, -15 * hertz) *
-                              (0.3 + Complex(0, 0.7) / Complex(1, 2000 * (hertz / centre - 1))));
+      own.curves[0].push_back(std::polar(height, -80 * hertz) *
+                              (0.3 + Complex(0, 0.7) / Complex(1, 1000 * (hertz / centre - 1))));
     }
     return own;
   };
-  for (const double centre : {0.999, 0.9997, 1.0, 1.0006, 1.0015}) {
-    EXPECT_LT(fano(centre, 1).distance_to(fano(centre + 5e-4, 1)).value(),
-              1.2 * 5e-4 / results::shift_per_error);
-    EXPECT_GT(fano(centre, 1).distance_to(fano(centre, 1.05)).value(), 0.012);
+  constexpr double shift = 2e-4;
+  for (const double centre : {0.903, 0.997, 1.0, 1.002, 1.0976}) {
+    const AmplitudeCurves own = behind_a_line(centre, 1);
+    EXPECT_LT(own.distance_to(behind_a_line(centre + shift, 1)).value(), 2 * shift / results::shift_per_error)
+        << centre;
+    EXPECT_GT(own.distance_to(behind_a_line(centre, 1.05)).value(), 0.012) << centre;
   }
 }
 

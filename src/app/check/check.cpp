@@ -49,8 +49,9 @@ std::string check_file(const CheckRequest& request, const parallel::Communicator
     throw InputError(Origin{request.file},
                      "a medium's table is fitted over a case's band. Check a case that names it.");
   });
-  if (ending == ".toml")
+  if (ending == ".toml") {
     return check_case(simulation::load_case(file, request.overrides, ranks), request, ranks, log);
+  }
   if (!is_mesh(file, ranks)) {
     refuse_needless_options(false, request, ranks);
     if (const auto tracks = request.points.empty() ? check_tracks(request, ranks, log) : std::nullopt) {
