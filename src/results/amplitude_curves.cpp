@@ -29,7 +29,8 @@ class Trace {
 
   /// The least and the largest magnitude within a share of a sample's frequency.
   std::pair<double, double> range_around(std::int64_t at, double shift) const {
-    const double unseen = shift * hertz_[at] * std::max(unseen_slope(at - 2), unseen_slope(at - 1));
+    const double reach = shift * hertz_[at];
+    const double unseen = std::max(unseen_change(at - 2, reach), unseen_change(at - 1, reach));
     double least = std::abs((*this)[at]) - unseen, most = std::abs((*this)[at]) + unseen;
     for (const int way : {-1, 1}) {
       const double end = hertz_[at] * (1 + way * shift);
@@ -55,7 +56,7 @@ class Trace {
   /// Beside a resonance that is narrower than the samples' spacing, the curve is steeper than their chords,
   /// in either direction. The third difference of four samples shows such a one, once a line's delay is taken
   /// out.
-  double unseen_slope(std::int64_t first) const {
+  double unseen_change(std::int64_t first, double reach) const {
     constexpr std::int64_t samples = 4;
     first = std::max<std::int64_t>(std::min(first, std::ssize(hertz_) - samples), 0);
     for (std::int64_t i = first; i + 1 < first + samples; ++i) {
@@ -71,7 +72,7 @@ class Trace {
       difference += term;
     }
     // This is the slope of a pole that lies a sixth of the spacing from a sample.
-    return 2 * std::abs(difference) / spacing;
+    return 2 * std::abs(difference) * std::min(reach / spacing, 1.0);
   }
 
   std::span<const double> hertz_;
