@@ -62,8 +62,9 @@ config::Section fit_section() {
 particles::Species hypothesis_named(const std::string& name, const Origin& origin) {
   const particles::Species* const species = particles::find_species(name);
   if (species == nullptr) throw InputError(origin, particles::unknown_species(name));
-  if (std::abs(species->charge) != 1)
+  if (std::abs(species->charge) != 1) {
     throw InputError(origin, "a fit takes species whose charge is 1 or -1.");
+  }
   return {name, species->charge, species->mass};
 }
 

@@ -10,8 +10,9 @@ dg::Frequencies a_few_of(const dg::Frequencies& all) {
                                       all.hertz.end());
   const std::int64_t count = std::min(most, std::ssize(upper));
   dg::Frequencies few{{upper.front()}, all.origin};
-  for (std::int64_t i = 1; i < count; ++i)
+  for (std::int64_t i = 1; i < count; ++i) {
     few.hertz.push_back(upper[i * (std::ssize(upper) - 1) / (count - 1)]);
+  }
   return few;
 }
 
