@@ -179,8 +179,9 @@ std::vector<results::Chapter> figures_of(const ReportContent& content) {
   for (const results::Dataset& result : content.results) {
     std::vector<results::Figure>& figures = all.emplace_back(results::Chapter{result.name}).figures;
     try {
-      if (result.grows_during_the_run || results::has_run_to_its_end(content.summary))
+      if (result.grows_during_the_run || results::has_run_to_its_end(content.summary)) {
         figures = result.figures();
+      }
     } catch (const Error& error) {  // as after a full disk
       figures = {fmt::format("It cannot be shown: {}", error.what())};
     }
