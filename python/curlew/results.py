@@ -161,8 +161,8 @@ class Results(Mapping[str, "Result"]):
     def mesh(self, name: str | None = None, frame: int = -1, *, high_order: bool = False) -> pyvista.DataSet:
         """Fields, a tally, tracks or a pattern, as a PyVista mesh. By default, a series gives its last frame.
 
-        Elements are split into linear cells between their nodes, unless `high_order`. VTK misses many points in
-        a curved cell of a high order, and samples 0 there, unless it is given a `tolerance`.
+        Elements are split into linear cells that follow their polynomials, unless `high_order`. VTK misses many
+        points in a curved cell of a high order, and samples 0 there, unless it is given a `tolerance`.
         """
         reader = self._reader(name)
         if hasattr(reader, "time_values"):
@@ -170,8 +170,11 @@ class Results(Mapping[str, "Result"]):
             mesh = reader.read()[0]
         else:
             mesh = reader.read()
-        is_lagrange = mesh.n_cells > 0 and mesh.get_cell(0).type.name.startswith("LAGRANGE")
-        return mesh.triangulate() if is_lagrange and not high_order else mesh
+        if high_order or mesh.n_cells == 0 or mesh.get_cell(0).type.name != "LAGRANGE_TETRAHEDRON":
+            return mesh
+        from .elements import linear_cells
+
+        return linear_cells(mesh)
 
     def plot(self, name: str | None = None) -> Figure:
         """Draws the report's figures: all of them, or those of one result or of the "Model"."""

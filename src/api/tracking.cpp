@@ -193,17 +193,19 @@ std::vector<Particle> swim(const Case& setup, std::vector<Particle> particles, c
 
 FitSolution fit_tracks(const Case& setup, const FitProblem& problem, const Options& options) {
   Tracker tracker(setup, options);
-  FitSolution solution = tracker.ranks.make_together([&] {
+  fit::FitInput input;
+  const fit::Fits fits = tracker.ranks.make_together([&] {
     if (problem.hypotheses.empty()) throw InputError(Origin{"the hypotheses"}, "give at least one species.");
     std::vector<particles::Species> hypotheses;
     hypotheses.reserve(problem.hypotheses.size());
     for (const std::string& name : problem.hypotheses) {
       hypotheses.push_back(fit::hypothesis_named(name, Origin{"the hypothesis " + excerpt(name)}));
     }
-    const fit::FitInput input = input_of(problem);
-    return solution_of(problem,
-                       {input, hypotheses, tracker.settings.swim, tracker.fields, tracker.on_device});
+    input = input_of(problem);
+    return fit::Fits(input, hypotheses, tracker.settings.swim, tracker.fields, tracker.on_device);
   });
+  fits.warn_of_misses(tracker.ranks, tracker.log);
+  FitSolution solution = tracker.ranks.make_together([&] { return solution_of(problem, fits); });
   std::int64_t failed = 0;
   for (auto own = solution.tracks.begin(); own != solution.tracks.end();
        own += std::ssize(problem.hypotheses)) {

@@ -1,5 +1,7 @@
 #include "fit/fitter.hpp"
 
+#include <fmt/format.h>
+
 #include "core/stopwatch.hpp"
 #include "device/launch.hpp"
 #include "particles/tracking/swim_rules.hpp"
@@ -29,6 +31,22 @@ Fits::Fits(const FitInput& input, const std::vector<particles::Species>& hypothe
     if (result.was_stuck && result.status != FitStatus::converged) {
       refuse_a_gap_at(fields, result.stuck_at, "a fitted track");
     }
+  }
+}
+
+void Fits::warn_of_misses(const parallel::Communicator& ranks, Log& log) const {
+  constexpr double most_chi2_per_dof = 100;
+  double misses = 0;
+  for (std::int64_t track = 0; track < std::ssize(input_->guesses); ++track) {
+    const int hypothesis = best(track);
+    const int dof = input_->guesses[track].hit_count - fit_parameters;
+    if (hypothesis >= 0 && result(track, hypothesis).chi2 > most_chi2_per_dof * dof) ++misses;
+  }
+  if (const double all = ranks.sum(misses); all > 0) {
+    log.warn(fmt::format(
+        "{} of the fitted tracks have a chi2/dof above {}, so their errors do not hold. Check the "
+        "units of the wires and the hits, and the field.",
+        all, most_chi2_per_dof));
   }
 }
 

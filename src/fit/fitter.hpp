@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "core/log.hpp"
 #include "curlew/fitted_track.hpp"
 #include "fit/fit_input.hpp"
 #include "particles/fields/device_fields.hpp"
@@ -31,6 +32,9 @@ class Fits {
   std::span<const double> residuals(std::int64_t track, int hypothesis) const;
   /// The hypothesis with the least chi2 (the first, if several tie within noise), or -1 if none converged.
   int best(std::int64_t track) const;
+
+  /// Warns of tracks that lie far from their hits, however well their fits have converged. It is collective.
+  void warn_of_misses(const parallel::Communicator& ranks, Log& log) const;
 
   /// The fits that were computed. Where the mass has no effect, one fit serves all hypotheses.
   const std::vector<FitResult>& distinct() const { return results_; }

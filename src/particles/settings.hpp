@@ -105,7 +105,7 @@ struct SwimSettings {
 
   std::optional<double> tolerance, fixed_step, max_step;
   std::optional<double> time_step;  ///< of clusters
-  int max_steps = 1'000'000;
+  int max_steps = 3'000'000;
   double max_path = endless, end_time = endless, radius = endless;
   Bounds inside{{-endless, -endless, -endless}, {endless, endless, endless}};
   std::vector<PlaneSettings> planes;

@@ -137,6 +137,7 @@ class TrackingStudy final : public Study {
     note_statuses(jobs_.back(), counts, fit::fit_status_names, log_);
     warn_of(jobs_.back(), std::reduce(counts.begin() + 1, counts.end()),
             "could not be fitted. The column \"status\" says why.", log_);
+    fits.warn_of_misses(ranks_, log_);
   }
 
   const simulation::CaseSettings& settings_;

@@ -165,7 +165,7 @@ def test_bad_arrays_are_named(solenoid):
         curlew.mesh_from_arrays([*np.eye(3), [0, np.nan, 0]], [[0, 1, 2, 3]])
 
 
-def test_a_fit_of_arrays_is_that_of_its_files(backend):
+def test_a_fit_of_arrays_is_that_of_its_files(backend, caplog):
     case = curlew.example("fitting").set("fit.hypotheses", ["pi", "p"]).set("solver.backend", backend)
     case.set("swim.energy_loss", "5 keV/cm")
     wires, hits, guesses = (
@@ -194,6 +194,10 @@ def test_a_fit_of_arrays_is_that_of_its_files(backend):
     np.testing.assert_allclose(
         fitted.pull.sel(species="p"), pulls[list(zip(hits.track, hits.wire, strict=True))], atol=0.01
     )
+
+    assert "chi2/dof" not in caplog.text
+    curlew.fit(case, ends, measured._replace(sigma=measured.sigma / 30), starts)
+    assert "have a chi2/dof above 100" in caplog.text
 
     with pytest.raises(curlew.InputError, match="hit 0: there is no such wire"):
         curlew.fit(case, ends, measured._replace(wire=-1), starts)

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import pyvista
 import xarray as xr
 
 import curlew
@@ -72,8 +73,12 @@ def test_fields_are_meshes(cube):
     )
     mesh = results.mesh("fields", 0)
     x, y, _ = mesh.points.T
-    assert mesh.n_cells > results.mesh("fields", 0, high_order=True).n_cells == 48
+    whole = results.mesh("fields", 0, high_order=True)
+    assert mesh.n_cells > whole.n_cells == 48
     np.testing.assert_allclose(mesh["E"][:, 2], np.sin(np.pi * x) * np.sin(np.pi * y), atol=0.02)
+    assert mesh.volume == pytest.approx(1) and mesh.cell_data.keys() == whole.cell_data.keys()
+    points = pyvista.PolyData(np.random.default_rng(1).uniform(0.01, 0.99, (300, 3)))
+    np.testing.assert_allclose(points.sample(mesh)["E"], points.sample(whole, tolerance=1e-6)["E"], atol=5e-3)
     with pytest.raises(KeyError, match="use mesh"):
         results["fields"]
 

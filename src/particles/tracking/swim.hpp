@@ -23,9 +23,10 @@ struct TrackPoint {
 template <class T>
 struct SwimRules {
   Tolerance<T> tolerance;
-  T fixed_step;    ///< a path length, or 0 for adaptive steps
-  T longest_path;  ///< of one step
-  T longest_time;  ///< of one step
+  T most_tightening;  ///< the factor by which the tolerance may shrink along a long track
+  T fixed_step;       ///< a path length, or 0 for adaptive steps
+  T longest_path;     ///< of one step
+  T longest_time;     ///< of one step
   int most_steps;
   bool fields_change;  ///< with time
   double max_path, max_time;
@@ -115,6 +116,7 @@ class Flight {
     wanted_ = limited(wanted_);
     const T length = aimed_ > 0 ? aimed_ : wanted_;
     step = motion_.step(state_, rate_, length, rules_.tolerance);
+    step.error *= tightening() * tightening();
     if (const T share = motion_.trusted_share(state_, rate_, step, rules_.tolerance); share < 1) {
       aimed_ = share * length;
       // The error may come from beyond the trusted part, so it is a poor guide to later steps.
@@ -132,6 +134,13 @@ class Flight {
     }
     go_on(step);
     return false;
+  }
+
+  /// Each step damps an orbit a little, and these errors add up. Dividing the tolerance by the count of steps
+  /// lets their sum grow only as its logarithm, and costs short tracks nothing.
+  CURLEW_HOST_DEVICE T tightening() const {
+    constexpr T steps_of_a_short_track = 200;
+    return std::clamp(static_cast<T>(tries_) * (1 / steps_of_a_short_track), T{1}, rules_.most_tightening);
   }
 
   /// Whether to accept a step whose error is too large. If not, this shortens the next try or ends the

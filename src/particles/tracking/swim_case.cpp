@@ -44,7 +44,8 @@ std::vector<config::Section> swim_sections() {
        "`energy_loss`.",
        {{.name = "tolerance",
          .kind = "length",
-         .help = "The position error allowed per step. By default, 1 µm in single precision and 1 nm in "
+         .help = "The position error allowed per step. By default, 1 µm in single precision, and less late "
+                 "in a long track; 1 nm in "
                  "double; in a mesh, 1e-6 and 1e-8 of the mesh's size.",
          .excludes = {"step"}},
         {.name = "step",
@@ -58,7 +59,7 @@ std::vector<config::Section> swim_sections() {
          .kind = "time",
          .help = "A fixed step for clusters or, with `tolerance`, their longest step. By default, their "
                  "steps adapt to `tolerance`, or to 1e-4 of their size."},
-        {"max_steps", "integer", "The most steps per particle; in a mesh, per field step.", "1000000"},
+        {"max_steps", "integer", "The most steps per particle; in a mesh, per field step.", "3000000"},
         {"inside", "table", "A track ends where it leaves this volume."},
         {"planes", "tables", "A track ends where it meets one of these planes, from either side."},
         {"max_path", "length", "A track ends at this path length."},

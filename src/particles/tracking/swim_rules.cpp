@@ -108,6 +108,8 @@ SwimRules<T> rules_of(const SwimSettings& settings, const AppliedFields& fields,
   constexpr double finest = 2 * std::numeric_limits<T>::epsilon();
   const double length = length_of_tracks(settings);
   const double tolerance = settings.tolerance.value_or(sizeof(T) == 4 ? 1e-6 : 1e-9);
+  // Beyond this, single precision's estimate of a step's error is mostly rounding.
+  constexpr T most_tightening = 100;
 
   // A particle at rest has no path by which to limit its steps.
   constexpr double steps_through_formulas = 100;
@@ -121,18 +123,20 @@ SwimRules<T> rules_of(const SwimSettings& settings, const AppliedFields& fields,
   }
 
   const auto plane_count = static_cast<int>(planes_of<T>(settings).size());
-  return {.tolerance = {static_cast<T>(std::max(tolerance, 1e-3 * finest * std::min(length, 1.0))),
-                        static_cast<T>(std::clamp(tolerance / length, finest, 1e-3))},
-          .fixed_step = static_cast<T>(settings.fixed_step.value_or(0)),
-          .longest_path = static_cast<T>(longest_path),
-          .longest_time = static_cast<T>(longest_time),
-          .most_steps = settings.max_steps,
-          .fields_change = fields.formulas_use_time || fields.highest_frequency() > 0,
-          .max_path = settings.max_path,
-          .max_time = si::c0 * settings.end_time,
-          .loss = energy_loss_of<T>(settings),
-          .ends = {endless<T>, endless<T>, static_cast<T>(settings.radius), planes,
-                   plane_count - static_cast<int>(settings.planes.size()), plane_count}};
+  return {
+      .tolerance = {static_cast<T>(std::max(tolerance, 1e-3 * finest * std::min(length, 1.0))),
+                    static_cast<T>(std::clamp(tolerance / length, finest, 1e-3))},
+      .most_tightening = settings.tolerance || settings.fixed_step || sizeof(T) == 8 ? 1 : most_tightening,
+      .fixed_step = static_cast<T>(settings.fixed_step.value_or(0)),
+      .longest_path = static_cast<T>(longest_path),
+      .longest_time = static_cast<T>(longest_time),
+      .most_steps = settings.max_steps,
+      .fields_change = fields.formulas_use_time || fields.highest_frequency() > 0,
+      .max_path = settings.max_path,
+      .max_time = si::c0 * settings.end_time,
+      .loss = energy_loss_of<T>(settings),
+      .ends = {endless<T>, endless<T>, static_cast<T>(settings.radius), planes,
+               plane_count - static_cast<int>(settings.planes.size()), plane_count}};
 }
 
 template std::vector<Plane<float>> planes_of(const SwimSettings&);
