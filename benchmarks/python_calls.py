@@ -36,7 +36,8 @@ def swims(count: int) -> None:
     momenta = np.tile([0, 0, 5e6], (count, 1))
     # Tracks that end at once show the rate that the host's share of the work allows.
     for name, own in (
-        ("through the lens", case),
+        ("through a linear map", case.copy().set("applied_field[0].interpolation", "linear")),
+        ("through a cubic map", case),
         ("with no way to go", case.copy().set("swim.max_path", 1e-6)),
     ):
         best = min(seconds(lambda: curlew.swim(own, starts, momenta, "e-")) for _ in range(3))

@@ -58,7 +58,8 @@ TEST_P(OpenModels, GiveTheSameCrossSectionsAndPatterns) {
   EXPECT_LT(relative_difference(plain, results(GetParam(), 5, "fused")), 1e-9);
   EXPECT_LT(relative_difference(plain, results(GetParam(), 2, "split")), 1e-9);
 
-  const std::vector<double> local = results(Backend::cpu, 1, "fused", "local");
+  // A GPU's launches cost more, so it takes other levels than the CPU.
+  const std::vector<double> local = results(GetParam(), 1, "fused", "local");
   EXPECT_THAT(relative_difference(plain, local), testing::AllOf(testing::Gt(0), testing::Lt(1e-3)));
   EXPECT_LT(relative_difference(local, results(GetParam(), 5, "fused", "local")), 1e-9);
   EXPECT_LT(relative_difference(local, results(GetParam(), 2, "split", "local")), 1e-9);

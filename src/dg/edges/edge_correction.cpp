@@ -7,6 +7,7 @@
 #include <map>
 #include <vector>
 
+#include "dg/edges/eigen_tensor.hpp"
 #include "dg/edges/metal_corners.hpp"
 #include "dg/edges/ring_medium.hpp"
 
@@ -115,11 +116,6 @@ double excess_at(const MetalCorner& corner, const std::vector<RingChanges>& ring
   return share * corner.sharpness * sum / static_cast<double>(corner.wedges.size());
 }
 
-Eigen::Matrix3d matrix_of(const Tensor& tensor) {
-  const auto& [x, y, z] = tensor;
-  return Eigen::Matrix3d{{x.x, x.y, x.z}, {y.x, y.y, y.z}, {z.x, z.y, z.z}};
-}
-
 /// The field moves out of a ring whose constant is lowered. To second order, the exponential allows for that.
 Tensor factor_of(const Eigen::Matrix3d& logarithm) {
   const auto root_of = [](double exponent) {
@@ -128,8 +124,7 @@ Tensor factor_of(const Eigen::Matrix3d& logarithm) {
   };
   const Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d> principal(logarithm);
   const Eigen::Matrix3d& axes = principal.eigenvectors();
-  const Eigen::Matrix3d m = axes * principal.eigenvalues().unaryExpr(root_of).asDiagonal() * axes.transpose();
-  return {{m(0, 0), m(0, 1), m(0, 2)}, {m(0, 1), m(1, 1), m(1, 2)}, {m(0, 2), m(1, 2), m(2, 2)}};
+  return tensor_of(axes * principal.eigenvalues().unaryExpr(root_of).asDiagonal() * axes.transpose());
 }
 
 }  // namespace

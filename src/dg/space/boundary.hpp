@@ -45,6 +45,7 @@ struct Boundary {
   /// For metal that the field reaches through. With a `rim`, it is for currents along that, and holds the
   /// loss that the face cannot resolve. The sheet's outer faces have `surface_impedance`.
   std::function<SheetImpedance(double hertz, const std::optional<RimFace>& rim)> sheet_impedance;
+  double thickness = 0;       ///< of that metal, in metres
   double diffusion_rate = 0;  ///< of the field through that metal, in 1/s
   /// Adds the wall's terms beyond the flux. It gets this rank's faces of all walls that share this function.
   void (*add_terms)(Solver&, const std::vector<mesh::LocalFace>&, const SheetRims&) = nullptr;

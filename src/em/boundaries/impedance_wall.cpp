@@ -125,6 +125,7 @@ dg::Boundary read_impedance_wall(const config::Table& table) {
   wall.sheet_impedance = [metal](double hertz, const std::optional<dg::RimFace>& rim) {
     return metal.of_sheet(hertz, rim);
   };
+  wall.thickness = *metal.thickness;
   wall.diffusion_rate = metal.diffusion_rate();
   return wall;
 }
@@ -138,8 +139,9 @@ BoundaryType impedance_wall() {
       {{"conductivity", "conductivity", "The metal's conductivity, in S/m."},
        {"permeability", "number", "The metal's relative permeability.", "1"},
        {"thickness", "length",
-        "The metal's thickness, which sets the loss at low frequencies and at a sheet's rim. By default, the "
-        "metal is much thicker than its skin depth."},
+        "The metal's thickness. It sets the loss at low frequencies, and a sheet acts as if it had that "
+        "shape. By default, the "
+        "metal is much thicker than its skin depth, and a sheet is flat."},
        {"roughness", "length", "The root mean square height of the surface, for Hammerstad's model.", "0"}},
       read_impedance_wall};
 }

@@ -61,8 +61,22 @@ struct CrossSection {
     return faces[face].element.position(element::on_face(faces[face].face, point));
   }
 
+  /// A face's ε, or a part of it, and its μ. They allow for the thickness of sheets.
+  Tensor electric(int face, const Tensor& part) const {
+    return factors[face].electric * part * factors[face].electric;
+  }
+  Tensor permittivity(int face) const { return electric(face, materials[face]->permittivity.tensor()); }
+  Tensor permeability(int face) const {
+    return factors[face].magnetic * materials[face]->permeability.tensor() * factors[face].magnetic;
+  }
+
+  struct Factors {
+    Tensor electric, magnetic;
+  };
+
   Origin origin;
   std::vector<dg::FaceShape> faces;
+  std::vector<Factors> factors;
   std::vector<const dg::Material*> materials;  ///< of each face
   Point centre, normal;                        ///< which leaves the mesh
   std::array<Point, 2> axes;                   ///< which both ends of a straight line share

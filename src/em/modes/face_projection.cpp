@@ -95,8 +95,7 @@ void add_loads(const ReducedGuide& reduced, Projection& electric, Projection& ma
     const Eigen::VectorXd weights = weights_of(values, guide.quadrature);
     const MatrixXd unknowns = rows_of(guide.space.vectors_of(cell), reduced.basis());
     const MatrixXd field = values.vectors * unknowns, current = mapped(guide.reluctivity(own.face), field);
-    const double permittivity =
-        dot(section.normal, section.materials[own.face]->permittivity.tensor() * section.normal);
+    const double permittivity = dot(section.normal, section.permittivity(own.face) * section.normal);
     const MatrixXd divergence =
         -permittivity * values.scalars * rows_of(guide.space.scalars_of(cell++), axial);
 

@@ -49,7 +49,7 @@ struct Side {
     }
     const NedelecSpace::Values values = guide.space.values(cell, points);
     scalars = values.scalars;
-    axial_h = values.curls / along(guide.section.materials[own.face]->permeability.tensor(), guide.section);
+    axial_h = values.curls / along(guide.section.permeability(own.face), guide.section);
     tangential = current = axial_h;
     lengths.resize(std::ssize(points));
     for (Eigen::Index i = 0; i < lengths.size(); ++i) {
@@ -166,7 +166,7 @@ GuideMatrices::GuideMatrices(const CrossSection& own_section, int degree, int or
 }
 
 Eigen::Matrix2d GuideMatrices::reluctivity(int face) const {
-  const Eigen::Matrix2d permeability = across(section.materials[face]->permeability.tensor(), section);
+  const Eigen::Matrix2d permeability = across(section.permeability(face), section);
   return permeability / permeability.determinant();
 }
 
@@ -183,19 +183,19 @@ void GuideMatrices::add_cells() {
         own.areas.cwiseProduct(Eigen::VectorXd::Map(quadrature.weights.data(), own.areas.size()));
     masses.add(space.vectors_of(cell), products(own.vectors, weights, reluctivity(face)));
     curls.add(space.vectors_of(cell),
-              products(own.curls, weights / along(material->permeability.tensor(), section)));
+              products(own.curls, weights / along(section.permeability(face), section)));
     const auto add_to = [&](TermSum& sum, const Tensor& tensor) {
       sum.first.add(space.vectors_of(cell), products(own.vectors, weights, across(tensor, section)));
       sum.second.add(space.scalars_of(cell), products(own.scalars, weights * along(tensor, section)));
     };
-    add_to(sums.front(), material->permittivity.tensor());
+    add_to(sums.front(), section.permittivity(face));
     if (!material->carries_currents()) continue;
     if (places.try_emplace(material, sums.size()).second) {
       sums.emplace_back(constant).factor = [material](double hertz) {
         return material->susceptibility(hertz);
       };
     }
-    add_to(sums[places[material]], material->current_by_axis());
+    add_to(sums[places[material]], section.electric(face, material->current_by_axis()));
   }
   mass = masses.matrix();
   stiffness = curls.matrix();

@@ -104,7 +104,7 @@ struct Mesh {
   std::map<GlobalFace, CornerOrder> periodic_faces;
   /// Regions whose elements use the same kernel as curved ones, and so are stored next to them.
   std::vector<GroupSet> general_regions;
-  /// The elements that the edge correction has changed. They use that kernel too.
+  /// The elements that the edge correction or a sheet's thickness has changed. They use that kernel too.
   std::map<GlobalElement, MediumFactors> corrected;
   /// Partition constraints: pairs of elements that must share a rank and an LTS level.
   std::vector<std::array<GlobalElement, 2>> partition_constraints;

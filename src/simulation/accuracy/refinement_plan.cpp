@@ -1,16 +1,21 @@
 #include "simulation/accuracy/refinement_plan.hpp"
 
 #include "dg/cfl/element_cost.hpp"
+#include "dg/edges/sheet_thickness.hpp"
 #include "dg/edges/wedge.hpp"
 
 namespace curlew::simulation {
 namespace {
+
+/// One pass's indicators say little about elements that are much smaller than its own.
+constexpr double least_factor = 0.35;
 
 /// The elements around a vertex, which shrink together by a factor s. Their errors and cost are powers of it.
 struct Patch {
   ErrorIndicator errors;
   double elements = 0, cost = 0;
   bool is_singular = false;  ///< whether it lies on a sharp edge
+  double least = least_factor;
 
   double decay() const { return errors.scheme > 0 ? errors.at_next_order / errors.scheme : 0; }
   /// At an edge, the elements multiply only along it and in a few layers around it.
@@ -26,8 +31,24 @@ struct Patch {
 };
 
 constexpr double geometry_power = 4;
-/// One pass's indicators say little about elements that are much smaller than its own.
-constexpr double least_factor = 0.35;
+
+/// Beyond this, only a higher order refines a sheet with a thickness.
+void leave_room_for_metal(const mesh::Mesh& mesh, const dg::Media& media, std::vector<Patch>& patches) {
+  for (int index = 0; index < faces_per_element * mesh.size(); ++index) {
+    const mesh::GlobalFace face(mesh::GlobalElement{index / faces_per_element}, index % faces_per_element);
+    const double thickness = sheet_thickness_at(face, mesh, media);
+    if (thickness == 0) continue;
+    const auto vertex = [&](int i) {
+      return mesh[face.element()].vertices[corner_of_face(face.face(), i % 3)];
+    };
+    double edge = 0;
+    for (int i = 0; i < 3; ++i) edge += norm(mesh.vertices[vertex(i)] - mesh.vertices[vertex(i + 1)]) / 3;
+    for (int i = 0; i < 3; ++i) {
+      double& least = patches[vertex(i)].least;
+      least = std::clamp(dg::least_edge_over_thickness * thickness / edge, least, 1.0);
+    }
+  }
+}
 
 std::vector<Patch> patches_of(const mesh::Mesh& mesh, const CaseSettings& settings,
                               std::span<const ErrorIndicator> indicators, int order) {
@@ -40,6 +61,7 @@ std::vector<Patch> patches_of(const mesh::Mesh& mesh, const CaseSettings& settin
       patches[vertex].is_singular = patches[vertex].is_singular || wedge.is_sharp();
     }
   }
+  leave_room_for_metal(mesh, media, patches);
   for (auto indicator = indicators.begin(); const mesh::Tetrahedron& element : mesh.tetrahedra) {
     const dg::Material& material = media.material(element.regions);
     const double cost = dg::element_cost(material, {element.curved_shape >= 0}, order) * material.speed() /
@@ -75,7 +97,7 @@ RefinementPlan plan_at(double price, int order, const std::vector<Patch>& patche
     };
     const double s = *factor++ = std::max(
         std::fmin(std::fmin(best_for(scheme, power), best_for(patch.errors.geometry, geometry_power)), 1.0),
-        least_factor);
+        patch.least);
     plan.error_share += scheme * std::pow(s, power) + patch.errors.geometry * std::pow(s, geometry_power);
     plan.element_growth += patch.elements * std::pow(s, -patch.count_power());
     plan.time_growth += patch.cost * std::pow(s, -cost_power);

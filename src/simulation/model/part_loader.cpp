@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "dg/cfl/element_cost.hpp"
 #include "dg/edges/edge_correction.hpp"
+#include "dg/edges/sheet_thickness.hpp"
 #include "mesh/partition/distribute.hpp"
 #include "mesh/partition/partition.hpp"
 #include "mesh/read/load_mesh.hpp"
@@ -36,10 +37,22 @@ void log_mesh(const mesh::MeshOutline& mesh, Log& log) {
                        format_point(mesh.bounds.min), format_point(mesh.bounds.max)));
 }
 
-void correct_edges(const CaseSettings& settings, const dg::Media& media, mesh::Mesh& mesh, Log& log) {
+std::optional<double> middle_of_band(const CaseSettings& settings) {
   const std::optional<Band> band = band_of(settings);
-  const int edges = dg::correct_edges(media, settings.solver.order,
-                                      band ? std::optional(band->centre()) : std::nullopt, mesh);
+  return band ? std::optional(band->centre()) : std::nullopt;
+}
+
+void thicken_sheets(const CaseSettings& settings, const dg::Media& media, mesh::Mesh& mesh, Log& log) {
+  const double withheld = dg::thicken_sheets(media, middle_of_band(settings), mesh);
+  if (constexpr double noticeable = 0.2; withheld < noticeable) return;
+  log.warn(
+      fmt::format("the elements at a sheet have no room for {:.0f}% of its metal's thickness. Make them {} "
+                  "times as large as that, or draw the metal as a solid.",
+                  100 * withheld, dg::least_edge_over_thickness));
+}
+
+void correct_edges(const CaseSettings& settings, const dg::Media& media, mesh::Mesh& mesh, Log& log) {
+  const int edges = dg::correct_edges(media, settings.solver.order, middle_of_band(settings), mesh);
   if (edges == 0) return;
   double most = 1;
   for (const auto& [element, factors] : mesh.corrected) most = std::max(most, factors.speed_up());
@@ -80,6 +93,7 @@ void fit_to_case(const CaseSettings& settings, mesh::Mesh& mesh, Log& log,
   } else if (settings.solver.corrects_edges) {
     correct_edges(settings, media, mesh, log);
   }
+  thicken_sheets(settings, media, mesh, log);
   mesh.costs.reserve(mesh.tetrahedra.size());
   for (int index = 0; index < mesh.size(); ++index) {
     const mesh::GlobalElement element{index};

@@ -1,0 +1,208 @@
+#include "dg/edges/sheet_thickness.hpp"
+
+#include <Eigen/Eigenvalues>
+#include <map>
+#include <set>
+
+#include "core/constants.hpp"
+#include "dg/edges/eigen_tensor.hpp"
+#include "dg/edges/transformation.hpp"
+#include "dg/edges/wedge.hpp"
+
+namespace curlew::dg {
+namespace {
+
+using Eigen::Matrix3d;
+using Eigen::Vector3d;
+
+Vector3d vector_of(const Point& point) { return {point.x, point.y, point.z}; }
+
+/// Faces whose normals have a larger cosine belong to one smooth surface.
+constexpr double smooth_cosine = 0.8;
+
+/// A vertex of a sheet, with sums over its faces and its rims.
+struct SheetVertex {
+  Vector3d normal = Vector3d::Zero();
+  double faces = 0, thickness = 0;
+  double contrast = 0;  ///< (ε behind - ε in front) / (their sum), as seen along the normal
+  Vector3d outwards = Vector3d::Zero();
+  double rims = 0;
+  std::set<int> neighbours;
+  Matrix3d freedom = Matrix3d::Identity();  ///< projects on the directions in which it may move
+
+  bool is_lifted() const { return rims == 0 && !freedom.isZero(); }
+
+  void slide_along(const Vector3d& wall_normal) {
+    const Vector3d left = freedom * wall_normal;
+    if (left.squaredNorm() > 1 - smooth_cosine) freedom -= left * left.transpose() / left.squaredNorm();
+  }
+};
+
+struct Displacement {
+  Vector3d electric, magnetic;
+};
+
+class ThickSheets {
+ public:
+  ThickSheets(const mesh::Mesh& mesh, const Media& media, std::optional<double> hertz)
+      : mesh_(mesh), media_(media), hertz_(hertz) {
+    for_each_face([&](mesh::GlobalFace face) { add_if_thick(face); });
+    if (vertices_.empty()) return;
+    for (const Wedge& wedge : find_wedges(mesh, media)) add_if_a_rim(wedge);
+    for_each_face([&](mesh::GlobalFace face) { restrain_at(face); });
+  }
+
+  /// As seen from inside an element.
+  std::optional<Displacement> displacement_of(int vertex, const Point& inside) const {
+    const auto found = vertices_.find(vertex);
+    if (found == vertices_.end()) return std::nullopt;
+    const SheetVertex& own = found->second;
+    const double thickness = own.thickness / own.faces, contrast = own.contrast / own.faces;
+    if (own.rims > 0) return widening_of(vertex, thickness, std::abs(contrast));
+
+    // Metal lies on a board, so it is in the lighter medium. Between two alike, the sheet is its middle.
+    constexpr double least_contrast = 0.01;
+    const double side = own.normal.dot(vector_of(inside - mesh_.vertices[vertex])) > 0 ? 1 : -1;
+    const double share = std::abs(contrast) < least_contrast ? 0.5 : side * contrast > 0 ? 1 : 0;
+    const Vector3d lift = side * share * thickness * (own.freedom * own.normal.normalized());
+    return Displacement{lift, lift};
+  }
+
+ private:
+  void for_each_face(const auto& visit) const {
+    for (int index = 0; index < faces_per_element * mesh_.size(); ++index) {
+      visit(mesh::GlobalFace(mesh::GlobalElement{index / faces_per_element}, index % faces_per_element));
+    }
+  }
+
+  int vertex_of(mesh::GlobalFace face, int corner) const {
+    return mesh_[face.element()].vertices[corner_of_face(face.face(), corner)];
+  }
+
+  Vector3d normal_of(mesh::GlobalFace face) const {
+    return vector_of(outward_normal(mesh_.corners(mesh_[face.element()]), face.face()));
+  }
+
+  double permittivity_in(mesh::GlobalElement element) const {
+    const Material& material = media_.material(mesh_[element].regions);
+    return std::abs(material.permittivity.mean() + (hertz_ ? material.susceptibility(*hertz_) : 0));
+  }
+
+  void add_if_thick(mesh::GlobalFace face) {
+    const double thickness = sheet_thickness_at(face, mesh_, media_);
+    if (thickness == 0) return;
+    const double behind = permittivity_in(face.element()),
+                 in_front = permittivity_in(mesh_[face.element()].neighbours[face.face()].element());
+    const Vector3d normal = normal_of(face);
+    for (int corner = 0; corner < 3; ++corner) {
+      SheetVertex& own = vertices_[vertex_of(face, corner)];
+      const double cosine = own.faces == 0 ? 1 : own.normal.normalized().dot(normal);
+      const double sign = cosine < 0 ? -1 : 1;
+      if (std::abs(cosine) < smooth_cosine) own.freedom.setZero();  // a crease has no two sides to tell apart
+      own.normal += sign * normal;
+      own.contrast += sign * (behind - in_front) / (behind + in_front);
+      own.thickness += thickness;
+      ++own.faces;
+      own.neighbours.insert({vertex_of(face, (corner + 1) % 3), vertex_of(face, (corner + 2) % 3)});
+    }
+  }
+
+  void add_if_a_rim(const Wedge& wedge) {
+    const auto is_on_a_sheet = [&](int vertex) { return vertices_.contains(vertex); };
+    if (wedge.angle < 0.95 * two_pi || !std::ranges::all_of(wedge.vertices, is_on_a_sheet)) return;
+    for (const int vertex : wedge.vertices) {
+      vertices_[vertex].outwards -= vector_of(wedge.axes.x);
+      ++vertices_[vertex].rims;
+    }
+  }
+
+  /// The map must leave other walls, ports and interfaces where they are, and the PML as it is.
+  void restrain_at(mesh::GlobalFace face) {
+    const mesh::Tetrahedron& element = mesh_[face.element()];
+    const mesh::GlobalFace beyond = element.neighbours[face.face()];
+    const bool is_fixed =
+        !is_passable(face, mesh_, media_) || mesh_.periodic_faces.contains(face) ||
+        media_.material_number(mesh_[beyond.element()].regions) != media_.material_number(element.regions);
+    for (int corner = 0; corner < 3; ++corner) {
+      const auto found = vertices_.find(vertex_of(face, corner));
+      if (found == vertices_.end()) continue;
+      SheetVertex& own = found->second;
+      if (media_.material(element.regions).is_pml) own.freedom.setZero();
+      if (is_fixed && std::abs(own.normal.normalized().dot(normal_of(face))) < smooth_cosine) {
+        own.slide_along(normal_of(face));
+      }
+    }
+  }
+
+  /// The fields' energy density on a sheet goes as 1 / x at a distance x from its rim. So the metal that is
+  /// missing there acts as a widening, by Wheeler's logarithm.
+  Displacement widening_of(int vertex, double thickness, double contrast) const {
+    const SheetVertex& own = vertices_.at(vertex);
+    const Vector3d mean = own.outwards / own.rims;
+    const auto way_to = [&](int other) { return vector_of(mesh_.vertices[vertex] - mesh_.vertices[other]); };
+    const int inner =
+        std::ranges::max(own.neighbours, {}, [&](int other) { return way_to(other).normalized().dot(mean); });
+    const double taper = way_to(inner).dot(mean.normalized());
+    const double logarithm =
+        std::log(std::max(1.0, 2 * two_pi * taper / thickness)) + (vertices_.at(inner).is_lifted() ? 0 : 1);
+    constexpr double sharpest_mitre = 0.25;
+    const Vector3d unit =
+        thickness / two_pi / std::max(mean.squaredNorm(), sharpest_mitre) * (own.freedom * mean);
+    // The dielectric's addition to the logarithm is fitted to electrostatic solutions for a thick strip.
+    return {(1 - contrast) * (logarithm + 0.8 * contrast) * unit, logarithm * unit};
+  }
+
+  const mesh::Mesh& mesh_;
+  const Media& media_;
+  std::optional<double> hertz_;
+  std::map<int, SheetVertex> vertices_;
+};
+
+/// The share of a displacement that squeezes no direction of an element to less than 0.4, and so bounds the
+/// cost in the time step.
+double bearable_share(const Matrix3d& gradient) {
+  constexpr double most_strain = 0.6;
+  const Matrix3d strain = (gradient + gradient.transpose()) / 2;
+  return std::min(1.0, most_strain / strain.selfadjointView<Eigen::Lower>().operatorNorm());
+}
+
+Tensor root_of_factor(const Matrix3d& gradient) {
+  const Matrix3d jacobian = Matrix3d::Identity() + gradient;
+  return factor_for(tensor_of(jacobian.transpose() * jacobian), 0.5);
+}
+
+}  // namespace
+
+double sheet_thickness_at(mesh::GlobalFace face, const mesh::Mesh& mesh, const Media& media) {
+  const mesh::Tetrahedron& element = mesh[face.element()];
+  const std::optional<Boundary>& wall = media.boundary(element.surfaces[face.face()]);
+  return wall && element.neighbours[face.face()].exists() ? wall->thickness : 0;
+}
+
+double thicken_sheets(const Media& media, std::optional<double> hertz, mesh::Mesh& mesh) {
+  if (!media.has_walls_that([](const Boundary& wall) { return wall.thickness > 0; })) return 0;
+  const ThickSheets sheets(mesh, media, hertz);
+  double wanted = 0, withheld = 0;
+  for (int index = 0; index < mesh.size(); ++index) {
+    const mesh::Tetrahedron& element = mesh.tetrahedra[index];
+    const Corners corners = mesh.corners(element);
+    const Edges<double> edges = edges_of(corners);
+    Matrix3d electric = Matrix3d::Zero(), magnetic = electric;
+    for (int corner = 0; corner < 4; ++corner) {
+      const auto moved = sheets.displacement_of(element.vertices[corner], centroid_of(corners));
+      if (!moved) continue;
+      const Vector3d slope = vector_of(edges.scaled_gradient(corner)) / edges.jacobian();
+      electric += moved->electric * slope.transpose();
+      magnetic += moved->magnetic * slope.transpose();
+    }
+    if (magnetic.isZero()) continue;
+    const double share = std::min(bearable_share(electric), bearable_share(magnetic));
+    mesh.corrected[mesh::GlobalElement{index}].set_thickness(root_of_factor(share * electric),
+                                                             root_of_factor(share * magnetic));
+    wanted += magnetic.norm();
+    withheld += (1 - share) * magnetic.norm();
+  }
+  return wanted > 0 ? withheld / wanted : 0;
+}
+
+}  // namespace curlew::dg
