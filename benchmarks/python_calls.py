@@ -30,17 +30,29 @@ def overhead() -> None:
     print(f"a call adds {statistics.median(others):.1f} ms to a run, and the first {first:.0f} ms")
 
 
+def solenoid() -> curlew.Case:
+    """That of `curlew bench`: 2 T over 3.5 m, with nodes an inch apart."""
+    r, z = (own.ravel() for own in 0.0254 * np.mgrid[0:81, -200:201])
+    ends = {side: np.hypot(z + 1.75 * side, 1) for side in (-1, 1)}
+    columns = {
+        "r_m": r,
+        "z_m": z,
+        "Br_T": sum(-side * r / (2 * distance**3) for side, distance in ends.items()),
+        "Bz_T": sum(side * (z + 1.75 * side) / distance for side, distance in ends.items()),
+    }
+    case = curlew.Case(applied_fields=[curlew.AppliedField(file=columns, interpolation="linear")])
+    return case.set("swim.inside.radius", 0.58).set("swim.inside.z", [-1.75, 2]).set("swim.max_path", 20)
+
+
 def swims(count: int) -> None:
-    case = curlew.example("swimming").set("swim.max_step", None)
-    starts = np.random.default_rng(1).normal([0, 0, -0.49], [0.004, 0.004, 0], (count, 3))
-    momenta = np.tile([0, 0, 5e6], (count, 1))
-    # Tracks that end at once show the rate that the host's share of the work allows.
-    for name, own in (
-        ("through a linear map", case.copy().set("applied_field[0].interpolation", "linear")),
-        ("through a cubic map", case),
-        ("with no way to go", case.copy().set("swim.max_path", 1e-6)),
+    random = np.random.default_rng(1)
+    pions = [0, 0, -1.25], np.c_[random.normal(0, 2e8, (count, 2)), random.uniform(5e8, 3e9, count)], "pi+"
+    electrons = random.normal([0, 0, -0.49], [0.004, 0.004, 0], (count, 3)), [0, 0, 5e6], "e-"
+    for name, case, (starts, momenta, species) in (
+        ("in a solenoid's linear map", solenoid(), pions),
+        ("through a lens's cubic map", curlew.example("swimming").set("swim.max_step", None), electrons),
     ):
-        best = min(seconds(lambda: curlew.swim(own, starts, momenta, "e-")) for _ in range(3))
+        best = min(seconds(lambda: curlew.swim(case, starts, momenta, species)) for _ in range(3))
         print(f"{count} particles {name}: {count / best / 1e6:.2f} million a second")
 
 

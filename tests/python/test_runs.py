@@ -67,7 +67,7 @@ def test_a_signal_stops_with_a_checkpoint(cube, ranks, number, raised, monkeypat
     end = (stopped.summary["steps"] + 10) * stopped.summary["time_step_s"]
     resumed = curlew.run(cube.set("solver.end_time", end), resume=True)
     assert resumed.summary["resumed_from_step"] == stopped.summary["steps"]
-    assert resumed["probe"].time_s[-1] == end
+    assert float(resumed["probe"].time_s[-1]) == pytest.approx(end, rel=1e-9, abs=0)  # the table rounds it
 
 
 def test_a_time_limit_is_an_exception(cube):

@@ -48,7 +48,7 @@ def test_any_pieces_give_the_results_of_a_run(seed, backend):
     if case.model:
         case.set("solver.order", 2).set("solver.accuracy", 0.5)
     else:
-        case.set("solver.steps", 60)
+        case.set("solver.steps", 60).set("solver.precision", "double")  # a plasma amplifies round-off
     whole = curlew.run(case, "whole")
     simulation = curlew.Simulation(case)
     for count in np.random.default_rng(seed).integers(0, 12, 5):

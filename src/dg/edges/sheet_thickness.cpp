@@ -27,6 +27,7 @@ struct SheetVertex {
   double contrast = 0;  ///< (ε behind - ε in front) / (their sum), as seen along the normal
   Vector3d outwards = Vector3d::Zero();
   double rims = 0;
+  double reach = Bounds::infinity;  ///< beyond which other metal screens the rim's field
   std::set<int> neighbours;
   Matrix3d freedom = Matrix3d::Identity();  ///< projects on the directions in which it may move
 
@@ -35,6 +36,18 @@ struct SheetVertex {
   void slide_along(const Vector3d& wall_normal) {
     const Vector3d left = freedom * wall_normal;
     if (left.squaredNorm() > 1 - smooth_cosine) freedom -= left * left.transpose() / left.squaredNorm();
+  }
+
+  /// The reach is a gap's width, twice the distance to a side wall, or the height over a ground divided by π.
+  void note_metal(const Vector3d& way, const Vector3d& its_normal) {
+    const double least = 0.2 * way.norm(), apart = std::abs(way.dot(its_normal)),
+                 ahead = way.dot(outwards.normalized());
+    const bool is_parallel = std::abs(its_normal.dot(normal.normalized())) > smooth_cosine;
+    if (apart > least) {
+      reach = std::min(reach, is_parallel ? apart / std::numbers::pi : 2 * apart);
+    } else if (is_parallel && ahead > least) {
+      reach = std::min(reach, ahead);
+    }
   }
 };
 
@@ -50,6 +63,7 @@ class ThickSheets {
     if (vertices_.empty()) return;
     for (const Wedge& wedge : find_wedges(mesh, media)) add_if_a_rim(wedge);
     for_each_face([&](mesh::GlobalFace face) { restrain_at(face); });
+    find_screens();
   }
 
   /// As seen from inside an element.
@@ -134,8 +148,28 @@ class ThickSheets {
     }
   }
 
-  /// The fields' energy density on a sheet goes as 1 / x at a distance x from its rim. So the metal that is
-  /// missing there acts as a widening, by Wheeler's logarithm.
+  /// Metal that is more than an element away hardly screens the taper.
+  void find_screens() {
+    std::map<int, Vector3d> metal_normals;
+    for_each_face([&](mesh::GlobalFace face) {
+      if (!is_electric_wall(face, mesh_, media_).value_or(false)) return;
+      for (int corner = 0; corner < 3; ++corner) metal_normals[vertex_of(face, corner)] = normal_of(face);
+    });
+    for (const mesh::Tetrahedron& element : mesh_.tetrahedra) {
+      for (const int vertex : element.vertices) {
+        const auto own = vertices_.find(vertex);
+        if (own == vertices_.end() || own->second.rims == 0) continue;
+        for (const int other : element.vertices) {
+          if (!metal_normals.contains(other)) continue;
+          own->second.note_metal(vector_of(mesh_.vertices[other] - mesh_.vertices[vertex]),
+                                 metal_normals[other]);
+        }
+      }
+    }
+  }
+
+  /// The energy density on a sheet goes as 1 / (x (1 + x / reach)) at a distance x from its rim. The metal
+  /// that is missing there acts as a widening, by the logarithm that this integrates to.
   Displacement widening_of(int vertex, double thickness, double contrast) const {
     const SheetVertex& own = vertices_.at(vertex);
     const Vector3d mean = own.outwards / own.rims;
@@ -143,8 +177,10 @@ class ThickSheets {
     const int inner =
         std::ranges::max(own.neighbours, {}, [&](int other) { return way_to(other).normalized().dot(mean); });
     const double taper = way_to(inner).dot(mean.normalized());
+    const double screened = std::max(taper / own.reach, 1e-6);
+    const double beyond = std::log1p(screened) * (vertices_.at(inner).is_lifted() ? 1 + 1 / screened : 1);
     const double logarithm =
-        std::log(std::max(1.0, 2 * two_pi * taper / thickness)) + (vertices_.at(inner).is_lifted() ? 0 : 1);
+        std::max(0.0, std::log(std::max(1.0, 2 * two_pi * taper / thickness)) + 1 - beyond);
     constexpr double sharpest_mitre = 0.25;
     const Vector3d unit =
         thickness / two_pi / std::max(mean.squaredNorm(), sharpest_mitre) * (own.freedom * mean);

@@ -39,6 +39,26 @@ Mesh strip_pair() {
                     [](double x) { return is_within(x, 1, 2) || is_within(x, 3, 4); });
 }
 
+constexpr const char* thick_on_a_board = R"(
+  material = [{ regions = 1 }, { regions = 2, permittivity = 4 }]
+  boundary = [{ surfaces = 10, type = "impedance", conductivity = 1e11, thickness = 0.05 }])";
+
+TEST_P(WavePorts, AgreeWithTheVolumeOnThickStrips) {
+  const Outcome run(strip_pair(), between_ports(12, 24, 2, thick_on_a_board), GetParam(), {}, 2);
+  Columns lines = run.table("s");
+  Worst echo, delay;
+  for (std::size_t row = 0; const auto& [hertz, s] : scattering_of(run, 4)) {
+    for (int mode = 0; mode < 2; ++mode) {
+      const double index = std::sqrt(lines[fmt::format("effective_permittivity{}", mode + 1)].at(row));
+      delay.note(-std::arg(s(2 + mode, mode)) / (1.6e-3 * wave_number(hertz) * index) - 1);
+      echo.note(std::abs(s(mode, mode)));
+    }
+    ++row;
+  }
+  EXPECT_LT(decibels(echo.shown_as("reflection")), -45);
+  EXPECT_LT(delay.shown_as("error of the delay"), 0.005);
+}
+
 TEST_P(WavePorts, MatchPlainLinesAndLoseNothing) {
   for (int ranks = 1;
        const auto& [mesh, modes] : {std::pair{microstrip(), 1}, {coplanar(), 1}, {strip_pair(), 2}}) {
@@ -270,7 +290,7 @@ TEST_P(WavePorts, LetNoEnergyGrowInRandomLines) {
 TEST_P(WavePorts, TakeLocalStepsAndResumeOnOtherRanks) {
   expect_to_resume_alike(
       board_line({-2.4, -0.6, -0.3, 0.6, 2.4}, [](double x) { return is_within(x, 1, 3); }),
-      between_ports(15, 35, 1, on_a_board), GetParam());
+      between_ports(15, 35, 1, thick_on_a_board), GetParam());
 }
 
 }  // namespace
