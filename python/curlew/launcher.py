@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from .calls import Listener
 
 MARK = "curlew event: "
+STOP = "stop"
 STOP_SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGXCPU
 # Open MPI otherwise refuses root, as in containers, and more ranks than cores, and gives a rank only one core.
 SETTINGS = {
@@ -74,10 +76,12 @@ def start(job_file: Path, ranks: int) -> subprocess.Popen[str]:
 
 
 @contextlib.contextmanager
-def forwarding_signals(process: subprocess.Popen[str], caught: list[int]) -> Iterator[None]:
+def forwarding_signals(process: subprocess.Popen[str], stop_file: Path, caught: list[int]) -> Iterator[None]:
     def forward(number: int, _frame: object) -> None:
-        # mpiexec passes SIGUSR1 on, and ends the ranks on SIGTERM.
-        process.send_signal(signal.SIGTERM if caught and number == signal.SIGINT else signal.SIGUSR1)
+        # Not every mpiexec passes a signal on, so a file asks the ranks to stop. A second Ctrl-C ends them.
+        stop_file.touch()
+        if caught and number == signal.SIGINT:
+            process.terminate()
         caught.append(number)
 
     with contextlib.ExitStack() as undo:
@@ -97,7 +101,7 @@ def launch(job: Job, ranks: int, listener: Listener, heed: Callable[[int], None]
     with tempfile.TemporaryDirectory(prefix="curlew-") as folder:
         job_file = Path(folder, "job.json")
         job_file.write_text(json.dumps(job, default=os.fspath))
-        with start(job_file, ranks) as process, forwarding_signals(process, caught):
+        with start(job_file, ranks) as process, forwarding_signals(process, job_file.with_name(STOP), caught):
             for line in process.stdout or ():
                 if not line.startswith(MARK):
                     others.append(line)
@@ -121,7 +125,14 @@ def serve() -> None:
     def tell(*event: Any) -> None:
         os.write(sys.stdout.fileno(), f"{MARK}{json.dumps(event)}\n".encode())
 
+    def watch() -> None:
+        while not job_file.with_name(STOP).exists():
+            time.sleep(0.1)
+        # A rank that leads its group tells its children too, such as Gmsh.
+        (os.killpg if os.getpgrp() == os.getpid() else os.kill)(os.getpid(), signal.SIGUSR1)
+
     job_file = Path(sys.argv[1])
+    threading.Thread(target=watch, daemon=True).start()
     job = Job(*json.loads(job_file.read_text()))
     call = _native.Call(partial(tell, "log"), partial(tell, "progress"), job.resume, None)
     try:
@@ -130,4 +141,5 @@ def serve() -> None:
     except Exception as error:
         tell("error", getattr(error, "status", Error.status), str(error))
         os._exit(1)  # the other ranks may not know, and mpiexec then ends them
+    signal.signal(signal.SIGUSR1, signal.SIG_IGN)  # another rank may have seen the stop first
     job_file.with_name(f"value_{os.getpid()}").write_text(json.dumps(value, default=os.fspath))

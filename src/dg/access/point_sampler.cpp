@@ -15,8 +15,10 @@ PointSampler::PointSampler(const Solver& solver,
   for (int place = 0; place < std::ssize(points); ++place) {
     if (!points[place]) continue;
     const auto [element, weights] = *points[place];
+    const mesh::PartElement& holder = space.part[element];
     places.push_back({space.tiling.slot(element), place,
-                      PiolaMap{space.part.shape(space.part[element]).deformation(weights)}.from_stored()});
+                      holder.factors.thickening().to_true_fields() *
+                          PiolaMap{space.part.shape(holder).deformation(weights)}.from_stored()});
     own.push_back(weights);
   }
   places_ = {space.device, places};

@@ -19,6 +19,15 @@ class Resampler {
         interpolation_(space.element.interpolation_to(points_)) {}
 
   std::vector<EH<double>> operator()(mesh::LocalElement element, const ElementFields& fields) const {
+    std::vector<EH<double>> values = in_the_mesh(element, fields);
+    if (const mesh::Thickening& map = (*part_)[element].factors.thickening(); !map.is_none()) {
+      for (EH<double>& value : values) value = map.to_true_fields() * value;
+    }
+    return values;
+  }
+
+  /// Beside a thick sheet, these are the fields to integrate over the mesh's own volumes and faces.
+  std::vector<EH<double>> in_the_mesh(mesh::LocalElement element, const ElementFields& fields) const {
     std::vector<EH<double>> values = interpolation_ * fields;
     const element::Shape shape = part_->shape((*part_)[element]);
     for (std::size_t i = 0; shape.is_curved() && i < values.size(); ++i) {

@@ -7,7 +7,7 @@
 #include <map>
 #include <vector>
 
-#include "dg/edges/eigen_tensor.hpp"
+#include "core/eigen_tensor.hpp"
 #include "dg/edges/metal_corners.hpp"
 #include "dg/edges/ring_medium.hpp"
 
@@ -124,7 +124,8 @@ Tensor factor_of(const Eigen::Matrix3d& logarithm) {
   };
   const Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d> principal(logarithm);
   const Eigen::Matrix3d& axes = principal.eigenvectors();
-  return tensor_of(axes * principal.eigenvalues().unaryExpr(root_of).asDiagonal() * axes.transpose());
+  const Eigen::Matrix3d m = axes * principal.eigenvalues().unaryExpr(root_of).asDiagonal() * axes.transpose();
+  return tensor_of(m.selfadjointView<Eigen::Upper>());
 }
 
 }  // namespace
@@ -168,10 +169,25 @@ int correct_edges(const Media& media, int order, std::optional<double> hertz, me
   return count;
 }
 
-void limit_correction(double tilt, const Media& media, mesh::MeshPart& part) {
+void limit_correction(const Point& tilt, const Media& media, mesh::MeshPart& part) {
+  const Tensor crossing{{0, -tilt.z, tilt.y}, {tilt.z, 0, -tilt.x}, {-tilt.y, tilt.x, 0}};
+  const auto weakened = [](const Mat3<float>& jacobian) {
+    return convert<float>(
+        tensor_of(0.8 * matrix_of(convert<double>(jacobian)) + 0.2 * Eigen::Matrix3d::Identity()));
+  };
   for (mesh::PartElement& element : part.elements) {
-    if (element.factors.are_one()) continue;
-    element.factors.limit_to(std::sqrt((1 + tilt * media.material(element.regions).speed()) / 2));
+    mesh::MediumFactors& factors = element.factors;
+    if (factors.are_one()) continue;
+    const double speed = media.material(element.regions).speed(), used = norm(tilt) * speed;
+    factors.limit_to(std::sqrt((1 + used) / 2));
+    // Lifting a sheet that lies along the tilt changes no speed in that direction.
+    const auto along_the_tilt = [&] {
+      return speed *
+             matrix_of(inverse(factors.electric()) * crossing * inverse(factors.magnetic())).operatorNorm();
+    };
+    for (int tries = 0; tries < 50 && along_the_tilt() > 0.5 + used / (1 + used); ++tries) {
+      factors.thicken({weakened(factors.thickening().electric), weakened(factors.thickening().magnetic)});
+    }
   }
 }
 

@@ -12,7 +12,8 @@ namespace curlew::dg {
 int correct_edges(const Media& media, int order, std::optional<double> hertz, mesh::Mesh& mesh);
 
 /// The correction makes elements faster, and tilted time bears no speed of 1 / `tilt`. This weakens it where
-/// it takes more than half of the medium's margin to that.
-void limit_correction(double tilt, const Media& media, mesh::MeshPart& part);
+/// it takes more than half of the medium's margin to that, and a sheet's thickening where it takes half of
+/// the rest.
+void limit_correction(const Point& tilt, const Media& media, mesh::MeshPart& part);
 
 }  // namespace curlew::dg

@@ -5,8 +5,7 @@
 #include <set>
 
 #include "core/constants.hpp"
-#include "dg/edges/eigen_tensor.hpp"
-#include "dg/edges/transformation.hpp"
+#include "core/eigen_tensor.hpp"
 #include "dg/edges/wedge.hpp"
 
 namespace curlew::dg {
@@ -15,10 +14,10 @@ namespace {
 using Eigen::Matrix3d;
 using Eigen::Vector3d;
 
-Vector3d vector_of(const Point& point) { return {point.x, point.y, point.z}; }
-
 /// Faces whose normals have a larger cosine belong to one smooth surface.
 constexpr double smooth_cosine = 0.8;
+/// Media with a lower contrast count as alike.
+constexpr double least_contrast = 0.01;
 
 /// A vertex of a sheet, with sums over its faces and its rims.
 struct SheetVertex {
@@ -43,9 +42,13 @@ struct SheetVertex {
     const double least = 0.2 * way.norm(), apart = std::abs(way.dot(its_normal)),
                  ahead = way.dot(outwards.normalized());
     const bool is_parallel = std::abs(its_normal.dot(normal.normalized())) > smooth_cosine;
-    if (apart > least) {
-      reach = std::min(reach, is_parallel ? apart / std::numbers::pi : 2 * apart);
-    } else if (is_parallel && ahead > least) {
+    // A ground screens only the side that faces away from it.
+    const bool is_under_the_board = contrast * way.dot(normal.normalized()) < -least_contrast * faces * least;
+    if (!is_parallel) {
+      if (apart > least) reach = std::min(reach, 2 * apart);
+    } else if (apart > least) {
+      if (is_under_the_board) reach = std::min(reach, apart / std::numbers::pi);
+    } else if (ahead > least) {
       reach = std::min(reach, ahead);
     }
   }
@@ -55,13 +58,54 @@ struct Displacement {
   Vector3d electric, magnetic;
 };
 
+void for_each_face(const mesh::Mesh& mesh, const auto& visit) {
+  for (int index = 0; index < faces_per_element * mesh.size(); ++index) {
+    visit(mesh::GlobalFace(mesh::GlobalElement{index / faces_per_element}, index % faces_per_element));
+  }
+}
+
+/// Where metal gives way to a magnetic wall in the same plane, that wall mirrors it into a sheet.
+bool is_mirrored_rim(const Wedge& wedge) {
+  return wedge.is_mixed() && std::abs(wedge.angle - std::numbers::pi) < 0.05;
+}
+
+std::vector<ThickFace> thick_faces_among(const std::vector<Wedge>& wedges, const mesh::Mesh& mesh,
+                                         const Media& media) {
+  std::vector<const Wedge*> mirrors;
+  const auto lies_in = [](const Wedge& mirror, const Point& point) {
+    return std::abs(dot(mirror.axes.y, point - mirror.ends[0])) < 1e-3 * mirror.length;
+  };
+  for (const Wedge& wedge : wedges) {
+    const auto is_known = [&](const Wedge* known) {
+      return lies_in(*known, wedge.ends[0]) && std::abs(dot(known->axes.y, wedge.axes.y)) > smooth_cosine;
+    };
+    if (is_mirrored_rim(wedge) && std::ranges::none_of(mirrors, is_known)) mirrors.push_back(&wedge);
+  }
+  std::vector<ThickFace> faces;
+  for_each_face(mesh, [&](mesh::GlobalFace face) {
+    const mesh::Tetrahedron& element = mesh[face.element()];
+    const std::optional<Boundary>& wall = media.boundary(element.surfaces[face.face()]);
+    if (!wall || wall->thickness == 0) return;
+    const auto holds_it = [&](const Wedge* mirror) {
+      return std::ranges::all_of(std::array{0, 1, 2}, [&](int corner) {
+        return lies_in(*mirror, mesh.corners(element)[corner_of_face(face.face(), corner)]);
+      });
+    };
+    if (element.neighbours[face.face()].exists() || std::ranges::any_of(mirrors, holds_it)) {
+      faces.push_back({face, wall->thickness});
+    }
+  });
+  return faces;
+}
+
 class ThickSheets {
  public:
   ThickSheets(const mesh::Mesh& mesh, const Media& media, std::optional<double> hertz)
       : mesh_(mesh), media_(media), hertz_(hertz) {
-    for_each_face([&](mesh::GlobalFace face) { add_if_thick(face); });
+    const std::vector<Wedge> wedges = find_wedges(mesh, media);
+    for (const ThickFace& face : thick_faces_among(wedges, mesh, media)) add(face);
     if (vertices_.empty()) return;
-    for (const Wedge& wedge : find_wedges(mesh, media)) add_if_a_rim(wedge);
+    for (const Wedge& wedge : wedges) add_if_a_rim(wedge);
     for_each_face([&](mesh::GlobalFace face) { restrain_at(face); });
     find_screens();
   }
@@ -75,7 +119,6 @@ class ThickSheets {
     if (own.rims > 0) return widening_of(vertex, thickness, std::abs(contrast));
 
     // Metal lies on a board, so it is in the lighter medium. Between two alike, the sheet is its middle.
-    constexpr double least_contrast = 0.01;
     const double side = own.normal.dot(vector_of(inside - mesh_.vertices[vertex])) > 0 ? 1 : -1;
     const double share = std::abs(contrast) < least_contrast ? 0.5 : side * contrast > 0 ? 1 : 0;
     const Vector3d lift = side * share * thickness * (own.freedom * own.normal.normalized());
@@ -83,11 +126,7 @@ class ThickSheets {
   }
 
  private:
-  void for_each_face(const auto& visit) const {
-    for (int index = 0; index < faces_per_element * mesh_.size(); ++index) {
-      visit(mesh::GlobalFace(mesh::GlobalElement{index / faces_per_element}, index % faces_per_element));
-    }
-  }
+  void for_each_face(const auto& visit) const { dg::for_each_face(mesh_, visit); }
 
   int vertex_of(mesh::GlobalFace face, int corner) const {
     return mesh_[face.element()].vertices[corner_of_face(face.face(), corner)];
@@ -102,11 +141,11 @@ class ThickSheets {
     return std::abs(material.permittivity.mean() + (hertz_ ? material.susceptibility(*hertz_) : 0));
   }
 
-  void add_if_thick(mesh::GlobalFace face) {
-    const double thickness = sheet_thickness_at(face, mesh_, media_);
-    if (thickness == 0) return;
+  void add(const ThickFace& thick) {
+    const auto& [face, thickness] = thick;
+    const mesh::GlobalFace beyond = mesh_[face.element()].neighbours[face.face()];
     const double behind = permittivity_in(face.element()),
-                 in_front = permittivity_in(mesh_[face.element()].neighbours[face.face()].element());
+                 in_front = beyond.exists() ? permittivity_in(beyond.element()) : behind;
     const Vector3d normal = normal_of(face);
     for (int corner = 0; corner < 3; ++corner) {
       SheetVertex& own = vertices_[vertex_of(face, corner)];
@@ -123,14 +162,15 @@ class ThickSheets {
 
   void add_if_a_rim(const Wedge& wedge) {
     const auto is_on_a_sheet = [&](int vertex) { return vertices_.contains(vertex); };
-    if (wedge.angle < 0.95 * two_pi || !std::ranges::all_of(wedge.vertices, is_on_a_sheet)) return;
+    const bool is_rim = wedge.angle > 0.95 * two_pi || is_mirrored_rim(wedge);
+    if (!is_rim || !std::ranges::all_of(wedge.vertices, is_on_a_sheet)) return;
     for (const int vertex : wedge.vertices) {
-      vertices_[vertex].outwards -= vector_of(wedge.axes.x);
+      vertices_[vertex].outwards += (wedge.is_electric[0] ? -1 : 1) * vector_of(wedge.axes.x);
       ++vertices_[vertex].rims;
     }
   }
 
-  /// The map must leave other walls, ports and interfaces where they are, and the PML as it is.
+  /// The map must leave other walls, ports and interfaces where they are.
   void restrain_at(mesh::GlobalFace face) {
     const mesh::Tetrahedron& element = mesh_[face.element()];
     const mesh::GlobalFace beyond = element.neighbours[face.face()];
@@ -141,7 +181,6 @@ class ThickSheets {
       const auto found = vertices_.find(vertex_of(face, corner));
       if (found == vertices_.end()) continue;
       SheetVertex& own = found->second;
-      if (media_.material(element.regions).is_pml) own.freedom.setZero();
       if (is_fixed && std::abs(own.normal.normalized().dot(normal_of(face))) < smooth_cosine) {
         own.slide_along(normal_of(face));
       }
@@ -160,7 +199,7 @@ class ThickSheets {
         const auto own = vertices_.find(vertex);
         if (own == vertices_.end() || own->second.rims == 0) continue;
         for (const int other : element.vertices) {
-          if (!metal_normals.contains(other)) continue;
+          if (!metal_normals.contains(other) || own->second.neighbours.contains(other)) continue;
           own->second.note_metal(vector_of(mesh_.vertices[other] - mesh_.vertices[vertex]),
                                  metal_normals[other]);
         }
@@ -202,21 +241,23 @@ double bearable_share(const Matrix3d& gradient) {
   return std::min(1.0, most_strain / strain.selfadjointView<Eigen::Lower>().operatorNorm());
 }
 
-Tensor root_of_factor(const Matrix3d& gradient) {
-  const Matrix3d jacobian = Matrix3d::Identity() + gradient;
-  return factor_for(tensor_of(jacobian.transpose() * jacobian), 0.5);
+Mat3<float> jacobian_of(const Matrix3d& gradient) {
+  return convert<float>(tensor_of(Matrix3d::Identity() + gradient));
 }
 
 }  // namespace
 
-double sheet_thickness_at(mesh::GlobalFace face, const mesh::Mesh& mesh, const Media& media) {
-  const mesh::Tetrahedron& element = mesh[face.element()];
-  const std::optional<Boundary>& wall = media.boundary(element.surfaces[face.face()]);
-  return wall && element.neighbours[face.face()].exists() ? wall->thickness : 0;
+bool has_thick_walls(const Media& media) {
+  return media.has_walls_that([](const Boundary& wall) { return wall.thickness > 0; });
+}
+
+std::vector<ThickFace> thick_faces_of(const mesh::Mesh& mesh, const Media& media) {
+  if (!has_thick_walls(media)) return {};
+  return thick_faces_among(find_wedges(mesh, media), mesh, media);
 }
 
 double thicken_sheets(const Media& media, std::optional<double> hertz, mesh::Mesh& mesh) {
-  if (!media.has_walls_that([](const Boundary& wall) { return wall.thickness > 0; })) return 0;
+  if (!has_thick_walls(media)) return 0;
   const ThickSheets sheets(mesh, media, hertz);
   double wanted = 0, withheld = 0;
   for (int index = 0; index < mesh.size(); ++index) {
@@ -233,8 +274,8 @@ double thicken_sheets(const Media& media, std::optional<double> hertz, mesh::Mes
     }
     if (magnetic.isZero()) continue;
     const double share = std::min(bearable_share(electric), bearable_share(magnetic));
-    mesh.corrected[mesh::GlobalElement{index}].set_thickness(root_of_factor(share * electric),
-                                                             root_of_factor(share * magnetic));
+    mesh.corrected[mesh::GlobalElement{index}].thicken(
+        {jacobian_of(share * electric), jacobian_of(share * magnetic)});
     wanted += magnetic.norm();
     withheld += (1 - share) * magnetic.norm();
   }

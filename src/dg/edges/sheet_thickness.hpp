@@ -14,8 +14,15 @@ namespace curlew::dg {
 /// The edges of a sheet's faces should be this many times its thickness, or the map may fold.
 inline constexpr double least_edge_over_thickness = 4;
 
-/// The thickness of the metal at a face, or 0 unless that is a sheet inside the mesh.
-double sheet_thickness_at(mesh::GlobalFace face, const mesh::Mesh& mesh, const Media& media);
+struct ThickFace {
+  mesh::GlobalFace face;
+  double thickness;
+};
+
+bool has_thick_walls(const Media& media);
+
+/// Both sides of the sheets with a thickness, and the one side of those that lie in a magnetic mirror.
+std::vector<ThickFace> thick_faces_of(const mesh::Mesh& mesh, const Media& media);
 
 /// Sets the factors of the elements at all sheets with a thickness. Returns the share of the displacement
 /// that the elements have no room for.

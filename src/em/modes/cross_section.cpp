@@ -6,7 +6,6 @@
 #include <numbers>
 
 #include "core/text.hpp"
-#include "dg/edges/transformation.hpp"
 #include "mesh/topology/edge_chains.hpp"
 
 namespace curlew::em {
@@ -201,9 +200,8 @@ CrossSection::CrossSection(const dg::Surface& surface, const dg::Discretisation&
         {{{shape.corner(0), {1, 0, 0}}, {shape.corner(1), {0, 1, 0}}, {shape.corner(2), {0, 0, 1}}}}));
     faces.push_back(shape);
     materials.push_back(&space.media.material(element.regions));
-    const mesh::MediumFactors thick = element.factors.of_thickness();
-    factors.push_back(
-        {dg::factor_across(normal, thick.electric()), dg::factor_across(normal, thick.magnetic())});
+    const mesh::MediumFactors thick(element.factors.thickening().across(normal));
+    factors.push_back({thick.electric(), thick.magnetic()});
   }
   check(surface, *this);
   triangles.walls = walls_of(surface, *this);

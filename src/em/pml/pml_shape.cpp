@@ -154,6 +154,18 @@ class PmlSurvey {
 
 }  // namespace
 
+void align_thickening_with_pml(const dg::Discretisation& space, mesh::MeshPart& part) {
+  const std::optional<PmlShape> shape = find_pml_shape(space);
+  if (!shape) return;
+  for (mesh::PartElement& element : part.elements) {
+    for (const PmlShape::Side& side : shape->sides) {
+      const auto is_within = [&](const Point& corner) { return side.depth_of(corner) > shape->tolerance; };
+      if (std::ranges::none_of(element.corners, is_within)) continue;
+      element.factors.thicken(element.factors.thickening().across(side.outward));
+    }
+  }
+}
+
 std::vector<mesh::LocalFace> faces_into_pml(const mesh::MeshPart& part, const dg::Media& media) {
   return faces_where(part, [&](const mesh::PartElement& element, const mesh::FaceNeighbour& neighbour) {
     return !media.material(element.regions).is_pml && media.wall(neighbour) == nullptr &&

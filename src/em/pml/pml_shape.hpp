@@ -28,6 +28,10 @@ struct PmlShape {
 /// the sides of a box. All ranks must call it.
 std::optional<PmlShape> find_pml_shape(const dg::Discretisation& space);
 
+/// The PML is stable only in a medium that has the axis of its stretch. So a thick sheet's map keeps just its
+/// part across that axis, which is all that a line needs. `part` is the space's own. All ranks must call it.
+void align_thickening_with_pml(const dg::Discretisation& space, mesh::MeshPart& part);
+
 /// The faces of non-PML elements that border on the PML.
 std::vector<mesh::LocalFace> faces_into_pml(const mesh::MeshPart& part, const dg::Media& media);
 

@@ -1,1 +1,1 @@
-curlew_module(PUBLIC curlew::element)
+curlew_module(PUBLIC curlew::element PRIVATE Eigen3::Eigen)

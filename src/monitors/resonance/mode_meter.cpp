@@ -144,8 +144,8 @@ ModeMeter::VolumeSums ModeMeter::sum_over_volume(const ModeField& field, double 
                  factor = material.root_of_shares() * element.factors.electric();
     const Complex susceptibility = material.susceptibility(hertz);
     const double dispersion = dispersive_share(material, hertz);
-    const auto real = at_points(mesh::LocalElement{index}, field.real[index]),
-               imaginary = at_points(mesh::LocalElement{index}, field.imaginary[index]);
+    const auto real = at_points.in_the_mesh(mesh::LocalElement{index}, field.real[index]),
+               imaginary = at_points.in_the_mesh(mesh::LocalElement{index}, field.imaginary[index]);
     VolumeSums& sums = of_elements[index];
     for (std::size_t i = 0; i < real.size(); ++i) {
       const Point &a = real[i].E, &b = imaginary[i].E;
@@ -186,8 +186,8 @@ void ModeMeter::sum_over_walls(const ModeField& field, double hertz, ModeFigures
   const dg::Media& media = space_.media;
   const auto side_of = [&](const mesh::LocalFace& side) {
     const int element = side.element.value();
-    return WallSide{on_faces[side.face](side.element, field.real[element]),
-                    on_faces[side.face](side.element, field.imaginary[element]),
+    return WallSide{on_faces[side.face].in_the_mesh(side.element, field.real[element]),
+                    on_faces[side.face].in_the_mesh(side.element, field.imaginary[element]),
                     1 / (si::z0 * media.impedance(space_.part[side.element]))};
   };
   double watts = 0, e_squared = 0, h_squared = 0;

@@ -67,11 +67,10 @@ ErrorMeter::ElementErrors ErrorMeter::errors_of(int index, double hertz,
   const double step = std::ldexp(grid_.step, element.level + 1 - space_.part.outline.level_count());
   ElementErrors own{energies.all, 4e-4 * std::pow(omega * step, 4) * energies.all,
                     0.8 * displacements_[index] * energies.all, damping, decay};
-  if (const mesh::MediumFactors edges = element.factors.of_edges(); !edges.are_one()) {
+  if (const mesh::MediumFactors edges = element.factors.without_thickening(); !edges.are_one()) {
     // The edge correction misses by a share of what it changes, and by all that a tilt withholds.
     const double change = 1 - 1 / edges.speed_up();
-    own.scheme +=
-        0.15 * top + energies.all * (0.36 * change / (1 + 18 * change) + 2.5 * element.factors.withheld());
+    own.scheme += 0.15 * top + energies.all * (0.36 * change / (1 + 18 * change) + 2.5 * edges.withheld());
     return own;
   }
   // The missing degrees would hold about the next term of the series. What no wave of this length could put

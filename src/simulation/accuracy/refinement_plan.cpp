@@ -34,10 +34,8 @@ constexpr double geometry_power = 4;
 
 /// Beyond this, only a higher order refines a sheet with a thickness.
 void leave_room_for_metal(const mesh::Mesh& mesh, const dg::Media& media, std::vector<Patch>& patches) {
-  for (int index = 0; index < faces_per_element * mesh.size(); ++index) {
-    const mesh::GlobalFace face(mesh::GlobalElement{index / faces_per_element}, index % faces_per_element);
-    const double thickness = sheet_thickness_at(face, mesh, media);
-    if (thickness == 0) continue;
+  for (const dg::ThickFace& thick : thick_faces_of(mesh, media)) {
+    const mesh::GlobalFace face = thick.face;
     const auto vertex = [&](int i) {
       return mesh[face.element()].vertices[corner_of_face(face.face(), i % 3)];
     };
@@ -45,7 +43,7 @@ void leave_room_for_metal(const mesh::Mesh& mesh, const dg::Media& media, std::v
     for (int i = 0; i < 3; ++i) edge += norm(mesh.vertices[vertex(i)] - mesh.vertices[vertex(i + 1)]) / 3;
     for (int i = 0; i < 3; ++i) {
       double& least = patches[vertex(i)].least;
-      least = std::clamp(dg::least_edge_over_thickness * thickness / edge, least, 1.0);
+      least = std::clamp(dg::least_edge_over_thickness * thick.thickness / edge, least, 1.0);
     }
   }
 }

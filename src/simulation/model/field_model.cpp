@@ -6,7 +6,9 @@
 #include "dg/access/initial_fields.hpp"
 #include "dg/cfl/element_cost.hpp"
 #include "dg/edges/edge_correction.hpp"
+#include "dg/edges/sheet_thickness.hpp"
 #include "em/boundaries/wall_ladder.hpp"
+#include "em/pml/pml_shape.hpp"
 #include "em/ports/port_setup.hpp"
 #include "em/sources/model_terms.hpp"
 #include "monitors/sinks.hpp"
@@ -100,10 +102,11 @@ dg::Discretisation FieldModel::lay_out(const CaseSettings& settings, Resumption&
       choose_scheme(settings, has_general_elements(part, settings.em.materials, ranks), *device, ranks, log);
   std::optional space = discretise(settings, scheme, log);
   space->scheme.tilt = scheme.tilt = tilt_of(settings.em, *space);
-  const auto fit_to_tilt = [&] {
-    if (scheme.tilt != Point{}) dg::limit_correction(norm(scheme.tilt), space->media, part);
+  const auto fit_factors = [&] {
+    if (has_thick_walls(space->media)) groups.together([&] { em::align_thickening_with_pml(*space, part); });
+    if (scheme.tilt != Point{}) dg::limit_correction(scheme.tilt, space->media, part);
   };
-  fit_to_tilt();
+  fit_factors();
   advise_on_surfaces(settings, part.outline, log);
   sinks = sizes_of(monitors::find_sinks(part, space->media, scheme.order, band_of(settings), ranks));
   if (settings.em.turns.plan) turns = settings.em.turns.plan(*space);
@@ -125,7 +128,7 @@ dg::Discretisation FieldModel::lay_out(const CaseSettings& settings, Resumption&
     part = loader.load_again(groups);
     Log quiet;
     space.emplace(discretise(settings, scheme, quiet));
-    fit_to_tilt();
+    fit_factors();
   }
   log_partition(part, groups.own(), log);
 

@@ -271,7 +271,7 @@ void FieldSimulation::save_plan(const checkpoint::State& state) const {
     plan.levels.push_back({model_.part.elements[index].number.value(), model_.part.elements[index].level});
   }
   for (const mesh::PartElement& element : model_.part.elements) {
-    if (element.factors.of_edges().are_one()) continue;
+    if (element.factors.without_thickening().are_one()) continue;
     plan.corrected.push_back({element.number.value(), element.factors});
   }
   plan.serialize(state);

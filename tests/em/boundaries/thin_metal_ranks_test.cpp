@@ -63,6 +63,65 @@ TEST_P(ThinMetal, RoughnessRaisesTheLossByHammerstadsFactor) {
   EXPECT_LT(error.shown_as("loss"), 0.02);
 }
 
+TEST_P(ThinMetal, ReflectsFromItsSurfaceAtAnyAngle) {
+  for (const double degrees : {0, 60}) {
+    const Outcome run(as_in_the_case, R"(
+      length_unit = "mm"
+      solver = { order = 2, accuracy = 0.5 }
+      model.solid = [{ name = "air", box = { min = [0, 0, -4], max = [2, 2, 2] } }]
+      model.sheet = [{ name = "foil", rectangle = { min = [0, 0, 0], max = [2, 2, 0] } }]
+      boundary = [{ surfaces = "foil", type = "impedance", conductivity = 1e10, thickness = 0.2 },
+                  { surfaces = ["xmin", "xmax"], type = "periodic" }, { surfaces = ["ymin", "ymax"], type = "periodic" }]
+      port = [{ type = "floquet", surface = "zmin", reference_offset = 3.9 }]
+      monitor = [{ type = "s_parameters", name = "s", band = [2e10, 3e10], frequencies = 3 }])",
+                      GetParam(), {fmt::format("monitor[0].theta='{} deg'", degrees)});
+    const Network found = run.network("s.s2p");
+    EXPECT_LT(std::abs(found.s11.back() + 1.0), 3e-3) << degrees;
+    EXPECT_LT(std::abs(found.s22.back() + 1.0), 3e-3) << degrees;
+  }
+}
+
+/// A stripline of 35 µm along x.
+constexpr const char* stripline = R"(
+  length_unit = "mm"
+  solver = { order = 2, accuracy = 0.5 }
+  model.solid = [{ name = "air", box = { min = [0, -1, -0.3], max = [1, 1, 0.3] } }]
+  model.sheet = [{ name = "strip", rectangle = { min = [0, -0.2, 0], max = [1, 0.2, 0] } }]
+  boundary = [{ surfaces = "strip", type = "impedance", conductivity = 1e10, thickness = 0.035 }]
+  port = [{ type = "waveguide", surface = "xmin" }, { type = "waveguide", surface = "xmax" }]
+  monitor = [{ type = "s_parameters", name = "s", band = [4e10, 7e10], frequencies = 3, drive = 1 },
+             { type = "probe", position = [0.5, 0.01, 0.05] }])";
+
+TEST_P(ThinMetal, GivesAStriplineItsImpedanceAndFieldsWholeOrMirrored) {
+  constexpr double by_finite_differences = 76.0;
+  const Outcome whole(as_in_the_case, stripline, GetParam());
+  const Outcome half(
+      as_in_the_case, stripline, GetParam(),
+      {"model.solid[0].box.min=[0, -1, 0]", "boundary[1]={surfaces='zmin', type='pmc', symmetry=true}"});
+  for (const Outcome* run : {&whole, &half}) {
+    Columns probe = run->table("probe");
+    const auto peak = [&](const std::string& name) {
+      return std::abs(std::ranges::max(probe[name], {}, [](double v) { return std::abs(v); }));
+    };
+    EXPECT_NEAR(peak("Ez_V_per_m") / peak("Hy_A_per_m") / si::z0, 1, 0.02);
+    EXPECT_NEAR(run->table("s")["Z1_line_real_ohm"].at(1) / by_finite_differences, 1, 0.01);
+  }
+}
+
+TEST_P(ThinMetal, KeepsItsThicknessInThePml) {
+  const Outcome run(as_in_the_case, R"(
+    length_unit = "mm"
+    solver = { order = 2, accuracy = 0.5 }
+    model.open = ["xmax"]
+    model.sides = { xmin = 0, ymin = -1, ymax = 1, zmin = -0.3, zmax = 0.3 }
+    model.sheet = [{ name = "strip", rectangle = { min = [0, -0.2, 0], max = [1, 0.2, 0] }, endless = ["xmax"] }]
+    boundary = [{ surfaces = "strip", type = "impedance", conductivity = 1e10, thickness = 0.035 }]
+    port = [{ type = "waveguide", surface = "xmin" }]
+    monitor = [{ type = "s_parameters", name = "s", band = [4e10, 7e10], frequencies = 3 }])",
+                    GetParam(), {}, 2);
+  EXPECT_LT(std::abs(run.network("s.s1p").s11.at(1)), 0.01);
+}
+
 /// Hammerstad and Jensen's, without the substrate.
 double impedance_in_air(double width, double height, double thickness) {
   const double t = thickness / height, coth = 1 / std::tanh(std::sqrt(6.517 * width / height));
