@@ -89,23 +89,28 @@ constexpr const char* stripline = R"(
   model.sheet = [{ name = "strip", rectangle = { min = [0, -0.2, 0], max = [1, 0.2, 0] } }]
   boundary = [{ surfaces = "strip", type = "impedance", conductivity = 1e10, thickness = 0.035 }]
   port = [{ type = "waveguide", surface = "xmin" }, { type = "waveguide", surface = "xmax" }]
-  monitor = [{ type = "s_parameters", name = "s", band = [4e10, 7e10], frequencies = 3, drive = 1 },
-             { type = "probe", position = [0.5, 0.01, 0.05] }])";
+  monitor = [{ type = "s_parameters", name = "s", band = [4e10, 7e10], frequencies = 3, drive = 1 }])";
 
-TEST_P(ThinMetal, GivesAStriplineItsImpedanceAndFieldsWholeOrMirrored) {
-  constexpr double by_finite_differences = 76.0;
+TEST_P(ThinMetal, GivesAStriplineItsImpedanceWholeOrMirrored) {
+  constexpr double thick = 76.05, flat = 84.96;  // in ohms, by Cohn's formula
   const Outcome whole(as_in_the_case, stripline, GetParam());
   const Outcome half(
       as_in_the_case, stripline, GetParam(),
       {"model.solid[0].box.min=[0, -1, 0]", "boundary[1]={surfaces='zmin', type='pmc', symmetry=true}"});
   for (const Outcome* run : {&whole, &half}) {
-    Columns probe = run->table("probe");
-    const auto peak = [&](const std::string& name) {
-      return std::abs(std::ranges::max(probe[name], {}, [](double v) { return std::abs(v); }));
-    };
-    EXPECT_NEAR(peak("Ez_V_per_m") / peak("Hy_A_per_m") / si::z0, 1, 0.02);
-    EXPECT_NEAR(run->table("s")["Z1_line_real_ohm"].at(1) / by_finite_differences, 1, 0.01);
+    EXPECT_NEAR(run->table("s")["Z1_line_real_ohm"].at(1), thick, (flat - thick) / 6);
   }
+}
+
+TEST_P(ThinMetal, LeavesAProbeBesideItTheTrueFields) {
+  // The sheet divides a parallel-plate line, whose first mode lies below it.
+  Columns probe = Outcome(as_in_the_case, stripline, GetParam(),
+                          {"model.sheet[0].rectangle={min=[0, -1, 0], max=[1, 1, 0]}",
+                           "boundary[1]={surfaces=['ymin', 'ymax'], type='pmc'}", "port[0].modes=2",
+                           "port[1].modes=2", "monitor[1]={type='probe', position=[0.45, 0.02, -0.05]}"})
+                      .table("probe");
+  EXPECT_NEAR(std::ranges::max(probe["Ez_V_per_m"]) / -std::ranges::min(probe["Hy_A_per_m"]) / si::z0, 1,
+              2e-3);
 }
 
 TEST_P(ThinMetal, KeepsItsThicknessInThePml) {
