@@ -19,6 +19,14 @@ constexpr double smooth_cosine = 0.8;
 /// Media with a lower contrast count as alike.
 constexpr double least_contrast = 0.01;
 
+using Face = std::array<int, 3>;
+
+struct Displacement {
+  Vector3d electric, magnetic;
+};
+
+Vector3d outwards_of(const Wedge& rim) { return (rim.is_electric[0] ? -1 : 1) * vector_of(rim.axes.x); }
+
 /// A vertex of a sheet, with sums over its faces and its rims.
 struct SheetVertex {
   Vector3d normal = Vector3d::Zero();
@@ -28,6 +36,9 @@ struct SheetVertex {
   double rims = 0;
   double reach = Bounds::infinity;  ///< beyond which other metal screens the rim's field
   std::set<int> neighbours;
+  std::set<Face> faces_around;
+  std::vector<const Wedge*> rim_edges;
+  Displacement widening{Vector3d::Zero(), Vector3d::Zero()};
   Matrix3d freedom = Matrix3d::Identity();  ///< projects on the directions in which it may move
 
   bool is_lifted() const { return rims == 0 && !freedom.isZero(); }
@@ -52,10 +63,6 @@ struct SheetVertex {
       reach = std::min(reach, ahead);
     }
   }
-};
-
-struct Displacement {
-  Vector3d electric, magnetic;
 };
 
 void for_each_face(const mesh::Mesh& mesh, const auto& visit) {
@@ -101,13 +108,15 @@ std::vector<ThickFace> thick_faces_among(const std::vector<Wedge>& wedges, const
 class ThickSheets {
  public:
   ThickSheets(const mesh::Mesh& mesh, const Media& media, std::optional<double> hertz)
-      : mesh_(mesh), media_(media), hertz_(hertz) {
-    const std::vector<Wedge> wedges = find_wedges(mesh, media);
-    for (const ThickFace& face : thick_faces_among(wedges, mesh, media)) add(face);
+      : mesh_(mesh), media_(media), hertz_(hertz), wedges_(find_wedges(mesh, media)) {
+    for (const ThickFace& face : thick_faces_among(wedges_, mesh, media)) add(face);
     if (vertices_.empty()) return;
-    for (const Wedge& wedge : wedges) add_if_a_rim(wedge);
+    for (const Wedge& wedge : wedges_) add_if_a_rim(wedge);
     for_each_face([&](mesh::GlobalFace face) { restrain_at(face); });
     find_screens();
+    for (auto& [vertex, own] : vertices_) {
+      if (own.rims > 0) own.widening = widening_of(vertex);
+    }
   }
 
   /// As seen from inside an element.
@@ -116,7 +125,7 @@ class ThickSheets {
     if (found == vertices_.end()) return std::nullopt;
     const SheetVertex& own = found->second;
     const double thickness = own.thickness / own.faces, contrast = own.contrast / own.faces;
-    if (own.rims > 0) return widening_of(vertex, thickness, std::abs(contrast));
+    if (own.rims > 0) return own.widening;
 
     // Metal lies on a board, so it is in the lighter medium. Between two alike, the sheet is its middle.
     const double side = own.normal.dot(vector_of(inside - mesh_.vertices[vertex])) > 0 ? 1 : -1;
@@ -127,6 +136,8 @@ class ThickSheets {
 
  private:
   void for_each_face(const auto& visit) const { dg::for_each_face(mesh_, visit); }
+
+  Vector3d position_of(int vertex) const { return vector_of(mesh_.vertices[vertex]); }
 
   int vertex_of(mesh::GlobalFace face, int corner) const {
     return mesh_[face.element()].vertices[corner_of_face(face.face(), corner)];
@@ -156,6 +167,7 @@ class ThickSheets {
       own.contrast += sign * (behind - in_front) / (behind + in_front);
       own.thickness += thickness;
       ++own.faces;
+      own.faces_around.insert({vertex_of(face, 0), vertex_of(face, 1), vertex_of(face, 2)});
       own.neighbours.insert({vertex_of(face, (corner + 1) % 3), vertex_of(face, (corner + 2) % 3)});
     }
   }
@@ -165,7 +177,8 @@ class ThickSheets {
     const bool is_rim = wedge.angle > 0.95 * two_pi || is_mirrored_rim(wedge);
     if (!is_rim || !std::ranges::all_of(wedge.vertices, is_on_a_sheet)) return;
     for (const int vertex : wedge.vertices) {
-      vertices_[vertex].outwards += (wedge.is_electric[0] ? -1 : 1) * vector_of(wedge.axes.x);
+      vertices_[vertex].outwards += outwards_of(wedge);
+      vertices_[vertex].rim_edges.push_back(&wedge);
       ++vertices_[vertex].rims;
     }
   }
@@ -207,29 +220,66 @@ class ThickSheets {
     }
   }
 
-  /// The energy density on a sheet goes as 1 / (x (1 + x / reach)) at a distance x from its rim. The metal
-  /// that is missing there acts as a widening, by the logarithm that this integrates to.
-  Displacement widening_of(int vertex, double thickness, double contrast) const {
+  /// The share of the thickness that the lifted vertices leave out at a point. It is 0 beyond these faces.
+  double missing_at(const Vector3d& point, const std::set<Face>& faces) const {
+    for (const Face& face : faces) {
+      Eigen::Matrix<double, 3, 2> sides;
+      sides << position_of(face[1]) - position_of(face[0]), position_of(face[2]) - position_of(face[0]);
+      const Eigen::Vector2d shares =
+          (sides.transpose() * sides).inverse() * sides.transpose() * (point - position_of(face[0]));
+      const Vector3d weights(1 - shares.sum(), shares[0], shares[1]);
+      if (constexpr double rounding = 1e-6; weights.minCoeff() < -rounding) continue;
+      const auto is_flat = [&](int corner) { return vertices_.at(face[corner]).is_lifted() ? 0.0 : 1.0; };
+      return weights.dot(Vector3d(is_flat(0), is_flat(1), is_flat(2)));
+    }
+    return 0;
+  }
+
+  /// The energy density on a sheet goes as 1 / (x (1 + x / reach)) at a distance x from its rim, down to
+  /// Wheeler's cutoff for square edges. This integrates the missing metal with that weight, along a line into
+  /// the sheet.
+  double logarithm_along(const Vector3d& start, const Vector3d& inwards, const SheetVertex& own) const {
+    std::set<Face> near = own.faces_around;
+    double furthest = 0;
+    for (const int other : own.neighbours) {
+      near.insert(vertices_.at(other).faces_around.begin(), vertices_.at(other).faces_around.end());
+      furthest = std::max(furthest, 3 * (position_of(other) - start).norm());
+    }
+    constexpr double step = 0.04;
+    const double cutoff = own.thickness / own.faces / (2 * two_pi * std::numbers::e);
+    double sum = 0;
+    for (int i = 0; i < std::log(furthest / cutoff) / step; ++i) {
+      const double x = cutoff * std::exp((i + 0.5) * step);
+      sum += step * missing_at(start + x * inwards, near) / (1 + x / own.reach);
+    }
+    return sum;
+  }
+
+  /// The metal that is missing near a rim acts as a widening.
+  Displacement widening_of(int vertex) const {
     const SheetVertex& own = vertices_.at(vertex);
     const Vector3d mean = own.outwards / own.rims;
-    const auto way_to = [&](int other) { return vector_of(mesh_.vertices[vertex] - mesh_.vertices[other]); };
-    const int inner =
-        std::ranges::max(own.neighbours, {}, [&](int other) { return way_to(other).normalized().dot(mean); });
-    const double taper = way_to(inner).dot(mean.normalized());
-    const double screened = std::max(taper / own.reach, 1e-6);
-    const double beyond = std::log1p(screened) * (vertices_.at(inner).is_lifted() ? 1 + 1 / screened : 1);
-    const double logarithm =
-        std::max(0.0, std::log(std::max(1.0, 2 * two_pi * taper / thickness)) + 1 - beyond);
+    double logarithm = logarithm_along(position_of(vertex), -mean.normalized(), own);
+    // The lifted vertices lie unevenly along a rim. At its end, a port sees only the vertex's own
+    // cross-section.
+    if (own.rims > 1) {
+      for (const Wedge* rim : own.rim_edges) {
+        logarithm += logarithm_along(vector_of(0.5 * (rim->ends[0] + rim->ends[1])), -outwards_of(*rim), own);
+      }
+      logarithm /= 1 + own.rims;
+    }
     constexpr double sharpest_mitre = 0.25;
-    const Vector3d unit =
-        thickness / two_pi / std::max(mean.squaredNorm(), sharpest_mitre) * (own.freedom * mean);
+    const Vector3d unit = own.thickness / own.faces / two_pi / std::max(mean.squaredNorm(), sharpest_mitre) *
+                          (own.freedom * mean);
     // The dielectric's addition to the logarithm is fitted to electrostatic solutions for a thick strip.
+    const double contrast = std::abs(own.contrast) / own.faces;
     return {(1 - contrast) * (logarithm + 0.8 * contrast) * unit, logarithm * unit};
   }
 
   const mesh::Mesh& mesh_;
   const Media& media_;
   std::optional<double> hertz_;
+  std::vector<Wedge> wedges_;
   std::map<int, SheetVertex> vertices_;
 };
 
