@@ -106,6 +106,28 @@ TEST(GuidedModes, OfAMicrostripFollowTheClosedForms) {
   EXPECT_LT(of_impedance.shown_as("error of the impedance"), 0.01);
 }
 
+/// A strip on a board, at a distance from xmin. Its skin is surface 10, and without a thickness it is a
+/// sheet.
+Mesh strip_beside_a_wall(double gap, double width, double t) {
+  const double far = gap + width;
+  std::vector<double> xs{0, gap, gap + width / 2, far, far + width / 2, 3}, ys{-0.5, -0.2, 0, 0.2, 0.5, 2};
+  if (t > 0) {
+    xs.insert(xs.end(), {gap - 2 * t, gap + 2 * t, far - 2 * t, far + 2 * t});
+    ys.insert(ys.end(), {-2 * t, t, 3 * t});
+    std::ranges::sort(xs);
+    std::ranges::sort(ys);
+  }
+  const auto cell = [](const std::vector<double>& planes, double at) {
+    return static_cast<double>(std::ranges::find(planes, at) - planes.begin());
+  };
+  const double left = cell(xs, gap), right = cell(xs, far), bottom = cell(ys, 0), top = cell(ys, t);
+  const auto skin = [&](const Point& at) {
+    const bool is_metal = at.x >= left && at.x <= right && at.y >= bottom && at.y <= top;
+    return is_metal && !(is_within(at.x, left, right) && is_within(at.y, bottom, top)) ? 10 : 0;
+  };
+  return drawn_line({{xs, ys, {0, 0.3}}}, skin, [&](const Point& at) { return at.y < bottom ? 2 : 1; });
+}
+
 TEST(GuidedModes, OfASheetWithAThicknessAreThoseOfSolidMetal) {
   std::mt19937 random(5);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the test is to be repeatable
   std::uniform_real_distribution<double> uniform;
@@ -114,40 +136,21 @@ TEST(GuidedModes, OfASheetWithAThicknessAreThoseOfSolidMetal) {
     // One of two coupled strips, in their odd or their even mode.
     const double gap = 0.1 + 0.1 * uniform(random), width = 0.3 + 0.5 * uniform(random),
                  thickness = 0.01 + 0.025 * uniform(random), board = trial < 2 ? 1 : 2 + 8 * uniform(random);
-    const auto line_with = [&](bool is_solid, const std::string& more) {
-      const double t = thickness, far = gap + width;
-      std::vector<double> xs{0, gap, gap + width / 2, far, far + width / 2, 3},
-          ys{-0.5, -0.2, 0, 0.2, 0.5, 2};
-      if (is_solid) {
-        for (const double step : {-2 * t, 2 * t}) xs.insert(xs.end(), {gap + step, far + step});
-        ys.insert(ys.end(), {-2 * t, t, 3 * t});
-        std::ranges::sort(xs);
-        std::ranges::sort(ys);
-      }
-      const auto cell = [](const std::vector<double>& planes, double at) {
-        return static_cast<double>(std::ranges::find(planes, at) - planes.begin());
-      };
-      const double left = cell(xs, gap), right = cell(xs, far), bottom = cell(ys, 0),
-                   top = cell(ys, is_solid ? t : 0);
-      const auto skin = [&](const Point& at) {
-        const bool is_metal = at.x >= left && at.x <= right && at.y >= bottom && at.y <= top;
-        return is_metal && !(is_within(at.x, left, right) && is_within(at.y, bottom, top)) ? 10 : 0;
-      };
-      Assembled model(
-          drawn_line({{xs, ys, {0, 0.3}}}, skin, [&](const Point& at) { return at.y < bottom ? 2 : 1; }),
-          between_ports(4, 6, 1,
-                        fmt::format(R"(
-            material = [{{ regions = 1 }}, {{ regions = 2, permittivity = {} }}]
-            boundary = [{{ surfaces = "xmin", type = "{}" }}, {{ surfaces = 10, type = "impedance", conductivity = 1e11{} }}])",
-                                    board, trial % 2 == 0 ? "pec" : "pmc", more)));
+    const auto line_with = [&](double drawn, const std::string& more) {
+      Assembled model(strip_beside_a_wall(gap, width, drawn),
+                      between_ports(4, 6, 1,
+                                    fmt::format(R"(
+        material = [{{ regions = 1 }}, {{ regions = 2, permittivity = {} }}]
+        boundary = [{{ surfaces = "xmin", type = "{}" }}, {{ surfaces = 10, type = "impedance", conductivity = 1e11{} }}])",
+                                                board, trial % 2 == 0 ? "pec" : "pmc", more)));
       const PortLine& line = first_port(model).lines().front();
       return std::pair(std::pow(line.table().propagation(5e9).imag(), 2), line.line_impedance(5e9).real());
     };
-    const auto solid = line_with(true, ""),
-               sheet = line_with(false, fmt::format(", thickness = {}", thickness));
+    const auto solid = line_with(thickness, ""),
+               sheet = line_with(0, fmt::format(", thickness = {}", thickness));
     of_permittivity.note(sheet.first / solid.first - 1);
     of_impedance.note(sheet.second / solid.second - 1);
-    if (trial == 0) if_flat.note(line_with(false, "").second / solid.second - 1);
+    if (trial == 0) if_flat.note(line_with(0, "").second / solid.second - 1);
   }
   EXPECT_LT(of_permittivity.shown_as("error of the effective permittivity"), 0.01);
   EXPECT_LT(of_impedance.shown_as("error of the impedance"), 0.01);

@@ -68,20 +68,21 @@ TEST_P(Swims, KeepTheirPitchAndTheirEnergyOverThousandsOfTurns) {
   std::uniform_real_distribution<double> any(-1, 1);
   const auto unit = [](const Vec3<double>& v) { return 1 / norm(v) * v; };
   for (int trial = 0; trial < 6; ++trial) {
-    const Vec3<double> B = 2.0 * unit(Vec3<double>{any(random), any(random), any(random)});
+    const Vec3<double> tesla = 2.0 * unit(Vec3<double>{any(random), any(random), any(random)});
     const Vec3<double> p = 1e4 * unit(Vec3<double>{any(random), any(random), any(random)});
     // With an electric field, however weak, nothing restores the momentum's size.
     const ParticleRig rig(
-        fmt::format("applied_field = [{{B = [{}, {}, {}], E = [{}, 0, 0]}}]\nswim.max_path = 0.5", B.x, B.y,
-                    B.z, trial % 2 * 1e-9),
+        fmt::format("applied_field = [{{B = [{}, {}, {}], E = [{}, 0, 0]}}]\nswim.max_path = 0.5", tesla.x,
+                    tesla.y, tesla.z, trial % 2 * 1e-9),
         GetParam());
     const Kinematics<double> end = rig.swim("e-", {}, p).state;
     ASSERT_EQ(end.path, 0.5);
-    const double pitch = dot(unit(p), unit(B));
-    fmt::print("{:.1e} {:.1e}  ", dot(unit(end.momentum), unit(B)) - pitch, norm(end.momentum) / norm(p) - 1);
-    EXPECT_NEAR(dot(unit(end.momentum), unit(B)), pitch, 1e-4);
+    const double pitch = dot(unit(p), unit(tesla));
+    fmt::print("{:.1e} {:.1e}  ", dot(unit(end.momentum), unit(tesla)) - pitch,
+               norm(end.momentum) / norm(p) - 1);
+    EXPECT_NEAR(dot(unit(end.momentum), unit(tesla)), pitch, 1e-4);
     EXPECT_NEAR(norm(end.momentum) / norm(p), 1, 3e-4);
-    EXPECT_NEAR(dot(end.position, unit(B)), 0.5 * pitch, 5e-5);
+    EXPECT_NEAR(dot(end.position, unit(tesla)), 0.5 * pitch, 5e-5);
   }
 }
 
