@@ -1,5 +1,7 @@
 #pragma once
 
+#include <initializer_list>
+
 #include "core/mat3.hpp"
 
 namespace curlew::mesh {
