@@ -63,9 +63,8 @@ void evaluate(const Discretisation& space, std::vector<SiteFunction>& functions,
       const double share = std::max(sampling.least_inward_share, round_off_share(shape.corners()));
       const auto index = static_cast<int>(element - space.part.elements.data());
       std::size_t place = index * (sampling.points.size() + check_points.size());
-      const Tensor to_the_mesh = inverse(element->factors.thickening().to_true_fields());
       const auto stored_at = [&](const Barycentric& point) {
-        return PiolaMap{shape.deformation(point)}.to_stored() * to_the_mesh *
+        return PiolaMap{shape.deformation(point)}.thickened(element->factors).to_stored() *
                Scales::from_si(functions[thread](formula_point_at(shape, point, share), place++));
       };
       std::vector<EH<double>> values;

@@ -16,9 +16,9 @@ PointSampler::PointSampler(const Solver& solver,
     if (!points[place]) continue;
     const auto [element, weights] = *points[place];
     const mesh::PartElement& holder = space.part[element];
-    places.push_back({space.tiling.slot(element), place,
-                      holder.factors.thickening().to_true_fields() *
-                          PiolaMap{space.part.shape(holder).deformation(weights)}.from_stored()});
+    places.push_back(
+        {space.tiling.slot(element), place,
+         PiolaMap{space.part.shape(holder).deformation(weights)}.thickened(holder.factors).from_stored()});
     own.push_back(weights);
   }
   places_ = {space.device, places};

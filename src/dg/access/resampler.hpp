@@ -20,8 +20,9 @@ class Resampler {
 
   std::vector<EH<double>> operator()(mesh::LocalElement element, const ElementFields& fields) const {
     std::vector<EH<double>> values = in_the_mesh(element, fields);
-    if (const mesh::Thickening& map = (*part_)[element].factors.thickening(); !map.is_none()) {
-      for (EH<double>& value : values) value = map.to_true_fields() * value;
+    if (const mesh::MediumFactors& factors = (*part_)[element].factors; !factors.thickening().is_none()) {
+      const Tensor to_true_fields = PiolaMap{Tensor::identity()}.thickened(factors).from_stored();
+      for (EH<double>& value : values) value = to_true_fields * value;
     }
     return values;
   }

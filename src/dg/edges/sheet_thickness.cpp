@@ -1,6 +1,7 @@
 #include "dg/edges/sheet_thickness.hpp"
 
 #include <Eigen/Eigenvalues>
+#include <Eigen/QR>
 #include <map>
 #include <set>
 
@@ -30,6 +31,7 @@ Vector3d outwards_of(const Wedge& rim) { return (rim.is_electric[0] ? -1 : 1) * 
 /// A vertex of a sheet, with sums over its faces and its rims.
 struct SheetVertex {
   Vector3d normal = Vector3d::Zero();
+  std::vector<Vector3d> face_normals;
   double faces = 0, thickness = 0;
   double contrast = 0;  ///< (ε behind - ε in front) / (their sum), as seen along the normal
   Vector3d outwards = Vector3d::Zero();
@@ -119,18 +121,24 @@ class ThickSheets {
     }
   }
 
-  /// As seen from inside an element.
-  std::optional<Displacement> displacement_of(int vertex, const Point& inside) const {
+  /// As seen from an element.
+  std::optional<Displacement> displacement_of(int vertex, mesh::GlobalElement element) const {
     const auto found = vertices_.find(vertex);
     if (found == vertices_.end()) return std::nullopt;
     const SheetVertex& own = found->second;
-    const double thickness = own.thickness / own.faces, contrast = own.contrast / own.faces;
     if (own.rims > 0) return own.widening;
 
-    // Metal lies on a board, so it is in the lighter medium. Between two alike, the sheet is its middle.
-    const double side = own.normal.dot(vector_of(inside - mesh_.vertices[vertex])) > 0 ? 1 : -1;
-    const double share = std::abs(contrast) < least_contrast ? 0.5 : side * contrast > 0 ? 1 : 0;
-    const Vector3d lift = side * share * thickness * (own.freedom * own.normal.normalized());
+    // The lift takes all faces on this side to the metal's surface, so a fold gets a mitre.
+    Matrix3d normals = Matrix3d::Zero();
+    Vector3d heights = Vector3d::Zero();
+    for (const mesh::GlobalFace face : thick_faces_around(vertex, element)) {
+      const Vector3d upwards = -own.freedom * normal_of(face);
+      normals += upwards * upwards.transpose();
+      heights += heights_.at(face) * upwards;
+    }
+    Eigen::CompleteOrthogonalDecomposition<Matrix3d> least_squares;
+    constexpr double of_a_smooth_surface = 0.01;
+    const Vector3d lift = least_squares.setThreshold(of_a_smooth_surface).compute(normals).solve(heights);
     return Displacement{lift, lift};
   }
 
@@ -152,19 +160,41 @@ class ThickSheets {
     return std::abs(material.permittivity.mean() + (hertz_ ? material.susceptibility(*hertz_) : 0));
   }
 
+  /// Those at a vertex that can be reached from an element without crossing a sheet.
+  std::vector<mesh::GlobalFace> thick_faces_around(int vertex, mesh::GlobalElement start) const {
+    std::vector<mesh::GlobalFace> faces;
+    std::vector fan{start};
+    for (std::size_t i = 0; i < fan.size(); ++i) {
+      for (int number = 0; number < faces_per_element; ++number) {
+        if (mesh_[fan[i]].vertices[number] == vertex) continue;
+        const mesh::GlobalFace face(fan[i], number), beyond = mesh_[fan[i]].neighbours[number];
+        if (heights_.contains(face)) {
+          faces.push_back(face);
+        } else if (beyond.exists() && !mesh_.periodic_faces.contains(face) &&
+                   std::ranges::count(fan, beyond.element()) == 0) {
+          fan.push_back(beyond.element());
+        }
+      }
+    }
+    return faces;
+  }
+
   void add(const ThickFace& thick) {
     const auto& [face, thickness] = thick;
     const mesh::GlobalFace beyond = mesh_[face.element()].neighbours[face.face()];
     const double behind = permittivity_in(face.element()),
                  in_front = beyond.exists() ? permittivity_in(beyond.element()) : behind;
     const Vector3d normal = normal_of(face);
+    // Metal lies on a board, so it is in the lighter medium. Between two alike, the sheet is its middle.
+    const double contrast = (behind - in_front) / (behind + in_front);
+    heights_[face] = thickness * (std::abs(contrast) < least_contrast ? 0.5 : contrast < 0 ? 1 : 0);
     for (int corner = 0; corner < 3; ++corner) {
       SheetVertex& own = vertices_[vertex_of(face, corner)];
       const double cosine = own.faces == 0 ? 1 : own.normal.normalized().dot(normal);
       const double sign = cosine < 0 ? -1 : 1;
-      if (std::abs(cosine) < smooth_cosine) own.freedom.setZero();  // a crease has no two sides to tell apart
+      own.face_normals.push_back(normal);
       own.normal += sign * normal;
-      own.contrast += sign * (behind - in_front) / (behind + in_front);
+      own.contrast += sign * contrast;
       own.thickness += thickness;
       ++own.faces;
       own.faces_around.insert({vertex_of(face, 0), vertex_of(face, 1), vertex_of(face, 2)});
@@ -194,7 +224,10 @@ class ThickSheets {
       const auto found = vertices_.find(vertex_of(face, corner));
       if (found == vertices_.end()) continue;
       SheetVertex& own = found->second;
-      if (is_fixed && std::abs(own.normal.normalized().dot(normal_of(face))) < smooth_cosine) {
+      const auto is_parallel = [&](const Vector3d& normal) {
+        return std::abs(normal.dot(normal_of(face))) >= smooth_cosine;
+      };
+      if (is_fixed && std::ranges::none_of(own.face_normals, is_parallel)) {
         own.slide_along(normal_of(face));
       }
     }
@@ -281,6 +314,7 @@ class ThickSheets {
   std::optional<double> hertz_;
   std::vector<Wedge> wedges_;
   std::map<int, SheetVertex> vertices_;
+  std::map<mesh::GlobalFace, double> heights_;  // of the metal over each face, in that face's element
 };
 
 /// The share of a displacement that squeezes no direction of an element to less than 0.4, and so bounds the
@@ -316,7 +350,7 @@ double thicken_sheets(const Media& media, std::optional<double> hertz, mesh::Mes
     const Edges<double> edges = edges_of(corners);
     Matrix3d electric = Matrix3d::Zero(), magnetic = electric;
     for (int corner = 0; corner < 4; ++corner) {
-      const auto moved = sheets.displacement_of(element.vertices[corner], centroid_of(corners));
+      const auto moved = sheets.displacement_of(element.vertices[corner], mesh::GlobalElement{index});
       if (!moved) continue;
       const Vector3d slope = vector_of(edges.scaled_gradient(corner)) / edges.jacobian();
       electric += moved->electric * slope.transpose();

@@ -2,9 +2,8 @@
 // the elements around them get the ε and μ of that map:
 //
 // - An inner vertex is lifted to the metal's surface, on the side where the metal lies.
-// - The metal then tapers to nothing at its rim. A rim's vertex moves outwards, by as much as makes up for
-// the
-//   missing square edge. That is less for E than for H if the metal lies on a dielectric.
+// - The metal then tapers to nothing at its rim. A rim's vertex moves outwards to make up for the missing
+//   square edge. That takes less for E than for H if the metal lies on a dielectric.
 #pragma once
 
 #include "dg/space/media.hpp"

@@ -21,11 +21,17 @@ struct SheetImpedance {
 struct RimFace {
   double height;  ///< of the face over the rim, in metres
   int order;
+  double gap = INFINITY;  ///< to the next rim in the sheet's plane
 
   /// The loss goes as 1 / x at a distance x from the rim, and the polynomials have that which ends at
   /// `resolved`. This is fitted to microstrips at orders 2 to 4.
   double logarithm() const { return std::log(order + 1) + 4.3; }
   double resolved() const { return height * std::exp(-logarithm()); }
+  /// The face's share of the logarithm. It tapers away from the rim, and beyond the gap's width the loss
+  /// falls as 1 / x², as it does beside a slot.
+  double own_logarithm() const {
+    return logarithm() - (std::isinf(gap) ? 1 : (1 + gap / height) * std::log1p(height / gap));
+  }
 };
 
 /// A boundary condition, described by its properties so that no other code depends on its type.
@@ -37,6 +43,7 @@ struct Boundary {
   bool is_conductor = false;   ///< a metal, on which ports may end
   bool is_magnetic = false;    ///< the tangential H is zero on it
   bool is_open = false;        ///< it stands for free space, so it can only be an outer face
+  bool is_beam_pipe = false;   ///< the pipe that ends in it goes on for ever, and a bunch may pass
   bool is_penetrable = false;  ///< tangential E is continuous across it inside the mesh
   bool has_memory = false;     ///< its impedance is modelled by the scheme's WallLadder
 

@@ -2,13 +2,23 @@
 #pragma once
 
 #include "core/eh.hpp"
-#include "core/mat3.hpp"
+#include "mesh/topology/medium_factors.hpp"
 
 namespace curlew::dg {
 
 /// The Jacobian J, at one point, of the map from the affine element to the curved one.
 struct PiolaMap {
   Tensor gradient;
+
+  /// The map on to the true shape beside a thick sheet, for fields and currents that are given or read at a
+  /// point. Integrals over the mesh leave it out, since the medium's factors hold it.
+  PiolaMap thickened(const mesh::MediumFactors& factors) const {
+    return {convert<double>(factors.thickening().electric) * gradient};
+  }
+  /// The map on to the true width of a thick sheet with this normal, over which its current spreads.
+  PiolaMap widened(const mesh::MediumFactors& factors, const Point& normal) const {
+    return {convert<double>(factors.thickening().across(normal).magnetic) * gradient};
+  }
 
   Tensor to_stored() const { return transposed(gradient); }
   Tensor from_stored() const { return inverse(to_stored()); }

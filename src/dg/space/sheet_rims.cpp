@@ -1,10 +1,44 @@
 #include "dg/space/sheet_rims.hpp"
 
-#include <map>
-
+#include "core/box_tree.hpp"
 #include "parallel/gather.hpp"
 
 namespace curlew::dg {
+namespace {
+
+/// The distance from the middle of each rim's edge to the next rim that lies ahead of it.
+std::map<mesh::EdgeKey, double> gaps_at(const std::set<mesh::EdgeKey>& edges,
+                                        const std::vector<mesh::Triangle>& triangles) {
+  // A gap that is wider than this many edges hardly screens a rim's face.
+  constexpr double reach = 4;
+  const std::vector<mesh::EdgeKey> rims(edges.begin(), edges.end());
+  std::vector<Bounds> boxes(rims.size());
+  for (std::size_t i = 0; i < rims.size(); ++i) {
+    for (const int end : {0, 1}) boxes[i].include(rims[i].end(end));
+    boxes[i] = boxes[i].widened(reach * norm(rims[i].end(1) - rims[i].end(0)));
+  }
+  const BoxTree tree(boxes);
+  std::map<mesh::EdgeKey, double> gaps;
+  for (const mesh::Triangle& face : triangles) {
+    for (int i = 0; i < 3; ++i) {
+      if (!edges.contains(face.edge(i))) continue;
+      const Point along = face.corners[(i + 1) % 3] - face.corners[i], middle = face.corners[i] + 0.5 * along;
+      const Point outwards = 1 / norm(along) * cross(along, face.normal());
+      double& gap = gaps.try_emplace(face.edge(i), INFINITY).first->second;
+      tree.for_each_around(middle, [&](int other) {
+        const Point start = rims[other].end(0), span = rims[other].end(1) - start;
+        const Point way =
+            start + std::clamp(dot(middle - start, span) / dot(span, span), 0.0, 1.0) * span - middle;
+        if (constexpr double ahead = 0.9;
+            rims[other] != face.edge(i) && dot(way, outwards) > ahead * norm(way))
+          gap = std::min(gap, norm(way));
+      });
+    }
+  }
+  return gaps;
+}
+
+}  // namespace
 
 std::vector<mesh::Triangle> sheet_triangles(const Discretisation& space) {
   const auto is_sheet = [&](const mesh::PartElement& /*element*/, const mesh::FaceNeighbour& neighbour) {
@@ -39,20 +73,24 @@ std::set<mesh::EdgeKey> free_edges_of(const std::vector<mesh::Triangle>& triangl
 
 SheetRims::SheetRims(const Discretisation& space) : order_(space.scheme.order) {
   const auto is_thin = [](const Boundary& wall) { return wall.sheet_impedance != nullptr; };
-  if (space.media.has_walls_that(is_thin)) edges_ = free_edges_of(sheet_triangles(space), space);
+  if (!space.media.has_walls_that(is_thin)) return;
+  const std::vector<mesh::Triangle> triangles = sheet_triangles(space);
+  gaps_ = gaps_at(free_edges_of(triangles, space), triangles);
 }
 
 std::optional<SheetRims::Rim> SheetRims::of(const mesh::Triangle& face) const {
   std::optional<std::pair<double, mesh::EdgeKey>> longest;
   for (int i = 0; i < 3; ++i) {
     const mesh::EdgeKey edge = face.edge(i);
-    if (edges_.contains(edge)) {
+    if (gaps_.contains(edge)) {
       longest = std::max(longest, std::optional(std::pair(norm(edge.end(1) - edge.end(0)), edge)));
     }
   }
   if (!longest) return std::nullopt;
   const auto& [length, edge] = *longest;
-  return Rim{1 / length * (edge.end(1) - edge.end(0)), {2 * face.area() / length, order_}};
+  // The polynomials cannot follow the current at a much narrower gap.
+  const double height = 2 * face.area() / length, least_gap = height / ((order_ + 1) * (order_ + 1));
+  return Rim{1 / length * (edge.end(1) - edge.end(0)), {height, order_, std::max(gaps_.at(edge), least_gap)}};
 }
 
 }  // namespace curlew::dg

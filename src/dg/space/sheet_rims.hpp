@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "dg/space/discretisation.hpp"
@@ -29,7 +30,7 @@ class SheetRims {
   std::optional<Rim> of(const mesh::Triangle& face) const;
 
  private:
-  std::set<mesh::EdgeKey> edges_;
+  std::map<mesh::EdgeKey, double> gaps_;  // of each rim's edge
   int order_;
 };
 

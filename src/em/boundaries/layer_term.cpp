@@ -32,11 +32,12 @@ class LadderTable {
   /// The index of the first rung. `top` is the highest pole, in the solver's units.
   int find(const dg::Boundary& wall, Currents currents, double top, std::optional<dg::RimFace> rim) {
     top = std::exp2(std::floor(steps_per_octave * std::log2(top)) / steps_per_octave);
-    if (rim) {
-      rim->height = std::exp2(std::round(steps_per_octave * std::log2(rim->height)) / steps_per_octave);
-    }
+    const auto rounded = [](double length) {
+      return std::exp2(std::round(steps_per_octave * std::log2(length)) / steps_per_octave);
+    };
+    if (rim) rim = {rounded(rim->height), rim->order, rounded(rim->gap)};
     const auto [place, is_new] =
-        known_.try_emplace({&wall, currents, top, rim ? rim->height : 0}, all_.size());
+        known_.try_emplace({&wall, currents, top, rim ? rim->height : 0, rim ? rim->gap : 0}, all_.size());
     if (is_new) fit(wall, currents, top, rim);
     return place->second;
   }
@@ -72,7 +73,7 @@ class LadderTable {
 
   const dg::Discretisation& space_;
   Ladder<double> grid_;
-  std::map<std::tuple<const dg::Boundary*, Currents, double, double>, int> known_;
+  std::map<std::tuple<const dg::Boundary*, Currents, double, double, double>, int> known_;
   std::vector<LayerRung<T>> all_;
 };
 
@@ -134,12 +135,13 @@ class LayerTerm final : public dg::Term<T> {
     const int per_face = space.element.face_node_count(),
               first_ghost = static_cast<int>(ghosts_.size()) * per_face;
     for (int i = 0; i < per_face; ++i) {
-      const Tensor bend = part.shape(part[face.element])
-                              .deformation(space.element.nodes()[space.element.face_node(face.face, i)]);
+      const Barycentric& at = space.element.nodes()[space.element.face_node(face.face, i)];
+      const dg::PiolaMap map = dg::PiolaMap{part.shape(part[face.element]).deformation(at)}.widened(
+          part[face.element].factors, triangle.normal());
       // At a rim, the first tangent must run along it, and a shear of the face is ignored.
-      const dg::PiolaMap::FaceMetric metric = dg::PiolaMap{bend}.face_metric(along, across);
+      const dg::PiolaMap::FaceMetric metric = map.face_metric(along, across);
       const auto [tangents, factors] = rim ? PrincipalStretches{{along, across}, {metric.aa, metric.bb}}
-                                           : stretches_of(bend, along, across);
+                                           : stretches_of(map.gradient, along, across);
       LayerNode<T>& node =
           nodes.emplace_back(LayerNode<T>{{},
                                           {convert<T>(tangents[0]), convert<T>(tangents[1])},

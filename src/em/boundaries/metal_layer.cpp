@@ -38,8 +38,7 @@ dg::SheetImpedance MetalLayer::of_sheet(double hertz, const std::optional<dg::Ri
   const double resolved = std::max(rim->resolved(), stopping);
   // At low frequencies, the sheet's resistance spreads the current over this width.
   const Complex spread = 0.3 / Complex(0, two_pi * hertz * si::mu0 * conductivity * *thickness);
-  // A triangle tapers away from the rim, so its own share of the logarithm is 1 less.
-  own.even *= 1.0 + std::log((resolved + spread) / (stopping + spread)) / (rim->logarithm() - 1);
+  own.even *= 1.0 + std::log((resolved + spread) / (stopping + spread)) / rim->own_logarithm();
   return own;
 }
 

@@ -201,10 +201,15 @@ CrossSection::CrossSection(const dg::Surface& surface, const dg::Discretisation&
     faces.push_back(shape);
     materials.push_back(&space.media.material(element.regions));
     const mesh::MediumFactors thick(element.factors.thickening().across(normal));
-    factors.push_back({thick.electric(), thick.magnetic()});
+    factors.push_back({thick.electric(), thick.magnetic(), thick.thickening()});
   }
   check(surface, *this);
   triangles.walls = walls_of(surface, *this);
+}
+
+double CrossSection::stretch(int face, double first, double second) const {
+  const Point along = first * axes[0] + second * axes[1];
+  return dot(along, convert<double>(factors[face].thickening.magnetic) * along);
 }
 
 bool CrossSection::has_pairs() const {

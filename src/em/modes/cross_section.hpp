@@ -70,8 +70,12 @@ struct CrossSection {
     return factors[face].magnetic * materials[face]->permeability.tensor() * factors[face].magnetic;
   }
 
+  /// How much longer the thickness makes a face along a unit vector with these two components.
+  double stretch(int face, double first, double second) const;
+
   struct Factors {
     Tensor electric, magnetic;
+    mesh::Thickening thickening;
   };
 
   Origin origin;

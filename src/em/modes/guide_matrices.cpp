@@ -59,6 +59,7 @@ struct Side {
       const Eigen::Vector2d away = corners[from] - corners[corner],
                             outward = (away - away.dot(unit) * unit).normalized();
       lengths[i] = rule.weights[i] * edge.norm();
+      stretch = guide.section.stretch(own.face, unit.x(), unit.y());
       tangential.row(i) = unit.transpose() * values.vectors.middleRows<2>(2 * i);
       current.row(i) =
           outward.transpose() * guide.reluctivity(own.face) * values.vectors.middleRows<2>(2 * i);
@@ -68,6 +69,7 @@ struct Side {
   int cell;
   MatrixXd tangential, scalars, current, axial_h;  ///< the current flows along the line
   Eigen::VectorXd lengths;
+  double stretch = 1;  ///< of the edge, by a thick sheet's widening
 };
 
 enum class Currents { one_sided, even, odd };
@@ -79,7 +81,7 @@ Complex impedance_for_the_rim(const dg::Boundary& metal, double hertz, const dg:
   const Complex plain =
       metal.sheet_impedance ? metal.sheet_impedance(hertz, {}).even : metal.surface_impedance(hertz);
   const Complex added = metal.sheet_impedance ? metal.sheet_impedance(hertz, rim).even - plain : 0;
-  return (plain * std::log(innermost / rim.resolved()) + added * (rim.logarithm() - 1)) /
+  return (plain * std::log(innermost / rim.resolved()) + added * rim.own_logarithm()) /
          -std::log(Triangulation::grading);
 }
 
@@ -97,19 +99,20 @@ class MetalLoss {
   void add(const mesh::EdgeKey& edge, const Wall& wall, const std::vector<Side>& sides) {
     if (wall.layer == 1) return;
     for (const Side& side : sides) {
-      sum_for(Currents::one_sided, wall).second.add(unknowns_of(side), products(side.axial_h, side.lengths));
+      sum_for(Currents::one_sided, wall)
+          .second.add(unknowns_of(side), products(side.axial_h, side.lengths * side.stretch));
     }
     const Side &front = sides.front(), &back = sides.back();
     if (sides.size() == 1) {
       return sum_for(Currents::one_sided, wall)
-          .first.add(unknowns_of(front), products(front.current, front.lengths));
+          .first.add(unknowns_of(front), products(front.current, front.lengths / front.stretch));
     }
     std::vector<int> both = unknowns_of(front);
     std::ranges::copy(unknowns_of(back), std::back_inserter(both));
     const auto loss_with = [&](double sign) {
       MatrixXd currents(front.current.rows(), 2 * front.current.cols());
       currents << front.current, sign * back.current;
-      return products(currents, front.lengths / 2);
+      return products(currents, front.lengths / (2 * front.stretch));
     };
     sum_for(Currents::even, wall).first.add(both, loss_with(1));
     sum_for(Currents::odd, wall).first.add(both, loss_with(-1));

@@ -91,8 +91,10 @@ Pattern pattern_of(const Dipole& dipole, const dg::Discretisation& space) {
       mesh::locate(dipole.position, dipole.origin, space.part, space.ranks);
   const double share = 1.0 / copies_at(dipole.position, space);
   if (!point) return pattern;
-  const element::Shape shape = space.part.shape(space.part[point->element]);
-  const Vec3<double> moment = inverse(shape.deformation(point->weights)) * dipole.moment;
+  const mesh::PartElement& holder = space.part[point->element];
+  const element::Shape shape = space.part.shape(holder);
+  const dg::PiolaMap map = dg::PiolaMap{shape.deformation(point->weights)}.thickened(holder.factors);
+  const Vec3<double> moment = inverse(map.gradient) * dipole.moment;
   NodalVectors density;
   for (const double delta : space.element.delta_at(point->weights)) {
     density.push_back(share * delta / volume_of(shape.corners()) * moment);
@@ -115,7 +117,8 @@ Pattern pattern_of(const VolumeCurrent& current, const dg::Discretisation& space
       for (const Barycentric& node : space.element.nodes()) {
         const Vec3<double> value = dg::evaluate(current.density, dg::formula_point_at(shape, node, share),
                                                 std::numeric_limits<double>::max());
-        density.push_back(dg::PiolaMap{shape.deformation(node)}.density_on_affine(value));
+        density.push_back(
+            dg::PiolaMap{shape.deformation(node)}.thickened(element.factors).density_on_affine(value));
       }
       pattern.add(space, index, std::move(density));
     }

@@ -32,13 +32,15 @@ class LayeredTerm final : public dg::Term<T> {
       for (const int side : {0, 1}) {
         const std::int64_t face = i / per_face * 2 + side, item = face * per_face + node;
         const mesh::LocalFace &own = faces_[face].face, beyond = space.part.other_side(own);
-        const element::Shape shape = space.part.shape(space.part[own.element]);
+        const mesh::PartElement& element = space.part[own.element];
+        const element::Shape shape = space.part.shape(element);
         const Barycentric& at = space.element.nodes()[space.element.face_node(own.face, node)];
         neighbours[item] = {space.tiling.slot(beyond.element), space.element.face_node(beyond.face, node)};
         if (side == 0) {
           physical = patterns_at(shape.position(at), stack.layer_at(space.part.triangle(own).centre()));
         }
-        const Tensor to_stored = (side == 0 ? -1.0 : 1.0) * dg::PiolaMap{shape.deformation(at)}.to_stored();
+        const Tensor to_stored = (side == 0 ? -1.0 : 1.0) *
+                                 dg::PiolaMap{shape.deformation(at)}.thickened(element.factors).to_stored();
         for (std::int64_t signal = 0; signal < count; ++signal) {
           patterns[signal * items + item] = convert<T>(to_stored * physical[signal]);
         }

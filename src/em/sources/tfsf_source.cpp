@@ -203,12 +203,14 @@ class PlaneWaveTerm final : public dg::Term<T>, public TfsfSource::AimedTerm {
     double sign = -1;  // the faces alternate between outside and inside
     for (const dg::GhostFace& own : faces_) {
       const mesh::LocalFace beyond = space_.part.other_side(own.face);
-      const element::Shape shape = space_.part.shape(space_.part[own.face.element]);
+      const mesh::PartElement& element = space_.part[own.face.element];
+      const element::Shape shape = space_.part.shape(element);
       for (int i = 0; i < space_.element.face_node_count(); ++i) {
         const Barycentric& at = space_.element.nodes()[space_.element.face_node(own.face.face, i)];
         nodes.push_back(
             {space_.tiling.slot(beyond.element), space_.element.face_node(beyond.face, i),
-             convert<T>(sign * (dg::PiolaMap{shape.deformation(at)}.to_stored() * ray.fields)),
+             convert<T>(sign * (dg::PiolaMap{shape.deformation(at)}.thickened(element.factors).to_stored() *
+                                ray.fields)),
              std::max(0.0, dot(ray.direction, shape.position(at)) - ray.start) / metres_per_sample});
       }
       sign = -sign;

@@ -13,8 +13,6 @@ struct Thickening {
 
   /// That of a line along this unit vector, whose cross-section is mapped as the element's is.
   Thickening across(const Point& axis) const;
-  /// Takes the mesh's fields to the true ones. The two maps differ only at a rim.
-  Tensor to_true_fields() const { return inverse(transposed(convert<double>(electric))); }
 
   bool is_none() const { return *this == Thickening{}; }
   bool operator==(const Thickening&) const = default;

@@ -85,12 +85,15 @@ WallLoad load_of(const std::vector<WallSide>& sides, std::size_t point, const Po
   return load;
 }
 
-/// Along a rim and across it, if the wall has a thickness.
+/// Along a rim and across it, if the wall has a thickness. `metric` is that of its widening.
 std::optional<std::array<dg::SheetImpedance, 2>> sheet_impedances(
-    const dg::Boundary& wall, double hertz, const std::optional<dg::SheetRims::Rim>& rim) {
+    const dg::Boundary& wall, double hertz, const std::optional<dg::SheetRims::Rim>& rim,
+    const dg::PiolaMap::FaceMetric& metric) {
   if (!wall.sheet_impedance) return std::nullopt;
-  const dg::SheetImpedance plain = wall.sheet_impedance(hertz, {});
-  return std::array{rim ? wall.sheet_impedance(hertz, rim->face) : plain, plain};
+  const dg::SheetImpedance across = wall.sheet_impedance(hertz, {}),
+                           along = rim ? wall.sheet_impedance(hertz, rim->face) : across;
+  return std::array<dg::SheetImpedance, 2>{
+      {{metric.aa * along.even, metric.aa * along.odd}, {metric.bb * across.even, metric.bb * across.odd}}};
 }
 
 }  // namespace
@@ -208,7 +211,10 @@ void ModeMeter::sum_over_walls(const ModeField& field, double hertz, ModeFigures
     const mesh::Triangle triangle = space_.part.triangle({element, face});
     const std::optional<dg::SheetRims::Rim> rim = rims_.of(triangle);
     const Point along = rim ? rim->along : triangle.tangents()[0];
-    const auto sheet = sides.size() == 2 ? sheet_impedances(wall, hertz, rim) : std::nullopt;
+    const auto widening = dg::PiolaMap{Tensor::identity()}
+                              .widened(own.factors, triangle.normal())
+                              .face_metric(along, cross(triangle.normal(), along));
+    const auto sheet = sides.size() == 2 ? sheet_impedances(wall, hertz, rim, widening) : std::nullopt;
     for (std::size_t i = 0; i < rule.points.size(); ++i) {
       const Tensor bend = space_.part.shape(own).deformation(points[face][i]);
       const Point area = dg::PiolaMap{bend}.true_area(triangle.area_vector());

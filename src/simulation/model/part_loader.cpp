@@ -93,8 +93,7 @@ void fit_to_case(const CaseSettings& settings, mesh::Mesh& mesh, Log& log,
   } else if (settings.solver.corrects_edges) {
     correct_edges(settings, media, mesh, log);
   }
-  // Particles meet the mesh's own walls, so their fields must be those of the same shape.
-  if (!settings.has_bodies()) thicken_sheets(settings, media, mesh, log);
+  thicken_sheets(settings, media, mesh, log);
   mesh.costs.reserve(mesh.tetrahedra.size());
   for (int index = 0; index < mesh.size(); ++index) {
     const mesh::GlobalElement element{index};

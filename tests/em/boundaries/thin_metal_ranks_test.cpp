@@ -113,6 +113,26 @@ TEST_P(ThinMetal, LeavesAProbeBesideItTheTrueFields) {
               2e-3);
 }
 
+TEST_P(ThinMetal, LeavesSourcesBesideItTheirStrength) {
+  // Both drive 1 A m across a parallel-plate line, which the metal makes lower.
+  for (const char* source : {"type='dipole', position=[1.5, 0.1, -0.05], direction=[0, 0, 1]",
+                             "type='current', density=[0, 0, 'exp(-((x - 1.5e-3) / 6e-4)^2) / (6e-4 * "
+                             "sqrt(pi) * 3e-4 * 2.75e-4)']"}) {
+    Columns probe =
+        Outcome(as_in_the_case, R"(
+      length_unit = "mm"
+      solver = { order = 3, end_time = 7e-11 }
+      model.solid = [{ name = "air", box = { min = [0, 0, -0.3], max = [4, 0.3, 0.3] } }]
+      model.sheet = [{ name = "plate", rectangle = { min = [0, 0, 0], max = [4, 0.3, 0] } }]
+      boundary = [{ surfaces = "plate", type = "impedance", conductivity = 1e10, thickness = 0.05 },
+                  { surfaces = ["ymin", "ymax"], type = "pmc" }, { surfaces = ["xmin", "xmax"], type = "absorbing" }]
+      monitor = [{ type = "probe", position = [3.7, 0.1, -0.2] }])",
+                GetParam(), {fmt::format("source=[{{{}, waveform='exp(-(t / 1.2e-11 - 4)^2)'}}]", source)})
+            .table("probe");
+    EXPECT_NEAR(-std::ranges::min(probe["Ez_V_per_m"]) * 2 * 3e-4 * 2.75e-4 / si::z0, 1, 0.025) << source;
+  }
+}
+
 TEST_P(ThinMetal, KeepsItsThicknessInThePml) {
   const Outcome run(as_in_the_case, R"(
     length_unit = "mm"
