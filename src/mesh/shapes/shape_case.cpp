@@ -10,6 +10,23 @@
 namespace curlew::mesh::model {
 namespace {
 
+/// OpenCASCADE cannot turn a corner that lies on the axis between two others there.
+Revolution without_idle_points(const Revolution& given) {
+  const auto& [points, is_on_arc] = given.outline;
+  const std::size_t count = points.size();
+  const auto is_on_axis = [&](std::size_t i) {
+    const Point way = points[i % count] - given.base;
+    return !is_on_arc[i % count] && norm(cross(way, given.axis)) <= 1e-12 * norm(way);
+  };
+  Revolution result{{}, given.base, given.axis};
+  for (std::size_t i = 0; i < count; ++i) {
+    if (is_on_axis(i + count - 1) && is_on_axis(i) && is_on_axis(i + 1)) continue;
+    result.outline.points.push_back(points[i]);
+    result.outline.is_on_arc.push_back(is_on_arc[i]);
+  }
+  return result;
+}
+
 struct ShapeReader {
   const std::string& name;
   const Lengths& lengths;
@@ -85,7 +102,7 @@ struct ShapeReader {
       }
       return base + lengths(pair[0]) * radial + lengths(pair[1]) * axis;
     };
-    return {outline(table["profile"], table, read_point), base, axis};
+    return without_idle_points({outline(table["profile"], table, read_point), base, axis});
   }
 
   CadFile file(const config::Table& part) const {
