@@ -37,11 +37,11 @@ curlew_layer(src/dg/dft src/dg/cfl)
 
 curlew_layer(src/em/materials src/em/modes src/em/potentials)
 curlew_layer(src/em/terminations)
-curlew_layer(src/em/pml src/em/ports)
+curlew_layer(src/em/pml src/em/ports src/em/beam)
 curlew_layer(src/em/boundaries src/em/sources)
 
 curlew_layer(src/monitors)
-curlew_layer(src/monitors/time src/monitors/resonance src/monitors/spectral)
+curlew_layer(src/monitors/time src/monitors/resonance src/monitors/spectral src/monitors/wake)
 curlew_layer(src/monitors/surface src/monitors/network src/monitors/radar)
 
 curlew_layer(src/particles)

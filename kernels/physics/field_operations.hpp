@@ -188,6 +188,7 @@ struct FillWithNoise {
 
   FieldView<T> fields;
   const Element* elements;
+  bool adds;  ///< to the fields, and does not replace them
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
     const auto index = static_cast<int>(item / fields.layout.nodes);
@@ -196,7 +197,8 @@ struct FillWithNoise {
     const std::uint64_t first = (element.key * fields.layout.nodes + node) * field_components;
     const Vec3<T> e{uniform(first), uniform(first + 1), uniform(first + 2)};
     const Vec3<T> h{uniform(first + 3), uniform(first + 4), uniform(first + 5)};
-    fields.write(index, node, EH<T>{element.e_amplitude * e, element.h_amplitude * h});
+    const EH<T> noise{element.e_amplitude * e, element.h_amplitude * h};
+    fields.write(index, node, adds ? fields.read(index, node) + noise : noise);
   }
 
  private:

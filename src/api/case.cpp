@@ -33,10 +33,12 @@ Case& Case::set(const std::string& key, const std::string& value) {
 Case& Case::set(const std::string& key, double value) { return set(key, fmt::format("{}", value)); }
 
 simulation::CaseSettings CaseParser::parse(const Case& setup, const parallel::Communicator& ranks,
-                                           const std::vector<std::string>& overrides) {
+                                           const std::vector<std::string>& overrides,
+                                           simulation::SteppedBy stepped_by) {
   std::vector<std::string> all = setup.overrides_;
   all.insert(all.end(), overrides.begin(), overrides.end());
-  return ranks.make_together([&] { return simulation::parse_case(setup.text_, setup.file_, all); });
+  return ranks.make_together(
+      [&] { return simulation::parse_case(setup.text_, setup.file_, all, stepped_by); });
 }
 
 studies::RunRequest CaseParser::request(const Case& setup, const std::filesystem::path& folder,

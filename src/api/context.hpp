@@ -18,7 +18,8 @@ struct Context {
 struct CaseParser {
   /// `overrides` come after the case's own.
   static simulation::CaseSettings parse(const Case& setup, const parallel::Communicator& ranks,
-                                        const std::vector<std::string>& overrides = {});
+                                        const std::vector<std::string>& overrides = {},
+                                        simulation::SteppedBy stepped_by = simulation::SteppedBy::curlew);
   static studies::RunRequest request(const Case& setup, const std::filesystem::path& folder,
                                      const Options& options);
 };

@@ -14,9 +14,9 @@ namespace {
 /// Accepts a case without an end. Any other fault is thrown again by the second parse.
 simulation::CaseSettings with_any_end(const Case& setup, const parallel::Communicator& ranks) {
   try {
-    return CaseParser::parse(setup, ranks);
+    return CaseParser::parse(setup, ranks, {}, simulation::SteppedBy::program);
   } catch (const parallel::SharedError&) {
-    return CaseParser::parse(setup, ranks, {"solver.steps=0"});
+    return CaseParser::parse(setup, ranks, {"solver.steps=0"}, simulation::SteppedBy::program);
   }
 }
 
@@ -156,8 +156,9 @@ std::unique_ptr<Stepping> Stepping::open_ended(const Case& setup, Context& conte
 
 std::unique_ptr<Stepping> Stepping::recorded(const Case& setup, const std::filesystem::path& folder,
                                              bool resumes, Context& context) {
-  return std::make_unique<Recorded>(on_a_mesh(CaseParser::parse(setup, context.ranks)), folder, resumes,
-                                    context);
+  return std::make_unique<Recorded>(
+      on_a_mesh(CaseParser::parse(setup, context.ranks, {}, simulation::SteppedBy::program)), folder, resumes,
+      context);
 }
 
 }  // namespace curlew

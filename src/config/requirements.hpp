@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -23,7 +24,8 @@ struct ResultFile {
 enum class Ending {
   any,
   after_ringing,  ///< some ring-down after the sources have ended
-  after_decay     ///< the decay of the fields, since it is a DFT
+  after_decay,    ///< the decay of the fields, since it is a DFT
+  after_trials    ///< enough rounds of trial fields, which take the place of sources
 };
 
 /// How a feature's results depend on the shape of the sources' pulse.
@@ -51,12 +53,14 @@ struct Requirements {
   Ending ending = Ending::any;
   double ringing_seconds = 0;  ///< how long it records after the sources, if that is fixed
   PulseDependence pulse_dependence = PulseDependence::full;  ///< which counts only if it has `results`
-  bool lags_the_pulse = false;  ///< it drives a copy of the pulse whose carrier lags
+  bool follows_the_bunch = false;  ///< it needs the fields only in a window that moves with a bunch
+  bool lags_the_pulse = false;     ///< it drives a copy of the pulse whose carrier lags
 
   std::vector<GroupName> surfaces;  ///< the mesh's surfaces that it uses
   /// The partition constraint on `surfaces`: both sides of each face on one rank, or everything on one rank.
   enum class Partition { free, faces_uncut, on_one_rank } partition = Partition::free;
-  std::optional<Point> position;  ///< a point that the mesh must hold
+  std::optional<Point> position;             ///< a point that the mesh must hold
+  std::optional<std::array<Point, 2>> line;  ///< the ends of a line along which it integrates the fields
 };
 
 /// A place where power leaves the fields, on all ranks together.

@@ -59,6 +59,7 @@ constexpr std::array symbols{
     Symbol{"\u2126", {quantity::resistance.dimension}, true},
     Symbol{"H", {quantity::inductance.dimension}, true},
     Symbol{"F", {quantity::capacitance.dimension}, true},
+    Symbol{"C", {quantity::charge.dimension}, true},
     Symbol{"W", {quantity::power.dimension}, true},
     Symbol{"J", {quantity::stored_energy.dimension}, true},
     Symbol{"T", {quantity::flux_density.dimension}, true},

@@ -37,6 +37,7 @@ inline constexpr Quantity capacitance{
     {.second = 1, .volt = -1, .ampere = 1}, "a capacitance", "F, uF, nF, pF or fF"};
 inline constexpr Quantity power{{.volt = 1, .ampere = 1}, "a power", "W, mW or kW"};
 inline constexpr Quantity current{{.ampere = 1}, "a current", "A, mA or uA"};
+inline constexpr Quantity charge{{.second = 1, .ampere = 1}, "a charge", "C, nC or pC"};
 inline constexpr Quantity stored_energy{{.second = 1, .volt = 1, .ampere = 1}, "a stored energy", "J or mJ"};
 inline constexpr Quantity current_moment{
     {.metre = 1, .ampere = 1}, "a current times a length", "A m or mA mm"};

@@ -45,6 +45,7 @@ Convergence::Convergence(const dg::Solver& solver, const TimeGrid& grid, const T
 }
 
 std::int64_t Convergence::length_of_block(std::int64_t first) const {
+  if (times_.round) return grid_.fewest_steps.value();
   if (grid_.fewest_steps) {
     // A window of a third of a pulse is about long enough to separate the band from what lies outside it.
     // A fit of the ring-down gains more from a longer block than the run loses by a later end.

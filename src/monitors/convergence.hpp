@@ -18,6 +18,7 @@ struct Timescales {
   std::optional<double> free_from;
   std::optional<double> highest_hertz;  ///< of the fields' spectrum, if it is known
   double most_error = INFINITY;         ///< below the usual tolerance, if the case asks for such accuracy
+  std::optional<double> round;          ///< the length of each block, in a run of trial fields
 };
 
 /// Cuts a run into blocks, and asks the monitors after each how far their results have converged.

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "dg/dft/modal_content.hpp"
 #include "em/sources/em_settings.hpp"
 #include "em/sources/excitations.hpp"
 #include "monitors/participant.hpp"
@@ -34,6 +35,8 @@ struct Sensitivity {
   std::vector<double> watts;
   bool is_undamped = false;  ///< whether the scheme's damping has been taken out
   double of_the_ports = 0;   ///< the error by what the ports fail to match, which no finer mesh would lower
+  /// Of modes whose fields are known, as [frequency][element]. The run's own fields then say nothing.
+  std::vector<std::vector<dg::ModalContent::Energies>> contents;
 };
 
 /// A participant that watches the fields, and has a result.
@@ -41,6 +44,10 @@ class Monitor : public Participant {
  public:
   /// Unless the result streams to its file, the root has its values once the monitor is closed.
   const results::Dataset& result() const { return result_; }
+  /// The same for any tables of its own that have other axes.
+  virtual std::vector<results::Dataset> further_results() const { return {}; }
+  /// Once it is closed: whether the run has ended with its result incomplete. The monitor has said why.
+  virtual bool has_given_up() const { return false; }
   /// Valid once the monitor is closed.
   virtual std::optional<SpectralReport> report() const { return std::nullopt; }
   /// Likewise. A result without one gets no estimate of its error.
@@ -83,6 +90,7 @@ struct Subject {
   /// A resumed run keeps the sums of the checkpoint format in which it started.
   int started_in_format = checkpoint::State::format_version;
   bool leads_its_pass = true;  ///< whether no earlier turn advances with this one, on any ranks
+  std::optional<Band> band;    ///< of the whole case
 
   const dg::Discretisation& space() const { return solver.space(); }
   /// The upper limit of the fields' spectrum, if it is known.

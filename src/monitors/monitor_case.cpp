@@ -36,6 +36,17 @@ void check_periodic_cell(const config::Table& table, const std::vector<MonitorTy
                                  fmt::join(others, ", ")));
 }
 
+void check_bunch(const config::Table& table, const std::vector<MonitorType>& types,
+                 const em::EmSettings& em) {
+  if (!em.bunch || type_of(table, types).holds.with_a_bunch) return;
+  std::vector<std::string> others;
+  for (const MonitorType& type : types) {
+    if (type.holds.with_a_bunch) others.push_back(type.name);
+  }
+  table["type"].fail(
+      fmt::format("a case with a wake's bunch takes only these monitors: {}.", fmt::join(others, ", ")));
+}
+
 }  // namespace
 
 std::vector<config::Section> monitor_sections(const std::vector<MonitorType>& types) {
@@ -52,6 +63,7 @@ MonitorRecipe read_monitor(const config::Table& table, const std::vector<Monitor
   const MonitorSettings settings{table.find("name").value_or(table["type"]).result_name(),
                                  table.find_positive("every", quantity::time)};
   check_periodic_cell(table, types, context.em);
+  check_bunch(table, types, context.em);
   std::vector<MonitorRecipe> recipes;
   for (const std::string& suffix : context.em.turns.suffixes) {
     context.settings = {settings.name + suffix, settings.every};
@@ -63,7 +75,7 @@ MonitorRecipe read_monitor(const config::Table& table, const std::vector<Monitor
 }
 
 void require_sole_drive(const config::Table& table, const em::EmSettings& em, const std::string& action) {
-  if (em.sources.empty() && starts_at_zero(em.initial)) return;
+  if (em.sources.empty() && starts_at_zero(em.initial) && !em.bunch) return;
   table["type"].fail("this " + action +
                      ", and nothing else may drive the fields. Leave out [[source]], [initial] and any other "
                      "monitor that drives them.");
@@ -73,6 +85,15 @@ config::Key every_key(const std::string& left_out) {
   return {"every", "time",
           "The output interval, taken to the nearest step. The start and end are written too. By default, " +
               left_out + "."};
+}
+
+config::Key beta_key() { return {"beta", "number", "The particles' speed over that of light.", "1"}; }
+
+double read_beta(const config::Table& table) {
+  const double beta = table["beta"].number();
+  if (!(beta > 0 && beta <= 1))
+    table["beta"].fail("this is the speed over that of light, so it lies above 0, and is at most 1.");
+  return beta;
 }
 
 Band band_of_pulses(const em::EmSettings& em, const config::Value& asker, const std::string& remedy) {

@@ -14,6 +14,7 @@ struct MonitorContext {
   MonitorSettings settings;
   const em::EmSettings& em;
   bool has_particles, has_clusters;
+  bool is_excited = true;  ///< whether anything drives the fields, or may set them
 };
 
 /// Builds the monitor of one turn. All ranks must call it.
@@ -43,9 +44,10 @@ struct MonitorType {
   std::function<MonitorRecipe(const config::Table&, const MonitorContext&)> read;
   /// Set for a monitor that drives the fields itself. It is called before any monitor is read.
   std::function<void(const config::Table&, em::EmSettings&)> add_sources;
-  /// Whether its results hold in a periodic cell that is lit at an angle, and in one with a `phase`.
+  /// Whether its results hold in a periodic cell that is lit at an angle, in one with a `phase`, and around a
+  /// rigid bunch.
   struct Holds {
-    bool at_an_angle = false, with_a_phase = false;
+    bool at_an_angle = false, with_a_phase = false, with_a_bunch = false;
   } holds;
 };
 
@@ -56,6 +58,9 @@ MonitorRecipe read_monitor(const config::Table& table, const std::vector<Monitor
 
 /// The key `every`. `left_out` tells the manual when the monitor writes if the key is absent.
 config::Key every_key(const std::string& left_out = "every step");
+/// The key `beta`, and its value.
+config::Key beta_key();
+double read_beta(const config::Table& table);
 /// The band that covers all pulses' bands. `asker` is the value that is blamed if there is none.
 Band band_of_pulses(const em::EmSettings& em, const config::Value& asker, const std::string& remedy);
 

@@ -4,6 +4,7 @@
 #include <Eigen/QR>
 #include <Eigen/SVD>
 #include <algorithm>
+#include <functional>
 
 #include "core/constants.hpp"
 #include "core/error.hpp"
@@ -210,6 +211,19 @@ class Search {
   std::vector<Exponential> sure_, unsure_;
 };
 
+/// A crowd that the record is too short to resolve is fitted by fewer exponentials, which are blends. Their
+/// fits agree well enough for a lone mode, but not as closely as those of resolved modes do.
+bool may_be_a_blend(const Exponential& part, const std::vector<Exponential>& all, double duration) {
+  constexpr double crowded_within = 12, split_by_a_mesh = 2e-3, most_drift = 0.003;
+  const auto crowds_it = [&](const Exponential& other) {
+    const double distance = std::abs(other.rate - part.rate);
+    return other.amplitude > 0.05 * part.amplitude && distance * duration < crowded_within &&
+           distance > split_by_a_mesh * part.rate.imag();
+  };
+  return part.doubt > most_drift / duration + 0.02 * std::max(decay_of(part), 0.0) &&
+         std::ranges::count_if(all, crowds_it) > 1;
+}
+
 }  // namespace
 
 HarmonicInversion::HarmonicInversion(const Band& band, int channels, double step, double duration,
@@ -237,8 +251,22 @@ Resonances HarmonicInversion::result() const {
   const double slowest_seen = noise / loudest_ / duration;
   Resonances result;
   double strongest = 0;
+  std::vector<Exponential> all = search.sure();
+  all.insert(all.end(), search.unsure().begin(), search.unsure().end());
+  std::erase_if(all, std::not_fn(rings));
+  const double loudest = all.empty() ? 0 : std::ranges::max(all, {}, &Exponential::amplitude).amplitude;
+  const auto leave_out = [&](const Exponential& part) {
+    constexpr double strong = 0.1;
+    result.unresolved_frequencies.push_back(frequency_of(part));
+    result.misses_strong_ones =
+        result.misses_strong_ones || (part.amplitude > strong * loudest && decay_of(part) * duration < 1);
+  };
   for (const Exponential& part : search.sure()) {
     if (!rings(part)) continue;
+    if (may_be_a_blend(part, all, duration)) {
+      leave_out(part);
+      continue;
+    }
     // A real signal has half of its amplitude at the negative frequency.
     result.found.push_back({frequency_of(part),
                             part.rate.imag() / (2 * std::max({decay_of(part), part.doubt, slowest_seen})),
@@ -254,7 +282,7 @@ Resonances HarmonicInversion::result() const {
     };
     if (rings(part) && part.amplitude > worth_telling * strongest &&
         std::ranges::none_of(search.sure(), explains)) {
-      result.unresolved_frequencies.push_back(frequency_of(part));
+      leave_out(part);
     }
   }
   std::ranges::sort(result.found, {}, &Resonance::frequency);

@@ -15,6 +15,7 @@ struct Resonances {
   std::vector<Resonance> found;  ///< in order of frequency
   /// Frequencies with further signal that could not be resolved into modes.
   std::vector<double> unresolved_frequencies;
+  bool misses_strong_ones = false;  ///< whether one of those is about as strong as the modes that were found
 };
 
 /// Finds the damped oscillations within a band in real signals, which are streamed in.

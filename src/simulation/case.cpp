@@ -21,6 +21,7 @@ namespace {
 /// Why the run needs an explicit end and cannot stop on convergence, if that is so.
 std::optional<std::string> need_for_an_end(const CaseSettings& settings) {
   if (settings.has_bodies()) return "it has particles";
+  if (settings.em.bunch || has_trial_fields(settings)) return std::nullopt;
   if (settings.em.sources.empty()) return "no pulse drives it";
   if (!settings.em.is_pulsed()) return "one of its sources is no pulse";
   return std::nullopt;
@@ -151,7 +152,55 @@ void read_geometry(config::Document& document, CaseSettings& result) {
   if (const auto file = mesh.find("partition")) result.partition = {file->path(), file->origin()};
 }
 
-void read_field_case(config::Document& document, CaseSettings& result) {
+void read_monitors(const config::Table& top, CaseSettings& result) {
+  em::EmSettings& em = result.em;
+  const bool is_excited = !em.sources.empty() || !starts_at_zero(em.initial) || em.bunch ||
+                          result.particles_drive_the_field() || result.solver.is_stepped_by_hand;
+  const monitors::MonitorContext context{
+      {}, em, !result.particles.empty(), !result.clusters.empty(), is_excited};
+  const std::vector<config::Value> tables = top.tables("monitor");
+  for (const config::Value& value : tables) {
+    result.monitors.push_back(
+        monitors::read_monitor(config::Table::of_its_type(value, "monitor"), features().monitors, context));
+  }
+  const bool has_trials = has_trial_fields(result);
+  for (std::size_t i = 0; i < tables.size(); ++i) {
+    const config::Requirements needs = result.monitors[i].requirements({});
+    if (em.bunch && (!needs.follows_the_bunch || result.solver.is_stepped_by_hand))
+      em.bunch->may_take_a_window = false;
+    if (!has_trials || needs.ending == config::Ending::after_trials) continue;
+    config::Table::of_its_type(tables[i], "monitor")["type"].fail(
+        R"(nothing excites this model, so "resonances" searches it with fields of noise, and this monitor has nothing to watch. Leave it out, or add a [[source]]. For the modes' fields, give "save_fields".)");
+  }
+  if (has_trials) {
+    top.refuse_any(
+        {"particles", "clusters"},
+        R"(these would feel the noise with which "resonances" searches the model. Find the modes in a case of their own, and give the saved mode here as an [[applied_field]].)");
+  }
+  if (em.bunch)
+    top.refuse_any(
+        {"particles", "clusters"},
+        "a wake's bunch is rigid, and these would not feel its own field. Give them a case of their own.");
+}
+
+/// A port takes nothing from a field below its cutoff, whereas a PML would cap the Q of a trapped mode.
+void end_pipes_in_ports_for_modes(CaseSettings& result) {
+  const auto is_of_modes = [](const config::Requirements& each) {
+    return each.ending == config::Ending::after_trials || each.ending == config::Ending::after_ringing;
+  };
+  em::EmSettings& em = result.em;
+  if (!any_requires(result, is_of_modes) || em.turns.plan || result.has_bodies()) return;
+  for (const dg::BoundarySettings& each : em.boundaries) {
+    for (const GroupName& surface : each.surfaces) {
+      if (!each.boundary.is_beam_pipe) continue;
+      em.ports.push_back(
+          {.kind = em::PortSettings::Kind::waveguide, .surfaces = {surface}, .is_beam_pipe = true});
+    }
+  }
+  std::erase_if(em.boundaries, [](const dg::BoundarySettings& each) { return each.boundary.is_beam_pipe; });
+}
+
+void read_field_case(config::Document& document, SteppedBy stepped_by, CaseSettings& result) {
   read_geometry(document, result);
   const config::Table top = document.top();
   top.refuse_any({"fit"}, "a fit takes applied fields alone. Give it a case of its own, without [mesh].");
@@ -161,6 +210,7 @@ void read_field_case(config::Document& document, CaseSettings& result) {
   }
   const config::Table solver(top["solver"], {"solver"});
   result.solver = read_solver(solver);
+  result.solver.is_stepped_by_hand = stepped_by == SteppedBy::program;
   if (constexpr double usual = 0.02; result.model && !result.solver.accuracy) result.solver.accuracy = usual;
 
   read_em(top, result.em);
@@ -173,17 +223,17 @@ void read_field_case(config::Document& document, CaseSettings& result) {
   }
   if (result.em.has_bloch_phase()) check_bloch_case(top, result.em);
   read_particles_and_tallies(top, result);
-  const monitors::MonitorContext context{{}, result.em, !result.particles.empty(), !result.clusters.empty()};
-  for (const config::Value& value : top.tables("monitor")) {
-    result.monitors.push_back(
-        monitors::read_monitor(config::Table::of_its_type(value, "monitor"), features().monitors, context));
-  }
+  read_monitors(top, result);
+  end_pipes_in_ports_for_modes(result);
   result.solver.length = read_length(solver, need_for_an_end(result));
   if (!result.solver.is_precision_given &&
       (any_requires(result, &config::Requirements::needs_double_precision) || has_sharp_line(result))) {
     result.solver.precision = dg::Precision::float64;
   }
   fit_materials(top, result);
+  for (dg::BoundarySettings& each : result.em.boundaries) {
+    if (each.boundary.fit_to_band) each.boundary.fit_to_band(each.boundary, band_of(result));
+  }
   check_accuracy(solver, result);
   if (result.model) mesh_from_model(result);
   if (result.partition && has_own_mesh(result)) {
@@ -227,7 +277,7 @@ void refuse_colliding_results(const CaseSettings& settings) {
 }  // namespace
 
 CaseSettings parse_case(const std::string& text, const std::filesystem::path& file,
-                        const std::vector<std::string>& overrides) {
+                        const std::vector<std::string>& overrides, SteppedBy stepped_by) {
   config::Document document(text, file, overrides, case_schema());
   const config::Table top = document.top();
   constexpr std::int64_t largest_seed = std::int64_t{1} << 53;
@@ -237,7 +287,7 @@ CaseSettings parse_case(const std::string& text, const std::filesystem::path& fi
   const bool has_particles = top.find("particles") || top.find("fit") || top.find("applied_field") ||
                              top.find("tally") || top.find("clusters") || top.find("swim");
   has_particles && !top.find("mesh") && !top.find("model") ? read_particle_case(top, result)
-                                                           : read_field_case(document, result);
+                                                           : read_field_case(document, stepped_by, result);
   if (const auto checkpoint = top.find("checkpoint")) {
     result.checkpoint = read_checkpoint(config::Table(*checkpoint, {"checkpoint"}));
   }

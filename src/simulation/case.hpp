@@ -44,9 +44,12 @@ struct CaseSettings {
   bool has_bodies() const { return !particles.empty() || !clusters.empty(); }
 };
 
+/// Who steps a case. A program that does so may set the fields later.
+enum class SteppedBy { curlew, program };
+
 /// `text` is the content of `file`. Each override is KEY=VALUE.
 CaseSettings parse_case(const std::string& text, const std::filesystem::path& file,
-                        const std::vector<std::string>& overrides);
+                        const std::vector<std::string>& overrides, SteppedBy stepped_by = SteppedBy::curlew);
 
 /// The key of the table in which a case has its parameters, and their names.
 std::pair<std::string, std::vector<std::string>> parameters_in(const std::string& text,

@@ -46,6 +46,12 @@ std::vector<double> frequencies_for_errors(const CaseSettings& settings) {
   return hertz;
 }
 
+bool has_trial_fields(const CaseSettings& settings) {
+  return std::ranges::any_of(settings.monitors, [](const monitors::MonitorRecipe& monitor) {
+    return monitor.requirements({}).ending == config::Ending::after_trials;
+  });
+}
+
 bool refines(const CaseSettings& settings) {
   return settings.solver.accuracy && !settings.solver.length.steps && has_estimates(settings);
 }

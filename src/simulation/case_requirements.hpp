@@ -33,4 +33,7 @@ std::optional<Band> reach_of_a_short_pulse(const CaseSettings& settings);
 /// The results of the particles, the clusters, the fit and the tallies, which stream to their files.
 std::vector<results::Dataset> particle_datasets(const CaseSettings& settings);
 
+/// Whether the columns start from noise, round after round, in which the monitors look for modes.
+bool has_trial_fields(const CaseSettings& settings);
+
 }  // namespace curlew::simulation

@@ -38,6 +38,7 @@ std::vector<BoundaryType> boundary_types() {
       CURLEW_FEATURE(BoundaryType, resistive_sheet),
       CURLEW_FEATURE(BoundaryType, lumped_part),
       CURLEW_FEATURE(BoundaryType, periodic_pair),
+      CURLEW_FEATURE(BoundaryType, beam_pipe),
   };
 }
 
@@ -76,6 +77,7 @@ std::vector<MonitorType> monitor_types() {
       CURLEW_FEATURE(MonitorType, far_field_monitor),
       CURLEW_FEATURE(MonitorType, s_parameters_monitor),
       CURLEW_FEATURE(MonitorType, monostatic_rcs_monitor),
+      CURLEW_FEATURE(MonitorType, wake_monitor),
   };
 }
 

@@ -116,6 +116,7 @@ Purpose purpose_of(const CaseSettings& settings) {
   note_media(settings, purpose);
   for (const config::Requirements& feature : requirements_of(settings)) {
     for (const GroupName& surface : feature.surfaces) purpose.surfaces.add(name_in(surface));
+    if (feature.line) purpose.lines.push_back(*feature.line);
     if (feature.position) {
       (feature.results.empty() ? purpose.sources : purpose.probes).push_back(*feature.position);
     }

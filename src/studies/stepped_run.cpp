@@ -12,7 +12,6 @@ simulation::CaseSettings in_one_pass(simulation::CaseSettings settings, Log& log
         "a run that is stepped by hand keeps its first mesh, whatever the accuracy. Look at its estimated "
         "errors.");
   }
-  settings.solver.is_stepped_by_hand = true;
   settings.solver.accuracy.reset();
   settings.solver.groups.value = 1;
   settings.solver.balance_every = 0;

@@ -16,11 +16,19 @@ namespace {
 /// An error that a user would not expect without being told.
 constexpr double rough = 0.02;
 
+std::vector<results::Dataset> results_of(const monitors::Monitor& monitor) {
+  std::vector<results::Dataset> all = monitor.further_results();
+  all.insert(all.begin(), monitor.result());
+  return all;
+}
+
 /// A result that spans turns has a monitor in each, and the latest stands for them all.
 void add_results(const std::vector<const monitors::Monitor*>& monitors, std::vector<results::Dataset>& all) {
   for (const monitors::Monitor* monitor : monitors) {
-    const auto same = std::ranges::find(all, monitor->result().name, &results::Dataset::name);
-    (same != all.end() ? *same : all.emplace_back()) = monitor->result();
+    for (const results::Dataset& result : results_of(*monitor)) {
+      const auto same = std::ranges::find(all, result.name, &results::Dataset::name);
+      (same != all.end() ? *same : all.emplace_back()) = result;
+    }
   }
 }
 
@@ -284,6 +292,10 @@ void TransientStudy::judge_the_end(std::span<const simulation::LoopColumn> colum
   const auto has_converged = [](const simulation::LoopColumn& column) {
     return column.convergence->error() <= monitors::Convergence::tolerance;
   };
+  if (ranks_.max(std::ranges::any_of(monitors(), &monitors::Monitor::has_given_up) ? 1 : 0) > 0) {
+    gave_up_ = true;
+    return;
+  }
   if (ranks_.min(std::ranges::all_of(columns, has_converged) ? 1 : 0) == 1) {
     return log_.info("converged at t = " + end);
   }
@@ -302,7 +314,9 @@ void TransientStudy::take_results(const std::filesystem::path& folder, simulatio
     if (const auto report = monitor->report()) own.emplace_back(*report, report->numerical_loss);
     loop.noting_failure([&] {
       groups.own().on_root([&] {
-        if (monitor->result().values) monitor->result().write_csv(folder);
+        for (const results::Dataset& result : results_of(*monitor)) {
+          if (result.values) result.write_csv(folder);
+        }
       });
     });
   }

@@ -99,7 +99,7 @@ TEST(Examples, BoxMode) {
 using MeshedExamples = WithModels<testing::Test>;
 
 TEST_F(MeshedExamples, Cavity) {
-  ExampleRun example("cavity", 3);
+  ExampleRun example("cavity", 5);
   expect_pillbox_mode(example.table("modes"));
 
   example.run("cavity_beam", 4);

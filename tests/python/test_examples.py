@@ -14,6 +14,8 @@ import curlew
 COARSE = {"solver.accuracy": 0.5}
 CHANGES = dict.fromkeys(["antenna", "filter", "gold_sphere", "scattering", "selective_surface"], COARSE) | {
     "patch": COARSE | {"model.parameters.h": 2},
+    "modes": COARSE | {"solver.order": 1},
+    "wake": {"monitor[0].bunch_length": 25, "monitor[0].length": 150},
     "cavity_beam": {"particles[0].count": 1000},
 }
 

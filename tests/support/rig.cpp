@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "dg/access/initial_fields.hpp"
+#include "dg/access/noise.hpp"
 #include "dg/access/point_sampler.hpp"
 #include "dg/access/snapshot.hpp"
 #include "monitors/time_grid.hpp"

@@ -7,7 +7,7 @@
 
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
-#include "dg/access/initial_fields.hpp"
+#include "dg/access/noise.hpp"
 #include "dg/cfl/time_step.hpp"
 #include "dg/operator/capabilities.hpp"
 #include "em/sources/model_terms.hpp"

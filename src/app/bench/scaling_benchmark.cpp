@@ -6,7 +6,7 @@
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
 #include "device/graph.hpp"
-#include "dg/access/initial_fields.hpp"
+#include "dg/access/noise.hpp"
 #include "dg/cfl/time_step.hpp"
 #include "dg/halo/halo_exchange.hpp"
 #include "mesh/partition/distribute.hpp"

@@ -180,32 +180,4 @@ InitialFieldsReport set_fields(Solver& solver, const InitialFields& initial) {
   return std::visit([&](const auto& source) { return set_from(solver, source); }, initial);
 }
 
-void set_noise(Solver& solver, const std::function<double(const mesh::PartElement&)>& amplitude) {
-  const Discretisation& space = solver.space();
-  solver.visit([&]<class T>(const System<T>& system) {
-    using Element = typename kernels::FillWithNoise<T>::Element;
-    std::vector<Element> elements(space.tiling.slot_count());
-    for (int index = 0; index < space.part.size(); ++index) {
-      const mesh::PartElement& element = space.part.elements[index];
-      const double e = amplitude(element);
-      const double h = e / space.media.impedance(element);
-      elements[space.tiling.slot(index)] = {static_cast<std::uint64_t>(element.number.value()),
-                                            static_cast<T>(e), static_cast<T>(h)};
-    }
-    // In pieces, so that the table adds little to the device's peak memory.
-    const int count = space.tiling.slot_count();
-    const int piece = padded_to(kernels::tile_size, std::max(1024, count / 64));
-    for (int first = 0; first < count; first += piece) {
-      const device::Buffer<Element> table(
-          space.device,
-          std::vector(elements.begin() + first, elements.begin() + std::min(first + piece, count)));
-      kernels::FieldView<T> fields = system.fields();
-      fields.values += fields.layout.offset(first, 0);
-      for_each(space.device, std::ssize(table) * space.element.node_count(),
-               kernels::FillWithNoise<T>{fields, table.data()});
-      space.device.stream().synchronize();
-    }
-  });
-}
-
 }  // namespace curlew::dg

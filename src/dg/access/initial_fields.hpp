@@ -1,4 +1,4 @@
-// Sets the initial fields from formulas, a saved frame or noise.
+// Sets the initial fields from formulas or a saved frame.
 #pragma once
 
 #include <functional>
@@ -36,9 +36,5 @@ struct InitialFieldsReport {
 /// Throws an InputError if a formula is not finite in the solver's precision, or a file is unusable. Unlike
 /// the other functions here it communicates, so all ranks must call it.
 InitialFieldsReport set_fields(Solver& solver, const InitialFields& initial);
-
-/// Fills each element with noise that does not depend on the ranks or the backend. `amplitude` is that of
-/// E in V/m; H gets as much energy.
-void set_noise(Solver& solver, const std::function<double(const mesh::PartElement&)>& amplitude);
 
 }  // namespace curlew::dg

@@ -6,7 +6,7 @@
 
 #include "core/text.hpp"
 #include "dg/access/energy_meter.hpp"
-#include "dg/access/initial_fields.hpp"
+#include "dg/access/noise.hpp"
 #include "dg/space/element_rates.hpp"
 #include "dg/time/system.hpp"
 #include "parallel/archive.hpp"

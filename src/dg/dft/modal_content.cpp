@@ -114,6 +114,32 @@ std::vector<std::vector<ModalContent::Energies>> ModalContent::energies() const 
   return all;
 }
 
+std::vector<ModalContent::Energies> ModalContent::of(const PhasorField& field, double hertz,
+                                                     const Discretisation& space) {
+  const Eigen::MatrixXd modes = to_graded_modes(space.element);
+  std::vector<Energies> all(space.part.size());
+#pragma omp parallel for
+  for (int index = 0; index < space.part.size(); ++index) {
+    const mesh::PartElement& element = space.part.elements[index];
+    const Material& material = space.media.material(element.regions);
+    const double quarter = volume_of(element.corners) / 4,
+                 electric = quarter * si::eps0 *
+                            std::abs(material.permittivity.mean() + material.susceptibility(hertz)),
+                 magnetic = quarter * si::mu0 * material.permeability.mean();
+    for (const ElementFields* part : {&field.real[index], &field.imaginary[index]}) {
+      for (Eigen::Index mode = 0; mode < modes.rows(); ++mode) {
+        EH<double> sum{};
+        for (Eigen::Index node = 0; node < modes.cols(); ++node)
+          sum = sum + modes(mode, node) * (*part)[node];
+        const double joules = electric * dot(sum.E, sum.E) + magnetic * dot(sum.H, sum.H);
+        all[index].all += joules;
+        if (mode >= modes.rows() - space.element.face_node_count()) all[index].top += joules;
+      }
+    }
+  }
+  return all;
+}
+
 void ModalContent::serialize(const checkpoint::State& state) const {
   const checkpoint::RowLayout layout = checkpoint::RowLayout::of(
       checkpoint::all_elements_of(space_.part), [](int element) { return 2L * element; },

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "checkpoint/state.hpp"
+#include "dg/access/phasor_field.hpp"
 #include "dg/dft/modal_sums.hpp"
 #include "dg/time/solver.hpp"
 
@@ -18,6 +19,9 @@ class ModalContent : Immovable {
 
   /// The solver must outlive it.
   ModalContent(const Solver& solver, std::vector<double> hertz);
+
+  /// The exact energies of a field that is known, by element.
+  static std::vector<Energies> of(const PhasorField& field, double hertz, const Discretisation& space);
 
   static double bytes_per_element(std::size_t frequencies) {
     return static_cast<double>(frequencies * modal_signals * sizeof(DeviceComplex));

@@ -50,10 +50,10 @@ std::vector<kernels::BlochTurn<T>> turns_of(const std::vector<mesh::SentFace>& f
     if (!space.scheme.is_bloch || space.part[face.own.element].level != level) continue;
     const std::optional<Boundary>& pair = space.media.boundary(space.part.neighbour(face.own).surfaces);
     const double phase = pair ? pair->phase : 0;
-    for (const int column : {0, 1}) {
-      turns.push_back({space.batch().slot(space.tiling.slot(face.own.element), 1 - column),
+    for (int column = 0; column < space.scheme.columns; ++column) {
+      turns.push_back({space.batch().slot(space.tiling.slot(face.own.element), column ^ 1),
                        static_cast<T>(std::cos(phase)),
-                       static_cast<T>(std::sin(column == 0 ? phase : -phase))});
+                       static_cast<T>(std::sin(column % 2 == 0 ? phase : -phase))});
     }
   }
   return turns;

@@ -16,7 +16,10 @@ template <class T, class Kernels>
 class Fused final : public Schedule<T> {
  public:
   Fused(const Discretisation& space, const kernels::OperatorView<T>& op, LevelTiles tiles)
-      : kernels_(space.device, space.element, op), tiles_(tiles), columns_(space.scheme.columns) {}
+      : device_(space.device),
+        kernels_(space.device, space.element, op),
+        tiles_(tiles),
+        columns_(space.scheme.columns) {}
 
   kernels::FieldLayout field_layout() const override {
     return kernels_.field_layout().with_tile_stride(columns_);
@@ -62,8 +65,15 @@ class Fused final : public Schedule<T> {
            tiles_.all().size() <= tiles_per_multiprocessor * gpu.own;
   }
 
-  void launch(kernels::TileRange tiles, const StageWork<T>& work,
-              [[maybe_unused]] kernels::gpu::LaunchRoom room) const {
+  void launch(kernels::TileRange tiles, const StageWork<T>& work, kernels::gpu::LaunchRoom room) const {
+    const std::vector<kernels::TileRange>* const window = work.stage.window;
+    if (window == nullptr) return launch_all(tiles, work, room);
+    side_by_side(device_, static_cast<int>(window->size()),
+                 [&](int i) { launch_all(tiles.cut_at((*window)[i])[1], work, room); });
+  }
+
+  void launch_all(kernels::TileRange tiles, const StageWork<T>& work,
+                  [[maybe_unused]] kernels::gpu::LaunchRoom room) const {
     if (tiles.size() == 0) return;
     if constexpr (std::is_same_v<Kernels, kernels::cpu::StageKernels<T>>) {
       kernels_.whole_stage(tiles, work.input, work.stage.update);
@@ -72,6 +82,7 @@ class Fused final : public Schedule<T> {
     }
   }
 
+  device::Device& device_;
   Kernels kernels_;
   LevelTiles tiles_;
   int columns_;

@@ -9,6 +9,7 @@
 #include "core/immovable.hpp"
 #include "dg/operator/graph_parameters.hpp"
 #include "mesh/partition/mesh_part.hpp"
+#include "physics/item_run.hpp"
 #include "physics/term_views.hpp"
 
 namespace curlew::device {
@@ -25,6 +26,7 @@ struct TermInput {
   kernels::TermState<T> state;
   bool is_driven;  ///< false for the homogeneous operator, in which every source is off
   GraphParameters* parameters;
+  const std::vector<kernels::TileRange>* window;  ///< the only tiles that advance, or null for all
 
   /// A source's function of the time, or `off` in the homogeneous operator. Whatever a kernel's arguments
   /// take from the time must come through here; see GraphParameters::add.
@@ -56,6 +58,21 @@ struct TermInput {
   template <class Function>
   void launch(device::Device& device, std::int64_t items, const Function& function) const {
     for_each(device, items * columns, kernels::InColumns<Function>{items, function});
+  }
+
+  /// The same for the entries whose elements are in the window. Each has so many items, and their slots
+  /// ascend.
+  template <class Function>
+  void launch_in_window(device::Device& device, std::span<const int> slots, std::int64_t items_each,
+                        const Function& function) const {
+    const auto run = [&](std::int64_t first, std::int64_t end) {
+      launch(device, (end - first) * items_each, kernels::ItemRun<Function>{first * items_each, function});
+    };
+    if (window == nullptr) return run(0, std::ssize(slots));
+    const auto first_in = [&](int tile) {
+      return std::ranges::lower_bound(slots, tile * kernels::tile_size) - slots.begin();
+    };
+    for (const kernels::TileRange& tiles : *window) run(first_in(tiles.begin), first_in(tiles.end));
   }
 };
 
@@ -97,6 +114,10 @@ class Term : Immovable {
                               double* /*joules*/) const {}
   /// The diagonal of that product, relative to E in vacuum. Its `state_table` must be [variable][node].
   virtual std::vector<double> energy_weights() const { return {}; }
+
+  /// For a term that may hold nearly all of a mode's energy: the size of its variables at which they give the
+  /// fields a norm of about 1, in the solver's units. It is empty for any other.
+  virtual std::vector<double> noise_amplitudes() const { return {}; }
 
   /// In the order of its ghosts.
   virtual std::vector<GhostFace> ghost_faces() const { return {}; }

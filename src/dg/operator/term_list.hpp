@@ -30,6 +30,7 @@ struct LevelStage {
   kernels::StageTime time;                ///< in seconds
   GraphParameters* parameters = nullptr;  ///< null outside a step
   kernels::TraceBlend from_finer, from_coarser;
+  const std::vector<kernels::TileRange>* window = nullptr;  ///< see Stepper::move_window
 };
 
 /// The terms of one time level.
@@ -79,7 +80,8 @@ class TermList {
             stage.fields,
             kernels::TermState<T>(stage.auxiliary[i].data(), terms_[i]->state_size(), update),
             stage.terms == Terms::all,
-            stage.parameters};
+            stage.parameters,
+            stage.window};
   }
 
   device::Device* device_;

@@ -56,6 +56,8 @@ struct Boundary {
   double diffusion_rate = 0;  ///< of the field through that metal, in 1/s
   /// Adds the wall's terms beyond the flux. It gets this rank's faces of all walls that share this function.
   void (*add_terms)(Solver&, const std::vector<mesh::LocalFace>&, const SheetRims&) = nullptr;
+  /// Completes a wall that depends on the case's band, once that is known. It may be empty.
+  std::function<void(Boundary&, const std::optional<Band>&)> fit_to_band;
   /// Warns if the wall is a poor model over the case's band. It may be empty.
   std::function<void(const Band&, Log&)> advise;
 

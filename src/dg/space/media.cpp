@@ -8,11 +8,17 @@
 #include "mesh/partition/partition.hpp"
 #include "mesh/topology/named_sets.hpp"
 #include "mesh/topology/periodic.hpp"
+#include "mesh/topology/pipe_extension.hpp"
 #include "mesh/topology/unjoined_faces.hpp"
 #include "physics/upwind_flux.hpp"
 
 namespace curlew::dg {
 namespace {
+
+bool is_of_pipes(const mesh::Groups& regions, int set) {
+  const auto pipes = std::ranges::find(regions.all(), mesh::pipe_region, &mesh::Group::name);
+  return pipes != regions.all().end() && regions.members(mesh::GroupSet{set}) == std::vector{pipes->number};
+}
 
 std::vector<int> assign_materials(const mesh::MeshOutline& mesh,
                                   const std::vector<MaterialSettings>& materials) {
@@ -38,7 +44,7 @@ std::vector<int> assign_materials(const mesh::MeshOutline& mesh,
 
   std::vector<std::string> left_out;
   for (int set = 0; set < mesh.regions.set_count(); ++set) {
-    if (sources[set] == nullptr && mesh.elements_in_set[set] > 0) {
+    if (sources[set] == nullptr && mesh.elements_in_set[set] > 0 && !is_of_pipes(mesh.regions, set)) {
       left_out.push_back(mesh.regions.describe(mesh::GroupSet{set}));
     }
   }
@@ -174,6 +180,13 @@ Media::Media(const mesh::MeshOutline& mesh, const std::vector<MaterialSettings>&
       material_numbers_(assign_materials(mesh, materials)),
       boundaries_(assign_boundaries(mesh, boundaries)),
       is_port_(assign_ports(mesh, ports, boundaries_)) {
+  const auto pipe = std::ranges::find_if(
+      boundaries, [](const BoundarySettings& each) { return each.boundary.is_beam_pipe; });
+  for (int set = 0; pipe != boundaries.end() && set < mesh.regions.set_count(); ++set) {
+    if (!is_of_pipes(mesh.regions, set)) continue;
+    material_numbers_[set] = pipe_material_ = static_cast<int>(materials_.size());
+    materials_.push_back({.material = {.is_pml = true}, .origin = pipe->origin});
+  }
   std::int64_t unnamed = 0;
   for (std::size_t set = 0; set < boundaries_.size(); ++set) {
     if (!boundaries_[set] && !is_port_[set]) unnamed += mesh.faces_in_set[set].outer;
@@ -208,6 +221,28 @@ bool Media::is_open() const {
   const auto is_pml = [](const MaterialSettings& each) { return each.material.is_pml; };
   return std::ranges::any_of(materials_, is_pml) || has_walls_that(&Boundary::is_open) ||
          std::count(is_port_.begin(), is_port_.end(), true) > 0;
+}
+
+void extend_beam_pipes(mesh::Mesh& mesh, const std::vector<MaterialSettings>& materials,
+                       const std::vector<BoundarySettings>& boundaries) {
+  for (const BoundarySettings& settings : boundaries) {
+    if (!settings.boundary.is_beam_pipe) continue;
+    for (const GroupName& surface : settings.surfaces) {
+      Log quiet;
+      const Media media(mesh.outline, materials, boundaries, quiet);
+      mesh::for_each_face_on({surface}, mesh, [&](mesh::GlobalFace face, mesh::GlobalFace /*beyond*/) {
+        if (media.material(mesh[face.element()].regions) == Material{}) return;
+        throw InputError(surface.origin,
+                         "a beam pipe holds vacuum, and another medium reaches this end, or it is named "
+                         "twice. End any medium before it.");
+      });
+      const auto goes_on = [&](mesh::GroupSet surfaces) {
+        const std::optional<Boundary>& wall = media.boundary(surfaces);
+        return wall && wall->is_perfect();
+      };
+      extend_pipe(surface, goes_on, mesh);
+    }
+  }
 }
 
 void prepare_mesh(mesh::Mesh& mesh, const std::vector<MaterialSettings>& materials,

@@ -29,6 +29,9 @@ class Media {
     return materials_[material_number(regions)].material;
   }
 
+  /// Whether these are the elements that continue a beam pipe, as a PML.
+  bool is_beam_pipe(mesh::GroupSet regions) const { return material_number(regions) == pipe_material_; }
+
   // An element's own constants at high frequency: the material's, with the edge correction's factors.
   Tensor permittivity(const mesh::PartElement& element) const {
     const Tensor factor = element.factors.electric();
@@ -72,7 +75,12 @@ class Media {
   std::vector<int> material_numbers_;
   std::vector<std::optional<Boundary>> boundaries_;
   std::vector<bool> is_port_;
+  int pipe_material_ = -1;
 };
+
+/// Continues each beam pipe beyond the mesh, with elements that become a PML.
+void extend_beam_pipes(mesh::Mesh& mesh, const std::vector<MaterialSettings>& materials,
+                       const std::vector<BoundarySettings>& boundaries);
 
 /// Prepares the whole mesh for partitioning: joins the periodic pairs, marks the anisotropic regions, and
 /// adds the PML's partition constraints. Throws an InputError for volumes that touch without sharing faces,

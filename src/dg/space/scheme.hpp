@@ -35,7 +35,7 @@ struct Scheme {
   WallLadder wall_ladder{};
   int columns = 1;        ///< how many copies of the fields advance together, each with its own excitation
   Point tilt{};           ///< see TiltedTime
-  bool is_bloch = false;  ///< whether two columns are the real and the imaginary part of one field
+  bool is_bloch = false;  ///< whether each pair of columns is the real and the imaginary part of one field
 
   int parts() const { return is_bloch ? 2 : 1; }
 };

@@ -48,18 +48,22 @@ void Solver::refresh_ghosts(double time) const {
   visit([&](auto& system) { system.op.refresh_ghosts(system.state, time); });
 }
 
-void Solver::clear() {
+void Solver::clear_fields() {
   visit([](auto& system) {
     system.state.clear();
     system.op.invalidate_ghosts();
-    system.stepper.count_afresh();
   });
+}
+
+void Solver::clear() {
+  clear_fields();
+  visit([](auto& system) { system.stepper.count_afresh(); });
 }
 
 void Solver::serialize(const checkpoint::State& state) {
   visit([&](auto& system) {
     system.state.serialize(state, column_);
-    if (space_.scheme.is_bloch) system.state.serialize(state / "imaginary", 1);
+    if (space_.scheme.is_bloch) system.state.serialize(state / "imaginary", column_ + 1);
     system.op.invalidate_ghosts();
   });
 }

@@ -48,12 +48,15 @@ class Solver : Immovable {
 
   /// The solver of any column, from that of the first, which owns the others.
   Solver& column(int index) { return index == 0 ? *this : *other_columns_.at(index - 1); }
+  const Solver& column(int index) const { return index == 0 ? *this : *other_columns_.at(index - 1); }
   int column_index() const { return column_; }
 
   /// Queues one step of the coarsest time level, from the time `start`. All ranks must call it.
   void step(double start, double seconds);
 
-  /// Sets the fields and the auxiliary variables to zero, and counts steps afresh.
+  /// Sets the fields and the auxiliary variables of all columns to zero.
+  void clear_fields();
+  /// The same, and counts steps afresh.
   void clear();
 
   /// Queues what ports and walls make of the present fields, which monitors then read. The time is in

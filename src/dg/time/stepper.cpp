@@ -1,6 +1,7 @@
 #include "dg/time/stepper.hpp"
 
 #include <bit>
+#include <utility>
 
 #include "physics/graph_fault.hpp"
 
@@ -32,7 +33,9 @@ void Stepper<T>::step(double start, double seconds, std::span<StageRecorder> rec
   const bool suits_graphs = space_.device.backend() == device::Backend::cuda &&
                             op_.exchange().suits_graphs() && coarsest_ < most_levels_in_graph &&
                             recorders.empty();
-  if (suits_graphs && seconds == last_seconds_ && op_.term_count() == last_term_count_) {
+  const bool is_as_before = !std::exchange(has_stale_graphs_, false) && seconds == last_seconds_ &&
+                            op_.term_count() == last_term_count_;
+  if (suits_graphs && is_as_before) {
     replay(start, seconds);
   } else {
     recordings_ = {};
@@ -78,7 +81,8 @@ LevelStage<T> Stepper<T>::stage_of(int level, bool is_flipped, const Integrator:
                      rule.adds_to_next, fault},
           .next_auxiliary = (is_in_place ? state_ : to).auxiliary(level),
           .auxiliary_residual = alternate_.auxiliary(level),
-          .terms = terms_};
+          .terms = terms_,
+          .window = window_ ? &*window_ : nullptr};
 }
 
 template <class T>

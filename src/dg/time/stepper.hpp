@@ -30,6 +30,14 @@ class Stepper : Immovable {
   /// Power iteration thus needs no array beyond the registers.
   void take_rates(double finest_dt);
 
+  /// From now on only these tiles advance, and the others keep what they hold. It is for one column with
+  /// global steps. The split pipeline advances all tiles anyway.
+  void move_window(std::vector<kernels::TileRange> tiles) {
+    if (space_.scheme.pipeline == PipelineKind::split) return;
+    window_ = std::move(tiles);
+    has_stale_graphs_ = true;
+  }
+
   /// The device's FaultRecord, which counts `stages_per_step` stages in each step.
   const kernels::FaultRecord::Word* fault() const { return fault_.data(); }
   int stages_per_step() const { return integrator_.stage_count() << coarsest_; }
@@ -75,6 +83,9 @@ class Stepper : Immovable {
   std::unique_ptr<device::Stream> uploads_ = space_.device.make_stream();
   std::array<Recording, 2> recordings_;
   int turn_ = 0;
+
+  std::optional<std::vector<kernels::TileRange>> window_;
+  bool has_stale_graphs_ = false;
 };
 
 }  // namespace curlew::dg

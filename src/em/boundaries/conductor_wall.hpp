@@ -4,6 +4,7 @@
 // an inductor. The main kernel treats the wall as a PEC whose tangential E is this value instead of zero.
 #pragma once
 
+#include "physics/item_run.hpp"
 #include "physics/term_views.hpp"
 
 namespace curlew::em {

@@ -27,6 +27,13 @@ BoundaryType absorbing_wall() {
                       {.flux_share = kernels::WallShare::absorbing, .is_open = true});
 }
 
+BoundaryType beam_pipe() {
+  return without_keys("beam_pipe",
+                      "The flat end of a vacuum pipe that goes on for ever. It absorbs the pipe's modes, and "
+                      "lets the bunch of a `wake` monitor in or out.",
+                      {.flux_share = kernels::WallShare::absorbing, .is_open = true, .is_beam_pipe = true});
+}
+
 BoundaryType periodic_pair() {
   const auto read = [](const config::Table& table) {
     if (table["surfaces"].list().size() != 2) {

@@ -50,7 +50,10 @@ class WallTerm final : public dg::Term<T> {
   WallTerm(const dg::Discretisation& space, const std::vector<mesh::LocalFace>& faces)
       : device_(space.device), faces_(faces), ladder_(make_ladder<T>(space.scheme.wall_ladder)) {
     std::vector<WallNode<T>> nodes;
-    for (const mesh::LocalFace& face : faces) add_nodes(face, space, nodes);
+    for (const mesh::LocalFace& face : faces) {
+      add_nodes(face, space, nodes);
+      slots_.push_back(space.tiling.slot(face.element));
+    }
     for (const WallNode<T>& node : nodes) {
       const T resistance = ladder_.total_resistance * node.resistance_units[0];
       decay_ = std::max<double>(decay_, node.rate_unit * resistance / (resistance + node.impedance_inside));
@@ -77,8 +80,9 @@ class WallTerm final : public dg::Term<T> {
   }
 
   void set_ghosts(const dg::TermInput<T>& input, const kernels::Ghosts<T>& ghosts) const override {
-    input.launch(device_, items(),
-                 ConductorWall<T>{ladder_, items(), nodes_.data(), input.fields, ghosts, input.state});
+    input.launch_in_window(
+        device_, slots_, items() / std::ssize(slots_),
+        ConductorWall<T>{ladder_, items(), nodes_.data(), input.fields, ghosts, input.state});
   }
 
  private:
@@ -87,6 +91,7 @@ class WallTerm final : public dg::Term<T> {
 
   device::Device& device_;
   std::vector<mesh::LocalFace> faces_;
+  std::vector<int> slots_;
   device::Buffer<WallNode<T>> nodes_;
   Ladder<T> ladder_;
   double decay_ = 0;
@@ -101,19 +106,14 @@ void add_wall_terms(dg::Solver& solver, const std::vector<mesh::LocalFace>& face
   }
 }
 
-dg::Boundary read_impedance_wall(const config::Table& table) {
-  const double conductivity = table["conductivity"].positive(quantity::conductivity);
-  const double permeability = read_relative_scalar(table["permeability"]);
-  const MetalLayer metal{conductivity, permeability, table.find_positive("thickness", quantity::length),
-                         table["roughness"].quantity(quantity::length)};
-  if (metal.roughness < 0) table["roughness"].fail("a root mean square cannot be negative.");
-  const auto advise = [=, origin = table.origin()](const Band& band, Log& log) {
+dg::Boundary wall_of(const MetalLayer& metal, const Origin& origin) {
+  const auto advise = [=](const Band& band, Log& log) {
     constexpr double least_ratio = 100;
-    if (conductivity > least_ratio * two_pi * band.high * si::eps0 * permeability) return;
-    log.warn(
-        fmt::format("{}: {} is no good conductor at {}, so the wall's impedance is only a rough guide. Mesh "
-                    "it as a medium.",
-                    origin.text, format_quantity(conductivity, "S/m"), format_quantity(band.high, "Hz")));
+    if (metal.conductivity > least_ratio * two_pi * band.high * si::eps0 * metal.permeability) return;
+    log.warn(fmt::format(
+        "{}: {} is no good conductor at {}, so the wall's impedance is only a rough guide. Mesh "
+        "it as a medium.",
+        origin.text, format_quantity(metal.conductivity, "S/m"), format_quantity(band.high, "Hz")));
   };
   dg::Boundary wall{.flux_share = kernels::WallShare::pec,
                     .is_conductor = true,
@@ -130,6 +130,38 @@ dg::Boundary read_impedance_wall(const config::Table& table) {
   return wall;
 }
 
+/// The conductivity follows from the resistance once the band is known.
+dg::Boundary wall_with_resistance(double ohms, const Origin& origin) {
+  const auto at = [=](double hertz) {
+    return wall_of({std::numbers::pi * hertz * si::mu0 / (ohms * ohms), 1, std::nullopt, 0}, origin);
+  };
+  dg::Boundary wall = at(1);
+  wall.fit_to_band = [=](dg::Boundary& own, const std::optional<Band>& band) {
+    if (!band)
+      throw InputError(
+          origin,
+          R"(this holds at the middle of the band, and the case has none. Give a source or a monitor a "band", or the wall a "conductivity".)");
+    const dg::Boundary fitted = at(band->centre());
+    own.surface_impedance = fitted.surface_impedance;
+    own.advise = fitted.advise;
+  };
+  return wall;
+}
+
+dg::Boundary read_impedance_wall(const config::Table& table) {
+  if (const auto resistance = table.find("surface_resistance")) {
+    table.refuse_any(
+        {"conductivity", "permeability", "thickness", "roughness"},
+        R"("surface_resistance" is the whole loss of the wall. Give that, or describe the metal.)");
+    return wall_with_resistance(resistance->positive(quantity::resistance), resistance->origin());
+  }
+  const MetalLayer metal{
+      table["conductivity"].positive(quantity::conductivity), read_relative_scalar(table["permeability"]),
+      table.find_positive("thickness", quantity::length), table["roughness"].quantity(quantity::length)};
+  if (metal.roughness < 0) table["roughness"].fail("a root mean square cannot be negative.");
+  return wall_of(metal, table.origin());
+}
+
 }  // namespace
 
 BoundaryType impedance_wall() {
@@ -137,6 +169,9 @@ BoundaryType impedance_wall() {
       "impedance",
       "A good conductor, by its surface impedance. It may also be a sheet inside the mesh.",
       {{"conductivity", "conductivity", "The metal's conductivity, in S/m."},
+       {"surface_resistance", "resistance",
+        "In place of the other keys, as for a superconductor. It holds at the middle of the case's band, and "
+        "goes as the root of the frequency."},
        {"permeability", "number", "The metal's relative permeability.", "1"},
        {"thickness", "length",
         "The metal's thickness. It sets the loss at low frequencies, and a sheet acts as if it had that "

@@ -1,5 +1,7 @@
 #include "em/ports/port.hpp"
 
+#include <numeric>
+
 #include "dg/space/model_symmetry.hpp"
 #include "em/modes/modal_fields.hpp"
 
@@ -84,6 +86,36 @@ void Port::move_to_column(int column) {
   for (int mode = 0; mode < model_->listed; ++mode) {
     signals_->drives[column_ * signals_->counts.drive + place_.drive + mode].clear();
   }
+}
+
+PortUptake Port::uptake_of(const dg::PhasorField& field, double hertz,
+                           const dg::Discretisation& space) const {
+  PortUptake uptake;
+  if (!faces_.empty()) {
+    const auto [volts, amperes] =
+        signals_in(field, hertz, {model_.get(), settings_.is_lumped(), faces_}, space);
+    if (settings_.is_lumped()) {
+      // A circuit stores energy in step with the slope of its reactance, or in parallel of its susceptance.
+      const bool is_series = settings_.circuit && settings_.circuit->is_series;
+      const auto reactive_at = [&](double at) {
+        const Complex reflection = model_->termination.entering(at, std::vector<Complex>{1, 0}).front();
+        return std::imag(is_series ? model_->resistance * (1.0 + reflection) / (1.0 - reflection)
+                                   : (1.0 - reflection) / (1.0 + reflection) / model_->resistance);
+      };
+      constexpr double nudge = 1e-6;
+      const double slope = (reactive_at((1 + nudge) * hertz) - reactive_at((1 - nudge) * hertz)) /
+                           (2 * nudge * two_pi * hertz);
+      uptake = {std::real(volts[0] * std::conj(amperes[0])) / 2,
+                std::max(0.0, slope) * std::norm(is_series ? amperes[0] : volts[0]) / 4};
+    }
+    // A mode below its cutoff takes nothing, whatever the error of the port's filter.
+    for (const PortLine& line : settings_.is_lumped() ? std::span<const PortLine>() : lines_) {
+      const std::vector<Complex> shares = line.weights(hertz)[0];
+      const Complex own = std::inner_product(shares.begin(), shares.end(), volts.begin(), Complex());
+      if (hertz > line.cutoff()) uptake.watts += std::norm(own) * std::real(1.0 / line.impedance(hertz)) / 2;
+    }
+  }
+  return {std::max(space.ranks.sum(uptake.watts), 0.0), space.ranks.sum(uptake.joules)};
 }
 
 void Port::read(int mode, double* voltage_and_current) const {

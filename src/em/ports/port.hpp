@@ -25,6 +25,13 @@ struct PortPieces {
   int model_copies;  ///< the same for the whole model
 };
 
+/// What a port or a lumped part takes from a field of one frequency, as time averages. They are for the piece
+/// in the mesh.
+struct PortUptake {
+  double watts = 0;
+  double joules = 0;  ///< in a lumped part's L and C
+};
+
 /// A port, which absorbs outgoing waves and may be driven, or a lumped part. A partition constraint must keep
 /// its whole surface on one rank. A Port drives and reads one column of a batch.
 class Port {
@@ -59,6 +66,9 @@ class Port {
   Complex launched(int mode, double hertz) const {
     return first_gain_.value_or(1) * lines_[mode].launched(hertz);
   }
+
+  /// Without any drive. All ranks must call it.
+  PortUptake uptake_of(const dg::PhasorField& field, double hertz, const dg::Discretisation& space) const;
 
   /// Queues a copy of a mode's V and I as last used for the ghost states, in the solver's units. They are
   /// zero except on the owning rank.

@@ -53,7 +53,7 @@ void log_modes(const Port& port, int number, int first_in_s, double hertz, Log& 
 
 void point_out_modes(const Port& port, int number, const Band& band, Log& log) {
   const PortLine& first = port.lines().front();
-  if (first.cutoff() > 0 && !first.travels(band.low)) {
+  if (first.cutoff() > 0 && !first.travels(band.low) && !port.settings().is_beam_pipe) {
     log.warn(
         fmt::format("port {} is below cutoff up to {}, and its results up to {} are neither converged nor "
                     "checked. Start the band higher, or check length_unit. If it is to be a TEM line, only "

@@ -30,8 +30,10 @@ struct PortNode {
 
   /// The incoming characteristic, A.
   CURLEW_HOST_DEVICE Vec3<T> arriving(const kernels::FieldView<const T>& fields) const {
-    const EH<T> first = fields.read(sides[0].element, sides[0].node);
-    const EH<T> second = sides[1].ghost < 0 ? EH<T>{} : fields.read(sides[1].element, sides[1].node);
+    return arriving(fields.read(sides[0].element, sides[0].node),
+                    sides[1].ghost < 0 ? EH<T>{} : fields.read(sides[1].element, sides[1].node));
+  }
+  CURLEW_HOST_DEVICE Vec3<T> arriving(const EH<T>& first, const EH<T>& second) const {
     return sides[0].admittance * first.E + sides[1].admittance * second.E + cross(first.H - second.H, normal);
   }
 

@@ -26,6 +26,7 @@ struct PortSettings {
   double reference_offset = 0;            ///< the reference plane's shift into the mesh, in metres
   std::optional<int> modes = 1;           ///< that S lists. Without it, the incidence decides.
   std::optional<LumpedCircuit> circuit;
+  bool is_beam_pipe = false;  ///< which only takes a cavity's power, and is meant to be below its cutoff
 
   bool is_lumped() const { return kind == Kind::lumped; }
   /// How many modes a drive launches one by one. A Floquet port's higher orders come in pairs.

@@ -19,6 +19,11 @@ using Eigen::MatrixXd;
 
 int size_of(const auto& list) { return static_cast<int>(list.size()); }
 
+/// Any port but a lumped one absorbs by itself what its patterns miss.
+double conductance_of(const PortSheet& port, const mesh::LocalFace& face, const dg::Discretisation& space) {
+  return port.is_lumped ? 0 : 1 / space.media.impedance(space.part[face.element]);
+}
+
 /// A port's patterns in the solver's units, with three rows for each node. See port_circuit.hpp for the
 /// symbols.
 struct Patterns {
@@ -106,7 +111,7 @@ struct PortTables {
   void add(const PortSheet& port, const dg::Discretisation& space) {
     const int index = size_of(places), first_node = size_of(sheet.nodes);
     for (const mesh::LocalFace& face : port.faces) {
-      sheet.add(face, port.is_lumped ? 0 : 1 / space.media.impedance(space.part[face.element]), space);
+      sheet.add(face, conductance_of(port, face, space), space);
     }
     for (PortNode<T>& node : std::span(sheet.nodes).subspan(first_node)) node.port = index;
     const Patterns patterns(port.model->patterns, std::span(sheet.weights).subspan(first_node), space);
@@ -204,6 +209,11 @@ class PortTerm final : public dg::Term<T> {
     for (const PortSheet* port : ports) {
       tables.add(*port, space);
       first_faces_.push_back(port->faces.front());
+      // A gap's capacitance is about its size.
+      double area = 0;
+      for (const mesh::LocalFace& face : port->faces) area += space.part.triangle(face).area();
+      noise_.insert(noise_.end(), 2 * poles_per_port_,
+                    port->is_lumped ? std::sqrt(space.scales.metres() / std::sqrt(area)) : 0);
     }
     faces_ = tables.sheet.faces;
     drive_places_ = tables.drives;
@@ -232,6 +242,7 @@ class PortTerm final : public dg::Term<T> {
     const auto start_of = [&](int port) { return port * each; };
     return {fmt::format("ports_{}", each), checkpoint::RowLayout::of(first_faces_, start_of, {{each, 1}})};
   }
+  std::vector<double> noise_amplitudes() const override { return noise_; }
   std::vector<dg::GhostFace> ghost_faces() const override { return faces_; }
 
   void set_ghosts(const dg::TermInput<T>& input, const kernels::Ghosts<T>& ghosts) const override {
@@ -286,6 +297,7 @@ class PortTerm final : public dg::Term<T> {
   std::shared_ptr<PortSignals> signals_;
   std::int64_t poles_per_port_, sum_count_;
   std::vector<int> drive_places_;
+  std::vector<double> noise_;
   std::vector<mesh::LocalFace> first_faces_;  // which stand for the ports in a checkpoint
   std::vector<dg::GhostFace> faces_;
 
@@ -311,6 +323,52 @@ void add_port_terms(dg::Solver& solver, const std::vector<PortSheet>& sheets,
         &sheet);
   }
   for (const auto& [kind, ports] : groups) add_term<PortTerm>(solver, kind.first, space, ports, signals);
+}
+
+std::array<std::vector<Complex>, 2> signals_in(const dg::PhasorField& field, double hertz,
+                                               const PortSheet& port, const dg::Discretisation& space) {
+  const SheetNodes<double> sheet = [&] {
+    SheetNodes<double> nodes;
+    for (const mesh::LocalFace& face : port.faces) nodes.add(face, conductance_of(port, face, space), space);
+    return nodes;
+  }();
+  MatrixXd arriving(3 * sheet.nodes.size(), 2);
+  for (Eigen::Index row = 0; const PortNode<double>& node : sheet.nodes) {
+    for (const int part : {0, 1}) {
+      const auto fields_on = [&](const PortNode<double>::Side& side) {
+        if (side.ghost < 0) return EH<double>{};
+        const auto element = space.tiling.element_in(side.element) - space.part.elements.data();
+        return dg::Scales::from_si((part == 0 ? field.real : field.imaginary)[element][side.node]);
+      };
+      const Point own = node.arriving(fields_on(node.sides[0]), fields_on(node.sides[1]));
+      arriving.col(part).segment<3>(row) << own.x, own.y, own.z;
+    }
+    row += 3;
+  }
+  const Patterns patterns(port.model->patterns, sheet.weights, space);
+  const Circuit circuit(port, patterns.coupling());
+  const MatrixXd open = patterns.tests.transpose() * arriving;
+
+  // The last inputs are the poles' answer to the leaving waves.
+  const Termination& termination = port.model->termination;
+  const Eigen::Index signals = termination.signal_count();
+  Eigen::MatrixXcd answer(signals, signals);
+  for (Eigen::Index column = 0; column < signals; ++column) {
+    std::vector<Complex> unit(termination.direct[0].size());
+    unit[column] = 1;
+    const std::vector<Complex> entering = termination.entering(hertz, unit);
+    for (Eigen::Index row = 0; row < signals; ++row)
+      answer(row, column) = entering[row] - termination.direct[row][column];
+  }
+  Eigen::VectorXcd inputs(open.rows() + signals);
+  inputs.head(open.rows()) = open.col(0) + Complex(0, 1) * open.col(1);
+  const Eigen::MatrixXcd loop = answer * circuit.leaving.cast<Complex>();
+  inputs.tail(signals) = (Eigen::MatrixXcd::Identity(signals, signals) - loop.rightCols(signals))
+                             .partialPivLu()
+                             .solve(loop.leftCols(open.rows()) * inputs.head(open.rows()));
+  const Eigen::VectorXcd volts = space.scales.metres() * circuit.voltages.cast<Complex>() * inputs,
+                         amperes = space.scales.metres() / si::z0 * circuit.currents.cast<Complex>() * inputs;
+  return {{{volts.begin(), volts.end()}, {amperes.begin(), amperes.end()}}};
 }
 
 double gap_resistance(const dg::Surface& surface, const std::vector<FaceField>& patterns,

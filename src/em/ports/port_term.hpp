@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "dg/access/phasor_field.hpp"
 #include "dg/space/surface.hpp"
 #include "dg/time/solver.hpp"
 #include "em/terminations/port_model.hpp"
@@ -58,5 +59,9 @@ void add_port_terms(dg::Solver& solver, const std::vector<PortSheet>& sheets,
 /// The resistance in ohms that the elements beside a lumped gap offer to a sudden current in these branches.
 double gap_resistance(const dg::Surface& surface, const std::vector<FaceField>& patterns,
                       const dg::Discretisation& space);
+
+/// Each signal's V, and its I out of the mesh, in SI, for fields of one frequency and no drive.
+std::array<std::vector<Complex>, 2> signals_in(const dg::PhasorField& field, double hertz,
+                                               const PortSheet& port, const dg::Discretisation& space);
 
 }  // namespace curlew::em

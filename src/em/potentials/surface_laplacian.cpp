@@ -130,6 +130,45 @@ SurfaceLaplacian::Function SurfaceLaplacian::potential(const std::map<mesh::Edge
   return {all.begin(), all.end()};
 }
 
+SurfaceLaplacian::Function SurfaceLaplacian::solution(double kappa, const std::set<mesh::EdgeKey>& fixed,
+                                                      const std::function<double(const Point&)>& on_edges,
+                                                      const std::vector<Load>& loads) const {
+  const System& own = *system_;
+  std::map<mesh::EdgeKey, double> zeros;
+  for (const mesh::EdgeKey& edge : fixed) zeros[edge] = 0;
+  Eigen::VectorXd all;
+  const Sparse spread = own.fix(zeros, all);
+  const std::vector<Barycentric>& lattice = element::Lattice::of_order(own.order).points();
+  for (const auto& [edge, along] : own.edge_nodes) {
+    if (!fixed.contains(edge)) continue;
+    for (const int node : along) {
+      const dg::FaceShape& face = own.faces[node / own.nodes];
+      const Barycentric& at = lattice[node % own.nodes];
+      all[own.unknowns.set_of[node]] =
+          on_edges(face.element.position(element::on_face(face.face, {at[0], at[1], at[2]})));
+    }
+  }
+  const Sparse matrix = own.stiffness + kappa * kappa * own.mass;
+  Eigen::VectorXd sources = -(matrix * all);
+  for (const Load& load : loads) {
+    const SurfaceBasis basis(own.order, load.point);
+    for (int node = 0; node < own.nodes; ++node)
+      sources[own.unknown(load.face, node)] += load.strength * basis.values[node];
+  }
+  const Eigen::SimplicialLDLT<Sparse> solver(Sparse(spread.transpose() * matrix * spread));
+  const Eigen::VectorXd free = solver.solve(Eigen::VectorXd(spread.transpose() * sources));
+  all += spread * free;
+  return {all.begin(), all.end()};
+}
+
+double SurfaceLaplacian::value(const Function& function, int face, const element::FacePoint& point) const {
+  const SurfaceBasis basis(system_->order, point);
+  double sum = 0;
+  for (int node = 0; node < system_->nodes; ++node)
+    sum += function[system_->unknown(face, node)] * basis.values[node];
+  return sum;
+}
+
 std::vector<SurfaceLaplacian::Mode> SurfaceLaplacian::lowest_modes(
     const std::set<mesh::EdgeKey>& zero_on) const {
   std::map<mesh::EdgeKey, double> zeros;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <set>
@@ -26,9 +27,21 @@ class SurfaceLaplacian {
   /// The harmonic function with these values on these edges.
   Function potential(const std::map<mesh::EdgeKey, double>& values) const;
 
+  /// A point source.
+  struct Load {
+    int face;
+    element::FacePoint point;
+    double strength;
+  };
+  /// The solution of  (κ² - ∇²) u = Σ strength δ,  with u = `on_edges` on the `fixed` edges.
+  Function solution(double kappa, const std::set<mesh::EdgeKey>& fixed,
+                    const std::function<double(const Point&)>& on_edges,
+                    const std::vector<Load>& loads) const;
+
   /// The two lowest eigenmodes that are not constant, in ascending order. They may be a degenerate pair.
   std::vector<Mode> lowest_modes(const std::set<mesh::EdgeKey>& zero_on) const;
 
+  double value(const Function& function, int face, const element::FacePoint& point) const;
   Vec3<double> gradient(const Function& function, int face, const element::FacePoint& point) const;
 
  private:

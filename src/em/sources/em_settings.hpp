@@ -5,6 +5,7 @@
 #include "config/requirements.hpp"
 #include "dg/access/initial_case.hpp"
 #include "dg/space/media.hpp"
+#include "em/beam/bunch_settings.hpp"
 #include "em/materials/material_fits.hpp"
 #include "em/ports/port_settings.hpp"
 #include "em/sources/source.hpp"
@@ -20,6 +21,7 @@ struct EmSettings : PortCase {
   dg::InitialFields initial;
   std::vector<SourceSettings> sources;
   TurnSettings turns;
+  std::optional<BunchSettings> bunch;  ///< which takes the place of sources
 
   /// The settings of a run that has this turn's source alone.
   EmSettings in_turn(const Turn& turn) const {

@@ -10,6 +10,8 @@
 
 namespace curlew::em {
 
+class Bunch;
+
 /// The excitations of one column of a run: currents, plane waves and ports.
 struct Excitations {
   explicit Excitations(std::vector<Port> own_ports);
@@ -24,6 +26,7 @@ struct Excitations {
   std::vector<Port> ports;                  ///< and then the lumped parts
   std::vector<PlaneWaveDrive> plane_waves;  ///< all share one TF/SF surface
   std::optional<TfsfSource> tfsf;
+  std::shared_ptr<Bunch> bunch;
   int current_count = 0;
 
   /// The first source's delivered amplitude over its nominal one, for cos ωt. `port` is its port, if any.

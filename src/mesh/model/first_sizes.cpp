@@ -182,6 +182,40 @@ double radius_of(const Cell& triangle, const EntityMesh& mesh) {
   return radius;
 }
 
+void write_size_at(const Point& point, double size, double slope, GeoScript& script) {
+  script.line(
+      "f = newf; Field[f] = MathEval; Field[f].F = \"{} + {} * Sqrt((x - ({}))^2 + (y - ({}))^2 + (z - "
+      "({}))^2)\";",
+      script.length(size), slope, script.length(point.x), script.length(point.y), script.length(point.z));
+  script.line("curlew_sizes() += f;");
+}
+
+/// An element at a sharp edge or a bend has the right energy, but rough values at points. So none may reach
+/// from there to the line.
+void write_sizes_along(const std::array<Point, 2>& line, const Neighbourhood& near, const EntityMesh& mesh,
+                       double largest, GeoScript& script) {
+  constexpr double per_distance = 0.4;
+  std::vector<Triangle> bends;
+  for (const Cell& cell : mesh.triangles) {
+    if (std::isfinite(radius_of(cell, mesh))) bends.push_back(mesh.triangle(cell));
+  }
+  const Bounds bounds = mesh.bounds_of(mesh.triangles);
+  const double length = norm(line[1] - line[0]);
+  for (double gone = 0; gone < length;) {
+    const Point at = line[0] + gone / length * (line[1] - line[0]);
+    double distance = INFINITY;
+    for (const Triangle& bend : bends) distance = std::min(distance, norm(nearest_on(bend, at) - at));
+    for (const SharpLine& sharp : near.sharp_lines()) {
+      const auto& nodes = sharp.line->nodes;
+      distance =
+          std::min(distance, norm(nearest_on_segment(mesh.nodes[nodes[0]], mesh.nodes[nodes[1]], at) - at));
+    }
+    const double size = std::max(per_distance * distance, std::min(largest, bounds.longest_side()) / 40);
+    if (size < largest) write_size_at(at, size, size_slope, script);
+    gone += size;
+  }
+}
+
 void follow_curved_faces(const Neighbourhood& near, const EntityMesh& mesh, double largest,
                          SizeField& field) {
   for (const Cell& cell : mesh.triangles) {
@@ -208,7 +242,8 @@ SizeField write_first_sizes(const Assembly& assembly, const PhysicalGroups& grou
   const EntityMesh& mesh = groups.field();
   const double largest = assembly.surroundings.element_size;
   script.line(
-      "\n// The sizes for the wavelengths, the sharp edges and the point sources\nMesh.MeshSizeMax = {};",
+      "\n// The sizes for the wavelengths, the sharp edges, the point sources and the beam "
+      "axes\nMesh.MeshSizeMax = {};",
       script.length(largest));
   script.line("Mesh.MeshSizeExtendFromBoundary = 0;\nMesh.MeshSizeFromPoints = 0;");
   std::set<int> volumes;
@@ -223,13 +258,9 @@ SizeField write_first_sizes(const Assembly& assembly, const PhysicalGroups& grou
   const Neighbourhood near(groups, largest / 2);
   write_edge_sizes(near, mesh, largest, purpose.accuracy, script);
   for (const Point& source : purpose.surfaces.has(huygens_name) ? purpose.sources : std::vector<Point>{}) {
-    script.line(
-        "f = newf; Field[f] = MathEval; Field[f].F = \"{} + {} * Sqrt((x - ({}))^2 + (y - ({}))^2 + (z - "
-        "({}))^2)\";",
-        script.length(largest / 6), size_slope / 2, script.length(source.x), script.length(source.y),
-        script.length(source.z));
-    script.line("curlew_sizes() += f;");
+    write_size_at(source, largest / 6, size_slope / 2, script);
   }
+  for (const auto& line : purpose.lines) write_sizes_along(line, near, mesh, largest, script);
 
   SizeField field{
       mesh.nodes, {}, std::vector(mesh.nodes.size(), 2 * mesh.bounds_of(mesh.triangles).longest_side())};

@@ -30,6 +30,7 @@ struct Purpose {
   bool has_incident_wave = false;  ///< which may light endless layers
   std::vector<std::array<GroupName, 2>> periodic_pairs;
   std::vector<Point> sources, probes;
+  std::vector<std::array<Point, 2>> lines;  ///< along which results integrate the fields
 
   /// The wavelengths in the background at the ends of the band. Without a band, both are infinite.
   double shortest_wavelength = INFINITY, longest_wavelength = INFINITY;

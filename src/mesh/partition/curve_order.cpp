@@ -26,14 +26,16 @@ std::uint64_t hilbert_key(std::array<std::uint32_t, 3> cell) {
   return key;
 }
 
-}  // namespace
+Point centre_of(GlobalElement element, const Mesh& mesh) { return centroid_of(mesh.corners(mesh[element])); }
 
-std::vector<GlobalElement> curve_order(const Mesh& mesh) {
+/// `z_scale` is 0 to leave z out.
+std::vector<GlobalElement> hilbert_order(const Mesh& mesh, double z_scale) {
   const Bounds& bounds = mesh.outline.bounds;
   const double cells_per_metre = ((1 << bits_per_axis) - 1) / bounds.longest_side();
   std::vector<std::pair<std::uint64_t, GlobalElement>> keyed(mesh.size());
   for (int element = 0; element < mesh.size(); ++element) {
-    const Point offset = centroid_of(mesh.corners(mesh.tetrahedra[element])) - bounds.min;
+    Point offset = centre_of(GlobalElement{element}, mesh) - bounds.min;
+    offset.z *= z_scale;
     const auto cell = convert<std::uint32_t>(cells_per_metre * offset);
     keyed[element] = {hilbert_key({cell.x, cell.y, cell.z}), GlobalElement{element}};
   }
@@ -43,5 +45,22 @@ std::vector<GlobalElement> curve_order(const Mesh& mesh) {
   std::transform(keyed.begin(), keyed.end(), order.begin(), [](const auto& entry) { return entry.second; });
   return order;
 }
+
+}  // namespace
+
+std::vector<GlobalElement> curve_order(const Mesh& mesh) {
+  std::vector<GlobalElement> order = hilbert_order(mesh, 1);
+  if (!mesh.outline.is_swept) return order;
+  // A slice is about one element thick.
+  const Point sides = mesh.outline.bounds.max - mesh.outline.bounds.min;
+  const double thickness = std::cbrt(4 * sides.x * sides.y * sides.z / mesh.size());
+  std::vector<double> slices(mesh.size());
+  for (const GlobalElement element : order)
+    slices[element.value()] = std::floor(centre_of(element, mesh).z / thickness);
+  std::ranges::stable_sort(order, {}, [&](GlobalElement element) { return slices[element.value()]; });
+  return order;
+}
+
+std::vector<GlobalElement> column_order(const Mesh& mesh) { return hilbert_order(mesh, 0); }
 
 }  // namespace curlew::mesh

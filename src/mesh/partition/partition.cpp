@@ -30,7 +30,7 @@ double whole_cost_of(GlobalElement element, const Mesh& mesh) {
 }
 
 std::vector<int> cut_along_curve(const Mesh& mesh, const Lumps& lumps, int ranks) {
-  const std::vector<GlobalElement> order = curve_order(mesh);
+  const std::vector<GlobalElement> order = mesh.outline.is_swept ? column_order(mesh) : curve_order(mesh);
   double total = 0;
   for (const GlobalElement element : order) total += whole_cost_of(element, mesh);
 
@@ -158,7 +158,8 @@ std::vector<int> partition(const Mesh& mesh, int ranks) {
 
   // METIS fails, or complains on standard output, when some parts would be nearly empty.
   constexpr int fewest_lumps_per_part = 16;
-  const bool suits_metis = lumps.count / ranks >= fewest_lumps_per_part &&
+  // It would also leave a moving window on one or two ranks.
+  const bool suits_metis = !mesh.outline.is_swept && lumps.count / ranks >= fewest_lumps_per_part &&
                            std::in_range<idx_t>(graph.weights.size()) &&
                            *std::max_element(graph.sizes.begin(), graph.sizes.end()) < mesh.size() / ranks;
   const std::vector<int> owners =

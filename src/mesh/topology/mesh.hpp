@@ -72,12 +72,15 @@ struct MeshOutline {
   std::vector<FaceCounts> faces_in_set;
   /// Element counts by LTS level, if there are several. Each level's step is twice the previous one's.
   std::vector<std::int64_t> elements_in_level;
+  /// Whether only the elements in a window advance, which moves along z. Their order and the partition suit
+  /// that.
+  bool is_swept = false;
 
   int level_count() const { return std::max(1, static_cast<int>(elements_in_level.size())); }
 
   friend void serialize(auto& archive, MeshOutline& own) {
     archive(own.source, own.element_count, own.geometry_order, own.bounds, own.regions, own.surfaces,
-            own.elements_in_set, own.faces_in_set, own.elements_in_level);
+            own.elements_in_set, own.faces_in_set, own.elements_in_level, own.is_swept);
   }
 };
 

@@ -15,21 +15,11 @@ std::vector<double> frequencies_of(const std::vector<Complex>& rates) {
 
 }  // namespace
 
-void ModeField::multiply(Complex factor) {
-  for (std::size_t element = 0; element < real.size(); ++element) {
-    for (std::size_t node = 0; node < real[element].size(); ++node) {
-      EH<double>&a = real[element][node], &b = imaginary[element][node];
-      std::tie(a, b) =
-          std::pair(factor.real() * a - factor.imag() * b, factor.real() * b + factor.imag() * a);
-    }
-  }
-}
-
 ModeShapes::ModeShapes(const dg::Solver& solver, std::vector<Complex> rates, const Window& window)
     : space_(solver.space()),
       rates_(std::move(rates)),
       window_(window),
-      sums_(solver, {frequencies_of(rates_), {}}) {}
+      sums_(solver, 0, {frequencies_of(rates_), {}}) {}
 
 /// Nuttall's window of four terms, whose side lobes are 93 dB down.
 double ModeShapes::weight(std::int64_t instant) const {
@@ -53,7 +43,7 @@ std::vector<Complex>::const_iterator ModeShapes::nearest(double hertz) const {
   return own != rates_.end() && distance(*own) <= window_.reach() / 20 ? own : rates_.end();
 }
 
-std::optional<ModeField> ModeShapes::field_at(double hertz) const {
+std::optional<dg::PhasorField> ModeShapes::field_at(double hertz) const {
   const auto own = nearest(hertz);
   // It has rung for as long before the window as within it.
   constexpr double most_decay = 6;
@@ -75,9 +65,7 @@ std::optional<ModeField> ModeShapes::field_at(double hertz) const {
   const Eigen::VectorXcd shares =
       leaks.transpose().colPivHouseholderQr().solve(Eigen::VectorXcd::Unit(count, own - rates_.begin()));
 
-  const std::vector<dg::ElementFields> zero(space_.part.size(),
-                                            dg::ElementFields(space_.element.node_count()));
-  ModeField field{zero, zero};
+  dg::PhasorField field(space_);
   for (int sum = 0; sum < count; ++sum) {
     if (constexpr double negligible = 1e-7;
         std::abs(shares[sum]) < negligible * shares.cwiseAbs().maxCoeff()) {

@@ -5,17 +5,11 @@
 #include <vector>
 
 #include "checkpoint/state.hpp"
-#include "dg/dft/volume_dft.hpp"
+#include "dg/access/phasor_field.hpp"
+#include "dg/dft/phasor_dft.hpp"
 #include "signal/harmonic_inversion.hpp"
 
 namespace curlew::monitors {
-
-/// A mode's complex fields on this rank, by element, for exp(+jωt).
-struct ModeField {
-  std::vector<dg::ElementFields> real, imaginary;
-
-  void multiply(std::complex<double> factor);
-};
 
 /// Extracts the fields of modes whose frequencies are known. It takes a windowed DFT of the fields at each
 /// frequency, and solves a small linear system to undo the spectral leakage between the modes.
@@ -38,7 +32,7 @@ class ModeShapes {
 
   /// The mode's fields, in any normalisation, once the window has passed. It is empty if no mode is near that
   /// frequency, or if the mode had died out.
-  std::optional<ModeField> field_at(double hertz) const;
+  std::optional<dg::PhasorField> field_at(double hertz) const;
   /// Whether the modes at these frequencies are unresolved, so that both would get a mixture of their fields.
   bool confuses(double hertz, double other) const { return nearest(hertz) == nearest(other); }
 
@@ -49,7 +43,7 @@ class ModeShapes {
   const dg::Discretisation& space_;
   std::vector<std::complex<double>> rates_;
   Window window_;
-  dg::VolumeDft sums_;
+  dg::PhasorDft sums_;
 };
 
 }  // namespace curlew::monitors

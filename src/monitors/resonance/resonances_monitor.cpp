@@ -6,8 +6,7 @@
 #include "core/hash.hpp"
 #include "core/text.hpp"
 #include "dg/access/point_sampler.hpp"
-#include "monitors/monitor_case.hpp"
-#include "monitors/resonance/resonance_report.hpp"
+#include "monitors/resonance/mode_finder.hpp"
 #include "monitors/row_ring.hpp"
 #include "parallel/gather.hpp"
 
@@ -49,6 +48,7 @@ class ResonancesMonitor final : public Monitor {
         settings_(std::move(kind)),
         sources_(subject.em.sources),
         highest_present_(subject.highest_frequency_present()),
+        started_in_format_(subject.started_in_format),
         solver_(subject.solver),
         space_(subject.space()),
         sampler_(solver_, points),
@@ -69,12 +69,8 @@ class ResonancesMonitor final : public Monitor {
                       format_quantity(quiet, "s"), format_quantity(needed, "s"),
                       format_quantity(grid.end_time, "s")));
     }
-    if (2 * settings_.band.high * grid.step > 1) {
-      throw InputError(
-          settings_.origin,
-          fmt::format("steps of {} cannot follow {}. Check the band's unit, and length_unit.",
-                      format_quantity(grid.step, "s"), format_quantity(settings_.band.high, "Hz")));
-    }
+    report_.require_steps_that_follow(grid.step);
+    ends_by_itself_ = grid.fewest_steps.has_value();
     first_instant_ = static_cast<std::int64_t>(std::ceil(quiet / grid.step));
     last_instant_ = grid.is_regular(grid.steps) ? grid.steps : grid.steps - 1;
     if (grid.fewest_steps) {
@@ -152,16 +148,20 @@ class ResonancesMonitor final : public Monitor {
     signal::Resonances result;
     space_.ranks.on_root([&] { result = inversion_->result(); });
     for (signal::Resonance& mode : result.found) mode.amplitude /= std::sqrt(point_count);
-    report_.write(result, shapes_ && instant >= window_.last ? &*shapes_ : nullptr, own_result(), log);
+    has_given_up_ = space_.ranks.max(ends_by_itself_ && result.misses_strong_ones ? 1 : 0) > 0;
+    report_.write_heard(result, shapes_ && instant >= window_.last ? &*shapes_ : nullptr, own_result(), log);
   }
 
+  bool has_given_up() const override { return has_given_up_; }
+
  private:
-  /// Even if not requested, mode shapes are used to compute a closed cavity's Q from its losses. The real
-  /// part of a Bloch wave is no mode.
+  /// Even if not requested, mode shapes are used to compute Q from the losses. A run that release 0.1 began
+  /// has not scouted an open model.
   bool wants_shapes() const {
     const bool is_long_enough = window_of_sums().reach() < settings_.band.high;
-    return is_long_enough && !space_.scheme.is_bloch &&
-           (settings_.asks_for_shapes() || (space_.media.has_losses() && !space_.media.is_open()));
+    return is_long_enough &&
+           (settings_.asks_for_shapes() ||
+            (space_.media.has_losses() && (started_in_format_ >= 2 || !space_.media.is_open())));
   }
 
   ModeShapes::Window window_of_sums() const {
@@ -198,11 +198,9 @@ class ResonancesMonitor final : public Monitor {
     });
     rates_ = gathered(space_.ranks, rates_);
 
-    constexpr std::size_t most_unasked = 32;
-    const double bytes = dg::VolumeDft::bytes_per_frequency(space_) * static_cast<double>(rates_.size()),
+    const double bytes = dg::PhasorDft::bytes_per_frequency(space_) * static_cast<double>(rates_.size()),
                  free = static_cast<double>(space_.device.free_bytes());
-    const bool is_dear = space_.ranks.max(rates_.size() > most_unasked || 4 * bytes > free ? 1 : 0) > 0;
-    if (is_dear && !settings_.asks_for_shapes()) rates_.clear();
+    if (space_.ranks.max(bytes > free ? 1 : 0) > 0 && !settings_.asks_for_shapes()) rates_.clear();
     space_.ranks.together([&] {
       if (rates_.empty()) return;
       if (bytes > free) {
@@ -232,6 +230,7 @@ class ResonancesMonitor final : public Monitor {
   ResonancesSettings settings_;
   const std::vector<em::SourceSettings>& sources_;
   std::optional<double> highest_present_;
+  int started_in_format_;
   const dg::Solver& solver_;
   const dg::Discretisation& space_;
   dg::PointSampler sampler_;
@@ -243,19 +242,21 @@ class ResonancesMonitor final : public Monitor {
   Block filtered_{};  // the instants that the filters were designed for
   Block window_{};    // the instants of the fields' DFTs
   Block block_{};
-  bool has_outrun_its_plan_ = false;
+  bool has_outrun_its_plan_ = false, ends_by_itself_ = false, has_given_up_ = false;
   std::optional<signal::HarmonicInversion> inversion_, scout_;
   std::vector<Complex> rates_;  // the complex rates that the scout has found
   std::optional<ModeShapes> shapes_;
 };
 
-BeamAxis read_axis(const config::Value& value) {
+BeamAxis read_axis(const config::Table& table) {
+  const config::Value value = table["beam_axis"];
   const std::vector<config::Value> ends = value.list();
   if (ends.size() != 2) value.fail("expected its two ends, as in [[0, 0, 0], [0, 0, 100]].");
-  BeamAxis axis{ends[0].point(), ends[1].point(), value.origin()};
+  BeamAxis axis{ends[0].point(), ends[1].point(), value.origin(), read_beta(table)};
   if (axis.from == axis.to) {
     value.fail("its two ends are one point. Give those where the beam enters and leaves.");
   }
+  axis.active_length = table.find_positive("active_length", quantity::length).value_or(axis.active_length);
   return axis;
 }
 
@@ -264,27 +265,24 @@ MonitorRecipe read_resonances(const config::Table& table, const MonitorContext& 
   ResonancesSettings kind{
       .band = band ? band->band() : band_of_pulses(context.em, table["type"], "Give the monitor one."),
       .origin = table.origin(),
-      .saves_fields = table["save_fields"].flag()};
-  if (const auto axis = table.find("beam_axis")) kind.axis = read_axis(*axis);
-  if (kind.asks_for_shapes() && context.em.has_bloch_phase()) {
-    table[kind.axis ? "beam_axis" : "save_fields"].fail(
-        R"(with a periodic "phase", this monitor gives only the frequency and Q of each mode. Leave this out.)");
+      .saves_fields = table["save_fields"].flag(),
+      .finds_all = !context.is_excited};
+  if (table.find("beam_axis")) {
+    kind.axis = read_axis(table);
+  } else {
+    table.refuse_any({"beta", "active_length"}, R"(this needs a "beam_axis".)");
   }
+  if (kind.finds_all) return mode_finder(context.settings.name, kind);
 
   const auto requirements = [kind, name = context.settings.name](const config::RunSize& size) {
-    config::Requirements needs{.name = config::in_quotes(name),
-                               .remedy = "a narrower band",
-                               .results = {{name + ".csv"}},
-                               .is_comparable = true,
-                               .band = kind.band,
-                               .ending = config::Ending::after_ringing,
-                               .ringing_seconds = kind.seconds_to_record()};
-    if (kind.saves_fields) needs.results.push_back({name + ".pvd", size.frame_bytes(2)});
+    config::Requirements needs = kind.requirements(name, size);
+    needs.ending = config::Ending::after_ringing;
+    needs.ringing_seconds = kind.seconds_to_record();
     return needs;
   };
   const auto make = [kind, name = context.settings.name](const Subject& subject) {
     const auto points = pick_points(subject.space());
-    ResonanceReport report(name, kind, subject.space());
+    ResonanceReport report(name, kind, subject);
     return subject.space().ranks.make_together(
         [&] { return std::make_unique<ResonancesMonitor>(kind, subject, points, std::move(report)); });
   };
@@ -295,11 +293,13 @@ MonitorRecipe read_resonances(const config::Table& table, const MonitorContext& 
 
 MonitorType resonances_monitor() {
   return {"resonances",
-          "The frequency and Q of each mode that rings after the sources have ended.",
+          "The frequency, Q and figures of merit of modes. If nothing excites the fields, it finds every "
+          "mode in its band. Otherwise it finds those that ring after the sources have ended.",
           {{"band", "2 frequencies", "The band to search for modes. By default, the sources' band."},
-           {"beam_axis", "2 points",
-            "The ends of the line along which each mode's R/Q is computed, for a particle at the speed of "
-            "light."},
+           {"beam_axis", "2 points", "The ends of the line along which each mode's R/Q is computed."},
+           beta_key(),
+           {"active_length", "length",
+            "The length by which the voltage is divided for the gradient. By default, that of `beam_axis`."},
            {"save_fields", "true or false", "Whether to write each mode's fields, scaled to 1 J.", "false"}},
           read_resonances,
           nullptr,

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "dg/access/snapshot.hpp"
 #include "dg/operator/capabilities.hpp"
+#include "em/beam/bunch.hpp"
 #include "io/files/background_worker.hpp"
 #include "monitors/field_frames.hpp"
 #include "monitors/monitor_case.hpp"
@@ -21,7 +22,8 @@ class FieldsMonitor final : public Monitor {
       : Monitor(frames_dataset(settings.name, true)),
         interval_(settings.every),
         solver_(subject.solver),
-        space_(subject.space()) {}
+        space_(subject.space()),
+        bunch_(subject.excitations.bunch.get()) {}
 
   void plan(const TimeGrid& grid, Log& /*log*/) override { grid_ = grid; }
 
@@ -46,10 +48,11 @@ class FieldsMonitor final : public Monitor {
 
     dg::Snapshot& snapshot = *snapshots_[job % snapshots_.size()];
     snapshot.capture();
-    worker_.submit([this, &snapshot, job] {
+    worker_.submit([this, &snapshot, job, seconds = grid_.time(instant)] {
       snapshot.wait();
-      frames_->write(inherited_ + job,
-                     [&](mesh::LocalElement element, int /*suffix*/) { return snapshot.read(element); });
+      frames_->write(inherited_ + job, [&](mesh::LocalElement element, int /*suffix*/) {
+        return total_of(snapshot.read(element), element, seconds);
+      });
     });
   }
 
@@ -101,6 +104,18 @@ class FieldsMonitor final : public Monitor {
   }
 
  private:
+  /// Near a bunch, the mesh holds only the scattered field.
+  dg::ElementFields total_of(dg::ElementFields fields, mesh::LocalElement element, double seconds) const {
+    if (bunch_ == nullptr || !bunch_->tube().holds(element)) return fields;
+    const element::Shape shape = space_.part.shape(space_.part[element]);
+    for (auto own = fields.begin(); const Barycentric& node : space_.element.nodes()) {
+      *own = *own + dg::PiolaMap{shape.deformation(node)}.to_stored() *
+                        bunch_->field_of(bunch_->tube().known_in(element), shape.position(node), seconds);
+      ++own;
+    }
+    return fields;
+  }
+
   std::int64_t published() const { return std::ssize(times_) - inherited_; }
 
   std::int64_t frames_up_to(std::int64_t instant) const {
@@ -121,6 +136,7 @@ class FieldsMonitor final : public Monitor {
   std::optional<double> interval_;
   const dg::Solver& solver_;
   const dg::Discretisation& space_;
+  const em::Bunch* bunch_;
   io::FieldArrays arrays_{{""}, space_.scheme.precision == dg::Precision::float64};
   TimeGrid grid_{};
   std::optional<FieldFrames> frames_;
@@ -147,12 +163,8 @@ MonitorType fields_monitor() {
     };
     return MonitorRecipe{requirements, maker_of<FieldsMonitor>(context.settings)};
   };
-  return {"fields",
-          "Frames of the whole fields, for ParaView.",
-          {every_key("only at the end")},
-          read,
-          nullptr,
-          {.with_a_phase = true}};
+  return {"fields", "Frames of the whole fields, for ParaView.", {every_key("only at the end")}, read,
+          nullptr,  {.with_a_phase = true, .with_a_bunch = true}};
 }
 
 }  // namespace curlew::monitors

@@ -22,7 +22,7 @@ class PortMonitor final : public TimeSeries {
   }
 
   /// The port's current flows out of the mesh.
-  void convert_to_si(std::span<double> row) const override {
+  void complete(double /*seconds*/, std::span<double> row) const override {
     const double volts = solver_.space().scales.metres() * std::sqrt(port_.pieces().count());
     const double turns = std::sqrt(port_.lines()[mode_].shape_factor());
     row[0] *= volts * turns;
@@ -48,7 +48,7 @@ MonitorType port_monitor() {
           {{"port", "integer", "The port's number, counted from 1.", "1"}, em::mode_key(), every_key()},
           read_port_monitor,
           nullptr,
-          {.at_an_angle = true, .with_a_phase = true}};
+          {.at_an_angle = true, .with_a_phase = true, .with_a_bunch = true}};
 }
 
 }  // namespace curlew::monitors

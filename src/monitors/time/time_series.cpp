@@ -61,7 +61,7 @@ void TimeSeries::observe(std::int64_t instant) {
 
 void TimeSeries::collect(std::int64_t instant) {
   rows_.collect(instant, [&](std::int64_t own, std::span<double> row) {
-    convert_to_si(row);
+    complete(grid_.time(own), row);
     file_->add_row(grid_.time(own), row);
   });
   ranks_.on_root([&] { file_->flush(); });

@@ -30,8 +30,8 @@ class TimeSeries : public Monitor {
  private:
   /// Queues this rank's share of a row. A rank with none leaves it alone, at zero.
   virtual void measure(double seconds, double* row) const = 0;
-  /// Converts the sum of the ranks' shares, for a monitor that does not measure in SI units.
-  virtual void convert_to_si(std::span<double> /*row*/) const {}
+  /// Turns the sum of the ranks' shares into the table's values, where those differ.
+  virtual void complete(double /*seconds*/, std::span<double> /*row*/) const {}
 
   /// Starts the table, with any rows from a checkpoint of format 1, which stores them as numbers.
   void start_table(const std::vector<double>& rows);

@@ -26,7 +26,7 @@ ErrorBudget ErrorBudget::of(std::string name, const monitors::Sensitivity& sensi
   for (std::size_t i = 0; i < sensitivity.watts.size(); ++i) {
     if (std::isinf(sensitivity.watts[i])) budget.unjudged.push_back(sensitivity.hertz[i]);
   }
-  const std::vector<double>& hertz = meter.hertz();
+  const std::vector<double>& hertz = sensitivity.contents.empty() ? meter.hertz() : sensitivity.hertz;
   for (std::size_t i = nearest_to(sensitivity.hertz.front(), hertz);
        i <= nearest_to(sensitivity.hertz.back(), hertz); ++i) {
     std::array<double, 4> sums{};

@@ -8,8 +8,8 @@
 namespace curlew::simulation {
 namespace {
 
-/// The Q by which the scheme's damping counts for each mode. Only an open model's Q comes from the decay
-/// rate, and includes that damping. A mode with a far higher Q is trapped, and has a warning of its own.
+/// The Q by which the scheme's damping counts for each mode. A radiating mode's field has errors of that
+/// size. A mode with a far higher Q is trapped, and its Q comes from the power that leaves.
 std::vector<double> qualities_in(const results::Dataset& modes, const em::EmSettings& em) {
   const bool is_open = !em.port_surfaces().empty() || std::ranges::any_of(em.materials, [](const auto& each) {
     return each.material.is_pml;
@@ -66,7 +66,9 @@ void ErrorEstimates::add(const ErrorMeter& meter, std::span<monitors::Monitor* c
   for (const monitors::Monitor* monitor : monitors) {
     const std::optional<monitors::Sensitivity> sensitivity = monitor->sensitivity();
     if (!sensitivity) continue;
-    ErrorBudget budget = ErrorBudget::of(monitor->result().name, *sensitivity, meter, errors, indicators);
+    ErrorBudget budget =
+        ErrorBudget::of(monitor->result().name, *sensitivity, meter,
+                        sensitivity->contents.empty() ? errors : meter.errors_in(*sensitivity), indicators);
     if (meter.space().ranks.is_root()) added_.push_back(std::move(budget));
   }
   own_indicators_.resize(indicators.size());

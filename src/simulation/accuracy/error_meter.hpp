@@ -31,6 +31,8 @@ class ErrorMeter final : public monitors::Participant {
   const std::vector<double>& hertz() const { return hertz_; }
   /// As [frequency][element]. It waits for the device.
   std::vector<std::vector<ElementErrors>> errors() const;
+  /// The same for a monitor's own fields.
+  std::vector<std::vector<ElementErrors>> errors_in(const monitors::Sensitivity& modes) const;
 
  private:
   ElementErrors errors_of(int index, double hertz, const dg::ModalContent::Energies& energies) const;

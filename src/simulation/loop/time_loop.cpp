@@ -308,7 +308,7 @@ class BatchedLoop final : public TimeLoop {
           fmt::format("step {}, t = {}, {:.3g} GDOF/s, {}", step, format_quantity(planned_.time(step), "s"),
                       1e-9 * groups_.count() * updates_per_step_ / seconds_per_step,
                       error < 1                       ? fmt::format("truncation error {:.1e}", error)
-                      : step < *planned_.fewest_steps ? "the pulse is under way"
+                      : step < *planned_.fewest_steps ? "the drive is under way"
                                                       : "the results are still settling"),
           share_at(step, error));
     }

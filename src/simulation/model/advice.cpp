@@ -182,7 +182,9 @@ void point_out_unresolved_start(const dg::InterpolationError& error, const dg::D
 
 void advise_on_the_start(const CaseSettings& settings, const dg::Solver& solver, Log& log) {
   const bool may_get_fields = settings.solver.is_stepped_by_hand && starts_at_zero(settings.em.initial);
-  if (settings.em.sources.empty() && !settings.has_bodies() && !may_get_fields) {
+  const bool is_driven = !settings.em.sources.empty() || settings.has_bodies() || settings.em.bunch ||
+                         has_trial_fields(settings);
+  if (!is_driven && !may_get_fields) {
     point_out_weak_fields(solver, log);
   }
   const auto has_poles = [](const dg::MaterialSettings& each) { return each.material.is_dispersive(); };

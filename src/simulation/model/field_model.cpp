@@ -7,11 +7,13 @@
 #include "dg/cfl/element_cost.hpp"
 #include "dg/edges/edge_correction.hpp"
 #include "dg/edges/sheet_thickness.hpp"
+#include "em/beam/bunch.hpp"
 #include "em/boundaries/wall_ladder.hpp"
 #include "em/pml/pml_shape.hpp"
 #include "em/ports/port_setup.hpp"
 #include "em/sources/model_terms.hpp"
 #include "monitors/sinks.hpp"
+#include "monitors/trial_fields.hpp"
 #include "parallel/watchdog.hpp"
 #include "simulation/case_requirements.hpp"
 #include "simulation/model/advice.hpp"
@@ -34,7 +36,8 @@ dg::WallLadder wall_ladder_for(const CaseSettings& settings, const mesh::MeshPar
                                const dg::Media& media, const parallel::Communicator& ranks) {
   const std::optional<Band> band = band_above_zero(settings);
   if (!band) return {};
-  const bool is_baseband = !settings.em.sources.empty() && settings.em.sources.front().waveform.is_baseband();
+  const bool is_baseband = settings.em.bunch || (!settings.em.sources.empty() &&
+                                                 settings.em.sources.front().waveform.is_baseband());
   return em::choose_wall_ladder(part, media, settings.solver.order, band->low, is_baseband, ranks);
 }
 
@@ -111,16 +114,21 @@ dg::Discretisation FieldModel::lay_out(const CaseSettings& settings, Resumption&
   sinks = sizes_of(monitors::find_sinks(part, space->media, scheme.order, band_of(settings), ranks));
   if (settings.em.turns.plan) turns = settings.em.turns.plan(*space);
 
-  const TurnWork work{
-      part.outline,
-      device->backend(),
-      scheme.order,
-      std::max(1, static_cast<int>(turns.size())),
-      settings.solver.batch,
-      turns.size() > 1 ? room.columns_that_fit(settings, part, space->media, scheme, sinks) : 1};
+  // Trial fields share a batch as turns do, but all on the same ranks.
+  const bool has_trials = has_trial_fields(settings);
+  const int fields = has_trials ? settings.solver.batch.value_or(monitors::TrialFilter::most_columns)
+                                : std::max(1, static_cast<int>(turns.size()));
+  const TurnWork work{part.outline,
+                      device->backend(),
+                      scheme.order,
+                      fields,
+                      settings.solver.batch,
+                      fields > 1 ? room.columns_that_fit(settings, part, space->media, scheme, sinks) : 1};
   if (options.may_form_groups) {
-    groups = parallel::RankGroups(ranks,
-                                  choose_groups(settings, work, *space, resumes ? plan.columns : work.turns));
+    groups = parallel::RankGroups(ranks, choose_groups(settings, work, *space,
+                                                       has_trials ? 1
+                                                       : resumes  ? plan.columns
+                                                                  : work.turns));
   }
   if (groups.count() > 1) {
     log.info(fmt::format("groups: {} of {}, each with the whole mesh and a share of the turns",
@@ -177,6 +185,7 @@ FieldModel::FieldModel(const CaseSettings& settings, Resumption& plan, const par
 
 void FieldModel::add_sources(const CaseSettings& settings, Log& log) {
   excitations->add_sources(*solver, sources_in_steps_of(limit.seconds, settings), log);
+  if (settings.em.bunch) excitations->bunch = std::make_shared<em::Bunch>(*settings.em.bunch, *solver, log);
 }
 
 void FieldModel::start_fields(const dg::InitialFields& initial, Log& log) {

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "core/text.hpp"
+#include "em/beam/bunch.hpp"
 #include "monitors/growth_guard.hpp"
+#include "monitors/trial_fields.hpp"
 #include "parallel/gather.hpp"
 #include "particles/clusters/clusters.hpp"
 #include "particles/pic/snapshots.hpp"
@@ -94,6 +96,9 @@ void FieldSimulation::set_up(const Checkpoints* checkpoints, Log& log) {
   if (!resumes) shorten_pulses(settings_, model_, log);
   log_pulses(settings_.em.sources, log);
   model_.add_sources(settings_, log);
+  if (RunLength& length = settings_.solver.length; model_.excitations->bunch && length.ends_by_itself()) {
+    length.end_time = model_.excitations->bunch->duration(model_.limit.seconds);
+  }
   ranks.together([&] { applied_ = load_applied_fields(settings_.applied_fields, log); });
   if (!settings_.particles.empty()) {
     pic_.emplace(particles::PicSetup{settings_.particles, settings_.swim, applied_, settings_.tallies,
@@ -203,7 +208,7 @@ void FieldSimulation::add_monitors(Column& column) {
     if (!recipe.across_turns && !has_own_result(recipe, column.turn)) continue;
     std::unique_ptr<monitors::Monitor> monitor =
         makers_[i].make({column.em, column.solver, column.excitations, pic(), model_.turns, column.turn,
-                         settings_.started_in_format, column.turn == first_turn()});
+                         settings_.started_in_format, column.turn == first_turn(), band_of(settings_)});
     column.monitors.push_back(monitor.get());
     column.add(std::move(monitor));
     if (pic_ && recipe.requirements({}).frames_in_time > 0) {
@@ -213,9 +218,11 @@ void FieldSimulation::add_monitors(Column& column) {
 }
 
 void FieldSimulation::add_guards_and_meters() {
-  const bool is_guarded =
-      monitors::GrowthTest::applies_to(space().media) && !settings_.particles_drive_the_field();
+  const bool has_trials = has_trial_fields(settings_);
+  const bool is_guarded = monitors::GrowthTest::applies_to(space().media) &&
+                          !settings_.particles_drive_the_field() && !has_trials && !settings_.em.bunch;
   for (Column& column : columns_) {
+    if (has_trials) column.add(monitors::make_trial_fields(column.solver, band_of(settings_).value().high));
     if (is_guarded) column.add(monitors::make_growth_guard(column.solver, column.em.sources));
     if (!has_estimates(settings_)) continue;
     auto meter = space().ranks.make_together(

@@ -82,8 +82,9 @@ std::optional<Forecast> forecast_of(FieldSimulation& run) {
   const monitors::Timescales& times = run.timescales().value();
   Forecast forecast{times.drive_end, times.crossing};
 
-  bool listens = false, waits_for_decay = false;
+  bool listens = false, searches = false, waits_for_decay = false;
   for (const config::Requirements& feature : requirements_of(run.settings())) {
+    searches = searches || feature.ending == config::Ending::after_trials;
     listens = listens || feature.ending == config::Ending::after_ringing;
     waits_for_decay = waits_for_decay || feature.ending == config::Ending::after_decay;
     forecast.ring_down = std::max(forecast.ring_down, feature.ringing_seconds - forecast.transit);
@@ -97,6 +98,9 @@ std::optional<Forecast> forecast_of(FieldSimulation& run) {
     forecast.obstacle = "its ring-down cannot be fitted, so the run lasts until the fields have died away";
   } else if (waits_for_decay) {
     add_decay(run, forecast);
+  } else if (searches) {
+    forecast.obstacle =
+        "the search goes on until it has found every mode, which most often takes one or two rounds";
   } else if (!listens) {
     forecast.obstacle =
         "no result is a spectrum, so the run lasts until the fields have died away, which depends on their Q";

@@ -73,6 +73,15 @@ void log_partition(const mesh::MeshPart& part, const parallel::Communicator& ran
   }
 }
 
+mesh::Mesh load_whole_mesh(const CaseSettings& settings, Log& log) {
+  mesh::Mesh mesh = load_mesh(settings.mesh.value(), log);
+  dg::extend_beam_pipes(mesh, settings.em.materials, settings.em.boundaries);
+  mesh.outline.is_swept = settings.em.bunch && settings.em.bunch->takes_a_window(mesh.outline.bounds) &&
+                          settings.solver.stepping.value != dg::Stepping::local &&
+                          settings.solver.pipeline.value != dg::PipelineKind::split;
+  return mesh;
+}
+
 void fit_to_case(const CaseSettings& settings, mesh::Mesh& mesh, Log& log,
                  const std::vector<CorrectedElement>* saved_correction) {
   dg::prepare_mesh(mesh, settings.em.materials, settings.em.boundaries, log, settings.em.port_surfaces());
@@ -106,7 +115,7 @@ mesh::Mesh PartLoader::read(const MemoryRoom& room, const std::vector<CorrectedE
   if (const auto* box = std::get_if<mesh::Box>(&settings_.mesh.value().source)) {
     check_room_for(*box, settings_, room);
   }
-  mesh::Mesh whole = load_mesh(settings_.mesh.value(), log_);
+  mesh::Mesh whole = load_whole_mesh(settings_, log_);
   const mesh::MeshFingerprint earlier = std::exchange(plan_.mesh, mesh::MeshFingerprint(whole));
   if (options_.resumed_from != nullptr) {
     if (const auto change = plan_.mesh.change_from(earlier)) options_.resumed_from->refuse(*change);

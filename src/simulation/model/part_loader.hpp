@@ -55,4 +55,7 @@ class PartLoader {
   std::optional<int> levels_;  // as last planned, on the root
 };
 
+/// The case's mesh, with its beam pipes continued.
+mesh::Mesh load_whole_mesh(const CaseSettings& settings, Log& log);
+
 }  // namespace curlew::simulation

@@ -113,7 +113,7 @@ std::string save_partition(const PartitionRequest& request, const parallel::Comm
                        "this exists, and is no partition. Choose another name.");
     }
     io::check_writable(std::filesystem::absolute(path).parent_path());
-    mesh::Mesh mesh = load_mesh(*settings.mesh, log);
+    mesh::Mesh mesh = load_whole_mesh(settings, log);
     mesh::MeshFingerprint fingerprint(mesh);
     fit_to_case(settings, mesh, log);
     // A partition is often made on a node without a GPU, for a run on GPUs.

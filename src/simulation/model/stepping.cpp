@@ -7,6 +7,7 @@
 #include "dg/cfl/time_levels.hpp"
 #include "dg/operator/integrator.hpp"
 #include "dg/space/element_rates.hpp"
+#include "monitors/trial_fields.hpp"
 #include "simulation/case_requirements.hpp"
 
 namespace curlew::simulation {
@@ -73,15 +74,17 @@ void plan_time_levels(const CaseSettings& settings, device::Backend backend, int
     throw InputError(stepping.origin,
                      fmt::format(R"(this case cannot take local steps: {}. Choose "auto".)", *obstacle));
   }
-  if (obstacle || stepping.value == dg::Stepping::global) return;
+  // The interfaces between levels would cost more than all the elements in a moving window.
+  if (obstacle || stepping.value == dg::Stepping::global || mesh.outline.is_swept) return;
   const double longest_step = std::min(longest_useful_step(settings), formulas.longest_step);
 
   // A kernel launch's latency, in node updates. All GPUs wait for their launches at the same time, and the
   // turns of a batch share them.
   constexpr int usual_batch = 16;
-  const double launch_nodes = backend == device::Backend::cuda
-                                  ? 1.5e5 * ranks / std::min(settings.em.turns.rough_count, usual_batch)
-                                  : 100;
+  const int columns =
+      has_trial_fields(settings) ? monitors::TrialFilter::most_columns : settings.em.turns.rough_count;
+  const double launch_nodes =
+      backend == device::Backend::cuda ? 1.5e5 * ranks / std::min(columns, usual_batch) : 100;
   const double head_start = suits_fourteen_stages(settings)
                                 ? time_per_stage(dg::IntegratorKind::linear144, 1, 0) /
                                       time_per_stage(dg::IntegratorKind::linear54, 1, 0)

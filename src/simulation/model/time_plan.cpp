@@ -4,6 +4,7 @@
 
 #include "core/constants.hpp"
 #include "core/text.hpp"
+#include "monitors/trial_fields.hpp"
 #include "simulation/case_requirements.hpp"
 #include "simulation/model/propagation.hpp"
 #include "simulation/model/stepping.hpp"
@@ -145,6 +146,34 @@ monitors::Timescales find_timescales(const CaseSettings& settings, const dg::Dis
   return times;
 }
 
+/// All ranks must call it.
+TimePlan plan_trials(const CaseSettings& settings, const dg::Discretisation& space, double step, Log& log) {
+  const Band band = band_of(settings).value();
+  const ModeDensity density(space, band.centre());
+  const double round =
+      monitors::TrialFilter::round_for(band, [&](const Band& own) { return density.modes_in(own); });
+  const monitors::Timescales times{.drive_end = round, .round = round};
+  space.ranks.together([&] {
+    if (constexpr double most_modes = 300; density.modes_in(band) > most_modes) {
+      throw InputError(Origin{settings.file.string()},
+                       fmt::format("the band holds about {:.3g} modes, and a search finds up to {}. Check "
+                                   "its unit and length_unit, or take it in pieces.",
+                                   density.modes_in(band), most_modes));
+    }
+    if (constexpr double most_steps_per_round = 1e7; round / step > most_steps_per_round) {
+      throw InputError(Origin{settings.file.string()},
+                       fmt::format("a search up to {} takes rounds of {:.3g} steps. Check the band's unit (a "
+                                   "bare number is in Hz), and length_unit.",
+                                   format_quantity(band.high, "Hz"), round / step));
+    }
+  });
+  log.info(fmt::format("time: steps of {}, in rounds of {} with {}, until all modes are found{}",
+                       format_quantity(step, "s"), format_quantity(round, "s"),
+                       counted(space.scheme.columns / space.scheme.parts(), "trial field", "trial fields"),
+                       settings.solver.length.ends_by_itself() ? "" : ", whatever end the case gives"));
+  return {monitors::Convergence::open_grid(times, round, step, RunLength::most_steps), times};
+}
+
 }  // namespace
 
 void shorten_for_formulas(const CaseSettings& settings, std::optional<double> earlier_step,
@@ -186,6 +215,10 @@ TimePlan plan_time(const CaseSettings& settings, const dg::Discretisation& space
   limit.seconds = std::min(limit.seconds, longest_step_for_lines(settings));
   const double step = earlier ? earlier->step : limit.seconds;
 
+  if (has_trial_fields(settings)) {
+    space.ranks.together([&] { check_stiffness(1 / band_of(settings).value().high, limit, log); });
+    return plan_trials(settings, space, step, log);
+  }
   TimePlan plan;
   if (length.ends_by_itself()) plan.timescales = find_timescales(settings, space, ports, 0, step);
   space.ranks.together([&] {

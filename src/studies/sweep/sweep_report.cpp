@@ -69,6 +69,31 @@ std::vector<results::Chapter> overlays_of(const SweepPlan& plan, const std::vect
   return chapters;
 }
 
+/// The modes' frequencies against the last key, if its values are numbers. Over a phase, these are the
+/// dispersion curves.
+void add_mode_charts(const SweepPlan& plan, const std::vector<Json>& records,
+                     std::vector<results::Chapter>& chapters) {
+  for (results::Chapter& chapter : chapters) {
+    results::Series dots{.style = results::Series::Style::dots};
+    for (std::size_t i = 0; i < records.size(); ++i) {
+      const std::string& value = plan.points[i].values.back();
+      const std::optional<double> number =
+          to_real(value.substr(0, value.find_first_not_of("+-.0123456789eE")));
+      for (const Json& curve : records[i].value("curves", Json::array())) {
+        if (!number || curve.at("result") != chapter.heading || curve.at("caption") != "modes") continue;
+        for (const double hertz : numbers_of(curve.at("x"))) {
+          dots.x.push_back(*number);
+          dots.y.push_back(hertz);
+        }
+      }
+    }
+    if (dots.x.empty()) continue;
+    chapter.figures.insert(
+        chapter.figures.begin(),
+        results::Chart{"the modes' frequencies", {plan.keys.back()}, {"frequency", "Hz"}, {dots}});
+  }
+}
+
 /// A spreadsheet would run a cell that starts like a formula.
 std::string cell_of(const std::string& text) {
   const bool is_risky = !to_real(text) && !is_quantity(text) && text.find_first_of("=+-@\t\r") == 0;
@@ -119,7 +144,9 @@ void write_sweep_report(const SweepPlan& plan, const std::vector<Json>& records,
   io::write_file(folder / sweep_table_name, table);
   const std::string title =
       fmt::format("{}, over {}", settings.file.stem().string(), listed(plan.keys, "and"));
-  report::write_report({title, settings.as_run, summary, {}, overlays_of(plan, records)}, folder, log);
+  std::vector<results::Chapter> chapters = overlays_of(plan, records);
+  add_mode_charts(plan, records, chapters);
+  report::write_report({title, settings.as_run, summary, {}, chapters}, folder, log);
 }
 
 }  // namespace curlew::studies

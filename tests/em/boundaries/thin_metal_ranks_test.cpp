@@ -114,23 +114,28 @@ TEST_P(ThinMetal, LeavesAProbeBesideItTheTrueFields) {
 }
 
 TEST_P(ThinMetal, LeavesSourcesBesideItTheirStrength) {
-  // Both drive 1 A m across a parallel-plate line, which the metal makes lower.
-  for (const char* source : {"type='dipole', position=[1.5, 0.1, -0.05], direction=[0, 0, 1]",
-                             "type='current', density=[0, 0, 'exp(-((x - 1.5e-3) / 6e-4)^2) / (6e-4 * "
-                             "sqrt(pi) * 3e-4 * 2.75e-4)']"}) {
-    Columns probe =
-        Outcome(as_in_the_case, R"(
+  // A parallel-plate line, which the metal makes 0.275 mm high.
+  const auto probe_with = [&](const std::string& source, const std::string& far_end) {
+    return Outcome(as_in_the_case, R"(
       length_unit = "mm"
-      solver = { order = 3, end_time = 7e-11 }
+      solver = { order = 3, end_time = 9e-11 }
       model.solid = [{ name = "air", box = { min = [0, 0, -0.3], max = [4, 0.3, 0.3] } }]
       model.sheet = [{ name = "plate", rectangle = { min = [0, 0, 0], max = [4, 0.3, 0] } }]
       boundary = [{ surfaces = "plate", type = "impedance", conductivity = 1e10, thickness = 0.05 },
-                  { surfaces = ["ymin", "ymax"], type = "pmc" }, { surfaces = ["xmin", "xmax"], type = "absorbing" }]
+                  { surfaces = ["xmin", "ymin", "ymax"], type = "pmc" }, { surfaces = "xmax", type = "pmc" }]
       monitor = [{ type = "probe", position = [3.7, 0.1, -0.2] }])",
-                GetParam(), {fmt::format("source=[{{{}, waveform='exp(-(t / 1.2e-11 - 4)^2)'}}]", source)})
-            .table("probe");
-    EXPECT_NEAR(-std::ranges::min(probe["Ez_V_per_m"]) * 2 * 3e-4 * 2.75e-4 / si::z0, 1, 0.025) << source;
-  }
+                   GetParam(),
+                   {fmt::format("source=[{{{}, waveform='exp(-(t / 1.2e-11 - 4)^2)'}}]", source),
+                    "boundary[2].type=" + far_end})
+        .table("probe");
+  };
+  Columns wave = probe_with("type='dipole', position=[0.15, 0.1, -0.05], direction=[0, 0, 1]", "absorbing");
+  Worst forward;
+  for (std::size_t i = 0; i < wave["time_s"].size(); ++i)
+    forward.note((wave["Hy_A_per_m"][i] - wave["Ez_V_per_m"][i] / si::z0) / 2);
+  EXPECT_NEAR(forward.value() * 3e-4 * 2.75e-4, 1, 0.01);
+  const double charged = probe_with("type='current', density=[0, 0, 1]", "pmc")["Ez_V_per_m"].back();
+  EXPECT_NEAR(-charged * si::eps0 / (1.2e-11 * std::sqrt(pi)), 1, 2e-3);
 }
 
 TEST_P(ThinMetal, KeepsItsThicknessInThePml) {

@@ -157,6 +157,23 @@ TEST(GuidedModes, OfASheetWithAThicknessAreThoseOfSolidMetal) {
   EXPECT_GT(if_flat.shown_as("error of a flat sheet's impedance"), 0.04);
 }
 
+TEST(GuidedModes, OfAFoldedSheetAreThoseOfSolidMetal) {
+  // A quarter of a square coaxial line, whose inner conductor is a tube.
+  const auto ohms_with = [](double side, const std::string& more) {
+    const std::vector<double> planes{0, 0.5, side, 1.25, 1.5};
+    const auto tube = [](const Point& at) { return std::max(at.x, at.y) == 2 ? 10 : 0; };
+    Assembled model(drawn_line({{planes, planes, {0, 0.3}}}, tube, [](const Point& /*at*/) { return 1; }),
+                    between_ports(4, 6, 1,
+                                  fmt::format(R"(
+      boundary = [{{ surfaces = ["xmin", "ymin"], type = "pmc" }}, {{ surfaces = 10, type = "impedance", conductivity = 1e11{} }}])",
+                                              more)));
+    return first_port(model).lines().front().line_impedance(5e9).real();
+  };
+  const double solid = ohms_with(1.03, "");
+  EXPECT_NEAR(ohms_with(1, ", thickness = 0.06") / solid, 1, 2e-3);
+  EXPECT_GT(ohms_with(1, "") / solid, 1.05);
+}
+
 TEST(GuidedModes, OfACopperGuideHaveItsAttenuation) {
   constexpr double a = 22.86e-3, b = 10.16e-3, conductivity = 5.8e7;
   Assembled model(
