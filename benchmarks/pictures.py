@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 import spheres
-from chart import RED, Axis, Chart, Points
+from chart import BLACK, BLUE, RED, Axis, Chart, Points
 from harness import FOLDER, PROGRAM, ROOT
 
 C0 = 299_792_458
@@ -118,6 +118,29 @@ def pillbox() -> Chart:
     return chart
 
 
+def passband() -> Chart:
+    chart = Chart(Axis("z (mm)", -30, 150, 30), Axis("Ez on the axis at 1 J (MV/m)", -50, 50, 25))
+    places = range(-29, 147, 2)
+    points = [f"--at=0,0,{z / 1e3}" for z in places]
+    for row, colour in zip(table("modes", "modes"), (BLUE, RED, BLACK), strict=True):
+        hertz = float(row["frequency_Hz"])
+        (RUNS / "mode.toml").write_text(
+            f'applied_field = [{{ mode = "modes.out/modes.pvd", frequency = {hertz} }}]'
+        )
+        samples = json.loads(curlew("check", "mode.toml", "--json", *points))["samples"]
+        line = [(float(z), each["E_V_per_m"][2] / 1e6) for z, each in zip(places, samples, strict=True)]
+        chart.lines(f"{hertz / 1e9:.3f} GHz", [line], colour)
+    return chart
+
+
+def wake() -> Chart:
+    rows = table("wake", "wake")[::3]
+    chart = Chart(Axis("s (mm)", -90, 360, 90), Axis("wake potential (V/pC)", -1, 1, 0.5))
+    chart.lines("Wz", [columns(rows, "s_m", 1e-3, "Wz_V_per_C", 1e12)])
+    chart.lines("Wx, five times", [columns(rows, "s_m", 1e-3, "Wx_V_per_C", 2e11)], RED)
+    return chart
+
+
 def coil() -> Chart:
     curlew("example", "swimming")
     places = range(-390, 400, 26)
@@ -209,6 +232,8 @@ if __name__ == "__main__":
         dipole,
         sphere,
         pillbox,
+        passband,
+        wake,
         coil,
         lens,
         pulls,
