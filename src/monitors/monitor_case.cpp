@@ -91,8 +91,9 @@ config::Key beta_key() { return {"beta", "number", "The particles' speed over th
 
 double read_beta(const config::Table& table) {
   const double beta = table["beta"].number();
-  if (!(beta > 0 && beta <= 1))
+  if (!(beta > 0 && beta <= 1)) {
     table["beta"].fail("this is the speed over that of light, so it lies above 0, and is at most 1.");
+  }
   return beta;
 }
 

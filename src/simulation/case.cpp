@@ -166,8 +166,9 @@ void read_monitors(const config::Table& top, CaseSettings& result) {
   const bool has_trials = has_trial_fields(result);
   for (std::size_t i = 0; i < tables.size(); ++i) {
     const config::Requirements needs = result.monitors[i].requirements({});
-    if (em.bunch && (!needs.follows_the_bunch || result.solver.is_stepped_by_hand))
+    if (em.bunch && (!needs.follows_the_bunch || result.solver.is_stepped_by_hand)) {
       em.bunch->may_take_a_window = false;
+    }
     if (!has_trials || needs.ending == config::Ending::after_trials) continue;
     config::Table::of_its_type(tables[i], "monitor")["type"].fail(
         R"(nothing excites this model, so "resonances" searches it with fields of noise, and this monitor has nothing to watch. Leave it out, or add a [[source]]. For the modes' fields, give "save_fields".)");
@@ -177,10 +178,11 @@ void read_monitors(const config::Table& top, CaseSettings& result) {
         {"particles", "clusters"},
         R"(these would feel the noise with which "resonances" searches the model. Find the modes in a case of their own, and give the saved mode here as an [[applied_field]].)");
   }
-  if (em.bunch)
+  if (em.bunch) {
     top.refuse_any(
         {"particles", "clusters"},
         "a wake's bunch is rigid, and these would not feel its own field. Give them a case of their own.");
+  }
 }
 
 /// A port takes nothing from a field below its cutoff, whereas a PML would cap the Q of a trapped mode.

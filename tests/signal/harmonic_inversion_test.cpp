@@ -54,8 +54,9 @@ TEST(HarmonicInversion, ReportsNoBlendOfACrowdedPassband) {
   for (unsigned seed = 0; seed < 12; ++seed) {
     const double duration = 30 + 12.0 * seed;
     std::vector<Resonance> modes;
-    for (int i = 1; i <= 9; ++i)
+    for (int i = 1; i <= 9; ++i) {
       modes.push_back({1 - 0.01 * std::cos(std::numbers::pi * i / 9), 1e9, 1.0 / (1 + (i + seed) % 4)});
+    }
     const Resonances result = invert(modes, {0.9, 1.1}, duration, 1e-8, seed);
     EXPECT_TRUE(result.misses_strong_ones || result.found.size() == modes.size()) << duration;
     for (const Resonance& found : result.found) {

@@ -44,10 +44,12 @@ FieldFunctionals::FieldFunctionals(const Solver& solver, int count, const std::v
   shares_ = device::Buffer<double>(space.device, slots.size());
   solver.visit([&]<class T>(const System<T>& system) {
     std::vector<EH<T>> by_node(slots.size() * space.element.node_count());
-    for (std::size_t i = 0; i < by_node.size(); ++i)
+    for (std::size_t i = 0; i < by_node.size(); ++i) {
       by_node[i] = convert<T>(weights[i % slots.size()][i / slots.size()]);
+    }
     const WeighElements<T> unbound{
         {}, std::ssize(slots), tables_.keep(slots).data(), tables_.keep(by_node).data(), shares_.data()};
+    // NOLINTNEXTLINE(readability-non-const-parameter): the functor writes through it
     sample_ = [&space, &system, unbound, count, starts = tables_.keep(starts).data()](double* values) {
       WeighElements<T> work = unbound;
       work.fields = system.fields().read_only();

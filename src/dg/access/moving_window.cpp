@@ -15,8 +15,9 @@ MovingWindow::MovingWindow(Solver& solver)
     const double margin =
         material.is_pml || material.carries_currents() ? Bounds::infinity : longest_edge_of(element.corners);
     Reach& reach = reaches_[space.tiling.slot(index) / kernels::tile_size];
-    for (const Point& corner : element.corners)
+    for (const Point& corner : element.corners) {
       reach = {std::min(reach.low, corner.z - margin), std::max(reach.high, corner.z + margin)};
+    }
   }
 }
 

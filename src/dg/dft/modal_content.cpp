@@ -129,8 +129,9 @@ std::vector<ModalContent::Energies> ModalContent::of(const PhasorField& field, d
     for (const ElementFields* part : {&field.real[index], &field.imaginary[index]}) {
       for (Eigen::Index mode = 0; mode < modes.rows(); ++mode) {
         EH<double> sum{};
-        for (Eigen::Index node = 0; node < modes.cols(); ++node)
+        for (Eigen::Index node = 0; node < modes.cols(); ++node) {
           sum = sum + modes(mode, node) * (*part)[node];
+        }
         const double joules = electric * dot(sum.E, sum.E) + magnetic * dot(sum.H, sum.H);
         all[index].all += joules;
         if (mode >= modes.rows() - space.element.face_node_count()) all[index].top += joules;

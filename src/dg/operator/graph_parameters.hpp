@@ -39,8 +39,9 @@ class GraphParameters {
   const double* add(const kernels::StageTime& time, int count, const Function& function) {
     count_ += count;
     if (on_device_.size() == 0) return nullptr;
-    if (count_ > std::ssize(on_device_))
+    if (count_ > std::ssize(on_device_)) {
       throw std::logic_error("a term asks for more numbers in a graph than outside it");
+    }
     entries_.push_back({time, static_cast<std::size_t>(count), function});
     return on_device_.data() + count_ - count;
   }

@@ -30,8 +30,9 @@ std::map<mesh::EdgeKey, double> gaps_at(const std::set<mesh::EdgeKey>& edges,
         const Point way =
             start + std::clamp(dot(middle - start, span) / dot(span, span), 0.0, 1.0) * span - middle;
         if (constexpr double ahead = 0.9;
-            rims[other] != face.edge(i) && dot(way, outwards) > ahead * norm(way))
+            rims[other] != face.edge(i) && dot(way, outwards) > ahead * norm(way)) {
           gap = std::min(gap, norm(way));
+        }
       });
     }
   }

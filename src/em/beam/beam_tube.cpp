@@ -54,12 +54,17 @@ BeamTube::BeamTube(const dg::Discretisation& space, const std::vector<BunchField
     if (is_inside) reach_ = std::max(reach_, furthest + width);
   }
   reach_ = space.ranks.max(reach_);
+  mark_pipes(entrance, exit, space);
+  share(space);
+}
 
+void BeamTube::mark_pipes(const PipeSection& entrance, const PipeSection& exit,
+                          const dg::Discretisation& space) {
   const double rounding = 1e-7 * space.scales.metres(), first_end = end_of(entrance, 1, space) + rounding,
                last_start = -end_of(exit, -1, space) - rounding;
   is_smooth_ = std::isinf(first_end);
   pipe_lengths_ = {first_end - entrance.z(), exit.z() - last_start};
-  for (auto known = known_.begin(); const mesh::PartElement& element : part.elements) {
+  for (auto known = known_.begin(); const mesh::PartElement& element : space.part.elements) {
     const auto [lowest, highest] = std::ranges::minmax(element.corners, {}, &Point::z);
     if (space.media.is_beam_pipe(element.regions)) {
       // A pipe in another direction holds the total field.
@@ -72,7 +77,6 @@ BeamTube::BeamTube(const dg::Discretisation& space, const std::vector<BunchField
     }
     ++known;
   }
-  share(space);
 }
 
 double BeamTube::end_of(const PipeSection& pipe, double way, const dg::Discretisation& space) const {
@@ -93,8 +97,9 @@ void BeamTube::share(const dg::Discretisation& space) {
   std::vector<std::vector<int>> flags(space.ranks.size());
   auto face = part.shared_faces.begin();
   for (const mesh::HaloPeer& peer : part.peers) {
-    for (int i = 0; i < peer.faces; ++i)
+    for (int i = 0; i < peer.faces; ++i) {
       flags[peer.rank].push_back(static_cast<int>(known_in(face++->own.element)));
+    }
   }
   beyond_shared_faces_ = parallel::concatenated(all_to_all(space.ranks, std::move(flags)));
 }

@@ -33,6 +33,7 @@ class BeamTube {
  private:
   /// The least value of `way` z, over all that is no part of the pipe.
   double end_of(const PipeSection& pipe, double way, const dg::Discretisation& space) const;
+  void mark_pipes(const PipeSection& entrance, const PipeSection& exit, const dg::Discretisation& space);
   void share(const dg::Discretisation& space);
 
   std::vector<Known> known_;

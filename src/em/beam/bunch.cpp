@@ -93,8 +93,9 @@ Bunch::Bunch(BunchSettings settings, dg::Solver& solver, Log& log)
   log.info(fmt::format("bunch: {} long (rms), from z = {} to {}",
                        format_quantity(settings_.profile.rms(), "m"), format_quantity(entrance_.z(), "m"),
                        format_quantity(exit_.z(), "m")));
-  if (images_.size() > 1)
+  if (images_.size() > 1) {
     log.info("bunch: it lies off a mirror plane, so the wake is only the part that has the planes' symmetry");
+  }
   if (constexpr double fewest_radii = 2;
       !is_as_fast_as_light() && std::ranges::min(tube_.pipe_lengths()) <
                                     fewest_radii * entrance_.distances_from(entrance_.centre()).second) {
@@ -159,8 +160,9 @@ double Bunch::room_around(const Point& offset, const Origin& origin) const {
     return wall != nullptr ? !wall->is_symmetry_plane : tube_.known_beyond(beyond) == Known::nothing;
   };
   for (const mesh::Triangle& face : space_.triangles_where(bounds_the_tube)) {
-    if (const double distance = distance_across(face, line); distance < nearest)
+    if (const double distance = distance_across(face, line); distance < nearest) {
       std::tie(nearest, at_z) = std::pair(distance, face.centre().z);
+    }
   }
   const double room = -space_.ranks.max(-nearest);
   at_z = space_.ranks.max(nearest == room ? at_z : -Bounds::infinity);

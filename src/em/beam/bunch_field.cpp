@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <unsupported/Eigen/FFT>
+#include <utility>
 
 #include "em/beam/bunch_rates.hpp"
 
@@ -85,7 +86,7 @@ int BunchField::add_filtered(const std::function<Complex(double)>& filter) {
                 std::polar(1 / waveforms_.step, k * waveforms_.first);
   }
   Eigen::FFT<double> transform;
-  for (std::size_t row = 0; row < static_cast<std::size_t>(row_count()); ++row) {
+  for (std::size_t row = 0; std::cmp_less(row, row_count()); ++row) {
     std::vector<Complex> spectrum(size), samples;
     for (std::size_t i = 0; i < common.size(); ++i) {
       const double k = static_cast<double>(i) * spacing;
@@ -93,8 +94,9 @@ int BunchField::add_filtered(const std::function<Complex(double)>& filter) {
                     (row < nodes_.size() ? 1 : Complex(0, k));
     }
     transform.inv(samples, spectrum);
-    for (int i = 0; i < waveforms_.count; ++i)
+    for (int i = 0; i < waveforms_.count; ++i) {
       waveforms_.values.push_back(samples[i].real() - samples[0].real());
+    }
   }
   return first_row;
 }
@@ -130,9 +132,10 @@ std::vector<EH<double>> BunchField::patterns_of(const std::vector<Potential>& po
   for (std::size_t i = 0; i < potentials.size(); ++i) {
     const Point across = -volt_metres * potentials[i].gradient;
     patterns[i] = {across, cross(Point{0, 0, settings_.beta}, across)};
-    if (settings_.beta < 1)
+    if (settings_.beta < 1) {
       patterns[potentials.size() + i].E.z =
           volt_metres * inverse_gamma_ * inverse_gamma_ * potentials[i].value;
+    }
   }
   return patterns;
 }

@@ -79,8 +79,9 @@ struct AddBunchRates {
     const auto node = static_cast<int>(item % nodes);
     const T* const own = strengths + item / nodes * most_terms;
     EH<T> sum{};
-    for (int i = 0; i < entry.term_count; ++i)
+    for (int i = 0; i < entry.term_count; ++i) {
       sum = sum + own[i] * patterns[std::int64_t{entry.first_term + i} * nodes + node];
+    }
     rates.add(entry.slot, node, sum);
   }
 };

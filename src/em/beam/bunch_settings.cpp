@@ -1,5 +1,6 @@
 #include "em/beam/bunch_settings.hpp"
 
+#include <array>
 #include <cmath>
 
 namespace curlew::em {

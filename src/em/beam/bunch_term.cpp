@@ -30,10 +30,12 @@ struct Stations {
     }
     constexpr int most = 12;
     int count = 1;
-    for (double error = top * (high - low) / 2; error > 1e-4 && count < most;)
+    for (double error = top * (high - low) / 2; error > 1e-4 && count < most;) {
       error *= top * (high - low) / 4 / ++count;
-    for (int i = 0; i < count; ++i)
+    }
+    for (int i = 0; i < count; ++i) {
       z.push_back(std::lerp(low, high, (1 - std::cos(std::numbers::pi * (i + 0.5) / count)) / 2));
+    }
   }
 
   double share_of(std::size_t station, double at) const {
@@ -93,8 +95,9 @@ class SourceBuilder {
     const Stations stations(shape, space_.element, bunch_.settings().profile.top());
     std::map<int, MatrixXd> by_row;
     for (int face = 0; face < faces_per_element; ++face) {
-      if (is_driven({mesh::LocalElement{index}, face}))
+      if (is_driven({mesh::LocalElement{index}, face})) {
         lift({mesh::LocalElement{index}, face}, stations, by_row);
+      }
     }
     const Index width = field_components * std::ssize(stations.z);
     ElementSource source{index,
@@ -187,9 +190,10 @@ class SourceBuilder {
         }
       }
     }
-    for (const auto& [row, flux] : fluxes)
+    for (const auto& [row, flux] : fluxes) {
       by_row.try_emplace(row, MatrixXd::Zero(lifts_[0].rows(), width)).first->second +=
           lifts_[face.face] * flux;
+    }
   }
 
   /// Takes the rates of D and B to those of E and H, as the main kernel does.
@@ -235,15 +239,17 @@ class BunchSource final : public dg::Term<T> {
     for (std::int64_t first = 0; first < std::ssize(elements); first += chunk) {
       std::vector<ElementSource> sources(std::min(chunk, std::ssize(elements) - first));
 #pragma omp parallel for schedule(dynamic, 8)
-      for (std::int64_t i = 0; i < std::ssize(sources); ++i)
+      for (std::int64_t i = 0; i < std::ssize(sources); ++i) {
         sources[i] = builder.source_of(elements[first + i]);
+      }
       for (const ElementSource& source : sources) {
         entries.push_back({space.tiling.slot(source.element), static_cast<int>(terms.size()),
                            static_cast<int>(source.terms.size())});
         most_terms_ = std::max(most_terms_, entries.back().term_count);
         note_reach(source, bunch);
-        for (const auto& [row, z] : source.terms)
+        for (const auto& [row, z] : source.terms) {
           terms.push_back({row, (z - bunch.entrance().z()) / waveforms.step});
+        }
         append(source.rates, patterns);
       }
     }

@@ -137,8 +137,9 @@ void PipeSection::find_centre(int order) {
   const std::vector<BunchField::Image> images =
       BunchField::images_of(1 / area * centre_, mirrors_, 1e-6 * std::sqrt(area));
   centre_ = {};
-  for (const BunchField::Image& image : images)
+  for (const BunchField::Image& image : images) {
     centre_ = centre_ + std::abs(image.share) * Point{image.offset.x, image.offset.y, 0};
+  }
 }
 
 std::pair<double, double> PipeSection::distances_from(const Point& point) const {
@@ -162,9 +163,10 @@ std::vector<Potential> PipeSection::image_at(const Point& point) const {
   const SurfaceLaplacian::Load at = locate(point);
   std::vector<Potential> all;
   all.reserve(images_.size());
-  for (const SurfaceLaplacian::Function& image : images_)
+  for (const SurfaceLaplacian::Function& image : images_) {
     all.push_back(
         {laplacian_->value(image, at.face, at.point), laplacian_->gradient(image, at.face, at.point)});
+  }
   return all;
 }
 

@@ -137,10 +137,11 @@ dg::Boundary wall_with_resistance(double ohms, const Origin& origin) {
   };
   dg::Boundary wall = at(1);
   wall.fit_to_band = [=](dg::Boundary& own, const std::optional<Band>& band) {
-    if (!band)
+    if (!band) {
       throw InputError(
           origin,
           R"(this holds at the middle of the band, and the case has none. Give a source or a monitor a "band", or the wall a "conductivity".)");
+    }
     const dg::Boundary fitted = at(band->centre());
     own.surface_impedance = fitted.surface_impedance;
     own.advise = fitted.advise;

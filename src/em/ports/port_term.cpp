@@ -357,8 +357,9 @@ std::array<std::vector<Complex>, 2> signals_in(const dg::PhasorField& field, dou
     std::vector<Complex> unit(termination.direct[0].size());
     unit[column] = 1;
     const std::vector<Complex> entering = termination.entering(hertz, unit);
-    for (Eigen::Index row = 0; row < signals; ++row)
+    for (Eigen::Index row = 0; row < signals; ++row) {
       answer(row, column) = entering[row] - termination.direct[row][column];
+    }
   }
   Eigen::VectorXcd inputs(open.rows() + signals);
   inputs.head(open.rows()) = open.col(0) + Complex(0, 1) * open.col(1);

@@ -152,8 +152,9 @@ SurfaceLaplacian::Function SurfaceLaplacian::solution(double kappa, const std::s
   Eigen::VectorXd sources = -(matrix * all);
   for (const Load& load : loads) {
     const SurfaceBasis basis(own.order, load.point);
-    for (int node = 0; node < own.nodes; ++node)
+    for (int node = 0; node < own.nodes; ++node) {
       sources[own.unknown(load.face, node)] += load.strength * basis.values[node];
+    }
   }
   const Eigen::SimplicialLDLT<Sparse> solver(Sparse(spread.transpose() * matrix * spread));
   const Eigen::VectorXd free = solver.solve(Eigen::VectorXd(spread.transpose() * sources));
@@ -164,8 +165,9 @@ SurfaceLaplacian::Function SurfaceLaplacian::solution(double kappa, const std::s
 double SurfaceLaplacian::value(const Function& function, int face, const element::FacePoint& point) const {
   const SurfaceBasis basis(system_->order, point);
   double sum = 0;
-  for (int node = 0; node < system_->nodes; ++node)
+  for (int node = 0; node < system_->nodes; ++node) {
     sum += function[system_->unknown(face, node)] * basis.values[node];
+  }
   return sum;
 }
 

@@ -55,8 +55,9 @@ std::vector<GlobalElement> curve_order(const Mesh& mesh) {
   const Point sides = mesh.outline.bounds.max - mesh.outline.bounds.min;
   const double thickness = std::cbrt(4 * sides.x * sides.y * sides.z / mesh.size());
   std::vector<double> slices(mesh.size());
-  for (const GlobalElement element : order)
+  for (const GlobalElement element : order) {
     slices[element.value()] = std::floor(centre_of(element, mesh).z / thickness);
+  }
   std::ranges::stable_sort(order, {}, [&](GlobalElement element) { return slices[element.value()]; });
   return order;
 }

@@ -37,8 +37,9 @@ class Extrusion {
     const Triangle first = triangle_of(faces_.front());
     for (int place = 0; auto& [vertex, own] : places_) {
       own = place++;
-      if (std::abs(dot(mesh.vertices[vertex] - first.corners[0], first.normal())) < 1e-4 * std::sqrt(area))
+      if (std::abs(dot(mesh.vertices[vertex] - first.corners[0], first.normal())) < 1e-4 * std::sqrt(area)) {
         continue;
+      }
       throw InputError(
           surface.origin,
           "a beam pipe ends in one flat surface, and this is not flat. Give each end a surface of its own.");
@@ -48,8 +49,9 @@ class Extrusion {
     layers_ = static_cast<int>(std::clamp(std::sqrt(area) / height, 4.0, 8.0));
     rise_ = height * first.normal();
     for (int layer = 1; layer <= layers_; ++layer) {
-      for (const auto& [vertex, place] : places_)
+      for (const auto& [vertex, place] : places_) {
         mesh.vertices.push_back(mesh.vertices[vertex] + 1.0 * layer * rise_);
+      }
     }
     for (const Tetrahedron& element : mesh.tetrahedra) last_tag_ = std::max(last_tag_, element.tag.value());
   }
@@ -108,8 +110,9 @@ class Extrusion {
   void add_element(GlobalFace face, const std::array<Corner, 4>& corners) {
     const Tetrahedron base = mesh_[face.element()];
     Tetrahedron element{{}, ElementTag{++last_tag_}, region_};
-    for (int i = 0; i < 4; ++i)
+    for (int i = 0; i < 4; ++i) {
       element.vertices[i] = above(vertices_of(base, face.face())[corners[i].of_face], corners[i].layer);
+    }
     if (const element::Shape shape = mesh_.shape(base); shape.is_curved()) {
       std::vector<Point> nodes;
       for (const Barycentric& at : element::Lattice::of_order(shape.order()).points()) {
@@ -149,8 +152,9 @@ class Extrusion {
 void extend_pipe(const GroupName& surface, const std::function<bool(GroupSet)>& goes_on, Mesh& mesh) {
   const std::vector<FaceCounts> before = mesh.outline.faces_in_set;
   connect(mesh, Extrusion(surface, mesh).run(goes_on));
-  for (std::size_t set = 0; set < before.size(); ++set)
+  for (std::size_t set = 0; set < before.size(); ++set) {
     mesh.outline.faces_in_set[set].stray = before[set].stray;
+  }
 }
 
 }  // namespace curlew::mesh

@@ -60,8 +60,9 @@ AxisMeter::AxisMeter(const dg::Discretisation& space, BeamAxis axis, const dg::M
   }
   const std::vector<mesh::Locator::Found> found = mesh::Locator(space.part)(points, space.ranks);
   for (int i = 0; i < piece_count; ++i) {
-    if (const auto& own = found[i].own)
+    if (const auto& own = found[i].own) {
       pieces_.push_back({i, own->element, {space, {own->weights}}, foldings[i]});
+    }
   }
   share_outside_ =
       static_cast<double>(std::ranges::count(found, false, &mesh::Locator::Found::is_in_the_mesh)) /

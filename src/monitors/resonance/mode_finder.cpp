@@ -156,8 +156,9 @@ class ModeFinder final : public Monitor {
       const bool rings = hertz > least_share_of_the_top * band_.high &&
                          -rate.real() < std::min(most_decay / seconds, rate.imag() / 4);
       if (!rings || pair.presence < (pair.residual > most_residual ? least_presence : most_unexplained) ||
-          pair.residual > widest_spread)
+          pair.residual > widest_spread) {
         continue;
+      }
       if (pair.residual > most_residual) {
         found.has_others = found.has_others || Band{band_.low - blur, band_.high + blur}.contains(hertz);
       } else if (band_.contains(hertz)) {
@@ -178,8 +179,9 @@ class ModeFinder final : public Monitor {
     double worst = 0;
     for (std::size_t i = at_each_end; i + at_each_end < hertz_.size(); ++i) {
       // Near 0 Hz each trial field has slow currents of its own, so only the count of modes can tell.
-      if (hertz_[i] * filter_->seconds() > TrialFilter::reach && !(unexplained[i] <= worst))
+      if (hertz_[i] * filter_->seconds() > TrialFilter::reach && !(unexplained[i] <= worst)) {
         worst = unexplained[i];
+      }
     }
     if (!(worst < most_unexplained)) return worst < 1 ? worst : 1;
     const Found with = modes_of(basis_.size());

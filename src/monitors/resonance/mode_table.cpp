@@ -58,8 +58,9 @@ ModeTable::ModeTable(const ResonancesSettings& settings, const dg::Media& media,
     add("V/m", "peak_surface_E_V_per_m", true, [](const ModeRow& mode) { return mode.figures.walls.peak_e; });
     add("A/m", "peak_surface_H_A_per_m", true, [](const ModeRow& mode) { return mode.figures.walls.peak_h; });
   }
-  if (settings.asks_for_shapes() || media.has_losses())
+  if (settings.asks_for_shapes() || media.has_losses()) {
     add("", "Q_of_decay", false, [](const ModeRow& mode) { return mode.heard.quality; });
+  }
   if (settings.asks_for_shapes()) {
     add("Ω", "G_ohm", false,
         [](const ModeRow& mode) { return 2 * reactive_power(mode) / mode.figures.walls.squared_current; });
@@ -100,8 +101,9 @@ results::Dataset ModeTable::dataset(const std::string& name) const {
   std::ranges::transform(columns_, variables.begin(), &Column::variable);
   const auto figures = [settings = settings_](const results::Dataset& own) {
     std::vector<results::Figure> all;
-    if (!settings.finds_all)
+    if (!settings.finds_all) {
       all.emplace_back(stems(own, settings.band, "modes", {"amplitude", "V/m"}, "amplitude"));
+    }
     if (settings.finds_all) {
       results::Chart counted = stems(own, settings.band, "modes", {"number"}, "amplitude");
       std::iota(counted.series[0].y.begin(), counted.series[0].y.end(), 1);

@@ -61,8 +61,9 @@ std::vector<RitzPair> ritz_pairs(const MatrixXcd& products, int count) {
   const MatrixXcd basis = orthonormal_in(blocks.xx);
   if (basis.cols() == 0) return {};
   const Eigen::ComplexEigenSolver<MatrixXcd> projected(MatrixXcd(basis.adjoint() * blocks.xy * basis));
-  if (projected.info() != Eigen::Success)
+  if (projected.info() != Eigen::Success) {
     throw Error("the search for modes broke down. Change its band a little, and run again.");
+  }
   return blocks.pairs_of(basis * projected.eigenvectors());
 }
 
@@ -73,15 +74,17 @@ std::vector<double> unexplained_by(const MatrixXcd& products, int count) {
   const Eigen::LLT<MatrixXcd> factors(all.topLeftCorner(count, count));
   const MatrixXcd explained = factors.matrixL().solve(all.topRightCorner(count, later));
   std::vector<double> norms(later);
-  for (Index i = 0; i < later; ++i)
+  for (Index i = 0; i < later; ++i) {
     norms[i] = std::sqrt(std::abs(all(count + i, count + i).real() - explained.col(i).squaredNorm()));
+  }
   return norms;
 }
 
 MatrixXcd shares_of(const std::vector<RitzPair>& pairs) {
   MatrixXcd shares(pairs.front().shares.size(), pairs.size());
-  for (Index i = 0; i < shares.cols(); ++i)
+  for (Index i = 0; i < shares.cols(); ++i) {
     shares.col(i) = Eigen::VectorXcd::Map(pairs[i].shares.data(), shares.rows());
+  }
   return shares;
 }
 

@@ -183,9 +183,10 @@ Sensitivity ResonanceReport::write_found(const std::vector<signal::Resonance>& f
     sensitivity.contents.push_back(dg::ModalContent::of(field, hertz, space_));
   }
   publish(modes, dataset, log);
-  if (modes.empty())
+  if (modes.empty()) {
     log.warn(fmt::format("monitor \"{}\": the model has no mode {}. Check the band and length_unit.", name_,
                          band_in_words()));
+  }
   return sensitivity;
 }
 

@@ -62,8 +62,8 @@ Sum total_of(int count, Sum zero, const parallel::Communicator& ranks, const aut
     for (int i = slice; i < count; i += slices) sums[slice] += term(i);
   }
   for (const Sum& each : sums) zero += each;
-  ranks.sum(std::span(reinterpret_cast<double*>(zero.data()),
-                      zero.size() * (sizeof(*zero.data()) / sizeof(double))));
+  constexpr int parts = Eigen::NumTraits<typename Sum::Scalar>::IsComplex ? 2 : 1;
+  ranks.sum(std::span(reinterpret_cast<double*>(zero.data()), parts * zero.size()));
   return zero;
 }
 
@@ -114,8 +114,9 @@ MatrixXcd TrialBasis::fields_in(int element) const {
 
 void TrialBasis::update_products() {
   constexpr int most_at_once = 16;  // which bounds the memory of the partial sums
-  while (products_.rows() < Index{2} * size())
+  while (products_.rows() < Index{2} * size()) {
     add_products_up_to(std::min(size(), static_cast<int>(products_.rows() / 2) + most_at_once));
+  }
 }
 
 void TrialBasis::add_products_up_to(int end) {
@@ -123,7 +124,7 @@ void TrialBasis::add_products_up_to(int end) {
   const int first = static_cast<int>(known / 2), elements = space_.part.size();
   constexpr int chunk = 4;
   const EnergyWeights weights(space_);
-  const MatrixXd parts =
+  const auto parts =
       total_of<MatrixXd>(groups_of(chunk, elements), MatrixXd::Zero(2 * all, 2 * (all - known)), space_.ranks,
                          [&](int number) -> MatrixXd {
                            const int count = std::min(chunk, elements - number * chunk);
@@ -136,11 +137,11 @@ void TrialBasis::add_products_up_to(int end) {
                            return rows_of(number * chunk, count, 0, end).transpose() * weighted;
                          });
   products_.conservativeResize(all, all);
-  for (Index column = known; column < all; ++column) {
-    for (Index row = 0; row <= column; ++row) {
-      const Eigen::Matrix2d own = parts.block<2, 2>(2 * row, 2 * (column - known));
-      products_(row, column) = {own.trace(), own(0, 1) - own(1, 0)};
-      products_(column, row) = std::conj(products_(row, column));
+  for (Index j = known; j < all; ++j) {
+    for (Index i = 0; i <= j; ++i) {
+      const Eigen::Matrix2d own = parts.block<2, 2>(2 * i, 2 * (j - known));
+      products_(i, j) = {own.trace(), own(0, 1) - own(1, 0)};
+      products_(j, i) = std::conj(products_(i, j));
     }
   }
 }
@@ -176,8 +177,9 @@ MatrixXcd TrialBasis::skewed_products(const MatrixXcd& shares) const {
         // The weight is even about the middle, so that it parts the modes by their symmetry.
         const double by_place = 1 + at.x * at.x + 0.6 * at.y * at.y + 0.3 * at.z * at.z;
         MatrixXcd own = fields_in(index) * shares;
-        for (Index i = 0; i < field_components; ++i)
+        for (Index i = 0; i < field_components; ++i) {
           own.middleRows(i * nodes, nodes) *= i < 3 ? by_place * static_cast<double>(i + 1) : 0;
+        }
         MatrixXd real = own.real(), imaginary = own.imag();
         weights.apply(element, real);
         weights.apply(element, imaginary);

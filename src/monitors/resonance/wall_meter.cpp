@@ -81,8 +81,9 @@ class FaceReader {
   FaceReader(const dg::PhasorField& field, const dg::Discretisation& space)
       : rule(space.scheme.order + 1), field_(field), space_(space) {
     for (int face = 0; face < faces_per_element; ++face) {
-      for (const element::FacePoint& point : rule.points)
+      for (const element::FacePoint& point : rule.points) {
         points_[face].push_back(element::on_face(face, point));
+      }
       resamplers_.emplace_back(space, points_[face]);
     }
   }

@@ -22,10 +22,12 @@ em::BunchProfile read_profile(const config::Value& value) {
   constexpr std::size_t most_rows = 10'000;
   std::map<double, double> rows;
   file.for_each_row(file.begin(), file.end(), [&](const io::CsvRow& row) {
-    if (row.number(density) < 0)
+    if (row.number(density) < 0) {
       row.fail(density, "a density cannot be negative. The sign belongs to \"charge\".");
-    if (!rows.emplace(row.number(place), row.number(density)).second)
+    }
+    if (!rows.emplace(row.number(place), row.number(density)).second) {
       row.fail(place, "this s has an earlier row too.");
+    }
     if (rows.size() > most_rows) row.fail(fmt::format("a profile may have {} rows.", most_rows));
   });
   std::vector<double> places, densities;
@@ -33,8 +35,9 @@ em::BunchProfile read_profile(const config::Value& value) {
     places.push_back(s);
     densities.push_back(own);
   }
-  if (rows.size() < 2 || std::ranges::max(densities) == 0)
+  if (rows.size() < 2 || std::ranges::max(densities) == 0) {
     value.fail("a profile needs two rows or more, and a density above 0.");
+  }
   return em::BunchProfile::tabulated(std::move(places), std::move(densities));
 }
 
@@ -43,8 +46,9 @@ double read_length(const config::Table& table, const em::BunchProfile& profile) 
   const auto given = table.find("length");
   const double length =
       given ? given->positive(quantity::length) : std::max(usual * profile.rms(), profile.tail());
-  if (given && length * profile.top() > 2 * most)
+  if (given && length * profile.top() > 2 * most) {
     given->fail(fmt::format("a wake may be {:g} times as long as its bunch. Check both units.", most));
+  }
   // The loss factor needs the wake over the whole bunch.
   return std::max(length, profile.tail());
 }

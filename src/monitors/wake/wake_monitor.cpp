@@ -54,8 +54,9 @@ class WakeMonitor final : public Monitor {
     const double length = bunch_.exit().z() - bunch_.entrance().z(),
                  ahead = bunch_.is_as_fast_as_light() ? 0 : (1 - bunch.beta) * length;
     first_place_ = bunch_.place_at(bunch_.entrance().z(), 0) - ahead;
-    for (const double z : path_.stations())
+    for (const double z : path_.stations()) {
       delays_.emplace_back((z - bunch_.entrance().z() - ahead) / spacing_);
+    }
     sums_.resize(static_cast<std::size_t>((settings_.length - first_place_) / spacing_) + Stencil::size / 2 +
                  3);
     last_instant_ =
@@ -79,8 +80,9 @@ class WakeMonitor final : public Monitor {
         for (int i = 0; i < Stencil::size; ++i) {
           const std::int64_t place = own / stride_ - delays_[station].first - i;
           if (place < 0 || place >= std::ssize(sums_)) continue;
-          for (int part = 0; part < 3; ++part)
+          for (int part = 0; part < 3; ++part) {
             sums_[place][part] += delays_[station].weights[i] * row[3 * station + part];
+          }
         }
       }
     });
@@ -123,8 +125,9 @@ class WakeMonitor final : public Monitor {
     WakeParts parts{};
     const Stencil stencil((s - first_place_) / spacing_);
     for (int i = 0; i < Stencil::size; ++i) {
-      for (int part = 0; stencil.first + i >= 0 && part < 3; ++part)
+      for (int part = 0; stencil.first + i >= 0 && part < 3; ++part) {
         parts[part] += stencil.weights[i] * sums_.at(stencil.first + i)[part];
+      }
     }
     return parts;
   }
@@ -173,7 +176,7 @@ MonitorRecipe read_wake(const config::Table& table, const MonitorContext& contex
   const WakeSettings settings = read_wake_settings(table, bunch);
   const std::string name = context.settings.name;
   const double rows = (settings.length - bunch.profile.head()) / WakePotentials::step_for(bunch.profile);
-  const config::Requirements needs{
+  config::Requirements needs{
       .name = config::in_quotes(name),
       .remedy = R"(a shorter "length")",
       .results = {{name + ".csv", config::table_bytes(rows, 4)},

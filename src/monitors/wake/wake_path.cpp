@@ -92,23 +92,27 @@ void WakePath::add_lines(double spacing) {
   const int gaps = std::max(signal::Stencil::size - 1, static_cast<int>(std::ceil(length / spacing)));
   for (int i = 0; i <= gaps; ++i) stations_.push_back(start + i * length / gaps);
 
+  const auto add_point = [&](const Line& line, mesh::LocalElement element, const LinePoint& point) {
+    const signal::Stencil stencil((point.z - start) / length * gaps, gaps + 1);
+    for (int i = 0; i < signal::Stencil::size; ++i) {
+      const Point along = -point.length * stencil.weights[i] * line.folding.for_e.z;
+      add_taps({element, point.weights}, static_cast<int>(stencil.first) + i,
+               {line.shares[0] * along, line.shares[1] * along, line.shares[2] * along});
+    }
+  };
   const element::LineQuadrature rule(space_.scheme.order);
   for (int index = 0; index < space_.part.size(); ++index) {
     const em::Known known = bunch_.tube().known_in(mesh::LocalElement{index});
-    if (known == em::Known::nothing || space_.media.is_beam_pipe(space_.part.elements[index].regions))
+    if (known == em::Known::nothing || space_.media.is_beam_pipe(space_.part.elements[index].regions)) {
       continue;
+    }
     const element::Shape shape = space_.part.shape(space_.part.elements[index]);
     const Bounds bounds = shape.loose_bounds();
     for (Line& line : lines_) {
       if (!bounds.contains({line.folding.point.x, line.folding.point.y, bounds.min.z})) continue;
       for (const LinePoint& point : points_in(shape, bounds, line.folding.point, rule)) {
         if (known != em::Known::entrance) line.lengths[known == em::Known::bunch ? 0 : 1] += point.length;
-        const signal::Stencil stencil((point.z - start) / length * gaps, gaps + 1);
-        for (int i = 0; i < signal::Stencil::size; ++i) {
-          const Point along = -point.length * stencil.weights[i] * line.folding.for_e.z;
-          add_taps({mesh::LocalElement{index}, point.weights}, static_cast<int>(stencil.first) + i,
-                   {line.shares[0] * along, line.shares[1] * along, line.shares[2] * along});
-        }
+        add_point(line, mesh::LocalElement{index}, point);
       }
     }
   }
@@ -119,8 +123,9 @@ void WakePath::add_lines(double spacing) {
 void WakePath::add_end(double z, double sign) {
   std::vector<Point> points;
   points.reserve(lines_.size());
-  for (const Line& line : lines_)
+  for (const Line& line : lines_) {
     points.push_back({line.folding.point.x, line.folding.point.y, z + sign * 1e-6 * space_.scales.metres()});
+  }
   const std::vector<mesh::Locator::Found> found = mesh::Locator(space_.part)(points, space_.ranks);
   for (std::size_t i = 0; i < found.size(); ++i) {
     const Tensor mean = sign / line_count * lines_[i].folding.for_e;
@@ -135,8 +140,9 @@ void WakePath::add_pipe(const em::PipeSection& pipe, double sign) {
   loads.reserve(lines_.size());
   for (const Line& line : lines_) loads.push_back(pipe.locate(line.folding.point));
   for (int part = 0; part < 3; ++part) {
-    for (std::size_t i = 0; i < loads.size(); ++i)
+    for (std::size_t i = 0; i < loads.size(); ++i) {
       loads[i].strength = lines_[i].shares[part] * lines_[i].folding.for_e.z.z;
+    }
     const auto gradient_at = pipe.green(loads);
     // The wave that runs along z is known best on the side that it comes from.
     for (const auto& [face, number] : pipe.own_faces()) {
@@ -168,8 +174,9 @@ void WakePath::add_known_fields() {
     for (std::size_t row = 0; row < known_.size(); ++row) {
       const Point own = unfold * first[row].E, change = unfold * last[row].E - own;
       const double volts = line.lengths[1] * change.z - line.lengths[0] * own.z;
-      for (int part = 0; part < 3; ++part)
+      for (int part = 0; part < 3; ++part) {
         known_[row][part] += (part > 0 ? change[part - 1] / line_count : 0) - line.shares[part] * volts;
+      }
     }
   }
 }
@@ -179,16 +186,18 @@ WakeParts WakePath::at_the_centre(const std::function<WakeParts(double)>& of_the
   const auto on_the_ring = [&](double place) {
     WakeParts parts = of_the_stations(place);
     for (int row = 0; row < std::ssize(known_); ++row) {
-      for (int part = 0; part < 3; ++part)
+      for (int part = 0; part < 3; ++part) {
         parts[part] += known_[row][part] * bunch_.field().waveforms().at(row, place);
+      }
     }
     return parts;
   };
   const WakeParts before = on_the_ring(s - step), after = on_the_ring(s + step);
   WakeParts parts = on_the_ring(s);
-  for (int part = 0; part < 3; ++part)
+  for (int part = 0; part < 3; ++part) {
     parts[part] +=
         (part == 0 ? blur_ : blur_ / 2) * (before[part] - 2 * parts[part] + after[part]) / (step * step);
+  }
   return parts;
 }
 

@@ -17,7 +17,7 @@ class CompletedDft {
     std::vector<std::span<const double>> states;
     for (const std::int64_t tap : signal::RingDown::pick_taps(taps)) {
       ages.push_back(taps - 1 - tap);
-      states.push_back(std::span(samples_).subspan(free + tap, count - taps + 1));
+      states.emplace_back(std::span(samples_).subspan(free + tap, count - taps + 1));
     }
     constexpr double noise = 1e-3;
     if (taps > 2) ring_down_.emplace(ages, states, noise);
@@ -27,8 +27,9 @@ class CompletedDft {
   Complex at(double radians) const {
     if (ring_down_) return ring_down_->spectra(ring_down_->filter({0, radians}), samples_, 1, 1).front();
     Complex sum = 0;
-    for (std::size_t n = 0; n < samples_.size(); ++n)
+    for (std::size_t n = 0; n < samples_.size(); ++n) {
       sum += samples_[n] * std::polar(1.0, -radians * static_cast<double>(n));
+    }
     return sum;
   }
 
@@ -80,8 +81,9 @@ results::Dataset WakePotentials::impedances_dataset(const std::string& name) {
 }
 
 void WakePotentials::fill_potentials(results::ResultTable& table) const {
-  for (std::size_t row = 0; row < values_[0].size(); ++row)
+  for (std::size_t row = 0; row < values_[0].size(); ++row) {
     table.add_row(std::array{place_of(row), values_[0][row], values_[1][row], values_[2][row]});
+  }
 }
 
 void WakePotentials::fill_impedances(int frequencies, results::ResultTable& table) const {
@@ -93,8 +95,9 @@ void WakePotentials::fill_impedances(int frequencies, results::ResultTable& tabl
   // What is left of the bunch's field beyond this place decays, and so is one more pole.
   constexpr double negligible = 1e-3;
   double last = settings.profile.tail();
-  while (last > 0 && std::abs(bunch_.field().density_at(last)) * settings.profile.rms() < negligible)
+  while (last > 0 && std::abs(bunch_.field().density_at(last)) * settings.profile.rms() < negligible) {
     last -= step;
+  }
   std::vector<CompletedDft> transforms;
   for (const std::vector<double>& all : values_) {
     std::vector<double> samples;

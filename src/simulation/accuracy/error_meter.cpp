@@ -98,8 +98,9 @@ std::vector<std::vector<ErrorMeter::ElementErrors>> ErrorMeter::errors_in(
     const monitors::Sensitivity& modes) const {
   std::vector all(modes.hertz.size(), std::vector<ElementErrors>(space_.part.size()));
   for (std::size_t i = 0; i < all.size(); ++i) {
-    for (int index = 0; index < space_.part.size(); ++index)
+    for (int index = 0; index < space_.part.size(); ++index) {
       all[i][index] = errors_of(index, modes.hertz[i], modes.contents[i][index]);
+    }
   }
   return all;
 }

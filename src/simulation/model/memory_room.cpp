@@ -123,8 +123,9 @@ int MemoryRoom::columns_that_fit(const CaseSettings& settings, const mesh::MeshP
     if (feature.ending == config::Ending::after_decay) {
       own += (for_a_dft + std::max(feature.checkpoint_bytes, feature.device_bytes)) / ranks_.size();
     }
-    if (feature.ending == config::Ending::after_trials)
+    if (feature.ending == config::Ending::after_trials) {
       own += scheme.parts() * feature.device_bytes / ranks_.size();
+    }
   }
   const double columns = std::clamp(usable_share * own_bytes_ / sharers_.sum(own), 1.0, plenty);
   return static_cast<int>(ranks_.min(static_cast<std::int64_t>(columns)));

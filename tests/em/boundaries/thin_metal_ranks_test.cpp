@@ -131,8 +131,9 @@ TEST_P(ThinMetal, LeavesSourcesBesideItTheirStrength) {
   };
   Columns wave = probe_with("type='dipole', position=[0.15, 0.1, -0.05], direction=[0, 0, 1]", "absorbing");
   Worst forward;
-  for (std::size_t i = 0; i < wave["time_s"].size(); ++i)
+  for (std::size_t i = 0; i < wave["time_s"].size(); ++i) {
     forward.note((wave["Hy_A_per_m"][i] - wave["Ez_V_per_m"][i] / si::z0) / 2);
+  }
   EXPECT_NEAR(forward.value() * 3e-4 * 2.75e-4, 1, 0.01);
   const double charged = probe_with("type='current', density=[0, 0, 1]", "pmc")["Ez_V_per_m"].back();
   EXPECT_NEAR(-charged * si::eps0 / (1.2e-11 * std::sqrt(pi)), 1, 2e-3);

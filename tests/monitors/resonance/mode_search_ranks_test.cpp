@@ -228,10 +228,11 @@ TEST_P(LongModeSearch, FindsTheDegenerateModesOfASphere) {
        {std::pair(2.743707, 3), {3.870239, 5}, {4.493409, 3}, {4.973420, 7}, {5.763459, 5}}) {
     exact.insert(exact.end(), count, root * unit);
   }
-  for (const int ranks : {1, 5})
+  for (const int ranks : {1, 5}) {
     expect_frequencies(
         Outcome(as_in_the_case, ball + search_in(0, 5.9 * unit), GetParam(), {"solver.order=4"}, ranks),
         exact, 5e-4);
+  }
 }
 
 }  // namespace
