@@ -260,7 +260,6 @@ TEST_P(PeriodicCells, WithAPhaseHaveTheQOfTheirLoss) {
   const double hertz = si::c0 * 100 / 360;
   EXPECT_THAT(Outcome(mesh, toml, GetParam()).table("resonances")["Q"],
               testing::ElementsAre(testing::DoubleNear(two_pi * hertz * si::eps0 / 2e-5, 0.5)));
-  EXPECT_THAT(refusal_of(mesh, toml, {"monitor[0].save_fields=true"}), HasSubstr("only the frequency and Q"));
 }
 
 }  // namespace

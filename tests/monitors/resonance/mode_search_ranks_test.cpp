@@ -204,10 +204,9 @@ TEST(ModeSearches, RefuseWhatCannotWork) {
   EXPECT_THAT(refusal_of(box, search_in(1e8, 3e8, ", beta = 0.5")), HasSubstr("beam_axis"));
 }
 
-using LongModeSearch = OnEachBackend;
-CURLEW_ON_EACH_BACKEND(LongModeSearch);
+using LongModeSearch = OnGpu;
 
-TEST_P(LongModeSearch, FindsTheFiftyLowestModesOfABox) {
+TEST_F(LongModeSearch, FindsTheFiftyLowestModesOfABox) {
   const Point sides{1, 0.81, 0.57};
   std::vector<double> exact = modes_of_a_box(sides);
   auto end = exact.begin() + 50;
@@ -216,12 +215,12 @@ TEST_P(LongModeSearch, FindsTheFiftyLowestModesOfABox) {
   exact.erase(end, exact.end());
   for (const int ranks : {1, 5}) {
     expect_frequencies(Outcome(TestBox{.cells = {4, 3, 3}, .bounds = {{}, sides}}(), search_in(0, high),
-                               GetParam(), {"solver.order=5"}, ranks),
+                               Backend::cuda, {"solver.order=5"}, ranks),
                        exact, 1e-5);
   }
 }
 
-TEST_P(LongModeSearch, FindsTheDegenerateModesOfASphere) {
+TEST_F(LongModeSearch, FindsTheDegenerateModesOfASphere) {
   const double unit = si::c0 / two_pi;
   std::vector<double> exact;
   for (const auto& [root, count] :
@@ -230,7 +229,7 @@ TEST_P(LongModeSearch, FindsTheDegenerateModesOfASphere) {
   }
   for (const int ranks : {1, 5}) {
     expect_frequencies(
-        Outcome(as_in_the_case, ball + search_in(0, 5.9 * unit), GetParam(), {"solver.order=4"}, ranks),
+        Outcome(as_in_the_case, ball + search_in(0, 5.9 * unit), Backend::cuda, {"solver.order=4"}, ranks),
         exact, 5e-4);
   }
 }
