@@ -27,6 +27,14 @@ struct SpectralReport {
   }
 };
 
+/// A mode, and a neighbour that the mesh's error could mix into it.
+struct CloseModes {
+  int mode;
+  double distance;  ///< between their complex frequencies, relative to the first
+  /// The neighbour's loss in the walls, and their mutual loss, over the mode's own.
+  double other_loss, mutual_loss;
+};
+
 /// How a result of one turn feels the errors of the fields.
 struct Sensitivity {
   std::vector<double> hertz;  ///< ascending
@@ -37,6 +45,7 @@ struct Sensitivity {
   double of_the_ports = 0;   ///< the error by what the ports fail to match, which no finer mesh would lower
   /// Of modes whose fields are known, as [frequency][element]. The run's own fields then say nothing.
   std::vector<std::vector<dg::ModalContent::Energies>> contents;
+  std::vector<CloseModes> close_modes;
 };
 
 /// A participant that watches the fields, and has a result.

@@ -9,10 +9,9 @@
 
 #include "core/text.hpp"
 #include "dg/dft/phasor_dft.hpp"
-#include "monitors/resonance/rayleigh_ritz.hpp"
+#include "monitors/resonance/close_modes.hpp"
 #include "monitors/resonance/trial_basis.hpp"
 #include "monitors/trial_fields.hpp"
-#include "parallel/gather.hpp"
 
 namespace curlew::monitors {
 namespace {
@@ -78,8 +77,9 @@ class ModeFinder final : public Monitor {
 
   void close(std::int64_t instant, Log& log) override {
     if (!has_ended_ && instant < last_instant_) return;
-    const std::vector<RitzPair> pairs =
-        with_degenerate_ones_parted(from_the_root([&] { return modes_of(basis_.size()).converged; }));
+    const std::vector<RitzPair> pairs = with_degenerate_ones_parted(
+        from_the_root(space_.ranks, [&] { return modes_of(basis_.size()).converged; }), basis_,
+        [&](const RitzPair& pair) { return rate_of(pair); }, space_);
     std::vector<signal::Resonance> modes;
     modes.reserve(pairs.size());
     for (const RitzPair& pair : pairs) {
@@ -116,13 +116,6 @@ class ModeFinder final : public Monitor {
   /// In 1/s.
   Complex rate_of(const RitzPair& pair) const {
     return std::log(turn() + pair.value * step_ / filter_->seconds()) / step_;
-  }
-
-  /// Round-off may differ between the ranks, and would then give them different vectors.
-  std::vector<RitzPair> from_the_root(const std::function<std::vector<RitzPair>()>& solve) const {
-    std::vector<RitzPair> pairs;
-    space_.ranks.on_root([&] { pairs = solve(); });
-    return gathered(space_.ranks, pairs);
   }
 
   void take_sums() {
@@ -187,28 +180,6 @@ class ModeFinder final : public Monitor {
     const Found with = modes_of(basis_.size());
     return !with.has_others && with.converged.size() == modes_of(earlier).converged.size() ? 0
                                                                                            : most_unexplained;
-  }
-
-  /// Round-off would choose any mixtures of degenerate modes. These are orthogonal, and follow the axes.
-  std::vector<RitzPair> with_degenerate_ones_parted(std::vector<RitzPair> pairs) const {
-    constexpr double alike = 3e-6;
-    std::vector<RitzPair> all;
-    while (!pairs.empty()) {
-      const Complex first = rate_of(pairs.front());
-      const auto others = std::stable_partition(pairs.begin(), pairs.end(), [&](const RitzPair& pair) {
-        return std::abs(rate_of(pair) - first) < alike * first.imag();
-      });
-      std::vector<RitzPair> group(pairs.begin(), others);
-      pairs.erase(pairs.begin(), others);
-      if (group.size() > 1) {
-        group = from_the_root([&] { return orthonormal(basis_.products(), group); });
-        const Eigen::MatrixXcd form = basis_.skewed_products(shares_of(group));
-        group = from_the_root([&] { return diagonal_in(form, shares_of(group), basis_.products()); });
-      }
-      all.insert(all.end(), group.begin(), group.end());
-    }
-    std::ranges::stable_sort(all, {}, [&](const RitzPair& pair) { return rate_of(pair).imag(); });
-    return all;
   }
 
   Band band_;

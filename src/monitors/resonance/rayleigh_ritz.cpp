@@ -4,6 +4,7 @@
 #include <Eigen/Eigenvalues>
 
 #include "core/error.hpp"
+#include "parallel/gather.hpp"
 
 namespace curlew::monitors {
 namespace {
@@ -54,17 +55,32 @@ MatrixXcd orthonormal_in(const MatrixXcd& products) {
   return basis;
 }
 
-}  // namespace
-
-std::vector<RitzPair> ritz_pairs(const MatrixXcd& products, int count) {
-  const Blocks blocks(products, count);
-  const MatrixXcd basis = orthonormal_in(blocks.xx);
+std::vector<RitzPair> pairs_in(const MatrixXcd& basis, const Blocks& blocks) {
   if (basis.cols() == 0) return {};
   const Eigen::ComplexEigenSolver<MatrixXcd> projected(MatrixXcd(basis.adjoint() * blocks.xy * basis));
   if (projected.info() != Eigen::Success) {
     throw Error("the search for modes broke down. Change its band a little, and run again.");
   }
   return blocks.pairs_of(basis * projected.eigenvectors());
+}
+
+}  // namespace
+
+std::vector<RitzPair> from_the_root(const parallel::Communicator& ranks,
+                                    const std::function<std::vector<RitzPair>()>& solve) {
+  std::vector<RitzPair> pairs;
+  ranks.on_root([&] { pairs = solve(); });
+  return gathered(ranks, pairs);
+}
+
+std::vector<RitzPair> ritz_pairs(const MatrixXcd& products, int count) {
+  const Blocks blocks(products, count);
+  return pairs_in(orthonormal_in(blocks.xx), blocks);
+}
+
+std::vector<RitzPair> ritz_pairs_within(const MatrixXcd& products, const std::vector<RitzPair>& pairs) {
+  const MatrixXcd shares = shares_of(pairs);
+  return pairs_in(shares, Blocks(products, shares.rows()));
 }
 
 std::vector<double> unexplained_by(const MatrixXcd& products, int count) {

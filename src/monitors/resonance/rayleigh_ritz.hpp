@@ -4,9 +4,11 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <functional>
 #include <vector>
 
 #include "core/complex.hpp"
+#include "parallel/communicator.hpp"
 
 namespace curlew::monitors {
 
@@ -21,11 +23,19 @@ struct RitzPair {
   }
 };
 
+/// Solves on the root alone, since round-off may differ between the ranks, and would give them different
+/// vectors.
+std::vector<RitzPair> from_the_root(const parallel::Communicator& ranks,
+                                    const std::function<std::vector<RitzPair>()>& solve);
+
 /// With a column for each pair.
 Eigen::MatrixXcd shares_of(const std::vector<RitzPair>& pairs);
 
 /// The pairs of the first `count` vectors.
 std::vector<RitzPair> ritz_pairs(const Eigen::MatrixXcd& products, int count);
+
+/// The pairs within the span of some orthonormal ones.
+std::vector<RitzPair> ritz_pairs_within(const Eigen::MatrixXcd& products, const std::vector<RitzPair>& pairs);
 
 /// The norm of what the first `count` vectors leave unexplained of each later one.
 std::vector<double> unexplained_by(const Eigen::MatrixXcd& products, int count);

@@ -4,6 +4,7 @@
 
 #include "core/constants.hpp"
 #include "core/text.hpp"
+#include "monitors/resonance/close_modes.hpp"
 #include "parallel/gather.hpp"
 
 namespace curlew::monitors {
@@ -171,6 +172,8 @@ Sensitivity ResonanceReport::write_found(const std::vector<signal::Resonance>& f
                                          results::Dataset& dataset, Log& log) {
   std::vector<ModeRow> modes;
   Sensitivity sensitivity;
+  std::vector<Complex> rates;
+  std::vector<std::vector<Complex>> currents;
   for (std::size_t i = 0; i < found.size(); ++i) {
     const double hertz = found[i].frequency;
     dg::PhasorField field = space_.ranks.make_together([&] { return field_of(i); });
@@ -181,7 +184,10 @@ Sensitivity ResonanceReport::write_found(const std::vector<signal::Resonance>& f
     save(field, hertz);
     sensitivity.hertz.push_back(hertz);
     sensitivity.contents.push_back(dg::ModalContent::of(field, hertz, space_));
+    rates.push_back(two_pi * hertz * Complex(-0.5 / found[i].quality, 1));
+    currents.push_back(space_.ranks.make_together([&] { return wall_currents(field, space_); }));
   }
+  sensitivity.close_modes = close_modes_among(rates, currents, space_.ranks);
   publish(modes, dataset, log);
   if (modes.empty()) {
     log.warn(fmt::format("monitor \"{}\": the model has no mode {}. Check the band and length_unit.", name_,

@@ -183,6 +183,21 @@ WallFigures measure_walls(const dg::PhasorField& field, double hertz, const dg::
   return {space.ranks.sum(watts), space.ranks.sum(squared_current), peak_of(electric), peak_of(magnetic)};
 }
 
+std::vector<Complex> wall_currents(const dg::PhasorField& field, const dg::Discretisation& space) {
+  const FaceReader reader(field, space);
+  const auto is_metal = [](const dg::Boundary& wall) { return wall.is_conductor && !wall.is_symmetry_plane; };
+  std::vector<Complex> currents;
+  for (const mesh::LocalFace& face : walls_that(is_metal, space)) {
+    const WallSide side = reader.side_of(face);
+    for (std::size_t i = 0; i < reader.rule.points.size(); ++i) {
+      const WallSample at = reader.place_of(face, i).first;
+      const Vec3<Complex> current = shorted_current(side, i, at.normal);
+      for (int axis = 0; axis < 3; ++axis) currents.push_back(std::sqrt(at.area) * current[axis]);
+    }
+  }
+  return currents;
+}
+
 double radiated_power(const dg::PhasorField& field, const dg::Discretisation& space) {
   const FaceReader reader(field, space);
   double watts = 0;

@@ -18,4 +18,7 @@ WallFigures measure_walls(const dg::PhasorField& field, double hertz, const dg::
 /// The power that leaves through absorbing walls, and into the PML.
 double radiated_power(const dg::PhasorField& field, const dg::Discretisation& space);
 
+/// The current on this rank's metal, in numbers whose squares add up to ∫ |K|² dA. It does not communicate.
+std::vector<Complex> wall_currents(const dg::PhasorField& field, const dg::Discretisation& space);
+
 }  // namespace curlew::monitors

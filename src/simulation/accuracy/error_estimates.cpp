@@ -20,6 +20,22 @@ std::vector<double> qualities_in(const results::Dataset& modes, const em::EmSett
   return qualities;
 }
 
+/// The largest change of a mode's wall loss, if the mesh's error has turned it towards its neighbours.
+double error_of_mixing(const monitors::Sensitivity& modes, const ErrorBudget& budget) {
+  // The elements' errors couple two modes with either sign, whereas they all shift one mode the same way.
+  constexpr double coupling_per_shift = 0.1;
+  std::vector<double> errors(modes.hertz.size());
+  for (const auto& [mode, distance, other_loss, mutual_loss] : modes.close_modes) {
+    const ErrorBudget::Entry entry = budget.at(modes.hertz[mode]);
+    const double contrast = std::abs(1 - other_loss) / 2;
+    // Modes with orthogonal currents are pure, so the turn goes no further.
+    const double turn = std::fmin(2 * coupling_per_shift * (entry.shift() + entry.amplitude) / distance,
+                                  std::atan2(mutual_loss, contrast));
+    errors[mode] += mutual_loss * std::sin(turn) - contrast * (1 - std::cos(turn));
+  }
+  return std::ranges::max(errors);
+}
+
 ErrorEstimate estimate_of(const ErrorBudget& budget, const results::Dataset* result,
                           const em::EmSettings& em) {
   results::AmplitudeCurves curves = result != nullptr
@@ -69,6 +85,7 @@ void ErrorEstimates::add(const ErrorMeter& meter, std::span<monitors::Monitor* c
     ErrorBudget budget =
         ErrorBudget::of(monitor->result().name, *sensitivity, meter,
                         sensitivity->contents.empty() ? errors : meter.errors_in(*sensitivity), indicators);
+    if (!sensitivity->close_modes.empty()) of_mixing_[budget.name] = error_of_mixing(*sensitivity, budget);
     if (meter.space().ranks.is_root()) added_.push_back(std::move(budget));
   }
   own_indicators_.resize(indicators.size());
@@ -104,6 +121,7 @@ void ErrorEstimates::conclude(const std::vector<results::Dataset>& results,
     const bool has_table = result != results.end() && !result->axes.empty();
     ErrorEstimate& estimate = estimates_[budget.name] =
         estimate_of(budget, has_table ? &*result : nullptr, settings.em);
+    estimate.of_mixing = of_mixing_[budget.name];
     // An amplitude changes by about half as much as a permittivity.
     estimate.other = settings.em.material_fits.error_of_tables() / 2 + budget.of_the_ports;
     if (const auto report = std::ranges::find(reports, budget.name, &monitors::SpectralReport::name);

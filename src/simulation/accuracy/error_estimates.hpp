@@ -16,10 +16,13 @@ struct ErrorEstimate {
   double shift_share = results::shift_per_error;  ///< the error in frequency, over the first two
   results::AmplitudeCurves curves;
   double of_quality = 0;  ///< the part of `scheme` that is in a mode's Q, which the curves do not show
+  double of_mixing = 0;   ///< of a Q, by the mixing of close modes, which leaves their frequencies right
 
-  double of_the_mesh() const { return scheme + geometry; }
+  double of_the_mesh() const { return std::max(scheme + geometry, of_mixing); }
   double total() const { return std::min(of_the_mesh() + other, 1.0); }
-  double in_frequency() const { return std::min(shift_share * of_the_mesh(), results::shift_per_error); }
+  double in_frequency() const {
+    return std::min(shift_share * (scheme + geometry), results::shift_per_error);
+  }
 };
 
 /// Collects the errors of a run's turns, and gives each spectral result and mode its estimate.
@@ -60,6 +63,7 @@ class ErrorEstimates {
   std::int64_t element_count_ = 0;
   std::vector<ErrorIndicator> indicators_;
   std::map<std::string, ErrorEstimate> estimates_;
+  std::map<std::string, double> of_mixing_;  // known only once a search for modes has ended
 };
 
 }  // namespace curlew::simulation

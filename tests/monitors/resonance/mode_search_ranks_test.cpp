@@ -102,10 +102,36 @@ TEST_P(ModeSearch, GivesAPillboxItsFiguresOfMerit) {
   EXPECT_GT(modes["field_flatness"][0], 0.99);
   // TM110 kicks by its B on the axis, which is half of E0 / c.
   const double dipole = si::eps0 / 4 * volume * std::pow(std::cyl_bessel_j(2, second), 2);
+  Worst error;
   for (const int i : {4, 5}) {
-    EXPECT_NEAR(modes["transverse_R_over_Q_ohm"][i] * si::c0 * second / radius * dipole /
-                    std::pow(beta * transit(second) / 2, 2),
-                1, 0.01);
+    error.note(modes["transverse_R_over_Q_ohm"][i] * si::c0 * second / radius * dipole /
+                   std::pow(beta * transit(second) / 2, 2) -
+               1);
+  }
+  EXPECT_LT(error.shown_as("error of the transverse R/Q"), 0.01);
+}
+
+// TE011 and the pair TM111 are degenerate in any pillbox, and the walls' losses alone part them.
+TEST_P(ModeSearch, KeepsUnlikeModesOfOneFrequencyApart) {
+  constexpr double radius = 0.05, gap = 0.04, root = 3.831706, aspect = pi * radius / gap;
+  const double wave = std::hypot(root, aspect), hertz = si::c0 * wave / (two_pi * radius);
+  const double of_te = si::z0 / 2 * std::pow(wave, 3) / (root * root + 2 * radius / gap * aspect * aspect),
+               of_tm = si::z0 / 2 * wave / (1 + 2 * radius / gap);
+  for (const char* wall : {"type = 'pec'", "type = 'impedance', conductivity = 5.8e7"}) {
+    std::vector<double> found = Outcome(as_in_the_case,
+                                        fmt::format(R"(
+      model.solid = [{{ name = "cavity", cylinder = {{ axis = [0, 0, {}], radius = {} }} }}]
+      boundary = [{{ surfaces = "cavity", {} }}]
+      )",
+                                                    gap, radius, wall) +
+                                            search_in(0.997 * hertz, 1.003 * hertz),
+                                        GetParam(), {"solver.batch=2"})
+                                    .table("modes")["G_ohm"];
+    ASSERT_EQ(found.size(), 3) << wall;
+    std::ranges::sort(found);
+    Worst error;
+    for (int i = 0; i < 3; ++i) error.note(found[i] / (i < 2 ? of_tm : of_te) - 1);
+    EXPECT_LT(error.shown_as("error of G"), 0.02) << wall;
   }
 }
 
@@ -130,6 +156,7 @@ TEST_P(ModeSearch, ResolvesTheAxisBetweenNarrowPipes) {
 
 TEST_P(ModeSearch, GivesAGuideItsDispersionAndGroupVelocity) {
   constexpr double width = 0.2, depth = 0.08, period = 0.05;
+  Worst of_frequency, of_speed;
   for (const double phase : {0.3, -1.0}) {
     Columns modes =
         Outcome(TestBox{.cells = {3, 2, 1}, .bounds = {{}, {width, depth, period}}}(),
@@ -141,10 +168,12 @@ TEST_P(ModeSearch, GivesAGuideItsDispersionAndGroupVelocity) {
     ASSERT_EQ(modes["Q"].size(), 2);
     for (const int m : {1, 2}) {
       const double k = std::hypot(m * pi / width, phase / period);
-      EXPECT_NEAR(modes["frequency_Hz"][m - 1] * two_pi / (k * si::c0), 1, 1e-4);
-      EXPECT_NEAR(modes["group_velocity_z_m_per_s"][m - 1] / si::c0, phase / period / k, 1e-3);
+      of_frequency.note(modes["frequency_Hz"][m - 1] * two_pi / (k * si::c0) - 1);
+      of_speed.note(modes["group_velocity_z_m_per_s"][m - 1] / si::c0 - phase / period / k);
     }
   }
+  EXPECT_LT(of_frequency.shown_as("error of the frequencies"), 1e-4);
+  EXPECT_LT(of_speed.shown_as("error of the group velocity, over c"), 1e-3);
 }
 
 TEST_P(ModeSearch, CountsThePowerThatLeavesAnyWay) {
