@@ -46,6 +46,8 @@ endif()
 curlew_require(yaml-cpp_FOUND libyaml-cpp-dev)
 curlew_refuse_missing()
 
+find_package(HYPRE) # Without it, the electrostatic solve has no multigrid, and is slower on large meshes.
+
 if(CURLEW_WITH_CUDA AND CURLEW_NCCL) # only the header: the library is loaded when a run needs it
   find_path(NCCL_INCLUDE_DIR nccl.h HINTS ENV NCCL_ROOT ENV NCCL_HOME ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES include)
 endif()

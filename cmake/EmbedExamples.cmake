@@ -2,7 +2,7 @@
 function(curlew_embed_examples output)
   set(folder ${PROJECT_SOURCE_DIR}/examples)
   set(names box_mode cavity scattering waveguide antenna swimming fitting tally particles_in_cavity plasma molecules
-            gold_sphere patch filter selective_surface modes wake)
+            gold_sphere patch filter selective_surface modes wake gun multipacting)
   set(entries)
   foreach(name IN LISTS names)
     # An example is NAME.toml, with all files whose names start alike.

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "fit/fit_case.hpp"
 #include "fit/fitter.hpp"
+#include "particles/beams/crest.hpp"
 #include "simulation/model/placement.hpp"
 #include "studies/swim_run.hpp"
 
@@ -25,8 +26,8 @@ struct Tracker : Context {
 
   simulation::CaseSettings settings;
   std::unique_ptr<device::Device> device = choose_device(settings.solver.backend, ranks, log);
-  particles::AppliedFields fields =
-      ranks.make_together([&] { return load_applied_fields(settings.applied_fields, log); });
+  particles::AppliedFields fields = load_tuned_fields(settings.applied_fields, settings.particles,
+                                                      settings.swim, settings.seed, ranks, log);
   particles::DeviceFields on_device = ranks.make_together([&] {
     return particles::DeviceFields(fields, settings.solver.precision == dg::Precision::float64, *device);
   });

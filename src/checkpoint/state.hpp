@@ -25,7 +25,7 @@ namespace curlew::checkpoint {
 class State {
  public:
   /// Of the files that this release writes. It reads all up to this one.
-  static constexpr int format_version = 2;
+  static constexpr int format_version = 3;
   static constexpr const char* version_attribute = "format_version";
 
   template <class T>

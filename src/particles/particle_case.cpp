@@ -39,6 +39,23 @@ Formula read_current(const config::Value& value, const Species& species) {
   return current;
 }
 
+void read_own_field(const config::Table& table, ParticleSettings& particles) {
+  if (particles.source.emit && !particles.drives_the_field) {
+    if (table.find("coupling"))
+      table["coupling"].fail("only a charge that drives the field can limit its own emission.");
+    particles.drives_the_field = true;
+  }
+  if (!particles.drives_the_field) {
+    table.refuse_any({"neutralised", "radius"}, R"(this is for particles with coupling = "two_way".)");
+  }
+  particles.is_neutralised =
+      table.find("neutralised") ? table["neutralised"].flag() : particles.source.fills_the_model;
+  if (const auto radius = table.find("radius")) {
+    if (particles.radius.emplace(radius->quantity(quantity::length)) < 0)
+      radius->fail("a radius cannot be negative.");
+  }
+}
+
 }  // namespace
 
 Vec3<double> read_momentum(const config::Value& value) {
@@ -124,7 +141,14 @@ config::Section particle_section(const std::vector<ParticleSourceType>& types) {
         "Whether the particles only feel the mesh's field, or also drive it (PIC).",
         "\"one_way\"",
         {"one_way", "two_way"}},
-       {"trajectories", "true or false", "Whether to write the particles' trajectories.", "false"}}};
+       {"neutralised", "true or false",
+        "With `two_way`, whether a fixed opposite charge stays where each particle starts, so that it has no "
+        "field of its own. By default, true only for `regions`."},
+       {"radius", "length",
+        "With `two_way`, the radius of the disc that carries each macroparticle's charge, or 0 for a point. "
+        "By default it suits the mesh."},
+       {"trajectories", "true or false", "Whether to write the particles' trajectories.", "false"},
+       {"save_as", "", "One or more formats in which to save the final states too.", "", beam_format_names}}};
   auto place = std::ranges::find(section.keys, "momentum", &config::Key::name);
   for (const ParticleSourceType& type : types) {
     place = section.keys.insert(place, type.keys.begin(), type.keys.end()) + std::ssize(type.keys);
@@ -189,6 +213,11 @@ ParticleSettings read_particles(const config::Value& value, const std::vector<Pa
   }
   particles.source = type.read(table, particles.species);
   particles.origin = particles.source.origin.value_or(table.origin());
+  read_own_field(table, particles);
+  if (const auto formats = table.find("save_as")) {
+    for (const config::Value& each : formats->list())
+      particles.formats.push_back(static_cast<BeamFormat>(each.choice()));
+  }
   return particles;
 }
 

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include "core/text.hpp"
 #include "particles/particle_case.hpp"
 
 namespace curlew::particles {
@@ -55,6 +56,8 @@ config::Requirements requirements_of(const ParticleSettings& set, double count) 
                              .is_comparable = true,
                              .surfaces = set.source.surfaces};
   if (set.has_trajectories) needs.results.push_back({set.name + ".vtp"});
+  for (const BeamFormat format : set.formats)
+    needs.results.push_back({set.name + name_of(format, beam_format_endings), table});
   return needs;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <functional>
@@ -38,6 +39,8 @@ struct MapSettings {
   std::optional<double> frequency;
   double phase = 0;
   Origin origin;
+  bool counts_from_the_crest = false;  ///< whether `phase` does
+  std::optional<double> radius;        ///< out to which a map of the axis alone is expanded
 };
 
 /// Formulas for E and B, in SI. Each has three components, or none.
@@ -55,6 +58,7 @@ struct ModeSettings {
   double scale = 1, phase = 0;
   Point offset{};
   Origin origin;
+  bool counts_from_the_crest = false;  ///< whether `phase` does
 };
 
 using AppliedFieldSettings = std::variant<FormulaFields, MapSettings, ModeSettings>;
@@ -62,6 +66,11 @@ using AppliedFieldSettings = std::variant<FormulaFields, MapSettings, ModeSettin
 class ParticleLoader;
 class ParticleSource;
 struct ParticleSourceSetup;
+class Process;
+struct ProcessSetup;
+
+/// Builds a particle process in a mesh. All ranks must call it.
+using ProcessMaker = std::function<std::unique_ptr<Process>(const ProcessSetup&)>;
 
 /// What the source of a set of particles answers, and how it makes them.
 struct ParticleSourceRecipe {
@@ -73,7 +82,12 @@ struct ParticleSourceRecipe {
   /// Makes particles at positions in space. A mesh locates those, unless `load` makes them in its elements.
   std::function<std::unique_ptr<ParticleSource>(const ParticleSourceSetup&)> open;
   std::function<void(ParticleLoader&)> load;
+  ProcessMaker emit;  ///< for particles that the fields draw out during the run
 };
+
+enum class BeamFormat { openpmd, astra };
+inline const std::vector<std::string> beam_format_names{"openpmd", "astra"},
+    beam_format_endings{".h5", ".astra"};
 
 struct ParticleSettings {
   std::string name;
@@ -84,6 +98,29 @@ struct ParticleSettings {
   bool has_trajectories;
   Origin origin;
   std::optional<double> beam_current;  ///< the mean current of the real beam, in amperes
+  bool is_neutralised = false;         ///< whether an opposite charge stays where each particle starts
+  std::optional<double> radius;        ///< of each macroparticle, unless curlew is to choose it
+  std::vector<BeamFormat> formats;     ///< in which its final states are saved too
+  bool has_results = true;             ///< which the electrons of a multipacting study have not
+};
+
+/// Planes across z, at which the passing particles are measured.
+struct ScreensSettings {
+  std::string name;
+  std::vector<double> z;  ///< ascending
+  std::vector<int> sets;
+
+  bool takes(int set) const { return std::ranges::count(sets, set) > 0; }
+};
+
+struct MultipactingSettings {
+  std::string name;
+  std::vector<double> levels;  ///< the factors on the RF field
+  std::optional<double> frequency;
+  double start = 0;  ///< in seconds
+  int periods;
+  std::int64_t count;  ///< of macroparticles at each level
+  Origin origin;
 };
 
 struct BetheSettings {

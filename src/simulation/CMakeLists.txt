@@ -1,1 +1,1 @@
-curlew_module(PUBLIC curlew::mesh_model curlew::em_boundaries curlew::monitors_time curlew::monitors_resonance curlew::monitors_wake curlew::monitors_surface curlew::monitors_network curlew::monitors_radar curlew::fit curlew::particles_sources curlew::particles_clusters)
+curlew_module(PUBLIC curlew::mesh_model curlew::em_boundaries curlew::monitors_time curlew::monitors_resonance curlew::monitors_wake curlew::monitors_surface curlew::monitors_network curlew::monitors_radar curlew::fit curlew::particles_processes curlew::particles_clusters)

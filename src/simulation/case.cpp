@@ -13,6 +13,7 @@
 #include "simulation/case_requirements.hpp"
 #include "simulation/features.hpp"
 #include "simulation/model_case.hpp"
+#include "simulation/particle_features.hpp"
 #include "tally/scoring/tally_case.hpp"
 
 namespace curlew::simulation {
@@ -20,11 +21,43 @@ namespace {
 
 /// Why the run needs an explicit end and cannot stop on convergence, if that is so.
 std::optional<std::string> need_for_an_end(const CaseSettings& settings) {
+  if (settings.multipacting) return std::nullopt;
   if (settings.has_bodies()) return "it has particles";
+  if (!settings.em.electrodes.empty()) return "its electrodes keep their field";
   if (settings.em.bunch || has_trial_fields(settings)) return std::nullopt;
   if (settings.em.sources.empty()) return "no pulse drives it";
   if (!settings.em.is_pulsed()) return "one of its sources is no pulse";
   return std::nullopt;
+}
+
+/// A case with electrodes and nothing else asks for their field and their capacitances.
+RunLength length_of(const config::Table& solver, const CaseSettings& settings) {
+  const bool is_static = !settings.em.electrodes.empty() && !settings.has_bodies() &&
+                         settings.em.sources.empty() && starts_at_zero(settings.em.initial) &&
+                         !settings.solver.is_stepped_by_hand;
+  RunLength length = read_length(solver, is_static ? std::nullopt : need_for_an_end(settings));
+  if (is_static && length.ends_by_itself()) length.steps = 1;
+  return length;
+}
+
+void check_electrodes(const CaseSettings& settings) {
+  const em::EmSettings& em = settings.em;
+  const auto is_spectral = [](const config::Requirements& each) {
+    return each.ending != config::Ending::any;
+  };
+  if (em.electrodes.empty() ||
+      !(em.turns.plan || em.bunch || em.has_bloch_phase() || any_requires(settings, is_spectral)))
+    return;
+  throw InputError(em.electrodes.front().origin,
+                   "a static field would leak into the case's spectra, modes or wakes, and does not change "
+                   "them. Give those a case without potentials.");
+}
+
+/// The tables of the monitors that watch the fields.
+std::vector<config::Value> field_monitors_in(const config::Table& top) {
+  std::vector<config::Value> tables = top.tables("monitor");
+  std::erase_if(tables, watches_particles);
+  return tables;
 }
 
 /// Reads each table of a list. `read` gets the table's value, and then the `arguments`.
@@ -40,6 +73,8 @@ void read_particles_and_tallies(const config::Table& top, CaseSettings& result) 
   result.applied_fields = read_each(top, "applied_field", particles::read_applied_field);
   result.particles =
       read_each(top, "particles", particles::read_particles, features().particle_sources, context);
+  read_emission(top, result);
+  read_screens(top, result);
   if (const auto swim = top.find("swim")) result.swim = particles::read_swim(*swim);
   if (const auto fit = top.find("fit")) result.fit = fit::read_fit(*fit);
   result.clusters = read_each(top, "clusters", particles::read_clusters, result.swim, context);
@@ -60,7 +95,7 @@ void read_particles_and_tallies(const config::Table& top, CaseSettings& result) 
 void read_em(const config::Table& top, em::EmSettings& em) {
   em.materials = read_each(top, "material", em::read_material, features().poles);
   for (const config::Value& value : top.tables("boundary")) {
-    em::read_boundary(value, features().boundaries, em.boundaries, em.lumped_parts);
+    em::read_boundary(value, features().boundaries, em.boundaries, em.lumped_parts, em.electrodes);
   }
   if (const auto initial = top.find("initial")) em.initial = dg::read_initial(*initial);
   for (const config::Value& value : top.tables("port")) {
@@ -71,7 +106,7 @@ void read_em(const config::Table& top, em::EmSettings& em) {
     const config::Table table = config::Table::of_its_type(value, "source");
     em.sources.push_back(type_of(table, features().sources).read(table, em));
   }
-  for (const config::Value& value : top.tables("monitor")) {
+  for (const config::Value& value : field_monitors_in(top)) {
     const config::Table table = config::Table::of_its_type(value, "monitor");
     if (const auto& add_sources = type_of(table, features().monitors).add_sources) add_sources(table, em);
   }
@@ -154,11 +189,10 @@ void read_geometry(config::Document& document, CaseSettings& result) {
 
 void read_monitors(const config::Table& top, CaseSettings& result) {
   em::EmSettings& em = result.em;
-  const bool is_excited = !em.sources.empty() || !starts_at_zero(em.initial) || em.bunch ||
-                          result.particles_drive_the_field() || result.solver.is_stepped_by_hand;
+  const bool is_excited = result.has_own_fields() || result.solver.is_stepped_by_hand;
   const monitors::MonitorContext context{
       {}, em, !result.particles.empty(), !result.clusters.empty(), is_excited};
-  const std::vector<config::Value> tables = top.tables("monitor");
+  const std::vector<config::Value> tables = field_monitors_in(top);
   for (const config::Value& value : tables) {
     result.monitors.push_back(
         monitors::read_monitor(config::Table::of_its_type(value, "monitor"), features().monitors, context));
@@ -206,10 +240,6 @@ void read_field_case(config::Document& document, SteppedBy stepped_by, CaseSetti
   read_geometry(document, result);
   const config::Table top = document.top();
   top.refuse_any({"fit"}, "a fit takes applied fields alone. Give it a case of its own, without [mesh].");
-  if (!top.find("particles") && !top.find("clusters")) {
-    top.refuse_any({"swim", "applied_field"},
-                   "this acts only on particles, and the case has none. Add [[particles]], or leave it out.");
-  }
   const config::Table solver(top["solver"], {"solver"});
   result.solver = read_solver(solver);
   result.solver.is_stepped_by_hand = stepped_by == SteppedBy::program;
@@ -225,9 +255,20 @@ void read_field_case(config::Document& document, SteppedBy stepped_by, CaseSetti
   }
   if (result.em.has_bloch_phase()) check_bloch_case(top, result.em);
   read_particles_and_tallies(top, result);
+  if (!result.has_bodies()) {
+    top.refuse_any({"swim", "applied_field"},
+                   "this acts only on particles, and the case has none. Add [[particles]], or leave it out.");
+  }
   read_monitors(top, result);
+  check_electrodes(result);
+  if (!result.particles.empty() &&
+      (result.em.has_bloch_phase() || result.em.bunch || has_trial_fields(result))) {
+    throw InputError(
+        result.particles.front().origin,
+        R"(these electrons need real fields, which a search for modes, a wake and a periodic "phase" do not give. Give them a case of their own, with a saved mode as an [[applied_field]].)");
+  }
   end_pipes_in_ports_for_modes(result);
-  result.solver.length = read_length(solver, need_for_an_end(result));
+  result.solver.length = length_of(solver, result);
   if (!result.solver.is_precision_given &&
       (any_requires(result, &config::Requirements::needs_double_precision) || has_sharp_line(result))) {
     result.solver.precision = dg::Precision::float64;
@@ -245,8 +286,9 @@ void read_field_case(config::Document& document, SteppedBy stepped_by, CaseSetti
 }
 
 void read_particle_case(const config::Table& top, CaseSettings& result) {
-  top.refuse_any({"material", "boundary", "port", "initial", "source", "monitor"},
-                 "this needs a [mesh], and the case has none.");
+  const std::string problem = "this needs a [mesh], and the case has none.";
+  top.refuse_any({"material", "boundary", "port", "initial", "source"}, problem);
+  for (const config::Value& monitor : field_monitors_in(top)) monitor.fail(problem);
   if (const auto value = top.find("solver")) {
     const config::Table solver(*value, {"solver"});
     solver.refuse_any({"order", "pipeline", "stepping", "integrator", "batch", "end_time", "steps",

@@ -26,6 +26,9 @@ struct CaseSettings {
   std::vector<monitors::MonitorRecipe> monitors;
   std::vector<particles::AppliedFieldSettings> applied_fields;
   std::vector<particles::ParticleSettings> particles;
+  std::vector<particles::ProcessMaker> processes;
+  std::vector<particles::ScreensSettings> screens;
+  std::optional<particles::MultipactingSettings> multipacting;
   particles::SwimSettings swim;
   std::optional<fit::FitSettings> fit;
   std::vector<particles::ClusterSettings> clusters;
@@ -40,6 +43,11 @@ struct CaseSettings {
 
   bool particles_drive_the_field() const {
     return std::ranges::any_of(particles, &particles::ParticleSettings::drives_the_field);
+  }
+  /// Whether anything but a program could make the solver's field differ from zero.
+  bool has_own_fields() const {
+    return !em.sources.empty() || !starts_at_zero(em.initial) || em.bunch || !em.electrodes.empty() ||
+           particles_drive_the_field();
   }
   bool has_bodies() const { return !particles.empty() || !clusters.empty(); }
 };

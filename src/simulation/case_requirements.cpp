@@ -4,9 +4,11 @@
 #include "fit/fit_case.hpp"
 #include "mesh/model/mesher.hpp"
 #include "mesh/read/gmsh_sources.hpp"
+#include "particles/beams/screens.hpp"
 #include "particles/clusters/clusters.hpp"
 #include "particles/particle_case.hpp"
 #include "particles/pic/snapshots.hpp"
+#include "particles/processes/multipacting.hpp"
 #include "tally/scoring/tally_case.hpp"
 
 namespace curlew::simulation {
@@ -116,6 +118,8 @@ std::vector<config::Requirements> requirements_of(const CaseSettings& settings, 
     all.push_back(settings.mesh ? requirements_in_a_mesh(set, *count++) : requirements_of(set, *count++));
   }
   for (const particles::ClusterSettings& set : settings.clusters) all.push_back(requirements_of(set, size));
+  for (const particles::ScreensSettings& screens : settings.screens) all.push_back(requirements_of(screens));
+  if (settings.multipacting) all.push_back(requirements_of(*settings.multipacting));
   if (settings.fit) all.push_back(requirements_of(*settings.fit));
   for (const tally::TallySettings& tally : settings.tallies) all.push_back(requirements_of(tally, size));
   return all;
@@ -169,7 +173,12 @@ std::vector<results::Dataset> particle_datasets(const CaseSettings& settings) {
   const auto add = [&](const auto& features) {
     for (const auto& feature : features) all.push_back(dataset_of(feature));
   };
-  add(settings.particles);
+  add(settings.screens);
+  if (settings.multipacting) {
+    all.push_back(dataset_of(*settings.multipacting));
+  } else {
+    add(settings.particles);
+  }
   add(settings.clusters);
   add(settings.tallies);
   if (settings.fit) all.push_back(dataset_of(*settings.fit));

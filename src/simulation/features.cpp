@@ -4,9 +4,12 @@
 #include "config/range.hpp"
 #include "fit/fit_case.hpp"
 #include "mesh/shapes/model_case.hpp"
+#include "parallel/gather.hpp"
 #include "particles/clusters/cluster_case.hpp"
 #include "particles/fields/applied_field_case.hpp"
+#include "particles/processes/wall_emission.hpp"
 #include "particles/tracking/swim_case.hpp"
+#include "simulation/particle_features.hpp"
 #include "simulation/run_settings.hpp"
 #include "tally/scoring/tally_case.hpp"
 
@@ -90,6 +93,7 @@ std::vector<ParticleSourceType> particle_source_types() {
       CURLEW_FEATURE(ParticleSourceType, gaussian_beam),
       CURLEW_FEATURE(ParticleSourceType, particle_file),
       CURLEW_FEATURE(ParticleSourceType, filled_regions),
+      CURLEW_FEATURE(ParticleSourceType, limited_emission),
       CURLEW_FEATURE(ParticleSourceType, emitting_surfaces),
   };
 }
@@ -111,11 +115,13 @@ const config::Schema& case_schema() {
     config::Schema all{run_sections()};
     all.add(mesh::model::model_sections());
     all.add(em::material_sections(features().poles));
-    all.add(em::boundary_sections(features().boundaries));
+    all.add(em::boundary_sections(features().boundaries, particles::wall_emission_keys()));
+    all.add({particles::secondary_emission_section(), particles::field_emission_section()});
     all.add({dg::initial_section()});
     all.add(em::source_sections(features().sources));
     all.add(em::port_sections(features().ports));
-    all.add(monitors::monitor_sections(features().monitors));
+    all.add(monitors::monitor_sections(
+        parallel::concatenated<monitors::MonitorType>({features().monitors, particle_monitor_types()})));
     all.add({config::range_section()});
     all.add(particles::applied_field_sections());
     all.add({particles::particle_section(features().particle_sources)});

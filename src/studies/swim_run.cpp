@@ -4,6 +4,7 @@
 #include <omp.h>
 
 #include "core/stopwatch.hpp"
+#include "particles/beams/beam_files.hpp"
 #include "particles/tracking/swim_rules.hpp"
 
 namespace curlew::studies {
@@ -22,9 +23,10 @@ void note_ends_of_swims(ParticleJob& job, std::vector<std::int64_t> counts, std:
       log);
 }
 
-SwimRun::Set::Set(const simulation::CaseSettings& all, std::size_t number,
+SwimRun::Set::Set(const simulation::CaseSettings& all, std::size_t own_number,
                   const std::filesystem::path& folder, const parallel::Communicator& ranks, Log& log)
-    : settings(all.particles[number]),
+    : settings(all.particles[own_number]),
+      number(static_cast<int>(own_number)),
       source(open_particles(settings, all.seed, number, ranks, log)),
       results(settings, folder, ranks) {}
 
@@ -36,7 +38,14 @@ SwimRun::SwimRun(const simulation::CaseSettings& settings, const particles::Appl
       on_device_(on_device),
       ranks_(ranks),
       log_(log),
-      coverage_(fields, on_device) {
+      coverage_(fields, on_device),
+      folder_(folder) {
+  ranks.together([&] {
+    for (const particles::ScreensSettings& each : settings.screens) {
+      screens_.emplace_back(each, rules_, fields, settings.solver.precision == dg::Precision::float64,
+                            on_device.device());
+    }
+  });
   // A run can stop only between rounds, so on the CPU they start small. A GPU needs large ones to be busy.
   const double first_round =
       backend == device::Backend::cuda ? 1 : std::min(1.0, ranks.max(omp_get_max_threads()) / 1024);
@@ -52,7 +61,12 @@ bool SwimRun::swim_round(Set& set, particles::SwimEngine& engine, TallyRun& tall
   const bool needs_starts = set.settings.has_trajectories || tallies.scores(set.settings.name);
   const std::vector<particles::Swimmer> starts =
       needs_starts ? batch->swimmers : std::vector<particles::Swimmer>{};
-  ranks_.together([&] { engine.swim(batch->swimmers); });
+  ranks_.together([&] {
+    for (particles::SwimScreens& each : screens_) {
+      if (each.settings().takes(set.number)) each.score(*batch);
+    }
+    engine.swim(batch->swimmers);
+  });
   set.results.add(starts, *batch, engine);
   tallies.score(set.settings.name, starts, *batch, engine);
   for (const particles::Swimmer& swimmer : batch->swimmers) {
@@ -110,6 +124,16 @@ void SwimRun::serialize(const checkpoint::State& state) {
     }
     set.results.serialize(own);
   }
+  for (int number = 0; particles::SwimScreens & each : screens_)
+    each.serialize(state / fmt::format("screens_{}", number++));
+}
+
+void SwimRun::commit() {
+  for (Set& set : sets_) {
+    set.results.commit(log_);
+    ranks_.on_root([&] { save_in_other_formats(set.settings, folder_); });
+  }
+  for (const particles::SwimScreens& each : screens_) each.write(folder_, ranks_, log_);
 }
 
 }  // namespace curlew::studies

@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "particles/beams/swim_screens.hpp"
 #include "particles/fields/mode_coverage.hpp"
 #include "particles/tracking/particle_results.hpp"
 #include "simulation/case.hpp"
@@ -27,16 +28,15 @@ class SwimRun {
   bool swim(TallyRun& tallies, std::vector<ParticleJob>& jobs, const std::function<bool()>& goes_on);
   std::int64_t particles_done() const;
   void serialize(const checkpoint::State& state);
-  void commit() {
-    for (Set& set : sets_) set.results.commit(log_);
-  }
+  void commit();
 
  private:
   struct Set {
-    Set(const simulation::CaseSettings& all, std::size_t number, const std::filesystem::path& folder,
+    Set(const simulation::CaseSettings& all, std::size_t own_number, const std::filesystem::path& folder,
         const parallel::Communicator& ranks, Log& log);
 
     const particles::ParticleSettings& settings;
+    int number;
     std::unique_ptr<particles::ParticleSource> source;
     particles::ParticleResults results;
     // Each rank has a share of these.
@@ -54,6 +54,8 @@ class SwimRun {
   Log& log_;
   particles::ModeCoverage coverage_;
   std::list<Set> sets_;
+  std::list<particles::SwimScreens> screens_;
+  std::filesystem::path folder_;
 };
 
 }  // namespace curlew::studies

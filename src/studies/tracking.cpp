@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "fit/fit_results.hpp"
+#include "particles/beams/crest.hpp"
 #include "particles/tracking/swim_rules.hpp"
 #include "simulation/case_requirements.hpp"
 #include "simulation/model/memory_room.hpp"
@@ -27,7 +28,8 @@ class TrackingStudy final : public Study {
         ranks_(ranks),
         log_(log),
         device_(std::move(device)),
-        fields_(ranks.make_together([&] { return load_applied_fields(settings.applied_fields, log); })),
+        fields_(load_tuned_fields(settings.applied_fields, settings.particles, settings.swim, settings.seed,
+                                  ranks, log)),
         on_device_(
             ranks.make_together([&] { return particles::DeviceFields(fields_, is_double(), *device_); })),
         tallies_(settings.tallies, is_double(), *device_, ranks, log),

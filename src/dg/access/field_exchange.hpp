@@ -19,11 +19,13 @@ struct FieldsToSeries {
   const T* matrix;  ///< [block][node][row]. Column 0 holds the row sums, since other nodes enter relative to
                     ///< node 0.
   int half;
-  kernels::FourVectors<T>* series;
+  kernels::FourVectors<T>* series;  ///< from the first entry on
+  int first_slot;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
-    const auto [element, block] = items[item];
-    if (element >= items.entries) return;
+    const auto [entry, block] = items[item];
+    if (entry >= items.entries) return;
+    const int element = first_slot + entry;
     const int nodes = op.nodes_per_element;
     const EH<T> first = fields.read(element, 0);
     EH<T> sums[rows] = {};
@@ -38,7 +40,7 @@ struct FieldsToSeries {
     CURLEW_UNROLL
     for (int row = 0; row < rows; ++row) {
       if (block * rows + row >= nodes) break;
-      kernels::FourVectors<T>& own = series[std::int64_t{element} * nodes + block * rows + row];
+      kernels::FourVectors<T>& own = series[std::int64_t{entry} * nodes + block * rows + row];
       own.at[2 * half] = sums[row].E;
       own.at[2 * half + 1] = permeability * sums[row].H;
     }
@@ -54,13 +56,15 @@ struct MomentsToKicks {
   const kernels::SummedVector<T>* moments;
   double scale;
   Vec3<T>* kicks;
+  int first_slot;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
-    const auto [element, node] = items[item];
-    if (element >= items.entries) return;
+    const auto [entry, node] = items[item];
+    if (entry >= items.entries) return;
+    const int element = first_slot + entry;
     Vec3<double> sum{};
     for (int i = 0; i < items.nodes; ++i) {
-      const kernels::SummedVector<T> moment = moments[std::int64_t{element} * items.nodes + i];
+      const kernels::SummedVector<T> moment = moments[std::int64_t{entry} * items.nodes + i];
       sum = sum + matrix[node * items.nodes + i] * convert<double>(moment.value);
     }
     const Edges<T> edges = op.edges(element);

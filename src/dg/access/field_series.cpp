@@ -2,6 +2,7 @@
 
 #include "device/launch.hpp"
 #include "dg/access/field_exchange.hpp"
+#include "dg/access/level_items.hpp"
 #include "dg/time/system.hpp"
 #include "element/lattice.hpp"
 
@@ -23,11 +24,15 @@ template <class T>
 void FieldSeries<T>::capture(std::int64_t step) const {
   const Discretisation& space = solver_->space();
   const System<T>& system = solver_->system<T>();
-  const kernels::NodeItems items{space.part.size(),
-                                 groups_of(FieldsToSeries<T>::rows, space.element.node_count())};
-  for_each(space.device, items.count(),
-           FieldsToSeries<T>{system.op.view(), system.fields().read_only(), items, matrix_.data(),
-                             static_cast<int>(step % 2), series_.data()});
+  const int nodes = space.element.node_count();
+  for (int level = 0; level < system.op.level_count(); ++level) {
+    const auto [items, first_element, first_slot] =
+        LevelItems(space, level, groups_of(FieldsToSeries<T>::rows, nodes));
+    for_each(space.device, items.count(),
+             FieldsToSeries<T>{system.op.view(), system.fields().read_only(), items, matrix_.data(),
+                               static_cast<int>(step % 2),
+                               series_.data() + std::int64_t{first_element} * nodes, first_slot});
+  }
 }
 
 template <class T>

@@ -30,6 +30,7 @@ class ParticleCurrent {
   void serialize(const checkpoint::State& state) const;
 
  private:
+  void find_kicks(int number) const;
   void use_moments(bool corrects_fields) const;
 
   const Solver* solver_;

@@ -145,7 +145,14 @@ double cost_to_beat(const Elements& elements, double shortest, const LevelReques
 double assign_time_levels(const Media& media, const LevelRequest& request, mesh::Mesh& mesh) {
   Elements elements = survey(mesh, media, request.order);
   const double shortest = std::ranges::min(elements.steps);
-  for (double& step : elements.steps) step = std::min(step, std::max(shortest, request.longest_step));
+  double longest = request.longest_step;
+  if (request.ends_at_the_median) {
+    std::vector<double> steps = elements.steps;
+    const auto median = steps.begin() + std::ssize(steps) / 2;
+    std::ranges::nth_element(steps, median);
+    longest = std::min(longest, *median);
+  }
+  for (double& step : elements.steps) step = std::min(step, std::max(shortest, longest));
   double best_cost = cost_to_beat(elements, shortest, request);
 
   // Power-of-two levels cost about 1.4 times as much as giving every element its own step.

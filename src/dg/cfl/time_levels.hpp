@@ -11,6 +11,7 @@ struct LevelRequest {
   double launch_cost;                      ///< a kernel launch's cost, in element updates
   double head_start;                       ///< the speed-up of global steps by an integrator that LTS lacks
   double longest_step = Bounds::infinity;  ///< the limit from sources and monitors, in seconds
+  bool ends_at_the_median = false;         ///< whether no step may be longer than a typical element's own
 };
 
 /// Sorts the elements into levels for local time stepping (LTS), if that is faster. Call it after adding all

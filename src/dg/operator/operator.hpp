@@ -58,8 +58,8 @@ class Operator : Immovable {
   double radius_with_terms(double bare_radius) const;
 
   const Discretisation& space() const { return space_; }
-  /// It has the weights of the finest level, and is indexed by the slots of the whole batch.
-  kernels::OperatorView<T> view() const { return data_.view(0); }
+  /// It has the weights of one level, and is indexed by the slots of the whole batch.
+  kernels::OperatorView<T> view(int level = 0) const { return data_.view(level); }
   const EH<T>* halo() const { return exchange_.slot(0); }
 
   // The tiles and the layout are those of one column.

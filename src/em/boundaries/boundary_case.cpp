@@ -2,8 +2,9 @@
 
 namespace curlew::em {
 
-std::vector<config::Section> boundary_sections(const std::vector<BoundaryType>& types) {
-  return sections_of(
+std::vector<config::Section> boundary_sections(const std::vector<BoundaryType>& types,
+                                               const std::vector<config::Key>& more) {
+  std::vector<config::Section> all = sections_of(
       {"boundary",
        "[[boundary]]",
        "Outer faces that no boundary names are `pec`.",
@@ -16,16 +17,29 @@ std::vector<config::Section> boundary_sections(const std::vector<BoundaryType>& 
         {"symmetry", "true or false",
          "Makes a flat `pec` or `pmc` wall a mirror plane. Results and saved modes are then those of "
          "the whole model.",
-         "false"}}},
+         "false"},
+        {"potential", "voltage",
+         "Makes metal an electrode, which an ideal supply holds at this voltage. All other metal is then at "
+         "0 V."}}},
       types);
+  all.front().keys.insert(all.front().keys.end(), more.begin(), more.end());
+  return all;
 }
 
 void read_boundary(const config::Value& value, const std::vector<BoundaryType>& types,
-                   std::vector<dg::BoundarySettings>& walls, std::vector<PortSettings>& lumped_parts) {
+                   std::vector<dg::BoundarySettings>& walls, std::vector<PortSettings>& lumped_parts,
+                   std::vector<ElectrodeSettings>& electrodes) {
   const config::Table table = config::Table::of_its_type(value, "boundary");
   const BoundaryType& type = type_of(table, types);
   const std::vector<GroupName> surfaces = table["surfaces"].group_names();
   const auto product = type.read(table);
+  if (const auto potential = table.find("potential")) {
+    constexpr Quantity a_voltage{{.volt = 1}, "a voltage", "V or kV"};
+    const auto* const wall = std::get_if<dg::Boundary>(&product);
+    if (wall == nullptr || !wall->is_conductor)
+      potential->fail(R"(only metal has one: a "pec" or an "impedance" wall.)");
+    electrodes.push_back({surfaces, potential->quantity(a_voltage), potential->origin()});
+  }
   if (const auto* parts = std::get_if<std::vector<PortSettings>>(&product)) {
     lumped_parts.insert(lumped_parts.end(), parts->begin(), parts->end());
     return;

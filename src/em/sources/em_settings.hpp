@@ -10,6 +10,7 @@
 #include "em/ports/port_settings.hpp"
 #include "em/sources/source.hpp"
 #include "em/sources/turns.hpp"
+#include "em/statics/electrode_settings.hpp"
 
 namespace curlew::em {
 
@@ -18,6 +19,7 @@ struct EmSettings : PortCase {
   std::vector<dg::MaterialSettings> materials;
   MaterialFits material_fits;
   std::vector<dg::BoundarySettings> boundaries;
+  std::vector<ElectrodeSettings> electrodes;
   dg::InitialFields initial;
   std::vector<SourceSettings> sources;
   TurnSettings turns;
@@ -66,6 +68,11 @@ struct EmSettings : PortCase {
     std::vector<config::Requirements> all;
     all.reserve(boundaries.size() + sources.size() + ports.size());
     for (const dg::BoundarySettings& boundary : boundaries) all.push_back({.surfaces = boundary.surfaces});
+    if (!electrodes.empty()) {
+      all.push_back({.name = electrodes_name,
+                     .results = {{std::string(electrodes_name) + ".csv"}},
+                     .is_comparable = true});
+    }
     for (const SourceSettings& source : sources) {
       all.emplace_back(source.requirements).band = source.waveform.band();
     }

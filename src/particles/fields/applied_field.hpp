@@ -114,18 +114,21 @@ struct FieldSum {
   const ModeField<T>* modes;
   int mode_count;
   double* mode_counts;  ///< a row of ModeCount for each mode
+  bool formulas_use_time = false;
 
-  /// The result is NaN where a map has a gap, or beyond the cut of a mode.
-  CURLEW_OUT_OF_LINE EB<T> operator()(Point at, double time, ModeTrace& trace) const {
+  /// `level` multiplies all that changes with time. The result is NaN where a map has a gap, or beyond the
+  /// cut of a mode.
+  CURLEW_OUT_OF_LINE EB<T> operator()(Point at, double time, T level, ModeTrace& trace) const {
     EB<T> sum = uniform;
     if (formulas.length > 0) {
       double stack[formula_stack_size] = {};
       run_formulas(formulas.program, formulas.length, at, time / si::c0, stack);
-      sum = {sum.E + convert<T>(Point{stack[0], stack[1], stack[2]}),
-             sum.B + convert<T>(Point{stack[3], stack[4], stack[5]})};
+      const T factor = formulas_use_time ? level : 1;
+      sum = {sum.E + factor * convert<T>(Point{stack[0], stack[1], stack[2]}),
+             sum.B + factor * convert<T>(Point{stack[3], stack[4], stack[5]})};
     }
     for (int i = 0; i < map_count; ++i) {
-      const Vec3<T> value = maps[i](at, time);
+      const Vec3<T> value = (maps[i].wave_number != 0 ? level : 1) * maps[i](at, time);
       sum = maps[i].is_electric ? EB<T>{sum.E + value, sum.B} : EB<T>{sum.E, sum.B + value};
     }
     bool is_in_a_mode = false, is_beyond_a_cut = false;
@@ -135,8 +138,8 @@ struct FieldSum {
       if (where != ModeRegion::inside) continue;
       is_in_a_mode = true;
       trace.met |= ModeTrace::bit_of(i);
-      const T cosine = std::cos(reduced<T>(modes[i].wave_number * time));
-      const T sine = std::sin(reduced<T>(modes[i].wave_number * time));
+      const T cosine = level * std::cos(reduced<T>(modes[i].wave_number * time));
+      const T sine = level * std::sin(reduced<T>(modes[i].wave_number * time));
       sum = {sum.E + cosine * value.at[0] + sine * value.at[2],
              sum.B + cosine * value.at[1] + sine * value.at[3]};
     }
@@ -183,11 +186,12 @@ struct GeneralField {
   double epoch = 0;  ///< added to each time
   Point origin{};    ///< added to each position
   ModeTrace trace{};
+  T level = 1;
 
   template <class U>
   CURLEW_HOST_DEVICE EB<T> operator()(const Vec3<U>& at, double time) {
     ModeTrace own = trace;  // a local copy, so that the address of *this does not escape
-    const EB<T> value = (*sum)(origin + convert<double>(at), epoch + time, own);
+    const EB<T> value = (*sum)(origin + convert<double>(at), epoch + time, level, own);
     trace = own;
     return value;
   }

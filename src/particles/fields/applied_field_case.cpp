@@ -56,7 +56,9 @@ MapSettings read_map(const config::Table& table) {
     map.rotation = read_rotation({*rotation, {"applied_field.rotation"}});
   }
   map.frequency = table.find_positive("frequency", quantity::frequency);
-  if (table.find("phase") && !map.frequency) table["phase"].fail(R"(a phase needs a "frequency".)");
+  if (!map.frequency) table.refuse_any({"phase", "crest"}, R"(a phase needs a "frequency".)");
+  map.counts_from_the_crest = table["crest"].flag();
+  map.radius = table.find_positive("radius", quantity::length);
   return map;
 }
 
@@ -67,6 +69,7 @@ ModeSettings read_mode(const config::Table& table) {
                     .offset = table["offset"].point(),
                     .origin = table["mode"].origin()};
   mode.frequency = table.find_positive("frequency", quantity::frequency);
+  mode.counts_from_the_crest = table["crest"].flag();
   mode.stored_energy = table.find_positive("stored_energy", quantity::stored_energy);
   if (const auto at = table.find("at")) mode.at = at->point();
   if (mode.at || table.find("amplitude")) {
@@ -89,7 +92,7 @@ std::vector<config::Section> applied_field_sections() {
       {"applied_field",
        "[[applied_field]]",
        "Give formulas for `E` and `B`; or a map's `file` with the keys below it; or a saved `mode`, with "
-       "`frequency`, `stored_energy` or `amplitude`, `at`, `scale`, `phase` and `offset`.",
+       "`frequency`, `stored_energy` or `amplitude`, `at`, `scale`, `phase`, `crest` and `offset`.",
        {{.name = "E", .kind = "3 formulas", .help = "The electric field, in V/m.", .excludes = {"file"}},
         {.name = "B", .kind = "3 formulas", .help = "The magnetic flux density, in T.", .excludes = {"file"}},
         {.name = "file", .kind = "path", .help = "A field map.", .excludes = {"E", "B"}},
@@ -106,11 +109,17 @@ std::vector<config::Section> applied_field_sections() {
         {"frequency", "frequency",
          "Multiplies a map by cos(2πft + `phase`), or chooses among a file's modes."},
         {"phase", "angle", "The RF phase of the map or the mode, in radians or with a unit.", "0"},
+        {"crest", "true or false",
+         "Counts `phase` from the crest, at which the mean particle of the first set gains the most energy.",
+         "false"},
+        {"radius", "length",
+         "How far a map of Bz(z) or Ez(z) alone is expanded from the axis. By default, as far as the series "
+         "holds."},
         {.name = "mode",
          .kind = "path",
          .help = "The `.pvd` file of a `resonances` or a `spectrum` monitor.",
          .excludes = {"E", "B", "file", "columns", "coordinate_unit", "field_unit", "symmetry", "mirror",
-                      "interpolation", "rotation"}},
+                      "interpolation", "rotation", "radius"}},
         {.name = "stored_energy",
          .kind = "energy, in J",
          .help = "Scales a `resonances` mode to this energy. E peaks at t = 0 if `phase` is 0.",

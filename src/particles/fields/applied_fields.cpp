@@ -46,21 +46,42 @@ double AppliedFields::highest_frequency() const {
   return highest;
 }
 
+void AppliedFields::turn(const RfField& field, double radians) {
+  for (std::size_t i = field.first_map; i < field.end_map; ++i) maps[i].phase += radians;
+  const double cosine = std::cos(radians), sine = std::sin(radians);
+  for (std::size_t i = field.first_mode; i < field.end_mode; ++i) {
+    for (kernels::FourVectors<double>& term : modes[i].series) {
+      const auto [e, b, later_e, later_b] = term.at;
+      term = {{cosine * e + sine * later_e, cosine * b + sine * later_b, cosine * later_e - sine * e,
+               cosine * later_b - sine * b}};
+    }
+  }
+}
+
 AppliedFields load_applied_fields(const std::vector<AppliedFieldSettings>& settings, Log& log) {
   AppliedFields fields;
   for (int component = 0; component < 6; ++component) add_component(settings, component, fields);
   if (std::ranges::none_of(fields.formulas, reads_variable)) fields.formulas.clear();
   fields.formulas_use_time = std::ranges::count(fields.formulas, Operation::t, &Instruction::operation) > 0;
   for (const AppliedFieldSettings& each : settings) {
+    const auto note_rf = [&, first_map = fields.maps.size(),
+                          first_mode = fields.modes.size()](const auto& own) {
+      fields.rf_fields.push_back({first_map, fields.maps.size(), first_mode, fields.modes.size(),
+                                  own.counts_from_the_crest ? std::optional(own.phase) : std::nullopt,
+                                  own.origin});
+    };
     if (const auto* mode = std::get_if<ModeSettings>(&each)) {
       fields.modes.push_back(load_mode(*mode, log));
       fields.has_e = true;
+      note_rf(*mode);
     }
-    if (!std::holds_alternative<MapSettings>(each)) continue;
-    for (FieldMap& map : load_field_maps(std::get<MapSettings>(each), log)) {
+    const auto* const own = std::get_if<MapSettings>(&each);
+    if (own == nullptr) continue;
+    for (FieldMap& map : load_field_maps(*own, log)) {
       fields.has_e = fields.has_e || map.is_electric;
       fields.maps.push_back(std::move(map));
     }
+    if (own->frequency) note_rf(*own);
   }
   return fields;
 }

@@ -6,6 +6,13 @@
 
 namespace curlew::particles {
 
+/// An RF map or a mode, as a range of `AppliedFields::maps` and one of its `modes`.
+struct RfField {
+  std::size_t first_map, end_map, first_mode, end_mode;
+  std::optional<double> phase_from_the_crest;  ///< which it has as its plain phase, until the crest is found
+  Origin origin;
+};
+
 /// The sum of a case's applied fields, on the host.
 struct AppliedFields {
   EB<double> uniform{};
@@ -14,6 +21,14 @@ struct AppliedFields {
   std::vector<SavedMode> modes;
   bool has_e = false;
   bool formulas_use_time = false;
+  std::vector<RfField> rf_fields;  ///< in the case's order
+
+  bool seeks_a_crest() const {
+    return std::ranges::any_of(rf_fields,
+                               [](const RfField& each) { return each.phase_from_the_crest.has_value(); });
+  }
+  /// Advances the phase of one of those.
+  void turn(const RfField& field, double radians);
 
   /// The highest frequency of any map or mode, in Hz.
   double highest_frequency() const;

@@ -183,7 +183,8 @@ DeviceFields::View view_of(const AppliedFields& fields, bool may_be_a_solenoid,
                         static_cast<int>(maps.size()),
                         tables.keep(modes).data(),
                         static_cast<int>(modes.size()),
-                        mode_counts.data()};
+                        mode_counts.data(),
+                        fields.formulas_use_time};
   return GeneralField<T>{tables.keep(std::vector{sum}).data()};
 }
 

@@ -51,6 +51,16 @@ bool is_at_a_cut(const SavedMode& mode, const Point& point) {
 
 void refuse_a_gap_at(const AppliedFields& fields, const Point& point, std::string_view who) {
   for (const FieldMap& map : fields.maps) {
+    const Point local = transposed(map.rotation) * (point - map.offset);
+    if (map.expanded_to && std::hypot(local.x, local.y) > *map.expanded_to &&
+        local.z > map.grid.axes[2].front() - *map.expanded_to &&
+        local.z < map.grid.axes[2].back() + *map.expanded_to) {
+      throw InputError(
+          map.origin,
+          fmt::format(
+              R"({} reaches {} m, and the field on the axis tells that only within {} of it. Give a map over r and z, or a larger "radius", or end the tracks with "inside" under [swim].)",
+              who, format_point(point), format_quantity(*map.expanded_to, "m")));
+    }
     const std::optional<Point> node = missing_node_at(map, point);
     if (!node) continue;
     throw InputError(

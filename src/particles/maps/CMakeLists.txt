@@ -1,1 +1,1 @@
-curlew_module(PUBLIC curlew::particles)
+curlew_module(PUBLIC curlew::particles PRIVATE Eigen3::Eigen)

@@ -7,6 +7,7 @@
 #include "core/constants.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
+#include "particles/maps/axis_expansion.hpp"
 
 namespace curlew::particles {
 namespace {
@@ -53,6 +54,14 @@ class Loader {
     }
     warn_of_missing_nodes(table_, places.missing_nodes({columns_.e, columns_.b, h}), log);
     std::vector<FieldMap> maps;
+    if (is_of_the_axis()) {
+      if (any_of(columns_.e))
+        expand(places.grid_of(in_si(columns_.e, quantity::electric_field)), true, maps, log);
+      if (any_of(columns_.b))
+        expand(places.grid_of(in_si(columns_.b, quantity::flux_density)), false, maps, log);
+      return maps;
+    }
+    if (settings_.radius) fail(R"("radius" is for a map that has only z, and Bz or Ez. Leave it out.)");
     if (any_of(columns_.e)) add(places.grid_of(in_si(columns_.e, quantity::electric_field)), true, 0, maps);
     if (any_of(columns_.b)) add(places.grid_of(in_si(columns_.b, quantity::flux_density)), false, 0, maps);
     if (any_of(h)) {
@@ -161,6 +170,40 @@ class Loader {
     grid.values.erase(grid.values.begin(), grid.values.begin() + behind * std::ssize(grid.axes[2]));
     if (radii.size() < 2) fail("a cylindrical map needs nodes where r (or x) is above 0.");
     grid.unfold(0, 0, {true, true, false}, settings_.origin);
+  }
+
+  bool is_of_the_axis() const {
+    const auto has_only_z = [](const ThreeColumns& own) { return own[0] < 0 && own[1] < 0; };
+    return has_only_z(columns_.coordinates) && has_only_z(columns_.e) && has_only_z(columns_.b) &&
+           columns_.h < 0 &&
+           settings_.symmetry.value_or(table_.symmetry.value_or(MapSymmetry::cylindrical)) ==
+               MapSymmetry::cylindrical;
+  }
+
+  void expand(MapGrid axis, bool is_electric, std::vector<FieldMap>& maps, Log& log) const {
+    for (const MapMirror& mirror : settings_.mirrors) {
+      if (mirror.axis != 2) fail("a cylindrical map can have a mirror only across z.");
+      axis.unfold(2, mirror.position, is_electric ? mirror.flips_e : mirror.flips_b, settings_.origin);
+    }
+    if (std::ssize(axis.axes[2]) < AxisExpansion::least_nodes || axis.has_gaps()) {
+      fail(fmt::format("a map of the axis needs a number at each of at least {} nodes.",
+                       AxisExpansion::least_nodes));
+    }
+    const double unit =
+        unit_of(columns_.coordinates[2], quantity::length, settings_.coordinate_unit, "coordinate_unit");
+    for (double& node : axis.axes[2]) node *= unit;
+    const double hertz = settings_.frequency.value_or(0);
+    AxisExpansion fields(axis, two_pi * hertz / si::c0, settings_.radius);
+    log.info(fmt::format("{}: the field on the axis is expanded to a radius of {}", table_.file,
+                         format_quantity(fields.radius, "m")));
+    const auto add_map = [&](MapGrid& grid, bool is_e, double lead) {
+      carry_across_axis(grid);
+      maps.push_back({std::move(grid), is_e, true, true, settings_.offset, settings_.rotation, hertz,
+                      settings_.phase + lead, settings_.origin, fields.radius});
+    };
+    add_map(fields.own, is_electric, 0);
+    for (Point& value : fields.circling.values) value = (is_electric ? 1 / si::c0 : -si::c0) * value;
+    if (hertz > 0) add_map(fields.circling, !is_electric, two_pi / 4);
   }
 
   void add(MapGrid grid, bool is_electric, double phase, std::vector<FieldMap>& maps) const {

@@ -12,6 +12,7 @@ struct FieldMap {
   Tensor rotation;
   double frequency, phase;  ///< the map is scaled by cos(2π frequency t + phase)
   Origin origin;
+  std::optional<double> expanded_to;  ///< the radius, if the file has the axis alone
 };
 
 /// Throws an InputError if neither the file nor the settings give the columns, units or symmetry.

@@ -10,6 +10,7 @@
 #include "parallel/archive.hpp"
 #include "parallel/ordered_file.hpp"
 #include "parallel/threaded_rows.hpp"
+#include "particles/beams/beam_files.hpp"
 #include "particles/tracking/particle_results.hpp"
 #include "particles/tracking/swimmer.hpp"
 
@@ -145,6 +146,7 @@ void log_statuses(const SetReport& report, bool has_beam_current, Log& log) {
 }  // namespace
 
 void FinalResults::add_ended(const MeshParticle& particle) {
+  if (!setup_.sets[injector_.kinds()[particle.kind].set].has_results) return;
   ended_.push_back(record_of(particle, particle.status, setup_.space.part));
   if (particle.status == SwimStatus::absorbed) wall_loads_.add(particle, injector_.kinds()[particle.kind]);
 }
@@ -157,7 +159,7 @@ void FinalResults::serialize(const checkpoint::State& state) {
 std::optional<double> FinalResults::repeats_per_second(const ParticleSettings& set,
                                                        std::span<const ParticleRecord> own,
                                                        double end_time) const {
-  if (!set.beam_current) return set.current ? std::optional(1 / end_time) : std::nullopt;
+  if (!set.beam_current) return set.current || set.source.emit ? std::optional(1 / end_time) : std::nullopt;
   double charge = 0;
   for (const ParticleRecord& record : own) {
     charge += record.weight * std::abs(injector_.kinds()[record.kind].species.charge);
@@ -169,13 +171,13 @@ std::optional<double> FinalResults::repeats_per_second(const ParticleSettings& s
 }
 
 void FinalResults::write(std::vector<MeshParticle> flying, double end_time,
-                         const std::filesystem::path& folder) {
+                         std::span<const double> emitted_coulombs, const std::filesystem::path& folder) {
   const dg::Discretisation& space = setup_.space;
   const Kinds& kinds = injector_.kinds();
   std::vector<ParticleRecord> records = std::move(ended_);
   const auto add_unfinished = [&](const std::vector<MeshParticle>& particles) {
     for (const MeshParticle& each : particles) {
-      records.push_back(record_of(each, SwimStatus::time_limit, space.part));
+      if (kinds[each.kind].is_shown()) records.push_back(record_of(each, SwimStatus::time_limit, space.part));
     }
   };
   space.ranks.together([&] {
@@ -184,22 +186,27 @@ void FinalResults::write(std::vector<MeshParticle> flying, double end_time,
     add_unfinished(injector_.waiting());
   });
   auto first = records.begin();
-  for (int number = 0; const ParticleSettings& set : setup_.sets) {
+  for (int number = 0; number < std::ssize(setup_.sets); ++number) {
+    const ParticleSettings& set = setup_.sets[number];
+    if (!set.has_results) continue;
     const auto end = std::partition(
         first, records.end(), [&](const ParticleRecord& record) { return kinds[record.kind].set == number; });
     SetReport& report = reports_.emplace_back(
         write_final_states(set.name, {first, end}, kinds, space.part.outline.surfaces, folder, space.ranks));
     report.repeats_per_second = repeats_per_second(set, {first, end}, end_time);
-    wall_loads_.write(number++, report.repeats_per_second, folder / (set.name + "_walls.vtp"));
+    if (!emitted_coulombs.empty()) report.emitted_coulombs = emitted_coulombs[number];
+    space.ranks.on_root([&] { save_in_other_formats(set, folder); });
+    wall_loads_.write(number, report.repeats_per_second, folder / (set.name + "_walls.vtp"));
     log_statuses(report, set.beam_current.has_value(), setup_.log);
     first = end;
   }
 }
 
 void FinalResults::add_to(results::Json& summary) const {
-  for (const auto& [name, statuses, surfaces, rate] : reports_) {
+  for (const auto& [name, statuses, surfaces, emitted, rate] : reports_) {
     results::Json& entry = summary["results"][name] = {
         {"particles", 0}, {"statuses", results::Json::object()}, {"surfaces", results::Json::array()}};
+    if (emitted) entry["emitted_charge_C"] = *emitted;
     for (const auto& [status, count] : statuses) {
       entry["statuses"][name_of(status, swim_status_names)] = count;
       entry["particles"] = entry["particles"].get<std::int64_t>() + count;

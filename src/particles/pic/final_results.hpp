@@ -19,6 +19,7 @@ struct SetReport {
   std::string name;
   std::map<SwimStatus, std::int64_t> statuses;
   std::map<int, SurfaceYield> surfaces;      ///< by number, with 0 for faces on no surface
+  std::optional<double> emitted_coulombs;    ///< by the processes, if there are any
   std::optional<double> repeats_per_second;  ///< of the whole set, if it stands for a steady beam
 };
 
@@ -32,7 +33,8 @@ class FinalResults {
 
   void serialize(const checkpoint::State& state);
   /// Writes the files, collectively. The particles still `flying` or not yet injected end at the time limit.
-  void write(std::vector<MeshParticle> flying, double end_time, const std::filesystem::path& folder);
+  void write(std::vector<MeshParticle> flying, double end_time, std::span<const double> emitted_coulombs,
+             const std::filesystem::path& folder);
   void add_to(results::Json& summary) const;
 
  private:

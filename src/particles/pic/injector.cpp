@@ -6,6 +6,14 @@
 
 namespace curlew::particles {
 
+void put_at(const mesh::PointInElement& point, MeshParticle& particle) {
+  Barycentric weights = point.weights;
+  for (double& weight : weights) weight = std::max(weight, 0.0);
+  particle.place =
+      1 / std::reduce(weights.begin(), weights.end()) * Point{weights[1], weights[2], weights[3]};
+  particle.element = point.element.value();
+}
+
 Injector::Injector(const PicSetup& setup) : setup_(setup) {
   setup.space.ranks.together([&] { require_modes_near(setup.space.part.outline.bounds, setup.applied); });
   load_sets(false, {});

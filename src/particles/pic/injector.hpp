@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "mesh/search/locate.hpp"
 #include "monitors/time_grid.hpp"
 #include "particles/pic/pic_setup.hpp"
 #include "particles/push/kinds.hpp"
@@ -16,6 +17,9 @@ struct LoadedParticles {
   std::vector<ParticleRecord> outside;  ///< Each that misses the mesh or the tracking volume is on one rank.
 };
 
+/// A located point may lie outside its element by a rounding, and a particle may not.
+void put_at(const mesh::PointInElement& point, MeshParticle& particle);
+
 /// Holds a rank's particles on the host until their start times.
 class Injector {
  public:
@@ -23,6 +27,12 @@ class Injector {
   explicit Injector(const PicSetup& setup);
   /// Loads the sets that emit a current over the whole run, and orders all particles by start time.
   void schedule(const monitors::TimeGrid& grid);
+
+  /// Lets the clouds add their satellites, before any particle has started.
+  void amend(const std::function<void(LoadedParticles&)>& change) {
+    change(loaded_);
+    sort_latest_first();
+  }
 
   const Kinds& kinds() const { return loaded_.kinds; }
   const std::vector<MeshParticle>& waiting() const { return loaded_.inside; }

@@ -15,11 +15,12 @@ template <class T>
 class TypedMover final : public Mover {
  public:
   TypedMover(const PicSetup& setup, const monitors::TimeGrid& grid, const ParticleContainer& particles,
-             std::span<const LiveTally> tallies)
+             std::span<const LiveTally> tallies, std::span<const LiveScreens> screens)
       : setup_(setup),
         grid_(grid),
         particles_(particles),
         tallies_(tallies),
+        screens_(screens),
         mesh_(space_),
         series_(setup.solver),
         applied_(setup.applied, sizeof(T) == 8, space_.device, false),
@@ -41,7 +42,8 @@ class TypedMover final : public Mover {
               static_cast<T>(tolerance / std::max(size, si::c0 * grid.end_time)),
               static_cast<T>(swim.max_step.value_or(endless<double>)),
               swim.max_steps,
-              ends_.data()};
+              ends_.data(),
+              setup.applies_rf()};
   }
 
   void start() override {
@@ -61,8 +63,10 @@ class TypedMover final : public Mover {
 
   void push(int first) override {
     const bool is_general =
-        mesh_.shapes.size() + mesh_.permeabilities.size() + ends_.size() + tallies_.size() > 0 ||
-        setup_.swim.max_step || std::holds_alternative<GeneralField<T>>(applied_.view());
+        mesh_.shapes.size() + mesh_.permeabilities.size() + ends_.size() + tallies_.size() + screens_.size() >
+            0 ||
+        setup_.multipacting || setup_.swim.max_step ||
+        std::holds_alternative<GeneralField<T>>(applied_.view());
     is_general ? launch<true>(first) : launch<false>(first);
   }
 
@@ -76,6 +80,13 @@ class TypedMover final : public Mover {
     current_->correct();
     current_->expect_step_of(grid_.step_to(step_ + 1));
     series_.capture(step_);
+  }
+
+  void refresh_fields() override { series_.capture(step_); }
+
+  void probe(std::span<const MeshParticle> sites, bool needs_the_field, WallProbe* probes) const override {
+    for_each(space_.device, std::ssize(sites),
+             ProbeWalls<T>{fields<true>(), sites.data(), needs_the_field, probes});
   }
 
   void conclude() const override { coverage_.conclude(space_.ranks); }
@@ -126,6 +137,8 @@ class TypedMover final : public Mover {
             current_ ? current_->moments() : nullptr,
             tallies_.data(),
             static_cast<int>(tallies_.size()),
+            screens_.data(),
+            static_cast<int>(screens_.size()),
             particles_.data(),
             first,
             items,
@@ -148,6 +161,7 @@ class TypedMover final : public Mover {
   monitors::TimeGrid grid_;
   const ParticleContainer& particles_;
   std::span<const LiveTally> tallies_;
+  std::span<const LiveScreens> screens_;
   ParticleMesh<T> mesh_;
   dg::FieldSeries<T> series_;
   DeviceFields applied_;
@@ -163,11 +177,12 @@ class TypedMover final : public Mover {
 }  // namespace
 
 std::unique_ptr<Mover> make_mover(const PicSetup& setup, const monitors::TimeGrid& grid,
-                                  const ParticleContainer& particles, std::span<const LiveTally> tallies) {
+                                  const ParticleContainer& particles, std::span<const LiveTally> tallies,
+                                  std::span<const LiveScreens> screens) {
   if (setup.space.scheme.precision == dg::Precision::float32) {
-    return std::make_unique<TypedMover<float>>(setup, grid, particles, tallies);
+    return std::make_unique<TypedMover<float>>(setup, grid, particles, tallies, screens);
   }
-  return std::make_unique<TypedMover<double>>(setup, grid, particles, tallies);
+  return std::make_unique<TypedMover<double>>(setup, grid, particles, tallies, screens);
 }
 
 }  // namespace curlew::particles

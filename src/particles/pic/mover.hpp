@@ -3,6 +3,7 @@
 #include "monitors/time_grid.hpp"
 #include "particles/pic/particle_container.hpp"
 #include "particles/pic/pic_setup.hpp"
+#include "particles/push/live_screens.hpp"
 #include "particles/push/live_tally.hpp"
 #include "particles/push/particle_operations.hpp"
 
@@ -26,6 +27,10 @@ class Mover : Immovable {
   virtual void migrate(const MigrationView& view) = 0;
   /// Corrects the fields for the difference between the predicted and the deposited current.
   virtual void end_step() = 0;
+  /// Takes the fields again, if something has changed them since.
+  virtual void refresh_fields() = 0;
+  /// Looks at the faces and places of some particles on the device, which need not be in the container.
+  virtual void probe(std::span<const MeshParticle> sites, bool needs_the_field, WallProbe* probes) const = 0;
   /// Throws if the particles have missed a saved mode. It is collective, and follows the last step.
   virtual void conclude() const = 0;
 
@@ -38,8 +43,9 @@ class Mover : Immovable {
                                              std::int64_t id_step) = 0;
 };
 
-/// `tallies` lies in device memory.
+/// `tallies` and `screens` lie in device memory.
 std::unique_ptr<Mover> make_mover(const PicSetup& setup, const monitors::TimeGrid& grid,
-                                  const ParticleContainer& particles, std::span<const LiveTally> tallies);
+                                  const ParticleContainer& particles, std::span<const LiveTally> tallies,
+                                  std::span<const LiveScreens> screens);
 
 }  // namespace curlew::particles

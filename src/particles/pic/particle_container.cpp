@@ -18,7 +18,8 @@ void ParticleContainer::set_kinds(const Kinds& kinds) {
   std::vector<ParticleKind> table;
   table.reserve(kinds.all().size());
   for (const Kinds::Kind& kind : kinds.all()) {
-    table.push_back({kind.species.charge, kind.species.mass, kind.drives && kind.species.charge != 0});
+    table.push_back({kind.species.charge, kind.species.mass, kind.drives && kind.species.charge != 0,
+                     kind.role, static_cast<float>(kind.level)});
   }
   kinds_ = device::Buffer<ParticleKind>(device_, table);
 }

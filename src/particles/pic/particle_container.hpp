@@ -44,7 +44,8 @@ class ParticleContainer {
 
   /// Counts a step, and tells whether a sort would now pay.
   bool is_due_for_a_sort() { return ++steps_since_sort_ >= interval_; }
-  /// Sorts the particles by element with a counting sort. It removes and returns those that have ended.
+  /// Sorts the particles by element with a counting sort. It removes and returns those that have ended,
+  /// which also follow the others on the device until more are appended.
   std::vector<MeshParticle> sort();
 
   /// A checkpoint must follow a sort, so that all particles are in flight.

@@ -109,14 +109,22 @@ class ParticleLoader {
     }
   }
 
+  const PicSetup& setup() const { return setup_; }
+  /// The set's own kind, or else one more that feels this level of the RF field.
+  std::uint8_t kind() { return loaded_.kinds.number_of(set_, settings.species.value(), settings); }
+  std::uint8_t add_kind_at(double level) {
+    return loaded_.kinds.add(
+        {.set = set_, .species = settings.species.value(), .drives = false, .level = level}, settings);
+  }
+
   void load() { settings.source.load ? settings.source.load(*this) : locate_all(); }
 
   /// `make(index, kind, own)` adds to `own` the particles for one index below `count`.
   void make_in_threads(std::int64_t count, const auto& make) {
-    const std::uint8_t kind = loaded_.kinds.number_of(set_, settings.species.value(), settings);
+    const std::uint8_t own_kind = kind();
     const auto more = parallel::in_pieces<std::vector<MeshParticle>>(
         0, count, [&](std::vector<MeshParticle>& own, std::int64_t from, std::int64_t to) {
-          for (std::int64_t index = from; index < to; ++index) make(index, kind, own);
+          for (std::int64_t index = from; index < to; ++index) make(index, own_kind, own);
         });
     loaded_.inside.insert(loaded_.inside.end(), more.begin(), more.end());
   }
@@ -199,7 +207,8 @@ class ParticleLoader {
     if (state.time < 0) {
       throw InputError(
           settings.origin,
-          fmt::format("particle {} starts before the time 0, when the fields do. Shift its time.", label.id));
+          fmt::format("particle {} starts before the time 0, when the fields do. Give the set a \"delay\".",
+                      label.id));
     }
     MeshParticle particle{.momentum = state.momentum,
                           .weight = label.weight,
@@ -213,11 +222,7 @@ class ParticleLoader {
           {state, particle.weight, label.id, SwimStatus::started_outside, particle.kind, 0});
       return;
     }
-    Barycentric weights = address->point.weights;
-    for (double& weight : weights) weight = std::max(weight, 0.0);
-    particle.place =
-        1 / std::reduce(weights.begin(), weights.end()) * Point{weights[1], weights[2], weights[3]};
-    particle.element = address->point.element.value();
+    put_at(address->point, particle);
     lists[address->rank].push_back(particle);
   }
 

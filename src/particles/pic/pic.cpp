@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "particles/beams/crest.hpp"
 #include "particles/particle_case.hpp"
 #include "particles/push/migration.hpp"
 
@@ -9,32 +10,66 @@ namespace curlew::particles {
 
 void Pic::start(const monitors::TimeGrid& grid, std::optional<mesh::Mesh> whole,
                 const std::vector<int>& driven) {
+  const auto count_waiting = [&] {
+    return std::llround(ranks_.sum(static_cast<double>(injector_.waiting().size())));
+  };
   grid_ = grid;
   injector_.schedule(grid);
-  count_ = std::llround(ranks_.sum(static_cast<double>(injector_.waiting().size())));
+  count_ = count_waiting();
+  if (setup_.applied.seeks_a_crest()) tune_applied_fields();
+  injector_.amend([&](LoadedParticles& loaded) { clouds_.form(loaded, grid.end_time); });
+  const std::int64_t with_satellites = count_waiting();
+  own_fields_.emplace(setup_, injector_, grid_);
+  processes_.emplace(setup_, injector_, grid_);
   tallies_.emplace(setup_, kinds(), std::move(whole));
   diagnostics_.start(grid.step, driven);
+  if (setup_.is_two_way && setup_.has_space_charge) balance_.emplace(setup_).start();
+  if (!setup_.is_resumed) add_own_fields(0);
   ranks_.together([&] {
     particles_.set_kinds(kinds());
+    screens_.emplace(setup_, kinds());
     for (const ParticleRecord& record : injector_.outside()) tallies_->count_history(record.id, record.kind);
-    inject(0);
+    inject_until(0);
     process_ended();
-    mover_ = make_mover(setup_, grid, particles_, tallies_->on_device());
+    mover_ = make_mover(setup_, grid, particles_, tallies_->on_device(), screens_->on_device());
     mover_->start();
     trajectories_.sample(*mover_);
   });
-  device_migration_ = DeviceMigration::try_to_make(setup_, count_, particles_);
+  // Processes meet on the host in each step anyway, and the count that they reach is not known.
+  if (processes_->empty())
+    device_migration_ = DeviceMigration::try_to_make(setup_, with_satellites, particles_);
   check_diagnostics();
-  setup_.log.info(fmt::format("particles: {}, {}", count_,
+  setup_.log.info(fmt::format("particles: {}{}, {}", count_,
+                              processes_->empty() ? "" : " and those that are emitted",
                               setup_.is_two_way ? "which drive the field" : "which do not drive the field"));
+}
+
+void Pic::tune_applied_fields() {
+  MeanParticle mean;
+  for (const MeshParticle& each : injector_.waiting()) {
+    const Kinds::Kind& kind = kinds()[each.kind];
+    if (kind.set == 0)
+      mean.add({state_of(each, setup_.space.part), kind.species.charge, kind.species.mass}, each.weight);
+  }
+  const std::optional<Swimmer> reference = mean.over(ranks_);
+  SwimSettings swim = setup_.swim;
+  swim.inside = setup_.space.part.outline.bounds.widened(1e-9 * setup_.space.scales.metres());
+  ranks_.together([&] { tune_to_the_crests(setup_.applied, reference, swim, setup_.log); });
 }
 
 void Pic::advance(std::int64_t step) {
   mover_->begin_step(step);
-  inject(si::c0 * grid_.time(step));
+  inject_until(si::c0 * grid_.time(step));
   push_and_migrate();
+  clouds_.tie(particles_, si::c0 * grid_.time(step - 1));
   mover_->end_step();
-  if (particles_.is_due_for_a_sort()) process_ended();
+  add_own_fields(step);
+  if (!processes_.value().empty()) {
+    const std::vector<MeshParticle> ended = process_ended();
+    inject(processes_->act(step, particles_, ended, *mover_));
+  } else if (particles_.is_due_for_a_sort()) {
+    process_ended();
+  }
   trajectories_.sample(*mover_);
 
   // A check copies the fields to the host, which costs some tens of steps.
@@ -44,15 +79,30 @@ void Pic::advance(std::int64_t step) {
   refuse_gaps();
 }
 
-void Pic::inject(double until) {
-  injector_.inject(until, [&](std::span<const MeshParticle> injected) {
-    for (const MeshParticle& particle : injected) {
-      diagnostics_.note_injected(particle, kinds()[particle.kind]);
-      tallies_.value().count_history(particle.id, particle.kind);
-      trajectories_.add_endpoint(particle);
-    }
-    particles_.append(injected);
+void Pic::inject_until(double until) {
+  injector_.inject(until, [&](std::span<const MeshParticle> particles) { inject(particles); });
+}
+
+void Pic::inject(std::span<const MeshParticle> particles) {
+  for (const MeshParticle& particle : particles) {
+    const Kinds::Kind& kind = kinds()[particle.kind];
+    diagnostics_.note_injected(particle, kind);
+    if (balance_) balance_->note_injected(particle, kind);
+    if (!kind.is_shown()) continue;
+    tallies_.value().count_history(particle.id, particle.kind);
+    screens_.value().note_injected(particle);
+    trajectories_.add_endpoint(particle);
+  }
+  particles_.append(particles);
+}
+
+void Pic::add_own_fields(std::int64_t instant) {
+  if (!own_fields_.value().is_due(instant)) return;
+  balance_.value().note_own_fields([&] {
+    own_fields_->add(
+        instant, [&](const MeshParticle& each) { diagnostics_.note_own_field(each, kinds()[each.kind]); });
   });
+  if (mover_) mover_->refresh_fields();
 }
 
 void Pic::push_and_migrate() {
@@ -67,12 +117,18 @@ void Pic::push_and_migrate() {
   }
 }
 
-void Pic::process_ended() {
-  for (const MeshParticle& particle : particles_.sort()) {
+std::vector<MeshParticle> Pic::process_ended() {
+  std::vector<MeshParticle> ended = particles_.sort();
+  for (const MeshParticle& particle : ended) {
+    const Kinds::Kind& kind = kinds()[particle.kind];
+    diagnostics_.note_ended(particle, kind);
+    clouds_.note_path(particle, kind);
+    if (balance_) balance_->note_ended(particle, kind);
+    if (!kind.is_shown()) continue;
     results_.add_ended(particle);
-    diagnostics_.note_ended(particle, kinds()[particle.kind]);
     trajectories_.add_endpoint(particle);
   }
+  return ended;
 }
 
 double Pic::check_diagnostics() {
@@ -98,12 +154,14 @@ void Pic::take_census(double* row) {
 }
 
 std::vector<ParticleSample> Pic::sample(std::int64_t id_step) {
-  return mover_->sample(std::vector<std::uint8_t>(kinds().all().size(), 1), id_step);
+  return mover_->sample(kinds().where([](const Kinds::Kind& /*kind*/) { return true; }), id_step);
 }
 
 std::optional<std::string> Pic::obstacle_to_new_end(const monitors::TimeGrid& /*earlier*/,
                                                     const monitors::TimeGrid& /*grid*/,
                                                     std::int64_t /*instant*/) const {
+  if (setup_.multipacting)
+    return "the run's end has changed, and multipacting is measured over its second half";
   for (const ParticleSettings& set : setup_.sets) {
     if (!set.current) continue;
     return fmt::format("the run's end has changed, and \"{}\" spreads its count over the whole run",
@@ -122,6 +180,10 @@ void Pic::serialize(const checkpoint::State& state, const monitors::Pause& pause
   tallies_.value().serialize(state / "tallies");
   diagnostics_.serialize_gauss_law(state);
   trajectories_.serialize(state);
+  clouds_.serialize(state);
+  screens_.value().serialize(state);
+  processes_.value().serialize(state / "processes");
+  if (balance_) balance_->serialize(state / "balance");
 }
 
 void Pic::close(std::int64_t instant, Log& /*log*/) {
@@ -130,7 +192,13 @@ void Pic::close(std::int64_t instant, Log& /*log*/) {
   mover_->conclude();
   ranks_.together([&] { process_ended(); });
   diagnostics_.conclude();
-  results_.write(ranks_.make_together([&] { return particles_.to_host(); }), grid_.end_time, *folder_);
+  if (balance_) balance_->conclude(diagnostics_);
+  std::vector<MeshParticle> flying = ranks_.make_together([&] { return particles_.to_host(); });
+  for (const MeshParticle& each : flying) clouds_.note_path(each, kinds()[each.kind]);
+  clouds_.conclude();
+  results_.write(std::move(flying), grid_.end_time, processes_.value().emitted_coulombs(), *folder_);
+  processes_->write(*folder_);
+  screens_.value().write(*folder_);
   trajectories_.write(*folder_);
   tallies_.value().write(*folder_, setup_.log);
   has_finished_ = true;
@@ -139,6 +207,7 @@ void Pic::close(std::int64_t instant, Log& /*log*/) {
 void Pic::add_to(results::Json& summary) const {
   if (!has_finished_) return;
   diagnostics_.add_to(summary);
+  if (balance_) balance_->add_to(summary);
   results_.add_to(summary);
   tallies_.value().add_to(summary);
 }
@@ -146,6 +215,7 @@ void Pic::add_to(results::Json& summary) const {
 config::Requirements requirements_in_a_mesh(const ParticleSettings& set, double count) {
   config::Requirements needs = requirements_of(set, count);
   needs.results.insert(needs.results.end(), {{set.name + "_hits.csv"}, {set.name + "_walls.vtp"}});
+  if (!set.has_results) needs.results.clear();
   needs.checkpoint_bytes = count * sizeof(MeshParticle);
   // The host holds each particle before its injection and after its end. The sort needs a second copy.
   needs.host_bytes = count * (sizeof(MeshParticle) + sizeof(ParticleRecord));

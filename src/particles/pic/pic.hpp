@@ -2,10 +2,15 @@
 
 #include "config/requirements.hpp"
 #include "monitors/monitor.hpp"
+#include "particles/pic/clouds.hpp"
 #include "particles/pic/device_migration.hpp"
+#include "particles/pic/energy_balance.hpp"
 #include "particles/pic/final_results.hpp"
 #include "particles/pic/live_tallies.hpp"
+#include "particles/pic/mesh_screens.hpp"
+#include "particles/pic/own_fields.hpp"
 #include "particles/pic/pic_diagnostics.hpp"
+#include "particles/pic/processes.hpp"
 #include "particles/pic/trajectories.hpp"
 
 namespace curlew::particles {
@@ -14,7 +19,7 @@ namespace curlew::particles {
 /// particles, and deposits their current. Every call is collective.
 class Pic final : public monitors::Participant, public monitors::ParticleMeters {
  public:
-  explicit Pic(const PicSetup& setup) : setup_(setup) {}
+  explicit Pic(PicSetup setup) : setup_(std::move(setup)) {}
 
   /// The limit that the plasma frequency sets on the time step, in seconds.
   double longest_step() const { return diagnostics_.longest_step(injector_); }
@@ -48,11 +53,14 @@ class Pic final : public monitors::Participant, public monitors::ParticleMeters 
   std::vector<ParticleSample> sample(std::int64_t id_step);
 
  private:
-  void inject(double until);
+  void tune_applied_fields();
+  void inject(std::span<const MeshParticle> particles);
+  void inject_until(double until);
+  void add_own_fields(std::int64_t instant);
   void push_and_migrate();
-  /// Takes the queued events, which are the particles that have ended since the last sort, to all who use
-  /// them.
-  void process_ended();
+  /// Takes the queued events, which are the particles that have ended since the last sort, to all who record
+  /// them, and returns them.
+  std::vector<MeshParticle> process_ended();
   /// Returns the error in Gauss's law.
   double check_diagnostics();
   /// Throws if a particle has ended where an applied field is not known.
@@ -65,6 +73,11 @@ class Pic final : public monitors::Participant, public monitors::ParticleMeters 
   PicDiagnostics diagnostics_{setup_, particles_};
   FinalResults results_{setup_, injector_};
   Trajectories trajectories_{setup_, injector_.kinds()};
+  Clouds clouds_{setup_};
+  std::optional<EnergyBalance> balance_;
+  std::optional<OwnFields> own_fields_;
+  std::optional<Processes> processes_;
+  std::optional<MeshScreens> screens_;
   std::optional<LiveTallies> tallies_;
   std::unique_ptr<Mover> mover_;
   std::unique_ptr<DeviceMigration> device_migration_;  // null if the host takes the leavers

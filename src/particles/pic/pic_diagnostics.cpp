@@ -12,7 +12,7 @@ namespace curlew::particles {
 constexpr double safe_plasma_phase = 0.25, unsafe_plasma_phase = 0.5;
 
 void PicDiagnostics::note_injected(const MeshParticle& particle, const Kinds::Kind& kind) {
-  ++injected_;
+  if (kind.is_shown()) ++injected_;
   if (gauss_law_ && kind.drives) gauss_law_->add_static_charge(particle, -kind.species.charge);
 }
 
@@ -47,8 +47,8 @@ double PicDiagnostics::plasma_frequency(const std::vector<ElementCharge>& sums) 
 double PicDiagnostics::longest_step(const Injector& injector) const {
   std::vector<ElementCharge> sums(setup_.is_two_way ? setup_.space.part.size() : 0);
   for (const MeshParticle& particle : injector.waiting()) {
-    const auto& [set, species, drives] = injector.kinds()[particle.kind];
-    if (!drives || particle.time > 0 || species.charge == 0) continue;
+    const Species& species = injector.kinds()[particle.kind].species;
+    if (!injector.kinds()[particle.kind].drives || particle.time > 0 || species.charge == 0) continue;
     sums[particle.element].stiffness += particle.weight * species.charge * species.charge /
                                         (species.mass + kinetic_energy(particle.momentum, species.mass));
   }

@@ -17,6 +17,9 @@ class PicDiagnostics {
 
   void note_injected(const MeshParticle& particle, const Kinds::Kind& kind);
   void note_ended(const MeshParticle& particle, const Kinds::Kind& kind);
+  /// The field has gained that of a particle where it started, so its opposite charge is gone.
+  void note_own_field(const MeshParticle& particle, const Kinds::Kind& kind) { note_ended(particle, kind); }
+  void measure_driving_energy(double* joules) const { sum(ParticleTerms::Of::driving_joules, 0, joules); }
   void measure_kinetic_energy(double* joules) const { sum(ParticleTerms::Of::kinetic_joules, 0, joules); }
   /// Queues this rank's numbers of injected, flying and ended particles. `removed` have left the container.
   void take_census(std::int64_t removed, double* row) const;

@@ -30,9 +30,15 @@ struct SlotCounts {
   int vacant;  ///< those before it that leavers have freed
 };
 
+/// A macroparticle of finite size is a rigid cloud. Its satellites carry the charge, and the results show its
+/// centre.
+enum class Role : std::uint8_t { point, centre, satellite };
+
 struct ParticleKind {
   double charge, mass;
   bool drives;  ///< whether its current drives the field
+  Role role;
+  float level;  ///< the factor on the RF field that it feels
 };
 
 enum class Passing : std::uint8_t { into_element, periodic, to_other_rank, absorbed, reflected };

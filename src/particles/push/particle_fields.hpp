@@ -19,6 +19,7 @@ struct ParticleFields {
   int shape_order, shape_terms;
   const Mat3<T>* permeabilities;  ///< of each material, over its mean; null if all are isotropic
   GeneralField<T> applied;        ///< `applied.sum` may be null
+  T level = 1;                    ///< the factor on the solver's field
 
   CURLEW_HOST_DEVICE bool is_curved(const ParticleElement<T>& element) const {
     return is_general && element.curved >= 0;
@@ -60,7 +61,7 @@ struct ParticleFields {
     const T share = elapsed * (1 / static_cast<T>(until - from));
     const T odd = ends_odd ? share : 1 - share;
     EB<T> own{both.at[0] + odd * (both.at[2] - both.at[0]), both.at[1] + odd * (both.at[3] - both.at[1])};
-    if constexpr (is_general) own = completed(own, elements[index], place);
+    if constexpr (is_general) own = completed({level * own.E, level * own.B}, elements[index], place);
     return {own.E + uniform.E, own.B + uniform.B};
   }
 

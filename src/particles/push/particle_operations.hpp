@@ -59,7 +59,7 @@ struct AppendParticles {
 
 /// The terms of a sum over the particles. One extra term carries what the host adds.
 struct ParticleTerms {
-  enum class Of { flying, ended, kinetic_joules };
+  enum class Of { flying, ended, kinetic_joules, driving_joules };
 
   Of of;
   const MeshParticle* particles;
@@ -73,9 +73,11 @@ struct ParticleTerms {
     if (slots != nullptr && item >= slots->used) return 0;
     const MeshParticle& particle = particles[item];
     if (particle.fate != (of == Of::ended ? Fate::ended : Fate::flying)) return 0;
-    return of == Of::kinetic_joules ? si::elementary_charge * particle.weight *
-                                          kinetic_energy(particle.momentum, kinds[particle.kind].mass)
-                                    : 1;
+    const ParticleKind& kind = kinds[particle.kind];
+    if (of == Of::driving_joules ? !kind.drives : kind.role == Role::satellite) return 0;
+    return of >= Of::kinetic_joules
+               ? si::elementary_charge * particle.weight * kinetic_energy(particle.momentum, kind.mass)
+               : 1;
   }
 };
 
@@ -124,6 +126,42 @@ struct DepositVelocities {
                          convert<T>((fields.until - fields.from) / energy * particle.momentum);
     deposit(fields.order, moments + std::int64_t{particle.element} * fields.terms, place, move,
             static_cast<T>(kind.charge * particle.weight));
+  }
+};
+
+/// Adds up the weights of each kind. A sum has several lanes, so that threads seldom wait for each other.
+struct SumWeights {
+  static constexpr int lanes = 64;
+
+  const MeshParticle* particles;
+  double* sums;  ///< [kind][lane]
+
+  CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
+    kernels::atomic_add(sums[std::int64_t{particles[item].kind} * lanes + item % lanes],
+                        particles[item].weight);
+  }
+};
+
+/// What a particle process needs to know of a place on a face, or in its element.
+struct WallProbe {
+  Point inward;  ///< the face's normal, of length 1
+  Point e;       ///< at the end of the step
+};
+
+template <class T>
+struct ProbeWalls {
+  ParticleFields<T, true> fields;
+  const MeshParticle* sites;
+  bool needs_the_field;
+  WallProbe* probes;
+
+  CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
+    MeshParticle site = sites[item];
+    site.time = fields.until;
+    const Point inward = fields.inward_at(site.face, fields.elements[site.element], site.place);
+    ParticleFields<T, true> own = fields;
+    probes[item] = {1 / norm(inward) * inward,
+                    needs_the_field ? convert<double>(own(site, {}, 0).E) : Point{}};
   }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "particles/push/deposit.hpp"
+#include "particles/push/live_screens.hpp"
 #include "particles/push/live_tally.hpp"
 #include "particles/push/sub_step.hpp"
 
@@ -14,10 +15,11 @@ struct PushRules {
   T longest_path;
   int most_sub_steps;
   const TrackEnds<double>* ends;  ///< the limits of the tracking volume, or null
+  bool scales_applied_fields;     ///< whether a kind's level is for those, and not for the solver's field
 };
 
 /// Advances each particle in adaptive sub-steps to the end of the solver's step, or to another rank. Each
-/// item is one particle. Only the general variant handles track limits and tallies.
+/// item is one particle. Only the general variant handles track limits, tallies, screens and levels.
 template <class T, bool is_general>
 struct Push {
   static constexpr int threads_per_block = 64, resident_blocks = sizeof(T) == 4 && !is_general ? 8 : 4;
@@ -29,6 +31,8 @@ struct Push {
   kernels::SummedVector<T>* moments;
   const LiveTally* tallies;
   int tally_count;
+  const LiveScreens* screens;
+  int screens_count;
   MeshParticle* particles;
   int first, items;
   const SlotCounts*
@@ -46,6 +50,8 @@ struct Push {
     ParticleFields<T, is_general> own_fields = fields;
     const ParticleKind kind = kinds[particle.kind];
     if (kind.charge == 0) own_fields.applied.sum = nullptr;  // A neutral may cross gaps in that field.
+    if constexpr (is_general)
+      (rules.scales_applied_fields ? own_fields.applied.level : own_fields.level) = kind.level;
     T trusted = endless<T>;
     for (int tries = 0; particle.fate == Fate::flying && fields.until > particle.time; ++tries) {
       if (tries >= rules.most_sub_steps) end(particle, SwimStatus::step_limit);
@@ -292,6 +298,10 @@ struct Push {
 
   CURLEW_HOST_DEVICE void score(const MeshParticle& before, const MeshParticle& after,
                                 const ParticleKind& kind) const {
+    for (int i = 0; i < screens_count; ++i) {
+      if (screens[i].takes[after.kind] == 0) continue;
+      screens[i].score(state_of(before), state_of(after), after.weight, kind.charge, kind.mass);
+    }
     if (tally_count == 0) return;
     const tally::StepCurve curve(state_of(before), state_of(after), kind.mass);
     for (int i = 0; i < tally_count; ++i) {

@@ -2,16 +2,17 @@
 
 #include "core/text.hpp"
 #include "parallel/threaded_rows.hpp"
+#include "particles/beams/stored_source.hpp"
 #include "particles/particle_case.hpp"
-#include "particles/tracking/particle_source.hpp"
 
 namespace curlew::particles {
 namespace {
 
 class FileSource final : public ParticleSource {
  public:
-  FileSource(const std::filesystem::path& path, const ParticleSourceSetup& setup)
+  FileSource(const std::filesystem::path& path, double delay, const ParticleSourceSetup& setup)
       : ParticleSource(setup),
+        delay_(delay),
         file_(path, setup.settings.origin,
               {"id", "species", "charge", "weight", "x", "y", "z", "px", "py", "pz"}) {
     place_ = {file_.begin(), file_.end()};
@@ -84,11 +85,12 @@ class FileSource final : public ParticleSource {
       return Point{row.number(columns[0]), row.number(columns[1]), row.number(columns[2])};
     };
     return {{vector(position_), vector(momentum_), path_ ? row.number(*path_) : 0,
-             time_ ? si::c0 * row.number(*time_) : 0},
+             delay_ + (time_ ? si::c0 * row.number(*time_) : 0)},
             {id_ ? row.integer(*id_) : 0, species_in(row), weight_ ? row.number(*weight_) : 1}};
   }
 
   const std::optional<Species>& usual_ = setup_.settings.species;
+  double delay_;
   io::CsvFile file_;
   std::array<io::CsvColumn, 3> position_ = file_.require_vector("", "", quantity::length);
   std::array<io::CsvColumn, 3> momentum_ = file_.require_vector("p", "", quantity::momentum);
@@ -101,21 +103,34 @@ class FileSource final : public ParticleSource {
 
 ParticleSourceRecipe read_particle_file(const config::Table& table, const std::optional<Species>& /*usual*/) {
   const std::filesystem::path path = table["file"].path();
-  const auto open = [path](const auto& setup) { return std::make_unique<FileSource>(path, setup); };
+  const double delay = si::c0 * table["delay"].quantity(quantity::time);
+  const auto open = [path, delay](const ParticleSourceSetup& setup) -> std::unique_ptr<ParticleSource> {
+    const std::optional<BeamFormat> format = beam_format_of(path, setup.settings.origin);
+    if (!format) return std::make_unique<FileSource>(path, delay, setup);
+    const auto read = format == BeamFormat::astra ? read_astra : read_openpmd_beam;
+    return std::make_unique<StoredSource>(read(path, setup.settings.species, setup.settings.origin), delay,
+                                          setup);
+  };
   return {.input_files = {path}, .origin = table["file"].origin(), .open = open};
 }
 
 }  // namespace
 
 ParticleSourceType particle_file() {
-  return {.keys = {{.name = "file",
-                    .kind = "path",
-                    .help = "A CSV file of initial positions and momenta.",
-                    .excludes = {"position", "momentum", "kinetic_energy", "direction", "count",
-                                 "position_spread", "momentum_spread", "regions", "surfaces", "velocity",
-                                 "temperature", "weight", "density", "current"}}},
-          .read = read_particle_file,
-          .may_name_species = true};
+  return {
+      .keys = {{.name = "file",
+                .kind = "path",
+                .help = "The initial positions and momenta, as a table, or in openPMD's or ASTRA's format.",
+                .excludes = {"position", "momentum", "kinetic_energy", "direction", "count",
+                             "position_spread", "momentum_spread", "regions", "surfaces", "velocity",
+                             "temperature", "weight", "density", "current"}},
+               {.name = "delay",
+                .kind = "time",
+                .help = "Added to the start times in `file`.",
+                .fallback = "0",
+                .excludes = {"position", "regions", "surfaces"}}},
+      .read = read_particle_file,
+      .may_name_species = true};
 }
 
 }  // namespace curlew::particles

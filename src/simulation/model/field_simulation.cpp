@@ -9,6 +9,7 @@
 #include "parallel/gather.hpp"
 #include "particles/clusters/clusters.hpp"
 #include "particles/pic/snapshots.hpp"
+#include "particles/processes/multipacting.hpp"
 #include "simulation/case_requirements.hpp"
 #include "simulation/model/approximations.hpp"
 #include "simulation/model/model_picture.hpp"
@@ -99,11 +100,7 @@ void FieldSimulation::set_up(const Checkpoints* checkpoints, Log& log) {
   if (RunLength& length = settings_.solver.length; model_.excitations->bunch && length.ends_by_itself()) {
     length.end_time = model_.excitations->bunch->duration(model_.limit.seconds);
   }
-  ranks.together([&] { applied_ = load_applied_fields(settings_.applied_fields, log); });
-  if (!settings_.particles.empty()) {
-    pic_.emplace(particles::PicSetup{settings_.particles, settings_.swim, applied_, settings_.tallies,
-                                     settings_.seed, settings_.particles_drive_the_field(), solver(), log});
-  }
+  make_pic(resumes, log);
   for (const monitors::MonitorRecipe& recipe : settings_.monitors) {
     makers_.push_back(recipe.across_turns ? recipe.across_turns() : monitors::PooledMaker{recipe.make});
   }
@@ -121,6 +118,7 @@ void FieldSimulation::set_up(const Checkpoints* checkpoints, Log& log) {
   if (has_new_end_) ranks.together([&] { check_new_end(earlier, *checkpoints); });
 
   model_.start_fields(resumes ? dg::InitialFields{} : settings_.em.initial, log);
+  if (!settings_.em.electrodes.empty()) add_supplies(resumes, log);
   if (pic_) {
     pic_->start(grid(), std::exchange(whole_mesh_, std::nullopt), model_.excitations->driven_elements);
   }
@@ -142,6 +140,36 @@ void FieldSimulation::set_up(const Checkpoints* checkpoints, Log& log) {
     if (checkpoints != nullptr) return;
     if (const auto shortage = DiskRoom(settings_, size(), ".").shortage()) log.warn(*shortage);
   });
+}
+
+void FieldSimulation::make_pic(bool resumes, Log& log) {
+  space().ranks.together([&] { applied_ = load_applied_fields(settings_.applied_fields, log); });
+  if (settings_.particles.empty()) return;
+  pic_.emplace(particles::PicSetup{settings_.particles, settings_.swim, applied_, settings_.tallies,
+                                   settings_.seed, settings_.particles_drive_the_field(), solver(), log,
+                                   settings_.screens, settings_.processes, settings_.multipacting, resumes,
+                                   settings_.started_in_format >= 3,
+                                   [this] { return supplies_ != nullptr ? supplies_->joules() : 0; }});
+  const std::optional<particles::MultipactingSettings>& study = settings_.multipacting;
+  if (!study) return;
+  const double period = period_of(*study, applied_);
+  if (RunLength& length = settings_.solver.length; length.ends_by_itself())
+    length.end_time = study->start + study->periods * period;
+  // Fields that stay zero are stable with any step, and the walls' emission alone then sets it.
+  constexpr double steps_per_period = 32;
+  const double longest = period / steps_per_period;
+  model_.limit.seconds = settings_.has_own_fields() || settings_.solver.is_stepped_by_hand
+                             ? std::min(model_.limit.seconds, longest)
+                             : longest;
+}
+
+void FieldSimulation::add_supplies(bool resumes, Log& log) {
+  auto supplies =
+      std::make_unique<monitors::Supplies>(em::Electrodes(settings_.em.electrodes, space(), log), solver());
+  supplies_ = supplies.get();
+  if (!resumes) supplies_->start();
+  columns_.front().monitors.push_back(supplies_);
+  columns_.front().add(std::move(supplies));
 }
 
 void FieldSimulation::start_pass() {

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "monitors/convergence.hpp"
+#include "monitors/supplies.hpp"
 #include "particles/pic/pic.hpp"
 #include "simulation/accuracy/error_meter.hpp"
 #include "simulation/accuracy/geometry_error.hpp"
@@ -94,6 +95,8 @@ class FieldSimulation : Immovable {
   void add_guards_and_meters();
   /// Only the first column's warnings go to the log, since the others would repeat them.
   void plan_participants(Log& log);
+  void make_pic(bool resumes, Log& log);
+  void add_supplies(bool resumes, Log& log);
   void add_clusters();
   void check_new_end(const monitors::TimeGrid& earlier, const Checkpoints& checkpoints) const;
 
@@ -106,6 +109,7 @@ class FieldSimulation : Immovable {
   std::vector<double> displacements_;              // of this rank's elements
   FieldModel model_;
   particles::AppliedFields applied_;
+  monitors::Supplies* supplies_ = nullptr;  // which the first column owns
   std::optional<particles::Pic> pic_;
   std::vector<monitors::PooledMaker> makers_;  // one for each of the case's monitors
   std::deque<Column> columns_;

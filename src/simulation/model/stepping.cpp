@@ -35,9 +35,7 @@ double time_per_stage(dg::IntegratorKind kind, double radius, double oscillation
 }
 
 std::optional<std::string> obstacle_to_levels(const CaseSettings& settings, const FormulaNeeds& formulas) {
-  if (settings.has_bodies()) {
-    return "particles and clusters need the fields of all elements at the same instants";
-  }
+  if (!settings.clusters.empty()) return "clusters move with the steps of the smallest element";
   if (settings.solver.integrator.value == dg::IntegratorKind::linear144) {
     return "they need an integrator of five stages";
   }
@@ -76,6 +74,7 @@ void plan_time_levels(const CaseSettings& settings, device::Backend backend, int
   }
   // The interfaces between levels would cost more than all the elements in a moving window.
   if (obstacle || stepping.value == dg::Stepping::global || mesh.outline.is_swept) return;
+  if (settings.multipacting && !settings.has_own_fields()) return;
   const double longest_step = std::min(longest_useful_step(settings), formulas.longest_step);
 
   // A kernel launch's latency, in node updates. All GPUs wait for their launches at the same time, and the
@@ -92,10 +91,12 @@ void plan_time_levels(const CaseSettings& settings, device::Backend backend, int
   const int order = settings.solver.order;
   const double launch_cost =
       settings.solver.counts_launch_cost ? launch_nodes / element::nodes_per_element(order) : 0;
+  // Particles move with the coarsest level, and are then as exact as on a mesh of typical elements alone.
+  const bool ends_at_the_median = settings.has_bodies();
   Log quiet;
   const double gain =
       assign_time_levels(dg::Media(mesh.outline, settings.em.materials, settings.em.boundaries, quiet),
-                         {order, is_forced, launch_cost, head_start, longest_step}, mesh);
+                         {order, is_forced, launch_cost, head_start, longest_step, ends_at_the_median}, mesh);
   if (mesh.outline.level_count() > 1) {
     log.info(fmt::format("local steps: {} levels, of {} elements, for a gain of about {:.1f} in updates",
                          mesh.outline.level_count(), fmt::join(mesh.outline.elements_in_level, ", "), gain));

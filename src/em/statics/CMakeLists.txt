@@ -1,0 +1,5 @@
+curlew_module(PUBLIC curlew::dg_access PRIVATE Eigen3::Eigen)
+if(HYPRE_FOUND)
+  target_link_libraries(curlew_em_statics PRIVATE HYPRE::HYPRE)
+  target_compile_definitions(curlew_em_statics PRIVATE CURLEW_WITH_HYPRE)
+endif()

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/log.hpp"
+#include "em/statics/electrode_settings.hpp"
+#include "em/statics/poisson.hpp"
+
+namespace curlew::em {
+
+/// The conductors of a model, and their fields. Electrodes that touch are one conductor, and all metal
+/// without a potential is the ground.
+struct Electrodes {
+  struct Conductor {
+    std::string name;
+    double volts;
+  };
+
+  /// Collective. Throws an InputError if the field could not stay static.
+  Electrodes(const std::vector<ElectrodeSettings>& settings, const dg::Discretisation& space, Log& log);
+
+  /// In the case's order, with any ground of no electrode last. The last one is the reference.
+  std::vector<Conductor> conductors;
+  /// The field of each of the others at 1 V, with the rest at 0 V.
+  std::vector<Poisson::Fields> unit_fields;
+  int copies = 1;  ///< of the mesh in the whole model
+};
+
+}  // namespace curlew::em

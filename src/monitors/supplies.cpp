@@ -1,0 +1,103 @@
+#include "monitors/supplies.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "core/text.hpp"
+
+namespace curlew::monitors {
+namespace {
+
+results::Dataset dataset_for(std::size_t conductors) {
+  results::Dataset dataset{.name = em::electrodes_name,
+                           .axes = {{"electrode", "", {"electrode"}}},
+                           .variables = {results::unplotted("V", "potential_V"),
+                                         results::unplotted("C", "charge_C", true),
+                                         results::unplotted("C", "supplied_charge_C"),
+                                         {.label = "capacitance", .unit = "F", .is_plotted = false}}};
+  for (std::size_t i = 1; i <= conductors; ++i)
+    dataset.variables.back().columns.push_back(fmt::format("C{}_F", i));
+  return dataset;
+}
+
+std::vector<double> volts_over_the_last(const std::vector<em::Electrodes::Conductor>& conductors) {
+  std::vector<double> volts(conductors.size() - 1);
+  for (std::size_t i = 0; i < volts.size(); ++i) volts[i] = conductors[i].volts - conductors.back().volts;
+  return volts;
+}
+
+}  // namespace
+
+Supplies::Supplies(const em::Electrodes& electrodes, const dg::Solver& solver)
+    : Monitor(dataset_for(electrodes.conductors.size())),
+      space_(solver.space()),
+      conductors_(electrodes.conductors),
+      copies_(electrodes.copies),
+      patterns_(solver, electrodes.unit_fields, volts_over_the_last(conductors_)) {}
+
+void Supplies::start() const {
+  patterns_.restore();
+  space_.device.stream().fill(patterns_.totals().data(), 0, patterns_.totals().bytes());
+}
+
+std::vector<double> Supplies::supplied_coulombs() const {
+  std::vector<double> coulombs = patterns_.totals().to_host();
+  coulombs.push_back(-std::reduce(coulombs.begin(), coulombs.end()));
+  return coulombs;
+}
+
+double Supplies::joules() const {
+  const std::vector<double> volts = volts_over_the_last(conductors_);
+  return std::transform_reduce(volts.begin(), volts.end(), supplied_coulombs().begin(), 0.0);
+}
+
+void Supplies::serialize(const checkpoint::State& state, const Pause& /*pause*/) {
+  std::vector<double> totals = patterns_.totals().to_host();
+  state.common("charges", totals);
+  space_.device.stream().copy(patterns_.totals().data(), totals.data(), patterns_.totals().bytes());
+  space_.device.stream().synchronize();
+}
+
+// All conductors at one potential have no field, so each row and each column adds up to 0.
+Matrix Supplies::capacitances() const {
+  const int last = patterns_.products().rows();
+  Matrix all(last + 1, last + 1);
+  for (int i = 0; i < last; ++i) {
+    for (int j = 0; j < last; ++j) {
+      const double own = all(i, j) = copies_ * patterns_.products()(i, j);
+      all(i, last) -= own;
+      all(last, j) -= own;
+      all(last, last) += own;
+    }
+  }
+  return all;
+}
+
+void Supplies::close(std::int64_t /*instant*/, Log& log) {
+  space_.ranks.on_root([&] {
+    const Matrix farads = capacitances();
+    const std::vector<double> supplied = supplied_coulombs();
+    results::ResultTable& table = own_result().start_values();
+    for (int i = 0; i < farads.rows(); ++i) {
+      double charge = 0;
+      for (int j = 0; j < farads.columns(); ++j) charge += farads(i, j) * conductors_[j].volts;
+      table.add_row(std::array{i + 1.0, conductors_[i].volts, charge, copies_ * supplied[i]});
+      table.add_row(std::span(farads.values()).subspan(conductors_.size() * i, conductors_.size()));
+      log.info(fmt::format("electrode {}: {}, at {}, has {} to all others", i + 1, conductors_[i].name,
+                           format_quantity(conductors_[i].volts, "V"), format_quantity(farads(i, i), "F")));
+    }
+  });
+}
+
+void Supplies::add_to(results::Json& summary) const {
+  const Matrix farads = capacitances();
+  results::Json& own = summary["results"][name()];
+  for (int i = 0; i < farads.rows(); ++i) {
+    own["names"][i] = conductors_[i].name;
+    for (int j = 0; j < farads.columns(); ++j) own["capacitance_F"][i][j] = farads(i, j);
+  }
+}
+
+}  // namespace curlew::monitors

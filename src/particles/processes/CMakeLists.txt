@@ -1,0 +1,4 @@
+curlew_module(PUBLIC curlew::particles_sources)
+curlew_gpu_functors(limited_emitter.hpp FOR_EACH SumChargesAtCathode EmitSurfaceCharge)
+curlew_gpu_functors(field_emitter.hpp FOR_EACH EmitByTunnelling SUM TunnellingCurrent)
+curlew_gpu_functors(secondary_emitter.hpp FOR_EACH EmitSecondaries)
