@@ -22,9 +22,11 @@ results::Dataset dataset_for(std::size_t conductors) {
   return dataset;
 }
 
-std::vector<double> volts_over_the_last(const std::vector<em::Electrodes::Conductor>& conductors) {
-  std::vector<double> volts(conductors.size() - 1);
-  for (std::size_t i = 0; i < volts.size(); ++i) volts[i] = conductors[i].volts - conductors.back().volts;
+std::vector<double> volts_over_the_last(const em::Electrodes& electrodes) {
+  const auto& [conductors, owners] = std::tie(electrodes.conductors, electrodes.owners);
+  std::vector<double> volts(owners.size() - 1);
+  for (std::size_t i = 0; i < volts.size(); ++i)
+    volts[i] = conductors[owners[i]].volts - conductors[owners.back()].volts;
   return volts;
 }
 
@@ -34,8 +36,9 @@ Supplies::Supplies(const em::Electrodes& electrodes, const dg::Solver& solver)
     : Monitor(dataset_for(electrodes.conductors.size())),
       space_(solver.space()),
       conductors_(electrodes.conductors),
+      owners_(electrodes.owners),
       copies_(electrodes.copies),
-      patterns_(solver, electrodes.unit_fields, volts_over_the_last(conductors_)) {}
+      patterns_(solver, electrodes.unit_fields, volts_over_the_last(electrodes)) {}
 
 void Supplies::start() const {
   patterns_.restore();
@@ -43,14 +46,18 @@ void Supplies::start() const {
 }
 
 std::vector<double> Supplies::supplied_coulombs() const {
-  std::vector<double> coulombs = patterns_.totals().to_host();
-  coulombs.push_back(-std::reduce(coulombs.begin(), coulombs.end()));
+  std::vector<double> coulombs(conductors_.size());
+  for (auto owner = owners_.begin(); const double own : patterns_.totals().to_host()) {
+    coulombs[*owner++] += own;
+    coulombs[owners_.back()] -= own;
+  }
   return coulombs;
 }
 
 double Supplies::joules() const {
-  const std::vector<double> volts = volts_over_the_last(conductors_);
-  return std::transform_reduce(volts.begin(), volts.end(), supplied_coulombs().begin(), 0.0);
+  return std::transform_reduce(
+      conductors_.begin(), conductors_.end(), supplied_coulombs().begin(), 0.0, std::plus(),
+      [](const em::Electrodes::Conductor& own, double coulombs) { return own.volts * coulombs; });
 }
 
 void Supplies::serialize(const checkpoint::State& state, const Pause& /*pause*/) {
@@ -62,13 +69,15 @@ void Supplies::serialize(const checkpoint::State& state, const Pause& /*pause*/)
 
 // All conductors at one potential have no field, so each row and each column adds up to 0.
 Matrix Supplies::capacitances() const {
-  const int last = patterns_.products().rows();
-  Matrix all(last + 1, last + 1);
-  for (int i = 0; i < last; ++i) {
-    for (int j = 0; j < last; ++j) {
-      const double own = all(i, j) = copies_ * patterns_.products()(i, j);
-      all(i, last) -= own;
-      all(last, j) -= own;
+  const Matrix& products = patterns_.products();
+  const int last = owners_.back(), count = static_cast<int>(conductors_.size());
+  Matrix all(count, count);
+  for (int i = 0; i < products.rows(); ++i) {
+    for (int j = 0; j < products.columns(); ++j) {
+      const double own = copies_ * products(i, j);
+      all(owners_[i], owners_[j]) += own;
+      all(owners_[i], last) -= own;
+      all(last, owners_[j]) -= own;
       all(last, last) += own;
     }
   }

@@ -26,11 +26,12 @@ class Supplies final : public Monitor {
  private:
   /// Maxwell's matrix for all conductors, in farads, of the whole model.
   Matrix capacitances() const;
-  /// What each supply has delivered to the meshed part.
+  /// What each conductor's supplies have delivered to the meshed part.
   std::vector<double> supplied_coulombs() const;
 
   const dg::Discretisation& space_;
   std::vector<em::Electrodes::Conductor> conductors_;
+  std::vector<int> owners_;  // of the pieces
   int copies_;
   dg::FieldPatterns patterns_;
 };

@@ -114,6 +114,13 @@ Purpose purpose_of(const CaseSettings& settings) {
                   .elements_per_wavelength = std::max((refines(settings) ? 9.0 : 13.0) / order, 1.5)};
   purpose.has_incident_wave = settings.em.has_incident_wave();
   note_media(settings, purpose);
+  // A size counts as the wavelength that would ask for it.
+  for (const mesh::model::Part& part :
+       settings.model ? settings.model->parts : std::vector<mesh::model::Part>{}) {
+    if (!part.mesh_size) continue;
+    double& wavelength = purpose.wavelengths.try_emplace(lower_case(part.name), INFINITY).first->second;
+    wavelength = std::min(wavelength, *part.mesh_size * purpose.elements_per_wavelength);
+  }
   for (const config::Requirements& feature : requirements_of(settings)) {
     for (const GroupName& surface : feature.surfaces) purpose.surfaces.add(name_in(surface));
     if (feature.line) purpose.lines.push_back(*feature.line);

@@ -113,26 +113,31 @@ Electrodes::Electrodes(const std::vector<ElectrodeSettings>& settings, const dg:
     listed_numbers.push_back(first);
     conductors.push_back({name_of(electrode), electrode.volts});
   }
-  const auto is_ground = [&](const mesh::PartElement& /*element*/, const mesh::FaceNeighbour& neighbour) {
-    const dg::Boundary* const wall = space.media.wall(neighbour);
-    return wall != nullptr && !wall->is_magnetic && number_of(neighbour.surfaces) == 0;
-  };
-  if (space.ranks.max(faces_where(space.part, is_ground).empty() ? 0 : 1) > 0 &&
-      std::ranges::count(listed_numbers, 0) == 0) {
-    conductors.push_back({"ground", 0});
+  const Poisson::Pieces pieces = poisson.pieces();
+  std::vector<std::int64_t> of_pieces(pieces.count, INT64_MAX);
+  for (const auto& [face, piece] : pieces.of_faces)
+    of_pieces[piece] = number_of(space.part.elements[face.first].faces[face.second].surfaces);
+  space.ranks.min(of_pieces);
+  for (const std::int64_t number : of_pieces) {
+    owners.push_back(static_cast<int>(std::ranges::find(listed_numbers, number) - listed_numbers.begin()));
+    if (owners.back() == std::ssize(conductors)) conductors.push_back({"ground", 0});
   }
   space.ranks.together([&] {
-    if (conductors.size() > 1) return;
-    throw InputError(settings.front().origin,
-                     "all the metal is at this potential, so there is no field. Add a second electrode, or a "
-                     "grounded wall.");
+    if (conductors.size() < 2 || pieces.count < 2) {
+      throw InputError(settings.front().origin,
+                       "all the metal is at this potential, so there is no field. Add a second electrode, or "
+                       "a grounded wall.");
+    }
+    if (constexpr int most = 200; pieces.count > most) {
+      throw InputError(
+          settings.front().origin,
+          fmt::format("the metal is in {} separate pieces, and a model with electrodes may have {}.",
+                      pieces.count, most));
+    }
   });
 
-  for (std::size_t i = 0; i + 1 < conductors.size(); ++i) {
-    std::vector<double> volts(settings.size() + 1);
-    volts[listed_numbers[i]] = 1;
-    unit_fields.push_back(poisson.field_of_walls(number_of, volts));
-  }
+  for (int piece = 0; piece + 1 < pieces.count; ++piece)
+    unit_fields.push_back(poisson.unit_field(pieces, piece));
   log.info(fmt::format("electrostatics: {} conductors, solved in {}, with {} iterations for the last",
                        conductors.size(), format_duration(clock.seconds()), poisson.iterations()));
 }

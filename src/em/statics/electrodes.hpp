@@ -17,9 +17,11 @@ struct Electrodes {
   /// Collective. Throws an InputError if the field could not stay static.
   Electrodes(const std::vector<ElectrodeSettings>& settings, const dg::Discretisation& space, Log& log);
 
-  /// In the case's order, with any ground of no electrode last. The last one is the reference.
+  /// In the case's order, with any ground of no electrode last.
   std::vector<Conductor> conductors;
-  /// The field of each of the others at 1 V, with the rest at 0 V.
+  /// The conductor of each connected piece of metal. Each piece needs a supply of its own.
+  std::vector<int> owners;
+  /// The field of each piece but the last at 1 V, with the rest at 0 V.
   std::vector<Poisson::Fields> unit_fields;
   int copies = 1;  ///< of the mesh in the whole model
 };

@@ -63,6 +63,7 @@ Part read_part(const config::Value& value, bool is_solid, const ModelSettings& m
   const std::string name = read_name(table["name"], model);
   Part part{name, table.origin(), is_solid, read_shape(table, is_solid, name, lengths)};
   if (const auto endless = table.find("endless")) part.endless = read_endless(*endless, part, model.open);
+  if (const auto size = table.find("mesh_size")) part.mesh_size = lengths.positive(*size, name);
   return part;
 }
 
@@ -90,6 +91,10 @@ config::Section part_section(bool of_a_solid) {
       {"endless", "true, or sides",
        "The open sides through which a box or a rectangle goes on. With true, those along its "
        "two longer axes."});
+  if (of_a_solid)
+    section.keys.push_back({"mesh_size", "length",
+                            "The largest size of its elements, where a static field or a beam needs them "
+                            "smaller than the shapes do."});
   return section;
 }
 

@@ -73,7 +73,8 @@ struct Part {
   Origin origin;
   bool is_solid;  ///< or else a sheet
   Shape shape;
-  Sides endless{};  ///< the sides through which a Block goes on
+  Sides endless{};                  ///< the sides through which a Block goes on
+  std::optional<double> mesh_size;  ///< of a solid's largest elements
 };
 
 struct NamedFace {

@@ -13,7 +13,8 @@ constexpr std::size_t width = 10;
 constexpr double nano = 1e-9;
 constexpr std::array<std::string_view, 3> astra_species{"e-", "e+", "p"};
 /// A lower status is that of a lost particle. A passive one has no field.
-constexpr int least_live_status = -6, passive = 1, standard = 5, lost_on_an_aperture = -15;
+constexpr int least_live_status = -6, standard = 5, lost_on_an_aperture = -15;
+constexpr std::array<double, 4> passive{-6, -5, 0, 1};
 
 }  // namespace
 
@@ -51,8 +52,9 @@ StoredBeam read_astra(const std::filesystem::path& path, const std::optional<Spe
           R"(ASTRA's species {} is none of e-, e+ and p. Give the case its "species", or its "charge" and "mass".)",
           index));
     }
-    const double weight =
-        status == passive ? 0 : std::abs(nano * at(7) / (si::elementary_charge * species->charge));
+    const double weight = std::ranges::count(passive, status) > 0
+                              ? 0
+                              : std::abs(nano * at(7) / (si::elementary_charge * species->charge));
     beam.particles.push_back(
         {state, weight, std::ssize(beam.particles), species, status >= least_live_status});
   });

@@ -27,9 +27,11 @@ void save_in_other_formats(const ParticleSettings& set, const std::filesystem::p
   if (set.formats.empty()) return;
   const results::ResultTable table(folder, set.name);
   const results::ResultTable::Columns in =
-      table.read({"x_m", "y_m", "z_m", "px_eV", "py_eV", "pz_eV", "time_s", "weight", "id"});
+      table.read({"x_m", "y_m", "z_m", "px_eV", "py_eV", "pz_eV", "time_s", "weight", "id", "path_m"});
   const std::vector<std::string> names = table.read_text("species"), statuses = table.read_text("status");
   const std::vector<std::string> good = statuses_of_the_beam(statuses);
+  // A particle without any path has not started.
+  const bool any_has_moved = std::ranges::any_of(in[9], [](double path) { return path > 0; });
   StoredBeam beam;
   for (std::size_t i = 0; i < names.size(); ++i) {
     beam.particles.push_back(
@@ -37,7 +39,7 @@ void save_in_other_formats(const ParticleSettings& set, const std::filesystem::p
          in[7][i],
          std::llround(in[8][i]),
          names[i] == custom_species ? &set.species.value() : find_species(names[i]),
-         std::ranges::count(good, statuses[i]) > 0});
+         std::ranges::count(good, statuses[i]) > 0 && (in[9][i] > 0 || !any_has_moved)});
   }
   for (const BeamFormat format : set.formats) {
     (format == BeamFormat::astra ? write_astra : write_openpmd_beam)(

@@ -9,10 +9,11 @@ namespace curlew::particles {
 namespace {
 
 std::array<double, 13> row_of(double z, const BeamMoments& sums) {
+  if (sums.weight == 0) return {z, 0, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, sums.count};
   const auto covariance = [&](double a, double b, double product) {
     return product / sums.weight - a / sums.weight * (b / sums.weight);
   };
-  // Rounding may take a variance just below 0. A screen that nothing has passed keeps its NaN.
+  // Rounding may take a variance just below 0.
   const auto root = [](double square) { return square < 0 ? 0 : std::sqrt(square); };
   const auto spread = [&](double sum, double squares) { return root(covariance(sum, sum, squares)); };
   const auto emittance = [&](const BeamMoments::Plane& own) {

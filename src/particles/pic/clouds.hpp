@@ -1,8 +1,8 @@
 #pragma once
 
-#include "particles/pic/bunch_shape.hpp"
+#include "particles/pic/cloud_ties.hpp"
+#include "particles/pic/disc.hpp"
 #include "particles/pic/particle_container.hpp"
-#include "particles/push/cloud_ties.hpp"
 
 namespace curlew::particles {
 
@@ -27,14 +27,14 @@ class Clouds {
   bool empty() const { return names_.empty(); }
 
  private:
-  /// The radius, or as much of it as clears the walls.
-  double fitted(double radius, const BunchShape& bunch, const LoadedParticles& loaded) const;
-  void add_satellites(double radius, const BunchShape& bunch, LoadedParticles& loaded);
+  void add_satellites(const Disc& disc, const BunchShape& bunch, LoadedParticles& loaded);
 
   const PicSetup& setup_;
   const dg::Discretisation& space_ = setup_.space;
   std::vector<CloudName> names_;
+  std::vector<double> weights_;
   device::Buffer<CloudName> names_on_device_;
+  device::Buffer<double> weights_on_device_;
   device::Buffer<CloudSum> sums_;
   std::array<double, 2> paths_{};  // of the centres and of the satellites, times their weights
 };

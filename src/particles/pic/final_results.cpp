@@ -146,7 +146,8 @@ void log_statuses(const SetReport& report, bool has_beam_current, Log& log) {
 }  // namespace
 
 void FinalResults::add_ended(const MeshParticle& particle) {
-  if (!setup_.sets[injector_.kinds()[particle.kind].set].has_results) return;
+  if (!setup_.sets[injector_.kinds()[particle.kind].set].has_results && trouble_with(particle.status).empty())
+    return;
   ended_.push_back(record_of(particle, particle.status, setup_.space.part));
   if (particle.status == SwimStatus::absorbed) wall_loads_.add(particle, injector_.kinds()[particle.kind]);
 }
@@ -158,16 +159,26 @@ void FinalResults::serialize(const checkpoint::State& state) {
 
 std::optional<double> FinalResults::repeats_per_second(const ParticleSettings& set,
                                                        std::span<const ParticleRecord> own,
-                                                       double end_time) const {
+                                                       double secondary_coulombs, double end_time) const {
   if (!set.beam_current) return set.current || set.source.emit ? std::optional(1 / end_time) : std::nullopt;
   double charge = 0;
   for (const ParticleRecord& record : own) {
     charge += record.weight * std::abs(injector_.kinds()[record.kind].species.charge);
   }
-  charge = si::elementary_charge * setup_.space.ranks.sum(charge);
+  charge = si::elementary_charge * setup_.space.ranks.sum(charge) - std::abs(secondary_coulombs);
   if (charge > 0) return *set.beam_current / charge;
   setup_.log.warn(fmt::format("\"{}\" has no charge, so its beam_current has no effect.", set.name));
   return std::nullopt;
+}
+
+void FinalResults::point_out_troubles(const ParticleSettings& set,
+                                      std::span<const ParticleRecord> own) const {
+  for (const SwimStatus status : {SwimStatus::step_limit, SwimStatus::bad_field}) {
+    const double count =
+        setup_.space.ranks.sum(static_cast<double>(std::ranges::count(own, status, &ParticleRecord::status)));
+    if (count > 0)
+      setup_.log.warn(fmt::format("{:.0f} electrons of \"{}\" {}", count, set.name, trouble_with(status)));
+  }
 }
 
 void FinalResults::write(std::vector<MeshParticle> flying, double end_time,
@@ -188,13 +199,17 @@ void FinalResults::write(std::vector<MeshParticle> flying, double end_time,
   auto first = records.begin();
   for (int number = 0; number < std::ssize(setup_.sets); ++number) {
     const ParticleSettings& set = setup_.sets[number];
-    if (!set.has_results) continue;
+    if (!set.has_results) {
+      point_out_troubles(set, records);
+      continue;
+    }
     const auto end = std::partition(
         first, records.end(), [&](const ParticleRecord& record) { return kinds[record.kind].set == number; });
     SetReport& report = reports_.emplace_back(
         write_final_states(set.name, {first, end}, kinds, space.part.outline.surfaces, folder, space.ranks));
-    report.repeats_per_second = repeats_per_second(set, {first, end}, end_time);
     if (!emitted_coulombs.empty()) report.emitted_coulombs = emitted_coulombs[number];
+    report.repeats_per_second = repeats_per_second(
+        set, {first, end}, set.source.emit ? 0 : report.emitted_coulombs.value_or(0), end_time);
     space.ranks.on_root([&] { save_in_other_formats(set, folder); });
     wall_loads_.write(number, report.repeats_per_second, folder / (set.name + "_walls.vtp"));
     log_statuses(report, set.beam_current.has_value(), setup_.log);

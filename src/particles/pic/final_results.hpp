@@ -40,7 +40,9 @@ class FinalResults {
  private:
   /// `own` holds this rank's records of the set.
   std::optional<double> repeats_per_second(const ParticleSettings& set, std::span<const ParticleRecord> own,
-                                           double end_time) const;
+                                           double secondary_coulombs, double end_time) const;
+  /// For a set without results, which is the only one of its case.
+  void point_out_troubles(const ParticleSettings& set, std::span<const ParticleRecord> own) const;
 
   const PicSetup& setup_;
   const Injector& injector_;

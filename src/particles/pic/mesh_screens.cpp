@@ -2,12 +2,46 @@
 
 #include <fmt/format.h>
 
+#include "dg/space/model_symmetry.hpp"
 #include "particles/beams/screens.hpp"
 #include "particles/push/particle_record.hpp"
 
 namespace curlew::particles {
+namespace {
 
-MeshScreens::MeshScreens(const PicSetup& setup, const Kinds& kinds) : setup_(setup), kinds_(kinds) {
+constexpr double askew = 1e-6;
+
+/// Particles that a mirror plane reflects stand for their images too.
+std::vector<MirrorPlane> mirrors_of_the_beam(const PicSetup& setup) {
+  const auto mirrors_particles = [](const dg::Boundary& wall) {
+    return wall.is_symmetry_plane && wall.reflects_particles;
+  };
+  if (setup.screens.empty() || !setup.space.media.has_walls_that(mirrors_particles)) return {};
+  std::vector<MirrorPlane> mirrors = symmetry_of(setup.space).mirrors;
+  std::erase_if(mirrors, [](const MirrorPlane& each) { return std::abs(each.kept.normal.z) > 1 - askew; });
+  for (const MirrorPlane& each : mirrors) {
+    if (std::max(std::abs(each.kept.normal.x), std::abs(each.kept.normal.y)) > 1 - askew) continue;
+    throw parallel::SharedError(
+        fmt::format(
+            R"(monitor "{}" takes mirror planes only across x, y and z. Mesh a quarter of the model.)",
+            setup.screens.front().name),
+        ExitStatus::bad_input);
+  }
+  return mirrors;
+}
+
+void add_image(const HalfSpace& mirror, BeamMoments& sums) {
+  const int axis = std::abs(mirror.normal.x) > 1 - askew ? 0 : 1;
+  const double at = mirror.level / mirror.normal[axis];
+  const auto [x, xx, u, uu, xu] = sums.planes[axis];
+  sums.planes[axis] = {at * sums.weight, xx + 2 * at * (at * sums.weight - x), 0, uu, xu - at * u};
+  for (double& sum : numbers_in({&sums, 1}).subspan(1)) sum *= 2;
+}
+
+}  // namespace
+
+MeshScreens::MeshScreens(const PicSetup& setup, const Kinds& kinds)
+    : setup_(setup), kinds_(kinds), mirrors_(mirrors_of_the_beam(setup)) {
   std::vector<LiveScreens> views;
   for (const ScreensSettings& screens : setup.screens) {
     const std::size_t count = screens.z.size();
@@ -43,6 +77,9 @@ void MeshScreens::write(const std::filesystem::path& folder) const {
   for (std::size_t i = 0; i < sums_.size(); ++i) {
     std::vector<BeamMoments> all = sums_[i].starting, passing = sums_[i].passing.to_host();
     std::ranges::transform(numbers_in(all), numbers_in(passing), numbers_in(all).begin(), std::plus());
+    for (BeamMoments& own : all) {
+      for (const MirrorPlane& mirror : mirrors_) add_image(mirror.kept, own);
+    }
     write_screens(setup_.screens[i], std::move(all), folder, setup_.space.ranks, setup_.log);
   }
 }

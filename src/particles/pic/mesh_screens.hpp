@@ -1,6 +1,7 @@
 #pragma once
 
 #include "checkpoint/state.hpp"
+#include "core/mirror_plane.hpp"
 #include "device/buffer.hpp"
 #include "particles/pic/pic_setup.hpp"
 #include "particles/push/kinds.hpp"
@@ -11,7 +12,7 @@ namespace curlew::particles {
 /// The screens of a run in a mesh, and their sums on the device.
 class MeshScreens {
  public:
-  /// The arguments must outlive it.
+  /// It is collective, and the arguments must outlive it.
   MeshScreens(const PicSetup& setup, const Kinds& kinds);
 
   std::span<const LiveScreens> on_device() const { return views_; }
@@ -32,6 +33,7 @@ class MeshScreens {
   const Kinds& kinds_;
   double tolerance_ = 1e-6 * setup_.space.scales.metres();
   device::DeviceTables tables_{setup_.space.device};
+  std::vector<MirrorPlane> mirrors_;  // that give the beam images
   std::vector<Sums> sums_;
   std::span<const LiveScreens> views_;
 };

@@ -51,8 +51,7 @@ OwnFields::OwnFields(const PicSetup& setup, const Injector& injector, const moni
     std::vector<MeshParticle> particles;
     std::copy_if(injector.waiting().rbegin(), injector.waiting().rend(), std::back_inserter(particles),
                  [&](const MeshParticle& each) {
-                   return each.kind == number && each.weight > 0 && instant_of(each) <= grid.steps &&
-                          !starts_on_metal(each, setup.space);
+                   return each.kind == number && each.weight != 0 && !starts_on_metal(each, setup.space);
                  });
     std::vector<std::int64_t> instants = plan_lots(particles);
     if (instants.empty()) continue;
@@ -103,8 +102,8 @@ bool OwnFields::is_due(std::int64_t instant) const {
 }
 
 void OwnFields::add(std::int64_t instant, const Visit& visit) {
-  // The initial field may hold some of the charge's field already.
-  em::Poisson::Fields given = instant == 0 ? present_fields(setup_.solver) : em::Poisson::Fields{};
+  // The initial field may hold the charge's field already.
+  const em::Poisson::Fields given = instant == 0 ? present_fields(setup_.solver) : em::Poisson::Fields{};
   for (Bunch& bunch : bunches_) {
     const auto due = std::ranges::find(bunch.instants, instant);
     if (due == bunch.instants.end()) continue;
@@ -120,7 +119,7 @@ void OwnFields::add(std::int64_t instant, const Visit& visit) {
       visit(each);
     }
     if (!bunch.poisson) bunch.poisson = std::make_unique<em::Poisson>(setup_.space, bunch.beta);
-    const em::Poisson::Fields fields = bunch.poisson->field_of_charges(charges, std::exchange(given, {}));
+    const em::Poisson::Fields fields = bunch.poisson->field_of_charges(charges, given);
     setup_.space.ranks.together([&] { add_fields(setup_.solver, fields); });
   }
   bunches_.remove_if([&](const Bunch& bunch) { return bunch.instants.back() <= instant; });

@@ -21,13 +21,13 @@ void Pic::start(const monitors::TimeGrid& grid, std::optional<mesh::Mesh> whole,
   const std::int64_t with_satellites = count_waiting();
   own_fields_.emplace(setup_, injector_, grid_);
   processes_.emplace(setup_, injector_, grid_);
+  screens_.emplace(setup_, kinds());
   tallies_.emplace(setup_, kinds(), std::move(whole));
   diagnostics_.start(grid.step, driven);
   if (setup_.is_two_way && setup_.has_space_charge) balance_.emplace(setup_).start();
   if (!setup_.is_resumed) add_own_fields(0);
   ranks_.together([&] {
     particles_.set_kinds(kinds());
-    screens_.emplace(setup_, kinds());
     for (const ParticleRecord& record : injector_.outside()) tallies_->count_history(record.id, record.kind);
     inject_until(0);
     process_ended();
@@ -66,7 +66,8 @@ void Pic::advance(std::int64_t step) {
   add_own_fields(step);
   if (!processes_.value().empty()) {
     const std::vector<MeshParticle> ended = process_ended();
-    inject(processes_->act(step, particles_, ended, *mover_));
+    const auto [births, primaries] = processes_->act(step, particles_, ended, *mover_);
+    inject(births, primaries);
   } else if (particles_.is_due_for_a_sort()) {
     process_ended();
   }
@@ -80,16 +81,18 @@ void Pic::advance(std::int64_t step) {
 }
 
 void Pic::inject_until(double until) {
-  injector_.inject(until, [&](std::span<const MeshParticle> particles) { inject(particles); });
+  injector_.inject(until,
+                   [&](std::span<const MeshParticle> particles) { inject(particles, particles.size()); });
 }
 
-void Pic::inject(std::span<const MeshParticle> particles) {
+void Pic::inject(std::span<const MeshParticle> particles, std::size_t primaries) {
+  for (const MeshParticle& particle : particles.first(primaries))
+    tallies_.value().count_history(particle.id, particle.kind);
   for (const MeshParticle& particle : particles) {
     const Kinds::Kind& kind = kinds()[particle.kind];
     diagnostics_.note_injected(particle, kind);
     if (balance_) balance_->note_injected(particle, kind);
     if (!kind.is_shown()) continue;
-    tallies_.value().count_history(particle.id, particle.kind);
     screens_.value().note_injected(particle);
     trajectories_.add_endpoint(particle);
   }

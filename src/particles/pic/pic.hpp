@@ -54,7 +54,8 @@ class Pic final : public monitors::Participant, public monitors::ParticleMeters 
 
  private:
   void tune_applied_fields();
-  void inject(std::span<const MeshParticle> particles);
+  /// The first so many begin histories, and the others are secondaries.
+  void inject(std::span<const MeshParticle> particles, std::size_t primaries);
   void inject_until(double until);
   void add_own_fields(std::int64_t instant);
   void push_and_migrate();

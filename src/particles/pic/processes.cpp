@@ -11,6 +11,7 @@ Processes::Processes(const PicSetup& setup, const Injector& injector, const moni
     if (const ProcessMaker& make = setup.sets[set].source.emit)
       all_.push_back(make({setup, kinds_, grid, set}));
   }
+  source_count_ = all_.size();
   for (const ProcessMaker& make : setup.processes) all_.push_back(make({setup, kinds_, grid, -1}));
   if (all_.empty()) return;
   for (const MeshParticle& each : injector.waiting()) next_id_ = std::max(next_id_, each.id + 1);
@@ -29,8 +30,10 @@ std::vector<double> Processes::weights_in(const ParticleContainer& particles) co
   return weights;
 }
 
-std::vector<MeshParticle> Processes::act(std::int64_t step, const ParticleContainer& particles,
-                                         std::span<const MeshParticle> ended, const Mover& mover) {
+std::pair<std::vector<MeshParticle>, std::size_t> Processes::act(std::int64_t step,
+                                                                 const ParticleContainer& particles,
+                                                                 std::span<const MeshParticle> ended,
+                                                                 const Mover& mover) {
   const std::vector<double> weights = weights_in(particles);
   const std::span<const MeshParticle> slots(particles.data(), particles.size() + ended.size());
   const StepEvents events{
@@ -47,7 +50,7 @@ std::vector<MeshParticle> Processes::act(std::int64_t step, const ParticleContai
     emitted_coulombs_[kinds_[each.kind].set] +=
         si::elementary_charge * each.weight * kinds_[each.kind].species.charge;
   }
-  return births;
+  return {std::move(births), source_count_ > 0 ? ends[source_count_ - 1] : 0};
 }
 
 void Processes::number(std::vector<MeshParticle>& births, const std::vector<std::size_t>& ends) {

@@ -13,9 +13,11 @@ class Processes {
   Processes(const PicSetup& setup, const Injector& injector, const monitors::TimeGrid& grid);
 
   bool empty() const { return all_.empty(); }
-  /// The particles must just have been sorted, and `ended` be what that returned.
-  std::vector<MeshParticle> act(std::int64_t step, const ParticleContainer& particles,
-                                std::span<const MeshParticle> ended, const Mover& mover);
+  /// Returns the new particles, and how many of the first come from sources. The particles must just have
+  /// been sorted, and `ended` be what that returned.
+  std::pair<std::vector<MeshParticle>, std::size_t> act(std::int64_t step, const ParticleContainer& particles,
+                                                        std::span<const MeshParticle> ended,
+                                                        const Mover& mover);
 
   /// By set, over all ranks. It is empty without processes.
   std::vector<double> emitted_coulombs() const;
@@ -30,6 +32,7 @@ class Processes {
   const dg::Discretisation& space_;
   const Kinds& kinds_;
   std::vector<std::unique_ptr<Process>> all_;
+  std::size_t source_count_ = 0;  // of the first of those
   std::int64_t next_id_ = 0;
   std::vector<double> emitted_coulombs_;
   device::Buffer<double> weights_;

@@ -7,11 +7,6 @@
 namespace curlew::particles {
 namespace {
 
-double knob(const char* name, double usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atof(v) : usual;
-}
-
 constexpr double volt_metres_per_charge = si::elementary_charge / (2 * two_pi * si::eps0);
 
 /// Keeps two digits, so that the rounding of sums over the ranks decides nothing.
@@ -29,28 +24,37 @@ class Judge {
         species_(loaded.kinds[bunch.kind].species),
         set_(setup.sets[loaded.kinds[bunch.kind].set]) {
     const Bounds& bounds = setup.space.part.outline.bounds;
-    const bool may_stay =
-        set_.source.fills_the_model ||
+    const bool is_periodic =
         setup.space.media.has_walls_that([](const dg::Boundary& wall) { return wall.is_periodic(); });
+    const double crossing = norm(bounds.max - bounds.min) / bunch.beta;
     stay_ =
-        std::min(si::c0 * end_time, may_stay ? Bounds::infinity : norm(bounds.max - bounds.min) / bunch.beta);
+        std::min(si::c0 * end_time, is_periodic || set_.source.fills_the_model ? Bounds::infinity : crossing);
+    // The choice of discs must outlast a resume with another end.
+    constexpr double turns = 100;
+    longest_stay_ = (is_periodic ? turns : 1) * crossing;
   }
 
   double radius() const {
-    const bool is_beam = bunch_.is_relativistic() && !set_.source.fills_the_model && is_braked();
-    if (!set_.source.fills_the_model && !set_.is_neutralised && expands()) require_a_resolved_bunch();
+    const bool is_bunch = !set_.source.fills_the_model,
+               is_beam = is_bunch && bunch_.is_relativistic() && is_braked();
+    if (is_bunch && !set_.is_neutralised && expands_in(stay_)) require_a_resolved_bunch();
     if (!is_beam) require_enough_particles();
     if (set_.radius) return *set_.radius;
     if (!is_beam) return 0;
     require_a_resolved_length();
-    return expands() ? 0 : radius_of_a_beam();
+    return expands_in(longest_stay_) ? 0 : radius_of_a_beam();
   }
 
  private:
-  /// The least rms size that the mesh carries along an axis.
+  /// The finest detail that the polynomials have along an axis.
+  double detail(int axis) const { return bunch_.element_sizes[axis] / (setup_.space.scheme.order + 1); }
+  /// The least rms size that the mesh carries. A bunch that spans the mesh has no edge to resolve.
   double least_sigma(int axis) const {
-    return knob(bunch_.is_relativistic() ? "K_FAST" : "K_SLOW", bunch_.is_relativistic() ? 1.6 : 1.2) *
-           bunch_.element_sizes[axis] / (setup_.space.scheme.order + 1);
+    const Point sides = setup_.space.part.outline.bounds.max - setup_.space.part.outline.bounds.min,
+                along = bunch_.axes[axis];
+    const double span =
+        std::abs(sides.x * along.x) + std::abs(sides.y * along.y) + std::abs(sides.z * along.z);
+    return std::min(span / 4, (bunch_.is_relativistic() ? 1.3 : 0.9) * detail(axis));
   }
 
   /// A particle's potential energy in the field of the whole bunch, times their distance, in eV m.
@@ -58,42 +62,43 @@ class Judge {
     return volt_metres_per_charge * bunch_.weight * species_.charge * species_.charge;
   }
 
-  /// Whether its own field would change its size by more than 1%, while it stays in the mesh.
-  bool expands() const {
+  /// Whether its own field would change its size by more than 1%.
+  bool expands_in(double stay) const {
     Point sizes{};
     for (int axis = 0; axis < 3; ++axis) sizes[axis] = std::max(bunch_.sigmas[axis], least_sigma(axis) / 4);
     sizes.z *= bunch_.gamma;
     const auto [least, most] =
         std::minmax({sizes.x, sizes.y, bunch_.is_timed ? std::max(sizes.z, sizes.x) : sizes.z});
     const double force = 0.2 * coupling() / (std::max(sizes.x, sizes.y) * most);
-    return force / (2 * species_.mass) * std::pow(stay_ / bunch_.gamma, 2) > 0.01 * least;
+    return force / (2 * species_.mass) * std::pow(stay / bunch_.gamma, 2) > 0.01 * least;
   }
 
   /// Whether the field that the mesh cannot carry might take a millionth of its energy.
   bool is_braked() const {
-    return coupling() * stay_ / (least_sigma(0) * std::max(least_sigma(2), bunch_.sigmas.z)) >
+    return coupling() * longest_stay_ / (least_sigma(0) * std::max(least_sigma(2), bunch_.sigmas.z)) >
            1e-6 * (bunch_.gamma - 1) * species_.mass;
   }
 
   void refuse(const std::string& problem) const {
-    if (setup_.is_resumed || knob("K_ALL", 0) > 0) return;
+    if (setup_.is_resumed) return;
     throw parallel::SharedError(InputError(set_.origin, problem).what(), ExitStatus::bad_input);
   }
 
   /// The size of the elements that would resolve it along an axis.
   std::string size_for(int axis) const {
-    return format_quantity(
-        rounded(0.9 * bunch_.element_sizes[axis] * bunch_.sigmas[axis] / least_sigma(axis)), "m");
+    return format_quantity(rounded(0.9 * bunch_.element_sizes[axis] * bunch_.sigmas[axis] /
+                                   ((bunch_.is_relativistic() ? 1.3 : 0.9) * detail(axis))),
+                           "m");
   }
 
   void require_a_resolved_bunch() const {
     // A stream's length says nothing before it is accelerated.
-    const int axes = bunch_.is_timed && !bunch_.is_relativistic() ? 2 : 3;
-    int worst = 0;
-    for (int axis = 1; axis < axes; ++axis) {
-      if (bunch_.sigmas[axis] / least_sigma(axis) < bunch_.sigmas[worst] / least_sigma(worst)) worst = axis;
-    }
-    const double share = bunch_.sigmas[worst] / least_sigma(worst);
+    const auto share_along = [&](int axis) { return bunch_.sigmas[axis] / least_sigma(axis); };
+    std::array axes{0, 1, 2};
+    std::ranges::stable_sort(axes, {}, share_along);
+    const bool is_stream = bunch_.is_timed && !bunch_.is_relativistic();
+    const int worst = axes[is_stream && (axes[0] == 2 || bunch_.beta < 1e-4) ? 1 : 0];
+    const double share = share_along(worst);
     if (share >= 1) return;
     if (share < 1e-4) {
       return refuse(fmt::format(
@@ -119,30 +124,61 @@ class Judge {
   double radius_of_a_beam() const {
     double square = 0;
     for (const int axis : {0, 1})
-      square = std::max(square, std::pow(least_sigma(axis), 2) - std::pow(bunch_.sigmas[axis], 2));
-    // A cloud's mean square along one axis is a tenth of its radius squared.
-    return square > 0 ? rounded(std::sqrt(10 * square)) : 0;
+      square = std::max(square, std::pow(1.55 * detail(axis), 2) - std::pow(bunch_.sigmas[axis], 2));
+    // A disc's mean square along one axis is a tenth of its radius squared. A beam that fills the mesh has no
+    // room for one.
+    const bool is_resolved = bunch_.sigmas.x >= least_sigma(0) && bunch_.sigmas.y >= least_sigma(1);
+    return is_resolved ? 0 : rounded(std::sqrt(10 * square));
+  }
+
+  /// The share of the kinetic energy that is in the spread of the momenta within the elements.
+  double thermal_share() const {
+    std::vector<std::pair<double, Point>> sums(setup_.space.part.size());
+    double all = 0, of_the_flow = 0;
+    for (const MeshParticle& each : loaded_.inside) {
+      if (each.kind != bunch_.kind) continue;
+      auto& [weight, momentum] = sums[each.element];
+      weight += each.weight;
+      momentum = momentum + each.weight * each.momentum;
+      all += each.weight * dot(each.momentum, each.momentum);
+    }
+    for (const auto& [weight, momentum] : sums)
+      of_the_flow += weight > 0 ? dot(momentum, momentum) / weight : 0;
+    all = setup_.space.ranks.sum(all);
+    return all > 0 ? std::max(0.0, 1 - setup_.space.ranks.sum(of_the_flow) / all) : 0;
   }
 
   /// The upwind flux damps the part of a point charge's field that is not smooth, which acts as a friction.
   void require_enough_particles() const {
-    if (bunch_.is_timed && bunch_.beta == 0) return;
+    // A stream from rest stays for an unknown time, and its current is quiet.
+    if (bunch_.is_timed && bunch_.beta < 1e-2) return;
     const dg::Discretisation& space = setup_.space;
     double friction = 0;
+    std::vector<bool> is_used(space.part.size());
     for (const MeshParticle& each : loaded_.inside) {
       if (each.kind != bunch_.kind) continue;
       friction += each.weight * each.weight /
                   std::pow(6 * volume_of(space.part.elements[each.element].corners), 2.0 / 3);
+      is_used[each.element] = true;
     }
-    const double share = knob("K_DRAG", 1) * std::pow(space.scheme.order + 1, 2) * space.ranks.sum(friction) *
-                         coupling() * stay_ / (bunch_.weight * bunch_.weight * bunch_.gamma * species_.mass);
-    if (knob("K_ALL", 0) > 0) setup_.log.info(fmt::format("drag {}", share));
+    const double elements = space.ranks.sum(static_cast<double>(std::ranges::count(is_used, true)));
+    const double if_random = 2.8 * std::pow(space.scheme.order + 1, 2) * space.ranks.sum(friction) *
+                             coupling() * stay_ /
+                             (bunch_.weight * bunch_.weight * bunch_.gamma * species_.mass);
+    const double thermal = set_.source.fills_the_model ? thermal_share() : 1;
+    // The noise of a quiet start falls faster with the count, until heat scrambles it.
+    const auto exponent_at = [&](double count) {
+      return if_random * bunch_.count / count *
+             std::lerp(std::min(1.0, std::sqrt(13 * elements / count)), 1.0, thermal);
+    };
     constexpr double intolerable = 0.1, small = 0.02;
-    if (share < intolerable) return;
+    if (exponent_at(bunch_.count) < intolerable) return;
+    double enough = bunch_.count;
+    while (exponent_at(enough) > small && enough < 1e15) enough *= 1.05;
     refuse(
         fmt::format("the scheme damps the noise of so few macroparticles, which would take about {:.0f}% of "
                     "their energy. Use a count of {:.0f} or more, or a shorter run.",
-                    -100 * std::expm1(-share), rounded(bunch_.count * share / small)));
+                    -100 * std::expm1(-exponent_at(bunch_.count)), rounded(enough)));
   }
 
   const BunchShape& bunch_;
@@ -150,7 +186,7 @@ class Judge {
   const PicSetup& setup_;
   const Species& species_;
   const ParticleSettings& set_;
-  double stay_;  // how long it is in the mesh, as c t
+  double stay_, longest_stay_;  // how long it is in the mesh in this run and in any, as c t
 };
 
 }  // namespace

@@ -47,8 +47,12 @@ class FieldEmission final : public Process {
   void act(const StepEvents& events, std::vector<MeshParticle>& births) override {
     events.mover.probe(sites_, true, probes_.data());
     summation_(std::ssize(sites_), current_, total_.data());
-    // Single precision hides the order of the sum over the ranks.
     const double amperes = space_.ranks.sum(total_.to_host()[0]);
+    if (!std::isfinite(amperes)) {
+      throw parallel::SharedError(
+          "the field at a wall with field_emission is not finite. Check that the applied fields cover it.");
+    }
+    // Single precision hides the order of the sum over the ranks.
     constexpr double negligible = 1e-30;
     if (amperes > negligible) peak_amperes_ = std::max<double>(peak_amperes_, static_cast<float>(amperes));
     if (peak_amperes_ == 0) return;

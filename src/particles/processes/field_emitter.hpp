@@ -15,7 +15,7 @@ struct FowlerNordheim {
     constexpr double first_constant = 1.541434e-6, second_constant = 6.830890e9,
                      schottky_constant = 1.439965e-9;
     const double local = enhancement * field;
-    if (!(local > 0)) return 0;
+    if (local <= 0) return 0;
     // Forbes and Deane's forms of the two factors of the Schottky-Nordheim barrier.
     const double f = std::min(schottky_constant * local / (work_function * work_function), 1.0);
     const double v = has_image_charge ? 1 - f + f * std::log(f) / 6 : 1,

@@ -169,7 +169,7 @@ class MultipactingRecord final : public Process {
               NAN,
               NAN,
               0,
-              energy / hits,
+              hits > 0 ? energy / hits : NAN,
               NAN,
               NAN,
               NAN};

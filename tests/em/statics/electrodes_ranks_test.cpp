@@ -121,6 +121,21 @@ TEST_P(Statics, ASupplyReplacesTheChargeThatArrivesAndPaysForItsEnergy) {
               1, 1e-4);
 }
 
+// The plates at the two ends are one electrode, of which only the lower loses charge.
+TEST_P(Statics, EachSeparatePieceKeepsItsVoltage) {
+  const Outcome run(TestBox{.cells = {2, 1, 1}, .sheet_at_x = 0.5}(), R"(
+    solver = { order = 2, end_time = "200 ns" }
+    boundary = [{ surfaces = ["ymin", "ymax", "zmin", "zmax"], type = "pmc", particles = "reflect" },
+                { surfaces = ["xmin", "xmax"], type = "pec", potential = "-10 kV" }, { surfaces = 7, type = "pec" }]
+    particles = [{ species = "e-", surfaces = "xmin", current = "t < 1e-7 ? 1 : 0", count = 500, coupling = "two_way" }]
+    monitor = [{ type = "probe", position = [0.8, 0.5, 0.4], every = 1 }])",
+                    GetParam(), {}, 3);
+  EXPECT_THAT(run.table("probe")["Ex_V_per_m"],
+              testing::ElementsAre(testing::DoubleNear(2e4, 1), testing::DoubleNear(2e4, 1)));
+  EXPECT_NEAR(run.table("electrodes")["C1_F"].at(0) / (4 * si::eps0), 1, 1e-6);
+  EXPECT_NEAR(run.table("electrodes")["supplied_charge_C"].at(0) / -1e-7, 1, 1e-3);
+}
+
 TEST(Electrodes, ThatCannotKeepAStaticFieldAreRefused) {
   for (const auto& [key, message] : std::vector<std::pair<std::string, std::string>>{
            {"boundary[0].type=pec", "touches grounded metal"},

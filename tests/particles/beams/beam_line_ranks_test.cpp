@@ -104,11 +104,12 @@ TEST_P(BeamOptics, CavitiesFindTheirCrests) {
   for (const char* around : {"swim.max_path = 0.6",
                              "mesh.box = { min = [-0.1, -0.1, 0], max = [0.1, 0.1, 0.6], cells = [1, 1, 3] "
                              "}\nsolver.end_time = 2e-9"}) {
-    Columns screens = Outcome(as_in_the_case, line + around, GetParam()).table("screens");
+    const Outcome run(as_in_the_case, line + around, GetParam());
+    Columns screens = run.table("screens");
     EXPECT_NEAR((screens["kinetic_energy_eV"].at(0) - 1e9) / volts, 1, 1e-3) << around;
     EXPECT_NEAR((screens["kinetic_energy_eV"].at(1) - 1e9) / volts, 1.5, 1e-3) << around;
-    // By Panofsky and Wenzel, the kicks of E and B cancel.
-    EXPECT_NEAR(screens["x_m"][1], 0.008, 1e-7) << around;
+    // By Panofsky and Wenzel, the kicks of E and B cancel. Off the crest, either alone is about 20 keV/c.
+    EXPECT_NEAR(run.table("particles")["px_eV"].at(0), 0, 100) << around;
   }
   EXPECT_THAT(refusal_of(as_in_the_case, line,
                          {"swim.max_path=0.6", "particles[0].position[0]=0.05",
@@ -117,10 +118,26 @@ TEST_P(BeamOptics, CavitiesFindTheirCrests) {
   EXPECT_THAT(refusal_of(as_in_the_case, line, {"swim.max_path=0.001"}), HasSubstr("there is no crest"));
 }
 
+TEST_P(BeamOptics, ScreensShowTheWholeOfAMirroredBeam) {
+  Columns screens = Outcome(as_in_the_case, R"(
+    mesh.box = { min = [1, 0, 0], max = [2, 1, 1], cells = [1, 1, 1] }
+    solver = { order = 1, end_time = "5 ns" }
+    boundary = [{ surfaces = ["xmin", "ymin"], type = "pmc", symmetry = true, particles = "reflect" }]
+    particles = [{ species = "e-", position = [1.1, 0.2, 0], momentum = [-3e6, 1e6, 1e7] }]
+    monitor = [{ type = "screens", z = 1 }])",
+                            GetParam())
+                        .table("screens");
+  for (const auto& [column, exact] : {std::pair{"x_m", 1.0},
+                                      {"sigma_x_m", 0.2},
+                                      {"sigma_y_m", 0.3},
+                                      {"charge_C", -4 * si::elementary_charge}}) {
+    EXPECT_NEAR(screens[column].at(0) / exact, 1, 1e-5) << column;
+  }
+}
+
 TEST(BeamFiles, ComeBackAsTheyWereSaved) {
   const Outcome first(as_in_the_case, R"(
-    particles = [{ species = "p", position = [0.1, 0.2, 0.3], position_spread = [1e-3, 2e-3, 3e-3], momentum = [1e5, 0, 4e8],
-                   momentum_spread = [1e4, 1e4, 1e6], count = 50, weight = 7e5, save_as = ["openpmd", "astra"] }]
+    particles = [{ species = "p", position = [0.1, 0.2, 0.3], position_spread = [1e-3, 2e-3, 3e-3], momentum = [1e5, 0, 4e8], momentum_spread = [1e4, 1e4, 1e6], count = 50, weight = 7e5, save_as = ["openpmd", "astra"] }]
     swim.end_time = "3 ns")",
                       Backend::cpu, {}, 3);
   Columns saved = first.table("particles");

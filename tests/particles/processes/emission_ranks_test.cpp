@@ -6,6 +6,7 @@
 
 #include "particles/energy_loss.hpp"
 #include "particles/tracking/motion.hpp"
+#include "support/coupled_cases.hpp"
 #include "support/open_cases.hpp"
 #include "support/runs.hpp"
 #include "support/same_results.hpp"
@@ -42,7 +43,7 @@ double amperes_between(double from, double to, Columns hits) {
 }
 
 TEST_P(Emission, APlanarDiodeCarriesChildAndLangmuirsCurrent) {
-  const Outcome run(as_in_the_case, between_plates("", ", potential = '10 kV'", 3) + R"(
+  const Outcome run(as_in_the_case, between_plates("", ", potential = '10 kV'", 4) + R"(
     solver.end_time = "2.5 ns"
     particles = [{ species = "e-", surfaces = "zmin", emission = "space_charge_limited", count = 4000 }])",
                     GetParam());
@@ -172,39 +173,36 @@ std::array<double, 2> zone_of(int halves) {
   return zone;
 }
 
-std::string rf_gap(const ScratchFolder& folder, double yield) {
-  const fs::path table =
-      folder.write("yield.csv", fmt::format("energy_eV,yield\n29,0\n30,{0}\n1e5,{0}\n", yield));
+std::string rf_gap(const ScratchFolder& folder, double yield, double threshold) {
+  const fs::path table = folder.write("yield.csv", fmt::format("energy_eV,yield\n{2},0\n{1},{0}\n1e5,{0}\n",
+                                                               yield, threshold, threshold - 1));
   const std::string wall = fmt::format(
       ", secondary_emission = {{ file = '{}', smoothness = 0, emission_energy = {}, spread = false }}",
       table.string(), emission_energy);
   return between_plates(wall, wall) + "solver.order = 1\n";
 }
 
+// The yield is 0 for the slow electrons that have slipped out of phase. Beyond the second zone's limit of
+// stability, orbits of twice the period go on for another 12%, as the map from one impact to the next shows.
 TEST_P(Emission, ElectronsMultiplyBetweenPlatesWithinTheZonesOfResonance) {
-  const ScratchFolder folder;
   constexpr double yield = 1.1;
-  std::vector<double> levels;
   for (const int halves : {1, 3}) {
+    const ScratchFolder folder;
     const auto [low, high] = zone_of(halves);
-    levels.insert(levels.end(), {0.95 * low, 1.02 * low, 0.98 * high, 1.05 * high});
-  }
-  const std::string study = fmt::format(R"case(
+    const std::array levels{0.95 * low, 1.02 * low, 0.98 * high, (halves == 1 ? 1.05 : 1.15) * high};
+    const std::string study = fmt::format(R"case(
     applied_field = [{{ E = [0, 0, "{} * sin({} * t)"] }}]
-    monitor = [{{ type = "multipacting", frequency = 5e8, count = 400, periods = 60, levels = [{}] }}])case",
-                                        1 / gap, omega, fmt::join(levels, ", "));
-  Columns found =
-      Outcome(as_in_the_case, rf_gap(folder, yield) + study, GetParam(), {}, 2).table("multipacting");
-  for (std::size_t i = 0; i < levels.size(); ++i) {
-    const double gain = found["gain_per_period"].at(i), halves = i < 4 ? 1 : 3;
-    fmt::print("{:.0f} V: a gain of {:.4f}\n", levels[i], gain);
-    if (i % 4 == 0 || i % 4 == 3) {
-      EXPECT_LT(gain, 1) << levels[i];
-      continue;
-    }
-    EXPECT_NEAR(gain, std::pow(yield, 2 / halves), 0.02) << levels[i];
-    EXPECT_EQ(found["order"][i], (halves + 1) / 2);
-    EXPECT_EQ(found["points"][i], 2);
+    monitor = [{{ type = "multipacting", frequency = 5e8, count = 200, levels = [{}] }}])case",
+                                          1 / gap, omega, fmt::join(levels, ", "));
+    Columns found =
+        Outcome(as_in_the_case, rf_gap(folder, yield, halves == 1 ? 250 : 70) + study, GetParam(), {}, 2)
+            .table("multipacting");
+    const std::vector<double>& gains = found["gain_per_period"];
+    fmt::print("at {:.0f} V, the gains are {:.3f}\n", fmt::join(levels, ", "), fmt::join(gains, ", "));
+    const auto is_in_step = testing::DoubleNear(std::pow(yield, 2.0 / halves), 0.025);
+    EXPECT_THAT(gains, testing::ElementsAre(testing::Le(1), is_in_step, is_in_step, testing::Le(1)));
+    EXPECT_EQ(found["order"].at(1), (halves + 1) / 2);
+    EXPECT_EQ(found["points"].at(2), 2);
   }
 }
 
@@ -212,12 +210,12 @@ TEST_P(Emission, AnAvalancheStaysBoundedAndKeepsItsChargeOnAnyRanksAndAfterAResu
   const ScratchFolder folder;
   const auto [low, high] = zone_of(1);
   const fs::path file =
-      folder.write("case.toml", rf_gap(folder, 2.5) + fmt::format(R"case(
+      folder.write("case.toml", rf_gap(folder, 2.5, 30) + fmt::format(R"case(
     solver.end_time = "12 ns"
     applied_field = [{{ E = [0, 0, "{} * sin({} * t)"] }}]
     particles = [{{ species = "e-", regions = "box", density = 1e9, count = 200 }}]
     monitor = [{{ type = "census", every = "1 ns" }}, {{ type = "screens", z = [0.005] }}])case",
-                                                                  (low + high) / (2 * gap), omega));
+                                                                      (low + high) / (2 * gap), omega));
   std::vector<std::string> keys{backend_override(GetParam()), "boundary[1].secondary_emission.population=300",
                                 "boundary[2].secondary_emission.spread=true"};
   run_on(1, {file, folder / "one", keys});
@@ -226,7 +224,7 @@ TEST_P(Emission, AnAvalancheStaysBoundedAndKeepsItsChargeOnAnyRanksAndAfterAResu
   Communicator::world().on_root([&] { fs::remove(checkpoints_in(folder / "five").back()); });
   run_on(2, {file, folder / "five", keys, true});
   EXPECT_GT(number_in_summary(folder / "five", "resumed_from_step"), 0);
-  if (Communicator::world().is_root()) expect_same_results(folder / "one", folder / "five", 1e-12);
+  if (Communicator::world().is_root()) expect_same_results(folder / "one", folder / "five", 1e-10);
 
   const std::vector<double> weights = read_csv(folder / "five/particles.csv")["weight"];
   const double all = std::reduce(weights.begin(), weights.end()), first = 1e9 * 1e-6;

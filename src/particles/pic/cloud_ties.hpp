@@ -17,7 +17,7 @@ struct CloudName {
 };
 
 struct CloudSum {
-  double count;
+  double weight;
   Vec3<double> momentum;
 };
 
@@ -37,16 +37,18 @@ struct SumClouds {
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
     if (role_in(item) != Role::satellite) return;
-    CloudSum& sum = sums[particles[item].id];
-    kernels::atomic_add(sum.count, 1.0);
+    const MeshParticle& own = particles[item];
+    CloudSum& sum = sums[own.id];
+    kernels::atomic_add(sum.weight, own.weight);
     for (int axis = 0; axis < 3; ++axis)
-      kernels::atomic_add(sum.momentum[axis], particles[item].momentum[axis]);
+      kernels::atomic_add(sum.momentum[axis], own.weight * own.momentum[axis]);
   }
 };
 
 struct TieClouds {
   SumClouds summed;
   const CloudName* names;  ///< ascending
+  const double* weights;   ///< of the whole clouds
   std::int64_t count;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
@@ -58,7 +60,9 @@ struct TieClouds {
       const std::int64_t middle = (cloud + end) / 2;
       names[middle] < CloudName{own.kind, own.id} ? cloud = middle + 1 : end = middle;
     }
-    if (const CloudSum sum = summed.sums[cloud]; sum.count > 0) own.momentum = 1 / sum.count * sum.momentum;
+    // Some satellites have negative weights, so the mean of what a wall leaves of a cloud may be far off.
+    const CloudSum sum = summed.sums[cloud];
+    if (sum.weight > weights[cloud] / 2) own.momentum = 1 / sum.weight * sum.momentum;
   }
 };
 

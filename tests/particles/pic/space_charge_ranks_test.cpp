@@ -1,0 +1,184 @@
+// Charge with its own field, macroparticles of finite size, and local steps.
+#include <fmt/format.h>
+
+#include <numeric>
+#include <random>
+
+#include "particles/energy_loss.hpp"
+#include "support/coupled_cases.hpp"
+#include "support/open_cases.hpp"
+#include "support/runs.hpp"
+#include "support/same_results.hpp"
+#include "support/worst.hpp"
+
+namespace curlew::test {
+namespace {
+
+using testing::HasSubstr;
+
+using SpaceCharge = OnEachBackend;
+CURLEW_ON_EACH_BACKEND(SpaceCharge);
+
+double spread_of(const std::vector<double>& values) {
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::reduce(values.begin(), values.end()) / count;
+  return std::sqrt(std::transform_reduce(values.begin(), values.end(), values.begin(), 0.0) / count -
+                   mean * mean);
+}
+
+constexpr const char* ball_of_charge = R"(
+  length_unit = "mm"
+  mesh.box = { min = [-30, -30, -30], max = [30, 30, 30], cells = [5, 5, 5] }
+  solver.end_time = "0.5 ns"
+  particles = [{ species = "e-", position = [0, 0, 0], position_spread = [3, 3, 3], momentum = [0, 0, 0], count = 3000, weight = 2.0805e6, coupling = "two_way" }]
+)";
+
+// Each shell of a Gaussian ball of 1 nC flies in the field of the charge within it.
+TEST_P(SpaceCharge, ABallOfChargeExplodes) {
+  const Outcome run(as_in_the_case, ball_of_charge, GetParam(), {}, 3);
+  Columns ends = run.table("particles");
+  EXPECT_NEAR((spread_of(ends["x_m"]) + spread_of(ends["y_m"]) + spread_of(ends["z_m"])) / (3 * 4.76e-3), 1,
+              0.02);
+  EXPECT_LT(std::abs(run.summary("/energy_balance/remainder_J") / run.summary("/energy_balance/flying_J")),
+            2e-3);
+  EXPECT_LT(run.summary("/gauss_law_error"), 1e-5);
+  EXPECT_LT(
+      Outcome(as_in_the_case, ball_of_charge, GetParam(), {"particles[0].neutralised=true", "solver.steps=5"})
+          .summary("/energy_balance/flying_J"),
+      1e-20);
+}
+
+// A slab that moves along itself has E = ρ (x - ½) / ε0 between its walls, and H = v × D, whenever it
+// appears.
+TEST_P(SpaceCharge, RandomSlabsHaveTheirFieldsFromTheirStart) {
+  std::mt19937 random(2);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the test is to be repeatable
+  std::uniform_real_distribution<double> uniform(0.05, 0.95);
+  for (int trial = 0; trial < 4; ++trial) {
+    const double beta = uniform(random), x = 0.3 * uniform(random), start = trial % 2 * 1e-10, density = 1e4;
+    std::string rows = "x_m,y_m,z_m,px_eV,py_eV,pz_eV,weight,time_s\n";
+    constexpr int count = 20000;
+    for (int i = 0; i < count; ++i) {
+      rows += fmt::format("{},{},{},0,0,{},{},{}\n", (i + 0.5) / count, std::fmod(i * 0.7548776662, 1),
+                          std::fmod(i * 0.569840291, 1), electron_mass_ev * beta / std::sqrt(1 - beta * beta),
+                          density / count, start);
+    }
+    const ScratchFolder folder;
+    const double exact = density * si::elementary_charge / si::eps0 * (x - 0.5);
+    // The last has its E in the initial field already.
+    const std::string given =
+        trial == 2 ? fmt::format("initial.E = ['{} * (x - 0.5)', 0, 0]\n", exact / (x - 0.5)) : "";
+    Columns probe = Outcome(as_in_the_case,
+                            given + fmt::format(R"(
+      mesh.box = {{ min = [0, 0, 0], max = [1, 1, 1], cells = [2, 1, 1] }}
+      solver = {{ order = 1, end_time = 2e-10 }}
+      boundary = [{{ surfaces = ["ymin", "ymax"], type = "periodic" }}, {{ surfaces = ["zmin", "zmax"], type = "periodic" }}]
+      particles = [{{ species = "e+", file = '{}', coupling = "two_way" }}]
+      monitor = [{{ type = "probe", position = [{}, 0.4, 0.7] }}])",
+                                                folder.write("slab.csv", rows).string(), x),
+                            GetParam(), {}, 1 + trial)
+                        .table("probe");
+    EXPECT_NEAR(probe["Ex_V_per_m"].front() / exact, start > 0 ? 0 : 1, 0.01) << trial;
+    EXPECT_NEAR(probe["Ex_V_per_m"].back() / exact, 1, 0.01) << trial;
+    if (given.empty()) {
+      EXPECT_NEAR(probe["Hy_A_per_m"].back() * si::z0 / exact, beta, 0.01) << trial;
+    }
+  }
+}
+
+std::string pencil_beam(int count, double metres) {
+  return fmt::format(R"case(
+    mesh.box = {{ min = [-0.01, -0.01, 0], max = [0.01, 0.01, {1}], cells = [3, 3, {2}] }}
+    solver.end_time = {3}
+    [[particles]]
+    species = "e-"
+    position = [0.0005, 0.0002, 0]
+    kinetic_energy = "1 GeV"
+    direction = [0, 0, 1]
+    count = {0}
+    current = "1e-9 / (sqrt(2 * pi) * 0.015 / c0) * exp(-((t - 0.25e-9) * c0 / 0.015)^2 / 2)"
+    coupling = "two_way"
+  )case",
+                     count, metres, std::lround(metres / 0.01), 0.55e-9 + metres / si::c0);
+}
+
+double joules_lost_in(const Outcome& run) {
+  Columns hits = run.table("particles_hits");
+  return si::elementary_charge *
+         std::transform_reduce(hits["weight"].begin(), hits["weight"].end(),
+                               hits["kinetic_energy_eV"].begin(), 0.0, std::plus(),
+                               [](double weight, double energy) { return weight * (1e9 - energy); });
+}
+
+TEST_P(SpaceCharge, ADiscIsNotBrakedWhereAPointIs) {
+  const Outcome run(as_in_the_case, pencil_beam(300, 0.03), GetParam(), {}, 2);
+  const double of_points =
+      joules_lost_in(Outcome(as_in_the_case, pencil_beam(300, 0.03), GetParam(), {"particles[0].radius=0"}));
+  EXPECT_EQ(run.table("particles")["id"].size(), 300);
+  EXPECT_LT(std::abs(joules_lost_in(run)), 0.003 * of_points);
+  EXPECT_NEAR(joules_lost_in(run),
+              run.summary("/energy_balance/final_field_J") + run.summary("/energy_balance/remainder_J"),
+              1e-10);
+  EXPECT_LT(run.summary("/gauss_law_error"), 1e-5);
+}
+
+using LongSpaceCharge = OnGpu;
+
+TEST_F(LongSpaceCharge, APencilBeamPassesASmoothPipe) {
+  Worst lost;
+  lost.note(joules_lost_in(Outcome(as_in_the_case, pencil_beam(2000, 0.15), Backend::cuda)));
+  EXPECT_LT(lost.shown_as("joules lost"), 15e-9);
+}
+
+TEST_P(SpaceCharge, DiscsAndSuppliesGoOnAfterACheckpoint) {
+  const ScratchFolder folder;
+  const fs::path file = folder.write("case.toml", R"(
+    mesh.box = { min = [0, 0, 0], max = [1, 1, 1], cells = [2, 2, 2] }
+    solver = { order = 2, steps = 16, precision = "double" }
+    boundary = [{ surfaces = ["xmin", "xmax", "ymin", "ymax"], type = "pmc" }, { surfaces = "zmax", type = "pec", potential = 1e5 }]
+    particles = [{ species = "e-", position = [0.5, 0.5, 0.4], position_spread = [0.01, 0.01, 0], kinetic_energy = 1e7, direction = [0, 0, 1], current = 1e-9, count = 20, radius = 0.3, coupling = "two_way" }]
+    monitor = [{ type = "energy" }, { type = "screens", z = [0.4, 0.5] }])");
+  run_on(1, {file, folder / "whole", {backend_override(GetParam())}});
+  run_on(4, {file, folder / "out", {backend_override(GetParam()), "checkpoint.every_steps=9"}});
+  Communicator::world().on_root([&] { fs::remove(checkpoints_in(folder / "out").back()); });
+  run_on(3, {file, folder / "out", {backend_override(GetParam())}, true});
+  EXPECT_EQ(number_in_summary(folder / "out", "resumed_from_step"), 9);
+  EXPECT_NEAR(
+      number_in_summary(folder / "out", "injected_J") / number_in_summary(folder / "whole", "injected_J"), 1,
+      1e-12);
+  if (Communicator::world().is_root())
+    expect_same_results(folder / "whole", folder / "out", 1e-7,
+                        {"supplied_charge_C", "energy_spread_eV", "emittance_x_m", "emittance_y_m"});
+}
+
+TEST_P(SpaceCharge, LocalStepsGiveThePlasmaOscillationOfGlobalOnes) {
+  const std::string plasma = R"(
+    solver = { order = 2, end_time = "3 ns" }
+    boundary = [{ surfaces = ["ymin", "ymax", "zmin", "zmax"], type = "pmc" }]
+    particles = [{ species = "e-", regions = 1, count = 6000, density = 1e14, velocity = [1e4, 0, 0], coupling = "two_way" }]
+    monitor = [{ type = "energy", every = 1 }])";
+  const Model mesh = swirled(graded(TestBox{.cells = {4, 1, 1}}, 3), 0.002)();
+  const Outcome local(mesh, plasma, GetParam(), {"solver.stepping=local"}, 3),
+      global(mesh, plasma, GetParam(), {"solver.stepping=global"});
+  EXPECT_LT(2 * local.summary("/steps"), global.summary("/steps"));
+  EXPECT_NEAR(local.table("energy")["field_J"].back() / global.table("energy")["field_J"].back(), 1, 2e-3);
+  EXPECT_LT(local.summary("/gauss_law_error"), 1e-3);
+}
+
+TEST(UnresolvedCharge, IsRefusedWithARemedy) {
+  EXPECT_THAT(refusal_of(as_in_the_case, ball_of_charge, {"mesh.box.cells=[3, 3, 3]"}),
+              HasSubstr("a mesh size of 12 mm"));
+  EXPECT_THAT(refusal_of(as_in_the_case, ball_of_charge, {"particles[0].position_spread=[0, 0, 0]"}),
+              HasSubstr("no extent"));
+  EXPECT_THAT(refusal_of(as_in_the_case, pencil_beam(100, 0.15), {"mesh.box.cells=[3, 3, 2]"}),
+              HasSubstr("Along its way"));
+  EXPECT_THAT(refusal_of(as_in_the_case, pencil_beam(100, 0.15), {"particles[0].position[0]=0.008"}),
+              HasSubstr("too little room"));
+  EXPECT_THAT(refusal_of(as_in_the_case, R"(
+    mesh.box = { min = [0, 0, 0], max = [0.3, 0.3, 0.3], cells = [2, 2, 2] }
+    solver.end_time = "14 ns"
+    particles = [{ species = "e-", regions = "box", count = 960, density = 1e15, velocity = [1e4, 0, 0], coupling = "two_way" }])"),
+              HasSubstr("Use a count of"));
+}
+
+}  // namespace
+}  // namespace curlew::test
