@@ -17,16 +17,18 @@ results::Dataset dataset_for(std::size_t conductors) {
                                          results::unplotted("C", "charge_C", true),
                                          results::unplotted("C", "supplied_charge_C"),
                                          {.label = "capacitance", .unit = "F", .is_plotted = false}}};
-  for (std::size_t i = 1; i <= conductors; ++i)
+  for (std::size_t i = 1; i <= conductors; ++i) {
     dataset.variables.back().columns.push_back(fmt::format("C{}_F", i));
+  }
   return dataset;
 }
 
 std::vector<double> volts_over_the_last(const em::Electrodes& electrodes) {
   const auto& [conductors, owners] = std::tie(electrodes.conductors, electrodes.owners);
   std::vector<double> volts(owners.size() - 1);
-  for (std::size_t i = 0; i < volts.size(); ++i)
+  for (std::size_t i = 0; i < volts.size(); ++i) {
     volts[i] = conductors[owners[i]].volts - conductors[owners.back()].volts;
+  }
   return volts;
 }
 

@@ -41,8 +41,9 @@ Formula read_current(const config::Value& value, const Species& species) {
 
 void read_own_field(const config::Table& table, ParticleSettings& particles) {
   if (particles.source.emit && !particles.drives_the_field) {
-    if (table.find("coupling"))
+    if (table.find("coupling")) {
       table["coupling"].fail("only a charge that drives the field can limit its own emission.");
+    }
     particles.drives_the_field = true;
   }
   if (!particles.drives_the_field) {
@@ -51,8 +52,9 @@ void read_own_field(const config::Table& table, ParticleSettings& particles) {
   particles.is_neutralised =
       table.find("neutralised") ? table["neutralised"].flag() : particles.source.fills_the_model;
   if (const auto radius = table.find("radius")) {
-    if (particles.radius.emplace(radius->quantity(quantity::length)) < 0)
+    if (particles.radius.emplace(radius->quantity(quantity::length)) < 0) {
       radius->fail("a radius cannot be negative.");
+    }
   }
 }
 
@@ -215,8 +217,9 @@ ParticleSettings read_particles(const config::Value& value, const std::vector<Pa
   particles.origin = particles.source.origin.value_or(table.origin());
   read_own_field(table, particles);
   if (const auto formats = table.find("save_as")) {
-    for (const config::Value& each : formats->list())
+    for (const config::Value& each : formats->list()) {
       particles.formats.push_back(static_cast<BeamFormat>(each.choice()));
+    }
   }
   return particles;
 }

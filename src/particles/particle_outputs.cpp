@@ -56,8 +56,9 @@ config::Requirements requirements_of(const ParticleSettings& set, double count) 
                              .is_comparable = true,
                              .surfaces = set.source.surfaces};
   if (set.has_trajectories) needs.results.push_back({set.name + ".vtp"});
-  for (const BeamFormat format : set.formats)
+  for (const BeamFormat format : set.formats) {
     needs.results.push_back({set.name + name_of(format, beam_format_endings), table});
+  }
   return needs;
 }
 

@@ -46,8 +46,9 @@ void check_electrodes(const CaseSettings& settings) {
     return each.ending != config::Ending::any;
   };
   if (em.electrodes.empty() ||
-      !(em.turns.plan || em.bunch || em.has_bloch_phase() || any_requires(settings, is_spectral)))
+      !(em.turns.plan || em.bunch || em.has_bloch_phase() || any_requires(settings, is_spectral))) {
     return;
+  }
   throw InputError(em.electrodes.front().origin,
                    "a static field would leak into the case's spectra, modes or wakes, and does not change "
                    "them. Give those a case without potentials.");

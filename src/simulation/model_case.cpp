@@ -68,6 +68,20 @@ void note_media(const CaseSettings& settings, Purpose& purpose) {
   }
 }
 
+/// A size counts as the wavelength that would ask for it.
+void note_mesh_sizes(const mesh::model::ModelSettings& model, Purpose& purpose) {
+  for (const mesh::model::Part& part : model.parts) {
+    if (!part.mesh_size) continue;
+    if (purpose.has_materials && purpose.walls.has(part.name) && !purpose.regions.has(part.name)) {
+      throw InputError(
+          part.origin,
+          R"(this solid is cut out as metal, and has no elements. Give the "mesh_size" to a solid of the medium around it.)");
+    }
+    double& wavelength = purpose.wavelengths.try_emplace(lower_case(part.name), INFINITY).first->second;
+    wavelength = std::min(wavelength, *part.mesh_size * purpose.elements_per_wavelength);
+  }
+}
+
 }  // namespace
 
 void imply_surfaces(config::Document& document) {
@@ -114,13 +128,6 @@ Purpose purpose_of(const CaseSettings& settings) {
                   .elements_per_wavelength = std::max((refines(settings) ? 9.0 : 13.0) / order, 1.5)};
   purpose.has_incident_wave = settings.em.has_incident_wave();
   note_media(settings, purpose);
-  // A size counts as the wavelength that would ask for it.
-  for (const mesh::model::Part& part :
-       settings.model ? settings.model->parts : std::vector<mesh::model::Part>{}) {
-    if (!part.mesh_size) continue;
-    double& wavelength = purpose.wavelengths.try_emplace(lower_case(part.name), INFINITY).first->second;
-    wavelength = std::min(wavelength, *part.mesh_size * purpose.elements_per_wavelength);
-  }
   for (const config::Requirements& feature : requirements_of(settings)) {
     for (const GroupName& surface : feature.surfaces) purpose.surfaces.add(name_in(surface));
     if (feature.line) purpose.lines.push_back(*feature.line);
@@ -141,6 +148,7 @@ Purpose purpose_of(const CaseSettings& settings) {
       if (is_foil(each.boundary, settings)) purpose.foils.add(name_in(surface));
     }
   }
+  if (settings.model) note_mesh_sizes(*settings.model, purpose);
   return purpose;
 }
 

@@ -68,17 +68,24 @@ bool watches_particles(const config::Value& monitor) {
 
 void read_emission(const config::Table& top, CaseSettings& result) {
   const std::vector<config::Table> walls = typed_tables(top, "boundary");
-  if (auto set = particles::read_field_emission(walls, result.particles_drive_the_field()))
+  if (auto set = particles::read_field_emission(walls, result.particles_drive_the_field())) {
     result.particles.push_back(std::move(*set));
+    // The current multiplies the error of the surface field by 10 to 30, and no pass refines the mesh for it.
+    if (constexpr int for_tips = 5; result.model && !result.solver.is_order_given) {
+      result.solver.order = for_tips;
+    }
+  }
   const std::vector<particles::SecondaryWall> emitting = particles::read_secondary_walls(walls);
   if (!emitting.empty()) result.processes.push_back(secondary_emission(emitting));
   for (const config::Table& table : typed_tables(top, "monitor", multipacting_type)) {
-    if (!result.mesh)
+    if (!result.mesh) {
       table["type"].fail("this needs a [mesh] or a [model] for its walls, and the case has none.");
-    if (!result.particles.empty())
+    }
+    if (!result.particles.empty()) {
       table["type"].fail(
           "this study brings its own electrons, and takes no other particles or studies. Give it a case of "
           "its own.");
+    }
     result.multipacting = particles::read_multipacting(table);
     require_one_rf_field(result, table.origin());
     result.particles.push_back(seeds_of(*result.multipacting, emitting));

@@ -124,8 +124,9 @@ void SwimRun::serialize(const checkpoint::State& state) {
     }
     set.results.serialize(own);
   }
-  for (int number = 0; particles::SwimScreens & each : screens_)
+  for (int number = 0; particles::SwimScreens & each : screens_) {
     each.serialize(state / fmt::format("screens_{}", number++));
+  }
 }
 
 void SwimRun::commit() {

@@ -256,13 +256,15 @@ TEST_P(Resume, OpensACheckpointOfFormatOne) {
   EXPECT_THAT(joules.back() / without_poles.back(), testing::AllOf(testing::Gt(1), testing::Lt(2)));
 }
 
-TEST_P(Resume, OpensACheckpointOfFormatTwo) {
-  const fs::path stored = case_with_everything().parent_path() / "version_2";
-  const Trial trial;
-  trial.adopt_checkpoints_of(stored);
-  trial.resume(3, GetParam());
-  EXPECT_EQ(trial.summary("resumed_from_step"), 130);
-  if (Communicator::world().is_root()) expect_same_results(stored, trial.out(), 1e-10);
+TEST_P(Resume, OpensCheckpointsOfTheLaterFormats) {
+  for (const char* version : {"version_2", "version_3"}) {
+    const fs::path stored = case_with_everything().parent_path() / version;
+    const Trial trial;
+    trial.adopt_checkpoints_of(stored);
+    trial.resume(3, GetParam());
+    EXPECT_EQ(trial.summary("resumed_from_step"), 130);
+    if (Communicator::world().is_root()) expect_same_results(stored, trial.out(), 1e-10);
+  }
 }
 
 TEST_P(Resume, GoesOnWithAStoredEdgeCorrection) {

@@ -1,6 +1,6 @@
 #include "dg/access/field_patterns.hpp"
 
-#include <Eigen/LU>
+#include <Eigen/QR>
 
 #include "device/launch.hpp"
 #include "dg/access/pattern_sums.hpp"
@@ -84,8 +84,11 @@ FieldPatterns::FieldPatterns(const Solver& solver, const std::vector<std::vector
     space.ranks.together([&] { weights.push_back(tables_.keep(own).data()); });
   }
   std::vector<double> inverted(products_.values().size());
-  Eigen::MatrixXd::Map(inverted.data(), count, count) =
-      Eigen::MatrixXd::Map(products_.values().data(), count, count).inverse();
+  // The patterns depend on each other where metal cuts the model in two.
+  constexpr double rounding = 1e-11;
+  Eigen::CompleteOrthogonalDecomposition<Eigen::MatrixXd> factors;
+  factors.setThreshold(rounding).compute(Eigen::MatrixXd::Map(products_.values().data(), count, count));
+  Eigen::MatrixXd::Map(inverted.data(), count, count) = factors.pseudoInverse();
   const FindAmounts find{count,
                          measured_.data(),
                          tables_.keep(products_ * amounts).data(),

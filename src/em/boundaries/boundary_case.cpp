@@ -11,7 +11,8 @@ std::vector<config::Section> boundary_sections(const std::vector<BoundaryType>& 
        {{"surfaces", "names or numbers", "The surfaces that have this boundary condition."},
         {"particles",
          "",
-         "What the wall does to particles that hit it. A periodic boundary wraps them round.",
+         "What the wall does to particles that hit it. A periodic boundary wraps them round, and a `pmc` "
+         "mirror plane reflects them by default.",
          "\"absorb\"",
          {"absorb", "reflect"}},
         {"symmetry", "true or false",
@@ -36,8 +37,9 @@ void read_boundary(const config::Value& value, const std::vector<BoundaryType>& 
   if (const auto potential = table.find("potential")) {
     constexpr Quantity a_voltage{{.volt = 1}, "a voltage", "V or kV"};
     const auto* const wall = std::get_if<dg::Boundary>(&product);
-    if (wall == nullptr || !wall->is_conductor)
+    if (wall == nullptr || !wall->is_conductor) {
       potential->fail(R"(only metal has one: a "pec" or an "impedance" wall.)");
+    }
     electrodes.push_back({surfaces, potential->quantity(a_voltage), potential->origin()});
   }
   if (const auto* parts = std::get_if<std::vector<PortSettings>>(&product)) {
@@ -48,8 +50,9 @@ void read_boundary(const config::Value& value, const std::vector<BoundaryType>& 
       walls.emplace_back(dg::BoundarySettings{surfaces, std::get<dg::Boundary>(product), table.origin()})
           .boundary;
   boundary.type = type.name;
-  boundary.reflects_particles = table["particles"].choice() == 1;
   boundary.is_symmetry_plane = table["symmetry"].flag();
+  boundary.reflects_particles = table.find("particles") ? table["particles"].choice() == 1
+                                                        : boundary.is_symmetry_plane && boundary.is_magnetic;
   if (boundary.is_symmetry_plane && !boundary.is_perfect()) {
     table["symmetry"].fail(R"(a mirror plane is "pec" where E crosses it, and "pmc" where E lies in it.)");
   }

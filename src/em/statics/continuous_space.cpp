@@ -73,8 +73,9 @@ bool pass_names(const dg::Discretisation& space, const FaceNodes& nodes_on, cons
   auto face = space.part.shared_faces.begin();
   for (const mesh::HaloPeer& peer : space.part.peers) {
     for (int i = 0; i < peer.faces; ++i, ++face) {
-      for (const int place : nodes_on(face->own, face->corner_order))
+      for (const int place : nodes_on(face->own, face->corner_order)) {
         lists[peer.rank].push_back(names[set_of[place]]);
+      }
     }
   }
   lists = all_to_all(space.ranks, std::move(lists));

@@ -98,8 +98,9 @@ Electrodes::Electrodes(const std::vector<ElectrodeSettings>& settings, const dg:
   Poisson poisson(space);
   for (std::vector<Poisson::Contact> contacts; !(contacts = poisson.contacts_of(number_of)).empty();) {
     space.ranks.together([&] {
-      for (const auto& [first, second, position] : contacts)
+      for (const auto& [first, second, position] : contacts) {
         numbers.join(first, second, fmt::format(" at {} m", format_point(position)));
+      }
     });
   }
 
@@ -115,8 +116,9 @@ Electrodes::Electrodes(const std::vector<ElectrodeSettings>& settings, const dg:
   }
   const Poisson::Pieces pieces = poisson.pieces();
   std::vector<std::int64_t> of_pieces(pieces.count, INT64_MAX);
-  for (const auto& [face, piece] : pieces.of_faces)
+  for (const auto& [face, piece] : pieces.of_faces) {
     of_pieces[piece] = number_of(space.part.elements[face.first].faces[face.second].surfaces);
+  }
   space.ranks.min(of_pieces);
   for (const std::int64_t number : of_pieces) {
     owners.push_back(static_cast<int>(std::ranges::find(listed_numbers, number) - listed_numbers.begin()));
@@ -136,8 +138,9 @@ Electrodes::Electrodes(const std::vector<ElectrodeSettings>& settings, const dg:
     }
   });
 
-  for (int piece = 0; piece + 1 < pieces.count; ++piece)
+  for (int piece = 0; piece + 1 < pieces.count; ++piece) {
     unit_fields.push_back(poisson.unit_field(pieces, piece));
+  }
   log.info(fmt::format("electrostatics: {} conductors, solved in {}, with {} iterations for the last",
                        conductors.size(), format_duration(clock.seconds()), poisson.iterations()));
 }

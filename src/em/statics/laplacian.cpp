@@ -121,8 +121,9 @@ Laplacian::Values Laplacian::load_of(std::span<const PointCharge> charges) const
   const std::vector<element::MultiIndex> terms = element::multi_indices(4, space_.scheme.order + 1);
   MatrixXd moments = MatrixXd::Zero(dofs_.node_count(), space_.part.size());
   for (const auto& [element, place, coulombs] : charges) {
-    for (Index term = 0; term < moments.rows(); ++term)
+    for (Index term = 0; term < moments.rows(); ++term) {
       moments(term, element) += coulombs * product_at(place, terms[term]);
+    }
   }
   moments = coefficients_.transpose() * moments;
   return dofs_.assemble({moments.data(), moments.data() + moments.size()});

@@ -30,8 +30,9 @@ Values highest_on_walls(const ContinuousSpace& dofs, const dg::Discretisation& s
       const double value = is_pml ? 0 : value_of(index, face);
       for (int node = 0; node < dofs.node_count(); ++node) {
         constexpr double rounding = 1e-12;
-        if (is_pml || dofs.nodes()[node][face] < rounding)
+        if (is_pml || dofs.nodes()[node][face] < rounding) {
           values[own[node]] = std::max(values[own[node]], value);
+        }
       }
     }
   }
@@ -165,8 +166,9 @@ Poisson::Pieces Poisson::pieces() const {
   }
   do {
     earlier = names;
-    for (int dof = 0; dof < corners.size(); ++dof)
+    for (int dof = 0; dof < corners.size(); ++dof) {
       names[joined.first_of(dof)] = std::min(names[joined.first_of(dof)], names[dof]);
+    }
     for (int dof = 0; dof < corners.size(); ++dof) names[dof] = names[joined.first_of(dof)];
     corners.combine(names, [](double a, double b) { return std::min(a, b); });
   } while (space.ranks.max(names != earlier ? 1 : 0) > 0);

@@ -206,16 +206,18 @@ std::vector<PmdSpecies> read_openpmd(const std::filesystem::path& path) {
   std::string base = root.text("basePath", "/");
   if (const std::size_t mark = base.find("%T"); mark != std::string::npos) {
     const std::vector<std::string> iterations = (root / base.substr(0, mark)).members();
-    if (iterations.size() != 1)
+    if (iterations.size() != 1) {
       throw Error(fmt::format("it has {} iterations, and a beam is one", iterations.size()));
+    }
     base.replace(mark, 2, iterations[0]);
   }
   const PmdNode iteration = root / base, particles = iteration / root.text("particlesPath", "particles");
   const double time = iteration.number("time", 0) * iteration.number("timeUnitSI", 1);
   if ((particles / "position").exists()) return {read_species(particles, "", time)};
   std::vector<PmdSpecies> beam;
-  for (const std::string& name : particles.members())
+  for (const std::string& name : particles.members()) {
     beam.push_back(read_species(particles / name, name, time));
+  }
   return beam;
 }
 

@@ -91,10 +91,11 @@ config::Section part_section(bool of_a_solid) {
       {"endless", "true, or sides",
        "The open sides through which a box or a rectangle goes on. With true, those along its "
        "two longer axes."});
-  if (of_a_solid)
+  if (of_a_solid) {
     section.keys.push_back({"mesh_size", "length",
                             "The largest size of its elements, where a static field or a beam needs them "
                             "smaller than the shapes do."});
+  }
   return section;
 }
 

@@ -59,8 +59,9 @@ StoredBeam read_astra(const std::filesystem::path& path, const std::optional<Spe
         {state, weight, std::ssize(beam.particles), species, status >= least_live_status});
   });
   // A reference without charge only marks the origin of the others.
-  if (beam.particles.size() > 1 && beam.particles[0].weight == 0 && beam.particles[1].weight > 0)
+  if (beam.particles.size() > 1 && beam.particles[0].weight == 0 && beam.particles[1].weight > 0) {
     beam.particles[0].is_alive = false;
+  }
   return beam;
 }
 
@@ -77,8 +78,9 @@ void write_astra(const StoredBeam& beam, const std::filesystem::path& path) {
   const double time = mean_of(all).time;
   for (auto& [state, weight, id, species, is_alive] : all) {
     const double energy = std::hypot(norm(state.momentum), species->mass);
-    if (is_alive && energy > 0)
+    if (is_alive && energy > 0) {
       state.position = state.position + (time - state.time) / energy * state.momentum;
+    }
     if (is_alive) state.time = time;
   }
   std::string text;

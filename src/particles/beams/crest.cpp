@@ -90,9 +90,10 @@ void tune_to_the_crests(AppliedFields& fields, const std::optional<Swimmer>& ref
   swim.max_steps = std::min(swim.max_steps, most_steps);
   for (const RfField& field : fields.rf_fields) {
     if (!field.phase_from_the_crest) continue;
-    if (!reference)
+    if (!reference) {
       throw InputError(field.origin,
                        "a crest is that of the first [[particles]], and there are none to start with.");
+    }
     EnergyCurve energy(fields, field, *reference, swim);
     const std::optional<double> peak = peak_of(energy);
     if (!peak) {
@@ -117,8 +118,9 @@ AppliedFields load_tuned_fields(const std::vector<AppliedFieldSettings>& setting
   Log quiet;
   const auto source = sets.empty() ? nullptr : open_particles(sets.front(), seed, 0, ranks, quiet);
   for (std::optional<ParticleBatch> batch; source && (batch = source->next());) {
-    for (std::size_t i = 0; i < batch->swimmers.size(); ++i)
+    for (std::size_t i = 0; i < batch->swimmers.size(); ++i) {
       mean.add(batch->swimmers[i], batch->labels[i].weight);
+    }
   }
   const std::optional<Swimmer> reference = mean.over(ranks);
   ranks.together([&] { tune_to_the_crests(fields, reference, swim, log); });

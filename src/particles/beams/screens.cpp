@@ -44,23 +44,26 @@ std::vector<config::Key> screens_keys() {
 }
 
 ScreensSettings read_screens(const config::Table& table, const std::vector<ParticleSettings>& sets) {
-  if (std::ranges::none_of(sets, &ParticleSettings::has_results))
+  if (std::ranges::none_of(sets, &ParticleSettings::has_results)) {
     table["type"].fail("the case has no [[particles]] to measure.");
+  }
   ScreensSettings screens{table.find("name").value_or(table["type"]).result_name(),
                           config::read_list_or_range(table["z"], quantity::length)};
   std::ranges::sort(screens.z);
   screens.z.erase(std::unique(screens.z.begin(), screens.z.end()), screens.z.end());
-  if (constexpr std::size_t most = 10'000; screens.z.size() > most)
+  if (constexpr std::size_t most = 10'000; screens.z.size() > most) {
     table["z"].fail(fmt::format("there may be up to {} screens.", most));
+  }
   std::vector<std::string> names(sets.size());
   std::ranges::transform(sets, names.begin(), &ParticleSettings::name);
   const auto chosen = table.find("particles");
   for (int set = 0; !chosen && set < std::ssize(sets); ++set) screens.sets.push_back(set);
   for (const config::Value& name : chosen ? chosen->list() : std::vector<config::Value>{}) {
     const auto found = std::ranges::find(names, name.text());
-    if (found == names.end())
+    if (found == names.end()) {
       name.fail(
           fmt::format("no particles have that name. The case has {}.", listed(enclosed(names, '"'), "and")));
+    }
     screens.sets.push_back(static_cast<int>(found - names.begin()));
   }
   if (screens.sets.empty()) table["particles"].fail("the list is empty. Name some particles.");

@@ -17,8 +17,9 @@ void SwimScreens::score(const ParticleBatch& starts) {
   const double tolerance = 1e-12 + 4e-7 * std::max(std::abs(z.front()), std::abs(z.back()));
   std::map<std::ptrdiff_t, Group> waiting;  // by the first screen that lies ahead along z
   const auto note = [&](const Swimmer& own, double weight) {
-    if (const auto screen = screen_at(own.state.position.z, screens_, tolerance))
+    if (const auto screen = screen_at(own.state.position.z, screens_, tolerance)) {
       sums_[*screen].add(own.state, weight, own.charge, own.mass);
+    }
   };
   const auto queue = [&](const Swimmer& own, double weight, std::int64_t steps) {
     Group& group = waiting[std::ranges::upper_bound(z, own.state.position.z + tolerance) - z.begin()];

@@ -58,6 +58,7 @@ MapSettings read_map(const config::Table& table) {
   map.frequency = table.find_positive("frequency", quantity::frequency);
   if (!map.frequency) table.refuse_any({"phase", "crest"}, R"(a phase needs a "frequency".)");
   map.counts_from_the_crest = table["crest"].flag();
+  if (map.counts_from_the_crest) map.phase = table["phase"].angle();
   map.radius = table.find_positive("radius", quantity::length);
   return map;
 }
@@ -70,6 +71,7 @@ ModeSettings read_mode(const config::Table& table) {
                     .origin = table["mode"].origin()};
   mode.frequency = table.find_positive("frequency", quantity::frequency);
   mode.counts_from_the_crest = table["crest"].flag();
+  if (mode.counts_from_the_crest) mode.phase = table["phase"].angle();
   mode.stored_energy = table.find_positive("stored_energy", quantity::stored_energy);
   if (const auto at = table.find("at")) mode.at = at->point();
   if (mode.at || table.find("amplitude")) {

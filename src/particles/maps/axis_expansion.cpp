@@ -11,8 +11,9 @@ double length_of_changes(const MapGrid& axis) {
   double peak = 0, slope = 0;
   for (std::size_t i = 0; i < z.size(); ++i) {
     peak = std::max(peak, std::abs(axis.values[i].z));
-    if (i >= 2)
+    if (i >= 2) {
       slope = std::max(slope, std::abs(axis.values[i].z - axis.values[i - 2].z) / (z[i] - z[i - 2]));
+    }
   }
   return std::fmin(peak / slope, z.back() - z.front());
 }
@@ -35,8 +36,9 @@ std::array<double, 5> derivatives_at(const MapGrid& axis, std::ptrdiff_t node, d
   Eigen::VectorXd values(count);
   for (std::ptrdiff_t i = 0; i < count; ++i) {
     values[i] = axis.values[first + i].z;
-    for (Eigen::Index j = 1; j < powers.cols(); ++j)
+    for (Eigen::Index j = 1; j < powers.cols(); ++j) {
       powers(i, j) = powers(i, j - 1) * (z[first + i] - z[node]) / unit;
+    }
   }
   const Eigen::VectorXd coefficients = powers.householderQr().solve(values);
   std::array<double, 5> derivatives{axis.values[node].z};

@@ -55,10 +55,12 @@ class Loader {
     warn_of_missing_nodes(table_, places.missing_nodes({columns_.e, columns_.b, h}), log);
     std::vector<FieldMap> maps;
     if (is_of_the_axis()) {
-      if (any_of(columns_.e))
+      if (any_of(columns_.e)) {
         expand(places.grid_of(in_si(columns_.e, quantity::electric_field)), true, maps, log);
-      if (any_of(columns_.b))
+      }
+      if (any_of(columns_.b)) {
         expand(places.grid_of(in_si(columns_.b, quantity::flux_density)), false, maps, log);
+      }
       return maps;
     }
     if (settings_.radius) fail(R"("radius" is for a map that has only z, and Bz or Ez. Leave it out.)");

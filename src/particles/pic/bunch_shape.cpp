@@ -70,6 +70,11 @@ BunchShape::BunchShape(int own_kind, const LoadedParticles& loaded, const dg::Di
     return Point{offset.x * offset.x, offset.y * offset.y, offset.z * offset.z};
   });
   sigmas = {std::sqrt(squares.x), std::sqrt(squares.y), std::sqrt(squares.z)};
+  const Point sides = space.part.outline.bounds.max - space.part.outline.bounds.min;
+  for (int axis = 0; axis < 3; ++axis) {
+    // An even spread has 0.29 of its span.
+    for (int i = 0; i < 3; ++i) spanning_sigmas[axis] += std::abs(sides[i] * axes[axis][i]) / 4;
+  }
   element_sizes = mean_of(
       [&](const MeshParticle& each) { return extents_of(space.part.elements[each.element].corners, axes); });
   if (!is_relativistic()) return;

@@ -19,6 +19,7 @@ struct BunchShape {
   Point sigmas{};               ///< the rms sizes along those, with the start times counted as lengths
   Point element_sizes{};  ///< the mean extents of its elements along those, which for a beam are those on its
                           ///< way
+  Point spanning_sigmas{};  ///< from which on it counts as spanning the mesh
 
   /// Its E and B nearly cancel, so any error in either counts.
   bool is_relativistic() const { return gamma > 2; }

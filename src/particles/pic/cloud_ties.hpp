@@ -40,8 +40,9 @@ struct SumClouds {
     const MeshParticle& own = particles[item];
     CloudSum& sum = sums[own.id];
     kernels::atomic_add(sum.weight, own.weight);
-    for (int axis = 0; axis < 3; ++axis)
+    for (int axis = 0; axis < 3; ++axis) {
       kernels::atomic_add(sum.momentum[axis], own.weight * own.momentum[axis]);
+    }
   }
 };
 

@@ -15,8 +15,9 @@ void Clouds::form(LoadedParticles& loaded, double end_time) {
     if (!loaded.kinds[kind].drives || loaded.kinds[kind].species.charge == 0) continue;
     const BunchShape bunch(kind, loaded, space_);
     const double radius = bunch.weight > 0 ? radius_for(bunch, loaded, setup_, end_time) : 0;
-    if (radius > 0)
+    if (radius > 0) {
       add_satellites(Disc(radius, bunch, setup_.sets[loaded.kinds[kind].set], space_), bunch, loaded);
+    }
   }
   space_.ranks.together([&] {
     names_on_device_ = {space_.device, names_};
@@ -42,8 +43,9 @@ void Clouds::add_satellites(const Disc& disc, const BunchShape& bunch, LoadedPar
     weights_.push_back(weight);
   }
   const std::uint8_t kind = ranks.make_together([&] {
-    if (std::ranges::adjacent_find(ids) != ids.end())
+    if (std::ranges::adjacent_find(ids) != ids.end()) {
       throw InputError(set.origin, "two particles have one id. Number them apart, or leave the ids out.");
+    }
     return loaded.kinds.add_satellites_to(bunch.kind, set);
   });
 

@@ -88,8 +88,9 @@ std::vector<Disc::Satellite> Disc::satellites_of(std::int64_t cloud) const {
     return std::fmod(0.5 + step * static_cast<double>(index), 1);
   };
   std::vector<double> squares(rings);
-  for (int ring = 0; ring < rings; ++ring)
+  for (int ring = 0; ring < rings; ++ring) {
     squares[ring] = 1 - std::pow(1 - (ring + sequence(first_step, cloud)) / rings, 0.25);
+  }
   const double sum = std::reduce(squares.begin(), squares.end());
   const double slope =
       is_sharpened ? sum / std::transform_reduce(squares.begin(), squares.end(), squares.begin(), 0.0) : 0;

@@ -146,8 +146,11 @@ void log_statuses(const SetReport& report, bool has_beam_current, Log& log) {
 }  // namespace
 
 void FinalResults::add_ended(const MeshParticle& particle) {
-  if (!setup_.sets[injector_.kinds()[particle.kind].set].has_results && trouble_with(particle.status).empty())
+  if (!setup_.sets[injector_.kinds()[particle.kind].set].has_results &&
+      trouble_with(particle.status).empty()) {
+    ++unrecorded_;
     return;
+  }
   ended_.push_back(record_of(particle, particle.status, setup_.space.part));
   if (particle.status == SwimStatus::absorbed) wall_loads_.add(particle, injector_.kinds()[particle.kind]);
 }
@@ -155,6 +158,7 @@ void FinalResults::add_ended(const MeshParticle& particle) {
 void FinalResults::serialize(const checkpoint::State& state) {
   state.anywhere("ended", ended_);
   wall_loads_.serialize(state);
+  if (!std::ranges::all_of(setup_.sets, &ParticleSettings::has_results)) state.sum("unrecorded", unrecorded_);
 }
 
 std::optional<double> FinalResults::repeats_per_second(const ParticleSettings& set,
@@ -176,8 +180,9 @@ void FinalResults::point_out_troubles(const ParticleSettings& set,
   for (const SwimStatus status : {SwimStatus::step_limit, SwimStatus::bad_field}) {
     const double count =
         setup_.space.ranks.sum(static_cast<double>(std::ranges::count(own, status, &ParticleRecord::status)));
-    if (count > 0)
+    if (count > 0) {
       setup_.log.warn(fmt::format("{:.0f} electrons of \"{}\" {}", count, set.name, trouble_with(status)));
+    }
   }
 }
 
@@ -212,6 +217,11 @@ void FinalResults::write(std::vector<MeshParticle> flying, double end_time,
         set, {first, end}, set.source.emit ? 0 : report.emitted_coulombs.value_or(0), end_time);
     space.ranks.on_root([&] { save_in_other_formats(set, folder); });
     wall_loads_.write(number, report.repeats_per_second, folder / (set.name + "_walls.vtp"));
+    if (set.source.emit && report.emitted_coulombs == 0) {
+      setup_.log.warn(fmt::format(
+          R"("{}" has no particles: no field pulled them from their wall strongly enough. Check the signs and the units of the potentials and fields.)",
+          set.name));
+    }
     log_statuses(report, set.beam_current.has_value(), setup_.log);
     first = end;
   }

@@ -30,6 +30,7 @@ class FinalResults {
 
   void add_ended(const MeshParticle& particle);
   const std::vector<ParticleRecord>& ended() const { return ended_; }
+  std::int64_t ended_count() const { return std::ssize(ended_) + unrecorded_; }
 
   void serialize(const checkpoint::State& state);
   /// Writes the files, collectively. The particles still `flying` or not yet injected end at the time limit.
@@ -47,6 +48,7 @@ class FinalResults {
   const PicSetup& setup_;
   const Injector& injector_;
   std::vector<ParticleRecord> ended_;
+  std::int64_t unrecorded_ = 0;  // of a set without results
   WallLoads wall_loads_{setup_.space};
   std::vector<SetReport> reports_;  // Only the root's are complete.
 };

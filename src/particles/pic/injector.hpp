@@ -34,6 +34,7 @@ class Injector {
     sort_latest_first();
   }
 
+  const LoadedParticles& loaded() const { return loaded_; }
   const Kinds& kinds() const { return loaded_.kinds; }
   const std::vector<MeshParticle>& waiting() const { return loaded_.inside; }
   const std::vector<ParticleRecord>& outside() const { return loaded_.outside; }

@@ -5,6 +5,7 @@
 #include "dg/access/field_patterns.hpp"
 #include "dg/access/snapshot.hpp"
 #include "parallel/gather.hpp"
+#include "particles/pic/bunch_shape.hpp"
 
 namespace curlew::particles {
 namespace {
@@ -18,6 +19,17 @@ bool starts_on_metal(const MeshParticle& particle, const dg::Discretisation& spa
     if (weights[face] < rounding && wall != nullptr && !wall->is_magnetic) return true;
   }
   return false;
+}
+
+/// Charge that fills a model without metal must have a background, and so is a plasma, however it was given.
+bool is_a_plasma(int kind, const Injector& injector, const dg::Discretisation& space) {
+  const auto ends_flux = [&](const auto& /*own*/, const mesh::FaceNeighbour& face) {
+    return space.media.wall(face) != nullptr && !space.media.wall(face)->is_magnetic;
+  };
+  if (space.ranks.max(faces_where(space.part, ends_flux).empty() ? 0 : 1) > 0) return false;
+  const BunchShape bunch(kind, injector.loaded(), space);
+  return std::ranges::all_of(std::array{0, 1, 2},
+                             [&](int axis) { return bunch.sigmas[axis] >= bunch.spanning_sigmas[axis]; });
 }
 
 Point mean_velocity_of(const std::vector<MeshParticle>& particles, double mass,
@@ -36,8 +48,9 @@ em::Poisson::Fields present_fields(const dg::Solver& solver) {
   snapshot.capture();
   snapshot.wait();
   em::Poisson::Fields fields(solver.space().part.size());
-  for (int index = 0; index < std::ssize(fields); ++index)
+  for (int index = 0; index < std::ssize(fields); ++index) {
     fields[index] = snapshot.read(mesh::LocalElement{index});
+  }
   return fields;
 }
 
@@ -48,6 +61,7 @@ OwnFields::OwnFields(const PicSetup& setup, const Injector& injector, const moni
   for (int number = 0; setup.has_space_charge && number < std::ssize(kinds_.all()); ++number) {
     const Kinds::Kind& kind = kinds_[number];
     if (!kind.drives || kind.species.charge == 0 || setup.sets[kind.set].is_neutralised) continue;
+    if (is_a_plasma(number, injector, setup.space)) continue;
     std::vector<MeshParticle> particles;
     std::copy_if(injector.waiting().rbegin(), injector.waiting().rend(), std::back_inserter(particles),
                  [&](const MeshParticle& each) {

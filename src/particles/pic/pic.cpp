@@ -36,8 +36,9 @@ void Pic::start(const monitors::TimeGrid& grid, std::optional<mesh::Mesh> whole,
     trajectories_.sample(*mover_);
   });
   // Processes meet on the host in each step anyway, and the count that they reach is not known.
-  if (processes_->empty())
+  if (processes_->empty()) {
     device_migration_ = DeviceMigration::try_to_make(setup_, with_satellites, particles_);
+  }
   check_diagnostics();
   setup_.log.info(fmt::format("particles: {}{}, {}", count_,
                               processes_->empty() ? "" : " and those that are emitted",
@@ -48,8 +49,9 @@ void Pic::tune_applied_fields() {
   MeanParticle mean;
   for (const MeshParticle& each : injector_.waiting()) {
     const Kinds::Kind& kind = kinds()[each.kind];
-    if (kind.set == 0)
+    if (kind.set == 0) {
       mean.add({state_of(each, setup_.space.part), kind.species.charge, kind.species.mass}, each.weight);
+    }
   }
   const std::optional<Swimmer> reference = mean.over(ranks_);
   SwimSettings swim = setup_.swim;
@@ -86,8 +88,9 @@ void Pic::inject_until(double until) {
 }
 
 void Pic::inject(std::span<const MeshParticle> particles, std::size_t primaries) {
-  for (const MeshParticle& particle : particles.first(primaries))
+  for (const MeshParticle& particle : particles.first(primaries)) {
     tallies_.value().count_history(particle.id, particle.kind);
+  }
   for (const MeshParticle& particle : particles) {
     const Kinds::Kind& kind = kinds()[particle.kind];
     diagnostics_.note_injected(particle, kind);
@@ -153,7 +156,7 @@ void Pic::refuse_gaps() {
 
 void Pic::take_census(double* row) {
   if (const double error = check_diagnostics(); setup_.is_two_way && ranks_.is_root()) row[3] = error;
-  diagnostics_.take_census(std::ssize(results_.ended()), row);
+  diagnostics_.take_census(results_.ended_count(), row);
 }
 
 std::vector<ParticleSample> Pic::sample(std::int64_t id_step) {
@@ -163,8 +166,9 @@ std::vector<ParticleSample> Pic::sample(std::int64_t id_step) {
 std::optional<std::string> Pic::obstacle_to_new_end(const monitors::TimeGrid& /*earlier*/,
                                                     const monitors::TimeGrid& /*grid*/,
                                                     std::int64_t /*instant*/) const {
-  if (setup_.multipacting)
+  if (setup_.multipacting) {
     return "the run's end has changed, and multipacting is measured over its second half";
+  }
   for (const ParticleSettings& set : setup_.sets) {
     if (!set.current) continue;
     return fmt::format("the run's end has changed, and \"{}\" spreads its count over the whole run",

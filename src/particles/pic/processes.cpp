@@ -8,8 +8,9 @@ namespace curlew::particles {
 Processes::Processes(const PicSetup& setup, const Injector& injector, const monitors::TimeGrid& grid)
     : space_(setup.space), kinds_(injector.kinds()) {
   for (int set = 0; set < std::ssize(setup.sets); ++set) {
-    if (const ProcessMaker& make = setup.sets[set].source.emit)
+    if (const ProcessMaker& make = setup.sets[set].source.emit) {
       all_.push_back(make({setup, kinds_, grid, set}));
+    }
   }
   source_count_ = all_.size();
   for (const ProcessMaker& make : setup.processes) all_.push_back(make({setup, kinds_, grid, -1}));
@@ -56,12 +57,14 @@ std::pair<std::vector<MeshParticle>, std::size_t> Processes::act(std::int64_t st
 void Processes::number(std::vector<MeshParticle>& births, const std::vector<std::size_t>& ends) {
   using Key = std::array<std::int64_t, 3>;
   std::vector<Key> own(births.size());
-  for (std::size_t i = 0; i < own.size(); ++i)
+  for (std::size_t i = 0; i < own.size(); ++i) {
     own[i] = {std::ranges::upper_bound(ends, i) - ends.begin(), births[i].kind, births[i].id};
+  }
   std::vector<Key> all = space_.ranks.size() > 1 ? gathered(space_.ranks, own) : own;
   std::ranges::sort(all);
-  for (std::size_t i = 0; i < own.size(); ++i)
+  for (std::size_t i = 0; i < own.size(); ++i) {
     births[i].id = next_id_ + (std::ranges::lower_bound(all, own[i]) - all.begin());
+  }
   next_id_ += std::ssize(all);
 }
 

@@ -35,26 +35,29 @@ class Judge {
   }
 
   double radius() const {
-    const bool is_bunch = !set_.source.fills_the_model,
-               is_beam = is_bunch && bunch_.is_relativistic() && is_braked();
-    if (is_bunch && !set_.is_neutralised && expands_in(stay_)) require_a_resolved_bunch();
+    const bool is_bunch = !set_.source.fills_the_model;
+    const bool is_beam = is_bunch && bunch_.is_relativistic() && is_braked();
+    if (constexpr double noticeable = 0.01; is_bunch && !set_.is_neutralised && growth() > noticeable) {
+      require_a_resolved_bunch();
+    }
     if (!is_beam) require_enough_particles();
     if (set_.radius) return *set_.radius;
     if (!is_beam) return 0;
     require_a_resolved_length();
-    return expands_in(longest_stay_) ? 0 : radius_of_a_beam();
+    return radius_of_a_beam();
   }
 
  private:
   /// The finest detail that the polynomials have along an axis.
   double detail(int axis) const { return bunch_.element_sizes[axis] / (setup_.space.scheme.order + 1); }
-  /// The least rms size that the mesh carries. A bunch that spans the mesh has no edge to resolve.
-  double least_sigma(int axis) const {
-    const Point sides = setup_.space.part.outline.bounds.max - setup_.space.part.outline.bounds.min,
-                along = bunch_.axes[axis];
-    const double span =
-        std::abs(sides.x * along.x) + std::abs(sides.y * along.y) + std::abs(sides.z * along.z);
-    return std::min(span / 4, (bunch_.is_relativistic() ? 1.3 : 0.9) * detail(axis));
+  /// The least rms size that the mesh carries, in such details. The force within a bunch is the rest of a
+  /// cancellation between E and B, which takes more for a higher γ.
+  double least_details(double gamma = 1) const {
+    return std::max(bunch_.is_relativistic() ? 1.3 : 0.9, 0.9 * std::pow(gamma, 0.43));
+  }
+  /// The same in metres. A bunch that spans the mesh has no edge to resolve.
+  double least_sigma(int axis, double gamma = 1) const {
+    return std::min(bunch_.spanning_sigmas[axis], least_details(gamma) * detail(axis));
   }
 
   /// A particle's potential energy in the field of the whole bunch, times their distance, in eV m.
@@ -62,15 +65,15 @@ class Judge {
     return volt_metres_per_charge * bunch_.weight * species_.charge * species_.charge;
   }
 
-  /// Whether its own field would change its size by more than 1%.
-  bool expands_in(double stay) const {
+  /// Roughly the share by which its own field changes its size.
+  double growth() const {
     Point sizes{};
     for (int axis = 0; axis < 3; ++axis) sizes[axis] = std::max(bunch_.sigmas[axis], least_sigma(axis) / 4);
     sizes.z *= bunch_.gamma;
     const auto [least, most] =
         std::minmax({sizes.x, sizes.y, bunch_.is_timed ? std::max(sizes.z, sizes.x) : sizes.z});
     const double force = 0.2 * coupling() / (std::max(sizes.x, sizes.y) * most);
-    return force / (2 * species_.mass) * std::pow(stay / bunch_.gamma, 2) > 0.01 * least;
+    return force / (2 * species_.mass) * std::pow(stay_ / bunch_.gamma, 2) / least;
   }
 
   /// Whether the field that the mesh cannot carry might take a millionth of its energy.
@@ -85,30 +88,37 @@ class Judge {
   }
 
   /// The size of the elements that would resolve it along an axis.
-  std::string size_for(int axis) const {
-    return format_quantity(rounded(0.9 * bunch_.element_sizes[axis] * bunch_.sigmas[axis] /
-                                   ((bunch_.is_relativistic() ? 1.3 : 0.9) * detail(axis))),
-                           "m");
+  double size_for(int axis, double gamma) const {
+    return rounded(0.9 * (setup_.space.scheme.order + 1) * bunch_.sigmas[axis] / least_details(gamma));
   }
 
   void require_a_resolved_bunch() const {
-    // A stream's length says nothing before it is accelerated.
-    const auto share_along = [&](int axis) { return bunch_.sigmas[axis] / least_sigma(axis); };
+    // An error in the force counts less where the force does little.
+    const double gamma = std::lerp(1, bunch_.gamma, std::min(growth(), 1.0));
+    const auto share_along = [&](int axis) { return bunch_.sigmas[axis] / least_sigma(axis, gamma); };
     std::array axes{0, 1, 2};
     std::ranges::stable_sort(axes, {}, share_along);
+    // A stream's length says nothing before it is accelerated.
     const bool is_stream = bunch_.is_timed && !bunch_.is_relativistic();
     const int worst = axes[is_stream && (axes[0] == 2 || bunch_.beta < 1e-4) ? 1 : 0];
-    const double share = share_along(worst);
-    if (share >= 1) return;
-    if (share < 1e-4) {
+    const double least_count = bunch_.is_relativistic() ? rounded(2000 * gamma * gamma) : 0;
+    if (share_along(worst) >= 1 && bunch_.count >= least_count) return;
+    if (share_along(worst) < 1e-4) {
       return refuse(fmt::format(
           R"(this charge has no extent along {}, so no mesh can give the force that it exerts on itself. Give it a "position_spread" of at least {}, or make it "one_way".)",
           format_point(bunch_.axes[worst]), format_quantity(rounded(1.1 * least_sigma(worst)), "m")));
     }
+    const std::string size =
+        bunch_.is_relativistic()
+            ? fmt::format("{} along its way and {} across", format_quantity(size_for(2, gamma), "m"),
+                          format_quantity(std::min(size_for(0, gamma), size_for(1, gamma)), "m"))
+            : format_quantity(size_for(worst, gamma), "m");
     refuse(fmt::format(
-        R"(this charge expands in its own field, which the mesh cannot carry: its rms size is {}, in elements of {}. Where it flies, use a mesh size of {} or less at this order, and a count of {:.0f} or more.)",
-        format_quantity(bunch_.sigmas[worst], "m"), format_quantity(bunch_.element_sizes[worst], "m"),
-        size_for(worst), std::max(bunch_.count, 20000.0)));
+        "this charge expands in its own field, which this mesh or count cannot give: its rms size is {}, in "
+        "elements of {}. Where it flies, use a mesh size of {} or less at this order, and a count of {:.0f} "
+        "or more.",
+        format_quantity(bunch_.sigmas[worst], "m"), format_quantity(bunch_.element_sizes[worst], "m"), size,
+        std::max({bunch_.count, least_count, 20000.0})));
   }
 
   void require_a_resolved_length() const {
@@ -117,14 +127,15 @@ class Judge {
         R"(this bunch is {} long (rms), and the mesh carries the field of one of {}. The scheme's damping would brake it. {}, or make it "one_way". A "wake" monitor takes a rigid bunch.)",
         format_quantity(bunch_.sigmas.z, "m"), format_quantity(least_sigma(2), "m"),
         bunch_.sigmas.z > 1e-4 * least_sigma(2)
-            ? "Along its way, use a mesh size of " + size_for(2) + " or less"
+            ? "Along its way, use a mesh size of " + format_quantity(size_for(2, 1), "m") + " or less"
             : "Give it a length"));
   }
 
   double radius_of_a_beam() const {
     double square = 0;
-    for (const int axis : {0, 1})
+    for (const int axis : {0, 1}) {
       square = std::max(square, std::pow(1.55 * detail(axis), 2) - std::pow(bunch_.sigmas[axis], 2));
+    }
     // A disc's mean square along one axis is a tenth of its radius squared. A beam that fills the mesh has no
     // room for one.
     const bool is_resolved = bunch_.sigmas.x >= least_sigma(0) && bunch_.sigmas.y >= least_sigma(1);
@@ -142,8 +153,9 @@ class Judge {
       momentum = momentum + each.weight * each.momentum;
       all += each.weight * dot(each.momentum, each.momentum);
     }
-    for (const auto& [weight, momentum] : sums)
+    for (const auto& [weight, momentum] : sums) {
       of_the_flow += weight > 0 ? dot(momentum, momentum) / weight : 0;
+    }
     all = setup_.space.ranks.sum(all);
     return all > 0 ? std::max(0.0, 1 - setup_.space.ranks.sum(of_the_flow) / all) : 0;
   }

@@ -114,8 +114,9 @@ std::optional<ParticleSettings> read_field_emission(const std::vector<config::Ta
     const config::Table table(*value, {"boundary.field_emission"});
     const FowlerNordheim law{table["work_function"].positive(quantity::energy), table["enhancement"].number(),
                              table["image_charge"].flag()};
-    if (law.work_function < 0.5 || law.work_function > 10)
+    if (law.work_function < 0.5 || law.work_function > 10) {
       table["work_function"].fail("materials have from 0.5 to 10 eV. Check the unit.");
+    }
     if (!(law.enhancement > 0)) table["enhancement"].fail("this factor must be above 0.");
     emitters.push_back({wall["surfaces"].group_names(), law});
     count = std::max(count, table["count"].integer(1, 1'000'000'000));

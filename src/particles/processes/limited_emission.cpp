@@ -127,8 +127,9 @@ class LimitedEmission final : public Process {
 ParticleSourceRecipe read_cathode(const config::Table& table, const std::optional<Species>& species) {
   table["emission"].choice();
   if (species->charge == 0) table["emission"].fail("neutral particles have no space charge.");
-  if (!table.find("count"))
+  if (!table.find("count")) {
     throw InputError(table.origin(), R"(give the "count" of particles to emit over the whole run.)");
+  }
   const auto energy = table.find("kinetic_energy");
   const Cathode cathode{table["surfaces"].group_names(), read_count(table),
                         energy ? read_size_of_momentum(*energy, *species) : 0,

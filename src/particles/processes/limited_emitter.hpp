@@ -32,9 +32,10 @@ struct SumChargesAtCathode {
     const MeshParticle& own = particles[item];
     for (int face = 0; face < faces_per_element && kinds[own.kind].drives; ++face) {
       const int number = numbers[own.element * faces_per_element + face];
-      if (number >= 0)
+      if (number >= 0) {
         kernels::atomic_add(charges[number],
                             kinds[own.kind].charge * own.weight * bubble_at(face, own.place));
+      }
     }
   }
 };
@@ -64,8 +65,9 @@ struct EmitSurfaceCharge {
     const std::int64_t first = count_by(step - 1), end = count_by(step);
     if (first == end) return;
     double induced = -charges[item];
-    for (std::int64_t i = item * points; i < (item + 1) * points; ++i)
+    for (std::int64_t i = item * points; i < (item + 1) * points; ++i) {
       induced += dot(weights[i], probes[i].e);
+    }
     // Only a share leaves at once, which smooths the noise, and splits the charge that is there at the start.
     const double share = std::min(0.3, 0.01 * static_cast<double>(std::min(first + 1, step)));
     const double weight = share * induced / (charge * static_cast<double>(end - first));

@@ -46,10 +46,12 @@ MultipactingSettings read_multipacting(const config::Table& table) {
                                    static_cast<int>(table["periods"].integer(8, 500)),
                                    table["count"].integer(10, 100'000'000),
                                    table.origin()};
-  if (constexpr std::size_t most = 200; study.levels.size() > most)
+  if (constexpr std::size_t most = 200; study.levels.size() > most) {
     table["levels"].fail("there may be up to 200 levels.");
-  if (!(std::ranges::min(study.levels) > 0 && std::ranges::max(study.levels) < 1e30))
+  }
+  if (!(std::ranges::min(study.levels) > 0 && std::ranges::max(study.levels) < 1e30)) {
     table["levels"].fail("each level is a factor above 0.");
+  }
   if (study.start < 0) table["start"].fail("the run begins at the time 0.");
   return study;
 }
@@ -80,12 +82,14 @@ double period_of(const MultipactingSettings& study, const AppliedFields& applied
 }
 
 ParticleSettings seeds_of(const MultipactingSettings& study, const std::vector<SecondaryWall>& walls) {
-  if (walls.empty())
+  if (walls.empty()) {
     throw InputError(study.origin,
                      R"(no wall releases electrons. Give a [[boundary]] its "secondary_emission".)");
+  }
   std::vector<GroupName> surfaces;
-  for (const SecondaryWall& wall : walls)
+  for (const SecondaryWall& wall : walls) {
     surfaces.insert(surfaces.end(), wall.surfaces.begin(), wall.surfaces.end());
+  }
   return {.name = study.name,
           .species = *find_species("e-"),
           .source = {.count = study.count * std::ssize(study.levels),

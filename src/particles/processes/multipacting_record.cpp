@@ -68,8 +68,9 @@ class MultipactingRecord final : public Process {
     if (phase < 0 || phase >= periods_) return;
     const auto period = static_cast<int>(phase);
     ++samples_[period];
-    for (std::size_t level = 0; level < weights.size(); ++level)
+    for (std::size_t level = 0; level < weights.size(); ++level) {
       populations_[level * periods_ + period] += weights[level];
+    }
     if (2 * phase < periods_) return;
 
     for (const MeshParticle& hit : events.ended) {
@@ -161,7 +162,7 @@ class MultipactingRecord final : public Process {
     for (int i = 0; i < periods_; ++i) means[i] = populations_[level * periods_ + i] / samples_[i];
     const double growth = growth_of(means, static_cast<double>(study_.count));
     const auto& [hits, energy, released, by_flight] = impacts_[level];
-    if (released == 0)
+    if (released == 0) {
       return {study_.levels[level],
               growth / period_,
               std::exp(growth),
@@ -173,6 +174,7 @@ class MultipactingRecord final : public Process {
               NAN,
               NAN,
               NAN};
+    }
     // An odd count of half periods leads to the opposite wall, and an even one back to the same.
     const auto halves =
         static_cast<double>(std::max_element(by_flight.begin() + 1, by_flight.end()) - by_flight.begin());
@@ -196,15 +198,18 @@ class MultipactingRecord final : public Process {
 
   io::Polylines map_of(const std::vector<Facet>& facets) const {
     io::Polylines map;
-    for (int number = 0; const double level : study_.levels)
+    for (int number = 0; const double level : study_.levels) {
       map.point_arrays.push_back({fmt::format("share_per_m2_{:03}_at_{:.6g}", ++number, level), 1, {}});
+    }
     for (const Facet& facet : facets) {
       const std::int64_t first = std::ssize(map.points) / 3;
       map.triangles.push_back({first, first + 1, first + 2});
-      for (const Point& corner : facet.triangle.corners)
+      for (const Point& corner : facet.triangle.corners) {
         map.points.insert(map.points.end(), {corner.x, corner.y, corner.z});
-      for (std::size_t i = 0; i < facet.shares.size(); ++i)
+      }
+      for (std::size_t i = 0; i < facet.shares.size(); ++i) {
         map.point_arrays[i].values.resize(first + 3, facet.shares[i] / facet.triangle.area());
+      }
     }
     return map;
   }

@@ -12,8 +12,9 @@ void load_table(const SecondaryWall& wall, SecondaryYield& yield, device::Device
   const io::CsvColumn energy = file.require("energy", quantity::energy), value = file.require("yield");
   std::vector<double> energies, yields;
   file.for_each_row(file.begin(), file.end(), [&](const io::CsvRow& row) {
-    if (row.number(energy) < 0 || (!energies.empty() && row.number(energy) <= energies.back()))
+    if (row.number(energy) < 0 || (!energies.empty() && row.number(energy) <= energies.back())) {
       row.fail(energy, "the energies must rise from row to row.");
+    }
     if (row.number(value) < 0) row.fail(value, "a yield cannot be negative.");
     energies.push_back(row.number(energy));
     yields.push_back(row.number(value));
@@ -95,8 +96,9 @@ SecondaryYield read_yield(const config::Table& table) {
                        .smoothness = table["smoothness"].number(),
                        .emission_energy = table["emission_energy"].positive(quantity::energy),
                        .has_spread = table["spread"].flag()};
-  if (yield.smoothness < 0 || yield.smoothness > 2)
+  if (yield.smoothness < 0 || yield.smoothness > 2) {
     table["smoothness"].fail("it goes from 0 for a rough wall to 2 for a polished one.");
+  }
   if (table.find("file")) {
     yield.model = SecondaryYield::Model::table;
     return yield;
@@ -107,11 +109,13 @@ SecondaryYield read_yield(const config::Table& table) {
   }
   yield.peak_yield = table["peak_yield"].number();
   yield.peak_energy = table["peak_energy"].positive(quantity::energy);
-  if (constexpr double highest = 50; !(yield.peak_yield >= 0 && yield.peak_yield <= highest))
+  if (constexpr double highest = 50; !(yield.peak_yield >= 0 && yield.peak_yield <= highest)) {
     table["peak_yield"].fail("it goes from 0 to 50. Metals have from 1 to 3.");
+  }
   if (yield.threshold < 0) table["threshold"].fail("an energy cannot be negative.");
-  if (yield.peak_energy <= yield.threshold)
+  if (yield.peak_energy <= yield.threshold) {
     table["peak_energy"].fail(R"(the peak must lie above the "threshold". Check the unit.)");
+  }
   return yield;
 }
 
@@ -144,14 +148,16 @@ std::vector<SecondaryWall> read_secondary_walls(const std::vector<config::Table>
   for (const config::Table& wall : walls) {
     const auto value = wall.find("secondary_emission");
     if (!value) continue;
-    if (wall["particles"].choice() == 1)
+    if (wall["particles"].choice() == 1) {
       value->fail(R"(a wall that reflects particles releases none. Leave out one of the two keys.)");
+    }
     const config::Table table(*value, {"boundary.secondary_emission"});
     SecondaryWall& own = all.emplace_back(SecondaryWall{
         .surfaces = wall["surfaces"].group_names(), .yield = read_yield(table), .origin = value->origin()});
     if (const auto file = table.find("file")) own.table = file->path();
-    if (const auto population = table.find("population"))
+    if (const auto population = table.find("population")) {
       own.population = population->integer(100, 1'000'000'000);
+    }
   }
   return all;
 }

@@ -35,8 +35,9 @@ struct FurmanPivi {
     constexpr double shapes[most] = {2.5, 3.3, 2.5, 2.5, 2.8, 1.3, 1.5, 1.5, 1.5, 1.5};
     constexpr double scales[most] = {1.5, 1.75, 1, 3.75, 8.5, 11.5, 2.5, 3, 2.5, 3};
     int others = 0;
-    for (int i = 1; i < most; ++i)
+    for (int i = 1; i < most; ++i) {
       others += most * draws.uniform() * (1 - elastic - rediffused) < true_secondaries ? 1 : 0;
+    }
     const double shape = shapes[others], scale = scales[others];
     constexpr int tries = 20;
     for (int i = 0;; ++i) {
@@ -62,8 +63,9 @@ struct SecondaryYield {
 
   /// `cosine` is that of the angle from the normal.
   CURLEW_HOST_DEVICE double operator()(double energy, double cosine) const {
-    if (model == Model::furman_pivi)
+    if (model == Model::furman_pivi) {
       return peak_yield / FurmanPivi::own_peak_yield * of_furman_and_pivi(energy, cosine).total();
+    }
     const double angle = std::acos(cosine), oblique = 1 + smoothness * angle * angle / two_pi;
     if (model == Model::table) return oblique * from_the_table(energy / oblique);
     // Vaughan's curve, as he revised it in 1993.

@@ -50,8 +50,9 @@ struct Push {
     ParticleFields<T, is_general> own_fields = fields;
     const ParticleKind kind = kinds[particle.kind];
     if (kind.charge == 0) own_fields.applied.sum = nullptr;  // A neutral may cross gaps in that field.
-    if constexpr (is_general)
+    if constexpr (is_general) {
       (rules.scales_applied_fields ? own_fields.applied.level : own_fields.level) = kind.level;
+    }
     T trusted = endless<T>;
     for (int tries = 0; particle.fate == Fate::flying && fields.until > particle.time; ++tries) {
       if (tries >= rules.most_sub_steps) end(particle, SwimStatus::step_limit);

@@ -11,8 +11,9 @@ std::vector<Cdf::Interval> areas_of(const std::vector<GroupName>& surfaces,
   std::vector<Cdf::Interval> intervals;
   for (const auto& [element, face] : faces_on(surfaces, part)) {
     const Point area = inward_area(part, element.value(), face, place_on(face, {1.0 / 3, 1.0 / 3, 1.0 / 3}));
-    if (dot(area, direction.value_or(area)) >= 0)
+    if (dot(area, direction.value_or(area)) >= 0) {
       intervals.push_back({element.value(), face, 0, std::llround(norm(area) / unit)});
+    }
   }
   return intervals;
 }

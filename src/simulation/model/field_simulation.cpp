@@ -153,8 +153,9 @@ void FieldSimulation::make_pic(bool resumes, Log& log) {
   const std::optional<particles::MultipactingSettings>& study = settings_.multipacting;
   if (!study) return;
   const double period = period_of(*study, applied_);
-  if (RunLength& length = settings_.solver.length; length.ends_by_itself())
+  if (RunLength& length = settings_.solver.length; length.ends_by_itself()) {
     length.end_time = study->start + study->periods * period;
+  }
   // Fields that stay zero are stable with any step, and the walls' emission alone then sets it.
   constexpr double steps_per_period = 32;
   const double longest = period / steps_per_period;

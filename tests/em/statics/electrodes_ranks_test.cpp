@@ -136,6 +136,21 @@ TEST_P(Statics, EachSeparatePieceKeepsItsVoltage) {
   EXPECT_NEAR(run.table("electrodes")["supplied_charge_C"].at(0) / -1e-7, 1, 1e-3);
 }
 
+TEST_P(Statics, APlateMayCutTheModelInTwo) {
+  if (!has_models()) GTEST_SKIP() << "the build found no Gmsh";
+  const std::string model = R"(
+    model.solid = [{ name = "gap", box = { min = [0, 0, 0], max = [1, 1, 3] }, mesh_size = 0.5 }, { name = "plate", box = { min = [0, 0, 1], max = [1, 1, 1.5] } }]
+    material = [{ regions = "gap" }]
+    boundary = [{ surfaces = ["xmin", "xmax", "ymin", "ymax"], type = "pmc" }, { surfaces = "plate", type = "pec", potential = 300 }]
+    monitor = [{ type = "probe", position = [0.3, 0.4, 2] }])";
+  const Outcome run(as_in_the_case, model, GetParam());
+  EXPECT_THAT(run.table("probe")["Ez_V_per_m"],
+              testing::ElementsAre(testing::DoubleNear(200, 1e-3), testing::DoubleNear(200, 1e-3)));
+  EXPECT_GT(run.summary("/tetrahedra"), 100);
+  EXPECT_THAT(refusal_of(as_in_the_case, model, {"model.solid[1].mesh_size=0.1"}),
+              HasSubstr("cut out as metal"));
+}
+
 TEST(Electrodes, ThatCannotKeepAStaticFieldAreRefused) {
   for (const auto& [key, message] : std::vector<std::pair<std::string, std::string>>{
            {"boundary[0].type=pec", "touches grounded metal"},

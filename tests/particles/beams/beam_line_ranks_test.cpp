@@ -20,9 +20,10 @@ CURLEW_ON_EACH_BACKEND(BeamOptics);
 std::string table_of(const std::string& header, double from, double to,
                      const std::function<double(double)>& field) {
   std::string rows = header + "\n";
-  for (int i = 0; i <= 400; ++i)
+  for (int i = 0; i <= 400; ++i) {
     rows +=
         fmt::format("{:.6f},{:.5e}\n", std::lerp(from, to, i / 400.0), field(std::lerp(from, to, i / 400.0)));
+  }
   return rows;
 }
 
@@ -151,8 +152,9 @@ TEST(BeamFiles, ComeBackAsTheyWereSaved) {
     ASSERT_EQ(again["id"].size(), 50) << name;
     Worst error;
     for (std::size_t i = 0; i < 50; ++i) {
-      for (const char* column : {"x_m", "y_m", "z_m", "px_eV", "py_eV", "pz_eV", "weight"})
+      for (const char* column : {"x_m", "y_m", "z_m", "px_eV", "py_eV", "pz_eV", "weight"}) {
         error.note(again[column][i] / saved[column][i] - 1);
+      }
       error.note(again["time_s"][i] / 4e-9 - 1);
     }
     EXPECT_LT(error.value(), 1e-12) << name;

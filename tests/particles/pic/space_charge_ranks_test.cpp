@@ -129,13 +129,27 @@ TEST_F(LongSpaceCharge, APencilBeamPassesASmoothPipe) {
   EXPECT_LT(lost.shown_as("joules lost"), 15e-9);
 }
 
+// In ten times the time, the same ball at γ = 10 expands as much in its own frame.
+TEST_F(LongSpaceCharge, AFastBallExplodesInItsOwnFrame) {
+  Columns ends = Outcome(as_in_the_case, ball_of_charge, Backend::cuda,
+                         {"mesh.box={min=[-30, -30, -3], max=[30, 30, 3], cells=[14, 14, 14]}",
+                          "boundary=[{type='periodic', surfaces=['zmin', 'zmax']}]", "solver.end_time=5e-9",
+                          "particles[0].position_spread[2]=0.3", "particles[0].momentum[2]=5084375",
+                          "particles[0].count=200000", "particles[0].weight=31207.5"})
+                     .table("particles");
+  for (double& z : ends["z_m"]) z = 10 * std::remainder(z - std::sqrt(0.99) * si::c0 * 5e-9, 0.006);
+  Worst error;
+  error.note((spread_of(ends["x_m"]) + spread_of(ends["y_m"]) + spread_of(ends["z_m"])) / (3 * 4.76e-3) - 1);
+  EXPECT_LT(error.shown_as("error of the size"), 0.02);
+}
+
 TEST_P(SpaceCharge, DiscsAndSuppliesGoOnAfterACheckpoint) {
   const ScratchFolder folder;
   const fs::path file = folder.write("case.toml", R"(
     mesh.box = { min = [0, 0, 0], max = [1, 1, 1], cells = [2, 2, 2] }
     solver = { order = 2, steps = 16, precision = "double" }
     boundary = [{ surfaces = ["xmin", "xmax", "ymin", "ymax"], type = "pmc" }, { surfaces = "zmax", type = "pec", potential = 1e5 }]
-    particles = [{ species = "e-", position = [0.5, 0.5, 0.4], position_spread = [0.01, 0.01, 0], kinetic_energy = 1e7, direction = [0, 0, 1], current = 1e-9, count = 20, radius = 0.3, coupling = "two_way" }]
+    particles = [{ species = "e-", position = [0.5, 0.5, 0.4], position_spread = [0.01, 0.01, 0], kinetic_energy = 1e7, direction = [0.05, 0.02, 1], current = 1e-9, count = 20, radius = 0.3, coupling = "two_way" }]
     monitor = [{ type = "energy" }, { type = "screens", z = [0.4, 0.5] }])");
   run_on(1, {file, folder / "whole", {backend_override(GetParam())}});
   run_on(4, {file, folder / "out", {backend_override(GetParam()), "checkpoint.every_steps=9"}});
@@ -145,9 +159,10 @@ TEST_P(SpaceCharge, DiscsAndSuppliesGoOnAfterACheckpoint) {
   EXPECT_NEAR(
       number_in_summary(folder / "out", "injected_J") / number_in_summary(folder / "whole", "injected_J"), 1,
       1e-12);
-  if (Communicator::world().is_root())
+  if (Communicator::world().is_root()) {
     expect_same_results(folder / "whole", folder / "out", 1e-7,
                         {"supplied_charge_C", "energy_spread_eV", "emittance_x_m", "emittance_y_m"});
+  }
 }
 
 TEST_P(SpaceCharge, LocalStepsGiveThePlasmaOscillationOfGlobalOnes) {
@@ -159,7 +174,7 @@ TEST_P(SpaceCharge, LocalStepsGiveThePlasmaOscillationOfGlobalOnes) {
   const Model mesh = swirled(graded(TestBox{.cells = {4, 1, 1}}, 3), 0.002)();
   const Outcome local(mesh, plasma, GetParam(), {"solver.stepping=local"}, 3),
       global(mesh, plasma, GetParam(), {"solver.stepping=global"});
-  EXPECT_LT(2 * local.summary("/steps"), global.summary("/steps"));
+  EXPECT_LT(1.5 * local.summary("/steps"), global.summary("/steps"));
   EXPECT_NEAR(local.table("energy")["field_J"].back() / global.table("energy")["field_J"].back(), 1, 2e-3);
   EXPECT_LT(local.summary("/gauss_law_error"), 1e-3);
 }

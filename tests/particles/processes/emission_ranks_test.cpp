@@ -36,8 +36,9 @@ std::string between_plates(const std::string& lower, const std::string& upper, i
 double amperes_between(double from, double to, Columns hits) {
   double weight = 0;
   for (std::size_t i = 0; i < hits["id"].size(); ++i) {
-    if (hits["time_s"][i] > from && hits["time_s"][i] < to && hits["kinetic_energy_eV"][i] > 1000)
+    if (hits["time_s"][i] > from && hits["time_s"][i] < to && hits["kinetic_energy_eV"][i] > 1000) {
       weight += hits["weight"][i];
+    }
   }
   return weight * si::elementary_charge / (to - from);
 }
@@ -199,8 +200,10 @@ TEST_P(Emission, ElectronsMultiplyBetweenPlatesWithinTheZonesOfResonance) {
             .table("multipacting");
     const std::vector<double>& gains = found["gain_per_period"];
     fmt::print("at {:.0f} V, the gains are {:.3f}\n", fmt::join(levels, ", "), fmt::join(gains, ", "));
+    const auto does_not_grow =
+        testing::Lt(1 + 1e-9);  // A few electrons may swing between the plates for ever.
     const auto is_in_step = testing::DoubleNear(std::pow(yield, 2.0 / halves), 0.025);
-    EXPECT_THAT(gains, testing::ElementsAre(testing::Le(1), is_in_step, is_in_step, testing::Le(1)));
+    EXPECT_THAT(gains, testing::ElementsAre(does_not_grow, is_in_step, is_in_step, does_not_grow));
     EXPECT_EQ(found["order"].at(1), (halves + 1) / 2);
     EXPECT_EQ(found["points"].at(2), 2);
   }
@@ -232,6 +235,27 @@ TEST_P(Emission, AnAvalancheStaysBoundedAndKeepsItsChargeOnAnyRanksAndAfterAResu
   EXPECT_NEAR((first - number_in_summary(folder / "five", "emitted_charge_C") / si::elementary_charge) / all,
               1, 1e-13);
   EXPECT_LT(largest_of(read_csv(folder / "five/census.csv")["alive"]), 1000);
+}
+
+// Fields of the solver's own are scaled as applied ones are.
+TEST_P(Emission, TheLevelsScaleALiveFieldToo) {
+  const auto [low, high] = zone_of(1);
+  const std::string wall =
+      ", secondary_emission = { peak_yield = 1.3, peak_energy = 500, emission_energy = 2, spread = false }";
+  // A line that is half a wavelength long between open ends has the whole voltage there, and no B.
+  Columns found = Outcome(as_in_the_case,
+                          between_plates(wall, wall) + fmt::format(R"case(
+    solver.order = 2
+    initial.E = [0, 0, "100 * cos({} * x)"]
+    monitor = [{{ type = "multipacting", frequency = 5e8, count = 300, periods = 10, levels = [{}, {}] }}])case",
+                                                                   omega / si::c0, 0.1 * low, high),
+                          GetParam(),
+                          {fmt::format("mesh.box={{min=[0, 0, 0], max=[{}, 0.1, 0.01], cells=[3, 1, 1]}}",
+                                       pi * si::c0 / omega)})
+                      .table("multipacting");
+  EXPECT_THAT(found["gain_per_period"], testing::ElementsAre(testing::Lt(1.01), testing::Gt(1.2)));
+  EXPECT_EQ(found["periods_per_flight"].at(1), 0.5);
+  EXPECT_GT(std::abs(std::cos(omega / si::c0 * found["x_m"][1])), 0.5);
 }
 
 TEST(Emitters, ThatCannotWorkAreRefused) {
