@@ -82,6 +82,19 @@ void note_mesh_sizes(const mesh::model::ModelSettings& model, Purpose& purpose) 
   }
 }
 
+void note_boundaries(const CaseSettings& settings, Purpose& purpose) {
+  for (const dg::BoundarySettings& each : settings.em.boundaries) {
+    if (each.boundary.is_periodic()) {
+      purpose.periodic_pairs.push_back({each.surfaces.at(0), each.surfaces.at(1)});
+    }
+    if (!each.boundary.is_conductor && !each.boundary.is_magnetic) continue;
+    for (const GroupName& surface : each.surfaces) {
+      purpose.walls.add(name_in(surface));
+      if (is_foil(each.boundary, settings)) purpose.foils.add(name_in(surface));
+    }
+  }
+}
+
 }  // namespace
 
 void imply_surfaces(config::Document& document) {
@@ -138,16 +151,7 @@ Purpose purpose_of(const CaseSettings& settings) {
   for (const em::PortSettings& port : settings.em.ports) {
     for (const GroupName& surface : port.surfaces) purpose.ports.add(name_in(surface));
   }
-  for (const dg::BoundarySettings& each : settings.em.boundaries) {
-    if (each.boundary.is_periodic()) {
-      purpose.periodic_pairs.push_back({each.surfaces.at(0), each.surfaces.at(1)});
-    }
-    if (!each.boundary.is_conductor && !each.boundary.is_magnetic) continue;
-    for (const GroupName& surface : each.surfaces) {
-      purpose.walls.add(name_in(surface));
-      if (is_foil(each.boundary, settings)) purpose.foils.add(name_in(surface));
-    }
-  }
+  note_boundaries(settings, purpose);
   if (settings.model) note_mesh_sizes(*settings.model, purpose);
   return purpose;
 }

@@ -54,7 +54,7 @@ class Poisson::Parts {
 
   /// Completes the potential, which has its values on the walls.
   Values solve(Values volts, Values load) {
-    constexpr double tolerance = 1e-9;
+    constexpr double tolerance = 1e-11;
     constexpr int most_iterations = 20000;
     const auto add_to_free = [&](double factor, const Values& more, Values& sum) {
       for_each_dof([&](int dof) { sum[dof] = is_free[dof] * (sum[dof] + factor * more[dof]); });

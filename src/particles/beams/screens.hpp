@@ -5,6 +5,7 @@
 
 #include "config/requirements.hpp"
 #include "config/table.hpp"
+#include "core/log.hpp"
 #include "parallel/communicator.hpp"
 #include "particles/beams/beam_moments.hpp"
 #include "particles/settings.hpp"

@@ -1,5 +1,7 @@
 #include "particles/pic/bunch_shape.hpp"
 
+#include <utility>
+
 namespace curlew::particles {
 namespace {
 
@@ -42,13 +44,13 @@ BunchShape::BunchShape(int own_kind, const LoadedParticles& loaded, const dg::Di
   const auto mean_of = [&](const auto& value_of) {
     MeanVector mean;
     for (const MeshParticle& each : loaded.inside) {
-      if (each.kind == kind) mean.add(each.weight, value_of(each));
+      if (std::cmp_equal(each.kind, kind)) mean.add(each.weight, value_of(each));
     }
     return mean.over(space.ranks);
   };
   for (const MeshParticle& each : loaded.inside) {
-    count += each.kind == kind ? 1 : 0;
-    weight += each.kind == kind ? each.weight : 0;
+    count += std::cmp_equal(each.kind, kind) ? 1 : 0;
+    weight += std::cmp_equal(each.kind, kind) ? each.weight : 0;
   }
   count = space.ranks.sum(count);
   weight = space.ranks.sum(weight);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "core/text.hpp"
 #include "device/launch.hpp"
 #include "parallel/gather.hpp"
@@ -31,7 +33,7 @@ void Clouds::add_satellites(const Disc& disc, const BunchShape& bunch, LoadedPar
   const ParticleSettings& set = setup_.sets[loaded.kinds[bunch.kind].set];
   std::vector<MeshParticle> centres;
   std::ranges::copy_if(loaded.inside, std::back_inserter(centres),
-                       [&](const MeshParticle& each) { return each.kind == bunch.kind; });
+                       [&](const MeshParticle& each) { return std::cmp_equal(each.kind, bunch.kind); });
   std::vector<std::pair<std::int64_t, double>> all;
   all.reserve(centres.size());
   for (const MeshParticle& centre : centres) all.emplace_back(centre.id, centre.weight);

@@ -77,9 +77,10 @@ Disc::Disc(double wanted, const BunchShape& bunch, const ParticleSettings& set,
   is_sharpened = !set.radius && of_sharpened < of_plain;
   if (is_sharpened) radius = sharpened;
 
-  constexpr double enough_points = 100'000, most_rings = 64;
+  // With fewer rings, the noise of the sampling heats a steady beam.
+  constexpr double enough_points = 100'000, fewest_rings = 4, most_rings = 64;
   rings = static_cast<int>(
-      std::clamp(std::ceil(enough_points / (ring_size * bunch.count)), is_sharpened ? 4.0 : 2.0, most_rings));
+      std::clamp(std::ceil(enough_points / (ring_size * bunch.count)), fewest_rings, most_rings));
 }
 
 std::vector<Disc::Satellite> Disc::satellites_of(std::int64_t cloud) const {

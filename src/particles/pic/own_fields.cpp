@@ -1,6 +1,7 @@
 #include "particles/pic/own_fields.hpp"
 
 #include <map>
+#include <utility>
 
 #include "dg/access/field_patterns.hpp"
 #include "dg/access/snapshot.hpp"
@@ -65,7 +66,8 @@ OwnFields::OwnFields(const PicSetup& setup, const Injector& injector, const moni
     std::vector<MeshParticle> particles;
     std::copy_if(injector.waiting().rbegin(), injector.waiting().rend(), std::back_inserter(particles),
                  [&](const MeshParticle& each) {
-                   return each.kind == number && each.weight != 0 && !starts_on_metal(each, setup.space);
+                   return std::cmp_equal(each.kind, number) && each.weight != 0 &&
+                          !starts_on_metal(each, setup.space);
                  });
     std::vector<std::int64_t> instants = plan_lots(particles);
     if (instants.empty()) continue;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "core/text.hpp"
 
 namespace curlew::particles {
@@ -147,7 +149,7 @@ class Judge {
     std::vector<std::pair<double, Point>> sums(setup_.space.part.size());
     double all = 0, of_the_flow = 0;
     for (const MeshParticle& each : loaded_.inside) {
-      if (each.kind != bunch_.kind) continue;
+      if (std::cmp_not_equal(each.kind, bunch_.kind)) continue;
       auto& [weight, momentum] = sums[each.element];
       weight += each.weight;
       momentum = momentum + each.weight * each.momentum;
@@ -168,7 +170,7 @@ class Judge {
     double friction = 0;
     std::vector<bool> is_used(space.part.size());
     for (const MeshParticle& each : loaded_.inside) {
-      if (each.kind != bunch_.kind) continue;
+      if (std::cmp_not_equal(each.kind, bunch_.kind)) continue;
       friction += each.weight * each.weight /
                   std::pow(6 * volume_of(space.part.elements[each.element].corners), 2.0 / 3);
       is_used[each.element] = true;

@@ -31,7 +31,7 @@ struct EmitSecondaries {
     const double cosine = std::min(std::abs(dot(parent.momentum, inward)) / norm(parent.momentum), 1.0);
     const double mean = yield(energy, cosine), usual = usual_weights[parent.kind];
     const double weight =
-        std::max(std::max(usual, may_split ? 0 : parent.weight), mean * parent.weight / most_children);
+        std::max(may_split ? usual : std::max(usual, parent.weight), mean * parent.weight / most_children);
     Draws draws(seed, parent.kind, parent.id, -1);
     const auto count = static_cast<int>((weight > 0 ? mean * parent.weight / weight : 0) + draws.uniform());
     MeshParticle child{};
