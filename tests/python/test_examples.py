@@ -16,7 +16,7 @@ CHANGES = dict.fromkeys(["antenna", "filter", "gold_sphere", "scattering", "sele
     "patch": COARSE | {"model.parameters.h": 2},
     "modes": COARSE | {"solver.order": 1},
     "wake": {"monitor[0].bunch_length": 25, "monitor[0].length": 150},
-    "gun": {"solver.order": 2, "solver.end_time": 5e-11},
+    "gun": {"solver.order": 2, "solver.end_time": 6e-10, "particles[0].count": 2000},
     "multipacting": {"monitor[0].levels": 8, "monitor[0].count": 50, "monitor[0].periods": 8},
     "cavity_beam": {"particles[0].count": 1000},
 }

@@ -129,6 +129,45 @@ TEST_F(LongSpaceCharge, APencilBeamPassesASmoothPipe) {
   EXPECT_LT(lost.shown_as("joules lost"), 15e-9);
 }
 
+/// The normalised emittance in x of the electrons that are within 5 mm of z at the end.
+double emittance_near(double z, Columns& ends) {
+  std::vector<double> x, u, sum;
+  for (std::size_t i = 0; i < ends["z_m"].size(); ++i) {
+    if (std::abs(ends["z_m"][i] - z) > 0.005) continue;
+    x.push_back(ends["x_m"][i]);
+    u.push_back(ends["px_eV"][i] / electron_mass_ev);
+    sum.push_back(x.back() + u.back());
+  }
+  const double xx = std::pow(spread_of(x), 2), uu = std::pow(spread_of(u), 2);
+  return std::sqrt(xx * uu - std::pow((std::pow(spread_of(sum), 2) - xx - uu) / 2, 2));
+}
+
+// The end wall kicks the beam as it enters. After that its electric and magnetic forces all but cancel.
+TEST_F(LongSpaceCharge, ASteadyFastBeamKeepsItsEmittance) {
+  const ScratchFolder folder;
+  const fs::path pipe = folder.write("pipe.geo", R"(SetFactory("OpenCASCADE");
+    Cylinder(1) = {0, 0, 0, 0, 0, 150, 12};
+    Disk(10) = {0, 0, 0, 3};
+    BooleanFragments{Volume{1}; Delete;}{Surface{10}; Delete;}
+    Physical Volume("vacuum") = {1};
+    Physical Surface("spot") = Surface In BoundingBox{-3.1, -3.1, -0.001, 3.1, 3.1, 0.001};
+    Mesh.MeshSizeMax = 6; Mesh.MeshSizeFromCurvature = 6; Mesh.MeshSizeExtendFromBoundary = 0;
+    Mesh.ElementOrder = 2; Mesh.OptimizeThreshold = 0.45;
+  )");
+  const std::string text = fmt::format(R"case(
+    length_unit = "mm"
+    mesh.file = '{}'
+    solver.end_time = "1.5 ns"
+    particles = [{{ species = "e-", surfaces = "spot", kinetic_energy = "50 MeV", current = "100 * min(1, t / 0.5e-9)", count = 40000, coupling = "two_way" }}]
+  )case",
+                                       pipe.string());
+  Columns ends = Outcome(as_in_the_case, text, Backend::cuda).table("particles");
+  Worst growth;
+  growth.note(emittance_near(0.11, ends) / emittance_near(0.015, ends) - 1);
+  EXPECT_LT(growth.shown_as("change of the emittance"), 0.1);
+  EXPECT_LT(emittance_near(0.11, ends), 0.3e-6);
+}
+
 // In ten times the time, the same ball at γ = 10 expands as much in its own frame.
 TEST_F(LongSpaceCharge, AFastBallExplodesInItsOwnFrame) {
   Columns ends = Outcome(as_in_the_case, ball_of_charge, Backend::cuda,
