@@ -50,17 +50,10 @@ set(mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OM
 # CMake starts a test through its target's emulator, which here is mpiexec.
 set_property(TARGET curlew_rank_tests PROPERTY CROSSCOMPILING_EMULATOR
              ${CMAKE_COMMAND} -E env ${mpi_environment} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 7)
-# Most of the ranks sleep through most of a test. With fewer cores than ranks, one test at a time would leave cores idle.
-include(ProcessorCount)
-ProcessorCount(cores)
-set(cores_each 7)
-if(cores LESS 7)
-  set(cores_each 1)
-endif()
 gtest_discover_tests(curlew_rank_tests TEST_FILTER "-Long*" TEST_PREFIX SevenRanks. NO_PRETTY_VALUES
-                     DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 PROPERTIES TIMEOUT 1200 PROCESSORS ${cores_each})
+                     DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 PROPERTIES TIMEOUT 1200 PROCESSORS 7)
 gtest_discover_tests(curlew_rank_tests TEST_FILTER "Long*" TEST_PREFIX SevenRanks. NO_PRETTY_VALUES
-                     DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 PROPERTIES TIMEOUT 1200 PROCESSORS ${cores_each} LABELS long)
+                     DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 PROPERTIES TIMEOUT 1200 PROCESSORS 7 LABELS long)
 
 add_test(NAME Package.IsFoundWhereverItIsMoved
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/run installed ${PROJECT_BINARY_DIR})

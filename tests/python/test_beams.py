@@ -8,10 +8,19 @@ from beamphysics.interfaces.astra import parse_astra_phase_file
 import curlew
 
 SAVED = """
-particles = [{ name = "beam", species = "e-", position = [0, 0, 0], position_spread = [1e-3, 2e-3, 1e-4], count = 300,
-               momentum = [0, 0, 5e6], momentum_spread = [1e3, 2e3, 1e4], weight = 1e5, save_as = ["openpmd", "astra"] }]
 swim.planes = [{ point = [0, 0, 1], normal = [0, 0, 1] }]
 monitor = [{ type = "screens", z = 1 }]
+
+[[particles]]
+name = "beam"
+species = "e-"
+position = [0, 0, 0]
+position_spread = [1e-3, 2e-3, 1e-4]
+momentum = [0, 0, 5e6]
+momentum_spread = [1e3, 2e3, 1e4]
+count = 300
+weight = 1e5
+save_as = ["openpmd", "astra"]
 """
 
 
