@@ -26,7 +26,9 @@ bool has_draft(const fs::path& out) {
                      [](const fs::path& file) { return file.filename().string().starts_with(".draft"); });
 }
 
-const std::vector<std::string> endless{"solver.steps=1e6", "monitor[3].every=1", "checkpoint.every_steps=50"};
+// So long a run is refused if so few particles drive the field.
+const std::vector<std::string> endless{"solver.steps=1e6", "monitor[3].every=1",
+                                       "particles[0].coupling=one_way"};
 
 TEST(Faults, KillsAtRandomMomentsCostNothing) {
   const char* const wanted = std::getenv("CURLEW_KILLS");  // NOLINT(concurrency-mt-unsafe): nothing sets it
@@ -61,7 +63,7 @@ TEST(Faults, KillsAtRandomMomentsCostNothing) {
 TEST(Faults, SignalsStopARunWithACheckpoint) {
   for (const auto& [number, ranks] : {std::pair{SIGTERM, 2}, {SIGUSR1, 3}, {SIGINT, 1}}) {
     const ScratchFolder folder;
-    StartedProgram program(ranks, run_with({endless[0], endless[1]}), folder);
+    StartedProgram program(ranks, run_with(endless), folder);
     ASSERT_TRUE(program.wait_until([&] { return fs::exists(folder / "out/probe.csv"); }));
     kill(program.rank_processes().back(), number);  // one rank's is enough
     const ProgramResult result = program.wait();
@@ -81,7 +83,8 @@ TEST(Faults, ARankThatDiesOrHangsEndsAll) {
                                      {SIGSTOP, "solver.halo=peer"},
                                      {SIGKILL, "solver.halo=host"}}) {
     const ScratchFolder folder;
-    StartedProgram program(3, run_with({endless[0], endless[1], "checkpoint.stall_limit=3", halo}), folder);
+    StartedProgram program(
+        3, run_with({endless[0], endless[1], endless[2], "checkpoint.stall_limit=3", halo}), folder);
     ASSERT_TRUE(program.wait_until([&] {
       return fs::exists(folder / "out/probe.csv") && fs::file_size(folder / "out/probe.csv") > 1000;
     }));

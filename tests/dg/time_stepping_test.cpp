@@ -204,7 +204,7 @@ TEST(LocalSteps, AreChosenWhereTheyPayAndRefusedWhereTheyCannotServe) {
   EXPECT_EQ(levels(box(), {}), 1);
   EXPECT_GT(levels(steep, {}), 2);
   EXPECT_EQ(levels(steep, {"solver.stepping=global"}), 1);
-  EXPECT_EQ(levels(steep, {particles}), 1);
+  EXPECT_EQ(levels(steep, {particles}), levels(steep, {}));
   EXPECT_EQ(levels(steep, {R"(monitor=[{type = "energy", every = 1e-15}])"}), levels(steep, {}));
   const std::string switched =
       R"(source=[{type = "current", density = [1, 0, 0], waveform = "t < 1e-13 ? 1 : 0"}])";
@@ -213,8 +213,6 @@ TEST(LocalSteps, AreChosenWhereTheyPayAndRefusedWhereTheyCannotServe) {
               HasSubstr("lsrk54"));
   EXPECT_THAT(refusal_of(steep, "solver = {steps = 1, stepping = 'local'}", {switched}),
               HasSubstr("formula jumps"));
-  EXPECT_THAT(refusal_of(steep, "solver = {steps = 1, stepping = 'local'}", {particles}),
-              HasSubstr("cannot take local steps: particles"));
   EXPECT_THAT(refusal_of(steep, "solver = {steps = 1, stepping = 'local', integrator = 'linear144'}"),
               HasSubstr("five stages"));
 }
