@@ -51,7 +51,9 @@ curlew_layer(src/particles/tracking)
 curlew_layer(src/fit src/tally src/particles/beams)
 curlew_layer(src/tally/scoring)
 curlew_layer(src/tally/readers src/particles/push) # particles score tallies as they move
-curlew_layer(src/particles/pic src/particles/clusters)
+curlew_layer(src/particles/container src/particles/clusters)
+curlew_layer(src/particles/space_charge)
+curlew_layer(src/particles/pic)
 curlew_layer(src/particles/sources)
 curlew_layer(src/particles/processes)
 

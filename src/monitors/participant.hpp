@@ -75,6 +75,8 @@ class Participant : Immovable {
 
   /// Ends the run at `instant`, and returns when its results are whole.
   virtual void close(std::int64_t instant, Log& /*log*/) { collect(instant); }
+  /// Once it is closed: whether the mesh could not give its results. It has said what would.
+  virtual bool is_unresolved() const { return false; }
   /// Adds to summary.json, once it is closed. Only the root calls this.
   virtual void add_to(results::Json& /*summary*/) const {}
 };

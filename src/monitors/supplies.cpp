@@ -23,15 +23,6 @@ results::Dataset dataset_for(std::size_t conductors) {
   return dataset;
 }
 
-std::vector<double> volts_over_the_last(const em::Electrodes& electrodes) {
-  const auto& [conductors, owners] = std::tie(electrodes.conductors, electrodes.owners);
-  std::vector<double> volts(owners.size() - 1);
-  for (std::size_t i = 0; i < volts.size(); ++i) {
-    volts[i] = conductors[owners[i]].volts - conductors[owners.back()].volts;
-  }
-  return volts;
-}
-
 }  // namespace
 
 Supplies::Supplies(const em::Electrodes& electrodes, const dg::Solver& solver)
@@ -40,7 +31,7 @@ Supplies::Supplies(const em::Electrodes& electrodes, const dg::Solver& solver)
       conductors_(electrodes.conductors),
       owners_(electrodes.owners),
       copies_(electrodes.copies),
-      patterns_(solver, electrodes.unit_fields, volts_over_the_last(electrodes)) {}
+      patterns_(solver, electrodes.unit_fields, electrodes.volts_over_the_last()) {}
 
 void Supplies::start() const {
   patterns_.restore();

@@ -72,6 +72,12 @@ struct ProcessSetup;
 /// Builds a particle process in a mesh. All ranks must call it.
 using ProcessMaker = std::function<std::unique_ptr<Process>(const ProcessSetup&)>;
 
+/// Walls whose current follows from the field on them.
+struct WallEmitter {
+  std::vector<GroupName> surfaces;
+  std::function<double(double)> current_density;  ///< in A/m², of the field along the normal into the mesh
+};
+
 /// What the source of a set of particles answers, and how it makes them.
 struct ParticleSourceRecipe {
   std::optional<std::int64_t> count;               ///< empty if only reading the particles tells
@@ -83,6 +89,7 @@ struct ParticleSourceRecipe {
   std::function<std::unique_ptr<ParticleSource>(const ParticleSourceSetup&)> open;
   std::function<void(ParticleLoader&)> load;
   ProcessMaker emit;  ///< for particles that the fields draw out during the run
+  std::vector<WallEmitter> emitters;
 };
 
 enum class BeamFormat { openpmd, astra };
@@ -151,10 +158,15 @@ struct SwimSettings {
   /// With a tolerance, `time_step` is only the upper limit of the adaptive steps.
   bool has_fixed_time_step() const { return time_step && !tolerance; }
 
+  /// Whether anything but the time and the loss of energy ends a track.
+  bool has_ends_in_space() const {
+    return std::isfinite(std::min({max_path, radius, inside.max.x, inside.max.y, inside.max.z})) ||
+           !planes.empty();
+  }
+
   void require_an_end(const Origin& particles) const {
     const auto* const constant_loss = std::get_if<double>(&energy_loss);
-    if (std::isfinite(std::min({max_path, end_time, radius, inside.max.x, inside.max.y, inside.max.z})) ||
-        !planes.empty() || constant_loss == nullptr || *constant_loss > 0) {
+    if (has_ends_in_space() || std::isfinite(end_time) || constant_loss == nullptr || *constant_loss > 0) {
       return;
     }
     throw InputError(

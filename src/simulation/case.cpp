@@ -54,6 +54,17 @@ void check_electrodes(const CaseSettings& settings) {
                    "them. Give those a case without potentials.");
 }
 
+StaticUses static_uses_in(const CaseSettings& settings) {
+  StaticUses uses;
+  for (const monitors::MonitorRecipe& monitor : settings.monitors) {
+    if (const auto position = monitor.requirements({}).position) uses.probes.push_back(*position);
+  }
+  for (const particles::ParticleSettings& set : settings.particles) {
+    std::ranges::copy(set.source.emitters, std::back_inserter(uses.emitters));
+  }
+  return uses;
+}
+
 /// The tables of the monitors that watch the fields.
 std::vector<config::Value> field_monitors_in(const config::Table& top) {
   std::vector<config::Value> tables = top.tables("monitor");
@@ -155,7 +166,7 @@ void check_accuracy(const config::Table& solver, const CaseSettings& settings) {
           ? R"(each mesh has a step of its own, so give "end_time" in place of "steps".)"
       : has_estimates(settings)
           ? R"(this limits a refinement, which needs an "accuracy".)"
-          : "this is for spectra and modes, and the case has none. Choose an \"order\" instead.");
+          : "this is for spectra, modes and electrodes, and the case has none. Choose an \"order\" instead.");
 }
 
 void check_bloch_case(const config::Table& top, const em::EmSettings& em) {
@@ -262,6 +273,7 @@ void read_field_case(config::Document& document, SteppedBy stepped_by, CaseSetti
   }
   read_monitors(top, result);
   check_electrodes(result);
+  result.static_uses = static_uses_in(result);
   if (!result.particles.empty() &&
       (result.em.has_bloch_phase() || result.em.bunch || has_trial_fields(result))) {
     throw InputError(
@@ -320,6 +332,15 @@ void refuse_colliding_results(const CaseSettings& settings) {
 }
 
 }  // namespace
+
+CaseSettings static_part_of(CaseSettings settings) {
+  [](auto&... parts) { ((parts = {}), ...); }(settings.em.sources, settings.em.initial, settings.monitors,
+                                              settings.applied_fields, settings.particles, settings.processes,
+                                              settings.screens, settings.multipacting, settings.clusters,
+                                              settings.tallies, settings.solver.length);
+  settings.solver.length.steps = 1;
+  return settings;
+}
 
 CaseSettings parse_case(const std::string& text, const std::filesystem::path& file,
                         const std::vector<std::string>& overrides, SteppedBy stepped_by) {

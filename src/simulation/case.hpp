@@ -12,6 +12,12 @@
 
 namespace curlew::simulation {
 
+/// Where the results take the electrodes' field at its local value.
+struct StaticUses {
+  std::vector<Point> probes;
+  std::vector<particles::WallEmitter> emitters;
+};
+
 /// A case file: typed, checked, and in SI.
 struct CaseSettings {
   std::filesystem::path file;
@@ -23,6 +29,7 @@ struct CaseSettings {
   SolverSettings solver;
   CheckpointSettings checkpoint;
   em::EmSettings em;
+  StaticUses static_uses;
   std::vector<monitors::MonitorRecipe> monitors;
   std::vector<particles::AppliedFieldSettings> applied_fields;
   std::vector<particles::ParticleSettings> particles;
@@ -51,6 +58,9 @@ struct CaseSettings {
   }
   bool has_bodies() const { return !particles.empty() || !clusters.empty(); }
 };
+
+/// The same mesh and electrodes for one step, without all that moves.
+CaseSettings static_part_of(CaseSettings settings);
 
 /// Who steps a case. A program that does so may set the fields later.
 enum class SteppedBy { curlew, program };

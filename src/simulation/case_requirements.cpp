@@ -54,8 +54,12 @@ bool has_trial_fields(const CaseSettings& settings) {
   });
 }
 
-bool refines(const CaseSettings& settings) {
+bool refines_waves(const CaseSettings& settings) {
   return settings.solver.accuracy && !settings.solver.length.steps && has_estimates(settings);
+}
+
+bool refines(const CaseSettings& settings) {
+  return refines_waves(settings) || (settings.solver.accuracy && !settings.em.electrodes.empty());
 }
 
 bool has_own_mesh(const CaseSettings& settings) {

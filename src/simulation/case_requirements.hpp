@@ -24,6 +24,8 @@ bool has_estimates(const CaseSettings& settings);
 std::vector<double> frequencies_for_errors(const CaseSettings& settings);
 /// Whether the run goes on to finer passes until it meets an accuracy.
 bool refines(const CaseSettings& settings);
+/// Whether it does so for spectra or modes, and not for the field of electrodes.
+bool refines_waves(const CaseSettings& settings);
 /// Whether curlew chooses the mesh's sizes, and keeps the mesh with the results.
 bool has_own_mesh(const CaseSettings& settings);
 

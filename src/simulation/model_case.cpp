@@ -138,7 +138,7 @@ Purpose purpose_of(const CaseSettings& settings) {
   // A mesh that no pass will refine must be good enough by itself.
   const int order = settings.solver.order;
   Purpose purpose{.accuracy = settings.solver.accuracy.value(),
-                  .elements_per_wavelength = std::max((refines(settings) ? 9.0 : 13.0) / order, 1.5)};
+                  .elements_per_wavelength = std::max((refines_waves(settings) ? 9.0 : 13.0) / order, 1.5)};
   purpose.has_incident_wave = settings.em.has_incident_wave();
   note_media(settings, purpose);
   for (const config::Requirements& feature : requirements_of(settings)) {

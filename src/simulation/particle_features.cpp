@@ -70,8 +70,10 @@ void read_emission(const config::Table& top, CaseSettings& result) {
   const std::vector<config::Table> walls = typed_tables(top, "boundary");
   if (auto set = particles::read_field_emission(walls, result.particles_drive_the_field())) {
     result.particles.push_back(std::move(*set));
-    // The current multiplies the error of the surface field by 10 to 30, and no pass refines the mesh for it.
-    if (constexpr int for_tips = 5; result.model && !result.solver.is_order_given) {
+    // The current multiplies the error of the surface field by 10 to 30, and only electrodes have passes for
+    // that.
+    if (constexpr int for_tips = 5;
+        result.model && !result.solver.is_order_given && result.em.electrodes.empty()) {
       result.solver.order = for_tips;
     }
   }

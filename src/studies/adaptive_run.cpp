@@ -31,6 +31,35 @@ class AdaptiveRun {
     resumes = from_root(resumes ? 1 : 0) == 1;
     workplace_ = from_root(state_.is_staged ? 1 : 0) == 1 ? simulation::staging_folder(folder_) : folder_;
     RunOutcome outcome = run_pass(resumes);
+    if (!has_static_passes() || is_static()) outcome = refine_from(std::move(outcome));
+    if (is_static() && outcome.status != ExitStatus::stopped) outcome = run_in_the_static_field();
+    log_.warn_of_new(warnings_);
+    return end(std::move(outcome));
+  }
+
+ private:
+  int from_root(int value) const { return ranks_.all_gather(value).front(); }
+
+  /// The errors of electrodes are known without the steps, which take far longer than their solve.
+  bool has_static_passes() const {
+    return !settings_.em.electrodes.empty() && settings_.solver.length.steps != 1;
+  }
+  bool is_static() const { return from_root(state_.is_static ? 1 : 0) == 1; }
+
+  /// It repeats the last static pass, with all that moves.
+  RunOutcome run_in_the_static_field() {
+    ranks_.on_root([&] {
+      if (finished_) state_ = *std::move(finished_);
+      state_.is_static = false;
+      simulation::Checkpoints::remove_all_in(folder_);
+      state_.write(folder_);
+    });
+    log_.info("refinement: the whole case now runs in that field");
+    warnings_.clear();
+    return run_pass(false);
+  }
+
+  RunOutcome refine_from(RunOutcome outcome) {
     while (outcome.status == ExitStatus::unconverged && from_root(findings_.wants_finer_mesh ? 1 : 0) == 1) {
       try {
         std::optional<std::string> obstacle;
@@ -47,12 +76,8 @@ class AdaptiveRun {
         break;
       }
     }
-    log_.warn_of_new(warnings_);
-    return end(std::move(outcome));
+    return outcome;
   }
-
- private:
-  int from_root(int value) const { return ranks_.all_gather(value).front(); }
 
   const Mesher& mesher() {
     if (mesher_) return *mesher_;
@@ -72,10 +97,12 @@ class AdaptiveRun {
     }
     state_ = {settings_.as_run, inputs, simulation::OutputFolder::has_whole_results(folder_)};
     state_.order = settings_.solver.order;
+    state_.is_static = has_static_passes();
+    if (state_.is_static) log_.info("refinement: the first passes solve for the electrodes alone");
     if (!has_own_mesh(settings_)) return resumes;
     // The first pass only has to show where the errors are.
     constexpr double tight = 0.005;
-    if (refines(settings_) && !settings_.solver.is_order_given && settings_.solver.accuracy >= tight) {
+    if (refines_waves(settings_) && !settings_.solver.is_order_given && settings_.solver.accuracy >= tight) {
       --state_.order;
     }
     state_.mesh = mesher().first_mesh();
@@ -83,7 +110,7 @@ class AdaptiveRun {
   }
 
   simulation::CaseSettings settings_of_pass() {
-    simulation::CaseSettings own = settings_;
+    simulation::CaseSettings own = is_static() ? static_part_of(settings_) : settings_;
     own.solver.order = from_root(state_.order);
     if (has_own_mesh(settings_)) {
       own.mesh.value().source = mesh::MeshSupplier([this] { return state_.mesh.value().load(log_); });
@@ -101,15 +128,17 @@ class AdaptiveRun {
       const simulation::CaseSettings started =
           checkpoints.resumed() ? as_started(own, *checkpoints.resumed()) : own;
       RefinementPass pass(started, state_, folder_, checkpoints, ranks_, log);
+      const bool is_last = !refines(settings_) || (has_static_passes() && !is_static());
       // A warning that a finer mesh has not silenced is no matter of the mesh, and must not wait for the end.
       for (const std::string& warning : log.warnings()) {
-        if (!refines(settings_) || std::ranges::count(warnings_, warning) > 0) log_.warn_of_new({warning});
+        if (is_last || std::ranges::count(warnings_, warning) > 0) log_.warn_of_new({warning});
       }
       has_begun_ = true;
       const RunOutcome outcome = conduct(pass, started, storage, clock_, ranks_, log);
       has_begun_ = false;
       keeps_checkpoints_ = checkpoints.are_asked_for();
       findings_ = pass.findings();
+      if (state_.is_static) finished_ = state_;
       warnings_ = log.warnings();
       if (const std::optional<RefinementState::Pass>& done = findings_.pass) {
         log_.info(fmt::format("pass {}: order {} on {} tetrahedra took {}, and the estimated error is {:.2g}",
@@ -237,6 +266,7 @@ class AdaptiveRun {
 
   // These are the root's.
   RefinementState state_;
+  std::optional<RefinementState> finished_;  // of the last static pass that could start
   std::optional<Mesher> mesher_;
   RefinementPass::Findings findings_;
 };

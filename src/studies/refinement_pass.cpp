@@ -47,7 +47,7 @@ ExitStatus RefinementPass::run(simulation::RunStorage& storage) {
     if (status == ExitStatus::done && refines(settings_)) is_met = judge();
     solve_.publish_estimates(storage.workplace());
   });
-  return ranks_.min(is_met ? 1 : 0) == 1 ? status : ExitStatus::unconverged;
+  return ranks_.min(is_met ? 1 : 0) == 1 && !solve_.is_unresolved() ? status : ExitStatus::unconverged;
 }
 
 bool RefinementPass::judge() {
@@ -79,11 +79,11 @@ bool RefinementPass::judge() {
   findings_.indicators = solve_.estimates().indicators();
   findings_.device_bytes = solve_.device_bytes();
   if (worst > accuracy) {
-    log_.warn(fmt::format(
-        "the estimated error is {:.2g}, and the accuracy asked for is {:g}. {}", worst, accuracy,
-        excess > 1
-            ? "These results are the best so far."
-            : "A finer mesh would not help: the rest comes from a medium's fit, a port, or the run's end."));
+    log_.warn(fmt::format("the estimated error is {:.2g}, and the accuracy asked for is {:g}. {}", worst,
+                          accuracy,
+                          excess > 1 ? "These results are the best so far."
+                                     : "A finer mesh would not help: the rest comes from a medium's fit, a "
+                                       "port, a sharp emitter, or the run's end."));
   }
   findings_.wants_finer_mesh = excess > 1;
   return excess <= 1 && worst <= accuracy;

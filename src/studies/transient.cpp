@@ -98,8 +98,15 @@ ExitStatus TransientStudy::run(simulation::RunStorage& storage) {
   const ExitStatus status = step_to_the_end(storage);
   ranks_.on_root([&] { publish_estimates(storage.workplace()); });
   // A coarse mesh is its user's choice, but nobody chooses a port that fails.
-  const bool ports_fail = ranks_.max(estimates_.of_the_ports()) > rough;
-  return status == ExitStatus::done && ports_fail ? ExitStatus::unconverged : status;
+  const bool fails = ranks_.max(estimates_.of_the_model()) > rough || is_unresolved();
+  return status == ExitStatus::done && fails ? ExitStatus::unconverged : status;
+}
+
+bool TransientStudy::is_unresolved() const {
+  const auto has_one = [](const simulation::Column& column) {
+    return std::ranges::any_of(column.participants, &monitors::Participant::is_unresolved);
+  };
+  return ranks_.max(std::ranges::any_of(simulation_->columns(), has_one) ? 1 : 0) > 0;
 }
 
 void TransientStudy::publish_estimates(const std::filesystem::path& folder) const {
@@ -110,8 +117,9 @@ void TransientStudy::publish_estimates(const std::filesystem::path& folder) cons
     if (estimate.curves.are_modes) result.write_csv(folder);
     const bool needs_advice = estimate.of_the_mesh() > rough && !simulation_->settings().solver.accuracy;
     log_.info(fmt::format(
-        "{}: the estimated error is {:.2g}%, and {:.2g}% in frequency{}", result.name, 100 * estimate.total(),
-        100 * estimate.in_frequency(),
+        "{}: the estimated error is {:.2g}%{}{}", result.name, 100 * estimate.total(),
+        estimate.has_frequencies ? fmt::format(", and {:.2g}% in frequency", 100 * estimate.in_frequency())
+                                 : "",
         needs_advice ? R"(. With an "accuracy" under [solver], curlew refines until it is less.)" : ""));
   }
 }
@@ -327,6 +335,10 @@ void TransientStudy::take_results(const std::filesystem::path& folder, simulatio
         estimates_.add(*column.error_meter, column.monitors);
       }
     });
+    estimates_.gather(groups);
+  }
+  if (const auto& error = simulation_->static_error(); error && !loop.error) {
+    estimates_.add(*error, simulation_->space().part);
     estimates_.gather(groups);
   }
   for (const std::string& message : groups.all_gather(parallel::to_message(own))) {

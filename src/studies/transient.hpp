@@ -39,6 +39,8 @@ class TransientStudy final : public Study {
   simulation::TimeLoop& first_loop(simulation::RunStorage& storage);
   simulation::FieldSimulation& parts() { return simulation_.value(); }
 
+  /// Once the run has ended: whether the mesh could not give a participant's results.
+  bool is_unresolved() const;
   simulation::ErrorEstimates& estimates() { return estimates_; }
   double device_bytes() const { return device_bytes_; }
 

@@ -116,6 +116,16 @@ std::vector<std::vector<ModalContent::Energies>> ModalContent::energies() const 
 
 std::vector<ModalContent::Energies> ModalContent::of(const PhasorField& field, double hertz,
                                                      const Discretisation& space) {
+  std::vector<Energies> all = of(field.real, hertz, space);
+  for (auto own = all.begin(); const Energies& more : of(field.imaginary, hertz, space)) {
+    *own = {own->top + more.top, own->all + more.all};
+    ++own;
+  }
+  return all;
+}
+
+std::vector<ModalContent::Energies> ModalContent::of(const std::vector<ElementFields>& field, double hertz,
+                                                     const Discretisation& space) {
   const Eigen::MatrixXd modes = to_graded_modes(space.element);
   std::vector<Energies> all(space.part.size());
 #pragma omp parallel for
@@ -126,16 +136,14 @@ std::vector<ModalContent::Energies> ModalContent::of(const PhasorField& field, d
                  electric = quarter * si::eps0 *
                             std::abs(material.permittivity.mean() + material.susceptibility(hertz)),
                  magnetic = quarter * si::mu0 * material.permeability.mean();
-    for (const ElementFields* part : {&field.real[index], &field.imaginary[index]}) {
-      for (Eigen::Index mode = 0; mode < modes.rows(); ++mode) {
-        EH<double> sum{};
-        for (Eigen::Index node = 0; node < modes.cols(); ++node) {
-          sum = sum + modes(mode, node) * (*part)[node];
-        }
-        const double joules = electric * dot(sum.E, sum.E) + magnetic * dot(sum.H, sum.H);
-        all[index].all += joules;
-        if (mode >= modes.rows() - space.element.face_node_count()) all[index].top += joules;
+    for (Eigen::Index mode = 0; mode < modes.rows(); ++mode) {
+      EH<double> sum{};
+      for (Eigen::Index node = 0; node < modes.cols(); ++node) {
+        sum = sum + modes(mode, node) * field[index][node];
       }
+      const double joules = electric * dot(sum.E, sum.E) + magnetic * dot(sum.H, sum.H);
+      all[index].all += joules;
+      if (mode >= modes.rows() - space.element.face_node_count()) all[index].top += joules;
     }
   }
   return all;

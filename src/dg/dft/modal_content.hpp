@@ -23,6 +23,10 @@ class ModalContent : Immovable {
   /// The exact energies of a field that is known, by element.
   static std::vector<Energies> of(const PhasorField& field, double hertz, const Discretisation& space);
 
+  /// The same for real fields, taken as amplitudes.
+  static std::vector<Energies> of(const std::vector<ElementFields>& field, double hertz,
+                                  const Discretisation& space);
+
   static double bytes_per_element(std::size_t frequencies) {
     return static_cast<double>(frequencies * modal_signals * sizeof(DeviceComplex));
   }

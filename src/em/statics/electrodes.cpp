@@ -145,4 +145,12 @@ Electrodes::Electrodes(const std::vector<ElectrodeSettings>& settings, const dg:
                        conductors.size(), format_duration(clock.seconds()), poisson.iterations()));
 }
 
+std::vector<double> Electrodes::volts_over_the_last() const {
+  std::vector<double> volts(owners.size() - 1);
+  for (std::size_t i = 0; i < volts.size(); ++i) {
+    volts[i] = conductors[owners[i]].volts - conductors[owners.back()].volts;
+  }
+  return volts;
+}
+
 }  // namespace curlew::em

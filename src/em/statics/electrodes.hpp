@@ -17,6 +17,9 @@ struct Electrodes {
   /// Collective. Throws an InputError if the field could not stay static.
   Electrodes(const std::vector<ElectrodeSettings>& settings, const dg::Discretisation& space, Log& log);
 
+  /// The factors of the unit fields in the whole field.
+  std::vector<double> volts_over_the_last() const;
+
   /// In the case's order, with any ground of no electrode last.
   std::vector<Conductor> conductors;
   /// The conductor of each connected piece of metal. Each piece needs a supply of its own.

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "particles/pic/injector.hpp"
+#include "particles/container/injector.hpp"
 #include "particles/pic/wall_loads.hpp"
 #include "results/json.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "checkpoint/state.hpp"
 #include "device/buffer.hpp"
-#include "particles/pic/pic_setup.hpp"
+#include "particles/container/pic_setup.hpp"
 #include "particles/push/kinds.hpp"
 #include "particles/push/live_tally.hpp"
 #include "tally/scoring/tally_report.hpp"

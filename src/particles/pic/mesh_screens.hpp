@@ -3,7 +3,7 @@
 #include "checkpoint/state.hpp"
 #include "core/mirror_plane.hpp"
 #include "device/buffer.hpp"
-#include "particles/pic/pic_setup.hpp"
+#include "particles/container/pic_setup.hpp"
 #include "particles/push/kinds.hpp"
 #include "particles/push/live_screens.hpp"
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "monitors/time_grid.hpp"
-#include "particles/pic/particle_container.hpp"
-#include "particles/pic/pic_setup.hpp"
+#include "particles/container/particle_container.hpp"
+#include "particles/container/pic_setup.hpp"
 #include "particles/push/live_screens.hpp"
 #include "particles/push/live_tally.hpp"
 #include "particles/push/particle_operations.hpp"

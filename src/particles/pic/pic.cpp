@@ -17,7 +17,11 @@ void Pic::start(const monitors::TimeGrid& grid, std::optional<mesh::Mesh> whole,
   injector_.schedule(grid);
   count_ = count_waiting();
   if (setup_.applied.seeks_a_crest()) tune_applied_fields();
-  injector_.amend([&](LoadedParticles& loaded) { clouds_.form(loaded, grid.end_time); });
+  injector_.amend([&](LoadedParticles& loaded) {
+    clouds_.form(loaded, grid.end_time);
+    ranks_.together([&] { remnants_.form(setup_, loaded.kinds); });
+  });
+  resolution_.emplace(setup_, kinds(), grid_);
   const std::int64_t with_satellites = count_waiting();
   own_fields_.emplace(setup_, injector_, grid_);
   processes_.emplace(setup_, injector_, grid_);
@@ -36,7 +40,7 @@ void Pic::start(const monitors::TimeGrid& grid, std::optional<mesh::Mesh> whole,
     trajectories_.sample(*mover_);
   });
   // Processes meet on the host in each step anyway, and the count that they reach is not known.
-  if (processes_->empty()) {
+  if (!adds_particles()) {
     device_migration_ = DeviceMigration::try_to_make(setup_, with_satellites, particles_);
   }
   check_diagnostics();
@@ -66,14 +70,18 @@ void Pic::advance(std::int64_t step) {
   clouds_.tie(particles_, si::c0 * grid_.time(step - 1));
   mover_->end_step();
   add_own_fields(step);
-  if (!processes_.value().empty()) {
+  if (adds_particles()) {
     const std::vector<MeshParticle> ended = process_ended();
-    const auto [births, primaries] = processes_->act(step, particles_, ended, *mover_);
-    inject(births, primaries);
+    if (!processes_.value().empty()) {
+      const auto [births, primaries] = processes_->act(step, particles_, ended, *mover_);
+      inject(births, primaries);
+    }
+    particles_.append(remnants_.of(ended));
   } else if (particles_.is_due_for_a_sort()) {
     process_ended();
   }
   trajectories_.sample(*mover_);
+  resolution_.value().observe(step, particles_);
 
   // A check copies the fields to the host, which costs some tens of steps.
   constexpr std::int64_t checks_a_run = 8, shortest_interval = 200;
@@ -96,6 +104,7 @@ void Pic::inject(std::span<const MeshParticle> particles, std::size_t primaries)
     diagnostics_.note_injected(particle, kind);
     if (balance_) balance_->note_injected(particle, kind);
     if (!kind.is_shown()) continue;
+    resolution_.value().note_injected(particle);
     screens_.value().note_injected(particle);
     trajectories_.add_endpoint(particle);
   }
@@ -127,9 +136,11 @@ std::vector<MeshParticle> Pic::process_ended() {
   std::vector<MeshParticle> ended = particles_.sort();
   for (const MeshParticle& particle : ended) {
     const Kinds::Kind& kind = kinds()[particle.kind];
-    diagnostics_.note_ended(particle, kind);
+    if (!remnants_.goes_on(particle)) {
+      diagnostics_.note_ended(particle, kind);
+      if (balance_) balance_->note_ended(particle, kind);
+    }
     clouds_.note_path(particle, kind);
-    if (balance_) balance_->note_ended(particle, kind);
     if (!kind.is_shown()) continue;
     results_.add_ended(particle);
     trajectories_.add_endpoint(particle);
@@ -188,6 +199,7 @@ void Pic::serialize(const checkpoint::State& state, const monitors::Pause& pause
   diagnostics_.serialize_gauss_law(state);
   trajectories_.serialize(state);
   clouds_.serialize(state);
+  resolution_.value().serialize(state / "resolution");
   screens_.value().serialize(state);
   processes_.value().serialize(state / "processes");
   if (balance_) balance_->serialize(state / "balance");
@@ -203,6 +215,7 @@ void Pic::close(std::int64_t instant, Log& /*log*/) {
   std::vector<MeshParticle> flying = ranks_.make_together([&] { return particles_.to_host(); });
   for (const MeshParticle& each : flying) clouds_.note_path(each, kinds()[each.kind]);
   clouds_.conclude();
+  resolution_.value().conclude();
   results_.write(std::move(flying), grid_.end_time, processes_.value().emitted_coulombs(), *folder_);
   processes_->write(*folder_);
   screens_.value().write(*folder_);
@@ -216,6 +229,7 @@ void Pic::add_to(results::Json& summary) const {
   diagnostics_.add_to(summary);
   if (balance_) balance_->add_to(summary);
   results_.add_to(summary);
+  resolution_.value().add_to(summary);
   tallies_.value().add_to(summary);
 }
 

@@ -2,16 +2,18 @@
 
 #include "config/requirements.hpp"
 #include "monitors/monitor.hpp"
-#include "particles/pic/clouds.hpp"
 #include "particles/pic/device_migration.hpp"
 #include "particles/pic/energy_balance.hpp"
 #include "particles/pic/final_results.hpp"
 #include "particles/pic/live_tallies.hpp"
 #include "particles/pic/mesh_screens.hpp"
-#include "particles/pic/own_fields.hpp"
 #include "particles/pic/pic_diagnostics.hpp"
 #include "particles/pic/processes.hpp"
 #include "particles/pic/trajectories.hpp"
+#include "particles/space_charge/clouds.hpp"
+#include "particles/space_charge/flight_resolution.hpp"
+#include "particles/space_charge/own_fields.hpp"
+#include "particles/space_charge/remnants.hpp"
 
 namespace curlew::particles {
 
@@ -36,6 +38,7 @@ class Pic final : public monitors::Participant, public monitors::ParticleMeters 
   std::string checkpoint_group(int /*number*/) const override { return "particles"; }
   /// Writes the results, if it was opened and the run has reached its end.
   void close(std::int64_t instant, Log& log) override;
+  bool is_unresolved() const override { return resolution_.value().is_unresolved(); }
   void add_to(results::Json& summary) const override;
 
   void measure_kinetic_energy(double* joules) override { diagnostics_.measure_kinetic_energy(joules); }
@@ -53,6 +56,8 @@ class Pic final : public monitors::Participant, public monitors::ParticleMeters 
   std::vector<ParticleSample> sample(std::int64_t id_step);
 
  private:
+  /// Whether the host must see each step's ended particles at once.
+  bool adds_particles() const { return !processes_.value().empty() || !remnants_.empty(); }
   void tune_applied_fields();
   /// The first so many begin histories, and the others are secondaries.
   void inject(std::span<const MeshParticle> particles, std::size_t primaries);
@@ -75,6 +80,8 @@ class Pic final : public monitors::Participant, public monitors::ParticleMeters 
   FinalResults results_{setup_, injector_};
   Trajectories trajectories_{setup_, injector_.kinds()};
   Clouds clouds_{setup_};
+  Remnants remnants_;
+  std::optional<FlightResolution> resolution_;
   std::optional<EnergyBalance> balance_;
   std::optional<OwnFields> own_fields_;
   std::optional<Processes> processes_;

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "device/launch.hpp"
-#include "particles/pic/gauss_law.hpp"
-#include "particles/pic/injector.hpp"
-#include "particles/pic/particle_container.hpp"
+#include "particles/container/injector.hpp"
+#include "particles/container/particle_container.hpp"
+#include "particles/space_charge/gauss_law.hpp"
 #include "results/json.hpp"
 
 namespace curlew::particles {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "particles/pic/injector.hpp"
+#include "particles/container/injector.hpp"
 #include "particles/pic/process.hpp"
 
 namespace curlew::particles {

@@ -132,6 +132,9 @@ std::optional<ParticleSettings> read_field_emission(const std::vector<config::Ta
                       return setup.pic.space.ranks.make_together(
                           [&] { return std::make_unique<FieldEmission>(emitters, count, setup); });
                     }};
+  for (const auto& [surfaces, law] : emitters) {
+    set.source.emitters.push_back({surfaces, [law = law](double field) { return law(-field); }});
+  }
   return set;
 }
 

@@ -15,7 +15,7 @@ class Kinds {
     Role role = Role::point;
     double level = 1;
 
-    bool is_shown() const { return role != Role::satellite; }
+    bool is_shown() const { return particles::is_shown(role); }
   };
 
   /// Finds or adds a kind. All ranks must ask in the same order.

@@ -31,8 +31,11 @@ struct SlotCounts {
 };
 
 /// A macroparticle of finite size is a rigid cloud. Its satellites carry the charge, and the results show its
-/// centre.
-enum class Role : std::uint8_t { point, centre, satellite };
+/// centre. A remnant carries on the charge of a particle that [swim] has ended.
+enum class Role : std::uint8_t { point, centre, satellite, remnant };
+
+/// The others only carry charge. No result has them, and only a wall ends them.
+CURLEW_HOST_DEVICE bool is_shown(Role role) { return role == Role::point || role == Role::centre; }
 
 struct ParticleKind {
   double charge, mass;

@@ -74,7 +74,7 @@ struct ParticleTerms {
     const MeshParticle& particle = particles[item];
     if (particle.fate != (of == Of::ended ? Fate::ended : Fate::flying)) return 0;
     const ParticleKind& kind = kinds[particle.kind];
-    if (of == Of::driving_joules ? !kind.drives : kind.role == Role::satellite) return 0;
+    if (of == Of::driving_joules ? !kind.drives : !is_shown(kind.role)) return 0;
     return of >= Of::kinetic_joules
                ? si::elementary_charge * particle.weight * kinetic_energy(particle.momentum, kind.mass)
                : 1;

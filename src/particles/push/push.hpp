@@ -111,7 +111,7 @@ struct Push {
     }
     const MeshParticle before = particle;
     if constexpr (is_general) {
-      if (rules.ends != nullptr) seek_an_end(step, kind, exit, particle);
+      if (rules.ends != nullptr && is_shown(kind.role)) seek_an_end(step, kind, exit, particle);
       if (particle.fate == Fate::ended) part = step.up_to(exit.share, convert<T>(particle.momentum));
     }
     const Kinematics<T>& change = part.change;
@@ -141,7 +141,7 @@ struct Push {
         const Point from = state_of(before).position;
         own_fields.applied.follow(from, state_of(particle).position - from);
       }
-      if (rules.ends != nullptr && face >= 0) stop_on_a_plane(before, particle);
+      if (rules.ends != nullptr && face >= 0 && is_shown(kind.role)) stop_on_a_plane(before, particle);
     }
   }
 

@@ -1,6 +1,6 @@
 #include "mesh/topology/named_sets.hpp"
+#include "particles/container/particle_loader.hpp"
 #include "particles/particle_case.hpp"
-#include "particles/pic/particle_loader.hpp"
 
 namespace curlew::particles {
 namespace {

@@ -1,7 +1,7 @@
 // Points on the surfaces of a mesh, from which particles start.
 #pragma once
 
-#include "particles/pic/particle_loader.hpp"
+#include "particles/container/particle_loader.hpp"
 
 namespace curlew::particles {
 

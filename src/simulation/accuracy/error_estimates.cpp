@@ -88,6 +88,19 @@ void ErrorEstimates::add(const ErrorMeter& meter, std::span<monitors::Monitor* c
     if (!sensitivity->close_modes.empty()) of_mixing_[budget.name] = error_of_mixing(*sensitivity, budget);
     if (meter.space().ranks.is_root()) added_.push_back(std::move(budget));
   }
+  take(indicators, part);
+}
+
+void ErrorEstimates::add(const StaticError& error, const mesh::MeshPart& part) {
+  estimates_[em::electrodes_name] = {.scheme = error.scheme,
+                                     .geometry = error.geometry,
+                                     .other = error.of_sharp_emitters,
+                                     .has_frequencies = false};
+  of_sharp_emitters_ = error.of_sharp_emitters;
+  if (keeps_indicators_) take(error.indicators, part);
+}
+
+void ErrorEstimates::take(std::span<const ErrorIndicator> indicators, const mesh::MeshPart& part) {
   own_indicators_.resize(indicators.size());
   for (std::size_t i = 0; i < indicators.size(); ++i) {
     own_indicators_[i].first = part.elements[i].number.value();
@@ -161,14 +174,17 @@ void ErrorEstimates::annotate(results::Dataset& result) const {
   });
 }
 
-double ErrorEstimates::of_the_ports() const {
-  return budgets_.empty() ? 0 : std::ranges::max(budgets_, {}, &ErrorBudget::of_the_ports).of_the_ports;
+double ErrorEstimates::of_the_model() const {
+  double worst = of_sharp_emitters_;
+  for (const ErrorBudget& budget : budgets_) worst = std::max(worst, budget.of_the_ports);
+  return worst;
 }
 
 void ErrorEstimates::add_to(results::Json& summary) const {
   for (const auto& [name, estimate] : estimates_) {
     summary["results"][name]["estimated_error"] = estimate.total();
-    summary["results"][name]["estimated_frequency_error"] = estimate.in_frequency();
+    if (estimate.has_frequencies)
+      summary["results"][name]["estimated_frequency_error"] = estimate.in_frequency();
   }
 }
 

@@ -4,7 +4,7 @@
 
 #include "parallel/rank_groups.hpp"
 #include "results/amplitude_curves.hpp"
-#include "simulation/accuracy/error_budget.hpp"
+#include "simulation/accuracy/static_error.hpp"
 
 namespace curlew::simulation {
 
@@ -17,6 +17,7 @@ struct ErrorEstimate {
   results::AmplitudeCurves curves;
   double of_quality = 0;  ///< the part of `scheme` that is in a mode's Q, which the curves do not show
   double of_mixing = 0;   ///< of a Q, by the mixing of close modes, which leaves their frequencies right
+  bool has_frequencies = true;
 
   double of_the_mesh() const { return std::max(scheme + geometry, of_mixing); }
   double total() const { return std::min(of_the_mesh() + other, 1.0); }
@@ -31,9 +32,10 @@ class ErrorEstimates {
   /// `keeps_indicators` says whether the mesh may be refined afterwards.
   explicit ErrorEstimates(bool keeps_indicators) : keeps_indicators_(keeps_indicators) {}
 
-  // All ranks must make these three calls.
+  // All ranks must make these four calls.
   /// For a column whose monitors are closed. The call is collective within its group.
   void add(const ErrorMeter& meter, std::span<monitors::Monitor* const> monitors);
+  void add(const StaticError& error, const mesh::MeshPart& part);
   /// Takes what all groups have added to the root.
   void gather(const parallel::RankGroups& groups);
   void serialize(const checkpoint::State& state);
@@ -50,14 +52,16 @@ class ErrorEstimates {
 
   /// Gives a table of modes the errors of each.
   void annotate(results::Dataset& result) const;
-  /// The largest error that ports cause in any result.
-  double of_the_ports() const;
+  /// The largest error that ports or sharp emitters cause in any result, which no mesh would mend.
+  double of_the_model() const;
   void add_to(results::Json& summary) const;
 
  private:
   void take(const ErrorBudget& budget);
+  void take(std::span<const ErrorIndicator> indicators, const mesh::MeshPart& part);
 
   bool keeps_indicators_;
+  double of_sharp_emitters_ = 0;
   std::vector<ErrorBudget> added_, budgets_;
   std::vector<std::pair<std::int32_t, ErrorIndicator>> own_indicators_;
   std::int64_t element_count_ = 0;

@@ -199,13 +199,14 @@ void advise_on_the_start(const CaseSettings& settings, const dg::Solver& solver,
 void advise_on_the_model(const CaseSettings& settings, const dg::Solver& solver,
                          const std::optional<Resolution>& resolution, Log& log) {
   if (resolution) {
-    point_out_resolution(*resolution, solver.space().scales, refines(settings), log);
+    point_out_resolution(*resolution, solver.space().scales, refines_waves(settings), log);
     for (const dg::BoundarySettings& each : settings.em.boundaries) {
       if (each.boundary.advise) each.boundary.advise(resolution->band, log);
     }
   }
   settings.em.material_fits.report(settings.em.materials, log);
-  if (!refines(settings)) em::point_out_narrow_sheets(solver.space(), settings.solver.corrects_edges, log);
+  if (!refines_waves(settings))
+    em::point_out_narrow_sheets(solver.space(), settings.solver.corrects_edges, log);
 }
 
 void advise(const CaseSettings& settings, const dg::Solver& solver, const monitors::TimeGrid& grid,

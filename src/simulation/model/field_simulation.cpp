@@ -67,7 +67,11 @@ void FieldSimulation::inspect(const mesh::Mesh& mesh) {
   const dg::Media media(mesh.outline, settings_.em.materials, settings_.em.boundaries, quiet,
                         settings_.em.port_surfaces());
   picture_ = picture_of(mesh, media, settings_);
-  if (!has_estimates(settings_)) return;
+  if (!settings_.em.electrodes.empty()) {
+    at_sharp_edges_ = find_elements_at_sharp_edges(mesh, media);
+  } else if (!has_estimates(settings_)) {
+    return;
+  }
   const auto scatters = [&](const mesh::Tetrahedron& element, int face) {
     const dg::Material& material = media.material(element.regions);
     const mesh::GlobalFace beyond = element.neighbours[face];
@@ -165,8 +169,10 @@ void FieldSimulation::make_pic(bool resumes, Log& log) {
 }
 
 void FieldSimulation::add_supplies(bool resumes, Log& log) {
-  auto supplies =
-      std::make_unique<monitors::Supplies>(em::Electrodes(settings_.em.electrodes, space(), log), solver());
+  const em::Electrodes electrodes(settings_.em.electrodes, space(), log);
+  static_error_.emplace(electrodes, settings_.static_uses, space(), displacements_,
+                        gathered(space().ranks, std::exchange(at_sharp_edges_, {})), log);
+  auto supplies = std::make_unique<monitors::Supplies>(electrodes, solver());
   supplies_ = supplies.get();
   if (!resumes) supplies_->start();
   columns_.front().monitors.push_back(supplies_);

@@ -7,6 +7,7 @@
 #include "particles/pic/pic.hpp"
 #include "simulation/accuracy/error_meter.hpp"
 #include "simulation/accuracy/geometry_error.hpp"
+#include "simulation/accuracy/static_error.hpp"
 #include "simulation/model/advice.hpp"
 #include "simulation/model/field_model.hpp"
 
@@ -72,6 +73,7 @@ class FieldSimulation : Immovable {
   /// Empty unless there are results that converge.
   const std::optional<monitors::Timescales>& timescales() const { return timescales_; }
   const std::optional<Resolution>& resolution() const { return resolution_; }
+  const std::optional<StaticError>& static_error() const { return static_error_; }
   /// On the root.
   const results::Drawing& picture() const { return picture_; }
   /// The size of the rest of the run. A run that stops on convergence counts with its fewest steps.
@@ -107,9 +109,11 @@ class FieldSimulation : Immovable {
   results::Drawing picture_;
   std::vector<Displacement> found_displacements_;  // on the root, until they are shared
   std::vector<double> displacements_;              // of this rank's elements
+  std::vector<std::int32_t> at_sharp_edges_;       // on the root, if there are electrodes
   FieldModel model_;
   particles::AppliedFields applied_;
   monitors::Supplies* supplies_ = nullptr;  // which the first column owns
+  std::optional<StaticError> static_error_;
   std::optional<particles::Pic> pic_;
   std::vector<monitors::PooledMaker> makers_;  // one for each of the case's monitors
   std::deque<Column> columns_;

@@ -1,4 +1,4 @@
-#include "particles/pic/clouds.hpp"
+#include "particles/space_charge/clouds.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include "core/text.hpp"
 #include "device/launch.hpp"
 #include "parallel/gather.hpp"
-#include "particles/pic/resolution.hpp"
+#include "particles/space_charge/resolution.hpp"
 
 namespace curlew::particles {
 
@@ -97,7 +97,8 @@ void Clouds::tie(const ParticleContainer& particles, double from) const {
 }
 
 void Clouds::note_path(const MeshParticle& particle, const Kinds::Kind& kind) {
-  if (kind.role != Role::point) paths_[kind.role == Role::centre ? 0 : 1] += particle.weight * particle.path;
+  if (kind.role == Role::centre) paths_[0] += particle.weight * particle.path;
+  if (kind.role == Role::satellite) paths_[1] += particle.weight * particle.path;
 }
 
 void Clouds::serialize(const checkpoint::State& state) {
@@ -106,6 +107,8 @@ void Clouds::serialize(const checkpoint::State& state) {
 
 void Clouds::conclude() const {
   const double centres = space_.ranks.sum(paths_[0]), satellites = space_.ranks.sum(paths_[1]);
+  // Satellites fly on where [swim] ends their centres.
+  if (satellites > centres && setup_.swim.has_ends_in_space()) return;
   if (constexpr double noticeable = 0.02; !(std::abs(satellites - centres) > noticeable * centres)) return;
   setup_.log.warn(fmt::format(
       R"(walls have cut the macroparticles' discs, so the beam's field is off by about {:.0f}%. Refine the mesh along the beam, which makes them smaller.)",

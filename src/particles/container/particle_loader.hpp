@@ -9,7 +9,7 @@
 #include "mesh/search/locate.hpp"
 #include "parallel/owner_ranks.hpp"
 #include "parallel/threaded_rows.hpp"
-#include "particles/pic/injector.hpp"
+#include "particles/container/injector.hpp"
 #include "particles/random_stream.hpp"
 #include "particles/tracking/particle_source.hpp"
 

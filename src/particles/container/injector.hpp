@@ -4,7 +4,7 @@
 
 #include "mesh/search/locate.hpp"
 #include "monitors/time_grid.hpp"
-#include "particles/pic/pic_setup.hpp"
+#include "particles/container/pic_setup.hpp"
 #include "particles/push/kinds.hpp"
 #include "particles/push/particle_record.hpp"
 

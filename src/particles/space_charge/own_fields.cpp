@@ -1,4 +1,4 @@
-#include "particles/pic/own_fields.hpp"
+#include "particles/space_charge/own_fields.hpp"
 
 #include <map>
 #include <utility>
@@ -6,7 +6,7 @@
 #include "dg/access/field_patterns.hpp"
 #include "dg/access/snapshot.hpp"
 #include "parallel/gather.hpp"
-#include "particles/pic/bunch_shape.hpp"
+#include "particles/space_charge/bunch_shape.hpp"
 
 namespace curlew::particles {
 namespace {

@@ -1,25 +1,9 @@
-#include "particles/pic/bunch_shape.hpp"
+#include "particles/space_charge/bunch_shape.hpp"
 
 #include <utility>
 
 namespace curlew::particles {
 namespace {
-
-std::array<Point, 3> axes_along(const Point& direction) {
-  const Point beside = cross(direction, std::abs(direction.x) < 0.9 ? Point{1, 0, 0} : Point{0, 1, 0});
-  const Point second = 1 / norm(beside) * beside;
-  return {cross(second, direction), second, direction};
-}
-
-Point extents_of(const Corners& corners, const std::array<Point, 3>& axes) {
-  Point extents{};
-  for (int axis = 0; axis < 3; ++axis) {
-    const auto along = [&](int corner) { return dot(corners[corner], axes[axis]); };
-    const auto [low, high] = std::minmax({along(0), along(1), along(2), along(3)});
-    extents[axis] = high - low;
-  }
-  return extents;
-}
 
 /// A weighted mean of vectors, over all ranks.
 class MeanVector {
@@ -38,6 +22,41 @@ class MeanVector {
 };
 
 }  // namespace
+
+std::array<Point, 3> axes_along(const Point& direction) {
+  const Point beside = cross(direction, std::abs(direction.x) < 0.9 ? Point{1, 0, 0} : Point{0, 1, 0});
+  const Point second = 1 / norm(beside) * beside;
+  return {cross(second, direction), second, direction};
+}
+
+Point extents_of(const Corners& corners, const std::array<Point, 3>& axes) {
+  Point extents{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto along = [&](int corner) { return dot(corners[corner], axes[axis]); };
+    const auto [low, high] = std::minmax({along(0), along(1), along(2), along(3)});
+    extents[axis] = high - low;
+  }
+  return extents;
+}
+
+Point spanning_sigmas_in(const Bounds& bounds, const std::array<Point, 3>& axes) {
+  Point sigmas{};
+  for (int axis = 0; axis < 3; ++axis) {
+    // An even spread has 0.29 of its span.
+    for (int i = 0; i < 3; ++i) sigmas[axis] += std::abs((bounds.max - bounds.min)[i] * axes[axis][i]) / 4;
+  }
+  return sigmas;
+}
+
+double friction_in(const mesh::PartElement& element, int order) {
+  return 2.8 * volt_metres_per_charge * std::pow(order + 1, 2) /
+         std::pow(6 * volume_of(element.corners), 2.0 / 3);
+}
+
+double rounded(double value) {
+  const double unit = std::pow(10, std::floor(std::log10(value)) - 1);
+  return value > 0 ? unit * std::round(value / unit) : value;
+}
 
 BunchShape::BunchShape(int own_kind, const LoadedParticles& loaded, const dg::Discretisation& space)
     : kind(own_kind) {
@@ -72,11 +91,7 @@ BunchShape::BunchShape(int own_kind, const LoadedParticles& loaded, const dg::Di
     return Point{offset.x * offset.x, offset.y * offset.y, offset.z * offset.z};
   });
   sigmas = {std::sqrt(squares.x), std::sqrt(squares.y), std::sqrt(squares.z)};
-  const Point sides = space.part.outline.bounds.max - space.part.outline.bounds.min;
-  for (int axis = 0; axis < 3; ++axis) {
-    // An even spread has 0.29 of its span.
-    for (int i = 0; i < 3; ++i) spanning_sigmas[axis] += std::abs(sides[i] * axes[axis][i]) / 4;
-  }
+  spanning_sigmas = spanning_sigmas_in(space.part.outline.bounds, axes);
   element_sizes = mean_of(
       [&](const MeshParticle& each) { return extents_of(space.part.elements[each.element].corners, axes); });
   if (!is_relativistic()) return;

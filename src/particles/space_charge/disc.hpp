@@ -1,7 +1,7 @@
 // The shape of a macroparticle of finite size.
 #pragma once
 
-#include "particles/pic/bunch_shape.hpp"
+#include "particles/space_charge/bunch_shape.hpp"
 
 namespace curlew::particles {
 

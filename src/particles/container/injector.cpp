@@ -1,7 +1,7 @@
-#include "particles/pic/injector.hpp"
+#include "particles/container/injector.hpp"
 
+#include "particles/container/particle_loader.hpp"
 #include "particles/fields/mode_coverage.hpp"
-#include "particles/pic/particle_loader.hpp"
 #include "particles/tracking/swim_rules.hpp"
 
 namespace curlew::particles {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "particles/pic/cloud_ties.hpp"
-#include "particles/pic/disc.hpp"
-#include "particles/pic/particle_container.hpp"
+#include "particles/container/particle_container.hpp"
+#include "particles/space_charge/cloud_ties.hpp"
+#include "particles/space_charge/disc.hpp"
 
 namespace curlew::particles {
 

@@ -3,7 +3,7 @@
 #include <list>
 
 #include "em/statics/poisson.hpp"
-#include "particles/pic/injector.hpp"
+#include "particles/container/injector.hpp"
 
 namespace curlew::particles {
 

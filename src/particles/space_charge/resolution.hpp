@@ -2,7 +2,7 @@
 // cases with known answers; see the manual.
 #pragma once
 
-#include "particles/pic/bunch_shape.hpp"
+#include "particles/space_charge/bunch_shape.hpp"
 
 namespace curlew::particles {
 

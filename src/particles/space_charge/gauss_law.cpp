@@ -1,4 +1,4 @@
-#include "particles/pic/gauss_law.hpp"
+#include "particles/space_charge/gauss_law.hpp"
 
 #include "dg/access/displacement.hpp"
 

@@ -34,6 +34,8 @@ class ParticleContainer {
   int* vacated() const { return vacated_.data(); }
 
   std::vector<MeshParticle> to_host() const;
+  /// Those in flight among every so many slots.
+  std::vector<MeshParticle> every(int stride) const;
   /// The caller may reuse `more` once this returns.
   void append(std::span<const MeshParticle> more);
 

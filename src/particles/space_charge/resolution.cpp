@@ -1,4 +1,4 @@
-#include "particles/pic/resolution.hpp"
+#include "particles/space_charge/resolution.hpp"
 
 #include <fmt/format.h>
 
@@ -8,14 +8,6 @@
 
 namespace curlew::particles {
 namespace {
-
-constexpr double volt_metres_per_charge = si::elementary_charge / (2 * two_pi * si::eps0);
-
-/// Keeps two digits, so that the rounding of sums over the ranks decides nothing.
-double rounded(double value) {
-  const double unit = std::pow(10, std::floor(std::log10(value)) - 1);
-  return unit * std::round(value / unit);
-}
 
 class Judge {
  public:
@@ -162,7 +154,6 @@ class Judge {
     return all > 0 ? std::max(0.0, 1 - setup_.space.ranks.sum(of_the_flow) / all) : 0;
   }
 
-  /// The upwind flux damps the part of a point charge's field that is not smooth, which acts as a friction.
   void require_enough_particles() const {
     // A stream from rest stays for an unknown time, and its current is quiet.
     if (bunch_.is_timed && bunch_.beta < 1e-2) return;
@@ -171,14 +162,13 @@ class Judge {
     std::vector<bool> is_used(space.part.size());
     for (const MeshParticle& each : loaded_.inside) {
       if (std::cmp_not_equal(each.kind, bunch_.kind)) continue;
-      friction += each.weight * each.weight /
-                  std::pow(6 * volume_of(space.part.elements[each.element].corners), 2.0 / 3);
+      friction +=
+          each.weight * each.weight * friction_in(space.part.elements[each.element], space.scheme.order);
       is_used[each.element] = true;
     }
     const double elements = space.ranks.sum(static_cast<double>(std::ranges::count(is_used, true)));
-    const double if_random = 2.8 * std::pow(space.scheme.order + 1, 2) * space.ranks.sum(friction) *
-                             coupling() * stay_ /
-                             (bunch_.weight * bunch_.weight * bunch_.gamma * species_.mass);
+    const double if_random = space.ranks.sum(friction) * species_.charge * species_.charge * stay_ /
+                             (bunch_.weight * bunch_.gamma * species_.mass);
     const double thermal = set_.source.fills_the_model ? thermal_share() : 1;
     // The noise of a quiet start falls faster with the count, until heat scrambles it.
     const auto exponent_at = [&](double count) {

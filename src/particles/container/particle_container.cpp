@@ -1,4 +1,4 @@
-#include "particles/pic/particle_container.hpp"
+#include "particles/container/particle_container.hpp"
 
 #include <utility>
 
@@ -72,6 +72,17 @@ std::vector<T> ParticleContainer::download(const T* from, int count) const {
 }
 
 std::vector<MeshParticle> ParticleContainer::to_host() const { return download(data(), size()); }
+
+std::vector<MeshParticle> ParticleContainer::every(int stride) const {
+  std::vector<int> slots(size() / stride);
+  if (slots.empty()) return {};
+  for (int i = 0; i < std::ssize(slots); ++i) slots[i] = i * stride;
+  const device::Buffer<int> on_device(device_, slots);
+  for_each(device_, std::ssize(slots), PickParticles{particles_.data(), on_device.data(), spare_.data()});
+  std::vector<MeshParticle> picked = download(spare_.data(), static_cast<int>(slots.size()));
+  std::erase_if(picked, [](const MeshParticle& each) { return each.fate != Fate::flying; });
+  return picked;
+}
 
 std::vector<int> ParticleContainer::count_by_element() {
   device_.stream().fill(bins_.data(), 0, bins_.bytes());

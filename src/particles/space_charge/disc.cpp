@@ -1,4 +1,4 @@
-#include "particles/pic/disc.hpp"
+#include "particles/space_charge/disc.hpp"
 
 #include <fmt/format.h>
 
