@@ -30,9 +30,9 @@ class AdaptiveRun {
     ranks_.on_root([&] { resumes = start(resumes); });
     resumes = from_root(resumes ? 1 : 0) == 1;
     workplace_ = from_root(state_.is_staged ? 1 : 0) == 1 ? simulation::staging_folder(folder_) : folder_;
+    if (has_static_passes() && !resumes) refine_for_the_static_field();
     RunOutcome outcome = run_pass(resumes);
-    if (!has_static_passes() || is_static()) outcome = refine_from(std::move(outcome));
-    if (is_static() && outcome.status != ExitStatus::stopped) outcome = run_in_the_static_field();
+    if (!has_static_passes()) outcome = refine_from(std::move(outcome));
     log_.warn_of_new(warnings_);
     return end(std::move(outcome));
   }
@@ -44,19 +44,17 @@ class AdaptiveRun {
   bool has_static_passes() const {
     return !settings_.em.electrodes.empty() && settings_.solver.length.steps != 1;
   }
-  bool is_static() const { return from_root(state_.is_static ? 1 : 0) == 1; }
 
-  /// It repeats the last static pass, with all that moves.
-  RunOutcome run_in_the_static_field() {
-    ranks_.on_root([&] {
-      if (finished_) state_ = *std::move(finished_);
-      state_.is_static = false;
-      simulation::Checkpoints::remove_all_in(folder_);
-      state_.write(folder_);
-    });
-    log_.info("refinement: the whole case now runs in that field");
+  /// These passes write nothing, since the rest of the case may yet be refused. The whole case repeats the
+  /// last.
+  void refine_for_the_static_field() {
+    log_.info("refinement: the first passes solve for the electrodes alone");
+    is_static_ = true;
+    refine_from(run_pass(false));
+    is_static_ = false;
+    if (finished_) state_ = *std::move(finished_);
     warnings_.clear();
-    return run_pass(false);
+    log_.info("refinement: the whole case now runs in that field");
   }
 
   RunOutcome refine_from(RunOutcome outcome) {
@@ -97,8 +95,7 @@ class AdaptiveRun {
     }
     state_ = {settings_.as_run, inputs, simulation::OutputFolder::has_whole_results(folder_)};
     state_.order = settings_.solver.order;
-    state_.is_static = has_static_passes();
-    if (state_.is_static) log_.info("refinement: the first passes solve for the electrodes alone");
+    resumes = resumes && !has_static_passes();
     if (!has_own_mesh(settings_)) return resumes;
     // The first pass only has to show where the errors are.
     constexpr double tight = 0.005;
@@ -110,7 +107,7 @@ class AdaptiveRun {
   }
 
   simulation::CaseSettings settings_of_pass() {
-    simulation::CaseSettings own = is_static() ? static_part_of(settings_) : settings_;
+    simulation::CaseSettings own = is_static_ ? static_part_of(settings_) : settings_;
     own.solver.order = from_root(state_.order);
     if (has_own_mesh(settings_)) {
       own.mesh.value().source = mesh::MeshSupplier([this] { return state_.mesh.value().load(log_); });
@@ -128,17 +125,18 @@ class AdaptiveRun {
       const simulation::CaseSettings started =
           checkpoints.resumed() ? as_started(own, *checkpoints.resumed()) : own;
       RefinementPass pass(started, state_, folder_, checkpoints, ranks_, log);
-      const bool is_last = !refines(settings_) || (has_static_passes() && !is_static());
+      const bool is_last = !refines(settings_) || (has_static_passes() && !is_static_);
       // A warning that a finer mesh has not silenced is no matter of the mesh, and must not wait for the end.
       for (const std::string& warning : log.warnings()) {
         if (is_last || std::ranges::count(warnings_, warning) > 0) log_.warn_of_new({warning});
       }
       has_begun_ = true;
-      const RunOutcome outcome = conduct(pass, started, storage, clock_, ranks_, log);
+      const RunOutcome outcome = is_static_ ? RunOutcome{pass.judge_the_static_field()}
+                                            : conduct(pass, started, storage, clock_, ranks_, log);
       has_begun_ = false;
       keeps_checkpoints_ = checkpoints.are_asked_for();
       findings_ = pass.findings();
-      if (state_.is_static) finished_ = state_;
+      if (is_static_) finished_ = state_;
       warnings_ = log.warnings();
       if (const std::optional<RefinementState::Pass>& done = findings_.pass) {
         log_.info(fmt::format("pass {}: order {} on {} tetrahedra took {}, and the estimated error is {:.2g}",
@@ -218,6 +216,7 @@ class AdaptiveRun {
     state_.order = plan->order;
     state_.passes.push_back(findings_.pass.value());
     state_.results = findings_.results;
+    if (is_static_) return std::nullopt;
     simulation::Checkpoints::remove_all_in(folder_);
     state_.write(folder_);
     return std::nullopt;
@@ -261,6 +260,7 @@ class AdaptiveRun {
   const parallel::Communicator& ranks_;
   Log& log_;
   bool has_begun_ = false;  // whether a pass is under way, whose failure is the run's
+  bool is_static_ = false;  // whether the passes solve for the electrodes alone
   bool keeps_checkpoints_ = false;
   std::vector<std::string> warnings_;  // of the last pass
 

@@ -37,7 +37,7 @@ RefinementPass::RefinementPass(const simulation::CaseSettings& settings, const R
 ExitStatus RefinementPass::run(simulation::RunStorage& storage) {
   storage.begin();
   ranks_.on_root([&] {
-    if (state_.passes.empty()) state_.write(output_);  // later passes are saved as soon as they are planned
+    state_.write(output_);
     if (state_.mesh) state_.mesh->save(storage.workplace());
   });
   const ExitStatus status = solve_.step_to_the_end(storage);
@@ -48,6 +48,13 @@ ExitStatus RefinementPass::run(simulation::RunStorage& storage) {
     solve_.publish_estimates(storage.workplace());
   });
   return ranks_.min(is_met ? 1 : 0) == 1 && !solve_.is_unresolved() ? status : ExitStatus::unconverged;
+}
+
+ExitStatus RefinementPass::judge_the_static_field() {
+  solve_.estimate_the_static_field();
+  bool is_met = true;
+  ranks_.on_root([&] { is_met = judge(); });
+  return ranks_.min(is_met ? 1 : 0) == 1 ? ExitStatus::done : ExitStatus::unconverged;
 }
 
 bool RefinementPass::judge() {

@@ -36,6 +36,8 @@ class RefinementPass final : public Study {
   std::vector<results::Dataset> results() const override { return solve_.results(); }
   std::vector<results::Chapter> chapters() const override;
 
+  /// In place of `run`: judges the electrodes' field alone, and writes nothing.
+  ExitStatus judge_the_static_field();
   const Findings& findings() const { return findings_; }
 
  private:

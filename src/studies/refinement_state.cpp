@@ -23,7 +23,7 @@ void serialize_all(const checkpoint::State& file, RefinementState& own) {
   for (const auto& [name, result] : own.results) names.push_back(name);
   bool has_mesh = own.mesh.has_value();
   file.text("case", own.case_text);
-  file.common("plan", own.inputs, own.is_staged, own.is_static, own.order, passes, names, has_mesh);
+  file.common("plan", own.inputs, own.is_staged, own.order, passes, names, has_mesh);
   own.passes.resize(passes);
   for (int number = 0; RefinementState::Pass & pass : own.passes) {
     file.common(fmt::format("pass_{}", number++), pass.order, pass.tetrahedra, pass.estimated_error,

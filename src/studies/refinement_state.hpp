@@ -25,7 +25,6 @@ struct RefinementState {
   std::string case_text;
   simulation::InputChecksums inputs;
   bool is_staged = false;  ///< whether the passes write to a subfolder, since the folder has earlier results
-  bool is_static = false;  ///< whether the passes still solve for the electrodes alone, before the true run
   std::vector<Pass> passes;
   std::map<std::string, Result> results;
   int order = 0;

@@ -102,6 +102,14 @@ ExitStatus TransientStudy::run(simulation::RunStorage& storage) {
   return status == ExitStatus::done && fails ? ExitStatus::unconverged : status;
 }
 
+void TransientStudy::estimate_the_static_field() {
+  const std::optional<simulation::StaticError>& error = simulation_->static_error();
+  if (!error) return;
+  estimates_.add(*error, simulation_->space().part);
+  estimates_.gather(simulation_->groups());
+  device_bytes_ = ranks_.sum(static_cast<double>(simulation_->space().device.peak_bytes()));
+}
+
 bool TransientStudy::is_unresolved() const {
   const auto has_one = [](const simulation::Column& column) {
     return std::ranges::any_of(column.participants, &monitors::Participant::is_unresolved);
@@ -337,10 +345,7 @@ void TransientStudy::take_results(const std::filesystem::path& folder, simulatio
     });
     estimates_.gather(groups);
   }
-  if (const auto& error = simulation_->static_error(); error && !loop.error) {
-    estimates_.add(*error, simulation_->space().part);
-    estimates_.gather(groups);
-  }
+  if (!loop.error) estimate_the_static_field();
   for (const std::string& message : groups.all_gather(parallel::to_message(own))) {
     for (const auto& [report, loss] : parallel::from_message<Reports>(message)) {
       reports_.emplace_back(report).numerical_loss = loss;

@@ -34,6 +34,9 @@ class TransientStudy final : public Study {
   /// On the root. Logs the estimates, and adds them to the tables of modes.
   void publish_estimates(const std::filesystem::path& folder) const;
 
+  /// The steps end with this, but it needs none of them.
+  void estimate_the_static_field();
+
   /// Opens the first pass, for a program that wants to look at it before `run` takes the remaining steps. The
   /// storage must have begun.
   simulation::TimeLoop& first_loop(simulation::RunStorage& storage);

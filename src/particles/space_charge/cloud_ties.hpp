@@ -54,7 +54,7 @@ struct TieClouds {
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
     const Role role = summed.role_in(item);
-    if (role == Role::point) return;
+    if (role != Role::centre && role != Role::satellite) return;
     MeshParticle& own = summed.particles[item];
     std::int64_t cloud = role == Role::centre ? 0 : own.id;
     for (std::int64_t end = count; role == Role::centre && cloud < end;) {

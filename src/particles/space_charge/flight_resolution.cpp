@@ -131,13 +131,13 @@ void FlightResolution::judge(int kind) {
   const SizeError error = error_with(INFINITY);
   const double friction = kinds_[kind].role == Role::point ? friction_[kind] / injected_[kind] : 0;
   double& reported = errors_[kinds_[kind].set];
-  reported = std::max(reported, rounded(std::min(std::max(error.share, friction), 1.0)));
+  reported = std::max(reported, std::min(std::max(error.share, friction), 1.0));
   if (error.share > intolerable_in_size) {
     is_unresolved_ = true;
     double size = error.worst->element_size;
     while (error_with(size).share > small_error) size *= 0.95;
     setup_.log.warn(fmt::format(
-        "{}: the mesh does not resolve this beam's own field, so its size is off by about {:.0f}%. Near {} m "
+        "{}: the mesh does not resolve this beam's own field, so its size may be off by {:.0f}%. Near {} m "
         "it is {} {} (rms), in elements of {}. Where it flies, use a mesh size of {} or less at this order.",
         set.name, 100 * std::min(error.share, 1.0), format_point(error.worst->position),
         format_quantity(rounded(error.worst->sigma), "m"), error.worst->axis == 2 ? "long" : "wide",

@@ -104,7 +104,7 @@ class StaticField {
     return top > 0 ? std::min(std::pow(top / all, 1.0 / space_.scheme.order), 0.5) : 0;
   }
   /// The energy of the error, which is about the next term of the series.
-  double missing(int index) const { return 2 * decay(index) * energies_[index].top; }
+  double missing(int index) const { return 4 * decay(index) * energies_[index].top; }
 
   /// The relative error of the field at a point, times a weight.
   ErrorIndicator locally(int index, double weight) const {

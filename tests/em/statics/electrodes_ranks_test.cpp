@@ -151,6 +151,50 @@ TEST_P(Statics, APlateMayCutTheModelInTwo) {
               HasSubstr("cut out as metal"));
 }
 
+constexpr const char* ball_in_a_sphere = R"(
+  length_unit = "mm"
+  model.sides = { xmin = 0, ymin = 0, zmin = 0 }
+  model.solid = [{ name = "gap", sphere = { center = [0, 0, 0], radius = 10 } }, { name = "ball", sphere = { center = [0, 0, 0], radius = 1 } }]
+  material = [{ regions = "gap" }]
+  boundary = [{ surfaces = "ball", type = "pec", potential = "-27 kV" }, { surfaces = ["xmin", "ymin", "zmin"], type = "pmc" }]
+)";
+
+TEST_P(Statics, AModelIsRefinedUntilItsProbeMeetsTheAccuracy) {
+  if (!has_models()) GTEST_SKIP() << "the build found no Gmsh";
+  const Outcome run(as_in_the_case, ball_in_a_sphere, GetParam(),
+                    {"solver.accuracy=0.002", "monitor=[{type='probe', position=[1, 0.5, 1]}]"}, 3);
+  const double error =
+      std::abs(run.table("probe")["Ex_V_per_m"].at(0) / (-30 * 1e-3 / std::pow(1.5e-3, 3)) - 1);
+  EXPECT_LT(error, 0.002);
+  EXPECT_LT(run.summary("/results/electrodes/estimated_error"), 0.002);
+  EXPECT_NEAR(8 * run.table("electrodes")["C1_F"].at(0) / (2 * two_pi * si::eps0 / 900), 1, 0.002 / 4);
+}
+
+TEST_P(Statics, AModelIsRefinedForItsFieldEmission) {
+  if (!has_models()) GTEST_SKIP() << "the build found no Gmsh";
+  const Outcome run(
+      as_in_the_case, ball_in_a_sphere, GetParam(),
+      {"solver.end_time=1e-12", "boundary[0].field_emission={work_function=4.5, enhancement=100}"}, 2);
+  const double field = 3e9, density = 1.541434e-6 * field * field / 4.5 *
+                                      std::exp(-6.83089e9 * std::pow(4.5, 1.5) / field);
+  EXPECT_NEAR(
+      run.summary("/results/field_emission/emitted_charge_C") / (-density * two_pi / 4 * 1e-6 * 1e-12), 1,
+      0.02);
+  EXPECT_THAT(run.warnings(), testing::IsEmpty());
+}
+
+TEST(Electrodes, LeaveNoFileIfTheRestOfTheCaseIsRefused) {
+  if (!has_models()) GTEST_SKIP() << "the build found no Gmsh";
+  const ScratchFolder folder;
+  const RunRequest request{folder.write("case.toml", ball_in_a_sphere),
+                           folder / "out",
+                           {"solver.end_time=1e-12", "monitor=[{type='probe', position=[20, 1, 1]}]"}};
+  Log log;
+  EXPECT_THROW(run_case(request, Communicator::world(), log), SharedError);
+  Communicator::world().barrier();
+  EXPECT_FALSE(fs::exists(folder / "out"));
+}
+
 TEST(Electrodes, ThatCannotKeepAStaticFieldAreRefused) {
   for (const auto& [key, message] : std::vector<std::pair<std::string, std::string>>{
            {"boundary[0].type=pec", "touches grounded metal"},

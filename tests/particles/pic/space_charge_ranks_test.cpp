@@ -1,6 +1,7 @@
 // Charge with its own field, macroparticles of finite size, and local steps.
 #include <fmt/format.h>
 
+#include <complex>
 #include <numeric>
 #include <random>
 
@@ -216,6 +217,67 @@ TEST_P(SpaceCharge, LocalStepsGiveThePlasmaOscillationOfGlobalOnes) {
   EXPECT_LT(1.5 * local.summary("/steps"), global.summary("/steps"));
   EXPECT_NEAR(local.table("energy")["field_J"].back() / global.table("energy")["field_J"].back(), 1, 2e-3);
   EXPECT_LT(local.summary("/gauss_law_error"), 1e-3);
+}
+
+// The plane must change neither what arrives there, nor the field.
+TEST_P(SpaceCharge, ChargeThatAPlaneEndsDoesNotPileUp) {
+  const std::string beam = R"(
+    mesh.box = { min = [0, 0, 0], max = [0.01, 0.01, 0.01], cells = [1, 1, 2] }
+    solver = { order = 2, end_time = "1 ns" }
+    boundary = [{ surfaces = ["xmin", "xmax", "ymin", "ymax"], type = "pmc", particles = "reflect" }]
+    particles = [{ species = "e-", surfaces = "zmin", kinetic_energy = "10 keV", current = 1, count = 2000, coupling = "two_way" }])";
+  const Outcome whole(as_in_the_case, beam, GetParam()),
+      ended(as_in_the_case, beam, GetParam(), {"swim.planes=[{point=[0, 0, 0.004], normal=[0, 0, 1]}]"}, 3);
+  EXPECT_NEAR(ended.summary("/energy_balance/final_field_J") / whole.summary("/energy_balance/final_field_J"),
+              1, 1e-3);
+  EXPECT_EQ(ended.table("particles")["id"].size(), 2000);
+  EXPECT_GT(ended.summary("/results/particles/statuses/met_plane"), 1800);
+  EXPECT_THAT(ended.table("particles")["z_m"], testing::Each(testing::Lt(0.00401)));
+  EXPECT_LT(ended.summary("/gauss_law_error"), 1e-4);
+}
+
+TEST_P(SpaceCharge, PointsAndDiscsMayEndOnOnePlane) {
+  const Outcome run(as_in_the_case, R"(
+    mesh.box = { min = [0, 0, 0], max = [1, 1, 1], cells = [2, 2, 2] }
+    solver = { order = 2, end_time = "3 ns" }
+    swim.planes = [{ point = [0, 0, 0.3], normal = [0, 0, 1] }]
+    particles = [{ name = "points", species = "e-", surfaces = "zmin", kinetic_energy = 3e5, current = 1e-3, count = 500, coupling = "two_way" },
+                 { name = "discs", species = "e-", position = [0.5, 0.5, 0], kinetic_energy = 1e7, direction = [0, 0, 1], current = 1e-9, count = 20, radius = 0.3, coupling = "two_way" }])",
+                    GetParam(), {}, 2);
+  EXPECT_LT(std::abs(run.summary("/energy_balance/remainder_J") / run.summary("/energy_balance/injected_J")),
+            1e-4);
+}
+
+// A steady, even beam of 30 keV and 4 mm converges to a waist.
+TEST_P(SpaceCharge, ABeamThatIsFocusedBelowTheMeshIsReported) {
+  constexpr int count = 3000;
+  constexpr double momentum = 177651, seconds = 1.46e-9;
+  const ScratchFolder folder;
+  const auto run = [&](double amperes, double slope) {
+    std::string rows = "x_m,y_m,z_m,px_eV,py_eV,pz_eV,weight,time_s\n";
+    for (int i = 0; i < count; ++i) {
+      const std::complex<double> at = std::polar(std::sqrt(std::fmod(i * 0.7548776662, 1)),
+                                                 two_pi * i * 0.569840291),
+                                 across = -slope * momentum * at;
+      rows += fmt::format("{},{},0,{},{},{},{},{}\n", 4e-3 * at.real(), 4e-3 * at.imag(), across.real(),
+                          across.imag(), momentum, amperes * seconds / count / si::elementary_charge,
+                          (i + 0.5) / count * seconds);
+    }
+    return Outcome(as_in_the_case,
+                   fmt::format(R"(
+      mesh.box = {{ min = [-0.008, -0.008, 0], max = [0.008, 0.008, 0.08], cells = [2, 2, 8] }}
+      solver.end_time = {}
+      particles = [{{ species = "e-", file = '{}', coupling = "two_way" }}])",
+                               seconds, folder.write("beam.csv", rows).string()),
+                   GetParam(), {}, 2);
+  };
+  // Against the envelope equation, the first beam ends 25% too wide.
+  const Outcome focused = run(0.86, 0.1), wide = run(0.3, 0.02);
+  EXPECT_GT(focused.summary("/results/particles/space_charge_error"), 0.25);
+  if (Communicator::world().is_root()) {
+    EXPECT_THAT(focused.warnings(), testing::Contains(HasSubstr("use a mesh size of 1.")));
+  }
+  EXPECT_LT(wide.summary("/results/particles/space_charge_error"), 0.02);
 }
 
 TEST(UnresolvedCharge, IsRefusedWithARemedy) {
