@@ -16,14 +16,14 @@ function(curlew_expand_choices list)
   set(${list} ${expanded} PARENT_SCOPE)
 endfunction()
 
-# curlew_gpu_functors(header [FOR_EACH functor...] [SUM functor...])
+# curlew_gpu_functors(header [FOR_EACH functor...] [FOR_EACH_TEAM functor...] [SUM functor...])
 # The header is one of this folder's, or a path such as physics/name.hpp. A functor's first template argument T stands for both
 # precisions, and {a|b} for each of a and b: "Push<T, {false|true}>" makes four.
 function(curlew_gpu_functors header)
   if(NOT CURLEW_WITH_CUDA)
     return()
   endif()
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOR_EACH;SUM")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOR_EACH;FOR_EACH_TEAM;SUM")
   curlew_name_folder(folder name)
   string(REGEX MATCH "^[a-z]+" space ${folder})
   if(header MATCHES /) # one of the DG stage's
@@ -33,7 +33,7 @@ function(curlew_gpu_functors header)
   endif()
 
   set(text "#include \"${header}\"\n")
-  foreach(launch FOR_EACH SUM)
+  foreach(launch FOR_EACH FOR_EACH_TEAM SUM)
     list(TRANSFORM arg_${launch} REPLACE "<T([,>])" "<{float|double}\\1")
     curlew_expand_choices(arg_${launch})
     foreach(functor IN LISTS arg_${launch})

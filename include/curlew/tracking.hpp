@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
+#include <optional>
 
 #include "curlew/case.hpp"
 #include "curlew/fitted_track.hpp"
@@ -66,16 +68,39 @@ struct FitProblem {
     std::int64_t track, wire;  ///< places in `guesses` and `wires`
     double distance, sigma;
   };
+  struct Plane {
+    Vector origin, u, v;  ///< the last two are the directions along which it measures
+  };
+  /// A strip leaves one of its coordinates NaN.
+  struct PlaneHit {
+    std::int64_t track, plane;
+    double u, sigma_u;
+    double v = std::numeric_limits<double>::quiet_NaN(), sigma_v = 0;
+  };
 
   std::vector<std::array<Vector, 2>> wires;  ///< two points of each
   std::vector<Guess> guesses;
   std::vector<Hit> hits;
   std::vector<std::string> hypotheses{"pi"};
+  // NOLINTBEGIN(readability-redundant-member-init): they may then be left out without a warning
+  std::vector<Plane> planes{};
+  std::vector<PlaneHit> plane_hits{};
+  std::optional<bool> outliers{};  ///< whether to drop them; by default, only if the case has material
+  // NOLINTEND(readability-redundant-member-init)
+};
+
+/// A row of a fit's table of residuals. All is NaN without a fit.
+struct FittedHit {
+  double residual, pull, unbiased_residual, unbiased_sigma, weight;
 };
 
 struct FitSolution {
   std::vector<FittedTrack> tracks;       ///< by track, and then by hypothesis
   std::vector<double> residuals, pulls;  ///< by hit as given, and then by hypothesis; NaN without a fit
+  // NOLINTBEGIN(readability-redundant-member-init)
+  std::vector<FittedHit> hits{};        ///< likewise, with all columns
+  std::vector<FittedHit> plane_hits{};  ///< by hit, then by u and v, and then by hypothesis
+  // NOLINTEND(readability-redundant-member-init)
 };
 
 CURLEW_PUBLIC FitSolution fit_tracks(const Case& setup, const FitProblem& problem,

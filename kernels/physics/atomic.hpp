@@ -54,14 +54,12 @@ CURLEW_HOST_DEVICE int take_a_number(int& counter) {
 #endif
 }
 
-/// Compare-and-swap: stores `value` if `place` is 0. Returns the old value.
-CURLEW_HOST_DEVICE std::uint64_t atomic_claim(std::uint64_t& place, std::uint64_t value) {
+/// Stores `value`, and returns the old one.
+CURLEW_HOST_DEVICE int atomic_exchange(int& place, int value) {
 #ifdef __CUDA_ARCH__
-  return atomicCAS(reinterpret_cast<unsigned long long*>(&place), 0, value);
+  return atomicExch(&place, value);
 #else
-  std::uint64_t held = 0;
-  std::atomic_ref(place).compare_exchange_strong(held, value, std::memory_order_relaxed);
-  return held;
+  return std::atomic_ref(place).exchange(value, std::memory_order_relaxed);
 #endif
 }
 

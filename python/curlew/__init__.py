@@ -38,6 +38,7 @@ from .studies import Sweep as Sweep
 from .tables import *  # noqa: F403
 from .tracking import Guesses as Guesses
 from .tracking import Hits as Hits
+from .tracking import PlaneHits as PlaneHits
 from .tracking import fit as fit
 from .tracking import swim as swim
 

@@ -5,12 +5,15 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
+
+from .errors import optional
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -79,9 +82,22 @@ def grid_of(columns: list[NDArray[Any]]) -> list[NDArray[Any]] | None:
     return [np.asarray(own, dtype=column.dtype) for own, column in zip(values, columns, strict=True)]
 
 
-def read_table(text: bytes, description: Mapping[str, Any]) -> Result:
+def frame_in_text(source: Path | io.BytesIO) -> pd.DataFrame:
+    return pd.read_csv(source, keep_default_na=False, na_values=["nan", "-nan"])
+
+
+def frame_in_hdf5(source: Path | io.BytesIO) -> pd.DataFrame:
+    h5py = optional("h5py", "h5py")
+    columns = {}
+    with h5py.File(source, "r") as file:
+        for name, dataset in file.items():
+            words = h5py.check_enum_dtype(dataset.dtype)
+            columns[name] = np.array(sorted(words, key=words.get))[dataset[:]] if words else dataset[:]
+    return pd.DataFrame(columns, copy=False)
+
+
+def table_of(frame: pd.DataFrame, description: Mapping[str, Any]) -> Result:
     """`description` is the table's entry in report.json, if it has one."""
-    frame = pd.read_csv(io.BytesIO(text), keep_default_na=False, na_values=["nan", "-nan"])
     columns = {}
     for name, column in frame.items():
         is_text = len(column) > 0 and not pd.api.types.is_numeric_dtype(column)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from .datasets import Result
 
 TOUCHSTONE = r"\.s\d+p"
+TABLE = r"\.(csv|hdf5)"
 VTK = r"\.(pvd|vt[upr])"
 MOST_BYTES_KEPT = 1 << 24
 
@@ -46,7 +47,7 @@ def identity_of(path: Path) -> tuple[int, int] | None:
 
 
 class Results(Mapping[str, "Result"]):
-    """The results of a run. Each CSV table is an xarray Dataset, by the name of its file.
+    """The results of a run. Each table is an xarray Dataset, by the name of its file.
 
     Small tables are read at once, so that they outlast the next run in the same folder.
     """
@@ -65,7 +66,7 @@ class Results(Mapping[str, "Result"]):
         self._kept = {
             name: (self.folder / name).read_bytes()
             for name in self._files
-            if re.search(rf"(\.csv|\.json|{TOUCHSTONE})$", name)
+            if re.search(rf"({TABLE}|\.json|{TOUCHSTONE})$", name)
             and (self.folder / name).stat().st_size < MOST_BYTES_KEPT
         }
 
@@ -108,22 +109,25 @@ class Results(Mapping[str, "Result"]):
         return str(self.summary["status"])
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._named(r"\.csv"))
+        return iter(self._named(TABLE))
 
     def __len__(self) -> int:
-        return len(self._named(r"\.csv"))
+        return len(self._named(TABLE))
 
     def __contains__(self, name: object) -> bool:
-        return name in self._named(r"\.csv")
+        return name in self._named(TABLE)
 
     def __getitem__(self, name: str) -> Result:
-        from .datasets import read_table, scattering_of
+        from .datasets import frame_in_hdf5, frame_in_text, scattering_of, table_of
 
         if name not in self:
             hint = "It is no table, so use mesh()." if name in self._named(VTK) else suggestion(name, self)
             raise KeyError(f"{self.folder} has no table {name!r}. {hint}")
         if name not in self._datasets:
-            result = read_table(self._read(name + ".csv"), self._report["results"].get(name, {}))
+            file = self._named(TABLE)[name]
+            source = io.BytesIO(self._kept[file]) if file in self._kept else self._path(file)
+            frame = (frame_in_text if file.endswith(".csv") else frame_in_hdf5)(source)
+            result = table_of(frame, self._report["results"].get(name, {}))
             if touchstone := self._named(TOUCHSTONE).get(name):
                 result["S"] = scattering_of(self._read(touchstone), int(Path(touchstone).suffix[2:-1]))
             facts = self.summary.get("results", {}).get(name, {})

@@ -148,7 +148,7 @@ class Simulation:
 
     def __getitem__(self, name: str) -> Result:
         """A monitor's trace so far. It lags the fields by one step."""
-        from .datasets import read_table
+        from .datasets import frame_in_text, table_of
 
         if not self._records:
             raise InputError("this Simulation does not record, so it has no traces. Use sample().")
@@ -157,7 +157,7 @@ class Simulation:
         traces = {path.stem: path for path in self._native.folder().glob("*.csv")}
         if name not in traces:
             raise KeyError(f"the run has no trace {name!r} yet. {suggestion(name, traces)}")
-        return read_table(traces[name].read_bytes(), {})
+        return table_of(frame_in_text(traces[name]), {})
 
     def finish(self) -> Results:
         """Takes a recording's remaining steps, closes it, and returns its results."""

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .datasets import Result
 
 STATE = ["x_m", "y_m", "z_m", "px_eV", "py_eV", "pz_eV", "time_s", "path_m"]
+RESIDUALS = ["residual_m", "pull", "unbiased_residual_m", "unbiased_sigma_m", "weight"]
 PARAMETERS = ["u", "v", "du", "dv", "qop"]
 
 
@@ -44,6 +45,20 @@ class Hits(NamedTuple):
     wire: ArrayLike
     distance: ArrayLike
     sigma: ArrayLike
+
+
+class PlaneHits(NamedTuple):
+    """Each hit's `track` and `plane`, counted from 0, and its coordinates with their errors.
+
+    A strip has NaN for one of them.
+    """
+
+    track: ArrayLike
+    plane: ArrayLike
+    u: ArrayLike
+    sigma_u: ArrayLike
+    v: ArrayLike = np.nan
+    sigma_v: ArrayLike = np.nan
 
 
 def numbers(values: Any, what: str) -> NDArray[np.float64]:
@@ -161,49 +176,74 @@ def fit_columns() -> list[str]:
     return names
 
 
+def sensor_rows(sensors: ArrayLike | None, points: int, what: str) -> NDArray[np.float64]:
+    array = np.empty((0, points, 3)) if sensors is None else numbers(sensors, what)
+    if array.shape[1:] != (points, 3):
+        raise InputError(f"{what}: expected the shape (n, {points}, 3), not {array.shape}.")
+    return np.ascontiguousarray(array.reshape(-1, 3 * points))
+
+
+def hit_rows(hits: Any, kind: type[Hits | PlaneHits], what: str) -> NDArray[np.float64]:
+    if hits is None:
+        return np.empty((0, len(kind._fields)))
+    rows = np.column_stack(as_columns(**kind(*hits)._asdict()))
+    if np.any(rows[:, :2] != np.round(rows[:, :2])):
+        raise InputError(f"{what}: each track and {kind._fields[1]} is a whole number.")
+    return rows
+
+
 def fit(
     case: Case | Place,
-    wires: ArrayLike,
-    hits: Hits,
+    wires: ArrayLike | None,
+    hits: Hits | None,
     guesses: Guesses,
     hypotheses: str | Sequence[str] | None = None,
     *,
+    planes: ArrayLike | None = None,
+    plane_hits: PlaneHits | None = None,
+    outliers: bool | None = None,
     comm: Intracomm | None = None,
 ) -> Result:
-    """Fits tracks to drift distances. `wires` (n, 2, 3) has two points of each.
+    """Fits tracks to hits. `wires` (n, 2, 3) has two points of each, and `planes` (n, 3, 3) an origin, u and v.
 
-    The `hypotheses` are species, by default those of the case's `fit`, or else "pi". The result has the
-    columns of a run's table by `track` and `species`, and `residual_m` and `pull` by `hit` and `species`.
+    The `hypotheses` are species. They and `outliers` are by default those of the case's `fit`. The result has the
+    columns of a run's tables: the tracks' by `track` and `species`, the wires' residuals by `hit` and `species`,
+    and the planes' by `plane_hit`, `axis` and `species`, with "plane_" before their names.
     """
     from .datasets import dataset_of
 
     case = as_case(case)
     chosen = (case.fit and case.fit.hypotheses) or "pi" if hypotheses is None else hypotheses
     species = np.atleast_1d(chosen).astype(str).tolist()
-    ends = numbers(wires, "wires")
-    if ends.shape[1:] != (2, 3):
-        raise InputError(f"wires: expected the shape (n, 2, 3), not {ends.shape}.")
+    sensors = sensor_rows(wires, 2, "wires"), sensor_rows(planes, 3, "planes")
     starts = as_columns(**Guesses(*guesses)._asdict())
-    measured = np.column_stack(as_columns(**Hits(*hits)._asdict()))
-    if np.any(measured[:, :2] != np.round(measured[:, :2])):
-        raise InputError("hits: each track and wire is a whole number.")
+    measured = hit_rows(hits, Hits, "hits"), hit_rows(plane_hits, PlaneHits, "plane_hits")
     with Calls(fields_alone(case), comm=comm) as calls, calls.guarded():
-        tracks, residuals, pulls = _native.fit(
+        tracks, on_wires, on_planes = _native.fit(
             calls.case,
             calls.call,
-            np.ascontiguousarray(ends.reshape(-1, 6)),
+            sensors[0],
             np.column_stack(starts),
-            measured,
+            measured[0],
+            sensors[1],
+            measured[1],
             species,
+            case.fit.outliers if outliers is None and case.fit else outliers,
         )
     columns = {name: own.reshape(-1, len(species)) for name, own in zip(fit_columns(), tracks.T, strict=True)}
     columns |= {name: columns[name].astype(int) for name in ("dof", "best")}
     columns["status"] = np.array(_native.fit_statuses())[columns["status"].astype(int)]
-    variables = {name: (("track", "species"), own) for name, own in columns.items()}
-    variables |= {"residual_m": (("hit", "species"), residuals), "pull": (("hit", "species"), pulls)}
-    result = dataset_of(variables, {"track": np.arange(len(starts[0])), "species": species})
+    variables: dict[str, Any] = {name: (("track", "species"), own) for name, own in columns.items()}
+    coords = {"track": np.arange(len(starts[0])), "species": species}
+    for name, of_wires, of_planes in zip(RESIDUALS, on_wires.T, on_planes.T, strict=True):
+        variables[name] = ("hit", "species"), of_wires.reshape(-1, len(species))
+        if plane_hits is not None:
+            variables["plane_" + name] = ("plane_hit", "axis", "species"), of_planes.reshape(-1, 2, len(species))
+            coords["axis"] = ["u", "v"]
+    result = dataset_of(variables, coords)
+    pulls = np.concatenate([on_wires[:, 1], on_planes[:, 1]]).reshape(-1, len(species))
     result._figures = [
-        histogram("pull", "hits", pulls, species),
+        histogram("pull", "hits", np.where(abs(pulls) < 5, pulls, np.nan), species),
         histogram("chi2 / dof", "tracks", columns["chi2"] / np.maximum(columns["dof"], 1), species),
     ]
     return result

@@ -1,4 +1,5 @@
 #include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/tuple.h>
 
 #include "call.hpp"
@@ -32,11 +33,21 @@ void swim_arrays(const Case& setup, const Call& call, const List<const double>& 
   swim_columns(setup, particles, call.options());
 }
 
-/// The tracks come in the order of the columns of a fit's table, without its first two.
+Table table_of_hits(const std::vector<FittedHit>& hits) {
+  std::vector<double> cells;
+  for (const auto& [residual, pull, unbiased_residual, unbiased_sigma, weight] : hits) {
+    cells.insert(cells.end(), {residual, pull, unbiased_residual, unbiased_sigma, weight});
+  }
+  return table_of(std::move(cells), 5);
+}
+
+/// The tracks come in the order of the columns of a fit's table, without its first two. The wires' hits and
+/// the planes' follow.
 std::tuple<Table, Table, Table> fit_arrays(const Case& setup, const Call& call, const Rows<6>& wires,
-                                           const Rows<7>& guesses, const Rows<4>& hits,
-                                           std::vector<std::string> hypotheses) {
-  FitProblem problem{.hypotheses = std::move(hypotheses)};
+                                           const Rows<7>& guesses, const Rows<4>& hits, const Rows<9>& planes,
+                                           const Rows<6>& plane_hits, std::vector<std::string> hypotheses,
+                                           std::optional<bool> outliers) {
+  FitProblem problem{.hypotheses = std::move(hypotheses), .outliers = outliers};
   const auto vector_at = [](const auto& rows, std::size_t i, int first) {
     return Vector{rows(i, first), rows(i, first + 1), rows(i, first + 2)};
   };
@@ -49,7 +60,14 @@ std::tuple<Table, Table, Table> fit_arrays(const Case& setup, const Call& call, 
   for (std::size_t i = 0; i < hits.shape(0); ++i) {
     problem.hits.push_back({std::llround(hits(i, 0)), std::llround(hits(i, 1)), hits(i, 2), hits(i, 3)});
   }
-  FitSolution solution = [&] {
+  for (std::size_t i = 0; i < planes.shape(0); ++i) {
+    problem.planes.push_back({vector_at(planes, i, 0), vector_at(planes, i, 3), vector_at(planes, i, 6)});
+  }
+  for (std::size_t i = 0; i < plane_hits.shape(0); ++i) {
+    problem.plane_hits.push_back({std::llround(plane_hits(i, 0)), std::llround(plane_hits(i, 1)),
+                                  plane_hits(i, 2), plane_hits(i, 3), plane_hits(i, 4), plane_hits(i, 5)});
+  }
+  const FitSolution solution = [&] {
     const nb::gil_scoped_release unlocked;
     return fit_tracks(setup, problem, call.options());
   }();
@@ -62,9 +80,7 @@ std::tuple<Table, Table, Table> fit_arrays(const Case& setup, const Call& call, 
     tracks.insert(tracks.end(), parameters.begin(), parameters.end());
     for (int i = 0; i < 5; ++i) tracks.insert(tracks.end(), covariance[i].begin() + i, covariance[i].end());
   }
-  const std::size_t each = problem.hypotheses.size();
-  return {table_of(std::move(tracks), 32), table_of(std::move(solution.residuals), each),
-          table_of(std::move(solution.pulls), each)};
+  return {table_of(std::move(tracks), 32), table_of_hits(solution.hits), table_of_hits(solution.plane_hits)};
 }
 
 }  // namespace

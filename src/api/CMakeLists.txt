@@ -1,4 +1,4 @@
-add_library(curlew_library SHARED case.cpp context.cpp results.cpp run.cpp simulation.cpp stepping.cpp
+add_library(curlew_library SHARED case.cpp context.cpp fitting.cpp results.cpp run.cpp simulation.cpp stepping.cpp
                                   tracking.cpp)
 add_library(curlew::curlew ALIAS curlew_library)
 set_target_properties(curlew_library PROPERTIES OUTPUT_NAME curlew EXPORT_NAME curlew UNITY_BUILD ${CURLEW_UNITY})

@@ -1,40 +1,18 @@
 #include <fmt/format.h>
 
-#include "context.hpp"
+#include <numeric>
+
 #include "core/constants.hpp"
 #include "core/text.hpp"
-#include "fit/fit_case.hpp"
-#include "fit/fitter.hpp"
-#include "particles/beams/crest.hpp"
-#include "simulation/model/placement.hpp"
 #include "studies/swim_run.hpp"
+#include "tracker.hpp"
 
 namespace curlew {
 namespace {
 
-simulation::CaseSettings without_a_mesh(const Case& setup, const parallel::Communicator& ranks) {
-  simulation::CaseSettings settings = CaseParser::parse(setup, ranks);
-  if (!settings.mesh) return settings;
-  throw InputError(Origin{settings.file.string()},
-                   "swims and fits take applied fields alone. For particles in a mesh, run the case.");
-}
-
-/// A case's applied fields, on this rank's device.
-struct Tracker : Context {
-  Tracker(const Case& setup, const Options& options)
-      : Context(options), settings(without_a_mesh(setup, ranks)) {}
-
-  simulation::CaseSettings settings;
-  std::unique_ptr<device::Device> device = choose_device(settings.solver.backend, ranks, log);
-  particles::AppliedFields fields = load_tuned_fields(settings.applied_fields, settings.particles,
-                                                      settings.swim, settings.seed, ranks, log);
-  particles::DeviceFields on_device = ranks.make_together([&] {
-    return particles::DeviceFields(fields, settings.solver.precision == dg::Precision::float64, *device);
-  });
-};
-
-/// Reads the particles from `first` on.
-void read_starts(const ParticleColumns& all, std::ptrdiff_t first, std::span<particles::Swimmer> swimmers) {
+/// Reads the particles from `first` on. The earlier ranks have `before` in all.
+void read_starts(const ParticleColumns& all, std::ptrdiff_t first, std::int64_t before,
+                 std::span<particles::Swimmer> swimmers) {
   const StateColumns<const double>& starts = all.starts;
   std::ptrdiff_t first_bad = all.count;
 #pragma omp parallel for reduction(min : first_bad)
@@ -48,7 +26,7 @@ void read_starts(const ParticleColumns& all, std::ptrdiff_t first, std::span<par
     const double sum = dot(state.position, state.position) + dot(state.momentum, state.momentum) +
                        state.path + state.time + charge + mass;
     if (!std::isfinite(sum) || mass < 0 || (mass == 0 && charge != 0)) first_bad = std::min(first_bad, i);
-    swimmers[i - first] = {state, charge, mass};
+    swimmers[i - first] = {.state = state, .charge = charge, .mass = mass, .number = before + i};
   }
   if (first_bad == all.count) return;
   throw InputError(Origin{fmt::format("particle {}", first_bad)},
@@ -76,59 +54,9 @@ std::int64_t write_ends(std::span<const particles::Swimmer> swimmers, std::ptrdi
   return coarse;
 }
 
-fit::FitInput input_of(const FitProblem& problem) {
-  fit::FitInput input;
-  for (const auto& [from, to] : problem.wires) {
-    const std::optional<fit::Wire> wire = fit::wire_between(to_point(from), to_point(to));
-    if (!wire) {
-      throw InputError(Origin{fmt::format("wire {}", input.wires.size())},
-                       "its two points must be finite, and differ.");
-    }
-    input.wires.push_back(*wire);
-  }
-  for (const auto& [charge, position, momentum] : problem.guesses) {
-    input.guesses.push_back({to_point(position), to_point(momentum), charge, 0, 0});
-  }
-  std::vector<fit::TrackHit> hits;
-  hits.reserve(problem.hits.size());
-  for (const auto& [track, wire, distance, sigma] : problem.hits) {
-    const auto refuse = [&](const std::string& fault) {
-      throw InputError(Origin{fmt::format("hit {}", hits.size())}, fault);
-    };
-    if (track < 0 || track >= std::ssize(input.guesses)) refuse("its track has no guess.");
-    if (wire < 0 || wire >= std::ssize(input.wires)) refuse("there is no such wire.");
-    if (!std::isfinite(distance + sigma) || sigma <= 0) {
-      refuse("its distance must be finite, and its error above 0.");
-    }
-    hits.push_back({track, {static_cast<std::int32_t>(wire), distance, sigma}});
-  }
-  input.set_hits(hits);
-  return input;
-}
-
-FitSolution solution_of(const FitProblem& problem, const fit::Fits& fits) {
-  const auto hypotheses = static_cast<int>(problem.hypotheses.size());
-  FitSolution solution{std::vector<FittedTrack>(problem.guesses.size() * hypotheses)};
-#pragma omp parallel for
-  for (std::ptrdiff_t i = 0; i < std::ssize(solution.tracks); ++i) {
-    solution.tracks[i] = fits.fitted(i / hypotheses, static_cast<int>(i % hypotheses));
-  }
-  std::vector<int> seen(problem.guesses.size());
-  for (const FitProblem::Hit& hit : problem.hits) {
-    const int own = seen[hit.track]++;
-    for (int hypothesis = 0; hypothesis < hypotheses; ++hypothesis) {
-      const bool is_fitted = fits.result(hit.track, hypothesis).status == fit::FitStatus::converged;
-      solution.residuals.push_back(is_fitted ? fits.residuals(hit.track, hypothesis)[own] : NAN);
-      solution.pulls.push_back(is_fitted ? fits.pull(hit.track, hypothesis, own) : NAN);
-    }
-  }
-  return solution;
-}
-
 }  // namespace
 
 const std::vector<std::string>& swim_statuses() { return particles::swim_status_names; }
-const std::vector<std::string>& fit_statuses() { return fit::fit_status_names; }
 
 Particle particle_of(const std::string& species) {
   const Origin origin{"the species " + excerpt(species)};
@@ -140,18 +68,21 @@ Particle particle_of(const std::string& species) {
 
 void swim_columns(const Case& setup, const ParticleColumns& particles, const Options& options) {
   Tracker tracker(setup, options);
-  tracker.settings.swim.require_an_end(Origin{tracker.settings.file.string()});
+  tracker.settings.swim.require_an_end(Origin{tracker.settings.file.string()},
+                                       !tracker.settings.applied_fields.empty());
+  const std::vector<std::int64_t> counts = tracker.ranks.all_gather<std::int64_t>(particles.count);
+  const std::int64_t before = std::reduce(counts.begin(), counts.begin() + tracker.ranks.rank());
   std::vector<std::int64_t> statuses(swim_statuses().size());
   std::int64_t coarse = 0;
   tracker.ranks.together([&] {
-    // A batch fills any GPU, and pinned memory takes it there several times as fast as the caller's would.
+    // A batch fills any GPU.
     const std::ptrdiff_t most = tracker.device->backend() == device::Backend::cuda ? 1 << 20 : 1 << 16;
-    const device::Buffer<particles::Swimmer> room(*tracker.device, std::min(most, particles.count),
-                                                  device::Memory::pinned);
-    particles::SwimEngine engine(tracker.settings.swim, tracker.fields, tracker.on_device);
+    const auto room = std::make_unique_for_overwrite<particles::Swimmer[]>(std::min(most, particles.count));
+    particles::SwimEngine engine(tracker.settings.swim, tracker.fields, tracker.on_device, tracker.matter,
+                                 particles::RandomKey{tracker.settings.seed, 0});
     for (std::ptrdiff_t first = 0; first < particles.count; first += most) {
-      const std::span batch(room.data(), std::min(most, particles.count - first));
-      read_starts(particles, first, batch);
+      const std::span batch(room.get(), std::min(most, particles.count - first));
+      read_starts(particles, first, before, batch);
       engine.swim(batch);
       coarse += write_ends(batch, first, particles, statuses);
     }
@@ -190,33 +121,6 @@ std::vector<Particle> swim(const Case& setup, std::vector<Particle> particles, c
                     row[6], row[7], swim_statuses()[statuses[i]]};
   }
   return particles;
-}
-
-FitSolution fit_tracks(const Case& setup, const FitProblem& problem, const Options& options) {
-  Tracker tracker(setup, options);
-  fit::FitInput input;
-  const fit::Fits fits = tracker.ranks.make_together([&] {
-    if (problem.hypotheses.empty()) throw InputError(Origin{"the hypotheses"}, "give at least one species.");
-    std::vector<particles::Species> hypotheses;
-    hypotheses.reserve(problem.hypotheses.size());
-    for (const std::string& name : problem.hypotheses) {
-      hypotheses.push_back(fit::hypothesis_named(name, Origin{"the hypothesis " + excerpt(name)}));
-    }
-    input = input_of(problem);
-    return fit::Fits(input, hypotheses, tracker.settings.swim, tracker.fields, tracker.on_device);
-  });
-  fits.warn_of_misses(tracker.ranks, tracker.log);
-  FitSolution solution = tracker.ranks.make_together([&] { return solution_of(problem, fits); });
-  std::int64_t failed = 0;
-  for (auto own = solution.tracks.begin(); own != solution.tracks.end();
-       own += std::ssize(problem.hypotheses)) {
-    failed +=
-        std::none_of(own, own + std::ssize(problem.hypotheses), std::mem_fn(&FittedTrack::is_best)) ? 1 : 0;
-  }
-  if (const double all = tracker.ranks.sum(static_cast<double>(failed)); all > 0) {
-    tracker.log.warn(fmt::format(R"({} of the tracks could not be fitted. Their "status" says why.)", all));
-  }
-  return solution;
 }
 
 }  // namespace curlew

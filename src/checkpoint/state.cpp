@@ -160,6 +160,10 @@ void State::write_record(const std::string& name, const Record& record) const {
   writer_->write_column<double>(reals_of(name), record.reals);
 }
 
+bool State::has(const std::string& name) const {
+  return !is_restoring() || ranks_.make_together([&] { return reader_->shape(integers_of(name)).rows > 0; });
+}
+
 Record State::read_record(const std::string& name, bool is_for_all) const {
   Record record;
   ranks_.on_root([&] {

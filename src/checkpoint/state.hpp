@@ -47,6 +47,9 @@ class State {
   bool is_restoring() const { return reader_ != nullptr; }
   /// Of the file's format. A part whose state has changed since then migrates it.
   std::int64_t version() const;
+  /// Whether the file has these integers, which an earlier release may not have saved. It is true when
+  /// saving.
+  bool has(const std::string& name) const;
   const parallel::Communicator& ranks() const { return ranks_; }
 
   /// The root's are saved, and all ranks get them back.

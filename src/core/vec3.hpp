@@ -54,6 +54,13 @@ CURLEW_HOST_DEVICE T norm(const Vec3<T>& a) {
   return std::sqrt(dot(a, a));
 }
 
+/// Some unit vector that is normal to the unit vector `a`.
+template <class T>
+CURLEW_HOST_DEVICE Vec3<T> unit_across(const Vec3<T>& a) {
+  const Vec3<T> across = cross(a, std::abs(a.x) < T{0.6} ? Vec3<T>{1, 0, 0} : Vec3<T>{0, 1, 0});
+  return 1 / norm(across) * across;
+}
+
 template <class To, class From>
 CURLEW_HOST_DEVICE constexpr Vec3<To> convert(const Vec3<From>& a) {
   return {static_cast<To>(a.x), static_cast<To>(a.y), static_cast<To>(a.z)};

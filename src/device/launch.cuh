@@ -34,6 +34,12 @@ __global__ void __launch_bounds__(threads, BlockShape<Function>::resident_blocks
   if (const std::int64_t i = std::int64_t{blockIdx.x} * threads + threadIdx.x; i < count) function(i);
 }
 
+template <class Function>
+__global__ void __launch_bounds__(launch_threads) team_kernel(Function function) {
+  __shared__ typename Function::Scratch scratch;
+  function(blockIdx.x, Team{static_cast<int>(threadIdx.x), launch_threads}, scratch);
+}
+
 /// One sum for each block.
 template <class Function>
 __global__ void __launch_bounds__(launch_threads)
@@ -61,6 +67,12 @@ void for_each(Device& device, std::int64_t count, const Function& function) {
 }
 
 template <class Function>
+void for_each_team(Device& device, std::int64_t count, const Function& function) {
+  team_kernel<<<static_cast<unsigned>(count), launch_threads, 0, native_stream(device)>>>(function);
+  check(cudaGetLastError(), "launch a kernel");
+}
+
+template <class Function>
 void sum(Device& device, std::int64_t count, const Function& function, double* partial_sums, double* total) {
   const auto blocks =
       static_cast<unsigned>(std::clamp<std::int64_t>(groups_of(launch_threads, count), 1, most_partial_sums));
@@ -72,11 +84,15 @@ void sum(Device& device, std::int64_t count, const Function& function, double* p
 
 }  // namespace curlew::device::gpu
 
-// The files that curlew_gpu_functors generates consist of these two. `space` is the functor's namespace.
+// The files that curlew_gpu_functors generates consist of these. `space` is the functor's namespace.
 #define CURLEW_GPU_FOR_EACH(space, ...) \
   using namespace curlew;               \
   using namespace curlew::space;        \
   template void device::gpu::for_each(device::Device&, std::int64_t, const __VA_ARGS__&);
+#define CURLEW_GPU_FOR_EACH_TEAM(space, ...) \
+  using namespace curlew;                    \
+  using namespace curlew::space;             \
+  template void device::gpu::for_each_team(device::Device&, std::int64_t, const __VA_ARGS__&);
 #define CURLEW_GPU_SUM(space, ...) \
   using namespace curlew;          \
   using namespace curlew::space;   \

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "core/host_device.hpp"
 #include "device/buffer.hpp"
 #include "device/flush_subnormals.hpp"
 
@@ -16,12 +17,19 @@ template <class Function>
 void for_each(Device& device, std::int64_t count, const Function& function);
 
 template <class Function>
+void for_each_team(Device& device, std::int64_t count, const Function& function);
+
+template <class Function>
 void sum(Device& device, std::int64_t count, const Function& function, double* partial_sums, double* total);
 
 }  // namespace gpu
 
 /// Below this many items, waking the threads costs more than it saves.
 inline constexpr std::int64_t fewest_items_for_threads = 1024;
+
+/// A functor says this of itself if each item takes many microseconds, and some far longer than others.
+template <class Function>
+concept HasLongItems = Function::has_long_items;
 
 /// Queues `function(i)` for every i below `count`.
 template <class Function>
@@ -30,11 +38,47 @@ void for_each(Device& device, std::int64_t count, const Function& function) {
   if constexpr (built_with_cuda) {
     if (device.backend() == Backend::cuda) return gpu::for_each(device, count, function);
   }
-#pragma omp parallel firstprivate(function) if (count >= fewest_items_for_threads)
+#pragma omp parallel firstprivate(function) if (count >= \
+                                                (HasLongItems <Function> ? 8 : fewest_items_for_threads))
   {
     [[maybe_unused]] const FlushSubnormals flush;
+    if constexpr (HasLongItems<Function>) {
+#pragma omp for schedule(dynamic, 4) nowait
+      for (std::int64_t i = 0; i < count; ++i) function(i);
+    } else {
 #pragma omp for schedule(static) nowait
-    for (std::int64_t i = 0; i < count; ++i) function(i);
+      for (std::int64_t i = 0; i < count; ++i) function(i);
+    }
+  }
+}
+
+/// The threads that work on one item together: a block on a GPU, and one thread on the CPU.
+struct Team {
+  int member = 0, size = 1;
+
+  /// Shares the indices below `count` among the members, and returns when all are done.
+  CURLEW_HOST_DEVICE void for_each(int count, const auto& work) const {
+    for (int i = member; i < count; i += size) work(i);
+#ifdef __CUDA_ARCH__
+    __syncthreads();
+#endif
+  }
+};
+
+/// Queues `function(i, team, scratch)` for every i below `count`. A team shares one `Function::Scratch`, of
+/// up to 48 KiB, whose values are left unset.
+template <class Function>
+void for_each_team(Device& device, std::int64_t count, const Function& function) {
+  if (count == 0) return;
+  if constexpr (built_with_cuda) {
+    if (device.backend() == Backend::cuda) return gpu::for_each_team(device, count, function);
+  }
+#pragma omp parallel firstprivate(function) if (count > 1)
+  {
+    [[maybe_unused]] const FlushSubnormals flush;
+    typename Function::Scratch scratch;
+#pragma omp for schedule(dynamic) nowait
+    for (std::int64_t i = 0; i < count; ++i) function(i, Team{}, scratch);
   }
 }
 

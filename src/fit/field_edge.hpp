@@ -18,8 +18,7 @@ struct EdgeCrossing {
   CURLEW_OUT_OF_LINE Point normal() {
     const double length = norm(along);
     const Point heading = 1 / length * along;
-    const Point across = cross(heading, std::abs(heading.x) < 0.6 ? Point{1, 0, 0} : Point{0, 1, 0});
-    const Point first = 1 / norm(across) * across;
+    const Point first = unit_across(heading);
     const Point sides[2] = {first, cross(heading, first)};
 
     Point normal = heading;

@@ -1,24 +1,29 @@
 #pragma once
 
+#include "checkpoint/state.hpp"
 #include "fit/fitter.hpp"
-#include "parallel/ordered_file.hpp"
+#include "parallel/table_writer.hpp"
 
 namespace curlew::fit {
 
-/// Writes NAME.csv and NAME_residuals.csv. All calls are collective.
+/// Writes the tables of the tracks and of their residuals. All calls are collective.
 class FitResults {
  public:
-  FitResults(const FitSettings& settings, const FitInput& input, const Fits& fits,
-             const std::filesystem::path& folder, const parallel::Communicator& ranks);
+  /// The settings and the input must outlive it.
+  FitResults(const FitSettings& settings, const FitInput& input, const std::filesystem::path& folder,
+             const parallel::Communicator& ranks);
 
+  void add(const Fits& fits);
+  void serialize(const checkpoint::State& state);
   /// Moves the finished files to their final names.
-  void commit() {
-    tracks_.commit();
-    residuals_.commit();
-  }
+  void commit();
 
  private:
-  parallel::OrderedFile tracks_, residuals_;
+  void add_residuals(const Fits& fits, bool of_planes, parallel::TableWriter& table) const;
+
+  const FitSettings& settings_;
+  const FitInput& input_;
+  std::optional<parallel::TableWriter> tracks_, wires_, planes_;
 };
 
 }  // namespace curlew::fit

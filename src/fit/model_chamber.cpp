@@ -13,7 +13,7 @@ struct Layer {
   double twist;  // the stereo wires' change of azimuth per metre of z
 };
 
-std::vector<Layer> add_wires(std::vector<Wire>& wires) {
+std::vector<Layer> add_wires(std::vector<Sensor>& wires) {
   constexpr double pitch = 0.016;
   std::vector<Layer> layers;
   for (int i = 0; i < 28; ++i) {
@@ -24,14 +24,16 @@ std::vector<Layer> add_wires(std::vector<Wire>& wires) {
     for (int wire = 0; wire < layers.back().wires; ++wire) {
       const double azimuth = two_pi * (wire + 0.5 * (i % 2)) / layers.back().wires;
       const Point outward{std::cos(azimuth), std::sin(azimuth), 0};
-      wires.push_back(
-          {radius * outward, 1 / std::hypot(1, tilt) * Point{-tilt * outward.y, tilt * outward.x, 1}});
+      wires.push_back({radius * outward,
+                       1 / std::hypot(1, tilt) * Point{-tilt * outward.y, tilt * outward.x, 1},
+                       {},
+                       false});
     }
   }
   return layers;
 }
 
-double distance_between(const Wire& wire, std::span<const particles::TrackPoint> track) {
+double distance_between(const Sensor& wire, std::span<const particles::TrackPoint> track) {
   const auto across = [&](const Point& v) { return v - dot(v, wire.direction) * wire.direction; };
   double least = Bounds::infinity;
   for (std::size_t i = 1; i < track.size(); ++i) {
@@ -43,7 +45,7 @@ double distance_between(const Wire& wire, std::span<const particles::TrackPoint>
 }
 
 /// The hit on the layer's nearest wire, if the track passes well through the layer.
-std::optional<Hit> hit_in(const Layer& layer, const std::vector<Wire>& wires,
+std::optional<Hit> hit_in(const Layer& layer, const std::vector<Sensor>& wires,
                           std::span<const particles::TrackPoint> track) {
   constexpr std::ptrdiff_t margin = 40;
   const auto crossing = std::find_if(track.begin(), track.end(), [&](const particles::TrackPoint& point) {
@@ -72,15 +74,17 @@ ModelChamber model_chamber(int tracks, const particles::Species& species, double
                            particles::SwimSettings swim) {
   ModelChamber chamber;
   FitInput& input = chamber.input;
-  const std::vector<Layer> layers = add_wires(input.wires);
-  for (std::int64_t wire = 0; wire < std::ssize(input.wires); ++wire) input.wire_numbers.push_back(wire);
+  const std::vector<Layer> layers = add_wires(input.sensors);
+  for (std::int64_t wire = 0; wire < std::ssize(input.sensors); ++wire) input.sensor_numbers.push_back(wire);
+  input.wire_count = std::ssize(input.sensors);
 
   swim.fixed_step = 1e-3;
   swim.radius = 0.62;
   swim.max_path = 1.5;
   const std::unique_ptr<device::Device> host = device::open_cpu();
   const particles::DeviceFields on_host(fields, true, *host);
-  particles::SwimEngine engine(swim, fields, on_host);
+  const particles::Matter matter(swim, {}, *host);
+  particles::SwimEngine engine(swim, fields, on_host, matter, particles::RandomKey{1, 0});
   std::mt19937 random(1);
   const auto between = [&](double low, double high) {
     return std::uniform_real_distribution(low, high)(random);
@@ -102,9 +106,9 @@ ModelChamber model_chamber(int tracks, const particles::Species& species, double
     Guess guess{start.state.position + 5e-4 * noise(), (1 + 0.05 * normal(random)) * askew, start.charge,
                 std::ssize(input.hits), 0};
     for (const Layer& layer : layers) {
-      const std::optional<Hit> hit = hit_in(layer, input.wires, points);
+      const std::optional<Hit> hit = hit_in(layer, input.sensors, points);
       if (!hit) continue;
-      input.hits.push_back({hit->wire, std::abs(hit->distance + hit->sigma * normal(random)), hit->sigma});
+      input.hits.push_back({hit->sensor, std::abs(hit->distance + hit->sigma * normal(random)), hit->sigma});
       ++guess.hit_count;
     }
     input.guesses.push_back(guess);

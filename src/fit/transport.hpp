@@ -5,11 +5,10 @@
 #pragma once
 
 #include "fit/field_edge.hpp"
+#include "fit/fit_algebra.hpp"
 #include "particles/tracking/motion.hpp"
 
 namespace curlew::fit {
-
-inline constexpr int fit_parameters = 5;
 
 template <class T>
 struct Variation {

@@ -1,1 +1,1 @@
-curlew_module(PUBLIC curlew::io_tables MPI::MPI_CXX OpenMP::OpenMP_CXX Threads::Threads)
+curlew_module(PUBLIC curlew::io_columns MPI::MPI_CXX OpenMP::OpenMP_CXX Threads::Threads)

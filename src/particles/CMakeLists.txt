@@ -1,1 +1,1 @@
-curlew_module(PUBLIC curlew::config curlew::physics curlew::mesh_topology curlew::results)
+curlew_module(PUBLIC curlew::config curlew::io_columns curlew::physics curlew::mesh_read curlew::results)

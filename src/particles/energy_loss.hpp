@@ -69,13 +69,14 @@ CURLEW_OUT_OF_LINE T berger_seltzer_loss(BetheMaterial<T> material, T momentum, 
 }
 
 /// The mean bremsstrahlung of an electron or a positron. Bethe and Heitler's logarithm is blended between
-/// its limits of no screening and of complete screening.
+/// its limits of no screening and of complete screening, by a power that matches NIST's table for water.
 template <class T>
 CURLEW_OUT_OF_LINE T radiative_loss(BetheMaterial<T> material, T momentum) {
   constexpr auto mass = static_cast<T>(electron_mass_ev);
   const T gamma = std::sqrt(1 + momentum / mass * (momentum / mass));
   const T unscreened = static_cast<T>(1.433) * gamma;  // 2 γ exp(-1/3)
-  const T logarithm = std::log(1 / (1 / unscreened + 1 / material.screening));
+  constexpr auto blend = static_cast<T>(0.8);
+  const T logarithm = -std::log(std::pow(unscreened, -blend) + std::pow(material.screening, -blend)) / blend;
   return material.per_radiation_length * mass * (gamma - 1) * logarithm / std::log(material.screening);
 }
 
@@ -84,12 +85,23 @@ struct EnergyLoss {
   T constant;
   BetheMaterial<T> material;
 
-  CURLEW_HOST_DEVICE bool exists() const { return constant > 0 || material.strength > 0; }
+  CURLEW_HOST_DEVICE bool exists() const {
+    return constant > 0 || material.strength > 0 || material.per_radiation_length > 0;
+  }
+  /// Without the radiation, unless the particle has any.
+  CURLEW_HOST_DEVICE EnergyLoss for_mass(T mass) const {
+    EnergyLoss own = *this;
+    if (!is_electron_or_positron(mass)) own.material.per_radiation_length = 0;
+    return own;
+  }
   CURLEW_HOST_DEVICE T operator()(T momentum, T charge, T mass) const {
     if (charge == 0) return 0;
-    if (!(material.strength > 0)) return constant;
-    if (!is_electron_or_positron(mass)) return charge * charge * bethe_loss(material, momentum, mass);
+    const bool has_formula = material.strength > 0;
+    if (!is_electron_or_positron(mass)) {
+      return has_formula ? charge * charge * bethe_loss(material, momentum, mass) : constant;
+    }
     const T radiated = material.per_radiation_length > 0 ? radiative_loss(material, momentum) : 0;
+    if (!has_formula) return constant + charge * charge * radiated;
     return charge * charge * (berger_seltzer_loss(material, momentum, charge > 0) + radiated);
   }
 };

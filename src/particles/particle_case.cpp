@@ -150,6 +150,9 @@ config::Section particle_section(const std::vector<ParticleSourceType>& types) {
         "With `two_way`, the radius of the disc that carries each macroparticle's charge, or 0 for a point. "
         "By default it suits the mesh."},
        {"trajectories", "true or false", "Whether to write the particles' trajectories.", "false"},
+       {"format", "",
+        "The format of the results' tables. By default, that of a table in `file`, or else `csv`.", "",
+        io::table_format_names},
        {"save_as", "", "One or more formats in which to save the final states too.", "", beam_format_names}}};
   auto place = std::ranges::find(section.keys, "momentum", &config::Key::name);
   for (const ParticleSourceType& type : types) {
@@ -215,6 +218,8 @@ ParticleSettings read_particles(const config::Value& value, const std::vector<Pa
   }
   particles.source = type.read(table, particles.species);
   particles.origin = particles.source.origin.value_or(table.origin());
+  const std::optional<config::Value> format = table.find("format");
+  particles.table_format = format ? static_cast<io::TableFormat>(format->choice()) : particles.source.format;
   read_own_field(table, particles);
   if (const auto formats = table.find("save_as")) {
     for (const config::Value& each : formats->list()) {

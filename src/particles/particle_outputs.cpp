@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/text.hpp"
+#include "io/columns/column_file.hpp"
 #include "particles/particle_case.hpp"
 
 namespace curlew::particles {
@@ -11,6 +12,11 @@ namespace {
 double rows_in(const std::filesystem::path& table) {
   std::error_code unknown;
   if (!std::filesystem::is_regular_file(table, unknown)) return 0;
+  if (io::format_of_table(table) == io::TableFormat::hdf5) {
+    const io::ColumnFile columns(table, {});
+    columns.require("px", quantity::momentum);
+    return static_cast<double>(columns.end());
+  }
   const io::Descriptor file(table, O_RDONLY);
   if (!file.is_open()) return 0;
   std::string head(1 << 16, 0);
@@ -48,10 +54,12 @@ double expected_count(const ParticleSettings& set) {
 }
 
 config::Requirements requirements_of(const ParticleSettings& set, double count) {
-  const double table = config::table_bytes(count, 9);
+  constexpr double binary_row = 82;
+  const double table =
+      set.table_format == io::TableFormat::csv ? config::table_bytes(count, 9) : binary_row * count;
   config::Requirements needs{.name = config::in_quotes(set.name),
                              .remedy = "fewer particles",
-                             .results = {{set.name + ".csv", table}},
+                             .results = {{io::table_file(set.name, set.table_format), table}},
                              .checkpoint_bytes = table,
                              .is_comparable = true,
                              .surfaces = set.source.surfaces};

@@ -10,6 +10,8 @@
 #include "core/bounds.hpp"
 #include "core/formula.hpp"
 #include "core/mat3.hpp"
+#include "io/tables/table_format.hpp"
+#include "mesh/read/mesh_settings.hpp"
 #include "mesh/topology/groups.hpp"
 #include "particles/species.hpp"
 
@@ -82,6 +84,7 @@ struct WallEmitter {
 struct ParticleSourceRecipe {
   std::optional<std::int64_t> count;               ///< empty if only reading the particles tells
   std::vector<std::filesystem::path> input_files;  ///< tables with a row for each particle
+  io::TableFormat format = io::TableFormat::csv;   ///< of those, and by default of the results
   std::optional<Origin> origin;                    ///< where errors point, if not at the whole table
   std::vector<GroupName> surfaces;
   bool fills_the_model = false;  ///< whether its particles are all there from the start
@@ -108,7 +111,8 @@ struct ParticleSettings {
   bool is_neutralised = false;         ///< whether an opposite charge stays where each particle starts
   std::optional<double> radius;        ///< of each macroparticle, unless curlew is to choose it
   std::vector<BeamFormat> formats;     ///< in which its final states are saved too
-  bool has_results = true;             ///< which the electrons of a multipacting study have not
+  io::TableFormat table_format = io::TableFormat::csv;
+  bool has_results = true;  ///< which the electrons of a multipacting study have not
 };
 
 /// Planes across z, at which the passing particles are measured.
@@ -138,6 +142,28 @@ struct BetheSettings {
   Origin origin;
 };
 
+/// A constant in eV/m, or a material.
+using LossSettings = std::variant<double, BetheSettings>;
+
+inline bool takes_energy(const LossSettings& loss) {
+  return !std::holds_alternative<double>(loss) || std::get<double>(loss) > 0;
+}
+
+/// The part of a box that lies between two cylinders about the z axis. By default it is all of space.
+struct Volume {
+  static constexpr double endless = Bounds::infinity;
+
+  Bounds box{{-endless, -endless, -endless}, {endless, endless, endless}};
+  double inner_radius = 0, radius = endless;
+};
+
+struct MatterSettings {
+  Volume inside;
+  std::vector<GroupName> regions;  ///< of the swim's mesh, instead of `inside`
+  LossSettings energy_loss = 0.0;
+  std::optional<double> radiation_length;
+};
+
 struct PlaneSettings {
   Point point;
   Vec3<double> normal;  ///< of length 1
@@ -153,7 +179,9 @@ struct SwimSettings {
   double max_path = endless, end_time = endless, radius = endless;
   Bounds inside{{-endless, -endless, -endless}, {endless, endless, endless}};
   std::vector<PlaneSettings> planes;
-  std::variant<double, BetheSettings> energy_loss = 0.0;
+  LossSettings energy_loss = 0.0;         ///< outside the materials
+  std::vector<MatterSettings> materials;  ///< a later one wins where they overlap
+  std::optional<mesh::MeshSettings> mesh;
 
   /// With a tolerance, `time_step` is only the upper limit of the adaptive steps.
   bool has_fixed_time_step() const { return time_step && !tolerance; }
@@ -164,11 +192,15 @@ struct SwimSettings {
            !planes.empty();
   }
 
-  void require_an_end(const Origin& particles) const {
-    const auto* const constant_loss = std::get_if<double>(&energy_loss);
-    if (has_ends_in_space() || std::isfinite(end_time) || constant_loss == nullptr || *constant_loss > 0) {
-      return;
-    }
+  bool has_an_end() const {
+    return has_ends_in_space() || std::isfinite(end_time) || takes_energy(energy_loss);
+  }
+
+  /// A material is an end too: a track stops in it, or leaves it for good unless an applied field brings it
+  /// back.
+  void require_an_end(const Origin& particles, bool has_fields) const {
+    const auto stops_tracks = [&](const MatterSettings& each) { return takes_energy(each.energy_loss); };
+    if (has_an_end() || (!has_fields && std::ranges::any_of(materials, stops_tracks))) return;
     throw InputError(
         particles,
         R"(nothing ends these tracks. Under [swim], give "inside", "planes", "max_path" or "end_time".)");

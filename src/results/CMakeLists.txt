@@ -1,1 +1,1 @@
-curlew_module(PUBLIC curlew::io_tables nlohmann_json::nlohmann_json)
+curlew_module(PUBLIC curlew::io_columns nlohmann_json::nlohmann_json)

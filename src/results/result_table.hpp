@@ -8,17 +8,17 @@
 #include <string>
 #include <vector>
 
-#include "io/tables/csv_file.hpp"
+#include "io/columns/column_file.hpp"
 
 namespace curlew::results {
 
-/// The rows of a result. They are in memory, or else in the CSV file to which a long result streams. Columns
-/// go by their whole names, and text reads as NaN.
+/// The rows of a result. They are in memory, or else in the CSV or HDF5 file to which a long result streams.
+/// Columns go by their whole names, and text reads as NaN.
 class ResultTable {
  public:
   using Columns = std::vector<std::vector<double>>;
   using RowVisitor = std::function<void(std::span<const double> row)>;
-  /// A range of a file's bytes, or of the rows in memory.
+  /// A range of a text's bytes, or else of rows.
   struct Range {
     std::int64_t from, to;
   };
@@ -35,7 +35,7 @@ class ResultTable {
   const std::vector<std::string>& names() const { return names_; }
   bool has(const std::string& column) const;
   /// The size of the rows in the file, or 0 if they are in memory.
-  std::int64_t bytes() const { return file_ ? file_->end() - file_->begin() : 0; }
+  std::int64_t bytes() const;
   /// Adds a note to a figure's caption if the figure shows only a sample.
   std::string captioned(const std::string& caption) const {
     return caption + (bytes() > most_plotted_bytes ? ", from a sample of the rows" : "");
@@ -46,20 +46,17 @@ class ResultTable {
                std::int64_t most_bytes = std::numeric_limits<std::int64_t>::max()) const;
   std::vector<std::string> read_text(const std::string& column) const;
 
-  Range all_rows() const {
-    return file_ ? Range{file_->begin(), file_->end()} : Range{0, std::ssize(values_) / std::ssize(names_)};
-  }
+  Range all_rows() const;
   /// A range that includes all rows with a value from `low` to `high`. The column must be ascending.
   Range rows_around(const std::string& column, double low, double high) const;
   void for_each_row(const std::vector<std::string>& columns, const Range& range,
                     const RowVisitor& visit) const;
 
  private:
-  io::CsvColumn column_of(const std::string& name) const;
-  void in_pieces(const Range& range, const std::function<void(const io::CsvRow&)>& visit) const;
+  io::TableColumn column_of(const std::string& name) const;
 
   std::filesystem::path path_;
-  std::optional<io::CsvFile> file_;
+  std::optional<io::TableFile> file_;
   std::vector<std::string> names_;
   std::vector<double> values_;  // row after row
 };

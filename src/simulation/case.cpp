@@ -97,7 +97,7 @@ void read_particles_and_tallies(const config::Table& top, CaseSettings& result) 
                        R"(this is for [[clusters]]. Particles take a fixed "step", which is a length.)");
     }
     if (!result.clusters.empty() && result.particles.empty() && !result.fit) {
-      table.refuse_any({"step", "max_step", "inside", "planes", "max_path", "energy_loss"},
+      table.refuse_any({"step", "max_step", "inside", "planes", "max_path", "energy_loss", "material"},
                        "this is for [[particles]], and clusters do not heed it. Leave it out.");
     }
   }
@@ -261,7 +261,7 @@ void read_field_case(config::Document& document, SteppedBy stepped_by, CaseSetti
   if (const auto swim = top.find("swim")) {
     const config::Table table(*swim, {"swim"});
     table.refuse_any({"end_time"}, "with a [mesh], [solver] says when the run ends.");
-    table.refuse_any({"step", "energy_loss"},
+    table.refuse_any({"step", "energy_loss", "material"},
                      "particles in a [mesh] take sub-steps under \"tolerance\" and \"max_step\", and lose no "
                      "energy to matter. Leave this out.");
   }
@@ -310,7 +310,8 @@ void read_particle_case(const config::Table& top, CaseSettings& result) {
     result.solver = read_solver(solver);
   }
   read_particles_and_tallies(top, result);
-  if (!result.particles.empty()) result.swim.require_an_end(result.particles.front().origin);
+  if (!result.particles.empty())
+    result.swim.require_an_end(result.particles.front().origin, !result.applied_fields.empty());
 }
 
 /// Names are compared in lower case, since some file systems ignore the case of letters.

@@ -64,7 +64,7 @@ std::vector<config::Section> run_sections() {
         {"particles", "tables", "Sets of charged particles to swim."},
         {"clusters", "tables", "Bodies of several charges, such as molecules."},
         {"swim", "table", "How particles move, and where their tracks end."},
-        {"fit", "table", "Tracks to fit to wire hits."},
+        {"fit", "table", "Tracks to fit to hits on wires and planes."},
         {"tally", "tables", "Maps of particle flux."},
         {"checkpoint", "table", "When to save the run, so that it can be resumed."}}},
       {"mesh",

@@ -27,28 +27,31 @@ SwimRun::Set::Set(const simulation::CaseSettings& all, std::size_t own_number,
                   const std::filesystem::path& folder, const parallel::Communicator& ranks, Log& log)
     : settings(all.particles[own_number]),
       number(static_cast<int>(own_number)),
+      key{all.seed, own_number},
       source(open_particles(settings, all.seed, number, ranks, log)),
       results(settings, folder, ranks) {}
 
 SwimRun::SwimRun(const simulation::CaseSettings& settings, const particles::AppliedFields& fields,
-                 const particles::DeviceFields& on_device, device::Backend backend,
+                 const particles::DeviceFields& on_device, const particles::Matter& matter,
                  const std::filesystem::path& folder, const parallel::Communicator& ranks, Log& log)
     : rules_(settings.swim),
       fields_(fields),
       on_device_(on_device),
+      matter_(matter),
       ranks_(ranks),
       log_(log),
       coverage_(fields, on_device),
       folder_(folder) {
   ranks.together([&] {
     for (const particles::ScreensSettings& each : settings.screens) {
-      screens_.emplace_back(each, rules_, fields, settings.solver.precision == dg::Precision::float64,
+      screens_.emplace_back(each, rules_, fields, matter, settings.solver.precision == dg::Precision::float64,
                             on_device.device());
     }
   });
   // A run can stop only between rounds, so on the CPU they start small. A GPU needs large ones to be busy.
-  const double first_round =
-      backend == device::Backend::cuda ? 1 : std::min(1.0, ranks.max(omp_get_max_threads()) / 1024);
+  const double first_round = on_device.device().backend() == device::Backend::cuda
+                                 ? 1
+                                 : std::min(1.0, ranks.max(omp_get_max_threads()) / 1024);
   for (std::size_t number = 0; number < settings.particles.size(); ++number) {
     sets_.emplace_back(settings, number, folder, ranks, log).source->place().round_size = first_round;
   }
@@ -56,24 +59,29 @@ SwimRun::SwimRun(const simulation::CaseSettings& settings, const particles::Appl
 
 bool SwimRun::swim_round(Set& set, particles::SwimEngine& engine, TallyRun& tallies) {
   const Stopwatch clock;
-  std::optional<particles::ParticleBatch> batch = set.source->next();
-  if (!batch) return false;
+  particles::ParticleBatch* const batch = set.source->next();
+  if (batch == nullptr) return false;
   const bool needs_starts = set.settings.has_trajectories || tallies.scores(set.settings.name);
   const std::vector<particles::Swimmer> starts =
       needs_starts ? batch->swimmers : std::vector<particles::Swimmer>{};
   ranks_.together([&] {
     for (particles::SwimScreens& each : screens_) {
-      if (each.settings().takes(set.number)) each.score(*batch);
+      if (each.settings().takes(set.number)) each.score(*batch, set.key);
     }
     engine.swim(batch->swimmers);
   });
   set.results.add(starts, *batch, engine);
   tallies.score(set.settings.name, starts, *batch, engine);
+  std::int64_t* const statuses = set.statuses.data();
+  std::int64_t steps = 0, coarse = 0;
+#pragma omp parallel for reduction(+ : steps, coarse, statuses[:set.statuses.size()])
   for (const particles::Swimmer& swimmer : batch->swimmers) {
-    ++set.statuses[static_cast<int>(swimmer.status)];
-    set.steps += swimmer.tries;
-    set.coarse += swimmer.is_coarse ? 1 : 0;
+    ++statuses[static_cast<int>(swimmer.status)];
+    steps += swimmer.tries;
+    coarse += swimmer.is_coarse ? 1 : 0;
   }
+  set.steps += steps;
+  set.coarse += coarse;
 
   constexpr double short_seconds = 0.5;
   double& size = set.source->place().round_size;
@@ -84,7 +92,7 @@ bool SwimRun::swim_round(Set& set, particles::SwimEngine& engine, TallyRun& tall
 bool SwimRun::swim(TallyRun& tallies, std::vector<ParticleJob>& jobs, const std::function<bool()>& goes_on) {
   for (Set& set : sets_) {
     const Stopwatch clock;
-    particles::SwimEngine engine(rules_, fields_, on_device_);
+    particles::SwimEngine engine(rules_, fields_, on_device_, matter_, set.key);
     for (Stopwatch since_report; swim_round(set, engine, tallies);) {
       if (!goes_on()) return false;
       if (since_report.seconds() < (log_.is_live() ? 0.5 : 10)) continue;

@@ -21,7 +21,7 @@ class SwimRun {
  public:
   /// Opens the particles' sources, and the drafts of their results. All arguments must outlive it.
   SwimRun(const simulation::CaseSettings& settings, const particles::AppliedFields& fields,
-          const particles::DeviceFields& on_device, device::Backend backend,
+          const particles::DeviceFields& on_device, const particles::Matter& matter,
           const std::filesystem::path& folder, const parallel::Communicator& ranks, Log& log);
 
   /// Returns false as soon as `goes_on` does, which it asks after each round.
@@ -37,6 +37,7 @@ class SwimRun {
 
     const particles::ParticleSettings& settings;
     int number;
+    particles::RandomKey key;
     std::unique_ptr<particles::ParticleSource> source;
     particles::ParticleResults results;
     // Each rank has a share of these.
@@ -50,6 +51,7 @@ class SwimRun {
   const particles::SwimSettings& rules_;
   const particles::AppliedFields& fields_;
   const particles::DeviceFields& on_device_;
+  const particles::Matter& matter_;
   const parallel::Communicator& ranks_;
   Log& log_;
   particles::ModeCoverage coverage_;

@@ -1,22 +1,19 @@
 #include "studies/tracking.hpp"
 
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 #include "core/text.hpp"
-#include "fit/fit_results.hpp"
 #include "particles/beams/crest.hpp"
 #include "particles/tracking/swim_rules.hpp"
 #include "simulation/case_requirements.hpp"
 #include "simulation/model/memory_room.hpp"
 #include "simulation/model/placement.hpp"
 #include "studies/cluster_run.hpp"
+#include "studies/fit_run.hpp"
 #include "studies/swim_run.hpp"
 
 namespace curlew::studies {
 namespace {
-
-namespace fs = std::filesystem;
 
 class TrackingStudy final : public Study {
  public:
@@ -28,8 +25,11 @@ class TrackingStudy final : public Study {
         ranks_(ranks),
         log_(log),
         device_(std::move(device)),
-        fields_(load_tuned_fields(settings.applied_fields, settings.particles, settings.swim, settings.seed,
-                                  ranks, log)),
+        material_mesh_(load_material_mesh(settings.swim, ranks, log)),
+        matter_(
+            ranks.make_together([&] { return particles::Matter(settings.swim, material_mesh_, *device_); })),
+        fields_(load_tuned_fields(settings.applied_fields, settings.particles, settings.swim, material_mesh_,
+                                  settings.seed, ranks, log)),
         on_device_(
             ranks.make_together([&] { return particles::DeviceFields(fields_, is_double(), *device_); })),
         tallies_(settings.tallies, is_double(), *device_, ranks, log),
@@ -41,7 +41,8 @@ class TrackingStudy final : public Study {
             finest_in_single * std::min(1.0, length_of_tracks(settings.swim))) {
       log.warn(R"(single precision cannot meet this tolerance. Set precision = "double" under [solver].)");
     }
-    if (settings.fit) fit_input_ = ranks.make_together([&] { return read_fit_input(*settings.fit, ranks); });
+    if (settings.fit)
+      fits_.emplace(*settings.fit, fit::FitSetup{settings.swim, fields_, on_device_, matter_}, ranks, log);
   }
 
   device::Backend backend() const override { return device_->backend(); }
@@ -49,22 +50,24 @@ class TrackingStudy final : public Study {
 
   ExitStatus run(simulation::RunStorage& storage) override {
     clusters_.open(storage.workplace());
-    swims_.emplace(settings_, fields_, on_device_, device_->backend(), storage.workplace(), ranks_, log_);
-    if (checkpoints_.resumed()) serialize_swims_and_tallies(*checkpoints_.resumed());
+    swims_.emplace(settings_, fields_, on_device_, matter_, storage.workplace(), ranks_, log_);
+    if (fits_) fits_->open(storage.workplace());
+    if (checkpoints_.resumed()) serialize_jobs(*checkpoints_.resumed());
     steps_saved_ = steps_seen_ = steps();
 
-    const bool is_done = work(storage.workplace());
+    const bool is_done = work();
     storage.begin();
     if (!is_done) return ExitStatus::stopped;
     swims_->commit();
-    if (fit_results_) fit_results_->commit();
+    if (fits_) fits_->commit();
     tallies_.write(storage.workplace());
     clusters_.commit();
     return ExitStatus::done;
   }
 
   std::int64_t steps() const override {
-    return swims_->particles_done() + clusters_.steps() + tallies_.histories_read();
+    return swims_->particles_done() + clusters_.steps() + tallies_.histories_read() +
+           (fits_ ? fits_->tracks_done() : 0);
   }
   std::string describe_effort(double wall_seconds) const override {
     return " in " + format_duration(wall_seconds);
@@ -80,16 +83,16 @@ class TrackingStudy final : public Study {
 
  private:
   /// Returns false if it was stopped, with a checkpoint.
-  bool work(const fs::path& folder) {
+  bool work() {
     const auto goes_on = [&] { return pause(false); };
     if (!swims_->swim(tallies_, jobs_, goes_on)) return false;
     if (!clusters_.move(jobs_, [&](bool is_the_end) { return pause(is_the_end); })) return false;
     if (!tallies_.score_files(goes_on)) return false;
-    if (schedule_.saves_the_end() && (settings_.clusters.empty() || tallies_.histories_read() > 0)) {
+    if (fits_ && !fits_->fit(jobs_, goes_on)) return false;
+    if (schedule_.saves_the_end() && (settings_.clusters.empty() || tallies_.histories_read() > 0 || fits_)) {
       save();
     }
 
-    if (settings_.fit) fit(*settings_.fit, folder);
     tally_reports_ = tallies_.conclude();
     return true;
   }
@@ -109,12 +112,12 @@ class TrackingStudy final : public Study {
     if (std::exchange(steps_saved_, steps()) == steps()) return;
     const auto serialize = [&](const checkpoint::State& state) {
       clusters_.save(state);
-      serialize_swims_and_tallies(state);
+      serialize_jobs(state);
     };
     schedule_.save([&] { checkpoints_.save(steps(), serialize); }, log_);
   }
 
-  void serialize_swims_and_tallies(const checkpoint::State& state) {
+  void serialize_jobs(const checkpoint::State& state) {
     double end_time = settings_.swim.end_time;
     if (!settings_.particles.empty()) state.common("end_time", end_time);
     ranks_.together([&] {
@@ -122,24 +125,7 @@ class TrackingStudy final : public Study {
     });
     swims_->serialize(state / "swims");
     tallies_.serialize(state / "tallies");
-  }
-
-  void fit(const fit::FitSettings& settings, const fs::path& folder) {
-    const Stopwatch clock;
-    const fit::Fits fits = ranks_.make_together(
-        [&] { return fit::Fits(fit_input_, settings.hypotheses, settings_.swim, fields_, on_device_); });
-    fit_results_.emplace(settings, fit_input_, fits, folder, ranks_);
-    std::vector<std::int64_t> counts(fit::fit_status_names.size());
-    for (std::int64_t track = 0; track < std::ssize(fit_input_.guesses); ++track) {
-      ++counts[static_cast<int>(fits.result(track, std::max(0, fits.best(track))).status)];
-    }
-    ranks_.sum_to_root(counts);
-    jobs_.push_back(
-        {settings.name, "tracks", {}, std::nullopt, ranks_.max(fits.kernel_seconds()), clock.seconds()});
-    note_statuses(jobs_.back(), counts, fit::fit_status_names, log_);
-    warn_of(jobs_.back(), std::reduce(counts.begin() + 1, counts.end()),
-            "could not be fitted. The column \"status\" says why.", log_);
-    fits.warn_of_misses(ranks_, log_);
+    if (fits_ && state.has("fits/done")) fits_->serialize(state / "fits");
   }
 
   const simulation::CaseSettings& settings_;
@@ -148,13 +134,14 @@ class TrackingStudy final : public Study {
   const parallel::Communicator& ranks_;
   Log& log_;
   std::unique_ptr<device::Device> device_;
+  particles::MaterialMesh material_mesh_;
+  particles::Matter matter_;
   particles::AppliedFields fields_;
   particles::DeviceFields on_device_;
   TallyRun tallies_;
   ClusterRun clusters_;
   std::optional<SwimRun> swims_;  // once there is a folder
-  fit::FitInput fit_input_;
-  std::optional<fit::FitResults> fit_results_;
+  std::optional<FitRun> fits_;
   std::vector<tally::TallyReport> tally_reports_;
   std::vector<ParticleJob> jobs_;
   std::int64_t steps_seen_ = 0, steps_saved_ = 0;

@@ -63,7 +63,7 @@ std::vector<double> numbers_in(const std::string& content) {
   const std::array columns = file.require_vector("", "", quantity::length);
   std::vector<double> numbers;
   file.for_each_row(file.begin(), file.end(), [&](const CsvRow& row) {
-    for (const CsvColumn& column : columns) numbers.push_back(row.number(column));
+    for (const TableColumn& column : columns) numbers.push_back(row.number(column));
   });
   return numbers;
 }

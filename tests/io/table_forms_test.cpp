@@ -41,7 +41,7 @@ Numbers particles_in(const std::filesystem::path& file) {
       "case.toml", {});
   Numbers numbers;
   const auto source = open_particles(settings.particles.at(0), 0, 0, Communicator::world(), log);
-  const ParticleBatch batch = source->next().value();
+  const ParticleBatch batch = *source->next();
   for (std::size_t i = 0; i < batch.labels.size(); ++i) {
     append(numbers, batch.swimmers[i].state.position);
     append(numbers, batch.swimmers[i].state.momentum);

@@ -153,10 +153,10 @@ class Benchmark {
             time_coupled_particles(precision, is_two_way, device_->backend(), ranks_));
       }
     } else {
-      result.particle_rates.push_back((part == BenchmarkPart::swim ? time_swims
-                                       : part == BenchmarkPart::fit
-                                           ? time_fits
-                                           : time_clusters)(precision, *device_, ranks_));
+      const auto time = part == BenchmarkPart::swim  ? time_swims
+                        : part == BenchmarkPart::fit ? time_fits
+                                                     : time_clusters;
+      std::ranges::copy(time(precision, *device_, ranks_), std::back_inserter(result.particle_rates));
     }
   }
 

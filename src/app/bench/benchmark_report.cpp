@@ -97,11 +97,12 @@ std::string benchmark_as_table(const BenchmarkResult& result) {
                          rate.share_of_roofline ? fmt::format("{:.0f}%", 100 * *rate.share_of_roofline) : "",
                          format_quantity(rate.device_bytes, "B"));
   }
-  if (!result.particle_rates.empty()) table += "\ntask      precision  M particles or fits/s  G steps/s\n";
+  if (!result.particle_rates.empty())
+    table += "\ntask                  precision  M particles or fits/s  G steps/s\n";
   for (const ParticleRate& rate : result.particle_rates) {
     table +=
-        fmt::format("{:8}  {:9}  {:21.4g}{}\n", rate.task, name_of(rate.precision, dg::precision_names),
-                    1e-6 * rate.items_per_second,
+        fmt::format("{:20}  {:9}  {:21.4g}{}\n", rate.task + " " + rate.variant,
+                    name_of(rate.precision, dg::precision_names), 1e-6 * rate.items_per_second,
                     rate.steps_per_second ? fmt::format("  {:9.4g}", 1e-9 * *rate.steps_per_second) : "");
   }
   if (!result.tally_rates.empty()) table += "\ntally on      cells  precision  errors  G crossings/s\n";
@@ -158,7 +159,8 @@ std::string benchmark_as_json(const BenchmarkResult& result) {
     results::Json entry{{"precision", name_of(rate.precision, dg::precision_names)},
                         {rate.steps_per_second ? "particles_per_s" : "fits_per_s", rate.items_per_second}};
     if (rate.steps_per_second) entry["steps_per_s"] = *rate.steps_per_second;
-    report[rate.task].push_back(entry);
+    if (!rate.variant.empty()) entry["variant"] = rate.variant;
+    report[rate.variant.empty() ? rate.task : rate.task + "_variants"].push_back(entry);
   }
   for (const TallyRate& rate : result.tally_rates) {
     report["tally"].push_back({{"on", rate.cells},

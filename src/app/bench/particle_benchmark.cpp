@@ -19,22 +19,29 @@ namespace {
 
 bool is_gpu(const device::Device& device) { return device.backend() == device::Backend::cuda; }
 
-/// A solenoid of 2 T and 3.5 m, as a map of 81 × 401 nodes an inch apart.
-particles::AppliedFields model_solenoid() {
+/// A solenoid of 2 T and 3.5 m: the field on the axis of a thin coil, and the radial field that goes with it.
+Vec3<double> solenoid_field(double x, double y, double z) {
+  Vec3<double> field{};
+  for (const double side : {-1, 1}) {
+    const double distance = std::hypot(z + 1.75 * side, 1),
+                 outward = -1 / (2 * distance * distance * distance);
+    field = field + side * Vec3<double>{x * outward, y * outward, (z + 1.75 * side) / distance};
+  }
+  return field;
+}
+
+/// Its nodes are an inch apart: 81 × 401 in r and z, or 51 × 51 × 201 in x, y and z.
+particles::AppliedFields model_solenoid(bool is_cylindrical = true, bool is_cubic = false) {
   constexpr double inch = 0.0254;
-  particles::FieldMap map{.is_cylindrical = true, .rotation = Tensor::identity()};
-  map.grid.axes[1] = {0};
-  for (int i = -80; i <= 80; ++i) map.grid.axes[0].push_back(i * inch);
-  for (int k = -200; k <= 200; ++k) map.grid.axes[2].push_back(k * inch);
-  // The field on the axis of a thin coil, and the radial field that goes with it.
-  for (const double r : map.grid.axes[0]) {
-    for (const double z : map.grid.axes[2]) {
-      Vec3<double>& field = map.grid.values.emplace_back();
-      for (const double side : {-1, 1}) {
-        const double distance = std::hypot(z + 1.75 * side, 1);
-        field = field + side * Vec3<double>{-r / (2 * distance * distance * distance), 0,
-                                            (z + 1.75 * side) / distance};
-      }
+  particles::FieldMap map{
+      .is_cylindrical = is_cylindrical, .is_cubic = is_cubic, .rotation = Tensor::identity()};
+  const std::array halves = is_cylindrical ? std::array{80, 0, 200} : std::array{25, 25, 100};
+  for (int axis = 0; axis < 3; ++axis) {
+    for (int i = -halves[axis]; i <= halves[axis]; ++i) map.grid.axes[axis].push_back(i * inch);
+  }
+  for (const double x : map.grid.axes[0]) {
+    for (const double y : map.grid.axes[1]) {
+      for (const double z : map.grid.axes[2]) map.grid.values.push_back(solenoid_field(x, y, z));
     }
   }
   return {.maps = {std::move(map)}};
@@ -69,18 +76,17 @@ tally::GridEdges even_edges(int cells) {
 
 }  // namespace
 
-ParticleRate time_swims(dg::Precision precision, device::Device& device,
-                        const parallel::Communicator& ranks) {
-  const particles::AppliedFields fields = model_solenoid();
+std::vector<ParticleRate> time_swims(dg::Precision precision, device::Device& device,
+                                     const parallel::Communicator& ranks) {
   const particles::SwimSettings settings{
       .tolerance = 1e-6,
       .max_path = 20,
       .radius = 0.58,
       .inside = {{-Bounds::infinity, -Bounds::infinity, -1.75}, {Bounds::infinity, Bounds::infinity, 2}}};
-  std::vector<particles::Swimmer> swimmers(is_gpu(device) ? 1 << 21 : 1 << 15);
+  std::vector<particles::Swimmer> starts(is_gpu(device) ? 1 << 21 : 1 << 14);
   std::mt19937 random(ranks.rank());
   std::normal_distribution<double> across(0, 2e8);
-  for (particles::Swimmer& swimmer : swimmers) {
+  for (particles::Swimmer& swimmer : starts) {
     swimmer = {{{0, 0, -1.25},
                 {across(random), across(random), std::uniform_real_distribution(5e8, 3e9)(random)},
                 0,
@@ -88,20 +94,28 @@ ParticleRate time_swims(dg::Precision precision, device::Device& device,
                1,
                particles::find_species("pi")->mass};
   }
-  const double seconds = ranks.max(ranks.make_together([&] {
-    const particles::DeviceFields on_device(fields, precision == dg::Precision::float64, device);
-    particles::SwimEngine engine(settings, fields, on_device);
-    engine.swim(swimmers);
-    return engine.kernel_seconds();
-  }));
-  double steps = 0;
-  for (const particles::Swimmer& swimmer : swimmers) steps += static_cast<double>(swimmer.tries);
-  return {"swim", precision, ranks.sum(static_cast<double>(swimmers.size())) / seconds,
-          ranks.sum(steps) / seconds};
+  std::vector<ParticleRate> rates;
+  for (const std::string variant : {"", "cubic", "x-y-z", "x-y-z cubic"}) {
+    const particles::AppliedFields fields =
+        model_solenoid(!variant.starts_with("x-y-z"), variant.ends_with("cubic"));
+    std::vector<particles::Swimmer> swimmers = starts;
+    const double seconds = ranks.max(ranks.make_together([&] {
+      const particles::DeviceFields on_device(fields, precision == dg::Precision::float64, device);
+      const particles::Matter none(settings, {}, device);
+      particles::SwimEngine engine(settings, fields, on_device, none, std::nullopt);
+      engine.swim(swimmers);
+      return engine.kernel_seconds();
+    }));
+    double steps = 0;
+    for (const particles::Swimmer& swimmer : swimmers) steps += static_cast<double>(swimmer.tries);
+    rates.push_back({"swim", variant, precision, ranks.sum(static_cast<double>(swimmers.size())) / seconds,
+                     ranks.sum(steps) / seconds});
+  }
+  return rates;
 }
 
-ParticleRate time_clusters(dg::Precision precision, device::Device& device,
-                           const parallel::Communicator& ranks) {
+std::vector<ParticleRate> time_clusters(dg::Precision precision, device::Device& device,
+                                        const parallel::Communicator& ranks) {
   simulation::CaseSettings water = simulation::parse_case(R"(length_unit = "nm"
       swim = { time_step = "2 fs", end_time = "1 ps" }
       [[clusters]]
@@ -124,31 +138,43 @@ ParticleRate time_clusters(dg::Precision precision, device::Device& device,
   set->advance(grid.steps, true);
   set->means();
   const double rate = static_cast<double>(settings.count) / ranks.max(clock.seconds());
-  return {"clusters", precision, rate, rate * static_cast<double>(grid.steps)};
+  return {{"clusters", "", precision, rate, rate * static_cast<double>(grid.steps)}};
 }
 
-ParticleRate time_fits(dg::Precision precision, device::Device& device, const parallel::Communicator& ranks) {
+std::vector<ParticleRate> time_fits(dg::Precision precision, device::Device& device,
+                                    const parallel::Communicator& ranks) {
   const particles::AppliedFields fields = model_solenoid();
   const std::vector<particles::Species> pion{*particles::find_species("pi")};
-  const particles::SwimSettings settings{.tolerance = 1e-6};
-  const fit::FitInput few = fit::model_chamber(2000, pion[0], 3e8, 2e9, fields, settings).input;
-  fit::FitInput many{.wires = few.wires};
-  for (int copy = 0; copy < (is_gpu(device) ? 200 : 2); ++copy) {
-    for (fit::Guess guess : few.guesses) {
-      guess.first_hit += std::ssize(many.hits);
-      many.guesses.push_back(guess);
+  // Argon with 2% of a radiation length along the chamber's radius.
+  const std::string gas = R"(swim.material = [{ inside = { radius = 2 }, name = "argon", density = 7 }])";
+  std::vector<ParticleRate> rates;
+  for (const std::string variant : {"", "in material"}) {
+    const particles::SwimSettings settings =
+        simulation::parse_case("swim.tolerance = 1e-6\n" + (variant.empty() ? "" : gas), "benchmark", {})
+            .swim;
+    const fit::FitInput few = fit::model_chamber(2000, pion[0], 3e8, 2e9, fields, settings).input;
+    fit::FitInput many{.sensors = few.sensors};
+    for (int copy = 0; copy < (is_gpu(device) ? 250 : 2); ++copy) {
+      for (fit::Guess guess : few.guesses) {
+        guess.first_hit += std::ssize(many.hits);
+        many.guesses.push_back(guess);
+      }
+      many.hits.insert(many.hits.end(), few.hits.begin(), few.hits.end());
     }
-    many.hits.insert(many.hits.end(), few.hits.begin(), few.hits.end());
+    fit::FitCounts counts;
+    const double seconds = ranks.max(ranks.make_together([&] {
+      const particles::DeviceFields on_device(fields, precision == dg::Precision::float64, device);
+      const particles::Matter matter(settings, {}, device);
+      fit::Fitter fitter(many, pion, std::nullopt, {settings, fields, on_device, matter});
+      fitter.fit(0, std::ssize(few.guesses));  // A kernel is loaded at its first launch.
+      const double loading = fitter.kernel_seconds();
+      counts.add(fitter.fit_all());
+      return fitter.kernel_seconds() - loading;
+    }));
+    rates.push_back({"fit", variant, precision, ranks.sum(static_cast<double>(counts.statuses[0])) / seconds,
+                     std::nullopt});
   }
-  const fit::Fits fits = ranks.make_together([&] {
-    const particles::DeviceFields on_device(fields, precision == dg::Precision::float64, device);
-    const fit::Fits first(few, pion, settings, fields, on_device);  // a kernel is loaded at its first launch
-    return fit::Fits(many, pion, settings, fields, on_device);
-  });
-  const auto converged =
-      std::ranges::count(fits.distinct(), fit::FitStatus::converged, &fit::FitResult::status);
-  return {"fit", precision, ranks.sum(static_cast<double>(converged)) / ranks.max(fits.kernel_seconds()),
-          std::nullopt};
+  return rates;
 }
 
 std::vector<TallyRate> time_tallies(dg::Precision precision, device::Device& device,

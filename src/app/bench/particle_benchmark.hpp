@@ -9,18 +9,21 @@ namespace curlew::app {
 /// A rate over all ranks, counting kernel time only.
 struct ParticleRate {
   std::string task;
+  std::string variant;  ///< empty for the plainest case
   dg::Precision precision;
   double items_per_second;  ///< particles, or converged fits
   std::optional<double> steps_per_second;
 };
 
-/// Pions through a model solenoid. All ranks must call each.
-ParticleRate time_swims(dg::Precision precision, device::Device& device, const parallel::Communicator& ranks);
+/// Pions through a model solenoid, as maps of each kind. All ranks must call each.
+std::vector<ParticleRate> time_swims(dg::Precision precision, device::Device& device,
+                                     const parallel::Communicator& ranks);
 /// Rigid four-site water in a uniform E, with a bath.
-ParticleRate time_clusters(dg::Precision precision, device::Device& device,
-                           const parallel::Communicator& ranks);
-/// Tracks in the model chamber, inside that solenoid.
-ParticleRate time_fits(dg::Precision precision, device::Device& device, const parallel::Communicator& ranks);
+std::vector<ParticleRate> time_clusters(dg::Precision precision, device::Device& device,
+                                        const parallel::Communicator& ranks);
+/// Tracks in the model chamber, inside that solenoid, without material and with.
+std::vector<ParticleRate> time_fits(dg::Precision precision, device::Device& device,
+                                    const parallel::Communicator& ranks);
 
 /// A rate over all ranks, counting kernel time only.
 struct TallyRate {

@@ -8,6 +8,8 @@
 #include "particles/clusters/cluster_model.hpp"
 #include "particles/fields/device_fields.hpp"
 #include "particles/maps/map_survey.hpp"
+#include "particles/matter/matter.hpp"
+#include "particles/matter/stopping_power.hpp"
 #include "particles/tracking/particle_source.hpp"
 #include "studies/tally_run.hpp"
 #include "tally/particle_types.hpp"
@@ -83,12 +85,30 @@ void describe(const particles::AppliedFields& fields, const std::vector<Point>& 
   }
 }
 
+void describe_materials(const particles::SwimSettings& swim, const parallel::Communicator& ranks, Log& log,
+                        Report& report) {
+  load_material_mesh(swim, ranks, log);
+  for (int number = 0; const particles::MatterSettings& material : swim.materials) {
+    constexpr double beta_gamma = 3.5;  // near the least ionisation
+    const double mass = particles::find_species("mu")->mass;
+    const double loss = particles::energy_loss_of<double>(material.energy_loss)(beta_gamma * mass, 1, mass);
+    const std::optional<double>& length = material.radiation_length;
+    report.text += fmt::format(
+        "material {}: {}, and a minimum-ionising particle loses {}\n", number++,
+        length ? "its radiation length is " + format_quantity(*length, "m") : "it does not scatter",
+        format_quantity(loss, "eV/m"));
+    report.json["materials"].push_back(
+        {{"radiation_length_m", length ? results::Json(*length) : results::Json()},
+         {"least_loss_eV_per_m", loss}});
+  }
+}
+
 std::int64_t count_of(const particles::ParticleSettings& particles, const parallel::Communicator& ranks,
                       Log& log) {
   if (particles.source.count) return *particles.source.count;
   const std::unique_ptr<particles::ParticleSource> source = open_particles(particles, 0, 0, ranks, log);
   double count = 0;
-  while (const std::optional<particles::ParticleBatch> batch = source->next()) {
+  while (const particles::ParticleBatch* const batch = source->next()) {
     count += static_cast<double>(batch->labels.size());
   }
   return static_cast<std::int64_t>(ranks.sum(count));
@@ -180,17 +200,19 @@ Report check_particle_case(const simulation::CaseSettings& settings, const Check
     report.json["particles"][particles.name] = count;
   }
   if (settings.fit) {
-    const fit::FitInput input = ranks.make_together([&] { return read_fit_input(*settings.fit, ranks); });
+    const fit::FitInput input = ranks.make_together([&] { return read_fit_input(*settings.fit, 1, ranks); });
     const auto total = [&](std::size_t own) {
       return static_cast<std::int64_t>(ranks.sum(static_cast<double>(own)));
     };
     const std::int64_t tracks = total(input.guesses.size());
     const std::int64_t hits = total(input.hits.size());
-    report.text +=
-        fmt::format("{}: {}, {}, {}\n", settings.fit->name, counted(tracks, "track", "tracks"),
-                    counted(hits, "hit", "hits"), counted(std::ssize(input.wires), "wire", "wires"));
-    report.json.update({{"tracks", tracks}, {"hits", hits}, {"wires", input.wires.size()}});
+    const std::int64_t planes = (std::ssize(input.sensors) - input.wire_count) / 2;
+    report.text += fmt::format("{}: {}, {}, {}{}\n", settings.fit->name, counted(tracks, "track", "tracks"),
+                               counted(hits, "hit", "hits"), counted(input.wire_count, "wire", "wires"),
+                               settings.fit->planes ? ", " + counted(planes, "plane", "planes") : "");
+    report.json.update({{"tracks", tracks}, {"hits", hits}, {"wires", input.wire_count}, {"planes", planes}});
   }
+  describe_materials(settings.swim, ranks, log, report);
   for (const particles::ClusterSettings& set : settings.clusters) {
     const auto model = ranks.make_together([&] { return particles::ClusterModel<double>(set); });
     const auto by_ccma = std::ranges::count_if(model.groups, &particles::ConstraintGroup::has_matrix);

@@ -197,7 +197,7 @@ class SpectralColumn {
   }
 
  private:
-  std::optional<io::CsvColumn> site_, length_, frequency_, energy_;
+  std::optional<io::TableColumn> site_, length_, frequency_, energy_;
 };
 
 OpticalConstants read_columns(const io::CsvFile& file, const Origin& origin) {
@@ -221,7 +221,7 @@ OpticalConstants read_columns(const io::CsvFile& file, const Origin& origin) {
     }
     const double hertz = spectral.hertz_of(row);
     if (hertz == 0) return;  // No band reaches 0 Hz.
-    const auto add = [&](const io::CsvColumn& column, OpticalConstants::Curve& curve) {
+    const auto add = [&](const io::TableColumn& column, OpticalConstants::Curve& curve) {
       const double value = row.number_or_nan(column);
       if (std::isnan(value)) return;
       // refractiveindex.info rounds its wavelengths, so neighbouring rows may share one.

@@ -4,8 +4,8 @@
 
 #include "core/checksum.hpp"
 #include "core/text.hpp"
+#include "io/columns/hdf5_handle.hpp"
 #include "io/hdf5/hdf5_file.hpp"
-#include "io/hdf5/hdf5_handle.hpp"
 #include "parallel/owner_ranks.hpp"
 
 namespace curlew::io {

@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "core/checksum.hpp"
+#include "io/columns/hdf5_handle.hpp"
 #include "io/files/descriptor.hpp"
 #include "io/files/files.hpp"
 #include "io/hdf5/hdf5_file.hpp"
-#include "io/hdf5/hdf5_handle.hpp"
 
 namespace curlew::io {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "core/constants.hpp"
 #include "core/text.hpp"
+#include "io/columns/hdf5_handle.hpp"
 #include "io/files/files.hpp"
-#include "io/hdf5/hdf5_handle.hpp"
 
 namespace curlew::io {
 namespace {
@@ -190,11 +190,6 @@ void write_species(hid_t file, const PmdSpecies& own) {
 }
 
 }  // namespace
-
-bool is_hdf5(const std::filesystem::path& path) {
-  start_hdf5();
-  return std::filesystem::is_regular_file(path) && H5Fis_hdf5(path.c_str()) > 0;
-}
 
 std::vector<PmdSpecies> read_openpmd(const std::filesystem::path& path) {
   start_hdf5();

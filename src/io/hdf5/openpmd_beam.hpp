@@ -20,7 +20,6 @@ struct PmdSpecies {
   std::vector<double> charge, mass;
 };
 
-bool is_hdf5(const std::filesystem::path& path);
 /// Throws an Error with the reason alone, also if the file has several iterations.
 std::vector<PmdSpecies> read_openpmd(const std::filesystem::path& path);
 /// Writes the records of BeamPhysics.

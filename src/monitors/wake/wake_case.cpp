@@ -18,7 +18,7 @@ Point read_offset(const config::Value& value) {
 
 em::BunchProfile read_profile(const config::Value& value) {
   const io::CsvFile file(value.path(), value.origin(), {"s", "density"});
-  const io::CsvColumn place = file.require("s", quantity::length), density = file.require("density");
+  const io::TableColumn place = file.require("s", quantity::length), density = file.require("density");
   constexpr std::size_t most_rows = 10'000;
   std::map<double, double> rows;
   file.for_each_row(file.begin(), file.end(), [&](const io::CsvRow& row) {

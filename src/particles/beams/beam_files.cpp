@@ -1,6 +1,7 @@
 #include "particles/beams/beam_files.hpp"
 
 #include "core/text.hpp"
+#include "io/columns/column_file.hpp"
 #include "io/hdf5/openpmd_beam.hpp"
 #include "results/result_table.hpp"
 
@@ -19,6 +20,7 @@ std::vector<std::string> statuses_of_the_beam(const std::vector<std::string>& st
 }  // namespace
 
 std::optional<BeamFormat> beam_format_of(const std::filesystem::path& path, const Origin& origin) {
+  if (io::format_of_table(path) == io::TableFormat::hdf5) return std::nullopt;
   if (io::is_hdf5(path)) return BeamFormat::openpmd;
   return is_astra(path, origin) ? std::optional(BeamFormat::astra) : std::nullopt;
 }

@@ -13,8 +13,13 @@ namespace {
 /// The reference's final kinetic energy against the phase that is added to one field.
 class EnergyCurve {
  public:
-  EnergyCurve(AppliedFields fields, const RfField& last, const Swimmer& reference, const SwimSettings& swim)
-      : fields_(std::move(fields)), own_(last), reference_(reference), swim_(swim) {
+  EnergyCurve(AppliedFields fields, const RfField& last, const Swimmer& reference, const SwimSettings& swim,
+              const MaterialMesh& mesh)
+      : fields_(std::move(fields)),
+        own_(last),
+        reference_(reference),
+        swim_(swim),
+        matter_(swim, mesh, *host_) {
     const auto is_later_rf = [&](const FieldMap& map) { return map.frequency > 0; };
     fields_.maps.erase(std::remove_if(fields_.maps.begin() + static_cast<std::ptrdiff_t>(last.end_map),
                                       fields_.maps.end(), is_later_rf),
@@ -29,7 +34,7 @@ class EnergyCurve {
     const DeviceFields on_host(fields_, true, *host_);
     Swimmer own = reference_;
     try {
-      SwimEngine(swim_, fields_, on_host).swim({&own, 1});
+      SwimEngine(swim_, fields_, on_host, matter_, std::nullopt).swim({&own, 1});
     } catch (const InputError&) {
       return -Bounds::infinity;  // A wrong phase may throw it into a gap of a map.
     }
@@ -44,6 +49,7 @@ class EnergyCurve {
   const Swimmer& reference_;
   const SwimSettings& swim_;
   std::unique_ptr<device::Device> host_ = device::open_cpu();
+  Matter matter_;
   double turned_ = 0;
 };
 
@@ -87,7 +93,7 @@ std::optional<Swimmer> MeanParticle::over(const parallel::Communicator& ranks) {
 }
 
 void tune_to_the_crests(AppliedFields& fields, const std::optional<Swimmer>& reference, SwimSettings swim,
-                        Log& log) {
+                        const MaterialMesh& mesh, Log& log) {
   constexpr int most_steps = 100'000;  // At a wrong phase, a track may reach no end.
   swim.max_steps = std::min(swim.max_steps, most_steps);
   for (const RfField& field : fields.rf_fields) {
@@ -96,7 +102,7 @@ void tune_to_the_crests(AppliedFields& fields, const std::optional<Swimmer>& ref
       throw InputError(field.origin,
                        "a crest is that of the first [[particles]], and there are none to start with.");
     }
-    EnergyCurve energy(fields, field, *reference, swim);
+    EnergyCurve energy(fields, field, *reference, swim, mesh);
     const std::optional<double> peak = peak_of(energy);
     if (!peak) {
       throw InputError(field.origin,
@@ -113,19 +119,20 @@ void tune_to_the_crests(AppliedFields& fields, const std::optional<Swimmer>& ref
 
 AppliedFields load_tuned_fields(const std::vector<AppliedFieldSettings>& settings,
                                 const std::vector<ParticleSettings>& sets, const SwimSettings& swim,
-                                std::uint64_t seed, const parallel::Communicator& ranks, Log& log) {
+                                const MaterialMesh& mesh, std::uint64_t seed,
+                                const parallel::Communicator& ranks, Log& log) {
   AppliedFields fields = ranks.make_together([&] { return load_applied_fields(settings, log); });
   if (!fields.seeks_a_crest()) return fields;
   MeanParticle mean;
   Log quiet;
   const auto source = sets.empty() ? nullptr : open_particles(sets.front(), seed, 0, ranks, quiet);
-  for (std::optional<ParticleBatch> batch; source && (batch = source->next());) {
+  for (const ParticleBatch* batch = nullptr; source && (batch = source->next()) != nullptr;) {
     for (std::size_t i = 0; i < batch->swimmers.size(); ++i) {
       mean.add(batch->swimmers[i], batch->labels[i].weight);
     }
   }
   const std::optional<Swimmer> reference = mean.over(ranks);
-  ranks.together([&] { tune_to_the_crests(fields, reference, swim, log); });
+  ranks.together([&] { tune_to_the_crests(fields, reference, swim, mesh, log); });
   return fields;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "particles/fields/applied_fields.hpp"
+#include "particles/matter/matter.hpp"
 #include "particles/tracking/particle_source.hpp"
 
 namespace curlew::particles {
@@ -20,11 +21,12 @@ class MeanParticle {
 /// most energy. The RF fields that the case lists later are off meanwhile. Throws an InputError if there is
 /// no reference, or no crest.
 void tune_to_the_crests(AppliedFields& fields, const std::optional<Swimmer>& reference, SwimSettings swim,
-                        Log& log);
+                        const MaterialMesh& mesh, Log& log);
 
 /// The fields of a case without a mesh, tuned for its first set of particles. It is collective.
 AppliedFields load_tuned_fields(const std::vector<AppliedFieldSettings>& settings,
                                 const std::vector<ParticleSettings>& sets, const SwimSettings& swim,
-                                std::uint64_t seed, const parallel::Communicator& ranks, Log& log);
+                                const MaterialMesh& mesh, std::uint64_t seed,
+                                const parallel::Communicator& ranks, Log& log);
 
 }  // namespace curlew::particles

@@ -16,17 +16,17 @@ class StoredSource final : public ParticleSource {
     place_ = {0, std::ssize(beam_.particles)};
   }
 
-  std::optional<ParticleBatch> next() override {
-    if (place_.next == place_.end) return std::nullopt;
+  ParticleBatch* next() override {
+    if (place_.next == place_.end) return nullptr;
     const auto [first, end] = take_round(1 << 21);
     place_.particles = place_.next;
-    ParticleBatch batch;
-    for (const auto& [state, weight, id, species, is_alive] :
-         std::span(beam_.particles).subspan(first, end - first)) {
-      batch.swimmers.emplace_back(Swimmer{state, species->charge, species->mass}).state.time += delay_;
-      batch.labels.push_back({id, species, weight});
+    batch_.resize(end - first);
+    for (std::int64_t number = first; number < end; ++number) {
+      auto [state, weight, id, species, is_alive] = beam_.particles[number];
+      state.time += delay_;
+      batch_.set(number - first, number, state, {id, species, weight});
     }
-    return batch;
+    return &batch_;
   }
 
  private:

@@ -6,7 +6,7 @@
 
 namespace curlew::particles {
 
-void SwimScreens::score(const ParticleBatch& starts) {
+void SwimScreens::score(const ParticleBatch& starts, const RandomKey& key) {
   struct Group {
     std::vector<Swimmer> swimmers;
     std::vector<double> weights;
@@ -39,7 +39,9 @@ void SwimScreens::score(const ParticleBatch& starts) {
   }
 
   SwimSettings rules = swim_;
-  SwimEngine engine(rules, fields_, on_device_);
+  // A track that only material would end may fly past the screens, and is followed far beyond them.
+  if (!swim_.has_an_end()) rules.max_path = 1e3 * std::max({1.0, std::abs(z.front()), std::abs(z.back())});
+  SwimEngine engine(rules, fields_, on_device_, matter_, key);
   while (!waiting.empty()) {
     const std::ptrdiff_t ahead = waiting.begin()->first;
     Group group = std::move(waiting.extract(waiting.begin()).mapped());

@@ -12,16 +12,17 @@ namespace curlew::particles {
 class SwimScreens {
  public:
   SwimScreens(const ScreensSettings& screens, const SwimSettings& swim, const AppliedFields& fields,
-              bool in_double, device::Device& device)
+              const Matter& matter, bool in_double, device::Device& device)
       : screens_(screens),
         swim_(swim),
         fields_(fields),
+        matter_(matter),
         on_device_(fields, in_double, device),
         sums_(screens.z.size()) {}
 
   const ScreensSettings& settings() const { return screens_; }
   /// Takes one round's initial states. It does not communicate.
-  void score(const ParticleBatch& starts);
+  void score(const ParticleBatch& starts, const RandomKey& key);
 
   // These two are collective.
   void serialize(const checkpoint::State& state) { state.sums("moments", numbers_in(sums_)); }
@@ -33,6 +34,7 @@ class SwimScreens {
   const ScreensSettings& screens_;
   const SwimSettings& swim_;
   const AppliedFields& fields_;
+  const Matter& matter_;
   DeviceFields
       on_device_;  // of its own, so that these pieces of tracks do not count as tracks that miss a mode
   std::vector<BeamMoments> sums_;

@@ -1,10 +1,9 @@
 #include "particles/clusters/clusters.hpp"
 
-#include <fmt/compile.h>
+#include <fmt/format.h>
 
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
-#include "parallel/threaded_rows.hpp"
 #include "particles/clusters/cluster_motion.hpp"
 
 namespace curlew::particles {
@@ -55,10 +54,13 @@ void Clusters::serialize(const checkpoint::State& state, const monitors::Pause& 
 
 void Clusters::open(const std::filesystem::path& folder) {
   folder_ = folder;
-  means_.emplace(folder / (settings_.name + "_means.csv"),
-                 "time_s,clusters,dipole_x_C_m,dipole_y_C_m,dipole_z_C_m,kinetic_J,dipole_energy_J,energy_J,"
-                 "temperature_K\n",
-                 context_.ranks);
+  means_.emplace(
+      folder / (settings_.name + "_means"), io::TableFormat::csv,
+      parallel::table_columns(
+          {},
+          "time_s,clusters,dipole_x_C_m,dipole_y_C_m,dipole_z_C_m,kinetic_J,dipole_energy_J,energy_J,"
+          "temperature_K"),
+      0, context_.ranks);
   const std::optional<checkpoint::State> resumed = std::exchange(resumed_, std::nullopt);
   if (!resumed) return;
   if (resumed->version() >= 2) {
@@ -104,10 +106,12 @@ void Clusters::run(std::int64_t first, const std::function<bool(std::int64_t)>& 
 void Clusters::add_row(double time, const ClusterMeans& means) {
   if (rows_++ == 0) first_ = means;
   last_ = means;
-  const auto& [count, dipole, kinetic, in_the_field, temperature] = means;
-  const std::array row{
-      time, count, dipole.x, dipole.y, dipole.z, kinetic, in_the_field, kinetic + in_the_field, temperature};
-  means_->append(context_.ranks.is_root() && count > 0 ? fmt::format("{}\n", fmt::join(row, ",")) : "");
+  means_->append(context_.ranks.is_root() && means.count > 0 ? 1 : 0,
+                 [&](std::int64_t /*index*/, parallel::TableRows& row) {
+                   const auto& [count, dipole, kinetic, in_the_field, temperature] = means;
+                   row(time, count, dipole.x, dipole.y, dipole.z, kinetic, in_the_field,
+                       kinetic + in_the_field, temperature);
+                 });
 }
 
 void Clusters::write_trajectories() const {
@@ -138,15 +142,18 @@ void Clusters::close(std::int64_t instant, Log& log) {
   if (instant < grid_.steps) return;  // The leapfrog velocities are not synchronised here.
 
   const std::vector<SiteRecord> records = set_->records(settings_.count);
-  parallel::OrderedFile file(folder_ / (settings_.name + ".csv"),
-                             "cluster,site,x_m,y_m,z_m,vx_m_per_s,vy_m_per_s,vz_m_per_s,time_s,status\n",
-                             ranks);
-  file.append(parallel::format_rows(std::ssize(records), [&](std::int64_t i, fmt::appender out) {
+  parallel::TableWriter file(
+      folder_ / settings_.name, io::TableFormat::csv,
+      parallel::table_columns({parallel::integer_column("cluster"), parallel::word_column("site", {})},
+                              "x_m,y_m,z_m,vx_m_per_s,vy_m_per_s,vz_m_per_s,time_s",
+                              {parallel::word_column("status", {})}),
+      0, ranks);
+  file.append(std::ssize(records), [&](std::int64_t i, parallel::TableRows& row) {
     constexpr std::array statuses{"time_limit", "absorbed", "started_outside"};
     const auto& [cluster, site, status, is_coarse, x, v, time] = records[i];
-    fmt::format_to(out, FMT_COMPILE("{},{},{},{},{},{},{},{},{},{}\n"), cluster, settings_.sites[site].name,
-                   x.x, x.y, x.z, v.x, v.y, v.z, time, statuses[static_cast<int>(status)]);
-  }));
+    row(cluster, settings_.sites[site].name, x.x, x.y, x.z, v.x, v.y, v.z, time,
+        statuses[static_cast<int>(status)]);
+  });
   file.commit();
 
   log.info(last_.count == 0

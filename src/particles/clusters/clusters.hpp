@@ -5,7 +5,7 @@
 #include "config/requirements.hpp"
 #include "io/vtk/polylines.hpp"
 #include "monitors/participant.hpp"
-#include "parallel/ordered_file.hpp"
+#include "parallel/table_writer.hpp"
 #include "particles/clusters/cluster_set.hpp"
 #include "results/dataset.hpp"
 
@@ -47,7 +47,7 @@ class Clusters final : public monitors::Participant {
   std::filesystem::path folder_;
   std::unique_ptr<ClusterSet> set_;
   std::optional<parallel::SharedError> failure_;
-  std::optional<parallel::OrderedFile> means_;
+  std::optional<parallel::TableWriter> means_;
   std::optional<checkpoint::State> resumed_;  // the checkpoint, until `open` has read it
   std::int64_t rows_ = 0;
   ClusterMeans first_{}, last_{};

@@ -165,7 +165,7 @@ class ParticleLoader {
   void locate_all() {
     const mesh::Locator locator(part);
     const auto source = open_particles(settings, setup_.seed, set_, ranks, setup_.log);
-    while (const std::optional<ParticleBatch> batch = source->next()) {
+    while (const ParticleBatch* const batch = source->next()) {
       number_kinds(batch->labels);
       std::vector<Point> positions;
       positions.reserve(batch->swimmers.size());

@@ -228,22 +228,33 @@ struct GeneralField {
   }
 };
 
-/// The fast path for the commonest case: one uniform, bilinear r-z map of B with no kinks. Each thread caches
+/// The fast path for the commonest case: one uniform r-z map of B with no kinks. Each thread caches
 /// its last cell in registers, since a step's stages mostly share a cell, and lanes seldom do.
-template <class T>
-struct SolenoidField {
+template <class T, int degree>
+struct PolynomialSolenoidField {
   using Real = T;
   static constexpr bool is_uniform = false, is_general = false;
   static constexpr bool may_have_e = false;
 
-  /// The coefficients of 1, r, z and r z, where r and z go from 0 to 1 across the cell.
-  struct alignas(16) Cell {
-    T radial[4], axial[4];
+  /// One component in one cell, across which r and z go from 0 to 1.
+  struct alignas(16) Polynomial {
+    T coefficients[degree + 1][degree + 1];  ///< by the power of z, and then of r
+
+    CURLEW_HOST_DEVICE T operator()(T r, T z) const {
+      T sum = 0;
+      CURLEW_UNROLL
+      for (int k = degree; k >= 0; --k) {
+        T row = coefficients[k][degree];
+        CURLEW_UNROLL
+        for (int i = degree - 1; i >= 0; --i) row = coefficients[k][i] + r * row;
+        sum = k == degree ? row : row + z * sum;
+      }
+      return sum;
+    }
   };
 
-  /// The same coefficients for Bφ. Few maps have any, so they are not cached in registers.
-  struct alignas(16) Twist {
-    T azimuthal[4];
+  struct Cell {
+    Polynomial radial, axial;
   };
 
   /// Coordinates along an axis are measured in cells.
@@ -258,8 +269,9 @@ struct SolenoidField {
   Axis radial, axial;
   Vec3<T> origin;  ///< of both axes
   T few_cells;
-  const Cell* cells;         ///< [r][z], and then a cell of zeros for points outside the map
-  const Twist* twists;       ///< indexed as `cells`; null if there is no Bφ
+  const Cell* cells;  ///< [r][z], and then a cell of zeros for points outside the map
+  const Polynomial*
+      twists;  ///< Bφ, indexed as `cells`. Few maps have any, so it is not cached, and may be null.
   const MapSeams<T>* seams;  ///< relative to `origin`
   int last_index = -1;
   Cell last{};
@@ -279,12 +291,10 @@ struct SolenoidField {
     }
     const T r = across - static_cast<T>(i);
     const T z = along - static_cast<T>(k);
-    const auto value = [&](const T(&c)[4]) { return c[0] + r * c[1] + z * (c[2] + r * c[3]); };
-    const T outward = value(last.radial) * inverse;
-    Vec3<T> b{outward * local.x, outward * local.y, value(last.axial)};
+    const T outward = last.radial(r, z) * inverse;
+    Vec3<T> b{outward * local.x, outward * local.y, last.axial(r, z)};
     if (twists != nullptr) {
-      const Twist twist = twists[last_index];
-      b = b + value(twist.azimuthal) * inverse * Vec3<T>{-local.y, local.x, 0};
+      b = b + twists[last_index](r, z) * inverse * Vec3<T>{-local.y, local.x, 0};
     }
     return {{}, b};
   }
@@ -311,5 +321,10 @@ struct SolenoidField {
     return seams->trusted_share(arc, leeway.distance + rounding);
   }
 };
+
+template <class T>
+using SolenoidField = PolynomialSolenoidField<T, 1>;
+template <class T>
+using CubicSolenoidField = PolynomialSolenoidField<T, 3>;
 
 }  // namespace curlew::particles

@@ -75,10 +75,14 @@ struct Arc {
     return {start[axis], first_slope[axis], change[axis], last_slope[axis]};
   }
 
-  CURLEW_HOST_DEVICE Vec3<T> position_at(T share) const {
-    return start +
-           Vec3<T>{along(0).up_to(share).change, along(1).up_to(share).change, along(2).up_to(share).change};
+  /// The part from 0 to `share`, which may be a little above 1.
+  CURLEW_HOST_DEVICE Arc up_to(T share) const {
+    const Cubic<T> x = along(0).up_to(share), y = along(1).up_to(share), z = along(2).up_to(share);
+    return {start, share * first_slope, {x.change, y.change, z.change}, {x.to_slope, y.to_slope, z.to_slope},
+            time,  share * length};
   }
+
+  CURLEW_HOST_DEVICE Vec3<T> position_at(T share) const { return start + up_to(share).change; }
 
   /// The squared distance from the z axis.
   CURLEW_HOST_DEVICE Cubic<T> radius_squared() const {

@@ -14,7 +14,8 @@ bool is_plain_solenoid(const AppliedFields& fields) {
   const std::vector<double>& heights = map.grid.axes[2];
   const bool is_near =
       std::abs(map.offset.z) + std::abs(heights.front()) < 30 * (heights.back() - heights.front());
-  return is_near && map.is_cylindrical && !map.is_cubic && map.frequency == 0 &&
+  const bool fills_a_stencil = !map.is_cubic || std::min(map.grid.axes[0].size(), heights.size()) >= 4;
+  return is_near && map.is_cylindrical && fills_a_stencil && map.frequency == 0 &&
          map.rotation == Tensor::identity() && map.grid.is_even(0) && map.grid.is_even(2) &&
          map.grid.axes[0].size() % 2 == 1 && !map.grid.has_gaps() && map.grid.creases(0).empty() &&
          map.grid.creases(2).empty();
@@ -94,38 +95,66 @@ PlacedMap<T> place(const FieldMap& map, device::DeviceTables& tables) {
           seams_of<T>(map, middle, tables)};
 }
 
-template <class T>
-SolenoidField<T> as_solenoid(const FieldMap& map, device::DeviceTables& tables) {
-  const MapGrid& grid = map.grid;
-  const std::size_t heights = grid.axes[2].size();
-  std::vector<typename SolenoidField<T>::Cell> cells;
-  std::vector<typename SolenoidField<T>::Twist> twists;
-  for (std::size_t i = grid.axes[0].size() / 2; i + 1 < grid.axes[0].size(); ++i) {
-    for (std::size_t k = 0; k + 1 < heights; ++k) {
-      const Vec3<double>* const inner = &grid.values[i * heights + k];
-      const Vec3<double>* const outer = inner + heights;
-      const std::array terms{inner[0], outer[0] - inner[0], inner[1] - inner[0],
-                             outer[1] - outer[0] - inner[1] + inner[0]};
-      auto& cell = cells.emplace_back();
-      auto& twist = twists.emplace_back();
-      for (int term = 0; term < 4; ++term) {
-        cell.radial[term] = static_cast<T>(terms[term].x);
-        twist.azimuthal[term] = static_cast<T>(terms[term].y);
-        cell.axial[term] = static_cast<T>(terms[term].z);
+/// The Lagrange polynomials of the stencil that serves one cell of an even axis, in that cell's coordinate.
+template <int degree>
+struct CellStencil {
+  std::size_t first;
+  double coefficients[degree + 1][degree + 1] = {};  ///< by the node, and then by the power
+
+  CellStencil(std::size_t cell, std::size_t nodes)
+      : first(std::min(cell - std::min<std::size_t>(cell, degree / 2), nodes - degree - 1)) {
+    for (int node = 0; node <= degree; ++node) {
+      double* const own = coefficients[node];
+      own[0] = 1;
+      for (int other = 0; other <= degree; ++other) {
+        const double root = static_cast<double>(first + other) - static_cast<double>(cell);
+        for (int power = degree; power >= 0 && other != node; --power) {
+          own[power] = ((power > 0 ? own[power - 1] : 0) - root * own[power]) / (node - other);
+        }
       }
     }
   }
-  cells.emplace_back();
-  twists.emplace_back();
+};
+
+/// The coefficient of r^`i` z^`k` in a cell.
+template <int degree>
+Point term_of(const MapGrid& grid, const CellStencil<degree>& r, const CellStencil<degree>& z, int i, int k) {
+  Point sum{};
+  for (int a = 0; a <= degree; ++a) {
+    for (int b = 0; b <= degree; ++b) {
+      sum = sum + r.coefficients[a][i] * z.coefficients[b][k] *
+                      grid.values[(r.first + a) * grid.axes[2].size() + z.first + b];
+    }
+  }
+  return sum;
+}
+
+template <class T, int degree>
+PolynomialSolenoidField<T, degree> as_solenoid(const FieldMap& map, device::DeviceTables& tables) {
+  using Field = PolynomialSolenoidField<T, degree>;
+  const MapGrid& grid = map.grid;
+  const std::size_t radii = grid.axes[0].size(), heights = grid.axes[2].size();
+  std::vector<typename Field::Cell> cells(radii / 2 * (heights - 1) + 1);
+  std::vector<typename Field::Polynomial> twists(cells.size());
+  for (std::size_t cell = 0; cell + 1 < cells.size(); ++cell) {
+    const CellStencil<degree> r(radii / 2 + cell / (heights - 1), radii), z(cell % (heights - 1), heights);
+    for (int k = 0; k <= degree; ++k) {
+      for (int i = 0; i <= degree; ++i) {
+        const Vec3<T> term = convert<T>(term_of(grid, r, z, i, k));
+        cells[cell].radial.coefficients[k][i] = term.x;
+        twists[cell].coefficients[k][i] = term.y;
+        cells[cell].axial.coefficients[k][i] = term.z;
+      }
+    }
+  }
   const bool has_twist = std::ranges::any_of(grid.values, [](const Point& value) { return value.y != 0; });
   const Point corner{0, 0, grid.axes[2].front()};
   const auto axis = [](double first, double last, std::size_t count, double offset) {
     const auto per_length = static_cast<double>(count) / (last - first);
     const double slack = 4 * std::numeric_limits<T>::epsilon() *
                          (std::abs(first) + std::abs(last) + std::abs(offset)) * per_length;
-    return typename SolenoidField<T>::Axis{static_cast<T>(per_length), static_cast<T>(-slack),
-                                           static_cast<T>(static_cast<double>(count) + slack),
-                                           static_cast<int>(count)};
+    return typename Field::Axis{static_cast<T>(per_length), static_cast<T>(-slack),
+                                static_cast<T>(static_cast<double>(count) + slack), static_cast<int>(count)};
   };
   return {axis(0, grid.axes[0].back(), grid.axes[0].size() / 2, 0),
           axis(grid.axes[2].front(), grid.axes[2].back(), heights - 1, map.offset.z),
@@ -167,7 +196,8 @@ DeviceFields::View view_of(const AppliedFields& fields, bool may_be_a_solenoid,
   const EB<T> uniform{convert<T>(fields.uniform.E), convert<T>(fields.uniform.B)};
   if (fields.maps.empty() && fields.formulas.empty() && fields.modes.empty()) return UniformField<T>{uniform};
   if (may_be_a_solenoid && fields.modes.empty() && is_plain_solenoid(fields)) {
-    return as_solenoid<T>(fields.maps[0], tables);
+    if (fields.maps[0].is_cubic) return as_solenoid<T, 3>(fields.maps[0], tables);
+    return as_solenoid<T, 1>(fields.maps[0], tables);
   }
   std::vector<PlacedMap<T>> maps;
   maps.reserve(fields.maps.size());

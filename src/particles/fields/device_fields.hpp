@@ -8,8 +8,9 @@ namespace curlew::particles {
 /// Applied fields on a device, as the fastest kind that can hold them.
 class DeviceFields {
  public:
-  using View = std::variant<UniformField<float>, SolenoidField<float>, GeneralField<float>,
-                            UniformField<double>, SolenoidField<double>, GeneralField<double>>;
+  using View = std::variant<UniformField<float>, SolenoidField<float>, CubicSolenoidField<float>,
+                            GeneralField<float>, UniformField<double>, SolenoidField<double>,
+                            CubicSolenoidField<double>, GeneralField<double>>;
 
   /// If `may_be_a_solenoid` is false, the view is a UniformField or a GeneralField.
   DeviceFields(const AppliedFields& fields, bool in_double, device::Device& device,

@@ -46,6 +46,17 @@ struct Stencil {
     if (axis.count == 1) return;
     size = std::min(int{most}, axis.count);
     first = std::clamp(axis.cell_of(x) - (size - 1) / 2, 0, axis.count - size);
+    if constexpr (most == 4) {
+      if (axis.nodes == nullptr && size == most) {  // The usual case needs no division.
+        const T t = (x - axis.first) * axis.inverse_step - static_cast<T>(first + 1);
+        const T inner = t * (t - 1) * (T{1} / 6), outer = (t + 1) * (t - 2) / 2;
+        weights[0] = (2 - t) * inner;
+        weights[1] = (t - 1) * outer;
+        weights[2] = -t * outer;
+        weights[3] = (t + 1) * inner;
+        return;
+      }
+    }
     T offsets[most] = {};
     CURLEW_UNROLL
     for (int i = 0; i < most; ++i) {
@@ -124,12 +135,14 @@ struct VectorTable {
         if (i >= x.size || j >= y.size) continue;
         const MapNode<T>* const row =
             nodes + ((std::int64_t{x.first + i} * axes[1].count + y.first + j) * axes[2].count + z.first);
+        Vec3<T> along_z{};
         CURLEW_UNROLL
         for (int k = 0; k < most; ++k) {
           if (k >= z.size) continue;
           const MapNode<T> node = row[k];
-          sum = sum + x.weights[i] * y.weights[j] * z.weights[k] * node.value;
+          along_z = along_z + z.weights[k] * node.value;
         }
+        sum = sum + x.weights[i] * y.weights[j] * along_z;
       }
     }
     return sum;

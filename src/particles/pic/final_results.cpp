@@ -1,6 +1,6 @@
 #include "particles/pic/final_results.hpp"
 
-#include <fmt/compile.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <queue>
@@ -8,8 +8,6 @@
 
 #include "core/text.hpp"
 #include "parallel/archive.hpp"
-#include "parallel/ordered_file.hpp"
-#include "parallel/threaded_rows.hpp"
 #include "particles/beams/beam_files.hpp"
 #include "particles/tracking/particle_results.hpp"
 #include "particles/tracking/swimmer.hpp"
@@ -68,43 +66,48 @@ void count(const ParticleRecord& record, const Species& species, SetReport& repo
   yield.joules += si::elementary_charge * record.weight * kinetic_energy(record.state.momentum, species.mass);
 }
 
-void write_merged(Merger& merger, const Kinds& kinds, const std::filesystem::path& folder,
-                  const parallel::Communicator& alone, SetReport& report) {
-  parallel::OrderedFile states(folder / (report.name + ".csv"), std::string(final_state_heading), alone);
-  parallel::OrderedFile hits(folder / (report.name + "_hits.csv"),
-                             "id,species,weight,x_m,y_m,z_m,time_s,kinetic_energy_eV,surface\n", alone);
+void write_merged(Merger& merger, const Kinds& kinds, io::TableFormat format, double rows,
+                  const std::filesystem::path& folder, const parallel::Communicator& alone,
+                  SetReport& report) {
+  parallel::TableWriter states(folder / report.name, format, final_state_columns(), rows, alone);
+  parallel::TableWriter hits(
+      folder / (report.name + "_hits"), format,
+      parallel::table_columns(
+          {parallel::integer_column("id"), parallel::word_column("species", species_names())},
+          "weight,x_m,y_m,z_m,time_s,kinetic_energy_eV", {parallel::integer_column("surface")}),
+      rows, alone);
   for (std::vector<ParticleRecord> records; !(records = merger.next()).empty();) {
     for (const ParticleRecord& record : records) count(record, kinds[record.kind].species, report);
-    states.append(parallel::format_rows(std::ssize(records), [&](std::int64_t i, fmt::appender out) {
+    states.append(std::ssize(records), [&](std::int64_t i, parallel::TableRows& row) {
       write_final_state({records[i].id, &kinds[records[i].kind].species, records[i].weight}, records[i].state,
-                        records[i].status, out);
-    }));
-    hits.append(parallel::format_rows(std::ssize(records), [&](std::int64_t i, fmt::appender out) {
+                        records[i].status, row);
+    });
+    hits.append(std::ssize(records), [&](std::int64_t i, parallel::TableRows& row) {
       const ParticleRecord& own = records[i];
       const Species& species = kinds[own.kind].species;
       const Point& x = own.state.position;
       if (own.status != SwimStatus::absorbed) return;
-      fmt::format_to(out, FMT_COMPILE("{},{},{},{},{},{},{},{},{}\n"), own.id, species.name, own.weight, x.x,
-                     x.y, x.z, own.state.time / si::c0, kinetic_energy(own.state.momentum, species.mass),
-                     own.surface);
-    }));
+      row(own.id, species.name, own.weight, x.x, x.y, x.z, own.state.time / si::c0,
+          kinetic_energy(own.state.momentum, species.mass), own.surface);
+    });
   }
   states.commit();
   hits.commit();
 }
 
-/// Writes NAME.csv and NAME_hits.csv by ascending id, from each rank's records of one set.
-SetReport write_final_states(const std::string& name, std::span<ParticleRecord> own, const Kinds& kinds,
+/// Writes the tables NAME and NAME_hits by ascending id, from each rank's records of one set.
+SetReport write_final_states(const ParticleSettings& set, std::span<ParticleRecord> own, const Kinds& kinds,
                              const mesh::Groups& surfaces, const std::filesystem::path& folder,
                              const parallel::Communicator& ranks) {
   std::ranges::sort(own, {}, &ParticleRecord::id);
   const parallel::Communicator alone = ranks.split(ranks.rank());
-  SetReport report{name, {}, {}};
+  SetReport report{set.name, {}, {}};
   std::exception_ptr fault;
   if (ranks.is_root()) {
     Merger merger(own, ranks);
     try {
-      write_merged(merger, kinds, folder, alone, report);
+      write_merged(merger, kinds, set.table_format, static_cast<double>(own.size()) * ranks.size(), folder,
+                   alone, report);
     } catch (...) {
       fault = std::current_exception();
       while (!merger.next().empty()) {  // The other ranks are still sending.
@@ -211,7 +214,7 @@ void FinalResults::write(std::vector<MeshParticle> flying, double end_time,
     const auto end = std::partition(
         first, records.end(), [&](const ParticleRecord& record) { return kinds[record.kind].set == number; });
     SetReport& report = reports_.emplace_back(
-        write_final_states(set.name, {first, end}, kinds, space.part.outline.surfaces, folder, space.ranks));
+        write_final_states(set, {first, end}, kinds, space.part.outline.surfaces, folder, space.ranks));
     if (!emitted_coulombs.empty()) report.emitted_coulombs = emitted_coulombs[number];
     report.repeats_per_second = repeats_per_second(
         set, {first, end}, set.source.emit ? 0 : report.emitted_coulombs.value_or(0), end_time);

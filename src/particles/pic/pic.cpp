@@ -60,7 +60,7 @@ void Pic::tune_applied_fields() {
   const std::optional<Swimmer> reference = mean.over(ranks_);
   SwimSettings swim = setup_.swim;
   swim.inside = setup_.space.part.outline.bounds.widened(1e-9 * setup_.space.scales.metres());
-  ranks_.together([&] { tune_to_the_crests(setup_.applied, reference, swim, setup_.log); });
+  ranks_.together([&] { tune_to_the_crests(setup_.applied, reference, swim, {}, setup_.log); });
 }
 
 void Pic::advance(std::int64_t step) {
@@ -235,7 +235,8 @@ void Pic::add_to(results::Json& summary) const {
 
 config::Requirements requirements_in_a_mesh(const ParticleSettings& set, double count) {
   config::Requirements needs = requirements_of(set, count);
-  needs.results.insert(needs.results.end(), {{set.name + "_hits.csv"}, {set.name + "_walls.vtp"}});
+  needs.results.insert(needs.results.end(),
+                       {{io::table_file(set.name + "_hits", set.table_format)}, {set.name + "_walls.vtp"}});
   if (!set.has_results) needs.results.clear();
   needs.checkpoint_bytes = count * sizeof(MeshParticle);
   // The host holds each particle before its injection and after its end. The sort needs a second copy.

@@ -1,7 +1,7 @@
 // What the kernels of all processes share.
 #pragma once
 
-#include "particles/processes/draws.hpp"
+#include "particles/draws.hpp"
 #include "particles/push/particle_operations.hpp"
 
 namespace curlew::particles {

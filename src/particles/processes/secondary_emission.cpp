@@ -9,7 +9,7 @@ namespace {
 
 void load_table(const SecondaryWall& wall, SecondaryYield& yield, device::DeviceTables& tables) {
   const io::CsvFile file(wall.table.value(), wall.origin, {"energy", "yield"});
-  const io::CsvColumn energy = file.require("energy", quantity::energy), value = file.require("yield");
+  const io::TableColumn energy = file.require("energy", quantity::energy), value = file.require("yield");
   std::vector<double> energies, yields;
   file.for_each_row(file.begin(), file.end(), [&](const io::CsvRow& row) {
     if (row.number(energy) < 0 || (!energies.empty() && row.number(energy) <= energies.back())) {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "particles/processes/draws.hpp"
+#include "particles/draws.hpp"
 
 namespace curlew::particles {
 

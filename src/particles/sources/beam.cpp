@@ -19,13 +19,11 @@ class BeamSource final : public ParticleSource {
     place_ = {0, beam_.count};
   }
 
-  std::optional<ParticleBatch> next() override {
-    if (place_.next == place_.end) return std::nullopt;
+  ParticleBatch* next() override {
+    if (place_.next == place_.end) return nullptr;
     const std::pair range = take_round(1 << 21);
     place_.particles = place_.next;
-    ParticleBatch batch;
-    batch.swimmers.resize(range.second - range.first);
-    batch.labels.resize(batch.swimmers.size());
+    batch_.resize(range.second - range.first);
 #pragma omp parallel for
     for (std::int64_t id = range.first; id < range.second; ++id) {
       Kinematics<double> state{beam_.position, beam_.momentum, 0, 0};
@@ -34,10 +32,9 @@ class BeamSource final : public ParticleSource {
         state.position[axis] += normal[0] * beam_.position_spread[axis];
         state.momentum[axis] += normal[1] * beam_.momentum_spread[axis];
       }
-      batch.swimmers[id - range.first] = {state, species_.charge, species_.mass};
-      batch.labels[id - range.first] = {id, &species_, beam_.weight};
+      batch_.set(id - range.first, id, state, {id, &species_, beam_.weight});
     }
-    return batch;
+    return &batch_;
   }
 
  private:

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "core/text.hpp"
+#include "io/columns/column_file.hpp"
 #include "parallel/threaded_rows.hpp"
 #include "particles/beams/stored_source.hpp"
 #include "particles/particle_case.hpp"
@@ -8,19 +9,17 @@
 namespace curlew::particles {
 namespace {
 
+template <class File>
 class FileSource final : public ParticleSource {
  public:
-  FileSource(const std::filesystem::path& path, double delay, const ParticleSourceSetup& setup)
-      : ParticleSource(setup),
-        delay_(delay),
-        file_(path, setup.settings.origin,
-              {"id", "species", "charge", "weight", "x", "y", "z", "px", "py", "pz"}) {
+  FileSource(File file, const std::filesystem::path& path, double delay, const ParticleSourceSetup& setup)
+      : ParticleSource(setup), delay_(delay), file_(std::move(file)) {
     place_ = {file_.begin(), file_.end()};
     if (!usual_ && !species_) {
       throw InputError(setup.settings.origin,
                        R"(the file has no column "species". Give "species", or "charge" and "mass".)");
     }
-    file_.find("status");  // so that an earlier run's column causes no warning
+    file_.pass_over("status");  // so that an earlier run's column causes no warning
     if (const std::vector<std::string> unread = file_.unread_columns(); !unread.empty()) {
       setup.log.warn(
           fmt::format("{}: the columns {} are skipped. Beside position and momentum, curlew reads id, "
@@ -29,27 +28,30 @@ class FileSource final : public ParticleSource {
     }
   }
 
-  std::optional<ParticleBatch> next() override {
-    if (place_.next >= place_.end) return std::nullopt;
-    const std::pair range = take_round(1 << 25);
-    const std::vector<Row> rows = setup_.ranks.make_together([&] {
-      return parallel::parse_rows<Row>(
-          file_, range.first, range.second,
-          [&](const io::CsvRow& row, std::vector<Row>& list) { list.push_back(parse(row)); });
+  ParticleBatch* next() override {
+    if (place_.next >= place_.end) return nullptr;
+    const std::pair range = take_round(File::usual_piece);
+    setup_.ranks.together([&] {
+      parallel::parse_rows(file_, range.first, range.second, lists_,
+                           [&](const auto& row, std::vector<Row>& list) { list.push_back(parse(row)); });
     });
-    const std::vector<std::int64_t> counts = setup_.ranks.all_gather<std::int64_t>(std::ssize(rows));
-    std::int64_t number = std::reduce(counts.begin(), counts.begin() + setup_.ranks.rank(), place_.particles);
+    std::vector<std::int64_t> firsts{0};
+    for (const std::vector<Row>& list : lists_) firsts.push_back(firsts.back() + std::ssize(list));
+    const std::vector<std::int64_t> counts = setup_.ranks.all_gather(firsts.back());
+    const std::int64_t first_number =
+        std::reduce(counts.begin(), counts.begin() + setup_.ranks.rank(), place_.particles);
     place_.particles = std::reduce(counts.begin(), counts.end(), place_.particles);
 
-    ParticleBatch batch;
-    batch.swimmers.reserve(rows.size());
-    batch.labels.reserve(rows.size());
-    for (const Row& row : rows) {
-      batch.swimmers.push_back({row.state, row.label.species->charge, row.label.species->mass});
-      batch.labels.push_back(row.label);
-      if (!id_) batch.labels.back().id = number++;
+    batch_.resize(firsts.back());
+#pragma omp parallel for schedule(static)
+    for (std::size_t piece = 0; piece < lists_.size(); ++piece) {
+      for (std::int64_t index = firsts[piece]; Row & row : lists_[piece]) {
+        if (!id_) row.label.id = first_number + index;
+        batch_.set(index, first_number + index, row.state, row.label);
+        ++index;
+      }
     }
-    return batch;
+    return &batch_;
   }
 
  private:
@@ -58,7 +60,8 @@ class FileSource final : public ParticleSource {
     ParticleLabel label;
   };
 
-  const Species* species_in(const io::CsvRow& row) const {
+  const Species* species_in(const auto& row) const {
+    if (!species_ && !charge_) return &*usual_;
     const std::string_view name = species_ ? row.text(*species_) : std::string_view(custom_species);
     const bool is_usual = name == custom_species && usual_ && (!species_ || usual_->name == custom_species);
     const Species* const species = is_usual ? &*usual_ : find_species(name);
@@ -80,8 +83,8 @@ class FileSource final : public ParticleSource {
     return signed_species;
   }
 
-  Row parse(const io::CsvRow& row) const {
-    const auto vector = [&](const std::array<io::CsvColumn, 3>& columns) {
+  Row parse(const auto& row) const {
+    const auto vector = [&](const std::array<io::TableColumn, 3>& columns) {
       return Point{row.number(columns[0]), row.number(columns[1]), row.number(columns[2])};
     };
     return {{vector(position_), vector(momentum_), path_ ? row.number(*path_) : 0,
@@ -91,14 +94,15 @@ class FileSource final : public ParticleSource {
 
   const std::optional<Species>& usual_ = setup_.settings.species;
   double delay_;
-  io::CsvFile file_;
-  std::array<io::CsvColumn, 3> position_ = file_.require_vector("", "", quantity::length);
-  std::array<io::CsvColumn, 3> momentum_ = file_.require_vector("p", "", quantity::momentum);
-  std::optional<io::CsvColumn> id_ = file_.find("id"), species_ = file_.find("species"),
-                               charge_ = file_.find(file_.find("charge_e") ? "charge_e" : "charge"),
-                               weight_ = file_.find("weight");
-  std::optional<io::CsvColumn> time_ = file_.find("time", quantity::time),
-                               path_ = file_.find("path", quantity::length);
+  File file_;
+  std::vector<std::vector<Row>> lists_;
+  std::array<io::TableColumn, 3> position_ = file_.require_vector("", "", quantity::length);
+  std::array<io::TableColumn, 3> momentum_ = file_.require_vector("p", "", quantity::momentum);
+  std::optional<io::TableColumn> id_ = file_.find("id"), species_ = file_.find("species"),
+                                 charge_ = file_.find(file_.find("charge_e") ? "charge_e" : "charge"),
+                                 weight_ = file_.find("weight");
+  std::optional<io::TableColumn> time_ = file_.find("time", quantity::time),
+                                 path_ = file_.find("path", quantity::length);
 };
 
 ParticleSourceRecipe read_particle_file(const config::Table& table, const std::optional<Species>& /*usual*/) {
@@ -106,31 +110,41 @@ ParticleSourceRecipe read_particle_file(const config::Table& table, const std::o
   const double delay = si::c0 * table["delay"].quantity(quantity::time);
   const auto open = [path, delay](const ParticleSourceSetup& setup) -> std::unique_ptr<ParticleSource> {
     const std::optional<BeamFormat> format = beam_format_of(path, setup.settings.origin);
-    if (!format) return std::make_unique<FileSource>(path, delay, setup);
+    if (!format) {
+      return std::visit(
+          [&]<class File>(File file) -> std::unique_ptr<ParticleSource> {
+            return std::make_unique<FileSource<File>>(std::move(file), path, delay, setup);
+          },
+          io::open_table(path, setup.settings.origin,
+                         {"id", "species", "charge", "weight", "x", "y", "z", "px", "py", "pz"}));
+    }
     const auto read = format == BeamFormat::astra ? read_astra : read_openpmd_beam;
     return std::make_unique<StoredSource>(read(path, setup.settings.species, setup.settings.origin), delay,
                                           setup);
   };
-  return {.input_files = {path}, .origin = table["file"].origin(), .open = open};
+  return {.input_files = {path},
+          .format = io::format_of_table(path),
+          .origin = table["file"].origin(),
+          .open = open};
 }
 
 }  // namespace
 
 ParticleSourceType particle_file() {
-  return {
-      .keys = {{.name = "file",
-                .kind = "path",
-                .help = "The initial positions and momenta, as a table, or in openPMD's or ASTRA's format.",
-                .excludes = {"position", "momentum", "kinetic_energy", "direction", "count",
-                             "position_spread", "momentum_spread", "regions", "surfaces", "velocity",
-                             "temperature", "weight", "density", "current"}},
-               {.name = "delay",
-                .kind = "time",
-                .help = "Added to the start times in `file`.",
-                .fallback = "0",
-                .excludes = {"position", "regions", "surfaces"}}},
-      .read = read_particle_file,
-      .may_name_species = true};
+  return {.keys = {{.name = "file",
+                    .kind = "path",
+                    .help = "The initial positions and momenta, as a table in text or HDF5, or in openPMD's "
+                            "or ASTRA's format.",
+                    .excludes = {"position", "momentum", "kinetic_energy", "direction", "count",
+                                 "position_spread", "momentum_spread", "regions", "surfaces", "velocity",
+                                 "temperature", "weight", "density", "current"}},
+                   {.name = "delay",
+                    .kind = "time",
+                    .help = "Added to the start times in `file`.",
+                    .fallback = "0",
+                    .excludes = {"position", "regions", "surfaces"}}},
+          .read = read_particle_file,
+          .may_name_species = true};
 }
 
 }  // namespace curlew::particles

@@ -53,6 +53,15 @@ struct Step {
   }
 };
 
+template <class T>
+CURLEW_HOST_DEVICE Arc<T> arc_of(const Kinematics<T>& state, const Kinematics<T>& first_rate,
+                                 const Step<T>& step) {
+  const T length = step.change.time;
+  return {state.position,       length * first_rate.position,
+          step.change.position, length * step.final_rate.position,
+          state.time,           length};
+}
+
 /// `coasts` means that there is no E and no energy loss. The speed is then constant, which saves a third of
 /// the work.
 template <class Field, bool coasts = false>
@@ -74,8 +83,27 @@ struct Motion {
     return Field::may_have_e && !coasts ? magnetic + charge * fields.E : magnetic;
   }
 
+  CURLEW_HOST_DEVICE EB<T> fields_at(const Kinematics<T>& state) {
+    return feels_the_field() ? field(state.position, state.time) : EB<T>{};
+  }
+
+  CURLEW_HOST_DEVICE Kinematics<T> rate_in(const EB<T>& fields, const Vec3<T>& p) const {
+    if constexpr (coasts) {
+      const Vec3<T> velocity = first_per_energy * p;
+      return {velocity, lorentz_force(velocity, fields), first_speed, 1};
+    } else {
+      const T square = dot(p, p);
+      const T inverse_size = kernels::inverse_sqrt(square + tiny);
+      const T per_energy = inverse_energy(p);
+      const Vec3<T> velocity = per_energy * p;
+      Vec3<T> force = lorentz_force(velocity, fields);
+      if (loss.exists()) force = force - loss(square * inverse_size, charge, mass) * (inverse_size * p);
+      return {velocity, force, square * inverse_size * per_energy, 1};
+    }
+  }
+
   CURLEW_HOST_DEVICE Kinematics<T> rate(const Kinematics<T>& state) {
-    return rate_in(feels_the_field() ? field(state.position, state.time) : EB<T>{}, state.momentum);
+    return rate_in(fields_at(state), state.momentum);
   }
 
   /// The fraction of a step that crossed no unresolved feature of the field. If it is below 1, the caller
@@ -86,11 +114,9 @@ struct Motion {
       return 1;
     } else {
       if (!feels_the_field()) return 1;
-      const T length = step.change.time;
       const T momentum = std::max(norm(state.momentum), norm(state.momentum + step.change.momentum));
       return field.trusted_share(
-          Arc<T>{state.position, length * first_rate.position, step.change.position,
-                 length * step.final_rate.position, state.time, length},
+          arc_of(state, first_rate, step),
           Leeway<T>::within(tolerance.position, tolerance.momentum * momentum, charge));
     }
   }
@@ -155,21 +181,6 @@ struct Motion {
                      there.momentum);
     } else {
       return rate(there);
-    }
-  }
-
-  CURLEW_HOST_DEVICE Kinematics<T> rate_in(const EB<T>& fields, const Vec3<T>& p) const {
-    if constexpr (coasts) {
-      const Vec3<T> velocity = first_per_energy * p;
-      return {velocity, lorentz_force(velocity, fields), first_speed, 1};
-    } else {
-      const T square = dot(p, p);
-      const T inverse_size = kernels::inverse_sqrt(square + tiny);
-      const T per_energy = inverse_energy(p);
-      const Vec3<T> velocity = per_energy * p;
-      Vec3<T> force = lorentz_force(velocity, fields);
-      if (loss.exists()) force = force - loss(square * inverse_size, charge, mass) * (inverse_size * p);
-      return {velocity, force, square * inverse_size * per_energy, 1};
     }
   }
 };

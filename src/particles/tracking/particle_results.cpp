@@ -1,11 +1,11 @@
 #include "particles/tracking/particle_results.hpp"
 
-#include <fmt/compile.h>
+#include <fmt/format.h>
 
 #include <numeric>
 
 #include "parallel/archive.hpp"
-#include "parallel/threaded_rows.hpp"
+#include "particles/particle_case.hpp"
 
 namespace curlew::particles {
 namespace {
@@ -27,12 +27,18 @@ void append(const Trajectories& more, io::Polylines& lines) {
 
 }  // namespace
 
-void write_final_state(const ParticleLabel& label, const Kinematics<double>& state, SwimStatus status,
-                       fmt::appender out) {
-  const auto& [x, p, path, time] = state;
-  fmt::format_to(out, FMT_COMPILE("{},{},{},{},{},{},{},{},{},{},{},{}\n"), label.id, label.species->name,
-                 label.weight, x.x, x.y, x.z, p.x, p.y, p.z, time / si::c0, path,
-                 swim_status_names[static_cast<int>(status)]);
+std::vector<std::string> species_names() {
+  std::vector<std::string> names;
+  for (const Species& species : known_species()) names.push_back(species.name);
+  names.push_back(custom_species);
+  return names;
+}
+
+std::vector<io::ColumnSpec> final_state_columns() {
+  return parallel::table_columns(
+      {parallel::integer_column("id"), parallel::word_column("species", species_names())},
+      "weight,x_m,y_m,z_m,px_eV,py_eV,pz_eV,time_s,path_m",
+      {parallel::word_column("status", swim_status_names)});
 }
 
 io::Polylines empty_trajectories() {
@@ -57,17 +63,17 @@ void append_point(const TrackPoint& point, io::Polylines& lines) {
 
 ParticleResults::ParticleResults(const ParticleSettings& settings, const std::filesystem::path& folder,
                                  const parallel::Communicator& ranks)
-    : ranks_(ranks), table_(folder / (settings.name + ".csv"), std::string(final_state_heading), ranks) {
+    : ranks_(ranks),
+      table_(folder / settings.name, settings.table_format, final_state_columns(),
+             ranks.make_together([&] { return expected_count(settings); }), ranks) {
   if (settings.has_trajectories) trajectory_file_ = folder / (settings.name + ".vtp");
 }
 
 void ParticleResults::add(const std::vector<Swimmer>& starts, const ParticleBatch& batch,
                           SwimEngine& engine) {
-  table_.append(ranks_.make_together([&] {
-    return parallel::format_rows(std::ssize(batch.swimmers), [&](std::int64_t i, fmt::appender out) {
-      write_final_state(batch.labels[i], batch.swimmers[i].state, batch.swimmers[i].status, out);
-    });
-  }));
+  table_.append(std::ssize(batch.swimmers), [&](std::int64_t i, parallel::TableRows& row) {
+    write_final_state(batch.labels[i], batch.swimmers[i].state, batch.swimmers[i].status, row);
+  });
   if (trajectory_file_) add_trajectories(starts, batch, engine);
 }
 

@@ -1,19 +1,22 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include "checkpoint/state.hpp"
 #include "io/vtk/polylines.hpp"
-#include "parallel/ordered_file.hpp"
+#include "parallel/table_writer.hpp"
 #include "particles/tracking/particle_source.hpp"
 #include "particles/tracking/swimmer.hpp"
 
 namespace curlew::particles {
 
-inline constexpr std::string_view final_state_heading =
-    "id,species,weight,x_m,y_m,z_m,px_eV,py_eV,pz_eV,time_s,path_m,status\n";
-void write_final_state(const ParticleLabel& label, const Kinematics<double>& state, SwimStatus status,
-                       fmt::appender out);
+/// The names that a table's column "species" may hold.
+std::vector<std::string> species_names();
+std::vector<io::ColumnSpec> final_state_columns();
+inline void write_final_state(const ParticleLabel& label, const Kinematics<double>& state, SwimStatus status,
+                              parallel::TableRows& row) {
+  const auto& [x, p, path, time] = state;
+  row(label.id, label.species->name, label.weight, x.x, x.y, x.z, p.x, p.y, p.z, time / si::c0, path,
+      swim_status_names[static_cast<int>(status)]);
+}
 
 /// An empty set of polylines, with the point arrays of trajectories.
 io::Polylines empty_trajectories();
@@ -35,7 +38,7 @@ class ParticleResults {
   void add_trajectories(const std::vector<Swimmer>& starts, const ParticleBatch& ends, SwimEngine& engine);
 
   parallel::Communicator ranks_;
-  parallel::OrderedFile table_;
+  parallel::TableWriter table_;
   std::optional<std::filesystem::path> trajectory_file_;
   io::Polylines lines_ = empty_trajectories();  // on the root
   std::int64_t points_so_far_ = 0;

@@ -3,7 +3,7 @@
 #include "core/log.hpp"
 #include "parallel/communicator.hpp"
 #include "particles/settings.hpp"
-#include "particles/tracking/swim.hpp"
+#include "particles/tracking/swimmer_state.hpp"
 
 namespace curlew::particles {
 
@@ -17,6 +17,19 @@ struct ParticleLabel {
 struct ParticleBatch {
   std::vector<Swimmer> swimmers;
   std::vector<ParticleLabel> labels;
+
+  void resize(std::size_t count) {
+    swimmers.resize(count);
+    labels.resize(count);
+  }
+
+  /// `number` is the particle's place in its set.
+  void set(std::size_t index, std::int64_t number, const Kinematics<double>& state,
+           const ParticleLabel& label) {
+    swimmers[index] = {
+        .state = state, .charge = label.species->charge, .mass = label.species->mass, .number = number};
+    labels[index] = label;
+  }
 };
 
 struct ParticleSourceSetup {
@@ -33,11 +46,12 @@ class ParticleSource {
   explicit ParticleSource(ParticleSourceSetup setup) : setup_(std::move(setup)) {}
   virtual ~ParticleSource() = default;
 
-  /// This rank's share of the next round, which may be empty, or nullopt after the last round.
-  virtual std::optional<ParticleBatch> next() = 0;
+  /// This rank's share of the next round, which may be empty, or null after the last round. The next call
+  /// reuses its memory.
+  virtual ParticleBatch* next() = 0;
 
   struct Place {
-    std::int64_t next, end;      ///< particle indices, or byte offsets in a file
+    std::int64_t next, end;      ///< particle indices, or byte offsets in a text
     std::int64_t particles = 0;  ///< the number distributed so far
     double round_size = 1;       ///< as a fraction of the largest round
   };
@@ -58,6 +72,7 @@ class ParticleSource {
 
   ParticleSourceSetup setup_;
   Place place_{};
+  ParticleBatch batch_;
 };
 
 /// A random particle depends only on `seed`, `stream` and its id. The settings must outlive the source.

@@ -1,24 +1,9 @@
 // Tracks one particle through the applied fields, from its start to its end.
 #pragma once
 
-#include "particles/tracking/track_ends.hpp"
+#include "particles/tracking/matter_passage.hpp"
 
 namespace curlew::particles {
-
-struct Swimmer {
-  Kinematics<double> state;  ///< its time is c t
-  double charge, mass;
-  SwimStatus status;
-  std::int32_t points;   ///< the number of points in its trajectory
-  std::int32_t tries;    ///< the number of steps, including rejected ones
-  bool is_coarse;        ///< a fixed step turned it by over a radian
-  double peak_momentum;  ///< the highest along its track
-};
-
-struct TrackPoint {
-  Kinematics<double> state;
-  EB<double> fields;
-};
 
 template <class T>
 struct SwimRules {
@@ -33,11 +18,24 @@ struct SwimRules {
 
   EnergyLoss<T> loss;
   TrackEnds<T> ends;  ///< each flight sets its own limits
+  MatterRules<T> matter{};
 };
 
-template <class Field, bool coasts>
+/// What acts on the particles. Each case has a kernel of its own.
+enum class Regime {
+  coasting,  ///< B alone
+  forced,    ///< E or a mean energy loss too
+  in_matter
+};
+
+template <class Field, Regime regime>
 class Flight {
   using T = typename Field::Real;
+  static constexpr bool coasts = regime == Regime::coasting, in_matter = regime == Regime::in_matter;
+
+  struct Vacuum {
+    CURLEW_HOST_DEVICE Vacuum(const MatterRules<T>& /*rules*/, const Swimmer& /*start*/) {}
+  };
 
  public:
   /// `points` may be null.
@@ -50,11 +48,13 @@ class Flight {
         state_{convert<T>(start_.position), convert<T>(start_.momentum), 0, 0},
         lost_{convert<T>(start_.position - convert<double>(state_.position)),
               convert<T>(start_.momentum - convert<double>(state_.momentum)), 0, 0},
-        points_(points) {
+        points_(points),
+        matter_(rules.matter, start) {
     // Path and time count from this flight's start, so that large initial values cost no precision.
     ends_.max_path = static_cast<T>(rules.max_path - start_.path);
     ends_.max_time = static_cast<T>(rules.max_time - start_.time);
     align_the_field();
+    if constexpr (in_matter) motion_.loss = matter_.walk.medium().loss.for_mass(motion_.mass);
     motion_.first_per_energy = motion_.inverse_energy(state_.momentum);
     motion_.first_speed = first_size_ * motion_.first_per_energy;
   }
@@ -62,13 +62,17 @@ class Flight {
   CURLEW_HOST_DEVICE void run(Swimmer& result) {
     rate_ = motion_.rate(state_);
     result.status = fly();
+    if constexpr (in_matter) {
+      matter_.end_step(state_.momentum);
+      result.depth = matter_.depth();
+    }
     const bool has_moved = count_ > 0 || result.status == SwimStatus::stopped;
     record();
     if (has_moved) result.state = precise();  // otherwise the start keeps its double precision
     result.points = count_;
     result.tries = tries_;
     result.is_coarse = is_coarse_;
-    result.peak_momentum = coasts ? first_size_ : std::sqrt(peak_square_);
+    result.peak_momentum = static_cast<float>(coasts ? first_size_ : std::sqrt(peak_square_));
     if constexpr (Field::is_general) {
       if (points_ == nullptr) motion_.field.count_the_track();  // a recorded track was counted already
     }
@@ -98,6 +102,7 @@ class Flight {
     if (coasts && first_size_ == 0) return SwimStatus::stopped;
 
     wanted_ = first_length();
+    if constexpr (in_matter) plan_in_matter(true);
     while (!has_ended_) {
       // On a GPU, lanes leave the inner loop one by one, and then locate their ends without divergence.
       Step<T> step{};
@@ -117,7 +122,12 @@ class Flight {
     const T length = aimed_ > 0 ? aimed_ : wanted_;
     step = motion_.step(state_, rate_, length, rules_.tolerance);
     step.error *= tightening() * tightening();
-    if (const T share = motion_.trusted_share(state_, rate_, step, rules_.tolerance); share < 1) {
+    T share = motion_.trusted_share(state_, rate_, step, rules_.tolerance);
+    if constexpr (in_matter) {
+      share = std::min(share, matter_.walk.trusted_share(precise().position, arc_of(state_, rate_, step),
+                                                         step.change.path));
+    }
+    if (share < 1) {
       aimed_ = share * length;
       // The error may come from beyond the trusted part, so it is a poor guide to later steps.
       if (step.error > 1) wanted_ = std::max(aimed_, wanted_ / 2);
@@ -175,6 +185,34 @@ class Flight {
     }
     if (aimed_ == 0) wanted_ *= step.growth();
     aimed_ = 0;
+    if constexpr (in_matter) {
+      matter_.end_step(state_.momentum);
+      const bool is_new = matter_.walk.arrive(precise().position, step.change.path);
+      if (is_new) motion_.loss = matter_.walk.medium().loss.for_mass(motion_.mass);
+      plan_in_matter(is_new);
+    }
+  }
+
+  /// Limits the next step to what the medium allows, and makes the first of its two turns.
+  CURLEW_HOST_DEVICE void plan_in_matter(bool is_in_a_new_medium) {
+    if (is_in_a_new_medium && matter_.has_left(precise().position, state_.momentum)) {
+      end_with(SwimStatus::left_volume);
+      return;
+    }
+    longest_in_matter_ = endless<T>;
+    if (!is_in_a_new_medium && !matter_.is_random()) return;
+    const EB<T> fields = motion_.fields_at(state_);
+    rate_ = motion_.rate_in(fields, state_.momentum);
+    if (!matter_.is_random()) return;
+
+    longest_in_matter_ =
+        std::max(rules_.tolerance.position / 1000, matter_.longest_path(state_, rate_, fields.B));
+    const Step<T> straight{scaled(limited(wanted_), rate_), rate_, 0};
+    const double share = std::min<double>(
+        matter_.walk.free_share(precise().position, convert<double>(straight.change.position)),
+        ends_.first_crossing(state_, rate_, straight).share);
+    matter_.begin_step(state_.momentum, share * straight.change.path);
+    rate_ = motion_.rate_in(fields, state_.momentum);
   }
 
   /// Whether the step crosses an end. If so, this lands on it, or aims the next try just beyond it.
@@ -221,6 +259,7 @@ class Flight {
     } else if (const T path = std::min(rules_.longest_path, reach); length * rate_.path > path) {
       length = coasts ? time_for(path) : path / rate_.path;
     }
+    if (in_matter && longest_in_matter_ < endless<T>) length = std::min(length, time_for(longest_in_matter_));
     // Friction reverses with the momentum, so no step may pass through rest.
     if (!coasts && motion_.loss.exists() && motion_.charge != 0) {
       const T braking = -dot(rate_.momentum, state_.momentum);
@@ -258,6 +297,7 @@ class Flight {
     lost_.momentum = {};
     state_ = next;
     rate_ = step.final_rate;
+    if constexpr (in_matter) matter_.add_path(step.change.path);
     if (!coasts) peak_square_ = std::max(peak_square_, dot(next.momentum, next.momentum));
     align_the_field();
   }
@@ -267,6 +307,7 @@ class Flight {
     const T beyond = gap.slope != 0 ? std::clamp(-gap.value / gap.slope, count_ == 0 ? 0 : -most, most) : 0;
     if (beyond != 0 && count_ == 0) record();
     state_ = moved(state_, beyond, rate_);
+    if constexpr (in_matter) matter_.add_path(beyond * rate_.path);
     end_with(ends_.status(end));
   }
 
@@ -286,6 +327,8 @@ class Flight {
   Kinematics<T> lost_;  // the compensation of the Kahan sums
   Kinematics<T> rate_{};
   TrackPoint* points_;
+  std::conditional_t<in_matter, MatterPassage<T>, Vacuum> matter_;
+  T longest_in_matter_ = endless<T>;  // the next step's path
   T first_size_ = norm(state_.momentum);
   T peak_square_ = first_size_ * first_size_;
   T wanted_ = 0;     // the next step's length, from the error control
@@ -299,11 +342,13 @@ class Flight {
 };
 
 /// One item is one particle. To record trajectories, it is run again from the same starts.
-template <class Field, bool coasts>
+template <class Field, Regime regime>
 struct Swim {
   // A GPU block lasts as long as its longest track, so blocks are small.
   static constexpr int threads_per_block = 64;
-  static constexpr int resident_blocks = coasts && std::is_same_v<Field, SolenoidField<float>> ? 10 : 0;
+  static constexpr int resident_blocks =
+      regime == Regime::coasting && std::is_same_v<Field, SolenoidField<float>> ? 10 : 0;
+  static constexpr bool has_long_items = regime == Regime::in_matter;
 
   Field field;
   SwimRules<typename Field::Real> rules;
@@ -312,7 +357,7 @@ struct Swim {
   TrackPoint* points;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
-    Flight<Field, coasts>(field, rules, swimmers[item],
+    Flight<Field, regime>(field, rules, swimmers[item],
                           first_points != nullptr ? points + first_points[item] : nullptr)
         .run(swimmers[item]);
   }

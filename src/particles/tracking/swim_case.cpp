@@ -1,37 +1,8 @@
 #include "particles/tracking/swim_case.hpp"
 
+#include "particles/matter/material_case.hpp"
+
 namespace curlew::particles {
-namespace {
-
-void read_volume(const config::Table& table, SwimSettings& swim) {
-  if (const auto radius = table.find("radius")) swim.radius = radius->positive(quantity::length);
-  for (int axis = 0; axis < 3; ++axis) {
-    const auto range = table.find({static_cast<char>('x' + axis)});
-    if (!range) continue;
-    const std::vector<config::Value> ends = range->list();
-    if (ends.size() != 2 || ends[0].quantity(quantity::length) >= ends[1].quantity(quantity::length)) {
-      range->fail("expected two lengths, the lesser first.");
-    }
-    swim.inside.min[axis] = ends[0].quantity(quantity::length);
-    swim.inside.max[axis] = ends[1].quantity(quantity::length);
-  }
-}
-
-BetheSettings read_bethe(const config::Table& table) {
-  BetheSettings material{table["z_over_a"].number(), table["excitation_energy"].positive(quantity::energy),
-                         table["density"].positive(quantity::density),
-                         table.find_positive("radiation_length", quantity::length),
-                         table["density"].origin()};
-  if (!(material.z_over_a > 0 && material.z_over_a <= 1)) {
-    table["z_over_a"].fail("it must lie above 0 and at most at 1. Most elements have about 0.5.");
-  }
-  if (material.excitation < 5 || material.excitation > 2000) {
-    table["excitation_energy"].fail("materials have from 5 to 2000 eV. Check the unit.");
-  }
-  return material;
-}
-
-}  // namespace
 
 std::vector<config::Section> swim_sections() {
   const auto range = [](const std::string& axis) {
@@ -40,8 +11,8 @@ std::vector<config::Section> swim_sections() {
   return {
       {"swim",
        "[swim]",
-       "Without a mesh, something must end the tracks. A fit takes only `tolerance`, `max_step` and "
-       "`energy_loss`.",
+       "Without a mesh, something must end the tracks. A fit takes only `tolerance`, `max_step`, "
+       "`energy_loss`, `material` and `mesh`.",
        {{.name = "tolerance",
          .kind = "length",
          .help = "The position error allowed per step. By default, 1 µm in single precision, and less late "
@@ -65,12 +36,19 @@ std::vector<config::Section> swim_sections() {
         {"max_path", "length", "A track ends at this path length."},
         config::free_on_resume({"end_time", "time", "A track ends at this time."}),
         {"energy_loss", "eV/m, or a table",
-         "The stopping power everywhere: a constant such as `\"2 MeV/cm\"`, or a material for the Bethe and "
-         "Berger-Seltzer formulas."}}},
+         "The mean stopping power, wherever no material has its own: a constant such as `\"2 MeV/cm\"`, or a "
+         "table for the Bethe and Berger-Seltzer formulas."},
+        {"material", "tables", "Matter that scatters particles and slows them."},
+        {"mesh", "path", "A tetrahedral mesh, whose regions the materials may fill."}}},
+      material_section(),
       {"swim.inside",
        "[swim] inside",
        "Give any of these.",
-       {{"radius", "length", "Limits the distance from the z axis."}, range("x"), range("y"), range("z")}},
+       {{"radius", "length",
+         "Limits the distance from the z axis. A material may give two, the inner first."},
+        range("x"),
+        range("y"),
+        range("z")}},
       {"swim.planes",
        "[swim] planes",
        "",
@@ -97,18 +75,25 @@ SwimSettings read_swim(const config::Value& value) {
                     .max_path = length("max_path").value_or(SwimSettings::endless)};
   if (const auto time = table.find("end_time")) swim.end_time = time->positive(quantity::time);
   if (const auto step = table.find("time_step")) swim.time_step = step->positive(quantity::time);
-  if (const auto inside = table.find("inside")) read_volume({*inside, {"swim.inside"}}, swim);
+  if (const auto inside = table.find("inside")) {
+    const Volume volume = read_volume(*inside, false);
+    swim.inside = volume.box;
+    swim.radius = volume.radius;
+  }
   if (const auto planes = table.find("planes")) {
     for (const config::Value& each : planes->list()) {
       const config::Table plane(each, {"swim.planes"});
       swim.planes.push_back({plane["point"].point(), plane["normal"].direction()});
     }
   }
-  if (const auto loss = table.find("energy_loss"); loss && loss->is_table()) {
-    swim.energy_loss = read_bethe({*loss, {"swim.energy_loss"}});
-  } else if (loss) {
-    swim.energy_loss = loss->quantity(quantity::energy_loss);
-    if (std::get<double>(swim.energy_loss) < 0) loss->fail("a loss cannot be negative.");
+  if (const auto loss = table.find("energy_loss")) swim.energy_loss = read_energy_loss(*loss);
+  if (const auto file = table.find("mesh"))
+    swim.mesh = {mesh::MeshFile{file->path(), table.length_unit()}, file->origin()};
+  for (const config::Value& each : table.tables("material"))
+    swim.materials.push_back(read_swim_material(each, swim));
+  if (std::ranges::all_of(swim.materials, [](const MatterSettings& each) { return each.regions.empty(); })) {
+    table.refuse_any({"mesh"},
+                     R"(no [[swim.material]] names any of its "regions". Add one, or leave this out.)");
   }
   return swim;
 }

@@ -16,11 +16,4 @@ std::vector<Plane<T>> planes_of(const SwimSettings& settings);
 template <class T>
 SwimRules<T> rules_of(const SwimSettings& settings, const AppliedFields& fields, const Plane<T>* planes);
 
-/// The momentum, in eV/c, above which an electron's or a positron's bremsstrahlung matters in a material that
-/// gives no radiation length. It is infinite for any other energy loss.
-double highest_electron_momentum(const SwimSettings& settings);
-
-/// Throws the InputError for an electron or a positron above `highest_electron_momentum`.
-[[noreturn]] void refuse_a_radiating_electron(const SwimSettings& settings, double momentum);
-
 }  // namespace curlew::particles

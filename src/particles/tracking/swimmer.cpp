@@ -2,6 +2,7 @@
 
 #include "core/stopwatch.hpp"
 #include "device/launch.hpp"
+#include "particles/matter/stopping_power.hpp"
 #include "particles/tracking/swim_rules.hpp"
 
 namespace curlew::particles {
@@ -42,14 +43,17 @@ void land_exactly(Swimmer& swimmer, const SwimSettings& settings) {
 }
 
 void refuse_radiating_electrons(std::span<const Swimmer> swimmers, const SwimSettings& settings) {
-  const double highest = highest_electron_momentum(settings);
-  if (std::isinf(highest)) return;
+  const RadiationGuard guard(settings);
+  if (!guard.is_needed()) return;
   for (const Swimmer& swimmer : swimmers) {
-    const double momentum = std::max(norm(swimmer.state.momentum), swimmer.peak_momentum);
-    if (swimmer.charge != 0 && is_electron_or_positron(swimmer.mass) && momentum > highest) {
-      refuse_a_radiating_electron(settings, momentum);
-    }
+    if (swimmer.charge == 0 || !is_electron_or_positron(swimmer.mass)) continue;
+    guard.check(std::max<double>(norm(swimmer.state.momentum), swimmer.peak_momentum));
   }
+}
+
+void copy_with_all_threads(const Swimmer* from, std::size_t count, Swimmer* to) {
+#pragma omp parallel for if (count >= device::fewest_items_for_threads)
+  for (std::size_t i = 0; i < count; ++i) to[i] = from[i];
 }
 
 }  // namespace
@@ -67,29 +71,58 @@ std::string_view trouble_with(SwimStatus status) {
   }
 }
 
-double SwimEngine::launch(std::span<Swimmer> swimmers, const std::int64_t* first_points, TrackPoint* points) {
+double SwimEngine::run(std::span<Swimmer> swimmers, const std::int64_t* first_points,
+                       TrackPoint* points) const {
   device::Device& device = on_device_->device();
-  room_.make_room(device, swimmers.size());
-  device.stream().copy(room_.data(), swimmers.data(), swimmers.size_bytes());
-  const double seconds = std::visit(
+  return std::visit(
       [&]<class Field>(const Field& field) {
         using T = typename Field::Real;
         const device::Buffer<Plane<T>> planes(device, planes_of<T>(*settings_));
-        const SwimRules<T> rules = rules_of<T>(*settings_, *fields_, planes.data());
+        SwimRules<T> rules = rules_of<T>(*settings_, *fields_, planes.data());
+        rules.matter = {matter_->view<T>(), key_.value_or(RandomKey{}), key_.has_value(),
+                        !settings_->has_an_end()};
+        const auto swim_as = [&]<Regime regime>() {
+          for_each(device, std::ssize(swimmers),
+                   Swim<Field, regime>{field, rules, swimmers.data(), first_points, points});
+        };
+        device.stream().synchronize();
         const Stopwatch clock;
-        if (fields_->has_e || rules.loss.exists()) {
-          for_each(device, std::ssize(swimmers),
-                   Swim<Field, false>{field, rules, room_.data(), first_points, points});
+        if (matter_->exists()) {
+          swim_as.template operator()<Regime::in_matter>();
+        } else if (fields_->has_e || rules.loss.exists()) {
+          swim_as.template operator()<Regime::forced>();
         } else {
-          for_each(device, std::ssize(swimmers),
-                   Swim<Field, true>{field, rules, room_.data(), first_points, points});
+          swim_as.template operator()<Regime::coasting>();
         }
         device.stream().synchronize();
         return clock.seconds();
       },
       on_device_->view());
-  device.stream().copy(swimmers.data(), room_.data(), swimmers.size_bytes());
-  device.stream().synchronize();
+}
+
+double SwimEngine::launch(std::span<Swimmer> swimmers, const std::int64_t* first_points, TrackPoint* points) {
+  device::Device& device = on_device_->device();
+  if (device.backend() == device::Backend::cpu) return run(swimmers, first_points, points);
+
+  // The driver copies pageable memory with one thread, which takes many times as long as the kernel.
+  constexpr std::size_t piece = 1 << 18;
+  room_.make_room(device, swimmers.size());
+  if (pinned_.size() < std::min(piece, swimmers.size())) {
+    pinned_ = {device, std::min(piece, 2 * swimmers.size()), device::Memory::pinned};
+  }
+  for (std::size_t first = 0; first < swimmers.size(); first += piece) {
+    const std::size_t count = std::min(piece, swimmers.size() - first);
+    copy_with_all_threads(&swimmers[first], count, pinned_.data());
+    device.stream().copy(room_.data() + first, pinned_.data(), count * sizeof(Swimmer));
+    device.stream().synchronize();
+  }
+  const double seconds = run({room_.data(), swimmers.size()}, first_points, points);
+  for (std::size_t first = 0; first < swimmers.size(); first += piece) {
+    const std::size_t count = std::min(piece, swimmers.size() - first);
+    device.stream().copy(pinned_.data(), room_.data() + first, count * sizeof(Swimmer));
+    device.stream().synchronize();
+    copy_with_all_threads(pinned_.data(), count, &swimmers[first]);
+  }
   return seconds;
 }
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "particles/fields/device_fields.hpp"
+#include "particles/matter/matter.hpp"
 #include "particles/tracking/swim.hpp"
 
 namespace curlew::particles {
@@ -25,8 +26,10 @@ struct RecordedTracks {
 /// Tracks particles on one device, in batches that fit its memory. The arguments must outlive it.
 class SwimEngine {
  public:
-  SwimEngine(const SwimSettings& settings, const AppliedFields& fields, const DeviceFields& on_device)
-      : settings_(&settings), fields_(&fields), on_device_(&on_device) {}
+  /// Without a `key`, materials only slow the particles by their mean loss.
+  SwimEngine(const SwimSettings& settings, const AppliedFields& fields, const DeviceFields& on_device,
+             const Matter& matter, std::optional<RandomKey> key)
+      : settings_(&settings), fields_(&fields), on_device_(&on_device), matter_(&matter), key_(key) {}
 
   /// Tracks each particle to its end. Throws an InputError if one meets a gap in the fields, or if an
   /// electron radiates too much for a material with no radiation length.
@@ -41,13 +44,16 @@ class SwimEngine {
   double kernel_seconds() const { return kernel_seconds_; }
 
  private:
-  /// Returns the kernel's time, in seconds.
+  /// Both return the kernel's time, in seconds. `run` takes swimmers that are on the device.
+  double run(std::span<Swimmer> swimmers, const std::int64_t* first_points, TrackPoint* points) const;
   double launch(std::span<Swimmer> swimmers, const std::int64_t* first_points, TrackPoint* points);
 
   const SwimSettings* settings_;
   const AppliedFields* fields_;
   const DeviceFields* on_device_;
-  device::Buffer<Swimmer> room_;
+  const Matter* matter_;
+  std::optional<RandomKey> key_;
+  device::Buffer<Swimmer> room_, pinned_;  // for a GPU
   device::Buffer<TrackPoint> points_;
   double kernel_seconds_ = 0;
 };

@@ -61,10 +61,10 @@ class RowTracks final : public TrackFile {
 
   io::CsvFile file_;
   Header header_;
-  std::array<io::CsvColumn, 3> start_{}, far_{};  // the end, or with a length the direction
-  std::optional<io::CsvColumn> length_, energy_;
-  std::optional<io::CsvColumn> history_ = file_.find("history"), weight_ = file_.find("weight"),
-                               species_ = file_.find("species");
+  std::array<io::TableColumn, 3> start_{}, far_{};  // the end, or with a length the direction
+  std::optional<io::TableColumn> length_, energy_;
+  std::optional<io::TableColumn> history_ = file_.find("history"), weight_ = file_.find("weight"),
+                                 species_ = file_.find("species");
   bool is_cut_ = false;
   std::optional<Row> cut_row_;
 };
@@ -148,9 +148,9 @@ RowTracks::RowTracks(const TrackFileSettings& settings, io::CsvFile file, std::s
 
 void RowTracks::find_places(double length_unit, bool has_both_ends) {
   const auto length = [&](const std::string& name) {
-    const std::optional<io::CsvColumn> bare = file_.find(name);
+    const std::optional<io::TableColumn> bare = file_.find(name);
     header_.states_length_unit = header_.states_length_unit && !bare;
-    return bare ? io::CsvColumn{bare->index, length_unit} : file_.require(name, quantity::length);
+    return bare ? io::TableColumn{bare->index, length_unit} : file_.require(name, quantity::length);
   };
   const auto point = [&](const std::string& ending) {
     return std::array{length("x" + ending), length("y" + ending), length("z" + ending)};
@@ -168,7 +168,7 @@ void RowTracks::find_places(double length_unit, bool has_both_ends) {
 void RowTracks::find_energy(std::optional<double> energy_unit) {
   header_.for_energies = R"(Add a column such as "energy_MeV".)";
   for (const char* name : {"e", "energy"}) {
-    if (const std::optional<io::CsvColumn> bare = file_.find(name); bare && energy_unit) {
+    if (const std::optional<io::TableColumn> bare = file_.find(name); bare && energy_unit) {
       energy_ = {bare->index, *energy_unit};
     } else if (bare) {
       header_.for_energies = R"(Give "energy_unit", such as "MeV", for its column of energies.)";
@@ -193,7 +193,7 @@ void RowTracks::judge_last_row(const io::CsvFile::OpenRow& last, const std::file
 }
 
 std::optional<Row> RowTracks::start_of(const std::vector<std::string>& cells) const {
-  const auto number = [&](const io::CsvColumn& column) {
+  const auto number = [&](const io::TableColumn& column) {
     return column.index < cells.size() ? to_real(cells[column.index]).value_or(NAN) * column.unit : NAN;
   };
   const Point start{number(start_[0]), number(start_[1]), number(start_[2])};
@@ -203,7 +203,7 @@ std::optional<Row> RowTracks::start_of(const std::vector<std::string>& cells) co
 }
 
 Row RowTracks::parse(const io::CsvRow& row) const {
-  const auto vector = [&](const std::array<io::CsvColumn, 3>& columns) {
+  const auto vector = [&](const std::array<io::TableColumn, 3>& columns) {
     return Point{row.number(columns[0]), row.number(columns[1]), row.number(columns[2])};
   };
   const Point start = vector(start_);

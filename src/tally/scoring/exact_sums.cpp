@@ -41,6 +41,7 @@ SumsView ExactSums::prepare(std::int64_t terms) {
   }
   for (int layer = 0; layer < fixed_point::layers; ++layer) {
     if (flags[layer] == 0) continue;
+    prepared_.add(layer);
     for (const int own : {layer, is_double_ ? layer - fixed_point::stride : layer}) {
       need(own);
       takes_terms_[own] = true;

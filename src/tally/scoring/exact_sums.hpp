@@ -19,6 +19,8 @@ class ExactSums {
   /// Prepares for at most `terms` more terms in any one sum. That may not exceed `fixed_point::most_terms`.
   SumsView prepare(std::int64_t terms);
   SumsView view() const { return view_of(table_.data()); }
+  /// The layers of the terms that it has been prepared for.
+  const fixed_point::LayerSet& prepared() const { return prepared_; }
   void clear();
 
   /// Collective. Returns the sums over all ranks, on the root.
@@ -41,6 +43,7 @@ class ExactSums {
   device::Buffer<int> flags_;
   std::array<device::Buffer<std::int64_t>, fixed_point::layers> layers_;
   std::array<bool, fixed_point::layers> takes_terms_{};  // the others take only carries, which are small
+  fixed_point::LayerSet prepared_;
   device::Buffer<SumsLayer> table_;
   int lowest_ = fixed_point::layers, highest_ = 0;
   std::int64_t terms_since_carry_ = 0;

@@ -28,6 +28,21 @@ inline constexpr int overflow = layers - 1;
 /// A layer's unit is 2 to this power.
 CURLEW_HOST_DEVICE int exponent_of(int layer) { return layer_bits * (layer - layers / 2); }
 
+CURLEW_HOST_DEVICE double unit_of(int layer) { return std::ldexp(1.0, exponent_of(layer)); }
+
+struct LayerSet {
+  std::uint64_t words[2] = {};
+
+  CURLEW_HOST_DEVICE bool has(int layer) const {
+    return ((layer < 64 ? words[0] : words[1]) >> layer % 64 & 1) != 0;
+  }
+  void add(int layer) { words[layer / 64] |= std::uint64_t{1} << layer % 64; }
+  LayerSet without(const LayerSet& other) const {
+    return {{words[0] & ~other.words[0], words[1] & ~other.words[1]}};
+  }
+  bool is_empty() const { return (words[0] | words[1]) == 0; }
+};
+
 CURLEW_HOST_DEVICE int layer_for(double term) {
   constexpr double least = 1e-280, greatest = 1e280;
   if (!(std::abs(term) < greatest)) return overflow;

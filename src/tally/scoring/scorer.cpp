@@ -2,9 +2,12 @@
 
 #include <numeric>
 
+#include "core/arithmetic.hpp"
 #include "device/launch.hpp"
+#include "device/scan.hpp"
 
 namespace curlew::tally {
+static int tune(const char* name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }  // TUNE
 
 Scorer::Scorer(const Cells& cells, const ScoreRule& rule, const TallySettings& settings, bool is_double,
                ScoringRoom& room, device::Device& device)
@@ -19,68 +22,130 @@ Scorer::Scorer(const Cells& cells, const ScoreRule& rule, const TallySettings& s
       squares_(places_, is_double, settings.origin, device),
       long_history_(places_, is_double, settings.origin, device) {}
 
-template <class Target>
-void Scorer::score(const SegmentBatch& batch, const Target& target) {
-  std::visit(
-      [&]<class View>(const View& view) {
-        for_each(*device_, batch.starts.back() - batch.starts.front(),
-                 ScoreSegments<View, Target>{view, rule_, batch.segments + batch.starts.front(), target,
-                                             is_double_, has_errors_});
-      },
-      cells_->view());
+CrossingCounts Scorer::start_counting() {
+  room_->crossings.make_room(*device_, CrossingCounts::size);
+  device_->stream().fill(room_->crossings.data(), 0, room_->crossings.bytes());
+  return {room_->crossings.data()};
 }
 
-std::vector<std::int64_t> Scorer::add_to(ExactSums& sums, const SegmentBatch& batch) {
-  // A counter per history is needed only for the errors.
-  const std::size_t counters =
-      std::min<std::size_t>(batch.starts.size() - 1, has_errors_ ? fixed_point::most_terms : 1024);
-  room_->crossings.make_room(*device_, counters);
-  device_->stream().fill(room_->crossings.data(), 0, counters * sizeof(std::int64_t));
-  for_each(*device_, batch.starts.back(), FlagLayers{rule_, batch.segments, sums.flags()});
-  score(batch, ToSums{sums.prepare(batch.starts.back()), room_->crossings.data(),
-                      static_cast<std::int32_t>(counters)});
+std::int64_t Scorer::counted() const {
+  const std::vector<std::int64_t> counts = room_->crossings.to_host();
+  return std::reduce(counts.begin(), counts.end());
+}
 
-  std::vector<std::int64_t> crossings(counters);
-  device_->stream().copy(crossings.data(), room_->crossings.data(), counters * sizeof(std::int64_t));
-  device_->stream().synchronize();
-  crossings_ += std::reduce(crossings.begin(), crossings.end());
-  return crossings;
+void Scorer::add_to(ExactSums& sums, const SegmentBatch& batch) {
+  const std::int64_t count = batch.starts.back();
+  for_each(*device_, count, FlagLayers{rule_, batch.segments, sums.flags()});
+  std::visit(
+      [&]<class View>(const View& view) {
+        for_each(*device_, count,
+                 ScoreSegments<View>{view, rule_, batch.segments, sums.prepare(count), start_counting(),
+                                     has_errors_});
+      },
+      cells_->view());
+  crossings_ += counted();
 }
 
 void Scorer::add(const SegmentBatch& histories) {
   if (histories.starts.back() == 0) return;
-  const std::vector<std::int64_t> crossings = add_to(sums_, histories);
-  if (!has_errors_) return;
+  if (!has_errors_) return add_to(sums_, histories);
 
-  // Fill the hash table with a few histories at a time: enough to load a GPU, or to fit a CPU's cache.
-  const std::int64_t enough = device_->backend() == device::Backend::cuda ? 1 << 23 : 1 << 18;
-  const SumsView layers = sums_.view();
-  const std::int64_t most_keys = places_ * (layers.highest - layers.lowest + 1);
-  for (std::size_t first = 0, end = 0; first < crossings.size(); first = end) {
-    std::int64_t keys = 0;
-    for (; end < crossings.size() && keys < enough; ++end) {
-      if (crossings[end] == 0) continue;
-      const std::int64_t terms = crossings[end] + histories.starts[end + 1] - histories.starts[end];
-      keys += std::min(is_double_ ? 2 * terms : terms, most_keys);
+  // Log a few histories at a time: enough to load a GPU, or to fit a CPU's cache.
+  const double enough = device_->backend() == device::Backend::cuda ? 1 << tune("LOG", 26) : 1 << 19;
+  for (std::span<const std::int64_t> rest = histories.starts; rest.front() < rest.back();) {
+    const auto left = static_cast<double>(rest.back() - rest.front());
+    const auto share = std::llround(left / std::ceil(left * log_per_segment_ / enough));
+    const auto end = std::lower_bound(rest.begin(), rest.end(), rest.front() + std::max(1LL, share));
+    if (add_with_squares({histories.segments, {rest.begin(), end + 1}})) {
+      rest = {end, rest.end()};
+    } else {
+      log_per_segment_ *= 2;
     }
-    if (keys > 0) add_squares({histories.segments, histories.starts.subspan(first, end - first + 1)}, keys);
   }
 }
 
-void Scorer::add_squares(const SegmentBatch& histories, std::int64_t keys) {
-  const std::int64_t size = 2 * keys + 64;
-  if (size > std::int64_t{std::numeric_limits<std::uint32_t>::max()}) {
+ScoreLog Scorer::make_log(const SegmentBatch& histories, int run) {
+  const auto segments = static_cast<double>(histories.starts.back() - histories.starts.front());
+  const double size = 1.3 * segments * log_per_segment_ + 4 * FindTiles::usual_size;
+  if (size > 1 << 30) {
     throw Error(
         "one history crosses too many cells for its error to be found. Set errors = false, or use fewer "
         "cells.");
   }
-  room_->slots.make_room(*device_, size);
-  const HistoryTable table{room_->slots.data(), static_cast<std::uint32_t>(size)};
-  device_->stream().fill(table.slots, 0, size * sizeof(HistoryTable::Slot));
-  score(histories, ToHistories{table});
-  for_each(*device_, size, SquareHistories{table, {}, squares_.flags()});
-  for_each(*device_, size,
-           SquareHistories{table, squares_.prepare(std::ssize(histories.starts) - 1), nullptr});
+  // A writer leaves half a chunk empty, so chunks are small beside what it writes.
+  const double written = (is_double_ ? 2 : 1) * crossings_per_segment_ *
+                         std::min<double>(run, segments / static_cast<double>(histories.starts.size() - 1));
+  const int chunk_bits = std::clamp(std::ilogb(1 + written / 4), 2, tune("BITS", 4));
+  const int weave = device_->backend() == device::Backend::cuda ? tune("WEAVE", 1) : 0;
+  const int capacity = static_cast<int>(size) / FindTiles::usual_size * (FindTiles::usual_size >> chunk_bits);
+
+  room_->log.make_room(*device_, static_cast<std::size_t>(capacity) << chunk_bits);
+  room_->labels.make_room(*device_, capacity);
+  room_->ordered.make_room(*device_, capacity);
+  room_->state.make_room(*device_, 1);
+  device_->stream().fill(room_->state.data(), 0, room_->state.bytes());
+  return {room_->log.data(), room_->labels.data(), room_->state.data(), capacity, chunk_bits, weave};
+}
+
+bool Scorer::add_with_squares(const SegmentBatch& histories) {
+  const auto count = static_cast<int>(histories.starts.back() - histories.starts.front());
+  // Short segments go in runs, whose scores in one cell are joined before they are logged.
+  constexpr double crossings_a_run = 32;
+  const auto run =
+      static_cast<int>(std::clamp(crossings_a_run / crossings_per_segment_, 1.0, crossings_a_run));
+  const ScoreLog log = make_log(histories, run);
+  room_->first_chunks.make_room(*device_, count);
+  device_->stream().fill(room_->first_chunks.data(), 0, room_->first_chunks.bytes());
+  std::visit(
+      [&]<class View>(const View& view) {
+        for_each(
+            *device_, groups_of(run, count),
+            LogSegments<View>{view, rule_, histories.segments + histories.starts.front(), count, run, log,
+                              room_->first_chunks.data(), sums_.flags(), start_counting(), is_double_});
+      },
+      cells_->view());
+
+  exclusive_scan(*device_, room_->first_chunks, room_->for_scans);
+  for_each(*device_, log.capacity, OrderChunks{log, room_->first_chunks.data(), room_->ordered.data()});
+  const int tiles = (log.capacity << log.chunk_bits) / FindTiles::usual_size;
+  room_->tiles.make_room(*device_, tiles);
+  for_each(*device_, tiles, FindTiles{log, room_->ordered.data(), room_->tiles.data()});
+  const ScoreLog::State state = room_->state.to_host()[0];
+  if (state.chunks > log.capacity) return false;
+
+  const std::int64_t crossings = counted();
+  crossings_ += crossings;
+  crossings_per_segment_ = std::max(1.0, static_cast<double>(crossings) / count);
+  log_per_segment_ =
+      std::max({1.0, 0.75 * log_per_segment_, std::ldexp(state.chunks, log.chunk_bits) / count});
+  sum_histories(log, state, histories);
+  return true;
+}
+
+void Scorer::sum_histories(const ScoreLog& log, const ScoreLog::State& state, const SegmentBatch& histories) {
+  const int size = state.chunks << log.chunk_bits;
+  SumHistories::Table of_long_tiles{};
+  if (state.has_long_tile != 0) {
+    room_->scores_of_long_tiles.make_room(*device_, size);
+    room_->links_of_long_tiles.make_room(*device_, std::size_t{2} * size);
+    int* const links = room_->links_of_long_tiles.data();
+    of_long_tiles = {room_->scores_of_long_tiles.data(), links, links + size};
+  }
+  SumHistories job{.log = log,
+                   .ordered = room_->ordered.data(),
+                   .tiles = room_->tiles.data(),
+                   .of_long_tiles = of_long_tiles,
+                   .sums = sums_.prepare(histories.starts.back() - histories.starts.front()),
+                   .squares = squares_.prepare(std::ssize(histories.starts) - 1),
+                   .adds_sums = true,
+                   .square_layers = squares_.prepared(),
+                   .square_flags = squares_.flags()};
+  for_each_team(*device_, groups_of(FindTiles::usual_size, size), job);
+
+  job.squares = squares_.prepare(0);
+  job.square_layers = squares_.prepared().without(job.square_layers);
+  job.adds_sums = false;
+  if (!job.square_layers.is_empty()) for_each_team(*device_, groups_of(FindTiles::usual_size, size), job);
 }
 
 void Scorer::end_long_history(bool is_whole) {

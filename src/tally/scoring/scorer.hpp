@@ -4,7 +4,7 @@
 
 #include "tally/scoring/cells.hpp"
 #include "tally/scoring/exact_sums.hpp"
-#include "tally/scoring/scoring.hpp"
+#include "tally/scoring/history_sums.hpp"
 
 namespace curlew::tally {
 
@@ -21,7 +21,13 @@ struct SegmentBatch {
 
 /// Scratch that the scorers on a device share.
 struct ScoringRoom {
-  device::Buffer<HistoryTable::Slot> slots;
+  device::Buffer<LoggedScore> log, scores_of_long_tiles;
+  device::Buffer<ChunkLabel> labels;
+  device::Buffer<Chunk> ordered;
+  device::Buffer<FindTiles::Tile> tiles;
+  device::Buffer<ScoreLog::State> state;
+  device::Buffer<int> first_chunks, links_of_long_tiles;
+  device::Buffer<std::byte> for_scans;
   device::Buffer<std::int64_t> crossings;
 };
 
@@ -49,11 +55,13 @@ class Scorer {
   void serialize(const checkpoint::State& state);
 
  private:
-  /// Scores the batch. If errors are wanted, it returns each history's number of cell crossings.
-  std::vector<std::int64_t> add_to(ExactSums& sums, const SegmentBatch& batch);
-  void add_squares(const SegmentBatch& histories, std::int64_t keys);
-  template <class Target>
-  void score(const SegmentBatch& batch, const Target& target);
+  void add_to(ExactSums& sums, const SegmentBatch& batch);
+  /// Returns false, and adds nothing, if the log overflows.
+  bool add_with_squares(const SegmentBatch& histories);
+  ScoreLog make_log(const SegmentBatch& histories, int run);
+  void sum_histories(const ScoreLog& log, const ScoreLog::State& state, const SegmentBatch& histories);
+  CrossingCounts start_counting();
+  std::int64_t counted() const;
 
   const Cells* cells_;
   ScoreRule rule_;
@@ -63,6 +71,8 @@ class Scorer {
   std::int64_t places_;
   ExactSums sums_, squares_, long_history_;
   std::int64_t crossings_ = 0;
+  // Estimates from the last batch, which size the next. No result depends on them.
+  double log_per_segment_ = 8, crossings_per_segment_ = 4;
 };
 
 }  // namespace curlew::tally

@@ -1,7 +1,7 @@
 // The track-length estimator: a segment scores its weight times its length in each cell.
 #pragma once
 
-#include "tally/scoring/history_table.hpp"
+#include "tally/scoring/fixed_point.hpp"
 #include "tally/segment.hpp"
 
 namespace curlew::tally {
@@ -78,50 +78,35 @@ struct FlagLayers {
   }
 };
 
-/// A target that adds scores to the sums over all histories.
-struct ToSums {
-  SumsView sums;
-  std::int64_t* crossings;
-  std::int32_t counters;  ///< the length of `crossings`; histories share them round-robin
+/// Counts cell crossings in many counters, so that threads seldom wait for one.
+struct CrossingCounts {
+  static constexpr int size = 1024;
 
-  class Sink {
-   public:
-    CURLEW_HOST_DEVICE Sink(const ToSums& to, std::int32_t history, int layer)
-        : own_(to.sums.layers[layer].sums),
-          below_(to.sums.layers[layer - fixed_point::stride].sums),
-          crossings_(to.crossings + history % to.counters),
-          layer_(layer) {}
-    CURLEW_HOST_DEVICE void add(std::int32_t place, int layer, std::int64_t integer) const {
-      kernels::atomic_add((layer == layer_ ? own_ : below_)[place], integer);
-    }
-    CURLEW_HOST_DEVICE void count(int more) const { kernels::atomic_add(*crossings_, more); }
+  std::int64_t* counts;
 
-   private:
-    std::int64_t *own_, *below_, *crossings_;
-    int layer_;
-  };
+  CURLEW_HOST_DEVICE void add(std::int64_t item, int crossings) const {
+    if (crossings > 0) kernels::atomic_add(counts[item % size], crossings);
+  }
 };
 
-/// A target that keeps each history's scores apart.
-struct ToHistories {
-  HistoryTable table;
-
-  class Sink {
-   public:
-    CURLEW_HOST_DEVICE Sink(const ToHistories& to, std::int32_t history, int /*layer*/)
-        : table_(to.table), history_(history) {}
-    CURLEW_HOST_DEVICE void add(std::int32_t place, int layer, std::int64_t integer) const {
-      table_.add(history_, place, layer, integer);
-    }
-    CURLEW_HOST_DEVICE void count(int /*crossings*/) const {}
-
-   private:
-    HistoryTable table_;
-    std::int32_t history_;
+/// One segment's way through the cells. It calls `add(place, value)` for each cell, and `add_whole` likewise
+/// for the total over the mesh. Returns the number of crossings.
+CURLEW_HOST_DEVICE int walk_and_score(const auto& cells, const ScoreRule& rule, const Segment& segment,
+                                      const ScoreRule::Score& score, const auto& add, const auto& add_whole) {
+  int crossings = 0;
+  double inside = 0;
+  const auto cross = [&](std::int32_t cell, double share) {
+    add(score.first_place + cell, share * score.whole);
+    ++crossings;
+    inside += share;
   };
-};
+  cells.walk(segment, score.part, cross);
+  if (crossings > 0) add_whole(score.first_place + rule.cells, inside * score.whole);
+  return crossings;
+}
 
-template <class Cells, class Target>
+/// Adds scores straight to an array of sums. One item is one segment.
+template <class Cells>
 struct ScoreSegments {
   // A GPU block lasts as long as its longest segment, so blocks are small.
   static constexpr int threads_per_block = 64, resident_blocks = 0;
@@ -129,32 +114,26 @@ struct ScoreSegments {
   Cells cells;
   ScoreRule rule;
   const Segment* segments;
-  Target target;
-  bool is_double;
+  SumsView sums;
+  CrossingCounts crossings;
   bool scores_the_whole;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
     const Segment segment = segments[item];
     const ScoreRule::Score score = rule(segment);
     if (score.part.is_empty()) return;
-    fixed_point::Parts parts(score.bound, is_double);
-    const typename Target::Sink sink(target, segment.history, parts.layer());
-    int crossings = 0;
-    double inside = 0;
-    const auto add = [&](std::int32_t cell, double share) {
-      parts.split(share * score.whole, [&](int layer, std::int64_t integer) {
-        sink.add(score.first_place + cell, layer, integer);
+    fixed_point::Parts parts(score.bound, sums.is_double);
+    std::int64_t* const own = sums.layers[parts.layer()].sums;
+    std::int64_t* const below = sums.layers[parts.layer() - fixed_point::stride].sums;
+    const auto add = [&](std::int32_t place, double value) {
+      parts.split(value, [&](int layer, std::int64_t integer) {
+        kernels::atomic_add((layer == parts.layer() ? own : below)[place], integer);
       });
     };
-    const auto cross = [&](std::int32_t cell, double share) {
-      add(cell, share);
-      ++crossings;
-      inside += share;
-    };
-    cells.walk(segment, score.part, cross);
-    if (crossings == 0) return;
-    if (scores_the_whole) add(rule.cells, inside);
-    sink.count(crossings);
+    crossings.add(item,
+                  walk_and_score(cells, rule, segment, score, add, [&](std::int32_t place, double value) {
+                    if (scores_the_whole) add(place, value);
+                  }));
   }
 };
 

@@ -1,68 +1,10 @@
 #include "tally/scoring/walk_mesh.hpp"
 
-#include <map>
-
 #include "mesh/partition/curve_order.hpp"
-#include "mesh/topology/connectivity.hpp"
+#include "mesh/topology/affine_pieces.hpp"
 
 namespace curlew::tally {
 namespace {
-
-using LatticePoint = std::array<int, 4>;
-
-/// Freudenthal's subdivision, with `cuts` along each edge. Its faces match whatever the corners' order.
-std::vector<std::array<LatticePoint, 4>> pieces_of_a_tetrahedron(int cuts) {
-  std::vector<std::array<LatticePoint, 4>> pieces;
-  for (int cube = 0; cube < cuts * cuts * cuts; ++cube) {
-    std::array axes{0, 1, 2};
-    do {
-      std::array at{cube % cuts, cube / cuts % cuts, cube / cuts / cuts};
-      std::array<LatticePoint, 4> piece{};
-      bool is_inside = true;
-      for (int corner = 0; corner < 4; ++corner) {
-        piece[corner] = {cuts - at[0], at[0] - at[1], at[1] - at[2], at[2]};
-        is_inside = is_inside && at[0] >= at[1] && at[1] >= at[2];
-        if (corner < 3) ++at[axes[corner]];
-      }
-      if (is_inside) pieces.push_back(piece);
-    } while (std::next_permutation(axes.begin(), axes.end()));
-  }
-  return pieces;
-}
-
-/// The elements in the given order, each split into `cuts`³ affine tetrahedra.
-mesh::Mesh straight_pieces(const mesh::Mesh& mesh, const std::vector<mesh::GlobalElement>& order, int cuts) {
-  mesh::Mesh fine{.outline = mesh.outline};
-  std::vector<std::int32_t> corner_numbers(mesh.vertices.size(), -1);
-  std::map<std::array<std::pair<std::int32_t, int>, 4>, std::int32_t> other_numbers;
-  const auto number_of = [&](const mesh::Tetrahedron& element, const LatticePoint& point) {
-    std::array<std::pair<std::int32_t, int>, 4> key{};
-    Barycentric weights{};
-    int used = 0;
-    for (int corner = 0; corner < 4; ++corner) {
-      if (point[corner] > 0) key[used++] = {element.vertices[corner], point[corner]};
-      weights[corner] = static_cast<double>(point[corner]) / cuts;
-    }
-    std::int32_t& number =
-        used == 1 ? corner_numbers[key[0].first] : other_numbers.emplace(key, -1).first->second;
-    if (number < 0) {
-      number = static_cast<std::int32_t>(fine.vertices.size());
-      fine.vertices.push_back(used == 1 ? mesh.vertices[key[0].first]
-                                        : mesh.shape(element).position(weights));
-    }
-    return number;
-  };
-  const auto pieces = pieces_of_a_tetrahedron(cuts);
-  for (const mesh::GlobalElement index : order) {
-    for (const auto& piece : pieces) {
-      mesh::Tetrahedron& own = fine.tetrahedra.emplace_back(mesh::Tetrahedron{.tag = mesh[index].tag});
-      for (int corner = 0; corner < 4; ++corner) own.vertices[corner] = number_of(mesh[index], piece[corner]);
-      std::sort(own.vertices.begin(), own.vertices.end());
-    }
-  }
-  connect(fine, {});
-  return fine;
-}
 
 void add_trees(const mesh::Mesh& mesh, WalkMesh& walk) {
   std::vector<bool> is_on_the_boundary(mesh.vertices.size());
@@ -103,7 +45,7 @@ WalkMesh walk_mesh_of(const mesh::Mesh& mesh) {
          std::int64_t{mesh.size()} << (walk.tet_bits + 3) <= most_pieces) {
     walk.tet_bits += 3;
   }
-  const mesh::Mesh fine = straight_pieces(mesh, walk.elements, 1 << walk.tet_bits / 3);
+  const mesh::Mesh fine = affine_pieces(mesh, walk.elements, 1 << walk.tet_bits / 3);
 
   for (const Point& vertex : fine.vertices) {
     walk.bounds.include(vertex);

@@ -219,7 +219,8 @@ TEST_P(BeamLines, AgreeWithAPiecewiseIntegration) {
       std::vector<Swimmer> starts(particles);
       for (Swimmer& start : starts) start = line.random_start();
       std::vector<Swimmer> ends = starts;
-      SwimEngine(settings, fields, on_device).swim(ends);
+      SwimEngine(settings, fields, on_device, Matter(settings, {}, on_device.device()), std::nullopt)
+          .swim(ends);
       for (int i = 0; i < particles; ++i) {
         ASSERT_EQ(ends[i].status, SwimStatus::met_plane) << seed;
         const Kinematics<double> exact = line.integrate(starts[i]);

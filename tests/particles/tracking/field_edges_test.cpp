@@ -55,7 +55,7 @@ TEST_P(Edges, NoTrackPassesAPlaneThatItsStepsLandOn) {
           const Point p{1e4 * normal(random), 0, 1e9 + 1e6 * normal(random)};
           each = {{{1e-3 * normal(random), 0, from}, p, 0, 0}, -1, electron_mass_ev};
         }
-        SwimEngine(rig.settings.swim, rig.fields, rig.on_device).swim(beam);
+        rig.engine().swim(beam);
         Worst path;
         for (const Swimmer& each : beam) path.note(each.state.path - 1);
         EXPECT_LT(path.value(), 1e-6) << precision << keys;

@@ -212,7 +212,7 @@ TEST_P(Swims, LoseNoDigitsToALateStart) {
                                       start + 0.25e-9),
                           GetParam());
     Swimmer swimmer{{{}, {0, 0, 1e9}, 0, si::c0 * start}, 1, electron_mass_ev};
-    SwimEngine(rig.settings.swim, rig.fields, rig.on_device).swim({&swimmer, 1});
+    rig.engine().swim({&swimmer, 1});
     return swimmer.state.momentum.z - 1e9;
   };
   EXPECT_NEAR(gain_from(1e-3) / (1e6 * si::c0 / (two_pi * 1e9)), 1, 0.01);

@@ -12,7 +12,7 @@
 
 namespace curlew::io {
 
-// What the reader and the writer of HDF5 share. It brings the library's header, so only they include it.
+// What the readers and the writers of HDF5 share. It brings the library's header, so only they include it.
 
 static_assert(std::is_same_v<hid_t, std::int64_t>, "HDF5 1.10 or later is needed");
 
@@ -53,11 +53,12 @@ hid_t native_type() {
   return std::is_same_v<T, char> ? H5T_NATIVE_SCHAR : H5T_NATIVE_INT64;
 }
 
-/// Some whole rows of a table, in the file and in memory.
+/// Some whole rows of a table or a list, in the file and in memory.
 struct RowSelection {
   RowSelection(hid_t table, hsize_t first, hsize_t count, hsize_t width)
       : in_file(H5Dget_space(table)),
-        in_memory(H5Screate_simple(2, std::array{count, width}.data(), nullptr)) {
+        in_memory(
+            H5Screate_simple(H5Sget_simple_extent_ndims(in_file), std::array{count, width}.data(), nullptr)) {
     checked(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, std::array<hsize_t, 2>{first, 0}.data(), nullptr,
                                 std::array{count, width}.data(), nullptr));
   }

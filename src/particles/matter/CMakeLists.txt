@@ -1,0 +1,1 @@
+curlew_module(PUBLIC curlew::particles_fields)
