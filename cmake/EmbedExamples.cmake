@@ -1,7 +1,7 @@
 # Writes the examples into a source file, so that the program has them wherever it is copied to.
 function(curlew_embed_examples output)
   set(folder ${PROJECT_SOURCE_DIR}/examples)
-  set(names box_mode cavity scattering waveguide antenna swimming fitting tally particles_in_cavity plasma molecules
+  set(names box_mode cavity scattering waveguide antenna swimming absorber fitting tally particles_in_cavity plasma molecules
             gold_sphere patch filter selective_surface modes wake gun multipacting)
   set(entries)
   foreach(name IN LISTS names)

@@ -76,7 +76,7 @@ class HitChoices {
     loose.factor();
     if (!drops_far_hits) return {loose.solve().step, loose.covariance()};
     loose.find_precisions();
-    Prior prior{descend(loose).step, {}};
+    Prior prior{descend(loose, worthwhile).step, {}};
     // It has used the hits that the search will take, and some of those may be wrong.
     prior.spread.add(looseness > 1 ? 2 : 100, loose.covariance());
     return prior;
@@ -105,11 +105,11 @@ class HitChoices {
     fit.find_precisions();
   }
 
-  /// Descends from the present choices. The minimum is kept if it beats the best by more than `margin`.
+  /// Descends from the present choices. No change is made, and no minimum is kept, for a gain below `margin`.
   CURLEW_HOST_DEVICE void try_these(Fit& fit, double margin) {
     update(fit);
     if (fit.outliers() > most_outliers_ || fit.undetermined() >= 0) return;
-    const Solution found = descend(fit);
+    const Solution found = descend(fit, margin);
     for (int i = 0; i < count_; ++i) {
       if (std::abs(minima_[i].score - found.score) <= worthwhile) return;
     }
@@ -123,11 +123,11 @@ class HitChoices {
   static constexpr double worthwhile = 1e-3;
 
  private:
-  /// Changes one hit at a time, while the score falls.
-  CURLEW_HOST_DEVICE Solution descend(Fit& fit) const {
+  /// Changes one hit at a time, while the score falls by `margin`.
+  CURLEW_HOST_DEVICE Solution descend(Fit& fit, double margin) const {
     for (int changes = 0;; ++changes) {
       Solution solution = fit.solve();
-      double best_gain = worthwhile;
+      double best_gain = margin;
       int best_hit = -1;
       HitChoice best_choice{};
       fit.smooth(solution, [&](int hit, const HitModel<T>& model, const Prediction& others) {

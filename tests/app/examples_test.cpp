@@ -187,6 +187,11 @@ TEST(Examples, Swimming) {
   EXPECT_NEAR(mean_of(ratios) / std::abs(slope / radius), 1, 0.02);
 }
 
+TEST(Examples, Absorber) {
+  // NIST's projected range is 157.6 mm, and the foil and the air are worth 0.9 mm of water.
+  EXPECT_NEAR(mean_of(ExampleRun("absorber", 3).table("protons")["z_m"]), 0.1567, 5e-4);
+}
+
 TEST(Examples, Fitting) {
   const ExampleRun example("fitting", 3);
   EXPECT_LT(largest_error(example.table("tracks"),

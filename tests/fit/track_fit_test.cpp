@@ -1,9 +1,7 @@
 #include <fmt/format.h>
 
-#include "fit/fitter.hpp"
-#include "fit/model_chamber.hpp"
 #include "support/environment.hpp"
-#include "support/particles.hpp"
+#include "support/fits.hpp"
 #include "support/worst.hpp"
 
 namespace curlew::test {
@@ -11,26 +9,9 @@ namespace {
 
 const std::string uniform = "applied_field = [{B = [0, 0, -2]}]\n";
 
-std::vector<Species> hypotheses() { return {*find_species("pi"), *find_species("K"), *find_species("p")}; }
-
-Fits fit(const ParticleRig& rig, const FitInput& input) {
-  return {input, hypotheses(), rig.settings.swim, rig.fields, rig.on_device};
-}
-
-/// Where the truth crosses the guess's plane. It is so near that one turn by the field at its start will do.
-FitVector parameters_of(const Swimmer& truth, const FitFrame& frame, const Point& tesla) {
-  const Point heading = 1 / norm(truth.state.momentum) * truth.state.momentum;
-  const double ahead = dot(frame.origin - truth.state.position, frame.normal) / dot(heading, frame.normal);
-  const Point offset = truth.state.position + ahead * heading - frame.origin;
-  const Point p = truth.state.momentum + ahead * truth.charge * si::c0 * cross(heading, tesla);
-  return {{dot(offset, frame.u), dot(offset, frame.v), dot(p, frame.u) / dot(p, frame.normal),
-           dot(p, frame.v) / dot(p, frame.normal),
-           truth.charge * frame.momentum / norm(truth.state.momentum)}};
-}
-
 void expect_unit_pulls(const ParticleRig& rig) {
   const ModelChamber chamber = model_chamber(2000, hypotheses()[0], 3e8, 2e9, rig.fields, rig.settings.swim);
-  const Fits fits = fit(rig, chamber.input);
+  const Fits fits = fits_of(rig, chamber.input);
   FitVector mean{};
   FitVector square{};
   double chi2 = 0;
@@ -41,12 +22,12 @@ void expect_unit_pulls(const ParticleRig& rig) {
     const FitVector truth =
         parameters_of(chamber.truths[track], FitFrame(guess), sample(rig.fields, {guess.position})[0].B);
     for (int i = 0; i < fit_parameters; ++i) {
-      const double pull = (result.parameters.at[i] - truth.at[i]) / std::sqrt(result.covariance[i].at[i]);
+      const double pull = (result.parameters.at[i] - truth.at[i]) / std::sqrt(result.covariance(i, i));
       mean.at[i] += pull / 2000;
       square.at[i] += pull * pull / 2000;
     }
     double from_residuals = 0;
-    for (const double residual : fits.residuals(track, 0)) from_residuals += std::pow(residual / 150e-6, 2);
+    for (const HitResult& hit : fits.hits(track, 0)) from_residuals += std::pow(hit.residual / 150e-6, 2);
     EXPECT_NEAR(from_residuals, result.chi2, 1e-2);
     chi2 += result.chi2 / (guess.hit_count - fit_parameters) / 2000;
   }
@@ -77,7 +58,7 @@ TEST_P(TrackFits, FeelAThinMagnetBetweenTwoLayers) {
         GetParam());
     constexpr int tracks = 40;
     const ModelChamber chamber = model_chamber(tracks, hypotheses()[0], 1e9, 2e9, rig.fields, {});
-    const Fits fits = fit(rig, chamber.input);
+    const Fits fits = fits_of(rig, chamber.input);
     double chi2 = 0;
     for (int track = 0; track < tracks; ++track) {
       ASSERT_EQ(fits.result(track, 0).status, FitStatus::converged) << track;
@@ -93,14 +74,14 @@ TEST_P(TrackFits, StateTheirTrueErrorsAcrossASlantedEdge) {
   const ParticleRig exact(in_double + field, GetParam());
   constexpr int tracks = 12;
   FitInput input = model_chamber(tracks, hypotheses()[0], 6e8, 8e8, exact.fields, {}).input;
-  const Fits rough = fit(exact, input);
+  const Fits rough = fits_of(exact, input);
   for (int track = 0; track < tracks; ++track) {  // Hits without noise keep the response linear.
     Hit* hit = &input.hits[input.guesses[track].first_hit];
-    for (const double residual : rough.residuals(track, 0)) (hit++)->distance -= residual;
+    for (const HitResult& own : rough.hits(track, 0)) (hit++)->distance -= own.residual;
   }
   const auto with_each_hit_moved = [&](int track) {
     const Guess guess = input.guesses[track];
-    FitInput moved{.wires = input.wires};
+    FitInput moved{.sensors = input.sensors};
     for (int hit = 0; hit <= guess.hit_count; ++hit) {
       moved.guesses.emplace_back(guess).first_hit = std::ssize(moved.hits);
       for (int i = 0; i < guess.hit_count; ++i) {
@@ -108,10 +89,10 @@ TEST_P(TrackFits, StateTheirTrueErrorsAcrossASlantedEdge) {
         if (i + 1 == hit) own.distance += own.sigma / 100;
       }
     }
-    return fit(exact, moved);
+    return fits_of(exact, moved);
   };
 
-  const Fits in_single = fit({field, GetParam()}, input);
+  const Fits in_single = fits_of({field, GetParam()}, input);
   Worst worst;
   for (int track = 0; track < tracks; ++track) {
     const Fits fits = with_each_hit_moved(track);
@@ -120,8 +101,8 @@ TEST_P(TrackFits, StateTheirTrueErrorsAcrossASlantedEdge) {
       for (const FitResult& moved : fits.distinct()) {
         variance += std::pow(100 * (moved.parameters.at[i] - fits.result(0, 0).parameters.at[i]), 2);
       }
-      worst.note(fits.result(0, 0).covariance[i].at[i] / variance - 1);
-      worst.note(in_single.result(track, 0).covariance[i].at[i] / variance - 1);
+      worst.note(fits.result(0, 0).covariance(i, i) / variance - 1);
+      worst.note(in_single.result(track, 0).covariance(i, i) / variance - 1);
     }
   }
   EXPECT_LT(worst.shown_as("variances"), 0.02);
@@ -132,8 +113,7 @@ TEST_P(TrackFits, RefuseAnElectronThatRadiatesInAMaterialWithNoRadiationLength) 
       uniform + "swim.energy_loss = { density = 1.66, z_over_a = 0.45, excitation_energy = 188 }",
       GetParam());
   const FitInput input = model_chamber(3, hypotheses()[0], 1e9, 2e9, rig.fields, rig.settings.swim).input;
-  EXPECT_THAT(input_error_of(
-                  [&] { Fits(input, {*find_species("e-")}, rig.settings.swim, rig.fields, rig.on_device); }),
+  EXPECT_THAT(input_error_of([&] { fits_of(rig, input, {*find_species("e-")}); }),
               testing::HasSubstr("radiation_length"));
 }
 
@@ -142,8 +122,8 @@ TEST_P(TrackFits, TakeANegativeDistanceByItsSize) {
   const FitInput input = model_chamber(10, hypotheses()[0], 3e8, 2e9, rig.fields, rig.settings.swim).input;
   FitInput negative = input;
   for (std::size_t i = 0; i < input.hits.size(); i += 3) negative.hits[i].distance *= -1;
-  const Fits first = fit(rig, input);
-  const Fits second = fit(rig, negative);
+  const Fits first = fits_of(rig, input);
+  const Fits second = fits_of(rig, negative);
   for (int track = 0; track < 10; ++track) {
     EXPECT_EQ(second.result(track, 0).status, FitStatus::converged);
     EXPECT_EQ(second.result(track, 0).chi2, first.result(track, 0).chi2);
@@ -153,7 +133,7 @@ TEST_P(TrackFits, TakeANegativeDistanceByItsSize) {
 TEST_P(TrackFits, StayAsTheyAreWhenRefittedOrWhenTheHitsAreReversed) {
   const ParticleRig rig(uniform, GetParam());
   const FitInput input = model_chamber(100, hypotheses()[0], 3e8, 2e9, rig.fields, rig.settings.swim).input;
-  const Fits first = fit(rig, input);
+  const Fits first = fits_of(rig, input);
   FitInput again = input;
   for (int track = 0; track < 100; ++track) {
     Guess& guess = again.guesses[track];
@@ -163,9 +143,9 @@ TEST_P(TrackFits, StayAsTheyAreWhenRefittedOrWhenTheHitsAreReversed) {
     std::reverse(again.hits.begin() + guess.first_hit,
                  again.hits.begin() + guess.first_hit + guess.hit_count);
   }
-  const Fits second = fit(rig, again);
+  const Fits second = fits_of(rig, again);
   const auto relative_error = [](const FitResult& result) {
-    return std::sqrt(result.covariance[4].at[4]) / std::abs(result.parameters.at[4]);
+    return std::sqrt(result.covariance(4, 4)) / std::abs(result.parameters.at[4]);
   };
   for (int track = 0; track < 100; ++track) {
     EXPECT_NEAR(relative_error(second.result(track, 0)) / relative_error(first.result(track, 0)), 1, 2e-3);
@@ -178,7 +158,7 @@ TEST_P(TrackFits, KnowSlowProtonsByTheirEnergyLoss) {
       uniform + "swim.energy_loss = {z_over_a = 0.5, excitation_energy = 80, density = '0.04 g/cm^3'}",
       GetParam());
   const ModelChamber chamber = model_chamber(200, hypotheses()[2], 3e8, 4e8, rig.fields, rig.settings.swim);
-  const Fits fits = fit(rig, chamber.input);
+  const Fits fits = fits_of(rig, chamber.input);
   int protons = 0;
   for (int track = 0; track < 200; ++track) protons += fits.best(track) == 2 ? 1 : 0;
   fmt::print("{} of 200 are taken for protons\n", protons);
@@ -195,7 +175,7 @@ TEST_P(TrackFits, GiveAStatusWhereThereIsNoMomentumToFind) {
         input.hits[input.guesses[2].first_hit + i / 4 * 8 + i % 4];  // axial wires alone
   }
   input.guesses[2].hit_count = 8;
-  const Fits fits = fit(rig, input);
+  const Fits fits = fits_of(rig, input);
   EXPECT_EQ(fits.result(0, 0).status, FitStatus::too_few_hits);
   EXPECT_EQ(fits.result(1, 1).status, FitStatus::no_guess);
   EXPECT_EQ(fits.result(2, 2).status, FitStatus::undetermined);
@@ -207,7 +187,7 @@ TEST_P(TrackFits, GiveAStatusWhereThereIsNoMomentumToFind) {
     const ParticleRig straight(field, GetParam());
     const FitInput lines =
         model_chamber(20, hypotheses()[0], 5e8, 1e9, straight.fields, straight.settings.swim).input;
-    const Fits unbent = fit(straight, lines);
+    const Fits unbent = fits_of(straight, lines);
     for (const FitResult& result : unbent.distinct()) {
       EXPECT_EQ(result.status, FitStatus::no_curvature) << field;
     }

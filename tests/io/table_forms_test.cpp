@@ -74,11 +74,11 @@ Numbers tracks_in(const std::filesystem::path& path) {
 Numbers wires_in(const std::filesystem::path& file) {
   const ScratchFolder folder;
   FitSettings settings;
-  settings.wires.path = file;
   settings.guesses.path = folder.write("guesses", "track,charge,x_m,y_m,z_m,px_eV,py_eV,pz_eV\n");
-  settings.hits.path = folder.write("hits", "track,wire,distance_m,sigma_m\n");
+  settings.wires = {{file, {}}, {folder.write("hits", "track,wire,distance_m,sigma_m\n"), {}}};
   Numbers numbers;
-  for (const auto& [centre, direction] : read_fit_input(settings, Communicator::world()).wires) {
+  for (const auto& [centre, direction, axis, is_plane] :
+       read_fit_input(settings, 1, Communicator::world()).sensors) {
     append(numbers, centre);
     append(numbers, direction);
   }

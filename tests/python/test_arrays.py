@@ -185,7 +185,7 @@ def test_a_fit_of_arrays_is_that_of_its_files(backend, caplog):
     fitted = curlew.fit(case, ends, measured, starts)
     assert (fitted.status == "converged").all()
     assert fitted.plot().axes[0].lines[0].get_ydata().sum() == len(hits)
-    assert fitted.data_vars.keys() - expected["tracks"].data_vars.keys() == {"residual_m", "pull"}
+    assert fitted.data_vars.keys() - expected["tracks"].data_vars.keys() == set(curlew.tracking.RESIDUALS)
     for name, column in expected["tracks"].drop_vars("status").items():
         np.testing.assert_allclose(
             fitted[name], column, atol=1e-3 * float(abs(column).max()), equal_nan=False, err_msg=name

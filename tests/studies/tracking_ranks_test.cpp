@@ -5,7 +5,12 @@
 #include <vtkPolyData.h>
 #include <vtkXMLPolyDataReader.h>
 
+#include <nlohmann/json.hpp>
+#include <sstream>
+
 #include "fit/model_chamber.hpp"
+#include "results/result_table.hpp"
+#include "results/summary_file.hpp"
 #include "support/environment.hpp"
 #include "support/runs.hpp"
 
@@ -96,14 +101,46 @@ TEST_P(ParticleRuns, CrossThePublicSolenoidAsAnotherIntegratorDoes) {
   }
 }
 
-/// The files of a fit of 40 tracks, with the hits of all tracks mixed.
+TEST_P(ParticleRuns, ScatterAlikeOnAnyRanksInEitherFormatAndAfterAStop) {
+  const ScratchFolder folder;
+  const fs::path file = folder.write("case.toml", std::string(beam_case));
+  const std::vector<std::string> usual{backend_override(GetParam()), "particles[0].count=300",
+                                       "swim.material=[{name = 'water', inside.z = [20, 30]}]"};
+  const auto with = [&](const std::vector<std::string>& more) {
+    std::vector<std::string> all = usual;
+    all.insert(all.end(), more.begin(), more.end());
+    return all;
+  };
+  run_on(1, {file, folder / "text", usual});
+  run_on(3, {file, folder / "binary", with({"particles[0].format=hdf5", "checkpoint.wall_time_limit=1e-9"}),
+             true});
+  EXPECT_THAT(content_of(folder / "binary/summary.json"), HasSubstr("stopped"));
+  run_on(5, {file, folder / "binary", with({"particles[0].format=hdf5"}), true});
+  EXPECT_TRUE(content_of(folder / "text/beam.vtp") == content_of(folder / "binary/beam.vtp"));
+
+  // The results of a binary table are binary too.
+  run_on(2,
+         {file, folder / "from_text", with({"particles[0].file=text/beam.csv", "swim.inside.z=[-10, 300]"})});
+  run_on(7, {file, folder / "from_binary",
+             with({"particles[0].file=binary/beam.hdf5", "swim.inside.z=[-10, 300]"})});
+  EXPECT_TRUE(fs::exists(folder / "from_binary/beam.hdf5"));
+  for (const auto& [first, second] : {std::pair{"text", "binary"}, {"from_text", "from_binary"}}) {
+    const ResultTable text(folder / first, "beam"), binary(folder / second, "beam");
+    ASSERT_EQ(text.names(), binary.names());
+    for (const std::string& name : text.names())
+      EXPECT_TRUE(text.read_text(name) == binary.read_text(name)) << name;
+    EXPECT_EQ(text.read_text("id").size(), 300);
+  }
+}
+
+/// The files of a fit, with the hits of all tracks mixed.
 fs::path write_fit(const ScratchFolder& folder) {
   const FitInput input =
       model_chamber(40, *find_species("pi"), 3e8, 1e9, {.uniform = {{}, {0, 0, 2}}}, {}).input;
   std::string wires = "wire,x0_m,y0_m,z0_m,x1_m,y1_m,z1_m\n";
-  for (std::size_t i = 0; i < input.wires.size(); ++i) {
-    const Point a = input.wires[i].point;
-    const Point b = a + input.wires[i].direction;
+  for (std::size_t i = 0; i < input.sensors.size(); ++i) {
+    const Point a = input.sensors[i].point;
+    const Point b = a + input.sensors[i].direction;
     wires += fmt::format("{},{},{},{},{},{},{}\n", 7 * i, a.x, a.y, a.z, b.x, b.y, b.z);
   }
   std::string guesses = "track,charge,x_m,y_m,z_m,px_eV,py_eV,pz_eV\n99,1,0,0,0,1,0,0\n";
@@ -116,7 +153,7 @@ fs::path write_fit(const ScratchFolder& folder) {
     }
     if (i / 40 >= guess.hit_count) continue;
     const Hit& hit = input.hits[guess.first_hit + i / 40];
-    hits += fmt::format("150,{},{},{}\n", 1e3 * hit.distance, 7 * hit.wire, i % 40);
+    hits += fmt::format("150,{},{},{}\n", 1e3 * hit.distance, 7 * hit.sensor, i % 40);
   }
   folder.write("wires.csv", wires);
   folder.write("guesses.csv", guesses);
@@ -143,6 +180,33 @@ TEST_P(ParticleRuns, FitOnAnyRanksAndAgainFromTheirResult) {
     EXPECT_LT(first["chi2"][row] / first["dof"][row], 3);
     EXPECT_EQ(first["best"][row], 1 - row % 2);
     EXPECT_NEAR(second["sigma_p_eV"][row] / first["sigma_p_eV"][row], 1, 5e-3);
+  }
+}
+
+TEST_P(ParticleRuns, FitInMaterialAndGoOnFromACheckpoint) {
+  const ScratchFolder folder;
+  const fs::path file = write_fit(folder);
+  // Tracks without hits make up several rounds, and the others lie in the first and the last.
+  std::istringstream few(content_of(folder / "guesses.csv"));
+  std::string guesses, line;
+  for (int row = 0; std::getline(few, line); ++row) {
+    guesses += line + "\n";
+    for (int idle = 0; row == 20 && idle < 5000; ++idle)
+      guesses += fmt::format("{},1,0,0,0,1,0,0\n", 100 + idle);
+  }
+  folder.write("many.csv", guesses);
+  std::vector<std::string> all{backend_override(GetParam()), "fit.guesses=many.csv",
+                               "swim.material=[{name = 'argon'}]"};
+  run_on(1, {file, folder / "whole", all});
+  all.emplace_back("checkpoint.wall_time_limit=1e-9");
+  run_on(2, {file, folder / "pieces", all, true});
+  EXPECT_THAT(content_of(folder / "pieces/summary.json"), HasSubstr("stopped"));
+  all.pop_back();
+  run_on(3, {file, folder / "pieces", all, true});
+  EXPECT_GT(read_summary(folder / "pieces")["resumed_from_step"], 0);
+  EXPECT_EQ(read_summary(folder / "pieces")["results"]["fit"]["statuses"]["converged"], 40);
+  for (const char* table : {"fit.csv", "fit_residuals.csv"}) {
+    EXPECT_TRUE(content_of(folder / "whole" / table) == content_of(folder / "pieces" / table)) << table;
   }
 }
 

@@ -42,6 +42,27 @@ std::string cube_rows(const std::string& separator, const std::string& ending = 
   return rows;
 }
 
+TEST_F(Maps, InRAndZHaveOneCubicInterpolantInBothKernels) {
+  std::string rows = "r_m,z_m,Br_T,Bphi_T,Bz_T\n";
+  for (int i = 0; i < 20 * 30; ++i) {
+    const double r = 0.05 * (i % 20), z = 0.05 * std::floor(i / 20.0) - 0.5;
+    rows +=
+        fmt::format("{},{},{},{},{}\n", r, z, r * std::sin(z), 0.1 * r * z, 2 * std::cos(z) * std::cos(r));
+  }
+  folder.write("map", rows);
+  const ParticleRig rig(in_double + "applied_field = [{ file = 'map', interpolation = 'cubic' }]",
+                        Backend::cpu, folder / "case.toml");
+  auto fast = std::get<CubicSolenoidField<double>>(rig.on_device.view());
+  const DeviceFields others(rig.fields, true, *rig.device, false);
+  auto general = std::get<GeneralField<double>>(others.view());
+  std::mt19937 random(1);
+  std::uniform_real_distribution<double> any(-1, 1);
+  for (int i = 0; i < 1000; ++i) {
+    const Point at{any(random), any(random), any(random)};
+    EXPECT_LT(norm(fast(at, 0).B - general(at, 0).B), 1e-13);
+  }
+}
+
 TEST_F(Maps, OfEveryFormatGiveTheSameField) {
   const std::string units = "coordinate_unit = 'mm'\nfield_unit = 'T'\n";
   const std::string names = "columns = ['x', 'y', 'z', 'Bx', 'By', 'Bz']\n";

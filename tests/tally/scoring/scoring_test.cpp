@@ -340,6 +340,48 @@ TEST_P(Tallies, GiveAPointSourcesFluxWithHonestErrors) {
   EXPECT_NEAR(within_one, 0.683, 0.05);
 }
 
+// Histories of all lengths return to their cells, with weights from 1e-40 to 1. Each is also scored alone.
+TEST_P(Tallies, SquareEachHistorysWholeScoreInACell) {
+  Random random(5);
+  const std::vector<CellSettings> layouts{even_grid(9, 0, 1),
+                                          saved(TestBox{.cells = {3, 3, 3}, .jitter = 0.2}())};
+  for (int trial = 0; trial < 4; ++trial) {
+    const bool is_double = trial / 2 == 0;
+    const TallySettings alone{.cells = layouts[trial % 2], .has_errors = false};
+    std::vector<Segment> segments;
+    std::vector<double> sums, squares;
+    constexpr int histories = 24;
+    for (int history = 0; history < histories; ++history) {
+      std::vector<Segment> own(history % 8 == 3 ? 1500 : 1 + random() % 30);
+      const double stride = history % 3 == 0 ? 0.02 : 0.6;
+      for (Point at = any_point(random, 0, 1); Segment & segment : own) {
+        segment = {at, 0.99 * at + any_point(random, -stride, 1.01 * stride),
+                   random() % 4 == 0 ? std::pow(10, uniform(random, -40, 0)) : 1};
+        at = norm(segment.end) < 1.7 ? segment.end : any_point(random, 0, 1);
+      }
+      const Scores scores = score(alone, own, is_double);
+      sums.resize(scores.rows.size());
+      squares.resize(scores.rows.size());
+      for (std::size_t row = 0; row < sums.size(); ++row) {
+        sums[row] += scores.length(row);
+        squares[row] += scores.length(row) * scores.length(row);
+      }
+      for (Segment& segment : own) segment.history = history;
+      segments.insert(segments.end(), own.begin(), own.end());
+    }
+    const Scores all = score({.cells = alone.cells}, segments, is_double);
+    Worst flux, errors;
+    for (std::size_t row = 0; row < sums.size(); ++row) {
+      if (sums[row] == 0) continue;
+      flux.note(all.length(row) / sums[row] - 1);
+      errors.note(std::pow(all.result.flux.relative_errors[row], 2) -
+                  (histories * squares[row] / (sums[row] * sums[row]) - 1) / (histories - 1));
+    }
+    EXPECT_LT(flux.value(), 1e-14);
+    EXPECT_LT(errors.value(), is_double ? 1e-13 : 1e-7);
+  }
+}
+
 TEST_P(Tallies, SortByEnergyAndTypeAndWeighByAResponse) {
   std::vector<Segment> segments;
   for (const double energy : {0.5, 1.0, 2.0, 4.0, 8.0, 9.0}) {
