@@ -144,12 +144,14 @@ TEST_P(KalmanFits, FindWrongHitsAndStayHonest) {
 TEST_P(KalmanFits, GiveTheResidualsOfAFitWithoutTheHit) {
   for (const std::string& material : {field, gas}) {
     const ParticleRig rig(in_double + material, GetParam());
-    const FitInput input = chamber_in(rig, 6).input;
+    // Strips have no sides, which the loss of a hit might change.
+    const FitInput input =
+        telescope(rig, 6, {0.1, 0.2, 0.3, 0.35, 0.4, 0.5, 0.55, 0.6, 0.7, 0.8, 0.85, 0.9}, 2e-5, false).input;
     const Fits whole = fits_of(rig, input, pion, false);
     Worst worst;
-    for (int hit = 0; hit < 26; ++hit) {
+    for (int hit = 0; hit < 12; ++hit) {
       FitInput without = input;
-      for (const Guess& guess : input.guesses) without.hits[guess.first_hit + hit].sigma *= 20;
+      for (const Guess& guess : input.guesses) without.hits[guess.first_hit + hit].sigma *= 500;
       const Fits fits = fits_of(rig, without, pion, false);
       for (int track = 0; track < 6; ++track) {
         const HitResult& own = whole.hits(track, 0)[hit];

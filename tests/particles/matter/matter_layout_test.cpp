@@ -6,6 +6,7 @@
 #include "support/environment.hpp"
 #include "support/meshes.hpp"
 #include "support/particles.hpp"
+#include "support/sample.hpp"
 #include "support/worst.hpp"
 
 namespace curlew::test {
@@ -150,12 +151,13 @@ TEST_P(MaterialLayouts, FollowACurvedMesh) {
   folder.write("ball.msh", as_msh(curved_ball(3, 2), std::identity{}));
   const ParticleRig rig("swim = { mesh = 'ball.msh', material = [{ regions = 0, energy_loss = 1e8 }] }",
                         GetParam(), folder / "case.toml");
-  Worst worst;
-  for (int track = 0; track < 50; ++track) {
+  Sample radii;
+  for (int track = 0; track < 200; ++track) {
     const Point aim = any_point(1);
-    worst.note(loss_of(rig, {}, 1e9 / norm(aim) * aim) / 1e8 - 1);
+    radii.add(loss_of(rig, {}, 1e9 / norm(aim) * aim) / 1e8);
   }
-  EXPECT_LT(worst.shown_as("radii"), 4e-3);
+  // The quadratic elements are a little smaller than the ball, and straight ones would be 4% smaller.
+  EXPECT_NEAR(radii.mean(), std::cbrt(volume_of(curved_ball(3, 2)) * 1.5 / two_pi), 1.5e-3);
 }
 
 TEST_P(MaterialLayouts, EndTheTracksIfNothingElseDoes) {
