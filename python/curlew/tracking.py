@@ -238,7 +238,10 @@ def fit(
     for name, of_wires, of_planes in zip(RESIDUALS, on_wires.T, on_planes.T, strict=True):
         variables[name] = ("hit", "species"), of_wires.reshape(-1, len(species))
         if plane_hits is not None:
-            variables["plane_" + name] = ("plane_hit", "axis", "species"), of_planes.reshape(-1, 2, len(species))
+            variables["plane_" + name] = (
+                ("plane_hit", "axis", "species"),
+                of_planes.reshape(-1, 2, len(species)),
+            )
             coords["axis"] = ["u", "v"]
     result = dataset_of(variables, coords)
     pulls = np.concatenate([on_wires[:, 1], on_planes[:, 1]]).reshape(-1, len(species))

@@ -55,11 +55,15 @@ def test_arrays_keep_their_units():
     ]
 
 
-def test_a_mesh_from_gmsh(cube):
+@pytest.mark.parametrize("is_binary", [0, 1])
+def test_a_mesh_from_gmsh(cube, is_binary):
     gmsh.initialize(interruptible=False)
     try:
         box = gmsh.model.occ.addBox(0, 0, 0, 1, 1, 1)
+        centre = gmsh.model.occ.addPoint(0.5, 0.5, 0.5)
         gmsh.model.occ.synchronize()
+        gmsh.model.mesh.embed(0, [centre], 3, box)  # which MSH 4.2 lists
+        gmsh.option.setNumber("Mesh.Binary", is_binary)
         gmsh.model.addPhysicalGroup(3, [box], name="inside")
         with pytest.raises(curlew.InputError, match="generate"):
             curlew.mesh_from_gmsh()

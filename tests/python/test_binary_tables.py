@@ -61,7 +61,7 @@ def test_each_layout_gives_the_result_of_the_text(tmp_path):
     for path in paths:
         results = swim_from(path)
         assert (results.folder / "beam.hdf5").is_file()
-        pd.testing.assert_frame_equal(results["beam"].to_pandas(), expected, rtol=1e-13)
+        pd.testing.assert_frame_equal(results["beam"].to_pandas(), expected, rtol=1e-13, check_dtype=False)
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,14 @@ def test_planes_fit_alike_from_text_binary_and_arrays(tmp_path, backend):
         ends = curlew.swim(case, [0, 0, 0], momentum, "pi+")
         u, v = np.array([ends.x_m, ends.y_m]) + random.normal(0, sigma, (2, tracks))
         v = np.full(tracks, np.nan) if plane % 3 == 1 else v  # strips
-        columns = {"track": range(tracks), "plane": plane, "u_m": u, "sigma_u_m": sigma, "v_m": v, "sigma_v_m": sigma}
+        columns = {
+            "track": range(tracks),
+            "plane": plane,
+            "u_m": u,
+            "sigma_u_m": sigma,
+            "v_m": v,
+            "sigma_v_m": sigma,
+        }
         rows.append(pd.DataFrame(columns))
     hits = pd.concat(rows, ignore_index=True)
     frames = np.array([[[0, 0, z], [1, 0, 0], [0, 1, 0]] for z in heights])

@@ -51,10 +51,11 @@ class GmshReader {
  private:
   void read_format() {
     const std::string_view version = in_.word();
-    is_version_4_ = version == "4.1";
+    lists_embedded_entities_ = version == "4.2";
+    is_version_4_ = version == "4.1" || version == "4.2";
     if (!is_version_4_ && version != "2" && !version.starts_with("2.")) {
       in_.fail(
-          "this is MSH version {}, and curlew reads 2.2 and 4.1. Save it again with "
+          "this is MSH version {}, and curlew reads 2.2, 4.1 and 4.2. Save it again with "
           "\"gmsh FILE -save -format msh41\".",
           excerpt(version));
     }
@@ -110,6 +111,7 @@ class GmshReader {
     std::vector<int> numbers(count());
     for (int& number : numbers) number = std::abs(integer("a group number"));  // the sign is an orientation
     if (dimension > 0) skip_integers(count());
+    if (dimension > 0 && lists_embedded_entities_) skip_integers(2 * count());
     if (Groups* groups = groups_in(dimension); groups != nullptr && !is_a_cut) {
       entity_groups_[{dimension, tag}] = groups->set_of(std::move(numbers));
     }
@@ -263,6 +265,7 @@ class GmshReader {
   Log& log_;
   bool has_names_ = false;
   bool has_grouped_elements_ = false;
+  bool lists_embedded_entities_ = false;
   bool is_version_4_ = false;
   bool is_binary_ = false;
   bool swaps_bytes_ = false;

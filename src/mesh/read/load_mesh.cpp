@@ -59,7 +59,8 @@ Mesh parse_mesh(std::string content, const MeshFile& file, Log& log) {
     builder.fail("{}", *advice);
   } else {
     builder.fail(
-        "{}. curlew reads Gmsh MSH 2.2 and 4.1, Gambit and Netgen neutral, and VTK .vtu meshes. A model's "
+        "{}. curlew reads Gmsh MSH 2.2, 4.1 and 4.2, Gambit and Netgen neutral, and VTK .vtu meshes. A "
+        "model's "
         "name must end in .geo. `check` also takes field maps, files of tracks, and cases that end in .toml.",
         content.empty() ? "the file is empty" : "the format is unknown");
   }

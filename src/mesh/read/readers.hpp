@@ -14,7 +14,8 @@ namespace curlew::mesh {
 /// "xmin" (1), "xmax" (2), and so on to "zmax" (6).
 void add_box(const Box& box, MeshBuilder& builder);
 
-/// Reads MSH 2.2 or 4.1, as text or binary. Physical volumes become regions, and physical surfaces surfaces.
+/// Reads MSH 2.2, 4.1 or 4.2, as text or binary. Physical volumes become regions, and physical surfaces
+/// surfaces.
 void read_gmsh(std::string_view content, MeshBuilder& builder, Log& log);
 
 /// Reads a Gambit neutral file. Element groups become regions. Boundary condition sets become surfaces,
