@@ -22,9 +22,10 @@ void add_sensors(const FitProblem& problem, fit::FitInput& input) {
   input.wire_count = std::ssize(input.sensors);
   for (int number = 0; const auto& [origin, u, v] : problem.planes) {
     const auto plane = fit::plane_through(to_point(origin), to_point(u), to_point(v));
-    if (!plane)
+    if (!plane) {
       throw InputError(Origin{fmt::format("plane {}", number)},
                        "its numbers must be finite, and u and v must span a plane.");
+    }
     input.sensors.insert(input.sensors.end(), plane->begin(), plane->end());
     ++number;
   }
@@ -41,8 +42,9 @@ fit::FitInput input_of(const FitProblem& problem) {
   const auto add = [&](const auto& refuse, std::int64_t track, std::int64_t sensor, double distance,
                        double sigma) {
     if (track < 0 || track >= std::ssize(input.guesses)) refuse("its track has no guess.");
-    if (!std::isfinite(distance + sigma) || sigma <= 0)
+    if (!std::isfinite(distance + sigma) || sigma <= 0) {
       refuse("its distance must be finite, and its error above 0.");
+    }
     hits.push_back({track, {static_cast<std::int32_t>(sensor), distance, sigma}});
   };
   for (const auto& [track, wire, distance, sigma] : problem.hits) {

@@ -42,8 +42,7 @@ struct StartFits {
 enum class Method {
   plain,    ///< least squares, with no material and no outliers
   kalman,   ///< which hands the tracks that it cannot explain to the next
-  thorough  ///< with a search for outliers. It has a launch of its own, so that a warp never waits for one
-            ///< lane.
+  thorough  ///< with a search for outliers, apart, so that a warp never waits for one lane
 };
 
 /// One item is one of the fits that are not yet done.
@@ -65,7 +64,7 @@ struct AdvanceFits {
     FitProgress progress = batch.progress[item];
     FitResult& result = batch.results[item];
     const bool is_first = std::isinf(progress.base_chi2);
-    if (is_first && !(progress.chi2 < progress.base_chi2)) {
+    if (is_first && (!(progress.chi2 < progress.base_chi2) || nearly_stops(progress, result.iterations))) {
       progress.base.at[4] /= 1.25;  // the guess stops short of its hits, so raise its momentum
     } else if (!is_better(progress)) {
       progress.step = progress.step.times(0.5);
@@ -82,6 +81,13 @@ struct AdvanceFits {
   using Choices = HitChoices<T, filters>;
   using Fit = LinearFit<T, filters>;
 
+  /// A track near the end of its range scatters so much that it fits any hits. So a fit approaches that from
+  /// above.
+  CURLEW_HOST_DEVICE static bool nearly_stops(const FitProgress& progress, int iteration) {
+    constexpr int most_rises = 10;
+    return filters && progress.last_momentum < 0.7F && iteration <= most_rises;
+  }
+
   /// In material, a lower momentum excuses any miss, so that chi2 cannot judge a step.
   CURLEW_HOST_DEVICE static bool is_better(const FitProgress& progress) {
     // The integrator's noise may outweigh a small fall in chi2.
@@ -95,7 +101,7 @@ struct AdvanceFits {
     const TrackModel<T> track = batch.track(item);
     Choices choices(track, drops_outliers);
     Fit fit(track);
-    result.status = search(track, choices, fit, index, is_first, result.iterations);
+    result.status = search(track, choices, fit, index, is_first, progress.solutions + 1);
     if (result.status != FitStatus::converged) return false;
     if (method == Method::kalman && choices.may_drop() && is_suspect(track, choices.best())) {
       suspects.add(item);
@@ -104,8 +110,9 @@ struct AdvanceFits {
 
     progress.base.add(1, progress.step);
     progress.base_chi2 = progress.chi2;
+    ++progress.solutions;
     progress.step =
-        filters ? trusted(choices.best().step, progress.base, result.iterations) : choices.best().step;
+        filters ? trusted(choices.best().step, progress.base, progress.solutions) : choices.best().step;
     progress.promised = filters ? choices.best().distance : progress.chi2 - choices.best().chi2;
     // The first iteration only guesses the depth of the material.
     constexpr double settled = filters ? 0.25 : 0.01;
@@ -115,6 +122,9 @@ struct AdvanceFits {
         .write(progress.base, result);
     const double curvature = result.parameters.at[4];
     if (!(result.covariance(4, 4) < curvature * curvature)) result.status = FitStatus::no_curvature;
+    for_each_parameter([&](int i) {
+      if (!(result.covariance(i, i) > 0)) result.status = FitStatus::undetermined;
+    });
     return false;
   }
 
@@ -154,8 +164,9 @@ struct AdvanceFits {
       } else if constexpr (filters) {
         if (found[rank].score > found[0].score + unlikely && choices.minimum_count() > 0) break;
         bool is_new = true;
-        for (int i = 0; i < count; ++i)
+        for (int i = 0; i < count; ++i) {
           is_new = is_new && tried[i].differs_in_several_from(found[rank].choices());
+        }
         if (!is_new) continue;
         tried[count] = found[rank].choices();
         tried[count++].apply_to(track);
@@ -170,8 +181,9 @@ struct AdvanceFits {
   CURLEW_HOST_DEVICE static FitStatus flaw_of(const Fit& fit) {
     constexpr double hopeless = 1e6;
     const FitMatrix& covariance = fit.covariance();
-    if (fit.undetermined() == 4 || (fit.undetermined() < 0 && covariance(4, 4) > hopeless))
+    if (fit.undetermined() == 4 || (fit.undetermined() < 0 && covariance(4, 4) > hopeless)) {
       return FitStatus::no_curvature;
+    }
     return fit.undetermined() >= 0 || covariance(2, 2) + covariance(3, 3) > 1 ? FitStatus::undetermined
                                                                               : FitStatus::converged;
   }

@@ -150,8 +150,9 @@ class OutlierSearch {
       for (int parent = 0; parent < count_; ++parent) offer(from, parent, model, branches);
       const FitMatrix noise = turn + 1 < track.count ? track.noise_before(turn + 1) : FitMatrix{};
       count_ = branches.count;
-      for (int i = 0; i < count_; ++i)
+      for (int i = 0; i < count_; ++i) {
         room.beams[1 - turn % 2][i] = grown(from, branches.best[i], model, noise);
+      }
     }
   }
 
@@ -170,8 +171,9 @@ class OutlierSearch {
     const Candidate& old = from[parent];
     const auto add = [&](double cost, HitChoice choice) {
       const auto score = static_cast<float>(old.score - from[0].score + cost);
-      if (Branch* const place = branches.admit(score))
+      if (Branch* const place = branches.admit(score)) {
         *place = {score, static_cast<std::int16_t>(parent), choice};
+      }
     };
     const double growth = 1 + hit.weight * (old.spread * hit.slopes).dot(hit.slopes);
     const double predicted = hit.distance + old.state.dot(hit.slopes);

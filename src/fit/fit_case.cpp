@@ -43,8 +43,9 @@ std::vector<results::Figure> figures_of_fit(const results::Dataset& result, bool
   }
   std::vector<results::Figure> figures;
   if (has_wires) figures.emplace_back(pull_chart({result.folder, wire_residuals(result.name)}, "pulls"));
-  if (has_planes)
+  if (has_planes) {
     figures.emplace_back(pull_chart({result.folder, plane_residuals(result.name)}, "pulls on planes"));
+  }
   figures.emplace_back(results::histogram_chart(table->captioned("χ² of the best hypothesis"),
                                                 {"χ² / dof", "", 0, 2}, "tracks", chi2));
   figures.emplace_back(

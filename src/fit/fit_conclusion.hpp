@@ -26,8 +26,9 @@ class FitConclusion {
       const double known = others.exists ? 1 : std::numeric_limits<double>::quiet_NaN();
       HitResult own{residual(others.fitted), known * residual(others.distance),
                     known * std::sqrt(others.variance), 1};
-      if (filters && others.exists)
+      if (filters && others.exists) {
         own.weight = weigh(model, others, track.steps[hit].influence, choices.may_drop());
+      }
       hits[model.hit] = own;
     });
     chi2_ += solution.chi2;

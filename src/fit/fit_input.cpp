@@ -34,7 +34,7 @@ void add_sensor(const auto& row, const io::TableColumn& number, std::span<const 
                 FitInput& input) {
   if (!places.emplace(row.integer(number), input.sensors.size()).second) {
     row.fail(number, fmt::format("an earlier row has this {} too. Give each its own number.",
-                                 parts[0].is_plane ? "plane" : "wire"));
+                                 parts[0].is_plane() ? "plane" : "wire"));
   }
   input.sensors.insert(input.sensors.end(), parts.begin(), parts.end());
   input.sensor_numbers.resize(input.sensors.size(), row.integer(number));
@@ -116,7 +116,7 @@ struct HitReader {
       const Keys keys{file.require("track"), file.require("wire"), "wire", files, wires};
       const io::TableColumn distance = file.require("distance", quantity::length);
       const io::TableColumn sigma = file.require("sigma", quantity::length);
-      read(file, keys, [&](const auto& row, const auto& add) { add(0, row.number(distance), sigma); });
+      this->read(file, keys, [&](const auto& row, const auto& add) { add(0, row.number(distance), sigma); });
     });
   }
 
@@ -126,9 +126,10 @@ struct HitReader {
       const Keys keys{file.require("track"), file.require("plane"), "plane", files, planes};
       std::vector<std::array<io::TableColumn, 2>> axes{
           {file.require("u", quantity::length), file.require("sigma_u", quantity::length)}};
-      if (const auto v = file.find("v", quantity::length))
+      if (const auto v = file.find("v", quantity::length)) {
         axes.push_back({*v, file.require("sigma_v", quantity::length)});
-      read(file, keys, [&](const auto& row, const auto& add) {
+      }
+      this->read(file, keys, [&](const auto& row, const auto& add) {
         bool has_any = false;
         for (int axis = 0; axis < std::ssize(axes); ++axis) {
           const double place = row.number_or_nan(axes[axis][0]);
@@ -182,7 +183,7 @@ struct HitReader {
 std::optional<Sensor> wire_between(const Point& from, const Point& to) {
   const Vec3<double> span = to - from;
   if (!std::isnormal(norm(span))) return std::nullopt;
-  return Sensor{from + 0.5 * span, 1 / norm(span) * span, {}, false};
+  return Sensor{from + 0.5 * span, 1 / norm(span) * span, {}, Sensor::Kind::wire};
 }
 
 std::optional<std::array<Sensor, 2>> plane_through(const Point& origin, const Vec3<double>& u,
@@ -190,7 +191,8 @@ std::optional<std::array<Sensor, 2>> plane_through(const Point& origin, const Ve
   const Vec3<double> first = 1 / norm(u) * u, second = 1 / norm(v) * v, across = cross(first, second);
   if (!(norm(across) > 1e-4 && std::isfinite(norm(origin)))) return std::nullopt;
   const Vec3<double> normal = 1 / norm(across) * across;
-  return std::array{Sensor{origin, normal, first, true}, Sensor{origin, normal, second, true}};
+  return std::array{Sensor{origin, normal, first, Sensor::Kind::u},
+                    Sensor{origin, normal, second, Sensor::Kind::v}};
 }
 
 void FitInput::set_hits(const std::vector<TrackHit>& all, const Origin& origin) {

@@ -98,8 +98,9 @@ void FitResults::add_residuals(const Fits& fits, bool of_planes, parallel::Table
 void FitResults::serialize(const checkpoint::State& state) {
   for (const auto& [name, table] :
        {std::pair{"tracks", &tracks_}, {"wires", &wires_}, {"planes", &planes_}}) {
-    if (*table)
+    if (*table) {
       (*table)->lend([&state, own = name](const std::filesystem::path& path) { state.file(own, path); });
+    }
   }
 }
 

@@ -79,16 +79,15 @@ void FitCounts::warn_of_misses(const parallel::Communicator& ranks, Log& log) co
   if (const double count = all(misses); count > 0) {
     log.warn(fmt::format(
         "{} of the fitted tracks have a chi2/dof above {}, so their errors do not hold. Check the "
-        "units of the wires and the hits, and the field.",
+        "units of the sensors and the hits, and the field.",
         count, most_chi2_per_dof));
   }
   constexpr double most_share = 0.1;
   if (const double share = all(outliers) / all(hits); share > most_share) {
-    log.warn(
-        fmt::format("{:.0f}% of the hits were dropped as outliers. Unless so many are wrong, their errors or "
-                    "the material are too small, "
-                    "and the tracks' errors do not hold.",
-                    100 * share));
+    log.warn(fmt::format(
+        "{:.0f}% of the hits were dropped as outliers. Unless so many are wrong, their errors or the "
+        "material are too small, and the tracks' errors do not hold.",
+        100 * share));
   }
 }
 

@@ -64,13 +64,15 @@ class Fitter::Batch {
     const particles::SwimRules<T> swim = swim_rules_of<T>(fitter_.setup_);
     const FitRules<T> rules{swim.tolerance.position, swim.longest_path, swim.loss,
                             fitter_.setup_.matter.template view<T>()};
-    for_each(device_, items_, StartFits<T>{batch_, emptied(next_)});
+    const bool has_planes = fitter_.input_->wire_count < std::ssize(fitter_.input_->sensors);
+    empty(next_);
+    for_each(device_, items_, StartFits<T>{batch_, next_});
     while (const int count = length_of(next_)) {
       std::swap(present_, next_);
       for_each(device_, count,
-               LineariseHits<Field>{field_, rules, fitter_.sensors_.data(), fitter_.masses_on_device_.data(),
-                                    batch_, present_.items});
-      emptied(next_);
+               LineariseHits<Field>{field_, rules, fitter_.sensors_.data(), has_planes,
+                                    fitter_.masses_on_device_.data(), batch_, present_.items});
+      empty(next_);
       fitter_.filters_ ? advance_with_the_filter(count) : advance<Method::plain>(present_.items, count);
     }
   }
@@ -103,15 +105,13 @@ class Fitter::Batch {
               arena.take<HitResult>(models),
               arena.take<FitProgress>(items_),
               arena.take<FitResult>(items_)};
-    for (FitQueue* queue : {&present_, &next_, &suspects_})
+    for (FitQueue* queue : {&present_, &next_, &suspects_}) {
       *queue = {arena.take<int>(items_), arena.take<int>(1)};
+    }
     return arena.used;
   }
 
-  const FitQueue& emptied(const FitQueue& queue) const {
-    device_.stream().fill(queue.count, 0, sizeof(int));
-    return queue;
-  }
+  void empty(const FitQueue& queue) const { device_.stream().fill(queue.count, 0, sizeof(int)); }
 
   int length_of(const FitQueue& queue) const {
     int count = 0;
@@ -127,7 +127,7 @@ class Fitter::Batch {
   }
 
   void advance_with_the_filter(int count) const {
-    emptied(suspects_);
+    empty(suspects_);
     advance<Method::kalman>(present_.items, count);
     const int suspects = length_of(suspects_),
               most = device_.backend() == device::Backend::cuda ? 1 << 15 : 1 << 9;
@@ -158,8 +158,9 @@ Fitter::Fitter(const FitInput& input, const std::vector<particles::Species>& hyp
   const particles::SwimRules<double> rules = swim_rules_of<double>(setup);
   const bool mass_counts =
       setup.fields.has_e || rules.loss.exists() || rules.fields_change || setup.matter.exists();
-  for (std::size_t i = 0; i < (mass_counts ? hypotheses.size() : 1); ++i)
+  for (std::size_t i = 0; i < (mass_counts ? hypotheses.size() : 1); ++i) {
     masses_.push_back(hypotheses[i].mass);
+  }
   masses_on_device_ = {setup.on_device.device(), masses_};
 }
 

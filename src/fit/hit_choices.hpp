@@ -98,8 +98,9 @@ class HitChoices {
   /// Factors again, unless neither the present choices nor those that `fit` has seen have any outliers.
   CURLEW_HOST_DEVICE void update(Fit& fit) const {
     bool has_outliers = fit.outliers() > 0;
-    for (int hit = 0; may_drop() && hit < track_.count; ++hit)
+    for (int hit = 0; may_drop() && hit < track_.count; ++hit) {
       has_outliers |= track_.hits[hit].choice.is_outlier;
+    }
     if (!has_outliers) return;
     fit.factor();
     fit.find_precisions();

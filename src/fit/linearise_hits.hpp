@@ -40,6 +40,7 @@ class TrialTrack {
 
   CURLEW_HOST_DEVICE const Point& position() const { return position_; }
   CURLEW_HOST_DEVICE T depth() const { return depth_; }
+  CURLEW_HOST_DEVICE T momentum() const { return norm(track_.state.momentum); }
 
   /// Goes to the hit, and sets what the model holds of it. Adds to `noise`, unless that is null. Returns
   /// false if the track does not get there.
@@ -47,15 +48,17 @@ class TrialTrack {
     constexpr int most_steps = 2000;
     const auto sigma = static_cast<T>(hit.sigma);
     const T first_path = track_.state.path;
-    // A curved track may meet a plane anywhere, so it first heads for the strip as for a wire.
-    bool is_near = !sensor.is_plane;
+    // A curved track may meet a plane anywhere, so it first goes to the strip as to a wire. A pixel's v comes
+    // straight after its u.
+    bool is_near = !sensor.is_plane() || (sensor.kind == Sensor::Kind::v && hit.sensor == last_sensor_ + 1);
+    last_sensor_ = hit.sensor;
     for (int steps = 0;; ++steps) {
       const Vec3<T>& at = track_.state.position;
-      Approach<T> next = sensor.is_plane
+      Approach<T> next = sensor.is_plane()
                              ? Approach<T>::to_strip(sensor, hit.distance, at, track_.rate)
                              : Approach<T>::to_line(sensor.point, sensor.direction, at, track_.rate);
-      is_near = is_near || std::abs(next.ahead) * track_.rate.path <= 3 * std::abs(next.distance) + sigma;
-      if (sensor.is_plane && is_near) next = Approach<T>::to_plane(sensor, hit.distance, at, track_.rate);
+      is_near = is_near || std::abs(next.ahead) * track_.rate.path <= std::abs(next.distance) / 5 + sigma;
+      if (sensor.is_plane() && is_near) next = Approach<T>::to_plane(sensor, hit.distance, at, track_.rate);
 
       const T reach = std::min(rules_.longest_path, track_.motion.field.reach(at)) / track_.rate.path;
       // The tangent knows nothing of the material that it passes.
@@ -64,7 +67,7 @@ class TrialTrack {
                                         T{0.03} * std::abs(track_.state.path - first_path) + sigma;
       if (is_near && std::abs(next.ahead) < reach && !skips_matter &&
           track_.is_straight_for(next.ahead, sigma / 500)) {
-        linearise(hit, sensor.is_plane, next, model);
+        linearise(hit, sensor.is_plane(), next, model);
         return true;
       }
       if (steps == most_steps || !try_step(next.ahead, reach, noise)) return false;
@@ -94,7 +97,8 @@ class TrialTrack {
 
   CURLEW_HOST_DEVICE void linearise(const Hit& hit, bool is_plane, const Approach<T>& approach,
                                     HitModel<T>& model) const {
-    model.measured = is_plane ? 0 : static_cast<T>(std::abs(hit.distance));
+    model.measured =
+        is_plane ? 0 : std::max(static_cast<T>(std::abs(hit.distance)), std::numeric_limits<T>::min());
     model.weight = static_cast<T>(1 / (hit.sigma * hit.sigma));
     model.distance = approach.distance;
     model.path = track_.state.path + approach.ahead * track_.rate.path;
@@ -157,6 +161,7 @@ class TrialTrack {
   T trusted_ = particles::endless<T>;  // the limit from a jump, for the next try only
   T retreat_ = 0;                      // the path back from the farthest point so far
   T depth_ = 0;
+  std::int32_t last_sensor_ = -1;
 };
 
 /// One item is one of the fits that are not yet done.
@@ -169,6 +174,7 @@ struct LineariseHits {
   Field field;
   FitRules<T> rules;
   const Sensor* sensors;
+  bool may_have_planes;
   const double* masses;
   FitBatch<T> batch;
   const int* items;
@@ -177,17 +183,38 @@ struct LineariseHits {
     const int item = items[index];
     FitProgress& progress = batch.progress[item];
     ++batch.results[item].iterations;
-    // Only a track can tell in which order the hits lie, and the filter needs them in that order.
-    for (bool is_sorted = batch.noise == nullptr;; is_sorted = true) {
-      progress.chi2 = linearise(item, progress);
-      if (is_sorted || std::isnan(progress.chi2) || is_in_order(batch.track(item))) return;
+    // Only a track can tell in which order the hits lie. The filter needs them in that order. So do planes,
+    // which a track may cross a second time on its way from one hit to another.
+    const bool with_planes = has_planes(item);
+    for (Pass pass = with_planes || batch.noise != nullptr ? Pass::first : Pass::last;;) {
+      progress.chi2 = linearise(item, progress, pass == Pass::each_from_the_start);
+      if (pass == Pass::last || std::isnan(progress.chi2) ||
+          (pass == Pass::first && is_in_order(batch.track(item)))) {
+        return;
+      }
+      if (pass == Pass::first && with_planes && std::isinf(progress.base_chi2)) {
+        pass = Pass::each_from_the_start;
+        continue;
+      }
       progress.behind = sort(batch.track(item));
+      pass = Pass::last;
     }
   }
 
  private:
+  enum class Pass { first, each_from_the_start, last };
+
+  CURLEW_HOST_DEVICE bool has_planes(int item) const {
+    const Guess& guess = batch.guess(item);
+    bool has_any = false;
+    for (int hit = 0; may_have_planes && hit < guess.hit_count; ++hit) {
+      has_any = has_any || sensors[batch.hits[guess.first_hit + hit].sensor].is_plane();
+    }
+    return has_any;
+  }
+
   /// Returns chi2, or NaN if a hit is not reached.
-  CURLEW_HOST_DEVICE double linearise(int item, FitProgress& progress) const {
+  CURLEW_HOST_DEVICE double linearise(int item, FitProgress& progress, bool takes_each_from_the_start) const {
     const TrackModel<T> own = batch.track(item);
     const Hit* const hits = batch.hits + batch.guess(item).first_hit;
     const auto highland = static_cast<T>(particles::highland_depth(progress.depth) / progress.depth);
@@ -199,7 +226,10 @@ struct LineariseHits {
       const bool is_behind = index < own.behind;
       TrialTrack<Field> track(field, rules, FitFrame(batch.guess(item)), trial,
                               static_cast<T>(masses[item % batch.mass_count]), is_behind ? -1 : 1, highland);
-      for (const int end = is_behind ? own.behind : own.count; index < end; ++index) {
+      for (const int end = takes_each_from_the_start ? index + 1
+                           : is_behind               ? own.behind
+                                                     : own.count;
+           index < end; ++index) {
         HitModel<T> model = own.hits[index];
         const Hit hit = hits[model.hit];
         FitMatrix* const noise = batch.noise != nullptr ? own.noise + index : nullptr;
@@ -214,8 +244,10 @@ struct LineariseHits {
         chi2 += model.weight * miss * miss;
       }
       depth += track.depth();
+      progress.last_momentum =
+          static_cast<float>(track.momentum() * std::abs(trial.at[4]) / norm(batch.guess(item).momentum));
     }
-    if (depth > 0) progress.depth = static_cast<float>(depth);
+    if (depth > 0 && !takes_each_from_the_start) progress.depth = static_cast<float>(depth);
     return chi2;
   }
 
@@ -237,8 +269,9 @@ struct LineariseHits {
     for (int hit = 0; hit < own.count; ++hit) {
       const HitModel<T> model = own.hits[hit];
       int place = hit;
-      for (; place > 0 && precedes(model.path, own.hits[place - 1].path); --place)
+      for (; place > 0 && precedes(model.path, own.hits[place - 1].path); --place) {
         own.hits[place] = own.hits[place - 1];
+      }
       own.hits[place] = model;
       behind += model.path < 0 ? 1 : 0;
     }

@@ -23,10 +23,14 @@ enum class FitStatus : std::int32_t {
 
 /// A wire, or one coordinate of a plane. Its vectors have a length of 1.
 struct alignas(16) Sensor {
+  enum class Kind { wire, u, v };
+
   Point point;
   Vec3<double> direction;  ///< along a wire, or normal to a plane
   Vec3<double> axis;       ///< along which a plane measures, from `point`
-  bool is_plane;
+  Kind kind;
+
+  CURLEW_HOST_DEVICE bool is_plane() const { return kind != Kind::wire; }
 };
 
 struct Hit {

@@ -27,7 +27,7 @@ std::vector<Layer> add_wires(std::vector<Sensor>& wires) {
       wires.push_back({radius * outward,
                        1 / std::hypot(1, tilt) * Point{-tilt * outward.y, tilt * outward.x, 1},
                        {},
-                       false});
+                       Sensor::Kind::wire});
     }
   }
   return layers;

@@ -18,7 +18,7 @@ struct HitChoice {
 
 template <class T>
 struct alignas(16) HitModel {
-  T measured, weight;  ///< the drift distance, or 0 for a plane; and 1 over its variance
+  T measured, weight;  ///< the drift distance, which is 0 only for a plane; and 1 over its variance
   T distance;          ///< the track's signed distance from the wire, or from the measured coordinate
   Five<T> slopes;
   T path;            ///< from the start
@@ -69,7 +69,9 @@ struct FitProgress {
   double promised;       ///< the fall in chi2 that the step should give
   double chi2;           ///< of the last linearisation; NaN if it did not reach a hit
   float depth;           ///< in radiation lengths, over all hits
+  float last_momentum;   ///< at the last hit, over that at the start
   std::int32_t behind;
+  std::int32_t solutions;  ///< the iterations that have taken a step
 };
 
 /// The fits of a batch, on the device. One item is one track under one mass hypothesis.

@@ -47,7 +47,10 @@ class alignas(64) TableRows {
       return &bytes[size];
     }
 
-    friend void serialize(auto& archive, Stream& own) { archive(own.bytes, own.size); }
+    friend void serialize(auto& archive, Stream& own) {
+      own.bytes.resize(own.size);
+      archive(own.bytes, own.size);
+    }
   };
 
   // A NaN with a sign would be written with it.
@@ -57,7 +60,14 @@ class alignas(64) TableRows {
   void add_number(auto number) {
     if (!is_text_) return add_bytes(number);
     constexpr std::size_t longest = 32;
-    end_text(fmt::format_to(streams_[0].room_for(longest), FMT_COMPILE("{}"), number));
+    char* const start = streams_[0].room_for(longest);
+    char* end = fmt::format_to(start, FMT_COMPILE("{}"), number);
+    // Momenta in single precision are whole numbers, which NumPy would read as integers and square with
+    // overflow.
+    const bool looks_whole = std::floating_point<decltype(number)> && std::fabs(number) >= 1e9 &&
+                             std::fabs(number) < 1e16 && std::find(start, end, '.') == end;
+    if (looks_whole) end = std::copy_n(".0", 2, end);
+    end_text(end);
   }
 
   void add(std::string_view word) {

@@ -27,11 +27,13 @@ TableWriter::TableWriter(const std::filesystem::path& stem, io::TableFormat form
   ranks_.on_root([&] {
     worker_.emplace();
     std::string heading;
-    for (const io::ColumnSpec& column : columns_)
+    for (const io::ColumnSpec& column : columns_) {
       heading += column.name + (&column == &columns_.back() ? '\n' : ',');
+    }
     write_text({heading}, O_CREAT | O_TRUNC);
-    if (format_ == io::TableFormat::hdf5)
+    if (format_ == io::TableFormat::hdf5) {
       with_hdf5([&] { create_column_file(draft_, columns_, expected_rows); });
+    }
   });
 }
 
@@ -96,10 +98,11 @@ void TableWriter::gather() {
   if (!ranks_.is_root()) ranks_.send(to_message(std::move(filled_)), 0);
   std::exception_ptr fault;
   for (int rank = 0; ranks_.is_root() && rank < ranks_.size(); ++rank) {
-    if (rank > 0) filled_ = from_message<std::vector<TableRows>>(ranks_.receive(rank));
+    const std::string message = rank > 0 ? ranks_.receive(rank) : "";
     try {
+      if (rank > 0) filled_ = from_message<std::vector<TableRows>>(message);
       if (!fault) hand_over();
-    } catch (const Error&) {
+    } catch (...) {
       fault = std::current_exception();  // the others are still sending
     }
   }

@@ -27,12 +27,13 @@ class Draws {
     return size * std::cos(two_pi * uniform());
   }
 
-  /// By Marsaglia and Tsang's method, for a shape of at least 1 and a scale of 1.
+  /// By Marsaglia and Tsang's method, for a scale of 1.
   CURLEW_HOST_DEVICE double gamma(double shape) {
-    const double d = shape - 1.0 / 3;
+    const double factor = shape < 1 ? std::pow(uniform(), 1 / shape) : 1;
+    const double d = (shape < 1 ? shape + 1 : shape) - 1.0 / 3;
     while (true) {
       const double x = normal(), root = 1 + x / std::sqrt(9 * d), v = root * root * root;
-      if (v > 0 && std::log(uniform()) < x * x / 2 + d * (1 - v + std::log(v))) return d * v;
+      if (v > 0 && std::log(uniform()) < x * x / 2 + d * (1 - v + std::log(v))) return factor * d * v;
     }
   }
 

@@ -310,8 +310,9 @@ void read_particle_case(const config::Table& top, CaseSettings& result) {
     result.solver = read_solver(solver);
   }
   read_particles_and_tallies(top, result);
-  if (!result.particles.empty())
+  if (!result.particles.empty()) {
     result.swim.require_an_end(result.particles.front().origin, !result.applied_fields.empty());
+  }
 }
 
 /// Names are compared in lower case, since some file systems ignore the case of letters.

@@ -41,8 +41,9 @@ class TrackingStudy final : public Study {
             finest_in_single * std::min(1.0, length_of_tracks(settings.swim))) {
       log.warn(R"(single precision cannot meet this tolerance. Set precision = "double" under [solver].)");
     }
-    if (settings.fit)
+    if (settings.fit) {
       fits_.emplace(*settings.fit, fit::FitSetup{settings.swim, fields_, on_device_, matter_}, ranks, log);
+    }
   }
 
   device::Backend backend() const override { return device_->backend(); }

@@ -31,8 +31,9 @@ Honesty honesty_of(const ModelChamber& chamber, const Fits& fits) {
     if (result.status != FitStatus::converged) continue;
     const FitVector truth =
         parameters_of(chamber.truths[track], FitFrame(chamber.input.guesses[track]), {0, 0, -2});
-    for (int i = 0; i < fit_parameters; ++i)
+    for (int i = 0; i < fit_parameters; ++i) {
       pulls[i].add((result.parameters.at[i] - truth.at[i]) / std::sqrt(result.covariance(i, i)));
+    }
     probabilities.add(Eigen::numext::igammac(fits.dof(track, 0) / 2.0, result.chi2 / 2));
   }
   Worst mean, width;
@@ -193,8 +194,9 @@ TEST_P(KalmanFits, TakeHitsInAnyOrderAndOnBothSidesOfTheGuess) {
   Sample chi2, momenta;
   for (int track = 0; track < 100; ++track) {
     const FittedTrack a = first.fitted(track, 0), b = second.fitted(track, 0), c = third.fitted(track, 0);
-    for (int i = 0; i < fit_parameters; ++i)
+    for (int i = 0; i < fit_parameters; ++i) {
       order.note((b.parameters[i] - a.parameters[i]) / std::sqrt(a.covariance[i][i]));
+    }
     chi2.add(std::abs(c.chi2 - a.chi2));
     momenta.add((1 / std::abs(c.parameters[4]) + 3e5 - 1 / std::abs(a.parameters[4])) / a.sigma_p);
   }
@@ -222,10 +224,63 @@ TEST_P(KalmanFits, TakeStripsWithoutMaterialAndMoreHitsThanASearchRemembers) {
     for (int plane = 1; plane <= planes; ++plane) heights.push_back(0.9 * plane / planes);
     const ParticleRig rig(material, GetParam());
     ModelChamber chamber = telescope(rig, 1500, heights, 5e-5, false);
-    for (std::size_t hit = 0; planes > 64 && hit < chamber.input.hits.size(); hit += 211)
+    for (std::size_t hit = 0; planes > 64 && hit < chamber.input.hits.size(); hit += 211) {
       chamber.input.hits[hit].distance += 0.01;
+    }
     expect_honest(chamber, fits_of(rig, chamber.input, pion));
   }
+}
+
+// Each plane of a barrel is tangent to its layer, and a slow track crosses it a second time.
+TEST_P(KalmanFits, TakeABarrelsPixelsInAnyOrder) {
+  for (const std::string& material : {field, gas}) {
+    const ParticleRig rig(material, GetParam());
+    FitInput input;
+    std::vector<TrackHit> hits;
+    for (int track = 0; track < 200; ++track) {
+      const Point p{1.7e8, 0, 5e7 * normal(random)};
+      input.guesses.push_back({{}, 1.1 * p, 1, 0, 0});
+      Swimmer swimmer{.state = {{}, p, 0, 0}, .charge = 1, .mass = pion[0].mass, .number = track};
+      SwimSettings swim = rig.settings.swim;
+      for (int layer = 1; layer <= 8; ++layer) {
+        swim.radius = 0.06 * layer;
+        SwimEngine(swim, rig.fields, rig.on_device, rig.matter, RandomKey{1, 0}).swim({&swimmer, 1});
+        const Point at = swimmer.state.position, around{-at.y, at.x, 0}, along{0, 0, 1};
+        const std::array axes =
+            plane_through(at, layer % 2 == 0 ? around : along, layer % 2 == 0 ? along : around).value();
+        for (const Sensor& own : axes) {
+          hits.push_back(
+              {track, {static_cast<std::int32_t>(input.sensors.size()), 1e-5 * normal(random), 1e-5}});
+          input.sensors.push_back(own);
+        }
+      }
+    }
+    FitInput shuffled = input;
+    input.set_hits(hits, {});
+    std::ranges::shuffle(hits, random);
+    shuffled.set_hits(hits, {});
+    const Fits first = fits_of(rig, input, pion), second = fits_of(rig, shuffled, pion);
+    Worst worst;
+    for (int track = 0; track < 200; ++track) {
+      worst.note(second.fitted(track, 0).chi2 - first.fitted(track, 0).chi2);
+    }
+    EXPECT_LT(worst.shown_as("chi2"), 0.5);
+  }
+}
+
+TEST_P(KalmanFits, ForgetAGuessThatNearlyStopsInAnAbsorber) {
+  const ParticleRig rig(field + "swim.material = [{ radiation_length = 0.5, energy_loss = 2e8 }]",
+                        GetParam());
+  FitInput input = telescope(rig, 300, {0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8}, 1e-3, true).input;
+  const Fits first = fits_of(rig, input, pion);
+  for (Guess& guess : input.guesses) guess.momentum = 0.3 * guess.momentum;
+  const Fits second = fits_of(rig, input, pion);
+  Worst worst;
+  for (int track = 0; track < 300; ++track) {
+    const FittedTrack a = first.fitted(track, 0), b = second.fitted(track, 0);
+    worst.note((b.parameters[4] - a.parameters[4]) / std::sqrt(a.covariance[4][4]));
+  }
+  EXPECT_LT(worst.shown_as("q/p"), 0.5);
 }
 
 TEST_P(KalmanFits, DoNotPreferTheMassThatScattersMost) {

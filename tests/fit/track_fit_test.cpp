@@ -81,7 +81,7 @@ TEST_P(TrackFits, StateTheirTrueErrorsAcrossASlantedEdge) {
   }
   const auto with_each_hit_moved = [&](int track) {
     const Guess guess = input.guesses[track];
-    FitInput moved{.sensors = input.sensors};
+    FitInput moved{.sensors = input.sensors, .wire_count = input.wire_count};
     for (int hit = 0; hit <= guess.hit_count; ++hit) {
       moved.guesses.emplace_back(guess).first_hit = std::ssize(moved.hits);
       for (int i = 0; i < guess.hit_count; ++i) {

@@ -77,7 +77,7 @@ Numbers wires_in(const std::filesystem::path& file) {
   settings.guesses.path = folder.write("guesses", "track,charge,x_m,y_m,z_m,px_eV,py_eV,pz_eV\n");
   settings.wires = {{file, {}}, {folder.write("hits", "track,wire,distance_m,sigma_m\n"), {}}};
   Numbers numbers;
-  for (const auto& [centre, direction, axis, is_plane] :
+  for (const auto& [centre, direction, axis, kind] :
        read_fit_input(settings, 1, Communicator::world()).sensors) {
     append(numbers, centre);
     append(numbers, direction);

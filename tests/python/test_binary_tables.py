@@ -71,7 +71,8 @@ def test_each_layout_gives_the_result_of_the_text(tmp_path):
         ("x_cm", [1.0, 2.0], "Give all columns one length"),
         ("x_cm", np.zeros((3, 3)), "one value for each row"),
         ("x_cm", ["a", "b", "c"], "expected a finite number"),
-        ("species", [1, 2, 3], "expected text"),
+        ("species", [1, 2, 3], "expected a name"),
+        ("id", np.array([1, 2, 2**63 + 5], "u8"), "or more"),
         ("id", [1.5, 2, 3], "expected a whole number"),
     ],
 )
@@ -81,6 +82,11 @@ def test_a_bad_column_is_named(tmp_path, name, values, message):
         file[name] = values
     with pytest.raises(curlew.InputError, match=message):
         swim_from(tmp_path / "bad.h5")
+
+
+def test_an_unknown_compression_is_named(tmp_path):
+    with pytest.raises(curlew.InputError, match="lzf"):
+        swim_from(save(tmp_path / "packed.h5", STARTS, compression="lzf"))
 
 
 def test_a_file_that_is_cut_short_is_refused(tmp_path):

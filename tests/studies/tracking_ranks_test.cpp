@@ -127,8 +127,9 @@ TEST_P(ParticleRuns, ScatterAlikeOnAnyRanksInEitherFormatAndAfterAStop) {
   for (const auto& [first, second] : {std::pair{"text", "binary"}, {"from_text", "from_binary"}}) {
     const ResultTable text(folder / first, "beam"), binary(folder / second, "beam");
     ASSERT_EQ(text.names(), binary.names());
-    for (const std::string& name : text.names())
+    for (const std::string& name : text.names()) {
       EXPECT_TRUE(text.read_text(name) == binary.read_text(name)) << name;
+    }
     EXPECT_EQ(text.read_text("id").size(), 300);
   }
 }
@@ -191,8 +192,9 @@ TEST_P(ParticleRuns, FitInMaterialAndGoOnFromACheckpoint) {
   std::string guesses, line;
   for (int row = 0; std::getline(few, line); ++row) {
     guesses += line + "\n";
-    for (int idle = 0; row == 20 && idle < 5000; ++idle)
+    for (int idle = 0; row == 20 && idle < 5000; ++idle) {
       guesses += fmt::format("{},1,0,0,0,1,0,0\n", 100 + idle);
+    }
   }
   folder.write("many.csv", guesses);
   std::vector<std::string> all{backend_override(GetParam()), "fit.guesses=many.csv",

@@ -97,8 +97,9 @@ std::string benchmark_as_table(const BenchmarkResult& result) {
                          rate.share_of_roofline ? fmt::format("{:.0f}%", 100 * *rate.share_of_roofline) : "",
                          format_quantity(rate.device_bytes, "B"));
   }
-  if (!result.particle_rates.empty())
+  if (!result.particle_rates.empty()) {
     table += "\ntask                  precision  M particles or fits/s  G steps/s\n";
+  }
   for (const ParticleRate& rate : result.particle_rates) {
     table +=
         fmt::format("{:20}  {:9}  {:21.4g}{}\n", rate.task + " " + rate.variant,

@@ -153,7 +153,7 @@ std::vector<ParticleRate> time_fits(dg::Precision precision, device::Device& dev
         simulation::parse_case("swim.tolerance = 1e-6\n" + (variant.empty() ? "" : gas), "benchmark", {})
             .swim;
     const fit::FitInput few = fit::model_chamber(2000, pion[0], 3e8, 2e9, fields, settings).input;
-    fit::FitInput many{.sensors = few.sensors};
+    fit::FitInput many{.sensors = few.sensors, .wire_count = few.wire_count};
     for (int copy = 0; copy < (is_gpu(device) ? 250 : 2); ++copy) {
       for (fit::Guess guess : few.guesses) {
         guess.first_hit += std::ssize(many.hits);

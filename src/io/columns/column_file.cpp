@@ -41,13 +41,14 @@ void read_strings(hid_t type, std::size_t count, const std::function<void(hid_t,
     return read(type, column.bytes.data());
   }
   std::vector<char*> pointers(count);
-  read(type, pointers.data());
+  read(type, static_cast<void*>(pointers.data()));
   std::vector<std::string> strings(count);
   std::ranges::transform(pointers, strings.begin(), taken_name);
   column.width = 1;
   for (const std::string& each : strings) column.width = std::max(column.width, each.size());
-  if (constexpr std::size_t longest = 1024; column.width > longest)
+  if (constexpr std::size_t longest = 1024; column.width > longest) {
     throw Error("a text is too long for a table");
+  }
   column.bytes.assign(count * column.width, 0);
   for (std::size_t i = 0; i < count; ++i) std::ranges::copy(strings[i], &column.bytes[i * column.width]);
 }
@@ -59,8 +60,9 @@ std::string unit_attribute(hid_t dataset) {
     const Handle attribute(H5Aopen(dataset, name, H5P_DEFAULT));
     const Handle type(H5Aget_type(attribute));
     if (H5Tget_class(type) != H5T_STRING ||
-        H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1)
+        H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) {
       continue;
+    }
     LoadedColumn text;
     read_strings(
         type, 1, [&](hid_t as, void* to) { checked(H5Aread(attribute, as, to)); }, text);
@@ -81,6 +83,29 @@ ColumnHeading heading_of(const std::string& name, const std::string& stated_unit
                             excerpt(stated_unit)));
   }
   return heading;
+}
+
+/// The library would clamp an unsigned id from 2^63 on, and so make several into one.
+H5T_conv_ret_t note_overflow(H5T_conv_except_t kind, hid_t /*from_type*/, hid_t /*to_type*/, void* /*from*/,
+                             void* /*to*/, void* has_overflowed) {
+  if (kind == H5T_CONV_EXCEPT_RANGE_HI) *static_cast<bool*>(has_overflowed) = true;
+  return H5T_CONV_UNHANDLED;
+}
+
+void require_known_filters(hid_t dataset) {
+  const Handle layout(H5Dget_create_plist(dataset));
+  for (int i = 0; i < H5Pget_nfilters(layout); ++i) {
+    std::array<char, 64> name{};
+    unsigned flags = 0;
+    std::size_t values = 0;
+    if (H5Zfilter_avail(
+            H5Pget_filter2(layout, i, &flags, &values, nullptr, name.size(), name.data(), nullptr)) > 0) {
+      continue;
+    }
+    throw Error(
+        fmt::format("this HDF5 library lacks its compression, \"{}\". Save it with gzip, or with none",
+                    excerpt(name.data())));
+  }
 }
 
 /// It is -1 unless the dataset is a list, or a matrix of one column.
@@ -164,6 +189,7 @@ struct ColumnFile::Source {
 
   void read(std::size_t index, hsize_t first, hsize_t count, LoadedColumn& to) const {
     const Column& column = columns[index];
+    require_known_filters(*column.dataset);
     const Handle whole_type(H5Dget_type(*column.dataset));
     const Handle type(column.member < 0 ? H5Tcopy(whole_type)
                                         : H5Tget_member_type(whole_type, column.member));
@@ -171,8 +197,14 @@ struct ColumnFile::Source {
       const RowSelection rows(*column.dataset, first, count, 1);
       const Handle record(H5Tcreate(H5T_COMPOUND, H5Tget_size(as)));
       if (column.member >= 0) checked(H5Tinsert(record, headings[index].text.c_str(), 0, as));
+      const Handle transfer(H5Pcreate(H5P_DATASET_XFER));
+      bool has_overflowed = false;
+      checked(H5Pset_type_conv_cb(transfer, note_overflow, &has_overflowed));
       checked(H5Dread(*column.dataset, column.member < 0 ? as : hid_t{record}, rows.in_memory, rows.in_file,
-                      H5P_DEFAULT, values));
+                      transfer, values));
+      if (has_overflowed) {
+        throw Error(fmt::format("\"{}\" has a number of 2^63 or more", excerpt(headings[index].text)));
+      }
     };
     switch (H5Tget_class(type)) {
       case H5T_FLOAT: to.reals.resize(count); return read_as(H5T_NATIVE_DOUBLE, to.reals.data());
@@ -211,7 +243,7 @@ TableFormat format_of_table(const std::filesystem::path& path) try {
 
 std::string_view ColumnRow::text(const TableColumn& column) const {
   const LoadedColumn& own = columns_[column.index];
-  if (own.width == 0) fail(column, "expected text.");
+  if (own.width == 0) fail(column, "expected a name as text, and not a number.");
   const std::string_view bytes(&own.bytes[index_ * own.width], own.width);
   if (own.words.empty()) return trim(bytes.substr(0, bytes.find('\0')));
   const auto word = own.words.find(bytes);

@@ -78,8 +78,9 @@ class ColumnFile : public TableHeader {
   void load(std::int64_t from, std::int64_t to, const std::vector<std::size_t>& columns) const;
   /// Any thread may visit any of the rows that were loaded last.
   void for_each_row(std::int64_t from, std::int64_t to, const auto& visit) const {
-    for (std::int64_t row = from; row < to; ++row)
+    for (std::int64_t row = from; row < to; ++row) {
       visit(ColumnRow(*this, loaded_.data(), row - first_loaded_));
+    }
   }
 
  private:

@@ -269,9 +269,8 @@ struct PolynomialSolenoidField {
   Axis radial, axial;
   Vec3<T> origin;  ///< of both axes
   T few_cells;
-  const Cell* cells;  ///< [r][z], and then a cell of zeros for points outside the map
-  const Polynomial*
-      twists;  ///< Bφ, indexed as `cells`. Few maps have any, so it is not cached, and may be null.
+  const Cell* cells;         ///< [r][z], and then a cell of zeros for points outside the map
+  const Polynomial* twists;  ///< Bφ, indexed as `cells`; null for most maps, and so not cached
   const MapSeams<T>* seams;  ///< relative to `origin`
   int last_index = -1;
   Cell last{};

@@ -47,9 +47,8 @@ config::Section material_section() {
   for (const NamedMaterial& each : named_materials) names.emplace_back(each.name);
   return {"swim.material",
           "[[swim.material]]",
-          "Give a `name`, or the numbers. Without `inside` or `regions`, it fills all space. Where materials "
-          "overlap, "
-          "the later one wins.",
+          "Give a `name`, or the numbers. Without `inside` or `regions`, it fills all space. Where "
+          "materials overlap, the later one wins.",
           {{.name = "inside",
             .kind = "table",
             .help = "The volume that it fills, as for `[swim]`.",

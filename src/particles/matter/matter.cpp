@@ -24,8 +24,9 @@ MaterialMesh material_mesh_of(const mesh::Mesh& mesh, const std::vector<MatterSe
   std::vector<int> media(regions.set_count());
   for (int medium = 1; medium <= std::ssize(materials); ++medium) {
     for (const GroupName& name : materials[medium - 1].regions) {
-      for (const mesh::GroupSet set : regions.sets_with(regions.find(name, "region")))
+      for (const mesh::GroupSet set : regions.sets_with(regions.find(name, "region"))) {
         media[set.value()] = medium;
+      }
     }
   }
   MaterialMesh filled;

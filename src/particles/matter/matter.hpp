@@ -37,7 +37,7 @@ class Matter {
  private:
   device::DeviceTables tables_;
   const MatterLayout* layout_ = nullptr;
-  std::tuple<const Medium<float>*, const Medium<double>*> media_{};
+  std::tuple<const Medium<float>*, const Medium<double>*> media_;
 };
 
 }  // namespace curlew::particles

@@ -23,8 +23,9 @@ struct MaterialVolume {
     const double r = std::sqrt(at.x * at.x + at.y * at.y);
     double depth = inner_radius > 0 ? std::min(r - inner_radius, radius - r) : radius - r;
     CURLEW_UNROLL
-    for (int axis = 0; axis < 3; ++axis)
+    for (int axis = 0; axis < 3; ++axis) {
       depth = std::min({depth, at[axis] - box.min[axis], box.max[axis] - at[axis]});
+    }
     return depth;
   }
 };
@@ -95,8 +96,9 @@ struct MatterLayout {
   CURLEW_OUT_OF_LINE double first_border(Arc<double> arc) const {
     const double rounding = rounding_at(arc.start);
     double share = no_border;
-    for (const MaterialVolume& volume : volumes)
+    for (const MaterialVolume& volume : volumes) {
       share = std::min(share, first_passing(volume, arc, rounding));
+    }
     const double bulge = (norm(arc.first_slope - arc.change) + norm(arc.last_slope - arc.change)) / 4;
     for_each_near(face_tree, arc.start, arc.change, bulge + 4 * rounding,
                   [&](int index) { share = std::min(share, first_passing(faces[index], arc, rounding)); });

@@ -66,7 +66,8 @@ class MatterWalk {
 
  private:
   const MatterLayout* layout_ = nullptr;
-  const Medium<T>*medium_ = nullptr, *media_ = nullptr;
+  const Medium<T>* medium_ = nullptr;
+  const Medium<T>* media_ = nullptr;
   T clearance_ = 0;  // a path length within which no border lies
   bool passes_a_border_ = false;
 };

@@ -87,25 +87,31 @@ class Scattering {
     return angle > 0 ? std::cos(angle) * momentum + std::sin(angle) * norm(momentum) / angle * by : momentum;
   }
 
-  /// The few hardest collisions are drawn one by one, and the many others as a normal deviate. That gives
-  /// Landau's distribution in a thin layer and Bohr's in a thick one, however the path is cut into steps.
+  /// The few hardest collisions are drawn one by one, and the sum of the many others from a gamma
+  /// distribution. That gives Landau's distribution in a thin layer and Bohr's in a thick one, however the
+  /// path is cut into steps. Distant collisions pass on about the excitation energy each, which widens the
+  /// thinnest layers' peak.
   CURLEW_HOST_DEVICE double loss_beyond_the_mean(const Medium<T>& medium, double momentum, double path) {
     constexpr double hard_ones = 4;
-    const auto collisions =
+    EnergyLoss<T> in_collisions = medium.loss;
+    in_collisions.material.per_radiation_length = 0;
+    const double mean =
+        path * in_collisions(static_cast<T>(momentum), static_cast<T>(charge_), static_cast<T>(mass_));
+    const auto close =
         CloseCollisions<double>::in(path * medium.loss.material.strength, momentum, charge_, mass_);
-    const double least = medium.loss.material.excitation, largest = collisions.largest;
-    if (!(largest > least)) return 0;
-    const double cut = std::clamp(collisions.xi / hard_ones, least, largest);
-    double loss =
-        std::sqrt(collisions.variance_below(cut) - collisions.variance_below(least)) * draws_.normal() -
-        collisions.mean_above(cut);
+    const double least = medium.loss.material.excitation, largest = close.largest;
+    if (!(largest > least && mean > close.mean_above(least))) return 0;
+
+    const double cut = std::clamp(close.xi / hard_ones, least, largest), soft = mean - close.mean_above(cut);
+    const double variance =
+        close.variance_below(cut) - close.variance_below(least) + least * (mean - close.mean_above(least));
+    double loss = variance / soft * draws_.gamma(soft * soft / variance);
     const double span = 1 / cut - 1 / largest;
-    for (double left = collisions.xi * span; (left += std::log(draws_.uniform())) > 0;) {
+    for (double left = close.xi * span; (left += std::log(draws_.uniform())) > 0;) {
       const double energy = 1 / (1 / largest + span * draws_.uniform());
-      if (draws_.uniform() > collisions.spin * energy / largest) loss += energy;
+      if (draws_.uniform() > close.spin * energy / largest) loss += energy;
     }
-    return std::max(
-        loss, -path * medium.loss(static_cast<T>(momentum), static_cast<T>(charge_), static_cast<T>(mass_)));
+    return loss - mean;
   }
 
   Draws draws_;

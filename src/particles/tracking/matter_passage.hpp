@@ -42,8 +42,9 @@ class MatterPassage {
   /// Whether nothing can end a straight track any more.
   CURLEW_HOST_DEVICE bool has_left(const Point& at, const Vec3<T>& momentum) const {
     const EnergyLoss<T>& loss = walk.medium().loss;
-    if (!rules_.ends_on_leaving || (is_charged_ && (loss.constant > 0 || loss.material.strength > 0)))
+    if (!rules_.ends_on_leaving || (is_charged_ && (loss.constant > 0 || loss.material.strength > 0))) {
       return false;
+    }
     const double far = 1e3 * (rules_.view.layout->size + norm(at));
     return norm(momentum) > 0 && walk.free_share(at, far / norm(momentum) * convert<double>(momentum)) == 1;
   }
@@ -55,18 +56,19 @@ class MatterPassage {
     return static_cast<T>(scattering_.longest_path(walk.medium(), size, force, norm(b)));
   }
 
-  CURLEW_HOST_DEVICE void begin_step(Vec3<T>& momentum, double planned_path) {
-    momentum = convert<T>(scattering_.begin(walk.medium(), convert<double>(momentum), planned_path));
+  /// This and `end_step` return the new momentum.
+  CURLEW_HOST_DEVICE Point begin_step(const Point& momentum, double planned_path) {
     path_ = 0;
     has_begun_ = true;
+    return scattering_.begin(walk.medium(), momentum, planned_path);
   }
 
   CURLEW_HOST_DEVICE void add_path(T more) { path_ += more; }
 
-  CURLEW_HOST_DEVICE void end_step(Vec3<T>& momentum) {
-    if (!has_begun_) return;
-    momentum = convert<T>(scattering_.end(walk.medium(), convert<double>(momentum), std::max(path_, T{0})));
+  CURLEW_HOST_DEVICE Point end_step(const Point& momentum) {
+    if (!has_begun_) return momentum;
     has_begun_ = false;
+    return scattering_.end(walk.medium(), momentum, std::max(path_, T{0}));
   }
 
  private:

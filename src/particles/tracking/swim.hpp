@@ -63,7 +63,7 @@ class Flight {
     rate_ = motion_.rate(state_);
     result.status = fly();
     if constexpr (in_matter) {
-      matter_.end_step(state_.momentum);
+      set_momentum(matter_.end_step(precise().momentum));
       result.depth = matter_.depth();
     }
     const bool has_moved = count_ > 0 || result.status == SwimStatus::stopped;
@@ -91,6 +91,11 @@ class Flight {
     return {convert<double>(state_.position) + convert<double>(lost_.position),
             convert<double>(state_.momentum) + convert<double>(lost_.momentum),
             start_.path + state_.path + lost_.path, start_.time + state_.time + lost_.time};
+  }
+
+  CURLEW_HOST_DEVICE void set_momentum(const Point& momentum) {
+    state_.momentum = convert<T>(momentum);
+    lost_.momentum = convert<T>(momentum - convert<double>(state_.momentum));
   }
 
   CURLEW_HOST_DEVICE SwimStatus fly() {
@@ -186,7 +191,7 @@ class Flight {
     if (aimed_ == 0) wanted_ *= step.growth();
     aimed_ = 0;
     if constexpr (in_matter) {
-      matter_.end_step(state_.momentum);
+      set_momentum(matter_.end_step(precise().momentum));
       const bool is_new = matter_.walk.arrive(precise().position, step.change.path);
       if (is_new) motion_.loss = matter_.walk.medium().loss.for_mass(motion_.mass);
       plan_in_matter(is_new);
@@ -195,7 +200,7 @@ class Flight {
 
   /// Limits the next step to what the medium allows, and makes the first of its two turns.
   CURLEW_HOST_DEVICE void plan_in_matter(bool is_in_a_new_medium) {
-    if (is_in_a_new_medium && matter_.has_left(precise().position, state_.momentum)) {
+    if (matter_.has_left(precise().position, state_.momentum)) {
       end_with(SwimStatus::left_volume);
       return;
     }
@@ -211,7 +216,7 @@ class Flight {
     const double share = std::min<double>(
         matter_.walk.free_share(precise().position, convert<double>(straight.change.position)),
         ends_.first_crossing(state_, rate_, straight).share);
-    matter_.begin_step(state_.momentum, share * straight.change.path);
+    set_momentum(matter_.begin_step(precise().momentum, share * straight.change.path));
     rate_ = motion_.rate_in(fields, state_.momentum);
   }
 
@@ -294,7 +299,7 @@ class Flight {
     const Kinematics<T> change = moved(step.change, T{1}, lost_);
     const Kinematics<T> next = moved(state_, T{1}, change);
     lost_ = moved(change, T{-1}, moved(next, T{-1}, state_));
-    lost_.momentum = {};
+    if (!in_matter) lost_.momentum = {};  // A thin layer's loss may be below the rounding.
     state_ = next;
     rate_ = step.final_rate;
     if constexpr (in_matter) matter_.add_path(step.change.path);
@@ -306,8 +311,12 @@ class Flight {
     const auto gap = ends_.gap(end, state_, rate_);
     const T beyond = gap.slope != 0 ? std::clamp(-gap.value / gap.slope, count_ == 0 ? 0 : -most, most) : 0;
     if (beyond != 0 && count_ == 0) record();
+    [[maybe_unused]] const Point momentum = precise().momentum + convert<double>(beyond * rate_.momentum);
     state_ = moved(state_, beyond, rate_);
-    if constexpr (in_matter) matter_.add_path(beyond * rate_.path);
+    if constexpr (in_matter) {
+      set_momentum(momentum);
+      matter_.add_path(beyond * rate_.path);
+    }
     end_with(ends_.status(end));
   }
 

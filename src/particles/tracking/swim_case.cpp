@@ -87,10 +87,12 @@ SwimSettings read_swim(const config::Value& value) {
     }
   }
   if (const auto loss = table.find("energy_loss")) swim.energy_loss = read_energy_loss(*loss);
-  if (const auto file = table.find("mesh"))
+  if (const auto file = table.find("mesh")) {
     swim.mesh = {mesh::MeshFile{file->path(), table.length_unit()}, file->origin()};
-  for (const config::Value& each : table.tables("material"))
+  }
+  for (const config::Value& each : table.tables("material")) {
     swim.materials.push_back(read_swim_material(each, swim));
+  }
   if (std::ranges::all_of(swim.materials, [](const MatterSettings& each) { return each.regions.empty(); })) {
     table.refuse_any({"mesh"},
                      R"(no [[swim.material]] names any of its "regions". Add one, or leave this out.)");

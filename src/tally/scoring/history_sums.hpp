@@ -9,8 +9,9 @@ namespace curlew::tally {
 /// One history's score in one place. It does not depend on the order of its terms.
 class HistorySum {
  public:
-  CURLEW_HOST_DEVICE explicit HistorySum(const LoggedScore& first)
-      : top_(first.layer), sums_{first.integer} {}
+  CURLEW_HOST_DEVICE explicit HistorySum(const LoggedScore& first) : top_(first.layer) {
+    sums_[0] = first.integer;
+  }
 
   /// Calls `spill(layer, integer)` for what is too small to show in `value`.
   CURLEW_HOST_DEVICE void add(int layer, std::int64_t integer, const auto& spill) {
@@ -43,7 +44,7 @@ class HistorySum {
   static constexpr int depth = 6;
 
   int top_;
-  std::int64_t sums_[depth];
+  std::int64_t sums_[depth] = {};
 };
 
 /// Finds each history's scores in one place by a chained hash table, and adds their sum and its square. One
@@ -123,8 +124,9 @@ struct SumHistories {
     };
     HistorySum sum(score);
     for (int i = table.nexts[own]; i != none; i = table.nexts[i]) {
-      if (const LoggedScore other = table.scores[i]; is_alike(other))
+      if (const LoggedScore other = table.scores[i]; is_alike(other)) {
         sum.add(other.layer, other.integer, add);
+      }
     }
     sum.for_each_layer(add);
     const double value = sum.value();

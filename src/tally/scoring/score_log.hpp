@@ -169,8 +169,9 @@ struct FindTiles {
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
     const int stretch = usual_size >> log.chunk_bits, from = static_cast<int>(item) * stretch;
     const Tile tile = tiles[item] = {next_history(from), next_history(from + stretch)};
-    if (tile.end - tile.first > largest_in_scratch >> log.chunk_bits)
+    if (tile.end - tile.first > largest_in_scratch >> log.chunk_bits) {
       kernels::raise_flag(log.state->has_long_tile);
+    }
   }
 
  private:

@@ -9,6 +9,15 @@
 namespace curlew::tally {
 static int tune(const char* name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }  // TUNE
 
+double ScoringRoom::log_size(const device::Device& device) {
+  if (device.backend() == device::Backend::cpu) return 1 << 19;
+  constexpr double bytes_an_entry = 80;  // with its labels, a long tile's copy, and room to spare
+  if (!affordable) {
+    affordable = static_cast<double>(device.free_bytes()) / device.sharers() / 4 / bytes_an_entry;
+  }
+  return std::clamp<double>(*affordable, 1 << 16, 1 << tune("LOG", 26));
+}
+
 Scorer::Scorer(const Cells& cells, const ScoreRule& rule, const TallySettings& settings, bool is_double,
                ScoringRoom& room, device::Device& device)
     : cells_(&cells),
@@ -50,8 +59,7 @@ void Scorer::add(const SegmentBatch& histories) {
   if (histories.starts.back() == 0) return;
   if (!has_errors_) return add_to(sums_, histories);
 
-  // Log a few histories at a time: enough to load a GPU, or to fit a CPU's cache.
-  const double enough = device_->backend() == device::Backend::cuda ? 1 << tune("LOG", 26) : 1 << 19;
+  const double enough = room_->log_size(*device_);
   for (std::span<const std::int64_t> rest = histories.starts; rest.front() < rest.back();) {
     const auto left = static_cast<double>(rest.back() - rest.front());
     const auto share = std::llround(left / std::ceil(left * log_per_segment_ / enough));
@@ -124,6 +132,7 @@ bool Scorer::add_with_squares(const SegmentBatch& histories) {
 
 void Scorer::sum_histories(const ScoreLog& log, const ScoreLog::State& state, const SegmentBatch& histories) {
   const int size = state.chunks << log.chunk_bits;
+  const int tiles = groups_of(FindTiles::usual_size >> log.chunk_bits, state.chunks);
   SumHistories::Table of_long_tiles{};
   if (state.has_long_tile != 0) {
     room_->scores_of_long_tiles.make_room(*device_, size);
@@ -140,12 +149,12 @@ void Scorer::sum_histories(const ScoreLog& log, const ScoreLog::State& state, co
                    .adds_sums = true,
                    .square_layers = squares_.prepared(),
                    .square_flags = squares_.flags()};
-  for_each_team(*device_, groups_of(FindTiles::usual_size, size), job);
+  for_each_team(*device_, tiles, job);
 
   job.squares = squares_.prepare(0);
   job.square_layers = squares_.prepared().without(job.square_layers);
   job.adds_sums = false;
-  if (!job.square_layers.is_empty()) for_each_team(*device_, groups_of(FindTiles::usual_size, size), job);
+  if (!job.square_layers.is_empty()) for_each_team(*device_, tiles, job);
 }
 
 void Scorer::end_long_history(bool is_whole) {

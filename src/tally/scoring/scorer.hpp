@@ -29,6 +29,10 @@ struct ScoringRoom {
   device::Buffer<int> first_chunks, links_of_long_tiles;
   device::Buffer<std::byte> for_scans;
   device::Buffer<std::int64_t> crossings;
+  std::optional<double> affordable;
+
+  /// How many scores to log at a time: enough to load a GPU, or to fit a CPU's cache.
+  double log_size(const device::Device& device);
 };
 
 /// One quantity's sums over histories, and the sums of their squares.

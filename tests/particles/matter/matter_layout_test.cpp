@@ -34,8 +34,9 @@ double loss_along(const SwimSettings& swim, const Point& from, const Point& head
   std::vector<double> cuts{0, swim.max_path};
   for (const MatterSettings& material : swim.materials) {
     for (int axis = 0; axis < 3; ++axis) {
-      for (const Point& corner : {material.inside.box.min, material.inside.box.max})
+      for (const Point& corner : {material.inside.box.min, material.inside.box.max}) {
         cuts.push_back((corner[axis] - from[axis]) / heading[axis]);
+      }
     }
     const double a = heading.x * heading.x + heading.y * heading.y,
                  b = (from.x * heading.x + from.y * heading.y) / a;
@@ -52,8 +53,9 @@ double loss_along(const SwimSettings& swim, const Point& from, const Point& head
     double loss = 0;
     for (const auto& [inside, regions, energy_loss, radiation_length] : swim.materials) {
       const double r = std::hypot(at.x, at.y);
-      if (inside.box.contains(at) && r >= inside.inner_radius && r <= inside.radius)
+      if (inside.box.contains(at) && r >= inside.inner_radius && r <= inside.radius) {
         loss = std::get<double>(energy_loss);
+      }
     }
     sum += loss * (cuts[i] - cuts[i - 1]);
   }
@@ -169,7 +171,13 @@ TEST_P(MaterialLayouts, EndTheTracksIfNothingElseDoes) {
     EXPECT_EQ(through.status, SwimStatus::left_volume);
     EXPECT_NEAR(through.state.position.z, 0.6, 1e-5);
   }
-  EXPECT_EQ(rig.swim("p", {}, {0, 0, -2e9}).status, SwimStatus::left_volume);
+  for (const Point& beside : {Point{0, 0, -2e9}, Point{1e9, 0, 2e9}}) {
+    EXPECT_EQ(rig.swim("p", {}, beside).status, SwimStatus::left_volume);
+  }
+  const ParticleRig collimator(
+      "swim.material = [{ name = 'lead', inside.z = [1, 2] }, { name = 'vacuum', inside.radius = 0.1 }]",
+      GetParam());
+  EXPECT_EQ(collimator.swim("p", {}, {0, 0, 2e8}).status, SwimStatus::left_volume);
 }
 
 TEST(MaterialKeys, AreRefusedWithAReason) {

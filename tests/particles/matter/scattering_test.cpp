@@ -134,6 +134,17 @@ TEST_P(InMaterial, AThinLayerGivesLandausPeakWhateverTheStep) {
   }
 }
 
+TEST_P(InMaterial, TheLossInAGasHasNoSpikesEvenInSinglePrecision) {
+  const ParticleRig rig("swim = { max_path = 0.01, material = [{ name = 'argon' }] }", GetParam());
+  Sample losses;
+  for (const Swimmer& end : rig.swim_many(2000, "mu-", {}, {0, 0, 1e10})) {
+    losses.add(1e10 - norm(end.state.momentum));
+  }
+  std::ranges::sort(losses.values);
+  EXPECT_GT(losses.values.front(), 0);
+  for (std::size_t i = 100; i < 2000; i += 100) EXPECT_GT(losses.values[i] - losses.values[i - 100], 20) << i;
+}
+
 TEST_P(InMaterial, ElectronsRadiateAndNeutralsFeelNothing) {
   const ParticleRig rig("swim = { max_path = 0.5, material = [{ radiation_length = 1 }] }", GetParam());
   EXPECT_NEAR(norm(rig.swim("e+", {}, {0, 0, 1e12}).state.momentum) / 1e12, std::exp(-0.5), 1e-3);

@@ -340,6 +340,16 @@ TEST_P(Tallies, GiveAPointSourcesFluxWithHonestErrors) {
   EXPECT_NEAR(within_one, 0.683, 0.05);
 }
 
+std::vector<Segment> random_walk(Random& random, std::size_t count, double stride) {
+  std::vector<Segment> walk(count);
+  for (Point at = any_point(random, 0, 1); Segment & segment : walk) {
+    segment = {at, 0.99 * at + any_point(random, -stride, 1.01 * stride),
+               random() % 4 == 0 ? std::pow(10, uniform(random, -40, 0)) : 1};
+    at = norm(segment.end) < 1.7 ? segment.end : any_point(random, 0, 1);
+  }
+  return walk;
+}
+
 // Histories of all lengths return to their cells, with weights from 1e-40 to 1. Each is also scored alone.
 TEST_P(Tallies, SquareEachHistorysWholeScoreInACell) {
   Random random(5);
@@ -352,13 +362,8 @@ TEST_P(Tallies, SquareEachHistorysWholeScoreInACell) {
     std::vector<double> sums, squares;
     constexpr int histories = 24;
     for (int history = 0; history < histories; ++history) {
-      std::vector<Segment> own(history % 8 == 3 ? 1500 : 1 + random() % 30);
-      const double stride = history % 3 == 0 ? 0.02 : 0.6;
-      for (Point at = any_point(random, 0, 1); Segment & segment : own) {
-        segment = {at, 0.99 * at + any_point(random, -stride, 1.01 * stride),
-                   random() % 4 == 0 ? std::pow(10, uniform(random, -40, 0)) : 1};
-        at = norm(segment.end) < 1.7 ? segment.end : any_point(random, 0, 1);
-      }
+      std::vector<Segment> own =
+          random_walk(random, history % 8 == 3 ? 1500 : 1 + random() % 30, history % 3 == 0 ? 0.02 : 0.6);
       const Scores scores = score(alone, own, is_double);
       sums.resize(scores.rows.size());
       squares.resize(scores.rows.size());
