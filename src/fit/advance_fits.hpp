@@ -2,16 +2,8 @@
 #pragma once
 
 #include "fit/fit_conclusion.hpp"
-#include "physics/atomic.hpp"
 
 namespace curlew::fit {
-
-/// A list of fits that a kernel adds to, in any order.
-struct FitQueue {
-  int *items, *count;
-
-  CURLEW_HOST_DEVICE void add(int item) const { items[kernels::take_a_number(*count)] = item; }
-};
 
 /// One item is one fit.
 template <class T>
@@ -19,7 +11,7 @@ struct StartFits {
   static constexpr float usual_depth = 0.03;
 
   FitBatch<T> batch;
-  FitQueue next;
+  int* marks;  ///< of the fits that can start
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t index) const {
     const auto item = static_cast<int>(index);
@@ -33,9 +25,9 @@ struct StartFits {
     batch.progress[item] = {.base = {{0, 0, 0, 0, guess.charge < 0 ? -1.0 : 1.0}},
                             .base_chi2 = std::numeric_limits<double>::infinity(),
                             .depth = usual_depth};
-    HitModel<T>* const models = batch.track(item).hits;
+    const Interleaved<HitModel<T>> models = batch.track(item).hits;
     for (int hit = 0; hit < guess.hit_count; ++hit) models[hit] = {.hit = static_cast<std::int16_t>(hit)};
-    next.add(item);
+    marks[item] = 1;
   }
 };
 
@@ -55,11 +47,15 @@ struct AdvanceFits {
 
   FitBatch<T> batch;
   const int* items;
-  FitQueue next, suspects;
+  int *next, *suspects;  ///< marks, for the next iteration and for a thorough launch
   bool drops_outliers;
   typename OutlierSearch<T>::Room* rooms;  ///< for each item of a thorough launch
+  int spacing;  ///< Only one thread in so many has a fit, since a few searches are faster in warps of their
+                ///< own.
 
-  CURLEW_HOST_DEVICE void operator()(std::int64_t index) const {
+  CURLEW_HOST_DEVICE void operator()(std::int64_t thread) const {
+    if (thread % spacing != 0) return;
+    const std::int64_t index = thread / spacing;
     const int item = items[index];
     FitProgress progress = batch.progress[item];
     FitResult& result = batch.results[item];
@@ -74,7 +70,7 @@ struct AdvanceFits {
     }
     batch.progress[item] = progress;
     result.status = std::isinf(progress.base_chi2) ? FitStatus::hits_not_reached : FitStatus::not_converged;
-    if (result.iterations < most_iterations) next.add(item);
+    if (result.iterations < most_iterations) next[item] = 1;
   }
 
  private:
@@ -101,11 +97,25 @@ struct AdvanceFits {
     const TrackModel<T> track = batch.track(item);
     Choices choices(track, drops_outliers);
     Fit fit(track);
-    result.status = search(track, choices, fit, index, is_first, progress.solutions + 1);
-    if (result.status != FitStatus::converged) return false;
-    if (method == Method::kalman && choices.may_drop() && is_suspect(track, choices.best())) {
-      suspects.add(item);
-      return false;
+    // Two minima may each look better from the other, so late iterations stay ever more firmly where they
+    // are.
+    constexpr int patience = 3;
+    const double margin = filters && progress.solutions > patience
+                              ? std::ldexp(1.0, progress.solutions - patience)
+                              : Choices::worthwhile;
+    const double curvature = progress.base.at[4] + progress.step.at[4];
+    result.status = FitStatus::converged;
+    if (method != Method::kalman || is_first ||
+        !confirms(batch.searches[item], curvature, choices, fit, margin)) {
+      result.status = search(track, choices, fit, index, is_first, margin);
+      if (result.status != FitStatus::converged) return false;
+      if (method == Method::kalman && choices.may_drop() && is_suspect(track, choices.best())) {
+        suspects[item] = 1;
+        return false;
+      }
+      if (filters) {
+        batch.searches[item] = {choices.best().chi2, curvature, choices.best().outliers, choices.others()};
+      }
     }
 
     progress.base.add(1, progress.step);
@@ -118,24 +128,35 @@ struct AdvanceFits {
     constexpr double settled = filters ? 0.25 : 0.01;
     if (progress.promised > settled || (filters && is_first)) return true;
 
-    FitConclusion<T, filters>(track, choices, fit, batch.hit_results + batch.first(item))
-        .write(progress.base, result);
-    const double curvature = result.parameters.at[4];
-    if (!(result.covariance(4, 4) < curvature * curvature)) result.status = FitStatus::no_curvature;
+    FitConclusion<T, filters> conclusion(track, choices, fit, batch.hit_results_of(item));
+    if (filters) conclusion.add(batch.searches[item].others);
+    conclusion.write(progress.base, result);
+    if (!(result.covariance(4, 4) < result.parameters.at[4] * result.parameters.at[4])) {
+      result.status = FitStatus::no_curvature;
+    }
     for_each_parameter([&](int i) {
       if (!(result.covariance(i, i) > 0)) result.status = FitStatus::undetermined;
     });
     return false;
   }
 
+  /// Whether the choices of the last search explain the hits as they did then, so that no new search is
+  /// needed.
+  CURLEW_HOST_DEVICE static bool confirms(const LastSearch& last, double curvature, Choices& choices,
+                                          Fit& fit, double margin) {
+    constexpr double most_change_of_curvature = 0.3, most_change_of_chi2 = 3;
+    if (!(std::abs(curvature / last.curvature - 1) < most_change_of_curvature)) return false;
+    choices.begin(fit);
+    if (flaw_of(fit) != FitStatus::converged) return false;
+    choices.choose_the_kept();
+    choices.try_these(fit, margin);
+    return choices.minimum_count() > 0 && choices.best().outliers == last.outliers &&
+           std::abs(choices.best().chi2 - last.chi2) < most_change_of_chi2;
+  }
+
   /// Returns why the fit is ill-determined, or `converged` if it is not.
   CURLEW_HOST_DEVICE FitStatus search(const TrackModel<T>& track, Choices& choices, Fit& fit,
-                                      std::int64_t index, bool is_first, int iteration) const {
-    // Two minima may each look better from the other, so late iterations stay ever more firmly where they
-    // are.
-    constexpr int patience = 4;
-    const double margin =
-        filters && iteration > patience ? std::ldexp(1.0, iteration - patience) : Choices::worthwhile;
+                                      std::int64_t index, bool is_first, double margin) const {
     if constexpr (method == Method::thorough) {
       choices.begin(fit);
       const Prior prior = choices.loose_fit(true);
@@ -160,7 +181,11 @@ struct AdvanceFits {
     int count = 0;
     for (int rank = has_last_choices ? -1 : 0; rank < found.count() && count < most_tried; ++rank) {
       if (rank < 0) {
-        filters ? choices.choose_the_kept() : choices.choose_sides_of({});
+        if constexpr (filters) {
+          choices.choose_the_kept();
+        } else {
+          choices.choose_sides_of({});
+        }
       } else if constexpr (filters) {
         if (found[rank].score > found[0].score + unlikely && choices.minimum_count() > 0) break;
         bool is_new = true;
@@ -170,8 +195,8 @@ struct AdvanceFits {
         if (!is_new) continue;
         tried[count] = found[rank].choices();
         tried[count++].apply_to(track);
-      } else {
-        choices.choose_sides_of(widened(found[count++].state));
+      } else if (!choices.choose_sides_of(widened(found[count++].state))) {
+        continue;
       }
       choices.try_these(fit, margin);
     }
@@ -191,7 +216,7 @@ struct AdvanceFits {
   /// Whether a wrong hit may have misled the search for the sides.
   CURLEW_HOST_DEVICE static bool is_suspect(const TrackModel<T>& track, const Solution& best) {
     const double dof = track.count - fit_parameters;
-    return best.outliers > 0 || !(best.chi2 < dof + 2 * std::sqrt(2 * dof));
+    return best.outliers > 0 || !(best.chi2 < dof + 3 * std::sqrt(2 * dof));
   }
 
   /// Shortens a step to what a linearisation can foresee, and damps a fit that is slow to settle.

@@ -41,8 +41,8 @@ struct ChoiceBits {
   }
 };
 
-/// The best candidates, sorted by their `score`.
-template <class Candidate, int most>
+/// The best candidates, sorted by their `score`. One that is `hopeless` above the best is dropped.
+template <class Candidate, int most, int hopeless>
 struct Beam {
   using Score = decltype(Candidate::score);
 
@@ -51,7 +51,6 @@ struct Beam {
 
   /// Makes room for a candidate. Returns null if it is too poor to keep.
   CURLEW_HOST_DEVICE Candidate* admit(Score score) {
-    constexpr Score hopeless = 30;
     if (count > 0 && (score > best[0].score + hopeless || (count == most && score >= best[most - 1].score))) {
       return nullptr;
     }
@@ -96,7 +95,7 @@ class SideSearch {
   CURLEW_HOST_DEVICE const Candidate& operator[](int rank) const { return beams_[last_].best[rank]; }
 
  private:
-  using Candidates = Beam<Candidate, 32>;
+  using Candidates = Beam<Candidate, 32, filters ? 20 : 30>;
 
   CURLEW_HOST_DEVICE static void branch(const Candidates& from, const HitModel<T>& hit, T weight,
                                         const Five<T>& gain, Candidates& to) {
@@ -123,7 +122,7 @@ class SideSearch {
 template <class T>
 class OutlierSearch {
  public:
-  static constexpr int width = 64;
+  static constexpr int width = 32;
 
   struct Candidate {
     FitMatrix spread;
@@ -146,7 +145,7 @@ class OutlierSearch {
       const Candidate* const from = room.beams[turn % 2];
       const HitModel<T> model = track.hits[track.in_flight(turn)];
       from[0].bits.settle_the_oldest(track, turn);
-      Beam<Branch, width> branches;
+      Branches branches;
       for (int parent = 0; parent < count_; ++parent) offer(from, parent, model, branches);
       const FitMatrix noise = turn + 1 < track.count ? track.noise_before(turn + 1) : FitMatrix{};
       count_ = branches.count;
@@ -165,9 +164,10 @@ class OutlierSearch {
     std::int16_t parent;
     HitChoice choice;
   };
+  using Branches = Beam<Branch, width, 30>;
 
   CURLEW_HOST_DEVICE static void offer(const Candidate* from, int parent, const HitModel<T>& hit,
-                                       Beam<Branch, width>& branches) {
+                                       Branches& branches) {
     const Candidate& old = from[parent];
     const auto add = [&](double cost, HitChoice choice) {
       const auto score = static_cast<float>(old.score - from[0].score + cost);

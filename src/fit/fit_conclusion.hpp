@@ -34,7 +34,11 @@ class FitConclusion {
     chi2_ += solution.chi2;
     score_ = solution.score;
     outliers_ = fit.outliers();
-    if (filters) add_other_minima(choices, solution);
+  }
+
+  CURLEW_HOST_DEVICE void add(const OtherMinima& others) {
+    step_.add(1, others.shift);
+    covariance_.add(1, others.spread);
   }
 
   CURLEW_HOST_DEVICE void write(const FitVector& base, FitResult& result) const {
@@ -68,23 +72,6 @@ class FitConclusion {
     // The better side alone would make chi2 too small. Its mean over the two has the right distribution.
     if (!hit.choice.is_outlier && far > 0) chi2_ += far / (near + far) * (options.far - options.near);
     return taken;
-  }
-
-  CURLEW_HOST_DEVICE void add_other_minima(const HitChoices<T, filters>& choices, const Solution& best) {
-    double all = 0;
-    FitVector shift{};
-    FitMatrix spread{};
-    for (int i = 0; i < choices.minimum_count(); ++i) {
-      const double odds = std::exp(std::min(0.0, choices.best().score - choices.minimum(i).score) / 2);
-      FitVector offset = choices.minimum(i).step;
-      offset.add(-1, best.step);
-      all += odds;
-      shift.add(odds, offset);
-      spread.add_square(odds, offset);
-    }
-    step_.add(1 / all, shift);
-    covariance_.add(1 / all, spread);
-    covariance_.add_square(-1 / (all * all), shift);
   }
 
   FitVector step_;

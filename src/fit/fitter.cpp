@@ -1,5 +1,6 @@
 #include "fit/fitter.hpp"
 
+#include <bit>
 #include <utility>
 
 #include "core/stopwatch.hpp"
@@ -42,38 +43,41 @@ class Fitter::Batch {
   using T = typename Field::Real;
 
  public:
-  static constexpr std::size_t bytes_a_hit =
-      sizeof(HitModel<T>) + sizeof(FitMatrix) + sizeof(FilterStep<T>) + sizeof(HitResult) + sizeof(Hit);
-
-  Batch(Fitter& fitter, const Field& field, std::span<const Guess> guesses)
-      : fitter_(fitter),
-        field_(field),
-        items_(std::ssize(guesses) * std::ssize(fitter.masses_)),
-        hits_(guesses.back().first_hit + guesses.back().hit_count - guesses.front().first_hit) {
+  /// Takes as many of the tracks as fit, and at least one.
+  Batch(Fitter& fitter, const Field& field, std::span<const Guess> tracks) : fitter_(fitter), field_(field) {
+    const std::vector<std::int64_t> first_slots = take(tracks);
     fitter.room_.make_room(device_, lay_out({nullptr}));
     lay_out({fitter.room_.data()});
-    std::vector<Guess> own(guesses.begin(), guesses.end());
-    for (Guess& guess : own) guess.first_hit -= guesses.front().first_hit;
+    std::vector<Guess> own(tracks.begin(), tracks.begin() + this->tracks());
+    for (Guess& guess : own) guess.first_hit -= tracks.front().first_hit;
     device_.stream().copy(guesses_, own.data(), own.size() * sizeof(Guess));
-    device_.stream().copy(own_hits_, fitter.input_->hits.data() + guesses.front().first_hit,
+    device_.stream().copy(first_slots_, first_slots.data(), first_slots.size() * sizeof(std::int64_t));
+    device_.stream().copy(own_hits_, fitter.input_->hits.data() + tracks.front().first_hit,
                           hits_ * sizeof(Hit));
+    fitter.next_.start(device_, items_);
+    fitter.suspects_.start(device_, items_);
     device_.stream().synchronize();
   }
+
+  int tracks() const { return items_ / masses_; }
 
   void iterate() {
     const particles::SwimRules<T> swim = swim_rules_of<T>(fitter_.setup_);
     const FitRules<T> rules{swim.tolerance.position, swim.longest_path, swim.loss,
                             fitter_.setup_.matter.template view<T>()};
     const bool has_planes = fitter_.input_->wire_count < std::ssize(fitter_.input_->sensors);
-    empty(next_);
-    for_each(device_, items_, StartFits<T>{batch_, next_});
-    while (const int count = length_of(next_)) {
-      std::swap(present_, next_);
+    FitQueue& next = fitter_.next_;
+    for_each(device_, items_, StartFits<T>{batch_, next.marks()});
+    while (const int count = next.collect()) {
       for_each(device_, count,
                LineariseHits<Field>{field_, rules, fitter_.sensors_.data(), has_planes,
-                                    fitter_.masses_on_device_.data(), batch_, present_.items});
-      empty(next_);
-      fitter_.filters_ ? advance_with_the_filter(count) : advance<Method::plain>(present_.items, count);
+                                    fitter_.masses_on_device_.data(), batch_, next.list()});
+      if (fitter_.filters_) {
+        advance<Method::kalman>(next.list(), count);
+        search_for_outliers();
+      } else {
+        advance<Method::plain>(next.list(), count);
+      }
     }
   }
 
@@ -90,62 +94,79 @@ class Fitter::Batch {
  private:
   using SearchRoom = typename OutlierSearch<T>::Room;
 
+  /// Returns the first slot of each group of interleaved fits, which has room for its longest in every lane.
+  std::vector<std::int64_t> take(std::span<const Guess> tracks) {
+    const std::size_t bytes_a_slot = sizeof(HitModel<T>) + sizeof(HitResult) + sizeof(Hit) +
+                                     (fitter_.filters_ ? sizeof(FitMatrix) + sizeof(FilterStep<T>) : 0);
+    const std::size_t affordable =
+        (device_.free_bytes() / device_.sharers() + fitter_.room_.bytes()) / 3 / bytes_a_slot;
+    // Enough to fill any GPU, and to outweigh the few fits that take many iterations.
+    const auto most_slots =
+        static_cast<std::int64_t>(std::min<std::size_t>(is_gpu_ ? 16'000'000 : 100'000, affordable));
+    std::vector<std::int64_t> first_slots;
+    for (const Guess& track : tracks) {
+      if (items_ > 0 && slots_ >= most_slots) break;
+      for (int mass = 0; mass < masses_; ++mass) {
+        if (items_++ % lanes_ == 0) first_slots.push_back(slots_);
+        slots_ = std::max(slots_, first_slots.back() + std::int64_t{lanes_} * std::max(track.hit_count, 8));
+      }
+      hits_ += track.hit_count;
+    }
+    return first_slots;
+  }
+
   /// Returns the bytes that it takes.
   std::size_t lay_out(Arena arena) {
-    const auto masses = static_cast<int>(fitter_.masses_.size());
-    const std::int64_t models = hits_ * masses, filtered = fitter_.filters_ ? models : 0;
-    guesses_ = arena.take<Guess>(items_ / masses);
+    const int filtered = fitter_.filters_ ? 1 : 0;
+    guesses_ = arena.take<Guess>(tracks());
     own_hits_ = arena.take<Hit>(hits_);
+    first_slots_ = arena.take<std::int64_t>(items_ / lanes_ + 1);
     batch_ = {guesses_,
               own_hits_,
-              masses,
-              arena.take<HitModel<T>>(models),
-              arena.take<FitMatrix>(filtered),
-              arena.take<FilterStep<T>>(filtered),
-              arena.take<HitResult>(models),
+              masses_,
+              lanes_,
+              first_slots_,
+              arena.take<HitModel<T>>(slots_),
+              arena.take<FitMatrix>(filtered * slots_),
+              arena.take<FilterStep<T>>(filtered * slots_),
+              arena.take<LastSearch>(filtered * items_),
+              arena.take<HitResult>(hits_ * masses_),
               arena.take<FitProgress>(items_),
               arena.take<FitResult>(items_)};
-    for (FitQueue* queue : {&present_, &next_, &suspects_}) {
-      *queue = {arena.take<int>(items_), arena.take<int>(1)};
-    }
     return arena.used;
   }
 
-  void empty(const FitQueue& queue) const { device_.stream().fill(queue.count, 0, sizeof(int)); }
-
-  int length_of(const FitQueue& queue) const {
-    int count = 0;
-    device_.stream().copy(&count, queue.count, sizeof(count));
-    device_.stream().synchronize();
-    return count;
-  }
-
   template <Method method>
-  void advance(const int* items, int count, SearchRoom* rooms = nullptr) const {
-    for_each(device_, count,
-             AdvanceFits<T, method>{batch_, items, next_, suspects_, fitter_.drops_outliers_, rooms});
+  void advance(const int* items, int count, SearchRoom* rooms = nullptr, int spacing = 1) const {
+    for_each(device_, std::int64_t{count} * spacing,
+             AdvanceFits<T, method>{batch_, items, fitter_.next_.marks(), fitter_.suspects_.marks(),
+                                    fitter_.drops_outliers_, rooms, spacing});
   }
 
-  void advance_with_the_filter(int count) const {
-    empty(suspects_);
-    advance<Method::kalman>(present_.items, count);
-    const int suspects = length_of(suspects_),
-              most = device_.backend() == device::Backend::cuda ? 1 << 15 : 1 << 9;
-    fitter_.room_of_searches_.make_room(device_, std::min(suspects, most) * sizeof(SearchRoom));
-    for (int first = 0; first < suspects; first += most) {
-      advance<Method::thorough>(suspects_.items + first, std::min(most, suspects - first),
-                                reinterpret_cast<SearchRoom*>(fitter_.room_of_searches_.data()));
+  void search_for_outliers() const {
+    const int suspects = fitter_.suspects_.collect(), at_once = is_gpu_ ? 1 << 15 : 1 << 9;
+    fitter_.room_of_searches_.make_room(device_, std::min(suspects, at_once) * sizeof(SearchRoom));
+    for (int first = 0; first < suspects; first += at_once) {
+      const int count = std::min(at_once, suspects - first);
+      advance<Method::thorough>(
+          fitter_.suspects_.list() + first, count,
+          reinterpret_cast<SearchRoom*>(fitter_.room_of_searches_.data()),
+          std::min(lanes_, static_cast<int>(std::bit_floor(static_cast<unsigned>(at_once / count)))));
     }
   }
 
   Fitter& fitter_;
   device::Device& device_ = fitter_.setup_.on_device.device();
   const Field& field_;
-  std::int64_t items_, hits_;
+  bool is_gpu_ = device_.backend() == device::Backend::cuda;
+  int lanes_ = is_gpu_ ? 32 : 1;
+  int masses_ = static_cast<int>(fitter_.masses_.size());
+  int items_ = 0;
+  std::int64_t hits_ = 0, slots_ = 0;
   Guess* guesses_ = nullptr;
   Hit* own_hits_ = nullptr;
+  std::int64_t* first_slots_ = nullptr;
   FitBatch<T> batch_{};
-  FitQueue present_{}, next_{}, suspects_{};
 };
 
 Fitter::Fitter(const FitInput& input, const std::vector<particles::Species>& hypotheses,
@@ -168,17 +189,9 @@ Fits Fitter::fit(std::int64_t first, std::int64_t end) {
   Fits fits(*input_, first, static_cast<int>(masses_.size()), filters_);
   std::visit(
       [&]<class Field>(const Field& field) {
-        // Enough to fill any GPU, and to outweigh the few fits that take many iterations.
-        const device::Device& device = setup_.on_device.device();
-        const std::size_t affordable =
-            (device.free_bytes() / device.sharers() + room_.bytes()) / 3 / Batch<Field>::bytes_a_hit;
-        const std::size_t wanted = device.backend() == device::Backend::cuda ? 16'000'000 : 500'000;
-        const auto most_hits = static_cast<std::int64_t>(std::min(wanted, affordable) / masses_.size());
-        for (std::int64_t from = first, to = first; from < end; from = to) {
-          for (std::int64_t hits = 0; to < end && (to == from || hits < most_hits); ++to) {
-            hits += std::max(16, input_->guesses[to].hit_count);
-          }
-          Batch<Field> batch(*this, field, std::span(input_->guesses).subspan(from, to - from));
+        for (std::int64_t from = first; from < end;) {
+          Batch<Field> batch(*this, field, std::span(input_->guesses).subspan(from, end - from));
+          from += batch.tracks();
           const Stopwatch clock;
           batch.iterate();
           kernel_seconds_ += clock.seconds();

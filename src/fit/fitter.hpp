@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fit/fit_queue.hpp"
 #include "fit/fits.hpp"
 #include "particles/fields/device_fields.hpp"
 #include "particles/matter/matter.hpp"
@@ -39,6 +40,7 @@ class Fitter {
   device::Buffer<double> masses_on_device_;
   device::Buffer<Sensor> sensors_;
   device::Buffer<std::byte> room_, room_of_searches_;
+  FitQueue next_, suspects_;
   double kernel_seconds_ = 0;
 };
 

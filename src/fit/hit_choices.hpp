@@ -48,14 +48,30 @@ class HitChoices {
 
   CURLEW_HOST_DEVICE bool may_drop() const { return most_outliers_ > 0; }
   CURLEW_HOST_DEVICE int minimum_count() const { return count_; }
-  CURLEW_HOST_DEVICE const Minimum& minimum(int i) const { return minima_[i]; }
   CURLEW_HOST_DEVICE const Solution& best() const { return best_; }
+
+  CURLEW_HOST_DEVICE OtherMinima others() const {
+    double all = 0;
+    OtherMinima sums{};
+    for (int i = 0; i < count_; ++i) {
+      const double odds = std::exp(std::min(0.0, best_.score - minima_[i].score) / 2);
+      FitVector offset = minima_[i].step;
+      offset.add(-1, best_.step);
+      all += odds;
+      sums.shift.add(odds, offset);
+      sums.spread.add_square(odds, offset);
+    }
+    OtherMinima means{sums.shift.times(1 / all), {}};
+    means.spread.add(1 / all, sums.spread);
+    means.spread.add_square(-1, means.shift);
+    return means;
+  }
 
   /// Takes all hits, and sets what it costs to leave each out. `fit` is then ready for any sides.
   CURLEW_HOST_DEVICE void begin(Fit& fit) const {
     // The square of the unbiased pull above which a hit is dropped. A good hit exceeds it once in 3,000.
     constexpr T cut = 13;
-    for (int hit = 0; filters && hit < track_.count; ++hit) track_.hits[hit].choice.is_outlier = false;
+    for (int hit = 0; filters && hit < track_.count; ++hit) take(track_.hits[hit]);
     fit.factor();
     fit.find_precisions();
     for (int hit = 0; may_drop() && hit < track_.count; ++hit) {
@@ -64,17 +80,17 @@ class HitChoices {
     }
   }
 
-  /// The fit to the wires themselves, whose errors are the drift distances. It overwrites the filter's steps.
+  /// The fit to the wires themselves, whose errors are the drift distances.
   CURLEW_HOST_DEVICE Prior loose_fit(bool drops_far_hits) const {
     double looseness = 1;
     for (int hit = 0; hit < track_.count; ++hit) {
       HitModel<T>& model = track_.hits[hit];
       looseness += 2.0 * model.weight * model.measured * model.measured / track_.count;
-      if (filters) model.choice.is_outlier = false;
+      if (filters) take(model);
     }
     Fit loose(track_, looseness);
+    if (!drops_far_hits) return {loose.estimate(), loose.covariance()};
     loose.factor();
-    if (!drops_far_hits) return {loose.solve().step, loose.covariance()};
     loose.find_precisions();
     Prior prior{descend(loose, worthwhile).step, {}};
     // It has used the hits that the search will take, and some of those may be wrong.
@@ -82,17 +98,21 @@ class HitChoices {
     return prior;
   }
 
-  /// Takes the sides on which a track without scattering passes.
-  CURLEW_HOST_DEVICE void choose_sides_of(const FitVector& step) const {
+  /// Takes the sides on which a track without scattering passes. Returns whether any has changed.
+  CURLEW_HOST_DEVICE bool choose_sides_of(const FitVector& step) const {
+    bool has_changed = false;
     for (int hit = 0; hit < track_.count; ++hit) {
       HitModel<T>& model = track_.hits[hit];
-      model.choice = {model.distance + step.dot(model.slopes) < 0, false};
+      if ((model.distance + step.dot(model.slopes) < 0) == model.choice.is_negative) continue;
+      model.choice.is_negative = !model.choice.is_negative;
+      has_changed = true;
     }
+    return has_changed;
   }
 
   /// Takes the choices of the best minimum so far, or else those of the last iteration.
   CURLEW_HOST_DEVICE void choose_the_kept() const {
-    for (int hit = 0; hit < track_.count; ++hit) track_.hits[hit].choice = track_.hits[hit].kept;
+    for (int hit = 0; hit < track_.count; ++hit) copy(track_.hits[hit].kept, track_.hits[hit].choice);
   }
 
   /// Factors again, unless neither the present choices nor those that `fit` has seen have any outliers.
@@ -116,7 +136,7 @@ class HitChoices {
     }
     if (count_ == 0 || found.score < best_.score - margin) {
       best_ = found;
-      for (int hit = 0; hit < track_.count; ++hit) track_.hits[hit].kept = track_.hits[hit].choice;
+      for (int hit = 0; hit < track_.count; ++hit) copy(track_.hits[hit].choice, track_.hits[hit].kept);
     }
     minima_[count_++] = {found.step, found.score};
   }
@@ -124,6 +144,14 @@ class HitChoices {
   static constexpr double worthwhile = 1e-3;
 
  private:
+  // These two write only if they must, since memory is what limits the kernel.
+  CURLEW_HOST_DEVICE static void copy(HitChoice from, HitChoice& to) {
+    if (from.is_negative != to.is_negative || from.is_outlier != to.is_outlier) to = from;
+  }
+  CURLEW_HOST_DEVICE static void take(HitModel<T>& hit) {
+    if (hit.choice.is_outlier) hit.choice.is_outlier = false;
+  }
+
   /// Changes one hit at a time, while the score falls by `margin`.
   CURLEW_HOST_DEVICE Solution descend(Fit& fit, double margin) const {
     for (int changes = 0;; ++changes) {

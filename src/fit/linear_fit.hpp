@@ -44,39 +44,12 @@ class LinearFit {
   CURLEW_HOST_DEVICE double own_weight(const HitModel<T>& hit) const { return tightness_ * hit.weight; }
 
   /// Finds the gains and the covariance. They depend on the outliers, but not on the sides.
-  CURLEW_HOST_DEVICE void factor() {
-    FitMatrix spread{};
-    FitVector followed[fit_parameters] = {};  // the filter's state, if it is fed a derivative
-    covariance_ = {};
-    outliers_ = 0;
-    fixed_cost_ = 0;
-    for (int hit = 0; hit < track_.count; ++hit) {
-      const HitModel<T> model = track_.hits[hit];
-      if constexpr (filters) {
-        if (track_.starts_a_leg(hit)) {
-          spread = {};
-          for_each_parameter([&](int j) { followed[j] = {}; });
-        }
-        spread.add(1, track_.noise[hit]);
-        const FitVector lever = spread * model.slopes;
-        const double own = weight_of(model), growth = 1 + own * lever.dot(model.slopes);
-        FilterStep<T> step{own / growth, 0, lever.times<T>(own / growth)};
-        spread.add_square(-step.weight, lever);
-        for_each_parameter([&](int j) {
-          step.slopes.at[j] = static_cast<T>(model.slopes.at[j] - followed[j].dot(model.slopes));
-          followed[j].add(step.slopes.at[j], step.gain);
-        });
-        covariance_.add_square(step.weight, step.slopes);
-        track_.steps[hit] = step;
-        outliers_ += model.choice.is_outlier ? 1 : 0;
-        fixed_cost_ += model.choice.is_outlier ? model.outlier_cost : std::log(static_cast<T>(growth));
-      } else {
-        covariance_.add_square(own_weight(model), model.slopes);
-      }
-    }
-    const FitMatrix::Inversion inversion = covariance_.invert();
-    undetermined_ = inversion.undetermined;
-    if (filters) fixed_cost_ += std::log(inversion.determinant);
+  CURLEW_HOST_DEVICE void factor() { filter<true>(); }
+
+  /// The least-squares step, in one pass that stores nothing.
+  CURLEW_HOST_DEVICE FitVector estimate() {
+    const FitVector pull = filter<false>();
+    return covariance_ * pull;
   }
 
   /// The part of the smoother that does not depend on the sides. `smooth` needs it after each `factor`.
@@ -164,6 +137,53 @@ class LinearFit {
 
   CURLEW_HOST_DEVICE double weight_of(const HitModel<T>& hit) const {
     return (filters && hit.choice.is_outlier ? faint : 1) * own_weight(hit);
+  }
+
+  /// Without `keeps_steps`, it returns the right-hand side of the normal equations.
+  template <bool keeps_steps>
+  CURLEW_HOST_DEVICE FitVector filter() {
+    FitVector pull{}, followed_miss{};
+    FitMatrix spread{};
+    FitVector followed[fit_parameters] = {};  // the filter's state, if it is fed a derivative
+    covariance_ = {};
+    outliers_ = 0;
+    fixed_cost_ = 0;
+    for (int hit = 0; hit < track_.count; ++hit) {
+      const HitModel<T> model = track_.hits[hit];
+      if constexpr (filters) {
+        if (track_.starts_a_leg(hit)) {
+          spread = {};
+          followed_miss = {};
+          for_each_parameter([&](int j) { followed[j] = {}; });
+        }
+        spread.add(1, track_.noise[hit]);
+        const FitVector lever = spread * model.slopes;
+        const double own = weight_of(model), growth = 1 + own * lever.dot(model.slopes);
+        FilterStep<T> step{own / growth, 0, lever.times<T>(own / growth)};
+        spread.add_square(-step.weight, lever);
+        for_each_parameter([&](int j) {
+          step.slopes.at[j] = static_cast<T>(model.slopes.at[j] - followed[j].dot(model.slopes));
+          followed[j].add(step.slopes.at[j], step.gain);
+        });
+        covariance_.add_square(step.weight, step.slopes);
+        if constexpr (keeps_steps) {
+          track_.steps[hit] = step;
+        } else {
+          const double innovation = target(model) - model.distance - followed_miss.dot(model.slopes);
+          followed_miss.add(innovation, step.gain);
+          pull.add(step.weight * innovation, step.slopes);
+        }
+        outliers_ += model.choice.is_outlier ? 1 : 0;
+        fixed_cost_ += model.choice.is_outlier ? model.outlier_cost : std::log(static_cast<T>(growth));
+      } else {
+        covariance_.add_square(own_weight(model), model.slopes);
+        pull.add(own_weight(model) * (target(model) - model.distance), model.slopes);
+      }
+    }
+    const FitMatrix::Inversion inversion = covariance_.invert();
+    undetermined_ = inversion.undetermined;
+    if (filters) fixed_cost_ += std::log(inversion.determinant);
+    return pull;
   }
 
   TrackModel<T> track_;

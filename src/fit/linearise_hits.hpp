@@ -24,13 +24,13 @@ class TrialTrack {
  public:
   /// `outward` is -1 for the leg behind the start, and otherwise 1.
   CURLEW_HOST_DEVICE TrialTrack(const Field& field, const FitRules<T>& rules, const FitFrame& frame,
-                                const FitVector& p, T mass, T outward, T highland)
+                                const FitVector& p, T mass, T outward, T whole_depth)
       : rules_(rules),
         track_(start_of(field, rules, frame, p, mass)),
         position_(frame.position_at(p)),
         least_square_(static_cast<T>(1e-4) * dot(track_.state.momentum, track_.state.momentum)),
         outward_(outward),
-        highland_(highland) {
+        whole_depth_(whole_depth) {
     if (rules.matter.exists()) {
       walk_ = {rules.matter, position_};
       track_.motion.loss = walk_.medium().loss.for_mass(mass);
@@ -141,9 +141,10 @@ class TrialTrack {
     if (fresh > 0 && medium.is_random()) {
       const Vec3<T>& p = track_.state.momentum;
       const T mean = std::sqrt(norm(p) * norm(p - step.change.momentum));
+      // The direction at the start depends on the nearest material alone, whose logarithm is smaller.
+      const T depth = std::min(whole_depth_, 4 * (depth_ + fresh / 2 * medium.per_radiation_length));
       InverseJacobian<T>(track_.variations, p, track_.rate)
-          .add_noise(KickVariances<T>::in(medium, highland_, mean, track_.motion.mass), outward_ * fresh,
-                     noise);
+          .add_noise(KickVariances<T>::in(medium, depth, mean, track_.motion.mass), outward_ * fresh, noise);
       depth_ += fresh * medium.per_radiation_length;
     }
     if (!walk_.arrive(position_, std::abs(step.change.path))) return;
@@ -156,7 +157,7 @@ class TrialTrack {
   particles::MatterWalk<T> walk_;
   Point position_;  // without the rounding of the track's own
   T least_square_;  // of the momentum, below which it has stopped
-  T outward_, highland_;
+  T outward_, whole_depth_;
   T longest_ = particles::endless<T>;  // the step limit from the error control
   T trusted_ = particles::endless<T>;  // the limit from a jump, for the next try only
   T retreat_ = 0;                      // the path back from the farthest point so far
@@ -217,7 +218,6 @@ struct LineariseHits {
   CURLEW_HOST_DEVICE double linearise(int item, FitProgress& progress, bool takes_each_from_the_start) const {
     const TrackModel<T> own = batch.track(item);
     const Hit* const hits = batch.hits + batch.guess(item).first_hit;
-    const auto highland = static_cast<T>(particles::highland_depth(progress.depth) / progress.depth);
     FitVector trial = progress.base;
     trial.add(1, progress.step);
     double chi2 = 0;
@@ -225,14 +225,15 @@ struct LineariseHits {
     for (int index = 0; index < own.count;) {
       const bool is_behind = index < own.behind;
       TrialTrack<Field> track(field, rules, FitFrame(batch.guess(item)), trial,
-                              static_cast<T>(masses[item % batch.mass_count]), is_behind ? -1 : 1, highland);
+                              static_cast<T>(masses[item % batch.mass_count]), is_behind ? -1 : 1,
+                              static_cast<T>(progress.depth));
       for (const int end = takes_each_from_the_start ? index + 1
                            : is_behind               ? own.behind
                                                      : own.count;
            index < end; ++index) {
         HitModel<T> model = own.hits[index];
         const Hit hit = hits[model.hit];
-        FitMatrix* const noise = batch.noise != nullptr ? own.noise + index : nullptr;
+        FitMatrix* const noise = batch.noise != nullptr ? &own.noise[index] : nullptr;
         if (noise != nullptr) *noise = {};
         if (!track.go_to(hit, sensors[hit.sensor], model, noise)) {
           batch.results[item].was_stuck = true;

@@ -12,12 +12,13 @@ struct KickVariances {
   T angle;     ///< in each plane
   T momentum;  ///< relative
 
-  /// `highland` is the square of the logarithmic factor in his formula, for the whole track.
-  CURLEW_HOST_DEVICE static KickVariances in(const particles::Medium<T>& medium, T highland, T momentum,
+  /// `depth` is that of the logarithm in Highland's formula.
+  CURLEW_HOST_DEVICE static KickVariances in(const particles::Medium<T>& medium, T depth, T momentum,
                                              T mass) {
     const T energy_over_square = std::sqrt(momentum * momentum + mass * mass) / (momentum * momentum);
     const T angle = static_cast<T>(particles::highland_energy) * energy_over_square;
-    KickVariances own{highland * medium.per_radiation_length * angle * angle, 0};
+    const T factor = particles::highland_factor(depth);
+    KickVariances own{factor * factor * medium.per_radiation_length * angle * angle, 0};
     if (medium.straggles) {
       const auto collisions =
           particles::CloseCollisions<T>::in(medium.loss.material.strength, momentum, 1, mass);

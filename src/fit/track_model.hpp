@@ -40,12 +40,22 @@ struct alignas(16) FilterStep {
   T innovation;
 };
 
+/// One fit's part of an array in which the fits of a warp take turns. The warp then reads whole pages of
+/// memory, which is several times as fast as reading a sector here and there.
+template <class Item>
+struct Interleaved {
+  Item* first;
+  int lanes;
+
+  CURLEW_HOST_DEVICE Item& operator[](int hit) const { return first[hit * lanes]; }
+};
+
 /// The hits lie in two legs, each in order away from the start: first those behind it, then those ahead.
 template <class T>
 struct TrackModel {
-  HitModel<T>* hits;
-  FitMatrix* noise;  ///< what the material adds on the way out to each hit
-  FilterStep<T>* steps;
+  Interleaved<HitModel<T>> hits;
+  Interleaved<FitMatrix> noise;  ///< what the material adds on the way out to each hit
+  Interleaved<FilterStep<T>> steps;
   int count, behind;
 
   CURLEW_HOST_DEVICE bool starts_a_leg(int hit) const { return hit == 0 || hit == behind; }
@@ -61,6 +71,19 @@ struct TrackModel {
     for (int hit = 0; hit < more; ++hit) sum.add(1, noise[hit]);
     return sum;
   }
+};
+
+/// What the minima beside the best one add to the parameters and to their covariance.
+struct OtherMinima {
+  FitVector shift;
+  FitMatrix spread;
+};
+
+/// What the last search for sides and outliers has found.
+struct LastSearch {
+  double chi2, curvature;
+  std::int32_t outliers;
+  OtherMinima others;
 };
 
 struct FitProgress {
@@ -80,20 +103,28 @@ struct FitBatch {
   const Guess* guesses;
   const Hit* hits;
   int mass_count;
-  HitModel<T>* models;  ///< [track][hypothesis][hit], as the next three are
-  FitMatrix* noise;     ///< null, as `steps` is, unless the Kalman filter runs
+  int lanes;                        ///< how many fits are interleaved in the next three
+  const std::int64_t* first_slots;  ///< of each such group
+  HitModel<T>* models;
+  FitMatrix* noise;  ///< null, as the next two are, unless the Kalman filter runs
   FilterStep<T>* steps;
-  HitResult* hit_results;
+  LastSearch* searches;
+  HitResult* hit_results;  ///< [track][hypothesis][hit]
   FitProgress* progress;
   FitResult* results;
 
   CURLEW_HOST_DEVICE const Guess& guess(int item) const { return guesses[item / mass_count]; }
-  CURLEW_HOST_DEVICE std::int64_t first(int item) const {
-    return guess(item).first_hit * mass_count + std::int64_t{item % mass_count} * guess(item).hit_count;
+  CURLEW_HOST_DEVICE HitResult* hit_results_of(int item) const {
+    return hit_results + guess(item).first_hit * mass_count +
+           std::int64_t{item % mass_count} * guess(item).hit_count;
   }
   CURLEW_HOST_DEVICE TrackModel<T> track(int item) const {
-    const std::int64_t own = first(item), of_filter = noise != nullptr ? own : 0;
-    return {models + own, noise + of_filter, steps + of_filter, guess(item).hit_count, progress[item].behind};
+    const std::int64_t own = first_slots[item / lanes] + item % lanes, of_filter = noise != nullptr ? own : 0;
+    return {{models + own, lanes},
+            {noise + of_filter, lanes},
+            {steps + of_filter, lanes},
+            guess(item).hit_count,
+            progress[item].behind};
   }
 };
 

@@ -3,11 +3,27 @@
 #include <fmt/format.h>
 #include <omp.h>
 
+#include <thread>
+
 #include "core/stopwatch.hpp"
 #include "particles/beams/beam_files.hpp"
 #include "particles/tracking/swim_rules.hpp"
 
 namespace curlew::studies {
+namespace {
+
+/// Leaves cores to the threads that read and write, if there are many. Each parallel loop would otherwise
+/// wait for a thread that shares its core.
+class SpareThreads : Immovable {
+ public:
+  explicit SpareThreads(int count) { omp_set_num_threads(all_ - std::min(count, all_ / 4)); }
+  ~SpareThreads() { omp_set_num_threads(all_); }
+
+ private:
+  int all_ = omp_get_max_threads();
+};
+
+}  // namespace
 
 void note_ends_of_swims(ParticleJob& job, std::vector<std::int64_t> counts, std::int64_t coarse,
                         const parallel::Communicator& ranks, Log& log) {
@@ -49,9 +65,7 @@ SwimRun::SwimRun(const simulation::CaseSettings& settings, const particles::Appl
     }
   });
   // A run can stop only between rounds, so on the CPU they start small. A GPU needs large ones to be busy.
-  const double first_round = on_device.device().backend() == device::Backend::cuda
-                                 ? 1
-                                 : std::min(1.0, ranks.max(omp_get_max_threads()) / 1024);
+  const double first_round = is_on_a_gpu() ? 1 : std::min(1.0, ranks.max(omp_get_max_threads()) / 1024);
   for (std::size_t number = 0; number < settings.particles.size(); ++number) {
     sets_.emplace_back(settings, number, folder, ranks, log).source->place().round_size = first_round;
   }
@@ -65,6 +79,9 @@ bool SwimRun::swim_round(Set& set, particles::SwimEngine& engine, TallyRun& tall
   const std::vector<particles::Swimmer> starts =
       needs_starts ? batch->swimmers : std::vector<particles::Swimmer>{};
   ranks_.together([&] {
+    // On the CPU, the swim needs all cores, and the rounds grow.
+    const std::jthread reader =
+        is_on_a_gpu() ? std::jthread([&] { set.source->read_ahead(); }) : std::jthread();
     for (particles::SwimScreens& each : screens_) {
       if (each.settings().takes(set.number)) each.score(*batch, set.key);
     }
@@ -90,6 +107,7 @@ bool SwimRun::swim_round(Set& set, particles::SwimEngine& engine, TallyRun& tall
 }
 
 bool SwimRun::swim(TallyRun& tallies, std::vector<ParticleJob>& jobs, const std::function<bool()>& goes_on) {
+  const SpareThreads for_files(is_on_a_gpu() ? 2 : 0);
   for (Set& set : sets_) {
     const Stopwatch clock;
     particles::SwimEngine engine(rules_, fields_, on_device_, matter_, set.key);

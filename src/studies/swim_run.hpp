@@ -45,6 +45,7 @@ class SwimRun {
     std::int64_t steps = 0, coarse = 0;
   };
 
+  bool is_on_a_gpu() const { return on_device_.device().backend() == device::Backend::cuda; }
   bool swim_round(Set& set, particles::SwimEngine& engine, TallyRun& tallies);
   ParticleJob report(const Set& set, double kernel_seconds, double wall_seconds) const;
 

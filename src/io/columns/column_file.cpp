@@ -141,6 +141,7 @@ struct ColumnFile::Source {
   }
 
   void guarded(const std::function<void()>& work) const {
+    start_hdf5();
     try {
       work();
     } catch (const Error& error) {
@@ -308,11 +309,13 @@ std::int64_t ColumnFile::end() const {
 }
 
 void ColumnFile::load(std::int64_t from, std::int64_t to, const std::vector<std::size_t>& columns) const {
-  first_loaded_ = from;
-  if (from >= to) return;
+  if (from >= to || (from == first_loaded_ && to == end_loaded_ && columns == loaded_columns_)) return;
+  first_loaded_ = end_loaded_ = from;
   source_->guarded([&] {
     for (const std::size_t index : columns) source_->read(index, from, to - from, loaded_[index]);
   });
+  end_loaded_ = to;
+  loaded_columns_ = columns;
 }
 
 TableFile open_table(const std::filesystem::path& path, const Origin& origin,

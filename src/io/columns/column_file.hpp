@@ -73,7 +73,7 @@ class ColumnFile : public TableHeader {
   std::int64_t end() const;
   static constexpr std::int64_t usual_piece = 1 << 19;
 
-  /// For one thread at a time.
+  /// For one thread at a time. It does nothing if these are the rows that it has.
   void load(std::int64_t from, std::int64_t to) const { load(from, to, found()); }
   void load(std::int64_t from, std::int64_t to, const std::vector<std::size_t>& columns) const;
   /// Any thread may visit any of the rows that were loaded last.
@@ -91,7 +91,8 @@ class ColumnFile : public TableHeader {
 
   std::shared_ptr<const Source> source_;
   mutable std::vector<LoadedColumn> loaded_;
-  mutable std::int64_t first_loaded_ = 0;
+  mutable std::int64_t first_loaded_ = 0, end_loaded_ = 0;
+  mutable std::vector<std::size_t> loaded_columns_;
 };
 
 using TableFile = std::variant<CsvFile, ColumnFile>;

@@ -228,7 +228,7 @@ struct GeneralField {
   }
 };
 
-/// The fast path for the commonest case: one uniform r-z map of B with no kinks. Each thread caches
+/// The fast path for the commonest case: one evenly spaced r-z map of B. Each thread caches
 /// its last cell in registers, since a step's stages mostly share a cell, and lanes seldom do.
 template <class T, int degree>
 struct PolynomialSolenoidField {
@@ -262,6 +262,7 @@ struct PolynomialSolenoidField {
     T per_length;
     T low, high;  ///< the table's ends, with room for rounding
     int cells;
+    const T* clearances;  ///< each cell's distance from the nearest seam, in metres
 
     CURLEW_HOST_DEVICE int cell_of(T place) const { return std::min(static_cast<int>(place), cells - 1); }
   };
@@ -307,13 +308,15 @@ struct PolynomialSolenoidField {
 
   CURLEW_HOST_DEVICE T trusted_share(Arc<T> arc, const Leeway<T>& leeway) const {
     arc.start = arc.start - origin;
-    // Most steps are well inside the map. Without E the speed cannot rise, which bounds the path.
-    const T square = dot(arc.first_slope, arc.first_slope) + std::numeric_limits<T>::min();
-    const T path = square * kernels::inverse_sqrt(square);
-    const T room = radial.high * (1 / radial.per_length) - path;
-    if (room > 0 && arc.start.x * arc.start.x + arc.start.y * arc.start.y < room * room &&
-        arc.start.z > path && (arc.start.z + path) * axial.per_length < axial.high) {
-      return 1;
+    // Most steps are far from any seam. Without E the speed cannot rise, which bounds the path.
+    constexpr T tiny = std::numeric_limits<T>::min();
+    const T square = arc.start.x * arc.start.x + (arc.start.y * arc.start.y + tiny);
+    const T across = square * kernels::inverse_sqrt(square) * radial.per_length,
+            along = arc.start.z * axial.per_length;
+    if (across <= radial.high && along >= 0 && along <= axial.high) {
+      const T room =
+          std::min(radial.clearances[radial.cell_of(across)], axial.clearances[axial.cell_of(along)]);
+      if (dot(arc.first_slope, arc.first_slope) < room * room) return 1;
     }
     const T rounding = 8 * std::numeric_limits<T>::epsilon() *
                        (std::abs(origin.x) + std::abs(origin.y) + std::abs(origin.z));

@@ -17,8 +17,7 @@ bool is_plain_solenoid(const AppliedFields& fields) {
   const bool fills_a_stencil = !map.is_cubic || std::min(map.grid.axes[0].size(), heights.size()) >= 4;
   return is_near && map.is_cylindrical && fills_a_stencil && map.frequency == 0 &&
          map.rotation == Tensor::identity() && map.grid.is_even(0) && map.grid.is_even(2) &&
-         map.grid.axes[0].size() % 2 == 1 && !map.grid.has_gaps() && map.grid.creases(0).empty() &&
-         map.grid.creases(2).empty();
+         map.grid.axes[0].size() % 2 == 1 && !map.grid.has_gaps();
 }
 
 /// The map's centre, which as an origin gives its coordinates the most precision.
@@ -129,6 +128,24 @@ Point term_of(const MapGrid& grid, const CellStencil<degree>& r, const CellStenc
   return sum;
 }
 
+/// The distance from each of the last `cells` cells of an axis to the nearest crease or end.
+template <class T>
+std::vector<T> clearances_along(const MapGrid& grid, int axis, std::size_t cells) {
+  const std::vector<double>& nodes = grid.axes[axis];
+  std::vector<double> seams = grid.creases(axis);
+  std::erase_if(seams, [&](double level) { return axis == 0 && level <= 0; });
+  seams.insert(seams.end(), {nodes.front(), nodes.back()});
+  std::vector<T> clearances;
+  for (std::size_t cell = nodes.size() - 1 - cells; cell + 1 < nodes.size(); ++cell) {
+    double least = Bounds::infinity;
+    for (const double level : seams) {
+      least = std::min(least, std::max(nodes[cell] - level, level - nodes[cell + 1]));
+    }
+    clearances.push_back(static_cast<T>(0.99 * least));
+  }
+  return clearances;
+}
+
 template <class T, int degree>
 PolynomialSolenoidField<T, degree> as_solenoid(const FieldMap& map, device::DeviceTables& tables) {
   using Field = PolynomialSolenoidField<T, degree>;
@@ -149,15 +166,17 @@ PolynomialSolenoidField<T, degree> as_solenoid(const FieldMap& map, device::Devi
   }
   const bool has_twist = std::ranges::any_of(grid.values, [](const Point& value) { return value.y != 0; });
   const Point corner{0, 0, grid.axes[2].front()};
-  const auto axis = [](double first, double last, std::size_t count, double offset) {
+  const auto axis = [&](int index, std::size_t count, double offset) {
+    const double first = index == 0 ? 0 : grid.axes[index].front(), last = grid.axes[index].back();
     const auto per_length = static_cast<double>(count) / (last - first);
     const double slack = 4 * std::numeric_limits<T>::epsilon() *
                          (std::abs(first) + std::abs(last) + std::abs(offset)) * per_length;
     return typename Field::Axis{static_cast<T>(per_length), static_cast<T>(-slack),
-                                static_cast<T>(static_cast<double>(count) + slack), static_cast<int>(count)};
+                                static_cast<T>(static_cast<double>(count) + slack), static_cast<int>(count),
+                                tables.keep(clearances_along<T>(grid, index, count)).data()};
   };
-  return {axis(0, grid.axes[0].back(), grid.axes[0].size() / 2, 0),
-          axis(grid.axes[2].front(), grid.axes[2].back(), heights - 1, map.offset.z),
+  return {axis(0, radii / 2, 0),
+          axis(2, heights - 1, map.offset.z),
           convert<T>(map.offset + corner),
           static_cast<T>(cells_a_step *
                          std::min(grid.axes[0][1] - grid.axes[0][0], grid.axes[2][1] - grid.axes[2][0])),

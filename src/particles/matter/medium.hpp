@@ -9,10 +9,15 @@ namespace curlew::particles {
 /// `highland_depth`.
 inline constexpr double highland_energy = 13.6e6;
 
-/// A depth in radiation lengths, times the square of Highland's logarithmic factor. That factor is held
-/// beyond the depths for which it was fitted.
+/// Highland's logarithmic factor, which is held beyond the depths for which it was fitted.
+template <class T>
+CURLEW_HOST_DEVICE T highland_factor(T depth) {
+  return 1 + static_cast<T>(0.038) * std::log(std::clamp(depth, static_cast<T>(1e-6), T{100}));
+}
+
+/// A depth in radiation lengths, times the square of that factor.
 CURLEW_HOST_DEVICE double highland_depth(double depth) {
-  const double factor = 1 + 0.038 * std::log(std::clamp(depth, 1e-6, 100.0));
+  const double factor = highland_factor(depth);
   return depth * factor * factor;
 }
 

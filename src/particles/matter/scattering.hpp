@@ -58,7 +58,7 @@ class Scattering {
     }
     if (!(medium.straggles && path > 0)) return momentum;
     const double energy =
-        std::max(0.0, kinetic(size) - loss_beyond_the_mean(medium, (size + first_size_) / 2, path));
+        std::max(kinetic(size) - loss_beyond_the_mean(medium, (size + first_size_) / 2, path), 0.0);
     return std::sqrt(energy * (energy + 2 * mass_)) / size * momentum;
   }
 

@@ -33,7 +33,9 @@ class FileSource final : public ParticleSource {
     const std::pair range = take_round(File::usual_piece);
     setup_.ranks.together([&] {
       parallel::parse_rows(file_, range.first, range.second, lists_,
-                           [&](const auto& row, std::vector<Row>& list) { list.push_back(parse(row)); });
+                           [&](const auto& row, std::vector<Row>& list) {
+                             list.push_back(parse(row, list.empty() ? nullptr : list.back().label.species));
+                           });
     });
     std::vector<std::int64_t> firsts{0};
     for (const std::vector<Row>& list : lists_) firsts.push_back(firsts.back() + std::ssize(list));
@@ -54,15 +56,25 @@ class FileSource final : public ParticleSource {
     return &batch_;
   }
 
+  void read_ahead() noexcept override {
+    const auto [from, to] = next_round(File::usual_piece);
+    try {
+      file_.load(from, to);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): `next` will meet it again, on all
+                                       // ranks together
+    }
+  }
+
  private:
   struct Row {
     Kinematics<double> state;
     ParticleLabel label;
   };
 
-  const Species* species_in(const auto& row) const {
+  const Species* species_in(const auto& row, const Species* last) const {
     if (!species_ && !charge_) return &*usual_;
     const std::string_view name = species_ ? row.text(*species_) : std::string_view(custom_species);
+    if (!charge_ && last != nullptr && last->name == name) return last;
     const bool is_usual = name == custom_species && usual_ && (!species_ || usual_->name == custom_species);
     const Species* const species = is_usual ? &*usual_ : find_species(name);
     if (species == nullptr) {
@@ -83,13 +95,13 @@ class FileSource final : public ParticleSource {
     return signed_species;
   }
 
-  Row parse(const auto& row) const {
+  Row parse(const auto& row, const Species* last_species) const {
     const auto vector = [&](const std::array<io::TableColumn, 3>& columns) {
       return Point{row.number(columns[0]), row.number(columns[1]), row.number(columns[2])};
     };
     return {{vector(position_), vector(momentum_), path_ ? row.number(*path_) : 0,
              delay_ + (time_ ? si::c0 * row.number(*time_) : 0)},
-            {id_ ? row.integer(*id_) : 0, species_in(row), weight_ ? row.number(*weight_) : 1}};
+            {id_ ? row.integer(*id_) : 0, species_in(row, last_species), weight_ ? row.number(*weight_) : 1}};
   }
 
   const std::optional<Species>& usual_ = setup_.settings.species;

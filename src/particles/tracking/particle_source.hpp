@@ -50,6 +50,10 @@ class ParticleSource {
   /// reuses its memory.
   virtual ParticleBatch* next() = 0;
 
+  /// Starts on the next round. It does not communicate, and may run on a thread of its own while nothing else
+  /// reads or writes HDF5.
+  virtual void read_ahead() noexcept {}
+
   struct Place {
     std::int64_t next, end;      ///< particle indices, or byte offsets in a text
     std::int64_t particles = 0;  ///< the number distributed so far
@@ -59,20 +63,26 @@ class ParticleSource {
 
  protected:
   /// This rank's range in the next round, at most `largest` long.
+  std::pair<std::int64_t, std::int64_t> next_round(std::int64_t largest) const {
+    return {start_of(setup_.ranks.rank(), largest), start_of(setup_.ranks.rank() + 1, largest)};
+  }
   std::pair<std::int64_t, std::int64_t> take_round(std::int64_t largest) {
-    const std::int64_t piece =
-        std::min<std::int64_t>(std::llround(place_.round_size * static_cast<double>(largest)),
-                               (place_.end - place_.next + setup_.ranks.size() - 1) / setup_.ranks.size());
-    const auto start_of = [&, first = place_.next](int rank) {
-      return std::min(first + rank * piece, place_.end);
-    };
-    place_.next = start_of(setup_.ranks.size());
-    return {start_of(setup_.ranks.rank()), start_of(setup_.ranks.rank() + 1)};
+    const std::pair range = next_round(largest);
+    place_.next = start_of(setup_.ranks.size(), largest);
+    return range;
   }
 
   ParticleSourceSetup setup_;
   Place place_{};
   ParticleBatch batch_;
+
+ private:
+  std::int64_t start_of(int rank, std::int64_t largest) const {
+    const std::int64_t piece =
+        std::min<std::int64_t>(std::llround(place_.round_size * static_cast<double>(largest)),
+                               (place_.end - place_.next + setup_.ranks.size() - 1) / setup_.ranks.size());
+    return std::min(place_.next + rank * piece, place_.end);
+  }
 };
 
 /// A random particle depends only on `seed`, `stream` and its id. The settings must outlive the source.

@@ -104,24 +104,32 @@ double SwimEngine::launch(std::span<Swimmer> swimmers, const std::int64_t* first
   device::Device& device = on_device_->device();
   if (device.backend() == device::Backend::cpu) return run(swimmers, first_points, points);
 
-  // The driver copies pageable memory with one thread, which takes many times as long as the kernel.
-  constexpr std::size_t piece = 1 << 18;
+  // The driver copies pageable memory with one thread, which takes many times as long as the kernel. So all
+  // threads copy a piece to or from pinned memory, while the bus moves another.
+  constexpr std::size_t piece = 1 << 17;
   room_.make_room(device, swimmers.size());
-  if (pinned_.size() < std::min(piece, swimmers.size())) {
-    pinned_ = {device, std::min(piece, 2 * swimmers.size()), device::Memory::pinned};
+  if (pinned_.size() == 0) {
+    pinned_ = {device, 2 * piece, device::Memory::pinned};
+    for (auto& event : moved_) event = device.make_event(device::Waiting::spin);
   }
-  for (std::size_t first = 0; first < swimmers.size(); first += piece) {
-    const std::size_t count = std::min(piece, swimmers.size() - first);
-    copy_with_all_threads(&swimmers[first], count, pinned_.data());
-    device.stream().copy(room_.data() + first, pinned_.data(), count * sizeof(Swimmer));
-    device.stream().synchronize();
+  const std::size_t pieces = (swimmers.size() + piece - 1) / piece;
+  const auto size_of = [&](std::size_t i) { return std::min(piece, swimmers.size() - i * piece); };
+  const auto pinned = [&](std::size_t i) { return pinned_.data() + i % 2 * piece; };
+  const auto move = [&](std::size_t i, Swimmer* to, const Swimmer* from) {
+    device.stream().copy(to, from, size_of(i) * sizeof(Swimmer));
+    device.stream().record(*moved_[i % 2]);
+  };
+  for (std::size_t i = 0; i < pieces; ++i) {
+    if (i >= 2) moved_[i % 2]->synchronize();
+    copy_with_all_threads(&swimmers[i * piece], size_of(i), pinned(i));
+    move(i, room_.data() + i * piece, pinned(i));
   }
   const double seconds = run({room_.data(), swimmers.size()}, first_points, points);
-  for (std::size_t first = 0; first < swimmers.size(); first += piece) {
-    const std::size_t count = std::min(piece, swimmers.size() - first);
-    device.stream().copy(pinned_.data(), room_.data() + first, count * sizeof(Swimmer));
-    device.stream().synchronize();
-    copy_with_all_threads(pinned_.data(), count, &swimmers[first]);
+  for (std::size_t i = 0; i <= pieces; ++i) {
+    if (i < pieces) move(i, pinned(i), room_.data() + i * piece);
+    if (i == 0) continue;
+    moved_[(i - 1) % 2]->synchronize();
+    copy_with_all_threads(pinned(i - 1), size_of(i - 1), &swimmers[(i - 1) * piece]);
   }
   return seconds;
 }

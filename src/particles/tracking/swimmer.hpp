@@ -54,6 +54,7 @@ class SwimEngine {
   const Matter* matter_;
   std::optional<RandomKey> key_;
   device::Buffer<Swimmer> room_, pinned_;  // for a GPU
+  std::array<std::unique_ptr<device::Event>, 2> moved_;
   device::Buffer<TrackPoint> points_;
   double kernel_seconds_ = 0;
 };

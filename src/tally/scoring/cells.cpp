@@ -54,7 +54,12 @@ void Cells::take_grid(const GridEdges& edges) {
     grid.bounds.max[axis] = own.back();
     grid.edges[axis] = tables_->keep(own).data();
     grid.counts[axis] = static_cast<int>(own.size()) - 1;
-    for (std::size_t i = 1; i < own.size(); ++i) fine_size_ = std::min(fine_size_, own[i] - own[i - 1]);
+    double widest = 0;
+    for (std::size_t i = 1; i < own.size(); ++i) {
+      fine_size_ = std::min(fine_size_, own[i] - own[i - 1]);
+      widest = std::max(widest, own[i] - own[i - 1]);
+    }
+    grid.diameter = std::hypot(grid.diameter, widest);
   }
   count_ = grid.counts[0] * grid.counts[1] * grid.counts[2];
   view_ = grid;

@@ -7,9 +7,12 @@ namespace curlew::tally {
 
 /// The cells are [x][y][z]. A segment that lies in the face between two cells belongs to the upper one.
 struct GridCells {
+  static constexpr bool is_a_grid = true;
+
   Bounds bounds;
   const double* edges[3];
   int counts[3];
+  double diameter;  ///< of the largest cell
 
   /// Calls `visit(cell, share)` for each cell that `part` crosses, in order. The shares sum to its length.
   CURLEW_HOST_DEVICE void walk(const Segment& segment, const Stretch& part, auto& visit) const {

@@ -27,6 +27,7 @@ struct alignas(16) TetVertices {
 struct MeshCells {
   using Face = LineOfSight::Face;
   using Tree = std::span<const BoxTree::Branch>;
+  static constexpr bool is_a_grid = false;
 
   Bounds bounds;
   const MeshVertex* vertices;

@@ -3,6 +3,7 @@
 // Nobody knows beforehand how many cells a segment will cross, so threads take the log's room in chunks.
 #pragma once
 
+#include "tally/scoring/lone_scores.hpp"
 #include "tally/scoring/scoring.hpp"
 
 namespace curlew::tally {
@@ -56,14 +57,22 @@ class LogWriter {
   CURLEW_HOST_DEVICE LogWriter(const ScoreLog& log, std::int32_t segment, std::int32_t history)
       : log_(log), label_{segment, 0, 0, history} {}
 
-  CURLEW_HOST_DEVICE void add(Held& held, std::int32_t place, fixed_point::Parts& parts, double value) {
-    if (held.place != place || held.layer != parts.layer()) {
-      flush(held);
-      held = {place, parts.layer()};
-    }
+  /// A score, rounded to its layer and the one `stride` below.
+  CURLEW_HOST_DEVICE static Held rounded(std::int32_t place, fixed_point::Parts& parts, double value) {
+    Held score{place, parts.layer()};
     parts.split(value, [&](int layer, std::int64_t integer) {
-      (layer == held.layer ? held.own : held.below) += integer;
+      (layer == score.layer ? score.own : score.below) = integer;
     });
+    return score;
+  }
+
+  CURLEW_HOST_DEVICE void add(Held& held, const Held& score) {
+    if (held.place == score.place && held.layer == score.layer) {
+      held = {held.place, held.layer, held.own + score.own, held.below + score.below};
+    } else {
+      flush(held);
+      held = score;
+    }
   }
 
   CURLEW_HOST_DEVICE void flush(const Held& held) {
@@ -100,7 +109,7 @@ class LogWriter {
 /// One item is a run of segments. The sums do not depend on the run's length.
 template <class Cells>
 struct LogSegments {
-  static constexpr int threads_per_block = 64, resident_blocks = 0;
+  static constexpr int threads_per_block = 64, resident_blocks = 8;
 
   Cells cells;
   ScoreRule rule;
@@ -110,6 +119,7 @@ struct LogSegments {
   int* chunk_counts;  ///< for each segment, and 0 to begin with
   int* layer_flags;
   CrossingCounts crossings;
+  LoneScores lone;
   bool is_double;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
@@ -121,21 +131,38 @@ struct LogSegments {
       LogWriter writer(log, first, history);
       LogWriter::Held cell, whole;
       for (; index < end && segments[index].history == history; ++index) {
-        const Segment segment = segments[index];
-        const ScoreRule::Score score = rule(segment);
-        if (score.part.is_empty()) continue;
-        fixed_point::Parts parts(score.bound, is_double);
-        kernels::raise_flag(layer_flags[parts.layer()]);
-        crossed += walk_and_score(
-            cells, rule, segment, score,
-            [&](std::int32_t place, double value) { writer.add(cell, place, parts, value); },
-            [&](std::int32_t place, double value) { writer.add(whole, place, parts, value); });
+        crossed += score(index, writer, cell, whole);
       }
       writer.flush(cell);
       writer.flush(whole);
       chunk_counts[first] = writer.finish();
     }
     crossings.add(item, crossed);
+  }
+
+ private:
+  /// Returns the number of crossings.
+  CURLEW_HOST_DEVICE int score(int index, LogWriter& writer, LogWriter::Held& cell,
+                               LogWriter::Held& whole) const {
+    const Segment segment = segments[index];
+    const ScoreRule::Score own = rule(segment);
+    if (own.part.is_empty()) return 0;
+    fixed_point::Parts parts(own.bound, is_double);
+    kernels::raise_flag(layer_flags[parts.layer()]);
+    SharedParts shared;
+    if constexpr (Cells::is_a_grid) {
+      if (norm(segment.end - segment.start) > 4 * cells.diameter) {
+        shared = {segments, count, index, cells.diameter};
+      }
+    }
+    const auto add = [&](std::int32_t place, double value, const Stretch& crossing) {
+      const LogWriter::Held score = LogWriter::rounded(place, parts, value);
+      const bool is_lone = Cells::is_a_grid && !shared.hold(crossing);
+      if (!is_lone || !lone.take(index, place, score.layer, score.own, score.below)) writer.add(cell, score);
+    };
+    return walk_and_score(cells, rule, segment, own, add, [&](std::int32_t place, double value) {
+      writer.add(whole, LogWriter::rounded(place, parts, value));
+    });
   }
 };
 

@@ -7,7 +7,6 @@
 #include "device/scan.hpp"
 
 namespace curlew::tally {
-static int tune(const char* name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }  // TUNE
 
 double ScoringRoom::log_size(const device::Device& device) {
   if (device.backend() == device::Backend::cpu) return 1 << 19;
@@ -15,7 +14,7 @@ double ScoringRoom::log_size(const device::Device& device) {
   if (!affordable) {
     affordable = static_cast<double>(device.free_bytes()) / device.sharers() / 4 / bytes_an_entry;
   }
-  return std::clamp<double>(*affordable, 1 << 16, 1 << tune("LOG", 26));
+  return std::clamp<double>(*affordable, 1 << 16, 1 << 26);
 }
 
 Scorer::Scorer(const Cells& cells, const ScoreRule& rule, const TallySettings& settings, bool is_double,
@@ -60,11 +59,23 @@ void Scorer::add(const SegmentBatch& histories) {
   if (!has_errors_) return add_to(sums_, histories);
 
   const double enough = room_->log_size(*device_);
+  // After an overflow, the lone scores have been added. So the next try must find the same ones, and leave
+  // them out.
+  LoneScores lone{};
+  std::int64_t lone_added = 0;
   for (std::span<const std::int64_t> rest = histories.starts; rest.front() < rest.back();) {
     const auto left = static_cast<double>(rest.back() - rest.front());
     const auto share = std::llround(left / std::ceil(left * log_per_segment_ / enough));
     const auto end = std::lower_bound(rest.begin(), rest.end(), rest.front() + std::max(1LL, share));
-    if (add_with_squares({histories.segments, {rest.begin(), end + 1}})) {
+    lone.sums = sums_.prepare(*end - rest.front());
+    lone.squares = squares_.prepare(end - rest.begin());
+    if (lone_added <= rest.front()) {
+      lone.sum_layers = sums_.prepared();
+      lone.square_layers = squares_.prepared();
+    }
+    lone.first_new = static_cast<int>(lone_added - rest.front());
+    lone_added = std::max(lone_added, *end);
+    if (add_with_squares({histories.segments, {rest.begin(), end + 1}}, lone)) {
       rest = {end, rest.end()};
     } else {
       log_per_segment_ *= 2;
@@ -81,10 +92,10 @@ ScoreLog Scorer::make_log(const SegmentBatch& histories, int run) {
         "cells.");
   }
   // A writer leaves half a chunk empty, so chunks are small beside what it writes.
-  const double written = (is_double_ ? 2 : 1) * crossings_per_segment_ *
-                         std::min<double>(run, segments / static_cast<double>(histories.starts.size() - 1));
-  const int chunk_bits = std::clamp(std::ilogb(1 + written / 4), 2, tune("BITS", 4));
-  const int weave = device_->backend() == device::Backend::cuda ? tune("WEAVE", 1) : 0;
+  const double written =
+      log_per_segment_ * std::min<double>(run, segments / static_cast<double>(histories.starts.size() - 1));
+  const int chunk_bits = std::clamp(std::ilogb(1 + written / 4), 2, 4);
+  const int weave = device_->backend() == device::Backend::cuda ? 2 : 0;
   const int capacity = static_cast<int>(size) / FindTiles::usual_size * (FindTiles::usual_size >> chunk_bits);
 
   room_->log.make_room(*device_, static_cast<std::size_t>(capacity) << chunk_bits);
@@ -95,7 +106,7 @@ ScoreLog Scorer::make_log(const SegmentBatch& histories, int run) {
   return {room_->log.data(), room_->labels.data(), room_->state.data(), capacity, chunk_bits, weave};
 }
 
-bool Scorer::add_with_squares(const SegmentBatch& histories) {
+bool Scorer::add_with_squares(const SegmentBatch& histories, const LoneScores& lone) {
   const auto count = static_cast<int>(histories.starts.back() - histories.starts.front());
   // Short segments go in runs, whose scores in one cell are joined before they are logged.
   constexpr double crossings_a_run = 32;
@@ -109,7 +120,7 @@ bool Scorer::add_with_squares(const SegmentBatch& histories) {
         for_each(
             *device_, groups_of(run, count),
             LogSegments<View>{view, rule_, histories.segments + histories.starts.front(), count, run, log,
-                              room_->first_chunks.data(), sums_.flags(), start_counting(), is_double_});
+                              room_->first_chunks.data(), sums_.flags(), start_counting(), lone, is_double_});
       },
       cells_->view());
 
@@ -126,11 +137,11 @@ bool Scorer::add_with_squares(const SegmentBatch& histories) {
   crossings_per_segment_ = std::max(1.0, static_cast<double>(crossings) / count);
   log_per_segment_ =
       std::max({1.0, 0.75 * log_per_segment_, std::ldexp(state.chunks, log.chunk_bits) / count});
-  sum_histories(log, state, histories);
+  sum_histories(log, state);
   return true;
 }
 
-void Scorer::sum_histories(const ScoreLog& log, const ScoreLog::State& state, const SegmentBatch& histories) {
+void Scorer::sum_histories(const ScoreLog& log, const ScoreLog::State& state) {
   const int size = state.chunks << log.chunk_bits;
   const int tiles = groups_of(FindTiles::usual_size >> log.chunk_bits, state.chunks);
   SumHistories::Table of_long_tiles{};
@@ -144,8 +155,8 @@ void Scorer::sum_histories(const ScoreLog& log, const ScoreLog::State& state, co
                    .ordered = room_->ordered.data(),
                    .tiles = room_->tiles.data(),
                    .of_long_tiles = of_long_tiles,
-                   .sums = sums_.prepare(histories.starts.back() - histories.starts.front()),
-                   .squares = squares_.prepare(std::ssize(histories.starts) - 1),
+                   .sums = sums_.prepare(0),
+                   .squares = squares_.prepare(0),
                    .adds_sums = true,
                    .square_layers = squares_.prepared(),
                    .square_flags = squares_.flags()};

@@ -60,10 +60,10 @@ class Scorer {
 
  private:
   void add_to(ExactSums& sums, const SegmentBatch& batch);
-  /// Returns false, and adds nothing, if the log overflows.
-  bool add_with_squares(const SegmentBatch& histories);
+  /// Returns false, and has added only the lone scores, if the log overflows.
+  bool add_with_squares(const SegmentBatch& histories, const LoneScores& lone);
   ScoreLog make_log(const SegmentBatch& histories, int run);
-  void sum_histories(const ScoreLog& log, const ScoreLog::State& state, const SegmentBatch& histories);
+  void sum_histories(const ScoreLog& log, const ScoreLog::State& state);
   CrossingCounts start_counting();
   std::int64_t counted() const;
 

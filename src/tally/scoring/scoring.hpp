@@ -89,14 +89,16 @@ struct CrossingCounts {
   }
 };
 
-/// One segment's way through the cells. It calls `add(place, value)` for each cell, and `add_whole` likewise
-/// for the total over the mesh. Returns the number of crossings.
+/// One segment's way through the cells. It calls `add(place, value, crossing)` for each cell, where
+/// `crossing` is right unless the cells have gaps, and `add_whole(place, value)` for the total. Returns the
+/// number of crossings.
 CURLEW_HOST_DEVICE int walk_and_score(const auto& cells, const ScoreRule& rule, const Segment& segment,
                                       const ScoreRule::Score& score, const auto& add, const auto& add_whole) {
   int crossings = 0;
   double inside = 0;
   const auto cross = [&](std::int32_t cell, double share) {
-    add(score.first_place + cell, share * score.whole);
+    add(score.first_place + cell, share * score.whole,
+        Stretch{score.part.from + inside, score.part.from + inside + share});
     ++crossings;
     inside += share;
   };
@@ -109,7 +111,7 @@ CURLEW_HOST_DEVICE int walk_and_score(const auto& cells, const ScoreRule& rule, 
 template <class Cells>
 struct ScoreSegments {
   // A GPU block lasts as long as its longest segment, so blocks are small.
-  static constexpr int threads_per_block = 64, resident_blocks = 0;
+  static constexpr int threads_per_block = 64, resident_blocks = 8;
 
   Cells cells;
   ScoreRule rule;
@@ -125,14 +127,14 @@ struct ScoreSegments {
     fixed_point::Parts parts(score.bound, sums.is_double);
     std::int64_t* const own = sums.layers[parts.layer()].sums;
     std::int64_t* const below = sums.layers[parts.layer() - fixed_point::stride].sums;
-    const auto add = [&](std::int32_t place, double value) {
+    const auto add = [&](std::int32_t place, double value, const Stretch& /*crossing*/) {
       parts.split(value, [&](int layer, std::int64_t integer) {
         kernels::atomic_add((layer == parts.layer() ? own : below)[place], integer);
       });
     };
     crossings.add(item,
                   walk_and_score(cells, rule, segment, score, add, [&](std::int32_t place, double value) {
-                    if (scores_the_whole) add(place, value);
+                    if (scores_the_whole) add(place, value, {});
                   }));
   }
 };

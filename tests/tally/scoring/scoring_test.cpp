@@ -387,6 +387,51 @@ TEST_P(Tallies, SquareEachHistorysWholeScoreInACell) {
   }
 }
 
+void tally_as_one_batch(std::span<const std::vector<Segment>> histories, Tally& tally, Device& device) {
+  std::vector<Segment> segments;
+  std::vector<std::int64_t> starts{0};
+  for (const std::vector<Segment>& history : histories) {
+    for (const Segment& segment : history) {
+      segments.emplace_back(segment).history = static_cast<std::int32_t>(starts.size()) - 1;
+    }
+    starts.push_back(std::ssize(segments));
+  }
+  tally.add({Buffer<Segment>(device, segments).data(), starts});
+}
+
+// Long flights take a short cut once the sums have their layers, which is from the second batch on.
+TEST_P(Tallies, AreTheSameToTheBitInOneBatchOrMany) {
+  Random random(6);
+  device = GetParam() == Backend::cpu ? open_cpu() : open_gpu(0).device;
+  for (const bool is_double : {false, true}) {
+    std::vector<std::vector<Segment>> histories;
+    for (int history = 0; history < 400; ++history) {
+      // The later ones overflow the log. Some go back along themselves, and some along a line of the grid.
+      std::vector<Segment> own =
+          random_walk(random, history < 200 ? 1 + history % 3 : 2 + random() % 28, 0.6);
+      if (history % 5 == 0) own.push_back({own[0].end, own[0].start, 2});
+      if (history % 7 == 0) {
+        own.insert(own.end(), {{{0, 0.5, 0.5}, {1, 0.5, 0.5}, 1}, {{0.9, 0.51, 0.5}, {0.1, 0.51, 0.5}, 1}});
+      }
+      histories.push_back(own);
+    }
+    const auto in_batches_of = [&](std::size_t size) {
+      const TallySettings settings{.cells = even_grid(40, 0, 1)};
+      ScoringRoom room;
+      Log log;
+      Tally tally(settings, is_double, room, *device, Communicator::world(), log);
+      for (std::size_t first = 0; first < histories.size(); first += size) {
+        tally_as_one_batch(std::span(histories).subspan(first, size), tally, *device);
+      }
+      return tally.result({400, 0}, Communicator::world()).flux;
+    };
+    const Estimate whole = in_batches_of(400), pieces = in_batches_of(20);
+    EXPECT_TRUE(whole.values == pieces.values);
+    EXPECT_TRUE(whole.relative_errors == pieces.relative_errors);
+    EXPECT_GT(whole.whole_relative_error, 0);
+  }
+}
+
 TEST_P(Tallies, SortByEnergyAndTypeAndWeighByAResponse) {
   std::vector<Segment> segments;
   for (const double energy : {0.5, 1.0, 2.0, 4.0, 8.0, 9.0}) {
