@@ -110,7 +110,7 @@ class Fitter::Batch {
         if (items_++ % lanes_ == 0) first_slots.push_back(slots_);
         slots_ = std::max(slots_, first_slots.back() + std::int64_t{lanes_} * std::max(track.hit_count, 8));
       }
-      hits_ += track.hit_count;
+      hits_ = track.first_hit + track.hit_count - tracks.front().first_hit;
     }
     return first_slots;
   }

@@ -75,13 +75,13 @@ bool SwimRun::swim_round(Set& set, particles::SwimEngine& engine, TallyRun& tall
   const Stopwatch clock;
   particles::ParticleBatch* const batch = set.source->next();
   if (batch == nullptr) return false;
+  // On the CPU, the swim needs all cores, and the rounds grow.
+  const std::jthread reader =
+      is_on_a_gpu() ? std::jthread([&] { set.source->read_ahead(); }) : std::jthread();
   const bool needs_starts = set.settings.has_trajectories || tallies.scores(set.settings.name);
   const std::vector<particles::Swimmer> starts =
       needs_starts ? batch->swimmers : std::vector<particles::Swimmer>{};
   ranks_.together([&] {
-    // On the CPU, the swim needs all cores, and the rounds grow.
-    const std::jthread reader =
-        is_on_a_gpu() ? std::jthread([&] { set.source->read_ahead(); }) : std::jthread();
     for (particles::SwimScreens& each : screens_) {
       if (each.settings().takes(set.number)) each.score(*batch, set.key);
     }

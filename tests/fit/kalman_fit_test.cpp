@@ -262,19 +262,22 @@ TEST_P(KalmanFits, TakeABarrelsPixelsInAnyOrder) {
     const Fits first = fits_of(rig, input, pion), second = fits_of(rig, shuffled, pion);
     Worst worst;
     for (int track = 0; track < 200; ++track) {
-      worst.note(second.fitted(track, 0).chi2 - first.fitted(track, 0).chi2);
+      const FittedTrack a = first.fitted(track, 0), b = second.fitted(track, 0);
+      for (int i = 0; i < fit_parameters; ++i) {
+        worst.note((b.parameters[i] - a.parameters[i]) / std::sqrt(a.covariance[i][i]));
+      }
     }
-    EXPECT_LT(worst.shown_as("chi2"), 0.5);
+    EXPECT_LT(worst.shown_as("parameters"), 0.1);
   }
 }
 
 TEST_P(KalmanFits, ForgetAGuessThatNearlyStopsInAnAbsorber) {
   const ParticleRig rig(field + "swim.material = [{ radiation_length = 0.5, energy_loss = 2e8 }]",
                         GetParam());
-  FitInput input = telescope(rig, 300, {0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8}, 1e-3, true).input;
-  const Fits first = fits_of(rig, input, pion);
-  for (Guess& guess : input.guesses) guess.momentum = 0.3 * guess.momentum;
-  const Fits second = fits_of(rig, input, pion);
+  const FitInput input = telescope(rig, 300, {0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8}, 1e-3, true).input;
+  FitInput slow = input;
+  for (Guess& guess : slow.guesses) guess.momentum = 0.3 * guess.momentum;
+  const Fits first = fits_of(rig, input, pion), second = fits_of(rig, slow, pion);
   Worst worst;
   for (int track = 0; track < 300; ++track) {
     const FittedTrack a = first.fitted(track, 0), b = second.fitted(track, 0);

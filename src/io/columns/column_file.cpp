@@ -141,6 +141,7 @@ struct ColumnFile::Source {
   }
 
   void guarded(const std::function<void()>& work) const {
+    const std::unique_lock lock = lock_hdf5();
     start_hdf5();
     try {
       work();

@@ -48,6 +48,7 @@ void create_column_file(const std::filesystem::path& path, const std::vector<Col
 
 ColumnRoom::ColumnRoom(const std::filesystem::path& path, const std::vector<ColumnSpec>& columns,
                        std::int64_t rows) {
+  const std::unique_lock lock = lock_hdf5();
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   do_without_locks(access);
   const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDWR, access));

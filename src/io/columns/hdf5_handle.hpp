@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <mutex>
 #include <string>
 #include <type_traits>
 
@@ -21,6 +22,12 @@ static_assert(std::is_same_v<hid_t, std::int64_t>, "HDF5 1.10 or later is needed
 inline void start_hdf5() {
   H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+/// The library serves one thread at a time. Tables hold this, since one is read ahead while another grows.
+inline std::unique_lock<std::mutex> lock_hdf5() {
+  static std::mutex library;
+  return std::unique_lock(library);
 }
 
 /// Throws an Error with HDF5's innermost reason, if `status` is that of a failure.

@@ -31,28 +31,12 @@ class FileSource final : public ParticleSource {
   ParticleBatch* next() override {
     if (place_.next >= place_.end) return nullptr;
     const std::pair range = take_round(File::usual_piece);
-    setup_.ranks.together([&] {
-      parallel::parse_rows(file_, range.first, range.second, lists_,
-                           [&](const auto& row, std::vector<Row>& list) {
-                             list.push_back(parse(row, list.empty() ? nullptr : list.back().label.species));
-                           });
-    });
-    std::vector<std::int64_t> firsts{0};
-    for (const std::vector<Row>& list : lists_) firsts.push_back(firsts.back() + std::ssize(list));
-    const std::vector<std::int64_t> counts = setup_.ranks.all_gather(firsts.back());
+    setup_.ranks.together([&] { read(file_, range.first, range.second); });
+    const std::vector<std::int64_t> counts = setup_.ranks.all_gather<std::int64_t>(std::ssize(batch_.labels));
     const std::int64_t first_number =
         std::reduce(counts.begin(), counts.begin() + setup_.ranks.rank(), place_.particles);
     place_.particles = std::reduce(counts.begin(), counts.end(), place_.particles);
-
-    batch_.resize(firsts.back());
-#pragma omp parallel for schedule(static)
-    for (std::size_t piece = 0; piece < lists_.size(); ++piece) {
-      for (std::int64_t index = firsts[piece]; Row & row : lists_[piece]) {
-        if (!id_) row.label.id = first_number + index;
-        batch_.set(index, first_number + index, row.state, row.label);
-        ++index;
-      }
-    }
+    if constexpr (std::is_same_v<File, io::CsvFile>) join_lists(first_number);
     return &batch_;
   }
 
@@ -70,6 +54,46 @@ class FileSource final : public ParticleSource {
     Kinematics<double> state;
     ParticleLabel label;
   };
+
+  void put(std::int64_t index, std::int64_t number, const Row& row) {
+    batch_.set(index, number, row.state, {id_ ? row.label.id : number, row.label.species, row.label.weight});
+  }
+
+  /// A binary table's rows have known places, and go straight there.
+  void read(const io::ColumnFile& file, std::int64_t from, std::int64_t to) {
+    file.load(from, to);
+    batch_.resize(to - from);
+    parallel::for_each_piece(omp_get_max_threads(), from, to,
+                             [&](std::size_t /*piece*/, std::int64_t number, std::int64_t end) {
+                               const Species* last = nullptr;
+                               file.for_each_row(number, end, [&](const io::ColumnRow& row) {
+                                 const Row own = parse(row, last);
+                                 last = own.label.species;
+                                 put(number - from, number, own);
+                                 ++number;
+                               });
+                             });
+  }
+
+  /// A text's rows wait in lists, until it is known how many come before them.
+  void read(const io::CsvFile& file, std::int64_t from, std::int64_t to) {
+    parallel::parse_rows(file, from, to, lists_, [&](const io::CsvRow& row, std::vector<Row>& list) {
+      list.push_back(parse(row, list.empty() ? nullptr : list.back().label.species));
+    });
+    firsts_ = {0};
+    for (const std::vector<Row>& list : lists_) firsts_.push_back(firsts_.back() + std::ssize(list));
+    batch_.resize(firsts_.back());
+  }
+
+  void join_lists(std::int64_t first_number) {
+#pragma omp parallel for schedule(static)
+    for (std::size_t piece = 0; piece < lists_.size(); ++piece) {
+      for (std::int64_t index = firsts_[piece]; const Row& row : lists_[piece]) {
+        put(index, first_number + index, row);
+        ++index;
+      }
+    }
+  }
 
   const Species* species_in(const auto& row, const Species* last) const {
     if (!species_ && !charge_) return &*usual_;
@@ -108,6 +132,7 @@ class FileSource final : public ParticleSource {
   double delay_;
   File file_;
   std::vector<std::vector<Row>> lists_;
+  std::vector<std::int64_t> firsts_;  // of each list, in the batch
   std::array<io::TableColumn, 3> position_ = file_.require_vector("", "", quantity::length);
   std::array<io::TableColumn, 3> momentum_ = file_.require_vector("p", "", quantity::momentum);
   std::optional<io::TableColumn> id_ = file_.find("id"), species_ = file_.find("species"),

@@ -50,8 +50,8 @@ class ParticleSource {
   /// reuses its memory.
   virtual ParticleBatch* next() = 0;
 
-  /// Starts on the next round. It does not communicate, and may run on a thread of its own while nothing else
-  /// reads or writes HDF5.
+  /// Starts on the next round. It does not communicate, and may run on a thread of its own between two calls
+  /// of `next`, unless a checkpoint is being saved.
   virtual void read_ahead() noexcept {}
 
   struct Place {

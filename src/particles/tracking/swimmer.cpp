@@ -104,10 +104,18 @@ double SwimEngine::launch(std::span<Swimmer> swimmers, const std::int64_t* first
   device::Device& device = on_device_->device();
   if (device.backend() == device::Backend::cpu) return run(swimmers, first_points, points);
 
+  room_.make_room(device, swimmers.size());
+  constexpr std::size_t piece = 1 << 17;
+  if (swimmers.size() < piece / 2) {  // Pinned memory takes tens of milliseconds to get.
+    device.stream().copy(room_.data(), swimmers.data(), swimmers.size_bytes());
+    const double seconds = run({room_.data(), swimmers.size()}, first_points, points);
+    device.stream().copy(swimmers.data(), room_.data(), swimmers.size_bytes());
+    device.stream().synchronize();
+    return seconds;
+  }
+
   // The driver copies pageable memory with one thread, which takes many times as long as the kernel. So all
   // threads copy a piece to or from pinned memory, while the bus moves another.
-  constexpr std::size_t piece = 1 << 17;
-  room_.make_room(device, swimmers.size());
   if (pinned_.size() == 0) {
     pinned_ = {device, 2 * piece, device::Memory::pinned};
     for (auto& event : moved_) event = device.make_event(device::Waiting::spin);

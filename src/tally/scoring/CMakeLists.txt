@@ -1,6 +1,6 @@
 curlew_module(PUBLIC curlew::particles_tracking curlew::tally)
 curlew_gpu_functors(chords.hpp FOR_EACH CutIntoChords)
-curlew_gpu_functors(score_log.hpp FOR_EACH Carry FlagLayers OrderChunks FindTiles)
+curlew_gpu_functors(score_log.hpp FOR_EACH Carry FlagLayers OrderChunks FindTiles Unpair)
 curlew_gpu_functors(history_sums.hpp FOR_EACH SquareOneHistory FOR_EACH_TEAM SumHistories)
 curlew_gpu_functors(grid_walk.hpp FOR_EACH "{Score|Log}Segments<GridCells>")
 curlew_gpu_functors(mesh_walk.hpp FOR_EACH "{Score|Log}Segments<MeshCells>")

@@ -1,6 +1,7 @@
 #include "tally/scoring/scorer.hpp"
 
 #include <numeric>
+#include <utility>
 
 #include "core/arithmetic.hpp"
 #include "device/launch.hpp"
@@ -28,7 +29,8 @@ Scorer::Scorer(const Cells& cells, const ScoreRule& rule, const TallySettings& s
       places_(std::int64_t{cells.count() + 1} * std::max(1, rule.bins)),
       sums_(places_, is_double, settings.origin, device),
       squares_(places_, is_double, settings.origin, device),
-      long_history_(places_, is_double, settings.origin, device) {}
+      long_history_(places_, is_double, settings.origin, device),
+      votes_(device::Buffer<LayerVotes>::zeros(device, 1)) {}
 
 CrossingCounts Scorer::start_counting() {
   room_->crossings.make_room(*device_, CrossingCounts::size);
@@ -61,7 +63,7 @@ void Scorer::add(const SegmentBatch& histories) {
   const double enough = room_->log_size(*device_);
   // After an overflow, the lone scores have been added. So the next try must find the same ones, and leave
   // them out.
-  LoneScores lone{};
+  LoneScores lone{.votes = votes_.data()};
   std::int64_t lone_added = 0;
   for (std::span<const std::int64_t> rest = histories.starts; rest.front() < rest.back();) {
     const auto left = static_cast<double>(rest.back() - rest.front());
@@ -73,6 +75,7 @@ void Scorer::add(const SegmentBatch& histories) {
       lone.sum_layers = sums_.prepared();
       lone.square_layers = squares_.prepared();
     }
+    lone.paired = elect_pairs(*end - rest.front());
     lone.first_new = static_cast<int>(lone_added - rest.front());
     lone_added = std::max(lone_added, *end);
     if (add_with_squares({histories.segments, {rest.begin(), end + 1}}, lone)) {
@@ -81,6 +84,21 @@ void Scorer::add(const SegmentBatch& histories) {
       log_per_segment_ *= 2;
     }
   }
+}
+
+PairedLayers Scorer::elect_pairs(std::int64_t segments) {
+  const LayerVotes votes = votes_.to_host()[0];
+  device_->stream().fill(votes_.data(), 0, votes_.bytes());
+  const auto winner = [](const auto& counts) {
+    return static_cast<int>(std::ranges::max_element(counts) - counts);
+  };
+  // Unpairing visits every place, so it pays only if a batch reaches most of them.
+  const bool pays = static_cast<double>(segments) * crossings_per_segment_ > static_cast<double>(places_);
+  if (votes.sums[winner(votes.sums)] == 0 || !pays) return {};
+  if (std::cmp_less(room_->pairs.size(), places_)) {
+    room_->pairs = device::Buffer<kernels::SummedPair>::zeros(*device_, places_);
+  }
+  return {room_->pairs.data(), winner(votes.sums), winner(votes.squares)};
 }
 
 ScoreLog Scorer::make_log(const SegmentBatch& histories, int run) {
@@ -123,6 +141,8 @@ bool Scorer::add_with_squares(const SegmentBatch& histories, const LoneScores& l
                               room_->first_chunks.data(), sums_.flags(), start_counting(), lone, is_double_});
       },
       cells_->view());
+
+  if (lone.paired.pairs != nullptr) for_each(*device_, places_, Unpair{lone});
 
   exclusive_scan(*device_, room_->first_chunks, room_->for_scans);
   for_each(*device_, log.capacity, OrderChunks{log, room_->first_chunks.data(), room_->ordered.data()});

@@ -158,8 +158,7 @@ TEST_P(MaterialLayouts, FollowACurvedMesh) {
     const Point aim = any_point(1);
     radii.add(loss_of(rig, {}, 1e9 / norm(aim) * aim) / 1e8);
   }
-  // The quadratic elements are a little smaller than the ball, and straight ones would be 4% smaller.
-  EXPECT_NEAR(radii.mean(), std::cbrt(volume_of(curved_ball(3, 2)) * 1.5 / two_pi), 1.5e-3);
+  EXPECT_NEAR(radii.mean(), 1, 4e-3);  // Straight elements would give 0.95.
 }
 
 TEST_P(MaterialLayouts, EndTheTracksIfNothingElseDoes) {

@@ -408,7 +408,7 @@ TEST_P(Tallies, AreTheSameToTheBitInOneBatchOrMany) {
     for (int history = 0; history < 400; ++history) {
       // The later ones overflow the log. Some go back along themselves, and some along a line of the grid.
       std::vector<Segment> own =
-          random_walk(random, history < 200 ? 1 + history % 3 : 2 + random() % 28, 0.6);
+          random_walk(random, history < 200 ? 1 + history % 3 : 2 + random() % 40, 0.6);
       if (history % 5 == 0) own.push_back({own[0].end, own[0].start, 2});
       if (history % 7 == 0) {
         own.insert(own.end(), {{{0, 0.5, 0.5}, {1, 0.5, 0.5}, 1}, {{0.9, 0.51, 0.5}, {0.1, 0.51, 0.5}, 1}});
@@ -416,7 +416,7 @@ TEST_P(Tallies, AreTheSameToTheBitInOneBatchOrMany) {
       histories.push_back(own);
     }
     const auto in_batches_of = [&](std::size_t size) {
-      const TallySettings settings{.cells = even_grid(40, 0, 1)};
+      const TallySettings settings{.cells = even_grid(22, 0, 1)};
       ScoringRoom room;
       Log log;
       Tally tally(settings, is_double, room, *device, Communicator::world(), log);
@@ -425,7 +425,7 @@ TEST_P(Tallies, AreTheSameToTheBitInOneBatchOrMany) {
       }
       return tally.result({400, 0}, Communicator::world()).flux;
     };
-    const Estimate whole = in_batches_of(400), pieces = in_batches_of(20);
+    const Estimate whole = in_batches_of(400), pieces = in_batches_of(50);
     EXPECT_TRUE(whole.values == pieces.values);
     EXPECT_TRUE(whole.relative_errors == pieces.relative_errors);
     EXPECT_GT(whole.whole_relative_error, 0);
