@@ -98,13 +98,14 @@ std::string benchmark_as_table(const BenchmarkResult& result) {
                          format_quantity(rate.device_bytes, "B"));
   }
   if (!result.particle_rates.empty()) {
-    table += "\ntask                  precision  M particles or fits/s  G steps/s\n";
+    table += "\ntask      precision  M particles or fits/s  G steps/s  variant\n";
   }
   for (const ParticleRate& rate : result.particle_rates) {
-    table +=
-        fmt::format("{:20}  {:9}  {:21.4g}{}\n", rate.task + " " + rate.variant,
-                    name_of(rate.precision, dg::precision_names), 1e-6 * rate.items_per_second,
-                    rate.steps_per_second ? fmt::format("  {:9.4g}", 1e-9 * *rate.steps_per_second) : "");
+    const std::string steps =
+        rate.steps_per_second ? fmt::format("{:.4g}", 1e-9 * *rate.steps_per_second) : "";
+    table += fmt::format("{:8}  {:9}  {:21.4g}  {:>9}  {}\n", rate.task,
+                         name_of(rate.precision, dg::precision_names), 1e-6 * rate.items_per_second, steps,
+                         rate.variant);
   }
   if (!result.tally_rates.empty()) table += "\ntally on      cells  precision  errors  G crossings/s\n";
   for (const TallyRate& rate : result.tally_rates) {
