@@ -188,11 +188,7 @@ struct AdvanceFits {
         }
       } else if constexpr (filters) {
         if (found[rank].score > found[0].score + unlikely && choices.minimum_count() > 0) break;
-        bool is_new = true;
-        for (int i = 0; i < count; ++i) {
-          is_new = is_new && tried[i].differs_in_several_from(found[rank].choices());
-        }
-        if (!is_new) continue;
+        if (!found[rank].choices().is_far_from({tried, tried + count})) continue;
         tried[count] = found[rank].choices();
         tried[count++].apply_to(track);
       } else if (!choices.choose_sides_of(widened(found[count++].state))) {

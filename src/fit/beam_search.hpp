@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 
 #include "fit/track_model.hpp"
 
@@ -21,9 +22,14 @@ struct ChoiceBits {
     return {(negative >> hits & 1) != 0, (outlier >> hits & 1) != 0};
   }
 
-  CURLEW_HOST_DEVICE bool differs_in_several_from(const ChoiceBits& other) const {
-    const std::uint64_t differences = (negative ^ other.negative) | (outlier ^ other.outlier);
-    return (differences & (differences - 1)) != 0;
+  /// Whether it differs from each of the others in more than one hit.
+  CURLEW_HOST_DEVICE bool is_far_from(std::span<const ChoiceBits> others) const {
+    bool is_far = true;
+    for (const ChoiceBits& other : others) {
+      const std::uint64_t differences = (negative ^ other.negative) | (outlier ^ other.outlier);
+      is_far = is_far && (differences & (differences - 1)) != 0;
+    }
+    return is_far;
   }
 
   template <class T>
