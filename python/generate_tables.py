@@ -69,6 +69,8 @@ class Generator:
     def table_of(self, section: Section, key: Section) -> str | None:
         """Writes the class of a key that takes a table, and returns its name."""
         path = "range" if "a range" in key["kind"] else f"{section['path']}.{key['name']}".lstrip(".")
+        if path not in self.sections:  # A nested table shares its parent's, as a material does `inside`.
+            path = f"{section['path'].rpartition('.')[0]}.{key['name']}"
         if path not in self.sections or not re.search("table|range", key["kind"]):
             return None
         is_item = key["kind"] == "tables" and "." in path

@@ -33,6 +33,8 @@ def counterparts(table=curlew.Case, path=""):
 
 def test_every_key_of_the_registry_has_a_counterpart_with_its_help():
     classes = dict(counterparts())
+    for shared in ("inside", "energy_loss"):
+        assert classes.pop(f"swim.material.{shared}") is classes[f"swim.{shared}"]
     assert classes.keys() == SECTIONS.keys()
     for path, section in SECTIONS.items():
         table = classes[path]
@@ -89,6 +91,15 @@ def test_lists_grow_shrink_and_take_dicts_and_arrays():
         == curlew.ProbeMonitor(position=[0, 1, 2])
         == curlew.Monitor(type="probe", position=(0, 1, 2))
     )
+
+
+def test_a_material_takes_the_tables_that_a_swim_does():
+    material = curlew.SwimMaterial(
+        inside=curlew.SwimInside(radius=(1, 2)), energy_loss=curlew.SwimEnergyLoss(z_over_a=0.5)
+    )
+    assert tomllib.loads(curlew.Case(swim={"material": [material]}).to_toml()) == {
+        "swim": {"material": [{"inside": {"radius": [1, 2]}, "energy_loss": {"z_over_a": 0.5}}]}
+    }
 
 
 @pytest.mark.parametrize(

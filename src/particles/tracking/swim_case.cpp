@@ -44,7 +44,7 @@ std::vector<config::Section> swim_sections() {
       {"swim.inside",
        "[swim] inside",
        "Give any of these.",
-       {{"radius", "length",
+       {{"radius", "length, or 2 lengths",
          "Limits the distance from the z axis. A material may give two, the inner first."},
         range("x"),
         range("y"),
