@@ -91,8 +91,11 @@ struct Push {
     if constexpr (is_general) {
       const T share =
           own_fields.applied.sum != nullptr ? trusted_share(step, particle, kind, per_allowed) : 1;
-      trusted = share < 1 ? share * length : endless<T>;
-      if (share < 1) return;
+      trusted = endless<T>;
+      if (share < 1) {
+        trusted = share * length;
+        return;
+      }
     }
     const T growth = Step<T>{{}, {}, error}.growth();
     // A step this short is taken whatever its error, or a jump in an applied field would never be passed.

@@ -26,6 +26,7 @@ SizeError error_along(int axis, const std::vector<BeamSlice>& slices, double wei
   for (const BeamSlice& each : slices) {
     if (each.axis == axis && (last == nullptr || each.path > last->path)) last = &each;
   }
+  if (last == nullptr) return {};
   SizeError error;
   double growth = 0, most = 0;
   for (const BeamSlice& each : slices) {
@@ -153,8 +154,9 @@ void FlightResolution::judge(int kind) {
 }
 
 void FlightResolution::add_to(results::Json& summary) const {
-  for (const auto& [set, error] : errors_)
+  for (const auto& [set, error] : errors_) {
     summary["results"][setup_.sets[set].name]["space_charge_error"] = error;
+  }
 }
 
 }  // namespace curlew::particles

@@ -183,8 +183,9 @@ double ErrorEstimates::of_the_model() const {
 void ErrorEstimates::add_to(results::Json& summary) const {
   for (const auto& [name, estimate] : estimates_) {
     summary["results"][name]["estimated_error"] = estimate.total();
-    if (estimate.has_frequencies)
+    if (estimate.has_frequencies) {
       summary["results"][name]["estimated_frequency_error"] = estimate.in_frequency();
+    }
   }
 }
 

@@ -53,8 +53,9 @@ class StaticField {
   Indicators in_the_volume() const {
     Indicators all = in_the_capacitance();
     double square = 0;
-    for (int index = 0; index < space_.part.size(); ++index)
+    for (int index = 0; index < space_.part.size(); ++index) {
       square += is_singular_[index] ? 0 : missing(index);
+    }
     const double scale = std::sqrt(space_.ranks.sum(square) * energy_);
     for (int index = 0; scale > 0 && index < space_.part.size(); ++index) {
       if (is_singular_[index]) continue;
@@ -119,6 +120,7 @@ class StaticField {
     // Ever weaker currents are ever more sensitive, and nobody could measure them.
     constexpr double least_density = 1e-9, nudge = 1e-4;
     std::vector<Barycentric> points;
+    points.reserve(rule_.points.size());
     for (const auto& [a, b, c] : rule_.points) {
       points.push_back(particles::weights_of(particles::place_on(face.face, {a, b, c})));
     }
@@ -180,6 +182,7 @@ StaticError::StaticError(const em::Electrodes& electrodes, const StaticUses& use
                          const std::vector<std::int32_t>& at_sharp_edges, Log& log)
     : indicators(space.part.size()) {
   std::vector<bool> is_singular;
+  is_singular.reserve(space.part.elements.size());
   for (const mesh::PartElement& element : space.part.elements) {
     is_singular.push_back(std::ranges::binary_search(at_sharp_edges, element.number.value()));
   }
@@ -202,8 +205,9 @@ StaticError::StaticError(const em::Electrodes& electrodes, const StaticUses& use
   const StaticField field(whole, space, displacements, is_singular);
   if (field.is_zero()) return;
   take(field.in_the_volume());
-  for (const mesh::Locator::Found& probe : mesh::Locator(space.part)(uses.probes, space.ranks))
+  for (const mesh::Locator::Found& probe : mesh::Locator(space.part)(uses.probes, space.ranks)) {
     take(field.at(probe));
+  }
   const auto [of_the_current, share] = field.in_the_current(uses.emitters);
   take(of_the_current);
   of_sharp_emitters = share;

@@ -205,8 +205,9 @@ void advise_on_the_model(const CaseSettings& settings, const dg::Solver& solver,
     }
   }
   settings.em.material_fits.report(settings.em.materials, log);
-  if (!refines_waves(settings))
+  if (!refines_waves(settings)) {
     em::point_out_narrow_sheets(solver.space(), settings.solver.corrects_edges, log);
+  }
 }
 
 void advise(const CaseSettings& settings, const dg::Solver& solver, const monitors::TimeGrid& grid,
