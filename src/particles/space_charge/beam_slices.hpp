@@ -3,23 +3,16 @@
 
 #include "core/mirror_plane.hpp"
 #include "particles/space_charge/bunch_shape.hpp"
+#include "particles/space_charge/thin_parts.hpp"
 
 namespace curlew::particles {
-
-/// One of the particles that stand for a beam.
-struct BeamSample {
-  Point position, momentum;
-  double weight, path;
-  Corners element;
-
-  friend void serialize(auto& archive, BeamSample& own) {
-    archive(own.position, own.momentum, own.weight, own.path, own.element);
-  }
-};
 
 /// A slice along one of its axes. The whole beam is one more slice, along its way. Lengths are in metres,
 /// momenta in eV, and forces in eV/m.
 struct BeamSlice {
+  /// After the three axes comes the thickness of the charge around single particles.
+  static constexpr int along_its_way = 2, through_a_part = 3;
+
   int axis;
   double weight;  ///< of its particles within the mesh
   double path, momentum;
@@ -34,10 +27,7 @@ struct BeamSlice {
   }
 };
 
-/// The rms size at which a mesh misses half of the force, in its finest details.
-inline constexpr double half_resolved = 0.38;
-
-/// There are none for particles without a common direction, or along an axis on which they span the mesh.
+/// Particles without a common direction have only parts, and an axis on which they span the mesh has none.
 std::vector<BeamSlice> slices_of(std::vector<BeamSample> beam, const Species& species, Bounds bounds,
                                  std::span<const MirrorPlane> mirrors, int order);
 

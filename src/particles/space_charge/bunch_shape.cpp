@@ -2,6 +2,10 @@
 
 #include <utility>
 
+#include "parallel/gather.hpp"
+#include "particles/draws.hpp"
+#include "particles/space_charge/thin_parts.hpp"
+
 namespace curlew::particles {
 namespace {
 
@@ -20,6 +24,26 @@ class MeanVector {
  private:
   std::array<double, 4> sums_{};
 };
+
+/// Some of a bunch's particles, projected on its cross-section. All ranks get the same.
+std::vector<BeamSample> samples_of(const BunchShape& bunch, const LoadedParticles& loaded,
+                                   const dg::Discretisation& space) {
+  constexpr double most = 20000;
+  const auto stride = static_cast<std::int64_t>(1 + bunch.count / most);
+  std::vector<BeamSample> samples;
+  for (const MeshParticle& each : loaded.inside) {
+    if (std::cmp_not_equal(each.kind, bunch.kind)) continue;
+    if (Draws(0, 0, each.id).uniform() * static_cast<double>(stride) > 1) continue;
+    const Point offset = state_of(each, space.part).position - bunch.centre;
+    samples.push_back({offset - dot(offset, bunch.axes[2]) * bunch.axes[2], each.momentum, each.weight, 0,
+                       space.part.elements[each.element].corners});
+  }
+  samples = gathered(space.ranks, samples);
+  std::ranges::sort(samples, {}, [](const BeamSample& each) {
+    return std::array{each.position.z, each.position.y, each.position.x};
+  });
+  return samples;
+}
 
 }  // namespace
 
@@ -95,6 +119,7 @@ BunchShape::BunchShape(int own_kind, const LoadedParticles& loaded, const dg::Di
   element_sizes = mean_of(
       [&](const MeshParticle& each) { return extents_of(space.part.elements[each.element].corners, axes); });
   if (!is_relativistic()) return;
+  thickness = thickness_of(samples_of(*this, loaded, space), space.scheme.order);
   MeanVector on_its_way;
   if (space.ranks.is_root()) on_its_way.add(1, element_sizes);
   for (const mesh::Locator::Found& found :

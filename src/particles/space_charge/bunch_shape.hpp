@@ -34,6 +34,7 @@ struct BunchShape {
   Point element_sizes{};  ///< the mean extents of its elements along those, which for a beam are those on its
                           ///< way
   Point spanning_sigmas{};
+  double thickness = Bounds::infinity;  ///< of a relativistic beam's thin parts, such as a hollow one's wall
 
   /// Its E and B nearly cancel, so any error in either counts.
   bool is_relativistic() const { return gamma > 2; }

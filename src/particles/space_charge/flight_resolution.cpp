@@ -14,6 +14,8 @@ namespace {
 /// The shares by which a beam's size may be off, and its energy be damped. A remedy aims at the last.
 constexpr double intolerable_in_size = 0.05, intolerable_friction = 0.1, small_error = 0.02;
 
+constexpr std::array words_by_axis{"wide", "wide", "long", "thick in parts"};
+
 struct SizeError {
   double share = 0;
   const BeamSlice* worst = nullptr;
@@ -27,12 +29,19 @@ SizeError error_along(int axis, const std::vector<BeamSlice>& slices, double wei
     if (each.axis == axis && (last == nullptr || each.path > last->path)) last = &each;
   }
   if (last == nullptr) return {};
+  // Single parts differ much, so the size at the end is a median.
+  std::vector<double> sigmas;
+  for (const BeamSlice& each : slices) {
+    if (each.axis == axis && each.path >= 0.9 * last->path) sigmas.push_back(each.sigma);
+  }
+  std::ranges::sort(sigmas);
+  const double last_sigma = axis == BeamSlice::through_a_part ? sigmas[sigmas.size() / 2] : last->sigma;
   SizeError error;
   double growth = 0, most = 0;
   for (const BeamSlice& each : slices) {
-    if (each.axis != axis) continue;
+    if (each.axis != axis || each.force == 0) continue;
     const double per_force = each.weight / weight * 2 * (last->path - each.path) /
-                             ((each.momentum + last->momentum) * std::max(each.sigma, last->sigma));
+                             ((each.momentum + last->momentum) * std::max(each.sigma, last_sigma));
     const double blur = half_resolved * std::min(each.element_size, largest) / (order + 1);
     const double missed = per_force * (each.force + each.cancelled) / (1 + std::pow(each.sigma / blur, 4));
     growth += per_force * each.force;
@@ -127,7 +136,8 @@ void FlightResolution::judge(int kind) {
     const auto along = [&](int axis) {
       return error_along(axis, slices_[kind], injected_[kind], space_.scheme.order, largest);
     };
-    return std::ranges::max({along(0), along(1), along(2)}, {}, &SizeError::share);
+    return std::ranges::max({along(0), along(1), along(2), along(BeamSlice::through_a_part)}, {},
+                            &SizeError::share);
   };
   const SizeError error = error_with(INFINITY);
   const double friction = kinds_[kind].role == Role::point ? friction_[kind] / injected_[kind] : 0;
@@ -141,7 +151,7 @@ void FlightResolution::judge(int kind) {
         "{}: the mesh does not resolve this beam's own field, so its size may be off by {:.0f}%. Near {} m "
         "it is {} {} (rms), in elements of {}. Where it flies, use a mesh size of {} or less at this order.",
         set.name, 100 * std::min(error.share, 1.0), format_point(error.worst->position),
-        format_quantity(rounded(error.worst->sigma), "m"), error.worst->axis == 2 ? "long" : "wide",
+        format_quantity(rounded(error.worst->sigma), "m"), words_by_axis.at(error.worst->axis),
         format_quantity(rounded(error.worst->element_size), "m"), format_quantity(rounded(0.9 * size), "m")));
   }
   if (friction > intolerable_friction) {

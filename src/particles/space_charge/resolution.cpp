@@ -126,13 +126,16 @@ class Judge {
   }
 
   double radius_of_a_beam() const {
+    // The field of a thin wall, or of one thin beam among several, would brake it too.
+    const bool has_thin_parts = bunch_.thickness < 0.5 * std::min(bunch_.sigmas.x, bunch_.sigmas.y);
+    const Point sigmas = has_thin_parts ? Point{bunch_.thickness, bunch_.thickness, 0} : bunch_.sigmas;
     double square = 0;
     for (const int axis : {0, 1}) {
-      square = std::max(square, std::pow(1.55 * detail(axis), 2) - std::pow(bunch_.sigmas[axis], 2));
+      square = std::max(square, std::pow(1.55 * detail(axis), 2) - std::pow(sigmas[axis], 2));
     }
     // A disc's mean square along one axis is a tenth of its radius squared. A beam that fills the mesh has no
     // room for one.
-    const bool is_resolved = bunch_.sigmas.x >= least_sigma(0) && bunch_.sigmas.y >= least_sigma(1);
+    const bool is_resolved = sigmas.x >= least_sigma(0) && sigmas.y >= least_sigma(1);
     return is_resolved ? 0 : rounded(std::sqrt(10 * square));
   }
 

@@ -122,6 +122,27 @@ TEST_P(SpaceCharge, ADiscIsNotBrakedWhereAPointIs) {
   EXPECT_LT(run.summary("/gauss_law_error"), 1e-5);
 }
 
+TEST_P(SpaceCharge, SeveralThinBeamsInOneSetBecomeDiscs) {
+  std::string rows = "x_m,y_m,z_m,px_eV,py_eV,pz_eV,weight,time_s\n";
+  constexpr int count = 400;
+  for (int i = 0; i < count; ++i) {
+    const std::complex<double> at = std::polar(5e-3, two_pi * (i + 0.3) / 4);
+    const double phase = (i + 0.5) / count * 2 - 1;
+    rows += fmt::format("{},{},0,0,0,1000510868.4,1e7,{}\n", at.real(), at.imag(),
+                        1e-10 * (1 + std::asin(phase) * 4 / two_pi));
+  }
+  const ScratchFolder folder;
+  const std::string text = fmt::format(R"(
+    mesh.box = {{ min = [-0.015, -0.015, 0], max = [0.015, 0.015, 0.02], cells = [5, 5, 2] }}
+    solver.end_time = "0.3 ns"
+    particles = [{{ species = "e-", file = '{}', coupling = "two_way" }}])",
+                                       folder.write("beams.csv", rows).string());
+  const auto damped_with = [&](const std::vector<std::string>& overrides) {
+    return Outcome(as_in_the_case, text, GetParam(), overrides, 2).summary("/energy_balance/remainder_J");
+  };
+  EXPECT_LT(std::abs(damped_with({})), 0.05 * damped_with({"particles[0].radius=0"}));
+}
+
 using LongSpaceCharge = OnGpu;
 
 TEST_F(LongSpaceCharge, APencilBeamPassesASmoothPipe) {
@@ -280,7 +301,49 @@ TEST_P(SpaceCharge, ABeamThatIsFocusedBelowTheMeshIsReported) {
   EXPECT_LT(wide.summary("/results/particles/space_charge_error"), 0.02);
 }
 
+/// A steady beam of 30 keV along z, whose cross-section maps the unit square to the plane, in metres.
+Outcome steady_beam(const auto& section, double amperes, Backend backend) {
+  constexpr int count = 3000;
+  constexpr double momentum = 177651, seconds = 0.6e-9;
+  std::string rows = "x_m,y_m,z_m,px_eV,py_eV,pz_eV,weight,time_s\n";
+  for (int i = 0; i < count; ++i) {
+    const std::complex<double> at = section(std::fmod(i * 0.7548776662, 1), std::fmod(i * 0.569840291, 1));
+    rows += fmt::format("{},{},0,0,0,{},{},{}\n", at.real(), at.imag(), momentum,
+                        amperes * seconds / count / si::elementary_charge, (i + 0.5) / count * seconds);
+  }
+  const ScratchFolder folder;
+  return Outcome(as_in_the_case,
+                 fmt::format(R"(
+    mesh.box = {{ min = [-0.012, -0.012, 0], max = [0.012, 0.012, 0.04], cells = [4, 4, 4] }}
+    solver = {{ order = 2, end_time = {} }}
+    particles = [{{ species = "e-", file = '{}', coupling = "two_way" }}])",
+                             seconds, folder.write("beam.csv", rows).string()),
+                 backend, {}, 2);
+}
+
+// All three have about the same rms size, which the mesh resolves.
+TEST_P(SpaceCharge, ThinPartsOfAWideBeamAreReported) {
+  const auto filled = [](double a, double b) { return std::polar(7e-3 * std::sqrt(a), two_pi * b); };
+  const auto hollow = [](double a, double b) { return std::polar(5e-3 + 1e-4 * a, two_pi * b); };
+  const auto four = [](double a, double b) {
+    return std::polar(5e-3, two_pi * (std::floor(4 * a) + 0.3) / 4) +
+           std::polar(1e-4 * std::sqrt(std::fmod(4 * a, 1)), two_pi * b);
+  };
+  const auto error_of = [&](const auto& section, double amperes) {
+    return steady_beam(section, amperes, GetParam()).summary("/results/particles/space_charge_error");
+  };
+  EXPECT_LT(error_of(filled, 0.5), 0.02);
+  EXPECT_GT(error_of(hollow, 0.5), 0.05);
+  EXPECT_GT(error_of(four, 0.5), 0.2);
+  EXPECT_LT(error_of(four, 1e-4), 0.02);
+}
+
 TEST(UnresolvedCharge, IsRefusedWithARemedy) {
+  EXPECT_THAT(
+      refusal_of(
+          as_in_the_case, pencil_beam(100, 0.03),
+          {"boundary=[{surfaces='zmax', type='pec', secondary_emission={peak_yield=2, peak_energy=300}}]"}),
+      HasSubstr("release no secondaries"));
   EXPECT_THAT(refusal_of(as_in_the_case, ball_of_charge, {"mesh.box.cells=[3, 3, 3]"}),
               HasSubstr("a mesh size of 12 mm"));
   EXPECT_THAT(refusal_of(as_in_the_case, ball_of_charge, {"particles[0].position_spread=[0, 0, 0]"}),
