@@ -9,7 +9,7 @@
 
 namespace curlew::particles {
 
-inline constexpr double electron_mass_ev = 510998.95;
+inline constexpr double electron_mass_ev = 510998.95, muon_mass_ev = 105658375.5;
 
 /// A material for the Bethe and Berger-Seltzer formulas, with Sternheimer's density effect.
 template <class T>
@@ -30,6 +30,11 @@ struct BetheMaterial {
 template <class T>
 CURLEW_HOST_DEVICE bool is_electron_or_positron(T mass) {
   return std::abs(mass - static_cast<T>(electron_mass_ev)) < static_cast<T>(0.01 * electron_mass_ev);
+}
+
+template <class T>
+CURLEW_HOST_DEVICE bool is_muon(T mass) {
+  return std::abs(mass - static_cast<T>(muon_mass_ev)) < static_cast<T>(0.01 * muon_mass_ev);
 }
 
 /// Bethe's stopping power for a heavy particle of unit charge. The formula fails below its peak at low speed,
@@ -80,6 +85,15 @@ CURLEW_OUT_OF_LINE T radiative_loss(BetheMaterial<T> material, T momentum) {
   return material.per_radiation_length * mass * (gamma - 1) * logarithm / std::log(material.screening);
 }
 
+/// A muon's mean loss to bremsstrahlung, pairs and nuclei. The first two scale with the radiation length, and
+/// the last with the density. The numbers fit the Particle Data Group's table for standard rock.
+template <class T>
+CURLEW_OUT_OF_LINE T muon_radiative_loss(BetheMaterial<T> material, T momentum) {
+  const T screening = 1 + std::pow(static_cast<T>(33e9) / momentum, static_cast<T>(0.54));
+  return momentum * (static_cast<T>(1.08e-4) * material.per_radiation_length / screening +
+                     static_cast<T>(2.7e-12) * material.strength);
+}
+
 template <class T>
 struct EnergyLoss {
   T constant;
@@ -91,14 +105,18 @@ struct EnergyLoss {
   /// Without the radiation, unless the particle has any.
   CURLEW_HOST_DEVICE EnergyLoss for_mass(T mass) const {
     EnergyLoss own = *this;
-    if (!is_electron_or_positron(mass)) own.material.per_radiation_length = 0;
+    if (!is_electron_or_positron(mass) && !(is_muon(mass) && material.strength > 0))
+      own.material.per_radiation_length = 0;
     return own;
   }
   CURLEW_HOST_DEVICE T operator()(T momentum, T charge, T mass) const {
     if (charge == 0) return 0;
     const bool has_formula = material.strength > 0;
     if (!is_electron_or_positron(mass)) {
-      return has_formula ? charge * charge * bethe_loss(material, momentum, mass) : constant;
+      if (!has_formula) return constant;
+      const bool radiates = material.per_radiation_length > 0 && is_muon(mass);
+      return charge * charge * bethe_loss(material, momentum, mass) +
+             (radiates ? muon_radiative_loss(material, momentum) : 0);
     }
     const T radiated = material.per_radiation_length > 0 ? radiative_loss(material, momentum) : 0;
     if (!has_formula) return constant + charge * charge * radiated;

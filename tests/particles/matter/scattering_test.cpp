@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "particles/matter/named_materials.hpp"
 #include "particles/matter/stopping_power.hpp"
 #include "support/environment.hpp"
 #include "support/particles.hpp"
@@ -106,6 +107,18 @@ TEST_P(InMaterial, ProtonsAndElectronsHaveTheirRangesInWater) {
     EXPECT_NEAR(paths.mean(), 1, 0.02);
     if (species != "p") continue;
     EXPECT_NEAR(paths.width(), 0.0115, 0.002);  // by Bohr's theory
+  }
+}
+
+// At the Particle Data Group's critical energy, a muon loses as much by radiation as in collisions.
+TEST(FastMuons, HaveTheirCriticalEnergies) {
+  for (const auto& [name, gev] : {std::pair{"water", 1029.0}, {"iron", 347.0}, {"lead", 141.0}}) {
+    const NamedMaterial& named = *std::ranges::find(named_materials, name, &NamedMaterial::name);
+    BetheSettings settings{named.z_over_a, named.excitation, 1000 * named.density, {}, {}};
+    const double in_collisions = energy_loss_of<double>(settings)(1e9 * gev, -1, muon_mass_ev);
+    settings.radiation_length = named.radiation_length / (100 * named.density);
+    const EnergyLoss<double> whole = energy_loss_of<double>(settings).for_mass(muon_mass_ev);
+    EXPECT_NEAR(whole(1e9 * gev, -1, muon_mass_ev) / in_collisions, 2, 0.12) << name;
   }
 }
 
