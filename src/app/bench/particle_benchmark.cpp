@@ -196,13 +196,15 @@ std::vector<TallyRate> time_tallies(dg::Precision precision, device::Device& dev
       }
       Log log;
       tally::Tally tally(settings, precision == dg::Precision::float64, room, device, ranks, log);
-      // The first pass loads the kernels and takes the memory.
+      // The first passes load the kernels, and take the memory for the layers that the scores need.
+      constexpr int untimed = 2;
+      for (int pass = 0; pass < untimed; ++pass)
+        ranks.together([&] { tally.add({segments.data(), starts}); });
+      const double before = tally.kernel_seconds();
       ranks.together([&] { tally.add({segments.data(), starts}); });
-      const double first_pass = tally.kernel_seconds();
-      ranks.together([&] { tally.add({segments.data(), starts}); });
-      const double crossings = static_cast<double>(tally.result({1, 1}, ranks).crossings) / 2;
+      const double crossings = static_cast<double>(tally.result({1, 1}, ranks).crossings) / (untimed + 1);
       rates.push_back({is_grid ? "grid" : "tetrahedra", tally.cells().count(), precision, has_errors,
-                       crossings / ranks.max(tally.kernel_seconds() - first_pass),
+                       crossings / ranks.max(tally.kernel_seconds() - before),
                        crossings / count / ranks.size()});
     }
   }

@@ -28,7 +28,12 @@ inline constexpr int overflow = layers - 1;
 /// A layer's unit is 2 to this power.
 CURLEW_HOST_DEVICE int exponent_of(int layer) { return layer_bits * (layer - layers / 2); }
 
-CURLEW_HOST_DEVICE double unit_of(int layer) { return std::ldexp(1.0, exponent_of(layer)); }
+/// For the exponents of normal numbers. It is several times faster than `ldexp`.
+CURLEW_HOST_DEVICE double power_of_two(int exponent) {
+  return __builtin_bit_cast(double, std::int64_t{exponent + 1023} << 52);
+}
+
+CURLEW_HOST_DEVICE double unit_of(int layer) { return power_of_two(exponent_of(layer)); }
 
 struct LayerSet {
   std::uint64_t words[2] = {};
@@ -46,7 +51,9 @@ struct LayerSet {
 CURLEW_HOST_DEVICE int layer_for(double term) {
   constexpr double least = 1e-280, greatest = 1e280;
   if (!(std::abs(term) < greatest)) return overflow;
-  return (std::ilogb(std::max(std::abs(term), least)) - least_bits - exponent_of(0)) / layer_bits;
+  const auto exponent =
+      static_cast<int>(__builtin_bit_cast(std::int64_t, std::max(std::abs(term), least)) >> 52) - 1023;
+  return (exponent - least_bits - exponent_of(0)) / layer_bits;
 }
 
 /// Flags the layers that a term may need when it is computed again, perhaps with different rounding.
@@ -56,22 +63,34 @@ CURLEW_HOST_DEVICE void flag_layer(int* flags, double term) {
   kernels::raise_flag(flags[layer_for(term * (1 + rounding))]);
 }
 
+/// The nearest integer to a number below 2^51 in size. A GPU adds several times faster than it converts.
+struct Rounded {
+  CURLEW_HOST_DEVICE explicit Rounded(double number) {
+    constexpr double shift = 0x1.8p52;
+    value = (number + shift) - shift;
+    integer = __builtin_bit_cast(std::int64_t, number + shift) - __builtin_bit_cast(std::int64_t, shift);
+  }
+
+  double value;
+  std::int64_t integer;
+};
+
 /// Rounds the parts of one term to integers, carrying the remainder so that they add up to the whole.
 class Parts {
  public:
   CURLEW_HOST_DEVICE Parts(double whole, bool is_double)
-      : layer_(layer_for(whole)), scale_(std::ldexp(1.0, -exponent_of(layer_))), is_double_(is_double) {}
+      : layer_(layer_for(whole)), scale_(power_of_two(-exponent_of(layer_))), is_double_(is_double) {}
 
   CURLEW_HOST_DEVICE int layer() const { return layer_; }
 
   /// Calls `add(layer, integer)` once, or in double precision twice.
   CURLEW_HOST_DEVICE void split(double part, const auto& add) {
     const double due = part * scale_ + left_over_;
-    const double whole = std::rint(due);
-    left_over_ = due - whole;
-    if (whole != 0) add(layer_, static_cast<std::int64_t>(whole));
+    const Rounded whole(due);
+    left_over_ = due - whole.value;
+    if (whole.integer != 0) add(layer_, whole.integer);
     if (!is_double_) return;
-    add(layer_ - stride, static_cast<std::int64_t>(std::rint(left_over_ * stride_factor)));
+    add(layer_ - stride, Rounded(left_over_ * stride_factor).integer);
     left_over_ = 0;
   }
 
