@@ -13,7 +13,7 @@ PmlKernel<T>::PmlKernel(device::Device& /*device*/, const element::ReferenceElem
 template <class T>
 void PmlKernel<T>::operator()(const Pml<T>& pml) const {
   const int tiles = groups_of(tile_size, pml.entries);
-#pragma omp parallel if (std::int64_t{pml.entries} * pml.columns * pml.state_table.points >= \
+#pragma omp parallel if (std::int64_t{pml.entries} * pml.columns * pml.ades.state_table.points >= \
                          device::fewest_items_for_threads)
   {
     [[maybe_unused]] const device::FlushSubnormals flush;

@@ -301,11 +301,12 @@ void weigh_rates(const TileJob<T>& job, int index, T* rates) {
 }
 
 template <PmlPart part, class T>
-HWY_FLATTEN void advance_pml(const Pml<T> pml, int first, int column, T* at_points) {
-  for (int point = 0; point < pml.state_table.points; ++point) {
+HWY_FLATTEN void advance_pml(Pml<T> pml, int first, int column, T* at_points) {
+  pml.ades.part = part;  // As a constant, it takes the branches out of the loop.
+  for (int point = 0; point < pml.ades.state_table.points; ++point) {
     for (int lane = 0; lane < tile_size; lane += LaneVector<T>::width) {
       write(at_points, lane, point,
-            pml.template advance<part>(first + lane, column, point, read(at_points, lane, point)));
+            pml.ades.advance(pml.state, first + lane, column, point, read(at_points, lane, point)));
     }
   }
 }
@@ -314,7 +315,7 @@ template <class T>
 void add_pml_rates(const PmlJob<T>& job, int tile, int column) {
   const Pml<T>& pml = job.pml;
   const int nodes = pml.fields.layout.nodes;
-  const int points = pml.state_table.points;
+  const int points = pml.ades.state_table.points;
   const int first = tile * tile_size;
   const int lanes = std::min(tile_size, pml.entries - first);
   using Vector = LaneVector<T>;
@@ -336,7 +337,7 @@ void add_pml_rates(const PmlJob<T>& job, int tile, int column) {
     }
   }
   multiply<Product::plain>(job.to_quadrature, points, nodes, job.at_nodes, job.at_points);
-  switch (pml.part) {
+  switch (pml.ades.part) {
     case PmlPart::side: advance_pml<PmlPart::side>(pml, first, column, job.at_points); break;
     case PmlPart::edge: advance_pml<PmlPart::edge>(pml, first, column, job.at_points); break;
     case PmlPart::corner: advance_pml<PmlPart::corner>(pml, first, column, job.at_points); break;

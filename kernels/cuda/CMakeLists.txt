@@ -13,5 +13,5 @@ list(JOIN CURLEW_FUSED_ORDERS "," fused_orders)
 set_source_files_properties(fused_kernel.cpp PROPERTIES COMPILE_DEFINITIONS "CURLEW_FUSED_ORDERS=${fused_orders}")
 
 curlew_module(
-  SOURCES fused_kernel.cpp pml_kernel.cu split_kernels.cu ${fused_sources}
+  SOURCES fused_kernel.cpp operator_tables.cpp pml_kernel.cu split_kernels.cu ${fused_sources}
   PUBLIC curlew::physics curlew::element curlew::device)

@@ -4,7 +4,7 @@
 #include "core/arithmetic.hpp"
 #include "cuda/operator_fragment.hpp"
 #include "element/node_counts.hpp"
-#include "physics/low_storage_update.hpp"
+#include "physics/level_work.hpp"
 
 namespace curlew::kernels::gpu {
 
@@ -18,15 +18,17 @@ enum class LookAhead {
 /// The launch configuration. A team of warps takes one tile, and each warp a share of its nodes.
 struct FusedTuning {
   int team_warps;
-  int most_teams;  ///< per block; fewer if shared memory runs out
-  bool resident;   ///< whether the operators stay in shared memory, or stream through the caches
-  int unroll;      ///< of the loops over the products
+  int most_teams;            ///< per block; fewer if shared memory runs out
+  bool resident;             ///< whether the operators stay in shared memory, or stream through the caches
+  int unroll;                ///< of the loops over the products
+  bool shares_flux = false;  ///< whether each warp finds only a share of the flux, and hands that over
+  bool packs_operators = false;  ///< see PackedFragment
   LookAhead look_ahead = LookAhead::nothing;
   bool shares_tile = false;  ///< whether neighbours within the tile are read from shared memory
   bool reuses_tile = false;  ///< whether the handover overwrites the tile, which is then loaded again
 };
 
-/// General tiles hold curved or anisotropic elements; see weights.hpp.
+/// A general tile may have weights (weights.hpp), bulk terms, and faces towards other time levels.
 enum class TileKind { plain, general };
 
 struct FusedPlan {
@@ -68,12 +70,15 @@ struct FusedPlan {
   constexpr int tile_bytes() const { return FieldLayout::by_element(nodes()).values_per_tile() * real_bytes; }
   /// The shared memory in which a team's warps exchange sums between two products.
   constexpr int handover_bytes() const {
-    const int blocks = kind == TileKind::general ? std::max(output_blocks(), point_blocks()) : 0;
+    const int blocks = std::max(kind == TileKind::general ? std::max(output_blocks(), point_blocks()) : 0,
+                                tuning.shares_flux ? lift_steps() : 0);
     return FieldLayout::by_element(blocks * node_block).values_per_tile() * real_bytes;
   }
   constexpr int handover_start() const { return tuning.reuses_tile ? 0 : tile_bytes(); }
   constexpr int team_bytes() const { return std::max(tile_bytes(), handover_start() + handover_bytes()); }
-  constexpr int resident_bytes() const { return tuning.resident ? fragments() * 16 : 0; }
+  constexpr int resident_bytes() const {
+    return tuning.resident ? fragments() * (tuning.packs_operators ? 8 : 16) : 0;
+  }
 
   /// The teams in a block that may have so much shared memory.
   constexpr int teams_within(int shared_bytes) const {
@@ -93,19 +98,39 @@ struct FusedArguments {
   TileRange tiles;
   OperatorView<T> op;
   OperatorInput<T> input;
-  const OperatorFragment<T>* operators;
+  const void* operators;
 };
 static_assert(sizeof(FusedArguments<double>) <= 128);
 
-/// A kernel that takes FusedArguments and a LowStorageUpdate, and its plan.
+inline constexpr int most_joint_levels = 6;
+
+/// For general tiles, which may be those of several time levels.
+template <class T>
+struct GeneralArguments {
+  TileRange tiles;
+  bool
+      deals_tiles;  ///< whether successive tiles go to different blocks, which evens out a short range's work
+  OperatorView<T> op;
+  const void* operators;
+  LevelWork<T> levels[most_joint_levels];
+};
+
+/// A kernel and its plan. One for plain tiles takes FusedArguments and a LowStorageUpdate, and one for
+/// general tiles GeneralArguments.
 struct CompiledKernel {
   const void* function = nullptr;
   FusedPlan plan{};
 };
 
-/// The fastest kernel for a GPU with so much shared memory in a block. It is defined for the orders that the
+struct CompiledKernels {
+  CompiledKernel plain, general;
+  CompiledKernel
+      wide;  ///< for general tiles, with more warps on each, where there are too few to fill the GPU
+};
+
+/// The fastest kernels for a GPU with so much shared memory in a block. It is defined for the orders that the
 /// build asks for.
-template <class T, int order, TileKind kind>
-CompiledKernel compiled_fused_kernel(int shared_bytes);
+template <class T, int order>
+CompiledKernels compiled_fused_kernels(int shared_bytes);
 
 }  // namespace curlew::kernels::gpu

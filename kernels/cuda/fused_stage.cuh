@@ -2,157 +2,268 @@
 // tiles: it loads one into shared memory, applies the operator and the update, and stores it.
 #pragma once
 
+#include "cuda/shared_flux.cuh"
+#include "cuda/tile_update.cuh"
+#include "cuda/warp_terms.cuh"
 #include "cuda/warp_weights.cuh"
+#include "device/overlap.hpp"
 
 namespace curlew::kernels::gpu {
 
-/// Applies the low-storage update to a lane's nodes of `own`. The residual (FieldLayout::by_fragment) uses
-/// streaming loads and stores, to leave the caches to the neighbour gather.
-template <class Shape, class T>
-__device__ __forceinline__ void apply(const LowStorageUpdate<T>& update, WarpRates<Shape>& rates,
-                                      const Medium<T>& medium, int element, T* own) {
-  constexpr int nodes = Shape::plan.nodes();
-  constexpr FieldLayout layout = FieldLayout::by_fragment(nodes);
-  T* const first_residual = update.residual + layout.offset(element, rates.node(0));
-  const auto residual = [&](int i, int axis) {
-    const int node_offset = (rates.node(i) - rates.node(0)) * layout.node_stride;
-    return reinterpret_cast<Pair<T>*>(first_residual + node_offset + axis * layout.axis_stride);
-  };
+/// What a lane knows of its element and its face, before it reads any fields.
+template <class T>
+struct LaneGeometry {
+  __device__ __forceinline__ LaneGeometry(const OperatorView<T>& op, int own_tile)
+      : tile(own_tile),
+        element(tile * tile_size + threadIdx.x % warp_size / faces_per_element),
+        face(threadIdx.x % faces_per_element),
+        edges(op.edges(element)),
+        medium(op.medium(element)),
+        outside_share(op.outside_share(element, face)),
+        link(op.link(element, face)) {}
 
-  // All loads are issued before the first store, which might alias them.
-#pragma unroll
-  for (int i = 0; i < rates.size; ++i) {
-    EH<T> stored{};
-    if (update.reads_residual && rates.node(i) < nodes) {
-      const Pair<T> x = __ldcs(residual(i, 0)), y = __ldcs(residual(i, 1)), z = __ldcs(residual(i, 2));
-      stored = {{x.x, y.x, z.x}, {x.y, y.y, z.y}};
+  __device__ __forceinline__ UpwindFlux<T> flux() const { return {edges, face, medium, outside_share}; }
+
+  int tile, element, face;
+  Edges<T> edges;
+  Medium<T> medium;
+  T outside_share;
+  FaceLink link;
+};
+
+/// One thread's part in a stage.
+template <class Shape>
+class FusedStage {
+  using T = typename Shape::Real;
+  static constexpr int nodes = Shape::plan.nodes(), face_nodes = Shape::plan.face_nodes();
+  static constexpr int resident_words = Shape::plan.resident_bytes() / sizeof(uint4);
+  static constexpr LookAhead reach = Shape::plan.tuning.look_ahead;
+  static constexpr bool reuses_tile = Shape::plan.tuning.reuses_tile,
+                        shares_tile = Shape::plan.tuning.shares_tile;
+
+ public:
+  /// Brings the block's constants into shared memory.
+  __device__ __forceinline__ FusedStage(const OperatorView<T>& op, const void* operators)
+      : team(shared() + resident_words),
+        operators_(static_cast<const Fragment<Shape>*>(resident_words > 0 ? shared() : operators)),
+        lane_(threadIdx.x % warp_size),
+        own_(team.element(lane_ / faces_per_element)) {
+    constexpr int face_table_size = OperatorView<T>::face_node_rows * face_nodes;
+    __shared__ std::uint8_t face_table[face_table_size];
+    face_table_ = face_table;
+    for (int i = threadIdx.x; i < resident_words; i += blockDim.x) {
+      __pipeline_memcpy_async(shared() + i, static_cast<const uint4*>(operators) + i, sizeof(uint4));
     }
-    rates.set(i, update.increment(stored, rate_in(medium, rates.get(i))));
+    __pipeline_commit();
+    for (int i = threadIdx.x; i < face_table_size; i += blockDim.x) face_table[i] = op.face_nodes[i];
+    __pipeline_wait_prior(0);
+    __syncthreads();
   }
 
-  T taint = 0;
-#pragma unroll
-  for (int i = 0; i < rates.size; ++i) {
-    if (rates.node(i) >= nodes) continue;
-    const EH<T> q = update.advanced(load_node(own, rates.node(i)), rates.get(i));
-    store_node(own, rates.node(i), q);
-    taint = add_taint(taint, q);
-    if (!update.writes_residual) continue;
-    const EH<T> stored = update.to_store(rates.get(i));
-#pragma unroll
-    for (int axis = 0; axis < 3; ++axis) __stcs(residual(i, axis), Pair<T>{stored.E[axis], stored.H[axis]});
-  }
-  if (taint != 0) update.fault.report(element);
-}
-
-/// Prefetches the array that the update reads besides the fields, if there is one.
-template <class Shape, class T>
-__device__ __forceinline__ void prefetch_stored(const Team<Shape>& team, const LowStorageUpdate<T>& update,
-                                                int tile) {
-  constexpr FieldLayout layout = FieldLayout::by_element(Shape::plan.nodes());
-  if (!update.reads_residual && !update.adds_to_next) return;
-  team.prefetch((update.adds_to_next ? update.next_fields : update.residual) + layout.tile_start(tile),
-                layout.values_per_tile());
-}
-
-template <class Shape, class T>
-__device__ __forceinline__ void look_ahead(const Team<Shape>& team, const FusedArguments<T>& arguments,
-                                           const LowStorageUpdate<T>& update, int tile, FaceLink link) {
-  constexpr LookAhead reach = Shape::plan.tuning.look_ahead;
-  constexpr FieldLayout layout = FieldLayout::by_element(Shape::plan.nodes());
-  if (const int next = tile + team.count_in_grid();
-      reach != LookAhead::nothing && next < arguments.tiles.end) {
-    if constexpr (reach == LookAhead::next_tile) {
-      team.prefetch(arguments.input.fields + layout.tile_start(next), layout.values_per_tile());
-      prefetch_stored(team, update, next);
+  /// Prefetches for this tile, and for `next` unless that is negative.
+  __device__ __forceinline__ void look_ahead(const LaneGeometry<T>& at, int next, const OperatorView<T>& op,
+                                             const T* fields, const LowStorageUpdate<T>& update) const {
+    constexpr FieldLayout layout = FieldLayout::by_element(nodes);
+    if (reach != LookAhead::nothing && next >= 0) {
+      if constexpr (reach == LookAhead::next_tile) {
+        team.prefetch(fields + layout.tile_start(next), layout.values_per_tile());
+        prefetch_stored(team, update, next);
+      }
+      team.prefetch(op.number(next * tile_size, 0), ElementRows::count * tile_size);
+      team.prefetch(op.links + ElementRows::link(next * tile_size, 0), faces_per_element * tile_size);
     }
-    team.prefetch(arguments.op.number(next * tile_size, 0), ElementRows::count * tile_size);
-    team.prefetch(arguments.op.links + ElementRows::link(next * tile_size, 0), faces_per_element * tile_size);
+
+    // Nearer neighbours need no prefetch, since other teams are loading them.
+    constexpr int near_tiles = 64;
+    if (reach != LookAhead::geometry || Shape::plan.tuning.shares_flux || at.link.is_in_halo() ||
+        abs(at.link.element() / tile_size - at.tile) <= near_tiles) {
+      return;
+    }
+    const T* const neighbour = fields + std::int64_t{at.link.element()} * layout.lane_stride;
+#pragma unroll
+    for (int i = 0; i < layout.lane_stride; i += 128 / sizeof(T)) {
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(neighbour + i));
+    }
   }
 
-  // Nearer neighbours need no prefetch, since other teams are loading them.
-  constexpr int near_tiles = 64;
-  if (reach != LookAhead::geometry || link.is_in_halo() ||
-      abs(link.element() / tile_size - tile) <= near_tiles)
-    return;
-  const T* const neighbour = arguments.input.fields + std::int64_t{link.element()} * layout.lane_stride;
-#pragma unroll
-  for (int i = 0; i < layout.lane_stride; i += 128 / sizeof(T)) {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(neighbour + i));
+  /// The rates of D and B from the curl and the flux. The tile must have begun to load. `meanwhile`
+  /// prefetches what the later steps need.
+  template <class Prefetch>
+  __device__ __forceinline__ WarpRates<Shape> rates_of(const LaneGeometry<T>& at,
+                                                       const OperatorInput<T>& input,
+                                                       const Prefetch& meanwhile) const {
+    const std::uint8_t* const inside_nodes = face_table_ + at.face * face_nodes;
+    WarpRates<Shape> rates(operators_, team.warp(), lane_, own_);
+    if constexpr (Shape::plan.tuning.shares_flux) {
+      const SharedFlux<Shape> flux({at.link, input, face_table_, nodes, face_nodes}, team.warp());
+      team.finish_loading();
+      flux.hand_over(at.flux(), own_, inside_nodes, handover());
+      meanwhile();
+      rates.take_curl(at.edges);
+      team.synchronize();
+      handover().lift(rates);
+    } else {
+      team.finish_loading();
+      rates.take_curl(at.edges);
+      meanwhile();
+      OutsideFace<T> outside(at.link, input, face_table_, nodes, face_nodes);
+      if (shares_tile && !at.link.is_in_halo() && at.link.element() / tile_size == at.tile) {
+        outside.read_from(team.element(at.link.element() % tile_size));
+      }
+      rates.add_flux(at.flux(), inside_nodes, outside);
+    }
+    return rates;
   }
+
+  /// Turns the rates into those of E and H.
+  static __device__ __forceinline__ void enter_medium(WarpRates<Shape>& rates, const Medium<T>& medium) {
+#pragma unroll
+    for (int i = 0; i < rates.size; ++i) rates.set(i, rate_in(medium, rates.get(i)));
+  }
+
+  /// The same with a general tile's weights and terms.
+  __device__ __forceinline__ void enter_medium(WarpRates<Shape>& rates, const LaneGeometry<T>& at,
+                                               const LevelWork<T>& work,
+                                               const WarpTerms<Shape>& terms) const {
+    if (work.weights.tiles.contains(at.tile)) {
+      weigh(rates, work.weights, at.element, team, handover());
+      if constexpr (reuses_tile) reload(work.input.fields, at.tile);
+    }
+    enter_medium(rates, at.medium);
+    if (!work.bulk.tiles.contains(at.tile)) return;
+    terms.add_currents(rates, own_);
+    if (!terms.tile_has_pml()) return;
+    terms.add_pml(rates, team, handover());
+    if constexpr (reuses_tile) reload(work.input.fields, at.tile);
+  }
+
+  __device__ __forceinline__ void finish(WarpRates<Shape>& rates, const LaneGeometry<T>& at,
+                                         const LowStorageUpdate<T>& update) const {
+    update.adds_to_next ? reload(update.next_fields, at.tile) : team.synchronize();
+    apply(update, rates, at.element, own_);
+    team.store(update.next_fields, at.tile);
+  }
+
+  Team<Shape> team;
+
+ private:
+  static __device__ __forceinline__ uint4* shared() {
+    extern __shared__ uint4 words[];
+    return words;
+  }
+
+  __device__ __forceinline__ Handover<Shape> handover() const { return {team, operators_, lane_}; }
+
+  __device__ __forceinline__ void reload(const T* fields, int tile) const {
+    team.synchronize();
+    team.start_loading(fields, tile);
+    team.finish_loading();
+  }
+
+  const Fragment<Shape>* operators_;
+  const std::uint8_t* face_table_;
+  int lane_;
+  T* own_;
+};
+
+/// Sets the ghosts of a tile's faces towards the finer and the coarser time level. No other tile reads them.
+template <class Shape, class T, class Faces>
+__device__ __forceinline__ void blend_ghosts(const BlendByTile<T> (&blends)[2], Faces to_finer,
+                                             Faces to_coarser, const Team<Shape>& team) {
+  constexpr int face_nodes = Shape::plan.face_nodes();
+  const int border = to_finer.end * face_nodes;
+  team.for_each(
+      to_finer.begin * face_nodes, border + (to_coarser.end - to_coarser.begin) * face_nodes, [&](int i) {
+        blends[i < border ? 0 : 1].blend(i < border ? i : i - border + to_coarser.begin * face_nodes);
+      });
+  team.synchronize();
 }
 
 template <class Shape>
 inline constexpr int most_block_threads = Shape::plan.team_threads() * Shape::plan.tuning.most_teams;
 
-template <class Shape>
+template <class Shape, class T = typename Shape::Real>
 __global__ void __launch_bounds__(most_block_threads<Shape>, 1)
-    fused_stage([[maybe_unused]] const FusedArguments<typename Shape::Real> arguments,
-                [[maybe_unused]] const LowStorageUpdate<typename Shape::Real> update) {
+    plain_stage([[maybe_unused]] const FusedArguments<T> arguments,
+                [[maybe_unused]] const LowStorageUpdate<T> update,
+                [[maybe_unused]] const device::gpu::Overlap overlap) {
 #if __CUDA_ARCH__ >= 800
-  using T = typename Shape::Real;
-  constexpr FusedPlan plan = Shape::plan;
-  constexpr int face_table_size = OperatorView<T>::face_node_rows * plan.face_nodes();
-  constexpr int resident_words = plan.resident_bytes() / sizeof(uint4);
-  const OperatorView<T>& op = arguments.op;
-
-  extern __shared__ uint4 shared[];
-  __shared__ std::uint8_t face_nodes[face_table_size];
-  for (int i = threadIdx.x; i < face_table_size; i += blockDim.x) face_nodes[i] = op.face_nodes[i];
-  const OperatorFragment<T>* operators = arguments.operators;
-  if constexpr (plan.tuning.resident) {
-    for (int i = threadIdx.x; i < resident_words; i += blockDim.x) {
-      __pipeline_memcpy_async(shared + i, operators + i, sizeof(uint4));
-    }
-    __pipeline_commit();
-    __pipeline_wait_prior(0);
-    operators = reinterpret_cast<const OperatorFragment<T>*>(shared);
-  }
-  __syncthreads();
-
-  const Team<Shape> team(shared + resident_words);
-  const int lane = threadIdx.x % warp_size;
-  const int face = lane % faces_per_element;
-  T* const own = team.element(lane / faces_per_element);
-
+  const FusedStage<Shape> stage(arguments.op, arguments.operators);
+  const Team<Shape>& team = stage.team;
+  overlap.begin();
   for (int tile = arguments.tiles.begin + team.index_in_grid(); tile < arguments.tiles.end;
        tile += team.count_in_grid()) {
     __builtin_assume(tile >= 0);
-    const int element = tile * tile_size + lane / faces_per_element;
     team.start_loading(arguments.input.fields, tile);
-    const Edges<T> edges = op.edges(element);
-    const Medium<T> medium = op.medium(element);
-    const T outside_share = op.outside_share(element, face);
-    const FaceLink link = op.link(element, face);
-    look_ahead(team, arguments, update, tile, link);
-    team.finish_loading();
-
-    WarpRates<Shape> rates(operators, team.warp(), lane, own);
-    rates.take_curl(edges);
-    if constexpr (plan.tuning.look_ahead != LookAhead::next_tile) prefetch_stored(team, update, tile);
-    if constexpr (plan.kind == TileKind::general) {
-      team.prefetch(op.weights.values + op.weights.offset(tile * tile_size, 0), op.weights.values_per_tile());
-    }
-    OutsideFace<T> outside(link, arguments.input, face_nodes, plan.nodes(), plan.face_nodes());
-    if (plan.tuning.shares_tile && !link.is_in_halo() && link.element() / tile_size == tile) {
-      outside.read_from(team.element(link.element() % tile_size));
-    }
-    rates.add_flux(UpwindFlux<T>(edges, face, medium, outside_share), face_nodes + face * plan.face_nodes(),
-                   outside);
-    if constexpr (plan.kind == TileKind::general) {
-      if constexpr (plan.tuning.reuses_tile) team.synchronize();
-      WarpWeigher<Shape>(team, operators, lane)(rates, op.weights, element);
-    }
-
-    team.synchronize();
-    if (update.adds_to_next || plan.tuning.reuses_tile) {
-      team.start_loading(update.adds_to_next ? update.next_fields : arguments.input.fields, tile);
-      team.finish_loading();
-    }
-    apply(update, rates, medium, element, own);
-    team.store(update.next_fields, tile);
+    const LaneGeometry<T> at(arguments.op, tile);
+    const int next = tile + team.count_in_grid();
+    stage.look_ahead(at, next < arguments.tiles.end ? next : -1, arguments.op, arguments.input.fields,
+                     update);
+    WarpRates<Shape> rates = stage.rates_of(at, arguments.input, [&] {
+      if (Shape::plan.tuning.look_ahead != LookAhead::next_tile) prefetch_stored(team, update, tile);
+    });
+    stage.enter_medium(rates, at.medium);
+    stage.finish(rates, at, update);
   }
+  overlap.end();
 #endif
+}
+
+/// The last tiles of a level cost the most, so it takes them first.
+template <class Shape, class T = typename Shape::Real>
+__global__ void __launch_bounds__(most_block_threads<Shape>, 1)
+    general_stage([[maybe_unused]] const __grid_constant__ GeneralArguments<T> arguments,
+                  [[maybe_unused]] const device::gpu::Overlap overlap) {
+#if __CUDA_ARCH__ >= 800
+  const FusedStage<Shape> stage(arguments.op, arguments.operators);
+  const Team<Shape>& team = stage.team;
+  const int first =
+      arguments.tiles.end - 1 - (arguments.deals_tiles ? team.index_across_blocks() : team.index_in_grid());
+  for (int tile = first; tile >= arguments.tiles.begin; tile -= team.count_in_grid()) {
+    __builtin_assume(tile >= 0);
+    const LaneGeometry<T> at(arguments.op, tile);
+    int level = 0;
+    while (tile >= arguments.levels[level].tiles.end) ++level;
+    const LevelWork<T>& work = arguments.levels[level];
+    const WarpTerms<Shape> terms(work, at.element);
+    typename BlendByTile<T>::Faces interfaces[2] = {};
+#pragma unroll
+    for (int side = 0; side < 2; ++side) {
+      if (work.blends[side].faces != nullptr)
+        interfaces[side] = work.blends[side].faces[tile - work.tiles.begin];
+    }
+    if (tile == first) overlap.begin();
+
+    team.start_loading(work.input.fields, tile);
+    if (interfaces[0].end + interfaces[1].end > 0)
+      blend_ghosts(work.blends, interfaces[0], interfaces[1], team);
+    const int next = tile - team.count_in_grid();
+    stage.look_ahead(at, next >= arguments.tiles.begin ? next : -1, arguments.op, work.input.fields,
+                     work.update);
+    WarpRates<Shape> rates = stage.rates_of(at, work.input, [&] {
+      // A short range is in the cache already.
+      if (arguments.deals_tiles) return;
+      prefetch_stored(team, work.update, tile);
+      if (work.weights.tiles.contains(tile)) {
+        team.prefetch(work.weights.values + work.weights.offset(tile * tile_size, 0),
+                      work.weights.values_per_tile());
+      }
+      if (team.warp() == 0) terms.prefetch(at.face);
+    });
+    stage.enter_medium(rates, at, work, terms);
+    stage.finish(rates, at, work.update);
+  }
+  overlap.end();
+#endif
+}
+
+template <class Shape>
+CompiledKernel compiled() {
+  if constexpr (Shape::plan.kind == TileKind::plain) {
+    return {reinterpret_cast<const void*>(plain_stage<Shape>), Shape::plan};
+  } else {
+    return {reinterpret_cast<const void*>(general_stage<Shape>), Shape::plan};
+  }
 }
 
 }  // namespace curlew::kernels::gpu

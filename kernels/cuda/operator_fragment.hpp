@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #include "core/host_device.hpp"
 
@@ -40,5 +41,27 @@ struct alignas(16) OperatorFragment<double> {
 
   void set(int i, double value) { values[i] = value; }
 };
+
+/// The same in half the bytes, for operators that would not stay in shared memory. Each use splits it anew.
+struct alignas(8) PackedFragment {
+  float values[2];
+
+  void set(int i, double value) { values[i] = static_cast<float>(value); }
+};
+
+template <class T>
+CURLEW_HOST_DEVICE OperatorFragment<T> unpacked(const OperatorFragment<T>& fragment) {
+  return fragment;
+}
+
+CURLEW_HOST_DEVICE OperatorFragment<float> unpacked(PackedFragment fragment) {
+  const float first = rounded_to_tf32(fragment.values[0]), second = rounded_to_tf32(fragment.values[1]);
+  return {{first, second}, {fragment.values[0] - first, fragment.values[1] - second}};
+}
+
+/// As a kernel of this shape stores them.
+template <class Shape>
+using Fragment = std::conditional_t<Shape::plan.tuning.packs_operators, PackedFragment,
+                                    OperatorFragment<typename Shape::Real>>;
 
 }  // namespace curlew::kernels::gpu

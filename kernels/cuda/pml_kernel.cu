@@ -38,13 +38,13 @@ __device__ void add_rows(const typename RateSink<T>::Target& target, int element
 
 /// The threads are [tile][group][lane], so that a tile's lanes read the state in whole sectors. The grid's
 /// second axis is the column.
-template <class T, PmlPart part>
+template <class T>
 __global__ void __launch_bounds__(most_threads, sizeof(T) == 4 ? 2 : 1)
     pml_kernel(const __grid_constant__ Job<T> job) {
   extern __shared__ uint4 shared[];
   const Pml<T>& pml = job.pml;
   const int nodes = pml.fields.layout.nodes;
-  const int points = pml.state_table.points;
+  const int points = pml.ades.state_table.points;
   const int column = blockIdx.y;
   const int group = threadIdx.y;
   const int groups = blockDim.y;
@@ -81,7 +81,8 @@ __global__ void __launch_bounds__(most_threads, sizeof(T) == 4 ? 2 : 1)
 
 #pragma unroll 1
   for (int point = group; point < points && !is_idle; point += groups) {
-    store_node(operands, point, pml.template advance<part>(entry, column, point, load_node(operands, point)));
+    store_node(operands, point,
+               pml.ades.advance(pml.state, entry, column, point, load_node(operands, point)));
   }
   __syncthreads();
 
@@ -104,12 +105,11 @@ template <class T>
 void PmlKernel<T>::operator()(const Pml<T>& pml) const {
   // The ADE update is best with a thread per point, but the products would leave most of those idle.
   constexpr int best_groups = 24;
-  const int points = pml.state_table.points;
+  const int points = pml.ades.state_table.points;
   const int groups = std::max(groups_of(rows_per_thread, points), std::min(points, best_groups));
   const int tiles = std::max(1, usual_threads / (tile_size * groups));
   const int bytes = tiles * tile_size * operand_stride(points) * static_cast<int>(sizeof(T));
-  const auto kernel = std::array{pml_kernel<T, PmlPart::side>, pml_kernel<T, PmlPart::edge>,
-                                 pml_kernel<T, PmlPart::corner>}[static_cast<int>(pml.part)];
+  const auto kernel = pml_kernel<T>;
   if (constexpr int granted_unasked = 48 * 1024; bytes > granted_unasked) {
     device::gpu::check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
                        "reserve shared memory for the PML");

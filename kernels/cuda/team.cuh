@@ -6,6 +6,16 @@
 
 namespace curlew::kernels::gpu {
 
+template <class Value>
+__device__ __forceinline__ void prefetch_into_l2([[maybe_unused]] const Value* first,
+                                                 [[maybe_unused]] int count) {
+#if __CUDA_ARCH__ >= 900
+  const int bytes = count * static_cast<int>(sizeof(Value));
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(__cvta_generic_to_global(first)),
+               "r"(bytes));
+#endif
+}
+
 /// The warps that work on one tile, and that tile's shared memory.
 template <class Shape>
 class Team {
@@ -21,6 +31,7 @@ class Team {
       : index_(threadIdx.x / threads), thread_(threadIdx.x % threads), tile_(room + index_ * room_words) {}
 
   __device__ __forceinline__ int index_in_grid() const { return blockIdx.x * teams_in_block() + index_; }
+  __device__ __forceinline__ int index_across_blocks() const { return index_ * gridDim.x + blockIdx.x; }
   __device__ __forceinline__ int count_in_grid() const { return gridDim.x * teams_in_block(); }
   __device__ __forceinline__ int warp() const { return thread_ / warp_size; }
   __device__ __forceinline__ T* element(int lane) const {
@@ -35,6 +46,12 @@ class Team {
     } else {
       asm volatile("bar.sync %0, %1;" ::"r"(index_ + 1), "n"(threads) : "memory");
     }
+  }
+
+  /// Shares the indices from `begin` to `end` among the threads.
+  template <class Work>
+  __device__ __forceinline__ void for_each(int begin, int end, const Work& work) const {
+    for (int i = begin + thread_; i < end; i += threads) work(i);
   }
 
   __device__ __forceinline__ void start_loading(const T* fields, int tile) const {
@@ -58,12 +75,8 @@ class Team {
   }
 
   template <class Value>
-  __device__ __forceinline__ void prefetch([[maybe_unused]] const Value* first,
-                                           [[maybe_unused]] int count) const {
-#if __CUDA_ARCH__ >= 900
-    const int bytes = count * static_cast<int>(sizeof(Value));
-    if (thread_ == 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first), "r"(bytes));
-#endif
+  __device__ __forceinline__ void prefetch(const Value* first, int count) const {
+    if (thread_ == 0) prefetch_into_l2(first, count);
   }
 
  private:

@@ -147,11 +147,11 @@ class LaneSums {
   }
 
   /// Multiplies all three axes by one column block of an operator. `fragments` is this lane's first.
-  __device__ __forceinline__ void add_products(const Operands<T>& left,
-                                               const OperatorFragment<T>* fragments) {
+  template <class Stored>
+  __device__ __forceinline__ void add_products(const Operands<T>& left, const Stored* fragments) {
 #pragma unroll
     for (int block = 0; block < blocks; ++block) {
-      const OperatorFragment<T> right = fragments[block * warp_size];
+      const OperatorFragment<T> right = unpacked(fragments[block * warp_size]);
       add_to_block(block, [&](Sums<T>(&sums)[3]) {
 #pragma unroll
         for (int axis = 0; axis < 3; ++axis) left.along[axis].multiply_into(sums[axis], right);

@@ -32,7 +32,7 @@ class WarpRates
   using Base::add_to_block, Base::add_products, Base::get, Base::set, Base::size;
 
   /// `warp` counts within the team. `own` is this lane's element, in shared memory.
-  __device__ __forceinline__ WarpRates(const OperatorFragment<T>* operators, int warp, int lane, const T* own)
+  __device__ __forceinline__ WarpRates(const Fragment<Shape>* operators, int warp, int lane, const T* own)
       : operators_(operators + warp * blocks * warp_size + lane),
         own_(own),
         slot_(lane % 4),
@@ -41,6 +41,12 @@ class WarpRates
   /// The node of this lane's i-th sum. The last few may be padding, beyond the element's nodes.
   __device__ __forceinline__ int node(int i) const { return first_node_ + 4 * i; }
 
+  /// This lane's i-th operand in a product with the fields.
+  __device__ __forceinline__ EH<T> field_operand(int i) const {
+    // Beyond the last node the operator is zero, so any finite value will do.
+    return load_node(own_, min(4 * i + slot_, element_nodes - 1));
+  }
+
   /// Must come before the flux, since it changes the sums to Cartesian components.
   __device__ __forceinline__ void take_curl(const Edges<T>& edges) {
 #pragma unroll unroll
@@ -48,9 +54,7 @@ class WarpRates
       Operands<T> sources;
 #pragma unroll
       for (int half = 0; half < 2; ++half) {
-        // Beyond the last node the operator is zero, so any finite value will do.
-        const int source_node = min(node_block * step + 4 * half + slot_, element_nodes - 1);
-        sources.set(half, curl_sources(edges, load_node(own_, source_node)));
+        sources.set(half, curl_sources(edges, field_operand(2 * step + half)));
       }
       // With `rounds_sums`, all three directions go at once. Otherwise one at a time is faster.
       constexpr int directions = Shape::plan.rounds_sums() ? 3 : 1;
@@ -63,7 +67,7 @@ class WarpRates
             for (int a = first; a < first + directions; ++a) {
               const int b = (a + 1) % 3, c = (a + 2) % 3;
               const OperatorFragment<T> derivative =
-                  operators_[((3 * step + a) * output_blocks + block) * warp_size];
+                  unpacked(operators_[((3 * step + a) * output_blocks + block) * warp_size]);
               sources.along[b].multiply_into(sums[c], derivative);
               (-sources.along[c]).multiply_into(sums[b], derivative);
             }
@@ -96,7 +100,7 @@ class WarpRates
   }
 
  private:
-  const OperatorFragment<T>* operators_;
+  const Fragment<Shape>* operators_;
   const T* own_;
   int slot_;
   int first_node_;

@@ -7,9 +7,12 @@
 
 namespace curlew::kernels {
 
+// The sums must lie in a Buffer. A GPU would otherwise wait for each addition, to learn which memory it was
+// for.
+
 CURLEW_HOST_DEVICE void atomic_add(std::int64_t& sum, std::int64_t term) {
 #ifdef __CUDA_ARCH__
-  atomicAdd(reinterpret_cast<unsigned long long*>(&sum), static_cast<unsigned long long>(term));
+  asm volatile("red.global.add.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(&sum)), "l"(term));
 #else
   std::atomic_ref(sum).fetch_add(term, std::memory_order_relaxed);
 #endif
@@ -17,7 +20,7 @@ CURLEW_HOST_DEVICE void atomic_add(std::int64_t& sum, std::int64_t term) {
 
 CURLEW_HOST_DEVICE void atomic_add(double& sum, double term) {
 #ifdef __CUDA_ARCH__
-  atomicAdd(&sum, term);
+  asm volatile("red.global.add.f64 [%0], %1;" ::"l"(__cvta_generic_to_global(&sum)), "d"(term));
 #else
   std::atomic_ref(sum).fetch_add(term, std::memory_order_relaxed);
 #endif

@@ -18,6 +18,11 @@ struct TileRange {
 
   CURLEW_HOST_DEVICE int size() const { return end - begin; }
   CURLEW_HOST_DEVICE bool contains(int tile) const { return begin <= tile && tile < end; }
+  /// The shortest range that holds both.
+  TileRange spanning(TileRange other) const {
+    if (size() == 0 || other.size() == 0) return size() == 0 ? other : *this;
+    return {std::min(begin, other.begin), std::max(end, other.end)};
+  }
   /// The tiles before `other`, those within it, and those after it.
   std::array<TileRange, 3> cut_at(TileRange other) const {
     const int first = std::clamp(other.begin, begin, end);
@@ -44,6 +49,7 @@ struct Batch {
   CURLEW_HOST_DEVICE int plain_slot(int slot) const {
     return plain_tile(slot / tile_size) * tile_size + slot % tile_size;
   }
+  CURLEW_HOST_DEVICE int column_of(int tile) const { return tile - plain_tile(tile) * columns; }
   TileRange tiles(TileRange plain) const { return {plain.begin * columns, plain.end * columns}; }
 };
 

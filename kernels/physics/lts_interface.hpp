@@ -5,6 +5,7 @@
 #pragma once
 
 #include "physics/field_layout.hpp"
+#include "physics/out_of_line.hpp"
 
 namespace curlew::kernels {
 
@@ -37,17 +38,40 @@ struct BlendTraces {
   EH<T>* ghosts;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
+    // All loads come before the first store, which might alias them.
+    EH<T> newest{}, values[traces_per_step] = {};
     if (latest >= 0) {
-      const InterfaceFace face = faces[item / nodes_per_face];
-      traces[latest * items + item] =
-          fields.read(face.element, node_lists[face.first_node + item % nodes_per_face]);
+      // No device holds 2^32 of these, and a GPU divides longer numbers slowly.
+      const auto number = static_cast<unsigned>(item) / nodes_per_face;
+      const InterfaceFace face = faces[number];
+      newest = fields.read(face.element,
+                           node_lists[face.first_node + (item - std::int64_t{number} * nodes_per_face)]);
+    }
+    CURLEW_UNROLL
+    for (int i = 0; i < traces_per_step; ++i) {
+      if (i < count && i != latest) values[i] = traces[i * items + item];
     }
     // The weights add up to 1, and differences lose fewer digits.
-    const EH<T> first = traces[item];
+    const EH<T> first = latest == 0 ? newest : values[0];
     EH<T> change{};
-    for (int i = 1; i < count; ++i) change = change + weights[i] * (traces[i * items + item] - first);
+    CURLEW_UNROLL
+    for (int i = 1; i < traces_per_step; ++i) {
+      if (i < count) change = change + weights[i] * ((i == latest ? newest : values[i]) - first);
+    }
+    if (latest >= 0) traces[latest * items + item] = newest;
     ghosts[item] = first + change;
   }
+};
+
+/// The same for a main kernel that blends each tile's ghosts itself.
+template <class T>
+struct BlendByTile {
+  struct alignas(8) Faces {
+    int begin, end;
+  };
+
+  BlendTraces<T> blend;
+  const Faces* faces;  ///< for each of the level's tiles in the batch; null if it has none to blend
 };
 
 }  // namespace curlew::kernels

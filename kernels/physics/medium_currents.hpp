@@ -55,27 +55,37 @@ struct MediumResponse {
   }
 };
 
-/// One item is one node.
+/// The constants of one medium's ADEs at the nodes of a list of elements.
 template <class T>
-struct MediumCurrents {
+struct MediumAdes {
   NodeItems items;
-  const int* elements;
   MediumResponse<T> medium;
   Mat3<T> inverse_permittivity;
-  const Mat3<T>* bent_inverses;  ///< per item, for curved anisotropic elements; or null
+  const Mat3<T>* mapped_inverses;  ///< per item, for curved anisotropic elements; or null
+
+  /// Advances the ADEs at a node, and returns their term in the rate of E.
+  CURLEW_HOST_DEVICE Vec3<T> advance(const TermState<T>& state, std::int64_t item, int column,
+                                     const Vec3<T>& e) const {
+    const Vec3<T> current = medium.advance(e, state, state.start_of(column) + item, items.count());
+    return -((mapped_inverses != nullptr ? mapped_inverses[item] : inverse_permittivity) * current);
+  }
+};
+
+/// The medium as a pass of its own. One item is one node.
+template <class T>
+struct MediumCurrents {
+  MediumAdes<T> ades;
+  const int* elements;
   FieldView<const T> fields;
   RateSink<T> rates;
   TermState<T> state;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item, int column) const {
-    const NodeItems::Item at = items[item];
-    if (at.entry >= items.entries) return;
+    const NodeItems::Item at = ades.items[item];
+    if (at.entry >= ades.items.entries) return;
     const int element = elements[at.entry];
-    const Vec3<T> current = medium.advance(fields.column(column).read(element, at.node).E, state,
-                                           state.start_of(column) + item, items.count());
     rates.column(column).add(
-        element, at.node,
-        -((bent_inverses != nullptr ? bent_inverses[item] : inverse_permittivity) * current));
+        element, at.node, ades.advance(state, item, column, fields.column(column).read(element, at.node).E));
   }
 };
 

@@ -72,7 +72,7 @@ class TermState {
   };
 
   /// The update's arrays are those of the state. Its next values may be the present ones.
-  TermState(const T* values, std::int64_t column_size, const LowStorageUpdate<T>& update)
+  CURLEW_HOST_DEVICE TermState(const T* values, std::int64_t column_size, const LowStorageUpdate<T>& update)
       : values_(values),
         column_size_(column_size),
         stored_(update.adds_to_next     ? update.next_fields
@@ -82,6 +82,12 @@ class TermState {
 
   /// The index of a column's first number.
   CURLEW_HOST_DEVICE std::int64_t start_of(int column) const { return column * column_size_; }
+
+  /// Calls `visit(address)` for each array's copy of a number that this stage reads.
+  CURLEW_HOST_DEVICE void for_each_source(std::int64_t index, const auto& visit) const {
+    visit(values_ + index);
+    if (stored_ != nullptr) visit(stored_ + index);
+  }
 
   /// A number that has yet to be advanced in this stage.
   CURLEW_HOST_DEVICE T peek(std::int64_t index) const { return values_[index]; }

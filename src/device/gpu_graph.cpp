@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cstdlib>
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -50,15 +53,59 @@ void go_on_from(Nodes ends, cudaStream_t stream) {
 #endif
 }
 
+bool is_a_kernel(cudaGraphNode_t node) {
+  cudaGraphNodeType type{};
+  check(cudaGraphNodeGetType(node, &type), "read a graph");
+  return type == cudaGraphNodeTypeKernel;
+}
+
+/// The state of a chained capture.
+struct Chain {
+  std::optional<Nodes> branch_start;  ///< A kernel that follows these is independent of them.
+};
+
+thread_local std::optional<Chain> chain;
+const int XMODE = std::getenv("XMODE") ? std::atoi(std::getenv("XMODE")) : 0;
+
+void chain_branches(cudaStream_t stream, int count, const std::function<void(int)>& work, Chain& own) {
+  const Nodes fork = ends_of(stream);
+  for (int i = 0; i < count; ++i) {
+    if (Nodes ends = ends_of(stream); ends != fork) own.branch_start = std::move(ends);
+    work(i);
+  }
+  if (ends_of(stream) != fork) own.branch_start.reset();
+}
+
 }  // namespace
 
-std::unique_ptr<Graph> capture(Device& device, const std::function<void()>& work) {
+void launch_with(Device& device, const void* kernel, LaunchShape shape, std::span<const void*> arguments) {
   auto* const stream = native_stream(device);
+  const Nodes before = chain ? ends_of(stream) : Nodes{};
+  const bool starts_early = !before.empty() && std::ranges::all_of(before, is_a_kernel);
+  const Overlap overlap{starts_early && chain->branch_start == before};
+  arguments.back() = &overlap;
+  cudaLaunchAttribute early{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t configuration{dim3(static_cast<unsigned>(shape.blocks)),
+                                         dim3(shape.threads),
+                                         static_cast<std::size_t>(shape.shared_bytes),
+                                         stream,
+                                         &early,
+                                         starts_early ? 1U : 0U};
+  check(cudaLaunchKernelExC(&configuration, kernel, const_cast<void**>(arguments.data())), "launch a kernel");
+}
+
+std::unique_ptr<Graph> capture(Device& device, Branching branching, const std::function<void()>& work) {
+  auto* const stream = native_stream(device);
+  const bool is_chained = branching == Branching::chained && can_overlap_launches() && XMODE != 1;
   check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "start a graph");
   cudaGraph_t graph = nullptr;
+  if (is_chained) chain.emplace();
   try {
     work();
+    chain.reset();
   } catch (...) {
+    chain.reset();
     if (cudaStreamEndCapture(stream, &graph) == cudaSuccess) cudaGraphDestroy(graph);
     throw;
   }
@@ -74,6 +121,7 @@ bool is_capturing(Device& device) {
 
 void capture_branches(Device& device, int count, const std::function<void(int)>& work) {
   auto* const stream = native_stream(device);
+  if (chain && XMODE != 2) return chain_branches(stream, count, work, *chain);
   const Nodes fork = ends_of(stream);
   std::set<cudaGraphNode_t> ends;
   for (int i = 0; i < count; ++i) {

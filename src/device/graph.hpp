@@ -15,10 +15,16 @@ class Graph : Immovable {
   virtual void launch() = 0;
 };
 
+/// How a graph runs the work that is queued side by side.
+enum class Branching {
+  forked,  ///< on branches of its own, as kernels need that wait for other ranks
+  chained  ///< in one line of overlapping kernels, if the GPU can; see overlap.hpp
+};
+
 namespace gpu {
 
 /// Takes down all that `work` queues on the main stream, and runs none of it. It must not wait or allocate.
-std::unique_ptr<Graph> capture(Device& device, const std::function<void()>& work);
+std::unique_ptr<Graph> capture(Device& device, Branching branching, const std::function<void()>& work);
 
 bool is_capturing(Device& device);
 void capture_branches(Device& device, int count, const std::function<void(int)>& work);

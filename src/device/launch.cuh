@@ -30,14 +30,18 @@ requires(Function::threads_per_block > 0) struct BlockShape<Function> : Function
 
 template <class Function, int threads = BlockShape<Function>::threads_per_block>
 __global__ void __launch_bounds__(threads, BlockShape<Function>::resident_blocks)
-    for_each_kernel(std::int64_t count, Function function) {
+    for_each_kernel(std::int64_t count, Function function, Overlap overlap) {
+  overlap.begin();
   if (const std::int64_t i = std::int64_t{blockIdx.x} * threads + threadIdx.x; i < count) function(i);
+  overlap.end();
 }
 
 template <class Function>
-__global__ void __launch_bounds__(launch_threads) team_kernel(Function function) {
+__global__ void __launch_bounds__(launch_threads) team_kernel(Function function, Overlap overlap) {
   __shared__ typename Function::Scratch scratch;
+  overlap.begin();
   function(blockIdx.x, Team{static_cast<int>(threadIdx.x), launch_threads}, scratch);
+  overlap.end();
 }
 
 /// One sum for each block.
@@ -61,15 +65,13 @@ struct ReadValue {
 template <class Function>
 void for_each(Device& device, std::int64_t count, const Function& function) {
   constexpr int threads = BlockShape<Function>::threads_per_block;
-  for_each_kernel<<<static_cast<unsigned>(groups_of(threads, count)), threads, 0, native_stream(device)>>>(
-      count, function);
-  check(cudaGetLastError(), "launch a kernel");
+  launch(device, reinterpret_cast<const void*>(for_each_kernel<Function>),
+         {groups_of(threads, count), threads}, count, function);
 }
 
 template <class Function>
 void for_each_team(Device& device, std::int64_t count, const Function& function) {
-  team_kernel<<<static_cast<unsigned>(count), launch_threads, 0, native_stream(device)>>>(function);
-  check(cudaGetLastError(), "launch a kernel");
+  launch(device, reinterpret_cast<const void*>(team_kernel<Function>), {count, launch_threads}, function);
 }
 
 template <class Function>

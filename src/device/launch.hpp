@@ -63,6 +63,22 @@ struct Team {
     __syncthreads();
 #endif
   }
+
+  /// Calls `take(row, sum)` for each row below `rows`, and returns when all are done. Several members add up
+  /// a row, and `share(row, first, stride)` gives the sum of one member's terms.
+  CURLEW_HOST_DEVICE void for_each_sum(int rows, const auto& share, const auto& take) const {
+#ifdef __CUDA_ARCH__
+    constexpr int lanes = 32;
+    for (int row = member / lanes; row < rows; row += size / lanes) {
+      double sum = share(row, member % lanes, lanes);
+      for (int gap = lanes / 2; gap > 0; gap /= 2) sum += __shfl_down_sync(~0U, sum, gap);
+      if (member % lanes == 0) take(row, sum);
+    }
+    __syncthreads();
+#else
+    for (int row = 0; row < rows; ++row) take(row, share(row, 0, 1));
+#endif
+  }
 };
 
 /// Queues `function(i, team, scratch)` for every i below `count`. A team shares one `Function::Scratch`, of

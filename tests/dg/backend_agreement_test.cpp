@@ -129,7 +129,7 @@ TEST_F(LongAgreement, HoldsInTheFusedKernelWithLessSharedMemory) {
     const ScopedVariable cap("CURLEW_SHARED_KB", kilobytes);
     for (int order = lowest_order; order <= highest_order; ++order) {
       for (const Precision precision : {Precision::float32, Precision::float64}) {
-        EXPECT_EQ(pipeline_obstacle({order, precision, PipelineKind::fused}, *open_gpu(0).device, true),
+        EXPECT_EQ(pipeline_obstacle({order, precision, PipelineKind::fused}, *open_gpu(0).device),
                   std::nullopt);
       }
       if (order >= 4) expect_agreement(general_problem({8, 8, 8}, order % 2 == 0), order, Backend::cuda);

@@ -140,7 +140,7 @@ class Benchmark {
     const int order =
         std::ranges::count(request_.orders, usual_order) > 0 ? usual_order : request_.orders.front();
     dg::Scheme scheme = schemes_of(order).front();
-    if (ranks_.first_of(pipeline_obstacle(scheme, *device_, true))) scheme.pipeline = dg::PipelineKind::split;
+    if (ranks_.first_of(pipeline_obstacle(scheme, *device_))) scheme.pipeline = dg::PipelineKind::split;
     return scheme;
   }
 
@@ -215,8 +215,7 @@ class Benchmark {
   }
 
   bool can_run(const dg::Scheme& scheme, ElementKind kind) {
-    auto obstacle = ranks_.make_together(
-        [&] { return pipeline_obstacle(scheme, *device_, part_.outline.geometry_order > 1); });
+    auto obstacle = ranks_.make_together([&] { return pipeline_obstacle(scheme, *device_); });
     constexpr double usable_share = 0.9;
     const double growth = kind == ElementKind::plain ? 1 : 1.7;  // at most, for weights or for a pole
     if (growth * part_.size() * device_bytes_per_element(scheme) > usable_share * room_bytes_) {

@@ -96,7 +96,7 @@ class Vacuum : Immovable {
     std::unique_ptr<device::Graph> graph;
     if constexpr (device::built_with_cuda) {
       if (suits_graphs && space_.device.backend() == device::Backend::cuda) {
-        graph = device::gpu::capture(space_.device, queue);
+        graph = device::gpu::capture(space_.device, device::Branching::forked, queue);
         queue = [&] { graph->launch(); };
       }
     }

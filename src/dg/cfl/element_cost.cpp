@@ -46,8 +46,8 @@ double element_bytes(const Material& material, ElementKind kind, const Scheme& s
   const int points = element::quadrature_points(scheme.order);
   int numbers = is_anisotropic(material, kind) ? 12 * points : kind.is_curved ? 6 * points : 0;
   if (material.is_pml) {
-    const int geometry =
-        kernels::Pml<double>::strength_numbers + (kind.is_curved ? kernels::Pml<double>::turn_numbers : 0);
+    const int geometry = kernels::PmlAdes<double>::strength_numbers +
+                         (kind.is_curved ? kernels::PmlAdes<double>::turn_numbers : 0);
     numbers += points *
                (geometry + 2 * (field_components + w_count(kernels::PmlPart::edge) + pole_numbers(material)));
   } else {

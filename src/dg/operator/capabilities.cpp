@@ -7,13 +7,12 @@
 
 namespace curlew::dg {
 
-std::optional<std::string> pipeline_obstacle(const Scheme& scheme, const device::Device& device,
-                                             bool has_general_elements) {
+std::optional<std::string> pipeline_obstacle(const Scheme& scheme, const device::Device& device) {
   if constexpr (device::built_with_cuda) {
     if (device.backend() == device::Backend::cuda && scheme.pipeline == PipelineKind::fused) {
       return scheme.precision == Precision::float32
-                 ? kernels::gpu::FusedKernel<float>::obstacle(scheme.order, has_general_elements)
-                 : kernels::gpu::FusedKernel<double>::obstacle(scheme.order, has_general_elements);
+                 ? kernels::gpu::FusedKernel<float>::obstacle(scheme.order)
+                 : kernels::gpu::FusedKernel<double>::obstacle(scheme.order);
     }
   }
   return std::nullopt;

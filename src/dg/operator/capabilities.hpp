@@ -9,10 +9,8 @@
 
 namespace curlew::dg {
 
-/// The reason, if any, why this device cannot run the scheme's pipeline. `split` always runs. General (curved
-/// or anisotropic) elements need more of the device's resources.
-std::optional<std::string> pipeline_obstacle(const Scheme& scheme, const device::Device& device,
-                                             bool has_general_elements = true);
+/// The reason, if any, why this device cannot run the scheme's pipeline. `split` always runs.
+std::optional<std::string> pipeline_obstacle(const Scheme& scheme, const device::Device& device);
 
 /// The vector instructions that the CPU backend uses on this processor.
 std::string cpu_instruction_set();

@@ -35,10 +35,15 @@ template <class T>
 void FieldState<T>::grow() {
   for (int level = 0; level < op_->level_count(); ++level) {
     const TermList<T>& terms = op_->terms(level);
-    for (auto i = static_cast<int>(auxiliary_[level].size()); i < terms.size(); ++i) {
-      auxiliary_[level].push_back(
+    std::vector<device::Buffer<T>>& arrays = auxiliary_[level].arrays;
+    if (std::ssize(arrays) == terms.size()) continue;
+    for (auto i = static_cast<int>(arrays.size()); i < terms.size(); ++i) {
+      arrays.push_back(
           device::Buffer<T>::zeros(op_->space().device, terms[i].state_size() * op_->space().scheme.columns));
     }
+    std::vector<T*> addresses(arrays.size());
+    std::ranges::transform(arrays, addresses.begin(), &device::Buffer<T>::data);
+    auxiliary_[level].addresses = {op_->space().device, addresses};
   }
 }
 
@@ -46,8 +51,8 @@ template <class T>
 void FieldState<T>::clear() {
   device::Stream& stream = op_->space().device.stream();
   stream.fill(fields_.data(), 0, fields_.bytes());
-  for (const std::vector<device::Buffer<T>>& arrays : auxiliary_) {
-    for (const device::Buffer<T>& array : arrays) stream.fill(array.data(), 0, array.bytes());
+  for (const AuxiliaryArrays<T>& level : auxiliary_) {
+    for (const device::Buffer<T>& array : level.arrays) stream.fill(array.data(), 0, array.bytes());
   }
 }
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "device/buffer.hpp"
+#include "dg/operator/auxiliary_arrays.hpp"
 #include "physics/field_layout.hpp"
 
 namespace curlew::checkpoint {
@@ -33,11 +33,10 @@ class FieldState {
   kernels::FieldView<T> fields(int column) const {
     return kernels::FieldView<T>{fields_.data(), layout_}.column(column);
   }
-  /// One array for each of the level's terms, with one column after another.
-  std::span<const device::Buffer<T>> auxiliary(int level) const { return auxiliary_[level]; }
-  /// One column of one of those arrays.
+  const AuxiliaryArrays<T>& auxiliary(int level) const { return auxiliary_[level]; }
+  /// One column of one term's array.
   std::span<T> auxiliary(int level, int term, int column) const {
-    const device::Buffer<T>& all = auxiliary_[level][term];
+    const device::Buffer<T>& all = auxiliary_[level].arrays[term];
     const std::size_t size = all.size() / layout_.tile_stride;
     return {all.data() + column * size, size};
   }
@@ -47,7 +46,7 @@ class FieldState {
   void upload(int column, kernels::TileRange tiles, const T* from) const;
 
   void swap_fields(FieldState& other) { std::swap(fields_, other.fields_); }
-  void swap_auxiliary(FieldState& other, int level) { auxiliary_[level].swap(other.auxiliary_[level]); }
+  void swap_auxiliary(FieldState& other, int level) { std::swap(auxiliary_[level], other.auxiliary_[level]); }
 
  private:
   void serialize_fields(const checkpoint::State& state, int column);
@@ -55,7 +54,7 @@ class FieldState {
   const Operator<T>* op_;
   kernels::FieldLayout layout_;
   device::Buffer<T> fields_;
-  std::vector<std::vector<device::Buffer<T>>> auxiliary_;
+  std::vector<AuxiliaryArrays<T>> auxiliary_;
 };
 
 }  // namespace curlew::dg

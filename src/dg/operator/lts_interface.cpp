@@ -54,6 +54,23 @@ std::vector<GhostFace> faces_towards(int other_level, mesh::FaceNeighbour::Kind 
   return faces;
 }
 
+/// Where each tile's faces lie in the list of all columns' faces. They are in the order of their elements.
+template <class T>
+auto by_tiles(const std::vector<GhostFace>& faces, kernels::TileRange plain_tiles,
+              const Discretisation& space) {
+  const kernels::TileRange tiles = space.batch().tiles(plain_tiles);
+  std::vector<typename kernels::BlendByTile<T>::Faces> runs(faces.empty() ? 0 : tiles.size());
+  for (int column = 0, number = 0; column < space.scheme.columns; ++column) {
+    for (const GhostFace& own : faces) {
+      const int slot = space.batch().slot(space.tiling.slot(own.face.element), column);
+      auto& [begin, end] = runs[slot / kernels::tile_size - tiles.begin];
+      if (begin == end) begin = number;
+      end = ++number;
+    }
+  }
+  return runs;
+}
+
 }  // namespace
 
 LtsWeights::LtsWeights(const Integrator& integrator) {
@@ -92,12 +109,13 @@ LtsInterface<T>::LtsInterface(const Discretisation& space, int level, int other_
               {*device_, kernels::traces_per_step * sources.size() * op_.nodes_per_face},
               exchange.add_slots(static_cast<int>(sources.size()))};
     op.link_ghosts(ghosts, faces->first_slot);
+    if (faces == &own_) faces_by_tile_ = {*device_, by_tiles<T>(ghosts, op.tiles(level).all(), space)};
   }
 }
 
 template <class T>
-void LtsInterface<T>::blend(const Faces& faces, const kernels::TraceBlend& rule,
-                            kernels::FieldView<const T> from) const {
+kernels::BlendTraces<T> LtsInterface<T>::blend_of(const Faces& faces, const kernels::TraceBlend& rule,
+                                                  kernels::FieldView<const T> from) const {
   const std::int64_t items = std::ssize(faces.sources) * op_.nodes_per_face;
   kernels::BlendTraces<T> blend{from,
                                 faces.sources.data(),
@@ -110,7 +128,12 @@ void LtsInterface<T>::blend(const Faces& faces, const kernels::TraceBlend& rule,
                                 {},
                                 exchange_->slot(faces.first_slot)};
   std::copy(rule.weights.begin(), rule.weights.end(), blend.weights);
-  for_each(*device_, items, blend);
+  return blend;
+}
+
+template <class T>
+void LtsInterface<T>::launch(const kernels::BlendTraces<T>& blend) const {
+  for_each(*device_, blend.items, blend);
 }
 
 template class LtsInterface<float>;

@@ -32,10 +32,16 @@ class LtsInterface {
 
   // Each queues ghosts: from this rank's neighbours, or from those that have arrived from other ranks.
   void blend_own(const kernels::TraceBlend& rule, kernels::FieldView<const T> neighbours) const {
-    blend(own_, rule, neighbours.whole_batch());
+    launch(blend_of(own_, rule, neighbours.whole_batch()));
   }
   void blend_arrived(const kernels::TraceBlend& rule) const {
-    blend(arrived_, rule, {exchange_->halo(), kernels::FieldLayout::by_element(op_.nodes_per_face)});
+    launch(
+        blend_of(arrived_, rule, {exchange_->halo(), kernels::FieldLayout::by_element(op_.nodes_per_face)}));
+  }
+  /// For a main kernel that takes the place of `blend_own`.
+  kernels::BlendByTile<T> by_tile(const kernels::TraceBlend& rule,
+                                  kernels::FieldView<const T> neighbours) const {
+    return {blend_of(own_, rule, neighbours.whole_batch()), faces_by_tile_.data()};
   }
 
  private:
@@ -45,12 +51,15 @@ class LtsInterface {
     int first_slot = 0;
   };
 
-  void blend(const Faces& faces, const kernels::TraceBlend& rule, kernels::FieldView<const T> from) const;
+  kernels::BlendTraces<T> blend_of(const Faces& faces, const kernels::TraceBlend& rule,
+                                   kernels::FieldView<const T> from) const;
+  void launch(const kernels::BlendTraces<T>& blend) const;
 
   device::Device* device_;
   const HaloExchange<T>* exchange_;
   kernels::OperatorView<T> op_;
   Faces own_, arrived_;
+  device::Buffer<typename kernels::BlendByTile<T>::Faces> faces_by_tile_;
 };
 
 }  // namespace curlew::dg

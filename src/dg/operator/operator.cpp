@@ -69,9 +69,9 @@ void Operator<T>::apply(const FieldState<T>& q, FieldState<T>& rates, Terms term
   stages.reserve(levels_.size());
   for (int level = 0; level < level_count(); ++level) {
     stages.push_back({.fields = q.fields(0).read_only(),
-                      .auxiliary = q.auxiliary(level),
+                      .auxiliary = &q.auxiliary(level),
                       .update = add_to_rates,
-                      .next_auxiliary = rates.auxiliary(level),
+                      .next_auxiliary = &rates.auxiliary(level),
                       .writes_plain_rates = true,
                       .terms = terms,
                       .time = kernels::StageTime::at(time)});
@@ -84,19 +84,21 @@ void Operator<T>::apply(std::span<const LevelStage<T>> stages, const T* waiting,
   device::Device& device = space_.device;
   const auto count = static_cast<int>(stages.size());
   const int senders = count + (waiting != nullptr ? 1 : 0);
-  const auto fields_of = [&](int level) {
-    return level < count ? stages[level].fields : kernels::FieldView<const T>{waiting, layout()};
-  };
   const auto send = [&] {
-    side_by_side(device, senders, [&](int level) { exchange_.pack(level, fields_of(level)); });
+    side_by_side(device, senders,
+                 [&](int level) { exchange_.pack(level, fields_of(level, stages, waiting)); });
     exchange_.begin(senders - 1, recorder);
   };
   const auto finish = [&](int level) { levels_[level].schedule->finish(work_of(level, stages[level])); };
   invalidate_ghosts();
   StageRecorder::mark(recorder, Moment::start, device.stream());
-  side_by_side(device, senders, [&](int level) { exchange_.wrap(level, fields_of(level)); });
+  side_by_side(device, senders, [&](int level) { exchange_.wrap(level, fields_of(level, stages, waiting)); });
 
-  if (is_in_a_graph(device) || space_.part.peers.empty()) {
+  if (space_.part.peers.empty()) {
+    send();
+    apply_alone(stages, waiting);
+    StageRecorder::mark(recorder, Moment::overlap_done, device.stream());
+  } else if (is_in_a_graph(device)) {
     // No level waits for another, and only its partition boundary waits for the halo.
     side_by_side(device, 1 + count, [&](int branch) {
       if (branch == 0) return send();
@@ -127,14 +129,63 @@ void Operator<T>::apply(std::span<const LevelStage<T>> stages, const T* waiting,
 }
 
 template <class T>
-void Operator<T>::prepare(int number, std::span<const LevelStage<T>> stages, const T* waiting) const {
+StageWork<T> Operator<T>::work_of(int level, const LevelStage<T>& stage) const {
+  return {stage,
+          terms(level),
+          {.tiles = space_.batch().tiles(tiles(level)),
+           .input = {stage.fields.values, exchange_.halo()},
+           .update = stage.update,
+           .weights = view(level).weights,
+           .bulk = terms(level).bulk(stage)},
+          exchange_.gpu_share()};
+}
+
+template <class T>
+void Operator<T>::apply_alone(std::span<const LevelStage<T>> stages, const T* waiting) const {
+  device::Device& device = space_.device;
+  const auto count = static_cast<int>(stages.size());
+  int joined = 0;
+  while (level_count() > 1 && joined < count &&
+         levels_[0].schedule->would_join(joined + 1, space_.batch().tiles(tiles(joined)).end,
+                                         exchange_.gpu_share())) {
+    ++joined;
+  }
+  side_by_side(device, count, [&](int level) { prepare(level, stages, waiting, level >= joined); });
+  side_by_side(device, count, [&](int level) {
+    if (level == 0 && joined > 0) advance_jointly(joined, stages, waiting);
+    if (level < joined) return;
+    during_exchange(level, stages[level]);
+    on_arrival(level, stages[level]);
+  });
+  side_by_side(device, count,
+               [&](int level) { levels_[level].schedule->finish(work_of(level, stages[level])); });
+}
+
+template <class T>
+void Operator<T>::advance_jointly(int count, std::span<const LevelStage<T>> stages, const T* waiting) const {
+  std::vector<kernels::LevelWork<T>> all;
+  for (int number = 0; number < count; ++number) {
+    const Level& level = levels_[number];
+    const LevelStage<T>& stage = stages[number];
+    kernels::LevelWork<T>& own = all.emplace_back(work_of(number, stage).fused);
+    if (level.to_finer) own.blends[0] = level.to_finer->by_tile(stage.from_finer, stages[number - 1].fields);
+    if (level.to_coarser) {
+      own.blends[1] = level.to_coarser->by_tile(stage.from_coarser, fields_of(number + 1, stages, waiting));
+    }
+  }
+  levels_[0].schedule->advance_jointly(all, exchange_.gpu_share());
+}
+
+template <class T>
+void Operator<T>::prepare(int number, std::span<const LevelStage<T>> stages, const T* waiting,
+                          bool blends) const {
   const Level& level = levels_[number];
   const LevelStage<T>& stage = stages[number];
-  const T* const coarser = number + 1 < std::ssize(stages) ? stages[number + 1].fields.values : waiting;
-  side_by_side(space_.device, 3, [&](int part) {
+  const kernels::FieldView<const T> coarser = fields_of(number + 1, stages, waiting);
+  side_by_side(space_.device, blends ? 3 : 1, [&](int part) {
     if (part == 0) level.terms.set_ghosts(stage, exchange_.slot(0));
     if (part == 1 && level.to_finer) level.to_finer->blend_own(stage.from_finer, stages[number - 1].fields);
-    if (part == 2 && level.to_coarser) level.to_coarser->blend_own(stage.from_coarser, {coarser, layout()});
+    if (part == 2 && level.to_coarser) level.to_coarser->blend_own(stage.from_coarser, coarser);
   });
   level.schedule->prepare(work_of(number, stage));
 }
@@ -200,8 +251,8 @@ void Operator<T>::refresh_ghosts(const FieldState<T>& q, double time) {
   // A term advances its variables as it sets its ghosts, so it gets an update in place with a step of zero.
   for (int level = 0; level < level_count(); ++level) {
     terms(level).set_ghosts({.fields = q.fields(0).read_only(),
-                             .auxiliary = q.auxiliary(level),
-                             .next_auxiliary = q.auxiliary(level),
+                             .auxiliary = &q.auxiliary(level),
+                             .next_auxiliary = &q.auxiliary(level),
                              .time = kernels::StageTime::at(time)},
                             exchange_.slot(0));
   }

@@ -77,13 +77,18 @@ class Operator : Immovable {
     std::optional<LtsInterface<T>> to_finer, to_coarser;
   };
 
-  StageWork<T> work_of(int level, const LevelStage<T>& stage) const {
-    return {stage, levels_[level].terms, {stage.fields.values, exchange_.halo()}, exchange_.gpu_share()};
-  }
+  StageWork<T> work_of(int level, const LevelStage<T>& stage) const;
   void product_of_fields(const FieldState<T>& a, const FieldState<T>& b, int column, double* joules) const;
   void product(const FieldState<T>& a, const FieldState<T>& b, int column, bool with_terms,
                double* joules) const;
-  void prepare(int number, std::span<const LevelStage<T>> stages, const T* waiting) const;
+  /// For a rank that shares no faces.
+  void apply_alone(std::span<const LevelStage<T>> stages, const T* waiting) const;
+  void advance_jointly(int count, std::span<const LevelStage<T>> stages, const T* waiting) const;
+  kernels::FieldView<const T> fields_of(int level, std::span<const LevelStage<T>> stages,
+                                        const T* waiting) const {
+    return level < std::ssize(stages) ? stages[level].fields : kernels::FieldView<const T>{waiting, layout()};
+  }
+  void prepare(int number, std::span<const LevelStage<T>> stages, const T* waiting, bool blends = true) const;
   void during_exchange(int number, const LevelStage<T>& stage) const;
   void on_arrival(int number, const LevelStage<T>& stage) const;
 

@@ -10,8 +10,9 @@ namespace {
 
 /// A whole stage in one kernel: the interior during the exchange, and the partition boundary after it.
 ///
-/// Terms add to the residual before the kernel reads it. In a stage that reads no residual they amend the
-/// kernel's output instead, so that elements without a term never pay for them.
+/// A GPU's kernel applies the bulk terms itself. Other terms add to the residual before the kernel reads it.
+/// In a stage that reads no residual they amend the kernel's output instead, so that elements without a term
+/// never pay for them.
 template <class T, class Kernels>
 class Fused final : public Schedule<T> {
  public:
@@ -28,7 +29,7 @@ class Fused final : public Schedule<T> {
   void prepare(const StageWork<T>& work) const override {
     const kernels::LowStorageUpdate<T>& update = work.stage.update;
     if (!update.reads_residual) return;
-    work.terms.add_rates(work.stage, {{{update.residual, residual_layout()}, update.dt}, {}});
+    add_rates(work, {{{update.residual, residual_layout()}, update.dt}, {}});
   }
 
   void during_exchange(const StageWork<T>& work, int piece, int pieces) const override {
@@ -50,10 +51,28 @@ class Fused final : public Schedule<T> {
     const kernels::FieldView<T> next{update.next_fields, field_layout()};
     const kernels::FieldView<T> residual{update.writes_residual ? update.residual : nullptr,
                                          residual_layout()};
-    work.terms.add_rates(work.stage, {{next, update.b * update.dt}, {residual, update.next_a * update.dt}});
+    add_rates(work, {{next, update.b * update.dt}, {residual, update.next_a * update.dt}});
+  }
+
+  bool would_join([[maybe_unused]] int levels, [[maybe_unused]] int tiles,
+                  [[maybe_unused]] const GpuShare& gpu) const override {
+    if constexpr (is_on_gpu) return kernels_.would_join(levels, tiles, {gpu.own});
+    return false;
+  }
+
+  void advance_jointly([[maybe_unused]] std::span<const kernels::LevelWork<T>> levels,
+                       [[maybe_unused]] const GpuShare& gpu) const override {
+    if constexpr (is_on_gpu) kernels_.joint_stage(levels, {gpu.own});
   }
 
  private:
+  static constexpr bool is_on_gpu = !std::is_same_v<Kernels, kernels::cpu::StageKernels<T>>;
+
+  void add_rates(const StageWork<T>& work, const kernels::RateSink<T>& rates) const {
+    if (!is_on_gpu) work.terms.add_bulk_rates(work.stage, rates);
+    work.terms.add_other_rates(work.stage, rates);
+  }
+
   kernels::FieldLayout residual_layout() const {
     return kernels_.residual_layout().with_tile_stride(columns_);
   }
@@ -75,10 +94,10 @@ class Fused final : public Schedule<T> {
   void launch_all(kernels::TileRange tiles, const StageWork<T>& work,
                   [[maybe_unused]] kernels::gpu::LaunchRoom room) const {
     if (tiles.size() == 0) return;
-    if constexpr (std::is_same_v<Kernels, kernels::cpu::StageKernels<T>>) {
-      kernels_.whole_stage(tiles, work.input, work.stage.update);
+    if constexpr (is_on_gpu) {
+      kernels_.whole_stage(tiles, work.fused, room);
     } else {
-      kernels_.whole_stage(tiles, work.input, work.stage.update, room);
+      kernels_.whole_stage(tiles, work.fused.input, work.stage.update);
     }
   }
 
@@ -106,14 +125,15 @@ class Split final : public Schedule<T> {
   }
 
   void during_exchange(const StageWork<T>& work, int piece, int pieces) const override {
-    kernels_.set_volume_rates(tiles_.piece(piece, pieces), work.input, rates_of(work.stage));
+    kernels_.set_volume_rates(tiles_.piece(piece, pieces), work.fused.input, rates_of(work.stage));
   }
 
   void finish(const StageWork<T>& work) const override {
     const kernels::FieldView<T> rates{rates_of(work.stage), field_layout()};
-    kernels_.add_surface_rates(tiles_, work.input, rates.values);
+    kernels_.add_surface_rates(tiles_, work.fused.input, rates.values);
     kernels_.weigh_rates(rates.values);
-    work.terms.add_rates(work.stage, {{rates, 1}, {}});
+    work.terms.add_bulk_rates(work.stage, {{rates, 1}, {}});
+    work.terms.add_other_rates(work.stage, {{rates, 1}, {}});
     if (tilted_time_) tilted_time_->apply(rates.whole_batch());
     if (work.stage.writes_plain_rates) return;
     const kernels::FieldLayout layout = kernels_.field_layout();
@@ -121,7 +141,7 @@ class Split final : public Schedule<T> {
       return layout.tile_start(tiles) / kernels::UpdateRuns<T>::run_length;
     };
     for_each(device_, runs_in(tiles_.size()),
-             kernels::UpdateRuns<T>{work.stage.update, work.input.fields, rates.values, layout,
+             kernels::UpdateRuns<T>{work.stage.update, work.fused.input.fields, rates.values, layout,
                                     runs_in(tiles_.begin)});
   }
 

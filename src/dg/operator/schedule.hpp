@@ -3,6 +3,7 @@
 #include "device/launch.hpp"
 #include "dg/operator/operator_data.hpp"
 #include "dg/operator/term_list.hpp"
+#include "physics/level_work.hpp"
 
 namespace curlew::dg {
 
@@ -10,7 +11,7 @@ template <class T>
 struct StageWork {
   const LevelStage<T>& stage;
   const TermList<T>& terms;
-  kernels::OperatorInput<T> input;
+  kernels::LevelWork<T> fused;  ///< without its blends
   GpuShare gpu;
 };
 
@@ -32,6 +33,12 @@ class Schedule : Immovable {
   /// Queues work that needs the halo, and that may run beside those pieces.
   virtual void on_arrival(const StageWork<T>& /*work*/) const {}
   virtual void finish(const StageWork<T>& work) const = 0;
+
+  /// Whether `advance_jointly` is the faster way for so many of the finest levels, with so many tiles in all.
+  virtual bool would_join(int /*levels*/, int /*tiles*/, const GpuShare& /*gpu*/) const { return false; }
+  /// Queues those levels' blends, and what they do during the exchange and on its arrival, as one kernel.
+  virtual void advance_jointly(std::span<const kernels::LevelWork<T>> /*levels*/,
+                               const GpuShare& /*gpu*/) const {}
 };
 
 }  // namespace curlew::dg

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "core/immovable.hpp"
 #include "dg/operator/graph_parameters.hpp"
 #include "mesh/partition/mesh_part.hpp"
+#include "physics/bulk_terms.hpp"
 #include "physics/item_run.hpp"
 #include "physics/term_views.hpp"
 
@@ -88,6 +90,12 @@ struct StateTable {
   checkpoint::RowLayout layout;
 };
 
+template <class T>
+struct Bulk {
+  kernels::BulkTerm<T> term;
+  std::span<const int> slots;  ///< of its entries, in ascending order
+};
+
 /// Physics beyond curl, flux and lift, on its own elements or faces, which are all of one time level. A stage
 /// calls each hook once, with the same input, and the term advances its state in one of them. One term serves
 /// all columns of a batch.
@@ -104,8 +112,9 @@ class Term : Immovable {
   /// The spectral radius of the operator with this term, from that without, in the solver's units.
   virtual double radius_with(double bare_radius) const { return bare_radius; }
 
-  /// Whether it models its elements' medium. No two such terms share an element.
-  virtual bool is_of_medium() const { return false; }
+  /// If it models its elements' medium, a main kernel may apply it from this, and not call `add_rates`. No
+  /// two such terms share an element.
+  virtual std::optional<Bulk<T>> bulk() const { return {}; }
 
   /// Whether its state holds energy that counts with the fields'.
   virtual bool stores_energy() const { return false; }

@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "device/graph.hpp"
-#include "dg/operator/term.hpp"
+#include "dg/operator/auxiliary_arrays.hpp"
+#include "dg/operator/bulk_tables.hpp"
 #include "physics/low_storage_update.hpp"
 #include "physics/lts_interface.hpp"
 
@@ -15,15 +16,16 @@ namespace curlew::dg {
 /// their values, which are zero until the terms first act.
 enum class Terms { all, homogeneous, none };
 
-/// One application of the operator to one time level. Auxiliary variables have an array for each term.
+/// One application of the operator to one time level.
 template <class T>
 struct LevelStage {
   kernels::FieldView<const T> fields;  ///< of the first column
-  std::span<const device::Buffer<T>> auxiliary;
+  const AuxiliaryArrays<T>* auxiliary;
 
   // The sink for the rates. The update's coefficients serve the auxiliary variables too.
   kernels::LowStorageUpdate<T> update;
-  std::span<const device::Buffer<T>> next_auxiliary, auxiliary_residual;
+  const AuxiliaryArrays<T>* next_auxiliary;
+  const AuxiliaryArrays<T>* auxiliary_residual = nullptr;
   bool writes_plain_rates = false;  ///< whether the update only adds the rates to zeros
 
   Terms terms = Terms::all;
@@ -41,6 +43,9 @@ class TermList {
 
   /// `first_ghost` is where the term's ghosts start among the halo's nodes, and each column has `ghosts`.
   void add(std::unique_ptr<Term<T>> term, std::int64_t first_ghost, std::int64_t ghosts) {
+    const std::optional<Bulk<T>> bulk = term->bulk();
+    if (bulk) bulk_tables_.add(size(), *bulk, *device_);
+    (bulk ? bulk_terms_ : other_terms_).push_back(size());
     terms_.push_back(std::move(term));
     ghosts_.push_back({first_ghost, ghosts});
   }
@@ -55,15 +60,26 @@ class TermList {
     });
   }
 
-  /// The media's terms share no element, so they may run at once. The others follow one by one.
-  void add_rates(const LevelStage<T>& stage, const kernels::RateSink<T>& rates) const {
+  /// For a main kernel that applies the bulk terms, in place of `add_bulk_rates`.
+  kernels::BulkView<T> bulk(const LevelStage<T>& stage) const {
+    if (stage.terms == Terms::none) return {};
+    kernels::BulkView<T> view = bulk_tables_.view({columns_});
+    view.values = stage.auxiliary->addresses.data();
+    view.next_values = stage.next_auxiliary->addresses.data();
+    if (stage.auxiliary_residual != nullptr) view.residuals = stage.auxiliary_residual->addresses.data();
+    return view;
+  }
+
+  /// These terms share no element, so they may run at once.
+  void add_bulk_rates(const LevelStage<T>& stage, const kernels::RateSink<T>& rates) const {
     if (stage.terms == Terms::none) return;
-    side_by_side(*device_, size(), [&](int i) {
-      if (terms_[i]->is_of_medium()) terms_[i]->add_rates(input_of(i, stage), rates);
-    });
-    for (int i = 0; i < size(); ++i) {
-      if (!terms_[i]->is_of_medium()) terms_[i]->add_rates(input_of(i, stage), rates);
-    }
+    side_by_side(*device_, static_cast<int>(bulk_terms_.size()),
+                 [&](int i) { terms_[bulk_terms_[i]]->add_rates(input_of(bulk_terms_[i], stage), rates); });
+  }
+
+  void add_other_rates(const LevelStage<T>& stage, const kernels::RateSink<T>& rates) const {
+    if (stage.terms == Terms::none) return;
+    for (const int i : other_terms_) terms_[i]->add_rates(input_of(i, stage), rates);
   }
 
  private:
@@ -73,12 +89,13 @@ class TermList {
 
   TermInput<T> input_of(int i, const LevelStage<T>& stage) const {
     kernels::LowStorageUpdate<T> update = stage.update;
-    update.next_fields = stage.next_auxiliary[i].data();
-    update.residual = stage.auxiliary_residual.empty() ? nullptr : stage.auxiliary_residual[i].data();
+    update.next_fields = stage.next_auxiliary->arrays[i].data();
+    update.residual =
+        stage.auxiliary_residual != nullptr ? stage.auxiliary_residual->arrays[i].data() : nullptr;
     return {stage.time,
             columns_,
             stage.fields,
-            kernels::TermState<T>(stage.auxiliary[i].data(), terms_[i]->state_size(), update),
+            kernels::TermState<T>(stage.auxiliary->arrays[i].data(), terms_[i]->state_size(), update),
             stage.terms == Terms::all,
             stage.parameters,
             stage.window};
@@ -88,6 +105,8 @@ class TermList {
   int columns_;
   std::vector<std::unique_ptr<Term<T>>> terms_;
   std::vector<GhostRun> ghosts_;
+  std::vector<int> bulk_terms_, other_terms_;
+  BulkTables<T> bulk_tables_;
 };
 
 }  // namespace curlew::dg

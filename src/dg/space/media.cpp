@@ -252,7 +252,9 @@ void prepare_mesh(mesh::Mesh& mesh, const std::vector<MaterialSettings>& materia
   const Media media(mesh.outline, materials, boundaries, quiet, ports);
   refuse_unnamed_joints(media, mesh);
   for (int set = 0; set < mesh.outline.regions.set_count(); ++set) {
-    if (!media.material(mesh::GroupSet{set}).is_isotropic()) mesh.general_regions.emplace_back(set);
+    const Material& material = media.material(mesh::GroupSet{set});
+    if (!material.is_isotropic()) mesh.general_regions.emplace_back(set);
+    if (material.is_pml || material.carries_currents()) mesh.regions_with_terms.emplace_back(set);
   }
   for (const BoundarySettings& settings : boundaries) {
     for (const GroupName& surface : settings.surfaces) {

@@ -74,13 +74,13 @@ LevelStage<T> Stepper<T>::stage_of(int level, bool is_flipped, const Integrator:
   const FieldState<T>& to = is_flipped ? state_ : alternate_;
   const bool is_in_place = integrator_.has_residual();
   return {.fields = from.fields(0).read_only(),
-          .auxiliary = (is_in_place ? state_ : from).auxiliary(level),
+          .auxiliary = &(is_in_place ? state_ : from).auxiliary(level),
           .update = {residual_.data(), to.fields(0).values,
                      static_cast<T>(rule.dt * std::ldexp(finest_dt, level)), static_cast<T>(rule.b),
                      static_cast<T>(rule.next_a), rule.reads_residual, rule.writes_residual,
                      rule.adds_to_next, fault},
-          .next_auxiliary = (is_in_place ? state_ : to).auxiliary(level),
-          .auxiliary_residual = alternate_.auxiliary(level),
+          .next_auxiliary = &(is_in_place ? state_ : to).auxiliary(level),
+          .auxiliary_residual = &alternate_.auxiliary(level),
           .terms = terms_,
           .window = window_ ? &*window_ : nullptr};
 }
@@ -161,7 +161,9 @@ void Stepper<T>::replay([[maybe_unused]] double start, [[maybe_unused]] double s
     if (!recording.graph) {
       recording.parameters = GraphParameters(space_.device, parameter_count_ + 1);
       recording.start = start;
-      recording.graph = device::gpu::capture(space_.device, [&] {
+      const auto branching =
+          space_.part.peers.empty() ? device::Branching::chained : device::Branching::forked;
+      recording.graph = device::gpu::capture(space_.device, branching, [&] {
         queue_stages(start, seconds, {fault_in_graph_.data(), 0}, recording.parameters, {});
         const kernels::StepValue first_stage = recording.parameters.add(
             {}, [this](const kernels::StageTime& /*time*/) { return static_cast<double>(stages_taken_); });

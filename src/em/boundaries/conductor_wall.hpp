@@ -4,21 +4,10 @@
 // an inductor. The main kernel treats the wall as a PEC whose tangential E is this value instead of zero.
 #pragma once
 
+#include "em/boundaries/ladder_rungs.hpp"
 #include "physics/item_run.hpp"
-#include "physics/term_views.hpp"
 
 namespace curlew::em {
-
-/// A rational approximation of sqrt(s), for |s| up to about 1.
-template <class T>
-struct Ladder {
-  static constexpr int most_rungs = 40;
-
-  int rungs;
-  T resistances[most_rungs];
-  T poles[most_rungs];
-  T total_resistance;
-};
 
 /// One node of one face.
 template <class T>
@@ -33,7 +22,9 @@ struct WallNode {
 /// One item is one WallNode. The state, the inductors' currents, is [tangent][rung][item].
 template <class T>
 struct ConductorWall {
-  Ladder<T> ladder;
+  const Rung<T>* ladder;
+  int rungs;
+  T total_resistance;
   std::int64_t items;
   const WallNode<T>* nodes;
   kernels::FieldView<const T> fields;
@@ -48,7 +39,7 @@ struct ConductorWall {
     Vec3<T> along_wall{};
     for (int i = 0; i < 2; ++i) {
       const T e = advance(at, at.resistance_units[i], dot(arriving, at.tangents[i]),
-                          state.start_of(column) + item + i * ladder.rungs * items);
+                          state.start_of(column) + item + i * rungs * items);
       along_wall = along_wall + e * at.tangents[i];
     }
     ghosts.column(column)[item] = {along_wall, {}};
@@ -57,20 +48,10 @@ struct ConductorWall {
  private:
   /// Advances the ladder along one tangent. Returns the wall's E, which solves E + Z K = `arriving`.
   CURLEW_HOST_DEVICE T advance(const WallNode<T>& at, T unit, T arriving, std::int64_t first) const {
-    T stored_drop = 0;
-    for (int k = 0; k < ladder.rungs; ++k) {
-      stored_drop += ladder.resistances[k] * state.peek(first + k * items);
-    }
+    const LadderRungs<T> own{ladder, rungs, first, items};
     const T surface_current =
-        (arriving + unit * stored_drop) / (at.impedance_inside + unit * ladder.total_resistance);
-    T drop = 0;
-    for (int k = 0; k < ladder.rungs; ++k) {
-      const auto current = state.load(first + k * items);
-      const T through_resistor = surface_current - current.value;
-      drop += ladder.resistances[k] * through_resistor;
-      state.advance(first + k * items, current, at.rate_unit * ladder.poles[k] * through_resistor);
-    }
-    return unit * drop;
+        (arriving + unit * own.stored_drop(state)) / (at.impedance_inside + unit * total_resistance);
+    return unit * own.advance(state, surface_current, at.rate_unit);
   }
 };
 

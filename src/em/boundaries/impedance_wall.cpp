@@ -80,13 +80,14 @@ class WallTerm final : public dg::Term<T> {
   }
 
   void set_ghosts(const dg::TermInput<T>& input, const kernels::Ghosts<T>& ghosts) const override {
-    input.launch_in_window(
-        device_, slots_, items() / std::ssize(slots_),
-        ConductorWall<T>{ladder_, items(), nodes_.data(), input.fields, ghosts, input.state});
+    input.launch_in_window(device_, slots_, items() / std::ssize(slots_),
+                           ConductorWall<T>{rungs_.data(), rungs(), ladder_.total_resistance, items(),
+                                            nodes_.data(), input.fields, ghosts, input.state});
   }
 
  private:
-  int variables_per_item() const { return 2 * ladder_.rungs; }
+  int rungs() const { return static_cast<int>(rungs_.size()); }
+  int variables_per_item() const { return 2 * rungs(); }
   std::int64_t items() const { return std::ssize(nodes_); }
 
   device::Device& device_;
@@ -94,6 +95,7 @@ class WallTerm final : public dg::Term<T> {
   std::vector<int> slots_;
   device::Buffer<WallNode<T>> nodes_;
   Ladder<T> ladder_;
+  device::Buffer<Rung<T>> rungs_{device_, ladder_.rungs};
   double decay_ = 0;
 };
 

@@ -26,8 +26,8 @@ class LadderTable {
   explicit LadderTable(const dg::Discretisation& space)
       : space_(space), grid_(make_ladder<double>(space.scheme.wall_ladder)) {}
 
-  int rungs() const { return grid_.rungs + own_poles; }
-  const std::vector<LayerRung<T>>& all() const { return all_; }
+  int rungs() const { return static_cast<int>(grid_.rungs.size()) + own_poles; }
+  const std::vector<Rung<T>>& all() const { return all_; }
 
   /// The index of the first rung. `top` is the highest pole, in the solver's units.
   int find(const dg::Boundary& wall, Currents currents, double top, std::optional<dg::RimFace> rim) {
@@ -47,15 +47,16 @@ class LadderTable {
 
   void fit(const dg::Boundary& wall, Currents currents, double top, const std::optional<dg::RimFace>& rim) {
     const double seconds = space_.scales.seconds();
-    std::vector<double> poles(grid_.poles, grid_.poles + grid_.rungs);
+    std::vector<double> poles(grid_.rungs.size());
+    std::ranges::transform(grid_.rungs, poles.begin(), &Rung<double>::pole);
     for (double& pole : poles) pole *= top;
-    const Band range{poles[grid_.rungs - 2], top / 10};
+    const Band range{poles[poles.size() - 2], top / 10};
     for (int n = 1; n <= own_poles; ++n) {
       const int half_waves = currents == Currents::one_sided ? n
                              : currents == Currents::even    ? 2 * n
                                                              : 2 * n - 1;
       const double own = half_waves * half_waves * wall.diffusion_rate * seconds;
-      poles.push_back(own > poles[grid_.rungs - 1] && own < top ? own : top / (1 + 2 * n));
+      poles.push_back(own > grid_.rungs.back().pole && own < top ? own : top / (1 + 2 * n));
     }
     const auto impedance_at = [&](double rate) {
       const double hertz = rate / two_pi / seconds;
@@ -74,7 +75,7 @@ class LadderTable {
   const dg::Discretisation& space_;
   Ladder<double> grid_;
   std::map<std::tuple<const dg::Boundary*, Currents, double, double, double>, int> known_;
-  std::vector<LayerRung<T>> all_;
+  std::vector<Rung<T>> all_;
 };
 
 template <class T>
@@ -163,7 +164,7 @@ class LayerTerm final : public dg::Term<T> {
   int side_count_, rungs_ = 0;
   std::vector<dg::GhostFace> ghosts_;
   device::Buffer<LayerNode<T>> nodes_;
-  device::Buffer<LayerRung<T>> ladders_;
+  device::Buffer<Rung<T>> ladders_;
   double decay_ = 0;
 };
 

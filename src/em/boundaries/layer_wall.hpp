@@ -3,16 +3,9 @@
 // two sides' currents, and another half their difference.
 #pragma once
 
-#include "physics/out_of_line.hpp"
-#include "physics/term_views.hpp"
+#include "em/boundaries/ladder_rungs.hpp"
 
 namespace curlew::em {
-
-/// The first rung of each ladder is a plain resistor, and has the sum of all resistances in place of a pole.
-template <class T>
-struct LayerRung {
-  T resistance, pole;
-};
 
 /// One node of one face. An outer face has its one side twice.
 template <class T>
@@ -34,7 +27,8 @@ struct LayerWall {
   int side_count, rungs;  ///< the first rung aside
   std::int64_t items;
   const LayerNode<T>* nodes;
-  const LayerRung<T>* ladders;
+  /// The first rung of each is a plain resistor, and has the sum of all resistances in place of a pole.
+  const Rung<T>* ladders;
   kernels::FieldView<const T> fields;
   kernels::Ghosts<T> ghosts;
   kernels::TermState<T> state;
@@ -55,7 +49,7 @@ struct LayerWall {
     CURLEW_UNROLL
     for (int i = 0; i < 2; ++i) {
       const T stretch = at.stretches[i];
-      const LayerRung<T>*even = ladders + at.ladders[i][0], *odd = ladders + at.ladders[i][1];
+      const Rung<T>*even = ladders + at.ladders[i][0], *odd = ladders + at.ladders[i][1];
       const std::int64_t even_start = state.start_of(column) + item + i * side_count * rungs * items;
       const std::int64_t odd_start = even_start + rungs * items;
       // On each side, E + Z K is the wave that arrives.
@@ -79,22 +73,14 @@ struct LayerWall {
   }
 
  private:
-  CURLEW_HOST_DEVICE T stored_drop(const LayerRung<T>* ladder, std::int64_t start) const {
-    T drop = 0;
-    for (int k = 0; k < rungs; ++k) drop += ladder[k + 1].resistance * state.peek(start + k * items);
-    return drop;
+  CURLEW_HOST_DEVICE T stored_drop(const Rung<T>* ladder, std::int64_t start) const {
+    return LadderRungs<T>{ladder + 1, rungs, start, items}.stored_drop(state);
   }
 
   /// Returns the drop along the ladder.
-  CURLEW_HOST_DEVICE T advance(const LayerRung<T>* ladder, T current, std::int64_t start) const {
-    T drop = ladder->resistance * current;
-    for (int k = 0; k < rungs; ++k) {
-      const auto in_inductor = state.load(start + k * items);
-      const T in_resistor = current - in_inductor.value;
-      drop += ladder[k + 1].resistance * in_resistor;
-      state.advance(start + k * items, in_inductor, ladder[k + 1].pole * in_resistor);
-    }
-    return drop;
+  CURLEW_HOST_DEVICE T advance(const Rung<T>* ladder, T current, std::int64_t start) const {
+    return ladder->resistance * current +
+           LadderRungs<T>{ladder + 1, rungs, start, items}.advance(state, current, 1);
   }
 };
 

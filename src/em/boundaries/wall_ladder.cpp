@@ -19,8 +19,9 @@ dg::WallLadder choose_wall_ladder(const mesh::MeshPart& part, const dg::Media& m
   if (is_followed_in_time) ladder.spacing = 0.7;
   const double slowest_pole = two_pi * lowest_hertz / (is_followed_in_time ? 30 : 2.5);
   const double range = top_of_ladder(ranks.max(crossing), order) / end_gap_of(ladder.spacing) / slowest_pole;
-  ladder.rungs = static_cast<int>(std::clamp<double>(3 + std::ceil(std::log(range) / ladder.spacing),
-                                                     ladder.rungs, Ladder<float>::most_rungs));
+  constexpr int most_rungs = 40;
+  ladder.rungs = static_cast<int>(
+      std::clamp<double>(3 + std::ceil(std::log(range) / ladder.spacing), ladder.rungs, most_rungs));
   return ladder;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dg/space/element_rates.hpp"
-#include "em/boundaries/conductor_wall.hpp"
+#include "em/boundaries/ladder_rungs.hpp"
 
 namespace curlew::em {
 
@@ -20,6 +20,13 @@ inline double top_of_ladder(double crossing_rate, int order) {
 /// The ratio between the pole of an end rung and that of its neighbour.
 inline double end_gap_of(double spacing) { return 1 + std::exp(spacing / 2) + std::exp(spacing); }
 
+/// A rational approximation of √s, for |s| up to about 1.
+template <class T>
+struct Ladder {
+  std::vector<Rung<T>> rungs;
+  T total_resistance = 0;
+};
+
 /// Approximates √s = (1/π) ∫ √p s / (s + p) d(ln p) by the trapezoidal rule, with one rung per point. Each
 /// end rung matches the first two moments of the truncated tail. The real part is within 0.3% for ω from 0.1
 /// down to 2.5 times the last pole but one.
@@ -27,11 +34,10 @@ template <class T>
 Ladder<T> make_ladder(const dg::WallLadder& layout) {
   const int rungs = layout.rungs;
   const double spacing = layout.spacing, root_ratio = std::exp(spacing / 2), end_gap = end_gap_of(spacing);
-  Ladder<T> ladder{rungs};
+  Ladder<T> ladder{std::vector<Rung<T>>(rungs)};
   const auto set = [&](int rung, double resistance, double pole) {
-    ladder.resistances[rung] = static_cast<T>(resistance);
-    ladder.poles[rung] = static_cast<T>(pole);
-    ladder.total_resistance += ladder.resistances[rung];
+    ladder.rungs[rung] = {static_cast<T>(resistance), static_cast<T>(pole)};
+    ladder.total_resistance += ladder.rungs[rung].resistance;
   };
   for (int rung = 1; rung + 1 < rungs; ++rung) {
     const double pole = std::exp(-spacing * (rung - 1)) / end_gap;

@@ -113,7 +113,8 @@ class MediumTerm final : public dg::Term<T> {
   MediumTerm(const dg::Discretisation& space, const dg::Material& material, const std::vector<int>& elements)
       : device_(space.device),
         items_{static_cast<int>(elements.size()), space.element.node_count()},
-        elements_(device_, space.tiling.slots(elements)),
+        slots_(space.tiling.slots(elements)),
+        elements_(device_, slots_),
         owners_(checkpoint::as_owners(elements)),
         medium_(space, material),
         inverse_permittivity_(convert<T>(rates_per_current(material))),
@@ -131,7 +132,9 @@ class MediumTerm final : public dg::Term<T> {
                                       {{numbers, items_.count()}, {items_.nodes, kernels::tile_size}})};
   }
 
-  bool is_of_medium() const override { return true; }
+  std::optional<dg::Bulk<T>> bulk() const override {
+    return dg::Bulk<T>{{.currents = ades(), .column_size = state_size()}, slots_};
+  }
 
   bool stores_energy() const override { return energy_.has_value(); }
   void energy_product(const T* a, const T* b, const device::Summation& summation,
@@ -142,13 +145,17 @@ class MediumTerm final : public dg::Term<T> {
 
   void add_rates(const dg::TermInput<T>& input, const kernels::RateSink<T>& rates) const override {
     input.launch(device_, items_.count(),
-                 kernels::MediumCurrents<T>{items_, elements_.data(), medium_.view(), inverse_permittivity_,
-                                            mapped_inverses_.data(), input.fields, rates, input.state});
+                 kernels::MediumCurrents<T>{ades(), elements_.data(), input.fields, rates, input.state});
   }
 
  private:
+  kernels::MediumAdes<T> ades() const {
+    return {items_, medium_.view(), inverse_permittivity_, mapped_inverses_.data()};
+  }
+
   device::Device& device_;
   kernels::NodeItems items_;
+  std::vector<int> slots_;
   device::Buffer<int> elements_;
   std::vector<mesh::LocalFace> owners_;
   MediumData<T> medium_;

@@ -90,7 +90,8 @@ class PmlTerm final : public dg::Term<T> {
   PmlTerm(const dg::Discretisation& space, const Profile& profile, const PmlKind& kind,
           const std::vector<int>& elements)
       : kernel_(space.device, space.element),
-        elements_(space.device, space.tiling.slots(elements)),
+        slots_(space.tiling.slots(elements)),
+        elements_(space.device, slots_),
         owners_(checkpoint::as_owners(elements)),
         name_(fmt::format("layer_{}_{}", kind.material, static_cast<int>(kind.part))),
         part_(kind.part),
@@ -98,7 +99,7 @@ class PmlTerm final : public dg::Term<T> {
         medium_(space, space.media.materials()[kind.material].material),
         geometry_table_{
             element::quadrature_points(space.scheme.order),
-            kernels::Pml<T>::strength_numbers + (kind.is_turned ? kernels::Pml<T>::turn_numbers : 0)},
+            kernels::PmlAdes<T>::strength_numbers + (kind.is_turned ? kernels::PmlAdes<T>::turn_numbers : 0)},
         memory_table_{geometry_table_.points,
                       field_components + w_count(part_) + medium_.numbers_per_node()} {
     const dg::Material& material = space.media.materials()[kind.material].material;
@@ -156,11 +157,12 @@ class PmlTerm final : public dg::Term<T> {
     return radius;
   }
 
-  bool is_of_medium() const override { return true; }
+  std::optional<dg::Bulk<T>> bulk() const override {
+    return dg::Bulk<T>{{.is_pml = true, .pml = ades(), .column_size = state_size()}, slots_};
+  }
 
   void add_rates(const dg::TermInput<T>& input, const kernels::RateSink<T>& rates) const override {
-    kernel_({entries(), input.columns, elements_.data(), part_, geometry_.data(), geometry_table_,
-             memory_table_, shift_, medium_.view(), inverse_permittivity_, input.fields, rates, input.state});
+    kernel_({entries(), input.columns, elements_.data(), ades(), input.fields, rates, input.state});
   }
 
  private:
@@ -169,8 +171,13 @@ class PmlTerm final : public dg::Term<T> {
   };
 
   int entries() const { return static_cast<int>(elements_.size()); }
+  kernels::PmlAdes<T> ades() const {
+    return {part_,  geometry_.data(), geometry_table_,      memory_table_,
+            shift_, medium_.view(),   inverse_permittivity_};
+  }
 
   Kernel kernel_;
+  std::vector<int> slots_;
   device::Buffer<int> elements_;
   std::vector<mesh::LocalFace> owners_;
   std::string name_;

@@ -6,10 +6,12 @@
 // so the circuit takes exactly the power that leaves the fields.
 //
 // The circuit's inputs are each W, and the waves that its poles and drives send into the mesh. All else is
-// linear in those, so three launches serve many ports in all columns of a batch.
+// linear in those, so one or two launches serve many ports in all columns of a batch.
 #pragma once
 
 #include "core/mat3.hpp"
+#include "device/launch.hpp"
+#include "physics/out_of_line.hpp"
 #include "physics/term_views.hpp"
 
 namespace curlew::em {
@@ -26,7 +28,6 @@ struct PortNode {
   Side sides[2];
   Vec3<T> normal;    ///< out of the first side
   Mat3<T> response;  ///< P
-  int port = 0;      ///< its index among the PortPlaces
 
   /// The incoming characteristic, A.
   CURLEW_HOST_DEVICE Vec3<T> arriving(const kernels::FieldView<const T>& fields) const {
@@ -57,96 +58,41 @@ struct SheetGhosts {
   }
 };
 
-/// Where one port's data start in the arrays that it shares with others.
-struct PortPlace {
-  int first_node, node_count;
-  int first_test, pattern_count;  ///< the tests are [pattern][node]
-  int first_item;                 ///< of OpenVoltages
-  int first_sum, slices;          ///< of its partial sums, which are [pattern][slice]
-  int first_input, input_count;
-  int first_current;  ///< of the currents for a unit of each input, which are [input][node]
+/// A run of indices into the arrays that ports share.
+struct IndexRun {
+  int first = 0, count = 0;
 };
 
-/// One item is the part of a few patterns' W that comes from one slice of the port's nodes.
-template <class T>
-struct OpenVoltages {
-  static constexpr int patterns_per_item = 4;
-
-  const PortPlace* ports;
-  const int* port_of_item;
-  const PortNode<T>* nodes;
-  const Vec3<T>* tests;  ///< W = Σ tests · A
-  kernels::FieldView<const T> fields;
-  std::int64_t sum_count;
-  double* sums;  ///< [column][sum]
-
-  CURLEW_HOST_DEVICE void operator()(std::int64_t item, int column) const {
-    const PortPlace port = ports[port_of_item[item]];
-    const int own = static_cast<int>(item) - port.first_item;
-    const int slice = own % port.slices, first = own / port.slices * patterns_per_item;
-    const int count = port.pattern_count - first;
-    double own_sums[patterns_per_item] = {};
-    for (int node = slice; node < port.node_count; node += port.slices) {
-      const Vec3<double> arriving =
-          convert<double>(nodes[port.first_node + node].arriving(fields.column(column)));
-      for (int i = 0; i < patterns_per_item; ++i) {
-        if (i < count) {
-          own_sums[i] +=
-              dot(convert<double>(tests[port.first_test + (first + i) * port.node_count + node]), arriving);
-        }
-      }
-    }
-    for (int i = 0; i < patterns_per_item; ++i) {
-      if (i < count) {
-        sums[column * sum_count + (port.first_sum + (first + i) * port.slices + slice)] = own_sums[i];
-      }
-    }
-  }
+/// The nodes of one port that one team serves.
+struct PortPiece {
+  IndexRun nodes;
+  int port_nodes;  ///< of the whole port
+  int pattern_count,
+      first_test;  ///< the tests are [pattern][node], and these start at the piece's first node
+  int input_count, first_current;  ///< the same for the currents of a unit of each input
+  int first_signal;
+  int index, count;          ///< among the port's pieces
+  int first_share;           ///< of the port's shares of its inputs, which are [piece][input]
+  IndexRun poles, readings;  ///< which the port's last piece has
 };
 
 /// A sum over a run of numbers, each with its gain.
 struct GainRun {
   int first_gain = 0, first = 0, count = 0;
 
+  /// Takes every `stride`-th term.
   template <class Number>
-  CURLEW_HOST_DEVICE double operator()(const double* gains, const Number& number_at) const {
+  CURLEW_HOST_DEVICE double operator()(const double* gains, const Number& number_at, int start = 0,
+                                       int stride = 1) const {
     double sum = 0;
-    for (int i = 0; i < count; ++i) sum += gains[first_gain + i] * number_at(first + i);
+    for (int i = start; i < count; i += stride) sum += gains[first_gain + i] * number_at(first + i);
     return sum;
   }
 };
 
-/// An array with a row for each column of the batch. A null one holds zeros.
-struct ColumnValues {
-  const double* values;
-  std::int64_t per_column;
-
-  CURLEW_HOST_DEVICE double sum(const GainRun& run, const double* gains, int column) const {
-    return values == nullptr ? 0 : run(gains, [&](int index) { return values[column * per_column + index]; });
-  }
-};
-
-struct InputRow {
-  GainRun sums, state, drives;
-};
-
-/// One item is one input. The state is the two parts of each pole's x, port after port.
-template <class T>
-struct CircuitInputs {
-  const InputRow* rows;
-  const double* gains;
-  ColumnValues sums, drives;
-  kernels::TermState<T> state;
-  std::int64_t input_count;
-  double* inputs;  ///< [column][item]
-
-  CURLEW_HOST_DEVICE void operator()(std::int64_t item, int column) const {
-    const InputRow row = rows[item];
-    const std::int64_t first = state.start_of(column);
-    inputs[column * input_count + item] =
-        sums.sum(row.sums, gains, column) + drives.sum(row.drives, gains, column) +
-        row.state(gains, [&](int index) { return state.peek(first + index); });
-  }
+/// The wave that the poles and the drives send into the mesh.
+struct SignalRow {
+  GainRun state, drives;
 };
 
 /// dx/dt = (-decay + j frequency) x + decay · the sum of the runs.
@@ -160,49 +106,111 @@ struct ReadingRow {
   GainRun inputs;
 };
 
-/// The items set each node's ghosts, then advance each pole, and then write each reading.
+/// One item is one piece in one column. Each piece first finds its share of the circuit's inputs. With the
+/// sum of those it sets its ghosts, and advances the poles, whose state is the two parts of each x, port
+/// after port.
 template <class T>
-struct CircuitOutputs {
-  const PortPlace* ports;
+struct PortCircuits {
+  static constexpr int most_nodes = 768;
+
+  struct Scratch {
+    Vec3<T> arriving[most_nodes];
+  };
+
+  bool finds_shares, uses_shares;  ///< both, only if each port is one piece
+  const PortPiece* pieces;
+  int piece_count;
   const PortNode<T>* nodes;
-  const Vec3<T>* currents;
+  const Vec3<T>*tests, *currents;  ///< W = Σ tests · A
+  const SignalRow* signals;
   const PoleRow* poles;
   const ReadingRow* reading_rows;
-  std::int64_t node_count, pole_count;
   const double* gains;
-  ColumnValues inputs, drives;
+  const double* drives;  ///< null if they are off
+  double *shares, *totals, *readings;
+  std::int64_t drives_per_column, shares_per_column, readings_per_column;
   kernels::FieldView<const T> fields;
   kernels::Ghosts<T> ghosts;
   kernels::TermState<T> state;
-  double* readings;
-  std::int64_t readings_per_column;
 
-  CURLEW_HOST_DEVICE void operator()(std::int64_t item, int column) const {
-    if (item < node_count) return set_ghosts(item, column);
-    if (item < node_count + pole_count) return advance(item - node_count, column);
-    const ReadingRow row = reading_rows[item - node_count - pole_count];
-    readings[column * readings_per_column + row.place] = inputs.sum(row.inputs, gains, column);
+  CURLEW_HOST_DEVICE void operator()(std::int64_t item, const device::Team& team, Scratch& scratch) const {
+    const int column = static_cast<int>(item) / piece_count;
+    const PortPiece piece = pieces[item - column * piece_count];
+    const PortNode<T>* const own_nodes = nodes + piece.nodes.first;
+    team.for_each(piece.nodes.count,
+                  [&](int i) { scratch.arriving[i] = own_nodes[i].arriving(fields.column(column)); });
+
+    const std::int64_t first = column * shares_per_column + piece.first_share;
+    const std::int64_t own = first + piece.index * piece.input_count;
+    if (finds_shares) {
+      team.for_each_sum(
+          piece.input_count,
+          [&](int input, int start, int stride) {
+            return share_of(input, piece, column, scratch, start, stride);
+          },
+          [&](int input, double share) { shares[own + input] = share; });
+    }
+    if (!uses_shares) return;
+    if (piece.count > 1) {
+      team.for_each(piece.input_count, [&](int input) {
+        double sum = 0;
+        for (int i = 0; i < piece.count; ++i) sum += shares[first + (i * piece.input_count + input)];
+        totals[own + input] = sum;
+      });
+    }
+    const double* const inputs = (piece.count > 1 ? totals : shares) + own;
+    const int rows = piece.poles.count + piece.readings.count;
+    team.for_each(rows + piece.nodes.count, [&](int i) {
+      if (i >= rows) {
+        own_nodes[i - rows].set_ghosts(scratch.arriving[i - rows] + current_at(i - rows, piece, inputs),
+                                       ghosts.column(column));
+      } else if (i < piece.poles.count) {
+        advance(piece.poles.first + i, column, inputs);
+      } else {
+        const ReadingRow row = reading_rows[piece.readings.first + i - piece.poles.count];
+        readings[column * readings_per_column + row.place] =
+            row.inputs(gains, [&](int input) { return inputs[input]; });
+      }
+    });
   }
 
  private:
-  CURLEW_HOST_DEVICE void set_ghosts(std::int64_t node, int column) const {
-    const PortNode<T>& at = nodes[node];
-    const PortPlace port = ports[at.port];
-    const double* const own_inputs = inputs.values + (column * inputs.per_column + port.first_input);
-    const Vec3<T>* const own = currents + (port.first_current + node - port.first_node);
-    Vec3<T> current = at.arriving(fields.column(column));
-    for (std::int64_t i = 0; i < port.input_count; ++i) {
-      current = current + static_cast<T>(own_inputs[i]) * own[i * port.node_count];
-    }
-    at.set_ghosts(current, ghosts.column(column));
+  CURLEW_HOST_DEVICE double driven(const GainRun& run, int column, int start = 0, int stride = 1) const {
+    const auto drive = [&](int index) { return drives[column * drives_per_column + index]; };
+    return drives != nullptr ? run(gains, drive, start, stride) : 0;
   }
 
-  CURLEW_HOST_DEVICE void advance(std::int64_t number, int column) const {
+  CURLEW_HOST_DEVICE double share_of(int input, const PortPiece& piece, int column, const Scratch& scratch,
+                                     int start, int stride) const {
+    if (input >= piece.pattern_count) {
+      if (piece.index > 0) return 0;
+      const SignalRow row = signals[piece.first_signal + input - piece.pattern_count];
+      const auto of_poles = [&](int index) { return state.peek(state.start_of(column) + index); };
+      return row.state(gains, of_poles, start, stride) + driven(row.drives, column, start, stride);
+    }
+    const Vec3<T>* const own = tests + (piece.first_test + input * piece.port_nodes);
+    double sum = 0;
+    for (int i = start; i < piece.nodes.count; i += stride) {
+      sum += dot(convert<double>(own[i]), convert<double>(scratch.arriving[i]));
+    }
+    return sum;
+  }
+
+  CURLEW_HOST_DEVICE Vec3<T> current_at(int node, const PortPiece& piece, const double* inputs) const {
+    const Vec3<T>* const own = currents + (piece.first_current + node);
+    Vec3<T> current{};
+    for (int i = 0; i < piece.input_count; ++i) {
+      current = current + static_cast<T>(inputs[i]) * own[i * piece.port_nodes];
+    }
+    return current;
+  }
+
+  CURLEW_HOST_DEVICE void advance(std::int64_t number, int column, const double* inputs) const {
     const PoleRow pole = poles[number];
-    const double input = inputs.sum(pole.inputs, gains, column) + drives.sum(pole.drives, gains, column);
     const std::int64_t index = state.start_of(column) + 2 * number;
     const auto real = state.load(index);
     const auto imaginary = state.load(index + 1);
+    const double input = pole.inputs(gains, [&](int i) { return inputs[i]; }) + driven(pole.drives, column);
     state.advance(index, real,
                   static_cast<T>(pole.decay * (input - real.value) - pole.frequency * imaginary.value));
     state.advance(index + 1, imaginary,

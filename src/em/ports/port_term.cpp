@@ -84,10 +84,10 @@ struct Circuit {
   MatrixXd injected, voltages, currents, leaving;
 };
 
-/// One GPU thread adds up a slice of nodes, and another all the slices. This many balance their times.
-int slices_for(int nodes) {
-  constexpr double sums_per_node = 12;  // in the time that it takes to read one
-  return std::min(nodes, static_cast<int>(std::ceil(std::sqrt(sums_per_node * nodes))));
+/// A small port is one piece, which saves a launch. Any other has many, for many multiprocessors.
+int piece_size(int nodes, int inputs) {
+  constexpr int most_products = 12000, usual = 128;
+  return nodes <= PortCircuits<float>::most_nodes && nodes * inputs <= most_products ? nodes : usual;
 }
 
 Eigen::RowVectorXd row_of(std::span<const double> values) {
@@ -97,50 +97,48 @@ Eigen::RowVectorXd row_of(std::span<const double> values) {
 /// The constants of some ports, on the host, one port after another.
 template <class T>
 struct PortTables {
-  std::vector<PortPlace> places;
+  std::vector<PortPiece> pieces;
   SheetNodes<T> sheet;
   std::vector<Vec3<T>> tests, currents;
-  std::vector<int> port_of_item;
-  int sum_count = 0;
+  int share_count = 0;
   std::vector<double> gains;
-  std::vector<InputRow> inputs;
+  std::vector<SignalRow> signals;
   std::vector<PoleRow> poles;
   std::vector<ReadingRow> readings;
   std::vector<int> drives;  ///< their places in the PortSignals
 
   void add(const PortSheet& port, const dg::Discretisation& space) {
-    const int index = size_of(places), first_node = size_of(sheet.nodes);
+    const int first_node = size_of(sheet.nodes);
     for (const mesh::LocalFace& face : port.faces) {
       sheet.add(face, conductance_of(port, face, space), space);
     }
-    for (PortNode<T>& node : std::span(sheet.nodes).subspan(first_node)) node.port = index;
     const Patterns patterns(port.model->patterns, std::span(sheet.weights).subspan(first_node), space);
     const Circuit circuit(port, patterns.coupling());
 
-    const int nodes = size_of(sheet.nodes) - first_node, slices = slices_for(nodes);
-    const int count = size_of(port.model->patterns);
-    const PortPlace place{first_node,
-                          nodes,
-                          size_of(tests),
-                          count,
-                          size_of(port_of_item),
-                          sum_count,
-                          slices,
-                          size_of(inputs),
-                          static_cast<int>(circuit.injected.cols()),
-                          size_of(currents)};
-    places.push_back(place);
+    const int nodes = size_of(sheet.nodes) - first_node, inputs = static_cast<int>(circuit.injected.cols());
+    const int size = piece_size(nodes, inputs), count = groups_of(size, nodes);
+    for (int index = 0, start = 0; index < count; ++index, start += size) {
+      pieces.push_back({.nodes = {first_node + start, std::min(size, nodes - start)},
+                        .port_nodes = nodes,
+                        .pattern_count = size_of(port.model->patterns),
+                        .first_test = size_of(tests) + start,
+                        .input_count = inputs,
+                        .first_current = size_of(currents) + start,
+                        .first_signal = size_of(signals),
+                        .index = index,
+                        .count = count,
+                        .first_share = share_count});
+    }
+    share_count += count * inputs;
     append(patterns.tests, tests);
     append(patterns.currents * circuit.injected, currents);
-    for (int pattern = 0; pattern < count; ++pattern, sum_count += slices) {
-      inputs.push_back({run_of(Eigen::RowVectorXd::Ones(slices), sum_count)});
-      if (pattern % OpenVoltages<T>::patterns_per_item == 0) {
-        port_of_item.insert(port_of_item.end(), slices, index);
-      }
-    }
-    add_termination(port.model->termination, circuit, place.first_input, space.scales.seconds());
+
+    const int first_pole = size_of(poles), first_reading = size_of(readings);
+    add_termination(port.model->termination, circuit, space.scales.seconds());
     for (int mode = 0; mode < port.model->listed; ++mode) drives.push_back(port.place.drive + mode);
-    add_readings(port, circuit, place.first_input);
+    add_readings(port, circuit);
+    pieces.back().poles = {first_pole, size_of(poles) - first_pole};
+    pieces.back().readings = {first_reading, size_of(readings) - first_reading};
   }
 
  private:
@@ -151,7 +149,7 @@ struct PortTables {
   }
 
   /// Without the zeros at its ends.
-  GainRun run_of(const Eigen::RowVectorXd& own, int first) {
+  GainRun run_of(const Eigen::RowVectorXd& own, int first = 0) {
     int begin = 0, end = size_of(own);
     while (begin < end && own[begin] == 0) ++begin;
     while (begin < end && own[end - 1] == 0) --end;
@@ -159,40 +157,35 @@ struct PortTables {
     return {size_of(gains) - (end - begin), first + begin, end - begin};
   }
 
-  void add_termination(const Termination& termination, const Circuit& circuit, int first_input,
-                       double seconds) {
-    const int signals = termination.signal_count(), first_drive = size_of(drives);
-    for (int signal = 0; signal < signals; ++signal) {
+  void add_termination(const Termination& termination, const Circuit& circuit, double seconds) {
+    const int count = termination.signal_count(), first_drive = size_of(drives);
+    for (int signal = 0; signal < count; ++signal) {
       std::vector<double> of_state;
       for (const Termination::Pole& pole : termination.poles) {
         of_state.insert(of_state.end(), {pole.residues[signal].real(), -pole.residues[signal].imag()});
       }
-      inputs.push_back({{},
-                        run_of(row_of(of_state), 2 * size_of(poles)),
-                        run_of(row_of(std::span(termination.direct[signal]).subspan(signals)), first_drive)});
+      signals.push_back({run_of(row_of(of_state), 2 * size_of(poles)),
+                         run_of(row_of(std::span(termination.direct[signal]).subspan(count)), first_drive)});
     }
     for (const Termination::Pole& pole : termination.poles) {
       poles.push_back({pole.decay * seconds, pole.frequency * seconds,
-                       run_of(row_of(std::span(pole.gains).first(signals)) * circuit.leaving, first_input),
-                       run_of(row_of(std::span(pole.gains).subspan(signals)), first_drive)});
+                       run_of(row_of(std::span(pole.gains).first(count)) * circuit.leaving),
+                       run_of(row_of(std::span(pole.gains).subspan(count)), first_drive)});
     }
   }
 
-  void add_readings(const PortSheet& port, const Circuit& circuit, int first_input) {
+  void add_readings(const PortSheet& port, const Circuit& circuit) {
     for (int signal = 0; signal < circuit.voltages.rows(); ++signal) {
-      readings.push_back({port.place.signal + 2 * signal, run_of(circuit.voltages.row(signal), first_input)});
-      readings.push_back(
-          {port.place.signal + 2 * signal + 1, run_of(circuit.currents.row(signal), first_input)});
+      readings.push_back({port.place.signal + 2 * signal, run_of(circuit.voltages.row(signal))});
+      readings.push_back({port.place.signal + 2 * signal + 1, run_of(circuit.currents.row(signal))});
     }
     for (int mode = 0; mode < port.model->listed; ++mode) {
       const ModeSample shape = port.model->modes[mode].at(port.centre_hertz);
       const auto real_row = [](const std::vector<Complex>& values) -> Eigen::RowVectorXd {
         return Eigen::RowVectorXcd::Map(values.data(), std::ssize(values)).real();
       };
-      readings.push_back(
-          {port.place.mode + 2 * mode, run_of(real_row(shape.h) * circuit.voltages, first_input)});
-      readings.push_back(
-          {port.place.mode + 2 * mode + 1, run_of(real_row(shape.e) * circuit.currents, first_input)});
+      readings.push_back({port.place.mode + 2 * mode, run_of(real_row(shape.h) * circuit.voltages)});
+      readings.push_back({port.place.mode + 2 * mode + 1, run_of(real_row(shape.e) * circuit.currents)});
     }
   }
 };
@@ -217,22 +210,21 @@ class PortTerm final : public dg::Term<T> {
     }
     faces_ = tables.sheet.faces;
     drive_places_ = tables.drives;
-    places_ = {device_, tables.places};
+    has_one_piece_each_ = tables.pieces.size() == ports.size();
+    pieces_ = {device_, tables.pieces};
     nodes_ = {device_, tables.sheet.nodes};
     tests_ = {device_, tables.tests};
     currents_ = {device_, tables.currents};
-    port_of_item_ = {device_, tables.port_of_item};
     gains_ = {device_, tables.gains};
-    input_rows_ = {device_, tables.inputs};
+    signal_rows_ = {device_, tables.signals};
     pole_rows_ = {device_, tables.poles};
     reading_rows_ = {device_, tables.readings};
 
     const auto in_each_column = [&](std::size_t count) {
       return device::Buffer<double>(device_, count * space.scheme.columns);
     };
-    sum_count_ = tables.sum_count;
-    sums_ = in_each_column(sum_count_);
-    inputs_ = in_each_column(input_rows_.size());
+    shares_ = in_each_column(tables.share_count);
+    totals_ = in_each_column(tables.share_count);
     drives_ = in_each_column(drive_places_.size());
   }
 
@@ -249,36 +241,33 @@ class PortTerm final : public dg::Term<T> {
     const auto fill = [this](const kernels::StageTime& time, std::span<double> values) {
       add_drives(time, values);
     };
-    const ColumnValues drives{drive_places_.empty() ? nullptr : input.varying(device_, drives_, fill),
-                              std::ssize(drive_places_)};
-    const std::int64_t sums = sum_count_, inputs = std::ssize(input_rows_);
-    input.launch(device_, std::ssize(port_of_item_),
-                 OpenVoltages<T>{places_.data(), port_of_item_.data(), nodes_.data(), tests_.data(),
-                                 input.fields, sums, sums_.data()});
-    input.launch(device_, inputs,
-                 CircuitInputs<T>{input_rows_.data(),
-                                  gains_.data(),
-                                  {sums_.data(), sums},
-                                  drives,
-                                  input.state,
-                                  inputs,
-                                  inputs_.data()});
-    input.launch(device_, std::ssize(nodes_) + std::ssize(pole_rows_) + std::ssize(reading_rows_),
-                 CircuitOutputs<T>{places_.data(),
-                                   nodes_.data(),
-                                   currents_.data(),
-                                   pole_rows_.data(),
-                                   reading_rows_.data(),
-                                   std::ssize(nodes_),
-                                   std::ssize(pole_rows_),
-                                   gains_.data(),
-                                   {inputs_.data(), inputs},
-                                   drives,
-                                   input.fields,
-                                   ghosts,
-                                   input.state,
-                                   signals_->readings.data(),
-                                   signals_->counts.mode});
+    PortCircuits<T> circuits{
+        .finds_shares = true,
+        .uses_shares = has_one_piece_each_,
+        .pieces = pieces_.data(),
+        .piece_count = size_of(pieces_),
+        .nodes = nodes_.data(),
+        .tests = tests_.data(),
+        .currents = currents_.data(),
+        .signals = signal_rows_.data(),
+        .poles = pole_rows_.data(),
+        .reading_rows = reading_rows_.data(),
+        .gains = gains_.data(),
+        .drives = drive_places_.empty() ? nullptr : input.varying(device_, drives_, fill),
+        .shares = shares_.data(),
+        .totals = totals_.data(),
+        .readings = signals_->readings.data(),
+        .drives_per_column = std::ssize(drive_places_),
+        .shares_per_column = std::ssize(shares_) / input.columns,
+        .readings_per_column = signals_->counts.mode,
+        .fields = input.fields,
+        .ghosts = ghosts,
+        .state = input.state};
+    for_each_team(device_, std::ssize(pieces_) * input.columns, circuits);
+    if (has_one_piece_each_) return;
+    circuits.finds_shares = false;
+    circuits.uses_shares = true;
+    for_each_team(device_, std::ssize(pieces_) * input.columns, circuits);
   }
 
  private:
@@ -295,21 +284,21 @@ class PortTerm final : public dg::Term<T> {
 
   device::Device& device_;
   std::shared_ptr<PortSignals> signals_;
-  std::int64_t poles_per_port_, sum_count_;
+  std::int64_t poles_per_port_;
+  bool has_one_piece_each_;
   std::vector<int> drive_places_;
   std::vector<double> noise_;
   std::vector<mesh::LocalFace> first_faces_;  // which stand for the ports in a checkpoint
   std::vector<dg::GhostFace> faces_;
 
-  device::Buffer<PortPlace> places_;
+  device::Buffer<PortPiece> pieces_;
   device::Buffer<PortNode<T>> nodes_;
   device::Buffer<Vec3<T>> tests_, currents_;
-  device::Buffer<int> port_of_item_;
   device::Buffer<double> gains_;
-  device::Buffer<InputRow> input_rows_;
+  device::Buffer<SignalRow> signal_rows_;
   device::Buffer<PoleRow> pole_rows_;
   device::Buffer<ReadingRow> reading_rows_;
-  device::Buffer<double> sums_, inputs_, drives_;  // scratch space
+  device::Buffer<double> shares_, totals_, drives_;  // scratch space
 };
 
 }  // namespace

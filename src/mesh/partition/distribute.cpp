@@ -73,14 +73,19 @@ class PartCutter {
     std::vector<LevelRun> runs;
     const auto place_of = [&](auto member) { return static_cast<int>(member - members.begin()); };
     const auto is_plain = [&](GlobalElement element) { return !is_general(element); };
+    const auto is_bare = [&](GlobalElement element) {
+      return std::ranges::count(mesh_.regions_with_terms, mesh_[element].regions) == 0;
+    };
     auto begin = members.begin();
     for (int level = 0; level < mesh_.outline.level_count(); ++level) {
       const auto end = std::stable_partition(
           begin, members.end(), [&](GlobalElement element) { return mesh_.level(element) == level; });
       const auto partition_boundary =
           std::stable_partition(begin, end, [&](GlobalElement element) { return is_interior(element); });
-      std::stable_partition(begin, partition_boundary, is_plain);
-      std::stable_partition(partition_boundary, end, std::not_fn(is_plain));
+      // The weighted elements lie together in the middle, between those that have only terms.
+      std::stable_partition(begin, std::stable_partition(begin, partition_boundary, is_plain), is_bare);
+      std::stable_partition(std::stable_partition(partition_boundary, end, std::not_fn(is_plain)), end,
+                            std::not_fn(is_bare));
       runs.push_back({place_of(begin), place_of(partition_boundary), place_of(end)});
       begin = end;
     }

@@ -107,6 +107,8 @@ struct Mesh {
   std::map<GlobalFace, CornerOrder> periodic_faces;
   /// Regions whose elements use the same kernel as curved ones, and so are stored next to them.
   std::vector<GroupSet> general_regions;
+  /// The same for those with a PML or currents.
+  std::vector<GroupSet> regions_with_terms;
   /// The elements that the edge correction or a sheet's thickness has changed. They use that kernel too.
   std::map<GlobalElement, MediumFactors> corrected;
   /// Partition constraints: pairs of elements that must share a rank and an LTS level.

@@ -25,13 +25,6 @@
 namespace curlew::simulation {
 namespace {
 
-bool has_general_elements(const mesh::MeshPart& part, const std::vector<dg::MaterialSettings>& materials,
-                          const parallel::Communicator& ranks) {
-  const auto is_anisotropic = [](const dg::MaterialSettings& each) { return !each.material.is_isotropic(); };
-  return ranks.max(part.has_corrected_elements() ? 1 : 0) > 0 || part.outline.geometry_order > 1 ||
-         std::ranges::any_of(materials, is_anisotropic);
-}
-
 dg::WallLadder wall_ladder_for(const CaseSettings& settings, const mesh::MeshPart& part,
                                const dg::Media& media, const parallel::Communicator& ranks) {
   const std::optional<Band> band = band_above_zero(settings);
@@ -101,8 +94,7 @@ dg::Discretisation FieldModel::lay_out(const CaseSettings& settings, Resumption&
   const MemoryRoom room(*device, ranks);
   PartLoader loader(settings, options, device->backend(), plan, log);
   part = loader.load(room, ranks, options.may_form_groups && may_regroup(settings, ranks.size()));
-  dg::Scheme scheme =
-      choose_scheme(settings, has_general_elements(part, settings.em.materials, ranks), *device, ranks, log);
+  dg::Scheme scheme = choose_scheme(settings, *device, ranks, log);
   std::optional space = discretise(settings, scheme, log);
   space->scheme.tilt = scheme.tilt = tilt_of(settings.em, *space);
   const auto fit_factors = [&] {

@@ -92,8 +92,8 @@ Seat take_seat(const Preference<device::Backend>& backend, const parallel::Commu
   return {ranks.on_this_node().rank(), choose_device(backend, ranks, quiet)->sharers()};
 }
 
-dg::Scheme choose_scheme(const CaseSettings& whole_case, bool has_general_elements,
-                         const device::Device& device, const parallel::Communicator& ranks, Log& log) {
+dg::Scheme choose_scheme(const CaseSettings& whole_case, const device::Device& device,
+                         const parallel::Communicator& ranks, Log& log) {
   const SolverSettings& settings = whole_case.solver;
   const bool is_tilted = whole_case.em.incidence.theta != 0;
   dg::Scheme scheme{
@@ -102,7 +102,7 @@ dg::Scheme choose_scheme(const CaseSettings& whole_case, bool has_general_elemen
   scheme.is_bloch = whole_case.em.has_bloch_phase();
   const auto obstacle = ranks.first_of(ranks.make_together([&]() -> std::optional<std::string> {
     if (is_tilted && scheme.pipeline == dg::PipelineKind::fused) return "the cell is lit at an angle";
-    return pipeline_obstacle(scheme, device, has_general_elements);
+    return pipeline_obstacle(scheme, device);
   }));
   if (!obstacle) return scheme;
 

@@ -18,7 +18,7 @@ std::unique_ptr<device::Device> choose_device(const Preference<device::Backend>&
 Seat take_seat(const Preference<device::Backend>& backend, const parallel::Communicator& ranks);
 
 /// The pipeline is `fused` wherever every rank can run it.
-dg::Scheme choose_scheme(const CaseSettings& whole_case, bool has_general_elements,
-                         const device::Device& device, const parallel::Communicator& ranks, Log& log);
+dg::Scheme choose_scheme(const CaseSettings& whole_case, const device::Device& device,
+                         const parallel::Communicator& ranks, Log& log);
 
 }  // namespace curlew::simulation

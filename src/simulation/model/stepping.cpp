@@ -82,8 +82,10 @@ void plan_time_levels(const CaseSettings& settings, device::Backend backend, int
   constexpr int usual_batch = 16;
   const int columns =
       has_trial_fields(settings) ? monitors::TrialFilter::most_columns : settings.em.turns.rough_count;
-  const double launch_nodes =
-      backend == device::Backend::cuda ? 1.5e5 * ranks / std::min(columns, usual_batch) : 100;
+  const double launch_nodes = backend == device::Backend::cuda
+                                  ? (std::getenv("XLAUNCH") ? std::atof(std::getenv("XLAUNCH")) : 1.5e5) *
+                                        ranks / std::min(columns, usual_batch)
+                                  : 100;
   const double head_start = suits_fourteen_stages(settings)
                                 ? time_per_stage(dg::IntegratorKind::linear144, 1, 0) /
                                       time_per_stage(dg::IntegratorKind::linear54, 1, 0)
