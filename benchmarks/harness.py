@@ -42,9 +42,14 @@ def launcher(ranks: int) -> list[str]:
 
 def run(case: str, model: Path | None, *overrides: str, threads: int | None = None, ranks: int = 1) -> Run:
     FOLDER.mkdir(parents=True, exist_ok=True)
-    file, out = FOLDER / "case.toml", FOLDER / "out"
+    file = FOLDER / "case.toml"
     file.write_text(case)
     settings = [*overrides, *([f"mesh.file={json.dumps(str(model))}"] if model else [])]
+    return run_file(file, *settings, threads=threads, ranks=ranks)
+
+
+def run_file(file: Path, *settings: str, threads: int | None = None, ranks: int = 1) -> Run:
+    out = FOLDER / "out"
     command = [*launcher(ranks), str(PROGRAM), "run", str(file), "--out", str(out)]
     environment = os.environ | ({"OMP_NUM_THREADS": str(threads)} if threads else {})
     start = time.perf_counter()

@@ -9,6 +9,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import jobs as real_jobs
 import microstrips
 import spheres
 from harness import ROOT, bench, mesh, run
@@ -72,6 +73,7 @@ def compare_stepping(model: Path, steps: int, *overrides: str) -> None:
 
 def local_steps() -> None:
     compare_stepping(mesh("graded", "graded_ball"), 150)
+    compare_stepping(mesh("graded_small", "graded_ball", 3), 300)
 
 
 def open_problems() -> None:
@@ -85,11 +87,7 @@ def open_problems() -> None:
 
 
 def jobs() -> None:
-    for name in ("cavity", "gold_sphere", "patch"):
-        case = (ROOT / "meshes" / f"{name}.toml").read_text()
-        table = [f"material[0].file='{ROOT}/examples/gold_sphere_nk.csv'"] if name == "gold_sphere" else []
-        done = run(case, mesh(name, name), *table)
-        print(f"{name}: {done.summary['tetrahedra']} elements, {done.wall_s:.1f} s", flush=True)
+    real_jobs.measure(list(real_jobs.JOBS))
 
 
 def batch() -> None:

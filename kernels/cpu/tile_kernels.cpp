@@ -150,6 +150,18 @@ class Tile {
     }
   }
 
+  /// For a tile whose weights are the same at all points.
+  void store_weighed_rates(T* rates) const {
+    for (int lane = 0; lane < tile_size; lane += width) {
+      const CurlToCartesian<Lanes> to_cartesian(op_.template edges<Lanes>(first_ + lane));
+      const auto medium = op_.template medium<Lanes>(first_ + lane);
+      const auto weights = op_.weights.template at<Lanes>(first_ + lane, 0);
+      for (int node = 0; node < nodes_; ++node) {
+        scatter(rates, lane, node, weights(rate_in(medium, to_cartesian(read(job_.at_nodes, lane, node)))));
+      }
+    }
+  }
+
   /// Applies the weight-adjusted inverse mass matrix to a general tile's rates (see weights.hpp).
   void weigh(T* rates) const {
     const int points = op_.weights.points;
@@ -271,8 +283,10 @@ void whole_stage(const TileJob<T>& job, int index, const LowStorageUpdate<T>& up
   tile.take_curl();
   tile.take_fluxes();
   tile.sum_at_nodes();
-  tile.store_rates(job.curl, false);
-  if (job.op.weights.tiles.contains(index)) tile.weigh(job.curl);
+  const bool is_curved = job.op.weights.curved.contains(index);
+  !is_curved&& job.op.weights.tiles.contains(index) ? tile.store_weighed_rates(job.curl)
+                                                    : tile.store_rates(job.curl, false);
+  if (is_curved) tile.weigh(job.curl);
   tile.apply(update, job.curl);
 }
 

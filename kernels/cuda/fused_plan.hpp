@@ -15,16 +15,26 @@ enum class LookAhead {
   next_tile  ///< all of the next tile, which pays only at low orders
 };
 
+/// How a team's warps come by the operands of the curl and the lift.
+enum class OperandSource {
+  each_warp,       ///< finds them all
+  shared_flux,     ///< each finds a share of the flux, and hands that over
+  split_in_halves  ///< each finds a share of both, and hands that over in half precision; see
+                   ///< half_products.cuh
+};
+
 /// The launch configuration. A team of warps takes one tile, and each warp a share of its nodes.
 struct FusedTuning {
   int team_warps;
-  int most_teams;            ///< per block; fewer if shared memory runs out
-  bool resident;             ///< whether the operators stay in shared memory, or stream through the caches
-  int unroll;                ///< of the loops over the products
-  bool shares_flux = false;  ///< whether each warp finds only a share of the flux, and hands that over
-  bool packs_operators = false;  ///< see PackedFragment
+  int most_teams;  ///< per block; fewer if shared memory runs out
+  bool resident;   ///< whether the operators stay in shared memory, or stream through the caches
+  int unroll;      ///< of the loops over the products
   LookAhead look_ahead = LookAhead::nothing;
-  bool shares_tile = false;  ///< whether neighbours within the tile are read from shared memory
+  OperandSource operands = OperandSource::each_warp;
+  bool packs_operators = false;         ///< see PackedFragment
+  bool shares_tile = false;             ///< whether neighbours within the tile are read from shared memory
+  bool reads_ahead = false;             ///< whether each operator fragment is read a step before its use
+  int pml_pack = 0, currents_pack = 0;  ///< see NodePack
   bool reuses_tile = false;  ///< whether the handover overwrites the tile, which is then loaded again
 };
 
@@ -42,6 +52,10 @@ struct FusedPlan {
   /// Each step of the curl takes a block of nodes, and each step of the lift two nodes of every face.
   constexpr int curl_steps() const { return groups_of(node_block, nodes()); }
   constexpr int lift_steps() const { return groups_of(2, face_nodes()); }
+  /// In half precision, a step takes twice as many.
+  constexpr bool is_in_halves() const { return tuning.operands == OperandSource::split_in_halves; }
+  constexpr int half_curl_steps() const { return groups_of(2, curl_steps()); }
+  constexpr int half_lift_steps() const { return groups_of(2, lift_steps()); }
   constexpr int blocks_per_warp() const { return groups_of(tuning.team_warps, curl_steps()); }
   constexpr int output_blocks() const { return blocks_per_warp() * tuning.team_warps; }
 
@@ -53,9 +67,14 @@ struct FusedPlan {
 
   /// Each operator is [column block][output block][lane]. Their order is: the r, s and t derivatives for each
   /// curl step, the lift, the projection from the quadrature points, and the interpolation to them.
-  constexpr int lift_start() const { return 3 * curl_steps() * output_blocks() * warp_size; }
+  constexpr int fragment_bytes() const { return tuning.packs_operators ? 8 : 16; }
+  constexpr int lift_start() const {
+    return 3 * (is_in_halves() ? half_curl_steps() : curl_steps()) * output_blocks() * warp_size;
+  }
   constexpr int from_points_start() const {
-    return lift_start() + lift_steps() * output_blocks() * warp_size;
+    const int end =
+        lift_start() + (is_in_halves() ? half_lift_steps() : lift_steps()) * output_blocks() * warp_size;
+    return is_in_halves() ? end * sizeof(HalfFragment) / fragment_bytes() : end;
   }
   constexpr int to_points_start() const {
     return from_points_start() + point_steps() * output_blocks() * warp_size;
@@ -64,21 +83,29 @@ struct FusedPlan {
 
   /// TF32 products truncate as they accumulate, so the error grows with the length of the sum, and would
   /// exceed 5e-6 at these orders. There, each step is accumulated separately and added with rounding.
-  constexpr bool rounds_sums() const { return real_bytes == 4 && order >= (kind == TileKind::plain ? 7 : 6); }
+  constexpr bool rounds_sums() const {
+    return real_bytes == 4 && (kind == TileKind::plain ? order >= 7 && !is_in_halves() : order >= 6);
+  }
+
+  constexpr int pml_pack() const { return tuning.pml_pack ? tuning.pml_pack : real_bytes == 4 ? 2 : 1; }
+  constexpr int currents_pack() const {
+    return tuning.currents_pack ? tuning.currents_pack : real_bytes == 4 ? 3 : 2;
+  }
 
   constexpr int team_threads() const { return tuning.team_warps * warp_size; }
   constexpr int tile_bytes() const { return FieldLayout::by_element(nodes()).values_per_tile() * real_bytes; }
   /// The shared memory in which a team's warps exchange sums between two products.
   constexpr int handover_bytes() const {
     const int blocks = std::max(kind == TileKind::general ? std::max(output_blocks(), point_blocks()) : 0,
-                                tuning.shares_flux ? lift_steps() : 0);
-    return FieldLayout::by_element(blocks * node_block).values_per_tile() * real_bytes;
+                                tuning.operands == OperandSource::shared_flux ? lift_steps() : 0);
+    const int of_halves =
+        (half_curl_steps() + half_lift_steps()) * 6 * warp_size * 16 + tuning.team_warps * tile_size * 4;
+    return std::max(FieldLayout::by_element(blocks * node_block).values_per_tile() * real_bytes,
+                    is_in_halves() ? of_halves : 0);
   }
   constexpr int handover_start() const { return tuning.reuses_tile ? 0 : tile_bytes(); }
   constexpr int team_bytes() const { return std::max(tile_bytes(), handover_start() + handover_bytes()); }
-  constexpr int resident_bytes() const {
-    return tuning.resident ? fragments() * (tuning.packs_operators ? 8 : 16) : 0;
-  }
+  constexpr int resident_bytes() const { return tuning.resident ? fragments() * fragment_bytes() : 0; }
 
   /// The teams in a block that may have so much shared memory.
   constexpr int teams_within(int shared_bytes) const {

@@ -2,6 +2,7 @@
 // tiles: it loads one into shared memory, applies the operator and the update, and stores it.
 #pragma once
 
+#include "cuda/half_products.cuh"
 #include "cuda/shared_flux.cuh"
 #include "cuda/tile_update.cuh"
 #include "cuda/warp_terms.cuh"
@@ -37,6 +38,7 @@ class FusedStage {
   using T = typename Shape::Real;
   static constexpr int nodes = Shape::plan.nodes(), face_nodes = Shape::plan.face_nodes();
   static constexpr int resident_words = Shape::plan.resident_bytes() / sizeof(uint4);
+  static constexpr OperandSource source = Shape::plan.tuning.operands;
   static constexpr LookAhead reach = Shape::plan.tuning.look_ahead;
   static constexpr bool reuses_tile = Shape::plan.tuning.reuses_tile,
                         shares_tile = Shape::plan.tuning.shares_tile;
@@ -75,7 +77,7 @@ class FusedStage {
 
     // Nearer neighbours need no prefetch, since other teams are loading them.
     constexpr int near_tiles = 64;
-    if (reach != LookAhead::geometry || Shape::plan.tuning.shares_flux || at.link.is_in_halo() ||
+    if (reach != LookAhead::geometry || source != OperandSource::each_warp || at.link.is_in_halo() ||
         abs(at.link.element() / tile_size - at.tile) <= near_tiles) {
       return;
     }
@@ -94,7 +96,13 @@ class FusedStage {
                                                        const Prefetch& meanwhile) const {
     const std::uint8_t* const inside_nodes = face_table_ + at.face * face_nodes;
     WarpRates<Shape> rates(operators_, team.warp(), lane_, own_);
-    if constexpr (Shape::plan.tuning.shares_flux) {
+    if constexpr (source == OperandSource::split_in_halves) {
+      HalfProducts<Shape> products(team, {at.link, input, face_table_, nodes, face_nodes}, lane_);
+      team.finish_loading();
+      products.hand_over(rates, at.edges, at.flux(), own_, inside_nodes);
+      meanwhile();
+      products.multiply(rates, at.edges, operators_);
+    } else if constexpr (source == OperandSource::shared_flux) {
       const SharedFlux<Shape> flux({at.link, input, face_table_, nodes, face_nodes}, team.warp());
       team.finish_loading();
       flux.hand_over(at.flux(), own_, inside_nodes, handover());
@@ -127,7 +135,7 @@ class FusedStage {
                                                const WarpTerms<Shape>& terms) const {
     if (work.weights.tiles.contains(at.tile)) {
       weigh(rates, work.weights, at.element, team, handover());
-      if constexpr (reuses_tile) reload(work.input.fields, at.tile);
+      if (reuses_tile && work.weights.curved.contains(at.tile)) reload(work.input.fields, at.tile);
     }
     enter_medium(rates, at.medium);
     if (!work.bulk.tiles.contains(at.tile)) return;
@@ -246,7 +254,8 @@ __global__ void __launch_bounds__(most_block_threads<Shape>, 1)
       prefetch_stored(team, work.update, tile);
       if (work.weights.tiles.contains(tile)) {
         team.prefetch(work.weights.values + work.weights.offset(tile * tile_size, 0),
-                      work.weights.values_per_tile());
+                      work.weights.curved.contains(tile) ? work.weights.values_per_tile()
+                                                         : work.weights.values_per_point());
       }
       if (team.warp() == 0) terms.prefetch(at.face);
     });

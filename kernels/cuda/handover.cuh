@@ -68,14 +68,15 @@ class Handover {
   template <int steps, int output_blocks, int operator_start, class Source, class Outputs>
   __device__ __forceinline__ void multiply(const Source& operand, Outputs& sums) const {
     constexpr int unroll = Shape::plan.tuning.unroll;
-    const Fragment<Shape>* const fragments =
-        operators_ + operator_start + warp_ * Outputs::size / 2 * warp_size;
+    constexpr int blocks = Outputs::size / 2;
+    FragmentReader<Fragment<Shape>, steps, 1, blocks, output_blocks, Shape::plan.tuning.reads_ahead>
+        fragments(operators_ + operator_start + warp_ * blocks * warp_size);
 #pragma unroll unroll
     for (int step = 0; step < steps; ++step) {
       Operands<T> operands;
 #pragma unroll
       for (int half = 0; half < 2; ++half) operands.set(half, operand(2 * step + half));
-      sums.add_products(operands, fragments + step * output_blocks * warp_size);
+      sums.add_products(operands, [&](int block) { return fragments(step, 0, block); });
     }
   }
 

@@ -49,10 +49,20 @@ struct alignas(8) PackedFragment {
   void set(int i, double value) { values[i] = static_cast<float>(value); }
 };
 
+/// A lane's four entries of an 8 × 16 block, as pairs of numbers in half precision. See half_products.cuh.
+struct alignas(16) HalfFragment {
+  /// This keeps the low parts of small entries out of the subnormal range.
+  static constexpr float scale = 16;
+
+  std::uint32_t high[2], low[2];
+};
+
 template <class T>
 CURLEW_HOST_DEVICE OperatorFragment<T> unpacked(const OperatorFragment<T>& fragment) {
   return fragment;
 }
+
+CURLEW_HOST_DEVICE HalfFragment unpacked(const HalfFragment& fragment) { return fragment; }
 
 CURLEW_HOST_DEVICE OperatorFragment<float> unpacked(PackedFragment fragment) {
   const float first = rounded_to_tf32(fragment.values[0]), second = rounded_to_tf32(fragment.values[1]);

@@ -146,12 +146,13 @@ class LaneSums {
     }
   }
 
-  /// Multiplies all three axes by one column block of an operator. `fragments` is this lane's first.
-  template <class Stored>
-  __device__ __forceinline__ void add_products(const Operands<T>& left, const Stored* fragments) {
+  /// Multiplies all three axes by one column block of an operator, whose fragments `fragment_of(block)`
+  /// gives.
+  template <class Left, class Source>
+  __device__ __forceinline__ void add_products(const Left& left, const Source& fragment_of) {
 #pragma unroll
     for (int block = 0; block < blocks; ++block) {
-      const OperatorFragment<T> right = unpacked(fragments[block * warp_size]);
+      const auto right = fragment_of(block);
       add_to_block(block, [&](Sums<T>(&sums)[3]) {
 #pragma unroll
         for (int axis = 0; axis < 3; ++axis) left.along[axis].multiply_into(sums[axis], right);
@@ -159,8 +160,55 @@ class LaneSums {
     }
   }
 
+  /// One step of the reference curl. `derivative_of(axis, block)` gives the fragments.
+  template <class Left, class Source>
+  __device__ __forceinline__ void add_curl(const Left& sources, const Source& derivative_of) {
+    // With `rounds_sums`, all three directions go at once. Otherwise one at a time is faster.
+    constexpr int directions = rounds_sums ? 3 : 1;
+#pragma unroll
+    for (int first = 0; first < 3; first += directions) {
+#pragma unroll
+      for (int block = 0; block < blocks; ++block) {
+        add_to_block(block, [&](Sums<T>(&sums)[3]) {
+#pragma unroll
+          for (int a = first; a < first + directions; ++a) {
+            const int b = (a + 1) % 3, c = (a + 2) % 3;
+            const auto derivative = derivative_of(a, block);
+            sources.along[b].multiply_into(sums[c], derivative);
+            (-sources.along[c]).multiply_into(sums[b], derivative);
+          }
+        });
+      }
+    }
+  }
+
  private:
   Sums<T> sums_[blocks][3] = {};
+};
+
+/// Reads one lane's fragments of an operator, each once, step after step. A step has `parts` column blocks.
+template <class Stored, int steps, int parts, int blocks, int output_blocks, bool reads_ahead>
+class FragmentReader {
+ public:
+  __device__ __forceinline__ explicit FragmentReader(const Stored* first) : first_(first) {
+#pragma unroll
+    for (int i = 0; reads_ahead && i < parts * blocks; ++i)
+      next_[i / blocks][i % blocks] = read(0, i / blocks, i % blocks);
+  }
+
+  __device__ __forceinline__ auto operator()(int step, int part, int block) {
+    const auto own = unpacked(reads_ahead ? next_[part][block] : read(step, part, block));
+    if constexpr (reads_ahead) next_[part][block] = read(min(step + 1, steps - 1), part, block);
+    return own;
+  }
+
+ private:
+  __device__ __forceinline__ Stored read(int step, int part, int block) const {
+    return first_[((parts * step + part) * output_blocks + block) * warp_size];
+  }
+
+  const Stored* first_;
+  Stored next_[parts][blocks];
 };
 
 }  // namespace curlew::kernels::gpu

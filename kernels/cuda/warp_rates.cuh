@@ -29,7 +29,9 @@ class WarpRates
 
  public:
   using Base = LaneSums<T, blocks, Shape::plan.rounds_sums()>;
-  using Base::add_to_block, Base::add_products, Base::get, Base::set, Base::size;
+  template <class Stored, int steps, int parts>
+  using Reader = FragmentReader<Stored, steps, parts, blocks, output_blocks, Shape::plan.tuning.reads_ahead>;
+  using Base::add_products, Base::get, Base::set, Base::size;
 
   /// `warp` counts within the team. `own` is this lane's element, in shared memory.
   __device__ __forceinline__ WarpRates(const Fragment<Shape>* operators, int warp, int lane, const T* own)
@@ -49,6 +51,7 @@ class WarpRates
 
   /// Must come before the flux, since it changes the sums to Cartesian components.
   __device__ __forceinline__ void take_curl(const Edges<T>& edges) {
+    Reader<Fragment<Shape>, curl_steps, 3> derivatives(operators_);
 #pragma unroll unroll
     for (int step = 0; step < curl_steps; ++step) {
       Operands<T> sources;
@@ -56,29 +59,15 @@ class WarpRates
       for (int half = 0; half < 2; ++half) {
         sources.set(half, curl_sources(edges, field_operand(2 * step + half)));
       }
-      // With `rounds_sums`, all three directions go at once. Otherwise one at a time is faster.
-      constexpr int directions = Shape::plan.rounds_sums() ? 3 : 1;
-#pragma unroll
-      for (int first = 0; first < 3; first += directions) {
-#pragma unroll
-        for (int block = 0; block < blocks; ++block) {
-          add_to_block(block, [&](Sums<T>(&sums)[3]) {
-#pragma unroll
-            for (int a = first; a < first + directions; ++a) {
-              const int b = (a + 1) % 3, c = (a + 2) % 3;
-              const OperatorFragment<T> derivative =
-                  unpacked(operators_[((3 * step + a) * output_blocks + block) * warp_size]);
-              sources.along[b].multiply_into(sums[c], derivative);
-              (-sources.along[c]).multiply_into(sums[b], derivative);
-            }
-          });
-        }
-      }
+      this->add_curl(sources, [&](int axis, int block) { return derivatives(step, axis, block); });
     }
+    to_cartesian(edges);
+  }
 
-    const CurlToCartesian<T> to_cartesian(edges);
+  __device__ __forceinline__ void to_cartesian(const Edges<T>& edges) {
+    const CurlToCartesian<T> transform(edges);
 #pragma unroll
-    for (int i = 0; i < size; ++i) set(i, to_cartesian(get(i)));
+    for (int i = 0; i < size; ++i) set(i, transform(get(i)));
   }
 
   /// `inside_nodes` lists the nodes of this lane's face.
@@ -86,6 +75,7 @@ class WarpRates
                                            const OutsideFace<T>& outside) {
     // The gather runs a step ahead of the products, which hide its latency.
     EH<T> neighbour[2] = {outside[0], outside[1]};
+    Reader<Fragment<Shape>, lift_steps, 1> lift(operators_ + lift_start);
 #pragma unroll unroll
     for (int step = 0; step < lift_steps; ++step) {
       Operands<T> fluxes;
@@ -95,7 +85,7 @@ class WarpRates
         fluxes.set(half, flux(load_node(own_, inside_nodes[min(i, face_nodes - 1)]), neighbour[half]));
         if (i + 2 < face_nodes) neighbour[half] = outside[i + 2];
       }
-      add_products(fluxes, operators_ + lift_start + step * output_blocks * warp_size);
+      add_products(fluxes, [&](int block) { return lift(step, 0, block); });
     }
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/handover.cuh"
+#include "cuda/node_pack.cuh"
 
 namespace curlew::kernels::gpu {
 
@@ -51,11 +52,16 @@ class WarpTerms {
     if (is_pml()) {
       const PmlAdes<T> pml = pml_ades();
       const TermState<T> own = state();
+      constexpr int size = Shape::plan.pml_pack();
+      int i = 0;
 #pragma unroll 1
-      for (int i = 0; i < at_points.size && handover.point_of(i) < points; ++i) {
-        const int operand = handover.operand_of(i);
-        handover.set(operand,
-                     pml.advance(own, place_.entry, column_, handover.point_of(i), handover(operand)));
+      for (; i + size <= at_points.size && handover.point_of(i + size - 1) < points; i += size) {
+        advance_pml<size>(i, pml, own, handover);
+      }
+      if constexpr (size > 1 && (points % (4 * size) != 0 || AtPoints<Shape>::size % size != 0)) {
+#pragma unroll 1
+        for (; i < at_points.size && handover.point_of(i) < points; ++i)
+          advance_pml<1>(i, pml, own, handover);
       }
     } else {
 #pragma unroll
@@ -71,18 +77,47 @@ class WarpTerms {
     MediumAdes<T> medium = term().currents;
     medium.items.nodes = nodes;
     const TermState<T> own = state();
-#pragma unroll
-    for (int i = 0; i < rates.size; ++i) {
-      if (rates.node(i) >= nodes) continue;
-      const Vec3<T> e = load_node(fields, rates.node(i)).E;
-      const EH<T> before = rates.get(i);
-      rates.set(i,
-                {before.E + medium.advance(own, medium.items.number(place_.entry, rates.node(i)), column_, e),
-                 before.H});
-    }
+    add_currents_from<0>(rates, fields, medium, own);
   }
 
  private:
+  template <int size>
+  __device__ __forceinline__ void advance_pml(int first, const PmlAdes<T>& pml, const TermState<T>& own,
+                                              const Handover<Shape>& handover) const {
+    using Pack = NodePack<T, size>;
+    const int operand = handover.operand_of(first);
+    const EH<Pack> q{packed<Pack>([&](int i) { return handover(operand + i).E; }),
+                     packed<Pack>([&](int i) { return handover(operand + i).H; })};
+    const EH<Pack> rate = pml.advance(own, place_.entry, column_, handover.point_of(first), q);
+#pragma unroll
+    for (int i = 0; i < size; ++i) handover.set(operand + i, {member(rate.E, i), member(rate.H, i)});
+  }
+
+  /// Goes through this lane's nodes in packs, which are shorter where the element's nodes run out.
+  template <int first, int wanted = Shape::plan.currents_pack()>
+  __device__ __forceinline__ void add_currents_from(WarpRates<Shape>& rates, const T* fields,
+                                                    const MediumAdes<T>& medium,
+                                                    const TermState<T>& own) const {
+    constexpr int size = wanted < WarpRates<Shape>::size - first ? wanted : WarpRates<Shape>::size - first;
+    if constexpr (size > 0) {
+      if (rates.node(first + size - 1) >= nodes)
+        return add_currents_from<first, size - 1>(rates, fields, medium, own);
+      using Pack = NodePack<T, size>;
+      const std::int64_t item = medium.items.number(place_.entry, rates.node(first));
+      const Vec3<Pack> current =
+          medium.advance(own, item, column_,
+                         packed<Pack>([&](int i) { return load_node(fields, rates.node(first + i)).E; }));
+#pragma unroll
+      for (int i = 0; i < size; ++i) {
+        const EH<T> before = rates.get(first + i);
+        rates.set(first + i,
+                  {before.E + medium.rate_of(member(current, i), item + i * Pack::stride), before.H});
+      }
+      if constexpr (wanted == Shape::plan.currents_pack())
+        add_currents_from<first + size>(rates, fields, medium, own);
+    }
+  }
+
   __device__ __forceinline__ const BulkTerm<T>& term() const { return work_.bulk.terms[place_.term]; }
   __device__ __forceinline__ bool is_pml() const { return place_.term >= 0 && term().is_pml; }
   __device__ __forceinline__ TermState<T> state() const {

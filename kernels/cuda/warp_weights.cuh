@@ -9,6 +9,12 @@ template <class Shape, class T>
 __device__ __forceinline__ void weigh(WarpRates<Shape>& rates, const WeightView<T>& weights, int element,
                                       const Team<Shape>& team, const Handover<Shape>& handover) {
   constexpr int points = Shape::plan.points();
+  if (!weights.curved.contains(element / tile_size)) {
+    const auto weight = weights.at(element, 0);
+#pragma unroll
+    for (int i = 0; i < rates.size; ++i) rates.set(i, weight(rates.get(i)));
+    return;
+  }
   team.synchronize();
   handover.set_all(rates);
   team.synchronize();

@@ -26,29 +26,6 @@ CURLEW_HOST_DEVICE void atomic_add(double& sum, double term) {
 #endif
 }
 
-struct alignas(16) SummedPair {
-  std::int64_t first, second;
-};
-
-/// Adds to both. The cache takes all of one instruction's additions to a sector at once, so two lanes serve
-/// first the one's pair and then the other's.
-CURLEW_HOST_DEVICE void atomic_add(SummedPair& sums, std::int64_t first, std::int64_t second) {
-#ifdef __CUDA_ARCH__
-  const unsigned active = __activemask(), lane = threadIdx.x % 32;
-  const unsigned below = active & ((1U << lane) - 1), above = active >> lane >> 1;
-  const bool leads = __popc(below) % 2 == 0, is_alone = leads && above == 0;
-  const int partner = leads ? lane + __ffs(above) : 31 - __clz(below);
-  auto& others = *reinterpret_cast<SummedPair*>(
-      __shfl_sync(active, reinterpret_cast<unsigned long long>(&sums), partner));
-  const std::int64_t theirs = __shfl_sync(active, static_cast<long long>(leads ? second : first), partner);
-  atomic_add(leads ? sums.first : others.second, leads ? first : theirs);
-  atomic_add(leads && !is_alone ? others.first : sums.second, leads && !is_alone ? theirs : second);
-#else
-  atomic_add(sums.first, first);
-  atomic_add(sums.second, second);
-#endif
-}
-
 /// A vector that is aligned for the four-float atomic add of sm_90 and later.
 template <class T>
 struct alignas(4 * sizeof(T)) SummedVector {

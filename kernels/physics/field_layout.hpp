@@ -109,11 +109,13 @@ struct NodeItems {
 };
 static_assert(tile_size == 1 << 3);
 
-/// Loads a scalar or, on the CPU, a SIMD vector of adjacent lanes. The formulas accept either.
+/// Loads a scalar, a CPU's SIMD vector of adjacent lanes, or a GPU's NodePack. The formulas accept each.
 template <class Value, class T>
 CURLEW_HOST_DEVICE Value load(const T* address) {
   if constexpr (std::is_same_v<Value, T>) {
     return *address;
+  } else if constexpr (std::is_class_v<Value>) {
+    return Value::load(address);
   } else {
     Value lanes;
     __builtin_memcpy(&lanes, address, sizeof(Value));
@@ -125,7 +127,7 @@ CURLEW_HOST_DEVICE Value load(const T* address) {
 /// instruction set, GCC would fill the lanes one by one at each use.
 template <class Value, class T>
 CURLEW_HOST_DEVICE Value in_all_lanes(T number) {
-  if constexpr (std::is_same_v<Value, T>) {
+  if constexpr (std::is_same_v<Value, T> || std::is_class_v<Value>) {
     return number;
   } else {
     T lanes[sizeof(Value) / sizeof(T)];
@@ -138,9 +140,16 @@ template <class Value, class T>
 CURLEW_HOST_DEVICE void store(T* address, const Value& value) {
   if constexpr (std::is_same_v<Value, T>) {
     *address = value;
+  } else if constexpr (std::is_class_v<Value>) {
+    value.store(address);
   } else {
     __builtin_memcpy(address, &value, sizeof(Value));
   }
+}
+
+template <class Value>
+CURLEW_HOST_DEVICE Value where_positive(const Value& test, const Value& value) {
+  return test > 0 ? value : Value{};
 }
 
 template <class Value, class T>

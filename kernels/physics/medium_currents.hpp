@@ -63,10 +63,15 @@ struct MediumAdes {
   Mat3<T> inverse_permittivity;
   const Mat3<T>* mapped_inverses;  ///< per item, for curved anisotropic elements; or null
 
-  /// Advances the ADEs at a node, and returns their term in the rate of E.
-  CURLEW_HOST_DEVICE Vec3<T> advance(const TermState<T>& state, std::int64_t item, int column,
-                                     const Vec3<T>& e) const {
-    const Vec3<T> current = medium.advance(e, state, state.start_of(column) + item, items.count());
+  /// Advances the ADEs at a node, and returns the current density.
+  template <class Value>
+  CURLEW_HOST_DEVICE Vec3<Value> advance(const TermState<T>& state, std::int64_t item, int column,
+                                         const Vec3<Value>& e) const {
+    return medium.advance(e, state, state.start_of(column) + item, items.count());
+  }
+
+  /// A current's term in the rate of E.
+  CURLEW_HOST_DEVICE Vec3<T> rate_of(const Vec3<T>& current, std::int64_t item) const {
     return -((mapped_inverses != nullptr ? mapped_inverses[item] : inverse_permittivity) * current);
   }
 };
@@ -84,8 +89,8 @@ struct MediumCurrents {
     const NodeItems::Item at = ades.items[item];
     if (at.entry >= ades.items.entries) return;
     const int element = elements[at.entry];
-    rates.column(column).add(
-        element, at.node, ades.advance(state, item, column, fields.column(column).read(element, at.node).E));
+    const Vec3<T> e = fields.column(column).read(element, at.node).E;
+    rates.column(column).add(element, at.node, ades.rate_of(ades.advance(state, item, column, e), item));
   }
 };
 

@@ -91,7 +91,7 @@ struct PmlAdes {
       const Variable w[2] = {state.template load<Value>(first_w),
                              state.template load<Value>(first_w + stride)};
       CURLEW_UNROLL
-      for (int i = 0; i < field_components; ++i) rates[i] += crossings[i % 3] > 0 ? w[i / 3].value : Value{};
+      for (int i = 0; i < field_components; ++i) rates[i] += where_positive(crossings[i % 3], w[i / 3].value);
       state.advance(first_w, w[0], dot(crossings, q.E) - alpha * w[0].value);
       state.advance(first_w + stride, w[1], dot(crossings, q.H) - alpha * w[1].value);
     } else if (part == PmlPart::corner) {

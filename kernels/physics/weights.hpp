@@ -22,6 +22,7 @@ struct WeightView {
   bool has_two;  ///< whether H has its own weight, as only anisotropic media need
   const T* values;
   Batch batch;
+  TileRange curved{};  ///< In the other tiles, all points have one weight, which may act at the nodes.
 
   CURLEW_HOST_DEVICE int values_per_point() const { return (has_two ? 2 : 1) * matrix_entries * tile_size; }
   CURLEW_HOST_DEVICE int values_per_tile() const { return points * values_per_point(); }

@@ -60,9 +60,8 @@ class Levelling {
   int of(int element) const { return levels_[lumps_->set_of[element]]; }
 
   /// The cost per finest step, in element updates, for each choice of the coarsest level.
-  std::array<double, most_levels> costs(const Elements& elements, double launch_cost) const {
+  std::array<double, most_levels> costs(const Elements& elements, const LaunchCosts& launch_costs) const {
     constexpr double ghost_cost = 0.8;
-    constexpr double launches_per_level = 3;
     std::array<double, most_levels> in_level{}, joints_above{};
     for (int element = 0; element < mesh_->size(); ++element) {
       in_level[of(element)] += elements.costs[element];
@@ -72,11 +71,9 @@ class Levelling {
     double finer = 0;
     double left = std::accumulate(in_level.begin(), in_level.end(), 0.0);
     for (int level = 0; level < most_levels; ++level) {
-      const double launches = launch_cost * (level == 0 ? 1 : launches_per_level);
+      const double launches = level == 0 ? launch_costs.finest : launch_costs.coarser;
       all[level] = finer + std::ldexp(left + launches, -level);
-      finer += std::ldexp(
-          in_level[level] + launch_cost * launches_per_level + 1.5 * ghost_cost * joints_above[level],
-          -level);
+      finer += std::ldexp(in_level[level] + launches + 1.5 * ghost_cost * joints_above[level], -level);
       left -= in_level[level];
     }
     return all;
@@ -136,7 +133,7 @@ double cost_to_beat(const Elements& elements, double shortest, const LevelReques
   // A stiff medium is usually an input error, which global stepping reports.
   if (2 * shortest < elements.shortest_for_waves) return 0;
   constexpr double margin = 1.2;
-  return (std::accumulate(elements.costs.begin(), elements.costs.end(), 0.0) + request.launch_cost) /
+  return (std::accumulate(elements.costs.begin(), elements.costs.end(), 0.0) + request.launches.global) /
          (margin * request.head_start);
 }
 
@@ -160,14 +157,14 @@ double assign_time_levels(const Media& media, const LevelRequest& request, mesh:
   for (int element = 0; element < mesh.size(); ++element) {
     ideal += elements.costs[element] * shortest / elements.steps[element];
   }
-  if (1.4 * ideal + 2 * request.launch_cost > best_cost) return 1;
+  if (1.4 * ideal + request.launches.finest > best_cost) return 1;
 
   // A slightly shorter finest step may let the bulk of the mesh rise a level.
   const DisjointSets::Numbering lumps = lumps_of(mesh);
   double best_share = 1;
   for (const double share : {1.0, 0.84, 0.71, 0.59}) {
     const Levelling levels(mesh, lumps, elements, share * shortest * (1 - 1e-9));
-    const std::array costs = levels.costs(elements, request.launch_cost);
+    const std::array costs = levels.costs(elements, request.launches);
     const double least = *std::min_element(costs.begin() + 1, costs.end());
     if (least / share >= best_cost) continue;
     best_cost = least / share;

@@ -5,10 +5,16 @@
 
 namespace curlew::dg {
 
+/// What a stage costs beside its elements, in element updates.
+struct LaunchCosts {
+  double global = 0;               ///< without LTS
+  double finest = 0, coarser = 0;  ///< for each level that is due
+};
+
 struct LevelRequest {
   int order;
-  bool is_forced;                          ///< whether to use LTS even if it is no faster
-  double launch_cost;                      ///< a kernel launch's cost, in element updates
+  bool is_forced;  ///< whether to use LTS even if it is no faster
+  LaunchCosts launches;
   double head_start;                       ///< the speed-up of global steps by an integrator that LTS lacks
   double longest_step = Bounds::infinity;  ///< the limit from sources and monitors, in seconds
   bool ends_at_the_median = false;         ///< whether no step may be longer than a typical element's own

@@ -26,11 +26,9 @@ struct SketchedVariable {
 /// One item is one channel of one slice of the entries.
 template <class T>
 struct ProjectEntries {
-  static constexpr int entries_per_slice = 8;
-
   const T* values;
   const SketchEntry* entries;  ///< [slice][entry][channel]
-  int channels;
+  int channels, entries_per_slice;
   const SketchedVariable* variables;
   int variable_count;
   int nodes, node_step;

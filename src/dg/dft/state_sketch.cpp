@@ -28,6 +28,11 @@ int entries_per_element(const Discretisation& space) {
       std::min<std::int64_t>(1 + fewest / space.part.outline.element_count, space.element.node_count()));
 }
 
+/// One thread adds up a slice, and another all the slices of a channel. This many balance their times.
+int entries_per_slice(const Discretisation& space) {
+  return std::clamp(space.part.size() / (100 * StateSketch::channels), 1, 8);
+}
+
 std::vector<SketchEntry> entries_of(const EnergyArray& array, int salt, const Discretisation& space) {
   std::vector<std::vector<SketchEntry>> by_channel(StateSketch::channels);
   for (const auto& [owner, start] : array.rows) {
@@ -44,8 +49,7 @@ std::vector<SketchEntry> entries_of(const EnergyArray& array, int salt, const Di
   }
 
   const auto longest = std::ranges::max_element(by_channel, {}, &std::vector<SketchEntry>::size);
-  const std::size_t rows =
-      padded_to(ProjectEntries<double>::entries_per_slice, static_cast<int>(longest->size()));
+  const std::size_t rows = padded_to(entries_per_slice(space), static_cast<int>(longest->size()));
   std::vector<SketchEntry> entries(rows * StateSketch::channels);
   for (std::size_t channel = 0; channel < by_channel.size(); ++channel) {
     for (std::size_t i = 0; i < by_channel[channel].size(); ++i) {
@@ -84,6 +88,7 @@ StateSketch::StateSketch(const Solver& solver) : device_(&solver.space().device)
       const std::span<const SketchEntry> entries = tables_.keep(entries_of(array, salt, space));
       const ProjectEntries<T> unbound{.entries = entries.data(),
                                       .channels = channels,
+                                      .entries_per_slice = entries_per_slice(space),
                                       .variables = tables_.keep(array.variables).data(),
                                       .variable_count = static_cast<int>(array.variables.size()),
                                       .nodes = space.element.node_count(),

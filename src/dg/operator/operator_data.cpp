@@ -68,7 +68,8 @@ kernels::WeightView<T> plan_weights(const Discretisation& space, const mesh::Lev
         space.media.material(element.regions).is_isotropic() && element.factors.are_one();
     if (is_isotropic && !space.part.shape(element).is_curved()) continue;
     const int tile = space.tiling.slot(index) / kernels::tile_size;
-    view.tiles = {view.tiles.size() == 0 ? tile : view.tiles.begin, tile + 1};
+    view.tiles = view.tiles.spanning({tile, tile + 1});
+    if (space.part.shape(element).is_curved()) view.curved = view.curved.spanning({tile, tile + 1});
     view.has_two = view.has_two || !is_isotropic;
   }
   return view;
@@ -134,6 +135,7 @@ OperatorData<T>::OperatorData(const Discretisation& space)
     own.values = weight_values_.emplace_back(upload_weights(space, own)).data();
     own.batch = space.batch();
     own.tiles = space.batch().tiles(own.tiles);
+    own.curved = space.batch().tiles(own.curved);
     if (own.tiles.size() > 0) views.push_back(own);
   }
   weight_views_ = device::Buffer<kernels::WeightView<T>>(space.device, views);

@@ -11,7 +11,6 @@
 #include "dg/operator/graph_parameters.hpp"
 #include "mesh/partition/mesh_part.hpp"
 #include "physics/bulk_terms.hpp"
-#include "physics/item_run.hpp"
 #include "physics/term_views.hpp"
 
 namespace curlew::device {
@@ -62,19 +61,13 @@ struct TermInput {
     for_each(device, items * columns, kernels::InColumns<Function>{items, function});
   }
 
-  /// The same for the entries whose elements are in the window. Each has so many items, and their slots
-  /// ascend.
-  template <class Function>
-  void launch_in_window(device::Device& device, std::span<const int> slots, std::int64_t items_each,
-                        const Function& function) const {
-    const auto run = [&](std::int64_t first, std::int64_t end) {
-      launch(device, (end - first) * items_each, kernels::ItemRun<Function>{first * items_each, function});
-    };
-    if (window == nullptr) return run(0, std::ssize(slots));
+  /// Calls `visit(first, end)` for each run of the ascending slots that lies in the window.
+  void for_each_run_in_window(std::span<const int> slots, const auto& visit) const {
+    if (window == nullptr) return visit(0, static_cast<int>(slots.size()));
     const auto first_in = [&](int tile) {
-      return std::ranges::lower_bound(slots, tile * kernels::tile_size) - slots.begin();
+      return static_cast<int>(std::ranges::lower_bound(slots, tile * kernels::tile_size) - slots.begin());
     };
-    for (const kernels::TileRange& tiles : *window) run(first_in(tiles.begin), first_in(tiles.end));
+    for (const kernels::TileRange& tiles : *window) visit(first_in(tiles.begin), first_in(tiles.end));
   }
 };
 

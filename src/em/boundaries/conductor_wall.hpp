@@ -4,8 +4,7 @@
 // an inductor. The main kernel treats the wall as a PEC whose tangential E is this value instead of zero.
 #pragma once
 
-#include "em/boundaries/ladder_rungs.hpp"
-#include "physics/item_run.hpp"
+#include "em/boundaries/ladder_wall.hpp"
 
 namespace curlew::em {
 
@@ -19,39 +18,33 @@ struct WallNode {
   T impedance_inside;
 };
 
-/// One item is one WallNode. The state, the inductors' currents, is [tangent][rung][item].
+/// The Wall of a LadderWall, with a ladder along each tangent.
 template <class T>
 struct ConductorWall {
   const Rung<T>* ladder;
-  int rungs;
   T total_resistance;
-  std::int64_t items;
   const WallNode<T>* nodes;
   kernels::FieldView<const T> fields;
   kernels::Ghosts<T> ghosts;
-  kernels::TermState<T> state;
 
-  CURLEW_HOST_DEVICE void operator()(std::int64_t item, int column) const {
-    const WallNode<T> at = nodes[item];
+  CURLEW_HOST_DEVICE const Rung<T>* rungs_of(int /*node*/, int /*tangent*/) const { return ladder; }
+  CURLEW_HOST_DEVICE T rate_unit(int node) const { return nodes[node].rate_unit; }
+
+  /// The wall's E solves  E + Z K = the wave that arrives.
+  CURLEW_HOST_DEVICE void solve(int node, int column, const T* stored_drops, T* currents) const {
+    const WallNode<T> at = nodes[node];
     const EH<T> inside = fields.column(column).read(at.element, at.node);
     const Vec3<T> arriving =
         inside.E + at.impedance_inside * cross(inside.H, cross(at.tangents[0], at.tangents[1]));
     Vec3<T> along_wall{};
+    CURLEW_UNROLL
     for (int i = 0; i < 2; ++i) {
-      const T e = advance(at, at.resistance_units[i], dot(arriving, at.tangents[i]),
-                          state.start_of(column) + item + i * rungs * items);
-      along_wall = along_wall + e * at.tangents[i];
+      const T unit = at.resistance_units[i];
+      currents[i] = (dot(arriving, at.tangents[i]) + unit * stored_drops[i]) /
+                    (at.impedance_inside + unit * total_resistance);
+      along_wall = along_wall + unit * (total_resistance * currents[i] - stored_drops[i]) * at.tangents[i];
     }
-    ghosts.column(column)[item] = {along_wall, {}};
-  }
-
- private:
-  /// Advances the ladder along one tangent. Returns the wall's E, which solves E + Z K = `arriving`.
-  CURLEW_HOST_DEVICE T advance(const WallNode<T>& at, T unit, T arriving, std::int64_t first) const {
-    const LadderRungs<T> own{ladder, rungs, first, items};
-    const T surface_current =
-        (arriving + unit * own.stored_drop(state)) / (at.impedance_inside + unit * total_resistance);
-    return unit * own.advance(state, surface_current, at.rate_unit);
+    ghosts.column(column)[node] = {along_wall, {}};
   }
 };
 

@@ -80,9 +80,18 @@ class WallTerm final : public dg::Term<T> {
   }
 
   void set_ghosts(const dg::TermInput<T>& input, const kernels::Ghosts<T>& ghosts) const override {
-    input.launch_in_window(device_, slots_, items() / std::ssize(slots_),
-                           ConductorWall<T>{rungs_.data(), rungs(), ladder_.total_resistance, items(),
-                                            nodes_.data(), input.fields, ghosts, input.state});
+    const auto count = static_cast<int>(items()), each = count / static_cast<int>(slots_.size());
+    input.for_each_run_in_window(slots_, [&](int first, int end) {
+      const LadderWall<T, ConductorWall> wall{
+          {rungs_.data(), ladder_.total_resistance, nodes_.data(), input.fields, ghosts},
+          2,
+          rungs(),
+          count,
+          first * each,
+          end * each,
+          input.state};
+      for_each_team(device_, std::int64_t{wall.items_per_column()} * input.columns, wall);
+    });
   }
 
  private:

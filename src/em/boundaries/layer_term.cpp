@@ -108,12 +108,23 @@ class LayerTerm final : public dg::Term<T> {
   std::vector<dg::GhostFace> ghost_faces() const override { return ghosts_; }
 
   void set_ghosts(const dg::TermInput<T>& input, const kernels::Ghosts<T>& ghosts) const override {
-    input.launch(device_, items(),
-                 LayerWall<T>{side_count_, rungs_, items(), nodes_.data(), ladders_.data(), input.fields,
-                              ghosts, input.state});
+    side_count_ == 2 ? launch<SheetLayer>(input, ghosts) : launch<OuterLayer>(input, ghosts);
   }
 
  private:
+  template <template <class> class Wall>
+  void launch(const dg::TermInput<T>& input, const kernels::Ghosts<T>& ghosts) const {
+    const auto count = static_cast<int>(items());
+    const LadderWall<T, Wall> wall{{{nodes_.data(), ladders_.data(), input.fields, ghosts}},
+                                   2 * side_count_,
+                                   rungs_,
+                                   count,
+                                   0,
+                                   count,
+                                   input.state};
+    for_each_team(device_, std::int64_t{wall.items_per_column()} * input.columns, wall);
+  }
+
   int variables_per_item() const { return 2 * side_count_ * rungs_; }
   std::int64_t items() const { return std::ssize(nodes_); }
 

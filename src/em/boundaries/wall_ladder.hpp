@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dg/space/element_rates.hpp"
-#include "em/boundaries/ladder_rungs.hpp"
+#include "em/boundaries/ladder_wall.hpp"
 
 namespace curlew::em {
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <future>
+
 #include "core/text.hpp"
 #include "em/modes/floquet_modes.hpp"
 #include "em/modes/guided_modes.hpp"
@@ -95,25 +97,36 @@ std::vector<PortModel> find_models(const std::vector<PortSettings>& all, const I
   const std::vector<PortBranches> branches = is_first_format
                                                  ? std::vector<PortBranches>(all.size())
                                                  : find_port_branches(all, surfaces, space, hertz);
+  const auto find = [&](std::size_t i) {
+    check_place(all[i], surfaces[i], space);
+    if (all[i].is_lumped() && band) check_spread(surfaces[i], band->high, space);
+    if (is_first_format) return first_format_port(all[i], surfaces[i], band, space);
+    if (all[i].kind == Kind::floquet)
+      return floquet_model(all[i], incidence, surfaces[i], band, leads[i], space);
+    PortModel model =
+        all[i].is_lumped()
+            ? lumped_port_model(all[i], surfaces[i], branches[i], 1 / pieces[i].whole_over_piece(), space)
+            : waveguide_model(all[i], surfaces[i], branches[i], band, leads[i], space);
+    model.delay = delay_at(surfaces[i], space);
+    model.sign = describe_sign(model, all[i], branches[i]);
+    model.has_terminals = !branches[i].empty();
+    return model;
+  };
+
+  // A port's modes and fit take up to seconds, mostly on one thread, so a rank finds its own side by side.
+  std::vector<std::future<PortModel>> found(all.size());
+  const auto slow_ones = std::ranges::count_if(all, std::not_fn(&PortSettings::is_lumped));
+#pragma omp parallel for schedule(dynamic) if (slow_ones > 1)
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (surfaces[i].own_faces().empty()) continue;
+    std::packaged_task<PortModel(std::size_t)> task(find);
+    found[i] = task.get_future();
+    task(i);
+  }
   std::vector<PortModel> models;
   models.reserve(all.size());
   for (std::size_t i = 0; i < all.size(); ++i) {
-    models.push_back(from_the_owner(surfaces[i], space.ranks, [&] {
-      check_place(all[i], surfaces[i], space);
-      if (all[i].is_lumped() && band) check_spread(surfaces[i], band->high, space);
-      if (is_first_format) return first_format_port(all[i], surfaces[i], band, space);
-      if (all[i].kind == Kind::floquet) {
-        return floquet_model(all[i], incidence, surfaces[i], band, leads[i], space);
-      }
-      PortModel model =
-          all[i].is_lumped()
-              ? lumped_port_model(all[i], surfaces[i], branches[i], 1 / pieces[i].whole_over_piece(), space)
-              : waveguide_model(all[i], surfaces[i], branches[i], band, leads[i], space);
-      model.delay = delay_at(surfaces[i], space);
-      model.sign = describe_sign(model, all[i], branches[i]);
-      model.has_terminals = !branches[i].empty();
-      return model;
-    }));
+    models.push_back(from_the_owner(surfaces[i], space.ranks, [&] { return found[i].get(); }));
   }
   return models;
 }

@@ -72,20 +72,16 @@ class PartCutter {
   std::vector<LevelRun> arrange(std::vector<GlobalElement>& members) const {
     std::vector<LevelRun> runs;
     const auto place_of = [&](auto member) { return static_cast<int>(member - members.begin()); };
-    const auto is_plain = [&](GlobalElement element) { return !is_general(element); };
-    const auto is_bare = [&](GlobalElement element) {
-      return std::ranges::count(mesh_.regions_with_terms, mesh_[element].regions) == 0;
-    };
+    const auto kind_of = [&](GlobalElement element) { return kinds_[element.value()]; };
     auto begin = members.begin();
     for (int level = 0; level < mesh_.outline.level_count(); ++level) {
       const auto end = std::stable_partition(
           begin, members.end(), [&](GlobalElement element) { return mesh_.level(element) == level; });
       const auto partition_boundary =
           std::stable_partition(begin, end, [&](GlobalElement element) { return is_interior(element); });
-      // The weighted elements lie together in the middle, between those that have only terms.
-      std::stable_partition(begin, std::stable_partition(begin, partition_boundary, is_plain), is_bare);
-      std::stable_partition(std::stable_partition(partition_boundary, end, std::not_fn(is_plain)), end,
-                            std::not_fn(is_bare));
+      // The dearest kinds lie in the middle, so that each kind and all dearer ones are one run.
+      std::ranges::stable_sort(begin, partition_boundary, std::less(), kind_of);
+      std::ranges::stable_sort(partition_boundary, end, std::greater(), kind_of);
       runs.push_back({place_of(begin), place_of(partition_boundary), place_of(end)});
       begin = end;
     }
@@ -105,9 +101,25 @@ class PartCutter {
     }
   }
 
-  bool is_general(GlobalElement element) const {
-    return mesh_[element].curved_shape >= 0 || mesh_.corrected.contains(element) ||
-           std::ranges::count(mesh_.general_regions, mesh_[element].regions) > 0;
+  /// What the kernels must do for an element, by rising cost.
+  enum class Kind : std::uint8_t { plain, with_terms, weighted, curved };
+
+  static std::vector<Kind> kinds_in(const Mesh& mesh) {
+    std::vector<Kind> kinds;
+    kinds.reserve(mesh.tetrahedra.size());
+    for (const Tetrahedron& element : mesh.tetrahedra) {
+      const auto is_in = [&](const std::vector<GroupSet>& sets) {
+        return std::ranges::count(sets, element.regions) > 0;
+      };
+      kinds.push_back(element.curved_shape >= 0        ? Kind::curved
+                      : is_in(mesh.general_regions)    ? Kind::weighted
+                      : is_in(mesh.regions_with_terms) ? Kind::with_terms
+                                                       : Kind::plain);
+    }
+    for (const auto& [element, factors] : mesh.corrected) {
+      kinds[element.value()] = std::max(kinds[element.value()], Kind::weighted);
+    }
+    return kinds;
   }
 
   SentFace as_sent(GlobalFace sender, GlobalFace reader) const {
@@ -150,6 +162,7 @@ class PartCutter {
   }
 
   Mesh mesh_;
+  std::vector<Kind> kinds_ = kinds_in(mesh_);
   std::vector<int> owners_;
   std::vector<std::vector<GlobalElement>> members_;
   std::vector<std::vector<LevelRun>> runs_;

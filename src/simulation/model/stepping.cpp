@@ -43,6 +43,21 @@ std::optional<std::string> obstacle_to_levels(const CaseSettings& settings, cons
   return std::nullopt;
 }
 
+dg::LaunchCosts launch_costs(const CaseSettings& settings, device::Backend backend, int ranks) {
+  if (!settings.solver.counts_launch_cost) return {};
+  // A kernel launch's latency, in node updates. All GPUs wait for their launches at the same time, and the
+  // turns of a batch share them.
+  constexpr int usual_batch = 16;
+  const int columns =
+      has_trial_fields(settings) ? monitors::TrialFilter::most_columns : settings.em.turns.rough_count;
+  const bool is_gpu = backend == device::Backend::cuda;
+  const double launch = (is_gpu ? 1.5e5 * ranks / std::min(columns, usual_batch) : 100) /
+                        element::nodes_per_element(settings.solver.order);
+  // A lone GPU takes its small levels and their interfaces in one launch.
+  if (is_gpu && ranks == 1) return {launch, launch, launch / 4};
+  return {launch, 3 * launch, 3 * launch};
+}
+
 }  // namespace
 
 FormulaNeeds needs_of_formulas(const CaseSettings& settings, double step) {
@@ -77,28 +92,18 @@ void plan_time_levels(const CaseSettings& settings, device::Backend backend, int
   if (settings.multipacting && !settings.has_own_fields()) return;
   const double longest_step = std::min(longest_useful_step(settings), formulas.longest_step);
 
-  // A kernel launch's latency, in node updates. All GPUs wait for their launches at the same time, and the
-  // turns of a batch share them.
-  constexpr int usual_batch = 16;
-  const int columns =
-      has_trial_fields(settings) ? monitors::TrialFilter::most_columns : settings.em.turns.rough_count;
-  const double launch_nodes = backend == device::Backend::cuda
-                                  ? (std::getenv("XLAUNCH") ? std::atof(std::getenv("XLAUNCH")) : 1.5e5) *
-                                        ranks / std::min(columns, usual_batch)
-                                  : 100;
   const double head_start = suits_fourteen_stages(settings)
                                 ? time_per_stage(dg::IntegratorKind::linear144, 1, 0) /
                                       time_per_stage(dg::IntegratorKind::linear54, 1, 0)
                                 : 1;
-  const int order = settings.solver.order;
-  const double launch_cost =
-      settings.solver.counts_launch_cost ? launch_nodes / element::nodes_per_element(order) : 0;
   // Particles move with the coarsest level, and are then as exact as on a mesh of typical elements alone.
   const bool ends_at_the_median = settings.has_bodies();
   Log quiet;
   const double gain =
       assign_time_levels(dg::Media(mesh.outline, settings.em.materials, settings.em.boundaries, quiet),
-                         {order, is_forced, launch_cost, head_start, longest_step, ends_at_the_median}, mesh);
+                         {settings.solver.order, is_forced, launch_costs(settings, backend, ranks),
+                          head_start, longest_step, ends_at_the_median},
+                         mesh);
   if (mesh.outline.level_count() > 1) {
     log.info(fmt::format("local steps: {} levels, of {} elements, for a gain of about {:.1f} in updates",
                          mesh.outline.level_count(), fmt::join(mesh.outline.elements_in_level, ", "), gain));

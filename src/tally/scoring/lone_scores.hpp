@@ -70,65 +70,29 @@ class SharedParts {
   std::uint64_t bits_ = ~std::uint64_t{0};
 };
 
-/// A sample of the layers of lone scores and of their squares.
-struct LayerVotes {
-  int sums[fixed_point::layers], squares[fixed_point::layers];
-};
-
-/// A place's sum and square in the two commonest layers, side by side so that one access to memory adds both.
-struct PairedLayers {
-  kernels::SummedPair* pairs = nullptr;
-  int sum_layer = -1, square_layer = -1;
-};
-
 /// Where lone scores go. One whose layers have not been allocated yet takes the long way.
 struct LoneScores {
   SumsView sums, squares;
   fixed_point::LayerSet sum_layers, square_layers;
-  PairedLayers paired;
-  LayerVotes* votes;
   int first_new;  ///< An earlier try has added those of the segments before this one.
 
   /// Takes a score as its layer's integer and the one `stride` below. Returns false if it cannot.
+  template <bool is_double>
   CURLEW_HOST_DEVICE bool take(int segment, std::int32_t place, int layer, std::int64_t own,
                                std::int64_t below) const {
     using namespace fixed_point;
-    const double score =
-        (static_cast<double>(below) * (1 / stride_factor) + static_cast<double>(own)) * unit_of(layer);
-    Parts square(score * score, sums.is_double);
-    if (constexpr int sampled = 4096; segment % sampled == 0) {
-      kernels::take_a_number(votes->sums[layer]);
-      kernels::take_a_number(votes->squares[square.layer()]);
-    }
+    const double fraction = is_double ? static_cast<double>(below) * (1 / stride_factor) : 0;
+    const double score = (fraction + static_cast<double>(own)) * unit_of(layer);
+    Parts square(score * score, is_double);
     if (!sum_layers.has(layer) || !square_layers.has(square.layer())) return false;
     if (segment < first_new) return true;
 
-    const bool is_paired = layer == paired.sum_layer && square.layer() == paired.square_layer;
-    std::int64_t of_the_pair = 0;
     square.split(score * score, [&](int part, std::int64_t integer) {
-      if (is_paired && part == paired.square_layer) {
-        of_the_pair = integer;
-      } else {
-        kernels::atomic_add(squares.layers[part].sums[place], integer);
-      }
+      kernels::atomic_add(squares.layers[part].sums[place], integer);
     });
-    is_paired ? kernels::atomic_add(paired.pairs[place], own, of_the_pair)
-              : kernels::atomic_add(sums.layers[layer].sums[place], own);
+    kernels::atomic_add(sums.layers[layer].sums[place], own);
     if (below != 0) kernels::atomic_add(sums.layers[layer - stride].sums[place], below);
     return true;
-  }
-};
-
-/// Empties the pairs into their layers. One item is one place.
-struct Unpair {
-  LoneScores lone;
-
-  CURLEW_HOST_DEVICE void operator()(std::int64_t place) const {
-    const kernels::SummedPair pair = lone.paired.pairs[place];
-    if (pair.first == 0 && pair.second == 0) return;
-    lone.sums.layers[lone.paired.sum_layer].sums[place] += pair.first;
-    lone.squares.layers[lone.paired.square_layer].sums[place] += pair.second;
-    lone.paired.pairs[place] = {};
   }
 };
 

@@ -107,9 +107,9 @@ class LogWriter {
 };
 
 /// One item is a run of segments. The sums do not depend on the run's length.
-template <class Cells>
+template <class Cells, bool is_double>
 struct LogSegments {
-  static constexpr int threads_per_block = 64, resident_blocks = 8;
+  static constexpr int threads_per_block = 64, resident_blocks = Cells::is_a_grid && !is_double ? 12 : 8;
 
   Cells cells;
   ScoreRule rule;
@@ -120,7 +120,6 @@ struct LogSegments {
   int* layer_flags;
   CrossingCounts crossings;
   LoneScores lone;
-  bool is_double;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
     const int end = std::min(count, static_cast<int>(item + 1) * run);
@@ -158,7 +157,8 @@ struct LogSegments {
     const auto add = [&](std::int32_t place, double value, const Stretch& crossing) {
       const LogWriter::Held score = LogWriter::rounded(place, parts, value);
       const bool is_lone = Cells::is_a_grid && !shared.hold(crossing);
-      if (!is_lone || !lone.take(index, place, score.layer, score.own, score.below)) writer.add(cell, score);
+      if (!is_lone || !lone.take<is_double>(index, place, score.layer, score.own, score.below))
+        writer.add(cell, score);
     };
     return walk_and_score(cells, rule, segment, own, add, [&](std::int32_t place, double value) {
       writer.add(whole, LogWriter::rounded(place, parts, value));

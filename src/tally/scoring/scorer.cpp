@@ -1,7 +1,6 @@
 #include "tally/scoring/scorer.hpp"
 
 #include <numeric>
-#include <utility>
 
 #include "core/arithmetic.hpp"
 #include "device/launch.hpp"
@@ -29,8 +28,7 @@ Scorer::Scorer(const Cells& cells, const ScoreRule& rule, const TallySettings& s
       places_(std::int64_t{cells.count() + 1} * std::max(1, rule.bins)),
       sums_(places_, is_double, settings.origin, device),
       squares_(places_, is_double, settings.origin, device),
-      long_history_(places_, is_double, settings.origin, device),
-      votes_(device::Buffer<LayerVotes>::zeros(device, 1)) {}
+      long_history_(places_, is_double, settings.origin, device) {}
 
 CrossingCounts Scorer::start_counting() {
   room_->crossings.make_room(*device_, CrossingCounts::size);
@@ -63,7 +61,7 @@ void Scorer::add(const SegmentBatch& histories) {
   const double enough = room_->log_size(*device_);
   // After an overflow, the lone scores have been added. So the next try must find the same ones, and leave
   // them out.
-  LoneScores lone{.votes = votes_.data()};
+  LoneScores lone{};
   std::int64_t lone_added = 0;
   for (std::span<const std::int64_t> rest = histories.starts; rest.front() < rest.back();) {
     const auto left = static_cast<double>(rest.back() - rest.front());
@@ -75,7 +73,6 @@ void Scorer::add(const SegmentBatch& histories) {
       lone.sum_layers = sums_.prepared();
       lone.square_layers = squares_.prepared();
     }
-    lone.paired = elect_pairs(*end - rest.front());
     lone.first_new = static_cast<int>(lone_added - rest.front());
     lone_added = std::max(lone_added, *end);
     if (add_with_squares({histories.segments, {rest.begin(), end + 1}}, lone)) {
@@ -86,21 +83,6 @@ void Scorer::add(const SegmentBatch& histories) {
   }
 }
 
-PairedLayers Scorer::elect_pairs(std::int64_t segments) {
-  const LayerVotes votes = votes_.to_host()[0];
-  device_->stream().fill(votes_.data(), 0, votes_.bytes());
-  const auto winner = [](const auto& counts) {
-    return static_cast<int>(std::ranges::max_element(counts) - counts);
-  };
-  // Unpairing visits every place, so it pays only if a batch reaches most of them.
-  const bool pays = static_cast<double>(segments) * crossings_per_segment_ > static_cast<double>(places_);
-  if (votes.sums[winner(votes.sums)] == 0 || !pays) return {};
-  if (std::cmp_less(room_->pairs.size(), places_)) {
-    room_->pairs = device::Buffer<kernels::SummedPair>::zeros(*device_, places_);
-  }
-  return {room_->pairs.data(), winner(votes.sums), winner(votes.squares)};
-}
-
 ScoreLog Scorer::make_log(const SegmentBatch& histories, int run) {
   const auto segments = static_cast<double>(histories.starts.back() - histories.starts.front());
   const double size = 1.3 * segments * log_per_segment_ + 4 * FindTiles::usual_size;
@@ -109,9 +91,10 @@ ScoreLog Scorer::make_log(const SegmentBatch& histories, int run) {
         "one history crosses too many cells for its error to be found. Set errors = false, or use fewer "
         "cells.");
   }
-  // A writer leaves half a chunk empty, so chunks are small beside what it writes.
-  const double written =
-      log_per_segment_ * std::min<double>(run, segments / static_cast<double>(histories.starts.size() - 1));
+  // A writer leaves half a chunk empty, so chunks are small beside its work. But all writers queue at one
+  // counter for them.
+  const double written = std::max(log_per_segment_, crossings_per_segment_) *
+                         std::min<double>(run, segments / static_cast<double>(histories.starts.size() - 1));
   const int chunk_bits = std::clamp(std::ilogb(1 + written / 4), 2, 4);
   const int weave = device_->backend() == device::Backend::cuda ? 2 : 0;
   const int capacity = static_cast<int>(size) / FindTiles::usual_size * (FindTiles::usual_size >> chunk_bits);
@@ -133,16 +116,16 @@ bool Scorer::add_with_squares(const SegmentBatch& histories, const LoneScores& l
   const ScoreLog log = make_log(histories, run);
   room_->first_chunks.make_room(*device_, count);
   device_->stream().fill(room_->first_chunks.data(), 0, room_->first_chunks.bytes());
+  const auto walk = [&]<class View, bool is_double>(const View& view,
+                                                    std::bool_constant<is_double> /*precision*/) {
+    for_each(
+        *device_, groups_of(run, count),
+        LogSegments<View, is_double>{view, rule_, histories.segments + histories.starts.front(), count, run,
+                                     log, room_->first_chunks.data(), sums_.flags(), start_counting(), lone});
+  };
   std::visit(
-      [&]<class View>(const View& view) {
-        for_each(
-            *device_, groups_of(run, count),
-            LogSegments<View>{view, rule_, histories.segments + histories.starts.front(), count, run, log,
-                              room_->first_chunks.data(), sums_.flags(), start_counting(), lone, is_double_});
-      },
+      [&](const auto& view) { is_double_ ? walk(view, std::true_type{}) : walk(view, std::false_type{}); },
       cells_->view());
-
-  if (lone.paired.pairs != nullptr) for_each(*device_, places_, Unpair{lone});
 
   exclusive_scan(*device_, room_->first_chunks, room_->for_scans);
   for_each(*device_, log.capacity, OrderChunks{log, room_->first_chunks.data(), room_->ordered.data()});

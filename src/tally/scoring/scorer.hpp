@@ -29,7 +29,6 @@ struct ScoringRoom {
   device::Buffer<int> first_chunks, links_of_long_tiles;
   device::Buffer<std::byte> for_scans;
   device::Buffer<std::int64_t> crossings;
-  device::Buffer<kernels::SummedPair> pairs;  ///< 0 between kernels
   std::optional<double> affordable;
 
   /// How many scores to log at a time: enough to load a GPU, or to fit a CPU's cache.
@@ -65,8 +64,6 @@ class Scorer {
   bool add_with_squares(const SegmentBatch& histories, const LoneScores& lone);
   ScoreLog make_log(const SegmentBatch& histories, int run);
   void sum_histories(const ScoreLog& log, const ScoreLog::State& state);
-  /// Chooses the layers to pair, by the votes of the last batch.
-  PairedLayers elect_pairs(std::int64_t segments);
   CrossingCounts start_counting();
   std::int64_t counted() const;
 
@@ -77,7 +74,6 @@ class Scorer {
   device::Device* device_;
   std::int64_t places_;
   ExactSums sums_, squares_, long_history_;
-  device::Buffer<LayerVotes> votes_;
   std::int64_t crossings_ = 0;
   // Estimates from the last batch, which size the next. No result depends on them.
   double log_per_segment_ = 8, crossings_per_segment_ = 4;
