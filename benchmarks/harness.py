@@ -12,6 +12,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = ROOT / "build/bin/curlew"
 FOLDER = ROOT / "build/benchmarks"
+UNCONVERGED = 4
 
 
 @dataclass
@@ -59,7 +60,7 @@ def run_file(file: Path, *settings: str, threads: int | None = None, ranks: int 
         capture_output=True,
         text=True,
     )
-    if ended.returncode != 0:
+    if ended.returncode not in (0, UNCONVERGED):
         raise SystemExit(ended.stderr)
     return Run(time.perf_counter() - start, json.loads((out / "summary.json").read_text()), out)
 

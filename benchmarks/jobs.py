@@ -148,7 +148,7 @@ def measure(names: list[str]) -> None:
         done = run_file(job.case)
         passes = done.summary.get("refinement", [])
         of_passes = f" ({sum(each['wall_s'] for each in passes):.1f} s in its passes)" if passes else ""
-        print(f"{name}: {done.wall_s:.2f} s{of_passes}; {job.error_of(done)}", flush=True)
+        print(f"{name}: {done.summary['status']} in {done.wall_s:.2f} s{of_passes}; {job.error_of(done)}", flush=True)
 
 
 if __name__ == "__main__":

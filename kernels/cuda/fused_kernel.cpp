@@ -11,11 +11,6 @@
 namespace curlew::kernels::gpu {
 namespace {
 
-double xenv(const char* name, double usual) {
-  return std::getenv(name) ? std::atof(std::getenv(name)) : usual;
-}
-const double XWIDE = xenv("XWIDE", 1), XSHORT = xenv("XSHORT", 4);
-
 template <class T, int... built_orders>
 CompiledKernels find_kernels(int order) {
   const int room = device::gpu::shared_bytes_per_block();
@@ -87,12 +82,14 @@ FusedKernel<T>::FusedKernel(device::Device& device, const element::ReferenceElem
 
 template <class T>
 bool FusedKernel<T>::suits_wide_teams(int tiles, LaunchRoom room) const {
-  return tiles <= XWIDE * wide_.tiles_at_once(room);
+  return tiles <= wide_.tiles_at_once(room);
 }
 
 template <class T>
 bool FusedKernel<T>::would_join(int levels, int tiles, LaunchRoom room) const {
-  return levels <= most_joint_levels && tiles <= XSHORT * general_.tiles_at_once(room);
+  // Up to here, a further launch costs more than the general kernel loses on plain tiles.
+  constexpr int most_rounds = 5;
+  return levels <= most_joint_levels && tiles <= most_rounds * general_.tiles_at_once(room);
 }
 
 template <class T>

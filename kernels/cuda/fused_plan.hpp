@@ -31,11 +31,10 @@ struct FusedTuning {
   int unroll;      ///< of the loops over the products
   LookAhead look_ahead = LookAhead::nothing;
   OperandSource operands = OperandSource::each_warp;
-  bool packs_operators = false;         ///< see PackedFragment
-  bool shares_tile = false;             ///< whether neighbours within the tile are read from shared memory
-  bool reads_ahead = false;             ///< whether each operator fragment is read a step before its use
-  int pml_pack = 0, currents_pack = 0;  ///< see NodePack
-  bool reuses_tile = false;  ///< whether the handover overwrites the tile, which is then loaded again
+  bool packs_operators = false;  ///< see PackedFragment
+  bool shares_tile = false;      ///< whether neighbours within the tile are read from shared memory
+  bool reads_ahead = false;      ///< whether each operator fragment is read a step before its use
+  bool reuses_tile = false;      ///< whether the handover overwrites the tile, which is then loaded again
 };
 
 /// A general tile may have weights (weights.hpp), bulk terms, and faces towards other time levels.
@@ -87,10 +86,10 @@ struct FusedPlan {
     return real_bytes == 4 && (kind == TileKind::plain ? order >= 7 && !is_in_halves() : order >= 6);
   }
 
-  constexpr int pml_pack() const { return tuning.pml_pack ? tuning.pml_pack : real_bytes == 4 ? 2 : 1; }
-  constexpr int currents_pack() const {
-    return tuning.currents_pack ? tuning.currents_pack : real_bytes == 4 ? 3 : 2;
-  }
+  /// The sizes of the terms' NodePacks. Most shapes lack the registers for them.
+  constexpr bool has_packs() const { return real_bytes == 4 && (order == 3 || order == 4); }
+  constexpr int pml_pack() const { return has_packs() ? 2 : 1; }
+  constexpr int currents_pack() const { return has_packs() ? 3 : 1; }
 
   constexpr int team_threads() const { return tuning.team_warps * warp_size; }
   constexpr int tile_bytes() const { return FieldLayout::by_element(nodes()).values_per_tile() * real_bytes; }

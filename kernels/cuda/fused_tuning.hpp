@@ -19,9 +19,9 @@ inline constexpr std::array<FusedTuning, element::highest_order> plain_single{{
     {1, 16, true, fully},
     {1, 12, true, 1, geometry, each_warp, false, true},
     {1, 8, true, 1, geometry, each_warp, true, true},
-    {2, 4, true, 2, geometry, each_warp, true},
-    {4, 3, false, 1, geometry, shared_flux, true, false, true},
-    {4, 2, false, 1, geometry, shared_flux, true, false, true},
+    {4, 3, false, fully, geometry, split_in_halves},
+    {5, 3, false, 2, geometry, split_in_halves},
+    {7, 2, false, 2, geometry, split_in_halves},
 }};
 
 inline constexpr std::array<FusedTuning, element::highest_order> plain_double{{
@@ -40,10 +40,10 @@ inline constexpr std::array<FusedTuning, element::highest_order> general_single{
     {1, 16, true, fully},
     {1, 12, true, fully},
     {1, 8, true, 1, nothing, each_warp, true},
-    {4, 3, true, 1, nothing, shared_flux, true},
-    {4, 3, false, 2, nothing, shared_flux, true},
-    {8, 2, false, 2, nothing, shared_flux, true},
-    {8, 2, false, 1, nothing, shared_flux, true},
+    {4, 3, false, 1, nothing, split_in_halves, true, false, true},
+    {4, 3, false, 1, nothing, split_in_halves, true, false, true},
+    {8, 2, false, 1, nothing, split_in_halves, true, false, true},
+    {8, 2, false, 1, nothing, split_in_halves, true, false, true},
 }};
 
 inline constexpr std::array<FusedTuning, element::highest_order> general_double{{
@@ -61,7 +61,7 @@ inline constexpr std::array<FusedTuning, element::highest_order> general_double{
 inline constexpr std::array<FusedTuning, 3> wide_single{{
     {2, 8, true, fully, nothing, shared_flux},
     {3, 4, true, fully, nothing, shared_flux},
-    {6, 2, true, fully, nothing, shared_flux},
+    {6, 2, true, fully, nothing, split_in_halves},
 }};
 
 inline constexpr std::array<FusedTuning, 3> wide_double{{

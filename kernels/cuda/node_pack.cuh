@@ -1,6 +1,7 @@
 #pragma once
 
 #include "physics/field_layout.hpp"
+#include "physics/out_of_line.hpp"
 
 namespace curlew::kernels::gpu {
 
@@ -12,12 +13,14 @@ struct NodePack {
 
   NodePack() = default;
   CURLEW_HOST_DEVICE NodePack(T number) {
-    for (T& own : at) own = number;
+    CURLEW_UNROLL
+    for (int i = 0; i < size; ++i) at[i] = number;
   }
 
   template <class Function>
   static CURLEW_HOST_DEVICE NodePack of(const Function& value_at) {
     NodePack pack;
+    CURLEW_UNROLL
     for (int i = 0; i < size; ++i) pack.at[i] = value_at(i);
     return pack;
   }
@@ -25,6 +28,7 @@ struct NodePack {
     return of([&](int i) { return first[i * stride]; });
   }
   CURLEW_HOST_DEVICE void store(T* first) const {
+    CURLEW_UNROLL
     for (int i = 0; i < size; ++i) first[i * stride] = at[i];
   }
 

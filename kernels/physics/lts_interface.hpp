@@ -38,8 +38,7 @@ struct BlendTraces {
   EH<T>* ghosts;
 
   CURLEW_HOST_DEVICE void operator()(std::int64_t item) const {
-    // All loads come before the first store, which might alias them.
-    EH<T> newest{}, values[traces_per_step] = {};
+    EH<T> newest{};
     if (latest >= 0) {
       // No device holds 2^32 of these, and a GPU divides longer numbers slowly.
       const auto number = static_cast<unsigned>(item) / nodes_per_face;
@@ -47,16 +46,20 @@ struct BlendTraces {
       newest = fields.read(face.element,
                            node_lists[face.first_node + (item - std::int64_t{number} * nodes_per_face)]);
     }
-    CURLEW_UNROLL
-    for (int i = 0; i < traces_per_step; ++i) {
-      if (i < count && i != latest) values[i] = traces[i * items + item];
-    }
+    const auto trace = [&](int i) {
+      EH<T> own = newest;
+      if (i != latest) own = traces[i * items + item];
+      return own;
+    };
     // The weights add up to 1, and differences lose fewer digits.
-    const EH<T> first = latest == 0 ? newest : values[0];
+    const EH<T> first = trace(0);
     EH<T> change{};
     CURLEW_UNROLL
     for (int i = 1; i < traces_per_step; ++i) {
-      if (i < count) change = change + weights[i] * ((i == latest ? newest : values[i]) - first);
+#ifndef __CUDA_ARCH__  // A GPU reads all at once, rather than wait for each.
+      if (i >= count) break;
+#endif
+      change = change + weights[i] * (trace(i < count ? i : 0) - first);
     }
     if (latest >= 0) traces[latest * items + item] = newest;
     ghosts[item] = first + change;

@@ -2,6 +2,7 @@
 // They are pointwise and isotropic, so they also hold for a curved element's stored (covariant) fields.
 #pragma once
 
+#include "physics/out_of_line.hpp"
 #include "physics/term_views.hpp"
 
 namespace curlew::kernels {
@@ -37,10 +38,12 @@ struct MediumResponse {
       // All loads come before the first store, which might alias them.
       Variable u[3];
       Variable v[3] = {};
+      CURLEW_UNROLL
       for (int axis = 0; axis < 3; ++axis) {
         u[axis] = state.template load<Value>(first + axis * stride);
         if (pole.has_v()) v[axis] = state.template load<Value>(first + (3 + axis) * stride);
       }
+      CURLEW_UNROLL
       for (int axis = 0; axis < 3; ++axis) {
         state.advance(first + axis * stride, u[axis],
                       rates.drive * e[axis] - rates.decay * u[axis].value - rates.resonance * v[axis].value);

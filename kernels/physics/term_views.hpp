@@ -101,11 +101,11 @@ class TermState {
   template <class Value>
   CURLEW_HOST_DEVICE void advance(std::int64_t index, const Variable<Value>& variable,
                                   const Value& rate) const {
-    const auto increment =
-        update_.template increment<Value>(update_.adds_to_next ? Value{} : variable.stored, rate);
-    store(
-        update_.next_fields + index,
-        update_.template advanced<Value>(update_.adds_to_next ? variable.stored : variable.value, increment));
+    // A conditional expression would choose between addresses, and take a pack out of the registers.
+    Variable<Value> from = variable;
+    if (update_.adds_to_next) from = {variable.stored, Value{}};
+    const auto increment = update_.template increment<Value>(from.stored, rate);
+    store(update_.next_fields + index, update_.template advanced<Value>(from.value, increment));
     if (update_.writes_residual) store(update_.residual + index, update_.template to_store<Value>(increment));
   }
 

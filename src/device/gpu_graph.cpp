@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstdlib>
 #include <optional>
 #include <set>
 #include <vector>
@@ -65,7 +64,6 @@ struct Chain {
 };
 
 thread_local std::optional<Chain> chain;
-const int XMODE = std::getenv("XMODE") ? std::atoi(std::getenv("XMODE")) : 0;
 
 void chain_branches(cudaStream_t stream, int count, const std::function<void(int)>& work, Chain& own) {
   const Nodes fork = ends_of(stream);
@@ -97,7 +95,7 @@ void launch_with(Device& device, const void* kernel, LaunchShape shape, std::spa
 
 std::unique_ptr<Graph> capture(Device& device, Branching branching, const std::function<void()>& work) {
   auto* const stream = native_stream(device);
-  const bool is_chained = branching == Branching::chained && can_overlap_launches() && XMODE != 1;
+  const bool is_chained = branching == Branching::chained && can_overlap_launches();
   check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "start a graph");
   cudaGraph_t graph = nullptr;
   if (is_chained) chain.emplace();
@@ -121,7 +119,7 @@ bool is_capturing(Device& device) {
 
 void capture_branches(Device& device, int count, const std::function<void(int)>& work) {
   auto* const stream = native_stream(device);
-  if (chain && XMODE != 2) return chain_branches(stream, count, work, *chain);
+  if (chain) return chain_branches(stream, count, work, *chain);
   const Nodes fork = ends_of(stream);
   std::set<cudaGraphNode_t> ends;
   for (int i = 0; i < count; ++i) {

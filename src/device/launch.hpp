@@ -82,18 +82,20 @@ struct Team {
 };
 
 /// Queues `function(i, team, scratch)` for every i below `count`. A team shares one `Function::Scratch`, of
-/// up to 48 KiB, whose values are left unset.
+/// up to 48 KiB, whose values are left unset. A CPU's thread takes `Function::items_per_thread` at a time,
+/// enough to be worth waking it.
 template <class Function>
 void for_each_team(Device& device, std::int64_t count, const Function& function) {
   if (count == 0) return;
   if constexpr (built_with_cuda) {
     if (device.backend() == Backend::cuda) return gpu::for_each_team(device, count, function);
   }
-#pragma omp parallel firstprivate(function) if (count > 1)
+  constexpr int at_a_time = Function::items_per_thread;
+#pragma omp parallel firstprivate(function) if (count > at_a_time)
   {
     [[maybe_unused]] const FlushSubnormals flush;
     typename Function::Scratch scratch;
-#pragma omp for schedule(dynamic) nowait
+#pragma omp for schedule(dynamic, at_a_time) nowait
     for (std::int64_t i = 0; i < count; ++i) function(i, Team{}, scratch);
   }
 }

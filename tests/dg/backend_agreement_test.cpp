@@ -82,6 +82,55 @@ TEST_P(Agreement, HoldsAtEveryOrderOnGeneralElements) {
   }
 }
 
+/// A PML with sides, edges and a corner, around two dispersive media and a plain one. Tiles mix them all.
+Problem problem_with_terms(int cells, bool is_curved) {
+  const auto region = [](const Point& at) {
+    return std::max({at.x, at.y, at.z}) > 2.0 / 3 ? (at.z < 1.0 / 3 ? 1 : 2)
+           : at.z < 1.0 / 3                       ? 3
+           : at.x < 1.0 / 3                       ? 4
+                                                  : 5;
+  };
+  const auto mesh = [=] {
+    return bent(TestBox{.cells = {cells, cells, cells}, .region = region}(), 2, [&](const Point& at) {
+      const double bulge =
+          std::sin(1.5 * two_pi * at.x) * std::sin(1.5 * two_pi * at.y) * std::sin(1.5 * two_pi * at.z);
+      return is_curved && at.y > 1.0 / 3 ? at + bulge * Point{0.01, 0.006, -0.004} : at;
+    });
+  };
+  return problem_on(mesh, R"(material = [
+    { regions = 1, pml = true, conductivity = 0.01, poles = [{ type = "debye", strength = 2, relaxation_time = 1e-9 }] },
+    { regions = 2, pml = true },
+    { regions = 3, conductivity = 0.01, poles = [{ type = "debye", strength = 2, relaxation_time = 1e-9 }] },
+    { regions = 4, permittivity = [2, 3, 4], poles = [{ type = "lorentz", strength = 1, frequency = 4e8 }, { type = "drude", plasma_frequency = 3e8 }] },
+    { regions = 5 }])");
+}
+
+TEST_P(Agreement, HoldsAtEveryOrderWithPmlAndPoles) {
+  // The CPU has one path for all orders.
+  const int last = GetParam() == Backend::cuda ? highest_order : 4;
+  for (int order = lowest_order; order <= last; ++order) {
+    expect_agreement(problem_with_terms(3, order % 2 == 1), order, GetParam());
+  }
+}
+
+// Products in half precision must scale each element's fields into their short range.
+TEST_P(Agreement, HoldsForTinyAndHugeFieldsWithSteepFlanks) {
+  for (const double height : {1e-20, 1e20}) {
+    const auto values = [&](Precision precision, Backend backend) {
+      Rig rig(mixed_problem({3, 3, 1}), {7, precision, PipelineKind::fused}, backend);
+      rig.start_from([&](const Point& at, double /*time*/) {
+        return EH<double>{{0, 0, at.x < 0.7 ? height * std::exp(-40 * dot(at, at)) : 0}, {}};
+      });
+      rig.take_steps(3);
+      return rig.all_values();
+    };
+    EXPECT_LT(
+        relative_difference(values(Precision::float32, GetParam()), values(Precision::float64, Backend::cpu)),
+        5e-6)
+        << height;
+  }
+}
+
 TEST(InstructionSets, AllAgree) {
   const Problem problem = general_problem({3, 3, 2}, true);
   for (const int order : {1, 2, 4}) {
@@ -123,6 +172,12 @@ TEST_F(LongAgreement, HoldsWhenEachWarpTakesManyTiles) {
   }
 }
 
+TEST_F(LongAgreement, HoldsWhenEachWarpTakesManyTilesWithTerms) {
+  for (const auto& [order, cells] : {std::pair{2, 27}, {3, 12}, {3, 24}, {4, 15}}) {
+    expect_agreement(problem_with_terms(cells, cells % 2 == 0), order, Backend::cuda);
+  }
+}
+
 // An A100 gives a block 163 kB, and an RTX 4090 or an L40 gives it 99.
 TEST_F(LongAgreement, HoldsInTheFusedKernelWithLessSharedMemory) {
   for (const char* kilobytes : {"163", "99"}) {
@@ -132,7 +187,9 @@ TEST_F(LongAgreement, HoldsInTheFusedKernelWithLessSharedMemory) {
         EXPECT_EQ(pipeline_obstacle({order, precision, PipelineKind::fused}, *open_gpu(0).device),
                   std::nullopt);
       }
-      if (order >= 4) expect_agreement(general_problem({8, 8, 8}, order % 2 == 0), order, Backend::cuda);
+      if (order < 4) continue;
+      expect_agreement(general_problem({8, 8, 8}, order % 2 == 0), order, Backend::cuda);
+      expect_agreement(problem_with_terms(3, true), order, Backend::cuda);
     }
   }
 }

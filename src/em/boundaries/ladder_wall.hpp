@@ -21,7 +21,7 @@ struct Rung {
 /// as it would be without any current from outside, sets the ghosts, and gives the currents.
 template <class T, template <class> class Wall>
 struct LadderWall {
-  static constexpr int nodes_per_item = 32, rows = 8, most_ladders = 4;
+  static constexpr int nodes_per_item = 32, rows = 8, most_ladders = 4, items_per_thread = 8;
 
   /// A row is one slice of one ladder's rungs.
   struct Scratch {
@@ -40,14 +40,16 @@ struct LadderWall {
     const int first = first_node + (static_cast<int>(item) - column * items_per_column()) * nodes_per_item;
     const int count = std::min(end_node - first, int{nodes_per_item});
     const auto for_each_slice = [&](const auto& visit) {
-      team.for_each(rows * nodes_per_item, [&](int i) {
-        const int row = i / nodes_per_item, lane = i % nodes_per_item;
-        if (lane < count) visit(slice_of(row, first + lane, column), row, lane);
+      constexpr int per_row = nodes_per_item / width;
+      team.for_each(rows * per_row, [&](int i) {
+        const int row = i / per_row, lane = i % per_row * width;
+        if (lane < count)
+          visit(slice_of(row, first + lane, std::min(count - lane, int{width}), column), row, lane);
       });
     };
 
     for_each_slice(
-        [&](const Slice& slice, int row, int lane) { scratch.drops[row][lane] = stored_drop(slice); });
+        [&](const Slice& slice, int row, int lane) { find_drops(slice, &scratch.drops[row][lane]); });
     team.for_each(count, [&](int lane) {
       T drops[most_ladders], currents[most_ladders] = {};
       CURLEW_UNROLL
@@ -61,56 +63,74 @@ struct LadderWall {
       CURLEW_UNROLL
       for (int i = 0; i < most_ladders; ++i) scratch.currents[i][lane] = currents[i];
     });
-    for_each_slice([&](const Slice& slice, int row, int lane) {
-      advance(slice, scratch.currents[row & (ladders - 1)][lane], wall.rate_unit(first + lane));
+    for_each_slice([&](const Slice& slice, int /*row*/, int lane) {
+      advance(slice, &scratch.currents[slice.ladder][lane]);
     });
   }
 
  private:
-  static constexpr int at_a_time = 4;
+  // A GPU's thread takes one node, and reads several rungs at a time. A CPU's sweeps all nodes, rung by rung.
+#ifdef __CUDA_ARCH__
+  static constexpr int width = 1, at_a_time = 4;
+#else
+  static constexpr int width = nodes_per_item, at_a_time = 1;
+#endif
 
+  /// Some rungs of one ladder, at some nodes.
   struct Slice {
-    const Rung<T>* rungs;
-    int count;
-    std::int64_t first;
+    int ladder, first_rung, end_rung, first_node, nodes;
+    std::int64_t start;  ///< of the ladder at the first node, in the state
   };
 
-  CURLEW_HOST_DEVICE Slice slice_of(int row, int node, int column) const {
+  CURLEW_HOST_DEVICE Slice slice_of(int row, int node, int nodes, int column) const {
     const int ladder = row & (ladders - 1), index = row >> ladders / 2;
-    const int begin = rungs * index * ladders / rows, end = rungs * (index + 1) * ladders / rows;
-    return {wall.rungs_of(node, ladder) + begin, end - begin,
-            state.start_of(column) + std::int64_t{ladder * rungs + begin} * all_nodes + node};
+    return {ladder,
+            rungs * index * ladders / rows,
+            rungs * (index + 1) * ladders / rows,
+            node,
+            nodes,
+            state.start_of(column) + std::int64_t{ladder} * rungs * all_nodes + node};
+  }
+  CURLEW_HOST_DEVICE std::int64_t place(const Slice& slice, int rung, int lane) const {
+    return slice.start + std::int64_t{rung} * all_nodes + lane;
   }
 
-  CURLEW_HOST_DEVICE T stored_drop(const Slice& slice) const {
-    T drop = 0;
-    for (int start = 0; start < slice.count; start += at_a_time) {
-      CURLEW_UNROLL
-      for (int i = 0; i < at_a_time; ++i) {
-        const int k = std::min(start + i, slice.count - 1);
-        const T own = slice.rungs[k].resistance * state.peek(slice.first + std::int64_t{k} * all_nodes);
-        drop += start + i < slice.count ? own : 0;
+  CURLEW_HOST_DEVICE void find_drops(const Slice& slice, T* drops) const {
+    T sums[width] = {};
+    for (int start = slice.first_rung; start < slice.end_rung; start += at_a_time) {
+      for (int lane = 0; lane < (width == 1 ? 1 : slice.nodes); ++lane) {
+        const Rung<T>* const own = wall.rungs_of(slice.first_node + lane, slice.ladder);
+        CURLEW_UNROLL
+        for (int i = 0; i < at_a_time; ++i) {
+          const int k = i == 0 ? start : std::min(start + i, slice.end_rung - 1);
+          const T drop = own[k].resistance * state.peek(place(slice, k, lane));
+          sums[lane] += k == start + i ? drop : 0;
+        }
       }
     }
-    return drop;
+    for (int lane = 0; lane < width; ++lane) drops[lane] = sums[lane];
   }
 
-  CURLEW_HOST_DEVICE void advance(const Slice& slice, T current, T rate_unit) const {
-    for (int start = 0; start < slice.count; start += at_a_time) {
-      // All loads come before the first store, which might alias them.
-      typename kernels::TermState<T>::template Variable<> in_inductors[at_a_time];
-      T poles[at_a_time];
-      CURLEW_UNROLL
-      for (int i = 0; i < at_a_time; ++i) {
-        const int k = std::min(start + i, slice.count - 1);
-        in_inductors[i] = state.load(slice.first + std::int64_t{k} * all_nodes);
-        poles[i] = rate_unit * slice.rungs[k].pole;
-      }
-      CURLEW_UNROLL
-      for (int i = 0; i < at_a_time; ++i) {
-        if (start + i >= slice.count) break;
-        state.advance(slice.first + std::int64_t{start + i} * all_nodes, in_inductors[i],
-                      poles[i] * (current - in_inductors[i].value));
+  CURLEW_HOST_DEVICE void advance(const Slice& slice, const T* currents) const {
+    const kernels::TermState<T> own_state = state;  // No store can alias a copy.
+    for (int start = slice.first_rung; start < slice.end_rung; start += at_a_time) {
+      for (int lane = 0; lane < (width == 1 ? 1 : slice.nodes); ++lane) {
+        const Rung<T>* const own = wall.rungs_of(slice.first_node + lane, slice.ladder);
+        // All loads come before the first store, which might alias them.
+        typename kernels::TermState<T>::template Variable<> in_inductors[at_a_time];
+        T rates[at_a_time];
+        CURLEW_UNROLL
+        for (int i = 0; i < at_a_time; ++i) {
+          const int k = i == 0 ? start : std::min(start + i, slice.end_rung - 1);
+          in_inductors[i] = own_state.load(place(slice, k, lane));
+          rates[i] = wall.rate_unit(slice.first_node + lane) * own[k].pole *
+                     (currents[lane] - in_inductors[i].value);
+        }
+        CURLEW_UNROLL
+        for (int i = 0; i < at_a_time; ++i) {
+          if (start + i < slice.end_rung)
+            own_state.advance(place(slice, start + i, lane), in_inductors[i], rates[i]);
+        }
       }
     }
   }

@@ -111,7 +111,7 @@ struct ReadingRow {
 /// after port.
 template <class T>
 struct PortCircuits {
-  static constexpr int most_nodes = 768;
+  static constexpr int most_nodes = 768, items_per_thread = 4;
 
   struct Scratch {
     Vec3<T> arriving[most_nodes];

@@ -115,7 +115,9 @@ std::vector<PortModel> find_models(const std::vector<PortSettings>& all, const I
 
   // A port's modes and fit take up to seconds, mostly on one thread, so a rank finds its own side by side.
   std::vector<std::future<PortModel>> found(all.size());
-  const auto slow_ones = std::ranges::count_if(all, std::not_fn(&PortSettings::is_lumped));
+  int slow_ones = 0;
+  for (std::size_t i = 0; i < all.size(); ++i)
+    slow_ones += all[i].is_lumped() || surfaces[i].own_faces().empty() ? 0 : 1;
 #pragma omp parallel for schedule(dynamic) if (slow_ones > 1)
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (surfaces[i].own_faces().empty()) continue;

@@ -78,6 +78,7 @@ double surface_peak(const std::vector<WallSample>& samples, int per_face, int or
       return norm(own.position - face.position) < edge + 3 * radius;
     });
     patch = gathered(ranks, patch);
+#pragma omp parallel for schedule(dynamic, 8) reduction(max : peak)
     for (const WallSample& own : patch) {
       if (norm(own.position - face.position) < edge) peak = std::max(peak, fitted_at(own, patch, radius));
     }

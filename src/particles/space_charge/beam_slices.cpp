@@ -97,8 +97,7 @@ class Slicer {
     const std::vector<BeamSlice> whole_ones = slices;
     const Samples own = beam.first(beam.size() / copies_);
     const double weight_of_each = weight_of(own) / static_cast<double>(count);
-    for (std::size_t i = 0; i < count; ++i) {
-      const BeamSample& probe = own[(2 * i + 1) * own.size() / (2 * count)];
+    for (const BeamSample& probe : probes_of(own, count)) {
       const double momentum = norm(probe.momentum), gamma = std::hypot(momentum, mass_) / mass_;
       // Smooth charge counts as a part without a force, so that the way does not end where a thin one widens.
       const double smooth = 2 * blur_per_size() * std::cbrt(6 * volume_of(probe.element));

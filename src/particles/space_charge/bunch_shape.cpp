@@ -38,11 +38,7 @@ std::vector<BeamSample> samples_of(const BunchShape& bunch, const LoadedParticle
     samples.push_back({offset - dot(offset, bunch.axes[2]) * bunch.axes[2], each.momentum, each.weight, 0,
                        space.part.elements[each.element].corners});
   }
-  samples = gathered(space.ranks, samples);
-  std::ranges::sort(samples, {}, [](const BeamSample& each) {
-    return std::array{each.position.z, each.position.y, each.position.x};
-  });
-  return samples;
+  return gathered(space.ranks, samples);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "particles/space_charge/thin_parts.hpp"
 
+#include <numbers>
+
 #include "particles/space_charge/bunch_shape.hpp"
 
 namespace curlew::particles {
@@ -83,15 +85,35 @@ std::optional<ThinPart> thin_part_at(const BeamSample& probe, std::span<const Be
   return part || wide <= narrow ? part : Window(probe, beam, wide).thin_part(probe.element);
 }
 
+std::vector<BeamSample> probes_of(std::span<const BeamSample> beam, std::size_t count) {
+  std::vector<const BeamSample*> ordered;
+  double all = 0;
+  for (const BeamSample& each : beam) {
+    ordered.push_back(&each);
+    all += each.weight;
+  }
+  std::ranges::sort(ordered, {}, [](const BeamSample* each) {
+    return std::array{each->path, each->position.z, each->position.y, each->position.x};
+  });
+  std::vector<BeamSample> probes;
+  // An irrational offset keeps equal weights from ending exactly on a probe, where rounding would decide.
+  const auto next = [&] {
+    return (static_cast<double>(probes.size()) + std::numbers::inv_sqrtpi) / static_cast<double>(count) * all;
+  };
+  for (double so_far = 0; const BeamSample* each : ordered) {
+    for (so_far += each->weight; probes.size() < count && next() < so_far;) probes.push_back(*each);
+  }
+  return probes;
+}
+
 double thickness_of(std::span<const BeamSample> beam, int order) {
-  constexpr std::size_t probes = 64;
-  std::array<double, probes> thicknesses{};
-  for (std::size_t i = 0; i < probes; ++i) {
-    const auto part = beam.empty() ? std::nullopt : thin_part_at(beam[i * beam.size() / probes], beam, order);
-    thicknesses[i] = part ? part->thickness : Bounds::infinity;
+  constexpr std::size_t count = 64;
+  std::vector<double> thicknesses;
+  for (const BeamSample& probe : probes_of(beam, count)) {
+    if (const auto part = thin_part_at(probe, beam, order)) thicknesses.push_back(part->thickness);
   }
   std::ranges::sort(thicknesses);
-  return thicknesses[probes / 4];
+  return thicknesses.size() > count / 4 ? thicknesses[count / 4] : Bounds::infinity;
 }
 
 }  // namespace curlew::particles

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "mesh/search/locate.hpp"
 
@@ -31,6 +32,9 @@ struct ThinPart {
 
 /// There is none where the charge is smooth on the mesh's scale, or has no common direction.
 std::optional<ThinPart> thin_part_at(const BeamSample& probe, std::span<const BeamSample> beam, int order);
+
+/// So many samples, each of which stands for an equal share of the weight, whatever their order.
+std::vector<BeamSample> probes_of(std::span<const BeamSample> beam, std::size_t count);
 
 /// The thickness that a quarter of the beam stays under, or infinity if less of it is thin.
 double thickness_of(std::span<const BeamSample> beam, int order);

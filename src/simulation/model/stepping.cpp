@@ -53,8 +53,9 @@ dg::LaunchCosts launch_costs(const CaseSettings& settings, device::Backend backe
   const bool is_gpu = backend == device::Backend::cuda;
   const double launch = (is_gpu ? 1.5e5 * ranks / std::min(columns, usual_batch) : 100) /
                         element::nodes_per_element(settings.solver.order);
-  // A lone GPU takes its small levels and their interfaces in one launch.
-  if (is_gpu && ranks == 1) return {launch, launch, launch / 4};
+  // A lone GPU's fused kernel takes the small levels and their interfaces in one launch.
+  const bool joins = is_gpu && ranks == 1 && settings.solver.pipeline.value != dg::PipelineKind::split;
+  if (joins) return {launch, 2 * launch, 0.75 * launch};
   return {launch, 3 * launch, 3 * launch};
 }
 

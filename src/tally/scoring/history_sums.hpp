@@ -50,6 +50,8 @@ class HistorySum {
 /// Finds each history's scores in one place by a chained hash table, and adds their sum and its square. One
 /// item is one tile.
 struct SumHistories {
+  static constexpr int items_per_thread = 1;
+
   struct Scratch {
     LoggedScore scores[FindTiles::largest_in_scratch];
     int heads[FindTiles::largest_in_scratch], nexts[FindTiles::largest_in_scratch];
