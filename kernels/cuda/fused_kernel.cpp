@@ -77,12 +77,13 @@ FusedKernel<T>::FusedKernel(device::Device& device, const element::ReferenceElem
     : device_(&device),
       op_(op),
       plain_(device, element, kernels.plain),
-      general_(device, element, kernels.general),
-      wide_(device, element, kernels.wide) {}
+      general_(device, element, kernels.general) {
+  if (kernels.wide) wide_.emplace(device, element, *kernels.wide);
+}
 
 template <class T>
 bool FusedKernel<T>::suits_wide_teams(int tiles, LaunchRoom room) const {
-  return tiles <= wide_.tiles_at_once(room);
+  return wide_ && tiles <= wide_->tiles_at_once(room);
 }
 
 template <class T>
@@ -97,7 +98,7 @@ void FusedKernel<T>::launch_general(TileRange tiles, std::span<const LevelWork<T
                                     LaunchRoom room) const {
   GeneralArguments<T> arguments{.tiles = tiles, .deals_tiles = would_join(1, tiles.size(), room), .op = op_};
   std::ranges::copy(levels, arguments.levels);
-  (suits_wide_teams(tiles.size(), room) ? wide_ : general_).launch(room, arguments);
+  (wide_ && suits_wide_teams(tiles.size(), room) ? *wide_ : general_).launch(room, arguments);
 }
 
 template <class T>

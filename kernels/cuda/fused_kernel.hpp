@@ -64,7 +64,8 @@ class FusedKernel {
 
   device::Device* device_;
   OperatorView<T> op_;
-  FusedVariant plain_, general_, wide_;
+  FusedVariant plain_, general_;
+  std::optional<FusedVariant> wide_;
 };
 
 }  // namespace curlew::kernels::gpu

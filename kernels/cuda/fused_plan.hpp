@@ -1,6 +1,8 @@
 // The launch plan that the fused kernel's host and device code share.
 #pragma once
 
+#include <optional>
+
 #include "core/arithmetic.hpp"
 #include "cuda/operator_fragment.hpp"
 #include "element/node_counts.hpp"
@@ -150,8 +152,8 @@ struct CompiledKernel {
 
 struct CompiledKernels {
   CompiledKernel plain, general;
-  CompiledKernel
-      wide;  ///< for general tiles, with more warps on each, where there are too few to fill the GPU
+  /// For general tiles, with more warps on each, where there are too few to fill the GPU.
+  std::optional<CompiledKernel> wide;
 };
 
 /// The fastest kernels for a GPU with so much shared memory in a block. It is defined for the orders that the

@@ -61,7 +61,7 @@ inline constexpr std::array<FusedTuning, element::highest_order> general_double{
 inline constexpr std::array<FusedTuning, 3> wide_single{{
     {2, 8, true, fully, nothing, shared_flux},
     {3, 4, true, fully, nothing, shared_flux},
-    {6, 2, true, fully, nothing, split_in_halves},
+    {6, 2, true, fully, nothing, shared_flux},
 }};
 
 inline constexpr std::array<FusedTuning, 3> wide_double{{
