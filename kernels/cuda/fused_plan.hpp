@@ -82,11 +82,9 @@ struct FusedPlan {
   }
   constexpr int fragments() const { return to_points_start() + curl_steps() * point_blocks() * warp_size; }
 
-  /// TF32 products truncate as they accumulate, so the error grows with the length of the sum, and would
+  /// Tensor cores truncate as they accumulate, so the error grows with the length of the sum, and would
   /// exceed 5e-6 at these orders. There, each step is accumulated separately and added with rounding.
-  constexpr bool rounds_sums() const {
-    return real_bytes == 4 && (kind == TileKind::plain ? order >= 7 && !is_in_halves() : order >= 6);
-  }
+  constexpr bool rounds_sums() const { return real_bytes == 4 && order >= (kind == TileKind::plain ? 7 : 6); }
 
   /// The sizes of the terms' NodePacks. Most shapes lack the registers for them.
   constexpr bool has_packs() const { return real_bytes == 4 && (order == 3 || order == 4); }

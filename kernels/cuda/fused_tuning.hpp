@@ -20,8 +20,8 @@ inline constexpr std::array<FusedTuning, element::highest_order> plain_single{{
     {1, 12, true, 1, geometry, each_warp, false, true},
     {1, 8, true, 1, geometry, each_warp, true, true},
     {4, 3, false, fully, geometry, split_in_halves},
-    {5, 3, false, 2, geometry, split_in_halves},
-    {7, 2, false, 2, geometry, split_in_halves},
+    {4, 2, false, 2, geometry, split_in_halves},
+    {7, 2, false, 1, geometry, split_in_halves},
 }};
 
 inline constexpr std::array<FusedTuning, element::highest_order> plain_double{{

@@ -105,7 +105,9 @@ class HalfProducts {
     multiply_by(curl_unit_, rates);
 #pragma unroll unroll
     for (int step = 0; step < lift_steps; ++step) {
-      rates.add_products(operands_of(curl_steps + step), [&](int block) { return lift(step, 0, block); });
+      // These sums are short enough to need no rounding.
+      rates.template add_products<false>(operands_of(curl_steps + step),
+                                         [&](int block) { return lift(step, 0, block); });
     }
     multiply_by(unit_ / HalfFragment::scale, rates);
   }

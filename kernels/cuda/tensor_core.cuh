@@ -129,9 +129,9 @@ class LaneSums {
   }
 
   /// Calls `multiply` to accumulate products into one block's sums for the three axes.
-  template <class Multiply>
+  template <bool rounds = rounds_sums, class Multiply>
   __device__ __forceinline__ void add_to_block(int block, const Multiply& multiply) {
-    if constexpr (rounds_sums) {
+    if constexpr (rounds) {
       Sums<T> parts[3] = {};
       multiply(parts);
 #pragma unroll
@@ -148,12 +148,12 @@ class LaneSums {
 
   /// Multiplies all three axes by one column block of an operator, whose fragments `fragment_of(block)`
   /// gives.
-  template <class Left, class Source>
+  template <bool rounds = rounds_sums, class Left, class Source>
   __device__ __forceinline__ void add_products(const Left& left, const Source& fragment_of) {
 #pragma unroll
     for (int block = 0; block < blocks; ++block) {
       const auto right = fragment_of(block);
-      add_to_block(block, [&](Sums<T>(&sums)[3]) {
+      add_to_block<rounds>(block, [&](Sums<T>(&sums)[3]) {
 #pragma unroll
         for (int axis = 0; axis < 3; ++axis) left.along[axis].multiply_into(sums[axis], right);
       });
