@@ -108,7 +108,9 @@ def almond(done: Run) -> str:
     for path in sorted(REFERENCES.glob("ref_rcs.*.txt")):
         column = "rcs_vv_m2" if path.stem.endswith("V") else "rcs_hh_m2"
         theirs = [[float(word) for word in line.split()] for line in path.read_text().splitlines()]
-        gaps = [abs(10 * math.log10(float(rows[hertz, phi][column])) - dbsm) for hertz, _, phi, dbsm in theirs]
+        gaps = [
+            abs(10 * math.log10(float(rows[hertz, phi][column])) - dbsm) for hertz, _, phi, dbsm in theirs
+        ]
         means.append(sum(gaps) / len(gaps))
     return f"{min(means):.2f} to {max(means):.2f} dB in the mean"
 
@@ -148,7 +150,10 @@ def measure(names: list[str]) -> None:
         done = run_file(job.case)
         passes = done.summary.get("refinement", [])
         of_passes = f" ({sum(each['wall_s'] for each in passes):.1f} s in its passes)" if passes else ""
-        print(f"{name}: {done.summary['status']} in {done.wall_s:.2f} s{of_passes}; {job.error_of(done)}", flush=True)
+        print(
+            f"{name}: {done.summary['status']} in {done.wall_s:.2f} s{of_passes}; {job.error_of(done)}",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

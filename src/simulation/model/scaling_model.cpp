@@ -9,7 +9,7 @@ namespace curlew::simulation {
 namespace {
 
 /// In single precision, by order: field values a second on an H100, and on one core of an EPYC.
-constexpr std::array gpu_rates{139e9, 152e9, 160e9, 132e9, 108e9, 75e9, 43e9, 39e9};
+constexpr std::array gpu_rates{139e9, 152e9, 160e9, 132e9, 116e9, 104e9, 87e9, 62e9};
 constexpr std::array cpu_rates{0.35e9, 0.36e9, 0.35e9, 0.30e9, 0.22e9, 0.17e9, 0.13e9, 0.10e9};
 
 /// The shared faces of the worst of so many parts, fitted to METIS's partitions of a ball.
