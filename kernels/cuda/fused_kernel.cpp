@@ -52,8 +52,9 @@ void FusedVariant::launch(LaunchRoom room, Arguments arguments, const Others&...
 template <class T>
 std::optional<std::string> FusedKernel<T>::obstacle(int order) {
   const CompiledKernels kernels = find_kernels<T, CURLEW_FUSED_ORDERS>(order);
-  if (kernels.plain.function == nullptr)
+  if (kernels.plain.function == nullptr) {
     return fmt::format("this build has no fused kernel for order {}", order);
+  }
   cudaFuncAttributes attributes{};
   device::gpu::check(cudaFuncGetAttributes(&attributes, kernels.plain.function), "load the fused kernel");
   if (constexpr int first_with_tf32 = 80; attributes.ptxVersion < first_with_tf32) {

@@ -25,16 +25,15 @@ MpiSession::MpiSession() {
   // overruns a buffer on long paths and one makes two files per rank. "sm" does nothing across nodes.
   setenv("OMPI_MCA_sharedfp", "sm", 0);  // NOLINT(concurrency-mt-unsafe): likewise
   // A lone process needs no network, and probing for one takes a fifth of a second.
+  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread sets a variable
   const bool is_alone = std::ranges::none_of(
       std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID", "OMPI_MCA_pml"},
-      [](const char* name) {
-        return std::getenv(name) != nullptr;
-      });                                          // NOLINT(concurrency-mt-unsafe): likewise
-  if (is_alone) setenv("OMPI_MCA_pml", "ob1", 0);  // NOLINT(concurrency-mt-unsafe): likewise
+      [](const char* name) { return std::getenv(name) != nullptr; });
+  if (is_alone) setenv("OMPI_MCA_pml", "ob1", 0);
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);
-  if (is_alone)
-    unsetenv("OMPI_MCA_pml");  // NOLINT(concurrency-mt-unsafe): or a child's mpirun would inherit it
+  if (is_alone) unsetenv("OMPI_MCA_pml");  // or a child's mpirun would inherit it
+  // NOLINTEND(concurrency-mt-unsafe)
   if (provided < MPI_THREAD_FUNNELED) {
     MPI_Finalize();
     throw Error("this MPI does not allow threads. Use one that provides MPI_THREAD_FUNNELED.");

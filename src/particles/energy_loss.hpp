@@ -105,8 +105,9 @@ struct EnergyLoss {
   /// Without the radiation, unless the particle has any.
   CURLEW_HOST_DEVICE EnergyLoss for_mass(T mass) const {
     EnergyLoss own = *this;
-    if (!is_electron_or_positron(mass) && !(is_muon(mass) && material.strength > 0))
+    if (!is_electron_or_positron(mass) && !(is_muon(mass) && material.strength > 0)) {
       own.material.per_radiation_length = 0;
+    }
     return own;
   }
   CURLEW_HOST_DEVICE T operator()(T momentum, T charge, T mass) const {

@@ -45,8 +45,9 @@ struct Bench {
     std::vector<std::span<double>> arrays;
     arrays.emplace_back(q.fields(0).values, op.layout().tile_start(op.tile_count()));
     for (int level = 0; level < op.level_count(); ++level) {
-      for (const Buffer<double>& array : q.auxiliary(level).arrays)
+      for (const Buffer<double>& array : q.auxiliary(level).arrays) {
         arrays.emplace_back(array.data(), array.size());
+      }
     }
     return arrays;
   }

@@ -198,8 +198,9 @@ std::vector<TallyRate> time_tallies(dg::Precision precision, device::Device& dev
       tally::Tally tally(settings, precision == dg::Precision::float64, room, device, ranks, log);
       // The first passes load the kernels, and take the memory for the layers that the scores need.
       constexpr int untimed = 2;
-      for (int pass = 0; pass < untimed; ++pass)
+      for (int pass = 0; pass < untimed; ++pass) {
         ranks.together([&] { tally.add({segments.data(), starts}); });
+      }
       const double before = tally.kernel_seconds();
       ranks.together([&] { tally.add({segments.data(), starts}); });
       const double crossings = static_cast<double>(tally.result({1, 1}, ranks).crossings) / (untimed + 1);

@@ -41,8 +41,10 @@ void FieldState<T>::grow() {
       arrays.push_back(
           device::Buffer<T>::zeros(op_->space().device, terms[i].state_size() * op_->space().scheme.columns));
     }
-    std::vector<T*> addresses(arrays.size());
-    std::ranges::transform(arrays, addresses.begin(), &device::Buffer<T>::data);
+    std::vector<kernels::StateAddress<T>> addresses(arrays.size());
+    std::ranges::transform(arrays, addresses.begin(), [](const device::Buffer<T>& array) {
+      return kernels::StateAddress<T>{array.data()};
+    });
     auxiliary_[level].addresses = {op_->space().device, addresses};
   }
 }

@@ -64,8 +64,8 @@ class TermList {
   kernels::BulkView<T> bulk(const LevelStage<T>& stage) const {
     if (stage.terms == Terms::none) return {};
     kernels::BulkView<T> view = bulk_tables_.view({columns_});
-    view.values = stage.auxiliary->addresses.data();
-    view.next_values = stage.next_auxiliary->addresses.data();
+    view.states = stage.auxiliary->addresses.data();
+    view.next_states = stage.next_auxiliary->addresses.data();
     if (stage.auxiliary_residual != nullptr) view.residuals = stage.auxiliary_residual->addresses.data();
     return view;
   }

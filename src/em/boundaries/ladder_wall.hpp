@@ -43,8 +43,9 @@ struct LadderWall {
       constexpr int per_row = nodes_per_item / width;
       team.for_each(rows * per_row, [&](int i) {
         const int row = i / per_row, lane = i % per_row * width;
-        if (lane < count)
+        if (lane < count) {
           visit(slice_of(row, first + lane, std::min(count - lane, int{width}), column), row, lane);
+        }
       });
     };
 
@@ -53,8 +54,9 @@ struct LadderWall {
     team.for_each(count, [&](int lane) {
       T drops[most_ladders], currents[most_ladders] = {};
       CURLEW_UNROLL
-      for (int i = 0; i < most_ladders; ++i)
+      for (int i = 0; i < most_ladders; ++i) {
         drops[i] = scratch.drops[i][lane] + scratch.drops[i + most_ladders][lane];
+      }
       if (ladders == 2) {
         drops[0] += drops[2];
         drops[1] += drops[3];
@@ -128,8 +130,9 @@ struct LadderWall {
         }
         CURLEW_UNROLL
         for (int i = 0; i < at_a_time; ++i) {
-          if (start + i < slice.end_rung)
+          if (start + i < slice.end_rung) {
             own_state.advance(place(slice, start + i, lane), in_inductors[i], rates[i]);
+          }
         }
       }
     }

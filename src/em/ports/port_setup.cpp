@@ -101,8 +101,9 @@ std::vector<PortModel> find_models(const std::vector<PortSettings>& all, const I
     check_place(all[i], surfaces[i], space);
     if (all[i].is_lumped() && band) check_spread(surfaces[i], band->high, space);
     if (is_first_format) return first_format_port(all[i], surfaces[i], band, space);
-    if (all[i].kind == Kind::floquet)
+    if (all[i].kind == Kind::floquet) {
       return floquet_model(all[i], incidence, surfaces[i], band, leads[i], space);
+    }
     PortModel model =
         all[i].is_lumped()
             ? lumped_port_model(all[i], surfaces[i], branches[i], 1 / pieces[i].whole_over_piece(), space)
@@ -116,8 +117,9 @@ std::vector<PortModel> find_models(const std::vector<PortSettings>& all, const I
   // A port's modes and fit take up to seconds, mostly on one thread, so a rank finds its own side by side.
   std::vector<std::future<PortModel>> found(all.size());
   int slow_ones = 0;
-  for (std::size_t i = 0; i < all.size(); ++i)
+  for (std::size_t i = 0; i < all.size(); ++i) {
     slow_ones += all[i].is_lumped() || surfaces[i].own_faces().empty() ? 0 : 1;
+  }
 #pragma omp parallel for schedule(dynamic) if (slow_ones > 1)
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (surfaces[i].own_faces().empty()) continue;

@@ -157,8 +157,9 @@ struct LogSegments {
     const auto add = [&](std::int32_t place, double value, const Stretch& crossing) {
       const LogWriter::Held score = LogWriter::rounded(place, parts, value);
       const bool is_lone = Cells::is_a_grid && !shared.hold(crossing);
-      if (!is_lone || !lone.take<is_double>(index, place, score.layer, score.own, score.below))
+      if (!is_lone || !lone.take<is_double>(index, place, score.layer, score.own, score.below)) {
         writer.add(cell, score);
+      }
     };
     return walk_and_score(cells, rule, segment, own, add, [&](std::int32_t place, double value) {
       writer.add(whole, LogWriter::rounded(place, parts, value));

@@ -312,13 +312,12 @@ Outcome steady_beam(const auto& section, double amperes, Backend backend) {
                         amperes * seconds / count / si::elementary_charge, (i + 0.5) / count * seconds);
   }
   const ScratchFolder folder;
-  return Outcome(as_in_the_case,
-                 fmt::format(R"(
+  const std::string text = fmt::format(R"(
     mesh.box = {{ min = [-0.012, -0.012, 0], max = [0.012, 0.012, 0.04], cells = [4, 4, 4] }}
     solver = {{ order = 2, end_time = {} }}
     particles = [{{ species = "e-", file = '{}', coupling = "two_way" }}])",
-                             seconds, folder.write("beam.csv", rows).string()),
-                 backend, {}, 2);
+                                       seconds, folder.write("beam.csv", rows).string());
+  return {as_in_the_case, text, backend, {}, 2};
 }
 
 // All three have about the same rms size, which the mesh resolves.
