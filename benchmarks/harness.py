@@ -1,10 +1,12 @@
 """Runs curlew on cases that are given as text."""
 
+import argparse
 import csv
 import json
 import os
 import subprocess
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -35,6 +37,16 @@ def mesh(name: str, geo: str, scale: float = 1, **constants: float) -> Path:
         options = ["-3", "-bin", "-v", "1", "-clscale", str(scale), *numbers]
         subprocess.run(["gmsh", *options, str(source), "-o", str(path)], check=True)
     return path
+
+
+def chosen(names: Collection[str], what: str, description: str | None) -> list[str]:
+    """The names on the command line, or else all."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("names", nargs="*", metavar=what, help=f"by default all: {', '.join(names)}")
+    given: list[str] = parser.parse_args().names
+    if unknown := [name for name in given if name not in names]:
+        parser.error(f"there is no {what} {unknown[0]}. Choose among {', '.join(names)}.")
+    return given or list(names)
 
 
 def launcher(ranks: int) -> list[str]:

@@ -5,7 +5,6 @@ All but the first rest on other projects' shapes and results, which are not part
 beside the folder that CURLEW_TEST_DATA names.
 """
 
-import argparse
 import cmath
 import csv
 import math
@@ -16,7 +15,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from harness import PROGRAM, ROOT, Run, run_file
+from harness import PROGRAM, ROOT, Run, chosen, run_file
 
 DATA = Path(os.environ.get("CURLEW_TEST_DATA", ROOT.parent / "shared/data")).resolve()
 REFERENCES = DATA / "references"
@@ -157,9 +156,4 @@ def measure(names: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("jobs", nargs="*", help=f"by default all: {', '.join(JOBS)}")
-    chosen = parser.parse_args().jobs or list(JOBS)
-    if unknown := [name for name in chosen if name not in JOBS]:
-        parser.error(f"there is no job {unknown[0]}. Choose among {', '.join(JOBS)}.")
-    measure(chosen)
+    measure(chosen(JOBS, "job", __doc__))

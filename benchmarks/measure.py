@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
 """Measures the figures of docs/performance.md. Its meshes and results stay in build/benchmarks."""
 
-import argparse
 import math
 import os
 import resource
@@ -12,7 +11,7 @@ from pathlib import Path
 import jobs as real_jobs
 import microstrips
 import spheres
-from harness import ROOT, bench, mesh, run
+from harness import ROOT, bench, chosen, mesh, run
 
 C0 = 299_792_458
 GLOBAL_LSRK = ("solver.stepping=global", "solver.integrator=lsrk54")
@@ -248,11 +247,6 @@ PARTS = {
 }
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"by default all: {', '.join(PARTS)}")
-    names = parser.parse_args().parts or list(PARTS)
-    if unknown := [name for name in names if name not in PARTS]:
-        parser.error(f"there is no part {unknown[0]}. Choose among {', '.join(PARTS)}.")
-    for name in names:
+    for name in chosen(PARTS, "part", __doc__):
         print(f"== {name}", flush=True)
         PARTS[name]()
